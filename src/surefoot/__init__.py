@@ -1,0 +1,45 @@
+"""Dependable browser automation: every step is seen, checked and read back."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from surefoot.flows.api import run, run_async
+    from surefoot.session.asynchronous import AsyncSession
+    from surefoot.session.synchronous import Session
+    from surefoot.vocabulary.errors import Invalid, OutcomeUnknown, StepFailed, SurefootError
+    from surefoot.vocabulary.results import RunResult, StepResult, View
+
+__all__ = [
+    "AsyncSession",
+    "Invalid",
+    "OutcomeUnknown",
+    "RunResult",
+    "Session",
+    "StepFailed",
+    "StepResult",
+    "SurefootError",
+    "View",
+    "run",
+    "run_async",
+]
+
+# Loaded on first use, so that `surefoot --help` does not pay for Playwright.
+_HOMES = {
+    "flows.api": ("run", "run_async"),
+    "session.asynchronous": ("AsyncSession",),
+    "session.synchronous": ("Session",),
+    "vocabulary.errors": ("Invalid", "OutcomeUnknown", "StepFailed", "SurefootError"),
+    "vocabulary.results": ("RunResult", "StepResult", "View"),
+}
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"surefoot.{module}"), name)
+    raise AttributeError(f"module 'surefoot' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,1 @@
+"""Steps, targets, results and settings as plain typed data."""

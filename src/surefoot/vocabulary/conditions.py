@@ -1,0 +1,52 @@
+"""What a step expects of the page."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from surefoot.vocabulary.base import Model, Words, WordsList
+from surefoot.vocabulary.targets import TargetLike
+
+State = Literal[
+    "visible", "hidden", "enabled", "disabled", "checked", "unchecked", "expanded", "collapsed", "selected", "focused"
+]
+
+
+def _from_text(value: Any) -> Any:
+    return {"text": value} if isinstance(value, str | int | float) else value
+
+
+class Condition(Model):
+    """Holds when all of its parts hold."""
+
+    text: WordsList = ()
+    """Text that is visible, in whole words and not negated."""
+    no_text: WordsList = ()
+    """Text that is not visible."""
+    url: Words | None = None
+    """A part of the address."""
+    target: TargetLike | None = None
+    """The thing that `state` and `value` speak of; alone, it must be visible."""
+    state: State | None = None
+    """The target's state."""
+    value: str | None = None
+    """The target's whole value or text."""
+    response: Words | None = None
+    """A part of the address of a request that was answered."""
+    status: Annotated[int, Field(ge=100, le=599)] | None = None
+    """That answer's HTTP status; by default, any below 400."""
+    any: "tuple[ConditionLike, ...]" = ()
+    """Conditions of which at least one holds."""
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if self.target is None and (self.state or self.value is not None):
+            raise ValueError('"state" and "value" need a "target"')
+        if self.status and not self.response:
+            raise ValueError('"status" needs a "response"')
+        if not self.written():
+            raise ValueError("a condition needs text, no_text, url, target, response or any")
+        return self
+
+
+ConditionLike = Annotated[Condition, BeforeValidator(_from_text)]

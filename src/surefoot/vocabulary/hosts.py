@@ -1,0 +1,46 @@
+"""The allow-list of hosts."""
+
+import ipaddress
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator
+
+from surefoot.vocabulary.base import listed
+
+_HOST = re.compile(r"(\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*")
+
+
+def _canonical(host: str) -> str:
+    host = host.strip().strip("[]").rstrip(".").lower()
+    try:
+        return str(ipaddress.ip_address(host))
+    except ValueError:
+        pass
+    try:
+        return host.encode("idna").decode()
+    except UnicodeError:
+        return host
+
+
+def _pattern(text: str) -> str:
+    host = _canonical(text)
+    if not _HOST.fullmatch(host):
+        try:
+            ipaddress.ip_address(host)
+        except ValueError:
+            raise ValueError(
+                f'"{text}" is not a host; write it like shop.example.com or *.example.com, with no scheme, port or path'
+            ) from None
+    return host
+
+
+AllowList = Annotated[tuple[Annotated[str, AfterValidator(_pattern)], ...], BeforeValidator(listed)]
+
+
+def is_allowed(host: str, allow: tuple[str, ...] | None) -> bool:
+    """`*.example.com` covers the subdomains of example.com, but not example.com itself."""
+    if allow is None:
+        return True
+    host = _canonical(host)
+    return any(host.endswith(entry[1:]) if entry.startswith("*.") else host == entry for entry in allow)

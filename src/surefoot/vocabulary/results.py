@@ -1,0 +1,85 @@
+"""What comes back from a look, a step and a run."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from surefoot.vocabulary.errors import Reason
+
+Status = Literal["ok", "failed", "invalid", "unknown", "waiting"]
+EXIT_CODES: dict[Status, int] = {"ok": 0, "failed": 1, "invalid": 2, "unknown": 3, "waiting": 3}
+
+
+class _Result(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Failure(_Result):
+    reason: Reason
+    message: str
+    step: int | None = None
+    """Counted from 1."""
+    candidates: tuple[str, ...] = ()
+    """Targets that can be pasted into a flow."""
+
+
+class Dialog(_Result):
+    """A native alert, confirm, prompt or beforeunload."""
+
+    kind: str
+    message: str
+    accepted: bool
+
+
+class Call(_Result):
+    """An XHR or fetch. It has no status while it is open, or if it failed."""
+
+    method: str
+    url: str
+    status: int | None = None
+    failure: str | None = None
+
+
+class StepResult(_Result):
+    status: Literal["ok", "failed", "unknown"]
+    number: int
+    step: str
+    """The verb and its object, such as `click "Save"`."""
+    url: str = ""
+    view: str = ""
+    """What the step changed, as text for a model."""
+    changed: bool = False
+    output: Any = None
+    dialogs: tuple[Dialog, ...] = ()
+    tabs: tuple[str, ...] = ()
+    """The addresses of tabs that opened."""
+    downloads: tuple[Path, ...] = ()
+    calls: tuple[Call, ...] = ()
+    console_errors: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    seconds: float = 0
+    error: Failure | None = None
+
+
+class RunResult(_Result):
+    status: Status
+    run: str | None
+    outputs: dict[str, Any] = {}
+    model_calls: int = 0
+    error: Failure | None = None
+    notes: tuple[str, ...] = ()
+
+
+class View(_Result):
+    """The page as text for a model."""
+
+    url: str
+    title: str
+    text: str
+    page: int = 1
+    more: bool = False
+    """Whether the budget left something out, which the next page shows."""
+
+    def __str__(self) -> str:
+        return self.text

@@ -1,0 +1,81 @@
+"""How a browser is started and what a session may do."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated, Any, Self
+from urllib.parse import urlsplit
+
+import platformdirs
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+
+from surefoot.vocabulary.base import Duration, Model, first_problem
+from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.hosts import AllowList
+
+_FROM_ENVIRONMENT = ("home", "browser", "cdp", "proxy", "locale", "viewport")
+
+
+def _size(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    if match := re.fullmatch(r"(\d+)\s*[x×,]\s*(\d+)", value.strip().lower()):
+        return match.groups()
+    raise ValueError("write it like 1280x720")
+
+
+def _locale(value: str) -> str:
+    value = value.strip().replace("_", "-")
+    if not re.fullmatch(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*", value):
+        raise ValueError("write it like en-US or zh-CN")
+    return value
+
+
+def _url_with(*schemes: str) -> AfterValidator:
+    def check(url: str) -> str:
+        parts = urlsplit(url if "://" in url else f"http://{url}")
+        if parts.scheme not in schemes or not parts.hostname or parts.port == 0:
+            raise ValueError(f"write it like {schemes[0]}://host:port; the schemes are {', '.join(schemes)}")
+        return parts.geturl()
+
+    return AfterValidator(check)
+
+
+_Pixels = Annotated[int, Field(ge=100, le=10_000)]
+
+
+class Settings(Model):
+    home: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] = Field(
+        default_factory=lambda: platformdirs.user_data_path("surefoot", appauthor=False)
+    )
+    """Where the journal and each run's files go."""
+    browser: Path | None = None
+    """The Chrome, Edge or Chromium to start, instead of the first one found."""
+    cdp: Annotated[str, _url_with("http", "https", "ws", "wss")] | None = None
+    """The debugging address of a running Chrome to attach to."""
+    headed: bool = False
+    proxy: Annotated[str, _url_with("http", "socks5")] | None = None
+    locale: Annotated[str, AfterValidator(_locale)] | None = None
+    viewport: Annotated[tuple[_Pixels, _Pixels], BeforeValidator(_size)] = (1280, 720)
+    insecure: bool = False
+    """Accept HTTPS certificates that the browser does not trust."""
+    allow: AllowList | None = None
+    """The only hosts that the browser may reach."""
+    timeout: Duration = 10
+    """For each step."""
+    time_limit: Duration | None = None
+    """For the whole run."""
+    snapshots: bool = False
+    """Keep a screenshot and the view at every step, not only at a failure."""
+    trace: bool = False
+    """Keep a Playwright trace, which holds secrets in clear."""
+
+    @classmethod
+    def load(cls, **given: Any) -> Self:
+        """The given values, then `SUREFOOT_*` variables, then the defaults. `None` counts as not given."""
+        values = {name: text for name in _FROM_ENVIRONMENT if (text := os.environ.get(f"SUREFOOT_{name.upper()}"))}
+        values |= {name: value for name, value in given.items() if value is not None}
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise Invalid(f"wrong setting: {first_problem(error)[1]}") from None

@@ -1,0 +1,292 @@
+"""The verbs. A step is a mapping with exactly one of them as a key."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
+
+from surefoot.vocabulary.base import Duration, Model, UnknownKey, Words, listed
+from surefoot.vocabulary.conditions import ConditionLike
+from surefoot.vocabulary.keys import chord
+from surefoot.vocabulary.targets import Target, TargetLike, quoted
+
+
+def _address(url: str) -> str:
+    url = url.strip()
+    parts = urlsplit(url)
+    if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+        return url
+    if parts.scheme in ("file", "data", "about") or url.startswith("/"):
+        return url
+    raise ValueError("an address starts with http://, https://, file://, or / for the site that is open")
+
+
+def _pattern(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"not a regular expression: {error}") from error
+    return pattern
+
+
+def _nothing(value: object) -> None:
+    if value not in (None, "", True, "true", {}):
+        raise ValueError("it takes no value")
+
+
+def _renames(columns: object) -> object:
+    if isinstance(columns, Mapping) or columns is None:
+        return columns
+    return {str(name): name for name in (columns if isinstance(columns, list | tuple) else [columns])}
+
+
+Values = Annotated[tuple[str, ...], BeforeValidator(listed)]
+Nothing = Annotated[None, BeforeValidator(_nothing)]
+AUTO = Target.model_construct(name="auto")
+
+
+class Step(Model):
+    """What every step can carry."""
+
+    verb: ClassVar[str]
+
+    expect: ConditionLike | None = None
+    """What must come to hold; watched from the action onward."""
+    timeout: Duration | None = None
+    """This step's own time limit."""
+
+    def __str__(self) -> str:
+        """The verb and its object, never a value that is typed."""
+        subject = getattr(self, self.verb)
+        if isinstance(subject, Target):
+            return f"{self.verb} {subject}"
+        if isinstance(subject, Model):
+            return f"{self.verb} {quoted(subject.written())}"
+        return self.verb if subject is None or self.verb == "type" else f"{self.verb} {subject}"
+
+
+class Output(Step):
+    """A step that can give a value."""
+
+    output: Words | None = Field(default=None, alias="as")
+    """The name of the output."""
+
+
+class Action(Output):
+    """A step that does something to the page."""
+
+    dialog: Literal["accept", "dismiss"] | None = None
+    """What to do with a native alert, confirm or prompt that the step opens."""
+    answer: str | None = None
+    """The text to give a prompt dialog, which is then accepted."""
+    irreversible: bool = False
+    """Never send this twice. Needs `expect`."""
+    refused: ConditionLike | None = None
+    """What the page shows when the site says no."""
+    capture: Words | None = None
+    """A part of a request's address; the JSON that answers it is the output."""
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.irreversible and self.expect is None:
+            raise ValueError('an irreversible step needs an "expect" that shows it went through')
+        if self.refused and self.expect is None:
+            raise ValueError('"refused" needs an "expect" beside it')
+        if self.answer is not None and self.dialog == "dismiss":
+            raise ValueError('"answer" accepts the dialog, so it cannot go with "dialog: dismiss"')
+        if self.verb == "download" and self.capture:
+            raise ValueError('a download\'s output is its file, so it cannot "capture"')
+        if self.verb != "download" and self.output and not self.capture:
+            raise ValueError(f'{self.verb} has no output for "as" to name, unless it has a "capture"')
+        return self
+
+
+class Open(Action):
+    verb = "open"
+    open: Annotated[str, AfterValidator(_address)]
+    """Loads the page at this address."""
+
+
+class Back(Action):
+    verb = "back"
+    back: Nothing
+    """Goes back one page."""
+
+
+class Reload(Action):
+    verb = "reload"
+    reload: Nothing
+    """Loads the page again."""
+
+
+class Click(Action):
+    verb = "click"
+    click: TargetLike
+    """One real click."""
+    button: Literal["left", "right", "middle"] = "left"
+    """The mouse button."""
+
+
+class DoubleClick(Action):
+    verb = "double_click"
+    double_click: TargetLike
+    """Two real clicks in quick succession."""
+
+
+class Hover(Action):
+    verb = "hover"
+    hover: TargetLike
+    """Moves the pointer there."""
+
+
+class Drag(Action):
+    verb = "drag"
+    drag: TargetLike
+    """Drags this and drops it."""
+    to: TargetLike
+    """Where to drop it; dropping on an item takes its place."""
+
+
+class Fill(Action):
+    verb = "fill"
+    fill: TargetLike
+    """Replaces the field's text as typing would, and leaves the focus there."""
+    value: Annotated[Values, Field(min_length=1)]
+    """The text; a list for the two ends of a range, or for chips."""
+
+
+class Type(Action):
+    verb = "type"
+    type: Annotated[str, Field(min_length=1)]
+    """Types this at the caret."""
+
+
+class Press(Action):
+    verb = "press"
+    press: Annotated[str, AfterValidator(chord)]
+    """A key or chord, such as Enter or Control+A, where the focus is."""
+
+
+class Select(Action):
+    verb = "select"
+    select: TargetLike
+    """Makes exactly these options the choice of a drop-down, and closes it."""
+    value: Values
+    """The visible text of one option or of several; "A / B" is a path in a cascade or tree."""
+
+
+class Check(Action):
+    verb = "check"
+    check: TargetLike
+    """Turns a checkbox, radio button or switch on."""
+
+
+class Uncheck(Action):
+    verb = "uncheck"
+    uncheck: TargetLike
+    """Turns a checkbox or switch off."""
+
+
+class Upload(Action):
+    verb = "upload"
+    upload: TargetLike
+    """Gives files to a file input, or to the button that opens one."""
+    file: Annotated[Values, Field(min_length=1)]
+    """One path or several, relative to the flow."""
+
+
+class Download(Action):
+    verb = "download"
+    download: TargetLike
+    """Clicks and waits for the whole file; the output is its path."""
+
+
+class Scroll(Action):
+    verb = "scroll"
+    scroll: Literal["up", "down", "left", "right", "top", "bottom"]
+    """Turns the wheel by about one screen, or to an end."""
+    over: TargetLike | None = None
+    """Something in the pane to scroll; by default, the page's main pane."""
+
+
+class SwitchTab(Action):
+    verb = "switch_tab"
+    switch_tab: Words
+    """Goes on in the tab with this number (from 1), title, or part of its title or address."""
+
+
+class CloseTab(Action):
+    verb = "close_tab"
+    close_tab: Nothing
+    """Closes this tab and goes back to the one before."""
+
+
+class Read(Output):
+    verb = "read"
+    read: TargetLike
+    """The visible text, or a field's value, with white space collapsed."""
+    pattern: Annotated[str, AfterValidator(_pattern)] | None = None
+    """A regular expression; only its match, or its first group, is kept."""
+
+
+class Table(Output):
+    verb = "table"
+    table: TargetLike
+    """All rows, as a list of {header: cell text}."""
+    next: TargetLike | None = None
+    """The control that shows the next page or more rows, or `auto` to find it."""
+    columns: Annotated[dict[str, Words] | None, BeforeValidator(_renames)] = None
+    """The headers to keep: a list, or a mapping of header to new name."""
+    limit: PositiveInt | None = None
+    """Stop after this many rows."""
+    links: bool = False
+    """Also give the address of a cell's link, as "HEADER link"."""
+    footer: bool = False
+    """Also give the footer's rows, after the others."""
+
+
+class Screenshot(Output):
+    verb = "screenshot"
+    screenshot: Annotated[Literal["viewport", "page"], BeforeValidator(lambda area: area or "viewport")]
+    """Saves a picture of the viewport or the whole page, with secrets masked; the output is its path."""
+
+
+class Expect(Step):
+    verb = "expect"
+    expect: ConditionLike
+    """Waits until this holds."""
+
+
+STEPS: dict[str, type[Step]] = {
+    kind.verb: kind
+    for kind in (
+        *(Open, Back, Reload, Click, DoubleClick, Hover, Drag, Fill, Type, Press, Select, Check, Uncheck),
+        *(Upload, Download, Scroll, SwitchTab, CloseTab, Read, Table, Screenshot, Expect),
+    )
+}
+
+
+def step_kind(data: Mapping[str, Any]) -> type[Step]:
+    """Which verb a mapping holds. Raises `ValueError` unless there is exactly one."""
+    verbs = [key for key in data if key in STEPS and key != "expect"]
+    if len(verbs) > 1:
+        raise ValueError(f'one step has both "{verbs[0]}" and "{verbs[1]}"; start each with its own dash')
+    if verbs:
+        return STEPS[verbs[0]]
+    options = {field.alias or name for kind in STEPS.values() for name, field in kind.model_fields.items()}
+    if strangers := [key for key in data if key not in options]:
+        raise UnknownKey(str(strangers[0]), STEPS, "step")
+    if "expect" not in data:
+        raise ValueError(f"a step needs one of {', '.join(STEPS)}")
+    return Expect
+
+
+def parse_step(data: object, *, refs: bool = True) -> Step:
+    """Raises `ValueError`, often a `ValidationError`. Without `refs`, "@12" is an ordinary name."""
+    if isinstance(data, str):
+        data = {data: None}
+    if not isinstance(data, Mapping):
+        raise ValueError("a step is a mapping, such as `click: Save`")
+    return step_kind(data).model_validate(data, context={"refs": refs})
