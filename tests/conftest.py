@@ -1,0 +1,35 @@
+import os
+
+import pytest
+
+from support.site import Site, tls_context
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Each test's own SUREFOOT_HOME, with none of the developer's settings but the choice of browser."""
+    for name in list(os.environ):
+        if name.startswith("SUREFOOT_") and name != "SUREFOOT_BROWSER":
+            monkeypatch.delenv(name)
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("SUREFOOT_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture
+def site():
+    with Site() as site:
+        yield site
+
+
+@pytest.fixture
+def secure_site():
+    """Like `site`, over HTTPS with a certificate that needs the `insecure` setting."""
+    with Site(tls_context()) as site:
+        yield site
+
+
+@pytest.fixture(scope="session")
+def anyio_backend():
+    """Runs tests marked `anyio` on asyncio, and lets their fixtures last longer than one test."""
+    return "asyncio"
