@@ -1,0 +1,1 @@
+"""Finding and starting Chromium, its contexts, and the guard on their network."""

@@ -1,0 +1,165 @@
+"""One running browser, which can serve many contexts."""
+
+import asyncio
+import os
+import re
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from playwright.async_api import Browser, Error, Playwright, async_playwright
+
+from surefoot.browser.chores import Chores
+from surefoot.browser.context import Context
+from surefoot.browser.finding import (
+    BrowserUnavailable,
+    fetched_browser,
+    install_command,
+    installed_browser,
+    playwright_command,
+)
+from surefoot.browser.upstream import is_loopback
+from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.settings import Settings
+
+__all__ = ["BrowserUnavailable", "Chromium"]
+
+_START_SECONDS = 60
+_CLOSE_SECONDS = 3
+# Beside Playwright's own, which turn off background networking, updates, sync and crash reports.
+_SWITCHES = (
+    # Pages reach the network through their context's guard. The browser's own services reach nothing.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-proxy-server",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",  # The headless shell's name for it.
+    "--disable-domain-reliability",
+    # Not an address, so autofill stops describing each page's forms to Google.
+    "--autofill-server-url=none",
+    # An error page that reloads itself sends its request again.
+    "--disable-auto-reload",
+)
+
+
+class Chromium:
+    def __init__(self, driver: Playwright, browser: Browser, cdp: str | None) -> None:
+        self._driver = driver
+        self._browser = browser
+        self._cdp = cdp
+        self._contexts: set[Context] = set()
+        self._closing: asyncio.Task[None] | None = None
+
+    @classmethod
+    async def start(cls, settings: Settings) -> "Chromium":
+        """Launches a browser, or attaches to the one at `settings.cdp`."""
+        program = None if settings.cdp else installed_browser(settings.browser)
+        driver = await _start_driver()
+        try:
+            if settings.cdp:
+                browser = await _attach(driver, settings.cdp)
+            else:
+                browser = await _launch(driver, program or await fetched_browser(driver), settings.headed)
+        except BaseException:
+            await Chores().attempt(driver.stop(), _CLOSE_SECONDS)
+            raise
+        return cls(driver, browser, settings.cdp)
+
+    @property
+    def connected(self) -> bool:
+        return self._closing is None and self._browser.is_connected()
+
+    async def new_context(self, settings: Settings) -> Context:
+        """A fresh, guarded context; or the user's own, when attached with neither `allow` nor `proxy`."""
+        guarded = not self._cdp or settings.allow is not None or settings.proxy is not None
+        if self._cdp and guarded and not is_loopback(urlsplit(self._cdp).hostname or ""):
+            raise Invalid("allow and proxy cannot be enforced on a browser on another machine; remove them, or cdp")
+        if not guarded and (name := "locale" if settings.locale else "insecure" if settings.insecure else None):
+            raise Invalid(
+                f"{name} cannot be set in the attached browser's own profile; "
+                "remove it, or add allow to get a fresh context without that profile's logins"
+            )
+        try:
+            make = Context.fresh if guarded else Context.users_own
+            context = await make(self._browser, settings, self._contexts.discard)
+        except Error as error:
+            raise BrowserUnavailable(f"the browser would not open a context: {_first_line(error)}") from None
+        self._contexts.add(context)
+        return context
+
+    async def close(self) -> None:
+        """Ends a browser that we launched, and leaves an attached one running."""
+        self._closing = self._closing or asyncio.create_task(self._close())
+        await asyncio.shield(self._closing)
+
+    async def _close(self) -> None:
+        chores = Chores()
+        if self._cdp:
+            await asyncio.gather(*(context.close() for context in list(self._contexts)))
+        await chores.attempt(self._browser.close(), _CLOSE_SECONDS)
+        # As it stops, the driver kills a browser that was asked to close and has not.
+        await chores.attempt(self._driver.stop(), 2 * _CLOSE_SECONDS)
+        await asyncio.gather(*(context.release() for context in list(self._contexts)))
+        await chores.cancel()
+
+
+async def _start_driver() -> Playwright:
+    starting = asyncio.create_task(async_playwright().start())
+    try:
+        return await asyncio.shield(starting)
+    except Error as error:
+        raise BrowserUnavailable(f"Playwright would not start: {_first_line(error)}") from None
+    except asyncio.CancelledError:
+        # Only a driver that has finished starting can be stopped.
+        (driver,) = await asyncio.gather(starting, return_exceptions=True)
+        if isinstance(driver, Playwright):
+            await driver.stop()
+        raise
+
+
+async def _launch(driver: Playwright, program: Path, headed: bool) -> Browser:
+    try:
+        return await driver.chromium.launch(
+            executable_path=program,
+            headless=not headed,
+            args=_SWITCHES,
+            # Chromium refuses to sandbox root.
+            chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),
+            # Ctrl-C reaches the driver too, but Python decides when the browser ends.
+            handle_sigint=False,
+            timeout=_START_SECONDS * 1000,
+        )
+    except Error as error:
+        raise BrowserUnavailable(f"{program} would not start: {_why_not_started(error)}") from None
+
+
+def _why_not_started(error: Error) -> str:
+    log = error.message
+    if re.search(r"sandboxing failed|No usable sandbox|SUID sandbox|Failed to move to new namespace", log):
+        return (
+            "its sandbox needs user namespaces, which this system denies it; use Google Chrome or your system's "
+            "package, or run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0 "
+            "(in a container, allow user namespaces in its seccomp profile)"
+        )
+    if re.search(r"Missing X server|XServer|\$DISPLAY", log):
+        return "there is no display for a headed browser; leave out --headed, or run under: xvfb-run"
+    if library := re.search(r"error while loading shared libraries: ([^:]+)", log):
+        return f"it needs {library[1]}; run: {playwright_command('install-deps chromium')}"
+    complaints = re.findall(r"\[err\] (.+)", log)
+    cause = complaints[-1].strip() if complaints else _first_line(error)
+    return f"{cause}; name a working Chrome, Edge or Chromium in SUREFOOT_BROWSER, or run: {install_command()}"
+
+
+async def _attach(driver: Playwright, address: str) -> Browser:
+    try:
+        return await driver.chromium.connect_over_cdp(address, timeout=_START_SECONDS * 1000)
+    except Error as error:
+        # The rest of the address may hold a token.
+        parts = urlsplit(address)
+        cause = re.sub(r"\w+://\S+", "that address", _first_line(error))
+        raise BrowserUnavailable(
+            f"cannot attach to a browser at {parts.netloc.rpartition('@')[2]} ({cause}); start one with: "
+            f"google-chrome --remote-debugging-port={parts.port or 9222} --user-data-dir=chrome-profile"
+        ) from None
+
+
+def _first_line(error: Error) -> str:
+    return re.sub(r"^\w+\.\w+: ", "", error.message.strip().partition("\n")[0])

@@ -1,0 +1,130 @@
+"""One set of cookies, storage and tabs, under one policy."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from playwright.async_api import Browser, BrowserContext, Error, Page, Request, ViewportSize
+
+from surefoot.browser.chores import Chores
+from surefoot.browser.guard import Guard
+from surefoot.browser.ledger import Ledger, endpoint_of
+from surefoot.browser.once import Window
+from surefoot.browser.upstream import Upstream
+from surefoot.vocabulary.settings import Settings
+
+_CLOSE_SECONDS = 3
+_TRACE_SECONDS = 30
+_OnClose = Callable[["Context"], None]
+
+
+class Context:
+    """Made by `Chromium.new_context`."""
+
+    def __init__(
+        self, playwright: BrowserContext, settings: Settings, ledger: Ledger, guard: Guard | None, on_close: _OnClose
+    ) -> None:
+        self.playwright = playwright
+        self.shared = guard is None
+        """Whether it is the user's own context in an attached browser."""
+        self._settings = settings
+        self._ledger = ledger
+        self._guard = guard
+        self._on_close = on_close
+        self._own_pages: set[Page] = set()
+        self._chores = Chores()
+        self._closing: asyncio.Task[None] | None = None
+
+    @classmethod
+    async def fresh(cls, browser: Browser, settings: Settings, on_close: _OnClose) -> "Context":
+        ledger = Ledger()
+        guard = Guard(settings.allow, Upstream(settings.proxy), ledger)
+        try:
+            playwright = await browser.new_context(
+                proxy={"server": guard.address, "bypass": "<-loopback>"},
+                viewport=_viewport(settings),
+                locale=settings.locale,
+                ignore_https_errors=settings.insecure,
+                accept_downloads=True,
+            )
+            return await cls(playwright, settings, ledger, guard, on_close)._traced()
+        except BaseException:
+            await guard.close()
+            raise
+
+    @classmethod
+    async def users_own(cls, browser: Browser, settings: Settings, on_close: _OnClose) -> "Context":
+        context = await cls(browser.contexts[0], settings, Ledger(), None, on_close)._traced()
+        # With no listener, Playwright would dismiss the dialogs in the user's own tabs.
+        context.playwright.on("dialog", lambda _: None)
+        return context
+
+    async def new_page(self) -> Page:
+        page = await self.playwright.new_page()
+        if self.shared:
+            await self._adopt(page)
+        return page
+
+    def take_refused(self) -> list[str]:
+        """The hosts that the allow-list refused since the last call."""
+        return self._guard.take_refused() if self._guard else []
+
+    def why_unreachable(self, url: str) -> str | None:
+        """Why the last connection to that address failed, which the browser only knows as a proxy error."""
+        return self._guard.failures.get(endpoint_of(url)) if self._guard else None
+
+    def at_most_once(self) -> AbstractAsyncContextManager[list[str]]:
+        """No request made while this is open reaches its server twice. The list gathers notes."""
+        window = Window(self.playwright, self._ledger, self._chores, self._is_ours if self.shared else None)
+        return window.opened()
+
+    async def close(self, trace_to: Path | None = None) -> None:
+        """Bounded in time, and quiet about a dead browser. When shared, closes only our own pages."""
+        self._closing = self._closing or asyncio.create_task(self._close(trace_to))
+        await asyncio.shield(self._closing)
+
+    async def release(self) -> None:
+        """Frees what this process holds for the context, without a word to the browser."""
+        if self._guard:
+            await self._guard.close()
+        await self._chores.cancel()
+        self._on_close(self)
+
+    async def _close(self, trace_to: Path | None) -> None:
+        try:
+            if self._settings.trace and (trace_to or self.shared):
+                await self._chores.attempt(self.playwright.tracing.stop(path=trace_to), _TRACE_SECONDS)
+        finally:
+            closable: list[Page | BrowserContext] = list(self._own_pages) if self.shared else [self.playwright]
+            await asyncio.gather(*(self._chores.attempt(each.close(), _CLOSE_SECONDS) for each in closable))
+            await self.release()
+
+    async def _traced(self) -> "Context":
+        if self._settings.trace:
+            await self.playwright.tracing.start(screenshots=True, snapshots=True)
+        return self
+
+    def _adopt(self, page: Page) -> asyncio.Task[None]:
+        def adopt_popup(popup: Page) -> None:
+            self._adopt(popup)
+
+        self._own_pages.add(page)
+        page.on("popup", adopt_popup)
+        page.on("close", lambda closed: self._own_pages.discard(closed))
+        return self._chores.start(page.set_viewport_size(_viewport(self._settings)))
+
+    def _is_ours(self, request: Request) -> bool:
+        if worker := request.service_worker:
+            origins = {urlsplit(frame.url)[:2] for page in self._own_pages for frame in page.frames}
+            return urlsplit(worker.url)[:2] in origins
+        try:
+            return request.frame.page in self._own_pages
+        except Error:
+            # A popup's first request comes before its page, so nothing says yet who opened it.
+            return True
+
+
+def _viewport(settings: Settings) -> ViewportSize:
+    return {"width": settings.viewport[0], "height": settings.viewport[1]}
