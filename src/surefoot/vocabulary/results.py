@@ -22,6 +22,11 @@ class Failure(_Result):
     """Counted from 1."""
     candidates: tuple[str, ...] = ()
     """Targets that can be pasted into a flow."""
+    file: str | None = None
+    """The flow, for a failure that has a place in one."""
+    line: int | None = None
+    screenshot: Path | None = None
+    """The page when a flow's step failed."""
 
 
 class Dialog(_Result):

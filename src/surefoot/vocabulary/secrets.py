@@ -12,7 +12,7 @@ from pydantic import BaseModel
 MASK = "***"
 _T = TypeVar("_T")
 # These hold Surefoot's own words, which a short secret such as "ok" must not garble.
-_FIXED_FIELDS = frozenset({"status", "reason", "run", "kind", "method"})
+_FIXED_FIELDS = frozenset({"status", "reason", "run", "kind", "method", "file"})
 
 
 class Secrets:
@@ -32,12 +32,16 @@ class Secrets:
         """A copy of text, or of the containers and models that hold it, without the secrets."""
         return data if self._pattern is None else cast(_T, _masked(data, self._pattern))
 
+    def mask_values(self, named: Mapping[str, _T]) -> dict[str, _T]:
+        """For a mapping whose keys are the author's names, which a secret such as "password" must not garble."""
+        return {name: self.mask(value) for name, value in named.items()}
+
 
 def _masked(data: Any, pattern: re.Pattern[str]) -> Any:
     if isinstance(data, str):
         return pattern.sub(MASK, data)
     if isinstance(data, BaseModel):
-        return data.model_copy(update={key: _masked(item, pattern) for key, item in data if key not in _FIXED_FIELDS})
+        return data.model_copy(update={key: _masked_field(key, item, pattern) for key, item in data})
     if isinstance(data, Mapping):
         return {_masked(key, pattern): _masked(item, pattern) for key, item in data.items()}
     if isinstance(data, list | tuple):
@@ -45,6 +49,13 @@ def _masked(data: Any, pattern: re.Pattern[str]) -> Any:
     if isinstance(data, int | float) and pattern.fullmatch(str(data)):
         return MASK if not isinstance(data, bool) else data
     return data
+
+
+def _masked_field(key: str, item: Any, pattern: re.Pattern[str]) -> Any:
+    if key == "outputs":
+        return {name: _masked(output, pattern) for name, output in item.items()}
+    is_our_count = isinstance(item, int | float) and key != "output"
+    return item if is_our_count or key in _FIXED_FIELDS else _masked(item, pattern)
 
 
 def _any_spelling(value: str) -> str:

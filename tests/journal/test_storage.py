@@ -1,0 +1,86 @@
+import os
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import URL, NullPool, create_engine
+
+from surefoot.journal import migrations, tables
+from surefoot.journal.journal import Journal
+from surefoot.journal.record import AlreadySent
+from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.results import RunResult
+from surefoot.vocabulary.secrets import Secrets
+
+RELEASED = sorted((Path(__file__).parent / "fixtures").glob("*.sql"))
+
+
+def run_sql(place, script):
+    place.mkdir(exist_ok=True)
+    with closing(sqlite3.connect(place / "journal.sqlite")) as connection:
+        connection.executescript(script)
+
+
+def test_the_migrations_give_the_tables_that_the_code_uses(journal, place):
+    engine = create_engine(URL.create("sqlite", database=str(place / "journal.sqlite")), poolclass=NullPool)
+    with engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
+    assert ScriptDirectory(Path(migrations.__file__).parent).get_heads() == [tables.REVISION]
+
+
+def test_a_journal_of_the_current_format_is_kept_as_a_fixture():
+    assert RELEASED[-1].stem == tables.REVISION
+
+
+@pytest.mark.parametrize("dump", RELEASED, ids=lambda dump: dump.stem)
+def test_a_journal_of_every_released_format_opens_and_still_guards(place, dump):
+    run_sql(place, dump.read_text(encoding="utf-8"))
+    with closing(Journal(place)) as journal:
+        doubtful, good = (journal.details(run.run) for run in journal.recent(10))
+        assert (good.status, good.outputs, good.intents[0].outcome) == ("ok", {"receipt": "已付 ¥7"}, "confirmed")
+        assert (doubtful.status, doubtful.error.step, doubtful.intents[0].outcome) == ("unknown", 1, "in_doubt")
+        assert doubtful.steps[0].screenshot == place / "runs" / doubtful.run / "step-1.png"
+        rerun = journal.begin(name="付款", inputs={"invoice": "8", "by": "Zoë"}, secrets=Secrets())
+        with pytest.raises(AlreadySent, match=doubtful.run):
+            rerun.check_not_sent()
+        rerun.finish(RunResult(status="unknown", run=rerun.id))
+
+
+def test_opening_a_current_journal_does_not_load_alembic(journal, place):
+    code = (
+        "import pathlib, sys; from surefoot.journal.journal import Journal;"
+        "Journal(pathlib.Path(sys.argv[1])).close(); print('alembic' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code, place], text=True) == "False\n"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such permission bits")
+def test_only_the_owner_can_read_the_journal_and_a_runs_files(begin, place):
+    paths = [begin().folder, place, *place.iterdir()]
+    assert [path for path in paths if path.stat().st_mode & 0o077] == []
+
+
+def test_a_journal_from_a_newer_release_is_refused(journal, place):
+    run_sql(place, "UPDATE alembic_version SET version_num = '9000'")
+    with pytest.raises(Invalid, match="newer Surefoot"):
+        Journal(place)
+
+
+def test_a_damaged_journal_is_refused_and_left_as_it_is(place):
+    place.mkdir()
+    (place / "journal.sqlite").write_text("not a database " * 100)
+    with pytest.raises(Invalid, match="is damaged"):
+        Journal(place)
+    assert (place / "journal.sqlite").read_text() == "not a database " * 100
+
+
+def test_a_home_that_cannot_be_written_is_refused(place):
+    place.write_text("a file")
+    with pytest.raises(Invalid, match="SUREFOOT_HOME must be a folder"):
+        Journal(place / "below")
