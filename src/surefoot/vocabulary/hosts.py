@@ -44,3 +44,10 @@ def is_allowed(host: str, allow: tuple[str, ...] | None) -> bool:
         return True
     host = _canonical(host)
     return any(host.endswith(entry[1:]) if entry.startswith("*.") else host == entry for entry in allow)
+
+
+def allowed_by_both(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str, ...]:
+    """The allow-list of exactly the hosts that both of these allow."""
+    return tuple(
+        dict.fromkeys(entry for entry in first + second if is_allowed(entry, first) and is_allowed(entry, second))
+    )

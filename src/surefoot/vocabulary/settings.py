@@ -42,6 +42,8 @@ def _url_with(*schemes: str) -> AfterValidator:
 
 
 _Pixels = Annotated[int, Field(ge=100, le=10_000)]
+Viewport = Annotated[tuple[_Pixels, _Pixels], BeforeValidator(_size)]
+Locale = Annotated[str, AfterValidator(_locale)]
 
 
 class Settings(Model):
@@ -55,8 +57,8 @@ class Settings(Model):
     """The debugging address of a running Chrome to attach to."""
     headed: bool = False
     proxy: Annotated[str, _url_with("http", "socks5")] | None = None
-    locale: Annotated[str, AfterValidator(_locale)] | None = None
-    viewport: Annotated[tuple[_Pixels, _Pixels], BeforeValidator(_size)] = (1280, 720)
+    locale: Locale | None = None
+    viewport: Viewport = (1280, 720)
     insecure: bool = False
     """Accept HTTPS certificates that the browser does not trust."""
     allow: AllowList | None = None

@@ -1,0 +1,94 @@
+"""A flow file's text, in whatever encoding it was saved, and errors that point into it."""
+
+import codecs
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from surefoot.vocabulary.base import did_you_mean
+from surefoot.vocabulary.errors import Invalid
+
+MAX_BYTES = 1_000_000
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+UNQUOTED_TEMPLATE = 'a value that starts with {{ needs quotes, as in value: "{{ name }}"'
+# Slips of typing that YAML reports as something else, or on the line after.
+_SLIPS = (
+    (r"^```", "it is a Markdown fence; remove the lines with ```"),
+    (r"^[ -]*\t|^[ -]*\w+:\t", "it has a tab, and YAML is laid out with spaces"),
+    (r"^[ -]*(\w+:)?[\u00a0\u3000]", "it has a non-breaking or full-width space; use ordinary spaces"),
+    (r"(^[ -]*|[{,] *)[a-z_]+ *：|^ +\w+：", 'it has a full-width colon (：); use ":" and a space'),
+    (r"[{\[].*， *[a-z_]+[:：]", 'it has a full-width comma (，); use ","'),
+    (r"^[ -]*[a-z_]+:[^\s/]", "it needs a space after the colon"),
+    (r"^ *-[a-z]", "it needs a space after the dash"),
+    (r"^[^\"']*[:\[,-] +\{[{%]", UNQUOTED_TEMPLATE),
+    (r"^[ -]*\w+: +[^\s\"'{\[&][^#]*:( |$)", 'a value with ": " in it needs quotes'),
+)
+
+
+class FlowError(Invalid):
+    def __init__(self, file: str, line: int | None, problem: str) -> None:
+        super().__init__(f"{file}:{line}: {problem}" if line else f"{file}: {problem}")
+        self.file, self.line, self.problem = file, line, problem
+
+
+@dataclass(frozen=True)
+class Source:
+    file: str
+    text: str
+
+    def slip(self, *lines: int) -> FlowError | None:
+        """The first of these lines that has a well-known slip of typing."""
+        written = dict(enumerate(self.text.split("\n"), 1))
+        for line in lines:
+            for pattern, problem in _SLIPS:
+                if re.search(pattern, written.get(line, "")[:500]):
+                    return FlowError(self.file, line, problem)
+        return None
+
+
+def read_source(path: Path) -> Source:
+    file = str(path)
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        neighbours = (other.name for other in path.parent.glob("*.y*ml"))
+        raise FlowError(file, None, f"there is no such file{did_you_mean(path.name, neighbours)}") from None
+    except OSError as error:
+        raise FlowError(file, None, f"it cannot be read: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise FlowError(file, None, f"a flow may have at most {MAX_BYTES:,} bytes")
+    # Joined files leave extra byte order marks, and DOS tools a Ctrl-Z.
+    text = _decode(file, data).lstrip("\ufeff").rstrip("\x1a")
+    return Source(file, re.sub(r"\r+\n|\r", "\n", text))
+
+
+def _decode(file: str, data: bytes) -> str:
+    declared = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None)
+    if not declared and b"\0" in data[:200]:
+        declared = "utf-16-be" if data[::2].count(0) > data[1::2].count(0) else "utf-16-le"
+    try:
+        return data.decode(declared or "utf-8")
+    except UnicodeDecodeError as error:
+        if not declared and (text := _as_chinese(data)):
+            return text
+        line = data.count(b"\n", 0, error.start) + 1
+        raise FlowError(file, line, "this is not UTF-8, UTF-16 or GBK text; save the file as UTF-8") from None
+
+
+def _as_chinese(data: bytes) -> str | None:
+    """Other encodings often pass for GBK, but then give rare characters: "Prénom" would be read as "Pr閚om"."""
+    try:
+        text = data.decode("gb18030")
+    except UnicodeDecodeError:
+        return None
+    codes = [character.encode("gb18030") for character in text if not character.isascii()]
+    everyday = [code for code in codes if code[1] >= 0xA1 and (0xA1 <= code[0] <= 0xA3 or 0xB0 <= code[0] <= 0xD7)]
+    return text if 2 * len(everyday) >= len(codes) else None
