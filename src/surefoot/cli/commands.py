@@ -1,0 +1,160 @@
+"""The commands and their flags. Each returns its exit code."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from surefoot.cli import options
+from surefoot.cli.terminal import say, say_json
+
+# Plain help, since loading rich would double the time that it takes.
+app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        say(f"surefoot {version('surefoot')}")
+        raise typer.Exit
+
+
+@app.callback()
+def surefoot(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Dependable browser automation: every step is seen, checked and read back."""
+
+
+@app.command()
+def run(
+    flow: options.FlowFile,
+    inputs: options.Inputs = None,
+    as_json: options.Json = False,
+    again: Annotated[bool, Option("--again", help="Send irreversible steps although an earlier run did.")] = False,
+    headed: options.Headed = False,
+    cdp: options.Cdp = None,
+    proxy: options.Proxy = None,
+    locale: options.Locale = None,
+    viewport: options.Viewport = None,
+    browser: options.Browser = None,
+    insecure: options.Insecure = False,
+    allow: options.Allow = None,
+    timeout: options.Timeout = None,
+    time_limit: Annotated[str | None, Option("--time-limit", metavar="TIME", help="For the whole run.")] = None,
+    snapshots: Annotated[bool, Option("--snapshots", help="Keep a screenshot and the view at every step.")] = False,
+    trace: Annotated[bool, Option("--trace", help="Keep a Playwright trace. It holds secrets in clear.")] = False,
+) -> int:
+    """Run a flow in a browser."""
+    from surefoot.cli.reports import report
+    from surefoot.cli.running import run_watched
+    from surefoot.flows.plan import plan_run
+
+    settings = {
+        "headed": headed,
+        "cdp": cdp,
+        "proxy": proxy,
+        "locale": locale,
+        "viewport": viewport,
+        "browser": browser,
+        "insecure": insecure,
+        "allow": options.hosts(allow),
+        "timeout": timeout,
+        "time_limit": time_limit,
+        "snapshots": snapshots,
+        "trace": trace,
+    }
+    plan = plan_run(flow, options.named_values(inputs), settings)
+    return report(run_watched(plan, again=again, as_json=as_json), as_json=as_json)
+
+
+@app.command()
+def check(flow: options.FlowFile, inputs: options.Inputs = None, as_json: options.Json = False) -> int:
+    """Check a flow without a browser."""
+    from surefoot.flows.plan import check_flow
+
+    plan = check_flow(flow, options.named_values(inputs), {})
+    name, steps, missing = plan.flow.name, len(plan.flow.steps), plan.missing_inputs
+    if as_json:
+        say_json({"status": "ok", "name": name, "steps": steps, "missing_inputs": missing, "error": None})
+    else:
+        needs = f"; to run, it needs {', '.join(missing)}" if missing else ""
+        say(f'ok: "{name}" has {steps} step{"s" * (steps != 1)}{needs}')
+    return 0
+
+
+@app.command()
+def look(
+    url: Annotated[str, Argument(metavar="URL", help="An address, or an HTML file.")],
+    budget: Annotated[int, Option("--budget", metavar="TOKENS", min=100, help="About how much to print.")] = 2000,
+    whole: Annotated[bool, Option("--all", help="Print the whole page, with no budget.")] = False,
+    within: Annotated[str | None, Option("--within", metavar="TARGET", help="Only this part of the page.")] = None,
+    page: Annotated[int, Option("--page", metavar="N", min=1, help="Go on with what the budget left out.")] = 1,
+    query: Annotated[str | None, Option("--query", metavar="WORDS", help="Prefer what is about these words.")] = None,
+    as_json: options.Json = False,
+    headed: options.Headed = False,
+    cdp: options.Cdp = None,
+    proxy: options.Proxy = None,
+    locale: options.Locale = None,
+    viewport: options.Viewport = None,
+    browser: options.Browser = None,
+    insecure: options.Insecure = False,
+    allow: options.Allow = None,
+    timeout: options.Timeout = None,
+) -> int:
+    """Print a page as a model would get it."""
+    from surefoot.cli.reports import report_view
+    from surefoot.flows.blocking import run_blocking
+    from surefoot.flows.looking import Look
+    from surefoot.vocabulary.settings import Settings
+
+    settings = Settings.load(
+        headed=headed,
+        cdp=cdp,
+        proxy=proxy,
+        locale=locale,
+        viewport=viewport,
+        browser=browser,
+        insecure=insecure,
+        allow=options.hosts(allow),
+        timeout=timeout,
+    )
+    job = Look(url, settings, budget=None if whole else budget, within=within, page=page, query=query)
+    result, _ = run_blocking(job)
+    return report_view(result, job.view, as_json=as_json)
+
+
+@app.command()
+def runs(
+    limit: Annotated[int, Option("--limit", metavar="N", min=1, max=1_000_000, help="How many to list.")] = 20,
+    as_json: options.Json = False,
+) -> int:
+    """List the latest runs."""
+    from surefoot.cli.history import list_runs
+
+    list_runs(limit, as_json=as_json)
+    return 0
+
+
+@app.command()
+def show(
+    run: Annotated[str, Argument(metavar="RUN", help='A run\'s id, a part of it, or "last".')],
+    as_json: options.Json = False,
+) -> int:
+    """Show a run, step by step."""
+    from surefoot.cli.history import show_run
+
+    show_run(run, as_json=as_json)
+    return 0
+
+
+@app.command()
+def demo(as_json: options.Json = False, headed: options.Headed = False) -> int:
+    """Run a flow on a bundled practice site; needs no network."""
+    from surefoot.cli.reports import report
+    from surefoot.cli.running import run_demo
+
+    return report(run_demo(headed=headed, as_json=as_json), as_json=as_json)

@@ -1,0 +1,72 @@
+"""Printing what the journal holds."""
+
+import textwrap
+from collections.abc import Iterator
+from contextlib import closing
+
+from surefoot.cli.reports import ending_lines, note_lines, output_lines
+from surefoot.cli.terminal import one_line, say, say_aside, say_json
+from surefoot.journal.entries import RunDetails, RunSummary, StepEntry
+from surefoot.journal.journal import Journal
+from surefoot.vocabulary.settings import Settings
+
+_UNNAMED = "(unnamed)"
+
+
+def list_runs(limit: int, *, as_json: bool) -> None:
+    with closing(Journal(Settings.load().home)) as journal:
+        runs = journal.recent(limit)
+    if as_json:
+        say_json({"runs": [run.model_dump() for run in runs]})
+    elif not runs:
+        say_aside("Nothing has run yet. Try `surefoot demo`.")
+    else:
+        say(f"{'RUN':24}  {'STARTED':19}  {'TOOK':>8}  {'STATUS':21}  NAME")
+        for run in runs:
+            status = f"{run.status} ({run.error.reason})" if run.error and run.status != "invalid" else run.status
+            say(f"{run.run:24}  {_started(run)}  {_took(run):>8}  {status:21}  {one_line(run.name or _UNNAMED)}")
+
+
+def show_run(run: str, *, as_json: bool) -> None:
+    with closing(Journal(Settings.load().home)) as journal:
+        details = journal.details(run)
+    if as_json:
+        say_json(details.model_dump())
+    else:
+        say("\n".join(_run_lines(details)))
+
+
+def _started(run: RunSummary) -> str:
+    return f"{run.started_at.astimezone():%Y-%m-%d %H:%M:%S}"
+
+
+def _took(run: RunSummary) -> str:
+    return f"{(run.ended_at - run.started_at).total_seconds():.1f}s" if run.ended_at else ""
+
+
+def _run_lines(run: RunDetails) -> Iterator[str]:
+    inputs = ", ".join(f"{name}={value}" for name, value in run.inputs.items())
+    facts = {"run": run.run, "name": run.name, "flow": run.source, "inputs": inputs}
+    facts |= {"started": _started(run), "took": _took(run), "files": str(run.folder or "")}
+    yield from (f"{label:8}{fact}" for label, fact in facts.items() if fact)
+    yield ""
+    for step in run.steps:
+        yield f"{step.result.number:>3} {step.result.status:8}{one_line(step.result.step)}  {step.result.seconds:.2f}s"
+        yield from (textwrap.indent(detail, " " * 12) for detail in _step_details(step) if detail)
+    yield ""
+    for intent in run.intents:
+        cleared = f"; overridden by run {intent.cleared_by}" if intent.cleared_by else ""
+        yield f"irreversible step {intent.number} ({intent.step}): {intent.outcome.replace('_', ' ')}{cleared}"
+    yield from output_lines(run.outputs)
+    yield from note_lines(run.notes)
+    yield from ending_lines(run.status, run.error)
+
+
+def _step_details(step: StepEntry) -> Iterator[str]:
+    result = step.result
+    yield result.url
+    yield result.view
+    if step.screenshot:
+        yield f"screenshot: {step.screenshot}"
+    if step.view and result.status != "ok":
+        yield f"the page then:\n{textwrap.indent(step.view, '  ')}"

@@ -1,0 +1,79 @@
+"""How a result is printed: outputs on standard output, and all else on standard error."""
+
+import json
+import traceback
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from surefoot.cli.terminal import say, say_aside, say_json
+from surefoot.flows.early_results import interrupted_result, invalid_result
+from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.results import EXIT_CODES, Failure, RunResult, View
+
+
+def report(result: RunResult, *, as_json: bool) -> int:
+    if as_json:
+        say_json(result.model_dump())
+    else:
+        for line in output_lines(result.outputs):
+            say(line)
+        for line in (*note_lines(result.notes), *ending_lines(result.status, result.error)):
+            say_aside(line)
+        if result.run:
+            say_aside(f"details: surefoot show {result.run}")
+    return EXIT_CODES[result.status]
+
+
+def report_view(result: RunResult, view: View | None, *, as_json: bool) -> int:
+    if view is None:
+        return report(result, as_json=as_json)
+    if as_json:
+        say_json(result.model_dump(exclude={"outputs", "model_calls"}) | view.model_dump())
+    else:
+        say(view.text)
+        for line in note_lines(result.notes):
+            say_aside(line)
+    return EXIT_CODES[result.status]
+
+
+def report_error(error: BaseException, *, as_json: bool) -> int:
+    if isinstance(error, Invalid):
+        return report(invalid_result(error), as_json=as_json)
+    if isinstance(error, KeyboardInterrupt):
+        return report(interrupted_result(), as_json=as_json)
+    return report(RunResult(status="failed", run=None, error=own_fault(error)), as_json=as_json)
+
+
+def own_fault(error: BaseException) -> Failure:
+    """Without the exception's own text, which nothing has masked."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    cause = f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"
+    return Failure(reason="crashed", message=f"a fault in Surefoot ({cause}); SUREFOOT_DEBUG=1 shows the details")
+
+
+def output_lines(outputs: Mapping[str, Any]) -> Iterator[str]:
+    for name, value in outputs.items():
+        if isinstance(value, list) and value:
+            yield f"{name}:"
+            yield from (f"  {json.dumps(row, ensure_ascii=False)}" for row in value)
+        else:
+            yield f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+
+
+def note_lines(notes: tuple[str, ...]) -> Iterator[str]:
+    return (f"note: {note}" for note in notes)
+
+
+def ending_lines(status: str, failure: Failure | None) -> Iterator[str]:
+    if failure is None or status == "invalid":
+        yield f"{status}: {failure.message}" if failure else status
+        return
+    yield f"{status} ({failure.reason}): {failure.message}"
+    if failure.step:
+        yield f"  at step {failure.step}" + (f", {failure.file}:{failure.line}" if failure.file else "")
+    if failure.candidates:
+        yield "  candidates:"
+        yield from (f"    {candidate}" for candidate in failure.candidates)
+    if failure.screenshot:
+        yield f"  screenshot: {failure.screenshot}"

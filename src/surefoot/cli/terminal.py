@@ -1,0 +1,30 @@
+"""Printing, in a way that keeps a page's text from driving the terminal."""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+# Control characters, and the overrides that make text read in another order than it is stored.
+_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def say(text: str = "") -> None:
+    print(printable(text))
+
+
+def say_aside(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def say_json(data: object) -> None:
+    """In ASCII, which every console and pipe carries unchanged."""
+    print(json.dumps(data, default=lambda value: str(value) if isinstance(value, Path) else value.isoformat()))

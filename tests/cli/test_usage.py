@@ -1,0 +1,75 @@
+import subprocess
+import sys
+from importlib.metadata import version
+
+import pytest
+
+
+def test_help_lists_the_commands_and_loads_nothing_heavy(surefoot):
+    shown = surefoot("--help", PYTHONPROFILEIMPORTTIME="1")
+    assert all(f"  {name} " in shown.out for name in ("run", "check", "look", "runs", "show", "demo"))
+    loaded = {line.split("|")[-1].strip() for line in shown.err.splitlines()}
+    assert "typer" in loaded
+    assert not loaded & {"playwright", "pydantic", "sqlalchemy", "jinja2", "rich"}
+
+
+def test_the_version_is_the_installed_one(surefoot):
+    assert surefoot("--version").out.strip() == f"surefoot {version('surefoot')}"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["rnu"], "No such command"),
+        (["run"], "Missing argument"),
+        (["run", "flow.yaml", "--haeded"], "--headed"),
+        (["run", "absent.yaml"], "no such file"),
+        (["run", "flow.yaml", "--viewport", "big"], "write it like 1280x720"),
+        (["run", "flow.yaml", "--input", "hunter2"], "NAME=VALUE"),
+        (["run", "flow.yaml", "--input", "a=my", "hunter2"], "put quotes"),
+        (["run", "flow.yaml", "--input", "a=1", "--input", "a=hunter2"], "given twice"),
+        (["look", "example"], "neither a file nor an address"),
+        (["look", "about:blank", "--within", "{rol: main}"], 'did you mean "role"'),
+        (["show", "last"], "nothing has run yet"),
+    ],
+)
+def test_a_usage_error_is_one_json_object_that_repeats_no_value(surefoot, flow, arguments, cause):
+    flow("steps: [back]")
+    done = surefoot(*arguments, "--json")
+    assert (done.code, done.json["status"], done.err) == (2, "invalid", "")
+    assert cause in done.json["error"]["message"]
+    assert "hunter2" not in done.out
+
+
+def test_check_passes_a_good_flow_without_a_browser_or_a_journal(surefoot, flow, home):
+    done = surefoot("check", flow("name: Pay\ninputs: {to: {}}\nsteps: [back, reload]"), PYTHONPROFILEIMPORTTIME="1")
+    assert (done.code, done.out.strip()) == (0, 'ok: "Pay" has 2 steps; to run, it needs to')
+    assert "playwright" not in done.err
+    assert list(home.iterdir()) == []
+
+
+@pytest.mark.parametrize("command", ["check", "run"])
+def test_a_wrong_flow_is_invalid_with_its_file_and_line_and_nothing_runs(surefoot, flow, site, command):
+    done = surefoot(command, flow("steps:\n  - open: $SITE/\n  - clik: Save"))
+    assert (done.code, done.out, site.requests) == (2, "", [])
+    assert done.err.strip() == 'invalid: flow.yaml:3: unknown step "clik"; did you mean "click"?'
+
+
+@pytest.mark.parametrize(("encoding", "shown"), [("gbk", "订单\\U0001f600"), ("ascii", "\\u8ba2\\u5355\\U0001f600")])
+def test_what_a_console_cannot_show_is_escaped(surefoot, flow, encoding, shown):
+    done = surefoot("check", flow("name: 订单😀\nsteps: [back]"), PYTHONIOENCODING=encoding)
+    assert shown in done.bytes.decode(encoding)
+
+
+def test_a_damaged_journal_is_invalid(surefoot, flow, home):
+    (home / "journal.sqlite").write_text("not a database " * 100)
+    for arguments in (["runs"], ["run", flow("steps: [back]")]):
+        done = surefoot(*arguments)
+        assert (done.code, "is damaged" in done.err) == (2, True)
+
+
+def test_a_reader_that_has_left_causes_no_traceback():
+    command = [sys.executable, "-m", "surefoot.cli", "runs", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
