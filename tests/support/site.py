@@ -8,7 +8,7 @@
     to=URL        redirects
     attach=NAME   answers as a download
     csp=POLICY    sends that Content-Security-Policy
-    header=A: B   sends that header; may be repeated
+    header=A: B   sends that header, or with no value leaves it out; may be repeated
     drop=1        closes the connection without an answer; also drop=reset, and for HTTPS drop=notify
 """
 
@@ -177,7 +177,7 @@ class _Handler(BaseHTTPRequestHandler):
             "Content-Security-Policy": query.get("csp"),
             "Content-Disposition": "attach" in query and f"attachment; filename*=UTF-8''{quote(query['attach'])}",
         }
-        headers |= dict(header.split(": ", 1) for header in extra_headers)
+        headers |= {name: value.strip() for name, value in (header.split(":", 1) for header in extra_headers)}
         self.send_response(status)
         for name, value in headers.items():
             if value:

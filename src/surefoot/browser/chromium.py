@@ -17,6 +17,7 @@ from surefoot.browser.finding import (
     installed_browser,
     playwright_command,
 )
+from surefoot.browser.switches import SWITCHES
 from surefoot.browser.upstream import is_loopback
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.settings import Settings
@@ -25,19 +26,6 @@ __all__ = ["BrowserUnavailable", "Chromium"]
 
 _START_SECONDS = 60
 _CLOSE_SECONDS = 3
-# Beside Playwright's own, which turn off background networking, updates, sync and crash reports.
-_SWITCHES = (
-    # Pages reach the network through their context's guard. The browser's own services reach nothing.
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--no-proxy-server",
-    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",  # The headless shell's name for it.
-    "--disable-domain-reliability",
-    # Not an address, so autofill stops describing each page's forms to Google.
-    "--autofill-server-url=none",
-    # An error page that reloads itself sends its request again.
-    "--disable-auto-reload",
-)
 
 
 class Chromium:
@@ -120,7 +108,7 @@ async def _launch(driver: Playwright, program: Path, headed: bool) -> Browser:
         return await driver.chromium.launch(
             executable_path=program,
             headless=not headed,
-            args=_SWITCHES,
+            args=SWITCHES,
             # Chromium refuses to sandbox root.
             chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),
             # Ctrl-C reaches the driver too, but Python decides when the browser ends.

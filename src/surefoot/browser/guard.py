@@ -13,6 +13,8 @@ from surefoot.vocabulary.hosts import is_allowed
 _VERSION, _CONNECT, _BY_NAME = 5, 1, 3
 _NO_AUTHENTICATION = b"\x05\x00"
 _GRANTED, _NOT_ALLOWED, _UNREACHABLE = (bytes([_VERSION, code, 0, 1]) + bytes(6) for code in (0, 2, 4))
+# An attached Chrome asks this host about each form. It is refused like any other, but no page is to blame.
+_CHROMES_OWN = "content-autofill.googleapis.com"
 
 
 class Guard:
@@ -31,7 +33,7 @@ class Guard:
 
     def take_refused(self) -> list[str]:
         refused, self._refused = self._refused, {}
-        return list(refused)
+        return [host for host in refused if host != _CHROMES_OWN]
 
     async def close(self) -> None:
         for task in self._tasks:

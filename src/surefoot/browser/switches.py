@@ -1,0 +1,43 @@
+"""Chromium's command line, beside Playwright's part of it, which turns off updates, sync and crash reports."""
+
+# Chromium reads only the last --disable-features, so ours repeats Playwright's. A test keeps the two in step.
+_OFF_FOR_PLAYWRIGHT = (
+    "AimEnabled",
+    "AvoidCorsURLLoaderRestartOnRedirect",
+    "AvoidUnnecessaryBeforeUnloadCheckSync",
+    "DestroyProfileOnBrowserClose",
+    "HttpsFirstBalancedModeAutoEnable",
+    "HttpsUpgrades",
+    "LensOverlay",
+    "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "PaintHolding",
+    "PreconnectToSearch",
+    "SuppressFullscreenFromUnfocusedView",
+    "TcpPortRandomizationWin",
+    "ThirdPartyStoragePartitioning",
+    "msEdgeUpdateLaunchServicesPreferredVersion",
+    "msForceBrowserSignIn",
+)
+_OFF_FOR_US = (
+    # Describes each page's forms to Google.
+    "AutofillServerCommunication",
+    "Translate",
+    # The address bar's drop-downs are pages too, which each new context would spend time loading.
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxFullPopup",
+    "WebUIOmniboxPopup",
+)
+
+SWITCHES = (
+    f"--disable-features={','.join(_OFF_FOR_PLAYWRIGHT + _OFF_FOR_US)}",
+    # Pages reach the network through their context's guard. The browser's own services reach nothing.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-proxy-server",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",  # The headless shell's name for it.
+    "--disable-domain-reliability",
+    # An error page that reloads itself sends its request again.
+    "--disable-auto-reload",
+)
