@@ -109,7 +109,7 @@ async def test_a_request_is_not_resent_when_its_http2_connection_falls_silent(vi
     async with context.at_most_once():
         paying = asyncio.create_task(page.evaluate(POST, "/pay?drop=silence"))
         # Chromium pings only when it writes to a connection that has been quiet for ten seconds.
-        await page.evaluate("setInterval(() => fetch('/poll').catch(() => {}), 500)")
+        await page.evaluate("setInterval(() => fetch('/poll', {cache: 'no-store'}).catch(() => {}), 500)")
         assert await paying == "failed"
     _, witness = await visit(http2)
     assert await payments(witness) == 1
