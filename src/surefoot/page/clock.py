@@ -1,0 +1,43 @@
+"""The time that one step has."""
+
+import asyncio
+import math
+import time
+
+# A page that is merely slow gets this long past the deadline to answer before it counts as hung.
+_GRACE_SECONDS = 4
+
+
+class Clock:
+    """Each wait gets the step's timeout. A watchdog ends the step when the page does not answer at all."""
+
+    def __init__(self, timeout: float, run_ends: float = math.inf) -> None:
+        self.timeout = timeout
+        self._run_ends = run_ends
+        self._deadline = time.monotonic() + timeout
+        self._watchdog: asyncio.Timeout | None = None
+        self._aborted = False
+
+    @property
+    def left(self) -> float:
+        return max(0.0, self._deadline - time.monotonic())
+
+    @property
+    def run_is_over(self) -> bool:
+        return time.monotonic() >= self._run_ends - 0.01
+
+    def watch(self, watchdog: asyncio.Timeout | None) -> None:
+        self._watchdog = watchdog
+        self.restart()
+
+    def restart(self) -> None:
+        self._deadline = time.monotonic() + self.timeout
+        self._bark_in(min(self.timeout + _GRACE_SECONDS, self._run_ends - time.monotonic()))
+
+    def abort(self) -> None:
+        self._bark_in(0)
+        self._aborted = True
+
+    def _bark_in(self, seconds: float) -> None:
+        if self._watchdog and not self._watchdog.expired() and not self._aborted:
+            self._watchdog.reschedule(asyncio.get_running_loop().time() + seconds)

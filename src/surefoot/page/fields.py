@@ -1,0 +1,96 @@
+"""A field's state, and what filling, selecting and checking have in common."""
+
+import contextlib
+from dataclasses import dataclass
+from typing import Literal
+
+from surefoot.page import keyboard
+from surefoot.page.locating import Verb, search
+from surefoot.page.patience import NotYet, patiently
+from surefoot.page.pointer import click, click_at, move_to, on_screen
+from surefoot.page.settling import settle
+from surefoot.page.window import Window
+from surefoot.page.world import Gone, Thing
+from surefoot.vocabulary.targets import Target
+
+
+@dataclass(frozen=True)
+class Field:
+    """The answer of js/fields.js's `inspect`; numbers are handles."""
+
+    kind: Literal["line", "lines", "rich", "code", "picker", "slider", "select", "list", "file", "frame", "other"]
+    role: str
+    type: str
+    input: int | None
+    boxes: list[int]
+    one_character: bool
+    ends: list[int]
+    around: list[int]
+    off: str
+    read_only: bool
+    secret: bool
+    multiple: bool
+    drop_down: bool
+    dressed: bool
+    focused: bool
+    text: str
+    value: str | None
+    chosen: list[str]
+    pieces: list[str]
+    chips: list[str]
+    checked: bool | Literal["mixed"] | None
+    level: float | None
+
+
+async def inspect(thing: Thing) -> Field:
+    return Field(**await thing.call("inspect"))
+
+
+async def find_again(window: Window, thing: Thing, target: Target, verb: Verb) -> Thing | None:
+    """The same control after the page has reacted, perhaps drawn anew; None if the page has taken it away."""
+    with contextlib.suppress(Gone):
+        await thing.call("stateOf")
+        return thing
+    with contextlib.suppress(Gone, NotYet):
+        return (await search(window, target, verb)).one()
+    return None
+
+
+def note_unread(window: Window, thing: Thing) -> None:
+    window.activity.note(f"{thing.what} left the page once it was set, so it could not be read back")
+
+
+async def operate(window: Window, part: Thing) -> None:
+    """Clicks a part of a widget and waits for the reaction."""
+    await patiently(window, lambda: click(window, part))
+    await settle(window)
+
+
+async def leave(window: Window, widget: Thing) -> Thing | None:
+    """Takes the focus away, and gives the element that had it."""
+    window.begin_action()
+    had_focus = await widget.call("blur")
+    if had_focus:
+        await settle(window)
+    return widget.part(had_focus) if had_focus else None
+
+
+async def close_popup(window: Window, widget: Thing) -> None:
+    """Closes the widget's own list or calendar: by a click beside it, which is what kits wait for, or by Escape."""
+    way = await widget.call("wayOut")
+    if way and way["blank"]:
+        blank = widget.part(way["blank"])
+        with contextlib.suppress(NotYet):
+            window.begin_action()
+            spot = await on_screen(blank, [way["point"]])
+            await move_to(window, spot.screen)
+            await click_at(window, blank, spot)
+            await settle(window)
+            way = await widget.call("wayOut")
+    if way:
+        field = await inspect(widget)
+        await widget.part(field.input or widget.handle).call("focus")
+        window.begin_action()
+        await keyboard.press(window, "Escape")
+        await settle(window)
+        await leave(window, widget)

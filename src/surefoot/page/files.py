@@ -1,0 +1,110 @@
+"""Uploads and downloads."""
+
+import asyncio
+import re
+from pathlib import Path
+
+from playwright.async_api import Download, Error, FileChooser
+
+from surefoot.page.fields import inspect
+from surefoot.page.locating import with_target
+from surefoot.page.pointer import aim, click
+from surefoot.page.settling import raise_for_trouble, settle
+from surefoot.page.window import Window
+from surefoot.page.world import Thing, send
+from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.targets import Target, quoted
+
+_LONGEST_NAME = 200
+
+
+async def upload(window: Window, target: Target, paths: list[Path]) -> None:
+    page = window.tab.page
+    choosers: list[FileChooser] = []
+
+    def on_chooser(chooser: FileChooser) -> None:
+        choosers.append(chooser)
+
+    async def give(thing: Thing) -> Thing | None:
+        if hidden_input := await thing.call("fileInputOver"):
+            thing = thing.part(hidden_input)
+        state = await inspect(thing)
+        if state.kind != "file":
+            await click(window, thing)
+            return thing
+        await aim(thing)
+        _refuse_several(thing, paths, state.multiple)
+        element = await thing.world.remote_object(thing.handle)
+        window.begin_action()
+        await window.about_to_send()
+        await send(thing.world.session, "DOM.setFileInputFiles", objectId=element, files=list(map(str, paths)))
+        return None
+
+    page.on("filechooser", on_chooser)
+    try:
+        button = await with_target(window, target, "upload", give)
+        window.clock.restart()
+        while button and not choosers:
+            raise_for_trouble(window)
+            if not window.clock.left:
+                raise Refusal("unexpected", f"{button.what} opened no file picker")
+            await window.next_event(0.02)
+        if button:
+            _refuse_several(button, paths, choosers[0].is_multiple())
+            await choosers[0].set_files(paths)
+    finally:
+        page.remove_listener("filechooser", on_chooser)
+    await settle(window)
+
+
+def _refuse_several(thing: Thing, paths: list[Path], takes_several: bool) -> None:
+    if len(paths) > 1 and not takes_several:
+        raise Refusal("rejected", f"{thing.what} takes one file, not {len(paths)}")
+
+
+async def download(window: Window, target: Target) -> None:
+    """Returns once a file has begun to arrive."""
+    start = window.tab
+    await with_target(window, target, "click", lambda thing: click(window, thing))
+    await settle(window)
+    while not window.activity.downloads:
+        raise_for_trouble(window)
+        if (window.activity.status or 0) >= 400:
+            raise Refusal("navigation", f"{window.url} answered with HTTP {window.activity.status}, not with a file")
+        if not window.clock.left:
+            raise Refusal("timeout", f"no download began within {window.clock.timeout:g} s of the click on {target}")
+        await window.next_event(min(0.1, window.clock.left))
+    # A tab that opened only to fetch the file is of no further use.
+    if start in window.tabs:
+        window.switch_to(start)
+
+
+async def save(window: Window, arriving: Download, folder: Path) -> Path:
+    name = quoted(arriving.suggested_filename)
+    window.clock.restart()
+    try:
+        async with asyncio.timeout(window.clock.timeout):
+            failure = await arriving.failure()
+    except TimeoutError:
+        await arriving.cancel()
+        raise Refusal("timeout", f"the download of {name} did not end within {window.clock.timeout:g} s") from None
+    if failure:
+        raise Refusal("navigation", f"the download of {name} broke off: {failure}")
+    path = free_path(folder, arriving.suggested_filename)
+    try:
+        await arriving.save_as(path)
+    except Error as error:
+        raise Refusal("navigation", f"the download of {name} could not be saved: {error.message}") from error
+    return path
+
+
+def free_path(folder: Path, name: str) -> Path:
+    """A new file in the folder, whatever the site put in the name."""
+    plain = Path(re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name).strip(". ") or "download")
+    suffix = plain.suffix[:20]
+    stem = plain.stem.encode(errors="replace")[:_LONGEST_NAME].decode(errors="ignore")
+    path, number = folder / f"{stem}{suffix}", 1
+    while path.exists():
+        number += 1
+        path = folder / f"{stem} ({number}){suffix}"
+    return path

@@ -1,0 +1,82 @@
+// Bringing a thing on screen and choosing where to click it, through any frames around it.
+import { describeCover } from "./describe.js";
+import { forget, holds, rectOf, styleOf } from "./dom.js";
+import { faceOf } from "./faces.js";
+import { coincide, hasArea } from "./geometry.js";
+import { freePoints, hitAt, modalOver, receives } from "./layers.js";
+import { controlAround } from "./roles.js";
+import { isInert, onScreenPart, whyDisabled, whyUnseen } from "./visibility.js";
+
+/** @typedef {import("./layers.js").Point} Point */
+/** @typedef {{points: Point[], reason?: string, why?: string, scrolled?: boolean}} Aim */
+
+/** Why the element cannot take input, apart from what covers it. @param {Element} element */
+export function whyOff(element) {
+  const face = faceOf(element);
+  // A kit marks the input that it hides as inert or unclickable; only the real switch counts there.
+  const own = face === element || element.matches(":disabled") ? whyDisabled(element) : "";
+  const why = own || whyDisabled(face) || (element.getAttribute("aria-disabled") === "true" ? "disabled" : "");
+  return isInert(face) && modalOver(face) ? "" : why;
+}
+
+/** @param {Element} element @param {{align: ScrollLogicalPosition | null, most: number, mustWork: boolean}} options
+ * @returns {Aim} */
+export function aim(element, { align, most, mustWork }) {
+  const face = faceOf(element);
+  const unseen = whyUnseen(face);
+  if (unseen) return { points: [], reason: "hidden", why: `is hidden: ${unseen}` };
+  const off = mustWork && whyOff(element);
+  if (off) return { points: [], reason: "disabled", why: `is ${off}` };
+  const before = rectOf(face);
+  const part = onScreenPart(before, face);
+  const showsEnough =
+    coincide(before, part, 1) ||
+    (hasArea(part) &&
+      (before.height > innerHeight / 2 || before.width > innerWidth / 2) &&
+      part.bottom - part.top >= Math.min(before.height - 1, 40));
+  let scrolled = false;
+  if (align || !showsEnough) {
+    face.scrollIntoView({ block: align ?? "center", inline: align ?? "nearest", behavior: "instant" });
+    forget();
+    scrolled = !coincide(before, rectOf(face), 0.5) || window !== window.top;
+  }
+  const { points, cover } = freePoints(element, most);
+  if (points.length) return { points, scrolled };
+  if (!cover) return { points, scrolled, reason: "hidden", why: "is hidden: scrolling does not bring it on screen" };
+  const modal = modalOver(face);
+  if (!modal && holds(cover, face) && styleOf(face).pointerEvents === "none") {
+    if (!mustWork) return { points: [[(part.left + part.right) / 2, (part.top + part.bottom) / 2]] };
+    return { points, reason: "disabled", why: "is disabled: it ignores the pointer" };
+  }
+  return {
+    points,
+    scrolled,
+    reason: "covered",
+    why: `is covered by ${describeCover(holds(cover, face) && modal ? modal : cover, face)}`,
+  };
+}
+
+/** Whether a click at this point would still reach the element. @param {Element} element @param {Point} point */
+export function isStillAt(element, [x, y]) {
+  const hit = hitAt(x, y);
+  return receives(element, hit) && !whyUnseen(faceOf(element)) && (!controlAround(hit) || !whyOff(element));
+}
+
+/** Points of a child frame as points of this one, without those that something here covers.
+ * @param {Element} frame @param {Point[]} inner @returns {Aim} */
+export function throughFrame(frame, inner) {
+  if (isInert(frame) && !modalOver(frame)) return { points: [], reason: "disabled", why: "is inert" };
+  const box = rectOf(frame);
+  const style = styleOf(frame);
+  const { offsetWidth, offsetHeight } = /** @type {HTMLElement} */ (frame);
+  const [scaleX, scaleY] = [box.width / offsetWidth, box.height / offsetHeight];
+  const left = box.left + (frame.clientLeft + Number.parseFloat(style.paddingLeft)) * scaleX;
+  const top = box.top + (frame.clientTop + Number.parseFloat(style.paddingTop)) * scaleY;
+  /** @type {Point[]} */
+  const mapped = inner.map(([x, y]) => [left + x * scaleX, top + y * scaleY]);
+  const hits = mapped.map(([x, y]) => hitAt(x, y));
+  if (hits.includes(frame)) return { points: mapped.map((point, at) => (hits[at] === frame ? point : [-1, -1])) };
+  const cover = hits.find(Boolean);
+  if (!cover) return { points: [], reason: "hidden", why: "is hidden: scrolling does not bring it on screen" };
+  return { points: [], reason: "covered", why: `is covered by ${describeCover(cover, frame)}` };
+}

@@ -1,0 +1,129 @@
+// What Python can ask of a frame. Elements cross as handles, and answers as one JSON string.
+import { aim, isStillAt, throughFrame, whyOff } from "./aim.js";
+import { refresh } from "./bridge.js";
+import { readCalendar, readClock } from "./calendar.js";
+import { hasFocus, statesOf } from "./describe.js";
+import { closedRoots, focused, forget, holds, lineage, queryAll } from "./dom.js";
+import {
+  blur,
+  editableBody,
+  fileInputOver,
+  focusedField,
+  inspect,
+  itemBox,
+  readOut,
+  remover,
+  setPicker,
+  setSelect,
+  suggestions,
+  wayOut,
+} from "./fields.js";
+import { find, framesIn, scopeOf } from "./find.js";
+import { endGuard, guardClick, guardForms, guardKeys } from "./guard.js";
+import { Detached, held, hold } from "./handles.js";
+import { freePoints } from "./layers.js";
+import { nameOf } from "./names.js";
+import { bestMatches, confirmButton, listOptions, scrollOptions, wheelSpot } from "./options.js";
+import { findPager, isPressable, isSpent } from "./pager.js";
+import { scroll } from "./panes.js";
+import { expectPopup } from "./popups.js";
+import { roleOf } from "./roles.js";
+import { hasOtherRows, readTable, scrollRows } from "./rows.js";
+import { blankOut } from "./secrets.js";
+import { nextChange, nextPaint, settle } from "./settle.js";
+import { nextSight, sight } from "./sightings.js";
+import { narrowed, nearMisses } from "./suggest.js";
+import { checkedState } from "./values.js";
+import { view } from "./view.js";
+import { phrase } from "./words.js";
+
+/** The outermost things that `within` covers. @param {import("./candidates.js").Target} within */
+function regionOf(within) {
+  const scope = scopeOf(within);
+  const tops = scope.anchors.flatMap((anchor) => {
+    const around = lineage(anchor).filter((above) => above !== document.documentElement);
+    return around.flatMap((above, at) =>
+      at
+        ? [...above.childNodes]
+            .filter((one) => one instanceof Element)
+            .filter((one) => (one === around[at - 1] ? at === 1 : scope.has(one)))
+        : [],
+    );
+  });
+  const whole = tops.map((top) => (top.matches("td, th") ? (top.parentElement ?? top) : top));
+  const distinct = [...new Set(whole)].filter(
+    (one, _, all) => !all.some((other) => other !== one && holds(other, one)),
+  );
+  distinct.sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
+  return { rank: scope.rank, tops: distinct.map(hold), frames: framesIn() };
+}
+
+/** @type {Record<string, (...args: any[]) => unknown>} */
+const COMMANDS = {
+  ...{ aim, blankOut, blur, confirmButton, editableBody, endGuard, expectPopup, find, findPager, focusedField },
+  ...{
+    framesIn,
+    guardClick,
+    guardForms,
+    guardKeys,
+    inspect,
+    itemBox,
+    listOptions,
+    narrowed,
+    nearMisses,
+    nextChange,
+    nextPaint,
+  },
+  ...{ nextSight, readCalendar, readClock, readOut, readTable, regionOf, remover, scroll, scrollOptions, scrollRows },
+  ...{ setPicker, setSelect, settle, sight, suggestions, throughFrame, view, wayOut },
+  ...{ fileInputOver, hasOtherRows, isPressable, isSpent, wheelSpot },
+  armClick(element, point) {
+    if (!isStillAt(element, point)) return false;
+    guardClick(element);
+    return true;
+  },
+  freePoints: (element, most) => freePoints(element, most).points,
+  focus: (element) => element.focus({ preventScroll: true }),
+  matching: (texts, wanted) => bestMatches(texts, (text) => [text], wanted),
+  phrasesIn: (text, phrases) => phrases.filter((/** @type {string} */ wanted) => phrase(wanted)(text)),
+  stateOf: (element) => ({
+    states: statesOf(element),
+    off: whyOff(element),
+    checked: checkedState(element),
+    focused: hasFocus(element),
+    has_caret: element === focused(),
+  }),
+  accessibility: (element) => ({ role: roleOf(element), name: nameOf(element) }),
+  select: (selector) => queryAll(selector).map(hold),
+  now: () => Date.now(),
+};
+
+/** @param {any} value @returns {any} */
+function withElements(value) {
+  if (Array.isArray(value)) return value.map(withElements);
+  return value?.element ? held(value.element) : value;
+}
+
+export const api = {
+  held,
+
+  /** @param {ShadowRoot} root */
+  adopt(root) {
+    closedRoots.set(root.host, root);
+  },
+
+  /** @param {string} name @param {unknown[]} args */
+  async call(name, args) {
+    refresh();
+    try {
+      return JSON.stringify({ value: await COMMANDS[name](...args.map(withElements)) });
+    } catch (error) {
+      if (error instanceof Detached) return JSON.stringify({ detached: true });
+      if (error instanceof DOMException && error.name === "SyntaxError")
+        return JSON.stringify({ selector: error.message });
+      throw error;
+    } finally {
+      forget();
+    }
+  },
+};

@@ -1,0 +1,141 @@
+// The words beside a field that has no label, and above a table.
+import { childrenOf, closest, elementsOf, holds, lineage, memo, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
+import { faceOf, fieldsIn } from "./faces.js";
+import { gapBetween, inkOf, onSameLine } from "./geometry.js";
+import { CELL_ROLES, controlAround, FIELDS, headingLevel, isControl, REGION_ROLES, roleOf } from "./roles.js";
+import { linesOf, seenTextNodes, textOf } from "./text.js";
+import { isRendered, isSeen, isTextSeen } from "./visibility.js";
+import { collapse, hasWords } from "./words.js";
+
+const LONGEST_CAPTION = 80;
+const TABLES = "table, [role=table], [role=grid], [role=treegrid]";
+
+/** The siblings on one side of an element, nearest first. @param {Element} element @param {1 | -1} direction */
+function* siblingsFrom(element, direction) {
+  const parent = parentOf(element);
+  if (parent instanceof HTMLSlotElement) {
+    const all = childrenOf(parent);
+    for (let at = all.indexOf(element) + direction; all[at]; at += direction) yield all[at];
+    return;
+  }
+  const step = direction > 0 ? "nextSibling" : "previousSibling";
+  for (let node = element[step]; node; node = node[step]) yield node;
+}
+
+/** @param {Element} element */
+function showsField(element) {
+  return [...(element.matches(FIELDS) ? [element] : []), ...fieldsIn(element)].some((field) => isSeen(faceOf(field)));
+}
+
+/** Its words, but not those of its buttons, which would be a toolbar's. @param {Element} element */
+function captionLines(element) {
+  return linesOf(element, { instead: (part) => (isControl(part) ? "" : undefined) }).filter(hasWords);
+}
+
+/** @param {Element} face @param {1 | -1} direction @param {Element} field */
+function wordsBeside(face, direction, field) {
+  let reach = 48;
+  for (const branch of lineage(face, 7)) {
+    const parent = parentOf(branch);
+    if (!parent || branch.matches("form, fieldset, body, dialog, [role=dialog]")) break;
+    for (const node of siblingsFrom(branch, direction)) {
+      let text = "";
+      if (node instanceof Text) text = isTextSeen(node, parent) ? collapse(node.data) : "";
+      else if (node instanceof Element && isRendered(node) && node !== field) {
+        if (node.matches("[role=toolbar]") || node.querySelectorAll("button, [role=button]").length > 2) {
+          reach += rectOf(node).height;
+          continue;
+        }
+        if (showsField(node)) return "";
+        const label = node instanceof HTMLLabelElement ? node : node.querySelector("label");
+        if (label?.control && label.control !== field && isSeen(label)) return "";
+        const lines = captionLines(node);
+        text = label && isSeen(label) ? textOf(label) : lines.length > 2 ? "" : (lines[0] ?? "");
+        if (lines.length > 2) return "";
+      }
+      if (!hasWords(text)) continue;
+      const [ink, box] = [inkOf(node), rectOf(face)];
+      const isBeside = onSameLine(ink, box) || (direction < 0 && gapBetween(ink, box) <= reach);
+      return isBeside && text.length <= LONGEST_CAPTION ? text : "";
+    }
+    if (direction > 0 && CELL_ROLES.has(roleOf(parent))) break;
+  }
+  return "";
+}
+
+/** The header over the cell that holds an element, also where the header is a table of its own.
+ * @param {Element} element */
+export function columnHeaderOf(element) {
+  const cell = closest(element, (above) => /^(grid)?cell$/.test(roleOf(above)));
+  const table = cell && closest(cell, (above) => above.matches(TABLES));
+  if (!cell || !table) return "";
+  const headers =
+    lineage(table, 6)
+      .map(columnHeadersIn)
+      .find((found) => found.length) ?? [];
+  const { left, right, top } = rectOf(cell);
+  const isOver = (/** @type {DOMRect} */ box) =>
+    Math.abs(box.left - left) + Math.abs(box.right - right) < 12 && box.top < top;
+  const header = headers.findLast((one) => isOver(rectOf(one)));
+  return header ? linesOf(header, { anyColumn: true }).join(" ") : "";
+}
+
+const columnHeadersIn = memo((/** @type {Element} */ top) =>
+  queryAll("th, thead td, [role=columnheader]", top).filter((cell) => roleOf(cell) !== "rowheader"),
+);
+
+/** Words drawn inside the box, or floating over it. @param {Element} face */
+function floatingLabel(face) {
+  const label = [...(parentOf(face)?.querySelectorAll(":scope > label") ?? [])].find(
+    (one) => !(/** @type {HTMLLabelElement} */ (one).control) && gapBetween(rectOf(one), rectOf(face)) === 0,
+  );
+  return label && styleOf(label).position === "absolute" ? textOf(label) : "";
+}
+
+/** @param {Element} field @param {boolean} isToggle */
+export function captionsOf(field, isToggle) {
+  const face = faceOf(field);
+  const header = columnHeaderOf(face);
+  if (!isToggle) {
+    const beside = floatingLabel(face) || wordsBeside(face, -1, field);
+    // In a grid of fields, the cell to the left is data; the header is what names the field.
+    return [header, beside].filter(Boolean);
+  }
+  const after = wordsBeside(face, 1, field);
+  const isRadio = roleOf(field) === "radio";
+  return [after || (isRadio && !header ? "" : wordsBeside(face, -1, field)), header].filter(Boolean);
+}
+
+/** @param {Element} element */
+function looksLikeTitle(element) {
+  const style = styleOf(element);
+  const larger = Number.parseFloat(style.fontSize) > Number.parseFloat(styleOf(document.body).fontSize);
+  return (larger || Number(style.fontWeight) >= 500) && !element.closest("label");
+}
+
+/** The titles above a table or a list, nearest first, up to the first real heading. @param {Element} block */
+export function titlesAbove(block) {
+  /** @type {string[]} */
+  const titles = [];
+  let isFirst = true;
+  for (const branch of lineage(block)) {
+    const panel = roleOf(branch) === "tabpanel" || REGION_ROLES.has(roleOf(branch));
+    if (panel && branch.getAttribute("aria-label")) titles.push(branch.getAttribute("aria-label") ?? "");
+    for (const node of siblingsFrom(branch, -1)) {
+      if (!(node instanceof Element) || !isRendered(node) || node.matches("nav, aside")) continue;
+      if (rectOf(node).top >= rectOf(block).top && !holds(node, block)) continue;
+      const tables = [node, ...queryAll(TABLES, node)].filter((one) => one.matches(TABLES) && isSeen(one));
+      if (tables.some((table) => table.querySelector("th, [role=columnheader]") && !fieldsIn(table).length))
+        return titles;
+      for (const text of seenTextNodes(node).reverse()) {
+        const heading = closest(text, headingLevel);
+        const parent = parentOf(text);
+        if (heading) return [...titles, textOf(heading), collapse(text.data)];
+        if (!parent || !hasWords(text.data) || controlAround(parent) || parent.closest("label")) continue;
+        if (isFirst || looksLikeTitle(parent) || elementsOf(node).length < 3) titles.push(textOf(parent));
+        isFirst = false;
+      }
+    }
+  }
+  return titles;
+}

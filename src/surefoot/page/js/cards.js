@@ -1,0 +1,100 @@
+// A list of like cards, read as a table.
+import { closest, elementsOf, holds, lineage, outermost, parentOf, queryAll } from "./dom.js";
+import { isFragment, lineAround } from "./passages.js";
+import { headingLevel, roleOf } from "./roles.js";
+import { linesOf, seenTextNodes, textOf } from "./text.js";
+import { isSeen } from "./visibility.js";
+import { hasWords } from "./words.js";
+
+/** @param {Element} element */
+function kindOf(element) {
+  return `${element.localName}.${element.classList[0] ?? ""}`;
+}
+
+/** The largest family of like children that have text. @param {Element} list */
+export function cardsIn(list) {
+  const families = Map.groupBy(
+    elementsOf(list).filter((child) => isSeen(child) && textOf(child)),
+    kindOf,
+  );
+  return [...families.values()].reduce((a, b) => (b.length > a.length ? b : a), []);
+}
+
+export function cardLists() {
+  const lists = queryAll("*", document.documentElement).filter((list) => {
+    const isDeclared = /^(list|feed)$/.test(roleOf(list));
+    if (list.childElementCount < (isDeclared ? 1 : 2) || list.closest("table, nav, select") || !isSeen(list))
+      return false;
+    const cards = cardsIn(list);
+    if (isDeclared) return cards.length > 0;
+    const shapes = new Set(cards.map((card) => kindOf(elementsOf(card)[0] ?? card)));
+    const hasOwnList = (/** @type {Element} */ card) => card.querySelector("table") || linesOf(card).length > 30;
+    return cards.length > 1 && shapes.size <= 2 && cards.every((card) => partsOf(card).length > 1 && !hasOwnList(card));
+  });
+  // Two sections side by side look alike too; the longer list inside one of them is what is meant.
+  const isWrapper = (/** @type {Element} */ list) =>
+    lists.some(
+      (inner) =>
+        inner !== list &&
+        holds(list, inner) &&
+        cardsIn(inner).length > cardsIn(list).length &&
+        partsOf(cardsIn(inner)[0]).length > 1 &&
+        cardsIn(list).length < 3,
+    );
+  return outermost(lists.filter((list) => !isWrapper(list)));
+}
+
+/** The elements that hold a card's separate pieces of text. @param {Element} card */
+function partsOf(card) {
+  const parents = seenTextNodes(card)
+    .filter((node) => hasWords(node.data))
+    .flatMap((node) => parentOf(node) ?? []);
+  const whole = parents.map(
+    (part) =>
+      closest(part, (above) => holds(card, above) && above.matches("dd, dt, h1, h2, h3, h4, h5, h6")) ??
+      (isFragment(part) && holds(card, lineAround(part)) ? lineAround(part) : part),
+  );
+  return [...new Set(whole)].filter(
+    (part, _, all) => !all.some((other) => other !== part && other !== card && holds(other, part)),
+  );
+}
+
+/** @param {Element} card @returns {{key: string, header: string, text: string, part: Element}[]} */
+function fieldsOfCard(card) {
+  const parts = partsOf(card);
+  /** @type {ReturnType<typeof fieldsOfCard>} */
+  const fields = [];
+  for (let at = 0; at < parts.length; at++) {
+    const part = parts[at];
+    const text =
+      part === card
+        ? linesOf(card, { instead: (one) => (one !== card && parts.includes(one) ? "" : undefined) }).join(" ")
+        : textOf(part);
+    const inline = /^([^\d:：]{1,24})(?:: |：)\s*(.+)$/.exec(text);
+    if ((part.matches("dt") || /[:：]$/.test(text)) && parts[at + 1] && !parts[at + 1].matches("dt")) {
+      const header = text.replace(/\s*[:：]$/, "");
+      fields.push({ key: header, header, text: textOf(parts[++at]), part: parts[at] });
+    } else if (inline && !headingLevel(part)) fields.push({ key: inline[1], header: inline[1], text: inline[2], part });
+    else {
+      const key = lineage(part).slice(0, lineage(part).indexOf(card)).map(kindOf).join(" ");
+      fields.push({ key, header: headingLevel(part) ? "title" : "", text, part });
+    }
+  }
+  return fields.map((field, at) => ({
+    ...field,
+    key: `${field.key} ${fields.slice(0, at).filter(({ key }) => key === field.key).length}`,
+  }));
+}
+
+/** Columns are matched by label or by place in the markup, so a card that lacks a piece leaves a gap.
+ * @param {Element[]} cards @param {((element: Element) => string) | null} linkIn */
+export function readCards(cards, linkIn) {
+  const records = cards.map(fieldsOfCard);
+  const columns = new Map(records.flat().map(({ key, header }) => [key, header]));
+  const rows = records.map((fields, at) => {
+    const inOrder = [...columns.keys()].map((key) => fields.find((field) => field.key === key));
+    const links = linkIn && inOrder.map((field) => (field ? linkIn(field.part.closest("a") ?? field.part) : ""));
+    return { cells: inOrder.map((field) => field?.text ?? ""), ...(links && { links }), element: cards[at] };
+  });
+  return { headers: [...columns.values()], rows };
+}

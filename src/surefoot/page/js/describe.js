@@ -1,0 +1,127 @@
+// How a thing is called in messages and in the view.
+import { closest, focused, holds, lineage, queryAll, referenced, styleOf } from "./dom.js";
+import { faceOf, isFileInput } from "./faces.js";
+import { labelsOf } from "./labels.js";
+import { nameOf } from "./names.js";
+import { DIALOG_ROLES, FIELDS, headingLevel, isClickable, isControl, REGION_ROLES, roleOf } from "./roles.js";
+import { linesOf, textOf } from "./text.js";
+import { checkedState, isDropDown } from "./values.js";
+import { isSeen } from "./visibility.js";
+import { clipped, collapse, hasWords } from "./words.js";
+
+/** @param {string} text @param {number} [most] */
+export function quote(text, most = 80) {
+  return JSON.stringify(clipped(text, most));
+}
+
+/** The role that a person would give it: a read-only input that opens a list is a drop-down. @param {Element} element */
+export function shownRole(element) {
+  const role = roleOf(element);
+  if (role === "textbox" && isDropDown(element)) return "combobox";
+  return role;
+}
+
+/** @param {Element} element */
+export function shownName(element) {
+  const role = roleOf(element);
+  let name;
+  if (element.matches(FIELDS)) name = labelsOf(element)[0] ?? "";
+  else if (REGION_ROLES.has(role)) name = nameOf(element) || (DIALOG_ROLES.has(role) ? titleIn(element) : "");
+  else name = [nameOf(element)].find(hasWords) ?? labelsOf(element).find(hasWords) ?? labelsOf(element)[0] ?? "";
+  return collapse(name.replace(/\p{Co}/gu, "")).replace(/(?<=.)[\s:：*]+$/, "");
+}
+
+/** A container's heading, or else its first words. @param {Element} container */
+export function titleIn(container) {
+  const heading = queryAll("h1, h2, h3, h4, h5, h6, [role=heading]", container).find(
+    (one) => headingLevel(one) && isSeen(one),
+  );
+  return heading ? textOf(heading) : (linesOf(container).find(hasWords) ?? "");
+}
+
+/** Such as `button "Save"`. @param {Element} element */
+export function describe(element) {
+  const role = shownRole(element);
+  const name = shownName(element) || (isControl(element) ? "" : textOf(element));
+  const kind = role && role !== "paragraph" ? role : name ? "text" : `<${element.localName}>`;
+  return name ? `${kind} ${quote(name)}` : kind;
+}
+
+/** @param {Element} element */
+function complaintOf(element) {
+  const isMarked = element.getAttribute("aria-invalid") === "true";
+  if (!isMarked && !element.matches(":user-invalid")) return null;
+  const notes = [...referenced(element, "aria-errormessage"), ...referenced(element, "aria-describedby")];
+  const message = notes.map(textOf).find(Boolean) ?? /** @type {HTMLInputElement} */ (element).validationMessage;
+  return message ? `invalid: ${quote(message, 160)}` : "invalid";
+}
+
+/** Such as "checked" or "required". @param {Element} element */
+export function statesOf(element) {
+  const is = (/** @type {string} */ name) => element.getAttribute(`aria-${name}`);
+  const states = [];
+  if (element.matches("[type=checkbox], [type=radio], [aria-checked], [role=checkbox], [role=switch], [role=radio]")) {
+    const checked = checkedState(element);
+    if (checked) states.push(checked === "mixed" ? "mixed" : "checked");
+  }
+  const details = element.localName === "summary" && /** @type {HTMLDetailsElement} */ (element.parentElement);
+  const expanded = details ? String(details.open) : is("expanded");
+  if (expanded === "true") states.push("expanded");
+  else if (expanded === "false" && !isDropDown(element)) states.push("collapsed");
+  if (is("pressed") === "true") states.push("pressed");
+  if (is("selected") === "true") states.push("selected");
+  if (is("current") && is("current") !== "false") states.push("current");
+  if (isFileInput(element)) states.push("file");
+  if (element.matches(FIELDS)) {
+    if (element.hasAttribute("required") || is("required") === "true") states.push("required");
+    if ((element.hasAttribute("readonly") || is("readonly") === "true") && !isDropDown(element))
+      states.push("read-only");
+    const complaint = complaintOf(element);
+    if (complaint) states.push(complaint);
+  }
+  return states;
+}
+
+/** @param {Element} element */
+export function hasFocus(element) {
+  return element === focused() || holds(faceOf(element), focused());
+}
+
+/** Names whatever would take a click, by the most telling thing that it is part of.
+ * @param {Element} hit @param {Element} victim */
+export function describeCover(hit, victim) {
+  const own = lineage(hit).filter((element) => !holds(element, victim));
+  const layer = own.findLast((element) => /fixed|absolute|sticky/.test(styleOf(element).position)) ?? own.at(-1) ?? hit;
+  const isDialog = (/** @type {Element} */ element) => DIALOG_ROLES.has(roleOf(element)) && isSeen(element);
+  // A backdrop is a dialog's parent or its neighbour.
+  const isBackdrop = layer.getBoundingClientRect().height >= innerHeight * 0.9;
+  const dialogs = queryAll("dialog, [role=dialog], [role=alertdialog]", isBackdrop ? document : layer);
+  const dialog = own.find(isDialog) ?? dialogs.findLast((one) => isDialog(one) && !holds(one, victim));
+  if (dialog) return describe(dialog);
+  if (!isPainted(layer)) return `a transparent layer (${markupOf(layer)}) that would take the click`;
+  const known =
+    own.findLast((element) => REGION_ROLES.has(roleOf(element)) && nameOf(element)) ??
+    closest(hit, (element) => own.includes(element) && isControl(element));
+  if (known && textOf(known) === textOf(layer)) return describe(known);
+  const words = nameOf(layer) || textOf(layer) || queryAll("[aria-label]", layer).map(nameOf).find(Boolean);
+  const kind = roleOf(layer) || (isClickable(layer) && !isBackdrop ? "clickable" : "layer");
+  return words ? `${kind} ${quote(words, 60)}` : `${kind} ${markupOf(layer)}`;
+}
+
+/** @param {Element} layer */
+function isPainted(layer) {
+  return [layer, ...queryAll("*", layer).slice(0, 50)].some((part) => {
+    if (!isSeen(part)) return false;
+    const { backgroundColor, backgroundImage, backdropFilter } = styleOf(part);
+    const tinted = !/^rgba\(.*, 0(\.0\d*)?\)$/.test(backgroundColor) || backgroundImage !== "none";
+    return (
+      tinted || backdropFilter !== "none" || part.matches("img, svg, canvas, video, iframe") || textOf(part) !== ""
+    );
+  });
+}
+
+/** @param {Element} element */
+function markupOf(element) {
+  const mark = ["id", "class"].find((name) => element.getAttribute(name));
+  return `<${element.localName}${mark ? ` ${mark}=${quote(element.getAttribute(mark) ?? "", 40)}` : ""}>`;
+}

@@ -1,0 +1,196 @@
+// A control's face is what a person sees and clicks in its place: the box that a kit draws around a bare input,
+// or the stand-in for a hidden native control. Found by geometry and style, never by a kit's class names.
+import { elementsOf, holds, lineage, memo, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
+import { coincide, hasArea } from "./geometry.js";
+import { labelElementsOf } from "./names.js";
+import { FIELDS, isClickable, isEditingHost, roleOf } from "./roles.js";
+import { isGone, isRendered, isSeen } from "./visibility.js";
+
+const TALLEST_BOX = 220;
+export const EDITABLE = "[contenteditable]:not([contenteditable=false])";
+
+/** @param {Element} element @returns {element is HTMLInputElement | HTMLTextAreaElement} */
+export function isTextInput(element) {
+  if (element instanceof HTMLTextAreaElement) return true;
+  if (!(element instanceof HTMLInputElement)) return false;
+  return !/^(checkbox|radio|file|submit|button|reset|image|hidden)$/.test(element.type);
+}
+
+/** @param {Element} element @returns {element is HTMLInputElement} */
+export function isNativeToggle(element) {
+  return element instanceof HTMLInputElement && (element.type === "checkbox" || element.type === "radio");
+}
+
+/** @param {Element} element @returns {element is HTMLInputElement} */
+export function isFileInput(element) {
+  return element instanceof HTMLInputElement && element.type === "file";
+}
+
+/** @param {Element} element */
+export function hasOutline(element) {
+  const style = styleOf(element);
+  return Number.parseFloat(style.borderBottomWidth) > 0 || style.boxShadow !== "none";
+}
+
+/** @param {Element} element */
+export function hasFill(element) {
+  const { backgroundColor, backgroundImage } = styleOf(element);
+  return backgroundImage !== "none" || !/^rgba\(.*, 0\)$/.test(backgroundColor);
+}
+
+/** Some kits lay the border over the box as a child. @param {Element} element */
+function looksLikeBox(element) {
+  const frames = (/** @type {Element} */ child) =>
+    styleOf(child).position === "absolute" && hasOutline(child) && coincide(rectOf(child), rectOf(element), 6);
+  return hasOutline(element) || roleOf(element) === "combobox" || elementsOf(element).some(frames);
+}
+
+/** @param {Element} top */
+export function fieldsIn(top) {
+  return queryAll(FIELDS, top).filter(isRendered);
+}
+
+/** The two ends of a range share a box; other fields do not. @param {Element} box @param {Element} field */
+function holdsStrangers(box, field) {
+  if (box.matches("form, td, th, tr, fieldset, body") || box.querySelector("label")) return true;
+  const others = fieldsIn(box).filter((other) => other !== field && !holds(other, field) && isSeen(other));
+  return others.length > 1 || others.some((other) => !isTextInput(other) || hasOutline(other));
+}
+
+/** @param {Element} field */
+function boxAround(field) {
+  let box = hasOutline(field) && isSeen(field) ? field : null;
+  for (const above of lineage(parentOf(field), 6)) {
+    if (box && !coincide(rectOf(above), rectOf(box), 4) && roleOf(above) !== "combobox") break;
+    if (rectOf(above).height > Math.max(TALLEST_BOX, rectOf(field).height + 60) || holdsStrangers(above, field)) break;
+    if (box || looksLikeBox(above)) box = above;
+  }
+  return box;
+}
+
+/** A code editor draws its own text, and takes the keys in a speck of a textarea. @param {Element} input */
+export function editorAround(input) {
+  if (!(input instanceof HTMLTextAreaElement) || !isRendered(input)) return null;
+  if (isSeen(input) && rectOf(input).width > 20) return null;
+  const drawsText = (/** @type {Element} */ part) => part !== input && styleOf(part).cursor === "text" && isSeen(part);
+  const around = lineage(parentOf(input), 3).filter((above) => !above.matches("body, form"));
+  return around.find((above) => fieldsIn(above).length === 1 && queryAll("div", above).some(drawsText)) ?? null;
+}
+
+/** @param {Element} element */
+function neighboursOf(element) {
+  const next = element.nextElementSibling;
+  const after = next && !isRendered(next) && !next.matches(FIELDS) ? next.nextElementSibling : next;
+  return [after, element.previousElementSibling].flatMap((one) => (one && isSeen(one) ? one : []));
+}
+
+/** Whether an element is a kit's drawing rather than a form control, or a labelled field, of its own.
+ * @param {Element} element */
+function isDrawing(element) {
+  if (element.matches("input, select, textarea, label, a[href], [type=submit]")) return false;
+  return !queryAll("label, select, input[name]", element).some(isSeen);
+}
+
+/** @param {Element} select */
+function drawnSelect(select) {
+  const opens = (/** @type {Element} */ part) =>
+    isSeen(part) && (part.matches("[role=combobox], [aria-haspopup], [aria-expanded], input") || isClickable(part));
+  const drawn = neighboursOf(select).find(
+    (one) =>
+      isDrawing(one) &&
+      (one.matches("button") ? one.matches("[aria-expanded]") : [one, ...queryAll("*", one)].some(opens)),
+  );
+  if (drawn) return drawn;
+  // Others wrap the select, in or near the part that they draw.
+  const wrappers = lineage(parentOf(select), 2).filter((above) => isSeen(above) && rectOf(above).height < 100);
+  return wrappers.find((above) => above.matches("[role=combobox], [role=listbox], [aria-haspopup]"));
+}
+
+/** @param {Element} input */
+function drawnToggle(input) {
+  const labels = labelElementsOf(input).filter(isSeen);
+  const wrapping = labels.find((label) => holds(label, input));
+  if (wrapping) return wrapping;
+  const isSmall = (/** @type {Element} */ part) => hasArea(rectOf(part)) && rectOf(part).height <= 60;
+  const drawn = neighboursOf(input).find(
+    (one) =>
+      isSmall(one) &&
+      isDrawing(one) &&
+      (one.matches("button") ? one.matches("[aria-checked]") : styleOf(one).cursor === "pointer" || isClickable(one)),
+  );
+  if (drawn) return drawn;
+  if (labels.length) return labels[0];
+  // A transparent input laid over its drawing takes the click itself.
+  const parent = parentOf(input);
+  return parent && isRendered(input) && isSeen(parent) && isSmall(parent) && rectOf(parent).width <= 120
+    ? parent
+    : null;
+}
+
+/** @param {Element} field */
+function drawnTextField(field) {
+  const editor = editorAround(field);
+  if (editor) return editor;
+  const parent = parentOf(field);
+  if (isRendered(field) && (isSeen(field) || (parent && !isGone(parent)) || roleOf(field) === "combobox")) {
+    const box = boxAround(field);
+    // An unseen input in a box that it does not serve is a honeypot.
+    if (box && (isSeen(field) || roleOf(field) === "combobox" || coincide(rectOf(field), rectOf(box), 40))) return box;
+  }
+  if (isSeen(field)) return null;
+  const twin = neighboursOf(field).find(
+    (one) => one === field.nextElementSibling && one.matches("input:not([name], [id])"),
+  );
+  if (twin && !labelElementsOf(twin).length) return twin;
+  if (!(field instanceof HTMLTextAreaElement)) return null;
+  const edits = (/** @type {Element} */ part) => part.matches("iframe") || isEditingHost(part) || editorAround(part);
+  return neighboursOf(field).find((one) => [one, ...queryAll(`iframe, textarea, ${EDITABLE}`, one)].some(edits));
+}
+
+/** @type {(element: Element) => Element} */
+export const faceOf = memo((element) => {
+  if (isTextInput(element)) return drawnTextField(element) ?? element;
+  if (element.matches("[role=combobox]:not(select)") && isSeen(element)) return boxAround(element) ?? element;
+  if (!element.matches("input, select") || isSeen(element)) return element;
+  if (isNativeToggle(element)) return drawnToggle(element) ?? element;
+  const parent = parentOf(element);
+  if (isFileInput(element)) {
+    const wraps = parent && !parent.matches("body, form") && isSeen(parent) && fieldsIn(parent).every(isFileInput);
+    return labelElementsOf(element).find(isSeen) ?? (wraps && rectOf(parent).height < 300 ? parent : element);
+  }
+  if (!(element instanceof HTMLSelectElement)) return element;
+  // A transparent select laid over a drawing is still the native control.
+  const overlays = parent && isRendered(element) && isSeen(parent) && coincide(rectOf(element), rectOf(parent), 8);
+  return drawnSelect(element) ?? (overlays ? parent : element);
+});
+
+/** For each face that is drawn for a field, that field; a native one before the kit's inner parts.
+ * @type {(_: null) => Map<Element, Element>} */
+export const fieldsByFace = memo(() => {
+  const fields = new Map();
+  for (const field of queryAll(FIELDS)) {
+    const face = faceOf(field);
+    if (face !== field && !isFileInput(field) && (!fields.has(face) || !holds(face, field))) fields.set(face, field);
+  }
+  return fields;
+});
+
+/** The control that an inner part of a widget belongs to: the outermost that has it in its face.
+ * @param {Element} part */
+export function widgetOf(part) {
+  let widget = part;
+  for (const above of lineage(part, 12)) {
+    const field = fieldsByFace(null).get(above) ?? (roleOf(above) === "combobox" ? above : null);
+    // The two ends of a range are controls of their own.
+    if (field && !(isTextInput(field) && isTextInput(part) && holds(above, field))) widget = field;
+  }
+  return widget;
+}
+
+/** Where a widget takes its keys, if anywhere. @param {Element} widget */
+export function inputOf(widget) {
+  const face = faceOf(widget);
+  if (isEditingHost(widget) || (isTextInput(widget) && holds(face, widget))) return widget;
+  const parts = [face, ...queryAll(`input, textarea, iframe, ${EDITABLE}`, face)].filter(isRendered);
+  return parts.find((part) => part.matches("iframe") || isEditingHost(part)) ?? parts.find(isTextInput) ?? null;
+}

@@ -1,0 +1,226 @@
+// What the steps that fill, select and check need to know about a field, and the few native pickers that they set.
+import { whyOff } from "./aim.js";
+import { describe } from "./describe.js";
+import { closest, focused, holds, lineage, queryAll, rectOf, styleOf } from "./dom.js";
+import { editorAround, faceOf, fieldsIn, inputOf, isFileInput, isTextInput } from "./faces.js";
+import { hold } from "./handles.js";
+import { hitAt } from "./layers.js";
+import { bestMatches } from "./options.js";
+import { looksLikeChoices, popupsOf } from "./popups.js";
+import { DIALOG_ROLES, isClickable, isEditingHost, roleOf } from "./roles.js";
+import { textOf } from "./text.js";
+import {
+  checkedState,
+  chipsIn,
+  chosenIn,
+  codeBoxesOf,
+  isDropDown,
+  isPassword,
+  piecesIn,
+  removerOf,
+  typedIn,
+  valueIn,
+} from "./values.js";
+import { isSeen, onScreenPart } from "./visibility.js";
+import { collapse } from "./words.js";
+
+/** @param {Element} widget @param {Element | null} input */
+function fieldKind(widget, input) {
+  if (
+    widget instanceof HTMLSelectElement &&
+    holds(faceOf(widget), widget) &&
+    !faceOf(widget).matches("[role], [aria-haspopup]")
+  )
+    return "select";
+  if (isFileInput(widget)) return "file";
+  if (widget.matches("iframe") || input?.matches("iframe")) return "frame";
+  if (input instanceof HTMLInputElement && /^(date|time|month|week|datetime-local|color|range)$/.test(input.type))
+    return "picker";
+  if (roleOf(widget) === "slider") return "slider";
+  if (widget instanceof HTMLSelectElement || !input) return isDropDown(widget) ? "list" : "other";
+  if (editorAround(input)) return "code";
+  if (isEditingHost(input)) return "rich";
+  return input instanceof HTMLTextAreaElement ? "lines" : "line";
+}
+
+/** @param {Element} widget */
+export function inspect(widget) {
+  const face = faceOf(widget);
+  const input = inputOf(widget);
+  const ends = face === widget ? [] : fieldsIn(face).filter((one) => isTextInput(one) && isSeen(one));
+  const number = (/** @type {string} */ name) => (widget.hasAttribute(name) ? Number(widget.getAttribute(name)) : null);
+  const isLocked = (/** @type {Element | null} */ one) =>
+    !!one && (one.hasAttribute("readonly") || one.getAttribute("aria-readonly") === "true");
+  return {
+    kind: fieldKind(widget, input),
+    role: roleOf(widget),
+    type: input instanceof HTMLInputElement ? input.type : "",
+    input: input && hold(input),
+    boxes: input instanceof HTMLInputElement ? codeBoxesOf(input).map(hold) : [],
+    one_character: input instanceof HTMLInputElement && input.maxLength === 1,
+    ends: ends.length === 2 ? ends.map(hold) : [],
+    around: lineage(face, 5)
+      .slice(1)
+      .filter((above) => !above.matches("html, body"))
+      .map(hold),
+    off: whyOff(widget),
+    read_only: isLocked(input ?? widget),
+    secret: !!input && isPassword(input),
+    multiple: widget.hasAttribute("multiple"),
+    drop_down: isDropDown(widget),
+    dressed: face !== widget,
+    focused: input ? holds(input, focused()) : holds(face, focused()),
+    text: input && !input.matches("iframe") ? typedIn(input) : "",
+    value: valueIn(widget),
+    chosen: chosenIn(widget),
+    pieces: widget instanceof HTMLSelectElement ? [] : piecesIn(widget).map(({ text }) => text),
+    chips: chipsIn(widget),
+    checked: checkedState(widget),
+    level: number("aria-valuenow"),
+  };
+}
+
+/** Any element's value or text. @param {Element} element */
+export function readOut(element) {
+  if (isPassword(element)) return { text: "", password: true };
+  return { text: collapse(valueIn(element) ?? textOf(element)), password: false };
+}
+
+/** @param {Element} element */
+function announce(element) {
+  element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  element.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/** The browser draws these pickers outside the page, where no input event reaches.
+ * @param {HTMLInputElement} input @param {string} value */
+export function setPicker(input, value) {
+  const trial = /** @type {HTMLInputElement} */ (input.cloneNode());
+  trial.value = value;
+  const isKept =
+    input.type === "range"
+      ? Number(trial.value) === Number(value)
+      : input.type === "color"
+        ? trial.value === value.toLowerCase()
+        : trial.value || !value;
+  if (!isKept) return false;
+  input.focus();
+  input.value = value;
+  announce(input);
+  return true;
+}
+
+/** @param {HTMLSelectElement} select @param {string[]} values */
+export function setSelect(select, values) {
+  const options = [...select.options].filter((option) => !option.hidden && getComputedStyle(option).display !== "none");
+  const texts = options.map((option) => collapse(option.label));
+  const spellings = (/** @type {HTMLOptionElement} */ option) => [
+    collapse(option.label),
+    `${option.closest("optgroup")?.label} / ${option.label}`,
+  ];
+  const wanted = new Set();
+  for (const value of values) {
+    const matches = value.trim()
+      ? bestMatches(options, spellings, value)
+      : options.filter((option) => !option.value).slice(0, 1);
+    if (!matches.length) return { problem: "missing", value, texts };
+    if (new Set(matches.map((option) => option.value)).size > 1)
+      return {
+        problem: "ambiguous",
+        value,
+        texts: matches.map((option) => spellings(option)[option.closest("optgroup") ? 1 : 0]),
+      };
+    if (matches[0].matches(":disabled") && !matches[0].selected) return { problem: "disabled", value, texts };
+    wanted.add(matches[0]);
+  }
+  const changed = [...select.options].some((option) => option.selected !== wanted.has(option));
+  if (changed) {
+    select.focus();
+    for (const option of select.options)
+      if (select.multiple || wanted.has(option)) option.selected = wanted.has(option);
+    announce(select);
+  }
+  return { problem: null, changed, value: "", texts: [...wanted].map((option) => collapse(option.label)) };
+}
+
+/** A transparent file input that lies over a drawn button. @param {Element} button */
+export function fileInputOver(button) {
+  const { left, top, width, height } = rectOf(button);
+  const hit = hitAt(left + width / 2, top + height / 2);
+  return hit && isFileInput(hit) ? hold(hit) : null;
+}
+
+/** The editable body of an editor's frame. */
+export function editableBody() {
+  const host = [document.body, ...queryAll("[contenteditable]")].find(
+    (one) => one && (isEditingHost(one) || document.designMode === "on"),
+  );
+  return host ? hold(host) : null;
+}
+
+/** Whether the field's suggestions are showing, and whether `next` is among them.
+ * @param {Element} widget @param {Element | null} next */
+export function suggestions(widget, next) {
+  const popups = popupsOf(widget).filter(looksLikeChoices);
+  return { open: popups.length > 0, picked: popups.some((popup) => holds(popup, next)) };
+}
+
+/** @param {Element} widget */
+export function blur(widget) {
+  const now = focused();
+  const isOurs =
+    holds(faceOf(widget), now) ||
+    popupsOf(widget).some((popup) => holds(popup, now)) ||
+    (widget instanceof HTMLInputElement && codeBoxesOf(widget).some((box) => box === now));
+  if (!(now instanceof HTMLElement) || !(isOurs || now === widget)) return null;
+  now.blur();
+  return hold(now);
+}
+
+/** How to close a popup that outlasts the focus. In a dialog, Escape might close the dialog too.
+ * @param {Element} widget */
+export function wayOut(widget) {
+  if (!popupsOf(widget).some(looksLikeChoices)) return null;
+  const line = lineage(faceOf(widget)).slice(1);
+  const isLayer = (/** @type {Element} */ above) =>
+    DIALOG_ROLES.has(roleOf(above)) || styleOf(above).position === "fixed";
+  const layer = line.findIndex(isLayer);
+  const fillsScreen = (/** @type {Element} */ above) =>
+    rectOf(above).height >= innerHeight * 0.95 && rectOf(above).width >= innerWidth * 0.95;
+  const inert = (layer < 0 ? line : line.slice(0, layer + 1).filter((above) => !fillsScreen(above))).filter(
+    (above) => !isClickable(above) && !above.closest("label, tr, a, button") && styleOf(above).cursor !== "pointer",
+  );
+  for (const above of inert) {
+    const { left, top, right, bottom } = onScreenPart(rectOf(above), above);
+    const spots = [top + 3, (top + bottom) / 2, bottom - 3].flatMap((y) =>
+      [right - 20, left + 3, (left + right) / 2].map((x) => [x, y]),
+    );
+    const point = spots.find(([x, y]) => hitAt(x, y) === above);
+    if (point) return { in_dialog: layer >= 0, blank: hold(above), point };
+  }
+  return { in_dialog: layer >= 0, blank: null, point: null };
+}
+
+/** The cross that removes one chosen piece. @param {Element} widget @param {string} text */
+export function remover(widget, text) {
+  const [piece] = bestMatches(piecesIn(widget), (one) => [one.text], text);
+  const cross = piece && removerOf(piece.part, faceOf(widget));
+  return cross ? hold(cross) : null;
+}
+
+/** The field that has the focus in this frame, if it takes text. */
+export function focusedField() {
+  const now = focused();
+  if (now?.matches("iframe, frame")) return { id: hold(now), what: "", frame: true };
+  const field = closest(now, (above) => isTextInput(above) || isEditingHost(above));
+  return field && { id: hold(field), what: describe(field), frame: false };
+}
+
+/** Where a thing is, for a drag: the whole item of a list, not just its words. @param {Element} element */
+export function itemBox(element) {
+  const item =
+    lineage(element, 4).findLast((above) => textOf(above) === textOf(element) && !above.matches("body, html")) ??
+    element;
+  const { left, top, right, bottom } = rectOf(item);
+  return { left, top, right, bottom };
+}

@@ -1,0 +1,88 @@
+// Judges real input events as they arrive, and swallows those that would reach the wrong thing.
+import { describe } from "./describe.js";
+import { focused, forget, holds, rectOf } from "./dom.js";
+import { faceOf } from "./faces.js";
+import { coincide } from "./geometry.js";
+import { hitAt, receives } from "./layers.js";
+import { isSeen } from "./visibility.js";
+
+const POINTER_EVENTS = [
+  "pointerdown",
+  "mousedown",
+  "pointerup",
+  "mouseup",
+  "click",
+  "auxclick",
+  "dblclick",
+  "contextmenu",
+];
+const KEY_EVENTS = ["keydown", "keypress", "beforeinput"];
+
+/** `landed`: input reached the element. `stray`: what would have got some of it instead.
+ * @type {{landed: boolean, stray: string, stop: AbortController} | null} */
+let guarding = null;
+
+/** @param {string[]} types @param {(event: Event, state: NonNullable<typeof guarding>) => void} judge */
+function guard(types, judge) {
+  guarding?.stop.abort();
+  const state = { landed: false, stray: "", stop: new AbortController() };
+  guarding = state;
+  const listener = (/** @type {Event} */ event) => {
+    if (!event.isTrusted) return;
+    forget();
+    if (!state.stray) judge(event, state);
+    if (state.stray) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    }
+  };
+  for (const type of types) addEventListener(type, listener, { capture: true, signal: state.stop.signal });
+}
+
+/** With no element, the click is meant for a child frame, and any that arrives here is stray.
+ * @param {Element | null} element */
+export function guardClick(element) {
+  /** @type {DOMRect | null} */
+  let pressedAt = null;
+  guard(POINTER_EVENTS, (event, state) => {
+    const { clientX, clientY, type } = /** @type {PointerEvent} */ (event);
+    if (type !== "pointerdown" && (type !== "pointerup" || !pressedAt)) return;
+    const hit = hitAt(clientX, clientY);
+    if (element && receives(element, hit)) {
+      state.landed = true;
+      pressedAt = rectOf(faceOf(element));
+      return;
+    }
+    // A press may rightly redraw the element or open a menu over it; it must not push it out from under the pointer.
+    const face = element && faceOf(element);
+    if (pressedAt && face && (!isSeen(face) || coincide(pressedAt, rectOf(face), 2))) return;
+    state.stray = hit ? describe(hit) : "the page";
+  });
+}
+
+/** Keys may reach only these fields, wherever the page moves the focus. @param {Element[]} fields */
+export function guardKeys(fields) {
+  guard(KEY_EVENTS, (_, state) => {
+    const now = focused();
+    // A field that is drawn anew while it is typed in passes the focus to its replacement.
+    const replaced =
+      !fields[0].isConnected && now?.localName === fields[0].localName && coincide(rectOf(now), start, 8);
+    if (replaced || fields.some((field) => holds(field, now))) state.landed = true;
+    else state.stray = now && now !== document.body ? describe(now) : "the page";
+  });
+  const start = rectOf(fields[0]);
+}
+
+export function endGuard() {
+  const { landed = false, stray = "" } = guarding ?? {};
+  guarding?.stop.abort();
+  guarding = null;
+  return { landed, stray };
+}
+
+/** For an Enter that is meant for a field alone. */
+export function guardForms() {
+  guard(["submit", "click"], (_, state) => {
+    state.stray = "the form";
+  });
+}

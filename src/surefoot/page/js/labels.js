@@ -1,0 +1,108 @@
+// All the words by which a person might call a thing.
+import { captionsOf } from "./captions.js";
+import { holds, memo, parentOf, queryAll, referenced } from "./dom.js";
+import { faceOf, hasFill, inputOf, isFileInput } from "./faces.js";
+import { labelElementsOf, nameOf } from "./names.js";
+import { FIELDS, isControl, roleOf, TOGGLE_ROLES } from "./roles.js";
+import { iconText, isIconFont, linesOf, seenTextNodes, sourceText, textOf } from "./text.js";
+import { isDropDown, promptOf } from "./values.js";
+import { isSeen } from "./visibility.js";
+import { collapse, hasWords, keyOf, withoutCount } from "./words.js";
+
+/** A trailing number in an element of its own. @param {Element} element */
+function badgeOf(element) {
+  const nodes = seenTextNodes(element);
+  const last = nodes.at(-1);
+  const badge = last && nodes.length > 1 && /^\d[\d,]*\+?$/.test(last.data.trim()) ? parentOf(last) : null;
+  if (!badge || badge === element || textOf(badge) !== last?.data.trim()) return null;
+  return badge.matches("b, strong, em, mark") && !hasFill(badge) ? null : badge;
+}
+
+/** Its visible text as it stands, then without icon words, submenus and a badge. @param {Element} element */
+export function spellingsOf(element) {
+  const text = textOf(element);
+  if (!text || !(element.firstElementChild || element.getRootNode() !== document)) return [text];
+  const badge = /\d\+?$/.test(text) ? badgeOf(element) : null;
+  const isExtra = (/** @type {Element} */ part) =>
+    part !== element && (isIconFont(part) || part.matches("select, [role=group], [role=menu], [role=listbox]"));
+  const without = (/** @type {Element | null} */ also) =>
+    linesOf(element, { instead: (part) => (part === also || isExtra(part) ? "" : undefined) }).join(" ");
+  return badge ? [text, without(null), without(badge)] : [text, without(null)];
+}
+
+/** @param {Element} field */
+function givenLabels(field) {
+  const face = faceOf(field);
+  const labels = [...labelElementsOf(field), ...referenced(field, "aria-labelledby")];
+  // A kit may label its box by the value inside it.
+  const outside = labels.filter(
+    (label) => TOGGLE_ROLES.has(roleOf(field)) || isFileInput(field) || !holds(face, label),
+  );
+  const words = outside.flatMap((label) => {
+    const own = linesOf(label, {
+      instead: (part) => (part !== label && (part === face || part === field) ? "" : undefined),
+    });
+    if (!own.length) return [sourceText(label)];
+    // A label's later lines are hints.
+    return holds(label, field) && !TOGGLE_ROLES.has(roleOf(field))
+      ? [own.join(" "), own[0]]
+      : [...spellingsOf(label), own[0]];
+  });
+  const joined = field.hasAttribute("aria-labelledby") && outside.length ? nameOf(field) : "";
+  const isPieced = referenced(field, "aria-labelledby").filter((label) => outside.includes(label)).length > 1;
+  const ariaLabel = field.getAttribute("aria-label") ?? "";
+  return (isPieced ? [joined] : [ariaLabel, ...words, joined]).filter(hasWords);
+}
+
+/** @param {Element} field */
+function fieldLabels(field) {
+  const face = faceOf(field);
+  const isToggle = TOGGLE_ROLES.has(roleOf(field));
+  const input = (!isToggle && inputOf(field)) || field;
+  const given = [...givenLabels(field), ...(input === field ? [] : givenLabels(input))];
+  if (isToggle && !given.length) given.push(...[...spellingsOf(face), nameOf(field)].filter(hasWords));
+  const hints = [field, input].flatMap((one) =>
+    ["placeholder", "aria-placeholder", "data-placeholder", "title"].map((name) => one.getAttribute(name) ?? ""),
+  );
+  if (isDropDown(field)) hints.push(promptOf(field));
+  // A kit's own aria-label ("Search", "date") or a switch's "ON" is not what the page calls the field.
+  const showsLabel = [field, input].some((one) =>
+    [...labelElementsOf(one), ...referenced(one, "aria-labelledby")].some(
+      (label) => hasWords(textOf(label)) && (isToggle || !holds(face, label)),
+    ),
+  );
+  const isOption = isToggle && given.length > 0 && roleOf(field) !== "switch" && !given.every(isSwitchWord);
+  const captions =
+    (showsLabel && !given.every(isSwitchWord)) || isOption || !isSeen(face) ? [] : captionsOf(field, isToggle);
+  const hasOwn = labelElementsOf(field).length > 0 || field.hasAttribute("aria-label");
+  const own = given.filter((words) => !isSwitchWord(words) || !captions.length);
+  return hasOwn ? [...own, ...captions, ...hints, nameOf(field)] : [...captions, ...own, ...hints, nameOf(field)];
+}
+
+/** @param {string} words */
+function isSwitchWord(words) {
+  return /^(on|off|开|关|开启|关闭)$/i.test(words);
+}
+
+/** The best comes first. @type {(element: Element) => string[]} */
+export const labelsOf = memo((element) => {
+  let labels;
+  if (element.matches(FIELDS) || element.matches("iframe")) labels = fieldLabels(element);
+  else {
+    const texts = isSeen(element) ? spellingsOf(element) : [sourceText(element)];
+    const name = nameOf(element);
+    const speaksForItself = isControl(element) || !name;
+    labels = [name, ...(speaksForItself || element.matches("h1, h2, h3, h4, h5, h6, td, th") ? texts : [])];
+    labels.push(element.getAttribute("title") ?? "", isControl(element) ? "" : iconText(element));
+    if (!texts.some(hasWords)) labels.push(...queryAll("[title], [alt], [aria-label], svg", element).map(iconText));
+    if (element.matches("[aria-haspopup=listbox], [role=listbox]")) labels.push(...captionsOf(element, false));
+  }
+  return [...new Set(labels.map(collapse))].filter(Boolean);
+});
+
+/** A test for a whole name, which allows a trailing count. @param {string} wanted */
+export function wholeName(wanted) {
+  const key = keyOf(wanted);
+  return (/** @type {string} */ label) =>
+    keyOf(label) === key || (/[)\]】）]/.test(label) && keyOf(withoutCount(label)) === key);
+}

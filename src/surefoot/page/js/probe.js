@@ -1,0 +1,255 @@
+// The only script in the page's own world. It records what the isolated world cannot see: pending timers and
+// requests with their causes, closed shadow roots, and listeners. It decides nothing; settle.js does.
+// Pages replace built-ins, so it keeps its own copies and avoids the fancy ones.
+(() => {
+  /** @typedef {{root: number, parent?: Task, kind?: string, mark?: string, started?: number, delay?: number,
+   *   loop?: number, depth: number}} Task */
+  // biome-ignore lint/suspicious/noShadowRestrictedNames: these copies are meant to shadow what a page may replace
+  const { Map, WeakMap, WeakRef, Error, CustomEvent, InputEvent, StaticRange, Promise, performance } = window;
+  const { apply } = Reflect;
+  const now = Date.now;
+  const { addEventListener: listen, dispatchEvent: dispatch } = EventTarget.prototype;
+  const then = Promise.prototype.then;
+  const sourceOf = Function.prototype.toString;
+  const microtask = queueMicrotask.bind(window);
+  const currentEvent = Object.getOwnPropertyDescriptor(window, "event")?.get;
+  const ANCESTRY = 12;
+  const PROMISE_HOPS = 40;
+
+  // `performance` carries the messages, since document.open() wipes the listeners of a window.
+  /** @param {Event} event */
+  const tell = (event) => apply(dispatch, performance, [event]);
+  if (!tell(new CustomEvent("surefoot:present", { cancelable: true }))) return;
+  performance.addEventListener("surefoot:present", (event) => event.preventDefault());
+
+  /** @type {Map<unknown, Task>} */
+  const pending = new Map();
+  /** @type {WeakMap<object, Task>} */
+  const owners = new WeakMap();
+  /** @type {Task | undefined} */
+  let running;
+  /** @type {Task | undefined} */
+  let posted;
+  let hops = 0;
+  let watched = false;
+  const BACKGROUND = { root: 0, depth: 0 };
+
+  /** The task whose callback is running; anything else, such as a click, is a new root. @returns {Task} */
+  function cause() {
+    const event = currentEvent && apply(currentEvent, window, []);
+    const source = event?.target;
+    if (running) return running;
+    if (source instanceof MessagePort && posted) return posted;
+    if (source instanceof WebSocket || source instanceof EventSource || source instanceof Worker) {
+      const asked = owners.get(source);
+      return asked && now() - (asked.started ?? 0) < 2000 ? asked : BACKGROUND;
+    }
+    return (source && owners.get(source)) || { root: now(), depth: 0 };
+  }
+
+  /** Keeps `task` as the cause through the promise callbacks that follow. @param {Task} task */
+  function enter(task) {
+    const idle = !running;
+    running = task;
+    hops = PROMISE_HOPS;
+    if (idle) microtask(hop);
+  }
+
+  function hop() {
+    if (hops-- > 0) microtask(hop);
+    else running = undefined;
+  }
+
+  /** A task whose mark is among its ancestors is a loop: polling, a clock or an animation.
+   * @param {string} kind @param {string} mark @param {number} [delay] @returns {Task} */
+  function begin(kind, mark, delay = 0) {
+    const parent = cause();
+    /** @type {Task} */
+    const task = { root: parent.root, parent, kind, mark, delay, started: now(), depth: parent.depth + 1 };
+    for (let above = task.parent; above; above = above.parent) {
+      if (above.mark !== mark) continue;
+      task.loop = above.loop ?? above.started;
+      task.parent = { ...above, parent: undefined, loop: task.loop };
+      task.depth = 1;
+      break;
+    }
+    if (task.depth > ANCESTRY) Object.assign(task, { parent: undefined, depth: 0 });
+    if (task.loop === undefined && parent.loop !== undefined) task.loop = parent.loop;
+    return task;
+  }
+
+  /** @param {unknown} key */
+  function end(key) {
+    if (pending.delete(key) && watched) {
+      watched = false;
+      tell(new CustomEvent("surefoot:progress"));
+    }
+  }
+
+  /** @param {any} owner @param {string} name @param {(original: Function, self: any, args: any[]) => any} around */
+  function wrap(owner, name, around) {
+    if (typeof owner[name] === "function") owner[name] = new Proxy(owner[name], { apply: around });
+  }
+
+  /** @param {Function} callback */
+  function identity(callback) {
+    const source = apply(sourceOf, callback, []);
+    // Every `await sleep()` hands over the same native function; only the call site tells them apart.
+    return source.length < 60 ? source + new Error().stack : source;
+  }
+
+  /** @param {string} set @param {string} clear @param {"timer" | "interval" | "frame"} kind */
+  function trackTimers(set, clear, kind) {
+    const keyOf = (/** @type {unknown} */ id) => (kind === "frame" ? `frame ${id}` : Number(id));
+    wrap(window, set, (original, self, args) => {
+      const callback = args[0];
+      const delay = kind === "frame" ? 0 : Number(args[1]) || 0;
+      const isCode = typeof callback !== "function";
+      const task = begin(kind, `${delay} ${isCode ? String(callback) : identity(callback)}`, delay);
+      if (kind === "interval") task.loop ??= task.started;
+      const run = (/** @type {any[]} */ ...given) => {
+        enter(task);
+        if (kind !== "interval") end(key);
+        return isCode ? undefined : apply(callback, window, given);
+      };
+      if (!isCode) args[0] = run;
+      const id = apply(original, self, args);
+      const key = keyOf(id);
+      pending.set(key, task);
+      // A string of code cannot be wrapped, so a twin timer marks its end.
+      if (isCode && kind === "timer") apply(original, self, [run, delay]);
+      return id;
+    });
+    wrap(window, clear, (original, self, args) => {
+      end(keyOf(args[0]));
+      return apply(original, self, args);
+    });
+  }
+  trackTimers("setTimeout", "clearTimeout", "timer");
+  trackTimers("setInterval", "clearInterval", "interval");
+  trackTimers("requestAnimationFrame", "cancelAnimationFrame", "frame");
+
+  /** @param {unknown} url @param {unknown} body */
+  function requestMark(url, body) {
+    // Timestamps and random numbers only defeat caches.
+    return `${url} ${typeof body === "string" ? body.slice(0, 500) : ""}`.replace(/\d{10,}/g, "");
+  }
+
+  /** @param {Task} task @param {Promise<unknown>} promise */
+  function trackPromise(task, promise) {
+    pending.set(task, task);
+    const finish = () => {
+      enter(task);
+      end(task);
+    };
+    const kept = (/** @type {unknown} */ value) => {
+      finish();
+      return value;
+    };
+    const broken = (/** @type {unknown} */ error) => {
+      finish();
+      throw error;
+    };
+    return apply(then, promise, [kept, broken]);
+  }
+
+  /** The latest requests, so that those of a poller are not put down to an action. @type {string[]} */
+  const requested = [];
+  /** @param {unknown} url @param {unknown} body */
+  function beginRequest(url, body) {
+    const task = begin("request", requestMark(url, body));
+    if (requested.push(`sent ${task.root} ${task.started} 0 0 ${url}\n`) > 50) requested.shift();
+    return task;
+  }
+
+  wrap(window, "fetch", (original, self, args) => {
+    const task = beginRequest(args[0]?.url ?? args[0], args[1]?.body);
+    return trackPromise(task, apply(original, self, args));
+  });
+  for (const name of ["text", "json", "blob", "arrayBuffer", "bytes", "formData"]) {
+    wrap(Response.prototype, name, (original, self, args) =>
+      trackPromise(begin("request", `body ${requestMark(self.url, "")} ${cause().mark}`), apply(original, self, args)),
+    );
+  }
+  wrap(ReadableStreamDefaultReader.prototype, "read", (original, self, args) =>
+    trackPromise(begin("reply", "stream"), apply(original, self, args)),
+  );
+
+  /** @type {WeakMap<object, unknown>} */
+  const addresses = new WeakMap();
+  wrap(XMLHttpRequest.prototype, "open", (original, self, args) => {
+    end(self);
+    addresses.set(self, args[1]);
+    return apply(original, self, args);
+  });
+  wrap(XMLHttpRequest.prototype, "send", (original, self, args) => {
+    const task = beginRequest(addresses.get(self), args[0]);
+    owners.set(self, task);
+    const result = apply(original, self, args);
+    if (self.readyState !== 4) {
+      pending.set(self, task);
+      // A poller may have reopened the same object by the time that this fires.
+      apply(listen, self, ["loadend", () => self.readyState !== 1 && end(self), { once: true }]);
+    }
+    return result;
+  });
+
+  /** @param {Function} original @param {any} self @param {any[]} args */
+  function awaitReply(original, self, args) {
+    const result = apply(original, self, args);
+    const task = begin("reply", "message");
+    owners.set(self, task);
+    pending.set(self, task);
+    apply(listen, self, ["message", () => end(self), { once: true }]);
+    return result;
+  }
+  wrap(WebSocket.prototype, "send", awaitReply);
+  wrap(Worker.prototype, "postMessage", awaitReply);
+
+  // React schedules its rendering through a message channel.
+  wrap(MessagePort.prototype, "postMessage", (original, self, args) => {
+    posted = cause();
+    return apply(original, self, args);
+  });
+
+  performance.addEventListener("surefoot:tasks", () => {
+    let lines = requested.join("");
+    pending.forEach((task) => {
+      lines += `${task.kind} ${task.root} ${task.started} ${task.delay} ${task.loop ?? 0}\n`;
+    });
+    watched = true;
+    tell(new CustomEvent("surefoot:tasks-are", { detail: lines }));
+  });
+
+  /** @type {Record<string, WeakRef<Node>[]>} */
+  const found = { root: [], click: [], wheel: [] };
+  /** @param {string} kind @param {Node} node */
+  function report(kind, node) {
+    // A page that nobody looks at must not gather these for ever.
+    if (found[kind].push(new WeakRef(node)) > 100_000) found[kind].splice(0, 50_000);
+  }
+  wrap(Element.prototype, "attachShadow", (original, self, args) => {
+    const root = apply(original, self, args);
+    if (root.mode === "closed") report("root", root);
+    return root;
+  });
+  wrap(EventTarget.prototype, "addEventListener", (original, self, args) => {
+    if (self instanceof Element) {
+      if (args[0] === "click" || args[0] === "dblclick") report("click", self);
+      else if (args[0] === "wheel" || args[0] === "mousewheel") report("wheel", self);
+    }
+    return apply(original, self, args);
+  });
+  performance.addEventListener("surefoot:nodes", () => {
+    for (const kind of ["root", "click", "wheel"]) {
+      const batch = found[kind].splice(0);
+      for (let index = 0; index < batch.length; index++) {
+        const node = batch[index].deref();
+        if (!node) continue;
+        // A range is the one part of an event that reaches another world without being retargeted.
+        const range = new StaticRange({ startContainer: node, startOffset: 0, endContainer: node, endOffset: 0 });
+        tell(new InputEvent("surefoot:node-is", { data: kind, targetRanges: [range] }));
+      }
+    }
+  });
+})();

@@ -1,0 +1,143 @@
+// Waits until this frame has finished reacting to whatever happened since a given moment.
+import { pendingTasks, refresh } from "./bridge.js";
+import { framesIn } from "./find.js";
+
+const LONGEST_TIMER = 2200;
+const LOADING_REQUEST = 3000;
+const LOADING_LOOP = 250;
+const REPLY = 1500;
+/** Work that only ever begets more work is cut off this long after the action or the last request. */
+const LONGEST_CHAIN = 6500;
+const LOOKS_ONLY = /color|shadow|outline|border|background|decoration|fill|stroke|font|offset$|^(easing|composite)$/i;
+
+let lastRequestAt = 0;
+
+/** A frame that is off screen is never painted, so there is a limit. */
+export function nextPaint() {
+  return new Promise((resolve) => {
+    const limit = setTimeout(resolve, 100);
+    requestAnimationFrame(() => {
+      clearTimeout(limit);
+      // Observers of size and scrolling run after this callback, in the same frame.
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = resolve;
+      port2.postMessage(0);
+    });
+  });
+}
+
+/** @param {number} most milliseconds */
+function nextProgress(most) {
+  return new Promise((resolve) => {
+    const done = () => {
+      clearTimeout(limit);
+      performance.removeEventListener("surefoot:progress", done);
+      resolve(null);
+    };
+    const limit = setTimeout(done, most);
+    performance.addEventListener("surefoot:progress", done);
+  });
+}
+
+/** Until when a task is waited for. @param {import("./bridge.js").PendingTask} task @param {boolean} loading */
+function patienceFor({ kind, started, delay, loop }, loading) {
+  if (delay > LONGEST_TIMER || kind === "sent") return 0;
+  if (loop) {
+    const end = loop + (loading ? LOADING_LOOP : LONGEST_TIMER);
+    if (started + delay > end) return 0;
+    return kind === "request" ? started + LOADING_REQUEST : end;
+  }
+  if (kind === "request") return loading ? started + LOADING_REQUEST : Number.POSITIVE_INFINITY;
+  if (kind === "reply") return started + REPLY;
+  return started + delay + (kind === "frame" ? 200 : 1000);
+}
+
+/** Whether an animation that will soon end is moving, fading or sizing some content. @param {number} since */
+function isAnimating(since) {
+  return document.getAnimations().some((animation) => {
+    const effect = /** @type {KeyframeEffect | null} */ (animation.effect);
+    const { target } = effect ?? {};
+    if (!effect || !target || effect.pseudoElement || animation.playState !== "running") return false;
+    if (!(Number(effect.getComputedTiming().endTime) <= LONGEST_TIMER)) return false;
+    if (animation.startTime !== null && performance.timeOrigin + Number(animation.startTime) < since - 50) return false;
+    const matters = effect
+      .getKeyframes()
+      .some((frame) => Object.keys(frame).some((property) => !LOOKS_ONLY.test(property)));
+    return matters && (target.textContent?.trim() || target.querySelector("input, textarea, iframe"));
+  });
+}
+
+function navigationEntry() {
+  return /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType("navigation")[0]);
+}
+
+/** @param {number} since */
+function documentPatience(since) {
+  if (performance.timeOrigin < since) return 0;
+  const entry = navigationEntry();
+  if (document.readyState === "loading") {
+    // Only the top page must be whole; a frame may be a stream that never ends.
+    return window === window.top ? Number.POSITIVE_INFINITY : performance.timeOrigin + LONGEST_CHAIN;
+  }
+  const parsed = performance.timeOrigin + (entry?.domInteractive ?? 0);
+  if (document.readyState !== "complete") return parsed + LOADING_REQUEST;
+  const redirect = /^\s*([\d.]+)\s*[;,]\s*\S/.exec(
+    document.querySelector("meta[http-equiv=refresh i]")?.getAttribute("content") ?? "",
+  );
+  const delay = redirect ? Number(redirect[1]) * 1000 : Number.POSITIVE_INFINITY;
+  return delay <= LONGEST_TIMER ? performance.timeOrigin + (entry?.loadEventEnd ?? 0) + delay + 1000 : 0;
+}
+
+/** @param {number} since */
+function isBusy(since) {
+  const now = Date.now();
+  const loading = performance.timeOrigin >= since;
+  if (window.closed || documentPatience(since) > now) return true;
+  const awaited = pendingTasks().filter((task) => task.root >= since && patienceFor(task, loading) > now);
+  if (!loading && awaited.some((task) => task.kind === "request" && !task.loop)) {
+    lastRequestAt = now;
+    return true;
+  }
+  const origin = loading ? performance.timeOrigin + (navigationEntry()?.domInteractive ?? 0) : since;
+  return now < Math.max(origin, lastRequestAt) + LONGEST_CHAIN && (awaited.length > 0 || isAnimating(since));
+}
+
+/** @param {number} since a time by this page's clock @param {number} most milliseconds */
+export async function settle(since, most) {
+  const deadline = Date.now() + most;
+  let waited = false;
+  let quiet = false;
+  while (!quiet && Date.now() < deadline) {
+    if (isBusy(since)) {
+      waited = true;
+      await nextProgress(Math.min(25, deadline - Date.now()));
+    } else {
+      await nextPaint();
+      quiet = !isBusy(since);
+    }
+  }
+  refresh();
+  const polls = pendingTasks().filter((task) => task.kind === "sent" && task.root < since && task.started >= since);
+  return {
+    quiet,
+    waited,
+    parsed: document.readyState !== "loading",
+    status: performance.timeOrigin >= since ? (navigationEntry()?.responseStatus ?? 0) : null,
+    polls: polls.flatMap(({ url }) => (URL.canParse(url, document.baseURI) ? new URL(url, document.baseURI).href : [])),
+    frames: framesIn(),
+  };
+}
+
+/** Resolves when the page changes, or soon anyway, since styles change without a mutation. @param {number} most */
+export function nextChange(most) {
+  return new Promise((resolve) => {
+    const done = () => {
+      clearTimeout(limit);
+      observer.disconnect();
+      nextPaint().then(() => resolve(null));
+    };
+    const limit = setTimeout(done, most);
+    const observer = new MutationObserver(done);
+    observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+  });
+}

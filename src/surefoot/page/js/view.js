@@ -1,0 +1,368 @@
+// One walk of the page that gives the lines of the view. Python fits them to the budget.
+import { whyOff } from "./aim.js";
+import { describeCover, quote, shownName, shownRole, statesOf } from "./describe.js";
+import { childrenOf, displayOf, elementsOf, holds, isCode, memo, queryAll, rectOf } from "./dom.js";
+import { faceOf, fieldsByFace, inputOf, isFileInput, isTextInput, widgetOf } from "./faces.js";
+import { hold } from "./handles.js";
+import { freePoints, hitAt, modalOver } from "./layers.js";
+import { nameOf } from "./names.js";
+import { refCounter, refFor } from "./refs.js";
+import {
+  CELL_ROLES,
+  CONTROLS,
+  DIALOG_ROLES,
+  FIELDS,
+  headingLevel,
+  isClickable,
+  isControl,
+  REGION_ROLES,
+  roleOf,
+  startsPointer,
+  TABLE_ROLES,
+  TOGGLE_ROLES,
+} from "./roles.js";
+import { iconText, isIconFont, linesOf, separatorOf, textOf } from "./text.js";
+import { isDropDown, isPassword, promptOf, valueIn } from "./values.js";
+import { isGone, isOnScreen, isSeen, isTextSeen } from "./visibility.js";
+import { collapse, hasWords, keyOf } from "./words.js";
+
+/** Depth, kind, urgency (0 is the most urgent) and text. @typedef {[number, string, number, string]} Line */
+
+const OPTIONS_SHOWN = 12;
+const FIRST_ITEMS = 5;
+
+/** The notes on controls behind a modal layer, which Python shortens when there are many. @type {Set<string>} */
+const modalNotes = new Set();
+const modalNote = memo((/** @type {Element} */ modal) => {
+  const note = `covered by ${describeCover(modal, document.head ?? modal)}`;
+  modalNotes.add(note);
+  return note;
+});
+
+/** @param {Element} control */
+function obstacleTo(control) {
+  const off = whyOff(control);
+  if (off) return off;
+  const face = faceOf(control);
+  const modal = modalOver(face);
+  if (modal) return modalNote(modal);
+  if (!isOnScreen(face)) return "";
+  const { cover } = freePoints(control, 1);
+  if (!cover || holds(cover, face)) return cover ? "ignores the pointer" : "";
+  const canScrollFree =
+    document.documentElement.scrollHeight > innerHeight + 1 && cover.closest("header, nav, footer, thead");
+  return canScrollFree ? "" : `covered by ${describeCover(cover, face)}`;
+}
+
+/** @param {Element} control */
+function valuePart(control) {
+  if (TOGGLE_ROLES.has(roleOf(control))) return "";
+  const value = valueIn(control);
+  if (value && isPassword(control)) return " = ***";
+  const prompt = !value && isDropDown(control) ? promptOf(control) : "";
+  const hint = prompt || (value ? "" : (control.getAttribute("placeholder") ?? ""));
+  let text = value
+    ? ` = ${quote(value, 300)}`
+    : hint && keyOf(hint) !== keyOf(shownName(control))
+      ? ` hint ${quote(hint)}`
+      : "";
+  if (control instanceof HTMLSelectElement && control.options.length > 1) {
+    const labels = [...control.options]
+      .filter((option) => !option.hidden && !option.disabled)
+      .map((option) => collapse(option.label));
+    const rest = labels.length - OPTIONS_SHOWN;
+    text += ` [${labels.slice(0, OPTIONS_SHOWN).join(", ")}${rest > 0 ? `, ${rest} more` : ""}]`;
+  }
+  return text;
+}
+
+/** @param {Element} control */
+function controlText(control) {
+  const name = shownName(control) || (isControl(control) ? "" : textOf(control));
+  const shown = control.matches(FIELDS) || isDropDown(control) ? "" : textOf(control);
+  const differs = hasWords(shown) && !keyOf(name).includes(keyOf(shown)) && !control.querySelector(CONTROLS);
+  const states = [...statesOf(control), obstacleTo(control)].filter(Boolean);
+  const type =
+    control instanceof HTMLInputElement && /date|time|month|week|color|password/.test(control.type)
+      ? [control.type]
+      : [];
+  const notes = [...type, ...states];
+  const role = isControl(control) ? shownRole(control) : "clickable";
+  const head = `${role}${name ? ` ${quote(name, 200)}` : ""} ${refFor(control)}${differs ? ` shows ${quote(shown, 200)}` : ""}`;
+  return `${head}${valuePart(control)}${notes.length ? ` (${notes.join(", ")})` : ""}`;
+}
+
+class ViewWalk {
+  /** @param {number} mostPerList characters */
+  constructor(mostPerList) {
+    this.mostPerList = mostPerList;
+    this.length = 0;
+    /** @type {Line[]} */
+    this.lines = [];
+    this.depth = 0;
+    this.pending = "";
+    /** @type {Element | null} */
+    this.pendingFrom = null;
+    this.hasControl = false;
+    this.inCell = false;
+    this.urgent = false;
+    this.isLateItem = false;
+  }
+
+  /** @param {string} kind @param {string} text @param {Element} source */
+  push(kind, text, source) {
+    let urgency = this.isLateItem ? 4 : kind === "text" ? 3 : 2;
+    if (this.urgent) urgency = this.isLateItem ? 1 : 0;
+    else if (isOnScreen(source)) urgency = this.isLateItem ? 2 : 1;
+    this.lines.push([this.depth, kind, urgency, text]);
+    this.length += text.length;
+  }
+
+  flush() {
+    if (this.inCell) {
+      this.pending += " ";
+      return;
+    }
+    const text = collapse(this.pending);
+    if (this.pendingFrom && /[^\s\p{Co}|·•/]/u.test(text))
+      this.push(this.hasControl ? "control" : "text", text, this.pendingFrom);
+    Object.assign(this, { pending: "", pendingFrom: null, hasControl: false });
+  }
+
+  /** @param {string} text @param {Element} source */
+  add(text, source) {
+    this.pending += text;
+    if (text.trim()) this.pendingFrom ??= source;
+  }
+
+  /** @param {Element} control */
+  control(control) {
+    // A caption that has just gone by is the control's name, and need not stand twice.
+    const name = control.matches(FIELDS) && keyOf(shownName(control));
+    const last = this.lines.at(-1);
+    if (name && keyOf(this.pending) === name) this.pending = "";
+    else if (name && !this.inCell && !this.pending.trim() && last?.[1] === "text" && keyOf(last[3]) === name)
+      this.lines.pop();
+    this.add(` ${controlText(control)} `, faceOf(control));
+    this.hasControl = true;
+  }
+
+  /** @param {Element} element */
+  children(element) {
+    for (const child of childrenOf(element)) {
+      if (child instanceof Element) this.visit(child);
+      else if (child instanceof Text) {
+        if (!child.data.trim()) this.pending += " ";
+        else if (isTextSeen(child, element, this.inCell)) this.add(child.data, element);
+      }
+    }
+  }
+
+  /** @param {string} head @param {Element} element @param {() => void} walk */
+  section(head, element, walk) {
+    if (this.inCell) return walk();
+    this.flush();
+    const { urgent } = this;
+    const role = roleOf(element);
+    this.urgent ||= (DIALOG_ROLES.has(role) || role === "alert" || role === "menu") && isOnScreen(element);
+    this.push("section", head, element);
+    const start = this.lines.length;
+    this.depth++;
+    walk();
+    this.flush();
+    this.depth--;
+    this.urgent = urgent;
+    if (this.lines.length === start) this.lines.pop();
+  }
+
+  /** @param {Element} row */
+  row(row) {
+    this.flush();
+    const cells = [];
+    this.inCell = true;
+    for (const cell of elementsOf(row)) {
+      if (isGone(cell)) continue;
+      this.pending = "";
+      if (CELL_ROLES.has(roleOf(cell)) && !(roleOf(cell) === "columnheader" && startsPointer(cell)))
+        this.children(cell);
+      else this.visit(cell);
+      const sorted = cell.getAttribute("aria-sort");
+      cells.push(
+        collapse(this.pending).replaceAll("|", "\\|") + (sorted && sorted !== "none" ? ` (sorted ${sorted})` : ""),
+      );
+    }
+    Object.assign(this, { inCell: false, pending: "", pendingFrom: null, hasControl: false });
+    const marks = row.getAttribute("aria-selected") === "true" ? " (selected)" : "";
+    if (cells.some(Boolean)) this.push("row", `|${cells.join("|")}|${marks}`, row);
+  }
+
+  /** The children of a table body or a list: the first few matter most, and a huge rest is only counted.
+   * @param {Element} parent */
+  items(parent) {
+    const { isLateItem, length } = this;
+    let skipped = 0;
+    let digest = 0;
+    const sumUp = () => {
+      if (skipped) this.lines.push([this.depth, "skipped", skipped, String(digest)]);
+      skipped = 0;
+    };
+    elementsOf(parent).forEach((item, index) => {
+      if (this.length - length > this.mostPerList) {
+        const { top, bottom } = rectOf(item);
+        if (bottom <= 0 || top >= innerHeight) {
+          if (bottom > top) skipped++;
+          // Lets a change in these rows be noticed all the same.
+          const text = item.textContent ?? "";
+          for (let at = 0; at < text.length; at++) digest = (digest * 31 + text.charCodeAt(at)) | 0;
+          return;
+        }
+      }
+      sumUp();
+      this.isLateItem = isLateItem || index >= FIRST_ITEMS;
+      this.visit(item);
+      this.flush();
+    });
+    sumUp();
+    this.isLateItem = isLateItem;
+  }
+
+  /** @param {Element} element */
+  visit(element) {
+    if (isCode(element)) return;
+    const widget = fieldsByFace(null).get(element);
+    if (!widget && isGone(element)) {
+      if (displayOf(element) !== "none")
+        for (const layer of element.querySelectorAll(":modal, :popover-open")) this.visit(layer);
+      if (isFileInput(element) && faceOf(element) !== element) this.control(element);
+      return;
+    }
+    const separator = separatorOf(element);
+    const edge = () => (separator === "\n" ? this.flush() : this.add(separator, element));
+    edge();
+    if (widget && widgetOf(widget) === widget) this.widget(widget, element);
+    else this.plain(element);
+    edge();
+  }
+
+  /** A widget is one control, whatever its markup; an open list or a frame inside it is shown too.
+   * @param {Element} widget @param {Element} face */
+  widget(widget, face) {
+    const fields = queryAll("input", face).filter(
+      (one) => isTextInput(one) && widgetOf(one) === one && one !== widget && isSeen(one),
+    );
+    for (const field of [widget, ...fields]) this.control(field);
+    const isOwnPart = (/** @type {Element} */ part) => part !== widget && !holds(part, inputOf(widget));
+    const wanted = isDropDown(widget) ? "[role=listbox]" : "a[href], button, [role=listbox], iframe";
+    for (const part of queryAll(wanted, face))
+      if (isOwnPart(part) && isSeen(part) && (textOf(part) || nameOf(part))) this.plain(part);
+  }
+
+  /** @param {Element} element */
+  plain(element) {
+    const role = roleOf(element);
+    if (role === "frame") return this.frame(element);
+    if (isControl(element) && !(role === "listbox" && !element.matches("select"))) {
+      if (
+        element.matches(FIELDS) &&
+        (widgetOf(element) !== element || fieldsByFace(null).get(faceOf(element)) === element)
+      )
+        return;
+      if (isSeen(faceOf(element))) this.control(element);
+      if (element.matches(FIELDS) || !element.querySelector(CONTROLS)) return;
+      return this.nested(element);
+    }
+    if (element instanceof HTMLLabelElement && element.control && isSeen(faceOf(element.control))) {
+      const isName = keyOf(shownName(element.control)) === keyOf(textOf(element));
+      if (isName) return this.nested(element);
+    }
+    if (role === "row" && !this.inCell && !element.querySelector("table")) return this.row(element);
+    if (headingLevel(element) && !this.inCell && textOf(element)) {
+      this.flush();
+      this.add(`${"#".repeat(headingLevel(element))} `, element);
+      this.hasControl = this.inCell = true;
+      this.children(element);
+      this.inCell = false;
+      return this.flush();
+    }
+    if (this.leaf(element, role)) return;
+    const isLong =
+      element.childElementCount > FIRST_ITEMS * 2 &&
+      ![...element.childNodes].some((node) => node instanceof Text && node.data.trim());
+    const isList =
+      isLong && !this.inCell && (/^(rowgroup|list|listbox|grid|table)$/.test(role) || element.childElementCount > 40);
+    const walk = () => (isList ? this.items(element) : this.children(element));
+    const name = REGION_ROLES.has(role) || TABLE_ROLES.has(role) || role === "listbox" ? shownName(element) : null;
+    const isCard = name === null && !element.querySelector(CONTROLS) && startsPointer(element) && isClickable(element);
+    if (isCard) return this.section(`clickable ${refFor(element)}`, element, walk);
+    if (name === null || (!name && /^(form|group|article)$/.test(role))) return walk();
+    this.section(`${role}${name ? ` ${quote(name)}` : ""} ${refFor(element)}`, element, walk);
+  }
+
+  /** Only the controls inside it. @param {Element} element */
+  nested(element) {
+    for (const child of elementsOf(element)) {
+      const isOwn = isControl(child) || fieldsByFace(null).has(child) || /^(group|menu)$/.test(roleOf(child));
+      if (isOwn) this.visit(child);
+      else if (!isGone(child)) this.nested(child);
+    }
+  }
+
+  /** Pictures, and small things that take clicks without a role. @param {Element} element @param {string} role */
+  leaf(element, role) {
+    if (
+      isClickable(element) &&
+      !element.querySelector(CONTROLS) &&
+      (element.textContent?.length ?? 0) < 300 &&
+      isSeen(element)
+    ) {
+      const isDelegating = !startsPointer(element) && elementsOf(element).filter(textOf).length > 1;
+      if (linesOf(element).length < 2 && !isDelegating) {
+        this.control(element);
+        return true;
+      }
+    }
+    const isPicture = role === "image" || element.matches("svg, canvas, video");
+    if (!isPicture && !(element.firstChild && isIconFont(element)) && (element.firstChild || !iconText(element)))
+      return false;
+    if (!isSeen(element)) return true;
+    if (element.matches("canvas") && rectOf(element).width > 100)
+      this.add(" canvas (its content cannot be read) ", element);
+    else if (iconText(element))
+      this.add(` ${role === "progressbar" ? role : "image"} ${quote(iconText(element))} `, element);
+    return !element.matches("svg:has(text, foreignObject, a)");
+  }
+
+  /** @param {Element} frame */
+  frame(frame) {
+    if (!isSeen(frame)) return;
+    const { inCell } = this;
+    this.inCell = false;
+    if (!inCell) this.flush();
+    const name = nameOf(frame);
+    const { left, top, width, height } = rectOf(frame);
+    const hits = isOnScreen(frame) ? [0.1, 0.5, 0.9].map((at) => hitAt(left + width * at, top + height * at)) : [];
+    const cover = modalOver(frame) ?? (hits.includes(frame) ? null : hits.find((hit) => hit && !holds(hit, frame)));
+    const note = cover ? ` (covered by ${describeCover(cover, frame)})` : "";
+    this.push("section", `frame${name ? ` ${quote(name)}` : ""} ${refFor(frame)}${note}`, frame);
+    this.lines.push([this.depth + 1, "frame", 0, String(hold(frame))]);
+    this.inCell = inCell;
+  }
+}
+
+/** @param {Element[] | null} tops @param {number} mostPerList @param {number} lastRef */
+export function view(tops, mostPerList, lastRef) {
+  modalNotes.clear();
+  refCounter.last = lastRef;
+  const walk = new ViewWalk(mostPerList);
+  for (const top of tops ?? (document.documentElement ? [document.documentElement] : [])) {
+    walk.visit(top);
+    walk.flush();
+  }
+  return {
+    lines: walk.lines,
+    lastRef: refCounter.last,
+    title: document.title,
+    url: location.href,
+    modals: [...modalNotes],
+  };
+}

@@ -1,0 +1,111 @@
+// When two pieces of text say the same thing.
+
+const UNSPACED = "\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}\\p{Script=Thai}ー";
+const WORD_CHARACTER = `[[\\p{L}\\p{N}\\p{M}]--[${UNSPACED}]]`;
+const IS_WORD_CHARACTER = new RegExp(WORD_CHARACTER, "v");
+const ORNAMENT = "[[\\s\\p{So}\\p{Co}\\p{Emoji_Modifier}:*…»«›‹·•\\|←-⇿⟨⟩〈〉《》⋮⋯]--[°℃℉№]]";
+const LEADING = new RegExp(`^(?:${ORNAMENT}|[<>+×](?![\\s<>]*[\\d\\p{Sc}=.])|\\.{2,})+`, "v");
+const TRAILING = new RegExp(`(?:${ORNAMENT}|[<>]|\\s[+×]|\\.{2,})+$`, "v");
+const COUNT = /\s*[([【]\s*\d[\d,]*\+?\s*[)\]】]$/;
+const NEGATED = new RegExp(
+  "(?:(?:\\b(?:not|never|cannot|without)|n't)(?: (?:yet|be|been|being|\\w+ly))* |\\b(?:non|un|not)[- ]" +
+    "|\\b(?:failed|unable|yet) to (?:be )?|(?:[未不非无没勿]|没有|[未不没]能|无法|不[可予是会再]|未[被曾经予]) ?)$",
+);
+
+/** @param {string} text */
+export function collapse(text) {
+  return text
+    .replace(/[\u200b\ufeff\u00ad]/g, "")
+    .replace(/\s+/g, " ")
+    .trim();
+}
+
+/** Without differences of case, width, quotation marks or invisible characters. @param {string} text */
+export function folded(text) {
+  return text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/\p{Cf}|\ufe0e|\ufe0f/gu, "")
+    .replace(/[‘’]/g, "'")
+    .replace(/[“”]/g, '"')
+    .replace(/[‐‑−]/g, "-");
+}
+
+/** Without spacing, but "1 2" stays apart from "12". @param {string} text */
+export function squashed(text) {
+  return folded(text)
+    .replace(/(?<!\d)\s+|\s+(?!\d)/g, "")
+    .replace(/\s+/g, " ");
+}
+
+/** Without icons and decoration at either end, unless nothing else is left. @param {string} text */
+export function undecorated(text) {
+  const plain = folded(text).trim();
+  return plain.replace(LEADING, "").replace(TRAILING, "") || plain;
+}
+
+/** What is compared when names are compared. @param {string} text */
+export function keyOf(text) {
+  return squashed(undecorated(text));
+}
+
+/** @param {string} text */
+export function withoutCount(text) {
+  return undecorated(text).replace(COUNT, "");
+}
+
+/** @param {string} text */
+export function hasWords(text) {
+  return /[\p{L}\p{N}]/u.test(text);
+}
+
+/** A test for `wanted` in other text: in whole words, with a code as one word, and not negated.
+ * @param {string} wanted @returns {(text: string) => boolean} */
+export function phrase(wanted) {
+  const characters = [...collapse(folded(wanted))];
+  const isWord = (/** @type {string | undefined} */ character) => IS_WORD_CHARACTER.test(character ?? "");
+  let body = "";
+  characters.forEach((character, index) => {
+    const [before, after] = [characters[index - 1], characters[index + 1]];
+    if (character === " ") body += isWord(before) && isWord(after) ? "\\s+" : "\\s*";
+    else {
+      if (before && before !== " " && !(isWord(before) && isWord(character))) body += "[^\\S\\n]*";
+      body += `\\u{${character.codePointAt(0)?.toString(16)}}`;
+    }
+  });
+  const [first, last] = [characters[0] ?? "", characters.at(-1) ?? ""];
+  if (isWord(first)) body = `(?<!${WORD_CHARACTER}[\\-_]?)${body}`;
+  if (/\d/.test(first)) body = `(?<!\\d[.,:\\/]|(?:^|[\\s\\p{Sc}])-)${body}`;
+  if (isWord(last)) body += `(?![\\-_]?${WORD_CHARACTER}|'t)`;
+  if (/\d/.test(last)) body += "(?![.,:\\/]\\d)";
+  const pattern = new RegExp(body, "gv");
+  // "No" negates a word, but numbers a code, as in "Order No A17".
+  const isCodeOrNumber = /^\S*\d/.test(characters.join(""));
+  return (text) => {
+    const plain = folded(text);
+    for (const { index } of plain.matchAll(pattern)) {
+      const lead = plain.slice(Math.max(0, index - 40), index).replace(/[^\S\n]+/g, " ");
+      if (!NEGATED.test(lead) && (isCodeOrNumber || !/\bno (?:longer )?$/.test(lead))) return true;
+    }
+    return false;
+  };
+}
+
+/** From 0 to 1, by shared pairs of characters; for suggestions only. @param {string} a @param {string} b */
+export function likeness(a, b) {
+  if (!a || !b) return 0;
+  const pairs = (/** @type {string} */ text) => [...` ${text}`].map((one, at, all) => one + (all[at + 1] ?? " "));
+  const [ours, theirs] = [pairs(a), new Set(pairs(b))];
+  const shared = (2 * ours.filter((pair) => theirs.has(pair)).length) / (ours.length + theirs.size);
+  return b.includes(a) || (b.length > 1 && a.includes(b)) ? 0.4 + shared / 2 : shared;
+}
+
+/** Cut between words, so that no part of a secret is left for masking to miss.
+ * @param {string} text @param {number} most */
+export function clipped(text, most) {
+  if (text.length <= most) return text;
+  return `${text
+    .slice(0, most + 1)
+    .replace(/[!-~]*$/, "")
+    .trimEnd()}…`;
+}

@@ -1,0 +1,205 @@
+"""From a target to exactly one element, across frames. js/find.js answers for each frame."""
+
+import contextlib
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, TypeVar
+
+from surefoot.page.patience import NotYet, patiently
+from surefoot.page.pointer import point_at
+from surefoot.page.settling import settle
+from surefoot.page.window import Window
+from surefoot.page.world import Gone, Thing, World
+from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.targets import Target, spell
+
+Verb = Literal["click", "fill", "select", "check", "upload", "read", "table", "any"]
+_T = TypeVar("_T")
+_MOST_LISTED = 5
+_KINDS = {
+    "fill": "no field",
+    "select": "no drop-down",
+    "check": "no checkbox, radio button or switch",
+    "table": "no table",
+}
+
+
+@dataclass(frozen=True)
+class Match:
+    thing: Thing
+    tier: float
+    unseen: str
+    behind: bool
+    destination: str
+    is_prose: bool
+    row: int | None
+
+
+@dataclass(frozen=True)
+class _Place:
+    """How a frame is searched: `rank` is set when the whole frame lies inside the `within`."""
+
+    world: World
+    rank: int | None = None
+    unseen: str = ""
+    behind: bool = False
+
+
+@dataclass
+class Search:
+    target: Target
+    verb: Verb
+    matches: list[Match] = field(default_factory=list)
+    anchors: list[Thing] = field(default_factory=list)
+    """Where the words of `within` stand."""
+    asked: list[tuple[World, dict[str, Any]]] = field(default_factory=list)
+
+    def best(self) -> list[Match]:
+        """The matches that are left by the rules; hidden or shut-out ones only if there are no others."""
+        seen = [match for match in self.matches if not match.unseen]
+        usable = _best_tier([match for match in seen if not match.behind])
+        # A heading that repeats the name of a button that cannot be used is not that button.
+        if all(match.is_prose for match in usable) and (controls := [each for each in self.matches if each.tier < 1]):
+            usable = [match for match in controls if not match.unseen] or controls
+        left = usable or _best_tier(seen) or _best_tier(self.matches)
+        return left[:1] if len({match.destination or id(match) for match in left}) == 1 else left
+
+    def one(self) -> Thing:
+        left = self.best()
+        if not left:
+            raise NotYet("not_found", self._absence(), self._with_near_misses)
+        first = left[0]
+        if first.unseen:
+            raise NotYet("hidden", f"{first.thing.what or self.target} is hidden: {first.unseen}")
+        if len(left) > 1 and not (first.behind and self.verb not in ("read", "table", "any")):
+            raise NotYet("ambiguous", f"{len(left)} things match {self.target}", lambda: self._with_twins(left))
+        if len(left) > 1:
+            raise NotYet("covered", f"all that matches {self.target} is covered by a modal layer")
+        return first.thing if first.thing.what else replace(first.thing, what=str(self.target))
+
+    def _absence(self) -> str:
+        target = self.target
+        if target.ref:
+            return f"{target.ref} is stale: what it named is gone or has changed; look again"
+        if target.within and not self.anchors:
+            return f"nothing visible matches {target.within}, so {target} cannot be found"
+        return f"{_KINDS.get(self.verb, 'nothing')} matches {target}"
+
+    async def _with_near_misses(self) -> Refusal:
+        found = [miss for world, target in self.asked for miss in await world.call("nearMisses", target, self.verb)]
+        found.sort(key=lambda miss: -miss["score"])
+        candidates = tuple(dict.fromkeys(_spelled(miss["target"]) for miss in found))[:_MOST_LISTED]
+        hint = f"; the nearest are {', '.join(candidates)}" if candidates and not self.target.ref else ""
+        return Refusal("not_found", self._absence() + hint, candidates if hint else ())
+
+    async def _with_twins(self, twins: list[Match]) -> Refusal:
+        things = [match.thing for match in twins[:_MOST_LISTED]]
+        targets = [await thing.call("narrowed", self.target.written(), self.verb) for thing in things]
+        # Wording that is unique in one frame may be just as unique in another.
+        unique = [_spelled(target) if target and targets.count(target) == 1 else None for target in targets]
+        listed = [
+            f"{thing.what} as {target}" if target else thing.what for thing, target in zip(things, unique, strict=True)
+        ]
+        more = f"; and {len(twins) - len(things)} more" if len(twins) > len(things) else ""
+        message = f"{len(twins)} things match {self.target}: {'; '.join(listed)}{more}"
+        return Refusal("ambiguous", message, tuple(filter(None, unique)))
+
+
+def _best_tier(matches: list[Match]) -> list[Match]:
+    best = min((match.tier for match in matches), default=0)
+    return [match for match in matches if match.tier == best]
+
+
+def _spelled(target: dict[str, Any]) -> str:
+    return spell({key: target[key] for key in Target.model_fields if key in target})
+
+
+async def search(window: Window, target: Target, verb: Verb) -> Search:
+    """One look at every frame, with no waiting."""
+    whole = target.written()
+    unscoped = {key: value for key, value in whole.items() if key != "within"}
+    ranked: list[tuple[int, Search]] = []
+    places = [_Place(await window.tab.top())]
+    for place in places:
+        world, asked = place.world, whole if place.rank is None else unscoped
+        try:
+            await world.adopt_declared_roots()
+            answer = await world.call("find", asked, verb)
+        except Gone:
+            # A frame that cannot be read might hold a twin.
+            if not place.unseen:
+                raise
+            continue
+        rank = answer["rank"] if place.rank is None else place.rank
+        matches = [_match(place, found) for found in answer["matches"]]
+        anchors = [world.thing(anchor["id"], anchor["what"]) for anchor in answer["anchors"]]
+        if not (place.unseen and target.within):
+            ranked.append(
+                (
+                    rank + (2 if place.behind and anchors else 0),
+                    Search(target, verb, matches, anchors, [] if place.unseen else [(world, asked)]),
+                )
+            )
+        for frame in answer["frames"]:
+            if frame["unseen"] and any(not match.unseen for _, part in ranked for match in part.matches):
+                continue
+            with contextlib.suppress(Gone):
+                inner = await window.tab.inside(world.thing(frame["id"]))
+                unseen = place.unseen or (frame["unseen"] and f"its frame is hidden ({frame['unseen']})")
+                child = _Place(inner, None, unseen, place.behind or frame["behind"])
+                if target.within and frame["inside"]:
+                    places.append(replace(child, rank=rank))
+                if place.rank is None:
+                    places.append(child)
+    best = min(rank for rank, _ in ranked)
+    parts = [part for rank, part in ranked if rank == best]
+    distinct = {match.thing: match for part in parts for match in part.matches}
+    anchors = [anchor for part in parts for anchor in part.anchors]
+    return Search(target, verb, list(distinct.values()), anchors, [asked for part in parts for asked in part.asked])
+
+
+def _match(place: _Place, found: dict[str, Any]) -> Match:
+    return Match(
+        thing=place.world.thing(found["id"], found["what"]),
+        tier=found["tier"],
+        unseen=place.unseen or found["unseen"],
+        behind=place.behind or found["behind"],
+        destination=found["destination"],
+        is_prose=found["prose"],
+        row=found["row"],
+    )
+
+
+async def with_target(window: Window, target: Target, verb: Verb, use: Callable[[Thing], Awaitable[_T]]) -> _T:
+    """Awaits the target and hands it to `use`, afresh for as long as that raises `NotYet`."""
+    hovered: set[Thing] = set()
+
+    async def attempt() -> _T:
+        found = await search(window, target, verb)
+        row = _row_to_hover(found) if verb not in ("read", "table", "any") else None
+        if row and row not in hovered:
+            hovered.add(row)
+            with contextlib.suppress(NotYet):
+                await point_at(window, row)
+                await settle(window)
+                found = await search(window, target, verb)
+        return await use(found.one())
+
+    return await patiently(window, attempt)
+
+
+async def locate(window: Window, target: Target, verb: Verb) -> Thing:
+    async def keep(thing: Thing) -> Thing:
+        return thing
+
+    return await with_target(window, target, verb, keep)
+
+
+def _row_to_hover(found: Search) -> Thing | None:
+    """Many tables show a row's controls only while the pointer is on it."""
+    left = found.best()
+    if left and not left[0].unseen:
+        return None
+    if len(left) == 1 and left[0].row and (found.target.within or len(found.matches) == 1):
+        return left[0].thing.part(left[0].row)
+    return found.anchors[0] if len(found.anchors) == 1 else None

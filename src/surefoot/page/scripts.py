@@ -1,0 +1,35 @@
+"""Joins the modules in js/ into one script, so that users need no build step."""
+
+import re
+from functools import cache
+from importlib.resources import files
+
+_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
+_EXPORT = re.compile(r"^export ", re.MULTILINE)
+
+
+def _source(name: str) -> str:
+    return (files(__package__) / "js" / name).read_text(encoding="utf-8")
+
+
+@cache
+def probe() -> str:
+    """For the page's own world, ahead of the page's scripts."""
+    return _source("probe.js")
+
+
+@cache
+def toolkit() -> str:
+    """For an isolated world; its value is api.js's `api`. The modules share one scope, so their names must differ."""
+    seen: set[str] = set()
+
+    def joined(name: str) -> str:
+        if name in seen:
+            return ""
+        seen.add(name)
+        source = _source(name)
+        # dom.js comes first, since the others call its `memo` while they load.
+        needs = ["dom.js", *_IMPORT.findall(source)]
+        return "".join(map(joined, needs)) + _EXPORT.sub("", _IMPORT.sub("", source))
+
+    return f'globalThis.surefoot ??= (() => {{"use strict";\n{joined("api.js")}\nreturn api;}})()'

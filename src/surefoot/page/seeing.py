@@ -1,0 +1,83 @@
+"""The lines of the view, gathered from every frame. js/view.js walks each one."""
+
+import contextlib
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from surefoot.page.patience import NotYet
+from surefoot.page.window import Window
+from surefoot.page.world import Gone, Thing, World
+from surefoot.vocabulary.targets import Target, quoted
+
+_NO_RANK = 99
+
+
+class Line(NamedTuple):
+    depth: int
+    kind: str
+    """section, control, text, row, or skipped for a count of items that were not walked."""
+    urgency: int
+    """0 is shown first; for skipped items, their number."""
+    text: str
+
+
+@dataclass
+class Sight:
+    world: World
+    url: str = ""
+    title: str = ""
+    tabs: str = ""
+    lines: list[Line] = field(default_factory=list)
+    modal_notes: list[str] = field(default_factory=list)
+
+
+async def see(window: Window, *, most_per_list: int, within: Target | None = None) -> Sight:
+    """`most_per_list` is in characters; a table or list that goes on past it is only counted."""
+    top = await window.tab.top()
+    sight = Sight(top)
+    if within is None:
+        await _walk(window, sight, top, None, 0, most_per_list)
+    else:
+        regions = await _regions(window, top, within)
+        best = min(rank for rank, _ in regions)
+        if best >= _NO_RANK:
+            stale = "is stale; look again" if within.ref else "matches no visible region"
+            raise NotYet("not_found", f"{within} {stale}")
+        await _walk(window, sight, top, [], 0, most_per_list)
+        for tops in (tops for rank, tops in regions if rank == best and tops):
+            await _walk(window, sight, tops[0].world, tops, 0, most_per_list)
+    if len(window.tabs) > 1:
+        names = [quoted(await tab.title()) + (" (this one)" if tab is window.tab else "") for tab in list(window.tabs)]
+        sight.tabs = ", ".join(f"{number} {name}" for number, name in enumerate(names, 1))
+    return sight
+
+
+async def _regions(window: Window, world: World, within: Target) -> list[tuple[int, list[Thing]]]:
+    await world.adopt_declared_roots()
+    answer = await world.call("regionOf", within.written())
+    regions = [(answer["rank"], [world.thing(handle) for handle in answer["tops"]])]
+    for frame in answer["frames"]:
+        if not frame["unseen"]:
+            with contextlib.suppress(Gone):
+                regions += await _regions(window, await window.tab.inside(world.thing(frame["id"])), within)
+    return regions
+
+
+async def _walk(window: Window, sight: Sight, world: World, tops: list[Thing] | None, depth: int, most: int) -> None:
+    await world.adopt_declared_roots()
+    answer = await world.call("view", tops, most, window.last_ref)
+    window.last_ref = answer["lastRef"]
+    sight.modal_notes += answer["modals"]
+    if world.owner is None:
+        sight.url, sight.title = (
+            window.url if answer["url"].startswith("chrome-error") else answer["url"],
+            answer["title"],
+        )
+    for own_depth, kind, urgency, text in answer["lines"]:
+        if kind != "frame":
+            sight.lines.append(Line(depth + own_depth, kind, urgency, text))
+            continue
+        try:
+            await _walk(window, sight, await window.tab.inside(world.thing(int(text))), None, depth + own_depth, most)
+        except Gone:
+            sight.lines.append(Line(depth + own_depth, "text", 2, "(its content cannot be read yet)"))

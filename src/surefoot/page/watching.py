@@ -1,0 +1,175 @@
+"""Conditions: whether one holds now, and which of its texts have appeared since an action."""
+
+import asyncio
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import unquote
+
+from surefoot.page.activity import Activity
+from surefoot.page.locating import search
+from surefoot.page.patience import NotYet
+from surefoot.page.readback import same_value
+from surefoot.page.window import Window
+from surefoot.page.world import Gone, Thing, World
+from surefoot.vocabulary.conditions import Condition
+from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.targets import quoted
+
+_ROUND_MS = 250
+
+
+def _parts(condition: Condition) -> Iterator[Condition]:
+    yield condition
+    for alternative in condition.any:
+        yield from _parts(alternative)
+
+
+class Watch:
+    """Text counts if it is visible now, or if it appeared after `start`. Everything else is judged as it is now."""
+
+    def __init__(self, window: Window, conditions: list[Condition], earlier: Activity | None = None) -> None:
+        self._window = window
+        self._earlier = earlier
+        parts = [part for condition in conditions for part in _parts(condition)]
+        self._awaited = list(dict.fromkeys(text for part in parts for text in part.text))
+        self._texts = list(dict.fromkeys([*self._awaited, *(text for part in parts for text in part.no_text)]))
+        self._visible: set[str] = set()
+        self._by_world: dict[World, list[str]] = {}
+        self._followers: dict[World | None, asyncio.Task[None]] = {}
+        self.appeared: set[str] = set()
+
+    async def start(self) -> None:
+        if self._awaited:
+            sights = await self._look()
+            self._by_world = {
+                world: [text for text in self._awaited if text in texts] for world, texts in sights.items()
+            }
+            self._followers[None] = asyncio.create_task(self._follow_tab())
+
+    async def stop(self) -> None:
+        for follower in self._followers.values():
+            follower.cancel()
+        await asyncio.gather(*self._followers.values(), return_exceptions=True)
+
+    async def refresh(self) -> None:
+        """Call before `why_not`."""
+        if self._texts:
+            sights = await self._look()
+            alerts = "\n".join(dialog.message for dialog in self._window.activity.dialogs if dialog.kind == "alert")
+            if alerts:
+                self.appeared.update(await next(iter(sights)).call("phrasesIn", alerts, self._awaited))
+
+    async def why_not(self, condition: Condition, *, only_new: bool = False) -> str | None:
+        """None if it holds. With `only_new`, text that has been there all along does not count."""
+        for text in condition.text:
+            if text not in self.appeared and (only_new or text not in self._visible):
+                return f"{quoted(text)} is not visible"
+        for text in condition.no_text:
+            if text in self._visible:
+                return f"{quoted(text)} is still visible"
+        url = self._window.url
+        if condition.url and condition.url not in url and unquote(condition.url) not in unquote(url):
+            return f"the address is {url}, without {quoted(condition.url)}"
+        if why := self._why_no_response(condition) or await self._why_not_target(condition):
+            return why
+        reasons = [await self.why_not(alternative, only_new=only_new) for alternative in condition.any]
+        return ", and ".join(map(str, reasons)) if reasons and all(reasons) else None
+
+    async def _look(self) -> dict[World, list[str]]:
+        sights: dict[World, list[str]] = {}
+        worlds = [await self._window.tab.top()]
+        for world in worlds:
+            await world.adopt_declared_roots()
+            answer = await world.call("sight", self._texts)
+            sights[world] = answer["visible"]
+            worlds += await self._frames(world, answer)
+        self._visible = {text for texts in sights.values() for text in texts}
+        return sights
+
+    async def _frames(self, world: World, answer: dict[str, Any]) -> list[World]:
+        frames = []
+        for frame in answer["frames"]:
+            if not frame["unseen"]:
+                with contextlib.suppress(Gone):
+                    frames.append(await self._window.tab.inside(world.thing(frame["id"])))
+        return frames
+
+    async def _follow_tab(self) -> None:
+        # The step's own work meets the same trouble, and reports it.
+        with contextlib.suppress(Refusal):
+            while True:
+                with contextlib.suppress(Gone):
+                    self._begin_following(await self._window.tab.top())
+                await self._window.next_event(0.05)
+
+    def _begin_following(self, world: World) -> None:
+        if world not in self._followers:
+            self._followers[world] = asyncio.create_task(self._follow(world))
+
+    async def _follow(self, world: World) -> None:
+        most = 0
+        with contextlib.suppress(Gone, Refusal):
+            while True:
+                known = self._by_world.get(world, [])
+                answer = await world.call("nextSight", self._awaited, known, most)
+                self.appeared.update(set(answer["visible"]) - set(known))
+                self._by_world[world], most = answer["visible"], _ROUND_MS
+                for frame in await self._frames(world, answer):
+                    self._begin_following(frame)
+
+    def _why_no_response(self, condition: Condition) -> str | None:
+        if not condition.response:
+            return None
+        exchanges = [
+            each
+            for activity in (self._earlier, self._window.activity)
+            if activity
+            for each in activity.exchanges.values()
+        ]
+        statuses = [
+            each.response.status
+            for each in exchanges
+            if each.response and condition.response in unquote(each.request.url)
+        ]
+        if any(status == condition.status if condition.status else status < 400 for status in statuses):
+            return None
+        if statuses:
+            return f"the request to {quoted(condition.response)} was answered with HTTP {statuses[-1]}"
+        return f"no request to {quoted(condition.response)} was answered"
+
+    async def _why_not_target(self, condition: Condition) -> str | None:
+        if condition.target is None:
+            return None
+        state = condition.state
+        verb = "check" if state in ("checked", "unchecked") else "read" if condition.value is not None else "any"
+        found = await search(self._window, condition.target, verb)  # type: ignore[arg-type]
+        if state == "hidden":
+            seen = [match for match in found.best() if not match.unseen]
+            return f"{seen[0].thing.what} is still visible" if seen else None
+        if state in (None, "visible") and condition.value is None and any(not match.unseen for match in found.best()):
+            return None
+        try:
+            thing = found.one()
+        except NotYet as refusal:
+            return refusal.message
+        return await _why_not_in_state(thing, condition)
+
+
+async def _why_not_in_state(thing: Thing, condition: Condition) -> str | None:
+    if condition.value is not None:
+        text = (await thing.call("readOut"))["text"]
+        if not same_value(condition.value, text):
+            return f"{thing.what} holds {quoted(text)}, not {quoted(condition.value)}"
+    now = await thing.call("stateOf")
+    truths = {
+        "enabled": not now["off"],
+        "disabled": bool(now["off"]),
+        "checked": now["checked"] is True,
+        "unchecked": now["checked"] is False,
+        "expanded": "expanded" in now["states"],
+        "collapsed": "expanded" not in now["states"],
+        "selected": "selected" in now["states"],
+        "focused": now["focused"],
+    }
+    return None if truths.get(condition.state or "", True) else f"{thing.what} is not {condition.state}"

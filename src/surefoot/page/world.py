@@ -1,0 +1,131 @@
+"""One document, as reached through an isolated world in which the page's own scripts cannot interfere."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from playwright.async_api import CDPSession, Error
+
+from surefoot.page.scripts import toolkit
+from surefoot.vocabulary.errors import Refusal
+
+_CALL = "function (name, args) { return this.call(name, JSON.parse(args)); }"
+
+
+class Gone(Exception):
+    """The element, its document or its tab no longer exists."""
+
+
+class ScriptFailure(Refusal):
+    """Surefoot's own code threw in the page."""
+
+    def __init__(self, details: dict[str, Any]) -> None:
+        cause = details.get("exception", {}).get("description") or details.get("text", "")
+        super().__init__("crashed", f"Surefoot could not read this page: {' '.join(cause.split()[:40])}")
+
+
+async def send(session: CDPSession, method: str, **params: Any) -> dict[str, Any]:
+    try:
+        reply: dict[str, Any] = await session.send(method, params)
+    except Error as error:
+        raise Gone(error.message) from error
+    if "exceptionDetails" in reply:
+        raise ScriptFailure(reply["exceptionDetails"])
+    return reply
+
+
+@dataclass(eq=False)
+class World:
+    session: CDPSession
+    frame_id: str
+    context_id: int
+    api: str
+    owner: "Thing | None"
+    """The frame element in the parent document."""
+    children: "dict[int, World]" = field(default_factory=dict)
+    is_gone: bool = False
+    _scanned: bool = False
+
+    @classmethod
+    async def enter(cls, session: CDPSession, frame_id: str, owner: "Thing | None") -> "World":
+        created = await send(session, "Page.createIsolatedWorld", frameId=frame_id, worldName="surefoot")
+        context_id = created["executionContextId"]
+        loaded = await send(session, "Runtime.evaluate", expression=toolkit(), contextId=context_id)
+        return cls(session, frame_id, context_id, loaded["result"]["objectId"], owner)
+
+    async def call(self, command: str, *args: Any) -> Any:
+        """Runs one of api.js's commands."""
+        packed = json.dumps(args, default=lambda thing: {"element": thing.handle})
+        reply = await self._on_api(_CALL, [{"value": command}, {"value": packed}], awaitPromise=True)
+        answer = json.loads(reply["value"])
+        if "detached" in answer:
+            raise Gone("the element has left the page")
+        if "selector" in answer:
+            raise Refusal("invalid", f"css: {answer['selector'].rpartition(': ')[2]}")
+        return answer.get("value")
+
+    async def remote_object(self, handle: int) -> str:
+        try:
+            held = await self._on_api("function (handle) { return this.held(handle); }", [{"value": handle}])
+        except ScriptFailure as failure:
+            raise Gone("the element has left the page") from failure
+        return str(held["objectId"])
+
+    async def adopt_declared_roots(self) -> None:
+        """Closed shadow roots written in the markup pass no script, so only the protocol can find them."""
+        if self._scanned:
+            return
+        self._scanned = True
+        root = (await self._on_api("function () { return document; }", []))["objectId"]
+        markup = await send(self.session, "DOM.getOuterHTML", objectId=root, includeShadowDOM=True)
+        if 'shadowrootmode="closed"' not in markup["outerHTML"]:
+            return
+        tree = await send(self.session, "DOM.describeNode", objectId=root, depth=-1, pierce=True)
+        for node in _closed_roots(tree["node"]):
+            found = await send(self.session, "DOM.resolveNode", backendNodeId=node, executionContextId=self.context_id)
+            await self._on_api("function (root) { this.adopt(root); }", [{"objectId": found["object"]["objectId"]}])
+
+    def thing(self, handle: int, what: str = "") -> "Thing":
+        return Thing(self, handle, what)
+
+    async def _on_api(self, function: str, arguments: list[dict[str, Any]], **options: Any) -> dict[str, Any]:
+        try:
+            reply = await send(
+                self.session,
+                "Runtime.callFunctionOn",
+                objectId=self.api,
+                functionDeclaration=function,
+                arguments=arguments,
+                **options,
+            )
+        except Gone:
+            self.is_gone = True
+            raise
+        result: dict[str, Any] = reply["result"]
+        return result
+
+
+@dataclass(frozen=True)
+class Thing:
+    """An element, and how to call it in a message."""
+
+    world: World
+    handle: int
+    what: str = field(default="", compare=False)
+
+    async def call(self, command: str, *args: Any) -> Any:
+        return await self.world.call(command, self, *args)
+
+    def part(self, handle: int, what: str | None = None) -> "Thing":
+        """Another element of the same document, by default under the same name."""
+        return Thing(self.world, handle, what or self.what)
+
+
+def _closed_roots(top: dict[str, Any]) -> Iterator[int]:
+    stack = [top]
+    while stack:
+        node = stack.pop()
+        if node.get("shadowRootType") == "closed":
+            yield node["backendNodeId"]
+        stack += [*node.get("children", []), *node.get("shadowRoots", [])]
