@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from support.sessions import KITS, WarmBrowser, WarmSession
 from support.site import Site, tls_context
 
 
@@ -33,3 +34,33 @@ def secure_site():
 def anyio_backend():
     """Runs tests marked `anyio` on asyncio, and lets their fixtures last longer than one test."""
     return "asyncio"
+
+
+@pytest.fixture(scope="session")
+def warm_browser():
+    warm = WarmBrowser()
+    yield warm
+    warm.close()
+
+
+@pytest.fixture
+def new_session(warm_browser):
+    return lambda **options: WarmSession(warm_browser, **options)
+
+
+@pytest.fixture
+def session(site, new_session):
+    with new_session() as session:
+        yield session
+
+
+@pytest.fixture
+def visit(site, session):
+    """Opens some HTML, which can load UI kits from /npm/, and gives the session."""
+    site.mount("npm", KITS)
+
+    def open_page(html):
+        session.open(site.page(html))
+        return session
+
+    return open_page

@@ -1,0 +1,197 @@
+"""One step, from leaving the last field to judging its expectation, and the intent of an irreversible one."""
+
+import contextlib
+import json
+from pathlib import Path
+from typing import Literal
+from urllib.parse import unquote
+
+from playwright.async_api import Error
+
+from surefoot.page import files
+from surefoot.page.activity import Activity, DialogPlan
+from surefoot.page.patience import NotYet, patiently
+from surefoot.page.settling import raise_for_trouble, settle
+from surefoot.page.watching import Watch
+from surefoot.session.handlers import HANDLERS
+from surefoot.session.stage import Stage
+from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.steps import Action, Back, Download, Expect, Open, Reload, Step
+from surefoot.vocabulary.targets import quoted
+
+
+class Attempt:
+    def __init__(self, stage: Stage, step: Step, earlier: Activity) -> None:
+        self.output: object = None
+        self.downloads: list[Path] = []
+        self._stage, self._step, self._window = stage, step, stage.window
+        self._action = step if isinstance(step, Action) else None
+        self._refused = self._action.refused if self._action else None
+        self._is_irreversible = bool(self._action and self._action.irreversible)
+        conditions = [condition for condition in (step.expect, self._refused) if condition]
+        # An `expect` of its own speaks of the requests of the step before it.
+        self._watch = Watch(self._window, conditions, earlier if isinstance(step, Expect) else None)
+        self._cleanup = contextlib.AsyncExitStack()
+        self._has_begun = False
+        self._was_refused_before = False
+        self._intent: int | None = None
+        self._outcome: Literal["confirmed", "refused"] | None = None
+        self._notes: list[str] = []
+
+    async def run(self) -> None:
+        window = self._window
+        await self._stage.make_way_for(self._step)
+        window.before_input, window.inputs_sent, window.may_repeat = self._begin, 0, not self._is_irreversible
+        if self._is_irreversible:
+            await self._refuse_if_done()
+        if self._step.expect and not self._action:
+            await patiently(window, self._watch.start)
+        try:
+            self.output = await HANDLERS[type(self._step)](self._stage, self._step)
+            if self._is_irreversible:
+                await self._stage.leave_field()
+            self._raise_for_status(before_expectation=True)
+        except Refusal:
+            await self._raise_if_site_said_no()
+            raise
+        if self._step.expect:
+            await self._await_expectation()
+        if self._action and self._action.capture:
+            self.output = await self._capture(self._action.capture)
+        for arriving in window.activity.downloads:
+            self.downloads.append(await files.save(window, arriving, self._stage.record.folder))
+        if isinstance(self._step, Download):
+            self.output = self.downloads[0]
+        raise_for_trouble(window)
+
+    async def end(self) -> bool:
+        """Settles the intent as far as the evidence goes. True if the step is left in doubt."""
+        window = self._window
+        window.before_input = _no_step
+        await self._watch.stop()
+        await self._cleanup.aclose()
+        window.activity.notes += self._notes
+        if self._intent is None:
+            return False
+        outcome = self._outcome or ("not_sent" if self._sent_nothing() else None)
+        if outcome:
+            self._stage.record.settle_intent(self._intent, outcome)
+        return outcome is None
+
+    def _sent_nothing(self) -> bool:
+        window, activity = self._window, self._window.activity
+        if not window.inputs_sent:
+            return True
+        # A question that was dismissed before any request went out has stopped the step.
+        was_stopped = activity.unplanned is not None and activity.unplanned.kind != "alert"
+        wrote = any(each.request.method != "GET" or each.is_navigation for each in activity.since(window.since))
+        return was_stopped and not activity.requested_before_dialog and not wrote
+
+    async def _begin(self) -> None:
+        """Runs just before the first input, when the target is known to be there."""
+        if self._has_begun:
+            return
+        action, window = self._action, self._window
+        if self._is_irreversible:
+            await self._refuse_if_done()
+        if action:
+            await self._watch.start()
+        self._has_begun = True
+        if self._refused:
+            self._was_refused_before = await self._watch.why_not(self._refused) is None
+        if action and (action.dialog or action.answer is not None):
+            window.activity.plan = DialogPlan(action.dialog != "dismiss", action.answer)
+        if self._is_irreversible:
+            self._notes = await self._cleanup.enter_async_context(window.context.at_most_once())
+            self._intent = self._stage.record.record_intent(self._stage.number, str(self._step))
+
+    async def _refuse_if_done(self) -> None:
+        assert self._step.expect
+        await patiently(self._window, self._watch.refresh)
+        if await self._watch.why_not(self._step.expect) is None:
+            raise Refusal(
+                "unexpected", f"{self._step} was not sent: what it expects already holds, so nothing could confirm it"
+            )
+
+    def _raise_for_status(self, *, before_expectation: bool) -> None:
+        """A form may come back under a 4xx status with the very complaint that the step expects."""
+        status = self._window.activity.status or 0
+        may_be_expected = before_expectation and self._step.expect and not isinstance(self._step, Open | Back | Reload)
+        if status >= (500 if may_be_expected else 400):
+            raise Refusal("navigation", f"{self._window.url} answered with HTTP {status}")
+
+    async def _site_says_no(self) -> bool:
+        return (
+            bool(self._refused) and await self._watch.why_not(self._refused, only_new=self._was_refused_before) is None
+        )  # type: ignore[arg-type]
+
+    async def _raise_if_site_said_no(self) -> None:
+        if self._refused and self._has_begun and self._step.expect and self._window.activity.status:
+            await patiently(self._window, self._watch.refresh)
+            await self._judge_refusal(await self._watch.why_not(self._step.expect))
+
+    async def _judge_refusal(self, unmet: str | None) -> None:
+        if not await self._site_says_no():
+            return
+        assert self._refused
+        said = quoted(self._refused.text[0]) if self._refused.text else quoted(self._refused.written())
+        if unmet is None and self._is_irreversible:
+            raise Refusal("unexpected", f"the page both confirmed the step and refused it with {said}")
+        self._outcome = "refused"
+        raise Refusal("rejected", f"the site refused {self._step}: {said}")
+
+    async def _await_expectation(self) -> None:
+        window, expect = self._window, self._step.expect
+        assert expect
+        has_waited = False
+
+        async def judge() -> None:
+            nonlocal has_waited
+            await self._watch.refresh()
+            unmet = await self._watch.why_not(expect)
+            await self._judge_refusal(unmet)
+            if unmet and self._stage.entry and not (await self._stage.entry.suggestions())[0]:
+                # What a `fill` expects may come only when the field is left.
+                await self._stage.leave_field(refocus=True)
+            if unmet:
+                has_waited = True
+                self._raise_for_status(before_expectation=False)
+                raise NotYet("unexpected", f"the expectation did not hold within {window.clock.timeout:g} s: {unmet}")
+
+        await patiently(window, judge)
+        self._outcome = "confirmed"
+        if has_waited:
+            await settle(window, follow_tabs=self._action is not None)
+
+    async def _capture(self, address: str) -> object:
+        async def answered() -> object:
+            exchanges = self._window.activity.exchanges.values()
+            found = [
+                each for each in exchanges if address in unquote(each.request.url) and each.request.method != "OPTIONS"
+            ]
+            last = next((each for each in reversed(found) if each.is_call), found[-1] if found else None)
+            if last is None or last.is_open or last.response is None:
+                raise NotYet("unexpected", f"no request to {quoted(address)} was answered")
+            if last.response.status >= 400:
+                raise Refusal("unexpected", f"{last.request.url} answered with HTTP {last.response.status}")
+            try:
+                return json.loads(_decoded(await last.response.body()))
+            except Error:
+                raise Refusal(
+                    "unexpected", f"the page moved on before the answer of {last.request.url} was read"
+                ) from None
+            except ValueError:
+                raise Refusal("unexpected", f"the answer of {last.request.url} is not JSON") from None
+
+        return await patiently(self._window, answered)
+
+
+def _decoded(body: bytes) -> str:
+    try:
+        return body.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return body.decode("gb18030")
+
+
+async def _no_step() -> None:
+    pass

@@ -1,0 +1,63 @@
+"""Puts a step's result together."""
+
+import time
+
+from surefoot.page.changes import NOTHING
+from surefoot.session.attempt import Attempt
+from surefoot.session.stage import EarlierFault, Stage
+from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.results import Failure, StepResult
+from surefoot.vocabulary.steps import Step
+
+_MOST_CALLS = 50
+_SLOW_SECONDS = 1
+
+
+def report(
+    stage: Stage, step: Step, attempt: Attempt, refusal: Refusal | None, in_doubt: bool, change: str, started: float
+) -> StepResult:
+    activity = stage.window.activity
+    result = StepResult(
+        status="unknown" if in_doubt else "failed" if refusal else "ok",
+        number=stage.number,
+        step=str(step),
+        url=stage.window.url,
+        view=change,
+        changed=change not in ("", NOTHING),
+        dialogs=tuple(activity.dialogs),
+        tabs=tuple(tab.page.url for tab in activity.tabs),
+        downloads=tuple(attempt.downloads),
+        calls=tuple(exchange.as_call() for exchange in activity.calls()[-_MOST_CALLS:]),
+        console_errors=tuple(activity.console_errors),
+        notes=tuple(_notes(stage)),
+        seconds=round(time.monotonic() - started, 4),
+        error=_failure(stage, step, refusal, in_doubt) if refusal else None,
+    )
+    return stage.record.secrets.mask(result).model_copy(update={"output": None if refusal else attempt.output})
+
+
+def _failure(stage: Stage, step: Step, refusal: Refusal, in_doubt: bool) -> Failure:
+    message = refusal.message
+    if in_doubt:
+        message = f"{step} was sent, and nothing confirms or denies it: {message}"
+    if refusal.reason == "unexpected" and (errors := stage.window.activity.console_errors):
+        message += f" (the page logged: {errors[0].splitlines()[0] if errors[0] else ''})"
+    number = refusal.number if isinstance(refusal, EarlierFault) else stage.number
+    return Failure(reason=refusal.reason, message=message, step=number, candidates=refusal.candidates)
+
+
+def _notes(stage: Stage) -> list[str]:
+    activity = stage.window.activity
+    notes = list(activity.notes)
+    notes += [
+        f"requests to {host} were dropped, since it is not allowed" for host in stage.window.context.take_refused()
+    ]
+    for exchange in activity.exchanges.values():
+        request, response = exchange.request, exchange.response
+        if exchange.is_open and request.url not in activity.polls and time.time() - exchange.started > _SLOW_SECONDS:
+            notes.append(f"{request.method} {request.url} was still open when the step ended")
+        elif exchange.is_navigation and not exchange.is_for_top and response and response.status >= 400:
+            notes.append(f"the frame at {request.url} answered with HTTP {response.status}")
+    if activity.plan and not activity.dialogs:
+        notes.append("the step planned for a dialog, and none appeared")
+    return notes

@@ -1,0 +1,75 @@
+"""What a verb's handler has to work with."""
+
+import contextlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from surefoot.journal.record import RunRecord
+from surefoot.page.filling import Entry
+from surefoot.page.locating import search
+from surefoot.page.patience import NotYet
+from surefoot.page.window import Window
+from surefoot.page.world import Gone
+from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.steps import Action, Click, Hover, Press, Scroll, Step, Table, Type
+from surefoot.vocabulary.targets import Target
+
+_KEYS_FOR_SUGGESTIONS = ("ArrowDown", "ArrowUp", "Enter", "Tab")
+
+
+class EarlierFault(Refusal):
+    """A field that an earlier step filled did not keep its value."""
+
+    def __init__(self, refusal: Refusal, number: int) -> None:
+        super().__init__(refusal.reason, refusal.message)
+        self.number = number
+
+
+@dataclass
+class Stage:
+    window: Window
+    record: RunRecord
+    folder: Path
+    """What the paths of uploads are relative to."""
+    number: int = 0
+    entry: Entry | None = None
+    """The field that was filled last, until it has been left."""
+    entry_number: int = 0
+
+    async def make_way_for(self, step: Step) -> None:
+        """Leaves the field that was filled last, unless the step goes on working in it."""
+        entry = self.entry
+        if entry is None:
+            return
+        if isinstance(step, Type):
+            self.entry = None
+            return
+        is_open, _ = await entry.suggestions()
+        if is_open and not isinstance(step, Action | Table):
+            return
+        if is_open and await self._picks_a_suggestion(entry, step):
+            self.entry = entry if isinstance(step, Hover | Scroll) else None
+            return
+        await self.leave_field(refocus=isinstance(step, Press) or not isinstance(step, Action))
+
+    async def leave_field(self, *, refocus: bool = False) -> None:
+        entry, self.entry = self.entry, None
+        if entry:
+            try:
+                with contextlib.suppress(Gone):  # its page was left by something else
+                    await entry.commit(refocus=refocus)
+            except Refusal as refusal:
+                raise EarlierFault(refusal, self.entry_number) from refusal
+
+    async def _picks_a_suggestion(self, entry: Entry, step: Step) -> bool:
+        if isinstance(step, Press):
+            return step.press in _KEYS_FOR_SUGGESTIONS
+        target = step.over if isinstance(step, Scroll) else getattr(step, step.verb)
+        if not isinstance(target, Target):
+            return False
+        try:
+            thing = (await search(self.window, target, "click")).one()
+        except (NotYet, Gone) as trouble:
+            # With the suggestions still open, the refusal can list them.
+            return isinstance(step, Click) and isinstance(trouble, NotYet) and trouble.reason == "ambiguous"
+        return (await entry.suggestions(thing))[1]

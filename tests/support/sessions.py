@@ -1,0 +1,48 @@
+"""Sessions that share one running browser, each in a fresh context."""
+
+import contextlib
+from pathlib import Path
+
+import pytest
+
+import surefoot
+from surefoot.browser.chromium import Chromium
+from surefoot.session.synchronous import _LoopThread
+from surefoot.vocabulary.settings import Settings
+
+KITS = Path(__file__).parents[2] / "node_modules"
+# Waited out in full by a test of a refusal, so those pass `timeout=BRIEF` to the step.
+PATIENT, BRIEF = 20, 0.3
+
+
+class WarmBrowser:
+    def __init__(self):
+        self.loop = _LoopThread()
+        self.chromium = self.loop.finish(Chromium.start(Settings.load()))
+
+    def close(self):
+        self.loop.finish(self.chromium.close())
+        self.loop.stop()
+
+
+class WarmSession(surefoot.Session):
+    def __init__(self, warm, **options):
+        super().__init__(**{"timeout": PATIENT, **options})
+        self._loop, self._session._lent_browser = warm.loop, warm.chromium
+
+    def __enter__(self):
+        self._wait_for(self._session.__aenter__())
+        return self
+
+    def _stop(self):
+        pass
+
+
+@contextlib.contextmanager
+def refused(reason, *mentions):
+    """Expects a step to fail for this reason, with these words in its message."""
+    with pytest.raises(surefoot.StepFailed) as caught:
+        yield caught
+    assert caught.value.reason == reason, caught.value.message
+    for words in mentions:
+        assert words in caught.value.message
