@@ -1,40 +1,23 @@
 // What Python can ask of a frame. Elements cross as handles, and answers as one JSON string.
 import { aim, isStillAt, throughFrame, whyOff } from "./aim.js";
 import { refresh } from "./bridge.js";
-import { readCalendar, readClock } from "./calendar.js";
 import { hasFocus, statesOf } from "./describe.js";
 import { closedRoots, focused, forget, holds, lineage, queryAll } from "./dom.js";
-import {
-  blur,
-  editableBody,
-  fileInputOver,
-  focusedField,
-  inspect,
-  itemBox,
-  readOut,
-  remover,
-  setPicker,
-  setSelect,
-  suggestions,
-  wayOut,
-} from "./fields.js";
 import { find, framesIn, scopeOf } from "./find.js";
 import { endGuard, guardClick, guardForms, guardKeys } from "./guard.js";
 import { Detached, held, hold } from "./handles.js";
 import { freePoints } from "./layers.js";
 import { nameOf } from "./names.js";
-import { bestMatches, confirmButton, listOptions, scrollOptions, wheelSpot } from "./options.js";
-import { findPager, isPressable, isSpent } from "./pager.js";
 import { scroll } from "./panes.js";
-import { expectPopup } from "./popups.js";
 import { roleOf } from "./roles.js";
-import { hasOtherRows, readTable, scrollRows } from "./rows.js";
 import { blankOut } from "./secrets.js";
 import { nextChange, nextPaint, settle } from "./settle.js";
 import { nextSight, sight } from "./sightings.js";
 import { narrowed, nearMisses } from "./suggest.js";
+import { TABLE_COMMANDS } from "./table-commands.js";
 import { checkedState } from "./values.js";
 import { view } from "./view.js";
+import { WIDGET_COMMANDS } from "./widget-commands.js";
 import { phrase } from "./words.js";
 
 /** The outermost things that `within` covers. @param {import("./candidates.js").Target} within */
@@ -60,23 +43,10 @@ function regionOf(within) {
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const COMMANDS = {
-  ...{ aim, blankOut, blur, confirmButton, editableBody, endGuard, expectPopup, find, findPager, focusedField },
-  ...{
-    framesIn,
-    guardClick,
-    guardForms,
-    guardKeys,
-    inspect,
-    itemBox,
-    listOptions,
-    narrowed,
-    nearMisses,
-    nextChange,
-    nextPaint,
-  },
-  ...{ nextSight, readCalendar, readClock, readOut, readTable, regionOf, remover, scroll, scrollOptions, scrollRows },
-  ...{ setPicker, setSelect, settle, sight, suggestions, throughFrame, view, wayOut },
-  ...{ fileInputOver, hasOtherRows, isPressable, isSpent, wheelSpot },
+  ...TABLE_COMMANDS,
+  ...WIDGET_COMMANDS,
+  ...{ aim, blankOut, endGuard, find, framesIn, guardClick, guardForms, guardKeys, narrowed, nearMisses },
+  ...{ nextChange, nextPaint, nextSight, regionOf, scroll, settle, sight, throughFrame, view },
   armClick(element, point) {
     if (!isStillAt(element, point)) return false;
     guardClick(element);
@@ -84,7 +54,6 @@ const COMMANDS = {
   },
   freePoints: (element, most) => freePoints(element, most).points,
   focus: (element) => element.focus({ preventScroll: true }),
-  matching: (texts, wanted) => bestMatches(texts, (text) => [text], wanted),
   phrasesIn: (text, phrases) => phrases.filter((/** @type {string} */ wanted) => phrase(wanted)(text)),
   stateOf: (element) => ({
     states: statesOf(element),

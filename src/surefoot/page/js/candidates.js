@@ -1,16 +1,16 @@
 // The things that a target could mean, and how well each suits the verb. A lower tier suits better.
-import { columnHeaderOf, titlesAbove } from "./captions.js";
-import { cardLists } from "./cards.js";
+import { columnHeaderOf } from "./captions.js";
 import { shownName, shownRole } from "./describe.js";
 import { childrenOf, closest, holds, lineage, parentOf, queryAll, rectOf, shadowOf } from "./dom.js";
 import { faceOf, fieldsIn, hasOutline, inputOf, isFileInput, widgetOf } from "./faces.js";
 import { gapBetween, inkOf, onSameLine } from "./geometry.js";
-import { gridOf, grids, headersOf } from "./grids.js";
+import { gridOf } from "./grids.js";
 import { labelsOf, wholeName } from "./labels.js";
 import { nameOf } from "./names.js";
 import { isFragment, lineAround, partPassages, pressableAround, titlesControl, wholePassages } from "./passages.js";
 import { CONTROLS, FIELDS, isClickable, isControl, PRESS_ROLES, roleOf, TOGGLE_ROLES } from "./roles.js";
 import { isContainer } from "./scope.js";
+import { tablesFor } from "./table-candidates.js";
 import { linesOf, sourceText, textOf } from "./text.js";
 import { checkedState, isDropDown } from "./values.js";
 import { isSeen } from "./visibility.js";
@@ -196,7 +196,7 @@ function byWords(target, verb, inScope) {
 }
 
 /** @param {Element} element @param {string} role */
-function hasRole(element, role) {
+export function hasRole(element, role) {
   if (role === "clickable") return !isControl(element) && isClickable(element);
   const own = roleOf(element);
   if (own === role || ROLE_KIN[role]?.includes(own)) return true;
@@ -208,33 +208,6 @@ function namesOfAny(element) {
   if (isControl(element)) return labelsOf(element);
   const own = [...labelsOf(element), shownName(element), isSeen(element) ? textOf(element) : sourceText(element)];
   return isContainer(element) ? [...own, ...linesOf(element)] : own;
-}
-
-/** @param {Target} target @param {(element: Element) => boolean} inScope */
-function tablesFor(target, inScope) {
-  const { name, contains, columns = [], css, role } = target;
-  const test = labelTest(target);
-  const picked = css ? queryAll(css) : role ? queryAll("*").filter((one) => hasRole(one, role)) : null;
-  const isPicked = (/** @type {Element[]} */ parts) =>
-    !picked || picked.some((one) => parts.some((part) => holds(one, part)));
-  const isNamed = (/** @type {Element[]} */ parts) =>
-    !(name || contains) || parts.map(nameOf).some(test) || titlesAbove(parts[0]).some(test);
-  /** @type {Tiers} */
-  const tiers = new Map();
-  for (const grid of grids(null)) {
-    const parts = [grid.head, grid.body];
-    if (!inScope(grid.body) || !isPicked(parts) || !isNamed(parts)) continue;
-    const headers = headersOf(grid);
-    if (!columns.every((column) => headers.some((header) => [header, ...header.split(" / ")].some(wholeName(column)))))
-      continue;
-    tiers.set(
-      grid.body,
-      !grid.headRows.length ? 2 : parts.map(nameOf).some((own) => own && (name || contains) && test(own)) ? 0 : 1,
-    );
-  }
-  if (columns.length || [...tiers].some(([table, tier]) => tier < 2 && isSeen(table))) return tiers;
-  for (const list of cardLists()) if (inScope(list) && isPicked([list]) && isNamed([list])) tiers.set(list, 3);
-  return tiers;
 }
 
 /** @param {Target} target @param {Verb} verb @param {(element: Element) => boolean} inScope @returns {Tiers} */
