@@ -1,0 +1,84 @@
+import os
+import signal
+
+import psutil
+import pytest
+
+from support.processes import wait_until_gone
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
+
+PAGE = """<button onclick="record('clicked')">Wait</button>
+<button onclick="fetch('/reply?event=paid', {method: 'POST'})">Pay</button>"""
+WAITS = "timeout: 2m\nsteps:\n  - open: $SITE/\n  - {click: Wait, expect: Done}"
+PAYS = "timeout: 2m\nsteps:\n  - open: $SITE/\n  - {click: Pay, expect: Paid, irreversible: true}"
+
+
+@pytest.fixture
+def running(start, flow, site):
+    """Starts a flow, and gives its process and all those below it once the server has seen the event."""
+
+    def until(text, event):
+        site.page(PAGE)
+        process = start("run", flow(text), "--json")
+        site.wait_for(event)
+        return process, psutil.Process(process.pid).children(recursive=True)
+
+    return until
+
+
+@pytest.mark.parametrize(
+    "stop",
+    [
+        lambda pid: os.killpg(pid, signal.SIGINT),
+        lambda pid: os.kill(pid, signal.SIGTERM),
+        lambda pid: os.killpg(pid, signal.SIGTERM),
+    ],
+    ids=["ctrl-c", "sigterm", "sigterm-to-the-group"],
+)
+def test_a_stopped_run_ends_with_a_result_a_whole_journal_and_no_process(running, surefoot, stop):
+    process, children = running(WAITS, "clicked")
+    stop(process.pid)
+    done = process.finish()
+    error = done.json["error"]
+    assert (done.code, error["reason"], error["step"], error["line"], done.err) == (1, "interrupted", 2, 4, "")
+    journalled = surefoot("show", "last", "--json").json
+    assert (journalled["error"], [step["result"]["status"] for step in journalled["steps"]]) == (
+        error,
+        ["ok", "failed"],
+    )
+    wait_until_gone(children)
+
+
+def test_ctrl_c_during_an_irreversible_step_leaves_it_unknown(running):
+    process, _ = running(PAYS, "paid")
+    os.killpg(process.pid, signal.SIGINT)
+    done = process.finish()
+    assert (done.code, done.json["status"], done.json["error"]["reason"]) == (3, "unknown", "interrupted")
+
+
+def test_a_killed_browser_ends_the_run_as_crashed(running, surefoot):
+    process, children = running(WAITS, "clicked")
+    next(child for child in children if "--remote-debugging-pipe" in " ".join(child.cmdline())).kill()
+    done = process.finish()
+    assert (done.code, done.json["error"]["reason"]) == (1, "crashed")
+    assert len(surefoot("show", "last", "--json").json["steps"]) == 2
+    wait_until_gone(children)
+
+
+def test_after_sigkill_a_sent_step_is_sent_again_only_when_asked(running, surefoot, site):
+    process, children = running(PAYS, "paid")
+    process.kill()
+    process.wait()
+    wait_until_gone(children)
+    [killed] = surefoot("runs", "--json").json["runs"]
+    assert killed["status"] == "unknown"
+
+    requests = len(site.requests)
+    rerun = surefoot("run", "flow.yaml", "--json")
+    assert (rerun.code, rerun.json["status"], len(site.requests)) == (3, "unknown", requests)
+    assert killed["run"] in rerun.json["error"]["message"]
+
+    site.page("""<button onclick="record('paid'); note.textContent = 'Paid'">Pay</button><p id=note></p>""")
+    assert (surefoot("run", "flow.yaml", "--again").code, site.events) == (0, ["paid", "paid"])
+    assert "in doubt; overridden by run" in surefoot("show", killed["run"]).out
