@@ -1,9 +1,9 @@
 // The words beside a field that has no label, and above a table.
-import { childrenOf, closest, elementsOf, holds, lineage, memo, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
+import { childrenOf, closest, holds, lineage, memo, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
 import { faceOf, fieldsIn } from "./faces.js";
 import { gapBetween, inkOf, onSameLine } from "./geometry.js";
-import { CELL_ROLES, controlAround, FIELDS, headingLevel, isControl, REGION_ROLES, roleOf } from "./roles.js";
-import { linesOf, seenTextNodes, textOf } from "./text.js";
+import { CELL_ROLES, FIELDS, isControl, roleOf } from "./roles.js";
+import { linesOf, textOf } from "./text.js";
 import { isRendered, isSeen, isTextSeen } from "./visibility.js";
 import { collapse, hasWords } from "./words.js";
 
@@ -104,38 +104,4 @@ export function captionsOf(field, isToggle) {
   const after = wordsBeside(face, 1, field);
   const isRadio = roleOf(field) === "radio";
   return [after || (isRadio && !header ? "" : wordsBeside(face, -1, field)), header].filter(Boolean);
-}
-
-/** @param {Element} element */
-function looksLikeTitle(element) {
-  const style = styleOf(element);
-  const larger = Number.parseFloat(style.fontSize) > Number.parseFloat(styleOf(document.body).fontSize);
-  return (larger || Number(style.fontWeight) >= 500) && !element.closest("label");
-}
-
-/** The titles above a table or a list, nearest first, up to the first real heading. @param {Element} block */
-export function titlesAbove(block) {
-  /** @type {string[]} */
-  const titles = [];
-  let isFirst = true;
-  for (const branch of lineage(block)) {
-    const panel = roleOf(branch) === "tabpanel" || REGION_ROLES.has(roleOf(branch));
-    if (panel && branch.getAttribute("aria-label")) titles.push(branch.getAttribute("aria-label") ?? "");
-    for (const node of siblingsFrom(branch, -1)) {
-      if (!(node instanceof Element) || !isRendered(node) || node.matches("nav, aside")) continue;
-      if (rectOf(node).top >= rectOf(block).top && !holds(node, block)) continue;
-      const tables = [node, ...queryAll(TABLES, node)].filter((one) => one.matches(TABLES) && isSeen(one));
-      if (tables.some((table) => table.querySelector("th, [role=columnheader]") && !fieldsIn(table).length))
-        return titles;
-      for (const text of seenTextNodes(node).reverse()) {
-        const heading = closest(text, headingLevel);
-        const parent = parentOf(text);
-        if (heading) return [...titles, textOf(heading), collapse(text.data)];
-        if (!parent || !hasWords(text.data) || controlAround(parent) || parent.closest("label")) continue;
-        if (isFirst || looksLikeTitle(parent) || elementsOf(node).length < 3) titles.push(textOf(parent));
-        isFirst = false;
-      }
-    }
-  }
-  return titles;
 }

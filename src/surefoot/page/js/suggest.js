@@ -1,7 +1,6 @@
 // What to write instead: targets for the near misses, or for each of several matches.
 
 import { allControls, tierOf } from "./candidates.js";
-import { titlesAbove } from "./captions.js";
 import { shownName, shownRole, titleIn } from "./describe.js";
 import { lineage, parentOf, precedes, queryAll } from "./dom.js";
 import { faceOf } from "./faces.js";
@@ -13,6 +12,7 @@ import { nameOf } from "./names.js";
 import { isControl } from "./roles.js";
 import { isContainer } from "./scope.js";
 import { linesOf, seenTextNodes, textOf } from "./text.js";
+import { titlesAbove } from "./titles.js";
 import { isSeen } from "./visibility.js";
 import { collapse, hasWords, keyOf, likeness } from "./words.js";
 

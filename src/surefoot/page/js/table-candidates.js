@@ -1,11 +1,11 @@
 // Which tables, or lists of cards, a target could mean. A lower tier suits better.
 import { hasRole, labelTest } from "./candidates.js";
-import { titlesAbove } from "./captions.js";
 import { cardLists } from "./cards.js";
 import { holds, queryAll } from "./dom.js";
 import { grids, headersOf } from "./grids.js";
 import { wholeName } from "./labels.js";
 import { nameOf } from "./names.js";
+import { titlesAbove } from "./titles.js";
 import { isSeen } from "./visibility.js";
 
 /** @typedef {import("./candidates.js").Target} Target */
