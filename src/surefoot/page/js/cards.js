@@ -1,7 +1,10 @@
 // A list of like cards, read as a table.
-import { closest, elementsOf, holds, lineage, outermost, parentOf, queryAll } from "./dom.js";
+import { linkIn } from "./cells.js";
+import { closest, elementsOf, holds, lineage, memo, outermost, parentOf, queryAll, styleOf } from "./dom.js";
 import { isFragment, lineAround } from "./passages.js";
 import { headingLevel, roleOf } from "./roles.js";
+import { SAYS_LOADING } from "./rows.js";
+import { ANY_TABLE, inDrawnOrder } from "./table-markup.js";
 import { linesOf, seenTextNodes, textOf } from "./text.js";
 import { isSeen } from "./visibility.js";
 import { hasWords } from "./words.js";
@@ -11,24 +14,37 @@ function kindOf(element) {
   return `${element.localName}.${element.classList[0] ?? ""}`;
 }
 
-/** The largest family of like children that have text. @param {Element} list */
-export function cardsIn(list) {
-  const families = Map.groupBy(
-    elementsOf(list).filter((child) => isSeen(child) && textOf(child)),
-    kindOf,
-  );
-  return [...families.values()].reduce((a, b) => (b.length > a.length ? b : a), []);
+/** The tags of a card's children, which stay the same when a class marks it as odd, new or chosen.
+ * @param {Element} card */
+function buildOf(card) {
+  return [card, ...elementsOf(card)].map((part) => part.localName).join();
 }
+
+/** The largest family of like children that have text. @type {(list: Element) => Element[]} */
+export const cardsIn = memo((list) => {
+  const children = elementsOf(list).filter((child) => isSeen(child) && textOf(child));
+  const family = [...Map.groupBy(children, kindOf).values()].reduce((a, b) => (b.length > a.length ? b : a), []);
+  const [kinds, builds] = [new Set(family.map(kindOf)), new Set(family.map(buildOf))];
+  const names = [...(family[0]?.classList ?? [])];
+  const isKin = (/** @type {Element} */ child) =>
+    kinds.has(kindOf(child)) ||
+    (child.localName === family[0].localName && names.some((name) => child.classList.contains(name))) ||
+    /^(listitem|article)$/.test(roleOf(child)) ||
+    (builds.has(buildOf(child)) && child.childElementCount > 1);
+  const cards = children.filter(isKin);
+  return cards.length && styleOf(cards[0]).position === "absolute" ? inDrawnOrder(cards) : cards;
+});
 
 export function cardLists() {
   const lists = queryAll("*", document.documentElement).filter((list) => {
     const isDeclared = /^(list|feed)$/.test(roleOf(list));
-    if (list.childElementCount < (isDeclared ? 1 : 2) || list.closest("table, nav, select") || !isSeen(list))
+    if (list.childElementCount < (isDeclared ? 1 : 2) || list.closest(`${ANY_TABLE}, nav, select`) || !isSeen(list))
       return false;
     const cards = cardsIn(list);
-    if (isDeclared) return cards.length > 0;
+    if (isDeclared) return cards.length > 0 && !list.querySelector(ANY_TABLE);
     const shapes = new Set(cards.map((card) => kindOf(elementsOf(card)[0] ?? card)));
-    const hasOwnList = (/** @type {Element} */ card) => card.querySelector("table") || linesOf(card).length > 30;
+    const hasOwnList = (/** @type {Element} */ card) =>
+      card.querySelector(`${ANY_TABLE}, form label`) || linesOf(card).length > 30;
     return cards.length > 1 && shapes.size <= 2 && cards.every((card) => partsOf(card).length > 1 && !hasOwnList(card));
   });
   // Two sections side by side look alike too; the longer list inside one of them is what is meant.
@@ -87,14 +103,19 @@ function fieldsOfCard(card) {
 }
 
 /** Columns are matched by label or by place in the markup, so a card that lacks a piece leaves a gap.
- * @param {Element[]} cards @param {((element: Element) => string) | null} linkIn */
-export function readCards(cards, linkIn) {
-  const records = cards.map(fieldsOfCard);
-  const columns = new Map(records.flat().map(({ key, header }) => [key, header]));
+ * @param {{row: Element}[]} cards @param {boolean} withLinks @returns {import("./rows.js").Sheet} */
+export function readCards(cards, withLinks) {
+  const records = cards.map(({ row }) => fieldsOfCard(row));
+  const headers = new Map(records.flat().map(({ key, header }) => [key, header]));
   const rows = records.map((fields, at) => {
-    const inOrder = [...columns.keys()].map((key) => fields.find((field) => field.key === key));
-    const links = linkIn && inOrder.map((field) => (field ? linkIn(field.part.closest("a") ?? field.part) : ""));
-    return { cells: inOrder.map((field) => field?.text ?? ""), ...(links && { links }), element: cards[at] };
+    const inOrder = [...headers.keys()].map((key) => fields.find((field) => field.key === key));
+    const isLoading = fields.every(({ text }) => SAYS_LOADING.test(text));
+    return {
+      row: cards[at].row,
+      kind: /** @type {import("./rows.js").RowKind} */ (!fields.length ? "blank" : isLoading ? "loading" : "data"),
+      texts: inOrder.map((field) => field?.text ?? ""),
+      links: withLinks ? inOrder.map((field) => (field ? linkIn(field.part) : "")) : [],
+    };
   });
-  return { headers: [...columns.values()], rows };
+  return { columns: [...headers].map(([key, header]) => ({ key, header })), rows };
 }

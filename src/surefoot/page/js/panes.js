@@ -20,6 +20,11 @@ export function paneOf(element) {
   return firstScrolling(clipperAround(element), "y");
 }
 
+/** The nearest pane that scrolls the element from side to side. @param {Element} element */
+export function paneAcross(element) {
+  return firstScrolling(clipperAround(element), "x");
+}
+
 /** Whether it moved. @param {Element} pane @param {number} distance */
 export function scrollPane(pane, distance) {
   const before = pane.scrollTop;

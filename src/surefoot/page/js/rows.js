@@ -1,172 +1,98 @@
-// Reading the rows that a table or a list of cards has drawn, and scrolling on for more.
-import { pendingTasks, refresh } from "./bridge.js";
+// Reading the rows that a table or a list of cards has drawn right now.
+import { gridOfBoxes } from "./box-grids.js";
 import { cardsIn, readCards } from "./cards.js";
-import { queryAll, rectOf } from "./dom.js";
-import { faceOf, fieldsByFace } from "./faces.js";
-import { cellsOf, copyOf, gridOf, headersOf, layOut } from "./grids.js";
-import { hold } from "./handles.js";
-import { paneOf, scrollPane } from "./panes.js";
-import { FIELDS, roleOf, TOGGLE_ROLES } from "./roles.js";
-import { nextPaint } from "./settle.js";
-import { iconText, isIconFont, linesOf } from "./text.js";
-import { isPassword, valueIn } from "./values.js";
-import { isGone, isSeen } from "./visibility.js";
+import { cellText, linkIn } from "./cells.js";
+import { columnsOf, copiesOfCell, underHeaders } from "./columns.js";
+import { closest, holds, memo, parentOf, styleOf } from "./dom.js";
+import { gridOf } from "./grids.js";
+import { paneOf } from "./panes.js";
+import { isHeaderCell, layOut, rowBox } from "./table-markup.js";
 
-/** `place` is the row's distance from the top of all that scrolls, which tells the rows of a virtual grid apart.
- * @typedef {{cells: string[], links?: string[], place: number, height: number}} Row */
+/** @typedef {import("./grids.js").Grid} Grid */
+/** @typedef {import("./table-markup.js").Line} Line */
+/** A "banner" runs across the table, like a group's heading; a "notice" says that there are no rows.
+ * @typedef {"data" | "blank" | "banner" | "notice" | "loading"} RowKind */
+/** @typedef {{row: Element, kind: RowKind, texts: string[], links: string[]}} ReadRow */
+/** `key` stays the same from page to page. @typedef {{key?: string, header: string, cell?: Element}} SheetColumn */
+/** @typedef {{columns: SheetColumn[], rows: ReadRow[]}} Sheet */
 
-const NO_DATA =
-  /^(no (data|rows|results?|records?|items?|entries|matching)\b.*|nothing (found|to show).*|(暂无|没有|无|未找到|未查询到).{0,8}(数据|记录|结果|内容))[.。!！]?$/i;
-
-/** @param {Element} cell @param {boolean} hasHeader */
-function cellText(cell, hasHeader) {
-  let toggle = "";
-  const instead = (/** @type {Element} */ part) => {
-    const field = fieldsByFace(null).get(part) ?? (part.matches(FIELDS) ? part : null);
-    if (!field) return part.firstChild && isIconFont(part) && iconText(part) ? "" : undefined;
-    if (
-      !isSeen(faceOf(field)) ||
-      (faceOf(field) !== part && field === part && fieldsByFace(null).get(faceOf(field)) === field)
-    )
-      return "";
-    if (!TOGGLE_ROLES.has(roleOf(field))) return isPassword(field) ? "" : ` ${valueIn(field) ?? ""} `;
-    toggle = valueIn(field) ?? "";
-    return undefined;
-  };
-  if (!cell.firstElementChild) return linesOf(cell, { anyColumn: true }).join(" ");
-  const text = linesOf(cell, { anyColumn: true, instead }).join(" ");
-  // A tick box under a blank header only selects the row.
-  if (/[^\p{Co}\s]/u.test(text) || toggle) return text || (hasHeader ? toggle : "");
-  const icons = [...queryAll("img, svg, [title], [aria-label]", cell)].filter(
-    (icon) => !isGone(icon) && rectOf(icon).width > 1,
-  );
-  return [...new Set(icons.map(iconText).filter(Boolean))].join(" ");
-}
-
-/** @param {Element} element */
-export function linkIn(element) {
-  const link = /** @type {HTMLAnchorElement | undefined} */ (
-    [element, ...queryAll("a[href]", element)].find((one) => one.matches("a[href]") && !isGone(one))
-  );
-  return link && !/^(#?$|javascript:)/.test(link.getAttribute("href") ?? "") ? link.href : "";
-}
-
-/** @param {import("./grids.js").Grid} grid @param {Element[]} rows @param {string[]} headers @param {boolean} links */
-function readRows(grid, rows, headers, links) {
-  return layOut(rows).flatMap((line) => {
-    const own = [...new Set(line)].flatMap((cell) => cell ?? []);
-    const cells = Array.from(line, (cell, column) => {
-      if (!cell) return "";
-      const text = cellText(cell, !!headers[column]);
-      return text || !grid.copies.length ? text : cellText(copyOf(grid, cell) ?? cell, !!headers[column]);
-    });
-    const width = Math.max(headers.length, line.length);
-    const widest = Math.max(0, ...own.map((cell) => line.filter((one) => one === cell).length));
-    const said = own.filter((cell) => cells[line.indexOf(cell)]).length;
-    // Group headings, pagers, notices and unfolded details run across the table.
-    const isBanner = width > 1 && (own.length === 1 || (widest > 1 && widest >= width - 1 && said === 1));
-    const repeatsHeader = cells.every((text, column) => text === headers[column]);
-    if (
-      !said ||
-      isBanner ||
-      repeatsHeader ||
-      (rows.length === 1 && said === 1 && NO_DATA.test(cells.find(Boolean) ?? ""))
-    )
-      return [];
-    const shortest = own.reduce((a, b) => (own.length > 1 && b.hasAttribute("rowspan") ? a : b));
-    return {
-      cells,
-      ...(links && { links: Array.from(line, (cell) => (cell ? linkIn(cell) : "")) }),
-      element: shortest,
-    };
-  });
-}
+const NO_DATA = new RegExp(
+  "^(no (data|rows|results?|records?|items?|entries|matching)\\b.*|no .* (found|yet)|nothing (found|to show).*|" +
+    "(暂无|没有|无|未找到|未查询到).{0,8}(数据|记录|结果|内容))[.。!！]?$",
+  "i",
+);
+export const SAYS_LOADING = /^((loading|please wait)\b.{0,20}(…|\.\.\.)|loading|.{0,4}(加载中|正在加载).{0,8})$/i;
 
 /** @param {Element} table */
-function drawnRows(table) {
-  return gridOf(table)?.bodyRows ?? cardsIn(table);
+export function gridAt(table) {
+  return gridOf(table) ?? gridOfBoxes(table);
 }
 
-let lastRead = "";
-
-/** @param {Element[]} rows */
-function fingerprintOf(rows) {
-  return [
-    rows.length,
-    ...[...rows.slice(0, 1), ...rows.slice(-2)].map(
-      (row) =>
-        `${hold(row)} ${row.getAttribute("style")} ${row.parentElement?.getAttribute("style")} ${row.textContent}`,
-    ),
-  ].join();
+/** Whether a row stays put while the others scroll. @param {Element} row @param {Element} table @param {Element} pane */
+function isPinnedRow(row, table, pane) {
+  const holder = closest(row, (above) => above === pane || above === table || styleOf(above).position === "sticky");
+  return (holder !== pane && holder !== table) || !holds(pane, row);
 }
 
-/** Whether the rows have changed since they were read, without reading them all again. @param {Element} table */
-export function hasOtherRows(table) {
-  const drawn = drawnRows(table);
-  return drawn.length < 200 || fingerprintOf(drawn) !== lastRead;
+/** The lines that scroll, and those that a grid pins above and below them.
+ * @type {(table: Element) => {lines: Line[], above: Line[], below: Line[]}} */
+export const drawnLines = memo((table) => {
+  const grid = gridAt(table);
+  if (!grid) return { lines: cardsIn(table).map((row) => ({ row, cells: [] })), above: [], below: [] };
+  const rows = grid.bodyRows;
+  const groups = [...Map.groupBy(rows, parentOf).values()].sort((a, b) => b.length - a.length);
+  const pane = groups.length > 1 && rows[0].localName !== "tr" ? paneOf(groups[0][0]) : null;
+  const isPinned = (/** @type {Element} */ row) => pane !== null && isPinnedRow(row, table, pane);
+  const pinned = new Set(pane && !isPinned(groups[0][0]) ? groups.filter(([row]) => isPinned(row)).flat() : []);
+  const middle = pane ? pane.getBoundingClientRect().top + pane.clientHeight / 2 : 0;
+  const above = [...pinned].filter((row) => rowBox(row).top < middle);
+  const below = [...pinned].filter((row) => !above.includes(row));
+  const lines = layOut(rows.filter((row) => !pinned.has(row)));
+  return { lines, above: layOut(above), below: [...layOut(below), ...layOut(grid.footRows)] };
+});
+
+/** @param {Line["cells"]} cells @param {string[]} texts @param {string[]} headers @returns {RowKind} */
+function kindOfRow(cells, texts, headers) {
+  const speakers = new Set(cells.filter((_, column) => texts[column]));
+  if (!speakers.size) return "blank";
+  const width = Math.max(headers.length, cells.length);
+  if (texts.every((text) => !text || SAYS_LOADING.test(text)) && (width > 1 || /…|\.\.\./.test(texts[0])))
+    return "loading";
+  if (width > 1 && headers.some(Boolean) && headers.every((header, column) => header === (texts[column] ?? "")))
+    return "notice";
+  const [speaker] = speakers;
+  if (speakers.size > 1 || !speaker) return "data";
+  const span = cells.filter((cell) => cell === speaker).length;
+  const isAlone = cells.every((cell) => cell === speaker);
+  if (isAlone && NO_DATA.test(texts[cells.indexOf(speaker)])) return "notice";
+  const coversAll = headers.every((header, column) => !header || cells[column] === speaker) && span > width / 2;
+  const leads = cells[0] === speaker && span >= width - 1;
+  return (span > 1 && (coversAll || leads)) || (width > 1 && isAlone && isHeaderCell(speaker)) ? "banner" : "data";
 }
 
-/** @param {Element} table @param {boolean} links */
-export function readTable(table, links) {
-  const grid = gridOf(table);
-  const drawn = drawnRows(table);
-  const pane = drawn.length ? paneOf(drawn[0]) : null;
-  const origin = pane ? (pane === document.scrollingElement ? 0 : rectOf(pane).top) - pane.scrollTop : 0;
-  const headers = grid ? headersOf(grid) : [];
-  const read = grid
-    ? { headers, rows: readRows(grid, grid.bodyRows, headers, links) }
-    : readCards(drawn, links ? linkIn : null);
-  /** @param {{cells: string[], element: Element}} row @returns {Row} */
-  const placed = ({ element, ...row }) => ({
-    ...row,
-    place: rectOf(element).top - origin,
-    height: rectOf(element).height,
+/** @param {Grid} grid @param {Line} line @param {string[]} headers @param {boolean} withLinks @returns {ReadRow} */
+function readLine(grid, line, headers, withLinks) {
+  const cells = Array.from(underHeaders(grid, line));
+  /** @type {string[]} */
+  const links = [];
+  const texts = cells.map((cell, column) => {
+    let [source, text] = [cell, cell ? cellText(cell, !!headers[column]) : ""];
+    for (const copy of text || !grid.copies.length ? [] : copiesOfCell(grid, line, column)) {
+      if (!text) [source, text] = [copy, cellText(copy, !!headers[column])];
+    }
+    if (withLinks) links.push(source ? linkIn(source) : "");
+    return text;
   });
-  lastRead = fingerprintOf(drawn);
-  const first = drawn[0] && rectOf(drawn[0]);
-  return {
-    headers: read.headers,
-    rows: read.rows.map(placed),
-    footer: grid ? readRows(grid, grid.footRows, headers, links).map(placed) : [],
-    firstNode: drawn.length ? hold(cellsOf(drawn[0])[0] ?? drawn[0]) : 0,
-    // Undrawn room above the first row: a virtual grid that is not at its start.
-    startsLate:
-      !!pane &&
-      pane.scrollTop > 0 &&
-      first.top - origin > first.height * 2 + 60 &&
-      (pane !== document.scrollingElement || rectOf(table).top < first.top - 200),
-  };
+  return { row: line.row, kind: kindOfRow(cells, texts, headers), texts, links };
 }
 
-/** Scrolls the last drawn row to the top of its pane, or the pane to its start.
- * `drawn` says that new rows came at once, so that there is nothing more to wait for.
- * @param {Element} table @param {boolean} toStart */
-export async function scrollRows(table, toStart) {
-  const before = drawnRows(table);
-  const last = before.at(-1);
-  const pane = last && paneOf(last);
-  if (!last || !pane) return { moved: false, drawn: false };
-  const since = Date.now();
-  const [lastText, lastTop] = [last.textContent, rectOf(last).top];
-  const paneTop = pane === document.scrollingElement ? 0 : rectOf(pane).top;
-  if (
-    !scrollPane(
-      pane,
-      toStart ? -pane.scrollTop : Math.max(lastTop - paneTop - rectOf(last).height * 2, pane.clientHeight / 4),
-    )
-  )
-    return { moved: false, drawn: false };
-  await nextPaint();
-  refresh();
-  const after = table.isConnected ? drawnRows(table) : [];
-  const texts = after.map((row) => row.textContent?.trim());
-  const isFilled =
-    texts.every(Boolean) &&
-    new Set(texts.slice(-3)).size === Math.min(3, texts.length) &&
-    texts.at(-1) !== lastText?.trim();
-  const reachesEnd = after.length > 0 && rectOf(after[after.length - 1]).bottom >= paneTop + pane.clientHeight - 2;
-  return {
-    moved: true,
-    drawn: isFilled && reachesEnd && !pendingTasks().some((task) => task.kind === "request" && task.root >= since),
-  };
+/** @param {Element} table @param {Line[]} lines @param {boolean} withLinks @returns {Sheet} */
+export function readSheet(table, lines, withLinks) {
+  const grid = gridAt(table);
+  if (!grid) return readCards(lines, withLinks);
+  const columns = columnsOf(grid);
+  const headers = columns.map((column) => column.header);
+  const rows = lines.map((line) => readLine(grid, line, headers, withLinks));
+  const width = rows.reduce((most, row) => Math.max(most, row.kind === "data" ? row.texts.length : 0), columns.length);
+  return { columns: Array.from({ length: width }, (_, at) => columns[at] ?? { header: "" }), rows };
 }

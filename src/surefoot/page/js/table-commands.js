@@ -1,5 +1,10 @@
 // What Python can ask about tables.
-import { findPager, isPressable, isSpent } from "./pager.js";
-import { hasOtherRows, readTable, scrollRows } from "./rows.js";
+import { findPager, isAmongRows, isSpent, looksPressable } from "./pager.js";
+import { beginSweep, endSweep, sweepOn } from "./sweep.js";
+import { headersCalled } from "./table-candidates.js";
+import { hasOpenRequest, hasWorkAhead } from "./table-loading.js";
 
-export const TABLE_COMMANDS = { findPager, hasOtherRows, isPressable, isSpent, readTable, scrollRows };
+export const TABLE_COMMANDS = {
+  ...{ beginSweep, sweepOn, endSweep, hasOpenRequest, hasWorkAhead, headersCalled },
+  ...{ findPager, isAmongRows, isSpent, looksPressable },
+};

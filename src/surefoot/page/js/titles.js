@@ -1,44 +1,49 @@
 // The words above a table, by which a person calls it.
-import { closest, elementsOf, holds, lineage, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
-import { fieldsIn } from "./faces.js";
+import { closest, elementsOf, holds, lineage, parentOf, rectOf, styleOf } from "./dom.js";
+import { grids } from "./grids.js";
+import { nameOf } from "./names.js";
 import { controlAround, headingLevel, REGION_ROLES, roleOf } from "./roles.js";
 import { seenTextNodes, textOf } from "./text.js";
 import { isRendered, isSeen } from "./visibility.js";
 import { collapse, hasWords } from "./words.js";
 
-const ANY_TABLE = "table, [role=table], [role=grid], [role=treegrid]";
-
 /** @param {Element} element */
 function looksLikeTitle(element) {
   const style = styleOf(element);
   const larger = Number.parseFloat(style.fontSize) > Number.parseFloat(styleOf(document.body).fontSize);
-  return (larger || Number(style.fontWeight) >= 500) && !element.closest("label");
+  return larger || Number(style.fontWeight) >= 500;
+}
+
+/** What comes before a branch and stands above the block, not beside it; nearest first.
+ * @param {Element} branch @param {Element} block */
+function blocksAbove(branch, block) {
+  const siblings = elementsOf(parentOf(branch) ?? branch);
+  const before = siblings.slice(0, Math.max(0, siblings.indexOf(branch))).reverse();
+  const [own, isDrawn] = [rectOf(branch), isRendered(block) && rectOf(branch).height > 0];
+  const isBeside = (/** @type {DOMRect} */ box) =>
+    box.bottom > own.top + 8 && (box.left >= rectOf(block).right - 1 || box.right <= own.left + 1);
+  return before.filter((one) => isRendered(one) && !one.matches("nav, aside") && !(isDrawn && isBeside(rectOf(one))));
 }
 
 /** The titles above a table or a list, nearest first, up to the first real heading. @param {Element} block */
 export function titlesAbove(block) {
+  const tables = grids(null).filter(({ head, headRows }) => head !== block && headRows.length && isSeen(head));
   /** @type {string[]} */
   const titles = [];
   let isFirst = true;
   for (const branch of lineage(block)) {
-    const panel = roleOf(branch) === "tabpanel" || REGION_ROLES.has(roleOf(branch));
-    if (panel && branch.getAttribute("aria-label")) titles.push(branch.getAttribute("aria-label") ?? "");
-    const siblings = elementsOf(parentOf(branch) ?? branch);
-    for (const node of siblings.slice(0, Math.max(0, siblings.indexOf(branch))).reverse()) {
-      if (!isRendered(node) || node.matches("nav, aside")) continue;
-      if (rectOf(node).top >= rectOf(block).top && !holds(node, block)) continue;
-      const tables = [node, ...queryAll(ANY_TABLE, node)].filter((one) => one.matches(ANY_TABLE) && isSeen(one));
-      if (tables.some((table) => table.querySelector("th, [role=columnheader]") && !fieldsIn(table).length))
-        return titles;
-      for (const text of seenTextNodes(node).reverse()) {
-        const heading = closest(text, headingLevel);
-        const parent = parentOf(text);
-        if (heading) return [...titles, textOf(heading), collapse(text.data)];
+    if (REGION_ROLES.has(roleOf(branch)) || roleOf(branch) === "figure") titles.push(nameOf(branch));
+    for (const above of blocksAbove(branch, block)) {
+      const other = tables.findLast(({ head }) => holds(above, head));
+      if (other) return titles.filter(Boolean);
+      for (const text of seenTextNodes(above).reverse()) {
+        const [heading, parent] = [closest(text, headingLevel), parentOf(text)];
+        if (heading) return [...titles, textOf(heading), collapse(seenTextNodes(heading)[0].data)].filter(Boolean);
         if (!parent || !hasWords(text.data) || controlAround(parent) || parent.closest("label")) continue;
-        if (isFirst || looksLikeTitle(parent) || elementsOf(node).length < 3) titles.push(textOf(parent));
+        if (isFirst || looksLikeTitle(parent) || elementsOf(above).length < 3) titles.push(textOf(parent));
         isFirst = false;
       }
     }
   }
-  return titles;
+  return titles.filter(Boolean);
 }

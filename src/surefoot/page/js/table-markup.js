@@ -1,0 +1,132 @@
+// The rows and cells of one table element, and the places that merged cells cover.
+import { displayOf, elementsOf, memo, parentOf, rectOf, styleOf } from "./dom.js";
+import { CELL_ROLES, roleOf } from "./roles.js";
+import { isGone, isRendered } from "./visibility.js";
+
+/** One line of a table, with a cell for each column. `row` is the first of the elements that draw it.
+ * @typedef {{row: Element, cells: (Element | undefined)[]}} Line */
+
+export const ANY_TABLE = "table, [role=table], [role=grid], [role=treegrid]";
+
+/** @param {Element} element */
+export function isTableRow(element) {
+  return element.localName === "tr" || element.getAttribute("role") === "row";
+}
+
+/** @param {Element} element */
+export function isTableCell(element) {
+  return element.localName === "td" || element.localName === "th" || CELL_ROLES.has(roleOf(element));
+}
+
+/** @param {Element} cell */
+export function isHeaderCell(cell) {
+  return cell.localName === "th" || roleOf(cell) === "columnheader";
+}
+
+/** The outermost parts that pass the test, outside any cell.
+ * @param {Element} top @param {(element: Element) => boolean} test @param {Element[]} [into] */
+export function partsOutsideCells(top, test, into = []) {
+  for (const child of elementsOf(top)) {
+    if (test(child)) into.push(child);
+    else if (!isTableCell(child)) partsOutsideCells(child, test, into);
+  }
+  return into;
+}
+
+/** Unlike `queryAll`, this costs no more than the element is large.
+ * @param {Element} top @param {(element: Element) => boolean} [isSkipped] @param {Element[]} [into] */
+export function drawnPartsOf(top, isSkipped, into = []) {
+  for (const child of elementsOf(top)) {
+    if (isSkipped?.(child) || isGone(child)) continue;
+    into.push(child);
+    drawnPartsOf(child, isSkipped, into);
+  }
+  return into;
+}
+
+export const cellsOf = memo((/** @type {Element} */ row) => {
+  const marked = partsOutsideCells(row, isTableCell);
+  const cells = (marked.length ? marked : elementsOf(row)).filter((cell) => displayOf(cell) !== "none");
+  const isPlaced = row.localName !== "tr" && cells.every((cell) => styleOf(cell).position === "absolute");
+  return isPlaced ? cells.sort((a, b) => rectOf(a).left - rectOf(b).left) : cells;
+});
+
+/** A row of a CSS grid has no box of its own. @param {Element} row */
+export function rowBox(row) {
+  const box = rectOf(row);
+  return box.height || row.localName === "tr" ? box : rectOf(cellsOf(row)[0] ?? row);
+}
+
+/** @param {Element} row */
+function isDrawnRow(row) {
+  if (isGone(row) || styleOf(row).visibility !== "visible") return false;
+  // A row that lies wholly under merged cells has no height.
+  return rowBox(row).height > 1;
+}
+
+/** From top to bottom. @type {(table: Element) => Element[]} */
+export const rowsOf = memo((table) => {
+  const all = partsOutsideCells(table, isTableRow);
+  // A hidden table is still a candidate, so that it can be reported as hidden.
+  if (!isRendered(table)) return all;
+  const rows = all.filter(isDrawnRow);
+  const flows = rows.every((row) => row.localName === "tr") && styleOf(rows.at(-1) ?? table).position !== "absolute";
+  return flows ? rows : inDrawnOrder(rows);
+});
+
+/** A virtual grid reuses its rows in any order. @param {Element[]} rows */
+export function inDrawnOrder(rows) {
+  return rows.sort((a, b) => Math.round(rowBox(a).top - rowBox(b).top) || rowBox(a).left - rowBox(b).left);
+}
+
+/** Pinned columns come as separate rows at the same height. @param {Element} row @param {Element} previous */
+function continuesLine(row, previous) {
+  if (row.localName === "tr" || parentOf(previous) === parentOf(row)) return false;
+  if (row.getAttribute("aria-rowindex") !== previous.getAttribute("aria-rowindex")) return false;
+  return Math.abs(rowBox(previous).top - rowBox(row).top) < 1 && rowBox(row).height > 0;
+}
+
+/** Each row's place among all the rows of its group, since a span counts hidden rows too. */
+const placesInGroup = memo(
+  (/** @type {Element} */ group) => new Map(partsOutsideCells(group, isTableRow).map((row, place) => [row, place])),
+);
+
+/** @param {Element} row */
+function placeInGroup(row) {
+  return placesInGroup(parentOf(row) ?? row).get(row) ?? 0;
+}
+
+/** @param {Element} cell */
+function spansOf(cell) {
+  const isNative = cell instanceof HTMLTableCellElement;
+  const [across, down] = isNative ? [cell.colSpan, cell.rowSpan || Number.POSITIVE_INFINITY] : [1, 1];
+  return [Number(cell.getAttribute("aria-colspan")) || across, Number(cell.getAttribute("aria-rowspan")) || down];
+}
+
+/** A merged cell stands in every place that it covers. @param {Element[]} rows @returns {Line[]} */
+export function layOut(rows) {
+  /** @type {Line[]} */
+  const lines = [];
+  /** @type {{cell: Element, column: number, last: number, group: Element | null}[]} */
+  let hanging = [];
+  rows.forEach((row, at) => {
+    const continues = at > 0 && continuesLine(row, rows[at - 1]);
+    if (!continues) {
+      lines.push({ row, cells: [] });
+      hanging = hanging.filter(({ group, last }) => group === parentOf(row) && placeInGroup(row) <= last);
+      for (const { cell, column } of hanging) lines[lines.length - 1].cells[column] = cell;
+    }
+    const { cells } = lines[lines.length - 1];
+    let column = continues ? cells.length : 0;
+    for (const cell of cellsOf(row)) {
+      while (cells[column]) column++;
+      if (row.localName !== "tr") column = (Number(cell.getAttribute("aria-colindex")) || column + 1) - 1;
+      const [across, down] = spansOf(cell);
+      for (const end = column + across; column < end; column++) {
+        cells[column] = cell;
+        if (down > 1) hanging.push({ cell, column, last: placeInGroup(row) + down - 1, group: parentOf(row) });
+      }
+    }
+  });
+  return lines;
+}

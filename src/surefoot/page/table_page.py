@@ -1,0 +1,141 @@
+"""One page of a table, read to its end through scrolling. js/sweep.js does the part inside the frame."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypedDict
+from urllib.parse import urlsplit
+
+from surefoot.page.activity import Exchange
+from surefoot.page.locating import with_target
+from surefoot.page.settling import raise_for_trouble, settle
+from surefoot.page.window import Window
+from surefoot.page.world import Thing
+from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.hosts import is_allowed
+from surefoot.vocabulary.steps import Table
+
+MOST_ROWS = 200_000
+"""A list that never ends has to be given up at some point."""
+# An endless list often learns of its end by asking for a page too many.
+_PAST_THE_END = (404, 416)
+
+
+class Row(TypedDict):
+    """Both by the key of the column, with blank ones left out."""
+
+    cells: dict[str, str]
+    links: dict[str, str]
+
+
+@dataclass
+class TablePage:
+    table: Thing
+    headers: dict[str, str]
+    """By the key of the column."""
+    rows: list[Row]
+    footer: list[Row]
+    banners: int
+    """How many rows ran across the table and were left out."""
+    drawn_by: int
+    """The element of a row, which changes when the rows are drawn anew."""
+    goes_on: bool
+    """Whether these are only the rows that were added under those read before."""
+
+    @cached_property
+    def texts(self) -> tuple[frozenset[tuple[str, str]], ...]:
+        return tuple(frozenset(row["cells"].items()) for row in self.rows)
+
+
+async def read_page(window: Window, step: Table, most: int | None, *, may_go_on: bool = False) -> TablePage:
+    async def read(table: Thing) -> TablePage:
+        begun = await table.call("beginSweep", step.links, may_go_on)
+        if begun["moved"]:
+            await settle(window)
+        await _sweep(window, table, step.limit if begun["goesOn"] else most)
+        read = await table.call("endSweep")
+        if read["moved"]:
+            await settle(window)
+        headers = dict(read["columns"])
+        return TablePage(
+            table, headers, read["rows"], read["footer"], read["banners"], read["drawnBy"], begun["goesOn"]
+        )
+
+    window.begin_action()
+    return await with_target(window, step.table, "table", read)
+
+
+async def _sweep(window: Window, table: Thing, most: int | None) -> None:
+    count = 0
+    while True:
+        progress = await table.call("sweepOn", most)
+        state, has_gained, count = progress["state"], progress["count"] > count, progress["count"]
+        if count > MOST_ROWS:
+            raise Refusal("unexpected", f"{table.what} does not end after {MOST_ROWS} rows; give the step a limit")
+        if has_gained:
+            window.clock.restart()
+        else:
+            raise_for_failed_load(window, table, harmless=_PAST_THE_END)
+        if state == "scrolled":
+            await await_more(window, table)
+        elif state == "done" and (count or not await is_worth_waiting(window, table)):
+            return
+        elif state != "done" and not window.clock.left:
+            raise _unfinished(window, table, state, count)
+        else:
+            raise_for_trouble(window)
+            await window.next_change()
+
+
+async def await_more(window: Window, table: Thing) -> None:
+    await settle(window)
+    if await table.world.call("hasOpenRequest", (window.since + window.skew) * 1000):
+        raise Refusal("timeout", f"more rows of {table.what} did not load within {window.clock.timeout:g} s")
+
+
+def _unfinished(window: Window, table: Thing, state: str, count: int) -> Refusal:
+    if state == "loading":
+        after = f" after row {count}" if count else ""
+        return Refusal("timeout", f"{table.what} was still loading{after} when {window.clock.timeout:g} s were up")
+    return Refusal(
+        "unexpected",
+        f"{table.what} skipped or changed rows after row {count} as it scrolled, so it cannot be read whole",
+    )
+
+
+async def is_worth_waiting(window: Window, table: Thing) -> bool:
+    """Whether what is missing may yet come within the step's time."""
+    if not await table.world.call("hasWorkAhead", window.clock.left * 1000):
+        return False
+    if not window.clock.left:
+        window.activity.note(f"a request was still open when {table.what} was read")
+    return bool(window.clock.left)
+
+
+def _loads(window: Window) -> list[Exchange]:
+    """What the page asked for since the latest click or scroll."""
+    return [
+        each
+        for each in window.activity.since(window.since)
+        if (each.is_call or each.is_navigation)
+        and each.request.url not in window.activity.polls
+        and is_allowed(urlsplit(each.request.url).hostname or "", window.allow)
+    ]
+
+
+def failed_load(window: Window, table: Thing, *, harmless: tuple[int, ...] = ()) -> Refusal | None:
+    """For when no new rows came: a request that failed is why, and the table has not ended."""
+    for load in {each.request.url: each for each in _loads(window)}.values():
+        status = load.response.status if load.response else 0
+        if status >= 400 and status not in harmless:
+            why = f"answered with HTTP {status}"
+        elif load.failure and not status and "ERR_ABORTED" not in load.failure:
+            why = f"failed with {load.failure}"
+        else:
+            continue
+        return Refusal("navigation", f"more rows of {table.what} did not load: {load.request.url} {why}")
+    return None
+
+
+def raise_for_failed_load(window: Window, table: Thing, *, harmless: tuple[int, ...] = ()) -> None:
+    if refusal := failed_load(window, table, harmless=harmless):
+        raise refusal

@@ -1,0 +1,163 @@
+"""Turning a table's pages. js/pager.js finds the pager and reads where it stands."""
+
+import time
+from dataclasses import dataclass
+
+from surefoot.page.locating import search, with_target
+from surefoot.page.patience import NotYet
+from surefoot.page.pointer import click
+from surefoot.page.settling import raise_for_trouble, settle
+from surefoot.page.table_page import TablePage, failed_load, is_worth_waiting, read_page
+from surefoot.page.window import Window
+from surefoot.page.world import Thing
+from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.steps import AUTO, Table
+from surefoot.vocabulary.targets import quoted
+
+_MOST_REPEATS = 3
+
+
+@dataclass(frozen=True)
+class _Stand:
+    """What the pager shows."""
+
+    next: Thing | None
+    exists: bool
+    page: int | None
+    position: int | None
+    """The page's number, or that of its last row."""
+    promise: str
+    """Its words, if they say that there is more."""
+    url: str
+
+
+class Pager:
+    def __init__(self, window: Window, step: Table, first: TablePage) -> None:
+        self._window, self._step, self._page = window, step, first
+        self._number = 1
+        self._seen = {hash(first.texts): 1}
+        self._repeats = 0
+        self._was_pressable = False
+
+    async def turn(self, most: int | None) -> TablePage | None:
+        """The next page, or None after the last."""
+        window = self._window
+        before = await with_target(window, self._step.table, "table", self._press)
+        if before.next is None:
+            return None
+        await settle(window)
+        if (window.activity.status or 0) >= 400:
+            raise Refusal("navigation", f"{window.url} answered with HTTP {window.activity.status}")
+        page = await self._await_page(before, most)
+        if page:
+            self._page, self._number = page, self._number + 1
+        return page
+
+    async def _press(self, table: Thing) -> _Stand:
+        stand = await self._stand(table, self._number)
+        if self._number == 1 and (stand.page or 1) > 1:
+            self._window.activity.note(f"{table.what} was on page {stand.page}, so the pages before it were not read")
+        if stand.next:
+            self._was_pressable = await stand.next.call("looksPressable")
+            await click(self._window, stand.next)
+        else:
+            await self._confirm_end(table, stand)
+        return stand
+
+    async def _confirm_end(self, table: Thing, stand: _Stand) -> None:
+        window, is_auto = self._window, self._step.next == AUTO
+        is_unseen = self._number == 1 and not stand.exists
+        if (is_unseen or stand.promise) and await is_worth_waiting(window, table):
+            raise NotYet("timeout", f"the pager of {table.what} did not finish loading")
+        if stand.promise and is_auto:
+            raise NotYet(
+                "not_found", f"the pager says {quoted(stand.promise)}, but no way to the next page was found; name it"
+            )
+        if stand.promise:
+            window.activity.note(f"paging ended although the pager says {quoted(stand.promise)}")
+        if is_unseen:
+            missing = f"no pager was found for {table.what}" if is_auto else f"{self._step.next} was never seen"
+            window.activity.note(f"{missing}, so one page was read")
+
+    async def _stand(self, table: Thing, number: int) -> _Stand:
+        pager = await table.call("findPager", number)
+        if self._step.next == AUTO:
+            control = table.part(pager["next"]["id"], pager["next"]["what"]) if pager["next"] else None
+            exists = pager["exists"]
+        else:
+            control, exists = await self._named_control(table)
+        return _Stand(control, exists, pager["page"], pager["position"], pager["promise"], self._window.url)
+
+    async def _named_control(self, table: Thing) -> tuple[Thing | None, bool]:
+        """The control unless it is spent, and whether it is there at all."""
+        assert self._step.next
+        found = await search(self._window, self._step.next, "click")
+        found.matches = [
+            match
+            for match in found.matches
+            if not match.unseen
+            and not (match.thing.world is table.world and await table.call("isAmongRows", match.thing))
+        ]
+        for match in found.best():
+            # On the last page, a link often turns into plain words.
+            is_words = self._was_pressable and not await match.thing.call("looksPressable")
+            if not is_words and not await match.thing.call("isSpent"):
+                return found.one(), True
+        return None, bool(found.matches)
+
+    async def _await_page(self, before: _Stand, most: int | None) -> TablePage | None:
+        window, old = self._window, self._page
+        assert before.next
+        failure = failed_load(window, old.table)
+        clicked, deadline = window.since, time.monotonic() + window.clock.timeout
+        while True:
+            try:
+                page = await read_page(window, self._step, most and max(most, len(old.rows)), may_go_on=True)
+            except Refusal as refusal:
+                raise failure or refusal from None
+            now = await with_target(
+                window, self._step.table, "table", lambda table: self._stand(table, self._number + 1)
+            )
+            if page.rows and (page.goes_on or not self._shows_again(page)):
+                return self._checked(page, before, now)
+            if failure:
+                raise failure
+            is_late = time.monotonic() > deadline
+            if not await page.table.world.call("hasOpenRequest", (clicked + window.skew) * 1000):
+                has_moved = now.position != before.position or (now.url != before.url and now.next is None)
+                is_redrawn = (page.table, page.drawn_by) != (old.table, old.drawn_by)
+                # Two pages may truly hold the same rows, but then they are drawn anew under another number.
+                if has_moved and is_redrawn and page.rows:
+                    return self._checked(page, before, now)
+                # "Load more" goes when it finds no more, and the last page may be empty.
+                is_over = now.next is None or not self._was_pressable
+                if is_over and not (now.promise and now.exists) and not (has_moved and page.rows):
+                    return None
+            elif is_late:
+                raise Refusal("timeout", f"page {self._number + 1} of {old.table.what} did not load in time")
+            if is_late:
+                shown = f"page {self._number} still shows" if page.rows else "no rows show"
+                raise Refusal("unexpected", f"the pager goes round in circles: after {before.next.what}, {shown}")
+            raise_for_trouble(window)
+            await window.next_change()
+
+    def _shows_again(self, page: TablePage) -> bool:
+        """After "load more", the rows read last are only the end of what shows."""
+        old = self._page.texts
+        return (page.texts[-len(old) :] if self._page.goes_on else page.texts) == old
+
+    def _checked(self, page: TablePage, before: _Stand, now: _Stand) -> TablePage:
+        if page.goes_on:
+            return page
+        number = self._number + 1
+        has_advanced = (now.position or 0) > (before.position or 0) or (now.url != before.url and now.next is None)
+        first = self._seen.setdefault(hash(page.texts), number)
+        self._repeats = self._repeats + 1 if first < number else 0
+        if self._repeats > (_MOST_REPEATS if has_advanced else 0):
+            raise Refusal("unexpected", f"the pager goes round in circles: page {number} repeats page {first}")
+        if self._repeats:
+            self._window.activity.note(f"page {number} has the same rows as page {first}")
+        if before.page and now.page and now.page not in (before.page, before.page + 1):
+            how = "goes round in circles" if now.page < before.page else "skips pages"
+            raise Refusal("unexpected", f"the pager {how}: page {now.page} came after page {before.page}")
+        return page
