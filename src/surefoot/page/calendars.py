@@ -1,85 +1,131 @@
-"""Picking dates and times from a field's popup. js/calendar.js reads it."""
+"""Picking dates and times from a field's popup. js/calendar.js and js/clock-face.js read it."""
 
-import contextlib
-from datetime import date
+from typing import Any
 
-from surefoot.page.fields import close_popup, inspect, leave, operate
-from surefoot.page.readback import parse_date, parse_time, shows_date
+from surefoot.page import keyboard
+from surefoot.page.fields import close, confirm, inspect, operate, reveal
+from surefoot.page.readback import Moment, shows_moments
+from surefoot.page.settling import settle
 from surefoot.page.window import Window
-from surefoot.page.world import Gone, Thing
+from surefoot.page.world import Thing
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import quoted
 
-_MOST_TURNS = 400
+_MOST_TURNS = 1500
+Sheet = dict[str, Any]
 
 
-async def pick(window: Window, widget: Thing, values: list[str]) -> bool:
-    """False if the field opens no calendar or clock that has such values."""
-    moments = [parse_date(value) for value in values]
-    days = [moment[0] for moment in moments if moment and not moment[1]]
-    time = parse_time(values[0]) if len(values) == 1 else None
-    if len(days) < len(values) and not time:
-        return False
+async def pick(window: Window, widget: Thing, moments: list[Moment]) -> bool:
+    """One moment, or the two ends of a range. False if the field opens no calendar or clock for them."""
+    first = moments[0]
 
     async def is_open() -> bool:
-        return bool(await widget.call("readClock") if time else (await widget.call("readCalendar"))["months"])
+        return bool(await _sheets(widget, first) if first.year else (await widget.call("readClock"))["columns"])
 
     if not await is_open():
         await widget.call("expectPopup")
         await operate(window, widget)
         if not await is_open():
             return False
-    for day in days:
-        await _pick_day(window, widget, day)
-    for column, number in enumerate(time or ()):
-        await _pick_number(window, widget, column, number)
-    if button := await widget.call("confirmButton"):
-        await operate(window, widget.part(button))
-    await leave(window, widget)
-    await close_popup(window, widget)
+    try:
+        await _pick_all(window, widget, moments)
+        await confirm(window, widget)
+    except Refusal:
+        await close(window, widget)
+        raise
+    await close(window, widget)
     state = await inspect(widget)
-    texts = [(await inspect(widget.part(end))).text for end in state.ends] if len(days) == 2 else []
-    texts = texts or [state.value or ""] * len(values)
-    if not (parse_time(texts[0]) == time if time else all(map(shows_date, texts, days))):
-        raise Refusal(
-            "rejected",
-            f"{widget.what} holds {quoted(' to '.join(dict.fromkeys(texts)))} after picking {quoted(' to '.join(values))}",
-        )
+    ends = [widget.part(end) for end in state.ends] if len(moments) == 2 else []
+    shown = " ~ ".join([(await inspect(end)).text for end in ends]) or state.value or ""
+    if not shows_moments(shown, moments):
+        picked = " to ".join(map(str, moments))
+        raise Refusal("rejected", f"{widget.what} holds {quoted(shown) if shown else 'nothing'} after picking {picked}")
     return True
 
 
-async def _pick_day(window: Window, widget: Thing, day: date) -> None:
-    wanted = day.year * 12 + day.month
-    # How many months each arrow turns is learnt by pressing it.
-    strides: dict[int, int] = {}
-    previous: tuple[int, int] | None = None
+async def accept_typed(window: Window, widget: Thing) -> None:
+    """A picker with an OK button drops what was typed unless that is pressed."""
+    await widget.call("pinPopup")
+    if await widget.call("readCalendar", False) or (await widget.call("readClock"))["columns"]:
+        await confirm(window, widget)
+
+
+async def _sheets(widget: Thing, moment: Moment) -> list[Sheet]:
+    sheets: list[Sheet] = await widget.call("readCalendar", not moment.day)
+    return sheets
+
+
+async def _pick_all(window: Window, widget: Thing, moments: list[Moment]) -> None:
+    for index, moment in enumerate(moments):
+        if moment.year:
+            await _pick_cell(window, widget, moment, index if len(moments) == 2 else None)
+        if moment.time and (len(moments) == 1 or not moment.year):
+            await _set_clock(window, widget, moment.time, index)
+
+
+async def _pick_cell(window: Window, widget: Thing, moment: Moment, end: int | None) -> None:
+    """A sheet is a month of days or a year of months, and is numbered so that the next one is one more."""
+    number, cell = (moment.year * 12 + moment.month, moment.day) if moment.day else (moment.year, moment.month)
+    sheet = await _turn_to(window, widget, moment, number, end) if end is not None else None
+    sheet = sheet or await _turn_to(window, widget, moment, number, None)
+    if sheet is None:
+        raise Refusal("rejected", f"the calendar of {widget.what} does not turn to {moment}")
+    if not sheet["cells"][cell - 1]:
+        raise Refusal("rejected", f"the calendar of {widget.what} does not offer {moment}")
+    await _click(window, widget, sheet["cells"][cell - 1], str(moment))
+
+
+async def _turn_to(window: Window, widget: Thing, moment: Moment, number: int, end: int | None) -> Sheet | None:
+    """With `end`, only the sheet for that end of a range, where each has arrows of its own."""
+    # How far each arrow turns is learnt by pressing it.
+    strides: dict[tuple[str, int], int] = {}
+    pressed: tuple[tuple[str, int], int] | None = None
     for _ in range(_MOST_TURNS):
-        calendar = await widget.call("readCalendar")
-        months = {month["year"] * 12 + month["month"]: month["days"] for month in calendar["months"]}
-        if not months:
-            raise Refusal("rejected", f"the calendar of {widget.what} closed before {day} was picked")
-        if wanted in months:
-            if not months[wanted][day.day - 1]:
-                raise Refusal("rejected", f"the calendar of {widget.what} does not offer {day}")
-            return await operate(window, widget.part(months[wanted][day.day - 1], f"day {day}"))
-        if previous:
-            strides[previous[0]] = abs(min(months) - previous[1])
-        distance = wanted - (min(months) if wanted < min(months) else max(months))
-        arrows = calendar["forward" if distance > 0 else "back"][:2]
-        usable = [index for index in range(len(arrows)) if strides.get(index) != 0]
+        sheets = await _sheets(widget, moment)
+        if end is not None:
+            are_apart = len(sheets) == 2 and all(sheet["back"] and sheet["forward"] for sheet in sheets)
+            sheets = [sheets[end]] if are_apart else []
+        if not sheets:
+            return None
+        if found := next((sheet for sheet in sheets if sheet["number"] == number), None):
+            return found
+        way, sheet = ("back", sheets[0]) if number < sheets[0]["number"] else ("forward", sheets[-1])
+        if pressed:
+            strides[pressed[0]] = (sheets[0]["number"] - pressed[1]) * (-1 if pressed[0][0] == "back" else 1)
+        distance = abs(number - sheet["number"])
+        guesses = [strides.get((way, index), 12 if index and moment.day else 1) for index in range(len(sheet[way][:2]))]
+        usable = [stride for stride in guesses if 0 < stride < distance * 2]
         if not usable:
-            break
-        index = min(usable, key=lambda index: abs(abs(distance) - strides.get(index, 12 if index else 1)))
-        previous = index, min(months)
-        with contextlib.suppress(Gone):
-            await operate(window, widget.part(arrows[index], f"an arrow of the calendar of {widget.what}"))
-    raise Refusal("rejected", f"the calendar of {widget.what} does not turn to {day:%Y-%m}")
+            return None
+        index = guesses.index(max(usable))
+        pressed = (way, index), sheets[0]["number"]
+        await _click(window, widget, sheet[way][index], "an arrow")
+    return None
 
 
-async def _pick_number(window: Window, widget: Thing, column: int, number: int) -> None:
-    columns = await widget.call("readClock")
-    if column >= len(columns):
-        return
-    if str(number) not in columns[column]:
-        raise Refusal("rejected", f"the clock of {widget.what} does not offer {number:02}")
-    await operate(window, widget.part(columns[column][str(number)], f"{number:02} in the clock of {widget.what}"))
+async def _set_clock(window: Window, widget: Thing, time: tuple[int, int, int], end: int) -> None:
+    clock = await widget.call("readClock")
+    if not clock["columns"] and clock["opener"]:
+        await _click(window, widget, clock["opener"], "the time")
+        clock = await widget.call("readClock")
+    # A range of times has two clocks side by side.
+    skipped = len(clock["columns"]) // 2 * end if len(clock["columns"]) > 3 else 0
+    count = len(clock["columns"]) // 2 if len(clock["columns"]) > 3 else len(clock["columns"])
+    for index, number in enumerate(time[:count], skipped):
+        handle = (await widget.call("readClock"))["columns"][index].get(str(number))
+        if not handle:
+            raise Refusal("rejected", f"the clock of {widget.what} does not offer {number:02}")
+        await reveal(window, widget.part(handle))
+        await _click(window, widget, handle, f"{number:02}")
+    inputs = [] if count else clock["inputs"]
+    texts = [f"{number:02}" for number in time]
+    for handle, text in zip(inputs, [":".join(texts)] if len(inputs) == 1 else texts, strict=False):
+        await _click(window, widget, handle, "the time")
+        await keyboard.type_into(window, [widget.part(handle)], text, replace=True)
+        await widget.part(handle).call("blur")
+        await settle(window)
+
+
+async def _click(window: Window, widget: Thing, handle: int, what: str) -> None:
+    await widget.call("pinPopup")
+    await operate(window, widget.part(handle, f"{what} in the picker of {widget.what}"))

@@ -1,4 +1,4 @@
-"""Drag and drop, by real mouse input."""
+"""Drag and drop, by real mouse input. js/drag.js knows the items of a list."""
 
 import contextlib
 
@@ -7,7 +7,7 @@ from surefoot.page.patience import NotYet
 from surefoot.page.pointer import Point, aim, arm, disarm, on_screen
 from surefoot.page.settling import settle
 from surefoot.page.window import Window
-from surefoot.page.world import Thing
+from surefoot.page.world import Gone, Thing
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target
 
@@ -22,12 +22,14 @@ async def drag(window: Window, source: Target, destination: Target) -> None:
     async def pick_up(thing: Thing) -> tuple[Thing, Thing, Point, Point | None]:
         place = await locate(window, destination, "click")
         window.begin_action()
-        spot = await aim(thing)
+        grip = thing.part(await thing.call("gripOf"))
+        spot = await aim(grip)
         # Measured first, since the list rearranges itself during the drag.
         end = await _drop_point(thing, place, spot.screen)
+        await thing.call("noteOrder", place if place.world is thing.world else None)
         await mouse.move(*spot.screen)
         await window.before_input()
-        guarded = await arm(thing, spot)
+        guarded = await arm(grip, spot)
         await mouse.down()
         landed, stray = await disarm(guarded)
         if stray or not landed:
@@ -40,18 +42,35 @@ async def drag(window: Window, source: Target, destination: Target) -> None:
     thing, place, (x, y), end = await with_target(window, source, "click", pick_up)
     try:
         await mouse.move(x + _START_PIXELS, y + _START_PIXELS / 2, steps=3)
-        await settle(window)
+        await _let_items_slide(window, thing)
         end_x, end_y = end or (await aim(place, must_work=False)).screen
     except Refusal:
         await window.tab.page.keyboard.press("Escape")
         await mouse.up()
         raise
     await mouse.move(end_x, end_y, steps=4)
-    # Sortable lists ignore the pointer while their items slide.
     for nudge in (1, 0):
-        await settle(window)
+        await _let_items_slide(window, thing)
         await mouse.move(end_x + nudge, end_y)
+    await _let_items_slide(window, thing)
     await mouse.up()
+    await settle(window)
+    await _read_back(window, thing, place)
+
+
+async def _let_items_slide(window: Window, thing: Thing) -> None:
+    """Sortable lists ignore the pointer while their items slide. What the pick-up began lasts until the drop."""
+    with contextlib.suppress(Gone):
+        await thing.world.call("itemsAtRest")
+    window.clock.restart()
+
+
+async def _read_back(window: Window, thing: Thing, place: Thing) -> None:
+    with contextlib.suppress(Gone):
+        outcome = await thing.world.call("orderOutcome")
+        # A folder is an item like its files, and a drop on it may show in nothing but a request.
+        if outcome == "misplaced" or (outcome == "unmoved" and not window.activity.exchanges):
+            raise Refusal("rejected", f"{thing.what} did not move to the place of {place.what}")
 
 
 async def _drop_point(thing: Thing, place: Thing, start: Point) -> Point | None:
@@ -67,7 +86,10 @@ async def _drop_point(thing: Thing, place: Thing, start: Point) -> Point | None:
             return spot.screen
         shift_x, shift_y = spot.screen[0] - spot.local[0], spot.screen[1] - spot.local[1]
         x, y = box["left"] + width / 2 + shift_x, box["top"] + height / 2 + shift_y
+        if abs(box["left"] - own["left"]) < width / 2:
+            return start[0], y + (height if y > start[1] else -height) / 4
         if abs(y - start[1]) > height / 2:
-            return spot.screen[0], y + (height if y > start[1] else -height) / 4
+            # It comes from another list, and goes in before the item.
+            return x, y - height / 4
         return x + (width if x > start[0] else -width) / 4, y
     return None

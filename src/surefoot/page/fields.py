@@ -30,6 +30,11 @@ class Field:
     read_only: bool
     secret: bool
     multiple: bool
+    native: bool
+    """A <select>, dressed or not, whose own options say what is chosen."""
+    shows_typed_text: bool
+    """What it shows as its choice may be mere typing."""
+    toggle: int
     drop_down: bool
     dressed: bool
     focused: bool
@@ -66,6 +71,26 @@ async def operate(window: Window, part: Thing) -> None:
     await settle(window)
 
 
+async def reveal(window: Window, part: Thing) -> None:
+    window.begin_action()
+    if await part.call("reveal"):
+        await settle(window)
+
+
+async def confirm(window: Window, widget: Thing) -> None:
+    """Presses the OK button of the widget's own popup, if it has one."""
+    if button := await widget.call("confirmButton"):
+        await operate(window, widget.part(button, f"the OK button of {widget.what}"))
+
+
+async def close(window: Window, widget: Thing) -> Thing | None:
+    """Leaves the widget and closes its popup, but nothing that the page shows in answer."""
+    await widget.call("pinPopup")
+    had_focus = await leave(window, widget)
+    await _close_popup(window, widget)
+    return had_focus
+
+
 async def leave(window: Window, widget: Thing) -> Thing | None:
     """Takes the focus away, and gives the element that had it."""
     window.begin_action()
@@ -75,8 +100,8 @@ async def leave(window: Window, widget: Thing) -> Thing | None:
     return widget.part(had_focus) if had_focus else None
 
 
-async def close_popup(window: Window, widget: Thing) -> None:
-    """Closes the widget's own list or calendar: by a click beside it, which is what kits wait for, or by Escape."""
+async def _close_popup(window: Window, widget: Thing) -> None:
+    """By a click beside it, which is what kits wait for, or by Escape."""
     way = await widget.call("wayOut")
     if way and way["blank"]:
         blank = widget.part(way["blank"])

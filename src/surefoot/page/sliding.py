@@ -1,16 +1,18 @@
-"""Setting a drawn slider with the arrow keys."""
+"""Setting a drawn slider: by dragging its thumb, and then with the arrow keys."""
 
 import math
 
 from surefoot.page import keyboard
 from surefoot.page.fields import inspect, leave
+from surefoot.page.patience import NotYet, patiently
+from surefoot.page.pointer import Point, arm, disarm, point_at
 from surefoot.page.settling import settle
 from surefoot.page.window import Window
 from surefoot.page.world import Thing
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import quoted
 
-_MOST_PRESSES = 2000
+_MOST_PRESSES = 500
 
 
 async def slide(window: Window, slider: Thing, value: str) -> None:
@@ -18,23 +20,64 @@ async def slide(window: Window, slider: Thing, value: str) -> None:
         wanted = float(value.strip().rstrip("%"))
     except ValueError:
         raise Refusal("rejected", f"{slider.what} takes a number, not {quoted(value)}") from None
-    level = (await inspect(slider)).level
-    if level is None:
+    scale = await slider.call("scaleOf")
+    if (await inspect(slider)).level is None:
         raise Refusal("rejected", f"{slider.what} does not say what its value is")
-    await slider.call("focus")
-    window.begin_action()
-    # One press shows how large a step is; the second round covers the rest.
-    presses = 1
+    thumb = slider.part(scale["thumb"])
+    least, most = scale["ends"] or (-math.inf, math.inf)
+    if not least <= wanted <= most:
+        raise Refusal("rejected", f"{slider.what} goes from {least:g} to {most:g}, not to {wanted:g}")
+    if scale["length"] and not math.isclose(level := await _level(slider), wanted):
+        await _drag_thumb(window, thumb, scale["length"] * (wanted - level) / (most - least))
+    await _nudge(window, slider, thumb, wanted)
+    await leave(window, slider)
+    level = await _level(slider)
+    if not math.isclose(level, wanted):
+        raise Refusal("rejected", f"{slider.what} stands at {level:g}, and does not go to {wanted:g}")
+
+
+async def _level(slider: Thing) -> float:
+    return (await inspect(slider)).level or 0
+
+
+async def _drag_thumb(window: Window, slider: Thing, pixels: float) -> None:
+    mouse = window.tab.page.mouse
+
+    async def take_hold() -> Point:
+        spot = await point_at(window, slider, must_work=True)
+        await mouse.move(*spot.screen)
+        await window.before_input()
+        guarded = await arm(slider, spot)
+        await mouse.down()
+        landed, stray = await disarm(guarded)
+        if stray or not landed:
+            await mouse.up()
+            raise NotYet("covered", f"{slider.what} moved under the pointer")
+        window.inputs_sent += 1
+        return spot.screen
+
+    x, y = await patiently(window, take_hold)
+    await mouse.move(x + pixels, y, steps=2)
+    await slider.world.call("nextPaint")
+    await mouse.up()
+    await settle(window)
+
+
+async def _nudge(window: Window, slider: Thing, thumb: Thing, wanted: float) -> None:
+    """One press shows how large a step is; the next round covers the rest."""
+    level, presses = await _level(slider), 1
     for _ in range(4):
         if math.isclose(level, wanted) or not presses:
-            break
+            return
+        await thumb.call("focus")
+        if not (await inspect(thumb)).focused:
+            return
+        window.begin_action()
         for _ in range(min(presses, _MOST_PRESSES)):
             window.clock.restart()
             await keyboard.press(window, "ArrowRight" if wanted > level else "ArrowLeft")
         await settle(window)
-        before, level = level, (await inspect(slider)).level or 0
-        presses = round(abs(wanted - level) * presses / abs(level - before)) if level != before else 0
-    await leave(window, slider)
-    level = (await inspect(slider)).level or 0
-    if not math.isclose(level, wanted):
-        raise Refusal("rejected", f"{slider.what} stands at {level:g}, and does not go to {wanted:g}")
+        before, level = level, await _level(slider)
+        presses = (
+            round(abs(wanted - level) * min(presses, _MOST_PRESSES) / abs(level - before)) if level != before else 0
+        )

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from surefoot.journal.record import RunRecord
-from surefoot.page.filling import Entry
+from surefoot.page.entries import Entry
 from surefoot.page.locating import search
 from surefoot.page.patience import NotYet
 from surefoot.page.window import Window
 from surefoot.page.world import Gone
 from surefoot.vocabulary.errors import Refusal
-from surefoot.vocabulary.steps import Action, Click, Hover, Press, Scroll, Step, Table, Type
+from surefoot.vocabulary.steps import Action, Click, Fill, Hover, Press, Scroll, Step, Table, Type
 from surefoot.vocabulary.targets import Target
 
 _KEYS_FOR_SUGGESTIONS = ("ArrowDown", "ArrowUp", "Enter", "Tab")
@@ -35,11 +35,16 @@ class Stage:
     entry: Entry | None = None
     """The field that was filled last, until it has been left."""
     entry_number: int = 0
+    _first_end: Entry | None = None
+    """One end of a range, while the next step fills the other."""
 
     async def make_way_for(self, step: Step) -> None:
         """Leaves the field that was filled last, unless the step goes on working in it."""
-        entry = self.entry
+        entry, self._first_end = self._last_entry(), None
         if entry is None:
+            return
+        if isinstance(step, Fill) and await self._is_other_end(entry, step.fill):
+            self.entry, self._first_end = None, entry
             return
         if isinstance(step, Type):
             self.entry = None
@@ -53,13 +58,26 @@ class Stage:
         await self.leave_field(refocus=isinstance(step, Press) or not isinstance(step, Action))
 
     async def leave_field(self, *, refocus: bool = False) -> None:
-        entry, self.entry = self.entry, None
+        entry, self.entry = self._last_entry(), None
         if entry:
             try:
                 with contextlib.suppress(Gone):  # its page was left by something else
                     await entry.commit(refocus=refocus)
             except Refusal as refusal:
                 raise EarlierFault(refusal, self.entry_number) from refusal
+
+    def _last_entry(self) -> Entry | None:
+        if self.entry and self._first_end:
+            self.entry.other_end = self._first_end
+        return self.entry
+
+    async def _is_other_end(self, entry: Entry, target: Target) -> bool:
+        if not entry.state.ends or entry.other_end:
+            return False
+        with contextlib.suppress(NotYet, Gone):
+            thing = (await search(self.window, target, "fill")).one()
+            return thing != entry.widget and thing in map(entry.widget.part, entry.state.ends)
+        return False
 
     async def _picks_a_suggestion(self, entry: Entry, step: Step) -> bool:
         if isinstance(step, Press):

@@ -1,5 +1,6 @@
 // The words beside a field that has no label, and above a table.
 import { childrenOf, closest, holds, lineage, memo, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
+import { drawnDropDowns, drawnRole, knobState } from "./drawn.js";
 import { faceOf, fieldsIn } from "./faces.js";
 import { gapBetween, inkOf, onSameLine } from "./geometry.js";
 import { CELL_ROLES, FIELDS, isControl, roleOf } from "./roles.js";
@@ -24,6 +25,7 @@ function* siblingsFrom(element, direction) {
 
 /** @param {Element} element */
 function showsField(element) {
+  if (drawnRole(element) || drawnDropDowns(null).some((box) => holds(element, box))) return true;
   return [...(element.matches(FIELDS) ? [element] : []), ...fieldsIn(element)].some((field) => isSeen(faceOf(field)));
 }
 
@@ -47,6 +49,8 @@ function wordsBeside(face, direction, field) {
           continue;
         }
         if (showsField(node)) return "";
+        // The line numbers of an editor.
+        if (node.ariaHidden === "true" && !/\p{L}/u.test(textOf(node))) continue;
         const label = node instanceof HTMLLabelElement ? node : node.querySelector("label");
         if (label?.control && label.control !== field && isSeen(label)) return "";
         const lines = captionLines(node);
@@ -101,7 +105,21 @@ export function captionsOf(field, isToggle) {
     // In a grid of fields, the cell to the left is data; the header is what names the field.
     return [header, beside].filter(Boolean);
   }
-  const after = wordsBeside(face, 1, field);
-  const isRadio = roleOf(field) === "radio";
-  return [after || (isRadio && !header ? "" : wordsBeside(face, -1, field)), header].filter(Boolean);
+  return [...toggleCaptions(field, !!header), header].filter(Boolean);
+}
+
+/** Toggles in one line all have their words on the same side, which the last of them shows. @param {Element} field
+ * @param {boolean} isInTable */
+function toggleCaptions(field, isInTable) {
+  const face = faceOf(field);
+  const [before, after] = [wordsBeside(face, -1, field), wordsBeside(face, 1, field)];
+  const line = queryAll("input[type=checkbox], input[type=radio]", parentOf(face) ?? face).filter((one) =>
+    onSameLine(rectOf(faceOf(one)), rectOf(face)),
+  );
+  const last = line.at(-1);
+  if (last && line.length > 1) return [wordsBeside(faceOf(last), 1, last) ? after : before];
+  if (roleOf(field) === "radio") return [after || (isInTable ? before : "")];
+  // A switch in a form has its caption before it and perhaps a remark after it.
+  const isSwitch = roleOf(field) === "switch" || knobState(face) !== null;
+  return isSwitch ? [before, after] : [after || before];
 }

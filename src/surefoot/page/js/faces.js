@@ -1,9 +1,10 @@
 // A control's face is what a person sees and clicks in its place: the box that a kit draws around a bare input,
 // or the stand-in for a hidden native control. Found by geometry and style, never by a kit's class names.
 import { elementsOf, holds, lineage, memo, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
-import { coincide, hasArea } from "./geometry.js";
+import { drawnDropDowns } from "./drawn.js";
+import { coincide, gapBetween, hasArea, onSameLine } from "./geometry.js";
 import { labelElementsOf } from "./names.js";
-import { FIELDS, isClickable, isEditingHost, roleOf } from "./roles.js";
+import { FIELDS, isClickable, isEditingHost, roleOf, startsPointer } from "./roles.js";
 import { isGone, isRendered, isSeen } from "./visibility.js";
 
 const TALLEST_BOX = 220;
@@ -58,7 +59,7 @@ function holdsStrangers(box, field) {
 }
 
 /** @param {Element} field */
-function boxAround(field) {
+export function boxAround(field) {
   let box = hasOutline(field) && isSeen(field) ? field : null;
   for (const above of lineage(parentOf(field), 6)) {
     if (box && !coincide(rectOf(above), rectOf(box), 4) && roleOf(above) !== "combobox") break;
@@ -95,15 +96,15 @@ function isDrawing(element) {
 function drawnSelect(select) {
   const opens = (/** @type {Element} */ part) =>
     isSeen(part) && (part.matches("[role=combobox], [aria-haspopup], [aria-expanded], input") || isClickable(part));
-  const drawn = neighboursOf(select).find(
-    (one) =>
-      isDrawing(one) &&
-      (one.matches("button") ? one.matches("[aria-expanded]") : [one, ...queryAll("*", one)].some(opens)),
-  );
-  if (drawn) return drawn;
-  // Others wrap the select, in or near the part that they draw.
-  const wrappers = lineage(parentOf(select), 2).filter((above) => isSeen(above) && rectOf(above).height < 100);
-  return wrappers.find((above) => above.matches("[role=combobox], [role=listbox], [aria-haspopup]"));
+  const wraps = (/** @type {Element} */ above) =>
+    isSeen(above) &&
+    rectOf(above).height < TALLEST_BOX &&
+    above.querySelectorAll("select").length === 1 &&
+    (above.matches("[role=combobox], [role=listbox], [aria-haspopup]") || (hasOutline(above) && startsPointer(above)));
+  const standsIn = (/** @type {Element} */ one) =>
+    isDrawing(one) &&
+    (one.matches("button") ? one.matches("[aria-expanded]") : [one, ...queryAll("*", one)].some(opens));
+  return lineage(parentOf(select), 2).find(wraps) ?? neighboursOf(select).find(standsIn);
 }
 
 /** @param {Element} input */
@@ -127,24 +128,43 @@ function drawnToggle(input) {
     : null;
 }
 
-/** @param {Element} field */
+/** As opposed to a honeypot: an input that a kit squeezes or fades within its box. @param {Element} field
+ * @param {Element} box */
+function servesBox(field, box) {
+  if (field.getAttribute("aria-hidden") === "true") return false;
+  if (roleOf(field) === "combobox" || coincide(rectOf(field), rectOf(box), 40)) return true;
+  const growsWithText = rectOf(field).height > 10 && rectOf(field).width < 5 && !isGone(field);
+  return gapBetween(rectOf(field), rectOf(box)) === 0 && (growsWithText || styleOf(box).cursor === "pointer");
+}
+
+/** What a page draws beside a field that it hides: an editor, a chips box or another input. @param {Element} field */
+function standInFor(field) {
+  const edits = (/** @type {Element} */ part) => part.matches("iframe") || isEditingHost(part) || editorAround(part);
+  const isLabelled = labelElementsOf(field).some(isSeen);
+  const isBare = (/** @type {Element} */ part) =>
+    isTextInput(part) && isRendered(part) && !part.name && !labelElementsOf(part).length;
+  const isTwin = (/** @type {Element} */ one) =>
+    one === field.nextElementSibling &&
+    (one.matches("input:not([id])") || (isLabelled && isDrawing(one))) &&
+    [one, ...queryAll("input", one)].filter(isBare).length === 1;
+  const isEditor = (/** @type {Element} */ one) =>
+    field instanceof HTMLTextAreaElement
+      ? [one, ...queryAll(`iframe, textarea, ${EDITABLE}`, one)].some(edits)
+      : isLabelled && isDrawing(one) && queryAll(EDITABLE, one).length > 0;
+  return neighboursOf(field).find((one) => isTwin(one) || isEditor(one));
+}
+
+/** @param {HTMLInputElement | HTMLTextAreaElement} field */
 function drawnTextField(field) {
   const editor = editorAround(field);
   if (editor) return editor;
+  if (isSeen(field)) return boxAround(field);
   const parent = parentOf(field);
-  if (isRendered(field) && (isSeen(field) || (parent && !isGone(parent)) || roleOf(field) === "combobox")) {
-    const box = boxAround(field);
-    // An unseen input in a box that it does not serve is a honeypot.
-    if (box && (isSeen(field) || roleOf(field) === "combobox" || coincide(rectOf(field), rectOf(box), 40))) return box;
-  }
-  if (isSeen(field)) return null;
-  const twin = neighboursOf(field).find(
-    (one) => one === field.nextElementSibling && one.matches("input:not([name], [id])"),
-  );
-  if (twin && !labelElementsOf(twin).length) return twin;
-  if (!(field instanceof HTMLTextAreaElement)) return null;
-  const edits = (/** @type {Element} */ part) => part.matches("iframe") || isEditingHost(part) || editorAround(part);
-  return neighboursOf(field).find((one) => [one, ...queryAll(`iframe, textarea, ${EDITABLE}`, one)].some(edits));
+  if (!parent || !isRendered(field)) return standInFor(field);
+  // The input of a drawn slider lies in its thumb.
+  if (field.type === "range") return isSeen(parent) ? parent : null;
+  const box = !isGone(parent) || roleOf(field) === "combobox" ? boxAround(field) : null;
+  return box && servesBox(field, box) ? box : standInFor(field);
 }
 
 /** @type {(element: Element) => Element} */
@@ -161,36 +181,63 @@ export const faceOf = memo((element) => {
   if (!(element instanceof HTMLSelectElement)) return element;
   // A transparent select laid over a drawing is still the native control.
   const overlays = parent && isRendered(element) && isSeen(parent) && coincide(rectOf(element), rectOf(parent), 8);
-  return drawnSelect(element) ?? (overlays ? parent : element);
+  return overlays && !roleOf(parent) ? parent : (drawnSelect(element) ?? element);
 });
 
 /** For each face that is drawn for a field, that field; a native one before the kit's inner parts.
  * @type {(_: null) => Map<Element, Element>} */
 export const fieldsByFace = memo(() => {
-  const fields = new Map();
+  const fields = new Map(drawnDropDowns(null).map((box) => [box, box]));
   for (const field of queryAll(FIELDS)) {
     const face = faceOf(field);
-    if (face !== field && !isFileInput(field) && (!fields.has(face) || !holds(face, field))) fields.set(face, field);
+    if (face !== field && !isFileInput(field) && (!fields.has(face) || isStoodInFor(field))) fields.set(face, field);
   }
   return fields;
 });
 
+/** Whether it is the page's own control, and its face a kit's drawing of it. @param {Element} field */
+function isStoodInFor(field) {
+  return faceOf(field) !== field && (field.matches("select") || !holds(faceOf(field), field));
+}
+
 /** The control that an inner part of a widget belongs to: the outermost that has it in its face.
  * @param {Element} part */
 export function widgetOf(part) {
-  let widget = part;
+  if (part.matches(FIELDS) && isStoodInFor(part)) return part;
+  let widget = firstCodeBox(part);
   for (const above of lineage(part, 12)) {
     const field = fieldsByFace(null).get(above) ?? (roleOf(above) === "combobox" ? above : null);
+    if (field && isStoodInFor(field)) return field;
     // The two ends of a range are controls of their own.
-    if (field && !(isTextInput(field) && isTextInput(part) && holds(above, field))) widget = field;
+    if (field && !(isTextInput(field) && isTextInput(part))) widget = field;
   }
   return widget;
+}
+
+/** The nameless boxes of a code belong to the first. @param {Element} part */
+function firstCodeBox(part) {
+  if (!(part instanceof HTMLInputElement) || part.maxLength !== 1) return part;
+  if (part.hasAttribute("aria-label") || labelElementsOf(part).length) return part;
+  const group = lineage(part, 4).find((above) => above.querySelectorAll("input").length > 1);
+  const boxes = group && !group.matches("tr") ? queryAll("input[maxlength='1']", group).filter(isSeen) : [];
+  const isRow = boxes.length >= 4 && boxes.every((box) => onSameLine(rectOf(box), rectOf(part)));
+  return isRow ? boxes[0] : part;
+}
+
+/** The two inputs of a range, which share one box; else none. @param {Element} field */
+export function rangeEndsOf(field) {
+  const face = faceOf(field);
+  if (face === field || !isTextInput(field)) return [];
+  const ends = fieldsIn(face).filter((one) => isTextInput(one) && isSeen(one));
+  return ends.length === 2 && onSameLine(rectOf(ends[0]), rectOf(ends[1])) ? ends : [];
 }
 
 /** Where a widget takes its keys, if anywhere. @param {Element} widget */
 export function inputOf(widget) {
   const face = faceOf(widget);
   if (isEditingHost(widget) || (isTextInput(widget) && holds(face, widget))) return widget;
-  const parts = [face, ...queryAll(`input, textarea, iframe, ${EDITABLE}`, face)].filter(isRendered);
+  const parts = [face, ...queryAll(`input, textarea, iframe, ${EDITABLE}`, face)].filter(
+    (part) => isRendered(part) && (isSeen(part) || part.getAttribute("aria-hidden") !== "true"),
+  );
   return parts.find((part) => part.matches("iframe") || isEditingHost(part)) ?? parts.find(isTextInput) ?? null;
 }

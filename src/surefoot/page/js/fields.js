@@ -1,8 +1,9 @@
 // What the steps that fill, select and check need to know about a field, and the few native pickers that they set.
 import { whyOff } from "./aim.js";
 import { describe } from "./describe.js";
-import { closest, focused, holds, lineage, queryAll, rectOf, styleOf } from "./dom.js";
-import { editorAround, faceOf, fieldsIn, inputOf, isFileInput, isTextInput } from "./faces.js";
+import { closest, focused, holds, lineage, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
+import { editorAround, faceOf, inputOf, isFileInput, isTextInput, rangeEndsOf } from "./faces.js";
+import { coincide } from "./geometry.js";
 import { hold } from "./handles.js";
 import { hitAt } from "./layers.js";
 import { bestMatches } from "./options.js";
@@ -16,22 +17,22 @@ import {
   codeBoxesOf,
   isDropDown,
   isPassword,
+  levelOf,
   piecesIn,
   removerOf,
+  shownByInput,
+  toggleOf,
   typedIn,
   valueIn,
 } from "./values.js";
-import { isSeen, onScreenPart } from "./visibility.js";
+import { isRendered, onScreenPart } from "./visibility.js";
 import { collapse } from "./words.js";
 
 /** @param {Element} widget @param {Element | null} input */
 function fieldKind(widget, input) {
-  if (
-    widget instanceof HTMLSelectElement &&
-    holds(faceOf(widget), widget) &&
-    !faceOf(widget).matches("[role], [aria-haspopup]")
-  )
-    return "select";
+  const isBare =
+    isRendered(widget) && coincide(rectOf(widget), rectOf(faceOf(widget)), 8) && holds(faceOf(widget), widget);
+  if (widget instanceof HTMLSelectElement && isBare) return "select";
   if (isFileInput(widget)) return "file";
   if (widget.matches("iframe") || input?.matches("iframe")) return "frame";
   if (input instanceof HTMLInputElement && /^(date|time|month|week|datetime-local|color|range)$/.test(input.type))
@@ -47,8 +48,6 @@ function fieldKind(widget, input) {
 export function inspect(widget) {
   const face = faceOf(widget);
   const input = inputOf(widget);
-  const ends = face === widget ? [] : fieldsIn(face).filter((one) => isTextInput(one) && isSeen(one));
-  const number = (/** @type {string} */ name) => (widget.hasAttribute(name) ? Number(widget.getAttribute(name)) : null);
   const isLocked = (/** @type {Element | null} */ one) =>
     !!one && (one.hasAttribute("readonly") || one.getAttribute("aria-readonly") === "true");
   return {
@@ -58,7 +57,7 @@ export function inspect(widget) {
     input: input && hold(input),
     boxes: input instanceof HTMLInputElement ? codeBoxesOf(input).map(hold) : [],
     one_character: input instanceof HTMLInputElement && input.maxLength === 1,
-    ends: ends.length === 2 ? ends.map(hold) : [],
+    ends: rangeEndsOf(widget).map(hold),
     around: lineage(face, 5)
       .slice(1)
       .filter((above) => !above.matches("html, body"))
@@ -67,16 +66,20 @@ export function inspect(widget) {
     read_only: isLocked(input ?? widget),
     secret: !!input && isPassword(input),
     multiple: widget.hasAttribute("multiple"),
+    native: widget instanceof HTMLSelectElement,
+    shows_typed_text: !(widget instanceof HTMLSelectElement) && !isLocked(input) && shownByInput(widget) !== "",
+    toggle: hold(toggleOf(widget)),
     drop_down: isDropDown(widget),
     dressed: face !== widget,
-    focused: input ? holds(input, focused()) : holds(face, focused()),
+    // The body of a frame is its active element even while the focus is elsewhere.
+    focused: holds(input ?? face, focused()) && (input !== document.body || document.hasFocus()),
     text: input && !input.matches("iframe") ? typedIn(input) : "",
     value: valueIn(widget),
     chosen: chosenIn(widget),
     pieces: widget instanceof HTMLSelectElement ? [] : piecesIn(widget).map(({ text }) => text),
     chips: chipsIn(widget),
     checked: checkedState(widget),
-    level: number("aria-valuenow"),
+    level: levelOf(widget),
   };
 }
 
@@ -181,12 +184,24 @@ export function blur(widget) {
  * @param {Element} widget */
 export function wayOut(widget) {
   if (!popupsOf(widget).some(looksLikeChoices)) return null;
-  const line = lineage(faceOf(widget)).slice(1);
+  const face = faceOf(widget);
+  const line = lineage(face).slice(1);
   const isLayer = (/** @type {Element} */ above) =>
     DIALOG_ROLES.has(roleOf(above)) || styleOf(above).position === "fixed";
   const layer = line.findIndex(isLayer);
   const fillsScreen = (/** @type {Element} */ above) =>
     rectOf(above).height >= innerHeight * 0.95 && rectOf(above).width >= innerWidth * 0.95;
+  // Some lists lay a clear veil over the page, which is there to be clicked.
+  const veil = hitAt(2, 2);
+  if (
+    veil &&
+    fillsScreen(veil) &&
+    !holds(veil, face) &&
+    popupsOf(widget).some((popup) => holds(parentOf(veil) ?? veil, popup))
+  ) {
+    const isClear = /^rgba\(.*, 0\)$/.test(styleOf(veil).backgroundColor);
+    if (isClear) return { blank: hold(veil), point: [2, 2] };
+  }
   const inert = (layer < 0 ? line : line.slice(0, layer + 1).filter((above) => !fillsScreen(above))).filter(
     (above) => !isClickable(above) && !above.closest("label, tr, a, button") && styleOf(above).cursor !== "pointer",
   );
@@ -196,9 +211,9 @@ export function wayOut(widget) {
       [right - 20, left + 3, (left + right) / 2].map((x) => [x, y]),
     );
     const point = spots.find(([x, y]) => hitAt(x, y) === above);
-    if (point) return { in_dialog: layer >= 0, blank: hold(above), point };
+    if (point) return { blank: hold(above), point };
   }
-  return { in_dialog: layer >= 0, blank: null, point: null };
+  return { blank: null, point: null };
 }
 
 /** The cross that removes one chosen piece. @param {Element} widget @param {string} text */
@@ -216,11 +231,11 @@ export function focusedField() {
   return field && { id: hold(field), what: describe(field), frame: false };
 }
 
-/** Where a thing is, for a drag: the whole item of a list, not just its words. @param {Element} element */
-export function itemBox(element) {
-  const item =
-    lineage(element, 4).findLast((above) => textOf(above) === textOf(element) && !above.matches("body, html")) ??
-    element;
-  const { left, top, right, bottom } = rectOf(item);
-  return { left, top, right, bottom };
+/** Scrolls no more than it must, since scrolling the page closes some popups. Whether it moved.
+ * @param {Element} part */
+export function reveal(part) {
+  const before = rectOf(part);
+  if (coincide(before, onScreenPart(before, part), 1)) return false;
+  part.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  return !coincide(before, part.getBoundingClientRect(), 0.5);
 }

@@ -1,7 +1,8 @@
 // All the words by which a person might call a thing.
 import { captionsOf } from "./captions.js";
 import { holds, memo, parentOf, queryAll, referenced } from "./dom.js";
-import { faceOf, hasFill, inputOf, isFileInput } from "./faces.js";
+import { drawnRole, knobState } from "./drawn.js";
+import { faceOf, hasFill, inputOf, isFileInput, rangeEndsOf } from "./faces.js";
 import { labelElementsOf, nameOf } from "./names.js";
 import { FIELDS, isControl, roleOf, TOGGLE_ROLES } from "./roles.js";
 import { iconText, isIconFont, linesOf, seenTextNodes, sourceText, textOf } from "./text.js";
@@ -71,23 +72,44 @@ function fieldLabels(field) {
       (label) => hasWords(textOf(label)) && (isToggle || !holds(face, label)),
     ),
   );
-  const isOption = isToggle && given.length > 0 && roleOf(field) !== "switch" && !given.every(isSwitchWord);
+  const isSwitch = isToggle && (roleOf(field) === "switch" || knobState(face) !== null);
+  const isState = (/** @type {string} */ words) =>
+    isSwitchWord(words) || (knobState(face) !== null && words === textOf(face));
+  const isOption = isToggle && !isSwitch && !given.every(isState);
   const captions =
-    (showsLabel && !given.every(isSwitchWord)) || isOption || !isSeen(face) ? [] : captionsOf(field, isToggle);
-  const hasOwn = labelElementsOf(field).length > 0 || field.hasAttribute("aria-label");
-  const own = given.filter((words) => !isSwitchWord(words) || !captions.length);
+    (showsLabel && !given.every(isState)) || isOption || !isSeen(face) ? [] : captionsOf(field, isToggle);
+  const isKitsOwn = roleOf(field) === "slider" || (!isToggle && face !== field && captions.length > 0);
+  const hasOwn = labelElementsOf(field).length > 0 || (field.hasAttribute("aria-label") && !isKitsOwn);
+  const own = given.filter((words) => !isState(words) || !captions.length);
   return hasOwn ? [...own, ...captions, ...hints, nameOf(field)] : [...captions, ...own, ...hints, nameOf(field)];
+}
+
+/** What names a range as a whole belongs to its first input. @param {Element} first @param {Element} second */
+function secondEndLabels(first, second) {
+  const taken = labelsOf(first);
+  const own = fieldLabels(second).filter((label) => label && !taken.includes(collapse(label)));
+  return [...own, ...(taken.length ? [`${taken[0]} (end)`] : [])];
 }
 
 /** @param {string} words */
 function isSwitchWord(words) {
-  return /^(on|off|开|关|开启|关闭)$/i.test(words);
+  return words.split("|").every((word) => /^(on|off|开|关|开启|关闭)$/i.test(word));
+}
+
+/** @param {Element} element */
+function drawnLabels(element) {
+  const isSwitch = drawnRole(element) === "switch";
+  const captions = captionsOf(element, isSwitch);
+  return [nameOf(element), ...captions, isSwitch ? "" : promptOf(element), captions.length ? "" : textOf(element)];
 }
 
 /** The best comes first. @type {(element: Element) => string[]} */
 export const labelsOf = memo((element) => {
   let labels;
-  if (element.matches(FIELDS) || element.matches("iframe")) labels = fieldLabels(element);
+  const ends = rangeEndsOf(element);
+  if (ends[1] === element) labels = secondEndLabels(ends[0], element);
+  else if (element.matches(FIELDS) || element.matches("iframe")) labels = fieldLabels(element);
+  else if (drawnRole(element)) labels = drawnLabels(element);
   else {
     const texts = isSeen(element) ? spellingsOf(element) : [sourceText(element)];
     const name = nameOf(element);

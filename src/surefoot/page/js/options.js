@@ -1,12 +1,13 @@
 // The options in a drop-down's open list.
-import { hearsWheel } from "./bridge.js";
-import { closest, elementsOf, holds, lineage, parentOf, queryAll, rectOf } from "./dom.js";
-import { faceOf, isTextInput } from "./faces.js";
+import { hearsClicks, hearsWheel } from "./bridge.js";
+import { closest, elementsOf, holds, lineage, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
+import { faceOf, hasOutline, inputOf, isTextInput } from "./faces.js";
 import { onSameLine } from "./geometry.js";
 import { hold } from "./handles.js";
 import { spellingsOf, wholeName } from "./labels.js";
 import { paneOf, scrollPane } from "./panes.js";
-import { popupsOf } from "./popups.js";
+import { isPinned, popupsOf } from "./popups.js";
+import { isClickable } from "./roles.js";
 import { isIconFont, linesOf, seenTextNodes, textOf } from "./text.js";
 import { checkedState } from "./values.js";
 import { isOnScreen, isRendered, isSeen, whyDisabled } from "./visibility.js";
@@ -18,7 +19,8 @@ const OPTIONS = "[role=option], [role=treeitem], [role^=menuitem]";
 function optionAround(node, popup, hasRoles) {
   const line = lineage(node).filter((above) => holds(popup, above));
   const declared = line.find((above) => above.matches(hasRoles ? OPTIONS : "li, dd, tr"));
-  if (declared || hasRoles) return declared;
+  // Some trees draw an option within each node.
+  if (declared || hasRoles) return line.find((above) => above.matches("[role=treeitem]")) ?? declared;
   // The outermost part that is still a single line of the list.
   const first = line[0];
   return (
@@ -29,6 +31,47 @@ function optionAround(node, popup, hasRoles) {
         elementsOf(above).every((part) => !textOf(part) || onSameLine(rectOf(part), rectOf(first))),
     ) ?? first
   );
+}
+
+/** @param {Element} option @param {Element} label */
+function toggleIn(option, label) {
+  return queryAll("input[type=checkbox], input[type=radio], [role=checkbox], [role=radio]", option).find(
+    (one) => isSeen(faceOf(one)) && onSameLine(rectOf(faceOf(one)), rectOf(label)),
+  );
+}
+
+/** What unfolds a node of a tree. Without roles, it must hear clicks of its own and be made to turn, since a click
+ * on any other icon would choose the option. @param {Element} option @param {Element} label */
+function arrowIn(option, label) {
+  const toggle = toggleIn(option, label);
+  const isBefore = (/** @type {Element} */ part) =>
+    isSeen(part) &&
+    onSameLine(rectOf(part), rectOf(label)) &&
+    rectOf(part).right <= rectOf(label).left + 6 &&
+    !hasWords(textOf(part)) &&
+    !(toggle && holds(faceOf(toggle), part));
+  const turns = (/** @type {Element} */ part) =>
+    /transform|all/.test(styleOf(part).transitionProperty) && /[1-9]/.test(styleOf(part).transitionDuration);
+  const actsAlone = (/** @type {Element} */ part) => {
+    const own = lineage(part, 4).filter((above) => above !== option && !holds(above, label));
+    return own.some(turns) && own.some((one) => hearsClicks.has(one));
+  };
+  const icons = queryAll("*", option).filter(
+    (part) => part.matches("svg, i, button, [role=button], [role=img]") || isClickable(part),
+  );
+  return icons.find((part) => isBefore(part) && (option.matches("[role=treeitem]") || actsAlone(part)));
+}
+
+/** @param {Element} option @param {Element} label */
+function isBranch(option, label) {
+  return option.matches("[role=treeitem], [aria-expanded], [aria-haspopup]") || !!arrowIn(option, label);
+}
+
+/** A cascade marks the options that lead on. @param {Element} option @param {Element} label */
+function pointsOn(option, label) {
+  const isAfter = (/** @type {Element} */ part) => isSeen(part) && rectOf(part).left >= rectOf(option).right - 48;
+  const drawsMark = getComputedStyle(option, "::after").content !== "none" || /[>›»▸▶]$/.test(textOf(option));
+  return drawsMark || queryAll("svg, i, [role=img]", option).some((part) => isAfter(part) && !holds(part, label));
 }
 
 /** @param {Element} widget */
@@ -51,7 +94,7 @@ function optionsOf(widget) {
     const parents = new Set(options.flatMap((option) => lineage(parentOf(option), 6)));
     return options.flatMap((option) => {
       const isParent = parents.has(option);
-      if ((isParent && !option.matches("[role=treeitem], [aria-expanded]")) || option.matches("dt, [role=group]"))
+      if ((isParent && !isBranch(option, labels.get(option) ?? option)) || option.matches("dt, [role=group]"))
         return [];
       const lines = linesOf(option, {
         instead: (part) => (part !== option && (labels.has(part) || isIconFont(part)) ? "" : undefined),
@@ -89,98 +132,110 @@ export function bestMatches(things, spellings, wanted) {
   return best < 99 ? rated.filter(({ rating }) => rating === best).map(({ thing }) => thing) : [];
 }
 
-/** @param {ReturnType<typeof optionsOf>[number]} found */
-function describeOption({ option, label, lines, isParent }) {
-  const isOwn = (/** @type {Element} */ part) => onSameLine(rectOf(faceOf(part)), rectOf(label));
-  const toggle = queryAll("input[type=checkbox], input[type=radio], [role=checkbox], [role=radio]", option).find(
-    (one) => isSeen(faceOf(one)) && isOwn(one),
-  );
-  const isArrow = (/** @type {Element} */ part) =>
-    isSeen(part) &&
-    isOwn(part) &&
-    rectOf(part).right <= rectOf(label).left + 2 &&
-    !textOf(part) &&
-    !(toggle && holds(faceOf(toggle), part));
-  const arrow = queryAll("svg, i, button, [role=button], [role=img]", option).find(isArrow);
-  const expanded = closest(label, (above) => holds(option, above) && above.hasAttribute("aria-expanded"))?.getAttribute(
-    "aria-expanded",
-  );
-  const isTicked = toggle ? checkedState(toggle) === true : option.matches("[aria-selected=true], [aria-checked=true]");
+/** @typedef {ReturnType<typeof optionsOf>[number]} Row */
+
+/** `aria-selected` often marks only the highlighted option, so it is a tick only where several may be selected.
+ * @param {Row} row */
+function isTicked({ option, label }) {
+  const toggle = toggleIn(option, label);
+  if (toggle) return checkedState(toggle) === true;
+  return option.matches("[aria-checked=true], [aria-multiselectable=true] [aria-selected=true]");
+}
+
+/** @param {Row} row @param {Row[]} rows */
+function isUnfolded(row, rows) {
+  const { option, label, isParent } = row;
+  const said = closest(label, (above) => holds(option, above) && above.hasAttribute("aria-expanded"))?.ariaExpanded;
+  if (said || isParent || !arrowIn(option, label)) return said === "true" || isParent;
+  const next = rows[rows.indexOf(row) + 1];
+  return !!next && rectOf(next.label).left > rectOf(label).left + 4;
+}
+
+/** @param {Row} row @param {Row[]} rows */
+function describeOption(row, rows) {
+  const { option, label, lines } = row;
+  const [toggle, arrow] = [toggleIn(option, label), arrowIn(option, label)];
   return {
     id: hold(label),
     text: lines.join(" "),
     label: textOf(label),
     toggle: toggle ? hold(toggle) : null,
     arrow: arrow ? hold(arrow) : null,
-    chosen: isTicked,
+    ticked: isTicked(row),
     disabled: !!whyDisabled(label) || !!whyDisabled(option),
-    folded: expanded === "false" && !isParent && (!!arrow || !option.matches("[role=treeitem]")),
-    unfolded: expanded === "true" || isParent,
+    branches: isBranch(option, label) || pointsOn(option, label),
+    unfolded: isUnfolded(row, rows),
   };
 }
 
-/** With `under`, only what that option has unfolded: the next column of a cascade, or a branch of a tree.
- * @param {Element} widget @param {string} wanted @param {Element | null} under */
+/** What an option has unfolded: a branch of a tree, or the next column of a cascade.
+ * @param {Row[]} rows @param {Element} under */
+function rowsUnder(rows, under) {
+  const box = rectOf(under);
+  const at = rows.findIndex(({ label }) => label === under);
+  const later = at >= 0 && isBranch(rows[at].option, under) ? rows.slice(at + 1) : [];
+  const end = later.findIndex(({ label }) => rectOf(label).left <= box.left + 4);
+  const branch = end < 0 ? later : later.slice(0, end);
+  if (branch.length && rectOf(branch[0].label).top >= box.bottom - 2 && rectOf(branch[0].option).left < box.right)
+    return branch;
+  const beyond = rows.filter(({ option }) => rectOf(option).left >= box.right - 2);
+  const leftmost = Math.min(...beyond.map(({ option }) => rectOf(option).left));
+  return beyond.filter(({ option }) => rectOf(option).left < leftmost + 20);
+}
+
+/** @param {Element} widget @param {Element[]} popups */
+function searchBoxOf(widget, popups) {
+  const inputs = [inputOf(widget), ...queryAll("input", faceOf(widget))].filter(
+    (one) => one && (isSeen(one) || one === inputOf(widget)),
+  );
+  return [...inputs, ...popups.flatMap((popup) => queryAll("input", popup).filter(isSeen))].findLast(
+    (one) => one && isTextInput(one) && !one.readOnly && !one.disabled && isRendered(one),
+  );
+}
+
+/** @param {Element} widget @param {string} wanted @param {Element | null} under */
 export function listOptions(widget, wanted, under) {
   const popups = popupsOf(widget);
-  let options = optionsOf(widget);
-  if (under) {
-    const indent = rectOf(under).left + 4;
-    const column = options.filter(({ option }) => rectOf(option).left >= rectOf(under).right - 2);
-    const leftmost = Math.min(...column.map(({ option }) => rectOf(option).left));
-    const later = options.slice(options.findIndex(({ label }) => label === under) + 1);
-    const end = later.findIndex(({ label }) => rectOf(label).left <= indent);
-    const branch = end < 0 ? later : later.slice(0, end);
-    const isTree =
-      branch.length &&
-      rectOf(branch[0].label).top >= rectOf(under).bottom - 2 &&
-      rectOf(branch[0].option).left < rectOf(under).right;
-    options = isTree ? branch : column.filter(({ option }) => rectOf(option).left < leftmost + 20);
-  }
+  const all = optionsOf(widget);
+  const rows = under ? rowsUnder(all, under) : all;
   // An option's later lines describe it.
-  const spellings = (/** @type {(typeof options)[number]} */ { option, lines, isParent }) => [
+  const spellings = (/** @type {Row} */ { option, lines, isParent }) => [
     lines.join(" "),
     ...(isParent ? [] : spellingsOf(option)),
     lines[0] ?? "",
   ];
-  const search = [faceOf(widget), ...popups]
-    .flatMap((top) => [top, ...queryAll("input", top)])
-    .findLast(
-      (one) =>
-        isTextInput(one) &&
-        !one.readOnly &&
-        !one.disabled &&
-        isRendered(one) &&
-        (isSeen(one) || holds(faceOf(widget), one)),
-    );
-  const multiple = popups.some(
-    (popup) =>
-      popup.matches("[aria-multiselectable=true]") ||
-      popup.querySelector("[aria-multiselectable=true], [type=checkbox]"),
-  );
+  const texts = (/** @type {Row[]} */ some) => some.map(({ lines }) => lines.join(" "));
+  const has = (/** @type {string} */ selector) =>
+    popups.some((one) => one.matches(selector) || one.querySelector(selector));
+  const search = searchBoxOf(widget, popups);
+  const isCascade = () => all.some((row) => !isTicked(row) && pointsOn(row.option, row.label));
+  const leaves = rows.filter((row) => !row.isParent);
   return {
     open: popups.length > 0,
-    multiple: multiple || (widget instanceof HTMLSelectElement && widget.multiple),
+    multiple:
+      has("[aria-multiselectable=true], [type=checkbox], [role=checkbox]") ||
+      (has("[role=menuitemcheckbox]") && !isCascade()),
     search: search ? hold(search) : null,
-    texts: options.map(({ lines }) => lines.join(" ")),
-    matches: bestMatches(options, spellings, wanted).map(describeOption),
-    chosen: options
-      .filter(({ option }) => option.matches("[aria-selected=true], [aria-checked=true], :has(:checked)"))
-      .map(describeOption)
-      .filter(({ chosen }) => chosen),
-    folded: options
-      .filter(({ option }) => option.matches("[role=treeitem][aria-expanded=false]"))
-      .map(describeOption)
-      .filter(({ folded }) => folded),
+    highlights: has("[aria-selected=true]") || (!!search?.getAttribute("aria-activedescendant") && rows.length > 0),
+    texts: texts(rows),
+    matches: wanted ? bestMatches(rows, spellings, wanted).map((row) => describeOption(row, all)) : [],
+    ticked: texts(leaves.filter(isTicked)),
+    selected: texts(leaves.filter((row) => isTicked(row) || row.option.ariaSelected === "true")),
+    folded: rows.flatMap((row) => {
+      const arrow = row.option.matches("[role=treeitem]:not([aria-expanded])") ? null : arrowIn(row.option, row.label);
+      const place = `${Math.round(rectOf(row.label).left)} ${row.lines}`;
+      return arrow && !isUnfolded(row, all) ? { arrow: hold(arrow), place } : [];
+    }),
   };
 }
 
 /** Scrolls the list by most of its height, or to its start. Whether it moved.
- * @param {Element} widget @param {boolean} toStart */
-export function scrollOptions(widget, toStart) {
-  const last = optionsOf(widget).at(-1);
+ * @param {Element} widget @param {boolean} toStart @param {Element | null} under */
+export function scrollOptions(widget, toStart, under) {
+  const last = (under ? rowsUnder(optionsOf(widget), under) : optionsOf(widget)).at(-1);
   const pane = last && paneOf(last.option);
   if (!pane || !popupsOf(widget).some((popup) => holds(popup, pane))) return false;
+  if (toStart && under && holds(pane, under)) return false;
   const ahead = rectOf(last.option).top - rectOf(pane).top - rectOf(last.option).height;
   return scrollPane(pane, toStart ? -pane.scrollTop : Math.max(ahead, pane.clientHeight / 2));
 }
@@ -199,11 +254,20 @@ export function wheelSpot(widget) {
     : null;
 }
 
+/** As opposed to an option that happens to be called "Done". @param {Element} part */
+function isButton(part) {
+  const isOption = part.closest("li") !== null;
+  const isNarrow = (/** @type {Element} */ one) =>
+    rectOf(one).width < rectOf(parentOf(one) ?? one).width && hasOutline(one);
+  return !!part.closest("button, [role=button]") || (!isOption && lineage(part, 2).some(isNarrow));
+}
+
 /** The button that some lists and calendars want pressed to keep a choice. @param {Element} widget */
 export function confirmButton(widget) {
   const texts = popupsOf(widget)
+    .filter(isPinned)
     .flatMap(seenTextNodes)
     .filter((node) => /^(ok|apply|done|confirm|确定|确认|完成)$/.test(keyOf(node.data)));
   const button = texts.length === 1 ? parentOf(texts[0]) : null;
-  return button && !button.closest(OPTIONS) && !whyDisabled(button) ? hold(button) : null;
+  return button && !button.closest(`${OPTIONS}, dd`) && isButton(button) && !whyDisabled(button) ? hold(button) : null;
 }

@@ -15,6 +15,9 @@ const LISTS = "[role=listbox], [role=menu], [role=tree], [role=option]";
 let touched = new Set();
 /** @type {Set<Element>} */
 let thereBefore = new Set();
+/** Once a choice is under way, only these count: whatever else appears is the page's answer to the choice.
+ * @type {{popup: Element, box: DOMRect}[] | null} */
+let pinned = null;
 const touchObserver = new MutationObserver((records) => {
   for (const { target, addedNodes, type } of records) {
     for (const node of type === "childList" ? [target, ...addedNodes] : [target]) {
@@ -52,6 +55,7 @@ function layersBeside(face) {
 
 /** From now on, what appears beside the field counts as its popup. @param {Element} widget */
 export function expectPopup(widget) {
+  pinned = null;
   touched = new Set();
   thereBefore = new Set(
     layersBeside(faceOf(widget)).filter((layer) => !layer.matches(LISTS) && !layer.querySelector(LISTS)),
@@ -61,51 +65,92 @@ export function expectPopup(widget) {
     touchObserver.observe(root, { subtree: true, childList: true, attributes: true });
 }
 
-/** @param {Element} widget @returns {Element[]} */
-export function popupsOf(widget) {
+/** @param {Element} widget */
+export function pinPopup(widget) {
+  pinned = popupsOf(widget).map((popup) => ({ popup, box: rectOf(popup) }));
+}
+
+export function unpinPopup() {
+  pinned = null;
+}
+
+/** @param {Element} layer */
+export function isPinned(layer) {
+  const replaces = (/** @type {DOMRect} */ box) =>
+    Math.abs(box.left - rectOf(layer).left) + Math.abs(box.width - rectOf(layer).width) < 4;
+  return !pinned || pinned.some(({ popup, box }) => popup === layer || (!popup.isConnected && replaces(box)));
+}
+
+/** @param {Element} popup */
+function hasContent(popup) {
+  return isSeen(popup) && (textOf(popup) !== "" || queryAll(FIELDS, popup).some(isSeen));
+}
+
+/** @param {Element} widget */
+function declaredPopups(widget) {
   const face = faceOf(widget);
-  if (roleOf(widget) === "listbox" && widget.querySelector("[role=option]") && isSeen(widget)) return [widget];
-  const owners = [widget, inputOf(widget) ?? widget, ...queryAll("[aria-controls], [aria-owns]", face)];
-  const named = owners.flatMap((one) => [...referenced(one, "aria-controls"), ...referenced(one, "aria-owns")]);
-  const isShown = (/** @type {Element} */ one) =>
-    isSeen(one) && (textOf(one) !== "" || queryAll(FIELDS, one).some(isSeen));
-  const declared = named
+  const owners = [widget, face, inputOf(widget) ?? widget, ...queryAll("[aria-controls], [aria-owns]", face)];
+  return owners
+    .flatMap((one) => [...referenced(one, "aria-controls"), ...referenced(one, "aria-owns")])
     .map((one) => [layerOf(one, face), one].flat()[0])
-    .filter((one) => !holds(one, face) && isShown(one));
-  const changed = [...touched].filter((one) => one.isConnected);
+    .filter((one) => !holds(one, face) && hasContent(one));
+}
+
+/** A message or a question is no popup of a field, however near it stands. @param {Element} layer */
+function isNotice(layer) {
+  if (/^(alert|status|alertdialog)$/.test(roleOf(layer))) return true;
+  const isModal = closest(layer, (above) => above.matches(":modal, [aria-modal=true]")) === layer;
+  return isModal && !layer.querySelector(`${LISTS}, [role=grid], table`);
+}
+
+/** What floats outside the field's box and has changed or appeared. @param {Element} face @param {Element[]} changed */
+function newLayers(face, changed) {
   const inside = changed
     .filter((one) => !holds(one, face) && one.childElementCount < 8)
     .flatMap((one) => [...one.querySelectorAll(":scope > *, :scope > * > *")].slice(0, 12));
   const box = rectOf(face);
   const sticksOut = (/** @type {Element} */ layer) =>
     rectOf(layer).bottom > box.bottom + 12 || rectOf(layer).top < box.top - 12;
-  const layers = [
-    ...new Set([...[...changed, ...inside].flatMap((one) => layerOf(one, face)), ...layersBeside(face)]),
-  ].filter(
+  const layers = new Set([...[...changed, ...inside].flatMap((one) => layerOf(one, face)), ...layersBeside(face)]);
+  return [...layers].filter(
     (layer) =>
-      !thereBefore.has(layer) &&
-      sticksOut(layer) &&
-      isShown(layer) &&
-      !/^(alert|status)$/.test(roleOf(layer)) &&
-      rectOf(layer).height > 20,
+      !thereBefore.has(layer) && sticksOut(layer) && rectOf(layer).height > 20 && hasContent(layer) && !isNotice(layer),
   );
-  const popups = declared.length ? declared : layers.filter((layer) => gapBetween(rectOf(layer), box) <= ADJOINING);
+}
+
+/** A list that pushes the page down instead of floating. @param {Element} face @param {Element[]} changed */
+function listsBelow(face, changed) {
+  const box = rectOf(face);
+  const isBelow = (/** @type {Element} */ one) =>
+    rectOf(one).top >= box.bottom - 2 && gapBetween(rectOf(one), box) <= 24;
+  const isList = (/** @type {Element} */ one) =>
+    !holds(one, face) &&
+    !holds(face, one) &&
+    hasContent(one) &&
+    looksLikeChoices(one) &&
+    !one.querySelector("th, label");
+  return outermost(changed.filter((one) => isBelow(one) && isPinned(one) && isList(one)));
+}
+
+/** @param {Element} widget @returns {Element[]} */
+export function popupsOf(widget) {
+  if (roleOf(widget) === "listbox" && widget.querySelector("[role=option]") && isSeen(widget)) return [widget];
+  const face = faceOf(widget);
+  const changed = [...touched].filter((one) => one.isConnected);
+  const layers = newLayers(face, changed);
+  const ours = layers.filter(isPinned);
+  const declared = declaredPopups(widget);
+  const popups = declared.length
+    ? declared
+    : ours.filter((layer) => gapBetween(rectOf(layer), rectOf(face)) <= ADJOINING);
   // Each level of a cascade may be a layer of its own.
   for (const popup of popups)
     popups.push(...layers.filter((layer) => !popups.includes(layer) && gapBetween(rectOf(layer), rectOf(popup)) <= 12));
   if (popups.length) return outermost(popups);
-  const dialogs = layers.filter(
-    (layer) => isOnScreen(layer) && (layer.matches(`${LISTS}, [role=dialog]`) || layer.querySelector(LISTS)),
+  const afar = ours.filter(
+    (layer) => isOnScreen(layer) && (layer.matches(LISTS) || layer.querySelector(`${LISTS}, [role=grid]`)),
   );
-  if (dialogs.length) return dialogs;
-  const isListBelow = (/** @type {Element} */ one) =>
-    !holds(one, face) &&
-    !holds(face, one) &&
-    rectOf(one).top >= box.bottom - 2 &&
-    gapBetween(rectOf(one), box) <= 24 &&
-    isShown(one) &&
-    looksLikeChoices(one);
-  return outermost(changed.filter(isListBelow));
+  return afar.length ? afar : listsBelow(face, changed);
 }
 
 /** As opposed to a hint or an error message. @param {Element} popup */

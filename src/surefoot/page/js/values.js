@@ -1,6 +1,18 @@
 // What a control holds.
-import { closest, holds, parentOf, queryAll, styleOf } from "./dom.js";
-import { editorAround, faceOf, inputOf, isFileInput, isNativeToggle, isTextInput } from "./faces.js";
+import { closest, holds, lineage, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
+import { drawnRole, knobState } from "./drawn.js";
+import {
+  editorAround,
+  faceOf,
+  fieldsByFace,
+  hasFill,
+  inputOf,
+  isFileInput,
+  isNativeToggle,
+  isTextInput,
+  rangeEndsOf,
+} from "./faces.js";
+import { inkOf, onSameLine } from "./geometry.js";
 import { isEditingHost, roleOf, startsPointer, TOGGLE_ROLES } from "./roles.js";
 import { isIconFont, linesOf, seenTextNodes, textOf } from "./text.js";
 import { isRendered, isSeen, whyDisabled } from "./visibility.js";
@@ -13,7 +25,10 @@ const PROMPT =
 export function isDropDown(element) {
   if (element instanceof HTMLSelectElement || /^(combobox|listbox)$/.test(roleOf(element))) return true;
   if (element.matches("[aria-haspopup=listbox], [aria-haspopup=tree]")) return true;
-  return element instanceof HTMLInputElement && element.readOnly && styleOf(element).cursor === "pointer";
+  if (!(element instanceof HTMLInputElement)) return drawnRole(element) === "combobox";
+  const face = isTextInput(element) && element.type !== "range" ? faceOf(element) : null;
+  const parts = face ? [...(element.readOnly ? [element] : []), ...(face === element ? [] : [face])] : [];
+  return parts.some((part) => styleOf(part).cursor === "pointer");
 }
 
 /** Placeholders are drawn in a pale grey. @param {Element} element */
@@ -30,7 +45,7 @@ export function piecesIn(widget) {
   const isList = (/** @type {Element} */ part) =>
     part !== face &&
     holds(face, part) &&
-    (part.matches("[role=listbox], [role=tree], [role=menu], label") || hangsOut(part, face));
+    (part.matches("[role=tree], [role=menu], label") || isEditingHost(part) || hangsOut(part, face));
   const parts = new Set(seenTextNodes(face).flatMap((node) => parentOf(node) ?? []));
   return [...parts]
     .filter((part) => !closest(part, isList) && !isIconFont(part))
@@ -74,9 +89,17 @@ export function chosenIn(widget) {
   if (roleOf(widget) === "listbox" && widget.querySelector("[role=option]")) {
     return queryAll("[role=option][aria-selected=true]", widget).map(textOf);
   }
-  const drawn = piecesIn(widget).flatMap((piece) => (piece.isPrompt ? [] : piece.text));
+  const shown = shownByInput(widget);
+  return shown ? [shown] : piecesIn(widget).flatMap((piece) => (piece.isPrompt ? [] : piece.text));
+}
+
+/** The choice, where a drop-down keeps it in its input rather than beside it. @param {Element} widget */
+export function shownByInput(widget) {
   const input = inputOf(widget);
-  return drawn.length || !input || !isTextInput(input) || !input.value ? drawn : [collapse(input.value)];
+  if (!input || !isTextInput(input) || !input.value) return "";
+  const isDrawn = piecesIn(widget).some((piece) => !piece.isPrompt);
+  const wins = !isDrawn || rangeEndsOf(widget).length || (isSeen(input) && !chipsIn(widget).length);
+  return wins ? collapse(input.value) : "";
 }
 
 /** The row of one-character boxes that an input starts, or just the input. @param {HTMLInputElement} input */
@@ -88,17 +111,31 @@ export function codeBoxesOf(input) {
   const boxes = /** @type {HTMLInputElement[]} */ (
     group ? queryAll("input", group).filter(isRendered).filter(isTextInput) : []
   );
-  const run = boxes.slice(boxes.indexOf(input));
-  const stop = run.findIndex((one) => !isBox(one) || (one !== input && one.labels?.length));
+  const run = group?.matches("tr") ? [input] : boxes.slice(boxes.indexOf(input));
+  const isApart = (/** @type {HTMLInputElement} */ one) =>
+    one.labels?.length || !onSameLine(rectOf(one), rectOf(input));
+  const stop = run.findIndex((one) => !isBox(one) || (one !== input && isApart(one)));
   const row = stop < 0 ? run : run.slice(0, stop);
   return row.length >= 4 || (row.length > 1 && input.maxLength === 1) ? row : [input];
 }
 
-/** @param {Element} editor */
+/** The lines that an editor has drawn, with their indentation and without the gutter. @param {Element} editor */
 function codeIn(editor) {
-  const isGutter = (/** @type {Element} */ part) =>
-    part.matches("textarea") || (/^[\d\s]+$/.test(textOf(part)) && styleOf(part).cursor !== "text");
-  return linesOf(editor, { anyColumn: true, instead: (part) => (isGutter(part) ? "" : undefined) }).join("\n");
+  /** @type {Map<number, string>} */
+  const lines = new Map();
+  const walker = document.createTreeWalker(editor, NodeFilter.SHOW_TEXT);
+  for (let node = walker.nextNode(); node instanceof Text; node = walker.nextNode()) {
+    const part = node.parentElement;
+    if (!part || !isRendered(part) || styleOf(part).visibility !== "visible" || part.matches("textarea")) continue;
+    if (styleOf(part).cursor !== "text") continue;
+    const middle = (inkOf(node).top + Math.min(inkOf(node).bottom, inkOf(node).top + 20)) / 2;
+    const line = [...lines.keys()].find((known) => Math.abs(known - middle) < 6) ?? middle;
+    lines.set(line, (lines.get(line) ?? "") + node.data.replaceAll("\u00a0", " ").replaceAll("\u200b", ""));
+  }
+  return [...lines]
+    .sort(([a], [b]) => a - b)
+    .map(([, text]) => text)
+    .join("\n");
 }
 
 /** The text in a field, exactly. @param {Element} input */
@@ -116,34 +153,20 @@ export function checkedState(element) {
   const state = element.getAttribute("aria-checked") ?? element.getAttribute("aria-pressed");
   if (state === "mixed") return state;
   if (state !== null) return state === "true";
-  const inner = queryAll("input, [aria-checked]", element).filter((one) =>
-    one.matches("[type=checkbox], [type=radio], [aria-checked]"),
-  );
-  if (inner.length === 1) return checkedState(inner[0]);
-  if (TOGGLE_ROLES.has(roleOf(element))) return false;
-  return drawnState(element);
+  const toggle = toggleOf(element);
+  if (toggle !== element) return checkedState(toggle);
+  return knobState(element) ?? (TOGGLE_ROLES.has(roleOf(element)) ? false : null);
 }
 
-/** A switch with no input and no ARIA shows its state by the side that its knob is on. @param {Element} element */
-function drawnState(element) {
-  const track = element.getBoundingClientRect();
-  const isPill = track.width >= track.height * 1.5 && track.width <= track.height * 3.5 && track.height <= 44;
-  if (!isPill || Number.parseFloat(styleOf(element).borderTopLeftRadius) < track.height / 3) return null;
-  const isKnob = (/** @type {{width: number, height: number}} */ { width, height }) =>
-    Math.abs(width - height) < 4 && height > track.height / 2;
-  const knob = queryAll("*", element)
-    .map((part) => part.getBoundingClientRect())
-    .find(isKnob);
-  if (knob) return knob.left + knob.right > track.left + track.right;
-  for (const pseudo of ["::before", "::after"]) {
-    const style = getComputedStyle(element, pseudo);
-    const [width, height, left, margin] = [style.width, style.height, style.left, style.marginLeft].map(
-      Number.parseFloat,
-    );
-    if (!isKnob({ width, height })) continue;
-    return (left || 0) + (margin || 0) + new DOMMatrix(style.transform).e + width / 2 > track.width / 2;
-  }
-  return null;
+/** The one checkbox or switch that a row holds or a drawing stands for; else the element. @param {Element} element */
+export function toggleOf(element) {
+  if (element.matches("input, [aria-checked], [aria-pressed]")) return element;
+  const inner = queryAll("input[type=checkbox], input[type=radio], [aria-checked]", element);
+  if (inner.length === 1) return inner[0];
+  const field = lineage(element, 2)
+    .map((above) => fieldsByFace(null).get(above))
+    .find(Boolean);
+  return field && isNativeToggle(field) ? field : element;
 }
 
 /** A field's value as one text; null for anything that is not a field. @param {Element} element */
@@ -160,10 +183,19 @@ export function valueIn(element) {
       boxes.map(typedIn).join("") || (isTextInput(input) && !editorAround(input) ? chipsIn(element).join(", ") : "")
     );
   }
-  if (/^(slider|spinbutton|progressbar)$/.test(role) && element.hasAttribute("aria-valuenow")) {
-    return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
+  if (/^(slider|spinbutton|progressbar)$/.test(role) && levelOf(element) !== null) {
+    return element.getAttribute("aria-valuetext") ?? String(levelOf(element));
   }
   return role === "textbox" || role === "searchbox" ? textOf(element) : null;
+}
+
+/** Where a slider stands. @param {Element} slider */
+export function levelOf(slider) {
+  const said = [
+    slider.getAttribute("aria-valuenow"),
+    ...lineage(slider, 2).map((one) => one.getAttribute("aria-valuetext")),
+  ];
+  return said.map((text) => Number.parseFloat(text ?? "")).find(Number.isFinite) ?? null;
 }
 
 /** Pieces that come with something to remove them by. @param {Element} widget */
@@ -177,9 +209,9 @@ export function chipsIn(widget) {
 export function removerOf(part, face) {
   const chip = closest(
     part,
-    (above) => above === face || !/^rgba\(.*, 0\)$/.test(styleOf(above).backgroundColor) || above.matches("li"),
+    (above) => above === face || hasFill(above) || above.matches("li, :has(> button, > [role=button])"),
   );
-  if (!chip || chip === face || chip.querySelector("input")) return null;
+  if (!chip || chip.querySelector("input") || rectOf(chip).width > rectOf(face).width - 8) return null;
   const isCross = (/** @type {Element} */ one) =>
     isSeen(one) &&
     !hasWords(textOf(one).replace(/^(x|close|cancel|clear)$/i, "")) &&

@@ -1,0 +1,40 @@
+
+from support.sessions import refused
+from widgets.kits import assets, on, plain
+
+ORDER = "[...f.children].map(item => item.textContent.at(-1)).join('')"
+
+
+def sortable(settings="", style="", grip=""):
+    rows = "".join(
+        f"<div style='padding: 12px; border: 1px solid'>{grip}<span>Item {name}</span></div>" for name in "ABCD"
+    )
+    return assets("sortablejs/Sortable.min.js") + plain(
+        f"<div id=f style='{style}'>{rows}</div>", ORDER, f"Sortable.create(f, {{animation: 150, {settings}}})"
+    )
+
+
+@on(
+    native_drag=sortable(),
+    by_mouse_events=sortable("forceFallback: true"),
+    sideways=sortable(style="display: flex"),
+    by_a_grip=sortable("handle: 'i'", grip="<i style='cursor: grab'>⠿ </i>"),
+)
+def test_a_dragged_item_takes_the_place_of_the_one_it_is_dropped_on(visit, saved, page):
+    session = visit(page)
+    for item, place, order in (("D", "A", "DABC"), ("D", "B", "ABDC"), ("A", "B", "BADC")):
+        session.drag(f"Item {item}", f"Item {place}")
+        assert saved() == order
+
+
+def test_an_item_is_dropped_on_a_zone(visit, site):
+    visit("""<p draggable=true>Invoice 17</p>
+      <div style='height: 200px; border: 1px solid' ondragover='return false' ondrop="record('dropped')">Archive</div>""").drag(
+        "Invoice 17", "Archive"
+    )
+    assert site.events == ["dropped"]
+
+
+def test_a_list_that_does_not_reorder_is_refused(visit):
+    with refused("rejected", "did not move"):
+        visit(sortable("disabled: true")).drag("Item D", "Item A")

@@ -1,0 +1,141 @@
+from support.sessions import BRIEF, refused
+from widgets.kits import antd, assets, element, layui, on, plain
+
+TYPED = "onChange: event => set(event.target.value)"
+
+
+def field(attributes="", script=""):
+    return plain(f"<label>Field <input id=f {attributes}></label>", "f.value", script)
+
+
+@on(
+    element=element("<el-input v-model=v clearable></el-input>", "old"),
+    antd=antd("Input", f"{TYPED}, allowClear: true, prefix: '@'", "old"),
+    layui=layui("<input name=f class=layui-input value=old>"),
+    plain=field("value=old"),
+)
+def test_text_replaces_what_a_controlled_input_held(visit, saved, page):
+    session = visit(page)
+    for text in ("华东 A-17 仓库", ""):
+        session.fill("Field", text)
+        assert saved() == text
+
+
+@on(
+    element=element("<el-input v-model=v maxlength=4 show-word-limit></el-input>"),
+    antd=antd("Input", "onChange: event => set(event.target.value.slice(0, 4))"),
+    plain=field("maxlength=4"),
+)
+def test_a_cut_value_is_refused(visit, page):
+    with refused("rejected", '"ABCD"'):
+        visit(page).fill("Field", "ABCDEF")
+
+
+@on(
+    element=element("<el-input-number v-model=v :max=100 :precision=2></el-input-number>", 1),
+    antd=antd("InputNumber", "max: 100, precision: 2", 1),
+    layui=layui("<input name=f type=number lay-affix=number max=100 lay-precision=2 class=layui-input>"),
+)
+def test_a_number_may_be_padded_but_not_clamped(visit, saved, page):
+    session = visit(page)
+    session.fill("Field", "86.5")
+    assert float(saved()) == 86.5
+    with refused("rejected", "100"):
+        session.fill("Field", "250")
+        session.click("Save")
+
+
+def test_a_mask_may_add_its_separators(visit, saved):
+    mask = r"f.oninput = () => { f.value = f.value.replace(/\D/g, '').replace(/^(\d{3})(\d+)/, '($1) $2') }"
+    visit(field(script=mask)).fill("Field", "5550199")
+    assert saved() == "(555) 0199"
+
+
+def test_a_read_only_field_is_refused(visit):
+    with refused("disabled", "read-only"):
+        visit(field("readonly")).fill("Field", "x", timeout=BRIEF)
+
+
+@on(
+    element=element(
+        "<el-autocomplete v-model=data :fetch-suggestions=ask @select=take></el-autocomplete>",
+        data="",
+        script="ask(text, done) { done(text ? [{value: 'Norland', id: 1}, {value: 'Northgate', id: 2}] : []) }, take(one) { this.v = one.id }",
+    ),
+    antd=antd(
+        "AutoComplete",
+        """value: undefined, onChange: null, options: data, onSelect: (_, option) => set(option.key),
+        onSearch: () => setData([{value: 'Norland', key: 1}, {value: 'Northgate', key: 2}])""",
+        data=[],
+    ),
+)
+def test_a_suggestion_can_be_clicked_after_typing(visit, saved, page):
+    session = visit(page)
+    session.fill("Field", "Nor")
+    session.click("Northgate")
+    assert saved() == 2
+
+
+@on(
+    element=element("<el-slider v-model=v :step=5></el-slider>", 10),
+    antd=antd("Slider", "step: 5", 10),
+    native=field("type=range step=5"),
+)
+def test_a_slider_goes_to_a_value_on_its_scale(visit, saved, page):
+    session = visit(page)
+    session.fill("Field", "65")
+    assert int(saved()) == 65
+    with refused("rejected"):
+        session.fill("Field", "140")
+
+
+@on(
+    antd=antd("Input.OTP", "length: 6"),
+    plain=plain(
+        f"<span>Field</span> <span id=f>{'<input maxlength=1 size=1>' * 6}</span>",
+        "[...f.children].map(box => box.value).join('')",
+    ),
+)
+def test_a_code_is_spread_over_its_boxes(visit, saved, page):
+    session = visit(page)
+    for code in ("048213", "771200"):
+        session.fill("Field", code)
+        assert saved() == code
+    with refused("rejected"):
+        session.fill("Field", "1234567")
+
+
+@on(
+    element=element("<el-input-tag v-model=v></el-input-tag>", ["old", "red"]),
+    antd=antd("Select", "mode: 'tags'", ["old", "red"]),
+)
+def test_a_list_becomes_exactly_the_chips(visit, saved, page):
+    visit(page).fill("Field", ["red", "green", "蓝色"])
+    assert saved() == ["red", "green", "蓝色"]
+
+
+@on(
+    quill=assets("quill/dist/quill.snow.css", "quill/dist/quill.js")
+    + plain(
+        "<label>Field</label><div id=f><p>old</p><p><b>text</b></p></div>",
+        "quill.getText().slice(0, -1)",
+        "quill = new Quill('#f', {theme: 'snow'})",
+    ),
+    codemirror=assets(
+        "codemirror/lib/codemirror.css", "codemirror/lib/codemirror.js", "codemirror/addon/edit/closebrackets.js"
+    )
+    + plain(
+        "<label for=f>Field</label><textarea id=f>old\ntext</textarea>",
+        "editor.getValue()",
+        "editor = CodeMirror.fromTextArea(f, {lineNumbers: true, autoCloseBrackets: true})",
+    ),
+    framed=plain(
+        "<label for=f>Field</label><textarea id=f hidden></textarea><iframe srcdoc='<body contenteditable>old'></iframe>",
+        "frames[0].document.body.innerText",
+    ),
+    element=element("<el-input type=textarea v-model=v></el-input>", "old"),
+)
+def test_an_editor_takes_several_lines_as_they_are(visit, saved, page):
+    text = "if (a) {\n42\n周五 18:00"
+    visit(page).fill("Field", text)
+    assert saved() == text
