@@ -5,7 +5,7 @@ import math
 import time
 
 # A page that is merely slow gets this long past the deadline to answer before it counts as hung.
-_GRACE_SECONDS = 4
+_GRACE_SECONDS = 3
 
 
 class Clock:

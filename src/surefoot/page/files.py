@@ -13,6 +13,7 @@ from surefoot.page.settling import raise_for_trouble, settle
 from surefoot.page.window import Window
 from surefoot.page.world import Thing, send
 from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.secrets import Secrets
 from surefoot.vocabulary.targets import Target, quoted
 
 _LONGEST_NAME = 200
@@ -79,7 +80,7 @@ async def download(window: Window, target: Target) -> None:
         window.switch_to(start)
 
 
-async def save(window: Window, arriving: Download, folder: Path) -> Path:
+async def save(window: Window, arriving: Download, folder: Path, secrets: Secrets) -> Path:
     name = quoted(arriving.suggested_filename)
     window.clock.restart()
     try:
@@ -90,7 +91,7 @@ async def save(window: Window, arriving: Download, folder: Path) -> Path:
         raise Refusal("timeout", f"the download of {name} did not end within {window.clock.timeout:g} s") from None
     if failure:
         raise Refusal("navigation", f"the download of {name} broke off: {failure}")
-    path = free_path(folder, arriving.suggested_filename)
+    path = free_path(folder, secrets.mask(arriving.suggested_filename))
     try:
         await arriving.save_as(path)
     except Error as error:

@@ -15,7 +15,7 @@ from surefoot.page.settling import raise_for_trouble, settle
 from surefoot.page.watching import Watch
 from surefoot.session.handlers import HANDLERS
 from surefoot.session.stage import Stage
-from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.steps import Action, Back, Download, Expect, Open, Reload, Step
 from surefoot.vocabulary.targets import quoted
 
@@ -24,6 +24,8 @@ class Attempt:
     def __init__(self, stage: Stage, step: Step, earlier: Activity) -> None:
         self.output: object = None
         self.downloads: list[Path] = []
+        self.is_in_doubt = False
+        """Whether an intent is on record and not settled."""
         self._stage, self._step, self._window = stage, step, stage.window
         self._action = step if isinstance(step, Action) else None
         self._refused = self._action.refused if self._action else None
@@ -58,25 +60,25 @@ class Attempt:
             await self._await_expectation()
         if self._action and self._action.capture:
             self.output = await self._capture(self._action.capture)
+        record = self._stage.record
         for arriving in window.activity.downloads:
-            self.downloads.append(await files.save(window, arriving, self._stage.record.folder))
+            self.downloads.append(await files.save(window, arriving, record.folder, record.secrets))
         if isinstance(self._step, Download):
             self.output = self.downloads[0]
         raise_for_trouble(window)
 
-    async def end(self) -> bool:
-        """Settles the intent as far as the evidence goes. True if the step is left in doubt."""
+    async def end(self) -> None:
+        """Settles the intent as far as the evidence goes."""
         window = self._window
         window.before_input = _no_step
+        outcome = self._outcome or ("not_sent" if self._sent_nothing() else None)
+        if self._intent is not None and outcome:
+            with contextlib.suppress(Invalid):  # a journal that cannot be written leaves the step in doubt
+                self._stage.record.settle_intent(self._intent, outcome)
+                self.is_in_doubt = False
         await self._watch.stop()
         await self._cleanup.aclose()
         window.activity.notes += self._notes
-        if self._intent is None:
-            return False
-        outcome = self._outcome or ("not_sent" if self._sent_nothing() else None)
-        if outcome:
-            self._stage.record.settle_intent(self._intent, outcome)
-        return outcome is None
 
     def _sent_nothing(self) -> bool:
         window, activity = self._window, self._window.activity
@@ -104,6 +106,7 @@ class Attempt:
         if self._is_irreversible:
             self._notes = await self._cleanup.enter_async_context(window.context.at_most_once())
             self._intent = self._stage.record.record_intent(self._stage.number, str(self._step))
+            self.is_in_doubt = True
 
     async def _refuse_if_done(self) -> None:
         assert self._step.expect

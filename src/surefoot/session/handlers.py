@@ -16,6 +16,7 @@ from surefoot.vocabulary import steps
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import quoted
 
+_PASSWORD = re.compile(r"(?i)(\w+ )?password\W*|\w{0,4}(密\s*码|口令)\W*")
 _S = TypeVar("_S", bound=steps.Step)
 _Handler = Callable[[Stage, _S], Awaitable[object]]
 HANDLERS: dict[type[steps.Step], _Handler[Any]] = {}
@@ -80,6 +81,9 @@ async def _drag(stage: Stage, step: steps.Drag) -> None:
 
 @_handles(steps.Fill)
 async def _fill(stage: Stage, step: steps.Fill) -> None:
+    # Known before the field is, in case that is never found.
+    if _PASSWORD.fullmatch(step.fill.name or step.fill.contains or ""):
+        stage.record.secrets.add(step.value[0])
     stage.entry = await filling.fill(stage.window, step.fill, step.value, stage.record.secrets)
     stage.entry_number = stage.number
 
@@ -98,7 +102,7 @@ async def _press(stage: Stage, step: steps.Press) -> None:
 
 @_handles(steps.Select)
 async def _select(stage: Stage, step: steps.Select) -> None:
-    await choosing.select(stage.window, step.select, step.value)
+    await choosing.select(stage.window, step.select, step.value, read_back=not step.resets)
 
 
 @_handles(steps.Check)

@@ -13,12 +13,18 @@ _MOST_CALLS = 50
 _SLOW_SECONDS = 1
 
 
+class StillInDoubt(Refusal):
+    """A step is not sent, since it may already have been."""
+
+
 def report(
-    stage: Stage, step: Step, attempt: Attempt, refusal: Refusal | None, in_doubt: bool, change: str, started: float
+    stage: Stage, step: Step, attempt: Attempt, refusal: Refusal | None, change: str, started: float
 ) -> StepResult:
-    activity = stage.window.activity
+    activity, in_doubt = stage.window.activity, attempt.is_in_doubt
+    if in_doubt and not refusal:
+        refusal = Refusal("invalid", "its confirmation could not be written to the journal")
     result = StepResult(
-        status="unknown" if in_doubt else "failed" if refusal else "ok",
+        status="unknown" if in_doubt or isinstance(refusal, StillInDoubt) else "failed" if refusal else "ok",
         number=stage.number,
         step=str(step),
         url=stage.window.url,

@@ -71,9 +71,16 @@ class Verbs(ABC, Generic[_R]):
         """A key or chord, such as Enter or Control+A, where the focus is."""
         return self.step({"press": key, **options})
 
-    def select(self, target: TargetArgument, value: str | Sequence[str], **options: Unpack[ActionOptions]) -> _R:
+    def select(
+        self,
+        target: TargetArgument,
+        value: str | Sequence[str],
+        *,
+        resets: bool = False,
+        **options: Unpack[ActionOptions],
+    ) -> _R:
         """Makes exactly these options the choice of a drop-down."""
-        return self.step({"select": target, "value": value, **options})
+        return self.step({"select": target, "value": value, "resets": resets, **options})
 
     def check(self, target: TargetArgument, **options: Unpack[ActionOptions]) -> _R:
         return self.step({"check": target, **options})

@@ -175,6 +175,14 @@ class Select(Action):
     """Makes exactly these options the choice of a drop-down, and closes it."""
     value: Values
     """The visible text of one option or of several; "A / B" is a path in a cascade or tree."""
+    resets: bool = False
+    """The drop-down is a menu that acts and resets itself, so `expect` stands in for reading it back."""
+
+    @model_validator(mode="after")
+    def _has_evidence(self) -> Self:
+        if self.resets and self.expect is None:
+            raise ValueError('"resets" needs an "expect" that shows what the choice did')
+        return self
 
 
 class Check(Action):

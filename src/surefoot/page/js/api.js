@@ -2,7 +2,7 @@
 import { aim, isStillAt, throughFrame, whyOff } from "./aim.js";
 import { refresh } from "./bridge.js";
 import { hasFocus, statesOf } from "./describe.js";
-import { closedRoots, focused, forget, holds, lineage, queryAll } from "./dom.js";
+import { closedRoots, focused, forget, holds, lineage } from "./dom.js";
 import { find, framesIn, scopeOf } from "./find.js";
 import { endGuard, guardClick, guardForms, guardKeys } from "./guard.js";
 import { Detached, held, hold } from "./handles.js";
@@ -63,7 +63,6 @@ const COMMANDS = {
     has_caret: element === focused(),
   }),
   accessibility: (element) => ({ role: roleOf(element), name: nameOf(element) }),
-  select: (selector) => queryAll(selector).map(hold),
   now: () => Date.now(),
 };
 
@@ -75,6 +74,7 @@ function withElements(value) {
 
 export const api = {
   held,
+  hold,
 
   /** @param {ShadowRoot} root */
   adopt(root) {

@@ -1,15 +1,16 @@
 // The things that a target could mean, and how well each suits the verb. A lower tier suits better.
-import { columnHeaderOf } from "./captions.js";
+import { captionsOf, columnHeaderOf } from "./captions.js";
 import { shownName, shownRole } from "./describe.js";
 import { childrenOf, closest, holds, lineage, parentOf, queryAll, rectOf, shadowOf } from "./dom.js";
+import { drawnDropDowns, drawnRole } from "./drawn.js";
 import { faceOf, fieldsIn, hasOutline, inputOf, isFileInput, widgetOf } from "./faces.js";
 import { gapBetween, inkOf, onSameLine } from "./geometry.js";
 import { gridOf } from "./grids.js";
 import { labelsOf, wholeName } from "./labels.js";
-import { nameOf } from "./names.js";
+import { labelElementsOf, nameOf } from "./names.js";
 import { isFragment, lineAround, partPassages, pressableAround, titlesControl, wholePassages } from "./passages.js";
+import { isContainer } from "./records.js";
 import { CONTROLS, FIELDS, isClickable, isControl, PRESS_ROLES, roleOf, TOGGLE_ROLES } from "./roles.js";
-import { isContainer } from "./scope.js";
 import { tablesFor } from "./table-candidates.js";
 import { linesOf, sourceText, textOf } from "./text.js";
 import { checkedState, isDropDown } from "./values.js";
@@ -36,7 +37,7 @@ export function labelTest({ name, contains }) {
 export function tierOf(element, verb) {
   const role = roleOf(element);
   const isToggle = TOGGLE_ROLES.has(role);
-  const isField = element.matches(FIELDS) || role === "listbox";
+  const isField = element.matches(FIELDS) || role === "listbox" || drawnRole(element) === "combobox";
   const isPressed =
     PRESS_ROLES.has(role) ||
     (!isField && lineage(element, 3).some((one) => isClickable(one) && textOf(one) === textOf(element)));
@@ -75,16 +76,19 @@ export function tierOf(element, verb) {
 
 /** The controls of the page, with a widget's inner fields left out. */
 export function allControls() {
-  return queryAll(CONTROLS).filter(
-    (element) => isControl(element) && (!element.matches(FIELDS) || widgetOf(element) === element),
-  );
+  const isWhole = (/** @type {Element} */ element) => !element.matches(FIELDS) || widgetOf(element) === element;
+  return [...queryAll(CONTROLS).filter((element) => isControl(element) && isWhole(element)), ...drawnDropDowns(null)];
 }
 
 /** Rules most of a long page out before any name is computed. @param {Element} control @param {string} key */
 function couldBeCalled(control, key) {
   const text = control.textContent ?? "";
   if (control.firstElementChild || !text.trim() || shadowOf(control)) return true;
-  return control.matches(`${FIELDS}, [aria-label], [aria-labelledby], [title]`) || squashed(text).includes(key);
+  return (
+    !isControl(control) ||
+    control.matches(`${FIELDS}, [aria-label], [aria-labelledby], [title]`) ||
+    squashed(text).includes(key)
+  );
 }
 
 /** Plain text, as the thing that it is on. @param {Target} target @param {Verb} verb */
@@ -143,7 +147,7 @@ function captioned(caption, verb) {
     return box &&
       !box.matches("a[href], [type=submit]") &&
       parts.some((part) => opens(part) && (holds(part, box) || holds(box, part)))
-      ? box
+      ? widgetOf(box)
       : null;
   }
   const before = caption.previousElementSibling;
@@ -151,6 +155,24 @@ function captioned(caption, verb) {
     [...parts, ...(before ? [before] : [])].find(
       (part) => !part.querySelector(FIELDS) && isSeen(part) && checkedState(part) !== null,
     ) ?? null
+  );
+}
+
+/** A box that shows no words at all is known by the button right after it.
+ * @param {(label: string) => boolean} test @param {(element: Element) => boolean} inScope @returns {Tiers} */
+function searchBoxesBefore(test, inScope) {
+  const buttons = queryAll("button, input[type=submit]").filter((one) => isSeen(one) && labelsOf(one).some(test));
+  const isBare = (/** @type {Element} */ input) =>
+    !input.hasAttribute("placeholder") && !labelElementsOf(input).some(textOf);
+  const isServed = (/** @type {Element} */ input) => {
+    const box = rectOf(faceOf(input));
+    const isAfter = (/** @type {DOMRect} */ other) =>
+      onSameLine(box, other) && other.left >= box.right - 2 && gapBetween(box, other) < 24;
+    return !captionsOf(input, false).length && buttons.map(rectOf).some(isAfter);
+  };
+  const inputs = buttons.length ? queryAll("input[type=text], input[type=search], input:not([type])") : [];
+  return new Map(
+    inputs.filter((input) => isBare(input) && inScope(input) && isServed(input)).map((input) => [input, 3]),
   );
 }
 
@@ -176,7 +198,7 @@ function byWords(target, verb, inScope) {
     const onlyByHeader = !wantsFields && element.matches(FIELDS) && test(columnHeaderOf(element));
     add(element, onlyByHeader && verb !== "read" ? TEXT_TIER + 1 : tierOf(element, verb));
   }
-  if (verb === "fill") return tiers;
+  if (verb === "fill") return tiers.size ? tiers : searchBoxesBefore(test, inScope);
   for (const text of passagesFor(target, verb).filter(inScope)) {
     const pressable = isSeen(text) && verb !== "read" ? pressableAround(text) : null;
     const isLabel = closest(text, (above) => above instanceof HTMLLabelElement && above.control);
@@ -200,7 +222,7 @@ export function hasRole(element, role) {
   if (role === "clickable") return !isControl(element) && isClickable(element);
   const own = roleOf(element);
   if (own === role || ROLE_KIN[role]?.includes(own)) return true;
-  return role === "combobox" && shownRole(element) === role;
+  return (role === "combobox" || role === "menu") && shownRole(element) === role;
 }
 
 /** @param {Element} element */

@@ -1,10 +1,21 @@
 // How a thing is called in messages and in the view.
 import { closest, focused, holds, lineage, queryAll, referenced, styleOf } from "./dom.js";
+import { drawnRole } from "./drawn.js";
 import { faceOf, isFileInput } from "./faces.js";
 import { labelsOf } from "./labels.js";
 import { nameOf } from "./names.js";
-import { DIALOG_ROLES, FIELDS, headingLevel, isClickable, isControl, REGION_ROLES, roleOf } from "./roles.js";
-import { linesOf, textOf } from "./text.js";
+import {
+  DIALOG_ROLES,
+  FIELDS,
+  headingLevel,
+  isClickable,
+  isControl,
+  isFloatingMenu,
+  REGION_ROLES,
+  roleOf,
+  TABLE_ROLES,
+} from "./roles.js";
+import { isLigature, linesOf, textOf } from "./text.js";
 import { checkedState, isDropDown } from "./values.js";
 import { isSeen } from "./visibility.js";
 import { clipped, collapse, hasWords } from "./words.js";
@@ -16,9 +27,9 @@ export function quote(text, most = 80) {
 
 /** The role that a person would give it: a read-only input that opens a list is a drop-down. @param {Element} element */
 export function shownRole(element) {
-  const role = roleOf(element);
+  const role = drawnRole(element) || roleOf(element);
   if (role === "textbox" && isDropDown(element)) return "combobox";
-  return role;
+  return isFloatingMenu(element) ? "menu" : role;
 }
 
 /** @param {Element} element */
@@ -27,7 +38,14 @@ export function shownName(element) {
   let name;
   if (element.matches(FIELDS)) name = labelsOf(element)[0] ?? "";
   else if (REGION_ROLES.has(role)) name = nameOf(element) || (DIALOG_ROLES.has(role) ? titleIn(element) : "");
-  else name = [nameOf(element)].find(hasWords) ?? labelsOf(element).find(hasWords) ?? labelsOf(element)[0] ?? "";
+  else if (TABLE_ROLES.has(role) || isFloatingMenu(element)) name = nameOf(element);
+  else if (
+    element.firstElementChild &&
+    !element.hasAttribute("aria-label") &&
+    queryAll("i, span", element).some(isLigature)
+  ) {
+    name = textOf(element) || element.getAttribute("title") || nameOf(element);
+  } else name = [nameOf(element)].find(hasWords) ?? labelsOf(element).find(hasWords) ?? labelsOf(element)[0] ?? "";
   return collapse(name.replace(/\p{Co}/gu, "")).replace(/(?<=.)[\s:：*]+$/, "");
 }
 
@@ -42,7 +60,7 @@ export function titleIn(container) {
 /** Such as `button "Save"`. @param {Element} element */
 export function describe(element) {
   const role = shownRole(element);
-  const name = shownName(element) || (isControl(element) ? "" : textOf(element));
+  const name = shownName(element) || (isControl(element) || TABLE_ROLES.has(role) ? "" : textOf(element));
   const kind = role && role !== "paragraph" ? role : name ? "text" : `<${element.localName}>`;
   return name ? `${kind} ${quote(name)}` : kind;
 }
@@ -60,7 +78,10 @@ function complaintOf(element) {
 export function statesOf(element) {
   const is = (/** @type {string} */ name) => element.getAttribute(`aria-${name}`);
   const states = [];
-  if (element.matches("[type=checkbox], [type=radio], [aria-checked], [role=checkbox], [role=switch], [role=radio]")) {
+  if (
+    element.matches("[type=checkbox], [type=radio], [aria-checked], [role=checkbox], [role=switch], [role=radio]") ||
+    drawnRole(element) === "switch"
+  ) {
     const checked = checkedState(element);
     if (checked) states.push(checked === "mixed" ? "mixed" : "checked");
   }

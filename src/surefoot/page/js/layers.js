@@ -5,7 +5,7 @@ import { coincide, hasArea, inkOf, overlap, viewportBox } from "./geometry.js";
 import { labelElementsOf } from "./names.js";
 import { controlAround, FIELDS, isControl, roleOf, startsPointer, TOGGLE_ROLES } from "./roles.js";
 import { seenTextNodes, textOf } from "./text.js";
-import { isSeen, onScreenPart } from "./visibility.js";
+import { isInert, isSeen, onScreenPart } from "./visibility.js";
 
 /** @typedef {[number, number]} Point */
 
@@ -28,7 +28,8 @@ export function hitAt(x, y) {
 export function receives(element, hit) {
   if (!hit) return false;
   const control = controlAround(hit);
-  if (hit === element || control === element) return true;
+  if (hit === element || control === element || (element instanceof HTMLSelectElement && holds(element, hit)))
+    return true;
   const face = faceOf(element);
   const around = [element, face, ...labelElementsOf(element)].find((one) => holds(one, hit));
   if (around) {
@@ -122,11 +123,16 @@ const declaredModal = memo(() => {
   return null;
 });
 
+const openDialogs = memo(() =>
+  queryAll("dialog, [role=dialog], [role=alertdialog]").filter((one) => isSeen(one) && !isInert(one)),
+);
+
 /** The modal layer that shuts an element out, if any. @param {Element} element @returns {Element | null} */
 export function modalOver(element) {
   const modal = declaredModal(null);
   if (modal) return holds(modal, element) ? null : modal;
   const layers = veils(null).filter((veil) => !holds(veil, element));
+  if (!layers.length && isInert(element)) return openDialogs(null).at(-1) ?? null;
   if (!layers.length) return null;
   // What is scrolled out of sight lies where its nearest ancestor on screen lies.
   for (const above of lineage(element)) {

@@ -1,6 +1,6 @@
 // The accessible name, as Chromium computes it.
 import { childrenOf, displayOf, isCode, memo, referenced, styleOf } from "./dom.js";
-import { CELL_ROLES, PRESS_ROLES, roleOf, TOGGLE_ROLES } from "./roles.js";
+import { CELL_ROLES, FIELDS, PRESS_ROLES, roleOf, TOGGLE_ROLES } from "./roles.js";
 import { isRendered } from "./visibility.js";
 import { collapse } from "./words.js";
 
@@ -39,12 +39,19 @@ function generatedText(element, pseudo) {
   return style.display === "inline" ? text : ` ${text} `;
 }
 
+/** @param {string} text @param {Element} parent */
+function transformed(text, parent) {
+  const how = styleOf(parent).textTransform;
+  if (how === "capitalize") return text.replace(/(?<![\p{L}\d'’])\p{Ll}/gu, (first) => first.toUpperCase());
+  return how === "uppercase" ? text.toUpperCase() : how === "lowercase" ? text.toLowerCase() : text;
+}
+
 /** @param {Element} element @param {NameWalk} walk */
 function nameFromContent(element, walk) {
   const shown = walk.withHidden || styleOf(element).visibility === "visible";
   let text = generatedText(element, "::before");
   for (const child of childrenOf(element)) {
-    if (child instanceof Text) text += shown ? child.data : "";
+    if (child instanceof Text) text += shown ? transformed(child.data, element) : "";
     else if (child instanceof Element && !isCode(child) && (walk.withHidden || !isUnannounced(child))) {
       // A tree item or menu item is not named after its submenu.
       if (!walk.labelling && /^(group|menu|tree|listbox)$/.test(roleOf(child))) continue;
@@ -71,6 +78,7 @@ function nativeName(element, walk) {
   const labelled = labels.map((label) => computeName(label, walk, true)).join(" ");
   if (labelled.trim()) return labelled;
   if (element instanceof HTMLInputElement) {
+    if (element.type === "file") return element.title || (element.multiple ? "Choose Files" : "Choose File");
     if (element.type === "image") return element.alt || element.value || element.title || "Submit";
     if (/^(submit|reset|button)$/.test(element.type)) {
       return element.getAttribute("value") ?? { submit: "Submit", reset: "Reset" }[element.type] ?? "";
@@ -104,7 +112,7 @@ function computeName(element, walk, nested) {
   const content = (nested || fromContent) && !element.matches("select, textarea") ? nameFromContent(element, walk) : "";
   if (content.trim() || (nested && !role && !walk.labelling)) return content;
   const hint = ["title", "placeholder", "aria-placeholder"].map((name) => element.getAttribute(name)).find(Boolean);
-  return hint ?? content;
+  return hint && (element.matches(FIELDS) ? hint !== element.textContent : true) ? hint : content;
 }
 
 export const nameOf = memo((/** @type {Element} */ element) => {

@@ -1,8 +1,8 @@
 // Finding plain text on the page, seen or not, and the element that it belongs to.
-import { childrenOf, displayOf, lineage, memo, parentOf, styleOf, textNodesIn } from "./dom.js";
+import { childrenOf, displayOf, innermost, lineage, memo, parentOf, styleOf, textNodesIn } from "./dom.js";
 import { spellingsOf, wholeName } from "./labels.js";
 import { controlAround, headingLevel, roleOf, startsPointer } from "./roles.js";
-import { isIconFont, linesOf, seenTextNodes, sourceText, textOf } from "./text.js";
+import { iconText, isIconFont, isLigature, linesOf, seenTextNodes, sourceText, textOf } from "./text.js";
 import { isSeen } from "./visibility.js";
 import { folded, hasWords, keyOf, phrase, squashed } from "./words.js";
 
@@ -39,7 +39,7 @@ function smallestAround(wanted, test) {
       if (textOf(element).length > key.length * 2 + 20 && !displayOf(element).startsWith("inline")) break;
     }
   }
-  return /** @type {Element[]} */ ([...found]);
+  return innermost([...found]);
 }
 
 /** The text that stands directly in an element, beside a submenu, a button or the like. @param {Element} element */
@@ -55,7 +55,9 @@ export function wholePassages(wanted) {
   const isWhole = wholeName(wanted);
   return smallestAround(wanted, (element) =>
     isSeen(element)
-      ? [...spellingsOf(element), ownLine(element)].some((text) => text && isWhole(text))
+      ? [...spellingsOf(element), ownLine(element), isLigature(element) ? iconText(element) : ""].some(
+          (text) => text && isWhole(text),
+        )
       : isWhole(sourceText(element)),
   );
 }
@@ -119,9 +121,20 @@ export function titlesControl(text, control) {
 
 /** The control, or the thing with a hand cursor, that a text is on. @param {Element} text */
 export function pressableAround(text) {
+  const line = lineage(text);
+  // A submenu inside its parent's item is no part of that item's name.
+  const edge = line.findIndex((above) => above.localName === "li" || (isLayer(above) && linesOf(above).length > 1));
+  const own =
+    edge < 0 || !line.slice(edge + 1).some((above) => above.matches("li, [role^=menuitem]"))
+      ? line
+      : line.slice(0, edge + 1);
   const control = controlAround(text);
-  const pointer = styleOf(text).cursor === "pointer" ? lineage(text).find(startsPointer) : undefined;
-  return control && (!pointer || !lineage(pointer).includes(control) || textOf(pointer) === textOf(control))
-    ? control
-    : (pointer ?? control);
+  const pointer = styleOf(text).cursor === "pointer" ? (own.find(startsPointer) ?? own.at(-1)) : undefined;
+  if (!control || !own.includes(control)) return pointer ?? null;
+  return pointer && lineage(pointer).includes(control) && textOf(pointer) !== textOf(control) ? pointer : control;
+}
+
+/** @param {Element} element */
+function isLayer(element) {
+  return /absolute|fixed/.test(styleOf(element).position);
 }

@@ -3,7 +3,7 @@
 // Pages replace built-ins, so it keeps its own copies and avoids the fancy ones.
 (() => {
   /** @typedef {{root: number, parent?: Task, kind?: string, mark?: string, started?: number, delay?: number,
-   *   loop?: number, depth: number}} Task */
+   *   loop?: number, repeats?: boolean, depth: number}} Task */
   // biome-ignore lint/suspicious/noShadowRestrictedNames: these copies are meant to shadow what a page may replace
   const { Map, WeakMap, WeakRef, Error, CustomEvent, InputEvent, StaticRange, Promise, performance } = window;
   const { apply } = Reflect;
@@ -13,7 +13,7 @@
   const sourceOf = Function.prototype.toString;
   const microtask = queueMicrotask.bind(window);
   const currentEvent = Object.getOwnPropertyDescriptor(window, "event")?.get;
-  const ANCESTRY = 12;
+  const ANCESTRY = 60;
   const PROMISE_HOPS = 40;
 
   // `performance` carries the messages, since document.open() wipes the listeners of a window.
@@ -66,15 +66,14 @@
     const parent = cause();
     /** @type {Task} */
     const task = { root: parent.root, parent, kind, mark, delay, started: now(), depth: parent.depth + 1 };
-    for (let above = task.parent; above; above = above.parent) {
-      if (above.mark !== mark) continue;
-      task.loop = above.loop ?? above.started;
-      task.parent = { ...above, parent: undefined, loop: task.loop };
-      task.depth = 1;
-      break;
-    }
+    let twin = task.parent;
+    while (twin && twin.mark !== mark) twin = twin.parent;
+    const inherited = parent.repeats ? parent.loop : undefined;
+    task.loop = inherited ?? (twin ? (twin.loop ?? twin.started) : kind === "interval" ? task.started : undefined);
+    // Libraries pass all their work through one instant timer, so what follows that is not itself a repetition.
+    const isInstant = kind === "frame" || (kind === "timer" && delay < 20);
+    task.repeats = inherited !== undefined || (task.loop !== undefined && !isInstant);
     if (task.depth > ANCESTRY) Object.assign(task, { parent: undefined, depth: 0 });
-    if (task.loop === undefined && parent.loop !== undefined) task.loop = parent.loop;
     return task;
   }
 
@@ -106,7 +105,6 @@
       const delay = kind === "frame" ? 0 : Number(args[1]) || 0;
       const isCode = typeof callback !== "function";
       const task = begin(kind, `${delay} ${isCode ? String(callback) : identity(callback)}`, delay);
-      if (kind === "interval") task.loop ??= task.started;
       const run = (/** @type {any[]} */ ...given) => {
         enter(task);
         if (kind !== "interval") end(key);
@@ -121,6 +119,8 @@
       return id;
     });
     wrap(window, clear, (original, self, args) => {
+      // An interval that stops itself was waiting for something, and what it does next happens once.
+      if (running?.kind === "interval" && running === pending.get(keyOf(args[0]))) running.repeats = false;
       end(keyOf(args[0]));
       return apply(original, self, args);
     });

@@ -105,6 +105,24 @@ export function controlAround(node) {
   return closest(node, (element) => isControl(element) && roleOf(element) !== "listbox");
 }
 
+/** A list of things to click that floats over the page, whatever its markup calls it. @param {Element} element */
+export function isFloatingMenu(element) {
+  if (!/absolute|fixed/.test(styleOf(element).position) || !/^(list)?$/.test(roleOf(element))) return false;
+  const { boxShadow, borderTopWidth } = styleOf(element);
+  if ((boxShadow === "none" && borderTopWidth === "0px") || element.querySelector(`${FIELDS}, [role=menu]`))
+    return false;
+  const items = [...element.querySelectorAll(":scope > li, :scope > ul > li")].filter((item) =>
+    item.textContent?.trim(),
+  );
+  const { top, height } = element.getBoundingClientRect();
+  const isSidebar = top < 100 && height > innerHeight * 0.8;
+  return (
+    items.length > 1 &&
+    !isSidebar &&
+    (items[0].querySelector(CONTROLS) !== null || styleOf(items[0]).cursor === "pointer")
+  );
+}
+
 /** From 1 to 6, or 0 for anything that is not a heading. @param {Element} element */
 export function headingLevel(element) {
   if (roleOf(element) !== "heading") return 0;

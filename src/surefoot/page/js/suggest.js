@@ -9,8 +9,8 @@ import { grids, headersOf } from "./grids.js";
 import { labelsOf } from "./labels.js";
 import { modalOver } from "./layers.js";
 import { nameOf } from "./names.js";
+import { isContainer } from "./records.js";
 import { isControl } from "./roles.js";
-import { isContainer } from "./scope.js";
 import { linesOf, seenTextNodes, textOf } from "./text.js";
 import { titlesAbove } from "./titles.js";
 import { isSeen } from "./visibility.js";
@@ -60,6 +60,7 @@ export function narrowed(element, target, verb) {
     target,
     ...(name && !target.name && name.length <= LONGEST_NAME ? [{ ...named, name }] : []),
     ...(role && isControl(element) ? [{ ...target, role }] : []),
+    ...(lineage(element).some((above) => shownRole(above) === "menu") ? [{ ...target, within: { role: "menu" } }] : []),
     ...places.slice(0, 8).map((words) => ({ ...target, within: { name: words } })),
     ...lineage(parentOf(element))
       .filter(isContainer)

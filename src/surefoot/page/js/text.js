@@ -22,6 +22,12 @@ export function isIconFont(element) {
   return !element.firstElementChild && /^[^,]*(icons?|symbols)\b/i.test(styleOf(element).fontFamily);
 }
 
+/** @param {Element} element */
+export function isLigature(element) {
+  const only = element.firstChild;
+  return only instanceof Text && !only.nextSibling && /^\s*[a-z][a-z\d_]+\s*$/.test(only.data) && isIconFont(element);
+}
+
 /** What a form control shows as text of its own. Typed text is left out: it is no evidence of anything.
  * @param {Element} element */
 function ownTextOfControl(element) {
@@ -40,7 +46,7 @@ function gatherText(element, options) {
   if (instead !== undefined) return instead;
   const own = ownTextOfControl(element);
   if (own !== undefined) return own && isSeen(element) ? ` ${own} ` : "";
-  if (/^(iframe|canvas|video|audio|object)$/.test(element.localName)) return "";
+  if (/^(iframe|canvas|video|audio|object)$/.test(element.localName) || isLigature(element)) return "";
   let text = "";
   for (const child of childrenOf(element)) {
     if (child instanceof Text) {
@@ -69,7 +75,7 @@ export const textOf = memo((/** @type {Element} */ element) => linesOf(element).
 export function seenTextNodes(element) {
   return textNodesIn(element).filter((node) => {
     const parent = parentOf(node);
-    return parent && !parent.closest("select, textarea") && isTextSeen(node, parent);
+    return parent && !parent.closest("select, textarea") && isTextSeen(node, parent) && !isLigature(parent);
   });
 }
 
@@ -85,5 +91,6 @@ export function sourceText(element) {
 /** What a picture or an icon says for itself. @param {Element} element */
 export function iconText(element) {
   const said = ["aria-label", "alt", "title"].map((name) => element.getAttribute(name)).find(Boolean);
-  return collapse(said ?? (element.localName === "svg" ? (element.querySelector("title")?.textContent ?? "") : ""));
+  const drawn = element.localName === "svg" ? element.querySelector("title") : isLigature(element) ? element : null;
+  return collapse(said ?? drawn?.textContent ?? "");
 }

@@ -1,10 +1,9 @@
-// One walk of the page that gives the lines of the view. Python fits them to the budget.
-import { whyOff } from "./aim.js";
-import { describeCover, quote, shownName, shownRole, statesOf } from "./describe.js";
-import { childrenOf, displayOf, elementsOf, holds, isCode, memo, queryAll, rectOf } from "./dom.js";
+import { controlText, modalNotes } from "./control-text.js";
+import { describeCover, quote, shownName, shownRole } from "./describe.js";
+import { childrenOf, displayOf, elementsOf, holds, isCode, queryAll, rectOf } from "./dom.js";
 import { faceOf, fieldsByFace, inputOf, isFileInput, isTextInput, widgetOf } from "./faces.js";
 import { hold } from "./handles.js";
-import { freePoints, hitAt, modalOver } from "./layers.js";
+import { hitAt, modalOver } from "./layers.js";
 import { nameOf } from "./names.js";
 import { refCounter, refFor } from "./refs.js";
 import {
@@ -19,78 +18,15 @@ import {
   roleOf,
   startsPointer,
   TABLE_ROLES,
-  TOGGLE_ROLES,
 } from "./roles.js";
-import { iconText, isIconFont, linesOf, separatorOf, textOf } from "./text.js";
-import { isDropDown, isPassword, promptOf, valueIn } from "./values.js";
+import { iconText, isLigature, linesOf, separatorOf, textOf } from "./text.js";
+import { isDropDown } from "./values.js";
 import { isGone, isOnScreen, isSeen, isTextSeen } from "./visibility.js";
-import { collapse, hasWords, keyOf } from "./words.js";
+import { collapse, keyOf } from "./words.js";
 
 /** Depth, kind, urgency (0 is the most urgent) and text. @typedef {[number, string, number, string]} Line */
 
-const OPTIONS_SHOWN = 12;
 const FIRST_ITEMS = 5;
-
-/** The notes on controls behind a modal layer, which Python shortens when there are many. @type {Set<string>} */
-const modalNotes = new Set();
-const modalNote = memo((/** @type {Element} */ modal) => {
-  const note = `covered by ${describeCover(modal, document.head ?? modal)}`;
-  modalNotes.add(note);
-  return note;
-});
-
-/** @param {Element} control */
-function obstacleTo(control) {
-  const off = whyOff(control);
-  if (off) return off;
-  const face = faceOf(control);
-  const modal = modalOver(face);
-  if (modal) return modalNote(modal);
-  if (!isOnScreen(face)) return "";
-  const { cover } = freePoints(control, 1);
-  if (!cover || holds(cover, face)) return cover ? "ignores the pointer" : "";
-  const canScrollFree =
-    document.documentElement.scrollHeight > innerHeight + 1 && cover.closest("header, nav, footer, thead");
-  return canScrollFree ? "" : `covered by ${describeCover(cover, face)}`;
-}
-
-/** @param {Element} control */
-function valuePart(control) {
-  if (TOGGLE_ROLES.has(roleOf(control))) return "";
-  const value = valueIn(control);
-  if (value && isPassword(control)) return " = ***";
-  const prompt = !value && isDropDown(control) ? promptOf(control) : "";
-  const hint = prompt || (value ? "" : (control.getAttribute("placeholder") ?? ""));
-  let text = value
-    ? ` = ${quote(value, 300)}`
-    : hint && keyOf(hint) !== keyOf(shownName(control))
-      ? ` hint ${quote(hint)}`
-      : "";
-  if (control instanceof HTMLSelectElement && control.options.length > 1) {
-    const labels = [...control.options]
-      .filter((option) => !option.hidden && !option.disabled)
-      .map((option) => collapse(option.label));
-    const rest = labels.length - OPTIONS_SHOWN;
-    text += ` [${labels.slice(0, OPTIONS_SHOWN).join(", ")}${rest > 0 ? `, ${rest} more` : ""}]`;
-  }
-  return text;
-}
-
-/** @param {Element} control */
-function controlText(control) {
-  const name = shownName(control) || (isControl(control) ? "" : textOf(control));
-  const shown = control.matches(FIELDS) || isDropDown(control) ? "" : textOf(control);
-  const differs = hasWords(shown) && !keyOf(name).includes(keyOf(shown)) && !control.querySelector(CONTROLS);
-  const states = [...statesOf(control), obstacleTo(control)].filter(Boolean);
-  const type =
-    control instanceof HTMLInputElement && /date|time|month|week|color|password/.test(control.type)
-      ? [control.type]
-      : [];
-  const notes = [...type, ...states];
-  const role = isControl(control) ? shownRole(control) : "clickable";
-  const head = `${role}${name ? ` ${quote(name, 200)}` : ""} ${refFor(control)}${differs ? ` shows ${quote(shown, 200)}` : ""}`;
-  return `${head}${valuePart(control)}${notes.length ? ` (${notes.join(", ")})` : ""}`;
-}
 
 class ViewWalk {
   /** @param {number} mostPerList characters */
@@ -103,6 +39,8 @@ class ViewWalk {
     this.pending = "";
     /** @type {Element | null} */
     this.pendingFrom = null;
+    /** @type {Element | null} */
+    this.wrapper = null;
     this.hasControl = false;
     this.inCell = false;
     this.urgent = false;
@@ -115,7 +53,8 @@ class ViewWalk {
     if (this.urgent) urgency = this.isLateItem ? 1 : 0;
     else if (isOnScreen(source)) urgency = this.isLateItem ? 2 : 1;
     this.lines.push([this.depth, kind, urgency, text]);
-    this.length += text.length;
+    // Without refs and notes, so that the same items are walked whatever covers them.
+    this.length += text.replace(/ @\d+| \(.*?\)/g, "").length;
   }
 
   flush() {
@@ -143,8 +82,9 @@ class ViewWalk {
     if (name && keyOf(this.pending) === name) this.pending = "";
     else if (name && !this.inCell && !this.pending.trim() && last?.[1] === "text" && keyOf(last[3]) === name)
       this.lines.pop();
-    this.add(` ${controlText(control)} `, faceOf(control));
+    this.add(` ${controlText(control, this.wrapper)} `, faceOf(control));
     this.hasControl = true;
+    this.wrapper = null;
   }
 
   /** @param {Element} element */
@@ -163,7 +103,7 @@ class ViewWalk {
     if (this.inCell) return walk();
     this.flush();
     const { urgent } = this;
-    const role = roleOf(element);
+    const role = shownRole(element);
     this.urgent ||= (DIALOG_ROLES.has(role) || role === "alert" || role === "menu") && isOnScreen(element);
     this.push("section", head, element);
     const start = this.lines.length;
@@ -251,6 +191,7 @@ class ViewWalk {
       (one) => isTextInput(one) && widgetOf(one) === one && one !== widget && isSeen(one),
     );
     for (const field of [widget, ...fields]) this.control(field);
+    if (rectOf(face).height > 100) this.flush();
     const isOwnPart = (/** @type {Element} */ part) => part !== widget && !holds(part, inputOf(widget));
     const wanted = isDropDown(widget) ? "[role=listbox]" : "a[href], button, [role=listbox], iframe";
     for (const part of queryAll(wanted, face))
@@ -259,7 +200,7 @@ class ViewWalk {
 
   /** @param {Element} element */
   plain(element) {
-    const role = roleOf(element);
+    const role = shownRole(element);
     if (role === "frame") return this.frame(element);
     if (isControl(element) && !(role === "listbox" && !element.matches("select"))) {
       if (
@@ -267,14 +208,16 @@ class ViewWalk {
         (widgetOf(element) !== element || fieldsByFace(null).get(faceOf(element)) === element)
       )
         return;
-      if (isSeen(faceOf(element))) this.control(element);
-      if (element.matches(FIELDS) || !element.querySelector(CONTROLS)) return;
-      return this.nested(element);
+      const inner = element.matches(FIELDS) ? null : element.querySelector(CONTROLS);
+      if (inner && isSeen(inner) && shownName(inner) === shownName(element)) this.wrapper = element;
+      else if (isSeen(faceOf(element))) this.control(element);
+      return inner ? this.nested(element) : undefined;
     }
     if (element instanceof HTMLLabelElement && element.control && isSeen(faceOf(element.control))) {
       const isName = keyOf(shownName(element.control)) === keyOf(textOf(element));
       if (isName) return this.nested(element);
     }
+    if (element.localName === "caption") return this.nested(element);
     if (role === "row" && !this.inCell && !element.querySelector("table")) return this.row(element);
     if (headingLevel(element) && !this.inCell && textOf(element)) {
       this.flush();
@@ -322,12 +265,11 @@ class ViewWalk {
       }
     }
     const isPicture = role === "image" || element.matches("svg, canvas, video");
-    if (!isPicture && !(element.firstChild && isIconFont(element)) && (element.firstChild || !iconText(element)))
-      return false;
+    if (!isPicture && !isLigature(element) && (element.firstChild || !iconText(element))) return false;
     if (!isSeen(element)) return true;
     if (element.matches("canvas") && rectOf(element).width > 100)
       this.add(" canvas (its content cannot be read) ", element);
-    else if (iconText(element))
+    else if (iconText(element) && (!isLigature(element) || element.closest("td, [role=cell], [role=gridcell]")))
       this.add(` ${role === "progressbar" ? role : "image"} ${quote(iconText(element))} `, element);
     return !element.matches("svg:has(text, foreignObject, a)");
   }

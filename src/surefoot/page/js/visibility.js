@@ -236,7 +236,8 @@ export function whyDisabled(element) {
     return "disabled";
   }
   if (isInert(element)) return "inert";
-  const marked = element.hasAttribute("disabled") && !(element instanceof HTMLFieldSetElement);
+  // Only a native control is disabled by disabled="false"; frameworks write that on their own elements.
+  const marked = (element.getAttribute("disabled") ?? "false") !== "false" && !(element instanceof HTMLFieldSetElement);
   return marked || styleOf(element).cursor === "not-allowed" ? "disabled" : "";
 }
 

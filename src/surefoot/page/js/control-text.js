@@ -1,0 +1,95 @@
+// One control as it stands in the view: its role, name, ref, value and state, and why it cannot be used.
+import { whyOff } from "./aim.js";
+import { describeCover, quote, shownName, shownRole, statesOf } from "./describe.js";
+import { closest, holds, memo, queryAll, rectOf, styleOf } from "./dom.js";
+import { drawnRole } from "./drawn.js";
+import { faceOf } from "./faces.js";
+import { freePoints, modalOver } from "./layers.js";
+import { paneOf } from "./panes.js";
+import { refFor } from "./refs.js";
+import { CONTROLS, FIELDS, isControl, roleOf, TOGGLE_ROLES } from "./roles.js";
+import { textOf } from "./text.js";
+import { isDropDown, isPassword, promptOf, valueIn } from "./values.js";
+import { isOnScreen } from "./visibility.js";
+import { collapse, hasWords, keyOf } from "./words.js";
+
+const OPTIONS_SHOWN = 12;
+
+/** The notes on controls behind a modal layer, which Python shortens when there are many. @type {Set<string>} */
+export const modalNotes = new Set();
+const modalNote = memo((/** @type {Element} */ modal) => {
+  const note = `covered by ${describeCover(modal, document.head ?? modal)}`;
+  modalNotes.add(note);
+  return note;
+});
+
+/** Whether the cover is a bar that the face can be scrolled out from under. @param {Element} face @param {Element} cover */
+function scrollsFree(face, cover) {
+  const pane = paneOf(face);
+  if (!pane) return false;
+  const stays = (/** @type {Element} */ above) => /fixed|sticky/.test(styleOf(above).position) || !holds(pane, above);
+  const bar = closest(cover, (above) => !holds(above, face) && stays(above));
+  if (!bar) return false;
+  const [own, over] = [rectOf(face), rectOf(bar)];
+  const below = pane.scrollHeight - pane.clientHeight - pane.scrollTop;
+  const fitsAbove = over.top > own.height && below >= own.top + 2 - over.top;
+  return fitsAbove || (over.bottom + own.height < innerHeight && pane.scrollTop >= over.bottom + 2 - own.bottom);
+}
+
+/** @param {Element} control */
+function obstacleTo(control) {
+  const off = whyOff(control);
+  if (off) return off;
+  const face = faceOf(control);
+  const modal = modalOver(face);
+  if (modal) return modalNote(modal);
+  const cover = isOnScreen(face) ? freePoints(control, 1).cover : null;
+  if (!cover || holds(cover, face)) return cover && styleOf(face).pointerEvents === "none" ? "disabled" : "";
+  return scrollsFree(face, cover) ? "" : `covered by ${describeCover(cover, face)}`;
+}
+
+/** @param {Element} control */
+function valuePart(control) {
+  if (TOGGLE_ROLES.has(roleOf(control))) return "";
+  const value = valueIn(control);
+  if (value) return isPassword(control) ? " = ***" : ` = ${quote(value, 300)}`;
+  const hint = collapse((isDropDown(control) && promptOf(control)) || (control.getAttribute("placeholder") ?? ""));
+  return hint && keyOf(hint) !== keyOf(shownName(control)) ? ` hint ${quote(hint)}` : "";
+}
+
+/** @param {Element} control */
+function optionsPart(control) {
+  if (!(control instanceof HTMLSelectElement) || control.options.length < 2) return "";
+  const offered = [...control.options].filter((option) => !option.hidden && !option.disabled);
+  const labels = offered.map((option) => collapse(option.label)).filter(Boolean);
+  const rest = labels.length - OPTIONS_SHOWN;
+  return ` [${labels.slice(0, OPTIONS_SHOWN).join(", ")}${rest > 0 ? `, ${rest} more` : ""}]`;
+}
+
+/** The only clue to a nameless control is often what its icon is called. @param {Element} control */
+function iconPart(control) {
+  const parts = [control, ...queryAll("i, span, svg, use", control)];
+  const marks = parts.map((part) => `${part.getAttribute("class")} ${part.getAttribute("href")}`).join(" ");
+  const icon = /\b(?:icon|fa|bi|mdi)-(?!fw|solid|regular|only)([a-z][\w-]*)/.exec(marks)?.[1];
+  return icon ? ` icon ${quote(icon)}` : "";
+}
+
+/** `wrapper` is a control around it that has the same name, and so adds only its state.
+ * @param {Element} control @param {Element | null} wrapper */
+export function controlText(control, wrapper) {
+  const name = shownName(control) || (isControl(control) ? "" : textOf(control));
+  const shown = control.matches(FIELDS) || isDropDown(control) || drawnRole(control) ? "" : textOf(control);
+  const differs = hasWords(shown) && !keyOf(name).includes(keyOf(shown)) && !control.querySelector(CONTROLS);
+  const isTyped = control instanceof HTMLInputElement && /date|time|month|week|color|password/.test(control.type);
+  const states = [isTyped ? control.type : "", ...statesOf(control), ...(wrapper ? statesOf(wrapper) : [])];
+  const notes = [...new Set([...states, obstacleTo(control)])].filter(Boolean);
+  return [
+    isControl(control) || drawnRole(control) ? shownRole(control) : "clickable",
+    name ? ` ${quote(name, 200)}` : iconPart(control),
+    ` ${refFor(control)}`,
+    differs ? ` shows ${quote(shown, 200)}` : "",
+    valuePart(control),
+    optionsPart(control),
+    notes.length ? ` (${notes.join(", ")})` : "",
+  ].join("");
+}

@@ -1,0 +1,70 @@
+"""What the page shows after a step, for its result and for the journal."""
+
+import asyncio
+import contextlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from surefoot.journal.record import RunRecord
+from surefoot.page.changes import describe_change
+from surefoot.page.fitting import DEFAULT_BUDGET, MOST_CHARACTERS_PER_TOKEN, fit
+from surefoot.page.pictures import screenshot
+from surefoot.page.seeing import Sight, see
+from surefoot.page.window import Window
+from surefoot.page.world import Gone
+from surefoot.session.stage import Stage
+from surefoot.vocabulary.errors import Invalid, Refusal
+from surefoot.vocabulary.secrets import Secrets
+
+STEP_VIEW = DEFAULT_BUDGET * MOST_CHARACTERS_PER_TOKEN
+"""How much of each table or list, in characters, is compared between steps."""
+_SECONDS = 10
+_SECONDS_IF_HUNG = 1
+
+
+@dataclass
+class Evidence:
+    change: str = ""
+    view: str | None = None
+    picture: Path | None = None
+
+
+def masked(sight: Sight, secrets: Secrets) -> Sight:
+    """Before any line is cut or wrapped, which could split a secret."""
+    if secrets.values:
+        sight.url, sight.title, sight.tabs = secrets.mask((sight.url, sight.title, sight.tabs))
+        sight.lines = [line._replace(text=secrets.mask(line.text)) for line in sight.lines]
+        sight.modal_notes = secrets.mask(sight.modal_notes)
+    return sight
+
+
+class Witness:
+    def __init__(self, record: RunRecord) -> None:
+        self.last_sight: Sight | None = None
+        """What the caller was last shown, against which a change is told."""
+        self._record = record
+
+    async def gather(self, stage: Stage, *, is_kept: bool) -> Evidence:
+        """As much as the page still gives; with `is_kept`, the whole view and a screenshot too."""
+        window, evidence = stage.window, Evidence()
+        with contextlib.suppress(Refusal, Gone, Invalid, OSError):
+            tab = window.tab
+            async with asyncio.timeout(_SECONDS_IF_HUNG if tab.is_hung else _SECONDS):
+                if any(each.is_open and each.is_for_top for each in window.activity.exchanges.values()):
+                    # A page answers nothing while it waits for its successor.
+                    await tab.send("Page.stopLoading")
+                sight = await self._see(window)
+                tab.is_hung = False
+                evidence.change, self.last_sight = describe_change(self.last_sight, sight), sight
+                if is_kept:
+                    evidence.view = fit(sight, DEFAULT_BUDGET * 4).text
+                    path = self._record.folder / f"step-{stage.number}.png"
+                    evidence.picture = await screenshot(window, path, self._record.secrets.values)
+        return evidence
+
+    async def _see(self, window: Window) -> Sight:
+        while True:
+            try:
+                return masked(await see(window, most_per_list=STEP_VIEW), self._record.secrets)
+            except Gone:
+                await window.next_event(0.02)
