@@ -1,0 +1,44 @@
+"""Chromium's own accessibility tree, as the oracle for the roles and names that Surefoot computes."""
+
+from surefoot.page.world import send
+
+CONTROLS = {
+    *("button", "link", "tab", "menuitem", "menuitemcheckbox", "menuitemradio", "treeitem", "checkbox", "radio"),
+    *("switch", "textbox", "searchbox", "spinbutton", "combobox", "listbox", "slider", "option"),
+}
+# Chromium's roles for which ARIA has no word.
+NEAREST = {
+    **dict.fromkeys(("Date", "DateTime", "InputTime", "ColorWell"), "textbox"),
+    **dict.fromkeys(("DisclosureTriangle", "DisclosureTriangleGrouped"), "button"),
+}
+# The browser's own parts of a control, and the options of a native list, are no elements that a step can name.
+HOLD = """function () {
+  if (!(this instanceof Element) || this.closest("select") && this.localName !== "select") return 0;
+  const { host } = this.getRootNode();
+  return host?.matches("input, video, audio, details, select") ? 0 : surefoot.hold(this);
+}"""
+
+
+def compare(session):
+    """For each control in every frame, Chromium's role and name, and Surefoot's."""
+    return session._wait_for(_compare(session._session._executor._stage.window.tab))
+
+
+async def _compare(tab):
+    pairs = []
+    worlds = [await tab.top()]
+    for world in worlds:
+        frames = [frame for frame in await world.call("framesIn") if not frame["unseen"]]
+        worlds += [await tab.inside(world.thing(frame["id"])) for frame in frames]
+        for node in (await send(world.session, "Accessibility.getFullAXTree", frameId=world.frame_id))["nodes"]:
+            role = node.get("role", {}).get("value")
+            role = NEAREST.get(role, role)
+            if node["ignored"] or role not in CONTROLS or "backendDOMNodeId" not in node:
+                continue
+            where = {"backendNodeId": node["backendDOMNodeId"], "executionContextId": world.context_id}
+            element = (await send(world.session, "DOM.resolveNode", **where))["object"]["objectId"]
+            held = await send(world.session, "Runtime.callFunctionOn", objectId=element, functionDeclaration=HOLD)
+            if handle := held["result"]["value"]:
+                ours = await world.thing(handle).call("accessibility")
+                pairs.append(((role, " ".join(node["name"]["value"].split())), (ours["role"], ours["name"])))
+    return pairs
