@@ -1,0 +1,92 @@
+"""The example flows against a real Django admin, judged by its database."""
+
+import contextlib
+import csv
+import json
+import sqlite3
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import surefoot
+from support.accessibility import compare
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+PASSWORD = "practice-only"
+
+
+class Shop:
+    def __init__(self, url, database):
+        self.url, self.database = url, database
+
+    def query(self, sql):
+        with contextlib.closing(sqlite3.connect(self.database)) as connection:
+            return connection.execute(sql).fetchall()
+
+    def run(self, flow, **inputs):
+        return surefoot.run(EXAMPLES / "django" / flow, {"site": self.url, "password": PASSWORD, **inputs}, timeout=30)
+
+
+@pytest.fixture
+def shop(request, tmp_path):
+    command = [sys.executable, Path(__file__).parent / "project/serve.py", "0", getattr(request, "param", "en-us")]
+    with subprocess.Popen([*command, tmp_path / "db"], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield Shop(server.stdout.readline().split()[0], tmp_path / "db")
+        finally:
+            server.kill()
+
+
+@pytest.mark.parametrize(
+    ("shop", "flow", "note"),
+    [
+        ("en-us", "ship-order.yaml", "Shipped, 187.00 to collect"),
+        ("zh-hans", "ship-order.zh.yaml", "已发货，应收 187.00 元"),
+    ],
+    indirect=["shop"],
+)
+def test_an_order_is_found_changed_and_exported(shop, flow, note):
+    inputs = ["--input", f"site={shop.url}", "--input", f"password={PASSWORD}"]
+    command = [Path(sys.executable).with_name("surefoot"), "run", EXAMPLES / "django" / flow, *inputs, "--json"]
+    result = json.loads(subprocess.run([*command, "--timeout", "30"], capture_output=True, check=False).stdout)
+    assert (result["status"], result["error"]) == ("ok", None)
+    assert shop.query("select number, note from shop_order where status = 'shipped'") == [("SO-1017", note)]
+    with Path(result["outputs"]["export"]).open(encoding="utf-8-sig") as file:
+        exported = [(row["number"], row["status"]) for row in csv.DictReader(file)]
+    assert exported == shop.query("select number, status from shop_order order by number")
+
+
+def test_a_popup_writes_back_and_a_duplicate_is_refused_by_the_site(shop):
+    inputs = {"order": "N-1", "customer": "远帆贸易", "email": "yf@example.test"}
+    assert shop.run("new-customer-order.yaml", **inputs).error is None
+    assert shop.run("new-customer-order.yaml", **inputs).error.reason == "rejected"
+    joined = "select name, total from shop_order join shop_customer c on c.id = customer_id where number = 'N-1'"
+    assert shop.query(joined) == [("远帆贸易", 86.5)]
+
+
+def test_an_order_is_deleted_and_every_page_of_the_rest_is_read(shop):
+    result = shop.run("delete-order.yaml", order="SO-1022")
+    assert result.error is None
+    assert shop.query("select count(*), sum(number = 'SO-1022') from shop_order") == [(39, 0)]
+    paid = shop.query("select number, total from shop_order where status = 'paid' order by number")
+    assert result.outputs["paid"] == [{"order": number, "amount": f"{total:.2f}"} for number, total in paid]
+
+
+def test_roles_and_names_agree_with_the_browsers_on_the_admins_pages(shop, session):
+    session.open(f"{shop.url}/admin/")
+    session.fill("Username", "clerk")
+    session.fill("Password", PASSWORD)
+    session.press("Enter")
+    pairs = []
+    for path in ("", "shop/order/", "shop/order/1/change/", "shop/order/export/", "auth/user/1/change/"):
+        session.open(f"/admin/{path}")
+        pairs += compare(session)
+    assert len(pairs) > 150
+    assert [pair for pair in pairs if pair[0] != pair[1]] == []
+
+
+@pytest.mark.parametrize("flow", sorted(EXAMPLES.rglob("*.yaml")), ids=lambda path: path.name)
+def test_every_example_is_a_valid_flow(flow):
+    assert subprocess.run([Path(sys.executable).with_name("surefoot"), "check", flow], check=False).returncode == 0
