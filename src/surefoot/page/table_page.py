@@ -16,6 +16,7 @@ from surefoot.vocabulary.steps import Table
 
 MOST_ROWS = 200_000
 """A list that never ends has to be given up at some point."""
+_MOST_FRUITLESS_SCROLLS = 12
 # An endless list often learns of its end by asking for a page too many.
 _PAST_THE_END = (404, 416)
 
@@ -65,7 +66,7 @@ async def read_page(window: Window, step: Table, most: int | None, *, may_go_on:
 
 
 async def _sweep(window: Window, table: Thing, most: int | None) -> None:
-    count = 0
+    count = fruitless = 0
     while True:
         progress = await table.call("sweepOn", most)
         state, has_gained, count = progress["state"], progress["count"] > count, progress["count"]
@@ -75,6 +76,9 @@ async def _sweep(window: Window, table: Thing, most: int | None) -> None:
             window.clock.restart()
         else:
             raise_for_failed_load(window, table, harmless=_PAST_THE_END)
+        fruitless = 0 if has_gained else fruitless + (state == "scrolled")
+        if fruitless > _MOST_FRUITLESS_SCROLLS:
+            raise _unfinished(window, table, state, count)
         if state == "scrolled":
             await await_more(window, table)
         elif state == "done" and (count or not await is_worth_waiting(window, table)):

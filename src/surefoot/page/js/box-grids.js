@@ -10,11 +10,16 @@ import { isGone, isRendered } from "./visibility.js";
 /** @param {Element} row @param {Element[]} headers */
 function linesUpWith(row, headers) {
   const cells = elementsOf(row).filter((cell) => rectOf(cell).width > 0);
-  const isUnder = (/** @type {Element} */ cell) =>
-    onSameLine(rectOf(cell), rectOf(cells[0])) &&
-    headers.some((header) => Math.abs(rectOf(header).left - rectOf(cell).left) < 4);
-  const lefts = new Set(cells.map((cell) => rectOf(cell).left));
-  return lefts.size > 1 && lefts.size >= headers.length / 2 && cells.every(isUnder);
+  const startsLevel = (/** @type {Element} */ a, /** @type {Element} */ b) =>
+    Math.abs(rectOf(a).left - rectOf(b).left) < 4;
+  const places = new Set(cells.map((cell) => headers.find((header) => startsLevel(header, cell))));
+  return (
+    places.size > 1 &&
+    places.size === cells.length &&
+    places.size >= headers.length / 2 &&
+    !places.has(undefined) &&
+    cells.every((cell) => onSameLine(rectOf(cell), rectOf(cells[0])))
+  );
 }
 
 /** @param {Element} row */

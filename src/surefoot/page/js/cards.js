@@ -1,4 +1,5 @@
 // A list of like cards, read as a table.
+import { gridOfBoxes } from "./box-grids.js";
 import { linkIn } from "./cells.js";
 import { closest, elementsOf, holds, lineage, memo, outermost, parentOf, queryAll, styleOf } from "./dom.js";
 import { isFragment, lineAround } from "./passages.js";
@@ -45,7 +46,12 @@ export function cardLists() {
     const shapes = new Set(cards.map((card) => kindOf(elementsOf(card)[0] ?? card)));
     const hasOwnList = (/** @type {Element} */ card) =>
       card.querySelector(`${ANY_TABLE}, form label`) || linesOf(card).length > 30;
-    return cards.length > 1 && shapes.size <= 2 && cards.every((card) => partsOf(card).length > 1 && !hasOwnList(card));
+    return (
+      cards.length > 1 &&
+      shapes.size <= 2 &&
+      (gridOfBoxes(list) || cards.filter((card) => partsOf(card).length > 1).length > cards.length / 2) &&
+      !cards.some(hasOwnList)
+    );
   });
   // Two sections side by side look alike too; the longer list inside one of them is what is meant.
   const isWrapper = (/** @type {Element} */ list) =>

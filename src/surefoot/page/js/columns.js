@@ -50,13 +50,21 @@ export const columnsOf = memo((grid) => {
   }));
   for (const copy of grid.copies) {
     const theirs = columnsOf(copy);
-    const shift = shiftOfCopy(grid, copy, columns.length - theirs.length);
-    theirs.forEach(({ header }, at) => {
-      if (columns[at + shift]) columns[at + shift].header ||= header;
-    });
+    for (const [at, column] of columns.entries())
+      column.header ||= theirs[placeInCopy(grid, copy, columns, at)]?.header ?? "";
   }
   return columns;
 });
+
+/** Which column of a copy stands for one of the grid's: that with the same header in its markup, or else by its side.
+ * @param {Grid} grid @param {Grid} copy @param {Column[]} columns @param {number} at */
+function placeInCopy(grid, copy, columns, at) {
+  const theirs = columnsOf(copy);
+  const words = columns[at]?.cell?.textContent?.trim();
+  const alike = theirs.filter(({ cell }) => words && cell?.textContent?.trim() === words);
+  if (alike.length === 1) return theirs.indexOf(alike[0]);
+  return words && !alike.length && theirs.length ? -1 : at - shiftOfCopy(grid, copy, columns.length - theirs.length);
+}
 
 /** A copy holds the first columns or the last. @param {Grid} grid @param {Grid} copy @param {number} missing */
 function shiftOfCopy(grid, copy, missing) {
@@ -80,7 +88,7 @@ export function copiesOfCell(grid, line, column) {
   const depth = depthOf(line.row);
   return grid.copies.flatMap((copy) => {
     const twin = [0, 1, -1, 2, -2].map((off) => linesByDepth(copy).get(depth + off)).find(Boolean);
-    return twin?.cells[column - shiftOfCopy(grid, copy, line.cells.length - twin.cells.length)] ?? [];
+    return twin?.cells[placeInCopy(grid, copy, columnsOf(grid), column)] ?? [];
   });
 }
 

@@ -1,10 +1,13 @@
 // The tables of a page as a person sees them: a kit may draw one as a header, a body, a footer and fixed columns.
 import { drawnBodyUnder } from "./box-grids.js";
+import { headerText } from "./cells.js";
 import { columnsOf } from "./columns.js";
 import { closest, holds, lineage, memo, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
-import { overlap } from "./geometry.js";
-import { ANY_TABLE, cellsOf, isHeaderCell, isTableCell, rowBox, rowsOf } from "./table-markup.js";
+import { hasArea, overlap } from "./geometry.js";
+import { ANY_TABLE, cellsOf, isHeaderCell, isTableCell, partsOutsideCells, rowsOf } from "./table-markup.js";
+import { textOf } from "./text.js";
 import { isRendered } from "./visibility.js";
+import { squashed } from "./words.js";
 
 /** `copies` draw its fixed columns once more, on top of it.
  * @typedef {{head: Element, body: Element, headRows: Element[], bodyRows: Element[], footRows: Element[],
@@ -22,7 +25,7 @@ function isHeadRow(row) {
 
 /** The rows at the top that name the columns. @param {Element[]} rows */
 function headRowsAmong(rows) {
-  const declared = rows.filter((row) => parentOf(row)?.localName === "thead");
+  const declared = rows.slice(0, 50).filter((row) => parentOf(row)?.localName === "thead");
   if (declared.length) return declared;
   if (rows[0]?.localName !== "tr") {
     const named = rows.filter(isHeadRow);
@@ -90,16 +93,39 @@ function areCloseKin(one, other) {
 function isRightUnder(upper, lower) {
   const [above, below] = [windowOn(upper, lower), windowOn(lower, upper)];
   const isInLine = Math.abs(above.left - below.left) < WIDEST_SEAM;
-  return isInLine && Math.abs(below.top - above.bottom) < WIDEST_SEAM && areCloseKin(upper, lower);
+  const touches = isInLine && Math.abs(below.top - above.bottom) < WIDEST_SEAM;
+  return touches && areCloseKin(upper, lower) && !hasWordsBetween(upper, lower);
+}
+
+/** @param {Element} upper @param {Element} lower */
+function hasWordsBetween(upper, lower) {
+  const branch = lineage(upper).findLast((above) => !holds(above, lower));
+  let node = branch?.nextSibling;
+  for (; node && !(node instanceof Element && holds(node, lower)); node = node.nextSibling) {
+    const words =
+      node instanceof Element
+        ? !node.querySelector(ANY_TABLE) && textOf(node)
+        : node instanceof Text && node.data.trim();
+    if (words) return true;
+  }
+  return false;
 }
 
 /** @param {Grid} header @param {Grid} other */
 function isBodyOf(header, other) {
   if (!isRendered(header.head))
     return !isRendered(other.body) && !other.headRows.length && areCloseKin(header.head, other.body);
-  // The body may keep a header of its own, tucked away under the one that is shown.
-  const isTucked = (/** @type {Element} */ row) => rowBox(row).top < rectOf(header.head).bottom - 4;
-  return other.headRows.every(isTucked) && isRendered(other.body) && isRightUnder(header.head, other.body);
+  if (!isRendered(other.body)) return false;
+  // The body may keep a header of its own, blank or tucked away under the one that is shown.
+  const wordsOf = (/** @type {Grid} */ grid) => grid.headRows.map((row) => squashed(row.textContent ?? "")).join("");
+  const fits = wordsOf(other) === wordsOf(header) || other.headRows.every((row) => !cellsOf(row).some(headerText));
+  const isOverlaid = liesOver(header.head, other.head) && areCloseKin(header.head, other.head);
+  return fits && ((isOverlaid && other.bodyRows.length > 0) || isRightUnder(header.head, other.body));
+}
+
+/** @param {Element} one @param {Element} other */
+function liesOver(one, other) {
+  return hasArea(overlap(windowOn(one, other), windowOn(other, one)));
 }
 
 /** Gives a table that is only a header the body and the footer that are drawn under it.
@@ -139,20 +165,31 @@ function isCopyOf(grid, other) {
 /** A native table that only lays out part of a grid is not a table of its own. @param {Element} table */
 function isPartOfGrid(table) {
   const around = closest(parentOf(table), (above) => above.matches(ANY_TABLE) || isTableCell(above));
-  return around !== null && !isTableCell(around);
+  return around !== null && !isTableCell(around) && !wrapsTables(around);
 }
+
+/** A kit may give the role of a grid to the box around all the tables that it draws. */
+const wrapsTables = memo((/** @type {Element} */ grid) => {
+  const isNative = (/** @type {Element} */ part) => part.localName === "table";
+  return !isNative(grid) && partsOutsideCells(grid, isNative).length > 1;
+});
 
 /** @type {(_: null) => Grid[]} */
 export const grids = memo(() => {
   const all = queryAll(ANY_TABLE)
-    .filter((table) => !isPartOfGrid(table))
+    .filter((table) => !isPartOfGrid(table) && !wrapsTables(table))
     .map(gridOfElement);
   /** @type {Set<Grid>} */
   const taken = new Set();
   const after = (/** @type {number} */ at) => all.slice(at + 1, at + 12).filter((grid) => !taken.has(grid));
   all.forEach((grid, at) => {
     if (taken.has(grid)) return;
-    if (grid.headRows.length && !grid.bodyRows.length) for (const part of takeBody(grid, after(at))) taken.add(part);
+    // A header that is laid over its body may come after it.
+    const under = all
+      .slice(Math.max(0, at - 4), at)
+      .filter((other) => !taken.has(other) && other.head === other.body && liesOver(grid.head, other.body));
+    if (grid.headRows.length && !grid.bodyRows.length)
+      for (const part of takeBody(grid, [...under, ...after(at)])) taken.add(part);
     else if (!grid.headRows.length && startsWithPlainHeader(grid.bodyRows)) grid.headRows = grid.bodyRows.splice(0, 1);
   });
   all.forEach((grid, at) => {

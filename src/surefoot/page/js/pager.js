@@ -175,7 +175,9 @@ export function findPager(table, pagesRead) {
   const bar = numbers?.all[0].box ?? status?.box;
   const inBar = controls.filter((one) => bar && onSameLine(rectOf(one), bar));
   const found = nextInBar(inBar, numbers, page ?? pagesRead) ?? (numbers ? undefined : nextByItself(controls, box));
-  const isUsable = found && !isSpent(found) && looksPressable(found);
+  // Some pagers lead from the last page to the first.
+  const isAtEnd = status && !status.hasMore && page === numbers?.all.at(-1)?.value;
+  const isUsable = found && !isAtEnd && !isSpent(found) && looksPressable(found);
   return {
     exists: !!(found || bar),
     next: isUsable ? { id: hold(found), what: describe(found) } : null,

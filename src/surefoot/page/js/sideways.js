@@ -1,6 +1,6 @@
 // A grid that draws only the columns in view is read strip by strip.
 import { refresh } from "./bridge.js";
-import { columnsOf } from "./columns.js";
+import { columnsOf, underHeaders } from "./columns.js";
 import { rectOf } from "./dom.js";
 import { paneAcross } from "./panes.js";
 import { drawnLines, gridAt, readSheet } from "./rows.js";
@@ -27,7 +27,8 @@ async function slideTo(pane, left) {
   await nextPaint();
   await nextPaint();
   refresh();
-  return true;
+  // A grid may snap back to a column.
+  return Math.abs(pane.scrollLeft - before) >= 1;
 }
 
 /** @param {Element} table */
@@ -40,14 +41,26 @@ function columnsDrawn(table) {
   return JSON.stringify([headers, cells.map((cell) => !!cell?.textContent)]);
 }
 
+/** The width of the columns that have both a header and a cell. @param {Element} table */
+function widthRead(table) {
+  const grid = gridAt(table);
+  const line = drawnLines(table).lines.find(({ cells }) => new Set(cells).size > 1);
+  if (!grid || !line) return 0;
+  const cells = underHeaders(grid, line);
+  return columnsOf(grid).reduce(
+    (sum, { header, cell }, at) => sum + (header && cell && cells[at] ? rectOf(cell).width : 0),
+    0,
+  );
+}
+
 /** Whether other columns are drawn at one side than at the other. @param {Element} table */
 export async function hasVirtualColumns(table) {
   const pane = sidewaysPane(table);
-  if (!pane) return false;
+  if (!pane || widthRead(table) > pane.scrollWidth - 100) return false;
   const [start, drawn] = [pane.scrollLeft, columnsDrawn(table)];
   let differs = false;
   for (const side of [0, pane.scrollWidth]) {
-    if (await slideTo(pane, side)) differs ||= columnsDrawn(table) !== drawn;
+    if (await slideTo(pane, side)) differs ||= gridAt(table) !== null && columnsDrawn(table) !== drawn;
   }
   await slideTo(pane, start);
   return differs;
@@ -74,8 +87,8 @@ export async function readAcross(table, pickLines, withLinks) {
   const strips = [];
   /** @type {{read: import("./rows.js").ReadRow, top: number, cells: Map<Strip, string[]>}[]} */
   const rows = [];
-  let step = 0;
-  do {
+  let reached = -1;
+  while (pane.scrollLeft > reached) {
     const sheet = readSheet(table, pickLines(), withLinks);
     const drawn = sheet.columns.map(({ header, cell }) => {
       if (!cell) return null;
@@ -83,7 +96,7 @@ export async function readAcross(table, pickLines, withLinks) {
       const strip = { header, index: cell.getAttribute("aria-colindex"), place: left + pane.scrollLeft, left };
       return knownStrip(strips, strip) ?? strips[strips.push(strip) - 1];
     });
-    if (!step) rows.push(...sheet.rows.map((read) => ({ read, top: rowBox(read.row).top, cells: new Map() })));
+    if (reached < 0) rows.push(...sheet.rows.map((read) => ({ read, top: rowBox(read.row).top, cells: new Map() })));
     for (const row of rows) {
       const read = sheet.rows.find((one) => Math.abs(rowBox(one.row).top - row.top) < 3);
       if (!read) return null;
@@ -93,8 +106,9 @@ export async function readAcross(table, pickLines, withLinks) {
       }
     }
     // Only half a width, since pinned columns hide part of the pane.
-    step = pane.clientWidth * 0.5;
-  } while (await slideTo(pane, pane.scrollLeft + step));
+    reached = pane.scrollLeft;
+    await slideTo(pane, reached + pane.clientWidth / 2);
+  }
   const middle = rectOf(pane).left + pane.clientWidth / 2;
   const orderOf = (/** @type {Strip} */ { index, place, left, isPinned }) =>
     Number(index) || place + (isPinned && left > middle ? pane.scrollWidth : 0);

@@ -1,7 +1,7 @@
 // Reads one page of a table from its first row to its last, scrolling as far as that takes.
 // It runs ahead for as long as rows come at once, and else hands back to Python, which lets the page settle.
 import { pendingTasks, refresh } from "./bridge.js";
-import { holds, rectOf } from "./dom.js";
+import { rectOf } from "./dom.js";
 import { Detached, hold } from "./handles.js";
 import { mayBeStale, rowsAfter } from "./overlaps.js";
 import { paneOf, scrollPane } from "./panes.js";
@@ -16,6 +16,7 @@ import { rowBox } from "./table-markup.js";
 /** @typedef {"done" | "scrolled" | "loading" | "broken"} SweepState */
 
 const LONGEST_RUN = 2000;
+const MOST_ROWS_IN_A_WINDOW = 400;
 
 /** Frameworks draw in a task of their own, long before the next frame. */
 function nextTask() {
@@ -48,6 +49,7 @@ class Sweep {
   constructor(table, withLinks) {
     this.table = table;
     this.withLinks = withLinks;
+    this.isGrid = gridAt(table) !== null;
   }
 
   get lines() {
@@ -109,7 +111,7 @@ class Sweep {
 
   /** The rows that are drawn and not yet known, with any that are still blank or loading. */
   async look() {
-    if (!this.table.isConnected) throw new Detached();
+    if (!this.table.isConnected || this.isGrid !== (gridAt(this.table) !== null)) throw new Detached();
     this.findPane();
     const skipped = this.keepsItsRows() ? this.lastAt + 1 : 0;
     const drawn = await this.read(() => this.lines.slice(skipped));
@@ -143,7 +145,7 @@ class Sweep {
     const [pane, last] = [this.pane, this.known.at(-1)];
     if (!pane || !last) return false;
     const head = gridAt(this.table)?.headRows.at(-1);
-    const covered = head && holds(pane, head) ? rowBox(head).bottom - topOfPane(pane) : 0;
+    const covered = head ? rowBox(head).bottom - topOfPane(pane) : 0;
     const kept = Math.min(Math.max(covered, 0) + last.height * 2, pane.clientHeight * 0.6);
     const distance = last.place + last.height - kept - pane.scrollTop;
     if (!scrollPane(pane, distance >= 1 ? distance : pane.scrollHeight)) return false;
@@ -198,7 +200,8 @@ class Sweep {
     if (this.rowCount >= most) return "done";
     const since = Date.now();
     if (!this.scrollOn()) return this.endsInEmptyRoom() ? "loading" : "done";
-    while (await this.takeInAHurry(since)) {
+    const mayHurry = !this.hasVirtualColumns && this.lines.length <= MOST_ROWS_IN_A_WINDOW;
+    while (mayHurry && (await this.takeInAHurry(since))) {
       if (this.rowCount >= most || Date.now() - since > LONGEST_RUN || !this.scrollOn()) break;
     }
     return "scrolled";

@@ -44,9 +44,26 @@ export function drawnPartsOf(top, isSkipped, into = []) {
   return into;
 }
 
+/** An empty box among the cells keeps the place of a fixed column. @param {Element} row @param {Element[]} marked */
+function withStandIns(row, marked) {
+  const children = elementsOf(row);
+  if (children.length <= marked.length || marked[0].hasAttribute("aria-colindex")) return marked;
+  if (marked.some((cell) => parentOf(cell) !== row)) return marked;
+  // Virtual columns may be plain boxes, laid over one blank cell that keeps their room.
+  const laidOver = children.filter(
+    (child) =>
+      !isTableCell(child) && styleOf(child).position === "absolute" && rectOf(child).width > 20 && child.textContent,
+  );
+  if (laidOver.length)
+    return children.filter((child) => laidOver.includes(child) || (isTableCell(child) && child.textContent));
+  return children.filter((child) => isTableCell(child) || (!child.firstElementChild && rectOf(child).width > 20));
+}
+
 export const cellsOf = memo((/** @type {Element} */ row) => {
   const marked = partsOutsideCells(row, isTableCell);
-  const cells = (marked.length ? marked : elementsOf(row)).filter((cell) => displayOf(cell) !== "none");
+  const cells = (marked.length ? withStandIns(row, marked) : elementsOf(row)).filter(
+    (cell) => displayOf(cell) !== "none",
+  );
   const isPlaced = row.localName !== "tr" && cells.every((cell) => styleOf(cell).position === "absolute");
   return isPlaced ? cells.sort((a, b) => rectOf(a).left - rectOf(b).left) : cells;
 });
@@ -103,21 +120,16 @@ function spansOf(cell) {
   return [Number(cell.getAttribute("aria-colspan")) || across, Number(cell.getAttribute("aria-rowspan")) || down];
 }
 
-/** A merged cell stands in every place that it covers. @param {Element[]} rows @returns {Line[]} */
-export function layOut(rows) {
-  /** @type {Line[]} */
-  const lines = [];
-  /** @type {{cell: Element, column: number, last: number, group: Element | null}[]} */
-  let hanging = [];
-  rows.forEach((row, at) => {
-    const continues = at > 0 && continuesLine(row, rows[at - 1]);
-    if (!continues) {
-      lines.push({ row, cells: [] });
-      hanging = hanging.filter(({ group, last }) => group === parentOf(row) && placeInGroup(row) <= last);
-      for (const { cell, column } of hanging) lines[lines.length - 1].cells[column] = cell;
-    }
-    const { cells } = lines[lines.length - 1];
-    let column = continues ? cells.length : 0;
+/** @typedef {{cell: Element, column: number, last: number, group: Element | null}} Hanging */
+
+/** Sets a line's cells in the columns that cells from above leave free, and adds those that reach further down.
+ * @param {Element[]} rows the parts of one line @param {Hanging[]} hanging */
+function cellsByColumn(rows, hanging) {
+  /** @type {Line["cells"]} */
+  const cells = [];
+  for (const { cell, column } of hanging) cells[column] = cell;
+  let column = 0;
+  for (const row of rows) {
     for (const cell of cellsOf(row)) {
       while (cells[column]) column++;
       if (row.localName !== "tr") column = (Number(cell.getAttribute("aria-colindex")) || column + 1) - 1;
@@ -127,6 +139,41 @@ export function layOut(rows) {
         if (down > 1) hanging.push({ cell, column, last: placeInGroup(row) + down - 1, group: parentOf(row) });
       }
     }
+  }
+  return cells;
+}
+
+/** Most looks at a long table need only its rows, so the cells are laid out when they are asked for. */
+class LineOnItsOwn {
+  /** @type {Line["cells"] | undefined} */ #cells;
+
+  /** @param {Element[]} rows */
+  constructor(rows) {
+    this.rows = rows;
+    this.row = rows[0];
+  }
+
+  get cells() {
+    this.#cells ??= cellsByColumn(this.rows, []);
+    return this.#cells;
+  }
+}
+
+/** A merged cell stands in every place that it covers. @param {Element[]} rows @returns {Line[]} */
+export function layOut(rows) {
+  /** @type {Element[][]} */
+  const lines = [];
+  for (const [at, row] of rows.entries()) {
+    if (at > 0 && continuesLine(row, rows[at - 1])) lines[lines.length - 1].push(row);
+    else lines.push([row]);
+  }
+  if (!rows.some((row) => row.querySelector("[rowspan], [aria-rowspan]")))
+    return lines.map((parts) => new LineOnItsOwn(parts));
+  /** @type {Hanging[]} */
+  let hanging = [];
+  return lines.map((parts) => {
+    const [row] = parts;
+    hanging = hanging.filter(({ group, last }) => group === parentOf(row) && placeInGroup(row) <= last);
+    return { row, cells: cellsByColumn(parts, hanging) };
   });
-  return lines;
 }

@@ -32,7 +32,8 @@ export function titlesAbove(block) {
   const titles = [];
   let isFirst = true;
   for (const branch of lineage(block)) {
-    if (REGION_ROLES.has(roleOf(branch)) || roleOf(branch) === "figure") titles.push(nameOf(branch));
+    if (REGION_ROLES.has(roleOf(branch)) || /^(figure|grid|treegrid)$/.test(roleOf(branch)))
+      titles.push(nameOf(branch));
     for (const above of blocksAbove(branch, block)) {
       const other = tables.findLast(({ head }) => holds(above, head));
       if (other) return titles.filter(Boolean);

@@ -1,0 +1,106 @@
+"""Which table a target means, and what else reads as one."""
+
+import pytest
+
+from support.sessions import BRIEF, refused
+
+PARTS = "<table><tr><th>Part<th>Units<tr><td>Bolt<td>4</table>"
+PEOPLE = "<table><tr><th>Name<th>Team<tr><td>Ada<td>Sales</table>"
+BOLT, ADA = [{"Part": "Bolt", "Units": "4"}], [{"Name": "Ada", "Team": "Sales"}]
+
+
+def test_a_table_is_named_by_the_heading_above_it_or_by_its_columns(visit):
+    page = visit(f"<h2>Stock</h2><p>As of May <button>Export</button></p>{PARTS}<h2>Staff</h2>{PEOPLE}")
+    assert page.table("Stock").output == BOLT
+    assert page.table("Staff").output == ADA
+    assert page.table({"columns": ["team", "Name"]}).output == ADA
+
+
+def test_a_heading_beside_a_table_does_not_name_it(visit):
+    page = visit(f"<h1>Stock</h1><div style='display: flex'><div><h2>Filter</h2>By size</div><div>{PARTS}</div></div>")
+    assert page.table("Stock").output == BOLT
+
+
+def test_two_tables_of_one_name_are_ambiguous(visit):
+    with refused("ambiguous"):
+        visit(f"<h2>May</h2>{PARTS}<h2>May</h2>{PEOPLE}").table("May", timeout=BRIEF)
+
+
+def test_a_hidden_table_is_refused_and_a_missing_one_names_those_that_there_are(visit):
+    page = visit(f"<h2>Staff</h2>{PEOPLE}<h2>Stock</h2><div hidden>{PARTS}</div>")
+    with refused("hidden"):
+        page.table("Stock", timeout=BRIEF)
+    with refused("not_found", "Staff"):
+        page.table("Orders", timeout=BRIEF)
+
+
+def test_a_table_in_a_frame_of_another_site_is_paged_there(visit, site):
+    site.page(f"<h2>Stock</h2>{PARTS}<a href=/two>Next</a>", "/one")
+    site.page(f"<h2>Stock</h2>{PARTS.replace('Bolt', 'Nut')}", "/two")
+    rows = visit("<iframe src=$OTHER/one height=300></iframe>").table("Stock", next="auto").output
+    assert [row["Part"] for row in rows] == ["Bolt", "Nut"]
+
+
+@pytest.mark.parametrize("mode", ["open", "closed"])
+def test_a_table_in_a_shadow_root_is_named_by_a_heading_outside(visit, mode):
+    page = visit(f"<h2>Stock</h2><div><template shadowrootmode={mode}>{PARTS}</template></div>")
+    assert page.table("Stock").output == BOLT
+
+
+def test_a_table_inside_a_layout_table_is_read_by_itself(visit):
+    page = visit(f"<table><tr><td>Menu<td><b>Stock</b>{PARTS}<tr><td colspan=2>Imprint</table>")
+    assert page.table("Stock").output == BOLT
+
+
+SPLIT = "<style>table { width: 300px; table-layout: fixed; border-spacing: 0 }</style><h2>Stock</h2>"
+
+
+def test_a_split_header_body_and_footer_are_one_table(visit):
+    page = visit(f"""{SPLIT}<div><table><tr><th>Part<th>Units</table>
+        <div style="overflow: auto"><table><tr><td>Bolt<td>4</table></div><table><tr><td>Total<td>4</table></div>""")
+    assert page.table("Stock").output == BOLT
+    assert page.table("Stock", footer=True).output[-1] == {"Part": "Total", "Units": "4"}
+
+
+def test_an_empty_table_does_not_take_the_rows_of_the_next(visit):
+    page = visit(f"{SPLIT}<table><tr><th>Part<th>Units</table><b>Staff</b><table><tr><td>Ada<td>Sales</table>")
+    assert page.table("Stock").output == []
+
+
+def test_a_fixed_column_that_is_drawn_over_a_blank_one_is_read_once(visit):
+    page = visit(f"""{SPLIT}<div style="position: relative">
+        <table><tr><th style="visibility: hidden">Part<th>Units<tr><td style="visibility: hidden">Bolt<td>4</table>
+        <table style="position: absolute; top: 0; width: 150px"><tr><th>Part<tr><td>Bolt</table></div>""")
+    assert page.table("Stock").output == BOLT
+
+
+def test_plain_boxes_that_line_up_under_a_header_are_a_table(visit):
+    page = visit("""<style>.line { display: flex } .line > * { width: 90px }</style><h2>Stock</h2>
+        <div class=line><b>Part</b><b>Units</b></div>
+        <div><div class=line><i>Bolt</i><i>4</i></div><div class=line><i></i><i>5</i></div></div>""")
+    assert page.table("Stock").output == [*BOLT, {"Part": "", "Units": "5"}]
+
+
+def test_like_cards_are_a_table_and_a_missing_piece_leaves_a_gap(visit):
+    page = visit("""<h2>Offers</h2><div>
+        <div class=card><h3>Bolt</h3><p>Price: $4</p><dl><dt>Size<dd>M6</dl></div>
+        <div class="new card"><h3>Nut</h3><dl><dt>Size<dd>M8</dl></div>
+        <div class=card><h3>Peg</h3><p>Price: $1</p></div></div>""")
+    assert page.table("Offers").output == [
+        {"title": "Bolt", "Price": "$4", "Size": "M6"},
+        {"title": "Nut", "Price": "", "Size": "M8"},
+        {"title": "Peg", "Price": "$1", "Size": ""},
+    ]
+
+
+def test_a_step_captures_the_json_of_a_response(visit, site):
+    site.file("/parts.json", '{"parts": [{"name": "Bolt"}]}')
+    page = visit("<button onclick=\"fetch('/parts.json').then(r => r.text())\">Search</button>")
+    assert page.click("Search", capture="parts.json").output == {"parts": [{"name": "Bolt"}]}
+
+
+def test_a_capture_of_what_is_not_json_is_refused(visit):
+    with refused("unexpected", "not JSON"):
+        visit("<button onclick=\"fetch('/reply?body=oops').then(r => r.text())\">Search</button>").click(
+            "Search", capture="/reply"
+        )
