@@ -73,3 +73,14 @@ def test_a_switch_that_springs_back_is_refused(visit):
 def test_a_node_of_a_tree_is_checked_by_its_name(visit, saved, page):
     visit(page).check("Oslo")
     assert saved() == ["Oslo"]
+
+
+@on(
+    before=plain("Mail <input type=checkbox> Field <input type=checkbox id=f> Post <input type=checkbox>", "f.checked"),
+    after=plain(
+        "By: <input type=checkbox> Mail <input type=checkbox id=f> Field <input type=checkbox> Post", "f.checked"
+    ),
+)
+def test_unlabelled_checkboxes_in_a_line_have_their_words_on_one_side(visit, saved, page):
+    visit(page).check("Field")
+    assert saved() is True

@@ -104,3 +104,24 @@ def test_a_date_may_come_with_a_time(visit, saved, page):
 def test_a_month_is_typed_or_picked(visit, saved, page):
     visit(page).fill("Field", "2024-11")
     assert saved() == "2024-11"
+
+
+@on(
+    element=el_date("type=daterange start-placeholder=From end-placeholder=Until", None),
+    antd=antd("DatePicker.RangePicker", f"{AS_TEXT}, placeholder: ['From', 'Until']"),
+)
+def test_the_ends_of_a_range_may_be_filled_one_after_the_other(visit, saved, page):
+    session = visit(page)
+    session.fill("From", "2025-03-28")
+    session.fill("Until", "2025-06-02")
+    assert saved() == ["2025-03-28", "2025-06-02"]
+
+
+@on(
+    element=el_date("type=datetimerange", None, "YYYY-MM-DD HH:mm:ss"),
+    antd=antd("DatePicker.RangePicker", f"{AS_TEXT}, showTime: true"),
+)
+def test_a_range_may_come_with_times(visit, saved, page):
+    ends = ["2025-03-28 08:00:00", "2025-06-02 17:30:00"]
+    visit(page).fill("Field", ends)
+    assert saved() == ends

@@ -1,4 +1,3 @@
-
 from support.sessions import refused
 from widgets.kits import assets, on, plain
 

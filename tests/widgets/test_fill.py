@@ -139,3 +139,48 @@ def test_an_editor_takes_several_lines_as_they_are(visit, saved, page):
     text = "if (a) {\n42\n周五 18:00"
     visit(page).fill("Field", text)
     assert saved() == text
+
+
+CHIPS_BESIDE_A_HIDDEN_FIELD = plain(
+    """<label for=f>Field</label><textarea id=f style='position: absolute; left: -5000px'></textarea>
+    <ul id=box style='display: flex; border: 1px solid; list-style: none'><li><input style='border: 0'></ul>""",
+    "[...box.querySelectorAll('span')].map(chip => chip.textContent)",
+    """const input = box.querySelector('input');
+    input.onchange = () => {
+      const chip = `<li><span>${input.value}</span> <button onclick=parentNode.remove()>✕</button>`;
+      input.parentNode.insertAdjacentHTML('beforebegin', chip);
+      input.value = '';
+    }""",
+)
+
+
+def test_a_hidden_field_is_filled_through_the_chips_box_drawn_for_it(visit, saved):
+    session = visit(CHIPS_BESIDE_A_HIDDEN_FIELD)
+    session.fill("Field", "ada@example.test")
+    assert saved() == ["ada@example.test"]
+    session.fill("Field", ["bo@example.test", "cy@example.test"])
+    assert saved() == ["bo@example.test", "cy@example.test"]
+
+
+def test_a_list_does_not_send_the_form_of_a_field_without_chips(visit, site):
+    page = """<form onsubmit="record('sent'); return false">Field
+      <span style='border: 1px solid; padding: 9px'><input style='border: 0'></span><button>Go</button></form>"""
+    with refused("rejected", "chip"):
+        visit(page).fill("Field", ["red", "green"])
+    assert site.events == []
+
+
+def test_a_quantity_does_not_spill_into_the_narrow_inputs_after_it(visit, saved):
+    html = f"Field <span id=f>{'<input size=2 value=0>' * 4}</span>"
+    visit(plain(html, "[...f.children].map(box => box.value)")).fill("Field", "120")
+    assert saved() == ["120", "0", "0", "0"]
+
+
+def test_a_slider_without_keys_is_dragged(visit, saved):
+    html = """Field <div id=track style='position: relative; width: 400px; height: 16px; background: silver'>
+      <div id=f role=slider aria-valuemin=0 aria-valuemax=50 aria-valuenow=0
+        style='position: absolute; width: 16px; height: 16px; margin-left: -8px; background: blue'></div></div>"""
+    script = """onmousemove = ({buttons, x}) => {
+      if (buttons) f.style.left = (f.ariaValueNow = Math.round((x - track.offsetLeft) / 8)) * 8 + 'px' }"""
+    visit(plain(html, "f.ariaValueNow", script)).fill("Field", "37")
+    assert saved() == "37"

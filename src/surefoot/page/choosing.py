@@ -38,6 +38,8 @@ async def choose(
     choice = _Choice(window, widget, options, {value: [value] for value in values if value.strip()})
     if state.kind == "select":
         await choice.set_native(values)
+    elif (listed := await widget.call("listedFor")) is not None and len(values) == 1:
+        await choice.type_listed(values[0], listed)
     elif state.shows_typed_text or not await choice.is_held(state):
         await choice.set_drawn(state)
     if not read_back:
@@ -82,6 +84,14 @@ class _Choice:
         self.window.inputs_sent += answer["changed"]
         self.wanted = {text: [text] for text in texts}
         await settle(self.window)
+
+    async def type_listed(self, value: str, listed: list[str]) -> None:
+        found = await self.widget.world.call("matching", listed, value)
+        if not found:
+            raise no_such_option(self.widget, value, listed)
+        await operate(self.window, self.widget)
+        await keyboard.type_into(self.window, [self.widget], found[0], replace=True)
+        await self.options.close()
 
     async def set_drawn(self, state: Field) -> None:
         await self.widget.call("expectPopup")
@@ -150,7 +160,7 @@ class _Choice:
         option = await self.options.seek(name, under)
         spelled = self.wanted[value][-1]
         self.wanted[value] += [option["text"], option["label"], name]
-        if not (option["ticked"] and (option["toggle"] or self.options.is_multiple)):
+        if not (option["ticked"] and (option["toggle"] or await self._has_only_ticks())):
             await self._tick(name, under)
         self.was_picked = True
         values = list(self.wanted)
@@ -166,6 +176,12 @@ class _Choice:
         if not (self.options.is_multiple or state.chips or (await self.options.read())["open"]):
             raise Refusal("rejected", f"{self.widget.what} takes one option, and now holds {_listed(state.chosen)}")
         return None
+
+    async def _has_only_ticks(self) -> bool:
+        """Whether the list alone tells what is chosen. Where the box does, a tick may be a mere highlight."""
+        state = await inspect(self.widget)
+        spells_all = state.native or (state.chips and not self._shown(state)[1])
+        return self.options.is_multiple and not spells_all
 
     async def _leads_to(self, label: Thing, value: str) -> bool:
         try:

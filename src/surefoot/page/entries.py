@@ -50,15 +50,13 @@ class Entry:
             await self._set_picker()
         elif len(self.state.boxes) > 1 and len(self.value) != 1:
             await self._type_in_boxes([self.widget.part(box) for box in self.state.boxes])
+        elif self.state.kind == "code":
+            await self._type_code()
         else:
-            by_keys = self.state.kind in ("line", "lines")
             # Backspace in the empty input of a chips field would remove a chip.
             replace = bool(self.state.text) or not self.state.chips
+            by_keys = self.state.kind != "rich"
             await keyboard.type_into(self.window, [self._input], self.value, replace=replace, by_keys=by_keys)
-            if self.state.kind == "code":
-                # An editor may close a bracket by itself, after the caret.
-                await keyboard.press(self.window, "ControlOrMeta+Shift+End")
-                await keyboard.press(self.window, "Delete")
         await settle(self.window)
         await self._read_back()
 
@@ -160,10 +158,26 @@ class Entry:
                 await keyboard.type_into(window, boxes, value[index : index + 1], replace=True)
         return None
 
+    async def _type_code(self) -> None:
+        window, own = self.window, [self._input]
+        await keyboard.type_into(window, own, self.value, replace=True, by_keys=False)
+        await settle(window)
+        if self._is_kept((await inspect(self.widget)).text):
+            return
+        # The editor indents or closes brackets by itself, so what it adds is selected and typed over.
+        for number, line in enumerate(self.value.split("\n")):
+            window.clock.restart()
+            if number:
+                await keyboard.type_into(window, own, "\n", replace=False, by_keys=False)
+                await keyboard.press(window, "Shift+Home")
+            await keyboard.type_into(window, own, line, replace=not number, by_keys=False)
+            await keyboard.press(window, "ControlOrMeta+Shift+End")
+            await keyboard.press(window, "Delete")
+
     async def _set_picker(self) -> None:
         kind, value = self.state.type, self.value.strip()
         if moment := parse_moment(value):
-            value = moment.native(with_time=kind == "datetime-local")
+            value = moment.native(with_time=kind == "datetime-local", with_seconds=value.count(":") == 2)
         await self.window.before_input()
         if not await self._input.call("setPicker", value):
             hint = f"write it like {_PICKER_FORMATS[kind]}"

@@ -119,9 +119,8 @@ class OptionList:
         await self.open()
         if unfiltered and not unfiltered.keys() & set((await self.read())["texts"]):
             await self._type("")
-        elif not (await self.read())["open"] and (await inspect(self.widget)).focused:
-            await keyboard.press(self.window, "ArrowDown")
-            await settle(self.window)
+        elif not (await self.read())["open"] and (caret := await self.widget.call("caretOf")):
+            await operate(self.window, self.widget.part(caret))
         return await self.in_sight(text)
 
     async def _type(self, text: str) -> bool:

@@ -7,13 +7,13 @@ import { textOf } from "./text.js";
 import { isSeen } from "./visibility.js";
 
 /** A small picture at the right end of a box. @param {Element} box */
-export function hasCaret(box) {
+export function caretIn(box) {
   const { right } = rectOf(box);
   const isCaret = (/** @type {Element} */ part) => {
     const rect = rectOf(part);
     return hasArea(rect) && rect.width <= 40 && rect.left >= right - 48 && !/[\p{L}\p{N}]/u.test(textOf(part));
   };
-  return queryAll("*", box).some(isCaret);
+  return queryAll("*", box).findLast(isCaret);
 }
 
 /** Boxes that take the focus and show a caret. @type {(_: null) => Element[]} */
@@ -24,7 +24,7 @@ export const drawnDropDowns = memo(() => {
     const box = boxAround(part);
     const isSnug = box && rectOf(box).width - width < 60 && rectOf(box).height - height < 20;
     const isOwn = isSnug && !fieldsIn(box).length && !lineage(box, 2).some((one) => one.querySelector("select"));
-    return isOwn && isSeen(box) && hasCaret(box) && !box.querySelector("a[href], h1, h2, h3, h4, p") ? box : [];
+    return isOwn && isSeen(box) && caretIn(box) && !box.querySelector("a[href], h1, h2, h3, h4, p") ? box : [];
   });
   return [...new Set(boxes)];
 });

@@ -1,7 +1,8 @@
 // What the steps that fill, select and check need to know about a field, and the few native pickers that they set.
 import { whyOff } from "./aim.js";
 import { describe } from "./describe.js";
-import { closest, focused, holds, lineage, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
+import { closest, focused, holds, lineage, outermost, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
+import { caretIn } from "./drawn.js";
 import { editorAround, faceOf, inputOf, isFileInput, isTextInput, rangeEndsOf } from "./faces.js";
 import { coincide } from "./geometry.js";
 import { hold } from "./handles.js";
@@ -25,7 +26,7 @@ import {
   typedIn,
   valueIn,
 } from "./values.js";
-import { isRendered, onScreenPart } from "./visibility.js";
+import { isRendered, isSeen, onScreenPart } from "./visibility.js";
 import { collapse } from "./words.js";
 
 /** @param {Element} widget @param {Element | null} input */
@@ -214,6 +215,23 @@ export function wayOut(widget) {
     if (point) return { blank: hold(above), point };
   }
   return { blank: null, point: null };
+}
+
+/** The arrow of a box that opens only there. With two icons, one might clear the box instead.
+ * @param {Element} widget */
+export function caretOf(widget) {
+  const face = faceOf(widget);
+  const icons = outermost(
+    queryAll("*", face).filter((part) => isClickable(part) && isSeen(part) && !holds(part, inputOf(widget))),
+  );
+  const caret = caretIn(face);
+  return caret && icons.length === 1 && holds(icons[0], caret) ? hold(icons[0]) : null;
+}
+
+/** The browser draws a datalist outside the page, so its options are typed. @param {Element} widget */
+export function listedFor(widget) {
+  const list = widget instanceof HTMLInputElement ? widget.list : null;
+  return list && [...list.options].map((option) => option.value);
 }
 
 /** The cross that removes one chosen piece. @param {Element} widget @param {string} text */

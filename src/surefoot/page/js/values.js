@@ -1,5 +1,5 @@
 // What a control holds.
-import { closest, holds, lineage, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
+import { closest, holds, lineage, parentOf, queryAll, rectOf, referenced, styleOf } from "./dom.js";
 import { drawnRole, knobState } from "./drawn.js";
 import {
   editorAround,
@@ -26,9 +26,9 @@ export function isDropDown(element) {
   if (element instanceof HTMLSelectElement || /^(combobox|listbox)$/.test(roleOf(element))) return true;
   if (element.matches("[aria-haspopup=listbox], [aria-haspopup=tree]")) return true;
   if (!(element instanceof HTMLInputElement)) return drawnRole(element) === "combobox";
-  const face = isTextInput(element) && element.type !== "range" ? faceOf(element) : null;
-  const parts = face ? [...(element.readOnly ? [element] : []), ...(face === element ? [] : [face])] : [];
-  return parts.some((part) => styleOf(part).cursor === "pointer");
+  if (!isTextInput(element) || element.type === "range") return false;
+  const box = lineage(element, 6).filter((part) => holds(faceOf(element), part));
+  return box.slice(element.readOnly ? 0 : 1).some((part) => styleOf(part).cursor === "pointer");
 }
 
 /** Placeholders are drawn in a pale grey. @param {Element} element */
@@ -127,7 +127,8 @@ function codeIn(editor) {
   for (let node = walker.nextNode(); node instanceof Text; node = walker.nextNode()) {
     const part = node.parentElement;
     if (!part || !isRendered(part) || styleOf(part).visibility !== "visible" || part.matches("textarea")) continue;
-    if (styleOf(part).cursor !== "text") continue;
+    const isCaret = !node.data.trim() && styleOf(part).position === "absolute";
+    if (isCaret || styleOf(part).cursor !== "text") continue;
     const middle = (inkOf(node).top + Math.min(inkOf(node).bottom, inkOf(node).top + 20)) / 2;
     const line = [...lines.keys()].find((known) => Math.abs(known - middle) < 6) ?? middle;
     lines.set(line, (lines.get(line) ?? "") + node.data.replaceAll("\u00a0", " ").replaceAll("\u200b", ""));
@@ -177,7 +178,7 @@ export function valueIn(element) {
   if (isDropDown(element)) return chosenIn(element).join(", ");
   if (isTextInput(element) || isEditingHost(element)) {
     const input = inputOf(element) ?? element;
-    if (input instanceof HTMLIFrameElement) return input.contentDocument?.body?.innerText ?? typedIn(element);
+    if (input instanceof HTMLIFrameElement) return framedText(input) ?? typedIn(element);
     const boxes = input instanceof HTMLInputElement && input.value.length === 1 ? codeBoxesOf(input) : [input];
     return (
       boxes.map(typedIn).join("") || (isTextInput(input) && !editorAround(input) ? chipsIn(element).join(", ") : "")
@@ -189,10 +190,19 @@ export function valueIn(element) {
   return role === "textbox" || role === "searchbox" ? textOf(element) : null;
 }
 
+/** @param {HTMLIFrameElement} frame */
+function framedText(frame) {
+  // biome-ignore lint/performance/useDomNodeTextContent: only innerText keeps paragraphs apart
+  return frame.contentDocument?.body?.innerText.trim();
+}
+
 /** Where a slider stands. @param {Element} slider */
 export function levelOf(slider) {
+  // Some kits keep only the thumb's tooltip up to date.
+  const tips = queryAll("[aria-describedby]", slider).flatMap((thumb) => referenced(thumb, "aria-describedby"));
   const said = [
     slider.getAttribute("aria-valuenow"),
+    ...tips.map((tip) => tip.textContent),
     ...lineage(slider, 2).map((one) => one.getAttribute("aria-valuetext")),
   ];
   return said.map((text) => Number.parseFloat(text ?? "")).find(Number.isFinite) ?? null;

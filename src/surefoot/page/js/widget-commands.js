@@ -4,10 +4,12 @@ import { readClock } from "./clock-face.js";
 import { gripOf, itemBox, itemsAtRest, noteOrder, orderOutcome, scaleOf } from "./drag.js";
 import {
   blur,
+  caretOf,
   editableBody,
   fileInputOver,
   focusedField,
   inspect,
+  listedFor,
   readOut,
   remover,
   reveal,
@@ -22,7 +24,7 @@ import { expectPopup, pinPopup, unpinPopup } from "./popups.js";
 export const WIDGET_COMMANDS = {
   ...{ blur, confirmButton, editableBody, expectPopup, fileInputOver, focusedField, inspect, itemBox, listOptions },
   ...{ readCalendar, readClock, readOut, remover, scrollOptions, setPicker, setSelect, suggestions, wayOut, wheelSpot },
-  ...{ gripOf, itemsAtRest, noteOrder, orderOutcome, pinPopup, reveal, scaleOf, unpinPopup },
+  ...{ caretOf, listedFor, gripOf, itemsAtRest, noteOrder, orderOutcome, pinPopup, reveal, scaleOf, unpinPopup },
   /** @param {string[]} texts @param {string} wanted */
   matching: (texts, wanted) => bestMatches(texts, (text) => [text], wanted),
 };
