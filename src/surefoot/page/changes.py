@@ -26,13 +26,15 @@ def describe_change(before: Sight | None, after: Sight) -> str:
     removed = [
         line.text
         for line in _only_in(before, old, new)
-        if not refs.intersection(_REF.findall(line.text)) and _REF.sub("", line.text) not in texts
+        if not line.is_glimpsed
+        and not refs.intersection(_REF.findall(line.text))
+        and _REF.sub("", line.text) not in texts
     ]
     if not added and not removed and Counter(old) == Counter(new):
         head.append("The order changed:")
         added = [line for line, was, now in zip(after.lines, old, new, strict=True) if was != now]
     elif not added and not removed:
-        head.append("Rows further down a long table or list changed.")
+        head.append("Other rows of a long table or list changed or scrolled by.")
     top = min((line.depth for line in added), default=0)
     marked = [line._replace(depth=0, kind="text", text=f"+ {' ' * (line.depth - top)}{line.text}") for line in added]
     gone = [f"- {text[:200]}" if len(text) <= 200 else "- (a long line)" for text in removed[:_MOST_REMOVED]]

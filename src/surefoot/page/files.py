@@ -1,10 +1,12 @@
 """Uploads and downloads."""
 
 import asyncio
+import base64
+import mimetypes
 import re
 from pathlib import Path
 
-from playwright.async_api import Download, Error, FileChooser
+from playwright.async_api import Download, Error, FileChooser, FilePayload
 
 from surefoot.page.fields import inspect
 from surefoot.page.locating import with_target
@@ -17,11 +19,14 @@ from surefoot.vocabulary.secrets import Secrets
 from surefoot.vocabulary.targets import Target, quoted
 
 _LONGEST_NAME = 200
+_MOST_IN_MEMORY = 30_000_000
 
 
 async def upload(window: Window, target: Target, paths: list[Path]) -> None:
     page = window.tab.page
     choosers: list[FileChooser] = []
+    # An attached browser may be on another machine, and its requests can be guarded only with files in memory.
+    contents = _contents(paths) if window.context.shared else []
 
     def on_chooser(chooser: FileChooser) -> None:
         choosers.append(chooser)
@@ -38,7 +43,11 @@ async def upload(window: Window, target: Target, paths: list[Path]) -> None:
         element = await thing.world.remote_object(thing.handle)
         window.begin_action()
         await window.about_to_send()
-        await send(thing.world.session, "DOM.setFileInputFiles", objectId=element, files=list(map(str, paths)))
+        if contents:
+            encoded = [{**each, "buffer": base64.b64encode(each["buffer"]).decode()} for each in contents]
+            await thing.call("setFiles", encoded)
+        else:
+            await send(thing.world.session, "DOM.setFileInputFiles", objectId=element, files=list(map(str, paths)))
         return None
 
     page.on("filechooser", on_chooser)
@@ -52,10 +61,20 @@ async def upload(window: Window, target: Target, paths: list[Path]) -> None:
             await window.next_event(0.02)
         if button:
             _refuse_several(button, paths, choosers[0].is_multiple())
-            await choosers[0].set_files(paths)
+            await choosers[0].set_files(contents or paths)
     finally:
         page.remove_listener("filechooser", on_chooser)
     await settle(window)
+
+
+def _contents(paths: list[Path]) -> list[FilePayload]:
+    if sum(path.stat().st_size for path in paths) > _MOST_IN_MEMORY:
+        return []
+    kinds = [mimetypes.guess_type(path)[0] or "application/octet-stream" for path in paths]
+    return [
+        {"name": path.name, "mimeType": kind, "buffer": path.read_bytes()}
+        for path, kind in zip(paths, kinds, strict=True)
+    ]
 
 
 def _refuse_several(thing: Thing, paths: list[Path], takes_several: bool) -> None:

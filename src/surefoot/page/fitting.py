@@ -11,7 +11,6 @@ from surefoot.vocabulary.results import View
 
 DEFAULT_BUDGET = 2000
 SMALLEST_BUDGET = 100
-MOST_CHARACTERS_PER_TOKEN = 8
 _TOKEN = re.compile(r"[A-Za-z]{1,7}|\d{1,3}|[^\sA-Za-z\d]|\n")
 _WORD = re.compile(r"[a-z0-9]+(?:[-_.][a-z0-9]+)*|[^\W\x00-\x7f]")
 _GAP_TOKENS = 5

@@ -19,6 +19,8 @@ class Line(NamedTuple):
     urgency: int
     """0 is shown first; for skipped items, their number."""
     text: str
+    is_glimpsed: bool = False
+    """Far down a long list, and walked only because it is on screen."""
 
 
 @dataclass
@@ -32,7 +34,7 @@ class Sight:
 
 
 async def see(window: Window, *, most_per_list: int, within: Target | None = None) -> Sight:
-    """`most_per_list` is in characters; a table or list that goes on past it is only counted."""
+    """`most_per_list` is in tokens; a table or list that goes on past it is only counted."""
     top = await window.tab.top()
     sight = Sight(top)
     if within is None:
@@ -73,9 +75,9 @@ async def _walk(window: Window, sight: Sight, world: World, tops: list[Thing] | 
             window.url if answer["url"].startswith("chrome-error") else answer["url"],
             answer["title"],
         )
-    for own_depth, kind, urgency, text in answer["lines"]:
+    for own_depth, kind, urgency, text, *glimpsed in answer["lines"]:
         if kind != "frame":
-            sight.lines.append(Line(depth + own_depth, kind, urgency, text))
+            sight.lines.append(Line(depth + own_depth, kind, urgency, text, bool(glimpsed)))
             continue
         try:
             await _walk(window, sight, await window.tab.inside(world.thing(int(text))), None, depth + own_depth, most)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from surefoot.journal.record import RunRecord
 from surefoot.page.changes import describe_change
-from surefoot.page.fitting import DEFAULT_BUDGET, MOST_CHARACTERS_PER_TOKEN, fit
+from surefoot.page.fitting import DEFAULT_BUDGET, fit
 from surefoot.page.pictures import screenshot
 from surefoot.page.seeing import Sight, see
 from surefoot.page.window import Window
@@ -16,8 +16,6 @@ from surefoot.session.stage import Stage
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.secrets import Secrets
 
-STEP_VIEW = DEFAULT_BUDGET * MOST_CHARACTERS_PER_TOKEN
-"""How much of each table or list, in characters, is compared between steps."""
 _SECONDS = 10
 _SECONDS_IF_HUNG = 1
 
@@ -65,6 +63,6 @@ class Witness:
     async def _see(self, window: Window) -> Sight:
         while True:
             try:
-                return masked(await see(window, most_per_list=STEP_VIEW), self._record.secrets)
+                return masked(await see(window, most_per_list=DEFAULT_BUDGET), self._record.secrets)
             except Gone:
                 await window.next_event(0.02)

@@ -13,13 +13,13 @@ from surefoot.browser.chromium import BrowserUnavailable, Chromium
 from surefoot.journal.record import AlreadySent, RunRecord
 from surefoot.page.activity import Activity
 from surefoot.page.clock import Clock
-from surefoot.page.fitting import DEFAULT_BUDGET, MOST_CHARACTERS_PER_TOKEN, SMALLEST_BUDGET, fit
+from surefoot.page.fitting import DEFAULT_BUDGET, SMALLEST_BUDGET, fit
 from surefoot.page.patience import NotYet, patiently
 from surefoot.page.seeing import Sight, see
 from surefoot.page.window import Window
 from surefoot.page.world import Gone
 from surefoot.session.attempt import Attempt
-from surefoot.session.evidence import STEP_VIEW, Witness, masked
+from surefoot.session.evidence import Witness, masked
 from surefoot.session.reporting import StillInDoubt, report
 from surefoot.session.stage import EarlierFault, Stage
 from surefoot.vocabulary.errors import Invalid, Refusal
@@ -132,7 +132,7 @@ class Executor:
         if page < 1 or (budget is not None and budget < SMALLEST_BUDGET):
             raise Invalid(f"the page counts from 1, and the budget is at least {SMALLEST_BUDGET} tokens")
         window = self._stage.window
-        most = _WHOLE if budget is None or query else max(STEP_VIEW, page * budget * MOST_CHARACTERS_PER_TOKEN)
+        most = _WHOLE if budget is None or query else max(DEFAULT_BUDGET, page * budget)
 
         async def glance() -> Sight:
             try:
@@ -142,7 +142,7 @@ class Executor:
 
         async with self._watched(None):
             sight = masked(await patiently(window, glance), self._record.secrets)
-        if within is None and most == STEP_VIEW:
+        if within is None and most == DEFAULT_BUDGET:
             self._witness.last_sight = sight
         return fit(sight, budget, page, query)
 

@@ -15,6 +15,7 @@ import { nextChange, nextPaint, settle } from "./settle.js";
 import { nextSight, sight } from "./sightings.js";
 import { narrowed, nearMisses } from "./suggest.js";
 import { TABLE_COMMANDS } from "./table-commands.js";
+import { setFiles } from "./uploads.js";
 import { checkedState } from "./values.js";
 import { view } from "./view.js";
 import { WIDGET_COMMANDS } from "./widget-commands.js";
@@ -46,7 +47,7 @@ const COMMANDS = {
   ...TABLE_COMMANDS,
   ...WIDGET_COMMANDS,
   ...{ aim, blankOut, endGuard, find, framesIn, guardClick, guardForms, guardKeys, narrowed, nearMisses },
-  ...{ nextChange, nextPaint, nextSight, regionOf, scroll, settle, sight, throughFrame, view },
+  ...{ nextChange, nextPaint, nextSight, regionOf, scroll, setFiles, settle, sight, throughFrame, view },
   armClick(element, point) {
     if (!isStillAt(element, point)) return false;
     guardClick(element);

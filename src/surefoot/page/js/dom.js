@@ -77,6 +77,12 @@ export function closest(node, test) {
   return element;
 }
 
+/** Like `closest`, but by a selector, which the browser answers at once where there is no shadow root.
+ * @param {Element} element @param {string} selector */
+export function closestMatching(element, selector) {
+  return rootsIn(document).length ? closest(element, (above) => above.matches(selector)) : element.closest(selector);
+}
+
 /** Whether `inner` is `outer` or inside it. @param {Element} outer @param {Node | null} inner */
 export function holds(outer, inner) {
   return closest(inner, (element) => element === outer) !== null;

@@ -86,7 +86,7 @@ export function isFragment(element) {
 
 /** @param {Element} element */
 export function lineAround(element) {
-  return lineage(element).find((above) => displayOf(above) !== "inline") ?? element;
+  return lineage(element).find((above) => !displayOf(above).startsWith("inline")) ?? element;
 }
 
 /** Whether a text is the title of the card-like control that holds it, and not just one of its words.

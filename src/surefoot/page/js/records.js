@@ -69,8 +69,8 @@ const proseOf = memo((element) =>
 
 /** @param {Element} element @param {Element} anchor */
 function encloses(element, anchor) {
-  if (isItem(element)) return true;
-  return (isContainer(element) || isDrawnCard(element)) && textOf(element) !== textOf(anchor);
+  if (!isContainer(element) && !isDrawnCard(element)) return false;
+  return element.getElementsByTagName("*").length > 100 || textOf(element) !== textOf(anchor);
 }
 
 /** @param {Element} element */
@@ -159,7 +159,7 @@ export function belongsWith(anchor, element, isLooseCode) {
   const path = ours.slice(0, ours.indexOf(common)).reverse();
   const others = theirs.slice(0, theirs.indexOf(common));
   const branch = others[others.length - 1];
-  if (path.some((above) => encloses(above, anchor))) return false;
+  if (path.some(isItem) || path.some((above) => encloses(above, anchor))) return false;
   const records = others.filter(
     (above) => isItem(above) && above !== element && (isRow(above) || proseOf(above).length),
   );

@@ -1,6 +1,6 @@
 // Refs: short names that the view gives to things. One is good only while it still means the same thing.
 import { shownName } from "./describe.js";
-import { closest, memo } from "./dom.js";
+import { closestMatching, memo, parentOf } from "./dom.js";
 import { isControl, roleOf } from "./roles.js";
 
 /** @type {Map<number, WeakRef<Element>>} */
@@ -16,10 +16,7 @@ const recordText = memo((/** @type {Element} */ record) => (record.textContent ?
 /** Frameworks reuse a row's nodes for other data, so the row's text is part of what a ref means.
  * @param {Element} element */
 function meaningOf(element) {
-  const record = closest(
-    element,
-    (above) => above !== element && above.matches("tr, li, article, [role=row], [role=listitem]"),
-  );
+  const record = closestMatching(parentOf(element) ?? element, "tr, li, article, [role=row], [role=listitem]");
   const around =
     record ?? (isControl(element) && !element.matches("input, select, textarea, a") ? cardAround(element) : null);
   return `${roleOf(element)} ${shownName(element)} ${element.getAttribute("href")} ${around ? recordText(around) : ""}`;

@@ -108,9 +108,9 @@ export function controlAround(node) {
 /** A list of things to click that floats over the page, whatever its markup calls it. @param {Element} element */
 export function isFloatingMenu(element) {
   if (!/absolute|fixed/.test(styleOf(element).position) || !/^(list)?$/.test(roleOf(element))) return false;
-  const { boxShadow, borderTopWidth } = styleOf(element);
-  if ((boxShadow === "none" && borderTopWidth === "0px") || element.querySelector(`${FIELDS}, [role=menu]`))
-    return false;
+  const isBare = (/** @type {Element} */ box) =>
+    styleOf(box).boxShadow === "none" && styleOf(box).borderTopWidth === "0px";
+  if (isBare(element) && isBare(element.firstElementChild ?? element)) return false;
   const items = [...element.querySelectorAll(":scope > li, :scope > ul > li")].filter((item) =>
     item.textContent?.trim(),
   );
@@ -119,6 +119,7 @@ export function isFloatingMenu(element) {
   return (
     items.length > 1 &&
     !isSidebar &&
+    !element.querySelector(`${FIELDS}, [role=menu]`) &&
     (items[0].querySelector(CONTROLS) !== null || styleOf(items[0]).cursor === "pointer")
   );
 }

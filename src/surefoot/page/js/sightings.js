@@ -1,10 +1,15 @@
 // Whether text is visible, now or at any moment since an action.
 import { refresh } from "./bridge.js";
-import { rootsIn } from "./dom.js";
+import { memo, rootsIn } from "./dom.js";
 import { framesIn } from "./find.js";
+import { lineAround, partPassages } from "./passages.js";
 import { nextChange } from "./settle.js";
 import { linesOf } from "./text.js";
 import { folded, phrase } from "./words.js";
+
+const LONG_PAGE = 20_000;
+
+const blockOf = memo((/** @type {Element} */ element) => linesOf(element).join("\n"));
 
 /** @param {string[]} texts */
 function visibleAmong(texts) {
@@ -17,9 +22,13 @@ function visibleAmong(texts) {
   // Laying out a long page's text is slow, and most of the time the words are not even in its markup.
   const isInMarkup = (/** @type {string} */ text) =>
     (folded(text).match(/[a-z]+|\S/g) ?? []).every((word) => source.includes(word));
-  if (source.length > 20_000 && !texts.some(isInMarkup)) return [];
-  const shown = linesOf(root).join("\n");
-  return texts.filter((text) => phrase(text)(shown));
+  if (source.length > LONG_PAGE && !texts.some(isInMarkup)) return [];
+  const isInBlock = (/** @type {string} */ text) =>
+    source.length > LONG_PAGE &&
+    partPassages(text)
+      .slice(0, 3)
+      .some((passage) => phrase(text)(blockOf(lineAround(passage))));
+  return texts.filter((text) => isInBlock(text) || phrase(text)(blockOf(root)));
 }
 
 /** @param {string[]} texts */

@@ -1,6 +1,6 @@
 // What to write instead: targets for the near misses, or for each of several matches.
 
-import { allControls, tierOf } from "./candidates.js";
+import { allControls, FIELD_VERBS, tierOf } from "./candidates.js";
 import { shownName, shownRole, titleIn } from "./describe.js";
 import { lineage, parentOf, precedes, queryAll } from "./dom.js";
 import { faceOf } from "./faces.js";
@@ -20,6 +20,7 @@ import { collapse, hasWords, keyOf, likeness } from "./words.js";
 /** @typedef {import("./candidates.js").Verb} Verb */
 
 const LONGEST_NAME = 80;
+const MOST_ELEMENTS_SEARCHED = 40_000;
 const MOST_SUGGESTED = 5;
 
 /** @param {Element} element @param {Target} target @param {Verb} verb */
@@ -69,8 +70,9 @@ export function narrowed(element, target, verb) {
       .slice(0, 3)
       .map((place) => ({ ...target, within: { role: place } })),
   ];
-  const deadline = performance.now() + 400;
-  return tries.find((one) => performance.now() < deadline && meansOnly(element, one, verb)) ?? null;
+  // Each try searches the page again, which on a huge one takes longer than the advice is worth.
+  const most = Math.floor(MOST_ELEMENTS_SEARCHED / document.getElementsByTagName("*").length);
+  return tries.slice(0, most).find((one) => meansOnly(element, one, verb)) ?? null;
 }
 
 /** @param {Target} target @param {Verb} verb @returns {{score: number, target: Target}[]} */
@@ -86,9 +88,9 @@ export function nearMisses(target, verb) {
       });
   }
   const key = keyOf(target.name ?? target.contains ?? "");
-  const wantsField = verb === "fill" || verb === "select" || verb === "check";
+  const wantsField = FIELD_VERBS.has(verb);
   const controls = allControls()
-    .slice(0, 3000)
+    .slice(0, 1000)
     .filter((one) => isSeen(faceOf(one)) && scope.has(faceOf(one)));
   const options = controls.flatMap((element) => {
     const suits = tierOf(element, verb) !== null;

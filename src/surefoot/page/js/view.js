@@ -24,12 +24,13 @@ import { isDropDown } from "./values.js";
 import { isGone, isOnScreen, isSeen, isTextSeen } from "./visibility.js";
 import { collapse, keyOf } from "./words.js";
 
-/** Depth, kind, urgency (0 is the most urgent) and text. @typedef {[number, string, number, string]} Line */
+/** Depth, kind, urgency (0 is the most urgent), text, and whether it was walked only because it is on screen.
+ * @typedef {[number, string, number, string, boolean?]} Line */
 
 const FIRST_ITEMS = 5;
 
 class ViewWalk {
-  /** @param {number} mostPerList characters */
+  /** @param {number} mostPerList words and signs, each of which is at least a token */
   constructor(mostPerList) {
     this.mostPerList = mostPerList;
     this.length = 0;
@@ -54,7 +55,7 @@ class ViewWalk {
     else if (isOnScreen(source)) urgency = this.isLateItem ? 2 : 1;
     this.lines.push([this.depth, kind, urgency, text]);
     // Without refs and notes, so that the same items are walked whatever covers them.
-    this.length += text.replace(/ @\d+| \(.*?\)/g, "").length;
+    this.length += (text.replace(/ @\d+| \(.*?\)/g, "").match(/\w+|\S/g)?.length ?? 0) + 2;
   }
 
   flush() {
@@ -158,9 +159,12 @@ class ViewWalk {
         }
       }
       sumUp();
+      const start = this.lines.length;
+      const isGlimpsed = this.length - length > this.mostPerList;
       this.isLateItem = isLateItem || index >= FIRST_ITEMS;
       this.visit(item);
       this.flush();
+      if (isGlimpsed) for (const line of this.lines.slice(start)) line[4] = true;
     });
     sumUp();
     this.isLateItem = isLateItem;
@@ -192,7 +196,11 @@ class ViewWalk {
     );
     for (const field of [widget, ...fields]) this.control(field);
     if (rectOf(face).height > 100) this.flush();
-    const isOwnPart = (/** @type {Element} */ part) => part !== widget && !holds(part, inputOf(widget));
+    const sticksOut = (/** @type {Element} */ part) =>
+      rectOf(part).bottom > rectOf(face).bottom + 12 || rectOf(part).top < rectOf(face).top - 12;
+    // Some kits keep their chips in a listbox, and those are the widget's value.
+    const isOwnPart = (/** @type {Element} */ part) =>
+      part !== widget && !holds(part, inputOf(widget)) && (roleOf(part) !== "listbox" || sticksOut(part));
     const wanted = isDropDown(widget) ? "[role=listbox]" : "a[href], button, [role=listbox], iframe";
     for (const part of queryAll(wanted, face))
       if (isOwnPart(part) && isSeen(part) && (textOf(part) || nameOf(part))) this.plain(part);

@@ -1,7 +1,7 @@
 // The one judgement of whether a person could see a thing after scrolling, and whether it is switched off.
 // layers.js adds what lies on top of it.
 import { hearsWheel } from "./bridge.js";
-import { childrenOf, closest, displayOf, memo, parentOf, rectOf, styleOf } from "./dom.js";
+import { childrenOf, closest, closestMatching, displayOf, memo, parentOf, rectOf, styleOf } from "./dom.js";
 import { hasArea, inkOf, overlap, viewportBox } from "./geometry.js";
 
 /** @typedef {import("./dom.js").Box} Box */
@@ -26,11 +26,10 @@ export const isRendered = memo((element) => {
   return displayOf(element) === "contents" && parent !== null && isRendered(parent) && !foldsContent(parent);
 });
 
-/** @param {Element} element */
-export function foldsContent(element) {
-  if (element instanceof HTMLDetailsElement && !element.open) return true;
-  return styleOf(element).contentVisibility === "hidden";
-}
+const foldsContent = memo(
+  (/** @type {Element} */ element) =>
+    (element instanceof HTMLDetailsElement && !element.open) || styleOf(element).contentVisibility === "hidden",
+);
 
 /** Whether nothing inside it can be seen either, so that a walk may skip it. @param {Element} element */
 export function isGone(element) {
@@ -230,9 +229,9 @@ export function isOnScreen(element) {
 
 /** Why the element takes no input, or "" if it does. @param {Element} element */
 export function whyDisabled(element) {
-  const native = closest(element, (above) => above.matches(":disabled:not(fieldset)"));
+  const native = closestMatching(element, ":disabled:not(fieldset)");
   if (native) return native.hasAttribute("disabled") ? "disabled" : "disabled by its fieldset";
-  if (closest(element, (above) => above.hasAttribute("aria-disabled"))?.getAttribute("aria-disabled") === "true") {
+  if (closestMatching(element, "[aria-disabled]")?.getAttribute("aria-disabled") === "true") {
     return "disabled";
   }
   if (isInert(element)) return "inert";
@@ -243,5 +242,5 @@ export function whyDisabled(element) {
 
 /** @param {Element} element */
 export function isInert(element) {
-  return closest(element, (above) => above.matches("[inert], :modal"))?.hasAttribute("inert") ?? false;
+  return closestMatching(element, "[inert], :modal")?.hasAttribute("inert") ?? false;
 }
