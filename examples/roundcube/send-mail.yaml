@@ -18,7 +18,7 @@ steps:
     value: ada@example.test
   - fill: Subject
     value: "{{ subject }}"
-  - fill: Message
+  - fill: Message Body
     value: |-
       The list is attached.
       清单见附件。

@@ -54,6 +54,10 @@ FOUND = {
         f"<button {MISS}>Unpaid bills</button><button {MISS}>Not paid</button><button {HIT}>Mark paid now</button>",
         {"contains": "paid"},
     ),
+    "its words before another's tooltip": (
+        f"<button title='Attach a file' {MISS}>Clip</button><button {HIT}>Attach a file</button>",
+        "Attach a file",
+    ),
     "a role": (f"<a href=# {MISS}>Save</a><button {HIT}>Save</button>", {"name": "Save", "role": "button"}),
     "a selector": (f"<button {MISS}>Go</button><button id=go {HIT}>Go</button>", {"css": "#go"}),
     "a nameless control near some text": (

@@ -1,6 +1,9 @@
 """A step ends when the page has finished reacting to it, and nothing else holds it up."""
 
+import contextlib
+
 import pytest
+from playwright.async_api import Error as PlaywrightError
 
 from support.sessions import BRIEF, refused
 
@@ -159,3 +162,18 @@ def test_a_hung_page_times_out_and_open_replaces_it(visit, site):
 def test_the_whole_run_has_a_time_limit(new_session, site):
     with new_session(time_limit=1) as session, refused("timeout", "time limit"):
         session.open(f"{site.url}/reply?ms=900000", timeout=900)
+
+
+def test_a_crashed_page_is_reported_and_open_replaces_it(visit, site):
+    session = visit("<button>Go</button>")
+    tab = session._session._executor._stage.window.tab
+
+    async def crash():
+        async with tab.page.expect_event("crash"):
+            with contextlib.suppress(PlaywrightError):
+                await tab.page.goto("chrome://crash")
+
+    session._wait_for(crash())
+    with refused("crashed", "page has crashed"):
+        session.click("Go")
+    assert "Fresh" in session.open(f"{site.url}/reply?body=Fresh").view
