@@ -9,7 +9,8 @@ import surefoot
 
 COLUMNS = 6
 ROW = f"""const row = (n, tag, cell) => `<${{tag}} role=row>` +
-    Array.from({{length: {COLUMNS}}}, (_, at) => `<${{cell}}>${{n}}-${{at}}</${{cell.split(" ")[0]}}>`).join("") + `</${{tag}}>`;
+    Array.from({{length: {COLUMNS}}}, (_, at) => `<${{cell}}>${{n}}-${{at}}</${{cell.split(" ")[0]}}>`).join("") +
+    `</${{tag}}>`;
 const rows = (from, to, ...tags) => Array.from({{length: to - from}}, (_, n) => row(from + n, ...tags)).join("");"""
 PAGES = {
     "plain": """<table aria-label=Stock id=grid></table>

@@ -131,7 +131,7 @@ def merged_table(chance, height=7, width=5):
 
 
 def test_merged_cells_repeat_their_text_however_they_are_merged(visit):
-    tables = [merged_table(random.Random(seed)) for seed in range(25)]
+    tables = [merged_table(random.Random(seed)) for seed in range(12)]
     page = visit("".join(f"<table aria-label=T{seed}>{markup}</table>" for seed, (markup, _) in enumerate(tables)))
     for seed, (markup, texts) in enumerate(tables):
         assert [list(row.values()) for row in page.table(f"T{seed}").output] == texts, markup

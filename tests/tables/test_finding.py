@@ -104,3 +104,20 @@ def test_a_capture_of_what_is_not_json_is_refused(visit):
         visit("<button onclick=\"fetch('/reply?body=oops').then(r => r.text())\">Search</button>").click(
             "Search", capture="/reply"
         )
+
+
+@pytest.mark.parametrize("is_header_first", [True, False])
+def test_a_header_that_is_laid_over_a_table_belongs_to_it(visit, is_header_first):
+    header = "<table style='position: absolute; top: 0'><thead><tr><th>Part<th>Units</table>"
+    body = "<table><thead style='visibility: hidden'><tr><th>Part<th>Units<tbody><tr><td>Bolt<td>4</table>"
+    page = visit(f"{SPLIT}<div style='position: relative'>{header + body if is_header_first else body + header}</div>")
+    assert page.table("Stock").output == BOLT
+
+
+def test_a_grid_that_wraps_its_tables_and_their_copies_gives_each_row_once(visit):
+    head, body = "<th><div role=columnheader>Part</div>", "<td>Bolt"
+    page = visit(f"""{SPLIT}<div role=grid style="position: relative">
+        <table><thead><tr>{head}<th>Units</table><table><tr>{body}<td>4</table>
+        <div style="position: absolute; top: 0"><table style="width: 150px"><thead><tr>{head}</table>
+        <table style="width: 150px"><tr>{body}</table></div></div>""")
+    assert page.table("Stock").output == BOLT

@@ -127,3 +127,22 @@ def test_load_more_gives_each_row_once(visit, add):
     go = f"page = to; const more = page < 4 ? row(to * 2 - 1) + row(to * 2) : ''; {add}; drawBar()"
     page = visit(paged("${page < 4 ? `<button onclick='go(page + 1)'>Load more</button>` : ''}", go))
     assert parts(page.table("Stock", next="auto")) == ALL
+
+
+def test_load_more_that_hides_while_it_waits_is_not_the_end(visit):
+    go = "bar.innerHTML = ''; setTimeout(() => rows.insertAdjacentHTML('beforeend', row(3)), 2400)"
+    assert parts(visit(paged("<button onclick='go()'>Load more</button>", go)).table("Stock", next="auto")) == ALL[:3]
+
+
+def test_a_next_that_stays_enabled_ends_where_the_pager_says_so(visit):
+    bar = "Page ${page} of 3 <button onclick='go(page + 1)'>Next</button>"
+    assert parts(visit(paged(bar, "page = Math.min(to, 3); draw()")).table("Stock", next="Next")) == ALL
+
+
+def test_auto_does_not_follow_a_pager_from_its_last_page_to_its_first(visit):
+    bar = "<p>${page * 2 - 1} to ${page * 2} of 6</p>" + NUMBERS + " <a href=# onclick='go(page % 3 + 1)'>Next</a>"
+    assert parts(visit(paged(bar)).table("Stock", next="auto")) == ALL
+
+
+def test_a_count_of_selected_rows_is_no_promise_of_more_pages(visit):
+    assert parts(visit(paged(NUMBERS, around="<p>1 of 2 selected</p>")).table("Stock", next="auto")) == ALL

@@ -120,3 +120,25 @@ def test_rows_that_come_after_the_page_has_settled_are_awaited(visit):
 def test_a_table_that_never_finishes_loading_is_refused(visit, html):
     with refused("timeout", "still loading"):
         parts(visit(html), timeout=BRIEF)
+
+
+def still_grid(marks, beside=""):
+    """Eight rows that never move, and are filled from the row `first` on."""
+    return f"""<div style="display: flex; width: 300px"><table aria-label=Stock {marks}>
+        <thead><tr><th>Part<th>Units<tbody id=rows></table>{beside}</div><script>
+        function draw(first) {{
+          const row = n => `<tr style="height: 30px" aria-rowindex=${{n + 2}}><td>P${{n}}<td>4`;
+          rows.innerHTML = Array.from({{length: 8}}, (_, at) => row(first + at)).join('');
+        }}
+        draw(0)</script>"""
+
+
+def test_a_grid_is_scrolled_by_the_bare_scroll_bar_at_its_side(visit):
+    bar = """<div style="width: 18px; height: 240px; margin-top: 22px; overflow: auto"
+        onscroll="draw(Math.round(scrollTop / 30))"><div style="height: 1500px"></div></div>"""
+    assert parts(visit(still_grid("cellspacing=0", bar))) == numbered(50)
+
+
+def test_a_grid_that_declares_rows_which_cannot_be_reached_is_refused(visit):
+    with refused("unexpected", "more rows than the 8"):
+        parts(visit(still_grid("aria-rowcount=51")))

@@ -1,8 +1,9 @@
 """One page of a table, read to its end through scrolling. js/sweep.js does the part inside the frame."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypedDict
+from typing import TypedDict, TypeVar
 from urllib.parse import urlsplit
 
 from surefoot.page.activity import Exchange
@@ -14,6 +15,7 @@ from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.hosts import is_allowed
 from surefoot.vocabulary.steps import Table
 
+_T = TypeVar("_T")
 MOST_ROWS = 200_000
 """A list that never ends has to be given up at some point."""
 _MOST_FRUITLESS_SCROLLS = 12
@@ -37,6 +39,8 @@ class TablePage:
     footer: list[Row]
     banners: int
     """How many rows ran across the table and were left out."""
+    is_short: bool
+    """Whether the grid declares more rows than could be reached."""
     drawn_by: int
     """The element of a row, which changes when the rows are drawn anew."""
     goes_on: bool
@@ -56,13 +60,25 @@ async def read_page(window: Window, step: Table, most: int | None, *, may_go_on:
         read = await table.call("endSweep")
         if read["moved"]:
             await settle(window)
-        headers = dict(read["columns"])
         return TablePage(
-            table, headers, read["rows"], read["footer"], read["banners"], read["drawnBy"], begun["goesOn"]
+            table=table,
+            headers=dict(read["columns"]),
+            rows=read["rows"],
+            footer=read["footer"],
+            banners=read["banners"],
+            is_short=read["isShort"],
+            drawn_by=read["drawnBy"],
+            goes_on=begun["goesOn"],
         )
 
     window.begin_action()
-    return await with_target(window, step.table, "table", read)
+    return await with_table(window, step, read)
+
+
+async def with_table(window: Window, step: Table, use: Callable[[Thing], Awaitable[_T]]) -> _T:
+    """Calls the table by the flow's words, since the element that holds the rows seldom has a name."""
+    what = f"the table {step.table}"
+    return await with_target(window, step.table, "table", lambda table: use(table.part(table.handle, what)))
 
 
 async def _sweep(window: Window, table: Thing, most: int | None) -> None:
@@ -74,14 +90,14 @@ async def _sweep(window: Window, table: Thing, most: int | None) -> None:
             raise Refusal("unexpected", f"{table.what} does not end after {MOST_ROWS} rows; give the step a limit")
         if has_gained:
             window.clock.restart()
-        else:
-            raise_for_failed_load(window, table, harmless=_PAST_THE_END)
+        elif failure := failed_load(window, table, harmless=_PAST_THE_END):
+            raise failure
         fruitless = 0 if has_gained else fruitless + (state == "scrolled")
         if fruitless > _MOST_FRUITLESS_SCROLLS:
             raise _unfinished(window, table, state, count)
         if state == "scrolled":
-            await await_more(window, table)
-        elif state == "done" and (count or not await is_worth_waiting(window, table)):
+            await _await_more(window, table)
+        elif state == "done" and not await is_worth_waiting(window, table, window.since if count else 0):
             return
         elif state != "done" and not window.clock.left:
             raise _unfinished(window, table, state, count)
@@ -90,7 +106,7 @@ async def _sweep(window: Window, table: Thing, most: int | None) -> None:
             await window.next_change()
 
 
-async def await_more(window: Window, table: Thing) -> None:
+async def _await_more(window: Window, table: Thing) -> None:
     await settle(window)
     if await table.world.call("hasOpenRequest", (window.since + window.skew) * 1000):
         raise Refusal("timeout", f"more rows of {table.what} did not load within {window.clock.timeout:g} s")
@@ -106,9 +122,9 @@ def _unfinished(window: Window, table: Thing, state: str, count: int) -> Refusal
     )
 
 
-async def is_worth_waiting(window: Window, table: Thing) -> bool:
-    """Whether what is missing may yet come within the step's time."""
-    if not await table.world.call("hasWorkAhead", window.clock.left * 1000):
+async def is_worth_waiting(window: Window, table: Thing, since: float = 0) -> bool:
+    """Whether work that began after `since` may yet bring what is missing, within the step's time."""
+    if not await table.world.call("hasWorkAhead", (since + window.skew) * 1000, window.clock.left * 1000):
         return False
     if not window.clock.left:
         window.activity.note(f"a request was still open when {table.what} was read")
@@ -138,8 +154,3 @@ def failed_load(window: Window, table: Thing, *, harmless: tuple[int, ...] = ())
             continue
         return Refusal("navigation", f"more rows of {table.what} did not load: {load.request.url} {why}")
     return None
-
-
-def raise_for_failed_load(window: Window, table: Thing, *, harmless: tuple[int, ...] = ()) -> None:
-    if refusal := failed_load(window, table, harmless=harmless):
-        raise refusal

@@ -3,11 +3,11 @@
 import time
 from dataclasses import dataclass
 
-from surefoot.page.locating import search, with_target
+from surefoot.page.locating import search
 from surefoot.page.patience import NotYet
 from surefoot.page.pointer import click
 from surefoot.page.settling import raise_for_trouble, settle
-from surefoot.page.table_page import TablePage, failed_load, is_worth_waiting, read_page
+from surefoot.page.table_page import TablePage, failed_load, is_worth_waiting, read_page, with_table
 from surefoot.page.window import Window
 from surefoot.page.world import Thing
 from surefoot.vocabulary.errors import Refusal
@@ -28,7 +28,11 @@ class _Stand:
     """The page's number, or that of its last row."""
     promise: str
     """Its words, if they say that there is more."""
+    says_end: bool
     url: str
+
+    def follows(self, earlier: "_Stand") -> bool:
+        return (self.position or 0) > (earlier.position or 0) or (self.url != earlier.url and self.next is None)
 
 
 class Pager:
@@ -42,7 +46,7 @@ class Pager:
     async def turn(self, most: int | None) -> TablePage | None:
         """The next page, or None after the last."""
         window = self._window
-        before = await with_target(window, self._step.table, "table", self._press)
+        before = await with_table(window, self._step, self._press)
         if before.next is None:
             return None
         await settle(window)
@@ -86,7 +90,9 @@ class Pager:
             exists = pager["exists"]
         else:
             control, exists = await self._named_control(table)
-        return _Stand(control, exists, pager["page"], pager["position"], pager["promise"], self._window.url)
+        return _Stand(
+            control, exists, pager["page"], pager["position"], pager["promise"], pager["saysEnd"], self._window.url
+        )
 
     async def _named_control(self, table: Thing) -> tuple[Thing | None, bool]:
         """The control unless it is spent, and whether it is there at all."""
@@ -109,37 +115,44 @@ class Pager:
         window, old = self._window, self._page
         assert before.next
         failure = failed_load(window, old.table)
-        clicked, deadline = window.since, time.monotonic() + window.clock.timeout
+        clicked, deadline = (window.since + window.skew) * 1000, time.monotonic() + window.clock.timeout
         while True:
             try:
-                page = await read_page(window, self._step, most and max(most, len(old.rows)), may_go_on=True)
+                page, now = await self._look(most)
             except Refusal as refusal:
                 raise failure or refusal from None
-            now = await with_target(
-                window, self._step.table, "table", lambda table: self._stand(table, self._number + 1)
-            )
             if page.rows and (page.goes_on or not self._shows_again(page)):
                 return self._checked(page, before, now)
-            if failure:
+            if failure := failure or failed_load(window, old.table):
                 raise failure
-            is_late = time.monotonic() > deadline
-            if not await page.table.world.call("hasOpenRequest", (clicked + window.skew) * 1000):
-                has_moved = now.position != before.position or (now.url != before.url and now.next is None)
-                is_redrawn = (page.table, page.drawn_by) != (old.table, old.drawn_by)
-                # Two pages may truly hold the same rows, but then they are drawn anew under another number.
-                if has_moved and is_redrawn and page.rows:
-                    return self._checked(page, before, now)
-                # "Load more" goes when it finds no more, and the last page may be empty.
-                is_over = now.next is None or not self._was_pressable
-                if is_over and not (now.promise and now.exists) and not (has_moved and page.rows):
-                    return None
-            elif is_late:
+            world, left = page.table.world, deadline - time.monotonic()
+            if left <= 0 and await world.call("hasOpenRequest", clicked):
                 raise Refusal("timeout", f"page {self._number + 1} of {old.table.what} did not load in time")
-            if is_late:
-                shown = f"page {self._number} still shows" if page.rows else "no rows show"
+            if left <= 0 or not await world.call("hasWorkAhead", clicked, left * 1000):
+                # Two pages may truly hold the same rows, but then they are drawn anew under another number.
+                is_redrawn = (page.table, page.drawn_by) != (old.table, old.drawn_by)
+                if page.rows and now.follows(before) and is_redrawn:
+                    return self._checked(page, before, now)
+                if self._has_ended(page, before, now):
+                    return None
+            if left <= 0:
+                shown = f"the rows of page {self._number} still show" if page.rows else "no rows show"
                 raise Refusal("unexpected", f"the pager goes round in circles: after {before.next.what}, {shown}")
             raise_for_trouble(window)
             await window.next_change()
+
+    async def _look(self, most: int | None) -> tuple[TablePage, _Stand]:
+        page = await read_page(self._window, self._step, most, may_go_on=True)
+        return page, await with_table(self._window, self._step, lambda table: self._stand(table, self._number + 1))
+
+    def _has_ended(self, page: TablePage, before: _Stand, now: _Stand) -> bool:
+        """For a press that brought no rows: "load more" goes when it finds no more, and the last page may be empty."""
+        if now.promise or (page.rows and now.follows(before)):
+            return False
+        # Rows that the pager has promised are missing, not absent.
+        if before.promise and not page.rows:
+            return False
+        return now.next is None or not self._was_pressable or before.says_end
 
     def _shows_again(self, page: TablePage) -> bool:
         """After "load more", the rows read last are only the end of what shows."""
@@ -150,10 +163,9 @@ class Pager:
         if page.goes_on:
             return page
         number = self._number + 1
-        has_advanced = (now.position or 0) > (before.position or 0) or (now.url != before.url and now.next is None)
         first = self._seen.setdefault(hash(page.texts), number)
         self._repeats = self._repeats + 1 if first < number else 0
-        if self._repeats > (_MOST_REPEATS if has_advanced else 0):
+        if self._repeats > (_MOST_REPEATS if now.follows(before) else 0):
             raise Refusal("unexpected", f"the pager goes round in circles: page {number} repeats page {first}")
         if self._repeats:
             self._window.activity.note(f"page {number} has the same rows as page {first}")

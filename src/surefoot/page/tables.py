@@ -18,6 +18,9 @@ async def read_table(window: Window, step: Table) -> list[dict[str, str]]:
         pages.append(page)
         count += len(page.rows)
     what = pages[-1].table.what
+    is_cut_short = len(pages) == 1 and pages[0].is_short and count < (step.limit or MOST_ROWS)
+    if is_cut_short and not (await pages[0].table.call("findPager", 1))["exists"]:
+        raise Refusal("unexpected", f"{what} says that it has more rows than the {count} that scrolling brings")
     if count >= MOST_ROWS and not step.limit:
         raise Refusal("unexpected", f"{what} does not end after {MOST_ROWS} rows; give the step a limit")
     if banners := sum(page.banners for page in pages):

@@ -43,7 +43,8 @@ export function cellText(cell, hasHeader) {
 /** Without sort marks, filters and the headers inside it. @param {Element} cell */
 export function headerText(cell) {
   const isGadget = (/** @type {Element} */ part) =>
-    part !== cell && (part.matches("select, [role=combobox]") || isIconFont(part) || isHeaderCell(part));
+    part !== cell &&
+    (part.matches("select, [role=combobox]") || isIconFont(part) || (cell.localName !== "th" && isHeaderCell(part)));
   const text = linesOf(cell, { anyColumn: true, instead: (part) => (isGadget(part) ? "" : undefined) }).join(" ");
   const plain = collapse(text.replace(/[\p{Co}▲▼△▽↑↓⇅↕▴▾]/gu, ""));
   if (hasWords(plain) || cell.querySelector(FIELDS)) return plain;

@@ -9,8 +9,9 @@ import { linesOf, textOf } from "./text.js";
 /** @typedef {{all: PageNumber[], current: number | undefined}} PageNumbers */
 
 const FIGURE = "(\\d[\\d,]*)";
+// Without the word "page", the figures must stand alone: "2 of 25 selected" is something else.
 const PAGE_OF = new RegExp(
-  `(?:^|page |第 ?)${FIGURE} ?页? ?(?:of|/|[,，/]? ?共) ?${FIGURE} ?(?:页|pages?)?(?:$|[ ,，)])`,
+  `(?:page |第 ?|^(?=[\\d,]+ ?(?:of|/) ?[\\d,]+ ?(?:页|pages?)?$))${FIGURE} ?页? ?(?:of|/|[,，/]? ?共) ?${FIGURE}(?! ?[\\d条])`,
   "i",
 );
 const RANGE_OF = new RegExp(
@@ -80,7 +81,7 @@ export function pageStatusAmong(parts) {
     for (const part of innermost(short.filter((one) => pattern.test(wordsOf(one))))) {
       const [text, ...figures] = pattern.exec(wordsOf(part)) ?? [""];
       const values = figures.map((figure) => Number(figure.replaceAll(",", "")));
-      if (values.some((value, at) => value < values[at - 1])) continue;
+      if (!values[0] || values.some((value, at) => value < values[at - 1])) continue;
       const [reached, total] = values.slice(-2);
       const page = pattern === PAGE_OF ? reached : undefined;
       return { text: text.trim(), box: rectOf(part), page, position: reached, hasMore: reached < total };

@@ -183,6 +183,7 @@ export function findPager(table, pagesRead) {
     next: isUsable ? { id: hold(found), what: describe(found) } : null,
     page,
     position: page ?? status?.position ?? null,
+    saysEnd: !!status && !status.hasMore,
     promise: status?.hasMore ? status.text : "",
   };
 }

@@ -9,7 +9,7 @@ import { rowBox } from "./table-markup.js";
 
 /** @typedef {import("./rows.js").Sheet} Sheet */
 /** `place` is measured along all that scrolls, and `left` on the screen, where a pinned column stays.
- * @typedef {{header: string, index: string | null, place: number, left: number, isPinned?: boolean}} Strip */
+ * @typedef {{header: string,  place: number, left: number, isPinned?: boolean}} Strip */
 
 /** @param {Element} table */
 function sidewaysPane(table) {
@@ -68,7 +68,6 @@ export async function hasVirtualColumns(table) {
 
 /** @param {Strip[]} known @param {Strip} strip */
 function knownStrip(known, strip) {
-  if (strip.index) return known.find((other) => other.index === strip.index);
   const alike = known.filter((other) => other.header === strip.header);
   const pinned = alike.find((other) => Math.abs(other.left - strip.left) < 1);
   const scrolled = alike.find((other) => Math.abs(other.place - strip.place) < 12);
@@ -93,7 +92,7 @@ export async function readAcross(table, pickLines, withLinks) {
     const drawn = sheet.columns.map(({ header, cell }) => {
       if (!cell) return null;
       const { left } = rectOf(cell);
-      const strip = { header, index: cell.getAttribute("aria-colindex"), place: left + pane.scrollLeft, left };
+      const strip = { header, place: left + pane.scrollLeft, left };
       return knownStrip(strips, strip) ?? strips[strips.push(strip) - 1];
     });
     if (reached < 0) rows.push(...sheet.rows.map((read) => ({ read, top: rowBox(read.row).top, cells: new Map() })));
@@ -102,7 +101,10 @@ export async function readAcross(table, pickLines, withLinks) {
       if (!read) return null;
       row.read = { ...read, kind: row.read.kind === "blank" ? read.kind : row.read.kind };
       for (const [at, strip] of drawn.entries()) {
-        if (strip && read.texts[at]) row.cells.set(strip, [read.texts[at], read.links[at]]);
+        if (!strip || !read.texts[at]) continue;
+        // Strips overlap, so a header that lags behind its column shows here.
+        if ((row.cells.get(strip)?.[0] ?? read.texts[at]) !== read.texts[at]) return null;
+        row.cells.set(strip, [read.texts[at], read.links[at]]);
       }
     }
     // Only half a width, since pinned columns hide part of the pane.
@@ -110,8 +112,8 @@ export async function readAcross(table, pickLines, withLinks) {
     await slideTo(pane, reached + pane.clientWidth / 2);
   }
   const middle = rectOf(pane).left + pane.clientWidth / 2;
-  const orderOf = (/** @type {Strip} */ { index, place, left, isPinned }) =>
-    Number(index) || place + (isPinned && left > middle ? pane.scrollWidth : 0);
+  const orderOf = (/** @type {Strip} */ { place, left, isPinned }) =>
+    place + (isPinned && left > middle ? pane.scrollWidth : 0);
   strips.sort((a, b) => orderOf(a) - orderOf(b));
   return {
     columns: strips.map(({ header }) => ({ header })),

@@ -1,7 +1,7 @@
 // Reads one page of a table from its first row to its last, scrolling as far as that takes.
 // It runs ahead for as long as rows come at once, and else hands back to Python, which lets the page settle.
 import { pendingTasks, refresh } from "./bridge.js";
-import { rectOf } from "./dom.js";
+import { holds, lineage, rectOf, styleOf } from "./dom.js";
 import { Detached, hold } from "./handles.js";
 import { mayBeStale, rowsAfter } from "./overlaps.js";
 import { paneOf, scrollPane } from "./panes.js";
@@ -9,12 +9,14 @@ import { drawnLines, gridAt, readSheet } from "./rows.js";
 import { nextPaint } from "./settle.js";
 import { hasVirtualColumns, readAcross } from "./sideways.js";
 import { isFilledBy, isMarkedLoading } from "./table-loading.js";
-import { rowBox } from "./table-markup.js";
+import { drawnPartsOf, isTableRow, rowBox } from "./table-markup.js";
 
 /** @typedef {import("./overlaps.js").SweptRow} SweptRow */
 /** @typedef {import("./table-markup.js").Line} Line */
 /** @typedef {"done" | "scrolled" | "loading" | "broken"} SweepState */
 
+/** Grids differ in whether they count their header and footer. */
+const SLACK_IN_ROW_COUNT = 3;
 const LONGEST_RUN = 2000;
 const MOST_ROWS_IN_A_WINDOW = 400;
 
@@ -30,6 +32,20 @@ function nextTask() {
 /** @param {Element} pane */
 function topOfPane(pane) {
   return pane === document.scrollingElement ? 0 : rectOf(pane).top;
+}
+
+/** Some grids keep their rows still, and redraw them as a bare scroll bar at their side is moved.
+ * @param {Element} table @param {Element} row */
+function paneOfRows(table, row) {
+  const pane = paneOf(row);
+  const wrapper = lineage(table, 3).findLast((above) => rectOf(above).height < rectOf(table).height + 120);
+  if (!wrapper || (pane && pane !== document.scrollingElement && holds(wrapper, pane))) return pane;
+  const isScrollBar = (/** @type {Element} */ part) =>
+    rectOf(part).width < 30 &&
+    rectOf(part).height > 60 &&
+    part.scrollHeight > part.clientHeight + 2 &&
+    /auto|scroll/.test(styleOf(part).overflowY);
+  return drawnPartsOf(wrapper, (part) => isTableRow(part) || part.localName === "tbody").find(isScrollBar) ?? pane;
 }
 
 class Sweep {
@@ -58,7 +74,7 @@ class Sweep {
 
   findPane() {
     const row = this.lines[this.lines.length >> 1]?.row;
-    if (row) this.pane = paneOf(row);
+    if (row) this.pane = paneOfRows(this.table, row);
     if (this.pane && !this.starts.has(this.pane)) this.starts.set(this.pane, this.pane.scrollTop);
     return this.pane;
   }
@@ -246,6 +262,17 @@ export async function endSweep(table) {
     all.flatMap(({ kind, cells, links }) => (kind === "data" ? { cells, links } : []));
   const drawnBy = sweep.lines[0] ? hold(sweep.lines[0].row) : 0;
   const moved = [...sweep.starts].filter(([pane, top]) => scrollPane(pane, top - pane.scrollTop)).length > 0;
+  const declared = Number(table.closest("[aria-rowcount]")?.getAttribute("aria-rowcount") ?? 0);
+  const reached = sweep.known.at(-1)?.index;
+  const unread = reached ? Math.max(0, declared - reached - drawnLines(table).below.length - SLACK_IN_ROW_COUNT) : 0;
   const banners = rows.filter(({ kind }) => kind === "banner").length;
-  return { columns: [...sweep.columns], rows: dataOf(rows), footer: dataOf(footer ?? []), banners, drawnBy, moved };
+  return {
+    columns: [...sweep.columns],
+    rows: dataOf(rows),
+    footer: dataOf(footer ?? []),
+    banners,
+    isShort: unread > 0,
+    drawnBy,
+    moved,
+  };
 }

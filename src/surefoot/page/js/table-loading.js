@@ -57,11 +57,14 @@ export function isMarkedLoading(table) {
   return lineage(group ? parentOf(group) : table, 12).some(isBusy) || hasLoadingLayer(table);
 }
 
-/** Whether a request is open, or a timer is due, that does not just repeat itself. @param {number} most milliseconds */
-export function hasWorkAhead(most) {
+/** Whether a request is open, or a timer is due, that does not just repeat itself.
+ * @param {number} since @param {number} most milliseconds */
+export function hasWorkAhead(since, most) {
   return pendingTasks().some(
-    ({ kind, loop, started, delay }) =>
-      !loop && (kind === "request" || (kind !== "sent" && delay > 0 && started + delay < Date.now() + most)),
+    ({ kind, loop, root, started, delay }) =>
+      !loop &&
+      root >= since &&
+      (kind === "request" || (kind !== "sent" && delay > 0 && started + delay < Date.now() + most)),
   );
 }
 
