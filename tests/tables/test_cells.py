@@ -18,6 +18,11 @@ def test_hidden_rows_columns_and_text_are_left_out_and_duplicates_are_kept(read)
     assert rows == [{"Part": "Bolt", "Units": "4"}] * 2
 
 
+def test_a_collapsed_column_is_left_out(read):
+    rows = read("<col><col style='visibility: collapse'><col><tr><th>Part<th>Id<th>Units<tr><td>Bolt<td>7<td>4")
+    assert rows == [{"Part": "Bolt", "Units": "4"}]
+
+
 def test_headers_of_several_rows_are_joined(read):
     rows = read("<thead><tr><th rowspan=2>Part<th colspan=2>Units<tr><th>In<th>Out<tbody><tr><td>Bolt<td>4<td>1")
     assert rows == [{"Part": "Bolt", "Units / In": "4", "Units / Out": "1"}]

@@ -121,3 +121,22 @@ def test_a_grid_that_wraps_its_tables_and_their_copies_gives_each_row_once(visit
         <div style="position: absolute; top: 0"><table style="width: 150px"><thead><tr>{head}</table>
         <table style="width: 150px"><tr>{body}</table></div></div>""")
     assert page.table("Stock").output == BOLT
+
+
+def test_a_table_in_the_unfolded_row_of_another_does_not_take_its_name(visit):
+    page = visit(f"<h2>Stock</h2><table><tr><th>Part<th>Units<tr><td>Bolt<td>4<tr><td colspan=2>{PEOPLE}</table>")
+    assert page.table("Stock").output == BOLT
+
+
+def test_figures_under_the_heading_are_not_taken_for_a_table_that_is_still_to_come(visit):
+    page = visit(f"""<h2>Stock</h2><div><p><b>All</b><i>3</i></p><p><b>Open</b><i>2</i></p></div><div id=late></div>
+        <script>setTimeout(() => late.innerHTML = "{PARTS}", 2400)</script>""")
+    assert page.table("Stock").output == BOLT
+
+
+def test_the_last_page_of_cards_may_hold_just_one(visit):
+    page = visit("""<h2>Offers</h2><div id=list></div>
+        <button onclick="list.innerHTML = card('Peg'); disabled = true">Next</button><script>
+        const card = name => `<div><h3>${name}</h3><p>Price: $4</p></div>`;
+        list.innerHTML = card('Bolt') + card('Nut')</script>""")
+    assert [row["title"] for row in page.table("Offers", next="Next").output] == ["Bolt", "Nut", "Peg"]

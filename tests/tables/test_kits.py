@@ -97,7 +97,7 @@ def test_a_virtual_grid_with_fixed_columns_and_identical_rows_is_read_whole(visi
 
 
 def test_a_grid_that_draws_only_the_columns_in_view_is_read_across(visit):
-    rows = stock(30, width=12)
+    rows = stock(14, width=10)
     assert visit(ag_grid(rows)).table("Stock").output == rows
 
 

@@ -7,7 +7,8 @@ from typing import TypedDict, TypeVar
 from urllib.parse import urlsplit
 
 from surefoot.page.activity import Exchange
-from surefoot.page.locating import with_target
+from surefoot.page.locating import search, with_target
+from surefoot.page.patience import NotYet
 from surefoot.page.settling import raise_for_trouble, settle
 from surefoot.page.window import Window
 from surefoot.page.world import Thing
@@ -19,6 +20,7 @@ _T = TypeVar("_T")
 MOST_ROWS = 200_000
 """A list that never ends has to be given up at some point."""
 _MOST_FRUITLESS_SCROLLS = 12
+_LAST_LOOK_SECONDS = 0.25
 # An endless list often learns of its end by asking for a page too many.
 _PAST_THE_END = (404, 416)
 
@@ -54,6 +56,8 @@ class TablePage:
 async def read_page(window: Window, step: Table, most: int | None, *, may_go_on: bool = False) -> TablePage:
     async def read(table: Thing) -> TablePage:
         begun = await table.call("beginSweep", step.links, may_go_on)
+        if begun["isCards"] and not may_go_on:
+            await _confirm_cards(window, step, table)
         if begun["moved"]:
             await settle(window)
         await _sweep(window, table, step.limit if begun["goesOn"] else most)
@@ -81,11 +85,20 @@ async def with_table(window: Window, step: Table, use: Callable[[Thing], Awaitab
     return await with_target(window, step.table, "table", lambda table: use(table.part(table.handle, what)))
 
 
+async def _confirm_cards(window: Window, step: Table, cards: Thing) -> None:
+    """Until a late table comes, a row of tabs or figures under its heading can pass for cards."""
+    may_come = await has_work_ahead(window, cards) and can_wait(window, cards)
+    if may_come or (await search(window, step.table, "table")).one() != cards:
+        raise NotYet("timeout", f"{cards.what} did not finish loading")
+
+
 async def _sweep(window: Window, table: Thing, most: int | None) -> None:
     count = fruitless = 0
     while True:
+        may_come = await has_work_ahead(window, table, window.since if count else 0)
         progress = await table.call("sweepOn", most)
         state, has_gained, count = progress["state"], progress["count"] > count, progress["count"]
+        is_enough = most is not None and count >= most
         if count > MOST_ROWS:
             raise Refusal("unexpected", f"{table.what} does not end after {MOST_ROWS} rows; give the step a limit")
         if has_gained:
@@ -97,7 +110,7 @@ async def _sweep(window: Window, table: Thing, most: int | None) -> None:
             raise _unfinished(window, table, state, count)
         if state == "scrolled":
             await _await_more(window, table)
-        elif state == "done" and not await is_worth_waiting(window, table, window.since if count else 0):
+        elif state == "done" and (is_enough or not (may_come and can_wait(window, table))):
             return
         elif state != "done" and not window.clock.left:
             raise _unfinished(window, table, state, count)
@@ -122,13 +135,17 @@ def _unfinished(window: Window, table: Thing, state: str, count: int) -> Refusal
     )
 
 
-async def is_worth_waiting(window: Window, table: Thing, since: float = 0) -> bool:
-    """Whether work that began after `since` may yet bring what is missing, within the step's time."""
-    if not await table.world.call("hasWorkAhead", (since + window.skew) * 1000, window.clock.left * 1000):
-        return False
-    if not window.clock.left:
-        window.activity.note(f"a request was still open when {table.what} was read")
-    return bool(window.clock.left)
+async def has_work_ahead(window: Window, table: Thing, since: float = 0) -> bool:
+    """Whether work that began after `since` may yet change the page. Ask before a look, or it may end in between."""
+    return bool(await table.world.call("hasWorkAhead", (since + window.skew) * 1000, window.clock.left * 1000))
+
+
+def can_wait(window: Window, table: Thing) -> bool:
+    """Work that outlasts the step's time is noted, and does not fail it."""
+    has_time = window.clock.left > _LAST_LOOK_SECONDS
+    if not has_time:
+        window.activity.note(f"the page was still at work when {table.what} was read")
+    return has_time
 
 
 def _loads(window: Window) -> list[Exchange]:

@@ -7,7 +7,7 @@ from surefoot.page.locating import search
 from surefoot.page.patience import NotYet
 from surefoot.page.pointer import click
 from surefoot.page.settling import raise_for_trouble, settle
-from surefoot.page.table_page import TablePage, failed_load, is_worth_waiting, read_page, with_table
+from surefoot.page.table_page import TablePage, can_wait, failed_load, has_work_ahead, read_page, with_table
 from surefoot.page.window import Window
 from surefoot.page.world import Thing
 from surefoot.vocabulary.errors import Refusal
@@ -58,6 +58,7 @@ class Pager:
         return page
 
     async def _press(self, table: Thing) -> _Stand:
+        may_come = await has_work_ahead(self._window, table)
         stand = await self._stand(table, self._number)
         if self._number == 1 and (stand.page or 1) > 1:
             self._window.activity.note(f"{table.what} was on page {stand.page}, so the pages before it were not read")
@@ -65,13 +66,13 @@ class Pager:
             self._was_pressable = await stand.next.call("looksPressable")
             await click(self._window, stand.next)
         else:
-            await self._confirm_end(table, stand)
+            self._confirm_end(table, stand, may_come)
         return stand
 
-    async def _confirm_end(self, table: Thing, stand: _Stand) -> None:
+    def _confirm_end(self, table: Thing, stand: _Stand, may_come: bool) -> None:
         window, is_auto = self._window, self._step.next == AUTO
         is_unseen = self._number == 1 and not stand.exists
-        if (is_unseen or stand.promise) and await is_worth_waiting(window, table):
+        if (is_unseen or stand.promise) and may_come and can_wait(window, table):
             raise NotYet("timeout", f"the pager of {table.what} did not finish loading")
         if stand.promise and is_auto:
             raise NotYet(
@@ -116,6 +117,7 @@ class Pager:
         assert before.next
         failure = failed_load(window, old.table)
         clicked, deadline = (window.since + window.skew) * 1000, time.monotonic() + window.clock.timeout
+        was_idle = False
         while True:
             try:
                 page, now = await self._look(most)
@@ -128,7 +130,7 @@ class Pager:
             world, left = page.table.world, deadline - time.monotonic()
             if left <= 0 and await world.call("hasOpenRequest", clicked):
                 raise Refusal("timeout", f"page {self._number + 1} of {old.table.what} did not load in time")
-            if left <= 0 or not await world.call("hasWorkAhead", clicked, left * 1000):
+            if left <= 0 or was_idle:
                 # Two pages may truly hold the same rows, but then they are drawn anew under another number.
                 is_redrawn = (page.table, page.drawn_by) != (old.table, old.drawn_by)
                 if page.rows and now.follows(before) and is_redrawn:
@@ -139,6 +141,8 @@ class Pager:
                 shown = f"the rows of page {self._number} still show" if page.rows else "no rows show"
                 raise Refusal("unexpected", f"the pager goes round in circles: after {before.next.what}, {shown}")
             raise_for_trouble(window)
+            # Only a look that began on an idle page shows that nothing more will come.
+            was_idle = not await world.call("hasWorkAhead", clicked, left * 1000)
             await window.next_change()
 
     async def _look(self, most: int | None) -> tuple[TablePage, _Stand]:

@@ -15,6 +15,15 @@ function kindOf(element) {
   return `${element.localName}.${element.classList[0] ?? ""}`;
 }
 
+/** A search or a last page may leave one card, which is known by those that were read before it.
+ * @type {Set<string>} */
+const kindsOfCardsRead = new Set();
+
+/** @param {Element} card */
+function kindInList(card) {
+  return `${lineage(card).map(kindOf)} ${buildOf(card)}`;
+}
+
 /** The tags of a card's children, which stay the same when a class marks it as odd, new or chosen.
  * @param {Element} card */
 function buildOf(card) {
@@ -38,7 +47,8 @@ export const cardsIn = memo((list) => {
 
 export function cardLists() {
   const lists = queryAll("*", document.documentElement).filter((list) => {
-    const isDeclared = /^(list|feed)$/.test(roleOf(list));
+    const only = list.childElementCount === 1 ? list.firstElementChild : null;
+    const isDeclared = /^(list|feed)$/.test(roleOf(list)) || (only && kindsOfCardsRead.has(kindInList(only)));
     if (list.childElementCount < (isDeclared ? 1 : 2) || list.closest(`${ANY_TABLE}, nav, select`) || !isSeen(list))
       return false;
     const cards = cardsIn(list);
@@ -111,6 +121,7 @@ function fieldsOfCard(card) {
 /** Columns are matched by label or by place in the markup, so a card that lacks a piece leaves a gap.
  * @param {{row: Element}[]} cards @param {boolean} withLinks @returns {import("./rows.js").Sheet} */
 export function readCards(cards, withLinks) {
+  if (cards.length) kindsOfCardsRead.add(kindInList(cards[0].row));
   const records = cards.map(({ row }) => fieldsOfCard(row));
   const headers = new Map(records.flat().map(({ key, header }) => [key, header]));
   const rows = records.map((fields, at) => {

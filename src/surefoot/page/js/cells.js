@@ -1,5 +1,5 @@
 // What one cell of a table says.
-import { elementsOf, rectOf } from "./dom.js";
+import { displayOf, elementsOf, rectOf } from "./dom.js";
 import { faceOf, fieldsByFace } from "./faces.js";
 import { FIELDS, roleOf, TOGGLE_ROLES } from "./roles.js";
 import { drawnPartsOf, isHeaderCell } from "./table-markup.js";
@@ -13,6 +13,11 @@ function withoutGlyphs(text) {
   return /\p{Co}/u.test(text) ? collapse(text.replace(/\p{Co}/gu, "")) : text;
 }
 
+/** A collapsed column leaves its cells no width, though their text keeps a box. @param {Element} cell */
+function isCollapsed(cell) {
+  return cell instanceof HTMLTableCellElement && rectOf(cell).width < 1 && displayOf(cell) === "table-cell";
+}
+
 /** What the pictures in a cell say for themselves. @param {Element} cell */
 function iconWordsIn(cell) {
   const icons = drawnPartsOf(cell).filter((part) => iconText(part) && !part.matches(FIELDS) && rectOf(part).width > 1);
@@ -23,6 +28,7 @@ function iconWordsIn(cell) {
 
 /** @param {Element} cell @param {boolean} hasHeader */
 export function cellText(cell, hasHeader) {
+  if (isCollapsed(cell)) return "";
   if (!elementsOf(cell).length) return withoutGlyphs(linesOf(cell, { anyColumn: true }).join(" "));
   let toggle = "";
   const instead = (/** @type {Element} */ part) => {
@@ -37,11 +43,13 @@ export function cellText(cell, hasHeader) {
   const text = withoutGlyphs(linesOf(cell, { anyColumn: true, instead }).join(" "));
   // A tick box under a blank header only selects the row.
   if (toggle) return text || (hasHeader ? toggle : "");
-  return text || iconWordsIn(cell);
+  const onlyUnfolds = !hasHeader && cell.querySelector("[aria-expanded]");
+  return text || (onlyUnfolds ? "" : iconWordsIn(cell));
 }
 
 /** Without sort marks, filters and the headers inside it. @param {Element} cell */
 export function headerText(cell) {
+  if (isCollapsed(cell)) return "";
   const isGadget = (/** @type {Element} */ part) =>
     part !== cell &&
     (part.matches("select, [role=combobox]") || isIconFont(part) || (cell.localName !== "th" && isHeaderCell(part)));

@@ -88,7 +88,9 @@ export function copiesOfCell(grid, line, column) {
   const depth = depthOf(line.row);
   return grid.copies.flatMap((copy) => {
     const twin = [0, 1, -1, 2, -2].map((off) => linesByDepth(copy).get(depth + off)).find(Boolean);
-    return twin?.cells[placeInCopy(grid, copy, columnsOf(grid), column)] ?? [];
+    if (!twin) return [];
+    if (copy.headRows.length) return underHeaders(copy, twin)[placeInCopy(grid, copy, columnsOf(grid), column)] ?? [];
+    return twin.cells[column - shiftOfCopy(grid, copy, line.cells.length - twin.cells.length)] ?? [];
   });
 }
 

@@ -92,7 +92,7 @@ function areCloseKin(one, other) {
 /** @param {Element} upper @param {Element} lower */
 function isRightUnder(upper, lower) {
   const [above, below] = [windowOn(upper, lower), windowOn(lower, upper)];
-  const isInLine = Math.abs(above.left - below.left) < WIDEST_SEAM;
+  const isInLine = Math.min(Math.abs(above.left - below.left), Math.abs(above.right - below.right)) < WIDEST_SEAM;
   const touches = isInLine && Math.abs(below.top - above.bottom) < WIDEST_SEAM;
   return touches && areCloseKin(upper, lower) && !hasWordsBetween(upper, lower);
 }

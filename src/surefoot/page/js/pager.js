@@ -6,7 +6,7 @@ import { gapBetween, onSameLine } from "./geometry.js";
 import { grids } from "./grids.js";
 import { hold } from "./handles.js";
 import { labelsOf } from "./labels.js";
-import { modalOver } from "./layers.js";
+import { modalOver } from "./modals.js";
 import { pageNumbersAmong, pageStatusAmong } from "./page-numbers.js";
 import { pressableAround } from "./passages.js";
 import { DIALOG_ROLES, FIELDS, headingLevel, isClickable, isControl, roleOf } from "./roles.js";

@@ -66,7 +66,7 @@ function kindOfRow(cells, texts, headers) {
   const isAlone = cells.every((cell) => cell === speaker);
   if (isAlone && NO_DATA.test(texts[cells.indexOf(speaker)])) return "notice";
   const coversAll = headers.every((header, column) => !header || cells[column] === speaker) && span > width / 2;
-  const leads = cells[0] === speaker && span >= width - 1;
+  const leads = cells[0] === speaker && span >= width - 1 && (span > 2 || isHeaderCell(speaker));
   return (span > 1 && (coversAll || leads)) || (width > 1 && isAlone && isHeaderCell(speaker)) ? "banner" : "data";
 }
 

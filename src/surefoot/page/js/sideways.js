@@ -36,7 +36,7 @@ function columnsDrawn(table) {
   const grid = gridAt(table);
   const cells = drawnLines(table)
     .lines.slice(0, 3)
-    .flatMap((line) => line.cells);
+    .flatMap((line) => (grid ? Array.from(underHeaders(grid, line)) : []));
   const headers = grid ? columnsOf(grid).map(({ cell }) => cell?.textContent) : [];
   return JSON.stringify([headers, cells.map((cell) => !!cell?.textContent)]);
 }

@@ -1,15 +1,15 @@
 // Reads one page of a table from its first row to its last, scrolling as far as that takes.
 // It runs ahead for as long as rows come at once, and else hands back to Python, which lets the page settle.
 import { pendingTasks, refresh } from "./bridge.js";
-import { holds, lineage, rectOf, styleOf } from "./dom.js";
 import { Detached, hold } from "./handles.js";
 import { mayBeStale, rowsAfter } from "./overlaps.js";
-import { paneOf, scrollPane } from "./panes.js";
+import { scrollPane } from "./panes.js";
+import { paneOfRows, topOfPane } from "./row-panes.js";
 import { drawnLines, gridAt, readSheet } from "./rows.js";
 import { nextPaint } from "./settle.js";
 import { hasVirtualColumns, readAcross } from "./sideways.js";
 import { isFilledBy, isMarkedLoading } from "./table-loading.js";
-import { drawnPartsOf, isTableRow, rowBox } from "./table-markup.js";
+import { rowBox } from "./table-markup.js";
 
 /** @typedef {import("./overlaps.js").SweptRow} SweptRow */
 /** @typedef {import("./table-markup.js").Line} Line */
@@ -27,25 +27,6 @@ function nextTask() {
     port1.onmessage = resolve;
     port2.postMessage(0);
   });
-}
-
-/** @param {Element} pane */
-function topOfPane(pane) {
-  return pane === document.scrollingElement ? 0 : rectOf(pane).top;
-}
-
-/** Some grids keep their rows still, and redraw them as a bare scroll bar at their side is moved.
- * @param {Element} table @param {Element} row */
-function paneOfRows(table, row) {
-  const pane = paneOf(row);
-  const wrapper = lineage(table, 3).findLast((above) => rectOf(above).height < rectOf(table).height + 120);
-  if (!wrapper || (pane && pane !== document.scrollingElement && holds(wrapper, pane))) return pane;
-  const isScrollBar = (/** @type {Element} */ part) =>
-    rectOf(part).width < 30 &&
-    rectOf(part).height > 60 &&
-    part.scrollHeight > part.clientHeight + 2 &&
-    /auto|scroll/.test(styleOf(part).overflowY);
-  return drawnPartsOf(wrapper, (part) => isTableRow(part) || part.localName === "tbody").find(isScrollBar) ?? pane;
 }
 
 class Sweep {
@@ -211,7 +192,7 @@ class Sweep {
     if (!fresh) return "broken";
     if (this.trial.length) this.drawsAtOnce = this.trial.every(({ words }, at) => words === fresh[at]?.words);
     this.trial = [];
-    if (!this.known.length) this.keep((await this.read(() => drawnLines(this.table).above.slice())) ?? []);
+    if (!this.known.length) this.keep((await this.read(() => drawnLines(this.table).above)) ?? []);
     this.keep(fresh);
     if (this.rowCount >= most) return "done";
     const since = Date.now();
@@ -237,13 +218,13 @@ function sweepOf(table) {
 /** With `mayGoOn`, a table that has only grown since its last sweep is not read again from its start.
  * @param {Element} table @param {boolean} withLinks @param {boolean} mayGoOn */
 export function beginSweep(table, withLinks, mayGoOn) {
-  if (mayGoOn && sweepsByTable.get(table)?.hasGrown()) return { goesOn: true, moved: false };
+  if (mayGoOn && sweepsByTable.get(table)?.hasGrown()) return { goesOn: true, isCards: false, moved: false };
   const sweep = new Sweep(table, withLinks);
   sweepsByTable.set(table, sweep);
   const pane = sweep.findPane();
   // What loads or draws only when it is in view must be in view.
   if (pane && pane !== document.scrollingElement) pane.scrollIntoView({ block: "nearest", behavior: "instant" });
-  return { goesOn: false, moved: !!pane && scrollPane(pane, -pane.scrollTop) };
+  return { goesOn: false, isCards: !sweep.isGrid, moved: !!pane && scrollPane(pane, -pane.scrollTop) };
 }
 
 /** @param {Element} table @param {number | null} most rows */

@@ -77,7 +77,7 @@ export function rowBox(row) {
 /** @param {Element} row */
 function isDrawnRow(row) {
   if (isGone(row) || styleOf(row).visibility !== "visible") return false;
-  // A row that lies wholly under merged cells has no height.
+
   return rowBox(row).height > 1;
 }
 

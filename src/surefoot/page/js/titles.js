@@ -3,6 +3,7 @@ import { closest, elementsOf, holds, lineage, parentOf, rectOf, styleOf } from "
 import { grids } from "./grids.js";
 import { nameOf } from "./names.js";
 import { controlAround, headingLevel, REGION_ROLES, roleOf } from "./roles.js";
+import { isTableRow } from "./table-markup.js";
 import { seenTextNodes, textOf } from "./text.js";
 import { isRendered, isSeen } from "./visibility.js";
 import { collapse, hasWords } from "./words.js";
@@ -32,6 +33,8 @@ export function titlesAbove(block) {
   const titles = [];
   let isFirst = true;
   for (const branch of lineage(block)) {
+    // A table in the row of another does not share its title.
+    if (isTableRow(branch) && branch !== block && tables.some(({ bodyRows }) => bodyRows.includes(branch))) break;
     if (REGION_ROLES.has(roleOf(branch)) || /^(figure|grid|treegrid)$/.test(roleOf(branch)))
       titles.push(nameOf(branch));
     for (const above of blocksAbove(branch, block)) {
