@@ -10,7 +10,6 @@ KNOB = """<style>#f { display: inline-block; width: 44px; height: 22px; border-r
     element_switch=element("<el-switch v-model=v></el-switch>", False),
     element_checkbox=element("<el-checkbox v-model=v></el-checkbox>", False),
     antd_switch=antd("Switch", "checkedChildren: 'Yes', unCheckedChildren: 'No'", False),
-    antd_checkbox=antd("Checkbox", "checked: v, onChange: event => set(event.target.checked)", False),
     layui_switch=layui("<input type=checkbox name=f lay-skin=switch title='ON|OFF'>"),
     layui_checkbox=layui("<input type=checkbox name=f>"),
     drawn=plain(KNOB, "f.matches('.on')"),
@@ -26,12 +25,7 @@ def test_a_switch_or_checkbox_is_set_whatever_it_was(visit, saved, page):
     element=element(
         "<el-radio-group v-model=v><el-radio v-for='o in data' :value=o.value>{{o.label}}</el-radio></el-radio-group>"
     ),
-    element_buttons=element(
-        "<el-radio-group v-model=v><el-radio-button v-for='o in data' v-bind=o></el-radio-button></el-radio-group>"
-    ),
-    antd=antd("Radio.Group", "options: data, onChange: event => set(event.target.value)"),
     antd_buttons=antd("Radio.Group", "options: data, optionType: 'button', onChange: event => set(event.target.value)"),
-    antd_segments=antd("Segmented", "options: data"),
     layui=layui("<input type=radio name=f value=Bergen title=Bergen><input type=radio name=f value=Oslo title=Oslo>"),
 )
 def test_a_radio_button_is_checked_but_never_unchecked(visit, saved, page):

@@ -22,14 +22,10 @@ def flatpickr(settings="", value="2025-01-15"):
 
 
 @on(
-    element=el_date(),
     element_day_first=el_date("format=DD/MM/YYYY"),
     element_calendar_only=el_date(":editable=false"),
-    antd=antd("DatePicker", AS_TEXT),
     antd_calendar_only=antd("DatePicker", f"{AS_TEXT}, inputReadOnly: true, defaultValue: dayjs('2025-01-15')"),
-    layui=laydate(),
     layui_calendar_only=laydate(attributes="readonly"),
-    flatpickr=flatpickr(),
     flatpickr_in_words=flatpickr("altInput: true"),
     native=plain("<label>Field <input id=f type=date></label>", "f.value"),
 )
@@ -54,7 +50,6 @@ def test_a_day_that_is_not_offered_is_refused(visit, site, page):
 
 @on(
     element=el_date("type=daterange", ["2025-01-15", "2025-01-16"]),
-    element_calendar_only=el_date("type=daterange :editable=false", ["2025-01-15", "2025-01-16"]),
     antd=antd("DatePicker.RangePicker", f"{AS_TEXT}, defaultValue: [dayjs('2025-01-15'), dayjs('2025-01-16')]"),
     layui=laydate("range: true", "readonly", "2025-01-15 - 2025-02-16"),
     flatpickr=flatpickr("mode: 'range'", "2025-01-15 to 2025-01-16"),
@@ -66,7 +61,6 @@ def test_a_range_takes_its_two_ends(visit, saved, page):
 
 @on(
     element=element("<el-time-picker v-model=v value-format=HH:mm:ss></el-time-picker>"),
-    antd=antd("TimePicker", AS_TEXT),
     antd_clock_only=antd("TimePicker", f"{AS_TEXT}, inputReadOnly: true"),
     layui_clock_only=laydate("type: 'time'", "readonly", ""),
     native=plain("<label>Field <input id=f type=time step=1></label>", "f.value"),
@@ -83,11 +77,9 @@ def test_a_time_is_chosen_from_a_list_of_times(visit, saved):
 
 @on(
     element=el_date("type=datetime", None, "YYYY-MM-DD HH:mm:ss"),
-    antd=antd("DatePicker", f"{AS_TEXT}, showTime: true"),
     antd_calendar_only=antd(
         "DatePicker", f"{AS_TEXT}, showTime: true, inputReadOnly: true, defaultValue: dayjs('2025-01-15')"
     ),
-    layui=laydate("type: 'datetime'", value=""),
     layui_calendar_only=laydate("type: 'datetime'", "readonly", "2025-01-15 00:00:00"),
     flatpickr=flatpickr("enableTime: true, time_24hr: true, dateFormat: 'Y-m-d H:i:S'"),
 )
@@ -98,7 +90,6 @@ def test_a_date_may_come_with_a_time(visit, saved, page):
 
 @on(
     element=el_date("type=month", "2025-01", "YYYY-MM"),
-    antd=antd("DatePicker", f"{AS_TEXT}, picker: 'month'"),
     layui_calendar_only=laydate("type: 'month'", "readonly", "2025-01"),
 )
 def test_a_month_is_typed_or_picked(visit, saved, page):

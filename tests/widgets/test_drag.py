@@ -37,3 +37,14 @@ def test_an_item_is_dropped_on_a_zone(visit, site):
 def test_a_list_that_does_not_reorder_is_refused(visit):
     with refused("rejected", "did not move"):
         visit(sortable("disabled: true")).drag("Item D", "Item A")
+
+
+def test_a_card_goes_before_a_card_of_another_column_or_under_its_heading(visit, saved):
+    html = """<style>section { width: 200px; float: left } section div { min-height: 200px } p { padding: 9px }</style>
+      <section><h3>To do</h3><div id=e><p>Card A<p>Card B</div></section>
+      <section><h3>Done</h3><div id=f><p>Card C<p>Card D</div></section>"""
+    script = "for (const list of [e, f]) Sortable.create(list, {group: 'cards'})"
+    session = visit(assets("sortablejs/Sortable.min.js") + plain(html, ORDER, script))
+    session.drag("Card A", "Card D")
+    session.drag("Card B", "Done")
+    assert saved() == "CADB"

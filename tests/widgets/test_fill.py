@@ -184,3 +184,13 @@ def test_a_slider_without_keys_is_dragged(visit, saved):
       if (buttons) f.style.left = (f.ariaValueNow = Math.round((x - track.offsetLeft) / 8)) * 8 + 'px' }"""
     visit(plain(html, "f.ariaValueNow", script)).fill("Field", "37")
     assert saved() == "37"
+
+
+def test_the_results_of_a_filter_are_not_closed_like_a_list_of_suggestions(visit, site):
+    session = visit("""<label>Filter <input type=search aria-controls=found oninput='found.rows[0].hidden = true'></label>
+      <table id=found><tr><td>Bergen<tr><td>Oslo</table><button onclick="record('next')">Next</button>
+      <script>onclick = ({target}) => target.matches('input, button') || record('stray click');
+      onkeydown = ({key}) => { if (key === 'Escape') record(key) }</script>""")
+    session.fill("Filter", "Oslo")
+    session.click("Next")
+    assert site.events == ["next"]

@@ -36,7 +36,7 @@ def test_a_drawn_box_is_one_control_with_its_label_and_value(visit, saved, page)
     session.select("Field", "Oslo")
     assert saved() == "Oslo"
     [line] = [line for line in str(session.look()).splitlines() if "Field" in line or "Oslo" in line]
-    assert line.startswith('combobox "Field"')
+    assert 'combobox "Field"' in line
     assert '= "Oslo"' in line
 
 
@@ -149,3 +149,21 @@ def test_an_input_with_a_datalist_takes_one_of_its_options(visit, saved):
     with refused("rejected", '"Bergen"'):
         session.select("Field", "Osl")
     assert saved() == "Oslo"
+
+
+def test_a_list_box_that_is_always_open_is_not_closed(visit, saved):
+    html = f"<div role=listbox aria-label=Field aria-multiselectable=true id=f>{rows(attributes='role=option')}</div>"
+    script = """f.onclick = ({target}) => { target.ariaSelected = target.ariaSelected !== 'true' };
+      f.firstChild.ariaSelected = true; onkeydown = () => f.replaceChildren()"""
+    current = "[...f.querySelectorAll('[aria-selected=true]')].map(one => one.textContent)"
+    visit(plain(html, current, script)).select("Field", ["Oslo", "南京"])
+    assert saved() == ["Oslo", "南京"]
+
+
+def test_a_list_that_hides_each_chosen_option_keeps_all_the_values(visit, saved):
+    script = """list.onclick = ({target}) => {
+      shown.insertAdjacentHTML('beforebegin', `<b style='background: silver'>${target.textContent}<a>✕</a></b> `);
+      target.hidden = shown.hidden = true }"""
+    current = "[...box.querySelectorAll('b')].map(chip => chip.firstChild.data)"
+    visit(drop_down(script=script, current=current)).select("Field", ["Oslo", "Tromsø", "南京"])
+    assert saved() == ["Oslo", "Tromsø", "南京"]

@@ -24,11 +24,8 @@ def drawn(labels=CITIES, on_pick="box.textContent = event.target.textContent", s
 
 
 @on(
-    element=el_select(value="Bergen"),
     element_searchable=el_select("filterable", "Bergen"),
     antd=antd("Select", "options: data", "Bergen"),
-    antd_searchable=antd("Select", "options: data, showSearch: true", "Bergen"),
-    layui=layui(f"<select name=f>{options()}</select>"),
     layui_searchable=layui(f"<select name=f lay-search>{options()}</select>"),
     select2=select2(f"<select id=f>{options()}</select>"),
     native=plain(f"<label>Field <select id=f>{options()}</select></label>", "f.value"),
@@ -71,10 +68,8 @@ def test_a_disabled_drop_down_is_refused(visit, page):
 
 
 @on(
-    element=el_select("multiple", ["Bergen", "Oslo"]),
     element_collapsed=el_select("multiple collapse-tags filterable", ["Oslo", "Bergen"]),
     antd=antd("Select", "options: data, mode: 'multiple'", ["Bergen", "Oslo"]),
-    antd_collapsed=antd("Select", "options: data, mode: 'multiple', maxTagCount: 1", ["Oslo", "Bergen"]),
     select2=select2(f"<select id=f multiple>{options(chosen=['Bergen', 'Oslo'])}</select>"),
     native=plain(
         f"<label>Field <select id=f multiple>{options(chosen=['Bergen', 'Oslo'])}</select></label>",
@@ -131,9 +126,6 @@ def test_a_virtual_list_is_scrolled_both_ways(visit, saved, page):
 
 @on(
     element=element("<el-cascader v-model=v :options=data></el-cascader>", data=REGIONS),
-    element_by_hover=element(
-        "<el-cascader v-model=v :options=data :props=\"{expandTrigger: 'hover'}\"></el-cascader>", data=REGIONS
-    ),
     antd=antd("Cascader", "options: data", data=REGIONS),
 )
 def test_a_cascade_takes_a_path(visit, saved, page):

@@ -22,7 +22,10 @@ _OVERFLOW = re.compile(r"\+\s*(\d+)\D*")
 
 async def select(window: Window, target: Target, values: tuple[str, ...], read_back: bool = True) -> None:
     async def usable(widget: Thing) -> Thing:
-        await aim(widget)
+        state = await inspect(widget)
+        # A list that is always open has no spot but its options, each of which is aimed at in its turn.
+        if state.native or state.role != "listbox" or state.off:
+            await aim(widget)
         return widget
 
     await choose(window, target, await with_target(window, target, "select", usable), values, read_back)
@@ -99,6 +102,7 @@ class _Choice:
             # New choices come first, so that a missing option leaves the old ones alone.
             await self._pick_missing(even_if_shown=state.shows_typed_text)
             await self._drop_others()
+            await self._start_over_if_too_many()
             if self.was_picked or self._dropped:
                 await confirm(self.window, self.widget)
             await self.options.close()
@@ -168,7 +172,7 @@ class _Choice:
         if not following:
             return None
         label = self.widget.part(option["id"])
-        if not option["toggle"] and await self._leads_to(label, following[0]):
+        if not option["toggle"] and await self._leads_on(label, option["label"]):
             self.wanted[following[0]].append(f"{spelled} / {following[0]}")
             del self.wanted[value]
             return label
@@ -183,14 +187,15 @@ class _Choice:
         spells_all = state.native or (state.chips and not self._shown(state)[1])
         return self.options.is_multiple and not spells_all
 
-    async def _leads_to(self, label: Thing, value: str) -> bool:
+    async def _leads_on(self, label: Thing, name: str) -> bool:
+        """Whether the option was a level of a cascade: it opened more options, and is no choice of its own."""
+        state = await inspect(self.widget)
+        if state.native or (self.options.is_multiple and name in self._shown(state)[0]):
+            return False
         try:
-            return bool((await self.options.read(value, label))["texts"]) and not await self._is_chip(label)
+            return bool((await self.options.read("", label))["texts"])
         except Gone:
             return False
-
-    async def _is_chip(self, label: Thing) -> bool:
-        return (await label.call("readOut"))["text"] in (await inspect(self.widget)).chips
 
     async def _follow_path(self, value: str, under: Thing | None) -> tuple[str, Thing | None]:
         """Unfolds all but the last part of "A / B / C", unless that is one option's name."""
@@ -227,6 +232,17 @@ class _Choice:
                 await operate(self.window, self.widget.part(cross))
             elif self.options.is_multiple:
                 await self._untick(others[0], state)
+
+    async def _start_over_if_too_many(self) -> None:
+        """A choice that the box only counts and the list does not mark can be reached only by emptying the box."""
+        shown, hidden = self._shown(await inspect(self.widget))
+        if not hidden or len(shown) + hidden <= len(self.wanted):
+            return
+        for _ in range(len(shown) + hidden):
+            chips = (await inspect(self.widget)).chips
+            if chips and (cross := await self.widget.call("remover", chips[0])):
+                await operate(self.window, self.widget.part(cross))
+        await self._pick_missing()
 
     async def _untick(self, text: str, state: Field) -> None:
         await self.options.open()

@@ -68,7 +68,7 @@ async def _let_items_slide(window: Window, thing: Thing) -> None:
 async def _read_back(window: Window, thing: Thing, place: Thing) -> None:
     with contextlib.suppress(Gone):
         outcome = await thing.world.call("orderOutcome")
-        # A folder is an item like its files, and a drop on it may show in nothing but a request.
+        # A drop on a folder may show in nothing but a request.
         if outcome == "misplaced" or (outcome == "unmoved" and not window.activity.exchanges):
             raise Refusal("rejected", f"{thing.what} did not move to the place of {place.what}")
 
@@ -81,6 +81,8 @@ async def _drop_point(thing: Thing, place: Thing, start: Point) -> Point | None:
         return None
     width, height = box["right"] - box["left"], box["bottom"] - box["top"]
     with contextlib.suppress(NotYet):
+        if place.world is thing.world and (below := await place.call("spotUnder", thing)):
+            return (await on_screen(place, [below])).screen
         spot = await on_screen(place, free)
         if height > 2 * (own["bottom"] - own["top"]):
             return spot.screen

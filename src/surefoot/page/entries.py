@@ -38,6 +38,10 @@ class Entry:
     _was_redrawn: bool = False
 
     @property
+    def is_moment(self) -> bool:
+        return parse_moment(self.value) is not None
+
+    @property
     def _input(self) -> Thing:
         return self.widget.part(self.state.input or self.widget.handle)
 
@@ -61,18 +65,18 @@ class Entry:
         await self._read_back()
 
     async def suggestions(self, following: Thing | None = None) -> tuple[bool, bool]:
-        """Whether its suggestions are showing, and whether `following` is among them."""
+        """Whether its suggestions are showing, and whether `following` is among them. A calendar suggests nothing."""
         with contextlib.suppress(Gone):
             is_beside = following is not None and following.world is self.widget.world
             answer = await self.widget.call("suggestions", following if is_beside else None)
-            return answer["open"], answer["picked"]
+            return answer["open"] and not self.is_moment, answer["picked"]
         return False, False
 
     async def commit(self, *, refocus: bool = False) -> None:
         """Leaves the field, which is when many pages take the value, and reads it again."""
         had_focus = None
         with contextlib.suppress(Gone):
-            if parse_moment(self.value):
+            if self.is_moment:
                 await calendars.accept_typed(self.window, self.widget)
             had_focus = await (leave if refocus else close)(self.window, self.widget)
         if refocus and self.state.dressed and await self._was_emptied():

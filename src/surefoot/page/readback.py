@@ -31,7 +31,9 @@ class Moment:
         """As the browser's own pickers write it."""
         day = "-".join(f"{part:02}" for part in (self.year, self.month, self.day) if part)
         time = self.time or ((0, 0, 0) if with_time else ())
-        return "T".join(filter(None, [day, ":".join(f"{part:02}" for part in time[: 3 if with_seconds or any(time[2:]) else 2])]))
+        return "T".join(
+            filter(None, [day, ":".join(f"{part:02}" for part in time[: 3 if with_seconds or any(time[2:]) else 2])])
+        )
 
     def __str__(self) -> str:
         return self.native().replace("T", " ")

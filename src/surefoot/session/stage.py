@@ -52,10 +52,11 @@ class Stage:
         is_open, _ = await entry.suggestions()
         if is_open and not isinstance(step, Action | Table):
             return
-        if is_open and await self._picks_a_suggestion(entry, step):
+        if (is_open or entry.is_moment) and await self._picks_a_suggestion(entry, step, is_open=is_open):
             self.entry = entry if isinstance(step, Hover | Scroll) else None
             return
-        await self.leave_field(refocus=isinstance(step, Press) or not isinstance(step, Action))
+        # The focus would open a calendar again, over whatever comes next.
+        await self.leave_field(refocus=isinstance(step, Press) or not (isinstance(step, Action) or entry.is_moment))
 
     async def leave_field(self, *, refocus: bool = False) -> None:
         entry, self.entry = self._last_entry(), None
@@ -79,9 +80,9 @@ class Stage:
             return thing != entry.widget and thing in map(entry.widget.part, entry.state.ends)
         return False
 
-    async def _picks_a_suggestion(self, entry: Entry, step: Step) -> bool:
+    async def _picks_a_suggestion(self, entry: Entry, step: Step, *, is_open: bool) -> bool:
         if isinstance(step, Press):
-            return step.press in _KEYS_FOR_SUGGESTIONS
+            return is_open and step.press in _KEYS_FOR_SUGGESTIONS
         target = step.over if isinstance(step, Scroll) else getattr(step, step.verb)
         if not isinstance(target, Target):
             return False
@@ -89,5 +90,5 @@ class Stage:
             thing = (await search(self.window, target, "click")).one()
         except (NotYet, Gone) as trouble:
             # With the suggestions still open, the refusal can list them.
-            return isinstance(step, Click) and isinstance(trouble, NotYet) and trouble.reason == "ambiguous"
+            return is_open and isinstance(step, Click) and isinstance(trouble, NotYet) and trouble.reason == "ambiguous"
         return (await entry.suggestions(thing))[1]

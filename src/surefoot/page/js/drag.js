@@ -1,12 +1,16 @@
 // The items of a list that is reordered by dragging, and the track of a slider.
 import { closest, elementsOf, holds, lineage, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
+import { inkOf } from "./geometry.js";
 import { hold } from "./handles.js";
+import { hitAt } from "./layers.js";
+import { headingLevel } from "./roles.js";
 import { nextPaint } from "./settle.js";
-import { textOf } from "./text.js";
+import { seenTextNodes, textOf } from "./text.js";
 import { isRendered, isSeen } from "./visibility.js";
 
-/** @type {{list: Element, before: string[], from: number, to: number, page: string} | null} */
-let reordering = null;
+/** How things stood at the pick-up. `order` is known where both are like items of one list.
+ * @type {{looks: () => string, looked: string, order: ReturnType<typeof orderBetween>} | null} */
+let pickedUp = null;
 
 /** The whole item, not just its words. @param {Element} element */
 function itemAround(element) {
@@ -46,27 +50,48 @@ function orderIn(list) {
   return elementsOf(list).filter(isRendered).map(textOf);
 }
 
-/** Remembers the order, if both are like items of one list. @param {Element} element @param {Element | null} place */
-export function noteOrder(element, place) {
-  const [item, other] = [itemAround(element), place && itemAround(place)];
+/** @param {Element} item @param {Element} other */
+function orderBetween(item, other) {
   const list = parentOf(item);
-  reordering = null;
-  if (!list || !other || parentOf(other) !== list || item.localName !== other.localName || list.matches("body")) return;
-  if (Math.abs(rectOf(item).height - rectOf(other).height) > 8) return;
+  if (!list || parentOf(other) !== list || item.localName !== other.localName || list.matches("body")) return null;
   const items = elementsOf(list).filter(isRendered);
-  const page = document.body.textContent ?? "";
-  if (items.length > 2)
-    reordering = { list, before: orderIn(list), from: items.indexOf(item), to: items.indexOf(other), page };
+  const areAlike = items.length > 2 && Math.abs(rectOf(item).height - rectOf(other).height) <= 8;
+  return areAlike ? { list, before: orderIn(list), from: items.indexOf(item), to: items.indexOf(other) } : null;
 }
 
-/** By text, since a list may be drawn anew. Anything but a plain reordering is not judged. */
+/** @param {Element} element @param {Element | null} place null if it is in another frame */
+export function noteOrder(element, place) {
+  const looks = () => {
+    const { left, top } = rectOf(element);
+    const styles = lineage(place, 2).map((one) => `${styleOf(one).backgroundColor} ${one.childElementCount}`);
+    return String([Math.round(left + scrollX), Math.round(top + scrollY), styles, document.body.textContent]);
+  };
+  pickedUp = place && { looks, looked: looks(), order: orderBetween(itemAround(element), itemAround(place)) };
+}
+
+/** By text, since a list may be drawn anew. Anything but a plain reordering, or nothing at all, is not judged. */
 export function orderOutcome() {
-  if (!reordering?.list.isConnected) return "";
-  const { list, before, from, to, page } = reordering;
-  const after = orderIn(list);
-  if (after[to] === before[from] || String(after.toSorted()) !== String(before.toSorted())) return "";
-  if (String(after) !== String(before)) return "misplaced";
-  return document.body.textContent === page ? "unmoved" : "";
+  if (!pickedUp) return "";
+  if (pickedUp.order?.list.isConnected) {
+    const { list, before, from, to } = pickedUp.order;
+    const after = orderIn(list);
+    if (after[to] === before[from]) return "";
+    if (String(after) !== String(before) && String(after.toSorted()) === String(before.toSorted())) return "misplaced";
+  }
+  return pickedUp.looks() === pickedUp.looked ? "unmoved" : "";
+}
+
+/** For the heading of a column, the free spot at the end of that column. @param {Element} place
+ * @param {Element} element what is dragged */
+export function spotUnder(place, element) {
+  const heading = closest(place, headingLevel);
+  const column = heading && closest(heading, (above) => rectOf(above).height > rectOf(heading).height * 2.5);
+  if (!column || holds(column, element) || parentOf(column) === parentOf(itemAround(element))) return null;
+  if (closest(element, headingLevel)) return null;
+  const { left, right, bottom } = rectOf(column);
+  const lowest = Math.max(...seenTextNodes(column).map((node) => inkOf(node).bottom));
+  const [x, y] = [(left + right) / 2, Math.min(lowest + 40, bottom - 6)];
+  return holds(column, hitAt(x, y)) ? [x, y] : null;
 }
 
 /** Resolves when short animations have ended, and a list that polls the pointer has had its turn. */

@@ -1,6 +1,6 @@
 // Controls that have neither a role nor an input, and are known by their shape alone.
 import { closest, lineage, memo, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
-import { boxAround, fieldsIn } from "./faces.js";
+import { boxAround, fieldsIn, hasFill, hasOutline } from "./faces.js";
 import { hasArea } from "./geometry.js";
 import { isClickable, isControl, roleOf } from "./roles.js";
 import { textOf } from "./text.js";
@@ -36,7 +36,7 @@ export function knobState(element) {
   if (!isPill || Number.parseFloat(styleOf(element).borderTopLeftRadius) < track.height / 3) return null;
   const isKnob = (/** @type {{width: number, height: number}} */ { width, height }) =>
     Math.abs(width - height) < 4 && height > track.height / 2;
-  const isPainted = (/** @type {Element} */ part) => !/^rgba\(.*, 0\)$/.test(styleOf(part).backgroundColor);
+  const isPainted = (/** @type {Element} */ part) => hasFill(part) || hasOutline(part);
   const knob = queryAll("*", element).find((part) => isKnob(rectOf(part)) && isPainted(part) && !textOf(part));
   if (knob) return rectOf(knob).left + rectOf(knob).right > track.left + track.right;
   for (const pseudo of ["::before", "::after"]) {

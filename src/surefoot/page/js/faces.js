@@ -96,11 +96,14 @@ function isDrawing(element) {
 function drawnSelect(select) {
   const opens = (/** @type {Element} */ part) =>
     isSeen(part) && (part.matches("[role=combobox], [aria-haspopup], [aria-expanded], input") || isClickable(part));
+  const searches = (/** @type {Element} */ box) =>
+    box === parentOf(select) && isDrawing(box) && fieldsIn(box).length === 1 && !!box.querySelector(":scope > input");
   const wraps = (/** @type {Element} */ above) =>
     isSeen(above) &&
     rectOf(above).height < TALLEST_BOX &&
     above.querySelectorAll("select").length === 1 &&
-    (above.matches("[role=combobox], [role=listbox], [aria-haspopup]") || (hasOutline(above) && startsPointer(above)));
+    (above.matches("[role=combobox], [role=listbox], [aria-haspopup]") ||
+      (hasOutline(above) && (startsPointer(above) || searches(above))));
   const standsIn = (/** @type {Element} */ one) =>
     isDrawing(one) &&
     (one.matches("button") ? one.matches("[aria-expanded]") : [one, ...queryAll("*", one)].some(opens));
@@ -208,8 +211,9 @@ export function widgetOf(part) {
   for (const above of lineage(part, 12)) {
     const field = fieldsByFace(null).get(above) ?? (roleOf(above) === "combobox" ? above : null);
     if (field && isStoodInFor(field)) return field;
-    // The two ends of a range are controls of their own.
-    if (field && !(isTextInput(field) && isTextInput(part))) widget = field;
+    // The two ends of a range are controls of their own, and so is a combobox around its input.
+    const isPeer = field && isTextInput(field) && (isTextInput(part) || (part.matches(FIELDS) && holds(part, field)));
+    if (field && !isPeer) widget = field;
   }
   return widget;
 }

@@ -8,7 +8,7 @@ import { coincide } from "./geometry.js";
 import { hold } from "./handles.js";
 import { hitAt } from "./layers.js";
 import { bestMatches } from "./options.js";
-import { looksLikeChoices, popupsOf } from "./popups.js";
+import { floats, looksLikeChoices, popupsOf } from "./popups.js";
 import { DIALOG_ROLES, isClickable, isEditingHost, roleOf } from "./roles.js";
 import { textOf } from "./text.js";
 import {
@@ -18,10 +18,10 @@ import {
   codeBoxesOf,
   isDropDown,
   isPassword,
-  levelOf,
   piecesIn,
   removerOf,
   shownByInput,
+  sliderLevel,
   toggleOf,
   typedIn,
   valueIn,
@@ -80,7 +80,7 @@ export function inspect(widget) {
     pieces: widget instanceof HTMLSelectElement ? [] : piecesIn(widget).map(({ text }) => text),
     chips: chipsIn(widget),
     checked: checkedState(widget),
-    level: levelOf(widget),
+    level: sliderLevel(widget),
   };
 }
 
@@ -184,8 +184,10 @@ export function blur(widget) {
 /** How to close a popup that outlasts the focus. In a dialog, Escape might close the dialog too.
  * @param {Element} widget */
 export function wayOut(widget) {
-  if (!popupsOf(widget).some(looksLikeChoices)) return null;
   const face = faceOf(widget);
+  // A list that is part of the page, such as the results of a filter, never closes.
+  const isExpanded = [widget, face, inputOf(widget)].some((part) => part?.ariaExpanded === "true");
+  if (!popupsOf(widget).some((popup) => (floats(popup) || isExpanded) && looksLikeChoices(popup))) return null;
   const line = lineage(face).slice(1);
   const isLayer = (/** @type {Element} */ above) =>
     DIALOG_ROLES.has(roleOf(above)) || styleOf(above).position === "fixed";

@@ -90,7 +90,16 @@ function optionsOf(widget) {
       )
         labels.set(option, label);
     }
-    const options = [...labels.keys()];
+    // Without roles, the heading of a group is told by its cursor.
+    const invites = (/** @type {Element} */ option) =>
+      /pointer|not-allowed/.test(styleOf(labels.get(option) ?? option).cursor);
+    const isHeading = (/** @type {Element} */ option) =>
+      !hasRoles && !invites(option) && !option.querySelector("input");
+    const rows = [...labels.keys()];
+    const areFew = rows.filter(isHeading).length * 2 < rows.length;
+    const options = areFew
+      ? rows.filter((option) => !isHeading(option) || isBranch(option, labels.get(option) ?? option))
+      : rows;
     const parents = new Set(options.flatMap((option) => lineage(parentOf(option), 6)));
     return options.flatMap((option) => {
       const isParent = parents.has(option);
@@ -158,7 +167,7 @@ function describeOption(row, rows) {
   return {
     id: hold(label),
     text: lines.join(" "),
-    label: textOf(label),
+    label: lines[0] ?? "",
     toggle: toggle ? hold(toggle) : null,
     arrow: arrow ? hold(arrow) : null,
     ticked: isTicked(row),
@@ -171,6 +180,7 @@ function describeOption(row, rows) {
 /** What an option has unfolded: a branch of a tree, or the next column of a cascade.
  * @param {Row[]} rows @param {Element} under */
 function rowsUnder(rows, under) {
+  if (!isSeen(under)) return [];
   const box = rectOf(under);
   const at = rows.findIndex(({ label }) => label === under);
   const later = at >= 0 && isBranch(rows[at].option, under) ? rows.slice(at + 1) : [];

@@ -27,7 +27,7 @@ const touchObserver = new MutationObserver((records) => {
 });
 
 /** @param {Element} element */
-function floats(element) {
+export function floats(element) {
   const { position } = styleOf(element);
   const box = rectOf(element);
   const fillsScreen = box.width >= innerWidth * 0.95 && box.height >= innerHeight * 0.95;
@@ -93,7 +93,8 @@ function declaredPopups(widget) {
   return owners
     .flatMap((one) => [...referenced(one, "aria-controls"), ...referenced(one, "aria-owns")])
     .map((one) => [layerOf(one, face), one].flat()[0])
-    .filter((one) => !holds(one, face) && hasContent(one));
+    .filter((one) => !holds(one, face) && hasContent(one))
+    .filter((one) => floats(one) || one.matches(LISTS) || one.querySelector(LISTS));
 }
 
 /** A message or a question is no popup of a field, however near it stands. @param {Element} layer */

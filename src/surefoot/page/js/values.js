@@ -180,12 +180,13 @@ export function valueIn(element) {
     const input = inputOf(element) ?? element;
     if (input instanceof HTMLIFrameElement) return framedText(input) ?? typedIn(element);
     const boxes = input instanceof HTMLInputElement && input.value.length === 1 ? codeBoxesOf(input) : [input];
-    return (
-      boxes.map(typedIn).join("") || (isTextInput(input) && !editorAround(input) ? chipsIn(element).join(", ") : "")
-    );
+    const typed = boxes.map(typedIn).join("");
+    if (typed || editorAround(input)) return typed;
+    // A box may put its input away and draw the value in its place.
+    return (isSeen(input) ? chipsIn(element) : chosenIn(element)).join(", ");
   }
-  if (/^(slider|spinbutton|progressbar)$/.test(role) && levelOf(element) !== null) {
-    return element.getAttribute("aria-valuetext") ?? String(levelOf(element));
+  if (/^(slider|spinbutton|progressbar)$/.test(role) && sliderLevel(element) !== null) {
+    return element.getAttribute("aria-valuetext") ?? String(sliderLevel(element));
   }
   return role === "textbox" || role === "searchbox" ? textOf(element) : null;
 }
@@ -197,7 +198,7 @@ function framedText(frame) {
 }
 
 /** Where a slider stands. @param {Element} slider */
-export function levelOf(slider) {
+export function sliderLevel(slider) {
   // Some kits keep only the thumb's tooltip up to date.
   const tips = queryAll("[aria-describedby]", slider).flatMap((thumb) => referenced(thumb, "aria-describedby"));
   const said = [

@@ -1,7 +1,7 @@
 // What Python can ask about fields, drop-downs and calendars.
 import { readCalendar } from "./calendar.js";
 import { readClock } from "./clock-face.js";
-import { gripOf, itemBox, itemsAtRest, noteOrder, orderOutcome, scaleOf } from "./drag.js";
+import { gripOf, itemBox, itemsAtRest, noteOrder, orderOutcome, scaleOf, spotUnder } from "./drag.js";
 import {
   blur,
   caretOf,
@@ -24,7 +24,19 @@ import { expectPopup, pinPopup, unpinPopup } from "./popups.js";
 export const WIDGET_COMMANDS = {
   ...{ blur, confirmButton, editableBody, expectPopup, fileInputOver, focusedField, inspect, itemBox, listOptions },
   ...{ readCalendar, readClock, readOut, remover, scrollOptions, setPicker, setSelect, suggestions, wayOut, wheelSpot },
-  ...{ caretOf, listedFor, gripOf, itemsAtRest, noteOrder, orderOutcome, pinPopup, reveal, scaleOf, unpinPopup },
+  ...{
+    caretOf,
+    listedFor,
+    gripOf,
+    itemsAtRest,
+    noteOrder,
+    orderOutcome,
+    pinPopup,
+    reveal,
+    scaleOf,
+    spotUnder,
+    unpinPopup,
+  },
   /** @param {string[]} texts @param {string} wanted */
   matching: (texts, wanted) => bestMatches(texts, (text) => [text], wanted),
 };
