@@ -194,3 +194,9 @@ def test_the_results_of_a_filter_are_not_closed_like_a_list_of_suggestions(visit
     session.fill("Filter", "Oslo")
     session.click("Next")
     assert site.events == ["next"]
+
+
+@on(element=element("<el-slider v-model=v range></el-slider>", [10, 20]), antd=antd("Slider", "range: true", [10, 20]))
+def test_a_slider_with_two_thumbs_takes_a_span(visit, saved, page):
+    visit(page).fill("Field", ["40", "85"])
+    assert saved() == [40, 85]

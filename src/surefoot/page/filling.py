@@ -51,10 +51,10 @@ async def fill(window: Window, target: Target, values: tuple[str, ...], secrets:
         await choose(window, target, widget, values)
     elif state.read_only:
         raise Refusal("disabled", f"{widget.what} is read-only")
-    elif len(values) > 1 and (state.kind in ("slider", "picker") or not state.dressed):
-        raise Refusal("rejected", f"{widget.what} holds one value, not a list")
     elif state.kind == "slider":
-        await slide(window, widget, values[0])
+        await slide(window, widget, values)
+    elif len(values) > 1 and state.kind == "picker":
+        raise Refusal("rejected", f"{widget.what} holds one value, not a list")
     elif len(values) > 1:
         await fill_chips(window, widget, values)
     else:

@@ -15,11 +15,25 @@ from surefoot.vocabulary.targets import quoted
 _MOST_PRESSES = 500
 
 
-async def slide(window: Window, slider: Thing, value: str) -> None:
+async def slide(window: Window, slider: Thing, values: tuple[str, ...]) -> None:
+    """One number, or the two ends of a span."""
     try:
-        wanted = float(value.strip().rstrip("%"))
+        numbers = [float(value.strip().rstrip("%")) for value in values]
     except ValueError:
-        raise Refusal("rejected", f"{slider.what} takes a number, not {quoted(value)}") from None
+        raise Refusal("rejected", f"{slider.what} takes a number, not {', '.join(map(quoted, values))}") from None
+    thumbs = [slider] if len(values) == 1 else [slider.part(each) for each in (await slider.call("scaleOf"))["pair"]]
+    if len(thumbs) != len(numbers):
+        raise Refusal("rejected", f"{slider.what} does not take {len(numbers)} numbers")
+    moves = list(zip(thumbs, numbers, strict=True))
+    # Neither thumb may have to pass the other.
+    for thumb, number in reversed(moves) if numbers[0] > await _level(thumbs[0]) else moves:
+        await _move(window, thumb, number)
+    for thumb, number in moves:
+        if not math.isclose(level := await _level(thumb), number):
+            raise Refusal("rejected", f"{slider.what} stands at {level:g}, and does not go to {number:g}")
+
+
+async def _move(window: Window, slider: Thing, wanted: float) -> None:
     scale = await slider.call("scaleOf")
     if (await inspect(slider)).level is None:
         raise Refusal("rejected", f"{slider.what} does not say what its value is")
@@ -31,9 +45,6 @@ async def slide(window: Window, slider: Thing, value: str) -> None:
         await _drag_thumb(window, thumb, scale["length"] * (wanted - level) / (most - least))
     await _nudge(window, slider, thumb, wanted)
     await leave(window, slider)
-    level = await _level(slider)
-    if not math.isclose(level, wanted):
-        raise Refusal("rejected", f"{slider.what} stands at {level:g}, and does not go to {wanted:g}")
 
 
 async def _level(slider: Thing) -> float:

@@ -1,6 +1,6 @@
 // The items of a list that is reordered by dragging, and the track of a slider.
 import { closest, elementsOf, holds, lineage, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
-import { inkOf } from "./geometry.js";
+import { inkOf, onSameLine } from "./geometry.js";
 import { hold } from "./handles.js";
 import { hitAt } from "./layers.js";
 import { headingLevel } from "./roles.js";
@@ -104,7 +104,7 @@ export async function itemsAtRest() {
   }
 }
 
-/** The role may be on the thumb or on the whole slider. `track` is the way from its least to its most.
+/** The role may be on the thumb or on the whole slider. `length` is the pixels between its ends.
  * @param {Element} slider */
 export function scaleOf(slider) {
   const thumb = (rectOf(slider).width > 60 && queryAll("[tabindex='0']", slider)[0]) || slider;
@@ -114,9 +114,16 @@ export function scaleOf(slider) {
     .map(rectOf)
     .find((box) => box.width > width * 4);
   const isLevel = slider.getAttribute("aria-orientation") !== "vertical" && styleOf(slider).direction === "ltr";
+  const pair = lineage(slider, 4)
+    .map((above) => queryAll("[role=slider]", above))
+    .find(
+      (thumbs) =>
+        thumbs.length === 2 && onSameLine(rectOf(thumbs[0]), rectOf(thumbs[1])) && rectOf(thumbs[0]).width <= 60,
+    );
   const isKnown = least < most;
   return {
     thumb: hold(thumb),
+    pair: pair?.map(hold) ?? [],
     ends: isKnown ? [least, most] : null,
     length: isKnown && isLevel && track && height && width <= 60 ? track.width : 0,
   };
