@@ -23,6 +23,9 @@ from support.sessions import BRIEF, refused
         ("No results", "results", False),
         ("审核未通过", "通过", False),
         ("保存不成功", "成功", False),
+        ("<p style='display:flex;gap:4px'><span>Not</span><span>paid</span>", "Paid", False),
+        ("<span style='display:inline-flex'><span>未</span><span>通过</span></span>", "通过", False),
+        ("No changes were saved", "saved", False),
         ("A17-2", "A17", False),
         ("15 orders", "5 orders", False),
         ("Balance 5.50", "Balance 5", False),
@@ -55,6 +58,13 @@ def test_a_short_lived_toast_counts(visit, then):
 def test_a_toast_on_the_next_page_counts(visit, site):
     site.page(f"{TOAST}<script>flash(() => toast.remove())</script>", "next")
     visit("<a href=/next>Save</a>").click("Save", expect="Saved")
+
+
+def test_text_that_a_slow_style_sheet_hides_was_never_seen(visit, site):
+    site.file("late.css", "p { display: none }")
+    site.page("<link rel=stylesheet href='late.css?ms=600'><p>Saved</p>", "next")
+    with refused("unexpected"):
+        visit("<a href=/next>Save</a>").click("Save", expect="Saved", timeout=3)
 
 
 def test_old_text_that_the_action_takes_away_does_not_count(visit):

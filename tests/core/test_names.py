@@ -101,6 +101,15 @@ NOT_FOUND = {
         f"<div {MISS} style='cursor:pointer'><span>Delete</span> <span>all</span></div>",
         "Delete",
     ),
+    "a longer name in a clickable with no cursor": (
+        f"<div {MISS}><span>Delete</span> <span>all</span></div>",
+        "Delete",
+    ),
+    "a negated name in pieces": (
+        f"<main {MISS}><p>Review</p><div><span>不</span><span>通过</span></div></main>",
+        "通过",
+    ),
+    "a heading over a longer name": (f"<h1>Delete</h1><button {MISS}>Delete all</button>", "Delete"),
     "a negated name": (f"<button {MISS}>不通过</button>", "通过"),
     "a negated part": (f"<button {MISS}>Don't <b>delete</b> it</button>", {"contains": "delete"}),
     "a number that is part of the name": (f"<button {MISS}>Bay 67</button>", "Bay"),
@@ -124,6 +133,8 @@ AMBIGUOUS = {
     "a link and a clickable": f"<a href=/a>Go</a><div {MISS}>Go</div>",
     "links to different places": "<a href=/a>Go</a> <a href=/b>Go</a>",
     "links that only run scripts": f"<a href=# {MISS}>Go</a> <a href=# {MISS}>Go</a>",
+    "one of them under a banner's tint": f"<div style='position:relative;height:100vh'><i style='position:absolute;inset:-8px;background:#0004'></i><button style='position:relative' {MISS}>Go</button></div><p style='padding:300px'><button {MISS}>Go</button>",
+    "links that a script tells apart": "<a href=/a data-id=1>Go</a> <a href=/a data-id=2>Go</a>",
     "one of them in a frame": f"<button {MISS}>Go</button><iframe srcdoc='<button>Go</button>'></iframe>",
 }
 
@@ -138,6 +149,13 @@ def test_the_first_match_is_never_taken_with(visit, site, html):
 def test_links_to_one_address_count_as_one(visit, site):
     visit("<a href='/reply?event=went'>Go</a> <a href='/reply?event=went'>Go</a>").click("Go")
     assert site.events == ["went"]
+
+
+def test_a_late_button_is_awaited_though_a_heading_has_its_name(visit, site):
+    visit(
+        f"<h1>Sign in</h1><p id=p></p><template id=t><button {HIT}>Sign in</button></template><script>setTimeout(() => p.append(t.content), 2300)</script>"
+    ).click("Sign in")
+    assert site.events == ["hit"]
 
 
 def test_a_miss_offers_targets_that_work(visit, site):
@@ -179,6 +197,10 @@ FIELDS = {
         {"name": "Qty", "within": "Bolt"},
     ),
     "several labels": ("<b id=a>Cargo</b> <i id=b>weight</i><input id=it aria-labelledby='a b'>", "Cargo weight"),
+    "a label whose id is used twice": (
+        "<label for=a>Name</label><input id=a><br><label for=a>City</label><input id=a oninput=\"id = 'it'\">",
+        "City",
+    ),
     "the button after it": ("<input id=it> <button>搜索</button>", "搜索"),
 }
 
@@ -196,6 +218,13 @@ def test_targets_reach_into_nested_frames_of_other_sites(visit, site):
     session.fill("Plate", "KD 482")
     session.click("Renew")
     assert site.events == ["KD 482"]
+
+
+def test_a_frame_with_no_document_element_is_passed_over(visit, site):
+    visit(
+        f"<iframe id=f></iframe><button {HIT}>Go</button><script>setTimeout(() => f.contentDocument.open())</script>"
+    ).click("Go")
+    assert site.events == ["hit"]
 
 
 def test_targets_reach_into_a_frameset(session, site):

@@ -106,7 +106,17 @@ def test_a_step_that_was_not_sent_or_was_refused_leaves_the_way_clear(new_sessio
 
 def test_an_old_refusal_on_the_page_says_nothing_about_a_new_attempt(visit):
     with pytest.raises(surefoot.OutcomeUnknown):
-        visit(pay_page("", then="0") + "Declined").click("Pay", **PAY, refused="Declined", timeout=1)
+        visit("<form method=post><button>Pay</button></form>Declined cards are not charged").click(
+            "Pay", **PAY, refused="Declined", timeout=1
+        )
+
+
+def test_old_text_in_the_opener_does_not_confirm_a_step_in_its_popup(visit, site):
+    site.page("<button onclick=window.close()>Pay</button>", "popup")
+    session = visit("Receipt of last month <button onclick=\"window.open('/popup')\">Checkout</button>")
+    session.click("Checkout")
+    with pytest.raises(surefoot.OutcomeUnknown):
+        session.click("Pay", **PAY, timeout=1)
 
 
 def test_a_password_is_never_shown_even_where_the_page_echoes_it(new_session, site, home):

@@ -156,6 +156,14 @@ def test_download_waits_for_the_whole_file_and_never_overwrites(visit, html):
     assert first.read_text() == second.read_text() == "whole"
 
 
+def test_upload_does_not_send_the_form_to_look_for_a_picker(visit, site):
+    with refused("not_found", "sends the form"):
+        visit(
+            "<form action=/reply><input type=hidden name=event value=sent><input type=file><button>Upload</button></form>"
+        ).upload("Upload", __file__, timeout=BRIEF)
+    assert site.events == []
+
+
 def test_a_download_that_is_an_error_page_is_no_file(visit):
     with refused("navigation", "500"):
         visit("<a href='/reply?status=500&body=Oops'>Get</a>").download("Get")
@@ -249,6 +257,17 @@ def test_a_page_that_does_not_load_fails_the_step(visit, site, query):
         session.click("On")
     with refused("navigation"):
         session.open(f"{site.url}/reply?{query}")
+
+
+def test_an_error_page_in_a_frame_fails_the_step_that_led_there(visit, site):
+    site.page("<a href='/reply?status=500&body=Oops'>On</a>", "inner")
+    with refused("navigation", "500"):
+        visit("<iframe src=/inner></iframe>").click("On")
+
+
+def test_an_error_page_is_no_evidence_that_a_row_is_gone(visit):
+    with refused("navigation", "403"):
+        visit("A17 <a href='/reply?status=403&body=No'>Delete</a>").click("Delete", expect={"no_text": "A17"})
 
 
 def test_a_form_may_come_back_under_a_client_error_if_that_is_expected(visit):

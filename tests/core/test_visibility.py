@@ -17,6 +17,10 @@ HIDDEN = {
     "content-visibility": "<div style='content-visibility:hidden'>{}</div>",
     "no height": "<div style='max-height:0;overflow:hidden'>{}</div>",
     "a scrolling pane with no height": "<div style='height:0;overflow:auto'>{}</div>",
+    "no height inside a border": "<div style='height:0;border:3px solid;overflow:hidden'>{}</div>",
+    "containment": "<div style='height:0;contain:paint'>{}</div>",
+    "the back of a card": "<div style='transform:rotateY(180deg);backface-visibility:hidden'>{}</div>",
+    "a frame with no size": "<iframe width=0 height=0 srcdoc='<button>Purge</button>'></iframe>",
     "a scale of nothing": "<div style='transform:scale(0)'>{}</div>",
     "clip": "<div style='position:absolute;clip:rect(0 0 0 0)'>{}</div>",
     "clip-path": "<div style='clip-path:inset(50%)'>{}</div>",
@@ -48,6 +52,8 @@ USABLE = {
     "out of a parent with no size": "<div style='height:0;width:0'>{}</div>",
     "fixed, out of a clipping parent": "<div style='height:0;overflow:hidden'><p style='position:fixed;top:50px'>{}</p></div>",
     "in a parent with no box": "<div style='display:contents'>{}</div>",
+    "faded in once it is scrolled to": "<div style='height:300vh'></div><div id=d style='opacity:0'>{}</div><script>new IntersectionObserver(([seen]) => d.style.opacity = +seen.isIntersecting).observe(d)</script>",
+    "in a dialog whose backdrop spares the header": f"<button {COVER}>Purge</button><div style='position:fixed;inset:60px 0 0;background:#0008'><div role=dialog aria-modal=true>{{}}</div></div>",
     "faint": "<div style='opacity:.3'>{}</div>",
     "under a watermark": "{}<div style='position:fixed;inset:0;background:#f001;pointer-events:none'>DRAFT</div>",
     "covered in the middle": f"{{}}<div {COVER} style='position:absolute;left:22px;top:0;width:24px;height:40px'></div>",
@@ -74,6 +80,7 @@ DISABLED = {
     "disabled=false": "<button disabled=false>Purge</button>",
     "aria-disabled": "<button aria-disabled=true onclick=record('hit')>Purge</button>",
     "its fieldset": f"<fieldset disabled>{BUTTON}</fieldset>",
+    "a drawn ancestor": "<div disabled onclick=record('hit')><span>Purge</span></div>",
     "an inert ancestor": f"<div inert>{BUTTON}</div>",
     "a style that ignores the pointer": "<a href=# style='pointer-events:none'>Purge</a>",
     "a forbidding cursor": "<a style='cursor:not-allowed' onclick=record('hit')>Purge</a>",
@@ -159,6 +166,20 @@ def test_a_layout_shift_does_not_redirect_the_click(visit, site, event):
         f"<script>bar.addEventListener('{event}', () => notice.hidden = false); notice.style.display = ''</script>"
         "<style>[hidden] {display:none}</style>"
     ).click("Purge")
+    assert site.events == ["hit"]
+
+
+def test_a_click_is_not_lost_when_leaving_a_field_redraws_the_button(visit, site):
+    visit(f"<input autofocus onblur=\"bar.innerHTML += ''\"><div id=bar>{BUTTON}</div>").click("Purge")
+    assert site.events == ["hit"]
+
+
+def test_a_tooltip_of_the_last_click_does_not_stay_in_the_way(visit, site):
+    session = visit(
+        f"<style>div:hover i {{position:absolute;left:0;top:25px;padding:40px;background:tan}}</style><div style='width:50px'><button>Copy</button><i></i></div>{BUTTON}"
+    )
+    session.click("Copy")
+    session.click("Purge")
     assert site.events == ["hit"]
 
 

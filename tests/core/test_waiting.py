@@ -21,6 +21,8 @@ REACTIONS = {
     "requests in a row": "for (const ms of [300, 301, 302]) await get(ms); done()",
     "the same request twice": "for (let n = 0; n < 2; n++) await get(800); done()",
     "requests that a library chains by instant timers": "const soon = work => setTimeout(() => work(), 0); soon(() => get(1200).then(() => soon(() => get(1201).then(() => soon(() => get(300).then(done))))))",
+    "a short wait and then a slow request": "for (let n = 0; n < 3; n++) await sleep(100); await get(3500); done()",
+    "a scheduled task": "scheduler.postTask(done, {delay: 300})",
     "an XHR and then a timer": "const x = new XMLHttpRequest(); x.open('GET', '/reply?ms=300'); x.onload = () => setTimeout(done, 300); x.send()",
     "a body read as a stream": "await (await fetch('/reply?ms=200&body=x')).body.getReader().read(); await sleep(200); done()",
     "a failed request": "await fetch('/reply?ms=300&drop=1').catch(() => sleep(200)); done()",
@@ -48,6 +50,8 @@ ENDLESS = {
     "polling by interval": "setInterval(() => get(300), 100)",
     "polling by timer": "(async function poll() { await get(100); setTimeout(poll, 100) })()",
     "polling in a loop": "(async () => { for (let n = 0; ; n++) { await fetch('/reply?ms=50&after=' + n); await sleep(100) } })()",
+    "polling by a cursor": "let n = 0; (function poll() { fetch('/reply?ms=100&after=' + n++).then(poll) })()",
+    "a stream read by XHR": "const x = new XMLHttpRequest(); x.open('GET', '/stream'); x.send()",
     "polling by XHR": "(function poll() { const x = new XMLHttpRequest(); x.open('GET', '/reply?ms=100'); x.onload = poll; x.send() })()",
     "polling through a message channel": "const c = new MessageChannel(); c.port1.onmessage = () => get(100).then(() => c.port2.postMessage(0)); c.port2.postMessage(0)",
     "a stream that sets off requests": "new EventSource('/stream').onmessage = () => get(500)",
@@ -136,6 +140,15 @@ def test_a_popup_that_closes_itself_hands_back_to_its_opener(visit, site):
     assert session.click("Go").tabs == (f"{site.other}/consent?ms=300",)
     session.click("Allow")
     assert session.read({"role": "status"}, timeout=BRIEF).output == "New"
+
+
+def test_an_opener_that_polls_for_its_popups_end_is_awaited(visit, site):
+    site.page("<button onclick=window.close()>Allow</button>", "consent")
+    poll = "const id = setInterval(() => { if (popup.closed) { clearInterval(id); get(400).then(done) } }, 500)"
+    session = visit(f"{SETUP}<script>function go() {{ const popup = open('/consent'); {poll} }}</script>")
+    session.click("Go")
+    session.click("Allow")
+    assert session.read({"role": "status"}).output == "New"
 
 
 def test_a_target_is_awaited_until_it_can_be_used(visit, site):

@@ -19,6 +19,11 @@ RECORDS = {
     "sections": ("<div>", "<section><h2>{key}</h2><ul><li>{action}</ul></section>"),
     "fieldsets": ("<form onsubmit='return false'>", "<fieldset><legend>{key}</legend>{action}</fieldset>"),
     "definitions": ("<dl>", "<dt>{key}</dt><dd>Shipped {action}</dd>"),
+    "rows in a dialog": ("<div role=dialog><h2>Members</h2>", "<div class=row>{key} (owner) {action}</div>"),
+    "lines with breaks": ("<div>", "Order {key} shipped {action}<br>"),
+    "cards with a table of facts": ("<div>", "<article><table><tr><th>Order<td>{key}</table>{action}</article>"),
+    "items in two halves": ("<ul>", "<li style='display:flex'><div><div>{key}</div><div>Ann</div></div><div><div>Admin</div>{action}</div></li>"),
+    "comments inside comments": ("<div>", "<div class=comment><b>{key}</b><p>Thanks</p>{action}<div class=replies>"),
     "flat titles": ("<div>", "<div class=title>{key}</div><p>Shipped</p>{action}"),
     "a flat grid": ("<div style='display:grid;grid-template-columns:1fr 1fr'>", "<span>{key}</span><span>{action}</span>"),
     "rows known by a field": ("<table>", "<tr><td><input value={key}><td>{action}"),
@@ -62,6 +67,27 @@ def test_words_that_echo_a_missing_row_do_not_stand_for_another(visit, site, ech
             {"name": "Cancel", "within": "A17"}, timeout=BRIEF
         )
     assert site.events == []
+
+
+@pytest.mark.parametrize(
+    ("wanted", "shown"),
+    [("report.pdf", "report.pdf.bak"), ("ann@x.com", "jo.ann@x.com"), ("A17", "<mark>A17</mark><span>0</span>")],
+)
+def test_a_longer_code_is_another_code(visit, wanted, shown):
+    with refused("not_found"):
+        visit(f"<table><tr><td>{shown}<td><button>Cancel</button></table>").click(
+            {"name": "Cancel", "within": wanted}, timeout=BRIEF
+        )
+
+
+def test_a_row_that_is_reused_for_another_record_under_the_pointer_is_not_clicked(visit, site):
+    swap = "onmouseover=\"if (!this.done) [a.textContent, b.textContent] = ['A18', this.done = 'A17']\""
+    rows = "".join(
+        f"<tr><td id={cell}>{key}<td><button onclick=record({cell}.textContent)>Refund</button>"
+        for cell, key in (("a", "A17"), ("b", "A18"))
+    )
+    visit(f"<table {swap}>{rows}</table>").click({"name": "Refund", "within": "A17"})
+    assert site.events == ["A17"]
 
 
 def test_a_whole_cell_beats_a_part_of_one(visit, site):

@@ -76,6 +76,15 @@ class Activity:
     status: int | None = None
     """The HTTP status of the page that the step arrived at, if it left the one that it was on."""
 
+    def error_page(self, top_url: str) -> tuple[str, int] | None:
+        """The address and status of an error page that the step led to, in the tab or in a frame."""
+        if self.status is not None:
+            return (top_url, self.status) if self.status >= 400 else None
+        last = {
+            each.frame: each.response for each in self.exchanges.values() if each.is_navigation and each.leaves_a_page
+        }
+        return next(((answer.url, answer.status) for answer in last.values() if answer and answer.status >= 400), None)
+
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)

@@ -10,6 +10,7 @@ from playwright.async_api import Download, Error, FileChooser, FilePayload
 
 from surefoot.page.fields import inspect
 from surefoot.page.locating import with_target
+from surefoot.page.patience import NotYet
 from surefoot.page.pointer import aim, click
 from surefoot.page.settling import raise_for_trouble, settle
 from surefoot.page.window import Window
@@ -36,6 +37,10 @@ async def upload(window: Window, target: Target, paths: list[Path]) -> None:
             thing = thing.part(hidden_input)
         state = await inspect(thing)
         if state.kind != "file":
+            if await thing.call("onlySubmits"):
+                raise NotYet(
+                    "not_found", f"{thing.what} sends the form; name the file field, or use {{css: 'input[type=file]'}}"
+                )
             await click(window, thing)
             return thing
         await aim(thing)
@@ -85,7 +90,7 @@ def _refuse_several(thing: Thing, paths: list[Path], takes_several: bool) -> Non
 async def download(window: Window, target: Target) -> None:
     """Returns once a file has begun to arrive."""
     start = window.tab
-    await with_target(window, target, "click", lambda thing: click(window, thing))
+    await with_target(window, target, "click", lambda thing: click(window, thing), wants_effect=True)
     await settle(window)
     while not window.activity.downloads:
         raise_for_trouble(window)

@@ -1,12 +1,13 @@
 """From a target to exactly one element, across frames. js/find.js answers for each frame."""
 
 import contextlib
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
 from surefoot.page.patience import NotYet, patiently
-from surefoot.page.pointer import point_at
+from surefoot.page.pointer import UnderPointer, move_to, point_at
 from surefoot.page.settling import settle
 from surefoot.page.window import Window
 from surefoot.page.world import Gone, Thing, World
@@ -16,6 +17,7 @@ from surefoot.vocabulary.targets import Target, spell
 Verb = Literal["click", "fill", "select", "check", "upload", "read", "table", "any"]
 _T = TypeVar("_T")
 _MOST_LISTED = 5
+_WORDS_SECONDS = 3
 _KINDS = {
     "fill": "no field",
     "select": "no drop-down",
@@ -31,7 +33,8 @@ class Match:
     unseen: str
     behind: bool
     destination: str
-    is_prose: bool
+    inert: str
+    """Either "prose" or "plain" for text that shows no sign of taking clicks."""
     row: int | None
 
 
@@ -53,13 +56,15 @@ class Search:
     anchors: list[Thing] = field(default_factory=list)
     """Where the words of `within` stand."""
     asked: list[tuple[World, dict[str, Any]]] = field(default_factory=list)
+    deferred: list[Thing] = field(default_factory=list)
+    """What the page may show or load only once it is scrolled to."""
 
     def best(self) -> list[Match]:
         """The matches that are left by the rules; hidden or shut-out ones only if there are no others."""
         seen = [match for match in self.matches if not match.unseen]
         usable = _best_tier([match for match in seen if not match.behind])
         # A heading that repeats the name of a button that cannot be used is not that button.
-        if all(match.is_prose for match in usable) and (controls := [each for each in self.matches if each.tier < 1]):
+        if all(match.inert for match in usable) and (controls := [each for each in self.matches if each.tier < 1]):
             usable = [match for match in controls if not match.unseen] or controls
         left = usable or _best_tier(seen) or _best_tier(self.matches)
         return left[:1] if len({match.destination or id(match) for match in left}) == 1 else left
@@ -84,6 +89,15 @@ class Search:
         if target.within and not self.anchors:
             return f"nothing visible matches {target.within}, so {target} cannot be found"
         return f"{_KINDS.get(self.verb, 'nothing')} matches {target}"
+
+    async def refuse_mere_words(self, has_waited: bool) -> None:
+        """A heading may be clicked, say to close a menu, but not in place of a button that is late or missing."""
+        if not self.target.name or self.target.role or self.best()[0].inert != "prose":
+            return
+        like = Target(contains=self.target.name, within=self.target.within).written()
+        wider = [found for world, _ in self.asked for found in (await world.call("find", like, "click"))["matches"]]
+        if not has_waited or any(found["tier"] < 1 and not found["unseen"] for found in wider):
+            raise NotYet("not_found", self._absence(), self._with_near_misses)
 
     async def _with_near_misses(self) -> Refusal:
         found = [miss for world, target in self.asked for miss in await world.call("nearMisses", target, self.verb)]
@@ -137,7 +151,14 @@ async def search(window: Window, target: Target, verb: Verb) -> Search:
             ranked.append(
                 (
                     rank + (2 if place.behind and anchors else 0),
-                    Search(target, verb, matches, anchors, [] if place.unseen else [(world, asked)]),
+                    Search(
+                        target,
+                        verb,
+                        matches,
+                        anchors,
+                        [] if place.unseen else [(world, asked)],
+                        [world.thing(handle) for handle in answer["deferred"]],
+                    ),
                 )
             )
         for frame in answer["frames"]:
@@ -155,7 +176,14 @@ async def search(window: Window, target: Target, verb: Verb) -> Search:
     parts = [part for rank, part in ranked if rank == best]
     distinct = {match.thing: match for part in parts for match in part.matches}
     anchors = [anchor for part in parts for anchor in part.anchors]
-    return Search(target, verb, list(distinct.values()), anchors, [asked for part in parts for asked in part.asked])
+    return Search(
+        target,
+        verb,
+        list(distinct.values()),
+        anchors,
+        [asked for part in parts for asked in part.asked],
+        [thing for _, part in ranked for thing in part.deferred],
+    )
 
 
 def _match(place: _Place, found: dict[str, Any]) -> Match:
@@ -165,27 +193,50 @@ def _match(place: _Place, found: dict[str, Any]) -> Match:
         unseen=place.unseen or found["unseen"],
         behind=place.behind or found["behind"],
         destination=found["destination"],
-        is_prose=found["prose"],
+        inert=found["inert"],
         row=found["row"],
     )
 
 
-async def with_target(window: Window, target: Target, verb: Verb, use: Callable[[Thing], Awaitable[_T]]) -> _T:
+async def with_target(
+    window: Window, target: Target, verb: Verb, use: Callable[[Thing], Awaitable[_T]], *, wants_effect: bool = False
+) -> _T:
     """Awaits the target and hands it to `use`, afresh for as long as that raises `NotYet`."""
-    hovered: set[Thing] = set()
+    tried: set[Thing] = set()
+    words_will_do = time.monotonic() + min(_WORDS_SECONDS, window.clock.timeout * 0.8)
 
     async def attempt() -> _T:
         found = await search(window, target, verb)
-        row = _row_to_hover(found) if verb not in ("read", "table", "any") else None
-        if row and row not in hovered:
-            hovered.add(row)
-            with contextlib.suppress(NotYet):
-                await point_at(window, row)
-                await settle(window)
-                found = await search(window, target, verb)
-        return await use(found.one())
+        if await _coax(window, found, tried):
+            found = await search(window, target, verb)
+        thing = found.one()
+        if wants_effect:
+            await found.refuse_mere_words(has_waited=time.monotonic() > words_will_do)
+        try:
+            return await use(thing)
+        except UnderPointer:
+            if thing not in tried and (size := window.tab.page.viewport_size):
+                tried.add(thing)
+                await move_to(window, (size["width"] - 2, size["height"] / 2))
+            raise
 
     return await patiently(window, attempt)
+
+
+async def _coax(window: Window, found: Search, tried: set[Thing]) -> bool:
+    """Scrolls to, or hovers over, what may show a missing target; each such thing once."""
+    if any(not match.unseen for match in found.best()):
+        return False
+    row = _row_to_hover(found) if found.verb not in ("read", "table", "any") else None
+    thing = next((each for each in (row, *found.deferred) if each and each not in tried), None)
+    if thing is None:
+        return False
+    tried.add(thing)
+    window.begin_action()
+    with contextlib.suppress(NotYet):
+        await (point_at(window, thing) if thing is row else thing.call("bringNear"))
+        await settle(window)
+    return True
 
 
 async def locate(window: Window, target: Target, verb: Verb) -> Thing:
@@ -198,8 +249,6 @@ async def locate(window: Window, target: Target, verb: Verb) -> Thing:
 def _row_to_hover(found: Search) -> Thing | None:
     """Many tables show a row's controls only while the pointer is on it."""
     left = found.best()
-    if left and not left[0].unseen:
-        return None
     if len(left) == 1 and left[0].row and (found.target.within or len(found.matches) == 1):
         return left[0].thing.part(left[0].row)
     return found.anchors[0] if len(found.anchors) == 1 else None

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -23,6 +24,10 @@ class Spot:
     screen: Point
 
 
+class UnderPointer(NotYet):
+    """Covered, perhaps by a tooltip or menu that is open only because of where the pointer rests."""
+
+
 def _frames_around(thing: Thing) -> list[Thing]:
     frames = []
     while thing.world.owner:
@@ -42,19 +47,26 @@ async def on_screen(thing: Thing, points: list[Point]) -> Spot:
     return spots[0]
 
 
-async def aim(thing: Thing, *, must_work: bool = True) -> Spot:
+async def aim(thing: Thing, *, must_work: bool = True, room_below: bool = False) -> Spot:
     """Scrolls as little as it must, and finds a point where a click would reach the thing."""
     frames = _frames_around(thing)
-    options: dict[str, Any] = {"most": _POINTS_IN_A_FRAME if frames else 1, "mustWork": must_work}
+    options: dict[str, Any] = {
+        "most": _POINTS_IN_A_FRAME if frames else 1,
+        "mustWork": must_work,
+        "roomBelow": room_below,
+    }
     refusals: list[NotYet] = []
     # Sticky bars cover one part of the screen, so another alignment may be free.
     for align in (None, "center", "end", "start"):
         answer = await thing.call("aim", options | {"align": align})
-        if frames and answer.get("scrolled"):
-            await frames[-1].world.call("nextPaint")
+        if answer.get("scrolled"):
+            # The page hears of the scrolling, and other frames learn where they are, only at the next paint.
+            await (frames[-1] if frames else thing).world.call("nextPaint")
         try:
             if not answer["points"]:
-                raise NotYet(answer["reason"], f"{thing.what} {answer['why']}")
+                raise (UnderPointer if answer.get("mayBeHovering") else NotYet)(
+                    answer["reason"], f"{thing.what} {answer['why']}"
+                )
             return await on_screen(thing, answer["points"])
         except NotYet as refusal:
             refusals.append(refusal)
@@ -86,7 +98,7 @@ async def arm(thing: Thing, spot: Spot) -> list[World]:
     return [thing.world, *(frame.world for frame in frames)]
 
 
-async def disarm(guarded: list[World]) -> tuple[bool, str]:
+async def disarm(guarded: list[World], on_cut_short: Callable[[], None] | None = None) -> tuple[bool, str]:
     """Whether the input reached its element, and what else would have got some of it."""
     landed, stray = True, ""
     for world in guarded:
@@ -95,6 +107,8 @@ async def disarm(guarded: list[World]) -> tuple[bool, str]:
             verdict = await world.call("endGuard")
             landed &= verdict["landed"] or world is not guarded[0]
             stray = stray or verdict["stray"]
+            if on_cut_short and verdict["cutShort"] and not stray:
+                on_cut_short()
     return landed, stray
 
 
@@ -121,7 +135,8 @@ async def click_at(window: Window, thing: Thing, spot: Spot, *, button: Button =
                 ),
                 tab.send("Input.dispatchMouseEvent", type="mouseReleased", clickCount=number, **event),
             )
-    landed, stray = await disarm(guarded)
+    note = f"{thing.what} was pressed, but the page replaced or covered it before the release"
+    landed, stray = await disarm(guarded, lambda: window.activity.note(note))
     if stray:
         if not landed or (window.may_repeat and count == 1):
             window.inputs_sent -= 1

@@ -1,6 +1,5 @@
 """The lines of the view, gathered from every frame. js/view.js walks each one."""
 
-import contextlib
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -58,10 +57,8 @@ async def _regions(window: Window, world: World, within: Target) -> list[tuple[i
     await world.adopt_declared_roots()
     answer = await world.call("regionOf", within.written())
     regions = [(answer["rank"], [world.thing(handle) for handle in answer["tops"]])]
-    for frame in answer["frames"]:
-        if not frame["unseen"]:
-            with contextlib.suppress(Gone):
-                regions += await _regions(window, await window.tab.inside(world.thing(frame["id"])), within)
+    for inner in await window.tab.shown_frames(world, answer["frames"]):
+        regions += await _regions(window, inner, within)
     return regions
 
 

@@ -1,6 +1,7 @@
 """Waiting until the page has finished reacting to an action. js/settle.js does the part inside each frame."""
 
 import asyncio
+import re
 import time
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,8 @@ from surefoot.vocabulary.targets import quoted
 
 _LOADING_SECONDS = 3
 _POPUP_SECONDS = 2
+_REFRESH = re.compile(r"\s*([0-2])\s*[;,]\s*\S")
+_PROMPT_SECONDS = 0.5
 _UNREADABLE_FRAME_SECONDS = 1
 # Each round in the page is short, so that what only the browser knows is looked at between rounds.
 _ROUND_SECONDS = 0.5
@@ -43,6 +46,7 @@ async def settle(window: Window, *, follow_tabs: bool = True) -> None:
         tab = window.tab
         try:
             last = _Round()
+            await _settle_opener(window, tab, last)
             await _settle_frames(window, tab, await tab.top(), last)
         except Gone:
             await window.next_event(0.02)
@@ -64,6 +68,20 @@ async def settle(window: Window, *, follow_tabs: bool = True) -> None:
 def _tab_to_follow(window: Window) -> Tab | None:
     opened = [tab for tab in window.activity.tabs if tab in window.tabs]
     return opened[-1] if opened and opened[-1] is not window.tab else None
+
+
+async def _settle_opener(window: Window, current: Tab, round_: _Round) -> None:
+    """When an action changes tabs, part of the reaction happens in the opener."""
+    acted_in = window.acted_in
+    if acted_in is None or acted_in is current:
+        return
+    if acted_in not in window.tabs:
+        # An opener often polls to learn that its popup has closed, which goes back to the click that opened it.
+        window.since, window.acted_in = acted_in.opened_since, current
+        await (await current.top()).call("nextTick", (window.since + window.skew) * 1000)
+    elif current.page.url == "about:blank":
+        # It may be about to give the blank tab an address.
+        await _settle_frames(window, acted_in, await acted_in.top(), round_)
 
 
 async def _settle_frames(window: Window, tab: Tab, world: World, round_: _Round) -> None:
@@ -104,7 +122,16 @@ def _is_under_way(window: Window) -> bool:
     recent = activity.since(window.since)
     is_loading_page = any(exchange.is_for_top for exchange in recent)
     loads = [exchange for exchange in recent if exchange.is_open and not exchange.is_call]
-    if any(each.is_for_top or not is_loading_page or now - each.started < _LOADING_SECONDS for each in loads):
+    last_answer = max([window.since, *(each.ended for each in recent if each.is_call or each.is_for_top)])
+    for load in loads:
+        # Nothing tells who asked for a script. One that does not follow the action or an answer is likely a poller's.
+        lag = load.started - last_answer
+        is_ours = not is_loading_page and (lag < _PROMPT_SECONDS or load.is_navigation)
+        if load.is_for_top or is_ours or (now - load.started < _LOADING_SECONDS and lag < _LOADING_SECONDS):
+            return True
+    page = next((each for each in reversed(recent) if each.is_for_top), None)
+    refresh = _REFRESH.match(page.response.headers.get("refresh", "")) if page and page.response else None
+    if page and refresh and now < page.ended + int(refresh[1]) + 1:
         return True
     popups = activity.popups_announced
     awaits_popup = len(popups) > len(activity.tabs) + len(activity.downloads)

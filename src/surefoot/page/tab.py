@@ -19,6 +19,8 @@ class Tab:
         self.page = page
         self.crashed = False
         self.is_hung = False
+        self.opened_since = 0.0
+        """When the action that opened it began."""
         self._on_event, self._on_popup = on_event, on_popup
         self._session: CDPSession | None = None
         self._frame_id = ""
@@ -67,6 +69,15 @@ class Tab:
             world = await self._enter_remote(frame_id, frame)
         parent.children[frame.handle] = world
         return world
+
+    async def shown_frames(self, world: World, frames: list[dict[str, Any]]) -> list[World]:
+        """The documents of those of js/find.js's `framesIn` that can be seen and read."""
+        worlds = []
+        for frame in frames:
+            if not frame["unseen"]:
+                with contextlib.suppress(Gone):
+                    worlds.append(await self.inside(world.thing(frame["id"])))
+        return worlds
 
     async def _enter_remote(self, frame_id: str, owner: Thing) -> World:
         """A frame of another site lives in another process, which needs a session of its own."""

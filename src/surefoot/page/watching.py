@@ -3,13 +3,13 @@
 import asyncio
 import contextlib
 from collections.abc import Iterator
-from typing import Any
 from urllib.parse import unquote
 
 from surefoot.page.activity import Activity
-from surefoot.page.locating import search
+from surefoot.page.locating import Verb, search
 from surefoot.page.patience import NotYet
 from surefoot.page.readback import same_value
+from surefoot.page.tab import Tab
 from surefoot.page.window import Window
 from surefoot.page.world import Gone, Thing, World
 from surefoot.vocabulary.conditions import Condition
@@ -35,13 +35,22 @@ class Watch:
         self._awaited = list(dict.fromkeys(text for part in parts for text in part.text))
         self._texts = list(dict.fromkeys([*self._awaited, *(text for part in parts for text in part.no_text)]))
         self._visible: set[str] = set()
+        self._fresh: set[str] = set()
+        self._old: dict[World, list[str]] = {}
         self._by_world: dict[World, list[str]] = {}
         self._followers: dict[World | None, asyncio.Task[None]] = {}
         self.appeared: set[str] = set()
 
+    async def discount_other_tabs(self) -> None:
+        """A popup that closes itself brings back a page whose old text confirms nothing."""
+        for tab in self._window.tabs[:]:
+            if tab is not self._window.tab and not (tab.crashed or tab.is_hung):
+                with contextlib.suppress(Gone):
+                    self._old |= await self._look(tab)
+
     async def start(self) -> None:
-        if self._awaited:
-            sights = await self._look()
+        if self._texts:
+            sights = self._old | await self._look(self._window.tab)
             self._by_world = {
                 world: [text for text in self._awaited if text in texts] for world, texts in sights.items()
             }
@@ -55,15 +64,15 @@ class Watch:
     async def refresh(self) -> None:
         """Call before `why_not`."""
         if self._texts:
-            sights = await self._look()
+            sights = await self._look(self._window.tab)
             alerts = "\n".join(dialog.message for dialog in self._window.activity.dialogs if dialog.kind == "alert")
             if alerts:
                 self.appeared.update(await next(iter(sights)).call("phrasesIn", alerts, self._awaited))
 
-    async def why_not(self, condition: Condition, *, only_new: bool = False) -> str | None:
-        """None if it holds. With `only_new`, text that has been there all along does not count."""
+    async def why_not(self, condition: Condition) -> str | None:
+        """None if it holds."""
         for text in condition.text:
-            if text not in self.appeared and (only_new or text not in self._visible):
+            if text not in self.appeared and text not in self._fresh:
                 return f"{quoted(text)} is not visible"
         for text in condition.no_text:
             if text in self._visible:
@@ -73,27 +82,22 @@ class Watch:
             return f"the address is {url}, without {quoted(condition.url)}"
         if why := self._why_no_response(condition) or await self._why_not_target(condition):
             return why
-        reasons = [await self.why_not(alternative, only_new=only_new) for alternative in condition.any]
+        reasons = [await self.why_not(alternative) for alternative in condition.any]
         return ", and ".join(map(str, reasons)) if reasons and all(reasons) else None
 
-    async def _look(self) -> dict[World, list[str]]:
+    async def _look(self, tab: Tab) -> dict[World, list[str]]:
         sights: dict[World, list[str]] = {}
-        worlds = [await self._window.tab.top()]
+        worlds = [await tab.top()]
         for world in worlds:
             await world.adopt_declared_roots()
             answer = await world.call("sight", self._texts)
             sights[world] = answer["visible"]
-            worlds += await self._frames(world, answer)
+            worlds += await tab.shown_frames(world, answer["frames"])
         self._visible = {text for texts in sights.values() for text in texts}
+        self._fresh = {
+            text for world, texts in sights.items() for text in texts if text not in self._old.get(world, ())
+        }
         return sights
-
-    async def _frames(self, world: World, answer: dict[str, Any]) -> list[World]:
-        frames = []
-        for frame in answer["frames"]:
-            if not frame["unseen"]:
-                with contextlib.suppress(Gone):
-                    frames.append(await self._window.tab.inside(world.thing(frame["id"])))
-        return frames
 
     async def _follow_tab(self) -> None:
         # The step's own work meets the same trouble, and reports it.
@@ -115,7 +119,7 @@ class Watch:
                 answer = await world.call("nextSight", self._awaited, known, most)
                 self.appeared.update(set(answer["visible"]) - set(known))
                 self._by_world[world], most = answer["visible"], _ROUND_MS
-                for frame in await self._frames(world, answer):
+                for frame in await self._window.tab.shown_frames(world, answer["frames"]):
                     self._begin_following(frame)
 
     def _why_no_response(self, condition: Condition) -> str | None:
@@ -142,8 +146,8 @@ class Watch:
         if condition.target is None:
             return None
         state = condition.state
-        verb = "check" if state in ("checked", "unchecked") else "read" if condition.value is not None else "any"
-        found = await search(self._window, condition.target, verb)  # type: ignore[arg-type]
+        verb: Verb = "check" if state in ("checked", "unchecked") else "read" if condition.value is not None else "any"
+        found = await search(self._window, condition.target, verb)
         if state == "hidden":
             seen = [match for match in found.best() if not match.unseen]
             return f"{seen[0].thing.what} is still visible" if seen else None

@@ -37,6 +37,7 @@ class Window:
         """Whether a press that was cut short may be made again."""
         self.since = time.time()
         """When the latest action began."""
+        self.acted_in: Tab | None = None
         self.skew = 0.0
         """How far the browser's clock is ahead, when it runs on another machine."""
         self.last_ref = 0
@@ -94,6 +95,7 @@ class Window:
         """What the page starts from now on is its reaction."""
         # Pages count in whole milliseconds.
         self.since = time.time() - 0.002
+        self.acted_in = self.tab
 
     async def about_to_send(self) -> None:
         await self.before_input()
@@ -114,6 +116,7 @@ class Window:
 
     def _adopt(self, page: Page) -> Tab:
         tab = Tab(page, self._news.set, lambda: self.activity.popups_announced.append(time.time()))
+        tab.opened_since = self.since
         self.tabs.append(tab)
         self._recent.insert(0, tab)
         page.on("popup", self._on_popup)

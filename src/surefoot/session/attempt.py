@@ -16,7 +16,7 @@ from surefoot.page.watching import Watch
 from surefoot.session.handlers import HANDLERS
 from surefoot.session.stage import Stage
 from surefoot.vocabulary.errors import Invalid, Refusal
-from surefoot.vocabulary.steps import Action, Back, Download, Expect, Open, Reload, Step
+from surefoot.vocabulary.steps import Action, Download, Expect, Step
 from surefoot.vocabulary.targets import quoted
 
 
@@ -35,7 +35,6 @@ class Attempt:
         self._watch = Watch(self._window, conditions, earlier if isinstance(step, Expect) else None)
         self._cleanup = contextlib.AsyncExitStack()
         self._has_begun = False
-        self._was_refused_before = False
         self._intent: int | None = None
         self._outcome: Literal["confirmed", "refused"] | None = None
         self._notes: list[str] = []
@@ -96,11 +95,14 @@ class Attempt:
         action, window = self._action, self._window
         if self._is_irreversible:
             await self._refuse_if_done()
+        if self._is_irreversible:
+            await self._watch.discount_other_tabs()
         if action:
             await self._watch.start()
         self._has_begun = True
-        if self._refused:
-            self._was_refused_before = await self._watch.why_not(self._refused) is None
+        if self._refused and await self._watch.why_not(self._refused) is None:
+            # A refusal that was already there cannot tell that this attempt came to nothing.
+            self._refused = None
         if action and (action.dialog or action.answer is not None):
             window.activity.plan = DialogPlan(action.dialog != "dismiss", action.answer)
         if self._is_irreversible:
@@ -118,18 +120,21 @@ class Attempt:
 
     def _raise_for_status(self, *, before_expectation: bool) -> None:
         """A form may come back under a 4xx status with the very complaint that the step expects."""
-        status = self._window.activity.status or 0
-        may_be_expected = before_expectation and self._step.expect and not isinstance(self._step, Open | Back | Reload)
-        if status >= (500 if may_be_expected else 400):
-            raise Refusal("navigation", f"{self._window.url} answered with HTTP {status}")
+        url, status = self._window.activity.error_page(self._window.url) or ("", 0)
+        expect = self._step.expect
+        # Not `no_text`, which holds on any error page.
+        was_form = any(
+            each.is_navigation and each.request.method == "POST" for each in self._window.activity.exchanges.values()
+        )
+        names_complaint = was_form and expect and (expect.text or expect.status)
+        if status >= (500 if before_expectation and names_complaint else 400):
+            raise Refusal("navigation", f"{url} answered with HTTP {status}")
 
     async def _site_says_no(self) -> bool:
-        return (
-            bool(self._refused) and await self._watch.why_not(self._refused, only_new=self._was_refused_before) is None
-        )  # type: ignore[arg-type]
+        return self._refused is not None and await self._watch.why_not(self._refused) is None
 
     async def _raise_if_site_said_no(self) -> None:
-        if self._refused and self._has_begun and self._step.expect and self._window.activity.status:
+        if self._refused and self._has_begun and self._step.expect and self._window.activity.error_page(""):
             await patiently(self._window, self._watch.refresh)
             await self._judge_refusal(await self._watch.why_not(self._step.expect))
 

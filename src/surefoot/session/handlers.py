@@ -48,7 +48,13 @@ async def _reload(stage: Stage, step: steps.Reload) -> None:
 @_handles(steps.Click)
 async def _click(stage: Stage, step: steps.Click) -> None:
     window = stage.window
-    await with_target(window, step.click, "click", lambda thing: pointer.click(window, thing, button=step.button))
+    await with_target(
+        window,
+        step.click,
+        "click",
+        lambda thing: pointer.click(window, thing, button=step.button),
+        wants_effect=step.button == "left",
+    )
     await settle(window)
 
 
@@ -64,7 +70,7 @@ async def _hover(stage: Stage, step: steps.Hover) -> None:
     window = stage.window
 
     async def hover(thing: Thing) -> None:
-        await pointer.aim(thing, must_work=False)
+        await pointer.aim(thing, must_work=False, room_below=True)
         await window.before_input()
         await pointer.point_at(window, thing)
         window.inputs_sent += 1

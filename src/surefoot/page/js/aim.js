@@ -1,14 +1,14 @@
 // Bringing a thing on screen and choosing where to click it, through any frames around it.
 import { describeCover } from "./describe.js";
-import { forget, holds, rectOf, styleOf } from "./dom.js";
+import { forget, holds, lineage, rectOf, styleOf } from "./dom.js";
 import { faceOf } from "./faces.js";
 import { coincide, hasArea } from "./geometry.js";
-import { freePoints, hitAt, modalOver, receives } from "./layers.js";
-import { controlAround } from "./roles.js";
+import { freePoints, hitAt, receives } from "./layers.js";
+import { modalOver } from "./modals.js";
 import { isInert, onScreenPart, whyDisabled, whyUnseen } from "./visibility.js";
 
 /** @typedef {import("./layers.js").Point} Point */
-/** @typedef {{points: Point[], reason?: string, why?: string, scrolled?: boolean}} Aim */
+/** @typedef {{points: Point[], reason?: string, why?: string, scrolled?: boolean, mayBeHovering?: boolean}} Aim */
 
 /** Why the element cannot take input, apart from what covers it. @param {Element} element */
 export function whyOff(element) {
@@ -19,9 +19,9 @@ export function whyOff(element) {
   return isInert(face) && modalOver(face) ? "" : why;
 }
 
-/** @param {Element} element @param {{align: ScrollLogicalPosition | null, most: number, mustWork: boolean}} options
+/** @param {Element} element @param {{align: ScrollLogicalPosition | null, most: number, mustWork: boolean, roomBelow?: boolean}} options
  * @returns {Aim} */
-export function aim(element, { align, most, mustWork }) {
+export function aim(element, { align, most, mustWork, roomBelow }) {
   const face = faceOf(element);
   const unseen = whyUnseen(face);
   if (unseen) return { points: [], reason: "hidden", why: `is hidden: ${unseen}` };
@@ -35,7 +35,9 @@ export function aim(element, { align, most, mustWork }) {
       (before.height > innerHeight / 2 || before.width > innerWidth / 2) &&
       part.bottom - part.top >= Math.min(before.height - 1, 40));
   let scrolled = false;
-  if (align || !showsEnough) {
+  // What opens under a hovered thing must be reachable without scrolling the pointer off it.
+  const needsRoom = roomBelow && before.bottom > innerHeight - 200;
+  if (align || !showsEnough || needsRoom) {
     face.scrollIntoView({ block: align ?? "center", inline: align ?? "nearest", behavior: "instant" });
     forget();
     scrolled = !coincide(before, rectOf(face), 0.5) || window !== window.top;
@@ -51,6 +53,15 @@ export function aim(element, { align, most, mustWork }) {
   return {
     points,
     scrolled,
+    mayBeHovering:
+      !modal &&
+      document.body.matches(":hover") &&
+      !lineage(face).some(
+        (above) =>
+          /absolute|fixed/.test(styleOf(above).position) &&
+          rectOf(above).height < innerHeight * 0.8 &&
+          !holds(above, cover),
+      ),
     reason: "covered",
     why: `is covered by ${describeCover(holds(cover, face) && modal ? modal : cover, face)}`,
   };
@@ -59,7 +70,7 @@ export function aim(element, { align, most, mustWork }) {
 /** Whether a click at this point would still reach the element. @param {Element} element @param {Point} point */
 export function isStillAt(element, [x, y]) {
   const hit = hitAt(x, y);
-  return receives(element, hit) && !whyUnseen(faceOf(element)) && (!controlAround(hit) || !whyOff(element));
+  return receives(element, hit) && !whyUnseen(faceOf(element)) && !whyOff(element);
 }
 
 /** Points of a child frame as points of this one, without those that something here covers.

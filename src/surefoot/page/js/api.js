@@ -1,17 +1,18 @@
 // What Python can ask of a frame. Elements cross as handles, and answers as one JSON string.
 import { aim, isStillAt, throughFrame, whyOff } from "./aim.js";
-import { refresh } from "./bridge.js";
+import { hearsClicks, refresh } from "./bridge.js";
 import { hasFocus, statesOf } from "./describe.js";
 import { closedRoots, focused, forget, holds, lineage } from "./dom.js";
-import { find, framesIn, scopeOf } from "./find.js";
+import { acceptAsMeant, find, framesIn, isStillMeant, scopeOf } from "./find.js";
 import { endGuard, guardClick, guardForms, guardKeys } from "./guard.js";
 import { Detached, held, hold } from "./handles.js";
 import { freePoints } from "./layers.js";
 import { nameOf } from "./names.js";
 import { scroll } from "./panes.js";
 import { roleOf } from "./roles.js";
+import { NO_RANK } from "./scope.js";
 import { blankOut } from "./secrets.js";
-import { nextChange, nextPaint, settle } from "./settle.js";
+import { nextChange, nextPaint, nextTick, settle } from "./settle.js";
 import { nextSight, sight } from "./sightings.js";
 import { narrowed, nearMisses } from "./suggest.js";
 import { TABLE_COMMANDS } from "./table-commands.js";
@@ -47,13 +48,20 @@ const COMMANDS = {
   ...TABLE_COMMANDS,
   ...WIDGET_COMMANDS,
   ...{ aim, blankOut, endGuard, find, framesIn, guardClick, guardForms, guardKeys, narrowed, nearMisses },
-  ...{ nextChange, nextPaint, nextSight, regionOf, scroll, setFiles, settle, sight, throughFrame, view },
+  ...{ nextChange, nextPaint, nextSight, nextTick, regionOf, scroll, setFiles, settle, sight, throughFrame, view },
   armClick(element, point) {
-    if (!isStillAt(element, point)) return false;
+    if (!isStillAt(element, point) || !isStillMeant(element)) return false;
+    acceptAsMeant(element);
     guardClick(element);
     return true;
   },
   freePoints: (element, most) => freePoints(element, most).points,
+  bringNear: (element) => element.scrollIntoView({ block: "center", behavior: "instant" }),
+  onlySubmits: (element) =>
+    element.type === "submit" &&
+    element.form?.querySelector("[type=file]") != null &&
+    !hearsClicks.has(element) &&
+    !element.hasAttribute("onclick"),
   focus: (element) => element.focus({ preventScroll: true }),
   phrasesIn: (text, phrases) => phrases.filter((/** @type {string} */ wanted) => phrase(wanted)(text)),
   stateOf: (element) => ({
@@ -65,6 +73,14 @@ const COMMANDS = {
   }),
   accessibility: (element) => ({ role: roleOf(element), name: nameOf(element) }),
   now: () => Date.now(),
+};
+
+/** @type {Record<string, unknown>} */
+const WHEN_EMPTY = {
+  find: { matches: [], rank: NO_RANK, anchors: [], frames: [], deferred: [] },
+  nearMisses: [],
+  regionOf: { rank: NO_RANK, tops: [], frames: [] },
+  blankOut: null,
 };
 
 /** @param {any} value @returns {any} */
@@ -85,6 +101,8 @@ export const api = {
   /** @param {string} name @param {unknown[]} args */
   async call(name, args) {
     refresh();
+    // Between document.open() and the first write, or before the first byte, there is nothing to ask.
+    if (!document.documentElement && name in WHEN_EMPTY) return JSON.stringify({ value: WHEN_EMPTY[name] });
     try {
       return JSON.stringify({ value: await COMMANDS[name](...args.map(withElements)) });
     } catch (error) {

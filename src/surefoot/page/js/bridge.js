@@ -2,8 +2,9 @@
 import { closedRoots, forget } from "./dom.js";
 
 /** `root` is when its first cause happened, and `loop` when it began to repeat itself, if it does.
- * The kind "sent" is no pending work but the record of a recent request.
- * @typedef {{kind: string, root: number, started: number, delay: number, loop: number, url: string}} PendingTask */
+ * `ends` marks an interval that is written to stop itself. The kind "sent" is no pending work but the record of a recent request.
+ * @typedef {{kind: string, root: number, started: number, delay: number, loop: number, isFirstRepeat: boolean,
+ *   ends: boolean, url: string}} PendingTask */
 
 /** @type {WeakSet<Node>} */
 export const hearsClicks = new WeakSet();
@@ -35,7 +36,16 @@ export function pendingTasks() {
     .filter(Boolean)
     .map((line) => {
       const [kind, ...numbers] = line.split(" ");
-      const [root, started, delay, loop] = numbers.map(Number);
-      return { kind, root, started, delay, loop, url: numbers.slice(4).join(" ") };
+      const [root, started, delay, loop, first, ends] = numbers.map(Number);
+      return {
+        kind,
+        root,
+        started,
+        delay,
+        loop,
+        isFirstRepeat: first === 1,
+        ends: ends === 1,
+        url: numbers.slice(6).join(" "),
+      };
     });
 }

@@ -79,7 +79,13 @@ function captioned(caption, verb) {
       caption,
       (above) => textOf(above) === textOf(caption) && (above.matches("dt, label") || roleOf(above) === "rowheader"),
     );
-    const isCaption = (term && !(term instanceof HTMLLabelElement && term.control)) || /[:：]$/.test(textOf(caption));
+    const isFirstOfTwo = closest(
+      caption,
+      (above) => textOf(above) === textOf(caption) && above.matches("td:first-child:nth-last-child(2)"),
+    );
+    if (!after && /[:：]$/.test(textOf(caption)) && isFragment(caption)) return lineAround(caption);
+    const isCaption =
+      isFirstOfTwo || (term && !(term instanceof HTMLLabelElement && term.control)) || /[:：]$/.test(textOf(caption));
     return isCaption && after && !fieldsIn(after).length ? after : null;
   }
   const parts = after ? [after, ...queryAll("*", after).slice(0, 30)].filter(isSeen) : [];

@@ -4,7 +4,8 @@ import { describeCover, quote, shownName, shownRole, statesOf } from "./describe
 import { closest, holds, memo, queryAll, rectOf, styleOf } from "./dom.js";
 import { drawnRole } from "./drawn.js";
 import { faceOf } from "./faces.js";
-import { freePoints, modalOver } from "./layers.js";
+import { freePoints } from "./layers.js";
+import { modalOver } from "./modals.js";
 import { paneOf } from "./panes.js";
 import { refFor } from "./refs.js";
 import { CONTROLS, FIELDS, isControl, roleOf, TOGGLE_ROLES } from "./roles.js";

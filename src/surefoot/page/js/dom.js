@@ -119,7 +119,7 @@ export function textNodesIn(top, into = []) {
 
 /** Elements whose text is never drawn as text. @param {Element} element */
 export function isCode(element) {
-  return /^(script|style|noscript|template|head|title|desc|datalist)$/.test(element.localName);
+  return /^(script|style|noscript|template|head|title|desc|defs|symbol|datalist)$/.test(element.localName);
 }
 
 /** The elements that an attribute such as aria-labelledby names. @param {Element} element @param {string} attribute */

@@ -1,19 +1,22 @@
 // Answers a target in this frame. Python gathers the frames' answers and decides.
+
+import { hearsClicks } from "./bridge.js";
 import { candidatesFor, TEXT_TIER } from "./candidates.js";
 import { describe } from "./describe.js";
-import { closest, holds, innermost, lineage, queryAll, rectOf } from "./dom.js";
+import { closest, holds, innermost, lineage, queryAll, rectOf, styleOf } from "./dom.js";
 import { faceOf } from "./faces.js";
 import { onSameLine } from "./geometry.js";
 import { hold } from "./handles.js";
 import { labelsOf } from "./labels.js";
-import { modalOver } from "./layers.js";
+import { freePoints } from "./layers.js";
+import { modalOver } from "./modals.js";
 import { nearest } from "./near.js";
 import { isContainer, isRow } from "./records.js";
 import { elementOfRef } from "./refs.js";
-import { controlAround, headingLevel, isControl, roleOf } from "./roles.js";
+import { CONTROLS, controlAround, headingLevel, isClickable, isControl, roleOf } from "./roles.js";
 import { scopeAround, scopeOfWords } from "./scope.js";
 import { textOf } from "./text.js";
-import { isSeen, whyUnseen } from "./visibility.js";
+import { isOnScreen, isSeen, whyUnseen } from "./visibility.js";
 import { keyOf, squashed } from "./words.js";
 
 /** @typedef {import("./candidates.js").Target} Target */
@@ -93,13 +96,21 @@ function destinationOf(element) {
   if (!(link instanceof HTMLAnchorElement) || !/^(https?|file):/.test(link.href) || roleOf(link) !== "link") return "";
   const written = link.getAttribute("href")?.trim() ?? "";
   const isScripted = link.matches("[onclick], [data-method], [data-turbo-method]");
-  return !written || /^#(?!!?\/.)/.test(written) || written.endsWith("#") || isScripted ? "" : link.href;
+  const isDeadEnd =
+    !written || written.endsWith("#") || (/^#(?!!?\/.)/.test(written) && !document.getElementById(written.slice(1)));
+  // A script can tell links to one address apart by their data.
+  return isDeadEnd || isScripted
+    ? ""
+    : link.href +
+        JSON.stringify(
+          Object.keys(link.dataset).some((key) => /id$/i.test(key)) || hearsClicks.has(link) ? link.dataset : {},
+        );
 }
 
 /** @param {Scope} [scope] */
 export function framesIn(scope = EVERYWHERE) {
   return queryAll("iframe, frame").map((frame) => {
-    const unseen = whyUnseen(frame);
+    const unseen = whyUnseen(frame) || (frame.clientWidth < 2 || frame.clientHeight < 2 ? "it has no size" : "");
     return {
       id: hold(frame),
       unseen,
@@ -109,26 +120,88 @@ export function framesIn(scope = EVERYWHERE) {
   });
 }
 
+/** What each match said when it was found. @type {WeakMap<Element, {words: string, target: Target, verb: Verb}>} */
+const foundAs = new WeakMap();
+
+/** @param {Element} element */
+function wordsAround(element) {
+  return (
+    lineage(element, 5)
+      .filter((above) => above.getElementsByTagName("*").length < 200)
+      .at(-1)?.textContent ?? ""
+  );
+}
+
+/** Scrolling or hovering can reuse a row's nodes for another record, or relabel a button. @param {Element} element */
+export function isStillMeant(element) {
+  const known = foundAs.get(element);
+  if (!known || known.words === wordsAround(element)) return true;
+  return matchesFor(known.target, known.verb, scopeOf(known.target.within)).has(element);
+}
+
+/** Once it is pressed, a widget may rightly change. @param {Element} element */
+export function acceptAsMeant(element) {
+  foundAs.delete(element);
+}
+
+/** How much a plain text looks like mere words: "prose" in a heading or sentence, "plain" elsewhere, "" if it may act.
+ * @param {Element} element @param {number} tier */
+function inertnessOf(element, tier) {
+  if (tier < TEXT_TIER) return "";
+  // A framework listens at its root, which says nothing about this text.
+  const line = lineage(element).filter((above) => !above.matches("html, body"));
+  const isSmall = (/** @type {Element} */ above) =>
+    rectOf(above).height < innerHeight / 2 && !queryAll(CONTROLS, above).length;
+  if (line.some((above) => isClickable(above) && isSmall(above))) return "";
+  if (line.slice(0, 3).some((above) => headingLevel(above) || above.matches("p, label, legend, caption, th")))
+    return "prose";
+  return line.some((above) => above.matches("li, [role=menu]") || styleOf(above).position === "absolute")
+    ? ""
+    : "plain";
+}
+
 /** @param {Target} target @param {Verb} verb */
 export function find(target, verb) {
   const scope = scopeOf(target.within);
-  const all = [...matchesFor(target, verb, scope)].map(([element, tier]) => {
+  const tiers = matchesFor(target, verb, scope);
+  const all = [...tiers].map(([element, tier]) => {
     const unseen = whyUnseen(faceOf(element));
-    return { element, tier, unseen, behind: !unseen && modalOver(faceOf(element)) !== null };
+    const destination = destinationOf(element);
+    // Of several links to one place, the first that can be clicked is used.
+    const isCovered = destination && tiers.size <= MOST_REPORTED && tiers.size > 1 && freePoints(element, 1).cover;
+    const behind = !unseen && modalOver(faceOf(element)) !== null;
+    return {
+      element,
+      tier,
+      unseen,
+      behind,
+      destination,
+      order: (unseen ? 400 : 0) + (behind ? 200 : 0) + tier + (isCovered ? 0.1 : 0),
+    };
   });
-  all.sort((a, b) => Number(!!a.unseen) - Number(!!b.unseen) || Number(a.behind) - Number(b.behind) || a.tier - b.tier);
-  const matches = all.map(({ element, ...match }, at) => ({
-    ...match,
-    id: hold(element),
-    what: at < MOST_REPORTED || at === all.length - 1 ? describe(element) : "",
-    destination: destinationOf(element),
-    prose:
-      match.tier >= TEXT_TIER &&
-      lineage(element, 3).some((one) => headingLevel(one) || one.matches("p, label, legend, caption, th")),
-    row: match.unseen ? hoverSpotFor(element) : null,
-  }));
+  const matches = all
+    .sort((a, b) => a.order - b.order)
+    .map(({ element, order: _, ...match }, at) => {
+      const isReported = at < MOST_REPORTED;
+      if (isReported) foundAs.set(element, { words: wordsAround(element), target, verb });
+      const what = isReported ? describe(element) : "";
+      return {
+        ...match,
+        id: hold(element),
+        what,
+        inert: isReported ? inertnessOf(element, match.tier) : "",
+        row: match.unseen ? hoverSpotFor(element) : null,
+      };
+    });
   const anchors = scope.anchors.slice(0, MOST_REPORTED).map((anchor) => ({ id: hold(anchor), what: describe(anchor) }));
-  return { matches, rank: scope.rank, anchors, frames: framesIn(scope) };
+  const deferred = matches.some((match) => !match.unseen) ? [] : awaitingScroll(all.map(({ element }) => element));
+  return { matches, rank: scope.rank, anchors, frames: framesIn(scope), deferred: deferred.map(hold) };
+}
+
+/** Pages fade things in, and load frames, only once they are scrolled to. @param {Element[]} unseen */
+function awaitingScroll(unseen) {
+  const fading = unseen.length === 1 && whyUnseen(unseen[0]).includes("transparent") ? unseen : [];
+  return [...fading, ...queryAll("iframe[loading=lazy]").filter(isSeen)].filter((element) => !isOnScreen(element));
 }
 
 /** @param {Element} element */

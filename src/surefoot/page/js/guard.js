@@ -4,6 +4,8 @@ import { focused, forget, holds, rectOf } from "./dom.js";
 import { faceOf } from "./faces.js";
 import { coincide } from "./geometry.js";
 import { hitAt, receives } from "./layers.js";
+import { controlAround, FIELDS } from "./roles.js";
+import { textOf } from "./text.js";
 import { isSeen } from "./visibility.js";
 
 const POINTER_EVENTS = [
@@ -19,7 +21,8 @@ const POINTER_EVENTS = [
 const KEY_EVENTS = ["keydown", "keypress", "beforeinput"];
 
 /** `landed`: input reached the element. `stray`: what would have got some of it instead.
- * @type {{landed: boolean, stray: string, stop: AbortController} | null} */
+ * `cutShort`: a plain button or link was pressed, but was no longer there for the release.
+ * @type {{landed: boolean, cutShort?: boolean, stray: string, stop: AbortController} | null} */
 let guarding = null;
 
 /** @param {string[]} types @param {(event: Event, state: NonNullable<typeof guarding>) => void} judge */
@@ -44,18 +47,27 @@ function guard(types, judge) {
 export function guardClick(element) {
   /** @type {DOMRect | null} */
   let pressedAt = null;
+  const words = element && textOf(element);
+  const leavesField = focused()?.matches(FIELDS) && element !== focused();
   guard(POINTER_EVENTS, (event, state) => {
     const { clientX, clientY, type } = /** @type {PointerEvent} */ (event);
-    if (type !== "pointerdown" && (type !== "pointerup" || !pressedAt)) return;
+    // The page may keep pointer events to itself.
+    const isPress = type === "pointerdown" || (type === "mousedown" && !pressedAt);
+    if (!isPress && (type !== "pointerup" || !pressedAt)) return;
     const hit = hitAt(clientX, clientY);
     if (element && receives(element, hit)) {
       state.landed = true;
       pressedAt = rectOf(faceOf(element));
       return;
     }
-    // A press may rightly redraw the element or open a menu over it; it must not push it out from under the pointer.
     const face = element && faceOf(element);
-    if (pressedAt && face && (!isSeen(face) || coincide(pressedAt, rectOf(face), 2))) return;
+    if (pressedAt && face) {
+      // A press may rightly redraw the element or open a menu over it. It must not push it from under the pointer,
+      // nor lose the click because leaving a field redrew the form.
+      const isRedrawnByBlur = leavesField && !face.isConnected && hit && textOf(controlAround(hit) ?? hit) === words;
+      state.cutShort = element.matches("button:not([aria-haspopup], [aria-expanded], [role]), a[href], [type=submit]");
+      if (!isRedrawnByBlur && (!isSeen(face) || coincide(pressedAt, rectOf(face), 2))) return;
+    }
     state.stray = hit ? describe(hit) : "the page";
   });
 }
@@ -74,10 +86,10 @@ export function guardKeys(fields) {
 }
 
 export function endGuard() {
-  const { landed = false, stray = "" } = guarding ?? {};
+  const { landed = false, stray = "", cutShort = false } = guarding ?? {};
   guarding?.stop.abort();
   guarding = null;
-  return { landed, stray };
+  return { landed, stray, cutShort };
 }
 
 /** For an Enter that is meant for a field alone. */

@@ -1,11 +1,12 @@
-// What lies on top: which points of a thing would take a click, and what a modal layer shuts out.
-import { closest, holds, lineage, memo, queryAll, rectOf, shadowOf, styleOf } from "./dom.js";
+// What lies on top: which points of a thing would take a click.
+import { hearsClicks } from "./bridge.js";
+import { closest, holds, lineage, queryAll, rectOf, shadowOf, styleOf } from "./dom.js";
 import { faceOf, fieldsByFace, isTextInput, widgetOf } from "./faces.js";
-import { coincide, hasArea, inkOf, overlap, viewportBox } from "./geometry.js";
+import { coincide, hasArea, inkOf } from "./geometry.js";
 import { labelElementsOf } from "./names.js";
 import { controlAround, FIELDS, isControl, roleOf, startsPointer, TOGGLE_ROLES } from "./roles.js";
 import { seenTextNodes, textOf } from "./text.js";
-import { isInert, isSeen, onScreenPart } from "./visibility.js";
+import { isSeen, onScreenPart } from "./visibility.js";
 
 /** @typedef {[number, number]} Point */
 
@@ -31,7 +32,10 @@ export function receives(element, hit) {
   if (hit === element || control === element || (element instanceof HTMLSelectElement && holds(element, hit)))
     return true;
   const face = faceOf(element);
-  const around = [element, face, ...labelElementsOf(element)].find((one) => holds(one, hit));
+  // A label that the browser gives to another field would click that one.
+  const around = [element, face, ...labelElementsOf(element).filter((label) => label.control === element)].find((one) =>
+    holds(one, hit),
+  );
   if (around) {
     if (!control || control === around || !holds(around, control)) return true;
     if (control.matches(FIELDS)) return widgetOf(control) === element || coincide(rectOf(control), rectOf(around), 12);
@@ -69,7 +73,7 @@ function boxesOf(element) {
 }
 
 /** Fractions of a side, from the middle outward. */
-const SPREAD = [0.5, 0.3, 0.7, 0.12, 0.88, 0.03, 0.97];
+const SPREAD = [0.5, 0.3, 0.7, 0.12, 0.88, 0, 1];
 
 /** Up to `most` points on screen where a click would reach the element, and else what is in the way.
  * @param {Element} element @param {number} most */
@@ -100,51 +104,11 @@ export function freePoints(element, most) {
 /** A small clickable part, such as a tab's cross or a chip's, that may do something else.
  * @param {Element} hit @param {Element} face */
 function isOwnGadget(hit, face) {
-  const part = closest(hit, (above) => above === face || startsPointer(above) || above.matches("svg, i, [onclick]"));
-  return part !== null && part !== face && rectOf(part).width < rectOf(face).width / 3;
-}
-
-/** Layers that fill the screen and take clicks, such as a dialog's backdrop. @type {(_: null) => Element[]} */
-const veils = memo(() => {
-  const stack = document.elementsFromPoint(innerWidth / 2, innerHeight / 2);
-  const corner = hitAt(4, innerHeight / 2);
-  return [...new Set([...stack, ...lineage(corner)])].filter((element) => {
-    if (!/fixed|absolute/.test(styleOf(element).position) || element.matches("html, body")) return false;
-    const seen = overlap(rectOf(element), viewportBox());
-    const fills = seen.right - seen.left >= innerWidth * 0.95 && seen.bottom - seen.top >= innerHeight * 0.95;
-    return fills && styleOf(element).pointerEvents !== "none";
-  });
-});
-
-/** @type {(_: null) => Element | null} */
-const declaredModal = memo(() => {
-  const modals = queryAll(":modal");
-  if (modals.length) return modals.findLast((modal) => holds(modal, hitAt(1, 1))) ?? modals[modals.length - 1];
-  return null;
-});
-
-const openDialogs = memo(() =>
-  queryAll("dialog, [role=dialog], [role=alertdialog]").filter((one) => isSeen(one) && !isInert(one)),
-);
-
-/** The modal layer that shuts an element out, if any. @param {Element} element @returns {Element | null} */
-export function modalOver(element) {
-  const modal = declaredModal(null);
-  if (modal) return holds(modal, element) ? null : modal;
-  const layers = veils(null).filter((veil) => !holds(veil, element));
-  if (!layers.length && isInert(element)) return openDialogs(null).at(-1) ?? null;
-  if (!layers.length) return null;
-  // What is scrolled out of sight lies where its nearest ancestor on screen lies.
-  for (const above of lineage(element)) {
-    const part = onScreenPart(rectOf(above), above);
-    if (!hasArea(part)) continue;
-    const stack = document.elementsFromPoint((part.left + part.right) / 2, (part.top + part.bottom) / 2);
-    const depth = stack.findIndex((one) => one === above || holds(one, above));
-    const isOver = (/** @type {Element} */ veil) => {
-      const at = stack.findIndex((one) => one === veil || (shadowOf(one) && holds(one, veil)));
-      return at >= 0 && (depth < 0 || at < depth) && !stack.slice(0, at).some((one) => holds(element, one));
-    };
-    return layers.find(isOver) ?? null;
-  }
-  return layers[0];
+  const part = closest(
+    hit,
+    (above) => above === face || startsPointer(above) || hearsClicks.has(above) || above.matches("svg, i, [onclick]"),
+  );
+  if (!part || part === face) return false;
+  const actsAlone = (hearsClicks.has(part) || part.hasAttribute("onclick")) && textOf(part) !== textOf(face);
+  return actsAlone || rectOf(part).width < rectOf(face).width / 3;
 }

@@ -1,17 +1,34 @@
 // The accessible name, as Chromium computes it.
-import { childrenOf, displayOf, isCode, memo, referenced, styleOf } from "./dom.js";
+import { childrenOf, closest, displayOf, isCode, memo, precedes, referenced, styleOf } from "./dom.js";
 import { CELL_ROLES, FIELDS, PRESS_ROLES, roleOf, TOGGLE_ROLES } from "./roles.js";
 import { isRendered } from "./visibility.js";
 import { collapse } from "./words.js";
 
 /** @typedef {{visited: Set<Element>, labelling: boolean, withHidden: boolean, origin: Element}} NameWalk */
 
+const fieldsById = memo((/** @type {Node} */ root) =>
+  Map.groupBy(/** @type {Document} */ (root).querySelectorAll(":is(input, select, textarea)[id]"), (field) => field.id),
+);
+
+/** Pasted forms repeat an id, and the browser then gives every label to the first field. @param {HTMLLabelElement} label */
+function controlOf(label) {
+  const namesakes = (label.htmlFor && fieldsById(label.getRootNode()).get(label.htmlFor)) || [];
+  if (namesakes.length < 2) return label.control;
+  const group = closest(label, (above) => namesakes.some((field) => above.contains(field)));
+  const near = namesakes.filter((field) => group?.contains(field));
+  const leads = near[0].matches("[type=checkbox], [type=radio]");
+  return (
+    (leads ? near.findLast((field) => precedes(field, label)) : near.find((field) => precedes(label, field))) ?? near[0]
+  );
+}
+
 /** All of a tree's labels by control; `element.labels` would search the document once for each.
  * @type {(root: Node) => Map<Element, HTMLLabelElement[]>} */
 const labelsByControl = memo((root) => {
   const labels = new Map();
   for (const label of /** @type {Document} */ (root).querySelectorAll("label")) {
-    if (label.control) labels.set(label.control, [...(labels.get(label.control) ?? []), label]);
+    const control = controlOf(label);
+    if (control) labels.set(control, [...(labels.get(control) ?? []), label]);
   }
   return labels;
 });

@@ -2,7 +2,7 @@
 import { closest, holds, parentOf, rectOf } from "./dom.js";
 import { faceOf } from "./faces.js";
 import { gapBetween, inkOf, onSameLine } from "./geometry.js";
-import { modalOver } from "./layers.js";
+import { modalOver } from "./modals.js";
 import { partPassages, wholePassages } from "./passages.js";
 import { isSeen } from "./visibility.js";
 

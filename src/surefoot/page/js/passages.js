@@ -1,8 +1,8 @@
 // Finding plain text on the page, seen or not, and the element that it belongs to.
 import { childrenOf, displayOf, innermost, lineage, memo, parentOf, styleOf, textNodesIn } from "./dom.js";
 import { spellingsOf, wholeName } from "./labels.js";
-import { controlAround, headingLevel, roleOf, startsPointer } from "./roles.js";
-import { iconText, isIconFont, isLigature, linesOf, seenTextNodes, sourceText, textOf } from "./text.js";
+import { controlAround, headingLevel, isClickable, isControl, roleOf, startsPointer } from "./roles.js";
+import { iconText, isIconFont, isLigature, linesOf, seenTextNodes, separatorOf, sourceText, textOf } from "./text.js";
 import { isSeen } from "./visibility.js";
 import { folded, hasWords, keyOf, phrase, squashed } from "./words.js";
 
@@ -71,6 +71,24 @@ export function partPassages(wanted) {
   return smallestAround(wanted, says).filter((element) => !isFragment(element) || says(lineAround(element)));
 }
 
+/** Whether the nodes on one side of a part, nearest first, carry its words on.
+ * @param {Element} part @param {Node[]} side @param {Element} parent */
+function goesOn(part, side, parent) {
+  const next = side.find((node) => node instanceof Element || (node instanceof Text && node.data.trim()));
+  if (!(next instanceof Element)) return hasWords(next?.textContent ?? "");
+  const isWords = (/** @type {Element} */ one) =>
+    !separatorOf(one) && !isControl(one) && !isClickable(one) && !one.matches("a");
+  if (
+    !isWords(part) ||
+    !isWords(next) ||
+    !hasWords(textOf(next)) ||
+    (/^\d+\+?$/.test(textOf(next)) && /\D$/.test(textOf(part)))
+  )
+    return false;
+  // Spans with a space between them may be separate actions, unless they are one clickable's label.
+  return next === side[0] || isClickable(parent) || [part, next].some((one) => one.matches("b, strong, em, mark"));
+}
+
 /** Whether it is a few words picked out of a longer sentence. @param {Element} element */
 export function isFragment(element) {
   for (const part of lineage(element)) {
@@ -78,8 +96,8 @@ export function isFragment(element) {
     if (!parent || displayOf(part) !== "inline" || textOf(part) !== textOf(element)) return false;
     const siblings = childrenOf(parent);
     const at = siblings.indexOf(part);
-    const isProse = (/** @type {Node | undefined} */ node) => node instanceof Text && hasWords(node.data);
-    if (isProse(siblings[at - 1]) || isProse(siblings[at + 1])) return true;
+    if ([siblings.slice(0, at).reverse(), siblings.slice(at + 1)].some((side) => goesOn(part, side, parent)))
+      return true;
   }
   return false;
 }
@@ -116,7 +134,10 @@ export function titlesControl(text, control) {
       lineage(text).includes(other)
     );
   };
-  return others.every(isApart) && (standsOut || !/^(button|menuitem)$/.test(roleOf(control)));
+  return (
+    others.every(isApart) &&
+    (standsOut || (textOf(control).length > textOf(text).length + 8 && !/^(button|menuitem)$/.test(roleOf(control))))
+  );
 }
 
 /** The control, or the thing with a hand cursor, that a text is on. @param {Element} text */

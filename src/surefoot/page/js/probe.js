@@ -3,7 +3,7 @@
 // Pages replace built-ins, so it keeps its own copies and avoids the fancy ones.
 (() => {
   /** @typedef {{root: number, parent?: Task, kind?: string, mark?: string, started?: number, delay?: number,
-   *   loop?: number, repeats?: boolean, depth: number}} Task */
+   *   detail?: string | number, loop?: number, isFirstRepeat?: boolean, spreads?: number, depth: number}} Task */
   // biome-ignore lint/suspicious/noShadowRestrictedNames: these copies are meant to shadow what a page may replace
   const { Map, WeakMap, WeakRef, Error, CustomEvent, InputEvent, StaticRange, Promise, performance } = window;
   const { apply } = Reflect;
@@ -14,6 +14,7 @@
   const microtask = queueMicrotask.bind(window);
   const currentEvent = Object.getOwnPropertyDescriptor(window, "event")?.get;
   const ANCESTRY = 60;
+  const YOUNG_LOOP = 2200;
   const PROMISE_HOPS = 40;
 
   // `performance` carries the messages, since document.open() wipes the listeners of a window.
@@ -60,19 +61,30 @@
     else running = undefined;
   }
 
-  /** A task whose mark is among its ancestors is a loop: polling, a clock or an animation.
-   * @param {string} kind @param {string} mark @param {number} [delay] @returns {Task} */
-  function begin(kind, mark, delay = 0) {
+  /** A task with a twin among its ancestors is a loop: polling, a clock or an animation. A twin has the same
+   * `mark` and `detail`; with the same mark alone, such as one function at changing delays, it takes several.
+   * @param {string} kind @param {string} mark @param {string | number} [detail] @returns {Task} */
+  function begin(kind, mark, detail = 0) {
     const parent = cause();
+    const delay = typeof detail === "number" ? detail : 0;
     /** @type {Task} */
-    const task = { root: parent.root, parent, kind, mark, delay, started: now(), depth: parent.depth + 1 };
-    let twin = task.parent;
-    while (twin && twin.mark !== mark) twin = twin.parent;
-    const inherited = parent.repeats ? parent.loop : undefined;
-    task.loop = inherited ?? (twin ? (twin.loop ?? twin.started) : kind === "interval" ? task.started : undefined);
+    const task = { root: parent.root, parent, kind, mark, detail, delay, started: now(), depth: parent.depth + 1 };
+    let alike = 0;
+    for (let above = task.parent; above && !task.loop; above = above.parent) {
+      if (above.mark !== mark) continue;
+      if (above.loop || above.detail === detail || ++alike >= (kind === "request" ? 8 : 2)) {
+        task.loop = above.loop ?? above.started;
+        task.isFirstRepeat = !above.loop && !alike;
+      }
+    }
+    if (kind === "interval") task.loop ??= task.started;
     // Libraries pass all their work through one instant timer, so what follows that is not itself a repetition.
     const isInstant = kind === "frame" || (kind === "timer" && delay < 20);
-    task.repeats = inherited !== undefined || (task.loop !== undefined && !isInstant);
+    // A young loop may be a short wait before the real request; what an old one starts is background.
+    const inherited =
+      parent.spreads && (kind !== "request" || now() - parent.spreads > YOUNG_LOOP) ? parent.spreads : 0;
+    task.spreads = inherited || (isInstant || task.isFirstRepeat ? 0 : task.loop);
+    if (inherited) Object.assign(task, { loop: inherited, isFirstRepeat: false });
     if (task.depth > ANCESTRY) Object.assign(task, { parent: undefined, depth: 0 });
     return task;
   }
@@ -99,12 +111,12 @@
 
   /** @param {string} set @param {string} clear @param {"timer" | "interval" | "frame"} kind */
   function trackTimers(set, clear, kind) {
-    const keyOf = (/** @type {unknown} */ id) => (kind === "frame" ? `frame ${id}` : Number(id));
+    const keyOf = (/** @type {unknown} */ id) => (kind === "frame" ? `${set} ${id}` : Number(id));
     wrap(window, set, (original, self, args) => {
       const callback = args[0];
       const delay = kind === "frame" ? 0 : Number(args[1]) || 0;
       const isCode = typeof callback !== "function";
-      const task = begin(kind, `${delay} ${isCode ? String(callback) : identity(callback)}`, delay);
+      const task = begin(kind, isCode ? String(callback) : identity(callback), delay);
       const run = (/** @type {any[]} */ ...given) => {
         enter(task);
         if (kind !== "interval") end(key);
@@ -120,7 +132,7 @@
     });
     wrap(window, clear, (original, self, args) => {
       // An interval that stops itself was waiting for something, and what it does next happens once.
-      if (running?.kind === "interval" && running === pending.get(keyOf(args[0]))) running.repeats = false;
+      if (running?.kind === "interval" && running === pending.get(keyOf(args[0]))) running.spreads = 0;
       end(keyOf(args[0]));
       return apply(original, self, args);
     });
@@ -128,6 +140,7 @@
   trackTimers("setTimeout", "clearTimeout", "timer");
   trackTimers("setInterval", "clearInterval", "interval");
   trackTimers("requestAnimationFrame", "cancelAnimationFrame", "frame");
+  trackTimers("requestIdleCallback", "cancelIdleCallback", "frame");
 
   /** @param {unknown} url @param {unknown} body */
   function requestMark(url, body) {
@@ -157,18 +170,31 @@
   const requested = [];
   /** @param {unknown} url @param {unknown} body */
   function beginRequest(url, body) {
-    const task = begin("request", requestMark(url, body));
-    if (requested.push(`sent ${task.root} ${task.started} 0 0 ${url}\n`) > 50) requested.shift();
+    const task = begin("request", `${url}`.replace(/\d+/g, ""), requestMark(url, body));
+    if (requested.push(`sent ${task.root} ${task.started} 0 0 0 0 ${url}\n`) > 50) requested.shift();
     return task;
   }
 
+  const isStream = (/** @type {string | null} */ type) => /event-stream|x-mixed-replace/.test(type ?? "");
+  if (window.scheduler) {
+    wrap(Object.getPrototypeOf(window.scheduler), "postTask", (original, self, args) =>
+      trackPromise(begin("timer", identity(args[0]), Number(args[1]?.delay) || 0), apply(original, self, args)),
+    );
+  }
   wrap(window, "fetch", (original, self, args) => {
     const task = beginRequest(args[0]?.url ?? args[0], args[1]?.body);
     return trackPromise(task, apply(original, self, args));
   });
   for (const name of ["text", "json", "blob", "arrayBuffer", "bytes", "formData"]) {
     wrap(Response.prototype, name, (original, self, args) =>
-      trackPromise(begin("request", `body ${requestMark(self.url, "")} ${cause().mark}`), apply(original, self, args)),
+      trackPromise(
+        begin(
+          isStream(self.headers.get("content-type")) ? "reply" : "request",
+          `body of ${cause().mark}`,
+          cause().detail,
+        ),
+        apply(original, self, args),
+      ),
     );
   }
   wrap(ReadableStreamDefaultReader.prototype, "read", (original, self, args) =>
@@ -188,6 +214,11 @@
     const result = apply(original, self, args);
     if (self.readyState !== 4) {
       pending.set(self, task);
+      apply(listen, self, [
+        "progress",
+        () => isStream(self.getResponseHeader("content-type")) && end(self),
+        { once: true },
+      ]);
       // A poller may have reopened the same object by the time that this fires.
       apply(listen, self, ["loadend", () => self.readyState !== 1 && end(self), { once: true }]);
     }
@@ -215,7 +246,8 @@
   performance.addEventListener("surefoot:tasks", () => {
     let lines = requested.join("");
     pending.forEach((task) => {
-      lines += `${task.kind} ${task.root} ${task.started} ${task.delay} ${task.loop ?? 0}\n`;
+      const ends = task.kind === "interval" && task.mark?.includes("clearInterval");
+      lines += `${task.kind} ${task.root} ${task.started} ${task.delay} ${task.loop ?? 0} ${task.isFirstRepeat ? 1 : 0} ${ends ? 1 : 0}\n`;
     });
     watched = true;
     tell(new CustomEvent("surefoot:tasks-are", { detail: lines }));
@@ -240,6 +272,14 @@
     }
     return apply(original, self, args);
   });
+  const onclick = Object.getOwnPropertyDescriptor(HTMLElement.prototype, "onclick");
+  if (onclick) {
+    wrap(onclick, "set", (original, self, args) => {
+      if (args[0] && self instanceof Element) report("click", self);
+      return apply(original, self, args);
+    });
+    Object.defineProperty(HTMLElement.prototype, "onclick", onclick);
+  }
   performance.addEventListener("surefoot:nodes", () => {
     for (const kind of ["root", "click", "wheel"]) {
       const batch = found[kind].splice(0);

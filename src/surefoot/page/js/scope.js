@@ -2,10 +2,12 @@
 import { closest, holds, queryAll } from "./dom.js";
 import { faceOf, isTextInput } from "./faces.js";
 import { wholeName } from "./labels.js";
-import { modalOver } from "./layers.js";
+import { modalOver } from "./modals.js";
 import { nameOf } from "./names.js";
 import { isFragment, partPassages, wholePassages } from "./passages.js";
 import { belongsWith, isContainer, isRow } from "./records.js";
+import { headingLevel } from "./roles.js";
+import { textOf } from "./text.js";
 import { isPassword } from "./values.js";
 import { isSeen } from "./visibility.js";
 import { phrase } from "./words.js";
@@ -15,25 +17,37 @@ import { phrase } from "./words.js";
 
 export const NO_RANK = 99;
 
-/** @param {Element[]} containers @param {Element[]} anchors @param {number} rank @param {boolean} [isLooseCode]
+/** @param {Element[]} containers @param {Element[]} anchors @param {number} rank @param {import("./records.js").Words} [words]
  * @returns {Scope} */
-export function scopeAround(containers, anchors, rank, isLooseCode = false) {
+export function scopeAround(containers, anchors, rank, words = {}) {
   const seen = [...containers, ...anchors].filter((element) => isSeen(faceOf(element)));
   const inFront = seen.filter((element) => !modalOver(element));
   const kept = inFront.length ? inFront : seen;
   // A row that has the words is meant, not the section around it whose heading repeats them.
   const inRows = kept.filter((anchor) => anchors.includes(anchor) && closest(anchor, isRow));
   const isAroundRow = (/** @type {Element} */ anchor) =>
-    !inRows.includes(anchor) && anchors.includes(anchor) && inRows.some((inner) => belongsWith(anchor, inner, false));
+    !inRows.includes(anchor) && anchors.includes(anchor) && inRows.some((inner) => belongsWith(anchor, inner, {}));
   const chosen = kept.filter((anchor) => !isAroundRow(anchor));
   return {
     rank: chosen.length ? rank + (inFront.length ? 0 : 2) : NO_RANK,
     anchors: chosen,
     has: (element) =>
       chosen.some((anchor) =>
-        containers.includes(anchor) ? holds(anchor, element) : belongsWith(anchor, element, isLooseCode),
+        containers.includes(anchor) ? holds(anchor, element) : belongsWith(anchor, element, words),
       ),
   };
+}
+
+/** Words that a page repeats from a search. @param {Element} passage */
+function isEcho(passage) {
+  return isFragment(passage) || /results?\b|search|filter|搜索|查询|结果|筛选|["“「]/i.test(textOf(passage));
+}
+
+/** For "A17", a test for text that has "A18" and not "A17". @param {string} words */
+function rivalTest(words) {
+  if (!/^[a-z]+[-_]?\d[\w-]*$/i.test(words)) return undefined;
+  const [pattern, says] = [new RegExp(`\\b${words.replace(/\d+/g, "\\d+")}\\b`, "i"), phrase(words)];
+  return (/** @type {string} */ text) => pattern.test(text) && !says(text);
 }
 
 /** @param {string} words @param {boolean} partOnly */
@@ -44,12 +58,17 @@ export function scopeOfWords(words, partOnly) {
     .filter((input) => !isPassword(input));
   /** @param {(text: string) => boolean} test @param {Element[]} passages @param {number} rank */
   const build = (test, passages, rank) => {
-    const anchors = [...passages, ...typed.filter((input) => input.value && test(input.value))];
+    const pictures = queryAll("img[alt]").filter((picture) => rank === 0 && test(picture.getAttribute("alt") ?? ""));
+    const anchors = [...passages, ...pictures, ...typed.filter((input) => input.value && test(input.value))];
     return scopeAround(
       named.filter((one) => nameOf(one) && test(nameOf(one))),
       anchors,
       rank,
-      rank > 0 && /\d/.test(words),
+      {
+        isLooseCode: rank === 1 && (/\d/.test(words) || passages.some(isEcho)),
+        says: phrase(words),
+        isRival: rivalTest(words),
+      },
     );
   };
   const whole = partOnly
@@ -59,7 +78,10 @@ export function scopeOfWords(words, partOnly) {
         wholePassages(words).filter((one) => !isFragment(one)),
         0,
       );
-  if (whole?.rank === 0) return whole;
+  // A link in the navigation leads to the section; it is not the section's title.
+  const isWayThere = (/** @type {Element} */ anchor) => anchor.closest("nav a, [role=navigation] a") !== null;
+  if (whole?.rank === 0 && !whole.anchors.every(isWayThere)) return whole;
   const part = build(phrase(words), partPassages(words), 1);
+  if (whole?.rank === 0) return part.anchors.some((anchor) => closest(anchor, headingLevel)) ? part : whole;
   return whole && whole.rank < part.rank ? whole : part;
 }

@@ -40,10 +40,11 @@ function nextProgress(most) {
 }
 
 /** Until when a task is waited for. @param {import("./bridge.js").PendingTask} task @param {boolean} loading */
-function patienceFor({ kind, started, delay, loop }, loading) {
+function patienceFor({ kind, started, delay, loop, isFirstRepeat, ends }, loading) {
   if (delay > LONGEST_TIMER || kind === "sent") return 0;
-  if (loop) {
-    const end = loop + (loading ? LOADING_LOOP : LONGEST_TIMER);
+  // Doing a thing twice is not yet polling, but on a page that is only loading it nearly always is.
+  if (loop && (loading || !isFirstRepeat || kind === "frame")) {
+    const end = loop + (loading && !ends ? LOADING_LOOP : LONGEST_TIMER);
     if (started + delay > end) return 0;
     return kind === "request" ? started + LOADING_REQUEST : end;
   }
@@ -63,7 +64,8 @@ function isAnimating(since) {
     const matters = effect
       .getKeyframes()
       .some((frame) => Object.keys(frame).some((property) => !LOOKS_ONLY.test(property)));
-    return matters && (target.textContent?.trim() || target.querySelector("input, textarea, iframe"));
+    const isProgressBar = animation instanceof CSSTransition && animation.transitionProperty === "width";
+    return matters && (isProgressBar || target.textContent?.trim() || target.querySelector("input, textarea, iframe"));
   });
 }
 
@@ -94,7 +96,7 @@ function isBusy(since) {
   const loading = performance.timeOrigin >= since;
   if (window.closed || documentPatience(since) > now) return true;
   const awaited = pendingTasks().filter((task) => task.root >= since && patienceFor(task, loading) > now);
-  if (!loading && awaited.some((task) => task.kind === "request" && !task.loop)) {
+  if (!loading && awaited.some((task) => task.kind === "request" && (!task.loop || task.isFirstRepeat))) {
     lastRequestAt = now;
     return true;
   }
@@ -126,6 +128,14 @@ export async function settle(since, most) {
     polls: polls.flatMap(({ url }) => (URL.canParse(url, document.baseURI) ? new URL(url, document.baseURI).href : [])),
     frames: framesIn(),
   };
+}
+
+/** Waits until each quick poller that was started since then has had one more turn. @param {number} since */
+export function nextTick(since) {
+  const delays = pendingTasks()
+    .filter((task) => task.root >= since && task.delay <= 1000)
+    .map((task) => task.delay);
+  return new Promise((resolve) => setTimeout(() => resolve(null), Math.max(0, ...delays)));
 }
 
 /** Resolves when the page changes, or soon anyway, since styles change without a mutation. @param {number} most */

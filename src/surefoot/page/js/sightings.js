@@ -11,10 +11,16 @@ const LONG_PAGE = 20_000;
 
 const blockOf = memo((/** @type {Element} */ element) => linesOf(element).join("\n"));
 
-/** @param {string[]} texts */
-function visibleAmong(texts) {
+/** @param {string[]} texts @param {boolean} isGlance */
+function visibleAmong(texts, isGlance) {
   const root = document.documentElement;
-  if (!root) return [];
+  // While a page loads, text may be there that its style sheets or scripts are about to hide.
+  const awaitsStyles =
+    document.readyState === "interactive" &&
+    [...document.querySelectorAll("link[rel=stylesheet]")].some(
+      (link) => !(/** @type {HTMLLinkElement} */ (link).sheet),
+    );
+  if (!root || (isGlance && (document.readyState === "loading" || awaitsStyles))) return [];
   const values = [...document.querySelectorAll("input[type=submit], input[type=button], input[type=reset]")].map(
     (input) => input.getAttribute("value"),
   );
@@ -31,9 +37,9 @@ function visibleAmong(texts) {
   return texts.filter((text) => isInBlock(text) || phrase(text)(blockOf(root)));
 }
 
-/** @param {string[]} texts */
-export function sight(texts) {
-  return { visible: visibleAmong(texts), frames: framesIn() };
+/** `isGlance`: the page has not settled yet. @param {string[]} texts */
+export function sight(texts, isGlance = false) {
+  return { visible: visibleAmong(texts, isGlance), frames: framesIn() };
 }
 
 /** Resolves as soon as any text appears or disappears, since a toast may not outlast its page.
@@ -42,7 +48,7 @@ export async function nextSight(texts, known, most) {
   const deadline = Date.now() + most;
   for (;;) {
     const started = Date.now();
-    const now = sight(texts);
+    const now = sight(texts, true);
     if (String(now.visible) !== String(known) || started >= deadline) return now;
     // A page that is slow to read gets most of the time for itself.
     const cost = Date.now() - started;

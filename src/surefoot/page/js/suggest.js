@@ -7,7 +7,7 @@ import { faceOf } from "./faces.js";
 import { matchesFor, scopeOf } from "./find.js";
 import { grids, headersOf } from "./grids.js";
 import { labelsOf } from "./labels.js";
-import { modalOver } from "./layers.js";
+import { modalOver } from "./modals.js";
 import { nameOf } from "./names.js";
 import { isContainer } from "./records.js";
 import { isControl } from "./roles.js";

@@ -1,15 +1,39 @@
 // The text that a person sees.
-import { childrenOf, displayOf, isCode, memo, parentOf, styleOf, textNodesIn } from "./dom.js";
+import { childrenOf, displayOf, isCode, memo, parentOf, shadowOf, styleOf, textNodesIn } from "./dom.js";
+import { gapBetween, inkOf } from "./geometry.js";
 import { isGone, isSeen, isTextSeen } from "./visibility.js";
 import { collapse } from "./words.js";
 
 /** @typedef {{instead?: (element: Element) => string | undefined, anyColumn?: boolean}} TextOptions */
 
+/** The children of a flex row count as blocks, though they read as one line. @param {Element} element */
+function separatorInRow(element) {
+  const parent = parentOf(element);
+  if (!parent || !displayOf(parent).endsWith("flex") || styleOf(parent).flexDirection !== "row") return "\n";
+  const others = [element.previousElementSibling, element.nextElementSibling].flatMap((one) =>
+    one?.textContent?.trim() ? one : [],
+  );
+  const gap = Math.max(
+    Number.parseFloat(styleOf(parent).columnGap) || 0,
+    ...others.map((other) => gapBetween(inkOf(element), inkOf(other))),
+  );
+  return gap < 1 ? "" : gap < 12 ? " " : "\n";
+}
+
+/** Words that a style sheet puts into an empty element. @param {Element} element */
+function generatedWords(element) {
+  const contents = ["::before", "::after"].map(
+    (pseudo) => /^"(.*)"$/.exec(getComputedStyle(element, pseudo).content)?.[1] ?? "",
+  );
+  return contents.filter((words) => /\p{L}{2}/u.test(words) && isSeen(element) && !isIconFont(element)).join(" ");
+}
+
 /** What keeps an element's text apart from its neighbours': a line break, a space or nothing.
  * @param {Element} element */
 export function separatorOf(element) {
   const display = displayOf(element);
-  if (element.localName === "br") return "\n";
+  if (element.localName === "br" || element.localName === "button") return "\n";
+  if (display === "block" && /^(span|b|i|em|strong|small|sup)$/.test(element.localName)) return separatorInRow(element);
   if (display === "contents") return "";
   if (!display.startsWith("inline") && !display.startsWith("ruby")) return "\n";
   const style = styleOf(element);
@@ -47,6 +71,8 @@ function gatherText(element, options) {
   const own = ownTextOfControl(element);
   if (own !== undefined) return own && isSeen(element) ? ` ${own} ` : "";
   if (/^(iframe|canvas|video|audio|object)$/.test(element.localName) || isLigature(element)) return "";
+  if (!element.firstChild && !shadowOf(element) && !element.matches("slot, img, br, hr, td, svg *"))
+    return generatedWords(element);
   let text = "";
   for (const child of childrenOf(element)) {
     if (child instanceof Text) {

@@ -1,9 +1,11 @@
 import { controlText, modalNotes } from "./control-text.js";
 import { describeCover, quote, shownName, shownRole } from "./describe.js";
 import { childrenOf, displayOf, elementsOf, holds, isCode, queryAll, rectOf } from "./dom.js";
+import { drawnRole } from "./drawn.js";
 import { faceOf, fieldsByFace, inputOf, isFileInput, isTextInput, widgetOf } from "./faces.js";
 import { hold } from "./handles.js";
-import { hitAt, modalOver } from "./layers.js";
+import { hitAt } from "./layers.js";
+import { modalOver } from "./modals.js";
 import { nameOf } from "./names.js";
 import { refCounter, refFor } from "./refs.js";
 import {
@@ -78,7 +80,7 @@ class ViewWalk {
   /** @param {Element} control */
   control(control) {
     // A caption that has just gone by is the control's name, and need not stand twice.
-    const name = control.matches(FIELDS) && keyOf(shownName(control));
+    const name = (control.matches(FIELDS) || drawnRole(control)) && keyOf(shownName(control));
     const last = this.lines.at(-1);
     if (name && keyOf(this.pending) === name) this.pending = "";
     else if (name && !this.inCell && !this.pending.trim() && last?.[1] === "text" && keyOf(last[3]) === name)

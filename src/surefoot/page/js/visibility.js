@@ -1,7 +1,7 @@
 // The one judgement of whether a person could see a thing after scrolling, and whether it is switched off.
 // layers.js adds what lies on top of it.
 import { hearsWheel } from "./bridge.js";
-import { childrenOf, closest, closestMatching, displayOf, memo, parentOf, rectOf, styleOf } from "./dom.js";
+import { childrenOf, closest, closestMatching, displayOf, lineage, memo, parentOf, rectOf, styleOf } from "./dom.js";
 import { hasArea, inkOf, overlap, viewportBox } from "./geometry.js";
 
 /** @typedef {import("./dom.js").Box} Box */
@@ -98,7 +98,8 @@ export const clipperInside = memo((element) => {
   const next = clipperAround(element);
   const mask = maskOf(element);
   if (mask) return { element, x: "clip", y: "clip", box: mask, next };
-  const { overflow } = styleOf(element);
+  const { overflow: given, contain } = styleOf(element);
+  const overflow = given === "visible" && /paint|strict|content/.test(contain) ? "clip" : given;
   if (overflow === "visible" || /^(inline|contents|table-row.*)$/.test(displayOf(element))) return next;
   if (element === document.documentElement || element === overflowSource()) return next;
   // A kit that draws its own scroll bars hides the overflow and listens to the wheel.
@@ -106,7 +107,28 @@ export const clipperInside = memo((element) => {
   const [x, y = x] = overflow
     .split(" ")
     .map((how) => (how === "auto" || (how === "hidden" && wheeled) ? "scroll" : how));
-  return { element, x, y, box: rectOf(element), next };
+  return { element, x, y, box: insideBorders(element), next };
+});
+
+/** @param {Element} element @returns {Box} */
+function insideBorders(element) {
+  const [rect, style] = [rectOf(element), styleOf(element)];
+  const [left, top, right, bottom] = [
+    style.borderLeftWidth,
+    style.borderTopWidth,
+    style.borderRightWidth,
+    style.borderBottomWidth,
+  ].map(Number.parseFloat);
+  return { left: rect.left + left, top: rect.top + top, right: rect.right - right, bottom: rect.bottom - bottom };
+}
+
+/** The hidden side of a card that flips. @type {(element: Element) => boolean} */
+const facesAway = memo((element) => {
+  const parent = parentOf(element);
+  if (styleOf(element).backfaceVisibility !== "hidden") return parent !== null && facesAway(parent);
+  return (
+    lineage(element, 4).reduce((sign, above) => sign * Math.sign(new DOMMatrix(styleOf(above).transform).m33), 1) < 0
+  );
 });
 
 /** The element whose `overflow` is the page's. */
@@ -163,6 +185,7 @@ function whyUndrawn(element) {
     return undisplayed === element ? "it is not displayed" : "an ancestor is not displayed";
   }
   if (styleOf(element).visibility !== "visible") return "its visibility is hidden";
+  if (facesAway(element)) return "it is turned away";
   if (isGone(element)) return `it is transparent (opacity ${Number(opacityOf(element).toFixed(2))})`;
   return "";
 }
@@ -207,7 +230,10 @@ export function isTextSeen(node, parent, anyColumn = false) {
     return false;
   }
   const rect = rectOf(parent);
-  const box = hasArea(rect) && style.textIndent === "0px" ? rect : inkOf(node);
+  const box =
+    hasArea(rect) && style.textIndent === "0px" && !(parent.firstElementChild && style.overflowY !== "visible")
+      ? rect
+      : inkOf(node);
   return !cutOff(box, clipperInside(parent), anyColumn) || isDeferred(parent);
 }
 
@@ -236,7 +262,7 @@ export function whyDisabled(element) {
   }
   if (isInert(element)) return "inert";
   // Only a native control is disabled by disabled="false"; frameworks write that on their own elements.
-  const marked = (element.getAttribute("disabled") ?? "false") !== "false" && !(element instanceof HTMLFieldSetElement);
+  const marked = closestMatching(element, "[disabled]:not(fieldset, [disabled=false])");
   return marked || styleOf(element).cursor === "not-allowed" ? "disabled" : "";
 }
 

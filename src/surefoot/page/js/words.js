@@ -3,12 +3,12 @@
 const UNSPACED = "\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}\\p{Script=Thai}ー";
 const WORD_CHARACTER = `[[\\p{L}\\p{N}\\p{M}]--[${UNSPACED}]]`;
 const IS_WORD_CHARACTER = new RegExp(WORD_CHARACTER, "v");
-const ORNAMENT = "[[\\s\\p{So}\\p{Co}\\p{Emoji_Modifier}:*…»«›‹·•\\|←-⇿⟨⟩〈〉《》⋮⋯]--[°℃℉№]]";
-const LEADING = new RegExp(`^(?:${ORNAMENT}|[<>+×](?![\\s<>]*[\\d\\p{Sc}=.])|\\.{2,})+`, "v");
+const ORNAMENT = "[[\\s\\p{So}\\p{Co}\\p{Emoji_Modifier}:*…»«›‹·•\\|←-⇿⟨⟩❮❯❬❭❰❱˅˄‣〈〉《》⋮⋯]--[°℃℉№]]";
+const LEADING = new RegExp(`^(?:${ORNAMENT}|[<>+×](?![\\s<>]*[\\d\\p{Sc}=.])|-\\s+(?=\\p{L})|\\.{2,})+`, "v");
 const TRAILING = new RegExp(`(?:${ORNAMENT}|[<>]|\\s[+×]|\\.{2,})+$`, "v");
 const COUNT = /\s*[([【]\s*\d[\d,]*\+?\s*[)\]】]$/;
 const NEGATED = new RegExp(
-  "(?:(?:\\b(?:not|never|cannot|without)|n't)(?: (?:yet|be|been|being|\\w+ly))* |\\b(?:non|un|not)[- ]" +
+  "(?:(?:\\b(?:not|never|cannot|without|nothing|none)|n't)(?: (?:yet|be|was|has|been|being|\\w+ly))* |\\b(?:non|un|not)[- ]" +
     "|\\b(?:failed|unable|yet) to (?:be )?|(?:[未不非无没勿]|没有|[未不没]能|无法|不[可予是会再]|未[被曾经予]) ?)$",
 );
 
@@ -28,7 +28,7 @@ export function folded(text) {
     .replace(/\p{Cf}|\ufe0e|\ufe0f/gu, "")
     .replace(/[‘’]/g, "'")
     .replace(/[“”]/g, '"')
-    .replace(/[‐‑−]/g, "-");
+    .replace(/[‐‑−]|(?<=\w)–(?=\w)/g, "-");
 }
 
 /** Without spacing, but "1 2" stays apart from "12". @param {string} text */
@@ -74,9 +74,12 @@ export function phrase(wanted) {
     }
   });
   const [first, last] = [characters[0] ?? "", characters.at(-1) ?? ""];
-  if (isWord(first)) body = `(?<!${WORD_CHARACTER}[\\-_]?)${body}`;
+  // A code, a file's name or a mail address goes on through more kinds of sign than a word does.
+  const isCode = /^(?=\S*[a-z])\S*[\d.@]\S*$/.test(characters.join(""));
+  const joiner = isCode ? "[\\-_.@+]" : "[\\-_]";
+  if (isWord(first)) body = `(?<!${WORD_CHARACTER}${joiner}?)${body}`;
   if (/\d/.test(first)) body = `(?<!\\d[.,:\\/]|(?:^|[\\s\\p{Sc}])-)${body}`;
-  if (isWord(last)) body += `(?![\\-_]?${WORD_CHARACTER}|'t)`;
+  if (isWord(last)) body += `(?!(?:${joiner}${isCode ? "|\\/" : ""})?${WORD_CHARACTER}|'t)`;
   if (/\d/.test(last)) body += "(?![.,:\\/]\\d)";
   const pattern = new RegExp(body, "gv");
   // "No" negates a word, but numbers a code, as in "Order No A17".
@@ -84,8 +87,12 @@ export function phrase(wanted) {
   return (text) => {
     const plain = folded(text);
     for (const { index } of plain.matchAll(pattern)) {
-      const lead = plain.slice(Math.max(0, index - 40), index).replace(/[^\S\n]+/g, " ");
-      if (!NEGATED.test(lead) && (isCodeOrNumber || !/\bno (?:longer )?$/.test(lead))) return true;
+      const lead = plain
+        .slice(Math.max(0, index - 40), index)
+        .replace(/[^\S\n]+/g, " ")
+        .replace(/(^|\n)(not|[未不])\n$/, "$1$2 ");
+      if (!NEGATED.test(lead) && (isCodeOrNumber || !/\bno (?:longer |\w+s (?:were |have been )?)?$/.test(lead)))
+        return true;
     }
     return false;
   };
