@@ -9,6 +9,7 @@ from surefoot.page.pointer import disarm
 from surefoot.page.window import Window
 from surefoot.page.world import Gone, Thing
 from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.hosts import refuse_other_host
 
 # Longer text arrives as a paste does, with only its last character typed.
 _MOST_TYPED = 80
@@ -29,6 +30,8 @@ async def type_into(window: Window, fields: list[Thing], text: str, *, replace: 
     """Keys that the page sends to anything but these fields are swallowed, and the step is refused."""
     field = fields[0]
     keyboard = window.tab.page.keyboard
+    if window.typing_hosts is not None:
+        refuse_other_host(await field.world.call("origin"), window.typing_hosts)
     await field.world.call("guardKeys", fields)
     await window.about_to_send()
     if replace:

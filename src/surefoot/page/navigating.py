@@ -13,7 +13,7 @@ from surefoot.page.settling import raise_for_trouble, settle, unreachable
 from surefoot.page.window import Window
 from surefoot.page.world import Thing
 from surefoot.vocabulary.errors import Refusal
-from surefoot.vocabulary.hosts import is_allowed
+from surefoot.vocabulary.hosts import is_allowed, refuse_other_host
 from surefoot.vocabulary.targets import Target, quoted
 
 
@@ -25,6 +25,8 @@ async def open_page(window: Window, url: str) -> None:
     host = urlsplit(url).hostname
     if window.allow is not None and url != "about:blank" and not (host and is_allowed(host, window.allow)):
         raise Refusal("blocked", f"{host or url} is not among the allowed hosts")
+    if window.typing_hosts is not None:
+        refuse_other_host(url, window.typing_hosts)
     await window.recover()
     page = window.tab.page
     await _travel(window, url, lambda: page.goto(url, wait_until="commit", timeout=window.clock.timeout * 1000))

@@ -49,4 +49,5 @@ async def patiently(window: Window, attempt: Callable[[], Awaitable[_T]]) -> _T:
             window.clock.restart()
             raise await refusal.final()
         raise_for_trouble(window)
+        await window.while_waiting()
         await window.next_change()

@@ -32,6 +32,10 @@ class Window:
         self.clock = Clock(10)
         self.before_input: Callable[[], Awaitable[None]] = _nothing
         """Awaited ahead of each input that can have an effect."""
+        self.while_waiting: Callable[[], Awaitable[None]] = _nothing
+        """Awaited each time that something is not there yet; it may end the wait with a refusal."""
+        self.typing_hosts: tuple[str, ...] | None = None
+        """The only hosts that may get the step's text, when that holds a secret."""
         self.inputs_sent = 0
         self.may_repeat = True
         """Whether a press that was cut short may be made again."""

@@ -13,20 +13,21 @@ from surefoot.page.activity import Activity, DialogPlan
 from surefoot.page.patience import NotYet, patiently
 from surefoot.page.settling import raise_for_trouble, settle
 from surefoot.page.watching import Watch
+from surefoot.session.desk import Desk
 from surefoot.session.handlers import HANDLERS
-from surefoot.session.stage import Stage
 from surefoot.vocabulary.errors import Invalid, Refusal
+from surefoot.vocabulary.hosts import refuse_other_host
 from surefoot.vocabulary.steps import Action, Download, Expect, Step
 from surefoot.vocabulary.targets import quoted
 
 
 class Attempt:
-    def __init__(self, stage: Stage, step: Step, earlier: Activity) -> None:
+    def __init__(self, desk: Desk, step: Step, earlier: Activity) -> None:
         self.output: object = None
         self.downloads: list[Path] = []
         self.is_in_doubt = False
         """Whether an intent is on record and not settled."""
-        self._stage, self._step, self._window = stage, step, stage.window
+        self._desk, self._step, self._window = desk, step, desk.window
         self._action = step if isinstance(step, Action) else None
         self._refused = self._action.refused if self._action else None
         self._is_irreversible = bool(self._action and self._action.irreversible)
@@ -41,16 +42,16 @@ class Attempt:
 
     async def run(self) -> None:
         window = self._window
-        await self._stage.make_way_for(self._step)
+        await self._desk.make_way_for(self._step)
         window.before_input, window.inputs_sent, window.may_repeat = self._begin, 0, not self._is_irreversible
         if self._is_irreversible:
             await self._refuse_if_done()
         if self._step.expect and not self._action:
             await patiently(window, self._watch.start)
         try:
-            self.output = await HANDLERS[type(self._step)](self._stage, self._step)
+            self.output = await HANDLERS[type(self._step)](self._desk, self._step)
             if self._is_irreversible:
-                await self._stage.leave_field()
+                await self._desk.leave_field()
             self._raise_for_status(before_expectation=True)
         except Refusal:
             await self._raise_if_site_said_no()
@@ -59,7 +60,7 @@ class Attempt:
             await self._await_expectation()
         if self._action and self._action.capture:
             self.output = await self._capture(self._action.capture)
-        record = self._stage.record
+        record = self._desk.record
         for arriving in window.activity.downloads:
             self.downloads.append(await files.save(window, arriving, record.folder, record.secrets))
         if isinstance(self._step, Download):
@@ -73,7 +74,7 @@ class Attempt:
         outcome = self._outcome or ("not_sent" if self._sent_nothing() else None)
         if self._intent is not None and outcome:
             with contextlib.suppress(Invalid):  # a journal that cannot be written leaves the step in doubt
-                self._stage.record.settle_intent(self._intent, outcome)
+                self._desk.record.settle_intent(self._intent, outcome)
                 self.is_in_doubt = False
         await self._watch.stop()
         await self._cleanup.aclose()
@@ -95,7 +96,6 @@ class Attempt:
         action, window = self._action, self._window
         if self._is_irreversible:
             await self._refuse_if_done()
-        if self._is_irreversible:
             await self._watch.discount_other_tabs()
         if action:
             await self._watch.start()
@@ -104,10 +104,12 @@ class Attempt:
             # A refusal that was already there cannot tell that this attempt came to nothing.
             self._refused = None
         if action and (action.dialog or action.answer is not None):
+            if action.answer is not None and window.typing_hosts is not None:
+                refuse_other_host(window.url, window.typing_hosts)
             window.activity.plan = DialogPlan(action.dialog != "dismiss", action.answer)
         if self._is_irreversible:
             self._notes = await self._cleanup.enter_async_context(window.context.at_most_once())
-            self._intent = self._stage.record.record_intent(self._stage.number, str(self._step))
+            self._intent = self._desk.record.record_intent(self._desk.number, str(self._step))
             self.is_in_doubt = True
 
     async def _refuse_if_done(self) -> None:
@@ -158,9 +160,9 @@ class Attempt:
             await self._watch.refresh()
             unmet = await self._watch.why_not(expect)
             await self._judge_refusal(unmet)
-            if unmet and self._stage.entry and not (await self._stage.entry.suggestions())[0]:
+            if unmet and self._desk.entry and not (await self._desk.entry.suggestions())[0]:
                 # What a `fill` expects may come only when the field is left.
-                await self._stage.leave_field(refocus=True)
+                await self._desk.leave_field(refocus=True)
             if unmet:
                 has_waited = True
                 self._raise_for_status(before_expectation=False)

@@ -12,7 +12,7 @@ from surefoot.page.pictures import screenshot
 from surefoot.page.seeing import Sight, see
 from surefoot.page.window import Window
 from surefoot.page.world import Gone
-from surefoot.session.stage import Stage
+from surefoot.session.desk import Desk
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.secrets import Secrets
 
@@ -42,9 +42,9 @@ class Witness:
         """What the caller was last shown, against which a change is told."""
         self._record = record
 
-    async def gather(self, stage: Stage, *, is_kept: bool) -> Evidence:
+    async def gather(self, desk: Desk, *, is_kept: bool) -> Evidence:
         """As much as the page still gives; with `is_kept`, the whole view and a screenshot too."""
-        window, evidence = stage.window, Evidence()
+        window, evidence = desk.window, Evidence()
         with contextlib.suppress(Refusal, Gone, Invalid, OSError):
             tab = window.tab
             async with asyncio.timeout(_SECONDS_IF_HUNG if tab.is_hung else _SECONDS):
@@ -56,7 +56,7 @@ class Witness:
                 evidence.change, self.last_sight = describe_change(self.last_sight, sight), sight
                 if is_kept:
                     evidence.view = fit(sight, DEFAULT_BUDGET * 4).text
-                    path = self._record.folder / f"step-{stage.number}.png"
+                    path = self._record.folder / f"step-{desk.number}.png"
                     evidence.picture = await screenshot(window, path, self._record.secrets.values)
         return evidence
 

@@ -19,9 +19,9 @@ from surefoot.page.seeing import Sight, see
 from surefoot.page.window import Window
 from surefoot.page.world import Gone
 from surefoot.session.attempt import Attempt
+from surefoot.session.desk import Desk, EarlierFault
 from surefoot.session.evidence import Witness, masked
 from surefoot.session.reporting import StillInDoubt, report
-from surefoot.session.stage import EarlierFault, Stage
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.results import Failure, StepResult, View
 from surefoot.vocabulary.settings import Settings
@@ -38,14 +38,14 @@ class Executor:
         self._settings, self._record, self._folder = settings, record, folder
         self._browser: Chromium | None = None
         self._owns_browser = True
-        self._started: Stage | None = None
+        self._started: Desk | None = None
         self._run_ends = math.inf
         self._witness = Witness(record)
         self._earlier = Activity()
         self._in_doubt: dict[str, int] = {}
 
     @property
-    def _stage(self) -> Stage:
+    def _desk(self) -> Desk:
         if self._started is None:
             raise Invalid("the session is not open")
         return self._started
@@ -59,38 +59,41 @@ class Executor:
             await window.open()
         except (Error, Gone, Refusal) as error:
             raise BrowserUnavailable(f"the browser started but opened no page: {error}") from error
-        self._started = Stage(window, self._record, self._folder)
+        self._started = Desk(window, self._record, self._folder)
         self._run_ends = time.monotonic() + (self._settings.time_limit or math.inf)
 
     async def close(self) -> None:
-        stage, self._started = self._started, None
+        desk, self._started = self._started, None
         try:
-            if stage:
-                await stage.window.context.close(self._record.folder / "trace.zip" if self._settings.trace else None)
+            if desk:
+                await desk.window.context.close(self._record.folder / "trace.zip" if self._settings.trace else None)
         finally:
             if self._browser and self._owns_browser:
                 await self._browser.close()
 
-    async def perform(self, step: Step) -> StepResult:
-        """Never raises for a refusal, a crash or a hang. All in the result is masked but its output."""
-        stage, started = self._stage, time.monotonic()
-        stage.number += 1
-        stage.window.activity = Activity()
-        attempt = Attempt(stage, step, self._earlier)
+    async def perform(self, step: Step, *, secret_hosts: tuple[str, ...] | None = None) -> StepResult:
+        """Never raises for a refusal, a crash or a hang. All in the result is masked but its output.
+
+        `secret_hosts` are the only ones that may get the step's text or address, when that holds a secret.
+        """
+        desk, started = self._desk, time.monotonic()
+        desk.number += 1
+        desk.window.activity, desk.window.typing_hosts = Activity(), secret_hosts
+        attempt = Attempt(desk, step, self._earlier)
         try:
             refusal = await self._refusal_of(step, attempt)
-            evidence = await self._witness.gather(stage, is_kept=refusal is not None or self._settings.snapshots)
+            evidence = await self._witness.gather(desk, is_kept=refusal is not None or self._settings.snapshots)
         except asyncio.CancelledError:
             self.interrupted = report(
-                stage, step, attempt, Refusal("interrupted", "the run was interrupted"), "", started
+                desk, step, attempt, Refusal("interrupted", "the run was interrupted"), "", started
             )
             self._record.add_step(step, self.interrupted)
             raise
         if attempt.is_in_doubt:
-            self._in_doubt[str(step)] = stage.number
-        result = report(stage, step, attempt, refusal, evidence.change, started)
+            self._in_doubt[str(step)] = desk.number
+        result = report(desk, step, attempt, refusal, evidence.change, started)
         self._record.add_step(step, result, view=evidence.view, screenshot=evidence.picture)
-        self._earlier, stage.window.activity = stage.window.activity, Activity()
+        self._earlier, desk.window.activity = desk.window.activity, Activity()
         return result
 
     async def _refusal_of(self, step: Step, attempt: Attempt) -> Refusal | None:
@@ -111,13 +114,13 @@ class Executor:
 
     async def finish(self) -> Failure | None:
         """Leaves the field that was filled last, and reads it back."""
-        if self._stage.entry is None:
+        if self._desk.entry is None:
             return None
         try:
             async with self._watched(None):
-                await self._stage.leave_field()
+                await self._desk.leave_field()
         except Refusal as refusal:
-            number = refusal.number if isinstance(refusal, EarlierFault) else self._stage.number
+            number = refusal.number if isinstance(refusal, EarlierFault) else self._desk.number
             return self._record.secrets.mask(Failure(reason=refusal.reason, message=refusal.message, step=number))
         return None
 
@@ -131,7 +134,7 @@ class Executor:
     ) -> View:
         if page < 1 or (budget is not None and budget < SMALLEST_BUDGET):
             raise Invalid(f"the page counts from 1, and the budget is at least {SMALLEST_BUDGET} tokens")
-        window = self._stage.window
+        window = self._desk.window
         most = _WHOLE if budget is None or query else max(DEFAULT_BUDGET, page * budget)
 
         async def glance() -> Sight:
@@ -147,9 +150,15 @@ class Executor:
         return fit(sight, budget, page, query)
 
     @contextlib.asynccontextmanager
+    async def inspecting(self) -> AsyncIterator[Window]:
+        """For this layer's work on the page between steps. Raises `Refusal` for a hang or a crash."""
+        async with self._watched(None):
+            yield self._desk.window
+
+    @contextlib.asynccontextmanager
     async def _watched(self, timeout: float | None) -> AsyncIterator[None]:
         """Turns a hang, a crash and the end of the run's time into refusals."""
-        window = self._stage.window
+        window = self._desk.window
         clock = window.clock = Clock(timeout or self._settings.timeout, self._run_ends)
         try:
             async with asyncio.timeout(None) as watchdog:

@@ -11,14 +11,14 @@ from surefoot.page.patience import NotYet, patiently
 from surefoot.page.pictures import screenshot
 from surefoot.page.settling import settle
 from surefoot.page.world import Thing
-from surefoot.session.stage import Stage
+from surefoot.session.desk import Desk
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import quoted
 
 _PASSWORD = re.compile(r"(?i)(\w+ )?password\W*|\w{0,4}(密\s*码|口令)\W*")
 _S = TypeVar("_S", bound=steps.Step)
-_Handler = Callable[[Stage, _S], Awaitable[object]]
+_Handler = Callable[[Desk, _S], Awaitable[object]]
 HANDLERS: dict[type[steps.Step], _Handler[Any]] = {}
 
 
@@ -31,23 +31,23 @@ def _handles(kind: type[_S]) -> Callable[[_Handler[_S]], _Handler[_S]]:
 
 
 @_handles(steps.Open)
-async def _open(stage: Stage, step: steps.Open) -> None:
-    await navigating.open_page(stage.window, step.open)
+async def _open(desk: Desk, step: steps.Open) -> None:
+    await navigating.open_page(desk.window, step.open)
 
 
 @_handles(steps.Back)
-async def _back(stage: Stage, step: steps.Back) -> None:
-    await navigating.go_back(stage.window)
+async def _back(desk: Desk, step: steps.Back) -> None:
+    await navigating.go_back(desk.window)
 
 
 @_handles(steps.Reload)
-async def _reload(stage: Stage, step: steps.Reload) -> None:
-    await navigating.reload(stage.window)
+async def _reload(desk: Desk, step: steps.Reload) -> None:
+    await navigating.reload(desk.window)
 
 
 @_handles(steps.Click)
-async def _click(stage: Stage, step: steps.Click) -> None:
-    window = stage.window
+async def _click(desk: Desk, step: steps.Click) -> None:
+    window = desk.window
     await with_target(
         window,
         step.click,
@@ -59,15 +59,15 @@ async def _click(stage: Stage, step: steps.Click) -> None:
 
 
 @_handles(steps.DoubleClick)
-async def _double_click(stage: Stage, step: steps.DoubleClick) -> None:
-    window = stage.window
+async def _double_click(desk: Desk, step: steps.DoubleClick) -> None:
+    window = desk.window
     await with_target(window, step.double_click, "click", lambda thing: pointer.click(window, thing, count=2))
     await settle(window)
 
 
 @_handles(steps.Hover)
-async def _hover(stage: Stage, step: steps.Hover) -> None:
-    window = stage.window
+async def _hover(desk: Desk, step: steps.Hover) -> None:
+    window = desk.window
 
     async def hover(thing: Thing) -> None:
         await pointer.aim(thing, must_work=False, room_below=True)
@@ -80,50 +80,50 @@ async def _hover(stage: Stage, step: steps.Hover) -> None:
 
 
 @_handles(steps.Drag)
-async def _drag(stage: Stage, step: steps.Drag) -> None:
-    await dragging.drag(stage.window, step.drag, step.to)
-    await settle(stage.window)
+async def _drag(desk: Desk, step: steps.Drag) -> None:
+    await dragging.drag(desk.window, step.drag, step.to)
+    await settle(desk.window)
 
 
 @_handles(steps.Fill)
-async def _fill(stage: Stage, step: steps.Fill) -> None:
+async def _fill(desk: Desk, step: steps.Fill) -> None:
     # Known before the field is, in case that is never found.
     if _PASSWORD.fullmatch(step.fill.name or step.fill.contains or ""):
-        stage.record.secrets.add(step.value[0])
-    stage.entry = await filling.fill(stage.window, step.fill, step.value, stage.record.secrets)
-    stage.entry_number = stage.number
+        desk.record.secrets.add(step.value[0])
+    desk.entry = await filling.fill(desk.window, step.fill, step.value, desk.record.secrets)
+    desk.entry_number = desk.number
 
 
 @_handles(steps.Type)
-async def _type(stage: Stage, step: steps.Type) -> None:
-    await filling.type_at_caret(stage.window, step.type, stage.record.secrets)
+async def _type(desk: Desk, step: steps.Type) -> None:
+    await filling.type_at_caret(desk.window, step.type, desk.record.secrets)
 
 
 @_handles(steps.Press)
-async def _press(stage: Stage, step: steps.Press) -> None:
-    stage.window.begin_action()
-    await keyboard.press(stage.window, step.press)
-    await settle(stage.window)
+async def _press(desk: Desk, step: steps.Press) -> None:
+    desk.window.begin_action()
+    await keyboard.press(desk.window, step.press)
+    await settle(desk.window)
 
 
 @_handles(steps.Select)
-async def _select(stage: Stage, step: steps.Select) -> None:
-    await choosing.select(stage.window, step.select, step.value, read_back=not step.resets)
+async def _select(desk: Desk, step: steps.Select) -> None:
+    await choosing.select(desk.window, step.select, step.value, read_back=not step.resets)
 
 
 @_handles(steps.Check)
-async def _check(stage: Stage, step: steps.Check) -> None:
-    await checking.set_checked(stage.window, step.check, True)
+async def _check(desk: Desk, step: steps.Check) -> None:
+    await checking.set_checked(desk.window, step.check, True)
 
 
 @_handles(steps.Uncheck)
-async def _uncheck(stage: Stage, step: steps.Uncheck) -> None:
-    await checking.set_checked(stage.window, step.uncheck, False)
+async def _uncheck(desk: Desk, step: steps.Uncheck) -> None:
+    await checking.set_checked(desk.window, step.uncheck, False)
 
 
 @_handles(steps.Upload)
-async def _upload(stage: Stage, step: steps.Upload) -> None:
-    await files.upload(stage.window, step.upload, [_existing(stage.folder, name) for name in step.file])
+async def _upload(desk: Desk, step: steps.Upload) -> None:
+    await files.upload(desk.window, step.upload, [_existing(desk.folder, name) for name in step.file])
 
 
 def _existing(folder: Path, name: str) -> Path:
@@ -134,27 +134,27 @@ def _existing(folder: Path, name: str) -> Path:
 
 
 @_handles(steps.Download)
-async def _download(stage: Stage, step: steps.Download) -> None:
-    await files.download(stage.window, step.download)
+async def _download(desk: Desk, step: steps.Download) -> None:
+    await files.download(desk.window, step.download)
 
 
 @_handles(steps.Scroll)
-async def _scroll(stage: Stage, step: steps.Scroll) -> None:
-    await navigating.scroll(stage.window, step.scroll, step.over)
+async def _scroll(desk: Desk, step: steps.Scroll) -> None:
+    await navigating.scroll(desk.window, step.scroll, step.over)
 
 
 @_handles(steps.SwitchTab)
-async def _switch_tab(stage: Stage, step: steps.SwitchTab) -> None:
-    await navigating.switch_tab(stage.window, step.switch_tab)
+async def _switch_tab(desk: Desk, step: steps.SwitchTab) -> None:
+    await navigating.switch_tab(desk.window, step.switch_tab)
 
 
 @_handles(steps.CloseTab)
-async def _close_tab(stage: Stage, step: steps.CloseTab) -> None:
-    await navigating.close_tab(stage.window)
+async def _close_tab(desk: Desk, step: steps.CloseTab) -> None:
+    await navigating.close_tab(desk.window)
 
 
 @_handles(steps.Read)
-async def _read(stage: Stage, step: steps.Read) -> str:
+async def _read(desk: Desk, step: steps.Read) -> str:
     async def read(thing: Thing) -> str:
         answer = await thing.call("readOut")
         text: str = answer["text"]
@@ -166,21 +166,21 @@ async def _read(stage: Stage, step: steps.Read) -> str:
             return next((group for group in match.groups() if group is not None), match[0])
         raise NotYet("unexpected", f"{quoted(text)} has no match for the pattern {step.pattern}")
 
-    return await with_target(stage.window, step.read, "read", read)
+    return await with_target(desk.window, step.read, "read", read)
 
 
 @_handles(steps.Table)
-async def _table(stage: Stage, step: steps.Table) -> list[dict[str, str]]:
-    return await tables.read_table(stage.window, step)
+async def _table(desk: Desk, step: steps.Table) -> list[dict[str, str]]:
+    return await tables.read_table(desk.window, step)
 
 
 @_handles(steps.Screenshot)
-async def _screenshot(stage: Stage, step: steps.Screenshot) -> Path:
-    path = files.free_path(stage.record.folder, f"{step.output or 'screenshot'}.png")
-    secrets, whole_page = stage.record.secrets.values, step.screenshot == "page"
-    return await patiently(stage.window, lambda: screenshot(stage.window, path, secrets, whole_page=whole_page))
+async def _screenshot(desk: Desk, step: steps.Screenshot) -> Path:
+    path = files.free_path(desk.record.folder, f"{step.output or 'screenshot'}.png")
+    secrets, whole_page = desk.record.secrets.values, step.screenshot == "page"
+    return await patiently(desk.window, lambda: screenshot(desk.window, path, secrets, whole_page=whole_page))
 
 
 @_handles(steps.Expect)
-async def _expect(stage: Stage, step: steps.Expect) -> None:
+async def _expect(desk: Desk, step: steps.Expect) -> None:
     """Every step's `expect` is awaited by the attempt that runs it."""

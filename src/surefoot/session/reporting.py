@@ -4,7 +4,7 @@ import time
 
 from surefoot.page.changes import NOTHING
 from surefoot.session.attempt import Attempt
-from surefoot.session.stage import EarlierFault, Stage
+from surefoot.session.desk import Desk, EarlierFault
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Failure, StepResult
 from surefoot.vocabulary.steps import Step
@@ -18,16 +18,16 @@ class StillInDoubt(Refusal):
 
 
 def report(
-    stage: Stage, step: Step, attempt: Attempt, refusal: Refusal | None, change: str, started: float
+    desk: Desk, step: Step, attempt: Attempt, refusal: Refusal | None, change: str, started: float
 ) -> StepResult:
-    activity, in_doubt = stage.window.activity, attempt.is_in_doubt
+    activity, in_doubt = desk.window.activity, attempt.is_in_doubt
     if in_doubt and not refusal:
         refusal = Refusal("invalid", "its confirmation could not be written to the journal")
     result = StepResult(
         status="unknown" if in_doubt or isinstance(refusal, StillInDoubt) else "failed" if refusal else "ok",
-        number=stage.number,
+        number=desk.number,
         step=str(step),
-        url=stage.window.url,
+        url=desk.window.url,
         view=change,
         changed=change not in ("", NOTHING),
         dialogs=tuple(activity.dialogs),
@@ -35,28 +35,28 @@ def report(
         downloads=tuple(attempt.downloads),
         calls=tuple(exchange.as_call() for exchange in activity.calls()[-_MOST_CALLS:]),
         console_errors=tuple(activity.console_errors),
-        notes=tuple(_notes(stage)),
+        notes=tuple(_notes(desk)),
         seconds=round(time.monotonic() - started, 4),
-        error=_failure(stage, step, refusal, in_doubt) if refusal else None,
+        error=_failure(desk, step, refusal, in_doubt) if refusal else None,
     )
-    return stage.record.secrets.mask(result).model_copy(update={"output": None if refusal else attempt.output})
+    return desk.record.secrets.mask(result).model_copy(update={"output": None if refusal else attempt.output})
 
 
-def _failure(stage: Stage, step: Step, refusal: Refusal, in_doubt: bool) -> Failure:
+def _failure(desk: Desk, step: Step, refusal: Refusal, in_doubt: bool) -> Failure:
     message = refusal.message
     if in_doubt:
         message = f"{step} was sent, and nothing confirms or denies it: {message}"
-    if refusal.reason == "unexpected" and (errors := stage.window.activity.console_errors):
+    if refusal.reason == "unexpected" and (errors := desk.window.activity.console_errors):
         message += f" (the page logged: {errors[0].splitlines()[0] if errors[0] else ''})"
-    number = refusal.number if isinstance(refusal, EarlierFault) else stage.number
+    number = refusal.number if isinstance(refusal, EarlierFault) else desk.number
     return Failure(reason=refusal.reason, message=message, step=number, candidates=refusal.candidates)
 
 
-def _notes(stage: Stage) -> list[str]:
-    activity = stage.window.activity
+def _notes(desk: Desk) -> list[str]:
+    activity = desk.window.activity
     notes = list(activity.notes)
     notes += [
-        f"requests to {host} were dropped, since it is not allowed" for host in stage.window.context.take_refused()
+        f"requests to {host} were dropped, since it is not allowed" for host in desk.window.context.take_refused()
     ]
     for exchange in activity.exchanges.values():
         request, response = exchange.request, exchange.response

@@ -3,10 +3,12 @@
 import ipaddress
 import re
 from typing import Annotated
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator
 
 from surefoot.vocabulary.base import listed
+from surefoot.vocabulary.errors import Refusal
 
 _HOST = re.compile(r"(\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*")
 
@@ -44,6 +46,16 @@ def is_allowed(host: str, allow: tuple[str, ...] | None) -> bool:
         return True
     host = _canonical(host)
     return any(host.endswith(entry[1:]) if entry.startswith("*.") else host == entry for entry in allow)
+
+
+def refuse_other_host(url: str, owners: tuple[str, ...]) -> None:
+    """Call before a secret that belongs to these hosts goes to this address."""
+    host = urlsplit(url).hostname
+    if not (host and is_allowed(host, owners)):
+        belongs = ", ".join(owners) or "no one host"
+        raise Refusal(
+            "blocked", f"the secret belongs to {belongs}, and is not given to {host or 'a page with no host'}"
+        )
 
 
 def allowed_by_both(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str, ...]:

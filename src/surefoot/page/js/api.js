@@ -73,6 +73,7 @@ const COMMANDS = {
   }),
   accessibility: (element) => ({ role: roleOf(element), name: nameOf(element) }),
   now: () => Date.now(),
+  origin: () => origin,
 };
 
 /** @type {Record<string, unknown>} */

@@ -26,7 +26,7 @@ class EarlierFault(Refusal):
 
 
 @dataclass
-class Stage:
+class Desk:
     window: Window
     record: RunRecord
     folder: Path
