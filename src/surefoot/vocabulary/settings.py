@@ -1,4 +1,4 @@
-"""How a browser is started and what a session may do."""
+"""How a browser is started, what a session may do, and which model it may ask."""
 
 import os
 import re
@@ -7,13 +7,16 @@ from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, ValidationError
 
 from surefoot.vocabulary.base import Duration, Model, first_problem
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import AllowList
 
-_FROM_ENVIRONMENT = ("home", "browser", "cdp", "proxy", "locale", "viewport")
+_FROM_ENVIRONMENT = (
+    *("home", "browser", "cdp", "proxy", "locale", "viewport"),
+    *("model", "model_url", "model_timeout", "max_tokens", "max_cost", "prompts"),
+)
 
 
 def _size(value: object) -> object:
@@ -28,6 +31,13 @@ def _locale(value: str) -> str:
     value = value.strip().replace("_", "-")
     if not re.fullmatch(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*", value):
         raise ValueError("write it like en-US or zh-CN")
+    return value
+
+
+def _model(value: object) -> object:
+    # Its form is checked only when a model is needed, so that a wrong one does not stop a flow that needs none.
+    if isinstance(value, str):
+        return None if value.strip().lower() in ("", "none") else value.strip()
     return value
 
 
@@ -71,6 +81,18 @@ class Settings(Model):
     """Keep a screenshot and the view at every step, not only at a failure."""
     trace: bool = False
     """Keep a Playwright trace, which holds secrets in clear."""
+    model: Annotated[str | None, BeforeValidator(_model)] = None
+    """As provider:name; with "none", no model may be called."""
+    model_url: Annotated[str, _url_with("http", "https")] | None = None
+    """The base address of the model's API, instead of the provider's own."""
+    model_timeout: Duration = 60
+    """For each request to the model."""
+    max_tokens: PositiveInt | None = None
+    """For all model calls of a run, input and output together."""
+    max_cost: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
+    """For all model calls of a run, in US dollars."""
+    prompts: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] | None = None
+    """A folder of prompts that replace the packaged ones."""
 
     @classmethod
     def load(cls, **given: Any) -> Self:
