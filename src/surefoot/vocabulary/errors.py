@@ -27,6 +27,8 @@ Reason = Literal[
     "crashed",
     "interrupted",
     "invalid",
+    "model",
+    "needs_person",
 ]
 
 
