@@ -1,22 +1,16 @@
 """A flow file's text, in whatever encoding it was saved, and errors that point into it."""
 
-import codecs
+import io
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from surefoot.data.encoding import Undecodable, encoding_of
 from surefoot.vocabulary.base import did_you_mean
 from surefoot.vocabulary.errors import Invalid
 
 MAX_BYTES = 1_000_000
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
 UNQUOTED_TEMPLATE = 'a value that starts with {{ needs quotes, as in value: "{{ name }}"'
 # Slips of typing that YAML reports as something else, or on the line after.
 _SLIPS = (
@@ -71,24 +65,7 @@ def read_source(path: Path) -> Source:
 
 
 def _decode(file: str, data: bytes) -> str:
-    declared = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None)
-    if not declared and b"\0" in data[:200]:
-        declared = "utf-16-be" if data[::2].count(0) > data[1::2].count(0) else "utf-16-le"
     try:
-        return data.decode(declared or "utf-8")
-    except UnicodeDecodeError as error:
-        if not declared and (text := _as_chinese(data)):
-            return text
-        line = data.count(b"\n", 0, error.start) + 1
-        raise FlowError(file, line, "this is not UTF-8, UTF-16 or GBK text; save the file as UTF-8") from None
-
-
-def _as_chinese(data: bytes) -> str | None:
-    """Other encodings often pass for GBK, but then give rare characters: "Prénom" would be read as "Pr閚om"."""
-    try:
-        text = data.decode("gb18030")
-    except UnicodeDecodeError:
-        return None
-    codes = [character.encode("gb18030") for character in text if not character.isascii()]
-    everyday = [code for code in codes if code[1] >= 0xA1 and (0xA1 <= code[0] <= 0xA3 or 0xB0 <= code[0] <= 0xD7)]
-    return text if 2 * len(everyday) >= len(codes) else None
+        return data.decode(encoding_of(io.BytesIO(data)))
+    except Undecodable as error:
+        raise FlowError(file, error.line, str(error)) from None

@@ -1,0 +1,1 @@
+"""Data outside the browser: spreadsheets, notifications, and amounts and dates as people print them."""

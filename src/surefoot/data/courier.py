@@ -1,0 +1,132 @@
+"""The process that sends one notification: a JSON request on standard input, and the cause of failure or null out."""
+
+import json
+import logging
+import re
+import smtplib
+import ssl
+import sys
+from typing import Any
+
+import requests
+from apprise import AppriseAttachment, NotifyFormat
+from apprise.attachment.file import AttachFile
+
+from surefoot.data.addresses import service_at, without_credentials
+
+PATIENCE = 30.0
+"""In seconds, for each answer. apprise's 4 would give up on a server that is still accepting an attachment."""
+
+# Chat services act on these even in plain text.
+_MENTION = re.compile(r"@(?=everyone|here|all\b|channel\b|room\b)|<(?=at[ >]|[@!#])", re.IGNORECASE)
+_MAY_HAVE_ARRIVED = "it may still have been delivered"
+
+
+class _Witness(logging.Handler):
+    """apprise only returns False, but it logs while it handles the exception, so that is still at hand."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.errors: list[BaseException] = []
+        self.warnings: list[str] = []
+        self.refusals: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if isinstance(error := sys.exception(), OSError):
+            self.errors.append(error)
+        if record.levelno >= logging.WARNING:
+            self.warnings.append(record.getMessage())
+
+    def watch_http(self) -> None:
+        """DingTalk and WeCom refuse with status 200 and an error in the body, which apprise takes for success."""
+        send = requests.Session.send
+
+        def watched(session: requests.Session, request: requests.PreparedRequest, **options: Any) -> requests.Response:
+            response = send(session, request, **options)
+            if refusal := _refusal_in(response):
+                self.refusals.append(refusal)
+            return response
+
+        requests.Session.send = watched  # type: ignore[method-assign,assignment]
+
+
+def _refusal_in(response: requests.Response) -> str | None:
+    try:
+        answer = response.json()
+    except ValueError:
+        return None
+    if not (response.ok and isinstance(answer, dict)):
+        return None
+    words = answer.get("errmsg") or answer.get("msg") or answer.get("error") or "no reason given"
+    # Other servers use "code" for success too.
+    code = answer.get("code") if "/open-apis/bot/" in response.url else answer.get("errcode")
+    if isinstance(code, int) and code:
+        return f"the service refused it with code {code}: {words}"
+    if answer.get("ok") is False or answer.get("success") is False:
+        return f"the service refused it: {words}"
+    return None
+
+
+def _said(code: int, words: bytes | str) -> str:
+    return f"{code} {words.decode(errors='replace') if isinstance(words, bytes) else words}"
+
+
+def _explained(error: BaseException) -> str:
+    match error:
+        case smtplib.SMTPAuthenticationError():
+            fix = "many mail services need an authorization code or app password instead of the password"
+            return f"the server refused the login ({_said(error.smtp_code, error.smtp_error)}); {fix}"
+        case smtplib.SMTPRecipientsRefused():
+            return f"the server refused the recipient ({_said(*next(iter(error.recipients.values())))})"
+        case smtplib.SMTPResponseException():
+            return f"the server answered {_said(error.smtp_code, error.smtp_error)}"
+        case smtplib.SMTPServerDisconnected() | requests.ReadTimeout() | TimeoutError():
+            return f"the server hung up or did not answer in time; {_MAY_HAVE_ARRIVED}"
+    # The outer exceptions of `requests` quote the address.
+    while inner := error.__cause__ or error.__context__:
+        error = inner
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return f"the server's certificate is not trusted: {error.verify_message}"
+    if isinstance(error, ssl.SSLError):
+        return f"TLS failed ({error.reason}); check the port, and for mail mode=ssl or mode=starttls"
+    if isinstance(error, ConnectionResetError):
+        return f"the server hung up; {_MAY_HAVE_ARRIVED}"
+    return f"the connection failed: {getattr(error, 'strerror', None) or error}"
+
+
+def _inert(text: str, service: Any) -> str:
+    text = re.sub("[\ud800-\udfff]", "\ufffd", text)
+    is_chat = not hasattr(service, "smtp_host") and service.service_name not in ("JSON", "XML", "Form")
+    return _MENTION.sub("\\g<0>\u200b", text) if is_chat else text
+
+
+def deliver(url: str, title: str, body: str, attachments: list[str]) -> str | None:
+    service = service_at(url)
+    if not re.search("[?&]cto=", url):
+        service.socket_connect_timeout = PATIENCE
+    if not re.search("[?&]rto=", url):
+        service.socket_read_timeout = PATIENCE
+    files = AppriseAttachment()
+    for path in attachments:
+        file = AttachFile(path)  # type: ignore[no-untyped-call]
+        # apprise would expand ~ and $NAME in it.
+        file.dirty_path = path
+        files.add(file)
+    witness = _Witness()
+    witness.watch_http()
+    logger = logging.getLogger("apprise")
+    logger.setLevel(logging.DEBUG)
+    logger.addHandler(witness)
+    # Saying that it is text makes apprise escape it for a service that takes HTML or Markdown.
+    sent = service.notify(
+        title=_inert(title, service), body=_inert(body, service), body_format=NotifyFormat.TEXT, attach=files or None
+    )
+    if sent and not witness.refusals:
+        return None
+    causes = witness.refusals or [_explained(error) for error in witness.errors[-1:]] or witness.warnings
+    cause = "; ".join(dict.fromkeys(causes)) or "the service gave no reason"
+    return " ".join(without_credentials(cause, url, service).split())[:500]
+
+
+if __name__ == "__main__":
+    print(json.dumps(deliver(**json.load(sys.stdin))))

@@ -1,0 +1,91 @@
+"""Which of a sheet's first rows is the header."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from surefoot.data.cells import Record, folded
+
+SAMPLE_ROWS = 100
+
+_NUMBER = re.compile(r"[-+−(]?[$¥￥€£]?\d[\d.,' ]*[%)元€]?")
+_DATE = re.compile(r"\d{1,4}[-/.年]\d{1,2}[-/.月]\d{1,4}日?([ T][\d:.]+Z?)?")
+_YEAR_OR_ORDINAL = re.compile(r"(19|20)\d\d([.]?\d\d)?|[1-9]\d?")
+
+
+def kind_of(cell: str) -> str:
+    return "date" if _DATE.fullmatch(cell) else "number" if _NUMBER.fullmatch(cell) else "text"
+
+
+def matches(record: Record, wanted: Collection[str]) -> int:
+    return len({folded(cell) for cell in record.cells} & {folded(name) for name in wanted})
+
+
+def filled(record: Record) -> int:
+    return sum(map(bool, record.cells))
+
+
+def only_labels(record: Record) -> bool:
+    return all(kind_of(cell) == "text" for cell in record.cells)
+
+
+def find_header(sample: Sequence[Record], wanted: Collection[str]) -> int:
+    by_shape = _by_shape(sample)
+    # Below the likely header, a wanted word among numbers is only a value.
+    scores = [
+        matches(record, wanted) if index <= by_shape or only_labels(record) else 0
+        for index, record in enumerate(sample)
+    ]
+    return by_shape if scores[by_shape] == max(scores) else scores.index(max(scores))
+
+
+def heads_values(sample: Sequence[Record], index: int) -> bool:
+    """Whether some label in this row has only numbers or dates under it."""
+    for column, label in enumerate(sample[index].cells):
+        below = [
+            cell for record in sample[index + 1 : index + 11] for cell in record.cells[column : column + 1] if cell
+        ]
+        if label and kind_of(label) == "text" and below and all(kind_of(cell) != "text" for cell in below):
+            return True
+    return False
+
+
+def value_in_header(sample: Sequence[Record], index: int) -> str | None:
+    """A cell that shows the supposed header to be a row of data."""
+    if index + 1 == len(sample) or heads_values(sample, index):
+        return None
+    for cell, below in zip(sample[index].cells, sample[index + 1].cells, strict=False):
+        if kind_of(cell) == kind_of(below) != "text" and not _YEAR_OR_ORDINAL.fullmatch(cell):
+            return cell
+    return None
+
+
+def distinct_names(cells: Sequence[str]) -> list[str]:
+    names: dict[str, None] = {}
+    written = set(cells)
+    for position, cell in enumerate(cells, 1):
+        name = base = str(cell) or f"column {position}"
+        copy = 1
+        while name in names or (name != cell and name in written):
+            copy += 1
+            name = f"{base} ({copy})"
+        names[name] = None
+    return list(names)
+
+
+def _by_shape(sample: Sequence[Record]) -> int:
+    # The second widest, so that one overlong row does not make a title of the header.
+    widths = sorted(map(filled, sample))
+    width = widths[-2] if len(widths) > 2 else widths[-1]
+    best = next(index for index, record in enumerate(sample) if 2 * filled(record) > width)
+    for index in range(best + 1, len(sample)):
+        record, variety = sample[index], _variety(sample[index])
+        above = max(map(_variety, sample[best:index]))
+        is_fuller = variety > above or (variety == above and not only_labels(sample[best]))
+        is_set_apart = record.line > sample[index - 1].line + 1 and not heads_values(sample[:index], best)
+        if is_fuller and only_labels(record) and (heads_values(sample, index) or (is_set_apart and variety >= width)):
+            best = index
+    return best
+
+
+def _variety(record: Record) -> int:
+    return len(set(record.cells) - {""})
