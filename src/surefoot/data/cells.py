@@ -61,6 +61,11 @@ def tidy(text: str) -> str:
     return text.replace("\r\n", "\n").strip(_EDGES)
 
 
+def is_blank(value: object) -> bool:
+    """Pages print a dash where there is no amount or date."""
+    return value is None or (isinstance(value, str) and not value.strip().strip("-–—－"))
+
+
 def without_trailing_blanks(cells: list[str]) -> list[str]:
     while cells and not cells[-1]:
         cells.pop()

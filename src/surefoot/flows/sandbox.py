@@ -1,33 +1,42 @@
 """What a template can compute: it reads data, calls nothing, and cannot make a value grow without bound."""
 
 import functools
+import json
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 from jinja2 import StrictUndefined, TemplateRuntimeError, Undefined
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from surefoot.flows.data_filters import DATA_FILTERS
 from surefoot.vocabulary.base import did_you_mean
+from surefoot.vocabulary.errors import Invalid
 
 MAX_TEXT = 1_000_000
+MAX_DATA = 20_000_000
+"""Characters in a list that is computed item by item: room for any column of a large table."""
 MAX_NUMBER = 10**30
 
 _JINJA_FILTERS = """abs capitalize default first last length list lower map max min reject rejectattr reverse select
 selectattr sort string title trim unique upper urlencode"""
 
 
-def check_length(length: int) -> None:
-    if length > MAX_TEXT:
-        raise TemplateRuntimeError(f"a template may compute at most {MAX_TEXT:,} characters")
+def check_length(length: int, limit: int = MAX_TEXT) -> None:
+    if length > limit:
+        raise TemplateRuntimeError(f"a template may compute at most {limit:,} characters")
 
 
 def as_text(value: object) -> str:
     """Never Python's spelling of a list or of None, which nobody means to type into a page."""
     if isinstance(value, bool):
         return "true" if value else "false"
+    if isinstance(value, float) and "e" in repr(value):
+        return f"{Decimal(repr(value)):f}"
     if isinstance(value, str | int | float | Undefined):
         return str(value)
     if value is None:
@@ -40,7 +49,9 @@ def _number(value: object) -> float:
     """Jinja's own filters make 0 of anything that they cannot read."""
     text = as_text(value).strip()
     if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text):
-        raise TemplateRuntimeError(f'"{text}" is not a number')
+        raise TemplateRuntimeError(
+            f'"{text}" is not a number; for amounts as pages print them, use | amount or | total'
+        )
     return _in_range(float(text) if re.search("[.eE]", text) else int(text))
 
 
@@ -51,7 +62,29 @@ def _in_range(number: float) -> float:
 
 
 def _round(value: object, digits: int = 0) -> float:
-    return round(float(_number(value)), digits)
+    """Halves go away from zero, as on an invoice."""
+    if digits not in range(-30, 31):
+        raise TemplateRuntimeError("round takes a number of digits from -30 to 30")
+    number, scale = _as_written(_number(value)), Fraction(10) ** digits
+    rounded = math.floor(abs(number) * scale + Fraction(1, 2)) / scale
+    return float(-rounded if number < 0 else rounded)
+
+
+def _as_written(number: float) -> Fraction:
+    """0.1 as one tenth, so that sums of money carry no binary noise."""
+    return Fraction(Decimal(repr(number))) if isinstance(number, float) else Fraction(number)
+
+
+def _sum(values: Iterable[object]) -> float:
+    numbers = [_number(value) for value in values]
+    total = sum(map(_as_written, numbers))
+    return _in_range(float(total) if any(isinstance(number, float) for number in numbers) else int(total))
+
+
+def _to_json(value: object) -> str:
+    check_length(_size(value))
+    # `default` meets only undefined values, and raises their own message.
+    return json.dumps(value, ensure_ascii=False, allow_nan=False, default=str)
 
 
 def _replace(value: object, old: object, new: object, count: int = -1) -> str:
@@ -76,7 +109,8 @@ def _format(pattern: object, *values: object) -> str:
 _OWN_FILTERS: dict[str, Callable[..., Any]] = {
     "int": lambda value: math.trunc(_number(value)),
     "float": lambda value: float(_number(value)),
-    "sum": lambda values: _in_range(sum(map(_number, values))),
+    "sum": _sum,
+    "tojson": _to_json,
     "split": lambda value, separator=None: as_text(value).split(separator),
     "round": _round,
     "replace": _replace,
@@ -93,18 +127,29 @@ def _size(value: object) -> int:
     return len(value) if isinstance(value, str) else 1
 
 
+def _require_defined(values: Iterable[object]) -> None:
+    for value in values:
+        if isinstance(value, Undefined):
+            value._fail_with_undefined_error()
+
+
 def _bounded(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(function)
     def bounded(*arguments: Any, **options: Any) -> Any:
         check_length(max((len(argument) for argument in arguments if isinstance(argument, str)), default=0))
-        result = function(*arguments, **options)
+        if name in DATA_FILTERS:
+            _require_defined([*arguments, *options.values()])
+        try:
+            result = function(*arguments, **options)
+        except Invalid as error:
+            raise TemplateRuntimeError(f"{name}: {error}") from None
         if not isinstance(result, Iterator):
             return result
         items, length = [], 0
         for item in result:
             # The other filters that give items only pass on what they were given.
             length += _size(item) if name == "map" else 0
-            check_length(length)
+            check_length(length, MAX_DATA)
             items.append(item)
         return items
 
@@ -124,7 +169,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
             comment_start_string="\0\0",
         )
         self.globals.clear()
-        filters = {name: self.filters[name] for name in _JINJA_FILTERS.split()} | _OWN_FILTERS
+        filters = {name: self.filters[name] for name in _JINJA_FILTERS.split()} | _OWN_FILTERS | DATA_FILTERS
         self.filters = {name: _bounded(name, function) for name, function in filters.items()}
         # As a test inside `select` it takes quadratic time; the operator `in` remains.
         del self.tests["in"]
@@ -146,5 +191,11 @@ class Sandbox(ImmutableSandboxedEnvironment):
         # Inputs are text, and Python would make "33" of "3" * 2 and "12" of "1" + "2".
         for operand in (left, right):
             if not isinstance(operand, int | float | Undefined):
-                raise TemplateRuntimeError(f"{operator} is for numbers: convert with | int or | float, or join with ~")
-        return _in_range(self.binop_table[operator](left, right))
+                raise TemplateRuntimeError(
+                    f"{operator} is for numbers: convert with | amount, | int or | float, or join with ~"
+                )
+        # The plain result gives the type, and the errors for undefined values and division by zero.
+        result = _in_range(self.binop_table[operator](left, right))
+        if isinstance(result, int):
+            return result
+        return float(self.binop_table[operator](_as_written(left), _as_written(right)))

@@ -1,0 +1,229 @@
+"""Sorting, filtering and picking from rows, by what their cells mean rather than how they are spelled."""
+
+import operator
+import re
+from collections.abc import Callable, Mapping, Sequence
+from decimal import Decimal
+from typing import Any
+
+from surefoot.data.amounts import looks_like_amount, possible_amounts, read_amounts
+from surefoot.data.cells import folded, is_blank, quoted, tidy
+from surefoot.data.dates import looks_like_date, possible_days, read_dates
+from surefoot.vocabulary.base import did_you_mean
+from surefoot.vocabulary.errors import Invalid
+
+Rows = Sequence[Any]
+
+_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "<": operator.lt,
+    "<=": operator.le,
+}
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def cells(rows: Rows, column: str | None) -> list[Any]:
+    """A column's values, or with no column the items themselves."""
+    rows = _listed(rows)
+    if column is not None:
+        return [row[_key(row, column, number)] for number, row in enumerate(rows, 1)]
+    if any(isinstance(row, Mapping) for row in rows):
+        raise Invalid("name the column to use, as in | total('Amount') or | largest(10, 'Amount')")
+    return rows
+
+
+def pick(rows: Rows, *columns: str) -> list[dict[str, Any]]:
+    if not columns:
+        raise Invalid("name the columns to keep, as in | pick('Number', 'Total')")
+    values = [cells(rows, column) for column in columns]
+    return [dict(zip(columns, row, strict=True)) for row in zip(*values, strict=True)]
+
+
+def take(rows: Rows, count: object) -> list[Any]:
+    return _listed(rows)[: _count(count)]
+
+
+def total(rows: Rows, column: str | None = None, *, decimal: str | None = None) -> Decimal:
+    return sum(filter(None, read_amounts(cells(rows, column), decimal, one_unit=True)), Decimal(0))
+
+
+def sort_by(
+    rows: Rows,
+    column: str | None = None,
+    kind: str | None = None,
+    *,
+    decimal: str | None = None,
+    order: str | None = None,
+) -> list[Any]:
+    values = cells(rows, column)
+    keys = _keys(values, kind or _kind(values, decimal, order) or "text", decimal, order)
+    return [row for row, key in zip(rows, keys, strict=True) if key is None] + _ranked(rows, keys, descending=False)
+
+
+def largest(
+    rows: Rows, count: object, column: str | None = None, *, decimal: str | None = None, order: str | None = None
+) -> list[Any]:
+    return _extremes(rows, _count(count), column, decimal, order, descending=True)
+
+
+def smallest(
+    rows: Rows, count: object, column: str | None = None, *, decimal: str | None = None, order: str | None = None
+) -> list[Any]:
+    return _extremes(rows, _count(count), column, decimal, order, descending=False)
+
+
+def where(
+    rows: Rows,
+    column: str,
+    test: str,
+    value: object,
+    kind: str | None = None,
+    *,
+    decimal: str | None = None,
+    order: str | None = None,
+) -> list[Any]:
+    values = cells(rows, column)
+    if test in ("in", "not in"):
+        if not isinstance(value, list | tuple):
+            raise Invalid(f"'{test}' needs a list, as in | where('State', '{test}', ['Paid', 'Sent'])")
+        choices = set(map(_text, value))
+        kept = [(_text(cell) in choices) == (test == "in") for cell in values]
+    elif test in ("contains", "not contains"):
+        part = _text(value)
+        kept = [(part in _text(cell)) == (test == "contains") for cell in values]
+    elif test in _COMPARISONS:
+        kept = _compared(values, test, value, kind, decimal, order)
+    else:
+        known = ", ".join([*_COMPARISONS, "in", "not in", "contains", "not contains"])
+        raise Invalid(f"{quoted(str(test))} is not a comparison; use one of {known}")
+    return [row for row, keep in zip(rows, kept, strict=True) if keep]
+
+
+def _compared(
+    values: list[Any], test: str, value: object, kind: str | None, decimal: str | None, order: str | None
+) -> list[bool]:
+    compare = _COMPARISONS[test]
+    if kind is None:
+        kind = _kind_of_comparison(test, value, decimal, order)
+        if kind == "text":
+            _refuse_other_spellings(values, _text(value))
+    if kind == "text":
+        text = _text(value)
+        return [compare(_text(cell), text) for cell in values]
+    if is_blank(value):
+        raise Invalid(f"there is no {kind} to compare with: the value is empty")
+    keys: list[Any]
+    if kind == "date":
+        # Alone, since whoever gave the value need not write dates as the page does.
+        (moment,) = read_dates([value], order)
+        assert moment is not None
+        if moment.time is None:
+            keys, limit = [each and each.day for each in read_dates(values, order)], moment.day
+        else:
+            keys, limit = _keys(values, kind, decimal, order), moment.local()
+    else:
+        keys, (limit,) = _keys(values, kind, decimal, order), _keys([value], kind, decimal, order)
+        example = next((cell for cell, key in zip(values, keys, strict=True) if key is not None), None)
+        _refuse_bare_percentage(example, value)
+    return [test == "!=" if key is None else compare(key, limit) for key in keys]
+
+
+def _refuse_bare_percentage(cell: object, value: object) -> None:
+    if str(cell).endswith("%") and not isinstance(value, str) and abs(Decimal(str(value))) >= 1:
+        raise Invalid(f"the column holds percentages such as {quoted(str(cell))}; write {value} as '{value}%'")
+
+
+def _kind_of_comparison(test: str, value: object, decimal: str | None, order: str | None) -> str:
+    if order or (isinstance(value, str) and _ISO_DATE.match(value) and looks_like_date(value)):
+        return "date"
+    if decimal or (isinstance(value, int | float) and not isinstance(value, bool)):
+        return "amount"
+    if test in ("==", "!="):
+        return "text"
+    return "date" if looks_like_date(value) and not looks_like_amount(value) else "amount"
+
+
+def _refuse_other_spellings(values: list[Any], text: str) -> None:
+    """An input is text, and "1000" would silently miss "¥1,000.00"."""
+    kind = "amount" if looks_like_amount(text) else "date"
+    possible = possible_amounts if kind == "amount" else possible_days
+    meanings: set[object] = {*possible(text)}
+    for cell in map(_text, values) if meanings else ():
+        # Codes such as 007 and 7 differ.
+        if cell != text and not (cell.isdigit() and text.isdigit()) and not meanings.isdisjoint(possible(cell)):
+            problem = f"{quoted(cell)} and {quoted(text)} may be the same {kind}"
+            raise Invalid(f"{problem}; add '{kind}' or 'text' as the last argument of | where")
+
+
+def _key(row: object, column: str, number: int) -> Any:
+    if not isinstance(row, Mapping):
+        raise Invalid(f"item {number} is not a row, so it has no column {quoted(str(column))}")
+    if column in row:
+        return column
+    found = [key for key in row if folded(str(key)) == folded(str(column))]
+    if len(found) != 1:
+        hint = did_you_mean(str(column), map(str, row)) or f"; its columns are {', '.join(map(str, row))}"
+        raise Invalid(f"row {number} has no column {quoted(str(column))}{hint}")
+    return found[0]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, Mapping | list | tuple):
+        raise Invalid("a list or mapping cannot be compared as text; to test for several values, use 'in'")
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else tidy(str(value))
+
+
+def _kind(values: list[Any], decimal: str | None, order: str | None) -> str | None:
+    """What most values are. The rest are then refused, so that one "n/a" cannot make 9 sort after 10."""
+    if decimal or order:
+        return "date" if order else "amount"
+    present = [value for value in values if not is_blank(value)]
+    sample = present[:: len(present) // 200 + 1]
+    for kind, looks_so in (("amount", looks_like_amount), ("date", looks_like_date)):
+        if 2 * sum(map(looks_so, sample)) >= len(sample):
+            return kind
+    return None
+
+
+def _keys(values: list[Any], kind: str, decimal: str | None, order: str | None) -> list[Any]:
+    match kind:
+        case "amount":
+            return read_amounts(values, decimal, one_unit=True)
+        case "date":
+            return [moment and moment.local() for moment in read_dates(values, order)]
+        case "text":
+            return [_natural(_text(value)) or None for value in values]
+    raise Invalid(f"{quoted(str(kind))} is not a kind of value; use 'amount', 'date' or 'text'")
+
+
+def _natural(text: str) -> str:
+    """So that A9 comes before A10."""
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), text.casefold())
+
+
+def _ranked(rows: Rows, keys: list[Any], *, descending: bool) -> list[Any]:
+    present = [(key, row) for key, row in zip(keys, rows, strict=True) if key is not None]
+    return [row for _, row in sorted(present, key=operator.itemgetter(0), reverse=descending)]
+
+
+def _extremes(
+    rows: Rows, count: int, column: str | None, decimal: str | None, order: str | None, *, descending: bool
+) -> list[Any]:
+    values = cells(rows, column)
+    keys = _keys(values, _kind(values, decimal, order) or "amount", decimal, order)
+    return _ranked(rows, keys, descending=descending)[:count]
+
+
+def _count(count: object) -> int:
+    if not re.fullmatch("[0-9]{1,18}", str(count)):
+        raise Invalid(f"{quoted(str(count))} is not a number of rows; write it like take(10) or largest(10, 'Total')")
+    return int(str(count))
+
+
+def _listed(rows: object) -> list[Any]:
+    if not isinstance(rows, list | tuple):
+        raise Invalid("this filter needs a list, such as the rows of a table")
+    return list(rows)

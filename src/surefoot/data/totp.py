@@ -1,0 +1,22 @@
+"""One-time codes for two-step logins. No error quotes the key."""
+
+import re
+
+from surefoot.vocabulary.errors import Invalid
+
+
+def current_code(key: str) -> str:
+    import pyotp
+
+    key = re.sub(r"\s", "", key)
+    try:
+        generator = pyotp.parse_uri(key) if key.lower().startswith("otpauth:") else pyotp.TOTP(key.replace("-", ""))
+        # Any word is valid base32, and would give a code that is merely wrong. Keys have at least 80 bits.
+        if isinstance(generator, pyotp.TOTP) and len(generator.byte_secret()) >= 10:
+            return generator.now()
+    except (ValueError, ArithmeticError):
+        pass
+    raise Invalid(
+        "the TOTP key is neither 16 or more of the letters A to Z and digits 2 to 7, nor an otpauth://totp/ address; "
+        "use the key that the site shows beside its QR code, not a six-digit code"
+    )

@@ -1,0 +1,79 @@
+"""The filters for amounts, dates and tables. Each gives plain JSON data, since results are checkpointed."""
+
+import datetime as dt
+import re
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from typing import Any, TypeVar
+
+from jinja2 import TemplateRuntimeError
+
+from surefoot.data import queries
+from surefoot.data.amounts import read_amounts
+from surefoot.data.cells import quoted
+from surefoot.data.dates import Moment, formatted, read_dates
+from surefoot.data.totp import current_code
+
+_Read = TypeVar("_Read")
+
+MAX_DATE_FORMAT = 100
+
+
+def _exact(amount: Decimal) -> float:
+    if amount == amount.to_integral_value():
+        return int(amount)
+    if Decimal(repr(float(amount))) != amount:
+        raise TemplateRuntimeError(f"{amount:f} has too many digits to be kept exactly")
+    return float(amount)
+
+
+def _each(
+    value: object, kind: str, read: Callable[[Sequence[object]], list[_Read | None]], give: Callable[[_Read], object]
+) -> object:
+    """A list is read as a column, whose values settle each other and whose blanks stay blank."""
+    if isinstance(value, list | tuple):
+        return ["" if item is None else give(item) for item in read(value)]
+    (item,) = read([value])
+    if item is None:
+        raise TemplateRuntimeError(f"{quoted(str(value or ''))} is blank, not {kind}; test for that with if")
+    return give(item)
+
+
+def _amount(value: object, decimal: str | None = None) -> object:
+    return _each(value, "an amount", lambda values: read_amounts(values, decimal), _exact)
+
+
+def _date(value: object, format: str = "%Y-%m-%d", *, order: str | None = None) -> object:
+    if len(format) > MAX_DATE_FORMAT:
+        raise TemplateRuntimeError(f"a date format may have at most {MAX_DATE_FORMAT} characters")
+    return _each(value, "a date", lambda values: read_dates(values, order), lambda moment: formatted(moment, format))
+
+
+def _add_days(value: object, days: object, *, order: str | None = None) -> object:
+    if not re.fullmatch("[-+]?[0-9]{1,6}", str(days)):
+        raise TemplateRuntimeError(f"{quoted(str(days))} is not a whole number of days")
+    shift = dt.timedelta(days=int(str(days)))
+
+    def shifted(moment: Moment) -> str:
+        return Moment(moment.day + shift, moment.time).iso()
+
+    return _each(value, "a date", lambda values: read_dates(values, order), shifted)
+
+
+def _total(rows: queries.Rows, column: str | None = None, *, decimal: str | None = None) -> float:
+    return _exact(queries.total(rows, column, decimal=decimal))
+
+
+DATA_FILTERS: dict[str, Callable[..., Any]] = {
+    "amount": _amount,
+    "date": _date,
+    "add_days": _add_days,
+    "where": queries.where,
+    "sort_by": queries.sort_by,
+    "largest": queries.largest,
+    "smallest": queries.smallest,
+    "take": queries.take,
+    "pick": queries.pick,
+    "total": _total,
+    "totp": lambda key: current_code(str(key)),
+}
