@@ -1,0 +1,1 @@
+"""Asking a model: providers, prompts, caps, and checks of what it answers."""

@@ -1,0 +1,182 @@
+"""Gets one usable answer from a model, within the caps and a bounded number of requests."""
+
+import asyncio
+import json
+import random
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from surefoot.models.budget import LONGEST_REPLY, Budget, estimate_tokens, price
+from surefoot.models.prompting import Data, Prompt, fence, load_prompts
+from surefoot.models.providers import Endpoint, Way, find_endpoint
+from surefoot.models.requests import Fault, Reply, Request
+from surefoot.models.shapes import Schema
+from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.model_calls import ModelCall
+from surefoot.vocabulary.secrets import Secrets
+from surefoot.vocabulary.settings import Settings
+
+if TYPE_CHECKING:
+    from surefoot.models.wire import Wire
+
+_T = TypeVar("_T")
+_TRIES = {"busy": 4, "slow": 2, "final": 1}
+_FIRST_WAIT, _LONGEST_WAIT = 0.5, 60
+_LONGEST_PROBLEM = 600
+
+
+@dataclass(frozen=True)
+class Question(Generic[_T]):
+    prompt: str
+    parts: Sequence[str | Data]
+    schema: Schema
+    accept: Callable[[Any], _T]
+    """Checks the reply's JSON, since no server is trusted to. Its `ValueError` is told to the model."""
+    tries: int = 2
+    steady_schema: Schema | None = None
+    """A wider schema that is the same in each request, for providers that put the schema ahead of what they cache."""
+    lasting: int = 0
+    """How many of the parts the next question is likely to start with."""
+
+
+class _Unusable(Exception):
+    """There was a reply, but it is no answer."""
+
+
+class Asker:
+    def __init__(
+        self, settings: Settings, budget: Budget, secrets: Secrets, on_call: Callable[[ModelCall], None]
+    ) -> None:
+        self.budget = budget
+        self._settings, self._secrets, self._on_call = settings, secrets, on_call
+        self._prompts: dict[str, Prompt] = {}
+        self._wire: Wire | None = None
+        self._connecting = asyncio.Lock()
+
+    async def ask(self, question: Question[_T]) -> _T:
+        """Raises `Refusal`; or `Invalid`, if `require_model` would have."""
+        endpoint = find_endpoint(self._settings, f'"{question.prompt}"')
+        self._prompts = self._prompts or load_prompts(self._settings.prompts)
+        parts = [self._shown(part) for part in question.parts]
+        problem = ""
+        for _ in range(question.tries):
+            correction = [f"Your last answer was refused: {problem}\nAnswer again."] if problem else []
+            try:
+                return await self._insist(endpoint, question, (*parts, *correction))
+            except _Unusable as unusable:
+                problem = str(unusable)
+        raise Refusal("model", f"{endpoint} gave no usable answer in {question.tries} tries; the last: {problem}")
+
+    async def close(self) -> None:
+        wire, self._wire = self._wire, None
+        if wire:
+            await wire.close()
+
+    def _shown(self, part: str | Data) -> str:
+        text = part.text if isinstance(part, Data) else part
+        # A page can hold half of a surrogate pair, which cannot be sent.
+        text = self._secrets.mask(text).encode(errors="replace").decode()
+        return fence(text) if isinstance(part, Data) else text
+
+    async def _insist(self, endpoint: Endpoint, question: Question[_T], parts: tuple[str, ...]) -> _T:
+        """Sends the request again while the fault is one that passes, or in a plainer way if its form is refused."""
+        ways = [way for way in endpoint.provider.ways if way not in self.budget.refused_ways]
+        faults: Counter[str] = Counter()
+        refused = 0
+        while True:
+            try:
+                answer = await self._request(endpoint, question, parts, ways[refused])
+            except Fault as fault:
+                if fault.kind == "form" and refused + 1 < len(ways):
+                    refused += 1
+                    continue
+                faults[fault.kind] += 1
+                await _back_off(endpoint, fault, faults[fault.kind])
+            else:
+                # Only now is it known that the way was at fault, and not the rest of the request.
+                self.budget.refused_ways.update(ways[:refused])
+                return answer
+
+    async def _request(self, endpoint: Endpoint, question: Question[_T], parts: tuple[str, ...], way: Way) -> _T:
+        prompt = self._prompts[question.prompt]
+        steady = question.steady_schema or question.schema
+        form = json.dumps(steady, ensure_ascii=False, separators=(",", ":"))
+        instructions = prompt.text
+        if way in ("grammar", "text"):
+            instructions += f"\n\nAnswer with one JSON object in this schema, and nothing else:\n{form}"
+        sent = "\n\n".join(parts)
+        size = estimate_tokens(prompt.text + form + sent)
+        wire = await self._connected(endpoint)
+        with self.budget.hold(endpoint, size) as room:
+            schema = question.schema if way == "grammar" else steady
+            started = time.monotonic()
+            # Until it is known otherwise, the provider is taken to have charged for the input.
+            reply = Reply("", False, size, 0, (0, 0))
+            problem: str | None = "interrupted"
+            try:
+                reply = await wire.send(Request(instructions, parts, schema, way, room, question.lasting))
+                answer = question.accept(reply.data())
+                problem = None
+            except Fault as fault:
+                problem = self._hidden(endpoint, fault.message)[:_LONGEST_PROBLEM]
+                reply = reply if fault.kind == "slow" else Reply("", False, 0, 0, (0, 0))
+                raise Fault(fault.kind, problem, fault.wait) from None
+            except ValueError as error:
+                problem = self._hidden(endpoint, str(error))[:_LONGEST_PROBLEM]
+                if reply.cut_short and room < LONGEST_REPLY:
+                    raise Refusal("blocked", f"max_tokens or max_cost left {endpoint} no room to answer") from None
+                raise _Unusable(problem) from None
+            finally:
+                self._account(endpoint, prompt, sent, size, reply, time.monotonic() - started, problem)
+        return answer
+
+    def _account(
+        self, endpoint: Endpoint, prompt: Prompt, sent: str, size: int, reply: Reply, seconds: float, error: str | None
+    ) -> None:
+        # A server that reports no usage must not escape the caps.
+        input_tokens = reply.input_tokens or (size if reply.text else 0)
+        output_tokens = reply.output_tokens or estimate_tokens(reply.text)
+        call = ModelCall(
+            prompt=prompt.name,
+            prompt_version=prompt.version,
+            model=str(endpoint),
+            input=sent,
+            output=self._hidden(endpoint, reply.text),
+            input_tokens=input_tokens,
+            output_tokens=output_tokens,
+            cost=price(endpoint, input_tokens, output_tokens, reply.cached),
+            seconds=round(seconds, 3),
+            error=error,
+        )
+        self.budget.spend(call)
+        self._on_call(call)
+
+    def _hidden(self, endpoint: Endpoint, text: str) -> str:
+        return Secrets(endpoint.credentials).mask(self._secrets.mask(text)).encode(errors="replace").decode()
+
+    async def _connected(self, endpoint: Endpoint) -> "Wire":
+        def connect() -> "Wire":
+            from surefoot.models.wire import Wire
+
+            price(endpoint, 0, 0)
+            return Wire(endpoint, self._settings.model_timeout)
+
+        async with self._connecting:
+            # In a thread, since the libraries and prices take seconds to load, and other rows are at work.
+            self._wire = self._wire or await asyncio.to_thread(connect)
+            return self._wire
+
+
+async def _back_off(endpoint: Endpoint, fault: Fault, count: int) -> None:
+    """Waits before the next try, or raises `Refusal` if there is to be none."""
+    if count >= _TRIES.get(fault.kind, 1):
+        tries = f" ({count} tries)" if count > 1 else ""
+        raise Refusal("timeout" if fault.kind == "slow" else "model", f"{endpoint} {fault.message}{tries}") from None
+    if fault.wait is not None and fault.wait > _LONGEST_WAIT:
+        raise Refusal("model", f"{endpoint} {fault.message}, and asks for a wait of {fault.wait:.0f}s") from None
+    if fault.kind == "busy":
+        spread = random.uniform(1, 1.25)
+        await asyncio.sleep(spread * (_FIRST_WAIT * 2 ** (count - 1) if fault.wait is None else fault.wait))

@@ -1,0 +1,62 @@
+"""One request to a model and its outcome, as plain data."""
+
+import json
+import math
+import re
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from surefoot.models.providers import Way
+from surefoot.models.shapes import Schema
+
+_THOUGHT = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+_CODE_BLOCK = re.compile(r"```(?:json)?(.*?)```", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Request:
+    instructions: str
+    parts: tuple[str, ...]
+    schema: Schema
+    way: Way
+    longest_reply: int
+    lasting: int
+    """How many of the parts the next request is likely to start with."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    cut_short: bool
+    input_tokens: int
+    output_tokens: int
+    cached: tuple[int, int]
+    """Of the input, how much was read from the provider's cache, and put in it."""
+
+    def data(self) -> Any:
+        """The one JSON value in the reply. Raises `ValueError`."""
+        if self.cut_short:
+            raise ValueError("it was cut off at the limit of its length")
+        text = _THOUGHT.sub("", self.text).strip()
+        if not text.startswith("{") and len(blocks := _CODE_BLOCK.findall(text)) == 1:
+            text = blocks[0]
+        try:
+            data = json.loads(text, parse_constant=_finite, parse_float=_finite)
+            json.dumps(data, ensure_ascii=False).encode()
+        except (ValueError, RecursionError):
+            raise ValueError("it is not one JSON object") from None
+        return data
+
+
+class Fault(Exception):
+    """A request got no reply. "busy" and "slow" ones may be sent again, and a "form" one in another way."""
+
+    def __init__(self, kind: Literal["busy", "slow", "form", "final"], message: str, wait: float | None = None) -> None:
+        super().__init__(message)
+        self.kind, self.message, self.wait = kind, message, wait
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(text)
+    return number
