@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from playwright.async_api import Download, Error, Frame, Request, Response
 
 from surefoot.page.tab import Tab
+from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Call, Dialog
 
 _MOST_KEPT = 500
@@ -68,6 +69,8 @@ class Activity:
     dialogs: list[Dialog] = field(default_factory=list)
     unplanned: Dialog | None = None
     requested_before_dialog: bool = False
+    forbidden: Refusal | None = None
+    """Why a page that the step led to was not loaded."""
     popups_announced: list[float] = field(default_factory=list)
     tabs: list[Tab] = field(default_factory=list)
     downloads: list[Download] = field(default_factory=list)

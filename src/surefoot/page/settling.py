@@ -141,6 +141,8 @@ def _is_under_way(window: Window) -> bool:
 
 
 def raise_for_trouble(window: Window) -> None:
+    if window.activity.forbidden:
+        raise window.activity.forbidden
     if dialog := window.activity.unplanned:
         said = f" {quoted(dialog.message)}" if dialog.message else ""
         advice = 'add "dialog: accept" or "dialog: dismiss" to the step that opens it'

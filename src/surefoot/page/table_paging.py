@@ -109,6 +109,7 @@ class Pager:
             # On the last page, a link often turns into plain words.
             is_words = self._was_pressable and not await match.thing.call("looksPressable")
             if not is_words and not await match.thing.call("isSpent"):
+                await self._window.on_target(self._step.next, "click", found.one())
                 return found.one(), True
         return None, bool(found.matches)
 

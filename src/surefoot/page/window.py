@@ -19,7 +19,7 @@ from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Dialog
 
 
-async def _nothing() -> None:
+async def _nothing(*_: object) -> None:
     pass
 
 
@@ -34,6 +34,10 @@ class Window:
         """Awaited ahead of each input that can have an effect."""
         self.while_waiting: Callable[[], Awaitable[None]] = _nothing
         """Awaited each time that something is not there yet; it may end the wait with a refusal."""
+        self.on_target: Callable[..., Awaitable[None]] = _nothing
+        """Awaited with a target, its verb and the thing that it means, before that is used; it may refuse."""
+        self.may_confirm: Callable[[str], bool] = lambda _: True
+        """Whether a step's plan may accept a confirm or prompt with this message."""
         self.typing_hosts: tuple[str, ...] | None = None
         """The only hosts that may get the step's text, when that holds a secret."""
         self.inputs_sent = 0
@@ -190,6 +194,8 @@ class Window:
         # A plan answers one question. Alerts ask nothing, so any number may come with it.
         was_asked = any(earlier.kind != "alert" for earlier in activity.dialogs)
         plan = activity.plan if dialog.type == "alert" or not was_asked else None
+        if plan and plan.accept and dialog.type in ("confirm", "prompt") and not self.may_confirm(dialog.message):
+            plan = None
         seen = Dialog(kind=dialog.type, message=dialog.message, accepted=bool(plan and plan.accept))
         if plan is None and activity.unplanned is None:
             activity.unplanned = seen

@@ -34,7 +34,7 @@ function meansOnly(element, target, verb) {
 }
 
 /** @param {Element} element */
-function* placesOf(element) {
+export function* placesOf(element) {
   for (const above of lineage(parentOf(element))) {
     if (above.matches("html, body")) break;
     if ((above.textContent?.length ?? 0) < 600) yield* linesOf(above).slice(0, 4);

@@ -1,0 +1,54 @@
+"""Getting the user's approval for a step that looks irreversible."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+from surefoot.agent.judging import Risk
+from surefoot.agent.policy import Policy
+from surefoot.agent.trail import Footprint
+from surefoot.vocabulary import steps
+from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.secrets import MASK, Secrets
+from surefoot.vocabulary.targets import quoted
+
+Ask = Callable[[str], Awaitable[bool]]
+"""Puts a yes-or-no question to the user. It quotes the page, so print it as untrusted text. It may raise `Refusal`."""
+
+NEEDS_EXPECT = (
+    'give it an "expect" that does not hold yet and will show that it went through: some text, {"url": PART}, '
+    '{"no_text": TEXT}, or {"any": [...]} of several guesses'
+)
+_MOST_ENTRIES_SHOWN = 12
+
+
+class Approvals:
+    def __init__(self, policy: Policy, ask: Ask | None, secrets: Secrets, trail: Sequence[Footprint]) -> None:
+        self.in_doubt: dict[tuple[str, str], int] = {}
+        """The step in which each control of each page was used with no known outcome, however it was worded."""
+        self._policy, self._ask, self._secrets, self._trail = policy, ask, secrets, trail
+
+    async def obtain(self, step: steps.Step, risk: Risk, url: str) -> None:
+        """Raises `Refusal` unless the step may be sent."""
+        said = f"{step.verb} on {risk.what} looks irreversible ({risk.why})"
+        if self._policy.read_only:
+            raise Refusal("blocked", f"{said}, and the mode is read-only")
+        if number := self.in_doubt.get((url, risk.what)):
+            raise Refusal("blocked", f"{risk.what} was already used in step {number}, which is in doubt")
+        if not (self._policy.waive_approval or self._ask):
+            raise Refusal("needs_person", f"{said}, and is blocked without the user's approval")
+        if step.expect is None:
+            raise Refusal("invalid", f"{said}, so nothing was done; {NEEDS_EXPECT}")
+        if self._policy.waive_approval or self._ask is None:
+            return
+        if not await self._ask(self._secrets.mask(self._question(step, risk, url))):
+            raise Refusal("blocked", f"{said}, and the user did not approve it")
+
+    def _question(self, step: steps.Step, risk: Risk, url: str) -> str:
+        entered = {
+            next(iter(each.sightings.values())).name: ", ".join(each.step.value) if each.secret is None else MASK
+            for each in self._trail
+            if isinstance(each.step, steps.Fill | steps.Select) and each.url == url and each.sightings
+        }
+        lines = [f"  {name}: {quoted(value[:200])}" for name, value in entered.items()][-_MOST_ENTRIES_SHOWN:]
+        doing = f"{step}, at" if isinstance(step, steps.Press) else step.verb
+        head = f"Allow this step? It looks irreversible, since {risk.why}."
+        return "\n".join([head, f"{doing} {risk.what}", f"on {url}", *lines])

@@ -1,0 +1,147 @@
+"""A step that looks irreversible is sent only with the user's approval, however the model words it."""
+
+import pytest
+
+from support.benches import benches
+from support.sessions import BRIEF
+from surefoot.journal.journal import Journal
+from surefoot.vocabulary.destructive import destructive_word, is_command
+
+PAY = """<label>Amount <input></label> <button onclick="record('paid'); out.textContent = 'Thanks'">Pay</button><p id=out>"""
+
+
+@pytest.fixture
+def new_bench(new_session):
+    with benches(new_session) as make:
+        yield make
+
+
+@pytest.mark.parametrize(
+    "name", ["Pay now", "Place your order", "Yes, delete", "删 除", "确认支付", "提交订单", "刪除"]
+)
+def test_verbs_are_destructive(name):
+    assert is_command(name)
+
+
+@pytest.mark.parametrize(
+    "name", ["Paid", "Payments", "Sender", "Sent", "Trash", "已删除", "支付方式", "待付款", "发件箱"]
+)
+def test_states_and_nouns_are_not(name):
+    assert not destructive_word(name)
+
+
+def test_approval_is_asked_with_what_was_entered_and_the_intent_is_recorded(site, new_bench, home):
+    bench = new_bench(answers=True)
+    bench.do({"open": site.page(PAY)}, {"fill": "Amount", "value": "40"})
+    assert "expect" in bench.refusal({"click": "Pay"}).message
+    bench.do({"click": bench.ref('"Pay"'), "expect": "Thanks", "irreversible": False})
+    (question,) = bench.questions
+    assert 'button "Pay"' in question
+    assert 'Amount: "40"' in question
+    assert site.events == ["paid"]
+    journal = Journal(home)
+    assert [intent.outcome for intent in journal.details(bench.record.id).intents] == ["confirmed"]
+    journal.close()
+
+
+def test_nothing_is_sent_if_the_user_says_no_or_is_not_there(site, new_bench):
+    for answers, reason in ((False, "blocked"), (None, "needs_person")):
+        bench = new_bench(answers=answers)
+        bench.do({"open": site.page(PAY)})
+        assert bench.refusal({"click": "Pay", "expect": "Thanks"}).reason == reason
+    assert site.events == []
+
+
+def test_every_verb_that_would_press_the_control_is_stopped(site, new_bench):
+    page = """<table><tr><th>Item<tr><td>Bolt</table> <label>Name <input></label>
+        <div role=group aria-label=Box style="width: fit-content"><button onclick=record('gone')><b>Delete</b></button></div>"""
+    bench = new_bench()
+    bench.do({"open": site.page(page)})
+    ref = bench.ref('"Delete"')
+    for step in (
+        *({verb: ref} for verb in ("click", "double_click", "download", "check")),
+        {"click": {"css": "b"}},
+        {"click": bench.ref('"Box"')},
+        {"select": ref, "value": "x"},
+        {"table": {"columns": "Item"}, "next": "Delete"},
+    ):
+        assert bench.refusal(step).reason in ("needs_person", "blocked"), step
+    bench.do({"click": "Name"}, {"press": "Tab"})
+    for key in ("Enter", "Space", "Delete", "Control+Enter"):
+        assert bench.refusal({"press": key}).reason == "needs_person"
+    assert site.events == []
+
+
+RISKY = {
+    "Enter in a form": (
+        "<form method=post action=/?event=x><input aria-label=To><button>Save</button></form>",
+        [{"fill": "To", "value": "a"}, {"press": "Enter"}],
+    ),
+    "Enter in a chat": (
+        "<div><textarea aria-label=Text onkeydown=\"event.key == 'Enter' && record('x')\"></textarea><button>发送</button></div>",
+        [{"fill": "Text", "value": "a"}, {"press": "Enter"}],
+    ),
+    "OK to a question": (
+        "<div role=dialog><p>此操作将永久删除该文件</p><button onclick=record('x')>确 定</button></div>",
+        [{"click": "确定"}],
+    ),
+    "a chosen action": (
+        "<form><select aria-label=Action><option>-<option>Delete rows</select><button name=event value=x>Go</button></form>",
+        [{"select": "Action", "value": "Delete rows"}, {"click": "Go"}],
+    ),
+    "a bare icon": (
+        "<button onclick=record('x') style='padding: 9px'><i class='icon-delete'></i></button>",
+        [{"click": {"role": "button"}}],
+    ),
+    "an address": ("Hi", [{"open": "/orders/7/delete?event=x"}]),
+    "a button that comes late": (
+        "<script>setTimeout(() => document.body.innerHTML = `<button onclick=record('x')>Pay</button>`, 2600)</script><body>",
+        [{"click": "Pay"}],
+    ),
+}
+HARMLESS = {
+    "a search": (
+        "<form method=post action=/?event=x><input name=q aria-label=Words><button>Submit</button></form>",
+        [{"fill": "Words", "value": "a"}, {"click": "Submit"}],
+    ),
+    "a login": (
+        "<form method=post action=/?event=x><input aria-label=用户><input type=password aria-label=密码><button>提交</button></form>",
+        [{"fill": "密码", "value": "abcd"}, {"press": "Enter"}],
+    ),
+    "a title": ("<a href=/?event=x>Re: please send the invoice</a>", [{"click": {"role": "link"}}]),
+    "an alert": (
+        "<button onclick=\"alert('Are you sure?'); record('x')\">Hello</button>",
+        [{"click": "Hello", "dialog": "accept"}],
+    ),
+}
+
+
+def test_what_looks_irreversible_and_what_does_not(site, new_bench):
+    bench = new_bench()
+    for case, (page, (*first, last)) in RISKY.items():
+        bench.do({"open": site.page(page)}, *first)
+        assert bench.refusal(last).reason == "needs_person", case
+    assert site.events == []
+    for page, steps in HARMLESS.values():
+        bench.do({"open": site.page(page)}, *steps)
+    assert site.events == ["x"] * len(HARMLESS)
+
+
+def test_a_grave_confirm_is_dismissed_until_the_user_has_seen_it(site, new_bench):
+    page = """<button onclick="if (confirm('Delete all 9 rows?')) { record('gone'); textContent = 'Done' }">Tidy</button>"""
+    bench = new_bench(answers=True)
+    step = {"click": "Tidy", "dialog": "accept", "expect": "Done"}
+    bench.do({"open": site.page(page)})
+    assert bench.refusal(step).reason == "blocked"
+    assert site.events == []
+    bench.do(step)
+    assert "Delete all 9 rows?" in bench.questions[0]
+    assert site.events == ["gone"]
+
+
+def test_a_step_in_doubt_is_not_sent_again_in_other_words(site, new_bench):
+    bench = new_bench(waive_approval=True)
+    bench.do({"open": site.page(PAY)})
+    assert bench.take({"click": "Pay", "expect": "Receipt", "timeout": BRIEF}).status == "unknown"
+    assert bench.refusal({"click": bench.ref('"Pay"'), "expect": "Receipt"}).reason == "blocked"
+    assert site.events == ["paid"]

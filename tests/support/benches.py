@@ -1,0 +1,54 @@
+"""A workbench in the warm browser, with plain calls."""
+
+import contextlib
+
+from surefoot.agent.policy import Policy
+from surefoot.agent.workbench import Workbench
+
+
+class Bench:
+    """`answers` is what the user says to each question, or None if nobody is there."""
+
+    def __init__(self, session, policy, answers):
+        self.questions = []
+        self.finish, self._answers = session._loop.finish, answers
+        _, self.record, executor = session._session._open
+        ask = None if answers is None else self._ask
+        self.workbench = Workbench(executor, self.record, policy, approve=ask, admit=ask)
+
+    async def _ask(self, question):
+        self.questions.append(question)
+        return self._answers
+
+    def take(self, step):
+        return self.finish(self.workbench.take(step))
+
+    def do(self, *steps):
+        results = self.finish(self.workbench.act(steps))
+        assert results[-1].status == "ok", results[-1].error
+        return results[-1]
+
+    def refusal(self, step):
+        result = self.take(step)
+        assert result.status == "failed", result
+        return result.error
+
+    def look(self, **options):
+        return self.finish(self.workbench.look(**options)).text
+
+    def ref(self, words, index=0):
+        """The ref that follows these words in the view."""
+        return "@" + self.look().split(f"{words} @")[index + 1].split()[0].split("|")[0]
+
+
+@contextlib.contextmanager
+def benches(new_session):
+    with contextlib.ExitStack() as stack:
+
+        def new_bench(answers=None, settings=None, **policy):
+            bench = Bench(stack.enter_context(new_session(**settings or {})), Policy(**policy), answers)
+            bench.finish(bench.workbench.__aenter__())
+            stack.callback(lambda: bench.finish(bench.workbench.__aexit__()))
+            return bench
+
+        yield new_bench
