@@ -2,6 +2,8 @@
 
 import logging
 import re
+import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -11,6 +13,7 @@ from apprise import Apprise, AppriseAsset, PersistentStoreMode
 
 from surefoot.vocabulary.errors import Invalid
 
+_LOADING = threading.Lock()
 _FORMS = (
     "write it like mailtos://USER:PASSWORD@HOST?to=ADDRESS, jsons://HOST/PATH or wecombot://KEY, "
     "and percent-encode any of @ : / ? # & % in a password"
@@ -31,7 +34,7 @@ def service_at(url: str) -> Any:
         # A redirected POST turns into a GET, whose 200 would pass for delivery.
         http_redirects=False,
     )
-    with _unlogged():
+    with _quietly() as complaints:
         try:
             service: Any = Apprise.instantiate(url, asset=asset)
         except (ValueError, TypeError, LookupError):
@@ -43,18 +46,34 @@ def service_at(url: str) -> Any:
     if service.retry or service.optional:
         problem = "retry= could deliver twice, and optional= would hide a failure"
         raise Invalid(f"remove retry= and optional= from the notification address: {problem}")
-    if hasattr(service, "smtp_host"):
+    # apprise drops a recipient that it cannot read, and sends to the rest.
+    if any(re.match("dropp|ignor|skip", complaint, re.IGNORECASE) for complaint in complaints):
+        raise Invalid("a recipient or an option in the notification address cannot be read; check each one")
+    if counts_bytes(service) and service.overflow_mode != "upstream":
+        # apprise splits by characters.
+        service.body_maxlen //= 4
+    if _is_mail(service):
         _check_recipients(service, url)
     return service
 
 
-def _check_recipients(service: Any, url: str) -> None:
-    """apprise drops a recipient that it cannot read, and sends to the rest."""
-    from apprise.utils.parse import is_email
+def is_chat(service: Any) -> bool:
+    return not _is_mail(service) and service.service_name not in ("JSON", "XML", "Form")
 
+
+def counts_bytes(service: Any) -> bool:
+    return bool(service.service_name == "WeCom Bot")
+
+
+def _is_mail(service: Any) -> bool:
+    return hasattr(service, "smtp_host")
+
+
+def _check_recipients(service: Any, url: str) -> None:
     parts = service.parse_url(url)
-    written = [each for key in ("targets", "cc", "bcc") for each in _listed(parts.get(key))]
-    if not service.targets or any(_has_bad_recipient(each, is_email) for each in written):
+    written = ",".join(each for key in ("targets", "cc", "bcc") for each in _listed(parts.get(key)))
+    recipients = [each for each in re.split("[,;，；]", written) if each.strip()]
+    if not service.targets or any("@" not in each for each in recipients):
         raise Invalid("a recipient in the notification address is not a mail address; write to=a@x.com,b@x.com")
 
 
@@ -62,23 +81,23 @@ def _listed(value: Any) -> list[str]:
     return [value] if isinstance(value, str) else list(value or ())
 
 
-def _has_bad_recipient(written: str, is_email: Any) -> bool:
-    return any(not is_email(each.strip()) for each in re.split("[,;，；]", written) if each.strip())
-
-
 @contextmanager
-def _unlogged() -> Iterator[None]:
-    """apprise logs a bad address, only partly masked."""
+def _quietly() -> Iterator[list[str]]:
+    """Gathers apprise's log instead, where a bad address is only partly masked. Its plugins also warn on import."""
+    complaints: list[str] = []
 
-    def drop(_: logging.LogRecord) -> bool:
+    def divert(record: logging.LogRecord) -> bool:
+        if record.levelno >= logging.WARNING:
+            complaints.append(record.getMessage())
         return False
 
     logger = logging.getLogger("apprise")
-    logger.addFilter(drop)
-    try:
-        yield
-    finally:
-        logger.removeFilter(drop)
+    with _LOADING, warnings.catch_warnings(action="ignore"):
+        logger.addFilter(divert)
+        try:
+            yield complaints
+        finally:
+            logger.removeFilter(divert)
 
 
 def without_credentials(text: str, url: str, service: Any) -> str:

@@ -78,9 +78,21 @@ def read_amounts(
     if one_unit and len(units) > 1:
         first, second, *_ = (quoted(str(value)) for value in units.values())
         raise Invalid(f"{first} and {second} are in different units; keep the rows of one with | where")
+    if one_unit and "%" in units:
+        _refuse_bare_numbers(values, printed, units["%"])
     shown = {mark for each in printed if each and len(each.readings) == 1 for mark in each.readings}
     mark = decimal or (shown.pop() if len(shown) == 1 else None)
     return [each and _settled(value, each, mark) for each, value in zip(printed, values, strict=True)]
+
+
+def unit_of(value: object) -> str | None:
+    return printed.unit if (printed := _printed(value)) else None
+
+
+def _refuse_bare_numbers(values: Sequence[object], printed: list[_Printed | None], percentage: object) -> None:
+    for value, each in zip(values, printed, strict=True):
+        if each and not each.unit and any(each.readings.values()):
+            raise Invalid(f"{quoted(str(percentage))} and {quoted(str(value))} are in different units; add the % sign")
 
 
 def _required(value: object) -> _Printed:
@@ -126,5 +138,5 @@ def _printed(value: object) -> _Printed | None:
         for mark, spelling in _SPELLINGS.items()
         if spelling.fullmatch(digits)
     }
-    unit = match["after"] or match["before"]
+    unit = "%" if power < 0 else match["after"] or match["before"]
     return _Printed(readings, _SAME_UNIT.get(unit, unit)) if readings else None

@@ -12,7 +12,7 @@ import requests
 from apprise import AppriseAttachment, NotifyFormat
 from apprise.attachment.file import AttachFile
 
-from surefoot.data.addresses import service_at, without_credentials
+from surefoot.data.addresses import is_chat, service_at, without_credentials
 
 PATIENCE = 30.0
 """In seconds, for each answer. apprise's 4 would give up on a server that is still accepting an attachment."""
@@ -96,8 +96,7 @@ def _explained(error: BaseException) -> str:
 
 def _inert(text: str, service: Any) -> str:
     text = re.sub("[\ud800-\udfff]", "\ufffd", text)
-    is_chat = not hasattr(service, "smtp_host") and service.service_name not in ("JSON", "XML", "Form")
-    return _MENTION.sub("\\g<0>\u200b", text) if is_chat else text
+    return _MENTION.sub("\\g<0>\u200b", text) if is_chat(service) else text
 
 
 def deliver(url: str, title: str, body: str, attachments: list[str]) -> str | None:
@@ -122,7 +121,11 @@ def deliver(url: str, title: str, body: str, attachments: list[str]) -> str | No
         title=_inert(title, service), body=_inert(body, service), body_format=NotifyFormat.TEXT, attach=files or None
     )
     if sent and not witness.refusals:
-        return None
+        # Some services take only pictures, or only one file, and merely warn about the rest.
+        dropped = attachments and any("attach" in warning.lower() for warning in witness.warnings)
+        return (
+            "the text was sent, but the service did not take every attachment; send them by mail" if dropped else None
+        )
     causes = witness.refusals or [_explained(error) for error in witness.errors[-1:]] or witness.warnings
     cause = "; ".join(dict.fromkeys(causes)) or "the service gave no reason"
     return " ".join(without_credentials(cause, url, service).split())[:500]

@@ -18,7 +18,7 @@ _MONTH = rf"(?P<m>{'|'.join(_MONTHS)})\.?"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?"
 _WEEKDAY = re.compile(r"\(?(?:(?:星期|周)[一二三四五六日天]|\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\b\.?,?)\)?")
 _DATES = [
-    re.compile(pattern + r"(?!\d)", re.ASCII)
+    re.compile(pattern + r"(?:(?<!\d)|(?!\d))", re.ASCII)
     for pattern in (
         r"(?P<y>\d{4}) ?[-/.年] ?(?P<m>\d\d?) ?[-/.月] ?(?P<d>\d\d?)(?: ?[日号])?",
         r"(?P<y>(?:19|20)\d\d)(?P<m>\d\d)(?P<d>\d\d)",

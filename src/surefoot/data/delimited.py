@@ -89,7 +89,8 @@ class Delimited:
         samples = {separator: sample for separator in _SEPARATORS if (sample := self._sample(separator))}
         if not samples:
             return ","
-        separator = max(samples, key=lambda candidate: _fitness(samples[candidate], wanted))
+        start = "\n".join(self._raw_lines(1))
+        separator = max(samples, key=lambda each: _fitness(samples[each], wanted, _stray_quotes(start, each)))
         sample = samples[separator]
         index = find_header(sample, wanted)
         header = sample[index]
@@ -98,6 +99,7 @@ class Delimited:
         if matches(header, wanted) or index == 0 or not self._may_be_one_column(separator, sample, index):
             return separator
         is_prose = all(line.count(separator) == line.count(separator + " ") for line in self._raw_lines(header.line))
+        is_prose = is_prose or separator == "，"
         if is_prose or not only_labels(header) or any(len(row.cells) == 1 for row in sample[index:]) or index > 1:
             return _NO_SEPARATOR
         raise fault(
@@ -128,10 +130,16 @@ class Delimited:
         return not (is_table and (is_set_apart or heads_values(sample, index) or separator == "\t"))
 
 
-def _fitness(sample: list[Record], wanted: Collection[str]) -> tuple[int, bool, bool, int, int]:
+def _stray_quotes(text: str, separator: str) -> int:
+    """Those that do not enclose a whole value, as happens under the wrong separator."""
+    edge = f"[^\\n{re.escape(separator)}]"
+    return re.sub(f'(?<!{edge}) *=?"(?:[^"]++|"")*+"(?!{edge})', "", text).count('"')
+
+
+def _fitness(sample: list[Record], wanted: Collection[str], stray_quotes: int) -> tuple[int, ...]:
     index = find_header(sample, wanted)
     header, body = sample[index], sample[index + 1 :]
     splits = len(header.cells) > 1
     fitting = sum(1 < len(record.cells) <= len(header.cells) for record in body)
     # Under the wrong separator the true header is one cell, and so passes for a title.
-    return matches(header, wanted), splits, 2 * fitting >= len(body), fitting - index, filled(header)
+    return matches(header, wanted), -stray_quotes, splits, 2 * fitting >= len(body), fitting - index, filled(header)

@@ -9,6 +9,11 @@ SAMPLE_ROWS = 100
 
 _NUMBER = re.compile(r"[-+−(]?[$¥￥€£]?\d[\d.,' ]*[%)元€]?")
 _DATE = re.compile(r"\d{1,4}[-/.年]\d{1,2}[-/.月]\d{1,4}日?([ T][\d:.]+Z?)?")
+_HINT = re.compile(
+    r"[(（\[]\D{1,20}[)）\]]|[-–—/%$¥￥€£]|[万千]?元|[件个吨米天]|千克|公斤|[必选]填\D*|required|optional"
+    r"|usd|eur|cny|rmb|k?g|[ckm]?m|pcs|[ymd]{2,4}[-/.][md]{2}[-/.][yd]{2,4}",
+    re.IGNORECASE,
+)
 _YEAR_OR_ORDINAL = re.compile(r"(19|20)\d\d([.]?\d\d)?|[1-9]\d?")
 
 
@@ -30,12 +35,22 @@ def only_labels(record: Record) -> bool:
 
 def find_header(sample: Sequence[Record], wanted: Collection[str]) -> int:
     by_shape = _by_shape(sample)
-    # Below the likely header, a wanted word among numbers is only a value.
+    scores = [matches(record, wanted) for record in sample]
     scores = [
-        matches(record, wanted) if index <= by_shape or only_labels(record) else 0
-        for index, record in enumerate(sample)
+        score if score and _may_overrule(sample, index, by_shape, score) else 0 for index, score in enumerate(scores)
     ]
     return by_shape if scores[by_shape] == max(scores) else scores.index(max(scores))
+
+
+def _may_overrule(sample: Sequence[Record], index: int, by_shape: int, score: int) -> bool:
+    """A wanted name can also be a word in a title, the name of a group of columns, or a mere value."""
+    record, likely = sample[index], sample[by_shape]
+    if index <= by_shape:
+        return index == by_shape or len(record.cells) == 1 or not heads_values(sample, by_shape)
+    if not only_labels(record) or heads_values(sample[: index + 1], by_shape):
+        return False
+    stands_out = filled(record) > filled(likely) or record.line > sample[index - 1].line + 1
+    return score > 1 or stands_out or heads_values(sample, index) or (filled(record) == 1 and index <= 3)
 
 
 def heads_values(sample: Sequence[Record], index: int) -> bool:
@@ -57,6 +72,13 @@ def value_in_header(sample: Sequence[Record], index: int) -> str | None:
         if kind_of(cell) == kind_of(below) != "text" and not _YEAR_OR_ORDINAL.fullmatch(cell):
             return cell
     return None
+
+
+def is_hint(record: Record, following: Record) -> bool:
+    """Whether a row under the header holds units or "required" marks, where the next one holds values."""
+    if len(following.cells) < 2 or not all(_HINT.fullmatch(cell) for cell in record.cells if cell):
+        return False
+    return any(cell and kind_of(below) != "text" for cell, below in zip(record.cells, following.cells, strict=False))
 
 
 def distinct_names(cells: Sequence[str]) -> list[str]:

@@ -73,8 +73,16 @@ def _check_files(attachments: Sequence[Path]) -> None:
 
 
 def _check_fit(service: Any, title: str, body: str, attachments: int) -> None:
+    from surefoot.data.addresses import counts_bytes, is_chat
+
     name = service.service_name
-    if attachments and not service.attachment_support:
+    text = f"{title}\r\n{body}" if title and not service.title_maxlen else body
+    length, unit = (len(text.encode(errors="replace")), "bytes") if counts_bytes(service) else (len(text), "characters")
+    if is_chat(service) and service.overflow_mode == "upstream" and length > service.body_maxlen:
+        fix = "shorten it, or add overflow=split to the address"
+        raise Invalid(f"the text has {length:,} {unit}, and {name} takes {service.body_maxlen:,}; {fix}")
+    is_slack_webhook = name == "Slack" and service.mode != "bot"
+    if attachments and (is_slack_webhook or not service.attachment_support):
         raise Invalid(f"{name} cannot carry attachments; send them by mail, and notify {name} in a step without them")
     if attachments > 1 and service.overflow_mode == "truncate":
         raise Invalid(f"with overflow=truncate, {name} sends only the first attachment; remove that from the address")

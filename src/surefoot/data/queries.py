@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
-from surefoot.data.amounts import looks_like_amount, possible_amounts, read_amounts
+from surefoot.data.amounts import looks_like_amount, possible_amounts, read_amounts, unit_of
 from surefoot.data.cells import folded, is_blank, quoted, tidy
 from surefoot.data.dates import looks_like_date, possible_days, read_dates
 from surefoot.vocabulary.base import did_you_mean
@@ -126,14 +126,17 @@ def _compared(
             keys, limit = _keys(values, kind, decimal, order), moment.local()
     else:
         keys, (limit,) = _keys(values, kind, decimal, order), _keys([value], kind, decimal, order)
-        example = next((cell for cell, key in zip(values, keys, strict=True) if key is not None), None)
-        _refuse_bare_percentage(example, value)
+        _refuse_other_unit(next((cell for cell in values if unit_of(cell)), None), value)
     return [test == "!=" if key is None else compare(key, limit) for key in keys]
 
 
-def _refuse_bare_percentage(cell: object, value: object) -> None:
-    if str(cell).endswith("%") and not isinstance(value, str) and abs(Decimal(str(value))) >= 1:
+def _refuse_other_unit(cell: object, value: object) -> None:
+    if unit_of(cell) == "%" and not unit_of(value) and any(abs(each) >= 1 for each in possible_amounts(str(value))):
         raise Invalid(f"the column holds percentages such as {quoted(str(cell))}; write {value} as '{value}%'")
+    if unit_of(cell) and unit_of(value) not in (None, unit_of(cell)):
+        raise Invalid(
+            f"{quoted(str(cell))} and {quoted(str(value))} are in different units; compare with a bare number"
+        )
 
 
 def _kind_of_comparison(test: str, value: object, decimal: str | None, order: str | None) -> str:

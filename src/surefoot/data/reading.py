@@ -1,6 +1,5 @@
 """A table in a CSV or xlsx file, as people really save them."""
 
-import re
 from collections.abc import Collection, Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import Protocol
 
 from surefoot.data.cells import Record, Unreadable, fault, folded, quoted
 from surefoot.data.delimited import Delimited
-from surefoot.data.header import SAMPLE_ROWS, distinct_names, filled, find_header, matches, value_in_header
+from surefoot.data.header import SAMPLE_ROWS, distinct_names, filled, find_header, is_hint, matches, value_in_header
 from surefoot.data.survey import survey
 from surefoot.vocabulary.base import did_you_mean
 
@@ -19,7 +18,6 @@ _OTHER_FORMATS = {
     b"%PDF-": "a PDF, not a table; export it as .xlsx or CSV",
     b"\x1f\x8b": "a gzip archive; unpack it",
 }
-_UNIT = re.compile(r"[(（\[]\D{1,20}[)）\]]")
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,8 @@ class Sheet:
             self._header = _header(self._source, wanted)
             self._used = {column for column, cell in enumerate(self._header.cells) if cell}
             self._spoiled: dict[int, tuple[int, Unreadable]] = {}
-            self._survey = survey(self._source.name, self._inspected(), len(self._header.cells))
+            with closing(self._body()) as body:
+                self._survey = survey(self._source.name, self._inspected(body), len(self._header.cells))
         written = self._header.cells + [""] * (max(self._used) + 1 - len(self._header.cells))
         self._columns = {name: column for column, name in enumerate(distinct_names(written)) if column in self._used}
         self._written = {name: folded(written[column] or name) for name, column in self._columns.items()}
@@ -65,13 +64,14 @@ class Sheet:
         return found[0] if found else None
 
     def __iter__(self) -> Iterator[Row]:
+        width = max(self._used) + 1
         with self._reading(), closing(self._body()) as body:
             if self._current_version() != self._version:
                 raise fault(self._path, None, "it was changed while in use; start again")
             for line, cells in body:
                 if line == self._survey.end:
                     return
-                cells.extend([""] * (max(self._used) + 1 - len(cells)))
+                cells.extend([""] * (width - len(cells)))
                 if isinstance(self._source, Delimited):
                     for column in self._survey.booleans:
                         cells[column] = cells[column].lower()
@@ -102,16 +102,13 @@ class Sheet:
                 if record.line > self._header.line and not repeats_header:
                     yield record
 
-    def _inspected(self) -> Iterator[Record]:
+    def _inspected(self, body: Iterator[Record]) -> Iterator[Record]:
         width = len(self._header.cells)
-        for index, record in enumerate(self._body()):
+        for record in body:
             if len(record.cells) > width and isinstance(self._source, Delimited):
                 problem = f"{quoted(record.cells[-1])} is beyond the {width} columns of line {self._header.line}"
                 fix = "put quotes around a value that holds the separator, or give the column a name"
                 raise fault(self._source.name, record.line, f"{problem}; {fix}")
-            if index == 0 and width > 1 and all(_UNIT.fullmatch(cell) for cell in record.cells if cell):
-                problem = f"{quoted(record.cells[-1])} looks like a unit under the header, not data; remove this row"
-                raise fault(self._source.name, record.line, problem)
             for column, cell in enumerate(record.cells):
                 if cell:
                     self._used.add(column)
@@ -142,6 +139,9 @@ def _header(source: _Source, wanted: Collection[str]) -> Record:
     if not matches(sample[index], wanted) and (value := value_in_header(sample, index)):
         problem = f"{quoted(value)} looks like data, not a column's name; add a header row above it"
         raise fault(source.name, sample[index].line, problem)
+    if len(sample) > index + 2 and is_hint(sample[index + 1], sample[index + 2]):
+        line, cells = sample[index + 1]
+        raise fault(source.name, line, f"{quoted(cells[-1])} looks like a unit or a hint, not data; remove this row")
     return sample[index]
 
 

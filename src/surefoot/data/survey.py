@@ -16,6 +16,7 @@ _NOTE = re.compile(
     re.IGNORECASE,
 )
 _PLAIN_AMOUNT = re.compile(r"-?\d{1,20}(\.\d{1,20})?")
+_DECIMAL_COMMA = re.compile(r",\d\d?\D*$")
 _CURRENCY_AND_COMMAS = str.maketrans("", "", ",¥￥$€£元 ")
 
 
@@ -62,6 +63,8 @@ def _at(record: Record, column: int) -> str:
 
 
 def _amount(cell: str) -> Decimal | None:
+    if _DECIMAL_COMMA.search(cell):
+        cell = cell.replace(".", "").replace(",", ".")
     digits = cell.translate(_CURRENCY_AND_COMMAS)
     return Decimal(digits) if _PLAIN_AMOUNT.fullmatch(digits) else None
 

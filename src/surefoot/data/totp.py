@@ -1,6 +1,7 @@
 """One-time codes for two-step logins. No error quotes the key."""
 
 import re
+import warnings
 
 from surefoot.vocabulary.errors import Invalid
 
@@ -10,7 +11,9 @@ def current_code(key: str) -> str:
 
     key = re.sub(r"\s", "", key)
     try:
-        generator = pyotp.parse_uri(key) if key.lower().startswith("otpauth:") else pyotp.TOTP(key.replace("-", ""))
+        # The site chose the key's length, so pyotp's warning about it is of no use to the user.
+        with warnings.catch_warnings(action="ignore"):
+            generator = pyotp.parse_uri(key) if key.lower().startswith("otpauth:") else pyotp.TOTP(key.replace("-", ""))
         # Any word is valid base32, and would give a code that is merely wrong. Keys have at least 80 bits.
         if isinstance(generator, pyotp.TOTP) and len(generator.byte_secret()) >= 10:
             return generator.now()

@@ -17,6 +17,7 @@ from zipfile import ZipFile
 
 from openpyxl.utils.cell import column_index_from_string
 
+from surefoot.data.amounts import looks_like_amount
 from surefoot.data.cells import ERROR_VALUE, Record, Unreadable, fault, tidy, without_trailing_blanks
 from surefoot.data.number_formats import BUILT_IN, formatter, plain
 from surefoot.data.xml_parts import elements, of_kind, opened, relations_of, tag_of
@@ -54,7 +55,8 @@ class Worksheet:
                     fix = "clear the filter or unhide it to include it, or delete it"
                     raise fault(self.name, line, f"this row is hidden, so it may not be meant; {fix}")
                 for column, last in merges.pop(line, ()):
-                    carried[column] = last, cells[column] if column < len(cells) else ""
+                    value = cells[column] if column < len(cells) else ""
+                    carried[column] = last, "" if _is_quantity(value) else value
                 if cells:
                     for column, (last, value) in carried.items():
                         if line <= last and value:
@@ -154,6 +156,11 @@ def _downward_merges(archive: ZipFile, part: str) -> dict[int, set[tuple[int, in
                     )
             overlap = window[-100:]
     return merges
+
+
+def _is_quantity(value: str) -> bool:
+    """A merged amount that filled its rows would be summed, or paid, once for each. Long or padded digits are ids."""
+    return looks_like_amount(value) and not re.fullmatch(r"\d{9,}|0\d+", value)
 
 
 def _text(item: Element) -> str:
