@@ -22,6 +22,7 @@ FOUND = {
     "decoration that is spelt out": (f"<button {HIT}>Price ↑</button><button {MISS}>Price ↓</button>", "Price ↑"),
     "a count in brackets": (f"<a href=# {HIT}>待审核（12）</a>", "待审核"),
     "a count in a badge": (f"<button {HIT}>Inbox<span style='background:red'>99+</span></button>", "Inbox"),
+    "a shortened count": (f"<button {HIT}>Stars <span style='background:red'>1.2k</span></button>", "Stars"),
     "a curly apostrophe": (f"<button {HIT}>Yes, I’m sure</button>", "Yes, I'm sure"),
     "a title": (f"<button title=Print {HIT}><svg width=16 height=16></svg></button>", "Print"),
     "an icon's own title": (f"<span {HIT}><svg width=16 height=16><title>Print</title></svg></span>", "Print"),

@@ -1,12 +1,18 @@
 // The words beside a field that has no label, and above a table.
+import { CAPTION_REACH, captionByPlace, captionPiecesIn, fieldsNear } from "./caption-places.js";
 import { childrenOf, closest, holds, lineage, memo, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
 import { drawnDropDowns, drawnRole, knobState } from "./drawn.js";
 import { faceOf, fieldsIn } from "./faces.js";
-import { gapBetween, inkOf, onSameLine } from "./geometry.js";
-import { CELL_ROLES, FIELDS, isControl, roleOf } from "./roles.js";
+import { gapBetween, inkOf, inSameColumn, onSameLine } from "./geometry.js";
+import { labelElementsOf } from "./names.js";
+import { afterUnit, firstOfFollowedFields, isRemarkTo, shownFieldsOf, trailsField } from "./remarks.js";
+import { CELL_ROLES, FIELDS, headingLevel, isControl, roleOf } from "./roles.js";
 import { linesOf, textOf } from "./text.js";
 import { isRendered, isSeen, isTextSeen } from "./visibility.js";
 import { collapse, hasWords } from "./words.js";
+
+/** `text` is blank if it cannot be a caption, and `reach` is how far off a caption may stand.
+ * @typedef {{node: Node, text: string, reach: number, field?: Element}} Neighbour */
 
 const LONGEST_CAPTION = 80;
 const TABLES = "table, [role=table], [role=grid], [role=treegrid]";
@@ -23,48 +29,111 @@ function* siblingsFrom(element, direction) {
   for (let node = element[step]; node; node = node[step]) yield node;
 }
 
-/** @param {Element} element */
-function showsField(element) {
+export const showsField = memo((/** @type {Element} */ element) => {
   if (drawnRole(element) || drawnDropDowns(null).some((box) => holds(element, box))) return true;
   return [...(element.matches(FIELDS) ? [element] : []), ...fieldsIn(element)].some((field) => isSeen(faceOf(field)));
-}
+});
 
-/** Its words, but not those of its buttons, which would be a toolbar's. @param {Element} element */
-function captionLines(element) {
-  return linesOf(element, { instead: (part) => (isControl(part) ? "" : undefined) }).filter(hasWords);
-}
+/** Its words, but not those of its buttons, which would be a toolbar's. */
+export const captionLines = memo((/** @type {Element} */ element) =>
+  linesOf(element, { instead: (part) => (isControl(part) ? "" : undefined) }).filter(hasWords),
+);
 
-/** @param {Element} face @param {1 | -1} direction @param {Element} field */
-function wordsBeside(face, direction, field) {
-  let reach = 48;
-  for (const branch of lineage(face, 7)) {
+/** The fields and words on one side of a field in the markup, nearest first.
+ * @param {Element} field @param {1 | -1} direction @returns {Generator<Neighbour>} */
+function* neighboursInMarkup(field, direction) {
+  let reach = CAPTION_REACH;
+  for (const branch of lineage(faceOf(field), 7)) {
     const parent = parentOf(branch);
-    if (!parent || branch.matches("form, fieldset, body, dialog, [role=dialog]")) break;
+    if (!parent || branch.matches("form, fieldset, body, dialog, [role=dialog]")) return;
     for (const node of siblingsFrom(branch, direction)) {
-      let text = "";
-      if (node instanceof Text) text = isTextSeen(node, parent) ? collapse(node.data) : "";
-      else if (node instanceof Element && isRendered(node) && node !== field) {
-        if (node.matches("[role=toolbar]") || node.querySelectorAll("button, [role=button]").length > 2) {
-          reach += rectOf(node).height;
-          continue;
-        }
-        if (showsField(node)) return "";
-        // The line numbers of an editor.
-        if (node.ariaHidden === "true" && !/\p{L}/u.test(textOf(node))) continue;
-        const label = node instanceof HTMLLabelElement ? node : node.querySelector("label");
-        if (label?.control && label.control !== field && isSeen(label)) return "";
-        const lines = captionLines(node);
-        text = label && isSeen(label) ? textOf(label) : lines.length > 2 ? "" : (lines[0] ?? "");
-        if (lines.length > 2) return "";
+      if (node instanceof Text && hasWords(node.data) && isTextSeen(node, parent))
+        yield { node, text: collapse(node.data), reach };
+      if (!(node instanceof Element) || !isRendered(node) || node === field) continue;
+      if (node.matches("[role=toolbar]") || node.querySelectorAll("button, [role=button]").length > 2) {
+        reach += rectOf(node).height;
+      } else if (showsField(node)) yield { node, text: "", reach, field: shownFieldsOf(node).at(-1) };
+      else {
+        const text = captionIn(node, field);
+        if (text !== null) yield { node, text, reach };
       }
-      if (!hasWords(text)) continue;
-      const [ink, box] = [inkOf(node), rectOf(face)];
-      const isBeside = onSameLine(ink, box) || (direction < 0 && gapBetween(ink, box) <= reach);
-      return isBeside && text.length <= LONGEST_CAPTION ? text : "";
     }
-    if (direction > 0 && CELL_ROLES.has(roleOf(parent))) break;
+    if (direction > 0 && CELL_ROLES.has(roleOf(parent))) return;
   }
-  return "";
+}
+
+/** Null if it has no words, and "" if they cannot be this field's caption. @param {Element} node @param {Element} field */
+function captionIn(node, field) {
+  // The line numbers of an editor.
+  if (node.ariaHidden === "true" && !/\p{L}/u.test(textOf(node))) return null;
+  const label = node instanceof HTMLLabelElement ? node : node.querySelector("label");
+  const lines = captionLines(node);
+  if ((label?.control && label.control !== field && isSeen(label)) || lines.length > 2) return "";
+  const text = label && isSeen(label) ? textOf(label) : (lines[0] ?? "");
+  return hasWords(text) ? text : null;
+}
+
+/** Whether it holds the captions of several fields, in a row above them or in a column beside them.
+ * @param {Node} node @param {Element} face */
+function isSharedByFields(node, face) {
+  const [first, second] = node instanceof Element && captionLines(node).length > 1 ? captionPiecesIn(node) : [];
+  if (!second) return false;
+  const [ink, box] = [inkOf(node), rectOf(face)];
+  if (!onSameLine(ink, box)) return onSameLine(first.ink, second.ink);
+  return fieldsNear(face).some((other) => inSameColumn(other, box) && onSameLine(other, ink));
+}
+
+/** Whether the words also stand next to the field on the screen.
+ * @param {Neighbour | undefined} neighbour @param {Element} face @param {boolean} mayBeStacked */
+function adjoinsField(neighbour, face, mayBeStacked) {
+  if (!neighbour?.text || neighbour.text.length > LONGEST_CAPTION) return false;
+  const { node, reach } = neighbour;
+  const [ink, box] = [inkOf(node), rectOf(face)];
+  if (onSameLine(ink, box)) return !isSharedByFields(node, face);
+  if (!mayBeStacked || gapBetween(ink, box) > reach || isSharedByFields(node, face)) return false;
+  const isMates = (/** @type {DOMRect} */ other) => onSameLine(other, box) && inSameColumn(other, ink);
+  if (inSameColumn(ink, box)) return true;
+  // Words off to the right head another column, unless they have the row to themselves.
+  const room = node instanceof Element ? rectOf(node) : ink;
+  return (ink.left < box.left || inSameColumn(room, box)) && !fieldsNear(face).some(isMates);
+}
+
+/** @param {Element} field @param {1 | -1} direction */
+function wordsBeside(field, direction) {
+  const [near] = neighboursInMarkup(field, direction);
+  return adjoinsField(near, faceOf(field), direction < 0) ? near.text : "";
+}
+
+/** Where words come after each field of a group, those before a field are another's. Null for any other field.
+ * @param {Element} field @param {Neighbour | undefined} before */
+function captionsAfter(field, before) {
+  const [after] = neighboursInMarkup(field, 1);
+  const groups = [before, after].flatMap((one) => (one && parentOf(one.node)) ?? []);
+  const first = groups.map(firstOfFollowedFields).find(Boolean);
+  if (!first) return null;
+  const [lead] = neighboursInMarkup(first, -1);
+  const hasLead = adjoinsField(lead, faceOf(first), true) && !closest(lead.node, headingLevel);
+  if (hasLead || labelElementsOf(first).length) return first === field ? null : [];
+  return adjoinsField(after, faceOf(field), true) ? [after.text] : [];
+}
+
+/** @param {Element} field @param {boolean} hasHeader */
+function fieldCaptions(field, hasHeader) {
+  const face = faceOf(field);
+  const neighbours = neighboursInMarkup(field, -1);
+  /** @type {() => Neighbour | undefined} */
+  const next = () => neighbours.next().value;
+  const near = next();
+  if (hasHeader) return near && adjoinsField(near, face, false) ? [near.text] : [];
+  const following = captionsAfter(field, near);
+  if (following) return following;
+  if (!near || !adjoinsField(near, face, true)) return [captionByPlace(face)];
+  const far = next();
+  if (far?.field) {
+    if (trailsField(near.node, near.text, far.field, next()?.node, face)) return [captionByPlace(face)];
+    return [afterUnit(near.text)];
+  }
+  return far && isRemarkTo(near, far, field) && adjoinsField(far, face, true) ? [far.text, near.text] : [near.text];
 }
 
 /** The header over the cell that holds an element, also where the header is a table of its own.
@@ -100,24 +169,24 @@ function floatingLabel(face) {
 export function captionsOf(field, isToggle) {
   const face = faceOf(field);
   const header = columnHeaderOf(face);
-  if (!isToggle) {
-    const beside = floatingLabel(face) || wordsBeside(face, -1, field);
-    // In a grid of fields, the cell to the left is data; the header is what names the field.
-    return [header, beside].filter(Boolean);
-  }
-  return [...toggleCaptions(field, !!header), header].filter(Boolean);
+  if (isToggle) return [...toggleCaptions(field, !!header), header].filter(Boolean);
+  const floating = floatingLabel(face);
+  // In a grid of fields, the cell to the left is data; the header is what names the field.
+  const captions = [header, ...(floating ? [floating] : fieldCaptions(field, !!header))];
+  return captions.filter((caption) => caption && (caption === header || caption.length <= LONGEST_CAPTION));
 }
 
 /** Toggles in one line all have their words on the same side, which the last of them shows. @param {Element} field
  * @param {boolean} isInTable */
 function toggleCaptions(field, isInTable) {
   const face = faceOf(field);
-  const [before, after] = [wordsBeside(face, -1, field), wordsBeside(face, 1, field)];
+  const after = wordsBeside(field, 1);
+  const before = wordsBeside(field, -1) || (after || isInTable ? "" : captionByPlace(face));
   const line = queryAll("input[type=checkbox], input[type=radio]", parentOf(face) ?? face).filter((one) =>
     onSameLine(rectOf(faceOf(one)), rectOf(face)),
   );
   const last = line.at(-1);
-  if (last && line.length > 1) return [wordsBeside(faceOf(last), 1, last) ? after : before];
+  if (last && line.length > 1) return [wordsBeside(last, 1) ? after : before];
   if (roleOf(field) === "radio") return [after || (isInTable ? before : "")];
   // A switch in a form has its caption before it and perhaps a remark after it.
   const isSwitch = roleOf(field) === "switch" || knobState(face) !== null;

@@ -34,6 +34,12 @@ export function onSameLine(a, b) {
   return common.bottom - common.top > Math.min(a.bottom - a.top, b.bottom - b.top) / 2;
 }
 
+/** @param {Box} a @param {Box} b */
+export function inSameColumn(a, b) {
+  const common = overlap(a, b);
+  return common.right - common.left > 2;
+}
+
 /** @param {Box} a @param {Box} b @param {number} slack */
 export function coincide(a, b, slack) {
   return /** @type {const} */ (["left", "top", "right", "bottom"]).every(

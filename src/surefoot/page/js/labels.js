@@ -8,13 +8,13 @@ import { FIELDS, isControl, roleOf, TOGGLE_ROLES } from "./roles.js";
 import { iconText, isIconFont, linesOf, seenTextNodes, sourceText, textOf } from "./text.js";
 import { isDropDown, promptOf } from "./values.js";
 import { isSeen } from "./visibility.js";
-import { collapse, hasWords, keyOf, withoutCount } from "./words.js";
+import { collapse, hasWords, isCount, keyOf, withoutCount } from "./words.js";
 
 /** A trailing number in an element of its own. @param {Element} element */
 function badgeOf(element) {
   const nodes = seenTextNodes(element);
   const last = nodes.at(-1);
-  const badge = last && nodes.length > 1 && /^\d[\d,]*\+?$/.test(last.data.trim()) ? parentOf(last) : null;
+  const badge = last && nodes.length > 1 && isCount(last.data.trim()) ? parentOf(last) : null;
   if (!badge || badge === element || textOf(badge) !== last?.data.trim()) return null;
   return badge.matches("b, strong, em, mark") && !hasFill(badge) ? null : badge;
 }
@@ -23,7 +23,7 @@ function badgeOf(element) {
 export function spellingsOf(element) {
   const text = textOf(element);
   if (!text || !(element.firstElementChild || element.getRootNode() !== document)) return [text];
-  const badge = /\d\+?$/.test(text) ? badgeOf(element) : null;
+  const badge = /\d[k万]?\+?$/i.test(text) ? badgeOf(element) : null;
   const isExtra = (/** @type {Element} */ part) =>
     part !== element && (isIconFont(part) || part.matches("select, [role=group], [role=menu], [role=listbox]"));
   const without = (/** @type {Element | null} */ also) =>

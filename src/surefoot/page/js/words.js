@@ -6,7 +6,9 @@ const IS_WORD_CHARACTER = new RegExp(WORD_CHARACTER, "v");
 const ORNAMENT = "[[\\s\\p{So}\\p{Co}\\p{Emoji_Modifier}:*…»«›‹·•\\|←-⇿⟨⟩❮❯❬❭❰❱˅˄‣〈〉《》⋮⋯]--[°℃℉№]]";
 const LEADING = new RegExp(`^(?:${ORNAMENT}|[<>+×](?![\\s<>]*[\\d\\p{Sc}=.])|-\\s+(?=\\p{L})|\\.{2,})+`, "v");
 const TRAILING = new RegExp(`(?:${ORNAMENT}|[<>]|\\s[+×]|\\.{2,})+$`, "v");
-const COUNT = /\s*[([【]\s*\d[\d,]*\+?\s*[)\]】]$/;
+const TALLY = "(?:\\d[\\d,]*|\\d+(?:[.,]\\d)?[k万])\\+?";
+const COUNT = new RegExp(`\\s*[([【]\\s*${TALLY}\\s*[)\\]】]$`);
+const ONLY_COUNT = new RegExp(`^${TALLY}$`, "i");
 const NEGATED = new RegExp(
   "(?:(?:\\b(?:not|never|cannot|without|nothing|none)|n't)(?: (?:yet|be|was|has|been|being|\\w+ly))* |\\b(?:non|un|not)[- ]" +
     "|\\b(?:failed|unable|yet) to (?:be )?|(?:[未不非无没勿]|没有|[未不没]能|无法|不[可予是会再]|未[被曾经予]) ?)$",
@@ -52,6 +54,11 @@ export function keyOf(text) {
 /** @param {string} text */
 export function withoutCount(text) {
   return undecorated(text).replace(COUNT, "");
+}
+
+/** Such as "12", "99+" or "1.2k". @param {string} text */
+export function isCount(text) {
+  return ONLY_COUNT.test(text);
 }
 
 /** @param {string} text */
