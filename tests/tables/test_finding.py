@@ -93,9 +93,37 @@ def test_like_cards_are_a_table_and_a_missing_piece_leaves_a_gap(visit):
     ]
 
 
-def test_a_step_captures_the_json_of_a_response(visit, site):
+@pytest.mark.parametrize(
+    "empty",
+    ["<ul></ul>", "<div><div><p>No results found</p><p>Try other words</p></div></div>", "<ul><li>暂无数据</ul>"],
+)
+def test_an_empty_list_of_cards_has_no_rows(visit, empty):
+    assert visit(f"<h2>Offers</h2>{empty}<h2>Help</h2><p>Call us<p>Write to us").table("Offers").output == []
+
+
+def test_an_empty_list_above_unrecognised_records_is_not_taken_for_them(visit):
+    with refused("not_found"):
+        visit("<h2>Offers</h2><ul></ul><pre>Bolt 4\nNut 9</pre>").table("Offers", timeout=BRIEF)
+
+
+def beside(title=""):
+    return f"""<h2>Stock</h2><div style="display: flex; width: 300px">
+        <div>{title}<table><tr><th>Part<tr><td>Bolt<tr><td>Nut</table></div>
+        <div style="overflow: auto">{title}<table width=500><tr><th>Units<tr><td>4<tr><td>9</table></div></div>"""
+
+
+def test_frozen_columns_beside_a_table_belong_to_it(visit):
+    assert visit(beside()).table("Stock").output == [*BOLT, {"Part": "Nut", "Units": "9"}]
+
+
+def test_tables_side_by_side_under_titles_of_their_own_stay_apart(visit):
+    assert visit(beside("<h3>List</h3>")).table({"columns": ["Units"]}).output == [{"Units": "4"}, {"Units": "9"}]
+
+
+@pytest.mark.parametrize("then", [".then(r => r.text())", ""], ids=["read", "unread"])
+def test_a_step_captures_the_json_of_a_response(visit, site, then):
     site.file("/parts.json", '{"parts": [{"name": "Bolt"}]}')
-    page = visit("<button onclick=\"fetch('/parts.json').then(r => r.text())\">Search</button>")
+    page = visit(f"<button onclick=\"fetch('/parts.json'){then}\">Search</button>")
     assert page.click("Search", capture="parts.json").output == {"parts": [{"name": "Bolt"}]}
 
 

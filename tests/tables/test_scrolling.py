@@ -142,3 +142,35 @@ def test_a_grid_is_scrolled_by_the_bare_scroll_bar_at_its_side(visit):
 def test_a_grid_that_declares_rows_which_cannot_be_reached_is_refused(visit):
     with refused("unexpected", "more rows than the 8"):
         parts(visit(still_grid("aria-rowcount=51")))
+
+
+def wheeled(step, start=0):
+    return f"""{still_grid("id=grid")}<script>let at = {start}; draw(at);
+        grid.onwheel = ({{deltaY}}) => draw(at = Math.max(0, Math.min(22, at + {step})))</script>"""
+
+
+@pytest.mark.parametrize("step", ["Math.round(deltaY / 30)", "Math.sign(deltaY) * 3"], ids=["far", "by notches"])
+def test_a_grid_that_moves_only_by_the_wheel_is_read_whole(visit, step):
+    assert parts(visit(wheeled(step, start=5))) == numbered(30)
+
+
+def test_a_grid_that_the_wheel_moves_past_some_rows_is_refused(visit):
+    with refused("unexpected", "cannot be read whole"):
+        parts(visit(wheeled("Math.sign(deltaY) * 11")))
+
+
+def test_a_table_that_only_listens_to_the_wheel_is_read_as_it_is(visit):
+    assert parts(visit(wheeled("0"))) == numbered(8)
+
+
+def test_columns_that_are_drawn_as_they_pass_under_a_frozen_one_keep_their_headers(visit):
+    page = visit("""<style>[role=row] { display: flex; width: 900px } [role=row] > * { flex: 0 0 100px }
+        [role=row] > :first-child { position: sticky; left: 0 }</style>
+        <div role=grid aria-label=Stock id=pane style="width: 400px; overflow: auto"></div><script>
+        (pane.onscroll = () => {
+          const all = [...Array(9).keys()], first = Math.max(1, Math.floor(pane.scrollLeft / 100));
+          const cell = n => `<i role=cell style="margin-left: ${n === first ? n * 100 - 100 : 0}px">v${n}</i>`;
+          pane.innerHTML = `<div role=row>${all.map(n => `<b role=columnheader>C${n}</b>`).join('')}</div>
+            <div role=row>${[0, ...all.slice(first, first + 5)].map(cell).join('')}</div>`;
+        })()</script>""")
+    assert page.table("Stock").output == [{f"C{number}": f"v{number}" for number in range(9)}]

@@ -10,6 +10,7 @@ from surefoot.page.activity import Exchange
 from surefoot.page.locating import search, with_target
 from surefoot.page.patience import NotYet
 from surefoot.page.settling import raise_for_trouble, settle
+from surefoot.page.table_wheel import sweep_by_wheel
 from surefoot.page.window import Window
 from surefoot.page.world import Thing
 from surefoot.vocabulary.errors import Refusal
@@ -61,6 +62,7 @@ async def read_page(window: Window, step: Table, most: int | None, *, may_go_on:
         if begun["moved"]:
             await settle(window)
         await _sweep(window, table, step.limit if begun["goesOn"] else most)
+        await sweep_by_wheel(window, table, most or MOST_ROWS)
         read = await table.call("endSweep")
         if read["moved"]:
             await settle(window)

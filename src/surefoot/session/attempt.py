@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from playwright.async_api import Error
 
-from surefoot.page import files
+from surefoot.page import files, responses
 from surefoot.page.activity import Activity, DialogPlan
 from surefoot.page.patience import NotYet, patiently
 from surefoot.page.settling import raise_for_trouble, settle
@@ -180,6 +180,8 @@ class Attempt:
                 each for each in exchanges if address in unquote(each.request.url) and each.request.method != "OPTIONS"
             ]
             last = next((each for each in reversed(found) if each.is_call), found[-1] if found else None)
+            if last and last.is_open and last.response:
+                await responses.drain(await self._window.tab.top(), last.response.url)
             if last is None or last.is_open or last.response is None:
                 raise NotYet("unexpected", f"no request to {quoted(address)} was answered")
             if last.response.status >= 400:

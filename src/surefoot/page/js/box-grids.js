@@ -48,7 +48,7 @@ export const gridOfBoxes = memo((list) => {
   const rows = first ? rowsBeside(first) : [];
   const sample = rows.slice(0, 4);
   if (!first || !sample.every((row) => linesUpWith(row, cellsOf(first)))) return null;
-  const grid = { head: list, body: list, footRows: [], copies: [] };
+  const grid = { head: list, body: list, footRows: [], copies: [], wings: [] };
   const before = lineage(list, 3).find((branch) => branch.previousElementSibling)?.previousElementSibling;
   const parts = before && rectOf(before).height < 100 ? [before, ...drawnPartsOf(before)] : [];
   const header = parts.find((part) => linesUpWith(part, cellsOf(first)));

@@ -28,6 +28,11 @@ export function refresh() {
   performance.dispatchEvent(new Event("surefoot:nodes"));
 }
 
+/** @param {string} url */
+export function drainResponse(url) {
+  performance.dispatchEvent(new CustomEvent("surefoot:drain", { detail: url }));
+}
+
 /** @returns {PendingTask[]} */
 export function pendingTasks() {
   performance.dispatchEvent(new Event("surefoot:tasks"));

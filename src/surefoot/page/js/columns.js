@@ -1,6 +1,6 @@
 // A table's columns: what each is called, and which cell of a line stands in it.
 import { headerText } from "./cells.js";
-import { closest, memo, parentOf, rectOf } from "./dom.js";
+import { closest, memo, parentOf, rectOf, styleOf } from "./dom.js";
 import { cellsOf, drawnPartsOf, isHeaderCell, layOut, rowBox } from "./table-markup.js";
 import { clipperAround } from "./visibility.js";
 
@@ -74,7 +74,7 @@ function shiftOfCopy(grid, copy, missing) {
 }
 
 /** How far down its own pane a row is, which holds even while a copy lags behind in scrolling. @param {Element} row */
-function depthOf(row) {
+export function depthOf(row) {
   const pane = closest(parentOf(row), (above) => above.scrollTop > 0 && above !== document.scrollingElement);
   return Math.round(rowBox(row).top + (pane?.scrollTop ?? 0));
 }
@@ -94,13 +94,23 @@ export function copiesOfCell(grid, line, column) {
   });
 }
 
-/** The columns that a cell fills from edge to edge. @param {Element} cell @param {(DOMRect | undefined)[]} boxes */
-function columnsFilledBy(cell, boxes) {
+/** The columns that a cell fills from edge to edge. @param {Element} cell @param {Column[]} columns */
+function columnsFilledBy(cell, columns) {
   const { left, right } = rectOf(cell);
-  const starts = boxes.flatMap((box, at) => (box?.width && Math.abs(box.left - left) < EDGE_SLACK ? at : []));
+  const boxes = columns.map((column) => column.cell && rectOf(column.cell));
+  const level = boxes.flatMap((box, at) => (box?.width && Math.abs(box.left - left) < EDGE_SLACK ? at : []));
+  // The columns that scroll pass under a frozen one.
+  const isFrozen = (/** @type {Element | undefined} */ part) => !!part && styleOf(part).position === "sticky";
+  const starts = level.length > 1 ? level.filter((at) => isFrozen(columns[at].cell) === isFrozen(cell)) : level;
   if (starts.length !== 1) return null;
-  const last = boxes.findLastIndex((box, at) => box && at >= starts[0] && box.right < right + EDGE_SLACK);
-  return [starts[0], Math.max(starts[0], last)];
+  let last = starts[0];
+  for (let at = last + 1, edge = boxes[last]?.right ?? right; at < boxes.length; at++) {
+    const box = boxes[at];
+    if (!box?.width) continue;
+    if (box.left < edge - EDGE_SLACK || box.right >= right + EDGE_SLACK) break;
+    [last, edge] = [at, box.right];
+  }
+  return [starts[0], last];
 }
 
 /** A line's cells by column. Where the markup does not tie a cell to its header, its place on the screen does.
@@ -109,12 +119,11 @@ export function underHeaders(grid, { row, cells }) {
   const own = [...new Set(cells)].flatMap((cell) => cell ?? []);
   const isTied = row.localName === "tr" ? grid.head === grid.body : own[0]?.hasAttribute("aria-colindex");
   if (isTied) return cells;
-  const boxes = columnsOf(grid).map(({ cell }) => cell && rectOf(cell));
   /** @type {Line["cells"]} */
   const placed = [];
   for (const cell of own) {
     if (!rectOf(cell).width) continue;
-    const filled = columnsFilledBy(cell, boxes);
+    const filled = columnsFilledBy(cell, columnsOf(grid));
     if (!filled && !cell.textContent?.trim() && !cell.firstElementChild) continue;
     if (!filled || placed[filled[0]]) return cells;
     for (let column = filled[0]; column <= filled[1]; column++) placed[column] = cell;

@@ -4,6 +4,7 @@ import { hearsClicks } from "./bridge.js";
 import { candidatesFor, TEXT_TIER } from "./candidates.js";
 import { describe } from "./describe.js";
 import { closest, holds, innermost, lineage, queryAll, rectOf, styleOf } from "./dom.js";
+import { isBareList } from "./empty-lists.js";
 import { faceOf } from "./faces.js";
 import { onSameLine } from "./geometry.js";
 import { hold } from "./handles.js";
@@ -165,7 +166,7 @@ export function find(target, verb) {
   const scope = scopeOf(target.within);
   const tiers = matchesFor(target, verb, scope);
   const all = [...tiers].map(([element, tier]) => {
-    const unseen = whyUnseen(faceOf(element));
+    const unseen = verb === "table" && isBareList(element) ? "" : whyUnseen(faceOf(element));
     const destination = destinationOf(element);
     // Of several links to one place, the first that can be clicked is used.
     const isCovered = destination && tiers.size <= MOST_REPORTED && tiers.size > 1 && freePoints(element, 1).cover;

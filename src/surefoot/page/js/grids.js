@@ -7,11 +7,13 @@ import { hasArea, overlap } from "./geometry.js";
 import { ANY_TABLE, cellsOf, isHeaderCell, isTableCell, partsOutsideCells, rowsOf } from "./table-markup.js";
 import { textOf } from "./text.js";
 import { isRendered } from "./visibility.js";
+import { isWingOf, sideBySide, widestFirst } from "./wings.js";
 import { squashed } from "./words.js";
 
 /** `copies` draw its fixed columns once more, on top of it.
+ * `wings` hold frozen columns beside it.
  * @typedef {{head: Element, body: Element, headRows: Element[], bodyRows: Element[], footRows: Element[],
- *   copies: Grid[]}} Grid */
+ *   copies: Grid[], wings: Grid[]}} Grid */
 
 const WIDEST_SEAM = 24;
 
@@ -75,17 +77,17 @@ function gridOfElement(table) {
   const isFoot = (/** @type {Element} */ row) => parentOf(row)?.localName === "tfoot";
   const rest = rows.filter((row) => !headRows.includes(row));
   const bodyRows = rest.filter((row) => !isFoot(row));
-  return { head: table, body: table, headRows, bodyRows, footRows: rest.filter(isFoot), copies: [] };
+  return { head: table, body: table, headRows, bodyRows, footRows: rest.filter(isFoot), copies: [], wings: [] };
 }
 
 /** The box of a part, or of the pane that it scrolls in. @param {Element} part @param {Element} other */
-function windowOn(part, other) {
+export function windowOn(part, other) {
   const own = lineage(part).filter((above) => !holds(above, other));
   return rectOf(own.findLast((above) => styleOf(above).overflowY !== "visible") ?? part);
 }
 
 /** @param {Element} one @param {Element} other */
-function areCloseKin(one, other) {
+export function areCloseKin(one, other) {
   return lineage(one, 7).some((above) => lineage(other, 9).includes(above)) && !holds(one, other) && !holds(other, one);
 }
 
@@ -197,6 +199,13 @@ export const grids = memo(() => {
     grid.copies = after(at).filter((other) => isCopyOf(grid, other));
     for (const copy of grid.copies) taken.add(copy);
   });
+  for (const grid of widestFirst(all)) {
+    if (taken.has(grid) || !grid.headRows.length) continue;
+    const at = all.indexOf(grid);
+    const near = all.slice(Math.max(0, at - 6), at + 7).filter((other) => other !== grid && !taken.has(other));
+    grid.wings = near.filter((other) => !other.wings.length && isWingOf(grid, other));
+    for (const wing of grid.wings) taken.add(wing);
+  }
   return all.filter(
     (grid) => !taken.has(grid) && (grid.headRows.length || grid.bodyRows.length || isEmptied(grid.body)),
   );
@@ -214,5 +223,7 @@ export function gridOf(element) {
 
 /** @param {Grid} grid */
 export function headersOf(grid) {
-  return columnsOf(grid).map((column) => column.header);
+  return sideBySide(grid)
+    .flatMap(columnsOf)
+    .map((column) => column.header);
 }

@@ -60,7 +60,7 @@ function surroundingsOf(table) {
   const rivals = grids(null).filter(
     (other) => other !== own && other.headRows.length && isSeen(other.head) && !holds(other.body, table),
   );
-  const copies = own?.copies.flatMap((copy) => [copy.head, copy.body]) ?? [];
+  const copies = (own ? [...own.copies, ...own.wings] : []).flatMap((copy) => [copy.head, copy.body]);
   const skipped = new Set([
     ...dataRowsOf(table),
     ...(own?.bodyRows.filter((row) => row.localName !== "tr") ?? []),

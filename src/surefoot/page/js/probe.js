@@ -148,8 +148,8 @@
     return `${url} ${typeof body === "string" ? body.slice(0, 500) : ""}`.replace(/\d{10,}/g, "");
   }
 
-  /** @param {Task} task @param {Promise<unknown>} promise */
-  function trackPromise(task, promise) {
+  /** @param {Task} task @param {Promise<unknown>} promise @param {(value: any) => void} [see] */
+  function trackPromise(task, promise, see) {
     pending.set(task, task);
     const finish = () => {
       enter(task);
@@ -157,6 +157,7 @@
     };
     const kept = (/** @type {unknown} */ value) => {
       finish();
+      see?.(value);
       return value;
     };
     const broken = (/** @type {unknown} */ error) => {
@@ -181,9 +182,22 @@
       trackPromise(begin("timer", identity(args[0]), Number(args[1]?.delay) || 0), apply(original, self, args)),
     );
   }
+  /** The latest answers, in case a step captures one that the page leaves unread. @type {Response[]} */
+  const answers = [];
+  const readAll = Response.prototype.arrayBuffer;
   wrap(window, "fetch", (original, self, args) => {
     const task = beginRequest(args[0]?.url ?? args[0], args[1]?.body);
-    return trackPromise(task, apply(original, self, args));
+    return trackPromise(task, apply(original, self, args), (answer) => answers.push(answer) > 10 && answers.shift());
+  });
+  performance.addEventListener("surefoot:drain", (event) => {
+    for (let index = answers.length - 1; index >= 0; index--) {
+      const answer = answers[index];
+      if (answer.url !== /** @type {CustomEvent} */ (event).detail || answer.bodyUsed || answer.body?.locked) continue;
+      answers.splice(index, 1);
+      // A copy, since the page may yet read its own.
+      if (!isStream(answer.headers.get("content-type")))
+        apply(then, apply(readAll, answer.clone(), []), [null, () => {}]);
+    }
   });
   for (const name of ["text", "json", "blob", "arrayBuffer", "bytes", "formData"]) {
     wrap(Response.prototype, name, (original, self, args) =>
@@ -272,13 +286,14 @@
     }
     return apply(original, self, args);
   });
-  const onclick = Object.getOwnPropertyDescriptor(HTMLElement.prototype, "onclick");
-  if (onclick) {
-    wrap(onclick, "set", (original, self, args) => {
-      if (args[0] && self instanceof Element) report("click", self);
+  for (const kind of ["click", "wheel"]) {
+    const handler = Object.getOwnPropertyDescriptor(HTMLElement.prototype, `on${kind}`);
+    if (!handler) continue;
+    wrap(handler, "set", (original, self, args) => {
+      if (args[0] && self instanceof Element) report(kind, self);
       return apply(original, self, args);
     });
-    Object.defineProperty(HTMLElement.prototype, "onclick", onclick);
+    Object.defineProperty(HTMLElement.prototype, `on${kind}`, handler);
   }
   performance.addEventListener("surefoot:nodes", () => {
     for (const kind of ["root", "click", "wheel"]) {

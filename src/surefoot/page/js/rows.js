@@ -4,9 +4,11 @@ import { cardsIn, readCards } from "./cards.js";
 import { cellText, linkIn } from "./cells.js";
 import { columnsOf, copiesOfCell, underHeaders } from "./columns.js";
 import { closest, holds, memo, parentOf, styleOf } from "./dom.js";
+import { isEmptyList } from "./empty-lists.js";
 import { gridOf } from "./grids.js";
 import { paneOf } from "./panes.js";
 import { isHeaderCell, layOut, rowBox } from "./table-markup.js";
+import { sideBySide } from "./wings.js";
 
 /** @typedef {import("./grids.js").Grid} Grid */
 /** @typedef {import("./table-markup.js").Line} Line */
@@ -16,7 +18,7 @@ import { isHeaderCell, layOut, rowBox } from "./table-markup.js";
 /** `key` stays the same from page to page. @typedef {{key?: string, header: string, cell?: Element}} SheetColumn */
 /** @typedef {{columns: SheetColumn[], rows: ReadRow[]}} Sheet */
 
-const NO_DATA = new RegExp(
+export const NO_DATA = new RegExp(
   "^(no (data|rows|results?|records?|items?|entries|matching)\\b.*|no .* (found|yet)|nothing (found|to show).*|" +
     "(暂无|没有|无|未找到|未查询到).{0,8}(数据|记录|结果|内容))[.。!！]?$",
   "i",
@@ -38,7 +40,12 @@ function isPinnedRow(row, table, pane) {
  * @type {(table: Element) => {lines: Line[], above: Line[], below: Line[]}} */
 export const drawnLines = memo((table) => {
   const grid = gridAt(table);
-  if (!grid) return { lines: cardsIn(table).map((row) => ({ row, cells: [] })), above: [], below: [] };
+  if (!grid)
+    return {
+      lines: (isEmptyList(table) ? [] : cardsIn(table)).map((row) => ({ row, cells: [] })),
+      above: [],
+      below: [],
+    };
   const rows = grid.bodyRows;
   const groups = [...Map.groupBy(rows, parentOf).values()].sort((a, b) => b.length - a.length);
   const pane = groups.length > 1 && rows[0].localName !== "tr" ? paneOf(groups[0][0]) : null;
@@ -70,9 +77,25 @@ function kindOfRow(cells, texts, headers) {
   return (span > 1 && (coversAll || leads)) || (width > 1 && isAlone && isHeaderCell(speaker)) ? "banner" : "data";
 }
 
+/** For each row of a grid, the line that each of its wings draws beside it. */
+const linesInWings = memo((/** @type {Grid} */ grid) => {
+  const theirs = grid.wings.map((wing) => layOut([...wing.bodyRows, ...wing.footRows]));
+  return new Map([...grid.bodyRows, ...grid.footRows].map((row, at) => [row, theirs.map((lines) => lines[at])]));
+});
+
+/** @param {Grid} grid @param {Line} line */
+function cellsAcross(grid, line) {
+  if (!grid.wings.length) return Array.from(underHeaders(grid, line));
+  return sideBySide(grid).flatMap((part) => {
+    const own = part === grid ? line : linesInWings(grid).get(line.row)?.[grid.wings.indexOf(part)];
+    const cells = own ? underHeaders(part, own) : [];
+    return columnsOf(part).map((_, at) => cells[at]);
+  });
+}
+
 /** @param {Grid} grid @param {Line} line @param {string[]} headers @param {boolean} withLinks @returns {ReadRow} */
 function readLine(grid, line, headers, withLinks) {
-  const cells = Array.from(underHeaders(grid, line));
+  const cells = cellsAcross(grid, line);
   /** @type {string[]} */
   const links = [];
   const texts = cells.map((cell, column) => {
@@ -90,7 +113,7 @@ function readLine(grid, line, headers, withLinks) {
 export function readSheet(table, lines, withLinks) {
   const grid = gridAt(table);
   if (!grid) return readCards(lines, withLinks);
-  const columns = columnsOf(grid);
+  const columns = sideBySide(grid).flatMap(columnsOf);
   const headers = columns.map((column) => column.header);
   const rows = lines.map((line) => readLine(grid, line, headers, withLinks));
   const width = rows.reduce((most, row) => Math.max(most, row.kind === "data" ? row.texts.length : 0), columns.length);

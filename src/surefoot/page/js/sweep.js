@@ -1,6 +1,7 @@
 // Reads one page of a table from its first row to its last, scrolling as far as that takes.
 // It runs ahead for as long as rows come at once, and else hands back to Python, which lets the page settle.
 import { pendingTasks, refresh } from "./bridge.js";
+import { rectOf, styleOf } from "./dom.js";
 import { Detached, hold } from "./handles.js";
 import { mayBeStale, rowsAfter } from "./overlaps.js";
 import { scrollPane } from "./panes.js";
@@ -10,6 +11,7 @@ import { nextPaint } from "./settle.js";
 import { hasVirtualColumns, readAcross } from "./sideways.js";
 import { isFilledBy, isMarkedLoading } from "./table-loading.js";
 import { rowBox } from "./table-markup.js";
+import { areSameRows, mayHearWheel, rowsTurnedIn, wheelSpotAmong } from "./wheel-grids.js";
 
 /** @typedef {import("./overlaps.js").SweptRow} SweptRow */
 /** @typedef {import("./table-markup.js").Line} Line */
@@ -38,6 +40,7 @@ class Sweep {
   /** @type {boolean | undefined} whether rows are whole as soon as they are drawn */ drawsAtOnce;
   /** @type {boolean | undefined} */ hasVirtualColumns;
   /** @type {{row: Element, place: number, text: string | null} | undefined} */ first;
+  /** @type {SweptRow[][]} what showed before and after the last turn of the wheel */ views = [];
   /** Where the last known row stood among those drawn. */ lastAt = -1;
   handedOver = 0;
   rowCount = 0;
@@ -47,6 +50,7 @@ class Sweep {
     this.table = table;
     this.withLinks = withLinks;
     this.isGrid = gridAt(table) !== null;
+    this.wings = gridAt(table)?.wings.length ?? 0;
   }
 
   get lines() {
@@ -185,7 +189,8 @@ class Sweep {
 
   /** Goes on from a settled page. @param {number} most rows @returns {Promise<SweepState>} */
   async run(most) {
-    if (isMarkedLoading(this.table)) return "loading";
+    // A wing that lags behind is not level with the rows.
+    if (isMarkedLoading(this.table) || (gridAt(this.table)?.wings.length ?? 0) < this.wings) return "loading";
     if (this.lines.length) this.hasVirtualColumns ??= await hasVirtualColumns(this.table);
     const { fresh, isLoading } = await this.look();
     if (isLoading) return "loading";
@@ -197,7 +202,7 @@ class Sweep {
     if (this.rowCount >= most) return "done";
     const since = Date.now();
     if (!this.scrollOn()) return this.endsInEmptyRoom() ? "loading" : "done";
-    const mayHurry = !this.hasVirtualColumns && this.lines.length <= MOST_ROWS_IN_A_WINDOW;
+    const mayHurry = !this.hasVirtualColumns && !this.wings && this.lines.length <= MOST_ROWS_IN_A_WINDOW;
     while (mayHurry && (await this.takeInAHurry(since))) {
       if (this.rowCount >= most || Date.now() - since > LONGEST_RUN || !this.scrollOn()) break;
     }
@@ -231,6 +236,51 @@ export function beginSweep(table, withLinks, mayGoOn) {
 export async function sweepOn(table, most) {
   const sweep = sweepOf(table);
   return { state: await sweep.run(most ?? Number.POSITIVE_INFINITY), count: sweep.rowCount };
+}
+
+/** Whether scrolling brought no other rows, though the wheel might. @param {Element} table */
+export function mayTurnByWheel(table) {
+  const sweep = sweepOf(table);
+  const { pane, lines } = sweep;
+  const hasScrollBar = pane && rectOf(pane).height < rectOf(table).height && styleOf(pane).overflowY !== "hidden";
+  if (hasScrollBar || lines.length < 2 || sweep.handedOver || !sweep.keepsItsRows()) return false;
+  return lines.length <= MOST_ROWS_IN_A_WINDOW && mayHearWheel(table, lines[0].row);
+}
+
+/** @param {Sweep} sweep */
+async function viewOfSweep(sweep) {
+  const drawn = (await sweep.read(() => sweep.lines)) ?? [];
+  const isLoading = !drawn.length || isMarkedLoading(sweep.table) || drawn.some(({ kind }) => kind === "loading");
+  return isLoading ? null : drawn.filter(({ kind }) => kind !== "blank");
+}
+
+/** @param {Element} table */
+export async function beforeTurn(table) {
+  const sweep = sweepOf(table);
+  if (!sweep.lines.length) throw new Detached();
+  sweep.views = [sweep.views[1] ?? (await viewOfSweep(sweep)) ?? sweep.known];
+  return wheelSpotAmong(sweep.lines);
+}
+
+/** Whether other rows show, or null while they load. @param {Element} table */
+export async function afterTurn(table) {
+  const sweep = sweepOf(table);
+  const view = await viewOfSweep(sweep);
+  if (!view) return null;
+  sweep.views[1] = view;
+  return !areSameRows(sweep.views[0], view);
+}
+
+/** The number of rows so far, or null if the new ones do not surely join on.
+ * @param {Element} table @param {boolean} isStart */
+export function keepTurned(table, isStart) {
+  const sweep = sweepOf(table);
+  const [before, after] = sweep.views;
+  const fresh = isStart ? after : rowsTurnedIn(before, after);
+  if (!fresh) return null;
+  if (isStart) Object.assign(sweep, { known: [], rowCount: 0 });
+  sweep.keep(fresh);
+  return sweep.rowCount;
 }
 
 /** Gives the rows that are new since the last time, and scrolls back. @param {Element} table */

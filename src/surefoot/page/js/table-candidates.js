@@ -3,6 +3,7 @@ import { gridOfBoxes } from "./box-grids.js";
 import { hasRole, labelTest } from "./candidates.js";
 import { cardLists } from "./cards.js";
 import { holds, queryAll } from "./dom.js";
+import { emptyLists } from "./empty-lists.js";
 import { grids, headersOf } from "./grids.js";
 import { wholeName } from "./labels.js";
 import { nameOf } from "./names.js";
@@ -52,7 +53,7 @@ export function tablesFor(target, inScope) {
   /** @type {Tiers} */
   const tiers = new Map();
   for (const grid of grids(null)) {
-    const parts = [grid.head, grid.body];
+    const parts = [grid.head, grid.body, ...grid.wings.map((wing) => wing.body)];
     if (!isMeant(parts) || !hasColumns(() => headersOf(grid))) continue;
     // An empty body has no size.
     const table = isSeen(grid.body) || !isSeen(grid.head) ? grid.body : grid.head;
@@ -67,5 +68,7 @@ export function tablesFor(target, inScope) {
     if (isMeant([boxes?.head ?? list, list]) && hasColumns(() => headersOfList(list)))
       tiers.set(list, boxes ? TITLED : CARDS);
   }
+  const empty = isByWords && !tiers.size && !columns.length ? emptyLists().find((list) => isMeant([list, list])) : null;
+  if (empty) tiers.set(empty, CARDS);
   return tiers;
 }
