@@ -167,3 +167,9 @@ def test_a_list_that_hides_each_chosen_option_keeps_all_the_values(visit, saved)
     current = "[...box.querySelectorAll('b')].map(chip => chip.firstChild.data)"
     visit(drop_down(script=script, current=current)).select("Field", ["Oslo", "Tromsø", "南京"])
     assert saved() == ["Oslo", "Tromsø", "南京"]
+
+
+def test_a_list_is_picked_from_while_it_polls_and_its_late_timer_is_still_awaited(visit, site):
+    opening = "box.onmousedown = () => { setInterval(() => {}, 50); setTimeout(() => record('late'), 1200) }"
+    visit(drop_down(script=PICKS + opening)).select("Field", "Oslo")
+    assert site.events == ["late"]

@@ -159,7 +159,7 @@ class _Choice:
 
     async def _pick(self, value: str, under: Thing | None) -> Thing | None:
         """Gives the option if it only unfolded the next level of a cascade."""
-        await self.options.open()
+        await self.options.open(self.wanted)
         name, under = await self._follow_path(value, under)
         option = await self.options.seek(name, under)
         spelled = self.wanted[value][-1]

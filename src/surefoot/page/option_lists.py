@@ -1,6 +1,7 @@
 """Finding an option in a drop-down's list: by looking, searching, scrolling and unfolding. js/options.js reads it."""
 
 import contextlib
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,7 +9,7 @@ from surefoot.page import keyboard
 from surefoot.page.fields import close, inspect, operate, reveal
 from surefoot.page.patience import NotYet, patiently
 from surefoot.page.pointer import aim, click, move_to
-from surefoot.page.settling import settle
+from surefoot.page.settling import raise_for_trouble, settle
 from surefoot.page.window import Window
 from surefoot.page.world import Gone, Thing
 from surefoot.vocabulary.errors import Refusal
@@ -16,6 +17,7 @@ from surefoot.vocabulary.targets import quoted
 
 _MOST_LISTED = 20
 _MOST_SCROLLS = 1000
+_QUICK_MILLISECONDS = 1000
 Option = dict[str, Any]
 
 
@@ -38,6 +40,7 @@ class OptionList:
     offered: dict[str, None] = field(default_factory=dict)
     """Every option seen so far, in order."""
     _unfolded: set[str] = field(default_factory=set)
+    _unsettled_since: float = 0
 
     async def read(self, text: str = "", under: Thing | None = None) -> dict[str, Any]:
         listing: dict[str, Any] = await self.widget.call("listOptions", text, under)
@@ -45,14 +48,18 @@ class OptionList:
         self.is_multiple |= listing["multiple"]
         return listing
 
-    async def open(self) -> None:
+    async def open(self, wanted: Collection[str] = ()) -> None:
         """A list that is searched remotely may show nothing until something is typed."""
         if (await self.read())["open"]:
             return
         # A second click, since the first closes a list that was open before the step.
         for _ in range(2):
             await self.widget.call("expectPopup")
-            await operate(self.window, self.widget)
+            await patiently(self.window, lambda: click(self.window, self.widget))
+            if wanted and await self._soon_offers(wanted):
+                self._unsettled_since = self._unsettled_since or self.window.since
+                return
+            await settle(self.window)
             listing = await self.read()
             if listing["open"] or listing["search"]:
                 return
@@ -60,6 +67,19 @@ class OptionList:
 
     async def close(self) -> None:
         await close(self.window, self.widget)
+        if self._unsettled_since:
+            # What the opening set off may still undo the choice.
+            self.window.since, self._unsettled_since = self._unsettled_since, 0
+            await settle(self.window)
+
+    async def _soon_offers(self, wanted: Collection[str]) -> bool:
+        """A choice need not await the timers that hold the focus in an open list or fade its scroll bar."""
+        since = (self.window.since + self.window.skew) * 1000
+        if not await self.widget.world.call("settleQuickPart", since, _QUICK_MILLISECONDS):
+            return False
+        raise_for_trouble(self.window)
+        found = [(await self.read(text))["matches"] for text in wanted]
+        return all(len(matches) == 1 and not matches[0]["disabled"] for matches in found)
 
     async def in_sight(self, text: str, under: Thing | None = None) -> Option | None:
         matches: list[Option] = (await self.read(text, under))["matches"]

@@ -90,12 +90,14 @@ function documentPatience(since) {
   return delay <= LONGEST_TIMER ? performance.timeOrigin + (entry?.loadEventEnd ?? 0) + delay + 1000 : 0;
 }
 
-/** @param {number} since */
-function isBusy(since) {
+/** @param {number} since @param {(task: import("./bridge.js").PendingTask) => boolean} [counts] */
+function isBusy(since, counts = () => true) {
   const now = Date.now();
   const loading = performance.timeOrigin >= since;
   if (window.closed || documentPatience(since) > now) return true;
-  const awaited = pendingTasks().filter((task) => task.root >= since && patienceFor(task, loading) > now);
+  const awaited = pendingTasks().filter(
+    (task) => task.root >= since && counts(task) && patienceFor(task, loading) > now,
+  );
   if (!loading && awaited.some((task) => task.kind === "request" && (!task.loop || task.isFirstRepeat))) {
     lastRequestAt = now;
     return true;
@@ -128,6 +130,15 @@ export async function settle(since, most) {
     polls: polls.flatMap(({ url }) => (URL.canParse(url, document.baseURI) ? new URL(url, document.baseURI).href : [])),
     frames: framesIn(),
   };
+}
+
+/** Whether the quick part of a reaction ends in time: all but its intervals and long timers.
+ * @param {number} since @param {number} most milliseconds */
+export async function settleQuickPart(since, most) {
+  const deadline = Date.now() + most;
+  do await nextPaint();
+  while (isBusy(since, ({ kind, delay }) => kind !== "interval" && delay < most) && Date.now() < deadline);
+  return Date.now() < deadline;
 }
 
 /** Waits until each quick poller that was started since then has had one more turn. @param {number} since */

@@ -20,8 +20,10 @@ import {
 } from "./fields.js";
 import { bestMatches, confirmButton, listOptions, scrollOptions, wheelSpot } from "./options.js";
 import { expectPopup, pinPopup, unpinPopup } from "./popups.js";
+import { settleQuickPart } from "./settle.js";
 
 export const WIDGET_COMMANDS = {
+  settleQuickPart,
   ...{ blur, confirmButton, editableBody, expectPopup, fileInputOver, focusedField, inspect, itemBox, listOptions },
   ...{ readCalendar, readClock, readOut, remover, scrollOptions, setPicker, setSelect, suggestions, wayOut, wheelSpot },
   ...{
