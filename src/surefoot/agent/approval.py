@@ -22,8 +22,8 @@ _MOST_ENTRIES_SHOWN = 12
 
 class Approvals:
     def __init__(self, policy: Policy, ask: Ask | None, secrets: Secrets, trail: Sequence[Footprint]) -> None:
-        self.in_doubt: dict[tuple[str, str], int] = {}
-        """The step in which each control of each page was used with no known outcome, however it was worded."""
+        self.in_doubt: set[tuple[str, str]] = set()
+        """The address and control of each step with no known outcome, however the step was worded."""
         self._policy, self._ask, self._secrets, self._trail = policy, ask, secrets, trail
 
     async def obtain(self, step: steps.Step, risk: Risk, url: str) -> None:
@@ -31,8 +31,8 @@ class Approvals:
         said = f"{step.verb} on {risk.what} looks irreversible ({risk.why})"
         if self._policy.read_only:
             raise Refusal("blocked", f"{said}, and the mode is read-only")
-        if number := self.in_doubt.get((url, risk.what)):
-            raise Refusal("blocked", f"{risk.what} was already used in step {number}, which is in doubt")
+        if (url, risk.what) in self.in_doubt:
+            raise Refusal("blocked", f"{risk.what} was used before, and what came of that is still in doubt")
         if not (self._policy.waive_approval or self._ask):
             raise Refusal("needs_person", f"{said}, and is blocked without the user's approval")
         if step.expect is None:

@@ -45,7 +45,7 @@ class Bounds:
         self._users_hosts = () if ANY_HOST in policy.hosts else policy.hosts
 
     def start_at(self, url: str, allow: tuple[str, ...] | None) -> None:
-        if self.is_default:
+        if not self.hosts:
             self.hosts = self._users_hosts = allow or site_of(url)
             self.is_default = allow is None
 

@@ -102,4 +102,4 @@ class Clearance:
         afresh = has_ref(target) or (is_read_by_itself and (bool(target.name) or any(map(str.isdigit, words))))
         wordings = await found.wordings(self._known, afresh=afresh)
         unmasked = tuple(wording for wording in wordings if self._secrets.mask(wording) == wording)
-        return Sighting(unmasked, self._secrets.mask(control.name), control.kind, control.is_password)
+        return Sighting(unmasked, self._secrets.mask(control.name), control.kind, control.role)

@@ -17,7 +17,7 @@ class Sighting:
     name: str = ""
     kind: str = ""
     """link, button, opener, toggle, field or text."""
-    is_password: bool = False
+    role: str = ""
 
 
 @dataclass(frozen=True)

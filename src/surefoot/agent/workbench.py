@@ -43,7 +43,8 @@ class Workbench:
     """`approve` is asked before each step that looks irreversible, unless the policy waives that.
 
     Without it, such a step fails as `needs_person`; if it says no, as `blocked`. `admit` is asked whether an `open`
-    may go to another site, and only if the user named no hosts; without it the answer is no.
+    may go to another site, and only if the user named no hosts; without it the answer is no. `after` is the
+    workbench of a browser that this one replaces, whose sites and steps in doubt it keeps.
     """
 
     def __init__(
@@ -54,13 +55,17 @@ class Workbench:
         *,
         approve: Ask | None = None,
         admit: Ask | None = None,
+        after: "Workbench | None" = None,
     ) -> None:
         self.policy = policy
+        self.secrets = record.secrets
+        """Masks the policy's secrets, and the passwords that were typed."""
         self.trail: list[Footprint] = []
         """Every step that could be parsed, refused ones too."""
         self._executor, self._record, self._admit = executor, record, admit
-        self._approvals = Approvals(policy, approve, record.secrets, self.trail)
-        self._bounds = Bounds(policy)
+        self._approvals: Approvals = Approvals(policy, approve, record.secrets, self.trail)
+        self._bounds: Bounds = after._bounds if after else Bounds(policy)
+        self._approvals.in_doubt |= after._approvals.in_doubt if after else set()
         self._stack = contextlib.AsyncExitStack()
         self._known: set[str] = set()
         self._questions: dict[tuple[str, str], str] = {}
@@ -98,7 +103,7 @@ class Workbench:
         except Refusal as refusal:
             # Its text may be a password that was never typed, and so is not known to be one.
             step = step.model_copy(update={key: hidden for key, hidden in _HIDDEN.items() if hasattr(step, key)})
-            footprint = Footprint(step, self._refused(str(step), refusal), self._record.secrets.mask(self._scout.url))
+            footprint = Footprint(step, self._refused(str(step), refusal), self.secrets.mask(self._scout.url))
             self._record.add_step(step, footprint.result)
         self.trail.append(footprint)
         return footprint.result
@@ -122,14 +127,14 @@ class Workbench:
             return await self._executor.look(budget=budget, within=region, page=page, query=query)
         except (ValueError, Invalid, Refusal) as error:
             reason = error.reason if isinstance(error, Refusal) else "invalid"
-            raise Refusal(reason, self._record.secrets.mask(_problem(error))) from None
+            raise Refusal(reason, self.secrets.mask(_problem(error))) from None
 
     async def screenshot(self) -> Path:
         """A PNG of the viewport with secrets blanked out, which is no step. Raises `Refusal`."""
         self._refuse_forbidden_page()
         self._pictures += 1
         path = self._record.folder / f"look-{self._pictures}.png"
-        return await self._scout.picture(path, self._record.secrets.values)
+        return await self._scout.picture(path, self.secrets.values)
 
     async def _perform(self, step: steps.Step) -> Footprint:
         self._bounds.check(step)
@@ -138,7 +143,7 @@ class Workbench:
         is_first_site = isinstance(step, steps.Open) and not self.hosts
         if isinstance(step, steps.Open):
             await self._make_room_for(step.open)
-        clearance = Clearance(step, self._bounds, self._scout, self._record.secrets, self._known)
+        clearance = Clearance(step, self._bounds, self._scout, self.secrets, self._known)
         footprint = await self._send(step, clearance, self._with_question(step, clearance, await clearance.foresee()))
         if clearance.late and not footprint.traces.acted:
             footprint = await self._send(step, clearance, clearance.late)
@@ -155,7 +160,7 @@ class Workbench:
             raise Refusal("invalid", str(error)) from None
         why = None if url.startswith("/") else self._bounds.why_not(url)
         if why and site and self._bounds.is_default:
-            question = self._record.secrets.mask(f"Allow the site {site[0]}? The model wants to open {url}")
+            question = self.secrets.mask(f"Allow the site {site[0]}? The model wants to open {url}")
             if not self.hosts or (self._admit and await self._admit(question)):
                 self._bounds.hosts, why = self.hosts + site, None
         if why:
@@ -173,13 +178,14 @@ class Workbench:
     async def _send(self, step: steps.Step, clearance: Clearance, risk: Risk | None) -> Footprint:
         name, real = secret_named_in(step), self._bounds.made_real(step)
         hosts = self._bounds.hosts_of(name) if name else None
-        scout, mask, url = self._scout, self._record.secrets.mask, self._scout.url
+        scout, mask, url = self._scout, self.secrets.mask, self._scout.url
         if risk:
             await self._approvals.obtain(step, risk, url)
             now = await clearance.foresee() if isinstance(step, steps.Press) else None
             if scout.url != url or (now and now.what != risk.what):
                 raise Refusal("blocked", "the page moved on while the user was asked; look again")
             real = real.model_copy(update={"irreversible": True})
+            self._approvals.in_doubt.add((url, risk.what))
         clearance.approved, clearance.late = risk, None
         acts = isinstance(step, steps.Action) and not isinstance(step, steps.Fill | steps.Type)
         before, cookies = (await scout.saying(), await scout.cookies()) if acts else (Saying(), 0)
@@ -193,8 +199,8 @@ class Workbench:
             result = _failed(result, mask(f"{advice}; to ask for approval, repeat the step and {NEEDS_EXPECT}"))
         if why := self._bounds.why_not(scout.url):
             result, after = _failed(result, mask(why)).model_copy(update={"view": "", "output": None}), Saying()
-        if risk and result.status == "unknown":
-            self._approvals.in_doubt[url, risk.what] = result.number
+        if risk and result.status != "unknown":
+            self._approvals.in_doubt.discard((url, risk.what))
         self._bounds.downloads.update(result.downloads)
         kept = mask(real).model_copy(update={"value": getattr(step, "value", ())} if name else {})
         is_written_out = any(getattr(kept, key, None) == hidden for key, hidden in _HIDDEN.items())
@@ -206,20 +212,20 @@ class Workbench:
             clearance.sightings,
             "" if is_written_out else name,
             hosts or (site_of(url) if is_written_out else ()),
-            Saying(**self._record.secrets.mask_values(vars(before))),
-            Saying(**self._record.secrets.mask_values(vars(after))),
+            Saying(**self.secrets.mask_values(vars(before))),
+            Saying(**self.secrets.mask_values(vars(after))),
             traces,
             changed_cookies,
         )
 
     def _refuse_forbidden_page(self) -> None:
         if why := self._bounds.why_not(self._scout.url):
-            raise Refusal("blocked", self._record.secrets.mask(f"{why}; open another page"))
+            raise Refusal("blocked", self.secrets.mask(f"{why}; open another page"))
 
     def _refused(self, step: str, refusal: Refusal) -> StepResult:
         failure = Failure(reason=refusal.reason, message=refusal.message, candidates=refusal.candidates)
         result = StepResult(status="failed", number=0, step=step, url=self._scout.url, error=failure)
-        return self._record.secrets.mask(result)
+        return self.secrets.mask(result)
 
 
 def _failed(result: StepResult, message: str) -> StepResult:

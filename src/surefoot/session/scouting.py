@@ -90,9 +90,9 @@ class Found:
     _thing: Thing
 
     async def wordings(self, known: Collection[str], *, afresh: bool) -> list[Target]:
-        """Targets that mean just this element now: the plainest, then others that pick its row.
+        """Targets that mean just this element now: the plainest, then others by its row or a `known` value.
 
-        Unless `afresh`, the step's own target counts as the plainest. A row is always tried by a `known` value.
+        Unless `afresh`, the step's own target counts as the plainest.
         """
         offer = await self._thing.call("wordingsOf", self.verb)
         plainest = None if afresh else self.target
@@ -100,9 +100,14 @@ class Found:
             if plainest := await self._if_unique(written):
                 break
         base = plainest.written() if plainest else {"role": offer["role"]}
-        cells = [cell for cell in offer["cells"] if cell in known or (afresh and "within" in base)]
-        by_row = [await self._if_unique(base | {"within": cell}) for cell in cells]
-        return [target for target in (plainest, *by_row) if target]
+        values = [value for value in known if len(value) > 2]
+        cells = [value for value in values if any(value in cell for cell in offer["cells"])]
+        cells += [cell for cell in offer["cells"] if cell in known or (afresh and "within" in base)]
+        tries = [base | {"within": cell} for cell in dict.fromkeys(cells)]
+        role = {"role": offer["role"]} if self.control.kind != "text" else {}
+        tries += [{"contains": value, **role} for value in values if value in self.control.name != value]
+        others = [await self._if_unique(written) for written in tries[:_MOST_TRIED]]
+        return [target for target in (plainest, *others) if target]
 
     async def _if_unique(self, written: dict[str, object]) -> Target | None:
         with contextlib.suppress(ValueError, Refusal):

@@ -1,0 +1,229 @@
+"""The flow that a trail leaves behind. It needs no model and no browser."""
+
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import urljoin, urlsplit
+
+from surefoot.agent.dead_ends import needed
+from surefoot.agent.expecting import Expecter
+from surefoot.agent.flow_text import flow_text, shortened
+from surefoot.agent.lifting import Lifter, literal, map_text
+from surefoot.agent.trail import Footprint, Sighting
+from surefoot.flows.flow import VERSION
+from surefoot.flows.plan import check_flow
+from surefoot.vocabulary import steps
+from surefoot.vocabulary.conditions import Condition
+from surefoot.vocabulary.destructive import is_command
+from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.secrets import MASK
+from surefoot.vocabulary.targets import Target
+
+_SHOW_THEIR_EFFECT = (steps.Click, steps.DoubleClick, steps.Press)
+
+
+@dataclass(frozen=True)
+class Saved:
+    path: Path
+    text: str
+    notes: tuple[str, ...]
+    """What a person should check."""
+
+
+def save_flow(
+    trail: Sequence[Footprint],
+    path: Path,
+    *,
+    name: str | None = None,
+    task: str | None = None,
+    inputs: Mapping[str, str] | None = None,
+    replace: bool = False,
+) -> Saved:
+    """Raises `Invalid` if no sound flow can be written, or if the file exists and `replace` is not set.
+
+    Whatever was typed or chosen becomes an input anyway. `inputs` gives values their names, and also lifts those that
+    were only clicked or opened. `task` becomes the description, so mask it first; a code in it is lifted too.
+    """
+    kept = needed(trail)
+    if not kept:
+        raise Invalid("no step has been done, so there is nothing to save")
+    writer = _Writer(kept, inputs or {}, task or "")
+    head = {"version": int(VERSION), "name": name or path.stem, "description": task}
+    text = flow_text(head | writer.flow())
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+            draft = Path(folder, path.name)
+            draft.write_bytes(text.encode(errors="replace"))
+            check_flow(draft, {}, {})
+            if not replace:
+                path.touch(exist_ok=False)
+            draft.replace(path)
+    except FileExistsError:
+        raise Invalid(f"{path} exists already, and is left as it is; choose another name") from None
+    except OSError as error:
+        raise Invalid(f"{path} cannot be written: {error.strerror}") from None
+    return Saved(path, text, tuple(writer.notes))
+
+
+class _Writer:
+    def __init__(self, kept: list[Footprint], given: Mapping[str, str], task: str) -> None:
+        self.notes: list[str] = []
+        self._kept, self._task = kept, task
+        self._lifter = Lifter(given, {name for each in kept if (name := getattr(each.step, "output", None))})
+        self._expecter = Expecter(self._lifter)
+        self._steps: list[dict[str, Any]] = []
+        self._outputs: set[str] = set()
+        self._site = ""
+
+    def flow(self) -> dict[str, Any]:
+        if not isinstance(self._kept[0].step, steps.Open):
+            self._steps.append({"open": self._address(self._kept[0].url)})
+        pending = list(self._kept)
+        while pending:
+            each = pending.pop(0)
+            stated = self._confirmation(each, pending) if each.result.status == "unknown" else each.step.expect
+            if step := self._step(each, None if each.result.status == "failed" else stated):
+                self._steps.append(shortened(step))
+            self._site = each.result.url
+        inputs = {name: spec for name, spec in self._lifter.inputs.items() if name in self._lifter.used}
+        self.notes += [f'no step uses the value of "{name}"' for name in self._lifter.inputs if name not in inputs]
+        return {"inputs": inputs, "steps": self._steps}
+
+    def _note(self, text: str) -> None:
+        self.notes.append(f"step {len(self._steps) + 1} {text}")
+
+    def _confirmation(self, each: Footprint, pending: list[Footprint]) -> Condition | None:
+        if not (pending and isinstance(pending[0].step, steps.Expect)):
+            raise Invalid(
+                f"{each.result.step} is in doubt; if the page shows that it went through, "
+                "say how with an expect step right after it, and save again"
+            )
+        self._note("was in doubt when it was recorded; check its expectation")
+        return pending.pop(0).step.expect
+
+    def _step(self, each: Footprint, stated: Condition | None) -> dict[str, Any] | None:
+        step, used = each.step, set(self._lifter.used)
+        if isinstance(step, steps.Expect):
+            general = self._expecter.general(step.expect, each)
+            return {"expect": general} if general else None
+        plain = step.written()
+        if each.secret is None and MASK in str([plain.get(key) for key in (step.verb, "value", "answer")]):
+            raise Invalid(f"{each.result.step} has a secret inside other text, which a flow cannot keep")
+        written: dict[str, Any] = {step.verb: None} | map_text(plain, lambda text, _: literal(text))
+        for key in ("expect", "refused", "irreversible", "as", "timeout"):
+            written.pop(key, None)
+        for key, target in step:
+            if isinstance(target, Target):
+                written[key] = self._target(each, target)
+        written |= self._values(each)
+        self._expecter.follows_inputs |= self._lifter.used != used and not self._is_part_of_login(each)
+        if each.result.error and each.result.dialogs:
+            written.setdefault("dialog", "accept")
+        written |= self._evidence(each, stated)
+        if step.timeout and step.timeout > 10:
+            written["timeout"] = f"{step.timeout:g}s"
+        if isinstance(step, steps.Read | steps.Table | steps.Download | steps.Screenshot) or plain.get("capture"):
+            written["as"] = self._output(each)
+        return written
+
+    def _is_part_of_login(self, each: Footprint) -> bool:
+        return any(other.secret is not None and other.url == each.url for other in self._kept)
+
+    def _evidence(self, each: Footprint, stated: Condition | None) -> dict[str, Any]:
+        step = each.step
+        is_irreversible = isinstance(step, steps.Action) and step.irreversible
+        evidence: dict[str, Any] = {"irreversible": True} if is_irreversible else {}
+        shows_effect = stated or is_irreversible or isinstance(step, _SHOW_THEIR_EFFECT)
+        if expect := shows_effect and self._expecter.of_step(each, stated):
+            evidence["expect"] = expect
+            if isinstance(step, steps.Action) and step.refused:
+                evidence["refused"] = map_text(step.refused.written(), lambda text, _: literal(text))
+        elif is_irreversible or (isinstance(step, steps.Select) and step.resets):
+            raise Invalid(f"all that showed the effect of {each.result.step} was this run's own data")
+        return evidence
+
+    def _output(self, each: Footprint) -> str:
+        name = getattr(each.step, "output", None)
+        if not name or name in self._outputs:
+            target = next((one.wordings[0] for one in each.sightings.values() if one.wordings), None)
+            label = (target.name or target.contains or "") if target and each.step.verb != "download" else ""
+            fallback = {"read": "text", "table": "rows", "download": "file"}.get(each.step.verb, "answer")
+            name = self._lifter.free_name(name or label, fallback)
+        self._outputs.add(name)
+        self._lifter.was_read(name, each.result.output)
+        return name
+
+    def _values(self, each: Footprint) -> dict[str, Any]:
+        step, lifter = each.step, self._lifter
+        label = next((one.name for one in each.sightings.values()), "")
+        if each.secret is not None:
+            return {"value" if step.verb == "fill" else step.verb: lifter.secret(each.secret, label, each.secret_hosts)}
+        if isinstance(step, steps.Open):
+            return {"open": self._address(urljoin(each.url, step.open))}
+        if isinstance(step, steps.Type):
+            return {"type": lifter.entered(step.type, "text")}
+        if isinstance(step, steps.Upload):
+            return {"file": [lifter.entered(file, "file") for file in step.file]}
+        if not isinstance(step, steps.Fill | steps.Select):
+            return {}
+        # A choice that says what to do is a part of the chore, not one of its values.
+        is_order = label.casefold() in ("action", "actions", "操作", "动作") or any(map(is_command, step.value))
+        if isinstance(step, steps.Select) and (step.resets or is_order):
+            return {}
+        return {"value": [lifter.entered(value, label) for value in step.value]}
+
+    def _address(self, url: str) -> str:
+        parts, site = urlsplit(url), urlsplit(self._site)
+        is_same_site = parts.netloc and parts[:2] == site[:2] and parts.path[:2] != "//"
+        address = self._lifter.address(
+            parts._replace(scheme="", netloc="", path=parts.path or "/").geturl() if is_same_site else url
+        )
+        if any(piece.isdigit() for piece in urlsplit(address).path.split("/")):
+            self._note("opens an address with a fixed number in it")
+        return address
+
+    def _target(self, each: Footprint, target: Target) -> Any:
+        sighting = each.sightings.get(target)
+        wordings = sighting.wordings if sighting else () if "'ref':" in str(target.written()) else (target,)
+        if not wordings:
+            raise Invalid(
+                f"no words tell the target of {each.result.step} from the others, and a flow cannot use a ref"
+            )
+        if each.secret is not None or not sighting:
+            return map_text(wordings[0].written(), lambda text, _: literal(text))
+        self._lift_codes(wordings)
+        best = max(wordings, key=lambda wording: self._picks_by_value(wording, sighting)).written()
+        if "css" in best:
+            self._note("has no words for its target, and uses a selector")
+        return self._worded(best, sighting, is_read=isinstance(each.step, steps.Read))
+
+    def _lift_codes(self, wordings: tuple[Target, ...]) -> None:
+        for wording in wordings:
+            for words in (wording.name, wording.within and wording.within.name):
+                if words and len(words) > 2 and words in self._task and any(map(str.isdigit, words)):
+                    self._lifter.entered(words, "record")
+
+    def _picks_by_value(self, wording: Target, sighting: Sighting) -> int:
+        """A row is best picked by the value that the flow is about."""
+        own = wording.name or wording.contains or ""
+        if self._lifter.knows(own) and _may_be_data(sighting):
+            return 2
+        return int(wording.within is not None and self._lifter.knows(wording.within.name or ""))
+
+    def _worded(self, written: dict[str, Any], sighting: Sighting, *, is_read: bool) -> dict[str, Any]:
+        worded: dict[str, Any] = self._lifter.target(written)
+        for key in ("name", "contains"):
+            words = written.get(key)
+            if words and not (self._lifter.is_sure_of(words) or _may_be_data(sighting)):
+                worded[key] = literal(words)
+            elif words and worded[key] != literal(words) and sighting.role in ("link", "option") and not is_read:
+                # So that no value of the input can make it a button.
+                worded.setdefault("role", sighting.role)
+        return worded
+
+
+def _may_be_data(sighting: Sighting) -> bool:
+    return sighting.kind in ("link", "text", "toggle") or sighting.role in ("option", "treeitem", "menuitem")

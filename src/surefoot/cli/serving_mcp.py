@@ -1,0 +1,55 @@
+"""`surefoot mcp`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from surefoot.cli import options, policy_options
+from surefoot.cli.commands import app
+from surefoot.cli.terminal import say_aside
+from surefoot.vocabulary.errors import Invalid
+
+
+@app.command()
+def mcp(
+    sites: policy_options.Sites = None,
+    files: policy_options.Files = None,
+    secrets: policy_options.SecretNames = None,
+    read_only: policy_options.ReadOnly = False,
+    yes: policy_options.Yes = False,
+    flows: Annotated[Path | None, Option("--flows", metavar="FOLDER", help="Where flows are saved and found.")] = None,
+    port: Annotated[int | None, Option("--port", metavar="N", min=0, max=65535, help="Serve HTTP, not stdio.")] = None,
+    host: Annotated[str | None, Option("--host", metavar="ADDRESS", help="To listen on; 127.0.0.1 unless set.")] = None,
+    allow: options.Allow = None,
+    headed: options.Headed = False,
+    cdp: options.Cdp = None,
+    insecure: options.Insecure = False,
+    timeout: options.Timeout = None,
+) -> int:
+    """Give a browser to an MCP client, such as Claude Code or Cursor."""
+    import asyncio
+    from secrets import token_urlsafe
+
+    from surefoot.agent.flags import policy_of
+    from surefoot.mcp.counter import Counter
+    from surefoot.mcp.transports import listen, serve_http, serve_stdio
+    from surefoot.vocabulary.settings import Settings
+
+    if host and port is None:
+        raise Invalid("--host needs a --port")
+    settings = Settings.load(allow=options.hosts(allow), headed=headed, cdp=cdp, insecure=insecure, timeout=timeout)
+    policy = policy_of(sites=sites or (), files=files or (), secrets=secrets or (), read_only=read_only, yes=yes)
+    counter = Counter(settings, policy, (flows or settings.home / "flows").expanduser().absolute())
+    if port is None:
+        asyncio.run(serve_stdio(counter))
+        return 0
+    host, token = host or "127.0.0.1", os.environ.get("SUREFOOT_TOKEN", "")
+    with listen(host, port) as listener:
+        say_aside(f"Serving MCP at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/mcp")
+        if not token:
+            token = token_urlsafe()
+            say_aside(f"The bearer token is {token} (set SUREFOOT_TOKEN to choose one)")
+        asyncio.run(serve_http(counter, listener, host, token))
+    return 0

@@ -1,0 +1,1 @@
+"""A browser for an outside agent, over the Model Context Protocol or through shell commands."""

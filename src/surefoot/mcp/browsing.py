@@ -1,0 +1,85 @@
+"""One browser that starts at the first step, with its workbench and its run in the journal."""
+
+import contextlib
+from pathlib import Path
+
+from surefoot.agent.policy import Policy
+from surefoot.agent.workbench import Ask, Workbench
+from surefoot.journal.journal import Journal
+from surefoot.journal.record import RunRecord
+from surefoot.session.executor import Executor
+from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.results import Failure, RunResult, Status
+from surefoot.vocabulary.secrets import Secrets
+from surefoot.vocabulary.settings import Settings
+
+
+class Browsing:
+    def __init__(self, settings: Settings, policy: Policy) -> None:
+        self.ask: Ask | None = None
+        """How to reach the user during the call that is being served."""
+        self.last: Workbench | None = None
+        """The workbench that is open, or else the one that was."""
+        self._settings, self._policy = settings, policy
+        self._open: tuple[Executor, RunRecord] | None = None
+        self._stack = contextlib.AsyncExitStack()
+
+    @property
+    def is_open(self) -> bool:
+        return self._open is not None
+
+    @property
+    def bench(self) -> Workbench:
+        if not (self._open and self.last):
+            raise Refusal("invalid", "no page is open; start with an open step")
+        return self.last
+
+    @property
+    def folder(self) -> Path:
+        assert self._open
+        return self._open[1].folder
+
+    async def started(self) -> Workbench:
+        """Raises `Invalid` if no browser starts."""
+        if self._open is None:
+            async with contextlib.AsyncExitStack() as stack:
+                journal = stack.enter_context(contextlib.closing(Journal(self._settings.home)))
+                record = journal.begin(name=None, inputs={}, secrets=Secrets())
+                stack.callback(record.finish, RunResult(status="invalid", run=record.id))
+                executor = Executor(self._settings, record, folder=Path())
+                stack.push_async_callback(executor.close)
+                await executor.start()
+                bench = Workbench(
+                    executor, record, self._policy, approve=self.approve, admit=self._admit, after=self.last
+                )
+                self.last = await stack.enter_async_context(bench)
+                self._open, self._stack = (executor, record), stack.pop_all()
+        return self.bench
+
+    async def close(self) -> RunResult | None:
+        """How the run ended, if one was open."""
+        if self._open is None:
+            return None
+        (executor, record), trail, self._open = self._open, self.bench.trail, None
+        async with self._stack:
+            failure = await executor.finish()
+            status: Status = "failed" if failure else "ok"
+            if record.in_doubt:
+                doubts = (each.result.error for each in trail if each.result.status == "unknown")
+                status, failure = "unknown", next(doubts, Failure(reason="interrupted", message="a step was cut short"))
+            result = RunResult(status=status, run=record.id, error=failure)
+            record.finish(result)
+        return result
+
+    async def approve(self, question: str) -> bool:
+        if self.ask is None:
+            raise Refusal(
+                "needs_person",
+                "this looks irreversible, and is blocked without the user's approval, which cannot be asked for here. "
+                f"Nothing was sent. The user can waive approval by starting Surefoot with --yes. "
+                f"The question was: {question}",
+            )
+        return await self.ask(question)
+
+    async def _admit(self, question: str) -> bool:
+        return self.ask is not None and await self.ask(question)

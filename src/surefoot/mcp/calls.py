@@ -1,0 +1,67 @@
+"""The calls that an outside agent can make. A docstring here is what the model reads, and every word costs tokens."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from surefoot.vocabulary.base import Model
+
+
+class Look(Model):
+    """Show the current page as text, with refs such as @12. act already shows what changed."""
+
+    within: str | dict[str, Any] | None = None
+    """Only this region, row or ref."""
+    query: str | None = None
+    """Put the lines with these words first."""
+    page: int = 1
+    """Go on with what was left out."""
+
+
+class Act(Model):
+    """Do steps in a real browser, in order, stopping at the first refusal. Each waits for the page and is checked.
+    Returns each step's result and what changed. A step has one verb:
+    {"open":URL} {"click":T} (+"button":"right") {"double_click":T} {"hover":T} {"drag":T,"to":T}
+    {"fill":T,"value":V} {"select":T,"value":OPTION or list} {"check":T} {"uncheck":T} {"press":"Enter"} {"type":TEXT}
+    {"upload":T,"file":PATH} {"download":T} {"read":T,"as":NAME} {"table":T,"next":"auto","as":NAME}
+    {"scroll":"down"} {"back":true} {"reload":true} {"switch_tab":N} {"close_tab":true} {"expect":C}
+    T is a ref ("@12"), a thing's whole visible name ("Save"), or {name|contains, role, within: row or section text}.
+    C is visible text, or {text, no_text, url, any:[C]}. Any step takes "expect":C, and "dialog":"accept"|"dismiss".
+    A step that pays, deletes, sends or submits needs an "expect" that only success makes true, and the user's approval.
+    Never repeat a step whose result is unknown. Fill in a secret by its name, as "value":"{{ name }}".
+    """
+
+    steps: Annotated[list[Any], Field(min_length=1, max_length=100, json_schema_extra={"items": {"type": "object"}})]
+
+
+class Screenshot(Model):
+    """A picture of the viewport, for what the text does not show."""
+
+
+class Save(Model):
+    """Save the steps since the browser opened as a flow that replays with no model. Typed values become inputs."""
+
+    name: str
+    description: str | None = None
+    inputs: dict[str, str] = Field(default_factory=dict)
+    """Names for values that were used and will vary, as {"order":"A17"}."""
+
+
+class Flows(Model):
+    """List the saved flows and their inputs. Prefer one to doing a chore by hand."""
+
+
+class Run(Model):
+    """Run a saved flow in a browser of its own."""
+
+    name: str
+    inputs: dict[str, str] = Field(default_factory=dict)
+
+
+class Close(Model):
+    """Close the browser and forget its steps and logins. Do this between chores that you will save."""
+
+
+CALLS: dict[str, type[Model]] = {
+    kind.__name__.lower(): kind for kind in (Look, Act, Screenshot, Save, Flows, Run, Close)
+}

@@ -1,0 +1,83 @@
+"""How a shell command reaches the process that keeps its browser. Light to import, since every command does.
+
+The two talk JSON over a Unix socket in a private folder, or a named pipe on Windows. Each proves that it has the key
+in the card, which only its owner can read.
+"""
+
+import contextlib
+import json
+import os
+import re
+import subprocess
+import sys
+from dataclasses import dataclass
+from multiprocessing import AuthenticationError
+from multiprocessing.connection import Client, Connection
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from surefoot.vocabulary.errors import Invalid
+
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Slot:
+    """The files of one named browser."""
+
+    card: Path
+    lock: Path
+    log: Path
+
+    @classmethod
+    def named(cls, name: str) -> "Slot":
+        if not re.fullmatch(r"[\w-]{1,60}", name):
+            raise Invalid("a session's name is letters, digits, - and _")
+        home = os.environ.get("SUREFOOT_HOME") or platformdirs.user_data_path("surefoot", appauthor=False)
+        folder = Path(home).expanduser().absolute() / "browsers"
+        return cls(*(folder / f"{name}.{kind}" for kind in ("json", "lock", "log")))
+
+
+def tell(connection: Connection, message: object) -> None:
+    connection.send_bytes(json.dumps(message).encode())
+
+
+def hear(connection: Connection) -> Any:
+    return json.loads(connection.recv_bytes())
+
+
+def connect(slot: Slot) -> Connection | None:
+    """None if no keeper is there."""
+    with contextlib.suppress(OSError, EOFError, ValueError, AuthenticationError):
+        card = json.loads(slot.card.read_bytes())
+        if card["version"] != VERSION:
+            raise Invalid(f"another release of Surefoot opened this browser; close it with that, or delete {slot.card}")
+        return Client(card["address"], authkey=bytes.fromhex(card["key"]))
+    return None
+
+
+def start_keeper(slot: Slot, name: str, flags: dict[str, Any]) -> Connection:
+    """Raises `Invalid`."""
+    for folder in (slot.card.parent.parent, slot.card.parent):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    slot.log.touch(mode=0o600)
+    with slot.log.open("wb") as log:
+        keeper = subprocess.Popen(
+            [sys.executable, "-P", "-m", "surefoot.mcp.keeper", name, json.dumps(flags)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0)
+            | getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+    assert keeper.stdout
+    with keeper.stdout:
+        problem = json.loads(keeper.stdout.readline() or "null")
+    # It is meant to outlive this process, which Python would otherwise warn of.
+    keeper.returncode = 0
+    if connection := connect(slot):
+        return connection
+    raise Invalid(problem or f"the browser's keeper did not start; see {slot.log}")

@@ -1,0 +1,146 @@
+"""The folder of saved flows, and what a model may do with one. A flow's text is trusted; a model's inputs are not."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from surefoot.agent.bounds import Bounds
+from surefoot.agent.judging import risk_of_address
+from surefoot.agent.lifting import map_text
+from surefoot.flows.flow import Flow, load_flow
+from surefoot.flows.templates import BadTemplate, Template, is_template
+from surefoot.vocabulary.base import did_you_mean
+from surefoot.vocabulary.destructive import is_command
+from surefoot.vocabulary.errors import Invalid, Refusal
+from surefoot.vocabulary.hosts import is_allowed
+from surefoot.vocabulary.steps import STEPS
+from surefoot.vocabulary.targets import quoted
+
+_PRESSING = ("click", "double_click", "download", "upload", "drag", "to", "next")
+_ROLES_OF_DATA = ("link", "option", "checkbox", "radio", "row", "cell", "treeitem", "tab")
+
+
+class Shelf:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def new_path(self, name: str) -> Path:
+        """In the folder, whatever the name holds."""
+        stem = "-".join(re.findall(r"\w+", re.sub(r"\.ya?ml$", "", name.casefold())))[:60]
+        if not stem:
+            raise Invalid("a flow's name needs letters or digits")
+        return self._folder / f"{stem}.yaml"
+
+    def path_of(self, name: str) -> Path:
+        paths = self._paths()
+        if path := paths.get(name) or paths.get(self.new_path(name).stem):
+            return path
+        raise Invalid(f"there is no saved flow {quoted(name)}{did_you_mean(name, paths)}")
+
+    def listing(self) -> str:
+        return "\n".join(_entry(name, path) for name, path in self._paths().items()) or "No flow has been saved yet."
+
+    def _paths(self) -> dict[str, Path]:
+        return {path.stem: path for path in sorted(self._folder.glob("*.y*ml"))}
+
+
+def _entry(name: str, path: Path) -> str:
+    try:
+        flow = load_flow(path)
+    except Invalid as error:
+        return f"{name}: cannot be run: {error}"
+    inputs = [
+        f"{key} (secret)" if spec.secret else key if spec.default is None else f"{key}={quoted(spec.default[:80])}"
+        for key, spec in flow.inputs.items()
+    ]
+    is_final = any(_is_marked(step) for step in _steps_in(flow.document.data))
+    about = flow.document.data.get("description") or flow.name
+    return f"{name}: {about}{' (irreversible)' * is_final}; inputs: {', '.join(inputs) or 'none'}"
+
+
+def inputs_for(flow: Flow, given: Mapping[str, str], bounds: Bounds) -> dict[str, str]:
+    """All of them, so that none is taken from the server's environment, where a model could not otherwise reach."""
+    values = dict(given)
+    for name, spec in flow.inputs.items():
+        if name not in given and spec.secret and name in bounds.policy.secrets:
+            owners = bounds.hosts_of(name)
+            if strangers := [host for host in getattr(spec, "hosts", None) or () if not is_allowed(host, owners)]:
+                raise Refusal("blocked", f"the secret {quoted(name)} does not belong to {strangers[0]}")
+            values[name] = bounds.policy.secrets[name].value
+        elif name not in given and spec.default is not None:
+            values[name] = spec.default
+        elif name not in given:
+            advice = f"; the user can give it by starting Surefoot with --secret {name}@HOST" if spec.secret else ""
+            raise Invalid(f"input {quoted(name)} is required{advice}")
+    return values
+
+
+def steps_to_approve(flow: Flow, values: dict[str, str], bounds: Bounds) -> list[str]:
+    """Those that are or may be irreversible. Raises `Refusal` if an input leads out of bounds."""
+    known = {name: "***" if name in flow.inputs and flow.inputs[name].secret else text for name, text in values.items()}
+    defaults = {name: spec.default for name, spec in flow.inputs.items() if spec.default is not None}
+    risky = []
+    for written in _steps_in(flow.document.data):
+        step, usual = _rendered(written, known), _rendered(written, defaults)
+        is_steered = {key: value != usual[key] or is_template(str(value)) for key, value in step.items()}
+        if "open" in step:
+            _check_address(str(step["open"]), str(usual["open"]), bounds)
+        files = step.get("file") if "upload" in step and is_steered.get("file") else []
+        for name in files if isinstance(files, list) else [files]:
+            if not is_template(name) and bounds.policy.offered_file(str(flow.folder / str(name))) is None:
+                raise Refusal("blocked", f"{quoted(name)} is not among the files that the user offered")
+        if _looks_final(step, is_steered) or is_template(str(files)):
+            risky.append(quoted({key: value for key, value in step.items() if key not in ("expect", "irreversible")}))
+    return risky
+
+
+def _check_address(url: str, usual: str, bounds: Bounds) -> None:
+    is_own_site = urlsplit(url)[:2] == urlsplit(usual)[:2] and (url == usual or not url.startswith("file:"))
+    is_path = url.startswith("/") and url[1:2] not in ("/", "\\")
+    if "\\" in url.partition("?")[0] and url != usual:
+        raise Refusal("blocked", "an address cannot have a backslash in it")
+    if not is_path and not (is_own_site and bounds.is_default) and (why := bounds.why_not(url)):
+        raise Refusal("blocked", why)
+
+
+def _looks_final(step: dict[str, Any], is_steered: dict[str, bool]) -> bool:
+    if _is_marked(step) or step.get("dialog") == "accept" or risk_of_address(str(step.get("open", ""))):
+        return True
+    if not step.keys() & STEPS.keys() - {"expect"}:
+        # Such as another flow or a task for a model, of which nothing is known here.
+        return "expect" not in step and not any(_steps_in(step))
+    for key in (key for key in _PRESSING if key in step):
+        target = step[key] if isinstance(step[key], dict) else {"name": step[key]}
+        name = str(target.get("name") or target.get("contains") or "")
+        is_free = is_steered[key] and "within" not in target and target.get("role") not in _ROLES_OF_DATA
+        if is_command(name) or is_free:
+            return True
+    chosen = step.get("value", []) if "select" in step and is_steered.get("value") else []
+    return any(map(is_command, chosen if isinstance(chosen, list) else [str(chosen)]))
+
+
+def _is_marked(step: dict[str, Any]) -> bool:
+    return str(step.get("irreversible", "false")).lower() not in ("false", "no", "off", "0")
+
+
+def _steps_in(data: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """With those that other steps hold."""
+    for value in data.values():
+        for item in value if isinstance(value, list) else ():
+            if isinstance(item, dict):
+                yield item
+                yield from _steps_in(item)
+
+
+def _rendered(step: dict[str, Any], values: Mapping[str, str]) -> dict[str, Any]:
+    """A template that needs more than these values stays as it is."""
+
+    def render(text: str, key: str) -> str | list[str]:
+        try:
+            return Template(text, may_give_list=key == "value").render(values) if is_template(text) else text
+        except BadTemplate:
+            return text
+
+    return dict(map_text(step, render))
