@@ -9,6 +9,7 @@ import { Detached, held, hold } from "./handles.js";
 import { freePoints } from "./layers.js";
 import { nameOf } from "./names.js";
 import { scroll } from "./panes.js";
+import { focusAndButtons, purposeOf } from "./purpose.js";
 import { roleOf } from "./roles.js";
 import { NO_RANK } from "./scope.js";
 import { blankOut } from "./secrets.js";
@@ -20,6 +21,7 @@ import { setFiles } from "./uploads.js";
 import { checkedState } from "./values.js";
 import { view } from "./view.js";
 import { WIDGET_COMMANDS } from "./widget-commands.js";
+import { pageSays, wordingsOf } from "./wording.js";
 import { phrase } from "./words.js";
 
 /** The outermost things that `within` covers. @param {import("./candidates.js").Target} within */
@@ -49,6 +51,7 @@ const COMMANDS = {
   ...WIDGET_COMMANDS,
   ...{ aim, blankOut, endGuard, find, framesIn, guardClick, guardForms, guardKeys, narrowed, nearMisses },
   ...{ nextChange, nextPaint, nextSight, nextTick, regionOf, scroll, setFiles, settle, sight, throughFrame, view },
+  ...{ focusAndButtons, pageSays, purposeOf, wordingsOf },
   armClick(element, point) {
     if (!isStillAt(element, point) || !isStillMeant(element)) return false;
     acceptAsMeant(element);
