@@ -70,6 +70,10 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(
         ("name\n郑伟\n".encode("gbk"), [{"name": "郑伟"}]),
         ("name\nZoë Ñúñez\n", [{"name": "Zoë Ñúñez"}]),
         ("a;b\nx;1.000,50\nTotal;1.000,50\n", [{"a": "x", "b": "1.000,50"}]),
+        ("Region,2026\nNorth,n/a\nSouth,2\n", [{"Region": "North", "2026": "n/a"}, {"Region": "South", "2026": "2"}]),
+        ("Date,2026-01-02\nname,sum\nLee,2\n", [{"name": "Lee", "sum": "2"}]),
+        ("a,b,c\nx,y,1\n--------\n共1笔记录\n已收入:1笔,1元\n", [{"a": "x", "b": "y", "c": "1"}]),
+        ('a,2026\n"x\ny",p\nz,q\n', [{"a": "x\ny", "2026": "p"}, {"a": "z", "2026": "q"}]),
         ("a,b\n", []),
     ],
 )

@@ -49,7 +49,7 @@ def _may_overrule(sample: Sequence[Record], index: int, by_shape: int, score: in
         return index == by_shape or len(record.cells) == 1 or not heads_values(sample, by_shape)
     if not only_labels(record) or heads_values(sample[: index + 1], by_shape):
         return False
-    stands_out = filled(record) > filled(likely) or record.line > sample[index - 1].line + 1
+    stands_out = filled(record) > filled(likely) or _follows_gap(sample, index)
     return score > 1 or stands_out or heads_values(sample, index) or (filled(record) == 1 and index <= 3)
 
 
@@ -102,11 +102,22 @@ def _by_shape(sample: Sequence[Record]) -> int:
     for index in range(best + 1, len(sample)):
         record, variety = sample[index], _variety(sample[index])
         above = max(map(_variety, sample[best:index]))
-        is_fuller = variety > above or (variety == above and not only_labels(sample[best]))
-        is_set_apart = record.line > sample[index - 1].line + 1 and not heads_values(sample[:index], best)
+        is_set_apart = _follows_gap(sample, index) and not heads_values(sample[:index], best)
+        # A header may hold years, so it takes more than that to pass over a row as wide as the table.
+        is_detail = _holds_value(sample[best]) or (is_set_apart and not only_labels(sample[best]))
+        is_fuller = variety > above or (variety == above and is_detail)
         if is_fuller and only_labels(record) and (heads_values(sample, index) or (is_set_apart and variety >= width)):
             best = index
     return best
+
+
+def _follows_gap(sample: Sequence[Record], index: int) -> bool:
+    above = sample[index - 1]
+    return sample[index].line > above.line + 1 + sum(cell.count("\n") for cell in above.cells)
+
+
+def _holds_value(record: Record) -> bool:
+    return any(kind_of(cell) != "text" and not _YEAR_OR_ORDINAL.fullmatch(cell) for cell in record.cells)
 
 
 def _variety(record: Record) -> int:

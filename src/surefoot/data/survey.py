@@ -15,6 +15,7 @@ _NOTE = re.compile(
     r"|(exported|generated|printed)( (at|on|by)\b|:)",
     re.IGNORECASE,
 )
+_LABELLED = re.compile(r"\D{1,20}[:：]")
 _PLAIN_AMOUNT = re.compile(r"-?\d{1,20}(\.\d{1,20})?")
 _DECIMAL_COMMA = re.compile(r",\d\d?\D*$")
 _CURRENCY_AND_COMMAS = str.maketrans("", "", ",¥￥$€£元 ")
@@ -43,6 +44,8 @@ def survey(file: str, body: Iterable[Record], width: int) -> Survey:
             footer, total = footer or record, record
         elif width > 2 and used and 2 * filled(record) <= width and _NOTE.match(first):
             footer = footer or record
+        elif footer and filled(record) < width and _LABELLED.match(first):
+            continue
         elif total:
             raise _stray_total(file, total)
         else:
