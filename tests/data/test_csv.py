@@ -74,6 +74,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(
         ("Date,2026-01-02\nname,sum\nLee,2\n", [{"name": "Lee", "sum": "2"}]),
         ("a,b,c\nx,y,1\n--------\n共1笔记录\n已收入:1笔,1元\n", [{"a": "x", "b": "y", "c": "1"}]),
         ('a,2026\n"x\ny",p\nz,q\n', [{"a": "x\ny", "2026": "p"}, {"a": "z", "2026": "q"}]),
+        ("a,b\n-5E+00,5E-01\n", [{"a": "-5", "b": "5E-01"}]),
         ("a,b\n", []),
     ],
 )

@@ -90,7 +90,8 @@ def from_csv(field: str) -> str:
         decimals, exponent = len(match[1] or ""), int(match[2])
         if exponent >= EXCEL_DIGITS or (exponent >= 7 and decimals < exponent):
             return Unreadable.because(text, LOST_DIGITS)
-        if decimals and "," not in text:
+        # 5E-01 may be a room or a shelf.
+        if (decimals or exponent >= 0) and "," not in text and not text.endswith("-00"):
             return plain_number(Decimal(text))
     return text
 

@@ -103,9 +103,7 @@ def _by_shape(sample: Sequence[Record]) -> int:
         record, variety = sample[index], _variety(sample[index])
         above = max(map(_variety, sample[best:index]))
         is_set_apart = _follows_gap(sample, index) and not heads_values(sample[:index], best)
-        # A header may hold years, so it takes more than that to pass over a row as wide as the table.
-        is_detail = _holds_value(sample[best]) or (is_set_apart and not only_labels(sample[best]))
-        is_fuller = variety > above or (variety == above and is_detail)
+        is_fuller = variety > above or (variety == above and _holds_value(sample[best]))
         if is_fuller and only_labels(record) and (heads_values(sample, index) or (is_set_apart and variety >= width)):
             best = index
     return best
@@ -117,6 +115,7 @@ def _follows_gap(sample: Sequence[Record], index: int) -> bool:
 
 
 def _holds_value(record: Record) -> bool:
+    """Other than a year or a small number, which can be a column's name."""
     return any(kind_of(cell) != "text" and not _YEAR_OR_ORDINAL.fullmatch(cell) for cell in record.cells)
 
 
