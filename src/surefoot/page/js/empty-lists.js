@@ -15,7 +15,8 @@ export function isBareList(element) {
 
 /** @param {Element} element */
 export function isEmptyList(element) {
-  return isBareList(element) || (element.childElementCount < 2 && NO_DATA.test(textOf(element)));
+  if (element.childElementCount > 1) return false;
+  return isBareList(element) || (linesOf(element).length === 1 && NO_DATA.test(textOf(element)));
 }
 
 /** The lines that follow it in its section, and anything drawn there that could hold records. @param {Element} part */

@@ -108,10 +108,15 @@ function destinationOf(element) {
         );
 }
 
+/** Its border alone shows nothing of its page. @param {Element} frame */
+export function whyFrameUnseen(frame) {
+  return whyUnseen(frame) || (frame.clientWidth < 2 || frame.clientHeight < 2 ? "it has no size" : "");
+}
+
 /** @param {Scope} [scope] */
 export function framesIn(scope = EVERYWHERE) {
   return queryAll("iframe, frame").map((frame) => {
-    const unseen = whyUnseen(frame) || (frame.clientWidth < 2 || frame.clientHeight < 2 ? "it has no size" : "");
+    const unseen = whyFrameUnseen(frame);
     return {
       id: hold(frame),
       unseen,

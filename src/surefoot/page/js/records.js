@@ -255,6 +255,14 @@ export function belongsWith(anchor, element, { isLooseCode = false, says = () =>
       ? records.includes(one) && one.localName === common.localName && roleOf(one) === roleOf(common)
       : common.classList.length && shapeOf(one) === shapeOf(common) && mirrors(one, [common, ...path]);
   if (above.some(isNestedLike)) return false;
+  // Nor does a reply own the buttons of the comment that it answers.
+  const isReply = (/** @type {Element} */ one, /** @type {number} */ at) =>
+    shapeOf(one) === shapeOf(common) &&
+    at < path.length - 1 &&
+    elementsOf(common).some(
+      (own) => own !== path[0] && shapeOf(own) === shapeOf(path[at + 1]) && mirrors(own, path.slice(at + 1)),
+    );
+  if (common.classList.length && path.some(isReply)) return false;
   if (common === anchor) return true;
   if (!isItem(common) && others[0] !== element && isRival(linesOf(others[0]).join("\n"))) return false;
   const heading = path.find(headingLevel);

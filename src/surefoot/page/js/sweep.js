@@ -44,6 +44,7 @@ class Sweep {
   /** Where the last known row stood among those drawn. */ lastAt = -1;
   handedOver = 0;
   rowCount = 0;
+  hasScrolled = false;
 
   /** @param {Element} table @param {boolean} withLinks */
   constructor(table, withLinks) {
@@ -55,6 +56,10 @@ class Sweep {
 
   get lines() {
     return drawnLines(this.table).lines;
+  }
+
+  startOver() {
+    Object.assign(this, { known: [], columns: new Map(), first: undefined, lastAt: -1, rowCount: 0 });
   }
 
   findPane() {
@@ -192,6 +197,8 @@ class Sweep {
     // A wing that lags behind is not level with the rows.
     if (isMarkedLoading(this.table) || (gridAt(this.table)?.wings.length ?? 0) < this.wings) return "loading";
     if (this.lines.length) this.hasVirtualColumns ??= await hasVirtualColumns(this.table);
+    // While it has not moved, what shows now is the whole of it, whatever showed before.
+    if (!this.hasScrolled && !this.handedOver) this.startOver();
     const { fresh, isLoading } = await this.look();
     if (isLoading) return "loading";
     if (!fresh) return "broken";
@@ -202,6 +209,7 @@ class Sweep {
     if (this.rowCount >= most) return "done";
     const since = Date.now();
     if (!this.scrollOn()) return this.endsInEmptyRoom() ? "loading" : "done";
+    this.hasScrolled = true;
     const mayHurry = !this.hasVirtualColumns && !this.wings && this.lines.length <= MOST_ROWS_IN_A_WINDOW;
     while (mayHurry && (await this.takeInAHurry(since))) {
       if (this.rowCount >= most || Date.now() - since > LONGEST_RUN || !this.scrollOn()) break;

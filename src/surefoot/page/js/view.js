@@ -3,6 +3,7 @@ import { describeCover, quote, shownName, shownRole } from "./describe.js";
 import { childrenOf, displayOf, elementsOf, holds, isCode, queryAll, rectOf } from "./dom.js";
 import { drawnRole } from "./drawn.js";
 import { faceOf, fieldsByFace, inputOf, isFileInput, isTextInput, widgetOf } from "./faces.js";
+import { whyFrameUnseen } from "./find.js";
 import { hold } from "./handles.js";
 import { hitAt } from "./layers.js";
 import { modalOver } from "./modals.js";
@@ -286,7 +287,7 @@ class ViewWalk {
 
   /** @param {Element} frame */
   frame(frame) {
-    if (!isSeen(frame)) return;
+    if (whyFrameUnseen(frame)) return;
     const { inCell } = this;
     this.inCell = false;
     if (!inCell) this.flush();
