@@ -25,6 +25,7 @@ LAYOUTS = {
     ),
     "captions after their fields": (f"<h2>Booking</h2>{A} Day<br>{B} Hour {C} Room", "Day Hour Room"),
     "captions under their fields": (f"{A}<div>Day</div>{B}<div>Hour</div>", "Day Hour"),
+    "a range with a remark after it": (f"<h2>Days</h2>{A} to {B} inclusive", "Days to"),
     "units after the fields": (f"Weight {A} kg Height {B} <i>cm</i> Price <span>USD</span>{C}", "Weight Height Price"),
     "a hint under a caption": (f"<div>Name</div><div><small>As in the passport</small></div>{A}", "Name"),
 }

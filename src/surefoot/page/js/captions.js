@@ -4,7 +4,7 @@ import { childrenOf, closest, holds, lineage, memo, parentOf, queryAll, rectOf, 
 import { drawnDropDowns, drawnRole, knobState } from "./drawn.js";
 import { faceOf, fieldsIn } from "./faces.js";
 import { gapBetween, inkOf, inSameColumn, onSameLine } from "./geometry.js";
-import { labelElementsOf } from "./names.js";
+import { nameOf } from "./names.js";
 import { afterUnit, firstOfFollowedFields, isRemarkTo, shownFieldsOf, trailsField } from "./remarks.js";
 import { CELL_ROLES, FIELDS, headingLevel, isControl, roleOf } from "./roles.js";
 import { linesOf, textOf } from "./text.js";
@@ -112,8 +112,10 @@ function captionsAfter(field, before) {
   const first = groups.map(firstOfFollowedFields).find(Boolean);
   if (!first) return null;
   const [lead] = neighboursInMarkup(first, -1);
-  const hasLead = adjoinsField(lead, faceOf(first), true) && !closest(lead.node, headingLevel);
-  if (hasLead || labelElementsOf(first).length) return first === field ? null : [];
+  const isUnderTitle = lead && closest(lead.node, headingLevel) && adjoinsField(after, faceOf(field), false);
+  const hasLead = adjoinsField(lead, faceOf(first), true) && !isUnderTitle;
+  // If the first field has a name already, the words could be meant for either side.
+  if (hasLead || nameOf(first)) return first === field ? null : [];
   return adjoinsField(after, faceOf(field), true) ? [after.text] : [];
 }
 
@@ -124,7 +126,8 @@ function fieldCaptions(field, hasHeader) {
   /** @type {() => Neighbour | undefined} */
   const next = () => neighbours.next().value;
   const near = next();
-  if (hasHeader) return near && adjoinsField(near, face, false) ? [near.text] : [];
+  const cellOf = (/** @type {Node} */ node) => closest(node, (above) => CELL_ROLES.has(roleOf(above)));
+  if (hasHeader) return near && adjoinsField(near, face, cellOf(near.node) === cellOf(face)) ? [near.text] : [];
   const following = captionsAfter(field, near);
   if (following) return following;
   if (!near || !adjoinsField(near, face, true)) return [captionByPlace(face)];

@@ -16,6 +16,7 @@ const UNIT_WORDS =
   "[mk]?g|[mck]?m[²³]?|m?l|lbs?|oz|ft|px|pcs|[kKMGT]B|ms|hrs?|(?:second|minute|hour|day|week|month|year|unit)s|" +
   "USD|EUR|GBP|CNY|RMB|JPY|[万美]?元|[个件天次人台吨克米岁秒]|公斤|千克|公里|厘米|小时|分钟|个月";
 const UNIT = new RegExp(`^[(（]?(?:${UNIT_WORDS})[)）]?$`);
+const LEADS_ON = /[:：][\s*]*$|^(to|and|until|till|through|by|of|x|至|到)$/i;
 const LEADING_UNIT = new RegExp(`^(?:${UNIT_WORDS}|%)\\s+(?=[\\p{Lu}\\p{Lo}])`, "u");
 
 /** @param {string} text */
@@ -70,7 +71,7 @@ export function shownFieldsOf(holder) {
 export function trailsField(node, text, earlier, itsCaption, face) {
   const [ink, before] = [inkOf(node), rectOf(faceOf(earlier))];
   if (describesField(node, earlier)) return true;
-  if (/[:：]\W*$/.test(text) || gapBetween(ink, before) > CAPTION_REACH) return false;
+  if (LEADS_ON.test(text) || gapBetween(ink, before) > CAPTION_REACH) return false;
   const isOnItsLine = onSameLine(ink, before);
   if (isOnItsLine && isUnit(text)) return true;
   if (isOnItsLine && !onSameLine(ink, rectOf(face))) return !isWrappedAfter(node, face);
@@ -105,7 +106,7 @@ export const firstOfFollowedFields = memo((parent) => {
   const { look } = typeOfWords(tails[0]);
   const isCaption = (/** @type {Node} */ tail, /** @type {number} */ at) =>
     typeOfWords(tail).look === look &&
-    !/[:：]\W*$/.test(wordsOfChild(tail)) &&
+    !LEADS_ON.test(wordsOfChild(tail)) &&
     !isUnit(wordsOfChild(tail)) &&
     gapBetween(inkOf(tail), rectOf(holders[at])) <= CAPTION_REACH;
   if (!first || TOGGLE_ROLES.has(roleOf(first)) || !tails.every(isCaption)) return null;
