@@ -1,6 +1,8 @@
 """Sessions that share one running browser, each in a fresh context."""
 
 import contextlib
+import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -18,7 +20,9 @@ PATIENT, BRIEF = 20, 0.3
 class WarmBrowser:
     def __init__(self):
         self.loop = _LoopThread()
-        self.chromium = self.loop.finish(Chromium.start(Settings.load()))
+        # The same engine, whose contexts cost about half. Tests that start their own browser use the full one.
+        shell = None if os.environ.get("SUREFOOT_BROWSER") else shutil.which("chromium-headless-shell")
+        self.chromium = self.loop.finish(Chromium.start(Settings.load(browser=shell)))
 
     def close(self):
         self.loop.finish(self.chromium.close())
