@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from surefoot.agent.sessions import AsyncSession, Session
+    from surefoot.agent.task import TaskResult
     from surefoot.flows.api import run, run_async
-    from surefoot.session.asynchronous import AsyncSession
-    from surefoot.session.synchronous import Session
     from surefoot.vocabulary.errors import Invalid, OutcomeUnknown, StepFailed, SurefootError
     from surefoot.vocabulary.results import RunResult, StepResult, View
 
@@ -19,6 +19,7 @@ __all__ = [
     "StepFailed",
     "StepResult",
     "SurefootError",
+    "TaskResult",
     "View",
     "run",
     "run_async",
@@ -26,9 +27,9 @@ __all__ = [
 
 # Loaded on first use, so that `surefoot --help` does not pay for Playwright.
 _HOMES = {
+    "agent.sessions": ("AsyncSession", "Session"),
+    "agent.task": ("TaskResult",),
     "flows.api": ("run", "run_async"),
-    "session.asynchronous": ("AsyncSession",),
-    "session.synchronous": ("Session",),
     "vocabulary.errors": ("Invalid", "OutcomeUnknown", "StepFailed", "SurefootError"),
     "vocabulary.results": ("RunResult", "StepResult", "View"),
 }

@@ -14,13 +14,13 @@ from surefoot.vocabulary.steps import STEPS
 def test_the_public_namespace_is_pinned():
     assert [name for name in dir(surefoot) if getattr(surefoot, name)] == [
         *("AsyncSession", "Invalid", "OutcomeUnknown", "RunResult", "Session", "StepFailed", "StepResult"),
-        *("SurefootError", "View", "run", "run_async"),
+        *("SurefootError", "TaskResult", "View", "run", "run_async"),
     ]
 
 
 @pytest.mark.parametrize("kind", [surefoot.Session, surefoot.AsyncSession])
 def test_there_is_a_method_for_each_step(kind):
-    assert {name for name in dir(kind) if not name.startswith("_")} == {*STEPS, "look", "run", "step"}
+    assert {name for name in dir(kind) if not name.startswith("_")} == {*STEPS, "do", "look", "run", "step"}
 
 
 def test_the_in_page_modules_share_no_name():

@@ -38,6 +38,12 @@ class SessionOptions(TypedDict, total=False):
     time_limit: float | str
     snapshots: bool
     trace: bool
+    model: str
+    model_url: str
+    model_timeout: float | str
+    max_tokens: int
+    max_cost: float
+    prompts: str | os.PathLike[str]
 
 
 class AsyncSession(Verbs[Coroutine[Any, Any, StepResult]]):

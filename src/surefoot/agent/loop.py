@@ -1,0 +1,201 @@
+"""The turns of one task: show the page, take the model's choice, perform it, and tell what came of it."""
+
+import asyncio
+import re
+from typing import Any
+
+from surefoot.agent.attendance import Attendance
+from surefoot.agent.briefing import Earlier, briefing
+from surefoot.agent.circles import Circles
+from surefoot.agent.evidence import Reading, holds
+from surefoot.agent.history import History, clipped
+from surefoot.agent.offers import Choice, Move, Offer, verb_of
+from surefoot.agent.shown import Shown, shown_in
+from surefoot.agent.task import Task, TaskResult
+from surefoot.agent.tools import Caller
+from surefoot.agent.verdict import Verdict, judge
+from surefoot.agent.workbench import Workbench
+from surefoot.journal.record import RunRecord
+from surefoot.models.asking import Asker, Question
+from surefoot.models.prompting import Data
+from surefoot.session.executor import Executor
+from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.results import Failure, Status, StepResult, View
+
+_TRIES, _LONGEST_PLAN, _LONGEST_NOTES, _MOST_CLOSER_LOOKS = 3, 1000, 4000, 3
+_WHOLE_PAGE = 30_000
+_ASKS_FOR_SECRET = re.compile(r"(?i)\bpass(word|phrase)|\bapi key|密码|口令")
+
+
+class _Stopped(Exception):
+    """A step's outcome that ends the task, whatever the model would do next."""
+
+    def __init__(self, status: Status, failure: Failure) -> None:
+        self.status, self.failure = status, failure
+
+
+class Loop:
+    def __init__(
+        self, task: Task, bench: Workbench, executor: Executor, record: RunRecord, asker: Asker, user: Attendance
+    ) -> None:
+        self.used_tool = False
+        """Whether a tool has done a part of the task."""
+        self._task, self._bench, self._executor, self._record = task, bench, executor, record
+        self._asker, self._user = asker, user
+        self._caller = Caller(record, bench.policy, user.approve)
+        self._history, self._circles = History(), Circles()
+        self._goal = self._plan = self._notes = ""
+        self._replies: list[str | Data] = []
+        self._closer_looks: list[View] = []
+        self._shown: dict[str, Shown] = {}
+        self._moves = 0
+        self._outputs: dict[str, Any] = {}
+        self._verdict: Verdict | None = None
+
+    async def run(self, earlier: Earlier = ()) -> TaskResult:
+        """Every ending is a result, in which secrets are masked."""
+        calls = self._asker.budget.calls
+        ending: dict[str, Any]
+        try:
+            verdict = await self._take_turns(earlier)
+            ending = {"status": "ok", "evidence": verdict.evidence.written()}
+            if answer := verdict.answer:
+                self._outputs["answer"] = answer.value
+                ending |= {"by_model": answer.by_model, "sources": answer.sources}
+        except _Stopped as stopped:
+            ending = {"status": stopped.status, "error": stopped.failure}
+        except Refusal as refusal:
+            failure = Failure(reason=refusal.reason, message=refusal.message, candidates=refusal.candidates)
+            ending = {"status": "waiting" if refusal.reason == "needs_person" else "failed", "error": failure}
+        calls = self._asker.budget.calls - calls
+        result = TaskResult(run=self._record.id, outputs=self._outputs, model_calls=calls, **ending)
+        return self._record.secrets.mask(result)
+
+    async def _take_turns(self, earlier: Earlier) -> Verdict:
+        task, bench = self._task, self._bench
+        only_reads = task.shape is not None and not task.is_deed
+        if task.until and not only_reads and await holds(self._executor, task.until):
+            raise Refusal("unexpected", 'nothing was done: "until" already holds, so nothing could confirm the task')
+        self._reading = Reading(await bench.look(budget=_WHOLE_PAGE), len(bench.trail))
+        opening = briefing(task, bench.policy, bench.hosts, earlier)
+        while self._verdict is None:
+            self._require_steps_left()
+            self._view = await bench.look()
+            choice = await self._choose(opening)
+            self._goal, self._closer_looks = self._goal or choice.goal or "act", []
+            self._notes = clipped(choice.notes or self._notes, _LONGEST_NOTES)
+            if choice.plan and (plan := clipped(choice.plan, _LONGEST_PLAN)) != self._plan:
+                self._plan = plan
+                self._user.person.on_plan(self._record.secrets.mask(plan))
+            for position, move in enumerate(choice.moves, 1):
+                if not await self._make(move, left=len(choice.moves) - position):
+                    break
+        if failure := await self._executor.finish():
+            raise _Stopped("failed", failure)
+        return self._verdict
+
+    async def _choose(self, opening: list[str | Data]) -> Choice:
+        view, policy = self._view, self._bench.policy
+        looks = self._closer_looks[-_MOST_CLOSER_LOOKS:]
+        self._shown = shown_in("\n".join(each.text for each in (*looks, view)))
+        self._reading.add(view.url, view.text)
+        self._circles.at(view, self._shown)
+        has_files = bool(policy.files) or any(each.result.downloads for each in self._bench.trail)
+        has_tabs = any(line.startswith("tabs: ") for line in view.text.splitlines()[:3])
+        offer = Offer(self._task, policy, self._shown, is_first=not self._goal, has_tabs=has_tabs, has_files=has_files)
+        lasting = [*opening, *self._replies, *self._history.parts()]
+        parts = list(lasting)
+        if self._goal:
+            # As data, since a page may have put words in them.
+            parts += ["Your plan and notes:", Data(f"{self._plan}\n{self._notes}".strip())]
+        parts += ["The page now:", Data(view.text)]
+        parts += [part for look in looks for part in ("Your closer look:", Data(look.text))]
+        parts.append(f"{offer.text}\nSteps left: {self._task.max_steps - self._moves}")
+        question = Question("task", parts, offer.schema, offer.accept, _TRIES, offer.steady_schema, len(lasting))
+        try:
+            async with asyncio.timeout(self._user.seconds_left()):
+                return await self._asker.ask(question)
+        except TimeoutError:
+            raise self._user.out_of_time() from None
+
+    async def _make(self, move: Move, *, left: int) -> bool:
+        """Whether the rest of the turn's steps may follow."""
+        self._require_steps_left()
+        self._user.seconds_left()
+        self._circles.refuse_circle(move)
+        self._moves += 1
+        verb, known = verb_of(move), len(self._bench.trail)
+        result = await self._result_of(verb, move)
+        footprint = self._bench.trail[-1] if len(self._bench.trail) > known else None
+        if verb == "call":
+            was_sent = result.status == "ok" and self._task.tools[move["call"]].looks_irreversible
+        else:
+            was_sent = result.status == "ok" and bool(footprint and getattr(footprint.step, "irreversible", False))
+        subject = self._shown.get(move[verb]) if isinstance(move[verb], str) else None
+        label = subject.name if subject else ""
+        self._user.person.on_step(result.model_copy(update={"step": f"{verb} {label}"}) if label else result)
+        self._stop_if_final(result)
+        self._keep(verb, move, result)
+        advice = self._circles.note(move, result, was_sent=was_sent)
+        has_moved = bool(footprint and (footprint.traces.loaded or result.url != footprint.url or result.tabs))
+        goes_on = not (result.error or was_sent or has_moved or result.dialogs)
+        if left and not goes_on:
+            advice += f"\nThe {left} step(s) after this one were not taken."
+        self._history.add(move, label, result, was_sent=was_sent, advice=advice.strip())
+        return goes_on
+
+    async def _result_of(self, verb: str, move: Move) -> StepResult:
+        if verb == "give_up":
+            raise Refusal("model", f"the model gave up: {clipped(move[verb], _LONGEST_PLAN)}")
+        if verb == "ask":
+            await self._ask(clipped(move[verb], _LONGEST_PLAN))
+            return StepResult(status="ok", number=0, step=verb)
+        try:
+            # With approvals, the user is the judge of a second one.
+            if self._bench.policy.waive_approval and self._circles.is_sent_already(move):
+                raise Refusal("blocked", "this went through already, and is not sent twice")
+            if verb == "call":
+                return await self._caller.call(self._task.tools[move[verb]], move["with"], self._user.seconds_left())
+            if verb == "look":
+                self._closer_looks.append(look := await self._bench.look(**move[verb]))
+                self._reading.add(look.url, look.text)
+            elif verb == "done":
+                facts = {"is_deed": self._goal == "act" or self._task.is_deed, "used_tool": self.used_tool}
+                self._verdict = await judge(move[verb], self._task, self._bench, self._reading, self._view, **facts)
+            else:
+                return await self._bench.take(move)
+        except Refusal as refusal:
+            failure = Failure(reason=refusal.reason, message=refusal.message)
+            return StepResult(status="failed", number=0, step=verb, error=self._record.secrets.mask(failure))
+        return StepResult(status="ok", number=0, step=verb)
+
+    async def _ask(self, question: str) -> None:
+        if _ASKS_FOR_SECRET.search(question):
+            # The reply would go to the model's provider.
+            raise Refusal("needs_person", f"the model asks: {question} (give a password as a secret, by name)")
+        reply = await self._user.ask(question)
+        self._replies += ["You asked the user:", Data(question), f"The user replied: {reply}"]
+
+    def _stop_if_final(self, result: StepResult) -> None:
+        if result.error is None:
+            return
+        if result.status == "unknown":
+            raise _Stopped("unknown", result.error)
+        if result.error.reason == "needs_person":
+            raise _Stopped("waiting", result.error)
+        # After a no, a model would look for another way to do the same.
+        if self._user.has_declined or result.error.reason == "crashed":
+            raise _Stopped("failed", result.error)
+
+    def _keep(self, verb: str, move: Move, result: StepResult) -> None:
+        self.used_tool |= verb == "call" and result.status == "ok" and self._task.tools[move[verb]].is_deed
+        if result.output is not None:
+            self._reading.add(None if verb == "call" else result.url, result.output)
+            if name := move.get("as"):
+                self._outputs[name] = result.output
+        if result.view:
+            self._reading.add(result.url, result.view)
+
+    def _require_steps_left(self) -> None:
+        if self._moves >= self._task.max_steps:
+            raise Refusal("blocked", f"the task was not done within max_steps, which is {self._task.max_steps}")

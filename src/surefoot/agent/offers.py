@@ -1,0 +1,214 @@
+"""What a model may answer in one turn: the verbs and refs that are usable now, as a schema and as a check."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+from surefoot.agent.policy import Policy
+from surefoot.agent.shown import Shown
+from surefoot.agent.task import Task
+from surefoot.models.shapes import Schema, check_schema, record_of
+from surefoot.vocabulary.conditions import State
+from surefoot.vocabulary.targets import quoted
+
+MOST_IN_A_TURN = 10
+Move = dict[str, Any]
+"""A step as in a flow, or one of look, call, ask, done and give_up."""
+_TEXT: Schema = {"type": "string"}
+_TEXTS: Schema = {"anyOf": [_TEXT, {"type": "array", "items": _TEXT}]}
+_YES: Schema = {"type": "boolean"}
+_TARGET, _CONDITION = {"$ref": "#/$defs/target"}, {"$ref": "#/$defs/condition"}
+
+
+def _any_of(fields: dict[str, Schema]) -> Schema:
+    return record_of(fields, tuple(fields))
+
+
+_WORDS = _any_of(dict.fromkeys(("name", "contains", "role", "within", "near"), _TEXT))
+_PLAIN_CONDITION = dict.fromkeys(("text", "no_text", "url"), _TEXT)
+_STATE: dict[str, Schema] = {
+    "target": _TARGET,
+    "state": {"type": "string", "enum": list(get_args(State))},
+    "value": _TEXT,
+}
+_DEFINITIONS = {
+    "target": {"anyOf": [_TEXT, _WORDS]},
+    "words": _WORDS,
+    "condition": _any_of({**_PLAIN_CONDITION, **_STATE, "any": {"type": "array", "items": _any_of(_PLAIN_CONDITION)}}),
+}
+_CHECKED = {"expect": _CONDITION}
+_SENDS = {
+    **_CHECKED,
+    "irreversible": _YES,
+    "refused": _CONDITION,
+    "dialog": {"type": "string", "enum": ["accept", "dismiss"]},
+    "answer": _TEXT,
+}
+_NAMED = {"as": _TEXT}
+_REGIONS = (
+    *("main", "navigation", "banner", "contentinfo", "complementary", "region", "form", "search", "dialog"),
+    *("alertdialog", "frame", "table", "grid", "treegrid", "group", "tabpanel", "list", "article", "menu"),
+)
+_FIELDS = ("textbox", "searchbox", "spinbutton", "combobox", "slider")
+_TOGGLES = ("checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio", "treeitem")
+
+
+@dataclass(frozen=True)
+class _Verb:
+    takes: Schema | Literal["control", "anything"] | tuple[str, ...]
+    """Its value; or what its ref may be: a usable control, anything, or a usable control of these roles."""
+    keys: dict[str, Schema]
+    needs: tuple[str, ...] = ()
+
+
+_VERBS = {
+    "open": _Verb(_TEXT, _SENDS),
+    "click": _Verb("control", {**_SENDS, "button": {"type": "string", "enum": ["left", "right"]}}),
+    "double_click": _Verb("control", _SENDS),
+    "hover": _Verb("control", _CHECKED),
+    "drag": _Verb("control", {"to": _TARGET, **_SENDS}, ("to",)),
+    "fill": _Verb(_FIELDS, {"value": _TEXTS, **_SENDS}, ("value",)),
+    "select": _Verb(("combobox", "listbox"), {"value": _TEXTS, **_SENDS, "resets": _YES}, ("value",)),
+    "check": _Verb(_TOGGLES, _SENDS),
+    "uncheck": _Verb(_TOGGLES, _SENDS),
+    "upload": _Verb("control", {"file": _TEXTS, **_SENDS}, ("file",)),
+    "download": _Verb("control", {**_NAMED, **_SENDS}),
+    "press": _Verb(_TEXT, _SENDS),
+    "type": _Verb(_TEXT, _CHECKED),
+    "scroll": _Verb({"type": "string", "enum": ["up", "down", "left", "right", "top", "bottom"]}, {"over": _TARGET}),
+    "back": _Verb(_YES, {}),
+    "reload": _Verb(_YES, {}),
+    "switch_tab": _Verb(_TEXT, {}),
+    "close_tab": _Verb(_YES, {}),
+    "read": _Verb("anything", _NAMED),
+    "table": _Verb("anything", {**_NAMED, "next": _TARGET, "limit": {"type": "integer"}}),
+    "screenshot": _Verb({"type": "string", "enum": ["viewport", "page"]}, _NAMED),
+    "expect": _Verb(_CONDITION, {"timeout": {"type": "integer"}}),
+    "look": _Verb(_any_of({"query": _TEXT, "within": _TARGET, "page": {"type": "integer"}}), {}),
+    "ask": _Verb(_TEXT, {}),
+    "give_up": _Verb(_TEXT, {}),
+}
+_OWN = ("look", "ask", "give_up")
+_ALONE = ("ask", "give_up", "done")
+
+
+@dataclass(frozen=True)
+class Choice:
+    moves: list[Move]
+    goal: str | None
+    plan: str | None
+    notes: str | None
+
+
+def verb_of(move: Move) -> str:
+    """Raises `ValueError` unless it has exactly one."""
+    verbs = [key for key in move if key in (*_VERBS, "call", "done") and key != "expect"]
+    if len(verbs) > 1 or not (verbs or "expect" in move):
+        raise ValueError(f"a step has exactly one verb as a key, and this has {quoted(list(move))[:200]}")
+    return verbs[0] if verbs else "expect"
+
+
+class Offer:
+    def __init__(
+        self, task: Task, policy: Policy, shown: dict[str, Shown], *, is_first: bool, has_tabs: bool, has_files: bool
+    ) -> None:
+        self._task, self._shown, self._is_first = task, shown, is_first
+        self._ever = {name: verb for name, verb in _VERBS.items() if name in policy.verbs or name in _OWN}
+        self._ever["done"] = _Verb(self._done(), {})
+        if task.tools:
+            names = {"type": "string", "enum": list(task.tools)}
+            self._ever["call"] = _Verb(names, {"with": {"type": "object", "additionalProperties": True}})
+        lacking = (() if has_tabs else ("switch_tab", "close_tab")) + (() if has_files else ("upload",))
+        self._now = {
+            name: verb
+            for name, verb in self._ever.items()
+            if name not in lacking and (self._refs(verb) or not isinstance(verb.takes, tuple))
+        }
+
+    @property
+    def schema(self) -> Schema:
+        steps = [self._step(name, self._subject(verb)) for name, verb in self._now.items()]
+        return self._reply({"anyOf": steps}, self._is_first)
+
+    @property
+    def steady_schema(self) -> Schema:
+        """The same in every turn of a task; `text` then narrows it."""
+        verbs = {name: verb.takes if isinstance(verb.takes, dict) else _TARGET for name, verb in self._ever.items()}
+        keys = {key: schema for verb in self._ever.values() for key, schema in verb.keys.items()}
+        return self._reply(_any_of(verbs | keys), False)
+
+    @property
+    def text(self) -> str:
+        lines = [f"Verbs offered now: {', '.join(self._now)}"]
+        lines += [
+            f"Refs for {name}: {' '.join(self._refs(verb))}"
+            for name, verb in self._now.items()
+            if isinstance(verb.takes, tuple) and name != "uncheck"
+        ]
+        return "\n".join([*lines, "Other verbs take any ref shown now that is not disabled or covered."])
+
+    def accept(self, answer: Any) -> Choice:
+        """Raises `ValueError` for anything that was not offered."""
+        if isinstance(answer, dict):
+            answer = _without_nulls(answer)
+        check_schema(answer, self._reply({"type": "object"}, self._is_first))
+        moves = [self._checked(_without_nulls(move)) for move in answer["steps"]]
+        if len(moves) > 1 and (alone := [verb for verb in map(verb_of, moves) if verb in _ALONE]):
+            raise ValueError(f'"{alone[0]}" must be the only step of its answer')
+        return Choice(moves, answer.get("goal"), answer.get("plan"), answer.get("notes"))
+
+    def _checked(self, move: Move) -> Move:
+        name = verb_of(move)
+        if name not in self._now:
+            raise ValueError(f'"{name}" is not offered now')
+        verb = self._now[name]
+        # Bare text is a condition in a flow too.
+        move |= {key: {"text": move[key]} for key in ("expect", "refused") if isinstance(move.get(key), str)}
+        is_targeted = not isinstance(verb.takes, dict)
+        if is_targeted and isinstance(move[name], str) and move[name] not in self._refs(verb):
+            raise ValueError(f"{quoted(move[name])[:80]} is not a ref that is offered for {name} now")
+        check_schema(move, {**self._step(name, self._subject(verb)), "$defs": _DEFINITIONS})
+        if name == "call":
+            self._task.tools[move["call"]].keywords(move.setdefault("with", {}))
+        if move.get("as") == "answer":
+            raise ValueError('"answer" is taken; give "as" another name')
+        return move
+
+    def _refs(self, verb: _Verb) -> list[str]:
+        if isinstance(verb.takes, dict):
+            return []
+        if verb.takes == "anything":
+            return list(self._shown)
+        usable = {ref: each.role for ref, each in self._shown.items() if each.is_usable and each.role not in _REGIONS}
+        return [ref for ref, role in usable.items() if verb.takes == "control" or role in verb.takes]
+
+    def _subject(self, verb: _Verb) -> Schema:
+        if isinstance(verb.takes, dict):
+            return verb.takes
+        words = {"$ref": "#/$defs/words"}
+        return {"anyOf": [{"type": "string", "enum": refs}, words]} if (refs := self._refs(verb)) else words
+
+    def _step(self, name: str, subject: Schema) -> Schema:
+        verb = self._ever[name]
+        return record_of({name: subject, **verb.keys}, tuple(key for key in verb.keys if key not in verb.needs))
+
+    def _done(self) -> Schema:
+        task = self._task
+        fields = {} if task.until else {"evidence": _any_of({**_PLAIN_CONDITION, **_STATE})}
+        fields["answer"] = task.shape.schema if task.shape else _TEXT
+        if task.may_summarise:
+            fields["sources"] = {"type": "array", "items": _TEXT}
+        return record_of(fields, ("sources",) if task.shape else ("sources", "answer"))
+
+    def _reply(self, step: Schema, is_first: bool) -> Schema:
+        fields: dict[str, Schema] = {
+            "goal": {"type": "string", "enum": ["act", "answer"]},
+            "plan": _TEXT,
+            "notes": _TEXT,
+            "steps": {"type": "array", "items": step, "minItems": 1, "maxItems": MOST_IN_A_TURN},
+        }
+        return {**record_of(fields, ("notes",) if is_first else ("goal", "plan", "notes")), "$defs": _DEFINITIONS}
+
+
+def _without_nulls(data: dict[str, Any]) -> dict[str, Any]:
+    """Some models write out each key that they do not use."""
+    return {key: value for key, value in data.items() if value is not None}

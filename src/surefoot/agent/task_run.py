@@ -1,0 +1,52 @@
+"""A run that is made of tasks, in a browser of its own."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from surefoot.agent.errands import Errand, Errands
+from surefoot.agent.task import Person, TaskResult
+from surefoot.flows.job import Ending, Job
+from surefoot.journal.journal import Journal
+from surefoot.journal.record import RunRecord
+from surefoot.session.executor import Executor
+from surefoot.vocabulary.results import RunResult
+from surefoot.vocabulary.secrets import Secrets
+from surefoot.vocabulary.settings import Settings
+
+
+class TaskRun(Job):
+    """The same words at the same address are one job, which is guarded against reruns as a flow is."""
+
+    def __init__(self, errands: Sequence[Errand], settings: Settings, person: Person, *, again: bool) -> None:
+        super().__init__(settings, Path())
+        self._errands, self._person, self._again = errands, person, again
+        self._findings: dict[str, Any] = {}
+        self._doer: Errands | None = None
+
+    def completed(self, result: RunResult) -> TaskResult:
+        """The run's result, with what only a task's has."""
+        calls = self._doer.budget.calls if self._doer else 0
+        return TaskResult(**dict(result) | self._findings | {"model_calls": calls})
+
+    def _begin(self, journal: Journal) -> RunRecord:
+        first = self._errands[0]
+        secrets = Secrets(secret.value for secret in first.policy.secrets.values())
+        name = "do: " + "; ".join(" ".join(errand.task.text.split()) for errand in self._errands)
+        inputs = {"url": first.start.open} if first.start else {}
+        return journal.begin(name=secrets.mask(name), inputs=secrets.mask(inputs), secrets=secrets, again=self._again)
+
+    async def _work(self, executor: Executor, record: RunRecord) -> Ending:
+        self._doer = Errands(executor, record, self._settings)
+        try:
+            for errand in self._errands:
+                result = await self._doer.do(errand, self._person)
+                self._outputs.pop("answer", None)
+                self._outputs |= result.outputs
+                self._notes += result.notes
+                self._findings = {name: value for name, value in result if name not in RunResult.model_fields}
+                if result.status != "ok":
+                    return result.status, result.error
+        finally:
+            await self._doer.close()
+        return "ok", None

@@ -1,0 +1,135 @@
+"""The user's own Python functions, as a model may call them."""
+
+import asyncio
+import inspect
+import json
+import re
+import typing
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, create_model
+from pydantic_core import to_jsonable_python
+
+from surefoot.agent import callbacks
+from surefoot.agent.policy import Policy
+from surefoot.journal.record import AlreadySent, RunRecord
+from surefoot.models.shapes import Shape, parse_shape
+from surefoot.vocabulary.destructive import destructive_word
+from surefoot.vocabulary.errors import Invalid, Reason, Refusal
+from surefoot.vocabulary.results import Failure, StepResult
+from surefoot.vocabulary.steps import Step
+from surefoot.vocabulary.targets import quoted
+
+_WRITES = re.compile(
+    r"(?i)^(save|write|store|record|log|add|append|insert|create|update|set|notify|export)\b|保存|写入|记录"
+)
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: Shape
+    function: Callable[..., Any]
+
+    @property
+    def looks_irreversible(self) -> bool:
+        return destructive_word(self._words) is not None
+
+    @property
+    def is_deed(self) -> bool:
+        """Whether its name says that it does something, so that a task may end with it and leave the page as it is."""
+        return self.looks_irreversible or bool(_WRITES.search(self._words))
+
+    @property
+    def _words(self) -> str:
+        return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", self.name)
+
+    def keywords(self, written: object) -> dict[str, Any]:
+        """Raises `ValueError`."""
+        self.parameters.check(written)
+        built: BaseModel = self.parameters.build(written)
+        return {str(type(built).model_fields[name].alias): getattr(built, name) for name in built.model_fields_set}
+
+
+class _Call(Step):
+    """How the journal keeps a tool's call among the steps."""
+
+    verb = "call"
+    call: str
+    arguments: Any = Field(alias="with")
+
+
+def tools_from(functions: Iterable[Callable[..., Any]]) -> dict[str, Tool]:
+    """Raises `Invalid`."""
+    tools: dict[str, Tool] = {}
+    for function in functions:
+        name = getattr(function, "__name__", "")
+        if not (callable(function) and name.isidentifier()) or name in tools:
+            raise Invalid("each tool is a function with a name of its own")
+        try:
+            tools[name] = Tool(name, inspect.getdoc(function) or "", parse_shape(_parameters(function)), function)
+        except (ValueError, NameError, PydanticUserError) as error:
+            raise Invalid(f"the parameters of the tool {name} cannot be given as JSON: {error}") from None
+    return tools
+
+
+def _parameters(function: Callable[..., Any]) -> type[BaseModel]:
+    hints = typing.get_type_hints(function, include_extras=True)
+    fields: dict[str, Any] = {}
+    for name, parameter in inspect.signature(function).parameters.items():
+        if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+            raise ValueError(f"{name} cannot be passed by name")
+        default: Any = ... if parameter.default is parameter.empty else parameter.default
+        # By alias, since a name such as "json" or "copy" is taken in a model.
+        fields[f"field_{len(fields)}"] = (hints.get(name, Any), Field(default, alias=name))
+    return create_model(function.__name__, __config__=ConfigDict(extra="forbid"), **fields)
+
+
+class Caller:
+    """A tool whose name looks irreversible is treated as such a step is: approved first, and on record."""
+
+    def __init__(self, record: RunRecord, policy: Policy, approve: Callable[[str], Awaitable[bool]] | None) -> None:
+        self._record, self._policy, self._approve = record, policy, approve
+
+    async def call(self, tool: Tool, written: dict[str, Any], seconds: float) -> StepResult:
+        step = _Call.model_validate({"call": tool.name, "with": written})
+        result = StepResult(status="ok", number=0, step=str(step))
+        intent = None
+        try:
+            intent = await self._clear(tool, written) if tool.looks_irreversible else None
+            result = result.model_copy(update={"output": await _output(tool, written, seconds)})
+            if intent is not None:
+                self._record.settle_intent(intent, "confirmed")
+        except AlreadySent as earlier:
+            result = result.model_copy(update={"status": earlier.status, "error": earlier.failure})
+        except Refusal as refusal:
+            failure = Failure(reason=refusal.reason, message=refusal.message)
+            result = result.model_copy(update={"status": "failed" if intent is None else "unknown", "error": failure})
+        result = self._record.secrets.mask(result)
+        self._record.add_step(step, result)
+        return result
+
+    async def _clear(self, tool: Tool, written: dict[str, Any]) -> int:
+        said = f"the tool {tool.name} looks irreversible"
+        if not self._policy.waive_approval:
+            if self._approve is None:
+                raise Refusal("needs_person", f"{said}, and is blocked without the user's approval")
+            if not await self._approve(self._record.secrets.mask(f"Allow this call? {said}.\n{quoted(written)}")):
+                raise Refusal("blocked", f"{said}, and the user did not approve it")
+        return self._record.record_intent(0, f"call {tool.name}")
+
+
+async def _output(tool: Tool, written: dict[str, Any], seconds: float) -> Any:
+    try:
+        async with asyncio.timeout(seconds):
+            returned = await callbacks.call(tool.function, **tool.keywords(written))
+    except Exception as error:  # noqa: BLE001 (the user's code may raise anything, and the model is told)
+        reason: Reason = "timeout" if isinstance(error, TimeoutError) else "rejected"
+        raise Refusal(reason, f"{tool.name} raised {type(error).__name__}: {error}".removesuffix(": ")) from None
+    try:
+        return json.loads(json.dumps(to_jsonable_python(returned, fallback=str)))
+    except ValueError:
+        return repr(returned)
