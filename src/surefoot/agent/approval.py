@@ -15,7 +15,7 @@ Ask = Callable[[str], Awaitable[bool]]
 
 NEEDS_EXPECT = (
     'give it an "expect" that does not hold yet and will show that it went through: some text, {"url": PART}, '
-    '{"no_text": TEXT}, or {"any": [...]} of several guesses'
+    '{"no_text": TEXT}, or {"any": [...]} of several guesses, among them a question that it may open'
 )
 _MOST_ENTRIES_SHOWN = 12
 
@@ -24,7 +24,7 @@ class Approvals:
     def __init__(self, policy: Policy, ask: Ask | None, secrets: Secrets, trail: Sequence[Footprint]) -> None:
         self.in_doubt: set[tuple[str, str]] = set()
         """The address and control of each step with no known outcome, however the step was worded."""
-        self._policy, self._ask, self._secrets, self._trail = policy, ask, secrets, trail
+        self._policy, self.ask, self._secrets, self._trail = policy, ask, secrets, trail
 
     async def obtain(self, step: steps.Step, risk: Risk, url: str) -> None:
         """Raises `Refusal` unless the step may be sent."""
@@ -33,13 +33,13 @@ class Approvals:
             raise Refusal("blocked", f"{said}, and the mode is read-only")
         if (url, risk.what) in self.in_doubt:
             raise Refusal("blocked", f"{risk.what} was used before, and what came of that is still in doubt")
-        if not (self._policy.waive_approval or self._ask):
+        if not (self._policy.waive_approval or self.ask):
             raise Refusal("needs_person", f"{said}, and is blocked without the user's approval")
         if step.expect is None:
             raise Refusal("invalid", f"{said}, so nothing was done; {NEEDS_EXPECT}")
-        if self._policy.waive_approval or self._ask is None:
+        if self._policy.waive_approval or self.ask is None:
             return
-        if not await self._ask(self._secrets.mask(self._question(step, risk, url))):
+        if not await self.ask(self._secrets.mask(self._question(step, risk, url))):
             raise Refusal("blocked", f"{said}, and the user did not approve it")
 
     def _question(self, step: steps.Step, risk: Risk, url: str) -> str:

@@ -29,27 +29,41 @@ class Clearance:
     def __init__(
         self, step: steps.Step, bounds: Bounds, scout: Scout, secrets: Secrets, known: Collection[str]
     ) -> None:
+        self.step = step
+        """After `foresee`, with words for the ref of a field."""
         self.approved: Risk | None = None
         self.late: Risk | None = None
         """A risk that showed only once the step had begun, and stopped it."""
         self.sightings: dict[Target, Sighting] = {}
         self.subject = "the page"
         """What the step is about to use, by which a confirm dialog is known again."""
-        self._step, self._bounds, self._scout, self._secrets, self._known = step, bounds, scout, secrets, known
+        self._bounds, self._scout, self._secrets, self._known = bounds, scout, secrets, known
 
     async def foresee(self) -> Risk | None:
-        step = self._step
+        step = self.step
         if isinstance(step, steps.Open):
             return judging.risk_of_address(step.open)
         if isinstance(step, steps.Press | steps.Type):
             return await self._risk_at_focus(step)
         verb = _SOUGHT_AS.get(step.verb)
         found = await self._scout.find(getattr(step, step.verb), verb) if verb else None
-        return self._risk_of(found) if found else None
+        if found is None:
+            return None
+        risk = self._risk_of(found)
+        if verb in ("fill", "select", "check") and found.target.ref:
+            await self._put_in_words(found)
+        return risk
+
+    async def _put_in_words(self, found: Found) -> None:
+        """A ref dies when the page redraws its field, which could then not be read back."""
+        sighting = await self._sighting(found)
+        wording = sighting.wordings[0] if sighting.wordings and sighting.wordings[0].name else found.target
+        self.sightings[wording] = sighting
+        self.step = self.step.model_copy(update={self.step.verb: wording})
 
     async def vet(self, found: Found) -> None:
         risk = self._risk_of(found)
-        if risk and isinstance(self._step, steps.Table):
+        if risk and isinstance(self.step, steps.Table):
             raise Refusal("blocked", f"{risk.what} turns no page: {risk.why}")
         if risk and risk.what != (self.approved and self.approved.what):
             self.late = risk
@@ -63,7 +77,7 @@ class Clearance:
         )
 
     def _risk_of(self, found: Found) -> Risk | None:
-        step, control = self._step, found.control
+        step, control = self.step, found.control
         if found.verb == "table":
             return None
         self.subject = judging.called(control)

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
 
 from surefoot.agent.trail import Footprint
 from surefoot.vocabulary import steps
+from surefoot.vocabulary.destructive import warns
 
 # A link that acts, although it is only a GET.
 _ACTS = re.compile(
@@ -24,7 +27,19 @@ def needed(trail: Sequence[Footprint]) -> list[Footprint]:
         elif _counts(each, trail[index + 1 :]):
             is_on_error_page = False
             _add(kept, each)
-    return kept
+    return [_as_question(each) if _only_asks(each, later) else each for each, later in pairwise(kept)] + kept[-1:]
+
+
+def _only_asks(each: Footprint, following: Footprint) -> bool:
+    """As a "Delete" that sends nothing and brings up "Are you sure?", whose answer is the step that counts."""
+    are_marked = all(isinstance(one.step, steps.Action) and one.step.irreversible for one in (each, following))
+    is_quiet = not (each.traces.wrote or each.traces.redirected or each.result.dialogs or each.result.calls)
+    asks = any(line not in each.before.text and (warns(line) or line[-1] in "?？") for line in each.after.prose)
+    return are_marked and is_quiet and asks
+
+
+def _as_question(each: Footprint) -> Footprint:
+    return replace(each, step=each.step.model_copy(update={"irreversible": False}))
 
 
 def _counts(each: Footprint, later: Sequence[Footprint]) -> bool:

@@ -39,18 +39,21 @@ class Expecter:
         is_irreversible = getattr(each.step, "irreversible", False)
         if own and not is_irreversible:
             return own
-        if message := self._message(each):
+        if message := self._message(each, stated):
             # What the site says is better evidence than a guess, unless the guess is about this run's values.
             about_inputs = {key: value for key, value in own.items() if "{{" in str(value) and key != "text"}
             return {"text": [literal(text) for text in message], **about_inputs}
-        return own or self._heading(each) or self._new_address(each)
+        about_step = self._heading(each, is_about_step=True) or self._new_address(each)
+        return own or about_step or ({} if self.follows_inputs else self._heading(each, is_about_step=False))
 
     def general(self, condition: Condition, each: Footprint) -> dict[str, Any]:
         """The parts of a condition that held, and can hold for other values too."""
         general: dict[str, Any] = {}
         must_be_new = getattr(each.step, "irreversible", False)
         texts = [self._general_text(text, each.before.text if must_be_new else "") for text in condition.text]
-        general["text"] = [text for text in texts if text]
+        # What confirms a step in doubt was chosen afterwards, and may have been there all along.
+        was_there = each.before.text.casefold() if each.result.status == "unknown" else ""
+        general["text"] = [text for text in texts if text and text.casefold() not in was_there]
         general["no_text"] = [self._lifter.text(text) for text in condition.no_text]
         for key, part in (("url", condition.url), ("response", condition.response)):
             pieces = re.split(r"\n|[^/?&=]*\d[^/?&=]*", self._lifter.without_values(part or ""))
@@ -85,13 +88,16 @@ class Expecter:
         pieces = [piece for piece in self._pieces(text) if piece.casefold() not in before.casefold()]
         return literal(max(pieces, key=len)) if pieces else None
 
-    def _message(self, each: Footprint) -> list[str]:
+    def _message(self, each: Footprint, stated: Condition | None) -> list[str]:
         before = each.before.text.casefold()
-        alerts = [dialog.message for dialog in each.result.dialogs if dialog.kind == "alert"] + each.after.alerts
+        lines = [dialog.message for dialog in each.result.dialogs if dialog.kind == "alert"] + each.after.alerts
         prose = [line for line in each.after.prose if len(line) < 200]
         # On a page that only loaded, such a word is part of its content.
-        lines = alerts + ([line for line in prose if _SURELY_DONE.search(line)] if each.traces.wrote else [])
-        lines += [line for line in prose if len(line) < 60] if getattr(each.step, "irreversible", False) else []
+        if each.traces.wrote or getattr(each.step, "irreversible", False):
+            guesses = [text.casefold() for one in (stated, *stated.any) for text in one.text] if stated else []
+            lines += [line for line in prose if any(guess in line.casefold() for guess in guesses)]
+            lines += [line for line in prose if _SURELY_DONE.search(line)]
+            lines += [line for line in prose if len(line) < 60 and line[-1] in ".!。！"] if not stated else []
         for line in lines:
             if line.casefold() in before or _TROUBLE.search(line):
                 continue
@@ -104,13 +110,13 @@ class Expecter:
                     return [pieces[0], words] if is_slight and line.startswith(pieces[0]) else [words]
         return []
 
-    def _heading(self, each: Footprint) -> dict[str, Any]:
+    def _heading(self, each: Footprint, *, is_about_step: bool) -> dict[str, Any]:
         names = " ".join(one.name for one in each.sightings.values() if not self._lifter.knows(one.name)).casefold()
         stems = re.findall(r"[a-z]{4}(?=[a-z]*\b)|[\u4e00-\u9fff]{2}", self._lifter.without_values(names))
         for heading in each.after.headings:
             is_own = self._pieces(heading) == [heading] and len(heading) <= 60
-            is_about_step = not self.follows_inputs or any(stem in heading.casefold() for stem in stems)
-            if is_own and is_about_step and heading.casefold() not in each.before.text.casefold():
+            suits = not is_about_step or any(stem in heading.casefold() for stem in stems)
+            if is_own and suits and heading.casefold() not in each.before.text.casefold():
                 return {"text": [literal(heading)]}
         return {}
 

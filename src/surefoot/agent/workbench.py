@@ -63,9 +63,9 @@ class Workbench:
         self.trail: list[Footprint] = []
         """Every step that could be parsed, refused ones too."""
         self._executor, self._record, self._admit = executor, record, admit
-        self._approvals: Approvals = Approvals(policy, approve, record.secrets, self.trail)
+        self.approvals: Approvals = Approvals(policy, approve, record.secrets, self.trail)
         self._bounds: Bounds = after._bounds if after else Bounds(policy)
-        self._approvals.in_doubt |= after._approvals.in_doubt if after else set()
+        self.approvals.in_doubt |= after.approvals.in_doubt if after else set()
         self._stack = contextlib.AsyncExitStack()
         self._known: set[str] = set()
         self._questions: dict[tuple[str, str], str] = {}
@@ -144,9 +144,9 @@ class Workbench:
         if isinstance(step, steps.Open):
             await self._make_room_for(step.open)
         clearance = Clearance(step, self._bounds, self._scout, self.secrets, self._known)
-        footprint = await self._send(step, clearance, self._with_question(step, clearance, await clearance.foresee()))
+        footprint = await self._send(clearance, self._with_question(step, clearance, await clearance.foresee()))
         if clearance.late and not footprint.traces.acted:
-            footprint = await self._send(step, clearance, clearance.late)
+            footprint = await self._send(clearance, clearance.late)
         if is_first_site and footprint.result.error and not self._scout.url.startswith("http"):
             # A mistyped address showed nothing, and must not use up the choice.
             self._bounds.hosts = self.hosts if footprint.traces.redirected else ()
@@ -175,17 +175,18 @@ class Workbench:
             return Risk(what, f"the page asks {quoted(question)}")
         return risk or (Risk(what, "the model says so") if step.irreversible else None)
 
-    async def _send(self, step: steps.Step, clearance: Clearance, risk: Risk | None) -> Footprint:
+    async def _send(self, clearance: Clearance, risk: Risk | None) -> Footprint:
+        step = clearance.step
         name, real = secret_named_in(step), self._bounds.made_real(step)
         hosts = self._bounds.hosts_of(name) if name else None
         scout, mask, url = self._scout, self.secrets.mask, self._scout.url
         if risk:
-            await self._approvals.obtain(step, risk, url)
+            await self.approvals.obtain(step, risk, url)
             now = await clearance.foresee() if isinstance(step, steps.Press) else None
             if scout.url != url or (now and now.what != risk.what):
                 raise Refusal("blocked", "the page moved on while the user was asked; look again")
             real = real.model_copy(update={"irreversible": True})
-            self._approvals.in_doubt.add((url, risk.what))
+            self.approvals.in_doubt.add((url, risk.what))
         clearance.approved, clearance.late = risk, None
         acts = isinstance(step, steps.Action) and not isinstance(step, steps.Fill | steps.Type)
         before, cookies = (await scout.saying(), await scout.cookies()) if acts else (Saying(), 0)
@@ -200,7 +201,7 @@ class Workbench:
         if why := self._bounds.why_not(scout.url):
             result, after = _failed(result, mask(why)).model_copy(update={"view": "", "output": None}), Saying()
         if risk and result.status != "unknown":
-            self._approvals.in_doubt.discard((url, risk.what))
+            self.approvals.in_doubt.discard((url, risk.what))
         self._bounds.downloads.update(result.downloads)
         kept = mask(real).model_copy(update={"value": getattr(step, "value", ())} if name else {})
         is_written_out = any(getattr(kept, key, None) == hidden for key, hidden in _HIDDEN.items())

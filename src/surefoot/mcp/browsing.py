@@ -49,11 +49,10 @@ class Browsing:
                 executor = Executor(self._settings, record, folder=Path())
                 stack.push_async_callback(executor.close)
                 await executor.start()
-                bench = Workbench(
-                    executor, record, self._policy, approve=self.approve, admit=self._admit, after=self.last
-                )
+                bench = Workbench(executor, record, self._policy, admit=self._admit, after=self.last)
                 self.last = await stack.enter_async_context(bench)
                 self._open, self._stack = (executor, record), stack.pop_all()
+        self.bench.approvals.ask = self.ask
         return self.bench
 
     async def close(self) -> RunResult | None:
@@ -70,16 +69,6 @@ class Browsing:
             result = RunResult(status=status, run=record.id, error=failure)
             record.finish(result)
         return result
-
-    async def approve(self, question: str) -> bool:
-        if self.ask is None:
-            raise Refusal(
-                "needs_person",
-                "this looks irreversible, and is blocked without the user's approval, which cannot be asked for here. "
-                f"Nothing was sent. The user can waive approval by starting Surefoot with --yes. "
-                f"The question was: {question}",
-            )
-        return await self.ask(question)
 
     async def _admit(self, question: str) -> bool:
         return self.ask is not None and await self.ask(question)

@@ -23,6 +23,7 @@ from surefoot.vocabulary.secrets import Secrets
 from surefoot.vocabulary.settings import Settings
 from surefoot.vocabulary.targets import quoted
 
+_WAIVER = "The user cannot be asked from here, and can waive approval by starting Surefoot with --yes."
 _STATUS_OF_REASON: dict[str, Status] = {"invalid": "invalid", "needs_person": "waiting"}
 
 
@@ -86,6 +87,8 @@ class Counter:
         text, last = tell_steps(results, len(call.steps), self._browsing.folder), results[-1]
         if last.error and last.error.reason == "crashed":
             text += "\nIf an open step does not bring the page back, close the browser and start again."
+        if last.error and last.error.reason == "needs_person":
+            text += f"\n{_WAIVER}"
         if last.error and "sites that the user allowed" in last.error.message:
             text += "\nThe user can allow more by starting Surefoot with --site HOST."
         is_refused = last.error is not None and last.status == "failed"
@@ -116,7 +119,11 @@ class Counter:
             shown = [f"  {name}: {quoted(values[name][:200])}" for name, spec in flow.inputs.items() if not spec.secret]
             head = f"Run the flow {quoted(flow.name)}? These steps may be irreversible:"
             question = "\n".join([head, *(f"  {step}" for step in risky), *(["with", *shown] if shown else [])])
-            if not await self._browsing.approve(self._secrets.mask(question)):
+            if self._browsing.ask is None:
+                raise Refusal(
+                    "needs_person", f"the flow is blocked without the user's approval of {risky[0]}. {_WAIVER}"
+                )
+            if not await self._browsing.ask(self._secrets.mask(question)):
                 raise Refusal("blocked", "the flow has irreversible steps, and the user did not approve it")
         result = await run_async(path, values, **self._settings.model_dump(exclude_unset=True))
         return Reply(tell_run(result, self._settings.home), result.status)
