@@ -45,16 +45,32 @@ class Database:
         return self._home / "runs" / run
 
     def hold(self, run: str) -> Lock:
-        """Marks the run as alive until the lock is closed or its process dies."""
-        return Lock(self._home / "locks" / run)
+        """Marks the run as alive until the lock is released or its process dies."""
+        with self.explaining():
+            try:
+                # Another process may be probing the lock at this moment.
+                return Lock(self._home / "locks" / run, wait=0.5)
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                    raise Invalid(f"run {run} is still going in another process") from None
+                raise
+
+    def release(self, run: str, alive: Lock) -> None:
+        # First while it is held, so that no other process can take a file that is about to go.
+        was_removed = self.forget_lock(run)
+        alive.close()
+        if not was_removed:
+            self.forget_lock(run)
 
     def is_alive(self, run: str) -> bool:
         return is_held(self._home / "locks" / run)
 
-    def forget_lock(self, run: str) -> None:
-        # On Windows a probe may have it open, and a lock that nobody holds does no harm.
+    def forget_lock(self, run: str) -> bool:
+        # Windows keeps a file that is open, and a lock that nobody holds does no harm.
         with suppress(OSError):
             (self._home / "locks" / run).unlink()
+            return True
+        return False
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:

@@ -4,8 +4,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from surefoot.vocabulary.model_calls import ModelCall
 from surefoot.vocabulary.results import Failure, Status, StepResult
 
 # SQLite keeps no time zone; all that is stored is in UTC.
@@ -38,6 +39,28 @@ class IntentEntry(_Entry):
     step: str
     outcome: Literal["confirmed", "refused", "not_sent", "in_doubt"]
     cleared_by: str | None
+    settled_by: Literal["verify", "person"] | None
+
+
+class ModelCallEntry(ModelCall):
+    step: int
+
+
+class RowEntry(_Entry):
+    row: int
+    run: str
+    status: Status | Literal["running"]
+    outputs: dict[str, Any] = {}
+    error: Failure | None = None
+    job: str = Field(exclude=True)
+    has_sent: bool = Field(exclude=True)
+
+
+class Origin(RunSummary):
+    batch: str | None
+    inputs: dict[str, str]
+    again: bool
+    recipe: dict[str, Any] | None
 
 
 class RunDetails(RunSummary):
@@ -48,3 +71,5 @@ class RunDetails(RunSummary):
     folder: Path | None
     steps: tuple[StepEntry, ...]
     intents: tuple[IntentEntry, ...]
+    model_calls: tuple[ModelCallEntry, ...]
+    rows: tuple[RowEntry, ...]

@@ -1,23 +1,24 @@
-"""The journal of runs: beginning one, and reading them back."""
+"""The journal of runs: beginning one, going on with one, and reading them back."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from secrets import token_hex
-from typing import Any
+from typing import Any, Literal
 
-from sqlalchemy import Connection, RowMapping, func, insert, select, update
+from sqlalchemy import Connection, RowMapping, insert, select, update
 
 from surefoot.journal.database import Database, storable
-from surefoot.journal.entries import RunDetails, RunSummary
+from surefoot.journal.endings import end_dead_runs, settle_by_person
+from surefoot.journal.entries import IntentEntry, Origin, RowEntry, RunDetails, RunSummary
 from surefoot.journal.record import RunRecord
-from surefoot.journal.reruns import Guard, job_key, latest_intent
-from surefoot.journal.tables import RUNNING, intents, runs, steps
+from surefoot.journal.reruns import MAY_BE_SENT, Guard, job_key, latest_intent
+from surefoot.journal.tables import RUNNING, intents, model_calls, runs, steps
 from surefoot.vocabulary.errors import Invalid
-from surefoot.vocabulary.results import Failure, RunResult
 from surefoot.vocabulary.secrets import Secrets
 
 _NEWEST_FIRST = select(runs).order_by(runs.c.started_at.desc(), runs.c.id.desc())
+_WHOLE_RUNS = _NEWEST_FIRST.where(runs.c.batch.is_(None))
 
 
 class Journal:
@@ -37,79 +38,147 @@ class Journal:
         secrets: Secrets,
         source: str | None = None,
         again: bool = False,
+        recipe: Mapping[str, Any] | None = None,
+        row_of: tuple[str, int] | None = None,
     ) -> RunRecord:
         """`inputs` are the non-secret ones, and `source` is the flow's path. No name means no guard across runs."""
         now = datetime.now(UTC)
-        run = f"{now:%Y%m%d-%H%M%S}-{token_hex(4)}"
+        batch, row = row_of or (None, None)
+        run = f"{batch}.{row}" if batch else f"{now:%Y%m%d-%H%M%S}-{token_hex(4)}"
         beginning = insert(runs).values(
             id=run,
-            name=name and storable(secrets.mask(name)),
             source=source and storable(secrets.mask(source)),
-            inputs=secrets.mask_values(inputs),
             again=again,
             status=RUNNING,
             started_at=now,
+            batch=batch,
+            row=row,
+            recipe=recipe,
+            **_identity(name, inputs, secrets),
         )
-        # Held before the row exists, so that nobody takes the new run for a dead one.
-        with self._database.explaining():
-            alive = self._database.hold(run)
+
+        def write(connection: Connection) -> None:
+            known = connection.scalar(select(runs.c.known).where(runs.c.id == batch)) if batch else None
+            connection.execute(beginning.values(known=latest_intent(connection) if known is None else known))
+
+        return self._open(run, secrets, write)
+
+    def reopen(self, run: str, *, name: str, inputs: Mapping[str, str], secrets: Secrets) -> RunRecord:
+        """Goes on with a run that has ended. Only one that has sent nothing may have other inputs now."""
+        ending: dict[str, Any] = {}
+        identity = _identity(name, inputs, secrets)
+
+        def write(connection: Connection) -> None:
+            found = _find(connection, run)
+            if found["status"] == "ok":
+                raise Invalid(f"run {run} has ended ok; there is nothing to resume")
+            if found["job"] != identity["job"] and _has_sent(connection, run):
+                raise Invalid(f"run {run} sent an irreversible step under another name or other inputs than it has now")
+            ending.update({key: found[key] for key in ("status", "result", "ended_at")})
+            going = update(runs).where(runs.c.id == run).values(status=RUNNING, result=None, ended_at=None, **identity)
+            connection.execute(going)
+
+        record = self._open(run, secrets, write)
+        with self._database.reading() as connection:
+            record.take_up(connection, ending)
+        return record
+
+    def _open(self, run: str, secrets: Secrets, write: Callable[[Connection], None]) -> RunRecord:
+        # Held before the row says "running", so that nobody takes the run for a dead one.
+        alive = self._database.hold(run)
         try:
             with self._database.writing() as connection:
-                connection.execute(beginning)
-                job = None if name is None else job_key(name, inputs)
-                guard = Guard(run, job, again, latest_intent(connection, job)) if job else None
+                write(connection)
+                found = connection.execute(select(runs).where(runs.c.id == run)).one()
         except Invalid:
-            alive.close()
-            self._database.forget_lock(run)
+            self._database.release(run, alive)
             raise
+        guard = Guard(run, found.job, found.again, found.known, found.batch) if found.job else None
         return RunRecord(self._database, run, secrets, guard, alive)
 
     def recent(self, limit: int) -> list[RunSummary]:
-        """The newest first."""
-        self._end_dead_runs()
+        """The newest first, without the rows of batches."""
+        end_dead_runs(self._database)
         with self._database.reading() as connection:
-            rows = connection.execute(_NEWEST_FIRST.limit(limit)).mappings()
+            rows = connection.execute(_WHOLE_RUNS.limit(limit)).mappings()
             return [RunSummary.model_validate(_flat(row)) for row in rows]
+
+    def origin(self, run: str) -> Origin:
+        """How a run was started. `run` is as for `details`."""
+        end_dead_runs(self._database)
+        with self._database.reading() as connection:
+            return Origin.model_validate(_flat(_find(connection, run)))
+
+    def rows(self, batch: str) -> Iterator[RowEntry]:
+        """Those that have begun, in order."""
+        with self._database.reading() as connection:
+            yield from _rows(connection, batch)
 
     def details(self, run: str) -> RunDetails:
         """`run` is an id, a part that only one id has, or "last"."""
-        self._end_dead_runs()
+        end_dead_runs(self._database)
         with self._database.reading() as connection:
             found = _find(connection, run)
             folder = self._database.folder(found["id"])
-            taken, meant = (
+            taken, meant, asked = (
                 connection.execute(select(table).where(table.c.run == found["id"]).order_by(table.c.id))
                 .mappings()
                 .all()
-                for table in (steps, intents)
+                for table in (steps, intents, model_calls)
             )
+            rows = list(_rows(connection, found["id"]))
         parts = {
             "folder": folder if folder.is_dir() else None,
             "steps": [dict(row, screenshot=row["screenshot"] and folder / row["screenshot"]) for row in taken],
             "intents": [dict(row, outcome=row["outcome"] or "in_doubt") for row in meant],
+            "model_calls": asked,
+            "rows": rows,
         }
         return RunDetails.model_validate(_flat(found) | parts)
 
-    def _end_dead_runs(self) -> None:
-        with self._database.reading() as connection:
-            unfinished = connection.scalars(select(runs.c.id).where(runs.c.status == RUNNING)).all()
-        for run in unfinished:
-            if not self._database.is_alive(run):
-                with self._database.writing() as connection:
-                    _end_dead_run(connection, run)
-                self._database.forget_lock(run)
+    def settle(self, run: str, row: int | None, outcome: Literal["confirmed", "not_sent"]) -> tuple[str, IntentEntry]:
+        """A person's word on the step that is in doubt. Gives the run to resume, and that step."""
+        end_dead_runs(self._database)
+        with self._database.writing() as connection:
+            found = _find(connection, run)
+            whole = found["batch"] or found["id"]
+            if self._database.is_alive(whole):
+                raise Invalid(f"run {whole} is still going, and could yet deliver the step; end its process first")
+            intent = settle_by_person(connection, whole, row or found["row"], outcome)
+        return whole, IntentEntry.model_validate(intent)
+
+
+def _identity(name: str | None, inputs: Mapping[str, str], secrets: Secrets) -> dict[str, Any]:
+    return {
+        "name": name and storable(secrets.mask(name)),
+        "inputs": secrets.mask_values(inputs),
+        "job": None if name is None else job_key(name, inputs),
+    }
+
+
+def _has_sent(connection: Connection, run: str) -> bool:
+    return connection.scalar(select(intents.c.id).where(intents.c.run == run, MAY_BE_SENT)) is not None
 
 
 def _flat(row: RowMapping) -> dict[str, Any]:
     return {**(row["result"] or {}), **row, "run": row["id"]}
 
 
+def _rows(connection: Connection, batch: str) -> Iterator[RowEntry]:
+    has_sent = select(intents.c.id).where(intents.c.run == runs.c.id, MAY_BE_SENT).exists().label("has_sent")
+    for row in connection.execute(select(runs, has_sent).where(runs.c.batch == batch).order_by(runs.c.row)).mappings():
+        yield RowEntry.model_validate(_flat(row))
+
+
 def _find(connection: Connection, run: str) -> RowMapping:
     if run == "last":
-        query = _NEWEST_FIRST.limit(1)
+        found = connection.execute(_WHOLE_RUNS.limit(1)).mappings().all()
     else:
-        query = _NEWEST_FIRST.where(runs.c.id.contains(storable(run), autoescape=True)).limit(2)
-    found = connection.execute(query).mappings().all()
+        part, dot, row = storable(run).partition(".")
+        query = _WHOLE_RUNS.where(runs.c.id.contains(part, autoescape=True)).limit(2)
+        found = connection.execute(select(runs).where(runs.c.id == storable(run))).mappings().all()
+        if not found and len(found := connection.execute(query).mappings().all()) == 1 and dot:
+            found = connection.execute(select(runs).where(runs.c.id == f"{found[0]['id']}.{row}")).mappings().all()
     if not found:
         raise Invalid(
             "nothing has run yet" if run == "last" else f'there is no run "{run}"; `surefoot runs` lists them'
@@ -117,23 +186,3 @@ def _find(connection: Connection, run: str) -> RowMapping:
     if len(found) > 1:
         raise Invalid(f'"{run}" is part of several runs, such as {found[0]["id"]} and {found[1]["id"]}')
     return found[0]
-
-
-def _end_dead_run(connection: Connection, run: str) -> None:
-    doubt = connection.execute(select(intents).where(intents.c.run == run, intents.c.outcome.is_(None))).first()
-    message = "its process died before the run ended"
-    if doubt:
-        message += f"; step {doubt.number} ({doubt.step}) may have been sent"
-    failure = Failure(reason="interrupted", message=message, step=doubt.number if doubt else None)
-    result = RunResult(status="unknown" if doubt else "failed", run=run, error=failure)
-    last_step = select(func.max(steps.c.ended_at)).where(steps.c.run == run).scalar_subquery()
-    connection.execute(
-        update(runs)
-        # It may have finished properly since it was seen running.
-        .where(runs.c.id == run, runs.c.status == RUNNING)
-        .values(
-            status=result.status,
-            result=result.model_dump(exclude_defaults=True),
-            ended_at=func.coalesce(last_step, runs.c.started_at),
-        )
-    )

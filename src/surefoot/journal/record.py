@@ -2,35 +2,53 @@
 
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from sqlalchemy import insert, update
+from sqlalchemy import Connection, func, insert, select, update
 
+from surefoot.journal.checkpoints import StoredCheckpoint, drop_checkpoints, read_checkpoint, write_checkpoint
+from surefoot.journal.claims import Claim, OnceKey
 from surefoot.journal.database import Database, storable
 from surefoot.journal.locks import Lock
-from surefoot.journal.reruns import AlreadySent, Guard
-from surefoot.journal.tables import intents, runs
+from surefoot.journal.reruns import IN_DOUBT, MAY_BE_SENT, AlreadySent, Guard
+from surefoot.journal.tables import intents, model_calls, runs, steps
 from surefoot.journal.writer import FinishedStep, StepWriter
+from surefoot.vocabulary.base import Model
+from surefoot.vocabulary.model_calls import ModelCall
 from surefoot.vocabulary.results import RunResult, StepResult
 from surefoot.vocabulary.secrets import Secrets
-from surefoot.vocabulary.steps import Step
 
 __all__ = ["AlreadySent", "RunRecord"]
 
+Outcome = Literal["confirmed", "refused", "not_sent"]
+
 
 class RunRecord:
-    """Made by `Journal.begin`. A method that cannot reach the disk raises `Invalid`; `add_step` never does."""
+    """Made by the `Journal`. A method that cannot reach the disk raises `Invalid`; `add_step` never does."""
 
     def __init__(self, database: Database, run: str, secrets: Secrets, guard: Guard | None, alive: Lock) -> None:
         self.id = run
         self.secrets = secrets
+        self.last_step = 0
+        """The number of the latest step that has ended."""
         self.last_screenshot: Path | None = None
         """The picture that was kept with the latest step, if one was."""
-        self.in_doubt: set[int] = set()
-        """This run's unsettled intents."""
+        self.in_doubt: dict[int, str] = {}
+        """This run's unsettled intents, and the step of each."""
+        self.model_calls = 0
         self._finished = False
+        self._earlier_ending: dict[str, Any] | None = None
         self._database, self._guard, self._alive = database, guard, alive
         self._writer = StepWriter(database, run, secrets)
+
+    def take_up(self, connection: Connection, ending: dict[str, Any]) -> None:
+        """For a run that goes on. It gets its `ending` back if nothing can be run."""
+        self._earlier_ending = ending
+        # A process that was killed may have written an intent and not its step.
+        numbers = (select(func.max(table.c.number)).where(table.c.run == self.id) for table in (steps, intents))
+        self.last_step = max(connection.scalar(query) or 0 for query in numbers)
+        doubts = connection.execute(select(intents).where(intents.c.run == self.id, IN_DOUBT))
+        self.in_doubt = {intent.id: intent.step for intent in doubts}
 
     @property
     def folder(self) -> Path:
@@ -46,52 +64,89 @@ class RunRecord:
             with self._database.reading() as connection:
                 self._guard.check(connection, self._database.is_alive)
 
+    def check_unclaimed(self, once: OnceKey) -> None:
+        """Raises `AlreadySent` if another run has used the key."""
+        with self._database.reading() as connection:
+            once.check(connection, self.id, None)
+
+    def has_sent(self, mark: str | None = None) -> bool:
+        """Whether this run has sent that, or with no mark anything, or may have."""
+        sent = select(intents.c.id).where(intents.c.run == self.id, MAY_BE_SENT)
+        with self._database.reading() as connection:
+            return connection.scalar(sent.where(intents.c.mark == mark) if mark else sent) is not None
+
     def add_step(
-        self, step: Step, result: StepResult, *, view: str | None = None, screenshot: Path | None = None
+        self, step: Model, result: StepResult, *, view: str | None = None, screenshot: Path | None = None
     ) -> None:
-        self.last_screenshot = screenshot
+        self.last_step, self.last_screenshot = max(self.last_step, result.number), screenshot
         folder = self._database.folder(self.id)
         if screenshot and screenshot.is_relative_to(folder):
             screenshot = screenshot.relative_to(folder)
         picture = screenshot.as_posix() if screenshot else None
         self._writer.add(FinishedStep(step.written(), result, view, picture, datetime.now(UTC)))
 
-    def record_intent(self, number: int, step: str) -> int:
+    def add_model_call(self, call: ModelCall) -> None:
+        """It is filed under the step that is running, or else the next."""
+        self.model_calls += 1
+        fields = {
+            name: storable(value) if isinstance(value, str) else value
+            for name, value in self.secrets.mask(call)
+            if name in model_calls.c
+        }
+        row = insert(model_calls).values(run=self.id, step=self.last_step + 1, ended_at=datetime.now(UTC), **fields)
+        with self._database.writing() as connection:
+            connection.execute(row)
+
+    def record_intent(self, number: int, step: str, claim: Claim | None = None) -> int:
         """Call before an irreversible step is sent. On disk when it returns; raises `AlreadySent`."""
+        guard = self._guard if claim is None or claim.guards_reruns else None
+        step = storable(self.secrets.mask(step))
         intent = insert(intents).values(
-            run=self.id,
-            job=self._guard.job if self._guard else None,
-            number=number,
-            step=storable(self.secrets.mask(step)),
-            recorded_at=datetime.now(UTC),
+            run=self.id, job=guard.job if guard else None, number=number, step=step, recorded_at=datetime.now(UTC)
         )
         with self._database.writing() as connection:
-            if self._guard:
-                self._guard.check(connection, self._database.is_alive)
+            if guard:
+                guard.check(connection, self._database.is_alive)
+            if claim:
+                claim.check(connection, self.id)
+                intent = intent.values(place=claim.place, mark=claim.mark, once=claim.once and claim.once.stored)
             recorded: int = connection.execute(intent.returning(intents.c.id)).scalar_one()
-        self.in_doubt.add(recorded)
+            if claim and claim.checkpoint:
+                write_checkpoint(connection, self.id, claim.checkpoint, recorded)
+        self.in_doubt[recorded] = step
         return recorded
 
-    def settle_intent(self, intent: int, outcome: Literal["confirmed", "refused", "not_sent"]) -> None:
+    def settle_intent(self, intent: int, outcome: Outcome, *, by: Literal["verify"] | None = None) -> None:
         """On disk when it returns. Until then the step is in doubt."""
-        settled = update(intents).where(intents.c.id == intent).values(outcome=outcome, settled_at=datetime.now(UTC))
+        settled = update(intents).where(intents.c.id == intent)
         with self._database.writing() as connection:
-            connection.execute(settled)
-        self.in_doubt.discard(intent)
+            connection.execute(settled.values(outcome=outcome, settled_by=by, settled_at=datetime.now(UTC)))
+        self.in_doubt.pop(intent, None)
+
+    def keep_checkpoint(self, checkpoint: StoredCheckpoint) -> None:
+        with self._database.writing() as connection:
+            write_checkpoint(connection, self.id, checkpoint)
+
+    def last_checkpoint(self) -> StoredCheckpoint | None:
+        with self._database.reading() as connection:
+            return read_checkpoint(connection, self.id)
 
     def finish(self, result: RunResult) -> None:
         """Writes the remaining steps and the result. Only the first call counts."""
         if self._finished:
             return
         self._finished = True
-        stored = self.secrets.mask(result).model_dump(exclude_defaults=True)
-        ending = update(runs).where(runs.c.id == self.id).values(status=result.status, result=stored)
+        stored = self.secrets.mask(result).model_dump(exclude_defaults=True, exclude={"rows"})
+        ending = {"status": result.status, "result": stored, "ended_at": datetime.now(UTC)}
+        if result.status == "invalid" and self._earlier_ending:
+            ending = self._earlier_ending
         try:
             self._writer.close()
             with self._database.writing() as connection:
-                connection.execute(ending.values(ended_at=datetime.now(UTC)))
-                if self._guard and result.status == "ok":
-                    self._guard.clear_the_way(connection)
+                connection.execute(update(runs).where(runs.c.id == self.id).values(ending))
+                if result.status == "ok":
+                    drop_checkpoints(connection, self.id)
+                    if self._guard:
+                        self._guard.clear_the_way(connection)
         finally:
-            self._alive.close()
-            self._database.forget_lock(self.id)
+            self._database.release(self.id, self._alive)

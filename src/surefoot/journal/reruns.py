@@ -11,14 +11,17 @@ from sqlalchemy import Connection, func, or_, select, update
 from surefoot.journal.tables import RUNNING, intents, runs
 from surefoot.vocabulary.results import Failure
 
+IN_DOUBT = intents.c.outcome.is_(None)
+MAY_BE_SENT = or_(IN_DOUBT, intents.c.outcome == "confirmed")
+
 
 class AlreadySent(Exception):
-    """Another run of the same job sent an irreversible step, or may have."""
+    """An irreversible step was sent before, or may have been."""
 
-    def __init__(self, status: Literal["unknown", "failed"], failure: Failure) -> None:
-        super().__init__(failure.message)
-        self.status = status
-        self.failure = failure
+    def __init__(self, message: str, *, is_in_doubt: bool) -> None:
+        super().__init__(message)
+        self.status: Literal["unknown", "failed"] = "unknown" if is_in_doubt else "failed"
+        self.failure = Failure(reason="blocked", message=message)
 
 
 def job_key(name: str, inputs: Mapping[str, str]) -> str:
@@ -26,8 +29,8 @@ def job_key(name: str, inputs: Mapping[str, str]) -> str:
     return hashlib.sha256(json.dumps([name, sorted(inputs.items())]).encode()).hexdigest()
 
 
-def latest_intent(connection: Connection, job: str) -> int:
-    return connection.scalar(select(func.max(intents.c.id)).where(intents.c.job == job)) or 0
+def latest_intent(connection: Connection) -> int:
+    return connection.scalar(select(func.max(intents.c.id))) or 0
 
 
 @dataclass(frozen=True)
@@ -36,36 +39,42 @@ class Guard:
     job: str
     again: bool
     known: int
-    """The job's latest intent when this run began. Any later one is from a run that overlaps this one."""
+    """The latest intent when this run began. Any later one is from a run that overlaps this one."""
+    batch: str | None = None
 
     def check(self, connection: Connection, is_alive: Callable[[str], bool]) -> None:
-        in_doubt, overlaps = intents.c.outcome.is_(None), intents.c.id > self.known
+        # A row is judged by its batch, or running a file again would repeat the rows that went well.
+        batches = runs.alias()
+        whole, status = func.coalesce(batches.c.id, runs.c.id), func.coalesce(batches.c.status, runs.c.status)
         sent = (
-            select(intents, runs.c.status)
-            .join(runs)
-            .where(intents.c.job == self.job, intents.c.run != self.run)
-            .where(or_(in_doubt, intents.c.outcome == "confirmed"))
-            .where(or_(overlaps, intents.c.cleared_by.is_(None) & or_(in_doubt, runs.c.status != "ok")))
-            .order_by(in_doubt.desc(), intents.c.id.desc())
+            select(intents, runs.c.row, whole.label("whole"), status.label("status"))
+            .select_from(intents.join(runs).outerjoin(batches, batches.c.id == runs.c.batch))
+            .where(intents.c.job == self.job, whole != (self.batch or self.run), MAY_BE_SENT)
+            .where(or_(intents.c.id > self.known, intents.c.cleared_by.is_(None) & or_(IN_DOUBT, status != "ok")))
+            .order_by(IN_DOUBT.desc(), intents.c.id.desc())
         )
         for other in connection.execute(sent).all():
-            if other.status == RUNNING and is_alive(other.run):
+            if other.status == RUNNING and is_alive(other.whole):
                 advice = "that run is still going; let it end, and if this must be sent anyway, use --again then"
             elif other.id > self.known:
                 advice = "it did so after this run began; check the site, and use --again to send it anyway"
             elif self.again:
                 continue
             elif other.outcome is None:
-                advice = "nothing confirms or denies it; check the site, and use --again to send it anyway"
+                advice = "nothing confirms or denies it; check the site and settle it, or use --again to send it anyway"
             else:
-                advice = "it went through, but that run did not end ok; use --again to send it a second time"
+                advice = "it went through, but that run did not end ok; resume it, or use --again to send a second time"
             did = "sent" if other.outcome else "may have sent"
-            message = f"run {other.run}, with the same name and inputs, {did} step {other.number} ({other.step})"
-            failure = Failure(reason="blocked", message=f"{message}: {advice}")
-            raise AlreadySent("failed" if other.outcome else "unknown", failure)
+            who = run_or_row(other.whole, other.row)
+            message = f"{who}, with the same name and inputs, {did} step {other.number} ({other.step})"
+            raise AlreadySent(f"{message}: {advice}", is_in_doubt=other.outcome is None)
 
     def clear_the_way(self, connection: Connection) -> None:
         """For a run that ended ok: what it was told to disregard no longer holds later runs back."""
         if self.again:
             earlier = (intents.c.job == self.job) & (intents.c.id <= self.known) & intents.c.cleared_by.is_(None)
             connection.execute(update(intents).where(earlier).values(cleared_by=self.run))
+
+
+def run_or_row(run: str, row: int | None) -> str:
+    return f"row {row} of run {run}" if row else f"run {run}"

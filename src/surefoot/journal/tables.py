@@ -1,8 +1,8 @@
 """The journal's tables. Changing one takes a migration and a new `REVISION`."""
 
-from sqlalchemy import JSON, Boolean, Column, DateTime, ForeignKey, Integer, MetaData, String, Table, Text
+from sqlalchemy import JSON, Boolean, Column, DateTime, Float, ForeignKey, Integer, MetaData, String, Table, Text
 
-REVISION = "0001"
+REVISION = "0002"
 RUNNING = "running"
 
 # Named constraints are the only ones that a later migration can change on every database.
@@ -26,6 +26,11 @@ runs = Table(
     Column("result", JSON(none_as_null=True)),
     Column("started_at", DateTime(timezone=True), nullable=False, index=True),
     Column("ended_at", DateTime(timezone=True)),
+    Column("batch", String(64), index=True),  # for one row of a batch, the batch's run
+    Column("row", Integer),
+    Column("job", String(64)),  # what makes two runs the same; none for an anonymous session
+    Column("known", Integer),  # the latest intent when it, or its batch, first began
+    Column("recipe", JSON(none_as_null=True)),  # what it takes to resume
 )
 
 steps = Table(
@@ -46,12 +51,53 @@ intents = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("run", String(64), ForeignKey("runs.id"), nullable=False, index=True),
-    Column("job", String(64), index=True),  # what makes two runs the same; none for an anonymous session
+    Column("job", String(64), index=True),  # none if it does not hold other runs back
     Column("number", Integer, nullable=False),
     Column("step", Text, nullable=False),
     Column("outcome", String(16)),  # none while in doubt
     Column("cleared_by", String(64)),  # the run that was told to send it again, and ended ok
     Column("recorded_at", DateTime(timezone=True), nullable=False),
     Column("settled_at", DateTime(timezone=True)),
+    Column("place", String(64)),  # which step of the flow
+    Column("mark", String(64)),  # which sending of that step
+    Column("once", String(64), index=True),
+    Column("settled_by", String(16)),  # verify or person; none for the step itself
     sqlite_autoincrement=True,  # the rerun rule needs ids that only ever grow
+)
+
+checkpoints = Table(
+    "checkpoints",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("run", String(64), ForeignKey("runs.id"), nullable=False, index=True),
+    Column("intent", Integer),  # if it was written with one, it stands only while that may have been sent
+    Column("state", JSON, nullable=False),
+)
+
+# Apart from the checkpoints that name them, so that a large table is written only once.
+kept_values = Table(
+    "kept_values",
+    metadata,
+    Column("run", String(64), ForeignKey("runs.id"), primary_key=True),
+    Column("digest", String(64), primary_key=True),
+    Column("value", JSON),
+)
+
+model_calls = Table(
+    "model_calls",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("run", String(64), ForeignKey("runs.id"), nullable=False, index=True),
+    Column("step", Integer, nullable=False),
+    Column("prompt", Text, nullable=False),
+    Column("prompt_version", Text, nullable=False),
+    Column("model", Text, nullable=False),
+    Column("input", Text, nullable=False),
+    Column("output", Text, nullable=False),
+    Column("input_tokens", Integer, nullable=False),
+    Column("output_tokens", Integer, nullable=False),
+    Column("cost", Float),
+    Column("seconds", Float, nullable=False),
+    Column("error", Text),
+    Column("ended_at", DateTime(timezone=True), nullable=False),
 )

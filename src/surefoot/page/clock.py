@@ -1,8 +1,10 @@
 """The time that one step has."""
 
 import asyncio
+import contextlib
 import math
 import time
+from collections.abc import Iterator
 
 # A page that is merely slow gets this long past the deadline to answer before it counts as hung.
 _GRACE_SECONDS = 3
@@ -33,6 +35,16 @@ class Clock:
     def restart(self) -> None:
         self._deadline = time.monotonic() + self.timeout
         self._bark_in(min(self.timeout + _GRACE_SECONDS, self._run_ends - time.monotonic()))
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """While other work watches the page by a clock of its own."""
+        if self._watchdog and not self._watchdog.expired() and not self._aborted:
+            self._watchdog.reschedule(None)
+        try:
+            yield
+        finally:
+            self._bark_in(min(self.left + _GRACE_SECONDS, self._run_ends - time.monotonic()))
 
     def abort(self) -> None:
         self._bark_in(0)

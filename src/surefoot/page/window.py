@@ -83,7 +83,7 @@ class Window:
 
     @property
     def shows_answer_to_post(self) -> bool:
-        return self._posted.get(self.tab.page, False)
+        return bool(self._recent) and self._posted.get(self._recent[-1].page, False)
 
     async def new_tab(self) -> None:
         self.switch_to(self._adopt(await self.context.new_page()))

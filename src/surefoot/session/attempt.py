@@ -15,6 +15,7 @@ from surefoot.page.settling import raise_for_trouble, settle
 from surefoot.page.watching import Watch
 from surefoot.session.desk import Desk
 from surefoot.session.handlers import HANDLERS
+from surefoot.session.terms import Terms
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.hosts import refuse_other_host
 from surefoot.vocabulary.steps import Action, Download, Expect, Step
@@ -22,23 +23,27 @@ from surefoot.vocabulary.targets import quoted
 
 
 class Attempt:
-    def __init__(self, desk: Desk, step: Step, earlier: Activity) -> None:
+    def __init__(self, desk: Desk, step: Step, earlier: Activity, terms: Terms) -> None:
         self.output: object = None
         self.downloads: list[Path] = []
         self.is_in_doubt = False
         """Whether an intent is on record and not settled."""
-        self._desk, self._step, self._window = desk, step, desk.window
+        self.intent: int | None = None
+        self._desk, self._step, self._window, self._claim = desk, step, desk.window, terms.claim
         self._action = step if isinstance(step, Action) else None
         self._refused = self._action.refused if self._action else None
         self._is_irreversible = bool(self._action and self._action.irreversible)
-        conditions = [condition for condition in (step.expect, self._refused) if condition]
+        conditions = [condition for condition in (step.expect, self._refused, *terms.watched) if condition]
         # An `expect` of its own speaks of the requests of the step before it.
         self._watch = Watch(self._window, conditions, earlier if isinstance(step, Expect) else None)
         self._cleanup = contextlib.AsyncExitStack()
         self._has_begun = False
-        self._intent: int | None = None
         self._outcome: Literal["confirmed", "refused"] | None = None
         self._notes: list[str] = []
+
+    @property
+    def appeared(self) -> set[str]:
+        return self._watch.appeared
 
     async def run(self) -> None:
         window = self._window
@@ -72,9 +77,9 @@ class Attempt:
         window = self._window
         window.before_input = _no_step
         outcome = self._outcome or ("not_sent" if self._sent_nothing() else None)
-        if self._intent is not None and outcome:
+        if self.intent is not None and outcome:
             with contextlib.suppress(Invalid):  # a journal that cannot be written leaves the step in doubt
-                self._desk.record.settle_intent(self._intent, outcome)
+                self._desk.record.settle_intent(self.intent, outcome)
                 self.is_in_doubt = False
         await self._watch.stop()
         await self._cleanup.aclose()
@@ -109,7 +114,7 @@ class Attempt:
             window.activity.plan = DialogPlan(action.dialog != "dismiss", action.answer)
         if self._is_irreversible:
             self._notes = await self._cleanup.enter_async_context(window.context.at_most_once())
-            self._intent = self._desk.record.record_intent(self._desk.number, str(self._step))
+            self.intent = self._desk.record.record_intent(self._desk.number, str(self._step), self._claim)
             self.is_in_doubt = True
 
     async def _refuse_if_done(self) -> None:

@@ -32,6 +32,7 @@ class Desk:
     folder: Path
     """What the paths of uploads are relative to."""
     number: int = 0
+    stage: str | None = None
     entry: Entry | None = None
     """The field that was filled last, until it has been left."""
     entry_number: int = 0

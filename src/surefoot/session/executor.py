@@ -2,9 +2,9 @@
 
 import asyncio
 import contextlib
-import math
+import functools
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
 
 from playwright.async_api import Error
@@ -20,8 +20,9 @@ from surefoot.page.window import Window
 from surefoot.page.world import Gone
 from surefoot.session.attempt import Attempt
 from surefoot.session.desk import Desk, EarlierFault
-from surefoot.session.evidence import Witness, masked
-from surefoot.session.reporting import StillInDoubt, report
+from surefoot.session.evidence import Evidence, Witness, masked
+from surefoot.session.reporting import StillInDoubt, footing_after, report
+from surefoot.session.terms import Deadline, Footing, Terms
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.results import Failure, StepResult, View
 from surefoot.vocabulary.settings import Settings
@@ -29,20 +30,28 @@ from surefoot.vocabulary.steps import Step
 from surefoot.vocabulary.targets import Target
 
 _WHOLE = 10**12
+_NO_TERMS = Terms()
+_OF_A_STEP = "activity acted_in before_input clock inputs_sent may_repeat since typing_hosts while_waiting"
+_Hook = Callable[[], Awaitable[None]]
 
 
 class Executor:
     def __init__(self, settings: Settings, record: RunRecord, *, folder: Path) -> None:
         self.interrupted: StepResult | None = None
         """The result of a step whose task was cancelled."""
+        self.stage: str | None = None
+        """The name that the results of later steps carry."""
+        self.deadline = Deadline()
+        self.footing = Footing()
+        self.earlier = Activity()
+        """What the browser did during the last step."""
         self._settings, self._record, self._folder = settings, record, folder
         self._browser: Chromium | None = None
         self._owns_browser = True
         self._started: Desk | None = None
-        self._run_ends = math.inf
+        self._last_number = 0
         self._witness = Witness(record)
-        self._earlier = Activity()
-        self._in_doubt: dict[str, int] = {}
+        self._in_doubt: dict[str, tuple[int, int | None]] = {}
 
     @property
     def _desk(self) -> Desk:
@@ -60,7 +69,7 @@ class Executor:
         except (Error, Gone, Refusal) as error:
             raise BrowserUnavailable(f"the browser started but opened no page: {error}") from error
         self._started = Desk(window, self._record, self._folder)
-        self._run_ends = time.monotonic() + (self._settings.time_limit or math.inf)
+        self.deadline = Deadline.after(self._settings.time_limit, "the run")
 
     async def close(self) -> None:
         desk, self._started = self._started, None
@@ -71,17 +80,20 @@ class Executor:
             if self._browser and self._owns_browser:
                 await self._browser.close()
 
-    async def perform(self, step: Step, *, secret_hosts: tuple[str, ...] | None = None) -> StepResult:
+    async def perform(
+        self, step: Step, *, secret_hosts: tuple[str, ...] | None = None, terms: Terms = _NO_TERMS
+    ) -> StepResult:
         """Never raises for a refusal, a crash or a hang. All in the result is masked but its output.
 
         `secret_hosts` are the only ones that may get the step's text or address, when that holds a secret.
         """
         desk, started = self._desk, time.monotonic()
-        desk.number += 1
-        desk.window.activity, desk.window.typing_hosts = Activity(), secret_hosts
-        attempt = Attempt(desk, step, self._earlier)
+        desk.number, desk.stage = self.next_number(), self.stage
+        window, url = desk.window, desk.window.url
+        window.activity, window.typing_hosts = Activity(), secret_hosts
+        attempt = Attempt(desk, step, self.earlier, terms)
         try:
-            refusal = await self._refusal_of(step, attempt)
+            refusal = await self._refusal_of(step, attempt, terms)
             evidence = await self._witness.gather(desk, is_kept=refusal is not None or self._settings.snapshots)
         except asyncio.CancelledError:
             self.interrupted = report(
@@ -90,17 +102,28 @@ class Executor:
             self._record.add_step(step, self.interrupted)
             raise
         if attempt.is_in_doubt:
-            self._in_doubt[str(step)] = desk.number
+            self._in_doubt[str(step)] = (desk.number, attempt.intent)
         result = report(desk, step, attempt, refusal, evidence.change, started)
         self._record.add_step(step, result, view=evidence.view, screenshot=evidence.picture)
-        self._earlier, desk.window.activity = desk.window.activity, Activity()
+        self.footing = footing_after(window, attempt, url)
+        self.earlier, window.activity = window.activity, Activity()
         return result
 
-    async def _refusal_of(self, step: Step, attempt: Attempt) -> Refusal | None:
-        if number := self._in_doubt.get(str(step)):
+    def next_number(self) -> int:
+        """Also for a flow's steps that do not touch the page, which are numbered among the others."""
+        self._last_number = max(self._last_number, self._record.last_step) + 1
+        return self._last_number
+
+    async def _refusal_of(self, step: Step, attempt: Attempt, terms: Terms) -> Refusal | None:
+        number, intent = self._in_doubt.get(str(step), (0, None))
+        if intent in self._record.in_doubt:
             return StillInDoubt("blocked", f"{step} was already sent as step {number}, which is in doubt")
+        window = self._desk.window
+        idle = window.while_waiting
         try:
-            async with self._watched(step.timeout):
+            async with self.inspecting(step.timeout):
+                if terms.while_waiting:
+                    window.while_waiting = functools.partial(self._make_room_for, terms.while_waiting, idle)
                 await attempt.run()
         except Refusal as refusal:
             return refusal
@@ -109,15 +132,42 @@ class Executor:
         except (Invalid, OSError) as error:
             return Refusal("invalid", str(error))
         finally:
+            window.while_waiting = idle
             await attempt.end()
         return None
+
+    async def _make_room_for(self, work: _Hook, idle: _Hook) -> None:
+        """Lets other steps run in the middle of a waiting one, which then finds the window as it left it."""
+        desk, window = self._desk, self._desk.window
+        number, latest, kept = desk.number, self._last_number, {name: getattr(window, name) for name in _OF_A_STEP.split()}
+        window.while_waiting = idle
+        try:
+            with window.clock.paused():
+                await work()
+        finally:
+            desk.number = number
+            for name, value in kept.items():
+                setattr(window, name, value)
+        if self._last_number != latest:
+            window.clock.restart()
+
+    async def leave_field(self) -> None:
+        """Reads the field that was filled last back, as a step that only looks would. Raises `Refusal`."""
+        if self._desk.entry:
+            async with self.inspecting():
+                await self._desk.make_way_for(Step())
+
+    async def evidence(self, number: int) -> Evidence:
+        """The view and a screenshot, for a failure that is not a step's."""
+        self._desk.number = number
+        return await self._witness.gather(self._desk, is_kept=True)
 
     async def finish(self) -> Failure | None:
         """Leaves the field that was filled last, and reads it back."""
         if self._desk.entry is None:
             return None
         try:
-            async with self._watched(None):
+            async with self.inspecting():
                 await self._desk.leave_field()
         except Refusal as refusal:
             number = refusal.number if isinstance(refusal, EarlierFault) else self._desk.number
@@ -143,29 +193,23 @@ class Executor:
             except NotYet as absent:
                 raise await absent.final() from None
 
-        async with self._watched(None):
+        async with self.inspecting():
             sight = masked(await patiently(window, glance), self._record.secrets)
         if within is None and most == DEFAULT_BUDGET:
             self._witness.last_sight = sight
         return fit(sight, budget, page, query)
 
     @contextlib.asynccontextmanager
-    async def inspecting(self) -> AsyncIterator[Window]:
-        """For this layer's work on the page between steps. Raises `Refusal` for a hang or a crash."""
-        async with self._watched(None):
-            yield self._desk.window
-
-    @contextlib.asynccontextmanager
-    async def _watched(self, timeout: float | None) -> AsyncIterator[None]:
-        """Turns a hang, a crash and the end of the run's time into refusals."""
+    async def inspecting(self, timeout: float | None = None) -> AsyncIterator[Window]:
+        """For this layer's work on the page. Turns a hang, a crash and the end of the time into refusals."""
         window = self._desk.window
-        clock = window.clock = Clock(timeout or self._settings.timeout, self._run_ends)
+        clock = window.clock = Clock(timeout or self._settings.timeout, self.deadline.ends)
         try:
             async with asyncio.timeout(None) as watchdog:
                 if clock.run_is_over:
                     raise TimeoutError
                 clock.watch(watchdog)
-                yield
+                yield window
         except (TimeoutError, Gone, Error) as trouble:
             clock.watch(None)
             raise self._diagnosis(window, trouble) from trouble
@@ -183,9 +227,7 @@ class Executor:
             cause = str(trouble).splitlines()[0] if str(trouble) else "no cause was given"
             return Refusal("unexpected", f"the page changed in the middle of the step ({cause})")
         if window.clock.run_is_over:
-            return Refusal(
-                "timeout", f"the run did not finish within its time limit of {self._settings.time_limit:g} s"
-            )
+            return Refusal("timeout", self.deadline.message)
         loading = [each for each in window.activity.exchanges.values() if each.is_open and each.is_for_top]
         tab.is_hung = not loading
         subject = f"{loading[-1].request.url} did not load" if loading else "the page did not answer"

@@ -3,8 +3,10 @@
 import time
 
 from surefoot.page.changes import NOTHING
+from surefoot.page.window import Window
 from surefoot.session.attempt import Attempt
 from surefoot.session.desk import Desk, EarlierFault
+from surefoot.session.terms import Footing
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Failure, StepResult
 from surefoot.vocabulary.steps import Step
@@ -27,6 +29,7 @@ def report(
         status="unknown" if in_doubt or isinstance(refusal, StillInDoubt) else "failed" if refusal else "ok",
         number=desk.number,
         step=str(step),
+        stage=desk.stage,
         url=desk.window.url,
         view=change,
         changed=change not in ("", NOTHING),
@@ -40,6 +43,19 @@ def report(
         error=_failure(desk, step, refusal, in_doubt) if refusal else None,
     )
     return desk.record.secrets.mask(result).model_copy(update={"output": None if refusal else attempt.output})
+
+
+def footing_after(window: Window, attempt: Attempt, url_before: str) -> Footing:
+    exchanges = window.activity.exchanges.values()
+    return Footing(
+        url=window.url,
+        has_moved=window.url != url_before or window.activity.status is not None,
+        has_written=any(each.request.method != "GET" for each in exchanges),
+        shows_answer_to_post=window.shows_answer_to_post,
+        has_other_tabs=len(window.tabs) > 1,
+        intent=attempt.intent,
+        appeared=attempt.appeared,
+    )
 
 
 def _failure(desk: Desk, step: Step, refusal: Refusal, in_doubt: bool) -> Failure:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from surefoot.vocabulary.errors import Reason
 
@@ -51,6 +51,8 @@ class StepResult(_Result):
     number: int
     step: str
     """The verb and its object, such as `click "Save"`."""
+    stage: str | None = None
+    """The flow's stage, if it has named ones."""
     url: str = ""
     view: str = ""
     """What the step changed, as text for a model."""
@@ -67,6 +69,17 @@ class StepResult(_Result):
     error: Failure | None = None
 
 
+class RowResult(_Result):
+    row: int
+    """Counted from 1, without the header and empty rows."""
+    line: int
+    """Where it is in the file."""
+    status: Status
+    run: str | None = None
+    outputs: dict[str, Any] = {}
+    error: Failure | None = None
+
+
 class RunResult(_Result):
     status: Status
     run: str | None
@@ -74,6 +87,8 @@ class RunResult(_Result):
     model_calls: int = 0
     error: Failure | None = None
     notes: tuple[str, ...] = ()
+    rows: tuple[RowResult, ...] | None = Field(default=None, exclude_if=lambda rows: rows is None)
+    """Only for a batch."""
 
 
 class View(_Result):

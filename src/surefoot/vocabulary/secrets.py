@@ -1,5 +1,6 @@
 """Keeps secret values out of text, in the spellings that a page or an address gives them."""
 
+import functools
 import html
 import json
 import re
@@ -8,6 +9,8 @@ from typing import Any, TypeVar, cast
 from urllib.parse import quote, quote_plus
 
 from pydantic import BaseModel
+
+from surefoot.vocabulary.hosts import allowed_by_both
 
 MASK = "***"
 _T = TypeVar("_T")
@@ -19,6 +22,7 @@ class Secrets:
     def __init__(self, values: Iterable[str] = ()) -> None:
         self.values: list[str] = []
         self._pattern: re.Pattern[str] | None = None
+        self._owners: dict[str, tuple[str, ...] | None] = {}
         for value in values:
             self.add(value)
 
@@ -27,6 +31,20 @@ class Secrets:
             self.values.append(value)
             longest_first = sorted(self.values, key=len, reverse=True)
             self._pattern = re.compile("|".join(map(_any_spelling, longest_first)), re.IGNORECASE)
+
+    def bind(self, text: str, hosts: tuple[str, ...] | None) -> None:
+        """Says which hosts may get this text; None is any. One password may serve several sites."""
+        if text.strip():
+            earlier = self._owners.get(text, ())
+            self._owners[text] = None if hosts is None or earlier is None else tuple(dict.fromkeys(earlier + hosts))
+
+    def is_secret(self, text: str) -> bool:
+        return text in self._owners or text in self.values
+
+    def hosts_for(self, texts: Iterable[str]) -> tuple[str, ...] | None:
+        """The hosts that may get all of these texts; None is any."""
+        lists = [hosts for text in texts if (hosts := self._owners.get(text)) is not None]
+        return functools.reduce(allowed_by_both, lists) if lists else None
 
     def mask(self, data: _T) -> _T:
         """A copy of text, or of the containers and models that hold it, without the secrets."""

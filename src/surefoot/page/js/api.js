@@ -15,6 +15,7 @@ import { NO_RANK } from "./scope.js";
 import { blankOut } from "./secrets.js";
 import { nextChange, nextPaint, nextTick, settle } from "./settle.js";
 import { nextSight, sight } from "./sightings.js";
+import { putStorage, storageOf } from "./storage.js";
 import { narrowed, nearMisses } from "./suggest.js";
 import { TABLE_COMMANDS } from "./table-commands.js";
 import { setFiles } from "./uploads.js";

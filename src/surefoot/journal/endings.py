@@ -1,0 +1,73 @@
+"""Endings that a run did not write itself: its process died, or a person settled its doubt."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import Connection, Select, func, or_, select, update
+
+from surefoot.journal.database import Database
+from surefoot.journal.reruns import IN_DOUBT, run_or_row
+from surefoot.journal.tables import RUNNING, intents, runs, steps
+from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.results import Failure, RunResult
+
+_MOST_LISTED = 10
+
+
+def end_dead_runs(database: Database) -> None:
+    with database.reading() as connection:
+        unfinished = connection.scalars(select(runs.c.id).where(runs.c.status == RUNNING)).all()
+    for run in unfinished:
+        if not database.is_alive(run):
+            with database.writing() as connection:
+                # It may have been resumed since.
+                if not database.is_alive(run):
+                    _end_dead_run(connection, run)
+                    database.forget_lock(run)
+
+
+def _doubts(run: str) -> Select[Any]:
+    """Those of the run, or of its rows."""
+    own = or_(runs.c.id == run, runs.c.batch == run)
+    return select(intents, runs.c.row).join(runs).where(own, IN_DOUBT).order_by(runs.c.row, intents.c.id)
+
+
+def _end_dead_run(connection: Connection, run: str) -> None:
+    doubt = connection.execute(_doubts(run)).first()
+    message, is_own = "its process died before the run ended", doubt and doubt.run == run
+    if doubt:
+        of_row = "" if is_own else f" of row {doubt.row}"
+        message += f"; step {doubt.number} ({doubt.step}){of_row} may have been sent"
+    failure = Failure(reason="interrupted", message=message, step=doubt.number if doubt and is_own else None)
+    result = RunResult(status="unknown" if doubt else "failed", run=run, error=failure)
+    last_step = select(func.max(steps.c.ended_at)).where(steps.c.run == run).scalar_subquery()
+    connection.execute(
+        update(runs)
+        # It may have finished properly since it was seen running.
+        .where(runs.c.id == run, runs.c.status == RUNNING)
+        .values(
+            status=result.status,
+            result=result.model_dump(exclude_defaults=True),
+            ended_at=func.coalesce(last_step, runs.c.started_at),
+        )
+    )
+
+
+def settle_by_person(connection: Connection, run: str, row: int | None, outcome: str) -> dict[str, Any]:
+    doubts = connection.execute(_doubts(run)).all()
+    meant = [doubt for doubt in doubts if doubt.row == row]
+    if not meant:
+        rows = ", ".join(str(doubt.row) for doubt in doubts[:_MOST_LISTED] if doubt.row)
+        others = f"; the rows in doubt are {rows}{', …' * (len(doubts) > _MOST_LISTED)}" if rows else ""
+        if others and row is None:
+            raise Invalid(f"run {run} is a batch, so say which row with --row{others}")
+        raise Invalid(f"{run_or_row(run, row)} has no step in doubt{others}")
+    doubt = meant[0]
+    verdict = {"outcome": outcome, "settled_by": "person", "settled_at": datetime.now(UTC)}
+    connection.execute(update(intents).where(intents.c.id == doubt.id).values(verdict))
+    failure = Failure(reason="interrupted", message="its doubt is settled, and the rest has not run yet")
+    for settled in connection.execute(select(runs).where(runs.c.id.in_({run, doubt.run}))).all():
+        if settled.status == "unknown" and not connection.execute(_doubts(settled.id)).first():
+            result = (settled.result or {}) | {"status": "failed", "error": failure.model_dump(exclude_defaults=True)}
+            connection.execute(update(runs).where(runs.c.id == settled.id).values(status="failed", result=result))
+    return {**doubt._mapping, **verdict}

@@ -1,0 +1,48 @@
+"""Taking cookies and web storage out of the browser, and putting them in."""
+
+from typing import Any, cast
+
+from playwright.async_api import Route
+
+from surefoot.page.window import Window
+from surefoot.vocabulary.browser_state import BrowserState, WebStorage
+
+
+async def web_storage(window: Window) -> list[WebStorage]:
+    """That of the page that is open, if it has any."""
+    found = await (await window.tab.top()).call("storageOf")
+    has_any = found and found["origin"].startswith("http") and (found["local"] or found["session"])
+    return [WebStorage.model_validate(found)] if has_any else []
+
+
+async def take_state(window: Window) -> BrowserState:
+    """Nothing is taken from the user's own profile, which holds every login that they have."""
+    if window.context.shared:
+        return BrowserState()
+    cookies = [dict(cookie) for cookie in await window.context.playwright.cookies()]
+    return BrowserState(cookies=cookies, storage=await web_storage(window))
+
+
+async def put_state(window: Window, state: BrowserState) -> None:
+    """Adds to what the browser has. The tab may be left on a blank page."""
+    if not window.context.shared:
+        await window.context.playwright.add_cookies(cast(Any, state.cookies))
+        await put_web_storage(window, state.storage)
+
+
+async def put_web_storage(window: Window, storages: list[WebStorage]) -> None:
+    """Only a document of an origin can write its storage, so each gets a blank one that asks nothing of the server."""
+
+    async def blank(route: Route) -> None:
+        await route.fulfill(content_type="text/html", body='<!doctype html><link rel="icon" href="data:,">')
+
+    await window.recover()
+    page = window.tab.page
+    for storage in storages:
+        address = f"{storage.origin}/.surefoot-blank"
+        await page.route(address, blank)
+        try:
+            await page.goto(address)
+            await (await window.tab.top()).call("putStorage", storage.local, storage.session)
+        finally:
+            await page.unroute(address)

@@ -1,0 +1,54 @@
+"""What a flow asks of a step beyond the step itself, and what it learns beyond the result."""
+
+import math
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+
+from surefoot.journal.claims import Claim
+from surefoot.vocabulary.conditions import Condition
+
+
+@dataclass(frozen=True, order=True)
+class Deadline:
+    ends: float = math.inf
+    message: str = ""
+
+    @classmethod
+    def after(cls, seconds: float | None, what: str) -> "Deadline":
+        if seconds is None:
+            return cls()
+        return cls(time.monotonic() + seconds, f"{what} did not finish within its time limit of {seconds:g} s")
+
+    @property
+    def left(self) -> float:
+        return max(0.0, self.ends - time.monotonic())
+
+    @property
+    def has_passed(self) -> bool:
+        return self.left <= 0.01
+
+
+@dataclass(frozen=True)
+class Terms:
+    claim: Claim | None = None
+    """For an irreversible step."""
+    watched: tuple[Condition, ...] = ()
+    """Conditions whose text is noted if it appears, for what follows the step."""
+    while_waiting: Callable[[], Awaitable[None]] | None = None
+    """May perform other steps while this one waits, and end it with a `Refusal`."""
+
+
+@dataclass(frozen=True)
+class Footing:
+    """Where the last step left the browser."""
+
+    url: str = ""
+    has_moved: bool = False
+    """Whether the step led to another document or address."""
+    has_written: bool = False
+    """Whether it made a request other than a GET."""
+    shows_answer_to_post: bool = False
+    has_other_tabs: bool = False
+    intent: int | None = None
+    appeared: set[str] = field(default_factory=set)

@@ -1,0 +1,20 @@
+"""What a browser remembers of a site. It opens the site as a password does."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+
+class WebStorage(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    origin: str
+    local: list[tuple[str, str]] = []
+    session: list[tuple[str, str]] = []
+
+
+class BrowserState(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    cookies: list[dict[str, Any]] = []
+    storage: list[WebStorage] = []
