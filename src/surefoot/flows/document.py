@@ -36,6 +36,12 @@ class Document:
     def error(self, place: Place, problem: str) -> FlowError:
         return FlowError(self.source.file, self.line(place), problem)
 
+    def require_version(self, version: str, kind: str) -> None:
+        """Call first, since the keys of a newer version would only be reported as unknown."""
+        if isinstance(self.data, dict) and self.data.get("version", version) != version:
+            problem = f"this Surefoot reads {kind} of version {version}; a later one needs an upgrade"
+            raise self.error(("version",), problem)
+
     def misshapen(self, place: Place, problem: str) -> FlowError:
         """For a wrong key or shape, whose real cause may be a slip of typing on that line."""
         return self.source.slip(self.line(place)) or self.error(place, problem)
@@ -143,7 +149,7 @@ class _Builder:
                 raise self._error(UNQUOTED_TEMPLATE if isinstance(event, events.MappingStartEvent) else "a key is text")
             key = _whole_characters(event.value)
             if key in mapping:
-                advice = "; each step starts with its own dash" if len(place) == 2 and place[0] == "steps" else ""
+                advice = "; each step starts with its own dash" if place[-2:-1] == ("steps",) else ""
                 raise self._error(f'"{key}" is already given on line {self.lines[*place, key]}{advice}')
             self.lines[*place, key] = self.line
             mapping[key] = self._value(self._next(), (*place, key))

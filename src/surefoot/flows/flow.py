@@ -1,101 +1,173 @@
-"""A flow, checked as far as its text alone allows."""
+"""A flow with its sites and sub-flows, checked as far as their text alone allows."""
 
+import functools
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import ValidationError
+from pydantic import Field
 
-from surefoot.flows.document import Document, parse_document
-from surefoot.flows.inputs import Input, is_usable_name, variable
-from surefoot.flows.source import read_source
-from surefoot.flows.written_step import WrittenStep, no_value
-from surefoot.vocabulary.base import Duration, Model, Words, first_problem
+from surefoot.flows.document import Document, Place, parse_document
+from surefoot.flows.flow_steps import Steps
+from surefoot.flows.inputs import Input, check_input_names
+from surefoot.flows.name_checks import Unknown, check_names
+from surefoot.flows.naming import Naming
+from surefoot.flows.route_checks import check_routes
+from surefoot.flows.routines import Routine, only_stage, read_interruptions, read_keys, read_stages
+from surefoot.flows.sites import Site, load_site
+from surefoot.flows.source import FlowError, Source, read_source
+from surefoot.flows.written_step import WrittenStep, steps_in
+from surefoot.vocabulary.base import Duration, Model, Words, WordsList
 from surefoot.vocabulary.hosts import AllowList
 from surefoot.vocabulary.settings import Locale, Viewport
 
 VERSION = "1"
+MAX_FILES = 100
+MAX_NESTING = 10
 
 
-class _Keys(Model):
+class FlowFileKeys(Model):
     version: str = VERSION
     name: Words | None = None
+    """Names the runs; by default, the file's name."""
     description: str | None = None
+    sites: WordsList = ()
+    """Site files, relative to the flow."""
     allow: AllowList | None = None
+    """The only hosts that the browser may reach, beside those of the sites."""
     timeout: Duration | None = None
+    """For each step."""
     time_limit: Duration | None = None
+    """For the whole run, or for each row of a batch."""
     viewport: Viewport | None = None
     locale: Locale | None = None
     inputs: dict[str, Input] | None = None
-    steps: list[Any]
+    steps: Steps = None
+    stages: Annotated[dict[str, Any], Field(min_length=1, json_schema_extra={"holds": "stages"})] = {}
+    """Named stages, instead of `steps`. The first is where the flow starts."""
+    fallback: Words | None = None
+    """The stage to go to when the run is lost."""
+    interruptions: Annotated[list[Any], Field(json_schema_extra={"holds": "interruptions"})] = []
+    """What may come at any time, and how to get rid of it."""
 
 
 @dataclass(frozen=True)
 class Flow:
-    name: str
-    folder: Path
+    routine: Routine
     settings: dict[str, Any]
     """The settings that the flow itself makes."""
-    inputs: dict[str, Input]
-    steps: tuple[WrittenStep, ...]
-    document: Document
+    sites: dict[str, Site]
+    """Also those of its sub-flows."""
+    unknown: tuple[Unknown, ...]
+    """Names that only the columns of a batch could give."""
+
+    @property
+    def name(self) -> str:
+        return self.routine.name
+
+    @property
+    def document(self) -> Document:
+        return self.routine.document
+
+    @functools.cached_property
+    def inputs(self) -> dict[str, Input]:
+        """Its own, and those of its sites as SITE.NAME."""
+        of_sites = {f"{site.name}.{name}": it for site in self.sites.values() for name, it in site.inputs.items()}
+        return self.routine.inputs | of_sites
+
+    @functools.cached_property
+    def steps(self) -> tuple[WrittenStep, ...]:
+        """Every step that it may take, apart from logins and its sites' interruptions."""
+        return tuple(steps_in(sum(self.routine.blocks, ()), with_called=True))
 
 
-def load_flow(path: Path) -> Flow:
+def load_flow(path: Path | Source) -> Flow:
     """Raises `FlowError`."""
-    document = parse_document(read_source(path))
-    keys = _read_keys(document)
-    inputs = keys.inputs or {}
-    steps = tuple(WrittenStep(document, ("steps", index), data) for index, data in enumerate(keys.steps))
-    _check_input_names(document, inputs)
-    _check_outputs(document, inputs, steps)
+    library = _Library()
+    routine, keys = library.read(parse_document(path if isinstance(path, Source) else read_source(path)))
+    unknown = check_names(routine, lenient=True)
+    if library.limiting and keys.allow is None and all(site.keys.allow is None for site in library.sites.values()):
+        problem = 'one browser serves the whole run, so the flow that runs this one needs an "allow" too'
+        raise library.limiting.error(("allow",), problem)
     settings = keys.model_dump(include={"allow", "timeout", "time_limit", "viewport", "locale"}, exclude_none=True)
-    return Flow((keys.name or path.stem).strip(), path.absolute().parent, settings, inputs, steps, document)
+    return Flow(routine, settings, library.sites, unknown)
 
 
-def _read_keys(document: Document) -> _Keys:
-    data = document.data
-    if not isinstance(data, dict):
-        found = "the file is empty" if data is None else "this is not a flow"
-        raise document.misshapen((), f'{found}; a flow is a mapping with a list under "steps:"')
-    # First, since the keys of a newer version would only be reported as unknown.
-    if data.get("version", VERSION) != VERSION:
-        raise document.error(
-            ("version",), f"this Surefoot reads flows of version {VERSION}; a later one needs an upgrade"
+class _Library:
+    """The files of one run, each read once."""
+
+    def __init__(self) -> None:
+        self.sites: dict[str, Site] = {}
+        self.limiting: Document | None = None
+        """A sub-flow that has an allow-list."""
+        self._site_files: dict[Path, Site] = {}
+        self._sub_flows: dict[Path, Routine] = {}
+        self._reading: list[Path] = []
+
+    def read(self, document: Document) -> tuple[Routine, FlowFileKeys]:
+        keys, path = _read_keys(document), Path(document.source.file)
+        sites = [self._site(document, index, name) for index, name in enumerate(keys.sites)]
+        naming = Naming(document, {site.name: site.offer for site in sites}, functools.partial(self._sub_flow, document))
+        check_input_names(document, ("inputs",), keys.inputs or {}, taken=naming.offers)
+        self._reading.append(path.resolve())
+        routine = Routine(
+            name=(keys.name or path.stem).strip(),
+            document=document,
+            place=(),
+            inputs=keys.inputs or {},
+            stages=read_stages(naming, keys.stages) if keys.stages else only_stage(naming, ("steps",), keys.steps),
+            fallback=keys.fallback,
+            interruptions=read_interruptions(naming, keys.interruptions),
+            timeout=keys.timeout,
+            sites={site.name: tuple(site.inputs) for site in sites},
         )
-    if "steps" in data and not (isinstance(data["steps"], list) and data["steps"]):
-        line, problem = document.line(("steps",)), '"steps" is a list of one or more steps, each starting with a dash'
-        raise document.source.slip(line, line + 1) or document.error(("steps",), problem)
+        self._reading.pop()
+        check_routes(routine)
+        return routine, keys
+
+    def _site(self, document: Document, index: int, name: str) -> Site:
+        path = _beside(document, ("sites", index), name)
+        site = self._site_files.get(path.resolve()) or self._site_files.setdefault(path.resolve(), load_site(path))
+        if (other := self.sites.setdefault(site.name, site)) is not site:
+            raise document.error(("sites", index), f'{other.document.source.file} is also a site named "{site.name}"')
+        return site
+
+    def _sub_flow(self, caller: Document, place: Place, name: str) -> Routine:
+        path = _beside(caller, place, name)
+        if path.resolve() in self._reading:
+            raise caller.error(place, f'"{name}" would run itself; for a cycle, use stages')
+        if len(self._reading) > MAX_NESTING or len(self._sub_flows) >= MAX_FILES:
+            raise caller.error(place, f"a flow may run at most {MAX_FILES} others, {MAX_NESTING} deep")
+        if path.resolve() not in self._sub_flows:
+            routine, keys = self.read(parse_document(read_source(path)))
+            check_names(routine)
+            self._sub_flows[path.resolve()] = routine
+            self.limiting = routine.document if keys.allow is not None else self.limiting
+        return self._sub_flows[path.resolve()]
+
+
+def _beside(document: Document, place: Place, name: str) -> Path:
+    """A missing file is the fault of the line that names it."""
+    path = Path(document.source.file).parent / name
     try:
-        keys = _Keys.model_validate(data)
-    except ValidationError as error:
-        raise document.misshapen(*first_problem(error)) from None
-    for key, value in data.items():
-        # An empty "allow:" in particular must not pass for no limit.
-        if value is None and key not in ("description", "inputs"):
-            raise document.error((key,), no_value((key,)))
+        read_source(path)
+    except FlowError as error:
+        if error.line is None:
+            raise document.error(place, f"{name}: {error.problem}") from None
+    return path
+
+
+def _read_keys(document: Document) -> FlowFileKeys:
+    data = document.data
+    document.require_version(VERSION, "flows")
+    found = "the file is empty" if data is None else "this is not a flow"
+    if isinstance(data, dict) and "url" in data and "steps" not in data:
+        raise document.error((), 'this is a site file; name it under a flow\'s "sites:"')
+    if isinstance(data, dict) and isinstance(data.get("stages"), list):
+        raise document.error(("stages",), '"stages" is a mapping of names to stages, with no dashes')
+    keys = read_keys(FlowFileKeys, document, (), data, f'{found}; a flow is a mapping with a list under "steps:"')
+    if "steps" in data and "stages" in data:
+        raise document.error(("stages",), 'a flow has either "steps" or "stages"')
+    if "steps" not in data and "stages" not in data:
+        raise document.misshapen((), '"steps" is missing')
     return keys
-
-
-def _check_input_names(document: Document, inputs: dict[str, Input]) -> None:
-    by_variable: dict[str, str] = {}
-    for name in inputs:
-        if not is_usable_name(name):
-            problem = f'a template could not use the name "{name}"; use letters, digits and _, as in order_id'
-            raise document.misshapen(("inputs", name), problem)
-        if (other := by_variable.setdefault(variable(name), name)) != name:
-            raise document.error(("inputs", name), f'the inputs "{other}" and "{name}" differ only in case')
-
-
-def _check_outputs(document: Document, inputs: dict[str, Input], steps: tuple[WrittenStep, ...]) -> None:
-    """Each name means one thing, and a template uses only what is known by then."""
-    lines = {name: document.line(("inputs", name)) for name in inputs}
-    outputs = {step.output for step in steps if step.output}
-    for step in steps:
-        step.check_names(set(lines), outputs)
-        if step.output in lines:
-            kind = "input" if step.output in inputs else "output"
-            problem = f'"{step.output}" already names the {kind} on line {lines[step.output]}'
-            raise document.error((*step.place, "as"), problem)
-        if step.output:
-            lines[step.output] = document.line((*step.place, "as"))

@@ -1,137 +1,158 @@
-"""A step as its author wrote it, which becomes a `Step` once its templates have values."""
+"""A step as its author wrote it, with the steps and tests that it holds."""
 
-import copy
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any
-
-from pydantic import ValidationError
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Protocol
 
 from surefoot.flows.document import Document, Place, leaves
-from surefoot.flows.templates import BadTemplate, Template, is_template
-from surefoot.vocabulary.base import UnknownKey, did_you_mean, first_problem
+from surefoot.flows.flow_steps import AnyStep, Branch, Decide, FlowKeys, ForEach, Run, Set, kind_of
+from surefoot.flows.templates import Gives, is_template
+from surefoot.flows.written import Values, Written, WrittenTest, no_value
+from surefoot.vocabulary.base import UnknownKey
 from surefoot.vocabulary.secrets import Secrets
-from surefoot.vocabulary.steps import Step, Upload, parse_step, step_kind
+from surefoot.vocabulary.steps import Open
+
+if TYPE_CHECKING:
+    from surefoot.flows.routines import Routine
+
+Block = tuple["WrittenStep", ...]
+OTHERWISE, BODY = ("otherwise",), ("steps",)
 
 _TAKE_NOTHING = {("back",), ("reload",), ("close_tab",), ("screenshot",)}
-_NEVER_TEMPLATES = {("as",), ("irreversible",)}
-# For a value that is not known yet, so that the rest of its step can still be checked. "1" suits most keys.
-_STAND_INS: dict[str | int, str] = {
-    "open": "about:blank",
-    "role": "button",
-    "state": "visible",
-    "status": "200",
-    "button": "left",
-    "dialog": "accept",
-    "scroll": "down",
-    "screenshot": "page",
-}
-# Masking anything shorter would garble the rest of the text.
-_SHORTEST_DERIVED_SECRET = 4
+_NEVER_TEMPLATES = ("as", "irreversible", "goto", "run", "call", "item", "schema", "secrets")
+_GIVE_DATA = ("for_each", "set", "with", "data", "assert")
+_GIVE_TEXTS = (("value",), ("attach",), ("notify",), ("options",))
 
 
-def no_value(place: Place) -> str:
-    key = next(part for part in reversed(place) if isinstance(part, str))
-    return f'"{key}" has no value; text that is empty, is null or starts with # needs quotes'
+class Context(Protocol):
+    """What the steps of one file can refer to. Its methods raise `FlowError`."""
+
+    document: Document
+
+    def with_named_targets(self, place: Place, data: Any) -> Any: ...
+
+    def site_opened(self, address: str) -> str | None: ...
+
+    def routine(self, place: Place, name: str) -> "Routine": ...
+
+
+def read_block(context: Context, place: Place, data: object) -> Block:
+    if not (isinstance(data, list) and data):
+        document, problem = context.document, f'"{place[-1]}" is a list of one or more steps, each starting with a dash'
+        raise document.source.slip(document.line(place), document.line(place) + 1) or document.error(place, problem)
+    return tuple(WrittenStep(context, (*place, index), step) for index, step in enumerate(data))
+
+
+def read_test(context: Context, place: Place, data: object, *, takes_truth: bool = True) -> WrittenTest:
+    named = context.with_named_targets(place[:-1], {place[-1]: data})[place[-1]]
+    return WrittenTest(context.document, place, named, takes_truth=takes_truth)
 
 
 class WrittenStep:
     """All of its methods raise `FlowError`."""
 
-    def __init__(self, document: Document, place: Place, data: object) -> None:
-        self._document, self.place = document, place
+    def __init__(self, context: Context, place: Place, data: object) -> None:
+        self.document, self.place = context.document, place
         if not isinstance(data, str | dict):
-            raise document.error(place, "a step is a mapping, such as `click: Save`")
-        self._data: dict[str, Any] = {data: None} if isinstance(data, str) else data
+            raise self.document.error(place, "a step is a mapping, such as `click: Save`")
+        own: dict[str, Any] = {data: None} if isinstance(data, str) else dict(data)
         try:
-            step_kind(self._data)
+            self.kind = kind_of(own)
         except ValueError as error:
             at = (*place, error.key) if isinstance(error, UnknownKey) else place
-            raise document.misshapen(at, str(error)) from None
-        self._templates: dict[Place, Template] = {}
-        for inner, value in leaves(self._data):
-            self._read(inner, value)
-        self.output: str | None = getattr(self.preview({}, Secrets(), None), "output", None)
+            raise self.document.misshapen(at, str(error)) from None
+        added = {key: own.pop(key) for key in FlowKeys.model_fields if key in own}
+        self.blocks: dict[Place, Block] = {}
+        self.tests: dict[Place, WrittenTest] = {}
+        self._take_inner(context, own)
+        self._check_leaves(own)
+        self.site = context.site_opened(own["open"]) if self.kind is Open and isinstance(own["open"], str) else None
+        """The site that an `open` names. What follows the name is kept as a path."""
+        if self.site:
+            own["open"] = "/" + own["open"].partition("/")[2]
+        self.own = Written(self.document, place, context.with_named_targets(place, own), _gives)
+        self.outline = self.resolve({}, Secrets(), is_preview=True)
+        """The step, with stand-ins for its templates."""
+        self.is_irreversible = bool(getattr(self.outline, "irreversible", False))
+        self.routine = context.routine((*place, "run"), self.outline.run) if isinstance(self.outline, Run) else None
+        self.when = read_test(context, (*place, "when"), added["when"]) if "when" in added else None
+        self.once = self._read_once(added)
+        self.verify = read_block(context, (*place, "verify"), added["verify"]) if "verify" in added else ()
 
-    def _read(self, inner: Place, value: str | None) -> None:
-        at = (*self.place, *inner)
-        if value is None and inner not in _TAKE_NOTHING:
-            raise self._document.misshapen(at, no_value(inner))
-        if inner[-1] == "ref" and inner[0] != "columns":
-            raise self._document.error(at, "a ref lasts only as long as one view of a page; a flow names its target")
-        if value and is_template(value):
-            if inner in _NEVER_TEMPLATES:
-                raise self._document.error(at, f'"{inner[0]}" cannot be a template')
-            try:
-                self._templates[inner] = Template(value, may_give_list=inner == ("value",))
-            except BadTemplate as error:
-                raise self._document.error(at, f"wrong template: {error}") from None
+    @property
+    def output(self) -> str | None:
+        return getattr(self.outline, "output", None)
 
-    def check_names(self, known: set[str], later: set[str]) -> None:
-        for inner, template in self._templates.items():
-            for name in template.names:
-                if name in known:
-                    continue
-                advice = did_you_mean(name, known) or '; declare it under "inputs", or name an earlier output with "as"'
-                problem = f'"{name}" is not read until later' if name in later else f'unknown name "{name}"{advice}'
-                raise self._document.error((*self.place, *inner), problem)
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        """The names that the step itself gives."""
+        return tuple(self.outline.set) if isinstance(self.outline, Set) else (self.output,) if self.output else ()
 
-    def preview(self, values: Mapping[str, Any], secrets: Secrets, folder: Path | None) -> Step:
-        """The step with a stand-in for each template that needs more than these values, checked as far as can be.
+    def resolve(self, values: Values, secrets: Secrets, *, is_preview: bool = False) -> AnyStep:
+        return self.own.parsed(self.kind, self.own.filled(values, secrets, is_preview=is_preview), values, secrets)
 
-        Files to upload are looked for in `folder`, if there is one.
-        """
-        data, pending = copy.deepcopy(self._data), set()
-        for inner, template in self._templates.items():
-            if all(name in values for name in template.names):
-                _put(data, inner, self._render(inner, values, secrets))
-            else:
-                _put(data, inner, _STAND_INS.get(inner[-1], "1"))
-                pending.add(inner)
-        try:
-            step = parse_step(data, refs=False)
-        except ValidationError as error:
-            inner, problem = first_problem(error)
-            if inner in self._templates and self._uses_secret(inner, values, secrets):
-                problem = f"{inner[0]}: the secret does not suit this key"
-            raise self._document.misshapen((*self.place, *inner), secrets.mask(problem)) from None
-        if folder and isinstance(step, Upload):
-            for index, name in enumerate(step.file):
-                if not pending & {("file",), ("file", index)} and not _is_file(folder / name):
-                    problem = f'there is no file "{name}" to upload; paths are relative to the flow'
-                    raise self._document.error((*self.place, "file", index), secrets.mask(problem))
-        return step
+    def once_key(self, values: Values, secrets: Secrets) -> str | None:
+        if self.once is None:
+            return None
+        if key := str(self.once.filled(values, secrets)["once"]).strip():
+            return key
+        raise self.once.error(("once",), 'the "once" key is empty')
 
-    def resolve(self, values: Mapping[str, Any], secrets: Secrets, folder: Path) -> Step:
-        """The step to perform. `values` holds every input and every earlier output."""
-        assert all(name in values for template in self._templates.values() for name in template.names)
-        return self.preview(values, secrets, folder)
+    def _take_inner(self, context: Context, own: dict[str, Any]) -> None:
+        """Leaves an empty list or mapping in the place of each, so that the step's shape can still be checked."""
+        for key in {ForEach: BODY, Branch: OTHERWISE, Decide: OTHERWISE}.get(self.kind, ()):  # type: ignore[arg-type]
+            if key in own:
+                self.blocks[key,], own[key] = read_block(context, (*self.place, key), own[key]), []
+        if self.kind is Branch and isinstance(own["branch"], list):
+            arms = enumerate(own["branch"])
+            own["branch"] = [self._take_choice(context, ("branch", index), arm) for index, arm in arms]
+        if self.kind is Decide and isinstance(own.get("options"), dict):
+            options = own["options"].items()
+            own["options"] = {name: self._take_choice(context, ("options", name), it or {}) for name, it in options}
 
-    def _uses_secret(self, inner: Place, values: Mapping[str, Any], secrets: Secrets) -> bool:
-        """If so, an error's own words could quote a part of it, which masking would not recognise."""
-        return any(values.get(name) in secrets.values for name in self._templates[inner].names)
+    def _take_choice(self, context: Context, inner: Place, choice: object) -> object:
+        if not isinstance(choice, dict):
+            return choice
+        place, block = (*self.place, *inner), Block()
+        if "if" in choice:
+            self.tests[inner] = read_test(context, (*place, "if"), choice["if"])
+        if "steps" in choice:
+            block += read_block(context, (*place, "steps"), choice["steps"])
+        if "goto" in choice:
+            block += (WrittenStep(context, place, {"goto": choice["goto"]}),)
+        self.blocks[inner] = block
+        return {key: [] if key in ("if", "steps") else value for key, value in choice.items()}
 
-    def _render(self, inner: Place, values: Mapping[str, Any], secrets: Secrets) -> str | list[str]:
-        uses_secret = self._uses_secret(inner, values, secrets)
-        try:
-            rendered = self._templates[inner].render(values)
-        except BadTemplate as error:
-            cause = "it cannot be computed from a secret" if uses_secret else secrets.mask(str(error))
-            raise self._document.error((*self.place, *inner), f"wrong template: {cause}") from None
-        for text in [rendered] if isinstance(rendered, str) else rendered:
-            if uses_secret and len(text) >= _SHORTEST_DERIVED_SECRET and secrets.mask(text) == text:
-                secrets.add(text)
-        return rendered
+    def _check_leaves(self, own: dict[str, Any]) -> None:
+        for inner, value in leaves(own):
+            at, is_data = (*self.place, *inner), inner[0] in (*_GIVE_DATA, "columns", "schema", "options")
+            if value is None and inner not in _TAKE_NOTHING:
+                raise self.document.misshapen(at, no_value(inner))
+            if inner[-1] == "ref" and not is_data:
+                raise self.document.error(at, "a ref lasts only as long as one view of a page; a flow names its target")
+            if inner[0] in _NEVER_TEMPLATES and is_template(value):
+                raise self.document.error(at, f'"{inner[0]}" cannot be a template')
+
+    def _read_once(self, added: dict[str, Any]) -> Written | None:
+        for key in ("once", "verify"):
+            if key in added and not self.is_irreversible:
+                raise self.own.error((key,), f'"{key}" is for a step that is marked "irreversible: true"')
+        if "once" in added and not (isinstance(added["once"], str) and added["once"].strip()):
+            raise self.own.error(("once",), '"once" is a key, such as "{{ invoice }}"')
+        return Written(self.document, self.place, {"once": added["once"]}) if "once" in added else None
 
 
-def _put(data: Any, place: Place, value: object) -> None:
-    for key in place[:-1]:
-        data = data[key]
-    data[place[-1]] = value
+def _gives(inner: Place) -> Gives:
+    return "data" if inner[0] in _GIVE_DATA else "texts" if inner in _GIVE_TEXTS else "text"
 
 
-def _is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:
-        return False
+def steps_in(block: Block, *, with_called: bool = False) -> Iterator[WrittenStep]:
+    """Every step, also those inside others; `with_called` goes on into sub-flows and groups."""
+    seen: set[int] = set()
+    waiting = list(reversed(block))
+    while waiting:
+        yield (step := waiting.pop())
+        inner = [each for steps in (*step.blocks.values(), step.verify) for each in steps]
+        if with_called and step.routine and id(step.routine) not in seen:
+            seen.add(id(step.routine))
+            inner += [each for steps in step.routine.blocks for each in steps]
+        waiting += reversed(inner)

@@ -50,6 +50,8 @@ class Window:
         """How far the browser's clock is ahead, when it runs on another machine."""
         self.last_ref = 0
         self.is_dead = False
+        self.is_with_person = False
+        """While a person works in it, dialogs are theirs to answer."""
         self._posted: dict[Page, bool] = {}
         self._recent: list[Tab] = []
         self._news = asyncio.Event()
@@ -188,7 +190,7 @@ class Window:
 
     async def _on_dialog(self, dialog: OpenDialog) -> None:
         opener = await dialog.page.opener() if dialog.page else None
-        if not (self._is_ours(dialog.page) or (opener and self._is_ours(opener))):
+        if self.is_with_person or not (self._is_ours(dialog.page) or (opener and self._is_ours(opener))):
             return
         activity = self.activity
         # A plan answers one question. Alerts ask nothing, so any number may come with it.

@@ -54,6 +54,17 @@ async def first_holding(
         return found
 
 
+@contextlib.asynccontextmanager
+async def handed_to_person(executor: Executor) -> AsyncIterator[None]:
+    async with executor.inspecting() as window:
+        await window.tab.page.bring_to_front()
+    window.is_with_person = True
+    try:
+        yield
+    finally:
+        window.is_with_person = False
+
+
 async def take_state(executor: Executor) -> BrowserState:
     async with executor.inspecting() as window:
         return await patiently(window, lambda: storage.take_state(window))

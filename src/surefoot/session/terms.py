@@ -46,8 +46,10 @@ class Footing:
     url: str = ""
     has_moved: bool = False
     """Whether the step led to another document or address."""
-    has_written: bool = False
-    """Whether it made a request other than a GET."""
+    has_loaded: bool = False
+    """Whether it led to another document."""
+    came_by_get: bool = False
+    """Whether that began with a GET, which may itself be what did the work."""
     shows_answer_to_post: bool = False
     has_other_tabs: bool = False
     intent: int | None = None

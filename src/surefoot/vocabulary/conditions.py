@@ -48,5 +48,11 @@ class Condition(Model):
             raise ValueError("a condition needs text, no_text, url, target, response or any")
         return self
 
+    @property
+    def shows_something(self) -> bool:
+        """Whether it needs something to be there. One that only denies also holds on an error or login page."""
+        is_there = self.text or self.url or self.response or (self.target and self.state != "hidden")
+        return bool(is_there or (self.any and all(each.shows_something for each in self.any)))
+
 
 ConditionLike = Annotated[Condition, BeforeValidator(_from_text)]

@@ -13,7 +13,7 @@ from surefoot.vocabulary.errors import Refusal
 _HOST = re.compile(r"(\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*")
 
 
-def _canonical(host: str) -> str:
+def canonical(host: str) -> str:
     host = host.strip().strip("[]").rstrip(".").lower()
     try:
         return str(ipaddress.ip_address(host))
@@ -26,7 +26,7 @@ def _canonical(host: str) -> str:
 
 
 def _pattern(text: str) -> str:
-    host = _canonical(text)
+    host = canonical(text)
     if not _HOST.fullmatch(host):
         try:
             ipaddress.ip_address(host)
@@ -44,7 +44,7 @@ def is_allowed(host: str, allow: tuple[str, ...] | None) -> bool:
     """`*.example.com` covers the subdomains of example.com, but not example.com itself."""
     if allow is None:
         return True
-    host = _canonical(host)
+    host = canonical(host)
     return any(host.endswith(entry[1:]) if entry.startswith("*.") else host == entry for entry in allow)
 
 

@@ -43,6 +43,7 @@ def _renames(columns: object) -> object:
 
 
 Values = Annotated[tuple[str, ...], BeforeValidator(listed)]
+Columns = Annotated[dict[str, Words] | None, BeforeValidator(_renames)]
 Nothing = Annotated[None, BeforeValidator(_nothing)]
 AUTO = Target.model_construct(name="auto")
 
@@ -245,7 +246,7 @@ class Table(Output):
     """All rows, as a list of {header: cell text}."""
     next: TargetLike | None = None
     """The control that shows the next page or more rows, or `auto` to find it."""
-    columns: Annotated[dict[str, Words] | None, BeforeValidator(_renames)] = None
+    columns: Columns = None
     """The headers to keep: a list, or a mapping of header to new name."""
     limit: PositiveInt | None = None
     """Stop after this many rows."""

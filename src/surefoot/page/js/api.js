@@ -53,6 +53,7 @@ const COMMANDS = {
   ...{ aim, blankOut, endGuard, find, framesIn, guardClick, guardForms, guardKeys, narrowed, nearMisses },
   ...{ nextChange, nextPaint, nextSight, nextTick, regionOf, scroll, setFiles, settle, sight, throughFrame, view },
   ...{ focusAndButtons, pageSays, purposeOf, wordingsOf },
+  ...{ putStorage, storageOf },
   armClick(element, point) {
     if (!isStillAt(element, point) || !isStillMeant(element)) return false;
     acceptAsMeant(element);

@@ -1,0 +1,256 @@
+"""The verbs that only a flow has. They steer it, or work with data, a model or a person instead of the page."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
+
+from surefoot.vocabulary.base import Duration, Model, UnknownKey, Words, WordsList
+from surefoot.vocabulary.conditions import ConditionLike
+from surefoot.vocabulary.steps import STEPS, Columns, Step, step_kind
+from surefoot.vocabulary.targets import TargetLike, quoted
+
+END = "end"
+# These two are read apart from the step that holds them, since their templates wait for values of their own.
+Steps = Annotated[Any, Field(json_schema_extra={"holds": "steps"})]
+Test = Annotated[Any, Field(json_schema_extra={"holds": "test"})]
+
+
+class FlowStep(Model):
+    verb: ClassVar[str]
+
+    def __str__(self) -> str:
+        subject = getattr(self, type(self).subject_field())
+        return f"{self.verb} {subject}" if isinstance(subject, str) else self.verb
+
+    @classmethod
+    def subject_field(cls) -> str:
+        return next(name for name, field in cls.model_fields.items() if (field.alias or name) == cls.verb)
+
+
+class _Giving(FlowStep):
+    output: Words | None = Field(default=None, alias="as")
+    """The name of the output."""
+
+
+class Goto(FlowStep):
+    verb = "goto"
+    goto: Words
+    """Goes on with this stage; `end` ends the flow."""
+
+
+class _Choice(Model):
+    steps: Steps = None
+    """What to do then."""
+    goto: Words | None = None
+    """The stage to go on with, after any steps."""
+
+
+class Arm(_Choice):
+    test: Test = Field(alias="if")
+    """A condition, or a template that gives true or false."""
+
+
+class Branch(FlowStep):
+    verb = "branch"
+    branch: Annotated[tuple[Arm, ...], Field(min_length=1)]
+    """Waits for whichever of these comes to hold first."""
+    otherwise: Steps = None
+    """What to do if none does in time."""
+    timeout: Duration | None = None
+
+
+class ForEach(_Giving):
+    verb = "for_each"
+    for_each: Any
+    """A list. The output holds the outputs of each pass."""
+    item: Words = "item"
+    """The name that the steps have for the list's item."""
+    steps: Steps
+
+    def __str__(self) -> str:
+        return f"for_each {self.item}" + (f" of {len(self.for_each)}" if isinstance(self.for_each, list) else "")
+
+
+class Run(_Giving):
+    verb = "run"
+    run: Words
+    """Another flow's file, or a site's group as SITE.GROUP. The output holds its outputs."""
+    inputs: dict[str, Any] = Field(default={}, alias="with")
+    """Its inputs."""
+
+
+class Set(FlowStep):
+    verb = "set"
+    set: Annotated[dict[str, Any], Field(min_length=1)]
+    """Gives these names values, which are outputs too."""
+
+    def __str__(self) -> str:
+        return f"set {', '.join(self.set)}"
+
+
+class Assert(FlowStep):
+    verb = "assert"
+    holds: Any = Field(alias="assert")
+    """A template that must give true."""
+    message: Words | None = None
+    """What to say if it does not."""
+
+
+class Fail(FlowStep):
+    verb = "fail"
+    fail: Words
+    """Ends the run as failed, with this message."""
+
+
+class Load(_Giving):
+    verb = "load"
+    load: Words
+    """Reads a CSV or xlsx file; the output is a list of {header: cell text}."""
+    sheet: Words | None = None
+    columns: Columns = None
+    """The headers that it must have, and the only ones kept: a list, or a mapping of header to new name."""
+    min_rows: NonNegativeInt = 0
+    """The step fails if the file has fewer."""
+    limit: PositiveInt | None = None
+    """Keep only this many rows."""
+
+
+class Save(_Giving):
+    verb = "save"
+    save: Words
+    """Writes a .csv, .xlsx or .json file, relative to the flow; the output is its path."""
+    data: Any
+    """Rows, or for JSON any value."""
+
+
+class Notify(FlowStep):
+    verb = "notify"
+    notify: Annotated[WordsList, Field(min_length=1)]
+    """Sends a message to these apprise addresses."""
+    title: str = ""
+    body: str = ""
+    attach: WordsList = ()
+    """Files, relative to the flow."""
+
+    def __str__(self) -> str:
+        return f"notify {quoted(self.title)}" if self.title else "notify"
+
+
+class Call(_Giving):
+    verb = "call"
+    call: Words
+    """A Python function, as FILE.py:NAME or MODULE:NAME; the output is what it returns."""
+    arguments: dict[str, Any] = Field(default={}, alias="with")
+    """Its keyword arguments."""
+    irreversible: bool = False
+    """Never call this twice."""
+    timeout: Duration | None = None
+
+
+class Option(_Choice):
+    means: str = ""
+    """What the model is told about it."""
+    test: Test = Field(default=None, alias="if")
+    """It is offered only while this holds."""
+    required: bool = False
+    """If it is offered, it is taken with no model call."""
+
+
+def _named(options: object) -> object:
+    if isinstance(options, list):
+        if not all(isinstance(name, str | int | float) for name in options):
+            raise ValueError("a list of options holds only their names")
+        return {str(name): {} for name in options}
+    if isinstance(options, Mapping):
+        return {name: {"means": it} if isinstance(it, str) else it or {} for name, it in options.items()}
+    return options
+
+
+class _Asking(_Giving):
+    within: TargetLike | None = None
+    """The only part of the page that the model sees."""
+
+
+class Decide(_Asking):
+    verb = "decide"
+    decide: Words
+    """A question that a model answers with one of the options; the output is that option's name."""
+    options: Annotated[dict[str, Option], BeforeValidator(_named)]
+    """Names: a list, or a mapping to what each means."""
+    otherwise: Steps = None
+    """What to do if none of them fits."""
+    budget: Annotated[int, Field(ge=100)] = 500
+    """About how many tokens of the page the model sees."""
+
+
+class Extract(_Asking):
+    verb = "extract"
+    extract: Words
+    """What a model is to copy from the page; the output is that data."""
+    shape: Any = Field(alias="schema")
+    """The form of the data."""
+    budget: Annotated[int, Field(ge=100)] = 8000
+    """The step fails if the page has more tokens than this."""
+
+
+class Do(_Giving):
+    verb = "do"
+    do: Words
+    """A task in plain words, which the agent does on the page that is open."""
+    expect: ConditionLike | None = None
+    """What must hold afterwards."""
+    shape: Any = Field(default=None, alias="schema")
+    """The form of the answer, which is the output."""
+    secrets: WordsList = ()
+    """The secret inputs that it may type, by name."""
+    irreversible: bool = False
+    """Lets it take steps that cannot be undone. Needs `expect`."""
+
+    @model_validator(mode="after")
+    def _has_evidence(self) -> Self:
+        if self.irreversible and self.expect is None:
+            raise ValueError('an irreversible step needs an "expect" that shows it went through')
+        return self
+
+
+class Human(FlowStep):
+    verb = "human"
+    human: Words
+    """Asks a person to do this in the browser."""
+    expect: ConditionLike | None = None
+    """What shows that it is done. Without it, they say so at the terminal."""
+    timeout: Duration = 600
+
+
+class FlowKeys(Model):
+    """What a flow can add to any step."""
+
+    when: Test = None
+    """The step runs only if this holds now: a condition, or a template that gives true or false."""
+    once: Words | None = None
+    """For an irreversible step: a key that no run of this flow may send twice."""
+    verify: Steps = None
+    """For an irreversible step: steps that find its result, if it is in doubt."""
+
+
+FLOW_STEPS: dict[str, type[FlowStep]] = {
+    kind.verb: kind
+    for kind in (Goto, Branch, ForEach, Run, Set, Assert, Fail, Load, Save, Notify, Call, Decide, Extract, Do, Human)
+}
+AnyStep = Step | FlowStep
+
+
+def kind_of(data: Mapping[str, Any]) -> type[AnyStep]:
+    """Which verb a mapping holds. Raises `ValueError` unless there is exactly one."""
+    verbs = [key for key in data if key in FLOW_STEPS or (key in STEPS and key != "expect")]
+    if len(verbs) > 1 and "for_each" in verbs:
+        raise ValueError('what "for_each" repeats goes under its "steps"')
+    if len(verbs) > 1:
+        raise ValueError(f'one step has both "{verbs[0]}" and "{verbs[1]}"; start each with its own dash')
+    if verbs and verbs[0] in FLOW_STEPS:
+        return FLOW_STEPS[verbs[0]]
+    try:
+        return step_kind({key: value for key, value in data.items() if key not in FlowKeys.model_fields})
+    except UnknownKey as error:
+        raise UnknownKey(error.key, STEPS | FLOW_STEPS, "step") from None
