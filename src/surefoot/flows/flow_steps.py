@@ -53,6 +53,7 @@ class Arm(_Choice):
 
 class Branch(FlowStep):
     verb = "branch"
+    arms_key: ClassVar[str] = "branch"
     branch: Annotated[tuple[Arm, ...], Field(min_length=1)]
     """Waits for whichever of these comes to hold first."""
     otherwise: Steps = None
@@ -174,6 +175,7 @@ class _Asking(_Giving):
 
 class Decide(_Asking):
     verb = "decide"
+    arms_key: ClassVar[str] = "options"
     decide: Words
     """A question that a model answers with one of the options; the output is that option's name."""
     options: Annotated[dict[str, Option], BeforeValidator(_named)]

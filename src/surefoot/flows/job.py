@@ -1,4 +1,4 @@
-"""Work in a browser that always ends with a result, a whole journal and a closed browser."""
+"""Work that always ends with a result, a whole journal and a closed browser."""
 
 import asyncio
 from abc import ABC, abstractmethod
@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from surefoot.flows.early_results import interrupted_result, invalid_result
+from surefoot.flows.templates import plain
 from surefoot.journal.journal import Journal
 from surefoot.journal.record import AlreadySent, RunRecord
 from surefoot.vocabulary.errors import Invalid
@@ -14,16 +15,19 @@ from surefoot.vocabulary.results import Failure, RunResult, Status
 from surefoot.vocabulary.settings import Settings
 
 if TYPE_CHECKING:
+    from surefoot.browser.chromium import Chromium
     from surefoot.session.executor import Executor
 
 Ending = tuple[Status, Failure | None]
 
 
-class Job(ABC):
-    def __init__(self, settings: Settings, folder: Path) -> None:
+class Recorded(ABC):
+    """One run in the journal."""
+
+    def __init__(self, settings: Settings) -> None:
         self.result: RunResult | None = None
         """Also set when `run` is cancelled or breaks."""
-        self._settings, self._folder = settings, folder
+        self._settings = settings
         self._outputs: dict[str, Any] = {}
         self._notes: list[str] = []
         self._ending: Ending = ("failed", Failure(reason="crashed", message="a fault in Surefoot ended the run"))
@@ -32,67 +36,42 @@ class Job(ABC):
     def _begin(self, journal: Journal) -> RunRecord: ...
 
     @abstractmethod
-    async def _work(self, executor: "Executor", record: RunRecord) -> Ending: ...
-
-    def _placed(self, failure: Failure) -> Failure:
-        """The failure, with where it is in what was run."""
-        return failure
+    async def _drive(self, journal: Journal, record: RunRecord) -> None:
+        """Sets `_ending`."""
 
     async def run(self) -> RunResult:
         """If cancelled, it tidies up and sets `result` before the cancellation goes on."""
         try:
             with closing(Journal(self._settings.home)) as journal:
-                record = self._begin(journal)
-                try:
-                    await self._drive(record)
-                finally:
-                    self._finish(record)
+                return await self.run_in(journal)
         except Invalid as error:
             self.result = invalid_result(error)
+            return self.result
+
+    async def run_in(self, journal: Journal) -> RunResult:
+        """Raises `Invalid` if the run cannot begin."""
+        record = self._begin(journal)
+        try:
+            await self._drive(journal, record)
+        finally:
+            self._finish(journal, record)
         assert self.result
         return self.result
 
-    async def _drive(self, record: RunRecord) -> None:
-        try:
-            record.check_not_sent()
-        except AlreadySent as refusal:
-            self._ending = (refusal.status, refusal.failure)
-            return
-        except Invalid as error:
-            self._ending = ("invalid", invalid_result(error).error)
-            return
-        # Late, since a flow that is refused should not wait for Playwright to load.
-        from surefoot.session.executor import Executor
-
-        executor, started = Executor(self._settings, record, folder=self._folder), False
-        try:
-            await executor.start()
-            started = True
-            self._ending = await self._work(executor, record)
-        except Invalid as error:
-            self._ending = ("failed" if started else "invalid", invalid_result(error).error)
-        except asyncio.CancelledError:
-            cut = executor.interrupted
-            self._ending = (cut.status, cut.error) if cut else ("failed", interrupted_result().error)
-            raise
-        finally:
-            await _to_the_end(asyncio.create_task(executor.close()))
-            if self._settings.trace and (trace := record.folder / "trace.zip").exists():
-                self._notes.append(f"the trace, which holds passwords and cookies in clear, is {trace}")
-
-    def _finish(self, record: RunRecord) -> None:
+    def _result(self, journal: Journal, record: RunRecord) -> RunResult:
         status, failure = self._ending
-        if failure and failure.step:
-            failure = self._placed(failure).model_copy(update={"screenshot": record.last_screenshot})
-        result = RunResult(
-            status="unknown" if record.in_doubt else status,
+        return RunResult(
+            status="unknown" if record.in_doubt and status != "invalid" else status,
             run=record.id,
             outputs=self._outputs,
+            model_calls=record.model_calls,
             error=failure,
             notes=tuple(self._notes),
         )
+
+    def _finish(self, journal: Journal, record: RunRecord) -> None:
         # Paths become text only after masking, or a secret such as the user's name would break them.
-        result = record.secrets.mask(result)
+        result = record.secrets.mask(self._result(journal, record))
         self.result = result.model_copy(update={"outputs": {key: plain(item) for key, item in result.outputs.items()}})
         try:
             record.finish(result)
@@ -102,14 +81,65 @@ class Job(ABC):
             self.result = self.result.model_copy(update={"notes": notes})
 
 
-async def _to_the_end(task: "asyncio.Task[None]") -> None:
+class Job(Recorded):
+    """Work in one browser context."""
+
+    def __init__(self, settings: Settings, folder: Path, browser: "Chromium | None" = None) -> None:
+        super().__init__(settings)
+        self._folder, self._browser = folder, browser
+
+    @abstractmethod
+    async def _work(self, executor: "Executor", record: RunRecord) -> Ending: ...
+
+    def _refusal(self, record: RunRecord) -> Ending | None:
+        """Why no browser is started, if so. May raise `AlreadySent`."""
+        record.check_not_sent()
+        return None
+
+    def _placed(self, failure: Failure) -> Failure:
+        """The failure, with where it is in what was run."""
+        return failure
+
+    async def _drive(self, journal: Journal, record: RunRecord) -> None:
+        try:
+            ending = self._refusal(record)
+        except AlreadySent as refusal:
+            ending = (refusal.status, refusal.failure)
+        except Invalid as error:
+            ending = ("invalid", invalid_result(error).error)
+        if ending:
+            self._ending = ending
+            return
+        # Late, since a flow that is refused should not wait for Playwright to load.
+        from surefoot.session.executor import Executor
+
+        executor, started = Executor(self._settings, record, folder=self._folder), False
+        try:
+            await executor.start(self._browser)
+            started = True
+            self._ending = await self._work(executor, record)
+        except Invalid as error:
+            self._ending = ("failed" if started else "invalid", invalid_result(error).error)
+        except asyncio.CancelledError:
+            cut = executor.interrupted
+            self._ending = (cut.status, cut.error) if cut else ("failed", interrupted_result().error)
+            raise
+        finally:
+            await to_the_end(asyncio.create_task(executor.close()))
+            if self._settings.trace and (trace := record.folder / "trace.zip").exists():
+                self._notes.append(f"the trace, which holds passwords and cookies in clear, is {trace}")
+
+    def _result(self, journal: Journal, record: RunRecord) -> RunResult:
+        status, failure = self._ending
+        if failure and failure.step and not failure.file:
+            self._ending = status, self._placed(failure).model_copy(update={"screenshot": record.last_screenshot})
+        return super()._result(journal, record)
+
+
+async def to_the_end(task: "asyncio.Task[None]") -> None:
     """A cancellation waits until the task is done."""
     try:
         await asyncio.shield(task)
     except asyncio.CancelledError:
         await task
         raise
-
-
-def plain(output: Any) -> Any:
-    return str(output) if isinstance(output, Path) else output

@@ -1,61 +1,102 @@
-"""Runs a flow's steps, one after another."""
+"""A run of a flow: one pass, new or resumed, alone or as a row of a batch."""
 
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING
 
-from surefoot.flows.job import Ending, Job, plain
+from surefoot.flows.early_results import invalid_result
+from surefoot.flows.job import Ending, Job
 from surefoot.flows.plan import Plan
-from surefoot.flows.source import FlowError
+from surefoot.flows.recipes import Recipe
+from surefoot.flows.running.shared import Delegate, Shared, Watcher
+from surefoot.flows.running.signals import Stop, doubt_about
+from surefoot.flows.step_checks import certain_steps, known_values
+from surefoot.journal.claims import OnceKey
 from surefoot.journal.journal import Journal
 from surefoot.journal.record import RunRecord
-from surefoot.vocabulary.results import Failure, StepResult
+from surefoot.models.budget import Budget
+from surefoot.vocabulary.errors import Invalid, Refusal
+from surefoot.vocabulary.results import Failure, RunResult
 
 if TYPE_CHECKING:
+    from surefoot.browser.chromium import Chromium
+    from surefoot.flows.running.walk import Walk
     from surefoot.session.executor import Executor
 
 
-class Watcher(Protocol):
-    """Follows a run. All that it is given is masked."""
-
-    def step_started(self, number: int, step: str) -> None: ...
-
-    def step_ended(self, result: StepResult) -> None: ...
+def shared_for(plan: Plan, watcher: Watcher | None = None, delegate: Delegate | None = None) -> Shared:
+    return Shared(Budget(plan.settings), frozenset(plan.inputs.values()), watcher or Watcher(), delegate)
 
 
 class FlowRun(Job):
-    def __init__(self, plan: Plan, *, again: bool = False, watcher: Watcher | None = None) -> None:
-        super().__init__(plan.settings, plan.flow.folder)
-        self._plan, self._again, self._watcher = plan, again, watcher
+    def __init__(
+        self,
+        plan: Plan,
+        shared: Shared | None = None,
+        *,
+        again: bool = False,
+        resumes: str | None = None,
+        row_of: tuple[str, int] | None = None,
+        browser: "Chromium | None" = None,
+    ) -> None:
+        super().__init__(plan.settings, plan.flow.routine.folder, browser)
+        self.left_doubt = False
+        """Whether this pass itself sent a step that stays in doubt."""
+        self._plan, self._shared = plan, shared or shared_for(plan)
+        self._again, self._resumes, self._row_of = again, resumes, row_of
+        self._walk: Walk | None = None
 
     def _begin(self, journal: Journal) -> RunRecord:
         plan = self._plan
-        source = plan.flow.document.source.file
+        if self._resumes:
+            return journal.reopen(self._resumes, name=plan.flow.name, inputs=plan.public_inputs, secrets=plan.secrets)
         return journal.begin(
-            name=plan.flow.name, inputs=plan.public_inputs, secrets=plan.secrets, source=source, again=self._again
+            name=plan.flow.name,
+            inputs=plan.public_inputs,
+            secrets=plan.secrets,
+            source=plan.flow.document.source.file,
+            again=self._again,
+            recipe=None if self._row_of else Recipe.of(plan).model_dump(mode="json"),
+            row_of=self._row_of,
         )
 
+    def _refusal(self, record: RunRecord) -> Ending | None:
+        plan = self._plan
+        if record.in_doubt and not any(step.verify for step in plan.flow.steps):
+            return "unknown", doubt_about(next(iter(record.in_doubt.values())), record.id).failure
+        record.check_not_sent()
+        values = known_values(plan)
+        for step in certain_steps(plan):
+            if step.once and not step.once.pending(values) and (key := step.once_key(values, plan.secrets)):
+                record.check_unclaimed(OnceKey(plan.flow.name, key))
+        return None
+
     async def _work(self, executor: "Executor", record: RunRecord) -> Ending:
-        values: dict[str, Any] = dict(self._plan.inputs)
-        for number, written in enumerate(self._plan.flow.steps, 1):
-            try:
-                step = written.resolve(values, record.secrets, self._folder)
-            except FlowError as error:
-                record.last_screenshot = None
-                return "failed", Failure(reason="invalid", message=error.problem, step=number, line=error.line)
-            if self._watcher:
-                self._watcher.step_started(number, record.secrets.mask(str(step)))
-            result = await executor.perform(step)
-            if self._watcher:
-                self._watcher.step_ended(record.secrets.mask(result.model_copy(update={"output": None})))
-            self._notes += (f"step {number}: {note}" for note in result.notes)
-            if result.status != "ok":
-                return result.status, result.error
-            if written.output:
-                self._outputs[written.output] = result.output
-                values[written.output] = plain(result.output)
-        failure = await executor.finish()
-        return ("failed" if failure else "ok"), failure
+        from surefoot.flows.running.walk import Walk
+
+        walk = self._walk = Walk(self._plan, executor, record, self._shared, self._notes)
+        doubts_before = set(record.in_doubt)
+        try:
+            if self._resumes and (ending := await self._take_up(walk)):
+                return ending
+            await walk.run()
+        except Stop as stop:
+            return stop.status, stop.failure
+        except Refusal as refusal:
+            return "failed", Failure(reason=refusal.reason, message=refusal.message)
+        finally:
+            self.left_doubt = bool(set(record.in_doubt) - doubts_before)
+            await walk.adviser.close()
+        return "ok", None
+
+    async def _take_up(self, walk: "Walk") -> Ending | None:
+        try:
+            await walk.way.take_up()
+        except Invalid as error:
+            return "failed" if self._row_of else "invalid", invalid_result(error).error
+        return None
 
     def _placed(self, failure: Failure) -> Failure:
-        document = self._plan.flow.document
-        line = failure.line or document.line(("steps", (failure.step or 1) - 1))
-        return failure.model_copy(update={"file": document.source.file, "line": line})
+        return self._walk.placed(failure) if self._walk else failure
+
+    def _result(self, journal: Journal, record: RunRecord) -> RunResult:
+        self._outputs = self._walk.outputs if self._walk else {}
+        return super()._result(journal, record)

@@ -90,8 +90,9 @@ class Written:
         except BadTemplate as error:
             cause = "it cannot be computed from a secret" if used else secrets.mask(str(error))
             raise self.error(inner, f"wrong template: {cause}") from None
+        passed_on = set(template.texts_used(values)) if used else set()
         for _, text in leaves(rendered) if used else ():
-            is_new = isinstance(text, str) and not secrets.is_secret(text) and text not in template.texts_used(values)
+            is_new = isinstance(text, str) and not secrets.is_secret(text) and text not in passed_on
             if is_new and len(text) >= _SHORTEST_DERIVED_SECRET:
                 secrets.bind(text, secrets.hosts_for(used))
                 if secrets.mask(text) == text:

@@ -13,10 +13,10 @@ from surefoot.journal.locks import Lock
 from surefoot.journal.reruns import IN_DOUBT, MAY_BE_SENT, AlreadySent, Guard
 from surefoot.journal.tables import intents, model_calls, runs, steps
 from surefoot.journal.writer import FinishedStep, StepWriter
-from surefoot.vocabulary.base import Model
 from surefoot.vocabulary.model_calls import ModelCall
 from surefoot.vocabulary.results import RunResult, StepResult
 from surefoot.vocabulary.secrets import Secrets
+from surefoot.vocabulary.steps import Step
 
 __all__ = ["AlreadySent", "RunRecord"]
 
@@ -69,21 +69,22 @@ class RunRecord:
         with self._database.reading() as connection:
             once.check(connection, self.id, None)
 
-    def has_sent(self, mark: str | None = None) -> bool:
-        """Whether this run has sent that, or with no mark anything, or may have."""
-        sent = select(intents.c.id).where(intents.c.run == self.id, MAY_BE_SENT)
+    def count_sent(self, mark: str | None = None) -> int:
+        """How many steps this run has sent or may have; with a mark, whether that one."""
+        sent = select(func.count()).where(intents.c.run == self.id, MAY_BE_SENT)
         with self._database.reading() as connection:
-            return connection.scalar(sent.where(intents.c.mark == mark) if mark else sent) is not None
+            return connection.scalar(sent.where(intents.c.mark == mark) if mark else sent) or 0
 
     def add_step(
-        self, step: Model, result: StepResult, *, view: str | None = None, screenshot: Path | None = None
+        self, step: Step | dict[str, Any], result: StepResult, *, view: str | None = None, screenshot: Path | None = None
     ) -> None:
         self.last_step, self.last_screenshot = max(self.last_step, result.number), screenshot
         folder = self._database.folder(self.id)
         if screenshot and screenshot.is_relative_to(folder):
             screenshot = screenshot.relative_to(folder)
         picture = screenshot.as_posix() if screenshot else None
-        self._writer.add(FinishedStep(step.written(), result, view, picture, datetime.now(UTC)))
+        arguments = step if isinstance(step, dict) else step.written()
+        self._writer.add(FinishedStep(arguments, result, view, picture, datetime.now(UTC)))
 
     def add_model_call(self, call: ModelCall) -> None:
         """It is filed under the step that is running, or else the next."""

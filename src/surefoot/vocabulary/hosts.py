@@ -25,7 +25,7 @@ def canonical(host: str) -> str:
         return host
 
 
-def _pattern(text: str) -> str:
+def host_pattern(text: str) -> str:
     host = canonical(text)
     if not _HOST.fullmatch(host):
         try:
@@ -37,7 +37,7 @@ def _pattern(text: str) -> str:
     return host
 
 
-AllowList = Annotated[tuple[Annotated[str, AfterValidator(_pattern)], ...], BeforeValidator(listed)]
+AllowList = Annotated[tuple[Annotated[str, AfterValidator(host_pattern)], ...], BeforeValidator(listed)]
 
 
 def is_allowed(host: str, allow: tuple[str, ...] | None) -> bool:

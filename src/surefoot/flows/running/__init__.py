@@ -1,0 +1,1 @@
+"""Taking a flow's steps: one pass, in one browser context."""

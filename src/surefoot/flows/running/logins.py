@@ -1,0 +1,186 @@
+"""Being logged in to each site: with the saved login while it lasts, and then with one fresh one."""
+
+import asyncio
+import contextlib
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from surefoot.flows.running import interruptions, person, private_files
+from surefoot.flows.running.scene import Scene
+from surefoot.flows.running.signals import Stop
+from surefoot.flows.sites import Site
+from surefoot.session import between
+from surefoot.vocabulary.browser_state import BrowserState
+from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.results import Failure
+from surefoot.vocabulary.steps import Open
+
+if TYPE_CHECKING:
+    from surefoot.flows.running.walk import Walk
+
+# For a site that says only what being logged in looks like, after its page has settled.
+_SECONDS_TO_SHOW = 2
+_NOT_FOR_STRANGERS = ("HTTP 401", "HTTP 403")
+
+
+@dataclass
+class Login:
+    """One account, shared by the rows of a batch."""
+
+    path: Path
+    state: BrowserState | None = None
+    is_proven: bool = False
+    """Whether this process has seen the state work."""
+    failure: Stop | None = None
+    """No row tries again, since that can lock the account."""
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class Logins:
+    """Those of one pass. Its methods raise `Stop` or `Refusal`."""
+
+    def __init__(self, walk: "Walk") -> None:
+        self._walk, self._sites = walk, walk.plan.flow.sites
+        self._held: dict[str, BrowserState] = {}
+        """What this browser was given, or got, for each site."""
+
+    def site_at(self, url: str) -> str | None:
+        """Among the sites of one origin, the one whose address it shares most of."""
+        bases = {name: self._walk.plan.url_of(name) for name in self._sites}
+        near = [name for name, base in bases.items() if urlsplit(base)[:2] == urlsplit(url)[:2]]
+        return max(near, key=lambda name: len(bases[name]) * url.startswith(bases[name].rstrip("/")), default=None)
+
+    def follow(self, url: str) -> None:
+        """A page of another origin, such as a single sign-on, leaves the site as it was."""
+        way = self._walk.way
+        if (site := self.site_at(url)) and site in self._held:
+            way.bearings = replace(way.bearings, site=site)
+
+    async def ensure(self, name: str | None, scene: Scene) -> None:
+        if name and name not in self._held and self._sites[name].logged_in:
+            await self.renew(name, scene)
+
+    async def renew(self, name: str, scene: Scene) -> None:
+        walk, site, login = self._walk, self._sites[name], self._login(name)
+        async with login.lock:
+            if login.failure:
+                raise Stop(login.failure.status, login.failure.failure, is_final=True)
+            # Another row, or another process, may have logged in since.
+            saved = private_files.read_state(login.path)
+            is_news = saved is not None and saved != self._held.get(name)
+            if saved and is_news:
+                await between.put_state(walk.executor, saved)
+                if login.is_proven and saved == login.state and name not in self._held:
+                    self._held[name] = saved
+                    return
+            before = await between.take_state(walk.executor)
+            scene = replace(scene.aside("login"), deadline=walk.deadline, stage=f"{name}.login")
+            if not await self._is_in(site, scene, wait=_SECONDS_TO_SHOW if is_news else 0):
+                try:
+                    await self._log_in(site, scene)
+                except Stop as stop:
+                    stop.is_final, login.failure = True, stop
+                    raise
+            await self._save(name, before, saved)
+
+    async def seems_lapsed(self, scene: Scene) -> bool:
+        """Costs one look at the page, unless that lacks the site's only sign."""
+        site = self._current()
+        if site is None:
+            return False
+        seen = await self._sign(site, wait=0)
+        return seen is False if seen or site.logged_out else await self.has_lapsed(scene)
+
+    async def has_lapsed(self, scene: Scene) -> bool:
+        """Asks the site's first page, since one that is already open may still look logged in."""
+        site = self._current()
+        if site is None:
+            return False
+        try:
+            async with between.in_another_tab(self._walk.executor):
+                scene = replace(scene.aside("login"), deadline=self._walk.deadline)
+                return not await self._is_in(site, scene, wait=_SECONDS_TO_SHOW)
+        except (Stop, Refusal):
+            return False
+
+    async def keep_fresh(self) -> None:
+        """At the end of a pass, since many sites replace their tokens as they are used."""
+        for name, held in self._held.items():
+            login = self._login(name)
+            with contextlib.suppress(Refusal):
+                if not login.lock.locked() and held == login.state:
+                    await self._save(name, await between.take_state(self._walk.executor), held)
+
+    def _current(self) -> Site | None:
+        name = self._walk.way.bearings.site
+        return self._sites[name] if name and name in self._held else None
+
+    def _login(self, name: str) -> Login:
+        plan, logins = self._walk.plan, self._walk.shared.logins
+        account = (name, *sorted(plan.values_of(name).items()))
+        if account not in logins:
+            logins[account] = Login(private_files.login_path(plan.settings.home, name, plan.values_of(name)))
+        return logins[account]
+
+    async def _sign(self, site: Site, *, wait: float | None) -> bool | None:
+        """Whether the page shows that it is logged in; None if it shows neither."""
+        walk = self._walk
+        tests = [test for test in (site.logged_in, site.logged_out) if test]
+        signs = [test.condition(walk.plan.given_values(site=site.name), walk.record.secrets) for test in tests]
+        index = await between.first_holding(walk.executor, signs, wait=wait)
+        return None if index is None else index == 0
+
+    async def _is_in(self, site: Site, scene: Scene, *, wait: float) -> bool:
+        result = await self._walk.pages.take(Open(open=self._walk.plan.url_of(site.name)), scene)
+        if result.error and result.error.message.endswith(_NOT_FOR_STRANGERS):
+            return False
+        self._walk.raise_unless_ok(result)
+        return bool(await self._sign(site, wait=None if site.logged_out else wait))
+
+    async def _log_in(self, site: Site, scene: Scene) -> None:
+        walk = self._walk
+        assert site.logged_in
+        proof = site.logged_in.condition(walk.plan.given_values(site=site.name), walk.record.secrets)
+        if site.login and not walk.shared.logs_in_by_hand:
+            await walk.routine(site.login, scene, {})
+            signs = [proof, *interruptions.conditions(walk, replace(scene, routine=site.login))]
+            await walk.executor.leave_field()
+            while index := await between.first_holding(walk.executor, signs, wait=None):
+                await interruptions.clear(walk, replace(scene, routine=site.login))
+            if index == 0:
+                return
+            problem = f'the login to {site.name} did not work: "logged_in" does not hold after its steps'
+            raise await walk.stop_at(site.logged_in, Refusal("rejected", problem))
+        if not person.is_there(walk):
+            advice = f"run `surefoot login {site.document.source.file}`"
+            raise Stop("waiting", Failure(reason="needs_person", message=f"{site.name} is logged out; {advice}"))
+        if not await person.does(walk, f"Log in to {site.name}", proof, person.PATIENCE):
+            raise Stop("waiting", Failure(reason="needs_person", message=f"nobody logged in to {site.name} in time"))
+
+    async def _save(self, name: str, before: BrowserState, saved: BrowserState | None) -> None:
+        """Cookies know no ports, so those of two sites on one host are told apart by which login brought them."""
+        now, login = await between.take_state(self._walk.executor), self._login(name)
+        own = {_key(cookie) for cookie in (saved.cookies if saved else ())}
+        others = {_key(cookie) for other, held in self._held.items() if other != name for cookie in held.cookies}
+        host = self._walk.plan.host_of(name)
+        cookies = [
+            cookie
+            for cookie in now.cookies
+            if _key(cookie) in own or cookie not in before.cookies or (_key(cookie) not in others and _is_for(cookie, host))
+        ]
+        is_on_site = self.site_at(self._walk.executor.footing.url) == name
+        state = BrowserState(cookies=cookies, storage=now.storage if is_on_site or not saved else saved.storage)
+        if state != saved and (state.cookies or state.storage):
+            private_files.write_state(login.path, state)
+        self._held[name] = login.state = state
+        login.is_proven = True
+
+
+def _key(cookie: dict[str, Any]) -> tuple[str, str, str]:
+    return cookie["name"], cookie["domain"], cookie["path"]
+
+
+def _is_for(cookie: dict[str, Any], host: str) -> bool:
+    return f".{host}".endswith("." + cookie["domain"].lstrip("."))

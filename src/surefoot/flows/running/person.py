@@ -1,0 +1,42 @@
+"""Handing the browser to a person."""
+
+from typing import TYPE_CHECKING
+
+from surefoot.flows.flow_steps import Human
+from surefoot.flows.running.scene import Turn
+from surefoot.session import between
+from surefoot.vocabulary.conditions import Condition
+from surefoot.vocabulary.errors import Refusal
+
+if TYPE_CHECKING:
+    from surefoot.flows.running.walk import Walk
+
+PATIENCE = 600
+
+
+def is_there(walk: "Walk") -> bool:
+    return walk.plan.settings.headed or walk.plan.settings.cdp is not None
+
+
+async def does(walk: "Walk", request: str, proof: Condition | None, seconds: float) -> bool:
+    """Whether the proof came to hold in time; with none, whether they said that it is done."""
+    request = walk.record.secrets.mask(request)
+    walk.way.lose_exactness()
+    async with between.handed_to_person(walk.executor):
+        if proof is None:
+            return await walk.watcher.confirmed(request, seconds)
+        walk.watcher.needs_person(request)
+        return await between.first_holding(walk.executor, [proof], wait=seconds) is not None
+
+
+async def human(turn: Turn[Human]) -> None:
+    walk, step = turn.walk, turn.step
+    await walk.pages.look_ahead(turn.scene)
+    if step.expect and await between.first_holding(walk.executor, [step.expect]) is not None:
+        turn.notes.append("no person was needed, since what it expects already holds")
+    elif not is_there(walk):
+        run = walk.record.id.partition(".")[0]
+        raise Refusal("needs_person", f"{step.human} (`surefoot resume {run}` opens a browser for it)")
+    elif not await does(walk, step.human, step.expect, step.timeout):
+        why = f"it was not done within {step.timeout:g} s" if step.expect else "nobody confirmed it at a terminal"
+        raise Refusal("needs_person", f"{step.human} ({why})")

@@ -1,0 +1,52 @@
+"""Browser state on disk, for its owner alone: saved logins, and what a checkpoint needs to stay logged in."""
+
+import contextlib
+import hashlib
+import json
+import os
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from surefoot.vocabulary.browser_state import BrowserState
+from surefoot.vocabulary.errors import Invalid
+
+VERSION = 1
+
+
+def login_path(home: Path, site: str, inputs: Mapping[str, str]) -> Path:
+    """One for each account. The hash is a slow one, since the user's name may be a secret or beside one."""
+    account = json.dumps(sorted(inputs.items())).encode()
+    key = hashlib.scrypt(account, salt=site.encode(), n=2**14, r=8, p=1, dklen=8).hex()
+    return home / "logins" / f"{site}-{key}.json"
+
+
+def checkpoint_path(home: Path, run: str) -> Path:
+    return home / "checkpoints" / f"{run}.json"
+
+
+def read_state(path: Path) -> BrowserState | None:
+    """A file that is missing or damaged only costs a login."""
+    try:
+        data = json.loads(path.read_bytes())
+        if data["version"] > VERSION:
+            raise Invalid(f"{path} is from a newer Surefoot; upgrade, or delete the file")
+        return BrowserState.model_validate(data)
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+def write_state(path: Path, state: BrowserState) -> None:
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        descriptor, draft = tempfile.mkstemp(dir=path.parent, suffix=".tmp")
+        with os.fdopen(descriptor, "w", encoding="ascii") as stream:
+            json.dump({"version": VERSION} | state.model_dump(), stream)
+        Path(draft).replace(path)
+    except OSError as error:
+        raise Invalid(f"{path} cannot be written: {error.strerror}") from None
+
+
+def remove_state(path: Path) -> None:
+    with contextlib.suppress(OSError):
+        path.unlink()

@@ -1,0 +1,41 @@
+"""What breaks the order of steps."""
+
+from typing import Literal
+
+from surefoot.vocabulary.results import Failure
+
+_LOST = ("not_found", "ambiguous", "hidden", "covered", "disabled", "unexpected", "navigation", "timeout")
+Ended = Literal["failed", "unknown", "waiting"]
+
+
+class Stop(Exception):
+    """A step did not end ok. Unless that is final, its stage may start again."""
+
+    def __init__(self, status: Ended, failure: Failure, *, is_final: bool = False) -> None:
+        super().__init__(failure.message)
+        self.status, self.failure = status, failure
+        self.is_final = is_final or status != "failed" or failure.reason not in (*_LOST, "rejected", "crashed", "model")
+        self.is_logged_out: bool | None = None
+        """None until someone has looked."""
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether the page was not what the flow expects."""
+        return not self.is_final and self.failure.reason in _LOST
+
+
+class Jump(Exception):
+    def __init__(self, stage: str) -> None:
+        super().__init__(stage)
+        self.stage = stage
+
+
+class GoBack(Exception):
+    """The pass starts again from its last checkpoint."""
+
+
+def doubt_about(step: str, run: str) -> Stop:
+    whole, _, row = run.partition(".")
+    command = f"surefoot settle {whole}{f' --row {row}' if row else ''}"
+    message = f"{step} was sent, and nothing confirms or denies it; look at the site, then use `{command}`"
+    return Stop("unknown", Failure(reason="blocked", message=message))

@@ -1,0 +1,107 @@
+"""From what a user asks for to a run that is ready to go: a flow, a batch, a resume or a login."""
+
+import json
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from surefoot.flows import recipes
+from surefoot.flows.batch import EACH, Batch
+from surefoot.flows.flow import load_flow
+from surefoot.flows.job import Recorded
+from surefoot.flows.plan import Plan, known_flow, make_plan, ready
+from surefoot.flows.recipes import Each, Recipe
+from surefoot.flows.rows import RowsPlan, plan_rows
+from surefoot.flows.runner import FlowRun, shared_for
+from surefoot.flows.running.shared import Delegate, Watcher
+from surefoot.flows.sites import load_site
+from surefoot.flows.source import Source
+from surefoot.journal.journal import Journal
+from surefoot.vocabulary.base import first_problem
+from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.secrets import MASK
+from surefoot.vocabulary.settings import Settings
+
+Given = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Start:
+    """All has been checked that can be without a browser."""
+
+    plan: Plan
+    rows: RowsPlan | None = None
+    again: bool = False
+    resumes: str | None = None
+    logs_in_by_hand: bool = False
+
+    def job(self, watcher: Watcher | None = None, delegate: Delegate | None = None) -> Recorded:
+        if self.rows:
+            return Batch(self.rows, watcher, delegate, again=self.again, resumes=self.resumes)
+        shared = shared_for(self.plan, watcher, delegate)
+        shared.logs_in_by_hand = self.logs_in_by_hand
+        return FlowRun(self.plan, shared, again=self.again, resumes=self.resumes)
+
+
+def each_of(file: object, **options: Any) -> Each | None:
+    """`None` counts as not given. Raises `Invalid`."""
+    given = {name: value for name, value in options.items() if value not in (None, (), [])}
+    if file is None and given:
+        raise Invalid("a sheet, concurrency, rate or results file is for a batch; name its rows with --each")
+    try:
+        return None if file is None else Each.model_validate({"file": file, **given})
+    except ValidationError as error:
+        raise Invalid(first_problem(error)[1]) from None
+
+
+def start_run(path: Path, inputs: Given, settings: Given, *, each: Each | None = None, again: bool = False) -> Start:
+    """Raises `Invalid`, as the others here do."""
+    if each:
+        rows = plan_rows(path, each, inputs, settings)
+        return Start(rows.plan, rows, again)
+    return Start(ready(make_plan(known_flow(path), inputs, settings)), again=again)
+
+
+def start_resume(run: str, inputs: Given, settings: Given) -> Start:
+    """The flow and the rows are read afresh. Secrets are never stored, so they must be given again."""
+    given = {name: value for name, value in settings.items() if value is not None}
+    with closing(Journal(Settings.load(**given).home)) as journal:
+        origin = journal.origin(run)
+        origin = journal.origin(origin.batch) if origin.batch else origin
+        needs_person = origin.status == "waiting" or any(row.status == "waiting" for row in journal.rows(origin.run))
+    if origin.status == "running":
+        raise Invalid(f"run {origin.run} is still going in another process")
+    if origin.recipe is None:
+        raise Invalid(f"run {origin.run} was not a run of a flow file, so it cannot be resumed")
+    if origin.recipe["version"] > recipes.VERSION:
+        raise Invalid(f"run {origin.run} was started by a newer Surefoot; upgrade to resume it")
+    recipe = Recipe.model_validate(origin.recipe)
+    given = recipe.settings | given | ({"headed": True} if needs_person and "cdp" not in given else {})
+    for name in recipe.withheld:
+        if getattr(Settings.load(**given), name) is None:
+            raise Invalid(f"run {origin.run} had the setting {name}, which is not stored; give it again")
+    kept = {name: value for name, value in origin.inputs.items() if name != EACH and name not in inputs}
+    if garbled := [name for name, value in kept.items() if MASK in value]:
+        raise Invalid(f'input "{garbled[0]}" held a secret, so it was not stored; give it again')
+    if recipe.each:
+        rows = plan_rows(recipe.flow, recipe.each, kept | dict(inputs), given, started=recipe.started)
+        return Start(rows.plan, rows, origin.again, origin.run)
+    plan = make_plan(known_flow(recipe.flow), kept | dict(inputs), given, started=recipe.started)
+    return Start(ready(plan), resumes=origin.run)
+
+
+def start_login(path: Path, inputs: Given, settings: Given) -> Start:
+    """A run that only opens the site, for a person to log in."""
+    site = load_site(path)
+    if site.logged_in is None:
+        raise site.document.error((), 'the site needs "logged_in", to tell when the login is done')
+    text = json.dumps({"name": f"Log in to {site.name}", "sites": [path.name], "steps": [{"open": site.name}]})
+    named = {name if "." in name else f"{site.name}.{name}": value for name, value in inputs.items()}
+    plan = make_plan(load_flow(Source(str(path), text)), named, {**settings, "headed": True})
+    if plan.settings.cdp and plan.settings.allow is None:
+        raise Invalid("an attached browser's own profile keeps its logins itself; leave cdp out, or add allow")
+    return Start(ready(plan), logs_in_by_hand=True)
