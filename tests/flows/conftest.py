@@ -27,7 +27,7 @@ def steps(plan):
 
     def resolve(content, inputs=None, **outputs):
         made = plan(content, inputs)
-        return [step.resolve(made.inputs | outputs, made.secrets, made.flow.folder) for step in made.flow.steps]
+        return [step.resolve(made.inputs | outputs, made.secrets) for step in made.flow.steps]
 
     return resolve
 

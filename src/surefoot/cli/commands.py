@@ -35,6 +35,11 @@ def run(
     inputs: options.Inputs = None,
     as_json: options.Json = False,
     again: Annotated[bool, Option("--again", help="Send irreversible steps although an earlier run did.")] = False,
+    each: options.Each = None,
+    sheet: options.Sheet = None,
+    concurrency: Annotated[int | None, Option("--concurrency", metavar="N", help="Rows at a time; 1 unless set.")] = None,
+    rates: Annotated[list[str] | None, Option("--rate", metavar="[HOST=]N/m", help="Rows for each host.")] = None,
+    results: Annotated[str | None, Option("--results", metavar="FILE", help="Where each row's result goes.")] = None,
     headed: options.Headed = False,
     cdp: options.Cdp = None,
     proxy: options.Proxy = None,
@@ -47,11 +52,14 @@ def run(
     time_limit: Annotated[str | None, Option("--time-limit", metavar="TIME", help="For the whole run.")] = None,
     snapshots: Annotated[bool, Option("--snapshots", help="Keep a screenshot and the view at every step.")] = False,
     trace: Annotated[bool, Option("--trace", help="Keep a Playwright trace. It holds secrets in clear.")] = False,
+    model: Annotated[str | None, Option("--model", metavar="PROVIDER:NAME", help="For steps that ask one.")] = None,
+    max_tokens: Annotated[str | None, Option("--max-tokens", metavar="N", help="For all model calls.")] = None,
+    max_cost: Annotated[str | None, Option("--max-cost", metavar="USD", help="For all model calls.")] = None,
 ) -> int:
     """Run a flow in a browser."""
     from surefoot.cli.reports import report
     from surefoot.cli.running import run_watched
-    from surefoot.flows.plan import plan_run
+    from surefoot.flows.starting import each_of, start_run
 
     settings = {
         "headed": headed,
@@ -66,23 +74,28 @@ def run(
         "time_limit": time_limit,
         "snapshots": snapshots,
         "trace": trace,
+        "model": model,
+        "max_tokens": max_tokens,
+        "max_cost": max_cost,
     }
-    plan = plan_run(flow, options.named_values(inputs), settings)
-    return report(run_watched(plan, again=again, as_json=as_json), as_json=as_json)
+    batch = each_of(each, sheet=sheet, concurrency=concurrency, rates=rates, results=results)
+    start = start_run(flow, options.named_values(inputs), settings, each=batch, again=again)
+    return report(run_watched(start, as_json), as_json=as_json)
 
 
 @app.command()
-def check(flow: options.FlowFile, inputs: options.Inputs = None, as_json: options.Json = False) -> int:
-    """Check a flow without a browser."""
-    from surefoot.flows.plan import check_flow
+def check(
+    flow: options.FlowFile,
+    inputs: options.Inputs = None,
+    each: options.Each = None,
+    sheet: options.Sheet = None,
+    as_json: options.Json = False,
+) -> int:
+    """Check a flow, and any rows for it, without a browser."""
+    from surefoot.cli.checking import report_check
+    from surefoot.flows.starting import each_of
 
-    plan = check_flow(flow, options.named_values(inputs), {})
-    name, steps, missing = plan.flow.name, len(plan.flow.steps), plan.missing_inputs
-    if as_json:
-        say_json({"status": "ok", "name": name, "steps": steps, "missing_inputs": missing, "error": None})
-    else:
-        needs = f"; to run, it needs {', '.join(missing)}" if missing else ""
-        say(f'ok: "{name}" has {steps} step{"s" * (steps != 1)}{needs}')
+    report_check(flow, options.named_values(inputs), each_of(each, sheet=sheet), as_json=as_json)
     return 0
 
 
@@ -141,7 +154,7 @@ def runs(
 
 @app.command()
 def show(
-    run: Annotated[str, Argument(metavar="RUN", help='A run\'s id, a part of it, or "last".')],
+    run: options.RunId,
     as_json: options.Json = False,
 ) -> int:
     """Show a run, step by step."""

@@ -50,12 +50,24 @@ def _run_lines(run: RunDetails) -> Iterator[str]:
     facts |= {"started": _started(run), "took": _took(run), "files": str(run.folder or "")}
     yield from (f"{label:8}{fact}" for label, fact in facts.items() if fact)
     yield ""
+    stage = None
     for step in run.steps:
+        if step.result.stage and step.result.stage != stage:
+            yield f"{step.result.stage}:"
+        stage = step.result.stage
         yield f"{step.result.number:>3} {step.result.status:8}{one_line(step.result.step)}  {step.result.seconds:.2f}s"
         yield from (textwrap.indent(detail, " " * 12) for detail in _step_details(step) if detail)
+    for row in run.rows:
+        yield f"{row.status:8}row {row.row}" + (f" (run {row.run}): {one_line(row.error.message)}" if row.error else "")
     yield ""
+    for call in run.model_calls:
+        cost = "" if call.cost is None else f", ${call.cost:.5f}"
+        spent = f"{call.input_tokens} + {call.output_tokens} tokens{cost}"
+        answer = one_line(call.error or call.output)[:200]
+        yield f"model call at step {call.step} ({call.model}, {call.prompt} {call.prompt_version}, {spent}): {answer}"
     for intent in run.intents:
-        cleared = f"; overridden by run {intent.cleared_by}" if intent.cleared_by else ""
+        cleared = f" by {intent.settled_by}" if intent.settled_by else ""
+        cleared += f"; overridden by run {intent.cleared_by}" if intent.cleared_by else ""
         yield f"irreversible step {intent.number} ({intent.step}): {intent.outcome.replace('_', ' ')}{cleared}"
     yield from output_lines(run.outputs)
     yield from note_lines(run.notes)

@@ -1,17 +1,23 @@
-"""A line for each step as it ends, and on a terminal a spinner for the one that is running."""
+"""A line for each step or row as it ends, and on a terminal a spinner or a bar for what is running."""
 
+import asyncio
 import sys
+from collections import Counter
 from contextlib import suppress
+from typing import Self
 
-from rich.console import Console
+from rich import progress
+from rich.console import Console, RenderableType
 from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
 from surefoot.cli.terminal import one_line
-from surefoot.vocabulary.results import StepResult
+from surefoot.flows.functions import in_thread
+from surefoot.flows.running.shared import Watcher
+from surefoot.vocabulary.results import RowResult, StepResult
 
-_COLOURS = {"ok": "green", "failed": "red", "unknown": "yellow"}
+_COLOURS = {"ok": "green", "failed": "red", "invalid": "red", "unknown": "yellow", "waiting": "yellow"}
 
 
 class _Console(Console):
@@ -20,15 +26,17 @@ class _Console(Console):
         self.quiet = True
 
 
-class Progress:
-    def __init__(self, total: int) -> None:
-        self._total = total
-        self._console = _Console(stderr=True, highlight=False)
-        self._spinner = Spinner("line", Text("starting the browser"))
-        self._live = Live(self._spinner, console=self._console, transient=True, redirect_stdout=False)
+class Attendant(Watcher):
+    """Shows no progress, but speaks to a person when one is needed."""
 
-    def __enter__(self) -> "Progress":
-        if sys.stderr.isatty():
+    def __init__(self, shown: RenderableType | None = None) -> None:
+        self._console = _Console(stderr=True, highlight=False)
+        self._live = Live(shown, console=self._console, transient=True, redirect_stdout=False)
+        self._is_live = shown is not None and sys.stderr.isatty()
+        self._asking = asyncio.Lock()
+
+    def __enter__(self) -> Self:
+        if self._is_live:
             self._live.start()
         return self
 
@@ -36,19 +44,61 @@ class Progress:
         with suppress(OSError):
             self._live.stop()
 
-    def step_started(self, number: int, step: str) -> None:
-        self._spinner.update(text=Text(f"      {self._position(number)} {one_line(step)}"))
+    def needs_person(self, request: str) -> None:
+        self._print(Text(f"Over to you, in the browser: {one_line(request)}", "bold"))
 
-    def step_ended(self, result: StepResult) -> None:
-        self._spinner.update(text=Text("finishing"))
-        line = Text.assemble(
-            (f"{result.status:8}", _COLOURS[result.status]),
-            f"{self._position(result.number)} {one_line(result.step)}",
-            (f"  {result.seconds:.2f}s", "dim"),
-        )
+    async def confirmed(self, request: str, seconds: float) -> bool:
+        if not (sys.stdin and sys.stdin.isatty()):
+            return False
+        async with self._asking:
+            self.needs_person(request)
+            self.__exit__()
+            self._print(Text('Type "done" to go on, or anything else to leave the run waiting:'))
+            try:
+                answer = await asyncio.wait_for(in_thread(sys.stdin.readline), seconds)
+            except TimeoutError:
+                answer = ""
+            self.__enter__()
+        return answer.strip().casefold() == "done"
+
+    def _print(self, line: Text) -> None:
         # A terminal that has gone away is no reason to stop between two steps.
         with suppress(OSError):
             self._console.print(line, soft_wrap=True)
 
-    def _position(self, number: int) -> str:
-        return f"{number:>{len(str(self._total))}}/{self._total}"
+
+class Progress(Attendant):
+    def __init__(self, total: int | None) -> None:
+        """`total` is None if the number of steps is not known."""
+        self._total, self._stage = total, ""
+        self._spinner = Spinner("line", Text("starting the browser"))
+        super().__init__(self._spinner)
+
+    def step_started(self, step: str) -> None:
+        self._spinner.update(text=Text(f"      {one_line(step)}"))
+
+    def step_ended(self, result: StepResult) -> None:
+        self._spinner.update(text=Text("finishing"))
+        if result.stage and result.stage != self._stage:
+            self._print(Text(f"{one_line(result.stage)}:", "bold"))
+        self._stage = result.stage or ""
+        position = f"{result.number:>{len(str(self._total))}}/{self._total}" if self._total else f"{result.number:>3}"
+        status = (f"{result.status:8}", _COLOURS[result.status])
+        self._print(Text.assemble(status, f"{position} {one_line(result.step)}", (f"  {result.seconds:.2f}s", "dim")))
+
+
+class RowProgress(Attendant):
+    def __init__(self, total: int) -> None:
+        self._total, self._counts = total, Counter[str]()
+        columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
+        self._bar = progress.Progress(*columns, progress.TextColumn("{task.description}"))
+        self._task = self._bar.add_task("starting the browser", total=total)
+        super().__init__(self._bar)
+
+    def row_ended(self, result: RowResult) -> None:
+        self._counts[result.status] += 1
+        summary = ", ".join(f"{count} {status}" for status, count in self._counts.items())
+        self._bar.update(self._task, advance=1, description=summary)
+        if result.error or not self._is_live:
+            why = f" (line {result.line}): {one_line(result.error.message)}" if result.error else ""
+            self._print(Text.assemble((f"{result.status:8}", _COLOURS[result.status]), f"row {result.row}/{self._total}{why}"))

@@ -2,6 +2,7 @@
 
 import json
 import traceback
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,9 @@ def report(result: RunResult, *, as_json: bool) -> int:
             say(line)
         for line in (*note_lines(result.notes), *ending_lines(result.status, result.error)):
             say_aside(line)
+        if result.rows:
+            counts = Counter(row.status for row in result.rows)
+            say_aside(f"rows: {', '.join(f'{count} {status}' for status, count in counts.items())}")
         if result.run:
             say_aside(f"details: surefoot show {result.run}")
     return EXIT_CODES[result.status]
@@ -70,8 +74,9 @@ def ending_lines(status: str, failure: Failure | None) -> Iterator[str]:
         yield f"{status}: {failure.message}" if failure else status
         return
     yield f"{status} ({failure.reason}): {failure.message}"
-    if failure.step:
-        yield f"  at step {failure.step}" + (f", {failure.file}:{failure.line}" if failure.file else "")
+    places = [failure.step and f"step {failure.step}", failure.file and f"{failure.file}:{failure.line}"]
+    if any(places):
+        yield f"  at {', '.join(map(str, filter(None, places)))}"
     if failure.candidates:
         yield "  candidates:"
         yield from (f"    {candidate}" for candidate in failure.candidates)

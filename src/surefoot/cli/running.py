@@ -2,23 +2,35 @@
 
 import os
 import sys
-from contextlib import nullcontext
+from contextlib import redirect_stdout
 
-from surefoot.cli.progress import Progress
+from surefoot.api import delegate
+from surefoot.cli.progress import Attendant, Progress, RowProgress
 from surefoot.cli.reports import own_fault
 from surefoot.cli.terminal import say_aside
 from surefoot.flows.blocking import run_blocking
-from surefoot.flows.plan import Plan, plan_run
-from surefoot.flows.runner import FlowRun
+from surefoot.flows.routines import UNNAMED
+from surefoot.flows.starting import Start, start_run
 from surefoot.vocabulary.results import Failure, RunResult
 
 
-def run_watched(plan: Plan, *, again: bool, as_json: bool) -> RunResult:
-    if plan.settings.trace:
+def _watcher(start: Start, as_json: bool) -> Attendant:
+    if as_json and not sys.stderr.isatty():
+        return Attendant()
+    if start.rows:
+        return RowProgress(start.rows.count)
+    flow = start.plan.flow
+    plain = flow.routine.stages.get(UNNAMED)
+    is_straight = plain is not None and plain.steps == flow.steps and not (flow.sites or start.resumes)
+    return Progress(len(flow.steps) if is_straight else None)
+
+
+def run_watched(start: Start, as_json: bool) -> RunResult:
+    if start.plan.settings.trace:
         say_aside("warning: a trace holds secrets, such as passwords and cookies, in clear; do not share it")
-    quiet = as_json and not sys.stderr.isatty()
-    with nullcontext() if quiet else Progress(len(plan.flow.steps)) as progress:
-        job = FlowRun(plan, again=again, watcher=progress)
+    # What the user's own functions print must not spoil the result.
+    with _watcher(start, as_json) as watcher, redirect_stdout(sys.stderr):
+        job = start.job(watcher, delegate)
         try:
             return run_blocking(job)[0]
         except Exception as error:
@@ -34,7 +46,7 @@ def run_demo(*, headed: bool, as_json: bool) -> RunResult:
     with BackOffice() as office:
         if not as_json:
             say_aside(f"Running {FLOW}\non a practice back office at {office.url}")
-        result = run_watched(plan_run(FLOW, office.inputs, {"headed": headed}), again=False, as_json=as_json)
+        result = run_watched(start_run(FLOW, office.inputs, {"headed": headed}), as_json)
         if result.status != "ok":
             return result
         if disagreements := office.disagreements(result.outputs):

@@ -8,13 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
 from surefoot.flows.early_results import interrupted_result
-from surefoot.flows.job import Job
+from surefoot.flows.job import Recorded
 from surefoot.vocabulary.results import RunResult
 
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
-def run_blocking(job: Job) -> tuple[RunResult, int | None]:
+def run_blocking(job: Recorded) -> tuple[RunResult, int | None]:
     """The result, and the signal that cut the job short, if one did."""
     received: list[int] = []
     tasks: list[asyncio.Task[RunResult]] = []

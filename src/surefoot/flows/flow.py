@@ -66,6 +66,10 @@ class Flow:
         return self.routine.name
 
     @property
+    def folder(self) -> Path:
+        return self.routine.folder
+
+    @property
     def document(self) -> Document:
         return self.routine.document
 

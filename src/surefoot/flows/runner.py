@@ -37,7 +37,7 @@ class FlowRun(Job):
         row_of: tuple[str, int] | None = None,
         browser: "Chromium | None" = None,
     ) -> None:
-        super().__init__(plan.settings, plan.flow.routine.folder, browser)
+        super().__init__(plan.settings, plan.flow.folder, browser)
         self.left_doubt = False
         """Whether this pass itself sent a step that stays in doubt."""
         self._plan, self._shared = plan, shared or shared_for(plan)

@@ -52,7 +52,7 @@ def preview_steps(plan: "Plan") -> None:
         if written.once and not written.once.pending(values):
             written.once_key(values, plan.secrets)
         for key, index, name in () if makes_files else _files(step):
-            if not pending & {(key,), (key, index)} and not _is_file(flow.routine.folder / Path(name).expanduser()):
+            if not pending & {(key,), (key, index)} and not _is_file(flow.folder / Path(name).expanduser()):
                 problem = f'there is no file "{name}" to {key if key != "file" else "upload"}'
                 raise written.own.error((key, index), plan.secrets.mask(f"{problem}; paths are relative to the flow"))
         if isinstance(step, Notify) and not any(place[0] == "notify" for place in pending):

@@ -59,7 +59,7 @@ async def _page(turn: Turn[Decide | Extract], *, query: str | None) -> tuple[str
 async def do(turn: Turn[Do]) -> Any:
     walk, step, record = turn.walk, turn.step, turn.walk.record
     if walk.shared.delegate is None:
-        raise Refusal("invalid", '"do" cannot be used in a flow that an agent runs')
+        raise Refusal("invalid", '"do" cannot be used in a flow that the agent itself runs')
     await walk.pages.look_ahead(turn.scene)
     secrets = {}
     for name in step.secrets:

@@ -1,0 +1,84 @@
+"""Running and resuming a flow from Python."""
+
+import os
+import signal
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from surefoot.flows.blocking import run_blocking
+from surefoot.flows.early_results import invalid_result
+from surefoot.flows.starting import Start, each_of, start_resume, start_run
+from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.results import RunResult
+
+_Path = str | os.PathLike[str]
+_Inputs = Mapping[str, str | int | float | os.PathLike[str]]
+
+
+async def delegate(task: str, **terms: Any) -> Any:
+    """For a `do` step. Late, since most flows have none."""
+    from surefoot.agent.delegate import do_step
+
+    return await do_step(task, **terms)
+
+
+def run(path: _Path, inputs: _Inputs | None = None, *, again: bool = False, **options: Any) -> RunResult:
+    """Runs the flow in this file. Every outcome is a result, also a wrong flow, input or setting: check `status`.
+
+    `again` sends an irreversible step even though an earlier run did, or may have. `options` are the settings, and
+    for a batch `each`, `sheet`, `concurrency`, `rate` and `results`. Ctrl-C and SIGTERM take their usual effect once
+    the browser is closed and the run is journalled.
+    """
+    return _blocking(lambda: _start(path, inputs, again, **options))
+
+
+async def run_async(path: _Path, inputs: _Inputs | None = None, *, again: bool = False, **options: Any) -> RunResult:
+    """The same as `run`. A cancellation goes on once the browser is closed and the run is journalled."""
+    return await _awaited(lambda: _start(path, inputs, again, **options))
+
+
+def resume(run: str, inputs: _Inputs | None = None, **settings: Any) -> RunResult:
+    """Goes on with a run from its last checkpoint. Secret inputs must be given again."""
+    return _blocking(lambda: start_resume(run, inputs or {}, settings))
+
+
+async def resume_async(run: str, inputs: _Inputs | None = None, **settings: Any) -> RunResult:
+    """The same as `resume`."""
+    return await _awaited(lambda: start_resume(run, inputs or {}, settings))
+
+
+def _start(
+    path: _Path,
+    inputs: _Inputs | None,
+    again: bool,
+    *,
+    each: _Path | None = None,
+    sheet: str | None = None,
+    concurrency: int | None = None,
+    rate: str | Sequence[str] = (),
+    results: _Path | None = None,
+    **settings: Any,
+) -> Start:
+    rates = [rate] if isinstance(rate, str) else rate
+    batch = each_of(each, sheet=sheet, concurrency=concurrency, rates=rates, results=results)
+    return start_run(Path(path), inputs or {}, settings, each=batch, again=again)
+
+
+def _blocking(starting: Callable[[], Start]) -> RunResult:
+    try:
+        job = starting().job(delegate=delegate)
+    except Invalid as error:
+        return invalid_result(error)
+    result, stopped_by = run_blocking(job)
+    if stopped_by:
+        signal.raise_signal(stopped_by)
+    return result
+
+
+async def _awaited(starting: Callable[[], Start]) -> RunResult:
+    try:
+        job = starting().job(delegate=delegate)
+    except Invalid as error:
+        return invalid_result(error)
+    return await job.run()

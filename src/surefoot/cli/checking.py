@@ -1,0 +1,30 @@
+"""What `surefoot check` says of a flow that passes."""
+
+from pathlib import Path
+
+from surefoot.cli.terminal import say, say_json
+from surefoot.flows.plan import check_flow
+from surefoot.flows.recipes import Each
+from surefoot.flows.rows import plan_rows
+from surefoot.flows.step_checks import needs_model, preview_steps
+from surefoot.vocabulary.errors import Invalid
+
+
+def report_check(path: Path, inputs: dict[str, str], each: Each | None, *, as_json: bool) -> None:
+    rows = plan_rows(path, each, inputs, {}, is_check=True) if each else None
+    plan = rows.plan if rows else check_flow(path, inputs, {})
+    for number, row in rows or ():
+        try:
+            preview_steps(rows.plan_for(row) if rows else plan)
+        except Invalid as error:
+            raise Invalid(f"row {number} (line {row.line}): {error}") from None
+    name, steps, asks = plan.flow.name, len(plan.flow.steps), any(map(needs_model, plan.flow.steps))
+    missing = [name for name in plan.missing_inputs if not (rows and name in rows.columns)]
+    if as_json:
+        facts = {"name": name, "steps": steps, "missing_inputs": missing, "needs_model": asks}
+        say_json({"status": "ok", **facts, **({"rows": rows.count} if rows else {}), "error": None})
+    else:
+        needs = [*missing, *(["a model"] if asks else [])]
+        for_rows = f", for each of {rows.count} row{'s' * (rows.count != 1)}" if rows else ""
+        to_run = f"; to run, it needs {', '.join(needs)}" if needs else ""
+        say(f'ok: "{name}" has {steps} step{"s" * (steps != 1)}{for_rows}{to_run}')
