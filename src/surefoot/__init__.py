@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from surefoot.agent.sessions import AsyncSession, Session
     from surefoot.agent.task import TaskResult
-    from surefoot.flows.api import run, run_async
+    from surefoot.api import resume, resume_async, run, run_async
     from surefoot.vocabulary.errors import Invalid, OutcomeUnknown, StepFailed, SurefootError
     from surefoot.vocabulary.results import RunResult, StepResult, View
 
@@ -21,6 +21,8 @@ __all__ = [
     "SurefootError",
     "TaskResult",
     "View",
+    "resume",
+    "resume_async",
     "run",
     "run_async",
 ]
@@ -29,7 +31,7 @@ __all__ = [
 _HOMES = {
     "agent.sessions": ("AsyncSession", "Session"),
     "agent.task": ("TaskResult",),
-    "flows.api": ("run", "run_async"),
+    "api": ("resume", "resume_async", "run", "run_async"),
     "vocabulary.errors": ("Invalid", "OutcomeUnknown", "StepFailed", "SurefootError"),
     "vocabulary.results": ("RunResult", "StepResult", "View"),
 }

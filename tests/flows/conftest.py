@@ -1,8 +1,14 @@
 import textwrap
+from contextlib import closing
 
 import pytest
 
+from support.office import PASSWORD, Office
+from support.sessions import PATIENT
+from surefoot.api import delegate
 from surefoot.flows.plan import plan_run
+from surefoot.flows.starting import start_resume, start_run
+from surefoot.journal.journal import Journal
 from surefoot.vocabulary.errors import Invalid
 
 
@@ -42,3 +48,68 @@ def problem(plan, tmp_path):
         return str(refusal.value).removeprefix(f"{tmp_path / 'flow.yaml'}:").strip()
 
     return refuse
+
+
+class Runner:
+    """Runs and resumes flows in the warm browser. A flow's text can use $SITE and $OFFICE."""
+
+    def __init__(self, warm, write_flow, addresses):
+        self._warm, self._write, self._addresses = warm, write_flow, addresses
+        self.watcher = None
+
+    def write(self, text, name="flow.yaml"):
+        for placeholder, address in self._addresses.items():
+            text = text.replace(placeholder, address)
+        return self._write(text, name)
+
+    def __call__(self, text, inputs=None, *, again=False, each=None, **settings):
+        settings = {"timeout": None if "\ntimeout:" in textwrap.dedent(text) else PATIENT, **settings}
+        return self.start(start_run(self.write(text), inputs or {}, settings, each=each, again=again))
+
+    def resume(self, inputs=None, **settings):
+        return self.start(start_resume("last", inputs or {}, settings))
+
+    def start(self, start):
+        return self._warm.loop.finish(start.job(self.watcher, delegate, self._warm.chromium).run())
+
+
+@pytest.fixture
+def office():
+    with Office() as office:
+        yield office
+
+
+@pytest.fixture
+def run(warm_browser, write_flow, site, office):
+    return Runner(warm_browser, write_flow, {"$SITE": site.url, "$OTHER": site.other, "$OFFICE": office.url})
+
+
+@pytest.fixture
+def shop(run, monkeypatch):
+    """Writes shop.yaml, the site file of `office`, with these further keys."""
+    monkeypatch.setenv("SUREFOOT_INPUT_SHOP_PASSWORD", PASSWORD)
+
+    def write(more=""):
+        run.write(SHOP + textwrap.dedent(more), "shop.yaml")
+
+    write()
+    return write
+
+
+@pytest.fixture
+def journal(home):
+    with closing(Journal(home)) as opened:
+        yield opened
+
+
+SHOP = """
+url: $OFFICE/
+inputs:
+  user: {default: clerk}
+  password: {secret: true}
+login:
+  - {fill: User, value: "{{ user }}"}
+  - {fill: Password, value: "{{ password }}"}
+  - click: {name: Sign in, role: button}
+logged_in: Log out
+"""

@@ -79,7 +79,7 @@ def test_a_template_cannot_compute_without_bound(text):
 @given(st.text() | st.sampled_from(["{{ 1 + 1 }}", "{% if %}", "007", "[1, 2]", "{name: x}", "a\r\nb"]))
 def test_a_value_is_inserted_as_it_is_and_never_rendered(value):
     assert Template("<{{ x }}>").render({"x": value}) == f"<{value}>"
-    assert Template("{{ x }}", may_give_list=True).render({"x": value}) == value
+    assert Template("{{ x }}", "texts").render({"x": value}) == value
 
 
 @pytest.mark.parametrize("text", ["@12", "{css: body}", "{{ x }}"])

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import typer
 
-from surefoot.cli import browsing, do_command, serving_mcp  # noqa: F401 (they add their commands)
+from surefoot.cli import browsing, do_command, long_jobs, serving_mcp  # noqa: F401 (they add their commands)
 from surefoot.cli.commands import app
 from surefoot.vocabulary.errors import Invalid
 

@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 from surefoot.cli import options
-from surefoot.cli.terminal import say, say_json
+from surefoot.cli.terminal import say
 
 # Plain help, since loading rich would double the time that it takes.
 app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
@@ -37,7 +37,9 @@ def run(
     again: Annotated[bool, Option("--again", help="Send irreversible steps although an earlier run did.")] = False,
     each: options.Each = None,
     sheet: options.Sheet = None,
-    concurrency: Annotated[int | None, Option("--concurrency", metavar="N", help="Rows at a time; 1 unless set.")] = None,
+    concurrency: Annotated[
+        int | None, Option("--concurrency", metavar="N", help="Rows at a time; 1 unless set.")
+    ] = None,
     rates: Annotated[list[str] | None, Option("--rate", metavar="[HOST=]N/m", help="Rows for each host.")] = None,
     results: Annotated[str | None, Option("--results", metavar="FILE", help="Where each row's result goes.")] = None,
     headed: options.Headed = False,

@@ -10,7 +10,9 @@ from surefoot.vocabulary.errors import Invalid
 FlowFile = Annotated[Path, Argument(metavar="FLOW", help="The flow's YAML file.", readable=False)]
 Inputs = Annotated[list[str] | None, Option("--input", metavar="NAME=VALUE", help="An input; repeat for each.")]
 RunId = Annotated[str, Argument(metavar="RUN", help='A run\'s id, a part of it, or "last".')]
-Each = Annotated[Path | None, Option("--each", metavar="FILE", help="A pass for each row of a CSV or xlsx file.", readable=False)]
+Each = Annotated[
+    Path | None, Option("--each", metavar="FILE", help="A pass for each row of a CSV or xlsx file.", readable=False)
+]
 Sheet = Annotated[str | None, Option("--sheet", metavar="NAME", help="The sheet that has the rows.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Headed = Annotated[bool, Option("--headed", help="Show the browser's window.")]

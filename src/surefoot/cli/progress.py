@@ -101,4 +101,6 @@ class RowProgress(Attendant):
         self._bar.update(self._task, advance=1, description=summary)
         if result.error or not self._is_live:
             why = f" (line {result.line}): {one_line(result.error.message)}" if result.error else ""
-            self._print(Text.assemble((f"{result.status:8}", _COLOURS[result.status]), f"row {result.row}/{self._total}{why}"))
+            self._print(
+                Text.assemble((f"{result.status:8}", _COLOURS[result.status]), f"row {result.row}/{self._total}{why}")
+            )

@@ -12,6 +12,7 @@ import requests
 from apprise import AppriseAttachment, NotifyFormat
 from apprise.attachment.file import AttachFile
 
+from surefoot.data.notifying import MAY_HAVE_ARRIVED
 from surefoot.data.addresses import is_chat, service_at, without_credentials
 
 PATIENCE = 30.0
@@ -19,7 +20,6 @@ PATIENCE = 30.0
 
 # Chat services act on these even in plain text.
 _MENTION = re.compile(r"@(?=everyone|here|all\b|channel\b|room\b)|<(?=at[ >]|[@!#])", re.IGNORECASE)
-_MAY_HAVE_ARRIVED = "it may still have been delivered"
 
 
 class _Witness(logging.Handler):
@@ -81,7 +81,7 @@ def _explained(error: BaseException) -> str:
         case smtplib.SMTPResponseException():
             return f"the server answered {_said(error.smtp_code, error.smtp_error)}"
         case smtplib.SMTPServerDisconnected() | requests.ReadTimeout() | TimeoutError():
-            return f"the server hung up or did not answer in time; {_MAY_HAVE_ARRIVED}"
+            return f"the server hung up or did not answer in time; {MAY_HAVE_ARRIVED}"
     # The outer exceptions of `requests` quote the address.
     while inner := error.__cause__ or error.__context__:
         error = inner
@@ -90,7 +90,7 @@ def _explained(error: BaseException) -> str:
     if isinstance(error, ssl.SSLError):
         return f"TLS failed ({error.reason}); check the port, and for mail mode=ssl or mode=starttls"
     if isinstance(error, ConnectionResetError):
-        return f"the server hung up; {_MAY_HAVE_ARRIVED}"
+        return f"the server hung up; {MAY_HAVE_ARRIVED}"
     return f"the connection failed: {getattr(error, 'strerror', None) or error}"
 
 

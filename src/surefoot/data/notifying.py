@@ -18,6 +18,11 @@ from surefoot.vocabulary.errors import Invalid, Refusal
 TIME_LIMIT = 120.0
 """In seconds, for each address."""
 MAX_ATTACHED = 50_000_000
+MAY_HAVE_ARRIVED = "it may still have been delivered"
+
+
+class MaybeDelivered(Refusal):
+    """The failure came after the message had left."""
 
 
 def check_address(url: str) -> None:
@@ -47,7 +52,8 @@ def notify(urls: Sequence[str], *, title: str, body: str, attachments: Sequence[
         else:
             sent.append(name)
     if failures:
-        raise Refusal("rejected", "; ".join(failures) + (f"; it was sent to {', '.join(sent)}" if sent else ""))
+        kind = MaybeDelivered if any(MAY_HAVE_ARRIVED in failure for failure in failures) else Refusal
+        raise kind("rejected", "; ".join(failures) + (f"; it was sent to {', '.join(sent)}" if sent else ""))
 
 
 def _service(url: str) -> Any:
@@ -95,10 +101,10 @@ def _send(request: dict[str, object]) -> str | None:
     try:
         done = subprocess.run(command, input=json.dumps(request).encode(), capture_output=True, timeout=TIME_LIMIT)
     except subprocess.TimeoutExpired:
-        return f"there was no answer in {TIME_LIMIT:g}s; it may still have been delivered"
+        return f"there was no answer in {TIME_LIMIT:g}s; {MAY_HAVE_ARRIVED}"
     except OSError as error:
         return f"the sender could not start: {error.strerror}"
     if done.returncode:
-        return f"the sender stopped with code {done.returncode}; it may still have been delivered"
+        return f"the sender stopped with code {done.returncode}; {MAY_HAVE_ARRIVED}"
     cause: str | None = json.loads(done.stdout.splitlines()[-1])
     return cause

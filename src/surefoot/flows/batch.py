@@ -45,6 +45,7 @@ class Batch(Recorded):
         *,
         again: bool = False,
         resumes: str | None = None,
+        browser: "Chromium | None" = None,
     ) -> None:
         super().__init__(rows.plan.settings)
         self._rows, self._again, self._resumes = rows, again, resumes
@@ -52,7 +53,7 @@ class Batch(Recorded):
         self._shared.pace = Pace(rows.spacings)
         self._earlier: dict[int, str] = {}
         """The status of each row that had begun before a resume."""
-        self._browser: Chromium | None = None
+        self._browser = self._lent = browser
         self._starting = asyncio.Lock()
         self._halt: Ending | None = None
         self._doubts_in_a_row = 0
@@ -91,7 +92,9 @@ class Batch(Recorded):
         workers: list[asyncio.Task[None]] = []
         try:
             await self._warm_browser()
-            workers = [asyncio.create_task(self._work(journal, record, waiting)) for _ in range(self._rows.each.concurrency)]
+            workers = [
+                asyncio.create_task(self._work(journal, record, waiting)) for _ in range(self._rows.each.concurrency)
+            ]
             await asyncio.wait(workers, return_when=asyncio.FIRST_EXCEPTION)
             for worker in filter(asyncio.Task.done, workers):
                 worker.result()
@@ -108,7 +111,7 @@ class Batch(Recorded):
         for worker in workers:
             worker.cancel()
         await asyncio.gather(*workers, return_exceptions=True)
-        if self._browser:
+        if self._browser and self._browser is not self._lent:
             await self._browser.close()
 
     async def _warm_browser(self) -> "Chromium":
@@ -136,7 +139,9 @@ class Batch(Recorded):
                 browser=await self._warm_browser(),
             )
             result = await run.run_in(journal)
-            self._shared.watcher.row_ended(RowResult(row=number, line=row.line, status=result.status, error=result.error))
+            self._shared.watcher.row_ended(
+                RowResult(row=number, line=row.line, status=result.status, error=result.error)
+            )
             self._consider_halting(run, result)
 
     def _consider_halting(self, run: FlowRun, result: RunResult) -> None:

@@ -111,7 +111,9 @@ class _Library:
     def read(self, document: Document) -> tuple[Routine, FlowFileKeys]:
         keys, path = _read_keys(document), Path(document.source.file)
         sites = [self._site(document, index, name) for index, name in enumerate(keys.sites)]
-        naming = Naming(document, {site.name: site.offer for site in sites}, functools.partial(self._sub_flow, document))
+        naming = Naming(
+            document, {site.name: site.offer for site in sites}, functools.partial(self._sub_flow, document)
+        )
         check_input_names(document, ("inputs",), keys.inputs or {}, taken=naming.offers)
         self._reading.append(path.resolve())
         routine = Routine(

@@ -38,7 +38,12 @@ class Naming:
         data = copy.deepcopy(data)
         for inner, value in list(leaves(data)):
             dotted = _DOTTED.fullmatch(value) if isinstance(value, str) else None
-            if dotted and dotted[1] in self.offers and inner[-1] in _TAKE_TARGETS.split() and inner[0] not in _HOLD_DATA:
+            if (
+                dotted
+                and dotted[1] in self.offers
+                and inner[-1] in _TAKE_TARGETS.split()
+                and inner[0] not in _HOLD_DATA
+            ):
                 targets = self.offers[dotted[1]].targets
                 if dotted[2] not in targets:
                     advice = did_you_mean(dotted[2], targets) or f"; for text on the page, write {{name: {value}}}"
@@ -58,5 +63,7 @@ class Naming:
         groups = {f"{site}.{group}": it for site, offer in self.offers.items() for group, it in offer.groups.items()}
         if name in groups:
             return groups[name]
-        problem = str(UnknownKey(name, groups, "group")) if groups else f'"{name}" is no .yaml file and no site\'s group'
+        problem = (
+            str(UnknownKey(name, groups, "group")) if groups else f'"{name}" is no .yaml file and no site\'s group'
+        )
         raise self.document.error(place, problem + ("" if self.sub_flow else " (only groups further up can be run)"))

@@ -38,7 +38,12 @@ def write_results(path: Path, rows: RowsPlan, results: Sequence[RowResult]) -> N
     taken = {header.casefold() for header in given}
     own = [f"surefoot {name}" if name in taken else name for name in _OWN_HEADERS]
     taken |= set(_OWN_HEADERS)
-    headers = [*own[:1], *given, *own[1:], *(f"{name} (output)" if name.casefold() in taken else name for name in outputs)]
+    headers = [
+        *own[:1],
+        *given,
+        *own[1:],
+        *(f"{name} (output)" if name.casefold() in taken else name for name in outputs),
+    ]
 
     def lines() -> Iterator[dict[str, object]]:
         for (_, row), result in zip(rows, results, strict=True):

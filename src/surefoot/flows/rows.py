@@ -79,12 +79,14 @@ def plan_rows(
         raise Invalid(f"{each.file} has a header and no rows")
     _check_results(each)
     if each.concurrency > 1 and plan.settings.cdp and plan.settings.allow is None:
-        raise Invalid("rows cannot run side by side in an attached browser's own profile; add allow, or drop concurrency")
+        raise Invalid(
+            "rows cannot run side by side in an attached browser's own profile; add allow, or drop concurrency"
+        )
     return RowsPlan(plan, each, sheet, columns, count, _spacings(plan, each))
 
 
 def _undeclared_columns(flow: Flow, sheet: Sheet, each: Each, declared: dict[str, str]) -> dict[str, str]:
-    columns = {}
+    columns: dict[str, str] = {}
     for unknown in flow.unknown:
         name, *keys = map(str, unknown.reference)
         if name == ROW and not keys:

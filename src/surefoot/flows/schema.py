@@ -70,7 +70,9 @@ def _property(key: str, made: Schema) -> Schema:
         return about | {"enum": [None, True, *made.get("enum", ())]}
     if key in _WRITTEN_AS_TEXT:
         return about | {"type": ["string", "number", "array"]}
-    return about | ({"anyOf": [_widened(made), {"type": ["array", "string"]}]} if key in _ALSO_LISTS else _widened(made))
+    return about | (
+        {"anyOf": [_widened(made), {"type": ["array", "string"]}]} if key in _ALSO_LISTS else _widened(made)
+    )
 
 
 def _widened(made: Schema) -> Schema:
@@ -84,5 +86,5 @@ def _widened(made: Schema) -> Schema:
             return {"type": "object", "additionalProperties": _widened(values) if isinstance(values, dict) else True}
         case "string" if "enum" not in made:
             return _SCALAR
-    kept = {key: made[key] for key in ("$ref", "type", "enum") if key in made}
+    kept: Schema = {key: made[key] for key in ("$ref", "type", "enum") if key in made}
     return {"anyOf": [kept, _TEMPLATE]} if kept.get("type") not in (None, "null") else kept

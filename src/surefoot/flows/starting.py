@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
@@ -26,6 +26,9 @@ from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.secrets import MASK
 from surefoot.vocabulary.settings import Settings
 
+if TYPE_CHECKING:
+    from surefoot.browser.chromium import Chromium
+
 Given = Mapping[str, Any]
 
 
@@ -39,12 +42,15 @@ class Start:
     resumes: str | None = None
     logs_in_by_hand: bool = False
 
-    def job(self, watcher: Watcher | None = None, delegate: Delegate | None = None) -> Recorded:
+    def job(
+        self, watcher: Watcher | None = None, delegate: Delegate | None = None, browser: "Chromium | None" = None
+    ) -> Recorded:
+        """In a browser of its own, unless it is lent one."""
         if self.rows:
-            return Batch(self.rows, watcher, delegate, again=self.again, resumes=self.resumes)
+            return Batch(self.rows, watcher, delegate, again=self.again, resumes=self.resumes, browser=browser)
         shared = shared_for(self.plan, watcher, delegate)
         shared.logs_in_by_hand = self.logs_in_by_hand
-        return FlowRun(self.plan, shared, again=self.again, resumes=self.resumes)
+        return FlowRun(self.plan, shared, again=self.again, resumes=self.resumes, browser=browser)
 
 
 def each_of(file: object, **options: Any) -> Each | None:

@@ -118,8 +118,7 @@ def _check_alone(written: WrittenStep) -> None:
             parse_shape(step.shape)
         elif isinstance(step, Call):
             check_function(step.call, Path(written.document.source.file).parent)
-        elif isinstance(step, Save) and not written.own.data["save"].endswith("}"):
-            if not step.save.lower().endswith(SAVED_KINDS):
-                raise ValueError(f"the name must end in {', '.join(SAVED_KINDS)}")
+        elif isinstance(step, Save) and not written.own.data["save"].lower().endswith((*SAVED_KINDS, "}")):
+            raise ValueError(f"the name must end in {', '.join(SAVED_KINDS)}")
     except ValueError as error:
         raise written.own.error((key,), f"{key}: {error}") from None

@@ -136,7 +136,7 @@ class WrittenTest(Written):
 
     def condition(self, values: Values, secrets: Secrets, *, is_preview: bool = False) -> Condition:
         parsed = self.parsed(_Conditions, self.filled(values, secrets, is_preview=is_preview), values, secrets)
-        return next(condition for _, condition in parsed if condition)
+        return next(condition for _, condition in parsed if isinstance(condition, Condition))
 
     def resolve(self, values: Values, secrets: Secrets) -> Condition | bool:
         if self.is_about_page:

@@ -99,7 +99,7 @@ class WrittenStep:
 
     def _take_inner(self, context: Context, own: dict[str, Any]) -> None:
         """Leaves an empty list or mapping in the place of each, so that the step's shape can still be checked."""
-        for key in {ForEach: BODY, Branch: OTHERWISE, Decide: OTHERWISE}.get(self.kind, ()):  # type: ignore[arg-type]
+        for key in {ForEach: BODY, Branch: OTHERWISE, Decide: OTHERWISE}.get(self.kind, ()):
             if key in own:
                 self.blocks[key,], own[key] = read_block(context, (*self.place, key), own[key]), []
         if self.kind is Branch and isinstance(own["branch"], list):

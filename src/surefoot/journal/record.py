@@ -76,7 +76,12 @@ class RunRecord:
             return connection.scalar(sent.where(intents.c.mark == mark) if mark else sent) or 0
 
     def add_step(
-        self, step: Step | dict[str, Any], result: StepResult, *, view: str | None = None, screenshot: Path | None = None
+        self,
+        step: Step | dict[str, Any],
+        result: StepResult,
+        *,
+        view: str | None = None,
+        screenshot: Path | None = None,
     ) -> None:
         self.last_step, self.last_screenshot = max(self.last_step, result.number), screenshot
         folder = self._database.folder(self.id)

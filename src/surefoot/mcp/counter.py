@@ -10,7 +10,7 @@ from surefoot.agent.bounds import Bounds
 from surefoot.agent.policy import Policy
 from surefoot.agent.saving import save_flow
 from surefoot.agent.workbench import Ask
-from surefoot.flows.api import run_async
+from surefoot.api import run_async
 from surefoot.flows.flow import load_flow
 from surefoot.mcp import calls
 from surefoot.mcp.browsing import Browsing

@@ -139,7 +139,7 @@ def _rendered(step: dict[str, Any], values: Mapping[str, str]) -> dict[str, Any]
 
     def render(text: str, key: str) -> str | list[str]:
         try:
-            return Template(text, may_give_list=key == "value").render(values) if is_template(text) else text
+            return Template(text, "texts" if key == "value" else "text").render(values) if is_template(text) else text
         except BadTemplate:
             return text
 

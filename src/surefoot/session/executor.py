@@ -139,7 +139,11 @@ class Executor:
     async def _make_room_for(self, work: _Hook, idle: _Hook) -> None:
         """Lets other steps run in the middle of a waiting one, which then finds the window as it left it."""
         desk, window = self._desk, self._desk.window
-        number, latest, kept = desk.number, self._last_number, {name: getattr(window, name) for name in _OF_A_STEP.split()}
+        number, latest, kept = (
+            desk.number,
+            self._last_number,
+            {name: getattr(window, name) for name in _OF_A_STEP.split()},
+        )
         window.while_waiting = idle
         try:
             with window.clock.paused():

@@ -35,7 +35,9 @@ async def clear(walk: "Walk", scene: Scene) -> bool:
     while signs and (index := await between.first_holding(walk.executor, signs)) is not None:
         interruption, values = at_hand(walk, scene)[index]
         if handled.count(index) == _MOST_IN_A_ROW:
-            place = f"{interruption.test.document.source.file}:{interruption.test.document.line(interruption.test.place)}"
+            place = (
+                f"{interruption.test.document.source.file}:{interruption.test.document.line(interruption.test.place)}"
+            )
             raise Refusal("unexpected", f"the interruption at {place} is still there after its steps")
         handled.append(index)
         aside = replace(scene.aside("interruption", ChainMap({}, values)), timeout=None)

@@ -168,7 +168,9 @@ class Logins:
         cookies = [
             cookie
             for cookie in now.cookies
-            if _key(cookie) in own or cookie not in before.cookies or (_key(cookie) not in others and _is_for(cookie, host))
+            if _key(cookie) in own
+            or cookie not in before.cookies
+            or (_key(cookie) not in others and _is_for(cookie, host))
         ]
         is_on_site = self.site_at(self._walk.executor.footing.url) == name
         state = BrowserState(cookies=cookies, storage=now.storage if is_on_site or not saved else saved.storage)

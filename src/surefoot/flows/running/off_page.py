@@ -12,6 +12,7 @@ from surefoot.flows.source import FlowError
 from surefoot.flows.written_step import WrittenStep
 from surefoot.journal.record import AlreadySent
 from surefoot.session.desk import EarlierFault
+from surefoot.session.evidence import Evidence
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.results import Failure, StepResult
 
@@ -67,8 +68,8 @@ async def perform(turn: Turn[Any]) -> StepResult:
             status, message = "unknown", f"{turn.step} was sent, and nothing confirms or denies it: {message}"
         failure = Failure(reason=refusal.reason, message=message, step=number, candidates=refusal.candidates)
         result = _result(turn, started, status=status, error=failure)
-        seen = await walk.executor.evidence(turn.number) if isinstance(turn.step, _USE_PAGE) else None
-        record.add_step(_arguments(turn.written), result, view=seen and seen.view, screenshot=seen and seen.picture)
+        seen = await walk.executor.evidence(turn.number) if isinstance(turn.step, _USE_PAGE) else Evidence()
+        record.add_step(_arguments(turn.written), result, view=seen.view, screenshot=seen.picture)
     walk.end_step(result, is_on_page=False)
     return result
 
@@ -76,7 +77,9 @@ async def perform(turn: Turn[Any]) -> StepResult:
 def skip(walk: "Walk", scene: Scene, written: WrittenStep, why: str) -> None:
     """It takes a number all the same, so that those of a plain list of steps stay their places in it."""
     subject = written.own.data[written.kind.verb]
-    step = f"skip {written.kind.verb}" + (f" {subject}" if isinstance(subject, str) and written.kind.verb != "type" else "")
+    step = f"skip {written.kind.verb}" + (
+        f" {subject}" if isinstance(subject, str) and written.kind.verb != "type" else ""
+    )
     result = StepResult(status="ok", number=walk.executor.next_number(), step=step, stage=scene.stage, view=why)
     walk.record.add_step(_arguments(written), result)
     walk.end_step(result, is_on_page=False)

@@ -57,7 +57,12 @@ class Pages:
         result = await self.take(step, scene, hosts=hosts, terms=terms)
         turn.intent = walk.executor.footing.intent
         may_repeat = isinstance(step, _SAFE_TO_REPEAT) and not step.irreversible
-        if result.error and result.error.step == result.number and may_repeat and await interruptions.clear(walk, scene):
+        if (
+            result.error
+            and result.error.step == result.number
+            and may_repeat
+            and await interruptions.clear(walk, scene)
+        ):
             result = await self.take(step, scene, hosts=hosts, terms=terms)
         footing = walk.executor.footing
         if scene.purpose != "interruption" or footing.has_moved:
@@ -146,7 +151,7 @@ class Pages:
     async def _require_login(self, scene: Scene, result: StepResult) -> None:
         """Or the next step would read, or type into, the login page."""
         if await self._walk.logins.seems_lapsed(scene):
-            message = f"{result.step} led to a page that is logged out; if it is meant to, give it an \"expect\""
+            message = f'{result.step} led to a page that is logged out; if it is meant to, give it an "expect"'
             stop = Stop("failed", Failure(reason="navigation", message=message, step=result.number))
             stop.is_logged_out = True
             raise stop

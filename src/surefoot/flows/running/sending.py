@@ -31,9 +31,9 @@ async def send(turn: Turn[AnyStep], act: Callable[[], Awaitable[StepResult]]) ->
         assert result.error
         await _settle_by_verify(turn, walk.stop_for(result))
     elif result.error:
-        stop = walk.stop_for(result)
-        stop.is_final |= turn.intent is not None and walk.record.count_sent(turn.claim.mark) > 0
-        raise stop
+        failed = walk.stop_for(result)
+        failed.is_final |= turn.intent is not None and walk.record.count_sent(turn.claim.mark) > 0
+        raise failed
     else:
         walk.keep_output(turn, result.output)
     await _pass(turn, keeps=True)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any, cast
 
 from surefoot.flows.document import Document, Place
-from surefoot.flows.flow_steps import AnyStep, Branch, Decide, Fail, FlowStep, ForEach, Run
+from surefoot.flows.flow_steps import AnyStep, Branch, Decide, Fail, FlowStep, ForEach, Notify, Run
 from surefoot.flows.plan import Plan
 from surefoot.flows.routines import Routine
 from surefoot.flows.running import off_page, sending, steering
@@ -37,7 +37,13 @@ _PLACES_KEPT = 100
 
 class Walk:
     def __init__(self, plan: Plan, executor: Executor, record: RunRecord, shared: Shared, notes: list[str]) -> None:
-        self.plan, self.executor, self.record, self.shared, self.watcher = plan, executor, record, shared, shared.watcher
+        self.plan, self.executor, self.record, self.shared, self.watcher = (
+            plan,
+            executor,
+            record,
+            shared,
+            shared.watcher,
+        )
         self.outputs: dict[str, Any] = {}
         self.deadline = executor.deadline
         """That of the whole pass."""
@@ -92,7 +98,9 @@ class Walk:
                 raise routine.document.error((*routine.place, "inputs", name), f'input "{name}" has no value')
             if spec.secret and isinstance(value := inputs[name], str) and not secrets.is_secret(value):
                 secrets.add(value)
-                secrets.bind(value, spec.hosts or (routine.home_site and (self.plan.host_of(routine.home_site),)) or None)
+                secrets.bind(
+                    value, spec.hosts or (routine.home_site and (self.plan.host_of(routine.home_site),)) or None
+                )
         return inputs
 
     async def block(self, block: Block, scene: Scene) -> None:
@@ -125,7 +133,7 @@ class Walk:
         result = await act(turn)
         if result.error:
             stop = self.stop_for(result)
-            stop.is_final |= written.kind is Fail
+            stop.is_final |= written.kind in (Fail, Notify)
             raise stop
         if written.kind not in (ForEach, Run, Branch) and not (written.kind is Decide and result.output is None):
             self.keep_output(turn, result.output)
@@ -186,7 +194,9 @@ class Walk:
             raise Stop("failed", failure) from None
         except Refusal as refusal:
             step = refusal.number if isinstance(refusal, EarlierFault) else self.record.last_step + 1
-            raise Stop("failed", self.placed(Failure(reason=refusal.reason, message=refusal.message, step=step))) from None
+            raise Stop(
+                "failed", self.placed(Failure(reason=refusal.reason, message=refusal.message, step=step))
+            ) from None
         except Stop as stop:
             stop.failure = self.placed(stop.failure)
             raise
