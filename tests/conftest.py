@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from support.office import Office
 from support.sessions import KITS, WarmBrowser, WarmSession
 from support.site import Site, tls_context
 
@@ -21,6 +22,12 @@ def home(tmp_path_factory, monkeypatch):
 def site():
     with Site() as site:
         yield site
+
+
+@pytest.fixture
+def office():
+    with Office() as office:
+        yield office
 
 
 @pytest.fixture

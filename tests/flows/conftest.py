@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from support.office import PASSWORD, Office
+from support.office import PASSWORD, SITE_FILE
 from support.sessions import PATIENT
 from surefoot.api import delegate
 from surefoot.flows.plan import plan_run
@@ -74,12 +74,6 @@ class Runner:
 
 
 @pytest.fixture
-def office():
-    with Office() as office:
-        yield office
-
-
-@pytest.fixture
 def run(warm_browser, write_flow, site, office):
     return Runner(warm_browser, write_flow, {"$SITE": site.url, "$OTHER": site.other, "$OFFICE": office.url})
 
@@ -90,7 +84,7 @@ def shop(run, monkeypatch):
     monkeypatch.setenv("SUREFOOT_INPUT_SHOP_PASSWORD", PASSWORD)
 
     def write(more=""):
-        run.write(SHOP + textwrap.dedent(more), "shop.yaml")
+        run.write(SITE_FILE + textwrap.dedent(more), "shop.yaml")
 
     write()
     return write
@@ -100,16 +94,3 @@ def shop(run, monkeypatch):
 def journal(home):
     with closing(Journal(home)) as opened:
         yield opened
-
-
-SHOP = """
-url: $OFFICE/
-inputs:
-  user: {default: clerk}
-  password: {secret: true}
-login:
-  - {fill: User, value: "{{ user }}"}
-  - {fill: Password, value: "{{ password }}"}
-  - click: {name: Sign in, role: button}
-logged_in: Log out
-"""

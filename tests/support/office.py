@@ -1,6 +1,7 @@
 """A small application with a login and a form. Tests judge by its `saved` and `logins`.
 
-`before` maps "METHOD /path" to a function that is called once, before that request is served. `on_save` is called with
+`before` maps "METHOD /path" to a function that is called once, before that request is served, and
+`on_request` is called before the others. `on_save` is called with
 each invoice's number after it is saved; if it returns "drop", the connection closes with no answer.
 """
 
@@ -15,6 +16,17 @@ from urllib.parse import parse_qsl, urlsplit
 import pyotp
 
 PASSWORD = "correct horse 42"
+SITE_FILE = """
+url: $OFFICE/
+inputs:
+  user: {default: clerk}
+  password: {secret: true}
+login:
+  - {fill: User, value: "{{ user }}"}
+  - {fill: Password, value: "{{ password }}"}
+  - click: {name: Sign in, role: button}
+logged_in: Log out
+"""
 _MENU = '<nav><a href="/new">New invoice</a> <a href="/invoices">Invoices</a> <a href="/logout">Log out</a></nav>'
 _LOGIN = """<h1>Sign in</h1><form method=post action=/login><label>User <input name=user></label>
 <label>Password <input name=password type=password></label><label>Code <input name=code></label><button>Sign in</button></form>"""
@@ -34,6 +46,7 @@ class Office(ThreadingHTTPServer):
         self.saved, self.logins, self.served, self.sessions = [], [], [], set()
         self.before, self.pages = {}, {}
         self.on_save = lambda number: None
+        self.on_request = lambda: None
 
     def expire(self):
         self.sessions.clear()
@@ -62,7 +75,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send(204)
         request = f"{self.command} {path}"
         office.served.append(request)
-        office.before.pop(request, lambda: None)()
+        office.before.pop(request, office.on_request)()
         token = SimpleCookie(self.headers.get("Cookie", "")).get(office.cookie)
         if request == "POST /login":
             return self._log_in(form)

@@ -1,0 +1,83 @@
+import os
+import random
+import re
+import threading
+from collections import Counter
+
+import pytest
+
+from support.office import PASSWORD, SITE_FILE
+
+ROWS, KILLS = 24, 14
+ENTER = """
+    sites: [shop.yaml]
+    timeout: 20s
+    steps:
+      - open: shop/new
+      - {fill: Number, value: "{{ number }}"}
+      - {click: Save, irreversible: true, expect: Invoice saved}
+"""
+
+
+@pytest.fixture(autouse=True)
+def shop(office, tmp_path, monkeypatch):
+    (tmp_path / "shop.yaml").write_text(SITE_FILE.replace("$OFFICE", office.url) + "logged_out: Password")
+    monkeypatch.setenv("SUREFOOT_INPUT_SHOP_PASSWORD", PASSWORD)
+
+
+class Killer:
+    """Kills the process some requests from now: as the request arrives, or a moment into what follows it."""
+
+    def __init__(self, process, chance):
+        self._process, self._left = process, chance.randint(1, 7)
+        self._delay = chance.choice([0, chance.uniform(0, 0.05), chance.uniform(0, 0.3)])
+
+    def __call__(self):
+        self._left -= 1
+        if self._left == 0 and self._delay:
+            threading.Timer(self._delay, self._process.kill).start()
+        elif self._left == 0:
+            self._process.kill()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
+@pytest.mark.timeout(600)
+def test_a_batch_that_is_killed_again_and_again_doubles_nothing_and_hides_no_loss(office, flow, start, surefoot, tmp_path):
+    numbers = [f"A{n}" for n in range(1, ROWS + 1)]
+    (tmp_path / "rows.csv").write_text("\n".join(["number", *numbers]))
+    chance, command = random.Random(4), ["run", flow(ENTER), "--each", "rows.csv", "--concurrency", "2"]
+    for _ in range(KILLS):
+        process = start(*command, "--json")
+        office.on_request = Killer(process, chance)
+        assert process.finish().code == -9
+        command = ["resume", "last"]
+    office.on_request = lambda: None
+
+    rows = surefoot(*command, "--json").json["rows"]
+    ended = {status: [numbers[row["row"] - 1] for row in rows if row["status"] == status] for status in ("ok", "unknown")}
+    assert [number for number, count in Counter(office.saved).items() if count > 1] == []
+    assert sorted(ended["ok"] + ended["unknown"]) == sorted(numbers)
+    assert set(ended["ok"]) <= set(office.saved)
+    assert ended["unknown"], "no kill fell on a step that was being sent"
+
+    for number in ended["unknown"]:
+        verdict = "--sent" if number in office.saved else "--not-sent"
+        assert surefoot("settle", "last", "--row", number[1:], verdict).code == 0
+    assert (surefoot(*command).code, sorted(office.saved)) == (0, sorted(numbers))
+
+
+def test_a_batch_is_checked_reported_and_shown(office, flow, surefoot, tmp_path):
+    (tmp_path / "rows.csv").write_text("Number\nA1\nA2\n")
+    office.on_save = lambda number: number == "A2" and "drop"
+    assert "3 steps, for each of 2 rows" in surefoot("check", flow(ENTER), "--each", "rows.csv").out
+    ran = surefoot("run", "flow.yaml", "--each", "rows.csv", "--results", "out.csv")
+    assert (ran.code, ran.out) == (3, f"results: {tmp_path / 'out.csv'}\n")
+    assert "unknown row 2/2 (line 3)" in ran.err and "rows: 1 ok, 1 unknown" in ran.err
+    row = re.search(r"row 2 \(run (\S+)\)", surefoot("show", "last").out)[1]
+    assert 'click "Save"): in doubt' in surefoot("show", row).out
+    assert "either --sent or --not-sent" in surefoot("settle", row).err
+
+
+def test_what_a_function_prints_stays_out_of_the_result(flow, surefoot, tmp_path):
+    (tmp_path / "tools.py").write_text("def greet():\n    print('hello')\n    return 1")
+    assert surefoot("run", flow("steps: [{call: 'tools.py:greet', as: n}]"), "--json").json["outputs"] == {"n": 1}

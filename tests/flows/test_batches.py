@@ -1,0 +1,134 @@
+import asyncio
+import csv
+
+import openpyxl
+import pytest
+
+from surefoot.flows.pacing import Pace
+from surefoot.flows.starting import each_of, start_run
+from surefoot.vocabulary.errors import Invalid
+
+ENTER = """
+    sites: [shop.yaml]
+    inputs: {number: {}, amount: {default: "1"}}
+    steps:
+      - open: shop/new
+      - {fill: Number, value: "{{ number }}"}
+      - {fill: Amount, value: "{{ amount }}"}
+      - {click: Save, irreversible: true, expect: Invoice saved, refused: must be positive}
+      - {read: {role: status}, as: receipt}
+"""
+
+
+@pytest.fixture
+def rows(tmp_path, shop):
+    shop("logged_out: Password")
+
+    def write(text, encoding="utf-8", **options):
+        (tmp_path / "rows.csv").write_bytes(text.encode(encoding))
+        return each_of(tmp_path / "rows.csv", **options)
+
+    return write
+
+
+def statuses(result):
+    return [row.status for row in result.rows]
+
+
+def test_rows_share_one_login_and_a_bad_one_does_not_stop_the_rest(office, run, rows):
+    each = rows("三月发票清单\n\n NUMBER ;Amount;备注\n007;5;甲\n\nA2;-5;=1+1\n发票3;;丙\n", "gbk", concurrency=2)
+    result = run(ENTER, each=each)
+    assert (result.status, statuses(result), len(office.logins)) == ("failed", ["ok", "failed", "ok"], 1)
+    assert (sorted(office.saved), [row.line for row in result.rows]) == (["007", "发票3"], [4, 6, 7])
+    assert result.error.message.startswith("1 of 3 rows did not end ok; row 2: the site refused")
+    with open(result.outputs["results"], encoding="utf-8-sig", newline="") as file:  # noqa: PTH123
+        written = list(csv.DictReader(file))
+    assert [(row["NUMBER"], row["备注"], row["reason"]) for row in written[:2]] == [("007", "甲", ""), ("A2", "'=1+1", "rejected")]
+    assert written[0]["receipt"] == f"R{office.saved.index('007') + 1}"
+
+
+def test_resume_skips_finished_rows_takes_corrections_and_leaves_a_doubt(office, run, rows, journal):
+    office.on_save = lambda number: number == "A3" and "drop"
+    first = run(ENTER, each=rows("number,amount\nA1,1\nA2,-2\nA3,3\n"))
+    assert (first.status, statuses(first)) == ("unknown", ["ok", "failed", "unknown"])
+    rows("number,amount\nA2,2\nA1,1\nA3,3\n")
+    assert "row 1 of" in run.resume().error.message
+    rows("number,amount\nA1,1\nA2,2\nA3,3\nA4,4\n")
+    second = run.resume()
+    assert (statuses(second), second.rows[0].outputs) == (["ok", "ok", "unknown", "ok"], {"receipt": "R1"})
+    with pytest.raises(Invalid, match="the rows in doubt are 3"):
+        journal.settle("last", None, "confirmed")
+    assert (office.saved, [each.run for each in journal.recent(9)]) == (["A1", "A3", "A2", "A4"], [first.run])
+
+
+def test_running_the_file_again_instead_of_resuming_repeats_no_row(office, run, rows):
+    first = run(ENTER, each=rows("number,amount\nA1,1\nA2,-2\n"))
+    second = run(ENTER, each=rows("number,amount\nA1,1\nA2,2\n"))
+    assert (statuses(second), office.saved) == (["failed", "ok"], ["A1", "A2"])
+    assert f"row 1 of run {first.run}" in second.rows[0].error.message
+
+
+def test_equal_rows_are_both_sent_unless_they_share_a_once_key(office, run, rows):
+    each = rows("number\nA1\nA1\n", concurrency=2)
+    assert statuses(run(ENTER, each=each)) == ["ok", "ok"]
+    once = statuses(run(ENTER.replace("true,", "true, once: '{{ number }}',"), each=each))
+    assert (once.count("ok"), len(office.saved)) == (1, 3)
+
+
+def test_a_login_that_runs_out_is_renewed_once_for_all_rows(office, run, rows):
+    office.on_save = lambda number: number == "A1" and office.before.update({"GET /new": office.expire})
+    result = run(ENTER, each=rows("number\nA1\nA2\nA3\n"))
+    assert (result.error, office.saved, len(office.logins)) == (None, ["A1", "A2", "A3"], 2)
+
+
+def test_a_wrong_password_stops_the_batch_before_it_locks_the_account(office, run, rows):
+    result = run("    timeout: 2s" + ENTER, {"shop.password": "nope!"}, each=rows("number\nA1\nA2\nA3\n", concurrency=2))
+    assert (statuses(result), len(office.logins), result.rows[2].run) == (["failed"] * 3, 1, None)
+
+
+def test_columns_need_no_declaring_and_a_row_that_does_not_suit_is_invalid(site, run, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Key", "Order No", "items"], ["Enter", 13800138000, "{{ 1 }}"], ["Entr", 2, ""]):
+        book.active.append(row)
+    book.save(tmp_path / "rows.xlsx")
+    site.page("")
+    flow = "steps: [open: '$SITE/?event={{ order_no }} {{ row.items }}', press: '{{ key }}']"
+    result = run(flow, each=each_of(tmp_path / "rows.xlsx", results=tmp_path / "out.xlsx"))
+    assert (result.status, statuses(result), site.events) == ("failed", ["ok", "invalid"], ["13800138000 {{ 1 }}"])
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["E3"].value == "invalid"
+
+
+@pytest.mark.parametrize(
+    ("text", "inputs", "options", "message"),
+    [
+        ("nummer,amount\nA1,1\n", {}, {}, 'input "number" is required'),
+        ("a,b\nx,y\n", {}, {}, "no column is one of the flow's inputs"),
+        ("number\n", {}, {}, "has a header and no rows"),
+        ("number\nA1\n", {"number": "A2"}, {}, "is also the column"),
+        ("number\nA1\n", {}, {"rates": ["fast"]}, "write it like 2/s"),
+        ("number\nA1\n", {}, {"results": "out.txt"}, "must end in .csv"),
+    ],
+)
+def test_a_wrong_batch_is_refused_before_any_row(run, rows, text, inputs, options, message):
+    with pytest.raises(Invalid, match=message):
+        start_run(run.write(ENTER), inputs, {}, each=rows(text, **options))
+
+
+def test_each_host_has_its_own_rate(run, rows, shop):
+    shop("rate: 1/h")
+    spacings = start_run(run.write(ENTER), {}, {}, each=rows("number\nA1\n", rates=["*.b.example=1/h"])).rows.spacings
+
+    async def let_through():
+        pace, hosts = Pace(spacings), ["127.0.0.1", "a.b.example", "c.example"] * 2
+        waits = [asyncio.create_task(pace.wait(host, "send")) for host in hosts]
+        await waits[-1]
+        return [wait.done() for wait in waits]
+
+    assert asyncio.run(let_through()) == [True, True, True, False, False, True]
+
+
+def test_a_row_takes_its_turn_to_open_a_host_and_again_to_send(office, run, rows, monkeypatch):
+    turns, wait = [], Pace.wait
+    monkeypatch.setattr(Pace, "wait", lambda pace, *turn: turns.append((*turn, len(office.saved))) or wait(pace, *turn))
+    run(ENTER, each=rows("number\nA1\n", rates=["1/h"]))
+    assert turns == [("127.0.0.1", "open", 0), ("127.0.0.1", "send", 0)]
