@@ -42,7 +42,9 @@ class Killer:
 
 @pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
 @pytest.mark.timeout(600)
-def test_a_batch_that_is_killed_again_and_again_doubles_nothing_and_hides_no_loss(office, flow, start, surefoot, tmp_path):
+def test_a_batch_that_is_killed_again_and_again_doubles_nothing_and_hides_no_loss(
+    office, flow, start, surefoot, tmp_path
+):
     numbers = [f"A{n}" for n in range(1, ROWS + 1)]
     (tmp_path / "rows.csv").write_text("\n".join(["number", *numbers]))
     chance, command = random.Random(4), ["run", flow(ENTER), "--each", "rows.csv", "--concurrency", "2"]
@@ -54,7 +56,9 @@ def test_a_batch_that_is_killed_again_and_again_doubles_nothing_and_hides_no_los
     office.on_request = lambda: None
 
     rows = surefoot(*command, "--json").json["rows"]
-    ended = {status: [numbers[row["row"] - 1] for row in rows if row["status"] == status] for status in ("ok", "unknown")}
+    ended = {
+        status: [numbers[row["row"] - 1] for row in rows if row["status"] == status] for status in ("ok", "unknown")
+    }
     assert [number for number, count in Counter(office.saved).items() if count > 1] == []
     assert sorted(ended["ok"] + ended["unknown"]) == sorted(numbers)
     assert set(ended["ok"]) <= set(office.saved)

@@ -43,7 +43,10 @@ def test_rows_share_one_login_and_a_bad_one_does_not_stop_the_rest(office, run, 
     assert result.error.message.startswith("1 of 3 rows did not end ok; row 2: the site refused")
     with open(result.outputs["results"], encoding="utf-8-sig", newline="") as file:  # noqa: PTH123
         written = list(csv.DictReader(file))
-    assert [(row["NUMBER"], row["备注"], row["reason"]) for row in written[:2]] == [("007", "甲", ""), ("A2", "'=1+1", "rejected")]
+    assert [(row["NUMBER"], row["备注"], row["reason"]) for row in written[:2]] == [
+        ("007", "甲", ""),
+        ("A2", "'=1+1", "rejected"),
+    ]
     assert written[0]["receipt"] == f"R{office.saved.index('007') + 1}"
 
 
@@ -82,7 +85,9 @@ def test_a_login_that_runs_out_is_renewed_once_for_all_rows(office, run, rows):
 
 
 def test_a_wrong_password_stops_the_batch_before_it_locks_the_account(office, run, rows):
-    result = run("    timeout: 2s" + ENTER, {"shop.password": "nope!"}, each=rows("number\nA1\nA2\nA3\n", concurrency=2))
+    result = run(
+        "    timeout: 2s" + ENTER, {"shop.password": "nope!"}, each=rows("number\nA1\nA2\nA3\n", concurrency=2)
+    )
     assert (statuses(result), len(office.logins), result.rows[2].run) == (["failed"] * 3, 1, None)
 
 

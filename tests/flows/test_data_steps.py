@@ -24,7 +24,11 @@ def test_a_download_is_ranked_saved_under_a_dated_name_and_sent(site, run, tmp_p
     )
     sheet = Path(result.outputs["sheet"])
     cells = [(row[0].value, row[0].data_type) for row in openpyxl.load_workbook(sheet).active.rows]
-    assert (result.error, sheet.parent, cells) == (None, tmp_path / "out", [("Order", "s"), ("007", "s"), ("=1+1", "s")])
+    assert (result.error, sheet.parent, cells) == (
+        None,
+        tmp_path / "out",
+        [("Order", "s"), ("007", "s"), ("=1+1", "s")],
+    )
     sent = json.loads(site.requests[-1].body)
     assert (sent["message"], sent["attachments"][0]["filename"]) == ("2105.5", sheet.name)
 

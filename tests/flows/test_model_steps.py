@@ -51,7 +51,9 @@ def test_none_of_these_does_nothing_unless_there_is_an_otherwise(site, run, prov
 
 def test_options_can_come_from_data(run, provider):
     provider.script(choice("Moby-Dick"))
-    flow = "steps: [set: {books: [Emma, Moby-Dick]}, {decide: Which is about a whale, options: '{{ books }}', as: book}]"
+    flow = (
+        "steps: [set: {books: [Emma, Moby-Dick]}, {decide: Which is about a whale, options: '{{ books }}', as: book}]"
+    )
     assert run(flow, **provider.settings).outputs["book"] == "Moby-Dick"
 
 

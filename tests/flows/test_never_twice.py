@@ -70,7 +70,9 @@ def test_only_a_person_can_say_that_it_was_not_sent(office, run, journal):
 
 def test_a_page_that_cannot_be_brought_back_is_not_read(office, run, journal):
     lose_answers(office)
-    office.pages["/new"] = """Log out <p role=status>Draft</p><form method=post><label>Number <input name=number></label><button>Save</button></form>"""
+    office.pages["/new"] = (
+        """Log out <p role=status>Draft</p><form method=post><label>Number <input name=number></label><button>Save</button></form>"""
+    )
     run(ENTER % "")
     journal.settle("last", None, "confirmed")
     result = run.resume()
@@ -181,7 +183,9 @@ def test_a_once_key_holds_across_runs_whatever_their_other_inputs(office, run):
 
 
 def test_a_refused_step_leaves_its_key_free_and_one_in_doubt_does_not(office, run):
-    flow = (ENTER % f"{ONCE}\n        refused: must be positive").replace("- click: Save", '- {fill: Amount, value: "{{ note }}"}\n      - click: Save')
+    flow = (ENTER % f"{ONCE}\n        refused: must be positive").replace(
+        "- click: Save", '- {fill: Amount, value: "{{ note }}"}\n      - click: Save'
+    )
     assert run(flow, {"note": "-1"}).error.reason == "rejected"
     lose_answers(office)
     assert [run(flow, {"note": note}).status for note in "12"] == ["unknown", "unknown"]

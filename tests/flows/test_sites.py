@@ -88,7 +88,9 @@ def test_a_flow_may_log_out_on_purpose_and_visit_a_page_without_the_sign(office,
 
 
 def test_a_wrong_password_is_tried_once(office, shop, run):
-    result = run("timeout: 2s\nsites: [shop.yaml]\nstages: {a: {retries: 3, steps: [open: shop]}}", {"shop.password": "nope!"})
+    result = run(
+        "timeout: 2s\nsites: [shop.yaml]\nstages: {a: {retries: 3, steps: [open: shop]}}", {"shop.password": "nope!"}
+    )
     assert (result.error.reason, len(office.logins)) == ("rejected", 1)
     assert "the login to shop did not work" in result.error.message
 
@@ -109,7 +111,9 @@ def test_totp_and_a_secret_from_a_file(office, run, tmp_path, journal):
         "shop.yaml",
     )
     assert run(LISTING, {"shop.key": office.totp_key}).error is None
-    assert [step.arguments["value"] for step in journal.details("last").steps if "value" in step.arguments] == [["***"]] * 2
+    assert [step.arguments["value"] for step in journal.details("last").steps if "value" in step.arguments] == [
+        ["***"]
+    ] * 2
 
 
 @pytest.mark.parametrize(

@@ -142,7 +142,10 @@ def test_when_takes_a_truth_or_a_condition_and_never_guesses(site, run):
 
 
 def test_a_loop_runs_a_sub_flow_for_each_row_and_gathers_the_outputs(site, run):
-    rows = "".join(f"""<tr><td>{n}<td><button onclick="record('{n}'); out.textContent = 'Due {n[1]}0'">Open</button>""" for n in ("A1", "A2"))
+    rows = "".join(
+        f"""<tr><td>{n}<td><button onclick="record('{n}'); out.textContent = 'Due {n[1]}0'">Open</button>"""
+        for n in ("A1", "A2")
+    )
     site.page(f"<h1>Orders</h1><table><tr><th>Number<th>Action{rows}</table><p id=out role=status>")
     run.write(
         """

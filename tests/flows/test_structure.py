@@ -30,18 +30,27 @@ PAY = "steps:\n- click: Pay\n  irreversible: true\n  expect: Paid\n"
         ("stages:\n- a", '1: "stages" is a mapping'),
         ("steps: [back]\nstages: {a: {steps: [back]}}", '2: a flow has either "steps" or "stages"'),
         ("stages:\n  a: {steps: [back], retry: 2}", '2: unknown key "retry"; did you mean "retries"?'),
-        ("stages:\n  a: {steps: [click: '{{ x }}']}\n  b: {steps: [{read: A, as: x}]}", '2: "x" is not read until later'),
+        (
+            "stages:\n  a: {steps: [click: '{{ x }}']}\n  b: {steps: [{read: A, as: x}]}",
+            '2: "x" is not read until later',
+        ),
         ("steps:\n- goto: end\n- back", "3: this step can never run"),
         ("steps:\n- branch:\n  - steps: [back]", '3: "if" is missing'),
         ("steps:\n- branch:\n  - if: A\n    steps: [clik: B]", '4: unknown step "clik"'),
         ("steps:\n- {click: A, for_each: [1]}", '2: what "for_each" repeats goes under its "steps"'),
         ("steps:\n- {for_each: [1], steps: [{read: A, as: x}]}\n- click: '{{ x }}'", '3: unknown name "x"'),
-        ("steps:\n- set: {n: 0}\n- for_each: [1]\n  steps: [set: {n: 1}]", '4: "n" already names a value outside the loop'),
+        (
+            "steps:\n- set: {n: 0}\n- for_each: [1]\n  steps: [set: {n: 1}]",
+            '4: "n" already names a value outside the loop',
+        ),
         ("steps:\n- {click: A, once: x}", '2: "once" is for a step that is marked'),
         (PAY + "  verify: [open: 'http://a/']", '5: "verify" needs evidence'),
         (PAY + "  verify: [{open: 'http://a/', expect: {no_text: Due}}]", '5: "verify" needs evidence'),
         (PAY + "  verify: [expect: Paid]", '5: "verify" may run in a new browser'),
-        ("sites: shop.yaml\nsteps: [back]\ninterruptions:\n- {if: A, steps: [goto: end]}", "4: an interruption goes back"),
+        (
+            "sites: shop.yaml\nsteps: [back]\ninterruptions:\n- {if: A, steps: [goto: end]}",
+            "4: an interruption goes back",
+        ),
         ("steps: [run: flow.yaml]", '1: "flow.yaml" would run itself'),
         ("steps: [run: shp.yaml]", '1: shp.yaml: there is no such file; did you mean "shop.yaml"?'),
         ("sites: shop.yaml\nsteps: [click: shop.sav]", '2: shop has no target "sav"; did you mean "save"?'),
@@ -125,6 +134,8 @@ def test_the_schema_takes_every_short_form():
     """)
 
 
-@pytest.mark.parametrize("steps", ["[clik: A]", "[{click: A, buton: left}]", "[fill: A]", "[{for_each: a, steps: [nope]}]"])
+@pytest.mark.parametrize(
+    "steps", ["[clik: A]", "[{click: A, buton: left}]", "[fill: A]", "[{for_each: a, steps: [nope]}]"]
+)
 def test_the_schema_refuses_what_the_loader_does(steps):
     assert complaints(f"steps: {steps}")

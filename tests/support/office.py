@@ -94,7 +94,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _content(self, path):
         if path == "/invoices":
-            rows = "".join(f"<tr><td>{html.escape(number)}<td>R{index}" for index, number in enumerate(self.server.saved, 1))
+            rows = "".join(
+                f"<tr><td>{html.escape(number)}<td>R{index}" for index, number in enumerate(self.server.saved, 1)
+            )
             return f"<h1>All invoices</h1><table><tr><th>Number<th>Receipt{rows}</table>"
         if path.startswith("/receipt/"):
             return f"<h1>Invoice saved</h1><p role=status>R{path.rpartition('/')[2]}</p>"

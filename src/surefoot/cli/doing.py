@@ -13,9 +13,9 @@ from surefoot.agent.errands import Errand, shape_of
 from surefoot.agent.memory import Recalled, recall
 from surefoot.agent.task import Person, TaskResult
 from surefoot.agent.task_run import TaskRun
+from surefoot.api import run
 from surefoot.cli.reports import own_fault, report
 from surefoot.cli.terminal import one_line, say_aside
-from surefoot.flows.api import run
 from surefoot.flows.blocking import run_blocking
 from surefoot.flows.document import parse_document
 from surefoot.flows.source import Source

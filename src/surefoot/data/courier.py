@@ -12,8 +12,8 @@ import requests
 from apprise import AppriseAttachment, NotifyFormat
 from apprise.attachment.file import AttachFile
 
-from surefoot.data.notifying import MAY_HAVE_ARRIVED
 from surefoot.data.addresses import is_chat, service_at, without_credentials
+from surefoot.data.notifying import MAY_HAVE_ARRIVED
 
 PATIENCE = 30.0
 """In seconds, for each answer. apprise's 4 would give up on a server that is still accepting an attachment."""

@@ -116,7 +116,11 @@ class Counter:
         values = inputs_for(flow, call.inputs, bounds)
         risky = steps_to_approve(flow, values, bounds)
         if risky and not self.policy.waive_approval:
-            shown = [f"  {name}: {quoted(values[name][:200])}" for name, spec in flow.inputs.items() if not spec.secret]
+            shown = [
+                f"  {name}: {quoted(values[name][:200])}"
+                for name, spec in flow.routine.inputs.items()
+                if not spec.secret
+            ]
             head = f"Run the flow {quoted(flow.name)}? These steps may be irreversible:"
             question = "\n".join([head, *(f"  {step}" for step in risky), *(["with", *shown] if shown else [])])
             if self._browsing.ask is None:

@@ -1,7 +1,7 @@
 """The folder of saved flows, and what a model may do with one. A flow's text is trusted; a model's inputs are not."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -15,10 +15,11 @@ from surefoot.vocabulary.base import did_you_mean
 from surefoot.vocabulary.destructive import is_command
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.hosts import is_allowed
-from surefoot.vocabulary.steps import STEPS
 from surefoot.vocabulary.targets import quoted
 
 _PRESSING = ("click", "double_click", "download", "upload", "drag", "to", "next")
+# Nothing is known here of what they do with a model's inputs.
+_BEYOND_THE_PAGE = {"run", "do", "call", "notify", "load", "save"}
 _ROLES_OF_DATA = ("link", "option", "checkbox", "radio", "row", "cell", "treeitem", "tab")
 
 
@@ -53,9 +54,9 @@ def _entry(name: str, path: Path) -> str:
         return f"{name}: cannot be run: {error}"
     inputs = [
         f"{key} (secret)" if spec.secret else key if spec.default is None else f"{key}={quoted(spec.default[:80])}"
-        for key, spec in flow.inputs.items()
+        for key, spec in flow.routine.inputs.items()
     ]
-    is_final = any(_is_marked(step) for step in _steps_in(flow.document.data))
+    is_final = any(step.is_irreversible for step in flow.steps)
     about = flow.document.data.get("description") or flow.name
     return f"{name}: {about}{' (irreversible)' * is_final}; inputs: {', '.join(inputs) or 'none'}"
 
@@ -64,7 +65,11 @@ def inputs_for(flow: Flow, given: Mapping[str, str], bounds: Bounds) -> dict[str
     """All of them, so that none is taken from the server's environment, where a model could not otherwise reach."""
     values = dict(given)
     for name, spec in flow.inputs.items():
-        if name not in given and spec.secret and name in bounds.policy.secrets:
+        if "." in name:
+            # A site's address decides where its secrets go, and its inputs which account is used.
+            if name in given:
+                raise Refusal("blocked", f"{quoted(name)} is a site's input, which only the user can set")
+        elif name not in given and spec.secret and name in bounds.policy.secrets:
             owners = bounds.hosts_of(name)
             if strangers := [host for host in getattr(spec, "hosts", None) or () if not is_allowed(host, owners)]:
                 raise Refusal("blocked", f"the secret {quoted(name)} does not belong to {strangers[0]}")
@@ -82,8 +87,8 @@ def steps_to_approve(flow: Flow, values: dict[str, str], bounds: Bounds) -> list
     known = {name: "***" if name in flow.inputs and flow.inputs[name].secret else text for name, text in values.items()}
     defaults = {name: spec.default for name, spec in flow.inputs.items() if spec.default is not None}
     risky = []
-    for written in _steps_in(flow.document.data):
-        step, usual = _rendered(written, known), _rendered(written, defaults)
+    for written in (each for each in flow.steps if each.document is flow.document):
+        step, usual = _rendered(written.own.data, known), _rendered(written.own.data, defaults)
         is_steered = {key: value != usual[key] or is_template(str(value)) for key, value in step.items()}
         if "open" in step:
             _check_address(str(step["open"]), str(usual["open"]), bounds)
@@ -91,7 +96,7 @@ def steps_to_approve(flow: Flow, values: dict[str, str], bounds: Bounds) -> list
         for name in files if isinstance(files, list) else [files]:
             if not is_template(name) and bounds.policy.offered_file(str(flow.folder / str(name))) is None:
                 raise Refusal("blocked", f"{quoted(name)} is not among the files that the user offered")
-        if _looks_final(step, is_steered) or is_template(str(files)):
+        if written.is_irreversible or _looks_final(step, is_steered) or is_template(str(files)):
             risky.append(quoted({key: value for key, value in step.items() if key not in ("expect", "irreversible")}))
     return risky
 
@@ -106,11 +111,10 @@ def _check_address(url: str, usual: str, bounds: Bounds) -> None:
 
 
 def _looks_final(step: dict[str, Any], is_steered: dict[str, bool]) -> bool:
-    if _is_marked(step) or step.get("dialog") == "accept" or risk_of_address(str(step.get("open", ""))):
+    if step.get("dialog") == "accept" or risk_of_address(str(step.get("open", ""))):
         return True
-    if not step.keys() & STEPS.keys() - {"expect"}:
-        # Such as another flow or a task for a model, of which nothing is known here.
-        return "expect" not in step and not any(_steps_in(step))
+    if step.keys() & _BEYOND_THE_PAGE:
+        return True
     for key in (key for key in _PRESSING if key in step):
         target = step[key] if isinstance(step[key], dict) else {"name": step[key]}
         name = str(target.get("name") or target.get("contains") or "")
@@ -119,19 +123,6 @@ def _looks_final(step: dict[str, Any], is_steered: dict[str, bool]) -> bool:
             return True
     chosen = step.get("value", []) if "select" in step and is_steered.get("value") else []
     return any(map(is_command, chosen if isinstance(chosen, list) else [str(chosen)]))
-
-
-def _is_marked(step: dict[str, Any]) -> bool:
-    return str(step.get("irreversible", "false")).lower() not in ("false", "no", "off", "0")
-
-
-def _steps_in(data: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """With those that other steps hold."""
-    for value in data.values():
-        for item in value if isinstance(value, list) else ():
-            if isinstance(item, dict):
-                yield item
-                yield from _steps_in(item)
 
 
 def _rendered(step: dict[str, Any], values: Mapping[str, str]) -> dict[str, Any]:
