@@ -1,3 +1,4 @@
+import re
 import textwrap
 from contextlib import closing
 
@@ -63,7 +64,7 @@ class Runner:
         return self._write(text, name)
 
     def __call__(self, text, inputs=None, *, again=False, each=None, **settings):
-        settings = {"timeout": None if "\ntimeout:" in textwrap.dedent(text) else PATIENT, **settings}
+        settings = {"timeout": None if re.search("(?m)^timeout:", textwrap.dedent(text)) else PATIENT, **settings}
         return self.start(start_run(self.write(text), inputs or {}, settings, each=each, again=again))
 
     def resume(self, inputs=None, **settings):

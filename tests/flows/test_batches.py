@@ -86,7 +86,7 @@ def test_a_login_that_runs_out_is_renewed_once_for_all_rows(office, run, rows):
 
 def test_a_wrong_password_stops_the_batch_before_it_locks_the_account(office, run, rows):
     result = run(
-        "    timeout: 2s" + ENTER, {"shop.password": "nope!"}, each=rows("number\nA1\nA2\nA3\n", concurrency=2)
+        "    timeout: 4s" + ENTER, {"shop.password": "nope!"}, each=rows("number\nA1\nA2\nA3\n", concurrency=2)
     )
     assert (statuses(result), len(office.logins), result.rows[2].run) == (["failed"] * 3, 1, None)
 

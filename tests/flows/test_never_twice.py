@@ -65,7 +65,7 @@ def test_only_a_person_can_say_that_it_was_not_sent(office, run, journal):
     assert (resumed.status, resumed.run, office.saved) == ("ok", first.run, ["A1"])
     with pytest.raises(Invalid, match="has no step in doubt"):
         journal.settle("last", None, "not_sent")
-    assert "nothing to resume" in run.resume().error.message
+    assert (run.resume().outputs, office.saved) == ({"receipt": "R1"}, ["A1"])
 
 
 def test_a_page_that_cannot_be_brought_back_is_not_read(office, run, journal):

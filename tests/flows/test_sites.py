@@ -89,14 +89,14 @@ def test_a_flow_may_log_out_on_purpose_and_visit_a_page_without_the_sign(office,
 
 def test_a_wrong_password_is_tried_once(office, shop, run):
     result = run(
-        "timeout: 2s\nsites: [shop.yaml]\nstages: {a: {retries: 3, steps: [open: shop]}}", {"shop.password": "nope!"}
+        "timeout: 4s\nsites: [shop.yaml]\nstages: {a: {retries: 3, steps: [open: shop]}}", {"shop.password": "nope!"}
     )
     assert (result.error.reason, len(office.logins)) == ("rejected", 1)
     assert "the login to shop did not work" in result.error.message
 
 
 def test_totp_and_a_secret_from_a_file(office, run, tmp_path, journal):
-    office.totp_key = "JBSWY3DPEHPK3PXP"
+    office.totp_key = "JBSWY3DPEHPK3PXP" * 2
     (tmp_path / "password.txt").write_bytes(PASSWORD.encode("utf-8-sig") + b"\r\n")
     run.write(
         """

@@ -212,3 +212,19 @@ def test_an_interruption_that_will_not_go_fails_the_run(site, run):
     site.page("<p>How are we doing?</p><button>Later</button><button onclick=\"record('go')\">Go</button>")
     error = run(HANDLING + "      - click: Go").error
     assert ("is still there after its steps" in error.message, site.events) == (True, [])
+
+
+def test_a_retry_loads_a_single_page_application_afresh(site, run):
+    site.page("""<script>record('loaded')</script><p>Orders""")
+    run("stages: {a: {retries: 1, steps: [open: '$SITE/#/orders', {click: Export, timeout: 300ms}]}}")
+    assert site.events == ["loaded", "loaded"]
+
+
+def test_a_retry_of_the_next_stage_does_not_hide_a_field_that_lost_its_value(site, run):
+    site.page("""<label>Code <input onblur="this.value = ''"></label>""")
+    result = run("""
+        stages:
+          a: {steps: [open: $SITE/, {fill: Code, value: A}]}
+          b: {retries: 1, steps: [open: $SITE/]}
+    """)
+    assert (result.error.reason, result.error.line) == ("rejected", 2)

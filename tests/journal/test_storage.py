@@ -42,7 +42,7 @@ def test_a_journal_of_the_current_format_is_kept_as_a_fixture():
 def test_a_journal_of_every_released_format_opens_and_still_guards(place, dump):
     run_sql(place, dump.read_text(encoding="utf-8"))
     with closing(Journal(place)) as journal:
-        doubtful, good = (journal.details(run.run) for run in journal.recent(10))
+        doubtful, good = (journal.details(run.run) for run in journal.recent(10)[-2:])
         assert (good.status, good.outputs, good.intents[0].outcome) == ("ok", {"receipt": "已付 ¥7"}, "confirmed")
         assert (doubtful.status, doubtful.error.step, doubtful.intents[0].outcome) == ("unknown", 1, "in_doubt")
         assert doubtful.steps[0].screenshot == place / "runs" / doubtful.run / "step-1.png"

@@ -44,6 +44,14 @@ class FlowRun(Job):
         self._again, self._resumes, self._row_of = again, resumes, row_of
         self._walk: Walk | None = None
 
+    async def run_in(self, journal: Journal) -> RunResult:
+        if self._resumes and (origin := journal.origin(self._resumes)).status == "ok":
+            self.result = RunResult(
+                status="ok", run=origin.run, outputs=origin.outputs, notes=("it had ended already",)
+            )
+            return self.result
+        return await super().run_in(journal)
+
     def _begin(self, journal: Journal) -> RunRecord:
         plan = self._plan
         if self._resumes:

@@ -59,6 +59,7 @@ class RowEntry(_Entry):
 class Origin(RunSummary):
     batch: str | None
     inputs: dict[str, str]
+    outputs: dict[str, Any] = {}
     again: bool
     recipe: dict[str, Any] | None
 

@@ -70,7 +70,7 @@ class Journal:
 
         def write(connection: Connection) -> None:
             found = _find(connection, run)
-            if found["status"] == "ok":
+            if found["status"] == "ok" and not (found["recipe"] or {}).get("each"):
                 raise Invalid(f"run {run} has ended ok; there is nothing to resume")
             if found["job"] != identity["job"] and _has_sent(connection, run):
                 raise Invalid(f"run {run} sent an irreversible step under another name or other inputs than it has now")

@@ -24,7 +24,9 @@ class UnknownKey(ValueError):
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A clause to append to a message, or nothing when no known word is close."""
     by_folded = {name.casefold(): name for name in known}
-    close = difflib.get_close_matches(word.casefold(), by_folded, n=1)
+    close = difflib.get_close_matches(word.casefold(), by_folded, n=2)
+    # A slip is seldom in the first letter: "retry" is "retries", and not "entry".
+    close.sort(key=lambda name: name[:1] != word.casefold()[:1])
     return f'; did you mean "{by_folded[close[0]]}"?' if close else ""
 
 

@@ -78,7 +78,7 @@ def skip(walk: "Walk", scene: Scene, written: WrittenStep, why: str) -> None:
     """It takes a number all the same, so that those of a plain list of steps stay their places in it."""
     subject = written.own.data[written.kind.verb]
     step = f"skip {written.kind.verb}" + (
-        f" {subject}" if isinstance(subject, str) and written.kind.verb != "type" else ""
+        f" {subject}" if isinstance(subject, str) and written.kind.verb not in ("type", "notify") else ""
     )
     result = StepResult(status="ok", number=walk.executor.next_number(), step=step, stage=scene.stage, view=why)
     walk.record.add_step(_arguments(written), result)

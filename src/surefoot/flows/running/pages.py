@@ -129,6 +129,9 @@ class Pages:
 
     async def _approach(self, address: str, scene: Scene) -> None:
         walk, host = self._walk, urlsplit(address).hostname or ""
+        if walk.way.page == "away" and "#" in address and walk.executor.footing.url.startswith("http"):
+            # Within one document, nothing would be loaded, and the failed try would still be on the page.
+            walk.raise_unless_ok(await self.take(Open(open="about:blank"), scene))
         if host not in self._hosts_met:
             self._hosts_met.add(host)
             await walk.shared.pace.wait(host, "open")

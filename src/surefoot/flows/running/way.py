@@ -86,6 +86,9 @@ class Way:
     async def keep_at_start(self, scene: Scene, block: Block, *, needs_page: bool = False) -> None:
         """At a stage or a pass of a loop. One that needs a page which an address cannot give back gets none."""
         if not needs_page and opens_page(block):
+            # Or a field that has lost its value would be behind the checkpoint, and never be filled again.
+            async with self._walk.placing(block[0].document, block[0].place):
+                await self._walk.executor.leave_field()
             await self.keep(scene, replace(self.bearings, address=None, is_exact=True))
         elif self.page == "here" and self.bearings.is_exact:
             await self.keep(scene, self.bearings)
