@@ -186,7 +186,7 @@ def test_repeating_a_failed_step_is_stopped(site, shop, provider):
     assert len(provider.asked) == 4
 
 
-@pytest.mark.parametrize(("cap", "reason"), [({"max_tokens": 9000}, "blocked"), ({"max_cost": 0.007}, "blocked"), ({"time_limit": 1}, "timeout")])  # fmt: skip
+@pytest.mark.parametrize(("cap", "reason"), [({"max_tokens": 9000}, "blocked"), ({"max_cost": 0.007}, "blocked"), ({"time_limit": 2}, "timeout")])  # fmt: skip
 def test_tokens_cost_and_time_have_caps(site, provider, new_session, cap, reason):
     provider.usage = (8000, 100)
     provider.always = HANG

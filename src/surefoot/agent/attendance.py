@@ -1,10 +1,12 @@
-"""A task's time limit, which stands still while the user is asked."""
+"""The user's part in a task, and the task's time limit."""
 
+import math
 import time
 from collections.abc import Awaitable
 from typing import TypeVar
 
 from surefoot.agent.task import Person
+from surefoot.session.terms import Deadline
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.secrets import Secrets
 
@@ -13,21 +15,24 @@ _LONGEST_TASK = 15 * 60
 
 
 class Attendance:
-    def __init__(self, person: Person, secrets: Secrets, time_limit: float | None) -> None:
+    """Where the run or stage has no deadline, the task gets one, which stands still while the user is asked."""
+
+    def __init__(self, person: Person, secrets: Secrets, deadline: Deadline) -> None:
         self.person = person
         self.approve = self._approve if person.approve else None
         self.has_declined = False
-        self._secrets, self._limit = secrets, time_limit or _LONGEST_TASK
-        self._ends = time.monotonic() + self._limit
+        self._secrets, self._is_own_limit = secrets, math.isinf(deadline.ends)
+        self._deadline = Deadline.after(_LONGEST_TASK, "the task") if self._is_own_limit else deadline
+        self._waited = 0.0
 
     def seconds_left(self) -> float:
         """Raises `Refusal` if there are none."""
-        if (left := self._ends - time.monotonic()) <= 0:
+        if (left := self._deadline.ends + self._waited - time.monotonic()) <= 0:
             raise self.out_of_time()
         return left
 
     def out_of_time(self) -> Refusal:
-        return Refusal("timeout", f"the task did not finish within its time limit of {self._limit:g} s")
+        return Refusal("timeout", self._deadline.message)
 
     async def ask(self, question: str) -> str:
         """Raises `Refusal` if nobody answers."""
@@ -48,4 +53,4 @@ class Attendance:
         try:
             return await asking
         finally:
-            self._ends += time.monotonic() - started
+            self._waited += time.monotonic() - started if self._is_own_limit else 0

@@ -34,6 +34,7 @@ async def do_step(
 
     After a refusal, `record.in_doubt` tells whether a step was sent with no known outcome. If `until` holds from the
     start and there is no `shape`, no model is asked; but with `may_send` that is refused, as for an irreversible step.
+    The hosts and the time limit are those of the executor, which has them from `settings`.
     """
     if until and not shape and not may_send and await holds(executor, until):
         return None
@@ -44,7 +45,7 @@ async def do_step(
         asked = Task(task, shape, until, may_summarise=False, is_deed=may_send or shape is None)
     except Invalid as error:
         raise Refusal("invalid", str(error)) from None
-    user = Attendance(Person(approve=None if may_send else _never), record.secrets, settings.time_limit)
+    user = Attendance(Person(approve=None if may_send else _never), record.secrets, executor.deadline)
     async with Workbench(executor, record, policy, approve=user.approve) as bench:
         result = await Loop(asked, bench, executor, record, adviser, user).run()
     if failure := result.error:

@@ -71,11 +71,10 @@ class Errands:
     """The executor and its record stay the caller's. The caps on tokens and cost are for all tasks together."""
 
     def __init__(self, executor: Executor, record: RunRecord, settings: Settings) -> None:
-        self.budget = Budget(settings)
         self.gaps: list[str] = []
         """What was done in this browser that a flow would lack."""
         self._executor, self._record, self._settings = executor, record, settings
-        self._adviser = Adviser(settings, self.budget, record.secrets, record.add_model_call)
+        self._adviser = Adviser(settings, Budget(settings), record.secrets, record.add_model_call)
         self._earlier: list[tuple[str, TaskResult]] = []
         self._trail: list[Footprint] = []
         self._tool_did_a_part = False
@@ -85,7 +84,7 @@ class Errands:
         task, policy, trail = errand.task, self._policy_for(errand), []
         if policy.read_only:
             task = replace(task, tools={name: tool for name, tool in task.tools.items() if not tool.is_deed})
-        user = Attendance(person, self._record.secrets, self._settings.time_limit)
+        user = Attendance(person, self._record.secrets, self._executor.deadline)
         bench = Workbench(self._executor, self._record, policy, approve=user.approve)
         if errand.start:
             # Not through the workbench: the address is the user's, whatever it looks like.

@@ -54,7 +54,7 @@ class Loop:
 
     async def run(self, earlier: Earlier = ()) -> TaskResult:
         """Every ending is a result, in which secrets are masked."""
-        calls = self._asker.budget.calls
+        calls = self._record.model_calls
         ending: dict[str, Any]
         try:
             verdict = await self._take_turns(earlier)
@@ -67,7 +67,7 @@ class Loop:
         except Refusal as refusal:
             failure = Failure(reason=refusal.reason, message=refusal.message, candidates=refusal.candidates)
             ending = {"status": "waiting" if refusal.reason == "needs_person" else "failed", "error": failure}
-        calls = self._asker.budget.calls - calls
+        calls = self._record.model_calls - calls
         result = TaskResult(run=self._record.id, outputs=self._outputs, model_calls=calls, **ending)
         return self._record.secrets.mask(result)
 
@@ -155,7 +155,8 @@ class Loop:
             if self._bench.policy.waive_approval and self._circles.is_sent_already(move):
                 raise Refusal("blocked", "this went through already, and is not sent twice")
             if verb == "call":
-                return await self._caller.call(self._task.tools[move[verb]], move["with"], self._user.seconds_left())
+                tool, number = self._task.tools[move[verb]], self._executor.next_number()
+                return await self._caller.call(tool, move["with"], number, self._user.seconds_left())
             if verb == "look":
                 self._closer_looks.append(look := await self._bench.look(**move[verb]))
                 self._reading.add(look.url, look.text)

@@ -22,12 +22,10 @@ class TaskRun(Job):
         super().__init__(settings, Path())
         self._errands, self._person, self._again = errands, person, again
         self._findings: dict[str, Any] = {}
-        self._doer: Errands | None = None
 
     def completed(self, result: RunResult) -> TaskResult:
         """The run's result, with what only a task's has."""
-        calls = self._doer.budget.calls if self._doer else 0
-        return TaskResult(**dict(result) | self._findings | {"model_calls": calls})
+        return TaskResult(**dict(result) | self._findings)
 
     def _begin(self, journal: Journal) -> RunRecord:
         first = self._errands[0]
@@ -37,10 +35,10 @@ class TaskRun(Job):
         return journal.begin(name=secrets.mask(name), inputs=secrets.mask(inputs), secrets=secrets, again=self._again)
 
     async def _work(self, executor: Executor, record: RunRecord) -> Ending:
-        self._doer = Errands(executor, record, self._settings)
+        doer = Errands(executor, record, self._settings)
         try:
             for errand in self._errands:
-                result = await self._doer.do(errand, self._person)
+                result = await doer.do(errand, self._person)
                 self._outputs.pop("answer", None)
                 self._outputs |= result.outputs
                 self._notes += result.notes
@@ -48,5 +46,5 @@ class TaskRun(Job):
                 if result.status != "ok":
                     return result.status, result.error
         finally:
-            await self._doer.close()
+            await doer.close()
         return "ok", None

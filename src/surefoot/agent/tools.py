@@ -19,7 +19,6 @@ from surefoot.models.shapes import Shape, parse_shape
 from surefoot.vocabulary.destructive import destructive_word
 from surefoot.vocabulary.errors import Invalid, Reason, Refusal
 from surefoot.vocabulary.results import Failure, StepResult
-from surefoot.vocabulary.steps import Step
 from surefoot.vocabulary.targets import quoted
 
 _WRITES = re.compile(
@@ -54,14 +53,6 @@ class Tool:
         return {str(type(built).model_fields[name].alias): getattr(built, name) for name in built.model_fields_set}
 
 
-class _Call(Step):
-    """How the journal keeps a tool's call among the steps."""
-
-    verb = "call"
-    call: str
-    arguments: Any = Field(alias="with")
-
-
 def tools_from(functions: Iterable[Callable[..., Any]]) -> dict[str, Tool]:
     """Raises `Invalid`."""
     tools: dict[str, Tool] = {}
@@ -94,32 +85,31 @@ class Caller:
     def __init__(self, record: RunRecord, policy: Policy, approve: Callable[[str], Awaitable[bool]] | None) -> None:
         self._record, self._policy, self._approve = record, policy, approve
 
-    async def call(self, tool: Tool, written: dict[str, Any], seconds: float) -> StepResult:
-        step = _Call.model_validate({"call": tool.name, "with": written})
-        result = StepResult(status="ok", number=0, step=str(step))
+    async def call(self, tool: Tool, written: dict[str, Any], number: int, seconds: float) -> StepResult:
+        result = StepResult(status="ok", number=number, step=f"call {tool.name}")
         intent = None
         try:
-            intent = await self._clear(tool, written) if tool.looks_irreversible else None
+            intent = await self._clear(tool, written, number) if tool.looks_irreversible else None
             result = result.model_copy(update={"output": await _output(tool, written, seconds)})
             if intent is not None:
                 self._record.settle_intent(intent, "confirmed")
         except AlreadySent as earlier:
             result = result.model_copy(update={"status": earlier.status, "error": earlier.failure})
         except Refusal as refusal:
-            failure = Failure(reason=refusal.reason, message=refusal.message)
+            failure = Failure(reason=refusal.reason, message=refusal.message, step=number)
             result = result.model_copy(update={"status": "failed" if intent is None else "unknown", "error": failure})
         result = self._record.secrets.mask(result)
-        self._record.add_step(step, result)
+        self._record.add_step({"call": tool.name, "with": written}, result)
         return result
 
-    async def _clear(self, tool: Tool, written: dict[str, Any]) -> int:
+    async def _clear(self, tool: Tool, written: dict[str, Any], number: int) -> int:
         said = f"the tool {tool.name} looks irreversible"
         if not self._policy.waive_approval:
             if self._approve is None:
                 raise Refusal("needs_person", f"{said}, and is blocked without the user's approval")
             if not await self._approve(self._record.secrets.mask(f"Allow this call? {said}.\n{quoted(written)}")):
                 raise Refusal("blocked", f"{said}, and the user did not approve it")
-        return self._record.record_intent(0, f"call {tool.name}")
+        return self._record.record_intent(number, f"call {tool.name}")
 
 
 async def _output(tool: Tool, written: dict[str, Any], seconds: float) -> Any:
