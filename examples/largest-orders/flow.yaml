@@ -18,11 +18,11 @@ stages:
   rank:
     steps:
       - load: "{{ export.file }}"
-        columns: {number: Number, customer: Customer, total: Total}
+        columns: {number: Number, total: Total}
         min_rows: 1
         as: orders
       - set:
-          top: "{{ orders | largest(10, 'Total') }}"
+          top: "{{ orders | largest(10, 'Total') | amounts('Total') }}"
           subject: "Largest {{ status | lower }} orders, {{ now }}"
       - save: "{{ folder }}/largest-orders-{{ today }}.xlsx"
         data: "{{ top }}"

@@ -188,3 +188,12 @@ def test_a_bad_totp_key_is_not_quoted(key):
     with pytest.raises(BadTemplate, match="TOTP key") as refusal:
         computed("key | totp", key=key)
     assert key not in str(refusal.value)
+
+
+def test_a_column_of_amounts_becomes_numbers():
+    assert [(row["No"], row["Total"]) for row in computed("rows | amounts('Total')")] == [
+        ("A10", 1000),
+        ("A9", 90.1),
+        ("A11", ""),
+        ("A2", 12000),
+    ]

@@ -1,6 +1,7 @@
 import pytest
 
 from support.providers import Provider, choice, data
+from support.tasks import FIND, PAY, SHOP, done
 from surefoot.vocabulary.errors import Invalid
 
 TICKET = """<nav>Menu of many things</nav><section><h2>Ticket 81</h2><p>The kettle arrived broken. I paid ¥1,234.50.</p></section>
@@ -75,3 +76,18 @@ def test_extract_does_not_work_from_part_of_a_page(site, run, provider):
 def test_a_flow_that_needs_a_model_says_how_to_set_one(site, run):
     with pytest.raises(Invalid, match=r'flow.yaml:3: "decide" needs a model.*SUREFOOT_MODEL'):
         run(DECIDING % "")
+
+
+def test_a_do_step_that_has_sent_is_passed_over_by_a_resume(site, run, provider):
+    site.page(SHOP)
+    provider.script(FIND, PAY, done(None))
+    flow = """
+        steps:
+          - open: $SITE/
+          - {do: Pay order A17, expect: Payment received, irreversible: true}
+          - {open: $SITE/receipt, expect: Receipt}
+    """
+    assert run(flow, **provider.settings).error.reason == "navigation"
+    site.page("<h1>Receipt", "/receipt")
+    result = run.resume(model_url=provider.settings["model_url"])
+    assert (result.error, result.model_calls, site.events) == (None, 0, ["find A17", "pay A17"])

@@ -29,7 +29,7 @@ def cells(rows: Rows, column: str | None) -> list[Any]:
     """A column's values, or with no column the items themselves."""
     rows = _listed(rows)
     if column is not None:
-        return [row[_key(row, column, number)] for number, row in enumerate(rows, 1)]
+        return [row[key_of(row, column, number)] for number, row in enumerate(rows, 1)]
     if any(isinstance(row, Mapping) for row in rows):
         raise Invalid("name the column to use, as in | total('Amount') or | largest(10, 'Amount')")
     return rows
@@ -161,7 +161,7 @@ def _refuse_other_spellings(values: list[Any], text: str) -> None:
             raise Invalid(f"{problem}; add '{kind}' or 'text' as the last argument of | where")
 
 
-def _key(row: object, column: str, number: int) -> Any:
+def key_of(row: object, column: str, number: int) -> Any:
     if not isinstance(row, Mapping):
         raise Invalid(f"item {number} is not a row, so it has no column {quoted(str(column))}")
     if column in row:

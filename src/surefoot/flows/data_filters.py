@@ -43,6 +43,16 @@ def _amount(value: object, decimal: str | None = None) -> object:
     return _each(value, "an amount", lambda values: read_amounts(values, decimal), _exact)
 
 
+def _amounts(rows: queries.Rows, *columns: str, decimal: str | None = None) -> list[Any]:
+    if not columns:
+        raise TemplateRuntimeError("name the columns to make numbers of, as in | amounts('Total')")
+    for column in columns:
+        amounts = read_amounts(queries.cells(rows, column), decimal)
+        key = queries.key_of(rows[0], column, 1) if rows else column
+        rows = [{**row, key: "" if it is None else _exact(it)} for row, it in zip(rows, amounts, strict=True)]
+    return list(rows)
+
+
 def _date(value: object, format: str = "%Y-%m-%d", *, order: str | None = None) -> object:
     if len(format) > MAX_DATE_FORMAT:
         raise TemplateRuntimeError(f"a date format may have at most {MAX_DATE_FORMAT} characters")
@@ -66,6 +76,7 @@ def _total(rows: queries.Rows, column: str | None = None, *, decimal: str | None
 
 DATA_FILTERS: dict[str, Callable[..., Any]] = {
     "amount": _amount,
+    "amounts": _amounts,
     "date": _date,
     "add_days": _add_days,
     "where": queries.where,
