@@ -52,8 +52,8 @@ def _run_lines(run: RunDetails) -> Iterator[str]:
     yield ""
     stage = None
     for step in run.steps:
-        if step.result.stage and step.result.stage != stage:
-            yield f"{step.result.stage}:"
+        if step.result.stage != stage:
+            yield f"{step.result.stage or 'steps'}:"
         stage = step.result.stage
         yield f"{step.result.number:>3} {step.result.status:8}{one_line(step.result.step)}  {step.result.seconds:.2f}s"
         yield from (textwrap.indent(detail, " " * 12) for detail in _step_details(step) if detail)

@@ -79,11 +79,12 @@ class Progress(Attendant):
 
     def step_ended(self, result: StepResult) -> None:
         self._spinner.update(text=Text("finishing"))
-        if result.stage and result.stage != self._stage:
-            self._print(Text(f"{one_line(result.stage)}:", "bold"))
+        if (result.stage or "") != self._stage:
+            self._print(Text(f"{one_line(result.stage or 'steps')}:", "bold"))
         self._stage = result.stage or ""
         position = f"{result.number:>{len(str(self._total))}}/{self._total}" if self._total else f"{result.number:>3}"
-        status = (f"{result.status:8}", _COLOURS[result.status])
+        word = "waiting" if result.error and result.error.reason == "needs_person" else result.status
+        status = (f"{word:8}", _COLOURS[word])
         self._print(Text.assemble(status, f"{position} {one_line(result.step)}", (f"  {result.seconds:.2f}s", "dim")))
 
 

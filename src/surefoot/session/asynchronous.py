@@ -154,7 +154,7 @@ class AsyncSession(Verbs[Coroutine[Any, Any, StepResult]]):
         try:
             await executor.close()
         finally:
-            record.finish(RunResult(status=status, run=record.id, error=failure))
+            record.finish(RunResult(status=status, run=record.id, model_calls=record.model_calls, error=failure))
             journal.close()
 
 
@@ -170,7 +170,8 @@ def _ending(error: BaseException | None) -> tuple[Status, Failure | None]:
     if error is None:
         return "ok", None
     if isinstance(error, StepFailed | OutcomeUnknown):
-        return error.result.status, error.result.error
+        is_waiting = isinstance(error, StepFailed) and error.reason == "needs_person"
+        return "waiting" if is_waiting else error.result.status, error.result.error
     if isinstance(error, Invalid):
         return "failed", Failure(reason="invalid", message=str(error))
     return "failed", Failure(reason="interrupted", message=f"the program left the session with {type(error).__name__}")
