@@ -108,6 +108,7 @@ HARMLESS = {
         "<form method=post action=/?event=x><input aria-label=用户><input type=password aria-label=密码><button>提交</button></form>",
         [{"fill": "密码", "value": "abcd"}, {"press": "Enter"}],
     ),
+    "an export": ("<form method=post action=/export?event=x><button>Submit</button></form>", [{"click": "Submit"}]),
     "a title": ("<a href=/?event=x>Re: please send the invoice</a>", [{"click": {"role": "link"}}]),
     "an alert": (
         "<button onclick=\"alert('Are you sure?'); record('x')\">Hello</button>",
@@ -117,6 +118,7 @@ HARMLESS = {
 
 
 def test_what_looks_irreversible_and_what_does_not(site, new_bench):
+    site.page("Exported", "export")
     bench = new_bench()
     for case, (page, (*first, last)) in RISKY.items():
         bench.do({"open": site.page(page)}, *first)

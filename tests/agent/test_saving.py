@@ -133,3 +133,15 @@ def test_a_cell_that_was_typed_is_looked_up_again_by_its_row(site, new_bench, pa
     save_flow(bench.workbench.trail, path)
     assert surefoot.run(path, {"order": "A18"}).status == "ok"
     assert site.events == ["94.50"]
+
+
+def test_a_result_is_found_by_what_was_searched_and_a_click_that_proved_final_is_marked(site, new_bench, path):
+    page = """<label>Search <input></label><a href=#issue onclick=''>Bug #12 (New): Check SO-1012</a>
+        <button onclick="fetch('/reply', {method: 'POST'}).then(() => out.innerHTML = '<p>Updated issues<p>Issue #12 updated.')">Keep</button><div id=out></div>"""
+    bench = new_bench()
+    bench.do({"open": site.page(page)}, {"fill": "Search", "value": "SO-1012"})
+    bench.do({"click": bench.ref('Check SO-1012"')}, {"click": "Keep"})
+    assert steps_of(bench, path)[2:] == [
+        {"click": {"contains": "{{ search }}", "role": "link"}},
+        {"click": "Keep", "irreversible": "true", "expect": {"text": ["Issue", "updated"]}},
+    ]

@@ -28,6 +28,7 @@ def run(site, tmp_path):
         ("{click: Pay, irreversible: true, expect: Paid}", {}, "needs_person"),
         ("{click: 删除}", {}, "needs_person"),
         ('{click: "{{ x }}"}', {"x": "Save"}, "needs_person"),
+        ('{click: {name: "{{ x }}", within: A17}}', {"x": "Save"}, "needs_person"),
         ('{click: {name: "{{ x }}", role: link}}', {"x": "Delete"}, "needs_person"),
         ('{upload: File, file: "{{ x }}"}', {"x": "flow.yaml"}, "blocked"),
         ('{open: "{{ x }}"}', {"x": "file:///"}, "blocked"),
@@ -48,3 +49,8 @@ async def test_the_servers_environment_gives_no_input(run, monkeypatch):
 async def test_a_flow_stays_within_the_named_sites_and_is_not_run_read_only(run):
     assert (await run("steps: [{open: $SITE}]", hosts=("localhost",))).startswith("blocked")
     assert (await run("steps: [{open: $SITE}]", read_only=True)).startswith("blocked")
+
+
+async def test_a_secret_is_not_given_to_a_flow_for_another_host(run):
+    flow = "inputs: {key: {secret: true, hosts: [127.0.0.1]}}\nsteps: [{open: $SITE}]"
+    assert (await run(flow, secrets={"key": Secret("hunter2-Zebra", ("localhost",))})).startswith("blocked")

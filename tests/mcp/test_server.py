@@ -54,7 +54,7 @@ async def test_with_no_flags_a_client_acts_and_looks_and_cannot_approve_for_itse
         assert view.count("</page>") == 1
         assert "needs_person" in await call(client, "act", steps=[REFUND], fails=True)
         assert "unknown key" in await call(client, "act", steps=[REFUND], approved=True, fails=True)
-        assert "not_found" in await call(client, "act", steps=[{"click": "Serch", "timeout": "300ms"}], fails=True)
+        assert "not_found" in await call(client, "act", steps='[{"click": "Serch", "timeout": "300ms"}]', fails=True)
         await call(client, "close")
         assert "blocked" in await call(client, "act", steps=[{"open": site.other}], fails=True)
     assert site.events == []

@@ -31,7 +31,7 @@ class Approvals:
         said = f"{step.verb} on {risk.what} looks irreversible ({risk.why})"
         if self._policy.read_only:
             raise Refusal("blocked", f"{said}, and the mode is read-only")
-        if (url, risk.what) in self.in_doubt:
+        if risk.key_on(url) in self.in_doubt:
             raise Refusal("blocked", f"{risk.what} was used before, and what came of that is still in doubt")
         if not (self._policy.waive_approval or self.ask):
             raise Refusal("needs_person", f"{said}, and is blocked without the user's approval")

@@ -27,6 +27,8 @@ def needed(trail: Sequence[Footprint]) -> list[Footprint]:
         elif _counts(each, trail[index + 1 :]):
             is_on_error_page = False
             _add(kept, each)
+    while kept and isinstance(kept[-1].step, steps.Hover | steps.Scroll):
+        kept.pop()
     return [_as_question(each) if _only_asks(each, later) else each for each, later in pairwise(kept)] + kept[-1:]
 
 

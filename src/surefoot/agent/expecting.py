@@ -33,18 +33,18 @@ class Expecter:
         """Whether an input has been used, after which a heading may be a record's name."""
         self._lifter = lifter
 
-    def of_step(self, each: Footprint, stated: Condition | None) -> dict[str, Any]:
+    def of_step(self, each: Footprint, stated: Condition | None, *, is_irreversible: bool) -> dict[str, Any]:
         """`stated` is a condition that was seen to hold. Empty if the step changed nothing that would recur."""
         own = self.general(stated, each) if stated else {}
-        is_irreversible = getattr(each.step, "irreversible", False)
         if own and not is_irreversible:
             return own
-        if message := self._message(each, stated):
+        if message := self.message(each, stated):
             # What the site says is better evidence than a guess, unless the guess is about this run's values.
             about_inputs = {key: value for key, value in own.items() if "{{" in str(value) and key != "text"}
             return {"text": [literal(text) for text in message], **about_inputs}
         about_step = self._heading(each, is_about_step=True) or self._new_address(each)
-        return own or about_step or ({} if self.follows_inputs else self._heading(each, is_about_step=False))
+        any_heading = {} if self.follows_inputs else self._heading(each, is_about_step=False)
+        return own or about_step or any_heading or self._answer(each)
 
     def general(self, condition: Condition, each: Footprint) -> dict[str, Any]:
         """The parts of a condition that held, and can hold for other values too."""
@@ -56,8 +56,7 @@ class Expecter:
         general["text"] = [text for text in texts if text and text.casefold() not in was_there]
         general["no_text"] = [self._lifter.text(text) for text in condition.no_text]
         for key, part in (("url", condition.url), ("response", condition.response)):
-            pieces = re.split(r"\n|[^/?&=]*\d[^/?&=]*", self._lifter.without_values(part or ""))
-            piece = max(pieces, key=len)
+            piece = self._lasting_part(part or "")
             if len(piece) > 1 and not (must_be_new and key == "url" and piece in each.url):
                 general[key] = literal(piece)
         if "response" in general:
@@ -88,7 +87,8 @@ class Expecter:
         pieces = [piece for piece in self._pieces(text) if piece.casefold() not in before.casefold()]
         return literal(max(pieces, key=len)) if pieces else None
 
-    def _message(self, each: Footprint, stated: Condition | None) -> list[str]:
+    def message(self, each: Footprint, stated: Condition | None = None) -> list[str]:
+        """The words with which the page said that the step worked."""
         before = each.before.text.casefold()
         lines = [dialog.message for dialog in each.result.dialogs if dialog.kind == "alert"] + each.after.alerts
         prose = [line for line in each.after.prose if len(line) < 200]
@@ -97,7 +97,7 @@ class Expecter:
             guesses = [text.casefold() for one in (stated, *stated.any) for text in one.text] if stated else []
             lines += [line for line in prose if any(guess in line.casefold() for guess in guesses)]
             lines += [line for line in prose if _SURELY_DONE.search(line)]
-            lines += [line for line in prose if len(line) < 60 and line[-1] in ".!。！"] if not stated else []
+            lines += [line for line in prose if len(line) < 60 and line[-1] in ".!。！"] if not guesses else []
         for line in lines:
             if line.casefold() in before or _TROUBLE.search(line):
                 continue
@@ -119,6 +119,18 @@ class Expecter:
             if is_own and suits and heading.casefold() not in each.before.text.casefold():
                 return {"text": [literal(heading)]}
         return {}
+
+    def _answer(self, each: Footprint) -> dict[str, Any]:
+        """With no words to go by, at least the one request that the step posted must be accepted."""
+        posted = [call for call in each.result.calls if call.method != "GET"]
+        if len(posted) != 1 or not 200 <= (posted[0].status or 0) < 300:
+            return {}
+        address = urlsplit(posted[0].url)._replace(scheme="", netloc="").geturl()
+        piece = self._lasting_part(address)
+        return {"response": literal(piece)} if len(piece) > 3 else {}
+
+    def _lasting_part(self, address: str) -> str:
+        return max(re.split(r"\n|[^/?&=]*[\d%][^/?&=]*", self._lifter.without_values(address)), key=len)
 
     def _new_address(self, each: Footprint) -> dict[str, Any]:
         *leading, last = urlsplit(each.result.url).path.rstrip("/").split("/")

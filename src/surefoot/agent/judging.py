@@ -1,5 +1,6 @@
 """Whether a step looks irreversible, or only looks around, judged by the control that it would really reach."""
 
+import re
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
@@ -8,6 +9,7 @@ from surefoot.vocabulary import steps
 from surefoot.vocabulary.destructive import destructive_word, grave_word, is_assent, is_command, is_harmless, warns
 from surefoot.vocabulary.targets import quoted
 
+_IN_RECORD = " in the row "
 _SUBMIT = ("submit", "提交", "送出")
 _KEYS_THAT_MOVE = ("Tab", "Shift+Tab", "Escape", "PageUp", "PageDown", "Home", "End")
 
@@ -17,6 +19,10 @@ class Risk:
     what: str
     """The control, with its row if it has one."""
     why: str
+
+    def key_on(self, url: str) -> tuple[str, str]:
+        """Without the row and the query, which a step that is in doubt may itself have changed."""
+        return re.split("[?#]", url)[0], self.what.partition(_IN_RECORD)[0]
 
 
 def risk_of_using(step: steps.Step, control: Control) -> Risk | None:
@@ -82,7 +88,7 @@ def key_only_looks(key: str, focus: Control | None) -> bool:
 
 
 def called(control: Control) -> str:
-    return control.what + (f" in the row {quoted(control.record)}" if control.record else "")
+    return control.what + (_IN_RECORD + quoted(control.record) if control.record else "")
 
 
 def _risk(control: Control, why: str | None) -> Risk | None:

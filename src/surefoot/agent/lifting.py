@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote, unquote_plus, urlsplit
 
-from surefoot.flows.inputs import Input, is_usable_name
+from surefoot.flows.inputs import is_usable_name
 from surefoot.vocabulary.errors import Invalid
 
 _SHORTEST_TELLING = 3
@@ -71,9 +71,7 @@ class Lifter:
             is_free = name and name.casefold() not in self._taken
             self._secrets[key] = name if is_free else self.free_name(name or label, "password")
             self._taken.add(self._secrets[key].casefold())
-            self.inputs[self._secrets[key]] = {"secret": True} | (
-                {"hosts": list(hosts)} if hosts and "hosts" in Input.model_fields else {}
-            )
+            self.inputs[self._secrets[key]] = {"secret": True} | ({"hosts": list(hosts)} if hosts else {})
         return self._use(self._secrets[key])
 
     def was_read(self, name: str, output: object) -> None:
@@ -102,6 +100,10 @@ class Lifter:
     def knows(self, text: str) -> bool:
         source = self._sources.get(text)
         return source is not None and (source.is_sure or len(text) > 1)
+
+    def has_code(self, text: str) -> bool:
+        """Whether a known value with a digit in it is a part of the text."""
+        return any(span[0] != text and re.search(r"\d", span[0]) for span in self._spans(text))
 
     def is_sure_of(self, text: str) -> bool:
         return text in self._sources and self._sources[text].is_sure

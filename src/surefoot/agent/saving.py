@@ -16,7 +16,7 @@ from surefoot.flows.flow import VERSION
 from surefoot.flows.plan import check_flow
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.conditions import Condition
-from surefoot.vocabulary.destructive import is_command
+from surefoot.vocabulary.destructive import is_command, is_harmless
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.secrets import MASK
 from surefoot.vocabulary.targets import Target
@@ -88,6 +88,8 @@ class _Writer:
             if step := self._step(each, None if each.result.status == "failed" else stated):
                 self._steps.append(shortened(step))
             self._site = each.result.url
+        if isinstance(self._kept[-1].step, _SHOW_THEIR_EFFECT) and "expect" not in self._steps[-1]:
+            self.notes.append("nothing checks what the last step did; end with an expect step")
         inputs = {name: spec for name, spec in self._lifter.inputs.items() if name in self._lifter.used}
         self.notes += [f'no step uses the value of "{name}"' for name in self._lifter.inputs if name not in inputs]
         return {"inputs": inputs, "steps": self._steps}
@@ -132,12 +134,18 @@ class _Writer:
     def _is_part_of_login(self, each: Footprint) -> bool:
         return any(other.secret is not None and other.url == each.url for other in self._kept)
 
+    def _proved_final(self, each: Footprint) -> bool:
+        """A click that looked harmless, but posted something and was told that it worked."""
+        if not (isinstance(each.step, steps.Click) and each.traces.wrote) or self._is_part_of_login(each):
+            return False
+        return not any(is_harmless(one.name) for one in each.sightings.values()) and bool(self._expecter.message(each))
+
     def _evidence(self, each: Footprint, stated: Condition | None) -> dict[str, Any]:
         step = each.step
-        is_irreversible = isinstance(step, steps.Action) and step.irreversible
+        is_irreversible = (isinstance(step, steps.Action) and step.irreversible) or self._proved_final(each)
         evidence: dict[str, Any] = {"irreversible": True} if is_irreversible else {}
         shows_effect = stated or is_irreversible or isinstance(step, _SHOW_THEIR_EFFECT)
-        if expect := shows_effect and self._expecter.of_step(each, stated):
+        if expect := shows_effect and self._expecter.of_step(each, stated, is_irreversible=is_irreversible):
             evidence["expect"] = expect
             if isinstance(step, steps.Action) and step.refused:
                 evidence["refused"] = map_text(step.refused.written(), lambda text, _: literal(text))
@@ -167,6 +175,9 @@ class _Writer:
             return {"type": lifter.entered(step.type, "text")}
         if isinstance(step, steps.Upload):
             return {"file": [lifter.entered(file, "file") for file in step.file]}
+        if isinstance(step, steps.Table) and step.columns and list(step.columns) == list(step.columns.values()):
+            # Unlike a mapping's keys, a list's headers could be read as templates.
+            return {} if any("{" in header for header in step.columns) else {"columns": list(step.columns)}
         if not isinstance(step, steps.Fill | steps.Select):
             return {}
         # A choice that says what to do is a part of the chore, not one of its values.
@@ -209,6 +220,8 @@ class _Writer:
     def _picks_by_value(self, wording: Target, sighting: Sighting) -> int:
         """A row is best picked by the value that the flow is about."""
         own = wording.name or wording.contains or ""
+        if self._lifter.has_code(own) and not any(map(str.isdigit, self._lifter.without_values(own))):
+            return 3
         if self._lifter.knows(own) and _may_be_data(sighting):
             return 2
         return int(wording.within is not None and self._lifter.knows(wording.within.name or ""))
@@ -217,7 +230,7 @@ class _Writer:
         worded: dict[str, Any] = self._lifter.target(written)
         for key in ("name", "contains"):
             words = written.get(key)
-            if words and not (self._lifter.is_sure_of(words) or _may_be_data(sighting)):
+            if words and not (self._lifter.is_sure_of(words) or self._lifter.has_code(words) or _may_be_data(sighting)):
                 worded[key] = literal(words)
             elif words and worded[key] != literal(words) and sighting.role in ("link", "option") and not is_read:
                 # So that no value of the input can make it a button.
@@ -226,4 +239,4 @@ class _Writer:
 
 
 def _may_be_data(sighting: Sighting) -> bool:
-    return sighting.kind in ("link", "text", "toggle") or sighting.role in ("option", "treeitem", "menuitem")
+    return sighting.kind in ("text", "toggle") or sighting.role in ("link", "option", "treeitem", "menuitem")

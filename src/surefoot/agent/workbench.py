@@ -186,7 +186,7 @@ class Workbench:
             if scout.url != url or (now and now.what != risk.what):
                 raise Refusal("blocked", "the page moved on while the user was asked; look again")
             real = real.model_copy(update={"irreversible": True})
-            self.approvals.in_doubt.add((url, risk.what))
+            self.approvals.in_doubt.add(risk.key_on(url))
         clearance.approved, clearance.late = risk, None
         acts = isinstance(step, steps.Action) and not isinstance(step, steps.Fill | steps.Type)
         before, cookies = (await scout.saying(), await scout.cookies()) if acts else (Saying(), 0)
@@ -201,7 +201,7 @@ class Workbench:
         if why := self._bounds.why_not(scout.url):
             result, after = _failed(result, mask(why)).model_copy(update={"view": "", "output": None}), Saying()
         if risk and result.status != "unknown":
-            self.approvals.in_doubt.discard((url, risk.what))
+            self.approvals.in_doubt.discard(risk.key_on(url))
         self._bounds.downloads.update(result.downloads)
         kept = mask(real).model_copy(update={"value": getattr(step, "value", ())} if name else {})
         is_written_out = any(getattr(kept, key, None) == hidden for key, hidden in _HIDDEN.items())

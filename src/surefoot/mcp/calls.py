@@ -1,16 +1,29 @@
 """The calls that an outside agent can make. A docstring here is what the model reads, and every word costs tokens."""
 
+import contextlib
+import json
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from surefoot.vocabulary.base import Model
+
+
+def _unpacked(value: object) -> object:
+    """Some models send a list or a mapping as the text of its JSON."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        with contextlib.suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return value
+
+
+_Unpacked = BeforeValidator(_unpacked)
 
 
 class Look(Model):
     """Show the current page as text, with refs such as @12. act already shows what changed."""
 
-    within: str | dict[str, Any] | None = None
+    within: Annotated[str | dict[str, Any] | None, _Unpacked] = None
     """Only this region, row or ref."""
     query: str | None = None
     """Put the lines with these words first."""
@@ -31,7 +44,9 @@ class Act(Model):
     Never repeat a step whose result is unknown. Fill in a secret by its name, as "value":"{{ name }}".
     """
 
-    steps: Annotated[list[Any], Field(min_length=1, max_length=100, json_schema_extra={"items": {"type": "object"}})]
+    steps: Annotated[
+        list[Any], Field(min_length=1, max_length=100, json_schema_extra={"items": {"type": "object"}}), _Unpacked
+    ]
 
 
 class Screenshot(Model):

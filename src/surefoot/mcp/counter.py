@@ -1,6 +1,7 @@
 """Serves an outside agent's calls, one at a time, whether they come by MCP or from a shell."""
 
 import asyncio
+import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +16,8 @@ from surefoot.flows.flow import load_flow
 from surefoot.mcp import calls
 from surefoot.mcp.browsing import Browsing
 from surefoot.mcp.shelf import Shelf, inputs_for, steps_to_approve
-from surefoot.mcp.telling import as_data, tell_failure, tell_run, tell_steps
+from surefoot.mcp.telling import as_data, changes_of, tell_failure, tell_run, tell_steps
+from surefoot.page.fitting import DEFAULT_BUDGET, tokens
 from surefoot.vocabulary.base import UnknownKey, first_problem
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.results import Status
@@ -83,8 +85,14 @@ class Counter:
                 return await self._close()
 
     async def _act(self, call: calls.Act) -> Reply:
-        results = await (await self._browsing.started()).act(call.steps)
-        text, last = tell_steps(results, len(call.steps), self._browsing.folder), results[-1]
+        bench = await self._browsing.started()
+        results = await bench.act(call.steps)
+        views = changes_of(results)
+        if len(views) > 1 and sum(map(tokens, views)) > DEFAULT_BUDGET:
+            # The page as it is now says more than that many changes do.
+            with contextlib.suppress(Refusal):
+                views = [(await bench.look()).text]
+        text, last = tell_steps(results, len(call.steps), views, self._browsing.folder), results[-1]
         if last.error and last.error.reason == "crashed":
             text += "\nIf an open step does not bring the page back, close the browser and start again."
         if last.error and last.error.reason == "needs_person":

@@ -71,7 +71,7 @@ def inputs_for(flow: Flow, given: Mapping[str, str], bounds: Bounds) -> dict[str
                 raise Refusal("blocked", f"{quoted(name)} is a site's input, which only the user can set")
         elif name not in given and spec.secret and name in bounds.policy.secrets:
             owners = bounds.hosts_of(name)
-            if strangers := [host for host in getattr(spec, "hosts", None) or () if not is_allowed(host, owners)]:
+            if strangers := [host for host in spec.hosts or () if not is_allowed(host, owners)]:
                 raise Refusal("blocked", f"the secret {quoted(name)} does not belong to {strangers[0]}")
             values[name] = bounds.policy.secrets[name].value
         elif name not in given and spec.default is not None:
@@ -89,14 +89,13 @@ def steps_to_approve(flow: Flow, values: dict[str, str], bounds: Bounds) -> list
     risky = []
     for written in (each for each in flow.steps if each.document is flow.document):
         step, usual = _rendered(written.own.data, known), _rendered(written.own.data, defaults)
-        is_steered = {key: value != usual[key] or is_template(str(value)) for key, value in step.items()}
         if "open" in step:
             _check_address(str(step["open"]), str(usual["open"]), bounds)
-        files = step.get("file") if "upload" in step and is_steered.get("file") else []
+        files = step.get("file") if "upload" in step and _is_steered(step.get("file"), usual.get("file")) else []
         for name in files if isinstance(files, list) else [files]:
             if not is_template(name) and bounds.policy.offered_file(str(flow.folder / str(name))) is None:
                 raise Refusal("blocked", f"{quoted(name)} is not among the files that the user offered")
-        if written.is_irreversible or _looks_final(step, is_steered) or is_template(str(files)):
+        if written.is_irreversible or _looks_final(step, usual) or is_template(str(files)):
             risky.append(quoted({key: value for key, value in step.items() if key not in ("expect", "irreversible")}))
     return risky
 
@@ -110,19 +109,29 @@ def _check_address(url: str, usual: str, bounds: Bounds) -> None:
         raise Refusal("blocked", why)
 
 
-def _looks_final(step: dict[str, Any], is_steered: dict[str, bool]) -> bool:
+def _looks_final(step: dict[str, Any], usual: dict[str, Any]) -> bool:
     if step.get("dialog") == "accept" or risk_of_address(str(step.get("open", ""))):
         return True
     if step.keys() & _BEYOND_THE_PAGE:
         return True
     for key in (key for key in _PRESSING if key in step):
-        target = step[key] if isinstance(step[key], dict) else {"name": step[key]}
-        name = str(target.get("name") or target.get("contains") or "")
-        is_free = is_steered[key] and "within" not in target and target.get("role") not in _ROLES_OF_DATA
-        if is_command(name) or is_free:
+        role = step[key].get("role") if isinstance(step[key], dict) else None
+        name = _words_of(step[key])
+        if is_command(name) or (_is_steered(name, _words_of(usual[key])) and role not in _ROLES_OF_DATA):
             return True
-    chosen = step.get("value", []) if "select" in step and is_steered.get("value") else []
+    chosen = step.get("value", []) if "select" in step and _is_steered(step.get("value"), usual.get("value")) else []
     return any(map(is_command, chosen if isinstance(chosen, list) else [str(chosen)]))
+
+
+def _words_of(target: object) -> str:
+    if isinstance(target, dict):
+        return " ".join(str(target[key]) for key in ("name", "contains", "css") if key in target)
+    return str(target)
+
+
+def _is_steered(value: object, usual: object) -> bool:
+    """By a model's input, or by something that the page will say."""
+    return value != usual or is_template(str(value))
 
 
 def _rendered(step: dict[str, Any], values: Mapping[str, str]) -> dict[str, Any]:

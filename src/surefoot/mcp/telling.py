@@ -17,9 +17,19 @@ def as_data(text: str) -> str:
     return "<page>\n" + re.sub(r"(?i)<(?=\s*/?\s*page)", "‹", text) + "\n</page>"
 
 
-def tell_steps(results: Sequence[StepResult], asked: int, folder: Path) -> str:
-    """A line for each step, then the page: the last new one, and what each step after that changed."""
-    lines, views = [], list[str]()
+def changes_of(results: Sequence[StepResult]) -> list[str]:
+    """The last new page, and what each step after that changed."""
+    views: list[str] = []
+    for result in results:
+        if _is_whole_page(result.view):
+            views.clear()
+        if result.view not in ("", NOTHING):
+            views.append(result.view)
+    return views
+
+
+def tell_steps(results: Sequence[StepResult], asked: int, views: list[str], folder: Path) -> str:
+    lines = []
     for result in results:
         lines.append(f"{result.status}: {result.step}" + ("" if result.error or result.changed else _no_change(result)))
         lines += (f"  {line}" for line in _remarks(result))
@@ -27,10 +37,6 @@ def tell_steps(results: Sequence[StepResult], asked: int, folder: Path) -> str:
             lines.append(_output(result.output, folder / f"output-{result.number}.json"))
         if result.error:
             lines.append(tell_failure(result.error))
-        if _is_whole_page(result.view):
-            views.clear()
-        if result.view not in ("", NOTHING):
-            views.append(result.view)
     if results and results[-1].status == "unknown":
         lines.append("Do not send it again. If the page shows that it went through, say how with an expect step.")
     if left := asked - len(results):

@@ -21,7 +21,7 @@ from surefoot.vocabulary.targets import Target
 
 __all__ = ["Control", "Found", "Saying", "Scout", "Traces", "Verb"]
 
-_MOST_TRIED = 40
+_MOST_TRIED = 60
 
 
 @dataclass(frozen=True)
@@ -36,10 +36,8 @@ class Control:
     address: str
     """Where the link leads, or the form is sent."""
     posts: bool
-    use: Literal["search", "login", ""]
+    use: Literal["search", "export", "login", ""]
     """What its form is for."""
-    title: str
-    """The first words of its form."""
     question: str
     chosen: list[str]
     """What the drop-downs of its form are set to."""

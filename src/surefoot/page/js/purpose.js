@@ -1,5 +1,5 @@
 // What using a control would do, as far as the page shows. Python judges the facts.
-import { describe, shownName, shownRole, titleIn } from "./describe.js";
+import { describe, shownName, shownRole } from "./describe.js";
 import { closest, focused, lineage, queryAll, rectOf } from "./dom.js";
 import { faceOf, inputOf, isTextInput } from "./faces.js";
 import { hold } from "./handles.js";
@@ -52,6 +52,8 @@ function jobOfGroup(group) {
   const fields = queryAll(FIELDS, group).filter((one) => isSeen(faceOf(one)) && !TOGGLE_ROLES.has(roleOf(one)));
   const passwords = fields.filter(isPassword).length;
   if (passwords) return passwords === 1 && fields.length <= 4 && !group.querySelector("textarea") ? "login" : "";
+  const address = group.matches("form") ? group.getAttribute("action") || location.pathname : "";
+  if (/\/(export|download)(\.\w+)?\/?(\?|$)/i.test(address)) return "export";
   const isSearch =
     group.closest("search, [role=search]") ||
     (fields.length && fields.every(isForSearching) && !group.querySelector("table [type=checkbox]"));
@@ -99,7 +101,9 @@ export function purposeOf(element) {
   const ofForm = (/** @type {string} */ name) => control.getAttribute(`form${name}`) ?? form?.getAttribute(name) ?? "";
   const href = control instanceof HTMLAnchorElement ? control.href : "";
   const input = (kind === "field" && inputOf(control)) || control;
-  const row = closest(control, isRow);
+  const isRecord = (/** @type {Element} */ above) =>
+    isRow(above) || (above.matches("li, article") && textOf(above) !== textOf(control));
+  const row = closest(control, isRecord);
   const method = control.getAttribute("data-method") ?? control.getAttribute("data-turbo-method") ?? "get";
   return {
     what: describe(control),
@@ -110,7 +114,6 @@ export function purposeOf(element) {
     address: submits ? (URL.parse(ofForm("action"), document.baseURI)?.href ?? "") : href,
     posts: (submits ? ofForm("method") : method).toLowerCase().match(/^(post|put|patch|delete)$/) !== null,
     use: kind === "field" && isForSearching(control) ? "search" : jobOfGroup(group),
-    title: group ? clipped(titleIn(group), 80) : "",
     question: kind === "field" ? "" : questionAround(control),
     chosen: group ? queryAll("select", group).slice(0, 20).map(valueIn).filter(Boolean) : [],
     record: row ? clipped(textOf(row), 120) : "",

@@ -74,7 +74,7 @@ export function wordingsOf(element, verb) {
   const around = lineage(parentOf(element)).filter(isContainer).map(shownRole);
   /** @type {Target[]} */
   const places = [
-    ...around.filter((one) => /dialog|menu/.test(one)).map((one) => ({ role: one })),
+    ...around.filter((one) => /dialog|menu$|tooltip/.test(one)).map((one) => ({ role: one })),
     ...[...new Set([...cells, ...placesOf(faceOf(element))])]
       .filter(isOther)
       .slice(0, 8)
