@@ -137,3 +137,21 @@ def test_a_row_takes_its_turn_to_open_a_host_and_again_to_send(office, run, rows
     monkeypatch.setattr(Pace, "wait", lambda pace, *turn: turns.append((*turn, len(office.saved))) or wait(pace, *turn))
     run(ENTER, each=rows("number\nA1\n", rates=["1/h"]))
     assert turns == [("127.0.0.1", "open", 0), ("127.0.0.1", "send", 0)]
+
+
+def test_an_empty_required_cell_or_an_odd_file_name_spoils_only_its_row(run, rows):
+    flow = "inputs: {file: {}}\nsteps: [load: '{{ file }}']"
+    result = run(flow, each=rows("id,file\n1,\n2,~$rows.csv\n3,rows.csv\n"))
+    assert (statuses(result), result.rows[0].error.message[:15]) == (["invalid", "invalid", "ok"], '"file" is empty')
+
+
+def test_a_column_that_turns_out_to_be_a_secret_is_not_in_the_results(run, rows, tmp_path):
+    run.write("inputs: {password: {secret: true}}\nsteps: [set: {a: b}]", "inner.yaml")
+    run(
+        "steps: [{run: inner.yaml, with: {password: '{{ pw }}'}}]",
+        each=rows("id,pw\n1,hunter2\n", results=tmp_path / "out.csv"),
+    )
+    assert (tmp_path / "out.csv").read_text(encoding="utf-8-sig").split() == [
+        "row,id,status,reason,message",
+        "1,1,ok,,",
+    ]

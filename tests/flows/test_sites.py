@@ -70,7 +70,8 @@ def test_expiry_at_an_irreversible_step_is_unknown_unless_the_flow_says_that_it_
 
 def test_there_is_only_one_fresh_login_for_the_same_place(office, shop, run):
     shop("logged_out: Password")
-    error = run("sites: [shop.yaml]\nsteps: [open: shop, click: Log out, click: Invoices]").error
+    office.pages["/exit"] = "Log out <a href=/logout>Reports</a>"
+    error = run("sites: [shop.yaml]\nsteps: [open: /exit, click: Reports, click: Invoices]").error
     assert ("logged out again after a fresh login" in error.message, len(office.logins)) == (True, 2)
 
 
@@ -82,7 +83,8 @@ def test_a_flow_may_log_out_on_purpose_and_visit_a_page_without_the_sign(office,
           - open: /print
           - {read: {role: heading}, as: title}
           - back
-          - {click: Log out, expect: Password}
+          - click: Log out
+          - expect: Password
     """)
     assert (result.error, result.outputs, len(office.logins)) == (None, {"title": "Printout"}, 1)
 

@@ -82,7 +82,7 @@ class _Handler(BaseHTTPRequestHandler):
         if path == "/login":
             return self._send(200, _LOGIN)
         if office.needs_login and not (token and token.value in office.sessions):
-            return self._send(302, Location="/login")
+            return self._send(302, Location=f"/login?next={path}")
         if path == "/logout":
             office.expire()
             return self._send(302, Location="/login")

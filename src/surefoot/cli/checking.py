@@ -5,19 +5,24 @@ from pathlib import Path
 from surefoot.cli.terminal import say, say_json
 from surefoot.flows.plan import check_flow
 from surefoot.flows.recipes import Each
-from surefoot.flows.rows import plan_rows
-from surefoot.flows.step_checks import needs_model, preview_steps
+from surefoot.flows.rows import RowsPlan, plan_rows
+from surefoot.flows.step_checks import needs_model
 from surefoot.vocabulary.errors import Invalid
+
+
+def _check_each(rows: RowsPlan) -> None:
+    for number, row in rows:
+        try:
+            rows.check(rows.plan_for(row))
+        except Invalid as error:
+            raise Invalid(f"row {number} (line {row.line}): {error}") from None
 
 
 def report_check(path: Path, inputs: dict[str, str], each: Each | None, *, as_json: bool) -> None:
     rows = plan_rows(path, each, inputs, {}, is_check=True) if each else None
     plan = rows.plan if rows else check_flow(path, inputs, {})
-    for number, row in rows or ():
-        try:
-            preview_steps(rows.plan_for(row) if rows else plan)
-        except Invalid as error:
-            raise Invalid(f"row {number} (line {row.line}): {error}") from None
+    if rows:
+        _check_each(rows)
     name, steps, asks = plan.flow.name, len(plan.flow.steps), any(map(needs_model, plan.flow.steps))
     missing = [name for name in plan.missing_inputs if not (rows and name in rows.columns)]
     if as_json:

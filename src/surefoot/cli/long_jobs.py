@@ -16,7 +16,7 @@ def resume(
     run: options.RunId,
     inputs: options.Inputs = None,
     as_json: options.Json = False,
-    headed: options.Headed = False,
+    headed: Annotated[bool | None, Option("--headed/--headless", help="Headed if it waits for a person.")] = None,
     cdp: options.Cdp = None,
     proxy: options.Proxy = None,
     browser: options.Browser = None,
@@ -27,7 +27,7 @@ def resume(
     from surefoot.cli.running import run_watched
     from surefoot.flows.starting import start_resume
 
-    settings = {"headed": headed or None, "cdp": cdp, "proxy": proxy, "browser": browser, "timeout": timeout}
+    settings = {"headed": headed, "cdp": cdp, "proxy": proxy, "browser": browser, "timeout": timeout}
     return report(run_watched(start_resume(run, options.named_values(inputs), settings), as_json), as_json=as_json)
 
 

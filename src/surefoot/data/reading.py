@@ -66,9 +66,9 @@ class Sheet:
     def __iter__(self) -> Iterator[Row]:
         width = max(self._used) + 1
         with self._reading(), closing(self._body()) as body:
-            if self._current_version() != self._version:
-                raise fault(self._path, None, "it was changed while in use; start again")
+            self._require_unchanged()
             for line, cells in body:
+                self._require_unchanged()
                 if line == self._survey.end:
                     return
                 cells.extend([""] * (width - len(cells)))
@@ -89,6 +89,10 @@ class Sheet:
         except OSError as error:
             fix = "; if it is open in Excel or WPS, close it" if isinstance(error, PermissionError) else ""
             raise fault(self._path, None, f"it cannot be read: {error.strerror}{fix}") from None
+
+    def _require_unchanged(self) -> None:
+        if self._current_version() != self._version:
+            raise fault(self._path, None, "it was changed while in use")
 
     def _current_version(self) -> tuple[int, int]:
         status = self._path.stat()

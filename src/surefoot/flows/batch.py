@@ -1,20 +1,20 @@
 """A pass for each row of a file, in one browser. Each row is a run of its own inside the batch's."""
 
 import asyncio
+import os
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from surefoot.data.reading import Row
 from surefoot.flows.early_results import interrupted_result, invalid_result
 from surefoot.flows.job import Ending, Recorded, to_the_end
 from surefoot.flows.pacing import Pace
 from surefoot.flows.recipes import Recipe
-from surefoot.flows.row_results import row_results, write_results
+from surefoot.flows.row_results import row_results, secret_headers, write_results
 from surefoot.flows.rows import RowsPlan
 from surefoot.flows.runner import FlowRun, shared_for
-from surefoot.flows.running.shared import Delegate, Watcher
-from surefoot.flows.step_checks import preview_steps
+from surefoot.flows.running.shared import Delegate, Shared, Watcher
 from surefoot.journal.journal import Journal
 from surefoot.journal.record import RunRecord
 from surefoot.journal.reruns import job_key
@@ -31,9 +31,23 @@ _WORST_FIRST: tuple[Status, ...] = ("unknown", "waiting", "failed", "invalid")
 
 
 class _Row(FlowRun):
+    def __init__(self, rows: RowsPlan, row: Row, shared: Shared, **options: Any) -> None:
+        super().__init__(rows.plan_for(row), shared, **options)
+        self._rows = rows
+
     def _refusal(self, record: RunRecord) -> Ending | None:
-        preview_steps(self._plan)
+        self._rows.check(self._plan)
         return super()._refusal(record)
+
+
+async def _result_of(run: FlowRun, journal: Journal) -> RunResult:
+    """A fault of our own ends its row, which is journalled as crashed, and must not cut the others off as they send."""
+    try:
+        return await run.run_in(journal)
+    except Exception:
+        if run.result is None or os.environ.get("SUREFOOT_DEBUG"):
+            raise
+        return run.result
 
 
 class Batch(Recorded):
@@ -125,24 +139,33 @@ class Batch(Recorded):
             return self._browser
 
     async def _work(self, journal: Journal, batch: RunRecord, waiting: Iterator[tuple[int, Row]]) -> None:
-        while not self._halt and (next_row := next(waiting, None)):
+        while not self._halt and (next_row := self._next(waiting)):
             number, row = next_row
             if self._earlier.get(number) == "ok":
                 self._shared.watcher.row_ended(RowResult(row=number, line=row.line, status="ok"))
                 continue
             run = _Row(
-                self._rows.plan_for(row),
+                self._rows,
+                row,
                 self._shared,
                 again=self._again,
                 resumes=f"{batch.id}.{number}" if number in self._earlier else None,
                 row_of=(batch.id, number),
                 browser=await self._warm_browser(),
             )
-            result = await run.run_in(journal)
+            result = await _result_of(run, journal)
             self._shared.watcher.row_ended(
                 RowResult(row=number, line=row.line, status=result.status, error=result.error)
             )
             self._consider_halting(run, result)
+
+    def _next(self, waiting: Iterator[tuple[int, Row]]) -> tuple[int, Row] | None:
+        """The rows that are under way get to finish, even if the file can no longer be read."""
+        try:
+            return next(waiting, None)
+        except Invalid as error:
+            self._halt = "failed", invalid_result(error).error
+            return None
 
     def _consider_halting(self, run: FlowRun, result: RunResult) -> None:
         """A bad row does not stop the rest, but what would spoil every row does."""
@@ -167,15 +190,15 @@ class Batch(Recorded):
             cause = failure or first.error.model_copy(update={"message": f"row {first.row}: {first.error.message}"})
             message = f"{len(rows) - counts['ok']} of {len(rows)} rows did not end ok; {cause.message}"
             self._ending = "failed" if worst == "invalid" else worst, cause.model_copy(update={"message": message})
-        self._keep_results(record, rows)
+        self._keep_results(journal, record, rows)
         result = super()._result(journal, record)
         return result.model_copy(update={"rows": rows, "model_calls": self._shared.budget.calls})
 
-    def _keep_results(self, record: RunRecord, rows: tuple[RowResult, ...]) -> None:
+    def _keep_results(self, journal: Journal, record: RunRecord, rows: tuple[RowResult, ...]) -> None:
         """If the file that was asked for cannot be written, the results are not lost."""
         for path in filter(None, (self._rows.each.results, record.folder / "results.csv")):
             try:
-                write_results(path, self._rows, rows)
+                write_results(path, self._rows, rows, secret_headers(self._rows, journal, record.id))
             except Invalid as error:
                 self._notes.append(f"the results could not be saved: {error}")
             else:

@@ -59,7 +59,7 @@ class Input(Model):
         """From the first of its sources that has one. Raises `Invalid`."""
         # CI systems set a variable to nothing when its secret is not there.
         value = os.environ.get(self.env) if self.env else None
-        if not value and self.file and (path := folder / Path(self.file).expanduser()).exists():
+        if not value and self.file and (path := folder / os.path.expanduser(self.file)).exists():
             value = read_source(path).text.rstrip("\n")
         if not value and self.keyring:
             value = _from_keyring(self.keyring)

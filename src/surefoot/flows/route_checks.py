@@ -126,7 +126,8 @@ def _is_evidence(step: WrittenStep) -> bool:
     if step.when or step.kind is Call:
         return False
     if step.routine:
-        return any(map(_is_evidence, next(iter(step.routine.stages.values())).steps))
+        steps = next(iter(step.routine.stages.values())).steps
+        return any(map(_is_evidence, steps)) and not any(each.kind is Goto for each in steps_in(steps))
     expect = getattr(step.outline, "expect", None)
     return step.kind is Assert or bool(expect and expect.shows_something)
 

@@ -1,25 +1,21 @@
 """What became of each row of a batch, as the journal has it."""
 
-import contextlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from surefoot.flows.rows import RowsPlan
 from surefoot.journal.journal import Journal
-from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import Failure, RowResult
+from surefoot.vocabulary.secrets import MASK
 
 _NOT_RUN = Failure(reason="interrupted", message="the batch ended before this row")
 _OWN_HEADERS = ("row", "status", "reason", "message")
 
 
 def row_results(rows: RowsPlan, journal: Journal, batch: str) -> Iterator[RowResult]:
-    lines: list[int] = []
-    with contextlib.suppress(Invalid):  # the file has changed under the batch
-        lines += (row.line for _, row in rows)
     begun = {entry.row: entry for entry in journal.rows(batch)}
-    for number in range(1, rows.count + 1):
-        line, entry = lines[number - 1] if number <= len(lines) else 0, begun.pop(number, None)
+    for number, line in enumerate(rows.lines, 1):
+        entry = begun.pop(number, None)
         if entry is None:
             yield RowResult(row=number, line=line, status="failed", error=_NOT_RUN)
         elif entry.status == "running":  # its ending could not be written
@@ -28,11 +24,18 @@ def row_results(rows: RowsPlan, journal: Journal, batch: str) -> Iterator[RowRes
             yield RowResult(line=line, **entry.model_dump())
 
 
-def write_results(path: Path, rows: RowsPlan, results: Sequence[RowResult]) -> None:
+def secret_headers(rows: RowsPlan, journal: Journal, batch: str) -> set[str]:
+    """The columns of secret inputs, and those that turned out to be secrets, say by going into a password field."""
+    names = {name for name, spec in rows.plan.flow.inputs.items() if spec.secret}
+    names |= {name for entry in journal.rows(batch) for name, value in entry.inputs.items() if value == MASK}
+    return {header for name, header in rows.columns.items() if name in names}
+
+
+def write_results(path: Path, rows: RowsPlan, results: Sequence[RowResult], left_out: set[str]) -> None:
     """The rows as they were given, with each one's ending and outputs. Raises `Invalid`."""
     from surefoot.data.writing import save_rows
 
-    given = rows.public_headers
+    given = [header for header in rows.sheet.headers if header not in left_out]
     outputs = list(dict.fromkeys(name for result in results for name in result.outputs))
     # The file's own headers stay as they are, so that the results can be corrected and run again.
     taken = {header.casefold() for header in given}

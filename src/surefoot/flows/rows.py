@@ -1,6 +1,7 @@
 """A flow with a file of rows: which column gives which input, and a plan for each row."""
 
-from collections.abc import Iterator, Mapping
+from array import array
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -12,7 +13,7 @@ from surefoot.flows.pacing import ANY_HOST, spacing
 from surefoot.flows.plan import ROW, Plan, make_plan, ready
 from surefoot.flows.recipes import Each
 from surefoot.flows.source import FlowError
-from surefoot.flows.step_checks import SAVED_KINDS
+from surefoot.flows.step_checks import SAVED_KINDS, preview_steps
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import host_pattern
 
@@ -25,24 +26,31 @@ class RowsPlan:
     sheet: Sheet
     columns: dict[str, str]
     """For each input that the rows give, its header."""
-    count: int
+    lines: Sequence[int]
+    """Where each row is in the file."""
     spacings: dict[str, float]
+
+    @property
+    def count(self) -> int:
+        return len(self.lines)
 
     def __iter__(self) -> Iterator[tuple[int, Row]]:
         return enumerate(self.sheet, 1)
 
     def plan_for(self, row: Row) -> Plan:
-        """An empty cell stands for the input's default, if it has one."""
+        """An empty cell stands for the input's default, and leaves a required input missing."""
         declared, values = self.plan.flow.inputs, {}
         for name, header in self.columns.items():
             default = declared[name].default if name in declared else None
-            values[name] = row.cells[header] or default or ""
+            if row.cells[header] or default is not None or name not in declared:
+                values[name] = row.cells[header] or default or ""
         return replace(self.plan, inputs=self.plan.inputs | values)
 
-    @property
-    def public_headers(self) -> list[str]:
-        secret = [self.columns.get(name) for name, spec in self.plan.flow.inputs.items() if spec.secret]
-        return [header for header in self.sheet.headers if header not in secret]
+    def check(self, plan: Plan) -> None:
+        """Raises `Invalid` if a row's plan cannot run."""
+        if empty := [name for name in plan.missing_inputs if name in self.columns]:
+            raise Invalid(f'"{self.columns[empty[0]]}" is empty; if it may be, give the input {{default: ""}}')
+        preview_steps(plan)
 
 
 def plan_rows(
@@ -74,15 +82,15 @@ def plan_rows(
         except FlowError as error:
             raise FlowError(error.file, error.line, f"{error.problem}, or give it a column; {listed}") from None
         ready(plan, but=columns)
-    count = sum(1 for _ in sheet)
-    if not count:
+    lines = array("L", (row.line for row in sheet))
+    if not lines:
         raise Invalid(f"{each.file} has a header and no rows")
     _check_results(each)
     if each.concurrency > 1 and plan.settings.cdp and plan.settings.allow is None:
         raise Invalid(
             "rows cannot run side by side in an attached browser's own profile; add allow, or drop concurrency"
         )
-    return RowsPlan(plan, each, sheet, columns, count, _spacings(plan, each))
+    return RowsPlan(plan, each, sheet, columns, lines, _spacings(plan, each))
 
 
 def _undeclared_columns(flow: Flow, sheet: Sheet, each: Each, declared: dict[str, str]) -> dict[str, str]:

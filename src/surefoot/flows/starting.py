@@ -78,7 +78,9 @@ def start_resume(run: str, inputs: Given, settings: Given) -> Start:
     with closing(Journal(Settings.load(**given).home)) as journal:
         origin = journal.origin(run)
         origin = journal.origin(origin.batch) if origin.batch else origin
-        needs_person = origin.status == "waiting" or any(row.status == "waiting" for row in journal.rows(origin.run))
+        errors = [origin.error, *(row.error for row in journal.rows(origin.run))]
+    # A login that was waited for has no step; `surefoot login` sees to that.
+    needs_person = any(error and error.reason == "needs_person" and error.step for error in errors)
     if origin.status == "running":
         raise Invalid(f"run {origin.run} is still going in another process")
     if origin.recipe is None:
@@ -86,7 +88,7 @@ def start_resume(run: str, inputs: Given, settings: Given) -> Start:
     if origin.recipe["version"] > recipes.VERSION:
         raise Invalid(f"run {origin.run} was started by a newer Surefoot; upgrade to resume it")
     recipe = Recipe.model_validate(origin.recipe)
-    given = recipe.settings | given | ({"headed": True} if needs_person and "cdp" not in given else {})
+    given = recipe.settings | ({"headed": True} if needs_person and "cdp" not in given else {}) | given
     for name in recipe.withheld:
         if getattr(Settings.load(**given), name) is None:
             raise Invalid(f"run {origin.run} had the setting {name}, which is not stored; give it again")

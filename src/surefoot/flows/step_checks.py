@@ -1,5 +1,6 @@
 """What can be known of each step from the inputs, the files beside the flow and the settings."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -52,7 +53,7 @@ def preview_steps(plan: "Plan") -> None:
         if written.once and not written.once.pending(values):
             written.once_key(values, plan.secrets)
         for key, index, name in () if makes_files else _files(step):
-            if not pending & {(key,), (key, index)} and not _is_file(flow.folder / Path(name).expanduser()):
+            if not pending & {(key,), (key, index)} and not _is_file(flow.folder / os.path.expanduser(name)):
                 problem = f'there is no file "{name}" to {key if key != "file" else "upload"}'
                 raise written.own.error((key, index), plan.secrets.mask(f"{problem}; paths are relative to the flow"))
         if isinstance(step, Notify) and not any(place[0] == "notify" for place in pending):

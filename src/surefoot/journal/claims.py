@@ -25,13 +25,13 @@ class OnceKey:
     def stored(self) -> str:
         return digest(self.flow, self.key)
 
-    def check(self, connection: Connection, run: str, place: str | None) -> None:
-        """Other steps of the same run may share a key, as when it makes a record and then approves it."""
+    def check(self, connection: Connection, run: str, place: str | None, step: str = "") -> None:
+        """Differently worded steps of one run may share a key, as when it makes a record and then approves it."""
         holder = connection.execute(
             select(intents, runs.c.row, func.coalesce(runs.c.batch, runs.c.id).label("whole"))
             .join(runs)
             .where(intents.c.once == self.stored, MAY_BE_SENT)
-            .where(or_(intents.c.run != run, intents.c.place == (place or "")))
+            .where(or_(intents.c.run != run, intents.c.place == (place or ""), intents.c.step == step))
             .order_by(intents.c.id.desc())
         ).first()
         if holder:
@@ -50,15 +50,23 @@ class Claim:
     mark: str
     """Which sending of that step. A run sends each at most once."""
     once: OnceKey | None = None
-    only_first: bool = False
-    """Whether any earlier sending of the step by this run forbids this one."""
+    revisit_began: int | None = None
+    """A sending of the step with the same words, up to the step of this number, forbids this one."""
+    fell_back_at: int | None = None
+    """Up to this one, so does any sending of the step, or of one with its words."""
     guards_reruns: bool = True
     checkpoint: StoredCheckpoint | None = None
 
-    def check(self, connection: Connection, run: str) -> None:
+    def check(self, connection: Connection, run: str, step: str) -> None:
         if self.once:
-            self.once.check(connection, run, self.place)
-        same = intents.c.place == self.place if self.only_first else intents.c.mark == self.mark
+            self.once.check(connection, run, self.place, step)
+        # A list that is read again may show the same record differently, so its items do not tell sendings apart.
+        is_here, reads_alike = intents.c.place == self.place, intents.c.step == step
+        same = or_(
+            intents.c.mark == self.mark,
+            is_here & reads_alike & (intents.c.number <= (self.revisit_began or 0)),
+            (is_here | reads_alike) & (intents.c.number <= (self.fell_back_at or 0)),
+        )
         if earlier := connection.execute(select(intents).where(intents.c.run == run, same, MAY_BE_SENT)).first():
             advice = 'if it is meant for another record this time, name that record with "once"'
             message = f"this run already sent {earlier.step} as step {earlier.number}; {advice}"

@@ -52,6 +52,7 @@ class RowEntry(_Entry):
     status: Status | Literal["running"]
     outputs: dict[str, Any] = {}
     error: Failure | None = None
+    inputs: dict[str, str] = Field(exclude=True)
     job: str = Field(exclude=True)
     has_sent: bool = Field(exclude=True)
 

@@ -90,10 +90,13 @@ class Journal:
             with self._database.writing() as connection:
                 write(connection)
                 found = connection.execute(select(runs).where(runs.c.id == run)).one()
+                began = connection.execute(
+                    select(runs.c.started_at).where(runs.c.id == (found.batch or run))
+                ).scalar_one()
         except Invalid:
             self._database.release(run, alive)
             raise
-        guard = Guard(run, found.job, found.again, found.known, found.batch) if found.job else None
+        guard = Guard(run, found.job, found.again, found.known, began, found.batch) if found.job else None
         return RunRecord(self._database, run, secrets, guard, alive)
 
     def recent(self, limit: int) -> list[RunSummary]:
@@ -107,7 +110,7 @@ class Journal:
         """How a run was started. `run` is as for `details`."""
         end_dead_runs(self._database)
         with self._database.reading() as connection:
-            return Origin.model_validate(_flat(_find(connection, run)))
+            return Origin.model_validate(_flat(_find_worked(connection, run)))
 
     def rows(self, batch: str) -> Iterator[RowEntry]:
         """Those that have begun, in order."""
@@ -140,7 +143,7 @@ class Journal:
         """A person's word on the step that is in doubt. Gives the run to resume, and that step."""
         end_dead_runs(self._database)
         with self._database.writing() as connection:
-            found = _find(connection, run)
+            found = _find_worked(connection, run)
             whole = found["batch"] or found["id"]
             if self._database.is_alive(whole):
                 raise Invalid(f"run {whole} is still going, and could yet deliver the step; end its process first")
@@ -168,6 +171,17 @@ def _rows(connection: Connection, batch: str) -> Iterator[RowEntry]:
     has_sent = select(intents.c.id).where(intents.c.run == runs.c.id, MAY_BE_SENT).exists().label("has_sent")
     for row in connection.execute(select(runs, has_sent).where(runs.c.batch == batch).order_by(runs.c.row)).mappings():
         yield RowEntry.model_validate(_flat(row))
+
+
+def _find_worked(connection: Connection, run: str) -> RowMapping:
+    """Here "last" passes over runs that were held back at their start, for the one that held them."""
+    for found in connection.execute(_WHOLE_RUNS.limit(50)).mappings().all() if run == "last" else ():
+        error = (found["result"] or {}).get("error") or {}
+        own = select(runs.c.id).where((runs.c.id == found["id"]) | (runs.c.batch == found["id"]))
+        traces = (select(table.c.id).where(table.c.run.in_(own)).limit(1) for table in (steps, intents))
+        if error.get("reason") != "blocked" or any(connection.scalar(trace) for trace in traces):
+            return found
+    return _find(connection, run)
 
 
 def _find(connection: Connection, run: str) -> RowMapping:

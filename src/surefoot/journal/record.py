@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import Connection, func, insert, or_, select, update
 
 from surefoot.journal.checkpoints import StoredCheckpoint, drop_checkpoints, read_checkpoint, write_checkpoint
 from surefoot.journal.claims import Claim, OnceKey
@@ -70,10 +70,13 @@ class RunRecord:
             once.check(connection, self.id, None)
 
     def count_sent(self, mark: str | None = None) -> int:
-        """How many steps this run has sent or may have; with a mark, whether that one."""
+        """How many steps this run has sent or may have; with a mark or a place, only of that."""
         sent = select(func.count()).where(intents.c.run == self.id, MAY_BE_SENT)
         with self._database.reading() as connection:
-            return connection.scalar(sent.where(intents.c.mark == mark) if mark else sent) or 0
+            return (
+                connection.scalar(sent.where(or_(intents.c.mark == mark, intents.c.place == mark)) if mark else sent)
+                or 0
+            )
 
     def add_step(
         self,
@@ -114,7 +117,7 @@ class RunRecord:
             if guard:
                 guard.check(connection, self._database.is_alive)
             if claim:
-                claim.check(connection, self.id)
+                claim.check(connection, self.id, step)
                 intent = intent.values(place=claim.place, mark=claim.mark, once=claim.once and claim.once.stored)
             recorded: int = connection.execute(intent.returning(intents.c.id)).scalar_one()
             if claim and claim.checkpoint:

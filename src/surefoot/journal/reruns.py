@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 from sqlalchemy import Connection, func, or_, select, update
@@ -40,17 +41,20 @@ class Guard:
     again: bool
     known: int
     """The latest intent when this run began. Any later one is from a run that overlaps this one."""
+    began: datetime
     batch: str | None = None
 
     def check(self, connection: Connection, is_alive: Callable[[str], bool]) -> None:
         # A row is judged by its batch, or running a file again would repeat the rows that went well.
         batches = runs.alias()
         whole, status = func.coalesce(batches.c.id, runs.c.id), func.coalesce(batches.c.status, runs.c.status)
+        # One that was resumed to a good end since is what held this run back when it began.
+        is_open = or_(IN_DOUBT, status != "ok", func.coalesce(batches.c.ended_at, runs.c.ended_at) > self.began)
         sent = (
             select(intents, runs.c.row, whole.label("whole"), status.label("status"))
             .select_from(intents.join(runs).outerjoin(batches, batches.c.id == runs.c.batch))
             .where(intents.c.job == self.job, whole != (self.batch or self.run), MAY_BE_SENT)
-            .where(or_(intents.c.id > self.known, intents.c.cleared_by.is_(None) & or_(IN_DOUBT, status != "ok")))
+            .where(or_(intents.c.id > self.known, intents.c.cleared_by.is_(None) & is_open))
             .order_by(IN_DOUBT.desc(), intents.c.id.desc())
         )
         for other in connection.execute(sent).all():
@@ -60,6 +64,8 @@ class Guard:
                 advice = "it did so after this run began; check the site, and use --again to send it anyway"
             elif self.again:
                 continue
+            elif other.status == "ok":
+                advice = "that run has been finished since this one began; start a new run to send a second time"
             elif other.outcome is None:
                 advice = "nothing confirms or denies it; check the site and settle it, or use --again to send it anyway"
             else:

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote
@@ -29,6 +30,7 @@ class Attempt:
         self.is_in_doubt = False
         """Whether an intent is on record and not settled."""
         self.intent: int | None = None
+        self.before_confirming: Callable[[], Awaitable[None]] | None = None
         self._desk, self._step, self._window, self._claim = desk, step, desk.window, terms.claim
         self._action = step if isinstance(step, Action) else None
         self._refused = self._action.refused if self._action else None
@@ -174,6 +176,8 @@ class Attempt:
                 raise NotYet("unexpected", f"the expectation did not hold within {window.clock.timeout:g} s: {unmet}")
 
         await patiently(window, judge)
+        if self.before_confirming:
+            await self.before_confirming()
         self._outcome = "confirmed"
         if has_waited:
             await settle(window, follow_tabs=self._action is not None)

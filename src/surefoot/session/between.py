@@ -65,6 +65,12 @@ async def handed_to_person(executor: Executor) -> AsyncIterator[None]:
         window.is_with_person = False
 
 
+async def close_other_tabs(executor: Executor) -> None:
+    async with executor.inspecting() as window:
+        for tab in window.tabs[1:]:
+            await tab.page.close()
+
+
 async def take_state(executor: Executor) -> BrowserState:
     async with executor.inspecting() as window:
         return await patiently(window, lambda: storage.take_state(window))

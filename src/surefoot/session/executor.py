@@ -109,6 +109,11 @@ class Executor:
         self.earlier, window.activity = window.activity, Activity()
         return result
 
+    @property
+    def is_past_input(self) -> bool:
+        """Whether the step that is waiting has acted."""
+        return self._desk.window.inputs_sent > 0
+
     def next_number(self) -> int:
         """Also for a flow's steps that do not touch the page, which are numbered among the others."""
         self._last_number = max(self._last_number, self._record.last_step) + 1
@@ -124,6 +129,8 @@ class Executor:
             async with self.inspecting(step.timeout):
                 if terms.while_waiting:
                     window.while_waiting = functools.partial(self._make_room_for, terms.while_waiting, idle)
+                if terms.before_confirming:
+                    attempt.before_confirming = functools.partial(self._make_room_for, terms.before_confirming, idle)
                 await attempt.run()
         except Refusal as refusal:
             return refusal

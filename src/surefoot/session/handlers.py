@@ -1,5 +1,6 @@
 """One handler for each verb. A handler returns the step's output, once the page has reacted."""
 
+import os
 import re
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -127,7 +128,7 @@ async def _upload(desk: Desk, step: steps.Upload) -> None:
 
 
 def _existing(folder: Path, name: str) -> Path:
-    path = (folder / Path(name).expanduser()).absolute()
+    path = (folder / os.path.expanduser(name)).absolute()
     if not path.is_file():
         raise Refusal("invalid", f"there is no file {path}")
     return path

@@ -37,6 +37,8 @@ class Terms:
     """Conditions whose text is noted if it appears, for what follows the step."""
     while_waiting: Callable[[], Awaitable[None]] | None = None
     """May perform other steps while this one waits, and end it with a `Refusal`."""
+    before_confirming: Callable[[], Awaitable[None]] | None = None
+    """The same, once the expectation holds. Its refusal leaves an irreversible step in doubt."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Any
 
 from surefoot.flows.flow_steps import Goto
 from surefoot.flows.plan import Plan
+from surefoot.flows.running.bearings import Bearings
 from surefoot.flows.running.cursor import Frame
 from surefoot.flows.written_step import WrittenStep
 from surefoot.journal.checkpoints import StoredCheckpoint
@@ -17,19 +18,6 @@ from surefoot.vocabulary.secrets import Secrets
 
 VERSION = 1
 _WITHHELD = "withheld"
-
-
-@dataclass(frozen=True)
-class Bearings:
-    """How to get the page back."""
-
-    address: str | None = None
-    """The latest one that is harmless to open again."""
-    is_exact: bool = True
-    """Whether opening it gives the page as it is."""
-    origin: str = ""
-    """What a path is relative to."""
-    site: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +43,9 @@ def outline_of(plan: Plan) -> str:
         for step in flow.steps
         if id(step) not in in_verify and step.place[0] != "interruptions"
     ]
-    return digest(job_key(flow.name, plan.public_inputs), sorted(steps, key=repr))
+    routines = [flow.routine, *(step.routine for step in flow.steps if step.routine and id(step) not in in_verify)]
+    order = [[(stage.name, stage.next) for stage in routine.stages.values()] for routine in routines]
+    return digest(job_key(flow.name, plan.public_inputs), sorted(steps, key=repr), order)
 
 
 def _below(block: tuple[WrittenStep, ...]) -> list[WrittenStep]:
@@ -70,7 +60,7 @@ class Packer:
         self._packed: dict[int, tuple[object, str, Any]] = {}
         """By identity, since most of a checkpoint's values were in the one before."""
 
-    def pack(self, checkpoint: Checkpoint, *, has_fallen_back: bool) -> StoredCheckpoint:
+    def pack(self, checkpoint: Checkpoint, *, fell_back_at: int | None) -> StoredCheckpoint:
         earlier, self._packed = self._packed, {}
 
         def key_of(value: object) -> str:
@@ -78,11 +68,14 @@ class Packer:
             return known[1]
 
         frames = [_with_values(frame, key_of) for frame in checkpoint.frames]
+        for frame in frames:
+            if self._secrets.mask(frame.get("home")) != frame.get("home"):
+                frame["home"] = None
         bearings = vars(checkpoint.bearings)
         if self._secrets.mask(bearings["address"]) != bearings["address"]:
             bearings = bearings | {"address": None, "is_exact": False}
         state = {"version": VERSION, "outline": self._outline, "frames": frames, "bearings": bearings}
-        state |= {"is_at_sent": checkpoint.is_at_sent, "has_fallen_back": has_fallen_back}
+        state |= {"is_at_sent": checkpoint.is_at_sent, "fell_back_at": fell_back_at}
         return StoredCheckpoint(state, {key: stored for _, key, stored in self._packed.values() if key != _WITHHELD})
 
     def _stored(self, value: object) -> tuple[object, str, Any]:

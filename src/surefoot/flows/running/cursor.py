@@ -32,9 +32,18 @@ class Cursor:
         finally:
             self._frames.pop()
 
+    @property
+    def innermost(self) -> Frame:
+        return self._frames[-1]
+
+    @property
+    def revisit_began(self) -> int | None:
+        """If a stage around this place has been visited before, the number of the last step before this visit."""
+        return max((frame["began"] for frame in self._frames if frame.get("began") is not None), default=None)
+
     def snapshot(self) -> list[Frame]:
         return _copied(self._frames)
 
-    def position(self) -> str:
+    def position(self, keys: tuple[str, ...] = ("stage", "visits", "index", "item", "arm")) -> str:
         """The same each time that the pass comes here again from a checkpoint."""
-        return repr([[frame.get(key) for key in ("stage", "visits", "index", "item", "arm")] for frame in self._frames])
+        return repr([[frame.get(key) for key in keys] for frame in self._frames])

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import os
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
@@ -17,7 +18,7 @@ from surefoot.vocabulary.targets import quoted
 
 
 def _path(turn: Turn[Any], name: str) -> Path:
-    return (turn.scene.routine.folder / Path(name).expanduser()).absolute()
+    return (turn.scene.routine.folder / os.path.expanduser(name)).absolute()
 
 
 async def load(turn: Turn[Load]) -> list[dict[str, str]]:
@@ -82,12 +83,14 @@ async def notify(turn: Turn[Notify]) -> None:
     title, body = record.secrets.mask((step.title, step.body))
     files = [_path(turn, name) for name in step.attach]
     for index, address in enumerate(step.notify):
-        mark = digest(turn.scene.cursor.position(), index)
-        if record.count_sent(mark):
+        place = digest(turn.scene.callers, turn.written.place, record.secrets.mask(turn.scene.subjects), index)
+        mark = digest(place, turn.scene.cursor.position(("visits",)))
+        # A cycle means to send again, and a fallback does not.
+        if record.count_sent(mark if walk.way.fell_back_at is None else place):
             turn.notes.append("it was sent earlier, and is not sent again")
             continue
         await walk.executor.leave_field()
-        intent = record.record_intent(turn.number, str(step), Claim(mark, mark, guards_reruns=False))
+        intent = record.record_intent(turn.number, str(step), Claim(place, mark, guards_reruns=False))
         try:
             await in_thread(lambda: notifying.notify([address], title=title, body=body, attachments=files))  # noqa: B023
         except (Refusal, Invalid) as error:

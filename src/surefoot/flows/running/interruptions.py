@@ -29,8 +29,9 @@ def conditions(walk: "Walk", scene: Scene) -> list[Condition]:
     return [each.test.condition(values, walk.record.secrets) for each, values in at_hand(walk, scene)]
 
 
-async def clear(walk: "Walk", scene: Scene) -> bool:
+async def clear(walk: "Walk", scene: Scene, *, is_work_handed_in: bool = False) -> bool:
     """Whether there was one. Raises `Stop` or `Refusal`."""
+    loads, is_work_at_stake = walk.pages.loads, walk.way.bearings.holds_work and not is_work_handed_in
     signs, handled = conditions(walk, scene), list[int]()
     while signs and (index := await between.first_holding(walk.executor, signs)) is not None:
         interruption, values = at_hand(walk, scene)[index]
@@ -47,12 +48,17 @@ async def clear(walk: "Walk", scene: Scene) -> bool:
             # It may have gone by itself, between being seen and being clicked.
             if stop.is_final or await between.first_holding(walk.executor, [signs[index]]) is not None:
                 raise
+    if walk.pages.loads != loads and is_work_at_stake and scene.purpose == "flow":
+        walk.way.hand_over()
+        raise Refusal(
+            "unexpected", "an interruption loaded another page, and what the steps had done in this one is lost"
+        )
     return bool(handled)
 
 
 async def clear_in_step(walk: "Walk", scene: Scene) -> None:
     """While a step waits. Only a refusal may end that step, so that it is journalled and its intent settled."""
     try:
-        await clear(walk, scene)
+        await clear(walk, scene, is_work_handed_in=walk.executor.is_past_input)
     except Stop as stop:
         raise Refusal(stop.failure.reason, f"an interruption came, and its steps failed: {stop}") from None

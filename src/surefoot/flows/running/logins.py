@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,13 +16,16 @@ from surefoot.session import between
 from surefoot.vocabulary.browser_state import BrowserState
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Failure
-from surefoot.vocabulary.steps import Open
+from surefoot.vocabulary.steps import Click, Open, Step
 
 if TYPE_CHECKING:
     from surefoot.flows.running.walk import Walk
 
 # For a site that says only what being logged in looks like, after its page has settled.
 _SECONDS_TO_SHOW = 2
+_LOGGING_OUT = re.compile(
+    r"(?i)(?<![a-z])(log[ _-]?(out|off)|sign[ _-]?out)(?![a-z])|\"(安全)?(退\s*出|登\s*出|注\s*销)(登录|登入|系统)?\""
+)
 _NOT_FOR_STRANGERS = ("HTTP 401", "HTTP 403")
 
 
@@ -58,6 +62,13 @@ class Logins:
         if (site := self.site_at(url)) and site in self._held:
             way.bearings = replace(way.bearings, site=site)
 
+    def foresee(self, step: Step) -> None:
+        """A flow that logs out on purpose is not logged in again until it next opens the site."""
+        site = self._current()
+        if site and isinstance(step, Click | Open) and not step.irreversible and _LOGGING_OUT.search(str(step)):
+            del self._held[site.name]
+            self._login(site.name).is_proven = False
+
     async def ensure(self, name: str | None, scene: Scene) -> None:
         if name and name not in self._held and self._sites[name].logged_in:
             await self.renew(name, scene)
@@ -83,6 +94,10 @@ class Logins:
                 except Stop as stop:
                     stop.is_final, login.failure = True, stop
                     raise
+                except Refusal as refusal:
+                    failure = Failure(reason=refusal.reason, message=f"the login to {name} did not work: {refusal}")
+                    login.failure = Stop("failed", failure, is_final=True)
+                    raise login.failure from None
             await self._save(name, before, saved)
 
     async def seems_lapsed(self, scene: Scene) -> bool:

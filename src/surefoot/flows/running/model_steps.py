@@ -4,7 +4,6 @@ import re
 from typing import Any
 
 from surefoot.flows.flow_steps import Decide, Do, Extract
-from surefoot.flows.running import interruptions
 from surefoot.flows.running.scene import Turn
 from surefoot.flows.written_step import OTHERWISE
 from surefoot.models.checks import require_model
@@ -51,7 +50,6 @@ async def _page(turn: Turn[Decide | Extract], *, query: str | None) -> tuple[str
     await walk.pages.look_ahead(turn.scene)
     if not walk.way.bearings.address and not walk.executor.footing.url:
         return "", False
-    await interruptions.clear(walk, turn.scene)
     view = await walk.executor.look(budget=turn.step.budget, within=turn.step.within, query=query)
     return _REFS.sub("", view.text), view.more
 
@@ -87,7 +85,7 @@ async def do(turn: Turn[Do]) -> Any:
             record.settle_intent(turn.intent, "not_sent")
         raise
     finally:
-        walk.way.lose_exactness()
+        walk.way.hand_over()
     if turn.intent is not None:
         record.settle_intent(turn.intent, "confirmed")
     return answer

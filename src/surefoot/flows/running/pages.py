@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from surefoot.flows.flow_steps import Branch
-from surefoot.flows.running import interruptions
+from surefoot.flows.running import interruptions, returning
+from surefoot.flows.running.bearings import origin_of
 from surefoot.flows.running.scene import Scene, Turn
 from surefoot.flows.running.signals import Stop
 from surefoot.flows.source import FlowError
@@ -17,21 +18,19 @@ from surefoot.session.terms import Terms
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Failure, StepResult
-from surefoot.vocabulary.steps import Action, Check, Click, Expect, Fill, Hover, Open, Select, Step, Uncheck
+from surefoot.vocabulary.steps import Action, Check, Fill, Open, Select, Step, Uncheck
 
 if TYPE_CHECKING:
     from surefoot.flows.running.walk import Walk
 
 _SENT_TO_PAGE = ("value", "type", "press", "open", "answer")
 _SAFE_TO_REPEAT = (Fill, Select, Check, Uncheck)
-_UNPROVEN = (
-    "the page that the last irreversible step led to cannot be brought back; "
-    'begin what follows it with "open", or read what is needed in its "verify"'
-)
 
 
 class Pages:
     def __init__(self, walk: "Walk") -> None:
+        self.loads = 0
+        """How many of the steps have led to another document."""
         self._walk = walk
         self._hosts_met: set[str] = set()
 
@@ -40,41 +39,41 @@ class Pages:
         walk, scene, step = self._walk, turn.scene, turn.step
         if isinstance(step, Open):
             turn.step = step.model_copy(update={"open": self._address(turn, step.open)})
-            await self._approach(turn.step.open, scene)
+            await self.approach(turn.step.open, scene)
         else:
-            may_find_way = isinstance(step, Expect) or (isinstance(step, Click | Hover) and not step.irreversible)
-            await self.require(scene, may_find_way=may_find_way)
+            turn.step = await self.require(scene, step) or step
             await interruptions.clear(walk, scene)
         if isinstance(step, Action) and step.irreversible:
             await walk.shared.pace.wait(urlsplit(walk.way.bearings.origin).hostname or "", "send")
 
     async def perform(self, turn: Turn[Step]) -> StepResult:
         walk, scene, step = self._walk, turn.scene, turn.step
-        secrets = walk.record.secrets
+        secrets, is_watched = walk.record.secrets, scene.purpose in ("flow", "verify")
+        if is_watched:
+            walk.logins.foresee(step)
         hosts = secrets.hosts_for(turn.written.own.secrets_used(_SENT_TO_PAGE, scene.values, secrets))
         meanwhile = functools.partial(interruptions.clear_in_step, walk, scene)
-        terms = Terms(turn.claim, _watched_for(turn), meanwhile if interruptions.at_hand(walk, scene) else None)
+        terms = Terms(
+            turn.claim,
+            _watched_for(turn),
+            meanwhile if interruptions.at_hand(walk, scene) else None,
+            functools.partial(self._refuse_login_page, scene) if turn.claim else None,
+        )
         result = await self.take(step, scene, hosts=hosts, terms=terms)
         turn.intent = walk.executor.footing.intent
         may_repeat = isinstance(step, _SAFE_TO_REPEAT) and not step.irreversible
-        if (
-            result.error
-            and result.error.step == result.number
-            and may_repeat
-            and await interruptions.clear(walk, scene)
-        ):
+        is_own_fault = result.error is not None and result.error.step == result.number
+        if is_own_fault and may_repeat and await interruptions.clear(walk, scene):
             result = await self.take(step, scene, hosts=hosts, terms=terms)
         footing = walk.executor.footing
-        if scene.purpose != "interruption" or footing.has_moved:
-            walk.way.follow(step, footing)
-            walk.logins.follow(footing.url)
-        if isinstance(step, Action) and scene.purpose == "flow":
-            walk.way.verified.clear()
-        is_vouched_for = step.expect is not None and step.expect.shows_something
-        if not result.error and scene.purpose == "flow" and (footing.has_moved or is_vouched_for):
-            walk.way.arrive()
-        if not result.error and footing.has_moved and not is_vouched_for and scene.purpose in ("flow", "verify"):
-            await self._require_login(scene, result)
+        if scene.purpose == "flow":
+            walk.way.follow(step, footing, is_ok=not result.error)
+        elif scene.purpose != "interruption" or footing.has_moved:
+            walk.way.bearings = walk.way.bearings.after(step, footing)
+        self.loads += footing.has_loaded
+        walk.logins.follow(footing.url)
+        if is_watched and footing.has_moved and not (result.error or turn.claim):
+            await self.require_login(scene, result)
         return result
 
     async def take(
@@ -89,32 +88,21 @@ class Pages:
         walk.end_step(result)
         return result
 
-    async def require(self, scene: Scene, *, may_find_way: bool = False) -> None:
-        """Brings the checkpoint's page back, if the pass has gone back. Raises `Stop` or `Refusal`."""
-        walk, way = self._walk, self._walk.way
+    async def require(self, scene: Scene, step: Step | None = None) -> Step | None:
+        """Sees to the page that a step, or else a look, was written for. Raises `Stop` or `Refusal`."""
+        walk = self._walk
         walk.executor.deadline = scene.deadline
         if scene.purpose != "flow":
-            return
-        if way.page == "away":
-            bearings, is_back = way.bearings, way.bearings.is_exact
-            if bearings.address:
-                await self._approach(bearings.address, scene)
-                result = await self.take(opening := Open(open=bearings.address), scene)
-                walk.raise_unless_ok(result)
-                await self._require_login(scene, result)
-                way.follow(opening, walk.executor.footing)
-                is_back = result.url == bearings.address and (is_back or await self._shows(way.proof))
-            way.page = "here" if is_back else "unproven"
-            if not (is_back or way.checkpoint.is_at_sent):
-                message = f"the flow was at {bearings.address or 'an address that holds a secret'}, and cannot get back"
-                raise Stop("failed", Failure(reason="navigation", message=message), is_final=True)
-        if way.page == "unproven" and not may_find_way:
-            raise Stop("failed", Failure(reason="unexpected", message=_UNPROVEN), is_final=True)
+            return step
+        if walk.way.page == "away":
+            await returning.bring_back(walk, scene)
+        return returning.permitted(walk, step)
 
     async def look_ahead(self, scene: Scene) -> None:
         """Before the flow judges the page, or hands it to a model or a person."""
         await self.require(scene)
         await self._walk.executor.leave_field()
+        await interruptions.clear(self._walk, scene)
 
     async def holds(self, test: WrittenTest, scene: Scene) -> bool:
         """Now, with no waiting."""
@@ -122,16 +110,13 @@ class Pages:
         if isinstance(condition, bool):
             return condition
         await self.look_ahead(scene)
-        return await self._shows(condition)
+        return await between.first_holding(self._walk.executor, [condition]) is not None
 
-    async def _shows(self, condition: Condition | None) -> bool:
-        return condition is not None and await between.first_holding(self._walk.executor, [condition]) is not None
-
-    async def _approach(self, address: str, scene: Scene) -> None:
+    async def approach(self, address: str, scene: Scene) -> None:
+        """Before an address is opened."""
         walk, host = self._walk, urlsplit(address).hostname or ""
-        if walk.way.page == "away" and "#" in address and walk.executor.footing.url.startswith("http"):
-            # Within one document, nothing would be loaded, and the failed try would still be on the page.
-            walk.raise_unless_ok(await self.take(Open(open="about:blank"), scene))
+        if walk.way.page == "away":
+            await returning.clear_the_browser(walk, scene, address)
         if host not in self._hosts_met:
             self._hosts_met.add(host)
             await walk.shared.pace.wait(host, "open")
@@ -148,16 +133,21 @@ class Pages:
             return address
         origin = self._walk.way.bearings.origin
         if routine.home_site or (not origin and len(routine.sites) == 1):
-            origin = "{}://{}".format(*urlsplit(plan.url_of(routine.home_site or next(iter(routine.sites)))))
+            origin = origin_of(plan.url_of(routine.home_site or next(iter(routine.sites))))
         return origin + address
 
-    async def _require_login(self, scene: Scene, result: StepResult) -> None:
+    async def require_login(self, scene: Scene, result: StepResult) -> None:
         """Or the next step would read, or type into, the login page."""
         if await self._walk.logins.seems_lapsed(scene):
-            message = f'{result.step} led to a page that is logged out; if it is meant to, give it an "expect"'
+            message = f"{result.step} led to a page that is logged out"
             stop = Stop("failed", Failure(reason="navigation", message=message, step=result.number))
             stop.is_logged_out = True
             raise stop
+
+    async def _refuse_login_page(self, scene: Scene) -> None:
+        """A login page often repeats the address, or the words, that a step expects."""
+        if await self._walk.logins.seems_lapsed(scene):
+            raise Refusal("navigation", "it led to a page that is logged out")
 
 
 def _watched_for(turn: Turn[Step]) -> tuple[Condition, ...]:

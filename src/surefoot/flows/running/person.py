@@ -21,7 +21,7 @@ def is_there(walk: "Walk") -> bool:
 async def does(walk: "Walk", request: str, proof: Condition | None, seconds: float) -> bool:
     """Whether the proof came to hold in time; with none, whether they said that it is done."""
     request = walk.record.secrets.mask(request)
-    walk.way.lose_exactness()
+    walk.way.hand_over()
     async with between.handed_to_person(walk.executor):
         if proof is None:
             return await walk.watcher.confirmed(request, seconds)

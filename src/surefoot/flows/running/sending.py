@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from surefoot.flows.flow_steps import AnyStep, FlowStep
+from surefoot.flows.flow_steps import AnyStep, Do, FlowStep
 from surefoot.flows.running.checkpoints import Checkpoint
 from surefoot.flows.running.scene import Turn
 from surefoot.flows.running.signals import Stop, doubt_about
@@ -17,7 +17,8 @@ async def send(turn: Turn[AnyStep], act: Callable[[], Awaitable[StepResult]]) ->
     """Raises `Stop` unless the step is known to have gone through."""
     walk, scene, way = turn.walk, turn.scene, turn.walk.way
     # The checkpoint is written with the intent, so no later try can come to the step again from an earlier one.
-    bearings = way.bearings if isinstance(turn.step, FlowStep) else replace(way.bearings, is_exact=False)
+    bearings = way.bearings.worked_on() if isinstance(turn.step, Do) else way.bearings
+    bearings = bearings if isinstance(turn.step, FlowStep) else replace(bearings, is_exact=False, has_left=True)
     checkpoint = Checkpoint(scene.cursor.snapshot(), bearings, is_at_sent=True)
     turn.claim = replace(_claim(turn), checkpoint=await way.stored(checkpoint))
     try:
@@ -29,6 +30,7 @@ async def send(turn: Turn[AnyStep], act: Callable[[], Awaitable[StepResult]]) ->
         raise
     if turn.intent in walk.record.in_doubt:
         assert result.error
+        way.bearings = bearings
         await _settle_by_verify(turn, walk.stop_for(result))
     elif result.error:
         failed = walk.stop_for(result)
@@ -44,13 +46,12 @@ async def go_on_after(turn: Turn[AnyStep]) -> None:
     walk, way = turn.walk, turn.walk.way
     way.must_pass_sent, turn.intent = False, way.checkpoint.intent
     way.proof = getattr(turn.step, "expect", None)
-    reads = {name for step in steps_in(turn.written.verify) for name in step.outputs}
+    reads = any(step.outputs for step in steps_in(turn.written.verify))
     if turn.intent in walk.record.in_doubt:
         await _settle_by_verify(turn, doubt_about(str(turn.step), walk.record.id))
-    elif reads - turn.scene.values.keys() and not way.checkpoint.bearings.is_exact:
+    elif reads and not (way.checkpoint.bearings.is_exact or turn.scene.cursor.innermost["verified"]):
         with contextlib.suppress(Stop):  # the steps that follow may still find what they need
             await _verify(turn)
-    way.verified = reads & turn.scene.values.keys()
     walk.note(f"{turn.step} was sent earlier, and is not sent again")
     await _pass(turn, keeps=way.checkpoint.intent is not None)
 
@@ -58,15 +59,17 @@ async def go_on_after(turn: Turn[AnyStep]) -> None:
 def _claim(turn: Turn[AnyStep]) -> Claim:
     walk, scene, secrets = turn.walk, turn.scene, turn.walk.record.secrets
     key = turn.written.once_key(scene.values, secrets)
-    place = digest(scene.callers, turn.written.place)
+    place = digest(scene.routine.name, turn.written.place)
     what = secrets.mask([scene.subjects, str(turn.step), getattr(turn.step, "arguments", None)])
-    once = OnceKey(walk.plan.flow.name, key) if key else None
-    # After a fallback, lists are read afresh, and the same record may look different.
-    return Claim(place, digest(place, what, key), once, only_first=walk.way.has_fallen_back and not once)
+    mark = digest(scene.callers, place, what, key)
+    if key:
+        return Claim(place, mark, OnceKey(walk.plan.flow.name, key))
+    return Claim(place, mark, revisit_began=scene.cursor.revisit_began, fell_back_at=walk.way.fell_back_at)
 
 
 async def _pass(turn: Turn[AnyStep], *, keeps: bool) -> None:
     way, output = turn.walk.way, turn.written.output
+    way.has_acted_since_sent = False
     if keeps:
         await way.keep(turn.scene, way.bearings, is_at_sent=True)
     if output and output not in turn.scene.values:
@@ -84,14 +87,16 @@ async def _settle_by_verify(turn: Turn[AnyStep], doubt: Stop) -> None:
     except Stop as unseen:
         message = f"{doubt.failure.message}; its verify steps did not confirm it ({unseen})"
         raise Stop("unknown", doubt.failure.model_copy(update={"message": message})) from None
-    turn.walk.record.settle_intent(turn.intent, "confirmed", by="verify")
+    # The agent's own intents come after that of its `do` step.
+    for intent in [each for each in turn.walk.record.in_doubt if each >= turn.intent]:
+        turn.walk.record.settle_intent(intent, "confirmed", by="verify")
     turn.walk.note(f"{turn.step} was in doubt, and its verify steps confirmed it")
 
 
 async def _verify(turn: Turn[AnyStep]) -> None:
     walk, way = turn.walk, turn.walk.way
     scene = replace(turn.scene.aside("verify", turn.scene.values.new_child()), deadline=walk.deadline)
-    steps_before = walk.page_steps
+    steps_before, bearings = walk.page_steps, way.bearings
     try:
         await walk.block(turn.written.verify, scene)
     except Stop as stop:
@@ -100,7 +105,6 @@ async def _verify(turn: Turn[AnyStep]) -> None:
         await walk.block(turn.written.verify, scene.aside("verify"))
     finally:
         if walk.page_steps != steps_before:
-            way.page = "unproven"
-            way.lose_exactness()
+            way.leave(bearings, getattr(turn.step, "expect", None))
     turn.scene.values.update(scene.values.maps[0])
-    way.verified = set(scene.values.maps[0])
+    turn.scene.cursor.innermost["verified"] = list(scene.values.maps[0])

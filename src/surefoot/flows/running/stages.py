@@ -40,6 +40,7 @@ class Stages:
 
     async def _arrive(self, stage: Stage, scene: Scene, frame: Frame) -> None:
         frame["stage"], frame["visits"][stage.name] = stage.name, frame["visits"].get(stage.name, 0) + 1
+        frame["began"] = self._walk.record.last_step if frame["visits"][stage.name] > 1 else None
         if frame["visits"][stage.name] > stage.keys.max_visits:
             message = f'the flow came to the stage "{stage.name}" more than {stage.keys.max_visits} times (max_visits)'
             document = scene.routine.document
@@ -88,7 +89,7 @@ class Stages:
         assert stage.entry
         async with walk.placing(stage.entry.document, (*stage.place, "entry")):
             entry = Expect(expect=stage.entry.condition(scene.values, walk.record.secrets))
-            await walk.pages.require(scene, may_find_way=True)
+            await walk.pages.require(scene, entry)
             terms = Terms(while_waiting=lambda: interruptions.clear_in_step(walk, scene))
             result = await walk.pages.take(entry, scene, terms=terms)
             if result.error and result.error.reason == "unexpected":
@@ -96,7 +97,7 @@ class Stages:
                 result = result.model_copy(update={"error": result.error.model_copy(update={"message": message})})
             walk.raise_unless_ok(result)
         if scene.purpose == "flow":
-            walk.way.arrive()
+            walk.way.follow(entry, walk.executor.footing, is_ok=True)
 
     async def _is_at_entry(self, stage: Stage, scene: Scene) -> bool:
         """A stage whose page no address gives back can still start again on the live one."""
@@ -113,11 +114,11 @@ class Stages:
     def _fallback(self, stage: Stage, scene: Scene, frame: Frame, stop: Stop) -> str:
         """Once for each stage, until it has run through."""
         fallback, way = scene.routine.fallback, self._walk.way
-        if not (fallback and stop.is_lost) or stage.name in (fallback, *frame["lost"]):
+        if not (fallback and stop.is_lost) or scene.purpose == "verify" or stage.name in (fallback, *frame["lost"]):
             raise stop
         frame["lost"] = [*frame["lost"], stage.name]
-        way.has_fallen_back = True
-        way.lose_exactness()
+        way.fell_back_at = self._walk.record.last_step
+        way.bearings = replace(way.bearings, is_exact=False)
         self._walk.note(f'lost in the stage "{stage.name}", so on to "{fallback}": {stop}')
         return fallback
 

@@ -8,7 +8,7 @@ from typing import Any
 from surefoot.flows.document import Place
 from surefoot.flows.flow_steps import AnyStep, Assert, Branch, Decide, Fail, ForEach, Goto, Run, Set
 from surefoot.flows.running import interruptions
-from surefoot.flows.running.scene import Scene, Turn
+from surefoot.flows.running.scene import Turn
 from surefoot.flows.running.signals import Jump
 from surefoot.flows.templates import plain
 from surefoot.flows.written_step import BODY, OTHERWISE
@@ -17,6 +17,8 @@ from surefoot.session import between
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import quoted
+
+_MOST_INTERRUPTIONS = 5
 
 
 async def nothing(turn: Turn[Goto | Run]) -> None:
@@ -57,13 +59,17 @@ async def branch(turn: Turn[Branch]) -> int | None:
             awaited[index] = condition
     if awaited:
         await walk.pages.look_ahead(scene)
-        signs, wait = [*awaited.values(), *interruptions.conditions(walk, scene)], turn.timeout * (true_arm is None)
-        for _ in signs:
-            found = await between.first_holding(walk.executor, signs, wait=wait, with_past=True)
-            if found is not None and found < len(awaited):
-                return list(awaited)[found]
-            if found is None or not await interruptions.clear(walk, scene):
+        signs, wait = interruptions.conditions(walk, scene), turn.timeout * (true_arm is None)
+        for _ in range(_MOST_INTERRUPTIONS):
+            found = await between.first_holding(walk.executor, [*signs, *awaited.values()], wait=wait, with_past=True)
+            if found is None:
                 break
+            if found >= len(signs):
+                return list(awaited)[found - len(signs)]
+            if not await interruptions.clear(walk, scene):
+                signs = []
+        else:
+            raise Refusal("unexpected", "interruptions kept coming while the branch waited")
     if true_arm is None and OTHERWISE not in turn.written.blocks:
         described = "; ".join(quoted(condition.written()) for condition in awaited.values())
         waited = f" within {turn.timeout:g} s: {described}" if awaited else ""
@@ -87,32 +93,29 @@ async def enter(turn: Turn[AnyStep], choice: Any) -> None:
 
 
 async def _loop(turn: Turn[AnyStep], step: ForEach) -> list[dict[str, Any]]:
-    walk, scene, body = turn.walk, turn.scene, turn.written.blocks[BODY]
+    walk, scene, body, way = turn.walk, turn.scene, turn.written.blocks[BODY], turn.walk.way
     seen: Counter[str] = Counter()
-    is_new = not scene.cursor.is_seeking
-    with scene.cursor.frame(item=0, values={}, results=[]) as frame:
+    is_new, so_far = not scene.cursor.is_seeking, ""
+    home = way.bearings.address if way.page != "unproven" and way.bearings.is_exact else None
+    with scene.cursor.frame(item=0, items="", home=home, comes_round=False, values={}, results=[]) as frame:
         for index, item in enumerate(step.for_each):
             seen[content := digest(json.dumps(walk.record.secrets.mask(item)))] += 1
+            so_far = digest(so_far, content)
             if index < frame["item"]:
                 continue
-            values = scene.values.new_child({step.item: item}).new_child(frame["values"])
+            if not is_new and so_far != frame["items"]:
+                break
+            frame["items"], values = so_far, scene.values.new_child({step.item: item}).new_child(frame["values"])
             inner = replace(scene, values=values, subjects=(*scene.subjects, content, seen[content]))
-            if is_new and index:
-                await _begin_pass(turn, inner)
+            if is_new and index and scene.purpose == "flow":
+                await way.begin_pass(inner, frame, body)
             await walk.block(body, inner)
             frame["results"].append(_as_data(frame["values"]))
             frame["item"], frame["values"], is_new = index + 1, {}, True
+        if not is_new:
+            raise Refusal("invalid", f"the first {frame['item'] + 1} items of this list are not those that the run had")
         results: list[dict[str, Any]] = frame["results"]
     return results
-
-
-async def _begin_pass(turn: Turn[AnyStep], scene: Scene) -> None:
-    """Passes are alike, so one can start on whatever page the last one's irreversible step comes back to."""
-    way, body = turn.walk.way, turn.written.blocks[BODY]
-    if scene.purpose == "flow" and way.page != "here" and way.checkpoint.is_at_sent:
-        way.bearings = replace(way.bearings, is_exact=way.page == "away" and way.bearings.address is not None)
-        way.page = "here" if way.page == "unproven" else way.page
-    await way.keep_at_start(scene, body)
 
 
 async def _call(turn: Turn[AnyStep], step: Run) -> dict[str, Any]:

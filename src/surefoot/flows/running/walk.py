@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any, cast
 
 from surefoot.flows.document import Document, Place
-from surefoot.flows.flow_steps import AnyStep, Branch, Decide, Fail, FlowStep, ForEach, Notify, Run
+from surefoot.flows.flow_steps import AnyStep, Branch, Decide, Extract, Fail, FlowStep, ForEach, Notify, Run
 from surefoot.flows.plan import Plan
 from surefoot.flows.routines import Routine
 from surefoot.flows.running import off_page, sending, steering
@@ -29,8 +29,9 @@ from surefoot.session.desk import EarlierFault
 from surefoot.session.executor import Executor
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Failure, StepResult
-from surefoot.vocabulary.steps import Action, Open, Step
+from surefoot.vocabulary.steps import Open, Read, Screenshot, Step, Table
 
+_READING = (Read, Table, Extract, Screenshot)
 _MOST_NOTES = 200
 _PLACES_KEPT = 100
 
@@ -60,7 +61,7 @@ class Walk:
         """Raises `Stop`, `Refusal` or `Invalid` unless it ends ok."""
         flow, way = self.plan.flow.routine, self.way
         for intent, step in self.record.in_doubt.items():
-            if intent != way.checkpoint.intent:
+            if way.checkpoint.intent is None or intent < way.checkpoint.intent:
                 raise doubt_about(step, self.record.id)
         while True:
             with contextlib.suppress(GoBack):
@@ -77,7 +78,7 @@ class Walk:
     async def routine(self, routine: Routine, caller: Scene, inputs: Mapping[str, Any]) -> dict[str, Any]:
         """Gives its outputs."""
         given = self.plan.given_values(routine) | self._with_own_inputs(routine, inputs)
-        with caller.cursor.frame(stage=None, visits={}, lost=[], values={}) as frame:
+        with caller.cursor.frame(stage=None, visits={}, began=None, lost=[], values={}) as frame:
             outputs: dict[str, Any] = frame["values"]
             is_top = routine is self.plan.flow.routine
             self.outputs = outputs if is_top else self.outputs
@@ -104,7 +105,7 @@ class Walk:
         return inputs
 
     async def block(self, block: Block, scene: Scene) -> None:
-        with scene.cursor.frame(index=0) as frame:
+        with scene.cursor.frame(index=0, verified=[]) as frame:
             while (index := frame["index"]) < len(block):
                 written = block[index]
                 async with self.placing(written.document, written.place):
@@ -118,8 +119,9 @@ class Walk:
             return await steering.enter(Turn(self, scene, written, step), None)
         if is_course and way.must_pass_sent:
             return await sending.go_on_after(Turn(self, scene, written, written.resolve(scene.values, secrets)))
-        if is_course and written.output in way.verified and not issubclass(written.kind, Action):
+        if written.kind in _READING and written.output in scene.cursor.innermost["verified"]:
             return off_page.skip(self, scene, written, 'its output came from "verify"')
+        scene.cursor.innermost["verified"] = []
         if written.when and not await self.pages.holds(written.when, scene):
             return off_page.skip(self, scene, written, 'its "when" does not hold')
         turn: Turn[Any] = Turn(self, scene, written, written.resolve(scene.values, secrets), following)

@@ -1,21 +1,21 @@
 """The way back: which checkpoint stands, and whether the page is the one that the next step was written for."""
 
 import contextlib
-from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
-from urllib.parse import urlsplit
 
 from surefoot.flows.route_checks import opens_page
 from surefoot.flows.running import private_files
-from surefoot.flows.running.checkpoints import Bearings, Checkpoint, Packer, Unusable, outline_of
+from surefoot.flows.running.bearings import Bearings
+from surefoot.flows.running.checkpoints import Checkpoint, Packer, Unusable, outline_of
+from surefoot.flows.running.cursor import Frame
 from surefoot.flows.running.scene import Scene
-from surefoot.flows.written_step import Block
+from surefoot.flows.written_step import Block, steps_in
 from surefoot.journal.checkpoints import StoredCheckpoint
 from surefoot.session import between
 from surefoot.session.terms import Footing
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Invalid, Refusal
-from surefoot.vocabulary.steps import Action, Download, Hover, Open, Scroll, Step
+from surefoot.vocabulary.steps import Action, Back, Open, Step
 
 if TYPE_CHECKING:
     from surefoot.flows.running.walk import Walk
@@ -31,9 +31,11 @@ class Way:
         """What would show that it is."""
         self.must_pass_sent = False
         """Whether the step that the cursor seeks was sent already."""
-        self.verified: set[str] = set()
-        """Outputs that `verify` gave in place of the steps that would have read them."""
-        self.has_fallen_back = False
+        self.has_acted_since_sent = False
+        self.pages_behind: int | None = None
+        """How often `back` leads where it did before the pass went back; None if it never did."""
+        self.fell_back_at: int | None = None
+        """The number of the last step before the latest fallback."""
         self._walk = walk
         self._packer = Packer(outline_of(walk.plan), walk.record.secrets)
         self._state_file = private_files.checkpoint_path(walk.plan.settings.home, walk.record.id)
@@ -50,38 +52,49 @@ class Way:
             if record.count_sent():
                 raise Invalid(f"run {record.id} has sent something, and cannot go on: {why}") from None
             self._walk.note(f"it starts from the top, since {why}")
-            record.keep_checkpoint(self._packer.pack(self.checkpoint, has_fallen_back=False))
+            record.keep_checkpoint(self._packer.pack(self.checkpoint, fell_back_at=None))
             return
-        self.has_fallen_back = stored.state["has_fallen_back"]
+        self.fell_back_at = stored.state["fell_back_at"]
         if self.checkpoint.frames and (state := private_files.read_state(self._state_file)):
             await between.put_state(self._walk.executor, state)
         self.go_back()
 
     def go_back(self) -> None:
-        self.bearings, self.page, self.proof = self.checkpoint.bearings, "away", None
-        self.must_pass_sent = self.checkpoint.is_at_sent
+        self.leave(self.checkpoint.bearings)
+        self.must_pass_sent, self.has_acted_since_sent = self.checkpoint.is_at_sent, False
 
-    def arrive(self) -> None:
-        self.page, self.proof = "here", None
+    def leave(self, bearings: Bearings, proof: Condition | None = None) -> None:
+        """The page is brought back when a step next needs it."""
+        self.bearings, self.page, self.proof, self.pages_behind = bearings, "away", proof, 0
 
-    def follow(self, step: Step, footing: Footing) -> None:
-        """Call after each step on the page."""
-        bearings = self.bearings
-        if footing.url.startswith("http"):
-            bearings = replace(bearings, origin="{}://{}".format(*urlsplit(footing.url)))
-        if footing.has_moved:
-            may_be_the_deed = isinstance(step, Action) and step.irreversible and footing.came_by_get
-            is_harmless = not (footing.shows_answer_to_post or may_be_the_deed or footing.url.startswith("chrome-"))
-            # Within one document, what earlier steps entered may still be held in the page.
-            is_fresh = footing.has_loaded or isinstance(step, Open) or bearings.is_exact
-            is_exact = is_harmless and is_fresh and not footing.has_other_tabs and isinstance(step, Action)
-            bearings = replace(bearings, address=footing.url if is_harmless else bearings.address, is_exact=is_exact)
-        elif isinstance(step, Action) and not isinstance(step, Hover | Scroll | Download):
-            bearings = replace(bearings, is_exact=False)
-        self.bearings = bearings
+    def follow(self, step: Step, footing: Footing, *, is_ok: bool) -> None:
+        """Call after each of the flow's own steps on the page."""
+        if self.pages_behind is not None and footing.has_moved and self.page != "away":
+            self.pages_behind += -1 if isinstance(step, Back) else 1
+        self.has_acted_since_sent |= isinstance(step, Action)
+        is_vouched_for = footing.has_moved or (step.expect is not None and step.expect.shows_something)
+        # No sign on the page can show that what was entered is still there.
+        if is_ok and (
+            isinstance(step, Open) or footing.has_loaded or (is_vouched_for and not self.bearings.has_entries)
+        ):
+            self.page, self.proof = "here", None
+        self.bearings = self.bearings.after(step, footing)
 
-    def lose_exactness(self) -> None:
-        self.bearings = replace(self.bearings, is_exact=False)
+    def hand_over(self) -> None:
+        """To a person or the agent, who may do anything to the page."""
+        self.bearings, self.has_acted_since_sent = self.bearings.worked_on(), True
+
+    async def begin_pass(self, scene: Scene, loop: Frame, body: Block) -> None:
+        """A pass can begin on a fresh copy of the loop's first page, if the one before it ended there by sending."""
+        bearings, is_here = self.bearings, self.page == "here"
+        is_home = loop["home"] is not None and bearings.address == loop["home"] and not bearings.has_left
+        loop["comes_round"] = is_home if is_here else is_home or loop["comes_round"]
+        loop["home"] = None if is_here and not is_home else loop["home"]
+        if not (loop["comes_round"] and self.checkpoint.is_at_sent and not self.has_acted_since_sent):
+            return await self.keep_at_start(scene, body)
+        if not is_here:
+            self.leave(bearings.afresh(loop["home"]))
+        await self.keep(scene, bearings.afresh(loop["home"]))
 
     async def keep_at_start(self, scene: Scene, block: Block, *, needs_page: bool = False) -> None:
         """At a stage or a pass of a loop. One that needs a page which an address cannot give back gets none."""
@@ -89,8 +102,8 @@ class Way:
             # Or a field that has lost its value would be behind the checkpoint, and never be filled again.
             async with self._walk.placing(block[0].document, block[0].place):
                 await self._walk.executor.leave_field()
-            await self.keep(scene, replace(self.bearings, address=None, is_exact=True))
-        elif self.page == "here" and self.bearings.is_exact:
+            await self.keep(scene, self.bearings.afresh(None))
+        elif self.page == "here" and self.bearings.is_exact and not any(step.kind is Back for step in steps_in(block)):
             await self.keep(scene, self.bearings)
 
     async def keep(self, scene: Scene, bearings: Bearings, *, is_at_sent: bool = False) -> None:
@@ -105,7 +118,7 @@ class Way:
             state = await between.take_state(self._walk.executor)
             if state.cookies or state.storage:
                 private_files.write_state(self._state_file, state)
-        return self._packer.pack(checkpoint, has_fallen_back=self.has_fallen_back)
+        return self._packer.pack(checkpoint, fell_back_at=self.fell_back_at)
 
     def forget(self) -> None:
         private_files.remove_state(self._state_file)
