@@ -48,3 +48,10 @@ def test_a_card_goes_before_a_card_of_another_column_or_under_its_heading(visit,
     session.drag("Card A", "Card D")
     session.drag("Card B", "Done")
     assert saved() == "CADB"
+
+
+def test_a_clock_or_unseen_text_is_no_sign_of_a_drop(visit):
+    session = visit("""<p>Invoice</p><h2>Archive</h2><p id=clock>9:41</p><p id=log hidden></p>
+      <script>onmouseup = () => { clock.textContent = '9:42'; log.textContent = 'up' }</script>""")
+    with refused("rejected"):
+        session.drag("Invoice", "Archive")

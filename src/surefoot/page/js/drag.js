@@ -64,7 +64,9 @@ export function noteOrder(element, place) {
   const looks = () => {
     const { left, top } = rectOf(element);
     const styles = lineage(place, 2).map((one) => `${styleOf(one).backgroundColor} ${one.childElementCount}`);
-    return String([Math.round(left + scrollX), Math.round(top + scrollY), styles, document.body.textContent]);
+    // Unseen text and clocks change without any drop.
+    const words = textOf(document.body).replace(/\d+(:\d\d)+/g, "");
+    return String([Math.round(left + scrollX), Math.round(top + scrollY), styles, words]);
   };
   pickedUp = place && { looks, looked: looks(), order: orderBetween(itemAround(element), itemAround(place)) };
 }
