@@ -146,3 +146,35 @@ def test_a_change_far_down_a_long_table_is_not_reported_as_none(visit):
         + long_page(3000)
     )
     assert session.click("Go").changed
+
+
+def test_a_nameless_control_shows_the_file_that_its_icon_is_drawn_from(visit):
+    view = visit(
+        "<style>button, span {display: block; width: 20px; height: 20px; cursor: pointer}</style>"
+        "<span style='content: url(/i/delete.png)'></span><button><img src=/i/star.3f2a.svg?v=2 width=9 height=9></button>"
+        "<span style='background: url(/i/reply@2x.png)'></span><span style='background: url(/i/all.png) -20px 0'></span>"
+    ).look()
+    assert body(view) == [
+        'clickable icon "delete" @',
+        'button icon "star" @',
+        'clickable icon "reply" @',
+        "clickable @",
+    ]
+
+
+def test_a_menu_item_shows_that_it_has_a_submenu(visit):
+    view = visit("<div role=menu><p role=menuitem aria-haspopup=true>Share<p role=menuitem>Print</div>").look()
+    assert body(view) == ["menu @", ' menuitem "Share" @ (collapsed)', ' menuitem "Print" @']
+
+
+def test_tiles_that_wrap_are_shown_in_their_rows(visit):
+    view = visit(
+        "<div style='display: grid; grid-template-columns: 60px 60px'><b>Ann</b><b>Bo</b><b>Cy</b><b>Di</b></div>"
+    ).look()
+    assert body(view) == ["|Ann|Bo|", "|Cy|Di|"]
+
+
+def test_an_editor_shows_what_is_selected_in_it(visit):
+    session = visit("<div contenteditable aria-label=Note>Dear Ann</div>")
+    session.click("Note")
+    assert '(selection "Dear Ann")' in str(session.press("Control+A").view)

@@ -200,3 +200,54 @@ def test_the_results_of_a_filter_are_not_closed_like_a_list_of_suggestions(visit
 def test_a_slider_with_two_thumbs_takes_a_span(visit, saved, page):
     visit(page).fill("Field", ["40", "85"])
     assert saved() == [40, 85]
+
+
+def bare_slider(printed):
+    html = """<div>Field <div onclick='' style='position: relative; width: 200px; height: 8px; background: silver'>
+      <span id=f tabindex=0 style='position: absolute; width: 16px; height: 16px; background: blue'></span></div>
+      <div id=shown>3</div></div>"""
+    script = f"""let level = 3; f.onkeydown = ({{key}}) => {{
+      level = Math.min(10, level + (key === 'ArrowRight' ? 1 : -1));
+      f.style.left = level * 20 + 'px'; shown.textContent = {printed} }}"""
+    return plain(html, "level", script)
+
+
+def test_a_slider_with_no_role_is_set_by_the_number_beside_it(visit, saved):
+    session = visit(bare_slider("level"))
+    assert 'slider "Field" @2 = "3"' in str(session.look())
+    for level in (3, 7):
+        session.fill("Field", str(level))
+        assert saved() == level
+    with refused("rejected"):
+        session.fill("Field", "12")
+
+
+def test_a_number_that_does_not_follow_the_thumb_is_not_its_value(visit):
+    with refused("rejected"):
+        visit(bare_slider("3")).fill("Field", "3")
+
+
+def test_a_spinner_that_ignores_typing_is_stepped(visit, saved):
+    script = """f.onkeydown = event => { event.preventDefault();
+      f.value = Math.min(2, Number(f.value) + ({ArrowUp: 1, ArrowDown: -1}[event.key] ?? 0)) }"""
+    session = visit(field("role=spinbutton value=0", script))
+    session.fill("Field", "-3")
+    assert saved() == "-3"
+    with refused("rejected"):
+        session.fill("Field", "5")
+
+
+def test_stacked_sliders_each_have_their_own_number(visit):
+    slider = """<div style='position: relative; width: 200px; height: 8px; background: silver'>
+      <span tabindex=0 style='position: absolute; width: 9px; height: 9px; background: blue'></span></div><div>{}</div>"""
+    view = str(visit(f"<div>{slider.format(4)}{slider.format(8)}<input></div>").look())
+    assert all(line in view for line in ('slider @1 = "4"', 'slider @2 = "8"', "textbox @3"))
+
+
+def test_typing_into_an_unseen_input_counts_if_the_page_draws_it(visit):
+    session = visit("""<div onclick=f.focus()><b>Prompt</b> <span id=line></span><input id=f style='opacity: 0'
+      onkeydown='event.preventDefault(); if (/^[a-z]$/.test(event.key)) line.append(event.key)'></div>""")
+    session.click("Prompt")
+    session.type("ls")
+    with refused("rejected"):
+        session.type("42")

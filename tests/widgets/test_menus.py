@@ -98,3 +98,9 @@ def test_a_popup_window_writes_back_to_its_opener(visit, site, saved):
     session.click("Look up")
     session.click("Larkspur")
     assert saved() == "C-17"
+
+
+def test_buttons_in_a_bar_that_sets_the_hand_cursor_go_by_their_own_names(visit, saved):
+    html = "<div style='cursor: pointer'><span onclick='v = 1'>Reply</span> <span onclick='v = 2'>Forward</span></div>"
+    visit(plain(html, "window.v")).click("Forward")
+    assert saved() == 2

@@ -13,6 +13,7 @@ from surefoot.page.world import Gone, Thing
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target, quoted
 
+_MOST_STEPS = 100
 _PICKER_FORMATS = {
     "date": "2025-11-03",
     "time": "14:30",
@@ -62,6 +63,8 @@ class Entry:
             by_keys = self.state.kind != "rich"
             await keyboard.type_into(self.window, [self._input], self.value, replace=replace, by_keys=by_keys)
         await settle(self.window)
+        if self.state.role == "spinbutton":
+            await self._step_instead()
         await self._read_back()
 
     async def suggestions(self, following: Thing | None = None) -> tuple[bool, bool]:
@@ -126,6 +129,23 @@ class Entry:
             return False
         await choose(self.window, self.target, self.widget, (self.value,))
         return True
+
+    async def _step_instead(self) -> None:
+        """A spinner that ignores typing may still follow the arrow keys, for as long as they bring it closer."""
+        with contextlib.suppress(Gone, ValueError):
+            state = await inspect(self.widget)
+            if state.text != self.state.text:
+                return
+            wanted = float(self.value)
+            gap = wanted - float(state.text)
+            while gap and state.focused:
+                await keyboard.press(self.window, "ArrowUp" if gap > 0 else "ArrowDown")
+                await settle(self.window)
+                state = await inspect(self.widget)
+                before, gap = gap, wanted - float(state.text)
+                if not 0 < gap / before < 1 or gap / (before - gap) > _MOST_STEPS:
+                    return
+                self.window.clock.restart()
 
     async def _was_emptied(self) -> bool:
         with contextlib.suppress(Gone):

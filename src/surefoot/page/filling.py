@@ -128,21 +128,29 @@ async def _enter(window: Window, widget: Thing, state: Field, clicked: set[Thing
 
 
 async def type_at_caret(window: Window, text: str, secrets: Secrets) -> None:
-    async def focused_field() -> Thing:
+    async def focused_field() -> tuple[Thing, bool]:
         world = await window.tab.top()
         while (found := await world.call("focusedField")) and found["frame"]:
             world = await window.tab.inside(world.thing(found["id"]))
         if not found:
             raise NotYet("not_found", "no text field has the focus; click or fill one first")
-        return world.thing(found["id"], found["what"])
+        return world.thing(found["id"], found["what"]), found["unseen"]
 
-    thing = await patiently(window, focused_field)
+    async def echoes() -> int:
+        """A terminal takes keys in an unseen input, and draws them beside it."""
+        if not is_unseen or before.secret or before.drop_down or not before.around:
+            return 0
+        around: str = (await thing.part(before.around[0]).call("readOut"))["text"]
+        return around.count(" ".join(text.split()))
+
+    thing, is_unseen = await patiently(window, focused_field)
     before = await inspect(thing)
     if before.secret:
         secrets.add(text)
     if before.read_only:
         raise Refusal("disabled", f"{thing.what} is read-only")
     _refuse_what_cannot_fit(thing, before, (text,))
+    echoed = await echoes()
     window.begin_action()
     await keyboard.type_into(window, [thing], text, replace=False)
     await settle(window)
@@ -151,5 +159,6 @@ async def type_at_caret(window: Window, text: str, secrets: Secrets) -> None:
         typed, held = (
             "".join(filter(str.isalnum, words.casefold())) for words in (text, after.text + "".join(after.pieces))
         )
-        if typed not in held or (after.text, after.pieces) == (before.text, before.pieces):
+        is_kept = typed in held and (after.text, after.pieces) != (before.text, before.pieces)
+        if not is_kept and await echoes() <= echoed:
             raise Refusal("rejected", f"{thing.what} did not keep what was typed")

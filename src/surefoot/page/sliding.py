@@ -35,7 +35,8 @@ async def slide(window: Window, slider: Thing, values: tuple[str, ...]) -> None:
 
 async def _move(window: Window, slider: Thing, wanted: float) -> None:
     scale = await slider.call("scaleOf")
-    if (await inspect(slider)).level is None:
+    state = await inspect(slider)
+    if state.level is None:
         raise Refusal("rejected", f"{slider.what} does not say what its value is")
     thumb = slider.part(scale["thumb"])
     least, most = scale["ends"] or (-math.inf, math.inf)
@@ -43,8 +44,24 @@ async def _move(window: Window, slider: Thing, wanted: float) -> None:
         raise Refusal("rejected", f"{slider.what} goes from {least:g} to {most:g}, not to {wanted:g}")
     if scale["length"] and not math.isclose(level := await _level(slider), wanted):
         await _drag_thumb(window, thumb, scale["length"] * (wanted - level) / (most - least))
+    if not state.role and math.isclose(state.level, wanted):
+        await _stir(window, slider, wanted)
     await _nudge(window, slider, thumb, wanted)
     await leave(window, slider)
+
+
+async def _stir(window: Window, slider: Thing, level: float) -> None:
+    """A number beside a slider is its value only if it moves with the thumb; it might mark an end of the scale."""
+    for key in ("ArrowRight", "ArrowLeft"):
+        await slider.call("focus")
+        if not (await inspect(slider)).focused:
+            break
+        window.begin_action()
+        await keyboard.press(window, key)
+        await settle(window)
+        if not math.isclose(await _level(slider), level):
+            return
+    raise Refusal("rejected", f"{slider.what} does not say what its value is")
 
 
 async def _level(slider: Thing) -> float:

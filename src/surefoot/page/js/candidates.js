@@ -2,7 +2,7 @@
 import { byWords } from "./by-words.js";
 import { shownName, shownRole } from "./describe.js";
 import { closest, lineage, queryAll } from "./dom.js";
-import { drawnDropDowns, drawnRole } from "./drawn.js";
+import { drawnDropDowns, drawnRole, drawnSliders } from "./drawn.js";
 import { faceOf, inputOf, isFileInput, widgetOf } from "./faces.js";
 import { gridOf } from "./grids.js";
 import { labelsOf, wholeName } from "./labels.js";
@@ -36,7 +36,7 @@ export function labelTest({ name, contains }) {
 export function tierOf(element, verb) {
   const role = roleOf(element);
   const isToggle = TOGGLE_ROLES.has(role);
-  const isField = element.matches(FIELDS) || role === "listbox" || drawnRole(element) === "combobox";
+  const isField = element.matches(FIELDS) || role === "listbox" || /combobox|slider/.test(drawnRole(element));
   const isPressed =
     PRESS_ROLES.has(role) ||
     (!isField && lineage(element, 3).some((one) => isClickable(one) && textOf(one) === textOf(element)));
@@ -76,7 +76,11 @@ export function tierOf(element, verb) {
 /** The controls of the page, with a widget's inner fields left out. */
 export function allControls() {
   const isWhole = (/** @type {Element} */ element) => !element.matches(FIELDS) || widgetOf(element) === element;
-  return [...queryAll(CONTROLS).filter((element) => isControl(element) && isWhole(element)), ...drawnDropDowns(null)];
+  return [
+    ...queryAll(CONTROLS).filter((element) => isControl(element) && isWhole(element)),
+    ...drawnDropDowns(null),
+    ...drawnSliders(null),
+  ];
 }
 
 /** @param {Element} element @param {string} role */
@@ -84,7 +88,7 @@ export function hasRole(element, role) {
   if (role === "clickable") return !isControl(element) && isClickable(element);
   const own = roleOf(element);
   if (own === role || ROLE_KIN[role]?.includes(own)) return true;
-  return (role === "combobox" || role === "menu") && shownRole(element) === role;
+  return /^(combobox|menu|slider)$/.test(role) && shownRole(element) === role;
 }
 
 /** @param {Element} element */

@@ -1,6 +1,6 @@
 // Captions that only their place ties to a field: a row of them over a row of fields, or a column beside a column.
 import { closest, holds, lineage, memo, parentOf, queryAll, rectOf } from "./dom.js";
-import { drawnDropDowns } from "./drawn.js";
+import { drawnDropDowns, drawnSliders, readoutOf } from "./drawn.js";
 import { faceOf, fieldsIn } from "./faces.js";
 import { gapBetween, inkOf, inSameColumn, onSameLine } from "./geometry.js";
 import { lineAround } from "./passages.js";
@@ -23,7 +23,7 @@ const facesIn = memo((/** @type {Element} */ top) =>
 
 /** The pieces of text that are free to be captions. @type {(top: Element) => CaptionPiece[]} */
 export const captionPiecesIn = memo((top) => {
-  const faces = new Set(facesIn(top));
+  const faces = new Set([...facesIn(top), ...drawnSliders(null).map(readoutOf)]);
   const isTaken = (/** @type {Element} */ part) =>
     isControl(part) || faces.has(part) || (part instanceof HTMLLabelElement && part.control);
   const holders = seenTextNodes(top)

@@ -1,7 +1,7 @@
 // The words beside a field that has no label, and above a table.
 import { CAPTION_REACH, captionByPlace, captionPiecesIn, fieldsNear } from "./caption-places.js";
 import { childrenOf, closest, holds, lineage, memo, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
-import { drawnDropDowns, drawnRole, knobState } from "./drawn.js";
+import { drawnDropDowns, drawnRole, drawnSliders, knobState, readoutOf } from "./drawn.js";
 import { faceOf, fieldsIn } from "./faces.js";
 import { gapBetween, inkOf, inSameColumn, onSameLine } from "./geometry.js";
 import { nameOf } from "./names.js";
@@ -30,7 +30,8 @@ function* siblingsFrom(element, direction) {
 }
 
 export const showsField = memo((/** @type {Element} */ element) => {
-  if (drawnRole(element) || drawnDropDowns(null).some((box) => holds(element, box))) return true;
+  const drawn = [...drawnDropDowns(null), ...drawnSliders(null)];
+  if (drawnRole(element) || drawn.some((box) => holds(element, box))) return true;
   return [...(element.matches(FIELDS) ? [element] : []), ...fieldsIn(element)].some((field) => isSeen(faceOf(field)));
 });
 
@@ -66,6 +67,7 @@ function* neighboursInMarkup(field, direction) {
 function captionIn(node, field) {
   // The line numbers of an editor.
   if (node.ariaHidden === "true" && !/\p{L}/u.test(textOf(node))) return null;
+  if (drawnSliders(null).some((thumb) => readoutOf(thumb) === node)) return "";
   const label = node instanceof HTMLLabelElement ? node : node.querySelector("label");
   const lines = captionLines(node);
   if ((label?.control && label.control !== field && isSeen(label)) || lines.length > 2) return "";

@@ -8,10 +8,10 @@ import { freePoints } from "./layers.js";
 import { modalOver } from "./modals.js";
 import { paneOf } from "./panes.js";
 import { refFor } from "./refs.js";
-import { CONTROLS, FIELDS, isControl, roleOf, TOGGLE_ROLES } from "./roles.js";
+import { CONTROLS, FIELDS, isControl, isEditingHost, roleOf, TOGGLE_ROLES } from "./roles.js";
 import { textOf } from "./text.js";
 import { isDropDown, isPassword, promptOf, valueIn } from "./values.js";
-import { isOnScreen } from "./visibility.js";
+import { isOnScreen, isSeen } from "./visibility.js";
 import { collapse, hasWords, keyOf } from "./words.js";
 
 const OPTIONS_SHOWN = 12;
@@ -67,12 +67,32 @@ function optionsPart(control) {
   return ` [${labels.slice(0, OPTIONS_SHOWN).join(", ")}${rest > 0 ? `, ${rest} more` : ""}]`;
 }
 
+/** The name of the file that it is drawn from. That of a sprite sheet would say nothing about this icon.
+ * @param {Element} part */
+function pictureName(part) {
+  const { content, maskImage, backgroundImage, backgroundPosition } = styleOf(part);
+  const isShifted = /-\d/.test(backgroundPosition);
+  const drawn = /url\("(.*?)"\)/.exec(`${content} ${maskImage} ${isShifted ? "" : backgroundImage}`)?.[1];
+  const address = drawn ?? (part instanceof HTMLImageElement ? part.currentSrc : "");
+  const file = /^(?:https?|file):[^?#]*\/([a-z][\w-]{1,39})(?:[.@]\w+)*\.\w+(?:[?#]|$)/i.exec(address)?.[1] ?? "";
+  return /sprite|icons|\d{4}/i.test(file) ? "" : file;
+}
+
 /** The only clue to a nameless control is often what its icon is called. @param {Element} control */
 function iconPart(control) {
   const parts = [control, ...queryAll("i, span, svg, use", control)];
   const marks = parts.map((part) => `${part.getAttribute("class")} ${part.getAttribute("href")}`).join(" ");
-  const icon = /\b(?:icon|fa|bi|mdi)-(?!fw|solid|regular|only)([a-z][\w-]*)/.exec(marks)?.[1];
+  const icon =
+    /\b(?:icon|fa|bi|mdi)-(?!fw|solid|regular|only)([a-z][\w-]*)/.exec(marks)?.[1] ??
+    [...parts, ...queryAll("img", control)].filter(isSeen).map(pictureName).find(Boolean);
   return icon ? ` icon ${quote(icon)}` : "";
+}
+
+/** What an editor's toolbar would act on. @param {Element} control */
+function selectionNote(control) {
+  const selection = isEditingHost(control) ? getSelection() : null;
+  const words = selection && holds(control, selection.anchorNode) ? collapse(selection.toString()) : "";
+  return words && `selection ${quote(words, 300)}`;
 }
 
 /** `wrapper` is a control around it that has the same name, and so adds only its state.
@@ -83,7 +103,7 @@ export function controlText(control, wrapper) {
   const differs = hasWords(shown) && !keyOf(name).includes(keyOf(shown)) && !control.querySelector(CONTROLS);
   const isTyped = control instanceof HTMLInputElement && /date|time|month|week|color|password/.test(control.type);
   const states = [isTyped ? control.type : "", ...statesOf(control), ...(wrapper ? statesOf(wrapper) : [])];
-  const notes = [...new Set([...states, obstacleTo(control)])].filter(Boolean);
+  const notes = [...new Set([...states, selectionNote(control), obstacleTo(control)])].filter(Boolean);
   return [
     isControl(control) || drawnRole(control) ? shownRole(control) : "clickable",
     name ? ` ${quote(name, 200)}` : iconPart(control),

@@ -89,6 +89,7 @@ export function statesOf(element) {
   const expanded = details ? String(details.open) : is("expanded");
   if (expanded === "true") states.push("expanded");
   else if (expanded === "false" && !isDropDown(element)) states.push("collapsed");
+  else if (roleOf(element) === "menuitem" && /^(true|menu)$/.test(is("haspopup") ?? "")) states.push("collapsed");
   if (is("pressed") === "true") states.push("pressed");
   if (is("selected") === "true") states.push("selected");
   if (is("current") && is("current") !== "false") states.push("current");

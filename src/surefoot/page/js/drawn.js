@@ -1,10 +1,12 @@
 // Controls that have neither a role nor an input, and are known by their shape alone.
 import { closest, lineage, memo, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
 import { boxAround, fieldsIn, hasFill, hasOutline } from "./faces.js";
-import { hasArea } from "./geometry.js";
+import { gapBetween, hasArea } from "./geometry.js";
 import { isClickable, isControl, roleOf } from "./roles.js";
 import { textOf } from "./text.js";
 import { isSeen } from "./visibility.js";
+
+const THUMBS = ":is(div, span)[tabindex='0']:not([role])";
 
 /** A small picture at the right end of a box. @param {Element} box */
 export function caretIn(box) {
@@ -50,9 +52,49 @@ export function knobState(element) {
   return null;
 }
 
+/** What prints a slider's value: its thumb, or the one number beside its track. @param {Element} thumb */
+export function readoutOf(thumb) {
+  const isNumber = (/** @type {Element} */ part) => /^-?\d+(\.\d+)? ?%?$/.test(textOf(part));
+  if (isNumber(thumb)) return thumb;
+  const around = thumb.parentElement?.parentElement;
+  const thumbs = around ? queryAll(THUMBS, around).filter(isThumb) : [];
+  /** @type {(one: Element, side: "previousElementSibling" | "nextElementSibling") => Element | null} */
+  const numberBeside = ({ parentElement: track }, side) => {
+    const part = track?.[side];
+    return part && isNumber(part) && gapBetween(rectOf(part), rectOf(track)) < 40 ? part : null;
+  };
+  // A number between two sliders could be either's, unless all have theirs on the same side.
+  const sides = /** @type {const} */ (["previousElementSibling", "nextElementSibling"]).filter((side) =>
+    thumbs.every((one) => numberBeside(one, side)),
+  );
+  return sides.length === 1 ? numberBeside(thumb, sides[0]) : null;
+}
+
+/** A small box that takes the focus, alone on a long thin track. @param {Element} part */
+function isThumb(part) {
+  const track = parentOf(part);
+  if (!track || styleOf(part).position !== "absolute" || !isSeen(part)) return false;
+  const [own, { width, height }] = [rectOf(part), rectOf(track)];
+  const size = Math.max(own.width, own.height);
+  const isTrack = size <= 60 && Math.min(width, height) <= size && Math.max(width, height) >= size * 2.5;
+  return (
+    isTrack &&
+    (hasFill(track) || hasOutline(track)) &&
+    gapBetween(own, rectOf(track)) === 0 &&
+    textOf(track) === textOf(part) &&
+    !/\p{L}/u.test(textOf(part)) &&
+    queryAll(`${THUMBS}, input`, track).length === 1 &&
+    !closest(part, isControl)
+  );
+}
+
+/** The thumbs of sliders that have no role. @type {(_: null) => Element[]} */
+export const drawnSliders = memo(() => queryAll(THUMBS).filter((part) => isThumb(part) && readoutOf(part)));
+
 /** The role that a person would give an element that has none. @type {(element: Element) => string} */
 export const drawnRole = memo((element) => {
   if (roleOf(element) || !parentOf(element)) return "";
   if (drawnDropDowns(null).includes(element)) return "combobox";
+  if (drawnSliders(null).includes(element)) return "slider";
   return isClickable(element) && knobState(element) !== null && !fieldsIn(element).length ? "switch" : "";
 });

@@ -2,7 +2,7 @@
 import { whyOff } from "./aim.js";
 import { describe } from "./describe.js";
 import { closest, focused, holds, lineage, outermost, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
-import { caretIn } from "./drawn.js";
+import { caretIn, drawnRole } from "./drawn.js";
 import { editorAround, faceOf, inputOf, isFileInput, isTextInput, rangeEndsOf } from "./faces.js";
 import { coincide } from "./geometry.js";
 import { hold } from "./handles.js";
@@ -38,7 +38,7 @@ function fieldKind(widget, input) {
   if (widget.matches("iframe") || input?.matches("iframe")) return "frame";
   if (input instanceof HTMLInputElement && /^(date|time|month|week|datetime-local|color|range)$/.test(input.type))
     return "picker";
-  if (roleOf(widget) === "slider") return "slider";
+  if ((roleOf(widget) || drawnRole(widget)) === "slider") return "slider";
   if (widget instanceof HTMLSelectElement || !input) return isDropDown(widget) ? "list" : "other";
   if (editorAround(input)) return "code";
   if (isEditingHost(input)) return "rich";
@@ -248,7 +248,7 @@ export function focusedField() {
   const now = focused();
   if (now?.matches("iframe, frame")) return { id: hold(now), what: "", frame: true };
   const field = closest(now, (above) => isTextInput(above) || isEditingHost(above));
-  return field && { id: hold(field), what: describe(field), frame: false };
+  return field && { id: hold(field), what: describe(field), frame: false, unseen: !isSeen(field) };
 }
 
 /** Scrolls no more than it must, since scrolling the page closes some popups. Whether it moved.

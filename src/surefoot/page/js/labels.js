@@ -98,6 +98,12 @@ function isSwitchWord(words) {
 
 /** @param {Element} element */
 function drawnLabels(element) {
+  // A caption stands by the track, wherever the thumb is.
+  if (drawnRole(element) === "slider")
+    return [
+      nameOf(element),
+      ...captionsOf(parentOf(element) ?? element, false).filter((words) => /\p{L}/u.test(words)),
+    ];
   const isSwitch = drawnRole(element) === "switch";
   const captions = captionsOf(element, isSwitch);
   return [nameOf(element), ...captions, isSwitch ? "" : promptOf(element), captions.length ? "" : textOf(element)];

@@ -1,4 +1,5 @@
 // Finding plain text on the page, seen or not, and the element that it belongs to.
+import { hearsClicks } from "./bridge.js";
 import { childrenOf, displayOf, innermost, lineage, memo, parentOf, styleOf, textNodesIn } from "./dom.js";
 import { spellingsOf, wholeName } from "./labels.js";
 import { controlAround, headingLevel, isClickable, isControl, roleOf, startsPointer } from "./roles.js";
@@ -151,8 +152,15 @@ export function pressableAround(text) {
       : line.slice(0, edge + 1);
   const control = controlAround(text);
   const pointer = styleOf(text).cursor === "pointer" ? (own.find(startsPointer) ?? own.at(-1)) : undefined;
-  if (!control || !own.includes(control)) return pointer ?? null;
+  if (!control || !own.includes(control)) return pointer ? listenerUnder(pointer, own) : null;
   return pointer && lineage(pointer).includes(control) && textOf(pointer) !== textOf(control) ? pointer : control;
+}
+
+/** A bar may set the hand cursor once for buttons that each take their own clicks.
+ * @param {Element} pointer @param {Element[]} line */
+function listenerUnder(pointer, line) {
+  const listens = (/** @type {Element} */ one) => hearsClicks.has(one) || one.hasAttribute("onclick");
+  return (!listens(pointer) && line.slice(0, line.indexOf(pointer)).findLast(listens)) || pointer;
 }
 
 /** @param {Element} element */

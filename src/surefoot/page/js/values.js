@@ -1,6 +1,6 @@
 // What a control holds.
 import { closest, holds, lineage, parentOf, queryAll, rectOf, referenced, styleOf } from "./dom.js";
-import { drawnRole, knobState } from "./drawn.js";
+import { drawnRole, knobState, readoutOf } from "./drawn.js";
 import {
   editorAround,
   faceOf,
@@ -185,7 +185,7 @@ export function valueIn(element) {
     // A box may put its input away and draw the value in its place.
     return (isSeen(input) ? chipsIn(element) : chosenIn(element)).join(", ");
   }
-  if (/^(slider|spinbutton|progressbar)$/.test(role) && sliderLevel(element) !== null) {
+  if (/^(slider|spinbutton|progressbar)$/.test(role || drawnRole(element)) && sliderLevel(element) !== null) {
     return element.getAttribute("aria-valuetext") ?? String(sliderLevel(element));
   }
   return role === "textbox" || role === "searchbox" ? textOf(element) : null;
@@ -199,6 +199,8 @@ function framedText(frame) {
 
 /** Where a slider stands. @param {Element} slider */
 export function sliderLevel(slider) {
+  const readout = drawnRole(slider) === "slider" && readoutOf(slider);
+  if (readout) return Number.parseFloat(textOf(readout));
   // Some kits keep only the thumb's tooltip up to date.
   const tips = queryAll("[aria-describedby]", slider).flatMap((thumb) => referenced(thumb, "aria-describedby"));
   const said = [

@@ -1,7 +1,7 @@
 import { controlText, modalNotes } from "./control-text.js";
 import { describeCover, quote, shownName, shownRole } from "./describe.js";
 import { childrenOf, displayOf, elementsOf, holds, isCode, queryAll, rectOf } from "./dom.js";
-import { drawnRole } from "./drawn.js";
+import { drawnRole, drawnSliders } from "./drawn.js";
 import { faceOf, fieldsByFace, inputOf, isFileInput, isTextInput, widgetOf } from "./faces.js";
 import { whyFrameUnseen } from "./find.js";
 import { hold } from "./handles.js";
@@ -31,6 +31,29 @@ import { collapse, keyOf } from "./words.js";
  * @typedef {[number, string, number, string, boolean?]} Line */
 
 const FIRST_ITEMS = 5;
+
+/** A slider's track takes clicks too, but its thumb stands for it. @param {Element} element */
+function holdsThumb(element) {
+  return drawnSliders(null).some((thumb) => thumb.parentElement === element);
+}
+
+/** Equal tiles of a few words that wrap into full rows, where a place has a meaning; otherwise none.
+ * @param {Element} parent */
+function tileRows(parent) {
+  if (parent.childElementCount < 4 || parent.childElementCount > 40) return [];
+  const tiles = elementsOf(parent);
+  const first = tiles.length > 3 && rectOf(tiles[0]);
+  const isTile = (/** @type {Element} */ tile) =>
+    first &&
+    Math.abs(rectOf(tile).width - first.width) + Math.abs(rectOf(tile).height - first.height) < 2 &&
+    !tile.matches(CONTROLS) &&
+    !tile.querySelector(CONTROLS) &&
+    linesOf(tile).length === 1 &&
+    /^.{1,20}$/.test(textOf(tile));
+  if (!tiles.every(isTile) || childrenOf(parent).some((node) => node instanceof Text && node.data.trim())) return [];
+  const rows = [...Map.groupBy(tiles, (tile) => Math.round(rectOf(tile).top)).values()];
+  return rows.length > 1 && rows.every((row) => row.length > 1 && row.length === rows[0].length) ? rows : [];
+}
 
 class ViewWalk {
   /** @param {number} mostPerList words and signs, each of which is at least a token */
@@ -119,12 +142,12 @@ class ViewWalk {
     if (this.lines.length === start) this.lines.pop();
   }
 
-  /** @param {Element} row */
-  row(row) {
+  /** @param {Element} row @param {Element[]} [parts] */
+  row(row, parts = elementsOf(row)) {
     this.flush();
     const cells = [];
     this.inCell = true;
-    for (const cell of elementsOf(row)) {
+    for (const cell of parts) {
       if (isGone(cell)) continue;
       this.pending = "";
       if (CELL_ROLES.has(roleOf(cell)) && !(roleOf(cell) === "columnheader" && startsPointer(cell)))
@@ -244,10 +267,15 @@ class ViewWalk {
       ![...element.childNodes].some((node) => node instanceof Text && node.data.trim());
     const isList =
       isLong && !this.inCell && (/^(rowgroup|list|listbox|grid|table)$/.test(role) || element.childElementCount > 40);
-    const walk = () => (isList ? this.items(element) : this.children(element));
+    const tiles = this.inCell || isList ? [] : tileRows(element);
+    const walk = () => {
+      for (const row of tiles) this.row(row[0], row);
+      if (isList) this.items(element);
+      else if (!tiles.length) this.children(element);
+    };
     const name = REGION_ROLES.has(role) || TABLE_ROLES.has(role) || role === "listbox" ? shownName(element) : null;
     const isCard = name === null && !element.querySelector(CONTROLS) && startsPointer(element) && isClickable(element);
-    if (isCard) return this.section(`clickable ${refFor(element)}`, element, walk);
+    if (isCard && !holdsThumb(element)) return this.section(`clickable ${refFor(element)}`, element, walk);
     if (name === null || (!name && /^(form|group|article)$/.test(role))) return walk();
     this.section(`${role}${name ? ` ${quote(name)}` : ""} ${refFor(element)}`, element, walk);
   }
@@ -264,7 +292,8 @@ class ViewWalk {
   /** Pictures, and small things that take clicks without a role. @param {Element} element @param {string} role */
   leaf(element, role) {
     if (
-      isClickable(element) &&
+      !holdsThumb(element) &&
+      (isClickable(element) || drawnRole(element) === "slider") &&
       !element.querySelector(CONTROLS) &&
       (element.textContent?.length ?? 0) < 300 &&
       isSeen(element)
