@@ -73,7 +73,8 @@ class Watch:
         """None if it holds."""
         for text in condition.text:
             if text not in self.appeared and text not in self._fresh:
-                return f"{quoted(text)} is not visible"
+                is_old = text in self._visible
+                return f"{quoted(text)} {'was in this tab before the step' if is_old else 'is not visible'}"
         for text in condition.no_text:
             if text in self._visible:
                 return f"{quoted(text)} is still visible"

@@ -78,7 +78,8 @@ export function orderOutcome() {
     const { list, before, from, to } = pickedUp.order;
     const after = orderIn(list);
     if (after[to] === before[from]) return "";
-    if (String(after) !== String(before) && String(after.toSorted()) === String(before.toSorted())) return "misplaced";
+    if (String(after) === String(before)) return "unmoved";
+    if (String(after.toSorted()) === String(before.toSorted())) return "misplaced";
   }
   return pickedUp.looks() === pickedUp.looked ? "unmoved" : "";
 }
