@@ -51,6 +51,7 @@ async def test_a_flow_stays_within_the_named_sites_and_is_not_run_read_only(run)
     assert (await run("steps: [{open: $SITE}]", read_only=True)).startswith("blocked")
 
 
-async def test_a_secret_is_not_given_to_a_flow_for_another_host(run):
-    flow = "inputs: {key: {secret: true, hosts: [127.0.0.1]}}\nsteps: [{open: $SITE}]"
+@pytest.mark.parametrize("spec", ["{secret: true, hosts: [127.0.0.1]}", "{secret: true}"])
+async def test_a_secret_is_not_given_to_a_flow_for_another_host(run, spec):
+    flow = f"inputs: {{key: {spec}}}\nsteps: [{{open: $SITE}}]"
     assert (await run(flow, secrets={"key": Secret("hunter2-Zebra", ("localhost",))})).startswith("blocked")

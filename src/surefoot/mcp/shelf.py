@@ -71,7 +71,10 @@ def inputs_for(flow: Flow, given: Mapping[str, str], bounds: Bounds) -> dict[str
                 raise Refusal("blocked", f"{quoted(name)} is a site's input, which only the user can set")
         elif name not in given and spec.secret and name in bounds.policy.secrets:
             owners = bounds.hosts_of(name)
-            if strangers := [host for host in spec.hosts or () if not is_allowed(host, owners)]:
+            if spec.hosts is None:
+                advice = f"add hosts: [{', '.join(owners)}] to that input"
+                raise Refusal("blocked", f"the flow could type the secret {quoted(name)} on any host; {advice}")
+            if strangers := [host for host in spec.hosts if not is_allowed(host, owners)]:
                 raise Refusal("blocked", f"the secret {quoted(name)} does not belong to {strangers[0]}")
             values[name] = bounds.policy.secrets[name].value
         elif name not in given and spec.default is not None:
