@@ -55,3 +55,39 @@ async def test_a_flow_stays_within_the_named_sites_and_is_not_run_read_only(run)
 async def test_a_secret_is_not_given_to_a_flow_for_another_host(run, spec):
     flow = f"inputs: {{key: {spec}}}\nsteps: [{{open: $SITE}}]"
     assert (await run(flow, secrets={"key": Secret("hunter2-Zebra", ("localhost",))})).startswith("blocked")
+
+
+@pytest.mark.parametrize(
+    ("steps", "x"),
+    [
+        ('{set: {to: "{{ x }}"}}, {open: "{{ to }}"}', "$OTHER"),
+        ('{for_each: ["{{ x }}"], steps: [{open: "{{ item }}"}]}', "$OTHER"),
+        ('{open: "{{ x }}/?day={{ today }}"}', "$OTHER"),
+        ('{read: Total, as: total}, {open: "{{ x }}/{{ total }}"}', "$OTHER"),
+        ('{run: inner.yaml, with: {to: "{{ x }}"}}', "$OTHER"),
+        ('{set: {to: "{{ x }}"}}, {upload: File, file: "{{ to }}"}', "inner.yaml"),
+        ('{load: "{{ x }}.csv", as: rows}', "private"),
+        ('{save: "out/{{ x }}.json", data: [1]}', "../private"),
+    ],
+)
+async def test_an_input_is_followed_through_other_names_and_files(run, site, tmp_path, steps, x):
+    (tmp_path / "inner.yaml").write_text('inputs: {to: {}}\nsteps: [{open: "{{ to }}"}]')
+    flow, inputs = f"{INPUTS}\nsteps: [{{open: $SITE}}, {steps}]", {"x": x.replace("$OTHER", site.other)}
+    assert (await run(flow, inputs, waive_approval=True)).startswith("blocked")
+
+
+async def test_an_input_may_still_pick_a_page_or_name_a_file(run):
+    steps = """[{open: $SITE}, {set: {to: "{{ x }}"}}, {open: "{{ site }}/orders/{{ to }}"},
+        {save: "out/{{ x }}-{{ today }}.json", data: [1]}]"""
+    assert (await run(f"{INPUTS}\nsteps: {steps}", {"x": "A17"})).startswith("needs_person")
+
+
+@pytest.mark.parametrize("flow", ["sites: [shop.yaml]\nsteps: [open: shop/orders]", "steps: [run: inner.yaml]"])
+async def test_site_files_and_sub_flows_stay_within_the_named_sites(run, site, tmp_path, flow):
+    (tmp_path / "shop.yaml").write_text(f"url: {site.url}")
+    (tmp_path / "inner.yaml").write_text(f"steps: [{{open: '{site.url}'}}]")
+    assert "not among the sites" in await run(flow, hosts=("localhost",), waive_approval=True)
+
+
+async def test_an_input_that_is_no_address_is_invalid(run):
+    assert (await run(f'{INPUTS}\nsteps: [{{open: "{{{{ x }}}}"}}]', {"x": "http://["})).startswith("invalid")

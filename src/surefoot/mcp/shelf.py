@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Mapping
+from datetime import datetime
+from os.path import expanduser
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -9,8 +11,11 @@ from urllib.parse import urlsplit
 from surefoot.agent.bounds import Bounds
 from surefoot.agent.judging import risk_of_address
 from surefoot.agent.lifting import map_text
+from surefoot.agent.policy import ANY_HOST
 from surefoot.flows.flow import Flow, load_flow
+from surefoot.flows.inputs import value_of
 from surefoot.flows.templates import BadTemplate, Template, is_template
+from surefoot.flows.written_step import steps_in
 from surefoot.vocabulary.base import did_you_mean
 from surefoot.vocabulary.destructive import is_command
 from surefoot.vocabulary.errors import Invalid, Refusal
@@ -20,6 +25,8 @@ from surefoot.vocabulary.targets import quoted
 _PRESSING = ("click", "double_click", "download", "upload", "drag", "to", "next")
 # Nothing is known here of what they do with a model's inputs.
 _BEYOND_THE_PAGE = {"run", "do", "call", "notify", "load", "save"}
+_FILES = ("file", "load", "save", "attach")
+_SETTLES_HOST = re.compile(r"/[^/\\]|https?://[^/?#]+[/?#]")
 _ROLES_OF_DATA = ("link", "option", "checkbox", "radio", "row", "cell", "treeitem", "tab")
 
 
@@ -87,24 +94,93 @@ def inputs_for(flow: Flow, given: Mapping[str, str], bounds: Bounds) -> dict[str
 
 def steps_to_approve(flow: Flow, values: dict[str, str], bounds: Bounds) -> list[str]:
     """Those that are or may be irreversible. Raises `Refusal` if an input leads out of bounds."""
+    given = _given_values(flow, bounds)
     known = {name: "***" if name in flow.inputs and flow.inputs[name].secret else text for name, text in values.items()}
     defaults = {name: spec.default for name, spec in flow.inputs.items() if spec.default is not None}
+    steered = _names_reached(flow, {name for name, text in known.items() if text not in ("***", defaults.get(name))})
     risky = []
-    for written in (each for each in flow.steps if each.document is flow.document):
-        step, usual = _rendered(written.own.data, known), _rendered(written.own.data, defaults)
-        if "open" in step:
-            _check_address(str(step["open"]), str(usual["open"]), bounds)
-        files = step.get("file") if "upload" in step and _is_steered(step.get("file"), usual.get("file")) else []
-        for name in files if isinstance(files, list) else [files]:
-            if not is_template(name) and bounds.policy.offered_file(str(flow.folder / str(name))) is None:
-                raise Refusal("blocked", f"{quoted(name)} is not among the files that the user offered")
-        if written.is_irreversible or _looks_final(step, usual) or is_template(str(files)):
+    for written in flow.steps:
+        # What a sub-flow or a group is given is known only once it runs.
+        is_own, data = written.document is flow.document, written.own.data
+        step, usual = (_rendered(data, given | (each if is_own else {})) for each in (known, defaults))
+        if "open" in step and not written.site:
+            _check_address(str(step["open"]), str(usual["open"]), bounds, steered=_names_in(data["open"]) & steered)
+        for key in (key for key in _FILES if key in data):
+            for text, name in zip(_listed(data[key]), _listed(step[key]), strict=True):
+                if _names_in(text) & steered:
+                    _check_file(name, text if key == "save" else None, flow.folder, bounds)
+        if written.is_irreversible or (is_own and (_looks_final(step, usual) or is_template(str(step.get("file"))))):
             risky.append(quoted({key: value for key, value in step.items() if key not in ("expect", "irreversible")}))
     return risky
 
 
-def _check_address(url: str, usual: str, bounds: Bounds) -> None:
-    is_own_site = urlsplit(url)[:2] == urlsplit(usual)[:2] and (url == usual or not url.startswith("file:"))
+def _given_values(flow: Flow, bounds: Bounds) -> dict[str, Any]:
+    """What templates have that no model sets. Raises `Refusal` for a site that the user has ruled out."""
+    now = datetime.now()
+    given: dict[str, Any] = {"today": f"{now:%Y-%m-%d}", "now": f"{now:%Y-%m-%d %H:%M:%S}"}
+    for name, site in flow.sites.items():
+        url = value_of(f"{name}.url", site.inputs["url"], None, site.folder) or ""
+        if not bounds.is_default and (why := bounds.why_not(url)):
+            raise Refusal("blocked", why)
+        given[name] = {"url": url}
+    return given
+
+
+def _names_reached(flow: Flow, names: set[str]) -> set[str]:
+    """With every name that their values may be handed on to, in any file."""
+    reached = set(names)
+    for written in flow.steps:
+        data = written.own.data
+        passed = data.get("with") if written.routine else data.get("set")
+        takers = written.routine.inputs if written.routine else written.outputs
+        handed = dict(passed) if isinstance(passed, dict) else dict.fromkeys(takers, passed)
+        handed |= {data.get("item", "item"): data["for_each"]} if "for_each" in data else {}
+        if written.output and (written.blocks or data.keys() & {"run", "call"}):
+            handed[written.output] = [each.own.data for each in steps_in((written,))]
+        reached |= {name for name, value in handed.items() if _names_in(value) & names}
+    return names if reached == names else _names_reached(flow, reached)
+
+
+def _names_in(data: object) -> set[str]:
+    names: set[str] = set()
+    map_text(data, lambda text, _: names.update(Template(text).names if is_template(text) else ()))
+    return names
+
+
+def _listed(value: object) -> list[str]:
+    return [str(each) for each in value] if isinstance(value, list) else [str(value)]
+
+
+def _check_file(name: str, saved_as: str | None, folder: Path, bounds: Bounds) -> None:
+    """`saved_as` is the template of a file that is written, which stays in the folder that it spells out."""
+    if is_template(name):
+        raise Refusal("blocked", f"an input decides the file {quoted(name)}, which cannot be checked before the run")
+    if saved_as is None:
+        if bounds.policy.offered_file(str(folder / name)) is None:
+            raise Refusal("blocked", f"{quoted(name)} is not among the files that the user offered")
+        return
+    own = (folder / expanduser(f"{_fixed_start(saved_as)}_")).parent.resolve()
+    if "\0" in name or not (folder / expanduser(name)).resolve().is_relative_to(own):
+        raise Refusal("blocked", f"{quoted(name)} is outside {own}, where the flow saves")
+
+
+def _fixed_start(text: str) -> str:
+    return re.split(r"\{[{%]", text)[0]
+
+
+def _check_address(url: str, usual: str, bounds: Bounds, *, steered: set[str]) -> None:
+    if is_template(url):
+        is_limited = bounds.policy.hosts not in ((), (ANY_HOST,))
+        if _SETTLES_HOST.match(_fixed_start(url)):
+            url, usual = _fixed_start(url), _fixed_start(usual)
+        elif is_limited or steered:
+            raise Refusal("blocked", f"the site of {quoted(url)} cannot be checked before the run")
+        else:
+            return
+    try:
+        is_own_site = urlsplit(url)[:2] == urlsplit(usual)[:2] and (url == usual or not url.startswith("file:"))
+    except ValueError as error:
+        raise Invalid(f"{quoted(url)} is not an address: {error}") from None
     is_path = url.startswith("/") and url[1:2] not in ("/", "\\")
     if "\\" in url.partition("?")[0] and url != usual:
         raise Refusal("blocked", "an address cannot have a backslash in it")
@@ -137,13 +213,14 @@ def _is_steered(value: object, usual: object) -> bool:
     return value != usual or is_template(str(value))
 
 
-def _rendered(step: dict[str, Any], values: Mapping[str, str]) -> dict[str, Any]:
-    """A template that needs more than these values stays as it is."""
+def _rendered(step: dict[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
+    """A template that needs more than these values stays as it is, but for the start of an address."""
 
     def render(text: str, key: str) -> str | list[str]:
         try:
             return Template(text, "texts" if key == "value" else "text").render(values) if is_template(text) else text
         except BadTemplate:
-            return text
+            start = re.match(r"\{\{[\w. ]+\}\}(?=.)", text) if key == "open" else None
+            return f"{render(start[0], key)}{text[start.end() :]}" if start else text
 
     return dict(map_text(step, render))
