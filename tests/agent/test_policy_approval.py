@@ -147,3 +147,11 @@ def test_a_step_in_doubt_is_not_sent_again_in_other_words(site, new_bench):
     assert bench.take({"click": "Pay", "expect": "Receipt", "timeout": BRIEF}).status == "unknown"
     assert bench.refusal({"click": bench.ref('"Pay"'), "expect": "Receipt"}).reason == "blocked"
     assert site.events == ["paid"]
+
+
+def test_a_button_that_sends_is_not_double_clicked(site, new_bench):
+    bench = new_bench(waive_approval=True)
+    bench.do({"open": site.page(PAY)})
+    result = bench.take({"double_click": "Pay", "expect": "Thanks"})
+    assert site.events == []
+    assert "use click" in result.error.message

@@ -90,6 +90,10 @@ class Clearance:
         risk = judging.risk_of_using(step, control)
         if self._bounds.policy.read_only and (risk or not judging.only_looks(step, control)):
             raise Refusal("blocked", f"{control.what} is no link, search or login, and the mode is read-only")
+        if risk and isinstance(step, steps.DoubleClick) and control.kind in ("button", "link"):
+            raise Refusal(
+                "blocked", f"{control.what} looks irreversible, and two clicks could send it twice; use click"
+            )
         if risk and control.posts and (why := self._bounds.why_not(control.address)):
             raise Refusal("blocked", why)
         return risk
