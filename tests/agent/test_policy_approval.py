@@ -155,3 +155,13 @@ def test_a_button_that_sends_is_not_double_clicked(site, new_bench):
     result = bench.take({"double_click": "Pay", "expect": "Thanks"})
     assert site.events == []
     assert "use click" in result.error.message
+
+
+def test_an_address_in_doubt_is_not_loaded_again(site, new_bench):
+    bench = new_bench(waive_approval=True)
+    bench.do({"open": site.page(PAY)})
+    path, guess = "/reply?event=paid&action=pay", {"expect": "Receipt", "timeout": BRIEF}
+    assert bench.take({"open": path, **guess}).status == "unknown"
+    for step in ({"reload": True}, {"open": site.url.rstrip("/") + path, **guess}):
+        bench.take(step)
+    assert site.events == ["paid"]

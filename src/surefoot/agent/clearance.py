@@ -1,6 +1,7 @@
 """The checks on one step that need the page: made ahead of it, and again on each element just before it is used."""
 
 from collections.abc import Collection
+from urllib.parse import urljoin
 
 from surefoot.agent import judging
 from surefoot.agent.bounds import Bounds, secret_named_in
@@ -42,7 +43,9 @@ class Clearance:
     async def foresee(self) -> Risk | None:
         step = self.step
         if isinstance(step, steps.Open):
-            return judging.risk_of_address(step.open)
+            return judging.risk_of_address(urljoin(self._scout.url, step.open))
+        if isinstance(step, steps.Reload):
+            return judging.risk_of_address(self._scout.url)
         if isinstance(step, steps.Press | steps.Type):
             return await self._risk_at_focus(step)
         verb = _SOUGHT_AS.get(step.verb)

@@ -19,9 +19,12 @@ class Risk:
     what: str
     """The control, with its row if it has one."""
     why: str
+    is_address: bool = False
 
     def key_on(self, url: str) -> tuple[str, str]:
         """Without the row and the query, which a step that is in doubt may itself have changed."""
+        if self.is_address:
+            return "", self.what.partition("#")[0]
         return re.split("[?#]", url)[0], self.what.partition(_IN_RECORD)[0]
 
 
@@ -62,7 +65,7 @@ def risk_of_key(key: str, focus: Control | None, buttons: list[Control]) -> Risk
 
 def risk_of_address(url: str) -> Risk | None:
     word = _grave_word_in_address(url)
-    return Risk(url, f"its address says {quoted(word)}") if word else None
+    return Risk(url, f"its address says {quoted(word)}", is_address=True) if word else None
 
 
 def is_grave_question(message: str) -> bool:
