@@ -172,3 +172,11 @@ def test_a_do_step_cannot_be_talked_away_as_a_question(delegate, provider):
     provider.always = done("Orders", goal="answer", answer="Orders")
     with pytest.raises(Refusal, match="no step has done anything"):
         delegate("Find order A17")
+
+
+def test_with_approval_waived_a_step_is_not_sent_twice_by_another_verb(site, shop, provider):
+    provider.script(PAY, turn({"press": "Enter", "expect": {"text": "Paid twice"}}), GIVE_UP)
+    with pytest.raises(surefoot.StepFailed):
+        shop.do("Pay it", approve=True)
+    assert site.events == ["pay "]
+    assert "not sent twice" in provider.asked[-1].text

@@ -18,12 +18,18 @@ NEEDS_EXPECT = (
     '{"no_text": TEXT}, or {"any": [...]} of several guesses, among them a question that it may open'
 )
 _MOST_ENTRIES_SHOWN = 12
+_ENTRIES = (steps.Fill, steps.Type, steps.Select, steps.Check, steps.Uncheck, steps.Upload)
+_PRESSES = (steps.Click, steps.DoubleClick, steps.Drag, steps.SwitchTab)
 
 
 class Approvals:
     def __init__(self, policy: Policy, ask: Ask | None, secrets: Secrets, trail: Sequence[Footprint]) -> None:
         self.in_doubt: set[tuple[str, str]] = set()
         """The address and control of each step with no known outcome, however the step was worded."""
+        self.just_sent: set[tuple[str, str]] = set()
+        """The page and control of steps that went through, and are not sent again until something else is done."""
+        self.bars_repeats = False
+        """Whether every step that is sent joins those. Else a repeat is for the caller or the user to judge."""
         self._policy, self.ask, self._secrets, self._trail = policy, ask, secrets, trail
 
     async def obtain(self, step: steps.Step, risk: Risk, url: str) -> None:
@@ -33,6 +39,8 @@ class Approvals:
             raise Refusal("blocked", f"{said}, and the mode is read-only")
         if risk.key_on(url) in self.in_doubt:
             raise Refusal("blocked", f"{risk.what} was used before, and what came of that is still in doubt")
+        if risk.deed_on(url) in self.just_sent:
+            raise Refusal("blocked", f"{risk.what} went through already, and is not sent twice")
         if not (self._policy.waive_approval or self.ask):
             raise Refusal("needs_person", f"{said}, and is blocked without the user's approval")
         if step.expect is None:
@@ -41,6 +49,18 @@ class Approvals:
             return
         if not await self.ask(self._secrets.mask(self._question(step, risk, url))):
             raise Refusal("blocked", f"{said}, and the user did not approve it")
+
+    def note(self, footprint: Footprint, risk: Risk | None, url: str) -> None:
+        """Call after each step that was performed."""
+        step, traces = footprint.step, footprint.traces
+        if footprint.result.status != "ok":
+            return
+        if risk is None:
+            if isinstance(step, _ENTRIES) or (isinstance(step, _PRESSES) and footprint.result.changed):
+                self.just_sent.clear()
+        # With no request it only opened a question, whose button may have the same name.
+        elif self.bars_repeats and (traces.wrote or traces.called or traces.loaded):
+            self.just_sent = {risk.deed_on(url)}
 
     def _question(self, step: steps.Step, risk: Risk, url: str) -> str:
         entered = {

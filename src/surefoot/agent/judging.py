@@ -27,6 +27,10 @@ class Risk:
             return "", self.what.partition("#")[0]
         return re.split("[?#]", url)[0], self.what.partition(_IN_RECORD)[0]
 
+    def deed_on(self, url: str) -> tuple[str, str]:
+        """With them, since the same control for another record is another deed."""
+        return self.key_on(url) if self.is_address else (url, self.what)
+
 
 def risk_of_using(step: steps.Step, control: Control) -> Risk | None:
     """For a control that one of the step's targets means."""

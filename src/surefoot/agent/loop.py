@@ -43,6 +43,7 @@ class Loop:
         self._task, self._bench, self._executor, self._record = task, bench, executor, record
         self._asker, self._user = asker, user
         self._caller = Caller(record, bench.policy, user.approve)
+        bench.approvals.bars_repeats = bench.policy.waive_approval
         self._history, self._circles = History(), Circles()
         self._goal = self._plan = self._notes = ""
         self._replies: list[str | Data] = []

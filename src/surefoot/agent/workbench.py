@@ -206,7 +206,7 @@ class Workbench:
         kept = mask(real).model_copy(update={"value": getattr(step, "value", ())} if name else {})
         is_written_out = any(getattr(kept, key, None) == hidden for key, hidden in _HIDDEN.items())
         self._known.update(getattr(kept, "value", ()), [result.output] if isinstance(result.output, str) else [])
-        return Footprint(
+        footprint = Footprint(
             kept,
             result,
             mask(url),
@@ -218,6 +218,8 @@ class Workbench:
             traces,
             changed_cookies,
         )
+        self.approvals.note(footprint, risk, url)
+        return footprint
 
     def _refuse_forbidden_page(self) -> None:
         if why := self._bounds.why_not(self._scout.url):
