@@ -165,3 +165,26 @@ def test_an_address_in_doubt_is_not_loaded_again(site, new_bench):
     for step in ({"reload": True}, {"open": site.url.rstrip("/") + path, **guess}):
         bench.take(step)
     assert site.events == ["paid"]
+
+
+def test_new_text_settles_a_wrong_guess_as_sent(site, new_bench):
+    bench = new_bench(waive_approval=True)
+    bench.do({"open": site.page(PAY)})
+    assert bench.take({"click": "Pay", "expect": "Receipt", "timeout": BRIEF}).status == "unknown"
+    assert "still in doubt" in bench.do({"expect": "Amount"}).notes[-1]
+    assert "no longer in doubt" in bench.do({"read": "Amount"}, {"expect": "Thanks"}).notes[-1]
+    assert not bench.record.in_doubt
+    again = {"click": "Pay", "expect": "Thanks"}
+    bench.do("reload")
+    assert "not sent twice" in bench.refusal(again).message
+    bench.do({"fill": "Amount", "value": "2"}, again)
+    assert site.events == ["paid", "paid"]
+
+
+@pytest.mark.parametrize(("said", "between"), [("Thanks, but the card was declined", []), ("Thanks", ["Hide"])])
+def test_neither_a_complaint_nor_another_actions_work_settles_a_step(site, new_bench, said, between):
+    bench = new_bench(waive_approval=True)
+    bench.do({"open": site.page(PAY.replace("Thanks", said) + "</p><button onclick=remove()>Hide</button>")})
+    assert bench.take({"click": "Pay", "expect": "Receipt", "timeout": BRIEF}).status == "unknown"
+    bench.do(*({"click": name} for name in between), {"expect": "Thanks"})
+    assert bench.record.in_doubt

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 from urllib.parse import urljoin, urlsplit
@@ -98,13 +99,15 @@ class _Writer:
         self.notes.append(f"step {len(self._steps) + 1} {text}")
 
     def _confirmation(self, each: Footprint, pending: list[Footprint]) -> Condition | None:
-        if not (pending and isinstance(pending[0].step, steps.Expect)):
+        looks = takewhile(lambda one: not isinstance(one.step, steps.Action), pending)
+        place = next((place for place, one in enumerate(looks) if isinstance(one.step, steps.Expect)), None)
+        if place is None:
             raise Invalid(
                 f"{each.result.step} is in doubt; if the page shows that it went through, "
                 "say how with an expect step right after it, and save again"
             )
         self._note("was in doubt when it was recorded; check its expectation")
-        return pending.pop(0).step.expect
+        return pending.pop(place).step.expect
 
     def _step(self, each: Footprint, stated: Condition | None) -> dict[str, Any] | None:
         step, used = each.step, set(self._lifter.used)

@@ -11,6 +11,7 @@ The executor and its record stay the caller's, who starts, finishes and closes t
 
 import contextlib
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 from urllib.parse import urljoin
@@ -20,6 +21,7 @@ from pydantic import TypeAdapter, ValidationError
 from surefoot.agent.approval import NEEDS_EXPECT, Approvals, Ask
 from surefoot.agent.bounds import Bounds, secret_named_in
 from surefoot.agent.clearance import Clearance
+from surefoot.agent.doubts import Doubt
 from surefoot.agent.judging import Risk
 from surefoot.agent.policy import Policy, site_of
 from surefoot.agent.trail import Footprint
@@ -28,6 +30,7 @@ from surefoot.session.executor import Executor
 from surefoot.session.scouting import Saying, Scout
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.base import first_problem
+from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.results import Failure, StepResult, View
 from surefoot.vocabulary.secrets import MASK
@@ -70,6 +73,7 @@ class Workbench:
         self._known: set[str] = set()
         self._questions: dict[tuple[str, str], str] = {}
         self._pictures = 0
+        self._doubt: Doubt | None = None
         for secret in policy.secrets.values():
             record.secrets.add(secret.value)
 
@@ -92,7 +96,8 @@ class Workbench:
 
         Never raises for a bad step: garbage fails as `invalid`, and what the policy forbids as `blocked`, with the
         number 0. All of the result is masked, its output too. A step that looks irreversible is made so, and is
-        refused as `invalid` if it has no `expect`. `unknown` means that it was sent; that control is not used again.
+        refused as `invalid` if it has no `expect`. `unknown` means that it was sent; that control is not used again,
+        unless an `expect` step settles it before anything else is done.
         """
         try:
             step = steps.parse_step(data)
@@ -150,7 +155,24 @@ class Workbench:
         if is_first_site and footprint.result.error and not self._scout.url.startswith("http"):
             # A mistyped address showed nothing, and must not use up the choice.
             self._bounds.hosts = self.hosts if footprint.traces.redirected else ()
+        if self._doubt and isinstance(step, steps.Expect) and footprint.result.status == "ok":
+            notes = (*footprint.result.notes, await self._settle(self._doubt, step.expect))
+            return replace(footprint, result=footprint.result.model_copy(update={"notes": notes}))
         return footprint
+
+    async def _settle(self, doubt: Doubt, condition: Condition) -> str:
+        """Only ever as sent, so that a wrong verdict cannot pass for leave to send it again."""
+        sent = doubt.footprint.result.step
+        if why := doubt.why_not_settled_by(condition, self.secrets.mask((await self._scout.saying()).text)):
+            return f"{sent} is still in doubt: {why}"
+        try:
+            self._record.settle_intent(doubt.intent, "confirmed", by="verify")
+        except Invalid as error:
+            return f"{sent} is still in doubt: {error}"
+        self.approvals.in_doubt.discard(doubt.risk.key_on(doubt.url))
+        self.approvals.just_sent.add(doubt.risk.deed_on(doubt.url))
+        self._doubt = None
+        return f"this confirms {sent}, which is no longer in doubt"
 
     async def _make_room_for(self, address: str) -> None:
         try:
@@ -190,6 +212,7 @@ class Workbench:
         clearance.approved, clearance.late = risk, None
         acts = isinstance(step, steps.Action) and not isinstance(step, steps.Fill | steps.Type)
         before, cookies = (await scout.saying(), await scout.cookies()) if acts else (Saying(), 0)
+        unsettled, earlier, self._doubt = set(self._record.in_doubt), self._doubt, None
         with scout.watching(clearance.vet, clearance.may_confirm) as traces:
             result = await self._executor.perform(real, secret_hosts=hosts)
         after, changed_cookies = (await scout.saying(), cookies != await scout.cookies()) if acts else (before, False)
@@ -219,6 +242,11 @@ class Workbench:
             changed_cookies,
         )
         self.approvals.note(footprint, risk, url)
+        if risk and (intents := self._record.in_doubt.keys() - unsettled):
+            self._doubt = Doubt(max(intents), risk, url, footprint)
+        elif not (isinstance(step, steps.Action) and (traces.acted or result.status == "ok")):
+            # After another action, what is new on the page may be that action's work.
+            self._doubt = earlier
         return footprint
 
     def _refuse_forbidden_page(self) -> None:

@@ -64,7 +64,8 @@ class Browsing:
             failure = await executor.finish()
             status: Status = "failed" if failure else "ok"
             if record.in_doubt:
-                doubts = (each.result.error for each in trail if each.result.status == "unknown")
+                unknown = (each.result for each in reversed(trail) if each.result.status == "unknown")
+                doubts = (result.error for result in unknown if result.step in record.in_doubt.values())
                 status, failure = "unknown", next(doubts, Failure(reason="interrupted", message="a step was cut short"))
             result = RunResult(status=status, run=record.id, error=failure)
             record.finish(result)

@@ -38,7 +38,7 @@ def tell_steps(results: Sequence[StepResult], asked: int, views: list[str], fold
         if result.error:
             lines.append(tell_failure(result.error))
     if results and results[-1].status == "unknown":
-        lines.append("Do not send it again. If the page shows that it went through, say how with an expect step.")
+        lines.append("Do not send it again. If new text shows that it went through, make the next step expect that.")
     if left := asked - len(results):
         lines.append(f"{left} later step{' was' if left == 1 else 's were'} not tried.")
     return "\n".join(lines + ([as_data("\n".join(views))] if views else []))
