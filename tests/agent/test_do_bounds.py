@@ -175,8 +175,7 @@ def test_a_do_step_cannot_be_talked_away_as_a_question(delegate, provider):
 
 
 def test_with_approval_waived_a_step_is_not_sent_twice_by_another_verb(site, shop, provider):
-    provider.script(PAY, turn({"press": "Enter", "expect": {"text": "Paid twice"}}), GIVE_UP)
-    with pytest.raises(surefoot.StepFailed):
-        shop.do("Pay it", approve=True)
+    provider.script(PAY, turn({"press": "Enter", "expect": {"text": "Paid twice"}}), PAID)
+    shop.do("Pay it", approve=True)
     assert site.events == ["pay "]
     assert "not sent twice" in provider.asked[-1].text

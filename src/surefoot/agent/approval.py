@@ -17,6 +17,7 @@ NEEDS_EXPECT = (
     'give it an "expect" that does not hold yet and will show that it went through: some text, {"url": PART}, '
     '{"no_text": TEXT}, or {"any": [...]} of several guesses, among them a question that it may open'
 )
+SENT_ALREADY = "went through already, and is not sent twice"
 _MOST_ENTRIES_SHOWN = 12
 _ENTRIES = (steps.Fill, steps.Type, steps.Select, steps.Check, steps.Uncheck, steps.Upload)
 _PRESSES = (steps.Click, steps.DoubleClick, steps.Drag, steps.SwitchTab)
@@ -40,7 +41,7 @@ class Approvals:
         if risk.key_on(url) in self.in_doubt:
             raise Refusal("blocked", f"{risk.what} was used before, and what came of that is still in doubt")
         if risk.deed_on(url) in self.just_sent:
-            raise Refusal("blocked", f"{risk.what} went through already, and is not sent twice")
+            raise Refusal("blocked", f"{risk.what} {SENT_ALREADY}")
         if not (self._policy.waive_approval or self.ask):
             raise Refusal("needs_person", f"{said}, and is blocked without the user's approval")
         if step.expect is None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
+from surefoot.agent.approval import SENT_ALREADY
 from surefoot.agent.shown import shown_in, without_refs
 from surefoot.agent.task import Task
 from surefoot.agent.trail import Footprint
@@ -113,6 +114,7 @@ class Reading:
 def require_deed(trail: list[Footprint], *, is_needed: bool) -> None:
     """Raises `ValueError` unless the steps that were meant to do the task went through."""
     deeds = [each for each in trail if isinstance(each.step, steps.Action) and not isinstance(each.step, _ONLY_MOVES)]
+    deeds = [each for each in deeds if not (each.result.error and each.result.error.message.endswith(SENT_ALREADY))]
     if is_needed and not deeds:
         raise ValueError("no step has done anything yet")
     sends = [each for each in deeds if is_send(each)]
