@@ -5,6 +5,7 @@ import pytest
 import surefoot
 from support.benches import benches
 from support.sessions import BRIEF
+from surefoot.agent.memory import recall, remember
 from surefoot.agent.policy import Secret
 from surefoot.agent.saving import save_flow
 from surefoot.flows.plan import check_flow
@@ -145,3 +146,10 @@ def test_a_result_is_found_by_what_was_searched_and_a_click_that_proved_final_is
         {"click": {"contains": "{{ search }}", "role": "link"}},
         {"click": "Keep", "irreversible": "true", "expect": {"text": ["Issue", "updated"]}},
     ]
+
+
+def test_a_recalled_flow_is_known_to_send_through_its_sub_flow(tmp_path):
+    (tmp_path / "pay.yaml").write_text("steps: [{click: Pay, irreversible: true, expect: Paid}]")
+    (tmp_path / "flow.yaml").write_text("steps: [{open: 'http://127.0.0.1/'}, {run: pay.yaml}]")
+    remember(tmp_path, "Pay it", "http://127.0.0.1/", tmp_path / "flow.yaml")
+    assert recall(tmp_path, "Pay it", "http://127.0.0.1/").sends

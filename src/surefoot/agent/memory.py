@@ -57,13 +57,14 @@ def recall(home: Path, task: str, url: str) -> Recalled | None:
 
 
 def _match(entry: _Entry, task: str) -> Recalled | None:
-    declared, content = load_flow(entry.flow).inputs, entry.flow.read_bytes()
+    flow, content = load_flow(entry.flow), entry.flow.read_bytes()
+    declared, sends = flow.inputs, any(step.is_irreversible for step in flow.steps)
     defaults = {name: spec.default for name, spec in declared.items() if spec.default and not spec.secret}
     inputs = _new_values(entry.task, task, defaults)
     if inputs is None:
         return None
     secrets = tuple(name for name, spec in declared.items() if spec.secret)
-    return Recalled(entry.flow, inputs, defaults, secrets, b"irreversible" in content, _digest(content) != entry.digest)
+    return Recalled(entry.flow, inputs, defaults, secrets, sends, _digest(content) != entry.digest)
 
 
 def _new_values(recorded: str, task: str, defaults: dict[str, str]) -> dict[str, str] | None:
