@@ -1,10 +1,21 @@
 import os
+import signal
 
 import pytest
+from hypothesis.internal.conjecture import providers
 
 from support.office import Office
 from support.sessions import KITS, WarmBrowser, WarmSession
 from support.site import Site, tls_context
+
+# A shell starts background jobs with Ctrl-C ignored, which the commands under test would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(autouse=True)
+def seeded_examples(monkeypatch):
+    """Hypothesis also draws constants from whatever modules are loaded, which depends on the tests that ran before."""
+    monkeypatch.setattr(providers, "_get_local_constants", providers.Constants)
 
 
 @pytest.fixture(autouse=True)

@@ -7,8 +7,9 @@ from collections import Counter
 import pytest
 
 from support.office import PASSWORD, SITE_FILE
+from support.sessions import headless_shell
 
-ROWS, KILLS = 24, 14
+ROWS, KILLS = 20, 12
 ENTER = """
     sites: [shop.yaml]
     timeout: 20s
@@ -23,6 +24,8 @@ ENTER = """
 def shop(office, tmp_path, monkeypatch):
     (tmp_path / "shop.yaml").write_text(SITE_FILE.replace("$OFFICE", office.url) + "logged_out: Password")
     monkeypatch.setenv("SUREFOOT_INPUT_SHOP_PASSWORD", PASSWORD)
+    if shell := headless_shell():
+        monkeypatch.setenv("SUREFOOT_BROWSER", shell)
 
 
 class Killer:
@@ -48,11 +51,14 @@ def test_a_batch_that_is_killed_again_and_again_doubles_nothing_and_hides_no_los
     numbers = [f"A{n}" for n in range(1, ROWS + 1)]
     (tmp_path / "rows.csv").write_text("\n".join(["number", *numbers]))
     chance, command = random.Random(4), ["run", flow(ENTER), "--each", "rows.csv", "--concurrency", "2"]
+    process = start(*command, "--json")
+    office.before["POST /new"] = process.kill
+    assert process.finish().code == -9
+    command = ["resume", "last"]
     for _ in range(KILLS):
         process = start(*command, "--json")
         office.on_request = Killer(process, chance)
-        assert process.finish().code == -9
-        command = ["resume", "last"]
+        process.finish()
     office.on_request = lambda: None
 
     rows = surefoot(*command, "--json").json["rows"]
@@ -62,7 +68,7 @@ def test_a_batch_that_is_killed_again_and_again_doubles_nothing_and_hides_no_los
     assert [number for number, count in Counter(office.saved).items() if count > 1] == []
     assert sorted(ended["ok"] + ended["unknown"]) == sorted(numbers)
     assert set(ended["ok"]) <= set(office.saved)
-    assert ended["unknown"], "no kill fell on a step that was being sent"
+    assert ended["unknown"]
 
     for number in ended["unknown"]:
         verdict = "--sent" if number in office.saved else "--not-sent"

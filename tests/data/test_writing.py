@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from surefoot.data.cells import tidy
+from surefoot.data.header import kind_of
 from surefoot.data.reading import Sheet
 from surefoot.data.writing import save, save_rows
 from surefoot.vocabulary.errors import Invalid
@@ -28,6 +29,8 @@ AWKWARD = [
     "(kg)",
 ]
 TEXTS = (st.sampled_from(FORMULAS + AWKWARD) | st.text() | st.text("'=-+1 ,;\"\n")).map(tidy)
+# A number or date in the first row is taken for data or a title.
+LABELS = TEXTS.filter(lambda text: text and kind_of(text) == "text")
 
 
 def fields(path):
@@ -37,7 +40,7 @@ def fields(path):
 
 @pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
 @settings(derandomize=True, database=None, deadline=None, max_examples=60)
-@given(data=st.data(), headers=st.lists(TEXTS.filter(bool), min_size=1, max_size=4, unique=True))
+@given(data=st.data(), headers=st.lists(LABELS, min_size=1, max_size=4, unique=True))
 def test_what_is_written_reads_back_equal(tmp_path_factory, name, data, headers):
     row = st.fixed_dictionaries(dict.fromkeys(headers, TEXTS))
     rows = data.draw(st.lists(row.filter(lambda row: any(row.values()) and list(row.values()) != headers), max_size=4))

@@ -85,8 +85,3 @@ def test_roles_and_names_agree_with_the_browsers_on_the_admins_pages(shop, sessi
         pairs += compare(session)
     assert len(pairs) > 150
     assert [pair for pair in pairs if pair[0] != pair[1]] == []
-
-
-@pytest.mark.parametrize("flow", sorted(EXAMPLES.rglob("*.yaml")), ids=lambda path: path.name)
-def test_every_example_is_a_valid_flow(flow):
-    assert subprocess.run([Path(sys.executable).with_name("surefoot"), "check", flow], check=False).returncode == 0

@@ -17,12 +17,15 @@ KITS = Path(__file__).parents[2] / "node_modules"
 PATIENT, BRIEF = 20, 0.3
 
 
+def headless_shell():
+    """The same engine, whose contexts cost about half. Most tests that start their own browser use the full one."""
+    return None if os.environ.get("SUREFOOT_BROWSER") else shutil.which("chromium-headless-shell")
+
+
 class WarmBrowser:
     def __init__(self):
         self.loop = _LoopThread()
-        # The same engine, whose contexts cost about half. Tests that start their own browser use the full one.
-        shell = None if os.environ.get("SUREFOOT_BROWSER") else shutil.which("chromium-headless-shell")
-        self.chromium = self.loop.finish(Chromium.start(Settings.load(browser=shell)))
+        self.chromium = self.loop.finish(Chromium.start(Settings.load(browser=headless_shell())))
 
     def close(self):
         self.loop.finish(self.chromium.close())

@@ -103,7 +103,7 @@ def _by_shape(sample: Sequence[Record]) -> int:
         record, variety = sample[index], _variety(sample[index])
         above = max(map(_variety, sample[best:index]))
         is_set_apart = _follows_gap(sample, index) and not heads_values(sample[:index], best)
-        is_fuller = variety > above or (variety == above and _holds_value(sample[best]))
+        is_fuller = variety > above or (variety == above and all(map(_holds_value, sample[best:index])))
         if is_fuller and only_labels(record) and (heads_values(sample, index) or (is_set_apart and variety >= width)):
             best = index
     return best

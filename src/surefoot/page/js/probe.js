@@ -71,6 +71,8 @@
     const task = { root: parent.root, parent, kind, mark, detail, delay, started: now(), depth: parent.depth + 1 };
     let alike = 0;
     for (let above = task.parent; above && !task.loop; above = above.parent) {
+      // A library hands each answer on through the same instant timer, which repeats nothing if the request did not.
+      if (kind === "timer" && delay < 20 && above.kind === "request" && !above.loop) break;
       if (above.mark !== mark) continue;
       if (above.loop || above.detail === detail || ++alike >= (kind === "request" ? 8 : 2)) {
         task.loop = above.loop ?? above.started;
