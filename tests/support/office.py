@@ -7,13 +7,13 @@ each invoice's number after it is saved; if it returns "drop", the connection cl
 
 import html
 import secrets
-import sys
-import threading
 from http.cookies import SimpleCookie
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
 import pyotp
+
+from support.serving import InBackground
 
 PASSWORD = "correct horse 42"
 SITE_FILE = """
@@ -34,7 +34,7 @@ _FORM = """<h1>Invoice form</h1><form method=post action=/new><label>Number <inp
 <label>Amount <input name=amount maxlength=6></label><button>Save</button></form>"""
 
 
-class Office(ThreadingHTTPServer):
+class Office(InBackground, ThreadingHTTPServer):
     daemon_threads = True
     request_queue_size = 64
 
@@ -50,18 +50,6 @@ class Office(ThreadingHTTPServer):
 
     def expire(self):
         self.sessions.clear()
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
-
-    def handle_error(self, request, client_address):
-        if not isinstance(sys.exception(), OSError):
-            super().handle_error(request, client_address)
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -20,11 +20,12 @@ Each request takes the next reply of the script; after that comes `provider.alwa
 
 import json
 import socketserver
-import sys
 import threading
 from email.message import Message
 from http.server import BaseHTTPRequestHandler
 from typing import Any, NamedTuple
+
+from support.serving import InBackground
 
 MODELS = {
     "openai": "gpt-5.4-mini",
@@ -94,7 +95,7 @@ def _texts(node):
         yield from _texts([node.get(key) for key in ("content", "parts", "text")])
 
 
-class Provider(socketserver.ThreadingTCPServer):
+class Provider(InBackground, socketserver.ThreadingTCPServer):
     """Serves while its `with` block lasts."""
 
     request_queue_size = 128
@@ -126,18 +127,9 @@ class Provider(socketserver.ThreadingTCPServer):
             reply = self.replies.pop(0) if self.replies else self.always
         return reply(asked) if callable(reply) else reply
 
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
     def __exit__(self, *_):
         self.closing.set()
-        self.shutdown()
-        self.server_close()
-
-    def handle_error(self, request, client_address):
-        if not isinstance(sys.exception(), OSError):
-            super().handle_error(request, client_address)
+        super().__exit__()
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -18,7 +18,6 @@ import socket
 import socketserver
 import ssl
 import struct
-import sys
 import threading
 from email.message import Message
 from http.server import BaseHTTPRequestHandler
@@ -27,6 +26,8 @@ from typing import NamedTuple
 from urllib.parse import parse_qs, quote, unquote, urlsplit
 
 import trustme
+
+from support.serving import InBackground
 
 PREAMBLE = '<!doctype html><meta charset=utf-8><script src="/record.js"></script>'
 # Synchronous, so that the server has the event before the action that caused it returns.
@@ -54,7 +55,7 @@ def tls_context(version=None):
     return context
 
 
-class Site(socketserver.ThreadingTCPServer):
+class Site(InBackground, socketserver.ThreadingTCPServer):
     """Serves while its `with` block lasts. `url` and `other` are two cross-site origins of the same pages."""
 
     request_queue_size = 128
@@ -110,10 +111,6 @@ class Site(socketserver.ThreadingTCPServer):
                 return file.read_bytes()
         return None
 
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
     def __exit__(self, *_):
         self.closing.set()
         self.shutdown()
@@ -137,11 +134,6 @@ class Site(socketserver.ThreadingTCPServer):
         # Not the default's shutdown(), which would send a FIN ahead of drop=reset.
         self._connections.discard(request)
         request.close()
-
-    def handle_error(self, request, client_address):
-        # Browsers hang up whenever they like.
-        if not isinstance(sys.exception(), OSError):
-            super().handle_error(request, client_address)
 
 
 class _Handler(BaseHTTPRequestHandler):

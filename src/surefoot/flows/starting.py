@@ -13,7 +13,7 @@ from surefoot.flows import recipes
 from surefoot.flows.batch import EACH, Batch
 from surefoot.flows.flow import load_flow
 from surefoot.flows.job import Recorded
-from surefoot.flows.plan import Plan, known_flow, make_plan, ready
+from surefoot.flows.plan import Plan, known_flow, make_plan, plan_run, ready
 from surefoot.flows.recipes import Each, Recipe
 from surefoot.flows.rows import RowsPlan, plan_rows
 from surefoot.flows.runner import FlowRun, shared_for
@@ -69,7 +69,7 @@ def start_run(path: Path, inputs: Given, settings: Given, *, each: Each | None =
     if each:
         rows = plan_rows(path, each, inputs, settings)
         return Start(rows.plan, rows, again)
-    return Start(ready(make_plan(known_flow(path), inputs, settings)), again=again)
+    return Start(plan_run(path, inputs, settings), again=again)
 
 
 def start_resume(run: str, inputs: Given, settings: Given) -> Start:

@@ -9,7 +9,7 @@ from surefoot.flows.flow_steps import Goto
 from surefoot.flows.plan import Plan
 from surefoot.flows.running.bearings import Bearings
 from surefoot.flows.running.cursor import Frame
-from surefoot.flows.written_step import WrittenStep
+from surefoot.flows.written_step import steps_in
 from surefoot.journal.checkpoints import StoredCheckpoint
 from surefoot.journal.claims import digest
 from surefoot.journal.reruns import job_key
@@ -36,7 +36,7 @@ class Unusable(Exception):
 def outline_of(plan: Plan) -> str:
     """What must stay the same for a checkpoint to hold. Wording may change, but for that of irreversible steps."""
     flow = plan.flow
-    in_verify = {id(inner) for step in flow.steps for inner in _below(step.verify)}
+    in_verify = {id(inner) for step in flow.steps for inner in steps_in(step.verify)}
     steps = [
         (step.place, step.kind.verb, step.is_irreversible and step.own.data[step.kind.verb])
         + ((step.outline.goto,) if isinstance(step.outline, Goto) else ())
@@ -46,10 +46,6 @@ def outline_of(plan: Plan) -> str:
     routines = [flow.routine, *(step.routine for step in flow.steps if step.routine and id(step) not in in_verify)]
     order = [[(stage.name, stage.next) for stage in routine.stages.values()] for routine in routines]
     return digest(job_key(flow.name, plan.public_inputs), sorted(steps, key=repr), order)
-
-
-def _below(block: tuple[WrittenStep, ...]) -> list[WrittenStep]:
-    return [each for step in block for each in (step, *(it for inner in step.blocks.values() for it in _below(inner)))]
 
 
 class Packer:
