@@ -7,7 +7,17 @@ from typing import NoReturn
 
 import typer
 
-from surefoot.cli import browsing, do_command, long_jobs, serving_mcp  # noqa: F401 (they add their commands)
+from surefoot.cli import (  # noqa: F401 (they add their commands)
+    audit_command,
+    browsing,
+    do_command,
+    heal_command,
+    long_jobs,
+    record_command,
+    serve_command,
+    serving_mcp,
+    worker_command,
+)
 from surefoot.cli.commands import app
 from surefoot.vocabulary.errors import Invalid
 

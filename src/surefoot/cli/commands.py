@@ -53,6 +53,11 @@ def run(
     timeout: options.Timeout = None,
     time_limit: Annotated[str | None, Option("--time-limit", metavar="TIME", help="For the whole run.")] = None,
     snapshots: Annotated[bool, Option("--snapshots", help="Keep a screenshot and the view at every step.")] = False,
+    capture: Annotated[bool, Option("--capture", help="Keep what `surefoot audit` needs at every step.")] = False,
+    no_heal: Annotated[bool, Option("--no-heal", help="Fail at a renamed control instead of healing.")] = False,
+    heal_stages: Annotated[
+        bool, Option("--heal-stages", help="Let the model redo a stage that no longer fits.")
+    ] = False,
     trace: Annotated[bool, Option("--trace", help="Keep a Playwright trace. It holds secrets in clear.")] = False,
     model: Annotated[str | None, Option("--model", metavar="PROVIDER:NAME", help="For steps that ask one.")] = None,
     max_tokens: Annotated[str | None, Option("--max-tokens", metavar="N", help="For all model calls.")] = None,
@@ -75,6 +80,9 @@ def run(
         "timeout": timeout,
         "time_limit": time_limit,
         "snapshots": snapshots,
+        "capture": capture,
+        "heal": not no_heal,
+        "heal_stages": heal_stages,
         "trace": trace,
         "model": model,
         "max_tokens": max_tokens,

@@ -46,6 +46,22 @@ class Call(_Result):
     failure: str | None = None
 
 
+class Heal(_Result):
+    """A target that was not found, and what stood in for it."""
+
+    step: int
+    was: str
+    """The flow's own wording."""
+    now: str
+    by: Literal["spelling", "lexicon", "model", "agent"]
+    """What says that the two mean the same; the agent redid a whole stage."""
+    state: Literal["kept", "dropped", "proposed"]
+    """It is dropped if its effect did not follow, and only proposed if it needs a person's approval."""
+    evidence: str = ""
+    file: str | None = None
+    line: int | None = None
+
+
 class StepResult(_Result):
     status: Literal["ok", "failed", "unknown"]
     number: int
@@ -65,6 +81,7 @@ class StepResult(_Result):
     calls: tuple[Call, ...] = ()
     console_errors: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    heals: tuple[Heal, ...] = ()
     seconds: float = 0
     error: Failure | None = None
 
@@ -87,6 +104,7 @@ class RunResult(_Result):
     model_calls: int = 0
     error: Failure | None = None
     notes: tuple[str, ...] = ()
+    heals: tuple[Heal, ...] = Field(default=(), exclude_if=lambda heals: not heals)
     rows: tuple[RowResult, ...] | None = Field(default=None, exclude_if=lambda rows: rows is None)
     """Only for a batch."""
 

@@ -79,6 +79,12 @@ class Settings(Model):
     """For the whole run."""
     snapshots: bool = False
     """Keep a screenshot and the view at every step, not only at a failure."""
+    capture: bool = False
+    """Keep the page's state and a screenshot ahead of every action, for `surefoot audit`."""
+    heal: bool = True
+    """Take a renamed control for the one that a good run remembers, if its name means the same."""
+    heal_stages: bool = False
+    """Hand a stage that no longer fits to the model."""
     trace: bool = False
     """Keep a Playwright trace, which holds secrets in clear."""
     model: Annotated[str | None, BeforeValidator(_model)] = None

@@ -35,6 +35,10 @@ class Watcher:
         """Whether a person says, in that time, that they have done it."""
         return False
 
+    async def approves(self, question: str) -> bool:
+        """Whether a person agrees, as to the heal of an irreversible step. With nobody to ask, they do not."""
+        return False
+
 
 @dataclass
 class Shared:

@@ -1,5 +1,6 @@
 // What Python can ask of a frame. Elements cross as handles, and answers as one JSON string.
 import { aim, isStillAt, throughFrame, whyOff } from "./aim.js";
+import { AUDIT_COMMANDS } from "./audit-commands.js";
 import { hearsClicks, refresh } from "./bridge.js";
 import { hasFocus, statesOf } from "./describe.js";
 import { closedRoots, focused, forget, holds, lineage } from "./dom.js";
@@ -9,7 +10,9 @@ import { Detached, held, hold } from "./handles.js";
 import { freePoints } from "./layers.js";
 import { nameOf } from "./names.js";
 import { scroll } from "./panes.js";
+import { PIXEL_COMMANDS } from "./pixel-commands.js";
 import { focusAndButtons, purposeOf } from "./purpose.js";
+import { RECORD_COMMANDS } from "./record-commands.js";
 import { roleOf } from "./roles.js";
 import { NO_RANK } from "./scope.js";
 import { blankOut } from "./secrets.js";
@@ -48,6 +51,9 @@ function regionOf(within) {
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const COMMANDS = {
+  ...AUDIT_COMMANDS,
+  ...PIXEL_COMMANDS,
+  ...RECORD_COMMANDS,
   ...TABLE_COMMANDS,
   ...WIDGET_COMMANDS,
   ...{ aim, blankOut, endGuard, find, framesIn, guardClick, guardForms, guardKeys, narrowed, nearMisses },
