@@ -1,10 +1,11 @@
 """How a step says which thing on the page it means."""
 
 import json
+import os
 import re
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, ValidationInfo, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, ValidationInfo, model_validator
 
 from surefoot.vocabulary.base import Model, UnknownKey, Words, WordsList
 
@@ -33,6 +34,13 @@ def _from_words(value: Any, info: ValidationInfo) -> Any:
     return {"ref" if refs_allowed and _REF.fullmatch(str(value)) else "name": value}
 
 
+def _path_as_text(value: object) -> object:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+_Coordinate = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
 class Target(Model):
     """The words that a person would use for one thing on the page."""
 
@@ -52,20 +60,70 @@ class Target(Model):
     """A CSS selector, as a last resort."""
     ref: str | None = None
     """A ref from the view, such as @12."""
+    drawn: bool = False
+    """It is text in a canvas or a picture, and never an element."""
+    looks_like: Words | None = None
+    """A description, by which a model finds it in a picture."""
+    x: _Coordinate | None = None
+    """Pixels from the left edge of `screenshot`."""
+    y: _Coordinate | None = None
+    """Pixels from the top edge of `screenshot`."""
+    screenshot: Annotated[Words | None, BeforeValidator(_path_as_text)] = None
+    """The name or path of the screenshot that x and y belong to."""
+    width: PositiveInt | None = None
+    """The width that the screenshot was scaled to, if x and y are of a scaled copy."""
+
+    @property
+    def is_in_pixels(self) -> bool:
+        """Whether it is sought in a picture, and never among the elements."""
+        return self.drawn or self.looks_like is not None or self.screenshot is not None
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
         if self.ref is not None and (not _REF.fullmatch(self.ref) or len(self.written()) > 1):
             raise ValueError("a ref looks like @12 and stands alone")
-        if not (self.name or self.contains or self.role or self.near or self.columns or self.css or self.ref):
+        if self.is_in_pixels or (self.x, self.y, self.width) != (None, None, None):
+            self._check_pixel_keys()
+        elif not (self.name or self.contains or self.role or self.near or self.columns or self.css or self.ref):
             raise ValueError("a target needs a name, contains, role, near, columns or css")
         return self
+
+    def _check_pixel_keys(self) -> None:
+        given = set(self.written())
+        if given & {"x", "y", "screenshot", "width"}:
+            if not given >= {"x", "y", "screenshot"}:
+                raise ValueError('a point needs "x", "y" and the "screenshot" that they were read from')
+            kind, allowed = "a point", {"x", "y", "screenshot", "width", "looks_like"}
+        elif self.looks_like:
+            kind, allowed = '"looks_like"', {"looks_like", "within"}
+        else:
+            kind, allowed = '"drawn"', {"drawn", "name", "contains", "role", "within", "near"}
+            if self.role not in (None, "button", "textbox"):
+                raise ValueError("the role of something drawn can only be button or textbox")
+        if strangers := given - allowed:
+            raise ValueError(f'"{min(strangers)}" does not go with {kind}')
 
     def __str__(self) -> str:
         return self.ref or spell(self.written())
 
 
-TargetLike = Annotated[Target, BeforeValidator(_from_words)]
+def _an_element(target: Target) -> Target:
+    if target.is_in_pixels:
+        raise ValueError('this must be an element; "drawn", "looks_like" and points are for the pointer and for fill')
+    return target
+
+
+def _no_point(target: Target) -> Target:
+    if target.looks_like or target.screenshot:
+        raise ValueError('"looks_like" and points are for the pointer and for fill; name the text or use "examine"')
+    return target
+
+
+PlaceLike = Annotated[Target, BeforeValidator(_from_words)]
+"""An element, drawn text, a described thing or a point."""
+TextLike = Annotated[PlaceLike, AfterValidator(_no_point)]
+"""An element, or drawn text."""
+TargetLike = Annotated[PlaceLike, AfterValidator(_an_element)]
 
 
 def quoted(text: object) -> str:

@@ -1,0 +1,60 @@
+"""What a window keeps for its work with pixels. The work itself is in vision/, which loads only when it is needed."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Protocol
+from weakref import WeakKeyDictionary
+
+from surefoot.page.world import Thing, World
+from surefoot.vocabulary.pictures import Picture, Pointing
+from surefoot.vocabulary.secrets import Secrets
+
+if TYPE_CHECKING:
+    from surefoot.page.vision.aims import Aim
+    from surefoot.page.vision.shots import Shot
+    from surefoot.pixels.geometry import Box
+
+
+class Viewer(Protocol):
+    """A model that takes pictures. Its methods raise `Refusal`."""
+
+    async def examine(self, question: str, options: Sequence[str], picture: Picture) -> str: ...
+
+    async def point_out(self, description: str, picture: Picture) -> Pointing: ...
+
+
+@dataclass
+class Acquaintance:
+    """What is known of a drawn region that a step has worked with."""
+
+    picture: bytes = b""
+    """A digest of how it looked last."""
+    pictures: int = 0
+    """How many different ones the view has met."""
+    secret_places: "list[tuple[str, Box]]" = field(default_factory=list)
+    """The secrets that were typed into it, and where."""
+
+
+async def _allow(_aim: "Aim") -> None:
+    pass
+
+
+@dataclass
+class Eyes:
+    secrets: Secrets = field(default_factory=Secrets)
+    viewer: Viewer | None = None
+    on_aim: "Callable[[Aim], Awaitable[None]]" = _allow
+    """Awaited with a drawn place before it is used; it may refuse."""
+    shots: "dict[str, Shot]" = field(default_factory=dict)
+    """The latest screenshots that coordinates can belong to, by name."""
+    clicked: Thing | None = None
+    """The drawn region that was clicked last."""
+    pointed_out: tuple[str, Picture, Pointing] | None = None
+    """The model's last answer, which holds for as long as the picture does."""
+    _known: WeakKeyDictionary[World, dict[int, Acquaintance]] = field(default_factory=WeakKeyDictionary)
+
+    def meet(self, region: Thing) -> Acquaintance:
+        return self._known.setdefault(region.world, {}).setdefault(region.handle, Acquaintance())
+
+    def knows(self, region: Thing) -> bool:
+        return region.handle in self._known.get(region.world, ())
