@@ -13,6 +13,7 @@ from surefoot.browser.chromium import BrowserUnavailable, Chromium
 from surefoot.journal.record import AlreadySent, RunRecord
 from surefoot.page.activity import Activity
 from surefoot.page.clock import Clock
+from surefoot.page.eyes import Eyes
 from surefoot.page.fitting import DEFAULT_BUDGET, SMALLEST_BUDGET, fit
 from surefoot.page.patience import NotYet, patiently
 from surefoot.page.seeing import Sight, see
@@ -45,6 +46,7 @@ class Executor:
         self.footing = Footing()
         self.earlier = Activity()
         """What the browser did during the last step."""
+        self.eyes = Eyes(record.secrets)
         self._settings, self._record, self._folder = settings, record, folder
         self._browser: Chromium | None = None
         self._owns_browser = True
@@ -59,15 +61,17 @@ class Executor:
             raise Invalid("the session is not open")
         return self._started
 
-    async def start(self, browser: Chromium | None = None) -> None:
-        """In a browser of its own, unless it is lent one."""
+    async def start(self, browser: Chromium | None = None, window: Window | None = None) -> None:
+        """In a browser of its own, unless it is lent one, perhaps with a fresh window that is open already."""
         self._owns_browser = browser is None
         self._browser = browser or await Chromium.start(self._settings)
         try:
-            window = Window(await self._browser.new_context(self._settings), self._settings.allow)
-            await window.open()
+            if window is None:
+                window = Window(await self._browser.new_context(self._settings), self._settings.allow)
+                await window.open()
         except (Error, Gone, Refusal) as error:
             raise BrowserUnavailable(f"the browser started but opened no page: {error}") from error
+        window.eyes = self.eyes
         self._started = Desk(window, self._record, self._folder)
         self.deadline = Deadline.after(self._settings.time_limit, "the run")
 
