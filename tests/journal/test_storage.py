@@ -11,7 +11,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import URL, NullPool, create_engine
 
-from surefoot.journal import migrations, tables
+from surefoot.journal import migrations, service_tables, tables
 from surefoot.journal.journal import Journal
 from surefoot.journal.record import AlreadySent
 from surefoot.vocabulary.errors import Invalid
@@ -30,7 +30,7 @@ def run_sql(place, script):
 def test_the_migrations_give_the_tables_that_the_code_uses(journal, place):
     engine = create_engine(URL.create("sqlite", database=str(place / "journal.sqlite")), poolclass=NullPool)
     with engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
+        assert compare_metadata(MigrationContext.configure(connection), service_tables.metadata) == []
     assert ScriptDirectory(Path(migrations.__file__).parent).get_heads() == [tables.REVISION]
 
 

@@ -81,6 +81,8 @@ def start_resume(run: str, inputs: Given, settings: Given) -> Start:
         errors = [origin.error, *(row.error for row in journal.rows(origin.run))]
     # A login that was waited for has no step; `surefoot login` sees to that.
     needs_person = any(error and error.reason == "needs_person" and error.step for error in errors)
+    if origin.turn:
+        raise Invalid(f"run {origin.run} belongs to the service; resume it in the console, or through its API")
     if origin.status == "running":
         raise Invalid(f"run {origin.run} is still going in another process")
     if origin.recipe is None:

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, Select, func, or_, select, update
 
 from surefoot.journal.database import Database
+from surefoot.journal.holds import write_ending
 from surefoot.journal.reruns import IN_DOUBT, run_or_row
 from surefoot.journal.tables import RUNNING, intents, runs, steps
 from surefoot.vocabulary.errors import Invalid
@@ -15,46 +16,50 @@ _MOST_LISTED = 10
 
 
 def end_dead_runs(database: Database) -> None:
+    """Those of the service are left to its workers, which take them over."""
+    batches = runs.alias()
+    running = select(runs.c.id).outerjoin(batches, batches.c.id == runs.c.batch).where(runs.c.status == RUNNING)
     with database.reading() as connection:
-        unfinished = connection.scalars(select(runs.c.id).where(runs.c.status == RUNNING)).all()
+        unfinished = connection.scalars(running.where(runs.c.turn.is_(None), batches.c.turn.is_(None))).all()
     for run in unfinished:
         if not database.is_alive(run):
             with database.writing() as connection:
                 # It may have been resumed since.
                 if not database.is_alive(run):
-                    _end_dead_run(connection, run)
+                    end_dead_run(database, connection, run)
                     database.forget_lock(run)
 
 
-def _doubts(run: str) -> Select[Any]:
+def doubts_of(run: str) -> Select[Any]:
     """Those of the run, or of its rows."""
     own = or_(runs.c.id == run, runs.c.batch == run)
-    return select(intents, runs.c.row).join(runs).where(own, IN_DOUBT).order_by(runs.c.row, intents.c.id)
+    return select(intents, runs.c.row).join(runs).where(own, IN_DOUBT).order_by(runs.c.row.nulls_first(), intents.c.id)
 
 
-def _end_dead_run(connection: Connection, run: str) -> None:
-    doubt = connection.execute(_doubts(run)).first()
-    message, is_own = "its process died before the run ended", doubt and doubt.run == run
+def ending_of_dead(connection: Connection, run: str, message: str) -> dict[str, Any]:
+    doubt = connection.execute(doubts_of(run)).first()
+    is_own = doubt and doubt.run == run
     if doubt:
         of_row = "" if is_own else f" of row {doubt.row}"
         message += f"; step {doubt.number} ({doubt.step}){of_row} may have been sent"
     failure = Failure(reason="interrupted", message=message, step=doubt.number if doubt and is_own else None)
     result = RunResult(status="unknown" if doubt else "failed", run=run, error=failure)
     last_step = select(func.max(steps.c.ended_at)).where(steps.c.run == run).scalar_subquery()
-    connection.execute(
-        update(runs)
-        # It may have finished properly since it was seen running.
-        .where(runs.c.id == run, runs.c.status == RUNNING)
-        .values(
-            status=result.status,
-            result=result.model_dump(exclude_defaults=True),
-            ended_at=func.coalesce(last_step, runs.c.started_at),
-        )
-    )
+    ended_at = func.coalesce(last_step, runs.c.started_at)
+    return {"status": result.status, "result": result.model_dump(exclude_defaults=True), "ended_at": ended_at}
 
 
-def settle_by_person(connection: Connection, run: str, row: int | None, outcome: str) -> dict[str, Any]:
-    doubts = connection.execute(_doubts(run)).all()
+def end_dead_run(database: Database, connection: Connection, run: str) -> None:
+    # It may have finished properly since it was seen running.
+    if connection.scalar(select(runs.c.status).where(runs.c.id == run).with_for_update()) == RUNNING:
+        ending = ending_of_dead(connection, run, "its process died before the run ended")
+        write_ending(database, connection, run, ending)
+
+
+def settle_by_person(
+    database: Database, connection: Connection, run: str, row: int | None, outcome: str
+) -> dict[str, Any]:
+    doubts = connection.execute(doubts_of(run)).all()
     meant = [doubt for doubt in doubts if doubt.row == row]
     if not meant:
         rows = ", ".join(str(doubt.row) for doubt in doubts[:_MOST_LISTED] if doubt.row)
@@ -67,7 +72,7 @@ def settle_by_person(connection: Connection, run: str, row: int | None, outcome:
     connection.execute(update(intents).where(intents.c.id == doubt.id).values(verdict))
     failure = Failure(reason="interrupted", message="its doubt is settled, and the rest has not run yet")
     for settled in connection.execute(select(runs).where(runs.c.id.in_({run, doubt.run}))).all():
-        if settled.status == "unknown" and not connection.execute(_doubts(settled.id)).first():
+        if settled.status == "unknown" and not connection.execute(doubts_of(settled.id)).first():
             result = (settled.result or {}) | {"status": "failed", "error": failure.model_dump(exclude_defaults=True)}
-            connection.execute(update(runs).where(runs.c.id == settled.id).values(status="failed", result=result))
+            write_ending(database, connection, settled.id, {"status": "failed", "result": result})
     return {**doubt._mapping, **verdict}

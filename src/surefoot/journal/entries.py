@@ -7,10 +7,15 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from surefoot.vocabulary.model_calls import ModelCall
-from surefoot.vocabulary.results import Failure, Status, StepResult
+from surefoot.vocabulary.results import Failure, Heal, Status, StepResult
 
-# SQLite keeps no time zone; all that is stored is in UTC.
-_Moment = Annotated[datetime, AfterValidator(lambda moment: moment if moment.tzinfo else moment.replace(tzinfo=UTC))]
+
+def in_utc(moment: datetime) -> datetime:
+    """SQLite keeps no time zone; all that is stored is in UTC."""
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+Moment = Annotated[datetime, AfterValidator(in_utc)]
 
 
 class _Entry(BaseModel):
@@ -20,9 +25,9 @@ class _Entry(BaseModel):
 class RunSummary(_Entry):
     run: str
     name: str | None
-    status: Status | Literal["running"]
-    started_at: _Moment
-    ended_at: _Moment | None
+    status: Status | Literal["queued", "running"]
+    started_at: Moment
+    ended_at: Moment | None
     error: Failure | None = None
 
 
@@ -31,7 +36,7 @@ class StepEntry(_Entry):
     result: StepResult
     view: str | None
     screenshot: Path | None
-    ended_at: _Moment
+    ended_at: Moment
 
 
 class IntentEntry(_Entry):
@@ -62,6 +67,7 @@ class Origin(RunSummary):
     inputs: dict[str, str]
     outputs: dict[str, Any] = {}
     again: bool
+    turn: int | None
     recipe: dict[str, Any] | None
 
 
@@ -70,6 +76,7 @@ class RunDetails(RunSummary):
     inputs: dict[str, str]
     outputs: dict[str, Any] = {}
     notes: tuple[str, ...] = ()
+    heals: tuple[Heal, ...] = Field(default=(), exclude_if=lambda heals: not heals)
     folder: Path | None
     steps: tuple[StepEntry, ...]
     intents: tuple[IntentEntry, ...]

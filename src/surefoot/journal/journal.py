@@ -1,19 +1,21 @@
 """The journal of runs: beginning one, going on with one, and reading them back."""
 
+import copy
 from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from secrets import token_hex
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from sqlalchemy import Connection, RowMapping, insert, select, update
 
-from surefoot.journal.database import Database, storable
+from surefoot.journal.database import open_database, storable
 from surefoot.journal.endings import end_dead_runs, settle_by_person
 from surefoot.journal.entries import IntentEntry, Origin, RowEntry, RunDetails, RunSummary
+from surefoot.journal.holds import Hold, Lease, write_ending
 from surefoot.journal.record import RunRecord
 from surefoot.journal.reruns import MAY_BE_SENT, Guard, job_key, latest_intent
-from surefoot.journal.tables import RUNNING, intents, model_calls, runs, steps
+from surefoot.journal.tables import QUEUED, RUNNING, intents, model_calls, runs, steps
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.secrets import Secrets
 
@@ -24,11 +26,18 @@ _WHOLE_RUNS = _NEWEST_FIRST.where(runs.c.batch.is_(None))
 class Journal:
     """Any number of threads and processes may share one home. A journal that cannot be used raises `Invalid`."""
 
-    def __init__(self, home: Path) -> None:
-        self._database = Database(home)
+    def __init__(self, home: Path, url: str | None = None) -> None:
+        self.database = open_database(home, url)
+        self._lease: Lease | None = None
+
+    def under(self, lease: Lease) -> Self:
+        """For a worker: what begins or goes on here is the leased run, or one of its rows."""
+        leased = copy.copy(self)
+        leased._lease = lease
+        return leased
 
     def close(self) -> None:
-        self._database.close()
+        self.database.close()
 
     def begin(
         self,
@@ -44,13 +53,15 @@ class Journal:
         """`inputs` are the non-secret ones, and `source` is the flow's path. No name means no guard across runs."""
         now = datetime.now(UTC)
         batch, row = row_of or (None, None)
-        run = f"{batch}.{row}" if batch else f"{now:%Y%m%d-%H%M%S}-{token_hex(4)}"
-        beginning = insert(runs).values(
+        run = f"{batch}.{row}" if batch else self._lease.run if self._lease else new_id()
+        is_queued = self._lease is not None and not batch
+        beginning = (update(runs).where(runs.c.id == run) if is_queued else insert(runs)).values(
             id=run,
             source=source and storable(secrets.mask(source)),
             again=again,
             status=RUNNING,
             started_at=now,
+            changed_at=self.database.now(),
             batch=batch,
             row=row,
             recipe=recipe,
@@ -75,54 +86,56 @@ class Journal:
             if found["job"] != identity["job"] and _has_sent(connection, run):
                 raise Invalid(f"run {run} sent an irreversible step under another name or other inputs than it has now")
             ending.update({key: found[key] for key in ("status", "result", "ended_at")})
-            going = update(runs).where(runs.c.id == run).values(status=RUNNING, result=None, ended_at=None, **identity)
-            connection.execute(going)
+            going = {"status": RUNNING, "result": None, "ended_at": None, **identity}
+            write_ending(self.database, connection, run, going)
 
         record = self._open(run, secrets, write)
-        with self._database.reading() as connection:
-            record.take_up(connection, ending)
+        with self.database.reading() as connection:
+            record.take_up(connection, None if ending["status"] == RUNNING and self._lease else ending)
         return record
 
     def _open(self, run: str, secrets: Secrets, write: Callable[[Connection], None]) -> RunRecord:
         # Held before the row says "running", so that nobody takes the run for a dead one.
-        alive = self._database.hold(run)
+        hold = self._lease or Hold(self.database, run, self.database.hold(run))
         try:
-            with self._database.writing() as connection:
+            with self.database.writing() as connection:
+                if self._lease:
+                    self._lease.check(connection)
                 write(connection)
                 found = connection.execute(select(runs).where(runs.c.id == run)).one()
                 began = connection.execute(
                     select(runs.c.started_at).where(runs.c.id == (found.batch or run))
                 ).scalar_one()
         except Invalid:
-            self._database.release(run, alive)
+            hold.release()
             raise
         guard = Guard(run, found.job, found.again, found.known, began, found.batch) if found.job else None
-        return RunRecord(self._database, run, secrets, guard, alive)
+        return RunRecord(self.database, run, secrets, guard, hold)
 
     def recent(self, limit: int) -> list[RunSummary]:
         """The newest first, without the rows of batches."""
-        end_dead_runs(self._database)
-        with self._database.reading() as connection:
+        end_dead_runs(self.database)
+        with self.database.reading() as connection:
             rows = connection.execute(_WHOLE_RUNS.limit(limit)).mappings()
             return [RunSummary.model_validate(_flat(row)) for row in rows]
 
     def origin(self, run: str) -> Origin:
         """How a run was started. `run` is as for `details`."""
-        end_dead_runs(self._database)
-        with self._database.reading() as connection:
+        end_dead_runs(self.database)
+        with self.database.reading() as connection:
             return Origin.model_validate(_flat(_find_worked(connection, run)))
 
     def rows(self, batch: str) -> Iterator[RowEntry]:
         """Those that have begun, in order."""
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             yield from _rows(connection, batch)
 
     def details(self, run: str) -> RunDetails:
         """`run` is an id, a part that only one id has, or "last"."""
-        end_dead_runs(self._database)
-        with self._database.reading() as connection:
+        end_dead_runs(self.database)
+        with self.database.reading() as connection:
             found = _find(connection, run)
-            folder = self._database.folder(found["id"])
+            folder = self.database.folder(found["id"])
             taken, meant, asked = (
                 connection.execute(select(table).where(table.c.run == found["id"]).order_by(table.c.id))
                 .mappings()
@@ -141,14 +154,19 @@ class Journal:
 
     def settle(self, run: str, row: int | None, outcome: Literal["confirmed", "not_sent"]) -> tuple[str, IntentEntry]:
         """A person's word on the step that is in doubt. Gives the run to resume, and that step."""
-        end_dead_runs(self._database)
-        with self._database.writing() as connection:
+        end_dead_runs(self.database)
+        with self.database.writing() as connection:
             found = _find_worked(connection, run)
             whole = found["batch"] or found["id"]
-            if self._database.is_alive(whole):
+            is_going = select(runs.c.turn).where(runs.c.id == whole, runs.c.status.in_((QUEUED, RUNNING)))
+            if connection.scalar(is_going) or self.database.is_alive(whole):
                 raise Invalid(f"run {whole} is still going, and could yet deliver the step; end its process first")
-            intent = settle_by_person(connection, whole, row or found["row"], outcome)
+            intent = settle_by_person(self.database, connection, whole, row or found["row"], outcome)
         return whole, IntentEntry.model_validate(intent)
+
+
+def new_id() -> str:
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{token_hex(4)}"
 
 
 def _identity(name: str | None, inputs: Mapping[str, str], secrets: Secrets) -> dict[str, Any]:

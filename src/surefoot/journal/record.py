@@ -1,5 +1,7 @@
 """What one run writes to the journal."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -9,9 +11,9 @@ from sqlalchemy import Connection, func, insert, or_, select, update
 from surefoot.journal.checkpoints import StoredCheckpoint, drop_checkpoints, read_checkpoint, write_checkpoint
 from surefoot.journal.claims import Claim, OnceKey
 from surefoot.journal.database import Database, storable
-from surefoot.journal.locks import Lock
+from surefoot.journal.holds import Hold
 from surefoot.journal.reruns import IN_DOUBT, MAY_BE_SENT, AlreadySent, Guard
-from surefoot.journal.tables import intents, model_calls, runs, steps
+from surefoot.journal.tables import intents, model_calls, steps
 from surefoot.journal.writer import FinishedStep, StepWriter
 from surefoot.vocabulary.model_calls import ModelCall
 from surefoot.vocabulary.results import RunResult, StepResult
@@ -26,7 +28,7 @@ Outcome = Literal["confirmed", "refused", "not_sent"]
 class RunRecord:
     """Made by the `Journal`. A method that cannot reach the disk raises `Invalid`; `add_step` never does."""
 
-    def __init__(self, database: Database, run: str, secrets: Secrets, guard: Guard | None, alive: Lock) -> None:
+    def __init__(self, database: Database, run: str, secrets: Secrets, guard: Guard | None, hold: Hold) -> None:
         self.id = run
         self.secrets = secrets
         self.last_step = 0
@@ -38,10 +40,10 @@ class RunRecord:
         self.model_calls = 0
         self._finished = False
         self._earlier_ending: dict[str, Any] | None = None
-        self._database, self._guard, self._alive = database, guard, alive
-        self._writer = StepWriter(database, run, secrets)
+        self._database, self._guard, self._hold = database, guard, hold
+        self._writer = StepWriter(database, run, secrets, hold)
 
-    def take_up(self, connection: Connection, ending: dict[str, Any]) -> None:
+    def take_up(self, connection: Connection, ending: dict[str, Any] | None) -> None:
         """For a run that goes on. It gets its `ending` back if nothing can be run."""
         self._earlier_ending = ending
         # A process that was killed may have written an intent and not its step.
@@ -103,7 +105,7 @@ class RunRecord:
             if name in model_calls.c
         }
         row = insert(model_calls).values(run=self.id, step=self.last_step + 1, ended_at=datetime.now(UTC), **fields)
-        with self._database.writing() as connection:
+        with self._writing(alone=False) as connection:
             connection.execute(row)
 
     def record_intent(self, number: int, step: str, claim: Claim | None = None) -> int:
@@ -113,7 +115,8 @@ class RunRecord:
         intent = insert(intents).values(
             run=self.id, job=guard.job if guard else None, number=number, step=step, recorded_at=datetime.now(UTC)
         )
-        with self._database.writing() as connection:
+        with self._writing() as connection:
+            self._hold.check_may_send(connection)
             if guard:
                 guard.check(connection, self._database.is_alive)
             if claim:
@@ -128,12 +131,12 @@ class RunRecord:
     def settle_intent(self, intent: int, outcome: Outcome, *, by: Literal["verify"] | None = None) -> None:
         """On disk when it returns. Until then the step is in doubt."""
         settled = update(intents).where(intents.c.id == intent)
-        with self._database.writing() as connection:
+        with self._writing(alone=False) as connection:
             connection.execute(settled.values(outcome=outcome, settled_by=by, settled_at=datetime.now(UTC)))
         self.in_doubt.pop(intent, None)
 
     def keep_checkpoint(self, checkpoint: StoredCheckpoint) -> None:
-        with self._database.writing() as connection:
+        with self._writing(alone=False) as connection:
             write_checkpoint(connection, self.id, checkpoint)
 
     def last_checkpoint(self) -> StoredCheckpoint | None:
@@ -151,11 +154,17 @@ class RunRecord:
             ending = self._earlier_ending
         try:
             self._writer.close()
-            with self._database.writing() as connection:
-                connection.execute(update(runs).where(runs.c.id == self.id).values(ending))
+            with self._writing() as connection:
+                self._hold.end(connection, self.id, ending)
                 if result.status == "ok":
                     drop_checkpoints(connection, self.id)
                     if self._guard:
                         self._guard.clear_the_way(connection)
         finally:
-            self._database.release(self.id, self._alive)
+            self._hold.release()
+
+    @contextmanager
+    def _writing(self, *, alone: bool = True) -> Iterator[Connection]:
+        with self._database.writing(alone=alone) as connection:
+            self._hold.check(connection)
+            yield connection

@@ -9,7 +9,7 @@ from typing import Literal
 
 from sqlalchemy import Connection, func, or_, select, update
 
-from surefoot.journal.tables import RUNNING, intents, runs
+from surefoot.journal.tables import QUEUED, RUNNING, intents, runs
 from surefoot.vocabulary.results import Failure
 
 IN_DOUBT = intents.c.outcome.is_(None)
@@ -52,13 +52,14 @@ class Guard:
         is_open = or_(IN_DOUBT, status != "ok", func.coalesce(batches.c.ended_at, runs.c.ended_at) > self.began)
         sent = (
             select(intents, runs.c.row, whole.label("whole"), status.label("status"))
+            .add_columns(func.coalesce(batches.c.turn, runs.c.turn).label("turn"))
             .select_from(intents.join(runs).outerjoin(batches, batches.c.id == runs.c.batch))
             .where(intents.c.job == self.job, whole != (self.batch or self.run), MAY_BE_SENT)
             .where(or_(intents.c.id > self.known, intents.c.cleared_by.is_(None) & is_open))
             .order_by(IN_DOUBT.desc(), intents.c.id.desc())
         )
         for other in connection.execute(sent).all():
-            if other.status == RUNNING and is_alive(other.whole):
+            if other.status in (QUEUED, RUNNING) and (other.turn or is_alive(other.whole)):
                 advice = "that run is still going; let it end, and if this must be sent anyway, use --again then"
             elif other.id > self.known:
                 advice = "it did so after this run began; check the site, and use --again to send it anyway"

@@ -1,9 +1,9 @@
 """The journal's tables. Changing one takes a migration and a new `REVISION`."""
 
-from sqlalchemy import JSON, Boolean, Column, DateTime, Float, ForeignKey, Integer, MetaData, String, Table, Text
+from sqlalchemy import JSON, Boolean, Column, DateTime, Float, ForeignKey, Index, Integer, MetaData, String, Table, Text
 
-REVISION = "0002"
-RUNNING = "running"
+REVISION = "0003"
+QUEUED, RUNNING = "queued", "running"
 
 # Named constraints are the only ones that a later migration can change on every database.
 metadata = MetaData(
@@ -31,6 +31,17 @@ runs = Table(
     Column("job", String(64)),  # what makes two runs the same; none for an anonymous session
     Column("known", Integer),  # the latest intent when it, or its batch, first began
     Column("recipe", JSON(none_as_null=True)),  # what it takes to resume
+    Column("reason", String(16)),  # that of its result, for searching
+    Column("changed_at", DateTime(timezone=True), index=True),  # its status, steps or inbox; by the database's clock
+    Column("turn", Integer),  # for a run of the service, how often it was queued; only the latest turn may write
+    Column("worker", String(64)),
+    Column("version", Integer),  # of the published flow
+    Column("schedule", Text),
+    Column("chain_run", String(64), index=True),
+    Column("queued_at", DateTime(timezone=True)),
+    Column("cancelled_at", DateTime(timezone=True)),
+    Column("pruned_at", DateTime(timezone=True)),  # all is gone but what its once keys need
+    Index("ix_runs_name", "name", "started_at"),
 )
 
 steps = Table(

@@ -1,0 +1,149 @@
+"""What the service gives back."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from surefoot.journal.entries import Moment
+from surefoot.vocabulary.results import Dialog, Status
+
+Progress = Status | Literal["queued", "running"]
+Kind = Literal["approve_step", "approve_heal", "question", "unknown", "takeover"]
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Submitted(NamedTuple):
+    id: str
+    is_new: bool
+    """False if the idempotency key had started it already."""
+
+
+class FlowInput(_Entry):
+    name: str
+    """A site's is SITE.NAME."""
+    default: str | None
+    """Never that of a secret."""
+    secret: bool
+    description: str | None
+    required: bool
+    """Whether it has no source of its own. A secret may still come from a worker's environment."""
+
+
+class FlowVersion(_Entry):
+    name: str
+    version: int
+    digest: str
+    entry: str
+    """Which of the files is the flow."""
+    files: tuple[str, ...]
+    description: str | None
+    inputs: tuple[FlowInput, ...]
+    published_at: Moment
+
+
+class Schedule(_Entry):
+    """With `***` for secret inputs and in the addresses. Putting it back like that keeps them."""
+
+    name: str
+    cron: str
+    timezone: str
+    flow: str | None
+    version: int | None
+    chain: str | None
+    missed: Literal["skip", "run_once"]
+    inputs: dict[str, str]
+    settings: dict[str, Any]
+    retries: int
+    backoff: float
+    notify: tuple[str, ...]
+    paused: bool
+    next_times: tuple[datetime, ...]
+    """The next three, in its time zone; none while it is paused."""
+    last_run: str | None
+    """A chain's run, if it has a chain."""
+    last_status: Progress | None
+    skipped: int
+    note: str | None
+    """Why its latest time did not run."""
+
+
+class LinkRun(_Entry):
+    name: str
+    flow: str
+    version: int
+    run: str | None
+    status: Progress | None
+
+
+class ChainRun(_Entry):
+    id: str
+    chain: str
+    status: Progress
+    """That of the link that it has come to. Resuming that link's run takes the chain on."""
+    error: str | None
+    """Why the next link could not begin."""
+    schedule: str | None
+    started_at: Moment
+    links: tuple[LinkRun, ...]
+
+
+class Item(_Entry):
+    """Something that needs a person."""
+
+    id: int
+    kind: Kind
+    run: str
+    row: int | None
+    flow: str
+    text: str
+    """It can quote a page."""
+    options: tuple[str, ...]
+    """The replies that it takes; a question has none, and takes any text."""
+    screenshot: Path | None
+    is_live: bool
+    """Whether a browser is waiting. If none is, a reply queues the run again."""
+    asked_at: Moment
+
+
+class Frame(_Entry):
+    number: int
+    jpeg: bytes = Field(repr=False)
+    width: int
+    height: int
+    url: str
+    dialog: Dialog | None = None
+    """A native one, which the picture does not show. The page stands still until it is answered."""
+
+
+class WorkerEntry(_Entry):
+    id: str
+    host: str
+    pid: int
+    slots: int
+    state: Literal["running", "draining", "stopped", "lost"]
+    runs: tuple[str, ...]
+    browser_megabytes: int | None
+    """Of the processes that outlast a run."""
+    started_at: Moment
+    seen_at: Moment
+
+
+class Health(_Entry):
+    queued: int
+    running: int
+    inbox: int
+    workers: int
+    """Those that are alive and take runs."""
+
+
+class Change(_Entry):
+    """A run's status, steps, rows or inbox have changed."""
+
+    run: str
+    status: Progress
+    changed_at: Moment

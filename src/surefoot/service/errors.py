@@ -1,0 +1,14 @@
+"""The kinds of `Invalid` that a caller of the service may want to tell apart."""
+
+from surefoot.journal.database import Unreachable
+from surefoot.vocabulary.errors import Invalid
+
+__all__ = ["Conflict", "NotFound", "Unreachable"]
+
+
+class NotFound(Invalid):
+    """There is no such flow, run, schedule, chain or request."""
+
+
+class Conflict(Invalid):
+    """It is not in a state for that, or the idempotency key was used for something else."""

@@ -1,0 +1,104 @@
+"""The service, as one process sees it."""
+
+import logging
+import threading
+from contextlib import ExitStack
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING, Self
+
+from sqlalchemy import func, select
+
+from surefoot.journal.tables import QUEUED, RUNNING, runs
+from surefoot.service import retention
+from surefoot.service.chains import Chains
+from surefoot.service.entries import Health, WorkerEntry
+from surefoot.service.feed import Feed
+from surefoot.service.fleet import Fleet
+from surefoot.service.inbox import Inbox, open_items
+from surefoot.service.library import Library
+from surefoot.service.limits import Limits
+from surefoot.service.options import Options
+from surefoot.service.runs import Runs
+from surefoot.service.schedules import Schedules
+from surefoot.service.store import Store
+from surefoot.service.submitting import Submitter
+from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.settings import Settings
+
+if TYPE_CHECKING:
+    from surefoot.service.worker import Worker
+
+_LOG = logging.getLogger("surefoot.service")
+_TIDY_SECONDS = 3600
+
+
+class Service:
+    """Use it in a `with`, which starts this process's worker if it has slots, and drains it at the end.
+
+    Every method blocks, is safe on any thread, and raises only `Invalid`, often as one of `service.errors`.
+    A process can have one worker at a time.
+    """
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.store = Store(Settings.load(home=options.home).home, options.database)
+        self.database, self.journal = self.store.database, self.store.journal
+        self.flows, self.limits = Library(self.store), Limits(self.store)
+        submitter = Submitter(self.store, self.flows, self.limits)
+        self.runs = Runs(self.store, self.flows, submitter)
+        self.chains = Chains(self.store, self.flows, submitter)
+        self.schedules = Schedules(self.store, self.flows, submitter, self.chains)
+        self.inbox, self.fleet = Inbox(self.store), Fleet(self.store)
+        self.worker: Worker | None = None
+        self._closing = ExitStack()
+        self._closing.callback(self.store.close)
+        self._closing.callback(self.flows.close)
+
+    def __enter__(self) -> Self:
+        with self._closing as closing:
+            if self.options.slots:
+                from surefoot.service.worker import Worker
+
+                self.worker = closing.enter_context(Worker(self))
+            stop = threading.Event()
+            janitor = threading.Thread(target=self._keep_tidy, args=(stop,), name="surefoot-tidy", daemon=True)
+            janitor.start()
+            closing.callback(janitor.join)
+            closing.callback(stop.set)
+            self._closing = closing.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closing.close()
+
+    def hurry(self) -> None:
+        """Ends a drain now: what still runs is queued again. For a second Ctrl-C."""
+        if self.worker:
+            self.worker.hurry()
+
+    def workers(self) -> list[WorkerEntry]:
+        return self.fleet.all()
+
+    def follow(self) -> Feed:
+        """Poll it for the runs that change from now on, wherever they run."""
+        return Feed(self.store)
+
+    def health(self) -> Health:
+        """Raises `Unreachable` if the database is."""
+        going = select(runs.c.status, func.count()).where(runs.c.status.in_((QUEUED, RUNNING)), runs.c.batch.is_(None))
+        with self.database.reading() as connection:
+            counts = {status: count for status, count in connection.execute(going.group_by(runs.c.status))}  # noqa: C416
+            waiting = connection.execute(select(func.count()).select_from(open_items().subquery())).scalar_one()
+        alive = sum(worker.state == "running" for worker in self.workers())
+        return Health(queued=counts.get(QUEUED, 0), running=counts.get(RUNNING, 0), inbox=waiting, workers=alive)
+
+    def _keep_tidy(self, stop: threading.Event) -> None:
+        while True:
+            try:
+                retention.tidy(self.store)
+                if days := self.options.keep_days:
+                    retention.prune(self.store, datetime.now(UTC) - timedelta(days=days), stop)
+            except Invalid as error:
+                _LOG.warning("old runs could not be pruned: %s", error)
+            if stop.wait(_TIDY_SECONDS):
+                return

@@ -1,0 +1,66 @@
+"""Encrypts what the service must keep and nobody may read from the database: inputs, addresses, typed keys."""
+
+import hashlib
+import hmac
+import json
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+from surefoot.vocabulary.errors import Invalid
+
+_VERSION = b"\x01"
+_NONCE_BYTES = 12
+_SHORTEST_KEY = 32
+
+
+class Vault:
+    def __init__(self, home: Path) -> None:
+        """The key is SUREFOOT_KEY, or else a file in the home that the first process makes."""
+        key = (os.environ.get("SUREFOOT_KEY") or _key_in(home / "service.key")).strip().encode()
+        if len(key) < _SHORTEST_KEY:
+            raise Invalid(f"the service's key needs {_SHORTEST_KEY} characters; make one with `openssl rand -hex 32`")
+        self._cipher = AESGCM(hmac.digest(key, b"seal", hashlib.sha256))
+        self._signing = hmac.digest(key, b"fingerprint", hashlib.sha256)
+
+    def seal_bytes(self, content: bytes) -> bytes:
+        nonce = secrets.token_bytes(_NONCE_BYTES)
+        return _VERSION + nonce + self._cipher.encrypt(nonce, content, _VERSION)
+
+    def open_bytes(self, sealed: bytes) -> bytes:
+        if not sealed.startswith(_VERSION):
+            raise Invalid("it was stored by a newer Surefoot; upgrade to use it")
+        try:
+            return self._cipher.decrypt(sealed[1 : 1 + _NONCE_BYTES], sealed[1 + _NONCE_BYTES :], _VERSION)
+        except InvalidTag:
+            raise Invalid("what is stored for it was encrypted with another key; submit or save it again") from None
+
+    def seal(self, data: Any) -> bytes:
+        return self.seal_bytes(json.dumps(data).encode())
+
+    def open(self, sealed: bytes) -> Any:
+        return json.loads(self.open_bytes(sealed))
+
+    def fingerprint(self, data: Any) -> str:
+        """Equal for equal data, and of no use for guessing a secret in it."""
+        return hmac.new(self._signing, json.dumps(data, sort_keys=True).encode(), hashlib.sha256).hexdigest()
+
+
+def _key_in(path: Path) -> str:
+    if not path.exists():
+        descriptor, draft = tempfile.mkstemp(dir=path.parent)
+        with os.fdopen(descriptor, "w", encoding="ascii") as stream:
+            stream.write(secrets.token_hex(32))
+            stream.flush()
+            os.fsync(descriptor)
+        # Unlike a rename, a link never replaces the key of a process that was quicker.
+        with suppress(FileExistsError):
+            os.link(draft, path)
+        Path(draft).unlink()
+    return path.read_text(encoding="latin-1")
