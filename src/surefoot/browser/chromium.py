@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from playwright.async_api import Browser, Error, Playwright, async_playwright
+from playwright.async_api import Browser, CDPSession, Error, Playwright, async_playwright
 
 from surefoot.browser.chores import Chores
 from surefoot.browser.context import Context
@@ -35,6 +35,7 @@ class Chromium:
         self._cdp = cdp
         self._contexts: set[Context] = set()
         self._closing: asyncio.Task[None] | None = None
+        self._own_session: CDPSession | None = None
 
     @classmethod
     async def start(cls, settings: Settings) -> "Chromium":
@@ -54,6 +55,19 @@ class Chromium:
     @property
     def connected(self) -> bool:
         return self._closing is None and self._browser.is_connected()
+
+    @property
+    def has_contexts(self) -> bool:
+        return bool(self._contexts)
+
+    async def lasting_processes(self) -> dict[int, str]:
+        """The kind of each process that outlives the pages, by its id. Raises `BrowserUnavailable`."""
+        try:
+            self._own_session = self._own_session or await self._browser.new_browser_cdp_session()
+            processes = (await self._own_session.send("SystemInfo.getProcessInfo"))["processInfo"]
+        except Error as error:
+            raise BrowserUnavailable(f"the browser does not answer: {_first_line(error)}") from None
+        return {process["id"]: process["type"] for process in processes if process["type"] != "renderer"}
 
     async def new_context(self, settings: Settings) -> Context:
         """A fresh, guarded context; or the user's own, when attached with neither `allow` nor `proxy`."""

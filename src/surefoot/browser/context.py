@@ -1,7 +1,7 @@
 """One set of cookies, storage and tabs, under one policy."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -66,6 +66,11 @@ class Context:
         if self.shared:
             await self._adopt(page)
         return page
+
+    def assign(self, allow: tuple[str, ...] | None, clearance: Callable[[], Awaitable[None]]) -> None:
+        """For a fresh one that was made ahead of its run. Nothing reaches a server until `clearance` returns."""
+        assert self._guard
+        self._guard.allow, self._ledger.clearance = allow, clearance
 
     def take_refused(self) -> list[str]:
         """The hosts that the allow-list refused since the last call."""

@@ -19,7 +19,7 @@ _CHROMES_OWN = "content-autofill.googleapis.com"
 
 class Guard:
     def __init__(self, allow: tuple[str, ...] | None, upstream: Upstream, ledger: Ledger) -> None:
-        self._allow = allow
+        self.allow = allow
         self._upstream = upstream
         self._ledger = ledger
         self._refused: dict[str, None] = {}
@@ -58,7 +58,7 @@ class Guard:
         with contextlib.suppress(OSError):
             browser.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             endpoint = await self._asked_for(browser)
-            if not is_allowed(endpoint.host, self._allow):
+            if not is_allowed(endpoint.host, self.allow):
                 self._refused[endpoint.host] = None
                 self.failures[endpoint] = "not on the allow-list"
                 await self._loop.sock_sendall(browser, _NOT_ALLOWED)

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -34,6 +34,8 @@ def may_change_something(request: Request) -> bool:
 
 class Ledger:
     def __init__(self) -> None:
+        self.clearance: Callable[[], Awaitable[None]] | None = None
+        """Awaited before anything that the browser has written goes on to a server."""
         self._windows = 0
         self._listening = False
         self._unanswered: dict[Request, Endpoint] = {}

@@ -61,6 +61,8 @@ class Tunnel:
             self._is_tls = data.startswith(TLS_HANDSHAKE)
             while data:
                 self._note_write()
+                if self._ledger.clearance:
+                    await self._ledger.clearance()
                 # If the server has gone, the other direction finds out, and decides what the browser hears.
                 with contextlib.suppress(OSError):
                     await self._loop.sock_sendall(self._link.server, data)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from surefoot.data.reading import Row
 from surefoot.flows.early_results import interrupted_result, invalid_result
-from surefoot.flows.job import Ending, Recorded, to_the_end
+from surefoot.flows.job import Ending, Recorded, Venue, to_the_end
 from surefoot.flows.pacing import Pace
 from surefoot.flows.recipes import Recipe
 from surefoot.flows.row_results import row_results, secret_headers, write_results
@@ -60,11 +60,14 @@ class Batch(Recorded):
         again: bool = False,
         resumes: str | None = None,
         browser: "Chromium | None" = None,
+        venue: Venue | None = None,
     ) -> None:
         super().__init__(rows.plan.settings)
         self._rows, self._again, self._resumes = rows, again, resumes
         self._shared = shared_for(rows.plan, watcher, delegate)
-        self._shared.pace = Pace(rows.spacings)
+        self._shared.pace, self.venue = Pace(rows.spacings), venue
+        if venue:
+            venue.furnish(self._shared)
         self._earlier: dict[int, str] = {}
         """The status of each row that had begun before a resume."""
         self._browser = self._lent = browser
@@ -128,9 +131,11 @@ class Batch(Recorded):
         if self._browser and self._browser is not self._lent:
             await self._browser.close()
 
-    async def _warm_browser(self) -> "Chromium":
+    async def _warm_browser(self) -> "Chromium | None":
         from surefoot.browser.chromium import Chromium
 
+        if self.venue:
+            return None
         async with self._starting:
             if self._browser and not self._browser.connected:
                 await self._browser.close()
@@ -153,6 +158,7 @@ class Batch(Recorded):
                 row_of=(batch.id, number),
                 browser=await self._warm_browser(),
             )
+            run.venue = self.venue
             result = await _result_of(run, journal)
             self._shared.watcher.row_ended(
                 RowResult(row=number, line=row.line, status=result.status, error=result.error)

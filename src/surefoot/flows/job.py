@@ -2,9 +2,9 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from contextlib import closing
+from contextlib import AbstractAsyncContextManager, closing, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from surefoot.flows.early_results import interrupted_result, invalid_result
 from surefoot.flows.templates import plain
@@ -16,9 +16,21 @@ from surefoot.vocabulary.settings import Settings
 
 if TYPE_CHECKING:
     from surefoot.browser.chromium import Chromium
+    from surefoot.flows.running.shared import Shared
+    from surefoot.page.window import Window
     from surefoot.session.executor import Executor
 
 Ending = tuple[Status, Failure | None]
+
+
+class Venue(Protocol):
+    """A worker, as the runs that it hosts see it."""
+
+    def furnish(self, shared: "Shared") -> None:
+        """Replaces what must be shared with its other runs, or kept apart from them."""
+
+    def lend(self, settings: Settings, record: RunRecord) -> "AbstractAsyncContextManager[tuple[Chromium, Window]]":
+        """A fresh window that is open already. The borrower closes it afterwards."""
 
 
 class Recorded(ABC):
@@ -27,6 +39,7 @@ class Recorded(ABC):
     def __init__(self, settings: Settings) -> None:
         self.result: RunResult | None = None
         """Also set when `run` is cancelled or breaks."""
+        self.venue: Venue | None = None
         self._settings = settings
         self._outputs: dict[str, Any] = {}
         self._notes: list[str] = []
@@ -115,9 +128,11 @@ class Job(Recorded):
 
         executor, started = Executor(self._settings, record, folder=self._folder), False
         try:
-            await executor.start(self._browser)
-            started = True
-            self._ending = await self._work(executor, record)
+            lending = self.venue.lend(self._settings, record) if self.venue else nullcontext((self._browser, None))
+            async with lending as (browser, window):
+                await executor.start(browser, window)
+                started = True
+                self._ending = await self._work(executor, record)
         except Invalid as error:
             self._ending = ("failed" if started else "invalid", invalid_result(error).error)
         except asyncio.CancelledError:

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from surefoot.flows import recipes
 from surefoot.flows.batch import EACH, Batch
 from surefoot.flows.flow import load_flow
-from surefoot.flows.job import Recorded
+from surefoot.flows.job import Recorded, Venue
 from surefoot.flows.plan import Plan, known_flow, make_plan, plan_run, ready
 from surefoot.flows.recipes import Each, Recipe
 from surefoot.flows.rows import RowsPlan, plan_rows
@@ -43,14 +43,24 @@ class Start:
     logs_in_by_hand: bool = False
 
     def job(
-        self, watcher: Watcher | None = None, delegate: Delegate | None = None, browser: "Chromium | None" = None
+        self,
+        watcher: Watcher | None = None,
+        delegate: Delegate | None = None,
+        browser: "Chromium | None" = None,
+        venue: Venue | None = None,
     ) -> Recorded:
-        """In a browser of its own, unless it is lent one."""
+        """In a browser of its own, unless it is lent one or has a venue."""
         if self.rows:
-            return Batch(self.rows, watcher, delegate, again=self.again, resumes=self.resumes, browser=browser)
+            return Batch(
+                self.rows, watcher, delegate, again=self.again, resumes=self.resumes, browser=browser, venue=venue
+            )
         shared = shared_for(self.plan, watcher, delegate)
         shared.logs_in_by_hand = self.logs_in_by_hand
-        return FlowRun(self.plan, shared, again=self.again, resumes=self.resumes, browser=browser)
+        run = FlowRun(self.plan, shared, again=self.again, resumes=self.resumes, browser=browser)
+        if venue:
+            run.venue = venue
+            venue.furnish(shared)
+        return run
 
 
 def each_of(file: object, **options: Any) -> Each | None:

@@ -32,6 +32,8 @@ class Library:
         self._scratch = tempfile.TemporaryDirectory(prefix="surefoot-flows-")
         self.read = functools.lru_cache(64)(self._read)
         """A version by its name and number: the flow, and the folder that holds a copy of its files."""
+        self.unchanging = functools.lru_cache(16)(self.bundle)
+        """The same as `bundle`, for a version that is named."""
 
     def close(self) -> None:
         self._scratch.cleanup()

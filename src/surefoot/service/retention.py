@@ -3,6 +3,7 @@
 import shutil
 import threading
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from sqlalchemy import Connection, Select, delete, or_, select, true, update
 
@@ -48,7 +49,7 @@ def tidy(store: Store) -> None:
             client.delete_workflows([workflow.workflow_id for workflow in finished])
 
 
-def _prunable(before: datetime) -> Select[tuple[str]]:
+def _prunable(before: datetime) -> Select[Any]:
     own, link = runs.alias(), runs.alias()
     sent = select(intents.c.id).join(own, own.c.id == intents.c.run)
     sent = sent.where(or_(own.c.id == runs.c.id, own.c.batch == runs.c.id))
@@ -83,6 +84,6 @@ def _prune(store: Store, connection: Connection, run: str) -> list[str]:
     has_keys = connection.scalar(holders.limit(1)) is not None
     needless = runs.c.id.not_in(holders) & (runs.c.id != run) if has_keys else true()
     connection.execute(delete(runs).where(runs.c.id.in_(family), needless))
-    stub = {"inputs": {}, "result": None, "recipe": None, "pruned_at": store.database.now()}
+    stub: dict[str, Any] = {"inputs": {}, "result": None, "recipe": None, "pruned_at": store.database.now()}
     connection.execute(update(runs).where(runs.c.id.in_(family)).values(stub))
     return members

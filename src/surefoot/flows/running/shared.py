@@ -19,6 +19,9 @@ Delegate = Callable[..., Awaitable[Any]]
 class Watcher:
     """Follows a run. All that it is given is masked."""
 
+    shows_browser = False
+    """Whether `confirmed` lets a person work in a browser that has no window."""
+
     def step_started(self, step: str) -> None:
         pass
 

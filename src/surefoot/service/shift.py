@@ -1,0 +1,166 @@
+"""One turn of one run on a worker, from claiming it to its ending."""
+
+import asyncio
+import contextlib
+import logging
+import os
+import time
+from collections.abc import AsyncIterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import Connection, Row, update
+
+from surefoot.browser.chromium import Chromium
+from surefoot.flows.early_results import interrupted_result, invalid_result
+from surefoot.flows.job import Recorded
+from surefoot.flows.running.shared import Shared
+from surefoot.journal.holds import Lease
+from surefoot.journal.record import RunRecord
+from surefoot.journal.service_tables import inbox
+from surefoot.journal.tables import QUEUED, RUNNING, runs
+from surefoot.page.window import Window
+from surefoot.service import items, turns
+from surefoot.service.alerts import LAST_SCREENSHOT
+from surefoot.service.attendant import AT_WORK, Attendant, keep_picture
+from surefoot.service.errors import Unreachable
+from surefoot.service.own_functions import OwnFunctions
+from surefoot.service.starting import start_turn
+from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.results import Failure, RunResult
+from surefoot.vocabulary.settings import Settings
+
+if TYPE_CHECKING:
+    from surefoot.service.worker import Worker
+
+_LOG = logging.getLogger("surefoot.service")
+_SECONDS_TO_CONFIRM = 30
+_POLL_SECONDS = 0.05
+
+
+class Shift(Lease):
+    """It is also the run's venue."""
+
+    def __init__(self, worker: "Worker", run: str, turn: int) -> None:
+        super().__init__(worker.service.database, run, turn)
+        self.attendant = Attendant(worker.service.store, self, worker.options.patience, worker.may_wait)
+        self.is_dropped = False
+        """Whether the run has been taken from this worker."""
+        self.is_leaving = False
+        """Whether it is to be handed on, since this worker stops."""
+        self.terms: turns.Terms | None = None
+        self._worker, self._service, self._store = worker, worker.service, worker.service.store
+        self._folder = self._database.folder(run) / "flow"
+        self._functions = OwnFunctions(self._folder, self._folder.parents[1])
+        self._doubts_before: dict[RunRecord, set[int]] = {}
+        """For each pass that is under way."""
+        self._is_cut = False
+
+    @property
+    def needs_slot(self) -> bool:
+        return self.terms is None or self.attendant.waiting < self.terms.concurrency
+
+    def claim(self) -> Row[Any] | None:
+        """None if this turn is over, or another worker has it."""
+        is_due = (runs.c.id == self.run) & (runs.c.turn == self.turn) & (runs.c.status == QUEUED)
+        with self._database.writing(alone=False) as connection:
+            if not connection.execute(
+                update(runs).where(is_due).values(status=RUNNING, worker=self._worker.id)
+            ).rowcount:
+                return None
+            answered = (inbox.c.run == self.run) & (inbox.c.state == items.ANSWERED)
+            connection.execute(update(inbox).where(answered).values(state=items.GIVEN))
+            self._store.log(connection, self.run, "picked_up", f"worker {self._worker.id} picked it up")
+            return turns.state_of(connection, self.run)
+
+    async def work(self, state: Row[Any]) -> None:
+        """If it cannot write an ending, the worker finds the run without a shift, and hands it on."""
+        job: Recorded | None = None
+        result = interrupted_result()
+        with contextlib.ExitStack() as stack:
+            stack.callback(self._functions.close)
+            try:
+                job = await asyncio.to_thread(self._prepare, state, stack)
+                await self._until_cut(asyncio.create_task(job.run_in(self._service.journal.under(self))))
+            except Unreachable as error:
+                return _LOG.warning("run %s: %s", self.run, error)
+            except Invalid as error:
+                result = invalid_result(error)
+            except Exception as error:  # noqa: BLE001 - one run's fault must not end the worker
+                _LOG.error(
+                    "run %s: %s", self.run, type(error).__name__, exc_info=bool(os.environ.get("SUREFOOT_DEBUG"))
+                )
+                failure = Failure(
+                    reason="crashed", message=f"a fault in Surefoot ended the run ({type(error).__name__})"
+                )
+                result = RunResult(status="failed", run=self.run, error=failure)
+        if job and job.result:
+            result = job.result
+        else:
+            with contextlib.suppress(Invalid), self._database.writing() as connection:
+                self.check(connection)
+                stored = result.model_copy(update={"run": self.run}).model_dump(exclude_defaults=True)
+                self.end(connection, self.run, {"status": result.status, "result": stored})
+        outcome = "taken from this worker" if self.is_dropped else result.status
+        _LOG.info(
+            "run %s (%s): %s%s", self.run, state.name, outcome, f", {result.error.reason}" if result.error else ""
+        )
+
+    def cut(self) -> None:
+        """From any thread. An irreversible step that is under way gets a while to be confirmed."""
+        self._is_cut = True
+
+    def check_may_send(self, connection: Connection) -> None:
+        if self.is_leaving:
+            raise Invalid("its worker is stopping")
+        super().check_may_send(connection)
+
+    def end(self, connection: Connection, run: str, ending: Mapping[str, Any]) -> None:
+        if run != self.run:
+            super().end(connection, run, ending)
+        elif self.is_leaving and ending["status"] not in ("ok", "waiting"):
+            turns.hand_on(self._store, connection, run, f"worker {self._worker.id} stopped", is_lost=False)
+        else:
+            turns.end_turn(self._store, connection, run, ending)
+
+    def furnish(self, shared: Shared) -> None:
+        assert self.terms
+        shared.pace, shared.functions = self._service.limits.pace(self.terms.hosts), self._functions
+
+    @contextlib.asynccontextmanager
+    async def lend(self, settings: Settings, record: RunRecord) -> AsyncIterator[tuple[Chromium, Window]]:
+        browser, window = await self._worker.browsers.take(settings)
+        window.allow = settings.allow
+        window.context.assign(settings.allow, self._clearance)
+        self._doubts_before[record], token = set(record.in_doubt), AT_WORK.set((window, record))
+        try:
+            yield browser, window
+            if self.terms and self.terms.notifies and record.id == self.run:
+                await keep_picture(window, record, LAST_SCREENSHOT)
+        finally:
+            AT_WORK.reset(token)
+            del self._doubts_before[record]
+
+    async def _clearance(self) -> None:
+        """A worker that was frozen between an intent and its click must not deliver it, since a person may have
+        settled the step as not sent meanwhile. So nothing leaves the browser unless the lease is known to hold."""
+        while not self._worker.pulse.holds or self.is_dropped:  # noqa: ASYNC110 - set by another thread
+            await asyncio.sleep(_POLL_SECONDS)
+
+    async def _until_cut(self, task: "asyncio.Task[RunResult]") -> None:
+        patience_ends = None
+        while not (await asyncio.wait([task], timeout=_POLL_SECONDS))[0]:
+            if self._is_cut or self.is_dropped:
+                patience_ends = patience_ends or time.monotonic() + _SECONDS_TO_CONFIRM
+                is_sending = any(record.in_doubt.keys() - before for record, before in self._doubts_before.items())
+                if self.is_dropped or not is_sending or time.monotonic() > patience_ends:
+                    task.cancel()
+                    await asyncio.wait([task])
+        if not task.cancelled():
+            task.result()
+
+    def _prepare(self, state: Row[Any], stack: contextlib.ExitStack) -> Recorded:
+        if state.terms["version"] > turns.Terms.model_fields["version"].default:
+            raise Invalid("it was submitted by a newer Surefoot; upgrade this worker, and resume it")
+        terms = self.terms = turns.Terms.model_validate(state.terms)
+        start = start_turn(self._store, self._service.flows, state, terms, self._folder, stack)
+        return start.job(self.attendant, self.attendant.delegate, venue=self)

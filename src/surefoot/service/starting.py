@@ -1,0 +1,48 @@
+"""From what is stored of a run to one that is ready to go, in its own copy of the flow's files."""
+
+from contextlib import ExitStack
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Row, select
+
+from surefoot.flows.inputs import value_of
+from surefoot.flows.plan import known_flow, make_plan, ready
+from surefoot.flows.recipes import Each
+from surefoot.flows.rows import plan_rows
+from surefoot.flows.starting import Start
+from surefoot.journal.service_tables import submissions
+from surefoot.service.bundles import named_within
+from surefoot.service.library import Library
+from surefoot.service.store import Store
+from surefoot.service.submitting import rows_on_disk
+from surefoot.service.turns import Terms
+
+
+def start_turn(store: Store, library: Library, state: Row[Any], terms: Terms, folder: Path, stack: ExitStack) -> Start:
+    """`stack` holds what lasts as long as the turn. Raises `Invalid`."""
+    bundle, inputs = library.unchanging(state.name, state.version), store.vault.open(state.sealed)["inputs"]
+    with store.database.explaining():
+        folder.parent.mkdir(mode=0o700, exist_ok=True)
+    path, settings = bundle.unpack(folder), terms.settings | {"home": store.database.home}
+    started = datetime.fromisoformat(state.recipe["started"]) if state.recipe else None
+    resumes = state.id if state.known is not None else None
+    for name in bundle.secrets.keys() - inputs.keys():
+        # It stands for its file, which comes after the worker's environment.
+        spec = library.read(state.name, state.version)[0].inputs[name]
+        published = spec.model_copy(update={"file": None, "keyring": None, "default": bundle.secrets[name]})
+        inputs[name] = value_of(name, published, None, folder)
+    with named_within(folder):
+        if terms.rows_name is None:
+            return Start(
+                ready(make_plan(known_flow(path), inputs, settings, started=started)), None, state.again, resumes
+            )
+        with store.database.reading() as connection:
+            sealed = connection.execute(
+                select(submissions.c.sealed_rows).where(submissions.c.run == state.id)
+            ).scalar_one()
+        file = stack.enter_context(rows_on_disk(terms.rows_name, store.vault.open_bytes(sealed)))
+        each = Each(file=file, sheet=terms.sheet, concurrency=terms.concurrency)
+        rows = plan_rows(path, each, inputs, settings, started=started)
+        return Start(rows.plan, rows, state.again, resumes)

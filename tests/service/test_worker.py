@@ -1,0 +1,301 @@
+"""One worker on SQLite, as `surefoot serve` has it. They share it, so each test has flows of its own name."""
+
+import base64
+import io
+import json
+import threading
+import time
+
+import psutil
+import pytest
+from PIL import Image
+
+from support.office import PASSWORD, SITE_FILE
+from support.processes import wait_until
+from support.providers import Provider
+from support.services import Client, browser_environment
+from support.tasks import FIND, PAID, PAY, SHOP, turn
+from surefoot.service.errors import Conflict
+from surefoot.service.options import Options
+from surefoot.service.requests import Chain, Gesture, Link, Rows, RunTerms, ScheduleRequest, SiteLimit
+from surefoot.service.service import Service
+from surefoot.vocabulary.errors import Invalid
+
+PAY_PAGE = "<title>Pay</title><button onclick=\"record('pay'); out.textContent = 'Paid'\">Pay</button><p id=out>"
+PAYING = "- {click: Pay, irreversible: true, expect: Paid}"
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in browser_environment().items():
+            patch.setenv(name, value)
+        patch.delenv("SUREFOOT_DATABASE", raising=False)
+        with Service(Options(home=tmp_path_factory.mktemp("a home 100% #?"), slots=1, drain=5)) as service:
+            yield service
+
+
+@pytest.fixture
+def client(service, site, office):
+    return Client(service, {"$SITE": site.url, "$OTHER": site.other, "$OFFICE": office.url})
+
+
+@pytest.fixture
+def impatient(service, monkeypatch):
+    monkeypatch.setattr(service.worker, "options", service.options.model_copy(update={"patience": 0.1}))
+
+
+def stored_anywhere(service, text):
+    files = (path for path in service.database.home.rglob("*") if path.is_file())
+    return [path.name for path in files if text.encode() in path.read_bytes()]
+
+
+def hooks(site):
+    return [json.loads(request.body) for request in site.requests if request.path.startswith("/reply?event=hook")]
+
+
+def hook(site):
+    return f"json://127.0.0.1:{site.port}/reply?-event=hook"
+
+
+def test_a_flow_runs_from_the_database_with_its_site_sub_flow_and_script_and_its_secret_stays_sealed(client, office):
+    files = {
+        "shop.yaml": SITE_FILE,
+        "parts/enter.yaml": "sites: [../shop.yaml]\ninputs: {number: {}}\nsteps:\n- open: shop/new\n"
+        '- {fill: Number, value: "{{ number }}"}\n- {click: Save, irreversible: true, expect: Invoice saved}',
+        "tools.py": "import prefix\ndef number(n): return prefix.TEXT + n",
+        "prefix.py": "TEXT = '发票-'",
+    }
+    flow = """
+        sites: [shop.yaml]
+        inputs: {n: {}}
+        steps:
+          - {call: "tools.py:number", with: {n: "{{ n }}"}, as: number}
+          - {run: parts/enter.yaml, with: {number: "{{ number }}"}}
+          - {save: out.json, data: "{{ number }}", as: file}
+    """
+    name = client.publish(flow, "Enter", files)
+    first = client.submit(name, {"n": "1", "shop.password": PASSWORD})
+    client.publish(flow, "Enter", files | {"prefix.py": "TEXT = 'new-'"})
+    second = client.submit(name, {"n": "2", "shop.password": PASSWORD})
+    assert stored_anywhere(client.service, PASSWORD) == []
+    details = client.ended(first)
+    assert (details.error, client.ended(second).error) == (None, None)
+    assert (office.saved, office.logins) == (["发票-1", "new-2"], ["clerk"])
+    assert (client.row(first).version, client.row(second).version) == (1, 2)
+    assert details.outputs["file"] == str(details.folder / "flow" / "out.json")
+    assert stored_anywhere(client.service, PASSWORD) == []
+
+
+def test_each_run_gets_a_context_of_its_own_under_its_own_settings(client, site):
+    site.page("""<script>record(`${document.cookie}|${localStorage.mark}|${innerWidth}`);
+        document.cookie = "a=1"; localStorage.mark = 1</script><img src="$OTHER/record?event=other">""")
+    free, bound = client.publish("steps: [{open: $SITE/}]", "Free"), "allow: [127.0.0.1]\nsteps: [{open: $SITE/}]"
+    assert client.ended(client.submit(free)).status == "ok"
+    assert client.ended(client.submit(client.publish(bound, "Bound"))).status == "ok"
+    assert client.ended(client.submit(free, settings={"viewport": "800x600"})).status == "ok"
+    assert sorted(site.events) == ["other", "other", "|undefined|1280", "|undefined|1280", "|undefined|800"]
+
+
+def test_a_browser_that_crashes_or_grows_is_replaced_and_a_retry_goes_on_in_the_new_one(client, office, monkeypatch):
+    browsers, office.needs_login = client.service.worker.browsers, False
+
+    def own_browsers():
+        found = [each for each in psutil.Process().children(recursive=True) if each.pid in pids]
+        return [each for each in found if each.status() != psutil.STATUS_ZOMBIE]
+
+    def browser_pids():
+        import asyncio
+
+        asking = browsers._current.lasting_processes()
+        kinds = asyncio.run_coroutine_threadsafe(asking, client.service.worker._loop).result()
+        return [pid for pid, kind in kinds.items() if kind == "browser"]
+
+    pids = browser_pids()
+    office.before["GET /new"] = lambda: own_browsers()[0].kill()
+    name = client.publish("steps: [{open: $OFFICE/new, expect: Invoice form}]", "Crash")
+    run = client.submit(name, retries=1, backoff=0.01)
+    assert client.ended(run).status == "ok"
+    assert [event.kind for event in client.events(run)] == ["queued", "picked_up", "retry", "picked_up"]
+    pids = browser_pids()
+    monkeypatch.setattr(browsers, "_at_first", -1000)
+    wait_until(lambda: not own_browsers())
+    assert client.ended(client.submit(name)).status == "ok"
+
+
+def test_a_retry_never_sends_again_and_a_doubt_or_a_refusal_gets_none(client, site):
+    site.page(PAY_PAGE)
+    later = client.publish(f"steps:\n- open: $SITE/\n{PAYING}\n- open: $SITE/receipt", "Later")
+    details = client.ended(run := client.submit(later, retries=2, backoff=0.01))
+    assert (details.status, details.error.reason, site.events) == ("failed", "navigation", ["pay"])
+    assert [event.text.partition(",")[0] for event in client.events(run) if event.kind == "retry"] == [
+        "retry 1 of 2 in 0.01 s",
+        "retry 2 of 2 in 0.02 s",
+    ]
+    site.page("<h1>Receipt", "/receipt")
+    client.service.runs.resume(run)
+    assert (client.ended(run).status, site.events) == ("ok", ["pay"])
+
+    refused = "steps:\n- open: $SITE/\n- {click: Pay, irreversible: true, expect: Done, refused: Paid}"
+    assert client.ended(run := client.submit(client.publish(refused, "Refused"), retries=2)).error.reason == "rejected"
+    assert client.row(run).turn == 1
+
+
+def test_a_doubt_goes_to_the_inbox_and_the_run_goes_on_as_it_is_settled(client, office):
+    office.needs_login, office.on_save = False, lambda _: "drop" if len(office.saved) == 1 else None
+    flow = "steps:\n- open: $OFFICE/new\n- {click: Save, irreversible: true, expect: Invoice saved, timeout: 5}"
+    run = client.submit(client.publish(flow, "Doubt"), retries=3, backoff=0.01)
+    assert client.ended(run).status == "unknown"
+    item = client.item(run)
+    assert (item.kind, item.options, item.screenshot.exists(), len(office.saved)) == ("unknown", ("sent", "not_sent"), True, 1)
+    with pytest.raises(Invalid, match="sent or not_sent"):
+        client.service.inbox.answer(item.id, "yes")
+    client.service.inbox.answer(item.id, "not_sent")
+    with pytest.raises(Conflict):
+        client.service.inbox.answer(item.id, "not_sent")
+    assert (client.ended(run).status, len(office.saved), client.service.inbox.open(run)) == ("ok", 2, [])
+
+
+def test_a_cancelled_run_sends_nothing_more_but_a_step_under_way_is_confirmed(client, office):
+    office.needs_login, runs = False, client.service.runs
+    saving = "- open: $OFFICE/new\n- {fill: Number, value: '{{ n }}'}\n- {click: Save, irreversible: true, expect: Invoice saved}"
+    name = client.publish(f"inputs: {{n: {{}}}}\nsteps:\n{saving}\n- expect: Never", "Cancel")
+    submitted, ids = threading.Event(), []
+    office.before["GET /new"] = lambda: submitted.wait() and runs.cancel(ids[0])
+    office.on_save = lambda _: runs.cancel(ids[2]) or time.sleep(1)
+    ids += [client.submit(name, {"n": n}, retries=1) for n in ("before", "queued", "during")]
+    runs.cancel(ids[1])
+    submitted.set()
+    endings = [client.ended(run) for run in ids]
+    assert {(each.status, each.error.message) for each in endings} == {("failed", "it was cancelled")}
+    assert (office.saved, endings[1].steps, endings[2].intents[0].outcome) == (["during"], (), "confirmed")
+
+
+def test_a_person_takes_over_the_browser_while_the_only_slot_serves_other_runs(client, site):
+    site.page("""<body style="margin:0;background:#f00"><input style="position:fixed;top:0;width:200px;height:40px"
+        onkeydown="if (event.key == 'Enter' && confirm('Sure?')) { record(this.value); document.body.innerHTML = 'Welcome' }">""")
+    inbox = client.service.inbox
+    flow = "steps:\n- open: $SITE/\n- {human: Enter the code, expect: Welcome}\n- human: Look it over"
+    item = client.item(run := client.submit(client.publish(flow, "Code")))
+    assert (item.kind, item.text, item.is_live, item.options) == ("takeover", "Enter the code", True, ("done",))
+    assert client.ended(client.submit(client.publish("steps: [{open: $SITE/}]", "Meanwhile"))).status == "ok"
+
+    wait_until(lambda: inbox.frame(item.id))
+    frame = inbox.frame(item.id)
+    picture = Image.open(io.BytesIO(frame.jpeg))
+    assert (picture.size, frame.width, frame.url) == ((1280, 720), 1280, f"{site.url}/")
+    assert picture.getpixel((600, 400))[0] > 240 > 20 > picture.getpixel((600, 400))[1]
+    click = [Gesture(kind=kind, x=50, y=20) for kind in ("down", "up")]
+    keys = [Gesture(kind="key", text=key) for key in ("x", "no such key", "Enter")]
+    inbox.send(item.id, [*click, Gesture(kind="text", text="验证码-93817"), *keys])
+    wait_until(lambda: inbox.frame(item.id).dialog)
+    assert inbox.frame(item.id).dialog.message == "Sure?"
+    inbox.send(item.id, [Gesture(kind="accept")])
+
+    wait_until(lambda: [each.text for each in inbox.open(run)] == ["Look it over"])
+    with pytest.raises(Conflict):
+        inbox.send(item.id, click)
+    inbox.answer(client.item(run).id, "done")
+    assert (client.ended(run).status, site.events) == ("ok", ["验证码-93817x"])
+    assert stored_anywhere(client.service, "93817") == []
+
+
+def test_a_takeover_that_nobody_comes_to_waits_with_no_browser_and_is_reopened(client, site):
+    site.page("<h1>Code")
+    name = client.publish("steps:\n- open: $SITE/\n- {human: Enter the code, expect: Welcome, timeout: 0.2}", "Late")
+    run = client.submit(name, notify=[hook(site)])
+    assert client.ended(run).status == "waiting"
+    (item,) = client.service.inbox.open(run)
+    assert (item.is_live, item.options) == (False, ("reopen",))
+    site.wait_for("hook")
+    site.page("<h1>Welcome")
+    client.service.inbox.answer(item.id, "reopen")
+    assert (client.ended(run).status, client.service.inbox.open(run)) == ("ok", [])
+    assert [(each["title"], len(each["attachments"])) for each in hooks(site)] == [("Late needs a person", 1)]
+
+
+def test_an_agents_question_and_step_wait_in_the_inbox_and_an_approval_outlasts_the_browser(client, site, monkeypatch):
+    site.page(SHOP)
+    inbox, worker = client.service.inbox, client.service.worker
+    with Provider() as provider:
+        for name, value in provider.environment.items():
+            monkeypatch.setenv(name, value)
+        provider.script(turn({"ask": "Which order?"}), FIND, PAY, PAY, FIND, PAY, PAID)
+        name = client.publish("steps:\n- open: $SITE/\n- {do: Pay the order, expect: Payment received}", "Agent")
+        question = client.item(run := client.submit(name))
+        assert (question.kind, question.text, question.options) == ("question", "Which order?", ())
+        client.service.inbox.answer(question.id, "It is A17")
+        wait_until(lambda: [item.kind for item in inbox.open(run)] == ["approve_step"])
+        assert "It is A17" in provider.asked[1].text
+        (shift,) = worker._present()
+        shift.attendant.is_dismissed = True
+        assert (client.ended(run).status, site.events) == ("waiting", ["find A17"])
+        provider.script(FIND, PAY, PAID)
+        item = client.item(run, is_live=False)
+        assert 'Order: "A17"' in item.text
+        inbox.answer(item.id, "approve")
+        assert (client.ended(run).error, site.events) == (None, ["find A17", "find A17", "pay A17"])
+
+
+def test_a_chain_feeds_outputs_on_as_inputs_and_rows_and_goes_on_when_its_link_is_resumed(client, site):
+    site.page("<h1>B-7</h1><table><tr><th>订单<th>Sum<tr><td>=A1<td>007<tr><td>A,2<td>-3</table>", "/list")
+    pull = "steps:\n- open: $SITE/list\n- {read: {role: heading}, as: batch}\n- {table: {role: table}, as: rows}"
+    write = "inputs: {batch: {}, 订单: {}, sum: {}}\nsteps:\n- open: $SITE/reply?body=ok&event={{ (batch ~ 订单 ~ sum) | urlencode }}"
+    report = "inputs: {who: {}, key: {secret: true}}\nsteps:\n- open: $SITE/report?event={{ who }}{{ key }}"
+    links = [
+        Link(name="pull", flow=client.publish(pull, "Pull")),
+        Link(name="write", flow=client.publish(write, "Write"), inputs={"batch": "{{ pull.batch }}"}, each="{{ pull.rows }}"),
+        Link(name="report", flow=client.publish(report, "Report"), inputs={"who": "{{ who }}", "key": "{{ key }}"}),
+    ]
+    chains = client.service.chains
+    chains.put(Chain(name="Sync", inputs={"who": {"default": "li"}, "key": {"secret": True}}, links=links))
+    started = chains.start("Sync", RunTerms(inputs={"key": "k-5512"}), key="one")
+    assert chains.start("Sync", RunTerms(inputs={"key": "k-5512"}), key="one") == (started.id, False)
+    wait_until(lambda: chains.run(started.id).status == "failed")
+    site.page("<h1>Report", "/report")
+    client.service.runs.resume(chains.run(started.id).links[2].run)
+    wait_until(lambda: chains.run(started.id).status == "ok")
+    assert site.events == ["B-7=A1007", "B-7A,2-3", "lik-5512", "lik-5512"]
+    assert stored_anywhere(client.service, "k-5512") == []
+
+
+def test_an_uploaded_batch_keeps_its_secret_column_sealed_and_its_rows_to_the_sites_rate(client, office):
+    office.needs_login, times = False, []
+    office.on_request = lambda: times.append(time.monotonic())
+    name = client.publish("inputs: {n: {}, pin: {secret: true}}\nsteps:\n- open: $OFFICE/{{ n }}", "Rows")
+    client.service.limits.put(SiteLimit(host="127.0.0.1", rate="30/m"))
+    try:
+        content = "n,pin\n甲,pin-7741\n乙,pin-7742\n".encode("gbk")
+        details = client.ended(client.submit(name, rows=Rows(name="..\\行.csv", content=content, concurrency=2)))
+    finally:
+        client.service.limits.put(SiteLimit(host="127.0.0.1"))
+    assert ([row.status for row in details.rows], len(times)) == (["ok", "ok"], 2)
+    assert times[1] - times[0] > 0.5
+    assert stored_anywhere(client.service, "pin-774") == []
+
+
+def test_a_schedule_fires_skips_an_overlap_and_tells_of_failure_and_recovery_with_a_screenshot(client, site, office):
+    office.needs_login, schedules, release = False, client.service.schedules, threading.Event()
+    office.before["GET /"] = release.wait
+    office.pages["/"] = "<h1>Down"
+    name = client.publish("steps:\n- open: $OFFICE/\n- {expect: Up, timeout: 0.3}", "Check")
+    schedules.put(ScheduleRequest(name="Often", cron="* * * * * *", flow=name, notify=[hook(site)]))
+    try:
+        wait_until(lambda: schedules.get("Often").skipped and office.served)
+        assert (office.served, "is still" in schedules.get("Often").note) == (["GET /"], True)
+        with pytest.raises(Conflict, match="still running"):
+            schedules.run_now("Often")
+        failed = schedules.pause("Often").last_run
+    finally:
+        release.set()
+    assert client.ended(failed).status == "failed"
+    site.wait_for("hook")
+    office.pages["/"] = "<h1>Up"
+    good = [client.ended(schedules.run_now("Often")) for _ in range(2)]
+    site.wait_for("hook", 2)
+    schedules.delete("Often")
+    assert [each.status for each in good] == ["ok", "ok"]
+    assert [each["title"] for each in hooks(site)] == ["Check failed", "Check works again"]
+    assert failed in hooks(site)[0]["message"]
+    assert all(base64.b64decode(each["attachments"][0]["base64"]).startswith(b"\x89PNG") for each in hooks(site))
+    assert "notified" not in [event.kind for event in client.events(good[1].run)]
