@@ -1,5 +1,6 @@
 """One worker on SQLite, as `surefoot serve` has it. They share it, so each test has flows of its own name."""
 
+import asyncio
 import base64
 import io
 import json
@@ -38,11 +39,6 @@ def service(tmp_path_factory):
 @pytest.fixture
 def client(service, site, office):
     return Client(service, {"$SITE": site.url, "$OTHER": site.other, "$OFFICE": office.url})
-
-
-@pytest.fixture
-def impatient(service, monkeypatch):
-    monkeypatch.setattr(service.worker, "options", service.options.model_copy(update={"patience": 0.1}))
 
 
 def stored_anywhere(service, text):
@@ -105,8 +101,6 @@ def test_a_browser_that_crashes_or_grows_is_replaced_and_a_retry_goes_on_in_the_
         return [each for each in found if each.status() != psutil.STATUS_ZOMBIE]
 
     def browser_pids():
-        import asyncio
-
         asking = browsers._current.lasting_processes()
         kinds = asyncio.run_coroutine_threadsafe(asking, client.service.worker._loop).result()
         return [pid for pid, kind in kinds.items() if kind == "browser"]
@@ -220,7 +214,7 @@ def test_an_agents_question_and_step_wait_in_the_inbox_and_an_approval_outlasts_
     with Provider() as provider:
         for name, value in provider.environment.items():
             monkeypatch.setenv(name, value)
-        provider.script(turn({"ask": "Which order?"}), FIND, PAY, PAY, FIND, PAY, PAID)
+        provider.script(turn({"ask": "Which order?"}), FIND, PAY)
         name = client.publish("steps:\n- open: $SITE/\n- {do: Pay the order, expect: Payment received}", "Agent")
         question = client.item(run := client.submit(name))
         assert (question.kind, question.text, question.options) == ("question", "Which order?", ())

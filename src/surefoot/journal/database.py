@@ -25,6 +25,9 @@ class Unreachable(Invalid):
 class Database(ABC):
     """Made by `open_database`. Whatever cannot reach the disk or the server raises `Invalid`."""
 
+    faults = 0
+    """How often a server has failed this process."""
+
     def __init__(self, home: Path, engine: Engine, title: str) -> None:
         self.home, self.engine, self._title = home, engine, title
         try:

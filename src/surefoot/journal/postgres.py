@@ -108,6 +108,7 @@ class Postgres(Database):
         try:
             yield
         except DBAPIError as error:
+            self.faults += 1
             cause = str(error.orig).strip().partition("\n")[0]
             raise Unreachable(f"the journal {self._title} cannot be used ({cause})") from error
         except OSError as error:

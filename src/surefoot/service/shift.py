@@ -14,7 +14,7 @@ from surefoot.browser.chromium import Chromium
 from surefoot.flows.early_results import interrupted_result, invalid_result
 from surefoot.flows.job import Recorded
 from surefoot.flows.running.shared import Shared
-from surefoot.journal.holds import Lease
+from surefoot.journal.holds import Lease, Superseded
 from surefoot.journal.record import RunRecord
 from surefoot.journal.service_tables import inbox
 from surefoot.journal.tables import QUEUED, RUNNING, runs
@@ -54,6 +54,8 @@ class Shift(Lease):
         self._doubts_before: dict[RunRecord, set[int]] = {}
         """For each pass that is under way."""
         self._is_cut = False
+        self._faults_before = self._database.faults
+        self._outcome: str | None = None
 
     @property
     def needs_slot(self) -> bool:
@@ -93,21 +95,24 @@ class Shift(Lease):
                     reason="crashed", message=f"a fault in Surefoot ended the run ({type(error).__name__})"
                 )
                 result = RunResult(status="failed", run=self.run, error=failure)
-        if job and job.result:
-            result = job.result
-        else:
+        if not (job and job.result):
             with contextlib.suppress(Invalid), self._database.writing() as connection:
                 self.check(connection)
                 stored = result.model_copy(update={"run": self.run}).model_dump(exclude_defaults=True)
                 self.end(connection, self.run, {"status": result.status, "result": stored})
-        outcome = "taken from this worker" if self.is_dropped else result.status
-        _LOG.info(
-            "run %s (%s): %s%s", self.run, state.name, outcome, f", {result.error.reason}" if result.error else ""
-        )
+        outcome = self._outcome or "its end could not be recorded, so it is taken up again"
+        _LOG.info("run %s (%s): %s", self.run, state.name, "taken from this worker" if self.is_dropped else outcome)
 
     def cut(self) -> None:
         """From any thread. An irreversible step that is under way gets a while to be confirmed."""
         self._is_cut = True
+
+    def check(self, connection: Connection) -> None:
+        try:
+            super().check(connection)
+        except Superseded:
+            self.is_dropped = True
+            raise
 
     def check_may_send(self, connection: Connection) -> None:
         if self.is_leaving:
@@ -116,10 +121,15 @@ class Shift(Lease):
 
     def end(self, connection: Connection, run: str, ending: Mapping[str, Any]) -> None:
         if run != self.run:
-            super().end(connection, run, ending)
-        elif self.is_leaving and ending["status"] not in ("ok", "waiting"):
+            return super().end(connection, run, ending)
+        status, reason = ending["status"], ending["result"].get("error", {}).get("reason")
+        self._outcome = "handed on"
+        if self.is_leaving and status not in ("ok", "waiting"):
             turns.hand_on(self._store, connection, run, f"worker {self._worker.id} stopped", is_lost=False)
+        elif reason == "invalid" and self._database.faults > self._faults_before:
+            turns.hand_on(self._store, connection, run, "the database was away for a moment", is_lost=True)
         else:
+            self._outcome = f"{status}, {reason}" if reason else status
             turns.end_turn(self._store, connection, run, ending)
 
     def furnish(self, shared: Shared) -> None:
