@@ -101,7 +101,9 @@ def main(what, database="postgresql"):
             worker = stack.enter_context(WorkerProcess(folder / f"{time.monotonic_ns()}.log"))
             return worker.ready(), worker
 
-        print(f"{database}, {os.environ['SUREFOOT_BROWSER']}, {psutil.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
+        print(
+            f"{database}, {os.environ['SUREFOOT_BROWSER']}, {psutil.cpu_count()} cores, load {os.getloadavg()[0]:.1f}"
+        )
         measure = {"start": start, "takeover": takeover, "memory": memory}[what]
         measure(Client(service, {"$OFFICE": office.url}), office, new_worker)
         print(f"load {os.getloadavg()[0]:.1f}")

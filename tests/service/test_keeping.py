@@ -58,7 +58,10 @@ def test_postgresql_has_the_same_tables_and_knows_whether_a_run_in_another_home_
 
 
 def test_a_wrong_database_is_refused_without_its_password(postgres, home):
-    for url, problem in ((postgres.url("absent"), '"absent" does not exist'), (f"mysql://a:{PASSWORD}@b/c", "write the")):
+    for url, problem in (
+        (postgres.url("absent"), '"absent" does not exist'),
+        (f"mysql://a:{PASSWORD}@b/c", "write the"),
+    ):
         with pytest.raises(Invalid, match=problem) as refusal:
             Journal(home, url)
         assert PASSWORD not in str(refusal.value)
@@ -92,7 +95,10 @@ def test_a_turn_that_was_handed_on_can_write_nothing_and_a_run_that_kills_worker
             connection.execute(runs.update().values(status="running", worker="gone"))
         record = begin(service.journal.under(Lease(service.database, run, turn)), "Pay")
         service.fleet.take_over()
-        for write in (lambda it: it.record_intent(1, "click Pay"), lambda it: it.finish(RunResult(status="ok", run=run))):
+        for write in (
+            lambda it: it.record_intent(1, "click Pay"),
+            lambda it: it.finish(RunResult(status="ok", run=run)),
+        ):
             with pytest.raises(Superseded):
                 write(record)
     details = service.journal.details(run)
@@ -135,7 +141,9 @@ def test_retention_forgets_old_runs_but_none_that_is_unsettled_or_holds_others_b
         left = {row.id: row.pruned_at is not None for row in connection.execute(select(runs))}
     whole, stubs = ("in doubt", "sent and failed", "waiting", "queued", "recent"), ("keyed", "batch", "keyed row")
     assert left == {ids[name]: name in stubs for name in (*whole, *stubs)}
-    assert {path.name for path in (service.database.home / "runs").iterdir()} == {ids[it] for it in whole if it != "queued"}
+    assert {path.name for path in (service.database.home / "runs").iterdir()} == {
+        ids[it] for it in whole if it != "queued"
+    }
     assert (journal.details(ids["keyed"]).steps, journal.details(ids["keyed"]).outputs) == ((), {})
     later = begin(journal, "Pay")
     for key in ("A17", "A18"):

@@ -74,7 +74,9 @@ def test_a_schedule_is_listed_without_its_secrets_and_keeps_them_when_it_is_put_
     terms = {"inputs": {"day": "1", "pin": "pin-88"}, "notify": [address]}
     listed = schedules.put(ScheduleRequest(name="s", cron="0 8 * * *", flow=idle.publish(FLOW, "Daily"), **terms))
     assert (listed.inputs, listed.notify) == ({"day": "1", "pin": "***"}, ("json://***1",))
-    schedules.put(ScheduleRequest(**listed.model_dump(include=set(ScheduleRequest.model_fields)) | {"cron": "0 9 * * *"}))
+    schedules.put(
+        ScheduleRequest(**listed.model_dump(include=set(ScheduleRequest.model_fields)) | {"cron": "0 9 * * *"})
+    )
     kept = schedules._request("s")
     assert (kept.cron, kept.inputs, kept.notify) == ("0 9 * * *", terms["inputs"], (address,))
     everything = b"".join(file.read_bytes() for file in idle.service.database.home.glob("journal*"))

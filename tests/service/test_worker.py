@@ -83,6 +83,14 @@ def test_a_flow_runs_from_the_database_with_its_site_sub_flow_and_script_and_its
     assert stored_anywhere(client.service, PASSWORD) == []
 
 
+def test_a_wrong_password_is_tried_three_times_and_then_left_until_it_is_corrected(client, office):
+    name = client.publish("sites: [shop.yaml]\nsteps: [{open: shop/new}]", "Locked", {"shop.yaml": SITE_FILE})
+    runs = [client.submit(name, {"shop.password": "wrong"}, settings={"timeout": 2}) for _ in range(4)]
+    assert [client.ended(run).error.reason for run in runs] == ["rejected"] * 3 + ["blocked"]
+    client.service.runs.resume(runs[-1], {"shop.password": PASSWORD})
+    assert (client.ended(runs[-1]).status, len(office.logins)) == ("ok", 4)
+
+
 def test_each_run_gets_a_context_of_its_own_under_its_own_settings(client, site):
     site.page("""<script>record(`${document.cookie}|${localStorage.mark}|${innerWidth}`);
         document.cookie = "a=1"; localStorage.mark = 1</script><img src="$OTHER/record?event=other">""")
@@ -131,7 +139,8 @@ def test_a_retry_never_sends_again_and_a_doubt_or_a_refusal_gets_none(client, si
     assert (client.ended(run).status, site.events) == ("ok", ["pay"])
 
     refused = "steps:\n- open: $SITE/\n- {click: Pay, irreversible: true, expect: Done, refused: Paid}"
-    assert client.ended(run := client.submit(client.publish(refused, "Refused"), retries=2)).error.reason == "rejected"
+    run = client.submit(client.publish(refused, "Refused"), retries=2)
+    assert client.ended(run).error.reason == "rejected"
     assert client.row(run).turn == 1
 
 
@@ -141,7 +150,12 @@ def test_a_doubt_goes_to_the_inbox_and_the_run_goes_on_as_it_is_settled(client, 
     run = client.submit(client.publish(flow, "Doubt"), retries=3, backoff=0.01)
     assert client.ended(run).status == "unknown"
     item = client.item(run)
-    assert (item.kind, item.options, item.screenshot.exists(), len(office.saved)) == ("unknown", ("sent", "not_sent"), True, 1)
+    assert (item.kind, item.options, item.screenshot.exists(), len(office.saved)) == (
+        "unknown",
+        ("sent", "not_sent"),
+        True,
+        1,
+    )
     with pytest.raises(Invalid, match="sent or not_sent"):
         client.service.inbox.answer(item.id, "yes")
     client.service.inbox.answer(item.id, "not_sent")
@@ -238,7 +252,12 @@ def test_a_chain_feeds_outputs_on_as_inputs_and_rows_and_goes_on_when_its_link_i
     report = "inputs: {who: {}, key: {secret: true}}\nsteps:\n- open: $SITE/report?event={{ who }}{{ key }}"
     links = [
         Link(name="pull", flow=client.publish(pull, "Pull")),
-        Link(name="write", flow=client.publish(write, "Write"), inputs={"batch": "{{ pull.batch }}"}, each="{{ pull.rows }}"),
+        Link(
+            name="write",
+            flow=client.publish(write, "Write"),
+            inputs={"batch": "{{ pull.batch }}"},
+            each="{{ pull.rows }}",
+        ),
         Link(name="report", flow=client.publish(report, "Report"), inputs={"who": "{{ who }}", "key": "{{ key }}"}),
     ]
     chains = client.service.chains

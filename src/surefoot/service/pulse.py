@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from surefoot.service.errors import Unreachable
+from surefoot.service.faults import surviving
 from surefoot.service.fleet import Fleet, State
 
 _LOG = logging.getLogger("surefoot.service")
@@ -44,18 +44,15 @@ class Pulse:
         return self.holds and time.monotonic() - self._unbroken_since[0] > 2 * self._lease / BEATS_PER_LEASE
 
     def beat(self, state: State | None = None) -> None:
-        with self._beating:
+        with self._beating, surviving("renewing the lease"):
             self.state, sent = state or self.state, _clocks()
-            try:
-                if self._fleet.beat(self._worker, self.state, self._lease, self.browser_megabytes):
-                    self._unbroken_since, self._renewed = self._unbroken_since if self.holds else sent, sent
-                    return
-                _LOG.warning("this worker was given up for lost; it drops its runs, which others have taken over")
-                self._on_lost()
-                if self.state == "running":
-                    self._join()
-            except Unreachable as error:
-                _LOG.warning("%s", error)
+            if self._fleet.beat(self._worker, self.state, self._lease, self.browser_megabytes):
+                self._unbroken_since, self._renewed = self._unbroken_since if self.holds else sent, sent
+                return
+            _LOG.warning("this worker was given up for lost; it drops its runs, which others have taken over")
+            self._on_lost()
+            if self.state == "running":
+                self._join()
 
     def _join(self) -> None:
         sent = _clocks()

@@ -1,6 +1,5 @@
 """The service, as one process sees it."""
 
-import logging
 import threading
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
@@ -12,6 +11,7 @@ from surefoot.journal.tables import QUEUED, RUNNING, runs
 from surefoot.service import retention
 from surefoot.service.chains import Chains
 from surefoot.service.entries import Health, WorkerEntry
+from surefoot.service.faults import surviving
 from surefoot.service.feed import Feed
 from surefoot.service.fleet import Fleet
 from surefoot.service.inbox import Inbox, open_items
@@ -22,13 +22,11 @@ from surefoot.service.runs import Runs
 from surefoot.service.schedules import Schedules
 from surefoot.service.store import Store
 from surefoot.service.submitting import Submitter
-from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.settings import Settings
 
 if TYPE_CHECKING:
     from surefoot.service.worker import Worker
 
-_LOG = logging.getLogger("surefoot.service")
 _TIDY_SECONDS = 3600
 
 
@@ -69,6 +67,10 @@ class Service:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Also for one that was never entered. Closing it again does nothing."""
         self._closing.close()
 
     def hurry(self) -> None:
@@ -94,11 +96,9 @@ class Service:
 
     def _keep_tidy(self, stop: threading.Event) -> None:
         while True:
-            try:
+            with surviving("pruning"):
                 retention.tidy(self.store)
                 if days := self.options.keep_days:
                     retention.prune(self.store, datetime.now(UTC) - timedelta(days=days), stop)
-            except Invalid as error:
-                _LOG.warning("old runs could not be pruned: %s", error)
             if stop.wait(_TIDY_SECONDS):
                 return

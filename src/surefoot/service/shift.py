@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import logging
-import os
 import time
 from collections.abc import AsyncIterator, Mapping
 from typing import TYPE_CHECKING, Any
@@ -13,6 +12,7 @@ from sqlalchemy import Connection, Row, update
 from surefoot.browser.chromium import Chromium
 from surefoot.flows.early_results import interrupted_result, invalid_result
 from surefoot.flows.job import Recorded
+from surefoot.flows.running.logins import Login
 from surefoot.flows.running.shared import Shared
 from surefoot.journal.holds import Lease, Superseded
 from surefoot.journal.record import RunRecord
@@ -23,6 +23,7 @@ from surefoot.service import items, turns
 from surefoot.service.alerts import LAST_SCREENSHOT
 from surefoot.service.attendant import AT_WORK, Attendant, keep_picture
 from surefoot.service.errors import Unreachable
+from surefoot.service.faults import report
 from surefoot.service.own_functions import OwnFunctions
 from surefoot.service.starting import start_turn
 from surefoot.vocabulary.errors import Invalid
@@ -53,6 +54,7 @@ class Shift(Lease):
         self._functions = OwnFunctions(self._folder, self._folder.parents[1])
         self._doubts_before: dict[RunRecord, set[int]] = {}
         """For each pass that is under way."""
+        self._logins: dict[object, Login] = {}
         self._is_cut = False
         self._faults_before = self._database.faults
         self._outcome: str | None = None
@@ -80,6 +82,7 @@ class Shift(Lease):
         result = interrupted_result()
         with contextlib.ExitStack() as stack:
             stack.callback(self._functions.close)
+            stack.callback(lambda: self._worker.lockouts.note(self._logins))
             try:
                 job = await asyncio.to_thread(self._prepare, state, stack)
                 await self._until_cut(asyncio.create_task(job.run_in(self._service.journal.under(self))))
@@ -88,9 +91,7 @@ class Shift(Lease):
             except Invalid as error:
                 result = invalid_result(error)
             except Exception as error:  # noqa: BLE001 - one run's fault must not end the worker
-                _LOG.error(
-                    "run %s: %s", self.run, type(error).__name__, exc_info=bool(os.environ.get("SUREFOOT_DEBUG"))
-                )
+                report(f"taking run {self.run}", error)
                 failure = Failure(
                     reason="crashed", message=f"a fault in Surefoot ended the run ({type(error).__name__})"
                 )
@@ -135,6 +136,7 @@ class Shift(Lease):
     def furnish(self, shared: Shared) -> None:
         assert self.terms
         shared.pace, shared.functions = self._service.limits.pace(self.terms.hosts), self._functions
+        self._logins = shared.logins = self._worker.lockouts.paused()
 
     @contextlib.asynccontextmanager
     async def lend(self, settings: Settings, record: RunRecord) -> AsyncIterator[tuple[Chromium, Window]]:

@@ -16,6 +16,8 @@ from surefoot.journal.tables import RUNNING, runs
 from surefoot.service import turns
 from surefoot.service.browsers import Browsers
 from surefoot.service.errors import Unreachable
+from surefoot.service.faults import surviving
+from surefoot.service.lockouts import Lockouts
 from surefoot.service.pulse import BEATS_PER_LEASE, Pulse
 from surefoot.service.queues import RUNS
 from surefoot.service.shift import Shift
@@ -43,6 +45,7 @@ class Worker:
             raise Invalid("a worker starts browsers of its own; unset SUREFOOT_CDP")
         self.browsers = Browsers(settings, self.options.slots, self.options.browser_growth)
         self.pulse = Pulse(service.fleet, self.id, self.options.slots, self.options.lease, self._drop_all)
+        self.lockouts = Lockouts()
         self._workflows = Workflows(service, self.id, self._pick_up)
         self._shifts: set[Shift] = set()
         self._news = threading.Condition()
@@ -71,7 +74,7 @@ class Worker:
             self.service.store.queues.on_enqueue = self._wake
             self.service.schedules.catch_up()
             self._closing = closing.pop_all()
-        _LOG.info("worker %s is ready, for %d runs at a time", self.id, self.options.slots)
+        _LOG.info("worker %s is ready, for %d at a time", self.id, self.options.slots)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -141,17 +144,15 @@ class Worker:
     async def _tend(self) -> None:
         while True:
             await asyncio.sleep(_TEND_SECONDS)
-            try:
+            with surviving("tending the browser"):
                 await self.browsers.tend()
-            except Invalid as error:
-                _LOG.warning("%s", error)
             self.pulse.browser_megabytes = self.browsers.megabytes
 
     def _keep_watch(self, stop: threading.Event) -> None:
         looked_at = 0.0
         while not stop.wait(_WATCH_SECONDS):
             is_due = time.monotonic() - looked_at > self.options.lease / BEATS_PER_LEASE
-            with contextlib.suppress(Unreachable):  # the pulse reports it
+            with surviving("watching the runs"), contextlib.suppress(Unreachable):  # the pulse reports that
                 if is_due or self._shifts:
                     self._look_at_own_runs()
                 if is_due and self.pulse.may_judge_others:
@@ -180,7 +181,7 @@ class Worker:
             self._news.notify_all()
         ends = time.monotonic() + self.options.drain
         if self._shifts:
-            _LOG.info("draining: %d runs get up to %g s to end", len(self._shifts), self.options.drain)
+            _LOG.info("draining for up to %g s, with %d under way", self.options.drain, len(self._shifts))
         self._workflows.stop()
         self.pulse.beat("draining")
         with self._news:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -134,9 +135,10 @@ class Logins:
 
     def _login(self, name: str) -> Login:
         plan, logins = self._walk.plan, self._walk.shared.logins
-        account = (name, *sorted(plan.values_of(name).items()))
+        inputs = sorted(plan.values_of(name).items())
+        account = (name, *inputs)
         if account not in logins:
-            logins[account] = Login(private_files.login_path(plan.settings.home, name, plan.values_of(name)))
+            logins[account] = Login(_path_of(plan.settings.home, name, *inputs))
         return logins[account]
 
     async def _sign(self, site: Site, *, wait: float | None) -> bool | None:
@@ -193,6 +195,12 @@ class Logins:
             private_files.write_state(login.path, state)
         self._held[name] = login.state = state
         login.is_proven = True
+
+
+@functools.lru_cache(64)
+def _path_of(home: Path, site: str, *inputs: tuple[str, str]) -> Path:
+    """Its hash is slow on purpose, and a worker comes to the same account with each run."""
+    return private_files.login_path(home, site, dict(inputs))
 
 
 def _key(cookie: dict[str, Any]) -> tuple[str, str, str]:

@@ -1,0 +1,50 @@
+"""Keeps a queue of runs with a wrong password from locking its account."""
+
+import time
+from dataclasses import dataclass
+
+from surefoot.flows.running.logins import Login
+from surefoot.flows.running.signals import Stop
+from surefoot.vocabulary.results import Failure
+
+_MOST_REFUSALS = 3
+_PAUSE_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class _Refused:
+    login: Login
+    times: int
+    at: float
+
+
+class Lockouts:
+    """One worker's memory. An account is its site and that site's inputs, so a corrected password is tried at once."""
+
+    def __init__(self) -> None:
+        self._refused: dict[object, _Refused] = {}
+
+    def paused(self) -> dict[object, Login]:
+        """Logins that a run is not to try."""
+        return {
+            account: Login(refused.login.path, failure=_pause(refused.times))
+            for account, refused in list(self._refused.items())
+            if refused.times >= _MOST_REFUSALS and time.monotonic() - refused.at < _PAUSE_SECONDS
+        }
+
+    def note(self, logins: dict[object, Login]) -> None:
+        """Call with those of a run that has ended."""
+        for account, login in logins.items():
+            if login.failure is None and login.is_proven:
+                self._refused.pop(account, None)
+            elif login.failure and login.failure.failure.reason == "rejected":
+                times = self._refused[account].times if account in self._refused else 0
+                self._refused[account] = _Refused(Login(login.path), times + 1, time.monotonic())
+
+
+def _pause(times: int) -> Stop:
+    message = (
+        f"its login was refused {times} times in a row, so this worker leaves it for {_PAUSE_SECONDS // 60} minutes "
+        "to keep the account from being locked; a run with another password is tried at once"
+    )
+    return Stop("failed", Failure(reason="blocked", message=message), is_final=True)
