@@ -29,6 +29,7 @@ async def do_step(
     shape: Shape | None,
     until: Condition | None,
     may_send: bool,
+    person: Person | None = None,
 ) -> Any:
     """The answer, as plain data that was on a page, or `None` if there is no `shape`. Raises `Refusal`.
 
@@ -45,11 +46,14 @@ async def do_step(
         asked = Task(task, shape, until, may_summarise=False, is_deed=may_send or shape is None)
     except Invalid as error:
         raise Refusal("invalid", str(error)) from None
-    user = Attendance(Person(approve=None if may_send else _never), record.secrets, executor.deadline)
+    person = person or Person(approve=_never)
+    user = Attendance(Person(person.ask, None if may_send else person.approve), record.secrets, executor.deadline)
     async with Workbench(executor, record, policy, approve=user.approve) as bench:
         result = await Loop(asked, bench, executor, record, adviser, user).run()
     if failure := result.error:
-        message = failure.message.replace("the user did not approve it", "the flow does not let this step send")
+        message = failure.message
+        if person.approve is _never:
+            message = message.replace("the user did not approve it", "the flow does not let this step send")
         raise Refusal(failure.reason, message, failure.candidates)
     return result.answer if shape else None
 

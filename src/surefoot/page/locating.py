@@ -130,6 +130,8 @@ def _spelled(target: dict[str, Any]) -> str:
 
 async def search(window: Window, target: Target, verb: Verb) -> Search:
     """One look at every frame, with no waiting."""
+    if target.is_in_pixels:
+        return Search(target, verb)
     whole = target.written()
     unscoped = {key: value for key, value in whole.items() if key != "within"}
     ranked: list[tuple[int, Search]] = []
@@ -199,9 +201,18 @@ def _match(place: _Place, found: dict[str, Any]) -> Match:
 
 
 async def with_target(
-    window: Window, target: Target, verb: Verb, use: Callable[[Thing], Awaitable[_T]], *, wants_effect: bool = False
+    window: Window,
+    target: Target,
+    verb: Verb,
+    use: Callable[[Thing], Awaitable[_T]],
+    *,
+    wants_effect: bool = False,
+    elsewhere: Callable[[Search], Awaitable[Callable[[], Awaitable[_T]] | None]] | None = None,
 ) -> _T:
-    """Awaits the target and hands it to `use`, afresh for as long as that raises `NotYet`."""
+    """Awaits the target and hands it to `use`, afresh for as long as that raises `NotYet`.
+
+    `elsewhere` sees each search, and may give what to do in place of `use`, for a target that is drawn.
+    """
     tried: set[Thing] = set()
     words_will_do = time.monotonic() + min(_WORDS_SECONDS, window.clock.timeout * 0.8)
 
@@ -209,6 +220,9 @@ async def with_target(
         found = await search(window, target, verb)
         if await _coax(window, found, tried):
             found = await search(window, target, verb)
+        await window.on_search(found)
+        if elsewhere and (act := await elsewhere(found)):
+            return await act()
         thing = found.one()
         if wants_effect:
             await found.refuse_mere_words(has_waited=time.monotonic() > words_will_do)

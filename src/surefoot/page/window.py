@@ -12,6 +12,7 @@ from playwright.async_api import Dialog as OpenDialog
 from surefoot.browser.context import Context
 from surefoot.page.activity import Activity, Exchange
 from surefoot.page.clock import Clock
+from surefoot.page.eyes import Eyes
 from surefoot.page.scripts import probe
 from surefoot.page.tab import Tab
 from surefoot.page.world import Gone
@@ -30,12 +31,17 @@ class Window:
         self.tabs: list[Tab] = []
         self.activity = Activity()
         self.clock = Clock(10)
+        self.eyes = Eyes()
         self.before_input: Callable[[], Awaitable[None]] = _nothing
         """Awaited ahead of each input that can have an effect."""
         self.while_waiting: Callable[[], Awaitable[None]] = _nothing
         """Awaited each time that something is not there yet; it may end the wait with a refusal."""
         self.on_target: Callable[..., Awaitable[None]] = _nothing
         """Awaited with a target, its verb and the thing that it means, before that is used; it may refuse."""
+        self.on_search: Callable[..., Awaitable[None]] = _nothing
+        """Awaited with each search for a step's target, before that is judged; it may refuse."""
+        self.on_aim: Callable[..., Awaitable[None]] = _nothing
+        """Awaited ahead of an input, with the thing that it is aimed at and the point on screen, if it has one."""
         self.may_confirm: Callable[[str], bool] = lambda _: True
         """Whether a step's plan may accept a confirm or prompt with this message."""
         self.typing_hosts: tuple[str, ...] | None = None
