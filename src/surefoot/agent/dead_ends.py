@@ -16,7 +16,8 @@ _ACTS = re.compile(
 )
 
 
-def needed(trail: Sequence[Footprint]) -> list[Footprint]:
+def needed(trail: Sequence[Footprint], *, keeps_reads: bool = False) -> list[Footprint]:
+    """A model reads to find its way, but a person reads only what they want: `keeps_reads`."""
     kept: list[Footprint] = []
     is_on_error_page = False
     for index, each in enumerate(trail):
@@ -24,7 +25,7 @@ def needed(trail: Sequence[Footprint]) -> list[Footprint]:
             is_on_error_page = each.result.url != each.url
         elif is_on_error_page and isinstance(each.step, steps.Back) and each.result.status == "ok":
             is_on_error_page = False
-        elif _counts(each, trail[index + 1 :]):
+        elif _counts(each, trail[index + 1 :]) or (keeps_reads and isinstance(each.step, steps.Read | steps.Table)):
             is_on_error_page = False
             _add(kept, each)
     while kept and isinstance(kept[-1].step, steps.Hover | steps.Scroll):
@@ -113,7 +114,7 @@ def _field_of(each: Footprint) -> list[object]:
 
 def _only_wanders(each: Footprint) -> bool:
     step, traces, result = each.step, each.traces, each.result
-    if not isinstance(step, steps.Action) or step.irreversible or step.capture:
+    if not isinstance(step, steps.Action) or step.irreversible or step.capture or each.by_hand:
         return False
     if traces.wrote or traces.redirected or each.changed_cookies or result.downloads or result.tabs or result.dialogs:
         return False

@@ -123,11 +123,14 @@ class Expecter:
     def _answer(self, each: Footprint) -> dict[str, Any]:
         """With no words to go by, at least the one request that the step posted must be accepted."""
         posted = [call for call in each.result.calls if call.method != "GET"]
-        if len(posted) != 1 or not 200 <= (posted[0].status or 0) < 300:
+        status = posted[0].status or 0 if len(posted) == 1 else 0
+        # A form that is refused comes back as a page; one that is accepted redirects.
+        is_redirected = status in (302, 303) and each.traces.redirected
+        if not (200 <= status < 300 or is_redirected):
             return {}
         address = urlsplit(posted[0].url)._replace(scheme="", netloc="").geturl()
         piece = self._lasting_part(address)
-        return {"response": literal(piece)} if len(piece) > 3 else {}
+        return {"response": literal(piece)} | ({"status": status} if is_redirected else {}) if len(piece) > 3 else {}
 
     def _lasting_part(self, address: str) -> str:
         return max(re.split(r"\n|[^/?&=]*[\d%][^/?&=]*", self._lifter.without_values(address)), key=len)

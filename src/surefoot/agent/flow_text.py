@@ -1,6 +1,8 @@
 """A flow's data as YAML, laid out as a person would write it."""
 
 import io
+import re
+from collections.abc import Sequence
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -8,7 +10,8 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 
-def flow_text(flow: dict[str, Any]) -> str:
+def flow_text(flow: dict[str, Any], remarks: Sequence[tuple[int, str]] = ()) -> str:
+    """Each remark becomes a comment above the step at its place, counted from 0."""
     laid_out = {key: _inline(value) for key, value in flow.items() if value}
     if flow["inputs"]:
         laid_out["inputs"] = {name: _inline(spec) for name, spec in flow["inputs"].items()}
@@ -17,7 +20,12 @@ def flow_text(flow: dict[str, Any]) -> str:
     yaml.indent(mapping=2, sequence=4, offset=2)
     yaml.width = 10**6
     yaml.dump(laid_out, text)
-    return text.getvalue()
+    head, _, body = text.getvalue().rpartition("\nsteps:\n")
+    written = re.split(r"(?m)^(?=  - )", body)[1:]
+    for place, remark in reversed(remarks):
+        words = "".join(each if each.isprintable() else " " for each in remark)
+        written[place] = f"  # Check: this step {words}\n{written[place]}"
+    return f"{head}\nsteps:\n{''.join(written)}"
 
 
 def _step(step: dict[str, Any]) -> object:

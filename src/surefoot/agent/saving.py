@@ -47,12 +47,34 @@ def save_flow(
     Whatever was typed or chosen becomes an input anyway. `inputs` gives values their names, and also lifts those that
     were only clicked or opened. `task` becomes the description, so mask it first; a code in it is lifted too.
     """
-    kept = needed(trail)
+    text, notes = draft_flow(trail, name or path.stem, task=task, inputs=inputs)
+    put_flow(text, path, replace=replace)
+    return Saved(path, text, notes)
+
+
+def draft_flow(
+    trail: Sequence[Footprint],
+    name: str,
+    *,
+    task: str | None = None,
+    inputs: Mapping[str, str] | None = None,
+    was_shown: bool = False,
+) -> tuple[str, tuple[str, ...]]:
+    """The flow's text, and its notes.
+
+    A chore that `was_shown` by a person cannot be tried again, so a step with no evidence gets a note instead of a
+    refusal, and the notes stand in the text too.
+    """
+    kept = needed(trail, keeps_reads=was_shown)
     if not kept:
         raise Invalid("no step has been done, so there is nothing to save")
-    writer = _Writer(kept, inputs or {}, task or "")
-    head = {"version": int(VERSION), "name": name or path.stem, "description": task}
-    text = flow_text(head | writer.flow())
+    writer = _Writer(kept, inputs or {}, task or "", was_shown=was_shown)
+    flow = {"version": int(VERSION), "name": name, "description": task} | writer.flow()
+    return flow_text(flow, writer.remarks if was_shown else ()), tuple(writer.notes)
+
+
+def put_flow(text: str, path: Path, *, replace: bool = False) -> None:
+    """Raises `Invalid` if the flow is not sound, or if the file exists and `replace` is not set."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
@@ -66,13 +88,14 @@ def save_flow(
         raise Invalid(f"{path} exists already, and is left as it is; choose another name") from None
     except OSError as error:
         raise Invalid(f"{path} cannot be written: {error.strerror}") from None
-    return Saved(path, text, tuple(writer.notes))
 
 
 class _Writer:
-    def __init__(self, kept: list[Footprint], given: Mapping[str, str], task: str) -> None:
+    def __init__(self, kept: list[Footprint], given: Mapping[str, str], task: str, *, was_shown: bool) -> None:
         self.notes: list[str] = []
-        self._kept, self._task = kept, task
+        self.remarks: list[tuple[int, str]] = []
+        """The notes about steps, by each step's place."""
+        self._kept, self._task, self._was_shown = kept, task, was_shown
         self._lifter = Lifter(given, {name for each in kept if (name := getattr(each.step, "output", None))})
         self._expecter = Expecter(self._lifter)
         self._steps: list[dict[str, Any]] = []
@@ -91,12 +114,14 @@ class _Writer:
             self._site = each.result.url
         if isinstance(self._kept[-1].step, _SHOW_THEIR_EFFECT) and "expect" not in self._steps[-1]:
             self.notes.append("nothing checks what the last step did; end with an expect step")
+            self.remarks.append((len(self._steps) - 1, "has nothing that checks what it did; add an expect"))
         inputs = {name: spec for name, spec in self._lifter.inputs.items() if name in self._lifter.used}
         self.notes += [f'no step uses the value of "{name}"' for name in self._lifter.inputs if name not in inputs]
         return {"inputs": inputs, "steps": self._steps}
 
     def _note(self, text: str) -> None:
         self.notes.append(f"step {len(self._steps) + 1} {text}")
+        self.remarks.append((len(self._steps), text))
 
     def _confirmation(self, each: Footprint, pending: list[Footprint]) -> Condition | None:
         looks = takewhile(lambda one: not isinstance(one.step, steps.Action), pending)
@@ -111,8 +136,15 @@ class _Writer:
 
     def _step(self, each: Footprint, stated: Condition | None) -> dict[str, Any] | None:
         step, used = each.step, set(self._lifter.used)
+        for caveat in each.caveats:
+            self._note(caveat)
+        if each.by_hand:
+            return {"human": literal(each.by_hand)}
         if isinstance(step, steps.Expect):
             general = self._expecter.general(step.expect, each)
+            if self._was_shown and not general:
+                self._note("expects a number or time that may be different in another run")
+                general = map_text(step.expect.written(), lambda text, _: literal(text))
             return {"expect": general} if general else None
         plain = step.written()
         if each.secret is None and MASK in str([plain.get(key) for key in (step.verb, "value", "answer")]):
@@ -124,10 +156,14 @@ class _Writer:
             if isinstance(target, Target):
                 written[key] = self._target(each, target)
         written |= self._values(each)
+        if self._was_shown and plain.get("answer") and each.secret is None:
+            written["answer"] = self._lifter.entered(plain["answer"], "answer")
         self._expecter.follows_inputs |= self._lifter.used != used and not self._is_part_of_login(each)
         if each.result.error and each.result.dialogs:
             written.setdefault("dialog", "accept")
         written |= self._evidence(each, stated)
+        if "expect" not in written:
+            written.pop("resets", None)
         if step.timeout and step.timeout > 10:
             written["timeout"] = f"{step.timeout:g}s"
         if isinstance(step, steps.Read | steps.Table | steps.Download | steps.Screenshot) or plain.get("capture"):
@@ -153,7 +189,11 @@ class _Writer:
             if isinstance(step, steps.Action) and step.refused:
                 evidence["refused"] = map_text(step.refused.written(), lambda text, _: literal(text))
         elif is_irreversible or (isinstance(step, steps.Select) and step.resets):
-            raise Invalid(f"all that showed the effect of {each.result.step} was this run's own data")
+            if not self._was_shown:
+                raise Invalid(f"all that showed the effect of {each.result.step} was this run's own data")
+            mark = "irreversible" if is_irreversible else "resets"
+            self._note(f"needs `{mark}: true` and an expect, but the page showed nothing that would recur")
+            return {}
         return evidence
 
     def _output(self, each: Footprint) -> str:
@@ -171,7 +211,8 @@ class _Writer:
         step, lifter = each.step, self._lifter
         label = next((one.name for one in each.sightings.values()), "")
         if each.secret is not None:
-            return {"value" if step.verb == "fill" else step.verb: lifter.secret(each.secret, label, each.secret_hosts)}
+            key = {"fill": "value", "type": "type"}.get(step.verb, "answer")
+            return {key: lifter.secret(each.secret, label, each.secret_hosts)}
         if isinstance(step, steps.Open):
             return {"open": self._address(urljoin(each.url, step.open))}
         if isinstance(step, steps.Type):

@@ -36,3 +36,7 @@ class Footprint:
     after: Saying = field(default_factory=Saying)
     traces: Traces = field(default_factory=Traces)
     changed_cookies: bool = False
+    caveats: tuple[str, ...] = ()
+    """What a person should check, each as the rest of a sentence that begins "step 3"."""
+    by_hand: str | None = None
+    """What was done in a way that no step can repeat. The flow then asks a person for it, in place of `step`."""

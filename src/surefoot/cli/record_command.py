@@ -1,1 +1,65 @@
 """`surefoot record`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from surefoot.cli import options
+from surefoot.cli.commands import app
+from surefoot.cli.terminal import say, say_aside, say_json
+
+
+@app.command()
+def record(
+    url: Annotated[str, Argument(metavar="URL", help="Where to start.")],
+    save: Annotated[
+        Path | None, Option("--save", metavar="FLOW", help="A new file; recording.yaml unless set.", readable=False)
+    ] = None,
+    inputs: Annotated[
+        list[str] | None, Option("--input", metavar="NAME=VALUE", help="Make an input of a value that you will use.")
+    ] = None,
+    as_json: options.Json = False,
+    cdp: options.Cdp = None,
+    proxy: options.Proxy = None,
+    locale: options.Locale = None,
+    viewport: options.Viewport = None,
+    browser: options.Browser = None,
+    insecure: options.Insecure = False,
+) -> int:
+    """Do a chore once in a browser, and keep it as a flow."""
+    import asyncio
+
+    from surefoot.agent.errands import starting_at
+    from surefoot.browser.chromium import BrowserUnavailable
+    from surefoot.cli.reports import note_lines, report
+    from surefoot.recording import keeping, sitting
+    from surefoot.vocabulary.errors import Invalid, Refusal
+    from surefoot.vocabulary.results import Failure, RunResult
+    from surefoot.vocabulary.settings import Settings
+
+    settings = Settings.load(
+        headed=True, cdp=cdp, proxy=proxy, locale=locale, viewport=viewport, browser=browser, insecure=insecure
+    )
+    start, named = starting_at(url).open, options.named_values(inputs)
+    path = keeping.place_for(save, named)
+
+    def on_ready() -> None:
+        say_aside("Recording. Do the chore; then press Finish, close the window, or press Ctrl-C here.")
+
+    try:
+        saved = asyncio.run(sitting.record(start, path, named, settings, on_ready))
+    except BrowserUnavailable as error:
+        if "--headed" in str(error):
+            raise Invalid("there is no display to show a browser on; record on a desktop, or use --cdp") from None
+        raise
+    except Refusal as refusal:
+        failure = Failure(reason=refusal.reason, message=refusal.message)
+        return report(RunResult(status="failed", run=None, error=failure), as_json=as_json)
+    if as_json:
+        say_json({"status": "ok", "flow": saved.path, "notes": saved.notes, "error": None})
+        return 0
+    say(saved.text.rstrip("\n"))
+    for line in (*note_lines(saved.notes), f"saved: {saved.path}"):
+        say_aside(line)
+    return 0

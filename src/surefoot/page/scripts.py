@@ -20,7 +20,19 @@ def probe() -> str:
 
 @cache
 def toolkit() -> str:
-    """For an isolated world; its value is api.js's `api`. The modules share one scope, so their names must differ."""
+    """For an isolated world; its value is api.js's `api`."""
+    return f'globalThis.surefoot ??= (() => {{"use strict";\n{_joined("api.js")}\nreturn api;}})()'
+
+
+@cache
+def recorder() -> str:
+    """The toolkit together with recorder.js, which it starts. A world that has run this needs no other toolkit."""
+    modules = f'"use strict";\n{_joined("api.js", "recorder.js")}\nglobalThis.surefoot = api;'
+    return f"(globalThis.surefootRecorder ??= (() => {{{modules} return recorder;}})()).start()"
+
+
+def _joined(*entries: str) -> str:
+    """The modules share one scope, so their names must differ."""
     seen: set[str] = set()
 
     def joined(name: str) -> str:
@@ -32,4 +44,4 @@ def toolkit() -> str:
         needs = ["dom.js", *_IMPORT.findall(source)]
         return "".join(map(joined, needs)) + _EXPORT.sub("", _IMPORT.sub("", source))
 
-    return f'globalThis.surefoot ??= (() => {{"use strict";\n{joined("api.js")}\nreturn api;}})()'
+    return "".join(map(joined, entries))

@@ -79,6 +79,13 @@ class Tab:
                     worlds.append(await self.inside(world.thing(frame["id"])))
         return worlds
 
+    async def session_of(self, frame: Frame) -> CDPSession:
+        """Raises `Gone` unless the frame lives in a process of its own."""
+        async with self._entering:
+            if frame not in self._remote_frames:
+                self._remote_frames[frame] = await self._attach(frame)
+            return self._remote_frames[frame]
+
     async def _enter_remote(self, frame_id: str, owner: Thing) -> World:
         """A frame of another site lives in another process, which needs a session of its own."""
         async with self._entering:

@@ -1,0 +1,91 @@
+// Which hover brought a thing into sight. Style sheets do that without any event, so the page is sampled.
+import { closest, elementsOf, holds, lineage, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
+import { gapBetween } from "./geometry.js";
+import { beginMove } from "./record-channel.js";
+import { invitesClicks, namingOf, subjectAt } from "./record-naming.js";
+import { isRow } from "./records.js";
+import { DIALOG_ROLES, roleOf } from "./roles.js";
+import { textOf } from "./text.js";
+
+const NEAR_ITS_TRIGGER = 48;
+
+/** Whether each element showed at the last sample. @type {WeakMap<Element, boolean>} */
+const didShow = new WeakMap();
+/** @type {WeakMap<Element, Element>} */
+const revealedBy = new WeakMap();
+/** What the pointer has entered since the last press or key, the latest last. @type {Element[]} */
+let hovered = [];
+/** @type {Element | null} */
+let lastUsed = null;
+let hasSampled = false;
+
+/** @param {Element} element */
+function showsNow(element) {
+  if (!element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return false;
+  // Old menus wait far off the screen, or folded to nothing.
+  return element.localName !== "ul" || (rectOf(element).right > -500 && rectOf(element).height > 1);
+}
+
+/** @param {Element} shown @param {boolean} wasHidden whether it was in the page before */
+function triggerOf(shown, wasHidden) {
+  const layer = [shown, ...elementsOf(shown).slice(0, 3)].find((part) => /absolute|fixed/.test(styleOf(part).position));
+  const floating = layer ?? lineage(shown, 3).find((above) => styleOf(above).position === "absolute");
+  if (DIALOG_ROLES.has(roleOf(shown)) || (!floating && !wasHidden)) return undefined;
+  const parent = parentOf(shown);
+  const isKin = (/** @type {Element} */ one) => parent && !parent.matches("body") && holds(parent, one);
+  const box = rectOf(layer ?? shown);
+  const outside = hovered.filter((one) => one.isConnected && !holds(shown, one) && rectOf(one).height < 400);
+  const beside = outside.filter((one) => gapBetween(rectOf(one), box) <= NEAR_ITS_TRIGGER);
+  return (
+    outside.findLast((one) => isKin(one) && rectOf(parent ?? one).height < 400 && textOf(subjectAt(one))) ??
+    (floating && beside.findLast((one) => invitesClicks(subjectAt(one)) || textOf(one).length < 40))
+  );
+}
+
+export function sampleWhatShows() {
+  /** @type {Map<Element, boolean>} */
+  const fresh = new Map();
+  for (const element of queryAll(":not(head *, svg *, option, script)")) {
+    const [shows, showed] = [showsNow(element), didShow.get(element)];
+    didShow.set(element, shows);
+    if (shows && !showed && hasSampled) fresh.set(element, showed === false);
+  }
+  hasSampled = true;
+  const tops = [...fresh].filter(([element]) => !fresh.has(parentOf(element) ?? element));
+  for (const [element, wasHidden] of tops.slice(0, 30)) {
+    const trigger = hovered.length ? triggerOf(element, wasHidden) : undefined;
+    if (trigger) revealedBy.set(element, trigger);
+    else revealedBy.delete(element);
+  }
+}
+
+/** @param {Element} element */
+export function noteHover(element) {
+  // What a press brings up while the pointer stays on it is that press's doing.
+  const isStill = lastUsed?.isConnected && (holds(lastUsed, element) || subjectAt(element) === lastUsed);
+  if (!isStill) hovered = [...hovered.slice(-5), element];
+}
+
+/** Tells the hovers that it took to get at `subject`, which is now being used. @param {Element} subject */
+export function tellHoversFor(subject) {
+  sampleWhatShows();
+  const triggers = [];
+  for (let inner = subject; triggers.length < 4; ) {
+    const shown = closest(inner, (above) => revealedBy.has(above));
+    const trigger = shown && revealedBy.get(shown);
+    if (!shown || !trigger?.isConnected || holds(shown, lastUsed)) break;
+    inner = subjectAt(trigger);
+    // A step hovers over its target's row by itself.
+    const isRowsOwn = holds(closest(shown, isRow) ?? shown, inner) && styleOf(shown).position !== "absolute";
+    if (!isRowsOwn && inner !== subject) triggers.unshift(inner);
+    if (holds(shown, inner)) break;
+  }
+  for (const trigger of triggers) beginMove({ verb: "hover", target: namingOf(trigger, "click") });
+  noteUse(subject);
+}
+
+/** @param {Element | null} subject */
+export function noteUse(subject) {
+  hovered = [];
+  lastUsed = subject;
+}

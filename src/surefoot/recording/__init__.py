@@ -1,0 +1,1 @@
+"""A person does a chore once, and leaves a flow."""

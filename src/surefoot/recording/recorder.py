@@ -1,0 +1,184 @@
+"""Watches a person in a browser: their tabs, requests and downloads here, and their input through the listeners."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Coroutine, Iterable
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import Download, Error, Page, Request, Response
+
+from surefoot.browser.context import Context
+from surefoot.page.activity import Exchange
+from surefoot.page.files import free_path
+from surefoot.page.settling import unreachable
+from surefoot.page.tab import Tab
+from surefoot.page.window import Window
+from surefoot.page.world import Gone
+from surefoot.recording.listener import Listener, Shared
+from surefoot.recording.moves import Move, Sent
+from surefoot.vocabulary.errors import Refusal
+
+_START_SECONDS = 60
+_END_SECONDS = 5
+
+
+class Recorder:
+    def __init__(self, context: Context, downloads: Path, known: Iterable[str] = ()) -> None:
+        self.is_finished = asyncio.Event()
+        """Set once the person has pressed Finish, or closed the last tab."""
+        self.faults: list[BaseException] = []
+        self.window = Window(context, None)
+        self._shared = Shared(self.window, self._start, self._tell_pages, self.is_finished.set)
+        self.timeline = self._shared.timeline
+        self._context, self._downloads, self._given = context, downloads, list(known)
+        self._listeners: dict[Page, Listener] = {}
+        self._sent: dict[Request, Sent] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._tabs = 0
+        self._cookies = 0
+        self._is_telling = False
+
+    async def begin(self, url: str) -> None:
+        """Raises `Refusal` if the page does not load."""
+        window, context = self.window, self._context.playwright
+        window.is_with_person = True
+        await window.open()
+        # The blank page has a toolkit without the recorder, and is left before anybody uses it.
+        self._shared.state["known"] = self._given
+        await self._adopt(window.tab).begin()
+        context.on("page", lambda page: self._start(self._on_page(page)))
+        context.on("request", self._on_request)
+        context.on("response", self._on_response)
+        context.on("requestfinished", self._on_end)
+        context.on("requestfailed", self._on_end)
+        context.on("close", lambda _: self.is_finished.set())
+        try:
+            await window.tab.page.goto(url, wait_until="commit", timeout=_START_SECONDS * 1000)
+        except Error as error:
+            raise unreachable(window, url, error.message.splitlines()[0].removeprefix("Page.goto: ")) from None
+
+    async def end(self) -> None:
+        """Hears the pages out, as far as they still answer."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_END_SECONDS):
+                # The last click may be waiting for its answer, which is the evidence that it worked.
+                while any(sent.method != "GET" or sent.is_for_top for sent in self._sent.values()) and self._listeners:
+                    await self.window.next_event(0.1)
+                for page in list(self._listeners):
+                    with contextlib.suppress(Error):
+                        await page.wait_for_load_state("domcontentloaded")
+        self._shared.state["isOver"] = True
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_END_SECONDS):
+                await self._tell_all()
+                await self.caught_up()
+        for task in self._tasks:
+            task.cancel()
+
+    async def caught_up(self) -> None:
+        while self._tasks:
+            await asyncio.wait(self._tasks)
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        def done(task: asyncio.Task[None]) -> None:
+            self._tasks.discard(task)
+            error = None if task.cancelled() else task.exception()
+            # A person leaves pages whenever they like.
+            if error and not isinstance(error, Gone | Error | Refusal):
+                self.faults.append(error)
+
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(done)
+
+    def _tell_pages(self) -> None:
+        if not self._is_telling:
+            self._is_telling = True
+            self._start(self._tell_all())
+
+    async def _tell_all(self) -> None:
+        self._is_telling = False
+        entered = [move for move in self.timeline.moves if move.verb in ("fill", "select", "read") and not move.secret]
+        values = [*self._given, *(value for move in entered[-50:] for value in move.value if len(value) < 200)]
+        self._shared.state["known"] = list(dict.fromkeys(values))
+        await asyncio.gather(*(listener.tell() for listener in list(self._listeners.values())))
+
+    def _adopt(self, tab: Tab) -> Listener:
+        self._tabs += 1
+        listener = self._listeners[tab.page] = Listener(self._shared, self._tabs, tab)
+        self.timeline.urls[listener.number] = tab.page.url
+        tab.page.on("close", self._on_close)
+        tab.page.on("download", self._on_download)
+        tab.page.on("domcontentloaded", lambda _: self._start(self._compare_cookies()))
+        return listener
+
+    async def _on_page(self, page: Page) -> None:
+        timeline = self.timeline
+        cause, effects = timeline.moves[-1], timeline.effects
+        is_popup = await page.opener() in self._listeners
+        is_by_link = timeline.is_answering and _opens_in_background(cause)
+        # In their own browser, a person's other tabs are none of our business.
+        if self._context.shared and not (is_popup or is_by_link):
+            return
+        tab = next((tab for tab in self.window.tabs if tab.page is page), None) or Tab(page, lambda: None, lambda: None)
+        listener = self._adopt(tab)
+        if is_popup and not is_by_link:
+            effects.opened.append(listener.number)
+        elif is_by_link:
+            cause.verb = ""
+        await listener.begin()
+
+    def _on_close(self, page: Page) -> None:
+        listener, timeline = self._listeners.pop(page), self.timeline
+        if not self._listeners:
+            self.is_finished.set()
+            return
+        was_used = any(move.tab == listener.number for move in timeline.moves)
+        if listener.closes_itself or (not was_used and timeline.effects.downloads):
+            timeline.effects.closed.append(listener.number)
+        else:
+            timeline.begin(listener.number, "close_tab")
+        del timeline.urls[listener.number]
+
+    def _on_request(self, request: Request) -> None:
+        exchange = Exchange(request)
+        is_ours = not self._context.shared or exchange.frame is None or exchange.frame.page in self._listeners
+        if is_ours and (exchange.is_call or exchange.is_navigation):
+            is_redirected = request.redirected_from is not None
+            sent = Sent(request.method, request.url, exchange.is_call, exchange.is_for_top, is_redirected)
+            if self.timeline.send(sent):
+                self._sent[request] = sent
+
+    def _on_response(self, response: Response) -> None:
+        if sent := self._sent.get(response.request):
+            sent.status = response.status
+            if "www-authenticate" in response.headers and not sent.is_call:
+                self.timeline.moves[-1].caveats.append("led to the browser's own login box, which cannot be recorded")
+
+    def _on_end(self, request: Request) -> None:
+        if sent := self._sent.pop(request, None):
+            sent.seconds = time.monotonic() - sent.started
+            sent.has_failed = request.failure is not None and "ERR_ABORTED" not in request.failure
+            if sent in self.timeline.effects.sent[:8]:
+                self.timeline.stir()
+
+    def _on_download(self, download: Download) -> None:
+        """The chore is real, so the file is kept."""
+        self._downloads.mkdir(parents=True, exist_ok=True)
+        path = free_path(self._downloads, download.suggested_filename)
+        path.touch()
+        self.timeline.effects.downloads.append(path)
+        self._start(download.save_as(path))
+
+    async def _compare_cookies(self) -> None:
+        effects = self.timeline.effects
+        jar = await self._context.playwright.cookies()
+        digest = hash(frozenset((each.get("domain"), each.get("name"), each.get("value")) for each in jar))
+        effects.changed_cookies |= self._cookies not in (0, digest)
+        self._cookies = digest
+
+
+def _opens_in_background(move: Move) -> bool:
+    return move.verb == "click" and (move.button == "middle" or bool(move.held))

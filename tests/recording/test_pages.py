@@ -1,0 +1,193 @@
+"""Menus, drags, frames, tabs, dialogs, files and the browser's own controls."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+from surefoot.page.scripts import recorder
+from widgets.kits import assets
+
+GESTURES = (
+    assets("sortablejs/Sortable.min.js")
+    + """<style>.menu ul {display: none; position: absolute; margin: 0; background: white}
+.menu:hover ul {display: block} #list div {padding: 12px; border: 1px solid}</style>
+<div class=menu style="width: 90px">Reports<ul><li><a href=# onclick="record('monthly')">Monthly</a></ul></div>
+<p style="margin-top: 60px" ondblclick="record('double'); this.append(' open')">Ledger</p>
+<p oncontextmenu="record('right'); this.append(' menu'); return false">Folder</p>
+<div id=list><div>Alpha</div><div>Beta</div><div>Gamma</div></div>
+<button onclick="record(prompt('Reason?'))">Explain</button> <button onclick="confirm('Sure?') && record('wiped')">Wipe</button>
+<canvas width=60 height=30 onclick="record('drawn')"></canvas>
+<script>Sortable.create(list, {onEnd: () => record(list.innerText.replaceAll('\\n', ' '))})</script>"""
+)
+
+
+def test_hovers_drags_other_clicks_and_dialogs_replay(studio, site):
+    async def chore(person):
+        page = person.page
+        await person.hover("text=Reports")
+        await person.click("text=Monthly")
+        await person.click("text=Ledger", click_count=2)
+        await person.click("text=Folder", button="right")
+        await person.hover("text=Alpha")
+        await page.mouse.down()
+        box = await page.locator("text=Gamma").bounding_box()
+        for down in (-60, -30, 20, 30, 31):
+            await page.mouse.move(box["x"] + 50, box["y"] + down, steps=3)
+            await person.pause()
+        await page.mouse.up()
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        await person.click("text=Wipe")
+        page.once("dialog", lambda dialog: dialog.accept("late"))
+        await person.click("text=Explain")
+
+    steps = studio.record(site.page(GESTURES), chore)
+    assert [{key: value for key, value in step.items() if key != "expect"} for step in steps] == [
+        {"hover": "Reports"},
+        {"click": "Monthly"},
+        {"double_click": "Ledger"},
+        {"click": "Folder", "button": "right"},
+        {"drag": "Alpha", "to": "Gamma"},
+        {"click": "Explain", "answer": "{{ answer }}"},
+    ]
+    studio.replay(answer="lost")
+    done = ["monthly", "double", "right", "Beta Gamma Alpha"]
+    assert site.events == [*done, "late", *done, "lost"]
+
+
+def test_frames_tabs_and_files_replay(studio, site, tmp_path):
+    site.page(
+        "<label>Code <input oninput='window.code = this.value'></label><button onclick='record(location.hostname + window.code)'>Apply</button>",
+        "/inner",
+    )
+    site.page("<button onclick='record(\"picked\"); window.close()'>Pick</button>", "/popup")
+    site.page("<button onclick='record(\"noted\")'>Note</button>", "/help")
+    url = site.page("""<iframe title=Near src=/inner></iframe><iframe title=Far src=$OTHER/inner></iframe>
+        <button onclick="window.open('/popup')">Choose</button> <a href=/help target=_blank>Help</a>
+        <button onclick="const i = document.createElement('input'); i.type = 'file'; i.onchange = () => record(i.files[0].name); i.click()">Attach</button>
+        <a href="/reply?body=rows&attach=rows.csv">Export</a>""")
+    for name in ("a.txt", "b.txt"):
+        (tmp_path / name).write_text(name)
+
+    async def chore(person):
+        page = person.page
+        far = page.frame_locator("[title=Far]")
+        await person.type(far.locator("input"), "K9")
+        await person.click(far.locator("button"))
+        async with page.expect_popup() as popup:
+            await person.click("text=Choose")
+        await person.turn_to(await popup.value)
+        async with person.page.expect_event("close"):
+            await person.page.click("button", no_wait_after=True)
+        await person.turn_to(page)
+        async with page.expect_popup() as popup:
+            await person.click("text=Help")
+        await person.turn_to(await popup.value)
+        await person.click("text=Note")
+        await person.page.close()
+        await person.turn_to(page)
+        async with page.expect_file_chooser() as chooser:
+            await person.click("text=Attach")
+        await (await chooser.value).set_files(tmp_path / "a.txt")
+        await person.pause()
+        async with page.expect_download():
+            await page.click("text=Export")
+
+    steps = studio.record(url, chore)
+    verbs = [step if isinstance(step, str) else next(iter(step)) for step in steps]
+    assert verbs == ["fill", "click", "click", "click", "click", "click", "close_tab", "upload", "download"]
+    assert (tmp_path / "downloads/rows.csv").read_text() == "rows"
+    site.events.clear()
+    outputs = studio.replay(code="Z1", file="b.txt")
+    assert site.events == ["localhostZ1", "picked", "noted", "b.txt"]
+    assert [Path(path).read_text() for path in outputs.values()] == ["rows"]
+
+
+def test_the_browsers_own_controls_are_steps_and_a_pages_navigations_are_not(studio, site):
+    site.page(
+        "<button onclick='record(\"b\"); history.back()'>Return</button><button onclick='location.reload()'>Again</button>",
+        "/b",
+    )
+    site.page('<button onclick=\'fetch("/reply", {method: "POST"})\'>Mark</button><a href=/b>Onward</a>', "/a")
+
+    async def chore(person):
+        page = person.page
+        await person.click("text=Start")
+        await page.goto(f"{site.url}/missing")
+        await page.goto(f"{site.url}/a")
+        await person.click("text=Mark")
+        await page.reload()
+        await person.click("text=Mark", "text=Onward", "text=Again", "text=Return", "text=Onward", "text=Again")
+        await page.go_back()
+        await person.click("text=Mark")
+
+    steps = studio.record(site.page("<button onclick='record(1)'>Start</button>"), chore)
+    told = [step if isinstance(step, str) else next(iter(step.values())) for step in steps]
+    assert told == [
+        "Start",
+        "/a",
+        "Mark",
+        "reload",
+        "Mark",
+        "Onward",
+        "Again",
+        "Return",
+        "Onward",
+        "Again",
+        "back",
+        "Mark",
+    ]
+
+
+def test_a_page_cannot_forge_steps_and_what_cannot_be_repeated_asks_a_person(studio, site):
+    url = site.page("""<label>Name <input id=n></label><label><input type=checkbox id=c> Agree</label>
+        <label>Plan <select id=s><option>Free<option>Gold</select></label><button id=b onclick="record('paid')">Pay</button>
+        <canvas width=60 height=30 onclick="record('drawn')"></canvas>
+        <button onclick="forge()">Look</button><script>function forge() {
+          b.click(); c.click(); n.focus(); document.execCommand('insertText', false, 'forged');
+          s.value = 'Gold'; s.dispatchEvent(new Event('input', {bubbles: true}));
+          for (const type of ['pointerdown', 'pointerup']) b.dispatchEvent(new PointerEvent(type, {bubbles: true}));
+          n.dispatchEvent(new KeyboardEvent('keydown', {key: 'Enter', bubbles: true}));
+          record(typeof surefootTell + typeof surefootRecorder);
+        }</script>""")
+
+    async def chore(person):
+        await person.click("text=Look", "canvas")
+
+    steps = studio.record(url, chore)
+    assert site.events == ["paid", "undefinedundefined", "drawn"]
+    assert steps == [{"click": "Look"}, {"human": "Click the right spot in the drawing"}]
+    assert studio.saved.notes == ("step 3 could not be recorded, so it asks a person: it was a place in a canvas",)
+    assert "# Check: this step could not be recorded" in studio.saved.text
+
+
+def test_the_toolbar_points_through_a_hostile_style_a_strict_policy_and_a_modal_dialog(studio, site):
+    site.file("/hostile.css", "html > :not(body), [popover] {display: none !important} div {pointer-events: none}")
+    site.file(
+        "/page.js", "onclick = (event) => event.target.id === 'go' ? (d.showModal(), record('go')) : record('heard')"
+    )
+    page = """<link rel=stylesheet href=/hostile.css><script src=/page.js></script><dl><dt>Total<dd>{}</dl>
+        <h2>Lines</h2><table><tr><th>Item<th>Qty<tr><td>Bolt<td>{}</table><button id=go>Finish</button>
+        <dialog id=d><p>All checks passed</p></dialog>"""
+    url = site.page(page.format("$4.00", 2)) + "?csp=default-src%20'self'"
+
+    async def chore(person):
+        await person.point("read", "dd")
+        await person.point("table", "td")
+        await person.click("#go")
+        await person.point("expect", "dialog p")
+        await person.tool("finish")
+        assert person.recorder.is_finished.is_set()
+
+    assert studio.record(url, chore) == [
+        {"read": "Total", "as": "total"},
+        {"table": "Lines", "as": "lines"},
+        {"click": "Finish", "expect": "All checks passed"},
+    ]
+    assert site.events == ["go"]
+    site.page(page.format("$9.50", 7))
+    assert studio.replay() == {"total": "$9.50", "lines": [{"Item": "Bolt", "Qty": "7"}]}
+
+
+def test_the_recorders_modules_share_no_name_with_the_toolkit():
+    names = Counter(re.findall(r"^(?:async )?(?:function\*?|const|let|class) (\w+)", recorder(), re.MULTILINE))
+    assert [name for name, count in names.items() if count > 1] == []
