@@ -32,7 +32,7 @@ def run_blocking(job: Recorded) -> tuple[RunResult, int | None]:
         with suppress(asyncio.CancelledError):
             await tasks[0]
 
-    with _handling_signals(stop):
+    with handling_signals(stop):
         if _loop_is_running():
             # As in a notebook, where this thread cannot start a second loop.
             with ThreadPoolExecutor(1) as pool:
@@ -51,7 +51,7 @@ def _loop_is_running() -> bool:
 
 
 @contextmanager
-def _handling_signals(handler: Callable[[int, object], None]) -> Iterator[None]:
+def handling_signals(handler: Callable[[int, object], None]) -> Iterator[None]:
     may_handle = threading.current_thread() is threading.main_thread()
     # An ignored signal stays ignored, as under nohup.
     numbers = [number for number in _STOP_SIGNALS if signal.getsignal(number) not in (signal.SIG_IGN, None)]

@@ -31,6 +31,12 @@ def recorder() -> str:
     return f"(globalThis.surefootRecorder ??= (() => {{{modules} return recorder;}})()).start()"
 
 
+@cache
+def closing_watch() -> str:
+    """For the page's own world, while a person is recorded."""
+    return _source("record-closing.js")
+
+
 def _joined(*entries: str) -> str:
     """The modules share one scope, so their names must differ."""
     seen: set[str] = set()

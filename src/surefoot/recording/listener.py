@@ -9,7 +9,7 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Frame
 
-from surefoot.page.scripts import recorder
+from surefoot.page.scripts import closing_watch, recorder
 from surefoot.page.tab import Tab
 from surefoot.page.window import Window
 from surefoot.page.world import Gone, send
@@ -79,7 +79,8 @@ class Listener:
         session.on("Page.javascriptDialogOpening", lambda event: self._dialog.update(event))
         session.on("Page.javascriptDialogClosed", self._on_answer)
         self.tab.page.on("framenavigated", self._on_arrival)
-        await self._listen_on(session)
+        watch = send(session, "Page.addScriptToEvaluateOnNewDocument", source=closing_watch(), runImmediately=True)
+        await asyncio.gather(watch, self._listen_on(session))
         for frame in self.tab.page.frames[1:]:
             self._on_arrival(frame)
 
@@ -153,8 +154,8 @@ class Listener:
                 shared.tell_pages()
             case "traverse":
                 self._journeys.on_traverse(**told)
-            case "leave":
-                self.closes_itself |= told["by_script"]
+            case "closing":
+                self.closes_itself = True
             case "finish":
                 shared.finish()
             case "fault" if self._timeline.moves:
@@ -162,9 +163,10 @@ class Listener:
                 self._timeline.moves[-1].caveats.append(caveat)
 
     async def _greet(self, document: _Document) -> None:
+        with contextlib.suppress(Gone):
+            if world := await frames.world_of(self.tab, document.frame_id):
+                await world.adopt_declared_roots()
         await self._tell(document)
-        if world := await frames.world_of(self.tab, document.frame_id):
-            await world.adopt_declared_roots()
 
     def _on_move(self, document: _Document, told: dict[str, Any]) -> None:
         key, shared = told.pop("key"), self._shared

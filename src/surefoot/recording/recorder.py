@@ -6,6 +6,7 @@ import time
 from collections.abc import Coroutine, Iterable
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from playwright.async_api import Download, Error, Page, Request, Response
 
@@ -136,9 +137,11 @@ class Recorder:
             self.is_finished.set()
             return
         was_used = any(move.tab == listener.number for move in timeline.moves)
+        origins = [urlsplit(url)[:2] for url in timeline.urls.values()]
         if listener.closes_itself or (not was_used and timeline.effects.downloads):
             timeline.effects.closed.append(listener.number)
-        else:
+        elif was_used and origins.count(urlsplit(page.url)[:2]) > 1:
+            # Any other may have been closed by a script unheard, so a run only switches away from it.
             timeline.begin(listener.number, "close_tab")
         del timeline.urls[listener.number]
 

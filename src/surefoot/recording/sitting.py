@@ -8,7 +8,7 @@ from pathlib import Path
 
 from surefoot.agent.saving import Saved
 from surefoot.browser.chromium import Chromium
-from surefoot.flows.blocking import _handling_signals
+from surefoot.flows.blocking import handling_signals
 from surefoot.recording.keeping import keep
 from surefoot.recording.recorder import Recorder
 from surefoot.recording.secrecy import Secrecy
@@ -25,7 +25,7 @@ async def record(
     try:
         recorder = Recorder(await browser.new_context(settings), folder, inputs.values())
         await recorder.begin(url)
-        with _handling_signals(lambda *_: _stop(loop, recorder)):
+        with handling_signals(lambda *_: _stop(loop, recorder)):
             on_ready()
             await recorder.is_finished.wait()
             with contextlib.suppress(Refusal):

@@ -3,7 +3,7 @@ import { refresh } from "./bridge.js";
 import { pageSays } from "./wording.js";
 
 /** What Python last said: the toolbar's mode, its message, and the values that were entered so far. */
-export const recording = { mode: "", message: "", known: /** @type {string[]} */ ([]), isOver: false };
+export const recording = { mode: "", message: "", known: /** @type {string[]} */ ([]), isHeard: false, isOver: false };
 
 let lastMoveKey = 0;
 let lastSaid = "";

@@ -7,6 +7,7 @@ import { isRow } from "./records.js";
 import { DIALOG_ROLES, roleOf } from "./roles.js";
 import { textOf } from "./text.js";
 
+const SAMPLED = ":not(head *, svg *, option, script)";
 const NEAR_ITS_TRIGGER = 48;
 
 /** Whether each element showed at the last sample. @type {WeakMap<Element, boolean>} */
@@ -45,7 +46,7 @@ function triggerOf(shown, wasHidden) {
 export function sampleWhatShows() {
   /** @type {Map<Element, boolean>} */
   const fresh = new Map();
-  for (const element of queryAll(":not(head *, svg *, option, script)")) {
+  for (const element of queryAll(SAMPLED)) {
     const [shows, showed] = [showsNow(element), didShow.get(element)];
     didShow.set(element, shows);
     if (shows && !showed && hasSampled) fresh.set(element, showed === false);
@@ -63,7 +64,10 @@ export function sampleWhatShows() {
 export function noteHover(element) {
   // What a press brings up while the pointer stays on it is that press's doing.
   const isStill = lastUsed?.isConnected && (holds(lastUsed, element) || subjectAt(element) === lastUsed);
-  if (!isStill) hovered = [...hovered.slice(-5), element];
+  if (isStill || element.matches("html, body")) return;
+  // What was added before the first hover is not its doing.
+  if (!hovered.length) for (const one of queryAll(SAMPLED)) if (!didShow.has(one)) didShow.set(one, showsNow(one));
+  hovered = [...hovered.slice(-5), element];
 }
 
 /** Tells the hovers that it took to get at `subject`, which is now being used. @param {Element} subject */
@@ -77,10 +81,14 @@ export function tellHoversFor(subject) {
     inner = subjectAt(trigger);
     // A step hovers over its target's row by itself.
     const isRowsOwn = holds(closest(shown, isRow) ?? shown, inner) && styleOf(shown).position !== "absolute";
-    if (!isRowsOwn && inner !== subject) triggers.unshift(inner);
+    if (!isRowsOwn && inner !== subject) triggers.unshift({ trigger: inner, menu: textOf(shown) });
     if (holds(shown, inner)) break;
   }
-  for (const trigger of triggers) beginMove({ verb: "hover", target: namingOf(trigger, "click") });
+  for (const { trigger, menu } of triggers) {
+    // It must be found while its menu is still closed.
+    const isOwn = (/** @type {string} */ words) => !menu || !words.includes(menu.slice(0, 12));
+    beginMove({ verb: "hover", target: namingOf(trigger, "click", isOwn) });
+  }
   noteUse(subject);
 }
 

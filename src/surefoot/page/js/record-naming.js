@@ -82,8 +82,9 @@ function byValues(element, base, { cells, role }) {
   ];
 }
 
-/** Its wordings, the plainest first, and what using it would do. @param {Element} element @param {Verb} verb */
-export function namingOf(element, verb) {
+/** Its wordings, the plainest first, and what using it would do.
+ * @param {Element} element @param {Verb} verb @param {(name: string) => boolean} [isUsable] */
+export function namingOf(element, verb, isUsable = () => true) {
   const deadline = performance.now() + NAMING_MILLISECONDS;
   const offer = wordingsOf(element, verb);
   // Another frame may have a twin, which only Python can see, so it needs wordings to fall back on.
@@ -94,7 +95,7 @@ export function namingOf(element, verb) {
   const tryEach = (/** @type {Target[]} */ targets, /** @type {number} */ most) => {
     for (const target of targets) {
       if (wordings.length >= most || (tried.size > 8 && performance.now() > deadline)) return;
-      if (tried.has(JSON.stringify(target))) continue;
+      if (tried.has(JSON.stringify(target)) || !isUsable(target.name ?? target.contains ?? "")) continue;
       tried.add(JSON.stringify(target));
       const tier = tierIfUnique(element, target, verb);
       if (tier !== null) wordings.push({ target, tier });

@@ -54,8 +54,13 @@ function buildToolbar() {
   return { host, bar, mark, message, tools };
 }
 
+/** @param {Element} element */
+export function isToolbar(element) {
+  return element === toolbarParts?.host;
+}
+
 function mountedToolbar() {
-  if (!(document.documentElement instanceof HTMLElement) || recording.isOver) return null;
+  if (!(document.documentElement instanceof HTMLElement) || !recording.isHeard || recording.isOver) return null;
   toolbarParts ??= buildToolbar();
   if (!toolbarParts.host.isConnected) document.documentElement.append(toolbarParts.host);
   return toolbarParts;

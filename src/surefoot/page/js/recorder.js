@@ -1,4 +1,5 @@
 // Listens to a person in one document, ahead of the page's own listeners. Only `surefoot record` loads this.
+import { api } from "./api.js";
 import { refresh } from "./bridge.js";
 import { forget } from "./dom.js";
 import { widgetOf } from "./faces.js";
@@ -13,7 +14,7 @@ import { namingOf } from "./record-naming.js";
 import { fieldAt, onDrop, onMouseDown, onPointerMove, onPress, onRelease } from "./record-pointer.js";
 import { markPointed, onCopy, setPointing, takePointed } from "./record-pointing.js";
 import { onWheel } from "./record-scrolling.js";
-import { markBox, shiftToolbar, showToolbar, toolAt, withoutToolbar } from "./record-toolbar.js";
+import { isToolbar, markBox, shiftToolbar, showToolbar, toolAt, withoutToolbar } from "./record-toolbar.js";
 
 const PRESS_EVENTS = /^(pointer(down|up)|mouse(down|up)|(aux|dbl)?click|contextmenu)$/;
 
@@ -116,18 +117,12 @@ function onNavigate(event) {
   if (event.isTrusted && navigationType === "traverse") tellPython("traverse", { by_script: !userInitiated });
 }
 
-function onLeave() {
-  tellPython("leave", { by_script: window.closed });
-}
-
 /** Again and again, since `document.open()` takes all listeners away. */
 function listenToPerson() {
   for (const type of Object.keys(PERSON_EVENTS))
     addEventListener(type, onPersonEvent, { capture: true, passive: type === "wheel" });
   for (const type of ["load", "resize", "transitionend", "animationend"]) addEventListener(type, lookSoon, true);
   addEventListener("DOMContentLoaded", onParsed, true);
-  addEventListener("beforeunload", onLeave, true);
-  addEventListener("pagehide", onLeave, true);
   Reflect.get(window, "navigation")?.addEventListener("navigate", onNavigate);
 }
 
@@ -135,6 +130,12 @@ function onParsed() {
   lookAtPage();
   tellPython("parsed");
 }
+
+performance.addEventListener("surefoot:closing", () => window === window.top && tellPython("closing"));
+
+// The protocol finds every closed shadow root, and the toolbar's must stay unknown.
+const { adopt: adoptAnyRoot } = api;
+api.adopt = (root) => (isToolbar(root.host) ? undefined : adoptAnyRoot(root));
 
 const rewriteObserver = new MutationObserver(listenToPerson);
 const changeObserver = new MutationObserver(lookSoon);
@@ -161,7 +162,7 @@ export const recorder = {
       endWork();
       tellSaying();
     }
-    Object.assign(recording, state);
+    Object.assign(recording, state, { isHeard: true });
     showToolbar();
   },
 
