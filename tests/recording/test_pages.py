@@ -95,6 +95,7 @@ def test_frames_tabs_and_files_replay(studio, site, tmp_path):
     steps = studio.record(url, chore)
     verbs = [step if isinstance(step, str) else next(iter(step)) for step in steps]
     assert verbs == ["fill", "click", "click", "click", "click", "click", "close_tab", "upload", "download"]
+    assert studio.flow["inputs"]["file"] == {"default": "a.txt"}
     assert (tmp_path / "downloads/rows.csv").read_text() == "rows"
     site.events.clear()
     outputs = studio.replay(code="Z1", file="b.txt")

@@ -1,6 +1,6 @@
 """The flow that a trail leaves behind. It needs no model and no browser."""
 
-import tempfile
+import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
@@ -58,17 +58,18 @@ def draft_flow(
     *,
     task: str | None = None,
     inputs: Mapping[str, str] | None = None,
-    was_shown: bool = False,
+    shown_in: Path | None = None,
 ) -> tuple[str, tuple[str, ...]]:
     """The flow's text, and its notes.
 
-    A chore that `was_shown` by a person cannot be tried again, so a step with no evidence gets a note instead of a
-    refusal, and the notes stand in the text too.
+    `shown_in` is the flow's folder, for a chore that a person showed. That cannot be tried again, so a step with no
+    evidence gets a note instead of a refusal, and the notes stand in the text too.
     """
+    was_shown = shown_in is not None
     kept = needed(trail, keeps_reads=was_shown)
     if not kept:
         raise Invalid("no step has been done, so there is nothing to save")
-    writer = _Writer(kept, inputs or {}, task or "", was_shown=was_shown)
+    writer = _Writer(kept, inputs or {}, task or "", shown_in)
     flow = {"version": int(VERSION), "name": name, "description": task} | writer.flow()
     return flow_text(flow, writer.remarks if was_shown else ()), tuple(writer.notes)
 
@@ -77,13 +78,16 @@ def put_flow(text: str, path: Path, *, replace: bool = False) -> None:
     """Raises `Invalid` if the flow is not sound, or if the file exists and `replace` is not set."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-            draft = Path(folder, path.name)
+        # Beside the flow, since its paths are relative to that.
+        draft = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+        try:
             draft.write_bytes(text.encode(errors="replace"))
             check_flow(draft, {}, {})
             if not replace:
                 path.touch(exist_ok=False)
             draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
     except FileExistsError:
         raise Invalid(f"{path} exists already, and is left as it is; choose another name") from None
     except OSError as error:
@@ -91,11 +95,12 @@ def put_flow(text: str, path: Path, *, replace: bool = False) -> None:
 
 
 class _Writer:
-    def __init__(self, kept: list[Footprint], given: Mapping[str, str], task: str, *, was_shown: bool) -> None:
+    def __init__(self, kept: list[Footprint], given: Mapping[str, str], task: str, shown_in: Path | None) -> None:
         self.notes: list[str] = []
         self.remarks: list[tuple[int, str]] = []
         """The notes about steps, by each step's place."""
-        self._kept, self._task, self._was_shown = kept, task, was_shown
+        self._kept, self._task, self._folder = kept, task, shown_in
+        self._was_shown = shown_in is not None
         self._lifter = Lifter(given, {name for each in kept if (name := getattr(each.step, "output", None))})
         self._expecter = Expecter(self._lifter)
         self._steps: list[dict[str, Any]] = []
@@ -218,7 +223,7 @@ class _Writer:
         if isinstance(step, steps.Type):
             return {"type": lifter.entered(step.type, "text")}
         if isinstance(step, steps.Upload):
-            return {"file": [lifter.entered(file, "file") for file in step.file]}
+            return {"file": [self._file(file) for file in step.file]}
         if isinstance(step, steps.Table) and step.columns and list(step.columns) == list(step.columns.values()):
             # Unlike a mapping's keys, a list's headers could be read as templates.
             return {} if any("{" in header for header in step.columns) else {"columns": list(step.columns)}
@@ -229,6 +234,18 @@ class _Writer:
         if isinstance(step, steps.Select) and (step.resets or is_order):
             return {}
         return {"value": [lifter.entered(value, label) for value in step.value]}
+
+    def _file(self, file: str) -> str:
+        template, path = self._lifter.entered(file, "file"), Path(file)
+        for spec in self._lifter.inputs.values():
+            if self._folder is None or spec.get("default") != file:
+                continue
+            if not (path.is_absolute() and path.is_file()):
+                self._note("needs the path of its file, which is not known")
+                spec["description"] = f"A file like {Path(spec.pop('default')).name}"
+            elif path.is_relative_to(self._folder):
+                spec["default"] = str(path.relative_to(self._folder))
+        return template
 
     def _address(self, url: str) -> str:
         parts, site = urlsplit(url), urlsplit(self._site)

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from surefoot.agent import judging
@@ -24,8 +23,7 @@ _SLOW_SECONDS = 5
 _LOOKS = ("read", "table", "expect")
 
 
-def trail_of(timeline: Timeline, folder: Path) -> list[Footprint]:
-    """Paths of uploads are given from `folder` where they lie in it."""
+def trail_of(timeline: Timeline) -> list[Footprint]:
     secrecy, tabs, moves = Secrecy(timeline.moves), Tabs(), tidied(timeline)
     trail: list[Footprint] = []
     for place, move in enumerate(moves):
@@ -35,9 +33,9 @@ def trail_of(timeline: Timeline, folder: Path) -> list[Footprint]:
         for step in way:
             verb, value = next(iter(step.items()))
             passage = Move(move.tab, move.scenes, verb, value=[value], after=move.before)
-            trail.append(_footprint(replace(passage, caveats=caveats if verb == "open" else []), secrecy, folder))
+            trail.append(_footprint(replace(passage, caveats=caveats if verb == "open" else []), secrecy))
         is_last = all(later.verb in _LOOKS for later in moves[place + 1 :])
-        footprint = _footprint(move, secrecy, folder, is_last=is_last)
+        footprint = _footprint(move, secrecy, is_last=is_last)
         if move.verb == "expect" and trail and _confirms(footprint, trail[-1]):
             trail[-1] = replace(trail[-1], step=trail[-1].step.model_copy(update={"expect": footprint.step.expect}))
         else:
@@ -53,7 +51,7 @@ def _confirms(pointed: Footprint, action: Footprint) -> bool:
     return is_free and bool(texts) and texts[0] not in action.before.text and any(map(str.isalpha, texts[0]))
 
 
-def _footprint(move: Move, secrecy: Secrecy, folder: Path, *, is_last: bool = False) -> Footprint:
+def _footprint(move: Move, secrecy: Secrecy, *, is_last: bool = False) -> Footprint:
     mask, effects = secrecy.secrets.mask, move.effects
     namings = [_masked(naming, secrecy) for naming in (move.target, move.to) if naming]
     move = replace(move, target=next(iter(namings), None), to=namings[1] if len(namings) > 1 else None)
@@ -61,7 +59,7 @@ def _footprint(move: Move, secrecy: Secrecy, folder: Path, *, is_last: bool = Fa
     secret = secrecy.name_for(typed) if typed else None
     caveats, by_hand = [*move.caveats, *caveats_of(move, is_last=is_last)], None
     try:
-        step = _step(move, written(move, folder, is_last=is_last), secrecy, has_secret=secret is not None)
+        step = _step(move, written(move, is_last=is_last), secrecy, has_secret=secret is not None)
     except Unrepeatable as problem:
         step, secret, by_hand = steps.parse_step("reload"), None, mask(problem.request)
         caveats = [f"could not be recorded, so it asks a person: {problem.why}"]

@@ -6,7 +6,7 @@ from typing import Any, cast
 from surefoot.page.locating import Match, Verb, search
 from surefoot.page.tab import Tab
 from surefoot.page.window import Window
-from surefoot.page.world import Gone, World, send
+from surefoot.page.world import World, send
 from surefoot.recording.moves import Naming
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target

@@ -29,7 +29,7 @@ def keep(timeline: Timeline, path: Path, inputs: Mapping[str, str], spare_folder
     """Raises `Invalid` only if nothing was done, or if `spare_folder` cannot be written either."""
     secrets = Secrecy(timeline.moves).secrets
     public = {name: value for name, value in inputs.items() if secrets.mask(value) == value}
-    text, notes = draft_flow(trail_of(timeline, path.absolute().parent), path.stem, inputs=public, was_shown=True)
+    text, notes = draft_flow(trail_of(timeline), path.stem, inputs=public, shown_in=path.absolute().parent)
     if os.path.lexists(path):
         notes += (f"{path} was made meanwhile, and is left as it is",)
         path = free_path(path.parent, path.name)

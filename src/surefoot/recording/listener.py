@@ -29,7 +29,7 @@ class Shared:
     """What the listeners of all tabs have in common."""
 
     window: Window
-    start: Callable[[Coroutine[Any, Any, None]], object]
+    start: Callable[[Coroutine[Any, Any, None]], None]
     """Does something in the background, to be awaited before the flow is written."""
     tell_pages: Callable[[], None]
     finish: Callable[[], None]
@@ -201,10 +201,10 @@ class Listener:
         frame_id = document.frame_id
         async with self._shared.one_search:
             is_editor = naming.verb == "fill" and naming.control.role == "textbox"
-            if is_editor and (await document.call("isEditor")).get("value"):
-                if named := await frames.name_editor(self.tab, frame_id):
-                    vars(naming).update(vars(named[0]))
-                    frame_id = named[1]
+            is_editor = is_editor and bool((await document.call("isEditor")).get("value"))
+            if is_editor and (named := await frames.name_editor(self.tab, frame_id)):
+                vars(naming).update(vars(named[0]))
+                frame_id = named[1]
             if document in self._documents.values() or frame_id != self._frame_id:
                 self._shared.window.switch_to(self.tab)
                 await frames.rule_out_twins(self._shared.window, naming, frame_id)

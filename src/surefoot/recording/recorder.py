@@ -36,6 +36,7 @@ class Recorder:
         self._context, self._downloads, self._given = context, downloads, list(known)
         self._listeners: dict[Page, Listener] = {}
         self._sent: dict[Request, Sent] = {}
+        self._redirects: dict[Request, Sent] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._tabs = 0
         self._cookies = 0
@@ -149,14 +150,16 @@ class Recorder:
         exchange = Exchange(request)
         is_ours = not self._context.shared or exchange.frame is None or exchange.frame.page in self._listeners
         if is_ours and (exchange.is_call or exchange.is_navigation):
-            is_redirected = request.redirected_from is not None
-            sent = Sent(request.method, request.url, exchange.is_call, exchange.is_for_top, is_redirected)
-            if self.timeline.send(sent):
+            earlier = request.redirected_from
+            sent = Sent(request.method, request.url, exchange.is_call, exchange.is_for_top, earlier is not None)
+            if self.timeline.send(sent, self._redirects.pop(earlier, None) if earlier else None):
                 self._sent[request] = sent
 
     def _on_response(self, response: Response) -> None:
         if sent := self._sent.get(response.request):
             sent.status = response.status
+            if "location" in response.headers:
+                self._redirects[response.request] = sent
             if "www-authenticate" in response.headers and not sent.is_call:
                 self.timeline.moves[-1].caveats.append("led to the browser's own login box, which cannot be recorded")
 

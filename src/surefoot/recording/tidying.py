@@ -46,6 +46,7 @@ def _without_idle(moves: list[Move]) -> list[Move]:
             if kept:
                 # A message that comes late is still the answer to the last real move.
                 kept[-1].effects.glimpsed = kept[-1].effects.glimpsed + move.effects.glimpsed
+                kept[-1].after = move.after if move.spare else kept[-1].after
                 kept[-1].effects.closed = kept[-1].effects.closed + move.effects.closed
             continue
         if move.verb == "press":

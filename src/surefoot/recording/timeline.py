@@ -57,8 +57,12 @@ class Timeline:
     def forget(self, tab: int, document: Hashable) -> None:
         self._sayings.get(tab, {}).pop(document, None)
 
-    def send(self, sent: Sent) -> bool:
-        """Whether it is put down to the latest move."""
+    def send(self, sent: Sent, redirected_from: Sent | None) -> bool:
+        """Whether it is put down to a move."""
+        for move in reversed(self.moves) if redirected_from else ():
+            if any(each is redirected_from for each in move.effects.sent):
+                move.effects.sent.append(sent)
+                return True
         if sent.is_call and not self.is_answering:
             self.polled.add(sent.url)
         if sent.is_call and sent.url in self.polled and (sent.method == "GET" or not self.is_answering):

@@ -1,7 +1,6 @@
 """One move as a step would write it, and what a person should know about the difference."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from surefoot.recording.moves import Move, Naming
@@ -16,9 +15,9 @@ class Unrepeatable(Exception):
         self.request, self.why = request, why
 
 
-def written(move: Move, folder: Path, *, is_last: bool) -> dict[str, Any]:
+def written(move: Move, *, is_last: bool) -> dict[str, Any]:
     """`is_last` says that no action follows. Raises `Unrepeatable`."""
-    step = _plain(move, folder, is_last=is_last)
+    step = _plain(move, is_last=is_last)
     if move.verb in ("read", "table", "expect") or not move.effects.dialogs:
         return step
     if move.effects.answer is not None:
@@ -27,7 +26,7 @@ def written(move: Move, folder: Path, *, is_last: bool) -> dict[str, Any]:
     return step | {"dialog": "dismiss" if is_declined else "accept"}
 
 
-def _plain(move: Move, folder: Path, *, is_last: bool) -> dict[str, Any]:
+def _plain(move: Move, *, is_last: bool) -> dict[str, Any]:
     verb = move.verb
     match verb:
         case "back" | "reload" | "close_tab":
@@ -41,7 +40,7 @@ def _plain(move: Move, folder: Path, *, is_last: bool) -> dict[str, Any]:
         case "upload":
             return {
                 verb: _target(move, move.target),
-                "file": [_from(folder, path) for path in move.paths or move.value],
+                "file": move.paths or move.value,
             }
         case "drag":
             return {verb: _target(move, move.target), "to": _target(move, move.to)}
@@ -85,10 +84,6 @@ def _target(move: Move, naming: Naming | None) -> dict[str, Any]:
     raise Unrepeatable(f"{move.verb.replace('_', ' ').capitalize()} {what}", why)
 
 
-def _from(folder: Path, file: str) -> str:
-    return str(Path(file).relative_to(folder)) if Path(file).is_relative_to(folder) else file
-
-
 def caveats_of(move: Move, *, is_last: bool) -> Iterator[str]:
     effects = move.effects
     if any(naming and naming.has_twin for naming in (move.target, move.to)):
@@ -102,8 +97,6 @@ def caveats_of(move: Move, *, is_last: bool) -> Iterator[str]:
     old = "".join(move.initial).strip()
     if move.verb == "fill" and len(old) > 8 and not move.secret and old in move.value[0] != old:
         yield "added to the field's text, but a run replaces all of it"
-    if move.verb == "upload" and not move.paths:
-        yield "knows only the name of its file; give the path"
     if move.dropped:
         yield "was a drop of files, and needs a target that opens a file picker"
     if move.verb == "table" and move.paged and not is_last:

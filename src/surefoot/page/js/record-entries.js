@@ -5,6 +5,7 @@ import { holds, queryAll } from "./dom.js";
 import { drawnRole } from "./drawn.js";
 import { faceOf, inputOf, isTextInput, rangeEndsOf } from "./faces.js";
 import { held } from "./handles.js";
+import { modalOver } from "./modals.js";
 import { confirmButton } from "./options.js";
 import { expectPopup, looksLikeChoices, pinPopup, popupsOf } from "./popups.js";
 import { amendMove, beginMove, retractMove, whileReacting } from "./record-channel.js";
@@ -75,7 +76,8 @@ class FieldWork {
     const input = inputOf(widget);
     const takesText = this.kind === "list" && input && isTextInput(input) && !input.readOnly;
     this.asField = takesText && !(widget instanceof HTMLSelectElement) ? namingOf(widget, "fill") : null;
-    this.key = beginMove({ verb: "click", target: namingOf(widget, "click"), weak: true });
+    const onlyTakesFocus = this.kind === "text" && !input?.hasAttribute("readonly");
+    this.key = beginMove({ verb: "click", target: namingOf(widget, "click"), weak: true, spare: onlyTakesFocus });
     if (this.kind !== "toggle") expectPopup(widget);
   }
 
@@ -119,6 +121,7 @@ class FieldWork {
   /** A press in the field's popup, or a key that may pick from it. @param {number} key @param {Element | null} hit */
   pick(key, hit) {
     if (key) this.parts.push(key);
+    amendMove(this.key, { weak: false, spare: false });
     if (hit) {
       const day = dayAt(this.widget, hit);
       if (day) this.days.push(day);
@@ -140,7 +143,16 @@ class FieldWork {
   tell(verb, value, more = {}) {
     if (!areSame(this.told, { verb, value })) {
       const target = verb === "fill" ? (this.asField ?? this.naming) : this.naming;
-      amendMove(this.key, { verb, value, target, initial: this.initial, secret: this.secret, weak: false, ...more });
+      amendMove(this.key, {
+        verb,
+        value,
+        target,
+        initial: this.initial,
+        secret: this.secret,
+        weak: false,
+        spare: false,
+        ...more,
+      });
     }
     this.told = { verb, value };
     for (const key of this.parts.splice(0)) retractMove(key);
@@ -218,6 +230,7 @@ class FieldWork {
     if (input && this.told && this.kind === "text" && isEditor(input) && !this.isSent) this.typed(input);
     if (!this.isSent) this.look();
     this.showsChoices();
+    if (input && !this.told && modalOver(input)) amendMove(this.key, { spare: false });
     if (this.told?.verb === "select" || (this.told && this.days.length)) {
       for (const key of this.parts) amendMove(key, { spare: true });
     } else if (this.hasOpened && !this.hasPicked && !this.isSent) this.abandon();

@@ -164,6 +164,8 @@ function sourceOf(event) {
 /** @param {Event} event a `beforeinput`, or a `paste`, which an editor may keep from becoming one */
 export function onEdit(event) {
   const source = sourceOf(event);
+  // Enter in a single line edits nothing.
+  if (source instanceof HTMLInputElement && /** @type {InputEvent} */ (event).inputType === "insertLineBreak") return;
   const work = source && workAtFocus(source);
   if (!source || !work) return;
   beingEdited = source;
