@@ -1,0 +1,120 @@
+"""What every request passes before it reaches a route, and the headers that every answer carries."""
+
+import ipaddress
+import socket
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from surefoot.console.problems import problem
+from surefoot.listening import bears
+from surefoot.vocabulary.errors import Invalid
+
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_EVERYWHERE = ("0.0.0.0", "::")
+_USUAL_PORTS = {"http": 80, "https": 443}
+# With trusted types and no policy for them, the browser itself refuses to make markup of a string.
+_PAGE_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'; trusted-types 'none'"
+)
+_FOR_ALL = {
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
+_FOR_THE_PAGE = _FOR_ALL | {"Content-Security-Policy": _PAGE_POLICY, "Cache-Control": "no-cache"}
+_FOR_DATA = _FOR_ALL | {"Content-Security-Policy": "default-src 'none'; sandbox", "Cache-Control": "no-store"}
+
+
+def _place(url: str) -> tuple[str, int] | None:
+    """The host and port of an http or https address."""
+    try:
+        parts = urlsplit(url)
+        if parts.hostname and parts.username is None and parts.scheme in _USUAL_PORTS:
+            return parts.hostname, parts.port or _USUAL_PORTS[parts.scheme]
+    except ValueError:
+        pass
+    return None
+
+
+def _is_address(name: str) -> bool:
+    try:
+        ipaddress.ip_address(name)
+    except ValueError:
+        return False
+    return True
+
+
+@dataclass(frozen=True)
+class Access:
+    """Who may come in, and by which names."""
+
+    token: str = field(repr=False)
+    host: str = "127.0.0.1"
+    """The address that is listened on."""
+    url: str | None = None
+    """Where people reach the server, if by another name or through a proxy."""
+
+    def __post_init__(self) -> None:
+        if not self.token or not all("!" <= character <= "~" for character in self.token):
+            raise Invalid("SUREFOOT_TOKEN can hold only ASCII letters, digits and punctuation, and no spaces")
+        if self.url and not _place(self.url):
+            raise Invalid("write --url like https://surefoot.example.com")
+
+    def address(self, port: int) -> str:
+        """Where to open the console."""
+        if self.url:
+            return f"{self.url.rstrip('/')}/"
+        name = "localhost" if self.host in _EVERYWHERE else self.host
+        return f"http://{f'[{name}]' if ':' in name else name}:{port}/"
+
+    def knows_host(self, header: str) -> bool:
+        """A page that has pointed its own name at this machine still sends that name."""
+        if not (place := _place(f"http://{header}")):
+            return False
+        name, public = place[0], _place(self.url or "")
+        if name in (*_LOOPBACK, self.host.lower()) or (public and name == public[0]):
+            return True
+        return self.host in _EVERYWHERE and (_is_address(name) or name == socket.gethostname().lower())
+
+    def knows_origin(self, origin: str, host: str) -> bool:
+        own = _place(f"{origin.partition(':')[0]}://{host}")
+        return (place := _place(origin)) is not None and place in (own, _place(self.url or ""))
+
+
+def _is_the_page(path: str) -> bool:
+    """The console's own files hold no data, and must load before they can ask for the token."""
+    return path == "/" or path.startswith("/static/")
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app, self._access = app, access
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return
+        is_open = _is_the_page(scope["path"])
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_FOR_THE_PAGE if is_open else _FOR_DATA)
+            await send(message)
+
+        answer = self._refusal(Headers(scope=scope), is_open) or self._app
+        await answer(scope, receive, send_with_headers)
+
+    def _refusal(self, headers: Headers, is_open: bool) -> Response | None:
+        host, origin = headers.get("host", ""), headers.get("origin")
+        if not self._access.knows_host(host):
+            return problem(403, "this server does not go by that Host; name it with `surefoot serve --url`")
+        if origin is not None and not self._access.knows_origin(origin, host):
+            return problem(403, "requests from a page of another Origin are refused")
+        if not is_open and not bears(self._access.token, headers):
+            return problem(401, "the bearer token is missing or wrong", {"WWW-Authenticate": "Bearer"})
+        return None

@@ -1,0 +1,63 @@
+"""The one form in which the API says no."""
+
+from collections.abc import Mapping
+from typing import Any, cast
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, ValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse
+
+from surefoot.journal.database import storable
+from surefoot.service.errors import Conflict, NotFound, Unreachable
+from surefoot.vocabulary.base import first_problem
+from surefoot.vocabulary.errors import Invalid
+
+_CODES = {
+    401: "unauthorized",
+    403: "forbidden",
+    404: "not_found",
+    409: "conflict",
+    413: "too_large",
+    500: "crashed",
+    503: "unavailable",
+}
+_STATUSES = {NotFound: 404, Conflict: 409, Unreachable: 503}
+
+
+class Cause(BaseModel):
+    code: str
+    message: str
+
+
+class Problem(BaseModel):
+    error: Cause
+
+
+DOCUMENTED: dict[int | str, dict[str, Any]] = {"default": {"model": Problem, "description": "Why it was refused"}}
+
+
+def problem(status: int, message: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+    cause = Cause(code=_CODES.get(status, "invalid"), message=storable(message))
+    return JSONResponse(Problem(error=cause).model_dump(), status, headers)
+
+
+def explain_errors(app: FastAPI) -> None:
+    for kind in (Invalid, RequestValidationError, HTTPException, Exception):
+        app.add_exception_handler(kind, _explain)
+
+
+async def _explain(_: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, Invalid):
+        return problem(next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 422), str(error))
+    if isinstance(error, HTTPException):
+        return problem(error.status_code, error.detail, error.headers)
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        if first["type"] == "json_invalid" or (first["loc"] == ("body",) and first["type"] != "value_error"):
+            return problem(422, "the body must be a JSON object, sent with Content-Type: application/json")
+        # FastAPI's own answer would repeat the values, secrets among them.
+        return problem(422, first_problem(cast(ValidationError, error))[1].removeprefix("body: "))
+    return problem(500, "a fault in Surefoot; the server's log has the details")

@@ -1,0 +1,149 @@
+"""Finding runs."""
+
+import json
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field
+from sqlalchemy import ColumnElement, Connection, Row, Select, Text, and_, cast, literal, or_, select, tuple_
+
+from surefoot.console.queries.summaries import SUMMARIES, summary_of
+from surefoot.console.shapes import Asked, Run, Shape
+from surefoot.journal.database import storable
+from surefoot.journal.entries import in_utc
+from surefoot.journal.tables import runs, steps
+from surefoot.service.entries import Progress
+from surefoot.vocabulary.errors import Invalid, Reason
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+_CANDIDATES_AT_ONCE = 500
+_PLAIN_COLUMNS = ("id", "name", "worker", "schedule")
+
+
+def _instant(moment: datetime) -> datetime:
+    if not 1 < moment.year < 9999:
+        raise ValueError("it is out of range")
+    return in_utc(moment)
+
+
+_Words = Annotated[str, Field(max_length=200), AfterValidator(storable)]
+_Instant = Annotated[datetime, AfterValidator(_instant)]
+
+
+class Search(Asked):
+    flow: _Words | None = None
+    status: list[Progress] = Field(default=[])
+    reason: list[Reason] = Field(default=[])
+    text: _Words = ""
+    """Words that must all be in its id, names, inputs, outputs, notes or error, or on the page where it failed."""
+    since: _Instant | None = None
+    """Started at or after; in UTC unless it has an offset."""
+    until: _Instant | None = None
+    """Started before."""
+    schedule: _Words | None = None
+    batch: _Words | None = None
+    """Lists the rows of this run. Otherwise rows are listed only in a search for text."""
+    limit: int = Field(default=50, ge=1, le=500)
+    cursor: _Words | None = None
+    """The `next` of the page before."""
+
+
+class RunPage(Shape):
+    runs: list[Run]
+    next: str | None
+
+
+def search(connection: Connection, asked: Search) -> RunPage:
+    """The newest first. A cursor keeps its place while runs are added."""
+    found: list[Run] = []
+    for row in _matches(connection, asked):
+        if len(found) == asked.limit:
+            return RunPage(runs=found, next=f"{(found[-1].started_at - _EPOCH) // _MICROSECOND}_{found[-1].run}")
+        found.append(summary_of(row))
+    return RunPage(runs=found, next=None)
+
+
+def _matches(connection: Connection, asked: Search) -> Iterator[Row[*tuple[Any, ...]]]:
+    words = asked.text.split()
+    query = _filtered(asked).order_by(runs.c.started_at.desc(), runs.c.id.desc())
+    if words:
+        on_page = (_is_on_failed_page(word).label(f"on_page_{index}") for index, word in enumerate(words))
+        query = query.add_columns(runs.c.result, *on_page).where(*map(_may_hold, words))
+    place, size = _place(asked.cursor) if asked.cursor else None, asked.limit + 1
+    while True:
+        page = query.where(_before(*place)) if place else query
+        rows = connection.execute(page.limit(size)).all()
+        yield from (row for row in rows if not words or _holds(row, words))
+        if len(rows) < size:
+            return
+        place, size = (rows[-1].started_at, rows[-1].run), _CANDIDATES_AT_ONCE
+
+
+def _filtered(asked: Search) -> Select[*tuple[Any, ...]]:
+    conditions = (
+        runs.c.name == asked.flow if asked.flow else None,
+        runs.c.status.in_(asked.status) if asked.status else None,
+        runs.c.reason.in_(asked.reason) if asked.reason else None,
+        runs.c.started_at >= asked.since if asked.since else None,
+        runs.c.started_at < asked.until if asked.until else None,
+        runs.c.schedule == asked.schedule if asked.schedule else None,
+        runs.c.batch == asked.batch if asked.batch else None,
+        # By `row`, since SQLite would take the index of `batch` and then sort nearly every run.
+        None if asked.batch or asked.text.strip() else runs.c.row.is_(None),
+    )
+    return SUMMARIES.where(*(each for each in conditions if each is not None))
+
+
+def _place(cursor: str) -> tuple[datetime, str]:
+    microseconds, _, run = cursor.partition("_")
+    try:
+        return _EPOCH + int(microseconds) * _MICROSECOND, run
+    except (ValueError, OverflowError):
+        raise Invalid('the cursor must be the "next" of an earlier answer') from None
+
+
+def _before(started_at: datetime, run: str) -> ColumnElement[bool]:
+    return tuple_(runs.c.started_at, runs.c.id) < tuple_(literal(started_at, runs.c.started_at.type), literal(run))
+
+
+def _like(column: ColumnElement[Any], texts: set[str]) -> ColumnElement[bool]:
+    escaped = sorted(text.replace("/", "//").replace("%", "/%").replace("_", "/_") for text in texts)
+    return or_(*(column.ilike(f"%{text}%", escape="/") for text in escaped))
+
+
+def _cases(word: str) -> set[str]:
+    """SQLite folds only ASCII, and no database folds an escape in JSON."""
+    return {word} if word.isascii() else {word, word.lower(), word.upper(), word.capitalize()}
+
+
+def _is_on_failed_page(word: str) -> ColumnElement[bool]:
+    seen = select(steps.c.id).where(steps.c.run == runs.c.id, _like(steps.c.view, _cases(word)))
+    return and_(runs.c.status != "ok", seen.limit(1).correlate(runs).scalar_subquery().is_not(None))
+
+
+def _may_hold(word: str) -> ColumnElement[bool]:
+    """This also finds JSON's own keys, and 5408 in the escape of 合; `_holds` has the last word."""
+    escaped = {json.dumps(each)[1:-1] for each in _cases(word)}
+    return or_(
+        *(_like(runs.c[name], _cases(word)) for name in _PLAIN_COLUMNS),
+        *(_like(cast(column, Text), escaped) for column in (runs.c.inputs, runs.c.result)),
+        _is_on_failed_page(word),
+    )
+
+
+def _holds(row: Row[*tuple[Any, ...]], words: list[str]) -> bool:
+    result = row.result or {}
+    error = result.get("error") or {}
+    searched = [row.run, row.flow, row.worker, row.schedule, row.inputs, result.get("outputs"), result.get("notes")]
+    text = "\n".join(_leaves([searched, error.get("reason"), error.get("message")])).lower()
+    return all(word.lower() in text or row._mapping[f"on_page_{index}"] for index, word in enumerate(words))
+
+
+def _leaves(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(part)
+    elif value is not None:
+        yield str(value)

@@ -1,0 +1,60 @@
+"""A run in one line."""
+
+import json
+from collections.abc import Collection
+from typing import Any
+
+from sqlalchemy import Connection, Row, case, func, select, type_coerce
+
+from surefoot.console.shapes import Run
+from surefoot.journal.entries import in_utc
+from surefoot.journal.service_tables import inbox
+from surefoot.journal.tables import runs
+from surefoot.service.errors import NotFound
+from surefoot.service.items import OPEN
+
+batches = runs.alias("batches")
+IS_KEPT = runs.c.pruned_at.is_(None)
+WITH_BATCHES = runs.outerjoin(batches, batches.c.id == runs.c.batch)
+
+SUMMARIES = (
+    select(
+        runs.c.id.label("run"),
+        runs.c.name.label("flow"),
+        *runs.c["status", "inputs", "batch", "row", "queued_at", "started_at", "ended_at", "cancelled_at"],
+        *(func.coalesce(runs.c[it], batches.c[it]).label(it) for it in ("version", "worker", "schedule", "chain_run")),
+        select(inbox.c.id).where(inbox.c.run == runs.c.id, inbox.c.state == OPEN).exists().label("needs_person"),
+        # Outputs can be large. The error is not picked out in SQL, where PostgreSQL would refuse a page's NUL.
+        type_coerce(case((runs.c.status != "ok", runs.c.result)), runs.c.result.type).label("failure"),
+    )
+    .select_from(WITH_BATCHES)
+    .where(IS_KEPT)
+)
+
+
+def sendable(value: Any) -> Any:
+    """A page's text can hold half of a surrogate pair, which UTF-8 cannot."""
+    return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+
+
+def placed(run: str, error: dict[str, Any] | None) -> dict[str, Any] | None:
+    """Its file as the author named it, and not by where a worker kept its copy."""
+    if error and error.get("file"):
+        return error | {"file": error["file"].replace("\\", "/").rpartition(f"/{run.partition('.')[0]}/flow/")[2]}
+    return error
+
+
+def summary_of(row: Row[*tuple[Any, ...]]) -> Run:
+    seconds = row.ended_at and max(0, (in_utc(row.ended_at) - in_utc(row.started_at)).total_seconds())
+    texts = sendable({"inputs": row.inputs, "error": placed(row.run, (row.failure or {}).get("error"))})
+    return Run.model_validate({**row._mapping, **texts, "seconds": seconds})
+
+
+def summaries(connection: Connection, ids: Collection[str]) -> list[Run]:
+    return [summary_of(row) for row in connection.execute(SUMMARIES.where(runs.c.id.in_(ids)))]
+
+
+def summary(connection: Connection, run: str) -> Run:
+    if found := summaries(connection, [run]):
+        return found[0]
+    raise NotFound(f'there is no run "{run}"; it may have been pruned')

@@ -1,0 +1,78 @@
+"""All that the journal has of one run."""
+
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Row, Table, func, select, union_all
+
+from surefoot.console.files import name_within, own_files
+from surefoot.console.queries.summaries import placed, sendable, summary
+from surefoot.console.shapes import RunDetails, Shape, Step, StepModelCall
+from surefoot.journal.service_tables import run_events
+from surefoot.journal.tables import intents, model_calls, runs, steps
+from surefoot.vocabulary.results import StepResult
+
+
+class StepPage(Shape):
+    steps: list[Step]
+    more: bool
+
+
+class ModelCallPage(Shape):
+    model_calls: list[StepModelCall]
+    more: bool
+
+
+def details(connection: Connection, run: str, folder: Path) -> RunDetails:
+    found = summary(connection, run)
+    result = sendable(connection.scalar(select(runs.c.result).where(runs.c.id == run)) or {})
+    by_status = select(runs.c.status, func.count().label("rows")).where(runs.c.batch == run).group_by(runs.c.status)
+    own = union_all(select(runs.c.id).where(runs.c.id == run), select(runs.c.id).where(runs.c.batch == run))
+    spending = select(func.count(), func.count(model_calls.c.cost), func.sum(model_calls.c.cost))
+    calls, priced, cost = connection.execute(spending.where(model_calls.c.run.in_(own))).one()
+    failed = select(steps.c.screenshot).where(steps.c.run == run, steps.c.number == (found.error and found.error.step))
+    parts = {
+        "screenshot": connection.scalar(failed.order_by(steps.c.id.desc()).limit(1)),
+        "outputs": result.get("outputs", {}),
+        "notes": result.get("notes", []),
+        "heals": result.get("heals", []),
+        "intents": [{**it._mapping, "outcome": it.outcome or "in_doubt"} for it in _rows(connection, intents, run)],
+        "events": [it._mapping for it in _rows(connection, run_events, run)],
+        "files": own_files(folder),
+        "rows": {it.status: it.rows for it in connection.execute(by_status)} or None,
+        "steps": connection.scalar(select(func.count()).where(steps.c.run == run)),
+        "model_calls": calls,
+        "cost": (cost or 0) if priced == calls else None,
+    }
+    return RunDetails.model_validate(dict(found) | parts)
+
+
+def steps_of(connection: Connection, run: str, after: int, limit: int) -> StepPage:
+    summary(connection, run)
+    rows = _rows(connection, steps, run, after, limit + 1)
+    return StepPage(steps=[_step(row) for row in rows[:limit]], more=len(rows) > limit)
+
+
+def model_calls_of(connection: Connection, run: str, after: int, limit: int) -> ModelCallPage:
+    summary(connection, run)
+    rows = _rows(connection, model_calls, run, after, limit + 1)
+    calls = [StepModelCall.model_validate(row._mapping) for row in rows[:limit]]
+    return ModelCallPage(model_calls=calls, more=len(rows) > limit)
+
+
+def _rows(connection: Connection, table: Table, run: str, after: int = 0, limit: int | None = None) -> list[Row[Any]]:
+    query = select(table).where(table.c.run == run, table.c.id > after).order_by(table.c.id).limit(limit)
+    return list(connection.execute(query))
+
+
+def _step(row: Row[Any]) -> Step:
+    result = StepResult.model_validate(sendable(row.result))
+    parts = {
+        "arguments": sendable(row.arguments),
+        "error": result.error and placed(row.run, result.error.model_dump()),
+        "change": result.view,
+        "view": row.view,
+        "requests": result.calls,
+        "downloads": [name_within(row.run, path) for path in result.downloads],
+    }
+    return Step.model_validate({**row._mapping, **result.model_dump(), **parts})

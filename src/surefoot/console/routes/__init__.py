@@ -1,0 +1,1 @@
+"""The HTTP API: a module for each kind of thing. Paths and shapes here are promised for ever."""

@@ -1,0 +1,93 @@
+"""Published flows, and how flows have done."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from fastapi import APIRouter, Depends, Form, Query, Response, UploadFile
+
+from surefoot.console.names import Part
+from surefoot.console.queries import statistics
+from surefoot.console.routes.given import TheService
+from surefoot.console.shapes import FlowActivity, Shape, Statistics
+from surefoot.service.entries import FlowVersion
+from surefoot.service.errors import NotFound
+from surefoot.service.requests import Version
+from surefoot.vocabulary.errors import Invalid
+
+router = APIRouter(tags=["flows"])
+
+
+class FlowList(Shape):
+    flows: list[FlowVersion]
+
+
+class VersionList(Shape):
+    versions: list[FlowVersion]
+
+
+class ActivityList(Shape):
+    flows: list[FlowActivity]
+
+
+@router.get("/flows")
+def list_flows(service: TheService) -> FlowList:
+    """The latest version of each."""
+    return FlowList(flows=service.flows.latest())
+
+
+@router.post("/flows")
+def publish_flow(
+    service: TheService,
+    files: list[UploadFile],
+    entry: Annotated[str | None, Form(description="Which file is the flow; by default, the first.")] = None,
+) -> FlowVersion:
+    """A flow and the files that it needs, each named by its relative path. The same files make no new version."""
+    contents = {file.filename or "": file.file.read() for file in files}
+    if len(contents) < len(files):
+        raise Invalid("two of the files have the same name")
+    return service.flows.publish(contents, entry or next(iter(contents)))
+
+
+@router.get("/flows/{flow}/versions")
+def list_flow_versions(service: TheService, flow: Part) -> VersionList:
+    """The newest first."""
+    return VersionList(versions=service.flows.versions(flow))
+
+
+@router.get("/flows/{flow}/versions/{version}/files/{name:path}", response_class=Response)
+def get_flow_file(service: TheService, flow: Part, version: Version, name: Part) -> Response:
+    """Exactly as it was published."""
+    if (content := service.flows.files(flow, version).get(name)) is None:
+        raise NotFound(f'version {version} of "{flow}" has no file "{name}"')
+    return Response(content, media_type="application/octet-stream")
+
+
+def _periods(
+    days: Annotated[int, Query(ge=1, le=366, description="How far back.")] = 7,
+    timezone: Annotated[str, Query(description="Whose clocks the periods follow.")] = "UTC",
+) -> list[datetime]:
+    try:
+        zone = ZoneInfo(timezone)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise Invalid(f'there is no time zone "{timezone}"; write it like Asia/Shanghai') from None
+    return statistics.periods(datetime.now(UTC), days, zone)
+
+
+_Periods = Annotated[list[datetime], Depends(_periods)]
+
+
+@router.get("/flows/{flow}/statistics")
+def get_flow_statistics(
+    service: TheService, flow: Part, periods: _Periods, by: statistics.Grouping | None = None
+) -> Statistics:
+    """Of all runs of that name, published or not. Those that are going, waiting or cancelled do not count."""
+    with service.database.reading() as connection:
+        return statistics.flow_statistics(connection, flow, periods, by)
+
+
+@router.get("/activity")
+def list_activity(service: TheService, periods: _Periods) -> ActivityList:
+    """Every flow that has run, published or not, with its recent runs counted."""
+    with service.database.reading() as connection:
+        return ActivityList(flows=statistics.activity(connection, periods[0]))

@@ -1,0 +1,118 @@
+"""What needs a person, and the live browser that a person can take over."""
+
+import base64
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import Field
+
+from surefoot.console.queries.summaries import summaries
+from surefoot.console.routes.given import TheService, looks
+from surefoot.console.shapes import Asked, Shape
+from surefoot.journal.database import storable
+from surefoot.journal.entries import Moment
+from surefoot.service.entries import Item, Kind
+from surefoot.service.items import run_of
+from surefoot.service.requests import Gesture
+from surefoot.service.service import Service
+from surefoot.vocabulary.results import Dialog
+
+router = APIRouter(prefix="/inbox", tags=["inbox"])
+
+
+class InboxItem(Shape):
+    id: int
+    kind: Kind
+    run: str
+    row: int | None
+    flow: str
+    inputs: dict[str, str]
+    """Those of the run or row, without the secret ones."""
+    text: str
+    """It can quote a page."""
+    options: list[str]
+    """The replies that it takes; a question has none, and takes any text."""
+    screenshot: str | None
+    """A name among the files of the run, or of its row RUN.ROW."""
+    is_live: bool
+    """Whether a browser is waiting. If none is, a reply queues the run again."""
+    asked_at: Moment
+
+
+class InboxList(Shape):
+    items: list[InboxItem]
+    total: int
+
+
+class Answer(Asked):
+    reply: str = Field(repr=False)
+
+
+class LiveFrame(Shape):
+    number: int
+    jpeg: str
+    """In Base64."""
+    width: int
+    """In the CSS pixels that gestures are given in."""
+    height: int
+    url: str
+    dialog: Dialog | None
+    """A native one, which the picture does not show. The page stands still until it is answered."""
+
+
+class Gestures(Asked):
+    gestures: list[Gesture]
+
+
+def _shown(service: Service, items: list[Item]) -> list[InboxItem]:
+    ids = [run_of(item.run, item.row) for item in items]
+    with service.database.reading() as connection:
+        inputs = {run.run: run.inputs for run in summaries(connection, ids)}
+    return [
+        InboxItem(
+            **dict(item) | {"inputs": inputs.get(run, {}), "screenshot": item.screenshot and item.screenshot.name}
+        )
+        for item, run in zip(items, ids, strict=True)
+    ]
+
+
+@router.get("")
+def list_inbox(
+    service: TheService, run: str | None = None, limit: Annotated[int, Query(ge=1, le=500)] = 100
+) -> InboxList:
+    """Live browsers first, since they will not wait for long; then the oldest first."""
+    items = sorted(service.inbox.open(run and storable(run)), key=lambda item: not item.is_live)
+    return InboxList(items=_shown(service, items[:limit]), total=len(items))
+
+
+@router.get("/{item}")
+def get_inbox_item(service: TheService, item: int) -> InboxItem:
+    return _shown(service, [service.inbox.get(item)])[0]
+
+
+@router.post("/{item}/answer", status_code=204)
+def answer_inbox_item(service: TheService, item: int, answer: Answer) -> None:
+    """With one of its options, or the answer to its question. `done` hands a live browser back."""
+    service.inbox.answer(item, answer.reply)
+
+
+@router.get("/{item}/frame", response_model=LiveFrame, responses={204: {"description": "Nothing has changed"}})
+async def get_live_frame(
+    service: TheService,
+    request: Request,
+    item: int,
+    after: Annotated[int, Query(ge=0, lt=2**31, description="The `number` of the last frame that you have.")] = 0,
+    wait: Annotated[float, Query(ge=0, le=30, description="Seconds to wait for a newer one.")] = 5,
+) -> LiveFrame | Response:
+    """What the live browser shows."""
+    async for _ in looks(request, every=0.06, within=wait):
+        if frame := await run_in_threadpool(service.inbox.frame, item, after):
+            return LiveFrame.model_validate(dict(frame) | {"jpeg": base64.b64encode(frame.jpeg).decode()})
+    return Response(status_code=204)
+
+
+@router.post("/{item}/gestures", status_code=204)
+def send_gestures(service: TheService, item: int, done: Gestures) -> None:
+    """Clicks, keys and text for the live browser, which takes them in order."""
+    service.inbox.send(item, done.gestures)

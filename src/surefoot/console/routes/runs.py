@@ -1,0 +1,102 @@
+"""Reading runs, wherever they ran."""
+
+from collections.abc import AsyncIterable
+from contextlib import suppress
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+from starlette.responses import FileResponse
+
+from surefoot.console.files import own_file
+from surefoot.console.names import Part
+from surefoot.console.queries import timeline
+from surefoot.console.queries.search import RunPage, Search, search
+from surefoot.console.queries.summaries import summaries, summary
+from surefoot.console.routes.given import TheService, looks
+from surefoot.console.shapes import Run, RunDetails
+from surefoot.journal.endings import end_dead_runs
+from surefoot.journal.tables import QUEUED, RUNNING
+from surefoot.service.errors import Unreachable
+from surefoot.service.feed import Feed
+from surefoot.service.service import Service
+
+router = APIRouter(tags=["runs"])
+
+_After = Annotated[int, Query(ge=0, lt=2**31, description="The `id` of the last one that you have.")]
+_Limit = Annotated[int, Query(ge=1, le=1000)]
+# Whatever else a site sent is only ever saved, and never shown.
+_PICTURES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg"}
+
+
+def summary_now(service: Service, run: str) -> Run:
+    end_dead_runs(service.database)
+    with service.database.reading() as connection:
+        return summary(connection, run)
+
+
+@router.get("/runs")
+def list_runs(service: TheService, asked: Annotated[Search, Query()]) -> RunPage:
+    """The newest first."""
+    end_dead_runs(service.database)
+    with service.database.reading() as connection:
+        return search(connection, asked)
+
+
+@router.get("/runs/{run}")
+async def get_run(
+    service: TheService,
+    request: Request,
+    run: Part,
+    wait: Annotated[float, Query(ge=0, le=300, description="Seconds to wait while it is queued or running.")] = 0,
+) -> RunDetails:
+    def read() -> RunDetails:
+        with service.database.reading() as connection:
+            return timeline.details(connection, run, service.database.folder(run))
+
+    async for _ in looks(request, every=0.2, within=wait):
+        if (await run_in_threadpool(summary_now, service, run)).status not in (QUEUED, RUNNING):
+            break
+    return await run_in_threadpool(read)
+
+
+@router.get("/runs/{run}/steps")
+def list_steps(service: TheService, run: Part, after: _After = 0, limit: _Limit = 500) -> timeline.StepPage:
+    """Those that have ended, in order."""
+    with service.database.reading() as connection:
+        return timeline.steps_of(connection, run, after, limit)
+
+
+@router.get("/runs/{run}/model-calls")
+def list_model_calls(service: TheService, run: Part, after: _After = 0, limit: _Limit = 100) -> timeline.ModelCallPage:
+    with service.database.reading() as connection:
+        return timeline.model_calls_of(connection, run, after, limit)
+
+
+@router.get("/runs/{run}/files/{name:path}", response_class=FileResponse)
+def get_run_file(service: TheService, run: Part, name: Part) -> FileResponse:
+    """A screenshot, a download or the trace."""
+    path = own_file(service.database.folder(summary_now(service, run).run), name)
+    kind = _PICTURES.get(path.suffix.lower(), "application/octet-stream")
+    return FileResponse(path, media_type=kind, filename=path.name)
+
+
+@router.get("/events", response_class=EventSourceResponse)
+async def follow_runs(service: TheService, request: Request) -> AsyncIterable[ServerSentEvent]:
+    """First `ready`; then `run`, with the run as it is listed, whenever its status, steps, rows or inbox change."""
+    # The client connects again, and then hears what is wrong.
+    with suppress(Unreachable):
+        feed = await run_in_threadpool(service.follow)
+        yield ServerSentEvent(event="ready", data={})
+        async for _ in looks(request, every=0.3):
+            for run in await run_in_threadpool(_changed, service, feed):
+                yield ServerSentEvent(event="run", data=run)
+
+
+def _changed(service: Service, feed: Feed) -> list[Run]:
+    end_dead_runs(service.database)
+    if not (changes := feed.poll()):
+        return []
+    with service.database.reading() as connection:
+        return summaries(connection, [change.run for change in changes])

@@ -1,0 +1,74 @@
+"""Schedules."""
+
+import itertools
+from datetime import UTC, datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from surefoot.console.names import NewName, Part
+from surefoot.console.routes.given import TheService
+from surefoot.console.shapes import Asked, Shape
+from surefoot.service.cron import Cron
+from surefoot.service.entries import Schedule
+from surefoot.service.requests import ScheduleRequest
+
+router = APIRouter(tags=["schedules"])
+
+
+class NewSchedule(ScheduleRequest, Asked):
+    name: str = ""
+    """The path's name is the one that counts."""
+
+
+class ScheduleList(Shape):
+    schedules: list[Schedule]
+
+
+class Times(Shape):
+    next_times: list[datetime]
+
+
+@router.get("/schedules")
+def list_schedules(service: TheService) -> ScheduleList:
+    return ScheduleList(schedules=service.schedules.all())
+
+
+@router.get("/schedules/{name}")
+def get_schedule(service: TheService, name: Part) -> Schedule:
+    return service.schedules.get(name)
+
+
+@router.put("/schedules/{name}")
+def put_schedule(service: TheService, name: NewName, asked: NewSchedule) -> Schedule:
+    """Adds or replaces it. An input or an address that is given as it was listed, with `***`, stays as it is."""
+    return service.schedules.put(asked.model_copy(update={"name": name}))
+
+
+@router.delete("/schedules/{name}", status_code=204)
+def delete_schedule(service: TheService, name: Part) -> None:
+    service.schedules.delete(name)
+
+
+@router.post("/schedules/{name}/pause")
+def pause_schedule(service: TheService, name: Part) -> Schedule:
+    return service.schedules.pause(name)
+
+
+@router.post("/schedules/{name}/resume")
+def resume_schedule(service: TheService, name: Part) -> Schedule:
+    """The times that passed meanwhile are not made up for."""
+    return service.schedules.pause(name, paused=False)
+
+
+@router.post("/schedules/{name}/run")
+def run_schedule_now(service: TheService, name: Part) -> Schedule:
+    """Its `last_run` is then the new one, which may not overlap the one before."""
+    service.schedules.run_now(name)
+    return service.schedules.get(name)
+
+
+@router.get("/cron")
+def try_cron(cron: Annotated[str, Query(max_length=200)], timezone: str = "UTC") -> Times:
+    """The next three times of an expression."""
+    return Times(next_times=list(itertools.islice(Cron(cron, timezone).after(datetime.now(UTC)), 3)))

@@ -1,0 +1,95 @@
+"""Starting runs, and stopping, resuming and settling them."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Form, Response, UploadFile
+from pydantic import Field, ValidationError
+
+from surefoot.console.names import Part
+from surefoot.console.routes.given import IdempotencyKey, TheService
+from surefoot.console.routes.runs import summary_now
+from surefoot.console.shapes import Asked, Run
+from surefoot.service.requests import Name, RunRequest, RunTerms, Version
+from surefoot.service.service import Service
+from surefoot.vocabulary.base import first_problem
+from surefoot.vocabulary.errors import Invalid
+
+router = APIRouter(tags=["runs"])
+
+_REPEATED: dict[int | str, dict[str, Any]] = {200: {"model": Run, "description": "The key had started it already"}}
+
+
+class NewRun(RunTerms, Asked):
+    flow: Name
+    version: Version | None = None
+    """By default, the latest."""
+    again: bool = False
+    """Send irreversible steps although an earlier run did."""
+
+
+class Resumption(Asked):
+    secrets: dict[str, str] = Field(default={}, repr=False)
+    """New values for secret inputs."""
+
+
+class Verdict(Asked):
+    sent: bool = Field(strict=True)
+    """Whether the site has the step that is in doubt."""
+
+
+@router.post("/runs", status_code=201, responses=_REPEATED)
+def start_run(service: TheService, response: Response, asked: NewRun, key: IdempotencyKey = None) -> Run:
+    """Queues a run, and answers at once."""
+    return _submit(service, response, RunRequest(**dict(asked)), key)
+
+
+@router.post("/batches", status_code=201, responses=_REPEATED)
+def start_batch(
+    service: TheService,
+    response: Response,
+    file: UploadFile,
+    request: Annotated[str, Form(description="What `POST /api/runs` takes, as JSON.")],
+    sheet: Annotated[str | None, Form()] = None,
+    concurrency: Annotated[int, Form(description="Rows at a time.")] = 1,
+    key: IdempotencyKey = None,
+) -> Run:
+    """Queues a run with a pass for each row of a CSV or xlsx file."""
+    rows = {
+        "name": file.filename or "rows.csv",
+        "content": file.file.read(),
+        "sheet": sheet,
+        "concurrency": concurrency,
+    }
+    try:
+        asked = RunRequest.model_validate(dict(NewRun.model_validate_json(request)) | {"rows": rows})
+    except ValidationError as error:
+        is_json = error.errors()[0]["type"] not in ("json_invalid", "model_type")
+        raise Invalid(first_problem(error)[1] if is_json else '"request" must be a JSON object') from None
+    return _submit(service, response, asked, key)
+
+
+@router.post("/runs/{run}/cancel")
+def cancel_run(service: TheService, run: Part) -> Run:
+    """From now on it begins no irreversible step."""
+    service.runs.cancel(run)
+    return summary_now(service, run)
+
+
+@router.post("/runs/{run}/resume")
+def resume_run(service: TheService, run: Part, asked: Resumption | None = None) -> Run:
+    """Queues a run that did not end ok, to go on from its last checkpoint."""
+    service.runs.resume(run, asked.secrets if asked else None)
+    return summary_now(service, run)
+
+
+@router.post("/runs/{run}/settle")
+def settle_run(service: TheService, run: Part, verdict: Verdict) -> Run:
+    """A person's word on the step that is in doubt. For a batch, settle the run of the row."""
+    service.runs.settle(run, None, was_sent=verdict.sent)
+    return summary_now(service, run)
+
+
+def _submit(service: Service, response: Response, asked: RunRequest, key: str | None) -> Run:
+    submitted = service.runs.submit(asked, key=key)
+    response.status_code = 201 if submitted.is_new else 200
+    return summary_now(service, submitted.id)

@@ -1,0 +1,172 @@
+"""What the API says of runs. A field may be added, but never changed or taken away."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from surefoot.journal.entries import Moment
+from surefoot.service.entries import Progress
+from surefoot.vocabulary.base import Model
+from surefoot.vocabulary.errors import Reason
+from surefoot.vocabulary.model_calls import ModelCall
+from surefoot.vocabulary.results import Call, Dialog, Heal
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+
+class Asked(Model):
+    """What a request holds. It is built at once, since FastAPI loses a deferred model's place in the request."""
+
+    model_config = ConfigDict(defer_build=False)
+
+
+class RunError(Shape):
+    reason: Reason
+    message: str
+    step: int | None = None
+    candidates: list[str] = []
+    """Targets that can be pasted into the flow."""
+    file: str | None = None
+    """For a published flow, a path among its files."""
+    line: int | None = None
+
+
+class Run(Shape):
+    run: str
+    flow: str | None
+    version: int | None
+    """Of the published flow; null for a run of a file, from the command line or Python."""
+    status: Progress
+    error: RunError | None
+    inputs: dict[str, str]
+    """Without the secret ones."""
+    worker: str | None
+    needs_person: bool
+    """Whether it has an item in the inbox. It can then be `running`, with its browser waiting."""
+    schedule: str | None
+    chain_run: str | None
+    batch: str | None
+    """For a row, the run of its batch."""
+    row: int | None
+    queued_at: Moment | None
+    started_at: Moment
+    """Until a worker takes it, when it was queued."""
+    ended_at: Moment | None
+    cancelled_at: Moment | None
+    seconds: float | None
+
+
+class Intent(Shape):
+    """An irreversible step, and what became of it."""
+
+    number: int
+    step: str
+    outcome: Literal["confirmed", "refused", "not_sent", "in_doubt"]
+    settled_by: Literal["verify", "person"] | None
+
+
+class RunEvent(Shape):
+    """Something that the service did with a run, such as handing it to another worker."""
+
+    kind: str
+    text: str
+    at: Moment
+
+
+class RunFile(Shape):
+    name: str
+    bytes: int
+
+
+class RunDetails(Run):
+    outputs: dict[str, Any]
+    notes: list[str]
+    heals: list[Heal]
+    intents: list[Intent]
+    events: list[RunEvent]
+    files: list[RunFile]
+    """The first 1,000."""
+    screenshot: str | None
+    """The name among its files of the page where it failed."""
+    rows: dict[Progress, int] | None
+    """For a batch, how many of the rows that have begun have each status."""
+    steps: int
+    model_calls: int
+    cost: float | None
+    """In US dollars, with that of its rows; null if a model's price is not known."""
+
+
+class Step(Shape):
+    id: int
+    number: int
+    step: str
+    stage: str | None
+    status: Literal["ok", "failed", "unknown"]
+    error: RunError | None
+    arguments: dict[str, Any]
+    url: str
+    change: str
+    """What the step changed on the page."""
+    output: Any
+    dialogs: list[Dialog]
+    tabs: list[str]
+    downloads: list[str]
+    """Names among the run's files."""
+    requests: list[Call]
+    console_errors: list[str]
+    notes: list[str]
+    heals: list[Heal]
+    view: str | None
+    """The whole page as text, if it was kept."""
+    screenshot: str | None
+    """A name among the run's files, if one was kept."""
+    seconds: float
+    ended_at: Moment
+
+
+class StepModelCall(ModelCall):
+    id: int
+    step: int
+    """The number of the step that was running, or else of the next."""
+
+
+class Figures(Shape):
+    runs: int
+    ok: int
+    success_rate: float | None
+    median_seconds: float | None
+    """Of the runs that ended ok."""
+    p95_seconds: float | None
+    cost: float | None
+    """In US dollars, of the runs whose cost is known."""
+    mean_cost: float | None
+
+
+class Group(Shape):
+    key: str | None
+    """The flow's version, the prompt with its version, or the model; null for the runs that have none."""
+    first_at: Moment | None
+    """When its first run in the range started."""
+    total: Figures
+    series: list[Figures]
+    """For each period."""
+
+
+class Statistics(Shape):
+    periods: list[Moment]
+    """When each starts."""
+    overall: Group
+    groups: list[Group]
+    """The one that was used last comes first."""
+    versions: dict[int, Moment]
+    """When each version of the flow first ran in the range."""
+
+
+class FlowActivity(Shape):
+    flow: str
+    runs: int
+    """Those that count for a success rate, in the range."""
+    ok: int
+    last_started_at: Moment

@@ -1,0 +1,130 @@
+// Getting a flow in: by pasting its text, or by choosing its files or its folder.
+
+import { checkUpload, send } from "../api.js";
+import { fill, h } from "../dom.js";
+import { link } from "../visit.js";
+import { formDialog } from "./dialogs.js";
+import { action, choices, field, options } from "./forms.js";
+import { icon } from "./icons.js";
+import { empty, toast } from "./notices.js";
+
+/** @import { FlowVersion } from "../shapes.js" */
+
+const WAYS = /** @type {const} */ ([
+  ["text", "Paste the text"],
+  ["files", "Choose files"],
+  ["folder", "Choose a folder"],
+]);
+
+const sample = () => `name: Find a customer's orders
+description: A sample, on a practice page of this server.
+inputs:
+  customer: {default: Harbour Books, description: Or try 青山书店}
+steps:
+  - open: ${new URL("static/practice.html", location.href)}
+  - fill: Customer
+    value: "{{ customer }}"
+  - click: Search
+  - read: {role: status}
+    as: found
+  - table: Orders
+    as: orders
+  # To take the browser over from the inbox, remove the # below.
+  # - human: Have a look at the orders
+`;
+
+/** @param {File} file Its path, below the folder that was chosen. */
+const pathOf = (file) => file.webkitRelativePath.split("/").slice(1).join("/") || file.name;
+
+/** @param {boolean} isFolder */
+function fileFields(isFolder) {
+  const entry = h("select", { required: true });
+  const picker = h("input", {
+    type: "file",
+    required: true,
+    multiple: true,
+    webkitdirectory: isFolder,
+    onchange: showFlows,
+  });
+  const files = () => [...(picker.files ?? [])].filter((file) => !/(^|\/)(\.|__pycache__\/)/.test(pathOf(file)));
+  async function showFlows() {
+    const documents = files().filter((file) => /\.ya?ml$/i.test(file.name));
+    const texts = await Promise.all(documents.map((file) => file.slice(0, 1e6).text()));
+    const likely = documents.find((_, index) => /^(steps|stages):/m.test(texts[index]));
+    fill(
+      entry,
+      options(
+        documents.map((file) => [pathOf(file), pathOf(file)]),
+        likely ? pathOf(likely) : "",
+      ),
+    );
+  }
+  const hint = isFolder
+    ? "All of it is uploaded, but for hidden files."
+    : "The flow, and the site files and sub-flows that are beside it.";
+  return {
+    element: h(
+      "fieldset",
+      "stack",
+      field(isFolder ? "Folder" : "Files", picker, hint),
+      field("Which file is the flow", entry),
+    ),
+    read: () => ({ files: files(), entry: entry.value }),
+  };
+}
+
+/**
+ * @param {string} text
+ * @param {string} entry
+ */
+function textFields(text, entry) {
+  const editor = h(
+    "textarea",
+    { required: true, rows: 17, spellcheck: "false", placeholder: "name: …\nsteps:\n  - open: https://…" },
+    text,
+  );
+  const hint = "It is checked before it is kept. A flow of the same name gets a new version.";
+  return {
+    element: h("fieldset", "stack", field("The flow, in YAML", editor, hint)),
+    read: () => ({ files: [new File([editor.value], entry.split("/").pop() ?? entry)], entry: "" }),
+  };
+}
+
+/** @param {{title?: string, text?: string, entry?: string}} start */
+export function publishDialog({ title = "Add a flow", text = "", entry = "flow.yaml" } = {}) {
+  const ways = [textFields(text, entry), fileFields(false), fileFields(true)];
+  let chosen = ways[0];
+  /** @param {string} way */
+  function show(way) {
+    chosen = ways[WAYS.findIndex(([name]) => name === way)];
+    for (const each of ways) each.element.hidden = each.element.disabled = each !== chosen;
+  }
+  async function publish() {
+    const [form, { files, entry }] = [new FormData(), chosen.read()];
+    for (const file of checkUpload(files)) form.append("files", file, pathOf(file));
+    if (entry) form.set("entry", entry);
+    /** @type {FlowVersion} */
+    const flow = await send("POST", "flows", form);
+    toast(`${flow.name} is at version ${flow.version}`);
+    location.hash = link("flows", flow.name, { version: flow.version });
+  }
+  show("text");
+  formDialog(
+    { title, verb: "Publish", look: "wide" },
+    [choices("Source", WAYS, "text", show), ways.map((way) => way.element)],
+    publish,
+  );
+}
+
+export const firstFlowAdvice = () =>
+  empty(
+    "flows",
+    "Add your first flow",
+    [
+      "A flow is a YAML file of steps. Paste or upload one here, or start the server with ",
+      h("code", {}, "surefoot serve --flows FOLDER"),
+      ".",
+    ],
+    action([icon("play"), "Try a sample"], "primary", () => publishDialog({ text: sample() })),
+    action([icon("plus"), "Add a flow"], "", () => publishDialog()),
+  );

@@ -1,0 +1,176 @@
+// The form of a schedule.
+
+import { get, orNull, path, send } from "../api.js";
+import { fill, h } from "../dom.js";
+import { TIME_ZONE, wallTime } from "../format.js";
+import { link } from "../visit.js";
+import { formDialog } from "./dialogs.js";
+import { field, freshId, options } from "./forms.js";
+import { inputFields, inputsOfChain } from "./inputs.js";
+import { fold } from "./layout.js";
+import { explain } from "./notices.js";
+import { publishDialog } from "./publishing.js";
+
+/** @import { Chain, FlowVersion, Schedule } from "../shapes.js" */
+
+export const USUAL_TIMES = new Map([
+  ["*/15 * * * *", "Every 15 minutes"],
+  ["0 * * * *", "Every hour"],
+  ["0 9 * * *", "Every day at 09:00"],
+  ["0 9 * * 1-5", "Weekdays at 09:00"],
+  ["0 9 * * 1", "Mondays at 09:00"],
+  ["0 9 1 * *", "The 1st of each month at 09:00"],
+]);
+const MISSED = /** @type {const} */ ([
+  ["skip", "Skip them"],
+  ["run_once", "Run once for them all"],
+]);
+
+/**
+ * A text field with suggestions.
+ * @param {string} value
+ * @param {Iterable<readonly [string, string]>} suggestions
+ */
+function suggesting(value, suggestions) {
+  const list = h("datalist", { id: freshId() }, options([...suggestions], ""));
+  return { input: h("input", { required: true, autocomplete: "off", list: list.id, value }), list };
+}
+
+/** @param {Partial<Schedule>} old */
+function timeFields(old) {
+  const cron = suggesting(old.cron ?? "0 9 * * 1-5", USUAL_TIMES);
+  const zone = suggesting(
+    old.timezone ?? TIME_ZONE,
+    Intl.supportedValuesOf("timeZone").map((name) => [name, ""]),
+  );
+  const preview = h("p", { class: "faint small", role: "status" });
+  const values = () => ({ cron: cron.input.value.trim(), timezone: zone.input.value.trim() });
+  async function foresee() {
+    const asked = values();
+    const words = await get("cron", asked).then(
+      ({ next_times }) => `Next, in that zone: ${next_times.map(wallTime).join(", ")}`,
+      explain,
+    );
+    if (JSON.stringify(asked) === JSON.stringify(values())) preview.textContent = words;
+  }
+  foresee();
+  const pair = h(
+    "div",
+    { class: "pair", oninput: foresee },
+    field("When", cron.input, "Cron: minute, hour, day, month, weekday"),
+    field("Time zone", zone.input),
+  );
+  return { element: h("div", "stack close", pair, preview, cron.list, zone.list), values };
+}
+
+/** @param {Partial<Schedule>} old */
+function mishapFields(old) {
+  const retries = h("input", { type: "number", required: true, min: 0, max: 20, value: old.retries ?? 0 });
+  const backoff = h("input", { required: true, value: `${old.backoff ?? 30}s` });
+  const missed = h("select", {}, options(MISSED, old.missed ?? "skip"));
+  const notify = h(
+    "textarea",
+    { rows: 2, spellcheck: "false", placeholder: "dingtalk://TOKEN" },
+    old.notify?.join("\n"),
+  );
+  const fields = h(
+    "div",
+    "stack",
+    h(
+      "div",
+      "pair",
+      field("Retries", retries, "Only where that is safe."),
+      field("First wait", backoff, "It doubles each time."),
+    ),
+    field("Times that pass with no worker", missed),
+    field("Notify", notify, "Apprise addresses, one on each line. They hear of failure, recovery and waiting."),
+  );
+  return {
+    element: fold("Retries, missed times and notifications", fields),
+    values: () => ({
+      retries: retries.valueAsNumber,
+      backoff: backoff.value,
+      missed: missed.value,
+      notify: notify.value
+        .split("\n")
+        .map((line) => line.trim())
+        .filter(Boolean),
+    }),
+  };
+}
+
+/**
+ * @param {Partial<Schedule>} old With a name, the one to change.
+ * @param {() => unknown} [saved]
+ */
+export async function scheduleDialog(old, saved) {
+  /** @type {[{flows: FlowVersion[]}, {chains: Chain[]}]} */
+  const [{ flows }, { chains }] = await Promise.all([get("flows"), get("chains")]);
+  if (!flows.length) return publishDialog();
+  /** @type {FlowVersion | undefined} */
+  const pinned =
+    old.version &&
+    (await get(path`flows/${old.flow ?? ""}/versions`)).versions.find(
+      (/** @type {FlowVersion} */ each) => each.version === old.version,
+    );
+  const subjects = [
+    ...flows.map(({ name, inputs }) =>
+      pinned?.name === name
+        ? {
+            label: `${name}, version ${pinned.version}`,
+            inputs: pinned.inputs,
+            keys: { flow: name, version: pinned.version },
+            isOld: true,
+          }
+        : { label: name, inputs, keys: { flow: name }, isOld: name === old.flow },
+    ),
+    ...chains.map((chain) => ({
+      label: `${chain.name} (chain)`,
+      inputs: inputsOfChain(chain),
+      keys: { chain: chain.name },
+      isOld: chain.name === old.chain,
+    })),
+  ];
+  const name = h("input", {
+    required: true,
+    maxlength: 200,
+    autocomplete: "off",
+    value: old.name,
+    readonly: Boolean(old.name),
+  });
+  const picker = h(
+    "select",
+    { onchange: () => showSubject() },
+    subjects.map(({ label, isOld }) => h("option", { selected: isOld }, label)),
+  );
+  const [times, mishaps, fields] = [timeFields(old), mishapFields(old), h("div", "stack")];
+  let inputs = inputFields([]);
+
+  function showSubject() {
+    const subject = subjects[picker.selectedIndex];
+    inputs = inputFields(subject.inputs, subject.isOld ? old.inputs : {});
+    fill(fields, inputs.elements);
+  }
+
+  async function save() {
+    const address = path`schedules/${name.value.trim()}`;
+    if (!old.name && (await orNull(get(address)))) throw new Error("another schedule has that name");
+    const { keys } = subjects[picker.selectedIndex];
+    await send("PUT", address, {
+      ...keys,
+      ...times.values(),
+      ...mishaps.values(),
+      inputs: inputs.values(),
+      settings: old.settings,
+    });
+    if (saved) saved();
+    else location.hash = link("schedules");
+  }
+
+  showSubject();
+  formDialog(
+    { title: old.name ? "Edit the schedule" : "Add a schedule", verb: "Save" },
+    [field("Name", name), field("What to run", picker), times.element, fields, mishaps.element],
+    save,
+  );
+}

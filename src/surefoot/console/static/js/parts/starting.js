@@ -1,0 +1,104 @@
+// The form that starts a run or a batch.
+
+import { checkUpload, freshKey, get, send } from "../api.js";
+import { fill, h } from "../dom.js";
+import { link } from "../visit.js";
+import { formDialog } from "./dialogs.js";
+import { choices, field, options, tick } from "./forms.js";
+import { inputFields } from "./inputs.js";
+import { fold } from "./layout.js";
+import { publishDialog } from "./publishing.js";
+
+/** @import { FlowVersion } from "../shapes.js" */
+
+const MODES = /** @type {const} */ ([
+  ["once", "Once"],
+  ["batch", "For each row of a file"],
+]);
+
+function batchFields() {
+  const file = h("input", { type: "file", required: true, accept: ".csv,.tsv,.txt,.xlsx" });
+  const sheet = h("input", { placeholder: "The only one" });
+  const concurrency = h("input", { type: "number", required: true, min: 1, max: 16, value: 1 });
+  const element = h(
+    "fieldset",
+    { class: "stack", hidden: true, disabled: true },
+    field("File of rows", file, "CSV or xlsx. A column gives the input of its name; the fields below give the others."),
+    h("div", "pair", field("Sheet", sheet), field("Rows at a time", concurrency)),
+  );
+  /** @param {object} request */
+  function body(request) {
+    const form = new FormData();
+    form.set("request", JSON.stringify(request));
+    form.set("concurrency", concurrency.value);
+    if (sheet.value) form.set("sheet", sheet.value);
+    for (const each of checkUpload([...(file.files ?? [])])) form.set("file", each);
+    return form;
+  }
+  return { element, body };
+}
+
+/**
+ * @param {string} [name] The flow to begin with.
+ * @param {Record<string, string>} [given] Its inputs.
+ */
+export async function startDialog(name, given) {
+  /** @type {{flows: FlowVersion[]}} */
+  const { flows } = await get("flows");
+  if (!flows.length) return publishDialog();
+  const picker = h(
+    "select",
+    { onchange: () => showFlow() },
+    options(
+      flows.map((flow) => [flow.name, flow.name]),
+      name ?? "",
+    ),
+  );
+  const [about, fields, batch] = [h("span"), h("div", "stack"), batchFields()];
+  const snapshots = tick("Keep a screenshot of every step", "Otherwise only a step that fails has one.");
+  const trace = tick("Keep a Playwright trace", "It holds passwords and cookies in clear.");
+  const again = tick(
+    "Send irreversible steps again",
+    "Even if an earlier run with these inputs sent them, or may have.",
+  );
+  // One for the dialog, so that a second click after a lost answer starts no second run.
+  const key = { "Idempotency-Key": freshKey() };
+  let inputs = inputFields([]);
+
+  function showFlow() {
+    const flow = flows[picker.selectedIndex];
+    inputs = inputFields(flow.inputs, flow.name === name ? given : {});
+    inputs.insist(batch.element.disabled);
+    fill(about, [`Version ${flow.version}`, flow.description].filter(Boolean).join(" · "));
+    fill(fields, inputs.elements);
+  }
+
+  /** @param {string} mode */
+  function showMode(mode) {
+    batch.element.hidden = batch.element.disabled = mode === "once";
+    inputs.insist(mode === "once");
+  }
+
+  async function start() {
+    const { name: flow, version } = flows[picker.selectedIndex];
+    const settings = { snapshots: snapshots.box.checked, trace: trace.box.checked };
+    const request = { flow, version, inputs: inputs.values(), settings, again: again.box.checked };
+    const [address, body] = batch.element.disabled ? ["runs", request] : ["batches", batch.body(request)];
+    location.hash = link("runs", (await send("POST", address, body, key)).run);
+  }
+
+  showFlow();
+  const more = fold("More options", h("div", "stack close", trace.element, again.element));
+  formDialog(
+    { title: "Start a run", verb: "Start" },
+    [
+      field("Flow", picker, about),
+      choices("How often", MODES, "once", showMode),
+      batch.element,
+      fields,
+      snapshots.element,
+      more,
+    ],
+    start,
+  );
+}
