@@ -7,8 +7,10 @@ if TYPE_CHECKING:
     from surefoot.agent.sessions import AsyncSession, Session
     from surefoot.agent.task import TaskResult
     from surefoot.api import resume, resume_async, run, run_async
+    from surefoot.session.own_scripts import capture, capture_async, verdict, verdict_async
     from surefoot.vocabulary.errors import Invalid, OutcomeUnknown, StepFailed, SurefootError
     from surefoot.vocabulary.results import RunResult, StepResult, View
+    from surefoot.vocabulary.verdicts import Verdict
 
 __all__ = [
     "AsyncSession",
@@ -20,11 +22,16 @@ __all__ = [
     "StepResult",
     "SurefootError",
     "TaskResult",
+    "Verdict",
     "View",
+    "capture",
+    "capture_async",
     "resume",
     "resume_async",
     "run",
     "run_async",
+    "verdict",
+    "verdict_async",
 ]
 
 # Loaded on first use, so that `surefoot --help` does not pay for Playwright.
@@ -32,6 +39,8 @@ _HOMES = {
     "agent.sessions": ("AsyncSession", "Session"),
     "agent.task": ("TaskResult",),
     "api": ("resume", "resume_async", "run", "run_async"),
+    "session.own_scripts": ("capture", "capture_async", "verdict", "verdict_async"),
+    "vocabulary.verdicts": ("Verdict",),
     "vocabulary.errors": ("Invalid", "OutcomeUnknown", "StepFailed", "SurefootError"),
     "vocabulary.results": ("RunResult", "StepResult", "View"),
 }

@@ -14,7 +14,8 @@ from surefoot.vocabulary.steps import STEPS
 def test_the_public_namespace_is_pinned():
     assert [name for name in dir(surefoot) if getattr(surefoot, name)] == [
         *("AsyncSession", "Invalid", "OutcomeUnknown", "RunResult", "Session", "StepFailed", "StepResult"),
-        *("SurefootError", "TaskResult", "View", "resume", "resume_async", "run", "run_async"),
+        *("SurefootError", "TaskResult", "Verdict", "View", "capture", "capture_async", "resume", "resume_async"),
+        *("run", "run_async", "verdict", "verdict_async"),
     ]
 
 

@@ -74,6 +74,7 @@ class _Choice:
     _dropped: set[str] = field(default_factory=set)
 
     async def set_native(self, values: tuple[str, ...]) -> None:
+        await self.window.on_aim(self.widget)
         self.window.begin_action()
         await self.window.before_input()
         answer = await self.widget.call("setSelect", values)

@@ -28,6 +28,7 @@ async def drag(window: Window, source: Target, destination: Target) -> None:
         end = await _drop_point(thing, place, spot.screen)
         await thing.call("noteOrder", place if place.world is thing.world else None)
         await mouse.move(*spot.screen)
+        await window.on_aim(grip, spot.screen)
         await window.before_input()
         guarded = await arm(grip, spot)
         await mouse.down()

@@ -202,6 +202,7 @@ class Entry:
         kind, value = self.state.type, self.value.strip()
         if moment := parse_moment(value):
             value = moment.native(with_time=kind == "datetime-local", with_seconds=value.count(":") == 2)
+        await self.window.on_aim(self.widget)
         await self.window.before_input()
         if not await self._input.call("setPicker", value):
             hint = f"write it like {_PICKER_FORMATS[kind]}"

@@ -45,6 +45,7 @@ async def upload(window: Window, target: Target, paths: list[Path]) -> None:
             return thing
         await aim(thing)
         _refuse_several(thing, paths, state.multiple)
+        await window.on_aim(thing)
         element = await thing.world.remote_object(thing.handle)
         window.begin_action()
         await window.about_to_send()

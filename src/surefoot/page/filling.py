@@ -117,6 +117,7 @@ async def _enter(window: Window, widget: Thing, state: Field, clicked: set[Thing
         state = await inspect(widget)
         clicked.add(widget)
     elif not state.read_only:
+        await window.on_aim(widget)
         await widget.call("expectPopup")
     if state.read_only and not may_pick:
         raise NotYet("disabled", f"{widget.what} is read-only")

@@ -2,14 +2,34 @@
 
 import base64
 import contextlib
+from collections.abc import AsyncIterator
 from pathlib import Path
 
+from surefoot.page.tab import Tab
 from surefoot.page.window import Window
 from surefoot.page.world import Gone
 
 
 async def screenshot(window: Window, path: Path, secrets: list[str], *, whole_page: bool = False) -> Path:
     tab = window.tab
+    async with blanked(tab, secrets):
+        area = {}
+        if whole_page:
+            size = (await tab.send("Page.getLayoutMetrics"))["cssContentSize"]
+            area = {"clip": size | {"scale": 1, "height": min(size["height"], 16_000)}, "captureBeyondViewport": True}
+        picture = await tab.send("Page.captureScreenshot", format="png", **area)
+    write_private(path, base64.b64decode(picture["data"]))
+    return path
+
+
+async def quick_picture(tab: Tab) -> bytes:
+    """A PNG of the viewport, which is hardly compressed."""
+    return base64.b64decode((await tab.send("Page.captureScreenshot", format="png", optimizeForSpeed=True))["data"])
+
+
+@contextlib.asynccontextmanager
+async def blanked(tab: Tab, secrets: list[str]) -> AsyncIterator[None]:
+    """While it lasts, the elements that show these secrets are grey."""
     worlds = [await tab.top()] if secrets else []
     try:
         for world in worlds:
@@ -18,19 +38,13 @@ async def screenshot(window: Window, path: Path, secrets: list[str], *, whole_pa
             worlds += [await tab.inside(world.thing(frame["id"])) for frame in frames]
         for world in worlds[1:]:
             await world.call("nextPaint")
-        area = {}
-        if whole_page:
-            size = (await tab.send("Page.getLayoutMetrics"))["cssContentSize"]
-            area = {"clip": size | {"scale": 1, "height": min(size["height"], 16_000)}, "captureBeyondViewport": True}
-        picture = await tab.send("Page.captureScreenshot", format="png", **area)
+        yield
     finally:
         for world in worlds:
             with contextlib.suppress(Gone):
                 await world.call("blankOut", [])
-    _write(path, base64.b64decode(picture["data"]))
-    return path
 
 
-def _write(path: Path, content: bytes) -> None:
+def write_private(path: Path, content: bytes) -> None:
     path.touch(mode=0o600)
     path.write_bytes(content)

@@ -117,6 +117,7 @@ async def click(window: Window, thing: Thing, *, button: Button = "left", count:
 
 
 async def click_at(window: Window, thing: Thing, spot: Spot, *, button: Button = "left", count: int = 1) -> None:
+    await window.on_aim(thing, spot.screen)
     await window.before_input()
     guarded = await arm(thing, spot)
     tab = window.tab

@@ -74,6 +74,7 @@ async def _drag_thumb(window: Window, slider: Thing, pixels: float) -> None:
     async def take_hold() -> Point:
         spot = await point_at(window, slider, must_work=True)
         await mouse.move(*spot.screen)
+        await window.on_aim(slider, spot.screen)
         await window.before_input()
         guarded = await arm(slider, spot)
         await mouse.down()

@@ -72,9 +72,9 @@ class World:
             raise Gone("the element has left the page") from failure
         return str(held["objectId"])
 
-    async def adopt_declared_roots(self) -> None:
+    async def adopt_declared_roots(self, *, again: bool = False) -> None:
         """Closed shadow roots written in the markup pass no script, so only the protocol can find them."""
-        if self._scanned:
+        if self._scanned and not again:
             return
         self._scanned = True
         root = (await self._on_api("function () { return document; }", []))["objectId"]

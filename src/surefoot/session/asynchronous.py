@@ -37,6 +37,7 @@ class SessionOptions(TypedDict, total=False):
     timeout: float | str
     time_limit: float | str
     snapshots: bool
+    capture: bool
     trace: bool
     model: str
     model_url: str

@@ -6,6 +6,7 @@ import functools
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from playwright.async_api import Error
 
@@ -30,6 +31,9 @@ from surefoot.vocabulary.settings import Settings
 from surefoot.vocabulary.steps import Step
 from surefoot.vocabulary.targets import Target
 
+if TYPE_CHECKING:
+    from surefoot.session.capturing import Capturer
+
 _WHOLE = 10**12
 _NO_TERMS = Terms()
 _OF_A_STEP = "activity acted_in before_input clock inputs_sent may_repeat since typing_hosts while_waiting"
@@ -51,6 +55,7 @@ class Executor:
         self._browser: Chromium | None = None
         self._owns_browser = True
         self._started: Desk | None = None
+        self._capturer: Capturer | None = None
         self._last_number = 0
         self._witness = Witness(record)
         self._in_doubt: dict[str, tuple[int, int | None]] = {}
@@ -73,6 +78,10 @@ class Executor:
             raise BrowserUnavailable(f"the browser started but opened no page: {error}") from error
         window.eyes = self.eyes
         self._started = Desk(window, self._record, self._folder)
+        if self._settings.capture:
+            from surefoot.session.capturing import Capturer
+
+            self._capturer = Capturer(self._started)
         self.deadline = Deadline.after(self._settings.time_limit, "the run")
 
     async def close(self) -> None:
@@ -97,7 +106,11 @@ class Executor:
         window.activity, window.typing_hosts = Activity(), secret_hosts
         attempt = Attempt(desk, step, self.earlier, terms)
         try:
+            if self._capturer:
+                await self._capturer.before(step)
             refusal = await self._refusal_of(step, attempt, terms)
+            if self._capturer:
+                await self._capturer.after(step, refusal)
             evidence = await self._witness.gather(desk, is_kept=refusal is not None or self._settings.snapshots)
         except asyncio.CancelledError:
             self.interrupted = report(

@@ -71,7 +71,8 @@ async def _hover(desk: Desk, step: steps.Hover) -> None:
     window = desk.window
 
     async def hover(thing: Thing) -> None:
-        await pointer.aim(thing, must_work=False, room_below=True)
+        spot = await pointer.aim(thing, must_work=False, room_below=True)
+        await window.on_aim(thing, spot.screen)
         await window.before_input()
         await pointer.point_at(window, thing)
         window.inputs_sent += 1

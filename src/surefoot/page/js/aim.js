@@ -73,16 +73,22 @@ export function isStillAt(element, [x, y]) {
   return receives(element, hit) && !whyUnseen(faceOf(element)) && !whyOff(element);
 }
 
+/** Where a frame's document starts, and how it is scaled. @param {Element} frame */
+export function placeOfFrame(frame) {
+  const box = rectOf(frame);
+  const style = styleOf(frame);
+  const { offsetWidth, offsetHeight } = /** @type {HTMLElement} */ (frame);
+  const [scaleX, scaleY] = [box.width / offsetWidth || 1, box.height / offsetHeight || 1];
+  const left = box.left + (frame.clientLeft + Number.parseFloat(style.paddingLeft)) * scaleX;
+  const top = box.top + (frame.clientTop + Number.parseFloat(style.paddingTop)) * scaleY;
+  return { left, top, scaleX, scaleY };
+}
+
 /** Points of a child frame as points of this one, without those that something here covers.
  * @param {Element} frame @param {Point[]} inner @returns {Aim} */
 export function throughFrame(frame, inner) {
   if (isInert(frame) && !modalOver(frame)) return { points: [], reason: "disabled", why: "is inert" };
-  const box = rectOf(frame);
-  const style = styleOf(frame);
-  const { offsetWidth, offsetHeight } = /** @type {HTMLElement} */ (frame);
-  const [scaleX, scaleY] = [box.width / offsetWidth, box.height / offsetHeight];
-  const left = box.left + (frame.clientLeft + Number.parseFloat(style.paddingLeft)) * scaleX;
-  const top = box.top + (frame.clientTop + Number.parseFloat(style.paddingTop)) * scaleY;
+  const { left, top, scaleX, scaleY } = placeOfFrame(frame);
   /** @type {Point[]} */
   const mapped = inner.map(([x, y]) => [left + x * scaleX, top + y * scaleY]);
   const hits = mapped.map(([x, y]) => hitAt(x, y));

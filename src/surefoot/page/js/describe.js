@@ -143,7 +143,7 @@ function isPainted(layer) {
 }
 
 /** @param {Element} element */
-function markupOf(element) {
+export function markupOf(element) {
   const mark = ["id", "class"].find((name) => element.getAttribute(name));
   return `<${element.localName}${mark ? ` ${mark}=${quote(element.getAttribute(mark) ?? "", 40)}` : ""}>`;
 }

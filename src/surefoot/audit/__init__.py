@@ -1,0 +1,1 @@
+"""Verdicts on past actions: whether what an agent aimed at could be seen and hit."""

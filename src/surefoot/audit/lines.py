@@ -1,0 +1,111 @@
+"""Reading an actions file, as editors and scripts save one."""
+
+import difflib
+import io
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from surefoot.audit.actions import Action
+from surefoot.audit.results import BadLine
+from surefoot.data.encoding import Undecodable, encoding_of
+from surefoot.vocabulary.base import first_problem
+from surefoot.vocabulary.errors import Invalid
+
+# Several files that were joined bring their byte order marks along, and an array has commas between its items.
+_BETWEEN = re.compile(r"[\s,\ufeff\x1e\x1a\0]*")
+_ARRAY = re.compile(r"\A([\s\ufeff]*)\[(?=\s*\{)(.*)\]\s*\Z", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Line:
+    number: int
+    action: Action
+    folder: Path
+    """What its paths are relative to."""
+
+
+@dataclass
+class Batch:
+    name: str
+    lines: list[Line] = field(default_factory=list)
+    bad_lines: list[BadLine] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def read_lines(path: Path, batch: Batch, id_prefix: str = "") -> None:
+    """Raises `Invalid` only if the file cannot be opened."""
+    for number, value in _values(_text(path)):
+        try:
+            action = _action(value, number, id_prefix, batch.notes)
+        except ValidationError as error:
+            batch.bad_lines.append(BadLine(line=number, message=_problem(error)))
+        except ValueError as error:
+            batch.bad_lines.append(BadLine(line=number, message=str(error)))
+        else:
+            batch.lines.append(Line(number, action, path.absolute().parent))
+
+
+def _text(path: Path) -> str:
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise Invalid(f"{path}: {error.strerror}") from None
+    try:
+        text = content.decode(encoding_of(io.BytesIO(content)))
+    except Undecodable:
+        # The lines that are whole can still be judged.
+        text = content.decode(errors="surrogateescape")
+    return re.sub(r"\r\n?", "\n", text)
+
+
+def _values(text: str) -> Iterator[tuple[int, Any]]:
+    """Each JSON value with the line that it starts on, or a `ValueError` for a line that holds none."""
+    if (array := _ARRAY.match(text)) and not re.search(r"\]\s*\n\s*[\[{]", array[2]):
+        text = array[1] + array[2]
+    decoder, end, number = json.JSONDecoder(), 0, 1
+    while (gap := _BETWEEN.match(text, end)) and (start := gap.end()) < len(text):
+        number += text.count("\n", end, start)
+        line_end = stop if (stop := text.find("\n", start)) >= 0 else len(text)
+        # An indented object goes on over several lines; a line that was cut short must not swallow the next.
+        is_indented = text[start:line_end].strip() == "{"
+        try:
+            value, length = decoder.raw_decode(text[start : None if is_indented else line_end])
+            end = start + length if isinstance(value, dict) else line_end
+        except (ValueError, RecursionError) as error:
+            where = f" ({error.msg}, at character {error.pos + 1})" if isinstance(error, json.JSONDecodeError) else ""
+            value, end = ValueError(f"it is not JSON{where}"), line_end
+        if re.search("[\udc80-\udcff]", text[start:end]):
+            value = ValueError("it is not UTF-8, UTF-16 or GBK text")
+        yield number, value
+        number += text.count("\n", start, end)
+
+
+def _action(value: Any, number: int, id_prefix: str, notes: list[str]) -> Action:
+    if isinstance(value, ValueError):
+        raise value
+    if not isinstance(value, dict):
+        raise ValueError('it is not an object such as {"id": "a1", "page": "shop.html", "x": 40, "y": 60}')
+    # A table that is exported as JSON has null or "" in its empty cells.
+    given = {key.strip().lower(): item for key, item in value.items() if item is not None and item != ""}
+    unused = [name for name in Action.model_fields if name not in given]
+    for key in given.keys() - Action.model_fields.keys():
+        close = difflib.get_close_matches(key, unused, n=1, cutoff=0.75)
+        if close and not any(note.endswith(f'"{key}" was passed over; did you mean "{close[0]}"?') for note in notes):
+            notes.append(f'line {number}: "{key}" was passed over; did you mean "{close[0]}"?')
+    given.setdefault("id", f"line {number}")
+    if id_prefix:
+        given["id"] = f"{id_prefix}{given['id']}"
+    return Action.model_validate(given, context={"refs": False})
+
+
+def _problem(error: ValidationError) -> str:
+    path, sentence = first_problem(error)
+    if path[:1] == ("id",):
+        return "id: expected text or a whole number"
+    return f"target: {sentence}" if path[:1] == ("target",) and not sentence.startswith("target") else sentence

@@ -1,0 +1,105 @@
+"""One moment of a tab: its documents as they stand, the files that they show, and a screenshot."""
+
+import base64
+import contextlib
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from surefoot.page.examining import every_world, placement_of
+from surefoot.page.pictures import blanked, quick_picture
+from surefoot.page.tab import Tab
+from surefoot.page.world import Gone, Thing, World, send
+from surefoot.vocabulary.verdicts import Box, Point
+
+_TRIES = 3
+_MOST_MOVED = 300
+_LARGEST_FILE = 20_000_000
+_SHOWN_KINDS = ("Stylesheet", "Image", "Font")
+
+
+class Listing(NamedTuple):
+    """A file of a page, and what tells its versions apart."""
+
+    url: str
+    media_type: str
+    size: float
+    modified: float
+
+
+@dataclass
+class Moment:
+    screen: dict[str, Any]
+    picture: bytes
+    documents: list[dict[str, Any]]
+    moved: list[Box]
+    """Where the page changed between its documents and its picture."""
+    worlds: list[World]
+    files: dict[Listing, bytes | None] = field(default_factory=dict)
+    """None for those that the caller has."""
+
+
+async def take_moment(
+    tab: Tab, secrets: list[str], meant: Thing | None, point: Point | None, known: Container[Listing]
+) -> Moment:
+    """Tries again if the page moves at the point, or with no point anywhere. Secrets in attributes are left in."""
+    for _ in range(_TRIES):
+        moment = await _take(tab, secrets, meant)
+        if not any(point is None or place.holds(point) for place in moment.moved):
+            break
+    await _add_files(moment, known)
+    return moment
+
+
+async def _take(tab: Tab, secrets: list[str], meant: Thing | None) -> Moment:
+    worlds, _ = await every_world(tab, rescan=True)
+    async with blanked(tab, secrets):
+        screen = await worlds[0].call("screenOfPage")
+        documents: list[dict[str, Any]] = []
+        owners: dict[Thing | None, list[int] | None] = {None: None}
+        for world in worlds:
+            await world.call("notePoses")
+            answer = await world.call("freeze", secrets, meant if meant and meant.world is world else None)
+            owners |= {world.thing(handle): [len(documents), node] for node, handle in answer["frames"]}
+            documents.append(answer["frozen"] | {"frame": owners.get(world.owner)})
+        picture = await quick_picture(tab)
+        moved: list[Box] = []
+        for world in worlds:
+            moved += map((await placement_of(world)).box, await world.call("placesThatMoved"))
+    return Moment(screen, picture, documents, moved if len(moved) <= _MOST_MOVED else [_around(moved)], worlds)
+
+
+def _around(boxes: list[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return Box(min(lefts), min(tops), max(rights), max(bottoms))
+
+
+async def _add_files(moment: Moment, known: Container[Listing]) -> None:
+    """From the browser's memory, so that the site is not asked again."""
+    by_frame = {world.frame_id: world for world in moment.worlds}
+    for session in dict.fromkeys(world.session for world in moment.worlds):
+        for frame, listing in _listings((await send(session, "Page.getResourceTree"))["frameTree"]):
+            if listing in known:
+                moment.files[listing] = None
+            elif frame in by_frame and (content := await _content(by_frame[frame], listing)):
+                moment.files[listing] = content
+
+
+def _listings(tree: dict[str, Any]) -> Iterator[tuple[str, Listing]]:
+    for file in tree["resources"]:
+        is_shown = file["type"] in _SHOWN_KINDS or file["mimeType"] == "image/svg+xml"
+        is_whole = not file.get("failed") and file.get("contentSize", 0) < _LARGEST_FILE
+        if is_shown and is_whole and file["url"].startswith(("http", "file")):
+            versions = file.get("contentSize", 0), file.get("lastModified", 0)
+            yield tree["frame"]["id"], Listing(file["url"], file["mimeType"], *versions)
+    for child in tree.get("childFrames", []):
+        yield from _listings(child)
+
+
+async def _content(world: World, listing: Listing) -> bytes:
+    with contextlib.suppress(Gone):
+        file = await send(world.session, "Page.getResourceContent", frameId=world.frame_id, url=listing.url)
+        if text := file["content"]:
+            return base64.b64decode(text) if file["base64Encoded"] else str(text).encode(errors="replace")
+    rules: str | None = await world.call("rulesOfLink", listing.url) if listing.media_type == "text/css" else None
+    return (rules or "").encode(errors="replace")

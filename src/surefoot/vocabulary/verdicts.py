@@ -1,0 +1,78 @@
+"""What an audit says of one action."""
+
+from typing import Literal, NamedTuple, Self
+
+from pydantic import BaseModel, ConfigDict
+
+Point = tuple[float, float]
+Size = tuple[int, int]
+Outcome = Literal["visible", "invisible", "unknown"]
+
+RULES: dict[str, tuple[Outcome, str]] = {
+    "hit": ("visible", "seen and hit"),
+    "hidden": ("invisible", "hidden"),
+    "hidden_ancestor": ("invisible", "hidden ancestor"),
+    "transparent": ("invisible", "transparent"),
+    "outside_viewport": ("invisible", "outside the viewport"),
+    "scrolled_out": ("invisible", "scrolled out of its container"),
+    "covered": ("invisible", "covered"),
+    "transparent_layer": ("invisible", "a transparent layer takes the click"),
+    "ignores_pointer": ("invisible", "the click passes through it"),
+    "missed": ("invisible", "the point misses the target"),
+    "absent": ("invisible", "not on the page"),
+    "canvas": ("unknown", "a bare canvas"),
+    "unreadable_frame": ("unknown", "a frame cannot be read"),
+    "page_moved": ("unknown", "the page moved during the capture"),
+    "screenshot_differs": ("unknown", "the screenshot and the page disagree"),
+    "lost_state": ("unknown", "the saved page lacks what would decide it"),
+    "unclear_target": ("unknown", "it is not clear what was meant"),
+    "unreadable_page": ("unknown", "the page cannot be read"),
+}
+"""For each rule, its verdict and the words that its reasons begin with."""
+
+
+class Box(NamedTuple):
+    """In CSS pixels from the viewport's top left corner."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @classmethod
+    def around(cls, point: Point, across: float, down: float) -> Self:
+        return cls(point[0] - across, point[1] - down, point[0] + across, point[1] + down)
+
+    def grown(self, by: float) -> "Box":
+        return Box(self.left - by, self.top - by, self.right + by, self.bottom + by)
+
+    def within(self, other: "Box") -> "Box | None":
+        """The part that they share, if any."""
+        part = Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+        return part if part.left < part.right and part.top < part.bottom else None
+
+    def holds(self, point: Point) -> bool:
+        return self.left <= point[0] < self.right and self.top <= point[1] < self.bottom
+
+
+class Verdict(BaseModel):
+    """Whether something could be seen and hit, and by which rule."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True, use_attribute_docstrings=True)
+
+    verdict: Outcome
+    rule: str
+    reason: str
+    point: Point | None = None
+    box: Box | None = None
+    """The target's, if it has one."""
+    cover: Box | None = None
+    """That of whatever lies over the target."""
+
+
+def ruled(rule: str, detail: str = "", like: Verdict | None = None, **places: Point | Box | None) -> Verdict:
+    """The places that are not given are those of `like`."""
+    outcome, heading = RULES[rule]
+    kept = {"point": like.point, "box": like.box, "cover": like.cover} if like else {}
+    reason = f"{heading}: {detail}" if detail else heading
+    return Verdict.model_validate({"verdict": outcome, "rule": rule, "reason": reason} | kept | places)
