@@ -1,13 +1,16 @@
 """A flow's `do` step: the one part of a job that is left to a model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from surefoot.agent.attendance import Attendance
+from surefoot.agent.dead_ends import needed
 from surefoot.agent.evidence import holds
+from surefoot.agent.flow_text import shortened
 from surefoot.agent.loop import Loop
 from surefoot.agent.policy import Policy, Secret
 from surefoot.agent.task import Person, Task
+from surefoot.agent.trail import Footprint
 from surefoot.agent.workbench import Workbench
 from surefoot.journal.record import RunRecord
 from surefoot.models.adviser import Adviser
@@ -16,6 +19,10 @@ from surefoot.session.executor import Executor
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.settings import Settings
+from surefoot.vocabulary.steps import Action
+from surefoot.vocabulary.targets import Target
+
+_OF_ONE_RUN = ("expect", "refused", "timeout", "capture", "as")
 
 
 async def do_step(
@@ -30,12 +37,14 @@ async def do_step(
     until: Condition | None,
     may_send: bool,
     person: Person | None = None,
+    taken: list[dict[str, Any]] | None = None,
 ) -> Any:
     """The answer, as plain data that was on a page, or `None` if there is no `shape`. Raises `Refusal`.
 
     After a refusal, `record.in_doubt` tells whether a step was sent with no known outcome. If `until` holds from the
     start and there is no `shape`, no model is asked; but with `may_send` that is refused, as for an irreversible step.
     The hosts and the time limit are those of the executor, which has them from `settings`.
+    `taken` gets the steps that did it, as a flow would have them, if words can name all their targets.
     """
     if until and not shape and not may_send and await holds(executor, until):
         return None
@@ -55,7 +64,25 @@ async def do_step(
         if person.approve is _never:
             message = message.replace("the user did not approve it", "the flow does not let this step send")
         raise Refusal(failure.reason, message, failure.candidates)
+    if taken is not None:
+        taken += _in_words(bench.trail)
     return result.answer if shape else None
+
+
+def _in_words(trail: Sequence[Footprint]) -> list[dict[str, Any]]:
+    steps = []
+    for each in needed(trail):
+        named = {key: each.sightings.get(target) for key, target in each.step if isinstance(target, Target)}
+        if not all(sighting and sighting.wordings for sighting in named.values()) or getattr(
+            each.step, "irreversible", False
+        ):
+            return []
+        if isinstance(each.step, Action):
+            written = {each.step.verb: True} | each.step.written()
+            written |= {key: sighting.wordings[0].written() for key, sighting in named.items() if sighting}
+            # What the model expected may be this run's data; the stage's exit stands in for it.
+            steps.append(shortened({key: value for key, value in written.items() if key not in _OF_ONE_RUN}))
+    return steps
 
 
 async def _never(_question: str) -> bool:

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator
 from contextlib import closing
 
-from surefoot.cli.reports import ending_lines, note_lines, output_lines
+from surefoot.cli.reports import ending_lines, heal_lines, note_lines, output_lines
 from surefoot.cli.terminal import one_line, say, say_aside, say_json
 from surefoot.journal.entries import RunDetails, RunSummary, StepEntry
 from surefoot.journal.journal import Journal
@@ -77,6 +77,7 @@ def _run_lines(run: RunDetails) -> Iterator[str]:
 def _step_details(step: StepEntry) -> Iterator[str]:
     result = step.result
     yield result.url
+    yield from heal_lines(result.heals)
     yield result.view
     if step.screenshot:
         yield f"screenshot: {step.screenshot}"

@@ -17,6 +17,7 @@ from surefoot.flows.functions import in_thread
 from surefoot.flows.running.shared import Watcher
 from surefoot.vocabulary.results import RowResult, StepResult
 
+_APPROVAL_SECONDS = 120
 _COLOURS = {"ok": "green", "failed": "red", "invalid": "red", "unknown": "yellow", "waiting": "yellow"}
 
 
@@ -34,6 +35,8 @@ class Attendant(Watcher):
         self._live = Live(shown, console=self._console, transient=True, redirect_stdout=False)
         self._is_live = shown is not None and sys.stderr.isatty()
         self._asking = asyncio.Lock()
+        self._verdicts: dict[str, bool] = {}
+        """So that each row of a batch does not ask the same again."""
 
     def __enter__(self) -> Self:
         if self._is_live:
@@ -48,18 +51,28 @@ class Attendant(Watcher):
         self._print(Text(f"Over to you, in the browser: {one_line(request)}", "bold"))
 
     async def confirmed(self, request: str, seconds: float) -> bool:
+        choice = 'Type "done" to go on, or anything else to leave the run waiting:'
+        return await self._answer(f"Over to you, in the browser: {request}", choice, seconds) == "done"
+
+    async def approves(self, question: str) -> bool:
+        if question not in self._verdicts:
+            answer = await self._answer(question, 'Type "yes" to approve, or anything else to stop:', _APPROVAL_SECONDS)
+            self._verdicts[question] = answer == "yes"
+        return self._verdicts[question]
+
+    async def _answer(self, question: str, choice: str, seconds: float) -> str:
         if not (sys.stdin and sys.stdin.isatty()):
-            return False
+            return ""
         async with self._asking:
-            self.needs_person(request)
             self.__exit__()
-            self._print(Text('Type "done" to go on, or anything else to leave the run waiting:'))
+            self._print(Text(one_line(question), "bold"))
+            self._print(Text(choice))
             try:
                 answer = await asyncio.wait_for(in_thread(sys.stdin.readline), seconds)
             except TimeoutError:
                 answer = ""
             self.__enter__()
-        return answer.strip().casefold() == "done"
+        return answer.strip().casefold()
 
     def _print(self, line: Text) -> None:
         # A terminal that has gone away is no reason to stop between two steps.

@@ -3,14 +3,14 @@
 import json
 import traceback
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from surefoot.cli.terminal import say, say_aside, say_json
 from surefoot.flows.early_results import interrupted_result, invalid_result
 from surefoot.vocabulary.errors import Invalid
-from surefoot.vocabulary.results import EXIT_CODES, Failure, RunResult, View
+from surefoot.vocabulary.results import EXIT_CODES, Failure, Heal, RunResult, View
 
 
 def report(result: RunResult, *, as_json: bool) -> int:
@@ -19,11 +19,13 @@ def report(result: RunResult, *, as_json: bool) -> int:
     else:
         for line in output_lines(result.outputs):
             say(line)
-        for line in (*note_lines(result.notes), *ending_lines(result.status, result.error)):
+        for line in (*heal_lines(result.heals), *note_lines(result.notes), *ending_lines(result.status, result.error)):
             say_aside(line)
         if result.rows:
             counts = Counter(row.status for row in result.rows)
             say_aside(f"rows: {', '.join(f'{count} {status}' for status, count in counts.items())}")
+        if result.heals:
+            say_aside("to see the heals as a diff: surefoot heal")
         if result.run:
             say_aside(f"details: surefoot show {result.run}")
     return EXIT_CODES[result.status]
@@ -63,6 +65,12 @@ def output_lines(outputs: Mapping[str, Any]) -> Iterator[str]:
             yield from (f"  {json.dumps(row, ensure_ascii=False)}" for row in value)
         else:
             yield f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+
+
+def heal_lines(heals: Iterable[Heal]) -> Iterator[str]:
+    for heal in heals:
+        state = "healed" if heal.state == "kept" else f"heal {heal.state}"
+        yield f"{state}: step {heal.step}: {heal.was} is now {heal.now} (by {heal.by}; {heal.evidence})"
 
 
 def note_lines(notes: tuple[str, ...]) -> Iterator[str]:

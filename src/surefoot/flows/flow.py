@@ -13,11 +13,11 @@ from surefoot.flows.inputs import Input, check_input_names
 from surefoot.flows.name_checks import Unknown, check_names
 from surefoot.flows.naming import Naming
 from surefoot.flows.route_checks import check_routes
-from surefoot.flows.routines import Routine, only_stage, read_interruptions, read_keys, read_stages
+from surefoot.flows.routines import Routine, Wording, only_stage, read_interruptions, read_keys, read_stages
 from surefoot.flows.sites import Site, load_site
 from surefoot.flows.source import FlowError, Source, read_source
 from surefoot.flows.written_step import WrittenStep, steps_in
-from surefoot.vocabulary.base import Duration, Model, Words, WordsList
+from surefoot.vocabulary.base import Duration, Words, WordsList
 from surefoot.vocabulary.hosts import AllowList
 from surefoot.vocabulary.settings import Locale, Viewport
 
@@ -26,7 +26,7 @@ MAX_FILES = 100
 MAX_NESTING = 10
 
 
-class FlowFileKeys(Model):
+class FlowFileKeys(Wording):
     version: str = VERSION
     name: Words | None = None
     """Names the runs; by default, the file's name."""
@@ -126,6 +126,7 @@ class _Library:
             interruptions=read_interruptions(naming, keys.interruptions),
             timeout=keys.timeout,
             sites={site.name: tuple(site.inputs) for site in sites},
+            wording=keys,
         )
         self._reading.pop()
         check_routes(routine)

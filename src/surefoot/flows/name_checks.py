@@ -44,6 +44,8 @@ def check_names(
         if stage.entry:
             check.uses(stage.entry, known)
         check.block(stage.steps, known)
+        if stage.exit:
+            check.uses(stage.exit, known)
     if check.unknown and not lenient:
         raise check.unknown[0].error
     return tuple(check.unknown)

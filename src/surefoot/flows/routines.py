@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError
 
@@ -15,8 +15,18 @@ from surefoot.flows.written_step import Block, Context, read_block, read_test
 from surefoot.vocabulary.base import Duration, Model, Words, first_problem
 
 _M = TypeVar("_M", bound=Model)
+_Names = Annotated[list[Words], Field(min_length=2)]
 UNNAMED = ""
 """The one stage of a plain list of steps."""
+
+
+class Wording(Model):
+    """What a flow or a site adds to the lexicon that healing goes by."""
+
+    synonyms: tuple[_Names, ...] = ()
+    """Lists of names, or parts of names, that mean the same."""
+    opposites: tuple[_Names, ...] = ()
+    """Lists of names that must never be taken for one another."""
 
 
 class StageKeys(Model):
@@ -24,6 +34,8 @@ class StageKeys(Model):
     entry: Test = None
     """What the page must show before the stage starts."""
     steps: Steps
+    exit: Test = None
+    """What the page must show when the stage is done."""
     time_limit: Duration | None = None
     """For each try."""
     retries: NonNegativeInt = 0
@@ -48,6 +60,7 @@ class Stage:
     steps: Block
     next: str = END
     entry: WrittenTest | None = None
+    exit: WrittenTest | None = None
 
 
 @dataclass(frozen=True)
@@ -70,6 +83,7 @@ class Routine:
     """The sites that it lists, and the inputs of each."""
     home_site: str | None = None
     """For a part of a site file, that site."""
+    wording: Wording = field(default_factory=Wording)
 
     @cached_property
     def folder(self) -> Path:
@@ -106,9 +120,12 @@ def read_stages(context: Context, written: dict[str, Any]) -> dict[str, Stage]:
         if name.strip() in (END, UNNAMED):
             raise document.error(place, f'a stage needs a name other than "{END}", which is where a flow ends')
         keys = read_keys(StageKeys, document, place, data, 'a stage is a mapping with a list under "steps:"')
-        entry = read_test(context, (*place, "entry"), keys.entry, takes_truth=False) if "entry" in data else None
+        entry, leaving = (
+            read_test(context, (*place, key), data[key], takes_truth=False) if key in data else None
+            for key in ("entry", "exit")
+        )
         steps = read_block(context, (*place, "steps"), keys.steps)
-        stages[name] = Stage(name, place, keys, steps, keys.next or following, entry)
+        stages[name] = Stage(name, place, keys, steps, keys.next or following, entry, leaving)
     return stages
 
 

@@ -81,17 +81,19 @@ class FlowRun(Job):
         from surefoot.flows.running.walk import Walk
 
         walk = self._walk = Walk(self._plan, executor, record, self._shared, self._notes)
-        doubts_before = set(record.in_doubt)
+        doubts_before, is_ok = set(record.in_doubt), False
         try:
             if self._resumes and (ending := await self._take_up(walk)):
                 return ending
             await walk.run()
+            is_ok = not record.in_doubt
         except Stop as stop:
             return stop.status, stop.failure
         except Refusal as refusal:
             return "failed", Failure(reason=refusal.reason, message=refusal.message)
         finally:
             self.left_doubt = bool(set(record.in_doubt) - doubts_before)
+            walk.healer.store(is_ok=is_ok)
             await walk.adviser.close()
         return "ok", None
 
@@ -107,4 +109,5 @@ class FlowRun(Job):
 
     def _result(self, journal: Journal, record: RunRecord) -> RunResult:
         self._outputs = self._walk.outputs if self._walk else {}
-        return super()._result(journal, record)
+        heals = tuple(self._walk.healer.heals.values()) if self._walk else ()
+        return super()._result(journal, record).model_copy(update={"heals": heals})

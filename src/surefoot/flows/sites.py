@@ -14,7 +14,7 @@ from surefoot.flows.name_checks import check_names
 from surefoot.flows.naming import Naming, Offer
 from surefoot.flows.pacing import Rate
 from surefoot.flows.route_checks import check_aside, check_routes
-from surefoot.flows.routines import Interruption, Routine, only_stage, read_interruptions, read_keys
+from surefoot.flows.routines import Interruption, Routine, Wording, only_stage, read_interruptions, read_keys
 from surefoot.flows.source import read_source
 from surefoot.flows.written import WrittenTest
 from surefoot.flows.written_step import read_test
@@ -40,7 +40,7 @@ class GroupKeys(Model):
     steps: Steps
 
 
-class SiteKeys(Model):
+class SiteKeys(Wording):
     version: str = VERSION
     name: Words | None = None
     """What flows call it; by default, the file's name."""

@@ -113,6 +113,7 @@ def put(data: Any, place: Place, value: object) -> None:
 class _Conditions(Model):
     when: ConditionLike | None = None
     entry: ConditionLike | None = None
+    exit: ConditionLike | None = None
     logged_in: ConditionLike | None = None
     logged_out: ConditionLike | None = None
     if_: ConditionLike | None = Field(default=None, alias="if")

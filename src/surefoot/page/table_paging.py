@@ -67,6 +67,8 @@ class Pager:
             await click(self._window, stand.next)
         else:
             self._confirm_end(table, stand, may_come)
+            if self._number == 1 and not stand.exists and self._step.next != AUTO:
+                await self._note_absence()
         return stand
 
     def _confirm_end(self, table: Thing, stand: _Stand, may_come: bool) -> None:
@@ -80,9 +82,14 @@ class Pager:
             )
         if stand.promise:
             window.activity.note(f"paging ended although the pager says {quoted(stand.promise)}")
-        if is_unseen:
-            missing = f"no pager was found for {table.what}" if is_auto else f"{self._step.next} was never seen"
-            window.activity.note(f"{missing}, so one page was read")
+        if is_unseen and is_auto:
+            window.activity.note(f"no pager was found for {table.what}, so one page was read")
+
+    async def _note_absence(self) -> None:
+        """A pager that was only renamed must not pass for one that is not needed."""
+        assert self._step.next
+        await self._window.on_search(await search(self._window, self._step.next, "click"), True)
+        self._window.activity.note(f"{self._step.next} was never seen, so one page was read")
 
     async def _stand(self, table: Thing, number: int) -> _Stand:
         pager = await table.call("findPager", number)
@@ -109,6 +116,7 @@ class Pager:
             # On the last page, a link often turns into plain words.
             is_words = self._was_pressable and not await match.thing.call("looksPressable")
             if not is_words and not await match.thing.call("isSpent"):
+                await self._window.on_search(found)
                 await self._window.on_target(self._step.next, "click", found.one())
                 return found.one(), True
         return None, bool(found.matches)

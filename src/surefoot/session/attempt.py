@@ -1,6 +1,7 @@
 """One step, from leaving the last field to judging its expectation, and the intent of an irreversible one."""
 
 import contextlib
+import functools
 import json
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -16,9 +17,11 @@ from surefoot.page.settling import raise_for_trouble, settle
 from surefoot.page.watching import Watch
 from surefoot.session.desk import Desk
 from surefoot.session.handlers import HANDLERS
+from surefoot.session.mending import Mending
 from surefoot.session.terms import Terms
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.hosts import refuse_other_host
+from surefoot.vocabulary.results import Heal
 from surefoot.vocabulary.steps import Action, Download, Expect, Step
 from surefoot.vocabulary.targets import quoted
 
@@ -38,6 +41,8 @@ class Attempt:
         conditions = [condition for condition in (step.expect, self._refused, *terms.watched) if condition]
         # An `expect` of its own speaks of the requests of the step before it.
         self._watch = Watch(self._window, conditions, earlier if isinstance(step, Expect) else None)
+        self._mender = terms.mender
+        self._mending = terms.mender and Mending(self._window, step, terms.mender)
         self._cleanup = contextlib.AsyncExitStack()
         self._has_begun = False
         self._outcome: Literal["confirmed", "refused"] | None = None
@@ -56,7 +61,8 @@ class Attempt:
         if self._step.expect and not self._action:
             await patiently(window, self._watch.start)
         try:
-            self.output = await HANDLERS[type(self._step)](self._desk, self._step)
+            handle = functools.partial(HANDLERS[type(self._step)], self._desk)
+            self.output = await (self._mending.run(handle) if self._mending else handle(self._step))
             if self._is_irreversible:
                 await self._desk.leave_field()
             self._raise_for_status(before_expectation=True)
@@ -73,6 +79,14 @@ class Attempt:
         if isinstance(self._step, Download):
             self.output = self.downloads[0]
         raise_for_trouble(window)
+
+    def review(self, change: str) -> Refusal | None:
+        """For a step that has gone well so far: a healed one must also have had its remembered effect."""
+        return self._mending.review(change) if self._mending else None
+
+    def heals(self, refusal: Refusal | None) -> tuple[Heal, ...]:
+        has_acted = self._window.inputs_sent > 0
+        return self._mender.heals(self._desk.number, refusal, has_acted=has_acted) if self._mender else ()
 
     async def end(self) -> None:
         """Settles the intent as far as the evidence goes."""

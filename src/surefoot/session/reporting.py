@@ -25,6 +25,7 @@ def report(
     activity, in_doubt = desk.window.activity, attempt.is_in_doubt
     if in_doubt and not refusal:
         refusal = Refusal("invalid", "its confirmation could not be written to the journal")
+    refusal = refusal or attempt.review(change)
     result = StepResult(
         status="unknown" if in_doubt or isinstance(refusal, StillInDoubt) else "failed" if refusal else "ok",
         number=desk.number,
@@ -39,6 +40,7 @@ def report(
         calls=tuple(exchange.as_call() for exchange in activity.calls()[-_MOST_CALLS:]),
         console_errors=tuple(activity.console_errors),
         notes=tuple(_notes(desk)),
+        heals=attempt.heals(refusal),
         seconds=round(time.monotonic() - started, 4),
         error=_failure(desk, step, refusal, in_doubt) if refusal else None,
     )

@@ -4,9 +4,13 @@ import math
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from surefoot.journal.claims import Claim
 from surefoot.vocabulary.conditions import Condition
+
+if TYPE_CHECKING:
+    from surefoot.session.mending import Mender
 
 
 @dataclass(frozen=True, order=True)
@@ -39,6 +43,7 @@ class Terms:
     """May perform other steps while this one waits, and end it with a `Refusal`."""
     before_confirming: Callable[[], Awaitable[None]] | None = None
     """The same, once the expectation holds. Its refusal leaves an irreversible step in doubt."""
+    mender: "Mender | None" = None
 
 
 @dataclass(frozen=True)

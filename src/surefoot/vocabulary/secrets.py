@@ -15,7 +15,7 @@ from surefoot.vocabulary.hosts import allowed_by_both
 MASK = "***"
 _T = TypeVar("_T")
 # These hold Surefoot's own words, which a short secret such as "ok" must not garble.
-_FIXED_FIELDS = frozenset({"status", "reason", "run", "kind", "method", "file"})
+_FIXED_FIELDS = frozenset({"status", "reason", "run", "kind", "method", "file", "by", "state"})
 
 
 class Secrets:

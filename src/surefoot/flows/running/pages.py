@@ -58,6 +58,7 @@ class Pages:
             _watched_for(turn),
             meanwhile if interruptions.at_hand(walk, scene) else None,
             functools.partial(self._refuse_login_page, scene) if turn.claim else None,
+            walk.healer.mender(turn),
         )
         result = await self.take(step, scene, hosts=hosts, terms=terms)
         turn.intent = walk.executor.footing.intent

@@ -37,11 +37,16 @@ def read_state(path: Path) -> BrowserState | None:
 
 
 def write_state(path: Path, state: BrowserState) -> None:
+    write_private(path, {"version": VERSION} | state.model_dump())
+
+
+def write_private(path: Path, data: object) -> None:
+    """As JSON, whole or not at all."""
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         descriptor, draft = tempfile.mkstemp(dir=path.parent, suffix=".tmp")
         with os.fdopen(descriptor, "w", encoding="ascii") as stream:
-            json.dump({"version": VERSION} | state.model_dump(), stream)
+            stream.write(json.dumps(data))
         Path(draft).replace(path)
     except OSError as error:
         raise Invalid(f"{path} cannot be written: {error.strerror}") from None

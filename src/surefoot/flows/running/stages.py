@@ -6,11 +6,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from surefoot.flows.flow_steps import END
+from surefoot.flows.healing.restaging import Restaging
 from surefoot.flows.routines import Stage
 from surefoot.flows.running import interruptions
 from surefoot.flows.running.cursor import Frame
 from surefoot.flows.running.scene import Scene
 from surefoot.flows.running.signals import GoBack, Jump, Stop
+from surefoot.flows.written import WrittenTest
 from surefoot.session import between
 from surefoot.session.terms import Deadline, Terms
 from surefoot.vocabulary.errors import Refusal
@@ -78,26 +80,31 @@ class Stages:
     async def _try(self, stage: Stage, scene: Scene) -> str:
         try:
             if stage.entry and not scene.cursor.is_seeking:
-                await self._enter(stage, scene)
-            await self._walk.block(stage.steps, scene)
+                await self._require(stage, "entry", stage.entry, scene)
+            if Restaging.is_asked_for(self._walk, stage, scene) and not scene.cursor.is_seeking:
+                await Restaging(self._walk, stage, scene).run()
+            else:
+                await self._walk.block(stage.steps, scene)
+            if stage.exit:
+                await self._require(stage, "exit", stage.exit, scene)
         except Jump as jump:
             return jump.stage
         return stage.next
 
-    async def _enter(self, stage: Stage, scene: Scene) -> None:
+    async def _require(self, stage: Stage, key: str, test: WrittenTest, scene: Scene) -> None:
         walk = self._walk
-        assert stage.entry
-        async with walk.placing(stage.entry.document, (*stage.place, "entry")):
-            entry = Expect(expect=stage.entry.condition(scene.values, walk.record.secrets))
-            await walk.pages.require(scene, entry)
+        async with walk.placing(test.document, (*stage.place, key)):
+            step = Expect(expect=test.condition(scene.values, walk.record.secrets))
+            await walk.pages.require(scene, step)
             terms = Terms(while_waiting=lambda: interruptions.clear_in_step(walk, scene))
-            result = await walk.pages.take(entry, scene, terms=terms)
+            result = await walk.pages.take(step, scene, terms=terms)
             if result.error and result.error.reason == "unexpected":
-                message = f'the page is not where the stage "{stage.name}" starts: {result.error.message}'
+                edge = "starts" if key == "entry" else "ends"
+                message = f'the page is not where the stage "{stage.name}" {edge}: {result.error.message}'
                 result = result.model_copy(update={"error": result.error.model_copy(update={"message": message})})
             walk.raise_unless_ok(result)
         if scene.purpose == "flow":
-            walk.way.follow(entry, walk.executor.footing, is_ok=True)
+            walk.way.follow(step, walk.executor.footing, is_ok=True)
 
     async def _is_at_entry(self, stage: Stage, scene: Scene) -> bool:
         """A stage whose page no address gives back can still start again on the live one."""

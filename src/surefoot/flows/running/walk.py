@@ -9,6 +9,7 @@ from typing import Any, cast
 
 from surefoot.flows.document import Document, Place
 from surefoot.flows.flow_steps import AnyStep, Branch, Decide, Extract, Fail, FlowStep, ForEach, Notify, Run
+from surefoot.flows.healing.healer import Healer
 from surefoot.flows.plan import Plan
 from surefoot.flows.routines import Routine
 from surefoot.flows.running import off_page, sending, steering
@@ -52,6 +53,7 @@ class Walk:
         self.page_steps = 0
         self.adviser = Adviser(plan.settings, shared.budget, record.secrets, record.add_model_call)
         self.way, self.pages, self.logins, self.stages = Way(self), Pages(self), Logins(self), Stages(self)
+        self.healer = Healer(self)
         self._notes = notes
         self._place: tuple[Document, Place] = (plan.flow.document, ())
         self._places: dict[int, tuple[Document, Place]] = {}
@@ -154,6 +156,7 @@ class Walk:
         self.page_steps += is_on_page
         self._places[result.number] = self._place
         self._places.pop(result.number - _PLACES_KEPT, None)
+        self.healer.tell(result.heals)
         for note in result.notes:
             self.note(f"step {result.number}: {note}")
         self.watcher.step_ended(self.record.secrets.mask(result.model_copy(update={"output": None})))

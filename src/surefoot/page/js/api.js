@@ -18,6 +18,7 @@ import { NO_RANK } from "./scope.js";
 import { blankOut } from "./secrets.js";
 import { nextChange, nextPaint, nextTick, settle } from "./settle.js";
 import { nextSight, sight } from "./sightings.js";
+import { HEALING_COMMANDS } from "./stand-ins.js";
 import { putStorage, storageOf } from "./storage.js";
 import { narrowed, nearMisses } from "./suggest.js";
 import { TABLE_COMMANDS } from "./table-commands.js";
@@ -52,6 +53,7 @@ function regionOf(within) {
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const COMMANDS = {
   ...AUDIT_COMMANDS,
+  ...HEALING_COMMANDS,
   ...PIXEL_COMMANDS,
   ...RECORD_COMMANDS,
   ...TABLE_COMMANDS,

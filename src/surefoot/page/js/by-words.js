@@ -72,7 +72,7 @@ function thingAfter(caption) {
 
 /** A value, a drop-down or a switch with no role of its own is known by the caption before it.
  * @param {Element} caption @param {Verb} verb */
-function captioned(caption, verb) {
+export function captioned(caption, verb) {
   const after = isSeen(caption) ? thingAfter(caption) : null;
   if (verb === "read") {
     const term = closest(

@@ -1,0 +1,87 @@
+"""One run's page memory: what it has read, what it has learnt, and what of that it may keep."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from surefoot.flows.healing.memory import Memory, MendedStage, Recollection, change_memory, memory_path, read_memory
+from surefoot.flows.healing.mender import StepMender
+from surefoot.flows.healing.slots import Slot, slots_of
+from surefoot.flows.running.scene import Turn
+from surefoot.journal.claims import digest
+from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.results import Heal
+from surefoot.vocabulary.steps import Step
+
+if TYPE_CHECKING:
+    from surefoot.flows.running.walk import Walk
+
+_Change = Callable[[Memory], None]
+
+
+class Healer:
+    def __init__(self, walk: "Walk") -> None:
+        self.heals: dict[tuple[object, ...], Heal] = {}
+        """Each only once, however often a loop comes to it."""
+        self.measured: set[tuple[str, str]] = set()
+        """The keys and pages whose traits this run has taken."""
+        self.inputs = digest(walk.plan.public_inputs)[:12]
+        self._walk = walk
+        self._slots: dict[int, dict[str, Slot]] = {}
+        for slot in slots_of(walk.plan.flow):
+            self._slots.setdefault(id(slot.step), {})[slot.field] = slot
+        self._memories: dict[str, Memory] = {}
+        self._changes: dict[str, dict[object, tuple[_Change, bool]]] = {}
+
+    def mender(self, turn: Turn[Step]) -> StepMender | None:
+        slots = self._slots.get(id(turn.written))
+        return StepMender(self, turn, slots) if slots else None
+
+    def memory(self, owner: str) -> Memory:
+        if owner not in self._memories:
+            try:
+                self._memories[owner] = read_memory(memory_path(self._walk.plan.settings.home, owner))
+            except Invalid as error:
+                self._memories[owner] = Memory()
+                self._walk.note(f"nothing can be healed: {error}")
+        return self._memories[owner]
+
+    def recall(self, slot: Slot, page: str) -> Recollection | None:
+        """From this page, or else the latest from its host."""
+        known = self.memory(slot.owner).targets.get(slot.key, [])
+        of_host = (each for each in known if each.page.partition("/")[0] == page.partition("/")[0])
+        return next((each for each in known if each.page == page), next(of_host, None))
+
+    def learn(self, slot: Slot, recollection: Recollection, *, is_certain: bool = False) -> None:
+        """Unless it `is_certain`, it is stored only if the run ends ok."""
+        masked = self._walk.record.secrets.mask(recollection)
+        change = partial(Memory.put, key=slot.key, recollection=masked)
+        self._change(slot.owner, (slot.key, masked.page), change, is_certain)
+
+    def learn_stage(self, owner: str, key: str, mended: MendedStage | None) -> None:
+        def change(memory: Memory) -> None:
+            memory.stages.pop(key, None)
+            memory.stages.update({key: mended} if mended else {})
+
+        self._change(owner, key, change, is_certain=mended is None)
+
+    def _change(self, owner: str, subject: object, change: _Change, is_certain: bool) -> None:
+        change(self.memory(owner))
+        self._changes.setdefault(owner, {})[subject] = change, is_certain
+
+    def tell(self, heals: tuple[Heal, ...]) -> None:
+        for heal in heals:
+            self.heals.setdefault((heal.file, heal.line, heal.was, heal.now, heal.state), heal)
+
+    def store(self, *, is_ok: bool) -> None:
+        for owner, changes in self._changes.items():
+            if due := [change for change, is_certain in changes.values() if is_ok or is_certain]:
+                try:
+                    change_memory(memory_path(self._walk.plan.settings.home, owner), partial(_apply, due))
+                except Invalid as error:
+                    self._walk.note(f"what this run matched was not remembered: {error}")
+
+
+def _apply(changes: list[_Change], memory: Memory) -> None:
+    for change in changes:
+        change(memory)

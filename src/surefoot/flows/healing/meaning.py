@@ -1,0 +1,178 @@
+"""Whether a control's new name means what the flow's wording does. Only what is known to be the same is."""
+
+import functools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from surefoot.flows.healing.lexicon import LONGEST_PHRASE, Lexicon, packaged, phrases_in
+from surefoot.flows.healing.spelling import Words, joined, numbers_in, singular, without_count, words_of
+from surefoot.vocabulary.destructive import destructive_word, grave_word
+
+_MOST_WORDS = 24
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_NEGATING = _set("not no non never dont without except cancel undo 不 未 非 无 勿 否 反 取消 解除 撤销")
+_NEGATING_PREFIXES = ("un", "dis", "de", "in", "non")
+_WIDENING = _set(
+    "all every everything everyone entire bulk mass permanently forever force always and "
+    "全部 所有 全体 批量 永久 彻底 强制 一键 并 且"
+)
+_NARROWING = _set("selected checked my current this only draft 选中 所选 选定 我的 当前 本页 草稿")
+_COUNTABLE = re.compile(
+    r"(?:inbox|mail|cart|basket|bag|all|open|closed|new|unread|pending|overdue|todo|done|active|stock|queue|trash|spam"
+    r"|消息|通知|待办|任务|评论|附件|箱|购物车|全部|订单|工单|中)$|^[待未已]"
+)
+# Verbs that do the same whether or not they name what the page is about. The second kind may only begin to name it.
+_NEED_NO_OBJECT = ("search", "filter", "add", "edit", "refresh")
+_MAY_GAIN_OBJECT = (*_NEED_NO_OBJECT, "export", "print", "save", "view", "upload", "import")
+_ALSO_VERBS = _set("order report return comment message schedule request contact list post tag note")
+
+
+@dataclass(frozen=True)
+class Likeness:
+    by: Literal["spelling", "lexicon"] | None = None
+    objection: str | None = None
+    """Why they cannot be the same, whatever a model thinks. With neither, it is not known."""
+
+
+@dataclass(frozen=True)
+class Usage:
+    """How the name is used."""
+
+    is_field: bool = False
+    """It names a field, a value or a table, and so is a noun."""
+    is_place: bool = False
+    """It names a link, tab or menu item."""
+    subjects: tuple[str, ...] = ()
+    """The headings that it stood under."""
+    own: Lexicon = field(default_factory=Lexicon)
+
+
+def compare(old: str, new: str, usage: Usage | None = None) -> Likeness:
+    usage = usage or Usage()
+    ours, theirs = (words_of(name, is_field=usage.is_field) for name in (old, new))
+    if max(len(ours), len(theirs)) > _MOST_WORDS:
+        return Likeness("spelling") if ours == theirs else Likeness(objection="is too long to judge")
+    if usage.own.opposes(ours, theirs):
+        return Likeness(objection="means the opposite")
+    if not usage.is_field and not destructive_word(old):
+        ours, theirs = _uncounted(old) or ours, _uncounted(new) or theirs
+    if joined(ours) == joined(theirs) or _differ_in_number(ours, theirs, usage):
+        return Likeness("spelling")
+    if _are_synonyms(ours, theirs, usage.own) or _names_its_subject(ours, theirs, usage):
+        return Likeness("lexicon")
+    return Likeness(objection=_objection(ours, theirs) or _new_danger(old, new))
+
+
+def _uncounted(name: str) -> Words | None:
+    """The 3 in "Messages (3)" is a count, but that in "Room (3)" says which."""
+    words = words_of(without_count(name) or "")
+    is_countable = singular(words[-1]) != words[-1] or _COUNTABLE.search(joined(words))
+    return words if is_countable and not _verb_of(words) else None
+
+
+def _differ_in_number(ours: Words, theirs: Words, usage: Usage) -> bool:
+    """ "Export" does something that "Exports" only lists, and "Export orders" does more than "Export order"."""
+    single = tuple(map(singular, ours))
+    if single != tuple(map(singular, theirs)):
+        return False
+    return usage.is_field or (usage.is_place and not _verb_of(single) and single[0] not in _ALSO_VERBS)
+
+
+def _are_synonyms(ours: Words, theirs: Words, own: Lexicon) -> bool:
+    if joined(theirs) in packaged().whole.get(joined(ours), ()):
+        return True
+    return any(_align(one, other, own) for one in _orders(ours) for other in _orders(theirs))
+
+
+def _orders(words: Words) -> Iterator[Words]:
+    """ "Date of birth" is "birth date", and 订单查询 is 查询订单."""
+    yield words
+    for at, word in enumerate(words[1:-1], 1):
+        if word in ("of", "for") and not _verb_of(words):
+            yield words[at + 1 :] + words[:at]
+    if len(words) > 3 and not words[-1].isascii() and joined(words[-2:]) in _kin(_NEED_NO_OBJECT):
+        yield words[-2:] + words[:-2]
+
+
+def _align(ours: Words, theirs: Words, own: Lexicon) -> bool:
+    """Whether the two can be cut into phrases that are, in turn, equal or synonyms."""
+    lexicon = packaged()
+
+    @functools.cache
+    def from_here(at: int, other_at: int) -> bool:
+        if at == len(ours) or other_at == len(theirs):
+            return at == len(ours) and other_at == len(theirs)
+        for end in range(at + 1, min(at + LONGEST_PHRASE, len(ours)) + 1):
+            phrase = joined(ours[at:end])
+            alike = {phrase, *lexicon.parts.get(phrase, ()), *own.parts.get(phrase, ())}
+            other_ends = range(other_at + 1, min(other_at + LONGEST_PHRASE, len(theirs)) + 1)
+            if any(joined(theirs[other_at:each]) in alike and from_here(end, each) for each in other_ends):
+                return True
+        return False
+
+    return from_here(0, 0)
+
+
+def _verb_of(words: Words) -> Words:
+    """The longest action that the name starts with."""
+    starts = (words[:end] for end in range(min(len(words), 4), 0, -1))
+    return next((start for start in starts if joined(start) in packaged().actions), ())
+
+
+@functools.cache
+def _kin(verbs: tuple[str, ...]) -> frozenset[str]:
+    # "Update" can edit, and can also send.
+    return frozenset(verbs).union(*(packaged().parts[verb] for verb in verbs)) - {"update", "generate", "attach"}
+
+
+def _names_its_subject(ours: Words, theirs: Words, usage: Usage) -> bool:
+    """On a page of orders, "Search" is "Search orders"."""
+    for short, long, verbs in ((ours, theirs, _MAY_GAIN_OBJECT), (theirs, ours, _NEED_NO_OBJECT)):
+        verb = _verb_of(long)
+        rest = tuple(map(singular, long[len(verb) :]))
+        if not (verb and rest and joined(short) in _kin(verbs) and _align(short, verb, usage.own)):
+            continue
+        is_qualified = numbers_in(rest) or set(phrases_in(rest)) & (_WIDENING | _NARROWING | _NEGATING)
+        subjects = (tuple(map(singular, words_of(subject))) for subject in usage.subjects)
+        if not is_qualified and any(joined(rest) in phrases_in(subject) for subject in subjects):
+            return True
+    return False
+
+
+def _objection(ours: Words, theirs: Words) -> str | None:
+    if numbers_in(ours) != numbers_in(theirs):
+        return "has another number in it"
+    old, new = set(phrases_in(ours)), set(phrases_in(theirs))
+    is_turned = any(
+        prefix + word in other
+        for one, other in ((old - new, new), (new - old, old))
+        for word in one
+        for prefix in _NEGATING_PREFIXES
+        if len(word) > 2
+    )
+    if is_turned or bool(old & _NEGATING) != bool(new & _NEGATING) or packaged().opposes(ours, theirs):
+        return "means the opposite"
+    if (new & _WIDENING and not old & _WIDENING) or (old & _NARROWING and not new & _NARROWING):
+        return "means more"
+    if (old & _WIDENING and not new & _WIDENING) or (new & _NARROWING and not old & _NARROWING):
+        return "means less"
+    return None
+
+
+def _new_danger(old: str, new: str) -> str | None:
+    return "is destructive" if grave_word(new) and not grave_word(old) else None
+
+
+def contradicts(old: str, new: str) -> bool:
+    """For headings, questions and messages, whose numbers are data."""
+    ours, theirs = (tuple(word for word in words_of(text) if not numbers_in((word,))) for text in (old, new))
+    return _objection(ours, theirs) in ("means the opposite", "means more") and not _are_synonyms(
+        ours[:_MOST_WORDS], theirs[:_MOST_WORDS], Lexicon()
+    )

@@ -1,0 +1,95 @@
+"""Page memory: one private file for each flow and each site. It is a stored format."""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from surefoot.flows.running.private_files import write_private
+from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.traits import Effect, Traits
+
+VERSION = 1
+_MOST_TARGETS = 500
+_MOST_PAGES = 4
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class StandIn(_Stored):
+    target: dict[str, Any]
+    """Without the flow's own `within`."""
+    by: Literal["spelling", "lexicon", "model"]
+    state: Literal["kept", "proposed", "dropped"]
+    is_approved: bool = False
+    evidence: str = ""
+    run: str = ""
+
+
+class Recollection(_Stored):
+    """What one target matched on one page."""
+
+    page: str
+    wording: str
+    """What a new name is measured against. Empty if there is nothing to go by."""
+    shown: str = ""
+    """The match's name when the flow's own target last found it."""
+    traits: Traits
+    tier: float
+    effect: Effect | None = None
+    steady_effect: Effect | None = None
+    """What the last two runs' effects have in common."""
+    inputs: str = ""
+    """A digest of the run's inputs, unless `steady_effect` held for different ones."""
+    stand_in: StandIn | None = None
+
+
+class MendedStage(_Stored):
+    first: int
+    """The place of the first step that is replaced."""
+    steps: list[dict[str, Any]]
+    run: str = ""
+
+
+class Memory(_Stored):
+    version: int = VERSION
+    targets: dict[str, list[Recollection]] = {}
+    """The latest page of each comes first."""
+    stages: dict[str, MendedStage] = {}
+
+    def put(self, key: str, recollection: Recollection) -> None:
+        others = [each for each in self.targets.pop(key, ()) if each.page != recollection.page]
+        self.targets[key] = [recollection, *others][:_MOST_PAGES]
+        if len(self.targets) > _MOST_TARGETS:
+            del self.targets[next(iter(self.targets))]
+
+
+def memory_path(home: Path, owner: str) -> Path:
+    readable = re.sub(r"\W+", "-", owner).strip("-")[:40]
+    return home / "memory" / f"{readable}-{hashlib.sha256(owner.encode(errors='replace')).hexdigest()[:12]}.json"
+
+
+def read_memory(path: Path) -> Memory:
+    """A file that is missing or damaged only costs a heal. Raises `Invalid` for one of a newer version."""
+    try:
+        data = json.loads(path.read_bytes())
+        if data["version"] > VERSION:
+            raise Invalid(f"{path} is from a newer Surefoot; upgrade, or delete the file")
+        return Memory.model_validate(data)
+    except (OSError, ValueError, LookupError, TypeError):
+        return Memory()
+
+
+def change_memory(path: Path, change: Callable[[Memory], None]) -> None:
+    """Reads it afresh, since another run may have written it meanwhile. Raises `Invalid`."""
+    memory = read_memory(path)
+    before = memory.model_dump()
+    change(memory)
+    if (after := memory.model_dump()) != before:
+        write_private(path, after)
