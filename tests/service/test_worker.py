@@ -15,7 +15,7 @@ from support.office import PASSWORD, SITE_FILE
 from support.processes import wait_until
 from support.providers import Provider
 from support.services import Client, browser_environment
-from support.tasks import FIND, PAID, PAY, SHOP, turn
+from support.tasks import FIND, PAY, SHOP, done, turn
 from surefoot.service.errors import Conflict
 from surefoot.service.options import Options
 from surefoot.service.requests import Chain, Gesture, Link, Rows, RunTerms, ScheduleRequest, SiteLimit
@@ -101,7 +101,9 @@ def test_each_run_gets_a_context_of_its_own_under_its_own_settings(client, site)
     assert sorted(site.events) == ["other", "other", "|undefined|1280", "|undefined|1280", "|undefined|800"]
 
 
-def test_a_browser_that_crashes_or_grows_is_replaced_and_a_retry_goes_on_in_the_new_one(client, office, monkeypatch):
+def test_a_browser_that_crashes_grows_or_hangs_is_replaced_and_a_retry_goes_on_in_the_new_one(
+    client, office, monkeypatch
+):
     browsers, office.needs_login = client.service.worker.browsers, False
 
     def own_browsers():
@@ -121,6 +123,13 @@ def test_a_browser_that_crashes_or_grows_is_replaced_and_a_retry_goes_on_in_the_
     assert [event.kind for event in client.events(run)] == ["queued", "picked_up", "retry", "picked_up"]
     pids = browser_pids()
     monkeypatch.setattr(browsers, "_at_first", -1000)
+    wait_until(lambda: not own_browsers())
+    assert client.ended(client.submit(name)).status == "ok"
+    pids, hung = browser_pids(), browsers._current
+    with monkeypatch.context() as patch:
+        own_browsers()[0].suspend()
+        patch.setattr("surefoot.service.browsers._HUNG_SECONDS", 0.5)
+        wait_until(lambda: browsers._current is not hung)
     wait_until(lambda: not own_browsers())
     assert client.ended(client.submit(name)).status == "ok"
 
@@ -229,7 +238,9 @@ def test_an_agents_question_and_step_wait_in_the_inbox_and_an_approval_outlasts_
         for name, value in provider.environment.items():
             monkeypatch.setenv(name, value)
         provider.script(turn({"ask": "Which order?"}), FIND, PAY)
-        name = client.publish("steps:\n- open: $SITE/\n- {do: Pay the order, expect: Payment received}", "Agent")
+        name = client.publish(
+            "steps:\n- open: $SITE/\n- {do: Pay the order, expect: Payment received}\n- open: $SITE/gone", "Agent"
+        )
         question = client.item(run := client.submit(name))
         assert (question.kind, question.text, question.options) == ("question", "Which order?", ())
         client.service.inbox.answer(question.id, "It is A17")
@@ -238,11 +249,15 @@ def test_an_agents_question_and_step_wait_in_the_inbox_and_an_approval_outlasts_
         (shift,) = worker._present()
         shift.attendant.is_dismissed = True
         assert (client.ended(run).status, site.events) == ("waiting", ["find A17"])
-        provider.script(FIND, PAY, PAID)
+        provider.script(FIND, PAY, done(None))
         item = client.item(run, is_live=False)
         assert 'Order: "A17"' in item.text
         inbox.answer(item.id, "approve")
-        assert (client.ended(run).error, site.events) == (None, ["find A17", "find A17", "pay A17"])
+        assert (client.ended(run).error.reason, site.events) == ("navigation", ["find A17", "find A17", "pay A17"])
+        provider.script(FIND, PAY, PAY, PAY, PAY)
+        client.service.runs.resume(run)
+        assert (client.ended(run).status, site.events.count("pay A17"), inbox.open(run)) == ("failed", 1, [])
+        assert "is not sent twice" in client.ended(run).error.message + provider.asked[-1].text
 
 
 def test_a_chain_feeds_outputs_on_as_inputs_and_rows_and_goes_on_when_its_link_is_resumed(client, site):

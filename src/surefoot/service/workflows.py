@@ -54,6 +54,8 @@ class Workflows:
     def stop(self) -> None:
         if not self._stopping.is_set():
             self._stopping.set()
+            # It complains of a workflow that it took as it stopped, which stays pending like the rest.
+            DBOS.logger.setLevel(logging.CRITICAL)
             DBOS.destroy(destroy_registry=True)
 
     def wake(self, queue: str) -> None:
