@@ -1,0 +1,1 @@
+"""Pure work on images: OCR, layout, comparison and marks. It knows nothing of browsers."""

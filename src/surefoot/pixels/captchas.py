@@ -1,0 +1,43 @@
+"""Knows a CAPTCHA by the words around it. Surefoot leaves those to a person."""
+
+import re
+from dataclasses import replace
+
+from surefoot.pixels.drawing import Drawing, Label
+from surefoot.pixels.geometry import Box
+
+# page/js/captchas.js has the same words, for those that are elements.
+_WORDS = (
+    r"captcha|not a robot|(?:are|you're) (?:a )?human|human verification|security code|verification (?:code|image)"
+    r"|(?:characters|letters|text|code) (?:that )?(?:you see|shown|(?:in|from) the (?:image|picture))"
+    r"|(?:slide|drag)\b.{0,40}\b(?:verify|puzzle)|验证码|驗證碼|校验码|人机验证|安全验证|滑[块动]验证|完成(?:拼图|验证)|依次点击"
+)
+_CUE = re.compile(_WORDS, re.IGNORECASE)
+_SENT_BY_MESSAGE = re.compile(r"(?i)短信|手机|邮箱|获取|发送|\b(sms|e-?mail|phone|sent|send)\b")
+_CODE = re.compile(r"[A-Za-z0-9 ]{3,12}|.*\d ?[-+×x*] ?\d.*")
+_PLAIN_WORDS = re.compile(r"[A-Z][a-z]+(?: [A-Za-z][a-z]+)*")
+
+
+def speaks_of_captcha(text: str) -> bool:
+    return bool(_CUE.search(text)) and not _SENT_BY_MESSAGE.search(text)
+
+
+def zones(drawing: Drawing) -> list[Box]:
+    """Where a challenge may be, in a drawing that asks for one."""
+    cues = [label.box for label in drawing.labels if speaks_of_captcha(label.text)]
+    return [cue.grown(max(400, 24 * cue.height), max(110, 6 * cue.height)) for cue in cues]
+
+
+def without_challenges(drawing: Drawing) -> Drawing:
+    """Only its words give a drawn CAPTCHA away, so by then OCR has been over it. What that made of it is dropped."""
+    cues = [label.box for label in drawing.labels if speaks_of_captcha(label.text)]
+    areas = zones(drawing)
+
+    def may_be_challenge(label: Label) -> bool:
+        if speaks_of_captcha(label.text) or not any(area.overlap(label.box).area for area in areas):
+            return False
+        looks_like_code = _CODE.fullmatch(label.text) and not _PLAIN_WORDS.fullmatch(label.text)
+        return bool(looks_like_code) or not label.is_sure or any(cue.is_level_with(label.box) for cue in cues)
+
+    kept = tuple(label for label in drawing.labels if not may_be_challenge(label))
+    return replace(drawing, labels=kept) if areas else drawing

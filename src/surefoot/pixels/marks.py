@@ -1,0 +1,44 @@
+"""Numbered marks, by which a model can name a thing in a picture."""
+
+from collections.abc import Sequence
+
+from PIL import Image, ImageDraw, ImageFont
+
+from surefoot.pixels.geometry import Box
+from surefoot.pixels.images import bounds
+
+_INK = (214, 0, 143)
+_TAG_HEIGHT, _DIGIT_WIDTH = 14, 8
+
+
+def marked(image: Image.Image, boxes: Sequence[Box]) -> Image.Image:
+    """Each box is outlined and numbered from 1."""
+    copy = image.copy()
+    pen, font = ImageDraw.Draw(copy), ImageFont.load_default(12)
+    taken = list(boxes)
+    for box in boxes:
+        pen.rectangle(box.grown(2).whole, outline=_INK)
+    for number, box in enumerate(boxes, 1):
+        tag = _place_for(box.grown(2), _DIGIT_WIDTH * len(str(number)) + 4, bounds(image), taken)
+        taken.append(tag)
+        pen.rectangle(tag.whole, fill=_INK)
+        pen.text((tag.left + 3, tag.top), str(number), fill="white", font=font)
+    return copy
+
+
+def _place_for(box: Box, width: float, picture: Box, taken: list[Box]) -> Box:
+    """Against the outline, where it hides the least."""
+    corners = [
+        (box.left, box.top - _TAG_HEIGHT),
+        (box.left - width, box.top),
+        (box.right, box.top),
+        (box.left, box.bottom),
+        (box.left, box.top),
+    ]
+    tags = [Box(x, y, x + width, y + _TAG_HEIGHT) for x, y in corners]
+
+    def harm(tag: Box) -> float:
+        hidden = sum(tag.overlap(other).area for other in taken if not other.holds(box))
+        return hidden + 10 * (tag.area - tag.overlap(picture).area)
+
+    return min(tags, key=harm)
