@@ -18,6 +18,7 @@ Each request takes the next reply of the script; after that comes `provider.alwa
 `lacks={"tools", "response_format"}` answers 400 to requests with those keys, and `usage=None` reports no tokens.
 """
 
+import base64
 import json
 import socketserver
 import threading
@@ -76,6 +77,11 @@ class Asked(NamedTuple):
         return "\n\n".join(_texts([self.body.get(place) for place in places]))
 
     @property
+    def pictures(self):
+        """The PNGs that were sent."""
+        return list(_pictures([self.body.get("messages"), self.body.get("contents")]))
+
+    @property
     def schema(self):
         """The JSON Schema that was sent as a tool or as the response format."""
         if form := self.body.get("response_format"):
@@ -93,6 +99,20 @@ def _texts(node):
             yield from _texts(item)
     elif isinstance(node, dict):
         yield from _texts([node.get(key) for key in ("content", "parts", "text")])
+
+
+def _pictures(node):
+    if isinstance(node, list):
+        for item in node:
+            yield from _pictures(item)
+    elif isinstance(node, dict):
+        if node.get("type") == "image_url":
+            yield base64.b64decode(node["image_url"]["url"].removeprefix("data:image/png;base64,"), validate=True)
+        elif node.get("type") == "image" and node["source"]["media_type"] == "image/png":
+            yield base64.b64decode(node["source"]["data"])
+        elif "inlineData" in node and "image/png" in node["inlineData"].values():
+            yield base64.urlsafe_b64decode(node["inlineData"]["data"])
+        yield from _pictures([node.get("content"), node.get("parts")])
 
 
 class Provider(InBackground, socketserver.ThreadingTCPServer):

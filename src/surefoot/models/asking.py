@@ -9,13 +9,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from surefoot.models.budget import LONGEST_REPLY, Budget, estimate_tokens, price
+from surefoot.models.budget import LONGEST_REPLY, Budget, estimate_tokens, picture_tokens, price
 from surefoot.models.prompting import Data, Prompt, fence, load_prompts
 from surefoot.models.providers import Endpoint, Way, find_endpoint
-from surefoot.models.requests import Fault, Reply, Request
+from surefoot.models.requests import TAKES_NO_PICTURES, Fault, Reply, Request
 from surefoot.models.shapes import Schema
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.model_calls import ModelCall
+from surefoot.vocabulary.pictures import Picture
 from surefoot.vocabulary.secrets import Secrets
 from surefoot.vocabulary.settings import Settings
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from surefoot.models.wire import Wire
 
 _T = TypeVar("_T")
+_Parts = tuple[str | Picture, ...]
 _TRIES = {"busy": 4, "slow": 2, "final": 1}
 _FIRST_WAIT, _LONGEST_WAIT = 0.5, 60
 _LONGEST_PROBLEM = 600
@@ -31,7 +33,7 @@ _LONGEST_PROBLEM = 600
 @dataclass(frozen=True)
 class Question(Generic[_T]):
     prompt: str
-    parts: Sequence[str | Data]
+    parts: Sequence[str | Data | Picture]
     schema: Schema
     accept: Callable[[Any], _T]
     """Checks the reply's JSON, since no server is trusted to. Its `ValueError` is told to the model."""
@@ -60,7 +62,7 @@ class Asker:
         """Raises `Refusal`; or `Invalid`, if `require_model` would have."""
         endpoint = find_endpoint(self._settings, f'"{question.prompt}"')
         self._prompts = self._prompts or load_prompts(self._settings.prompts)
-        parts = [self._shown(part) for part in question.parts]
+        parts = [part if isinstance(part, Picture) else self._shown(part) for part in question.parts]
         problem = ""
         for _ in range(question.tries):
             correction = [f"Your last answer was refused: {problem}\nAnswer again."] if problem else []
@@ -81,7 +83,7 @@ class Asker:
         text = self._secrets.mask(text).encode(errors="replace").decode()
         return fence(text) if isinstance(part, Data) else text
 
-    async def _insist(self, endpoint: Endpoint, question: Question[_T], parts: tuple[str, ...]) -> _T:
+    async def _insist(self, endpoint: Endpoint, question: Question[_T], parts: _Parts) -> _T:
         """Sends the request again while the fault is one that passes, or in a plainer way if its form is refused."""
         ways = [way for way in endpoint.provider.ways if way not in self.budget.refused_ways]
         faults: Counter[str] = Counter()
@@ -100,15 +102,16 @@ class Asker:
                 self.budget.refused_ways.update(ways[:refused])
                 return answer
 
-    async def _request(self, endpoint: Endpoint, question: Question[_T], parts: tuple[str, ...], way: Way) -> _T:
+    async def _request(self, endpoint: Endpoint, question: Question[_T], parts: _Parts, way: Way) -> _T:
         prompt = self._prompts[question.prompt]
         steady = question.steady_schema or question.schema
         form = json.dumps(steady, ensure_ascii=False, separators=(",", ":"))
         instructions = prompt.text
         if way in ("grammar", "text"):
             instructions += f"\n\nAnswer with one JSON object in this schema, and nothing else:\n{form}"
-        sent = "\n\n".join(parts)
+        sent = "\n\n".join(map(str, parts))
         size = estimate_tokens(prompt.text + form + sent)
+        size += sum(picture_tokens(part) for part in parts if isinstance(part, Picture))
         wire = await self._connected(endpoint)
         with self.budget.hold(endpoint, size) as room:
             schema = question.schema if way == "grammar" else steady
@@ -168,6 +171,11 @@ class Asker:
             # In a thread, since the libraries and prices take seconds to load, and other rows are at work.
             self._wire = self._wire or await asyncio.to_thread(connect)
             return self._wire
+
+
+def refuses_pictures(refusal: Refusal) -> bool:
+    """Whether it is a server's complaint that its model takes only text."""
+    return bool(TAKES_NO_PICTURES.search(refusal.message))
 
 
 async def _back_off(endpoint: Endpoint, fault: Fault, count: int) -> None:

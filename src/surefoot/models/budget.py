@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from surefoot.models.providers import Endpoint, Way
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.model_calls import ModelCall
+from surefoot.vocabulary.pictures import Picture
 from surefoot.vocabulary.settings import Settings
 
 # Models that reason count their reasoning as output.
@@ -16,6 +17,11 @@ LONGEST_REPLY, _SHORTEST_REPLY = 8192, 16
 def estimate_tokens(text: str) -> int:
     """Without a tokenizer: three bytes a token is a little high for English, and about right for Chinese."""
     return math.ceil(len(text.encode(errors="replace")) / 3)
+
+
+def picture_tokens(picture: Picture) -> int:
+    """By its area, as providers count; none takes fewer than some hundreds."""
+    return max(300, math.ceil(picture.width * picture.height / 700))
 
 
 def price(endpoint: Endpoint, input_tokens: int, output_tokens: int, cached: tuple[int, int] = (0, 0)) -> float | None:

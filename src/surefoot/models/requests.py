@@ -8,7 +8,9 @@ from typing import Any, Literal
 
 from surefoot.models.providers import Way
 from surefoot.models.shapes import Schema
+from surefoot.vocabulary.pictures import Picture
 
+TAKES_NO_PICTURES = re.compile(r"(?is)answered HTTP [45].*\b(image|vision|multi-?modal)")
 _THOUGHT = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 _CODE_BLOCK = re.compile(r"```(?:json)?(.*?)```", re.DOTALL)
 
@@ -16,7 +18,7 @@ _CODE_BLOCK = re.compile(r"```(?:json)?(.*?)```", re.DOTALL)
 @dataclass(frozen=True)
 class Request:
     instructions: str
-    parts: tuple[str, ...]
+    parts: tuple[str | Picture, ...]
     schema: Schema
     way: Way
     longest_reply: int

@@ -6,14 +6,14 @@ import json
 import httpx2
 from pydantic_ai import exceptions
 from pydantic_ai.direct import model_request
-from pydantic_ai.messages import CachePoint, ModelRequest, ModelResponse, UserContent, UserPromptPart
+from pydantic_ai.messages import BinaryContent, CachePoint, ModelRequest, ModelResponse, UserContent, UserPromptPart
 from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.tools import ToolDefinition
 
 from surefoot.models.clients import build_model
 from surefoot.models.providers import Endpoint
-from surefoot.models.requests import Fault, Reply, Request
+from surefoot.models.requests import TAKES_NO_PICTURES, Fault, Reply, Request
 
 _FINAL = (
     exceptions.ModelAuthenticationError,
@@ -59,10 +59,14 @@ class Wire:
         await self._http.aclose()
 
     def _content(self, request: Request) -> str | list[UserContent]:
+        parts: list[UserContent] = [
+            part if isinstance(part, str) else BinaryContent(part.png, media_type="image/png") for part in request.parts
+        ]
         # The others find a repeated prefix by themselves, and some compatible servers take only a string.
         if self._endpoint.provider_name == "anthropic" and request.lasting:
-            return [*request.parts[: request.lasting], CachePoint(), *request.parts[request.lasting :]]
-        return "\n\n".join(request.parts)
+            return [*parts[: request.lasting], CachePoint(), *parts[request.lasting :]]
+        texts = [part for part in parts if isinstance(part, str)]
+        return "\n\n".join(texts) if len(texts) == len(parts) else parts
 
 
 def _parameters(request: Request) -> ModelRequestParameters:
@@ -98,7 +102,7 @@ def _http_fault(error: exceptions.ModelHTTPError) -> Fault:
     body = error.body.get("error", error.body) if isinstance(error.body, dict) else error.body
     said = body.get("message", body) if isinstance(body, dict) else body
     message = f"answered HTTP {error.status_code}" + (f": {said}" if said else "")
-    if isinstance(error, _FINAL):
+    if isinstance(error, _FINAL) or (error.status_code != 429 and TAKES_NO_PICTURES.search(message)):
         return Fault("final", message)
     # llama.cpp answers 500 to tools or a schema that it cannot use.
     names_the_form = any(word in message.lower() for word in ("tool", "schema", "response_format", "grammar"))

@@ -1,15 +1,19 @@
 """A picture for a model, and the model's way of pointing in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
 class Picture:
-    png: bytes
+    png: bytes = field(repr=False)
     width: int
     height: int
     marks: tuple[str, ...] = ()
     """What the numbered marks are on, from number 1. This is the page's text."""
+
+    def __str__(self) -> str:
+        """What stands for it in the journal."""
+        return f"[a picture of {self.width} by {self.height} pixels]"
 
     @property
     def legend(self) -> str:
