@@ -13,7 +13,10 @@ from surefoot.vocabulary.targets import quoted
 _MOST_REPEATS, _MOST_FAILURES_IN_A_ROW = 2, 6
 # The view does not show the focus or the caret, so these can make progress on a page that looks the same.
 _MOVES_FOCUS = re.compile(r"(Shift\+)?(Tab|Arrow\w+)")
-_ONLY_LOOK = ("look", "read", "table", "expect", "screenshot", "scroll", "hover", "open", "back", "reload", "done")
+_ONLY_LOOK = (
+    *("look", "read", "table", "expect", "screenshot", "examine"),
+    *("scroll", "hover", "open", "back", "reload", "done"),
+)
 _EVIDENCE = ("expect", "refused", "irreversible", "dialog", "as")
 
 

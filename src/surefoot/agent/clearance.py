@@ -120,7 +120,8 @@ class Clearance:
         target, control = found.target, found.control
         words = (target.name or target.contains or "").casefold()
         is_read_by_itself = found.verb == "read" and bool(words) and words in control.text.casefold()
-        afresh = has_ref(target) or (is_read_by_itself and (bool(target.name) or any(map(str.isdigit, words))))
+        afresh = has_ref(target) or bool(target.screenshot or target.looks_like)
+        afresh |= is_read_by_itself and (bool(target.name) or any(map(str.isdigit, words)))
         wordings = await found.wordings(self._known, afresh=afresh)
         unmasked = tuple(wording for wording in wordings if self._secrets.mask(wording) == wording)
         return Sighting(unmasked, self._secrets.mask(control.name), control.kind, control.role)

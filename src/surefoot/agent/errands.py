@@ -70,11 +70,14 @@ def condition_of(written: str | Mapping[str, Any] | None) -> Condition | None:
 class Errands:
     """The executor and its record stay the caller's. The caps on tokens and cost are for all tasks together."""
 
-    def __init__(self, executor: Executor, record: RunRecord, settings: Settings) -> None:
+    def __init__(
+        self, executor: Executor, record: RunRecord, settings: Settings, adviser: Adviser | None = None
+    ) -> None:
         self.gaps: list[str] = []
         """What was done in this browser that a flow would lack."""
         self._executor, self._record, self._settings = executor, record, settings
-        self._adviser = Adviser(settings, Budget(settings), record.secrets, record.add_model_call)
+        self._adviser = adviser or Adviser(settings, Budget(settings), record.secrets, record.add_model_call)
+        executor.eyes.viewer = self._adviser
         self._earlier: list[tuple[str, TaskResult]] = []
         self._trail: list[Footprint] = []
         self._tool_did_a_part = False

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
+from surefoot.session.pixel_scouting import DrawnControl
 from surefoot.session.scouting import Control
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.destructive import destructive_word, grave_word, is_assent, is_command, is_harmless, warns
@@ -115,6 +116,8 @@ def _why_pressing_counts(control: Control) -> str | None:
         return None
     if why := _word_on(control):
         return why
+    if isinstance(control, DrawnControl) and control.doubt:
+        return control.doubt
     if word := _grave_word_in_address(control.address):
         return f"its address says {quoted(word)}"
     if any(map(is_harmless, control.words)):

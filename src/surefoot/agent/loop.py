@@ -14,12 +14,13 @@ from surefoot.agent.shown import Shown, shown_in
 from surefoot.agent.task import Task, TaskResult
 from surefoot.agent.tools import Caller
 from surefoot.agent.verdict import Verdict, judge
-from surefoot.agent.workbench import Workbench
+from surefoot.agent.workbench import Glimpse, Workbench
 from surefoot.journal.record import RunRecord
-from surefoot.models.asking import Asker, Question
+from surefoot.models.asking import Asker, Question, refuses_pictures
 from surefoot.models.prompting import Data
 from surefoot.session.executor import Executor
 from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.pictures import Picture
 from surefoot.vocabulary.results import Failure, Status, StepResult, View
 
 _TRIES, _LONGEST_PLAN, _LONGEST_NOTES, _MOST_CLOSER_LOOKS = 3, 1000, 4000, 3
@@ -48,6 +49,8 @@ class Loop:
         self._goal = self._plan = self._notes = ""
         self._replies: list[str | Data] = []
         self._closer_looks: list[View] = []
+        self._glimpse: Glimpse | None = None
+        """A picture that the model asked for, which it gets once."""
         self._shown: dict[str, Shown] = {}
         self._moves = 0
         self._outputs: dict[str, Any] = {}
@@ -105,17 +108,31 @@ class Loop:
         has_tabs = any(line.startswith("tabs: ") for line in view.text.splitlines()[:3])
         offer = Offer(self._task, policy, self._shown, is_first=not self._goal, has_tabs=has_tabs, has_files=has_files)
         lasting = [*opening, *self._replies, *self._history.parts()]
-        parts = list(lasting)
+        parts: list[str | Data | Picture] = list(lasting)
         if self._goal:
             # As data, since a page may have put words in them.
             parts += ["Your plan and notes:", Data(f"{self._plan}\n{self._notes}".strip())]
         parts += ["The page now:", Data(view.text)]
         parts += [part for look in looks for part in ("Your closer look:", Data(look.text))]
-        parts.append(f"{offer.text}\nSteps left: {self._task.max_steps - self._moves}")
-        question = Question("task", parts, offer.schema, offer.accept, _TRIES, offer.steady_schema, len(lasting))
+        closing = f"{offer.text}\nSteps left: {self._task.max_steps - self._moves}"
+
+        async def ask(*extra: str | Data | Picture) -> Choice:
+            schemas = offer.schema, offer.accept, _TRIES, offer.steady_schema
+            return await self._asker.ask(Question("task", [*parts, *extra, closing], *schemas, len(lasting)))
+
+        glimpse, self._glimpse = self._glimpse, None
         try:
             async with asyncio.timeout(self._user.seconds_left()):
-                return await self._asker.ask(question)
+                if glimpse is None:
+                    return await ask()
+                try:
+                    return await ask(
+                        glimpse.picture, glimpse.caption, "Its marks are on:", Data(glimpse.picture.legend)
+                    )
+                except Refusal as refusal:
+                    if not refuses_pictures(refusal):
+                        raise
+                    return await ask("You cannot be sent pictures. Go on with the text.")
         except TimeoutError:
             raise self._user.out_of_time() from None
 
@@ -158,8 +175,11 @@ class Loop:
             if verb == "call":
                 tool, number = self._task.tools[move[verb]], self._executor.next_number()
                 return await self._caller.call(tool, move["with"], number, self._user.seconds_left())
-            if verb == "look":
-                self._closer_looks.append(look := await self._bench.look(**move[verb]))
+            if verb == "look" and move[verb].get("picture"):
+                self._glimpse = await self._bench.screenshot(within=move[verb].get("within"), marks=True)
+            elif verb == "look":
+                asked = {key: value for key, value in move[verb].items() if key != "picture"}
+                self._closer_looks.append(look := await self._bench.look(**asked))
                 self._reading.add(look.url, look.text)
             elif verb == "done":
                 facts = {"is_deed": self._goal == "act" or self._task.is_deed, "used_tool": self.used_tool}
@@ -192,7 +212,8 @@ class Loop:
     def _keep(self, verb: str, move: Move, result: StepResult) -> None:
         self.used_tool |= verb == "call" and result.status == "ok" and self._task.tools[move[verb]].is_deed
         if result.output is not None:
-            self._reading.add(None if verb == "call" else result.url, result.output)
+            # What a model says of a picture is not something that the page says.
+            self._reading.add(None if verb == "call" else result.url, "" if verb == "examine" else result.output)
             if name := move.get("as"):
                 self._outputs[name] = result.output
         if result.view:

@@ -23,7 +23,9 @@ def _any_of(fields: dict[str, Schema]) -> Schema:
     return record_of(fields, tuple(fields))
 
 
-_WORDS = _any_of(dict.fromkeys(("name", "contains", "role", "within", "near"), _TEXT))
+_NUMBER: Schema = {"type": "integer"}
+_IN_PIXELS = {"drawn": _YES, "looks_like": _TEXT, "x": _NUMBER, "y": _NUMBER, "screenshot": _TEXT}
+_WORDS = _any_of(dict.fromkeys(("name", "contains", "role", "within", "near"), _TEXT) | _IN_PIXELS)
 _PLAIN_CONDITION = dict.fromkeys(("text", "no_text", "url"), _TEXT)
 _STATE: dict[str, Schema] = {
     "target": _TARGET,
@@ -47,6 +49,7 @@ _NAMED = {"as": _TEXT}
 _REGIONS = (
     *("main", "navigation", "banner", "contentinfo", "complementary", "region", "form", "search", "dialog"),
     *("alertdialog", "frame", "table", "grid", "treegrid", "group", "tabpanel", "list", "article", "menu"),
+    *("canvas", "video", "embed"),
 )
 _FIELDS = ("textbox", "searchbox", "spinbutton", "combobox", "slider")
 _TOGGLES = ("checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio", "treeitem")
@@ -82,8 +85,9 @@ _VERBS = {
     "read": _Verb("anything", _NAMED),
     "table": _Verb("anything", {**_NAMED, "next": _TARGET, "limit": {"type": "integer"}}),
     "screenshot": _Verb({"type": "string", "enum": ["viewport", "page"]}, _NAMED),
+    "examine": _Verb(_TEXT, {**_NAMED, "within": _TARGET, "options": {"type": "array", "items": _TEXT}}),
     "expect": _Verb(_CONDITION, {"timeout": {"type": "integer"}}),
-    "look": _Verb(_any_of({"query": _TEXT, "within": _TARGET, "page": {"type": "integer"}}), {}),
+    "look": _Verb(_any_of({"query": _TEXT, "within": _TARGET, "page": _NUMBER, "picture": _YES}), {}),
     "ask": _Verb(_TEXT, {}),
     "give_up": _Verb(_TEXT, {}),
 }

@@ -4,12 +4,13 @@ import functools
 import os
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
 from surefoot.agent import callbacks
 from surefoot.agent.policy import Policy, Secret
 from surefoot.agent.task import MOST_STEPS, Person, Task, TaskResult
 from surefoot.agent.tools import tools_from
+from surefoot.models.adviser import Adviser, Budget
 from surefoot.models.checks import require_model
 from surefoot.session import asynchronous, synchronous
 from surefoot.session.asynchronous import SessionOptions
@@ -47,7 +48,16 @@ class AsyncSession(asynchronous.AsyncSession):
     """
 
     _errands: "Errands | None" = None
+    _adviser: Adviser | None = None
     _has_own_steps = False
+
+    async def __aenter__(self) -> Self:
+        await super().__aenter__()
+        assert self._open
+        record = self._open[1]
+        self._adviser = Adviser(self._settings, Budget(self._settings), record.secrets, record.add_model_call)
+        self._executor.eyes.viewer = self._adviser
+        return self
 
     async def do(self, task: str, **options: Unpack[TaskOptions]) -> TaskResult:
         """Has a model do a task that is given in words. Raises `StepFailed` or `OutcomeUnknown` unless it ends `ok`."""
@@ -62,7 +72,7 @@ class AsyncSession(asynchronous.AsyncSession):
             if record.in_doubt and not errand.policy.read_only:
                 failure = Failure(reason="blocked", message="a step is in doubt, so only a read-only task may follow")
                 raise OutcomeUnknown(StepResult(status="unknown", number=0, step="do", error=failure))
-            self._errands = self._errands or Errands(executor, record, self._settings)
+            self._errands = self._errands or Errands(executor, record, self._settings, self._adviser)
             self._errands.gaps += ["the steps that the program took itself"] * self._has_own_steps
             result = await self._errands.do(errand, _person(options))
         if result.status == "unknown":
@@ -79,15 +89,15 @@ class AsyncSession(asynchronous.AsyncSession):
     async def step(self, step: Mapping[str, Any]) -> StepResult:
         """Performs a step written as in a flow. Raises `StepFailed` or `OutcomeUnknown` unless it ends `ok`."""
         result = await super().step(step)
-        self._has_own_steps |= not result.step.startswith(("open", "read", "table", "expect", "screenshot"))
+        self._has_own_steps |= not result.step.startswith(("open", "read", "table", "expect", "screenshot", "examine"))
         return result
 
     async def _close(self, error: BaseException | None) -> None:
         try:
             await super()._close(error)
         finally:
-            if self._errands:
-                await self._errands.close()
+            if self._adviser:
+                await self._adviser.close()
 
 
 class Session(synchronous.Session):

@@ -10,8 +10,8 @@ The executor and its record stay the caller's, who starts, finishes and closes t
 """
 
 import contextlib
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 from urllib.parse import urljoin
@@ -27,19 +27,31 @@ from surefoot.agent.policy import Policy, site_of
 from surefoot.agent.trail import Footprint
 from surefoot.journal.record import RunRecord
 from surefoot.session.executor import Executor
-from surefoot.session.scouting import Saying, Scout
+from surefoot.session.pixel_scouting import PixelScout
+from surefoot.session.scouting import Saying
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Invalid, Refusal
+from surefoot.vocabulary.pictures import Picture
 from surefoot.vocabulary.results import Failure, StepResult, View
 from surefoot.vocabulary.secrets import MASK
-from surefoot.vocabulary.targets import TargetLike, quoted
+from surefoot.vocabulary.targets import Target, TargetLike, quoted
 
 __all__ = ["Ask", "Workbench"]
 
 _WAYS_OUT = (steps.Open, steps.Back, steps.SwitchTab, steps.CloseTab)
 _HIDDEN = {"value": (MASK,), "type": MASK}
+
+
+@dataclass(frozen=True)
+class Glimpse:
+    """A picture for a model."""
+
+    path: Path
+    picture: Picture
+    caption: str
+    """How to point in it, and what is blanked out. Its legend is the page's text, and comes apart."""
 
 
 class Workbench:
@@ -72,14 +84,13 @@ class Workbench:
         self._stack = contextlib.AsyncExitStack()
         self._known: set[str] = set()
         self._questions: dict[tuple[str, str], str] = {}
-        self._pictures = 0
         self._doubt: Doubt | None = None
         for secret in policy.secrets.values():
             record.secrets.add(secret.value)
 
     async def __aenter__(self) -> Self:
         """From here to the exit, no tab loads a page that the policy forbids. Raises `Refusal` if the page is dead."""
-        self._scout = await self._stack.enter_async_context(Scout.at(self._executor, self._bounds.why_not))
+        self._scout = await self._stack.enter_async_context(PixelScout.at(self._executor, self._bounds.why_not))
         self._bounds.start_at(self._scout.url, self._scout.allow)
         return self
 
@@ -124,22 +135,31 @@ class Workbench:
 
     async def look(self, *, budget: int = 2000, within: object = None, page: int = 1, query: str | None = None) -> View:
         """`within` is a target as a model wrote it. Raises `Refusal`, with a masked message."""
+        with self._looking_at(within) as region:
+            return await self._executor.look(budget=budget, within=region, page=page, query=query)
+
+    @contextlib.contextmanager
+    def _looking_at(self, within: object) -> Iterator[Target | None]:
         try:
             region = None if within is None else TypeAdapter(TargetLike).validate_python(within)
             if region:
                 self._bounds.check(steps.Read.model_construct(read=region))
             self._refuse_forbidden_page()
-            return await self._executor.look(budget=budget, within=region, page=page, query=query)
+            yield region
         except (ValueError, Invalid, Refusal) as error:
             reason = error.reason if isinstance(error, Refusal) else "invalid"
             raise Refusal(reason, self.secrets.mask(_problem(error))) from None
 
-    async def screenshot(self) -> Path:
-        """A PNG of the viewport with secrets blanked out, which is no step. Raises `Refusal`."""
-        self._refuse_forbidden_page()
-        self._pictures += 1
-        path = self._record.folder / f"look-{self._pictures}.png"
-        return await self._scout.picture(path, self.secrets.values)
+    async def screenshot(self, *, within: object = None, marks: bool = False) -> Glimpse:
+        """Of the viewport or a region, with secrets and CAPTCHAs blanked out. It is no step. Raises `Refusal`."""
+        assert isinstance(self._scout, PixelScout)
+        with self._looking_at(within) as region:
+            path, showing = await self._scout.showing(region, with_marks=marks)
+        picture, point = showing.picture, f'{{"x": X, "y": Y, "screenshot": {quoted(path.name)}}}'
+        lines = [f"{path.name} is {picture.width} by {picture.height} pixels. A point in it is the target {point}."]
+        lines += ["A CAPTCHA is blanked out; only the user may solve it."] * bool(showing.captchas)
+        lines += ["Drawings are blanked out, since only the ocr extra could find secrets in them."] * showing.unchecked
+        return Glimpse(path, picture, "\n".join(lines))
 
     async def _perform(self, step: steps.Step) -> Footprint:
         self._bounds.check(step)

@@ -64,9 +64,13 @@ def act(
 
 
 @browser.command()
-def screenshot(session: Session = "default") -> int:
+def screenshot(
+    within: Annotated[str | None, Option("--within", metavar="TARGET", help="Only this part of the page.")] = None,
+    marks: Annotated[bool, Option("--marks", help="Number the controls, and list their points.")] = False,
+    session: Session = "default",
+) -> int:
     """Take a picture of the viewport, and print its path."""
-    return _call(session, "screenshot", {})
+    return _call(session, "screenshot", _given({"within": within, "marks": marks}))
 
 
 @browser.command()

@@ -12,7 +12,8 @@ from surefoot.flows.written_step import WrittenStep, steps_in
 from surefoot.models.checks import require_model
 from surefoot.models.shapes import parse_shape
 from surefoot.vocabulary.errors import Invalid
-from surefoot.vocabulary.steps import Open, Upload
+from surefoot.vocabulary.steps import Examine, Open, Upload
+from surefoot.vocabulary.targets import Target
 
 if TYPE_CHECKING:
     from surefoot.flows.plan import Plan
@@ -80,7 +81,8 @@ def needs_model(written: WrittenStep) -> bool:
     """A decision whose options have preconditions may never need one."""
     step = written.outline
     if not isinstance(step, Decide):
-        return isinstance(step, Extract | Do)
+        is_described = any(isinstance(each, Target) and each.looks_like and not each.screenshot for _, each in step)
+        return is_described or isinstance(step, Extract | Do | Examine)
     always = [name for name in step.options if ("options", name) not in written.tests]
     is_open = len(always) > 1 and not any(option.required for option in step.options.values())
     return is_open or ("options",) in written.own.templates

@@ -7,6 +7,7 @@ from surefoot.agent.policy import Policy
 from surefoot.agent.workbench import Ask, Workbench
 from surefoot.journal.journal import Journal
 from surefoot.journal.record import RunRecord
+from surefoot.models.adviser import Adviser, Budget
 from surefoot.session.executor import Executor
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Failure, RunResult, Status
@@ -21,6 +22,7 @@ class Browsing:
         self.last: Workbench | None = None
         """The workbench that is open, or else the one that was."""
         self._settings, self._policy = settings, policy
+        self._budget = Budget(settings)
         self._open: tuple[Executor, RunRecord] | None = None
         self._stack = contextlib.AsyncExitStack()
 
@@ -48,6 +50,10 @@ class Browsing:
                 stack.callback(record.finish, RunResult(status="invalid", run=record.id))
                 executor = Executor(self._settings, record, folder=Path())
                 stack.push_async_callback(executor.close)
+                executor.eyes.viewer = adviser = Adviser(
+                    self._settings, self._budget, record.secrets, record.add_model_call
+                )
+                stack.push_async_callback(adviser.close)
                 await executor.start()
                 bench = Workbench(executor, record, self._policy, admit=self._admit, after=self.last)
                 self.last = await stack.enter_async_context(bench)
@@ -67,7 +73,7 @@ class Browsing:
                 unknown = (each.result for each in reversed(trail) if each.result.status == "unknown")
                 doubts = (result.error for result in unknown if result.step in record.in_doubt.values())
                 status, failure = "unknown", next(doubts, Failure(reason="interrupted", message="a step was cut short"))
-            result = RunResult(status=status, run=record.id, error=failure)
+            result = RunResult(status=status, run=record.id, model_calls=record.model_calls, error=failure)
             record.finish(result)
         return result
 

@@ -39,6 +39,7 @@ class Act(Model):
     {"upload":T,"file":PATH} {"download":T} {"read":T,"as":NAME} {"table":T,"next":"auto","as":NAME}
     {"scroll":"down"} {"back":true} {"reload":true} {"switch_tab":N} {"close_tab":true} {"expect":C}
     T is a ref ("@12"), a thing's whole visible name ("Save"), or {name|contains, role, within: row or section text}.
+    In a canvas, T is drawn text, or a point of a screenshot: {x, y, screenshot}.
     C is visible text, or {text, no_text, url, any:[C]}. Any step takes "expect":C, and "dialog":"accept"|"dismiss".
     A step that pays, deletes, sends or submits needs an "expect" that only success makes true, and the user's approval.
     Never repeat a step whose result is unknown. Fill in a secret by its name, as "value":"{{ name }}".
@@ -51,6 +52,11 @@ class Act(Model):
 
 class Screenshot(Model):
     """A picture of the viewport, for what the text does not show."""
+
+    within: Annotated[str | dict[str, Any] | None, _Unpacked] = None
+    """Only this region or ref."""
+    marks: bool = False
+    """Number the controls and list their points."""
 
 
 class Save(Model):

@@ -34,6 +34,8 @@ class Reply:
     text: str
     status: Status = "ok"
     picture: Path | None = None
+    caption: str = ""
+    """What goes with the picture, in place of the text."""
 
 
 class Counter:
@@ -73,8 +75,10 @@ class Counter:
                 view = await self._browsing.bench.look(within=call.within, page=call.page, query=call.query)
                 return Reply(as_data(view.text))
             case calls.Screenshot():
-                picture = await self._browsing.bench.screenshot()
-                return Reply(str(picture), picture=picture)
+                glimpse = await self._browsing.bench.screenshot(within=call.within, marks=call.marks)
+                caption = "\n".join([glimpse.caption, *([as_data(glimpse.picture.legend)] if call.marks else [])])
+                text = f"{glimpse.path}\n{caption}" if call.marks else str(glimpse.path)
+                return Reply(text, picture=glimpse.path, caption=caption)
             case calls.Save():
                 return self._save(call, save_to or self._shelf.new_path(call.name))
             case calls.Flows():
@@ -95,7 +99,7 @@ class Counter:
         text, last = tell_steps(results, len(call.steps), views, self._browsing.folder), results[-1]
         if last.error and last.error.reason == "crashed":
             text += "\nIf an open step does not bring the page back, close the browser and start again."
-        if last.error and last.error.reason == "needs_person":
+        if last.error and last.error.reason == "needs_person" and "CAPTCHA" not in last.error.message:
             text += f"\n{_WAIVER}"
         if last.error and "sites that the user allowed" in last.error.message:
             text += "\nThe user can allow more by starting Surefoot with --site HOST."

@@ -129,10 +129,12 @@ class _Calls:
 
 
 def _result(reply: Reply) -> types.CallToolResult:
-    content: types.ContentBlock = types.TextContent(text=reply.text.encode(errors="replace").decode())
+    text = (reply.caption or reply.text).encode(errors="replace").decode()
+    content: list[types.ContentBlock] = [types.TextContent(text=text)]
     if reply.picture:
-        content = types.ImageContent(data=base64.b64encode(reply.picture.read_bytes()).decode(), mime_type="image/png")
-    return types.CallToolResult(content=[content], is_error=reply.status != "ok")
+        data = base64.b64encode(reply.picture.read_bytes()).decode()
+        content.insert(0, types.ImageContent(data=data, mime_type="image/png"))
+    return types.CallToolResult(content=content, is_error=reply.status != "ok")
 
 
 @contextlib.asynccontextmanager

@@ -204,7 +204,7 @@ def _looks_final(step: dict[str, Any], usual: dict[str, Any]) -> bool:
 
 def _words_of(target: object) -> str:
     if isinstance(target, dict):
-        return " ".join(str(target[key]) for key in ("name", "contains", "css") if key in target)
+        return " ".join(str(target[key]) for key in ("name", "contains", "css", "looks_like") if key in target)
     return str(target)
 
 

@@ -1,7 +1,8 @@
-"""What a window keeps for its work with pixels. The work itself is in vision/, which loads only when it is needed."""
+"""What a window keeps for its work with pixels. The work itself is in vision/."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 from weakref import WeakKeyDictionary
 
@@ -11,6 +12,7 @@ from surefoot.vocabulary.secrets import Secrets
 
 if TYPE_CHECKING:
     from surefoot.page.vision.aims import Aim
+    from surefoot.page.vision.screen import Screen
     from surefoot.page.vision.shots import Shot
     from surefoot.pixels.geometry import Box
 
@@ -27,8 +29,10 @@ class Viewer(Protocol):
 class Acquaintance:
     """What is known of a drawn region that a step has worked with."""
 
-    picture: bytes = b""
-    """A digest of how it looked last."""
+    still: bytes = b""
+    """A digest of how it looked when it was last at rest."""
+    viewed: "Screen | None" = None
+    """How it looked in the last view."""
     pictures: int = 0
     """How many different ones the view has met."""
     secret_places: "list[tuple[str, Box]]" = field(default_factory=list)
@@ -42,15 +46,17 @@ async def _allow(_aim: "Aim") -> None:
 @dataclass
 class Eyes:
     secrets: Secrets = field(default_factory=Secrets)
+    folder: Callable[[], Path] = Path
+    """Gives the place for the pictures that a model is shown."""
     viewer: Viewer | None = None
-    on_aim: "Callable[[Aim], Awaitable[None]]" = _allow
+    vet: "Callable[[Aim], Awaitable[None]]" = _allow
     """Awaited with a drawn place before it is used; it may refuse."""
     shots: "dict[str, Shot]" = field(default_factory=dict)
     """The latest screenshots that coordinates can belong to, by name."""
     clicked: Thing | None = None
     """The drawn region that was clicked last."""
-    pointed_out: tuple[str, Picture, Pointing] | None = None
-    """The model's last answer, which holds for as long as the picture does."""
+    pointed_out: dict[tuple[str, Picture], Pointing] = field(default_factory=dict)
+    """The model's latest answers, which hold for as long as their pictures do."""
     _known: WeakKeyDictionary[World, dict[int, Acquaintance]] = field(default_factory=WeakKeyDictionary)
 
     def meet(self, region: Thing) -> Acquaintance:

@@ -100,7 +100,9 @@ async def close_tab(window: Window) -> None:
     await settle(window, follow_tabs=False)
 
 
-async def scroll(window: Window, direction: str, over: Target | None) -> None:
+async def scroll(window: Window, direction: str, over: Target | None) -> bool:
+    """Whether anything moved."""
+
     async def turn(thing: Thing | None) -> bool:
         world = thing.world if thing else await window.tab.top()
         window.begin_action()
@@ -112,6 +114,5 @@ async def scroll(window: Window, direction: str, over: Target | None) -> None:
         return bool(answer["moved"])
 
     moved = await (with_target(window, over, "any", turn) if over else patiently(window, lambda: turn(None)))
-    if not moved:
-        window.activity.note("there was nothing further to scroll to")
     await settle(window)
+    return moved

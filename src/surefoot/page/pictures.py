@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 
 from surefoot.page.tab import Tab
+from surefoot.page.vision.surfaces import surfaces
 from surefoot.page.window import Window
 from surefoot.page.world import Gone
 
@@ -18,7 +19,12 @@ async def screenshot(window: Window, path: Path, secrets: list[str], *, whole_pa
             size = (await tab.send("Page.getLayoutMetrics"))["cssContentSize"]
             area = {"clip": size | {"scale": 1, "height": min(size["height"], 16_000)}, "captureBeyondViewport": True}
         picture = await tab.send("Page.captureScreenshot", format="png", **area)
-    write_private(path, base64.b64decode(picture["data"]))
+    content = base64.b64decode(picture["data"])
+    if secrets and await surfaces(window):
+        from surefoot.page.vision.veiling import without_drawn_secrets
+
+        content = await without_drawn_secrets(window, content, whole_page=whole_page)
+    write_private(path, content)
     return path
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from surefoot.page.patience import NotYet
 from surefoot.page.window import Window
 from surefoot.page.world import Gone, Thing, World
+from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target, quoted
 
 _NO_RANK = 99
@@ -53,6 +54,13 @@ async def see(window: Window, *, most_per_list: int, within: Target | None = Non
     return sight
 
 
+async def region_named(window: Window, within: Target) -> list[Thing]:
+    """The outermost things that it covers; none if it matches nothing."""
+    regions = await _regions(window, await window.tab.top(), within)
+    best = min(rank for rank, _ in regions)
+    return [top for rank, tops in regions if rank == best < _NO_RANK for top in tops]
+
+
 async def _regions(window: Window, world: World, within: Target) -> list[tuple[int, list[Thing]]]:
     await world.adopt_declared_roots()
     answer = await world.call("regionOf", within.written())
@@ -73,6 +81,10 @@ async def _walk(window: Window, sight: Sight, world: World, tops: list[Thing] | 
             answer["title"],
         )
     for own_depth, kind, urgency, text, *glimpsed in answer["lines"]:
+        if kind == "drawn":
+            drawn = await _drawn_in(window, world.thing(int(text)), is_asked_for=tops is not None)
+            sight.lines += [Line(depth + own_depth, "text", urgency, line) for line in drawn]
+            continue
         if kind != "frame":
             sight.lines.append(Line(depth + own_depth, kind, urgency, text, bool(glimpsed)))
             continue
@@ -80,3 +92,12 @@ async def _walk(window: Window, sight: Sight, world: World, tops: list[Thing] | 
             await _walk(window, sight, await window.tab.inside(world.thing(int(text))), None, depth + own_depth, most)
         except Gone:
             sight.lines.append(Line(depth + own_depth, "text", 2, "(its content cannot be read yet)"))
+
+
+async def _drawn_in(window: Window, surface: Thing, *, is_asked_for: bool) -> list[str]:
+    from surefoot.page.vision.viewing import lines_drawn_in
+
+    try:
+        return await lines_drawn_in(window, surface, is_asked_for=is_asked_for)
+    except Refusal as refusal:
+        return [f"({refusal.message})"]

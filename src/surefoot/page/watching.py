@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from surefoot.page.activity import Activity
@@ -10,11 +11,15 @@ from surefoot.page.locating import Verb, search
 from surefoot.page.patience import NotYet
 from surefoot.page.readback import same_value
 from surefoot.page.tab import Tab
+from surefoot.page.vision.surfaces import Surface, surface_from, surfaces
 from surefoot.page.window import Window
 from surefoot.page.world import Gone, Thing, World
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import quoted
+
+if TYPE_CHECKING:
+    from surefoot.page.vision.sightings import Sightings
 
 _ROUND_MS = 250
 
@@ -38,7 +43,9 @@ class Watch:
         self._fresh: set[str] = set()
         self._old: dict[World, list[str]] = {}
         self._by_world: dict[World, list[str]] = {}
-        self._followers: dict[World | None, asyncio.Task[None]] = {}
+        self._followers: dict[object, asyncio.Task[None]] = {}
+        self._drawn: Sightings | None = None
+        """Only once the page has a region that is opaque."""
         self.appeared: set[str] = set()
 
     async def discount_other_tabs(self) -> None:
@@ -55,6 +62,8 @@ class Watch:
                 world: [text for text in self._awaited if text in texts] for world, texts in sights.items()
             }
             self._followers[None] = asyncio.create_task(self._follow_tab())
+            if self._awaited and self._drawn and await self._drawn.begin_filming():
+                self._followers[self._drawn] = asyncio.create_task(self._drawn.film())
 
     async def stop(self) -> None:
         for follower in self._followers.values():
@@ -74,10 +83,15 @@ class Watch:
         for text in condition.text:
             if text not in self.appeared and text not in self._fresh:
                 is_old = text in self._visible
-                return f"{quoted(text)} {'was in this tab before the step' if is_old else 'is not visible'}"
+                if is_old:
+                    return f"{quoted(text)} was in this tab before the step"
+                if (remark := await self._drawn.why_unseen(text) if self._drawn else "") is not None:
+                    return f"{quoted(text)} is not visible{remark}"
         for text in condition.no_text:
             if text in self._visible:
                 return f"{quoted(text)} is still visible"
+            if self._drawn and (why := await self._drawn.why_not_absent(text)):
+                return why
         url = self._window.url
         if condition.url and condition.url not in url and unquote(condition.url) not in unquote(url):
             return f"the address is {url}, without {quoted(condition.url)}"
@@ -88,17 +102,28 @@ class Watch:
 
     async def _look(self, tab: Tab) -> dict[World, list[str]]:
         sights: dict[World, list[str]] = {}
-        worlds = [await tab.top()]
+        worlds, opaque = [await tab.top()], []
         for world in worlds:
             await world.adopt_declared_roots()
-            answer = await world.call("sight", self._texts)
+            answer = await world.call("sightWithSurfaces", self._texts)
+            opaque += [surface_from(world, each) for each in answer["surfaces"]]
             sights[world] = answer["visible"]
             worlds += await tab.shown_frames(world, answer["frames"])
         self._visible = {text for texts in sights.values() for text in texts}
         self._fresh = {
             text for world, texts in sights.items() for text in texts if text not in self._old.get(world, ())
         }
+        if tab is self._window.tab:
+            await self._note_surfaces(opaque)
         return sights
+
+    async def _note_surfaces(self, opaque: list[Surface]) -> None:
+        if opaque and self._drawn is None:
+            from surefoot.page.vision.sightings import Sightings
+
+            self._drawn = Sightings(self._window)
+        if self._drawn:
+            await self._drawn.now_among(opaque, old=self._old.keys())
 
     async def _follow_tab(self) -> None:
         # The step's own work meets the same trouble, and reports it.
@@ -149,6 +174,12 @@ class Watch:
         state = condition.state
         verb: Verb = "check" if state in ("checked", "unchecked") else "read" if condition.value is not None else "any"
         found = await search(self._window, condition.target, verb)
+        is_missing = all(match.unseen for match in found.best())
+        if condition.target.drawn or (is_missing and await surfaces(self._window)):
+            from surefoot.page.vision.sightings import judge_target
+
+            if verdict := await judge_target(self._window, condition, found):
+                return verdict[0]
         if state == "hidden":
             seen = [match for match in found.best() if not match.unseen]
             return f"{seen[0].thing.what} is still visible" if seen else None

@@ -50,7 +50,7 @@ class Executor:
         self.footing = Footing()
         self.earlier = Activity()
         """What the browser did during the last step."""
-        self.eyes = Eyes(record.secrets)
+        self.eyes = Eyes(record.secrets, lambda: record.folder)
         self._settings, self._record, self._folder = settings, record, folder
         self._browser: Chromium | None = None
         self._owns_browser = True

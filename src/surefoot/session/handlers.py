@@ -4,20 +4,27 @@ import os
 import re
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from surefoot.page import checking, choosing, dragging, files, filling, keyboard, navigating, pointer, tables
-from surefoot.page.locating import with_target
 from surefoot.page.patience import NotYet, patiently
 from surefoot.page.pictures import screenshot
 from surefoot.page.settling import settle
+from surefoot.page.vision.keys import keys_go_to
+from surefoot.page.vision.reaching import may_be_drawn, reach
+from surefoot.page.vision.surfaces import as_surface, surfaces
 from surefoot.page.world import Thing
 from surefoot.session.desk import Desk
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import quoted
 
+if TYPE_CHECKING:
+    from surefoot.page.vision.aims import Aim
+    from surefoot.session.pixel_steps import PixelSteps
+
 _PASSWORD = re.compile(r"(?i)(\w+ )?password\W*|\w{0,4}(密\s*码|口令)\W*")
+_T = TypeVar("_T")
 _S = TypeVar("_S", bound=steps.Step)
 _Handler = Callable[[Desk, _S], Awaitable[object]]
 HANDLERS: dict[type[steps.Step], _Handler[Any]] = {}
@@ -29,6 +36,17 @@ def _handles(kind: type[_S]) -> Callable[[_Handler[_S]], _Handler[_S]]:
         return handler
 
     return register
+
+
+def _pixels(desk: Desk) -> "PixelSteps":
+    """Late, so that a page of elements loads nothing for pictures."""
+    from surefoot.session.pixel_steps import PixelSteps
+
+    return PixelSteps(desk)
+
+
+async def _itself(place: _T) -> _T:
+    return place
 
 
 @_handles(steps.Open)
@@ -49,11 +67,12 @@ async def _reload(desk: Desk, step: steps.Reload) -> None:
 @_handles(steps.Click)
 async def _click(desk: Desk, step: steps.Click) -> None:
     window = desk.window
-    await with_target(
+    await reach(
         window,
         step.click,
         "click",
         lambda thing: pointer.click(window, thing, button=step.button),
+        lambda aim: _pixels(desk).click(aim, step, button=step.button),
         wants_effect=step.button == "left",
     )
     await settle(window)
@@ -62,7 +81,13 @@ async def _click(desk: Desk, step: steps.Click) -> None:
 @_handles(steps.DoubleClick)
 async def _double_click(desk: Desk, step: steps.DoubleClick) -> None:
     window = desk.window
-    await with_target(window, step.double_click, "click", lambda thing: pointer.click(window, thing, count=2))
+    await reach(
+        window,
+        step.double_click,
+        "click",
+        lambda thing: pointer.click(window, thing, count=2),
+        lambda aim: _pixels(desk).click(aim, step, count=2),
+    )
     await settle(window)
 
 
@@ -77,14 +102,20 @@ async def _hover(desk: Desk, step: steps.Hover) -> None:
         await pointer.point_at(window, thing)
         window.inputs_sent += 1
 
-    await with_target(window, step.hover, "click", hover)
+    await reach(window, step.hover, "click", hover, lambda aim: _pixels(desk).hover(aim))
     await settle(window)
 
 
 @_handles(steps.Drag)
 async def _drag(desk: Desk, step: steps.Drag) -> None:
-    await dragging.drag(desk.window, step.drag, step.to)
-    await settle(desk.window)
+    window = desk.window
+    source: Thing | Aim = await reach(window, step.drag, "click", _itself, _itself)
+    destination: Thing | Aim = await reach(window, step.to, "click", _itself, _itself)
+    if isinstance(source, Thing) and isinstance(destination, Thing):
+        await dragging.drag(window, step.drag, step.to)
+    else:
+        await _pixels(desk).drag(source, destination, step)
+    await settle(window)
 
 
 @_handles(steps.Fill)
@@ -92,20 +123,34 @@ async def _fill(desk: Desk, step: steps.Fill) -> None:
     # Known before the field is, in case that is never found.
     if _PASSWORD.fullmatch(step.fill.name or step.fill.contains or ""):
         desk.record.secrets.add(step.value[0])
-    desk.entry = await filling.fill(desk.window, step.fill, step.value, desk.record.secrets)
+    window, target = desk.window, step.fill
+    if target.is_in_pixels or may_be_drawn(target):
+        field = await reach(
+            window, target, "fill", lambda _: _itself(step.fill), lambda aim: _pixels(desk).fill(aim, step)
+        )
+        if field is None:
+            return
+        target = field
+    desk.entry = await filling.fill(window, target, step.value, desk.record.secrets)
     desk.entry_number = desk.number
 
 
 @_handles(steps.Type)
 async def _type(desk: Desk, step: steps.Type) -> None:
+    keys = await patiently(desk.window, lambda: keys_go_to(desk.window))
+    if keys and keys.surface:
+        return await _pixels(desk).type(keys, step)
     await filling.type_at_caret(desk.window, step.type, desk.record.secrets)
 
 
 @_handles(steps.Press)
 async def _press(desk: Desk, step: steps.Press) -> None:
-    desk.window.begin_action()
-    await keyboard.press(desk.window, step.press)
-    await settle(desk.window)
+    window = desk.window
+    if window.eyes.clicked and (keys := await patiently(window, lambda: keys_go_to(window))) and keys.surface:
+        return await _pixels(desk).press(step)
+    window.begin_action()
+    await keyboard.press(window, step.press)
+    await settle(window)
 
 
 @_handles(steps.Select)
@@ -142,7 +187,17 @@ async def _download(desk: Desk, step: steps.Download) -> None:
 
 @_handles(steps.Scroll)
 async def _scroll(desk: Desk, step: steps.Scroll) -> None:
-    await navigating.scroll(desk.window, step.scroll, step.over)
+    window, over = desk.window, step.over
+
+    async def turn_pane(_: Thing | None) -> bool:
+        return await navigating.scroll(window, step.scroll, over)
+
+    if over:
+        moved = await reach(window, over, "any", turn_pane, lambda aim: _pixels(desk).wheel(aim, step))
+    else:
+        moved = await turn_pane(None) or (bool(await surfaces(window)) and await _pixels(desk).wheel(None, step))
+    if not moved:
+        window.activity.note("there was nothing further to scroll to")
 
 
 @_handles(steps.SwitchTab)
@@ -157,18 +212,31 @@ async def _close_tab(desk: Desk, step: steps.CloseTab) -> None:
 
 @_handles(steps.Read)
 async def _read(desk: Desk, step: steps.Read) -> str:
-    async def read(thing: Thing) -> str:
-        answer = await thing.call("readOut")
-        text: str = answer["text"]
-        if answer["password"]:
-            raise Refusal("blocked", f"{thing.what} holds a password, which is never read")
+    window, target = desk.window, step.read
+
+    def kept(text: str) -> str:
         if step.pattern is None:
             return text
         if match := re.search(step.pattern, text):
             return next((group for group in match.groups() if group is not None), match[0])
         raise NotYet("unexpected", f"{quoted(text)} has no match for the pattern {step.pattern}")
 
-    return await with_target(desk.window, step.read, "read", read)
+    async def read(thing: Thing) -> str:
+        answer = await thing.call("readOutOrSurface")
+        if answer["password"]:
+            raise Refusal("blocked", f"{thing.what} holds a password, which is never read")
+        surface = await as_surface(thing) if answer["is_surface"] else None
+        return kept(await _pixels(desk).read_all(surface) if surface else answer["text"])
+
+    async def read_drawn(aim: "Aim") -> str:
+        return kept(_pixels(desk).read(aim))
+
+    async def read_region() -> str:
+        return kept(await _pixels(desk).read_region(target))
+
+    if target.drawn and not may_be_drawn(target):
+        return await patiently(window, read_region)
+    return await reach(window, target, "read", read, read_drawn)
 
 
 @_handles(steps.Table)
@@ -180,7 +248,14 @@ async def _table(desk: Desk, step: steps.Table) -> list[dict[str, str]]:
 async def _screenshot(desk: Desk, step: steps.Screenshot) -> Path:
     path = files.free_path(desk.record.folder, f"{step.output or 'screenshot'}.png")
     secrets, whole_page = desk.record.secrets.values, step.screenshot == "page"
+    if not whole_page:
+        await patiently(desk.window, lambda: _pixels(desk).remember_screen(path))
     return await patiently(desk.window, lambda: screenshot(desk.window, path, secrets, whole_page=whole_page))
+
+
+@_handles(steps.Examine)
+async def _examine(desk: Desk, step: steps.Examine) -> str:
+    return await _pixels(desk).examine(step)
 
 
 @_handles(steps.Expect)

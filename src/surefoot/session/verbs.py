@@ -135,6 +135,17 @@ class Verbs(ABC, Generic[_R]):
         """The result's `output` is the picture's path."""
         return self.step({"screenshot": area, **options})
 
+    def examine(
+        self,
+        question: str,
+        *,
+        within: TargetArgument | None = None,
+        options: Sequence[str] = (),
+        **others: Unpack[StepOptions],
+    ) -> _R:
+        """Asks a model about a picture of the region. The result's `output` is its answer."""
+        return self.step({"examine": question, "within": within, "options": options, **others})
+
     def expect(self, condition: ConditionArgument, *, timeout: float | str | None = None) -> _R:
         """Waits until the condition holds."""
         return self.step({"expect": condition, "timeout": timeout})

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from surefoot.vocabulary.base import Model, Words, WordsList
-from surefoot.vocabulary.targets import TargetLike
+from surefoot.vocabulary.targets import TextLike
 
 State = Literal[
     "visible", "hidden", "enabled", "disabled", "checked", "unchecked", "expanded", "collapsed", "selected", "focused"
@@ -25,7 +25,7 @@ class Condition(Model):
     """Text that is not visible."""
     url: Words | None = None
     """A part of the address."""
-    target: TargetLike | None = None
+    target: TextLike | None = None
     """The thing that `state` and `value` speak of; alone, it must be visible."""
     state: State | None = None
     """The target's state."""
@@ -42,6 +42,8 @@ class Condition(Model):
     def _is_complete(self) -> Self:
         if self.target is None and (self.state or self.value is not None):
             raise ValueError('"state" and "value" need a "target"')
+        if self.target and self.target.drawn and self.state not in (None, "visible", "hidden"):
+            raise ValueError("the state of something drawn can only be visible or hidden")
         if self.status and not self.response:
             raise ValueError('"status" needs a "response"')
         if not self.written():

@@ -29,6 +29,7 @@ Reason = Literal[
     "invalid",
     "model",
     "needs_person",
+    "stale",
 ]
 
 

@@ -7,10 +7,10 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
 
-from surefoot.vocabulary.base import Duration, Model, UnknownKey, Words, listed
+from surefoot.vocabulary.base import Duration, Model, UnknownKey, Words, WordsList, listed
 from surefoot.vocabulary.conditions import ConditionLike
 from surefoot.vocabulary.keys import chord
-from surefoot.vocabulary.targets import Target, TargetLike, quoted
+from surefoot.vocabulary.targets import PlaceLike, Target, TargetLike, TextLike, quoted
 
 
 def _address(url: str) -> str:
@@ -124,7 +124,7 @@ class Reload(Action):
 
 class Click(Action):
     verb = "click"
-    click: TargetLike
+    click: PlaceLike
     """One real click."""
     button: Literal["left", "right", "middle"] = "left"
     """The mouse button."""
@@ -132,27 +132,27 @@ class Click(Action):
 
 class DoubleClick(Action):
     verb = "double_click"
-    double_click: TargetLike
+    double_click: PlaceLike
     """Two real clicks in quick succession."""
 
 
 class Hover(Action):
     verb = "hover"
-    hover: TargetLike
+    hover: PlaceLike
     """Moves the pointer there."""
 
 
 class Drag(Action):
     verb = "drag"
-    drag: TargetLike
+    drag: PlaceLike
     """Drags this and drops it."""
-    to: TargetLike
+    to: PlaceLike
     """Where to drop it; dropping on an item takes its place."""
 
 
 class Fill(Action):
     verb = "fill"
-    fill: TargetLike
+    fill: PlaceLike
     """Replaces the field's text as typing would, and leaves the focus there."""
     value: Annotated[Values, Field(min_length=1)]
     """The text; a list for the two ends of a range, or for chips."""
@@ -216,7 +216,7 @@ class Scroll(Action):
     verb = "scroll"
     scroll: Literal["up", "down", "left", "right", "top", "bottom"]
     """Turns the wheel by about one screen, or to an end."""
-    over: TargetLike | None = None
+    over: PlaceLike | None = None
     """Something in the pane to scroll; by default, the page's main pane."""
 
 
@@ -234,7 +234,7 @@ class CloseTab(Action):
 
 class Read(Output):
     verb = "read"
-    read: TargetLike
+    read: TextLike
     """The visible text, or a field's value, with white space collapsed."""
     pattern: Annotated[str, AfterValidator(_pattern)] | None = None
     """A regular expression; only its match, or its first group, is kept."""
@@ -262,6 +262,16 @@ class Screenshot(Output):
     """Saves a picture of the viewport or the whole page, with secrets masked; the output is its path."""
 
 
+class Examine(Output):
+    verb = "examine"
+    examine: Words
+    """A question that a model answers from a picture of the page; the output is its answer."""
+    within: TargetLike | None = None
+    """The region to show it; by default the page's only canvas, or else the viewport."""
+    options: WordsList = ()
+    """The answers that it may give."""
+
+
 class Expect(Step):
     verb = "expect"
     expect: ConditionLike
@@ -272,7 +282,7 @@ STEPS: dict[str, type[Step]] = {
     kind.verb: kind
     for kind in (
         *(Open, Back, Reload, Click, DoubleClick, Hover, Drag, Fill, Type, Press, Select, Check, Uncheck),
-        *(Upload, Download, Scroll, SwitchTab, CloseTab, Read, Table, Screenshot, Expect),
+        *(Upload, Download, Scroll, SwitchTab, CloseTab, Read, Table, Screenshot, Examine, Expect),
     )
 }
 

@@ -30,9 +30,9 @@ from surefoot.session.desk import EarlierFault
 from surefoot.session.executor import Executor
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Failure, StepResult
-from surefoot.vocabulary.steps import Open, Read, Screenshot, Step, Table
+from surefoot.vocabulary.steps import Examine, Open, Read, Screenshot, Step, Table
 
-_READING = (Read, Table, Extract, Screenshot)
+_READING = (Read, Table, Extract, Screenshot, Examine)
 _MOST_NOTES = 200
 _PLACES_KEPT = 100
 
@@ -52,6 +52,7 @@ class Walk:
         self.has_begun = False
         self.page_steps = 0
         self.adviser = Adviser(plan.settings, shared.budget, record.secrets, record.add_model_call)
+        executor.eyes.viewer = self.adviser
         self.way, self.pages, self.logins, self.stages = Way(self), Pages(self), Logins(self), Stages(self)
         self.healer = Healer(self)
         self._notes = notes

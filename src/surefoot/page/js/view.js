@@ -1,3 +1,4 @@
+import { isCaptcha } from "./captchas.js";
 import { controlText, modalNotes } from "./control-text.js";
 import { describeCover, quote, shownName, shownRole } from "./describe.js";
 import { childrenOf, displayOf, elementsOf, holds, isCode, queryAll, rectOf } from "./dom.js";
@@ -22,6 +23,7 @@ import {
   startsPointer,
   TABLE_ROLES,
 } from "./roles.js";
+import { isSurface, kindOfSurface, nameOfSurface, standsForItsLayers } from "./opaque.js";
 import { iconText, isLigature, linesOf, separatorOf, textOf } from "./text.js";
 import { isDropDown } from "./values.js";
 import { isGone, isOnScreen, isSeen, isTextSeen } from "./visibility.js";
@@ -291,6 +293,12 @@ class ViewWalk {
 
   /** Pictures, and small things that take clicks without a role. @param {Element} element @param {string} role */
   leaf(element, role) {
+    if (isSurface(element) && (rectOf(element).width > 100 || !isClickable(element))) {
+      if (standsForItsLayers(element)) this.surface(element);
+      return true;
+    }
+    if (element.matches("img") && rectOf(element).width >= 40 && isSeen(element) && isCaptcha(element))
+      this.add(" (a CAPTCHA, for a person to solve) ", element);
     if (
       !holdsThumb(element) &&
       (isClickable(element) || drawnRole(element) === "slider") &&
@@ -307,11 +315,20 @@ class ViewWalk {
     const isPicture = role === "image" || element.matches("svg, canvas, video");
     if (!isPicture && !isLigature(element) && (element.firstChild || !iconText(element))) return false;
     if (!isSeen(element)) return true;
-    if (element.matches("canvas") && rectOf(element).width > 100)
-      this.add(" canvas (its content cannot be read) ", element);
-    else if (iconText(element) && (!isLigature(element) || element.closest("td, [role=cell], [role=gridcell]")))
+    if (iconText(element) && (!isLigature(element) || element.closest("td, [role=cell], [role=gridcell]")))
       this.add(` ${role === "progressbar" ? role : "image"} ${quote(iconText(element))} `, element);
     return !element.matches("svg:has(text, foreignObject, a)");
+  }
+
+  /** Python adds what OCR reads in it. @param {Element} surface */
+  surface(surface) {
+    const name = nameOfSurface(surface);
+    const note = isCaptcha(surface) ? "a CAPTCHA, for a person to solve" : "opaque: its content is drawn in pixels";
+    const head = `${kindOfSurface(surface)}${name ? ` ${quote(name)}` : ""} ${refFor(surface)} (${note})`;
+    if (this.inCell) return this.add(` ${head} `, surface);
+    this.flush();
+    this.push("section", head, surface);
+    this.lines.push([this.depth + 1, "drawn", 2, String(hold(surface))]);
   }
 
   /** @param {Element} frame */

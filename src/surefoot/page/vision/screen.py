@@ -1,0 +1,123 @@
+"""The pixels of the viewport, and where an element of any frame is among them."""
+
+import time
+from dataclasses import dataclass
+
+from PIL import Image
+
+from surefoot.page.pictures import quick_picture
+from surefoot.page.window import Window
+from surefoot.page.world import Thing, World, send
+from surefoot.pixels import images
+from surefoot.pixels.geometry import Box, Point
+
+# Longer than the pause between the frames of a slow animation or a remote screen.
+_STILL_SECONDS = 0.12
+_EVERYWHERE = Box(-1e9, -1e9, 1e9, 1e9)
+
+
+@dataclass(frozen=True)
+class Screen:
+    """Its boxes and points are in CSS pixels, whatever the device's own are."""
+
+    image: Image.Image
+    scale: float
+
+    @property
+    def bounds(self) -> Box:
+        return images.bounds(self.image).scaled(1 / self.scale)
+
+    def crop(self, area: Box) -> Image.Image:
+        left, top, _, _ = area.scaled(self.scale).whole
+        # The same size wherever it stands, so that two crops can be compared.
+        size = (max(1, round(side * self.scale)) for side in (area.width, area.height))
+        return self.image.crop(Box(0, 0, *size).moved(left, top).whole)
+
+    def is_blank(self, area: Box) -> bool:
+        return area.area < 1 or images.is_blank(self.crop(area), self.scale)
+
+    def change_to(self, later: "Screen", area: Box | None = None) -> Box | None:
+        """What differs there, unless it is only the blink of a caret."""
+        area = (area or self.bounds).overlap(self.bounds)
+        change = images.changed_part(self.image, later.image, area.scaled(self.scale)) if area.area >= 1 else None
+        return None if change is None or images.is_caret(change, self.scale) else change.scaled(1 / self.scale)
+
+
+@dataclass(frozen=True)
+class Mapping:
+    """From a frame's own points to the screen's."""
+
+    left: float = 0
+    top: float = 0
+    scale: float = 1
+    shown: Box = _EVERYWHERE
+
+    def outward(self, box: Box) -> Box:
+        return box.scaled(self.scale).moved(self.left, self.top)
+
+    def inward(self, point: Point) -> Point:
+        return (point[0] - self.left) / self.scale, (point[1] - self.top) / self.scale
+
+
+@dataclass(frozen=True)
+class Placement:
+    box: Box
+    shown: Box
+    """The part that is on the screen now."""
+    mapping: Mapping
+
+
+async def snap(window: Window) -> Screen:
+    image = images.decode(await quick_picture(window.tab))
+    width, _ = await (await window.tab.top()).call("screenSize")
+    return Screen(image, round(image.width / width, 2))
+
+
+async def at_rest(window: Window, area: Box | None, most: float, first: Screen | None = None) -> Screen:
+    """The screen once the area has stopped changing, or after `most` seconds of an endless animation."""
+    last, deadline = first or await snap(window), time.monotonic() + most
+    still_since = time.monotonic()
+    while True:
+        await window.next_change()
+        taken = time.monotonic()
+        now = await snap(window)
+        if last.change_to(now, area):
+            still_since = time.monotonic()
+        if taken - still_since > _STILL_SECONDS or time.monotonic() > deadline:
+            return now
+        last = now
+
+
+async def mapping_of(world: World) -> Mapping:
+    if world.owner is None:
+        return Mapping()
+    outer, own = await mapping_of(world.owner.world), await world.owner.call("mappingOf")
+    left, top, _, _ = outer.outward(Box.around((own["left"], own["top"]), 0))
+    return Mapping(left, top, outer.scale * own["scale"], outer.outward(Box(*own["shown"])).overlap(outer.shown))
+
+
+async def placement_of(thing: Thing) -> Placement:
+    mapping, place = await mapping_of(thing.world), await thing.call("screenPlaceOf")
+    box, shown = (mapping.outward(Box(*place[key])) for key in ("box", "shown"))
+    return Placement(box, shown.overlap(mapping.shown), mapping)
+
+
+async def scroll_to(thing: Thing, part: Box) -> Placement:
+    """Brings a part of the element on screen, through panes and frames. The part is measured from its corner."""
+    placement = await placement_of(thing)
+    if placement.shown.holds(part.moved(*placement.box[:2])):
+        return placement
+    own = part.scaled(1 / placement.mapping.scale)
+    await send(
+        thing.world.session,
+        "DOM.scrollIntoViewIfNeeded",
+        objectId=await thing.world.remote_object(thing.handle),
+        rect={"x": own.left, "y": own.top, "width": own.width, "height": own.height},
+    )
+    for each in with_frames_around(thing):
+        await each.world.call("nextPaint")
+    return await placement_of(thing)
+
+
+def with_frames_around(thing: Thing) -> list[Thing]:
+    return [thing, *(with_frames_around(thing.world.owner) if thing.world.owner else ())]

@@ -1,0 +1,71 @@
+"""The regions of a page that are opaque to the view. js/opaque.js knows them in each frame."""
+
+import contextlib
+from dataclasses import dataclass, replace
+from typing import Any
+
+from surefoot.page.window import Window
+from surefoot.page.world import Gone, Thing, World
+from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.targets import Target
+
+
+@dataclass(frozen=True)
+class Surface:
+    thing: Thing
+    is_main: bool
+    """Whether it is the application itself, and not a chart or a backdrop on a page of elements."""
+    is_captcha: bool
+    is_named: bool = False
+    """Whether the `within` that it was sought by is its own name."""
+    is_inside: bool = False
+    """Whether that `within` holds it."""
+
+    @property
+    def what(self) -> str:
+        return self.thing.what
+
+
+def surface_from(world: World, facts: dict[str, Any], *, is_inside: bool = False) -> Surface:
+    return Surface(
+        world.thing(facts["id"], facts["what"]),
+        facts["is_main"],
+        facts["is_captcha"],
+        facts.get("is_named", False),
+        is_inside or facts.get("is_inside", False),
+    )
+
+
+async def surfaces(window: Window, *, with_pictures: bool = False, within: Target | None = None) -> list[Surface]:
+    """Of every frame that can be seen."""
+    found = []
+    places = [(await window.tab.top(), False)]
+    for world, is_inside in places:
+        await world.adopt_declared_roots()
+        answer = await world.call("surfacesIn", with_pictures, within.written() if within else None)
+        found += [await in_context(surface_from(world, each, is_inside=is_inside)) for each in answer["surfaces"]]
+        for frame in answer["frames"]:
+            with contextlib.suppress(Gone):
+                if not frame["unseen"]:
+                    inner = await window.tab.inside(world.thing(frame["id"]))
+                    places.append((inner, is_inside or bool(within and frame["inside"])))
+    return found
+
+
+async def in_context(surface: Surface) -> Surface:
+    """A frame cannot tell that it is a CAPTCHA's, or only a widget on a page of elements."""
+    frame = surface.thing.world.owner
+    while frame:
+        around = await frame.call("asHolder")
+        is_main, is_captcha = surface.is_main and around["is_main"], surface.is_captcha or around["is_captcha"]
+        surface, frame = replace(surface, is_main=is_main, is_captcha=is_captcha), frame.world.owner
+    return surface
+
+
+async def as_surface(thing: Thing) -> Surface | None:
+    facts = await thing.call("asSurface")
+    return await in_context(surface_from(thing.world, facts)) if facts else None
+
+
+def for_a_person(what: str) -> Refusal:
+    return Refusal("needs_person", f"{what} looks like a CAPTCHA, which only a person may solve; use a human step")

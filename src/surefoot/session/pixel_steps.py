@@ -1,0 +1,68 @@
+"""The other half of the handlers: what each verb does when its target turns out to be pixels."""
+
+from pathlib import Path
+
+from surefoot.page import keyboard
+from surefoot.page.pointer import Button
+from surefoot.page.vision import consulting, pointing, reading_out, writing
+from surefoot.page.vision.aims import Aim, PointAim, WordsAim
+from surefoot.page.vision.effects import Before, reaction
+from surefoot.page.vision.keys import Keys
+from surefoot.page.vision.shots import take_shot
+from surefoot.page.vision.surfaces import Surface
+from surefoot.page.world import Thing
+from surefoot.session.desk import Desk
+from surefoot.vocabulary import steps
+from surefoot.vocabulary.targets import Target
+
+
+class PixelSteps:
+    def __init__(self, desk: Desk) -> None:
+        self._window = desk.window
+
+    async def click(self, aim: Aim, step: steps.Step, *, button: Button = "left", count: int = 1) -> None:
+        await pointing.click(self._window, aim, button=button, count=count, has_expect=step.expect is not None)
+
+    async def hover(self, aim: Aim) -> None:
+        await pointing.hover(self._window, aim)
+
+    async def drag(self, source: Aim | Thing, destination: Aim | Thing, step: steps.Drag) -> None:
+        await pointing.drag(self._window, source, destination, has_expect=step.expect is not None)
+
+    async def wheel(self, aim: Aim | None, step: steps.Scroll) -> bool:
+        return await pointing.wheel(self._window, step.scroll, aim)
+
+    async def fill(self, aim: Aim, step: steps.Fill) -> Target | None:
+        """A point may be on an element, which is then given back to be filled as any other."""
+        window = self._window
+        if isinstance(aim, PointAim) and aim.surface is None:
+            answer = await aim.spotted.meant.call("refOf", window.last_ref)
+            window.last_ref = answer["lastRef"]
+            return Target(ref=answer["ref"])
+        await writing.fill(window, aim, step.value)
+        return None
+
+    async def type(self, keys: Keys, step: steps.Type) -> None:
+        await writing.type_text(self._window, keys, step.type)
+
+    async def press(self, step: steps.Press) -> None:
+        before = await Before.now(self._window)
+        self._window.begin_action()
+        await keyboard.press(self._window, step.press)
+        await reaction(self._window, before, awaits_change=step.expect is None)
+
+    def read(self, aim: Aim) -> str:
+        assert isinstance(aim, WordsAim)
+        return reading_out.text_of(aim.hit)
+
+    async def read_all(self, surface: Surface) -> str:
+        return await reading_out.all_text_of(self._window, surface)
+
+    async def read_region(self, target: Target) -> str:
+        return await self.read_all(await reading_out.only_surface(self._window, target))
+
+    async def remember_screen(self, path: Path) -> None:
+        await take_shot(self._window, path.name)
+
+    async def examine(self, step: steps.Examine) -> str:
+        return await consulting.examine(self._window, step.examine, step.options, step.within)
