@@ -3,11 +3,11 @@ import { captchasHere, isCaptcha } from "./captchas.js";
 import { closest, parentOf } from "./dom.js";
 import { readOut } from "./fields.js";
 import { framesIn } from "./find.js";
+import { describeSurface, isMoreToCome, isSurface, surfaceOf, surfacesIn } from "./opaque.js";
+import { bitmapOf, liftCovers, mappingOf, screenPlaceOf, scrollBack, scrollsAround } from "./opaque-sight.js";
 import { controlsOnScreen, keyboardHolder, movedSince, noteStance, receiverAt, thingAt } from "./points.js";
 import { refCounter, refFor } from "./refs.js";
 import { sight } from "./sightings.js";
-import { bitmapOf, liftCovers, mappingOf, screenPlaceOf, scrollBack, scrollsAround } from "./opaque-sight.js";
-import { describeSurface, isMoreToCome, isSurface, surfaceOf, surfacesIn } from "./opaque.js";
 import { keyOf, likeness, phrase, withoutCount } from "./words.js";
 
 /** @type {Record<string, (...args: any[]) => unknown>} */

@@ -9,10 +9,10 @@ import { framesIn } from "./find.js";
 import { hasArea } from "./geometry.js";
 import { hold } from "./handles.js";
 import { freePoints, hitAt } from "./layers.js";
+import { areLayers, describeSurface, isInWrapper, isSurface, surfaceOf, surfacesAt } from "./opaque.js";
 import { isRow } from "./records.js";
 import { CONTROLS, controlAround, isClickable, isEditingHost, startsPointer } from "./roles.js";
 import { edgesOf } from "./surfaces.js";
-import { areLayers, describeSurface, isInWrapper, isSurface, surfaceOf, surfacesAt } from "./opaque.js";
 import { textOf } from "./text.js";
 import { isOnScreen, isSeen, onScreenPart } from "./visibility.js";
 

@@ -9,6 +9,7 @@ import { hold } from "./handles.js";
 import { hitAt } from "./layers.js";
 import { modalOver } from "./modals.js";
 import { nameOf } from "./names.js";
+import { isSurface, kindOfSurface, nameOfSurface, standsForItsLayers } from "./opaque.js";
 import { refCounter, refFor } from "./refs.js";
 import {
   CELL_ROLES,
@@ -23,7 +24,6 @@ import {
   startsPointer,
   TABLE_ROLES,
 } from "./roles.js";
-import { isSurface, kindOfSurface, nameOfSurface, standsForItsLayers } from "./opaque.js";
 import { iconText, isLigature, linesOf, separatorOf, textOf } from "./text.js";
 import { isDropDown } from "./values.js";
 import { isGone, isOnScreen, isSeen, isTextSeen } from "./visibility.js";
