@@ -5,6 +5,7 @@ import contextlib
 import functools
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -112,6 +113,8 @@ class Executor:
             if self._capturer:
                 await self._capturer.after(step, refusal)
             evidence = await self._witness.gather(desk, is_kept=refusal is not None or self._settings.snapshots)
+            if refusal is None and (refusal := attempt.review(evidence.change)):
+                evidence = replace(await self._witness.gather(desk, is_kept=True), change=evidence.change)
         except asyncio.CancelledError:
             self.interrupted = report(
                 desk, step, attempt, Refusal("interrupted", "the run was interrupted"), "", started

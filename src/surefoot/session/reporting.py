@@ -25,7 +25,6 @@ def report(
     activity, in_doubt = desk.window.activity, attempt.is_in_doubt
     if in_doubt and not refusal:
         refusal = Refusal("invalid", "its confirmation could not be written to the journal")
-    refusal = refusal or attempt.review(change)
     result = StepResult(
         status="unknown" if in_doubt or isinstance(refusal, StillInDoubt) else "failed" if refusal else "ok",
         number=desk.number,
