@@ -24,7 +24,7 @@ def batch_of(source: str, home: Path) -> Batch:
         if not files:
             raise Invalid(f"{source} is a folder with no {LINES_FILE} in it")
         path = files[0]
-    batch = Batch(source)
+    batch = Batch(f"{path.absolute().parent.name}/{path.name}" if path.name == LINES_FILE else path.name)
     read_lines(path, batch)
     return batch
 

@@ -25,6 +25,7 @@ class Listing(NamedTuple):
     media_type: str
     size: float
     modified: float
+    is_font: bool
 
 
 @dataclass
@@ -75,7 +76,7 @@ def _around(boxes: list[Box]) -> Box:
 
 
 async def _add_files(moment: Moment, known: Container[Listing]) -> None:
-    """From the browser's memory, so that the site is not asked again."""
+    """From the browser's memory, as far as that has them."""
     by_frame = {world.frame_id: world for world in moment.worlds}
     for session in dict.fromkeys(world.session for world in moment.worlds):
         for frame, listing in _listings((await send(session, "Page.getResourceTree"))["frameTree"]):
@@ -91,7 +92,7 @@ def _listings(tree: dict[str, Any]) -> Iterator[tuple[str, Listing]]:
         is_whole = not file.get("failed") and file.get("contentSize", 0) < _LARGEST_FILE
         if is_shown and is_whole and file["url"].startswith(("http", "file")):
             versions = file.get("contentSize", 0), file.get("lastModified", 0)
-            yield tree["frame"]["id"], Listing(file["url"], file["mimeType"], *versions)
+            yield tree["frame"]["id"], Listing(file["url"], file["mimeType"], *versions, file["type"] == "Font")
     for child in tree.get("childFrames", []):
         yield from _listings(child)
 
@@ -101,5 +102,24 @@ async def _content(world: World, listing: Listing) -> bytes:
         file = await send(world.session, "Page.getResourceContent", frameId=world.frame_id, url=listing.url)
         if text := file["content"]:
             return base64.b64decode(text) if file["base64Encoded"] else str(text).encode(errors="replace")
+    if listing.is_font:
+        return await _loaded_again(world, listing.url)
     rules: str | None = await world.call("rulesOfLink", listing.url) if listing.media_type == "text/css" else None
     return (rules or "").encode(errors="replace")
+
+
+async def _loaded_again(world: World, url: str) -> bytes:
+    """The browser keeps a font only in decoded form, so its file comes from the cache or the site."""
+    options = {"disableCache": False, "includeCredentials": True}
+    content = b""
+    with contextlib.suppress(Gone):
+        loaded = await send(
+            world.session, "Network.loadNetworkResource", frameId=world.frame_id, url=url, options=options
+        )
+        while stream := loaded["resource"].get("stream"):
+            piece = await send(world.session, "IO.read", handle=stream)
+            content += base64.b64decode(piece["data"]) if piece.get("base64Encoded") else piece["data"].encode()
+            if piece["eof"]:
+                await send(world.session, "IO.close", handle=stream)
+                return content
+    return b""

@@ -33,7 +33,7 @@ const LEFT_OUT = Object.assign(Object.create(null), {
 });
 
 /** @param {Element} element */
-function attributesOf(element) {
+function keptAttributes(element) {
   if (element.matches("meta:not([name=color-scheme]), link:not([rel~=stylesheet i])")) return {};
   const hidesValue = element.matches("input:is([type=hidden], [type=password])");
   const kept = [...Reflect.get(Element.prototype, "attributes", element)].filter(
@@ -172,7 +172,7 @@ export function freeze(secrets, meant) {
   /** @param {Element} element @param {number} parent */
   function addElement(element, parent) {
     /** @type {FrozenNode} */
-    const node = { parent, tag: element.localName, attributes: attributesOf(element), pins: animated.get(element) };
+    const node = { parent, tag: element.localName, attributes: keptAttributes(element), pins: animated.get(element) };
     const index = nodes.push(node) - 1;
     if (element.namespaceURI !== XHTML) node.namespace = element.namespaceURI ?? "";
     if (element === meant) node.meant = true;

@@ -8,7 +8,7 @@ import { hasArea, overlap, viewportBox } from "./geometry.js";
 import { freePoints, hitAt, receives } from "./layers.js";
 import { modalOver } from "./modals.js";
 import { controlAround, isControl, roleOf } from "./roles.js";
-import { actorAround, drawsAt, edgesOf, isWithin, screenOver, stackAt } from "./surfaces.js";
+import { actorAround, drawsAt, edgesOf, holdsPoint, screenOver, stackAt } from "./surfaces.js";
 import { textOf } from "./text.js";
 import { clipperAround, isInert, isSeen, onScreenPart, whyUnseen } from "./visibility.js";
 
@@ -77,7 +77,7 @@ function ruleOnCover(hit, face, point) {
 /** A field that draws its own border needs no kit's box, so what lies over it in a tight wrapper is no part of it.
  * @param {Element} thing @param {Element} hit @param {Point} point */
 function liesOverPlainField(thing, hit, point) {
-  if (!isTextInput(thing) || !isSeen(thing) || !hasOutline(thing) || !isWithin(rectOf(thing), point)) return false;
+  if (!isTextInput(thing) || !isSeen(thing) || !hasOutline(thing) || !holdsPoint(rectOf(thing), point)) return false;
   return !holds(hit, thing) && !hit.closest("label") && styleOf(hit).cursor !== "text" && !actorAround(hit);
 }
 
@@ -87,7 +87,7 @@ function ruleOn(thing, point) {
   const unseen = whyUnseen(face);
   if (unseen) return ruleOnUnseen(face, unseen);
   const [box, hit] = [rectOf(face), hitAt(...point)];
-  const isInside = [...face.getClientRects()].some((part) => isWithin(part, point));
+  const isInside = [...face.getClientRects()].some((part) => holdsPoint(part, point));
   if (hit && liesOverPlainField(thing, hit, point)) return ruleOnCover(hit, thing, point);
   if (hit && receives(thing, hit) && (isInside || isControl(thing) || holds(face, hit))) {
     const screen = screenOver(hit, point);
@@ -99,7 +99,7 @@ function ruleOn(thing, point) {
   if (hasArea(box) && !hasArea(onScreenPart(box, face))) return ruleOnOffScreen(box, face);
   if (!isInside) return { rule: "missed", why: "" };
   const [x, y] = point;
-  if (!hit || !isWithin(onScreenPart(box, face), point)) {
+  if (!hit || !holdsPoint(onScreenPart(box, face), point)) {
     const pane =
       paneThatCuts(box, face) ?? paneThatCuts({ left: x - 0.6, top: y - 0.6, right: x + 0.6, bottom: y + 0.6 }, face);
     const why = "the point is on the part of it that is cut off";

@@ -2,7 +2,7 @@
 import { closest, holds, lineage, queryAll, rectOf, rootsIn, shadowOf } from "./dom.js";
 import { faceOf, isTextInput } from "./faces.js";
 import { hold } from "./handles.js";
-import { edgesOf, isWithin } from "./surfaces.js";
+import { edgesOf, holdsPoint } from "./surfaces.js";
 import { reopenAsModal, reopenPopover } from "./thawing.js";
 import { clipperAround, isOnScreen, isSeen } from "./visibility.js";
 
@@ -27,7 +27,7 @@ function restingPanes(face, point) {
     const { scrollTop, scrollLeft, scrollHeight, clientHeight, scrollWidth, clientWidth } = pane.element;
     const overflows = scrollHeight > clientHeight + 1 || scrollWidth > clientWidth + 1;
     const scrolls = pane.x === "scroll" || pane.y === "scroll";
-    if (scrolls && overflows && !scrollTop && !scrollLeft && isWithin(pane.box, point)) panes.push(pane.element);
+    if (scrolls && overflows && !scrollTop && !scrollLeft && holdsPoint(pane.box, point)) panes.push(pane.element);
   }
   return panes;
 }

@@ -16,7 +16,7 @@ const PICTURES = "img, svg, svg *, canvas, video, iframe, frame, embed, object";
 const SOLID = 0.9;
 
 /** @param {Box} box @param {Point} point */
-export function isWithin(box, [x, y]) {
+export function holdsPoint(box, [x, y]) {
   return x >= box.left && x < box.right && y >= box.top && y < box.bottom;
 }
 
@@ -38,7 +38,7 @@ function isTinted({ backgroundColor, backgroundImage, backdropFilter }) {
 /** @param {Element} element @param {Point} point */
 function hasWordsAt(element, point) {
   return childrenOf(element).some(
-    (node) => node instanceof Text && node.data.trim() && isWithin(inkOf(node), point) && isTextSeen(node, element),
+    (node) => node instanceof Text && node.data.trim() && holdsPoint(inkOf(node), point) && isTextSeen(node, element),
   );
 }
 
@@ -63,7 +63,7 @@ export function stackAt(hit, point) {
 export function screenOver(hit, point) {
   const screens = queryAll("*").filter(
     (one) =>
-      isWithin(rectOf(one), point) &&
+      holdsPoint(rectOf(one), point) &&
       styleOf(one).pointerEvents === "none" &&
       styleOf(one).mixBlendMode === "normal" &&
       alphaOf(styleOf(one).backgroundColor) * opacityOf(one) >= SOLID &&
@@ -90,7 +90,7 @@ function isOnCanvas(hit, point) {
   if (shown?.matches("canvas")) return !controlAround(shown);
   // A canvas may leave the pointer to its wrapper.
   const isFilledBy = (/** @type {Element} */ canvas) =>
-    lineage(canvas, 3).includes(hit) && isSeen(canvas) && isWithin(rectOf(canvas), point);
+    lineage(canvas, 3).includes(hit) && isSeen(canvas) && holdsPoint(rectOf(canvas), point);
   return !hit.matches("html, body") && !controlAround(hit) && queryAll("canvas", hit).some(isFilledBy);
 }
 
