@@ -31,6 +31,14 @@ _COUNTABLE = re.compile(
 # Verbs that do the same whether or not they name what the page is about. The second kind may only begin to name it.
 _NEED_NO_OBJECT = ("search", "filter", "add", "edit", "refresh")
 _MAY_GAIN_OBJECT = (*_NEED_NO_OBJECT, "export", "print", "save", "view", "upload", "import")
+_TAKE_PLAIN_OBJECTS = ("refresh", "export", "import", "upload", "save")
+_PLAIN_OBJECTS = _set("data file list result table 数据 文件 列表 结果 表格")
+# Each is known by its name, so a field for one may say so or not.
+_NAMED_THINGS = _set(
+    "customer client supplier vendor company department project product warehouse team role brand category "
+    "客户 供应商 公司 部门 项目 产品 商品 仓库 团队 角色 品牌 分类 职位 岗位"
+)
+_HEADING_ENDS = re.compile(r"(?:details?|information|info|form|management|list|详情|信息|管理|列表|表单)$")
 _ALSO_VERBS = _set("order report return comment message schedule request contact list post tag note")
 
 
@@ -65,7 +73,7 @@ def compare(old: str, new: str, usage: Usage | None = None) -> Likeness:
         ours, theirs = _uncounted(old) or ours, _uncounted(new) or theirs
     if joined(ours) == joined(theirs) or _differ_in_number(ours, theirs, usage):
         return Likeness("spelling")
-    if _are_synonyms(ours, theirs, usage.own) or _names_its_subject(ours, theirs, usage):
+    if _are_synonyms(ours, theirs, usage.own) or _says_what_goes_without(ours, theirs, usage):
         return Likeness("lexicon")
     return Likeness(objection=_objection(ours, theirs) or _new_danger(old, new))
 
@@ -97,8 +105,17 @@ def _orders(words: Words) -> Iterator[Words]:
     for at, word in enumerate(words[1:-1], 1):
         if word in ("of", "for") and not _verb_of(words):
             yield words[at + 1 :] + words[:at]
-    if len(words) > 3 and not words[-1].isascii() and joined(words[-2:]) in _kin(_NEED_NO_OBJECT):
-        yield words[-2:] + words[:-2]
+    verb, rest = joined(words[-2:]), words[:-2]
+    # With two verbs, as in 审核退回, the order may matter; 导出记录 may be a log of exports.
+    if (
+        len(rest) > 1
+        and not verb.isascii()
+        and verb in packaged().actions
+        and not (_verb_of(rest) or "记录" in joined(rest))
+    ):
+        yield words[-2:] + rest
+    if len(words) > 3 and verb == "确认":
+        yield words[-2:] + rest
 
 
 def _align(ours: Words, theirs: Words, own: Lexicon) -> bool:
@@ -132,13 +149,51 @@ def _kin(verbs: tuple[str, ...]) -> frozenset[str]:
     return frozenset(verbs).union(*(packaged().parts[verb] for verb in verbs)) - {"update", "generate", "attach"}
 
 
-def _names_its_subject(ours: Words, theirs: Words, usage: Usage) -> bool:
+def _says_what_goes_without(ours: Words, theirs: Words, usage: Usage) -> bool:
+    if usage.is_place and any(_lists(one, other) for one, other in ((ours, theirs), (theirs, ours))):
+        return True
+    if not usage.is_field:
+        return any(_names_its_object(ours, order, usage) for order in _orders(theirs))
+    bare = [_without_the_obvious(words, usage) for words in (ours, theirs)]
+    return any(one == other or _are_synonyms(one, other, usage.own) for one in bare[0] for other in bare[1])
+
+
+def _lists(short: Words, long: Words) -> bool:
+    """In a menu, "Users" is "Manage users" and "User list"."""
+    things = joined(tuple(map(singular, short)))
+    forms = {f"manage{things}", *(things + end for end in ("list", "management", "管理", "列表"))}
+    return not _verb_of(short) and joined(tuple(map(singular, long))) in forms
+
+
+def _without_the_obvious(words: Words, usage: Usage) -> list[Words]:
+    """On an order's form, "Order status" is "Status", and anywhere "Customer name" is "Customer"."""
+    subjects = {_subject_of(heading) for heading in usage.subjects} | {"所属"}
+    shorter = [words]
+    for at in range(1, len(words)):
+        lead = joined(words[:at])
+        if any(lead == subject or lead in packaged().parts.get(subject, ()) for subject in subjects):
+            shorter.append(words[at:])
+        if lead in _NAMED_THINGS and joined(words[at:]) in ("name", "名称"):
+            shorter.append(words[:at])
+    return shorter
+
+
+def _subject_of(heading: str) -> str:
+    """ "order" for "Edit order" and for "Orders list"."""
+    words = tuple(word for word in words_of(heading) if not numbers_in((word,)))
+    rest = words[len(_verb_of(words)) :] or words
+    return _HEADING_ENDS.sub("", joined(tuple(map(singular, rest))))
+
+
+def _names_its_object(ours: Words, theirs: Words, usage: Usage) -> bool:
     """On a page of orders, "Search" is "Search orders"."""
     for short, long, verbs in ((ours, theirs, _MAY_GAIN_OBJECT), (theirs, ours, _NEED_NO_OBJECT)):
         verb = _verb_of(long)
         rest = tuple(map(singular, long[len(verb) :]))
         if not (verb and rest and joined(short) in _kin(verbs) and _align(short, verb, usage.own)):
             continue
+        if joined(rest) in _PLAIN_OBJECTS and joined(short) in _kin(_TAKE_PLAIN_OBJECTS):
+            return True
         is_qualified = numbers_in(rest) or set(phrases_in(rest)) & (_WIDENING | _NARROWING | _NEGATING)
         subjects = (tuple(map(singular, words_of(subject))) for subject in usage.subjects)
         if not is_qualified and any(joined(rest) in phrases_in(subject) for subject in subjects):

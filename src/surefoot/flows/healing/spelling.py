@@ -7,7 +7,8 @@ Words = tuple[str, ...]
 
 _HAN = "\u3400-\u9fff"
 _WORD = re.compile(
-    rf"(?<![\w-])[-+]\d[\d.,]*|\d+(?:[.,:/-]\d+)*|[{_HAN}]|re-(?=\w)|[^\W\d_{_HAN}]+|[$€£¥%#+<>=@/°]", re.IGNORECASE
+    rf"(?<![\w-])[-+]\d[\d.,]*|\d+(?:[.,:/-]\d+)*|[{_HAN}]|re-(?=sign|cover|lease|sent|serve|cord|form|store|solve|fund|ject)|[^\W\d_{_HAN}]+|[$€£¥%#+<>=@/°]",
+    re.IGNORECASE,
 )
 _ASIDE = re.compile(
     r"[(\[【] *(?:required|optional|必填项?|选填项?|可选|非必填"
@@ -18,10 +19,12 @@ _LEAD = re.compile(
     r"^(?:please |click (?:here )?to |go to |请|点击|点此|立即|立刻|马上)+(?=\S{2})|(?<=\w{3}) (?:now|here)$"
 )
 _PROMPT = re.compile(
-    r"^(?:(?:enter|type|input|select|choose|pick) )?(?:(?:your|an?) )?(?=\w\w)"
+    r"^(?:(?:type to|enter|type|input|select|choose|pick) )?(?:(?:your|an?) )?(?=\w\w)"
     rf"(?:(?:输入|填写|选择)?(?:[您你]的)?(?=[{_HAN}]{{2}}))?"
 )
-_ARTICLE = re.compile(r"\bthe (?=\w)|(?<=^add )an? |(?<=^create )an? |(?<=^make )an? |(?<=^forgot )your ")
+# An "a" goes only after a verb, since that of "Plan A costs" says which.
+_VERBS = "add|create|make|log|send|set|request|book|write|choose|select|upload|attach|invite|report|open|start|schedule"
+_ARTICLE = re.compile(rf"\bthe (?=\w)|^((?:{_VERBS}) )an? (?=\w\w)|^(forgot )your ")
 _BRITISH = (
     (re.compile(r"(?<=\w{3})is(?=(?:e|ed|ation|ations)$)"), "iz"),
     (re.compile(r"(?<=^(?:col|fav|lab))our"), "or"),
@@ -53,7 +56,7 @@ def words_of(name: str, *, is_field: bool = False) -> Words:
     """Each Chinese character is a word. A field's name loses a prompt such as "Enter your" or 请输入."""
     plain = _plain(name)
     text = re.sub(r"^[^\w$€£¥#+<>-]+|[^\w$€£¥%#+<>°]+$", "", _EDGE.sub("", _ASIDE.sub("", plain)))
-    text = _ARTICLE.sub("", _LEAD.sub("", text.replace("'", "").replace("’", "")))
+    text = _ARTICLE.sub(r"\1\2", _LEAD.sub("", text.replace("'", "").replace("’", "")))
     words = _WORD.findall(_PROMPT.sub("", text) if is_field else text)
     for british, american in _BRITISH:
         words = [british.sub(american, word) for word in words]
