@@ -90,7 +90,8 @@ def _element(fields, buttons):
         for at, name in enumerate(fields)
     )
     bar = "".join(f"<el-button class=b{at}>{name}</el-button>" for at, name in enumerate(buttons))
-    return f"""{assets("element-plus/dist/index.css", "vue/dist/vue.global.prod.js", "element-plus/dist/index.full.min.js")}
+    libraries = ("element-plus/dist/index.css", "vue/dist/vue.global.prod.js", "element-plus/dist/index.full.min.js")
+    return f"""{assets(*libraries)}
         <h1>员工</h1><div id=app><el-form inline>{items}<el-form-item>{bar}</el-form-item></el-form></div>
         <script>Vue.createApp({{data: () => ({{v: []}})}}).use(ElementPlus).mount('#app')</script>"""
 
@@ -99,9 +100,11 @@ def _antd(fields, buttons):
     libraries = ("react/umd/react.production.min.js", "react-dom/umd/react-dom.production.min.js", "dayjs/dayjs.min.js")
     return f"""{assets(*libraries, "antd/dist/antd.min.js")}<h1>Staff</h1><div id=app></div><script>
         const h = React.createElement;
-        const fields = {fields}.map((label, at) => h(antd.Form.Item, {{label, name: 'n' + at, className: 'f' + at}}, h(antd.Input)));
+        const fields = {fields}.map((label, at) =>
+          h(antd.Form.Item, {{label, name: 'n' + at, className: 'f' + at}}, h(antd.Input)));
         const buttons = {buttons}.map((name, at) => h(antd.Button, {{className: 'b' + at}}, name));
-        ReactDOM.flushSync(() => ReactDOM.createRoot(app).render(h(antd.Form, {{layout: 'inline'}}, ...fields, h(antd.Space, null, ...buttons))))
+        ReactDOM.flushSync(() => ReactDOM.createRoot(app).render(
+          h(antd.Form, {{layout: 'inline'}}, ...fields, h(antd.Space, null, ...buttons))))
         </script>"""
 
 

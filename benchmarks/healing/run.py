@@ -11,15 +11,16 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-HERE = Path(__file__).parent
-sys.path.insert(0, str(HERE.parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 from pages import subjects
 
 from support.sessions import KITS, WarmBrowser
 from support.site import Site
 from surefoot.flows.starting import start_run
 
+HERE = Path(__file__).parent
 STRUCTURAL = ["ids", "classes", "order", "wrappers"]
+SCRIPTS = "<script src=/record.js></script><script src=/changes.js></script>"
 NAMES = {
     name: (same.split("|"), other.split("|"))
     for name, same, other in (line.split("\t") for line in (HERE / "page-names.tsv").read_text("utf-8").splitlines())
@@ -43,7 +44,7 @@ class Bench:
 
     def run(self, subject, seed, changes, name, timeout):
         plan = json.dumps({"selector": subject.selector, "seed": seed, "changes": changes, "name": name})
-        scripts = f"<script src=/record.js></script><script src=/changes.js></script><script>onload = () => changePage({plan})</script>"
+        scripts = f"{SCRIPTS}<script>onload = () => changePage({plan})</script>"
         steps = [{"open": self.site.file(subject.path, subject.html + scripts)}, subject.step | {"timeout": timeout}]
         self.flow.write_text(json.dumps({"timeout": 60, "steps": steps}))
         self.site.events.clear()
@@ -86,9 +87,7 @@ def main(seed=1, most=None):
         print(f"{'harmless' if is_harmless else 'harmful':9}{sort:34}{outcome:9}{count:4}")
     harmless = sum(count for key, count in counts.items() if key[1])
     survived, wrong = (sum(count for key, count in counts.items() if key[2] == it) for it in ("survived", "WRONG"))
-    print(
-        f"{survived} of {harmless} harmless changes survived ({survived / harmless:.1%}); {wrong} wrong in all {counts.total()}"
-    )
+    print(f"{survived} of {harmless} harmless survived ({survived / harmless:.1%}); {wrong} of {counts.total()} wrong")
     return bool(wrong)
 
 

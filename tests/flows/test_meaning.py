@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -32,6 +34,17 @@ def test_near_names_of_another_meaning_are_not():
     assert [pair for pair in pairs(other) if compare(*pair).by] == []
     fields = "Name | Last name; Address | Address 2; Status | Payment status; Price | Price (USD); 金额 | 金额（万元）"
     assert [pair for pair in pairs(fields) if compare(*pair, FIELD).by] == []
+
+
+def test_no_pair_of_the_model_labelled_list_that_differs_is_taken_for_the_same():
+    lines = [line.split("\t") for line in Path(__file__).with_name("renames.tsv").read_text("utf-8").splitlines()]
+    taken = [
+        (label, old, new)
+        for kind, old, new, label in lines
+        if compare(old, new, Usage(is_field=kind == "field", is_place=kind == "link")).by
+    ]
+    assert [pair for pair in taken if pair[0] != "same"] == []
+    assert len(taken) > 0.85 * sum(line[-1] == "same" for line in lines)
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ from surefoot.flows.written import WrittenTest
 from surefoot.flows.written_step import read_test
 from surefoot.vocabulary.base import Model, Words
 from surefoot.vocabulary.hosts import AllowList
-from surefoot.vocabulary.targets import TargetLike
+from surefoot.vocabulary.targets import TextLike
 
 VERSION = "1"
 _SELF = "site"
@@ -52,7 +52,7 @@ class SiteKeys(Wording):
     rate: Rate | None = None
     """How many rows of a batch it takes, such as 30/m."""
     inputs: dict[str, Input] | None = None
-    targets: dict[str, TargetLike] = {}
+    targets: dict[str, TextLike] = {}
     """Targets that steps can give as SITE.NAME."""
     groups: dict[str, GroupKeys] = {}
     """Steps that `run: SITE.NAME` takes."""

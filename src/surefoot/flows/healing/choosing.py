@@ -1,5 +1,6 @@
 """From all that a page offers to the one thing that is clearly the remembered control."""
 
+import re
 from dataclasses import dataclass
 
 from surefoot.flows.healing import ranking
@@ -13,6 +14,7 @@ from surefoot.vocabulary.targets import quoted
 from surefoot.vocabulary.traits import Traits
 
 _MOST_OF_A_SORT = 8
+_TITLE_PARTS = re.compile(r" [|·–—-] ")
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ async def _candidates(remembered: Recollection, gap: Gap, own: Lexicon) -> list[
     usage = Usage(
         is_field=old.kind not in ("press", "toggle", "file"),
         is_place=old.role in ("link", "tab", "menuitem", "treeitem"),
-        subjects=(old.section, old.dialog or ""),
+        subjects=(old.section, old.dialog) if old.dialog else (old.section, *_TITLE_PARTS.split(old.title)),
         own=own,
     )
     named = {id(offer): (offer, *_best_name(remembered, offer, usage)) for offer in await gap.offers() if offer.names}

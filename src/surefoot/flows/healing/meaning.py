@@ -39,7 +39,7 @@ _NAMED_THINGS = _set(
     "客户 供应商 公司 部门 项目 产品 商品 仓库 团队 角色 品牌 分类 职位 岗位"
 )
 _HEADING_ENDS = re.compile(r"(?:details?|information|info|form|management|list|详情|信息|管理|列表|表单)$")
-_ALSO_VERBS = _set("order report return comment message schedule request contact list post tag note")
+_ALSO_VERBS = _set("open order report return comment message schedule request contact list post tag note")
 
 
 @dataclass(frozen=True)

@@ -105,7 +105,10 @@ def _other_setting(old: Traits, new: Traits, has_identity: bool) -> str | None:
     if _says_the_same(old.section, new.section):
         return None
     is_retitled = old.section_mark not in new.headings and not contradicts(old.section, new.section)
-    if not (is_retitled and has_identity and _share(old.neighbours, new.neighbours) >= 0.5) or only_agrees:
+    # What a field is sent as, and where a link leads, outlast a redesign; the next page of a wizard shares neither.
+    is_anchored = ("href" if old.kind == "press" else "name") in identity(old.attributes, new.attributes)
+    is_in_company = has_identity and _share(old.neighbours, new.neighbours) >= 0.5
+    if only_agrees or not (is_retitled and (is_anchored or is_in_company)):
         return "it is under another heading"
     return None
 

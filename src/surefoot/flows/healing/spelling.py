@@ -23,8 +23,8 @@ _PROMPT = re.compile(
     rf"(?:(?:输入|填写|选择)?(?:[您你]的)?(?=[{_HAN}]{{2}}))?"
 )
 # An "a" goes only after a verb, since that of "Plan A costs" says which.
-_VERBS = "add|create|make|log|send|set|request|book|write|choose|select|upload|attach|invite|report|open|start|schedule"
-_ARTICLE = re.compile(rf"\bthe (?=\w)|^((?:{_VERBS}) )an? (?=\w\w)|^(forgot )your ")
+_VERBS = "add|create|make|log|send|set|request|book|write|choose|select|upload|attach|invite|record|leave|start"
+_ARTICLE = re.compile(rf"\bthe (?=\w)|^((?:{_VERBS}) )an? (?=\w\w)|^(forgot |place )your ")
 _BRITISH = (
     (re.compile(r"(?<=\w{3})is(?=(?:e|ed|ation|ations)$)"), "iz"),
     (re.compile(r"(?<=^(?:col|fav|lab))our"), "or"),

@@ -12,7 +12,6 @@ import { nameOf } from "./names.js";
 import { scroll } from "./panes.js";
 import { PIXEL_COMMANDS } from "./pixel-commands.js";
 import { focusAndButtons, purposeOf } from "./purpose.js";
-import { RECORD_COMMANDS } from "./record-commands.js";
 import { roleOf } from "./roles.js";
 import { NO_RANK } from "./scope.js";
 import { blankOut } from "./secrets.js";
@@ -55,7 +54,6 @@ const COMMANDS = {
   ...AUDIT_COMMANDS,
   ...HEALING_COMMANDS,
   ...PIXEL_COMMANDS,
-  ...RECORD_COMMANDS,
   ...TABLE_COMMANDS,
   ...WIDGET_COMMANDS,
   ...{ aim, blankOut, endGuard, find, framesIn, guardClick, guardForms, guardKeys, narrowed, nearMisses },
