@@ -8,6 +8,7 @@ import pytest
 
 from support.providers import Provider
 from support.tasks import done, turn
+from surefoot.cli import _run as command
 from surefoot.flows.flow import load_flow
 from surefoot.flows.healing.patches import Patches
 from surefoot.flows.running.shared import Watcher
@@ -195,7 +196,7 @@ def test_a_flow_extends_the_lexicon(again):
     assert_stopped(again(button("Post ledger")), "opposite")
 
 
-def test_heals_are_applied_to_the_flow_and_site_files_with_their_comments(site, run, home, tmp_path):
+def test_heals_are_applied_to_the_flow_and_site_files_with_their_comments(site, run, home, tmp_path, capsys):
     def page(first, second, third):
         site.page(
             "".join(
@@ -213,14 +214,12 @@ def test_heals_are_applied_to_the_flow_and_site_files_with_their_comments(site, 
     assert run(text).error.reason == "not_found"
     path = tmp_path / "flow.yaml"
     path.write_bytes(text.replace("\n", "\r\n").encode("gbk"))
-    patches = Patches(load_flow(path), home, with_approval=False)
-    assert [(each.state, each in patches.included) for each in patches.all] == [
-        ("kept", True),
-        ("kept", True),
-        ("proposed", False),
-    ]
-    assert "+  - click: '重新加载'  # again" in patches.diff
-    Patches(load_flow(path), home, with_approval=True).apply()
+    assert command(["heal"]) == 0
+    shown = capsys.readouterr()
+    assert "+  - click: '重新加载'  # again" in shown.out
+    assert ("Remove" in shown.out, "add --approve" in shown.err) == (False, True)
+    assert command(["heal", str(path), "--apply", "--approve", "--json"]) == 0
+    assert [heal["state"] for heal in json.loads(capsys.readouterr().out)["heals"]] == ["kept", "kept", "proposed"]
     healed = text.replace("刷新", "重新加载").replace("Delete", "Remove")
     assert path.read_bytes() == healed.replace("\n", "\r\n").encode("gbk")
     assert site_file.read_text().endswith("look: {name: Find, role: button}  # top right\n")
