@@ -36,6 +36,14 @@ INVOICE = """
       - {click: Save, irreversible: true, expect: Invoice saved}
       - {read: {role: status}, as: receipt}
 """
+PAY = """
+    inputs: {number: {}, pin: {secret: true}}
+    steps:
+      - open: $OFFICE/pay?number={{ number }}
+      - {click: Pay, irreversible: true, expect: Paid}
+"""
+PAY_PAGE = """<button onclick="fetch('/new', {method: 'POST', body: location.search.slice(1), redirect: 'manual'})
+    .then(() => this.outerHTML = 'Paid')">Pay</button>"""
 
 
 def start(client, office, new_worker, count=40):
@@ -75,10 +83,13 @@ def takeover(client, office, new_worker):
 
 def memory(client, office, new_worker, count=1000):
     _, worker = new_worker()
-    flow, began = client.publish(INVOICE, "With a login", {"shop.yaml": SITE_FILE}), time.monotonic()
+    office.needs_login, office.pages = False, {"/pay": PAY_PAGE}
+    flow, began = client.publish(PAY, "Pay"), time.monotonic()
     print("runs  worker MB  driver and browser MB (PSS)  threads  open files  load")
     for done in range(0, count, 100):
-        runs = [client.submit(flow, {"number": str(done + n), "shop.password": PASSWORD}) for n in range(100)]
+        runs = [client.submit(flow, {"number": str(done + n), "pin": f"pin-{done + n}"}) for n in range(100)]
+        while (health := client.service.health()).queued or health.running:
+            time.sleep(1)
         assert {client.ended(run).status for run in runs} == {"ok"}
         time.sleep(3)
         own, rest = worker.memory_info().rss, sum(it.memory_full_info().pss for it in worker.children(recursive=True))

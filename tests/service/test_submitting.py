@@ -62,6 +62,7 @@ def test_what_is_wrong_with_uploaded_files_is_said_by_their_own_names(idle, tmp_
         ({"a.yaml": "steps: [back]", "/b": ""}, "not a path inside"),
         ({"a.yaml": "steps: [back]", "C:b": ""}, "not a path inside"),
         ({"a.yaml": "steps: [back]", "a.yaml/b": ""}, "a.yaml/b cannot be written"),
+        ({"a.yaml": "steps: [back]", "b" * 400: ""}, "name too long"),
         ({"b.yaml": "steps: [back]"}, "not among the files"),
     ]:
         with pytest.raises(Invalid, match=problem):

@@ -190,7 +190,8 @@ def test_a_cancelled_run_sends_nothing_more_but_a_step_under_way_is_confirmed(cl
 
 def test_a_person_takes_over_the_browser_while_the_only_slot_serves_other_runs(client, site):
     site.page("""<body style="margin:0;background:#f00"><input style="position:fixed;top:0;width:200px;height:40px"
-        onkeydown="if (event.key == 'Enter' && confirm('Sure?')) { record(this.value); document.body.innerHTML = 'Welcome' }">""")
+        onkeydown="if (event.key == 'Enter' && confirm('Sure?')) { record(this.value); document.body.innerHTML = '<a href=/blue>Welcome back</a>' }">""")
+    site.page("<body style='background:#00f'>", "/blue")
     inbox = client.service.inbox
     flow = "steps:\n- open: $SITE/\n- {human: Enter the code, expect: Welcome}\n- human: Look it over"
     item = client.item(run := client.submit(client.publish(flow, "Code")))
@@ -212,7 +213,12 @@ def test_a_person_takes_over_the_browser_while_the_only_slot_serves_other_runs(c
     wait_until(lambda: [each.text for each in inbox.open(run)] == ["Look it over"])
     with pytest.raises(Conflict):
         inbox.send(item.id, click)
-    inbox.answer(client.item(run).id, "done")
+    looking, corner = client.item(run).id, [Gesture(kind=kind, x=50, y=10) for kind in ("down", "up")]
+    wait_until(lambda: inbox.frame(looking))
+    inbox.send(looking, corner)
+    wait_until(lambda: inbox.frame(looking).url.endswith("/blue"))
+    wait_until(lambda: Image.open(io.BytesIO(inbox.frame(looking).jpeg)).getpixel((600, 400))[2] > 240)
+    inbox.answer(looking, "done")
     assert (client.ended(run).status, site.events) == ("ok", ["验证码-93817x"])
     assert stored_anywhere(client.service, "93817") == []
 

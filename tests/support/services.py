@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import textwrap
+import time
 
 import psutil
 from sqlalchemy import select
@@ -44,7 +45,7 @@ class Client:
             return connection.execute(select(runs).where(runs.c.id == run)).one()
 
     def ended(self, run):
-        wait_until(lambda: self.row(run).status not in ("queued", "running"))
+        wait_until(lambda: self.row(run).status not in ("queued", "running") or time.sleep(0.08), 120)
         return self.service.journal.details(run)
 
     def events(self, run):

@@ -19,7 +19,7 @@ from surefoot.journal.journal import Journal
 from surefoot.journal.record import RunRecord
 from surefoot.journal.reruns import job_key
 from surefoot.vocabulary.errors import Invalid
-from surefoot.vocabulary.results import Failure, RowResult, RunResult, Status
+from surefoot.vocabulary.results import Failure, Heal, RowResult, RunResult, Status
 
 if TYPE_CHECKING:
     from surefoot.browser.chromium import Chromium
@@ -74,6 +74,8 @@ class Batch(Recorded):
         self._starting = asyncio.Lock()
         self._halt: Ending | None = None
         self._doubts_in_a_row = 0
+        self._heals: dict[tuple[object, ...], Heal] = {}
+        """Each once, however many rows made it."""
 
     def _begin(self, journal: Journal) -> RunRecord:
         plan, each = self._rows.plan, self._rows.each
@@ -160,6 +162,8 @@ class Batch(Recorded):
             )
             run.venue = self.venue
             result = await _result_of(run, journal)
+            for heal in result.heals:
+                self._heals.setdefault((heal.file, heal.line, heal.was, heal.now, heal.state), heal)
             self._shared.watcher.row_ended(
                 RowResult(row=number, line=row.line, status=result.status, error=result.error)
             )
@@ -198,7 +202,8 @@ class Batch(Recorded):
             self._ending = "failed" if worst == "invalid" else worst, cause.model_copy(update={"message": message})
         self._keep_results(journal, record, rows)
         result = super()._result(journal, record)
-        return result.model_copy(update={"rows": rows, "model_calls": self._shared.budget.calls})
+        heals = tuple(self._heals.values())
+        return result.model_copy(update={"rows": rows, "model_calls": self._shared.budget.calls, "heals": heals})
 
     def _keep_results(self, journal: Journal, record: RunRecord, rows: tuple[RowResult, ...]) -> None:
         """If the file that was asked for cannot be written, the results are not lost."""

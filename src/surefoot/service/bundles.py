@@ -41,14 +41,14 @@ class Bundle:
     def unpack(self, folder: Path) -> Path:
         """Gives the flow's path. A file that is there is kept, since an earlier turn of the run may have saved it."""
         for name, content in self.files.items():
-            if not (path := folder / name).exists():
-                try:
+            try:
+                if not (path := folder / name).exists():
                     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                     draft = path.with_name(f".{os.getpid()}.draft")
                     draft.write_bytes(content)
                     draft.replace(path)
-                except OSError as error:
-                    raise Invalid(f"{name} cannot be written to {folder}: {error.strerror}") from None
+            except OSError as error:
+                raise Invalid(f"{name} cannot be written: {error.strerror}") from None
         return folder / self.entry
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import time
+from collections.abc import Awaitable
 from datetime import timedelta
 from typing import Any
 
@@ -23,7 +24,7 @@ from surefoot.vocabulary.secrets import Secrets
 
 _WATCHED_FOR = timedelta(seconds=5)
 _POLL_SECONDS, _UNWATCHED_POLL_SECONDS, _FRAME_SECONDS = 0.04, 0.25, 0.12
-_BUSY_SECONDS = 3
+_BUSY_SECONDS, _PICTURE_SECONDS = 3, 10
 
 
 class Relay:
@@ -32,8 +33,10 @@ class Relay:
         self._earlier_tabs = list(window.tabs)
         self._dialog: Dialog | None = None
         self._dialog_opened = asyncio.Event()
-        self._shown: dict[str, Any] = {"jpeg": ""}
+        self._shown: dict[str, Any] = {"jpeg": "", "url": ""}
         self._shown_at = 0.0
+        self._capture: tuple[asyncio.Task[str | None], Tab, str] | None = None
+        """The picture that is being taken, and of what."""
         self._calls: set[asyncio.Task[Any]] = set()
 
     def __enter__(self) -> "Relay":
@@ -84,22 +87,26 @@ class Relay:
                 connection.execute(delete(gestures).where(gestures.c.id.in_([row.id for row in sent])))
         return [Gesture.model_validate(each) for row in sent for each in self._store.vault.open(row.sealed)], is_watched
 
-    async def _unless_held_up(self, work: Any) -> Any:
-        """A click that opens a dialog does not return until that is answered, and nor does a page that is loading."""
+    def _start(self, work: Awaitable[Any]) -> "asyncio.Task[Any]":
+        """A key that does not exist, or a page that has gone, is no reason to end the takeover."""
 
-        async def quietly() -> Any:
-            with contextlib.suppress(Error, Gone, Refusal, ValueError):
-                return await work
+        async def quietly(running: Awaitable[Any]) -> Any:
+            with contextlib.suppress(Error, Gone, Refusal, ValueError, TimeoutError):
+                return await running
 
-        self._dialog_opened.clear()
-        call, opened = asyncio.create_task(quietly()), asyncio.create_task(self._dialog_opened.wait())
+        running = asyncio.ensure_future(work)
+        call = asyncio.create_task(quietly(running))
+        call.add_done_callback(lambda _: running.cancel())
         self._calls.add(call)
         call.add_done_callback(self._calls.discard)
-        try:
-            await asyncio.wait((call, opened), timeout=_BUSY_SECONDS, return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            opened.cancel()
-        return call.result() if call.done() else None
+        return call
+
+    async def _unless_held_up(self, work: Awaitable[None]) -> None:
+        """A click that opens a dialog does not return until that is answered."""
+        self._dialog_opened.clear()
+        call, opened = self._start(work), self._start(self._dialog_opened.wait())
+        await asyncio.wait((call, opened), timeout=_BUSY_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+        opened.cancel()
 
     async def _perform(self, gesture: Gesture) -> None:
         if self._dialog is None:
@@ -109,12 +116,18 @@ class Relay:
             await (dialog.accept(gesture.text) if gesture.kind == "accept" else dialog.dismiss())
 
     async def _show(self) -> None:
-        self._shown_at, tab = time.monotonic(), self._tab
-        shot = None
-        if self._dialog is None:
-            shot = await self._unless_held_up(tab.send("Page.captureScreenshot", format="jpeg", quality=70))
-        frame = {"jpeg": shot["data"] if shot else self._shown["jpeg"], "url": self._secrets.mask(tab.page.url)}
-        frame |= tab.page.viewport_size or {}
+        """A picture that is slow to come holds up no gesture, and is shown when it does."""
+        tab, frame = self._tab, dict(self._shown)
+        if self._capture and self._capture[1:] != (tab, tab.page.url):
+            # One that was asked of a page that has gone may never come.
+            self._capture[0].cancel()
+            self._capture = None
+        if self._capture is None and self._dialog is None:
+            self._capture = self._start(_picture_of(tab)), tab, tab.page.url
+        if self._capture and (await asyncio.wait([self._capture[0]], timeout=_POLL_SECONDS))[0]:
+            (taking, _, url), self._capture, self._shown_at = self._capture, None, time.monotonic()
+            frame |= {"jpeg": taking.result(), "url": self._secrets.mask(url)} if taking.result() else {}
+        frame |= {"dialog": None, **(tab.page.viewport_size or {})}
         if dialog := self._dialog:
             frame["dialog"] = {"kind": dialog.type, "message": self._secrets.mask(dialog.message), "accepted": False}
         if frame != self._shown and (frame["jpeg"] or dialog):
@@ -125,6 +138,11 @@ class Relay:
         values = {"number": screens.c.number + 1, "sealed": self._store.vault.seal(frame)}
         with self._store.database.writing(alone=False) as connection:
             connection.execute(update(screens).where(screens.c.item == self._item).values(values))
+
+
+async def _picture_of(tab: Tab) -> str:
+    async with asyncio.timeout(_PICTURE_SECONDS):
+        return str((await tab.send("Page.captureScreenshot", format="jpeg", quality=70))["data"])
 
 
 async def _use(page: Page, gesture: Gesture) -> None:
