@@ -108,7 +108,39 @@ def test_an_assent_is_not_healed_under_another_question(again):
     again(dialog("Keep these 3 changes?", "OK"), flow("click: OK"))
     assert_stopped(again(dialog("Delete these 3 changes?", "Confirm")), "destructive")
     assert_stopped(again(dialog("Switch to the new design?", "Confirm")), "another question")
+    assert_stopped(again(dialog("Ship these 3 changes?", "Confirm")), "another question")
     assert again(dialog("Keep these 12 changes?", "Confirm"))[1] == ["meant"]
+
+
+def test_a_harmless_chinese_question_needs_no_approval_and_a_namesake_link_is_no_bar(again):
+    def page(name):
+        return f"<p>确定要保存吗？</p><a href=/terms>确认</a>{button(name)}"
+
+    again(page("确定"), flow("click: 确定"))
+    assert again(page("确认"))[1] == ["meant"]
+
+
+def test_a_heal_never_moves_a_step_to_another_record(again):
+    def cards(**names):
+        return "".join(
+            f"<div id={code}><b>{code}</b>{button(name, code, 'class=go')}</div>" for code, name in names.items()
+        )
+
+    again(cards(A17="Ship"), flow("click: {css: '#A17 .go'}"))
+    assert_stopped(again(cards(A18="Ship")))
+    again(cards(A17="Edit"), flow("click: Edit"))
+    assert_stopped(again(cards(B21="Modify", A17="Modify", C3="Modify")))
+    text = flow("click: {name: Submit, within: '{{ code }}'}", head="inputs: {code: {}}")
+    again(cards(A17="Submit"), text, {"code": "A17"})
+    assert_stopped(again(cards(A18="Send", A17="Submit"), None, {"code": "A18"}))
+
+
+def test_a_pager_that_is_not_needed_is_not_healed_to_a_forms_button(again):
+    table = "<table><tr><th>Code<tr><td>A17</table>"
+    pager = "<button onclick=\"document.querySelector('td').textContent = 'A18'; disabled = true\">Next</button>"
+    again(table + pager, flow("table: {columns: [Code]}, next: Next, as: rows"))
+    result, events = again(table + button("Continue"))
+    assert (result.outputs, events) == ({"rows": [{"Code": "A17"}]}, [])
 
 
 def test_a_heading_or_field_with_the_old_name_is_not_clicked_in_its_place(again):

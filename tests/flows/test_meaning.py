@@ -30,9 +30,10 @@ def test_rewordings_of_one_act_are_the_same():
 def test_near_names_of_another_meaning_are_not():
     other = """Save | Submit; Save | Save draft; Cancel | Cancel meeting; Export | Exports; Export order | Export orders
         Resign | Re-sign; Room (3) | Room (5); Open orders | View orders; Plan A costs | Plan costs; C++ | C#
-        保存 | 提交; 审核退回 | 退回审核; 注销 | 退出登录; USD to EUR | EUR to USD"""
+        保存 | 提交; 审核退回 | 退回审核; 注销 | 退出登录; USD to EUR | EUR to USD
+        100 credits | 500 credits; 工单 12 | 工单 15; > 100 | < 100; Grade A | Grade A-; Sign off | Log out; Edit | Update"""
     assert [pair for pair in pairs(other) if compare(*pair).by] == []
-    fields = "Name | Last name; Address | Address 2; Status | Payment status; Price | Price (USD); 金额 | 金额（万元）"
+    fields = "Amount ≥ | Amount ≤; Input tax | Tax; 金额 | 总金额; Name | Last name; Address | Address 2; Status | Payment status; Price | Price (USD); 金额 | 金额（万元）"
     assert [pair for pair in pairs(fields) if compare(*pair, FIELD).by] == []
 
 

@@ -60,13 +60,11 @@ class Gap:
         return any(not match.unseen for match in (await search(self.window, target, self.found.verb)).matches)
 
     async def wording(self, offer: Offer, name: str, role: str) -> Target | None:
-        """The flow's target under this name, narrowed if need be so that it means the offer alone."""
+        """The flow's target under this name, if that means the offer alone."""
         old, verb = self.target, self.found.verb
         plain = Target(name=name, within=old.within, near=old.near, columns=old.columns)
         with_role = [plain.model_copy(update={"role": role})] if role else []
         tries = [*with_role, plain] if old.role else [plain, *with_role]
-        if not old.within and (narrowed := await offer.thing.call("narrowed", plain.written(), verb)):
-            tries.append(Target.model_validate(narrowed, context={"refs": False}))
         for target in tries:
             with contextlib.suppress(NotYet):
                 if (await search(self.window, target, verb)).one() == offer.thing:

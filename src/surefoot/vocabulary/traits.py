@@ -39,7 +39,7 @@ class Traits(_Remembered):
     """The marks of all the page's headings."""
     section_mark: str
     question: str
-    """The words beside a button."""
+    """The words beside a button or a box to tick."""
     chosen: tuple[str, ...]
     """What the drop-downs beside a button are set to."""
     in_record: bool

@@ -25,12 +25,13 @@ _WIDENING = _set(
 )
 _NARROWING = _set("selected checked my current this only draft 选中 所选 选定 我的 当前 本页 草稿")
 _COUNTABLE = re.compile(
-    r"(?:inbox|mail|cart|basket|bag|all|open|closed|new|unread|pending|overdue|todo|done|active|stock|queue|trash|spam"
-    r"|消息|通知|待办|任务|评论|附件|箱|购物车|全部|订单|工单|中)$|^[待未已]"
+    r"(?:inbox|mail|cart|basket|bag|all|open|closed|new|unread|pending|overdue|todos?|done|active|stock|queue|trash"
+    r"|spam|messages|notifications|alerts|comments|tasks|消息|通知|待办|评论|收件箱|购物车|全部)$|^[待未已]"
 )
+_COUNTABLE_IN_BRACKETS = re.compile(r"(?:任务|附件|箱|订单|工单|中)$")
 # Verbs that do the same whether or not they name what the page is about. The second kind may only begin to name it.
-_NEED_NO_OBJECT = ("search", "filter", "add", "edit", "refresh")
-_MAY_GAIN_OBJECT = (*_NEED_NO_OBJECT, "export", "print", "save", "view", "upload", "import")
+_NEED_NO_OBJECT = ("search", "filter", "add", "edit", "refresh", "save")
+_MAY_GAIN_OBJECT = (*_NEED_NO_OBJECT, "export", "print", "view", "upload", "import", "submit", "send")
 _TAKE_PLAIN_OBJECTS = ("refresh", "export", "import", "upload", "save")
 _PLAIN_OBJECTS = _set("data file list result table 数据 文件 列表 结果 表格")
 # Each is known by its name, so a field for one may say so or not.
@@ -79,9 +80,11 @@ def compare(old: str, new: str, usage: Usage | None = None) -> Likeness:
 
 
 def _uncounted(name: str) -> Words | None:
-    """The 3 in "Messages (3)" is a count, but that in "Room (3)" says which."""
-    words = words_of(without_count(name) or "")
-    is_countable = singular(words[-1]) != words[-1] or _COUNTABLE.search(joined(words))
+    """The 3 in "Messages (3)" is a count, but that in "Room (3)" says which, and that in "3 seats" how many."""
+    rest, is_bracketed = without_count(name)
+    words = words_of(rest)
+    is_plural = singular(words[-1]) != words[-1] or _COUNTABLE_IN_BRACKETS.search(rest)
+    is_countable = _COUNTABLE.search(joined(words)) or (is_bracketed and is_plural)
     return words if is_countable and not _verb_of(words) else None
 
 
@@ -145,14 +148,13 @@ def _verb_of(words: Words) -> Words:
 
 @functools.cache
 def _kin(verbs: tuple[str, ...]) -> frozenset[str]:
-    # "Update" can edit, and can also send.
-    return frozenset(verbs).union(*(packaged().parts[verb] for verb in verbs)) - {"update", "generate", "attach"}
+    return frozenset(verbs).union(*(packaged().parts[verb] for verb in verbs)) - {"generate", "attach"}
 
 
 def _says_what_goes_without(ours: Words, theirs: Words, usage: Usage) -> bool:
     if usage.is_place and any(_lists(one, other) for one, other in ((ours, theirs), (theirs, ours))):
         return True
-    if not usage.is_field:
+    if not usage.is_field or joined(_verb_of(ours)) in _kin(("search", "filter")):
         return any(_names_its_object(ours, order, usage) for order in _orders(theirs))
     bare = [_without_the_obvious(words, usage) for words in (ours, theirs)]
     return any(one == other or _are_synonyms(one, other, usage.own) for one in bare[0] for other in bare[1])

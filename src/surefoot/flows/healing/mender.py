@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from surefoot.flows.healing import effects, ranking
+from surefoot.flows.healing import effects, ranking, records
 from surefoot.flows.healing.choosing import Candidate, choose
 from surefoot.flows.healing.lexicon import Lexicon
 from surefoot.flows.healing.memory import Recollection, StandIn
@@ -89,6 +89,7 @@ class StepMender:
         if remembered is None or not remembered.wording:
             raise Unmended
         best = await choose(remembered, gap, self._own_lexicon())
+        await records.refuse_other_record(self._slots[key], remembered, best, gap)
         earlier = (
             remembered.stand_in if remembered.stand_in and remembered.stand_in.target["name"] == best.name else None
         )
@@ -107,9 +108,7 @@ class StepMender:
         target = await gap.wording(best.offer, best.name, best.traits.role)
         if target is None:
             raise Unmended(f"{best} is in its place, but no words tell it from the others", is_changed=True)
-        written = {
-            name: value for name, value in target.written().items() if not (name == "within" and gap.target.within)
-        }
+        written = target.model_copy(update={"within": None}).written()
         evidence = f"same {', '.join(best.standing.shared)}"
         stand_in = StandIn(target=written, by=by, state="kept", evidence=evidence, run=self._walk.record.id)
         mend = _Mend(remembered, target, stand_in, is_known)
@@ -207,7 +206,7 @@ class StepMender:
             inputs = inputs if earlier.inputs == inputs else ""
         now = Recollection(
             page=page,
-            wording=mend.remembered.wording if mend else _wording(getattr(self._step, key), traits, earlier),
+            wording=mend.remembered.wording if mend else records.wording_of(getattr(self._step, key), traits, earlier),
             shown=shown,
             traits=traits,
             tier=tier,
@@ -241,12 +240,3 @@ class StepMender:
                 )
             )
         return tuple(heals)
-
-
-def _wording(target: Target, traits: Traits, earlier: Recollection | None) -> str:
-    """A target with no name stands for its control's name, unless that may be a record's data."""
-    if target.name:
-        return "" if target.contains else target.name
-    shown = next(iter(traits.names), "")
-    may_be_data = (traits.in_record and not target.within) or (earlier is not None and earlier.shown != shown)
-    return "" if may_be_data or traits.kind in ("value", "table") else shown

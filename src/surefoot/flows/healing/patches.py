@@ -79,7 +79,8 @@ class Patches:
             if known := self._memories[slot.owner].targets.get(slot.key):
                 document, place = self._written_at(slot)
                 documents[document.source.file] = document
-                uses[document.source.file, place].append((slot, known[0]))
+                latest_of_host = {each.page.partition("/")[0]: each for each in reversed(known)}
+                uses[document.source.file, place] += [(slot, each) for each in latest_of_host.values()]
         for (file, place), those in uses.items():
             stand_ins = [known.stand_in for _, known in those if known.stand_in]
             if not stand_ins:
@@ -98,7 +99,7 @@ class Patches:
                 stand_in.state,
                 stand_in.evidence,
                 stand_in.run,
-                None if is_agreed else "other steps use this named target, and found it under another name",
+                None if is_agreed else "another step, or a run on another host, found it under another name",
                 partial(Draft.set, place=place, value=new),
                 tuple((slot.owner, slot.key) for slot, _ in those),
             )

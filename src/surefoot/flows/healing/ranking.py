@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from surefoot.flows.healing.meaning import compare, contradicts
-from surefoot.flows.healing.spelling import overlap
+from surefoot.flows.healing.spelling import overlap, without_data
 from surefoot.vocabulary.destructive import grave_word, is_assent, warns
 from surefoot.vocabulary.traits import Traits
 
@@ -45,10 +45,14 @@ def _share(old: tuple[str, ...], new: tuple[str, ...]) -> float:
     return 2 * len(ours & theirs) / (len(ours) + len(theirs)) if ours or theirs else 1.0
 
 
+def _asks_the_same(old: str, new: str) -> bool:
+    old, new = without_data(old), without_data(new)
+    return old == new or bool(old and new and compare(old, new).by)
+
+
 def _says_the_same(old: str, new: str) -> bool:
-    if old == new or not (old and new):
-        return old == new
-    return compare(old, new).by is not None or (overlap(old, new) >= 0.5 and not contradicts(old, new))
+    """A heading may also name another person or thing of the same sort."""
+    return _asks_the_same(old, new) or (overlap(old, new) >= 0.7 and not contradicts(old, new))
 
 
 def standing(old: Traits, new: Traits) -> Standing:
@@ -71,10 +75,13 @@ def standing(old: Traits, new: Traits) -> Standing:
 
 def was_there_before(old: Traits, new: Traits, *, has_identity: bool) -> bool:
     """A "Find" that stood beside "Search" is not what became of "Search"."""
-    if new.mark in old.neighbours or new.attributes.get("id") in set(old.neighbour_ids) - {old.attributes.get("id")}:
+    if new.attributes.get("id") in set(old.neighbour_ids) - {old.attributes.get("id")}:
         return True
     earlier = old.times_said(new.mark) - (new.mark == old.mark)
-    return not has_identity and earlier > 0 and new.times_said(new.mark) <= earlier
+    is_one_more = new.times_said(new.mark) > earlier
+    if new.mark in old.neighbours:
+        return not (has_identity and is_one_more)
+    return not (has_identity or is_one_more or earlier <= 0)
 
 
 def _other_thing(old: Traits, new: Traits) -> str | None:
@@ -94,13 +101,13 @@ def _other_thing(old: Traits, new: Traits) -> str | None:
 def _other_setting(old: Traits, new: Traits, has_identity: bool) -> str | None:
     if old.address != new.address and not (old.title and old.title == new.title and has_identity):
         return "it is on another page"
-    if (old.dialog is None) != (new.dialog is None) or not _says_the_same(old.dialog or "", new.dialog or ""):
+    if (old.dialog is None) != (new.dialog is None) or not _asks_the_same(old.dialog or "", new.dialog or ""):
         return "it is in another dialog" if new.dialog is not None else "it is not in the dialog"
     before, now = (" ".join(_context(traits)) for traits in (old, new))
     if (grave_word(now) and grave_word(now) != grave_word(before)) or (warns(now) and not warns(before)):
         return "the words around it now speak of something destructive"
     only_agrees = old.kind == "press" and any(map(is_assent, (*old.names, *new.names)))
-    if only_agrees and not _says_the_same(old.question, new.question):
+    if only_agrees and not _asks_the_same(old.question, new.question):
         return "it answers another question"
     if _says_the_same(old.section, new.section):
         return None

@@ -7,20 +7,24 @@ Words = tuple[str, ...]
 
 _HAN = "\u3400-\u9fff"
 _WORD = re.compile(
-    rf"(?<![\w-])[-+]\d[\d.,]*|\d+(?:[.,:/-]\d+)*|[{_HAN}]|re-(?=sign|cover|lease|sent|serve|cord|form|store|solve|fund|ject)|[^\W\d_{_HAN}]+|[$€£¥%#+<>=@/°]",
-    re.IGNORECASE,
+    rf"(?<![\w-])[-+]\d[\d.,]*|\d+(?:[.,:/-]\d+)*|[{_HAN}]"
+    # With its hyphen, each of these is another word.
+    r"|re-(?=sign|cover|lease|sent|serve|cord|form|store|solve|fund|ject)"
+    rf"|[^\W\d_{_HAN}]+|[$€£¥%#+<>≤≥≠=@/°]|(?<=\w)-$"
 )
 _ASIDE = re.compile(
     r"[(\[【] *(?:required|optional|必填项?|选填项?|可选|非必填"
-    r"|(?:ctrl|cmd|alt|shift|⌘) ?\+? ?\w{1,6}|enter|esc|f\d\d?) *[)\]】]"
+    r"|(?:ctrl|cmd|alt|shift|⌘) ?\+? ?\w{1,6}|enter|esc|f\d\d?|yyyy-mm-dd) *[)\]】]"
 )
-_EDGE = re.compile(r"^(?:[<>]|\+(?= *[^\W\d]))+|(?<=\S) *[<>]+$")
+_ARROWS = re.compile(r"^[<>]+(?![<>= ]*[\d$€£¥])|(?<=\S) *[<>]+$")
+_ORNAMENTS = re.compile(r"^\+(?= *[^\W\d])|^[^\w$€£¥#+<>≤≥≠-]+|[^\w$€£¥%#+<>≤≥≠°-]+$")
 _LEAD = re.compile(
     r"^(?:please |click (?:here )?to |go to |请|点击|点此|立即|立刻|马上)+(?=\S{2})|(?<=\w{3}) (?:now|here)$"
 )
 _PROMPT = re.compile(
-    r"^(?:(?:type to|enter|type|input|select|choose|pick) )?(?:(?:your|an?) )?(?=\w\w)"
-    rf"(?:(?:输入|填写|选择)?(?:[您你]的)?(?=[{_HAN}]{{2}}))?"
+    r"^(?:please )?(?:(?:type to|enter|select|choose) |(?:type|input|pick) (?=your |the |an? ))?"
+    r"(?:(?:your|an?) )?(?=\w\w)"
+    rf"(?:(?:请输入|请填写|请?选择)?(?:[您你]的)?(?=[{_HAN}]{{2}}))?"
 )
 # An "a" goes only after a verb, since that of "Plan A costs" says which.
 _VERBS = "add|create|make|log|send|set|request|book|write|choose|select|upload|attach|invite|record|leave|start"
@@ -42,8 +46,10 @@ _SIMPLIFIED = (
 )
 _VARIANTS = str.maketrans(_TRADITIONAL + "帐", _SIMPLIFIED + "账")
 _COUNT = r"\d{1,3}\+?|\d(?:\.\d)?[k万]\+?"
-_COUNTED = re.compile(rf"(.+?) *(?:[(\[【] *(?:{_COUNT}) *[)\]】]|(?<=[^\d\s.,:/-]) ?[·:]? (?:{_COUNT}))")
-_COUNTED_AHEAD = re.compile(rf"(?:{_COUNT}) ([^\W\d]+)")
+_BRACKETED = re.compile(rf"(.+?) *[(\[【] *(?:{_COUNT}) *[)\]】]")
+_BARE = re.compile(rf"(.*[^\d\s.,:/-]) ?[·:]? (?:{_COUNT})|(?:{_COUNT}) ([^\W\d]+)")
+_CODE = re.compile(r"[A-Za-z-]*\d[A-Za-z\d-]*")
+_MONEY = re.compile(r"[$€£¥￥] ?\d|\d ?(?:元|USD|EUR|RMB|CNY)")
 
 
 def _plain(name: str) -> str:
@@ -55,9 +61,10 @@ def _plain(name: str) -> str:
 def words_of(name: str, *, is_field: bool = False) -> Words:
     """Each Chinese character is a word. A field's name loses a prompt such as "Enter your" or 请输入."""
     plain = _plain(name)
-    text = re.sub(r"^[^\w$€£¥#+<>-]+|[^\w$€£¥%#+<>°]+$", "", _EDGE.sub("", _ASIDE.sub("", plain)))
-    text = _ARTICLE.sub(r"\1\2", _LEAD.sub("", text.replace("'", "").replace("’", "")))
-    words = _WORD.findall(_PROMPT.sub("", text) if is_field else text)
+    text = _ASIDE.sub("", plain).replace("'", "").replace("’", "")
+    # At the end of a field's name, > is a comparison.
+    text = _ORNAMENTS.sub("", text if is_field else _ARROWS.sub("", text)).strip()
+    words = _WORD.findall(_ARTICLE.sub(r"\1\2", _LEAD.sub("", _PROMPT.sub("", text) if is_field else text)))
     for british, american in _BRITISH:
         words = [british.sub(american, word) for word in words]
     return tuple(words) or (plain,)
@@ -72,11 +79,17 @@ def numbers_in(words: Words) -> list[str]:
     return [word for word in words if word[-1:].isdigit() or word in "$€£¥"]
 
 
-def without_count(name: str) -> str | None:
-    """The name without a small number at one end, if it has one. Only the name can tell whether that is a count."""
+def without_count(name: str) -> tuple[str, bool]:
+    """The name without a small number at one end, or else nothing; and whether that was in brackets."""
     plain = _plain(name)
-    found = _COUNTED.fullmatch(plain) or _COUNTED_AHEAD.fullmatch(plain)
-    return found[1] if found else None
+    if found := _BRACKETED.fullmatch(plain):
+        return found[1], True
+    return (found[1] or found[2] if (found := _BARE.fullmatch(plain)) else ""), False
+
+
+def without_data(text: str) -> str:
+    """With 0 for each number and code, unless it names a sum of money."""
+    return text if _MONEY.search(text) else _CODE.sub("0", text)
 
 
 def singular(word: str) -> str:
@@ -86,6 +99,6 @@ def singular(word: str) -> str:
 
 
 def overlap(one: str, other: str) -> float:
-    """From 0 to 1, by shared words; numbers, which are data, all count as the same."""
-    ours, theirs = ({"0" if word[-1:].isdigit() else word for word in words_of(text)} for text in (one, other))
+    """From 0 to 1, by shared words; numbers and codes, which are data, all count as the same."""
+    ours, theirs = (set(words_of(_CODE.sub("0", text))) for text in (one, other))
     return 2 * len(ours & theirs) / (len(ours) + len(theirs))

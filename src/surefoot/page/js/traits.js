@@ -175,7 +175,7 @@ export function traitsOf(element, verb, known) {
   const beside = grid ? [] : controlsBeside(element, block);
   const dialog = closest(element, (above) => DIALOG_ROLES.has(roleOf(above)));
   const section = sectionOf(element);
-  const asking = kind === "press" ? blockAsking(element, dialog) : null;
+  const asking = kind === "press" || kind === "toggle" ? blockAsking(element, dialog) : null;
   const isRecord = (/** @type {Element} */ above) =>
     isRow(above) || (above.matches("li, article") && !above.closest("nav"));
   return {

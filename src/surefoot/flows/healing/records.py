@@ -1,0 +1,36 @@
+"""Keeping a heal from moving a step to another record than the one that its target picks."""
+
+import re
+
+from surefoot.flows.healing.choosing import Candidate
+from surefoot.flows.healing.meaning import compare
+from surefoot.flows.healing.memory import Recollection
+from surefoot.flows.healing.slots import Slot
+from surefoot.page.stand_ins import Gap
+from surefoot.session.mending import Unmended
+from surefoot.vocabulary.targets import Target
+from surefoot.vocabulary.traits import Traits
+
+
+async def refuse_other_record(slot: Slot, remembered: Recollection, best: Candidate, gap: Gap) -> None:
+    """What is missing may be the record, or only this record's button, and not the name. Raises `Unmended`."""
+    target, old, now = gap.target, remembered.traits, best.traits
+    if target.css or not target.name:
+        picks_by_ancestor = re.search(r"\S[\s>+~]+\S", re.sub(r"\[.*?\]", "[]", target.css or ""))
+        if picks_by_ancestor or (old.section, old.question) != (now.section, now.question):
+            raise Unmended
+    is_of_a_record = old.in_record or any(place[:2] == (slot.field, "within") for place in slot.step.own.templates)
+    if target.within and is_of_a_record and await gap.has(target.model_copy(update={"within": None})):
+        raise Unmended
+    is_paging = any(compare(name, best.name).by for name in ("Next page", "Load more"))
+    if slot.field == "next" and not (best.standing.has_identity or is_paging or best.likeness.by is None):
+        raise Unmended
+
+
+def wording_of(target: Target, traits: Traits, earlier: Recollection | None) -> str:
+    """A target with no name stands for its control's name, unless that may be a record's data."""
+    if target.name:
+        return "" if target.contains else target.name
+    shown = next(iter(traits.names), "")
+    may_be_data = (traits.in_record and not target.within) or (earlier is not None and earlier.shown != shown)
+    return "" if may_be_data or traits.kind in ("value", "table") else shown
