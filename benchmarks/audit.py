@@ -29,6 +29,11 @@ async def make_cases(site: Site, folder: Path, seed: int, count: int) -> list[Ca
         return await generate(await browser.new_context(), site, folder, seed, count)
 
 
+def processor_seconds() -> float:
+    """Of the processes that have ended, the browser's among them."""
+    return os.times().children_user + os.times().children_system
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
@@ -40,9 +45,10 @@ def main() -> int:
         folder.mkdir(parents=True, exist_ok=True)
         cases = asyncio.run(make_cases(site, folder, given.seed, given.count))
         command = ["audit", str(folder / "actions.jsonl"), "--json", "--report", str(folder / "report.html")]
-        started = time.perf_counter()
+        started, spent = time.perf_counter(), processor_seconds()
         done = subprocess.run([sys.executable, "-m", "surefoot.cli", *command], stdout=subprocess.PIPE, check=True)
         seconds, megabytes = time.perf_counter() - started, (folder / "report.html").stat().st_size / 1e6
+        spent = processor_seconds() - spent
 
     score = Score.of(cases, json.loads(done.stdout)["actions"])
     for label, pairs in (("WRONG", score.wrong), ("unknown", score.undecided)):
@@ -52,7 +58,7 @@ def main() -> int:
     print(f"{len({case.kind for case in cases})} kinds; the truth: {dict(Counter(case.truth for case in cases))}")
     print(f"agrees on {score.decided - len(score.wrong)} of {score.decided} decided ({agreement:.1%})")
     print(f"leaves {len(score.undecided)} of {score.decidable} decidable unknown ({unknown:.1%})")
-    print(f"{len(cases)} actions took {seconds:.0f} s, and their report is {megabytes:.1f} MB")
+    print(f"{len(cases)} actions took {seconds:.0f} s ({spent:.0f} s of processor time), and their report is {megabytes:.1f} MB")
     return int(agreement < LEAST_AGREEMENT or unknown > MOST_UNKNOWN)
 
 

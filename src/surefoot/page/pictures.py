@@ -20,12 +20,18 @@ async def screenshot(window: Window, path: Path, secrets: list[str], *, whole_pa
             area = {"clip": size | {"scale": 1, "height": min(size["height"], 16_000)}, "captureBeyondViewport": True}
         picture = await tab.send("Page.captureScreenshot", format="png", **area)
     content = base64.b64decode(picture["data"])
-    if secrets and await surfaces(window):
-        from surefoot.page.vision.veiling import without_drawn_secrets
-
-        content = await without_drawn_secrets(window, content, whole_page=whole_page)
-    write_private(path, content)
+    write_private(path, await with_drawn_secrets_blanked(window, content, secrets, whole_page=whole_page))
     return path
+
+
+async def with_drawn_secrets_blanked(
+    window: Window, png: bytes, secrets: list[str], *, whole_page: bool = False
+) -> bytes:
+    if not (secrets and await surfaces(window)):
+        return png
+    from surefoot.page.vision.veiling import without_drawn_secrets
+
+    return await without_drawn_secrets(window, png, whole_page=whole_page)
 
 
 async def quick_picture(tab: Tab) -> bytes:

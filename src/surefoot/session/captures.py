@@ -86,6 +86,8 @@ class CaptureFolder:
             document["base"] = self._masked(document["base"])
             document["sheets"] = list(map(self._masked, document["sheets"]))
             for node in document["nodes"]:
+                if node.get("tag") in ("canvas", "video"):
+                    node.pop("picture", None)
                 for holder in (node.get("attributes", {}), *node.get("pins", {}).values()):
                     holder |= {name: self._masked(value) for name, value in holder.items()}
                 node |= {key: self._masked(node[key]) for key in ("text", "value", "picture") if key in node}

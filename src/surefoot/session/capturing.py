@@ -6,6 +6,8 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 from surefoot.page.examining import best_point, placement_of
+from surefoot.page.moments import Moment
+from surefoot.page.pictures import with_drawn_secrets_blanked
 from surefoot.page.world import Gone, Thing
 from surefoot.session.captures import RUN_SUBFOLDER, CaptureFolder
 from surefoot.session.desk import Desk
@@ -15,6 +17,8 @@ from surefoot.vocabulary.targets import Target
 from surefoot.vocabulary.verdicts import Point
 
 _SECONDS = 15
+# With no point, nothing that moves is worth another try.
+_NOWHERE = (-1, -1)
 
 
 class Capturer:
@@ -33,7 +37,7 @@ class Capturer:
         """Keys and navigation are aimed at nothing, so their moments get no line."""
         if isinstance(step, Action) and _target_of(step) is None and self._window.url != "about:blank":
             async with self._trying() as folder:
-                folder.keep(await folder.take(self._window.tab, None, (-1, -1)), self._prefix)
+                folder.keep(await self._take(folder), self._prefix)
 
     async def after(self, step: Step, refusal: Refusal | None) -> None:
         """Surefoot's own "I cannot find it" is judged as any agent's is."""
@@ -41,17 +45,22 @@ class Capturer:
         is_claim = refusal is not None and refusal.reason in ("not_found", "hidden", "covered")
         if is_claim and target and not (target.ref or target.is_in_pixels or self._window.inputs_sent):
             async with self._trying() as folder:
-                line = folder.keep(await folder.take(self._window.tab, None, (-1, -1)), self._prefix)
+                line = folder.keep(await self._take(folder), self._prefix)
                 folder.add_line(line | {"claim": "not_found", "target": target.written()})
 
     async def _keep_aim(self, thing: Thing, point: Point | None = None) -> None:
         async with self._trying() as folder:
             spot = point or await best_point(thing)
-            moment = await folder.take(self._window.tab, thing, spot)
+            moment = await self._take(folder, thing, spot)
             line: dict[str, Any] = folder.keep(moment, self._prefix) | {"x": spot[0], "y": spot[1], "marked": True}
             # The step makes this check next. If it fails, nothing is sent, and there is no action to judge.
             if point is None or await thing.call("isReachedAt", (await placement_of(thing.world)).inward(point)):
                 folder.add_line(line)
+
+    async def _take(self, folder: CaptureFolder, thing: Thing | None = None, point: Point = _NOWHERE) -> Moment:
+        moment = await folder.take(self._window.tab, thing, point)
+        moment.picture = await with_drawn_secrets_blanked(self._window, moment.picture, folder.secrets.values)
+        return moment
 
     @contextlib.asynccontextmanager
     async def _trying(self) -> AsyncIterator[CaptureFolder]:
