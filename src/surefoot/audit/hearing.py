@@ -94,8 +94,9 @@ class Hearing:
     def _if_moved(self, verdict: Verdict) -> Verdict:
         moved = [Box(*edges) for edges in (self._stage.capture or {}).get("moved", [])]
         own = Box.around(self._point, 2, 2) if self._point else verdict.box
-        # What moves elsewhere may have been the target, unless that was found.
-        places = [own, *([] if verdict.rule == "hit" else [verdict.box])] if verdict.rule != "absent" or own else moved
+        places: list[Box | None] = [own] if verdict.rule == "hit" else [own, verdict.box]
+        if verdict.rule == "absent" and own is None:
+            places += moved
         if verdict.verdict != "unknown" and any(place and place.within(other) for place in places for other in moved):
             return ruled("page_moved", "its state and its screenshot are not of one moment", verdict)
         return verdict

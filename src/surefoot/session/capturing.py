@@ -25,8 +25,8 @@ class Capturer:
     """A capture that fails is noted, and never fails the step."""
 
     def __init__(self, desk: Desk) -> None:
-        self._desk, self._window, self._record = desk, desk.window, desk.record
-        self._folder: CaptureFolder | None = None
+        self._desk, self._window = desk, desk.window
+        self._folder = CaptureFolder(desk.record.folder / RUN_SUBFOLDER, desk.record.secrets)
         desk.window.on_aim = self._keep_aim
 
     @property
@@ -65,7 +65,6 @@ class Capturer:
     @contextlib.asynccontextmanager
     async def _trying(self) -> AsyncIterator[CaptureFolder]:
         window = self._window
-        self._folder = self._folder or CaptureFolder(self._record.folder / RUN_SUBFOLDER, self._record.secrets)
         try:
             with window.clock.paused():
                 async with asyncio.timeout(_SECONDS):
