@@ -105,6 +105,20 @@ def test_element_plus_widgets_become_select_fill_and_check(studio, site):
     }
 
 
+def test_a_hover_menu_after_a_slider_is_no_part_of_the_slider(studio, site):
+    menu = "{items: [{key: 1, label: 'Archive'}], onClick: () => record('archived')}"
+    around = f"h('div', null, form, h(antd.Dropdown, {{menu: {menu}}}, h('a', null, 'More')))"
+
+    async def chore(person):
+        await person.click(".ant-slider")
+        await person.hover("text=More")
+        await person.click("text=Archive")
+
+    steps = studio.record(site.page(kits.antd("Slider", around=around)), chore)
+    assert steps == [{"fill": "Field", "value": "{{ field }}"}, {"hover": "More"}, {"click": "Archive"}]
+    assert studio.flow["inputs"] == {"field": {"default": "50"}}
+
+
 @kits.on(
     antd=(kits.antd("Select", "options: data, showSearch: true"), ".ant-select", "Trom", None),
     layui=(kits.layui(f"<select name=f>{kits.options()}</select>"), ".layui-select-title", "", "dd:text('Tromsø')"),

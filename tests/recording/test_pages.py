@@ -139,6 +139,36 @@ def test_the_browsers_own_controls_are_steps_and_a_pages_navigations_are_not(stu
     ]
 
 
+def test_a_menu_that_resets_a_named_row_more_by_scrolling_and_a_tab_of_ones_own(studio, site):
+    site.page("<button onclick='record(\"inside\")'>Inside</button>", "/other")
+    rows = "".join(f"<tr><td>{code}<td><button onclick=record('{code}')>Pack</button>" for code in ("A17", "A18"))
+    url = site.page(f"""<select aria-label=Jump onchange="out.textContent = 'Report was sent'; this.selectedIndex = 0">
+        <option>-<option>Weekly</select><p id=out role=status></p><table><tr><th>No<th>{rows}</table><a href=/other>Other</a>
+        <div id=tall style="height: 900px"></div><script>addEventListener('scroll',
+          () => tall.insertAdjacentHTML('afterend', '<button onclick=record("deep")>Deep</button>'), {{once: true}})</script>""")
+
+    async def chore(person):
+        await person.press("Tab", "ArrowDown")
+        await person.click("tr:has-text('A18') button")
+        await person.page.mouse.wheel(0, 500)
+        await person.click("text=Deep")
+        async with person.page.context.expect_page() as opened:
+            await person.click("text=Other", button="middle")
+        await person.turn_to(await opened.value)
+        await person.click("text=Inside")
+
+    assert studio.record(url, chore, order="A18") == [
+        {"select": "Jump", "value": "Weekly", "resets": True, "expect": "Report was sent"},
+        {"click": {"name": "Pack", "within": "{{ order }}"}},
+        {"scroll": "down"},
+        {"click": "Deep"},
+        {"open": "/other"},
+        {"click": "Inside"},
+    ]
+    studio.replay(order="A17")
+    assert site.events[3:] == ["A17", "deep", "inside"]
+
+
 def test_a_page_cannot_forge_steps_and_what_cannot_be_repeated_asks_a_person(studio, site):
     url = site.page("""<label>Name <input id=n></label><label><input type=checkbox id=c> Agree</label>
         <label>Plan <select id=s><option>Free<option>Gold</select></label><button id=b onclick="record('paid')">Pay</button>

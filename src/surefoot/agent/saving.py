@@ -188,12 +188,13 @@ class _Writer:
         step = each.step
         is_irreversible = (isinstance(step, steps.Action) and step.irreversible) or self._proved_final(each)
         evidence: dict[str, Any] = {"irreversible": True} if is_irreversible else {}
-        shows_effect = stated or is_irreversible or isinstance(step, _SHOW_THEIR_EFFECT)
+        needs_evidence = is_irreversible or (isinstance(step, steps.Select) and step.resets)
+        shows_effect = stated or needs_evidence or isinstance(step, _SHOW_THEIR_EFFECT)
         if expect := shows_effect and self._expecter.of_step(each, stated, is_irreversible=is_irreversible):
             evidence["expect"] = expect
             if isinstance(step, steps.Action) and step.refused:
                 evidence["refused"] = map_text(step.refused.written(), lambda text, _: literal(text))
-        elif is_irreversible or (isinstance(step, steps.Select) and step.resets):
+        elif needs_evidence:
             if not self._was_shown:
                 raise Invalid(f"all that showed the effect of {each.result.step} was this run's own data")
             mark = "irreversible" if is_irreversible else "resets"

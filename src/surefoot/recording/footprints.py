@@ -32,7 +32,7 @@ def trail_of(timeline: Timeline) -> list[Footprint]:
         way, caveats = tabs.way_to(move)
         for step in way:
             verb, value = next(iter(step.items()))
-            passage = Move(move.tab, move.scenes, verb, value=[value], after=move.before)
+            passage = Move(move.tab, {}, verb, value=[value], after=move.before)
             trail.append(_footprint(replace(passage, caveats=caveats if verb == "open" else []), secrecy))
         is_last = all(later.verb in _LOOKS for later in moves[place + 1 :])
         footprint = _footprint(move, secrecy, is_last=is_last)

@@ -171,9 +171,10 @@ class Listener:
     def _on_move(self, document: _Document, told: dict[str, Any]) -> None:
         key, shared = told.pop("key"), self._shared
         if key not in document.moves:
-            if "verb" not in told:
+            if "at" not in told:
                 return
             document.moves[key] = self._timeline.begin(self.number)
+            self._timeline.claim_loads_since(told.pop("at") - shared.window.skew)
         move = document.moves[key]
         # A field is told of again at each key, under the same naming.
         namings = {side: json.dumps(told[side]) for side in ("target", "to") if told.get(side)}

@@ -39,7 +39,7 @@ class Sent:
     is_redirected: bool
     status: int | None = None
     has_failed: bool = False
-    started: float = field(default_factory=time.monotonic)
+    started: float = field(default_factory=time.time)
     seconds: float = 0
 
 

@@ -165,7 +165,7 @@ class Recorder:
 
     def _on_end(self, request: Request) -> None:
         if sent := self._sent.pop(request, None):
-            sent.seconds = time.monotonic() - sent.started
+            sent.seconds = time.time() - sent.started
             sent.has_failed = request.failure is not None and "ERR_ABORTED" not in request.failure
             if sent in self.timeline.effects.sent[:8]:
                 self.timeline.stir()

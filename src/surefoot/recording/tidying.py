@@ -122,6 +122,9 @@ def _without_refused(moves: list[Move]) -> list[Move]:
                 move.caveats.append("was first refused by the site and then corrected; only the second try is kept")
             del kept[start - 1]
             _drop_corrected(kept, start - 1)
+        elif move.secret:
+            # Or the secret that was typed over would take the input's name.
+            kept[start:] = [each for each in kept[start:] if _field_of(each) != _field_of(move)]
         kept.append(move)
     return kept
 

@@ -41,6 +41,12 @@ class Timeline:
         self.stir()
         return self.moves[-1]
 
+    def claim_loads_since(self, moment: float) -> None:
+        """The browser may report a load before the page's word of the move that began it has arrived."""
+        earlier = self.moves[-2].effects.sent if len(self.moves) > 1 else []
+        while earlier and earlier[-1].started > moment and not (earlier[-1].is_call or earlier[-1].is_redirected):
+            self.effects.sent.insert(0, earlier.pop())
+
     def stir(self) -> None:
         if self.moves:
             self.moves[-1].busy_until = time.monotonic() + _ANSWER_SECONDS

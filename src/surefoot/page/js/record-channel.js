@@ -2,8 +2,15 @@
 import { refresh } from "./bridge.js";
 import { pageSays } from "./wording.js";
 
-/** What Python last said: the toolbar's mode, its message, and the values that were entered so far. */
-export const recording = { mode: "", message: "", known: /** @type {string[]} */ ([]), isHeard: false, isOver: false };
+/** What Python last said: the toolbar's mode, message and place, and the values that were entered so far. */
+export const recording = {
+  mode: "",
+  message: "",
+  place: "",
+  known: /** @type {string[]} */ ([]),
+  isHeard: false,
+  isOver: false,
+};
 
 let lastMoveKey = 0;
 let lastSaid = "";
@@ -26,7 +33,7 @@ export function tellSaying() {
  * @param {object} details @returns {number} its key */
 export function beginMove(details) {
   tellSaying();
-  tellPython("move", { key: ++lastMoveKey, ...details });
+  tellPython("move", { key: ++lastMoveKey, at: Date.now() / 1000, ...details });
   return lastMoveKey;
 }
 

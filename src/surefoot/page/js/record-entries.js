@@ -7,7 +7,7 @@ import { faceOf, inputOf, isTextInput, rangeEndsOf } from "./faces.js";
 import { held } from "./handles.js";
 import { modalOver } from "./modals.js";
 import { confirmButton } from "./options.js";
-import { expectPopup, looksLikeChoices, pinPopup, popupsOf } from "./popups.js";
+import { expectPopup, looksLikeChoices, pinPopup, popupsOf, unpinPopup } from "./popups.js";
 import { amendMove, beginMove, retractMove, whileReacting } from "./record-channel.js";
 import { namingOf } from "./record-naming.js";
 import { choiceIn, dayAt, enteredIn, isEditor, momentsOf, secrecyOf } from "./record-values.js";
@@ -98,7 +98,7 @@ class FieldWork {
   }
 
   popups() {
-    return this.widget.isConnected && this.kind !== "toggle" ? popupsOf(this.widget) : [];
+    return this.widget.isConnected && /list|text/.test(this.kind) ? popupsOf(this.widget) : [];
   }
 
   /** @param {Element} element */
@@ -128,9 +128,14 @@ class FieldWork {
       this.option = linesOf(hit.closest("[role=option], li, dd") ?? hit)[0] ?? "";
     }
     // What floats up from now on is the page's answer to the choice.
-    if (this.kind === "list") pinPopup(this.widget);
+    pinPopup(this.widget);
     this.hasPicked = true;
     this.searchKey = 0;
+  }
+
+  /** A press on the field itself, which may open its popup anew. */
+  reopen() {
+    if (!this.showsChoices() && this.hasPicked) expectPopup(this.widget);
   }
 
   /** A cross was pressed, or Backspace. */
@@ -167,6 +172,7 @@ class FieldWork {
     if (!value.join("") && !this.erases) return;
     const isFormatted = isEditor(input) && queryAll("b, strong, i, em, u, a, img, li, table", input).length > 0;
     this.hasPicked = false;
+    unpinPopup();
     this.tell("fill", value, { formatted: isFormatted });
   }
 
@@ -195,7 +201,8 @@ class FieldWork {
     } else if (this.hasPicked && (this.kind === "text" || this.days.length)) {
       const shown = enteredIn(this.widget);
       const moments = momentsOf(shown, this.days);
-      if (moments && (this.days.length || !areSame(shown, this.initial))) this.tell("fill", moments);
+      const isNew = this.told ? !areSame(moments, this.told.value) : this.days.length || !areSame(shown, this.initial);
+      if (moments && isNew) this.tell("fill", moments);
     } else if (this.hasPicked || this.mayClear) this.lookAtChoice();
   }
 

@@ -1,11 +1,11 @@
 // Which hover brought a thing into sight. Style sheets do that without any event, so the page is sampled.
-import { closest, elementsOf, holds, lineage, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
+import { closest, elementsOf, forget, holds, lineage, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
 import { gapBetween } from "./geometry.js";
 import { beginMove } from "./record-channel.js";
 import { invitesClicks, namingOf, subjectAt } from "./record-naming.js";
 import { isRow } from "./records.js";
 import { DIALOG_ROLES, roleOf } from "./roles.js";
-import { textOf } from "./text.js";
+import { seenTextNodes, textOf } from "./text.js";
 
 const SAMPLED = ":not(head *, svg *, option, script)";
 const NEAR_ITS_TRIGGER = 48;
@@ -70,25 +70,32 @@ export function noteHover(element) {
   hovered = [...hovered.slice(-5), element];
 }
 
+/** An item that holds its submenu is known by its own first words. @param {Element} trigger @param {Element} menu */
+function ownWordsOf(trigger, menu) {
+  const first = holds(trigger, menu) && seenTextNodes(trigger).find((node) => !holds(menu, node));
+  return (first && parentOf(first)) || trigger;
+}
+
 /** Tells the hovers that it took to get at `subject`, which is now being used. @param {Element} subject */
 export function tellHoversFor(subject) {
   sampleWhatShows();
-  const triggers = [];
-  for (let inner = subject; triggers.length < 4; ) {
+  const [triggers, veils] = [/** @type {object[]} */ ([]), /** @type {Animation[]} */ ([])];
+  for (let inner = subject; veils.length < 4; ) {
     const shown = closest(inner, (above) => revealedBy.has(above));
     const trigger = shown && revealedBy.get(shown);
     if (!shown || !trigger?.isConnected || holds(shown, lastUsed)) break;
-    inner = subjectAt(trigger);
+    inner = subjectAt(ownWordsOf(trigger, shown));
     // A step hovers over its target's row by itself.
     const isRowsOwn = holds(closest(shown, isRow) ?? shown, inner) && styleOf(shown).position !== "absolute";
-    if (!isRowsOwn && inner !== subject) triggers.unshift({ trigger: inner, menu: textOf(shown) });
+    // A trigger must be found while its menu is closed. An animation hides that without touching the markup.
+    veils.push(shown.animate([{ opacity: 0 }, { opacity: 0 }], { duration: 60_000 }));
+    forget();
+    if (!isRowsOwn && inner !== subject) triggers.unshift(namingOf(inner, "click"));
     if (holds(shown, inner)) break;
   }
-  for (const { trigger, menu } of triggers) {
-    // It must be found while its menu is still closed.
-    const isOwn = (/** @type {string} */ words) => !menu || !words.includes(menu.slice(0, 12));
-    beginMove({ verb: "hover", target: namingOf(trigger, "click", isOwn) });
-  }
+  for (const veil of veils) veil.cancel();
+  forget();
+  for (const target of triggers) beginMove({ verb: "hover", target });
   noteUse(subject);
 }
 

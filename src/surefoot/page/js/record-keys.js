@@ -15,6 +15,8 @@ import { typedIn } from "./values.js";
 /** @typedef {NonNullable<ReturnType<typeof currentWork>>} Work */
 
 const SILENT_KEYS = /^(Shift|Control|Alt|AltGraph|Meta|OS|\w+Lock|Dead|Process|Unidentified|Compose)$/;
+/** Python hears of what the browser does at these. */
+const BROWSER_KEYS = /^(Alt\+(Arrow(Left|Right)|Home)|Meta\+[[\]]|(\w+\+)*F5|(Control|Meta)\+(Shift\+)?[lnrtw])$/i;
 const EDITING_KEYS = /^(.|Space|Backspace|Delete|Insert|Home|End|Page\w+|Arrow\w+)$/u;
 
 /** The field that the person has just edited. A script's `execCommand` sends a trusted `input` too, but no `beforeinput`.
@@ -59,6 +61,7 @@ export function onKeyDown(event) {
   if (event.isComposing || event.keyCode === 229 || !event.key || SILENT_KEYS.test(event.key)) return;
   [isKeyDown, hasHadInput] = [true, false];
   const [now, chord] = [focused() ?? document.documentElement, chordOf(event)];
+  if (BROWSER_KEYS.test(chord)) return;
   const current = currentWork();
   const isTab = event.key === "Tab" && !/Control|Alt|Meta/.test(chord);
   noteUse(now === document.body ? null : now);

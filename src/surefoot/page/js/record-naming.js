@@ -15,7 +15,7 @@ import { wordingsOf } from "./wording.js";
 /** @typedef {import("./candidates.js").Verb} Verb */
 
 /** The page waits while its elements are named. */
-const NAMING_MILLISECONDS = 1500;
+const NAMING_MILLISECONDS = 5000;
 
 /** What a person means who presses here: a control, some words, or an icon that takes clicks. @param {Element} hit */
 export function subjectAt(hit) {
@@ -82,9 +82,8 @@ function byValues(element, base, { cells, role }) {
   ];
 }
 
-/** Its wordings, the plainest first, and what using it would do.
- * @param {Element} element @param {Verb} verb @param {(name: string) => boolean} [isUsable] */
-export function namingOf(element, verb, isUsable = () => true) {
+/** Its wordings, the plainest first, and what using it would do. @param {Element} element @param {Verb} verb */
+export function namingOf(element, verb) {
   const deadline = performance.now() + NAMING_MILLISECONDS;
   const offer = wordingsOf(element, verb);
   // Another frame may have a twin, which only Python can see, so it needs wordings to fall back on.
@@ -94,15 +93,18 @@ export function namingOf(element, verb, isUsable = () => true) {
   const tried = new Set();
   const tryEach = (/** @type {Target[]} */ targets, /** @type {number} */ most) => {
     for (const target of targets) {
-      if (wordings.length >= most || (tried.size > 8 && performance.now() > deadline)) return;
-      if (tried.has(JSON.stringify(target)) || !isUsable(target.name ?? target.contains ?? "")) continue;
+      if (wordings.length >= most || (targets.length > 2 && tried.size > 8 && performance.now() > deadline)) return;
+      if (tried.has(JSON.stringify(target))) continue;
       tried.add(JSON.stringify(target));
       const tier = tierIfUnique(element, target, verb);
       if (tier !== null) wordings.push({ target, tier });
     }
   };
   const inRow = byPlaceInRow(element).flatMap((place) => offer.cells.map((name) => ({ ...place, within: { name } })));
+  const name = verb === "click" ? offer.tries[0]?.name : undefined;
+  const lastResorts = name ? [{ contains: name }, { name, css: element.localName }] : [];
   tryEach([...offer.tries, ...inRow], wanted);
+  tryEach(lastResorts, 1);
   if (wordings.length) {
     const [{ target }] = wordings;
     const others = byValues(element, target, offer);

@@ -99,6 +99,8 @@ export function onPress(event) {
 function pressInPopup(work, hit) {
   work.look();
   const subject = subjectAt(hit);
+  // What lies open beside a text field may be a menu that has nothing to do with it.
+  if (work.kind === "text" && !work.hasPicked && hit.closest("[role=menu]")) tellHoversFor(subject);
   const isPlain = !work.isConfirmedBy(hit) && !hit.matches("input[type=search], input[type=text], select, option");
   work.pick(isPlain ? beginMove({ verb: "click", target: namingOf(subject, "click") }) : 0, hit);
   noteUse(subject);
@@ -111,7 +113,7 @@ function pressOnField(field, hit) {
     tellHoversFor(faceOf(field));
   }
   const work = workOn(field);
-  work.showsChoices();
+  work.reopen();
   // A cross in the box takes a choice away.
   if (work.kind === "list" && !textOf(hit).match(/[\p{L}\p{N}]/u) && rectOf(hit).width < 40) work.mayHaveCleared();
   mayOpenPicker(work.key, field);

@@ -1,5 +1,7 @@
 // The recorder's toolbar. Its shadow root is closed and made in this world, so neither the page nor the finder sees
 // into it; the top layer and a constructed style sheet keep the page's styles and policy from touching it.
+import { queryAll, rectOf } from "./dom.js";
+import { hasArea, overlap } from "./geometry.js";
 import { recording } from "./record-channel.js";
 
 const TOOLBAR_STYLE = `
@@ -76,6 +78,30 @@ export function showToolbar() {
   for (const [name, tool] of parts.tools) tool.classList.toggle("on", name === recording.mode);
   if (document.querySelector(":modal, :popover-open")) parts.bar.togglePopover(false);
   parts.bar.togglePopover(true);
+  if (recording.place) parts.bar.style.inset = recording.place;
+  else if (!recording.mode && !parts.bar.matches(":hover")) stepAside(parts.bar);
+}
+
+/** A page's main button is often just where the toolbar is. @param {HTMLElement} bar */
+function stepAside(bar) {
+  const boxes = queryAll("button, input, select, textarea, [role=button]")
+    .filter((control) => control.checkVisibility())
+    .map(rectOf);
+  const covered = (/** @type {import("./dom.js").Box} */ spot) =>
+    boxes.filter((box) => hasArea(overlap(box, spot))).length;
+  const now = bar.getBoundingClientRect();
+  if (!covered(now)) return;
+  const spots = [innerHeight - now.height - 16, 4].flatMap((top) =>
+    [innerWidth - now.width - 32, (innerWidth - now.width) / 2, 16].map(
+      (left) => new DOMRect(left, top, now.width, now.height),
+    ),
+  );
+  bar.style.inset = insetFor(spots.reduce((best, spot) => (covered(spot) < covered(best) ? spot : best), now));
+}
+
+/** From the right, so that the buttons stay put when the message changes. @param {DOMRect} box */
+function insetFor({ top, right }) {
+  return `${top}px ${document.documentElement.clientWidth - right}px auto auto`;
 }
 
 /** @param {import("./dom.js").Box | null} box */
@@ -110,7 +136,7 @@ export function shiftToolbar(across, down) {
   const { left, top, width, height } = toolbarParts.bar.getBoundingClientRect();
   const x = Math.max(0, Math.min(left + across, innerWidth - width));
   const y = Math.max(0, Math.min(top + down, innerHeight - height));
-  toolbarParts.bar.style.inset = `${y}px auto auto ${x}px`;
+  recording.place = toolbarParts.bar.style.inset = insetFor(new DOMRect(x, y, width, height));
 }
 
 /** Lets hit tests pass through it for a while. @param {() => void} measure */

@@ -69,8 +69,10 @@ function isForRecorder(event) {
   }
   if (!(event instanceof MouseEvent)) return event instanceof KeyboardEvent;
   if (event.type === "pointerdown") pressRecorder(event);
-  else if (event.type === "pointerup") toolbarGrip = null;
-  else if (event.type === "pointermove" && toolbarGrip) {
+  else if (event.type === "pointerup" && toolbarGrip) {
+    toolbarGrip = null;
+    tellPython("mode", { place: recording.place });
+  } else if (event.type === "pointermove" && toolbarGrip) {
     shiftToolbar(event.clientX - toolbarGrip.clientX, event.clientY - toolbarGrip.clientY);
     toolbarGrip = event;
   } else if (event.type === "pointermove" && recording.mode) toolAt(event) ? markBox(null) : markPointed(event);
@@ -121,7 +123,8 @@ function onNavigate(event) {
 function listenToPerson() {
   for (const type of Object.keys(PERSON_EVENTS))
     addEventListener(type, onPersonEvent, { capture: true, passive: type === "wheel" });
-  for (const type of ["load", "resize", "transitionend", "animationend"]) addEventListener(type, lookSoon, true);
+  for (const type of ["load", "resize", "scrollend", "transitionend", "animationend"])
+    addEventListener(type, lookSoon, true);
   addEventListener("DOMContentLoaded", onParsed, true);
   Reflect.get(window, "navigation")?.addEventListener("navigate", onNavigate);
 }

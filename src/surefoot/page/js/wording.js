@@ -7,7 +7,7 @@ import { gridOf, headersOf } from "./grids.js";
 import { labelsOf } from "./labels.js";
 import { nameOf } from "./names.js";
 import { isContainer, isRow } from "./records.js";
-import { FIELDS, isClickable, isControl } from "./roles.js";
+import { FIELDS, isClickable, isControl, isFloatingMenu } from "./roles.js";
 import { placesOf } from "./suggest.js";
 import { linesOf, textOf } from "./text.js";
 import { titlesAbove } from "./titles.js";
@@ -75,6 +75,7 @@ export function wordingsOf(element, verb) {
   /** @type {Target[]} */
   const places = [
     ...around.filter((one) => /dialog|menu$|tooltip/.test(one)).map((one) => ({ role: one })),
+    ...(closest(element, isFloatingMenu) ? [{ role: "menu" }] : []),
     ...[...new Set([...cells, ...placesOf(faceOf(element))])]
       .filter(isOther)
       .slice(0, 8)
