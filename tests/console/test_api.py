@@ -85,7 +85,7 @@ def test_a_wrong_request_is_explained_without_its_secrets(api):
         ({"flow": "Strict", "input": inputs}, 422, 'did you mean "inputs"'),
         ({"inputs": inputs}, 422, '"flow" is missing'),
         ({"flow": "Strict", "inputs": {"password": ["hunter-two"]}}, 422, "password"),
-        ({"flow": "Strict", "inputs": {"order": "\ud83d"}}, 422, "order"),
+        ({"flow": "Strict", "inputs": {"order": "\ud83d"}}, 422, "surrogate"),
         ({"flow": "Strict", "settings": {"browser": "/bin/sh"}}, 422, 'unknown setting "browser"'),
         (["hunter-two"], 422, "JSON object"),
     ]
@@ -125,8 +125,9 @@ def test_events_tell_of_runs_from_the_service_and_from_any_other_process(api):
         record.finish(RunResult(status="unknown", run=record.id))
         assert told(record.id)["status"] == "unknown"
     assert "command line" in refusal(api.post(f"/api/runs/{record.id}/resume"), 409)
-    assert "sent" in refusal(api.post(f"/api/runs/{record.id}/settle", json={"sent": "no"}), 422)
-    answer(api.post(f"/api/runs/{record.id}/settle", json={"sent": False}))
+    assert "sent" in refusal(api.post(f"/api/runs/{record.id}/settle", json={"step": 1, "sent": "no"}), 422)
+    verdicts = [api.post(f"/api/runs/{record.id}/settle", json={"step": step, "sent": False}) for step in (2, 1, 1)]
+    assert [verdict.status_code for verdict in verdicts] == [409, 200, 409]
     assert [(it["outcome"], it["settled_by"]) for it in api.read(f"/api/runs/{record.id}")["intents"]] == [
         ("not_sent", "person")
     ]

@@ -200,6 +200,7 @@ def test_a_batch_is_uploaded_and_its_row_in_doubt_is_settled_in_the_inbox(page, 
     page.get_by_role("link", name="Inbox 1").click()
     doubt = page.get_by_role("listitem", name="Settle a doubt")
     expect(doubt).to_contain_text("number: 沪-2")
+    assert api.read(f"/api/runs/{run}")["needs_person"]
     press(doubt, "It was sent")
     submit(page, "Settle as sent")
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
@@ -269,12 +270,14 @@ def test_a_chain_is_made_scheduled_and_run_from_its_forms(page, api, office, tmp
     (tmp_path / "book.yaml").write_text(
         "name: Book\ninputs: {number: {}}\nsteps: [{run: parts/enter.yaml, with: {number: '{{ number }}'}, as: entered}]"
     )
+    (tmp_path / "other-password.txt").write_text("another flow's")
     visit(page, api, "flows")
     page.get_by_role("button", name="Add a flow").first.click()
     page.get_by_label("Choose a folder").check()
     page.get_by_label("Folder", exact=True).set_input_files(tmp_path)
     page.get_by_role("combobox", name="Which file is the flow").select_option("book.yaml")
     submit(page, "Publish")
+    assert api.read("/api/flows/Book/versions")["versions"][0]["files"] == ["book.yaml", "parts/enter.yaml"]
 
     page.get_by_role("link", name="Chains").click()
     press(page, "Add a chain")
@@ -363,11 +366,19 @@ def test_the_past_is_searched_and_plotted_and_a_queued_run_is_cancelled_and_resu
         page.get_by_role("img", name="Model cost of a run").press("ArrowLeft")
         expect(page.locator(".tip").last).to_contain_text("decide 2$0.0020")
 
-        api.publish("Idle", "steps: [open: 'http://127.0.0.1:9']")
-        page.goto(f"{api.url}/#/runs/{api.start('Idle')}")
+        api.publish("Idle", "inputs: {a: {}, b: {}, pin: {secret: true}}\nsteps: [open: 'http://127.0.0.1:9']")
+        run = api.start("Idle", inputs={"a": "two\nlines", "b": "for 471108", "pin": "471108"})
+        page.goto(f"{api.url}/#/runs/{run}")
         press(page, "Cancel")
         submit(page, "Cancel the run")
         expect(status(page)).to_have_text("failed")
+        press(page, "Start another")
+        assert [page.get_by_label(name, exact=True).input_value() for name in ("a", "b", "pin")] == [
+            "two\nlines",
+            "",
+            "",
+        ]
+        press(page, "Not now")
         press(page, "Resume")
         submit(page, "Resume")
         expect(status(page)).to_have_text("queued")

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from support.console import Past, refusal, served
-from support.postgres import Postgres
+from support.postgres import PASSWORD, Postgres
 from surefoot.console.queries.statistics import periods
 
 HOUR = timedelta(hours=1)
@@ -180,6 +180,19 @@ def test_the_rows_of_a_batch_count_as_runs_and_the_batch_does_not(api):
     assert api.read("/api/flows/Export/statistics", by="version")["groups"][0]["total"]["success_rate"] == 0.5
     counts = {it["flow"]: (it["runs"], it["ok"]) for it in api.read("/api/activity")["flows"]}
     assert counts == {"Export": (3, 1), "Refund": (3, 2), "Triage/分诊": (0, 0)}
+
+
+def test_the_health_check_fails_while_the_database_is_away(postgres, home):
+    with served(home, postgres.new_database()) as api:
+        assert api.read("/api/health") == {"queued": 0, "running": 0, "inbox": 0, "workers": 0}
+        postgres.stop()
+        try:
+            for path in ("/api/health", "/api/runs"):
+                assert PASSWORD not in refusal(api.get(path), 503)
+            assert api.get("/api/events").text == ""
+        finally:
+            postgres.start()
+        assert api.read("/api/runs")["runs"] == []
 
 
 def test_periods_follow_the_clocks_when_they_change():

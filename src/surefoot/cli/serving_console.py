@@ -3,6 +3,7 @@
 import os
 import signal
 from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 from secrets import token_urlsafe
 
@@ -19,10 +20,9 @@ from surefoot.vocabulary.errors import Invalid
 def serve_console(options: Options, host: str, port: int, url: str | None, flows: Iterable[Path]) -> int:
     chosen = os.environ.get("SUREFOOT_TOKEN", "").strip()
     access = Access(chosen or token_urlsafe(), host, url)
-    show_log()
     # First, so that a port that is taken starts no worker.
-    with listen(host, port) as listener:
-        service = Service(options)
+    with listen(host, port) as listener, closing(Service(options)) as service:
+        show_log()
         # Before the worker starts, so that a schedule that is due runs the new text.
         _publish(service, flows)
         server = ConsoleServer(service, access)

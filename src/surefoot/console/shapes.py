@@ -1,8 +1,9 @@
 """What the API says of runs. A field may be added, but never changed or taken away."""
 
+import json
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from surefoot.journal.entries import Moment
 from surefoot.service.entries import Progress
@@ -20,6 +21,16 @@ class Asked(Model):
     """What a request holds. It is built at once, since FastAPI loses a deferred model's place in the request."""
 
     model_config = ConfigDict(defer_build=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_whole_text(cls, data: Any) -> Any:
+        """JSON can write what UTF-8 cannot, and a thing that was stored with it could never be listed."""
+        try:
+            json.dumps(data, ensure_ascii=False, default=str).encode()
+        except UnicodeEncodeError:
+            raise ValueError("a text in it has half of a surrogate pair") from None
+        return data
 
 
 class RunError(Shape):

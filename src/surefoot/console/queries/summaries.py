@@ -8,10 +8,9 @@ from sqlalchemy import Connection, Row, case, func, select, type_coerce
 
 from surefoot.console.shapes import Run
 from surefoot.journal.entries import in_utc
-from surefoot.journal.service_tables import inbox
 from surefoot.journal.tables import runs
 from surefoot.service.errors import NotFound
-from surefoot.service.items import OPEN
+from surefoot.service.inbox import open_items
 
 batches = runs.alias("batches")
 IS_KEPT = runs.c.pruned_at.is_(None)
@@ -23,7 +22,7 @@ SUMMARIES = (
         runs.c.name.label("flow"),
         *runs.c["status", "inputs", "batch", "row", "queued_at", "started_at", "ended_at", "cancelled_at"],
         *(func.coalesce(runs.c[it], batches.c[it]).label(it) for it in ("version", "worker", "schedule", "chain_run")),
-        select(inbox.c.id).where(inbox.c.run == runs.c.id, inbox.c.state == OPEN).exists().label("needs_person"),
+        runs.c.id.in_(select(open_items().subquery().c.run)).label("needs_person"),
         # Outputs can be large. The error is not picked out in SQL, where PostgreSQL would refuse a page's NUL.
         type_coerce(case((runs.c.status != "ok", runs.c.result)), runs.c.result.type).label("failure"),
     )

@@ -4,11 +4,15 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Response, UploadFile
 from pydantic import Field, ValidationError
+from sqlalchemy import select
 
 from surefoot.console.names import Part
 from surefoot.console.routes.given import IdempotencyKey, TheService
 from surefoot.console.routes.runs import summary_now
 from surefoot.console.shapes import Asked, Run
+from surefoot.journal.reruns import IN_DOUBT
+from surefoot.journal.tables import intents
+from surefoot.service.errors import Conflict
 from surefoot.service.requests import Name, RunRequest, RunTerms, Version
 from surefoot.service.service import Service
 from surefoot.vocabulary.base import first_problem
@@ -33,8 +37,10 @@ class Resumption(Asked):
 
 
 class Verdict(Asked):
+    step: int
+    """The `number` of the step in doubt, so that a request that is repeated cannot settle a later one."""
     sent: bool = Field(strict=True)
-    """Whether the site has the step that is in doubt."""
+    """Whether the site has it."""
 
 
 @router.post("/runs", status_code=201, responses=_REPEATED)
@@ -85,6 +91,11 @@ def resume_run(service: TheService, run: Part, asked: Resumption | None = None) 
 @router.post("/runs/{run}/settle")
 def settle_run(service: TheService, run: Part, verdict: Verdict) -> Run:
     """A person's word on the step that is in doubt. For a batch, settle the run of the row."""
+    doubts = select(intents.c.number).where(intents.c.run == summary_now(service, run).run, IN_DOUBT)
+    with service.database.reading() as connection:
+        first = connection.scalar(doubts.order_by(intents.c.id).limit(1))
+    if first != verdict.step:
+        raise Conflict(f"the step to settle is {first}" if first else f"run {run} has no step of its own in doubt")
     service.runs.settle(run, None, was_sent=verdict.sent)
     return summary_now(service, run)
 

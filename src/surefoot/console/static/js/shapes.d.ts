@@ -74,7 +74,7 @@ export interface Step {
   stage: string | null;
   status: "ok" | "failed" | "unknown";
   error: RunError | null;
-  arguments: object;
+  arguments: { value?: unknown };
   url: string;
   change: string;
   output: unknown;

@@ -19,4 +19,5 @@ export const REASONS = {
   invalid: "Something is written wrongly",
   model: "The model gave no usable answer",
   needs_person: "Only a person can go on",
+  stale: "The page changed after its picture was taken",
 };

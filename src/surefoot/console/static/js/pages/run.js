@@ -66,7 +66,7 @@ function runHead(run, order) {
     },
     isOurs && [
       (isGoing || run.status === "waiting") && !run.cancelled_at && action("Cancel", "danger", cancel),
-      !isGoing && action("Start another", "", () => startDialog(run.flow ?? "", run.inputs)),
+      !isGoing && !run.chain_run && action("Start another", "", () => startDialog(run.flow ?? "", run.inputs)),
       ["failed", "invalid", "unknown"].includes(run.status) &&
         action([icon("play"), "Resume"], run.status === "unknown" ? "" : "primary", () => resumeDialog(run, order)),
     ],
@@ -140,9 +140,9 @@ export function runPage(visit) {
     await content.update(run);
     if (!middle.contains(content.element)) fill(middle, content.element);
     const items = inbox.items.filter((item) => !run.row || item.row === run.row);
-    const isToSettle =
-      run.status === "unknown" && !items.length && run.intents.some(({ outcome }) => outcome === "in_doubt");
-    const remedies = isToSettle && verdicts(run.inputs, (sent) => order("settle", { sent }));
+    const doubt = run.intents.find(({ outcome }) => outcome === "in_doubt");
+    const isToSettle = run.status === "unknown" && !items.length && doubt?.number;
+    const remedies = isToSettle && verdicts(run.inputs, (sent) => order("settle", { step: doubt?.number, sent }));
     const errors =
       run.error && !(run.status === "waiting" && items.length)
         ? [{ error: run.error, status: run.status, isToSettle }]

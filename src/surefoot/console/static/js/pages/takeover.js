@@ -85,7 +85,7 @@ async function takeOver(visit, item) {
   const below = [
     "Asked by ",
     h("a", { href: link("runs", runOf(item)) }, item.flow),
-    ". Nothing that you see or type here is kept.",
+    ". These pictures and your keys are not kept, unless the run keeps a trace.",
   ];
   visit.show(
     "Take over",

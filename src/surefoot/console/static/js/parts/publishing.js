@@ -1,10 +1,11 @@
 // Getting a flow in: by pasting its text, or by choosing its files or its folder.
 
 import { checkUpload, send } from "../api.js";
-import { fill, h } from "../dom.js";
+import { h } from "../dom.js";
 import { link } from "../visit.js";
+import { fileFields, pathOf } from "./bundling.js";
 import { formDialog } from "./dialogs.js";
-import { action, choices, field, options } from "./forms.js";
+import { action, choices, field } from "./forms.js";
 import { icon } from "./icons.js";
 import { empty, toast } from "./notices.js";
 
@@ -32,46 +33,6 @@ steps:
   # To take the browser over from the inbox, remove the # below.
   # - human: Have a look at the orders
 `;
-
-/** @param {File} file Its path, below the folder that was chosen. */
-const pathOf = (file) => file.webkitRelativePath.split("/").slice(1).join("/") || file.name;
-
-/** @param {boolean} isFolder */
-function fileFields(isFolder) {
-  const entry = h("select", { required: true });
-  const picker = h("input", {
-    type: "file",
-    required: true,
-    multiple: true,
-    webkitdirectory: isFolder,
-    onchange: showFlows,
-  });
-  const files = () => [...(picker.files ?? [])].filter((file) => !/(^|\/)(\.|__pycache__\/)/.test(pathOf(file)));
-  async function showFlows() {
-    const documents = files().filter((file) => /\.ya?ml$/i.test(file.name));
-    const texts = await Promise.all(documents.map((file) => file.slice(0, 1e6).text()));
-    const likely = documents.find((_, index) => /^(steps|stages):/m.test(texts[index]));
-    fill(
-      entry,
-      options(
-        documents.map((file) => [pathOf(file), pathOf(file)]),
-        likely ? pathOf(likely) : "",
-      ),
-    );
-  }
-  const hint = isFolder
-    ? "All of it is uploaded, but for hidden files."
-    : "The flow, and the site files and sub-flows that are beside it.";
-  return {
-    element: h(
-      "fieldset",
-      "stack",
-      field(isFolder ? "Folder" : "Files", picker, hint),
-      field("Which file is the flow", entry),
-    ),
-    read: () => ({ files: files(), entry: entry.value }),
-  };
-}
 
 /**
  * @param {string} text

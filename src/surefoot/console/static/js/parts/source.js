@@ -12,13 +12,19 @@ import { trouble } from "./notices.js";
 const MOST_LINES = 5000;
 
 /**
- * In the encodings that a flow may have; `null` for what is not text.
  * @param {FlowVersion} flow
  * @param {string} name
  */
 export async function textOf(flow, name) {
   const response = await request(path`flows/${flow.name}/versions/${flow.version}/files/${name}`);
-  const bytes = new Uint8Array(await response.arrayBuffer());
+  return decoded(new Uint8Array(await response.arrayBuffer()));
+}
+
+/**
+ * In the encodings that a flow may have; `null` for what is not text.
+ * @param {Uint8Array} bytes
+ */
+export function decoded(bytes) {
   const marked = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.slice(0, 2).join()];
   for (const encoding of marked ? [marked] : ["utf-8", "gb18030"]) {
     try {

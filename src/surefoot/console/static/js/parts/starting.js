@@ -39,10 +39,25 @@ function batchFields() {
 }
 
 /**
+ * With an earlier run's inputs, but for those that were stored masked: they would be typed into the site as they are.
+ * @param {FlowVersion} flow
+ * @param {Record<string, string>} given
+ */
+function fieldsLike(flow, given) {
+  const whole = Object.fromEntries(Object.entries(given).filter(([, value]) => !value.includes("***")));
+  const lost = { default: null, required: true, description: "It held a secret and was not kept" };
+  const isLost = (/** @type {string} */ name) => Object.hasOwn(given, name) && !Object.hasOwn(whole, name);
+  return inputFields(
+    flow.inputs.map((input) => (isLost(input.name) ? { ...input, ...lost } : input)),
+    whole,
+  );
+}
+
+/**
  * @param {string} [name] The flow to begin with.
  * @param {Record<string, string>} [given] Its inputs.
  */
-export async function startDialog(name, given) {
+export async function startDialog(name, given = {}) {
   /** @type {{flows: FlowVersion[]}} */
   const { flows } = await get("flows");
   if (!flows.length) return publishDialog();
@@ -67,7 +82,7 @@ export async function startDialog(name, given) {
 
   function showFlow() {
     const flow = flows[picker.selectedIndex];
-    inputs = inputFields(flow.inputs, flow.name === name ? given : {});
+    inputs = flow.name === name ? fieldsLike(flow, given) : inputFields(flow.inputs);
     inputs.insist(batch.element.disabled);
     fill(about, [`Version ${flow.version}`, flow.description].filter(Boolean).join(" · "));
     fill(fields, inputs.elements);
@@ -87,13 +102,15 @@ export async function startDialog(name, given) {
     location.hash = link("runs", (await send("POST", address, body, key)).run);
   }
 
+  const firstMode = "--each" in given ? "batch" : "once";
   showFlow();
+  showMode(firstMode);
   const more = fold("More options", h("div", "stack close", trace.element, again.element));
   formDialog(
     { title: "Start a run", verb: "Start" },
     [
       field("Flow", picker, about),
-      choices("How often", MODES, "once", showMode),
+      choices("How often", MODES, firstMode, showMode),
       batch.element,
       fields,
       snapshots.element,

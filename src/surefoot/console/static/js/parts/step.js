@@ -129,12 +129,16 @@ export function stepItem(run, entry) {
     step.downloads.length > 0 && tag("download", "download"),
     step.screenshot && tag("picture", "screenshot"),
   ];
+  const value = [step.arguments.value ?? []]
+    .flat()
+    .filter((each) => typeof each === "string")
+    .join(", ");
   const summary = h(
     "summary",
     {},
     h("span", "ordinal", step.number),
     h("span", { class: "toned", role: "img", "aria-label": step.status }, icon(step.status)),
-    h("span", "words", h("span", "verbatim", step.step), tags),
+    h("span", "words", h("span", "verbatim", step.step), value && h("span", "faint cut value", value), tags),
     h("span", "span"),
     h("span", "took", duration(step.seconds)),
     icon("fold"),

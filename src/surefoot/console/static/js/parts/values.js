@@ -46,7 +46,8 @@ function dataTable(rows) {
  * @param {string} [run] With it, the path of one of its files becomes a download.
  */
 export function shownValue(value, run) {
-  if (Array.isArray(value) && value.length && value.every(isRecord)) return dataTable(value);
+  if (Array.isArray(value) && value.every(isRecord))
+    return value.length ? dataTable(value) : h("span", "faint", "No rows");
   if (typeof value === "string") {
     const file = run && value.replaceAll("\\", "/").split(`/runs/${run}/`)[1];
     if (file) return fileButton(run, file);
