@@ -75,7 +75,7 @@ def test_names_match_whole_and_twins_are_refused(site, visit):
     for scope in ("within", "near"):
         with refused("not_found"):
             session.click({"name": "Edit", scope: "A19"}, timeout=BRIEF)
-    with refused("rejected", "had no effect"):
+    with refused("rejected", "shows no effect"):
         session.click("Off")
     assert site.events == []
     session.click({"name": "Edit", "near": "A18"})
@@ -87,11 +87,19 @@ def test_conditions_see_what_is_drawn_and_what_was(visit):
     session = visit(
         drawn("""text('Not paid', 10, 20); text('审核未通过', 150, 20); text('Faint warning', 290, 20, {colour: '#e0e0e0'});
         text('The order has not been', 10, 60); text('shipped to the buyer', 10, 78); text('Count: 7', 250, 60);
+        text('No', 250, 190); text('Failed', 320, 190);
         button('Go', 10, 120, () => { set({toast: 1}); setTimeout(set, 1200, {toast: 0}); });
         if (state.toast) text('Changes saved', 150, 134)""")
     )
     session.expect({"text": ["Not paid", "未通过"], "no_text": ["Paid", "Error"], "target": "Count", "value": "7"})
-    for condition in ("Paid", "通过", "shipped", {"no_text": "Faint warning"}, {"target": "Go", "state": "hidden"}):
+    for condition in (
+        "Paid",
+        "通过",
+        "shipped",
+        {"no_text": "Faint warning"},
+        {"no_text": "Failed"},
+        {"target": "Go", "state": "hidden"},
+    ):
         with refused("unexpected"):
             session.expect(condition, timeout=BRIEF)
     session.click("Go", expect="Changes saved")
@@ -156,6 +164,18 @@ def test_a_late_element_is_not_replaced_by_a_picture_of_its_name(site, visit):
     assert site.events == ["element", "Save"]
 
 
+def test_the_old_legend_of_a_chart_confirms_no_action(site, visit):
+    chart = drawn("text('Approved', 10, 20); if (state.more) text('Forecast', 10, 45)", 200, 60)
+    session = visit(
+        f"<button onclick=record('approve')>Approve</button><button onclick='set({{more: 1}})'>More</button>{chart}"
+    )
+    with pytest.raises(surefoot.OutcomeUnknown, match="before the step"):
+        session.click("Approve", irreversible=True, expect="Approved", timeout=1)
+    session.click("More", expect="Forecast")
+    session.expect("Approved")
+    assert site.events == ["approve"]
+
+
 def test_a_canvas_is_reached_in_a_frame_below_the_fold_and_dragged_in(site, visit):
     board = drawn(
         """text('Card', 20, 30); text('Done', 300, 30); text('Tip', 20, 90);
@@ -188,13 +208,13 @@ def test_a_tall_canvas_of_layers_is_read_whole(site, visit):
 def test_without_the_extra_the_error_names_it(site, visit, monkeypatch):
     monkeypatch.setitem(sys.modules, "rapidocr", None)
     session = visit(drawn("button('Save', 10, 10)"))
-    with refused("not_found", "surefoot[ocr]"):
+    with refused("not_found", "the ocr extra"):
         session.click("Save", timeout=BRIEF)
-    with refused("invalid", "surefoot[ocr]"):
+    with refused("invalid", "the ocr extra"):
         session.click({"name": "Save", "drawn": True})
-    with refused("unexpected", "surefoot[ocr]"):
+    with refused("unexpected", "the ocr extra"):
         session.expect({"no_text": "Save"}, timeout=BRIEF)
-    visit("<a href=/>Home</a>" + drawn("", 200, 60)).expect({"no_text": "Error"})
+    visit("<a href=/>Home</a>" + drawn("", 500, 260)).expect({"no_text": "Error"})
 
 
 def test_the_executor_loads_nothing_for_pictures():

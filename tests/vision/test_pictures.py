@@ -93,6 +93,7 @@ def test_a_captcha_is_neither_read_nor_shown_nor_clicked(site, new_session):
             assert bench.refusal(step).reason == "needs_person"
         bench.do({"open": site.page(drawn("text('Enter the CAPTCHA', 20, 20); text('7KQ4', 20, 60)"))})
         assert "7KQ4" not in bench.look()
+        assert bench.refusal({"expect": {"no_text": "7KQ4"}, "timeout": 0.3}).reason == "unexpected"
         assert bench.refusal({"examine": "What is it?"}).reason == "needs_person"
     assert provider.asked == []
 
@@ -107,6 +108,10 @@ def test_a_drawn_button_needs_approval_however_it_is_aimed_at_and_is_saved_in_wo
         assert all('drawn "Delete" in the row "A18"' in question for question in bench.questions[:2])
         bench.do({"click": {"x": 150, "y": 82, "screenshot": shot}})
         assert bench.refusal({"press": "Enter", "expect": "Order removed"}).reason == "blocked"
+        assert bench.refusal({"type": "d", "expect": "Order removed"}).reason == "blocked"
+        shot = bench.finish(bench.workbench.screenshot()).path.name
+        on_delete = {"x": 270, "y": 42, "screenshot": shot}
+        assert bench.refusal({"fill": on_delete, "value": "x", "expect": "Order removed"}).reason == "blocked"
         assert site.events == ["open A18"]
         saved = save_flow(bench.workbench.trail, tmp_path / "open.yaml")
         assert "{name: Open, within: A18, drawn: true}" in saved.text

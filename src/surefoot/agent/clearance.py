@@ -108,7 +108,7 @@ class Clearance:
         # What is left of a secret after an edit, or is copied out of it, would no longer be masked.
         if focus and self._holds_secret(focus) and key not in ("Enter", "Tab", "Shift+Tab", "Escape"):
             raise Refusal("blocked", f"{focus.what} holds a secret; it can be filled anew, but not edited")
-        risk = judging.risk_of_key(key, focus, buttons) if key else None
+        risk = judging.risk_of_key(key, focus, buttons) if key else judging.risk_of_typing(focus)
         if key and self._bounds.policy.read_only and (risk or not judging.key_only_looks(key, focus)):
             raise Refusal("blocked", f"{quoted(key)} could change something here, and the mode is read-only")
         return risk

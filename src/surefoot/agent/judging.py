@@ -68,6 +68,12 @@ def risk_of_key(key: str, focus: Control | None, buttons: list[Control]) -> Risk
     return None
 
 
+def risk_of_typing(focus: Control | None) -> Risk | None:
+    if isinstance(focus, DrawnControl) and not focus.takes_text:
+        return Risk(focus.what, "outside a field, a letter may be a shortcut that sends or deletes")
+    return None
+
+
 def risk_of_address(url: str) -> Risk | None:
     word = _grave_word_in_address(url)
     return Risk(url, f"its address says {quoted(word)}", is_address=True) if word else None

@@ -27,8 +27,10 @@ class Viewer(Protocol):
 
 @dataclass
 class Acquaintance:
-    """What is known of a drawn region that a step has worked with."""
+    """What is known of a drawn region that has been looked at."""
 
+    is_worked_in: bool = False
+    """Whether a step's target was in it."""
     still: bytes = b""
     """A digest of how it looked when it was last at rest."""
     viewed: "Screen | None" = None
@@ -62,5 +64,5 @@ class Eyes:
     def meet(self, region: Thing) -> Acquaintance:
         return self._known.setdefault(region.world, {}).setdefault(region.handle, Acquaintance())
 
-    def knows(self, region: Thing) -> bool:
-        return region.handle in self._known.get(region.world, ())
+    def has_worked_in(self, region: Thing) -> bool:
+        return region.handle in self._known.get(region.world, ()) and self.meet(region).is_worked_in

@@ -36,6 +36,8 @@ class Watch:
     def __init__(self, window: Window, conditions: list[Condition], earlier: Activity | None = None) -> None:
         self._window = window
         self._earlier = earlier
+        self._expected = list(_parts(conditions[0])) if conditions else []
+        self._has_started = False
         parts = [part for condition in conditions for part in _parts(condition)]
         self._awaited = list(dict.fromkeys(text for part in parts for text in part.text))
         self._texts = list(dict.fromkeys([*self._awaited, *(text for part in parts for text in part.no_text)]))
@@ -56,6 +58,7 @@ class Watch:
                     self._old |= await self._look(tab)
 
     async def start(self) -> None:
+        self._has_started = True
         if self._texts:
             sights = self._old | await self._look(self._window.tab)
             self._by_world = {
@@ -85,7 +88,7 @@ class Watch:
                 is_old = text in self._visible
                 if is_old:
                     return f"{quoted(text)} was in this tab before the step"
-                if (remark := await self._drawn.why_unseen(text) if self._drawn else "") is not None:
+                if (remark := await self._why_not_drawn(text, condition)) is not None:
                     return f"{quoted(text)} is not visible{remark}"
         for text in condition.no_text:
             if text in self._visible:
@@ -99,6 +102,11 @@ class Watch:
             return why
         reasons = [await self.why_not(alternative) for alternative in condition.any]
         return ", and ".join(map(str, reasons)) if reasons and all(reasons) else None
+
+    async def _why_not_drawn(self, text: str, condition: Condition) -> str | None:
+        """A chart beside the elements may confirm an action, but never shows that it was done already, or refused."""
+        with_bystanders = self._earlier is not None or (self._has_started and condition in self._expected)
+        return await self._drawn.why_unseen(text, with_bystanders=with_bystanders) if self._drawn else ""
 
     async def _look(self, tab: Tab) -> dict[World, list[str]]:
         sights: dict[World, list[str]] = {}
@@ -121,7 +129,7 @@ class Watch:
         if opaque and self._drawn is None:
             from surefoot.page.vision.sightings import Sightings
 
-            self._drawn = Sightings(self._window)
+            self._drawn = Sightings(self._window, follows_action=self._earlier is None)
         if self._drawn:
             await self._drawn.now_among(opaque, old=self._old.keys())
 

@@ -29,7 +29,7 @@ def zones(drawing: Drawing) -> list[Box]:
 
 
 def without_challenges(drawing: Drawing) -> Drawing:
-    """Only its words give a drawn CAPTCHA away, so by then OCR has been over it. What that made of it is dropped."""
+    """Only its words give a drawn CAPTCHA away, so by then OCR has been over it. What that made of it is withheld."""
     cues = [label.box for label in drawing.labels if speaks_of_captcha(label.text)]
     areas = zones(drawing)
 
@@ -39,5 +39,8 @@ def without_challenges(drawing: Drawing) -> Drawing:
         looks_like_code = _CODE.fullmatch(label.text) and not _PLAIN_WORDS.fullmatch(label.text)
         return bool(looks_like_code) or not label.is_sure or any(cue.is_level_with(label.box) for cue in cues)
 
-    kept = tuple(label for label in drawing.labels if not may_be_challenge(label))
-    return replace(drawing, labels=kept) if areas else drawing
+    def withheld(label: Label) -> Label:
+        return replace(label, glyphs=tuple(replace(each, is_sure=False) for each in label.glyphs), is_withheld=True)
+
+    labels = tuple(withheld(label) if may_be_challenge(label) else label for label in drawing.labels)
+    return replace(drawing, labels=labels) if areas else drawing

@@ -44,7 +44,8 @@ def mended(glyphs: Sequence[Glyph], wanted: str, *, generously: bool = True) -> 
         if _may_be(glyph, characters[done]):
             ways.append((done + 1, guesses))
         elif may_guess:
-            ways += [(done + 1, guesses + 1), (min(done + 2, len(characters)), guesses + 1)]
+            follows_a_gap = done + 1 < len(characters) and done and _may_be(glyph, characters[done + 1])
+            ways += [(done + 1, guesses + 1), *([(done + 2, guesses + 1)] if follows_a_gap else [])]
         if done and (not glyph.character.strip() or (not glyph.is_sure and ("" in glyph.rivals or may_guess))):
             ways.append((done, guesses + bool(glyph.character.strip())))
         for way in ways:
@@ -108,7 +109,15 @@ def sure_passages(labels: Sequence[Label]) -> list[str]:
 
 
 def possible_passages(labels: Sequence[Label], wanted: str) -> list[str]:
-    groups = [*rows_of(labels), *(lines for lines in paragraphs(labels) if len(lines) > 1)]
+    wrapped = paragraphs(labels)
+    negated = {below for lines in wrapped for above, below in pairwise(lines) if _DANGLING_NEGATION.search(above.text)}
+    # Each by itself too, since a "No" in the cell before it negates nothing.
+    alone = [[label] for label in labels if label not in negated]
+    groups = [
+        *alone,
+        *(row for row in rows_of(labels) if len(row) > 1),
+        *(lines for lines in wrapped if len(lines) > 1),
+    ]
     runs = [[glyph for label in group for glyph in (*label.glyphs, Glyph(" "))] for group in groups]
     return [text for run in runs for text in ("".join(glyph.character for glyph in run), mended(run, wanted))]
 

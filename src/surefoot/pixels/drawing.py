@@ -8,7 +8,7 @@ from importlib.util import find_spec
 
 from surefoot.pixels.geometry import Box
 
-NEEDS_OCR = "reading what is drawn needs the ocr extra: pip install 'surefoot[ocr]'"
+NEEDS_OCR = "reading what is drawn needs the ocr extra: pip install rapidocr onnxruntime"
 # An empty radio button or checkbox passes for one of these.
 _BULLET = re.compile(r"[Oo○〇口□] ")
 
@@ -36,6 +36,8 @@ class Label:
     glyphs: tuple[Glyph, ...]
     box: Box
     is_slanted: bool = False
+    is_withheld: bool = False
+    """It may be a CAPTCHA's challenge: it can stop a step, and is never shown or used."""
 
     @cached_property
     def text(self) -> str:

@@ -12,7 +12,7 @@ from surefoot.pixels.engine import Pixels
 from surefoot.pixels.geometry import Box
 
 Mask = NDArray[np.bool_]
-_FAINTEST = 7
+_FAINTEST, _RIPPLE = 7, 26
 _SHORTEST_RULE = 40
 _SMALLEST_FRAME = 15
 
@@ -51,10 +51,8 @@ def cut(pixels: NDArray[Any], box: Box) -> NDArray[Any]:
 class Ink:
     def __init__(self, pixels: Pixels) -> None:
         self.bounds = Box(0, 0, pixels.shape[1], pixels.shape[0])
-        across, down = np.zeros((2, *pixels.shape[:2]), bool)
-        across[:, 1:] = _strongest(cv2.absdiff(pixels[:, 1:], pixels[:, :-1])) > _FAINTEST
-        down[1:] = _strongest(cv2.absdiff(pixels[1:], pixels[:-1])) > _FAINTEST
-        self._edges = across | down
+        across, down = _edges(pixels)
+        self._edges, self._pixels = across | down, pixels
         self._rules = _long_runs(down & ~across, _SHORTEST_RULE, 1)
         self._walls = _long_runs(across & ~down, 1, _SHORTEST_RULE)
         outlines = np.zeros(pixels.shape[:2], np.uint8)
@@ -77,7 +75,7 @@ class Ink:
             if is_filled and not is_hollow and box != self.bounds:
                 # The outline is drawn outside the patch, so that letters close to it keep their ink.
                 inside = np.zeros((patch.shape[0] + 8, patch.shape[1] + 8), np.uint8)
-                cv2.drawContours(inside, [outline], 0, 1, -1, offset=(4, 4))
+                cv2.drawContours(inside, [cv2.convexHull(outline)], 0, 1, -1, offset=(4, 4))
                 ring = np.asarray(cv2.dilate(inside, _kernel(9, 9))) - inside
                 area = box.grown(4).overlap(self.bounds)
                 cut(outlines, area)[:] |= cut(ring, area.moved(4 - box.left, 4 - box.top))
@@ -86,7 +84,7 @@ class Ink:
     def bands(self) -> list[Box]:
         """Strips that hold all the letters. Only those that change have to be searched again."""
         strips = []
-        for top, bottom in _runs(self._letters.any(1), 1):
+        for top, bottom in _runs(self._letters.any(1), 5):
             for left, right in _runs(self._letters[top:bottom].any(0), 96):
                 if bottom - top >= 6:
                     strips.append(Box(left, top, right, bottom).grown(2).overlap(self.bounds))
@@ -105,7 +103,7 @@ class Ink:
             for number, box in enumerate(boxes, 1)
             if box.overlap(middle).area or (box.top > 0 and box.bottom < area.height)
         ]
-        letters = np.isin(numbers, own)
+        letters = np.isin(numbers, [number for number in own if not self._is_tick(boxes[number - 1], area)])
         rows = np.flatnonzero(letters.any(1))
         if not len(rows):
             return [line.overlap(self.bounds)]
@@ -118,6 +116,19 @@ class Ink:
                 if tight and (piece := tight.moved(area.left + start, area.top)).overlap(line).area:
                     pieces.append(piece)
         return pieces
+
+    def _is_tick(self, part: Box, line: Box) -> bool:
+        """A dash that is much fainter than its line's letters belongs to an axis or a grid."""
+
+        def contrast(box: Box) -> int:
+            return int(np.ptp(cut(self._pixels, box), axis=(0, 1)).max())
+
+        is_dash = part.height <= 3 < part.width
+        return is_dash and contrast(part.moved(line.left, line.top).grown(0, 1)) < 0.3 * contrast(line)
+
+    def take_out(self, box: Box) -> None:
+        """What is there has been read in another way."""
+        cut(self._letters, box)[:] = False
 
     def walls_in(self, strip: Box) -> list[float]:
         """Where upright lines and the sides of boxes cross a line of text."""
@@ -162,6 +173,21 @@ def dialog_in(pixels: Pixels) -> Box | None:
     is_central = abs(box.centre[0] - light.shape[1] / 2) < light.shape[1] / 8 and min(box[:2]) > 8
     is_solid = min(box.width, box.height) > 72 and (cut(light, box) > 235).mean() > 0.5
     return box if is_central and is_solid else None
+
+
+def _edges(pixels: Pixels) -> tuple[Mask, Mask]:
+    """Where the colour differs from that to the left, and from that above."""
+    steps = np.zeros((2, *pixels.shape[:2]), np.uint8)
+    steps[0, :, 1:] = _strongest(cv2.absdiff(pixels[:, 1:], pixels[:, :-1]))
+    steps[1, 1:] = _strongest(cv2.absdiff(pixels[1:], pixels[:-1]))
+    # A remote screen comes as JPEG, which leaves ripples around every sharp edge.
+    is_rippled = np.count_nonzero((steps > 1) & (steps <= _FAINTEST)) > np.count_nonzero(steps > 40)
+    least = np.full(steps.shape[1:], _FAINTEST, np.uint8)
+    if is_rippled:
+        least[_spread(np.asarray(steps.max(0) > 80), 17, 17)] = _RIPPLE
+    # A faint border is no ripple, since it runs straight.
+    upright, level = _long_runs(steps[0] > _FAINTEST, 1, 20), _long_runs(steps[1] > _FAINTEST, _SHORTEST_RULE, 1)
+    return (steps[0] > least) | upright, (steps[1] > least) | level
 
 
 def _strongest(channels: NDArray[Any]) -> NDArray[Any]:

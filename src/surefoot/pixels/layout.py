@@ -126,6 +126,10 @@ def _fields(drawing: Drawing) -> list[Box]:
     ]
 
 
+def field_at(drawing: Drawing, point: Point) -> Box | None:
+    return next((frame for frame in _fields(drawing) if frame.has(point) and frame.height < 120), None)
+
+
 def empty_fields(drawing: Drawing) -> list[Box]:
     return [frame for frame in _fields(drawing) if frame.height <= 72 and not drawing.inside(frame)]
 

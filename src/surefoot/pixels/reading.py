@@ -21,7 +21,7 @@ from surefoot.pixels.ink import Ink, cut, dialog_in
 _T = TypeVar("_T")
 _MOST_REMEMBERED, _MOST_LEFTOVERS = 4000, 80
 # What icons and the corners of shapes are taken for.
-_LOOKS_LIKE_A_SHAPE = "口一二三十丨〇日目回田"
+_LOOKS_LIKE_A_SHAPE = "L口一二三十丨〇日目回田"
 # Too narrow for the square of a Chinese character, these are signs.
 _SIGNS = {"十": "+", "二": "=", "一": "-"}
 _remembered: OrderedDict[tuple[str, bytes], Any] = OrderedDict()
@@ -66,6 +66,9 @@ def _read(sharp: Pixels, plain: Pixels, scale: float) -> Drawing:
                 slanted.append(Label(glyphs, box, is_slanted=True))
             else:
                 lines.append(box)
+    for label in slanted:
+        if label.box.height > 2 * label.box.width:
+            ink.take_out(label.box.grown(-1))
     pieces = _without_overlaps([piece for line in lines for piece in ink.pieces_of(line)])
     labels = [label for label in map(label_at, filter(_is_no_caret, pieces)) if label.text.strip()]
     leftovers = sorted(ink.leftovers([*pieces, *(label.box for label in slanted)]), key=lambda box: -box.width)[

@@ -23,6 +23,7 @@ from surefoot.pixels import captchas, layout
 from surefoot.pixels.drawing import has_ocr, rows_of
 from surefoot.pixels.geometry import Point
 from surefoot.session.scouting import Control, Found, Saying, Scout, Traces
+from surefoot.vocabulary.destructive import is_command
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target, quoted
 
@@ -61,13 +62,16 @@ def _control(what: str, verb: Verb, *, doubt: str = "") -> DrawnControl:
 def _control_of(hit: finding.Hit, verb: Verb) -> DrawnControl:
     sheet, drawing, name = hit.sheet, hit.sheet.drawing, hit.sheet.shown(hit.label)
     row = [each for each in layout.row_of(drawing, hit.label) if not layout.is_button(drawing, each)]
+    # A fill's click presses whatever is drawn in its field.
+    orders = [each.text for each in drawing.inside(hit.box) if verb == "fill" and is_command(each.text)]
     above = drawing.inside(drawing.dialog or hit.box.grown(300, 0).joined(hit.box.moved(0, -140)))
     return replace(
         _control(
             hit.what, verb, doubt="" if hit.label.without_icon.is_sure else "its words cannot be read for certain"
         ),
         name=name,
-        words=[name],
+        words=orders or [name],
+        kind="button" if orders or verb == "click" else "field" if verb == "fill" else "text",
         question=" ".join(sheet.shown(each) for each in above if not layout.is_button(drawing, each))[:300],
         record=" ".join(sheet.shown(each) for each in row if each is not hit.label)[:120],
         is_password=bool(_PASSWORD.search(name)),
@@ -116,9 +120,10 @@ async def _at_point(
     own = point[0] - left, point[1] - top
     if any(zone.has(own) for zone in captchas.zones(sheet.drawing)):
         raise for_a_person(what)
-    if (label := layout.label_at(sheet.drawing, own, as_field=verb == "fill")) is None:
+    caption = layout.label_at(sheet.drawing, own, as_field=True) if verb == "fill" else None
+    if (label := caption or layout.label_at(sheet.drawing, own)) is None:
         return _control(what, verb), None
-    box = layout.field_named(sheet.drawing, label) if verb == "fill" else None
+    box = layout.field_named(sheet.drawing, label) if caption else None
     hit = finding.Hit(sheet, label, box or label.box)
     return _control_of(hit, verb), hit
 
@@ -137,7 +142,21 @@ async def _found(window: Window, aim: Aim) -> Found:
     return DrawnFound(target, verb, control, window, surface.thing, hit)
 
 
+async def _is_in_field(window: Window, aim: Aim) -> bool:
+    if aim.verb == "fill" or aim.surface is None or not has_ocr():
+        return aim.verb == "fill"
+    if isinstance(aim, WordsAim):
+        return layout.field_at(aim.hit.sheet.drawing, aim.hit.box.centre) is not None
+    assert isinstance(aim, PointAim)
+    left, top, _, _ = (await placement_of(aim.surface.thing)).box
+    drawing = (await sheet_of(window, aim.surface, may_scroll=False)).drawing
+    return layout.field_at(drawing, (aim.point[0] - left, aim.point[1] - top)) is not None
+
+
 class PixelScout(Scout):
+    _in_drawn_field = False
+    """Whether the last place that was aimed at is a field, where letters are no shortcuts."""
+
     async def find(self, target: Target, verb: Verb) -> Found | None:
         found = await super().find(target, verb)
         async with self._executor.inspecting() as window:
@@ -166,7 +185,7 @@ class PixelScout(Scout):
         if not (keys and keys.surface):
             return await super().focus()
         button = _control(keys.surface.what, "click", doubt="nothing shows what that key does in a drawing")
-        return _control(keys.surface.what, "any"), [button]
+        return _control(keys.surface.what, "fill" if self._in_drawn_field else "any"), [button]
 
     async def saying(self) -> Saying:
         saying = await super().saying()
@@ -175,7 +194,7 @@ class PixelScout(Scout):
                 return saying
             async with self._executor.inspecting() as window:
                 for surface in await surfaces(window):
-                    if not surface.is_captcha and (surface.is_main or window.eyes.knows(surface.thing)):
+                    if not surface.is_captcha and (surface.is_main or window.eyes.has_worked_in(surface.thing)):
                         sheet = await sheet_of(window, surface, may_scroll=False)
                         rows = rows_of([label for label in sheet.drawing.labels if label.is_sure])
                         saying.text += "".join(" ".join(map(sheet.shown, row)) + "\n" for row in rows)
@@ -201,10 +220,12 @@ class PixelScout(Scout):
         window = self._window
 
         async def vet_element(found: Found) -> None:
+            self._in_drawn_field = False
             await vet(await self._with_what_is_drawn(found))
 
         async def vet_aim(aim: Aim) -> None:
             await vet(await _found(window, aim))
+            self._in_drawn_field = await _is_in_field(window, aim)
 
         earlier, window.eyes.vet = window.eyes.vet, vet_aim
         try:

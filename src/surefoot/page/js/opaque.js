@@ -77,11 +77,19 @@ export function surfacesAt(x, y) {
     .reverse();
 }
 
+/** Whether the page has nothing else to work with. */
+const isBarePage = memo(
+  () =>
+    !queryAll(CONTROLS).some((one) => !one.matches("canvas, iframe") && isSeen(one)) &&
+    textOf(document.body ?? document.documentElement).length < 300,
+);
+
 /** Whether it is the application itself, and not a chart or a backdrop on a page of elements. @param {Element} surface */
 function isMain(surface) {
   const box = rectOf(surface);
   const controls = queryAll(CONTROLS).filter((one) => one !== surface && isSeen(one));
-  if (!controls.length && document.body && textOf(document.body).length < 300) return true;
+  if (isBarePage(null)) return true;
+  if (surface.matches("video") || getComputedStyle(surface).pointerEvents === "none") return false;
   const isUnderForm = controls.some(
     (one) => one.matches(FIELDS) && rectOf(one).width > 40 && hasArea(overlap(rectOf(one), box)),
   );
@@ -106,6 +114,7 @@ export function describeSurface(surface) {
     id: hold(surface),
     what: words ? `${kindOfSurface(surface)} ${quote(words)}` : `the ${kindOfSurface(surface)}`,
     is_main: isMain(surface),
+    is_alone: isBarePage(null) && surface.matches("canvas, iframe, frame"),
     is_captcha: isCaptcha(surface),
   };
 }

@@ -9,7 +9,7 @@ from surefoot.page.pointer import Spot, on_screen
 from surefoot.page.vision.finding import Hit, find
 from surefoot.page.vision.screen import Screen, placement_of, scroll_to, snap
 from surefoot.page.vision.sheets import covers_lifted, laid_on, read_pixels, sheet_from
-from surefoot.page.vision.shots import Shot, Spotted, require_fresh
+from surefoot.page.vision.shots import Shot, Spotted, require_fresh, require_unmoved
 from surefoot.page.vision.surfaces import Surface
 from surefoot.page.window import Window
 from surefoot.page.world import Thing
@@ -64,7 +64,8 @@ class WordsAim(Aim):
         box, thing = self.hit.box, self.surface.thing
         placement = await scroll_to(thing, box)
         refusals = []
-        for share in _ACROSS:
+        # At a field's far end, the caret comes to stand after its text.
+        for share in (0.8, *_ACROSS) if self.verb == "fill" else _ACROSS:
             point = placement.box.left + box.left + box.width * share, placement.box.top + box.centre[1]
             local = placement.mapping.inward(point)
             answer = await thing.call("receiverAt", *local)
@@ -135,5 +136,6 @@ class PointAim(Aim):
         return Landing(receiver.part(receiver.handle, self.what), Spot(self.spotted.local, self.point))
 
     async def confirm(self, window: Window) -> Screen:
-        """The pointer's arrival may rightly light the place up, so it was compared before that."""
+        """The pointer's arrival may rightly light the place up, so its pixels were compared before that."""
+        await require_unmoved(window, self.shot, self.point, self.spotted)
         return await snap(window)

@@ -28,13 +28,14 @@ class Before:
         screen = await snap(window)
         return cls(await window.tab.top(), screen, earlier.change_to(screen) if earlier else None)
 
-    def differs_from(self, screen: Screen) -> bool:
+    def differs_from(self, screen: Screen, *, caret_counts: bool) -> bool:
         ignored = [self.restless.grown(16).scaled(screen.scale)] if self.restless else []
         before, after = (images.blanked(each.image, ignored) for each in (self.screen, screen))
-        return images.changed_part(before, after) is not None
+        change = images.changed_part(before, after)
+        return change is not None and (caret_counts or not images.is_caret(change, screen.scale))
 
 
-async def reaction(window: Window, before: Before, *, awaits_change: bool = True) -> bool:
+async def reaction(window: Window, before: Before, *, awaits_change: bool = True, caret_counts: bool = True) -> bool:
     """Waits until the page and its drawing have finished reacting, and says whether anything came of the input."""
     await settle(window)
     deadline = time.monotonic() + _LONGEST_LAG * awaits_change
@@ -42,7 +43,9 @@ async def reaction(window: Window, before: Before, *, awaits_change: bool = True
         if await window.tab.top() is not before.world:
             return True
         screen = await snap(window)
-        while not (has_reacted := before.differs_from(screen) or _did_more_than_draw(window)):
+        while not (
+            has_reacted := before.differs_from(screen, caret_counts=caret_counts) or _did_more_than_draw(window)
+        ):
             if time.monotonic() > deadline:
                 return False
             await window.next_change()

@@ -5,7 +5,7 @@ from surefoot.page.patience import NotYet, patiently
 from surefoot.page.pointer import Button
 from surefoot.page.vision.aims import Aim, Landing, WordsAim
 from surefoot.page.vision.effects import Before, reaction
-from surefoot.page.vision.screen import placement_of
+from surefoot.page.vision.screen import at_rest, placement_of
 from surefoot.page.vision.surfaces import surfaces
 from surefoot.page.window import Window
 from surefoot.page.world import Thing
@@ -13,7 +13,7 @@ from surefoot.pixels import layout
 from surefoot.pixels.geometry import Point
 from surefoot.vocabulary.errors import Refusal
 
-_MOST_TURNS = 40
+_MOST_TURNS, _HOVER_SECONDS = 40, 0.5
 _WHEEL = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0), "top": (0, -4), "bottom": (0, 4)}
 
 
@@ -25,7 +25,10 @@ async def _arrive(window: Window, aim: Aim, *, must_work: bool = True) -> tuple[
     landing = await aim.approach(window, must_work=must_work)
     window.begin_action()
     await pointer.move_to(window, landing.spot.screen)
-    await landing.receiver.world.call("nextPaint")
+    # The light of the pointer's arrival must not pass for the effect of its press.
+    await (
+        at_rest(window, None, _HOVER_SECONDS) if isinstance(aim, WordsAim) else landing.receiver.world.call("nextPaint")
+    )
     before = await Before.now(window, await aim.confirm(window))
     if isinstance(aim, WordsAim) and await aim.approach(window, must_work=must_work) != landing:
         raise NotYet("covered", f"{aim.what} does not hold still")
@@ -43,10 +46,11 @@ async def press(window: Window, aim: Aim, *, button: Button = "left", count: int
 async def click(window: Window, aim: Aim, *, button: Button = "left", count: int = 1, has_expect: bool) -> None:
     world = aim.surface.thing.world if aim.surface else await window.tab.top()
     focus = await world.call("keyboardHolder")
-    if await reaction(window, await press(window, aim, button=button, count=count), awaits_change=not has_expect):
-        return
     # A canvas takes the focus wherever it is clicked, also on a button that is greyed out.
     is_button = isinstance(aim, WordsAim) and layout.is_button(aim.hit.sheet.drawing, aim.hit.label)
+    before = await press(window, aim, button=button, count=count)
+    if await reaction(window, before, awaits_change=not has_expect, caret_counts=not is_button):
+        return
     if not has_expect and (is_button or await world.call("keyboardHolder") == focus):
         raise _no_effect(f"the click on {aim.what}")
 
@@ -121,7 +125,8 @@ async def wheel(window: Window, direction: str, over: Aim | None) -> bool:
 
 
 def _no_effect(deed: str) -> Refusal:
-    advice = 'if it is meant to show nothing, give the step an "expect"'
+    advice = 'if it is slow or shows nothing, give the step an "expect"'
     return Refusal(
-        "rejected", f"{deed} had no effect: a fresh screenshot shows no change, and nothing was sent; {advice}"
+        "rejected",
+        f"{deed} was made, but shows no effect: a fresh screenshot has no change, and no request was seen; {advice}",
     )

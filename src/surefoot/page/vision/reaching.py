@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from surefoot.page.locating import Search, Verb, with_target
+from surefoot.page.patience import NotYet
 from surefoot.page.vision.surfaces import Surface, surfaces
 from surefoot.page.window import Window
 from surefoot.page.world import Thing
@@ -37,7 +38,16 @@ async def reach(
         if aim is None:
             return None
         await window.eyes.vet(aim)
-        return functools.partial(use_pixels, aim)
+        if aim.surface:
+            window.eyes.meet(aim.surface.thing).is_worked_in = True
+        return functools.partial(use_once if target.looks_like else use_pixels, aim)
+
+    async def use_once(aim: "Aim") -> _T:
+        """Each further try would cost a model's call."""
+        try:
+            return await use_pixels(aim)
+        except NotYet as refusal:
+            raise await refusal.final() from None
 
     return await with_target(window, target, verb, use_element, wants_effect=wants_effect, elsewhere=elsewhere)
 

@@ -33,7 +33,7 @@ class Sheet:
     drawing: Drawing
     is_whole: bool = True
     secret: frozenset[Label] = frozenset()
-    """The labels that give a secret away."""
+    """The labels that give a secret away, or may be a CAPTCHA's."""
 
     def shown(self, label: Label) -> str:
         """For a message or a model. A misread secret would slip through the masking of exact text."""
@@ -66,6 +66,7 @@ async def sheet_from(window: Window, surface: Surface, picture: Screen, *, is_wh
         raise for_a_person(surface.what)
     drawing = await read_pixels(window, picture.image, picture.scale)
     secret = doubts.telling(drawing.labels, window.eyes.secrets.values)
+    secret.update(label for label in drawing.labels if label.is_withheld)
     for text, place in window.eyes.meet(surface.thing).secret_places:
         # The field may show only a part of it, and may since have given way to something else.
         secret.update(label for label in drawing.inside(place) if doubts.is_part_of(label, text))
@@ -117,6 +118,14 @@ async def covers_lifted(surface: Surface) -> AsyncIterator[bool]:
         for world in lifted:
             with contextlib.suppress(Gone):
                 await world.call("liftCovers", None)
+
+
+async def quick_look(window: Window, surface: Surface) -> Screen | None:
+    """Its whole picture, if that can be had with no scrolling."""
+    placement = await placement_of(surface.thing)
+    if placement.shown.grown(_SLIVER).holds(placement.box):
+        return laid_on(None, await snap(window), placement)
+    return bitmap[0] if (bitmap := await _from_bitmap(surface, placement)) else None
 
 
 async def _from_bitmap(surface: Surface, placement: Placement) -> tuple[Screen, bool] | None:

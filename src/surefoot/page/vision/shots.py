@@ -95,6 +95,11 @@ async def require_fresh(window: Window, shot: Shot, point: Point, earlier: Spott
     return spotted
 
 
+async def require_unmoved(window: Window, shot: Shot, point: Point, earlier: Spotted) -> None:
+    if (await _spot(window, shot, point)).hit != earlier.hit:
+        raise _stale(shot.name, "the page has changed at that point")
+
+
 async def _spot(window: Window, shot: Shot, point: Point) -> Spotted:
     world = shot.world
     while True:

@@ -12,7 +12,7 @@ from surefoot.page.vision.reaching import may_be_drawn
 from surefoot.page.vision.reading_out import text_of
 from surefoot.page.vision.screen import Screen, placement_of, snap
 from surefoot.page.vision.seeking import drawn_matches
-from surefoot.page.vision.sheets import Sheet, laid_on, sheet_from, sheet_of
+from surefoot.page.vision.sheets import Sheet, laid_on, quick_look, read_pixels, sheet_from, sheet_of
 from surefoot.page.vision.surfaces import Surface, in_context, surfaces
 from surefoot.page.window import Window
 from surefoot.page.world import Gone, World
@@ -37,26 +37,30 @@ class _Film:
 
 
 class Sightings:
-    def __init__(self, window: Window) -> None:
-        self._window = window
+    """`follows_action`: the conditions are the evidence of an action, which a chart's old legend cannot be."""
+
+    def __init__(self, window: Window, *, follows_action: bool) -> None:
+        self._window, self._follows_action = window, follows_action
         self._places: list[Surface] = []
         self._old: Collection[World] = ()
-        self._sheets: list[Sheet] | None = None
+        self._sheets: dict[Surface, Sheet] = {}
         self._films: dict[Surface, _Film] = {}
+        self._bystanders: dict[Surface, Screen | None] = {}
+        """How the other surfaces looked before the action, if that is known."""
 
     async def now_among(self, places: list[Surface], old: Collection[World]) -> None:
         """What is drawn in an `old` document was there before the step, and confirms nothing."""
-        self._old = old
         found = [await in_context(each) for each in places]
-        self._places, self._sheets = [each for each in found if not each.is_captcha], None
+        self._places, self._old, self._sheets = [each for each in found if not each.is_captcha], old, {}
 
     async def begin_filming(self) -> bool:
-        """Whether there is anything to film: the application itself, or a surface that was worked with."""
-        eyes = self._window.eyes
+        """Whether there is anything to film."""
         for surface in self._places if has_ocr() else ():
-            if surface.is_main or eyes.knows(surface.thing):
+            if _is_worked_in(self._window, surface):
                 picture = await self._picture_of(surface)
                 self._films[surface] = _Film(picture, picture)
+            elif self._follows_action:
+                self._bystanders[surface] = await quick_look(self._window, surface)
         return bool(self._films)
 
     async def film(self) -> None:
@@ -72,21 +76,45 @@ class Sightings:
     async def _picture_of(self, surface: Surface) -> Screen:
         return laid_on(None, await snap(self._window), await placement_of(surface.thing))
 
-    async def why_unseen(self, text: str) -> str | None:
+    async def why_unseen(self, text: str, *, with_bystanders: bool) -> str | None:
         """None if it is surely drawn, or was for a while; otherwise what to add to the refusal."""
         if not has_ocr():
             return f" (it may be drawn in {self._places[0].what}, but {NEEDS_OCR})" if self._places else ""
-        for sheet in await self._current():
+        places = [each for each in self._places if with_bystanders or _is_worked_in(self._window, each)]
+        remark = ""
+        for sheet in [await self._sheet_of(each) for each in places]:
             if await _says(sheet, doubts.sure_passages(sheet.drawing.labels), text):
-                return " except as it was drawn before the step" if sheet.surface.thing.world in self._old else None
+                if not await self._was_there(sheet, text):
+                    return None
+                remark = f", except as it was drawn in {sheet.surface.what} before the step"
+            elif await _says(sheet, doubts.possible_passages(sheet.drawing.labels, text), text):
+                remark = f" (something like it is drawn in {sheet.surface.what}, but cannot be read for certain)"
         for surface, film in self._films.items():
             with contextlib.suppress(Gone):
                 if await self._came_and_went(surface, film, text):
                     return None
-        for sheet in await self._current():
-            if await _says(sheet, doubts.possible_passages(sheet.drawing.labels, text), text):
-                return f" (something like it is drawn in {sheet.surface.what}, but cannot be read for certain)"
-        return ""
+        return remark
+
+    async def _was_there(self, sheet: Sheet, text: str) -> bool:
+        """Whether the text is old, in a way that a look before the action would not have shown."""
+        world = sheet.surface.thing.world
+        for surface, picture in self._bystanders.items():
+            if surface.thing.world is world and (picture is None or await self._count(surface, picture, text)):
+                return True
+        film = next((film for each, film in self._films.items() if each.thing == sheet.surface.thing), None)
+        if film and self._follows_action and self._window.inputs_sent:
+            # Words that a dialog dimmed are no news once it has gone.
+            first = await sheet_from(self._window, sheet.surface, film.first)
+            if not await _says(first, doubts.sure_passages(first.drawing.labels), text):
+                before = await self._count(sheet.surface, film.first, text)
+                return 0 < await self._count(sheet.surface, sheet.picture, text) <= before
+        return world in self._old
+
+    async def _count(self, surface: Surface, picture: Screen, text: str) -> int:
+        """How many of the labels may say it."""
+        drawing = await read_pixels(self._window, picture.image, picture.scale)
+        readings = [doubts.mended(label.glyphs, text) for label in drawing.labels]
+        return sum(await surface.thing.world.call("whichSay", readings, text))
 
     async def _came_and_went(self, surface: Surface, film: _Film, text: str) -> bool:
         if not film.unread and not film.read:
@@ -100,27 +128,41 @@ class Sightings:
 
     async def why_not_absent(self, text: str) -> str | None:
         """Absence needs more than a miss: nothing that was read may be a misreading of it."""
-        if self._places and not has_ocr():
-            if main := next((each for each in self._places if each.is_main), None):
-                return f"{quoted(text)} may be drawn in {main.what}, and {NEEDS_OCR}"
-            self._window.activity.note(f"what is drawn in {self._places[0].what} was not checked: {NEEDS_OCR}")
-            return None
-        for sheet in await self._current():
-            labels, what = sheet.drawing.labels, sheet.surface.what
-            if await _says(sheet, doubts.sure_passages(labels), text):
-                return f"{quoted(text)} is still drawn in {what}"
-            if await _says(sheet, doubts.possible_passages(labels, text), text):
-                return f"something that may be {quoted(text)} is still drawn in {what}"
-            if not sheet.is_whole:
-                return f"{what} is too large to be read whole, so {quoted(text)} may be drawn in it"
-            if sum(len(label.text) for label in labels if doubts.is_illegible(label)) >= max(len(text), 4):
-                return f"{what} has text that cannot be read, which may be {quoted(text)}"
+        for surface in self._places:
+            sheet = await self._sheet_of(surface) if has_ocr() else None
+            if sheet and await _says(sheet, doubts.sure_passages(sheet.drawing.labels), text):
+                return f"{quoted(text)} is still drawn in {surface.what}"
+            if sheet and await _says(sheet, doubts.possible_passages(sheet.drawing.labels, text), text):
+                return f"something that may be {quoted(text)} is still drawn in {surface.what}"
+            if why := _why_it_may_hide(self._window, surface, sheet, quoted(text)):
+                return why
         return None
 
-    async def _current(self) -> list[Sheet]:
-        if self._sheets is None:
-            self._sheets = [await sheet_of(self._window, each) for each in self._places]
-        return self._sheets
+    async def _sheet_of(self, surface: Surface) -> Sheet:
+        if surface not in self._sheets:
+            self._sheets[surface] = await sheet_of(self._window, surface)
+        return self._sheets[surface]
+
+
+def _is_worked_in(window: Window, surface: Surface) -> bool:
+    """As against a bystander, such as a chart on a page whose elements the steps use."""
+    return surface.is_alone or window.eyes.has_worked_in(surface.thing)
+
+
+def _why_it_may_hide(window: Window, surface: Surface, sheet: Sheet | None, sought: str) -> str | None:
+    """What cannot be read of a bystander is only noted, since flows of elements must not hang on it."""
+    if sheet is None:
+        why = NEEDS_OCR
+    elif not sheet.is_whole:
+        why = "it is too large to be read whole"
+    elif sum(len(each.text) for each in sheet.drawing.labels if doubts.is_illegible(each)) >= max(len(sought) - 2, 4):
+        why = "it has text that cannot be read"
+    else:
+        return None
+    if _is_worked_in(window, surface):
+        return f"{sought} may be drawn in {surface.what}: {why}"
+    window.activity.note(f"not all that is drawn in {surface.what} was checked: {why}")
+    return None
 
 
 async def _says(sheet: Sheet, passages: list[str], text: str) -> bool:
@@ -138,16 +180,19 @@ async def judge_target(window: Window, condition: Condition, found: Search) -> t
     target = found.target
     if target.drawn:
         finding = await drawn_matches(window, target, found.verb)
-    elif may_be_drawn(target) and has_ocr() and not any(not match.unseen for match in found.best()):
+        places = [sheet.surface for sheet in finding.sheets]
+    elif may_be_drawn(target) and all(match.unseen for match in found.best()):
         places = await surfaces(window, within=target.within)
-        chosen = [each for each in places if (each.is_main or each.is_named) and not each.is_captcha]
-        finding = await find([await sheet_of(window, each) for each in chosen], target, found.verb)
-        if not finding.hits:
+        places = [each for each in places if (each.is_named or _is_worked_in(window, each)) and not each.is_captcha]
+        finding = await find([await sheet_of(window, each) for each in places if has_ocr()], target, found.verb)
+        if not finding.hits and condition.state != "hidden":
             return None
     else:
         return None
     if condition.state == "hidden":
-        return (f"{finding.hits[0].what} is still visible" if finding.hits else None,)
+        sheets = {sheet.surface: sheet for sheet in finding.sheets}
+        doubted = (_why_it_may_hide(window, each, sheets.get(each), str(target)) for each in places)
+        return (f"{finding.hits[0].what} is still visible" if finding.hits else next(filter(None, doubted), None),)
     if condition.state not in (None, "visible"):
         return (f"{target} is drawn, so nothing tells whether it is {condition.state}",)
     if condition.value is None and any(hit.is_sure for hit in finding.hits):

@@ -15,6 +15,8 @@ class Surface:
     thing: Thing
     is_main: bool
     """Whether it is the application itself, and not a chart or a backdrop on a page of elements."""
+    is_alone: bool
+    """Whether it is a canvas, and the page has no controls and hardly any text beside it."""
     is_captcha: bool
     is_named: bool = False
     """Whether the `within` that it was sought by is its own name."""
@@ -30,6 +32,7 @@ def surface_from(world: World, facts: dict[str, Any], *, is_inside: bool = False
     return Surface(
         world.thing(facts["id"], facts["what"]),
         facts["is_main"],
+        facts["is_alone"],
         facts["is_captcha"],
         facts.get("is_named", False),
         is_inside or facts.get("is_inside", False),
@@ -57,8 +60,13 @@ async def in_context(surface: Surface) -> Surface:
     frame = surface.thing.world.owner
     while frame:
         around = await frame.call("asHolder")
-        is_main, is_captcha = surface.is_main and around["is_main"], surface.is_captcha or around["is_captcha"]
-        surface, frame = replace(surface, is_main=is_main, is_captcha=is_captcha), frame.world.owner
+        surface = replace(
+            surface,
+            is_main=surface.is_main and around["is_main"],
+            is_alone=surface.is_alone and around["is_alone"],
+            is_captcha=surface.is_captcha or around["is_captcha"],
+        )
+        frame = frame.world.owner
     return surface
 
 

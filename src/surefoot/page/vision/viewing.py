@@ -12,7 +12,11 @@ from surefoot.pixels.drawing import NEEDS_OCR, Label, has_ocr, rows_of
 async def lines_drawn_in(window: Window, thing: Thing, *, is_asked_for: bool) -> list[str]:
     """Only of the application itself, and of what was asked for or worked with: a chart beside a form costs no OCR."""
     surface = await as_surface(thing)
-    if surface is None or surface.is_captcha or not (is_asked_for or surface.is_main or window.eyes.knows(thing)):
+    if (
+        surface is None
+        or surface.is_captcha
+        or not (is_asked_for or surface.is_main or window.eyes.has_worked_in(thing))
+    ):
         return []
     if not has_ocr():
         return [f"({NEEDS_OCR})"]

@@ -11,7 +11,7 @@ from surefoot.page.vision.screen import placement_of, snap
 from surefoot.page.vision.sheets import Sheet, laid_on, require_ocr, sheet_from, sheet_of
 from surefoot.page.vision.surfaces import Surface, for_a_person
 from surefoot.page.window import Window
-from surefoot.pixels import doubts
+from surefoot.pixels import doubts, layout
 from surefoot.pixels.drawing import Glyph, Label, rows_of
 from surefoot.pixels.geometry import Box
 from surefoot.vocabulary.errors import Refusal
@@ -33,7 +33,7 @@ async def fill(window: Window, aim: Aim, values: tuple[str, ...]) -> None:
     keys = await keys_go_to(window)
     if keys is None or not (keys.surface or await _is_editor_over(keys, surface, box)):
         raise Refusal("rejected", f"{aim.what} did not take the focus")
-    field = _Field(window, surface, box, keys, aim.what)
+    field = _Field(window, surface, box, keys, aim.what, _landmarks(aim, box))
     await field.erase()
     if is_secret := window.eyes.secrets.mask(value) != value:
         window.eyes.meet(surface.thing).secret_places.append((value, box))
@@ -41,21 +41,39 @@ async def fill(window: Window, aim: Aim, values: tuple[str, ...]) -> None:
     if value and not await field.changes_by(value[:1]):
         raise Refusal("rejected", f"{aim.what} did not take what was typed; the rest was not typed")
     if value[1:]:
+        await field.labels()
         await field.changes_by(value[1:])
     await field.read_back(value, hint=aim.target.name or "", is_secret=is_secret)
 
 
+def _landmarks(aim: Aim, box: Box) -> list[Label]:
+    """The words by which the field is known: its caption, and the start of the row that it was picked by."""
+    if not isinstance(aim, WordsAim):
+        return []
+    before = [
+        each for each in aim.hit.sheet.drawing.labels if each.box.is_level_with(box) and each.box.right < box.left
+    ]
+    row = before[:2] if aim.target.within or aim.target.near else []
+    return [each for each in (aim.hit.label, *row) if each.is_sure and not box.has(each.box.centre)]
+
+
 async def _field_box(window: Window, aim: Aim, surface: Surface) -> Box:
+    """Filling begins with a click, which must not press a button."""
     if isinstance(aim, WordsAim):
-        return aim.hit.box
-    assert isinstance(aim, PointAim)
-    sheet, (left, top, _, _) = (
-        await sheet_of(window, surface, may_scroll=False),
-        (await placement_of(surface.thing)).box,
-    )
-    point = aim.point[0] - left, aim.point[1] - top
-    frame = next((frame for frame in sheet.drawing.frames if frame.has(point) and frame.height < 120), None)
-    return frame or Box.around(point, 0).grown(160, 16)
+        drawing, box = aim.hit.sheet.drawing, aim.hit.box
+    else:
+        assert isinstance(aim, PointAim)
+        drawing = (await sheet_of(window, surface, may_scroll=False)).drawing
+        left, top, _, _ = (await placement_of(surface.thing)).box
+        if (frame := layout.field_at(drawing, (aim.point[0] - left, aim.point[1] - top))) is None:
+            raise Refusal("rejected", f"no field is drawn at {aim.what}; one with no box takes a click and a type step")
+        box = frame
+    if any(
+        layout.is_button(drawing, each) and each.box.left - box.left > 12 and not each.text[-1].isdigit()
+        for each in drawing.inside(box)
+    ):
+        raise Refusal("rejected", f"{aim.what} leads to a button, which takes no text")
+    return box
 
 
 async def _is_editor_over(keys: Keys, surface: Surface, box: Box) -> bool:
@@ -76,6 +94,7 @@ class _Field:
     box: Box
     keys: Keys
     what: str
+    landmarks: list[Label]
 
     async def changes_by(self, text: str = "", presses: tuple[str, ...] = (), *, awaits: bool = True) -> bool:
         window, before = self.window, await Before.now(self.window)
@@ -92,10 +111,14 @@ class _Field:
     async def labels(self) -> tuple[Sheet, list[Label]]:
         # With what lies over it, which may be its editor.
         sheet = await sheet_of(self.window, self.surface, may_scroll=False, unveiled=False)
+        for landmark in self.landmarks:
+            there = [glyph for each in sheet.drawing.inside(landmark.box.grown(8)) for glyph in each.glyphs]
+            if landmark.text not in doubts.mended(there, landmark.text):
+                raise Refusal("rejected", f"{self.what} moved while it was being filled")
         return sheet, [label for row in rows_of(sheet.drawing.inside(self.box)) for label in row]
 
     async def erase(self) -> None:
-        """Few drawings know Control+A, and some would type the "a"."""
+        """Few drawings know Control+A, and some would type the "a". In a grid, End would move to another cell."""
         if self.keys.kind == "field":
             await self.changes_by(presses=("ControlOrMeta+a", "Backspace"), awaits=False)
             return
@@ -104,21 +127,22 @@ class _Field:
             if not labels and sheet.picture.is_blank(self.box.grown(-5, -3)):
                 return
             count = sum(len(label.text) + 1 for label in labels) + 12
-            # A hint stays, whatever is pressed.
-            if not await self.changes_by(presses=("End", *["Backspace"] * count), awaits=False):
+            # One key shows whether the rest would come here. A hint stays, whatever is pressed.
+            if not await self.changes_by(presses=("Backspace",), awaits=False):
                 return
+            await self.changes_by(presses=("Backspace",) * count, awaits=False)
 
     async def read_back(self, value: str, *, hint: str, is_secret: bool) -> None:
-        if self.keys.kind == "field" and same_value(value, (await self.keys.holder.call("readOut"))["text"]):
-            return None
         # A caret that touches the last letter blinks off in time.
         for _ in range(_MOST_READINGS):
             sheet, labels = await self.labels()
+            if self.keys.kind == "field" and same_value(value, (await self.keys.holder.call("readOut"))["text"]):
+                return None
             glyphs = [glyph for label in labels for glyph in (*label.glyphs, Glyph(" "))][:-1]
             text = "".join(glyph.character for glyph in glyphs)
             if _shows(value, glyphs) or (not value and text.casefold() == hint.casefold()):
                 return None
-            if is_secret and _is_dots(text):
+            if is_secret and _is_dots(text) and not sheet.picture.is_blank(self.box.grown(-5, -3)):
                 return self.window.activity.note(f"{self.what} hides what is typed, so it could not be read back")
             is_full = (
                 bool(labels) and labels[-1].box.right - labels[0].box.left > self.box.width - 3 * self.box.height / 2
@@ -156,7 +180,7 @@ async def type_text(window: Window, keys: Keys, text: str) -> None:
     window.begin_action()
     await window.about_to_send()
     await _type(window, text, is_field=keys.is_field)
-    await reaction(window, before)
+    has_reacted = await reaction(window, before)
     if window.eyes.secrets.mask(text) != text:
         change = before.screen.change_to(await snap(window))
         left, top, _, _ = (await placement_of(surface.thing)).box
@@ -164,7 +188,9 @@ async def type_text(window: Window, keys: Keys, text: str) -> None:
         return window.activity.note(f"a secret that is typed into {surface.what} is not read back")
     for _ in range(_MOST_READINGS):
         picture = laid_on(None, await snap(window), await placement_of(surface.thing))
-        if _echoes(await sheet_from(window, surface, picture), text) > _echoes(earlier, text) or not text.strip():
+        if _echoes(await sheet_from(window, surface, picture), text) > _echoes(earlier, text) or (
+            has_reacted and not text.strip()
+        ):
             return None
         await (await window.tab.top()).call("nextChange", 300)
     raise Refusal("rejected", f"{surface.what} does not show what was typed")
