@@ -8,7 +8,7 @@ from surefoot.page.vision.aims import Aim, PointAim, WordsAim
 from surefoot.page.vision.effects import Before, reaction
 from surefoot.page.vision.keys import Keys, keys_go_to
 from surefoot.page.vision.screen import placement_of, snap
-from surefoot.page.vision.sheets import Sheet, laid_on, require_ocr, sheet_from, sheet_of
+from surefoot.page.vision.sheets import Sheet, laid_on, read_pixels, require_ocr, sheet_from, sheet_of
 from surefoot.page.vision.surfaces import Surface, for_a_person
 from surefoot.page.window import Window
 from surefoot.pixels import doubts, layout
@@ -112,10 +112,14 @@ class _Field:
         # With what lies over it, which may be its editor.
         sheet = await sheet_of(self.window, self.surface, may_scroll=False, unveiled=False)
         for landmark in self.landmarks:
-            there = [glyph for each in sheet.drawing.inside(landmark.box.grown(8)) for glyph in each.glyphs]
+            there = [
+                glyph for each in sheet.drawing.labels if each.box.overlap(landmark.box).area for glyph in each.glyphs
+            ]
             if landmark.text not in doubts.mended(there, landmark.text):
                 raise Refusal("rejected", f"{self.what} moved while it was being filled")
-        return sheet, [label for row in rows_of(sheet.drawing.inside(self.box)) for label in row]
+        # By itself, since text that touches the border may be read as one line with the caption.
+        own = await read_pixels(self.window, sheet.picture.crop(self.box.grown(-1)), sheet.picture.scale)
+        return sheet, list(own.labels)
 
     async def erase(self) -> None:
         """Few drawings know Control+A, and some would type the "a". In a grid, End would move to another cell."""
@@ -151,7 +155,8 @@ class _Field:
             if is_full and len(tail) >= _SHORTEST_TAIL and "".join(value.split()).casefold().endswith(tail):
                 return self.window.activity.note(f"only the end of the value fits in {self.what} to be read back")
             await (await self.window.tab.top()).call("nextChange", 300)
-        held = "something else" if is_secret else quoted(" ".join(map(sheet.shown, labels)))
+        is_secret |= any(each.box.overlap(self.box).area for each in sheet.secret)
+        held = "something else" if is_secret else quoted(text)
         raise Refusal("rejected", f"{self.what} did not keep the value: it shows {held}")
 
 
