@@ -2,7 +2,9 @@
 
 from widgets.kits import assets
 
-PAGE = assets("quill/dist/quill.js", "flatpickr/dist/flatpickr.min.css", "flatpickr/dist/flatpickr.min.js") + """
+PAGE = (
+    assets("quill/dist/quill.js", "flatpickr/dist/flatpickr.min.css", "flatpickr/dist/flatpickr.min.js")
+    + """
 <dl><dt>Reference<dd>{}</dl><label>Copy <input id=copy></label> <label>Day <input id=day value=03/02/2025></label>
 <p>Body</p><div id=body style="border: 1px solid"></div>
 <label for=mail>Mail</label><textarea id=mail hidden></textarea><div><iframe id=frame height=60></iframe></div>
@@ -13,6 +15,7 @@ inner = frame.contentDocument; inner.open(); inner.write('<body contenteditable 
 chat.onkeydown = (event) => { if (event.key === 'Enter') { record(chat.value); chat.value = ''; return false } };
 send = () => record([copy.value, day.value, quill.getText().trim(), inner.body.innerText].join('|'));
 </script>"""
+)
 
 
 def test_editors_keep_their_lines_and_copied_text_is_read_afresh(studio, site):

@@ -222,3 +222,16 @@ def test_the_toolbar_points_through_a_hostile_style_a_strict_policy_and_a_modal_
 def test_the_recorders_modules_share_no_name_with_the_toolkit():
     names = Counter(re.findall(r"^(?:async )?(?:function\*?|const|let|class) (\w+)", recorder(), re.MULTILINE))
     assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_a_link_in_another_sites_frame_is_not_taken_for_a_typed_address(studio, site):
+    site.page("<a href=$SITE/order/7 target=_top>Details</a>", "/framed")
+    site.page("<button onclick='record(7)'>Print</button>", "/order/7")
+
+    async def chore(person):
+        await person.click(person.page.frame_locator("iframe").locator("a"), "text=Print")
+
+    assert studio.record(site.page("<iframe src=$OTHER/framed></iframe>"), chore) == [
+        {"click": "Details"},
+        {"click": "Print"},
+    ]

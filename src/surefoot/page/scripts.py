@@ -32,9 +32,9 @@ def recorder() -> str:
 
 
 @cache
-def closing_watch() -> str:
+def script_watch() -> str:
     """For the page's own world, while a person is recorded."""
-    return _source("record-closing.js")
+    return _source("record-scripts.js")
 
 
 def _joined(*entries: str) -> str:

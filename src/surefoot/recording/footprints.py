@@ -1,6 +1,7 @@
 """From a person's moves to the trail that a flow is saved from, with every secret masked."""
 
 import math
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -20,6 +21,7 @@ from surefoot.vocabulary.results import Call, Failure, StepResult
 from surefoot.vocabulary.secrets import MASK
 
 _SLOW_SECONDS = 5
+_LASTING_WORD = re.compile(r"(?<!\S)[^\W\d]{3,}(?!\S*[\d@/])|[\u4e00-\u9fff]{2}")
 _LOOKS = ("read", "table", "expect")
 
 
@@ -48,7 +50,7 @@ def _confirms(pointed: Footprint, action: Footprint) -> bool:
     """Text that an action brought up is watched from that action on, since it may be a short-lived toast."""
     texts = pointed.step.expect.text if pointed.step.expect else ()
     is_free = isinstance(action.step, steps.Action) and not action.step.expect and not action.by_hand
-    return is_free and bool(texts) and texts[0] not in action.before.text and any(map(str.isalpha, texts[0]))
+    return is_free and bool(texts) and texts[0] not in action.before.text and bool(_LASTING_WORD.search(texts[0]))
 
 
 def _footprint(move: Move, secrecy: Secrecy, *, is_last: bool = False) -> Footprint:

@@ -17,6 +17,10 @@ class Journeys:
         self._asked_for: set[str] = set()
         self._under_way: Move | None = None
         self._place = 0
+        self._traversal: Move | None = None
+        """The latest, also after it has arrived."""
+        self._scripted_at: int | None = None
+        """How many moves there were when a script asked for a traversal that has not begun."""
 
     def on_request(self, event: dict[str, Any]) -> None:
         """The page wants to go somewhere."""
@@ -39,12 +43,26 @@ class Journeys:
             return
         verb = "reload" if kind.startswith("reload") else "back" if is_history else "open"
         self._under_way = timeline.begin(self._number, verb, url)
-        if not is_top:
+        if is_history:
+            self._traversal = self._under_way
+            if self._scripted_at == len(timeline.moves) - 1:
+                self._under_way.verb = ""
+            self._scripted_at = None
+        if not is_top and self._under_way.verb:
             self._under_way.caveats.append("went back or forward inside a frame, which a run may not do alike")
 
-    def on_traverse(self, *, by_script: bool) -> None:
-        if by_script and self._under_way and self._under_way.verb == "back":
-            self._under_way.verb = ""
+    def on_script(self) -> None:
+        """A script is about to go back or forward."""
+        if self._traversal and self._traversal is self._under_way:
+            self.on_traverse()
+        else:
+            self._scripted_at = len(self._timeline.moves)
+
+    def on_traverse(self) -> None:
+        """The traversal that has begun is a script's."""
+        if self._traversal and self._traversal is self._timeline.moves[-1]:
+            self._traversal.verb = ""
+            self._traversal.caveats.clear()
 
     def on_stop(self, event: dict[str, Any]) -> None:
         if event["frameId"] == self._frame_id:
@@ -54,7 +72,13 @@ class Journeys:
         """Only one page back is `back`; any other jump in the history is an address."""
         move, self._under_way = self._under_way, None
         with contextlib.suppress(Gone):
-            place = (await self._tab.send("Page.getNavigationHistory"))["currentIndex"]
+            history = await self._tab.send("Page.getNavigationHistory")
+            place = history["currentIndex"]
+            entry = history["entries"][place]
+            # A frame of another site can send the tab elsewhere without a word on this session.
+            is_pages = entry["transitionType"] in ("link", "form_submit")
+            if move and move.verb == "open" and is_pages and move.value[0] in (entry["url"], entry["userTypedURL"]):
+                move.verb = ""
             if move and move.verb == "back" and place != self._place - 1 and not move.caveats:
                 move.verb = "open"
             self._place = place

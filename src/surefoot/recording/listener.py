@@ -9,7 +9,7 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Frame
 
-from surefoot.page.scripts import closing_watch, recorder
+from surefoot.page.scripts import script_watch, recorder
 from surefoot.page.tab import Tab
 from surefoot.page.window import Window
 from surefoot.page.world import Gone, send
@@ -79,7 +79,7 @@ class Listener:
         session.on("Page.javascriptDialogOpening", lambda event: self._dialog.update(event))
         session.on("Page.javascriptDialogClosed", self._on_answer)
         self.tab.page.on("framenavigated", self._on_arrival)
-        watch = send(session, "Page.addScriptToEvaluateOnNewDocument", source=closing_watch(), runImmediately=True)
+        watch = send(session, "Page.addScriptToEvaluateOnNewDocument", source=script_watch(), runImmediately=True)
         await asyncio.gather(watch, self._listen_on(session))
         for frame in self.tab.page.frames[1:]:
             self._on_arrival(frame)
@@ -153,7 +153,9 @@ class Listener:
                 shared.state |= told
                 shared.tell_pages()
             case "traverse":
-                self._journeys.on_traverse(**told)
+                self._journeys.on_traverse()
+            case "traversing":
+                self._journeys.on_script()
             case "closing":
                 self.closes_itself = True
             case "finish":

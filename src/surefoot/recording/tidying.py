@@ -13,6 +13,8 @@ _COMPLAINT = re.compile(
     r"(?i)\b(errors?|invalid|incorrect|wrong|is required|correct|cannot be|must|failed)\b"
     r"|错误|失败|不能为空|必填|不正确|无效|请输入|请选择|更正|修正"
 )
+# Every month has them, so they show that a calendar was open already.
+_DAYS = "25 26 27 28"
 _SUCCESS = re.compile(r"(?i)success|\bsaved\b|成功")
 
 
@@ -69,7 +71,8 @@ def _counts(move: Move, later: list[Move]) -> bool:
         return any(move.value[0] in value for each in later if each.verb == "fill" for value in each.value)
     if effects.went_beyond_page or move.caveats:
         return True
-    if move.spare or (move.opens and move.verb == "click"):
+    only_opens = move.opens and move.verb == "click" and _DAYS not in move.before.saying.text
+    if move.spare or only_opens:
         return False
     return not move.weak or effects.changed_text or (move.verb == "drag" and bool(effects.sent))
 

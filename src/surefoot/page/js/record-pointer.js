@@ -91,7 +91,8 @@ export function onPress(event) {
   lastPress = { key, subject, x: event.clientX, y: event.clientY, isDown: true, earlier };
   mayOpenPicker(key, hit.closest("label") ?? subject);
   if (!invites && event.button === 0) watchForMarking(key, hit);
-  if (calendarAround(hit)) watchForDate(key, opener);
+  const calendar = calendarAround(hit);
+  if (calendar) watchForDate(calendar, key, opener);
   else calendarPresses = [];
 }
 
@@ -129,12 +130,13 @@ function watchForMarking(key, hit) {
   whileReacting(() => latestMove() === key && marks() !== before && amendMove(key, { weak: false }));
 }
 
-/** A calendar behind a button of its own writes into some field. @param {number} key @param {number} opener */
-function watchForDate(key, opener) {
+/** A calendar behind a button of its own writes into some field.
+ * @param {Element} calendar @param {number} key @param {number} opener */
+function watchForDate(calendar, key, opener) {
   calendarPresses = [...(calendarPresses.length ? calendarPresses : [opener]), key];
-  const before = textFieldValues();
+  const before = [...textFieldValues()].filter(([input]) => !holds(calendar, input));
   afterRelease = () => {
-    const changed = [...before].filter(([input, value]) => input.isConnected && input.value !== value);
+    const changed = before.filter(([input, value]) => input.isConnected && input.value !== value);
     const value = changed.length === 1 && momentsOf([changed[0][0].value], []);
     if (!value || calendarPresses.at(-1) !== key) return;
     const target = namingOf(widgetOf(changed[0][0]), "fill");

@@ -116,7 +116,7 @@ function onPersonEvent(event) {
 /** @param {Event} event */
 function onNavigate(event) {
   const { navigationType, userInitiated } = /** @type {any} */ (event);
-  if (event.isTrusted && navigationType === "traverse") tellPython("traverse", { by_script: !userInitiated });
+  if (event.isTrusted && navigationType === "traverse" && !userInitiated) tellPython("traverse");
 }
 
 /** Again and again, since `document.open()` takes all listeners away. */
@@ -135,6 +135,7 @@ function onParsed() {
 }
 
 performance.addEventListener("surefoot:closing", () => window === window.top && tellPython("closing"));
+performance.addEventListener("surefoot:traversing", () => tellPython("traversing"));
 
 // The protocol finds every closed shadow root, and the toolbar's must stay unknown.
 const { adopt: adoptAnyRoot } = api;
