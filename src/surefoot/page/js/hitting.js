@@ -172,9 +172,11 @@ export function pointsOf(element) {
  * @param {Element[]} elements @param {Point} point */
 export function distancesTo(elements, point) {
   const [[x, y], hit] = [point, hitAt(...point)];
+  // A container has the words of the control in it, and is not meant by them.
+  const wrappers = new Set(elements.filter(isControl).flatMap((control) => lineage(control).slice(1)));
   return elements.map(bodyOf).map((thing) => {
     const box = rectOf(faceOf(thing));
-    if (!box.width && !box.height) return 1e9;
+    if ((!box.width && !box.height) || (wrappers.has(thing) && !isControl(thing))) return 1e9;
     const gap = Math.hypot(Math.max(box.left - x, 0, x - box.right), Math.max(box.top - y, 0, y - box.bottom));
     const isNear = !gap || closest(hit, (one) => one instanceof HTMLLabelElement);
     return isNear && isSeen(faceOf(thing)) && receives(thing, hit) ? -1 : gap;
