@@ -58,7 +58,7 @@ def main() -> int:
     print(f"{len({case.kind for case in cases})} kinds; the truth: {dict(Counter(case.truth for case in cases))}")
     print(f"agrees on {score.decided - len(score.wrong)} of {score.decided} decided ({agreement:.1%})")
     print(f"leaves {len(score.undecided)} of {score.decidable} decidable unknown ({unknown:.1%})")
-    print(f"{len(cases)} actions took {seconds:.0f} s ({spent:.0f} s of processor time), and their report is {megabytes:.1f} MB")
+    print(f"{len(cases)} actions took {seconds:.0f} s ({spent:.0f} s of CPU); their report has {megabytes:.1f} MB")
     return int(agreement < LEAST_AGREEMENT or unknown > MOST_UNKNOWN)
 
 

@@ -22,6 +22,7 @@ from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.secrets import MASK
 from surefoot.vocabulary.targets import Target
 
+_GIVE_OUTPUT = (steps.Read, steps.Table, steps.Download, steps.Screenshot, steps.Examine)
 _SHOW_THEIR_EFFECT = (steps.Click, steps.DoubleClick, steps.Press)
 
 
@@ -171,7 +172,9 @@ class _Writer:
             written.pop("resets", None)
         if step.timeout and step.timeout > 10:
             written["timeout"] = f"{step.timeout:g}s"
-        if isinstance(step, steps.Read | steps.Table | steps.Download | steps.Screenshot) or plain.get("capture"):
+        if isinstance(step, steps.Examine) or "'looks_like':" in str(written):
+            self._note("asks a model at each run")
+        if isinstance(step, _GIVE_OUTPUT) or plain.get("capture"):
             written["as"] = self._output(each)
         return written
 
@@ -261,9 +264,9 @@ class _Writer:
     def _target(self, each: Footprint, target: Target) -> Any:
         sighting = each.sightings.get(target)
         wordings = sighting.wordings if sighting else () if "'ref':" in str(target.written()) else (target,)
-        if not wordings:
+        if not wordings or wordings[0].screenshot:
             raise Invalid(
-                f"no words tell the target of {each.result.step} from the others, and a flow cannot use a ref"
+                f"no words tell the target of {each.result.step} from the others, and a flow cannot use a ref or a point"
             )
         if each.secret is not None or not sighting:
             return map_text(wordings[0].written(), lambda text, _: literal(text))

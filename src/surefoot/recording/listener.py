@@ -9,7 +9,7 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Frame
 
-from surefoot.page.scripts import script_watch, recorder
+from surefoot.page.scripts import recorder, script_watch
 from surefoot.page.tab import Tab
 from surefoot.page.window import Window
 from surefoot.page.world import Gone, send

@@ -3,7 +3,6 @@
 import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal
 
 from playwright.async_api import Error, Request
@@ -12,7 +11,6 @@ from surefoot.page.activity import Exchange
 from surefoot.page.fence import fenced
 from surefoot.page.locating import Verb, search
 from surefoot.page.patience import NotYet, patiently
-from surefoot.page.pictures import screenshot
 from surefoot.page.window import Window
 from surefoot.page.world import Gone, Thing
 from surefoot.session.executor import Executor
@@ -190,10 +188,6 @@ class Scout:
             jar = await self._window.context.playwright.cookies()
             return hash(frozenset((each.get("domain"), each.get("name"), each.get("value")) for each in jar))
         return 0
-
-    async def picture(self, path: Path, secrets: list[str]) -> Path:
-        async with self._executor.inspecting() as window:
-            return await patiently(window, lambda: screenshot(window, path, secrets))
 
     @contextlib.contextmanager
     def watching(self, vet: Callable[[Found], Awaitable[None]], may_confirm: Callable[[str], bool]) -> Iterator[Traces]:

@@ -101,7 +101,7 @@ export function namingOf(element, verb) {
     }
   };
   const inRow = byPlaceInRow(element).flatMap((place) => offer.cells.map((name) => ({ ...place, within: { name } })));
-  const name = verb === "click" ? offer.tries[0]?.name : undefined;
+  const name = verb === "click" ? /** @type {Target | undefined} */ (offer.tries[0])?.name : undefined;
   const lastResorts = name ? [{ contains: name }, { name, css: element.localName }] : [];
   tryEach([...offer.tries, ...inRow], wanted);
   tryEach(lastResorts, 1);
