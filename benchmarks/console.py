@@ -68,12 +68,14 @@ def main(count: int, *, on_postgres: bool) -> None:
             with api.service.database.writing() as connection:
                 connection.exec_driver_sql("ANALYZE")
         for title, path in REQUESTS.items():
-            times = []
+            times, used = [], time.process_time()
             for _ in range(5):
                 start = time.perf_counter()
                 api.get(path).raise_for_status()
                 times.append(time.perf_counter() - start)
-            print(f"{title:34}{statistics.median(times) * 1000:7.0f} ms", flush=True)
+            # Of this process, so with the client and SQLite but not PostgreSQL.
+            cpu = (time.process_time() - used) / len(times)
+            print(f"{title:34}{statistics.median(times) * 1000:7.0f} ms{cpu * 1000:7.0f} ms of CPU", flush=True)
 
 
 if __name__ == "__main__":

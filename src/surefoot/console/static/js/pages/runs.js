@@ -44,7 +44,7 @@ export function runsPage(visit) {
     text: h("input", {
       type: "search",
       "aria-label": "Search",
-      placeholder: "Search inputs, outputs and errors",
+      placeholder: "Search inputs, errors, pages",
       value: given("text"),
     }),
     flow: h("select", { "aria-label": "Flow" }),

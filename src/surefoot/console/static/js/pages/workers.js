@@ -2,6 +2,7 @@
 
 import { get, path, send } from "../api.js";
 import { h, patch, redraw } from "../dom.js";
+import { count } from "../format.js";
 import { alsoEvery, follow, isOfRun } from "../live.js";
 import { confirmThen, formDialog } from "../parts/dialogs.js";
 import { action, field } from "../parts/forms.js";
@@ -47,7 +48,7 @@ const workerRow = ({ id, host, pid, state, slots, runs, browser_megabytes, start
         "span",
         { class: "line", title: "A run that waits for a person takes no slot" },
         meter(Math.min(1, runs.length / slots)),
-        `${runs.length} of ${slots}`,
+        `${count(runs.length, "run")}, ${count(slots, "slot")}`,
       ),
     ),
     h(
@@ -119,7 +120,7 @@ export function workersPage(visit) {
   const [figures, fleet, sites, workerRows, limitRows] = [h("div"), h("div", "card"), h("div"), h("tbody"), h("tbody")];
   const workerGrid = table(
     "Workers",
-    ["State", "Worker", "Slots", "Runs", "#Browser", "Started", "Last heard"],
+    ["State", "Worker", "Load", "Runs", "#Browser", "Started", "Last heard"],
     workerRows,
   );
   const limitGrid = table("Limits of sites", ["Host", "Runs at a time", "Rate", "_Actions"], limitRows);
