@@ -1,15 +1,34 @@
+import gc
 import os
 import signal
 
 import pytest
 from hypothesis.internal.conjecture import providers
 
+from support.homes import furnish
+from support.keeping import Keeper
 from support.office import Office
-from support.sessions import KITS, WarmBrowser, WarmSession
+from support.sessions import KITS, WarmBrowser, WarmSession, headless_shell
 from support.site import Site, tls_context
 
 # A shell starts background jobs with Ctrl-C ignored, which the commands under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# These folders' `session` is in a tab that is kept from test to test; see support/keeping.py.
+KEEPING = ("core", "tables", "widgets")
+# Files of a few long tests go first, and quick ones last, so that the workers end together.
+FIRST = ("cli", "django_admin", "service", "console", "recording", "mcp", "browser", "widgets", "flows")
+LAST = ("journal", "models", "demo", "data", "vocabulary")
+
+
+def pytest_collection_modifyitems(items):
+    ranks = {name: rank for rank, name in enumerate((*FIRST, None, *LAST))}
+    items.sort(key=lambda item: ranks.get(item.path.parent.name, ranks[None]))
+
+
+def pytest_collection_finish():
+    """All that is loaded by now stays, so the garbage collector need not walk it again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -27,6 +46,20 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("SUREFOOT_HOME", str(folder))
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compiled_driver(tmp_path_factory):
+    """Node.js would compile Playwright's driver at each start."""
+    os.environ.setdefault("NODE_COMPILE_CACHE", str(tmp_path_factory.mktemp("node")))
+
+
+@pytest.fixture
+def quick_start(home, monkeypatch):
+    """For a test whose runs start a browser of their own: the headless shell, and a journal that is made already."""
+    furnish(home)
+    if shell := headless_shell():
+        monkeypatch.setenv("SUREFOOT_BROWSER", shell)
 
 
 @pytest.fixture
@@ -66,8 +99,25 @@ def new_session(warm_browser):
     return lambda **options: WarmSession(warm_browser, **options)
 
 
+@pytest.fixture(scope="session")
+def keeper(warm_browser):
+    return Keeper(warm_browser)
+
+
+@pytest.fixture(scope="session")
+def kit_site():
+    """One address for each UI kit, so that the kept tab compiles it once."""
+    with Site() as site:
+        site.mount("npm", KITS)
+        site.caching = "max-age=86400"
+        yield site
+
+
 @pytest.fixture
-def session(site, new_session):
+def session(request, site, new_session):
+    if request.path.parent.name in KEEPING:
+        site.scripts_from = request.getfixturevalue("kit_site").url
+        new_session = request.getfixturevalue("keeper").session
     with new_session() as session:
         yield session
 

@@ -22,7 +22,7 @@ def provider():
 
 
 @pytest.fixture
-def do(site, provider, tmp_path):
+def do(site, provider, tmp_path, quick_start):
     def run(task, *flags, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE):
         arguments = [*COMMAND, task, "--url", site.page(SHOP), "--json", *flags]
         environment = os.environ | provider.environment

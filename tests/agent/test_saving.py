@@ -10,6 +10,8 @@ from surefoot.agent.policy import Secret
 from surefoot.agent.saving import save_flow
 from surefoot.flows.plan import check_flow
 
+pytestmark = pytest.mark.usefixtures("quick_start")
+
 ORDERS = """<h1>Order list</h1><a href=/help>Help</a><table><tr><th>Number<th>Customer<th>
     <tr><td>A17<td>Ada<td><a href=/order?n=A17&t=57.00>Open</a><tr><td>A18<td>Bo<td><a href=/order?n=A18&t=94.50>Open</a></table>"""
 ORDER = """<h1 id=h></h1><dl><dt>Total<dd id=t></dl><label>Note <input id=note></label><button id=b>Refund</button><p id=out></p>

@@ -12,6 +12,7 @@ import trustme
 import support
 from support.proxies import Proxy
 from support.site import Site, tls_context
+from surefoot.vocabulary.settings import Settings
 
 pytestmark = pytest.mark.anyio
 
@@ -66,15 +67,16 @@ async def test_left_to_itself_the_browser_resends_a_dropped_post(visit, kind, dr
 
 
 @pytest.mark.parametrize(("kind", "drop"), DROPS)
-async def test_a_dropped_request_arrives_once(visit, kind, drop):
+async def test_a_dropped_request_arrives_once(chromium, kind, drop):
     with serve(kind) as site:
-        context, page = await visit()
+        context = await chromium.new_context(Settings.load(insecure=True))
         for sender, html in SENDERS.items():
+            page = await context.new_page()
             await page.goto(site.page(html.format(f"/reply?event=pay-{sender}&drop={drop}")))
             async with context.at_most_once():
                 await send_and_fail(page)
             await page.close()
-            page = await context.new_page()
+        await context.close()
     assert site.events == ["pay-form", "pay-fetch", "pay-link"]
 
 

@@ -30,14 +30,20 @@ async def visit(chromium):
     return visit
 
 
-@pytest.fixture
-async def users_tab(cdp, site):
-    """Where the user has logged in."""
+@pytest.fixture(scope="module")
+async def users_hands():
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.connect_over_cdp(cdp)
-        tab = browser.contexts[0].pages[0]
-        await tab.goto(site.page("", "/mine") + "?header=Set-Cookie: who=ann")
-        yield tab
+        yield playwright.chromium
+
+
+@pytest.fixture
+async def users_tab(users_hands, cdp, site):
+    """Where the user has logged in."""
+    browser = await users_hands.connect_over_cdp(cdp)
+    tab = browser.contexts[0].pages[0]
+    await tab.goto(site.page("", "/mine") + "?header=Set-Cookie: who=ann")
+    yield tab
+    await browser.close()
 
 
 async def test_it_has_the_users_logins_and_our_viewport(users_tab, visit, site):

@@ -7,6 +7,8 @@ from contextlib import ExitStack
 
 import pytest
 
+from support.forking import Forked
+
 COMMAND = [sys.executable, "-W", "error", "-m", "surefoot.cli"]
 
 
@@ -48,6 +50,25 @@ def start(tmp_path):
 @pytest.fixture
 def surefoot(start):
     return lambda *arguments, **variables: start(*arguments, **variables).finish()
+
+
+@pytest.fixture
+def fork(tmp_path, quick_start):
+    """Like `start`, at half the cost; see support/forking.py."""
+    with ExitStack() as stack:
+
+        def fork_command(*arguments, **variables):
+            process = stack.enter_context(Forked(arguments, tmp_path, os.environ | variables))
+            process.finish = lambda: Finished(process)
+            return process
+
+        yield fork_command
+
+
+@pytest.fixture
+def forked(fork):
+    """Like `surefoot`, by `fork`."""
+    return lambda *arguments, **variables: fork(*arguments, **variables).finish()
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ PAYS = "timeout: 2m\nsteps:\n  - open: $SITE/\n  - {click: Pay, expect: Paid, ir
 
 
 @pytest.fixture
-def running(start, flow, site):
+def running(start, flow, site, quick_start):
     """Starts a flow, and gives its process and all those below it once the server has seen the event."""
 
     def until(text, event):
@@ -36,13 +36,13 @@ def running(start, flow, site):
     ],
     ids=["ctrl-c", "sigterm", "sigterm-to-the-group"],
 )
-def test_a_stopped_run_ends_with_a_result_a_whole_journal_and_no_process(running, surefoot, stop):
+def test_a_stopped_run_ends_with_a_result_a_whole_journal_and_no_process(running, forked, stop):
     process, children = running(WAITS, "clicked")
     stop(process.pid)
     done = process.finish()
     error = done.json["error"]
     assert (done.code, error["reason"], error["step"], error["line"], done.err) == (1, "interrupted", 2, 4, "")
-    journalled = surefoot("show", "last", "--json").json
+    journalled = forked("show", "last", "--json").json
     assert (journalled["error"], [step["result"]["status"] for step in journalled["steps"]]) == (
         error,
         ["ok", "failed"],
@@ -57,28 +57,31 @@ def test_ctrl_c_during_an_irreversible_step_leaves_it_unknown(running):
     assert (done.code, done.json["status"], done.json["error"]["reason"]) == (3, "unknown", "interrupted")
 
 
-def test_a_killed_browser_ends_the_run_as_crashed(running, surefoot):
+def test_a_killed_browser_ends_the_run_as_crashed(running, forked):
     process, children = running(WAITS, "clicked")
-    next(child for child in children if "--remote-debugging-pipe" in " ".join(child.cmdline())).kill()
+    commands = {child: " ".join(child.cmdline()) for child in children}
+    # The last, since a script that starts the browser has the same switches.
+    mains = [child for child, line in commands.items() if "--remote-debugging-pipe" in line and "--type=" not in line]
+    mains[-1].kill()
     done = process.finish()
     assert (done.code, done.json["error"]["reason"]) == (1, "crashed")
-    assert len(surefoot("show", "last", "--json").json["steps"]) == 2
+    assert len(forked("show", "last", "--json").json["steps"]) == 2
     wait_until_gone(children)
 
 
-def test_after_sigkill_a_sent_step_is_sent_again_only_when_asked(running, surefoot, site):
+def test_after_sigkill_a_sent_step_is_sent_again_only_when_asked(running, forked, site):
     process, children = running(PAYS, "paid")
     process.kill()
     process.wait()
     wait_until_gone(children)
-    [killed] = surefoot("runs", "--json").json["runs"]
+    [killed] = forked("runs", "--json").json["runs"]
     assert killed["status"] == "unknown"
 
     requests = len(site.requests)
-    rerun = surefoot("run", "flow.yaml", "--json")
+    rerun = forked("run", "flow.yaml", "--json")
     assert (rerun.code, rerun.json["status"], len(site.requests)) == (3, "unknown", requests)
     assert killed["run"] in rerun.json["error"]["message"]
 
     site.page("""<button onclick="record('paid'); note.textContent = 'Paid'">Pay</button><p id=note></p>""")
-    assert (surefoot("run", "flow.yaml", "--again").code, site.events) == (0, ["paid", "paid"])
-    assert "in doubt; overridden by run" in surefoot("show", killed["run"]).out
+    assert (forked("run", "flow.yaml", "--again").code, site.events) == (0, ["paid", "paid"])
+    assert "in doubt; overridden by run" in forked("show", killed["run"]).out

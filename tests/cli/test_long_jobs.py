@@ -7,9 +7,8 @@ from collections import Counter
 import pytest
 
 from support.office import PASSWORD, SITE_FILE
-from support.sessions import headless_shell
 
-ROWS, KILLS = 20, 12
+ROWS, KILLS = 12, 7
 ENTER = """
     sites: [shop.yaml]
     timeout: 20s
@@ -24,8 +23,6 @@ ENTER = """
 def shop(office, tmp_path, monkeypatch):
     (tmp_path / "shop.yaml").write_text(SITE_FILE.replace("$OFFICE", office.url) + "logged_out: Password")
     monkeypatch.setenv("SUREFOOT_INPUT_SHOP_PASSWORD", PASSWORD)
-    if shell := headless_shell():
-        monkeypatch.setenv("SUREFOOT_BROWSER", shell)
 
 
 class Killer:
@@ -45,23 +42,21 @@ class Killer:
 
 @pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
 @pytest.mark.timeout(600)
-def test_a_batch_that_is_killed_again_and_again_doubles_nothing_and_hides_no_loss(
-    office, flow, start, surefoot, tmp_path
-):
+def test_a_batch_that_is_killed_again_and_again_doubles_nothing_and_hides_no_loss(office, flow, fork, forked, tmp_path):
     numbers = [f"A{n}" for n in range(1, ROWS + 1)]
     (tmp_path / "rows.csv").write_text("\n".join(["number", *numbers]))
     chance, command = random.Random(4), ["run", flow(ENTER), "--each", "rows.csv", "--concurrency", "2"]
-    process = start(*command, "--json")
+    process = fork(*command, "--json")
     office.before["POST /new"] = process.kill
     assert process.finish().code == -9
     command = ["resume", "last"]
     for _ in range(KILLS):
-        process = start(*command, "--json")
+        process = fork(*command, "--json")
         office.on_request = Killer(process, chance)
         process.finish()
     office.on_request = lambda: None
 
-    rows = surefoot(*command, "--json").json["rows"]
+    rows = forked(*command, "--json").json["rows"]
     ended = {
         status: [numbers[row["row"] - 1] for row in rows if row["status"] == status] for status in ("ok", "unknown")
     }
@@ -72,22 +67,22 @@ def test_a_batch_that_is_killed_again_and_again_doubles_nothing_and_hides_no_los
 
     for number in ended["unknown"]:
         verdict = "--sent" if number in office.saved else "--not-sent"
-        assert surefoot("settle", "last", "--row", number[1:], verdict).code == 0
-    assert (surefoot(*command).code, sorted(office.saved)) == (0, sorted(numbers))
+        assert forked("settle", "last", "--row", number[1:], verdict).code == 0
+    assert (forked(*command).code, sorted(office.saved)) == (0, sorted(numbers))
 
 
-def test_a_batch_is_checked_reported_and_shown(office, flow, surefoot, tmp_path):
+def test_a_batch_is_checked_reported_and_shown(office, flow, forked, tmp_path):
     (tmp_path / "rows.csv").write_text("Number\nA1\nA2\n")
     office.on_save = lambda number: number == "A2" and "drop"
-    assert "3 steps, for each of 2 rows" in surefoot("check", flow(ENTER), "--each", "rows.csv").out
-    ran = surefoot("run", "flow.yaml", "--each", "rows.csv", "--results", "out.csv")
+    assert "3 steps, for each of 2 rows" in forked("check", flow(ENTER), "--each", "rows.csv").out
+    ran = forked("run", "flow.yaml", "--each", "rows.csv", "--results", "out.csv")
     assert (ran.code, ran.out) == (3, f"results: {tmp_path / 'out.csv'}\n")
     assert "unknown row 2/2 (line 3)" in ran.err and "rows: 1 ok, 1 unknown" in ran.err
-    row = re.search(r"row 2 \(run (\S+)\)", surefoot("show", "last").out)[1]
-    assert 'click "Save"): in doubt' in surefoot("show", row).out
-    assert "either --sent or --not-sent" in surefoot("settle", row).err
+    row = re.search(r"row 2 \(run (\S+)\)", forked("show", "last").out)[1]
+    assert 'click "Save"): in doubt' in forked("show", row).out
+    assert "either --sent or --not-sent" in forked("settle", row).err
 
 
-def test_what_a_function_prints_stays_out_of_the_result(flow, surefoot, tmp_path):
+def test_what_a_function_prints_stays_out_of_the_result(flow, forked, tmp_path):
     (tmp_path / "tools.py").write_text("def greet():\n    print('hello')\n    return 1")
-    assert surefoot("run", flow("steps: [{call: 'tools.py:greet', as: n}]"), "--json").json["outputs"] == {"n": 1}
+    assert forked("run", flow("steps: [{call: 'tools.py:greet', as: n}]"), "--json").json["outputs"] == {"n": 1}

@@ -21,7 +21,7 @@ LOOK_UP = """
 """
 
 
-def test_a_run_prints_one_object_and_can_be_read_back_from_the_journal(surefoot, flow, site):
+def test_a_run_prints_one_object_and_can_be_read_back_from_the_journal(surefoot, forked, flow, site):
     site.page(SHOP)
     done = surefoot("run", flow(LOOK_UP), "--input", "order=007=a", "--json", "--snapshots")
     run = done.json["run"]
@@ -29,26 +29,26 @@ def test_a_run_prints_one_object_and_can_be_read_back_from_the_journal(surefoot,
     assert (done.code, done.json, done.err) == (0, expected | {"notes": []}, "")
     assert site.events == ["search 007=a"]
 
-    assert [entry["run"] for entry in surefoot("runs", "--json").json["runs"]] == [run]
-    assert surefoot("runs").out.splitlines()[1].split()[-3:] == ["ok", "Look", "up"]
-    steps = surefoot("show", run, "--json").json["steps"]
+    assert [entry["run"] for entry in forked("runs", "--json").json["runs"]] == [run]
+    assert forked("runs").out.splitlines()[1].split()[-3:] == ["ok", "Look", "up"]
+    steps = forked("show", run, "--json").json["steps"]
     assert steps[1]["arguments"] == {"fill": {"name": "Order"}, "value": ["007=a"]}
     assert [Path(step["screenshot"]).is_file() and "Search" in step["view"] for step in steps] == [True] * 4
-    assert 'click "Search"' in surefoot("show", "last").out
+    assert 'click "Search"' in forked("show", "last").out
 
 
-def test_a_failure_shows_its_reason_place_candidates_and_screenshot(surefoot, flow, site):
+def test_a_failure_shows_its_reason_place_candidates_and_screenshot(forked, flow, site):
     site.page("<button>Save all</button>")
-    done = surefoot("run", flow("steps:\n  - open: $SITE/\n  - click: Save\n    timeout: 1s"))
+    done = forked("run", flow("steps:\n  - open: $SITE/\n  - click: Save\n    timeout: 1s"))
     assert (done.code, done.out) == (1, "")
     assert "failed (not_found): " in done.err
     assert "at step 2, flow.yaml:3" in done.err
     assert "Save all" in done.err.partition("candidates:")[2]
     assert Path(done.err.partition("screenshot: ")[2].splitlines()[0]).is_file()
-    assert "Save all" in surefoot("show", "last").out.partition("the page then:")[2]
+    assert "Save all" in forked("show", "last").out.partition("the page then:")[2]
 
 
-def test_a_secret_that_the_page_echoes_is_in_no_output_and_no_stored_text(surefoot, flow, site, home):
+def test_a_secret_that_the_page_echoes_is_in_no_output_and_no_stored_text(forked, flow, site, home):
     site.page("""<label>Key <input id=key></label><p role=status id=echo></p>
         <button onclick="record(key.value); echo.textContent = 'Hello ' + key.value; console.error(key.value);
             history.pushState(0, '', '?key=' + encodeURIComponent(key.value))">Go</button>""")
@@ -64,8 +64,8 @@ def test_a_secret_that_the_page_echoes_is_in_no_output_and_no_stored_text(surefo
           - {click: "{{ key }} now", timeout: 1s}
     """)
     secret = {"SUREFOOT_INPUT_KEY": "hunter&2 ü"}
-    printed = [surefoot("run", path, "--snapshots", **secret), surefoot("run", path, "--json", **secret)]
-    printed += [surefoot("show", "last"), surefoot("show", "last", "--json")]
+    printed = [forked("run", path, "--snapshots", **secret), forked("run", path, "--json", **secret)]
+    printed += [forked("show", "last"), forked("show", "last", "--json")]
     assert site.events == ["hunter&2 ü", "Hello hunter&2 ü"] * 2
     assert printed[1].json["outputs"] == {"greeting": "Hello ***"}
     assert [done.out + done.err for done in printed if "hunter" in done.out + done.err] == []
@@ -73,6 +73,7 @@ def test_a_secret_that_the_page_echoes_is_in_no_output_and_no_stored_text(surefo
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
+@pytest.mark.usefixtures("quick_start")
 def test_a_terminal_shows_progress_and_a_pages_text_cannot_drive_it(start, flow, site):
     site.page(r"""<p role=status id=p></p><script>p.textContent = "[bold]a[/x] \x1b]0;title\x07"</script>""")
     path = flow("""
@@ -97,9 +98,9 @@ def test_a_terminal_shows_progress_and_a_pages_text_cannot_drive_it(start, flow,
     assert done.out.startswith("text: [bold]a[/x] ")
 
 
-def test_a_trace_is_kept_with_a_warning(surefoot, flow, site, home):
+def test_a_trace_is_kept_with_a_warning(forked, flow, site, home):
     site.page(SHOP)
-    done = surefoot("run", flow("steps:\n  - open: $SITE/"), "--trace", "--json")
+    done = forked("run", flow("steps:\n  - open: $SITE/"), "--trace", "--json")
     assert "a trace holds secrets" in done.err
     trace = home / "runs" / done.json["run"] / "trace.zip"
     assert zipfile.is_zipfile(trace)
@@ -119,8 +120,8 @@ def test_the_browser_flags_reach_the_browser(surefoot, flow, secure_site):
     assert (result["outputs"], result["error"]["reason"], secure_site.events) == ({"seen": "zh-CN800"}, "blocked", [])
 
 
-def test_a_browser_that_cannot_start_is_invalid(surefoot, flow):
-    done = surefoot("run", flow("steps: [back]"), "--browser", "no-such-browser", "--json")
+def test_a_browser_that_cannot_start_is_invalid(forked, flow):
+    done = forked("run", flow("steps: [back]"), "--browser", "no-such-browser", "--json")
     assert (done.code, done.json["status"]) == (2, "invalid")
     assert "no-such-browser" in done.json["error"]["message"]
 

@@ -33,9 +33,9 @@ def test_the_version_is_the_installed_one(surefoot):
         (["show", "last"], "nothing has run yet"),
     ],
 )
-def test_a_usage_error_is_one_json_object_that_repeats_no_value(surefoot, flow, arguments, cause):
+def test_a_usage_error_is_one_json_object_that_repeats_no_value(forked, flow, arguments, cause):
     flow("steps: [back]")
-    done = surefoot(*arguments, "--json")
+    done = forked(*arguments, "--json")
     assert (done.code, done.json["status"], done.err) == (2, "invalid", "")
     assert cause in done.json["error"]["message"]
     assert "hunter2" not in done.out
@@ -49,8 +49,8 @@ def test_check_passes_a_good_flow_without_a_browser_or_a_journal(surefoot, flow,
 
 
 @pytest.mark.parametrize("command", ["check", "run"])
-def test_a_wrong_flow_is_invalid_with_its_file_and_line_and_nothing_runs(surefoot, flow, site, command):
-    done = surefoot(command, flow("steps:\n  - open: $SITE/\n  - clik: Save"))
+def test_a_wrong_flow_is_invalid_with_its_file_and_line_and_nothing_runs(forked, flow, site, command):
+    done = forked(command, flow("steps:\n  - open: $SITE/\n  - clik: Save"))
     assert (done.code, done.out, site.requests) == (2, "", [])
     assert done.err.strip() == 'invalid: flow.yaml:3: unknown step "clik"; did you mean "click"?'
 
@@ -61,10 +61,10 @@ def test_what_a_console_cannot_show_is_escaped(surefoot, flow, encoding, shown):
     assert shown in done.bytes.decode(encoding)
 
 
-def test_a_damaged_journal_is_invalid(surefoot, flow, home):
+def test_a_damaged_journal_is_invalid(forked, flow, home):
     (home / "journal.sqlite").write_text("not a database " * 100)
     for arguments in (["runs"], ["run", flow("steps: [back]")]):
-        done = surefoot(*arguments)
+        done = forked(*arguments)
         assert (done.code, "is damaged" in done.err) == (2, True)
 
 

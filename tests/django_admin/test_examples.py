@@ -58,6 +58,7 @@ def test_an_order_is_found_changed_and_exported(shop, flow, note):
     assert exported == shop.query("select number, status from shop_order order by number")
 
 
+@pytest.mark.usefixtures("quick_start")
 def test_a_popup_writes_back_and_a_duplicate_is_refused_by_the_site(shop):
     inputs = {"order": "N-1", "customer": "远帆贸易", "email": "yf@example.test"}
     assert shop.run("new-customer-order.yaml", **inputs).error is None
@@ -66,6 +67,7 @@ def test_a_popup_writes_back_and_a_duplicate_is_refused_by_the_site(shop):
     assert shop.query(joined) == [("远帆贸易", 86.5)]
 
 
+@pytest.mark.usefixtures("quick_start")
 def test_an_order_is_deleted_and_every_page_of_the_rest_is_read(shop):
     result = shop.run("delete-order.yaml", order="SO-1022")
     assert result.error is None

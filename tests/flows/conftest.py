@@ -1,9 +1,12 @@
+import os
 import re
 import textwrap
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
+from support.homes import furnish
 from support.office import PASSWORD, SITE_FILE
 from support.sessions import PATIENT
 from surefoot.api import delegate
@@ -64,6 +67,7 @@ class Runner:
         return self._write(text, name)
 
     def __call__(self, text, inputs=None, *, again=False, each=None, **settings):
+        furnish(Path(os.environ["SUREFOOT_HOME"]))
         settings = {"timeout": None if re.search("(?m)^timeout:", textwrap.dedent(text)) else PATIENT, **settings}
         return self.start(start_run(self.write(text), inputs or {}, settings, each=each, again=again))
 

@@ -11,6 +11,8 @@ import pytest
 import surefoot
 from surefoot.journal.journal import Journal
 
+pytestmark = pytest.mark.usefixtures("quick_start")
+
 
 def last_run(home):
     with closing(Journal(home)) as journal:

@@ -15,7 +15,7 @@ from mcp import Client
 from support.processes import wait_until_gone
 from surefoot.page.fitting import tokens
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("quick_start")]
 REFUND = {"click": "Refund", "expect": "was sent"}
 
 

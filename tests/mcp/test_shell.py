@@ -15,7 +15,7 @@ from support.processes import wait_until, wait_until_gone
 
 
 @pytest.fixture
-def browser(command, tmp_path):
+def browser(command, tmp_path, quick_start):
     def run(*arguments, code=0, stdin=b""):
         environment = os.environ | {"PYTHONIOENCODING": "utf-8"}
         done = subprocess.run(

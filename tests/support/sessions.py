@@ -4,17 +4,21 @@ import contextlib
 import os
 import shutil
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 import surefoot
-from surefoot.browser.chromium import Chromium
+from support.homes import furnish
+from surefoot.browser import chromium
 from surefoot.session.synchronous import _LoopThread
 from surefoot.vocabulary.settings import Settings
 
 KITS = Path(__file__).parents[2] / "node_modules"
 # Waited out in full by a test of a refusal, so those pass `timeout=BRIEF` to the step.
 PATIENT, BRIEF = 20, 0.3
+# A test's page is gone before optimised code would pay for its compiling, and the next one wants the same scripts.
+_FOR_BRIEF_PAGES = "--js-flags=--max-opt=1 --no-flush-bytecode --min-semi-space-size=16 --single-threaded-gc"
 
 
 def headless_shell():
@@ -25,7 +29,8 @@ def headless_shell():
 class WarmBrowser:
     def __init__(self):
         self.loop = _LoopThread()
-        self.chromium = self.loop.finish(Chromium.start(Settings.load(browser=headless_shell())))
+        with mock.patch.object(chromium, "SWITCHES", (*chromium.SWITCHES, _FOR_BRIEF_PAGES)):
+            self.chromium = self.loop.finish(chromium.Chromium.start(Settings.load(browser=headless_shell())))
 
     def close(self):
         self.loop.finish(self.chromium.close())
@@ -38,6 +43,7 @@ class WarmSession(surefoot.Session):
         self._loop, self._session._lent_browser = warm.loop, warm.chromium
 
     def __enter__(self):
+        furnish(self._session._settings.home)
         self._wait_for(self._session.__aenter__())
         return self
 

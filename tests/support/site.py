@@ -59,6 +59,9 @@ class Site(InBackground, socketserver.ThreadingTCPServer):
     """Serves while its `with` block lasts. `url` and `other` are two cross-site origins of the same pages."""
 
     request_queue_size = 128
+    caching = "no-store"
+    scripts_from = ""
+    """The origin that pages take their /npm/ scripts from, if not this one."""
 
     def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -82,6 +85,7 @@ class Site(InBackground, socketserver.ThreadingTCPServer):
     def file(self, path, content):
         """Serves bytes as they are, or text with $SITE and $OTHER expanded, and gives the address."""
         if isinstance(content, str):
+            content = content.replace("<script src=/npm/", f"<script src={self.scripts_from}/npm/")
             content = content.replace("$SITE", self.url).replace("$OTHER", self.other).encode()
         path = "/" + path.lstrip("/")
         self._files[path] = content
@@ -164,7 +168,7 @@ class _Handler(BaseHTTPRequestHandler):
         headers = {
             "Content-Type": f"{kind}; charset=utf-8",
             "Content-Length": str(len(body)),
-            "Cache-Control": "no-store",
+            "Cache-Control": self.server.caching,
             "Location": query.get("to"),
             "Content-Security-Policy": query.get("csp"),
             "Content-Disposition": "attach" in query and f"attachment; filename*=UTF-8''{quote(query['attach'])}",

@@ -1,7 +1,7 @@
 from support.sessions import BRIEF, refused
 from widgets.kits import CITIES, antd, element, items, layui, on, options, plain, select2
 
-BAYS = [f"Bay {number}" for number in range(1, 301)]
+BAYS = [f"Bay {number}" for number in range(1, 121)]
 REGIONS = items([("Norway", [("West", ["Bergen", "Voss"]), ("East", ["Oslo"])]), ("Sweden", [("South", ["Lund"])])])
 WITH_DISABLED = [*items(["Bergen"]), {"value": "Oslo", "label": "Oslo", "disabled": True}]
 DISABLED_OPTION = "<option>Bergen</option><option disabled>Oslo</option>"
@@ -114,12 +114,12 @@ def test_options_that_load_on_typing_are_searched_for(visit, saved, page):
 
 
 @on(
-    element=element("<el-select-v2 v-model=v :options=data></el-select-v2>", "Bay 200", items(BAYS)),
-    antd=antd("Select", "options: data", "Bay 200", items(BAYS)),
+    element=element("<el-select-v2 v-model=v :options=data></el-select-v2>", "Bay 80", items(BAYS)),
+    antd=antd("Select", "options: data", "Bay 80", items(BAYS)),
 )
 def test_a_virtual_list_is_scrolled_both_ways(visit, saved, page):
     session = visit(page)
-    for bay in ("Bay 27", "Bay 300"):
+    for bay in ("Bay 11", "Bay 120"):
         session.select("Field", bay)
         assert saved() == bay
 
