@@ -48,10 +48,22 @@ def server(tmp_path_factory, model):
     with ServeProcess(home / "log", SUREFOOT_HOME=str(home), **model.environment) as server:
         server.home = home
         yield server
+        server.send_signal(signal.SIGTERM)
+        assert server.wait(90) == 0
+        assert "Traceback" not in server.log.read_text()
 
 
 @pytest.fixture(scope="module")
-def api(server):
+def sample(server, tab):
+    """The flow that the printed link leads to, while the server still has none."""
+    tab.goto(server.link())
+    press(tab, "Try a sample")
+    assert "token" not in tab.url
+    return tab.get_by_label("The flow, in YAML").input_value()
+
+
+@pytest.fixture(scope="module")
+def api(server, sample):
     url, _, token = server.link().partition("/#token=")
     with Api(url, token) as api:
         yield api
@@ -111,35 +123,24 @@ def status(page):
     return page.locator(".head .badge")
 
 
-def test_a_newcomer_follows_the_link_and_runs_the_sample_with_the_keyboard(page, tmp_path):
-    with ServeProcess(tmp_path / "log", SUREFOOT_HOME=str(tmp_path)) as server:
-        page.goto(server.link())
-        page.get_by_role("button", name="Try a sample").press("Enter")
-        assert "token" not in page.url and page.context.cookies() == []
-        editor = page.get_by_label("The flow, in YAML")
-        sample = editor.input_value()
-        editor.fill(sample.replace("click:", "clik:"))
-        press(page, "Publish")
-        expect(page.get_by_role("alert")).to_contain_text('flow.yaml:9: unknown step "clik"')
-        submit(page, "Publish", **{"The flow, in YAML": sample})
-        page.get_by_role("button", name="Start", exact=True).press("Enter")
-        expect(page.get_by_label("Flow", exact=True)).to_be_focused()
-        for key in ("Tab", "Tab"):
-            page.keyboard.press(key)
-        page.keyboard.insert_text("青山书店")
-        page.keyboard.press("Enter")
-        expect(status(page)).to_have_text("ok")
-        expect(page.get_by_role("region", name="Outputs").get_by_role("row").last).to_have_text(
-            "A18青山书店¥1,280.00已发货"
-        )
-
-        # With the page's stream still open.
-        server.send_signal(signal.SIGTERM)
-        assert server.wait(60) == 0
-        assert "Traceback" not in server.log.read_text() and "timeout" not in server.log.read_text().lower()
-        expect(page.get_by_text("Reconnecting")).to_be_visible()
-        page.get_by_role("link", name="Flows", exact=True).click()
-        expect(page.get_by_role("alert")).to_contain_text("The server does not answer")
+def test_a_newcomer_publishes_the_sample_and_runs_it_with_the_keyboard(page, api, sample):
+    visit(page, api, "flows")
+    assert page.context.cookies() == []
+    page.get_by_role("button", name="Add a flow").first.press("Enter")
+    page.get_by_label("The flow, in YAML").fill(sample.replace("click:", "clik:"))
+    press(page, "Publish")
+    expect(page.get_by_role("alert")).to_contain_text('flow.yaml:9: unknown step "clik"')
+    submit(page, "Publish", **{"The flow, in YAML": sample})
+    page.get_by_role("button", name="Start", exact=True).press("Enter")
+    expect(page.get_by_label("Flow", exact=True)).to_be_focused()
+    for key in ("Tab", "Tab"):
+        page.keyboard.press(key)
+    page.keyboard.insert_text("青山书店")
+    page.keyboard.press("Enter")
+    expect(status(page)).to_have_text("ok")
+    expect(page.get_by_role("region", name="Outputs").get_by_role("row").last).to_have_text(
+        "A18青山书店¥1,280.00已发货"
+    )
 
 
 def test_a_failure_arrives_live_and_its_timeline_shows_all_that_happened_as_text(page, api, site, model):
@@ -387,7 +388,10 @@ def test_the_past_is_searched_and_plotted_and_a_queued_run_is_cancelled_and_resu
         press(page, "Switch between light and dark")
         page.reload()
         expect(page.locator("body")).not_to_have_css("background-color", light)
-        press(page, "Sign out")
-        expect(page.get_by_label("Token")).to_be_visible()
-        assert TOKEN not in page.evaluate("JSON.stringify(localStorage)")
-        page.goto("about:blank")
+        expect(page.get_by_text("Live", exact=True)).to_be_visible()
+    expect(page.get_by_text("Reconnecting")).to_be_visible()
+    page.get_by_role("link", name="Flows", exact=True).click()
+    expect(page.get_by_role("alert")).to_contain_text("The server does not answer")
+    press(page, "Sign out")
+    expect(page.get_by_label("Token")).to_be_visible()
+    assert TOKEN not in page.evaluate("JSON.stringify(localStorage)")

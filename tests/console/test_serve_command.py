@@ -19,7 +19,10 @@ def test_it_publishes_a_folder_and_serves_loopback_to_the_bearer_of_a_token_that
             assert [flow["name"] for flow in api.read("/api/flows")["flows"]] == ["good"]
             assert api.get("/api/runs", headers={"Authorization": None}).status_code == 401
             assert {it.laddr.ip for it in server.net_connections() if it.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
-        server.send_signal(signal.SIGINT)
+            with api.get("/api/events", stream=True) as stream:
+                server.send_signal(signal.SIGINT)
+                # It is ended, and not cut off.
+                assert stream.text == "event: ready\ndata: {}\n\n"
         assert server.wait(60) == 0
     assert 'wrong.yaml:1: unknown step "clik"' in server.log.read_text()
     assert TOKEN not in server.log.read_text()
