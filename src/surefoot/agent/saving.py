@@ -266,7 +266,7 @@ class _Writer:
         wordings = sighting.wordings if sighting else () if "'ref':" in str(target.written()) else (target,)
         if not wordings or wordings[0].screenshot:
             raise Invalid(
-                f"no words tell the target of {each.result.step} from the others, and a flow cannot use a ref or a point"
+                f"no words tell the target of {each.result.step} from the others, and a flow has no refs or points"
             )
         if each.secret is not None or not sighting:
             return map_text(wordings[0].written(), lambda text, _: literal(text))

@@ -33,8 +33,9 @@ def mcp(
     from secrets import token_urlsafe
 
     from surefoot.agent.flags import policy_of
+    from surefoot.listening import listen
     from surefoot.mcp.counter import Counter
-    from surefoot.mcp.transports import listen, serve_http, serve_stdio
+    from surefoot.mcp.transports import serve_http, serve_stdio
     from surefoot.vocabulary.settings import Settings
 
     if host and port is None:

@@ -1,12 +1,9 @@
 """Serving MCP on standard input and output, or over streamable HTTP."""
 
 import asyncio
-import contextlib
-import hmac
 import os
 import signal
 import socket
-from collections.abc import Iterator
 
 import uvicorn
 from mcp.server.stdio import stdio_server
@@ -15,9 +12,9 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from surefoot.listening import HttpServer, bears
 from surefoot.mcp.counter import Counter
 from surefoot.mcp.server import serving
-from surefoot.vocabulary.errors import Invalid
 
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 _SECONDS_TO_FINISH = 2
@@ -48,22 +45,6 @@ async def serve_stdio(counter: Counter) -> None:
     talking.result()
 
 
-def listen(host: str, port: int) -> socket.socket:
-    try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        raise Invalid(f"cannot listen on {host}, port {port}: {error.strerror}") from None
-
-
-class _Uvicorn(uvicorn.Server):
-    @contextlib.contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        """Its own handling raises the signal again, before the browser is closed."""
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, self.handle_exit)
-        yield
-
-
 async def serve_http(counter: Counter, listener: socket.socket, host: str, token: str) -> None:
     """At /mcp, until a signal comes."""
     names = [*_LOOPBACK, f"[{host}]" if ":" in host else host]
@@ -76,18 +57,14 @@ async def serve_http(counter: Counter, listener: socket.socket, host: str, token
     async with serving(counter) as server:
         app = _for_bearer_of(token, server.streamable_http_app(transport_security=security))
         config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=_SECONDS_TO_FINISH)
-        await _Uvicorn(config).serve([listener])
+        await HttpServer(config).serve([listener])
 
 
 def _for_bearer_of(token: str, app: ASGIApp) -> ASGIApp:
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "lifespan":
-            scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
-            if scheme.lower() != "bearer" or not hmac.compare_digest(given.encode("latin-1"), token.encode()):
-                refusal = PlainTextResponse(
-                    "The bearer token is missing or wrong.", 401, {"WWW-Authenticate": "Bearer"}
-                )
-                return await refusal(scope, receive, send)
+        if scope["type"] != "lifespan" and not bears(token, Headers(scope=scope)):
+            refusal = PlainTextResponse("The bearer token is missing or wrong.", 401, {"WWW-Authenticate": "Bearer"})
+            return await refusal(scope, receive, send)
         await app(scope, receive, send)
 
     return guarded

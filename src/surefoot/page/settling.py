@@ -166,4 +166,7 @@ def _was_called_off(exchange: Exchange) -> bool:
 
 
 def unreachable(window: Window, url: str, failure: str) -> Refusal:
+    if "MULTIPLE_CONTENT_LENGTH" in failure:
+        # That is how browser/tunnel.py keeps the browser from sending a dropped request again.
+        failure = "the connection was dropped, or its answer was malformed"
     return Refusal("navigation", f"{url} did not load: {window.context.why_unreachable(url) or failure}")
