@@ -266,6 +266,26 @@ def test_an_agents_question_and_step_wait_in_the_inbox_and_an_approval_outlasts_
         assert "is not sent twice" in client.ended(run).error.message + provider.asked[-1].text
 
 
+def test_the_heal_of_an_irreversible_step_waits_for_approval_also_beyond_the_workers_patience(
+    client, site, monkeypatch
+):
+    name = client.publish(f"steps:\n- open: $SITE/\n{PAYING.replace('click: Pay', 'click: Submit')}", "Heal")
+    site.page(PAY_PAGE.replace(">Pay</button>", ">Submit</button>"))
+    assert client.ended(client.submit(name)).status == "ok"
+    site.page(PAY_PAGE.replace(">Pay</button>", ">Send</button>"))
+    item = client.item(run := client.submit(name, settings={"timeout": 4}))
+    assert (item.kind, item.is_live, 'button "Send"' in item.text) == ("approve_heal", True, True)
+    client.service.inbox.answer(item.id, "decline")
+    assert (client.ended(run).error.reason, site.events) == ("not_found", ["pay"])
+
+    monkeypatch.setattr(client.service.worker, "options", client.service.options.model_copy(update={"patience": 0.1}))
+    client.service.runs.resume(run)
+    assert (client.ended(run).status, site.events) == ("waiting", ["pay"])
+    client.service.inbox.answer(client.item(run).id, "approve")
+    details = client.ended(run)
+    assert (details.status, site.events, details.steps[-1].result.heals[0].state) == ("ok", ["pay", "pay"], "kept")
+
+
 def test_a_chain_feeds_outputs_on_as_inputs_and_rows_and_goes_on_when_its_link_is_resumed(client, site):
     site.page("<h1>B-7</h1><table><tr><th>订单<th>Sum<tr><td>=A1<td>007<tr><td>A,2<td>-3</table>", "/list")
     pull = "steps:\n- open: $SITE/list\n- {read: {role: heading}, as: batch}\n- {table: {role: table}, as: rows}"
