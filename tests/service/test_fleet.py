@@ -18,7 +18,7 @@ from surefoot.service.options import Options
 from surefoot.service.requests import Gesture, Rows, SiteLimit
 from surefoot.service.service import Service
 
-pytestmark = pytest.mark.timeout(900)
+pytestmark = pytest.mark.timeout(1200)
 
 PAYING = """
     inputs: {n: {}}

@@ -108,7 +108,7 @@ def test_a_turn_that_was_handed_on_can_write_nothing_and_a_run_that_kills_worker
 def test_retention_forgets_old_runs_but_none_that_is_unsettled_or_holds_others_back_and_no_once_key(anywhere):
     service, journal, ids = anywhere.service, anywhere.service.journal, {}
 
-    def ran(name, status, outcome="", once=None, row_of=None):
+    def ran(name, status, outcome="", once=None, row_of=None, kept_as=None):
         record = begin(journal, name, row_of=row_of)
         (record.folder / "file.txt").write_text("downloaded")
         record.add_step({}, StepResult(status="ok", number=1, step="open"))
@@ -117,7 +117,7 @@ def test_retention_forgets_old_runs_but_none_that_is_unsettled_or_holds_others_b
             if outcome:
                 record.settle_intent(intent, outcome)
         record.finish(RunResult(status=status, run=record.id, outputs={"total": "7"}))
-        ids[name] = record.id
+        ids[kept_as or name] = record.id
 
     ran("plain", "ok")
     ran("sent", "ok", "confirmed")
@@ -129,6 +129,7 @@ def test_retention_forgets_old_runs_but_none_that_is_unsettled_or_holds_others_b
     ran("in doubt", "unknown", None)
     ran("sent and failed", "failed", "confirmed")
     ran("waiting", "waiting")
+    ran("waiting", "ok", "confirmed", kept_as="sent meanwhile")
     flow = anywhere.publish("steps: [back]", "Queued")
     ids["queued"], ids["cancelled"] = anywhere.submit(flow), anywhere.submit(flow)
     service.runs.cancel(ids["cancelled"])
@@ -139,7 +140,10 @@ def test_retention_forgets_old_runs_but_none_that_is_unsettled_or_holds_others_b
     retention.tidy(service.store)
     with service.database.reading() as connection:
         left = {row.id: row.pruned_at is not None for row in connection.execute(select(runs))}
-    whole, stubs = ("in doubt", "sent and failed", "waiting", "queued", "recent"), ("keyed", "batch", "keyed row")
+    whole, stubs = (
+        ("in doubt", "sent and failed", "waiting", "sent meanwhile", "queued", "recent"),
+        ("keyed", "batch", "keyed row"),
+    )
     assert left == {ids[name]: name in stubs for name in (*whole, *stubs)}
     assert {path.name for path in (service.database.home / "runs").iterdir()} == {
         ids[it] for it in whole if it != "queued"

@@ -287,7 +287,7 @@ def test_the_heal_of_an_irreversible_step_waits_for_approval_also_beyond_the_wor
 
 
 def test_a_chain_feeds_outputs_on_as_inputs_and_rows_and_goes_on_when_its_link_is_resumed(client, site):
-    site.page("<h1>B-7</h1><table><tr><th>订单<th>Sum<tr><td>=A1<td>007<tr><td>A,2<td>-3</table>", "/list")
+    site.page("<h1>B-7</h1><table><tr><th>订单<th>Sum<tr><td>=A1<td>007<tr><td>A,2<td>13****4</table>", "/list")
     pull = "steps:\n- open: $SITE/list\n- {read: {role: heading}, as: batch}\n- {table: {role: table}, as: rows}"
     write = "inputs: {batch: {}, 订单: {}, sum: {}}\nsteps:\n- open: $SITE/reply?body=ok&event={{ (batch ~ 订单 ~ sum) | urlencode }}"
     report = "inputs: {who: {}, key: {secret: true}}\nsteps:\n- open: $SITE/report?event={{ who }}{{ key }}"
@@ -309,8 +309,23 @@ def test_a_chain_feeds_outputs_on_as_inputs_and_rows_and_goes_on_when_its_link_i
     site.page("<h1>Report", "/report")
     client.service.runs.resume(chains.run(started.id).links[2].run)
     wait_until(lambda: chains.run(started.id).status == "ok")
-    assert site.events == ["B-7=A1007", "B-7A,2-3", "lik-5512", "lik-5512"]
+    assert site.events == ["B-7=A1007", "B-7A,213****4", "lik-5512", "lik-5512"]
     assert stored_anywhere(client.service, "k-5512") == []
+
+
+def test_neither_a_chain_that_stopped_after_sending_nor_a_resume_of_a_run_that_never_began_sends_again(client, site):
+    site.page(PAY_PAGE)
+    chains, runs = client.service.chains, client.service.runs
+    pay = client.publish(f"steps:\n- open: $SITE/\n{PAYING}", "Pays")
+    links = [Link(name="pay", flow=pay), Link(name="tell", flow=client.publish("steps: [{fail: Broken}]", "Tells"))]
+    chains.put(Chain(name="Stops", links=links))
+    started = chains.start("Stops", RunTerms()).id
+    runs.cancel(early := client.submit(pay))
+    wait_until(lambda: chains.run(started).status == "failed")
+    with pytest.raises(Conflict, match="with the same inputs, sent click"):
+        chains.start("Stops", RunTerms())
+    runs.resume(early)
+    assert (client.ended(early).error.reason, site.events) == ("blocked", ["pay"])
 
 
 def test_an_uploaded_batch_keeps_its_secret_column_sealed_and_its_rows_to_the_sites_rate(client, office):

@@ -39,6 +39,8 @@ class Recorded(ABC):
     def __init__(self, settings: Settings) -> None:
         self.result: RunResult | None = None
         """Also set when `run` is cancelled or breaks."""
+        self.masked_outputs: list[str] = []
+        """The names of those that held a secret."""
         self.venue: Venue | None = None
         self._settings = settings
         self._outputs: dict[str, Any] = {}
@@ -84,7 +86,9 @@ class Recorded(ABC):
 
     def _finish(self, journal: Journal, record: RunRecord) -> None:
         # Paths become text only after masking, or a secret such as the user's name would break them.
-        result = record.secrets.mask(self._result(journal, record))
+        whole = self._result(journal, record)
+        result = record.secrets.mask(whole)
+        self.masked_outputs = [name for name, output in whole.outputs.items() if result.outputs[name] != output]
         self.result = result.model_copy(update={"outputs": {key: plain(item) for key, item in result.outputs.items()}})
         try:
             record.finish(result)

@@ -42,6 +42,8 @@ class Lease(Hold):
     def __init__(self, database: Database, run: str, turn: int) -> None:
         super().__init__(database, run)
         self.turn = turn
+        self.counts_from_submission = False
+        """Whether what other runs have sent since it was submitted holds it back, and not only since it began."""
 
     def _is_ours(self) -> ColumnElement[bool]:
         return super()._is_ours() & (runs.c.turn == self.turn)

@@ -69,7 +69,8 @@ class Journal:
         )
 
         def write(connection: Connection) -> None:
-            known = connection.scalar(select(runs.c.known).where(runs.c.id == batch)) if batch else None
+            is_fixed = batch or (self._lease and self._lease.counts_from_submission)
+            known = connection.scalar(select(runs.c.known).where(runs.c.id == (batch or run))) if is_fixed else None
             connection.execute(beginning.values(known=latest_intent(connection) if known is None else known))
 
         return self._open(run, secrets, write)

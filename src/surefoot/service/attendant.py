@@ -9,7 +9,7 @@ from pathlib import Path
 from secrets import token_hex
 from typing import Any
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, select, update
 
 from surefoot.flows.job import to_the_end
 from surefoot.flows.running.shared import Watcher
@@ -45,6 +45,7 @@ class Attendant(Watcher):
     def __init__(self, store: Store, lease: Lease, patience: float, may_wait: Callable[[], bool]) -> None:
         self.waiting = 0
         self.on_wait: Callable[[], None] = lambda: None
+        self.has_declined = False
         self.is_dismissed = False
         """Set when the worker stops, which ends every wait."""
         self._store, self._lease, self._patience, self._may_wait = store, lease, patience, may_wait
@@ -69,7 +70,8 @@ class Attendant(Watcher):
         """A `do` that is not marked irreversible starts afresh in a later turn, and must not then send again."""
         record = AT_WORK.get()[1]
         sent = select(intents.c.step).where(intents.c.run == record.id, intents.c.place.is_(None), MAY_BE_SENT)
-        asked = select(inbox.c.text).where(self._own(record), inbox.c.state == items.CLOSED)
+        was_approved = (inbox.c.state == items.CLOSED) & inbox.c.sealed.is_not(None)
+        asked = select(inbox.c.text).where(self._own(record), was_approved)
         with self._store.database.reading() as connection:
             steps, questions = connection.scalars(sent.order_by(intents.c.id)).all(), connection.scalars(asked).all()
         if steps and any(earlier.partition("\n\n")[0] == question for earlier in questions):
@@ -80,6 +82,7 @@ class Attendant(Watcher):
     async def _approves(self, kind: Kind, question: str) -> bool:
         if (reply := await self._reply(kind, question, self._patience)) is None:
             raise Refusal("needs_person", f"it waits in the inbox: {question}")
+        self.has_declined |= reply != APPROVE
         return reply == APPROVE
 
     async def _reply(self, kind: Kind, text: str, seconds: float) -> str | None:
@@ -140,13 +143,16 @@ class Attendant(Watcher):
             return connection.scalar(select(inbox.c.id).where(which)) is not None
 
     def _take(self, which: ColumnElement[bool]) -> str | None:
-        """A reply counts once."""
+        """A reply counts once, and only the approval of a step is remembered."""
         with self._store.database.writing(alone=False) as connection:
             self._lease.check(connection)
             if (found := connection.execute(select(inbox).where(which)).first()) is None:
                 return None
             items.close(connection, self._lease.run, inbox.c.id == found.id)
-        return str(self._store.vault.open(found.sealed))
+            reply = str(self._store.vault.open(found.sealed))
+            if found.kind == "approve_step" and reply == APPROVE:
+                connection.execute(update(inbox).where(inbox.c.id == found.id).values(sealed=found.sealed))
+        return reply
 
 
 async def keep_picture(window: Window, record: RunRecord, name: str) -> Path | None:

@@ -32,6 +32,8 @@ class Browsers:
         self.megabytes: int | None = None
         self._settings, self._most_spares, self._most_growth = settings, min(slots, _MOST_SPARES), most_growth
         self._current: Chromium | None = None
+        self.is_broken = False
+        """Whether the last try to start one failed."""
         self._at_first = 0
         self._spares: list[_Spare] = []
         self._retired: list[Chromium] = []
@@ -89,7 +91,10 @@ class Browsers:
             if self._current and not self._current.connected:
                 self._retire(self._current, "it has crashed")
             if self._current is None:
-                browser = self._current = await Chromium.start(self._settings)
+                try:
+                    browser = self._current = await Chromium.start(self._settings)
+                finally:
+                    self.is_broken = self._current is None
                 self._spares = [_spare(browser, self._settings) for _ in range(self._most_spares)]
                 with contextlib.suppress(TimeoutError, BrowserUnavailable):
                     await asyncio.wait([spare.opening for spare in self._spares])

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, Row, Text, cast, delete, insert, or_, select, update
 
 from surefoot.journal.database import storable
 from surefoot.journal.journal import new_id
+from surefoot.journal.reruns import MAY_BE_SENT, job_key
 from surefoot.journal.service_tables import chain_runs, chains, schedules
-from surefoot.journal.tables import runs
+from surefoot.journal.tables import intents, runs
 from surefoot.service import alerts
 from surefoot.service.entries import ChainRun, LinkRun, Submitted
 from surefoot.service.errors import Conflict, NotFound, Unreachable
@@ -19,6 +20,7 @@ from surefoot.service.requests import Chain, RunTerms
 from surefoot.service.runs import keyed, stored_key
 from surefoot.service.store import Store
 from surefoot.service.submitting import Prepared, Submitter
+from surefoot.service.turns import CANCELLED
 from surefoot.vocabulary.base import UnknownKey
 from surefoot.vocabulary.errors import Invalid
 
@@ -102,9 +104,14 @@ class Chains:
         return PreparedChain(chain, terms, first)
 
     def enqueue(self, connection: Connection, prepared: PreparedChain, schedule: str | None = None, **keys: Any) -> str:
-        chain_run = new_id()
+        """Raises `Conflict`, before it writes anything, if an earlier run of the chain holds this one back."""
+        chain_run, inputs = new_id(), prepared.terms.inputs
+        public = {name: inputs[name] for name, spec in prepared.chain.inputs.items() if not spec.secret}
+        job = job_key(prepared.chain.name, public)
+        _check_not_sent(connection, prepared.chain.name, job)
         run = self._submitter.enqueue(connection, prepared.first, schedule=schedule, chain_run=chain_run)
-        row = {"id": chain_run, "chain": prepared.chain.name, "definition": _stored(prepared.chain), "runs": [run]}
+        row: dict[str, Any] = {"id": chain_run, "chain": prepared.chain.name, "runs": [run]}
+        row["definition"] = _stored(prepared.chain) | {"job": job}
         sealed, now = self._store.vault.seal(prepared.terms.model_dump()), self._store.database.now()
         values = row | {"sealed": sealed, "schedule": schedule, "started_at": now, "fingerprint": ""} | keys
         connection.execute(insert(chain_runs).values(values))
@@ -119,9 +126,11 @@ class Chains:
         if row is None or row.sealed is None or ended[row.runs[-1]].status != "ok":
             return
         links, prepared, error = _loaded(row.definition).links, None, None
-        outputs = {link.name: ended[run].result.get("outputs", {}) for link, run in zip(links, row.runs, strict=False)}
+        outputs = {link.name: ended[run].result for link, run in zip(links, row.runs, strict=False)}
         try:
             for link in links[len(row.runs) :][:1]:
+                if ended[row.runs[-1]].cancelled_at:
+                    raise Invalid(CANCELLED)
                 terms = RunTerms.model_validate(self._store.vault.open(row.sealed))
                 prepared = self._submitter.prepare(request_for(link, terms, outputs), is_attended=False)
         except Unreachable:
@@ -136,7 +145,7 @@ class Chains:
                 run = self._submitter.enqueue(connection, prepared, schedule=row.schedule, chain_run=chain_run)
                 connection.execute(update(chain_runs).where(this).values(runs=[*row.runs, run]))
                 return
-            if error:
+            if error and error != CANCELLED:
                 subject = alerts.Subject(row.runs[-1], row.chain, row.schedule, row.sealed)
                 alerts.raise_alert(self._store, connection, subject, "failed", error, None)
                 self._store.log(connection, row.runs[-1], "chain", f"its chain stops here: {error}")
@@ -156,6 +165,18 @@ def progress_of(connection: Connection, row: Row[Any]) -> ChainRun:
     ]
     status = "running" if status == "ok" and begun[-1] is None else status
     return ChainRun.model_validate({**row._mapping, "status": status, "links": parts})
+
+
+def _check_not_sent(connection: Connection, chain: str, job: str) -> None:
+    """A chain is judged whole, as a batch is: starting it afresh would repeat the links that went well."""
+    same = select(chain_runs).where(chain_runs.c.chain == chain, cast(chain_runs.c.definition, Text).contains(job))
+    last = connection.execute(same.order_by(chain_runs.c.started_at.desc()).limit(1)).first()
+    if last and (status := progress_of(connection, last).status) != "ok":
+        own = or_(runs.c.id.in_(last.runs), runs.c.batch.in_(last.runs))
+        sent = select(intents.c.step).join(runs).where(own, MAY_BE_SENT, intents.c.job.is_not(None))
+        if step := connection.scalar(sent.limit(1)):
+            advice = f"resume its run {last.runs[-1]}, or to send it again, save the chain under another name"
+            raise Conflict(f"the chain's run {last.id}, with the same inputs, sent {step} and is {status}; {advice}")
 
 
 def _stored(chain: Chain) -> dict[str, Any]:

@@ -85,6 +85,8 @@ class Inbox:
             raise Invalid(f"send at most {_MOST_GESTURES} gestures at a time")
         sealed = self._store.vault.seal([gesture.model_dump(exclude_defaults=True) for gesture in done])
         with self._store.database.writing(alone=False) as connection:
+            # Locked, or they could arrive after the takeover has been cleared away, and stay.
+            turns.state_of(connection, _find(connection, item).run)
             connection.execute(insert(gestures).values(item=_live(connection, item), sealed=sealed))
 
     def _item(self, row: Row[Any]) -> Item:

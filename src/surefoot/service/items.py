@@ -17,6 +17,7 @@ from surefoot.service.entries import Kind
 from surefoot.service.store import Store
 
 OPEN, ANSWERED, GIVEN, CLOSED = "open", "answered", "given", "closed"
+_MAY_STILL_RUN = " The function may still be running: stop the run's worker before you say that it did not."
 
 
 def run_of(run: str, row: int | None) -> str:
@@ -103,4 +104,5 @@ def _ask_about_doubts(store: Store, connection: Connection, run: str, which: Col
     for doubt in connection.execute(doubts_of(run).where(which)).all():
         if first.setdefault(doubt.row, doubt) is doubt:
             text = f"Step {doubt.number} ({doubt.step}) may have been sent. Look at the site: did it go through?"
+            text += _MAY_STILL_RUN if doubt.step.startswith("call ") else ""
             add(store, connection, run, doubt.row, "unknown", text, last_screenshot(store, connection, doubt.run))

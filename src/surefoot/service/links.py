@@ -45,12 +45,16 @@ def check_chain(chain: Chain, library: Library) -> None:
         outputs[link.name] = {"results"} if link.each else {name for step in flow.steps for name in step.outputs}
 
 
-def request_for(link: Link, terms: RunTerms, outputs: Mapping[str, Any]) -> RunRequest:
-    """Raises `Invalid`."""
-    values = {**terms.inputs, **outputs}
+def request_for(link: Link, terms: RunTerms, results: Mapping[str, Any]) -> RunRequest:
+    """`results` are those of the earlier links, as they are stored. Raises `Invalid`."""
+    values = terms.inputs | {name: result.get("outputs", {}) for name, result in results.items()}
+    masked = {
+        name: {output: result["outputs"][output] for output in result.get("masked_outputs", ())}
+        for name, result in results.items()
+    }
     with _naming(link, Secrets(terms.inputs.values())):
-        inputs = {name: _text(_value(text, values, outputs)) for name, text in link.inputs.items()}
-        rows = _rows(_value(link.each, values, outputs)) if link.each else None
+        inputs = {name: _text(_value(text, values, masked)) for name, text in link.inputs.items()}
+        rows = _rows(_value(link.each, values, masked)) if link.each else None
     return RunRequest(**terms.model_dump() | {"inputs": inputs}, flow=link.flow, version=link.version, rows=rows)
 
 
@@ -75,10 +79,12 @@ def _names_in(text: str, known: Mapping[str, set[str] | None]) -> set[str]:
     return set(template.names)
 
 
-def _value(text: str, values: Mapping[str, Any], outputs: Mapping[str, Any]) -> Any:
+def _value(text: str, values: Mapping[str, Any], masked: Mapping[str, Any]) -> Any:
     template = Template(text, "data")
-    if any(MASK in used for used in template.texts_used(outputs)):
-        raise Invalid(f"{text} uses an output with {MASK} in it, which may stand for a secret that was not stored")
+    for name, *keys in template.references:
+        is_touched = masked.get(str(name)) and (not keys or keys[0] in masked[str(name)])
+        if is_touched and any(MASK in used for used in template.texts_used(masked)):
+            raise Invalid(f"{text} uses an output that held a secret, and so was not stored")
     return template.render(values)
 
 

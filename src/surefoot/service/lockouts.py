@@ -13,9 +13,20 @@ _PAUSE_SECONDS = 600
 
 @dataclass(frozen=True)
 class _Refused:
-    login: Login
     times: int
     at: float
+
+
+class _Logins(dict[object, Login]):
+    def __init__(self, refused: dict[object, _Refused]) -> None:
+        super().__init__()
+        self._refused = refused
+
+    def __setitem__(self, account: object, login: Login) -> None:
+        refused = self._refused.get(account)
+        if refused and refused.times >= _MOST_REFUSALS and time.monotonic() - refused.at < _PAUSE_SECONDS:
+            login.failure = _pause(refused.times)
+        super().__setitem__(account, login)
 
 
 class Lockouts:
@@ -24,13 +35,9 @@ class Lockouts:
     def __init__(self) -> None:
         self._refused: dict[object, _Refused] = {}
 
-    def paused(self) -> dict[object, Login]:
-        """Logins that a run is not to try."""
-        return {
-            account: Login(refused.login.path, failure=_pause(refused.times))
-            for account, refused in list(self._refused.items())
-            if refused.times >= _MOST_REFUSALS and time.monotonic() - refused.at < _PAUSE_SECONDS
-        }
+    def logins(self) -> dict[object, Login]:
+        """For one run, and empty: a batch stops at any failed login that is there, also another flow's."""
+        return _Logins(self._refused)
 
     def note(self, logins: dict[object, Login]) -> None:
         """Call with those of a run that has ended."""
@@ -39,7 +46,7 @@ class Lockouts:
                 self._refused.pop(account, None)
             elif login.failure and login.failure.failure.reason == "rejected":
                 times = self._refused[account].times if account in self._refused else 0
-                self._refused[account] = _Refused(Login(login.path), times + 1, time.monotonic())
+                self._refused[account] = _Refused(times + 1, time.monotonic())
 
 
 def _pause(times: int) -> Stop:

@@ -5,8 +5,9 @@ import threading
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import Connection, Select, delete, or_, select, true, update
+from sqlalchemy import Connection, Select, Text, cast, delete, or_, select, true, update
 
+from surefoot.flows.batch import EACH
 from surefoot.flows.running.private_files import checkpoint_path, remove_state
 from surefoot.journal.reruns import IN_DOUBT, MAY_BE_SENT
 from surefoot.journal.service_tables import chain_runs, inbox, run_events, submissions, workers
@@ -58,12 +59,20 @@ def _prunable(before: datetime) -> Select[Any]:
     is_later = (link.c.chain_run == runs.c.chain_run) & (link.c.queued_at > runs.c.queued_at)
     later_link = select(link.c.id).where(is_later, link.c.pruned_at.is_(None))
     advancing = select(chain_runs.c.id).where(chain_runs.c.id == runs.c.chain_run, chain_runs.c.sealed.is_not(None))
+    # What it sent also holds back an older run of the same job, for as long as that can be resumed.
+    older = runs.alias()
+    is_alike = or_(
+        older.c.job == intents.c.job, older.c.job.is_(None), cast(older.c.inputs, Text).contains(f'"{EACH}"')
+    )
+    held_back = select(older.c.id).where(older.c.name == own.c.name, older.c.known < intents.c.id, is_alike)
+    held_back = held_back.where(older.c.status != "ok", older.c.batch.is_(None), older.c.pruned_at.is_(None))
+    holds_older = MAY_BE_SENT & intents.c.job.is_not(None) & (runs.c.status == "ok") & held_back.exists()
     return select(runs.c.id).where(
         runs.c.batch.is_(None),
         runs.c.pruned_at.is_(None),
         runs.c.changed_at < before,
         runs.c.status.in_(("ok", "failed", "invalid")),
-        ~sent.where(or_(IN_DOUBT, holds_reruns)).exists(),
+        ~sent.where(or_(IN_DOUBT, holds_reruns, holds_older)).exists(),
         ~later_link.exists(),
         or_(runs.c.status != "ok", ~advancing.exists()),
     )

@@ -122,10 +122,13 @@ class Schedules:
             if row is None or row.paused or due <= in_utc(row.done_until):
                 return
             if start and not (note := _overlap(connection, row)):
-                _set(connection, name, done_until=due, last_run=start(connection), note=None)
-            else:
-                note = f"{due:%Y-%m-%d %H:%M:%S} UTC was skipped: {note}"
-                _set(connection, name, done_until=due, skipped=row.skipped + 1, note=note)
+                try:
+                    _set(connection, name, done_until=due, last_run=start(connection), note=None)
+                    return
+                except Conflict as error:
+                    note = str(error)
+            note = f"{due:%Y-%m-%d %H:%M:%S} UTC was skipped: {note}"
+            _set(connection, name, done_until=due, skipped=row.skipped + 1, note=note)
 
     def _arm(self, name: str, cron: str, timezone: str) -> None:
         with self._store.database.explaining():

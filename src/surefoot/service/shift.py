@@ -7,9 +7,9 @@ import time
 from collections.abc import AsyncIterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, Row, update
+from sqlalchemy import Connection, Row, select, update
 
-from surefoot.browser.chromium import Chromium
+from surefoot.browser.chromium import BrowserUnavailable, Chromium
 from surefoot.flows.early_results import interrupted_result, invalid_result
 from surefoot.flows.job import Recorded
 from surefoot.flows.running.logins import Login
@@ -55,13 +55,15 @@ class Shift(Lease):
         self._doubts_before: dict[RunRecord, set[int]] = {}
         """For each pass that is under way."""
         self._logins: dict[object, Login] = {}
-        self._is_cut = False
+        self._job: Recorded | None = None
+        self._is_cut = self._had_no_browser = False
         self._faults_before = self._database.faults
         self._outcome: str | None = None
 
     @property
     def needs_slot(self) -> bool:
-        return self.terms is None or self.attendant.waiting < self.terms.concurrency
+        # A batch's other rows may be waiting for the same login.
+        return not self.attendant.waiting
 
     def claim(self) -> Row[Any] | None:
         """None if this turn is over, or another worker has it."""
@@ -76,6 +78,11 @@ class Shift(Lease):
             self._store.log(connection, self.run, "picked_up", f"worker {self._worker.id} picked it up")
             return turns.state_of(connection, self.run)
 
+    def pass_up(self) -> None:
+        """Leaves this turn to another worker."""
+        with self._database.writing(alone=False) as connection:
+            turns.pass_on(self._store, connection, self.run, self.turn, [], urgent=True)
+
     async def work(self, state: Row[Any]) -> None:
         """If it cannot write an ending, the worker finds the run without a shift, and hands it on."""
         job: Recorded | None = None
@@ -84,7 +91,7 @@ class Shift(Lease):
             stack.callback(self._functions.close)
             stack.callback(lambda: self._worker.lockouts.note(self._logins))
             try:
-                job = await asyncio.to_thread(self._prepare, state, stack)
+                job = self._job = await asyncio.to_thread(self._prepare, state, stack)
                 await self._until_cut(asyncio.create_task(job.run_in(self._service.journal.under(self))))
             except Unreachable as error:
                 return _LOG.warning("run %s: %s", self.run, error)
@@ -129,18 +136,28 @@ class Shift(Lease):
             turns.hand_on(self._store, connection, run, f"worker {self._worker.id} stopped", is_lost=False)
         elif reason == "invalid" and self._database.faults > self._faults_before:
             turns.hand_on(self._store, connection, run, "the database was away for a moment", is_lost=True)
+        elif self._had_no_browser and status != "ok":
+            turns.hand_on(self._store, connection, run, f"worker {self._worker.id} has no browser", is_lost=True)
+        elif connection.scalar(select(runs.c.id).where(runs.c.batch == run, runs.c.status == RUNNING).limit(1)):
+            turns.hand_on(self._store, connection, run, "the end of a row could not be recorded", is_lost=True)
         else:
             self._outcome = f"{status}, {reason}" if reason else status
-            turns.end_turn(self._store, connection, run, ending)
+            if self._job and self._job.masked_outputs:
+                ending = {**ending, "result": ending["result"] | {"masked_outputs": self._job.masked_outputs}}
+            turns.end_turn(self._store, connection, run, ending, was_declined=self.attendant.has_declined)
 
     def furnish(self, shared: Shared) -> None:
         assert self.terms
         shared.pace, shared.functions = self._service.limits.pace(self.terms.hosts), self._functions
-        self._logins = shared.logins = self._worker.lockouts.paused()
+        self._logins = shared.logins = self._worker.lockouts.logins()
 
     @contextlib.asynccontextmanager
     async def lend(self, settings: Settings, record: RunRecord) -> AsyncIterator[tuple[Chromium, Window]]:
-        browser, window = await self._worker.browsers.take(settings)
+        try:
+            browser, window = await self._worker.browsers.take(settings)
+        except BrowserUnavailable:
+            self._had_no_browser = True
+            raise
         window.allow = settings.allow
         window.context.assign(settings.allow, self._clearance)
         self._doubts_before[record], token = set(record.in_doubt), AT_WORK.set((window, record))
@@ -174,5 +191,7 @@ class Shift(Lease):
         if state.terms["version"] > turns.Terms.model_fields["version"].default:
             raise Invalid("it was submitted by a newer Surefoot; upgrade this worker, and resume it")
         terms = self.terms = turns.Terms.model_validate(state.terms)
+        # Whoever asked for `again`, or resumes a run that never began, has not seen what was sent meanwhile.
+        self.counts_from_submission = state.again or state.admitted > 1
         start = start_turn(self._store, self._service.flows, state, terms, self._folder, stack)
         return start.job(self.attendant, self.attendant.delegate, venue=self)

@@ -4,20 +4,24 @@ from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from sqlalchemy import Row, select
 
+from surefoot.flows.batch import EACH
 from surefoot.flows.inputs import value_of
 from surefoot.flows.plan import known_flow, make_plan, ready
 from surefoot.flows.recipes import Each
 from surefoot.flows.rows import plan_rows
 from surefoot.flows.starting import Start
-from surefoot.journal.service_tables import submissions
+from surefoot.journal.entries import in_utc
+from surefoot.journal.service_tables import schedules, submissions
 from surefoot.service.bundles import named_within
 from surefoot.service.library import Library
 from surefoot.service.store import Store
 from surefoot.service.submitting import rows_on_disk
 from surefoot.service.turns import Terms
+from surefoot.vocabulary.secrets import MASK
 
 
 def start_turn(store: Store, library: Library, state: Row[Any], terms: Terms, folder: Path, stack: ExitStack) -> Start:
@@ -26,8 +30,10 @@ def start_turn(store: Store, library: Library, state: Row[Any], terms: Terms, fo
     with store.database.explaining():
         folder.parent.mkdir(mode=0o700, exist_ok=True)
     path, settings = bundle.unpack(folder), terms.settings | {"home": store.database.home}
-    started = datetime.fromisoformat(state.recipe["started"]) if state.recipe else None
-    resumes = state.id if state.known is not None else None
+    started, resumes = _started(store, state), state.id if state.job else None
+    if resumes:
+        # Those from a worker's environment or a file may differ by now.
+        inputs = {name: it for name, it in state.inputs.items() if name != EACH and MASK not in it} | inputs
     for name in bundle.secrets.keys() - inputs.keys():
         # It stands for its file, which comes after the worker's environment.
         spec = library.read(state.name, state.version)[0].inputs[name]
@@ -46,3 +52,16 @@ def start_turn(store: Store, library: Library, state: Row[Any], terms: Terms, fo
         each = Each(file=file, sheet=terms.sheet, concurrency=terms.concurrency)
         rows = plan_rows(path, each, inputs, settings, started=started)
         return Start(rows.plan, rows, state.again, resumes)
+
+
+def _started(store: Store, state: Row[Any]) -> datetime | None:
+    """What `today` and `now` are: for a scheduled run, when it was queued, in the schedule's time zone."""
+    if state.recipe:
+        return datetime.fromisoformat(state.recipe["started"])
+    if state.schedule is None:
+        return None
+    with store.database.reading() as connection:
+        found = connection.scalar(select(schedules.c.definition).where(schedules.c.name == state.schedule))
+    if found is None:
+        return None
+    return in_utc(state.queued_at).astimezone(ZoneInfo(found["request"]["timezone"])).replace(tzinfo=None)

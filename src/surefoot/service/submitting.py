@@ -18,6 +18,7 @@ from surefoot.flows.rows import plan_rows
 from surefoot.flows.source import FlowError
 from surefoot.flows.step_checks import known_values
 from surefoot.journal.journal import new_id
+from surefoot.journal.reruns import latest_intent
 from surefoot.journal.service_tables import submissions
 from surefoot.journal.tables import QUEUED, runs
 from surefoot.service.bundles import named_within
@@ -88,6 +89,7 @@ class Submitter:
                 again=request.again,
                 status=QUEUED,
                 turn=0,
+                known=latest_intent(connection),
                 started_at=now,
                 queued_at=now,
                 **origin,

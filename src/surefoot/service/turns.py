@@ -88,16 +88,18 @@ def hand_on(store: Store, connection: Connection, run: str, why: str, *, is_lost
         pass_on(store, connection, run, turn, [], urgent=True)
 
 
-def end_turn(store: Store, connection: Connection, run: str, ending: Mapping[str, Any]) -> None:
+def end_turn(store: Store, connection: Connection, run: str, ending: Mapping[str, Any], *, was_declined: bool) -> None:
     """The run ends as its worker says, unless it is to go on."""
     state, error = state_of(connection, run), ending["result"].get("error", {})
     terms, is_in_doubt = Terms.model_validate(state.terms), connection.execute(doubts_of(run)).first() is not None
-    if ending["status"] == "invalid" and state.known is not None and state.turn > 1:
+    if ending["status"] == "invalid" and state.job and state.turn > 1:
         # That would say that nothing ran.
         ending = _with(ending, "unknown" if is_in_doubt else "failed", error)
     if state.cancelled_at and ending["status"] not in ("ok", "unknown"):
         ending = _with(ending, "failed", error | {"reason": "interrupted", "message": CANCELLED})
-    may_retry = ending["status"] == "failed" and error.get("reason") in _PASSING and not is_in_doubt
+    # A retry takes up every row that did not end ok.
+    reasons = {error.get("reason"), *connection.scalars(select(runs.c.reason).where(runs.c.batch == run))} - {None}
+    may_retry = ending["status"] == "failed" and reasons <= set(_PASSING) and not (is_in_doubt or was_declined)
     if state.cancelled_at:
         conclude(store, connection, run, ending)
     elif ending["status"] != "ok" and items.has_unused_answer(connection, run):

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import os
 import socket
 import threading
 import time
@@ -100,7 +101,10 @@ class Worker:
             self._shifts.add(shift)
         state = None
         try:
-            state = shift.claim()
+            if self._is_fit():
+                state = shift.claim()
+            else:
+                shift.pass_up()
         finally:
             if state is None:
                 self._end(shift)
@@ -109,11 +113,16 @@ class Worker:
                 lambda _: self._end(shift)
             )
         with self._news:
-            self._news.wait_for(lambda: self._has_room() or self._is_draining)
+            while not (self._is_draining or (self._has_room() and self._is_fit())):
+                self._news.wait(_WATCH_SECONDS)
         self._wake(RUNS)
 
     def _has_room(self) -> bool:
         return sum(shift.needs_slot for shift in self._shifts) < self.options.slots
+
+    def _is_fit(self) -> bool:
+        """One with no browser, or without the shared folder, would fail runs faster than the others could take them."""
+        return not self.browsers.is_broken and os.access(self.service.database.home / "runs", os.W_OK)
 
     def _end(self, shift: Shift) -> None:
         with self._news:
