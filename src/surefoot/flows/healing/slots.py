@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import Any
 
 from surefoot.flows.document import Document
 from surefoot.flows.flow import Flow
@@ -76,5 +75,4 @@ def acting_part(stage: Stage) -> Block:
 
 def stage_key(routine: Routine, stage: Stage) -> str:
     """Any edit to the stage makes it another."""
-    written: Any = [step.own.data for step in stage.steps]
-    return digest(routine.name, stage.name, written)[:16]
+    return digest(routine.name, stage.name, [step.own.data for step in stage.steps], stage.keys.exit)[:16]
