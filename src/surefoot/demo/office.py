@@ -11,17 +11,17 @@ from surefoot.demo.shop import Shop
 
 
 class BackOffice:
-    """Serves on a free loopback port while its `with` block lasts."""
+    """Serves on this loopback port, or a free one, while its `with` block lasts."""
 
     url: str
     inputs: dict[str, str]
     """For the bundled flow."""
 
-    def __init__(self) -> None:
-        self.shop = Shop()
+    def __init__(self, port: int = 0) -> None:
+        self.shop, self._port = Shop(), port
 
     def __enter__(self) -> Self:
-        self._server = Server(self.shop)
+        self._server = Server(self.shop, port=self._port)
         self.url = f"http://127.0.0.1:{self._server.server_address[1]}"
         self.inputs = {"site": self.url, "user": self.shop.user, "password": self.shop.password}
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()

@@ -16,11 +16,11 @@ class Html(str):
 
 def sign_in(*, refused: bool = False) -> Html:
     problem = _alert("That user name and password do not match.") if refused else Html()
-    return _page("Welcome", _render("sign_in", problem=problem), navigation=Html())
+    return page("Welcome", _render("sign_in", problem=problem), links=Html())
 
 
 def books() -> Html:
-    return _page("Books", _render("books"), _navigation("books"))
+    return page("Books", _render("books"), navigation("books"))
 
 
 def results(words: str, found: list[Book]) -> Html:
@@ -35,18 +35,18 @@ def orders(number: str, order: Order | None) -> Html:
     else:
         found = _alert(f"There is no order “{number}”.") if number else Html()
     states = Html("".join(f"<option>{state}</option>" for state in STATES))
-    return _page("Orders", _render("orders", number=number, found=found, states=states), _navigation("orders"))
+    return page("Orders", _render("orders", number=number, found=found, states=states), navigation("orders"))
 
 
 def missing() -> Html:
-    return _page("Not found", _alert("There is no such page."), _navigation(""))
+    return page("Not found", _alert("There is no such page."), navigation(""))
 
 
-def _page(title: str, content: Html, navigation: Html) -> Html:
-    return _render("layout", title=title, content=content, navigation=navigation)
+def page(title: str, content: Html, links: Html) -> Html:
+    return _render("layout", title=title, content=content, navigation=links)
 
 
-def _navigation(current: str) -> Html:
+def navigation(current: str) -> Html:
     return _render("navigation", **{name: "page" if name == current else "false" for name in ("books", "orders")})
 
 

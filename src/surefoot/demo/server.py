@@ -19,16 +19,17 @@ _STATIC = {"/style.css": "text/css", "/office.js": "text/javascript"}
 class Server(socketserver.ThreadingTCPServer):
     """Not `HTTPServer`, whose reverse DNS look-up can hold up the start for seconds."""
 
+    allow_reuse_address = True
     daemon_threads = True
     request_queue_size = 32
 
-    def __init__(self, shop: Shop) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, shop: Shop, handler: "type[Handler] | None" = None, *, port: int = 0) -> None:
+        super().__init__(("127.0.0.1", port), handler or Handler)
         self.shop = shop
         self.closing = threading.Event()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     server: Server
     disable_nagle_algorithm = True
 
@@ -39,11 +40,11 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         path, _, query = self.path.partition("?")
         if path in _STATIC:
-            self._send((Path(__file__).with_name("static") / path[1:]).read_bytes(), _STATIC[path])
+            self.send((Path(__file__).with_name("static") / path[1:]).read_bytes(), _STATIC[path])
         elif f"session={self.server.shop.session}" in self.headers.get("Cookie", "").split("; "):
-            self._show(path, dict(parse_qsl(query)))
+            self.show(path, dict(parse_qsl(query)))
         elif path == "/":
-            self._send(pages.sign_in())
+            self.send(pages.sign_in())
         else:
             self._go_home()
 
@@ -57,35 +58,35 @@ class _Handler(BaseHTTPRequestHandler):
         if self.path == "/sign-out":
             self._go_home({"Set-Cookie": "session=; Max-Age=0"})
         elif self.path != "/":
-            self._send(pages.missing(), status=HTTPStatus.NOT_FOUND)
+            self.send(pages.missing(), status=HTTPStatus.NOT_FOUND)
         elif shop.sign_in(form.get("user", ""), form.get("password", "")):
             self._go_home({"Set-Cookie": f"session={shop.session}; HttpOnly; SameSite=Lax"})
         else:
-            self._send(pages.sign_in(refused=True))
+            self.send(pages.sign_in(refused=True))
 
-    def _show(self, path: str, query: dict[str, str]) -> None:
+    def show(self, path: str, query: dict[str, str]) -> None:
         shop = self.server.shop
         match path:
             case "/":
-                self._send(pages.books())
+                self.send(pages.books())
             case "/search":
                 # Slow on purpose, as real ones are.
                 self.server.closing.wait(_SEARCH_SECONDS)
                 words = query.get("words", "")
-                self._send(pages.results(words, shop.search(words)))
+                self.send(pages.results(words, shop.search(words)))
             case "/orders":
                 number = query.get("number", "")
-                self._send(pages.orders(number, shop.look_up(number)))
+                self.send(pages.orders(number, shop.look_up(number)))
             case "/export":
                 attachment = {"Content-Disposition": 'attachment; filename="orders.csv"'}
-                self._send(shop.export(query.get("state", "")), "text/csv", headers=attachment)
+                self.send(shop.export(query.get("state", "")), "text/csv", headers=attachment)
             case _:
-                self._send(pages.missing(), status=HTTPStatus.NOT_FOUND)
+                self.send(pages.missing(), status=HTTPStatus.NOT_FOUND)
 
     def _go_home(self, headers: dict[str, str] | None = None) -> None:
-        self._send("", status=HTTPStatus.SEE_OTHER, headers={"Location": "/", **(headers or {})})
+        self.send("", status=HTTPStatus.SEE_OTHER, headers={"Location": "/", **(headers or {})})
 
-    def _send(
+    def send(
         self,
         content: str | bytes,
         kind: str = "text/html",
@@ -97,8 +98,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", f"{kind}; charset=utf-8")
         self.send_header("Content-Length", str(len(body)))
         self.send_header("Content-Security-Policy", "default-src 'self'; img-src data:")
-        self.send_header("Cache-Control", "no-store")
-        for name, value in (headers or {}).items():
+        for name, value in {"Cache-Control": "no-store", **(headers or {})}.items():
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)

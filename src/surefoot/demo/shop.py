@@ -37,15 +37,15 @@ class Order(NamedTuple):
 
 
 # Prices, stock and states differ each time, so a run can only know them by reading the page.
-def _books() -> list[Book]:
-    return [Book(*title, f"${random.randint(7, 39)}.99", str(random.randint(1, 60))) for title in _TITLES]
+def _books(chance: random.Random) -> list[Book]:
+    return [Book(*title, f"${chance.randint(7, 39)}.99", str(chance.randint(1, 60))) for title in _TITLES]
 
 
-def _orders(books: list[Book]) -> list[Order]:
-    states = random.sample(STATES * 3, 12)
+def _orders(books: list[Book], chance: random.Random) -> list[Order]:
+    states = chance.sample(STATES * 3, 12)
     return [
-        Order(f"A{number}", random.choice(_CUSTOMERS), book.title, book.price, state)
-        for number, (state, book) in enumerate(zip(states, random.choices(books, k=12), strict=True), start=11)
+        Order(f"A{number}", chance.choice(_CUSTOMERS), book.title, book.price, state)
+        for number, (state, book) in enumerate(zip(states, chance.choices(books, k=12), strict=True), start=11)
     ]
 
 
@@ -60,12 +60,13 @@ class Record:
 
 
 class Shop:
-    def __init__(self) -> None:
+    def __init__(self, seed: int | None = None) -> None:
+        chance = random.Random(seed)
         self.user = "clerk"
         self.password = secrets.token_urlsafe(12)
         self.session = secrets.token_urlsafe()
-        self.books = _books()
-        self.orders = _orders(self.books)
+        self.books = _books(chance)
+        self.orders = _orders(self.books, chance)
         self.record = Record()
 
     def sign_in(self, user: str, password: str) -> bool:

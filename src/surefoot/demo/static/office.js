@@ -1,14 +1,21 @@
-const search = document.querySelector("#search");
-const results = document.querySelector("#results");
-const dialog = document.querySelector("dialog");
-
-search?.addEventListener("submit", async (event) => {
-  event.preventDefault();
+async function search(form) {
+  const results = document.querySelector("#results");
   results.textContent = "Searching…";
-  const answer = await fetch(`/search?${new URLSearchParams(new FormData(search))}`);
+  const answer = await fetch(`/search?${new URLSearchParams(new FormData(form))}`);
+  // The login has run out.
+  if (answer.redirected) location.assign(answer.url);
   // The server has escaped the text in it.
-  results.innerHTML = await answer.text();
+  else if (answer.ok) results.innerHTML = await answer.text();
+  else results.textContent = "The search failed. Try again.";
+}
+
+document.addEventListener("submit", (event) => {
+  event.target.closest("dialog")?.close();
+  if (event.target.id !== "search") return;
+  event.preventDefault();
+  search(event.target);
 });
 
-document.querySelector("#export")?.addEventListener("click", () => dialog.showModal());
-dialog?.addEventListener("submit", () => dialog.close());
+document.addEventListener("click", (event) => {
+  if (event.target.id === "export") document.querySelector("main dialog").showModal();
+});
