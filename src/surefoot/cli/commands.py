@@ -175,8 +175,20 @@ def show(
 
 
 @app.command()
-def demo(as_json: options.Json = False, headed: options.Headed = False) -> int:
+def demo(
+    as_json: options.Json = False,
+    headed: options.Headed = False,
+    serve: Annotated[bool, Option("--serve", help="Only keep the site up, for flows of your own.")] = False,
+    port: Annotated[
+        int | None, Option("--port", metavar="N", min=0, max=65535, help="Serve on this port instead of 8700.")
+    ] = None,
+) -> int:
     """Run a flow on a bundled practice site; needs no network."""
+    if serve or port is not None:
+        from surefoot.cli.practice import serve_office
+
+        serve_office(port, as_json=as_json)
+        return 0
     from surefoot.cli.reports import report
     from surefoot.cli.running import run_demo
 
