@@ -33,7 +33,7 @@ class Sight:
     modal_notes: list[str] = field(default_factory=list)
 
 
-async def see(window: Window, *, most_per_list: int, within: Target | None = None) -> Sight:
+async def see(window: Window, *, most_per_list: int | None, within: Target | None = None) -> Sight:
     """`most_per_list` is in tokens; a table or list that goes on past it is only counted."""
     top = await window.tab.top()
     sight = Sight(top)
@@ -70,7 +70,9 @@ async def _regions(window: Window, world: World, within: Target) -> list[tuple[i
     return regions
 
 
-async def _walk(window: Window, sight: Sight, world: World, tops: list[Thing] | None, depth: int, most: int) -> None:
+async def _walk(
+    window: Window, sight: Sight, world: World, tops: list[Thing] | None, depth: int, most: int | None
+) -> None:
     await world.adopt_declared_roots()
     answer = await world.call("view", tops, most, window.last_ref)
     window.last_ref = answer["lastRef"]

@@ -35,7 +35,6 @@ from surefoot.vocabulary.targets import Target
 if TYPE_CHECKING:
     from surefoot.session.capturing import Capturer
 
-_WHOLE = 10**12
 _NO_TERMS = Terms()
 _OF_A_STEP = "activity acted_in before_input clock inputs_sent may_repeat since typing_hosts while_waiting"
 _Hook = Callable[[], Awaitable[None]]
@@ -216,7 +215,7 @@ class Executor:
         if page < 1 or (budget is not None and budget < SMALLEST_BUDGET):
             raise Invalid(f"the page counts from 1, and the budget is at least {SMALLEST_BUDGET} tokens")
         window = self._desk.window
-        most = _WHOLE if budget is None or query else max(DEFAULT_BUDGET, page * budget)
+        most = None if budget is None or query else max(DEFAULT_BUDGET, page * budget)
 
         async def glance() -> Sight:
             try:

@@ -1,6 +1,6 @@
 // Bringing a thing on screen and choosing where to click it, through any frames around it.
 import { describeCover } from "./describe.js";
-import { forget, holds, lineage, rectOf, styleOf } from "./dom.js";
+import { forget, holds, isOutOfFlow, lineage, rectOf, styleOf } from "./dom.js";
 import { faceOf } from "./faces.js";
 import { coincide, hasArea } from "./geometry.js";
 import { freePoints, hitAt, receives } from "./layers.js";
@@ -57,10 +57,7 @@ export function aim(element, { align, most, mustWork, roomBelow }) {
       !modal &&
       document.body.matches(":hover") &&
       !lineage(face).some(
-        (above) =>
-          /absolute|fixed/.test(styleOf(above).position) &&
-          rectOf(above).height < innerHeight * 0.8 &&
-          !holds(above, cover),
+        (above) => isOutOfFlow(above) && rectOf(above).height < innerHeight * 0.8 && !holds(above, cover),
       ),
     reason: "covered",
     why: `is covered by ${describeCover(holds(cover, face) && modal ? modal : cover, face)}`,

@@ -1,6 +1,6 @@
 // The words beside a field that has no label, and above a table.
 import { CAPTION_REACH, captionByPlace, captionPiecesIn, fieldsNear } from "./caption-places.js";
-import { childrenOf, closest, holds, lineage, memo, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
+import { childrenOf, closest, holds, lineage, memo, parentOf, positionOf, queryAll, rectOf } from "./dom.js";
 import { drawnDropDowns, drawnRole, drawnSliders, knobState, readoutOf } from "./drawn.js";
 import { faceOf, fieldsIn } from "./faces.js";
 import { gapBetween, inkOf, inSameColumn, onSameLine } from "./geometry.js";
@@ -167,7 +167,7 @@ function floatingLabel(face) {
   const label = [...(parentOf(face)?.querySelectorAll(":scope > label") ?? [])].find(
     (one) => !(/** @type {HTMLLabelElement} */ (one).control) && gapBetween(rectOf(one), rectOf(face)) === 0,
   );
-  return label && styleOf(label).position === "absolute" ? textOf(label) : "";
+  return label && positionOf(label) === "absolute" ? textOf(label) : "";
 }
 
 /** @param {Element} field @param {boolean} isToggle */

@@ -1,6 +1,6 @@
 // A table's columns: what each is called, and which cell of a line stands in it.
 import { headerText } from "./cells.js";
-import { closest, memo, parentOf, rectOf, styleOf } from "./dom.js";
+import { closest, memo, parentOf, positionOf, rectOf } from "./dom.js";
 import { cellsOf, drawnPartsOf, isHeaderCell, layOut, rowBox } from "./table-markup.js";
 import { clipperAround } from "./visibility.js";
 
@@ -100,7 +100,7 @@ function columnsFilledBy(cell, columns) {
   const boxes = columns.map((column) => column.cell && rectOf(column.cell));
   const level = boxes.flatMap((box, at) => (box?.width && Math.abs(box.left - left) < EDGE_SLACK ? at : []));
   // The columns that scroll pass under a frozen one.
-  const isFrozen = (/** @type {Element | undefined} */ part) => !!part && styleOf(part).position === "sticky";
+  const isFrozen = (/** @type {Element | undefined} */ part) => !!part && positionOf(part) === "sticky";
   const starts = level.length > 1 ? level.filter((at) => isFrozen(columns[at].cell) === isFrozen(cell)) : level;
   if (starts.length !== 1) return null;
   let last = starts[0];

@@ -1,7 +1,7 @@
 // One control as it stands in the view: its role, name, ref, value and state, and why it cannot be used.
 import { whyOff } from "./aim.js";
 import { describeCover, quote, shownName, shownRole, statesOf } from "./describe.js";
-import { closest, holds, memo, queryAll, rectOf, styleOf } from "./dom.js";
+import { closest, holds, memo, positionOf, queryAll, rectOf, styleOf } from "./dom.js";
 import { drawnRole } from "./drawn.js";
 import { faceOf } from "./faces.js";
 import { freePoints } from "./layers.js";
@@ -28,7 +28,7 @@ const modalNote = memo((/** @type {Element} */ modal) => {
 function scrollsFree(face, cover) {
   const pane = paneOf(face);
   if (!pane) return false;
-  const stays = (/** @type {Element} */ above) => /fixed|sticky/.test(styleOf(above).position) || !holds(pane, above);
+  const stays = (/** @type {Element} */ above) => /fixed|sticky/.test(positionOf(above)) || !holds(pane, above);
   const bar = closest(cover, (above) => !holds(above, face) && stays(above));
   if (!bar) return false;
   const [own, over] = [rectOf(face), rectOf(bar)];
@@ -100,10 +100,11 @@ function selectionNote(control) {
 export function controlText(control, wrapper) {
   const name = shownName(control) || (isControl(control) ? "" : textOf(control));
   const shown = control.matches(FIELDS) || isDropDown(control) || drawnRole(control) ? "" : textOf(control);
-  const differs = hasWords(shown) && !keyOf(name).includes(keyOf(shown)) && !control.querySelector(CONTROLS);
+  const differs =
+    shown !== name && hasWords(shown) && !keyOf(name).includes(keyOf(shown)) && !control.querySelector(CONTROLS);
   const isTyped = control instanceof HTMLInputElement && /date|time|month|week|color|password/.test(control.type);
   const states = [isTyped ? control.type : "", ...statesOf(control), ...(wrapper ? statesOf(wrapper) : [])];
-  const notes = [...new Set([...states, selectionNote(control), obstacleTo(control)])].filter(Boolean);
+  const notes = [...new Set([...states, selectionNote(control), obstacleTo(control)].filter(Boolean))];
   return [
     isControl(control) || drawnRole(control) ? shownRole(control) : "clickable",
     name ? ` ${quote(name, 200)}` : iconPart(control),

@@ -1,5 +1,5 @@
 // How a thing is called in messages and in the view.
-import { closest, focused, holds, lineage, queryAll, referenced, styleOf } from "./dom.js";
+import { closest, focused, holds, lineage, memo, positionOf, queryAll, referenced, styleOf } from "./dom.js";
 import { drawnRole } from "./drawn.js";
 import { faceOf, isFileInput } from "./faces.js";
 import { labelsOf } from "./labels.js";
@@ -25,15 +25,15 @@ export function quote(text, most = 80) {
   return JSON.stringify(clipped(text, most));
 }
 
-/** The role that a person would give it: a read-only input that opens a list is a drop-down. @param {Element} element */
-export function shownRole(element) {
+/** The role that a person would give it: a read-only input that opens a list is a drop-down. */
+export const shownRole = memo((/** @type {Element} */ element) => {
   const role = drawnRole(element) || roleOf(element);
   if (role === "textbox" && isDropDown(element)) return "combobox";
   return isFloatingMenu(element) ? "menu" : role;
-}
+});
 
-/** @param {Element} element */
-export function shownName(element) {
+/** @type {(element: Element) => string} */
+export const shownName = memo((element) => {
   const role = roleOf(element);
   let name;
   if (element.matches(FIELDS)) name = labelsOf(element)[0] ?? "";
@@ -47,7 +47,7 @@ export function shownName(element) {
     name = textOf(element) || element.getAttribute("title") || nameOf(element);
   } else name = [nameOf(element)].find(hasWords) ?? labelsOf(element).find(hasWords) ?? labelsOf(element)[0] ?? "";
   return collapse(name.replace(/\p{Co}/gu, "")).replace(/(?<=.)[\s:：*]+$/, "");
-}
+});
 
 /** A container's heading, or else its first words. @param {Element} container */
 export function titleIn(container) {
@@ -76,7 +76,8 @@ function complaintOf(element) {
 
 /** Such as "checked" or "required". @param {Element} element */
 export function statesOf(element) {
-  const is = (/** @type {string} */ name) => element.getAttribute(`aria-${name}`);
+  const aria = element.getAttributeNames().filter((name) => name.startsWith("aria-") && name !== "aria-label");
+  const is = (/** @type {string} */ name) => (aria.length ? element.getAttribute(`aria-${name}`) : null);
   const states = [];
   if (
     element.matches("[type=checkbox], [type=radio], [aria-checked], [role=checkbox], [role=switch], [role=radio]") ||
@@ -113,7 +114,7 @@ export function hasFocus(element) {
  * @param {Element} hit @param {Element} victim */
 export function describeCover(hit, victim) {
   const own = lineage(hit).filter((element) => !holds(element, victim));
-  const layer = own.findLast((element) => /fixed|absolute|sticky/.test(styleOf(element).position)) ?? own.at(-1) ?? hit;
+  const layer = own.findLast((element) => /fixed|absolute|sticky/.test(positionOf(element))) ?? own.at(-1) ?? hit;
   const isDialog = (/** @type {Element} */ element) => DIALOG_ROLES.has(roleOf(element)) && isSeen(element);
   // A backdrop is a dialog's parent or its neighbour.
   const isBackdrop = layer.getBoundingClientRect().height >= innerHeight * 0.9;

@@ -30,21 +30,29 @@ export function forget() {
 export const styleOf = memo((/** @type {Element} */ element) => getComputedStyle(element));
 export const rectOf = memo((/** @type {Element} */ element) => element.getBoundingClientRect());
 export const displayOf = memo((/** @type {Element} */ element) => styleOf(element).display);
+export const positionOf = memo((/** @type {Element} */ element) => styleOf(element).position);
+export const cursorOf = memo((/** @type {Element} */ element) => styleOf(element).cursor);
+
+/** @param {Element} element */
+export function isOutOfFlow(element) {
+  const position = positionOf(element);
+  return position === "absolute" || position === "fixed";
+}
 
 /** @param {Element} element */
 export function shadowOf(element) {
   return element.shadowRoot ?? closedRoots.get(element);
 }
 
-/** @param {Node} node @returns {Element | null} */
-export function parentOf(node) {
+/** @type {(node: Node) => Element | null} */
+export const parentOf = memo((node) => {
   // A form field named "parentNode" would shadow the property.
   const parent = node instanceof HTMLFormElement ? Reflect.get(Node.prototype, "parentNode", node) : node.parentNode;
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   const slots = shadowOf(parent)?.querySelectorAll("slot");
   return (slots && [...slots].find((slot) => slot.assignedNodes().includes(node))) ?? parent;
-}
+});
 
 /** @param {Element} element @returns {Node[]} */
 export function childrenOf(element) {
@@ -85,7 +93,9 @@ export function closestMatching(element, selector) {
 
 /** Whether `inner` is `outer` or inside it. @param {Element} outer @param {Node | null} inner */
 export function holds(outer, inner) {
-  return closest(inner, (element) => element === outer) !== null;
+  let element = inner instanceof Element ? inner : inner && parentOf(inner);
+  while (element && element !== outer) element = parentOf(element);
+  return !!element;
 }
 
 /** The shadow roots in a tree, nested ones too. @type {(top: Element | Document | ShadowRoot) => ShadowRoot[]} */
@@ -117,9 +127,11 @@ export function textNodesIn(top, into = []) {
   return into;
 }
 
+const CODE_TAGS = new Set("script style noscript template head title desc defs symbol datalist".split(" "));
+
 /** Elements whose text is never drawn as text. @param {Element} element */
 export function isCode(element) {
-  return /^(script|style|noscript|template|head|title|desc|defs|symbol|datalist)$/.test(element.localName);
+  return CODE_TAGS.has(element.localName);
 }
 
 /** The elements that an attribute such as aria-labelledby names. @param {Element} element @param {string} attribute */

@@ -1,5 +1,5 @@
 // The items of a list that is reordered by dragging, and the track of a slider.
-import { closest, elementsOf, holds, lineage, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
+import { closest, cursorOf, elementsOf, holds, lineage, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
 import { inkOf, onSameLine } from "./geometry.js";
 import { hold } from "./handles.js";
 import { hitAt } from "./layers.js";
@@ -28,9 +28,7 @@ function itemAround(element) {
 /** @param {Element} part */
 function startsGrip(part) {
   const parent = parentOf(part);
-  return (
-    /move|grab|all-scroll/.test(styleOf(part).cursor) && !!parent && styleOf(parent).cursor !== styleOf(part).cursor
-  );
+  return /move|grab|all-scroll/.test(cursorOf(part)) && !!parent && cursorOf(parent) !== cursorOf(part);
 }
 
 /** @param {Element} element */

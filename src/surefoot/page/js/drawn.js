@@ -1,5 +1,5 @@
 // Controls that have neither a role nor an input, and are known by their shape alone.
-import { closest, lineage, memo, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
+import { closest, cursorOf, lineage, memo, parentOf, positionOf, queryAll, rectOf, styleOf } from "./dom.js";
 import { boxAround, fieldsIn, hasFill, hasOutline } from "./faces.js";
 import { gapBetween, hasArea } from "./geometry.js";
 import { isClickable, isControl, roleOf } from "./roles.js";
@@ -22,7 +22,7 @@ export function caretIn(box) {
 export const drawnDropDowns = memo(() => {
   const boxes = queryAll(":is(div, span)[tabindex='0']:not([role])").flatMap((part) => {
     const { width, height } = rectOf(part);
-    if (width < 60 || height > 120 || styleOf(part).cursor !== "pointer" || closest(part, isControl)) return [];
+    if (width < 60 || height > 120 || cursorOf(part) !== "pointer" || closest(part, isControl)) return [];
     const box = boxAround(part);
     const isSnug = box && rectOf(box).width - width < 60 && rectOf(box).height - height < 20;
     const isOwn = isSnug && !fieldsIn(box).length && !lineage(box, 2).some((one) => one.querySelector("select"));
@@ -73,7 +73,7 @@ export function readoutOf(thumb) {
 /** A small box that takes the focus, alone on a long thin track. @param {Element} part */
 function isThumb(part) {
   const track = parentOf(part);
-  if (!track || styleOf(part).position !== "absolute" || !isSeen(part)) return false;
+  if (!track || positionOf(part) !== "absolute" || !isSeen(part)) return false;
   const [own, { width, height }] = [rectOf(part), rectOf(track)];
   const size = Math.max(own.width, own.height);
   const isTrack = size <= 60 && Math.min(width, height) <= size && Math.max(width, height) >= size * 2.5;

@@ -1,6 +1,6 @@
 // A control's face is what a person sees and clicks in its place: the box that a kit draws around a bare input,
 // or the stand-in for a hidden native control. Found by geometry and style, never by a kit's class names.
-import { elementsOf, holds, lineage, memo, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
+import { cursorOf, elementsOf, holds, lineage, memo, parentOf, positionOf, queryAll, rectOf, styleOf } from "./dom.js";
 import { drawnDropDowns } from "./drawn.js";
 import { coincide, gapBetween, hasArea, onSameLine } from "./geometry.js";
 import { labelElementsOf } from "./names.js";
@@ -42,7 +42,7 @@ export function hasFill(element) {
 /** Some kits lay the border over the box as a child. @param {Element} element */
 function looksLikeBox(element) {
   const frames = (/** @type {Element} */ child) =>
-    styleOf(child).position === "absolute" && hasOutline(child) && coincide(rectOf(child), rectOf(element), 6);
+    positionOf(child) === "absolute" && hasOutline(child) && coincide(rectOf(child), rectOf(element), 6);
   return hasOutline(element) || roleOf(element) === "combobox" || elementsOf(element).some(frames);
 }
 
@@ -73,7 +73,7 @@ export function boxAround(field) {
 export function editorAround(input) {
   if (!(input instanceof HTMLTextAreaElement) || !isRendered(input)) return null;
   if (isSeen(input) && rectOf(input).width > 20) return null;
-  const drawsText = (/** @type {Element} */ part) => part !== input && styleOf(part).cursor === "text" && isSeen(part);
+  const drawsText = (/** @type {Element} */ part) => part !== input && cursorOf(part) === "text" && isSeen(part);
   const around = lineage(parentOf(input), 3).filter((above) => !above.matches("body, form"));
   return around.find((above) => fieldsIn(above).length === 1 && queryAll("div", above).some(drawsText)) ?? null;
 }
@@ -120,7 +120,7 @@ function drawnToggle(input) {
     (one) =>
       isSmall(one) &&
       isDrawing(one) &&
-      (one.matches("button") ? one.matches("[aria-checked]") : styleOf(one).cursor === "pointer" || isClickable(one)),
+      (one.matches("button") ? one.matches("[aria-checked]") : cursorOf(one) === "pointer" || isClickable(one)),
   );
   if (drawn) return drawn;
   if (labels.length) return labels[0];
@@ -137,7 +137,7 @@ function servesBox(field, box) {
   if (field.getAttribute("aria-hidden") === "true") return false;
   if (roleOf(field) === "combobox" || coincide(rectOf(field), rectOf(box), 40)) return true;
   const growsWithText = rectOf(field).height > 10 && rectOf(field).width < 5 && !isGone(field);
-  return gapBetween(rectOf(field), rectOf(box)) === 0 && (growsWithText || styleOf(box).cursor === "pointer");
+  return gapBetween(rectOf(field), rectOf(box)) === 0 && (growsWithText || cursorOf(box) === "pointer");
 }
 
 /** What a page draws beside a field that it hides: an editor, a chips box or another input. @param {Element} field */

@@ -1,7 +1,19 @@
 // What the steps that fill, select and check need to know about a field, and the few native pickers that they set.
 import { whyOff } from "./aim.js";
 import { describe } from "./describe.js";
-import { closest, focused, holds, lineage, outermost, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
+import {
+  closest,
+  cursorOf,
+  focused,
+  holds,
+  lineage,
+  outermost,
+  parentOf,
+  positionOf,
+  queryAll,
+  rectOf,
+  styleOf,
+} from "./dom.js";
 import { caretIn, drawnRole } from "./drawn.js";
 import { editorAround, faceOf, inputOf, isFileInput, isTextInput, rangeEndsOf } from "./faces.js";
 import { coincide } from "./geometry.js";
@@ -189,8 +201,7 @@ export function wayOut(widget) {
   const isExpanded = [widget, face, inputOf(widget)].some((part) => part?.ariaExpanded === "true");
   if (!popupsOf(widget).some((popup) => (floats(popup) || isExpanded) && looksLikeChoices(popup))) return null;
   const line = lineage(face).slice(1);
-  const isLayer = (/** @type {Element} */ above) =>
-    DIALOG_ROLES.has(roleOf(above)) || styleOf(above).position === "fixed";
+  const isLayer = (/** @type {Element} */ above) => DIALOG_ROLES.has(roleOf(above)) || positionOf(above) === "fixed";
   const layer = line.findIndex(isLayer);
   const fillsScreen = (/** @type {Element} */ above) =>
     rectOf(above).height >= innerHeight * 0.95 && rectOf(above).width >= innerWidth * 0.95;
@@ -206,7 +217,7 @@ export function wayOut(widget) {
     if (isClear) return { blank: hold(veil), point: [2, 2] };
   }
   const inert = (layer < 0 ? line : line.slice(0, layer + 1).filter((above) => !fillsScreen(above))).filter(
-    (above) => !isClickable(above) && !above.closest("label, tr, a, button") && styleOf(above).cursor !== "pointer",
+    (above) => !isClickable(above) && !above.closest("label, tr, a, button") && cursorOf(above) !== "pointer",
   );
   for (const above of inert) {
     const { left, top, right, bottom } = onScreenPart(rectOf(above), above);

@@ -3,7 +3,7 @@
 import { hearsClicks } from "./bridge.js";
 import { candidatesFor, TEXT_TIER } from "./candidates.js";
 import { describe } from "./describe.js";
-import { closest, holds, innermost, lineage, queryAll, rectOf, styleOf } from "./dom.js";
+import { closest, holds, innermost, lineage, positionOf, queryAll, rectOf } from "./dom.js";
 import { isBareList } from "./empty-lists.js";
 import { faceOf } from "./faces.js";
 import { onSameLine } from "./geometry.js";
@@ -161,9 +161,7 @@ function inertnessOf(element, tier) {
   if (line.some((above) => isClickable(above) && isSmall(above))) return "";
   if (line.slice(0, 3).some((above) => headingLevel(above) || above.matches("p, label, legend, caption, th")))
     return "prose";
-  return line.some((above) => above.matches("li, [role=menu]") || styleOf(above).position === "absolute")
-    ? ""
-    : "plain";
+  return line.some((above) => above.matches("li, [role=menu]") || positionOf(above) === "absolute") ? "" : "plain";
 }
 
 /** @param {Target} target @param {Verb} verb */

@@ -1,4 +1,5 @@
 // Boxes and distances.
+import { memo } from "./dom.js";
 
 /** @typedef {import("./dom.js").Box} Box */
 
@@ -17,9 +18,11 @@ export function hasArea(box) {
   return box.right - box.left > 1.01 && box.bottom - box.top > 1.01;
 }
 
+const screenBox = memo(() => Object.freeze({ left: 0, top: 0, right: innerWidth, bottom: innerHeight }));
+
 /** @returns {Box} */
 export function viewportBox() {
-  return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+  return screenBox(null);
 }
 
 /** The shortest way from one box to the other. @param {Box} a @param {Box} b */

@@ -2,7 +2,7 @@
 // It asks visibility.js and layers.js, as a step does, but never scrolls and never picks a better point.
 import { whyOff } from "./aim.js";
 import { describe, describeCover, markupOf } from "./describe.js";
-import { closest, holds, lineage, parentOf, rectOf, styleOf } from "./dom.js";
+import { closest, cursorOf, holds, lineage, parentOf, positionOf, rectOf, styleOf } from "./dom.js";
 import { faceOf, hasFill, hasOutline, isTextInput } from "./faces.js";
 import { hasArea, overlap, viewportBox } from "./geometry.js";
 import { freePoints, hitAt, receives } from "./layers.js";
@@ -69,7 +69,7 @@ function ruleOnCover(hit, face, point) {
   const shown = above.find((one) => drawsAt(one, point));
   if (!shown) return { rule: "transparent_layer", why: markupOf(hit), cover: hit };
   const own = lineage(shown).filter((one) => !holds(one, face));
-  const layer = own.find((one) => /fixed|absolute|sticky/.test(styleOf(one).position)) ?? shown;
+  const layer = own.find((one) => /fixed|absolute|sticky/.test(positionOf(one))) ?? shown;
   const named = describeCover(shown, face);
   return { rule: "covered", why: named.startsWith("a transparent") ? `layer ${markupOf(layer)}` : named, cover: layer };
 }
@@ -78,7 +78,7 @@ function ruleOnCover(hit, face, point) {
  * @param {Element} thing @param {Element} hit @param {Point} point */
 function liesOverPlainField(thing, hit, point) {
   if (!isTextInput(thing) || !isSeen(thing) || !hasOutline(thing) || !holdsPoint(rectOf(thing), point)) return false;
-  return !holds(hit, thing) && !hit.closest("label") && styleOf(hit).cursor !== "text" && !actorAround(hit);
+  return !holds(hit, thing) && !hit.closest("label") && cursorOf(hit) !== "text" && !actorAround(hit);
 }
 
 /** @param {Element} thing @param {Point} point @returns {Ruling} */

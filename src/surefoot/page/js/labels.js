@@ -62,19 +62,20 @@ function fieldLabels(field) {
   const input = (!isToggle && inputOf(field)) || field;
   const given = [...givenLabels(field), ...(input === field ? [] : givenLabels(input))];
   if (isToggle && !given.length) given.push(...[...spellingsOf(face), nameOf(field)].filter(hasWords));
-  const hints = [field, input].flatMap((one) =>
+  const parts = input === field ? [field] : [field, input];
+  const hints = parts.flatMap((one) =>
     ["placeholder", "aria-placeholder", "data-placeholder", "title"].map((name) => one.getAttribute(name) ?? ""),
   );
   if (isDropDown(field)) hints.push(promptOf(field));
   // A kit's own aria-label ("Search", "date") or a switch's "ON" is not what the page calls the field.
-  const showsLabel = [field, input].some((one) =>
+  const showsLabel = parts.some((one) =>
     [...labelElementsOf(one), ...referenced(one, "aria-labelledby")].some(
       (label) => hasWords(textOf(label)) && (isToggle || !holds(face, label)),
     ),
   );
-  const isSwitch = isToggle && (roleOf(field) === "switch" || knobState(face) !== null);
-  const isState = (/** @type {string} */ words) =>
-    isSwitchWord(words) || (knobState(face) !== null && words === textOf(face));
+  const hasKnob = knobState(face) !== null;
+  const isSwitch = isToggle && (roleOf(field) === "switch" || hasKnob);
+  const isState = (/** @type {string} */ words) => isSwitchWord(words) || (hasKnob && words === textOf(face));
   const isOption = isToggle && !isSwitch && !given.every(isState);
   const captions =
     (showsLabel && !given.every(isState)) || isOption || !isSeen(face) ? [] : captionsOf(field, isToggle);

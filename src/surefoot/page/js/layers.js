@@ -1,6 +1,6 @@
 // What lies on top: which points of a thing would take a click.
 import { hearsClicks } from "./bridge.js";
-import { closest, holds, lineage, queryAll, rectOf, shadowOf, styleOf } from "./dom.js";
+import { closest, cursorOf, holds, lineage, queryAll, rectOf, shadowOf, styleOf } from "./dom.js";
 import { faceOf, fieldsByFace, isTextInput, widgetOf } from "./faces.js";
 import { coincide, hasArea, inkOf } from "./geometry.js";
 import { labelElementsOf } from "./names.js";
@@ -55,7 +55,7 @@ function isDrawnHint(hit, input) {
   const isSibling = lineage(hit, 2).some((one) => one.parentNode === input.parentNode);
   const [hint, box] = [rectOf(hit), rectOf(input)];
   const fits = hint.top >= box.top - 12 && hint.bottom <= box.bottom + 4 && hint.right <= box.right + 4;
-  return isSibling && fits && !controlAround(hit) && (hit.matches("label") || styleOf(hit).cursor === "text");
+  return isSibling && fits && !controlAround(hit) && (hit.matches("label") || cursorOf(hit) === "text");
 }
 
 /** @param {Element} element */

@@ -1,4 +1,16 @@
-import { closest, holds, lineage, memo, precedes, queryAll, rectOf, shadowOf, styleOf } from "./dom.js";
+import {
+  closest,
+  holds,
+  isOutOfFlow,
+  lineage,
+  memo,
+  positionOf,
+  precedes,
+  queryAll,
+  rectOf,
+  shadowOf,
+  styleOf,
+} from "./dom.js";
 import { hasFill } from "./faces.js";
 import { overlap, viewportBox } from "./geometry.js";
 import { freePoints, hitAt } from "./layers.js";
@@ -9,7 +21,7 @@ const veils = memo(() => {
   const stack = document.elementsFromPoint(innerWidth / 2, innerHeight / 2);
   const corner = hitAt(4, innerHeight / 2);
   return [...new Set([...stack, ...lineage(corner)])].filter((element) => {
-    if (!/fixed|absolute/.test(styleOf(element).position) || element.matches("html, body")) return false;
+    if (!isOutOfFlow(element) || element.matches("html, body")) return false;
     const seen = overlap(rectOf(element), viewportBox());
     const fills = seen.right - seen.left >= innerWidth * 0.95 && seen.bottom - seen.top >= innerHeight * 0.95;
     return fills && styleOf(element).pointerEvents !== "none";
@@ -31,7 +43,7 @@ const openDialogs = memo(() =>
  * @type {(_: null) => Element | null} */
 const veiledDialog = memo(() => {
   const isBackdrop = (/** @type {Element} */ one) =>
-    styleOf(one).position === "fixed" &&
+    positionOf(one) === "fixed" &&
     rectOf(one).width * rectOf(one).height > innerWidth * innerHeight * 0.6 &&
     hasFill(one) &&
     isSeen(one);
@@ -47,7 +59,7 @@ const veiledDialog = memo(() => {
 /** The stacking level of an element among the children of an ancestor. @param {Element} element @param {Element} common */
 function stackLevelOf(element, common) {
   const line = lineage(element);
-  const placed = line.slice(0, line.indexOf(common)).filter((above) => styleOf(above).position !== "static");
+  const placed = line.slice(0, line.indexOf(common)).filter((above) => positionOf(above) !== "static");
   return placed.length
     ? Number(placed.map((above) => styleOf(above).zIndex).findLast((level) => level !== "auto") ?? 0)
     : -0.5;
@@ -57,8 +69,8 @@ function stackLevelOf(element, common) {
  * @param {Element} veil @param {Element} element @param {Element} common */
 function wouldCover(veil, element, common) {
   if (
-    styleOf(veil).position === "absolute" &&
-    !closest(veil, (above) => styleOf(above).position === "fixed") &&
+    positionOf(veil) === "absolute" &&
+    !closest(veil, (above) => positionOf(above) === "fixed") &&
     !openDialogs(null).length
   )
     return false;
@@ -89,8 +101,7 @@ export function modalOver(element) {
   if (veil || !openDialogs(null).length) return veil ?? null;
   const dialog = isInert(element) ? openDialogs(null).at(-1) : veiledDialog(null);
   // The dialog's own drop-downs and confirmations float outside it.
-  const floats = (/** @type {Element} */ above) =>
-    /absolute|fixed/.test(styleOf(above).position) && rectOf(above).height < innerHeight * 0.9;
+  const floats = (/** @type {Element} */ above) => isOutOfFlow(above) && rectOf(above).height < innerHeight * 0.9;
   const isItsPopup = () =>
     !isInert(element) && closest(element, floats) && (!isOnScreen(element) || freePoints(element, 1).points.length);
   return dialog &&

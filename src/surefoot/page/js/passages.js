@@ -1,6 +1,17 @@
 // Finding plain text on the page, seen or not, and the element that it belongs to.
 import { hearsClicks } from "./bridge.js";
-import { childrenOf, displayOf, innermost, lineage, memo, parentOf, styleOf, textNodesIn } from "./dom.js";
+import {
+  childrenOf,
+  cursorOf,
+  displayOf,
+  innermost,
+  isOutOfFlow,
+  lineage,
+  memo,
+  parentOf,
+  styleOf,
+  textNodesIn,
+} from "./dom.js";
 import { spellingsOf, wholeName } from "./labels.js";
 import { controlAround, headingLevel, isClickable, isControl, roleOf, startsPointer } from "./roles.js";
 import { iconText, isIconFont, isLigature, linesOf, seenTextNodes, separatorOf, sourceText, textOf } from "./text.js";
@@ -151,7 +162,7 @@ export function pressableAround(text) {
       ? line
       : line.slice(0, edge + 1);
   const control = controlAround(text);
-  const pointer = styleOf(text).cursor === "pointer" ? (own.find(startsPointer) ?? own.at(-1)) : undefined;
+  const pointer = cursorOf(text) === "pointer" ? (own.find(startsPointer) ?? own.at(-1)) : undefined;
   if (!control || !own.includes(control)) return pointer ? listenerUnder(pointer, own) : null;
   return pointer && lineage(pointer).includes(control) && textOf(pointer) !== textOf(control) ? pointer : control;
 }
@@ -165,5 +176,5 @@ function listenerUnder(pointer, line) {
 
 /** @param {Element} element */
 function isLayer(element) {
-  return /absolute|fixed/.test(styleOf(element).position);
+  return isOutOfFlow(element);
 }

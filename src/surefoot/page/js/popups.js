@@ -1,5 +1,5 @@
 // The list or calendar that a field has opened, wherever in the page it is drawn.
-import { closest, holds, lineage, outermost, queryAll, rectOf, referenced, rootsIn, styleOf } from "./dom.js";
+import { closest, cursorOf, holds, lineage, outermost, queryAll, rectOf, referenced, rootsIn, styleOf } from "./dom.js";
 import { faceOf, inputOf } from "./faces.js";
 import { gapBetween, hasArea } from "./geometry.js";
 import { hitAt } from "./layers.js";
@@ -164,8 +164,7 @@ export function looksLikeChoices(popup) {
     texts.length > 1 ||
     texts.some(
       (text) =>
-        styleOf(text).cursor === "pointer" ||
-        closest(text, (above) => holds(popup, above) && above.matches("a, [onclick]")),
+        cursorOf(text) === "pointer" || closest(text, (above) => holds(popup, above) && above.matches("a, [onclick]")),
     )
   );
 }

@@ -1,5 +1,16 @@
 // Which hover brought a thing into sight. Style sheets do that without any event, so the page is sampled.
-import { closest, elementsOf, forget, holds, lineage, parentOf, queryAll, rectOf, styleOf } from "./dom.js";
+import {
+  closest,
+  elementsOf,
+  forget,
+  holds,
+  isOutOfFlow,
+  lineage,
+  parentOf,
+  positionOf,
+  queryAll,
+  rectOf,
+} from "./dom.js";
 import { gapBetween } from "./geometry.js";
 import { beginMove } from "./record-channel.js";
 import { invitesClicks, namingOf, subjectAt } from "./record-naming.js";
@@ -29,8 +40,8 @@ function showsNow(element) {
 
 /** @param {Element} shown @param {boolean} wasHidden whether it was in the page before */
 function triggerOf(shown, wasHidden) {
-  const layer = [shown, ...elementsOf(shown).slice(0, 3)].find((part) => /absolute|fixed/.test(styleOf(part).position));
-  const floating = layer ?? lineage(shown, 3).find((above) => styleOf(above).position === "absolute");
+  const layer = [shown, ...elementsOf(shown).slice(0, 3)].find((part) => isOutOfFlow(part));
+  const floating = layer ?? lineage(shown, 3).find((above) => positionOf(above) === "absolute");
   if (DIALOG_ROLES.has(roleOf(shown)) || (!floating && !wasHidden)) return undefined;
   const parent = parentOf(shown);
   const isKin = (/** @type {Element} */ one) => parent && !parent.matches("body") && holds(parent, one);
@@ -86,7 +97,7 @@ export function tellHoversFor(subject) {
     if (!shown || !trigger?.isConnected || holds(shown, lastUsed)) break;
     inner = subjectAt(ownWordsOf(trigger, shown));
     // A step hovers over its target's row by itself.
-    const isRowsOwn = holds(closest(shown, isRow) ?? shown, inner) && styleOf(shown).position !== "absolute";
+    const isRowsOwn = holds(closest(shown, isRow) ?? shown, inner) && positionOf(shown) !== "absolute";
     // A trigger must be found while its menu is closed. An animation hides that without touching the markup.
     veils.push(shown.animate([{ opacity: 0 }, { opacity: 0 }], { duration: 60_000 }));
     forget();

@@ -1,6 +1,6 @@
 // ARIA roles, and the things that act as controls without having one.
 import { hearsClicks } from "./bridge.js";
-import { closest, memo, parentOf, styleOf } from "./dom.js";
+import { closest, cursorOf, isOutOfFlow, memo, parentOf, styleOf } from "./dom.js";
 
 const roleSet = (/** @type {string} */ names) => new Set(names.split(" "));
 export const TOGGLE_ROLES = roleSet("checkbox radio switch menuitemcheckbox menuitemradio");
@@ -75,7 +75,7 @@ export const roleOf = memo((/** @type {Element} */ element) => {
 
 /** @param {Element} element */
 export function isEditingHost(element) {
-  if (!element.hasAttribute("contenteditable") && element !== document.body) return false;
+  if (!element.hasAttribute("contenteditable") && element.localName !== "body") return false;
   if (!(element instanceof HTMLElement && element.isContentEditable)) return false;
   return element === document.body || !element.parentElement?.isContentEditable;
 }
@@ -88,16 +88,16 @@ export function isControl(element) {
 
 /** Where the hand cursor starts. @param {Element} element */
 export function startsPointer(element) {
-  if (styleOf(element).cursor !== "pointer") return false;
+  if (cursorOf(element) !== "pointer") return false;
   const parent = parentOf(element);
-  return !parent || styleOf(parent).cursor !== "pointer";
+  return !parent || cursorOf(parent) !== "pointer";
 }
 
 /** Whether an element with no control's role shows signs of taking clicks. @param {Element} element */
 export function isClickable(element) {
+  if (!(hearsClicks.has(element) || element.hasAttribute("onclick") || startsPointer(element))) return false;
   if (element === document.body || element === document.documentElement) return false;
-  if (element instanceof HTMLLabelElement && element.control) return false;
-  return hearsClicks.has(element) || element.hasAttribute("onclick") || startsPointer(element);
+  return !(element instanceof HTMLLabelElement && element.control);
 }
 
 /** @param {Node | null} node */
@@ -107,7 +107,7 @@ export function controlAround(node) {
 
 /** A list of things to click that floats over the page, whatever its markup calls it. @param {Element} element */
 export function isFloatingMenu(element) {
-  if (!/absolute|fixed/.test(styleOf(element).position) || !/^(list)?$/.test(roleOf(element))) return false;
+  if (!isOutOfFlow(element) || !/^(list)?$/.test(roleOf(element))) return false;
   const isBare = (/** @type {Element} */ box) =>
     styleOf(box).boxShadow === "none" && styleOf(box).borderTopWidth === "0px";
   if (isBare(element) && isBare(element.firstElementChild ?? element)) return false;

@@ -3,7 +3,7 @@ import { gridOfBoxes } from "./box-grids.js";
 import { cardsIn, readCards } from "./cards.js";
 import { cellText, linkIn } from "./cells.js";
 import { columnsOf, copiesOfCell, underHeaders } from "./columns.js";
-import { closest, holds, memo, parentOf, styleOf } from "./dom.js";
+import { closest, holds, memo, parentOf, positionOf } from "./dom.js";
 import { isEmptyList } from "./empty-lists.js";
 import { gridOf } from "./grids.js";
 import { paneOf } from "./panes.js";
@@ -32,7 +32,7 @@ export function gridAt(table) {
 
 /** Whether a row stays put while the others scroll. @param {Element} row @param {Element} table @param {Element} pane */
 function isPinnedRow(row, table, pane) {
-  const holder = closest(row, (above) => above === pane || above === table || styleOf(above).position === "sticky");
+  const holder = closest(row, (above) => above === pane || above === table || positionOf(above) === "sticky");
   return (holder !== pane && holder !== table) || !holds(pane, row);
 }
 

@@ -1,5 +1,5 @@
 // The rows and cells of one table element, and the places that merged cells cover.
-import { displayOf, elementsOf, memo, parentOf, rectOf, styleOf } from "./dom.js";
+import { displayOf, elementsOf, memo, parentOf, positionOf, rectOf, styleOf } from "./dom.js";
 import { CELL_ROLES, roleOf } from "./roles.js";
 import { isGone, isRendered } from "./visibility.js";
 
@@ -51,8 +51,7 @@ function withStandIns(row, marked) {
   if (marked.some((cell) => parentOf(cell) !== row)) return marked;
   // Virtual columns may be plain boxes, laid over one blank cell that keeps their room.
   const laidOver = children.filter(
-    (child) =>
-      !isTableCell(child) && styleOf(child).position === "absolute" && rectOf(child).width > 20 && child.textContent,
+    (child) => !isTableCell(child) && positionOf(child) === "absolute" && rectOf(child).width > 20 && child.textContent,
   );
   if (laidOver.length)
     return children.filter((child) => laidOver.includes(child) || (isTableCell(child) && child.textContent));
@@ -64,7 +63,7 @@ export const cellsOf = memo((/** @type {Element} */ row) => {
   const cells = (marked.length ? withStandIns(row, marked) : elementsOf(row)).filter(
     (cell) => displayOf(cell) !== "none",
   );
-  const isPlaced = row.localName !== "tr" && cells.every((cell) => styleOf(cell).position === "absolute");
+  const isPlaced = row.localName !== "tr" && cells.every((cell) => positionOf(cell) === "absolute");
   return isPlaced ? cells.sort((a, b) => rectOf(a).left - rectOf(b).left) : cells;
 });
 

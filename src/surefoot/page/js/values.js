@@ -1,5 +1,17 @@
 // What a control holds.
-import { closest, holds, lineage, parentOf, queryAll, rectOf, referenced, styleOf } from "./dom.js";
+import {
+  closest,
+  cursorOf,
+  holds,
+  isOutOfFlow,
+  lineage,
+  parentOf,
+  positionOf,
+  queryAll,
+  rectOf,
+  referenced,
+  styleOf,
+} from "./dom.js";
 import { drawnRole, knobState, readoutOf } from "./drawn.js";
 import {
   editorAround,
@@ -28,7 +40,7 @@ export function isDropDown(element) {
   if (!(element instanceof HTMLInputElement)) return drawnRole(element) === "combobox";
   if (!isTextInput(element) || element.type === "range") return false;
   const box = lineage(element, 6).filter((part) => holds(faceOf(element), part));
-  return box.slice(element.readOnly ? 0 : 1).some((part) => styleOf(part).cursor === "pointer");
+  return box.slice(element.readOnly ? 0 : 1).some((part) => cursorOf(part) === "pointer");
 }
 
 /** Placeholders are drawn in a pale grey. @param {Element} element */
@@ -67,7 +79,7 @@ export function piecesIn(widget) {
 
 /** @param {Element} part @param {Element} face */
 function hangsOut(part, face) {
-  if (!/absolute|fixed/.test(styleOf(part).position)) return false;
+  if (!isOutOfFlow(part)) return false;
   const [inner, outer] = [part.getBoundingClientRect(), face.getBoundingClientRect()];
   return inner.bottom > outer.bottom + 12 || inner.top < outer.top - 12;
 }
@@ -127,8 +139,8 @@ function codeIn(editor) {
   for (let node = walker.nextNode(); node instanceof Text; node = walker.nextNode()) {
     const part = node.parentElement;
     if (!part || !isRendered(part) || styleOf(part).visibility !== "visible" || part.matches("textarea")) continue;
-    const isCaret = !node.data.trim() && styleOf(part).position === "absolute";
-    if (isCaret || styleOf(part).cursor !== "text") continue;
+    const isCaret = !node.data.trim() && positionOf(part) === "absolute";
+    if (isCaret || cursorOf(part) !== "text") continue;
     const middle = (inkOf(node).top + Math.min(inkOf(node).bottom, inkOf(node).top + 20)) / 2;
     const line = [...lines.keys()].find((known) => Math.abs(known - middle) < 6) ?? middle;
     lines.set(line, (lines.get(line) ?? "") + node.data.replaceAll("\u00a0", " ").replaceAll("\u200b", ""));

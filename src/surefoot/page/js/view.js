@@ -82,6 +82,7 @@ class ViewWalk {
     if (this.urgent) urgency = this.isLateItem ? 1 : 0;
     else if (isOnScreen(source)) urgency = this.isLateItem ? 2 : 1;
     this.lines.push([this.depth, kind, urgency, text]);
+    if (this.mostPerList === Number.POSITIVE_INFINITY) return;
     // Without refs and notes, so that the same items are walked whatever covers them.
     this.length += (text.replace(/ @\d+| \(.*?\)/g, "").match(/\w+|\S/g)?.length ?? 0) + 2;
   }
@@ -106,11 +107,12 @@ class ViewWalk {
   /** @param {Element} control */
   control(control) {
     // A caption that has just gone by is the control's name, and need not stand twice.
-    const name = (control.matches(FIELDS) || drawnRole(control)) && keyOf(shownName(control));
     const last = this.lines.at(-1);
-    if (name && keyOf(this.pending) === name) this.pending = "";
-    else if (name && !this.inCell && !this.pending.trim() && last?.[1] === "text" && keyOf(last[3]) === name)
-      this.lines.pop();
+    const before = this.pending.trim() || (!this.inCell && last?.[1] === "text" ? last[3] : "");
+    if (before && (control.matches(FIELDS) || drawnRole(control)) && keyOf(before) === keyOf(shownName(control))) {
+      if (this.pending.trim()) this.pending = "";
+      else this.lines.pop();
+    }
     this.add(` ${controlText(control, this.wrapper)} `, faceOf(control));
     this.hasControl = true;
     this.wrapper = null;
@@ -208,7 +210,9 @@ class ViewWalk {
       if (isFileInput(element) && faceOf(element) !== element) this.control(element);
       return;
     }
-    const separator = separatorOf(element);
+    // A control sets itself apart.
+    const isSpaced = this.inCell && isControl(element) && !element.firstElementChild && isSeen(element);
+    const separator = isSpaced ? " " : separatorOf(element);
     const edge = () => (separator === "\n" ? this.flush() : this.add(separator, element));
     edge();
     if (widget && widgetOf(widget) === widget) this.widget(widget, element);
@@ -348,11 +352,11 @@ class ViewWalk {
   }
 }
 
-/** @param {Element[] | null} tops @param {number} mostPerList @param {number} lastRef */
+/** @param {Element[] | null} tops @param {number | null} mostPerList @param {number} lastRef */
 export function view(tops, mostPerList, lastRef) {
   modalNotes.clear();
   refCounter.last = lastRef;
-  const walk = new ViewWalk(mostPerList);
+  const walk = new ViewWalk(mostPerList ?? Number.POSITIVE_INFINITY);
   for (const top of tops ?? (document.documentElement ? [document.documentElement] : [])) {
     walk.visit(top);
     walk.flush();

@@ -1,7 +1,20 @@
 // The one judgement of whether a person could see a thing after scrolling, and whether it is switched off.
 // layers.js adds what lies on top of it.
 import { hearsWheel } from "./bridge.js";
-import { childrenOf, closest, closestMatching, displayOf, lineage, memo, parentOf, rectOf, styleOf } from "./dom.js";
+import {
+  childrenOf,
+  closest,
+  closestMatching,
+  cursorOf,
+  displayOf,
+  isOutOfFlow,
+  lineage,
+  memo,
+  parentOf,
+  positionOf,
+  rectOf,
+  styleOf,
+} from "./dom.js";
 import { hasArea, inkOf, overlap, viewportBox } from "./geometry.js";
 
 /** @typedef {import("./dom.js").Box} Box */
@@ -43,7 +56,8 @@ function escapesAncestors(element) {
 
 /** What `clip` and `clip-path` leave of an element, where that can be told. @param {Element} element */
 function maskOf(element) {
-  const { clip, clipPath, position } = styleOf(element);
+  const { clipPath } = styleOf(element);
+  const clip = isOutOfFlow(element) ? styleOf(element).clip : "auto";
   if (clipPath === "none" && clip === "auto") return null;
   const rect = rectOf(element);
   const nothing = { left: rect.left, top: rect.top, right: rect.left, bottom: rect.top };
@@ -64,7 +78,7 @@ function maskOf(element) {
       bottom: rect.bottom - pixels(bottom, rect.height),
     };
   }
-  if (clip === "auto" || (position !== "absolute" && position !== "fixed")) return null;
+  if (clip === "auto") return null;
   const auto = [0, rect.width, rect.height, 0];
   const edges = clip.slice(5, -1).split(/,? /);
   const [top, right, bottom, left] = edges.map((edge, at) => (edge === "auto" ? auto[at] : Number.parseFloat(edge)));
@@ -81,12 +95,12 @@ function anchorsFixed(element) {
 /** What clips the element itself: a positioned one escapes the ancestors below its containing block.
  * @param {Element} element @returns {Clipper | "page" | "screen"} */
 export function clipperAround(element) {
-  const { position } = styleOf(element);
+  const position = positionOf(element);
   let block = parentOf(element);
   if (position === "fixed" || position === "absolute") {
     if (element.matches(":modal, :popover-open")) return position === "fixed" ? "screen" : "page";
     const isBlock = (/** @type {Element} */ above) =>
-      (position === "absolute" && styleOf(above).position !== "static") || anchorsFixed(above) || maskOf(above);
+      (position === "absolute" && positionOf(above) !== "static") || anchorsFixed(above) || maskOf(above);
     block = closest(block, isBlock);
   }
   if (block) return clipperInside(block);
@@ -177,8 +191,8 @@ function cutOff(start, first, anyColumn) {
   return hasArea(overlap(box, reach)) ? "" : "it is outside the page, where no scrolling reaches";
 }
 
-/** @param {Element} element */
-function whyUndrawn(element) {
+/** @type {(element: Element) => string} */
+const whyUndrawn = memo((element) => {
   if (!isRendered(element)) {
     const undisplayed = closest(element, (above) => displayOf(above) === "none");
     if (!undisplayed) return "it is folded away";
@@ -188,7 +202,7 @@ function whyUndrawn(element) {
   if (facesAway(element)) return "it is turned away";
   if (isGone(element)) return `it is transparent (opacity ${Number(opacityOf(element).toFixed(2))})`;
   return "";
-}
+});
 
 /** The browser lays out such content only when it is scrolled near. @param {Element} element */
 function isDeferred(element) {
@@ -250,11 +264,21 @@ export function onScreenPart(box, element) {
 
 /** @param {Element} element */
 export function isOnScreen(element) {
-  return hasArea(onScreenPart(rectOf(element), element));
+  const rect = rectOf(element);
+  return rect.top < viewportBox().bottom && hasArea(onScreenPart(rect, element));
 }
+
+/** Whether it or an ancestor has any mark that could switch it off. Most things have none.
+ * @type {(element: Element) => boolean} */
+const mayBeOff = memo((element) => {
+  const parent = parentOf(element);
+  return element.matches(":disabled, [disabled], [aria-disabled], [inert]") || (parent !== null && mayBeOff(parent));
+});
 
 /** Why the element takes no input, or "" if it does. @param {Element} element */
 export function whyDisabled(element) {
+  const byCursor = cursorOf(element) === "not-allowed" ? "disabled" : "";
+  if (!mayBeOff(element)) return byCursor;
   const native = closestMatching(element, ":disabled:not(fieldset)");
   if (native) return native.hasAttribute("disabled") ? "disabled" : "disabled by its fieldset";
   if (closestMatching(element, "[aria-disabled]")?.getAttribute("aria-disabled") === "true") {
@@ -263,10 +287,10 @@ export function whyDisabled(element) {
   if (isInert(element)) return "inert";
   // Only a native control is disabled by disabled="false"; frameworks write that on their own elements.
   const marked = closestMatching(element, "[disabled]:not(fieldset, [disabled=false])");
-  return marked || styleOf(element).cursor === "not-allowed" ? "disabled" : "";
+  return marked ? "disabled" : byCursor;
 }
 
 /** @param {Element} element */
 export function isInert(element) {
-  return closestMatching(element, "[inert], :modal")?.hasAttribute("inert") ?? false;
+  return mayBeOff(element) && (closestMatching(element, "[inert], :modal")?.hasAttribute("inert") ?? false);
 }

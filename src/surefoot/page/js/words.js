@@ -1,4 +1,5 @@
 // When two pieces of text say the same thing.
+import { memo } from "./dom.js";
 
 const UNSPACED = "\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}\\p{Script=Thai}ー";
 const WORD_CHARACTER = `[[\\p{L}\\p{N}\\p{M}]--[${UNSPACED}]]`;
@@ -6,6 +7,8 @@ const IS_WORD_CHARACTER = new RegExp(WORD_CHARACTER, "v");
 const ORNAMENT = "[[\\s\\p{So}\\p{Co}\\p{Emoji_Modifier}:*…»«›‹·•\\|←-⇿⟨⟩❮❯❬❭❰❱˅˄‣〈〉《》⋮⋯]--[°℃℉№]]";
 const LEADING = new RegExp(`^(?:${ORNAMENT}|[<>+×](?![\\s<>]*[\\d\\p{Sc}=.])|-\\s+(?=\\p{L})|\\.{2,})+`, "v");
 const TRAILING = new RegExp(`(?:${ORNAMENT}|[<>]|\\s[+×]|\\.{2,})+$`, "v");
+/** Most text needs none of the patterns for all of Unicode, which are slow to compile and to run. */
+const PLAIN = /^[ -~]*$/;
 const TALLY = "(?:\\d[\\d,]*|\\d+(?:[.,]\\d)?[k万])\\+?";
 const COUNT = new RegExp(`\\s*[([【]\\s*${TALLY}\\s*[)\\]】]$`);
 const ONLY_COUNT = new RegExp(`^${TALLY}$`, "i");
@@ -16,6 +19,7 @@ const NEGATED = new RegExp(
 
 /** @param {string} text */
 export function collapse(text) {
+  if (!/[^\S ]|[\u200b\u00ad]| {2}/.test(text)) return text.trim();
   return text
     .replace(/[\u200b\ufeff\u00ad]/g, "")
     .replace(/\s+/g, " ")
@@ -24,6 +28,7 @@ export function collapse(text) {
 
 /** Without differences of case, width, quotation marks or invisible characters. @param {string} text */
 export function folded(text) {
+  if (PLAIN.test(text)) return text.toLowerCase();
   return text
     .normalize("NFKC")
     .toLowerCase()
@@ -43,13 +48,12 @@ export function squashed(text) {
 /** Without icons and decoration at either end, unless nothing else is left. @param {string} text */
 export function undecorated(text) {
   const plain = folded(text).trim();
+  if (/^[a-z\d].*[a-z\d]$/.test(plain)) return plain;
   return plain.replace(LEADING, "").replace(TRAILING, "") || plain;
 }
 
-/** What is compared when names are compared. @param {string} text */
-export function keyOf(text) {
-  return squashed(undecorated(text));
-}
+/** What is compared when names are compared. */
+export const keyOf = memo((/** @type {string} */ text) => squashed(undecorated(text)));
 
 /** @param {string} text */
 export function withoutCount(text) {
@@ -63,7 +67,7 @@ export function isCount(text) {
 
 /** @param {string} text */
 export function hasWords(text) {
-  return /[\p{L}\p{N}]/u.test(text);
+  return /[a-z\d]/i.test(text) || /[\p{L}\p{N}]/u.test(text);
 }
 
 /** A test for `wanted` in other text: in whole words, with a code as one word, and not negated.
