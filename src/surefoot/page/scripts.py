@@ -6,6 +6,8 @@ from importlib.resources import files
 
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
+_LINES_OF_COMMENT = re.compile(r"^ *(?://.*|/\*\*(?:[^*]|\*(?!/))*\*/)\n", re.MULTILINE)
+READY_TOOLKIT = "globalThis.surefoot ??= globalThis.surefootSource?.()"
 
 
 def _source(name: str) -> str:
@@ -21,7 +23,13 @@ def probe() -> str:
 @cache
 def toolkit() -> str:
     """For an isolated world; its value is api.js's `api`."""
-    return f'globalThis.surefoot ??= (() => {{"use strict";\n{_joined("api.js")}\nreturn api;}})()'
+    return f"{toolkit_source()}, {READY_TOOLKIT}"
+
+
+@cache
+def toolkit_source() -> str:
+    """Leaves the toolkit in a world without running it, for `READY_TOOLKIT`."""
+    return f'globalThis.surefootSource = () => {{"use strict";\n{_joined("api.js")}\nreturn api;}}'
 
 
 @cache
@@ -48,6 +56,6 @@ def _joined(*entries: str) -> str:
         source = _source(name)
         # dom.js comes first, since the others call its `memo` while they load.
         needs = ["dom.js", *_IMPORT.findall(source)]
-        return "".join(map(joined, needs)) + _EXPORT.sub("", _IMPORT.sub("", source))
+        return "".join(map(joined, needs)) + _EXPORT.sub("", _IMPORT.sub("", _LINES_OF_COMMENT.sub("", source)))
 
     return "".join(map(joined, entries))

@@ -8,7 +8,7 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Error, Frame, Page
 
-from surefoot.page.world import Gone, Thing, World, send
+from surefoot.page.world import Gone, Thing, World, send, supply_toolkit
 
 # The browser announces a navigation a moment before its request can be seen.
 _ANNOUNCEMENT_SECONDS = 2
@@ -37,7 +37,8 @@ class Tab:
     async def session(self) -> CDPSession:
         if self._session is None:
             session = await self._attach(self.page)
-            self._frame_id = (await send(session, "Page.getFrameTree"))["frameTree"]["frame"]["id"]
+            tree, _ = await asyncio.gather(send(session, "Page.getFrameTree"), supply_toolkit(session))
+            self._frame_id = tree["frameTree"]["frame"]["id"]
             self._session = session
         return self._session
 

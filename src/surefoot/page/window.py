@@ -72,7 +72,8 @@ class Window:
         context.on("dialog", self._on_dialog)
         context.on("close", lambda _: self._die())
         await self.new_tab()
-        ahead = await (await self.tab.top()).call("now") / 1000 - time.time()
+        now = await self.tab.send("Runtime.evaluate", expression="Date.now()")
+        ahead = now["result"]["value"] / 1000 - time.time()
         self.skew = ahead if abs(ahead) > 1 else 0
 
     @property

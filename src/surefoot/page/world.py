@@ -7,9 +7,10 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Error
 
-from surefoot.page.scripts import toolkit
+from surefoot.page.scripts import READY_TOOLKIT, toolkit, toolkit_source
 from surefoot.vocabulary.errors import Refusal
 
+_NAME = "surefoot"
 _CALL = "function (name, args) { return this.call(name, JSON.parse(args)); }"
 
 
@@ -35,6 +36,11 @@ async def send(session: CDPSession, method: str, **params: Any) -> dict[str, Any
     return reply
 
 
+async def supply_toolkit(session: CDPSession) -> None:
+    """For all later documents of a session. Sending it to each takes longer than most steps."""
+    await send(session, "Page.addScriptToEvaluateOnNewDocument", source=toolkit_source(), worldName=_NAME)
+
+
 @dataclass(eq=False)
 class World:
     session: CDPSession
@@ -49,9 +55,11 @@ class World:
 
     @classmethod
     async def enter(cls, session: CDPSession, frame_id: str, owner: "Thing | None") -> "World":
-        created = await send(session, "Page.createIsolatedWorld", frameId=frame_id, worldName="surefoot")
+        created = await send(session, "Page.createIsolatedWorld", frameId=frame_id, worldName=_NAME)
         context_id = created["executionContextId"]
-        loaded = await send(session, "Runtime.evaluate", expression=toolkit(), contextId=context_id)
+        loaded = await send(session, "Runtime.evaluate", expression=READY_TOOLKIT, contextId=context_id)
+        if "objectId" not in loaded["result"]:
+            loaded = await send(session, "Runtime.evaluate", expression=toolkit(), contextId=context_id)
         return cls(session, frame_id, context_id, loaded["result"]["objectId"], owner)
 
     async def call(self, command: str, *args: Any) -> Any:
