@@ -30,7 +30,7 @@ async def set_checked(window: Window, target: Target, wanted: bool) -> None:
         again = await find_again(window, thing, target, "check")
         if again is None:
             return note_unread(window, thing)
-        if (await inspect(again)).checked == wanted:
+        if again[1].checked == wanted:
             return None
         if before != "mixed":
             break

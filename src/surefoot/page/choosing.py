@@ -50,8 +50,7 @@ async def choose(
     again = await find_again(window, widget, target, "select")
     if again is None:
         return note_unread(window, widget)
-    choice.widget = again
-    state = await inspect(again)
+    choice.widget, state = again
     if not await choice.is_held(state):
         raise Refusal("rejected", f"{widget.what} holds {_listed(state.chosen)}, not {_listed(list(values))}")
     return None

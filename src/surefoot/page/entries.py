@@ -46,9 +46,10 @@ class Entry:
     def _input(self) -> Thing:
         return self.widget.part(self.state.input or self.widget.handle)
 
-    async def enter(self) -> None:
-        """Leaves the focus in the field."""
-        if not (await inspect(self.widget)).focused:
+    async def enter(self, now: Field | None = None) -> None:
+        """Leaves the focus in the field. `now` is its state, if that has just been read."""
+        now = now or await inspect(self.widget)
+        if not now.focused:
             await self._input.call("focus")
         self.window.begin_action()
         if self.state.kind == "picker":
@@ -60,6 +61,9 @@ class Entry:
         else:
             # Backspace in the empty input of a chips field would remove a chip.
             replace = bool(self.state.text) or not self.state.chips
+            # A number box gives no text for what is no number.
+            is_empty = now.focused and not now.text and now.kind in ("line", "lines") and now.type != "number"
+            replace &= not (is_empty and self.value)
             by_keys = self.state.kind != "rich"
             await keyboard.type_into(self.window, [self._input], self.value, replace=replace, by_keys=by_keys)
         await settle(self.window)
@@ -94,12 +98,12 @@ class Entry:
         return None
 
     async def _read_back(self, when: str = "") -> None:
-        widget = await find_again(self.window, self.widget, self.target, "fill")
-        if widget is None:
+        again = await find_again(self.window, self.widget, self.target, "fill")
+        if again is None:
             return await self._look_around(when)
+        widget, state = again
         self._was_redrawn |= widget != self.widget
         self.widget = widget
-        state = await inspect(widget)
         held = state.text
         if self._boxes:
             held = "".join([(await inspect(widget.part(box))).text for box in state.boxes])

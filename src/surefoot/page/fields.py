@@ -51,14 +51,15 @@ async def inspect(thing: Thing) -> Field:
     return Field(**await thing.call("inspect"))
 
 
-async def find_again(window: Window, thing: Thing, target: Target, verb: Verb) -> Thing | None:
+async def find_again(window: Window, thing: Thing, target: Target, verb: Verb) -> tuple[Thing, Field] | None:
     """The same control after the page has reacted, perhaps drawn anew; None if the page has taken it away."""
     with contextlib.suppress(Gone):
-        await thing.call("stateOf")
-        return thing
-    with contextlib.suppress(Gone, NotYet):
-        return (await search(window, target, verb)).one()
-    return None
+        return thing, await inspect(thing)
+    try:
+        redrawn = (await search(window, target, verb)).one()
+    except (Gone, NotYet):
+        return None
+    return redrawn, await inspect(redrawn)
 
 
 def note_unread(window: Window, thing: Thing) -> None:
@@ -85,16 +86,15 @@ async def confirm(window: Window, widget: Thing) -> None:
 
 async def close(window: Window, widget: Thing) -> Thing | None:
     """Leaves the widget and closes its popup, but nothing that the page shows in answer."""
-    await widget.call("pinPopup")
-    had_focus = await leave(window, widget)
+    had_focus = await leave(window, widget, pins_popup=True)
     await _close_popup(window, widget)
     return had_focus
 
 
-async def leave(window: Window, widget: Thing) -> Thing | None:
+async def leave(window: Window, widget: Thing, *, pins_popup: bool = False) -> Thing | None:
     """Takes the focus away, and gives the element that had it."""
     window.begin_action()
-    had_focus = await widget.call("blur")
+    had_focus = await widget.call("blur", pins_popup)
     if had_focus:
         await settle(window)
     return widget.part(had_focus) if had_focus else None

@@ -7,9 +7,8 @@ from surefoot.page.chips import fill_chips
 from surefoot.page.choosing import choose
 from surefoot.page.entries import Entry
 from surefoot.page.fields import Field, inspect, operate
-from surefoot.page.locating import with_target
 from surefoot.page.patience import NotYet, patiently
-from surefoot.page.pointer import aim, click
+from surefoot.page.pointer import Spot, aim, click_at, move_to
 from surefoot.page.readback import Moment, parse_moment
 from surefoot.page.settling import settle
 from surefoot.page.sliding import slide
@@ -20,48 +19,81 @@ from surefoot.vocabulary.secrets import Secrets
 from surefoot.vocabulary.targets import Target
 
 
-async def fill(window: Window, target: Target, values: tuple[str, ...], secrets: Secrets) -> Entry | None:
-    """Gives the entry if the field is left with the focus in it."""
-    values = tuple(value.replace("\r\n", "\n") for value in values)
-    moments = [moment for moment in map(parse_moment, values) if moment]
-    are_moments = len(moments) == len(values) <= 2
-    clicked: set[Thing] = set()
+class Filling:
+    def __init__(self, window: Window, values: tuple[str, ...], secrets: Secrets) -> None:
+        self._window, self._secrets = window, secrets
+        self._values = tuple(value.replace("\r\n", "\n") for value in values)
+        moments = [moment for moment in map(parse_moment, self._values) if moment]
+        self._moments = moments if len(moments) == len(values) <= 2 else []
+        self._clicked: set[Thing] = set()
 
-    async def prepare(widget: Thing) -> tuple[Thing, Field]:
+    async def prepare(self, widget: Thing) -> tuple[Thing, Field]:
+        """Gets into the field. That changes nothing, so it may be tried again."""
+        window, values = self._window, self._values
         state = await inspect(widget)
         if state.kind == "frame":
             widget = await _editor_in(window, widget.part(state.input or widget.handle))
             state = await inspect(widget)
         if state.secret:
-            secrets.add(values[0])
-        await aim(widget)
+            self._secrets.add(values[0])
+        spot = await aim(widget)
         if state.kind == "picker" and state.read_only:
             raise NotYet("disabled", f"{widget.what} is read-only")
-        if state.kind in ("line", "lines", "rich", "code"):
-            _refuse_what_cannot_fit(widget, state, values[:1] if are_moments else values)
-            await _enter(window, widget, state, clicked, may_pick=are_moments)
-        return widget, await inspect(widget)
+        if state.kind not in ("line", "lines", "rich", "code"):
+            return widget, await inspect(widget)
+        _refuse_what_cannot_fit(widget, state, values[:1] if self._moments else values)
+        return widget, await self._enter(widget, state, spot)
 
-    widget, state = await with_target(window, target, "fill", prepare)
-    if state.kind in ("file", "other"):
-        raise Refusal("rejected", f"{widget.what} takes no text")
-    if state.kind == "line" and are_moments and await _pick(window, target, widget, values, moments):
+    async def complete(self, target: Target, widget: Thing, state: Field) -> Entry | None:
+        """For what `prepare` has just given. Gives the entry if the field is left with the focus in it."""
+        window, values = self._window, self._values
+        if state.kind in ("file", "other"):
+            raise Refusal("rejected", f"{widget.what} takes no text")
+        if state.kind == "line" and self._moments and await _pick(window, target, widget, values, self._moments):
+            return None
+        if state.kind in ("select", "list") or (state.read_only and state.drop_down):
+            await choose(window, target, widget, values)
+        elif state.read_only:
+            raise Refusal("disabled", f"{widget.what} is read-only")
+        elif state.kind == "slider":
+            await slide(window, widget, values)
+        elif len(values) > 1 and state.kind == "picker":
+            raise Refusal("rejected", f"{widget.what} holds one value, not a list")
+        elif len(values) > 1:
+            await fill_chips(window, widget, values)
+        else:
+            entry = Entry(window, target, widget, values[0], state)
+            await entry.enter(None if self._moments else state)
+            return entry
         return None
-    if state.kind in ("select", "list") or (state.read_only and state.drop_down):
-        await choose(window, target, widget, values)
-    elif state.read_only:
-        raise Refusal("disabled", f"{widget.what} is read-only")
-    elif state.kind == "slider":
-        await slide(window, widget, values)
-    elif len(values) > 1 and state.kind == "picker":
-        raise Refusal("rejected", f"{widget.what} holds one value, not a list")
-    elif len(values) > 1:
-        await fill_chips(window, widget, values)
-    else:
-        entry = Entry(window, target, widget, values[0], state)
-        await entry.enter()
-        return entry
-    return None
+
+    async def _enter(self, widget: Thing, state: Field, spot: Spot) -> Field:
+        """Clicks into the field. A read-only one is tried once, since many unlock on focus or open a picker."""
+        window, may_pick = self._window, bool(self._moments)
+        if state.read_only and state.drop_down and not may_pick:
+            return await inspect(widget)
+        if widget not in self._clicked and not (state.focused and not state.read_only):
+            window.begin_action()
+            await widget.call("expectPopup")
+            await move_to(window, spot.screen)
+            sent = window.inputs_sent
+            await click_at(window, widget, spot)
+            window.inputs_sent = sent
+            await settle(window)
+            self._clicked.add(widget)
+        elif not state.read_only:
+            await window.on_aim(widget)
+            await widget.call("expectPopup")
+        state = await inspect(widget)
+        if state.read_only and not may_pick:
+            raise NotYet("disabled", f"{widget.what} is read-only")
+        if not state.read_only and not state.focused:
+            await aim(widget)
+            await widget.part(state.input or widget.handle).call("focus")
+            state = await inspect(widget)
+            if not state.focused:
+                raise NotYet("disabled", f"{widget.what} does not take the focus")
+        return state
 
 
 async def _pick(window: Window, target: Target, widget: Thing, values: tuple[str, ...], moments: list[Moment]) -> bool:
@@ -101,31 +133,6 @@ async def _editor_in(window: Window, frame: Thing) -> Thing:
     if body := await world.call("editableBody"):
         return world.thing(body, frame.what)
     raise NotYet("disabled", f"{frame.what} is not editable")
-
-
-async def _enter(window: Window, widget: Thing, state: Field, clicked: set[Thing], *, may_pick: bool) -> None:
-    """Clicks into the field. A read-only one is tried once, since many unlock on focus or open a picker."""
-    if state.read_only and state.drop_down and not may_pick:
-        return
-    if widget not in clicked and not (state.focused and not state.read_only):
-        await widget.call("expectPopup")
-        sent = window.inputs_sent
-        await click(window, widget)
-        # Entering a field changes nothing, so the step may still start over.
-        window.inputs_sent = sent
-        await settle(window)
-        state = await inspect(widget)
-        clicked.add(widget)
-    elif not state.read_only:
-        await window.on_aim(widget)
-        await widget.call("expectPopup")
-    if state.read_only and not may_pick:
-        raise NotYet("disabled", f"{widget.what} is read-only")
-    if not state.read_only and not state.focused:
-        await aim(widget)
-        await widget.part(state.input or widget.handle).call("focus")
-        if not (await inspect(widget)).focused:
-            raise NotYet("disabled", f"{widget.what} does not take the focus")
 
 
 async def type_at_caret(window: Window, text: str, secrets: Secrets) -> None:

@@ -35,7 +35,7 @@ async def settle(window: Window, *, follow_tabs: bool = True) -> None:
     """Raises a `Refusal` for an unplanned dialog, or a navigation that is forbidden, fails or does not end."""
     window.clock.restart()
     last = _Round()
-    unreadable_since = None
+    unreadable_since, has_lost_page = None, False
     while window.clock.left:
         raise_for_trouble(window)
         if follow_tabs and (opened := _tab_to_follow(window)):
@@ -49,7 +49,10 @@ async def settle(window: Window, *, follow_tabs: bool = True) -> None:
             await _settle_opener(window, tab, last)
             await _settle_frames(window, tab, await tab.top(), last)
         except Gone:
-            await window.next_event(0.02)
+            # The first time, it was nearly always the page that the action left, and the next one is there.
+            if has_lost_page:
+                await window.next_event(0.02)
+            has_lost_page = True
             continue
         if last.has_unreadable_frame:
             unreadable_since = unreadable_since or time.monotonic()

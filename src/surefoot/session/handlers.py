@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from surefoot.page import checking, choosing, dragging, files, filling, keyboard, navigating, pointer, tables
+from surefoot.page.fields import Field
+from surefoot.page.locating import with_target
 from surefoot.page.patience import NotYet, patiently
 from surefoot.page.pictures import screenshot
 from surefoot.page.settling import settle
@@ -17,7 +19,7 @@ from surefoot.page.world import Thing
 from surefoot.session.desk import Desk
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.errors import Refusal
-from surefoot.vocabulary.targets import quoted
+from surefoot.vocabulary.targets import Target, quoted
 
 if TYPE_CHECKING:
     from surefoot.page.vision.aims import Aim
@@ -124,15 +126,13 @@ async def _fill(desk: Desk, step: steps.Fill) -> None:
     if _PASSWORD.fullmatch(step.fill.name or step.fill.contains or ""):
         desk.record.secrets.add(step.value[0])
     window, target = desk.window, step.fill
-    if target.is_in_pixels or may_be_drawn(target):
-        field = await reach(
-            window, target, "fill", lambda _: _itself(step.fill), lambda aim: _pixels(desk).fill(aim, step)
-        )
-        if field is None:
-            return
-        target = field
-    desk.entry = await filling.fill(window, target, step.value, desk.record.secrets)
-    desk.entry_number = desk.number
+    fill = filling.Filling(window, step.value, desk.record.secrets)
+    field: tuple[Thing, Field] | Target | None
+    field = await reach(window, target, "fill", fill.prepare, lambda aim: _pixels(desk).fill(aim, step))
+    if isinstance(field, Target):
+        target, field = field, await with_target(window, field, "fill", fill.prepare)
+    if field:
+        desk.entry, desk.entry_number = await fill.complete(target, *field), desk.number
 
 
 @_handles(steps.Type)

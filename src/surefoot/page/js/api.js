@@ -9,13 +9,14 @@ import { endGuard, guardClick, guardForms, guardKeys } from "./guard.js";
 import { Detached, held, hold } from "./handles.js";
 import { freePoints } from "./layers.js";
 import { nameOf } from "./names.js";
+import { nextPaint } from "./paints.js";
 import { scroll } from "./panes.js";
 import { PIXEL_COMMANDS } from "./pixel-commands.js";
 import { focusAndButtons, purposeOf } from "./purpose.js";
 import { roleOf } from "./roles.js";
 import { NO_RANK } from "./scope.js";
 import { blankOut } from "./secrets.js";
-import { nextChange, nextPaint, nextTick, settle } from "./settle.js";
+import { nextChange, nextTick, settle } from "./settle.js";
 import { nextSight, sight } from "./sightings.js";
 import { HEALING_COMMANDS } from "./stand-ins.js";
 import { putStorage, storageOf } from "./storage.js";
@@ -83,7 +84,6 @@ const COMMANDS = {
     has_caret: element === focused(),
   }),
   accessibility: (element) => ({ role: roleOf(element), name: nameOf(element) }),
-  now: () => Date.now(),
   origin: () => origin,
 };
 

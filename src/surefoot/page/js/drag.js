@@ -3,8 +3,8 @@ import { closest, cursorOf, elementsOf, holds, lineage, parentOf, queryAll, rect
 import { inkOf, onSameLine } from "./geometry.js";
 import { hold } from "./handles.js";
 import { hitAt } from "./layers.js";
+import { nextPaint } from "./paints.js";
 import { headingLevel } from "./roles.js";
-import { nextPaint } from "./settle.js";
 import { seenTextNodes, textOf } from "./text.js";
 import { isRendered, isSeen } from "./visibility.js";
 

@@ -20,7 +20,7 @@ import { coincide } from "./geometry.js";
 import { hold } from "./handles.js";
 import { hitAt } from "./layers.js";
 import { bestMatches } from "./options.js";
-import { floats, looksLikeChoices, popupsOf } from "./popups.js";
+import { floats, looksLikeChoices, pinPopup, popupsOf } from "./popups.js";
 import { DIALOG_ROLES, isClickable, isEditingHost, roleOf } from "./roles.js";
 import { textOf } from "./text.js";
 import {
@@ -181,8 +181,9 @@ export function suggestions(widget, next) {
   return { open: popups.length > 0, picked: popups.some((popup) => holds(popup, next)) };
 }
 
-/** @param {Element} widget */
-export function blur(widget) {
+/** @param {Element} widget @param {boolean} pins */
+export function blur(widget, pins) {
+  if (pins) pinPopup(widget);
   const now = focused();
   const isOurs =
     holds(faceOf(widget), now) ||

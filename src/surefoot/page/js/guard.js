@@ -4,6 +4,7 @@ import { focused, forget, holds, rectOf } from "./dom.js";
 import { faceOf } from "./faces.js";
 import { coincide } from "./geometry.js";
 import { hitAt, receives } from "./layers.js";
+import { watchInputs } from "./paints.js";
 import { controlAround, FIELDS } from "./roles.js";
 import { textOf } from "./text.js";
 import { isSeen } from "./visibility.js";
@@ -30,6 +31,7 @@ function guard(types, judge) {
   guarding?.stop.abort();
   const state = { landed: false, stray: "", stop: new AbortController() };
   guarding = state;
+  watchInputs();
   const listener = (/** @type {Event} */ event) => {
     if (!event.isTrusted) return;
     forget();

@@ -1,6 +1,7 @@
 // Waits until this frame has finished reacting to whatever happened since a given moment.
 import { pendingTasks, refresh } from "./bridge.js";
 import { framesIn } from "./find.js";
+import { nextPaint, paintAfterAction } from "./paints.js";
 
 const LONGEST_TIMER = 2200;
 const LOADING_REQUEST = 3000;
@@ -11,20 +12,6 @@ const LONGEST_CHAIN = 6500;
 const LOOKS_ONLY = /color|shadow|outline|border|background|decoration|fill|stroke|font|offset$|^(easing|composite)$/i;
 
 let lastRequestAt = 0;
-
-/** A frame that is off screen is never painted, so there is a limit. */
-export function nextPaint() {
-  return new Promise((resolve) => {
-    const limit = setTimeout(resolve, 100);
-    requestAnimationFrame(() => {
-      clearTimeout(limit);
-      // Observers of size and scrolling run after this callback, in the same frame.
-      const { port1, port2 } = new MessageChannel();
-      port1.onmessage = resolve;
-      port2.postMessage(0);
-    });
-  });
-}
 
 /** @param {number} most milliseconds */
 function nextProgress(most) {
@@ -116,7 +103,7 @@ export async function settle(since, most) {
       waited = true;
       await nextProgress(Math.min(25, deadline - Date.now()));
     } else {
-      await nextPaint();
+      await (waited ? nextPaint() : paintAfterAction(since));
       quiet = !isBusy(since);
     }
   }

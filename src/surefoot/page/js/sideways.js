@@ -2,9 +2,9 @@
 import { refresh } from "./bridge.js";
 import { columnsOf, underHeaders } from "./columns.js";
 import { rectOf } from "./dom.js";
+import { nextPaint } from "./paints.js";
 import { paneAcross } from "./panes.js";
 import { drawnLines, gridAt, readSheet } from "./rows.js";
-import { nextPaint } from "./settle.js";
 import { rowBox } from "./table-markup.js";
 
 /** @typedef {import("./rows.js").Sheet} Sheet */

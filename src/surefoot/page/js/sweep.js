@@ -4,10 +4,10 @@ import { pendingTasks, refresh } from "./bridge.js";
 import { rectOf, styleOf } from "./dom.js";
 import { Detached, hold } from "./handles.js";
 import { mayBeStale, rowsAfter } from "./overlaps.js";
+import { nextPaint, nextTask } from "./paints.js";
 import { scrollPane } from "./panes.js";
 import { paneOfRows, topOfPane } from "./row-panes.js";
 import { drawnLines, gridAt, readSheet } from "./rows.js";
-import { nextPaint } from "./settle.js";
 import { hasVirtualColumns, readAcross } from "./sideways.js";
 import { isFilledBy, isMarkedLoading } from "./table-loading.js";
 import { rowBox } from "./table-markup.js";
@@ -21,15 +21,6 @@ import { areSameRows, mayHearWheel, rowsTurnedIn, wheelSpotAmong } from "./wheel
 const SLACK_IN_ROW_COUNT = 3;
 const LONGEST_RUN = 2000;
 const MOST_ROWS_IN_A_WINDOW = 400;
-
-/** Frameworks draw in a task of their own, long before the next frame. */
-function nextTask() {
-  return new Promise((resolve) => {
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = resolve;
-    port2.postMessage(0);
-  });
-}
 
 class Sweep {
   /** @type {SweptRow[]} */ known = [];
