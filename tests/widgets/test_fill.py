@@ -51,6 +51,27 @@ def test_a_mask_may_add_its_separators(visit, saved):
     assert saved() == "(555) 0199"
 
 
+def test_every_character_is_one_key_as_on_a_us_keyboard(visit, saved):
+    script = "let keys = []; f.onkeyup = ({key, code, keyCode}) => keys.push([key, code, keyCode])"
+    session, text = visit(plain("<label>Field <input id=f></label>", "keys", script)), "".join(map(chr, range(32, 112)))
+    session.fill("Field", text)
+    keys = saved()
+    assert "".join(key for key, _, _ in keys) == text
+    assert [keys[at][1:] for at in (0, 1, 2, 33, 65)] == [
+        ["Space", 32],
+        ["Digit1", 49],
+        ["Quote", 222],
+        ["KeyA", 65],
+        ["KeyA", 65],
+    ]
+
+
+def test_a_mask_that_works_in_a_timer_gets_its_turn_between_keys(visit, saved):
+    script = "f.oninput = () => /(^| )\\d{4}$/.test(f.value) && setTimeout(() => { f.value += ' ' })"
+    visit(field(script=script)).fill("Field", "62220212345")
+    assert saved() == "6222 0212 345"
+
+
 def test_a_read_only_field_is_refused(visit):
     with refused("disabled", "read-only"):
         visit(field("readonly")).fill("Field", "x", timeout=BRIEF)

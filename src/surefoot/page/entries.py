@@ -65,7 +65,9 @@ class Entry:
             is_empty = now.focused and not now.text and now.kind in ("line", "lines") and now.type != "number"
             replace &= not (is_empty and self.value)
             by_keys = self.state.kind != "rich"
-            await keyboard.type_into(self.window, [self._input], self.value, replace=replace, by_keys=by_keys)
+            await keyboard.type_into(
+                self.window, [self._input], self.value, replace=replace, by_keys=by_keys, in_bursts=True
+            )
         await settle(self.window)
         if self.state.role == "spinbutton":
             await self._step_instead()

@@ -1,7 +1,9 @@
 """Real key input."""
 
+import asyncio
 import contextlib
 import re
+import string
 
 from playwright.async_api import Error
 
@@ -14,6 +16,18 @@ from surefoot.vocabulary.hosts import refuse_other_host
 # Longer text arrives as a paste does, with only its last character typed.
 _MOST_TYPED = 80
 _PIECES = re.compile(r"([ -~]+)|([^ -~]+)")
+# A US keyboard: each key's characters, its code and its legacy number.
+_KEYS = {
+    character: (code, number)
+    for characters, code, number in (
+        *((letter + letter.lower(), f"Key{letter}", ord(letter)) for letter in string.ascii_uppercase),
+        *((digit + sign, f"Digit{digit}", ord(digit)) for digit, sign in zip(string.digits, ")!@#$%^&*(", strict=True)),
+        *((" ", "Space", 32), (";:", "Semicolon", 186), ("=+", "Equal", 187), (",<", "Comma", 188)),
+        *(("-_", "Minus", 189), (".>", "Period", 190), ("/?", "Slash", 191), ("`~", "Backquote", 192)),
+        *(("[{", "BracketLeft", 219), ("\\|", "Backslash", 220), ("]}", "BracketRight", 221), ("'\"", "Quote", 222)),
+    )
+    for character in characters
+}
 
 
 async def press(window: Window, chord: str) -> None:
@@ -26,8 +40,13 @@ async def press(window: Window, chord: str) -> None:
             raise
 
 
-async def type_into(window: Window, fields: list[Thing], text: str, *, replace: bool, by_keys: bool = True) -> None:
-    """Keys that the page sends to anything but these fields are swallowed, and the step is refused."""
+async def type_into(
+    window: Window, fields: list[Thing], text: str, *, replace: bool, by_keys: bool = True, in_bursts: bool = False
+) -> None:
+    """Keys that the page sends to anything but these fields are swallowed, and the step is refused.
+
+    `in_bursts` is for a field whose whole value is read back.
+    """
     field = fields[0]
     keyboard = window.tab.page.keyboard
     if window.typing_hosts is not None:
@@ -43,12 +62,31 @@ async def type_into(window: Window, fields: list[Thing], text: str, *, replace: 
         if pasted:
             await keyboard.insert_text(text[:pasted])
         for typable, other in _PIECES.findall(text[pasted:]):
-            await (keyboard.type(typable) if typable else _compose(window, other))
+            if other:
+                await _compose(window, other)
+            else:
+                await (_burst(window, field, typable) if in_bursts and len(typable) > 1 else keyboard.type(typable))
     elif text:
         await _compose(window, text)
     _, stray = await disarm([field.world])
     if stray:
         raise Refusal("rejected", f"{field.what} lost the focus to {stray} during typing; the rest was not typed")
+
+
+async def _burst(window: Window, field: Thing, text: str) -> None:
+    """Sends the keys without waiting for each, for as long as the page keeps up; see js/key-bursts.js."""
+    events = []
+    for character in text:
+        code, number = _KEYS[character]
+        key = {"key": character, "code": code, "windowsVirtualKeyCode": number}
+        events += [{"type": "keyDown", "text": character, "unmodifiedText": character, **key}, {"type": "keyUp", **key}]
+    tab = window.tab
+    with contextlib.suppress(Gone):  # the keys left the page
+        await field.world.call("beginBurst")
+        await asyncio.gather(*(tab.send("Input.dispatchKeyEvent", **event) for event in events))
+        for character in text[len(text) - await field.world.call("endBurst") :]:
+            await field.world.call("catchUpWithKeys")
+            await tab.page.keyboard.type(character)
 
 
 async def _compose(window: Window, text: str) -> None:

@@ -3,6 +3,7 @@ import { describe } from "./describe.js";
 import { focused, forget, holds, rectOf } from "./dom.js";
 import { faceOf } from "./faces.js";
 import { coincide } from "./geometry.js";
+import { endBurst } from "./key-bursts.js";
 import { hitAt, receives } from "./layers.js";
 import { watchInputs } from "./paints.js";
 import { controlAround, FIELDS } from "./roles.js";
@@ -31,6 +32,8 @@ function guard(types, judge) {
   guarding?.stop.abort();
   const state = { landed: false, stray: "", stop: new AbortController() };
   guarding = state;
+  // One that was cut short must not go on swallowing keys.
+  endBurst();
   watchInputs();
   const listener = (/** @type {Event} */ event) => {
     if (!event.isTrusted) return;

@@ -14,7 +14,7 @@ const LOOKS_ONLY = /color|shadow|outline|border|background|decoration|fill|strok
 let lastRequestAt = 0;
 
 /** @param {number} most milliseconds */
-function nextProgress(most) {
+export function nextProgress(most) {
   return new Promise((resolve) => {
     const done = () => {
       clearTimeout(limit);
