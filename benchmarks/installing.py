@@ -35,6 +35,16 @@ def python_with(name: str, version: str) -> Path:
     return _installed(name, version, commands) / "bin/python"
 
 
+def python_files(name: str, version: str) -> Path:
+    """The folder that holds the package's own files, without its dependencies."""
+
+    def commands(folder: Path) -> list[list[str]]:
+        only_files = ["--no-deps", "--only-binary", ":all:", "--no-compile", "--disable-pip-version-check"]
+        return [[sys.executable, "-m", "pip", "install", "--target", str(folder), *only_files, f"{name}=={version}"]]
+
+    return _installed(name, version, commands)
+
+
 def _installed(name: str, version: str, commands: Callable[[Path], list[list[str]]]) -> Path:
     folder = CACHE / f"{name.lstrip('@').replace('/', '-')}-{version}"
     complete = folder / ".complete"

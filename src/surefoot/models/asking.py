@@ -44,6 +44,10 @@ class Question(Generic[_T]):
     """How many of the parts the next question is likely to start with."""
 
 
+class NoUsableAnswer(Refusal):
+    """The model itself is at fault, and not its provider or a cap."""
+
+
 class _Unusable(Exception):
     """There was a reply, but it is no answer."""
 
@@ -70,7 +74,8 @@ class Asker:
                 return await self._insist(endpoint, question, (*parts, *correction))
             except _Unusable as unusable:
                 problem = str(unusable)
-        raise Refusal("model", f"{endpoint} gave no usable answer in {question.tries} tries; the last: {problem}")
+        message = f"{endpoint} gave no usable answer in {question.tries} tries; the last: {problem}"
+        raise NoUsableAnswer("model", message)
 
     async def close(self) -> None:
         wire, self._wire = self._wire, None
