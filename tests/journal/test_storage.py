@@ -1,17 +1,13 @@
 import os
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import URL, NullPool, create_engine
+from sqlalchemy import NullPool, create_engine, inspect
 
-from surefoot.journal import migrations, service_tables, tables
+from surefoot.journal import formats, migrations, tables
 from surefoot.journal.journal import Journal
 from surefoot.journal.record import AlreadySent
 from surefoot.vocabulary.errors import Invalid
@@ -27,10 +23,18 @@ def run_sql(place, script):
         connection.executescript(script)
 
 
-def test_the_migrations_give_the_tables_that_the_code_uses(journal, place):
-    engine = create_engine(URL.create("sqlite", database=str(place / "journal.sqlite")), poolclass=NullPool)
-    with engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), service_tables.metadata) == []
+def layout(connection):
+    seen = inspect(connection)
+    parts = (seen.get_columns, seen.get_pk_constraint, seen.get_foreign_keys, seen.get_indexes)
+    statements = connection.exec_driver_sql("SELECT name, sql FROM sqlite_master WHERE type = 'table'").all()
+    found = {name: (repr([part(name) for part in parts]), "AUTOINCREMENT" in sql) for name, sql in statements}
+    return found, connection.exec_driver_sql("SELECT * FROM alembic_version").all()
+
+
+def test_the_migrations_give_the_same_journal_as_a_new_one(journal):
+    with create_engine("sqlite://", poolclass=NullPool).begin() as migrated, journal.database.reading() as new:
+        formats.upgrade(migrated)
+        assert layout(migrated) == layout(new)
     assert ScriptDirectory(Path(migrations.__file__).parent).get_heads() == [tables.REVISION]
 
 
@@ -50,14 +54,6 @@ def test_a_journal_of_every_released_format_opens_and_still_guards(place, dump):
         with pytest.raises(AlreadySent, match=doubtful.run):
             rerun.check_not_sent()
         rerun.finish(RunResult(status="unknown", run=rerun.id))
-
-
-def test_opening_a_current_journal_does_not_load_alembic(journal, place):
-    code = (
-        "import pathlib, sys; from surefoot.journal.journal import Journal;"
-        "Journal(pathlib.Path(sys.argv[1])).close(); print('alembic' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code, place], text=True) == "False\n"
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such permission bits")

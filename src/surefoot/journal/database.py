@@ -1,7 +1,6 @@
 """Where the journal is kept: opening it, bringing it up to date, and its transactions."""
 
 import os
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -14,8 +13,6 @@ from surefoot.journal.tables import REVISION
 from surefoot.vocabulary.errors import Invalid
 
 WAIT_SECONDS = 30
-# Alembic keeps its state in module globals.
-_MIGRATING = threading.Lock()
 
 
 class Unreachable(Invalid):
@@ -88,26 +85,26 @@ class Database(ABC):
             for folder in (self.home, self.home / "runs"):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with self.reading() as connection:
-                if self._is_current(connection):
+                if self._format(connection) == REVISION:
                     return
-            from alembic import command, config
+            from surefoot.journal.formats import create, upgrade
 
-            with _MIGRATING, self._migrating() as connection:
-                if not self._is_current(connection):
-                    setup = config.Config(attributes={"connection": connection})
-                    setup.set_main_option("script_location", "surefoot.journal:migrations")
-                    command.upgrade(setup, REVISION)
+            with self._migrating() as connection:
+                if (found := self._format(connection)) is None:
+                    create(connection)
+                elif found != REVISION:
+                    upgrade(connection)
 
-    def _is_current(self, connection: Connection) -> bool:
+    def _format(self, connection: Connection) -> str | None:
         if not inspect(connection).has_table("alembic_version"):
-            return False
+            return None
         found = connection.exec_driver_sql("SELECT max(version_num) FROM alembic_version").scalar() or ""
         if found > REVISION:
             raise Invalid(
                 f"the journal {self._title} is from a newer Surefoot (format {found}; this one reads up to "
                 f"{REVISION}); upgrade Surefoot, or set SUREFOOT_HOME to another folder"
             )
-        return found == REVISION
+        return found
 
 
 def open_database(home: Path, url: str | None = None) -> Database:
