@@ -6,7 +6,18 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    GetJsonSchemaHandler,
+    ValidationError,
+    model_validator,
+)
+from pydantic_core import CoreSchema
+
+from surefoot.vocabulary.descriptions import description_of
 
 _DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*(ms|s|m|min|h)?")
 _SECONDS = {"ms": 0.001, "s": 1, None: 1, "m": 60, "min": 60, "h": 3600}
@@ -61,9 +72,7 @@ WordsList = Annotated[tuple[Words, ...], BeforeValidator(listed)]
 class Model(BaseModel):
     """Immutable, and refuses keys that it does not know."""
 
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", defer_build=True, coerce_numbers_to_str=True, use_attribute_docstrings=True
-    )
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, coerce_numbers_to_str=True)
 
     @model_validator(mode="before")
     @classmethod
@@ -74,6 +83,15 @@ class Model(BaseModel):
                 if key not in known:
                     raise UnknownKey(str(key), known)
         return data
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core_schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        schema = handler(core_schema)
+        properties = handler.resolve_ref_schema(schema).get("properties", {})
+        for name, field in cls.model_fields.items():
+            if (key := field.alias or name) in properties and (text := description_of(cls, name)):
+                properties[key].setdefault("description", text)
+        return schema
 
     def written(self) -> dict[str, Any]:
         """As a flow would have it, without the defaults."""
