@@ -4,14 +4,10 @@ import functools
 import os
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from surefoot.agent import callbacks
-from surefoot.agent.policy import Policy, Secret
 from surefoot.agent.task import MOST_STEPS, Person, Task, TaskResult
-from surefoot.agent.tools import tools_from
-from surefoot.models.adviser import Adviser, Budget
-from surefoot.models.checks import require_model
 from surefoot.session import asynchronous, synchronous
 from surefoot.session.asynchronous import SessionOptions
 from surefoot.session.verbs import ConditionArgument
@@ -21,6 +17,7 @@ from surefoot.vocabulary.results import Failure, StepResult
 
 if TYPE_CHECKING:
     from surefoot.agent.errands import Errand, Errands
+    from surefoot.models.adviser import Adviser
 
 _Path = str | os.PathLike[str]
 
@@ -48,21 +45,23 @@ class AsyncSession(asynchronous.AsyncSession):
     """
 
     _errands: "Errands | None" = None
-    _adviser: Adviser | None = None
+    _adviser: "Adviser | None" = None
     _has_own_steps = False
 
-    async def __aenter__(self) -> Self:
-        await super().__aenter__()
+    async def _start(self) -> None:
+        from surefoot.models.adviser import Adviser, Budget
+
+        await super()._start()
         assert self._open
         record = self._open[1]
         self._adviser = Adviser(self._settings, Budget(self._settings), record.secrets, record.add_model_call)
         self._executor.eyes.viewer = self._adviser
-        return self
 
     async def do(self, task: str, **options: Unpack[TaskOptions]) -> TaskResult:
         """Has a model do a task that is given in words. Raises `StepFailed` or `OutcomeUnknown` unless it ends `ok`."""
         # Late, so that a program that asks no model does not load the flow language.
         from surefoot.agent.errands import Errands
+        from surefoot.models.checks import require_model
 
         errand, executor = _errand(task, options), self._executor
         require_model(self._settings, "a task")
@@ -126,6 +125,8 @@ class Session(synchronous.Session):
 
 def _errand(text: str, options: TaskOptions) -> "Errand":
     from surefoot.agent.errands import Errand, condition_of, shape_of, starting_at
+    from surefoot.agent.policy import Policy, Secret
+    from surefoot.agent.tools import tools_from
 
     if strangers := options.keys() - TaskOptions.__annotations__.keys():
         raise Invalid(str(UnknownKey(min(strangers), TaskOptions.__annotations__, "keyword")))

@@ -3,13 +3,15 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from surefoot.agent.tools import Tool
 from surefoot.models.shapes import Shape
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import RunResult, StepResult
+
+if TYPE_CHECKING:
+    from surefoot.agent.tools import Tool
 
 MOST_STEPS = 50
 
@@ -37,7 +39,7 @@ class Task:
     shape: Shape | None = None
     until: Condition | None = None
     """The user's own evidence, which then replaces the model's."""
-    tools: dict[str, Tool] = field(default_factory=dict)
+    tools: dict[str, "Tool"] = field(default_factory=dict)
     max_steps: int = MOST_STEPS
     may_summarise: bool = True
     """Whether the answer may be in the model's own words."""

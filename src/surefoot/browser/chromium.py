@@ -6,12 +6,14 @@ import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from playwright.async_api import Browser, CDPSession, Error, Playwright, async_playwright
+from playwright.async_api import Browser, CDPSession, Error, Playwright
 
 from surefoot.browser.chores import Chores
 from surefoot.browser.context import Context
+from surefoot.browser.driver import start_driver
 from surefoot.browser.finding import (
     BrowserUnavailable,
+    NoDisplay,
     fetched_browser,
     install_command,
     installed_browser,
@@ -26,6 +28,7 @@ __all__ = ["BrowserUnavailable", "Chromium"]
 
 _START_SECONDS = 60
 _CLOSE_SECONDS = 3
+_NO_DISPLAY = re.compile(r"Missing X server|XServer|\$DISPLAY")
 
 
 class Chromium:
@@ -41,7 +44,10 @@ class Chromium:
     async def start(cls, settings: Settings) -> "Chromium":
         """Launches a browser, or attaches to the one at `settings.cdp`."""
         program = None if settings.cdp else installed_browser(settings.browser)
-        driver = await _start_driver()
+        try:
+            driver = await start_driver()
+        except Error as error:
+            raise BrowserUnavailable(f"Playwright would not start: {_first_line(error)}") from None
         try:
             if settings.cdp:
                 browser = await _attach(driver, settings.cdp)
@@ -103,20 +109,6 @@ class Chromium:
         await chores.cancel()
 
 
-async def _start_driver() -> Playwright:
-    starting = asyncio.create_task(async_playwright().start())
-    try:
-        return await asyncio.shield(starting)
-    except Error as error:
-        raise BrowserUnavailable(f"Playwright would not start: {_first_line(error)}") from None
-    except asyncio.CancelledError:
-        # Only a driver that has finished starting can be stopped.
-        (driver,) = await asyncio.gather(starting, return_exceptions=True)
-        if isinstance(driver, Playwright):
-            await driver.stop()
-        raise
-
-
 async def _launch(driver: Playwright, program: Path, headed: bool) -> Browser:
     try:
         return await driver.chromium.launch(
@@ -130,7 +122,8 @@ async def _launch(driver: Playwright, program: Path, headed: bool) -> Browser:
             timeout=_START_SECONDS * 1000,
         )
     except Error as error:
-        raise BrowserUnavailable(f"{program} would not start: {_why_not_started(error)}") from None
+        kind = NoDisplay if _NO_DISPLAY.search(error.message) else BrowserUnavailable
+        raise kind(f"{program} would not start: {_why_not_started(error)}") from None
 
 
 def _why_not_started(error: Error) -> str:
@@ -141,7 +134,7 @@ def _why_not_started(error: Error) -> str:
             "package, or run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0 "
             "(in a container, allow user namespaces in its seccomp profile)"
         )
-    if re.search(r"Missing X server|XServer|\$DISPLAY", log):
+    if _NO_DISPLAY.search(log):
         return "there is no display for a headed browser; leave out --headed, or run under: xvfb-run"
     if library := re.search(r"error while loading shared libraries: ([^:]+)", log):
         return f"it needs {library[1]}; run: {playwright_command('install-deps chromium')}"

@@ -30,6 +30,10 @@ class BrowserUnavailable(Invalid):
     """No browser was found, it would not start, or it cannot be attached to."""
 
 
+class NoDisplay(BrowserUnavailable):
+    """A headed browser has no screen to show its window on."""
+
+
 def installed_browser(chosen: Path | None, platform: str = sys.platform) -> Path | None:
     """The chosen browser, else the first one installed."""
     if chosen is None:

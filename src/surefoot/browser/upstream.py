@@ -14,8 +14,6 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 import aiohappyeyeballs
-import python_socks
-from python_socks.async_.asyncio import Proxy
 
 from surefoot.browser.ledger import Endpoint
 
@@ -135,6 +133,10 @@ def _in_words(error: OSError) -> str:
 
 
 async def _tunnel_through(proxy: _Proxy, endpoint: Endpoint) -> socket.socket:
+    # Late, since few runs have a proxy.
+    import python_socks
+    from python_socks.async_.asyncio import Proxy
+
     kind = python_socks.ProxyType.HTTP if proxy.is_http else python_socks.ProxyType.SOCKS5
     client = Proxy(kind, *proxy.endpoint, proxy.user or None, proxy.password or None, rdns=True)
     try:

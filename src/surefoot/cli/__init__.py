@@ -1,28 +1,19 @@
 """The `surefoot` command. Each command imports what it needs when it is called, so that help comes at once."""
 
+import gc
 import io
 import os
 import sys
 from typing import NoReturn
 
-import typer
+from surefoot.cli.shell import flagless_call
 
-from surefoot.cli import (  # noqa: F401 (they add their commands)
-    audit_command,
-    browsing,
-    do_command,
-    heal_command,
-    long_jobs,
-    record_command,
-    serve_command,
-    serving_mcp,
-    worker_command,
-)
-from surefoot.cli.commands import app
-from surefoot.vocabulary.errors import Invalid
+# Python's usual 700 has the collector walk the code that is loading again and again, for a tenth of a short run.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def main() -> NoReturn:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A GBK or ASCII console cannot show all that a page says.
@@ -38,32 +29,17 @@ def main() -> NoReturn:
 
 
 def _run(arguments: list[str]) -> int:
-    command = typer.main.get_command(app)
     try:
-        with command.make_context("surefoot", list(arguments) or ["--help"]) as context:
-            return int(command.invoke(context))
-    except typer.Exit as stop:
-        return stop.exit_code
+        if call := flagless_call(arguments):
+            return call()
+        from surefoot.cli.parsing import invoke
+
+        return invoke(arguments)
     except BrokenPipeError:
         raise
-    except typer.TyperException as error:
-        return _report(Invalid(_usage_problem(error)), arguments)
     except (KeyboardInterrupt, Exception) as error:
         if os.environ.get("SUREFOOT_DEBUG"):
             raise
-        return _report(error, arguments)
+        from surefoot.cli.reports import report_error
 
-
-def _usage_problem(error: typer.TyperException) -> str:
-    problem = error.format_message()
-    if "unexpected extra argument" in problem:
-        # Not repeated, since it may be the rest of a password with a space in it.
-        problem = "There are too many arguments; put quotes around a value that has spaces"
-    context = getattr(error, "ctx", None)
-    return f"{problem.rstrip('.')} (see `{context.command_path if context else 'surefoot'} --help`)"
-
-
-def _report(error: BaseException, arguments: list[str]) -> int:
-    from surefoot.cli.reports import report_error
-
-    return report_error(error, as_json="--json" in arguments)
+        return report_error(error, as_json="--json" in arguments)

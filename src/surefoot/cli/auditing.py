@@ -7,15 +7,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from rich import progress
-from rich.text import Text
-
 from surefoot.audit.auditing import audit
 from surefoot.audit.lines import Batch
 from surefoot.audit.report import place_for_report, write_report
 from surefoot.audit.results import Audit, Judged
 from surefoot.audit.sources import batch_of
-from surefoot.cli.progress import Attendant
+from surefoot.cli.progress import Bar
 from surefoot.cli.reports import note_lines
 from surefoot.cli.terminal import one_line, say, say_aside, say_json
 from surefoot.vocabulary.errors import Invalid
@@ -26,23 +23,15 @@ from surefoot.vocabulary.verdicts import RULES
 _MOST_LISTED = 20
 
 
-class _AuditProgress(Attendant):
+class _AuditProgress(Bar):
     """A bar on a terminal, and elsewhere a line for each tenth of a long audit."""
 
-    def __init__(self, total: int) -> None:
-        self._total, self._done, self._counts = total, 0, Counter[str]()
-        columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
-        self._bar = progress.Progress(*columns, progress.TextColumn("{task.description}"))
-        self._task = self._bar.add_task("starting the browser", total=total)
-        super().__init__(self._bar)
-
     def judged(self, judged: Judged) -> None:
-        self._done += 1
         self._counts["claims" if judged.is_claim else judged.verdict.verdict] += 1
         summary = ", ".join(f"{count} {verdict}" for verdict, count in sorted(self._counts.items(), reverse=True))
-        self._bar.update(self._task, advance=1, description=summary)
-        if not self._is_live and self._done % max(self._total // 10, 20) == 0:
-            self._print(Text(f"{self._done}/{self._total} {summary}"))
+        self._advance(summary)
+        if not self._is_live and (done := self._counts.total()) % max(self._total // 10, 20) == 0:
+            self._tell(f"{done}/{self._total} {summary}")
 
 
 def run_audit(source: str, settings: Settings, *, report: Path | None, explain: bool, as_json: bool) -> int:

@@ -30,6 +30,7 @@ def surefoot(
 
 
 @app.command()
+@options.browser_flags()
 def run(
     flow: options.FlowFile,
     inputs: options.Inputs = None,
@@ -42,15 +43,8 @@ def run(
     ] = None,
     rates: Annotated[list[str] | None, Option("--rate", metavar="[HOST=]N/m", help="Rows for each host.")] = None,
     results: Annotated[str | None, Option("--results", metavar="FILE", help="Where each row's result goes.")] = None,
-    headed: options.Headed = False,
-    cdp: options.Cdp = None,
-    proxy: options.Proxy = None,
-    locale: options.Locale = None,
-    viewport: options.Viewport = None,
-    browser: options.Browser = None,
-    insecure: options.Insecure = False,
-    allow: options.Allow = None,
-    timeout: options.Timeout = None,
+    *,
+    given: options.Given,
     time_limit: Annotated[str | None, Option("--time-limit", metavar="TIME", help="For the whole run.")] = None,
     snapshots: Annotated[bool, Option("--snapshots", help="Keep a screenshot and the view at every step.")] = False,
     capture: Annotated[bool, Option("--capture", help="Keep what `surefoot audit` needs at every step.")] = False,
@@ -68,16 +62,7 @@ def run(
     from surefoot.cli.running import run_watched
     from surefoot.flows.starting import each_of, start_run
 
-    settings = {
-        "headed": headed,
-        "cdp": cdp,
-        "proxy": proxy,
-        "locale": locale,
-        "viewport": viewport,
-        "browser": browser,
-        "insecure": insecure,
-        "allow": options.hosts(allow),
-        "timeout": timeout,
+    settings = given | {
         "time_limit": time_limit,
         "snapshots": snapshots,
         "capture": capture or None,
@@ -110,6 +95,7 @@ def check(
 
 
 @app.command()
+@options.browser_flags()
 def look(
     url: Annotated[str, Argument(metavar="URL", help="An address, or an HTML file.")],
     budget: Annotated[int, Option("--budget", metavar="TOKENS", min=100, help="About how much to print.")] = 2000,
@@ -118,36 +104,17 @@ def look(
     page: Annotated[int, Option("--page", metavar="N", min=1, help="Go on with what the budget left out.")] = 1,
     query: Annotated[str | None, Option("--query", metavar="WORDS", help="Prefer what is about these words.")] = None,
     as_json: options.Json = False,
-    headed: options.Headed = False,
-    cdp: options.Cdp = None,
-    proxy: options.Proxy = None,
-    locale: options.Locale = None,
-    viewport: options.Viewport = None,
-    browser: options.Browser = None,
-    insecure: options.Insecure = False,
-    allow: options.Allow = None,
-    timeout: options.Timeout = None,
+    *,
+    given: options.Given,
 ) -> int:
     """Print a page as a model would get it."""
+    from surefoot.cli.jobs import run_job
     from surefoot.cli.reports import report_view
-    from surefoot.flows.blocking import run_blocking
     from surefoot.flows.looking import Look
     from surefoot.vocabulary.settings import Settings
 
-    settings = Settings.load(
-        headed=headed,
-        cdp=cdp,
-        proxy=proxy,
-        locale=locale,
-        viewport=viewport,
-        browser=browser,
-        insecure=insecure,
-        allow=options.hosts(allow),
-        timeout=timeout,
-    )
-    job = Look(url, settings, budget=None if whole else budget, within=within, page=page, query=query)
-    result, _ = run_blocking(job)
-    return report_view(result, job.view, as_json=as_json)
+    job = Look(url, Settings.load(**given), budget=None if whole else budget, within=within, page=page, query=query)
+    return report_view(run_job(job), job.view, as_json=as_json)
 
 
 @app.command()

@@ -10,6 +10,7 @@ from surefoot.cli.commands import app
 
 
 @app.command()
+@options.browser_flags()
 def do(
     task: Annotated[str, Argument(metavar="TASK", help="What to do, in plain words.")],
     url: Annotated[str, Option("--url", metavar="URL", help="Where to start.")],
@@ -32,15 +33,8 @@ def do(
     max_tokens: Annotated[int | None, Option("--max-tokens", metavar="N", help="For the whole run.")] = None,
     max_cost: Annotated[float | None, Option("--max-cost", metavar="USD", help="For the whole run.")] = None,
     time_limit: Annotated[str | None, Option("--time-limit", metavar="TIME", help="15m a task unless set.")] = None,
-    headed: options.Headed = False,
-    cdp: options.Cdp = None,
-    proxy: options.Proxy = None,
-    locale: options.Locale = None,
-    viewport: options.Viewport = None,
-    browser: options.Browser = None,
-    insecure: options.Insecure = False,
-    allow: options.Allow = None,
-    timeout: options.Timeout = None,
+    *,
+    given: options.Given,
 ) -> int:
     """Have a model do a task that is given in words."""
     from surefoot.agent.errands import Errand, condition_of, starting_at
@@ -48,11 +42,7 @@ def do(
     from surefoot.agent.task import Task
     from surefoot.cli.doing import run_errands, written_shape
 
-    settings = {
-        **{"model": model, "max_tokens": max_tokens, "max_cost": max_cost, "time_limit": time_limit},
-        **{"headed": headed, "cdp": cdp, "proxy": proxy, "locale": locale, "viewport": viewport, "browser": browser},
-        **{"insecure": insecure, "allow": options.hosts(allow), "timeout": timeout},
-    }
+    settings = given | {"model": model, "max_tokens": max_tokens, "max_cost": max_cost, "time_limit": time_limit}
     policy = policy_of(sites=sites or (), files=files or (), secrets=secrets or (), read_only=read_only, yes=yes)
     *leading, last = [task, *(then or [])]
     tasks = [Task(text, max_steps=max_steps) for text in leading]

@@ -14,9 +14,9 @@ from surefoot.agent.memory import Recalled, recall
 from surefoot.agent.task import Person, TaskResult
 from surefoot.agent.task_run import TaskRun
 from surefoot.api import run
-from surefoot.cli.reports import own_fault, report
+from surefoot.cli.jobs import run_job
+from surefoot.cli.reports import report
 from surefoot.cli.terminal import one_line, say_aside
-from surefoot.flows.blocking import run_blocking
 from surefoot.flows.document import parse_document
 from surefoot.flows.source import Source
 from surefoot.models.checks import require_model
@@ -58,14 +58,7 @@ def run_errands(
     except Invalid as error:
         raise Invalid("; or else: ".join([str(error), *hint])) from None
     job = TaskRun(errands, settings, _person(quiet=as_json and not sys.stderr.isatty()), again=again)
-    try:
-        result = run_blocking(job)[0]
-    except Exception as error:
-        if job.result is None or os.environ.get("SUREFOOT_DEBUG"):
-            raise
-        # Even a fault of our own must not hide the run's id, or that a step is in doubt.
-        result = job.result.model_copy(update={"error": own_fault(error)})
-    done = job.completed(result)
+    done = job.completed(run_job(job))
     notes = (*done.notes, *hint, *(() if as_json else _remarks(done)))
     return report(done.model_copy(update={"notes": notes}), as_json=as_json)
 

@@ -12,22 +12,21 @@ from surefoot.vocabulary.errors import Invalid
 
 
 @app.command()
+@options.browser_flags("cdp", "proxy", "browser", "timeout")
 def resume(
     run: options.RunId,
     inputs: options.Inputs = None,
     as_json: options.Json = False,
     headed: Annotated[bool | None, Option("--headed/--headless", help="Headed if it waits for a person.")] = None,
-    cdp: options.Cdp = None,
-    proxy: options.Proxy = None,
-    browser: options.Browser = None,
-    timeout: options.Timeout = None,
+    *,
+    given: options.Given,
 ) -> int:
     """Go on with a run from its last checkpoint."""
     from surefoot.cli.reports import report
     from surefoot.cli.running import run_watched
     from surefoot.flows.starting import start_resume
 
-    settings = {"headed": headed, "cdp": cdp, "proxy": proxy, "browser": browser, "timeout": timeout}
+    settings = given | {"headed": headed}
     return report(run_watched(start_resume(run, options.named_values(inputs), settings), as_json), as_json=as_json)
 
 
@@ -57,22 +56,20 @@ def settle(
 
 
 @app.command()
+@options.browser_flags("cdp", "proxy", "browser", "insecure")
 def login(
     site: Annotated[Path, Argument(metavar="SITE", help="The site's YAML file.", readable=False)],
     inputs: options.Inputs = None,
     as_json: options.Json = False,
-    cdp: options.Cdp = None,
-    proxy: options.Proxy = None,
-    browser: options.Browser = None,
-    insecure: options.Insecure = False,
+    *,
+    given: options.Given,
 ) -> int:
     """Open a browser to log in by hand, and save the login."""
     from surefoot.cli.reports import report
     from surefoot.cli.running import run_watched
     from surefoot.flows.starting import start_login
 
-    settings = {"cdp": cdp, "proxy": proxy, "browser": browser, "insecure": insecure}
-    return report(run_watched(start_login(site, options.named_values(inputs), settings), as_json), as_json=as_json)
+    return report(run_watched(start_login(site, options.named_values(inputs), given), as_json), as_json=as_json)
 
 
 @app.command()

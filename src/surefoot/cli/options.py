@@ -1,7 +1,10 @@
 """The flags that several commands share."""
 
+import functools
+import inspect
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -15,15 +18,49 @@ Each = Annotated[
 ]
 Sheet = Annotated[str | None, Option("--sheet", metavar="NAME", help="The sheet that has the rows.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
-Headed = Annotated[bool, Option("--headed", help="Show the browser's window.")]
-Cdp = Annotated[str | None, Option("--cdp", metavar="URL", help="Attach to a running Chrome at its debugging address.")]
-Proxy = Annotated[str | None, Option("--proxy", metavar="URL", help="An http:// or socks5:// proxy.")]
-Locale = Annotated[str | None, Option("--locale", metavar="TAG", help="The browser's language, such as zh-CN.")]
-Viewport = Annotated[str | None, Option("--viewport", metavar="WxH", help="The page's size; 1280x720 unless set.")]
-Browser = Annotated[str | None, Option("--browser", metavar="PATH", help="The Chrome, Edge or Chromium to start.")]
-Insecure = Annotated[bool, Option("--insecure", help="Accept HTTPS certificates that are not trusted.")]
-Allow = Annotated[list[str] | None, Option("--allow", metavar="HOST", help="Reach only this host; repeat for more.")]
-Timeout = Annotated[str | None, Option("--timeout", metavar="TIME", help="For each step; 10s unless set.")]
+_HEADED = Option("--headed", help="Show the browser's window.")
+Headed = Annotated[bool, _HEADED]
+
+_BROWSER_FLAGS: dict[str, tuple[Any, Any]] = {
+    "headed": (bool, _HEADED),
+    "cdp": (str | None, Option("--cdp", metavar="URL", help="Attach to a running Chrome at its debugging address.")),
+    "proxy": (str | None, Option("--proxy", metavar="URL", help="An http:// or socks5:// proxy.")),
+    "locale": (str | None, Option("--locale", metavar="TAG", help="The browser's language, such as zh-CN.")),
+    "viewport": (str | None, Option("--viewport", metavar="WxH", help="The page's size; 1280x720 unless set.")),
+    "browser": (str | None, Option("--browser", metavar="PATH", help="The Chrome, Edge or Chromium to start.")),
+    "insecure": (bool, Option("--insecure", help="Accept HTTPS certificates that are not trusted.")),
+    "allow": (list[str] | None, Option("--allow", metavar="HOST", help="Reach only this host; repeat for more.")),
+    "timeout": (str | None, Option("--timeout", metavar="TIME", help="For each step; 10s unless set.")),
+}
+Given = dict[str, Any]
+_Command = Callable[..., int]
+
+
+def browser_flags(*names: str) -> Callable[[_Command], _Command]:
+    """Puts these flags, or all, in the place of a command's keyword `given`, which gets their values as settings."""
+    names = names or tuple(_BROWSER_FLAGS)
+
+    def decorate(command: _Command) -> _Command:
+        @functools.wraps(command)
+        def with_flags(**arguments: Any) -> int:
+            given = {name: arguments.pop(name) for name in names}
+            if hosts := given.pop("allow", None):
+                given["allow"] = [host for entry in hosts for host in entry.split(",")]
+            return command(given=given, **arguments)
+
+        parameters = list(inspect.signature(command).parameters.values())
+        place = [parameter.name for parameter in parameters].index("given")
+        parameters[place : place + 1] = map(_parameter, names)
+        with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        return with_flags
+
+    return decorate
+
+
+def _parameter(name: str) -> inspect.Parameter:
+    kind, option = _BROWSER_FLAGS[name]
+    default = False if kind is bool else None
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option])
 
 
 def named_values(pairs: list[str] | None) -> dict[str, str]:
@@ -38,7 +75,3 @@ def named_values(pairs: list[str] | None) -> dict[str, str]:
             raise Invalid(f'input "{name}" is given twice')
         values[name] = value
     return values
-
-
-def hosts(entries: list[str] | None) -> list[str] | None:
-    return [host for entry in entries for host in entry.split(",")] if entries else None

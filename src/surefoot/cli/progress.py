@@ -1,6 +1,5 @@
 """A line for each step or row as it ends, and on a terminal a spinner or a bar for what is running."""
 
-import asyncio
 import sys
 from collections import Counter
 from contextlib import suppress
@@ -12,12 +11,10 @@ from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
+from surefoot.cli.attendant import Attendant
 from surefoot.cli.terminal import one_line
-from surefoot.flows.functions import in_thread
-from surefoot.flows.running.shared import Watcher
 from surefoot.vocabulary.results import RowResult, StepResult
 
-_APPROVAL_SECONDS = 120
 _COLOURS = {"ok": "green", "failed": "red", "invalid": "red", "unknown": "yellow", "waiting": "yellow"}
 
 
@@ -27,16 +24,12 @@ class _Console(Console):
         self.quiet = True
 
 
-class Attendant(Watcher):
-    """Shows no progress, but speaks to a person when one is needed."""
-
-    def __init__(self, shown: RenderableType | None = None) -> None:
+class _Display(Attendant):
+    def __init__(self, shown: RenderableType) -> None:
+        super().__init__()
         self._console = _Console(stderr=True, highlight=False)
         self._live = Live(shown, console=self._console, transient=True, redirect_stdout=False)
-        self._is_live = shown is not None and sys.stderr.isatty()
-        self._asking = asyncio.Lock()
-        self._verdicts: dict[str, bool] = {}
-        """So that each row of a batch does not ask the same again."""
+        self._is_live = sys.stderr.isatty()
 
     def __enter__(self) -> Self:
         if self._is_live:
@@ -47,32 +40,8 @@ class Attendant(Watcher):
         with suppress(OSError):
             self._live.stop()
 
-    def needs_person(self, request: str) -> None:
-        self._print(Text(f"Over to you, in the browser: {one_line(request)}", "bold"))
-
-    async def confirmed(self, request: str, seconds: float) -> bool:
-        choice = 'Type "done" to go on, or anything else to leave the run waiting:'
-        return await self._answer(f"Over to you, in the browser: {request}", choice, seconds) == "done"
-
-    async def approves(self, question: str) -> bool:
-        if question not in self._verdicts:
-            answer = await self._answer(question, 'Type "yes" to approve, or anything else to stop:', _APPROVAL_SECONDS)
-            self._verdicts[question] = answer == "yes"
-        return self._verdicts[question]
-
-    async def _answer(self, question: str, choice: str, seconds: float) -> str:
-        if not (sys.stdin and sys.stdin.isatty()):
-            return ""
-        async with self._asking:
-            self.__exit__()
-            self._print(Text(one_line(question), "bold"))
-            self._print(Text(choice))
-            try:
-                answer = await asyncio.wait_for(in_thread(sys.stdin.readline), seconds)
-            except TimeoutError:
-                answer = ""
-            self.__enter__()
-        return answer.strip().casefold()
+    def _tell(self, text: str, style: str = "") -> None:
+        self._print(Text(text, style))
 
     def _print(self, line: Text) -> None:
         # A terminal that has gone away is no reason to stop between two steps.
@@ -80,7 +49,7 @@ class Attendant(Watcher):
             self._console.print(line, soft_wrap=True)
 
 
-class Progress(Attendant):
+class Progress(_Display):
     def __init__(self, total: int | None) -> None:
         """`total` is None if the number of steps is not known."""
         self._total, self._stage = total, ""
@@ -101,7 +70,7 @@ class Progress(Attendant):
         self._print(Text.assemble(status, f"{position} {one_line(result.step)}", (f"  {result.seconds:.2f}s", "dim")))
 
 
-class RowProgress(Attendant):
+class Bar(_Display):
     def __init__(self, total: int) -> None:
         self._total, self._counts = total, Counter[str]()
         columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
@@ -109,10 +78,14 @@ class RowProgress(Attendant):
         self._task = self._bar.add_task("starting the browser", total=total)
         super().__init__(self._bar)
 
+    def _advance(self, summary: str) -> None:
+        self._bar.update(self._task, advance=1, description=summary)
+
+
+class RowProgress(Bar):
     def row_ended(self, result: RowResult) -> None:
         self._counts[result.status] += 1
-        summary = ", ".join(f"{count} {status}" for status, count in self._counts.items())
-        self._bar.update(self._task, advance=1, description=summary)
+        self._advance(", ".join(f"{count} {status}" for status, count in self._counts.items()))
         if result.error or not self._is_live:
             why = f" (line {result.line}): {one_line(result.error.message)}" if result.error else ""
             self._print(

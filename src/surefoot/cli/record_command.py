@@ -11,6 +11,7 @@ from surefoot.cli.terminal import say, say_aside, say_json
 
 
 @app.command()
+@options.browser_flags("cdp", "proxy", "locale", "viewport", "browser", "insecure")
 def record(
     url: Annotated[str, Argument(metavar="URL", help="Where to start.")],
     save: Annotated[
@@ -20,27 +21,21 @@ def record(
         list[str] | None, Option("--input", metavar="NAME=VALUE", help="Make an input of a value that you will use.")
     ] = None,
     as_json: options.Json = False,
-    cdp: options.Cdp = None,
-    proxy: options.Proxy = None,
-    locale: options.Locale = None,
-    viewport: options.Viewport = None,
-    browser: options.Browser = None,
-    insecure: options.Insecure = False,
+    *,
+    given: options.Given,
 ) -> int:
     """Do a chore once in a browser, and keep it as a flow."""
     import asyncio
 
     from surefoot.agent.errands import starting_at
-    from surefoot.browser.chromium import BrowserUnavailable
+    from surefoot.browser.finding import NoDisplay
     from surefoot.cli.reports import note_lines, report
     from surefoot.recording import keeping, sitting
     from surefoot.vocabulary.errors import Invalid, Refusal
     from surefoot.vocabulary.results import Failure, RunResult
     from surefoot.vocabulary.settings import Settings
 
-    settings = Settings.load(
-        headed=True, cdp=cdp, proxy=proxy, locale=locale, viewport=viewport, browser=browser, insecure=insecure
-    )
+    settings = Settings.load(**given, headed=True)
     start, named = starting_at(url).open, options.named_values(inputs)
     path = keeping.place_for(save, named)
 
@@ -49,10 +44,8 @@ def record(
 
     try:
         saved = asyncio.run(sitting.record(start, path, named, settings, on_ready))
-    except BrowserUnavailable as error:
-        if "--headed" in str(error):
-            raise Invalid("there is no display to show a browser on; record on a desktop, or use --cdp") from None
-        raise
+    except NoDisplay:
+        raise Invalid("there is no display to show a browser on; record on a desktop, or use --cdp") from None
     except Refusal as refusal:
         failure = Failure(reason=refusal.reason, message=refusal.message)
         return report(RunResult(status="failed", run=None, error=failure), as_json=as_json)

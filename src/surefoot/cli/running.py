@@ -1,14 +1,13 @@
 """Running a flow in front of a person."""
 
-import os
 import sys
 from contextlib import redirect_stdout
 
 from surefoot.api import delegate
-from surefoot.cli.progress import Attendant, Progress, RowProgress
-from surefoot.cli.reports import own_fault
+from surefoot.cli.attendant import Attendant
+from surefoot.cli.jobs import run_job
 from surefoot.cli.terminal import say_aside
-from surefoot.flows.blocking import run_blocking
+from surefoot.flows.flow_steps import Call
 from surefoot.flows.routines import UNNAMED
 from surefoot.flows.starting import Start, start_run
 from surefoot.vocabulary.results import Failure, RunResult
@@ -17,6 +16,8 @@ from surefoot.vocabulary.results import Failure, RunResult
 def _watcher(start: Start, as_json: bool) -> Attendant:
     if as_json and not sys.stderr.isatty():
         return Attendant()
+    from surefoot.cli.progress import Progress, RowProgress
+
     if start.rows:
         return RowProgress(start.rows.count)
     flow = start.plan.flow
@@ -30,14 +31,8 @@ def run_watched(start: Start, as_json: bool) -> RunResult:
         say_aside("warning: a trace holds secrets, such as passwords and cookies, in clear; do not share it")
     # What the user's own functions print must not spoil the result.
     with _watcher(start, as_json) as watcher, redirect_stdout(sys.stderr):
-        job = start.job(watcher, delegate)
-        try:
-            return run_blocking(job)[0]
-        except Exception as error:
-            if job.result is None or os.environ.get("SUREFOOT_DEBUG"):
-                raise
-            # Even a fault of our own must not hide the run's id, or that a step is in doubt.
-            return job.result.model_copy(update={"error": job.result.error and own_fault(error)})
+        calls_users_code = any(step.kind is Call for step in start.plan.flow.steps)
+        return run_job(start.job(watcher, delegate), calls_users_code=calls_users_code)
 
 
 def run_demo(*, headed: bool, as_json: bool) -> RunResult:

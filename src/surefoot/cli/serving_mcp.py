@@ -13,6 +13,7 @@ from surefoot.vocabulary.errors import Invalid
 
 
 @app.command()
+@options.browser_flags("allow", "headed", "cdp", "insecure", "timeout")
 def mcp(
     sites: policy_options.Sites = None,
     files: policy_options.Files = None,
@@ -22,11 +23,8 @@ def mcp(
     flows: Annotated[Path | None, Option("--flows", metavar="FOLDER", help="Where flows are saved and found.")] = None,
     port: Annotated[int | None, Option("--port", metavar="N", min=0, max=65535, help="Serve HTTP, not stdio.")] = None,
     host: Annotated[str | None, Option("--host", metavar="ADDRESS", help="To listen on; 127.0.0.1 unless set.")] = None,
-    allow: options.Allow = None,
-    headed: options.Headed = False,
-    cdp: options.Cdp = None,
-    insecure: options.Insecure = False,
-    timeout: options.Timeout = None,
+    *,
+    given: options.Given,
 ) -> int:
     """Give a browser to an MCP client, such as Claude Code or Cursor."""
     import asyncio
@@ -40,7 +38,7 @@ def mcp(
 
     if host and port is None:
         raise Invalid("--host needs a --port")
-    settings = Settings.load(allow=options.hosts(allow), headed=headed, cdp=cdp, insecure=insecure, timeout=timeout)
+    settings = Settings.load(**given)
     policy = policy_of(sites=sites or (), files=files or (), secrets=secrets or (), read_only=read_only, yes=yes)
     counter = Counter(settings, policy, (flows or settings.home / "flows").expanduser().absolute())
     if port is None:

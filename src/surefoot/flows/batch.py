@@ -19,7 +19,7 @@ from surefoot.journal.journal import Journal
 from surefoot.journal.record import RunRecord
 from surefoot.journal.reruns import job_key
 from surefoot.vocabulary.errors import Invalid
-from surefoot.vocabulary.results import Failure, Heal, RowResult, RunResult, Status
+from surefoot.vocabulary.results import Failure, Heal, RowResult, RunResult, Status, heal_key
 
 if TYPE_CHECKING:
     from surefoot.browser.chromium import Chromium
@@ -163,7 +163,7 @@ class Batch(Recorded):
             run.venue = self.venue
             result = await _result_of(run, journal)
             for heal in result.heals:
-                self._heals.setdefault((heal.file, heal.line, heal.was, heal.now, heal.state), heal)
+                self._heals.setdefault(heal_key(heal), heal)
             self._shared.watcher.row_ended(
                 RowResult(row=number, line=row.line, status=result.status, error=result.error)
             )

@@ -1,4 +1,7 @@
-"""Work that always ends with a result, a whole journal and a closed browser."""
+"""Work that always ends with a result, a whole journal and a closed browser.
+
+The journal and the executor are imported late, so that they load while the browser's driver boots.
+"""
 
 import asyncio
 from abc import ABC, abstractmethod
@@ -7,16 +10,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from surefoot.flows.early_results import interrupted_result, invalid_result
-from surefoot.flows.templates import plain
-from surefoot.journal.journal import Journal
-from surefoot.journal.record import AlreadySent, RunRecord
+from surefoot.session.head_start import head_start
 from surefoot.vocabulary.errors import Invalid
-from surefoot.vocabulary.results import Failure, RunResult, Status
+from surefoot.vocabulary.results import Failure, RunResult, Status, plain
 from surefoot.vocabulary.settings import Settings
 
 if TYPE_CHECKING:
     from surefoot.browser.chromium import Chromium
     from surefoot.flows.running.shared import Shared
+    from surefoot.journal.journal import Journal
+    from surefoot.journal.record import RunRecord
     from surefoot.page.window import Window
     from surefoot.session.executor import Executor
 
@@ -29,7 +32,7 @@ class Venue(Protocol):
     def furnish(self, shared: "Shared") -> None:
         """Replaces what must be shared with its other runs, or kept apart from them."""
 
-    def lend(self, settings: Settings, record: RunRecord) -> "AbstractAsyncContextManager[tuple[Chromium, Window]]":
+    def lend(self, settings: Settings, record: "RunRecord") -> "AbstractAsyncContextManager[tuple[Chromium, Window]]":
         """A fresh window that is open already. The borrower closes it afterwards."""
 
 
@@ -48,22 +51,25 @@ class Recorded(ABC):
         self._ending: Ending = ("failed", Failure(reason="crashed", message="a fault in Surefoot ended the run"))
 
     @abstractmethod
-    def _begin(self, journal: Journal) -> RunRecord: ...
+    def _begin(self, journal: "Journal") -> "RunRecord": ...
 
     @abstractmethod
-    async def _drive(self, journal: Journal, record: RunRecord) -> None:
+    async def _drive(self, journal: "Journal", record: "RunRecord") -> None:
         """Sets `_ending`."""
 
     async def run(self) -> RunResult:
         """If cancelled, it tidies up and sets `result` before the cancellation goes on."""
         try:
-            with closing(Journal(self._settings.home)) as journal:
-                return await self.run_in(journal)
+            async with head_start():
+                from surefoot.journal.journal import Journal
+
+                with closing(Journal(self._settings.home)) as journal:
+                    return await self.run_in(journal)
         except Invalid as error:
             self.result = invalid_result(error)
             return self.result
 
-    async def run_in(self, journal: Journal) -> RunResult:
+    async def run_in(self, journal: "Journal") -> RunResult:
         """Raises `Invalid` if the run cannot begin."""
         record = self._begin(journal)
         try:
@@ -73,7 +79,7 @@ class Recorded(ABC):
         assert self.result
         return self.result
 
-    def _result(self, journal: Journal, record: RunRecord) -> RunResult:
+    def _result(self, journal: "Journal", record: "RunRecord") -> RunResult:
         status, failure = self._ending
         return RunResult(
             status="unknown" if record.in_doubt and status != "invalid" else status,
@@ -84,7 +90,7 @@ class Recorded(ABC):
             notes=tuple(self._notes),
         )
 
-    def _finish(self, journal: Journal, record: RunRecord) -> None:
+    def _finish(self, journal: "Journal", record: "RunRecord") -> None:
         # Paths become text only after masking, or a secret such as the user's name would break them.
         whole = self._result(journal, record)
         result = record.secrets.mask(whole)
@@ -106,9 +112,9 @@ class Job(Recorded):
         self._folder, self._browser = folder, browser
 
     @abstractmethod
-    async def _work(self, executor: "Executor", record: RunRecord) -> Ending: ...
+    async def _work(self, executor: "Executor", record: "RunRecord") -> Ending: ...
 
-    def _refusal(self, record: RunRecord) -> Ending | None:
+    def _refusal(self, record: "RunRecord") -> Ending | None:
         """Why no browser is started, if so. May raise `AlreadySent`."""
         record.check_not_sent()
         return None
@@ -117,7 +123,10 @@ class Job(Recorded):
         """The failure, with where it is in what was run."""
         return failure
 
-    async def _drive(self, journal: Journal, record: RunRecord) -> None:
+    async def _drive(self, journal: "Journal", record: "RunRecord") -> None:
+        from surefoot.journal.record import AlreadySent
+        from surefoot.session.executor import Executor
+
         try:
             ending = self._refusal(record)
         except AlreadySent as refusal:
@@ -127,9 +136,6 @@ class Job(Recorded):
         if ending:
             self._ending = ending
             return
-        # Late, since a flow that is refused should not wait for Playwright to load.
-        from surefoot.session.executor import Executor
-
         executor, started = Executor(self._settings, record, folder=self._folder), False
         try:
             lending = self.venue.lend(self._settings, record) if self.venue else nullcontext((self._browser, None))
@@ -148,7 +154,7 @@ class Job(Recorded):
             if self._settings.trace and (trace := record.folder / "trace.zip").exists():
                 self._notes.append(f"the trace, which holds passwords and cookies in clear, is {trace}")
 
-    def _result(self, journal: Journal, record: RunRecord) -> RunResult:
+    def _result(self, journal: "Journal", record: "RunRecord") -> RunResult:
         status, failure = self._ending
         if failure and failure.step and not failure.file:
             self._ending = status, self._placed(failure).model_copy(update={"screenshot": record.last_screenshot})

@@ -5,11 +5,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter, ValidationError
 
-from surefoot.flows.document import parse_document
 from surefoot.flows.job import Ending, Job
-from surefoot.flows.source import FlowError, Source
-from surefoot.journal.journal import Journal
-from surefoot.journal.record import RunRecord
 from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.results import Failure, View
@@ -19,6 +15,8 @@ from surefoot.vocabulary.steps import Step, parse_step
 from surefoot.vocabulary.targets import Target, TargetLike
 
 if TYPE_CHECKING:
+    from surefoot.journal.journal import Journal
+    from surefoot.journal.record import RunRecord
     from surefoot.session.executor import Executor
 
 
@@ -34,10 +32,10 @@ class Look(Job):
         self._within = None if within is None else _target(within)
         self._budget, self._page, self._query = budget, page, query
 
-    def _begin(self, journal: Journal) -> RunRecord:
+    def _begin(self, journal: "Journal") -> "RunRecord":
         return journal.begin(name=None, inputs={}, secrets=Secrets())
 
-    async def _work(self, executor: "Executor", record: RunRecord) -> Ending:
+    async def _work(self, executor: "Executor", record: "RunRecord") -> Ending:
         opened = await executor.perform(self._open)
         self._notes += opened.notes
         if opened.status != "ok":
@@ -62,6 +60,9 @@ def _opening(address: str) -> Step:
 
 def _target(text: str) -> Target:
     """Words, or a target as a flow and a failure's candidates spell it."""
+    from surefoot.flows.document import parse_document
+    from surefoot.flows.source import FlowError, Source
+
     try:
         written = parse_document(Source("within", text)).data if text.startswith(("{", '"')) else text
         return TypeAdapter[Target](TargetLike).validate_python(written, context={"refs": False})

@@ -9,9 +9,6 @@ from surefoot.flows.recipes import Recipe
 from surefoot.flows.running.shared import Delegate, Shared, Watcher
 from surefoot.flows.running.signals import Stop, doubt_about
 from surefoot.flows.step_checks import certain_steps, known_values
-from surefoot.journal.claims import OnceKey
-from surefoot.journal.journal import Journal
-from surefoot.journal.record import RunRecord
 from surefoot.models.budget import Budget
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.results import Failure, RunResult
@@ -19,6 +16,8 @@ from surefoot.vocabulary.results import Failure, RunResult
 if TYPE_CHECKING:
     from surefoot.browser.chromium import Chromium
     from surefoot.flows.running.walk import Walk
+    from surefoot.journal.journal import Journal
+    from surefoot.journal.record import RunRecord
     from surefoot.session.executor import Executor
 
 
@@ -44,7 +43,7 @@ class FlowRun(Job):
         self._again, self._resumes, self._row_of = again, resumes, row_of
         self._walk: Walk | None = None
 
-    async def run_in(self, journal: Journal) -> RunResult:
+    async def run_in(self, journal: "Journal") -> RunResult:
         if self._resumes and (origin := journal.origin(self._resumes)).status == "ok":
             self.result = RunResult(
                 status="ok", run=origin.run, outputs=origin.outputs, notes=("it had ended already",)
@@ -52,7 +51,7 @@ class FlowRun(Job):
             return self.result
         return await super().run_in(journal)
 
-    def _begin(self, journal: Journal) -> RunRecord:
+    def _begin(self, journal: "Journal") -> "RunRecord":
         plan = self._plan
         if self._resumes:
             return journal.reopen(self._resumes, name=plan.flow.name, inputs=plan.public_inputs, secrets=plan.secrets)
@@ -66,7 +65,9 @@ class FlowRun(Job):
             row_of=self._row_of,
         )
 
-    def _refusal(self, record: RunRecord) -> Ending | None:
+    def _refusal(self, record: "RunRecord") -> Ending | None:
+        from surefoot.journal.claims import OnceKey
+
         plan = self._plan
         if record.in_doubt and not any(step.verify for step in plan.flow.steps):
             return "unknown", doubt_about(next(iter(record.in_doubt.values())), record.id).failure
@@ -77,7 +78,7 @@ class FlowRun(Job):
                 record.check_unclaimed(OnceKey(plan.flow.name, key))
         return None
 
-    async def _work(self, executor: "Executor", record: RunRecord) -> Ending:
+    async def _work(self, executor: "Executor", record: "RunRecord") -> Ending:
         from surefoot.flows.running.walk import Walk
 
         walk = self._walk = Walk(self._plan, executor, record, self._shared, self._notes)
@@ -107,7 +108,7 @@ class FlowRun(Job):
     def _placed(self, failure: Failure) -> Failure:
         return self._walk.placed(failure) if self._walk else failure
 
-    def _result(self, journal: Journal, record: RunRecord) -> RunResult:
+    def _result(self, journal: "Journal", record: "RunRecord") -> RunResult:
         self._outputs = self._walk.outputs if self._walk else {}
         heals = tuple(self._walk.healer.heals.values()) if self._walk else ()
         return super()._result(journal, record).model_copy(update={"heals": heals})

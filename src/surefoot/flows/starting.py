@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 from pydantic import ValidationError
 
 from surefoot.flows import recipes
-from surefoot.flows.batch import EACH, Batch
 from surefoot.flows.flow import load_flow
 from surefoot.flows.job import Recorded, Venue
 from surefoot.flows.plan import Plan, known_flow, make_plan, plan_run, ready
@@ -20,7 +19,6 @@ from surefoot.flows.runner import FlowRun, shared_for
 from surefoot.flows.running.shared import Delegate, Watcher
 from surefoot.flows.sites import load_site
 from surefoot.flows.source import Source
-from surefoot.journal.journal import Journal
 from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.secrets import MASK
@@ -51,6 +49,8 @@ class Start:
     ) -> Recorded:
         """In a browser of its own, unless it is lent one or has a venue."""
         if self.rows:
+            from surefoot.flows.batch import Batch
+
             return Batch(
                 self.rows, watcher, delegate, again=self.again, resumes=self.resumes, browser=browser, venue=venue
             )
@@ -84,6 +84,9 @@ def start_run(path: Path, inputs: Given, settings: Given, *, each: Each | None =
 
 def start_resume(run: str, inputs: Given, settings: Given) -> Start:
     """The flow and the rows are read afresh. Secrets are never stored, so they must be given again."""
+    from surefoot.flows.batch import EACH
+    from surefoot.journal.journal import Journal
+
     given = {name: value for name, value in settings.items() if value is not None}
     with closing(Journal(Settings.load(**given).home)) as journal:
         origin = journal.origin(run)

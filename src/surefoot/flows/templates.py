@@ -1,7 +1,6 @@
 """The `{{ }}` in an author's text. What a template gives is never rendered again."""
 
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any, Literal
 
 import jinja2
@@ -10,6 +9,7 @@ from jinja2 import nodes
 from surefoot.flows.document import leaves
 from surefoot.flows.sandbox import Sandbox, as_text, check_length
 from surefoot.vocabulary.base import did_you_mean
+from surefoot.vocabulary.results import plain
 
 MAX_PARTS = 200
 
@@ -75,10 +75,6 @@ class Template:
                     break
             if value is not values:
                 yield from (leaf for _, leaf in leaves(value) if isinstance(leaf, str))
-
-
-def plain(output: Any) -> Any:
-    return str(output) if isinstance(output, Path) else output
 
 
 def _as_data(value: Any) -> Any:

@@ -5,15 +5,12 @@ import os
 from collections.abc import Coroutine, Iterable, Mapping, Sequence
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
 from pydantic import TypeAdapter, ValidationError
 
-from surefoot.browser.chromium import Chromium
-from surefoot.journal.journal import Journal
-from surefoot.journal.record import AlreadySent, RunRecord
 from surefoot.page.fitting import DEFAULT_BUDGET
-from surefoot.session.executor import Executor
+from surefoot.session.head_start import head_start
 from surefoot.session.verbs import TargetArgument, Verbs
 from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.errors import Invalid, OutcomeUnknown, Refusal, StepFailed
@@ -22,6 +19,12 @@ from surefoot.vocabulary.secrets import Secrets
 from surefoot.vocabulary.settings import Settings
 from surefoot.vocabulary.steps import parse_step
 from surefoot.vocabulary.targets import TargetLike
+
+if TYPE_CHECKING:
+    from surefoot.browser.chromium import Chromium
+    from surefoot.journal.journal import Journal
+    from surefoot.journal.record import RunRecord
+    from surefoot.session.executor import Executor
 
 
 class SessionOptions(TypedDict, total=False):
@@ -79,6 +82,15 @@ class AsyncSession(Verbs[Coroutine[Any, Any, StepResult]]):
     async def __aenter__(self) -> Self:
         if self._run:
             raise Invalid("a session opens only once")
+        async with head_start():
+            await self._start()
+        return self
+
+    async def _start(self) -> None:
+        from surefoot.journal.journal import Journal
+        from surefoot.journal.record import AlreadySent
+        from surefoot.session.executor import Executor
+
         journal = Journal(self._settings.home)
         record = journal.begin(name=self._name, inputs={}, secrets=self._secrets, again=self._again)
         executor = Executor(self._settings, record, folder=Path())
@@ -92,7 +104,6 @@ class AsyncSession(Verbs[Coroutine[Any, Any, StepResult]]):
         except BaseException as error:
             await self._close(error)
             raise
-        return self
 
     async def __aexit__(
         self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
@@ -141,7 +152,7 @@ class AsyncSession(Verbs[Coroutine[Any, Any, StepResult]]):
             raise _error(StepResult(status="failed", number=0, step="look", error=failure)) from None
 
     @property
-    def _executor(self) -> Executor:
+    def _executor(self) -> "Executor":
         if self._open is None:
             raise Invalid("the session is not open; use it in a `with` block")
         return self._open[2]

@@ -62,6 +62,11 @@ class Heal(_Result):
     line: int | None = None
 
 
+def heal_key(heal: Heal) -> tuple[object, ...]:
+    """What makes two heals the same, however many passes or rows made them."""
+    return heal.file, heal.line, heal.was, heal.now, heal.state
+
+
 class StepResult(_Result):
     status: Literal["ok", "failed", "unknown"]
     number: int
@@ -121,3 +126,8 @@ class View(_Result):
 
     def __str__(self) -> str:
         return self.text
+
+
+def plain(output: Any) -> Any:
+    """An output as templates and results have it: a path becomes text."""
+    return str(output) if isinstance(output, Path) else output

@@ -10,7 +10,7 @@ from surefoot.flows.healing.slots import Slot, slots_of
 from surefoot.flows.running.scene import Turn
 from surefoot.journal.claims import digest
 from surefoot.vocabulary.errors import Invalid
-from surefoot.vocabulary.results import Heal
+from surefoot.vocabulary.results import Heal, heal_key
 from surefoot.vocabulary.steps import Step
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ class Healer:
 
     def tell(self, heals: tuple[Heal, ...]) -> None:
         for heal in heals:
-            self.heals.setdefault((heal.file, heal.line, heal.was, heal.now, heal.state), heal)
+            self.heals.setdefault(heal_key(heal), heal)
 
     def store(self, *, is_ok: bool) -> None:
         for owner, changes in self._changes.items():

@@ -10,12 +10,12 @@ from surefoot.flows.flow_steps import AnyStep, Assert, Branch, Decide, Fail, For
 from surefoot.flows.running import interruptions
 from surefoot.flows.running.scene import Turn
 from surefoot.flows.running.signals import Jump
-from surefoot.flows.templates import plain
 from surefoot.flows.written_step import BODY, OTHERWISE
 from surefoot.journal.claims import digest
 from surefoot.session import between
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.results import plain
 from surefoot.vocabulary.targets import quoted
 
 _MOST_INTERRUPTIONS = 5

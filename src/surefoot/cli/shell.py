@@ -1,0 +1,58 @@
+"""One call to the browser that `surefoot browser` keeps open."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from surefoot.cli.terminal import say, say_aside
+from surefoot.vocabulary.errors import Invalid
+
+SESSION_VARIABLE, DEFAULT_SESSION = "SUREFOOT_SESSION", "default"
+
+
+def flagless_call(arguments: list[str]) -> Callable[[], int] | None:
+    """An agent gives these two by the dozen, and loading the parser would take longer than most steps do."""
+    session = os.environ.get(SESSION_VARIABLE) or DEFAULT_SESSION
+    match arguments:
+        case ["browser", "look"]:
+            return lambda: ask_keeper(session, "look", {})
+        case ["browser", "act", *steps] if steps and not any(step.startswith("-") for step in steps):
+            return lambda: ask_to_act(session, steps)
+    return None
+
+
+def ask_to_act(session: str, steps: list[str]) -> int:
+    return ask_keeper(session, "act", {"written": [_standard_input() if step == "-" else step for step in steps]})
+
+
+def _standard_input() -> str:
+    data = sys.stdin.buffer.read()
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("gb18030", errors="replace")
+
+
+def ask_keeper(session: str, call: str, arguments: dict[str, Any], **extras: Any) -> int:
+    from surefoot.mcp.channel import Slot, connect, hear, start_keeper, tell
+
+    slot = Slot.named(session)
+    connection = connect(slot) or (start_keeper(slot, session, extras["flags"]) if "flags" in extras else None)
+    if connection is None and call == "close":
+        say("No browser was open.")
+        return 0
+    if connection is None:
+        raise Invalid("no browser is open, or it was idle too long; start with: surefoot browser open URL")
+    can_ask = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+    with connection:
+        try:
+            tell(connection, {"call": call, "arguments": arguments, "can_ask": can_ask, **extras})
+            while "question" in (message := hear(connection)):
+                say_aside(f"{message['question']}\nAllow it? [y/N]")
+                tell(connection, sys.stdin.readline().strip().lower() in ("y", "yes", "是"))
+        except (EOFError, OSError):
+            say(f"unknown: the browser ended before it answered; see `surefoot show last` and {slot.log}")
+            return 3
+    say(message["text"])
+    return int(message["code"])
