@@ -12,7 +12,7 @@ import pytest
 import typer
 from markdown_it import MarkdownIt
 
-from surefoot.cli import app
+from surefoot.cli.parsing import app
 from surefoot.flows.document import parse_document
 from surefoot.flows.flow import FlowFileKeys, load_flow
 from surefoot.flows.flow_steps import FLOW_STEPS, FlowKeys, Option
