@@ -80,7 +80,9 @@ def _pieces(line: Line, most: int) -> list[Line]:
     if len(line.text) <= most or line.kind == "section" or (count := tokens(line.text)) <= most:
         return [line]
     width = max(10, len(line.text) * most // count)
-    return [line._replace(text=text) for text in textwrap.wrap(line.text, width, break_on_hyphens=False)]
+    pieces = textwrap.wrap(line.text, width, break_on_hyphens=False)
+    # They may land on different pages, where a cut value must not pass for a whole one.
+    return [line._replace(text=text) for text in "…\n…".join(pieces).split("\n")]
 
 
 def _pages(lines: list[Line], order: list[int], room: int) -> Iterator[set[int]]:

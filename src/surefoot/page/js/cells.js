@@ -1,6 +1,6 @@
 // What one cell of a table says.
 import { displayOf, elementsOf, rectOf } from "./dom.js";
-import { faceOf, fieldsByFace } from "./faces.js";
+import { faceOf, fieldOfFace } from "./faces.js";
 import { FIELDS, roleOf, TOGGLE_ROLES } from "./roles.js";
 import { drawnPartsOf, isHeaderCell } from "./table-markup.js";
 import { iconText, isIconFont, linesOf } from "./text.js";
@@ -32,9 +32,9 @@ export function cellText(cell, hasHeader) {
   if (!elementsOf(cell).length) return withoutGlyphs(linesOf(cell, { anyColumn: true }).join(" "));
   let toggle = "";
   const instead = (/** @type {Element} */ part) => {
-    const field = fieldsByFace(null).get(part) ?? (part.matches(FIELDS) ? part : null);
+    const field = fieldOfFace(part) ?? (part.matches(FIELDS) ? part : null);
     if (!field) return part.firstChild && isIconFont(part) && iconText(part) ? "" : undefined;
-    const isDrawnElsewhere = field === part && fieldsByFace(null).get(faceOf(field)) === field;
+    const isDrawnElsewhere = field === part && fieldOfFace(faceOf(field)) === field;
     if (isDrawnElsewhere || !isSeen(faceOf(field))) return "";
     if (!TOGGLE_ROLES.has(roleOf(field))) return isPassword(field) ? "" : ` ${valueIn(field) ?? ""} `;
     toggle = valueIn(field) ?? "";

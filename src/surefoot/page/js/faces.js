@@ -187,16 +187,33 @@ export const faceOf = memo((element) => {
   return overlays && !roleOf(parent) ? parent : (drawnSelect(element) ?? element);
 });
 
-/** For each face that is drawn for a field, that field; a native one before the kit's inner parts.
- * @type {(_: null) => Map<Element, Element>} */
-export const fieldsByFace = memo(() => {
-  const fields = new Map(drawnDropDowns(null).map((box) => [box, box]));
+/** The fields that each element could be the face of, in the order of the page. A long table has a checkbox in every
+ * row, so those are filed by their place alone, and measured only when asked for.
+ * @type {(_: null) => Map<Element, Element[]>} */
+const fieldsAround = memo(() => {
+  const fields = new Map();
   for (const field of queryAll(FIELDS)) {
-    const face = faceOf(field);
-    if (face !== field && !isFileInput(field) && (!fields.has(face) || isStoodInFor(field))) fields.set(face, field);
+    if (isFileInput(field)) continue;
+    const next = field.nextElementSibling;
+    const places = isNativeToggle(field)
+      ? [parentOf(field), field.previousElementSibling, next, next?.nextElementSibling, ...labelElementsOf(field)]
+      : [faceOf(field)];
+    for (const place of places) {
+      if (!place || place === field) continue;
+      if (fields.has(place)) fields.get(place).push(field);
+      else fields.set(place, [field]);
+    }
   }
   return fields;
 });
+
+/** The field that an element is drawn for, if any; a native one before the kit's inner parts. @param {Element} face */
+export function fieldOfFace(face) {
+  let owner = drawnDropDowns(null).includes(face) ? face : undefined;
+  for (const field of fieldsAround(null).get(face) ?? [])
+    if (faceOf(field) === face && (!owner || isStoodInFor(field))) owner = field;
+  return owner;
+}
 
 /** Whether it is the page's own control, and its face a kit's drawing of it. @param {Element} field */
 function isStoodInFor(field) {
@@ -209,7 +226,7 @@ export function widgetOf(part) {
   if (part.matches(FIELDS) && isStoodInFor(part)) return part;
   let widget = firstCodeBox(part);
   for (const above of lineage(part, 12)) {
-    const field = fieldsByFace(null).get(above) ?? (roleOf(above) === "combobox" ? above : null);
+    const field = fieldOfFace(above) ?? (roleOf(above) === "combobox" ? above : null);
     if (field && isStoodInFor(field)) return field;
     // The two ends of a range are controls of their own, and so is a combobox around its input.
     const isPeer = field && isTextInput(field) && (isTextInput(part) || (part.matches(FIELDS) && holds(part, field)));

@@ -1,7 +1,7 @@
 // What lies on top: which points of a thing would take a click.
 import { hearsClicks } from "./bridge.js";
 import { closest, cursorOf, holds, lineage, queryAll, rectOf, shadowOf, styleOf } from "./dom.js";
-import { faceOf, fieldsByFace, isTextInput, widgetOf } from "./faces.js";
+import { faceOf, fieldOfFace, isTextInput, widgetOf } from "./faces.js";
 import { coincide, hasArea, inkOf } from "./geometry.js";
 import { labelElementsOf } from "./names.js";
 import { controlAround, FIELDS, isControl, roleOf, startsPointer, TOGGLE_ROLES } from "./roles.js";
@@ -61,7 +61,7 @@ function isDrawnHint(hit, input) {
 /** @param {Element} element */
 function boxesOf(element) {
   const face = faceOf(element);
-  const isWords = !isControl(element) && !fieldsByFace(null).has(element);
+  const isWords = !isControl(element) && !fieldOfFace(element);
   const words =
     isWords || (face !== element && TOGGLE_ROLES.has(roleOf(element))) ? seenTextNodes(face).slice(0, 1) : [];
   // Within a box, the bare input is the one place that is surely no chip and no button.

@@ -1,7 +1,7 @@
 // What a person's presses mean: a click, a drag, or a part of the work in a field.
 import { closest, holds, lineage, queryAll, rectOf } from "./dom.js";
 import { drawnRole } from "./drawn.js";
-import { faceOf, fieldsByFace, isFileInput, widgetOf } from "./faces.js";
+import { faceOf, fieldOfFace, isFileInput, widgetOf } from "./faces.js";
 import { hitAt } from "./layers.js";
 import { amendMove, beginMove, latestMove, retractMove, whileReacting } from "./record-channel.js";
 import { followDrag, wordsOfItem } from "./record-drags.js";
@@ -35,7 +35,7 @@ export function fieldAt(hit) {
   if (control && (control.matches(FIELDS) || isDropDown(control) || /^menuitem./.test(roleOf(control))))
     return widgetOf(control);
   const drawn = lineage(hit, 8)
-    .map((above) => fieldsByFace(null).get(above) ?? (drawnRole(above) ? above : null))
+    .map((above) => fieldOfFace(above) ?? (drawnRole(above) ? above : null))
     .find(Boolean);
   const listed = closest(hit, (above) =>
     above.matches("select, [role=listbox][aria-label], [role=listbox][aria-labelledby]"),

@@ -16,7 +16,7 @@ import { drawnRole, knobState, readoutOf } from "./drawn.js";
 import {
   editorAround,
   faceOf,
-  fieldsByFace,
+  fieldOfFace,
   hasFill,
   inputOf,
   isFileInput,
@@ -177,7 +177,7 @@ export function toggleOf(element) {
   const inner = queryAll("input[type=checkbox], input[type=radio], [aria-checked]", element);
   if (inner.length === 1) return inner[0];
   const field = lineage(element, 2)
-    .map((above) => fieldsByFace(null).get(above))
+    .map((above) => fieldOfFace(above))
     .find(Boolean);
   return field && isNativeToggle(field) ? field : element;
 }

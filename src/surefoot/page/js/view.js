@@ -3,7 +3,7 @@ import { controlText, modalNotes } from "./control-text.js";
 import { describeCover, quote, shownName, shownRole } from "./describe.js";
 import { childrenOf, displayOf, elementsOf, holds, isCode, queryAll, rectOf } from "./dom.js";
 import { drawnRole, drawnSliders } from "./drawn.js";
-import { faceOf, fieldsByFace, inputOf, isFileInput, isTextInput, widgetOf } from "./faces.js";
+import { faceOf, fieldOfFace, inputOf, isFileInput, isTextInput, widgetOf } from "./faces.js";
 import { whyFrameUnseen } from "./find.js";
 import { hold } from "./handles.js";
 import { hitAt } from "./layers.js";
@@ -203,7 +203,7 @@ class ViewWalk {
   /** @param {Element} element */
   visit(element) {
     if (isCode(element)) return;
-    const widget = fieldsByFace(null).get(element);
+    const widget = fieldOfFace(element);
     if (!widget && isGone(element)) {
       if (displayOf(element) !== "none")
         for (const layer of element.querySelectorAll(":modal, :popover-open")) this.visit(layer);
@@ -243,10 +243,7 @@ class ViewWalk {
     const role = shownRole(element);
     if (role === "frame") return this.frame(element);
     if (isControl(element) && !(role === "listbox" && !element.matches("select"))) {
-      if (
-        element.matches(FIELDS) &&
-        (widgetOf(element) !== element || fieldsByFace(null).get(faceOf(element)) === element)
-      )
+      if (element.matches(FIELDS) && (widgetOf(element) !== element || fieldOfFace(faceOf(element)) === element))
         return;
       const inner = element.matches(FIELDS) ? null : element.querySelector(CONTROLS);
       if (inner && isSeen(inner) && shownName(inner) === shownName(element)) this.wrapper = element;
@@ -289,7 +286,7 @@ class ViewWalk {
   /** Only the controls inside it. @param {Element} element */
   nested(element) {
     for (const child of elementsOf(element)) {
-      const isOwn = isControl(child) || fieldsByFace(null).has(child) || /^(group|menu)$/.test(roleOf(child));
+      const isOwn = isControl(child) || fieldOfFace(child) || /^(group|menu)$/.test(roleOf(child));
       if (isOwn) this.visit(child);
       else if (!isGone(child)) this.nested(child);
     }
