@@ -1,5 +1,6 @@
 // The things that a name or a part of one could mean, when the target gives no role or selector.
 
+import { mayBeNextRecord, valuesAfterBareCaption } from "./bare-captions.js";
 import { allControls, FIELD_VERBS, labelTest, TEXT_TIER, tierOf } from "./candidates.js";
 import { captionsOf, columnHeaderOf } from "./captions.js";
 import { childrenOf, closest, holds, lineage, parentOf, queryAll, rectOf, shadowOf } from "./dom.js";
@@ -186,16 +187,34 @@ function meaningOfText(text, verb) {
   return pressable && !pressable.matches(FIELDS) ? [text, verb === "upload" ? 1 : 0] : [text, tierOf(text, verb)];
 }
 
+/** A caption's value beats the caption. If the value may be empty, a name is refused and `contains` gives the line.
+ * @param {Element} text @param {[Element, number | null] | null} meaning @param {Target} target
+ * @returns {[Element, number | null][]} */
+function readings(text, meaning, target) {
+  const own = meaning ? [meaning] : [];
+  const value = captioned(text, "read");
+  if (!value) return own;
+  if (!isSeen(value)) return target.name ? [[value, 1]] : own;
+  if (!mayBeNextRecord(text, value)) return [...own, [value, 1]];
+  return target.name ? [...own, [value, meaning?.[1] ?? 2]] : own;
+}
+
 /** @param {Target} target @param {Verb} verb @param {(element: Element) => boolean} inScope @returns {Tiers} */
 export function byWords(target, verb, inScope) {
   const found = namedThings(target, verb, inScope);
   if (verb === "fill" && !found.length) return searchBoxesBefore(labelTest(target), inScope);
   for (const text of verb === "fill" ? [] : passagesFor(target, verb).filter(inScope)) {
     const meaning = meaningOfText(text, verb);
-    const beside = verb === "read" || FIELD_VERBS.has(verb) ? captioned(text, verb) : null;
+    if (verb === "read") {
+      found.push(...readings(text, meaning, target));
+      continue;
+    }
+    const beside = FIELD_VERBS.has(verb) ? captioned(text, verb) : null;
     if (meaning) found.push(meaning);
-    if (beside) found.push([beside, verb === "read" ? 1 : 2]);
+    if (beside) found.push([beside, 2]);
   }
+  if (verb === "read" && target.name && !target.contains && !found.some(([element]) => isSeen(faceOf(element))))
+    for (const value of valuesAfterBareCaption(target.name).filter(inScope)) found.push([value, 1]);
   /** @type {Tiers} */
   const tiers = new Map();
   for (const [element, tier] of found)
