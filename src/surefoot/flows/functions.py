@@ -3,6 +3,7 @@
 import ast
 import asyncio
 import concurrent.futures
+import contextvars
 import functools
 import importlib
 import importlib.util
@@ -41,18 +42,24 @@ def check_function(reference: str, folder: Path) -> None:
 
 
 class Functions:
-    """Each file is loaded once for a whole batch. Both methods raise whatever the user's code does."""
+    """Each file is loaded once for a whole batch."""
 
     def __init__(self) -> None:
         self._modules: dict[Path, ModuleType] = {}
 
-    def bound(self, reference: str, folder: Path, arguments: dict[str, Any]) -> Callable[[], Any]:
-        """Arguments that do not fit are a `TypeError` here, before anything is called."""
+    async def bound(self, reference: str, folder: Path, arguments: dict[str, Any]) -> Callable[[], Any]:
+        """Raises whatever the user's code does, and `TypeError` for arguments that do not fit."""
         home, _, name = reference.rpartition(":")
-        module = self._file(folder / home) if home.endswith(".py") else importlib.import_module(home)
-        function = getattr(module, name)
+        function = getattr(await self._load(home, folder), name)
         inspect.signature(function).bind(**arguments)
         return functools.partial(function, **arguments)
+
+    async def _load(self, home: str, folder: Path) -> ModuleType:
+        """On the event loop's thread, where a script may set a signal handler."""
+        return self._module(home, folder)
+
+    def _module(self, home: str, folder: Path) -> ModuleType:
+        return self._file(folder / home) if home.endswith(".py") else importlib.import_module(home)
 
     def _file(self, path: Path) -> ModuleType:
         if path not in self._modules:
@@ -68,8 +75,16 @@ class Functions:
 
 
 async def result_of(function: Callable[[], Any]) -> Any:
-    result = function() if inspect.iscoroutinefunction(function) else await in_thread(function)
+    result = function() if inspect.iscoroutinefunction(function) else await without_exit(function)
     return await result if inspect.isawaitable(result) else result
+
+
+async def without_exit(work: Callable[[], _T]) -> _T:
+    """In a thread. A script that calls `sys.exit` fails its step, and does not end the process."""
+    try:
+        return await in_thread(work)
+    except SystemExit as error:
+        raise RuntimeError(f"it raised {error!r}") from None
 
 
 async def in_thread(work: Callable[[], _T]) -> _T:
@@ -80,10 +95,10 @@ async def in_thread(work: Callable[[], _T]) -> _T:
     def serve() -> None:
         try:
             future.set_result(work())
-        except (SystemExit, StopIteration) as error:  # neither can cross into the event loop
+        except StopIteration as error:  # a future cannot carry it
             future.set_exception(RuntimeError(f"it raised {error!r}"))
-        except Exception as error:  # noqa: BLE001 - handed on to whoever awaits
+        except BaseException as error:  # noqa: BLE001 - handed on to whoever awaits
             future.set_exception(error)
 
-    threading.Thread(target=serve, name="surefoot-call", daemon=True).start()
+    threading.Thread(target=contextvars.copy_context().run, args=(serve,), name="surefoot-call", daemon=True).start()
     return await asyncio.wrap_future(future)

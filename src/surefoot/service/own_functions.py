@@ -1,10 +1,15 @@
 """`call` steps in a process that runs many flows, whose scripts may import neighbours of the same names."""
 
 import sys
+import threading
 from pathlib import Path
 from types import ModuleType
 
-from surefoot.flows.functions import Functions
+from surefoot.flows.functions import Functions, without_exit
+
+# One run's script at a time, since `sys.path` and `sys.modules` are the whole process's.
+_IMPORTING = threading.Lock()
+_PATIENCE_SECONDS = 300
 
 
 class OwnFunctions(Functions):
@@ -13,14 +18,28 @@ class OwnFunctions(Functions):
         super().__init__()
         self._folder, self._others = folder, others
 
-    def _file(self, path: Path) -> ModuleType:
-        if path not in self._modules:
+    async def _load(self, home: str, folder: Path) -> ModuleType:
+        """In a thread, or a slow import would hold up the worker's other runs and lose its lease."""
+        return self._modules.get(folder / home) or await without_exit(lambda: self._module(home, folder))
+
+    def _module(self, home: str, folder: Path) -> ModuleType:
+        if not home.endswith(".py"):
+            return super()._module(home, folder)
+        if not _IMPORTING.acquire(timeout=_PATIENCE_SECONDS):
+            raise TimeoutError("another script on this worker is still being imported")
+        try:
             _forget(self._others, but=self._folder)
-        return super()._file(path)
+            return super()._module(home, folder)
+        finally:
+            _IMPORTING.release()
 
     def close(self) -> None:
-        if self._modules or str(self._folder) in sys.path:
-            _forget(self._folder)
+        """It does not wait for another run's import; the next import forgets this run's modules anyway."""
+        if (self._modules or str(self._folder) in sys.path) and _IMPORTING.acquire(blocking=False):
+            try:
+                _forget(self._folder)
+            finally:
+                _IMPORTING.release()
 
 
 def _forget(folder: Path, but: Path | None = None) -> None:

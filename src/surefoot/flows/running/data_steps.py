@@ -104,7 +104,8 @@ async def call(turn: Turn[Call]) -> Any:
     walk, step, record = turn.walk, turn.step, turn.walk.record
     await walk.executor.leave_field()
     try:
-        function = walk.shared.functions.bound(step.call, turn.scene.routine.folder, to_jsonable_python(step.arguments))
+        arguments = to_jsonable_python(step.arguments)
+        function = await walk.shared.functions.bound(step.call, turn.scene.routine.folder, arguments)
     except (Exception, SystemExit) as error:  # noqa: BLE001 - the user's code may raise anything
         raise Refusal("invalid", f"{step.call} cannot be called: {type(error).__name__}: {error}") from None
     if turn.claim:
