@@ -61,12 +61,11 @@ def plan_rows(
     *,
     started: datetime | None = None,
     is_check: bool = False,
+    may_be_empty: bool = False,
 ) -> RowsPlan:
     """Raises `Invalid`. For a check, inputs and the model may be missing."""
     flow = load_flow(path)
-    # A site's address decides the allow-list and where its secrets go, so no row can set it.
-    declared = [name for name in flow.inputs if not name.endswith(".url")]
-    used = [str(it.reference[1 if it.reference[0] == ROW else 0]) for it in flow.unknown if it.reference != (ROW,)]
+    declared, used = column_names(flow)
     sheet = Sheet(each.file, sheet=each.sheet, wanted=[*declared, *used])
     columns = {name: header for name in declared if (header := sheet.column(name))}
     if twice := [name for name in columns if name in inputs]:
@@ -83,7 +82,7 @@ def plan_rows(
             raise FlowError(error.file, error.line, f"{error.problem}, or give it a column; {listed}") from None
         ready(plan, but=columns)
     lines = array("L", (row.line for row in sheet))
-    if not lines:
+    if not (lines or may_be_empty):
         raise Invalid(f"{each.file} has a header and no rows")
     _check_results(each)
     if each.concurrency > 1 and plan.settings.cdp and plan.settings.allow is None:
@@ -91,6 +90,14 @@ def plan_rows(
             "rows cannot run side by side in an attached browser's own profile; add allow, or drop concurrency"
         )
     return RowsPlan(plan, each, sheet, columns, lines, _spacings(plan, each))
+
+
+def column_names(flow: Flow) -> tuple[list[str], list[str]]:
+    """What rows may give: the inputs that the flow declares, and the names that it only uses."""
+    # A site's address decides the allow-list and where its secrets go, so no row can set it.
+    declared = [name for name in flow.inputs if not name.endswith(".url")]
+    used = [str(it.reference[1 if it.reference[0] == ROW else 0]) for it in flow.unknown if it.reference != (ROW,)]
+    return declared, used
 
 
 def _undeclared_columns(flow: Flow, sheet: Sheet, each: Each, declared: dict[str, str]) -> dict[str, str]:

@@ -14,7 +14,12 @@ from surefoot.service.store import Store, fact, set_fact
 from surefoot.vocabulary.errors import Invalid, Refusal
 
 LAST_SCREENSHOT = "last.png"
-_HEADLINES = {"ok": "works again", "waiting": "needs a person", "unknown": "has a step in doubt"}
+_HEADLINES = {
+    "ok": "works again",
+    "waiting": "needs a person",
+    "unknown": "has a step in doubt",
+    "skipped": "could not start",
+}
 _RETRY_SECONDS = (30, 300)
 # Most chat services take this much.
 _LONGEST_TEXT = 500
@@ -22,7 +27,7 @@ _LONGEST_TEXT = 500
 
 class Subject(NamedTuple):
     id: str
-    """The run."""
+    """The run; empty if none could begin."""
     name: str
     schedule: str | None
     sealed: bytes
@@ -53,10 +58,12 @@ def raise_alert(
     try:
         addresses = store.vault.open(state.sealed)["notify"]
     except Invalid as error:
-        store.log(connection, state.id, "notified", f"nobody could be notified: {error}")
+        if state.id:
+            store.log(connection, state.id, "notified", f"nobody could be notified: {error}")
         return
     title = f"{state.name} {_HEADLINES.get(status, 'failed')}"
-    body = f"{text[:_LONGEST_TEXT]}\nRun {state.id}" + (f", of the schedule {state.schedule}" if state.schedule else "")
+    origin = f"Run {state.id}" if state.id else "A skipped time"
+    body = f"{text[:_LONGEST_TEXT]}\n{origin}" + (f", of the schedule {state.schedule}" if state.schedule else "")
     for address in addresses:
         message = {"address": address, "title": title, "body": body, "picture": picture and str(picture)}
         sealed = base64.b64encode(store.vault.seal(message)).decode()

@@ -100,7 +100,7 @@ class Chains:
         if missing := [key for key in chain.inputs if key not in inputs]:
             raise Invalid(f'input "{missing[0]}" is required')
         terms = RunTerms(**terms.model_dump(include=set(RunTerms.model_fields)) | {"inputs": inputs})
-        first = self._submitter.prepare(request_for(links[0], terms, {}), is_attended=is_attended)
+        first = self._submitter.prepare(request_for(links[0], terms, {}, self._library), is_attended=is_attended)
         return PreparedChain(chain, terms, first)
 
     def enqueue(self, connection: Connection, prepared: PreparedChain, schedule: str | None = None, **keys: Any) -> str:
@@ -132,7 +132,7 @@ class Chains:
                 if ended[row.runs[-1]].cancelled_at:
                     raise Invalid(CANCELLED)
                 terms = RunTerms.model_validate(self._store.vault.open(row.sealed))
-                prepared = self._submitter.prepare(request_for(link, terms, outputs), is_attended=False)
+                prepared = self._submitter.prepare(request_for(link, terms, outputs, self._library), is_attended=False)
         except Unreachable:
             raise
         except Invalid as problem:

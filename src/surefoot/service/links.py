@@ -3,12 +3,14 @@
 import csv
 import io
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from surefoot.flows.inputs import is_usable_name
+from surefoot.flows.plan import ROW
+from surefoot.flows.rows import column_names
 from surefoot.flows.sandbox import as_text
 from surefoot.flows.templates import BadTemplate, Template
 from surefoot.service.library import Library
@@ -45,7 +47,7 @@ def check_chain(chain: Chain, library: Library) -> None:
         outputs[link.name] = {"results"} if link.each else {name for step in flow.steps for name in step.outputs}
 
 
-def request_for(link: Link, terms: RunTerms, results: Mapping[str, Any]) -> RunRequest:
+def request_for(link: Link, terms: RunTerms, results: Mapping[str, Any], library: Library) -> RunRequest:
     """`results` are those of the earlier links, as they are stored. Raises `Invalid`."""
     values = terms.inputs | {name: result.get("outputs", {}) for name, result in results.items()}
     masked = {
@@ -54,7 +56,7 @@ def request_for(link: Link, terms: RunTerms, results: Mapping[str, Any]) -> RunR
     }
     with _naming(link, Secrets(terms.inputs.values())):
         inputs = {name: _text(_value(text, values, masked)) for name, text in link.inputs.items()}
-        rows = _rows(_value(link.each, values, masked)) if link.each else None
+        rows = _rows(_value(link.each, values, masked), _columns_for(link, library)) if link.each else None
     return RunRequest(**terms.model_dump() | {"inputs": inputs}, flow=link.flow, version=link.version, rows=rows)
 
 
@@ -92,17 +94,24 @@ def _text(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else as_text(value)
 
 
-def _rows(value: Any) -> Rows:
+def _rows(value: Any, columns: Sequence[str]) -> Rows:
     if isinstance(value, str):
         try:
             return Rows(name=Path(value).name, content=Path(value).read_bytes())
         except (OSError, ValueError):
             raise Invalid(f'"each" gives "{value[:200]}", which is no file that can be read') from None
-    if not (isinstance(value, list) and value and all(isinstance(row, dict) for row in value)):
-        raise Invalid('"each" gives no rows')
+    if not (isinstance(value, list) and all(isinstance(row, dict) for row in value)):
+        raise Invalid('"each" gives neither rows nor a file')
+    headers = dict.fromkeys([key for row in value for key in row] or columns)
     # Not as for a spreadsheet, where a value that looks like a formula is changed.
     stream = io.StringIO()
-    table = csv.DictWriter(stream, list(dict.fromkeys(key for row in value for key in row)), quoting=csv.QUOTE_ALL)
+    table = csv.DictWriter(stream, list(headers), quoting=csv.QUOTE_ALL)
     table.writeheader()
     table.writerows({key: "" if cell is None else _text(cell) for key, cell in row.items()} for row in value)
     return Rows(name="rows.csv", content=stream.getvalue().encode("utf-8-sig", errors="replace"))
+
+
+def _columns_for(link: Link, library: Library) -> list[str]:
+    """The header of a batch with no rows."""
+    declared, used = column_names(library.read(link.flow, library.get(link.flow, link.version).version)[0])
+    return [name for name in (*declared, *used) if name not in link.inputs] or [ROW]

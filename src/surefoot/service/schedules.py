@@ -12,6 +12,7 @@ from surefoot.journal.endings import doubts_of
 from surefoot.journal.entries import in_utc
 from surefoot.journal.service_tables import chain_runs, schedules
 from surefoot.journal.tables import QUEUED, RUNNING, runs
+from surefoot.service import alerts
 from surefoot.service.chains import Chains, progress_of
 from surefoot.service.cron import Cron
 from surefoot.service.entries import Progress, Schedule
@@ -107,7 +108,7 @@ class Schedules:
         due = Cron(written["cron"], written["timezone"]).latest(now)
         if due <= in_utc(row.done_until):
             return
-        start, note = None, None
+        start, note, fault = None, None, None
         if now - due > _GRACE and written["missed"] == "skip":
             note = "no worker was running then"
         else:
@@ -116,7 +117,7 @@ class Schedules:
             except Unreachable:
                 raise
             except Invalid as error:
-                note = storable(str(error))
+                note = fault = storable(str(error))
         with self._store.database.writing() as connection:
             row = connection.execute(select(schedules).where(schedules.c.name == name)).first()
             if row is None or row.paused or due <= in_utc(row.done_until):
@@ -126,7 +127,11 @@ class Schedules:
                     _set(connection, name, done_until=due, last_run=start(connection), note=None)
                     return
                 except Conflict as error:
-                    note = str(error)
+                    note = fault = str(error)
+            # Once for each cause, and not at every time that it lasts.
+            if fault and not (row.note or "").endswith(fault):
+                subject = alerts.Subject("", written["chain"] or written["flow"], name, row.sealed)
+                alerts.raise_alert(self._store, connection, subject, "skipped", fault, None)
             note = f"{due:%Y-%m-%d %H:%M:%S} UTC was skipped: {note}"
             _set(connection, name, done_until=due, skipped=row.skipped + 1, note=note)
 

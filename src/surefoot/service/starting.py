@@ -50,7 +50,8 @@ def start_turn(store: Store, library: Library, state: Row[Any], terms: Terms, fo
             ).scalar_one()
         file = stack.enter_context(rows_on_disk(terms.rows_name, store.vault.open_bytes(sealed)))
         each = Each(file=file, sheet=terms.sheet, concurrency=terms.concurrency)
-        rows = plan_rows(path, each, inputs, settings, started=started)
+        # A day with nothing to enter is no fault in a chain.
+        rows = plan_rows(path, each, inputs, settings, started=started, may_be_empty=state.chain_run is not None)
         return Start(rows.plan, rows, state.again, resumes)
 
 
