@@ -6,6 +6,7 @@ import io
 import json
 import threading
 import time
+from datetime import UTC, datetime, timedelta
 
 import psutil
 import pytest
@@ -263,6 +264,9 @@ def test_an_agents_question_and_step_wait_in_the_inbox_and_an_approval_outlasts_
         provider.script(FIND, PAY, PAY, PAY, PAY)
         client.service.runs.resume(run)
         assert (client.ended(run).status, site.events.count("pay A17"), inbox.open(run)) == ("failed", 1, [])
+        details = client.ended(run)
+        assert [each.step for each in details.intents] == ['click button "Pay"']
+        assert [each.result.step for each in details.steps if "@" in each.result.step] == []
         assert "is not sent twice" in client.ended(run).error.message + provider.asked[-1].text
 
 
@@ -311,6 +315,37 @@ def test_a_chain_feeds_outputs_on_as_inputs_and_rows_and_goes_on_when_its_link_i
     wait_until(lambda: chains.run(started.id).status == "ok")
     assert site.events == ["B-7=A1007", "B-7A,213****4", "lik-5512", "lik-5512"]
     assert stored_anywhere(client.service, "k-5512") == []
+
+
+def test_a_chain_goes_on_past_no_rows_and_a_script_is_imported_off_the_workers_loop(client):
+    tools = {"tools.py": "import threading\nWHERE = threading.current_thread().name\ndef pull(): return {'rows': [], 'where': WHERE}"}  # fmt: skip
+    pull = client.publish("steps: [{call: 'tools.py:pull', as: found}]", "Pull none", tools)
+    write = client.publish("inputs: {n: {}}\nsteps: [{fail: '{{ n }} {{ row.other }}'}]", "Write none")
+    links = [Link(name="pull", flow=pull), *(Link(name=it, flow=write, each="{{ pull.found.rows }}") for it in "ab")]
+    chains = client.service.chains
+    chains.put(Chain(name="Empty", links=links))
+    started = chains.start("Empty", RunTerms()).id
+    wait_until(lambda: chains.run(started).status in ("ok", "failed"))
+    first, *batches = [client.ended(link.run) for link in chains.run(started).links]
+    assert [(each.error, each.rows, list(each.outputs)) for each in batches] == [(None, (), ["results"])] * 2
+    assert first.outputs["found"]["where"] == "surefoot-call"
+
+
+def test_a_scheduled_chain_that_cannot_start_says_so_once(client, site):
+    chains, schedules, now = client.service.chains, client.service.schedules, datetime.now(UTC)
+    links = [Link(name="a", flow=client.publish("steps: [back]", "Idle"))]
+    chains.put(Chain(name="Needy", links=links))
+    schedules.put(ScheduleRequest(name="Yearly", cron="0 0 1 1 *", chain="Needy", missed="run_once", notify=[hook(site)]))  # fmt: skip
+    chains.put(Chain(name="Needy", inputs={"day": {}}, links=links))
+    for years in (1, 2):
+        schedules.tick("Yearly", now + timedelta(days=366 * years))
+    chains.put(Chain(name="Needy", inputs={"month": {}}, links=links))
+    schedules.tick("Yearly", now + timedelta(days=366 * 3))
+    site.wait_for("hook", 2)
+    schedules.delete("Yearly")
+    assert sorted((each["title"], each["message"].splitlines()[0]) for each in hooks(site)) == [
+        ("Needy could not start", f'input "{name}" is required') for name in ("day", "month")
+    ]
 
 
 def test_neither_a_chain_that_stopped_after_sending_nor_a_resume_of_a_run_that_never_began_sends_again(client, site):

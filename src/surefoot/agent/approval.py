@@ -17,10 +17,17 @@ NEEDS_EXPECT = (
     'give it an "expect" that does not hold yet and will show that it went through: some text, {"url": PART}, '
     '{"no_text": TEXT}, or {"any": [...]} of several guesses, among them a question that it may open'
 )
-SENT_ALREADY = "went through already, and is not sent twice"
 _MOST_ENTRIES_SHOWN = 12
 _ENTRIES = (steps.Fill, steps.Type, steps.Select, steps.Check, steps.Uncheck, steps.Upload)
 _PRESSES = (steps.Click, steps.DoubleClick, steps.Drag, steps.SwitchTab)
+
+
+class LooksIrreversible(Refusal):
+    """A step is held back for what it might send."""
+
+
+class SentAlready(Refusal):
+    """A step is held back since its work is done."""
 
 
 class Approvals:
@@ -37,19 +44,19 @@ class Approvals:
         """Raises `Refusal` unless the step may be sent."""
         said = f"{step.verb} on {risk.what} looks irreversible ({risk.why})"
         if self._policy.read_only:
-            raise Refusal("blocked", f"{said}, and the mode is read-only")
+            raise LooksIrreversible("blocked", f"{said}, and the mode is read-only")
         if risk.key_on(url) in self.in_doubt:
             raise Refusal("blocked", f"{risk.what} was used before, and what came of that is still in doubt")
         if risk.deed_on(url) in self.just_sent:
-            raise Refusal("blocked", f"{risk.what} {SENT_ALREADY}")
+            raise SentAlready("blocked", f"{risk.what} went through already, and is not sent twice")
         if not (self._policy.waive_approval or self.ask):
-            raise Refusal("needs_person", f"{said}, and is blocked without the user's approval")
+            raise LooksIrreversible("needs_person", f"{said}, and is blocked without the user's approval")
         if step.expect is None:
-            raise Refusal("invalid", f"{said}, so nothing was done; {NEEDS_EXPECT}")
+            raise LooksIrreversible("invalid", f"{said}, so nothing was done; {NEEDS_EXPECT}")
         if self._policy.waive_approval or self.ask is None:
             return
         if not await self.ask(self._secrets.mask(self._question(step, risk, url))):
-            raise Refusal("blocked", f"{said}, and the user did not approve it")
+            raise LooksIrreversible("blocked", f"{said}, and the user did not approve it")
 
     def note(self, footprint: Footprint, risk: Risk | None, url: str) -> None:
         """Call after each step that was performed."""

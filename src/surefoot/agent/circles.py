@@ -5,8 +5,9 @@ from collections import Counter
 from typing import Any
 
 from surefoot.agent.offers import Move, verb_of
-from surefoot.agent.shown import Shown, without_refs
+from surefoot.agent.shown import Shown
 from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.refs import without_refs
 from surefoot.vocabulary.results import StepResult, View
 from surefoot.vocabulary.targets import quoted
 

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from urllib.parse import urljoin
 
 from surefoot.agent import judging
+from surefoot.agent.approval import LooksIrreversible
 from surefoot.agent.bounds import Bounds, secret_named_in
 from surefoot.agent.judging import Risk
 from surefoot.agent.trail import Sighting
@@ -38,6 +39,7 @@ class Clearance:
         self.sightings: dict[Target, Sighting] = {}
         self.subject = "the page"
         """What the step is about to use, by which a confirm dialog is known again."""
+        self._names: dict[Target, str] = {}
         self._bounds, self._scout, self._secrets, self._known = bounds, scout, secrets, known
 
     async def foresee(self) -> Risk | None:
@@ -70,9 +72,15 @@ class Clearance:
             raise Refusal("blocked", f"{risk.what} turns no page: {risk.why}")
         if risk and risk.what != (self.approved and self.approved.what):
             self.late = risk
-            raise Refusal("blocked", f"{risk.what} was not used, since it looks irreversible: {risk.why}")
+            raise LooksIrreversible("blocked", f"{risk.what} was not used, since it looks irreversible: {risk.why}")
         if found.target not in self.sightings:
             self.sightings[found.target] = await self._sighting(found)
+
+    def caption(self) -> str:
+        """The step for a person to read later, when its ref means nothing any more."""
+        target = getattr(self.step, self.step.verb)
+        name = self._names.get(target) if isinstance(target, Target) and has_ref(target) else None
+        return self._secrets.mask(f"{self.step.verb} {name}" if name else str(self.step))
 
     def may_confirm(self, message: str) -> bool:
         return not self._bounds.policy.read_only and (
@@ -81,6 +89,7 @@ class Clearance:
 
     def _risk_of(self, found: Found) -> Risk | None:
         step, control = self.step, found.control
+        self._names[found.target] = judging.called(control)
         if found.verb == "table":
             return None
         self.subject = judging.called(control)
@@ -94,7 +103,7 @@ class Clearance:
         if self._bounds.policy.read_only and (risk or not judging.only_looks(step, control)):
             raise Refusal("blocked", f"{control.what} is no link, search or login, and the mode is read-only")
         if risk and isinstance(step, steps.DoubleClick) and control.kind in ("button", "link"):
-            raise Refusal(
+            raise LooksIrreversible(
                 "blocked", f"{control.what} looks irreversible, and two clicks could send it twice; use click"
             )
         if risk and control.posts and (why := self._bounds.why_not(control.address)):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from surefoot.agent.judging import Risk
 from surefoot.agent.trail import Footprint
 from surefoot.models.printed import Printed
+from surefoot.session.attempt import Unmet
 from surefoot.vocabulary.conditions import Condition
 
 _NO_SUCCESS = re.compile(
@@ -25,7 +26,7 @@ class Doubt:
     def why_not_settled_by(self, condition: Condition, page: str) -> str | None:
         """`condition` holds, and `page` is the text now. As the step's own `expect` would have, it must be news."""
         result, before = self.footprint.result, self.footprint.before.text
-        was_wrong_guess = result.error is not None and "the expectation did not hold" in result.error.message
+        was_wrong_guess = self.footprint.refused_as is Unmet
         posts_failed = any(call.method != "GET" and not 0 < (call.status or 0) < 400 for call in result.calls)
         if posts_failed or not (was_wrong_guess and before):
             return "more went wrong than its expectation, so only the user can settle it"

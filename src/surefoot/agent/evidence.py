@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
-from surefoot.agent.approval import SENT_ALREADY
-from surefoot.agent.shown import shown_in, without_refs
+from surefoot.agent.approval import LooksIrreversible, SentAlready
+from surefoot.agent.shown import shown_in
 from surefoot.agent.task import Task
 from surefoot.agent.trail import Footprint
 from surefoot.models.grounding import has_judgement, require_on_page
 from surefoot.models.printed import Printed
-from surefoot.page.patience import patiently
-from surefoot.page.watching import Watch
+from surefoot.session.between import first_holding
 from surefoot.session.executor import Executor
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.conditions import Condition
+from surefoot.vocabulary.refs import without_refs
 from surefoot.vocabulary.results import View
 from surefoot.vocabulary.targets import quoted
 
@@ -26,14 +26,7 @@ _ONLY_MOVES = (steps.Scroll, steps.Hover)
 
 async def holds(executor: Executor, condition: Condition) -> bool:
     """One look, which is no step. Raises `Refusal` if the page is dead."""
-    async with executor.inspecting() as window:
-        watch = Watch(window, [condition])
-
-        async def judge() -> bool:
-            await watch.refresh()
-            return await watch.why_not(condition) is None
-
-        return await patiently(window, judge)
+    return await first_holding(executor, [condition], afresh=True) is not None
 
 
 @dataclass(frozen=True)
@@ -114,7 +107,7 @@ class Reading:
 def require_deed(trail: list[Footprint], *, is_needed: bool) -> None:
     """Raises `ValueError` unless the steps that were meant to do the task went through."""
     deeds = [each for each in trail if isinstance(each.step, steps.Action) and not isinstance(each.step, _ONLY_MOVES)]
-    deeds = [each for each in deeds if not (each.result.error and each.result.error.message.endswith(SENT_ALREADY))]
+    deeds = [each for each in deeds if each.refused_as is not SentAlready]
     if is_needed and not deeds:
         raise ValueError("no step has done anything yet")
     sends = [each for each in deeds if is_send(each)]
@@ -125,8 +118,7 @@ def require_deed(trail: list[Footprint], *, is_needed: bool) -> None:
 
 def is_send(footprint: Footprint) -> bool:
     """Whether it was irreversible, or was refused for looking so."""
-    error = footprint.result.error
-    return getattr(footprint.step, "irreversible", False) or bool(error and "looks irreversible" in error.message)
+    return getattr(footprint.step, "irreversible", False) or footprint.refused_as is LooksIrreversible
 
 
 def was_fleeting(evidence: Condition, trail: list[Footprint], now: View) -> bool:

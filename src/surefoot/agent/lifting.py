@@ -82,7 +82,7 @@ class Lifter:
         elif output and not isinstance(output, dict):
             self._sources.setdefault(str(output), _Source(name, True))
 
-    def entered(self, value: str, label: str, fallback: str = "value") -> str:
+    def entered(self, value: str, label: str) -> str:
         """A value that was typed or chosen: what it came from, or else a new input."""
         source = self._sources.get(value)
         if source and (source.is_sure or len(value) > _SHORTEST_TELLING):
@@ -92,7 +92,7 @@ class Lifter:
         if not value.strip() or any(self._spans(value)):
             return self.text(value)
         if (label, value) not in self._by_label:
-            name = self._by_label[label, value] = self.free_name(label, fallback)
+            name = self._by_label[label, value] = self.free_name(label, "value")
             self.inputs[name] = {"default": value}
             self._sources.setdefault(value, _Source(name, False))
         return self._use(self._by_label[label, value])

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from surefoot.vocabulary.refs import without_refs
+
 _QUOTED = r'"(?:[^"\\\n]|\\.)*"'
 _CONTROL = re.compile(
     rf"(?P<role>[a-z]+)(?: (?:icon )?{_QUOTED})? (?P<ref>@\d+)(?: shows {_QUOTED})?"
@@ -11,7 +13,6 @@ _CONTROL = re.compile(
     re.MULTILINE,
 )
 _OBSTACLE = re.compile(r"\b(?:disabled|covered|inert)\b")
-_REF = re.compile(r" @\d+")
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,6 @@ def shown_in(view: str) -> dict[str, Shown]:
             name = _name_only(match)
             shown[match["ref"]] = Shown(match["role"], is_usable, name, match[0], f"{name} in {row}")
     return shown
-
-
-def without_refs(text: str) -> str:
-    return _REF.sub("", text)
 
 
 def _name_only(match: re.Match[str]) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from surefoot.session.scouting import Saying, Traces
+from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import StepResult
 from surefoot.vocabulary.steps import Step
 from surefoot.vocabulary.targets import Target
@@ -40,3 +41,5 @@ class Footprint:
     """What a person should check, each as the rest of a sentence that begins "step 3"."""
     by_hand: str | None = None
     """What was done in a way that no step can repeat. The flow then asks a person for it, in place of `step`."""
+    refused_as: type[Refusal] | None = None
+    """The kind of its refusal, which a page cannot forge as it can the words."""

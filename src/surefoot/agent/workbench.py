@@ -18,7 +18,7 @@ from urllib.parse import urljoin
 
 from pydantic import TypeAdapter, ValidationError
 
-from surefoot.agent.approval import NEEDS_EXPECT, Approvals, Ask
+from surefoot.agent.approval import NEEDS_EXPECT, Approvals, Ask, LooksIrreversible
 from surefoot.agent.bounds import Bounds, secret_named_in
 from surefoot.agent.clearance import Clearance
 from surefoot.agent.doubts import Doubt
@@ -29,6 +29,7 @@ from surefoot.journal.record import RunRecord
 from surefoot.session.executor import Executor
 from surefoot.session.pixel_scouting import PixelScout
 from surefoot.session.scouting import Saying
+from surefoot.session.terms import Terms
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.conditions import Condition
@@ -114,13 +115,15 @@ class Workbench:
             step = steps.parse_step(data)
         except (ValueError, TypeError, RecursionError) as error:
             return self._refused("step", Refusal("invalid", _problem(error)))
+        clearance = Clearance(step, self._bounds, self._scout, self.secrets, self._known)
         try:
-            footprint = await self._perform(step)
+            footprint = await self._perform(step, clearance)
         except Refusal as refusal:
             # Its text may be a password that was never typed, and so is not known to be one.
             step = step.model_copy(update={key: hidden for key, hidden in _HIDDEN.items() if hasattr(step, key)})
-            footprint = Footprint(step, self._refused(str(step), refusal), self.secrets.mask(self._scout.url))
-            self._record.add_step(step, footprint.result)
+            result = self._refused(str(step), refusal)
+            footprint = Footprint(step, result, self.secrets.mask(self._scout.url), refused_as=type(refusal))
+            self._record.add_step(step, result.model_copy(update={"step": clearance.caption()}))
         self.trail.append(footprint)
         return footprint.result
 
@@ -161,14 +164,13 @@ class Workbench:
         lines += ["Drawings are blanked out, since only the ocr extra could find secrets in them."] * showing.unchecked
         return Glimpse(path, picture, "\n".join(lines))
 
-    async def _perform(self, step: steps.Step) -> Footprint:
+    async def _perform(self, step: steps.Step, clearance: Clearance) -> Footprint:
         self._bounds.check(step)
         if not isinstance(step, _WAYS_OUT):
             self._refuse_forbidden_page()
         is_first_site = isinstance(step, steps.Open) and not self.hosts
         if isinstance(step, steps.Open):
             await self._make_room_for(step.open)
-        clearance = Clearance(step, self._bounds, self._scout, self.secrets, self._known)
         footprint = await self._send(clearance, self._with_question(step, clearance, await clearance.foresee()))
         if clearance.late and not footprint.traces.acted:
             footprint = await self._send(clearance, clearance.late)
@@ -234,13 +236,15 @@ class Workbench:
         before, cookies = (await scout.saying(), await scout.cookies()) if acts else (Saying(), 0)
         unsettled, earlier, self._doubt = set(self._record.in_doubt), self._doubt, None
         with scout.watching(clearance.vet, clearance.may_confirm) as traces:
-            result = await self._executor.perform(real, secret_hosts=hosts)
+            result = await self._executor.perform(real, secret_hosts=hosts, terms=Terms(caption=clearance.caption))
+        refused_as = type(self._executor.refusal) if self._executor.refusal else None
         after, changed_cookies = (await scout.saying(), cookies != await scout.cookies()) if acts else (before, False)
         result = result.model_copy(update={"output": mask(result.output)})
         if traces.question is not None:
             self._questions[url, clearance.subject] = traces.question
             advice = f"the page asks {quoted(traces.question)}, which was dismissed since it looks irreversible"
             result = _failed(result, mask(f"{advice}; to ask for approval, repeat the step and {NEEDS_EXPECT}"))
+            refused_as = refused_as if result.status == "unknown" else LooksIrreversible
         if why := self._bounds.why_not(scout.url):
             result, after = _failed(result, mask(why)).model_copy(update={"view": "", "output": None}), Saying()
         if risk and result.status != "unknown":
@@ -260,6 +264,7 @@ class Workbench:
             Saying(**self.secrets.mask_values(vars(after))),
             traces,
             changed_cookies,
+            refused_as=refused_as,
         )
         self.approvals.note(footprint, risk, url)
         if risk and (intents := self._record.in_doubt.keys() - unsettled):

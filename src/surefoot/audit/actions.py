@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, model_validator
 
 from surefoot.vocabulary.base import Words
+from surefoot.vocabulary.geometry import Point
 from surefoot.vocabulary.targets import TargetLike
-from surefoot.vocabulary.verdicts import Point
 
 
 def _no_boolean(value: object) -> object:

@@ -14,7 +14,8 @@ from surefoot.page.examining import Finding, every_world, examine, examine_point
 from surefoot.page.likeness import Comparison, as_painted
 from surefoot.page.meaning import meant_at, plainest
 from surefoot.page.world import Thing
-from surefoot.vocabulary.verdicts import Box, Verdict, ruled
+from surefoot.vocabulary.geometry import Box
+from surefoot.vocabulary.verdicts import Verdict, ruled
 
 _GUESSES = {
     "modal": "whether the open dialog was modal",

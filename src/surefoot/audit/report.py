@@ -14,8 +14,9 @@ import jinja2
 from surefoot.audit.results import Audit, Judged
 from surefoot.page.pictures import write_private
 from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.geometry import Box, Point
 from surefoot.vocabulary.targets import spell
-from surefoot.vocabulary.verdicts import RULES, Box, Point
+from surefoot.vocabulary.verdicts import RULES
 
 _FINDINGS = {
     "in_plain_sight": "in plain sight",

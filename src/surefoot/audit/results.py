@@ -7,7 +7,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from surefoot.vocabulary.verdicts import RULES, Size, Verdict
+from surefoot.vocabulary.geometry import Size
+from surefoot.vocabulary.verdicts import RULES, Verdict
 
 Whereabouts = Literal["absent", "below_fold", "covered", "hidden", "in_plain_sight", "unknown"]
 _WHEREABOUTS: dict[str, Whereabouts] = {

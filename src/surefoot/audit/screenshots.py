@@ -7,7 +7,7 @@ from pathlib import Path
 from PIL import Image
 
 from surefoot.vocabulary.errors import Invalid
-from surefoot.vocabulary.verdicts import Point, Size
+from surefoot.vocabulary.geometry import Point, Size
 
 _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF")
 _WIDEST_IN_REPORT = 1280

@@ -9,7 +9,7 @@ from surefoot.page.likeness import opened
 from surefoot.page.pictures import quick_picture
 from surefoot.page.saved_pages import SavedPage
 from surefoot.session.replicas import Replica
-from surefoot.vocabulary.verdicts import Point, Size
+from surefoot.vocabulary.geometry import Point, Size
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from surefoot.page.patience import NotYet
 from surefoot.page.pointer import on_screen
 from surefoot.page.tab import Tab
 from surefoot.page.world import Gone, Thing, World
-from surefoot.vocabulary.verdicts import Box, Point, Verdict, ruled
+from surefoot.vocabulary.geometry import Box, Point
+from surefoot.vocabulary.verdicts import Verdict, ruled
 
 # When a thing and the frames around it break several rules, the first of these is named.
 _PRECEDENCE = (

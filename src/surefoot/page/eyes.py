@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from surefoot.page.vision.aims import Aim
     from surefoot.page.vision.screen import Screen
     from surefoot.page.vision.shots import Shot
-    from surefoot.pixels.geometry import Box
+    from surefoot.vocabulary.geometry import Box
 
 
 class Viewer(Protocol):

@@ -8,7 +8,8 @@ from functools import reduce
 from PIL import Image, ImageChops, ImageFilter, ImageStat
 
 from surefoot.page.examining import Finding
-from surefoot.vocabulary.verdicts import Box, Size, Verdict, ruled
+from surefoot.vocabulary.geometry import Box, Size
+from surefoot.vocabulary.verdicts import Verdict, ruled
 
 # Levels of one colour channel, out of 255.
 _FLAT, _NOISE, _TINT, _BLURRED, _SHARP = 6, 10, 14, 22, 48

@@ -6,8 +6,8 @@ from surefoot.page.examining import examine, placement_of
 from surefoot.page.locating import Match, Verb, search
 from surefoot.page.window import Window
 from surefoot.page.world import Thing, World
+from surefoot.vocabulary.geometry import Point
 from surefoot.vocabulary.targets import Target
-from surefoot.vocabulary.verdicts import Point
 
 # A drawn drop-down or switch is known by its caption only to its own verb.
 _VERBS: tuple[Verb, ...] = ("any", "select", "check")

@@ -10,7 +10,7 @@ from surefoot.page.examining import every_world, placement_of
 from surefoot.page.pictures import blanked, quick_picture
 from surefoot.page.tab import Tab
 from surefoot.page.world import Gone, Thing, World, send
-from surefoot.vocabulary.verdicts import Box, Point
+from surefoot.vocabulary.geometry import Box, Point
 
 _TRIES = 3
 _MOST_MOVED = 300

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from surefoot.pixels.drawing import Drawing, Label
-from surefoot.pixels.geometry import Box
+from surefoot.vocabulary.geometry import Box
 
 # page/js/captchas.js has the same words, for those that are elements.
 _WORDS = (

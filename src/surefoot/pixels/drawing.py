@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
 
-from surefoot.pixels.geometry import Box
+from surefoot.vocabulary.geometry import Box
 
 NEEDS_OCR = "reading what is drawn needs the ocr extra: pip install rapidocr onnxruntime"
 # An empty radio button or checkbox passes for one of these.
@@ -35,7 +35,6 @@ class Label:
 
     glyphs: tuple[Glyph, ...]
     box: Box
-    is_slanted: bool = False
     is_withheld: bool = False
     """It may be a CAPTCHA's challenge: it can stop a step, and is never shown or used."""
 
@@ -70,7 +69,7 @@ class Drawing:
         return [label for label in self.labels if area.has(label.box.centre)]
 
     def frames_around(self, box: Box) -> list[Box]:
-        return [frame for frame in self.frames if frame.holds(box)]
+        return [frame for frame in self.frames if frame.encloses(box)]
 
 
 def rows_of(labels: Iterable[Label]) -> list[list[Label]]:

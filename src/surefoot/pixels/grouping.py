@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 
 from surefoot.pixels.drawing import Glyph, Label, rows_of
-from surefoot.pixels.geometry import Box
+from surefoot.vocabulary.geometry import Box
 
 _SPACE = Glyph(" ")
 
@@ -23,8 +23,8 @@ def grouped(pieces: list[Label], frames: list[Box], walls_in: Callable[[Box], li
             piece = _joined(before, piece)
         labels.append(piece)
     for frame in frames:
-        inside = [label for label in labels if frame.holds(label.box)]
-        if _is_one_name(inside, frame) and not any(other != frame and frame.holds(other) for other in frames):
+        inside = [label for label in labels if frame.encloses(label.box)]
+        if _is_one_name(inside, frame) and not any(other != frame and frame.encloses(other) for other in frames):
             whole = functools.reduce(_joined, (label for row in rows_of(inside) for label in row))
             labels = [*(label for label in labels if label not in inside), whole]
     return tuple(label for row in rows_of(labels) for label in row)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from PIL import Image, ImageChops, ImageDraw
 
-from surefoot.pixels.geometry import Box
+from surefoot.vocabulary.geometry import Box
 
 # Dithering and video compression move a channel by this much where nothing was drawn anew.
 _NOISE = 12

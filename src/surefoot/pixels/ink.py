@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot.pixels.engine import Pixels
-from surefoot.pixels.geometry import Box
+from surefoot.vocabulary.geometry import Box
 
 Mask = NDArray[np.bool_]
 _FAINTEST, _RIPPLE = 7, 26
@@ -159,7 +159,7 @@ class Ink:
         ]
         small = [box for box in boxes if max(box.width, box.height) <= 64]
         # The round ends of a button are left over from its straight sides.
-        buttons = [frame for frame in self.frames if frame.height <= 64 and any(map(frame.holds, texts))]
+        buttons = [frame for frame in self.frames if frame.height <= 64 and any(map(frame.encloses, texts))]
         return [box for box in small if not any(box.overlap(other).area for other in (*texts, *buttons))]
 
 

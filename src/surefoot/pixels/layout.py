@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from surefoot.pixels.drawing import Drawing, Label
-from surefoot.pixels.geometry import Box, Point
+from surefoot.vocabulary.geometry import Box, Point
 
 _FARTHEST = 200
 _FARTHEST_FIELD = 300
@@ -57,7 +57,7 @@ def is_cut_off(drawing: Drawing, label: Label) -> bool:
     return any(
         _is_tall(frame, label)
         and frame.top < label.box.top < frame.bottom
-        and not frame.holds(label.box)
+        and not frame.encloses(label.box)
         and frame.gap_to(label.box) < label.box.height / 2 + 1
         for frame in drawing.frames
     )
@@ -68,7 +68,7 @@ def within(drawing: Drawing, anchor: Label, labels: Sequence[Label]) -> list[Lab
     if level := [label for label in labels if label in row_of(drawing, anchor)]:
         return level
     areas = _headed_by(drawing, anchor) or ([panel] if (panel := _panel(drawing, anchor)) else [])
-    inside = [label for label in labels if any(area.holds(label.box) for area in areas)]
+    inside = [label for label in labels if any(area.encloses(label.box) for area in areas)]
     if len(inside) == 1 and sum(_are_alike(frame, areas[0]) for frame in drawing.frames) > 1:
         return inside
     if not areas and anchor is drawing.labels[0] and row_of(drawing, anchor) == [anchor]:
@@ -110,7 +110,7 @@ def nearest(drawing: Drawing, anchor: Label, labels: Sequence[Label]) -> list[La
 
     panel = _panel(drawing, anchor)
     others = [label for label in labels if label is not anchor and not _is_in_sibling_row(drawing, anchor, label)]
-    close = [label for label in others if distance(label) <= _FARTHEST and (not panel or panel.holds(label.box))]
+    close = [label for label in others if distance(label) <= _FARTHEST and (not panel or panel.encloses(label.box))]
     best = min(map(distance, close), default=0)
     return [label for label in close if distance(label) <= best * 1.5 + 1.5]
 
@@ -118,7 +118,7 @@ def nearest(drawing: Drawing, anchor: Label, labels: Sequence[Label]) -> list[La
 def _fields(drawing: Drawing) -> list[Box]:
     """Boxes that hold no other box, and no centred name as a button does."""
     wide = [frame for frame in drawing.frames if frame.width > frame.height]
-    bare = [frame for frame in wide if not any(other != frame and frame.holds(other) for other in wide)]
+    bare = [frame for frame in wide if not any(other != frame and frame.encloses(other) for other in wide)]
     return [
         frame
         for frame in bare
@@ -153,7 +153,7 @@ def field_named(drawing: Drawing, label: Label) -> Box | None:
 
 
 def _has_neighbour(cell: Box, frames: Sequence[Box]) -> bool:
-    return any(frame != cell and not frame.holds(cell) and frame.gap_to(cell) <= 3 for frame in frames)
+    return any(frame != cell and not frame.encloses(cell) and frame.gap_to(cell) <= 3 for frame in frames)
 
 
 def cell_at(drawing: Drawing, header: Label, anchor: Label) -> Box | None:
@@ -164,7 +164,7 @@ def cell_at(drawing: Drawing, header: Label, anchor: Label) -> Box | None:
         return None
     point = header.box.centre[0], anchor.box.centre[1]
     frame = next((frame for frame in drawing.frames if frame.has(point)), None)
-    if frame and not frame.holds(anchor.box) and not _is_tall(frame, anchor):
+    if frame and not frame.encloses(anchor.box) and not _is_tall(frame, anchor):
         return frame
     cells = [each.box for each in row_of(drawing, anchor) if each.box.overlap(header.box).width > 0]
     return cells[0] if len(cells) == 1 else None
@@ -172,7 +172,7 @@ def cell_at(drawing: Drawing, header: Label, anchor: Label) -> Box | None:
 
 def value_beside(drawing: Drawing, caption: Label) -> Box | None:
     """A field, or the rest of a row of two; or after a colon, the next words."""
-    if (field := field_named(drawing, caption)) and not field.holds(caption.box):
+    if (field := field_named(drawing, caption)) and not field.encloses(caption.box):
         return field
     row = row_of(drawing, caption)
     after = row[row.index(caption) + 1 :] if caption in row else []

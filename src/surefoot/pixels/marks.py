@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from PIL import Image, ImageDraw, ImageFont
 
-from surefoot.pixels.geometry import Box
 from surefoot.pixels.images import bounds
+from surefoot.vocabulary.geometry import Box
 
 _INK = (214, 0, 143)
 _TAG_HEIGHT, _DIGIT_WIDTH = 14, 8
@@ -38,7 +38,7 @@ def _place_for(box: Box, width: float, picture: Box, taken: list[Box]) -> Box:
     tags = [Box(x, y, x + width, y + _TAG_HEIGHT) for x, y in corners]
 
     def harm(tag: Box) -> float:
-        hidden = sum(tag.overlap(other).area for other in taken if not other.holds(box))
+        hidden = sum(tag.overlap(other).area for other in taken if not other.encloses(box))
         return hidden + 10 * (tag.area - tag.overlap(picture).area)
 
     return min(tags, key=harm)

@@ -13,10 +13,10 @@ from PIL import Image
 
 from surefoot.pixels.drawing import Drawing, Glyph, Label
 from surefoot.pixels.engine import Corners, Pixels, engine, straightened
-from surefoot.pixels.geometry import Box
 from surefoot.pixels.grouping import grouped
 from surefoot.pixels.images import resized
 from surefoot.pixels.ink import Ink, cut, dialog_in
+from surefoot.vocabulary.geometry import Box
 
 _T = TypeVar("_T")
 _MOST_REMEMBERED, _MOST_LEFTOVERS = 4000, 80
@@ -63,7 +63,7 @@ def _read(sharp: Pixels, plain: Pixels, scale: float) -> Drawing:
             corners = found + np.array(band[:2], np.float32)
             box = Box(*corners.min(0).tolist(), *corners.max(0).tolist()).overlap(band)
             if _is_slanted(corners) and len(glyphs := _read_turned(sharp, corners * scale)) > 1:
-                slanted.append(Label(glyphs, box, is_slanted=True))
+                slanted.append(Label(glyphs, box))
             else:
                 lines.append(box)
     for label in slanted:

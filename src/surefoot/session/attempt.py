@@ -26,6 +26,13 @@ from surefoot.vocabulary.steps import Action, Download, Expect, Step
 from surefoot.vocabulary.targets import quoted
 
 
+class Unmet(NotYet):
+    """Nothing is wrong but that the step's expectation does not hold."""
+
+    async def final(self) -> Refusal:
+        return self
+
+
 class Attempt:
     def __init__(self, desk: Desk, step: Step, earlier: Activity, terms: Terms) -> None:
         self.output: object = None
@@ -34,6 +41,7 @@ class Attempt:
         """Whether an intent is on record and not settled."""
         self.intent: int | None = None
         self.before_confirming: Callable[[], Awaitable[None]] | None = None
+        self.caption = terms.caption or step.__str__
         self._desk, self._step, self._window, self._claim = desk, step, desk.window, terms.claim
         self._action = step if isinstance(step, Action) else None
         self._refused = self._action.refused if self._action else None
@@ -130,7 +138,7 @@ class Attempt:
             window.activity.plan = DialogPlan(action.dialog != "dismiss", action.answer)
         if self._is_irreversible:
             self._notes = await self._cleanup.enter_async_context(window.context.at_most_once())
-            self.intent = self._desk.record.record_intent(self._desk.number, str(self._step), self._claim)
+            self.intent = self._desk.record.record_intent(self._desk.number, self.caption(), self._claim)
             self.is_in_doubt = True
 
     async def _refuse_if_done(self) -> None:
@@ -187,7 +195,7 @@ class Attempt:
             if unmet:
                 has_waited = True
                 self._raise_for_status(before_expectation=False)
-                raise NotYet("unexpected", f"the expectation did not hold within {window.clock.timeout:g} s: {unmet}")
+                raise Unmet("unexpected", f"the expectation did not hold within {window.clock.timeout:g} s: {unmet}")
 
         await patiently(window, judge)
         if self.before_confirming:

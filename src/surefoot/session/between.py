@@ -19,14 +19,20 @@ class _NoneHolds(NotYet):
 
 
 async def first_holding(
-    executor: Executor, conditions: Sequence[Condition], *, wait: float | None = 0, with_past: bool = False
+    executor: Executor,
+    conditions: Sequence[Condition],
+    *,
+    wait: float | None = 0,
+    with_past: bool = False,
+    afresh: bool = False,
 ) -> int | None:
     """The index of the first condition that holds, or comes to within `wait` seconds; None waits a step's timeout.
 
     `with_past` also counts text that came and went during the last step, if that step watched for it.
+    `afresh` leaves out even that step's requests.
     """
     async with executor.inspecting(wait or None) as window:
-        watch = Watch(window, list(conditions), executor.earlier)
+        watch = Watch(window, list(conditions), None if afresh else executor.earlier)
         watch.appeared |= executor.footing.appeared if with_past else set()
         has_waited = False
 

@@ -12,8 +12,8 @@ from surefoot.page.pictures import write_private
 from surefoot.page.saved_pages import CAPTURE_FORMAT, CAPTURE_VERSION
 from surefoot.page.tab import Tab
 from surefoot.page.world import Thing
+from surefoot.vocabulary.geometry import Point
 from surefoot.vocabulary.secrets import MASK, Secrets
-from surefoot.vocabulary.verdicts import Point
 
 LINES_FILE = "actions.jsonl"
 RUN_SUBFOLDER = "capture"

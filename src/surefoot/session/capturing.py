@@ -12,9 +12,9 @@ from surefoot.page.world import Gone, Thing
 from surefoot.session.captures import RUN_SUBFOLDER, CaptureFolder
 from surefoot.session.desk import Desk
 from surefoot.vocabulary.errors import Invalid, Refusal
+from surefoot.vocabulary.geometry import Point
 from surefoot.vocabulary.steps import Action, Step
 from surefoot.vocabulary.targets import Target
-from surefoot.vocabulary.verdicts import Point
 
 _SECONDS = 15
 # With no point, nothing that moves is worth another try.

@@ -44,6 +44,8 @@ class Executor:
     def __init__(self, settings: Settings, record: RunRecord, *, folder: Path) -> None:
         self.interrupted: StepResult | None = None
         """The result of a step whose task was cancelled."""
+        self.refusal: Refusal | None = None
+        """Why the last step did not end ok. Unlike its result, it is not masked."""
         self.stage: str | None = None
         """The name that the results of later steps carry."""
         self.deadline = Deadline()
@@ -123,8 +125,9 @@ class Executor:
         if attempt.is_in_doubt:
             self._in_doubt[str(step)] = (desk.number, attempt.intent)
         result = report(desk, step, attempt, refusal, evidence.change, started)
-        self._record.add_step(step, result, view=evidence.view, screenshot=evidence.picture)
-        self.footing = footing_after(window, attempt, url)
+        kept = result.model_copy(update={"step": attempt.caption()}) if terms.caption else result
+        self._record.add_step(step, kept, view=evidence.view, screenshot=evidence.picture)
+        self.footing, self.refusal = footing_after(window, attempt, url), refusal
         self.earlier, window.activity = window.activity, Activity()
         return result
 

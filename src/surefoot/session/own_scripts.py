@@ -17,9 +17,10 @@ from surefoot.page.world import Gone, Thing
 from surefoot.session.captures import CaptureFolder
 from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.geometry import Point
 from surefoot.vocabulary.secrets import Secrets
 from surefoot.vocabulary.targets import Target, TargetLike
-from surefoot.vocabulary.verdicts import Point, Verdict, ruled
+from surefoot.vocabulary.verdicts import Verdict, ruled
 
 _T = TypeVar("_T")
 _Words = str | Mapping[str, Any]

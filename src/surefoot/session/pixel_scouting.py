@@ -21,10 +21,10 @@ from surefoot.page.window import Window
 from surefoot.page.world import Gone
 from surefoot.pixels import captchas, layout
 from surefoot.pixels.drawing import has_ocr, rows_of
-from surefoot.pixels.geometry import Point
 from surefoot.session.scouting import Control, Found, Saying, Scout, Traces
 from surefoot.vocabulary.destructive import is_command
 from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.geometry import Point
 from surefoot.vocabulary.targets import Target, quoted
 
 _PASSWORD = re.compile(r"(?i)passw|密\s*码|口令")

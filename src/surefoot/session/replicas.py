@@ -20,8 +20,8 @@ from surefoot.page.tab import Tab
 from surefoot.page.window import Window
 from surefoot.page.world import Gone, Thing
 from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.geometry import Point, Size
 from surefoot.vocabulary.settings import Settings
-from surefoot.vocabulary.verdicts import Point, Size
 
 TROUBLES = (TimeoutError, Gone, Error, Refusal)
 """What a page that breaks, hangs or does not load can raise."""

@@ -44,6 +44,8 @@ class Terms:
     before_confirming: Callable[[], Awaitable[None]] | None = None
     """The same, once the expectation holds. Its refusal leaves an irreversible step in doubt."""
     mender: "Mender | None" = None
+    caption: Callable[[], str] | None = None
+    """What the journal calls the step, once its target is known, if its own words would tell a person nothing."""
 
 
 @dataclass(frozen=True)

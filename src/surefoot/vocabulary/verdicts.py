@@ -1,11 +1,11 @@
 """What an audit says of one action."""
 
-from typing import Literal, NamedTuple, Self
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-Point = tuple[float, float]
-Size = tuple[int, int]
+from surefoot.vocabulary.geometry import Box, Point
+
 Outcome = Literal["visible", "invisible", "unknown"]
 
 RULES: dict[str, tuple[Outcome, str]] = {
@@ -29,30 +29,6 @@ RULES: dict[str, tuple[Outcome, str]] = {
     "unreadable_page": ("unknown", "the page cannot be read"),
 }
 """For each rule, its verdict and the words that its reasons begin with."""
-
-
-class Box(NamedTuple):
-    """In CSS pixels from the viewport's top left corner."""
-
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-    @classmethod
-    def around(cls, point: Point, across: float, down: float) -> Self:
-        return cls(point[0] - across, point[1] - down, point[0] + across, point[1] + down)
-
-    def grown(self, by: float) -> "Box":
-        return Box(self.left - by, self.top - by, self.right + by, self.bottom + by)
-
-    def within(self, other: "Box") -> "Box | None":
-        """The part that they share, if any."""
-        part = Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
-        return part if part.left < part.right and part.top < part.bottom else None
-
-    def holds(self, point: Point) -> bool:
-        return self.left <= point[0] < self.right and self.top <= point[1] < self.bottom
 
 
 class Verdict(BaseModel):

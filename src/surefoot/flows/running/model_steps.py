@@ -1,6 +1,5 @@
 """The steps that ask a model."""
 
-import re
 from typing import Any
 
 from surefoot.flows.flow_steps import Decide, Do, Extract
@@ -9,10 +8,8 @@ from surefoot.flows.written_step import OTHERWISE
 from surefoot.models.checks import require_model
 from surefoot.models.shapes import parse_shape
 from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.refs import without_refs
 from surefoot.vocabulary.targets import quoted
-
-# They mean nothing to a model that cannot act, and their numbers would pass for numbers on the page.
-_REFS = re.compile(r" @\d+\b")
 
 
 async def decide(turn: Turn[Decide]) -> str | None:
@@ -51,7 +48,8 @@ async def _page(turn: Turn[Decide | Extract], *, query: str | None) -> tuple[str
     if not walk.way.bearings.address and not walk.executor.footing.url:
         return "", False
     view = await walk.executor.look(budget=turn.step.budget, within=turn.step.within, query=query)
-    return _REFS.sub("", view.text), view.more
+    # Refs mean nothing to a model that cannot act, and their numbers would pass for numbers on the page.
+    return without_refs(view.text), view.more
 
 
 async def do(turn: Turn[Do]) -> Any:

@@ -13,7 +13,7 @@ from surefoot.page.vision.shots import Shot, Spotted, require_fresh, require_unm
 from surefoot.page.vision.surfaces import Surface
 from surefoot.page.window import Window
 from surefoot.page.world import Thing
-from surefoot.pixels.geometry import Box, Point
+from surefoot.vocabulary.geometry import Box, Point
 from surefoot.vocabulary.targets import Target
 
 _ACROSS = (0.5, 0.3, 0.7, 0.1, 0.9)
@@ -88,7 +88,7 @@ class WordsAim(Aim):
         if self.hit.sheet.picture.change_to(picture):
             sheet = await sheet_from(window, self.surface, picture)
             again = (await find([sheet], self.target, self.verb)).one()
-            if not again.box.grown(2).holds(self.hit.box.grown(-2)):
+            if not again.box.grown(2).encloses(self.hit.box.grown(-2)):
                 raise moved
             self.hit, (later, screen) = again, await self._picture(window)
             row = Box(0, again.box.top, picture.bounds.right, again.box.bottom).grown(0, 6).overlap(picture.bounds)

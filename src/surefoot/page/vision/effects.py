@@ -9,7 +9,7 @@ from surefoot.page.vision.screen import Screen, at_rest, snap
 from surefoot.page.window import Window
 from surefoot.page.world import Gone, World
 from surefoot.pixels import images
-from surefoot.pixels.geometry import Box
+from surefoot.vocabulary.geometry import Box
 
 _LONGEST_ANIMATION = 2.5
 # A remote screen answers over a socket, in which nothing tells its answer from the rest.

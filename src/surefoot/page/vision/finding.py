@@ -8,7 +8,7 @@ from surefoot.page.patience import NotYet
 from surefoot.page.vision.sheets import Sheet
 from surefoot.pixels import doubts, layout
 from surefoot.pixels.drawing import Label
-from surefoot.pixels.geometry import Box
+from surefoot.vocabulary.geometry import Box
 from surefoot.vocabulary.targets import Target, quoted, spell
 
 _MOST_LISTED = 5

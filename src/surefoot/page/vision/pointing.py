@@ -10,8 +10,8 @@ from surefoot.page.vision.surfaces import surfaces
 from surefoot.page.window import Window
 from surefoot.page.world import Thing
 from surefoot.pixels import layout
-from surefoot.pixels.geometry import Point
 from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.geometry import Point
 
 _MOST_TURNS, _HOVER_SECONDS = 40, 0.5
 _WHEEL = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0), "top": (0, -4), "bottom": (0, 4)}

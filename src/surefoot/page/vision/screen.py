@@ -9,7 +9,7 @@ from surefoot.page.pictures import quick_picture
 from surefoot.page.window import Window
 from surefoot.page.world import Thing, World, send
 from surefoot.pixels import images
-from surefoot.pixels.geometry import Box, Point
+from surefoot.vocabulary.geometry import Box, Point
 
 # Longer than the pause between the frames of a slow animation or a remote screen.
 _STILL_SECONDS = 0.12
@@ -105,7 +105,7 @@ async def placement_of(thing: Thing) -> Placement:
 async def scroll_to(thing: Thing, part: Box) -> Placement:
     """Brings a part of the element on screen, through panes and frames. The part is measured from its corner."""
     placement = await placement_of(thing)
-    if placement.shown.holds(part.moved(*placement.box[:2])):
+    if placement.shown.encloses(part.moved(*placement.box[:2])):
         return placement
     own = part.scaled(1 / placement.mapping.scale)
     await send(

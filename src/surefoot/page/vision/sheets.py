@@ -14,8 +14,8 @@ from surefoot.page.window import Window
 from surefoot.page.world import Gone
 from surefoot.pixels import captchas, doubts, images
 from surefoot.pixels.drawing import NEEDS_OCR, Drawing, Label, has_ocr
-from surefoot.pixels.geometry import Box
 from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.geometry import Box
 from surefoot.vocabulary.secrets import MASK
 
 _SLIVER = 10
@@ -79,7 +79,7 @@ async def sheet_of(window: Window, surface: Surface, *, may_scroll: bool = True,
         raise for_a_person(surface.what)
     require_ocr()
     placement = await placement_of(surface.thing)
-    is_on_screen = placement.shown.grown(_SLIVER).holds(placement.box)
+    is_on_screen = placement.shown.grown(_SLIVER).encloses(placement.box)
     if not is_on_screen and may_scroll:
         picture, is_whole = await _from_bitmap(surface, placement) or await _stitched(window, surface, placement)
         return await sheet_from(window, surface, picture, is_whole=is_whole)
@@ -123,7 +123,7 @@ async def covers_lifted(surface: Surface) -> AsyncIterator[bool]:
 async def quick_look(window: Window, surface: Surface) -> Screen | None:
     """Its whole picture, if that can be had with no scrolling."""
     placement = await placement_of(surface.thing)
-    if placement.shown.grown(_SLIVER).holds(placement.box):
+    if placement.shown.grown(_SLIVER).encloses(placement.box):
         return laid_on(None, await snap(window), placement)
     return bitmap[0] if (bitmap := await _from_bitmap(surface, placement)) else None
 

@@ -9,8 +9,8 @@ from surefoot.page.vision.surfaces import Surface, for_a_person, in_context, sur
 from surefoot.page.window import Window
 from surefoot.page.world import Thing, World
 from surefoot.pixels import images
-from surefoot.pixels.geometry import Box, Point
 from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.geometry import Box, Point
 from surefoot.vocabulary.targets import Target, quoted
 
 _MOST_KEPT = 8
@@ -87,7 +87,7 @@ async def require_fresh(window: Window, shot: Shot, point: Point, earlier: Spott
         raise _stale(shot.name, "the page has changed at that point")
     # One "Delete" looks like the next; what tells them apart is elsewhere in the row.
     reach = shot.viewport.width if _is_repeated(before, point) else _ALONG_ROW
-    strip = Box.around(point, 0).grown(reach, _ROW_HEIGHT)
+    strip = Box.around(point, reach, _ROW_HEIGHT)
     if before.change_to(
         now, spotted.row if spotted.row and spotted.row.height < 200 and not spotted.surface else strip
     ):
@@ -126,7 +126,7 @@ async def _spot(window: Window, shot: Shot, point: Point) -> Spotted:
 
 def _is_repeated(screen: Screen, point: Point) -> bool:
     """Whether something, and the same thing, is there and a little above or below."""
-    patch = Box.around(point, 0).grown(24, 8)
+    patch = Box.around(point, 24, 8)
     own = screen.crop(patch)
     if screen.is_blank(patch):
         return False

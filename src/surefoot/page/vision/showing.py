@@ -15,9 +15,9 @@ from surefoot.page.window import Window
 from surefoot.page.world import Thing
 from surefoot.pixels import captchas, images, layout
 from surefoot.pixels.drawing import NEEDS_OCR, has_ocr
-from surefoot.pixels.geometry import Box
 from surefoot.pixels.marks import marked
 from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.geometry import Box
 from surefoot.vocabulary.pictures import Picture
 from surefoot.vocabulary.targets import Target, quoted
 
@@ -63,7 +63,7 @@ async def area_of(window: Window, within: Target | None) -> Box | None:
         area = (area or placement.shown).joined(placement.shown) if placement.shown.area else area
     if area is None or min(area.width, area.height) < 8:
         raise NotYet("hidden", f"{within or things[0].what} is hidden: scrolling does not bring it on screen")
-    if not all(area.grown(10).holds(placement.box) for placement in placements):
+    if not all(area.grown(10).encloses(placement.box) for placement in placements):
         window.activity.note("the region is larger than the screen, and the picture shows only a part of it")
     return area
 

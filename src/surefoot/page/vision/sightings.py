@@ -172,7 +172,7 @@ async def _says(sheet: Sheet, passages: list[str], text: str) -> bool:
 def _clear_of_edges(sheet: Sheet) -> list[Label]:
     """A toast that slides in shows "paid" before it shows "Not paid"."""
     inner = sheet.picture.bounds.grown(-12, 0)
-    return [label for label in sheet.drawing.labels if inner.holds(label.box)]
+    return [label for label in sheet.drawing.labels if inner.encloses(label.box)]
 
 
 async def judge_target(window: Window, condition: Condition, found: Search) -> tuple[str | None] | None:

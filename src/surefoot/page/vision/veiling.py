@@ -6,7 +6,7 @@ from surefoot.page.vision.surfaces import Surface, surfaces
 from surefoot.page.window import Window
 from surefoot.pixels import images
 from surefoot.pixels.drawing import has_ocr
-from surefoot.pixels.geometry import Box
+from surefoot.vocabulary.geometry import Box
 
 
 async def without_drawn_secrets(window: Window, png: bytes, *, whole_page: bool = False) -> bytes:

@@ -13,8 +13,8 @@ from surefoot.page.vision.surfaces import Surface, for_a_person
 from surefoot.page.window import Window
 from surefoot.pixels import doubts, layout
 from surefoot.pixels.drawing import Glyph, Label, rows_of
-from surefoot.pixels.geometry import Box
 from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.geometry import Box
 from surefoot.vocabulary.hosts import refuse_other_host
 from surefoot.vocabulary.targets import quoted
 
