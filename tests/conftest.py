@@ -8,6 +8,7 @@ from hypothesis.internal.conjecture import providers
 from support.homes import furnish
 from support.keeping import Keeper
 from support.office import Office
+from support.providers import Provider
 from support.sessions import KITS, WarmBrowser, WarmSession, headless_shell
 from support.site import Site, tls_context
 
@@ -19,6 +20,10 @@ KEEPING = ("core", "tables", "widgets")
 # Files of a few long tests go first, and quick ones last, so that the workers end together.
 FIRST = ("cli", "django_admin", "service", "console", "recording", "mcp", "browser", "widgets", "flows")
 LAST = ("journal", "models", "demo", "data", "vocabulary")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "fresh: each run and session needs a context of its own, and not the kept tab")
 
 
 def pytest_collection_modifyitems(items):
@@ -75,6 +80,12 @@ def office():
 
 
 @pytest.fixture
+def provider(request):
+    with Provider(getattr(request, "param", "openai")) as provider:
+        yield provider
+
+
+@pytest.fixture
 def secure_site():
     """Like `site`, over HTTPS with a certificate that needs the `insecure` setting."""
     with Site(tls_context()) as site:
@@ -95,7 +106,10 @@ def warm_browser():
 
 
 @pytest.fixture
-def new_session(warm_browser):
+def new_session(request, warm_browser, keeper):
+    """In a fresh context; but the agent's tests get the kept tab, as those of flows do from `run`."""
+    if request.path.parent.name == "agent" and not request.node.get_closest_marker("fresh"):
+        return keeper.session
     return lambda **options: WarmSession(warm_browser, **options)
 
 

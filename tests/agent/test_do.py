@@ -8,16 +8,10 @@ import pytest
 from pydantic import BaseModel
 
 import surefoot
-from support.providers import FORMATS, HANG, Cut, Provider, Raw, Status
+from support.providers import FORMATS, HANG, Cut, Raw, Status
 from support.sessions import refused
 from support.tasks import FIND, FOUND, SHOP, done, turn
 from surefoot.agent import history
-
-
-@pytest.fixture
-def provider(request):
-    with Provider(getattr(request, "param", "openai")) as provider:
-        yield provider
 
 
 @pytest.fixture

@@ -6,6 +6,8 @@ from support.benches import benches
 from support.sessions import BRIEF
 from surefoot.agent.policy import Secret, site_of
 
+pytestmark = pytest.mark.fresh
+
 PASSWORD = "hunter2-Zebra"
 
 

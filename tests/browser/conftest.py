@@ -1,3 +1,4 @@
+import contextlib
 import subprocess
 import sys
 
@@ -5,6 +6,7 @@ import psutil
 import pytest
 
 from support.processes import wait_until, wait_until_gone
+from support.sessions import headless_shell
 from surefoot.browser.chromium import Chromium
 from surefoot.vocabulary.settings import Settings
 
@@ -16,9 +18,29 @@ async def chromium():
     await chromium.close()
 
 
+@pytest.fixture(scope="module")
+async def shell():
+    shell = await Chromium.start(Settings.load(browser=headless_shell()))
+    yield shell
+    await shell.close()
+
+
 @pytest.fixture
 async def visit(chromium):
     """Opens an address in a new context with the given settings, and gives the context and the page."""
+    async with _visiting(chromium) as visit:
+        yield visit
+
+
+@pytest.fixture
+async def visit_in_shell(shell):
+    """At half the cost, for what only a page's `fetch` and the network stack take part in."""
+    async with _visiting(shell) as visit:
+        yield visit
+
+
+@contextlib.asynccontextmanager
+async def _visiting(chromium):
     contexts = []
 
     async def visit(url="about:blank", **settings):

@@ -117,8 +117,8 @@ async def test_a_request_is_not_resent_when_its_http2_connection_falls_silent(vi
     assert await payments(witness) == 1
 
 
-async def test_a_request_dropped_after_the_window_closed_arrives_once(visit, any_site):
-    context, page = await visit(any_site.page(""))
+async def test_a_request_dropped_after_the_window_closed_arrives_once(visit_in_shell, any_site):
+    context, page = await visit_in_shell(any_site.page(""))
     async with context.at_most_once():
         paying = asyncio.create_task(page.evaluate(POST, "/reply?event=pay&ms=60000&drop=1"))
         await asyncio.to_thread(any_site.wait_for, "pay")
@@ -135,8 +135,8 @@ async def test_the_window_closes_while_a_form_still_awaits_its_answer(visit, sit
     assert site.events == ["pay"]
 
 
-async def test_a_post_answered_with_408_is_not_resent(visit, site):
-    context, page = await visit(site.page(""))
+async def test_a_post_answered_with_408_is_not_resent(visit_in_shell, site):
+    context, page = await visit_in_shell(site.page(""))
     async with context.at_most_once():
         await page.evaluate(POST, "/reply?event=pay&status=408")
     assert site.events == ["pay"]
@@ -167,16 +167,16 @@ async def test_a_redirect_with_a_cookie_works_as_ever(visit, any_site, closing):
 
 
 @pytest.mark.parametrize("length", ["", "&header=Content-Length:"], ids=["with a length", "without"])
-async def test_an_answer_that_closes_its_connection_is_read_whole(visit, any_site, length):
+async def test_an_answer_that_closes_its_connection_is_read_whole(visit_in_shell, any_site, length):
     text = "paid " * 100_000
     any_site.file("/receipt.json", text)
-    context, page = await visit(any_site.page(""))
+    context, page = await visit_in_shell(any_site.page(""))
     async with context.at_most_once():
         assert await page.evaluate(POST, f"/receipt.json?header=Connection: close{length}") == text
 
 
-async def test_the_site_works_after_it_closed_the_windows_idle_connections(visit, any_site):
-    context, page = await visit(any_site.page(""))
+async def test_the_site_works_after_it_closed_the_windows_idle_connections(visit_in_shell, any_site):
+    context, page = await visit_in_shell(any_site.page(""))
     async with context.at_most_once():
         assert await page.evaluate(POST, "/reply?body=paid") == "paid"
     any_site.hang_up()
@@ -184,17 +184,17 @@ async def test_the_site_works_after_it_closed_the_windows_idle_connections(visit
 
 
 @pytest.mark.parametrize("scheme", ["http", "socks5"])
-async def test_a_request_dropped_behind_a_proxy_arrives_once(visit, any_site, scheme):
+async def test_a_request_dropped_behind_a_proxy_arrives_once(visit_in_shell, any_site, scheme):
     with Proxy() as proxy:
-        context, page = await visit(any_site.page(""), proxy=proxy.url(scheme))
+        context, page = await visit_in_shell(any_site.page(""), proxy=proxy.url(scheme))
         async with context.at_most_once():
             assert await page.evaluate(POST, "/reply?event=pay&drop=1") == "failed"
     assert any_site.events == ["pay"]
 
 
 @pytest.mark.parametrize("trouble", ["drop=1", "status=504"])
-async def test_a_pages_own_retry_is_stopped_and_noted(visit, site, trouble):
-    context, page = await visit(site.page(""))
+async def test_a_pages_own_retry_is_stopped_and_noted(visit_in_shell, site, trouble):
+    context, page = await visit_in_shell(site.page(""))
     async with context.at_most_once() as notes:
         for _ in range(3):
             await page.evaluate(POST, f"/reply?event=pay&{trouble}")
@@ -202,24 +202,24 @@ async def test_a_pages_own_retry_is_stopped_and_noted(visit, site, trouble):
     assert notes == [f"stopped POST {site.url}/reply: the page tried to send it again"]
 
 
-async def test_a_retry_of_form_data_is_known_despite_its_new_boundary(visit, site):
-    context, page = await visit(site.page("<form><input name=amount value=5></form>"))
+async def test_a_retry_of_form_data_is_known_despite_its_new_boundary(visit_in_shell, site):
+    context, page = await visit_in_shell(site.page("<form><input name=amount value=5></form>"))
     send = "fetch('/reply?event=pay&ms=500', {method: 'POST', body: new FormData(document.forms[0])})"
     async with context.at_most_once():
         await page.evaluate(f"Promise.allSettled([{send}, {send}])")
     assert site.events == ["pay"]
 
 
-async def test_a_request_may_be_repeated_once_it_was_answered(visit, site):
-    context, page = await visit(site.page(""))
+async def test_a_request_may_be_repeated_once_it_was_answered(visit_in_shell, site):
+    context, page = await visit_in_shell(site.page(""))
     async with context.at_most_once() as notes:
         for query in ("event=poll", "event=poll", "event=login&status=401", "event=login&status=401"):
             await page.evaluate(POST, f"/reply?{query}")
     assert (site.events, notes) == (["poll", "poll", "login", "login"], [])
 
 
-async def test_a_later_window_may_send_the_same_request(visit, site):
-    context, page = await visit(site.page(""))
+async def test_a_later_window_may_send_the_same_request(visit_in_shell, site):
+    context, page = await visit_in_shell(site.page(""))
     for _ in range(2):
         with contextlib.suppress(LookupError):
             async with context.at_most_once():

@@ -15,12 +15,12 @@ PAYS = "timeout: 2m\nsteps:\n  - open: $SITE/\n  - {click: Pay, expect: Paid, ir
 
 
 @pytest.fixture
-def running(start, flow, site, quick_start):
+def running(start, fork, flow, site):
     """Starts a flow, and gives its process and all those below it once the server has seen the event."""
 
-    def until(text, event):
+    def until(text, event, *, may_fork=False):
         site.page(PAGE)
-        process = start("run", flow(text), "--json")
+        process = (fork if may_fork else start)("run", flow(text), "--json")
         site.wait_for(event)
         return process, psutil.Process(process.pid).children(recursive=True)
 
@@ -58,7 +58,7 @@ def test_ctrl_c_during_an_irreversible_step_leaves_it_unknown(running):
 
 
 def test_a_killed_browser_ends_the_run_as_crashed(running, forked):
-    process, children = running(WAITS, "clicked")
+    process, children = running(WAITS, "clicked", may_fork=True)
     commands = {child: " ".join(child.cmdline()) for child in children}
     # The last, since a script that starts the browser has the same switches.
     mains = [child for child, line in commands.items() if "--remote-debugging-pipe" in line and "--type=" not in line]
@@ -70,7 +70,7 @@ def test_a_killed_browser_ends_the_run_as_crashed(running, forked):
 
 
 def test_after_sigkill_a_sent_step_is_sent_again_only_when_asked(running, forked, site):
-    process, children = running(PAYS, "paid")
+    process, children = running(PAYS, "paid", may_fork=True)
     process.kill()
     process.wait()
     wait_until_gone(children)

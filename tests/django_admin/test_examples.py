@@ -1,9 +1,7 @@
 """The example flows against a real Django admin, judged by its database."""
 
-import contextlib
 import csv
 import json
-import sqlite3
 import subprocess
 import sys
 from pathlib import Path
@@ -12,31 +10,13 @@ import pytest
 
 import surefoot
 from support.accessibility import compare
+from support.django_shop import PASSWORD
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-PASSWORD = "practice-only"
 
 
-class Shop:
-    def __init__(self, url, database):
-        self.url, self.database = url, database
-
-    def query(self, sql):
-        with contextlib.closing(sqlite3.connect(self.database)) as connection:
-            return connection.execute(sql).fetchall()
-
-    def run(self, flow, **inputs):
-        return surefoot.run(EXAMPLES / "django" / flow, {"site": self.url, "password": PASSWORD, **inputs}, timeout=30)
-
-
-@pytest.fixture
-def shop(request, tmp_path):
-    command = [sys.executable, Path(__file__).parent / "project/serve.py", "0", getattr(request, "param", "en-us")]
-    with subprocess.Popen([*command, tmp_path / "db"], stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield Shop(server.stdout.readline().split()[0], tmp_path / "db")
-        finally:
-            server.kill()
+def run(shop, flow, **inputs):
+    return surefoot.run(EXAMPLES / "django" / flow, {"site": shop.url, "password": PASSWORD, **inputs}, timeout=30)
 
 
 @pytest.mark.parametrize(
@@ -47,7 +27,10 @@ def shop(request, tmp_path):
     ],
     indirect=["shop"],
 )
-def test_an_order_is_found_changed_and_exported(shop, flow, note):
+def test_an_order_is_found_changed_and_exported(request, shop, flow, note):
+    # One of the two runs as a newcomer's first does: in the full browser, with no journal yet.
+    if ".zh." in flow:
+        request.getfixturevalue("quick_start")
     inputs = ["--input", f"site={shop.url}", "--input", f"password={PASSWORD}"]
     command = [Path(sys.executable).with_name("surefoot"), "run", EXAMPLES / "django" / flow, *inputs, "--json"]
     result = json.loads(subprocess.run([*command, "--timeout", "30"], capture_output=True, check=False).stdout)
@@ -61,15 +44,15 @@ def test_an_order_is_found_changed_and_exported(shop, flow, note):
 @pytest.mark.usefixtures("quick_start")
 def test_a_popup_writes_back_and_a_duplicate_is_refused_by_the_site(shop):
     inputs = {"order": "N-1", "customer": "远帆贸易", "email": "yf@example.test"}
-    assert shop.run("new-customer-order.yaml", **inputs).error is None
-    assert shop.run("new-customer-order.yaml", **inputs).error.reason == "rejected"
+    assert run(shop, "new-customer-order.yaml", **inputs).error is None
+    assert run(shop, "new-customer-order.yaml", **inputs).error.reason == "rejected"
     joined = "select name, total from shop_order join shop_customer c on c.id = customer_id where number = 'N-1'"
     assert shop.query(joined) == [("远帆贸易", 86.5)]
 
 
 @pytest.mark.usefixtures("quick_start")
 def test_an_order_is_deleted_and_every_page_of_the_rest_is_read(shop):
-    result = shop.run("delete-order.yaml", order="SO-1022")
+    result = run(shop, "delete-order.yaml", order="SO-1022")
     assert result.error is None
     assert shop.query("select count(*), sum(number = 'SO-1022') from shop_order") == [(39, 0)]
     paid = shop.query("select number, total from shop_order where status = 'paid' order by number")

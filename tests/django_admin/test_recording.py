@@ -1,10 +1,10 @@
 """A chore on a real Django admin, recorded from real input events and replayed with other inputs."""
 
-from django_admin.test_examples import PASSWORD, shop  # noqa: F401 (a fixture)
+from support.django_shop import PASSWORD
 from support.people import Studio
 
 
-def test_a_recorded_chore_changes_another_order(shop, warm_browser, tmp_path):  # noqa: F811
+def test_a_recorded_chore_changes_another_order(shop, warm_browser, tmp_path):
     async def chore(person):
         await person.type("#id_username", "clerk")
         await person.type("#id_password", "mistyped-1\n")

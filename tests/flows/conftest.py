@@ -1,7 +1,7 @@
 import os
 import re
 import textwrap
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 import pytest
@@ -79,8 +79,9 @@ class Runner:
 
 
 @pytest.fixture
-def run(warm_browser, write_flow, site, office):
-    return Runner(warm_browser, write_flow, {"$SITE": site.url, "$OTHER": site.other, "$OFFICE": office.url})
+def run(request, warm_browser, keeper, write_flow, site, office):
+    with nullcontext() if request.node.get_closest_marker("fresh") else keeper.lending():
+        yield Runner(warm_browser, write_flow, {"$SITE": site.url, "$OTHER": site.other, "$OFFICE": office.url})
 
 
 @pytest.fixture

@@ -35,6 +35,7 @@ def statuses(result):
     return [row.status for row in result.rows]
 
 
+@pytest.mark.fresh
 def test_rows_share_one_login_and_a_bad_one_does_not_stop_the_rest(office, run, rows):
     each = rows("三月发票清单\n\n NUMBER ;Amount;备注\n007;5;甲\n\nA2;-5;=1+1\n发票3;;丙\n", "gbk", concurrency=2)
     result = run(ENTER, each=each)
@@ -78,6 +79,7 @@ def test_equal_rows_are_both_sent_unless_they_share_a_once_key(office, run, rows
     assert (once.count("ok"), len(office.saved)) == (1, 3)
 
 
+@pytest.mark.fresh
 def test_a_login_that_runs_out_is_renewed_once_for_all_rows(office, run, rows):
     office.on_save = lambda number: number == "A1" and office.before.update({"GET /new": office.expire})
     result = run(ENTER, each=rows("number\nA1\nA2\nA3\n"))

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from support.providers import Provider
 from support.tasks import done, turn
 from surefoot.cli import _run as command
 from surefoot.flows.flow import load_flow
@@ -38,12 +37,6 @@ def again(site, run):
         return run(last[0], inputs, **settings), list(site.events)
 
     return run_on
-
-
-@pytest.fixture
-def provider():
-    with Provider() as provider:
-        yield provider
 
 
 def assert_stopped(outcome, *mentions):

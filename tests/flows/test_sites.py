@@ -23,6 +23,7 @@ SAVING = """
 """
 
 
+@pytest.mark.fresh
 def test_a_login_is_saved_for_its_owner_alone_and_reused(office, shop, run, home):
     assert [run(LISTING).outputs for _ in range(2)] == [{"title": "All invoices"}] * 2
     assert office.logins == ["clerk"]
@@ -31,6 +32,7 @@ def test_a_login_is_saved_for_its_owner_alone_and_reused(office, shop, run, home
     assert not [path for path in home.rglob("*") if path.is_file() and PASSWORD.encode() in path.read_bytes()]
 
 
+@pytest.mark.fresh
 def test_another_account_never_gets_the_saved_login(office, shop, run):
     run(LISTING)
     run(LISTING, {"shop.user": "boss"})
@@ -164,6 +166,7 @@ def test_named_targets_and_groups_across_two_sites_on_one_host(office, shop, run
         assert (len(office.logins), len(other.logins)) == (1, 1)
 
 
+@pytest.mark.fresh
 def test_a_login_that_lives_in_web_storage_is_kept_too(site, run):
     site.page("""<button onclick="record('login'); localStorage.a = sessionStorage.b = 1; location.reload()">Enter</button>
         <script>if (localStorage.a && sessionStorage.b) document.body.innerHTML = 'Welcome'</script>""")
@@ -179,6 +182,7 @@ def test_a_site_that_only_a_person_can_log_in_to_leaves_the_run_waiting(run):
     assert "surefoot login" in result.error.message
 
 
+@pytest.mark.fresh
 def test_a_sites_hosts_are_the_allow_list(site, shop, run):
     shop("allow: []")
     assert run("sites: shop.yaml\nsteps: [open: '$OTHER/?event=reached']").error.reason == "blocked"

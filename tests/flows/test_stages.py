@@ -68,12 +68,14 @@ RETRYING = """
 """
 
 
+@pytest.mark.fresh
 def test_a_retry_goes_back_far_enough_to_redo_what_the_page_held(site, run):
     site.page(FLAKY % 1)
     assert run(RETRYING % "").error is None
     assert site.events == ["filter paid", "export paid", "filter paid", "export paid"]
 
 
+@pytest.mark.fresh
 def test_a_retry_stays_on_a_page_that_still_shows_the_entry_and_is_bounded(site, run):
     site.page(FLAKY % 5)
     assert run(RETRYING % "entry: Filter").error.reason == "unexpected"

@@ -2,7 +2,6 @@ import contextlib
 
 import pytest
 
-from support.providers import Provider
 from surefoot.models.adviser import Adviser, Budget
 from surefoot.models.providers import PROVIDERS
 from surefoot.vocabulary.secrets import Secrets
@@ -19,12 +18,6 @@ def no_keys(monkeypatch):
 @pytest.fixture
 def calls():
     return []
-
-
-@pytest.fixture
-def provider(request):
-    with Provider(getattr(request, "param", "openai")) as provider:
-        yield provider
 
 
 @pytest.fixture

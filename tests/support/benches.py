@@ -36,9 +36,9 @@ class Bench:
     def look(self, **options):
         return self.finish(self.workbench.look(**options)).text
 
-    def ref(self, words, index=0):
+    def ref(self, words):
         """The ref that follows these words in the view."""
-        return "@" + self.look().split(f"{words} @")[index + 1].split()[0].split("|")[0]
+        return "@" + self.look().split(f"{words} @")[1].split()[0].split("|")[0]
 
 
 @contextlib.contextmanager

@@ -6,10 +6,12 @@ import psutil
 
 
 def wait_until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
+    """It asks less often as it goes on, since asking takes the processor from what it waits for."""
+    began = time.monotonic()
     while not condition():
-        assert time.monotonic() < deadline, "it never came to hold"
-        time.sleep(0.02)
+        waited = time.monotonic() - began
+        assert waited < seconds, "it never came to hold"
+        time.sleep(min(0.02 + waited / 10, 0.25))
 
 
 def is_gone(process):

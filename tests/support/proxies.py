@@ -5,13 +5,14 @@ import contextlib
 import select
 import socket
 import socketserver
-import threading
 from urllib.parse import urlsplit
+
+from support.serving import InBackground
 
 USER, PASSWORD = "ann", "p@ss word"
 
 
-class Proxy(socketserver.ThreadingTCPServer):
+class Proxy(InBackground, socketserver.ThreadingTCPServer):
     """Speaks HTTP and SOCKS5, wants a password, and lists what it was asked in `asked`."""
 
     daemon_threads = True
@@ -22,14 +23,6 @@ class Proxy(socketserver.ThreadingTCPServer):
 
     def url(self, scheme="http", password="p%40ss%20word"):
         return f"{scheme}://{USER}:{password}@127.0.0.1:{self.server_address[1]}"
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
 
 class _Handler(socketserver.StreamRequestHandler):

@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 import textwrap
-import time
 
 import psutil
 from sqlalchemy import select
@@ -45,7 +44,7 @@ class Client:
             return connection.execute(select(runs).where(runs.c.id == run)).one()
 
     def ended(self, run):
-        wait_until(lambda: self.row(run).status not in ("queued", "running") or time.sleep(0.08), 120)
+        wait_until(lambda: self.row(run).status not in ("queued", "running"), 120)
         return self.service.journal.details(run)
 
     def events(self, run):
