@@ -4,9 +4,9 @@ import re
 from functools import cache
 from importlib.resources import files
 
-_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
-_EXPORT = re.compile(r"^export ", re.MULTILINE)
-_LINES_OF_COMMENT = re.compile(r"^ *(?://.*|/\*\*(?:[^*]|\*(?!/))*\*/)\n", re.MULTILINE)
+# Each starts at the line break before, which is found several times faster than `^`.
+_IMPORT = re.compile(r'\nimport \{[^}]*\} from "\./([\w-]+\.js)";(?=\n)')
+_LINES_OF_COMMENT = re.compile(r"\n *+(?://.*|/\*\*[^*]*+(?:\*(?!/)[^*]*+)*+\*/)(?=\n)")
 READY_TOOLKIT = "globalThis.surefoot ??= globalThis.surefootSource?.()"
 
 
@@ -53,9 +53,10 @@ def _joined(*entries: str) -> str:
         if name in seen:
             return ""
         seen.add(name)
-        source = _source(name)
+        source = f"\n{_source(name)}"
         # dom.js comes first, since the others call its `memo` while they load.
         needs = ["dom.js", *_IMPORT.findall(source)]
-        return "".join(map(joined, needs)) + _EXPORT.sub("", _IMPORT.sub("", _LINES_OF_COMMENT.sub("", source)))
+        code = _IMPORT.sub("", _LINES_OF_COMMENT.sub("", source)).replace("\nexport ", "\n")
+        return "".join(map(joined, needs)) + code[1:]
 
     return "".join(map(joined, entries))
