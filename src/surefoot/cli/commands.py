@@ -109,11 +109,13 @@ def look(
 ) -> int:
     """Print a page as a model would get it."""
     from surefoot.cli.jobs import run_job
-    from surefoot.cli.reports import report_view
+    from surefoot.cli.reports import report_view, show_view
     from surefoot.flows.looking import Look
     from surefoot.vocabulary.settings import Settings
 
     job = Look(url, Settings.load(**given), budget=None if whole else budget, within=within, page=page, query=query)
+    if not as_json:
+        job.on_view = show_view
     return report_view(run_job(job), job.view, as_json=as_json)
 
 

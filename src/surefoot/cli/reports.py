@@ -1,9 +1,11 @@
 """How a result is printed: outputs on standard output, and all else on standard error."""
 
 import json
+import sys
 import traceback
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -31,13 +33,20 @@ def report(result: RunResult, *, as_json: bool) -> int:
     return EXIT_CODES[result.status]
 
 
+def show_view(view: View) -> None:
+    # A reader that has had enough, as `head` does, is no fault of the run's.
+    with suppress(BrokenPipeError):
+        say(view.text)
+        sys.stdout.flush()
+
+
 def report_view(result: RunResult, view: View | None, *, as_json: bool) -> int:
-    if view is None:
+    """As text, the view itself has been shown already."""
+    if view is None or result.status != "ok":
         return report(result, as_json=as_json)
     if as_json:
         say_json(result.model_dump(exclude={"outputs", "model_calls"}) | view.model_dump())
     else:
-        say(view.text)
         for line in note_lines(result.notes):
             say_aside(line)
     return EXIT_CODES[result.status]

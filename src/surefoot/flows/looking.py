@@ -1,5 +1,6 @@
 """Opens one address and takes its view."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,6 +29,8 @@ class Look(Job):
     ) -> None:
         super().__init__(settings, Path())
         self.view: View | None = None
+        self.on_view: Callable[[View], None] = lambda _: None
+        """Called before the browser is closed, which takes a while."""
         self._open = _opening(address)
         self._within = None if within is None else _target(within)
         self._budget, self._page, self._query = budget, page, query
@@ -46,6 +49,7 @@ class Look(Job):
             )
         except Refusal as refusal:
             return "failed", Failure(reason=refusal.reason, message=refusal.message, candidates=refusal.candidates)
+        self.on_view(self.view)
         return "ok", None
 
 
