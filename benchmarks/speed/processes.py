@@ -87,7 +87,9 @@ class Child:
         finally:
             kill(family)
             self.process.wait()
-            self._errors.close()
+            for stream in filter(None, (self.process.stdin, self.process.stdout, self._errors)):
+                with contextlib.suppress(BrokenPipeError):
+                    stream.close()
 
     def _ended(self) -> Failed:
         self._errors.seek(0)

@@ -54,4 +54,5 @@ def print_table(title: str, head: Sequence[str], rows: Iterable[Sequence[object]
 
 def print_targets(targets: list[Target]) -> None:
     rows = [(target.claim, target.figure, target.verdict) for target in targets if target.figure]
-    print_table("Targets", ("target", "figure", "verdict"), rows)
+    if rows:
+        print_table("Targets", ("target", "figure", "verdict"), rows)

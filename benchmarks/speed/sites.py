@@ -13,7 +13,6 @@ from typing import Any
 from benchmarks.speed.completeness import Inventory, Row
 from benchmarks.speed.processes import Failed, running
 from benchmarks.speed.tools.base import Setup, Tool
-
 from support.site import Site
 
 ROOT = Path(__file__).parents[2]
@@ -51,7 +50,7 @@ class Sites:
 
     @functools.cached_property
     def django(self) -> str:
-        command = [sys.executable, _HERE / "admin_site.py", self._database, self._announce]
+        command: list[str | Path] = [sys.executable, _HERE / "admin_site.py", self._database, self._announce]
         server = self._lasting.enter_context(running(command, self._setup.environment(), self._setup.folder))
         return server.line().split()[0]
 

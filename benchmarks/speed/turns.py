@@ -79,15 +79,31 @@ class Bench:
             self._lasting.callback(self._tools[kind].stop)
         return [self._tools[kind] for kind in kinds]
 
+    def stop_all(self) -> None:
+        """Refs get longer as a session goes on, so tokens that a target rests on are counted in a new one."""
+        for tool in self._tools.values():
+            tool.stop()
+
     def take_turns(
-        self, job: str, tools: Sequence[Tool], rounds: Rounds, turn: Callable[[Tool], Sample], *, cold: bool = False
+        self,
+        job: str,
+        tools: Sequence[Tool],
+        rounds: Rounds,
+        turn: Callable[[Tool], Sample],
+        *,
+        cold: bool = False,
+        once: Sequence[str] = (),
     ) -> Results:
-        """Each tool is running when its turn comes, unless `cold`. One that fails is out of this job."""
+        """Each tool is running when its turn comes, unless `cold`. One that fails is out of this job.
+
+        The figures named in `once` are those of the tool's very first turn.
+        """
         if self._rounds:
             slow = min(self._rounds, rounds.for_slow_tools)
             rounds = rounds._replace(usual=self._rounds, for_slow_tools=slow, warm_up=min(rounds.warm_up, self._rounds))
         print(f"{job}: {rounds.usual} rounds", file=sys.stderr)
         results = Results(tools, {tool.name: [] for tool in tools})
+        first: dict[Tool, Sample] = {}
         for tool, counts in schedule(tools, rounds):
             if tool.name in results.failures:
                 continue
@@ -97,6 +113,7 @@ class Bench:
                     tool.start()
                 time.sleep(_PAUSE_SECONDS)
                 sample = turn(tool)
+                sample |= first.setdefault(tool, {key: sample[key] for key in once})
             except (Failed, NotInstalled) as error:
                 results.failures[tool.name] = reason = str(error)[:300]
                 results.samples[tool.name].clear()

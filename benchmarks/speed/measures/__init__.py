@@ -7,11 +7,11 @@ from benchmarks.speed.report import Target
 from benchmarks.speed.turns import Bench
 
 MEASURES: dict[str, Callable[[Bench], list[Target]]] = {
+    "list": views.of_the_list,
+    "pages": views.of_other_pages,
     "click": click.on_the_instant_page,
     "kit-click": click.on_the_kit_page,
     "late": late.late_results,
-    "list": views.of_the_list,
-    "pages": views.of_other_pages,
     "form": form.ten_steps,
     "tables": views.of_large_tables,
     "start": start.cold_start,

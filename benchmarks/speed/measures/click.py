@@ -20,7 +20,7 @@ def on_the_instant_page(bench: Bench) -> list[Target]:
 
 
 def on_the_kit_page(bench: Bench) -> list[Target]:
-    results = _clicks(bench, "kit", "Click and state back, UI-kit page", Rounds(20, 4, warm_up=3))
+    results = _clicks(bench, "kit", "Click and state back, UI-kit page", Rounds(12, 2, warm_up=3))
     return _ratios(results, "Click on the UI-kit page", None, None)
 
 

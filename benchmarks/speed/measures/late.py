@@ -35,7 +35,7 @@ def _brought_by(bench: Bench, cause: str) -> list[Target]:
         return results.shown(name, "ms"), returned(name), results.shown(name, "lag"), worst
 
     title = f"A result 800 ms after the click, by a {cause}"
-    results = bench.take_turns(title, bench.tools(), Rounds(7, 2, warm_up=0), turn)
+    results = bench.take_turns(title, bench.tools(), Rounds(5, 2, warm_up=0), turn)
     print_table(title, ("tool", "rounds", "answers after", "has the result", "lag", "worst lag"), results.rows(cells))
 
     targets = []

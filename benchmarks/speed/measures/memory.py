@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import psutil
+
 from benchmarks.speed.processes import PATIENCE, Failed, running
 from benchmarks.speed.report import Target, at_most, print_table
 from benchmarks.speed.sites import ROOT

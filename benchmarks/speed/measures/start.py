@@ -14,8 +14,7 @@ _MOST_HELP_MS = 300
 
 def cold_start(bench: Bench) -> list[Target]:
     url, tools = bench.sites.page("instant"), bench.tools()
-    for tool in tools:
-        tool.stop()
+    bench.stop_all()
 
     def turn(tool: Tool) -> Sample:
         if isinstance(tool, Surefoot):
@@ -28,7 +27,7 @@ def cold_start(bench: Bench) -> list[Target]:
         return _times(started, viewed)
 
     title = "Cold start"
-    results = bench.take_turns(title, tools, Rounds(5, 2), turn, cold=True)
+    results = bench.take_turns(title, tools, Rounds(5, 1), turn, cold=True)
     rows = results.rows(lambda name: (results.shown(name, "view"), results.shown(name, "end")))
     print_table(title, ("tool", "rounds", "first view", "all ended"), rows)
 

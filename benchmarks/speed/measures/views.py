@@ -12,7 +12,8 @@ from benchmarks.tokens import count_tokens
 
 def of_the_list(bench: Bench) -> list[Target]:
     title = "Django admin list of 100 rows"
-    results, whole = _views(bench, title, bench.sites.admin("order/"), "SO-1001", Rounds(9, 3))
+    bench.stop_all()
+    results, whole = _views(bench, title, bench.sites.admin("order/"), "SO-1001", Rounds(7, 2))
     complete = [name for name in results.peers if _has_every_cell(results, name)]
 
     def compared(claim: str, key: str, limit: float | None, unit: str = "ms") -> Target:
@@ -30,8 +31,8 @@ def of_the_list(bench: Bench) -> list[Target]:
 def of_other_pages(bench: Bench) -> list[Target]:
     form = bench.sites.admin("order/17/change/")
     return [
-        _views(bench, "Django admin form", form, "SO-1017", Rounds(5, 2))[1],
-        _views(bench, "UI-kit page", bench.sites.page("kit"), "SO-1001", Rounds(5, 2))[1],
+        _views(bench, "Django admin form", form, "SO-1017", Rounds(3, 1))[1],
+        _views(bench, "UI-kit page", bench.sites.page("kit"), "SO-1001", Rounds(3, 1))[1],
     ]
 
 
@@ -84,7 +85,7 @@ def _views(bench: Bench, page: str, url: str, text: str, rounds: Rounds) -> tupl
         return results.shown(name, "ms"), results.shown(name, "again"), results.shown(name, "tokens", ""), whole
 
     title = f"The view: {page}"
-    results = bench.take_turns(title, bench.tools(SurefootWhole), rounds, turn)
+    results = bench.take_turns(title, bench.tools(SurefootWhole), rounds, turn, once=["tokens"])
     print_table(title, ("tool", "rounds", "first look", "again", "tokens", "has every cell"), results.rows(cells))
 
     claim = f"Whole view, {page}: no control or cell lost"

@@ -5,6 +5,8 @@ from benchmarks.speed.tools.base import Tool
 from benchmarks.speed.tools.libraries import BrowserUse, Playwright, Surefoot
 from benchmarks.speed.tools.mcp_servers import PlaywrightMcp, SurefootMcp
 
+__all__ = ["TOOLS", "Playwright", "PlaywrightMcp", "Surefoot", "SurefootMcp"]
+
 TOOLS: dict[str, type[Tool]] = {
     "surefoot": Surefoot,
     "surefoot-mcp": SurefootMcp,

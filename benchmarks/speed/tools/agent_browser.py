@@ -56,7 +56,7 @@ class AgentBrowser(Tool):
 
     def view(self, purpose: Purpose) -> Answer:
         self._snapshot = ("snapshot", *_FLAGS[purpose])
-        return self._timed(self._snapshot)
+        return self._timed((*self._snapshot, "--full") if "--delta" in self._snapshot else self._snapshot)
 
     def act(self, action: Action, view: str) -> Answer:
         ref = "@" + ref_in(view, action, r" \[[^\]\n]*ref=(\w+)")

@@ -27,7 +27,7 @@ class _Library(Tool):
             "viewport": {"width": WIDTH, "height": HEIGHT},
             "sandbox": not IS_ROOT,
         }
-        command = [self.python, _WORKERS / self.script, json.dumps(launch)]
+        command = [str(self.python), str(_WORKERS / self.script), json.dumps(launch)]
         self._worker = lasting.enter_context(running(command, self._environment(), self.setup.folder, grace=10))
 
     def open(self, url: str) -> str:
@@ -58,7 +58,7 @@ class SurefootWhole(Surefoot):
     name = "Surefoot, whole view"
 
     def view(self, purpose: Purpose) -> Answer:
-        return self._call("view", budget=None)
+        return self._call("view", whole=True)
 
 
 class Playwright(_Library):

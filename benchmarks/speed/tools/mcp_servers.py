@@ -10,14 +10,15 @@ from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
+import psutil
 from anyio.from_thread import start_blocking_portal
-from benchmarks.installing import npm_package
-from benchmarks.speed.processes import PATIENCE, Failed, kill, with_descendants
-from benchmarks.speed.tools.base import HEIGHT, LOOPBACK_ONLY, SUREFOOT, WIDTH, Action, Answer, Purpose, Tool, ref_in
 from mcp.client.stdio import stdio_client
 from mcp.shared.exceptions import MCPError
 from mcp_types import TextContent
 
+from benchmarks.installing import npm_package
+from benchmarks.speed.processes import PATIENCE, Failed, kill, with_descendants
+from benchmarks.speed.tools.base import HEIGHT, LOOPBACK_ONLY, SUREFOOT, WIDTH, Action, Answer, Purpose, Tool, ref_in
 from mcp import Client, StdioServerParameters
 
 
@@ -32,7 +33,8 @@ class _Server(Tool):
         log = running.enter_context((self.setup.folder / f"{self.name}.log").open("a"))
         self._portal = running.enter_context(start_blocking_portal())
         client = Client(stdio_client(server, log), read_timeout_seconds=PATIENCE)
-        before, family = set(with_descendants(os.getpid())), []
+        before = set(with_descendants(os.getpid()))
+        family: list[psutil.Process] = []
         running.callback(kill, family)
         try:
             self._client = running.enter_context(self._portal.wrap_async_context_manager(client))
@@ -72,7 +74,8 @@ class SurefootMcp(_Server):
         return _timed(lambda: self._call("look"))
 
     def act(self, action: Action, view: str) -> Answer:
-        step = {action.verb: ref_in(view, action, r" (@\d+)")} | ({"value": action.value} if action.value else {})
+        keys = {action.verb: ref_in(view, action, r" (@\d+)"), "value": action.value, "expect": action.leads_to}
+        step = {key: value for key, value in keys.items() if value}
         return _timed(lambda: self._call("act", steps=[step]))
 
 
@@ -99,10 +102,11 @@ class PlaywrightMcp(_Server):
 
     def act(self, action: Action, view: str) -> Answer:
         target = ref_in(view, action, r"[^\n]*?\[ref=(\w+)\]")
-        tool, arguments = {
+        calls: dict[str, tuple[str, dict[str, object]]] = {
             "fill": ("browser_type", {"text": action.value}),
             "select": ("browser_select_option", {"values": [action.value]}),
-        }.get(action.verb, ("browser_click", {}))
+        }
+        tool, arguments = calls.get(action.verb, ("browser_click", {}))
         return _timed(lambda: self._with_snapshot(self._call(tool, target=target, **arguments)))
 
     def _with_snapshot(self, reply: str) -> str:

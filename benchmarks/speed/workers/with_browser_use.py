@@ -75,6 +75,8 @@ if __name__ == "__main__":
     AboutBlankWatchdog._show_dvd_screensaver_on_about_blank_tabs = _no_screensaver
     with asyncio.Runner() as runner:
         worker = Worker(runner)
-        runner.run(worker.session.start())
-        serve(worker, (RuntimeError, LookupError, TimeoutError))
-        runner.run(worker.session.kill())
+        try:
+            runner.run(worker.session.start())
+            serve(worker, (RuntimeError, LookupError, TimeoutError))
+        finally:
+            runner.run(worker.session.kill())

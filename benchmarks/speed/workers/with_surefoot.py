@@ -12,8 +12,8 @@ class Worker:
     def open(self, url: str) -> Work:
         return lambda: self.session.open(url).view
 
-    def view(self, **budget: None) -> Work:
-        return lambda: str(self.session.look(**budget))
+    def view(self, whole: bool = False) -> Work:
+        return lambda: str(self.session.look(budget=None) if whole else self.session.look())
 
     def act(self, verb: str, name: str, value: str, **_: str) -> Work:
         arguments = [name, value] if value else [name]
