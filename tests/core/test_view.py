@@ -95,6 +95,18 @@ def test_a_long_table_is_cut_to_the_budget_before_anything_else_is(visit, budget
     assert re.search(r"\(\d{4} lines are left out", view.text)
 
 
+def test_a_rows_checkbox_does_not_repeat_the_name_above_it(visit):
+    row = "<tr><td><input type=checkbox aria-label='{} {n}'><td><a href=/{n}>{n}</a>"
+    names = {"A1": "Select order", "A2": "Select order", "A3": "Void order", "A4": "Select order"}
+    view = str(visit(f"<table>{''.join(row.format(name, n=n) for n, name in names.items())}</table>").look())
+    assert re.findall(r"\|checkbox (.*?)@", view) == [
+        '"Select order A1" ',
+        "",
+        '"Void order A3" ',
+        '"Select order A4" ',
+    ]
+
+
 def test_the_pages_of_a_view_add_up_to_the_whole(visit):
     session = visit(long_page(300))
     pages = [session.look(budget=1000)]

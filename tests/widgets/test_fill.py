@@ -72,6 +72,15 @@ def test_a_mask_that_works_in_a_timer_gets_its_turn_between_keys(visit, saved):
     assert saved() == "6222 0212 345"
 
 
+def test_from_field_to_field_only_one_that_listens_for_a_click_gets_one(visit, saved):
+    fields = "".join(f"<p><label>{name} <input id={name}></label>" for name in "abc")
+    script = "let got = []; c.onclick = () => {}; onfocus = onclick = ({type, target}) => target.id && got.push(`${type} ${target.id}`); addEventListener('focus', onfocus, true)"
+    session = visit(plain(fields, "got.slice(0, 5)", script))
+    for name in "abc":
+        session.fill(name, "x")
+    assert saved() == ["focus a", "click a", "focus b", "focus c", "click c"]
+
+
 def test_a_read_only_field_is_refused(visit):
     with refused("disabled", "read-only"):
         visit(field("readonly")).fill("Field", "x", timeout=BRIEF)

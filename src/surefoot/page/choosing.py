@@ -147,6 +147,8 @@ class _Choice:
 
     async def _among(self, texts: list[str], value: str) -> list[str]:
         """The texts that stand for a value."""
+        if texts == self.wanted[value][:1]:
+            return texts
         uniform = {_PATH.sub(" / ", text): text for text in texts}
         for spelling in self.wanted[value]:
             if found := await self.widget.world.call("matching", list(uniform), _PATH.sub(" / ", spelling)):

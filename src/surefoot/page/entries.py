@@ -66,7 +66,7 @@ class Entry:
             replace &= not (is_empty and self.value)
             by_keys = self.state.kind != "rich"
             await keyboard.type_into(
-                self.window, [self._input], self.value, replace=replace, by_keys=by_keys, in_bursts=True
+                self.window, [self._input], self.value, replace=replace, by_keys=by_keys, may_burst=True
             )
         await settle(self.window)
         if self.state.role == "spinbutton":

@@ -20,8 +20,8 @@ from surefoot.vocabulary.targets import Target
 
 
 class Filling:
-    def __init__(self, window: Window, values: tuple[str, ...], secrets: Secrets) -> None:
-        self._window, self._secrets = window, secrets
+    def __init__(self, window: Window, values: tuple[str, ...], secrets: Secrets, *, follows_a_field: bool) -> None:
+        self._window, self._secrets, self._follows_a_field = window, secrets, follows_a_field
         self._values = tuple(value.replace("\r\n", "\n") for value in values)
         moments = [moment for moment in map(parse_moment, self._values) if moment]
         self._moments = moments if len(moments) == len(values) <= 2 else []
@@ -67,12 +67,25 @@ class Filling:
             return entry
         return None
 
+    async def _step_into(self, widget: Thing, state: Field, spot: Spot) -> bool:
+        """From one plain field to the next, a person uses Tab. After anything else, a click closes what is open."""
+        is_plain = not (state.dressed or state.drop_down or state.read_only or state.focused or self._moments)
+        if not (self._follows_a_field and is_plain):
+            return False
+        self._follows_a_field = False
+        await self._window.on_aim(widget, spot.screen)
+        await self._window.before_input()
+        self._window.begin_action()
+        return bool(await widget.call("stepInto"))
+
     async def _enter(self, widget: Thing, state: Field, spot: Spot) -> Field:
         """Clicks into the field. A read-only one is tried once, since many unlock on focus or open a picker."""
         window, may_pick = self._window, bool(self._moments)
         if state.read_only and state.drop_down and not may_pick:
             return await inspect(widget)
-        if widget not in self._clicked and not (state.focused and not state.read_only):
+        if await self._step_into(widget, state, spot):
+            await settle(window)
+        elif widget not in self._clicked and not (state.focused and not state.read_only):
             window.begin_action()
             await widget.call("expectPopup")
             await move_to(window, spot.screen)

@@ -13,6 +13,8 @@ DEFAULT_BUDGET = 2000
 SMALLEST_BUDGET = 100
 _TOKEN = re.compile(r"[A-Za-z]{1,7}|\d{1,3}|[^\sA-Za-z\d]|\n")
 _WORD = re.compile(r"[a-z0-9]+(?:[-_.][a-z0-9]+)*|[^\W\x00-\x7f]")
+_ROW_CHECKBOX = re.compile(r'(?P<start> *\|checkbox) "(?P<name>[^"|]+)"(?= @)')
+_LINK = re.compile(r'link "([^"]+)" @\d+')
 _GAP_TOKENS = 5
 _FOOTER_TOKENS = 36
 _MOST_MODAL_NOTES = 8
@@ -40,7 +42,27 @@ def fit(sight: Sight, budget: int | None, page: int = 1, query: str | None = Non
         body, more = [_indented(line) for line in lines], False
     else:
         body, more = page_of(lines, budget - tokens("\n".join(head)), page, query)
-    return View(url=sight.url, title=sight.title, text="\n".join(head + body), page=page, more=more)
+    return View(url=sight.url, title=sight.title, text="\n".join(head + _without_repeats(body)), page=page, more=more)
+
+
+def _without_repeats(body: list[str]) -> list[str]:
+    """Drops the name of a row's checkbox if it is the one above again, with this row's cell in place of that one's."""
+    shortened, above = [], None
+    for line in body:
+        found = _ROW_CHECKBOX.match(line)
+        wording = found and _wording(found["name"], line[found.end() :].split("|")[1:])
+        shortened.append(found["start"] + line[found.end() :] if found and wording and wording == above else line)
+        above = wording
+    return shortened
+
+
+def _wording(name: str, cells: list[str]) -> tuple[str, int] | None:
+    """What is left of a name without the text of a cell at its end, and which cell that is."""
+    for column, cell in enumerate(cells):
+        text = link[1] if (link := _LINK.fullmatch(cell)) else cell
+        if text and name.endswith(f" {text}"):
+            return name.removesuffix(text), column
+    return None
 
 
 def page_of(lines: list[Line], budget: int, page: int = 1, query: str | None = None) -> tuple[list[str], bool]:

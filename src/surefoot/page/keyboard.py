@@ -7,7 +7,6 @@ import string
 
 from playwright.async_api import Error
 
-from surefoot.page.pointer import disarm
 from surefoot.page.window import Window
 from surefoot.page.world import Gone, Thing
 from surefoot.vocabulary.errors import Refusal
@@ -41,52 +40,62 @@ async def press(window: Window, chord: str) -> None:
 
 
 async def type_into(
-    window: Window, fields: list[Thing], text: str, *, replace: bool, by_keys: bool = True, in_bursts: bool = False
+    window: Window, fields: list[Thing], text: str, *, replace: bool, by_keys: bool = True, may_burst: bool = False
 ) -> None:
     """Keys that the page sends to anything but these fields are swallowed, and the step is refused.
 
-    `in_bursts` is for a field whose whole value is read back.
+    `may_burst` is for a field whose whole value is read back; see js/key-bursts.js.
     """
-    field = fields[0]
-    keyboard = window.tab.page.keyboard
+    world, keyboard = fields[0].world, window.tab.page.keyboard
     if window.typing_hosts is not None:
-        refuse_other_host(await field.world.call("origin"), window.typing_hosts)
-    await field.world.call("guardKeys", fields)
+        refuse_other_host(await world.call("origin"), window.typing_hosts)
+    is_burst = may_burst and by_keys and len(text) <= _MOST_TYPED and set(text) <= _KEYS.keys()
+    await world.call("guardKeys", fields, is_burst)
     await window.about_to_send()
     if replace:
         await keyboard.press("ControlOrMeta+a")
     if replace and not (text and by_keys):
         await keyboard.press("Backspace")
-    if by_keys and "\n" not in text:
+    if is_burst:
+        await _burst(window, text)
+    elif by_keys and "\n" not in text:
         pasted = len(text) - 1 if len(text) > _MOST_TYPED else 0
         if pasted:
             await keyboard.insert_text(text[:pasted])
         for typable, other in _PIECES.findall(text[pasted:]):
-            if other:
-                await _compose(window, other)
-            else:
-                await (_burst(window, field, typable) if in_bursts and len(typable) > 1 else keyboard.type(typable))
+            await (keyboard.type(typable) if typable else _compose(window, other))
     elif text:
         await _compose(window, text)
-    _, stray = await disarm([field.world])
-    if stray:
+    if held_back := await _end_guard(fields[0]):
+        await world.call("guardKeys", fields, False)
+        with contextlib.suppress(Gone):
+            for character in text[-held_back:]:
+                await world.call("catchUpWithKeys")
+                await keyboard.type(character)
+        await _end_guard(fields[0])
+
+
+async def _end_guard(field: Thing) -> int:
+    """How many characters of a burst were held back."""
+    try:
+        verdict = await field.world.call("endGuard")
+    except Gone:  # the keys left the page
+        return 0
+    if stray := verdict["stray"]:
         raise Refusal("rejected", f"{field.what} lost the focus to {stray} during typing; the rest was not typed")
+    return int(verdict["heldBack"])
 
 
-async def _burst(window: Window, field: Thing, text: str) -> None:
-    """Sends the keys without waiting for each, for as long as the page keeps up; see js/key-bursts.js."""
+async def _burst(window: Window, text: str) -> None:
+    """Sends the keys without waiting for each."""
     events = []
     for character in text:
         code, number = _KEYS[character]
         key = {"key": character, "code": code, "windowsVirtualKeyCode": number}
         events += [{"type": "keyDown", "text": character, "unmodifiedText": character, **key}, {"type": "keyUp", **key}]
     tab = window.tab
-    with contextlib.suppress(Gone):  # the keys left the page
-        await field.world.call("beginBurst")
+    with contextlib.suppress(Gone):
         await asyncio.gather(*(tab.send("Input.dispatchKeyEvent", **event) for event in events))
-        for character in text[len(text) - await field.world.call("endBurst") :]:
-            await field.world.call("catchUpWithKeys")
-            await tab.page.keyboard.type(character)
 
 
 async def _compose(window: Window, text: str) -> None:

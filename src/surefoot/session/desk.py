@@ -36,12 +36,15 @@ class Desk:
     entry: Entry | None = None
     """The field that was filled last, until it has been left."""
     entry_number: int = 0
+    follows_a_field: bool = False
+    """Whether the step before this one filled a field."""
     _first_end: Entry | None = None
     """One end of a range, while the next step fills the other."""
 
     async def make_way_for(self, step: Step) -> None:
         """Leaves the field that was filled last, unless the step goes on working in it."""
         entry, self._first_end = self._last_entry(), None
+        self.follows_a_field = entry is not None
         if entry is None:
             return
         if isinstance(step, Fill) and await self._is_other_end(entry, step.fill):

@@ -7,7 +7,7 @@ import { closedRoots, focused, forget, holds, lineage } from "./dom.js";
 import { acceptAsMeant, find, framesIn, isStillMeant, scopeOf } from "./find.js";
 import { endGuard, guardClick, guardForms, guardKeys } from "./guard.js";
 import { Detached, held, hold } from "./handles.js";
-import { beginBurst, catchUpWithKeys, endBurst } from "./key-bursts.js";
+import { catchUpWithKeys } from "./key-bursts.js";
 import { freePoints } from "./layers.js";
 import { nameOf } from "./names.js";
 import { nextPaint } from "./paints.js";
@@ -61,7 +61,7 @@ const COMMANDS = {
   ...{ aim, blankOut, endGuard, find, framesIn, guardClick, guardForms, guardKeys, narrowed, nearMisses },
   ...{ nextChange, nextPaint, nextSight, nextTick, regionOf, scroll, setFiles, settle, sight, throughFrame, view },
   ...{ focusAndButtons, pageSays, purposeOf, wordingsOf },
-  ...{ beginBurst, catchUpWithKeys, endBurst, putStorage, storageOf },
+  ...{ catchUpWithKeys, putStorage, storageOf },
   armClick(element, point) {
     if (!isStillAt(element, point) || !isStillMeant(element)) return false;
     acceptAsMeant(element);

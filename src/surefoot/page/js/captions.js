@@ -2,7 +2,7 @@
 import { CAPTION_REACH, captionByPlace, captionPiecesIn, fieldsNear } from "./caption-places.js";
 import { childrenOf, closest, holds, lineage, memo, parentOf, positionOf, queryAll, rectOf } from "./dom.js";
 import { drawnDropDowns, drawnRole, drawnSliders, knobState, readoutOf } from "./drawn.js";
-import { faceOf, fieldsIn } from "./faces.js";
+import { faceOf } from "./faces.js";
 import { gapBetween, inkOf, inSameColumn, onSameLine } from "./geometry.js";
 import { nameOf } from "./names.js";
 import { afterUnit, firstOfFollowedFields, isRemarkTo, shownFieldsOf, trailsField } from "./remarks.js";
@@ -32,7 +32,9 @@ function* siblingsFrom(element, direction) {
 export const showsField = memo((/** @type {Element} */ element) => {
   const drawn = [...drawnDropDowns(null), ...drawnSliders(null)];
   if (drawnRole(element) || drawn.some((box) => holds(element, box))) return true;
-  return [...(element.matches(FIELDS) ? [element] : []), ...fieldsIn(element)].some((field) => isSeen(faceOf(field)));
+  const isShown = (/** @type {Element} */ field) => isSeen(faceOf(field));
+  if (element.matches(FIELDS) && isShown(element)) return true;
+  return queryAll(FIELDS, element).some((field) => isRendered(field) && isShown(field));
 });
 
 /** Its words, but not those of its buttons, which would be a toolbar's. */
@@ -109,6 +111,7 @@ function wordsBeside(field, direction) {
 /** Where words come after each field of a group, those before a field are another's. Null for any other field.
  * @param {Element} field @param {Neighbour | undefined} before */
 function captionsAfter(field, before) {
+  if (!lineage(faceOf(field), 8).slice(1).some(firstOfFollowedFields)) return null;
   const [after] = neighboursInMarkup(field, 1);
   const groups = [before, after].flatMap((one) => (one && parentOf(one.node)) ?? []);
   const first = groups.map(firstOfFollowedFields).find(Boolean);
@@ -174,11 +177,18 @@ function floatingLabel(face) {
 export function captionsOf(field, isToggle) {
   const face = faceOf(field);
   const header = columnHeaderOf(face);
-  if (isToggle) return [...toggleCaptions(field, !!header), header].filter(Boolean);
+  if (isToggle) return [...toggleCaptions(field, !!header || leadsTableRow(face)), header].filter(Boolean);
   const floating = floatingLabel(face);
   // In a grid of fields, the cell to the left is data; the header is what names the field.
   const captions = [header, ...(floating ? [floating] : fieldCaptions(field, !!header))];
   return captions.filter((caption) => caption && (caption === header || caption.length <= LONGEST_CAPTION));
+}
+
+/** As the checkboxes that select a table's rows do, under a header with no words. @param {Element} face */
+function leadsTableRow(face) {
+  const cell = closest(face, (above) => CELL_ROLES.has(roleOf(above)));
+  const table = cell && !cell.previousElementSibling && closest(cell, (above) => above.matches(TABLES));
+  return !!table && !textOf(cell) && lineage(table, 6).some((above) => columnHeadersIn(above).length > 1);
 }
 
 /** Toggles in one line all have their words on the same side, which the last of them shows. @param {Element} field

@@ -2,7 +2,7 @@
 import { closest, focused, holds, lineage, memo, positionOf, queryAll, referenced, styleOf } from "./dom.js";
 import { drawnRole } from "./drawn.js";
 import { faceOf, isFileInput } from "./faces.js";
-import { labelsOf } from "./labels.js";
+import { bestLabelOf, labelsOf } from "./labels.js";
 import { nameOf } from "./names.js";
 import {
   DIALOG_ROLES,
@@ -36,7 +36,7 @@ export const shownRole = memo((/** @type {Element} */ element) => {
 export const shownName = memo((element) => {
   const role = roleOf(element);
   let name;
-  if (element.matches(FIELDS)) name = labelsOf(element)[0] ?? "";
+  if (element.matches(FIELDS)) name = bestLabelOf(element);
   else if (REGION_ROLES.has(role)) name = nameOf(element) || (DIALOG_ROLES.has(role) ? titleIn(element) : "");
   else if (TABLE_ROLES.has(role) || isFloatingMenu(element)) name = nameOf(element);
   else if (

@@ -1,5 +1,6 @@
 // What the steps that fill, select and check need to know about a field, and the few native pickers that they set.
 import { whyOff } from "./aim.js";
+import { hearsClicks } from "./bridge.js";
 import { describe } from "./describe.js";
 import {
   closest,
@@ -16,11 +17,13 @@ import {
 } from "./dom.js";
 import { caretIn, drawnRole } from "./drawn.js";
 import { editorAround, faceOf, inputOf, isFileInput, isTextInput, rangeEndsOf } from "./faces.js";
+import { acceptAsMeant, isStillMeant } from "./find.js";
 import { coincide } from "./geometry.js";
 import { hold } from "./handles.js";
 import { hitAt } from "./layers.js";
 import { bestMatches } from "./options.js";
-import { floats, looksLikeChoices, pinPopup, popupsOf } from "./popups.js";
+import { noteFocusMove } from "./paints.js";
+import { expectPopup, floats, looksLikeChoices, pinPopup, popupsOf } from "./popups.js";
 import { DIALOG_ROLES, isClickable, isEditingHost, roleOf } from "./roles.js";
 import { textOf } from "./text.js";
 import {
@@ -190,8 +193,22 @@ export function blur(widget, pins) {
     popupsOf(widget).some((popup) => holds(popup, now)) ||
     (widget instanceof HTMLInputElement && codeBoxesOf(widget).some((box) => box === now));
   if (!(now instanceof HTMLElement) || !(isOurs || now === widget)) return null;
+  noteFocusMove();
   now.blur();
   return hold(now);
+}
+
+/** Moves the focus in as Tab would, unless the field shows a sign of wanting a click. Whether it did.
+ * @param {HTMLElement} field */
+export function stepInto(field) {
+  const listens = (/** @type {Element} */ part) =>
+    hearsClicks.has(part) || part.matches("[onclick], [onmousedown], [onmouseup], [onpointerdown]");
+  if (!field.matches("input, textarea") || lineage(field, 3).some(listens) || !isStillMeant(field)) return false;
+  acceptAsMeant(field);
+  expectPopup(field);
+  noteFocusMove();
+  field.focus({ preventScroll: true });
+  return true;
 }
 
 /** How to close a popup that outlasts the focus. In a dialog, Escape might close the dialog too.

@@ -3,7 +3,7 @@ import { describe } from "./describe.js";
 import { focused, forget, holds, rectOf } from "./dom.js";
 import { faceOf } from "./faces.js";
 import { coincide } from "./geometry.js";
-import { endBurst } from "./key-bursts.js";
+import { beginBurst, endBurst } from "./key-bursts.js";
 import { hitAt, receives } from "./layers.js";
 import { watchInputs } from "./paints.js";
 import { controlAround, FIELDS } from "./roles.js";
@@ -77,8 +77,9 @@ export function guardClick(element) {
   });
 }
 
-/** Keys may reach only these fields, wherever the page moves the focus. @param {Element[]} fields */
-export function guardKeys(fields) {
+/** Keys may reach only these fields, wherever the page moves the focus.
+ * @param {Element[]} fields @param {boolean} isBurst */
+export function guardKeys(fields, isBurst) {
   guard(KEY_EVENTS, (_, state) => {
     const now = focused();
     // A field that is drawn anew while it is typed in passes the focus to its replacement.
@@ -88,13 +89,14 @@ export function guardKeys(fields) {
     else state.stray = now && now !== document.body ? describe(now) : "the page";
   });
   const start = rectOf(fields[0]);
+  if (isBurst) beginBurst();
 }
 
 export function endGuard() {
   const { landed = false, stray = "", cutShort = false } = guarding ?? {};
   guarding?.stop.abort();
   guarding = null;
-  return { landed, stray, cutShort };
+  return { landed, stray, cutShort, heldBack: endBurst() };
 }
 
 /** For an Enter that is meant for a field alone. */

@@ -18,13 +18,12 @@ function isBehindKeys() {
 /** From the first character that finds such work pending, all are swallowed, to be typed again one by one. */
 export function beginBurst() {
   const listener = (/** @type {KeyboardEvent} */ event) => {
-    if (!event.isTrusted || event.key.length > 1) return;
+    if (!event.isTrusted || event.key.length > 1 || event.ctrlKey || event.metaKey) return;
     if (event.type === "keydown" && (heldBack || isBehindKeys())) heldBack++;
     if (!heldBack) return;
     event.preventDefault();
     event.stopImmediatePropagation();
   };
-  endBurst();
   burstBegan = Date.now();
   burstStop = new AbortController();
   addEventListener("keydown", listener, { capture: true, signal: burstStop.signal });

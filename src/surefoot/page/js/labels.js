@@ -110,6 +110,15 @@ function drawnLabels(element) {
   return [nameOf(element), ...captions, isSwitch ? "" : promptOf(element), captions.length ? "" : textOf(element)];
 }
 
+/** The first of `labelsOf`. A plain field that is labelled outright needs no search for a caption.
+ * @param {Element} field */
+export function bestLabelOf(field) {
+  const isPlain = field.matches("input:not([role], [type=range]), textarea:not([role])") && faceOf(field) === field;
+  const isLabelled = isPlain && (field.hasAttribute("aria-label") || labelElementsOf(field).length > 0);
+  const [given] = isLabelled ? givenLabels(field) : [];
+  return given && !isSwitchWord(given) ? collapse(given) : (labelsOf(field)[0] ?? "");
+}
+
 /** The best comes first. @type {(element: Element) => string[]} */
 export const labelsOf = memo((element) => {
   let labels;

@@ -1,5 +1,6 @@
 // The paint that must follow an action before its reaction can be called complete, and when it has come already.
 import { pendingTasks } from "./bridge.js";
+import { rootsIn } from "./dom.js";
 
 /** The release that ended the last input, and what the page still had to do when the paint after it began.
  * @type {{at: number, tasks?: import("./bridge.js").PendingTask[]} | null} */
@@ -30,6 +31,7 @@ export function nextPaint() {
 function noteInput(event) {
   if (!event.isTrusted) return;
   lastInput = null;
+  forgetFocusMove();
   if (!event.type.endsWith("up")) return;
   /** @type {NonNullable<typeof lastInput>} */
   const input = { at: Date.now() };
@@ -45,10 +47,31 @@ export function watchInputs() {
     addEventListener(type, noteInput, { capture: true, passive: true });
 }
 
-/** Waits for a paint, unless one has followed the action's last input, with none of its work left. @param {number} since */
-export function paintAfterAction(since) {
+/** When the focus was last moved by script, for as long as the page has not changed since. */
+let unchangedSince = 0;
+const firstChange = new MutationObserver(forgetFocusMove);
+
+function forgetFocusMove() {
+  unchangedSince = 0;
+  firstChange.disconnect();
+}
+
+/** Call just before moving the focus, which most pages do not answer at all. */
+export function noteFocusMove() {
+  unchangedSince = Date.now();
+  for (const root of [document, ...rootsIn(document)])
+    firstChange.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+}
+
+/** Waits for a paint, unless the action only moved the focus and the page did not change, or a paint has followed its
+ * last input with none of its work left. @param {number} since */
+export async function paintAfterAction(since) {
+  if (unchangedSince >= since) await nextTask();
+  const isUnchanged = unchangedSince >= since;
+  forgetFocusMove();
+  if (isUnchanged) return;
   const input = lastInput;
   lastInput = null;
   const isPainted = input?.tasks && input.at >= since && !input.tasks.some((task) => task.root >= since);
-  return isPainted ? nextTask() : nextPaint();
+  await (isPainted ? nextTask() : nextPaint());
 }

@@ -30,8 +30,9 @@ function lowered(text) {
 }
 
 /** For each text node that could start `wanted`, the smallest element around it that passes `test`.
- * @param {string} wanted @param {(element: Element) => boolean} test */
-function smallestAround(wanted, test) {
+ * @param {string} wanted @param {(element: Element) => boolean} test
+ * @param {boolean} [standsAlone] no letter of the same text node may adjoin it */
+function smallestAround(wanted, test, standsAlone = false) {
   const key = keyOf(wanted);
   const found = new Set();
   for (const node of pageTextNodes(null)) {
@@ -39,6 +40,7 @@ function smallestAround(wanted, test) {
     const piece = squashed(node.data);
     let starts = false;
     for (let at = piece.indexOf(key[0]); at >= 0 && !starts; at = piece.indexOf(key[0], at + 1)) {
+      if (standsAlone && /\p{L}/u.test(`${piece[at - 1] ?? ""}${piece[at + key.length] ?? ""}`)) continue;
       starts = piece.startsWith(key, at) || key.startsWith(piece.slice(at));
     }
     if (!starts) continue;
@@ -65,13 +67,13 @@ function ownLine(element) {
 /** Elements whose whole text is `wanted`. @param {string} wanted */
 export function wholePassages(wanted) {
   const isWhole = wholeName(wanted);
-  return smallestAround(wanted, (element) =>
+  const test = (/** @type {Element} */ element) =>
     isSeen(element)
       ? [...spellingsOf(element), ownLine(element), isLigature(element) ? iconText(element) : ""].some(
           (text) => text && isWhole(text),
         )
-      : isWhole(sourceText(element)),
-  );
+      : isWhole(sourceText(element));
+  return smallestAround(wanted, test, true);
 }
 
 /** The smallest elements that have `wanted` in their text. @param {string} wanted */

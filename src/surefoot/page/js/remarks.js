@@ -1,7 +1,18 @@
 // Words between two fields that are not the caption of the second: a unit, a hint, or a caption that comes after.
 import { CAPTION_REACH } from "./caption-places.js";
 import { captionLines, showsField } from "./captions.js";
-import { childrenOf, closest, displayOf, holds, memo, parentOf, rectOf, referenced, styleOf } from "./dom.js";
+import {
+  childrenOf,
+  closest,
+  displayOf,
+  elementsOf,
+  holds,
+  memo,
+  parentOf,
+  rectOf,
+  referenced,
+  styleOf,
+} from "./dom.js";
 import { faceOf, fieldsIn } from "./faces.js";
 import { gapBetween, inkOf, onSameLine } from "./geometry.js";
 import { labelElementsOf } from "./names.js";
@@ -98,10 +109,11 @@ function wordsOfChild(node) {
 export const firstOfFollowedFields = memo((parent) => {
   if (parent.childElementCount > 200) return null;
   const isField = (/** @type {Node} */ node) => node instanceof Element && isRendered(node) && showsField(node);
+  const holders = elementsOf(parent).filter(isField);
+  if (holders.length < 2) return null;
   const run = childrenOf(parent).filter((node) => isField(node) || wordsOfChild(node));
-  const holders = /** @type {Element[]} */ (run.filter(isField));
   const tails = holders.map((holder) => run[run.indexOf(holder) + 1]);
-  if (holders.length < 2 || tails.some((tail) => !tail || isField(tail))) return null;
+  if (tails.some((tail) => !tail || isField(tail))) return null;
   const [first] = shownFieldsOf(holders[0]);
   const { look } = typeOfWords(tails[0]);
   const isCaption = (/** @type {Node} */ tail, /** @type {number} */ at) =>

@@ -15,6 +15,7 @@ import {
   reveal,
   setPicker,
   setSelect,
+  stepInto,
   suggestions,
   wayOut,
 } from "./fields.js";
@@ -37,6 +38,7 @@ export const WIDGET_COMMANDS = {
     reveal,
     scaleOf,
     spotUnder,
+    stepInto,
     unpinPopup,
   },
   /** @param {string[]} texts @param {string} wanted */
