@@ -13,11 +13,9 @@ from pathlib import Path
 
 from playwright.async_api import async_playwright
 
-from surefoot.browser.finding import installed_browser
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.audit_cases import Case, Score, generate
 from support.site import Site
+from surefoot.browser.finding import installed_browser
 
 LEAST_AGREEMENT, MOST_UNKNOWN = 0.99, 0.05
 
@@ -34,12 +32,12 @@ def processor_seconds() -> float:
     return os.times().children_user + os.times().children_system
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="bench audit", description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=1000, help="each action has a page of its own")
     parser.add_argument("--keep", type=Path, help="a folder for the cases and the report")
-    given = parser.parse_args()
+    given = parser.parse_args(arguments)
     with tempfile.TemporaryDirectory() as scratch, Site() as site:
         folder = given.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
@@ -60,7 +58,3 @@ def main() -> int:
     print(f"leaves {len(score.undecided)} of {score.decidable} decidable unknown ({unknown:.1%})")
     print(f"{len(cases)} actions took {seconds:.0f} s ({spent:.0f} s of CPU); their report has {megabytes:.1f} MB")
     return int(agreement < LEAST_AGREEMENT or unknown > MOST_UNKNOWN)
-
-
-if __name__ == "__main__":
-    sys.exit(main())

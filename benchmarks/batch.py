@@ -1,5 +1,6 @@
-"""Memory and speed over a long batch: python benchmarks/batch.py [ROWS]"""
+"""Memory and speed over a long batch."""
 
+import argparse
 import json
 import os
 import subprocess
@@ -10,7 +11,6 @@ from pathlib import Path
 
 import psutil
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.office import PASSWORD, SITE_FILE, Office
 
 FLOW = """
@@ -35,7 +35,10 @@ def megabytes(process: psutil.Process) -> dict[str, float]:
     return {name: size / 1e6 for name, size in sizes.items()}
 
 
-def main(rows: int) -> None:
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="bench batch", description=__doc__)
+    parser.add_argument("--rows", type=int, default=1000)
+    rows = parser.parse_args(arguments).rows
     with Office() as office, tempfile.TemporaryDirectory() as name:
         folder, numbers = Path(name), [f"A{row}" for row in range(1, rows + 1)]
         (folder / "shop.yaml").write_text(SITE_FILE.replace("$OFFICE", office.url))
@@ -55,7 +58,4 @@ def main(rows: int) -> None:
             result = json.loads(process.communicate()[0])
         agrees = sorted(office.saved) == sorted(numbers)
         print(f"{result['status']}; each row saved once: {agrees}; logins: {len(office.logins)}")
-
-
-if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 1000)
+    return int(result["status"] != "ok" or not agrees)

@@ -1,21 +1,17 @@
-"""Times the console's requests on a large journal: python benchmarks/console.py [RUNS] [--postgres]
+"""Times the console's requests on a large journal.
 
 The runs are made up: ten flows over 30 days, one of which has half of them; 4% fail, and half call a model.
 Each has a table of five rows as its output, and three steps.
 """
 
+import argparse
 import contextlib
 import random
 import statistics
-import sys
 import tempfile
 import time
 from datetime import timedelta
 from pathlib import Path
-
-# Instead of this folder, whose click.py would pass for the library.
-sys.path.pop(0)
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from support.console import Past, served
 from support.postgres import Postgres
@@ -58,7 +54,12 @@ def fill(database: Database, count: int) -> None:
         past.write(database)
 
 
-def main(count: int, *, on_postgres: bool) -> None:
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="bench console", description=__doc__)
+    parser.add_argument("--runs", type=int, default=100_000)
+    parser.add_argument("--postgres", action="store_true")
+    given = parser.parse_args(arguments)
+    count, on_postgres = given.runs, given.postgres
     with contextlib.ExitStack() as stack:
         url = stack.enter_context(Postgres()).new_database() if on_postgres else None
         api = stack.enter_context(served(Path(stack.enter_context(tempfile.TemporaryDirectory())), url))
@@ -76,7 +77,4 @@ def main(count: int, *, on_postgres: bool) -> None:
             # Of this process, so with the client and SQLite but not PostgreSQL.
             cpu = (time.process_time() - used) / len(times)
             print(f"{title:34}{statistics.median(times) * 1000:7.0f} ms{cpu * 1000:7.0f} ms of CPU", flush=True)
-
-
-if __name__ == "__main__":
-    main(int(next(filter(str.isdecimal, sys.argv[1:]), 100_000)), on_postgres="--postgres" in sys.argv)
+    return 0

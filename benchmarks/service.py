@@ -1,23 +1,16 @@
-"""A worker, as a process of its own on a real PostgreSQL or on SQLite.
+"""A worker, as a process of its own on a real PostgreSQL or on SQLite."""
 
-python benchmarks/service.py start [postgresql|sqlite]      from DBOS handing a run to a worker to its first step
-python benchmarks/service.py takeover                       from a kill or a freeze to another worker's pick-up
-python benchmarks/service.py memory [postgresql|sqlite]     over 1,000 runs
-"""
-
+import argparse
 import contextlib
 import os
 import signal
 import statistics
-import sys
 import tempfile
 import threading
 import time
 from pathlib import Path
 
 import psutil
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from support.office import PASSWORD, SITE_FILE, Office
 from support.postgres import Postgres
@@ -99,7 +92,16 @@ def memory(client, office, new_worker, count=1000):
     print(f"{time.monotonic() - began:.0f} s; browsers replaced: {worker.log.read_text().count('is replaced')}")
 
 
-def main(what, database="postgresql"):
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="bench service", description=__doc__)
+    parser.add_argument(
+        "what",
+        choices=("start", "takeover", "memory"),
+        help="from a pick-up to the first step; from a kill or a freeze to another pick-up; over 1,000 runs",
+    )
+    parser.add_argument("--database", choices=("postgresql", "sqlite"), default="postgresql")
+    given = parser.parse_args(arguments)
+    what, database = given.what, given.database
     # The browser that users get, and not the tests' lighter one.
     os.environ.setdefault("SUREFOOT_BROWSER", str(installed_browser(None)))
     with contextlib.ExitStack() as stack:
@@ -118,7 +120,4 @@ def main(what, database="postgresql"):
         measure = {"start": start, "takeover": takeover, "memory": memory}[what]
         measure(Client(service, {"$OFFICE": office.url}), office, new_worker)
         print(f"load {os.getloadavg()[0]:.1f}")
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+    return 0

@@ -1,5 +1,6 @@
-"""Times `table` on a plain table and on a virtual grid of growing length: python benchmarks/tables.py [ROWS]..."""
+"""Times `table` on a plain table and on a virtual grid of growing length."""
 
+import argparse
 import sys
 import tempfile
 import time
@@ -37,15 +38,15 @@ def measure(session: surefoot.Session, page: Path, count: int) -> float:
     return seconds
 
 
-def main(counts: list[int]) -> None:
-    with tempfile.TemporaryDirectory() as folder, surefoot.Session(timeout=60) as session:
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="bench tables", description=__doc__)
+    parser.add_argument("--rows", type=int, nargs="+", default=[2500, 5000, 10_000])
+    counts = parser.parse_args(arguments).rows
+    with tempfile.TemporaryDirectory() as folder, surefoot.Session(timeout=60, home=folder) as session:
         for kind, html in PAGES.items():
             for count in counts:
                 page = Path(folder, f"{kind}-{count}.html")
                 page.write_text("<!doctype html>" + html.replace("ROW", ROW).replace("COUNT", str(count)))
                 seconds = measure(session, page, count)
                 print(f"{kind:8}{count:7} rows{seconds:7.2f} s{seconds / count * 1e6:7.0f} µs a row", flush=True)
-
-
-if __name__ == "__main__":
-    main([int(count) for count in sys.argv[1:]] or [2500, 5000, 10_000])
+    return 0

@@ -1,8 +1,9 @@
-"""Healing under seeded changes to real pages: python benchmarks/healing/run.py [SEED] [CONTROLS]
+"""Healing under seeded changes to real pages.
 
 page-names.tsv has, for each control, three names of the same meaning and three of another. They are model-written.
 """
 
+import argparse
 import json
 import random
 import shutil
@@ -11,9 +12,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
-from pages import subjects
-
+from benchmarks.healing.pages import subjects
 from support.sessions import KITS, WarmBrowser
 from support.site import Site
 from surefoot.flows.starting import start_run
@@ -72,14 +71,18 @@ class Bench:
             yield sort, is_harmless, outcome
 
 
-def main(seed=1, most=None):
-    draw, warm, counts = random.Random(seed), WarmBrowser(), Counter()
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="bench healing", description=__doc__)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--controls", type=int, help="a sample of this many")
+    given = parser.parse_args(arguments)
+    draw, warm, counts = random.Random(given.seed), WarmBrowser(), Counter()
     try:
         with subjects() as everything, Site() as site, tempfile.TemporaryDirectory() as folder:
             site.mount("npm", KITS)
             site.file("/changes.js", (HERE / "changes.js").read_bytes())
             site.file("/i18n.js", "gettext = pgettext = ngettext = interpolate = get_format = text => text")
-            for subject in draw.sample(everything, most or len(everything)):
+            for subject in draw.sample(everything, given.controls or len(everything)):
                 counts.update(Bench(site, warm, Path(folder)).trials(subject, draw))
     finally:
         warm.close()
@@ -88,8 +91,4 @@ def main(seed=1, most=None):
     harmless = sum(count for key, count in counts.items() if key[1])
     survived, wrong = (sum(count for key, count in counts.items() if key[2] == it) for it in ("survived", "WRONG"))
     print(f"{survived} of {harmless} harmless survived ({survived / harmless:.1%}); {wrong} of {counts.total()} wrong")
-    return bool(wrong)
-
-
-if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    return int(bool(wrong))
