@@ -7,7 +7,6 @@ import argparse
 import json
 import random
 import shutil
-import sys
 import tempfile
 from collections import Counter
 from pathlib import Path

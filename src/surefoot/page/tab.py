@@ -37,8 +37,9 @@ class Tab:
     async def session(self) -> CDPSession:
         if self._session is None:
             session = await self._attach(self.page)
-            tree, _ = await asyncio.gather(send(session, "Page.getFrameTree"), supply_toolkit(session))
-            self._frame_id = tree["frameTree"]["frame"]["id"]
+            # In turn, since under synchronous Playwright `verdict` and `capture` can run no task.
+            await supply_toolkit(session)
+            self._frame_id = (await send(session, "Page.getFrameTree"))["frameTree"]["frame"]["id"]
             self._session = session
         return self._session
 

@@ -2,8 +2,10 @@
 import { pendingTasks } from "./bridge.js";
 import { rootsIn } from "./dom.js";
 
-/** The release that ended the last input, and what the page still had to do when the paint after it began.
- * @type {{at: number, tasks?: import("./bridge.js").PendingTask[]} | null} */
+/** When an input ended, and what the page still had to do when the paint after it began.
+ * @typedef {{at: number, tasks?: import("./bridge.js").PendingTask[]}} Release */
+
+/** @type {Release | null} */
 let lastInput = null;
 
 /** Frameworks draw in a task of their own, long before the next frame. */
@@ -33,7 +35,7 @@ function noteInput(event) {
   lastInput = null;
   forgetFocusMove();
   if (!event.type.endsWith("up")) return;
-  /** @type {NonNullable<typeof lastInput>} */
+  /** @type {Release} */
   const input = { at: Date.now() };
   lastInput = input;
   requestAnimationFrame(() => {
