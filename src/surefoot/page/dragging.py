@@ -4,11 +4,12 @@ import contextlib
 
 from surefoot.page.locating import locate, with_target
 from surefoot.page.patience import NotYet
-from surefoot.page.pointer import Point, aim, arm, disarm, on_screen
+from surefoot.page.pointer import aim, arm, disarm, on_screen
 from surefoot.page.settling import settle
 from surefoot.page.window import Window
 from surefoot.page.world import Gone, Thing
 from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.geometry import Point
 from surefoot.vocabulary.targets import Target
 
 _START_PIXELS = 8

@@ -10,9 +10,9 @@ from surefoot.page.patience import NotYet
 from surefoot.page.window import Window
 from surefoot.page.world import Gone, Thing, World
 from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.geometry import Point
 
 Button = Literal["left", "right", "middle"]
-Point = tuple[float, float]
 _POINTS_IN_A_FRAME = 49
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
 

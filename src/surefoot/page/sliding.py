@@ -5,11 +5,12 @@ import math
 from surefoot.page import keyboard
 from surefoot.page.fields import inspect, leave
 from surefoot.page.patience import NotYet, patiently
-from surefoot.page.pointer import Point, arm, disarm, point_at
+from surefoot.page.pointer import arm, disarm, point_at
 from surefoot.page.settling import settle
 from surefoot.page.window import Window
 from surefoot.page.world import Thing
 from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.geometry import Point
 from surefoot.vocabulary.targets import quoted
 
 _MOST_PRESSES = 500

@@ -8,7 +8,7 @@ import { FIELDS, isClickable, isEditingHost, roleOf, startsPointer } from "./rol
 import { isGone, isRendered, isSeen } from "./visibility.js";
 
 const TALLEST_BOX = 220;
-export const EDITABLE = "[contenteditable]:not([contenteditable=false])";
+const EDITABLE = "[contenteditable]:not([contenteditable=false])";
 
 /** @param {Element} element @returns {element is HTMLInputElement | HTMLTextAreaElement} */
 export function isTextInput(element) {

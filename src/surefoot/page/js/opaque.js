@@ -14,7 +14,7 @@ import { isSeen } from "./visibility.js";
 const ALWAYS_OPAQUE = "canvas, video, embed, object";
 
 /** @param {import("./dom.js").Box} box */
-export function areaOfBox(box) {
+function areaOfBox(box) {
   return hasArea(box) ? (box.right - box.left) * (box.bottom - box.top) : 0;
 }
 

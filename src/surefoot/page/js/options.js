@@ -115,7 +115,7 @@ function optionsOf(widget) {
 
 /** How closely a text is the wanted one: 0 to the letter, 1 but for case and decoration, 2 but for a count.
  * @param {string} wanted */
-export function closeness(wanted) {
+function closeness(wanted) {
   const isWhole = wholeName(wanted);
   return (/** @type {string} */ text) =>
     text === wanted.trim()

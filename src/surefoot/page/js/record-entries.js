@@ -25,7 +25,7 @@ export function currentWork() {
 }
 
 /** @param {Element} widget @returns {FieldKind} */
-export function kindOfField(widget) {
+function kindOfField(widget) {
   const role = roleOf(widget) || drawnRole(widget);
   if (TOGGLE_ROLES.has(role)) return "toggle";
   if (role === "slider") return "slider";

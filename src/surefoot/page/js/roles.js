@@ -4,7 +4,7 @@ import { closest, cursorOf, isOutOfFlow, memo, parentOf, styleOf } from "./dom.j
 
 const roleSet = (/** @type {string} */ names) => new Set(names.split(" "));
 export const TOGGLE_ROLES = roleSet("checkbox radio switch menuitemcheckbox menuitemradio");
-export const FIELD_ROLES = roleSet("textbox searchbox spinbutton combobox listbox slider");
+const FIELD_ROLES = roleSet("textbox searchbox spinbutton combobox listbox slider");
 export const PRESS_ROLES = roleSet("button link tab menuitem option treeitem");
 export const TABLE_ROLES = roleSet("table grid treegrid");
 export const CELL_ROLES = roleSet("cell gridcell columnheader rowheader");

@@ -23,7 +23,7 @@ const NEIGHBOURS_EACH_SIDE = 5;
 const LONGEST_REMEMBERED = 120;
 
 /** A digest of the letters, so that a page's data is not stored and a count makes no difference. @param {string} text */
-export function markOf(text) {
+function markOf(text) {
   const letters = text.toLowerCase().replace(/\P{L}+/gu, "") || text.trim();
   let digest = 2166136261;
   for (let at = 0; at < letters.length; at++) digest = Math.imul(digest ^ letters.charCodeAt(at), 16777619);

@@ -46,7 +46,7 @@ export function squashed(text) {
 }
 
 /** Without icons and decoration at either end, unless nothing else is left. @param {string} text */
-export function undecorated(text) {
+function undecorated(text) {
   const plain = folded(text).trim();
   if (/^[a-z\d].*[a-z\d]$/.test(plain)) return plain;
   return plain.replace(LEADING, "").replace(TRAILING, "") || plain;
