@@ -86,15 +86,21 @@ async def confirm(window: Window, widget: Thing) -> None:
 
 async def close(window: Window, widget: Thing) -> Thing | None:
     """Leaves the widget and closes its popup, but nothing that the page shows in answer."""
-    had_focus = await leave(window, widget, pins_popup=True)
-    await _close_popup(window, widget)
+    window.begin_action()
+    answer = await widget.call("pinAndBlur")
+    had_focus = await _after_blur(window, widget, answer["hadFocus"])
+    if answer["mayHavePopup"]:
+        await _close_popup(window, widget)
     return had_focus
 
 
-async def leave(window: Window, widget: Thing, *, pins_popup: bool = False) -> Thing | None:
+async def leave(window: Window, widget: Thing) -> Thing | None:
     """Takes the focus away, and gives the element that had it."""
     window.begin_action()
-    had_focus = await widget.call("blur", pins_popup)
+    return await _after_blur(window, widget, await widget.call("blur"))
+
+
+async def _after_blur(window: Window, widget: Thing, had_focus: int | None) -> Thing | None:
     if had_focus:
         await settle(window)
     return widget.part(had_focus) if had_focus else None

@@ -7,6 +7,7 @@ import {
   cursorOf,
   focused,
   holds,
+  isOutOfFlow,
   lineage,
   outermost,
   parentOf,
@@ -184,9 +185,14 @@ export function suggestions(widget, next) {
   return { open: popups.length > 0, picked: popups.some((popup) => holds(popup, next)) };
 }
 
-/** @param {Element} widget @param {boolean} pins */
-export function blur(widget, pins) {
-  if (pins) pinPopup(widget);
+/** Pins the widget's popup, so that nothing which the page shows in answer is taken for it, and blurs the widget.
+ * @param {Element} widget */
+export function pinAndBlur(widget) {
+  return { mayHavePopup: pinPopup(widget), hadFocus: blur(widget) };
+}
+
+/** @param {Element} widget */
+export function blur(widget) {
   const now = focused();
   const isOurs =
     holds(faceOf(widget), now) ||
@@ -198,12 +204,21 @@ export function blur(widget, pins) {
   return hold(now);
 }
 
+/** Whether nothing has the focus that a click elsewhere might be needed to close. @param {Element} field */
+function isFocusAtRest(field) {
+  const now = focused();
+  if (!now || now === document.body) return true;
+  const isPanel = (/** @type {Element} */ above) => isOutOfFlow(above) && !holds(above, field);
+  return now.matches("select, input[type=checkbox], input[type=radio]") && !closest(now, isPanel);
+}
+
 /** Moves the focus in as Tab would, unless the field shows a sign of wanting a click. Whether it did.
  * @param {HTMLElement} field */
 export function stepInto(field) {
   const listens = (/** @type {Element} */ part) =>
     hearsClicks.has(part) || part.matches("[onclick], [onmousedown], [onmouseup], [onpointerdown]");
-  if (!field.matches("input, textarea") || lineage(field, 3).some(listens) || !isStillMeant(field)) return false;
+  if (!field.matches("input, textarea") || lineage(field, 3).some(listens)) return false;
+  if (!isFocusAtRest(field) || !isStillMeant(field)) return false;
   acceptAsMeant(field);
   expectPopup(field);
   noteFocusMove();

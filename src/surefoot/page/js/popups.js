@@ -65,9 +65,10 @@ export function expectPopup(widget) {
     touchObserver.observe(root, { subtree: true, childList: true, attributes: true });
 }
 
-/** @param {Element} widget */
+/** Whether it may have a popup from now on: one that is pinned, or one that it declares. @param {Element} widget */
 export function pinPopup(widget) {
   pinned = popupsOf(widget).map((popup) => ({ popup, box: rectOf(popup) }));
+  return pinned.length > 0 || faceOf(widget) !== widget || widget.matches("[role], [aria-controls], [aria-owns]");
 }
 
 export function unpinPopup() {
