@@ -50,7 +50,7 @@ async def type_into(
     if window.typing_hosts is not None:
         refuse_other_host(await world.call("origin"), window.typing_hosts)
     is_burst = may_burst and by_keys and len(text) <= _MOST_TYPED and set(text) <= _KEYS.keys()
-    await world.call("guardKeys", fields, is_burst)
+    await world.call("guardKeys", fields, is_burst, replace)
     await window.about_to_send()
     if replace:
         await keyboard.press("ControlOrMeta+a")

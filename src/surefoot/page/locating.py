@@ -227,6 +227,7 @@ async def with_target(
         if wants_effect:
             await found.refuse_mere_words(has_waited=time.monotonic() > words_will_do)
         await window.on_target(target, verb, thing)
+        window.found = thing
         try:
             return await use(thing)
         except UnderPointer:

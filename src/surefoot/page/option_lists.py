@@ -55,7 +55,7 @@ class OptionList:
         # A second click, since the first closes a list that was open before the step.
         for _ in range(2):
             await self.widget.call("expectPopup")
-            await patiently(self.window, lambda: click(self.window, self.widget))
+            await patiently(self.window, lambda: click(self.window, self.widget), on=self.widget)
             if wanted and await self._soon_offers(wanted):
                 self._unsettled_since = self._unsettled_since or self.window.since
                 return
@@ -115,7 +115,7 @@ class OptionList:
 
         if option := await self.in_sight(text, under):
             await reveal(self.window, self.widget.part(option["id"]))
-        await patiently(self.window, attempt)
+        await patiently(self.window, attempt, on=self.widget)
         await settle(self.window)
 
     async def unfold(self, text: str, under: Thing | None) -> Thing:

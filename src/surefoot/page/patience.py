@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from surefoot.page.settling import raise_for_trouble
 from surefoot.page.window import Window
-from surefoot.page.world import Gone
+from surefoot.page.world import Gone, Thing
 from surefoot.vocabulary.errors import Reason, Refusal
 
 _T = TypeVar("_T")
@@ -29,8 +29,8 @@ class NotYet(Refusal):
         return Refusal(self.reason, self.message)
 
 
-async def patiently(window: Window, attempt: Callable[[], Awaitable[_T]]) -> _T:
-    """Repeats `attempt` until the step's timeout, but never once it has sent any input."""
+async def patiently(window: Window, attempt: Callable[[], Awaitable[_T]], *, on: Thing | None = None) -> _T:
+    """Repeats `attempt` until the step's timeout, but never once it has sent input or what it works `on` is gone."""
     window.clock.restart()
     ambiguous_since = None
     refusal = NotYet("timeout", "the page never held still")
@@ -41,7 +41,7 @@ async def patiently(window: Window, attempt: Callable[[], Awaitable[_T]]) -> _T:
         except NotYet as not_yet:
             refusal = not_yet
         except Gone:
-            if window.inputs_sent > sent:
+            if window.inputs_sent > sent or (on and await on.has_left()):
                 raise
         ambiguous_since = (ambiguous_since or time.monotonic()) if refusal.reason == "ambiguous" else None
         is_settled = ambiguous_since is not None and time.monotonic() - ambiguous_since > _AMBIGUITY_SECONDS

@@ -15,7 +15,7 @@ from surefoot.page.clock import Clock
 from surefoot.page.eyes import Eyes
 from surefoot.page.scripts import probe
 from surefoot.page.tab import Tab
-from surefoot.page.world import Gone
+from surefoot.page.world import Gone, Thing
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Dialog
 
@@ -47,6 +47,8 @@ class Window:
         self.typing_hosts: tuple[str, ...] | None = None
         """The only hosts that may get the step's text, when that holds a secret."""
         self.inputs_sent = 0
+        self.found: Thing | None = None
+        """What the step's target last matched."""
         self.may_repeat = True
         """Whether a press that was cut short may be made again."""
         self.since = time.time()

@@ -125,6 +125,13 @@ class Thing:
     async def call(self, command: str, *args: Any) -> Any:
         return await self.world.call(command, self, *args)
 
+    async def has_left(self) -> bool:
+        try:
+            await self.call("stateOf")
+        except Gone:
+            return True
+        return False
+
     def part(self, handle: int, what: str | None = None) -> "Thing":
         """Another element of the same document, by default under the same name."""
         return Thing(self.world, handle, what or self.what)

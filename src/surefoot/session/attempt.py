@@ -18,6 +18,7 @@ from surefoot.page.watching import Watch
 from surefoot.session.desk import Desk
 from surefoot.session.handlers import HANDLERS
 from surefoot.session.mending import Mending
+from surefoot.session.redraws import despite_redraws
 from surefoot.session.terms import Terms
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.hosts import refuse_other_host
@@ -69,7 +70,9 @@ class Attempt:
         if self._step.expect and not self._action:
             await patiently(window, self._watch.start)
         try:
-            handle = functools.partial(HANDLERS[type(self._step)], self._desk)
+            handle = functools.partial(
+                despite_redraws, window, functools.partial(HANDLERS[type(self._step)], self._desk)
+            )
             self.output = await (self._mending.run(handle) if self._mending else handle(self._step))
             if self._is_irreversible:
                 await self._desk.leave_field()

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from surefoot.session.capturing import Capturer
 
 _NO_TERMS = Terms()
-_OF_A_STEP = "activity acted_in before_input clock inputs_sent may_repeat since typing_hosts while_waiting"
+_OF_A_STEP = "activity acted_in before_input clock found inputs_sent may_repeat since typing_hosts while_waiting"
 _Hook = Callable[[], Awaitable[None]]
 
 

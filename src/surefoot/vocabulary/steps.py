@@ -278,6 +278,8 @@ class Expect(Step):
     """Waits until this holds."""
 
 
+SETTING = (Fill, Select, Check, Uncheck)
+"""They name the state to reach and read it back, so taking one again does no harm."""
 STEPS: dict[str, type[Step]] = {
     kind.verb: kind
     for kind in (
