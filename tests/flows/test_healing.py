@@ -310,3 +310,11 @@ def test_memory_holds_no_secret_and_a_damaged_or_newer_file_costs_only_the_heal(
 def test_page_memory_of_the_first_format_still_heals(again, home):
     shutil.copytree(Path(__file__).parent / "stored" / "memory-1", home / "memory")
     assert again(f"<h1>Orders</h1>{button('Find')}{HELP}", flow("click: Search"))[1] == ["meant"]
+
+
+def test_a_mere_relabel_is_not_waited_out_unless_the_old_name_may_yet_come(again):
+    search, find = (button(name, "' + this.textContent + '") for name in ("Search", "Find"))
+    again(search + HELP, flow("click: Search").replace("0.5s", "1h"))
+    late = "<script>setTimeout(() => main.replaceWith(late.content), 2500)</script>"
+    assert again(f"{find}{HELP}<template id=late>{search}</template>{late}")[1] == ["Search"]
+    assert again(find + HELP)[1] == ["Find"]

@@ -187,3 +187,33 @@ def test_a_sites_hosts_are_the_allow_list(site, shop, run):
     shop("allow: []")
     assert run("sites: shop.yaml\nsteps: [open: '$OTHER/?event=reached']").error.reason == "blocked"
     assert site.events == []
+
+
+def test_the_first_page_is_not_loaded_again_after_the_check_of_the_login(office, shop, run, journal):
+    run(LISTING)
+    assert {step.result.stage for step in journal.details("last").steps[:4]} == {"shop.login"}
+    office.served.clear()
+    assert (run(LISTING).error, office.served) == (None, ["GET /", "GET /invoices"])
+
+
+@pytest.mark.parametrize(("errors", "status"), [(1, "ok"), (9, "failed")])
+def test_a_server_error_is_no_refusal_of_a_login_but_is_not_tried_for_ever(office, shop, run, errors, status):
+    shop("logged_out: Password")
+    office.errors["POST /login"] = errors
+    assert run("sites: [shop.yaml]\nstages: {a: {retries: 9, steps: [open: shop]}}").status == status
+    assert office.served.count("POST /login") == min(errors + 1, 3)
+
+
+def test_a_step_does_not_wait_on_the_login_page_and_verify_outlasts_a_server_error(office, shop, run):
+    shop("logged_out: Password")
+    office.before["GET /new"], office.errors["GET /invoices"] = office.expire, 1
+    office.on_save = lambda _: "drop"
+    result = run("""
+        sites: [shop.yaml]
+        steps:
+          - open: shop
+          - {click: New invoice, expect: Invoice form, timeout: 1h}
+          - {fill: Number, value: A1}
+          - {click: Save, irreversible: true, expect: Invoice saved, verify: [{open: /invoices, expect: A1}]}
+    """)
+    assert (result.error, office.saved, len(office.logins)) == (None, ["A1"], 2)

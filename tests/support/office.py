@@ -3,6 +3,7 @@
 `before` maps "METHOD /path" to a function that is called once, before that request is served, and
 `on_request` is called before the others. `on_save` is called with
 each invoice's number after it is saved; if it returns "drop", the connection closes with no answer.
+`errors` says how many of the first such requests get a 500.
 """
 
 import html
@@ -44,7 +45,7 @@ class Office(InBackground, ThreadingHTTPServer):
         self.cookie = f"session{self.server_port}"
         self.needs_login, self.totp_key = needs_login, None
         self.saved, self.logins, self.served, self.sessions = [], [], [], set()
-        self.before, self.pages = {}, {}
+        self.before, self.pages, self.errors = {}, {}, {}
         self.on_save = lambda number: None
         self.on_request = lambda: None
 
@@ -64,6 +65,8 @@ class _Handler(BaseHTTPRequestHandler):
         request = f"{self.command} {path}"
         office.served.append(request)
         office.before.pop(request, office.on_request)()
+        if office.served.count(request) <= office.errors.get(request, 0):
+            return self._send(500, "Server error")
         token = SimpleCookie(self.headers.get("Cookie", "")).get(office.cookie)
         if request == "POST /login":
             return self._log_in(form)

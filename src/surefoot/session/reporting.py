@@ -47,13 +47,14 @@ def report(
 
 
 def footing_after(window: Window, attempt: Attempt, url_before: str) -> Footing:
-    loads = [each.request for each in window.activity.exchanges.values() if each.is_for_top]
+    loads = [each for each in window.activity.exchanges.values() if each.is_for_top]
     has_loaded = window.activity.status is not None
     return Footing(
         url=window.url,
         has_moved=has_loaded or window.url != url_before,
         has_loaded=has_loaded,
-        came_by_get=any(request.method == "GET" and not request.redirected_from for request in loads),
+        status=next((each.response.status for each in reversed(loads) if each.response), None),
+        came_by_get=any(each.request.method == "GET" and not each.request.redirected_from for each in loads),
         shows_answer_to_post=window.shows_answer_to_post,
         has_other_tabs=len(window.tabs) > 1,
         intent=attempt.intent,

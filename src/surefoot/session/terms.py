@@ -57,6 +57,8 @@ class Footing:
     """Whether the step led to another document or address."""
     has_loaded: bool = False
     """Whether it led to another document."""
+    status: int | None = None
+    """The HTTP status of the last page that it asked for."""
     came_by_get: bool = False
     """Whether that began with a GET, which may itself be what did the work."""
     shows_answer_to_post: bool = False

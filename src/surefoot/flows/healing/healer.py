@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from surefoot.flows.healing.memory import Memory, MendedStage, Recollection, change_memory, memory_path, read_memory
+from surefoot.flows.healing.memory import Memory, MemoryFile, MendedStage, Recollection, memory_path
 from surefoot.flows.healing.mender import StepMender
 from surefoot.flows.healing.slots import Slot, slots_of
 from surefoot.flows.running.scene import Turn
@@ -27,9 +27,10 @@ class Healer:
         """The keys and pages whose traits this run has taken."""
         self.inputs = digest(walk.plan.public_inputs)[:12]
         self._walk = walk
-        self._slots: dict[int, dict[str, Slot]] = {}
-        for slot in slots_of(walk.plan.flow):
+        self._slots = walk.shared.slots
+        for slot in () if self._slots else slots_of(walk.plan.flow):
             self._slots.setdefault(id(slot.step), {})[slot.field] = slot
+        self._files: dict[str, MemoryFile] = {}
         self._memories: dict[str, Memory] = {}
         self._changes: dict[str, dict[object, tuple[_Change, bool]]] = {}
 
@@ -40,11 +41,16 @@ class Healer:
     def memory(self, owner: str) -> Memory:
         if owner not in self._memories:
             try:
-                self._memories[owner] = read_memory(memory_path(self._walk.plan.settings.home, owner))
+                self._memories[owner] = self._file(owner).copy()
             except Invalid as error:
                 self._memories[owner] = Memory()
                 self._walk.note(f"nothing can be healed: {error}")
         return self._memories[owner]
+
+    def _file(self, owner: str) -> MemoryFile:
+        if owner not in self._files:
+            self._files[owner] = MemoryFile(memory_path(self._walk.plan.settings.home, owner))
+        return self._files[owner]
 
     def recall(self, slot: Slot, page: str) -> Recollection | None:
         """From this page, or else the latest from its host."""
@@ -77,7 +83,7 @@ class Healer:
         for owner, changes in self._changes.items():
             if due := [change for change, is_certain in changes.values() if is_ok or is_certain]:
                 try:
-                    change_memory(memory_path(self._walk.plan.settings.home, owner), partial(_apply, due))
+                    self._file(owner).change(partial(_apply, due))
                 except Invalid as error:
                     self._walk.note(f"what this run matched was not remembered: {error}")
 

@@ -86,10 +86,32 @@ def read_memory(path: Path) -> Memory:
         return Memory()
 
 
-def change_memory(path: Path, change: Callable[[Memory], None]) -> None:
-    """Reads it afresh, since another run may have written it meanwhile. Raises `Invalid`."""
-    memory = read_memory(path)
-    before = memory.model_dump()
-    change(memory)
-    if (after := memory.model_dump()) != before:
-        write_private(path, after)
+class MemoryFile:
+    """Raises `Invalid`, as `change` does."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._stamp, self._stored = _stamp_of(path), read_memory(path)
+
+    def copy(self) -> Memory:
+        """To be changed freely. What it holds is never changed in place, and so is shared."""
+        return self._stored.model_copy(
+            update={"targets": dict(self._stored.targets), "stages": dict(self._stored.stages)}
+        )
+
+    def change(self, change: Callable[[Memory], None]) -> None:
+        """Reads it afresh if another run has written it meanwhile."""
+        if (stamp := _stamp_of(self._path)) != self._stamp:
+            self._stamp, self._stored = stamp, read_memory(self._path)
+        memory = self.copy()
+        change(memory)
+        if (memory.targets, memory.stages) != (self._stored.targets, self._stored.stages):
+            write_private(self._path, memory.model_dump())
+
+
+def _stamp_of(path: Path) -> tuple[int, int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size

@@ -1,7 +1,10 @@
 """One step's healing: whether a stand-in may be taken, and afterwards whether it is kept."""
 
 import asyncio
-from dataclasses import dataclass
+import contextlib
+import time
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 from surefoot.flows.healing import effects, ranking, records
@@ -19,14 +22,14 @@ from surefoot.session.mending import Unmended
 from surefoot.vocabulary.destructive import grave_word
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.results import Heal
-from surefoot.vocabulary.steps import Action, Check, Fill, Select, Step, Uncheck
+from surefoot.vocabulary.steps import SETTING, Action, Step
 from surefoot.vocabulary.targets import Target
 from surefoot.vocabulary.traits import Effect, Traits, page_of
 
 if TYPE_CHECKING:
     from surefoot.flows.healing.healer import Healer
 
-_READ_BACK = (Fill, Select, Check, Uncheck)
+_IDLE_SECONDS = 1
 # From this tier on, a click lands on a field or on words, and a read gives the name itself.
 _WEAK_TIER = 2
 
@@ -47,6 +50,7 @@ class StepMender:
         self._walk, self._step = turn.walk, turn.step
         self._matches: dict[str, tuple[str, Traits, float]] = {}
         self._mends: dict[str, _Mend] = {}
+        self._idle_since: float | None = None
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -72,19 +76,31 @@ class StepMender:
     def matched(self, key: str, url: str, traits: Traits, tier: float) -> None:
         self._matches[key] = page_of(url), traits, tier
 
-    async def known_stand_in(self, key: str, gap: Gap) -> Target | None:
+    async def prompt_stand_in(self, key: str, gap: Gap) -> Target | None:
         remembered = self._healer.recall(self._slots[key], page_of(gap.window.url))
-        known = remembered and remembered.stand_in
-        if not (known and known.state == "kept" and self._walk.plan.settings.heal):
+        if not (remembered and self._walk.plan.settings.heal):
             return None
-        if not await gap.has(Target(name=known.target["name"], within=gap.target.within)):
-            return None
+        known = remembered.stand_in
         try:
-            return await self.stand_in(key, gap, only_known=True)
+            if known and known.state == "kept":
+                is_due = await gap.has(Target(name=known.target["name"], within=gap.target.within))
+            else:
+                is_due = await self._has_stayed_idle(gap)
+            return await self.stand_in(key, gap, is_early=True) if is_due else None
         except Unmended:
             return None
 
-    async def stand_in(self, key: str, gap: Gap, *, only_known: bool = False) -> Target:
+    async def _has_stayed_idle(self, gap: Gap) -> bool:
+        """True about once a second while the page has nothing under way that could bring the old name."""
+        now = time.monotonic()
+        if self._idle_since is None or await gap.may_yet_close():
+            self._idle_since = now
+        if now - self._idle_since < _IDLE_SECONDS:
+            return False
+        self._idle_since = now
+        return True
+
+    async def stand_in(self, key: str, gap: Gap, *, is_early: bool = False) -> Target:
         remembered = self._healer.recall(self._slots[key], page_of(gap.window.url))
         if remembered is None or not remembered.wording:
             raise Unmended
@@ -96,11 +112,9 @@ class StepMender:
         is_known = earlier is not None and earlier.state == "kept"
         if not self._walk.plan.settings.heal:
             raise Unmended(f"{best} seems to be in its place, and healing is off", is_changed=True)
-        if (
-            (only_known and not is_known)
-            or is_template(best.name)
-            or self._walk.record.secrets.mask(best.name) != best.name
-        ):
+        is_plain = best.likeness.by is not None and ranking.is_only_relabelled(remembered.traits, best.traits)
+        is_writable = not is_template(best.name) and self._walk.record.secrets.mask(best.name) == best.name
+        if not is_writable or (is_early and not (is_known or is_plain)):
             raise Unmended
         by = best.likeness.by or (
             "model" if earlier and earlier.by == "model" else await self._ask(remembered, best, gap)
@@ -112,16 +126,28 @@ class StepMender:
         evidence = f"same {', '.join(best.standing.shared)}"
         stand_in = StandIn(target=written, by=by, state="kept", evidence=evidence, run=self._walk.record.id)
         mend = _Mend(remembered, target, stand_in, is_known)
-        why = why_approval(self._step, remembered, best.name, best.traits)
+        self._mends[key] = await self._approved(key, mend, earlier, best, gap, may_ask=not is_early)
+        return target
+
+    async def _approved(
+        self, key: str, mend: _Mend, earlier: StandIn | None, best: Candidate, gap: Gap, *, may_ask: bool
+    ) -> _Mend:
+        """With a person's yes, from now or from a good run, if it needs one. Raises `Unmended`."""
+        why = why_approval(self._step, mend.remembered, best.name, best.traits)
         if earlier and earlier.state == "dropped":
             why = f"it did not do what it should in run {earlier.run}"
-        if why and not (is_known and earlier and earlier.is_approved):
-            if only_known:
+        if why and not (mend.is_known and earlier and earlier.is_approved):
+            if not may_ask:
                 raise Unmended
             await self._get_approval(key, mend, why, best, gap)
-        mend.stand_in = stand_in.model_copy(update={"is_approved": why is not None})
-        self._mends[key] = mend
-        return target
+        return replace(mend, stand_in=mend.stand_in.model_copy(update={"is_approved": why is not None}))
+
+    @contextlib.asynccontextmanager
+    async def _off_the_clock(self, gap: Gap) -> AsyncIterator[None]:
+        """For a wait that only the run's or the stage's time limits. Raises `TimeoutError`."""
+        with gap.window.clock.paused():
+            async with asyncio.timeout(min(self._turn.scene.deadline.left, 10**9)):
+                yield
 
     def _own_lexicon(self) -> Lexicon:
         flow = self._walk.plan.flow
@@ -138,11 +164,10 @@ class StepMender:
         now = best.traits
         context = "\n".join(dict.fromkeys(filter(None, (now.title, now.dialog, now.section, now.question))))
         try:
-            with gap.window.clock.paused():
-                async with asyncio.timeout(min(self._turn.scene.deadline.left, 10**9)):
-                    is_same = await means_the_same(
-                        self._walk.adviser, remembered.wording, best.name, role=now.role or "text", context=context
-                    )
+            async with self._off_the_clock(gap):
+                is_same = await means_the_same(
+                    self._walk.adviser, remembered.wording, best.name, role=now.role or "text", context=context
+                )
         except (Refusal, Invalid, TimeoutError) as trouble:
             raise Unmended(f"{unknown} (the model: {str(trouble) or 'no answer in time'})", is_changed=True) from None
         if not is_same:
@@ -163,9 +188,8 @@ class StepMender:
             self._healer.learn(slot, mend.remembered.model_copy(update={"stand_in": proposal}), is_certain=True)
         question = f"{self._step}: nothing has that name now. Use {best} instead? ({proposal.evidence})"
         try:
-            with gap.window.clock.paused():
-                async with asyncio.timeout(min(self._turn.scene.deadline.left, 10**9)):
-                    is_approved = await self._walk.watcher.approves(self._walk.record.secrets.mask(question))
+            async with self._off_the_clock(gap):
+                is_approved = await self._walk.watcher.approves(self._walk.record.secrets.mask(question))
         except TimeoutError:
             is_approved = False
         if not is_approved:
@@ -185,7 +209,7 @@ class StepMender:
 
     def review(self, effect: Effect) -> Refusal | None:
         step, effect = self._step, self._walk.record.secrets.mask(effect)
-        has_own_proof = step.expect is not None or isinstance(step, _READ_BACK) or not isinstance(step, Action)
+        has_own_proof = step.expect is not None or isinstance(step, SETTING) or not isinstance(step, Action)
         for key, mend in () if has_own_proof else self._mends.items():
             usual, with_messages = mend.remembered.steady_effect, mend.remembered.inputs in ("", self._healer.inputs)
             if usual and (difference := effects.difference(usual, effect, with_messages=with_messages)):

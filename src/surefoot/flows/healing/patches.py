@@ -12,7 +12,7 @@ from typing import Any, Literal
 from surefoot.flows.document import Document, Place
 from surefoot.flows.flow import Flow
 from surefoot.flows.healing.editing import Draft, Uneditable, value_at
-from surefoot.flows.healing.memory import Memory, Recollection, change_memory, memory_path, read_memory
+from surefoot.flows.healing.memory import Memory, MemoryFile, Recollection, memory_path, read_memory
 from surefoot.flows.healing.slots import Slot, acting_part, documents_of, owner_of, routines_of, slots_of, stage_key
 from surefoot.vocabulary.targets import quoted, spell
 
@@ -70,7 +70,7 @@ class Patches:
             if draft.text != draft.original:
                 draft.write()
             for owner, key in (each for patch in self.included if patch.file == file for each in patch.keys):
-                change_memory(memory_path(self._home, owner), partial(_forget, key))
+                MemoryFile(memory_path(self._home, owner)).change(partial(_forget, key))
 
     def _of_targets(self) -> Iterator[Patch]:
         uses: dict[tuple[str, Place], list[tuple[Slot, Recollection]]] = defaultdict(list)

@@ -13,8 +13,10 @@ from surefoot.flows.running import interruptions, person, private_files
 from surefoot.flows.running.scene import Scene
 from surefoot.flows.running.signals import Stop
 from surefoot.flows.sites import Site
+from surefoot.flows.written import WrittenTest
 from surefoot.session import between
 from surefoot.vocabulary.browser_state import BrowserState
+from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Failure
 from surefoot.vocabulary.steps import Click, Open, Step
@@ -27,7 +29,8 @@ _SECONDS_TO_SHOW = 2
 _LOGGING_OUT = re.compile(
     r"(?i)(?<![a-z])(log[ _-]?(out|off)|sign[ _-]?out)(?![a-z])|\"(安全)?(退\s*出|登\s*出|注\s*销)(登录|登入|系统)?\""
 )
-_NOT_FOR_STRANGERS = ("HTTP 401", "HTTP 403")
+_NOT_FOR_STRANGERS = (401, 403)
+_MOST_SERVER_ERRORS = 2
 
 
 @dataclass
@@ -40,6 +43,8 @@ class Login:
     """Whether this process has seen the state work."""
     failure: Stop | None = None
     """No row tries again, since that can lock the account."""
+    server_errors: int = 0
+    """How many logins in a row the server has broken off with an error of its own, which is no refusal."""
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
@@ -50,6 +55,8 @@ class Logins:
         self._walk, self._sites = walk, walk.plan.flow.sites
         self._held: dict[str, BrowserState] = {}
         """What this browser was given, or got, for each site."""
+        self.is_known_lapsed = False
+        """Whether a wait was ended because the login has run out, so that nobody need ask again."""
 
     def site_at(self, url: str) -> str | None:
         """Among the sites of one origin, the one whose address it shares most of."""
@@ -67,8 +74,12 @@ class Logins:
         """A flow that logs out on purpose is not logged in again until it next opens the site."""
         site = self._current()
         if site and isinstance(step, Click | Open) and not step.irreversible and _LOGGING_OUT.search(str(step)):
-            del self._held[site.name]
-            self._login(site.name).is_proven = False
+            self.forget(site.name)
+
+    def forget(self, name: str) -> None:
+        """The next `open` of the site checks the login."""
+        self._held.pop(name, None)
+        self._login(name).is_proven = False
 
     async def ensure(self, name: str | None, scene: Scene) -> None:
         if name and name not in self._held and self._sites[name].logged_in:
@@ -76,6 +87,7 @@ class Logins:
 
     async def renew(self, name: str, scene: Scene) -> None:
         walk, site, login = self._walk, self._sites[name], self._login(name)
+        self.is_known_lapsed = False
         async with login.lock:
             if login.failure:
                 raise Stop(login.failure.status, login.failure.failure, is_final=True)
@@ -93,12 +105,15 @@ class Logins:
                 try:
                     await self._log_in(site, scene)
                 except Stop as stop:
-                    stop.is_final, login.failure = True, stop
+                    login.server_errors += walk.met_server_error
+                    if not walk.met_server_error or login.server_errors > _MOST_SERVER_ERRORS:
+                        stop.is_final, login.failure = True, stop
                     raise
                 except Refusal as refusal:
                     failure = Failure(reason=refusal.reason, message=f"the login to {name} did not work: {refusal}")
                     login.failure = Stop("failed", failure, is_final=True)
                     raise login.failure from None
+            login.server_errors = 0
             await self._save(name, before, saved)
 
     async def seems_lapsed(self, scene: Scene) -> bool:
@@ -109,17 +124,28 @@ class Logins:
         seen = await self._sign(site, wait=0)
         return seen is False if seen or site.logged_out else await self.has_lapsed(scene)
 
+    def sign_of_lapse(self) -> Condition | None:
+        """What the open site's login page shows, if the site says."""
+        site = self._current()
+        return self._condition(site, site.logged_out) if site and site.logged_out else None
+
     async def has_lapsed(self, scene: Scene) -> bool:
         """Asks the site's first page, since one that is already open may still look logged in."""
         site = self._current()
-        if site is None:
-            return False
+        if site is None or self.is_known_lapsed:
+            return site is not None
         try:
             async with between.in_another_tab(self._walk.executor):
                 scene = replace(scene.aside("login"), deadline=self._walk.deadline)
                 return not await self._is_in(site, scene, wait=_SECONDS_TO_SHOW)
         except (Stop, Refusal):
             return False
+
+    async def refuse_if_lapsed(self, scene: Scene) -> None:
+        """For a wait on a page that shows `sign_of_lapse`: what is awaited will not come."""
+        if await self.seems_lapsed(scene) and await self.has_lapsed(scene):
+            self.is_known_lapsed = True
+            raise Refusal("navigation", "the page is logged out")
 
     async def keep_fresh(self) -> None:
         """At the end of a pass, since many sites replace their tokens as they are used."""
@@ -143,15 +169,16 @@ class Logins:
 
     async def _sign(self, site: Site, *, wait: float | None) -> bool | None:
         """Whether the page shows that it is logged in; None if it shows neither."""
-        walk = self._walk
-        tests = [test for test in (site.logged_in, site.logged_out) if test]
-        signs = [test.condition(walk.plan.given_values(site=site.name), walk.record.secrets) for test in tests]
-        index = await between.first_holding(walk.executor, signs, wait=wait)
+        signs = [self._condition(site, test) for test in (site.logged_in, site.logged_out) if test]
+        index = await between.first_holding(self._walk.executor, signs, wait=wait)
         return None if index is None else index == 0
+
+    def _condition(self, site: Site, test: WrittenTest) -> Condition:
+        return test.condition(self._walk.plan.given_values(site=site.name), self._walk.record.secrets)
 
     async def _is_in(self, site: Site, scene: Scene, *, wait: float) -> bool:
         result = await self._walk.pages.take(Open(open=self._walk.plan.url_of(site.name)), scene)
-        if result.error and result.error.message.endswith(_NOT_FOR_STRANGERS):
+        if result.error and self._walk.executor.footing.status in _NOT_FOR_STRANGERS:
             return False
         self._walk.raise_unless_ok(result)
         return bool(await self._sign(site, wait=None if site.logged_out else wait))
@@ -159,7 +186,7 @@ class Logins:
     async def _log_in(self, site: Site, scene: Scene) -> None:
         walk = self._walk
         assert site.logged_in
-        proof = site.logged_in.condition(walk.plan.given_values(site=site.name), walk.record.secrets)
+        proof = self._condition(site, site.logged_in)
         if site.login and not walk.shared.logs_in_by_hand:
             await walk.routine(site.login, scene, {})
             signs = [proof, *interruptions.conditions(walk, replace(scene, routine=site.login))]

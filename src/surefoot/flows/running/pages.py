@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -18,13 +19,13 @@ from surefoot.session.terms import Terms
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Failure, StepResult
-from surefoot.vocabulary.steps import Action, Check, Fill, Open, Select, Step, Uncheck
+from surefoot.vocabulary.steps import SETTING, Action, Open, Step
 
 if TYPE_CHECKING:
     from surefoot.flows.running.walk import Walk
 
 _SENT_TO_PAGE = ("value", "type", "press", "open", "answer")
-_SAFE_TO_REPEAT = (Fill, Select, Check, Uncheck)
+_MOST_REPEATS = 3
 
 
 class Pages:
@@ -52,19 +53,19 @@ class Pages:
         if is_watched:
             walk.logins.foresee(step)
         hosts = secrets.hosts_for(turn.written.own.secrets_used(_SENT_TO_PAGE, scene.values, secrets))
-        meanwhile = functools.partial(interruptions.clear_in_step, walk, scene)
         terms = Terms(
             turn.claim,
             _watched_for(turn),
-            meanwhile if interruptions.at_hand(walk, scene) else None,
+            self.meanwhile(scene, minds_login=is_watched and not turn.claim),
             functools.partial(self._refuse_login_page, scene) if turn.claim else None,
             walk.healer.mender(turn),
         )
         result = await self.take(step, scene, hosts=hosts, terms=terms)
         turn.intent = walk.executor.footing.intent
-        may_repeat = isinstance(step, _SAFE_TO_REPEAT) and not step.irreversible
-        is_own_fault = result.error is not None and result.error.step == result.number
-        if is_own_fault and may_repeat and await interruptions.clear(walk, scene):
+        for _ in range(_MOST_REPEATS if isinstance(step, SETTING) and not step.irreversible else 0):
+            is_own_fault = result.error is not None and result.error.step == result.number
+            if not (is_own_fault and await interruptions.clear(walk, scene)):
+                break
             result = await self.take(step, scene, hosts=hosts, terms=terms)
         footing = walk.executor.footing
         if scene.purpose == "flow":
@@ -76,6 +77,31 @@ class Pages:
         if is_watched and footing.has_moved and not (result.error or turn.claim):
             await self.require_login(scene, result)
         return result
+
+    def arrives_by_login(self, turn: Turn[Step]) -> bool:
+        """Whether the login's last step has done all that this `open` would. If so, the flow goes on from there."""
+        walk, step, footing = self._walk, turn.step, self._walk.executor.footing
+        is_bare = isinstance(step, Open) and step.model_fields_set <= {"open", "timeout"} and not _watched_for(turn)
+        is_there = footing.has_loaded and not footing.shows_answer_to_post and footing.url == getattr(step, "open", "")
+        if not (is_bare and is_there and turn.scene.purpose == "flow"):
+            return False
+        walk.way.follow(step, footing, is_ok=True)
+        self.loads += 1
+        return True
+
+    def meanwhile(self, scene: Scene, *, minds_login: bool) -> Callable[[], Awaitable[None]] | None:
+        """What is seen to while a step waits: interruptions, and a login page that came in place of what it awaits."""
+        walk = self._walk
+        lapse = walk.logins.sign_of_lapse() if minds_login else None
+
+        async def see_to_it() -> None:
+            nonlocal lapse
+            await interruptions.clear_in_step(walk, scene)
+            if lapse and await between.first_holding(walk.executor, [lapse]) is not None:
+                lapse = None
+                await walk.logins.refuse_if_lapsed(scene)
+
+        return see_to_it if lapse or interruptions.at_hand(walk, scene) else None
 
     async def take(
         self, step: Step, scene: Scene, *, hosts: tuple[str, ...] | None = None, terms: Terms | None = None

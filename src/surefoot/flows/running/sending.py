@@ -12,6 +12,8 @@ from surefoot.flows.written_step import steps_in
 from surefoot.journal.claims import Claim, OnceKey, digest
 from surefoot.vocabulary.results import Failure, StepResult
 
+_MOST_VERIFY_TRIES = 3
+
 
 async def send(turn: Turn[AnyStep], act: Callable[[], Awaitable[StepResult]]) -> None:
     """Raises `Stop` unless the step is known to have gone through."""
@@ -98,11 +100,15 @@ async def _verify(turn: Turn[AnyStep]) -> None:
     scene = replace(turn.scene.aside("verify", turn.scene.values.new_child()), deadline=walk.deadline)
     steps_before, bearings = walk.page_steps, way.bearings
     try:
-        await walk.block(turn.written.verify, scene)
-    except Stop as stop:
-        if not await walk.stages.logged_in_again(stop, scene):
-            raise
-        await walk.block(turn.written.verify, scene.aside("verify"))
+        for retries_left in reversed(range(_MOST_VERIFY_TRIES)):
+            try:
+                await walk.block(turn.written.verify, scene.aside("verify"))
+                break
+            except Stop as stop:
+                # These steps only look, and an error page or a login page says nothing about the record.
+                is_unanswered = walk.met_server_error and not stop.is_final
+                if not (retries_left and (await walk.stages.logged_in_again(stop, scene) or is_unanswered)):
+                    raise
     finally:
         if walk.page_steps != steps_before:
             way.leave(bearings, getattr(turn.step, "expect", None))

@@ -10,6 +10,7 @@ from surefoot.models.budget import Budget
 from surefoot.vocabulary.results import RowResult, StepResult
 
 if TYPE_CHECKING:
+    from surefoot.flows.healing.slots import Slot
     from surefoot.flows.running.logins import Login
 
 Delegate = Callable[..., Awaitable[Any]]
@@ -53,4 +54,6 @@ class Shared:
     pace: Pace = field(default_factory=lambda: Pace({}))
     logs_in_by_hand: bool = False
     logins: "dict[object, Login]" = field(default_factory=dict)
+    slots: "dict[int, dict[str, Slot]]" = field(default_factory=dict)
+    """By the identity of a written step, and its key. The first pass fills it."""
     functions: Functions = field(default_factory=Functions)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from surefoot.flows.flow_steps import END
 from surefoot.flows.healing.restaging import Restaging
 from surefoot.flows.routines import Stage
-from surefoot.flows.running import interruptions
 from surefoot.flows.running.cursor import Frame
 from surefoot.flows.running.scene import Scene
 from surefoot.flows.running.signals import GoBack, Jump, Stop
@@ -37,7 +36,7 @@ class Stages:
             stage = scene.routine.stages[name]
             if is_new:
                 await self._arrive(stage, scene, frame)
-            title = ".".join(filter(None, (scene.routine.name if scene.callers else "", name))) or None
+            title = ".".join(filter(None, (scene.routine.name if scene.callers else "", name))) or scene.stage
             name, is_new = await self._visit(stage, replace(scene, stage=title), frame), True
 
     async def _arrive(self, stage: Stage, scene: Scene, frame: Frame) -> None:
@@ -96,7 +95,7 @@ class Stages:
         async with walk.placing(test.document, (*stage.place, key)):
             step = Expect(expect=test.condition(scene.values, walk.record.secrets))
             await walk.pages.require(scene, step)
-            terms = Terms(while_waiting=lambda: interruptions.clear_in_step(walk, scene))
+            terms = Terms(while_waiting=walk.pages.meanwhile(scene, minds_login=scene.purpose == "flow"))
             result = await walk.pages.take(step, scene, terms=terms)
             if result.error and result.error.reason == "unexpected":
                 edge = "starts" if key == "entry" else "ends"
@@ -145,5 +144,10 @@ class Stages:
             raise Stop("failed", stop.failure.model_copy(update={"message": message}), is_final=True)
         self._logged_in_at[site] = walk.way.checkpoint
         walk.note(f"the login to {site} had run out")
-        await walk.logins.renew(site, scene)
+        try:
+            await walk.logins.renew(site, scene)
+        except Stop as setback:
+            if setback.is_final:
+                raise
+            walk.logins.forget(site)
         return True

@@ -60,13 +60,18 @@ async def branch(turn: Turn[Branch]) -> int | None:
     if awaited:
         await walk.pages.look_ahead(scene)
         signs, wait = interruptions.conditions(walk, scene), turn.timeout * (true_arm is None)
+        lapse = walk.logins.sign_of_lapse() if scene.purpose in ("flow", "verify") else None
         for _ in range(_MOST_INTERRUPTIONS):
-            found = await between.first_holding(walk.executor, [*signs, *awaited.values()], wait=wait, with_past=True)
+            conditions = [*signs, *awaited.values(), *([lapse] if lapse else [])]
+            found = await between.first_holding(walk.executor, conditions, wait=wait, with_past=True)
             if found is None:
                 break
-            if found >= len(signs):
+            if found == len(signs) + len(awaited):
+                lapse = None
+                await walk.logins.refuse_if_lapsed(scene)
+            elif found >= len(signs):
                 return list(awaited)[found - len(signs)]
-            if not await interruptions.clear(walk, scene):
+            elif not await interruptions.clear(walk, scene):
                 signs = []
         else:
             raise Refusal("unexpected", "interruptions kept coming while the branch waited")

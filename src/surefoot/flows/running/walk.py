@@ -131,7 +131,10 @@ class Walk:
         if written.kind is Open and way.checkpoint.is_at_sent:
             await way.keep_at_start(scene, (written,))
         if isinstance(turn.step, Step):
+            steps_before = self.page_steps
             await self.pages.prepare(turn)
+            if self.page_steps != steps_before and self.pages.arrives_by_login(turn):
+                return off_page.skip(self, scene, written, "the login has just loaded this page")
         act = off_page.perform if isinstance(turn.step, FlowStep) else self.pages.perform
         if written.is_irreversible:
             return await sending.send(turn, lambda: act(turn))
@@ -143,6 +146,11 @@ class Walk:
         if written.kind not in (ForEach, Run, Branch) and not (written.kind is Decide and result.output is None):
             self.keep_output(turn, result.output)
         await steering.enter(turn, result.output)
+
+    @property
+    def met_server_error(self) -> bool:
+        """Whether the last step on the page led to a 5xx page."""
+        return (self.executor.footing.status or 0) >= 500
 
     def keep_output(self, turn: Turn[AnyStep], output: Any) -> None:
         if turn.written.output:
