@@ -1,0 +1,1 @@
+"""The six jobs in plain Playwright, by an author who has read `jobs.BRIEFING`."""
