@@ -59,11 +59,11 @@ def test_a_like_button_of_another_record_does_not_get_the_click(visit, site):
     assert site.events == []
 
 
-def test_text_is_replaced_in_a_field_that_a_dialog_has_given_the_focus_back_to(visit):
-    session = visit("""<input aria-label=Name oninput="window.once ||= !note.showModal()">
+@pytest.mark.parametrize("held", ["", "Bob"])
+def test_a_field_can_be_filled_after_a_dialog_has_given_the_focus_back_to_it(visit, held):
+    session = visit(f"""<input aria-label=Name value="{held}" onclick="window.once ||= !note.showModal()">
         <dialog id=note><p>News</p><button onclick="note.close(); note.remove()">Later</button></dialog>""")
-    with refused("rejected", "lost the focus"):
-        session.fill("Name", "Ada")
+    session.click("Name")
     session.click("Later")
     session.fill("Name", "Ada")
     assert session.read("Name").output == "Ada"

@@ -64,7 +64,8 @@ class Pages:
         turn.intent = walk.executor.footing.intent
         for _ in range(_MOST_REPEATS if isinstance(step, SETTING) and not step.irreversible else 0):
             is_own_fault = result.error is not None and result.error.step == result.number
-            if not (is_own_fault and await interruptions.clear(walk, scene)):
+            was_interrupted = walk.record.last_step > result.number
+            if not (is_own_fault and (await interruptions.clear(walk, scene) or was_interrupted)):
                 break
             result = await self.take(step, scene, hosts=hosts, terms=terms)
         footing = walk.executor.footing

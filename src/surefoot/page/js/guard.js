@@ -103,10 +103,10 @@ export function guardRestOfClick() {
 /** Keys may reach only these fields, wherever the page moves the focus.
  * @param {Element[]} fields @param {boolean} isBurst @param {boolean} [replaces] */
 export function guardKeys(fields, isBurst, replaces = false) {
-  // A closing dialog gives back the focus but not the caret, and "select all" would then take the page's text.
+  // A closing dialog gives back the focus but not the caret, so "select all" and the keys would miss the field.
   const own = focused();
   const isNative = own instanceof HTMLInputElement || own instanceof HTMLTextAreaElement;
-  if (replaces && isNative && own === fields[0]) own.select();
+  if (isNative && own === fields[0] && (replaces || !own.value)) own.select();
   guard(KEY_EVENTS, (_, state) => {
     const now = focused();
     // A field that is drawn anew while it is typed in passes the focus to its replacement.
