@@ -53,7 +53,7 @@ def ten_steps(bench: Bench) -> list[Target]:
         return ratio(f"Ten-step form: {claim}", results.median(ours, key), results.medians(key, theirs), limit, unit)
 
     title = "Ten-step form, state after each step"
-    results = bench.take_turns(title, bench.tools(PlaywrightTyping), Rounds(5, 1), turn, once=["steps", "tokens"])
+    results = bench.take_turns(title, bench.tools(PlaywrightTyping), Rounds(15, 2), turn, once=["steps", "tokens"])
     head = ("tool", "rounds", "ten steps", "then Save", "tokens of the ten", "with the first view and Save")
     print_table(title, head, results.rows(cells))
     return [
