@@ -72,13 +72,19 @@ def test_a_mask_that_works_in_a_timer_gets_its_turn_between_keys(visit, saved):
     assert saved() == "6222 0212 345"
 
 
-def test_from_field_to_field_only_one_that_listens_for_a_click_gets_one(visit, saved):
-    fields = "".join(f"<p><label>{name} <input id={name}></label>" for name in "abc")
-    script = "let got = []; c.onclick = () => {}; onfocus = onclick = ({type, target}) => target.id && got.push(`${type} ${target.id}`); addEventListener('focus', onfocus, true)"
-    session = visit(plain(fields, "got.slice(0, 5)", script))
-    for name in "abc":
+def test_each_field_gets_a_real_click(visit, saved):
+    script = "let got = []; document.onclick = ({target, isTrusted}) => target.id && isTrusted && got.push(target.id)"
+    session = visit(plain("<label>a <input id=a></label><p><label>b <input id=b></label>", "got.slice(0, 2)", script))
+    for name in "ab":
         session.fill(name, "x")
-    assert saved() == ["focus a", "click a", "focus b", "focus c", "click c"]
+    assert saved() == ["a", "b"]
+
+
+def test_a_field_that_is_drawn_anew_after_each_key_gets_them_all(visit, saved):
+    script = """oninput = ({target}) => { const copy = target.cloneNode(); target.replaceWith(copy); copy.focus();
+        copy.setSelectionRange(99, 99); setTimeout(() => {}) }"""
+    visit(field(script=script)).fill("Field", "Ada King")
+    assert saved() == "Ada King"
 
 
 def test_a_read_only_field_is_refused(visit):

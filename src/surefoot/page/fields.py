@@ -46,6 +46,11 @@ class Field:
     checked: bool | Literal["mixed"] | None
     level: float | None
 
+    @property
+    def is_plain(self) -> bool:
+        """A bare input or textarea that takes text."""
+        return self.kind in ("line", "lines") and not (self.dressed or self.drop_down or self.read_only)
+
 
 async def inspect(thing: Thing) -> Field:
     return Field(**await thing.call("inspect"))

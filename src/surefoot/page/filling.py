@@ -1,5 +1,6 @@
 """`fill` and `type`: entering a value in the way that suits the field."""
 
+import asyncio
 import contextlib
 
 from surefoot.page import calendars, keyboard
@@ -20,8 +21,8 @@ from surefoot.vocabulary.targets import Target
 
 
 class Filling:
-    def __init__(self, window: Window, values: tuple[str, ...], secrets: Secrets, *, follows_a_field: bool) -> None:
-        self._window, self._secrets, self._follows_a_field = window, secrets, follows_a_field
+    def __init__(self, window: Window, values: tuple[str, ...], secrets: Secrets) -> None:
+        self._window, self._secrets = window, secrets
         self._values = tuple(value.replace("\r\n", "\n") for value in values)
         moments = [moment for moment in map(parse_moment, self._values) if moment]
         self._moments = moments if len(moments) == len(values) <= 2 else []
@@ -67,32 +68,13 @@ class Filling:
             return entry
         return None
 
-    async def _step_into(self, widget: Thing, state: Field, spot: Spot) -> bool:
-        """From one plain field to the next, a person uses Tab. After anything else, a click closes what is open."""
-        is_plain = not (state.dressed or state.drop_down or state.read_only or state.focused or self._moments)
-        if not (self._follows_a_field and is_plain):
-            return False
-        self._follows_a_field = False
-        await self._window.on_aim(widget, spot.screen)
-        await self._window.before_input()
-        self._window.begin_action()
-        return bool(await widget.call("stepInto"))
-
     async def _enter(self, widget: Thing, state: Field, spot: Spot) -> Field:
         """Clicks into the field. A read-only one is tried once, since many unlock on focus or open a picker."""
         window, may_pick = self._window, bool(self._moments)
         if state.read_only and state.drop_down and not may_pick:
             return await inspect(widget)
-        if await self._step_into(widget, state, spot):
-            await settle(window)
-        elif widget not in self._clicked and not (state.focused and not state.read_only):
-            window.begin_action()
-            await widget.call("expectPopup")
-            await move_to(window, spot.screen)
-            sent = window.inputs_sent
-            await click_at(window, widget, spot)
-            window.inputs_sent = sent
-            await settle(window)
+        if widget not in self._clicked and not (state.focused and not state.read_only):
+            await _click_into(window, widget, spot, is_plain=state.is_plain and not may_pick)
             self._clicked.add(widget)
         elif not state.read_only:
             await window.on_aim(widget)
@@ -107,6 +89,21 @@ class Filling:
             if not state.focused:
                 raise NotYet("disabled", f"{widget.what} does not take the focus")
         return state
+
+
+async def _click_into(window: Window, widget: Thing, spot: Spot, *, is_plain: bool) -> None:
+    window.begin_action()
+    sent = window.inputs_sent
+    await widget.call("expectFocus" if is_plain else "expectPopup")
+    if is_plain:
+        # A move alone waits for the next paint. The press hurries it, and is guarded all the same.
+        await asyncio.gather(move_to(window, spot.screen), click_at(window, widget, spot))
+    else:
+        await move_to(window, spot.screen)
+        await click_at(window, widget, spot)
+    # Entering a field changes nothing, so the step may still start over.
+    window.inputs_sent = sent
+    await settle(window)
 
 
 async def _pick(window: Window, target: Target, widget: Thing, values: tuple[str, ...], moments: list[Moment]) -> bool:

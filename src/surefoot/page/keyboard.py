@@ -67,7 +67,6 @@ async def type_into(
     elif text:
         await _compose(window, text)
     if held_back := await _end_guard(fields[0]):
-        await world.call("guardKeys", fields, False)
         with contextlib.suppress(Gone):
             for character in text[-held_back:]:
                 await world.call("catchUpWithKeys")
@@ -78,7 +77,7 @@ async def type_into(
 async def _end_guard(field: Thing) -> int:
     """How many characters of a burst were held back."""
     try:
-        verdict = await field.world.call("endGuard")
+        verdict = await field.world.call("endKeyGuard")
     except Gone:  # the keys left the page
         return 0
     if stray := verdict["stray"]:

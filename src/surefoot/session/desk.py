@@ -11,20 +11,7 @@ from surefoot.page.patience import NotYet
 from surefoot.page.window import Window
 from surefoot.page.world import Gone
 from surefoot.vocabulary.errors import Refusal
-from surefoot.vocabulary.steps import (
-    Action,
-    Check,
-    Click,
-    Fill,
-    Hover,
-    Press,
-    Scroll,
-    Select,
-    Step,
-    Table,
-    Type,
-    Uncheck,
-)
+from surefoot.vocabulary.steps import Action, Click, Fill, Hover, Press, Scroll, Step, Table, Type
 from surefoot.vocabulary.targets import Target
 
 _KEYS_FOR_SUGGESTIONS = ("ArrowDown", "ArrowUp", "Enter", "Tab")
@@ -49,16 +36,12 @@ class Desk:
     entry: Entry | None = None
     """The field that was filled last, until it has been left."""
     entry_number: int = 0
-    follows_a_field: bool = False
-    """Whether the step before this one set a field."""
-    _sets_a_field: bool = False
     _first_end: Entry | None = None
     """One end of a range, while the next step fills the other."""
 
     async def make_way_for(self, step: Step) -> None:
         """Leaves the field that was filled last, unless the step goes on working in it."""
         entry, self._first_end = self._last_entry(), None
-        self.follows_a_field, self._sets_a_field = self._sets_a_field, isinstance(step, Fill | Select | Check | Uncheck)
         if entry is None:
             return
         if isinstance(step, Fill) and await self._is_other_end(entry, step.fill):

@@ -126,7 +126,7 @@ async def _fill(desk: Desk, step: steps.Fill) -> None:
     if _PASSWORD.fullmatch(step.fill.name or step.fill.contains or ""):
         desk.record.secrets.add(step.value[0])
     window, target = desk.window, step.fill
-    fill = filling.Filling(window, step.value, desk.record.secrets, follows_a_field=desk.follows_a_field)
+    fill = filling.Filling(window, step.value, desk.record.secrets)
     field: tuple[Thing, Field] | Target | None
     field = await reach(window, target, "fill", fill.prepare, lambda aim: _pixels(desk).fill(aim, step))
     if isinstance(field, Target):

@@ -14,7 +14,8 @@ async function ask(address, options) {
 
 function rowOf({ task, picker }) {
   const row = $("#row").content.firstElementChild.cloneNode(true);
-  for (const [index, text] of [task, picker ? "已分配" : "待分配", picker].entries()) row.cells[index].textContent = text;
+  for (const [index, text] of [task, picker ? "已分配" : "待分配", picker].entries())
+    row.cells[index].textContent = text;
   return row;
 }
 

@@ -1,13 +1,11 @@
 // What the steps that fill, select and check need to know about a field, and the few native pickers that they set.
 import { whyOff } from "./aim.js";
-import { hearsClicks } from "./bridge.js";
 import { describe } from "./describe.js";
 import {
   closest,
   cursorOf,
   focused,
   holds,
-  isOutOfFlow,
   lineage,
   outermost,
   parentOf,
@@ -18,7 +16,6 @@ import {
 } from "./dom.js";
 import { caretIn, drawnRole } from "./drawn.js";
 import { editorAround, faceOf, inputOf, isFileInput, isTextInput, rangeEndsOf } from "./faces.js";
-import { acceptAsMeant, isStillMeant } from "./find.js";
 import { coincide } from "./geometry.js";
 import { hold } from "./handles.js";
 import { hitAt } from "./layers.js";
@@ -204,26 +201,10 @@ export function blur(widget) {
   return hold(now);
 }
 
-/** Whether nothing has the focus that a click elsewhere might be needed to close. @param {Element} field */
-function isFocusAtRest(field) {
-  const now = focused();
-  if (!now || now === document.body) return true;
-  const isPanel = (/** @type {Element} */ above) => isOutOfFlow(above) && !holds(above, field);
-  return now.matches("select, input[type=checkbox], input[type=radio]") && !closest(now, isPanel);
-}
-
-/** Moves the focus in as Tab would, unless the field shows a sign of wanting a click. Whether it did.
- * @param {HTMLElement} field */
-export function stepInto(field) {
-  const listens = (/** @type {Element} */ part) =>
-    hearsClicks.has(part) || part.matches("[onclick], [onmousedown], [onmouseup], [onpointerdown]");
-  if (!field.matches("input, textarea") || lineage(field, 3).some(listens)) return false;
-  if (!isFocusAtRest(field) || !isStillMeant(field)) return false;
-  acceptAsMeant(field);
+/** Call just before a click that is only meant to put the focus in a plain field. @param {Element} field */
+export function expectFocus(field) {
   expectPopup(field);
   noteFocusMove();
-  field.focus({ preventScroll: true });
-  return true;
 }
 
 /** How to close a popup that outlasts the focus. In a dialog, Escape might close the dialog too.

@@ -123,7 +123,14 @@ export function endGuard() {
   const { landed = false, stray = "", cutShort = false } = guarding ?? {};
   guarding?.stop.abort();
   guarding = null;
-  return { landed, stray, cutShort, heldBack: endBurst() };
+  endBurst();
+  return { landed, stray, cutShort };
+}
+
+/** The guard stays for as long as there are characters that a burst has held back. */
+export function endKeyGuard() {
+  const heldBack = endBurst();
+  return { heldBack, stray: heldBack && !guarding?.stray ? "" : endGuard().stray };
 }
 
 /** For an Enter that is meant for a field alone. */

@@ -33,7 +33,6 @@ export function nextPaint() {
 function noteInput(event) {
   if (!event.isTrusted) return;
   lastInput = null;
-  forgetFocusMove();
   if (!event.type.endsWith("up")) return;
   /** @type {Release} */
   const input = { at: Date.now() };
@@ -49,7 +48,7 @@ export function watchInputs() {
     addEventListener(type, noteInput, { capture: true, passive: true });
 }
 
-/** When the focus was last moved by script, for as long as the page has not changed since. */
+/** When the focus was last moved, for as long as the page has not changed since. */
 let unchangedSince = 0;
 const firstChange = new MutationObserver(forgetFocusMove);
 

@@ -6,6 +6,7 @@ import {
   blur,
   caretOf,
   editableBody,
+  expectFocus,
   fileInputOver,
   focusedField,
   inspect,
@@ -16,7 +17,6 @@ import {
   reveal,
   setPicker,
   setSelect,
-  stepInto,
   suggestions,
   wayOut,
 } from "./fields.js";
@@ -30,6 +30,7 @@ export const WIDGET_COMMANDS = {
   ...{ readCalendar, readClock, readOut, remover, scrollOptions, setPicker, setSelect, suggestions, wayOut, wheelSpot },
   ...{
     caretOf,
+    expectFocus,
     listedFor,
     gripOf,
     itemsAtRest,
@@ -40,7 +41,6 @@ export const WIDGET_COMMANDS = {
     reveal,
     scaleOf,
     spotUnder,
-    stepInto,
     unpinPopup,
   },
   /** @param {string[]} texts @param {string} wanted */
