@@ -29,7 +29,7 @@ def main(arguments: list[str]) -> int:
                 endpoint = find_endpoint(settings, "the benchmark")
                 arena, model = Arena(folder, str(endpoint), endpoint.url), f"{endpoint}, from SUREFOOT_MODEL"
             else:
-                provider = stack.enter_context(Provider(model="scripted"))
+                provider = stack.enter_context(Provider(model="scripted"))  # type: ignore[no-untyped-call]
                 provider.always = scripted_answer
                 arena, model = Arena(folder, provider.model, provider.url), "scripted, in OpenAI's wire format"
             trials = asyncio.run(_run(arena, options, with_agent=is_real))

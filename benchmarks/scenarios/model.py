@@ -12,7 +12,8 @@ from typing import Any, Self
 import requests
 
 from benchmarks.scenarios.matching import closest
-from support.providers import Asked, choice
+from support.providers import Asked
+from surefoot.models.adviser import NONE_OF_THESE
 
 _NOT_PASSED_ON = ("host", "content-length", "connection", "accept-encoding")
 _MOST_SECONDS = 120
@@ -28,7 +29,7 @@ def scripted_answer(asked: Asked) -> dict[str, Any]:
     rows = [[cell.strip() for cell in line.split("|")] for line in page.splitlines()]
     names = re.findall(r"(?m)^- (.+)$", listed)
     described = {name: " ".join(cells) for name in names for cells in rows if name in cells}
-    return dict(choice(closest(question[1], described) if described else None))
+    return {"choice": closest(question[1], described) if described else NONE_OF_THESE}
 
 
 class Relay(socketserver.ThreadingTCPServer):

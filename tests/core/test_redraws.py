@@ -22,12 +22,28 @@ def test_a_field_that_is_drawn_anew_while_it_is_typed_in_is_filled_afresh(visit)
     assert session.read("Name").output == "Ada"
 
 
-def test_a_field_is_not_filled_again_once_its_keys_have_sent_something(visit, site):
-    session = visit(
-        form("<input aria-label=Code oninput=\"fetch('/code', {method: 'POST'}); record('try'); redraw(9)\">")
-    )
+@pytest.mark.parametrize(
+    "field",
+    [
+        "oninput=\"if (value.length == 3) { navigator.sendBeacon('/record?event=try'); value = ''; redraw(9) }\"",
+        "oninput=\"record('try'); redraw(9)\"",
+        "type=password oninput=\"navigator.sendBeacon('/record?event=try'); redraw(9)\"",
+    ],
+    ids=["typed whole", "sent something", "secret"],
+)
+def test_what_the_site_may_have_counted_as_a_try_is_not_typed_again(visit, site, field):
+    session = visit(form(f"<input aria-label=Code {field}>"))
     with refused("rejected"):
-        session.fill("Code", "123")
+        session.fill("Code", "7341"[: 3 if "length" in field else 4])
+    site.wait_for("try")
+    assert site.events == ["try"]
+
+
+def test_a_box_that_is_drawn_anew_unticked_is_clicked_once(visit, site):
+    box = "<input type=checkbox onchange=\"navigator.sendBeacon('/record?event=try'); checked = false; redraw(9)\">"
+    with refused("rejected"):
+        visit(form(f"<label>{box} Agree</label>")).check("Agree")
+    site.wait_for("try")
     assert site.events == ["try"]
 
 
@@ -41,22 +57,10 @@ def test_a_list_that_is_drawn_anew_as_it_opens_is_opened_again(visit):
     assert session.read("Size").output == "M"
 
 
-@pytest.mark.parametrize("terms", [{}, {"irreversible": True, "expect": "Paid"}])
-def test_a_button_that_is_drawn_anew_under_the_press_gets_one_press_and_one_click(visit, site, terms):
-    button = (
-        "<button onmousedown=\"record('press'); redraw()\" onclick=\"record('click'); this.after('Paid')\">Pay</button>"
-    )
-    visit(form(f"{button}<hr>")).click("Pay", **terms)
-    assert site.events == ["press", "click"]
-
-
-def test_a_like_button_of_another_record_does_not_get_the_click(visit, site):
-    rows = "".join(
-        f"<p>{name} <button onmousedown='this.parentNode.remove()' onclick=\"record('{name}')\">Hide</button>"
-        for name in ("A11", "A22")
-    )
-    visit(rows).click({"name": "Hide", "within": "A11"})
-    assert site.events == []
+def test_a_button_that_is_drawn_anew_under_the_press_is_not_pressed_again(visit, site):
+    button = "<button onmousedown=\"record('press'); redraw()\" onclick=\"record('click')\">Pay</button>"
+    assert "before the release" in visit(form(button)).click("Pay").notes[0]
+    assert site.events == ["press"]
 
 
 @pytest.mark.parametrize("held", ["", "Bob"])

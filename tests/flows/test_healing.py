@@ -312,9 +312,8 @@ def test_page_memory_of_the_first_format_still_heals(again, home):
     assert again(f"<h1>Orders</h1>{button('Find')}{HELP}", flow("click: Search"))[1] == ["meant"]
 
 
-def test_a_mere_relabel_is_not_waited_out_unless_the_old_name_may_yet_come(again):
+def test_a_name_that_is_only_late_wins_over_the_synonym_in_its_place(again):
     search, find = (button(name, "' + this.textContent + '") for name in ("Search", "Find"))
     again(search + HELP, flow("click: Search").replace("0.5s", "1h"))
-    late = "<script>setTimeout(() => main.replaceWith(late.content), 2500)</script>"
-    assert again(f"{find}{HELP}<template id=late>{search}</template>{late}")[1] == ["Search"]
-    assert again(find + HELP)[1] == ["Find"]
+    poll = "let polls = 0; setInterval(() => ++polls == 5 && (main.textContent = 'Search'), 400)"
+    assert again(f"{find}{HELP}<script>{poll}</script>")[1] == ["Search"]

@@ -7,6 +7,7 @@ from surefoot.page import keyboard
 from surefoot.page.fields import Field, confirm, find_again, inspect, note_unread, operate
 from surefoot.page.locating import with_target
 from surefoot.page.option_lists import OptionList, no_such_option
+from surefoot.page.patience import CutShort
 from surefoot.page.pointer import aim
 from surefoot.page.settling import settle
 from surefoot.page.window import Window
@@ -109,7 +110,7 @@ class _Choice:
         except Gone:
             # A choice may redraw the box or load another page.
             if not self.was_picked:
-                raise Refusal("rejected", f"{self.widget.what} left the page before anything was chosen") from None
+                raise CutShort("rejected", f"{self.widget.what} left the page before anything was chosen") from None
 
     async def _pick_missing(self, *, even_if_shown: bool = False) -> None:
         under = None

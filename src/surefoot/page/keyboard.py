@@ -7,9 +7,9 @@ import string
 
 from playwright.async_api import Error
 
+from surefoot.page.patience import CutShort
 from surefoot.page.window import Window
 from surefoot.page.world import Gone, Thing
-from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.hosts import refuse_other_host
 
 # Longer text arrives as a paste does, with only its last character typed.
@@ -81,7 +81,7 @@ async def _end_guard(field: Thing) -> int:
     except Gone:  # the keys left the page
         return 0
     if stray := verdict["stray"]:
-        raise Refusal("rejected", f"{field.what} lost the focus to {stray} during typing; the rest was not typed")
+        raise CutShort("rejected", f"{field.what} lost the focus to {stray} during typing; the rest was not typed")
     return int(verdict["heldBack"])
 
 

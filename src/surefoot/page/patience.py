@@ -29,6 +29,10 @@ class NotYet(Refusal):
         return Refusal(self.reason, self.message)
 
 
+class CutShort(Refusal):
+    """The page got only a part of the step's input."""
+
+
 async def patiently(window: Window, attempt: Callable[[], Awaitable[_T]], *, on: Thing | None = None) -> _T:
     """Repeats `attempt` until the step's timeout, but never once it has sent input or what it works `on` is gone."""
     window.clock.restart()

@@ -120,26 +120,9 @@ async def click_at(window: Window, thing: Thing, spot: Spot, *, button: Button =
     await window.on_aim(thing, spot.screen)
     await window.before_input()
     guarded = await arm(thing, spot)
+    tab = window.tab
+    event = {"x": spot.screen[0], "y": spot.screen[1], "button": button}
     window.inputs_sent += 1
-    await _press_and_release(window, spot, button, count)
-    note = f"{thing.what} was pressed, but the page replaced or covered it before the release"
-    landed, stray = await disarm(guarded, lambda: window.activity.note(note))
-    if stray and landed and count == 1 and await thing.world.call("guardRestOfClick"):
-        # It was drawn anew under the press. The second press is kept from the page, which so gets one whole click.
-        for world in guarded[1:]:
-            await world.call("guardClick", None)
-        await _press_and_release(window, spot, button, count)
-        _, stray = await disarm(guarded, lambda: window.activity.note(note))
-    if stray:
-        if not landed or (window.may_repeat and count == 1):
-            window.inputs_sent -= 1
-        raise NotYet("covered", f"{thing.what} moved under the pointer, and {stray} would have got the click")
-    if not landed:
-        raise Refusal("covered", f"the click on {thing.what} never reached it")
-
-
-async def _press_and_release(window: Window, spot: Spot, button: Button, count: int) -> None:
-    tab, event = window.tab, {"x": spot.screen[0], "y": spot.screen[1], "button": button}
     with contextlib.suppress(Gone):  # the click closed its tab
         for number in range(1, count + 1):
             await asyncio.gather(
@@ -153,3 +136,11 @@ async def _press_and_release(window: Window, spot: Spot, button: Button, count: 
                 ),
                 tab.send("Input.dispatchMouseEvent", type="mouseReleased", clickCount=number, **event),
             )
+    note = f"{thing.what} was pressed, but the page replaced or covered it before the release"
+    landed, stray = await disarm(guarded, lambda: window.activity.note(note))
+    if stray:
+        if not landed or (window.may_repeat and count == 1):
+            window.inputs_sent -= 1
+        raise NotYet("covered", f"{thing.what} moved under the pointer, and {stray} would have got the click")
+    if not landed:
+        raise Refusal("covered", f"the click on {thing.what} never reached it")

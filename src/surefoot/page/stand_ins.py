@@ -59,12 +59,6 @@ class Gap:
     async def has(self, target: Target) -> bool:
         return any(not match.unseen for match in (await search(self.window, target, self.found.verb)).matches)
 
-    async def may_yet_close(self) -> bool:
-        """Whether a request or a timer could still bring the target in the time that the step has left."""
-        most = self.window.clock.left * 1000
-        is_loading = any(each.is_open and not each.is_call for each in self.window.activity.exchanges.values())
-        return is_loading or any([await world.call("hasWorkAhead", 0, most) for world, _ in self.found.asked])
-
     async def wording(self, offer: Offer, name: str, role: str) -> Target | None:
         """The flow's target under this name, if that means the offer alone."""
         old, verb = self.target, self.found.verb

@@ -70,9 +70,7 @@ class Attempt:
         if self._step.expect and not self._action:
             await patiently(window, self._watch.start)
         try:
-            handle = functools.partial(
-                despite_redraws, window, functools.partial(HANDLERS[type(self._step)], self._desk)
-            )
+            handle = functools.partial(despite_redraws, self._desk, HANDLERS[type(self._step)])
             self.output = await (self._mending.run(handle) if self._mending else handle(self._step))
             if self._is_irreversible:
                 await self._desk.leave_field()

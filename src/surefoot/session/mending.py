@@ -42,8 +42,8 @@ class Mender(Protocol):
 
     def matched(self, key: str, url: str, traits: Traits, tier: float) -> None: ...
 
-    async def prompt_stand_in(self, key: str, gap: Gap) -> Target | None:
-        """One for which the timeout need not run out: an earlier run has kept it, or only a label has changed."""
+    async def known_stand_in(self, key: str, gap: Gap) -> Target | None:
+        """One that an earlier run has kept, and that need not be waited for."""
 
     async def stand_in(self, key: str, gap: Gap) -> Target:
         """Raises `Unmended`."""
@@ -126,8 +126,8 @@ class Mending:
                 raise Refusal("not_found", f"nothing matches {found.target}; {unmended.why}")
         elif is_own and not self._window.inputs_sent:
             self._missing = key, found
-            if prompt := await self._mender.prompt_stand_in(key, Gap(self._window, found)):
-                raise _Renamed(key, prompt)
+            if known := await self._mender.known_stand_in(key, Gap(self._window, found)):
+                raise _Renamed(key, known)
             if has_drifted and not best[0].unseen:
                 message = f"what {found.target} meant on earlier runs is gone, and only {best[0].thing.what} is left"
                 raise NotYet("not_found", message)

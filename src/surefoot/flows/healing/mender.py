@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import time
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
@@ -29,7 +28,6 @@ from surefoot.vocabulary.traits import Effect, Traits, page_of
 if TYPE_CHECKING:
     from surefoot.flows.healing.healer import Healer
 
-_IDLE_SECONDS = 1
 # From this tier on, a click lands on a field or on words, and a read gives the name itself.
 _WEAK_TIER = 2
 
@@ -50,7 +48,6 @@ class StepMender:
         self._walk, self._step = turn.walk, turn.step
         self._matches: dict[str, tuple[str, Traits, float]] = {}
         self._mends: dict[str, _Mend] = {}
-        self._idle_since: float | None = None
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -76,31 +73,19 @@ class StepMender:
     def matched(self, key: str, url: str, traits: Traits, tier: float) -> None:
         self._matches[key] = page_of(url), traits, tier
 
-    async def prompt_stand_in(self, key: str, gap: Gap) -> Target | None:
+    async def known_stand_in(self, key: str, gap: Gap) -> Target | None:
         remembered = self._healer.recall(self._slots[key], page_of(gap.window.url))
-        if not (remembered and self._walk.plan.settings.heal):
+        known = remembered and remembered.stand_in
+        if not (known and known.state == "kept" and self._walk.plan.settings.heal):
             return None
-        known = remembered.stand_in
+        if not await gap.has(Target(name=known.target["name"], within=gap.target.within)):
+            return None
         try:
-            if known and known.state == "kept":
-                is_due = await gap.has(Target(name=known.target["name"], within=gap.target.within))
-            else:
-                is_due = await self._has_stayed_idle(gap)
-            return await self.stand_in(key, gap, is_early=True) if is_due else None
+            return await self.stand_in(key, gap, only_known=True)
         except Unmended:
             return None
 
-    async def _has_stayed_idle(self, gap: Gap) -> bool:
-        """True about once a second while the page has nothing under way that could bring the old name."""
-        now = time.monotonic()
-        if self._idle_since is None or await gap.may_yet_close():
-            self._idle_since = now
-        if now - self._idle_since < _IDLE_SECONDS:
-            return False
-        self._idle_since = now
-        return True
-
-    async def stand_in(self, key: str, gap: Gap, *, is_early: bool = False) -> Target:
+    async def stand_in(self, key: str, gap: Gap, *, only_known: bool = False) -> Target:
         remembered = self._healer.recall(self._slots[key], page_of(gap.window.url))
         if remembered is None or not remembered.wording:
             raise Unmended
@@ -112,9 +97,8 @@ class StepMender:
         is_known = earlier is not None and earlier.state == "kept"
         if not self._walk.plan.settings.heal:
             raise Unmended(f"{best} seems to be in its place, and healing is off", is_changed=True)
-        is_plain = best.likeness.by is not None and ranking.is_only_relabelled(remembered.traits, best.traits)
         is_writable = not is_template(best.name) and self._walk.record.secrets.mask(best.name) == best.name
-        if not is_writable or (is_early and not (is_known or is_plain)):
+        if not is_writable or (only_known and not is_known):
             raise Unmended
         by = best.likeness.by or (
             "model" if earlier and earlier.by == "model" else await self._ask(remembered, best, gap)
@@ -126,7 +110,7 @@ class StepMender:
         evidence = f"same {', '.join(best.standing.shared)}"
         stand_in = StandIn(target=written, by=by, state="kept", evidence=evidence, run=self._walk.record.id)
         mend = _Mend(remembered, target, stand_in, is_known)
-        self._mends[key] = await self._approved(key, mend, earlier, best, gap, may_ask=not is_early)
+        self._mends[key] = await self._approved(key, mend, earlier, best, gap, may_ask=not only_known)
         return target
 
     async def _approved(

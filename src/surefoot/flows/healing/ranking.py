@@ -19,7 +19,6 @@ _MOST_FOR_ATTRIBUTES = 4.0
 _CALLED = {"test": "test id", "name": "field name", "href": "address", "action": "form"}
 _ALIKE_KINDS = ({"press", "toggle"}, {"field", "value"})
 _FAR_PIXELS = 400
-_SAME_PLACE = 0.85
 
 
 @dataclass(frozen=True)
@@ -72,14 +71,6 @@ def standing(old: Traits, new: Traits) -> Standing:
     score = min(_MOST_FOR_ATTRIBUTES, sum(_IDENTIFYING[key] for key in same)) + sum(signs.values()) - len(differing)
     shared = (*(_CALLED.get(key, key) for key in same), *(sign for sign, weight in signs.items() if weight >= 0.9))
     return Standing(score, shared, has_identity, _other_thing(old, new) or _other_setting(old, new, has_identity))
-
-
-def is_only_relabelled(old: Traits, new: Traits) -> bool:
-    """Whether nothing that tells controls apart has changed, but for the name."""
-    marks = [[each.attributes.get(key) for key in _IDENTIFYING] for each in (old, new)]
-    is_alike = (old.tag, old.role, old.classes, old.address) == (new.tag, new.role, new.classes, new.address)
-    is_placed = old.in_record or (old.neighbours == new.neighbours and closeness(old.place, new.place) >= _SAME_PLACE)
-    return marks[0] == marks[1] and is_alike and is_placed
 
 
 def was_there_before(old: Traits, new: Traits, *, has_identity: bool) -> bool:

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from surefoot.flows.running.walk import Walk
 
 _SENT_TO_PAGE = ("value", "type", "press", "open", "answer")
-_MOST_REPEATS = 3
 
 
 class Pages:
@@ -62,11 +61,9 @@ class Pages:
         )
         result = await self.take(step, scene, hosts=hosts, terms=terms)
         turn.intent = walk.executor.footing.intent
-        for _ in range(_MOST_REPEATS if isinstance(step, SETTING) and not step.irreversible else 0):
-            is_own_fault = result.error is not None and result.error.step == result.number
-            was_interrupted = walk.record.last_step > result.number
-            if not (is_own_fault and (await interruptions.clear(walk, scene) or was_interrupted)):
-                break
+        may_repeat = isinstance(step, SETTING) and not step.irreversible
+        is_own_fault = result.error is not None and result.error.step == result.number
+        if is_own_fault and may_repeat and await interruptions.clear(walk, scene):
             result = await self.take(step, scene, hosts=hosts, terms=terms)
         footing = walk.executor.footing
         if scene.purpose == "flow":

@@ -5,7 +5,7 @@ import { hearsClicks, refresh } from "./bridge.js";
 import { hasFocus, statesOf } from "./describe.js";
 import { closedRoots, focused, forget, holds, lineage } from "./dom.js";
 import { acceptAsMeant, find, framesIn, isStillMeant, scopeOf } from "./find.js";
-import { endGuard, endKeyGuard, guardClick, guardForms, guardKeys, guardRestOfClick } from "./guard.js";
+import { endGuard, endKeyGuard, guardClick, guardForms, guardKeys } from "./guard.js";
 import { Detached, held, hold } from "./handles.js";
 import { catchUpWithKeys } from "./key-bursts.js";
 import { freePoints } from "./layers.js";
@@ -61,7 +61,7 @@ const COMMANDS = {
   ...{ aim, blankOut, endGuard, find, framesIn, guardClick, guardForms, guardKeys, narrowed, nearMisses },
   ...{ nextChange, nextPaint, nextSight, nextTick, regionOf, scroll, setFiles, settle, sight, throughFrame, view },
   ...{ focusAndButtons, pageSays, purposeOf, wordingsOf },
-  ...{ catchUpWithKeys, endKeyGuard, guardRestOfClick, putStorage, storageOf },
+  ...{ catchUpWithKeys, endKeyGuard, putStorage, storageOf },
   armClick(element, point) {
     if (!isStillAt(element, point) || !isStillMeant(element)) return false;
     acceptAsMeant(element);

@@ -1,6 +1,6 @@
 // Judges real input events as they arrive, and swallows those that would reach the wrong thing.
 import { describe } from "./describe.js";
-import { focused, forget, holds, lineage, rectOf } from "./dom.js";
+import { focused, forget, holds, rectOf } from "./dom.js";
 import { faceOf } from "./faces.js";
 import { coincide } from "./geometry.js";
 import { beginBurst, endBurst } from "./key-bursts.js";
@@ -26,8 +26,6 @@ const KEY_EVENTS = ["keydown", "keypress", "beforeinput"];
  * `cutShort`: a plain button or link was pressed, but was no longer there for the release.
  * @type {{landed: boolean, cutShort?: boolean, stray: string, stop: AbortController} | null} */
 let guarding = null;
-/** What a pressed button or link was drawn anew as. The browser gives neither a click. @type {Element | undefined} */
-let pressedCopy;
 
 /** @param {string[]} types @param {(event: Event, state: NonNullable<typeof guarding>) => void} judge */
 function guard(types, judge) {
@@ -49,28 +47,15 @@ function guard(types, judge) {
   for (const type of types) addEventListener(type, listener, { capture: true, signal: state.stop.signal });
 }
 
-/** The element that has taken the place of the first of `line`, if all that left with it came back the same.
- * @param {Element[]} line an element and its ancestors, as they were @param {Element} hit */
-function copyOf(line, hit) {
-  const depth = line.findIndex((part) => part.isConnected);
-  const now = lineage(hit);
-  const parent = now.indexOf(line[depth]);
-  if (depth < 1 || parent < depth || now[parent - 1].textContent !== line[depth - 1].textContent) return undefined;
-  return now[parent - depth].isEqualNode(line[0]) ? now[parent - depth] : undefined;
-}
-
 /** With no element, the click is meant for a child frame, and any that arrives here is stray.
- * @param {Element | null} element @param {boolean} [wasPressed] the page has had the press, and gets only the rest */
-export function guardClick(element, wasPressed = false) {
-  const line = element ? lineage(element) : [];
-  pressedCopy = undefined;
+ * @param {Element | null} element */
+export function guardClick(element) {
   /** @type {DOMRect | null} */
   let pressedAt = null;
   const words = element && textOf(element);
   const leavesField = focused()?.matches(FIELDS) && element !== focused();
   guard(POINTER_EVENTS, (event, state) => {
     const { clientX, clientY, type } = /** @type {PointerEvent} */ (event);
-    if (wasPressed && type.endsWith("down")) event.stopImmediatePropagation();
     // The page may keep pointer events to itself.
     const isPress = type === "pointerdown" || (type === "mousedown" && !pressedAt);
     if (!isPress && (type !== "pointerup" || !pressedAt)) return;
@@ -86,18 +71,10 @@ export function guardClick(element, wasPressed = false) {
       // nor lose the click because leaving a field redrew the form.
       const isRedrawnByBlur = leavesField && !face.isConnected && hit && textOf(controlAround(hit) ?? hit) === words;
       state.cutShort = element.matches("button:not([aria-haspopup], [aria-expanded], [role]), a[href], [type=submit]");
-      pressedCopy = state.cutShort && hit ? copyOf(line, hit) : undefined;
-      if (!pressedCopy && !isRedrawnByBlur && (!isSeen(face) || coincide(pressedAt, rectOf(face), 2))) return;
+      if (!isRedrawnByBlur && (!isSeen(face) || coincide(pressedAt, rectOf(face), 2))) return;
     }
     state.stray = hit ? describe(hit) : "the page";
   });
-}
-
-/** Whether there is such a copy, for which the next click is then guarded. */
-export function guardRestOfClick() {
-  const copy = pressedCopy;
-  if (copy?.isConnected) guardClick(copy, true);
-  return Boolean(copy?.isConnected);
 }
 
 /** Keys may reach only these fields, wherever the page moves the focus.
