@@ -1,5 +1,6 @@
 """What the plain scripts share: notices, signing in, checked entries, and trying again."""
 
+import asyncio
 import contextlib
 import re
 from collections.abc import Awaitable, Callable
@@ -12,6 +13,7 @@ _T = TypeVar("_T")
 _TRIES = 5
 TIMEOUT = 10_000
 _BRIEF = 1000
+_SLOWEST_ANSWER = 3
 
 
 class Setback(Exception):
@@ -54,9 +56,6 @@ class Clerk:
                 return await work()
             except FAILURES as failure:
                 self.setbacks.append(str(failure).partition("\n")[0])
-            # Or a page that is still on its way would interrupt the next try.
-            with contextlib.suppress(Error):
-                await self.page.wait_for_load_state()
         return await work()
 
     async def open(self, address: str) -> None:
@@ -69,7 +68,14 @@ class Clerk:
             raise Setback(f"{address} did not open")
 
     async def _load(self, address: str) -> None:
-        answer = await self.page.goto(address)
+        try:
+            answer = await self.page.goto(address)
+        except Error as error:
+            if "interrupted by another navigation" not in error.message:
+                raise
+            # Ours may still arrive, and would interrupt the next try in its turn.
+            await asyncio.sleep(_SLOWEST_ANSWER)
+            answer = await self.page.goto(address)
         if answer and not answer.ok:
             raise Setback(f"{address} answered with HTTP {answer.status}")
 
