@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.sessions import refused
+from support.sessions import BRIEF, refused
 
 REDRAW = """<script>
 function redraw(times = 1) {
@@ -71,3 +71,10 @@ def test_a_field_can_be_filled_after_a_dialog_has_given_the_focus_back_to_it(vis
     session.click("Later")
     session.fill("Name", "Ada")
     assert session.read("Name").output == "Ada"
+
+
+def test_the_search_in_a_row_that_keeps_being_drawn_anew_ends(visit):
+    draw = "list.innerHTML = '<tr><td>A17<td><button>Edit</button>'; requestAnimationFrame(draw)"
+    session = visit(f"<table id=list></table><script>(function draw() {{ {draw} }})()</script>")
+    with refused("not_found"):
+        session.click({"name": "Refund", "within": "A17"}, timeout=BRIEF)

@@ -17,6 +17,7 @@ from surefoot.vocabulary.targets import Target, spell
 Verb = Literal["click", "fill", "select", "check", "upload", "read", "table", "any"]
 _T = TypeVar("_T")
 _MOST_LISTED = 5
+_MOST_HOVERS = 5
 _WORDS_SECONDS = 3
 _KINDS = {
     "fill": "no field",
@@ -214,11 +215,13 @@ async def with_target(
     `elsewhere` sees each search, and may give what to do in place of `use`, for a target that is drawn.
     """
     tried: set[Thing] = set()
+    # Coaxing gives the step its time anew, and a page that keeps drawing itself has ever new things to coax.
+    coaxing_ends = time.monotonic() + window.clock.timeout
     words_will_do = time.monotonic() + min(_WORDS_SECONDS, window.clock.timeout * 0.8)
 
     async def attempt() -> _T:
         found = await search(window, target, verb)
-        if await _coax(window, found, tried):
+        if time.monotonic() < coaxing_ends and await _coax(window, found, tried):
             found = await search(window, target, verb)
         await window.on_search(found)
         if elsewhere and (act := await elsewhere(found)):
@@ -243,7 +246,8 @@ async def _coax(window: Window, found: Search, tried: set[Thing]) -> bool:
     """Scrolls to, or hovers over, what may show a missing target; each such thing once."""
     if any(not match.unseen for match in found.best()):
         return False
-    row = _row_to_hover(found) if found.verb not in ("read", "table", "any") else None
+    may_hover = found.verb not in ("read", "table", "any") and len(tried) < _MOST_HOVERS
+    row = _row_to_hover(found) if may_hover else None
     thing = next((each for each in (row, *found.deferred) if each and each not in tried), None)
     if thing is None:
         return False
