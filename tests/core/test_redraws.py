@@ -63,6 +63,18 @@ def test_a_button_that_is_drawn_anew_under_the_press_is_not_pressed_again(visit,
     assert site.events == ["press"]
 
 
+def test_a_click_that_a_redraw_takes_away_is_not_ok(visit, site):
+    session = visit(form("<button onmousedown=redraw() onclick=\"record('click')\">Pay</button>"))
+    with refused("covered", "nothing came of it"):
+        session.click("Pay")
+    assert site.events == []
+
+
+def test_a_button_that_answers_the_press_by_a_redraw_has_been_clicked(visit):
+    session = visit(form("<button onmousedown=\"out.value = 'Added'; redraw()\">Add</button><output id=out></output>"))
+    assert "Added" in session.click("Add").view
+
+
 @pytest.mark.parametrize("held", ["", "Bob"])
 def test_a_field_can_be_filled_after_a_dialog_has_given_the_focus_back_to_it(visit, held):
     session = visit(f"""<input aria-label=Name value="{held}" onclick="window.once ||= !note.showModal()">

@@ -204,6 +204,17 @@ def test_a_server_error_is_no_refusal_of_a_login_but_is_not_tried_for_ever(offic
     assert office.served.count("POST /login") == min(errors + 1, 3)
 
 
+@pytest.mark.parametrize(("redraws", "status", "logins"), [(1, "ok", ["clerk"]), (3, "failed", [])])
+def test_a_login_whose_click_a_redraw_takes_away_is_tried_again(office, shop, run, redraws, status, logins):
+    shop("logged_out: Password")
+    office.pages["/login"] = f"""<script>onmousedown = ({{ target }}) => {{
+        if (target.matches("button") && (sessionStorage.presses += "!").split("!").length <= {redraws + 1})
+            target.form.replaceWith(target.form.cloneNode(true))
+    }}</script>"""
+    assert run("sites: [shop.yaml]\nstages: {a: {retries: 9, steps: [open: shop]}}").status == status
+    assert office.logins == logins
+
+
 def test_a_step_does_not_wait_on_the_login_page_and_verify_outlasts_a_server_error(office, shop, run):
     shop("logged_out: Password")
     office.before["GET /new"], office.errors["GET /invoices"] = office.expire, 1

@@ -3,7 +3,7 @@
 `before` maps "METHOD /path" to a function that is called once, before that request is served, and
 `on_request` is called before the others. `on_save` is called with
 each invoice's number after it is saved; if it returns "drop", the connection closes with no answer.
-`errors` says how many of the first such requests get a 500.
+`pages` replaces the page at a path, or adds to the login page. `errors` says how many of the first such requests get a 500.
 """
 
 import html
@@ -71,7 +71,7 @@ class _Handler(BaseHTTPRequestHandler):
         if request == "POST /login":
             return self._log_in(form)
         if path == "/login":
-            return self._send(200, _LOGIN)
+            return self._send(200, _LOGIN + office.pages.get(path, ""))
         if office.needs_login and not (token and token.value in office.sessions):
             return self._send(302, Location=f"/login?next={path}")
         if path == "/logout":

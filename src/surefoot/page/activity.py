@@ -76,8 +76,15 @@ class Activity:
     downloads: list[Download] = field(default_factory=list)
     console_errors: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    is_cut_short: bool = False
+    """Whether the page got only a part of a click or of the keys."""
     status: int | None = None
     """The HTTP status of the page that the step arrived at, if it left the one that it was on."""
+
+    @property
+    def came_to_nothing(self) -> bool:
+        """Whether a redraw took part of the input away, and the browser did nothing about the rest."""
+        return self.is_cut_short and not (self.exchanges or self.dialogs or self.tabs or self.downloads)
 
     def error_page(self, top_url: str) -> tuple[str, int] | None:
         """The address and status of an error page that the step led to, in the tab or in a frame."""

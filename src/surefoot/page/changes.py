@@ -5,6 +5,7 @@ from collections import Counter
 
 from surefoot.page.fitting import DEFAULT_BUDGET, fit, header, page_of
 from surefoot.page.seeing import Line, Sight
+from surefoot.vocabulary.refs import without_refs
 
 NOTHING = "Nothing changed on the page."
 _MOST_REMOVED = 8
@@ -41,6 +42,13 @@ def describe_change(before: Sight | None, after: Sight) -> str:
     if len(removed) > _MOST_REMOVED:
         gone.append(f"- … and {len(removed) - _MOST_REMOVED} more lines")
     return "\n".join(head + page_of(marked, DEFAULT_BUDGET - 400)[0] + gone)
+
+
+def looks_the_same(before: Sight | None, after: Sight) -> bool:
+    """As to a person, who does not see that an element is a new one."""
+    if before is None or before.world is not after.world or header(before) != header(after):
+        return False
+    return [without_refs(line.text) for line in before.lines] == [without_refs(line.text) for line in after.lines]
 
 
 def _comparable(sight: Sight) -> list[str]:

@@ -66,21 +66,22 @@ async def type_into(
             await (keyboard.type(typable) if typable else _compose(window, other))
     elif text:
         await _compose(window, text)
-    if held_back := await _end_guard(fields[0]):
+    if held_back := await _end_guard(window, fields[0]):
         with contextlib.suppress(Gone):
             for character in text[-held_back:]:
                 await world.call("catchUpWithKeys")
                 await keyboard.type(character)
-        await _end_guard(fields[0])
+        await _end_guard(window, fields[0])
 
 
-async def _end_guard(field: Thing) -> int:
+async def _end_guard(window: Window, field: Thing) -> int:
     """How many characters of a burst were held back."""
     try:
         verdict = await field.world.call("endKeyGuard")
     except Gone:  # the keys left the page
         return 0
     if stray := verdict["stray"]:
+        window.activity.is_cut_short = True
         raise CutShort("rejected", f"{field.what} lost the focus to {stray} during typing; the rest was not typed")
     return int(verdict["heldBack"])
 

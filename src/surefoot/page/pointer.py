@@ -136,8 +136,12 @@ async def click_at(window: Window, thing: Thing, spot: Spot, *, button: Button =
                 ),
                 tab.send("Input.dispatchMouseEvent", type="mouseReleased", clickCount=number, **event),
             )
-    note = f"{thing.what} was pressed, but the page replaced or covered it before the release"
-    landed, stray = await disarm(guarded, lambda: window.activity.note(note))
+
+    def on_cut_short() -> None:
+        window.activity.is_cut_short = True
+        window.activity.note(f"{thing.what} was pressed, but the page replaced or covered it before the release")
+
+    landed, stray = await disarm(guarded, on_cut_short)
     if stray:
         if not landed or (window.may_repeat and count == 1):
             window.inputs_sent -= 1

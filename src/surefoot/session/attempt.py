@@ -16,6 +16,7 @@ from surefoot.page.patience import NotYet, patiently
 from surefoot.page.settling import raise_for_trouble, settle
 from surefoot.page.watching import Watch
 from surefoot.session.desk import Desk
+from surefoot.session.evidence import Evidence
 from surefoot.session.handlers import HANDLERS
 from surefoot.session.mending import Mending
 from surefoot.session.redraws import despite_redraws
@@ -23,7 +24,7 @@ from surefoot.session.terms import Terms
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.hosts import refuse_other_host
 from surefoot.vocabulary.results import Heal
-from surefoot.vocabulary.steps import Action, Download, Expect, Step
+from surefoot.vocabulary.steps import Action, Click, Download, Expect, Step
 from surefoot.vocabulary.targets import quoted
 
 
@@ -89,12 +90,15 @@ class Attempt:
             self.output = self.downloads[0]
         raise_for_trouble(window)
 
-    def review(self, change: str) -> Refusal | None:
+    def review(self, evidence: Evidence) -> Refusal | None:
         """For a step that has gone well so far: a healed one must also have had its remembered effect."""
-        return self._mending.review(change) if self._mending else None
+        if evidence.is_in_vain and isinstance(self._step, Click) and not self._step.expect:
+            message = f"the page drew {self._step.click} anew between the press and the release, and nothing came of it"
+            return Refusal("covered", message)
+        return self._mending.review(evidence.change) if self._mending else None
 
     def heals(self, refusal: Refusal | None) -> tuple[Heal, ...]:
-        has_acted = self._window.inputs_sent > 0
+        has_acted = self._window.inputs_sent > 0 and not self._window.activity.came_to_nothing
         return self._mender.heals(self._desk.number, refusal, has_acted=has_acted) if self._mender else ()
 
     async def end(self) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from surefoot.journal.record import RunRecord
-from surefoot.page.changes import describe_change
+from surefoot.page.changes import describe_change, looks_the_same
 from surefoot.page.fitting import DEFAULT_BUDGET, fit
 from surefoot.page.pictures import screenshot
 from surefoot.page.seeing import Sight, see
@@ -25,6 +25,8 @@ class Evidence:
     change: str = ""
     view: str | None = None
     picture: Path | None = None
+    is_in_vain: bool = False
+    """Whether the input was cut short, and nothing shows for it."""
 
 
 def masked(sight: Sight, secrets: Secrets) -> Sight:
@@ -53,6 +55,7 @@ class Witness:
                     await tab.send("Page.stopLoading")
                 sight = await self._see(window)
                 tab.is_hung = False
+                evidence.is_in_vain = window.activity.came_to_nothing and looks_the_same(self.last_sight, sight)
                 evidence.change, self.last_sight = describe_change(self.last_sight, sight), sight
                 if is_kept:
                     evidence.view = fit(sight, DEFAULT_BUDGET * 4).text

@@ -114,7 +114,7 @@ class Executor:
             if self._capturer:
                 await self._capturer.after(step, refusal)
             evidence = await self._witness.gather(desk, is_kept=refusal is not None or self._settings.snapshots)
-            if refusal is None and (refusal := attempt.review(evidence.change)):
+            if refusal is None and (refusal := attempt.review(evidence)):
                 evidence = replace(await self._witness.gather(desk, is_kept=True), change=evidence.change)
         except asyncio.CancelledError:
             self.interrupted = report(

@@ -57,6 +57,7 @@ def footing_after(window: Window, attempt: Attempt, url_before: str) -> Footing:
         came_by_get=any(each.request.method == "GET" and not each.request.redirected_from for each in loads),
         shows_answer_to_post=window.shows_answer_to_post,
         has_other_tabs=len(window.tabs) > 1,
+        came_to_nothing=window.activity.came_to_nothing,
         intent=attempt.intent,
         appeared=attempt.appeared,
     )

@@ -63,5 +63,7 @@ class Footing:
     """Whether that began with a GET, which may itself be what did the work."""
     shows_answer_to_post: bool = False
     has_other_tabs: bool = False
+    came_to_nothing: bool = False
+    """Whether a redraw cut its input short before anything was sent."""
     intent: int | None = None
     appeared: set[str] = field(default_factory=set)

@@ -30,7 +30,7 @@ _LOGGING_OUT = re.compile(
     r"(?i)(?<![a-z])(log[ _-]?(out|off)|sign[ _-]?out)(?![a-z])|\"(安全)?(退\s*出|登\s*出|注\s*销)(登录|登入|系统)?\""
 )
 _NOT_FOR_STRANGERS = (401, 403)
-_MOST_SERVER_ERRORS = 2
+_MOST_MISHAPS = 2
 
 
 @dataclass
@@ -43,8 +43,8 @@ class Login:
     """Whether this process has seen the state work."""
     failure: Stop | None = None
     """No row tries again, since that can lock the account."""
-    server_errors: int = 0
-    """How many logins in a row the server has broken off with an error of its own, which is no refusal."""
+    mishaps: int = 0
+    """How many logins in a row a server's error or a redraw has broken off, neither of which is a refusal."""
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
@@ -105,15 +105,16 @@ class Logins:
                 try:
                     await self._log_in(site, scene)
                 except Stop as stop:
-                    login.server_errors += walk.met_server_error
-                    if not walk.met_server_error or login.server_errors > _MOST_SERVER_ERRORS:
+                    is_mishap = walk.met_server_error or walk.executor.footing.came_to_nothing
+                    login.mishaps += is_mishap
+                    if not is_mishap or login.mishaps > _MOST_MISHAPS:
                         stop.is_final, login.failure = True, stop
                     raise
                 except Refusal as refusal:
                     failure = Failure(reason=refusal.reason, message=f"the login to {name} did not work: {refusal}")
                     login.failure = Stop("failed", failure, is_final=True)
                     raise login.failure from None
-            login.server_errors = 0
+            login.mishaps = 0
             await self._save(name, before, saved)
 
     async def seems_lapsed(self, scene: Scene) -> bool:
