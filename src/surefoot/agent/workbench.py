@@ -233,12 +233,12 @@ class Workbench:
             self.approvals.in_doubt.add(risk.key_on(url))
         clearance.approved, clearance.late = risk, None
         acts = isinstance(step, steps.Action) and not isinstance(step, steps.Fill | steps.Type)
-        before, cookies = (await scout.saying(), await scout.cookies()) if acts else (Saying(), 0)
+        before, cookies = await scout.saying_and_cookies() if acts else (Saying(), 0)
         unsettled, earlier, self._doubt = set(self._record.in_doubt), self._doubt, None
         with scout.watching(clearance.vet, clearance.may_confirm) as traces:
             result = await self._executor.perform(real, secret_hosts=hosts, terms=Terms(caption=clearance.caption))
         refused_as = type(self._executor.refusal) if self._executor.refusal else None
-        after, changed_cookies = (await scout.saying(), cookies != await scout.cookies()) if acts else (before, False)
+        after, later_cookies = await scout.saying_and_cookies() if acts else (before, cookies)
         result = result.model_copy(update={"output": mask(result.output)})
         if traces.question is not None:
             self._questions[url, clearance.subject] = traces.question
@@ -263,7 +263,7 @@ class Workbench:
             Saying(**self.secrets.mask_values(vars(before))),
             Saying(**self.secrets.mask_values(vars(after))),
             traces,
-            changed_cookies,
+            later_cookies != cookies,
             refused_as=refused_as,
         )
         self.approvals.note(footprint, risk, url)

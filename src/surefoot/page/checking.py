@@ -18,7 +18,7 @@ async def set_checked(window: Window, target: Target, wanted: bool) -> None:
         if state.checked != wanted:
             if not wanted and state.role in ("radio", "menuitemradio"):
                 raise Refusal("rejected", f"{thing.what} cannot be turned off; check another of its group")
-            await click(window, thing.part(state.toggle))
+            await click(window, thing.part(state.toggle), reading=thing)
         return thing, state.checked
 
     # A box that is partly ticked may need a second click.

@@ -66,7 +66,7 @@ class Entry:
             replace &= not (is_empty and self.value)
             by_keys = self.state.kind != "rich"
             await keyboard.type_into(
-                self.window, [self._input], self.value, replace=replace, by_keys=by_keys, may_burst=True
+                self.window, [self._input], self.value, replace=replace, by_keys=by_keys, reading=self.widget
             )
         await settle(self.window)
         if self.state.role == "spinbutton":
@@ -81,13 +81,16 @@ class Entry:
             return answer["open"] and not self.is_moment, answer["picked"]
         return False, False
 
-    async def commit(self, *, refocus: bool = False) -> None:
+    async def commit(self, *, refocus: bool = False, unless_suggesting: bool = False) -> None:
         """Leaves the field, which is when many pages take the value, and reads it again."""
         had_focus = None
         with contextlib.suppress(Gone):
             if self.is_moment:
                 await calendars.accept_typed(self.window, self.widget)
-            had_focus = await (leave if refocus else close)(self.window, self.widget)
+            if refocus:
+                had_focus = await leave(self.window, self.widget)
+            else:
+                await close(self.window, self.widget, unless_suggesting=unless_suggesting)
         if refocus and self.state.dressed and await self._was_emptied():
             # A chips field drops what Enter has not yet made a chip.
             return await self.enter()

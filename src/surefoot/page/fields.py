@@ -8,10 +8,14 @@ from surefoot.page import keyboard
 from surefoot.page.locating import Verb, search
 from surefoot.page.patience import NotYet, patiently
 from surefoot.page.pointer import click, click_at, move_to, on_screen
-from surefoot.page.settling import settle
+from surefoot.page.settling import settle, settling_ahead
 from surefoot.page.window import Window
 from surefoot.page.world import Gone, Thing
 from surefoot.vocabulary.targets import Target
+
+
+class StillSuggesting(Exception):
+    """The field was not left, since its suggestions are showing."""
 
 
 @dataclass(frozen=True)
@@ -89,10 +93,12 @@ async def confirm(window: Window, widget: Thing) -> None:
         await operate(window, widget.part(button, f"the OK button of {widget.what}"))
 
 
-async def close(window: Window, widget: Thing) -> Thing | None:
+async def close(window: Window, widget: Thing, *, unless_suggesting: bool = False) -> Thing | None:
     """Leaves the widget and closes its popup, but nothing that the page shows in answer."""
     window.begin_action()
-    answer = await widget.call("pinAndBlur")
+    answer = await widget.call("pinAndBlur", unless_suggesting, then=settling_ahead(window, widget.world, widget))
+    if answer is None:
+        raise StillSuggesting
     had_focus = await _after_blur(window, widget, answer["hadFocus"])
     if answer["mayHavePopup"]:
         await _close_popup(window, widget)

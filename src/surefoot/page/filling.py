@@ -97,10 +97,14 @@ async def _click_into(window: Window, widget: Thing, spot: Spot, *, is_plain: bo
     await widget.call("expectFocus" if is_plain else "expectPopup")
     if is_plain:
         # A move alone waits for the next paint. The press hurries it, and is guarded all the same.
-        await asyncio.gather(move_to(window, spot.screen), click_at(window, widget, spot))
+        moving = asyncio.create_task(move_to(window, spot.screen))
+        try:
+            await click_at(window, widget, spot, reading=widget)
+        finally:
+            await moving
     else:
         await move_to(window, spot.screen)
-        await click_at(window, widget, spot)
+        await click_at(window, widget, spot, reading=widget)
     # Entering a field changes nothing, so the step may still start over.
     window.inputs_sent = sent
     await settle(window)

@@ -8,6 +8,7 @@ import string
 from playwright.async_api import Error
 
 from surefoot.page.patience import CutShort
+from surefoot.page.settling import settling_ahead
 from surefoot.page.window import Window
 from surefoot.page.world import Gone, Thing
 from surefoot.vocabulary.hosts import refuse_other_host
@@ -40,16 +41,16 @@ async def press(window: Window, chord: str) -> None:
 
 
 async def type_into(
-    window: Window, fields: list[Thing], text: str, *, replace: bool, by_keys: bool = True, may_burst: bool = False
+    window: Window, fields: list[Thing], text: str, *, replace: bool, by_keys: bool = True, reading: Thing | None = None
 ) -> None:
     """Keys that the page sends to anything but these fields are swallowed, and the step is refused.
 
-    `may_burst` is for a field whose whole value is read back; see js/key-bursts.js.
+    `reading` is a widget whose whole value is read back next, which allows a burst; see js/key-bursts.js.
     """
     world, keyboard = fields[0].world, window.tab.page.keyboard
     if window.typing_hosts is not None:
         refuse_other_host(await world.call("origin"), window.typing_hosts)
-    is_burst = may_burst and by_keys and len(text) <= _MOST_TYPED and set(text) <= _KEYS.keys()
+    is_burst = reading is not None and by_keys and len(text) <= _MOST_TYPED and set(text) <= _KEYS.keys()
     await world.call("guardKeys", fields, is_burst, replace)
     await window.about_to_send()
     if replace:
@@ -66,18 +67,19 @@ async def type_into(
             await (keyboard.type(typable) if typable else _compose(window, other))
     elif text:
         await _compose(window, text)
-    if held_back := await _end_guard(window, fields[0]):
+    if held_back := await _end_guard(window, fields[0], reading):
         with contextlib.suppress(Gone):
             for character in text[-held_back:]:
                 await world.call("catchUpWithKeys")
                 await keyboard.type(character)
-        await _end_guard(window, fields[0])
+        await _end_guard(window, fields[0], reading)
 
 
-async def _end_guard(window: Window, field: Thing) -> int:
+async def _end_guard(window: Window, field: Thing, reading: Thing | None) -> int:
     """How many characters of a burst were held back."""
     try:
-        verdict = await field.world.call("endKeyGuard")
+        then = settling_ahead(window, field.world, reading) if reading else []
+        verdict = await field.world.call("endKeyGuard", then=then)
     except Gone:  # the keys left the page
         return 0
     if stray := verdict["stray"]:

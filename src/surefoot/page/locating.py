@@ -2,15 +2,15 @@
 
 import contextlib
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
 from surefoot.page.patience import NotYet, patiently
-from surefoot.page.pointer import UnderPointer, move_to, point_at
+from surefoot.page.pointer import FIRST_AIM, UnderPointer, move_to, point_at
 from surefoot.page.settling import settle
 from surefoot.page.window import Window
-from surefoot.page.world import Gone, Thing, World
+from surefoot.page.world import SOLE_MATCH, Ask, Gone, Thing, World
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target, spell
 
@@ -24,6 +24,10 @@ _KINDS = {
     "select": "no drop-down",
     "check": "no checkbox, radio button or switch",
     "table": "no table",
+}
+_FIRST_ASKS: dict[str, tuple[Ask, ...]] = {
+    "click": (FIRST_AIM,),
+    **dict.fromkeys(("fill", "select", "check"), (("inspect", SOLE_MATCH), FIRST_AIM)),
 }
 
 
@@ -129,8 +133,8 @@ def _spelled(target: dict[str, Any]) -> str:
     return spell({key: target[key] for key in Target.model_fields if key in target})
 
 
-async def search(window: Window, target: Target, verb: Verb) -> Search:
-    """One look at every frame, with no waiting."""
+async def search(window: Window, target: Target, verb: Verb, then: Sequence[Ask] = ()) -> Search:
+    """One look at every frame, with no waiting. `then` is what will be asked of a sole match."""
     if target.is_in_pixels:
         return Search(target, verb)
     whole = target.written()
@@ -141,7 +145,7 @@ async def search(window: Window, target: Target, verb: Verb) -> Search:
         world, asked = place.world, whole if place.rank is None else unscoped
         try:
             await world.adopt_declared_roots()
-            answer = await world.call("find", asked, verb)
+            answer = await world.call("find", asked, verb, then=() if world.owner else then)
         except Gone:
             # A frame that cannot be read might hold a twin.
             if not place.unseen:
@@ -220,7 +224,7 @@ async def with_target(
     words_will_do = time.monotonic() + min(_WORDS_SECONDS, window.clock.timeout * 0.8)
 
     async def attempt() -> _T:
-        found = await search(window, target, verb)
+        found = await search(window, target, verb, [*window.asked_on_target(verb), *_FIRST_ASKS.get(verb, ())])
         if time.monotonic() < coaxing_ends and await _coax(window, found, tried):
             found = await search(window, target, verb)
         await window.on_search(found)

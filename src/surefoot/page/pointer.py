@@ -2,19 +2,22 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from surefoot.page.patience import NotYet
+from surefoot.page.settling import settling_ahead
 from surefoot.page.window import Window
-from surefoot.page.world import Gone, Thing, World
+from surefoot.page.world import SOLE_MATCH, Ask, Gone, Thing, World
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.geometry import Point
 
 Button = Literal["left", "right", "middle"]
 _POINTS_IN_A_FRAME = 49
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
+FIRST_AIM: Ask = ("aim", SOLE_MATCH, {"most": 1, "mustWork": True, "roomBelow": False, "align": None})
+"""How `aim` begins for a target that is in no frame."""
 
 
 @dataclass(frozen=True)
@@ -50,11 +53,7 @@ async def on_screen(thing: Thing, points: list[Point]) -> Spot:
 async def aim(thing: Thing, *, must_work: bool = True, room_below: bool = False) -> Spot:
     """Scrolls as little as it must, and finds a point where a click would reach the thing."""
     frames = _frames_around(thing)
-    options: dict[str, Any] = {
-        "most": _POINTS_IN_A_FRAME if frames else 1,
-        "mustWork": must_work,
-        "roomBelow": room_below,
-    }
+    options = {"most": _POINTS_IN_A_FRAME if frames else 1, "mustWork": must_work, "roomBelow": room_below}
     refusals: list[NotYet] = []
     # Sticky bars cover one part of the screen, so another alignment may be free.
     for align in (None, "center", "end", "start"):
@@ -98,13 +97,15 @@ async def arm(thing: Thing, spot: Spot) -> list[World]:
     return [thing.world, *(frame.world for frame in frames)]
 
 
-async def disarm(guarded: list[World], on_cut_short: Callable[[], None] | None = None) -> tuple[bool, str]:
+async def disarm(
+    guarded: list[World], on_cut_short: Callable[[], None] | None = None, then: Sequence[Ask] = ()
+) -> tuple[bool, str]:
     """Whether the input reached its element, and what else would have got some of it."""
     landed, stray = True, ""
     for world in guarded:
         # A document that is gone was left because of the input.
         with contextlib.suppress(Gone):
-            verdict = await world.call("endGuard")
+            verdict = await world.call("endGuard", then=then)
             landed &= verdict["landed"] or world is not guarded[0]
             stray = stray or verdict["stray"]
             if on_cut_short and verdict["cutShort"] and not stray:
@@ -112,11 +113,17 @@ async def disarm(guarded: list[World], on_cut_short: Callable[[], None] | None =
     return landed, stray
 
 
-async def click(window: Window, thing: Thing, *, button: Button = "left", count: int = 1) -> None:
-    await click_at(window, thing, await point_at(window, thing, must_work=True), button=button, count=count)
+async def click(
+    window: Window, thing: Thing, *, button: Button = "left", count: int = 1, reading: Thing | None = None
+) -> None:
+    spot = await point_at(window, thing, must_work=True)
+    await click_at(window, thing, spot, button=button, count=count, reading=reading)
 
 
-async def click_at(window: Window, thing: Thing, spot: Spot, *, button: Button = "left", count: int = 1) -> None:
+async def click_at(
+    window: Window, thing: Thing, spot: Spot, *, button: Button = "left", count: int = 1, reading: Thing | None = None
+) -> None:
+    """`reading` is the field that the caller will inspect once the page has settled."""
     await window.on_aim(thing, spot.screen)
     await window.before_input()
     guarded = await arm(thing, spot)
@@ -141,7 +148,7 @@ async def click_at(window: Window, thing: Thing, spot: Spot, *, button: Button =
         window.activity.is_cut_short = True
         window.activity.note(f"{thing.what} was pressed, but the page replaced or covered it before the release")
 
-    landed, stray = await disarm(guarded, on_cut_short)
+    landed, stray = await disarm(guarded, on_cut_short, settling_ahead(window, thing.world, reading))
     if stray:
         if not landed or (window.may_repeat and count == 1):
             window.inputs_sent -= 1

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from surefoot.page.activity import Exchange
 from surefoot.page.tab import Tab
 from surefoot.page.window import Window
-from surefoot.page.world import Gone, World
+from surefoot.page.world import Ask, Gone, Thing, World
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.hosts import is_allowed
 from surefoot.vocabulary.targets import quoted
@@ -68,6 +68,17 @@ async def settle(window: Window, *, follow_tabs: bool = True) -> None:
     window.clock.restart()
 
 
+def settling_ahead(window: Window, world: World, reading: Thing | None = None) -> list[Ask]:
+    """For the call that ends an action: what `settle` will ask of a page with no frames, and then the read-back."""
+    if world.owner or world.children or window.clock.left < _ROUND_SECONDS:
+        return []
+    return [_round_of(window), *([("inspect", reading)] if reading and reading.world is world else [])]
+
+
+def _round_of(window: Window) -> Ask:
+    return "settle", (window.since + window.skew) * 1000, min(_ROUND_SECONDS, window.clock.left) * 1000
+
+
 def _tab_to_follow(window: Window) -> Tab | None:
     opened = [tab for tab in window.activity.tabs if tab in window.tabs]
     return opened[-1] if opened and opened[-1] is not window.tab else None
@@ -89,7 +100,9 @@ async def _settle_opener(window: Window, current: Tab, round_: _Round) -> None:
 
 async def _settle_frames(window: Window, tab: Tab, world: World, round_: _Round) -> None:
     known = [child for child in world.children.values() if not child.is_gone]
-    most = min(_ROUND_SECONDS, window.clock.left) * 1000
+    if not all(exchange.is_call for exchange in window.activity.since(window.since)):
+        # A script that came meanwhile may not have run when the page gave its answer ahead.
+        world.forget_answers()
 
     async def settle_child(child: World) -> None:
         try:
@@ -98,10 +111,8 @@ async def _settle_frames(window: Window, tab: Tab, world: World, round_: _Round)
             round_.is_calm = False
 
     # Frames wait side by side, so that ten of them cost one paint.
-    report: dict[str, Any]
-    report, *_ = await asyncio.gather(
-        world.call("settle", (window.since + window.skew) * 1000, most), *map(settle_child, known)
-    )
+    own = world.call(*_round_of(window))
+    report: dict[str, Any] = (await asyncio.gather(own, *map(settle_child, known)))[0] if known else await own
     has_company = bool(known or world.owner)
     round_.is_calm &= report["quiet"] and not (report["waited"] and has_company)
     window.activity.polls.update(report["polls"])

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from playwright.async_api import ConsoleMessage, Error, Frame, Page, Request, Response
@@ -15,7 +15,7 @@ from surefoot.page.clock import Clock
 from surefoot.page.eyes import Eyes
 from surefoot.page.scripts import probe
 from surefoot.page.tab import Tab
-from surefoot.page.world import Gone, Thing
+from surefoot.page.world import Ask, Gone, Thing
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Dialog
 
@@ -38,6 +38,8 @@ class Window:
         """Awaited each time that something is not there yet; it may end the wait with a refusal."""
         self.on_target: Callable[..., Awaitable[None]] = _nothing
         """Awaited with a target, its verb and the thing that it means, before that is used; it may refuse."""
+        self.asked_on_target: Callable[..., Sequence[Ask]] = lambda _: ()
+        """What `on_target` will ask the page, given the verb."""
         self.on_search: Callable[..., Awaitable[None]] = _nothing
         """Awaited with each search for a step's target, before that is judged; it may refuse."""
         self.on_aim: Callable[..., Awaitable[None]] = _nothing

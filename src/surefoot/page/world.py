@@ -1,7 +1,8 @@
 """One document, as reached through an isolated world in which the page's own scripts cannot interfere."""
 
+import asyncio
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +12,12 @@ from surefoot.page.scripts import READY_TOOLKIT, toolkit, toolkit_source
 from surefoot.vocabulary.errors import Refusal
 
 _NAME = "surefoot"
-_CALL = "function (name, args) { return this.call(name, JSON.parse(args)); }"
+_CALL = "function (name, args, then) { return this.call(name, JSON.parse(args), JSON.parse(then)); }"
+
+Ask = tuple[Any, ...]
+"""A command's name and its arguments."""
+SOLE_MATCH = {"soleMatch": True}
+"""In an ask that follows `find`, the one thing that it has found."""
 
 
 class Gone(Exception):
@@ -52,6 +58,7 @@ class World:
     children: "dict[int, World]" = field(default_factory=dict)
     is_gone: bool = False
     _scanned: bool = False
+    _ahead: list[tuple[list[Any], Any]] = field(default_factory=list)
 
     @classmethod
     async def enter(cls, session: CDPSession, frame_id: str, owner: "Thing | None") -> "World":
@@ -62,16 +69,30 @@ class World:
             loaded = await send(session, "Runtime.evaluate", expression=toolkit(), contextId=context_id)
         return cls(session, frame_id, context_id, loaded["result"]["objectId"], owner)
 
-    async def call(self, command: str, *args: Any) -> Any:
-        """Runs one of api.js's commands."""
-        packed = json.dumps(args, default=lambda thing: {"element": thing.handle})
-        reply = await self._on_api(_CALL, [{"value": command}, {"value": packed}], awaitPromise=True)
-        answer = json.loads(reply["value"])
+    async def call(self, command: str, *args: Any, then: Sequence[Ask] = ()) -> Any:
+        """Runs one of api.js's commands.
+
+        `then` is what the caller expects to ask next, none of which may change the page; js/ahead.js answers it in
+        the same round trip. Each such answer serves one call, and only until the event loop next has a turn.
+        """
+        packed = _packed(args)
+        for at, (ask, _) in enumerate(self._ahead):
+            if ask == [command, *json.loads(packed)]:
+                return self._ahead.pop(at)[1]
+        self.forget_answers()
+        arguments = [{"value": each} for each in (command, packed, _packed(then))]
+        answer = json.loads((await self._on_api(_CALL, arguments, awaitPromise=True))["value"])
+        if ahead := answer.get("ahead"):
+            self._ahead = ahead
+            asyncio.get_running_loop().call_soon(self.forget_answers)
         if "detached" in answer:
             raise Gone("the element has left the page")
         if "selector" in answer:
             raise Refusal("invalid", f"css: {answer['selector'].rpartition(': ')[2]}")
         return answer.get("value")
+
+    def forget_answers(self) -> None:
+        self._ahead = []
 
     async def remote_object(self, handle: int) -> str:
         try:
@@ -122,8 +143,8 @@ class Thing:
     handle: int
     what: str = field(default="", compare=False)
 
-    async def call(self, command: str, *args: Any) -> Any:
-        return await self.world.call(command, self, *args)
+    async def call(self, command: str, *args: Any, then: Sequence[Ask] = ()) -> Any:
+        return await self.world.call(command, self, *args, then=then)
 
     async def has_left(self) -> bool:
         try:
@@ -135,6 +156,10 @@ class Thing:
     def part(self, handle: int, what: str | None = None) -> "Thing":
         """Another element of the same document, by default under the same name."""
         return Thing(self.world, handle, what or self.what)
+
+
+def _packed(values: Sequence[Any]) -> str:
+    return json.dumps(values, default=lambda thing: {"element": thing.handle})
 
 
 def _closed_roots(top: dict[str, Any]) -> Iterator[int]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from surefoot.journal.record import RunRecord
 from surefoot.page.entries import Entry
+from surefoot.page.fields import StillSuggesting
 from surefoot.page.locating import search
 from surefoot.page.patience import NotYet
 from surefoot.page.window import Window
@@ -50,6 +51,11 @@ class Desk:
         if isinstance(step, Type):
             self.entry = None
             return
+        if isinstance(step, Action) and not isinstance(step, Press) and not entry.is_moment:
+            with contextlib.suppress(StillSuggesting):
+                await self.leave_field(unless_suggesting=True)
+                return
+            self.entry = entry
         is_open, _ = await entry.suggestions()
         if is_open and not isinstance(step, Action | Table):
             return
@@ -59,12 +65,12 @@ class Desk:
         # The focus would open a calendar again, over whatever comes next.
         await self.leave_field(refocus=isinstance(step, Press) or not (isinstance(step, Action) or entry.is_moment))
 
-    async def leave_field(self, *, refocus: bool = False) -> None:
+    async def leave_field(self, *, refocus: bool = False, unless_suggesting: bool = False) -> None:
         entry, self.entry = self._last_entry(), None
         if entry:
             try:
                 with contextlib.suppress(Gone):  # its page was left by something else
-                    await entry.commit(refocus=refocus)
+                    await entry.commit(refocus=refocus, unless_suggesting=unless_suggesting)
             except Refusal as refusal:
                 raise EarlierFault(refusal, self.entry_number) from refusal
 

@@ -18,7 +18,7 @@ from surefoot.page.vision.sheets import sheet_of
 from surefoot.page.vision.showing import Showing, area_of, show
 from surefoot.page.vision.surfaces import Surface, as_surface, for_a_person, surfaces
 from surefoot.page.window import Window
-from surefoot.page.world import Gone
+from surefoot.page.world import SOLE_MATCH, Ask, Gone
 from surefoot.pixels import captchas, layout
 from surefoot.pixels.drawing import has_ocr, rows_of
 from surefoot.session.scouting import Control, Found, Saying, Scout, Traces
@@ -167,6 +167,12 @@ class PixelScout(Scout):
                     aim = await aim_at(window, await search(window, target, verb), is_patient=False)
                     return await _found(window, aim) if aim else None
         return found
+
+    def _asks_about_match(self, verb: Verb) -> list[Ask]:
+        return [*super()._asks_about_match(verb), *([("asSurface", SOLE_MATCH)] if verb == "click" else [])]
+
+    def _asks_after_text(self) -> list[Ask]:
+        return [("surfacesIn", False, None)] if has_ocr() else []
 
     async def _with_what_is_drawn(self, found: Found) -> Found:
         """A click on a canvas itself lands on whatever is drawn in its middle."""

@@ -1,5 +1,6 @@
 """Finding things out about the page around a step, for layers that must not touch the browser."""
 
+import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterator
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ from surefoot.page.fence import fenced
 from surefoot.page.locating import Verb, search
 from surefoot.page.patience import NotYet, patiently
 from surefoot.page.window import Window
-from surefoot.page.world import Gone, Thing
+from surefoot.page.world import SOLE_MATCH, Ask, Gone, Thing
 from surefoot.session.executor import Executor
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target
@@ -148,8 +149,15 @@ class Scout:
         """One look, with no waiting."""
         async with self._executor.inspecting() as window:
             with contextlib.suppress(NotYet, Gone):
-                return await _found(window, target, verb, (await search(window, target, verb)).one())
+                thing = (await search(window, target, verb, self._asks_about_match(verb))).one()
+                return await _found(window, target, verb, thing)
         return None
+
+    def _asks_about_match(self, verb: Verb) -> list[Ask]:
+        return [("purposeOf", SOLE_MATCH)]
+
+    def _asks_after_text(self) -> list[Ask]:
+        return []
 
     async def focus(self) -> tuple[Control | None, list[Control]]:
         """What has the focus, and the buttons that Enter may press from there."""
@@ -174,7 +182,7 @@ class Scout:
             async with self._executor.inspecting() as window:
                 worlds = [await window.tab.top()]
                 for world in worlds:
-                    said = await world.call("pageSays")
+                    said = await world.call("pageSays", then=() if world.owner else self._asks_after_text())
                     saying.text += said["text"] + "\n"
                     saying.prose += said["prose"]
                     saying.headings += said["headings"]
@@ -182,7 +190,10 @@ class Scout:
                     worlds += await window.tab.shown_frames(world, said["frames"])
         return saying
 
-    async def cookies(self) -> int:
+    async def saying_and_cookies(self) -> tuple[Saying, int]:
+        return await asyncio.gather(self.saying(), self._cookies())
+
+    async def _cookies(self) -> int:
         """A digest, which tells only whether they have changed."""
         with contextlib.suppress(Error):
             jar = await self._window.context.playwright.cookies()
@@ -193,7 +204,7 @@ class Scout:
     def watching(self, vet: Callable[[Found], Awaitable[None]], may_confirm: Callable[[str], bool]) -> Iterator[Traces]:
         """Around one `perform`. `vet` sees each element just before it is used, and may raise `Refusal`."""
         window, traces = self._window, Traces()
-        earlier = window.on_target, window.may_confirm
+        earlier = window.on_target, window.asked_on_target, window.may_confirm
 
         async def on_target(target: Target, verb: Verb, thing: Thing) -> None:
             await vet(await _found(window, target, verb, thing))
@@ -211,10 +222,11 @@ class Scout:
             traces.called |= request.resource_type in ("xhr", "fetch")
 
         window.on_target, window.may_confirm, window.inputs_sent = on_target, on_confirm, 0
+        window.asked_on_target = lambda verb: [*self._asks_about_match(verb), ("wordingsOf", SOLE_MATCH, verb)]
         window.context.playwright.on("request", on_request)
         try:
             yield traces
         finally:
             window.context.playwright.remove_listener("request", on_request)
-            window.on_target, window.may_confirm = earlier
+            window.on_target, window.asked_on_target, window.may_confirm = earlier
             traces.acted = window.inputs_sent > 0

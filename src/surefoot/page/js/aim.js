@@ -19,6 +19,12 @@ export function whyOff(element) {
   return isInert(face) && modalOver(face) ? "" : why;
 }
 
+/** @param {Element} element */
+export function isInFullView(element) {
+  const face = faceOf(element);
+  return coincide(rectOf(face), onScreenPart(rectOf(face), face), 1);
+}
+
 /** @param {Element} element @param {{align: ScrollLogicalPosition | null, most: number, mustWork: boolean, roomBelow?: boolean}} options
  * @returns {Aim} */
 export function aim(element, { align, most, mustWork, roomBelow }) {
@@ -30,7 +36,7 @@ export function aim(element, { align, most, mustWork, roomBelow }) {
   const before = rectOf(face);
   const part = onScreenPart(before, face);
   const showsEnough =
-    coincide(before, part, 1) ||
+    isInFullView(element) ||
     (hasArea(part) &&
       (before.height > innerHeight / 2 || before.width > innerWidth / 2) &&
       part.bottom - part.top >= Math.min(before.height - 1, 40));

@@ -1,4 +1,5 @@
 // What Python can ask of a frame. Elements cross as handles, and answers as one JSON string.
+import { answersAhead } from "./ahead.js";
 import { aim, isStillAt, throughFrame, whyOff } from "./aim.js";
 import { AUDIT_COMMANDS } from "./audit-commands.js";
 import { hearsClicks, refresh } from "./bridge.js";
@@ -102,6 +103,11 @@ function withElements(value) {
   return value?.element ? held(value.element) : value;
 }
 
+/** @param {string} name @param {unknown[]} args */
+function runCommand(name, args) {
+  return COMMANDS[name](...args.map(withElements));
+}
+
 export const api = {
   held,
   hold,
@@ -111,13 +117,14 @@ export const api = {
     closedRoots.set(root.host, root);
   },
 
-  /** @param {string} name @param {unknown[]} args */
-  async call(name, args) {
+  /** @param {string} name @param {unknown[]} args @param {import("./ahead.js").Ask[]} then */
+  async call(name, args, then) {
     refresh();
     // Between document.open() and the first write, or before the first byte, there is nothing to ask.
     if (!document.documentElement && name in WHEN_EMPTY) return JSON.stringify({ value: WHEN_EMPTY[name] });
     try {
-      return JSON.stringify({ value: await COMMANDS[name](...args.map(withElements)) });
+      const value = await runCommand(name, args);
+      return JSON.stringify({ value, ahead: await answersAhead(name, value, then, runCommand) });
     } catch (error) {
       if (error instanceof Detached) return JSON.stringify({ detached: true });
       if (error instanceof DOMException && error.name === "SyntaxError")

@@ -183,8 +183,9 @@ export function suggestions(widget, next) {
 }
 
 /** Pins the widget's popup, so that nothing which the page shows in answer is taken for it, and blurs the widget.
- * @param {Element} widget */
-export function pinAndBlur(widget) {
+ * @param {Element} widget @param {boolean} unlessSuggesting */
+export function pinAndBlur(widget, unlessSuggesting) {
+  if (unlessSuggesting && suggestions(widget, null).open) return null;
   return { mayHavePopup: pinPopup(widget), hadFocus: blur(widget) };
 }
 

@@ -48,6 +48,8 @@ export function watchInputs() {
     addEventListener(type, noteInput, { capture: true, passive: true });
 }
 
+/** A framework may pass a change through a few tasks of its own before the page shows it. */
+const TASKS_OF_A_RENDER = 6;
 /** When the focus was last moved, for as long as the page has not changed since. */
 let unchangedSince = 0;
 const firstChange = new MutationObserver(forgetFocusMove);
@@ -67,7 +69,7 @@ export function noteFocusMove() {
 /** Waits for a paint, unless the action only moved the focus and the page did not change, or a paint has followed its
  * last input with none of its work left. @param {number} since */
 export async function paintAfterAction(since) {
-  if (unchangedSince >= since) await nextTask();
+  for (let turn = 0; turn < TASKS_OF_A_RENDER && unchangedSince >= since; turn++) await nextTask();
   const isUnchanged = unchangedSince >= since;
   forgetFocusMove();
   if (isUnchanged) return;

@@ -78,7 +78,7 @@ function documentPatience(since) {
 }
 
 /** @param {number} since @param {(task: import("./bridge.js").PendingTask) => boolean} [counts] */
-function isBusy(since, counts = () => true) {
+export function isBusy(since, counts = () => true) {
   const now = Date.now();
   const loading = performance.timeOrigin >= since;
   if (window.closed || documentPatience(since) > now) return true;

@@ -1,0 +1,56 @@
+"""What the page answers ahead, to save a round trip, must be what it would have answered when asked."""
+
+import pytest
+
+from support.sessions import refused
+from surefoot.page.pointer import FIRST_AIM
+from surefoot.page.world import SOLE_MATCH
+
+
+def in_page(session, work):
+    async def run():
+        tab = session._session._executor._desk.window.tab
+        return await work(tab, await tab.top())
+
+    return session._wait_for(run())
+
+
+def test_an_answer_given_ahead_does_not_outlast_a_wait(visit):
+    async def work(tab, world):
+        found = await world.call("find", {"name": "City"}, "fill", then=[("inspect", SOLE_MATCH)] * 2)
+        field = world.thing(found["matches"][0]["id"])
+        before = await field.call("inspect")
+        await tab.page.evaluate("city.value = 'Oslo'")
+        return before["text"], (await field.call("inspect"))["text"]
+
+    assert in_page(visit("<input id=city aria-label=City value=Bergen>"), work) == ("Bergen", "Oslo")
+
+
+def test_nothing_is_scrolled_ahead(visit):
+    async def work(tab, world):
+        await world.call("find", {"name": "Save"}, "click", then=[FIRST_AIM])
+        return await tab.page.evaluate("scrollY")
+
+    assert in_page(visit("<div style='height: 3000px'></div><button>Save</button>"), work) == 0
+
+
+def test_a_script_that_a_click_loads_has_run_when_the_step_ends(visit, site):
+    script = site.file("late.js", "out.value = `Loaded ${++out.dataset.count}`")
+    load = f"document.head.append(Object.assign(document.createElement('script'), {{src: '{script}'}}))"
+    session = visit(f'<button onclick="{load}">Load</button><output id=out data-count=0></output>')
+    for count in range(1, 6):
+        assert f"Loaded {count}" in session.click("Load").view
+
+
+@pytest.mark.parametrize("tasks", [1, 3])
+def test_a_value_that_a_framework_takes_back_some_tasks_after_the_blur_is_noticed(visit, tasks):
+    session = visit(f"""<input id=city aria-label=City onblur="after({tasks})"><button>Save</button><script>
+        function after(tasks) {{
+          if (!tasks) return (city.value = "")
+          const {{ port1, port2 }} = new MessageChannel()
+          port1.onmessage = () => after(tasks - 1)
+          port2.postMessage(0)
+        }}</script>""")
+    session.fill("City", "Bergen")
+    with refused("rejected", "once it was left"):
+        session.click("Save")
