@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.sessions import refused
+from support.sessions import BRIEF, refused
 from surefoot.page.pointer import FIRST_AIM
 from surefoot.page.world import SOLE_MATCH
 
@@ -54,3 +54,17 @@ def test_a_value_that_a_framework_takes_back_some_tasks_after_the_blur_is_notice
     session.fill("City", "Bergen")
     with refused("rejected", "once it was left"):
         session.click("Save")
+
+
+def test_an_error_page_that_leaving_a_field_leads_to_stops_the_next_step(visit, site):
+    leave = "document.body.append('Saving'); setTimeout(() => {}, 400); location = '/missing'"
+    session = visit(f'<input aria-label=City onchange="{leave}">')
+    session.fill("City", "Bergen")
+    with refused("navigation", "404"):
+        session.hover({"css": "html"})
+
+
+def test_a_page_that_hangs_as_the_pointer_enters_a_field_times_out(session, site):
+    session.open(site.page('<input aria-label=City onmouseover="for (;;);">'))
+    with refused("timeout"):
+        session.fill("City", "Bergen", timeout=BRIEF)

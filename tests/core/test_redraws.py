@@ -65,7 +65,7 @@ def test_a_button_that_is_drawn_anew_under_the_press_is_not_pressed_again(visit,
 
 def test_a_click_that_a_redraw_takes_away_is_not_ok(visit, site):
     session = visit(form("<button onmousedown=redraw() onclick=\"record('click')\">Pay</button>"))
-    with refused("covered", "nothing came of it"):
+    with refused("covered", "nothing shows that it was clicked"):
         session.click("Pay")
     assert site.events == []
 

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from support.office import PASSWORD, Office
+from support.office import PASSWORD, SITE_FILE, Office
 
 LISTING = """
     sites: [shop.yaml]
@@ -213,6 +213,14 @@ def test_a_login_whose_click_a_redraw_takes_away_is_tried_again(office, shop, ru
     }}</script>"""
     assert run("sites: [shop.yaml]\nstages: {a: {retries: 9, steps: [open: shop]}}").status == status
     assert office.logins == logins
+
+
+def test_a_login_that_may_have_sent_its_password_is_not_tried_again_after_a_redraw(office, shop, run):
+    run.write(SITE_FILE.replace("  - click:", "  - click: Send code\n  - click:"), "shop.yaml")
+    office.pages["/login"] = """<button onclick="navigator.sendBeacon('/code')">Send code</button>
+        <script>onmousedown = ({ target }) => target.matches("form button") && target.replaceWith(target.cloneNode(true))</script>"""
+    assert run("sites: [shop.yaml]\nstages: {a: {retries: 9, steps: [open: shop]}}").error.reason == "covered"
+    assert office.served.count("POST /code") == 1
 
 
 def test_a_step_does_not_wait_on_the_login_page_and_verify_outlasts_a_server_error(office, shop, run):

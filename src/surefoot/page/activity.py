@@ -84,7 +84,8 @@ class Activity:
     @property
     def came_to_nothing(self) -> bool:
         """Whether a redraw took part of the input away, and the browser did nothing about the rest."""
-        return self.is_cut_short and not (self.exchanges or self.dialogs or self.tabs or self.downloads)
+        has_asked = any(each.request.url not in self.polls for each in self.exchanges.values())
+        return self.is_cut_short and not (has_asked or self.dialogs or self.tabs or self.downloads)
 
     def error_page(self, top_url: str) -> tuple[str, int] | None:
         """The address and status of an error page that the step led to, in the tab or in a frame."""

@@ -9,7 +9,7 @@ from surefoot.page.locating import with_target
 from surefoot.page.option_lists import OptionList, no_such_option
 from surefoot.page.patience import CutShort
 from surefoot.page.pointer import aim
-from surefoot.page.settling import settle, settling_ahead
+from surefoot.page.settling import settle
 from surefoot.page.window import Window
 from surefoot.page.world import Gone, Thing
 from surefoot.vocabulary.errors import Refusal
@@ -77,8 +77,7 @@ class _Choice:
         await self.window.on_aim(self.widget)
         self.window.begin_action()
         await self.window.before_input()
-        then = settling_ahead(self.window, self.widget.world, self.widget)
-        answer = await self.widget.call("setSelect", values, then=then)
+        answer = await self.widget.call("setSelect", values)
         value, texts = quoted(answer["value"]), answer["texts"]
         if answer["problem"] == "missing":
             raise no_such_option(self.widget, answer["value"], texts)

@@ -96,7 +96,13 @@ async def confirm(window: Window, widget: Thing) -> None:
 async def close(window: Window, widget: Thing, *, unless_suggesting: bool = False) -> Thing | None:
     """Leaves the widget and closes its popup, but nothing that the page shows in answer."""
     window.begin_action()
-    answer = await widget.call("pinAndBlur", unless_suggesting, then=settling_ahead(window, widget.world, widget))
+    try:
+        answer = await widget.call("pinAndBlur", unless_suggesting, then=settling_ahead(window, widget.world, widget))
+    except Gone:
+        if widget.world.is_gone:
+            # The blur may be what left the page.
+            await settle(window)
+        raise
     if answer is None:
         raise StillSuggesting
     had_focus = await _after_blur(window, widget, answer["hadFocus"])

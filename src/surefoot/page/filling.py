@@ -100,8 +100,9 @@ async def _click_into(window: Window, widget: Thing, spot: Spot, *, is_plain: bo
         moving = asyncio.create_task(move_to(window, spot.screen))
         try:
             await click_at(window, widget, spot, reading=widget)
-        finally:
             await moving
+        finally:
+            moving.cancel()
     else:
         await move_to(window, spot.screen)
         await click_at(window, widget, spot, reading=widget)

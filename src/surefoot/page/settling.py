@@ -69,7 +69,10 @@ async def settle(window: Window, *, follow_tabs: bool = True) -> None:
 
 
 def settling_ahead(window: Window, world: World, reading: Thing | None = None) -> list[Ask]:
-    """For the call that ends an action: what `settle` will ask of a page with no frames, and then the read-back."""
+    """For the call that ends an action: what `settle` will ask of a page with no frames, and then the read-back.
+
+    The call's own answer is lost if the action leaves the page meanwhile, so its caller must be able to do without.
+    """
     if world.owner or world.children or window.clock.left < _ROUND_SECONDS:
         return []
     return [_round_of(window), *([("inspect", reading)] if reading and reading.world is world else [])]

@@ -93,8 +93,8 @@ class Attempt:
     def review(self, evidence: Evidence) -> Refusal | None:
         """For a step that has gone well so far: a healed one must also have had its remembered effect."""
         if evidence.is_in_vain and isinstance(self._step, Click) and not self._step.expect:
-            message = f"the page drew {self._step.click} anew between the press and the release, and nothing came of it"
-            return Refusal("covered", message)
+            cause = f"the page drew {self._step.click} anew between the press and the release"
+            return Refusal("covered", f"{cause}, and nothing shows that it was clicked")
         return self._mending.review(evidence.change) if self._mending else None
 
     def heals(self, refusal: Refusal | None) -> tuple[Heal, ...]:

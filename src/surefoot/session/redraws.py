@@ -23,6 +23,7 @@ async def despite_redraws(desk: Desk, handle: Callable[[Desk, Step], Awaitable[o
             may_start_over = window.inputs_sent == sent or (isinstance(trouble, CutShort) and not is_secret)
             if not (may_start_over and await _was_only_redrawn(window)):
                 raise
+            window.activity.is_cut_short = False
     return await handle(desk, step)
 
 

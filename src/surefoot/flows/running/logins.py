@@ -102,10 +102,12 @@ class Logins:
             before = await between.take_state(walk.executor)
             scene = replace(scene.aside("login"), deadline=walk.deadline, stage=f"{name}.login")
             if not await self._is_in(site, scene, wait=_SECONDS_TO_SHOW if is_news else 0):
+                presses = walk.pages.login_presses
                 try:
                     await self._log_in(site, scene)
                 except Stop as stop:
-                    is_mishap = walk.met_server_error or walk.executor.footing.came_to_nothing
+                    is_unsent = walk.executor.footing.came_to_nothing and walk.pages.login_presses == presses
+                    is_mishap = walk.met_server_error or is_unsent
                     login.mishaps += is_mishap
                     if not is_mishap or login.mishaps > _MOST_MISHAPS:
                         stop.is_final, login.failure = True, stop

@@ -19,7 +19,7 @@ from surefoot.session.terms import Terms
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Failure, StepResult
-from surefoot.vocabulary.steps import SETTING, Action, Open, Step
+from surefoot.vocabulary.steps import SETTING, Action, Click, DoubleClick, Open, Press, Step
 
 if TYPE_CHECKING:
     from surefoot.flows.running.walk import Walk
@@ -31,6 +31,8 @@ class Pages:
     def __init__(self, walk: "Walk") -> None:
         self.loads = 0
         """How many of the steps have led to another document."""
+        self.login_presses = 0
+        """How many clicks and keys of logins have landed, any of which may have sent a password."""
         self._walk = walk
         self._hosts_met: set[str] = set()
 
@@ -66,6 +68,8 @@ class Pages:
         if is_own_fault and may_repeat and await interruptions.clear(walk, scene):
             result = await self.take(step, scene, hosts=hosts, terms=terms)
         footing = walk.executor.footing
+        if scene.purpose == "login" and isinstance(step, Click | DoubleClick | Press):
+            self.login_presses += not footing.came_to_nothing
         if scene.purpose == "flow":
             walk.way.follow(step, footing, is_ok=not result.error)
         elif scene.purpose != "interruption" or footing.has_moved:

@@ -12,7 +12,6 @@ const AS_FORESEEN = {
   endKeyGuard: ({ stray, heldBack }) => !stray && !heldBack,
   find: ({ matches }) => matches.length === 1,
   pinAndBlur: (left) => left?.hadFocus,
-  setSelect: ({ problem }) => !problem,
   settle: ({ quiet, frames }) => quiet && !frames.length,
 };
 
