@@ -6,6 +6,7 @@ import random
 import shutil
 import sys
 import time
+import traceback
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +17,7 @@ from benchmarks.scenarios.chaos import Chaos
 from benchmarks.scenarios.contenders import Agent, Contender, Flows, PlainPlaywright
 from benchmarks.scenarios.errand import Errand
 from benchmarks.scenarios.jobs import Scenario
-from benchmarks.scenarios.judge import Verdict, judge
+from benchmarks.scenarios.judge import Claim, Verdict, judge
 from benchmarks.scenarios.model import Relay
 from benchmarks.scenarios.office import Office
 from benchmarks.scenarios.office.records import Records
@@ -62,7 +63,11 @@ class Arena:
             urls = {system: getattr(office, system) for system in scenario.systems}
             errand = Errand(scenario.name, job, urls, office.password, folder, self.model, relay.url)
             started = time.perf_counter()
-            claim = await contender.do(errand)
+            try:
+                claim = await contender.do(errand)
+            except Exception as fault:  # noqa: BLE001 - a contender's own bug fails its run, and not the others
+                traceback.print_exc()
+                claim = Claim(False, f"it crashed with {fault!r}")
             seconds = time.perf_counter() - started
         verdict = judge(truth, records.deeds, claim)
         return Trial(scenario, contender.name, seed, chaos, verdict, seconds, relay.calls, relay.bodies)

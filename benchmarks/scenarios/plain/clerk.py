@@ -14,6 +14,7 @@ _TRIES = 5
 TIMEOUT = 10_000
 _BRIEF = 1000
 _SLOWEST_ANSWER = 3
+_CELLS = "table => [...table.rows].map(row => [...row.cells].map(cell => cell.textContent.trim()))"
 
 
 class Setback(Exception):
@@ -116,9 +117,9 @@ class Clerk:
         await target.click()
 
     async def rows(self, table: Locator) -> list[dict[str, str]]:
-        """Read in one go, so that a re-render cannot come between two cells."""
+        """Read in one go, and from the markup, which a table keeps even if a re-render has just replaced it."""
         await self.until(table)
-        header, *rows = [row.split("\t") for row in await table.get_by_role("row").all_inner_texts()]
+        header, *rows = await table.evaluate(_CELLS)
         return [dict(zip(header, row, strict=True)) for row in rows]
 
 
