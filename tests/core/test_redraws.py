@@ -39,6 +39,14 @@ def test_what_the_site_may_have_counted_as_a_try_is_not_typed_again(visit, site,
     assert site.events == ["try"]
 
 
+def test_a_request_of_the_pages_own_clock_does_not_keep_a_field_from_being_filled_afresh(visit):
+    poller = "<script>setInterval(() => window.hasTyped && (window.news ||= fetch('/reply?body=news')), 5)</script>"
+    field = "<input aria-label=Name oninput='hasTyped = true; setTimeout(() => {}); if (value.length == 8) redraw()'>"
+    session = visit(form(field) + poller)
+    session.fill("Name", "Ada Lovelace")
+    assert session.read("Name").output == "Ada Lovelace"
+
+
 def test_a_box_that_is_drawn_anew_unticked_is_clicked_once(visit, site):
     box = "<input type=checkbox onchange=\"navigator.sendBeacon('/record?event=try'); checked = false; redraw(9)\">"
     with refused("rejected"):

@@ -62,6 +62,7 @@ class DialogPlan:
 
 @dataclass
 class Activity:
+    began: float = field(default_factory=time.time)
     exchanges: dict[Request, Exchange] = field(default_factory=dict)
     polls: set[str] = field(default_factory=set)
     """Addresses that the page asked for by its own clock, not because of the step."""

@@ -78,6 +78,12 @@ def settling_ahead(window: Window, world: World, reading: Thing | None = None) -
     return [_round_of(window), *([("inspect", reading)] if reading and reading.world is world else [])]
 
 
+async def learn_polls(window: Window, world: World) -> None:
+    """Which of the step's requests the page made by its own clock, with no waiting."""
+    report = await world.call("settle", (window.activity.began + window.skew) * 1000, 0)
+    window.activity.polls.update(report["polls"])
+
+
 def _round_of(window: Window) -> Ask:
     return "settle", (window.since + window.skew) * 1000, min(_ROUND_SECONDS, window.clock.left) * 1000
 

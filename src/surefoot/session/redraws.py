@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 
 from surefoot.page.patience import CutShort
+from surefoot.page.settling import learn_polls
 from surefoot.page.window import Window
 from surefoot.page.world import Gone
 from surefoot.session.desk import Desk
@@ -29,6 +30,10 @@ async def despite_redraws(desk: Desk, handle: Callable[[Desk, Step], Awaitable[o
 
 async def _was_only_redrawn(window: Window) -> bool:
     activity, control = window.activity, window.found
-    if control is None or activity.calls() or any(each.is_navigation for each in activity.exchanges.values()):
+    if control is None or any(each.is_navigation for each in activity.exchanges.values()):
         return False
-    return await control.has_left() and not control.world.is_gone
+    if not await control.has_left() or control.world.is_gone:
+        return False
+    addresses = {each.request.url for each in activity.calls()}
+    await learn_polls(window, control.world)
+    return addresses <= activity.polls

@@ -1,6 +1,18 @@
 // A control's face is what a person sees and clicks in its place: the box that a kit draws around a bare input,
 // or the stand-in for a hidden native control. Found by geometry and style, never by a kit's class names.
-import { cursorOf, elementsOf, holds, lineage, memo, parentOf, positionOf, queryAll, rectOf, styleOf } from "./dom.js";
+import {
+  cursorOf,
+  elementsOf,
+  holds,
+  lineage,
+  memo,
+  parentOf,
+  positionOf,
+  precedes,
+  queryAll,
+  rectOf,
+  styleOf,
+} from "./dom.js";
 import { drawnDropDowns } from "./drawn.js";
 import { coincide, gapBetween, hasArea, onSameLine } from "./geometry.js";
 import { labelElementsOf } from "./names.js";
@@ -8,6 +20,7 @@ import { FIELDS, isClickable, isEditingHost, roleOf, startsPointer } from "./rol
 import { isGone, isRendered, isSeen } from "./visibility.js";
 
 const TALLEST_BOX = 220;
+const NEVER_A_BOX = "form, td, th, tr, fieldset, body, dialog, [role=dialog], [role=alertdialog]";
 const EDITABLE = "[contenteditable]:not([contenteditable=false])";
 
 /** @param {Element} element @returns {element is HTMLInputElement | HTMLTextAreaElement} */
@@ -53,7 +66,10 @@ export function fieldsIn(top) {
 
 /** The two ends of a range share a box; other fields do not. @param {Element} box @param {Element} field */
 function holdsStrangers(box, field) {
-  if (box.matches("form, td, th, tr, fieldset, body") || box.querySelector("label")) return true;
+  if (box.matches(NEVER_A_BOX) || box.querySelector("label")) return true;
+  // An open list may have headings too, but after its field.
+  const heading = box.querySelector("h1, h2, h3, h4, h5, h6, [role=heading]");
+  if (heading && precedes(heading, field) && !holds(heading, field) && isSeen(heading)) return true;
   const others = fieldsIn(box).filter((other) => other !== field && !holds(other, field) && isSeen(other));
   return others.length > 1 || others.some((other) => !isTextInput(other) || hasOutline(other));
 }

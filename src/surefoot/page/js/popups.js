@@ -3,6 +3,7 @@ import { closest, cursorOf, holds, lineage, outermost, queryAll, rectOf, referen
 import { faceOf, inputOf } from "./faces.js";
 import { gapBetween, hasArea } from "./geometry.js";
 import { hitAt } from "./layers.js";
+import { modalOver } from "./modals.js";
 import { controlAround, FIELDS, roleOf } from "./roles.js";
 import { seenTextNodes, textOf } from "./text.js";
 import { isOnScreen, isSeen } from "./visibility.js";
@@ -131,7 +132,7 @@ function listsBelow(face, changed) {
     hasContent(one) &&
     looksLikeChoices(one) &&
     !one.querySelector("th, label");
-  return outermost(changed.filter((one) => isBelow(one) && isPinned(one) && isList(one)));
+  return outermost(changed.filter((one) => isBelow(one) && isPinned(one) && isList(one) && !modalOver(one)));
 }
 
 /** @param {Element} widget @returns {Element[]} */
