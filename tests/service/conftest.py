@@ -1,7 +1,7 @@
 import pytest
 
 from support.postgres import Postgres
-from support.services import Client
+from support.services import Client, browser_environment
 from surefoot.service.options import Options
 from surefoot.service.service import Service
 
@@ -10,6 +10,22 @@ from surefoot.service.service import Service
 def postgres():
     with Postgres() as server:
         yield server
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    """With one worker on SQLite, as `surefoot serve` has it."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in browser_environment().items():
+            patch.setenv(name, value)
+        patch.delenv("SUREFOOT_DATABASE", raising=False)
+        with Service(Options(home=tmp_path_factory.mktemp("a home 100% #?"), slots=1, drain=5)) as service:
+            yield service
+
+
+@pytest.fixture
+def client(service, site, office):
+    return Client(service, {"$SITE": site.url, "$OTHER": site.other, "$OFFICE": office.url})
 
 
 @pytest.fixture

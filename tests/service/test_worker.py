@@ -1,12 +1,9 @@
 """One worker on SQLite, as `surefoot serve` has it. They share it, so each test has flows of its own name."""
 
 import asyncio
-import base64
 import io
-import json
 import threading
 import time
-from datetime import UTC, datetime, timedelta
 
 import psutil
 import pytest
@@ -15,44 +12,11 @@ from PIL import Image
 from support.office import PASSWORD, SITE_FILE
 from support.processes import wait_until
 from support.providers import Provider
-from support.services import Client, browser_environment
+from support.services import PAY_PAGE, PAYING, hook, hooks, stored_anywhere
 from support.tasks import FIND, PAY, SHOP, done, turn
 from surefoot.service.errors import Conflict
-from surefoot.service.options import Options
-from surefoot.service.requests import Chain, Gesture, Link, Rows, RunTerms, ScheduleRequest, SiteLimit
-from surefoot.service.service import Service
+from surefoot.service.requests import Gesture, Rows, SiteLimit
 from surefoot.vocabulary.errors import Invalid
-
-PAY_PAGE = "<title>Pay</title><button onclick=\"record('pay'); out.textContent = 'Paid'\">Pay</button><p id=out>"
-PAYING = "- {click: Pay, irreversible: true, expect: Paid}"
-
-
-@pytest.fixture(scope="module")
-def service(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        for name, value in browser_environment().items():
-            patch.setenv(name, value)
-        patch.delenv("SUREFOOT_DATABASE", raising=False)
-        with Service(Options(home=tmp_path_factory.mktemp("a home 100% #?"), slots=1, drain=5)) as service:
-            yield service
-
-
-@pytest.fixture
-def client(service, site, office):
-    return Client(service, {"$SITE": site.url, "$OTHER": site.other, "$OFFICE": office.url})
-
-
-def stored_anywhere(service, text):
-    files = (path for path in service.database.home.rglob("*") if path.is_file())
-    return [path.name for path in files if text.encode() in path.read_bytes()]
-
-
-def hooks(site):
-    return [json.loads(request.body) for request in site.requests if request.path.startswith("/reply?event=hook")]
-
-
-def hook(site):
-    return f"json://127.0.0.1:{site.port}/reply?-event=hook"
 
 
 def test_a_flow_runs_from_the_database_with_its_site_sub_flow_and_script_and_its_secret_stays_sealed(client, office):
@@ -290,79 +254,6 @@ def test_the_heal_of_an_irreversible_step_waits_for_approval_also_beyond_the_wor
     assert (details.status, site.events, details.steps[-1].result.heals[0].state) == ("ok", ["pay", "pay"], "kept")
 
 
-def test_a_chain_feeds_outputs_on_as_inputs_and_rows_and_goes_on_when_its_link_is_resumed(client, site):
-    site.page("<h1>B-7</h1><table><tr><th>订单<th>Sum<tr><td>=A1<td>007<tr><td>A,2<td>13****4</table>", "/list")
-    pull = "steps:\n- open: $SITE/list\n- {read: {role: heading}, as: batch}\n- {table: {role: table}, as: rows}"
-    write = "inputs: {batch: {}, 订单: {}, sum: {}}\nsteps:\n- open: $SITE/reply?body=ok&event={{ (batch ~ 订单 ~ sum) | urlencode }}"
-    report = "inputs: {who: {}, key: {secret: true}}\nsteps:\n- open: $SITE/report?event={{ who }}{{ key }}"
-    links = [
-        Link(name="pull", flow=client.publish(pull, "Pull")),
-        Link(
-            name="write",
-            flow=client.publish(write, "Write"),
-            inputs={"batch": "{{ pull.batch }}"},
-            each="{{ pull.rows }}",
-        ),
-        Link(name="report", flow=client.publish(report, "Report"), inputs={"who": "{{ who }}", "key": "{{ key }}"}),
-    ]
-    chains = client.service.chains
-    chains.put(Chain(name="Sync", inputs={"who": {"default": "li"}, "key": {"secret": True}}, links=links))
-    started = chains.start("Sync", RunTerms(inputs={"key": "k-5512"}), key="one")
-    assert chains.start("Sync", RunTerms(inputs={"key": "k-5512"}), key="one") == (started.id, False)
-    wait_until(lambda: chains.run(started.id).status == "failed")
-    site.page("<h1>Report", "/report")
-    client.service.runs.resume(chains.run(started.id).links[2].run)
-    wait_until(lambda: chains.run(started.id).status == "ok")
-    assert site.events == ["B-7=A1007", "B-7A,213****4", "lik-5512", "lik-5512"]
-    assert stored_anywhere(client.service, "k-5512") == []
-
-
-def test_a_chain_goes_on_past_no_rows_and_a_script_is_imported_off_the_workers_loop(client):
-    tools = {"tools.py": "import threading\nWHERE = threading.current_thread().name\ndef pull(): return {'rows': [], 'where': WHERE}"}  # fmt: skip
-    pull = client.publish("steps: [{call: 'tools.py:pull', as: found}]", "Pull none", tools)
-    write = client.publish("inputs: {n: {}}\nsteps: [{fail: '{{ n }} {{ row.other }}'}]", "Write none")
-    links = [Link(name="pull", flow=pull), *(Link(name=it, flow=write, each="{{ pull.found.rows }}") for it in "ab")]
-    chains = client.service.chains
-    chains.put(Chain(name="Empty", links=links))
-    started = chains.start("Empty", RunTerms()).id
-    wait_until(lambda: chains.run(started).status in ("ok", "failed"))
-    first, *batches = [client.ended(link.run) for link in chains.run(started).links]
-    assert [(each.error, each.rows, list(each.outputs)) for each in batches] == [(None, (), ["results"])] * 2
-    assert first.outputs["found"]["where"] == "surefoot-call"
-
-
-def test_a_scheduled_chain_that_cannot_start_says_so_once(client, site):
-    chains, schedules, now = client.service.chains, client.service.schedules, datetime.now(UTC)
-    links = [Link(name="a", flow=client.publish("steps: [back]", "Idle"))]
-    chains.put(Chain(name="Needy", links=links))
-    schedules.put(ScheduleRequest(name="Yearly", cron="0 0 1 1 *", chain="Needy", missed="run_once", notify=[hook(site)]))  # fmt: skip
-    chains.put(Chain(name="Needy", inputs={"day": {}}, links=links))
-    for years in (1, 2):
-        schedules.tick("Yearly", now + timedelta(days=366 * years))
-    chains.put(Chain(name="Needy", inputs={"month": {}}, links=links))
-    schedules.tick("Yearly", now + timedelta(days=366 * 3))
-    site.wait_for("hook", 2)
-    schedules.delete("Yearly")
-    assert sorted((each["title"], each["message"].splitlines()[0]) for each in hooks(site)) == [
-        ("Needy could not start", f'input "{name}" is required') for name in ("day", "month")
-    ]
-
-
-def test_neither_a_chain_that_stopped_after_sending_nor_a_resume_of_a_run_that_never_began_sends_again(client, site):
-    site.page(PAY_PAGE)
-    chains, runs = client.service.chains, client.service.runs
-    pay = client.publish(f"steps:\n- open: $SITE/\n{PAYING}", "Pays")
-    links = [Link(name="pay", flow=pay), Link(name="tell", flow=client.publish("steps: [{fail: Broken}]", "Tells"))]
-    chains.put(Chain(name="Stops", links=links))
-    started = chains.start("Stops", RunTerms()).id
-    runs.cancel(early := client.submit(pay))
-    wait_until(lambda: chains.run(started).status == "failed")
-    with pytest.raises(Conflict, match="with the same inputs, sent click"):
-        chains.start("Stops", RunTerms())
-    runs.resume(early)
-    assert (client.ended(early).error.reason, site.events) == ("blocked", ["pay"])
-
-
 def test_an_uploaded_batch_keeps_its_secret_column_sealed_and_its_rows_to_the_sites_rate(client, office):
     office.needs_login, times = False, []
     office.on_request = lambda: times.append(time.monotonic())
@@ -376,30 +267,3 @@ def test_an_uploaded_batch_keeps_its_secret_column_sealed_and_its_rows_to_the_si
     assert ([row.status for row in details.rows], len(times)) == (["ok", "ok"], 2)
     assert times[1] - times[0] > 0.5
     assert stored_anywhere(client.service, "pin-774") == []
-
-
-def test_a_schedule_fires_skips_an_overlap_and_tells_of_failure_and_recovery_with_a_screenshot(client, site, office):
-    office.needs_login, schedules, release = False, client.service.schedules, threading.Event()
-    office.before["GET /"] = release.wait
-    office.pages["/"] = "<h1>Down"
-    name = client.publish("steps:\n- open: $OFFICE/\n- {expect: Up, timeout: 0.3}", "Check")
-    schedules.put(ScheduleRequest(name="Often", cron="* * * * * *", flow=name, notify=[hook(site)]))
-    try:
-        wait_until(lambda: schedules.get("Often").skipped and office.served)
-        assert (office.served, "is still" in schedules.get("Often").note) == (["GET /"], True)
-        with pytest.raises(Conflict, match="still running"):
-            schedules.run_now("Often")
-        failed = schedules.pause("Often").last_run
-    finally:
-        release.set()
-    assert client.ended(failed).status == "failed"
-    site.wait_for("hook")
-    office.pages["/"] = "<h1>Up"
-    good = [client.ended(schedules.run_now("Often")) for _ in range(2)]
-    site.wait_for("hook", 2)
-    schedules.delete("Often")
-    assert [each.status for each in good] == ["ok", "ok"]
-    assert [each["title"] for each in hooks(site)] == ["Check failed", "Check works again"]
-    assert failed in hooks(site)[0]["message"]
-    assert all(base64.b64decode(each["attachments"][0]["base64"]).startswith(b"\x89PNG") for each in hooks(site))
-    assert "notified" not in [event.kind for event in client.events(good[1].run)]

@@ -1,6 +1,7 @@
 """Driving the service as the HTTP API does, with workers in this process or in their own."""
 
 import contextlib
+import json
 import os
 import signal
 import subprocess
@@ -15,6 +16,22 @@ from support.sessions import PATIENT, headless_shell
 from surefoot.journal.service_tables import run_events
 from surefoot.journal.tables import runs
 from surefoot.service.requests import RunRequest
+
+PAY_PAGE = "<title>Pay</title><button onclick=\"record('pay'); out.textContent = 'Paid'\">Pay</button><p id=out>"
+PAYING = "- {click: Pay, irreversible: true, expect: Paid}"
+
+
+def stored_anywhere(service, text):
+    files = (path for path in service.database.home.rglob("*") if path.is_file())
+    return [path.name for path in files if text.encode() in path.read_bytes()]
+
+
+def hooks(site):
+    return [json.loads(request.body) for request in site.requests if request.path.startswith("/reply?event=hook")]
+
+
+def hook(site):
+    return f"json://127.0.0.1:{site.port}/reply?-event=hook"
 
 
 def browser_environment():
