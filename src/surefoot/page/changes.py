@@ -1,15 +1,13 @@
 """What a step changed, as text for a model."""
 
-import re
 from collections import Counter
 
 from surefoot.page.fitting import DEFAULT_BUDGET, fit, header, page_of
 from surefoot.page.seeing import Line, Sight
-from surefoot.vocabulary.refs import without_refs
+from surefoot.vocabulary.refs import refs_in, without_refs
 
 NOTHING = "Nothing changed on the page."
 _MOST_REMOVED = 8
-_REF = re.compile(r" @\d+")
 
 
 def describe_change(before: Sight | None, after: Sight) -> str:
@@ -21,15 +19,13 @@ def describe_change(before: Sight | None, after: Sight) -> str:
     if old == new:
         return "\n".join(head) or NOTHING
     added = _only_in(after, new, old)
-    refs = {ref for line in added for ref in _REF.findall(line.text)}
-    texts = {_REF.sub("", line.text) for line in added}
+    refs = {ref for line in added for ref in refs_in(line.text)}
+    texts = {without_refs(line.text) for line in added}
     # A control that is still there with another value or ref needs no second line.
     removed = [
         line.text
         for line in _only_in(before, old, new)
-        if not line.is_glimpsed
-        and not refs.intersection(_REF.findall(line.text))
-        and _REF.sub("", line.text) not in texts
+        if not line.is_glimpsed and refs.isdisjoint(refs_in(line.text)) and without_refs(line.text) not in texts
     ]
     if not added and not removed and Counter(old) == Counter(new):
         head.append("The order changed:")

@@ -81,26 +81,27 @@ class Entry:
             return answer["open"] and not self.is_moment, answer["picked"]
         return False, False
 
-    async def commit(self, *, refocus: bool = False, unless_suggesting: bool = False) -> None:
-        """Leaves the field, which is when many pages take the value, and reads it again."""
+    async def commit(self, *, refocus: bool = False, unless_suggesting: bool = False) -> bool:
+        """Leaves the field, which is when many pages take the value, and reads it again. False if it was spared."""
         had_focus = None
         with contextlib.suppress(Gone):
             if self.is_moment:
                 await calendars.accept_typed(self.window, self.widget)
             if refocus:
                 had_focus = await leave(self.window, self.widget)
-            else:
-                await close(self.window, self.widget, unless_suggesting=unless_suggesting)
+            elif not await close(self.window, self.widget, unless_suggesting=unless_suggesting):
+                return False
         if refocus and self.state.dressed and await self._was_emptied():
             # A chips field drops what Enter has not yet made a chip.
-            return await self.enter()
+            await self.enter()
+            return True
         if self.other_end:
             await self.other_end._read_back(when=" once it was left")
         await self._read_back(when=" once it was left")
         if refocus:
             with contextlib.suppress(Gone):
                 await (had_focus if had_focus and not self._was_redrawn else self.widget).call("focus")
-        return None
+        return True
 
     async def _read_back(self, when: str = "") -> None:
         again = await find_again(self.window, self.widget, self.target, "fill")

@@ -14,10 +14,6 @@ from surefoot.page.world import Gone, Thing
 from surefoot.vocabulary.targets import Target
 
 
-class StillSuggesting(Exception):
-    """The field was not left, since its suggestions are showing."""
-
-
 @dataclass(frozen=True)
 class Field:
     """The answer of js/fields.js's `inspect`; numbers are handles."""
@@ -93,8 +89,8 @@ async def confirm(window: Window, widget: Thing) -> None:
         await operate(window, widget.part(button, f"the OK button of {widget.what}"))
 
 
-async def close(window: Window, widget: Thing, *, unless_suggesting: bool = False) -> Thing | None:
-    """Leaves the widget and closes its popup, but nothing that the page shows in answer."""
+async def close(window: Window, widget: Thing, *, unless_suggesting: bool = False) -> bool:
+    """Leaves the widget and closes its popup, but nothing that the page shows in answer. False if it was spared."""
     window.begin_action()
     try:
         answer = await widget.call("pinAndBlur", unless_suggesting, then=settling_ahead(window, widget.world, widget))
@@ -104,21 +100,18 @@ async def close(window: Window, widget: Thing, *, unless_suggesting: bool = Fals
             await settle(window)
         raise
     if answer is None:
-        raise StillSuggesting
-    had_focus = await _after_blur(window, widget, answer["hadFocus"])
+        return False
+    if answer["hadFocus"]:
+        await settle(window)
     if answer["mayHavePopup"]:
         await _close_popup(window, widget)
-    return had_focus
+    return True
 
 
 async def leave(window: Window, widget: Thing) -> Thing | None:
     """Takes the focus away, and gives the element that had it."""
     window.begin_action()
-    return await _after_blur(window, widget, await widget.call("blur"))
-
-
-async def _after_blur(window: Window, widget: Thing, had_focus: int | None) -> Thing | None:
-    if had_focus:
+    if had_focus := await widget.call("blur"):
         await settle(window)
     return widget.part(had_focus) if had_focus else None
 

@@ -76,8 +76,9 @@ class World:
         the same round trip. Each such answer serves one call, and only until the event loop next has a turn.
         """
         packed = _packed(args)
+        wanted = self._ahead and [command, *json.loads(packed)]
         for at, (ask, _) in enumerate(self._ahead):
-            if ask == [command, *json.loads(packed)]:
+            if ask == wanted:
                 return self._ahead.pop(at)[1]
         self.forget_answers()
         arguments = [{"value": each} for each in (command, packed, _packed(then))]

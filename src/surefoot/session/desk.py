@@ -6,7 +6,6 @@ from pathlib import Path
 
 from surefoot.journal.record import RunRecord
 from surefoot.page.entries import Entry
-from surefoot.page.fields import StillSuggesting
 from surefoot.page.locating import search
 from surefoot.page.patience import NotYet
 from surefoot.page.window import Window
@@ -52,10 +51,9 @@ class Desk:
             self.entry = None
             return
         if isinstance(step, Action) and not isinstance(step, Press) and not entry.is_moment:
-            with contextlib.suppress(StillSuggesting):
-                await self.leave_field(unless_suggesting=True)
+            await self.leave_field(unless_suggesting=True)
+            if self.entry is None:
                 return
-            self.entry = entry
         is_open, _ = await entry.suggestions()
         if is_open and not isinstance(step, Action | Table):
             return
@@ -70,7 +68,8 @@ class Desk:
         if entry:
             try:
                 with contextlib.suppress(Gone):  # its page was left by something else
-                    await entry.commit(refocus=refocus, unless_suggesting=unless_suggesting)
+                    if not await entry.commit(refocus=refocus, unless_suggesting=unless_suggesting):
+                        self.entry = entry
             except Refusal as refusal:
                 raise EarlierFault(refusal, self.entry_number) from refusal
 
