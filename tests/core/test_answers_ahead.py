@@ -4,7 +4,7 @@ import pytest
 
 from support.sessions import BRIEF, refused
 from surefoot.page.pointer import FIRST_AIM
-from surefoot.page.world import SOLE_MATCH
+from surefoot.page.world import SOLE_MATCH, World
 
 
 def in_page(session, work):
@@ -24,6 +24,22 @@ def test_an_answer_given_ahead_does_not_outlast_a_wait(visit):
         return before["text"], (await field.call("inspect"))["text"]
 
     assert in_page(visit("<input id=city aria-label=City value=Bergen>"), work) == ("Bergen", "Oslo")
+
+
+@pytest.mark.parametrize(
+    "step", [("click", "Save"), ("fill", "City", "Oslo"), ("check", "Agree")], ids=lambda it: it[0]
+)
+def test_a_plain_target_is_aimed_at_in_the_round_trip_that_finds_it(visit, monkeypatch, step):
+    session = visit("<input aria-label=City><input type=checkbox aria-label=Agree><button>Save</button>")
+    sent, on_api = [], World._on_api
+
+    def noting(world, function, arguments, **options):
+        sent.extend(each.get("value") for each in arguments[:1])
+        return on_api(world, function, arguments, **options)
+
+    monkeypatch.setattr(World, "_on_api", noting)
+    getattr(session, step[0])(*step[1:])
+    assert not {"aim", "inspect"} & set(sent[sent.index("find") : sent.index("armClick")]), sent
 
 
 def test_nothing_is_scrolled_ahead(visit):

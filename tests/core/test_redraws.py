@@ -19,6 +19,7 @@ def form(html):
 def test_a_field_that_is_drawn_anew_while_it_is_typed_in_is_filled_afresh(visit):
     session = visit(form("<input aria-label=Name oninput='redraw(2)'>"))
     session.fill("Name", "Ada")
+    assert not session._session._executor.footing.came_to_nothing
     assert session.read("Name").output == "Ada"
 
 
@@ -41,10 +42,13 @@ def test_what_the_site_may_have_counted_as_a_try_is_not_typed_again(visit, site,
 
 def test_a_request_of_the_pages_own_clock_does_not_keep_a_field_from_being_filled_afresh(visit):
     poller = "<script>setInterval(() => window.hasTyped && (window.news ||= fetch('/reply?body=news')), 5)</script>"
-    field = "<input aria-label=Name oninput='hasTyped = true; setTimeout(() => {}); if (value.length == 8) redraw()'>"
+    # Each key outlasts the poller's interval, and its own timer makes the next key wait for both.
+    slowly = "for (const end = Date.now() + 7; Date.now() < end; ); setTimeout(() => {})"
+    field = f"<input aria-label=Name oninput='hasTyped = true; {slowly}; if (value.length == 8 && news) redraw()'>"
     session = visit(form(field) + poller)
     session.fill("Name", "Ada Lovelace")
     assert session.read("Name").output == "Ada Lovelace"
+    session.read({"css": "form:not([data-times='0'])"})
 
 
 def test_a_box_that_is_drawn_anew_unticked_is_clicked_once(visit, site):
@@ -71,8 +75,11 @@ def test_a_button_that_is_drawn_anew_under_the_press_is_not_pressed_again(visit,
     assert site.events == ["press"]
 
 
-def test_a_click_that_a_redraw_takes_away_is_not_ok(visit, site):
-    session = visit(form("<button onmousedown=redraw() onclick=\"record('click')\">Pay</button>"))
+@pytest.mark.parametrize(
+    "poller", ["", "<script>setInterval(() => fetch('/reply?body=news'), 10)</script>"], ids=["still", "polling"]
+)
+def test_a_click_that_a_redraw_takes_away_is_not_ok(visit, site, poller):
+    session = visit(form("<button onmousedown=redraw() onclick=\"record('click')\">Pay</button>") + poller)
     with refused("covered", "nothing shows that it was clicked"):
         session.click("Pay")
     assert site.events == []
