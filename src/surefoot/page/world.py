@@ -76,7 +76,7 @@ class World:
         the same round trip. Each such answer serves one call, and only until the event loop next has a turn.
         """
         packed = _packed(args)
-        wanted = self._ahead and [command, *json.loads(packed)]
+        wanted = [command, *json.loads(packed)] if self._ahead else None
         for at, (ask, _) in enumerate(self._ahead):
             if ask == wanted:
                 return self._ahead.pop(at)[1]
