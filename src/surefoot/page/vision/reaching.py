@@ -7,7 +7,7 @@ import functools
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, TypeVar
 
-from surefoot.page.locating import Search, Verb, with_target
+from surefoot.page.locating import Search, Verb, search, with_target
 from surefoot.page.patience import NotYet
 from surefoot.page.vision.surfaces import Surface, surfaces
 from surefoot.page.window import Window
@@ -64,8 +64,18 @@ async def aim_at(window: Window, found: Search, *, is_patient: bool = True) -> "
     if places := await _places_now_due(window, found, is_patient=is_patient):
         from surefoot.page.vision.seeking import aim_instead_of_element
 
-        return await aim_instead_of_element(window, found, places)
+        if aim := await aim_instead_of_element(window, found, places):
+            await _require_no_newcomer(window, found)
+        return aim
     return None
+
+
+async def _require_no_newcomer(window: Window, found: Search) -> None:
+    """The search is older than the word that nothing more is coming, and much older than the reading."""
+    known = {(bool(each.unseen), each.inert) for each in found.best()}
+    latest = await search(window, found.target, found.verb)
+    if any((bool(each.unseen), each.inert) not in known for each in latest.best()):
+        raise NotYet("timeout", f"an element that matches {found.target} came only as the step's time ran out")
 
 
 def may_be_drawn(target: Target) -> bool:
