@@ -15,7 +15,7 @@ from playwright.async_api import async_playwright
 
 from support.audit_cases import Case, Score, generate
 from support.site import Site
-from surefoot.browser.finding import installed_browser
+from surefoot.browser.discovery import installed_browser
 
 LEAST_AGREEMENT, MOST_UNKNOWN = 0.99, 0.05
 

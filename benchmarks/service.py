@@ -15,7 +15,7 @@ import psutil
 from support.office import PASSWORD, SITE_FILE, Office
 from support.postgres import Postgres
 from support.services import Client, WorkerProcess
-from surefoot.browser.finding import installed_browser
+from surefoot.browser.discovery import installed_browser
 from surefoot.journal.entries import in_utc
 from surefoot.service.options import Options
 from surefoot.service.service import Service

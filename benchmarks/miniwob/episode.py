@@ -6,15 +6,15 @@ from typing import TypeVar
 
 from benchmarks.miniwob.results import Claim, Episode
 from benchmarks.miniwob.serving import EpisodeServer
-from surefoot.agent.errands import Errand, Errands, starting_at
-from surefoot.agent.policy import Policy
 from surefoot.agent.task import Person, Task
+from surefoot.agent.task_sequence import Errand, Errands, starting_at
 from surefoot.browser.chromium import Chromium
 from surefoot.flows.job import Ending, Job
 from surefoot.journal.journal import Journal
 from surefoot.journal.record import RunRecord
 from surefoot.models.adviser import Adviser, Budget
 from surefoot.models.asking import NoUsableAnswer, Question, refuses_pictures
+from surefoot.policy.policy import Policy
 from surefoot.session.executor import Executor
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.model_calls import ModelCall

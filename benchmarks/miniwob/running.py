@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.miniwob.episode import Halted, Play, Visit
 from benchmarks.miniwob.results import Results
 from benchmarks.miniwob.serving import EpisodeServer
-from surefoot.agent.shown import shown_in
+from surefoot.agent.view_controls import shown_in
 from surefoot.browser.chromium import Chromium
 from surefoot.models.budget import Budget
 from surefoot.vocabulary.settings import Settings

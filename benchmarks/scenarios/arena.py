@@ -22,7 +22,7 @@ from benchmarks.scenarios.model import Relay
 from benchmarks.scenarios.office import Office
 from benchmarks.scenarios.office.records import Records
 from surefoot.browser.chromium import Chromium
-from surefoot.browser.finding import fetched_browser, installed_browser
+from surefoot.browser.discovery import fetched_browser, installed_browser
 from surefoot.browser.switches import SWITCHES
 from surefoot.vocabulary.settings import Settings
 

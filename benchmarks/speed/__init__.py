@@ -18,7 +18,7 @@ from benchmarks.speed.tools import TOOLS
 from benchmarks.speed.tools.base import Setup
 from benchmarks.speed.turns import Bench
 from benchmarks.tokens import TOKENIZER, count_tokens
-from surefoot.browser.finding import BrowserUnavailable, installed_browser
+from surefoot.browser.discovery import BrowserUnavailable, installed_browser
 
 
 def main(arguments: list[str]) -> int:

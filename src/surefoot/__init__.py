@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from surefoot.agent.sessions import AsyncSession, Session
     from surefoot.agent.task import TaskResult
     from surefoot.api import resume, resume_async, run, run_async
-    from surefoot.session.own_scripts import capture, capture_async, verdict, verdict_async
+    from surefoot.session.capture.playwright_api import capture, capture_async, verdict, verdict_async
     from surefoot.vocabulary.errors import Invalid, OutcomeUnknown, StepFailed, SurefootError
     from surefoot.vocabulary.results import RunResult, StepResult, View
     from surefoot.vocabulary.verdicts import Verdict
@@ -39,7 +39,7 @@ _HOMES = {
     "agent.sessions": ("AsyncSession", "Session"),
     "agent.task": ("TaskResult",),
     "api": ("resume", "resume_async", "run", "run_async"),
-    "session.own_scripts": ("capture", "capture_async", "verdict", "verdict_async"),
+    "session.capture.playwright_api": ("capture", "capture_async", "verdict", "verdict_async"),
     "vocabulary.verdicts": ("Verdict",),
     "vocabulary.errors": ("Invalid", "OutcomeUnknown", "StepFailed", "SurefootError"),
     "vocabulary.results": ("RunResult", "StepResult", "View"),

@@ -10,7 +10,7 @@ import pytest
 
 from support.providers import Provider
 from support.tasks import FIND, PAID, PAY, SHOP, done, turn
-from surefoot.agent.memory import recall, remember
+from surefoot.agent.saved_tasks import recall, remember
 
 COMMAND = [sys.executable, "-W", "error", "-m", "surefoot.cli", "do"]
 

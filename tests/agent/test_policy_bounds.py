@@ -4,7 +4,7 @@ import pytest
 
 from support.benches import benches
 from support.sessions import BRIEF
-from surefoot.agent.policy import Secret, site_of
+from surefoot.policy.policy import Secret, site_of
 
 pytestmark = pytest.mark.fresh
 

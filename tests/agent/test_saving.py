@@ -5,10 +5,10 @@ import pytest
 import surefoot
 from support.benches import benches
 from support.sessions import BRIEF
-from surefoot.agent.memory import recall, remember
-from surefoot.agent.policy import Secret
-from surefoot.agent.saving import save_flow
+from surefoot.agent.saved_tasks import recall, remember
+from surefoot.authoring.saving import save_flow
 from surefoot.flows.plan import check_flow
+from surefoot.policy.policy import Secret
 
 pytestmark = pytest.mark.usefixtures("quick_start")
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from surefoot.audit.auditing import audit
+from surefoot.audit.runner import audit
 from surefoot.audit.sources import batch_of
 from surefoot.vocabulary.settings import Settings
 

@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 
 import surefoot
 from support.sessions import BRIEF, headless_shell, refused
-from surefoot.browser.finding import installed_browser
+from surefoot.browser.discovery import installed_browser
 
 # Each control is usable only through something that markup does not hold.
 STATEFUL = """<link rel=stylesheet href=/shop.css><style id=late></style>

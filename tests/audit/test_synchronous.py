@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 from support.sessions import headless_shell
-from surefoot.browser.finding import installed_browser
+from surefoot.browser.discovery import installed_browser
 from surefoot.vocabulary.settings import Settings
 
 SCRIPT = """

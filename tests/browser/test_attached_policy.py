@@ -3,7 +3,7 @@
 import surefoot
 from support.benches import Bench
 from support.sessions import refused
-from surefoot.agent.policy import Policy
+from surefoot.policy.policy import Policy
 
 
 def test_neither_a_link_nor_a_popup_leaves_the_site(cdp, site):

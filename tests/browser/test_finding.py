@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from surefoot.browser.chromium import BrowserUnavailable, Chromium
-from surefoot.browser.finding import installed_browser
+from surefoot.browser.discovery import installed_browser
 from surefoot.vocabulary.settings import Settings
 
 pytestmark = pytest.mark.anyio

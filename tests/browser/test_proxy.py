@@ -5,8 +5,8 @@ import pytest
 from playwright.async_api import Error
 
 from support.proxies import Proxy
-from surefoot.browser.ledger import Endpoint
-from surefoot.browser.upstream import Upstream
+from surefoot.network.proxy.pending_requests import Endpoint
+from surefoot.network.proxy.upstream import Upstream
 
 pytestmark = pytest.mark.anyio
 

@@ -13,7 +13,7 @@ from support.office import Office
 from support.providers import Provider, choice
 from support.sessions import headless_shell
 from support.tasks import FIND, PAY, SHOP, done, turn
-from surefoot.browser.finding import installed_browser
+from surefoot.browser.discovery import installed_browser
 from surefoot.vocabulary.settings import Settings
 
 MARKUP = '<img src=x onerror="alert(1)">'

@@ -3,8 +3,8 @@
 import pytest
 
 from support.sessions import BRIEF, refused
-from surefoot.page.pointer import FIRST_AIM
-from surefoot.page.world import SOLE_MATCH, World
+from surefoot.page.core.frame_context import SOLE_MATCH, FrameContext
+from surefoot.page.input.pointer import FIRST_AIM
 
 
 def in_page(session, work):
@@ -16,9 +16,9 @@ def in_page(session, work):
 
 
 def test_an_answer_given_ahead_does_not_outlast_a_wait(visit):
-    async def work(tab, world):
-        found = await world.call("find", {"name": "City"}, "fill", then=[("inspect", SOLE_MATCH)] * 2)
-        field = world.thing(found["matches"][0]["id"])
+    async def work(tab, frame):
+        found = await frame.call("find", {"name": "City"}, "fill", then=[("inspect", SOLE_MATCH)] * 2)
+        field = frame.element(found["matches"][0]["id"])
         before = await field.call("inspect")
         await tab.page.evaluate("city.value = 'Oslo'")
         return before["text"], (await field.call("inspect"))["text"]
@@ -31,20 +31,20 @@ def test_an_answer_given_ahead_does_not_outlast_a_wait(visit):
 )
 def test_a_plain_target_is_aimed_at_in_the_round_trip_that_finds_it(visit, monkeypatch, step):
     session = visit("<input aria-label=City><input type=checkbox aria-label=Agree><button>Save</button>")
-    sent, on_api = [], World._on_api
+    sent, on_api = [], FrameContext._on_api
 
-    def noting(world, function, arguments, **options):
+    def noting(frame, function, arguments, **options):
         sent.extend(each.get("value") for each in arguments[:1])
-        return on_api(world, function, arguments, **options)
+        return on_api(frame, function, arguments, **options)
 
-    monkeypatch.setattr(World, "_on_api", noting)
+    monkeypatch.setattr(FrameContext, "_on_api", noting)
     getattr(session, step[0])(*step[1:])
     assert not {"aim", "inspect"} & set(sent[sent.index("find") : sent.index("armClick")]), sent
 
 
 def test_nothing_is_scrolled_ahead(visit):
-    async def work(tab, world):
-        await world.call("find", {"name": "Save"}, "click", then=[FIRST_AIM])
+    async def work(tab, frame):
+        await frame.call("find", {"name": "Save"}, "click", then=[FIRST_AIM])
         return await tab.page.evaluate("scrollY")
 
     assert in_page(visit("<div style='height: 3000px'></div><button>Save</button>"), work) == 0

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from support.sessions import BRIEF, refused
-from surefoot.page.fitting import tokens
+from surefoot.page.view.budget import tokens
 
 
 def body(view):

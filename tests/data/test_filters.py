@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from surefoot.flows.templates import BadTemplate, Template
+from surefoot.flows.language.templates import BadTemplate, Template
 
 KEY = "JBSWY3DPEHPK3PXP"
 ROWS = [

@@ -13,15 +13,15 @@ import typer
 from markdown_it import MarkdownIt
 
 from surefoot.cli.parsing import app
-from surefoot.flows.document import parse_document
 from surefoot.flows.flow import FlowFileKeys, load_flow
-from surefoot.flows.flow_steps import FLOW_STEPS, FlowKeys, Option
-from surefoot.flows.inputs import Input
-from surefoot.flows.routines import StageKeys
-from surefoot.flows.sandbox import Sandbox
+from surefoot.flows.language.document import parse_document
+from surefoot.flows.language.flow_steps import FLOW_STEPS, FlowKeys, Option
+from surefoot.flows.language.inputs import Input
+from surefoot.flows.language.routines import StageKeys
+from surefoot.flows.language.sandbox import Sandbox
+from surefoot.flows.language.source import Source
+from surefoot.flows.language.written_step import read_block
 from surefoot.flows.sites import SiteKeys, load_site
-from surefoot.flows.source import Source
-from surefoot.flows.written_step import read_block
 from surefoot.models.shapes import parse_shape
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Reason

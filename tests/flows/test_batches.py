@@ -4,7 +4,7 @@ import csv
 import openpyxl
 import pytest
 
-from surefoot.flows.pacing import Pace
+from surefoot.flows.language.rate_limits import Pace
 from surefoot.flows.starting import each_of, start_run
 from surefoot.vocabulary.errors import Invalid
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from surefoot.flows.document import parse_document
 from surefoot.flows.flow import load_flow
-from surefoot.flows.source import FlowError, Source
+from surefoot.flows.language.document import parse_document
+from surefoot.flows.language.source import FlowError, Source
 
 FLOW = "steps:\n  - fill: 订单编号\n    value: |\n      第一行\n      第二行\n"
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)

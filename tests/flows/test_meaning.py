@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from surefoot.flows.document import parse_document
 from surefoot.flows.healing.editing import Draft, Uneditable
 from surefoot.flows.healing.meaning import Usage, compare
-from surefoot.flows.source import read_source
+from surefoot.flows.language.document import parse_document
+from surefoot.flows.language.source import read_source
 
 FIELD = Usage(is_field=True, subjects=("Edit order 17",))
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from surefoot.flows.running.shared import Watcher
+from surefoot.flows.running.run_state import Watcher
 from surefoot.flows.starting import start_login, start_resume
 
 SCAN = """<p id=out>Scan the code</p><script>

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from surefoot.flows.running.private_files import login_path, read_state
+from surefoot.flows.private_files import login_path, read_state
 from surefoot.journal.journal import Journal
 from surefoot.vocabulary.errors import Invalid
 

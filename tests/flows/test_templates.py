@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from surefoot.flows.templates import BadTemplate, Template
+from surefoot.flows.language.templates import BadTemplate, Template
 
 VALUES = {"n": "7", "price": "1.10", "rows": [{"items": "2", "名称": "茶"}, {"items": "3", "名称": "米"}], "no": None}
 

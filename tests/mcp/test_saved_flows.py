@@ -2,8 +2,8 @@
 
 import pytest
 
-from surefoot.agent.policy import Policy, Secret
-from surefoot.mcp.counter import Counter
+from surefoot.mcp.dispatcher import Counter
+from surefoot.policy.policy import Policy, Secret
 from surefoot.vocabulary.settings import Settings
 
 pytestmark = pytest.mark.anyio

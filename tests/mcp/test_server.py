@@ -13,7 +13,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from mcp import Client
 from support.processes import wait_until_gone
-from surefoot.page.fitting import tokens
+from surefoot.page.view.budget import tokens
 
 pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("quick_start")]
 REFUND = {"click": "Refund", "expect": "was sent"}

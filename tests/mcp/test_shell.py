@@ -32,7 +32,7 @@ def browser(command, tmp_path, quick_start):
 
 def keeper_of(home):
     def is_keeper(process):
-        return "surefoot.mcp.keeper" in (process.info["cmdline"] or ()) and process.environ().get(
+        return "surefoot.mcp.daemon" in (process.info["cmdline"] or ()) and process.environ().get(
             "SUREFOOT_HOME"
         ) == str(home)
 

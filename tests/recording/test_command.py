@@ -10,8 +10,8 @@ import pytest
 from playwright.async_api import async_playwright
 
 from support.sessions import headless_shell
-from surefoot.browser.finding import installed_browser
-from surefoot.recording.keeping import keep, place_for
+from surefoot.browser.discovery import installed_browser
+from surefoot.recording.output import keep, place_for
 from surefoot.recording.timeline import Timeline
 from surefoot.vocabulary.errors import Invalid
 

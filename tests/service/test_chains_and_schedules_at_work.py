@@ -9,7 +9,7 @@ import pytest
 from support.processes import wait_until
 from support.services import PAY_PAGE, PAYING, hook, hooks, stored_anywhere
 from surefoot.service.errors import Conflict
-from surefoot.service.requests import Chain, Link, RunTerms, ScheduleRequest
+from surefoot.service.storage.requests import Chain, Link, RunTerms, ScheduleRequest
 
 
 def test_a_chain_feeds_outputs_on_as_inputs_and_rows_and_goes_on_when_its_link_is_resumed(client, site):

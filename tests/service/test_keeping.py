@@ -19,7 +19,7 @@ from surefoot.journal.holds import Lease, Superseded
 from surefoot.journal.journal import Journal
 from surefoot.journal.record import AlreadySent
 from surefoot.journal.tables import runs
-from surefoot.service import retention
+from surefoot.service.runs import retention
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import Heal, RunResult, StepResult
 from surefoot.vocabulary.secrets import Secrets

@@ -7,9 +7,9 @@ import pytest
 from sqlalchemy import update
 
 from surefoot.journal.service_tables import schedules as stored
-from surefoot.service.cron import Cron
 from surefoot.service.errors import Conflict
-from surefoot.service.requests import Chain, Link, ScheduleRequest
+from surefoot.service.scheduling.cron import Cron
+from surefoot.service.storage.requests import Chain, Link, ScheduleRequest
 from surefoot.vocabulary.errors import Invalid
 
 FLOW = "inputs: {day: {}, pin: {secret: true}}\nsteps: [{open: $SITE/}]"

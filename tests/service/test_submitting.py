@@ -8,8 +8,8 @@ from pydantic import ValidationError
 from surefoot.flows.starting import start_resume
 from surefoot.service.errors import Conflict, NotFound
 from surefoot.service.options import Options
-from surefoot.service.requests import Chain, Link, Rows, RunRequest, SiteLimit
 from surefoot.service.service import Service
+from surefoot.service.storage.requests import Chain, Link, Rows, RunRequest, SiteLimit
 from surefoot.vocabulary.errors import Invalid
 
 ORDER = "inputs: {order: {}, pin: {secret: true}}\nsteps:\n- open: $SITE/{{ order }}\n- {read: Total, as: total}"

@@ -15,7 +15,7 @@ from support.providers import Provider
 from support.services import PAY_PAGE, PAYING, hook, hooks, stored_anywhere
 from support.tasks import FIND, PAY, SHOP, done, turn
 from surefoot.service.errors import Conflict
-from surefoot.service.requests import Gesture, Rows, SiteLimit
+from surefoot.service.storage.requests import Gesture, Rows, SiteLimit
 from surefoot.vocabulary.errors import Invalid
 
 
@@ -93,7 +93,7 @@ def test_a_browser_that_crashes_grows_or_hangs_is_replaced_and_a_retry_goes_on_i
     pids, hung = browser_pids(), browsers._current
     with monkeypatch.context() as patch:
         own_browsers()[0].suspend()
-        patch.setattr("surefoot.service.browsers._HUNG_SECONDS", 0.5)
+        patch.setattr("surefoot.service.worker.browsers._HUNG_SECONDS", 0.5)
         wait_until(lambda: browsers._current is not hung)
     wait_until(lambda: not own_browsers())
     assert client.ended(client.submit(name)).status == "ok"

@@ -1,6 +1,6 @@
 """Chromium's own accessibility tree, as the oracle for the roles and names that Surefoot computes."""
 
-from surefoot.page.world import send
+from surefoot.page.core.frame_context import send
 
 CONTROLS = {
     *("button", "link", "tab", "menuitem", "menuitemcheckbox", "menuitemradio", "treeitem", "checkbox", "radio"),
@@ -26,19 +26,19 @@ def compare(session):
 
 async def _compare(tab):
     pairs = []
-    worlds = [await tab.top()]
-    for world in worlds:
-        frames = [frame for frame in await world.call("framesIn") if not frame["unseen"]]
-        worlds += [await tab.inside(world.thing(frame["id"])) for frame in frames]
-        for node in (await send(world.session, "Accessibility.getFullAXTree", frameId=world.frame_id))["nodes"]:
+    frames = [await tab.top()]
+    for frame in frames:
+        iframes = [iframe for iframe in await frame.call("framesIn") if not iframe["unseen"]]
+        frames += [await tab.inside(frame.element(iframe["id"])) for iframe in iframes]
+        for node in (await send(frame.session, "Accessibility.getFullAXTree", frameId=frame.frame_id))["nodes"]:
             role = node.get("role", {}).get("value")
             role = NEAREST.get(role, role)
             if node["ignored"] or role not in CONTROLS or "backendDOMNodeId" not in node:
                 continue
-            where = {"backendNodeId": node["backendDOMNodeId"], "executionContextId": world.context_id}
-            element = (await send(world.session, "DOM.resolveNode", **where))["object"]["objectId"]
-            held = await send(world.session, "Runtime.callFunctionOn", objectId=element, functionDeclaration=HOLD)
+            where = {"backendNodeId": node["backendDOMNodeId"], "executionContextId": frame.context_id}
+            node_object = (await send(frame.session, "DOM.resolveNode", **where))["object"]["objectId"]
+            held = await send(frame.session, "Runtime.callFunctionOn", objectId=node_object, functionDeclaration=HOLD)
             if handle := held["result"]["value"]:
-                ours = await world.thing(handle).call("accessibility")
+                ours = await frame.element(handle).call("accessibility")
                 pairs.append(((role, " ".join(node["name"]["value"].split())), (ours["role"], ours["name"])))
     return pairs

@@ -2,8 +2,8 @@
 
 import contextlib
 
-from surefoot.agent.policy import Policy
-from surefoot.agent.workbench import Workbench
+from surefoot.agent.guarded_executor import Workbench
+from surefoot.policy.policy import Policy
 
 
 class Bench:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 _LOADED = ["pytest", "surefoot.cli", "surefoot.cli.running", "surefoot.api", "surefoot.journal.sqlite"]
 _LOADED += ["surefoot.cli.parsing", "surefoot.cli.progress", "surefoot.journal.journal", "sqlalchemy.dialects.sqlite"]
-_LOADED += ["surefoot.session.executor", "surefoot.flows.running.walk"]
+_LOADED += ["surefoot.session.executor", "surefoot.flows.running.interpreter"]
 _FORKING = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
 _FORKING.set_forkserver_preload(_LOADED)
 

@@ -11,8 +11,8 @@ from unittest import mock
 from playwright.async_api import Error
 
 from support.sessions import WarmSession
-from surefoot.page.window import Window
-from surefoot.page.world import Gone
+from surefoot.page.core.frame_context import Gone
+from surefoot.page.core.window import Window
 from surefoot.session.executor import Executor
 
 _TIDYING_SECONDS = 5

@@ -5,8 +5,8 @@ from ruamel.yaml import YAML
 
 from surefoot.flows.plan import plan_run
 from surefoot.flows.runner import FlowRun
-from surefoot.page.settling import settle
-from surefoot.recording.keeping import keep
+from surefoot.page.wait.settle import settle
+from surefoot.recording.output import keep
 from surefoot.recording.recorder import Recorder
 from surefoot.vocabulary.settings import Settings
 

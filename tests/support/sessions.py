@@ -11,7 +11,7 @@ import pytest
 import surefoot
 from support.homes import furnish
 from surefoot.browser import chromium
-from surefoot.session.synchronous import _LoopThread
+from surefoot.session.api.synchronous import _LoopThread
 from surefoot.vocabulary.settings import Settings
 
 KITS = Path(__file__).parents[2] / "node_modules"

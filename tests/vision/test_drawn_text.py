@@ -8,7 +8,7 @@ import pytest
 import surefoot
 from support.canvases import SMALL, drawn
 from support.sessions import BRIEF, headless_shell, refused
-from surefoot.page.vision import reaching
+from surefoot.page.vision import fallback
 
 ORDER_DESK = """
 if (!state.user) {
@@ -167,16 +167,16 @@ def test_a_late_element_is_not_replaced_by_a_picture_of_its_name(site, visit):
 
 @pytest.mark.parametrize("heading", ["", "<h1>Save</h1>"])
 def test_an_element_that_comes_just_after_the_search_still_comes_first(site, visit, monkeypatch, heading):
-    list_surfaces = reaching.surfaces
+    list_surfaces = fallback.surfaces
 
     async def once_the_element_has_come(window, **options):
-        monkeypatch.setattr(reaching, "surfaces", list_surfaces)
+        monkeypatch.setattr(fallback, "surfaces", list_surfaces)
         button = "<button onclick=record('element')>Save</button>"
         await window.tab.page.evaluate("html => document.body.insertAdjacentHTML('beforeend', html)", button)
         return await list_surfaces(window, **options)
 
     session = visit(heading + drawn("button('Save', 10, 10)"))
-    monkeypatch.setattr(reaching, "surfaces", once_the_element_has_come)
+    monkeypatch.setattr(fallback, "surfaces", once_the_element_has_come)
     session.click("Save")
     assert site.events == ["element"]
 

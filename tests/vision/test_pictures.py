@@ -14,11 +14,11 @@ from support.canvases import SMALL, drawn
 from support.providers import FORMATS, Provider, Status
 from support.sessions import headless_shell
 from support.tasks import done, turn
-from surefoot.agent.policy import Policy
-from surefoot.agent.saving import save_flow
-from surefoot.mcp.counter import Counter
+from surefoot.authoring.saving import save_flow
+from surefoot.mcp.dispatcher import Counter
 from surefoot.mcp.server import serving
 from surefoot.pixels.reading import read
+from surefoot.policy.policy import Policy
 from surefoot.vocabulary.settings import Settings
 
 SECRET = "Kx7mQ2pLw9Zr"

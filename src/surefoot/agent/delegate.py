@@ -3,19 +3,19 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from surefoot.agent.attendance import Attendance
-from surefoot.agent.dead_ends import needed
 from surefoot.agent.evidence import holds
-from surefoot.agent.flow_text import shortened
+from surefoot.agent.guarded_executor import Workbench
 from surefoot.agent.loop import Loop
-from surefoot.agent.policy import Policy, Secret
 from surefoot.agent.task import Person, Task
-from surefoot.agent.trail import Footprint
-from surefoot.agent.workbench import Workbench
+from surefoot.agent.user_time import Attendance
+from surefoot.authoring.dead_ends import needed
+from surefoot.authoring.flow_text import shortened
 from surefoot.journal.record import RunRecord
 from surefoot.models.adviser import Adviser
 from surefoot.models.shapes import Shape
+from surefoot.policy.policy import Policy, Secret
 from surefoot.session.executor import Executor
+from surefoot.session.trail import Footprint
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.settings import Settings

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
-from surefoot.agent.approval import LooksIrreversible, SentAlready
-from surefoot.agent.shown import shown_in
 from surefoot.agent.task import Task
-from surefoot.agent.trail import Footprint
+from surefoot.agent.view_controls import shown_in
 from surefoot.models.grounding import has_judgement, require_on_page
 from surefoot.models.printed import Printed
-from surefoot.session.between import first_holding
+from surefoot.policy.approval import LooksIrreversible, SentAlready
+from surefoot.session.between_steps import first_holding
 from surefoot.session.executor import Executor
+from surefoot.session.trail import Footprint
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.refs import without_refs

@@ -4,17 +4,17 @@ import asyncio
 import re
 from typing import Any
 
-from surefoot.agent.attendance import Attendance
-from surefoot.agent.briefing import Earlier, briefing
-from surefoot.agent.circles import Circles
+from surefoot.agent.completion import Verdict, judge
 from surefoot.agent.evidence import Reading, holds
+from surefoot.agent.guarded_executor import Glimpse, Workbench
 from surefoot.agent.history import History, clipped
+from surefoot.agent.loop_detection import Circles
 from surefoot.agent.offers import Choice, Move, Offer, verb_of
-from surefoot.agent.shown import Shown, shown_in
 from surefoot.agent.task import Task, TaskResult
+from surefoot.agent.task_prompt import Earlier, briefing
 from surefoot.agent.tools import Caller
-from surefoot.agent.verdict import Verdict, judge
-from surefoot.agent.workbench import Glimpse, Workbench
+from surefoot.agent.user_time import Attendance
+from surefoot.agent.view_controls import Shown, shown_in
 from surefoot.journal.record import RunRecord
 from surefoot.models.asking import Asker, Question, refuses_pictures
 from surefoot.models.prompting import Data

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from surefoot.agent.policy import Policy
-from surefoot.agent.shown import Shown
 from surefoot.agent.task import Task
+from surefoot.agent.view_controls import Shown
 from surefoot.models.shapes import Schema, check_schema, record_of
+from surefoot.policy.policy import Policy
 from surefoot.vocabulary.conditions import State
 from surefoot.vocabulary.targets import quoted
 

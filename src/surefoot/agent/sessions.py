@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from surefoot.agent import callbacks
 from surefoot.agent.task import MOST_STEPS, Person, Task, TaskResult
-from surefoot.session import asynchronous, synchronous
-from surefoot.session.asynchronous import SessionOptions
-from surefoot.session.verbs import ConditionArgument
+from surefoot.session.api import asynchronous, synchronous
+from surefoot.session.api.asynchronous import SessionOptions
+from surefoot.session.api.verbs import ConditionArgument
 from surefoot.vocabulary.base import UnknownKey
 from surefoot.vocabulary.errors import Invalid, OutcomeUnknown, StepFailed
 from surefoot.vocabulary.results import Failure, StepResult
 
 if TYPE_CHECKING:
-    from surefoot.agent.errands import Errand, Errands
+    from surefoot.agent.task_sequence import Errand, Errands
     from surefoot.models.adviser import Adviser
 
 _Path = str | os.PathLike[str]
@@ -60,7 +60,7 @@ class AsyncSession(asynchronous.AsyncSession):
     async def do(self, task: str, **options: Unpack[TaskOptions]) -> TaskResult:
         """Has a model do a task that is given in words. Raises `StepFailed` or `OutcomeUnknown` unless it ends `ok`."""
         # Late, so that a program that asks no model does not load the flow language.
-        from surefoot.agent.errands import Errands
+        from surefoot.agent.task_sequence import Errands
         from surefoot.models.checks import require_model
 
         errand, executor = _errand(task, options), self._executor
@@ -124,9 +124,9 @@ class Session(synchronous.Session):
 
 
 def _errand(text: str, options: TaskOptions) -> "Errand":
-    from surefoot.agent.errands import Errand, condition_of, shape_of, starting_at
-    from surefoot.agent.policy import Policy, Secret
+    from surefoot.agent.task_sequence import Errand, condition_of, shape_of, starting_at
     from surefoot.agent.tools import tools_from
+    from surefoot.policy.policy import Policy, Secret
 
     if strangers := options.keys() - TaskOptions.__annotations__.keys():
         raise Invalid(str(UnknownKey(min(strangers), TaskOptions.__annotations__, "keyword")))

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from surefoot.agent.errands import Errand, Errands
 from surefoot.agent.task import Person, TaskResult
+from surefoot.agent.task_sequence import Errand, Errands
 from surefoot.flows.job import Ending, Job
 from surefoot.journal.journal import Journal
 from surefoot.journal.record import RunRecord

@@ -13,9 +13,9 @@ from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, create_mod
 from pydantic_core import to_jsonable_python
 
 from surefoot.agent import callbacks
-from surefoot.agent.policy import Policy
 from surefoot.journal.record import AlreadySent, RunRecord
 from surefoot.models.shapes import Shape, parse_shape
+from surefoot.policy.policy import Policy
 from surefoot.vocabulary.destructive import destructive_word
 from surefoot.vocabulary.errors import Invalid, Reason, Refusal
 from surefoot.vocabulary.results import Failure, StepResult

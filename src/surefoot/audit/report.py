@@ -12,7 +12,7 @@ from pathlib import Path
 import jinja2
 
 from surefoot.audit.results import Audit, Judged
-from surefoot.page.pictures import write_private
+from surefoot.page.vision.screenshots import write_private
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.geometry import Box, Point
 from surefoot.vocabulary.targets import spell

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from surefoot.audit.lines import Batch, read_lines
-from surefoot.session.captures import LINES_FILE, RUN_SUBFOLDER
+from surefoot.session.capture.folder import LINES_FILE, RUN_SUBFOLDER
 from surefoot.vocabulary.errors import Invalid
 
 

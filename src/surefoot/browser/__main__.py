@@ -6,7 +6,7 @@ from pathlib import Path
 
 from playwright.async_api import async_playwright
 
-from surefoot.browser.finding import fetched_browser, installed_browser
+from surefoot.browser.discovery import fetched_browser, installed_browser
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.settings import Settings
 

@@ -8,10 +8,8 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Browser, CDPSession, Error, Playwright
 
-from surefoot.browser.chores import Chores
 from surefoot.browser.context import Context
-from surefoot.browser.driver import start_driver
-from surefoot.browser.finding import (
+from surefoot.browser.discovery import (
     BrowserUnavailable,
     NoDisplay,
     fetched_browser,
@@ -19,8 +17,10 @@ from surefoot.browser.finding import (
     installed_browser,
     playwright_command,
 )
+from surefoot.browser.driver import start_driver
 from surefoot.browser.switches import SWITCHES
-from surefoot.browser.upstream import is_loopback
+from surefoot.network.background_tasks import Chores
+from surefoot.network.proxy.upstream import is_loopback
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.settings import Settings
 

@@ -8,11 +8,11 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Browser, BrowserContext, Error, Page, Request, ViewportSize
 
-from surefoot.browser.chores import Chores
-from surefoot.browser.guard import Guard
-from surefoot.browser.ledger import Ledger, endpoint_of
-from surefoot.browser.once import Window
-from surefoot.browser.upstream import Upstream
+from surefoot.network.at_most_once import Window
+from surefoot.network.background_tasks import Chores
+from surefoot.network.proxy.pending_requests import Ledger, endpoint_of
+from surefoot.network.proxy.server import Guard
+from surefoot.network.proxy.upstream import Upstream
 from surefoot.vocabulary.settings import Settings
 
 _CLOSE_SECONDS = 3

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from surefoot.audit.auditing import audit
 from surefoot.audit.lines import Batch
 from surefoot.audit.report import place_for_report, write_report
 from surefoot.audit.results import Audit, Judged
+from surefoot.audit.runner import audit
 from surefoot.audit.sources import batch_of
 from surefoot.cli.progress import Bar
 from surefoot.cli.reports import note_lines

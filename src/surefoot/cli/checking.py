@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from surefoot.cli.terminal import say, say_json
+from surefoot.flows.batch.rows import RowsPlan, plan_rows
+from surefoot.flows.checks.steps import needs_model
 from surefoot.flows.plan import check_flow
 from surefoot.flows.recipes import Each
-from surefoot.flows.rows import RowsPlan, plan_rows
-from surefoot.flows.step_checks import needs_model
 from surefoot.vocabulary.errors import Invalid
 
 

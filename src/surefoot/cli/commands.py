@@ -110,7 +110,7 @@ def look(
     """Print a page as a model would get it."""
     from surefoot.cli.jobs import run_job
     from surefoot.cli.reports import report_view, show_view
-    from surefoot.flows.looking import Look
+    from surefoot.flows.look import Look
     from surefoot.vocabulary.settings import Settings
 
     job = Look(url, Settings.load(**given), budget=None if whole else budget, within=within, page=page, query=query)

@@ -37,10 +37,10 @@ def do(
     given: options.Given,
 ) -> int:
     """Have a model do a task that is given in words."""
-    from surefoot.agent.errands import Errand, condition_of, starting_at
-    from surefoot.agent.flags import policy_of
     from surefoot.agent.task import Task
+    from surefoot.agent.task_sequence import Errand, condition_of, starting_at
     from surefoot.cli.doing import run_errands, written_shape
+    from surefoot.policy.flags import policy_of
 
     settings = given | {"model": model, "max_tokens": max_tokens, "max_cost": max_cost, "time_limit": time_limit}
     policy = policy_of(sites=sites or (), files=files or (), secrets=secrets or (), read_only=read_only, yes=yes)

@@ -9,16 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from surefoot.agent import callbacks
-from surefoot.agent.errands import Errand, shape_of
-from surefoot.agent.memory import Recalled, recall
+from surefoot.agent.saved_tasks import Recalled, recall
 from surefoot.agent.task import Person, TaskResult
 from surefoot.agent.task_run import TaskRun
+from surefoot.agent.task_sequence import Errand, shape_of
 from surefoot.api import run
 from surefoot.cli.jobs import run_job
 from surefoot.cli.reports import report
 from surefoot.cli.terminal import one_line, say_aside
-from surefoot.flows.document import parse_document
-from surefoot.flows.source import Source
+from surefoot.flows.language.document import parse_document
+from surefoot.flows.language.source import Source
 from surefoot.models.checks import require_model
 from surefoot.models.shapes import Shape
 from surefoot.vocabulary.errors import Invalid

@@ -27,23 +27,23 @@ def record(
     """Do a chore once in a browser, and keep it as a flow."""
     import asyncio
 
-    from surefoot.agent.errands import starting_at
-    from surefoot.browser.finding import NoDisplay
+    from surefoot.agent.task_sequence import starting_at
+    from surefoot.browser.discovery import NoDisplay
     from surefoot.cli.reports import note_lines, report
-    from surefoot.recording import keeping, sitting
+    from surefoot.recording import output, session
     from surefoot.vocabulary.errors import Invalid, Refusal
     from surefoot.vocabulary.results import Failure, RunResult
     from surefoot.vocabulary.settings import Settings
 
     settings = Settings.load(**given, headed=True)
     start, named = starting_at(url).open, options.named_values(inputs)
-    path = keeping.place_for(save, named)
+    path = output.place_for(save, named)
 
     def on_ready() -> None:
         say_aside("Recording. Do the chore; then press Finish, close the window, or press Ctrl-C here.")
 
     try:
-        saved = asyncio.run(sitting.record(start, path, named, settings, on_ready))
+        saved = asyncio.run(session.record(start, path, named, settings, on_ready))
     except NoDisplay:
         raise Invalid("there is no display to show a browser on; record on a desktop, or use --cdp") from None
     except Refusal as refusal:

@@ -7,8 +7,8 @@ from surefoot.api import delegate
 from surefoot.cli.attendant import Attendant
 from surefoot.cli.jobs import run_job
 from surefoot.cli.terminal import say_aside
-from surefoot.flows.flow_steps import Call
-from surefoot.flows.routines import UNNAMED
+from surefoot.flows.language.flow_steps import Call
+from surefoot.flows.language.routines import UNNAMED
 from surefoot.flows.starting import Start, start_run
 from surefoot.vocabulary.results import Failure, RunResult
 

@@ -30,10 +30,10 @@ def mcp(
     import asyncio
     from secrets import token_urlsafe
 
-    from surefoot.agent.flags import policy_of
     from surefoot.listening import listen
-    from surefoot.mcp.counter import Counter
+    from surefoot.mcp.dispatcher import Counter
     from surefoot.mcp.transports import serve_http, serve_stdio
+    from surefoot.policy.flags import policy_of
     from surefoot.vocabulary.settings import Settings
 
     if host and port is None:

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from surefoot.journal.database import storable
-from surefoot.service.requests import Name
+from surefoot.service.storage.requests import Name
 
 Part = Annotated[str, AfterValidator(unquote), AfterValidator(storable)]
 """For every text parameter of a path."""

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from surefoot.journal.entries import Moment
-from surefoot.service.entries import Progress
+from surefoot.service.storage.entries import Progress
 from surefoot.vocabulary.base import Model
 from surefoot.vocabulary.errors import Reason
 from surefoot.vocabulary.model_calls import ModelCall

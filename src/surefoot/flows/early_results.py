@@ -1,6 +1,6 @@
 """The results of runs that never began."""
 
-from surefoot.flows.source import FlowError
+from surefoot.flows.language.source import FlowError
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import Failure, RunResult
 

@@ -7,16 +7,16 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from surefoot.flows.document import Document, Place, parse_document
-from surefoot.flows.flow_steps import Steps
-from surefoot.flows.inputs import Input, check_input_names
-from surefoot.flows.name_checks import Unknown, check_names
-from surefoot.flows.naming import Naming
-from surefoot.flows.route_checks import check_routes
-from surefoot.flows.routines import Routine, Wording, only_stage, read_interruptions, read_keys, read_stages
+from surefoot.flows.checks.names import Unknown, check_names
+from surefoot.flows.checks.routes import check_routes
+from surefoot.flows.language.document import Document, Place, parse_document
+from surefoot.flows.language.flow_steps import Steps
+from surefoot.flows.language.inputs import Input, check_input_names
+from surefoot.flows.language.routines import Routine, Wording, only_stage, read_interruptions, read_keys, read_stages
+from surefoot.flows.language.site_names import Naming
+from surefoot.flows.language.source import FlowError, Source, read_source
+from surefoot.flows.language.written_step import WrittenStep, steps_in
 from surefoot.flows.sites import Site, load_site
-from surefoot.flows.source import FlowError, Source, read_source
-from surefoot.flows.written_step import WrittenStep, steps_in
 from surefoot.vocabulary.base import Duration, Words, WordsList
 from surefoot.vocabulary.hosts import AllowList
 from surefoot.vocabulary.settings import Locale, Viewport

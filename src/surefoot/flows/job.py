@@ -17,10 +17,10 @@ from surefoot.vocabulary.settings import Settings
 
 if TYPE_CHECKING:
     from surefoot.browser.chromium import Chromium
-    from surefoot.flows.running.shared import Shared
+    from surefoot.flows.running.run_state import RunState
     from surefoot.journal.journal import Journal
     from surefoot.journal.record import RunRecord
-    from surefoot.page.window import Window
+    from surefoot.page.core.window import Window
     from surefoot.session.executor import Executor
 
 Ending = tuple[Status, Failure | None]
@@ -29,7 +29,7 @@ Ending = tuple[Status, Failure | None]
 class Venue(Protocol):
     """A worker, as the runs that it hosts see it."""
 
-    def furnish(self, shared: "Shared") -> None:
+    def furnish(self, shared: "RunState") -> None:
         """Replaces what must be shared with its other runs, or kept apart from them."""
 
     def lend(self, settings: Settings, record: "RunRecord") -> "AbstractAsyncContextManager[tuple[Chromium, Window]]":

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from surefoot.flows.checks.steps import check_needs, preview_steps
 from surefoot.flows.flow import Flow, load_flow
-from surefoot.flows.inputs import value_of
-from surefoot.flows.routines import Routine
+from surefoot.flows.language.inputs import value_of
+from surefoot.flows.language.routines import Routine
 from surefoot.flows.sites import base_address
-from surefoot.flows.step_checks import check_needs, preview_steps
 from surefoot.vocabulary.base import UnknownKey
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import allowed_by_both, canonical

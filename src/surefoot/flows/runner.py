@@ -2,34 +2,34 @@
 
 from typing import TYPE_CHECKING
 
+from surefoot.flows.checks.steps import certain_steps, known_values
 from surefoot.flows.early_results import invalid_result
 from surefoot.flows.job import Ending, Job
 from surefoot.flows.plan import Plan
 from surefoot.flows.recipes import Recipe
-from surefoot.flows.running.shared import Delegate, Shared, Watcher
+from surefoot.flows.running.run_state import Delegate, RunState, Watcher
 from surefoot.flows.running.signals import Stop, doubt_about
-from surefoot.flows.step_checks import certain_steps, known_values
 from surefoot.models.budget import Budget
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.results import Failure, RunResult
 
 if TYPE_CHECKING:
     from surefoot.browser.chromium import Chromium
-    from surefoot.flows.running.walk import Walk
+    from surefoot.flows.running.interpreter import Interpreter
     from surefoot.journal.journal import Journal
     from surefoot.journal.record import RunRecord
     from surefoot.session.executor import Executor
 
 
-def shared_for(plan: Plan, watcher: Watcher | None = None, delegate: Delegate | None = None) -> Shared:
-    return Shared(Budget(plan.settings), frozenset(plan.inputs.values()), watcher or Watcher(), delegate)
+def shared_for(plan: Plan, watcher: Watcher | None = None, delegate: Delegate | None = None) -> RunState:
+    return RunState(Budget(plan.settings), frozenset(plan.inputs.values()), watcher or Watcher(), delegate)
 
 
 class FlowRun(Job):
     def __init__(
         self,
         plan: Plan,
-        shared: Shared | None = None,
+        shared: RunState | None = None,
         *,
         again: bool = False,
         resumes: str | None = None,
@@ -41,7 +41,7 @@ class FlowRun(Job):
         """Whether this pass itself sent a step that stays in doubt."""
         self._plan, self._shared = plan, shared or shared_for(plan)
         self._again, self._resumes, self._row_of = again, resumes, row_of
-        self._walk: Walk | None = None
+        self._interpreter: Interpreter | None = None
 
     async def run_in(self, journal: "Journal") -> RunResult:
         if self._resumes and (origin := journal.origin(self._resumes)).status == "ok":
@@ -79,14 +79,14 @@ class FlowRun(Job):
         return None
 
     async def _work(self, executor: "Executor", record: "RunRecord") -> Ending:
-        from surefoot.flows.running.walk import Walk
+        from surefoot.flows.running.interpreter import Interpreter
 
-        walk = self._walk = Walk(self._plan, executor, record, self._shared, self._notes)
+        interpreter = self._interpreter = Interpreter(self._plan, executor, record, self._shared, self._notes)
         doubts_before, is_ok = set(record.in_doubt), False
         try:
-            if self._resumes and (ending := await self._take_up(walk)):
+            if self._resumes and (ending := await self._take_up(interpreter)):
                 return ending
-            await walk.run()
+            await interpreter.run()
             is_ok = not record.in_doubt
         except Stop as stop:
             return stop.status, stop.failure
@@ -94,21 +94,21 @@ class FlowRun(Job):
             return "failed", Failure(reason=refusal.reason, message=refusal.message)
         finally:
             self.left_doubt = bool(set(record.in_doubt) - doubts_before)
-            walk.healer.store(is_ok=is_ok)
-            await walk.adviser.close()
+            interpreter.healer.store(is_ok=is_ok)
+            await interpreter.adviser.close()
         return "ok", None
 
-    async def _take_up(self, walk: "Walk") -> Ending | None:
+    async def _take_up(self, interpreter: "Interpreter") -> Ending | None:
         try:
-            await walk.way.take_up()
+            await interpreter.recovery.take_up()
         except Invalid as error:
             return "failed" if self._row_of else "invalid", invalid_result(error).error
         return None
 
     def _placed(self, failure: Failure) -> Failure:
-        return self._walk.placed(failure) if self._walk else failure
+        return self._interpreter.placed(failure) if self._interpreter else failure
 
     def _result(self, journal: "Journal", record: "RunRecord") -> RunResult:
-        self._outputs = self._walk.outputs if self._walk else {}
-        heals = tuple(self._walk.healer.heals.values()) if self._walk else ()
+        self._outputs = self._interpreter.outputs if self._interpreter else {}
+        heals = tuple(self._interpreter.healer.heals.values()) if self._interpreter else ()
         return super()._result(journal, record).model_copy(update={"heals": heals})

@@ -7,17 +7,17 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
 
-from surefoot.flows.document import Document, Place, parse_document
-from surefoot.flows.flow_steps import Steps, Test
-from surefoot.flows.inputs import Input, check_input_names, is_usable_name
-from surefoot.flows.name_checks import check_names
-from surefoot.flows.naming import Naming, Offer
-from surefoot.flows.pacing import Rate
-from surefoot.flows.route_checks import check_aside, check_routes
-from surefoot.flows.routines import Interruption, Routine, Wording, only_stage, read_interruptions, read_keys
-from surefoot.flows.source import read_source
-from surefoot.flows.written import WrittenTest
-from surefoot.flows.written_step import read_test
+from surefoot.flows.checks.names import check_names
+from surefoot.flows.checks.routes import check_aside, check_routes
+from surefoot.flows.language.document import Document, Place, parse_document
+from surefoot.flows.language.flow_steps import Steps, Test
+from surefoot.flows.language.inputs import Input, check_input_names, is_usable_name
+from surefoot.flows.language.rate_limits import Rate
+from surefoot.flows.language.routines import Interruption, Routine, Wording, only_stage, read_interruptions, read_keys
+from surefoot.flows.language.site_names import Naming, Offer
+from surefoot.flows.language.source import read_source
+from surefoot.flows.language.written import WrittenTest
+from surefoot.flows.language.written_step import read_test
 from surefoot.vocabulary.base import Model, Words
 from surefoot.vocabulary.hosts import AllowList
 from surefoot.vocabulary.targets import TextLike

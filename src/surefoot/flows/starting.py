@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Any
 from pydantic import ValidationError
 
 from surefoot.flows import recipes
+from surefoot.flows.batch.rows import RowsPlan, plan_rows
 from surefoot.flows.flow import load_flow
 from surefoot.flows.job import Recorded, Venue
+from surefoot.flows.language.source import Source
 from surefoot.flows.plan import Plan, known_flow, make_plan, plan_run, ready
 from surefoot.flows.recipes import Each, Recipe
-from surefoot.flows.rows import RowsPlan, plan_rows
 from surefoot.flows.runner import FlowRun, shared_for
-from surefoot.flows.running.shared import Delegate, Watcher
+from surefoot.flows.running.run_state import Delegate, Watcher
 from surefoot.flows.sites import load_site
-from surefoot.flows.source import Source
 from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.secrets import MASK
@@ -49,7 +49,7 @@ class Start:
     ) -> Recorded:
         """In a browser of its own, unless it is lent one or has a venue."""
         if self.rows:
-            from surefoot.flows.batch import Batch
+            from surefoot.flows.batch.runner import Batch
 
             return Batch(
                 self.rows, watcher, delegate, again=self.again, resumes=self.resumes, browser=browser, venue=venue
@@ -84,7 +84,7 @@ def start_run(path: Path, inputs: Given, settings: Given, *, each: Each | None =
 
 def start_resume(run: str, inputs: Given, settings: Given) -> Start:
     """The flow and the rows are read afresh. Secrets are never stored, so they must be given again."""
-    from surefoot.flows.batch import EACH
+    from surefoot.flows.batch.runner import EACH
     from surefoot.journal.journal import Journal
 
     given = {name: value for name, value in settings.items() if value is not None}

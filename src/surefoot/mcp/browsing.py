@@ -3,11 +3,11 @@
 import contextlib
 from pathlib import Path
 
-from surefoot.agent.policy import Policy
-from surefoot.agent.workbench import Ask, Workbench
+from surefoot.agent.guarded_executor import Ask, Workbench
 from surefoot.journal.journal import Journal
 from surefoot.journal.record import RunRecord
 from surefoot.models.adviser import Adviser, Budget
+from surefoot.policy.policy import Policy
 from surefoot.session.executor import Executor
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Failure, RunResult, Status

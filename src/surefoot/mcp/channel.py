@@ -65,7 +65,7 @@ def start_keeper(slot: Slot, name: str, flags: dict[str, Any]) -> Connection:
     slot.log.touch(mode=0o600)
     with slot.log.open("wb") as log:
         keeper = subprocess.Popen(
-            [sys.executable, "-P", "-m", "surefoot.mcp.keeper", name, json.dumps(flags)],
+            [sys.executable, "-P", "-m", "surefoot.mcp.daemon", name, json.dumps(flags)],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=log,

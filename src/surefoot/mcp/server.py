@@ -14,7 +14,7 @@ from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from surefoot.mcp.calls import CALLS
-from surefoot.mcp.counter import Counter, Reply
+from surefoot.mcp.dispatcher import Counter, Reply
 
 _INSTRUCTIONS = (
     "A browser whose every step is checked. Start with act and an open step. "

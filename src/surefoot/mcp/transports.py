@@ -13,7 +13,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from surefoot.listening import HttpServer, bears
-from surefoot.mcp.counter import Counter
+from surefoot.mcp.dispatcher import Counter
 from surefoot.mcp.server import serving
 
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")

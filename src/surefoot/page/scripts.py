@@ -11,7 +11,7 @@ READY_TOOLKIT = "globalThis.surefoot ??= globalThis.surefootSource?.()"
 
 
 def _source(name: str) -> str:
-    return (files(__package__) / "js" / name).read_text(encoding="utf-8")
+    return (files("surefoot.page") / "js" / name).read_text(encoding="utf-8")
 
 
 @cache

@@ -4,7 +4,7 @@ from typing import Any, cast
 
 from playwright.async_api import Route
 
-from surefoot.page.window import Window
+from surefoot.page.core.window import Window
 from surefoot.vocabulary.browser_state import BrowserState, WebStorage
 
 

@@ -9,15 +9,15 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Frame
 
+from surefoot.page.core.frame_context import Gone, send
+from surefoot.page.core.tab import Tab
+from surefoot.page.core.window import Window
 from surefoot.page.scripts import recorder, script_watch
-from surefoot.page.tab import Tab
-from surefoot.page.window import Window
-from surefoot.page.world import Gone, send
 from surefoot.recording import frames
-from surefoot.recording.journeys import Journeys
 from surefoot.recording.moves import Move, Naming
+from surefoot.recording.navigation import Journeys
 from surefoot.recording.timeline import Timeline
-from surefoot.session.scouting import Saying
+from surefoot.session.inspector import Saying
 from surefoot.vocabulary.results import Dialog
 
 _WORLD = "surefoot"
@@ -166,8 +166,8 @@ class Listener:
 
     async def _greet(self, document: _Document) -> None:
         with contextlib.suppress(Gone):
-            if world := await frames.world_of(self.tab, document.frame_id):
-                await world.adopt_declared_roots()
+            if frame := await frames.frame_of(self.tab, document.frame_id):
+                await frame.adopt_declared_roots()
         await self._tell(document)
 
     def _on_move(self, document: _Document, told: dict[str, Any]) -> None:

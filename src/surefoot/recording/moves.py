@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from surefoot.session.scouting import Control, Saying
+from surefoot.session.inspector import Control, Saying
 from surefoot.vocabulary.results import Dialog
 from surefoot.vocabulary.targets import Target
 

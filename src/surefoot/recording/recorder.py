@@ -11,12 +11,12 @@ from urllib.parse import urlsplit
 from playwright.async_api import Download, Error, Page, Request, Response
 
 from surefoot.browser.context import Context
-from surefoot.page.activity import Exchange
-from surefoot.page.files import free_path
-from surefoot.page.settling import unreachable
-from surefoot.page.tab import Tab
-from surefoot.page.window import Window
-from surefoot.page.world import Gone
+from surefoot.page.core.activity import Exchange
+from surefoot.page.core.frame_context import Gone
+from surefoot.page.core.tab import Tab
+from surefoot.page.core.window import Window
+from surefoot.page.wait.settle import unreachable
+from surefoot.page.widgets.files import free_path
 from surefoot.recording.listener import Listener, Shared
 from surefoot.recording.moves import Move, Sent
 from surefoot.vocabulary.errors import Refusal

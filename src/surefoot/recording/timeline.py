@@ -5,7 +5,7 @@ import time
 from collections.abc import Hashable
 
 from surefoot.recording.moves import Effects, Move, Scene, Sent
-from surefoot.session.scouting import Saying
+from surefoot.session.inspector import Saying
 
 _ANSWER_SECONDS = 2.5
 _MOST_GLIMPSES = 40

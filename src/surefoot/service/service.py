@@ -8,24 +8,24 @@ from typing import TYPE_CHECKING, Self
 from sqlalchemy import func, select
 
 from surefoot.journal.tables import QUEUED, RUNNING, runs
-from surefoot.service import retention
-from surefoot.service.chains import Chains
-from surefoot.service.entries import Health, WorkerEntry
 from surefoot.service.faults import surviving
-from surefoot.service.feed import Feed
-from surefoot.service.fleet import Fleet
-from surefoot.service.inbox import Inbox, open_items
-from surefoot.service.library import Library
-from surefoot.service.limits import Limits
+from surefoot.service.inbox.inbox import Inbox, open_items
 from surefoot.service.options import Options
-from surefoot.service.runs import Runs
-from surefoot.service.schedules import Schedules
-from surefoot.service.store import Store
-from surefoot.service.submitting import Submitter
+from surefoot.service.publishing.library import Library
+from surefoot.service.runs import retention
+from surefoot.service.runs.commands import Runs
+from surefoot.service.runs.feed import Feed
+from surefoot.service.runs.fleet import Fleet
+from surefoot.service.runs.limits import Limits
+from surefoot.service.runs.submission import Submitter
+from surefoot.service.scheduling.chains import Chains
+from surefoot.service.scheduling.schedules import Schedules
+from surefoot.service.storage.entries import Health, WorkerEntry
+from surefoot.service.storage.store import Store
 from surefoot.vocabulary.settings import Settings
 
 if TYPE_CHECKING:
-    from surefoot.service.worker import Worker
+    from surefoot.service.worker.worker import Worker
 
 _TIDY_SECONDS = 3600
 
@@ -55,7 +55,7 @@ class Service:
     def __enter__(self) -> Self:
         with self._closing as closing:
             if self.options.slots:
-                from surefoot.service.worker import Worker
+                from surefoot.service.worker.worker import Worker
 
                 self.worker = closing.enter_context(Worker(self))
             stop = threading.Event()

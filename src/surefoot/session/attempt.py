@@ -10,17 +10,18 @@ from urllib.parse import unquote
 
 from playwright.async_api import Error
 
-from surefoot.page import files, responses
-from surefoot.page.activity import Activity, DialogPlan
-from surefoot.page.patience import NotYet, patiently
-from surefoot.page.settling import raise_for_trouble, settle
-from surefoot.page.watching import Watch
+from surefoot.page.conditions import Watch
+from surefoot.page.core import response_bodies
+from surefoot.page.core.activity import Activity, DialogPlan
+from surefoot.page.wait.retry import NotYet, retry
+from surefoot.page.wait.settle import raise_for_trouble, settle
+from surefoot.page.widgets import files
 from surefoot.session.desk import Desk
 from surefoot.session.evidence import Evidence
 from surefoot.session.handlers import HANDLERS
-from surefoot.session.mending import Mending
+from surefoot.session.healing import Mending
+from surefoot.session.options import Terms
 from surefoot.session.redraws import despite_redraws
-from surefoot.session.terms import Terms
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.hosts import refuse_other_host
 from surefoot.vocabulary.results import Heal
@@ -69,7 +70,7 @@ class Attempt:
         if self._is_irreversible:
             await self._refuse_if_done()
         if self._step.expect and not self._action:
-            await patiently(window, self._watch.start)
+            await retry(window, self._watch.start)
         try:
             handle = functools.partial(despite_redraws, self._desk, HANDLERS[type(self._step)])
             self.output = await (self._mending.run(handle) if self._mending else handle(self._step))
@@ -148,7 +149,7 @@ class Attempt:
 
     async def _refuse_if_done(self) -> None:
         assert self._step.expect
-        await patiently(self._window, self._watch.refresh)
+        await retry(self._window, self._watch.refresh)
         if await self._watch.why_not(self._step.expect) is None:
             raise Refusal(
                 "unexpected", f"{self._step} was not sent: what it expects already holds, so nothing could confirm it"
@@ -171,7 +172,7 @@ class Attempt:
 
     async def _raise_if_site_said_no(self) -> None:
         if self._refused and self._has_begun and self._step.expect and self._window.activity.error_page(""):
-            await patiently(self._window, self._watch.refresh)
+            await retry(self._window, self._watch.refresh)
             await self._judge_refusal(await self._watch.why_not(self._step.expect))
 
     async def _judge_refusal(self, unmet: str | None) -> None:
@@ -202,7 +203,7 @@ class Attempt:
                 self._raise_for_status(before_expectation=False)
                 raise Unmet("unexpected", f"the expectation did not hold within {window.clock.timeout:g} s: {unmet}")
 
-        await patiently(window, judge)
+        await retry(window, judge)
         if self.before_confirming:
             await self.before_confirming()
         self._outcome = "confirmed"
@@ -217,7 +218,7 @@ class Attempt:
             ]
             last = next((each for each in reversed(found) if each.is_call), found[-1] if found else None)
             if last and last.is_open and last.response:
-                await responses.drain(await self._window.tab.top(), last.response.url)
+                await response_bodies.drain(await self._window.tab.top(), last.response.url)
             if last is None or last.is_open or last.response is None:
                 raise NotYet("unexpected", f"no request to {quoted(address)} was answered")
             if last.response.status >= 400:
@@ -231,7 +232,7 @@ class Attempt:
             except ValueError:
                 raise Refusal("unexpected", f"the answer of {last.request.url} is not JSON") from None
 
-        return await patiently(self._window, answered)
+        return await retry(self._window, answered)
 
 
 def _decoded(body: bytes) -> str:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from surefoot.journal.record import RunRecord
-from surefoot.page.entries import Entry
-from surefoot.page.locating import search
-from surefoot.page.patience import NotYet
-from surefoot.page.window import Window
-from surefoot.page.world import Gone
+from surefoot.page.core.frame_context import Gone
+from surefoot.page.core.window import Window
+from surefoot.page.locate.search import search
+from surefoot.page.wait.retry import NotYet
+from surefoot.page.widgets.text_entry import Entry
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.steps import Action, Click, Fill, Hover, Press, Scroll, Step, Table, Type
 from surefoot.vocabulary.targets import Target
@@ -82,8 +82,8 @@ class Desk:
         if not entry.state.ends or entry.other_end:
             return False
         with contextlib.suppress(NotYet, Gone):
-            thing = (await search(self.window, target, "fill")).one()
-            return thing != entry.widget and thing in map(entry.widget.part, entry.state.ends)
+            element = (await search(self.window, target, "fill")).one()
+            return element != entry.widget and element in map(entry.widget.part, entry.state.ends)
         return False
 
     async def _picks_a_suggestion(self, entry: Entry, step: Step, *, is_open: bool) -> bool:
@@ -93,8 +93,8 @@ class Desk:
         if not isinstance(target, Target):
             return False
         try:
-            thing = (await search(self.window, target, "click")).one()
+            element = (await search(self.window, target, "click")).one()
         except (NotYet, Gone) as trouble:
             # With the suggestions still open, the refusal can list them.
             return is_open and isinstance(step, Click) and isinstance(trouble, NotYet) and trouble.reason == "ambiguous"
-        return (await entry.suggestions(thing))[1]
+        return (await entry.suggestions(element))[1]

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from surefoot.journal.record import RunRecord
-from surefoot.page.changes import describe_change, looks_the_same
-from surefoot.page.fitting import DEFAULT_BUDGET, fit
-from surefoot.page.pictures import screenshot
-from surefoot.page.seeing import Sight, see
-from surefoot.page.window import Window
-from surefoot.page.world import Gone
+from surefoot.page.core.frame_context import Gone
+from surefoot.page.core.window import Window
+from surefoot.page.view.budget import DEFAULT_BUDGET, fit
+from surefoot.page.view.changes import describe_change, looks_the_same
+from surefoot.page.view.collect import Sight, see
+from surefoot.page.vision.screenshots import screenshot
 from surefoot.session.desk import Desk
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.secrets import Secrets

@@ -13,19 +13,19 @@ from playwright.async_api import Error
 
 from surefoot.browser.chromium import BrowserUnavailable, Chromium
 from surefoot.journal.record import AlreadySent, RunRecord
-from surefoot.page.activity import Activity
-from surefoot.page.clock import Clock
-from surefoot.page.eyes import Eyes
-from surefoot.page.fitting import DEFAULT_BUDGET, SMALLEST_BUDGET, fit
-from surefoot.page.patience import NotYet, patiently
-from surefoot.page.seeing import Sight, see
-from surefoot.page.window import Window
-from surefoot.page.world import Gone
+from surefoot.page.core.activity import Activity
+from surefoot.page.core.clock import Clock
+from surefoot.page.core.frame_context import Gone
+from surefoot.page.core.vision_state import Eyes
+from surefoot.page.core.window import Window
+from surefoot.page.view.budget import DEFAULT_BUDGET, SMALLEST_BUDGET, fit
+from surefoot.page.view.collect import Sight, see
+from surefoot.page.wait.retry import NotYet, retry
 from surefoot.session.attempt import Attempt
 from surefoot.session.desk import Desk, EarlierFault
 from surefoot.session.evidence import Evidence, Witness, masked
+from surefoot.session.options import Deadline, Footing, Terms
 from surefoot.session.reporting import StillInDoubt, footing_after, report
-from surefoot.session.terms import Deadline, Footing, Terms
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.results import Failure, StepResult, View
 from surefoot.vocabulary.settings import Settings
@@ -33,7 +33,7 @@ from surefoot.vocabulary.steps import Step
 from surefoot.vocabulary.targets import Target
 
 if TYPE_CHECKING:
-    from surefoot.session.capturing import Capturer
+    from surefoot.session.capture.recorder import Capturer
 
 _NO_TERMS = Terms()
 _OF_A_STEP = "activity acted_in before_input clock found inputs_sent may_repeat since typing_hosts while_waiting"
@@ -81,7 +81,7 @@ class Executor:
         window.eyes = self.eyes
         self._started = Desk(window, self._record, self._folder)
         if self._settings.capture:
-            from surefoot.session.capturing import Capturer
+            from surefoot.session.capture.recorder import Capturer
 
             self._capturer = Capturer(self._started)
         self.deadline = Deadline.after(self._settings.time_limit, "the run")
@@ -227,7 +227,7 @@ class Executor:
                 raise await absent.final() from None
 
         async with self.inspecting():
-            sight = masked(await patiently(window, glance), self._record.secrets)
+            sight = masked(await retry(window, glance), self._record.secrets)
         if within is None and most == DEFAULT_BUDGET:
             self._witness.last_sight = sight
         return fit(sight, budget, page, query)

@@ -6,23 +6,26 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from surefoot.page import checking, choosing, dragging, files, filling, keyboard, navigating, pointer, tables
-from surefoot.page.fields import Field
-from surefoot.page.locating import with_target
-from surefoot.page.patience import NotYet, patiently
-from surefoot.page.pictures import screenshot
-from surefoot.page.settling import settle
-from surefoot.page.vision.keys import keys_go_to
-from surefoot.page.vision.reaching import may_be_drawn, reach
+from surefoot.page import navigation
+from surefoot.page.core.frame_context import ElementHandle
+from surefoot.page.input import keyboard, pointer
+from surefoot.page.locate.search import with_target
+from surefoot.page.tables import read_table
+from surefoot.page.vision.fallback import may_be_drawn, reach
+from surefoot.page.vision.key_focus import keys_go_to
+from surefoot.page.vision.screenshots import screenshot
 from surefoot.page.vision.surfaces import as_surface, surfaces
-from surefoot.page.world import Thing
+from surefoot.page.wait.retry import NotYet, retry
+from surefoot.page.wait.settle import settle
+from surefoot.page.widgets import checking, dragging, files, filling, selecting
+from surefoot.page.widgets.fields import Field
 from surefoot.session.desk import Desk
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target, quoted
 
 if TYPE_CHECKING:
-    from surefoot.page.vision.aims import Aim
+    from surefoot.page.vision.pixel_targets import Aim
     from surefoot.session.pixel_steps import PixelSteps
 
 _PASSWORD = re.compile(r"(?i)(\w+ )?password\W*|\w{0,4}(密\s*码|口令)\W*")
@@ -53,17 +56,17 @@ async def _itself(place: _T) -> _T:
 
 @_handles(steps.Open)
 async def _open(desk: Desk, step: steps.Open) -> None:
-    await navigating.open_page(desk.window, step.open)
+    await navigation.open_page(desk.window, step.open)
 
 
 @_handles(steps.Back)
 async def _back(desk: Desk, step: steps.Back) -> None:
-    await navigating.go_back(desk.window)
+    await navigation.go_back(desk.window)
 
 
 @_handles(steps.Reload)
 async def _reload(desk: Desk, step: steps.Reload) -> None:
-    await navigating.reload(desk.window)
+    await navigation.reload(desk.window)
 
 
 @_handles(steps.Click)
@@ -73,7 +76,7 @@ async def _click(desk: Desk, step: steps.Click) -> None:
         window,
         step.click,
         "click",
-        lambda thing: pointer.click(window, thing, button=step.button),
+        lambda element: pointer.click(window, element, button=step.button),
         lambda aim: _pixels(desk).click(aim, step, button=step.button),
         wants_effect=step.button == "left",
     )
@@ -87,7 +90,7 @@ async def _double_click(desk: Desk, step: steps.DoubleClick) -> None:
         window,
         step.double_click,
         "click",
-        lambda thing: pointer.click(window, thing, count=2),
+        lambda element: pointer.click(window, element, count=2),
         lambda aim: _pixels(desk).click(aim, step, count=2),
     )
     await settle(window)
@@ -97,11 +100,11 @@ async def _double_click(desk: Desk, step: steps.DoubleClick) -> None:
 async def _hover(desk: Desk, step: steps.Hover) -> None:
     window = desk.window
 
-    async def hover(thing: Thing) -> None:
-        spot = await pointer.aim(thing, must_work=False, room_below=True)
-        await window.on_aim(thing, spot.screen)
+    async def hover(element: ElementHandle) -> None:
+        spot = await pointer.aim(element, must_work=False, room_below=True)
+        await window.on_aim(element, spot.screen)
         await window.before_input()
-        await pointer.point_at(window, thing)
+        await pointer.point_at(window, element)
         window.inputs_sent += 1
 
     await reach(window, step.hover, "click", hover, lambda aim: _pixels(desk).hover(aim))
@@ -111,9 +114,9 @@ async def _hover(desk: Desk, step: steps.Hover) -> None:
 @_handles(steps.Drag)
 async def _drag(desk: Desk, step: steps.Drag) -> None:
     window = desk.window
-    source: Thing | Aim = await reach(window, step.drag, "click", _itself, _itself)
-    destination: Thing | Aim = await reach(window, step.to, "click", _itself, _itself)
-    if isinstance(source, Thing) and isinstance(destination, Thing):
+    source: ElementHandle | Aim = await reach(window, step.drag, "click", _itself, _itself)
+    destination: ElementHandle | Aim = await reach(window, step.to, "click", _itself, _itself)
+    if isinstance(source, ElementHandle) and isinstance(destination, ElementHandle):
         await dragging.drag(window, step.drag, step.to)
     else:
         await _pixels(desk).drag(source, destination, step)
@@ -127,7 +130,7 @@ async def _fill(desk: Desk, step: steps.Fill) -> None:
         desk.record.secrets.add(step.value[0])
     window, target = desk.window, step.fill
     fill = filling.Filling(window, step.value, desk.record.secrets)
-    field: tuple[Thing, Field] | Target | None
+    field: tuple[ElementHandle, Field] | Target | None
     field = await reach(window, target, "fill", fill.prepare, lambda aim: _pixels(desk).fill(aim, step))
     if isinstance(field, Target):
         target, field = field, await with_target(window, field, "fill", fill.prepare)
@@ -137,7 +140,7 @@ async def _fill(desk: Desk, step: steps.Fill) -> None:
 
 @_handles(steps.Type)
 async def _type(desk: Desk, step: steps.Type) -> None:
-    keys = await patiently(desk.window, lambda: keys_go_to(desk.window))
+    keys = await retry(desk.window, lambda: keys_go_to(desk.window))
     if keys and keys.surface:
         return await _pixels(desk).type(keys, step)
     await filling.type_at_caret(desk.window, step.type, desk.record.secrets)
@@ -146,7 +149,7 @@ async def _type(desk: Desk, step: steps.Type) -> None:
 @_handles(steps.Press)
 async def _press(desk: Desk, step: steps.Press) -> None:
     window = desk.window
-    if window.eyes.clicked and (keys := await patiently(window, lambda: keys_go_to(window))) and keys.surface:
+    if window.eyes.clicked and (keys := await retry(window, lambda: keys_go_to(window))) and keys.surface:
         return await _pixels(desk).press(step)
     window.begin_action()
     await keyboard.press(window, step.press)
@@ -155,7 +158,7 @@ async def _press(desk: Desk, step: steps.Press) -> None:
 
 @_handles(steps.Select)
 async def _select(desk: Desk, step: steps.Select) -> None:
-    await choosing.select(desk.window, step.select, step.value, read_back=not step.resets)
+    await selecting.select(desk.window, step.select, step.value, read_back=not step.resets)
 
 
 @_handles(steps.Check)
@@ -189,8 +192,8 @@ async def _download(desk: Desk, step: steps.Download) -> None:
 async def _scroll(desk: Desk, step: steps.Scroll) -> None:
     window, over = desk.window, step.over
 
-    async def turn_pane(_: Thing | None) -> bool:
-        return await navigating.scroll(window, step.scroll, over)
+    async def turn_pane(_: ElementHandle | None) -> bool:
+        return await navigation.scroll(window, step.scroll, over)
 
     if over:
         moved = await reach(window, over, "any", turn_pane, lambda aim: _pixels(desk).wheel(aim, step))
@@ -202,12 +205,12 @@ async def _scroll(desk: Desk, step: steps.Scroll) -> None:
 
 @_handles(steps.SwitchTab)
 async def _switch_tab(desk: Desk, step: steps.SwitchTab) -> None:
-    await navigating.switch_tab(desk.window, step.switch_tab)
+    await navigation.switch_tab(desk.window, step.switch_tab)
 
 
 @_handles(steps.CloseTab)
 async def _close_tab(desk: Desk, step: steps.CloseTab) -> None:
-    await navigating.close_tab(desk.window)
+    await navigation.close_tab(desk.window)
 
 
 @_handles(steps.Read)
@@ -221,11 +224,11 @@ async def _read(desk: Desk, step: steps.Read) -> str:
             return next((group for group in match.groups() if group is not None), match[0])
         raise NotYet("unexpected", f"{quoted(text)} has no match for the pattern {step.pattern}")
 
-    async def read(thing: Thing) -> str:
-        answer = await thing.call("readOutOrSurface")
+    async def read(element: ElementHandle) -> str:
+        answer = await element.call("readOutOrSurface")
         if answer["password"]:
-            raise Refusal("blocked", f"{thing.what} holds a password, which is never read")
-        surface = await as_surface(thing) if answer["is_surface"] else None
+            raise Refusal("blocked", f"{element.what} holds a password, which is never read")
+        surface = await as_surface(element) if answer["is_surface"] else None
         return kept(await _pixels(desk).read_all(surface) if surface else answer["text"])
 
     async def read_drawn(aim: "Aim") -> str:
@@ -235,13 +238,13 @@ async def _read(desk: Desk, step: steps.Read) -> str:
         return kept(await _pixels(desk).read_region(target))
 
     if target.drawn and not may_be_drawn(target):
-        return await patiently(window, read_region)
+        return await retry(window, read_region)
     return await reach(window, target, "read", read, read_drawn)
 
 
 @_handles(steps.Table)
 async def _table(desk: Desk, step: steps.Table) -> list[dict[str, str]]:
-    return await tables.read_table(desk.window, step)
+    return await read_table.read_table(desk.window, step)
 
 
 @_handles(steps.Screenshot)
@@ -249,8 +252,8 @@ async def _screenshot(desk: Desk, step: steps.Screenshot) -> Path:
     path = files.free_path(desk.record.folder, f"{step.output or 'screenshot'}.png")
     secrets, whole_page = desk.record.secrets.values, step.screenshot == "page"
     if not whole_page:
-        await patiently(desk.window, lambda: _pixels(desk).remember_screen(path))
-    return await patiently(desk.window, lambda: screenshot(desk.window, path, secrets, whole_page=whole_page))
+        await retry(desk.window, lambda: _pixels(desk).remember_screen(path))
+    return await retry(desk.window, lambda: screenshot(desk.window, path, secrets, whole_page=whole_page))
 
 
 @_handles(steps.Examine)

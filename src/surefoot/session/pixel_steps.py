@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from surefoot.page import keyboard
-from surefoot.page.pointer import Button
-from surefoot.page.vision import consulting, pointing, reading_out, writing
-from surefoot.page.vision.aims import Aim, PointAim, WordsAim
-from surefoot.page.vision.effects import Before, reaction
-from surefoot.page.vision.keys import Keys
-from surefoot.page.vision.shots import take_shot
+from surefoot.page.core.frame_context import ElementHandle
+from surefoot.page.input import keyboard
+from surefoot.page.input.pointer import Button
+from surefoot.page.vision import drawn_text, model_queries, pixel_pointer, pixel_typing
+from surefoot.page.vision.key_focus import Keys
+from surefoot.page.vision.named_screenshots import take_shot
+from surefoot.page.vision.pixel_targets import Aim, PointAim, WordsAim
+from surefoot.page.vision.redraw import Before, reaction
 from surefoot.page.vision.surfaces import Surface
-from surefoot.page.world import Thing
 from surefoot.session.desk import Desk
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.targets import Target
@@ -21,16 +21,16 @@ class PixelSteps:
         self._window = desk.window
 
     async def click(self, aim: Aim, step: steps.Step, *, button: Button = "left", count: int = 1) -> None:
-        await pointing.click(self._window, aim, button=button, count=count, has_expect=step.expect is not None)
+        await pixel_pointer.click(self._window, aim, button=button, count=count, has_expect=step.expect is not None)
 
     async def hover(self, aim: Aim) -> None:
-        await pointing.hover(self._window, aim)
+        await pixel_pointer.hover(self._window, aim)
 
-    async def drag(self, source: Aim | Thing, destination: Aim | Thing, step: steps.Drag) -> None:
-        await pointing.drag(self._window, source, destination, has_expect=step.expect is not None)
+    async def drag(self, source: Aim | ElementHandle, destination: Aim | ElementHandle, step: steps.Drag) -> None:
+        await pixel_pointer.drag(self._window, source, destination, has_expect=step.expect is not None)
 
     async def wheel(self, aim: Aim | None, step: steps.Scroll) -> bool:
-        return await pointing.wheel(self._window, step.scroll, aim)
+        return await pixel_pointer.wheel(self._window, step.scroll, aim)
 
     async def fill(self, aim: Aim, step: steps.Fill) -> Target | None:
         """A point may be on an element, which is then given back to be filled as any other."""
@@ -39,11 +39,11 @@ class PixelSteps:
             answer = await aim.spotted.meant.call("refOf", window.last_ref)
             window.last_ref = answer["lastRef"]
             return Target(ref=answer["ref"])
-        await writing.fill(window, aim, step.value)
+        await pixel_typing.fill(window, aim, step.value)
         return None
 
     async def type(self, keys: Keys, step: steps.Type) -> None:
-        await writing.type_text(self._window, keys, step.type)
+        await pixel_typing.type_text(self._window, keys, step.type)
 
     async def press(self, step: steps.Press) -> None:
         before = await Before.now(self._window)
@@ -53,16 +53,16 @@ class PixelSteps:
 
     def read(self, aim: Aim) -> str:
         assert isinstance(aim, WordsAim)
-        return reading_out.text_of(aim.hit)
+        return drawn_text.text_of(aim.hit)
 
     async def read_all(self, surface: Surface) -> str:
-        return await reading_out.all_text_of(self._window, surface)
+        return await drawn_text.all_text_of(self._window, surface)
 
     async def read_region(self, target: Target) -> str:
-        return await self.read_all(await reading_out.only_surface(self._window, target))
+        return await self.read_all(await drawn_text.only_surface(self._window, target))
 
     async def remember_screen(self, path: Path) -> None:
         await take_shot(self._window, path.name)
 
     async def examine(self, step: steps.Examine) -> str:
-        return await consulting.examine(self._window, step.examine, step.options, step.within)
+        return await model_queries.examine(self._window, step.examine, step.options, step.within)

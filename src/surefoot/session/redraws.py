@@ -2,10 +2,10 @@
 
 from collections.abc import Awaitable, Callable
 
-from surefoot.page.patience import CutShort
-from surefoot.page.settling import learn_polls
-from surefoot.page.window import Window
-from surefoot.page.world import Gone
+from surefoot.page.core.frame_context import Gone
+from surefoot.page.core.window import Window
+from surefoot.page.wait.retry import CutShort
+from surefoot.page.wait.settle import learn_polls
 from surefoot.session.desk import Desk
 from surefoot.vocabulary.steps import SETTING, Fill, Step
 
@@ -32,8 +32,8 @@ async def _was_only_redrawn(window: Window) -> bool:
     activity, control = window.activity, window.found
     if control is None or any(each.is_navigation for each in activity.exchanges.values()):
         return False
-    if not await control.has_left() or control.world.is_gone:
+    if not await control.has_left() or control.frame.is_gone:
         return False
     addresses = {each.request.url for each in activity.calls()}
-    await learn_polls(window, control.world)
+    await learn_polls(window, control.frame)
     return addresses <= activity.polls

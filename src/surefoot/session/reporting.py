@@ -2,11 +2,11 @@
 
 import time
 
-from surefoot.page.changes import NOTHING
-from surefoot.page.window import Window
+from surefoot.page.core.window import Window
+from surefoot.page.view.changes import NOTHING
 from surefoot.session.attempt import Attempt
 from surefoot.session.desk import Desk, EarlierFault
-from surefoot.session.terms import Footing
+from surefoot.session.options import Footing
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Failure, StepResult
 from surefoot.vocabulary.steps import Step

@@ -13,7 +13,7 @@ from surefoot.console.shapes import Asked, Run, Shape
 from surefoot.journal.database import storable
 from surefoot.journal.entries import in_utc
 from surefoot.journal.tables import runs, steps
-from surefoot.service.entries import Progress
+from surefoot.service.storage.entries import Progress
 from surefoot.vocabulary.errors import Invalid, Reason
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

@@ -10,7 +10,7 @@ from surefoot.console.shapes import Run
 from surefoot.journal.entries import in_utc
 from surefoot.journal.tables import runs
 from surefoot.service.errors import NotFound
-from surefoot.service.inbox import open_items
+from surefoot.service.inbox.inbox import open_items
 
 batches = runs.alias("batches")
 IS_KEPT = runs.c.pruned_at.is_(None)

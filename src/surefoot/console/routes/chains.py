@@ -7,8 +7,8 @@ from fastapi import APIRouter, Query, Response
 from surefoot.console.names import NewName, Part
 from surefoot.console.routes.given import IdempotencyKey, TheService
 from surefoot.console.shapes import Asked, Shape
-from surefoot.service.entries import ChainRun
-from surefoot.service.requests import Chain, RunTerms
+from surefoot.service.storage.entries import ChainRun
+from surefoot.service.storage.requests import Chain, RunTerms
 
 router = APIRouter(tags=["chains"])
 

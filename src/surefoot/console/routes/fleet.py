@@ -5,8 +5,8 @@ from fastapi import APIRouter
 from surefoot.console.names import Part
 from surefoot.console.routes.given import TheService
 from surefoot.console.shapes import Asked, Shape
-from surefoot.service.entries import Health, WorkerEntry
-from surefoot.service.requests import SiteLimit
+from surefoot.service.storage.entries import Health, WorkerEntry
+from surefoot.service.storage.requests import SiteLimit
 
 router = APIRouter(tags=["fleet"])
 

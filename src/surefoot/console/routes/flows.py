@@ -10,9 +10,9 @@ from surefoot.console.names import Part
 from surefoot.console.queries import statistics
 from surefoot.console.routes.given import TheService
 from surefoot.console.shapes import FlowActivity, Shape, Statistics
-from surefoot.service.entries import FlowVersion
 from surefoot.service.errors import NotFound
-from surefoot.service.requests import Version
+from surefoot.service.storage.entries import FlowVersion
+from surefoot.service.storage.requests import Version
 from surefoot.vocabulary.errors import Invalid
 
 router = APIRouter(tags=["flows"])

@@ -12,10 +12,10 @@ from surefoot.console.routes.given import TheService, looks
 from surefoot.console.shapes import Asked, Shape
 from surefoot.journal.database import storable
 from surefoot.journal.entries import Moment
-from surefoot.service.entries import Item, Kind
-from surefoot.service.items import run_of
-from surefoot.service.requests import Gesture
 from surefoot.service.service import Service
+from surefoot.service.storage.entries import Item, Kind
+from surefoot.service.storage.inbox_items import run_of
+from surefoot.service.storage.requests import Gesture
 from surefoot.vocabulary.results import Dialog
 
 router = APIRouter(prefix="/inbox", tags=["inbox"])

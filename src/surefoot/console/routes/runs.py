@@ -19,7 +19,7 @@ from surefoot.console.shapes import Run, RunDetails
 from surefoot.journal.endings import end_dead_runs
 from surefoot.journal.tables import QUEUED, RUNNING
 from surefoot.service.errors import Unreachable
-from surefoot.service.feed import Feed
+from surefoot.service.runs.feed import Feed
 from surefoot.service.service import Service
 
 router = APIRouter(tags=["runs"])

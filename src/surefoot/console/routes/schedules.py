@@ -9,9 +9,9 @@ from fastapi import APIRouter, Query
 from surefoot.console.names import NewName, Part
 from surefoot.console.routes.given import TheService
 from surefoot.console.shapes import Asked, Shape
-from surefoot.service.cron import Cron
-from surefoot.service.entries import Schedule
-from surefoot.service.requests import ScheduleRequest
+from surefoot.service.scheduling.cron import Cron
+from surefoot.service.storage.entries import Schedule
+from surefoot.service.storage.requests import ScheduleRequest
 
 router = APIRouter(tags=["schedules"])
 

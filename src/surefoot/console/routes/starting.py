@@ -13,8 +13,8 @@ from surefoot.console.shapes import Asked, Run
 from surefoot.journal.reruns import IN_DOUBT
 from surefoot.journal.tables import intents
 from surefoot.service.errors import Conflict
-from surefoot.service.requests import Name, RunRequest, RunTerms, Version
 from surefoot.service.service import Service
+from surefoot.service.storage.requests import Name, RunRequest, RunTerms, Version
 from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.errors import Invalid
 

@@ -13,9 +13,9 @@ from typing import Any
 from ruamel.yaml import YAML, events
 
 from surefoot.data.encoding import encoding_of
-from surefoot.flows.document import Place, leaves, parse_document
-from surefoot.flows.source import FlowError, Source
-from surefoot.flows.written import put
+from surefoot.flows.language.document import Place, leaves, parse_document
+from surefoot.flows.language.source import FlowError, Source
+from surefoot.flows.language.written import put
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.targets import quoted
 

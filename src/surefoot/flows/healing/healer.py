@@ -5,38 +5,38 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from surefoot.flows.healing.memory import Memory, MemoryFile, MendedStage, Recollection, memory_path
-from surefoot.flows.healing.mender import StepMender
 from surefoot.flows.healing.slots import Slot, slots_of
-from surefoot.flows.running.scene import Turn
+from surefoot.flows.healing.step_healer import StepMender
+from surefoot.flows.running.scope import StepRun
 from surefoot.journal.claims import digest
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import Heal, heal_key
 from surefoot.vocabulary.steps import Step
 
 if TYPE_CHECKING:
-    from surefoot.flows.running.walk import Walk
+    from surefoot.flows.running.interpreter import Interpreter
 
 _Change = Callable[[Memory], None]
 
 
 class Healer:
-    def __init__(self, walk: "Walk") -> None:
+    def __init__(self, interpreter: "Interpreter") -> None:
         self.heals: dict[tuple[object, ...], Heal] = {}
         """Each only once, however often a loop comes to it."""
         self.measured: set[tuple[str, str]] = set()
         """The keys and pages whose traits this run has taken."""
-        self.inputs = digest(walk.plan.public_inputs)[:12]
-        self._walk = walk
-        self._slots = walk.shared.slots
-        for slot in () if self._slots else slots_of(walk.plan.flow):
+        self.inputs = digest(interpreter.plan.public_inputs)[:12]
+        self._interpreter = interpreter
+        self._slots = interpreter.shared.slots
+        for slot in () if self._slots else slots_of(interpreter.plan.flow):
             self._slots.setdefault(id(slot.step), {})[slot.field] = slot
         self._files: dict[str, MemoryFile] = {}
         self._memories: dict[str, Memory] = {}
         self._changes: dict[str, dict[object, tuple[_Change, bool]]] = {}
 
-    def mender(self, turn: Turn[Step]) -> StepMender | None:
-        slots = self._slots.get(id(turn.written))
-        return StepMender(self, turn, slots) if slots else None
+    def mender(self, step_run: StepRun[Step]) -> StepMender | None:
+        slots = self._slots.get(id(step_run.written))
+        return StepMender(self, step_run, slots) if slots else None
 
     def memory(self, owner: str) -> Memory:
         if owner not in self._memories:
@@ -44,12 +44,12 @@ class Healer:
                 self._memories[owner] = self._file(owner).copy()
             except Invalid as error:
                 self._memories[owner] = Memory()
-                self._walk.note(f"nothing can be healed: {error}")
+                self._interpreter.note(f"nothing can be healed: {error}")
         return self._memories[owner]
 
     def _file(self, owner: str) -> MemoryFile:
         if owner not in self._files:
-            self._files[owner] = MemoryFile(memory_path(self._walk.plan.settings.home, owner))
+            self._files[owner] = MemoryFile(memory_path(self._interpreter.plan.settings.home, owner))
         return self._files[owner]
 
     def recall(self, slot: Slot, page: str) -> Recollection | None:
@@ -60,7 +60,7 @@ class Healer:
 
     def learn(self, slot: Slot, recollection: Recollection, *, is_certain: bool = False) -> None:
         """Unless it `is_certain`, it is stored only if the run ends ok."""
-        masked = self._walk.record.secrets.mask(recollection)
+        masked = self._interpreter.record.secrets.mask(recollection)
         change = partial(Memory.put, key=slot.key, recollection=masked)
         self._change(slot.owner, (slot.key, masked.page), change, is_certain)
 
@@ -85,7 +85,7 @@ class Healer:
                 try:
                     self._file(owner).change(partial(_apply, due))
                 except Invalid as error:
-                    self._walk.note(f"what this run matched was not remembered: {error}")
+                    self._interpreter.note(f"what this run matched was not remembered: {error}")
 
 
 def _apply(changes: list[_Change], memory: Memory) -> None:

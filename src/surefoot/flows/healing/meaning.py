@@ -162,8 +162,8 @@ def _says_what_goes_without(ours: Words, theirs: Words, usage: Usage) -> bool:
 
 def _lists(short: Words, long: Words) -> bool:
     """In a menu, "Users" is "Manage users" and "User list"."""
-    things = joined(tuple(map(singular, short)))
-    forms = {f"manage{things}", *(things + end for end in ("list", "management", "管理", "列表"))}
+    elements = joined(tuple(map(singular, short)))
+    forms = {f"manage{elements}", *(elements + end for end in ("list", "management", "管理", "列表"))}
     return not _verb_of(short) and joined(tuple(map(singular, long))) in forms
 
 

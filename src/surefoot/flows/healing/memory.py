@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from surefoot.flows.running.private_files import write_private
+from surefoot.flows.private_files import write_private
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.traits import Effect, Traits
 

@@ -9,11 +9,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from surefoot.flows.document import Document, Place
 from surefoot.flows.flow import Flow
 from surefoot.flows.healing.editing import Draft, Uneditable, value_at
 from surefoot.flows.healing.memory import Memory, MemoryFile, Recollection, memory_path, read_memory
 from surefoot.flows.healing.slots import Slot, acting_part, documents_of, owner_of, routines_of, slots_of, stage_key
+from surefoot.flows.language.document import Document, Place
 from surefoot.vocabulary.targets import quoted, spell
 
 

@@ -2,12 +2,12 @@
 
 import re
 
-from surefoot.flows.healing.choosing import Candidate
+from surefoot.flows.healing.candidates import Candidate
 from surefoot.flows.healing.meaning import compare
 from surefoot.flows.healing.memory import Recollection
 from surefoot.flows.healing.slots import Slot
-from surefoot.page.stand_ins import Gap
-from surefoot.session.mending import Unmended
+from surefoot.page.locate.replacements import Gap
+from surefoot.session.healing import Unmended
 from surefoot.vocabulary.targets import Target
 from surefoot.vocabulary.traits import Traits
 

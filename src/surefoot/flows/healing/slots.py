@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
-from surefoot.flows.document import Document
 from surefoot.flows.flow import Flow
-from surefoot.flows.routines import Routine, Stage
-from surefoot.flows.written_step import Block, WrittenStep, steps_in
+from surefoot.flows.language.document import Document
+from surefoot.flows.language.routines import Routine, Stage
+from surefoot.flows.language.written_step import Block, WrittenStep, steps_in
 from surefoot.journal.claims import digest
 from surefoot.vocabulary.steps import AUTO, Action, Download, Expect, Step
 from surefoot.vocabulary.targets import Target

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from surefoot.flows.flow_steps import Goto
+from surefoot.flows.language.flow_steps import Goto
+from surefoot.flows.language.written_step import steps_in
 from surefoot.flows.plan import Plan
-from surefoot.flows.running.bearings import Bearings
 from surefoot.flows.running.cursor import Frame
-from surefoot.flows.written_step import steps_in
+from surefoot.flows.running.restore_point import RestorePoint
 from surefoot.journal.checkpoints import StoredCheckpoint
 from surefoot.journal.claims import digest
 from surefoot.journal.reruns import job_key
@@ -23,7 +23,7 @@ _WITHHELD = "withheld"
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
     frames: list[Frame] = field(default_factory=list)
-    bearings: Bearings = field(default_factory=Bearings)
+    restore_point: RestorePoint = field(default_factory=RestorePoint)
     is_at_sent: bool = False
     """Whether the frames point at an irreversible step that was sent. Otherwise nothing there has run."""
     intent: int | None = None
@@ -67,10 +67,10 @@ class Packer:
         for frame in frames:
             if self._secrets.mask(frame.get("home")) != frame.get("home"):
                 frame["home"] = None
-        bearings = vars(checkpoint.bearings)
-        if self._secrets.mask(bearings["address"]) != bearings["address"]:
-            bearings = bearings | {"address": None, "is_exact": False}
-        state = {"version": VERSION, "outline": self._outline, "frames": frames, "bearings": bearings}
+        restore_point = vars(checkpoint.restore_point)
+        if self._secrets.mask(restore_point["address"]) != restore_point["address"]:
+            restore_point = restore_point | {"address": None, "is_exact": False}
+        state = {"version": VERSION, "outline": self._outline, "frames": frames, "bearings": restore_point}
         state |= {"is_at_sent": checkpoint.is_at_sent, "fell_back_at": fell_back_at}
         return StoredCheckpoint(state, {key: stored for _, key, stored in self._packed.values() if key != _WITHHELD})
 
@@ -96,7 +96,7 @@ class Packer:
             return Path(kept["path"]) if "path" in kept else kept["value"]
 
         frames = [_with_values(frame, value_of) for frame in state["frames"]]
-        return Checkpoint(frames, Bearings(**state["bearings"]), state["is_at_sent"], stored.intent)
+        return Checkpoint(frames, RestorePoint(**state["bearings"]), state["is_at_sent"], stored.intent)
 
 
 def _with_values(frame: Frame, convert: Any) -> Frame:

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from surefoot.flows.running import interruptions, person, private_files
-from surefoot.flows.running.scene import Scene
+from surefoot.flows import private_files
+from surefoot.flows.language.written import WrittenTest
+from surefoot.flows.running import human_steps, interruptions
+from surefoot.flows.running.scope import Scope
 from surefoot.flows.running.signals import Stop
 from surefoot.flows.sites import Site
-from surefoot.flows.written import WrittenTest
-from surefoot.session import between
+from surefoot.session import between_steps
 from surefoot.vocabulary.browser_state import BrowserState
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Refusal
@@ -22,7 +23,7 @@ from surefoot.vocabulary.results import Failure
 from surefoot.vocabulary.steps import Click, Open, Step
 
 if TYPE_CHECKING:
-    from surefoot.flows.running.walk import Walk
+    from surefoot.flows.running.interpreter import Interpreter
 
 # For a site that says only what being logged in looks like, after its page has settled.
 _SECONDS_TO_SHOW = 2
@@ -51,8 +52,8 @@ class Login:
 class Logins:
     """Those of one pass. Its methods raise `Stop` or `Refusal`."""
 
-    def __init__(self, walk: "Walk") -> None:
-        self._walk, self._sites = walk, walk.plan.flow.sites
+    def __init__(self, interpreter: "Interpreter") -> None:
+        self._interpreter, self._sites = interpreter, interpreter.plan.flow.sites
         self._held: dict[str, BrowserState] = {}
         """What this browser was given, or got, for each site."""
         self.is_known_lapsed = False
@@ -60,15 +61,15 @@ class Logins:
 
     def site_at(self, url: str) -> str | None:
         """Among the sites of one origin, the one whose address it shares most of."""
-        bases = {name: self._walk.plan.url_of(name) for name in self._sites}
+        bases = {name: self._interpreter.plan.url_of(name) for name in self._sites}
         near = [name for name, base in bases.items() if urlsplit(base)[:2] == urlsplit(url)[:2]]
         return max(near, key=lambda name: len(bases[name]) * url.startswith(bases[name].rstrip("/")), default=None)
 
     def follow(self, url: str) -> None:
         """A page of another origin, such as a single sign-on, leaves the site as it was."""
-        way = self._walk.way
+        recovery = self._interpreter.recovery
         if (site := self.site_at(url)) and site in self._held:
-            way.bearings = replace(way.bearings, site=site)
+            recovery.restore_point = replace(recovery.restore_point, site=site)
 
     def foresee(self, step: Step) -> None:
         """A flow that logs out on purpose is not logged in again until it next opens the site."""
@@ -81,12 +82,12 @@ class Logins:
         self._held.pop(name, None)
         self._login(name).is_proven = False
 
-    async def ensure(self, name: str | None, scene: Scene) -> None:
+    async def ensure(self, name: str | None, scope: Scope) -> None:
         if name and name not in self._held and self._sites[name].logged_in:
-            await self.renew(name, scene)
+            await self.renew(name, scope)
 
-    async def renew(self, name: str, scene: Scene) -> None:
-        walk, site, login = self._walk, self._sites[name], self._login(name)
+    async def renew(self, name: str, scope: Scope) -> None:
+        interpreter, site, login = self._interpreter, self._sites[name], self._login(name)
         self.is_known_lapsed = False
         async with login.lock:
             if login.failure:
@@ -95,19 +96,21 @@ class Logins:
             saved = private_files.read_state(login.path)
             is_news = saved is not None and saved != self._held.get(name)
             if saved and is_news:
-                await between.put_state(walk.executor, saved)
+                await between_steps.put_state(interpreter.executor, saved)
                 if login.is_proven and saved == login.state and name not in self._held:
                     self._held[name] = saved
                     return
-            before = await between.take_state(walk.executor)
-            scene = replace(scene.aside("login"), deadline=walk.deadline, stage=f"{name}.login")
-            if not await self._is_in(site, scene, wait=_SECONDS_TO_SHOW if is_news else 0):
-                presses = walk.pages.login_presses
+            before = await between_steps.take_state(interpreter.executor)
+            scope = replace(scope.aside("login"), deadline=interpreter.deadline, stage=f"{name}.login")
+            if not await self._is_in(site, scope, wait=_SECONDS_TO_SHOW if is_news else 0):
+                presses = interpreter.pages.login_presses
                 try:
-                    await self._log_in(site, scene)
+                    await self._log_in(site, scope)
                 except Stop as stop:
-                    is_unsent = walk.executor.footing.came_to_nothing and walk.pages.login_presses == presses
-                    is_mishap = walk.met_server_error or is_unsent
+                    is_unsent = (
+                        interpreter.executor.footing.came_to_nothing and interpreter.pages.login_presses == presses
+                    )
+                    is_mishap = interpreter.met_server_error or is_unsent
                     login.mishaps += is_mishap
                     if not is_mishap or login.mishaps > _MOST_MISHAPS:
                         stop.is_final, login.failure = True, stop
@@ -119,34 +122,34 @@ class Logins:
             login.mishaps = 0
             await self._save(name, before, saved)
 
-    async def seems_lapsed(self, scene: Scene) -> bool:
+    async def seems_lapsed(self, scope: Scope) -> bool:
         """Costs one look at the page, unless that lacks the site's only sign."""
         site = self._current()
         if site is None:
             return False
         seen = await self._sign(site, wait=0)
-        return seen is False if seen or site.logged_out else await self.has_lapsed(scene)
+        return seen is False if seen or site.logged_out else await self.has_lapsed(scope)
 
     def sign_of_lapse(self) -> Condition | None:
         """What the open site's login page shows, if the site says."""
         site = self._current()
         return self._condition(site, site.logged_out) if site and site.logged_out else None
 
-    async def has_lapsed(self, scene: Scene) -> bool:
+    async def has_lapsed(self, scope: Scope) -> bool:
         """Asks the site's first page, since one that is already open may still look logged in."""
         site = self._current()
         if site is None or self.is_known_lapsed:
             return site is not None
         try:
-            async with between.in_another_tab(self._walk.executor):
-                scene = replace(scene.aside("login"), deadline=self._walk.deadline)
-                return not await self._is_in(site, scene, wait=_SECONDS_TO_SHOW)
+            async with between_steps.in_another_tab(self._interpreter.executor):
+                scope = replace(scope.aside("login"), deadline=self._interpreter.deadline)
+                return not await self._is_in(site, scope, wait=_SECONDS_TO_SHOW)
         except (Stop, Refusal):
             return False
 
-    async def refuse_if_lapsed(self, scene: Scene) -> None:
+    async def refuse_if_lapsed(self, scope: Scope) -> None:
         """For a wait on a page that shows `sign_of_lapse`: what is awaited will not come."""
-        if await self.seems_lapsed(scene) and await self.has_lapsed(scene):
+        if await self.seems_lapsed(scope) and await self.has_lapsed(scope):
             self.is_known_lapsed = True
             raise Refusal("navigation", "the page is logged out")
 
@@ -156,14 +159,14 @@ class Logins:
             login = self._login(name)
             with contextlib.suppress(Refusal):
                 if not login.lock.locked() and held == login.state:
-                    await self._save(name, await between.take_state(self._walk.executor), held)
+                    await self._save(name, await between_steps.take_state(self._interpreter.executor), held)
 
     def _current(self) -> Site | None:
-        name = self._walk.way.bearings.site
+        name = self._interpreter.recovery.restore_point.site
         return self._sites[name] if name and name in self._held else None
 
     def _login(self, name: str) -> Login:
-        plan, logins = self._walk.plan, self._walk.shared.logins
+        plan, logins = self._interpreter.plan, self._interpreter.shared.logins
         inputs = sorted(plan.values_of(name).items())
         account = (name, *inputs)
         if account not in logins:
@@ -173,45 +176,45 @@ class Logins:
     async def _sign(self, site: Site, *, wait: float | None) -> bool | None:
         """Whether the page shows that it is logged in; None if it shows neither."""
         signs = [self._condition(site, test) for test in (site.logged_in, site.logged_out) if test]
-        index = await between.first_holding(self._walk.executor, signs, wait=wait)
+        index = await between_steps.first_holding(self._interpreter.executor, signs, wait=wait)
         return None if index is None else index == 0
 
     def _condition(self, site: Site, test: WrittenTest) -> Condition:
-        return test.condition(self._walk.plan.given_values(site=site.name), self._walk.record.secrets)
+        return test.condition(self._interpreter.plan.given_values(site=site.name), self._interpreter.record.secrets)
 
-    async def _is_in(self, site: Site, scene: Scene, *, wait: float) -> bool:
-        result = await self._walk.pages.take(Open(open=self._walk.plan.url_of(site.name)), scene)
-        if result.error and self._walk.executor.footing.status in _NOT_FOR_STRANGERS:
+    async def _is_in(self, site: Site, scope: Scope, *, wait: float) -> bool:
+        result = await self._interpreter.pages.take(Open(open=self._interpreter.plan.url_of(site.name)), scope)
+        if result.error and self._interpreter.executor.footing.status in _NOT_FOR_STRANGERS:
             return False
-        self._walk.raise_unless_ok(result)
+        self._interpreter.raise_unless_ok(result)
         return bool(await self._sign(site, wait=None if site.logged_out else wait))
 
-    async def _log_in(self, site: Site, scene: Scene) -> None:
-        walk = self._walk
+    async def _log_in(self, site: Site, scope: Scope) -> None:
+        interpreter = self._interpreter
         assert site.logged_in
         proof = self._condition(site, site.logged_in)
-        if site.login and not walk.shared.logs_in_by_hand:
-            await walk.routine(site.login, scene, {})
-            signs = [proof, *interruptions.conditions(walk, replace(scene, routine=site.login))]
-            await walk.executor.leave_field()
-            while index := await between.first_holding(walk.executor, signs, wait=None):
-                await interruptions.clear(walk, replace(scene, routine=site.login))
+        if site.login and not interpreter.shared.logs_in_by_hand:
+            await interpreter.routine(site.login, scope, {})
+            signs = [proof, *interruptions.conditions(interpreter, replace(scope, routine=site.login))]
+            await interpreter.executor.leave_field()
+            while index := await between_steps.first_holding(interpreter.executor, signs, wait=None):
+                await interruptions.clear(interpreter, replace(scope, routine=site.login))
             if index == 0:
                 return
             problem = f'the login to {site.name} did not work: "logged_in" does not hold after its steps'
-            raise await walk.stop_at(site.logged_in, Refusal("rejected", problem))
-        if not person.is_there(walk):
+            raise await interpreter.stop_at(site.logged_in, Refusal("rejected", problem))
+        if not human_steps.is_there(interpreter):
             advice = f"run `surefoot login {site.document.source.file}`"
             raise Stop("waiting", Failure(reason="needs_person", message=f"{site.name} is logged out; {advice}"))
-        if not await person.does(walk, f"Log in to {site.name}", proof, person.PATIENCE):
+        if not await human_steps.does(interpreter, f"Log in to {site.name}", proof, human_steps.PATIENCE):
             raise Stop("waiting", Failure(reason="needs_person", message=f"nobody logged in to {site.name} in time"))
 
     async def _save(self, name: str, before: BrowserState, saved: BrowserState | None) -> None:
         """Cookies know no ports, so those of two sites on one host are told apart by which login brought them."""
-        now, login = await between.take_state(self._walk.executor), self._login(name)
+        now, login = await between_steps.take_state(self._interpreter.executor), self._login(name)
         own = {_key(cookie) for cookie in (saved.cookies if saved else ())}
         others = {_key(cookie) for other, held in self._held.items() if other != name for cookie in held.cookies}
-        host = self._walk.plan.host_of(name)
+        host = self._interpreter.plan.host_of(name)
         cookies = [
             cookie
             for cookie in now.cookies
@@ -219,7 +222,7 @@ class Logins:
             or cookie not in before.cookies
             or (_key(cookie) not in others and _is_for(cookie, host))
         ]
-        is_on_site = self.site_at(self._walk.executor.footing.url) == name
+        is_on_site = self.site_at(self._interpreter.executor.footing.url) == name
         state = BrowserState(cookies=cookies, storage=now.storage if is_on_site or not saved else saved.storage)
         if state != saved and (state.cookies or state.storage):
             private_files.write_state(login.path, state)

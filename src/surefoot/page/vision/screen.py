@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from surefoot.page.pictures import quick_picture
-from surefoot.page.window import Window
-from surefoot.page.world import Thing, World, send
+from surefoot.page.core.frame_context import ElementHandle, FrameContext, send
+from surefoot.page.core.window import Window
+from surefoot.page.vision.screenshots import quick_picture
 from surefoot.pixels import images
 from surefoot.vocabulary.geometry import Box, Point
 
@@ -88,36 +88,36 @@ async def at_rest(window: Window, area: Box | None, most: float, first: Screen |
         last = now
 
 
-async def mapping_of(world: World) -> Mapping:
-    if world.owner is None:
+async def mapping_of(frame: FrameContext) -> Mapping:
+    if frame.owner is None:
         return Mapping()
-    outer, own = await mapping_of(world.owner.world), await world.owner.call("mappingOf")
+    outer, own = await mapping_of(frame.owner.frame), await frame.owner.call("mappingOf")
     left, top, _, _ = outer.outward(Box.around((own["left"], own["top"]), 0))
     return Mapping(left, top, outer.scale * own["scale"], outer.outward(Box(*own["shown"])).overlap(outer.shown))
 
 
-async def placement_of(thing: Thing) -> Placement:
-    mapping, place = await mapping_of(thing.world), await thing.call("screenPlaceOf")
+async def placement_of(element: ElementHandle) -> Placement:
+    mapping, place = await mapping_of(element.frame), await element.call("screenPlaceOf")
     box, shown = (mapping.outward(Box(*place[key])) for key in ("box", "shown"))
     return Placement(box, shown.overlap(mapping.shown), mapping)
 
 
-async def scroll_to(thing: Thing, part: Box) -> Placement:
+async def scroll_to(element: ElementHandle, part: Box) -> Placement:
     """Brings a part of the element on screen, through panes and frames. The part is measured from its corner."""
-    placement = await placement_of(thing)
+    placement = await placement_of(element)
     if placement.shown.encloses(part.moved(*placement.box[:2])):
         return placement
     own = part.scaled(1 / placement.mapping.scale)
     await send(
-        thing.world.session,
+        element.frame.session,
         "DOM.scrollIntoViewIfNeeded",
-        objectId=await thing.world.remote_object(thing.handle),
+        objectId=await element.frame.remote_object(element.handle),
         rect={"x": own.left, "y": own.top, "width": own.width, "height": own.height},
     )
-    for each in with_frames_around(thing):
-        await each.world.call("nextPaint")
-    return await placement_of(thing)
+    for each in with_frames_around(element):
+        await each.frame.call("nextPaint")
+    return await placement_of(element)
 
 
-def with_frames_around(thing: Thing) -> list[Thing]:
-    return [thing, *(with_frames_around(thing.world.owner) if thing.world.owner else ())]
+def with_frames_around(element: ElementHandle) -> list[ElementHandle]:
+    return [element, *(with_frames_around(element.frame.owner) if element.frame.owner else ())]

@@ -4,15 +4,15 @@ import contextlib
 from dataclasses import dataclass, replace
 from typing import Any
 
-from surefoot.page.window import Window
-from surefoot.page.world import Gone, Thing, World
+from surefoot.page.core.frame_context import ElementHandle, FrameContext, Gone
+from surefoot.page.core.window import Window
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target
 
 
 @dataclass(frozen=True)
 class Surface:
-    thing: Thing
+    element: ElementHandle
     is_main: bool
     """Whether it is the application itself, and not a chart or a backdrop on a page of elements."""
     is_alone: bool
@@ -25,12 +25,12 @@ class Surface:
 
     @property
     def what(self) -> str:
-        return self.thing.what
+        return self.element.what
 
 
-def surface_from(world: World, facts: dict[str, Any], *, is_inside: bool = False) -> Surface:
+def surface_from(frame: FrameContext, facts: dict[str, Any], *, is_inside: bool = False) -> Surface:
     return Surface(
-        world.thing(facts["id"], facts["what"]),
+        frame.element(facts["id"], facts["what"]),
         facts["is_main"],
         facts["is_alone"],
         facts["is_captcha"],
@@ -43,21 +43,21 @@ async def surfaces(window: Window, *, with_pictures: bool = False, within: Targe
     """Of every frame that can be seen."""
     found = []
     places = [(await window.tab.top(), False)]
-    for world, is_inside in places:
-        await world.adopt_declared_roots()
-        answer = await world.call("surfacesIn", with_pictures, within.written() if within else None)
-        found += [await in_context(surface_from(world, each, is_inside=is_inside)) for each in answer["surfaces"]]
-        for frame in answer["frames"]:
+    for frame, is_inside in places:
+        await frame.adopt_declared_roots()
+        answer = await frame.call("surfacesIn", with_pictures, within.written() if within else None)
+        found += [await in_context(surface_from(frame, each, is_inside=is_inside)) for each in answer["surfaces"]]
+        for iframe in answer["frames"]:
             with contextlib.suppress(Gone):
-                if not frame["unseen"]:
-                    inner = await window.tab.inside(world.thing(frame["id"]))
-                    places.append((inner, is_inside or bool(within and frame["inside"])))
+                if not iframe["unseen"]:
+                    inner = await window.tab.inside(frame.element(iframe["id"]))
+                    places.append((inner, is_inside or bool(within and iframe["inside"])))
     return found
 
 
 async def in_context(surface: Surface) -> Surface:
     """A frame cannot tell that it is a CAPTCHA's, or only a widget on a page of elements."""
-    frame = surface.thing.world.owner
+    frame = surface.element.frame.owner
     while frame:
         around = await frame.call("asHolder")
         surface = replace(
@@ -66,13 +66,13 @@ async def in_context(surface: Surface) -> Surface:
             is_alone=surface.is_alone and around["is_alone"],
             is_captcha=surface.is_captcha or around["is_captcha"],
         )
-        frame = frame.world.owner
+        frame = frame.frame.owner
     return surface
 
 
-async def as_surface(thing: Thing) -> Surface | None:
-    facts = await thing.call("asSurface")
-    return await in_context(surface_from(thing.world, facts)) if facts else None
+async def as_surface(element: ElementHandle) -> Surface | None:
+    facts = await element.call("asSurface")
+    return await in_context(surface_from(element.frame, facts)) if facts else None
 
 
 def for_a_person(what: str) -> Refusal:

@@ -1,0 +1,293 @@
+"""Takes steps from a model that is not trusted, under a policy, and keeps the trail of what happened.
+
+    policy = Policy(hosts=site_of(url), secrets={"password": Secret(value)})
+    async with Workbench(executor, record, policy, approve=ask_the_user) as bench:
+        results = await bench.act([{"open": url}, {"fill": "@4", "value": "{{ password }}"}, {"click": "Log in"}])
+        view = await bench.look()
+    save_flow(bench.trail, path)  # from surefoot.authoring.saving
+
+The executor and its record stay the caller's, who starts, finishes and closes them. Calls must not overlap.
+"""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+from urllib.parse import urljoin
+
+from pydantic import TypeAdapter, ValidationError
+
+from surefoot.agent.unconfirmed import Doubt
+from surefoot.journal.record import RunRecord
+from surefoot.policy.approval import NEEDS_EXPECT, Approvals, Ask, LooksIrreversible
+from surefoot.policy.bounds import Bounds, secret_named_in
+from surefoot.policy.policy import Policy, site_of
+from surefoot.policy.risk import Risk
+from surefoot.policy.step_check import Clearance
+from surefoot.session.executor import Executor
+from surefoot.session.inspector import Saying
+from surefoot.session.options import Terms
+from surefoot.session.pixel_inspector import PixelScout
+from surefoot.session.trail import Footprint
+from surefoot.vocabulary import steps
+from surefoot.vocabulary.base import first_problem
+from surefoot.vocabulary.conditions import Condition
+from surefoot.vocabulary.errors import Invalid, Refusal
+from surefoot.vocabulary.pictures import Picture
+from surefoot.vocabulary.results import Failure, StepResult, View
+from surefoot.vocabulary.secrets import MASK
+from surefoot.vocabulary.targets import Target, TargetLike, quoted
+
+__all__ = ["Ask", "Workbench"]
+
+_WAYS_OUT = (steps.Open, steps.Back, steps.SwitchTab, steps.CloseTab)
+_HIDDEN = {"value": (MASK,), "type": MASK}
+
+
+@dataclass(frozen=True)
+class Glimpse:
+    """A picture for a model."""
+
+    path: Path
+    picture: Picture
+    caption: str
+    """How to point in it, and what is blanked out. Its legend is the page's text, and comes apart."""
+
+
+class Workbench:
+    """`approve` is asked before each step that looks irreversible, unless the policy waives that.
+
+    Without it, such a step fails as `needs_person`; if it says no, as `blocked`. `admit` is asked whether an `open`
+    may go to another site, and only if the user named no hosts; without it the answer is no. `after` is the
+    workbench of a browser that this one replaces, whose sites and steps in doubt it keeps.
+    """
+
+    def __init__(
+        self,
+        executor: Executor,
+        record: RunRecord,
+        policy: Policy,
+        *,
+        approve: Ask | None = None,
+        admit: Ask | None = None,
+        after: "Workbench | None" = None,
+    ) -> None:
+        self.policy = policy
+        self.secrets = record.secrets
+        """Masks the policy's secrets, and the passwords that were typed."""
+        self.trail: list[Footprint] = []
+        """Every step that could be parsed, refused ones too."""
+        self._executor, self._record, self._admit = executor, record, admit
+        self.approvals: Approvals = Approvals(policy, approve, record.secrets, self.trail)
+        self._bounds: Bounds = after._bounds if after else Bounds(policy)
+        self.approvals.in_doubt |= after.approvals.in_doubt if after else set()
+        self._stack = contextlib.AsyncExitStack()
+        self._known: set[str] = set()
+        self._questions: dict[tuple[str, str], str] = {}
+        self._doubt: Doubt | None = None
+        for secret in policy.secrets.values():
+            record.secrets.add(secret.value)
+
+    async def __aenter__(self) -> Self:
+        """From here to the exit, no tab loads a page that the policy forbids. Raises `Refusal` if the page is dead."""
+        self._scout = await self._stack.enter_async_context(PixelScout.at(self._executor, self._bounds.why_not))
+        self._bounds.start_at(self._scout.url, self._scout.allow)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._stack.aclose()
+
+    @property
+    def hosts(self) -> tuple[str, ...]:
+        """Whose pages may be shown now; empty until the first site is opened."""
+        return self._bounds.hosts
+
+    async def take(self, data: object) -> StepResult:
+        """Performs one step, written as in a flow, with refs allowed. `data` may be anything that a model said.
+
+        Never raises for a bad step: garbage fails as `invalid`, and what the policy forbids as `blocked`, with the
+        number 0. All of the result is masked, its output too. A step that looks irreversible is made so, and is
+        refused as `invalid` if it has no `expect`. `unknown` means that it was sent; that control is not used again,
+        unless an `expect` step settles it before anything else is done.
+        """
+        try:
+            step = steps.parse_step(data)
+        except (ValueError, TypeError, RecursionError) as error:
+            return self._refused("step", Refusal("invalid", _problem(error)))
+        clearance = Clearance(step, self._bounds, self._scout, self.secrets, self._known)
+        try:
+            footprint = await self._perform(step, clearance)
+        except Refusal as refusal:
+            # Its text may be a password that was never typed, and so is not known to be one.
+            step = step.model_copy(update={key: hidden for key, hidden in _HIDDEN.items() if hasattr(step, key)})
+            result = self._refused(str(step), refusal)
+            footprint = Footprint(step, result, self.secrets.mask(self._scout.url), refused_as=type(refusal))
+            self._record.add_step(step, result.model_copy(update={"step": clearance.caption()}))
+        self.trail.append(footprint)
+        return footprint.result
+
+    async def act(self, data: Iterable[object]) -> list[StepResult]:
+        """Takes the steps in order, and stops after the first that does not end `ok`."""
+        results = []
+        for each in data:
+            results.append(await self.take(each))
+            if results[-1].status != "ok":
+                break
+        return results
+
+    async def look(self, *, budget: int = 2000, within: object = None, page: int = 1, query: str | None = None) -> View:
+        """`within` is a target as a model wrote it. Raises `Refusal`, with a masked message."""
+        with self._looking_at(within) as region:
+            return await self._executor.look(budget=budget, within=region, page=page, query=query)
+
+    @contextlib.contextmanager
+    def _looking_at(self, within: object) -> Iterator[Target | None]:
+        try:
+            region = None if within is None else TypeAdapter(TargetLike).validate_python(within)
+            if region:
+                self._bounds.check(steps.Read.model_construct(read=region))
+            self._refuse_forbidden_page()
+            yield region
+        except (ValueError, Invalid, Refusal) as error:
+            reason = error.reason if isinstance(error, Refusal) else "invalid"
+            raise Refusal(reason, self.secrets.mask(_problem(error))) from None
+
+    async def screenshot(self, *, within: object = None, marks: bool = False) -> Glimpse:
+        """Of the viewport or a region, with secrets and CAPTCHAs blanked out. It is no step. Raises `Refusal`."""
+        assert isinstance(self._scout, PixelScout)
+        with self._looking_at(within) as region:
+            path, showing = await self._scout.showing(region, with_marks=marks)
+        picture, point = showing.picture, f'{{"x": X, "y": Y, "screenshot": {quoted(path.name)}}}'
+        lines = [f"{path.name} is {picture.width} by {picture.height} pixels. A point in it is the target {point}."]
+        lines += ["A CAPTCHA is blanked out; only the user may solve it."] * bool(showing.captchas)
+        lines += ["Drawings are blanked out, since only the ocr extra could find secrets in them."] * showing.unchecked
+        return Glimpse(path, picture, "\n".join(lines))
+
+    async def _perform(self, step: steps.Step, clearance: Clearance) -> Footprint:
+        self._bounds.check(step)
+        if not isinstance(step, _WAYS_OUT):
+            self._refuse_forbidden_page()
+        is_first_site = isinstance(step, steps.Open) and not self.hosts
+        if isinstance(step, steps.Open):
+            await self._make_room_for(step.open)
+        footprint = await self._send(clearance, self._with_question(step, clearance, await clearance.foresee()))
+        if clearance.late and not footprint.traces.acted:
+            footprint = await self._send(clearance, clearance.late)
+        if is_first_site and footprint.result.error and not self._scout.url.startswith("http"):
+            # A mistyped address showed nothing, and must not use up the choice.
+            self._bounds.hosts = self.hosts if footprint.traces.redirected else ()
+        if self._doubt and isinstance(step, steps.Expect) and footprint.result.status == "ok":
+            notes = (*footprint.result.notes, await self._settle(self._doubt, step.expect))
+            return replace(footprint, result=footprint.result.model_copy(update={"notes": notes}))
+        return footprint
+
+    async def _settle(self, doubt: Doubt, condition: Condition) -> str:
+        """Only ever as sent, so that a wrong verdict cannot pass for leave to send it again."""
+        sent = doubt.footprint.result.step
+        if why := doubt.why_not_settled_by(condition, self.secrets.mask((await self._scout.saying()).text)):
+            return f"{sent} is still in doubt: {why}"
+        try:
+            self._record.settle_intent(doubt.intent, "confirmed", by="verify")
+        except Invalid as error:
+            return f"{sent} is still in doubt: {error}"
+        self.approvals.in_doubt.discard(doubt.risk.key_on(doubt.url))
+        self.approvals.just_sent.add(doubt.risk.deed_on(doubt.url))
+        self._doubt = None
+        return f"this confirms {sent}, which is no longer in doubt"
+
+    async def _make_room_for(self, address: str) -> None:
+        try:
+            url = urljoin(self._scout.url, address)
+            site = site_of(url)
+        except (ValueError, Invalid) as error:
+            raise Refusal("invalid", str(error)) from None
+        why = None if url.startswith("/") else self._bounds.why_not(url)
+        if why and site and self._bounds.is_default:
+            question = self.secrets.mask(f"Allow the site {site[0]}? The model wants to open {url}")
+            if not self.hosts or (self._admit and await self._admit(question)):
+                self._bounds.hosts, why = self.hosts + site, None
+        if why:
+            raise Refusal("blocked", why)
+
+    def _with_question(self, step: steps.Step, clearance: Clearance, risk: Risk | None) -> Risk | None:
+        if not isinstance(step, steps.Action):
+            return None
+        what = risk.what if risk else clearance.subject
+        question = self._questions.get((self._scout.url, clearance.subject))
+        if question is not None and (step.dialog == "accept" or step.answer is not None):
+            return Risk(what, f"the page asks {quoted(question)}")
+        return risk or (Risk(what, "the model says so") if step.irreversible else None)
+
+    async def _send(self, clearance: Clearance, risk: Risk | None) -> Footprint:
+        step = clearance.step
+        name, real = secret_named_in(step), self._bounds.made_real(step)
+        hosts = self._bounds.hosts_of(name) if name else None
+        scout, mask, url = self._scout, self.secrets.mask, self._scout.url
+        if risk:
+            await self.approvals.obtain(step, risk, url)
+            now = await clearance.foresee() if isinstance(step, steps.Press) else None
+            if scout.url != url or (now and now.what != risk.what):
+                raise Refusal("blocked", "the page moved on while the user was asked; look again")
+            real = real.model_copy(update={"irreversible": True})
+            self.approvals.in_doubt.add(risk.key_on(url))
+        clearance.approved, clearance.late = risk, None
+        acts = isinstance(step, steps.Action) and not isinstance(step, steps.Fill | steps.Type)
+        before, cookies = await scout.saying_and_cookies() if acts else (Saying(), 0)
+        unsettled, earlier, self._doubt = set(self._record.in_doubt), self._doubt, None
+        with scout.watching(clearance.vet, clearance.may_confirm) as traces:
+            result = await self._executor.perform(real, secret_hosts=hosts, terms=Terms(caption=clearance.caption))
+        refused_as = type(self._executor.refusal) if self._executor.refusal else None
+        after, later_cookies = await scout.saying_and_cookies() if acts else (before, cookies)
+        result = result.model_copy(update={"output": mask(result.output)})
+        if traces.question is not None:
+            self._questions[url, clearance.subject] = traces.question
+            advice = f"the page asks {quoted(traces.question)}, which was dismissed since it looks irreversible"
+            result = _failed(result, mask(f"{advice}; to ask for approval, repeat the step and {NEEDS_EXPECT}"))
+            refused_as = refused_as if result.status == "unknown" else LooksIrreversible
+        if why := self._bounds.why_not(scout.url):
+            result, after = _failed(result, mask(why)).model_copy(update={"view": "", "output": None}), Saying()
+        if risk and result.status != "unknown":
+            self.approvals.in_doubt.discard(risk.key_on(url))
+        self._bounds.downloads.update(result.downloads)
+        kept = mask(real).model_copy(update={"value": getattr(step, "value", ())} if name else {})
+        is_written_out = any(getattr(kept, key, None) == hidden for key, hidden in _HIDDEN.items())
+        self._known.update(getattr(kept, "value", ()), [result.output] if isinstance(result.output, str) else [])
+        footprint = Footprint(
+            kept,
+            result,
+            mask(url),
+            clearance.sightings,
+            "" if is_written_out else name,
+            hosts or (site_of(url) if is_written_out else ()),
+            Saying(**self.secrets.mask_values(vars(before))),
+            Saying(**self.secrets.mask_values(vars(after))),
+            traces,
+            later_cookies != cookies,
+            refused_as=refused_as,
+        )
+        self.approvals.note(footprint, risk, url)
+        if risk and (intents := self._record.in_doubt.keys() - unsettled):
+            self._doubt = Doubt(max(intents), risk, url, footprint)
+        elif not (isinstance(step, steps.Action) and (traces.acted or result.status == "ok")):
+            # After another action, what is new on the page may be that action's work.
+            self._doubt = earlier
+        return footprint
+
+    def _refuse_forbidden_page(self) -> None:
+        if why := self._bounds.why_not(self._scout.url):
+            raise Refusal("blocked", self.secrets.mask(f"{why}; open another page"))
+
+    def _refused(self, step: str, refusal: Refusal) -> StepResult:
+        failure = Failure(reason=refusal.reason, message=refusal.message, candidates=refusal.candidates)
+        result = StepResult(status="failed", number=0, step=step, url=self._scout.url, error=failure)
+        return self.secrets.mask(result)
+
+
+def _failed(result: StepResult, message: str) -> StepResult:
+    failure = Failure(reason="blocked", message=message, step=result.number)
+    return result if result.status == "unknown" else result.model_copy(update={"status": "failed", "error": failure})
+
+
+def _problem(error: Exception) -> str:
+    return first_problem(error)[1] if isinstance(error, ValidationError) else str(error)

@@ -1,0 +1,41 @@
+"""What may settle a step that was sent, and whose `expect` was a wrong guess."""
+
+import re
+from dataclasses import dataclass
+
+from surefoot.models.printed import Printed
+from surefoot.policy.risk import Risk
+from surefoot.session.attempt import Unmet
+from surefoot.session.trail import Footprint
+from surefoot.vocabulary.conditions import Condition
+
+_NO_SUCCESS = re.compile(
+    r"(?i)\b(?:not|no|never|errors?|fail\w*|invalid|unable|cannot|declined|denied|refused|rejected|required|must|wrong|"
+    r"sorry|expired|insufficient|unsuccessful|unavailable|again|wait|time[d ]*out|(?:load|sav|send|process)ing)\b"
+    r"|n['’]t|[未不无]|失败|错误|异常|拒绝|超时|必填|重试|稍[候后]|正在|处理中"
+)
+
+
+@dataclass(frozen=True)
+class Doubt:
+    intent: int
+    risk: Risk
+    url: str
+    footprint: Footprint
+
+    def why_not_settled_by(self, condition: Condition, page: str) -> str | None:
+        """`condition` holds, and `page` is the text now. As the step's own `expect` would have, it must be news."""
+        result, before = self.footprint.result, self.footprint.before.text
+        was_wrong_guess = self.footprint.refused_as is Unmet
+        posts_failed = any(call.method != "GET" and not 0 < (call.status or 0) < 400 for call in result.calls)
+        if posts_failed or not (was_wrong_guess and before):
+            return "more went wrong than its expectation, so only the user can settle it"
+        news = [text for text in condition.text if text.casefold() not in before.casefold()]
+        news = [text for text in news if not Printed(before).has_text(text)]
+        lines = [line.strip() for line in page.splitlines() if any(map(Printed(line).has_text, news))]
+        if not lines:
+            return 'that takes a "text" that the page shows now, and did not show before the step'
+        only_asks = not self.footprint.traces.wrote and any(re.search("[?？]", line) for line in lines)
+        if not only_asks and any(map(_NO_SUCCESS.search, lines)):
+            return "the page's words do not say that it went through"
+        return None

@@ -1,0 +1,127 @@
+"""Which steps of a trail a flow needs. A step is dropped only if the evidence says that it left nothing behind."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from surefoot.session.trail import Footprint
+from surefoot.vocabulary import steps
+from surefoot.vocabulary.destructive import warns
+
+# A link that acts, although it is only a GET.
+_ACTS = re.compile(
+    r"(?i)\b(add|mark|set|switch|use|choose|select|start|stop|(un)?(watch|lock|follow|star)|like|vote|(en|dis)able)\b"
+    r"|加入|添加|标记|设为|切换|选择|关注|收藏|启用|禁用"
+)
+
+
+def needed(trail: Sequence[Footprint], *, keeps_reads: bool = False) -> list[Footprint]:
+    """A model reads to find its way, but a person reads only what they want: `keeps_reads`."""
+    kept: list[Footprint] = []
+    is_on_error_page = False
+    for index, each in enumerate(trail):
+        if each.result.error and each.result.error.reason == "navigation" and not each.traces.wrote:
+            is_on_error_page = each.result.url != each.url
+        elif is_on_error_page and isinstance(each.step, steps.Back) and each.result.status == "ok":
+            is_on_error_page = False
+        elif _counts(each, trail[index + 1 :]) or (keeps_reads and isinstance(each.step, steps.Read | steps.Table)):
+            is_on_error_page = False
+            _add(kept, each)
+    while kept and isinstance(kept[-1].step, steps.Hover | steps.Scroll):
+        kept.pop()
+    return [_as_question(each) if _only_asks(each, later) else each for each, later in pairwise(kept)] + kept[-1:]
+
+
+def _only_asks(each: Footprint, following: Footprint) -> bool:
+    """As a "Delete" that sends nothing and brings up "Are you sure?", whose answer is the step that counts."""
+    are_marked = all(isinstance(one.step, steps.Action) and one.step.irreversible for one in (each, following))
+    is_quiet = not (each.traces.wrote or each.traces.redirected or each.result.dialogs or each.result.calls)
+    asks = any(line not in each.before.text and (warns(line) or line[-1] in "?？") for line in each.after.prose)
+    return are_marked and is_quiet and asks
+
+
+def _as_question(each: Footprint) -> Footprint:
+    return replace(each, step=each.step.model_copy(update={"irreversible": False}))
+
+
+def _counts(each: Footprint, later: Sequence[Footprint]) -> bool:
+    step, result = each.step, each.result
+    if result.status == "unknown":
+        return each.traces.acted
+    if result.error:
+        # A click whose expectation was wrong has still happened.
+        was_stopped = any(dialog.kind != "alert" and not dialog.accepted for dialog in result.dialogs)
+        went_on = result.error.reason in ("unexpected", "timeout", "navigation") and not was_stopped
+        return each.traces.acted and (went_on or (each.traces.wrote and result.error.reason != "rejected"))
+    if isinstance(step, steps.Hover | steps.Scroll):
+        return result.changed or each.traces.called
+    if isinstance(step, steps.Screenshot):
+        return step.output is not None
+    if isinstance(step, steps.Read | steps.Table) and step.output is None:
+        acts = [one for one in later if isinstance(one.step, steps.Action) and one.result.status != "failed"]
+        turns_pages = isinstance(step, steps.Table) and step.next is not None
+        return not acts or turns_pages or any(_enters(one, result.output) for one in acts)
+    return True
+
+
+def _enters(each: Footprint, output: object) -> bool:
+    texts = [cell for row in output for cell in row.values() if len(cell) > 2] if isinstance(output, list) else [output]
+    typed = [each.step.type] if isinstance(each.step, steps.Type) else getattr(each.step, "value", ())
+    return any(text and str(text) in value for text in texts for value in typed)
+
+
+def _add(kept: list[Footprint], new: Footprint) -> None:
+    if isinstance(new.step, steps.Open):
+        while kept and _only_wanders(kept[-1]) and not _differs_only_in_fragment(kept[-1].result.url, new.result.url):
+            kept.pop()
+    if isinstance(new.step, steps.Fill | steps.Select):
+        _drop_overwritten(kept, new)
+    kept.append(new)
+    for start in range(len(kept) - 1, 0, -1):
+        first = kept[start]
+        if not _only_wanders(first):
+            return
+        is_back = (first.url, first.before.text) == (new.result.url, new.after.text) and first.before.text
+        # Loading a page again also empties its form, which matters unless it had only just loaded.
+        keeps_form = kept[start - 1].traces.loaded or not any(each.traces.loaded for each in kept[start:])
+        if is_back and keeps_form and not isinstance(first.step, steps.Hover | steps.Reload):
+            del kept[start:]
+            return
+
+
+def _differs_only_in_fragment(one: str, other: str) -> bool:
+    return one != other and one.partition("#")[0] == other.partition("#")[0]
+
+
+def _drop_overwritten(kept: list[Footprint], new: Footprint) -> None:
+    for index in range(len(kept) - 1, -1, -1):
+        earlier = kept[index]
+        if not isinstance(earlier.step, steps.Fill | steps.Select) or earlier.traces.wrote or earlier.traces.loaded:
+            return
+        if earlier.step.verb == new.step.verb and _field_of(earlier) == _field_of(new) != []:
+            if not earlier.step.irreversible:
+                del kept[index]
+            return
+        # What was entered in between may have depended on it, as a city does on its province.
+        if isinstance(earlier.step, steps.Select) or earlier.traces.called:
+            return
+
+
+def _field_of(each: Footprint) -> list[object]:
+    return [sighting.wordings[0] for sighting in each.sightings.values() if sighting.wordings]
+
+
+def _only_wanders(each: Footprint) -> bool:
+    step, traces, result = each.step, each.traces, each.result
+    if not isinstance(step, steps.Action) or step.irreversible or step.capture or each.by_hand:
+        return False
+    if traces.wrote or traces.redirected or each.changed_cookies or result.downloads or result.tabs or result.dialogs:
+        return False
+    if isinstance(step, steps.Click):
+        (sighting,) = each.sightings.values()
+        is_passive = traces.loaded if sighting.kind == "link" else sighting.kind == "opener" and not traces.called
+        return is_passive and not _ACTS.search(sighting.name)
+    if isinstance(step, steps.Open):
+        return not _ACTS.search(step.open)
+    return isinstance(step, steps.Back | steps.Reload | steps.Scroll | steps.Hover)

@@ -1,0 +1,233 @@
+"""From each footprint of a trail to a flow's step."""
+
+from collections.abc import Mapping
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+from urllib.parse import urljoin, urlsplit
+
+from surefoot.authoring.expectations import Expecter
+from surefoot.authoring.flow_text import shortened
+from surefoot.authoring.parameterize import Lifter, literal, map_text
+from surefoot.session.trail import Footprint, Sighting
+from surefoot.vocabulary import steps
+from surefoot.vocabulary.conditions import Condition
+from surefoot.vocabulary.destructive import is_command, is_harmless
+from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.secrets import MASK
+from surefoot.vocabulary.targets import Target
+
+_GIVE_OUTPUT = (steps.Read, steps.Table, steps.Download, steps.Screenshot, steps.Examine)
+_SHOW_THEIR_EFFECT = (steps.Click, steps.DoubleClick, steps.Press)
+
+
+class FlowWriter:
+    def __init__(self, kept: list[Footprint], given: Mapping[str, str], task: str, shown_in: Path | None) -> None:
+        self.notes: list[str] = []
+        self.remarks: list[tuple[int, str]] = []
+        """The notes about steps, by each step's place."""
+        self._kept, self._task, self._folder = kept, task, shown_in
+        self._was_shown = shown_in is not None
+        self._lifter = Lifter(given, {name for each in kept if (name := getattr(each.step, "output", None))})
+        self._expecter = Expecter(self._lifter)
+        self._steps: list[dict[str, Any]] = []
+        self._outputs: set[str] = set()
+        self._site = ""
+
+    def flow(self) -> dict[str, Any]:
+        if not isinstance(self._kept[0].step, steps.Open):
+            self._steps.append({"open": self._address(self._kept[0].url)})
+        pending = list(self._kept)
+        while pending:
+            each = pending.pop(0)
+            stated = self._confirmation(each, pending) if each.result.status == "unknown" else each.step.expect
+            if step := self._step(each, None if each.result.status == "failed" else stated):
+                self._steps.append(shortened(step))
+            self._site = each.result.url
+        if isinstance(self._kept[-1].step, _SHOW_THEIR_EFFECT) and "expect" not in self._steps[-1]:
+            self.notes.append("nothing checks what the last step did; end with an expect step")
+            self.remarks.append((len(self._steps) - 1, "has nothing that checks what it did; add an expect"))
+        inputs = {name: spec for name, spec in self._lifter.inputs.items() if name in self._lifter.used}
+        self.notes += [f'no step uses the value of "{name}"' for name in self._lifter.inputs if name not in inputs]
+        return {"inputs": inputs, "steps": self._steps}
+
+    def _note(self, text: str) -> None:
+        self.notes.append(f"step {len(self._steps) + 1} {text}")
+        self.remarks.append((len(self._steps), text))
+
+    def _confirmation(self, each: Footprint, pending: list[Footprint]) -> Condition | None:
+        looks = takewhile(lambda one: not isinstance(one.step, steps.Action), pending)
+        place = next((place for place, one in enumerate(looks) if isinstance(one.step, steps.Expect)), None)
+        if place is None:
+            raise Invalid(
+                f"{each.result.step} is in doubt; if the page shows that it went through, "
+                "say how with an expect step right after it, and save again"
+            )
+        self._note("was in doubt when it was recorded; check its expectation")
+        return pending.pop(place).step.expect
+
+    def _step(self, each: Footprint, stated: Condition | None) -> dict[str, Any] | None:
+        step, used = each.step, set(self._lifter.used)
+        for caveat in each.caveats:
+            self._note(caveat)
+        if each.by_hand:
+            return {"human": literal(each.by_hand)}
+        if isinstance(step, steps.Expect):
+            general = self._expecter.general(step.expect, each)
+            if self._was_shown and not general:
+                self._note("expects a number or time that may be different in another run")
+                general = map_text(step.expect.written(), lambda text, _: literal(text))
+            return {"expect": general} if general else None
+        plain = step.written()
+        if each.secret is None and MASK in str([plain.get(key) for key in (step.verb, "value", "answer")]):
+            raise Invalid(f"{each.result.step} has a secret inside other text, which a flow cannot keep")
+        written: dict[str, Any] = {step.verb: None} | map_text(plain, lambda text, _: literal(text))
+        for key in ("expect", "refused", "irreversible", "as", "timeout"):
+            written.pop(key, None)
+        for key, target in step:
+            if isinstance(target, Target):
+                written[key] = self._target(each, target)
+        written |= self._values(each)
+        if self._was_shown and plain.get("answer") and each.secret is None:
+            written["answer"] = self._lifter.entered(plain["answer"], "answer")
+        self._expecter.follows_inputs |= self._lifter.used != used and not self._is_part_of_login(each)
+        if each.result.error and each.result.dialogs:
+            written.setdefault("dialog", "accept")
+        written |= self._evidence(each, stated)
+        if "expect" not in written:
+            written.pop("resets", None)
+        if step.timeout and step.timeout > 10:
+            written["timeout"] = f"{step.timeout:g}s"
+        if isinstance(step, steps.Examine) or "'looks_like':" in str(written):
+            self._note("asks a model at each run")
+        if isinstance(step, _GIVE_OUTPUT) or plain.get("capture"):
+            written["as"] = self._output(each)
+        return written
+
+    def _is_part_of_login(self, each: Footprint) -> bool:
+        return any(other.secret is not None and other.url == each.url for other in self._kept)
+
+    def _proved_final(self, each: Footprint) -> bool:
+        """A click that looked harmless, but posted something and was told that it worked."""
+        if not (isinstance(each.step, steps.Click) and each.traces.wrote) or self._is_part_of_login(each):
+            return False
+        return not any(is_harmless(one.name) for one in each.sightings.values()) and bool(self._expecter.message(each))
+
+    def _evidence(self, each: Footprint, stated: Condition | None) -> dict[str, Any]:
+        step = each.step
+        is_irreversible = (isinstance(step, steps.Action) and step.irreversible) or self._proved_final(each)
+        evidence: dict[str, Any] = {"irreversible": True} if is_irreversible else {}
+        needs_evidence = is_irreversible or (isinstance(step, steps.Select) and step.resets)
+        shows_effect = stated or needs_evidence or isinstance(step, _SHOW_THEIR_EFFECT)
+        if expect := shows_effect and self._expecter.of_step(each, stated, is_irreversible=is_irreversible):
+            evidence["expect"] = expect
+            if isinstance(step, steps.Action) and step.refused:
+                evidence["refused"] = map_text(step.refused.written(), lambda text, _: literal(text))
+        elif needs_evidence:
+            if not self._was_shown:
+                raise Invalid(f"all that showed the effect of {each.result.step} was this run's own data")
+            mark = "irreversible" if is_irreversible else "resets"
+            self._note(f"needs `{mark}: true` and an expect, but the page showed nothing that would recur")
+            return {}
+        return evidence
+
+    def _output(self, each: Footprint) -> str:
+        name = getattr(each.step, "output", None)
+        if not name or name in self._outputs:
+            target = next((one.wordings[0] for one in each.sightings.values() if one.wordings), None)
+            label = (target.name or target.contains or "") if target and each.step.verb != "download" else ""
+            fallback = {"read": "text", "table": "rows", "download": "file"}.get(each.step.verb, "answer")
+            name = self._lifter.free_name(name or label, fallback)
+        self._outputs.add(name)
+        self._lifter.was_read(name, each.result.output)
+        return name
+
+    def _values(self, each: Footprint) -> dict[str, Any]:
+        step, lifter = each.step, self._lifter
+        label = next((one.name for one in each.sightings.values()), "")
+        if each.secret is not None:
+            key = {"fill": "value", "type": "type"}.get(step.verb, "answer")
+            return {key: lifter.secret(each.secret, label, each.secret_hosts)}
+        if isinstance(step, steps.Open):
+            return {"open": self._address(urljoin(each.url, step.open))}
+        if isinstance(step, steps.Type):
+            return {"type": lifter.entered(step.type, "text")}
+        if isinstance(step, steps.Upload):
+            return {"file": [self._file(file) for file in step.file]}
+        if isinstance(step, steps.Table) and step.columns and list(step.columns) == list(step.columns.values()):
+            # Unlike a mapping's keys, a list's headers could be read as templates.
+            return {} if any("{" in header for header in step.columns) else {"columns": list(step.columns)}
+        if not isinstance(step, steps.Fill | steps.Select):
+            return {}
+        # A choice that says what to do is a part of the chore, not one of its values.
+        is_order = label.casefold() in ("action", "actions", "操作", "动作") or any(map(is_command, step.value))
+        if isinstance(step, steps.Select) and (step.resets or is_order):
+            return {}
+        return {"value": [lifter.entered(value, label) for value in step.value]}
+
+    def _file(self, file: str) -> str:
+        template, path = self._lifter.entered(file, "file"), Path(file)
+        for spec in self._lifter.inputs.values():
+            if self._folder is None or spec.get("default") != file:
+                continue
+            if not (path.is_absolute() and path.is_file()):
+                self._note("needs the path of its file, which is not known")
+                spec["description"] = f"A file like {Path(spec.pop('default')).name}"
+            elif path.is_relative_to(self._folder):
+                spec["default"] = str(path.relative_to(self._folder))
+        return template
+
+    def _address(self, url: str) -> str:
+        parts, site = urlsplit(url), urlsplit(self._site)
+        is_same_site = parts.netloc and parts[:2] == site[:2] and parts.path[:2] != "//"
+        address = self._lifter.address(
+            parts._replace(scheme="", netloc="", path=parts.path or "/").geturl() if is_same_site else url
+        )
+        if any(piece.isdigit() for piece in urlsplit(address).path.split("/")):
+            self._note("opens an address with a fixed number in it")
+        return address
+
+    def _target(self, each: Footprint, target: Target) -> Any:
+        sighting = each.sightings.get(target)
+        wordings = sighting.wordings if sighting else () if "'ref':" in str(target.written()) else (target,)
+        if not wordings or wordings[0].screenshot:
+            raise Invalid(
+                f"no words tell the target of {each.result.step} from the others, and a flow has no refs or points"
+            )
+        if each.secret is not None or not sighting:
+            return map_text(wordings[0].written(), lambda text, _: literal(text))
+        self._lift_codes(wordings)
+        best = max(wordings, key=lambda wording: self._picks_by_value(wording, sighting)).written()
+        if "css" in best:
+            self._note("has no words for its target, and uses a selector")
+        return self._worded(best, sighting, is_read=isinstance(each.step, steps.Read))
+
+    def _lift_codes(self, wordings: tuple[Target, ...]) -> None:
+        for wording in wordings:
+            for words in (wording.name, wording.within and wording.within.name):
+                if words and len(words) > 2 and words in self._task and any(map(str.isdigit, words)):
+                    self._lifter.entered(words, "record")
+
+    def _picks_by_value(self, wording: Target, sighting: Sighting) -> int:
+        """A row is best picked by the value that the flow is about."""
+        own = wording.name or wording.contains or ""
+        if self._lifter.has_code(own) and not any(map(str.isdigit, self._lifter.without_values(own))):
+            return 3
+        if self._lifter.knows(own) and _may_be_data(sighting):
+            return 2
+        return int(wording.within is not None and self._lifter.knows(wording.within.name or ""))
+
+    def _worded(self, written: dict[str, Any], sighting: Sighting, *, is_read: bool) -> dict[str, Any]:
+        worded: dict[str, Any] = self._lifter.target(written)
+        for key in ("name", "contains"):
+            words = written.get(key)
+            if words and not (self._lifter.is_sure_of(words) or self._lifter.has_code(words) or _may_be_data(sighting)):
+                worded[key] = literal(words)
+            elif words and worded[key] != literal(words) and sighting.role in ("link", "option") and not is_read:
+                # So that no value of the input can make it a button.
+                worded.setdefault("role", sighting.role)
+        return worded
+
+
+def _may_be_data(sighting: Sighting) -> bool:
+    return sighting.kind in ("text", "toggle") or sighting.role in ("link", "option", "treeitem", "menuitem")

@@ -1,0 +1,1 @@
+"""One pass of a flow for each row of a file."""

@@ -1,0 +1,1 @@
+"""The flow language: YAML, templates and steps as their author wrote them."""

@@ -1,0 +1,139 @@
+"""The steps that steer a flow. Each is journalled as it chooses; `enter` then takes the steps that it holds."""
+
+import json
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+from surefoot.flows.language.document import Place
+from surefoot.flows.language.flow_steps import AnyStep, Assert, Branch, Decide, Fail, ForEach, Goto, Run, Set
+from surefoot.flows.language.written_step import BODY, OTHERWISE
+from surefoot.flows.running import interruptions
+from surefoot.flows.running.scope import StepRun
+from surefoot.flows.running.signals import Jump
+from surefoot.journal.claims import digest
+from surefoot.session import between_steps
+from surefoot.vocabulary.conditions import Condition
+from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.results import plain
+from surefoot.vocabulary.targets import quoted
+
+_MOST_INTERRUPTIONS = 5
+
+
+async def nothing(step_run: StepRun[Goto | Run]) -> None:
+    """All of its work is in `enter`."""
+
+
+async def for_each(step_run: StepRun[ForEach]) -> None:
+    if not isinstance(step_run.step.for_each, list):
+        raise Refusal("invalid", '"for_each" needs a list, such as "{{ rows }}" or [a, b]')
+
+
+async def set_values(step_run: StepRun[Set]) -> None:
+    step_run.scope.values.update(step_run.step.set)
+
+
+async def assert_true(step_run: StepRun[Assert]) -> None:
+    if not isinstance(step_run.step.holds, bool):
+        raise Refusal("invalid", '"assert" needs a template that gives true or false; for the page, use "expect"')
+    if not step_run.step.holds:
+        raise Refusal("unexpected", step_run.step.message or f"this is not true: {step_run.written.own.data['assert']}")
+
+
+async def fail(step_run: StepRun[Fail]) -> None:
+    raise Refusal("unexpected", step_run.step.fail)
+
+
+async def branch(step_run: StepRun[Branch]) -> int | None:
+    """The arm's index. Of several that hold at the same moment, the one written first."""
+    interpreter, scope = step_run.interpreter, step_run.scope
+    awaited: dict[int, Condition] = {}
+    true_arm = None
+    for index, test in enumerate(step_run.written.tests.values()):
+        condition = test.resolve(scope.values, interpreter.record.secrets)
+        if condition is True:
+            true_arm = index
+            break
+        if condition:
+            awaited[index] = condition
+    if awaited:
+        await interpreter.pages.look_ahead(scope)
+        signs, wait = interruptions.conditions(interpreter, scope), step_run.timeout * (true_arm is None)
+        lapse = interpreter.logins.sign_of_lapse() if scope.purpose in ("flow", "verify") else None
+        for _ in range(_MOST_INTERRUPTIONS):
+            conditions = [*signs, *awaited.values(), *([lapse] if lapse else [])]
+            found = await between_steps.first_holding(interpreter.executor, conditions, wait=wait, with_past=True)
+            if found is None:
+                break
+            if found == len(signs) + len(awaited):
+                lapse = None
+                await interpreter.logins.refuse_if_lapsed(scope)
+            elif found >= len(signs):
+                return list(awaited)[found - len(signs)]
+            elif not await interruptions.clear(interpreter, scope):
+                signs = []
+        else:
+            raise Refusal("unexpected", "interruptions kept coming while the branch waited")
+    if true_arm is None and OTHERWISE not in step_run.written.blocks:
+        described = "; ".join(quoted(condition.written()) for condition in awaited.values())
+        waited = f" within {step_run.timeout:g} s: {described}" if awaited else ""
+        raise Refusal("unexpected", f"no arm of the branch came to hold{waited}")
+    return true_arm
+
+
+async def enter(step_run: StepRun[AnyStep], choice: Any) -> None:
+    """Also to go on from a checkpoint inside the step, whose frame then has the choice."""
+    step = step_run.step
+    if isinstance(step, Goto):
+        raise Jump(step.goto)
+    if isinstance(step, ForEach):
+        step_run.interpreter.keep_output(step_run, await _loop(step_run, step))
+    elif isinstance(step, Run):
+        step_run.interpreter.keep_output(step_run, await _call(step_run, step))
+    elif isinstance(step, Branch | Decide):
+        with step_run.scope.cursor.frame(arm=choice) as frame:
+            arm: Place = OTHERWISE if frame["arm"] is None else (type(step).arms_key, frame["arm"])
+            await step_run.interpreter.block(step_run.written.blocks.get(arm, ()), step_run.scope)
+
+
+async def _loop(step_run: StepRun[AnyStep], step: ForEach) -> list[dict[str, Any]]:
+    interpreter, scope, body, recovery = (
+        step_run.interpreter,
+        step_run.scope,
+        step_run.written.blocks[BODY],
+        step_run.interpreter.recovery,
+    )
+    seen: Counter[str] = Counter()
+    is_new, so_far = not scope.cursor.is_seeking, ""
+    home = recovery.restore_point.address if recovery.page != "unproven" and recovery.restore_point.is_exact else None
+    with scope.cursor.frame(item=0, items="", home=home, comes_round=False, values={}, results=[]) as frame:
+        for index, item in enumerate(step.for_each):
+            seen[content := digest(json.dumps(interpreter.record.secrets.mask(item)))] += 1
+            so_far = digest(so_far, content)
+            if index < frame["item"]:
+                continue
+            if not is_new and so_far != frame["items"]:
+                break
+            frame["items"], values = so_far, scope.values.new_child({step.item: item}).new_child(frame["values"])
+            inner = replace(scope, values=values, subjects=(*scope.subjects, content, seen[content]))
+            if is_new and index and scope.purpose == "flow":
+                await recovery.begin_pass(inner, frame, body)
+            await interpreter.block(body, inner)
+            frame["results"].append(_as_data(frame["values"]))
+            frame["item"], frame["values"], is_new = index + 1, {}, True
+        if not is_new:
+            raise Refusal("invalid", f"the first {frame['item'] + 1} items of this list are not those that the run had")
+        results: list[dict[str, Any]] = frame["results"]
+    return results
+
+
+async def _call(step_run: StepRun[AnyStep], step: Run) -> dict[str, Any]:
+    assert step_run.written.routine
+    scope = step_run.scope
+    inner = replace(scope, callers=(*scope.callers, step_run.written.place), subjects=(*scope.subjects, step.inputs))
+    return _as_data(await step_run.interpreter.routine(step_run.written.routine, inner, step.inputs))
+
+
+def _as_data(outputs: dict[str, Any]) -> dict[str, Any]:
+    return {name: plain(value) for name, value in outputs.items()}

@@ -1,0 +1,116 @@
+"""Takes a step that only a flow has, and journals it among the others."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any
+
+from surefoot.flows.language import flow_steps
+from surefoot.flows.language.source import FlowError
+from surefoot.flows.language.written_step import WrittenStep
+from surefoot.flows.running import control_flow, data_steps, human_steps, model_steps
+from surefoot.flows.running.scope import Scope, StepRun
+from surefoot.journal.record import AlreadySent
+from surefoot.session.desk import EarlierFault
+from surefoot.session.evidence import Evidence
+from surefoot.vocabulary.errors import Invalid, Refusal
+from surefoot.vocabulary.results import Failure, StepResult
+
+if TYPE_CHECKING:
+    from surefoot.flows.running.interpreter import Interpreter
+
+HANDLERS: dict[type, Callable[[StepRun[Any]], Awaitable[Any]]] = {
+    flow_steps.Goto: control_flow.nothing,
+    flow_steps.Run: control_flow.nothing,
+    flow_steps.Branch: control_flow.branch,
+    flow_steps.ForEach: control_flow.for_each,
+    flow_steps.Set: control_flow.set_values,
+    flow_steps.Assert: control_flow.assert_true,
+    flow_steps.Fail: control_flow.fail,
+    flow_steps.Load: data_steps.load,
+    flow_steps.Save: data_steps.save,
+    flow_steps.Notify: data_steps.notify,
+    flow_steps.Call: data_steps.call,
+    flow_steps.Decide: model_steps.decide,
+    flow_steps.Extract: model_steps.extract,
+    flow_steps.Do: model_steps.do,
+    flow_steps.Human: human_steps.human,
+}
+_USE_PAGE = (flow_steps.Branch, flow_steps.Decide, flow_steps.Extract, flow_steps.Do, flow_steps.Human)
+# A page step has a watchdog of its own, and needs a moment to be journalled.
+_GRACE_SECONDS = 5
+
+
+async def perform(step_run: StepRun[Any]) -> StepResult:
+    interpreter, scope, started = step_run.interpreter, step_run.scope, time.monotonic()
+    record, doubts_before = interpreter.record, set(interpreter.record.in_doubt)
+    interpreter.start_step(scope, str(step_run.step))
+    step_run.number = interpreter.executor.next_number()
+    output, refusal, status = None, None, "failed"
+    try:
+        output = await _in_time(step_run)
+    except Refusal as error:
+        refusal = error
+    except AlreadySent as earlier:
+        refusal, status = Refusal("blocked", earlier.failure.message), earlier.status
+    except Invalid as error:
+        refusal = Refusal("invalid", error.problem if isinstance(error, FlowError) else str(error))
+    except asyncio.CancelledError:
+        failure = Failure(reason="interrupted", message="the run was interrupted", step=step_run.number)
+        record.add_step(_arguments(step_run.written), _result(step_run, started, status="failed", error=failure))
+        raise
+    if refusal is None:
+        result = _result(step_run, started, status="ok", output=output)
+        record.add_step(_arguments(step_run.written), result)
+    else:
+        message, number = refusal.message, refusal.number if isinstance(refusal, EarlierFault) else step_run.number
+        if set(record.in_doubt) - doubts_before:
+            status, message = "unknown", f"{step_run.step} was sent, and nothing confirms or denies it: {message}"
+        failure = Failure(reason=refusal.reason, message=message, step=number, candidates=refusal.candidates)
+        result = _result(step_run, started, status=status, error=failure)
+        seen = (
+            await interpreter.executor.evidence(step_run.number) if isinstance(step_run.step, _USE_PAGE) else Evidence()
+        )
+        record.add_step(_arguments(step_run.written), result, view=seen.view, screenshot=seen.picture)
+    interpreter.end_step(result, is_on_page=False)
+    return result
+
+
+def skip(interpreter: "Interpreter", scope: Scope, written: WrittenStep, why: str) -> None:
+    """It takes a number all the same, so that those of a plain list of steps stay their places in it."""
+    subject = written.own.data[written.kind.verb]
+    step = f"skip {written.kind.verb}" + (
+        f" {subject}" if isinstance(subject, str) and written.kind.verb not in ("type", "notify") else ""
+    )
+    result = StepResult(status="ok", number=interpreter.executor.next_number(), step=step, stage=scope.stage, view=why)
+    interpreter.record.add_step(_arguments(written), result)
+    interpreter.end_step(result, is_on_page=False)
+
+
+async def _in_time(step_run: StepRun[Any]) -> Any:
+    deadline = step_run.scope.deadline
+    try:
+        if deadline.has_passed:
+            raise TimeoutError
+        grace = _GRACE_SECONDS * isinstance(step_run.step, _USE_PAGE)
+        async with asyncio.timeout(min(deadline.left + grace, 10**9)):
+            return await HANDLERS[type(step_run.step)](step_run)
+    except TimeoutError:
+        raise Refusal("timeout", deadline.message) from None
+
+
+def _arguments(written: WrittenStep) -> dict[str, Any]:
+    """As written, since the values may be whole tables. An address to notify holds credentials."""
+    return written.own.data | ({"notify": "***"} if written.kind is flow_steps.Notify else {})
+
+
+def _result(step_run: StepRun[Any], started: float, **ending: Any) -> StepResult:
+    return StepResult(
+        number=step_run.number,
+        step=str(step_run.step),
+        stage=step_run.scope.stage,
+        url=step_run.interpreter.executor.footing.url,
+        notes=tuple(step_run.notes),
+        seconds=round(time.monotonic() - started, 4),
+        **ending,
+    )

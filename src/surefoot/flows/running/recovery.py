@@ -1,0 +1,128 @@
+"""The way back: which checkpoint stands, and whether the page is the one that the next step was written for."""
+
+import contextlib
+from typing import TYPE_CHECKING, Literal
+
+from surefoot.flows import private_files
+from surefoot.flows.checks.routes import opens_page
+from surefoot.flows.language.written_step import Block, steps_in
+from surefoot.flows.running.checkpoints import Checkpoint, Packer, Unusable, outline_of
+from surefoot.flows.running.cursor import Frame
+from surefoot.flows.running.restore_point import RestorePoint
+from surefoot.flows.running.scope import Scope
+from surefoot.journal.checkpoints import StoredCheckpoint
+from surefoot.session import between_steps
+from surefoot.session.options import Footing
+from surefoot.vocabulary.conditions import Condition
+from surefoot.vocabulary.errors import Invalid, Refusal
+from surefoot.vocabulary.steps import Action, Back, Open, Step
+
+if TYPE_CHECKING:
+    from surefoot.flows.running.interpreter import Interpreter
+
+
+class Recovery:
+    def __init__(self, interpreter: "Interpreter") -> None:
+        self.checkpoint = Checkpoint()
+        self.restore_point = RestorePoint()
+        self.page: Literal["here", "away", "unproven"] = "here"
+        """`away` until the checkpoint's page is opened again, and `unproven` if it then may not be as it was."""
+        self.proof: Condition | None = None
+        """What would show that it is."""
+        self.must_pass_sent = False
+        """Whether the step that the cursor seeks was sent already."""
+        self.has_acted_since_sent = False
+        self.pages_behind: int | None = None
+        """How often `back` leads where it did before the pass went back; None if it never did."""
+        self.fell_back_at: int | None = None
+        """The number of the last step before the latest fallback."""
+        self._interpreter = interpreter
+        self._packer = Packer(outline_of(interpreter.plan), interpreter.record.secrets)
+        self._state_file = private_files.checkpoint_path(interpreter.plan.settings.home, interpreter.record.id)
+
+    async def take_up(self) -> None:
+        """For a resumed run. Raises `Invalid` if it can neither go on nor start afresh."""
+        record = self._interpreter.record
+        stored = record.last_checkpoint()
+        try:
+            if stored is None:
+                return
+            self.checkpoint = self._packer.unpack(stored)
+        except Unusable as why:
+            if record.count_sent():
+                raise Invalid(f"run {record.id} has sent something, and cannot go on: {why}") from None
+            self._interpreter.note(f"it starts from the top, since {why}")
+            record.keep_checkpoint(self._packer.pack(self.checkpoint, fell_back_at=None))
+            return
+        self.fell_back_at = stored.state["fell_back_at"]
+        if self.checkpoint.frames and (state := private_files.read_state(self._state_file)):
+            await between_steps.put_state(self._interpreter.executor, state)
+        self.go_back()
+
+    def go_back(self) -> None:
+        self.leave(self.checkpoint.restore_point)
+        self.must_pass_sent, self.has_acted_since_sent = self.checkpoint.is_at_sent, False
+
+    def leave(self, restore_point: RestorePoint, proof: Condition | None = None) -> None:
+        """The page is brought back when a step next needs it."""
+        self.restore_point, self.page, self.proof, self.pages_behind = restore_point, "away", proof, 0
+
+    def follow(self, step: Step, footing: Footing, *, is_ok: bool) -> None:
+        """Call after each of the flow's own steps on the page."""
+        if self.pages_behind is not None and footing.has_moved and self.page != "away":
+            self.pages_behind += -1 if isinstance(step, Back) else 1
+        self.has_acted_since_sent |= isinstance(step, Action)
+        is_vouched_for = footing.has_moved or (step.expect is not None and step.expect.shows_something)
+        # No sign on the page can show that what was entered is still there.
+        if is_ok and (
+            isinstance(step, Open) or footing.has_loaded or (is_vouched_for and not self.restore_point.has_entries)
+        ):
+            self.page, self.proof = "here", None
+        self.restore_point = self.restore_point.after(step, footing)
+
+    def hand_over(self) -> None:
+        """To a person or the agent, who may do anything to the page."""
+        self.restore_point, self.has_acted_since_sent = self.restore_point.worked_on(), True
+
+    async def begin_pass(self, scope: Scope, loop: Frame, body: Block) -> None:
+        """A pass can begin on a fresh copy of the loop's first page, if the one before it ended there by sending."""
+        restore_point, is_here = self.restore_point, self.page == "here"
+        is_home = loop["home"] is not None and restore_point.address == loop["home"] and not restore_point.has_left
+        loop["comes_round"] = is_home if is_here else is_home or loop["comes_round"]
+        loop["home"] = None if is_here and not is_home else loop["home"]
+        if not (loop["comes_round"] and self.checkpoint.is_at_sent and not self.has_acted_since_sent):
+            return await self.keep_at_start(scope, body)
+        if not is_here:
+            self.leave(restore_point.afresh(loop["home"]))
+        await self.keep(scope, restore_point.afresh(loop["home"]))
+
+    async def keep_at_start(self, scope: Scope, block: Block, *, needs_page: bool = False) -> None:
+        """At a stage or a pass of a loop. One that needs a page which an address cannot give back gets none."""
+        if not needs_page and opens_page(block):
+            # Or a field that has lost its value would be behind the checkpoint, and never be filled again.
+            async with self._interpreter.placing(block[0].document, block[0].place):
+                await self._interpreter.executor.leave_field()
+            await self.keep(scope, self.restore_point.afresh(None))
+        elif (
+            self.page == "here"
+            and self.restore_point.is_exact
+            and not any(step.kind is Back for step in steps_in(block))
+        ):
+            await self.keep(scope, self.restore_point)
+
+    async def keep(self, scope: Scope, restore_point: RestorePoint, *, is_at_sent: bool = False) -> None:
+        if scope.purpose == "flow" and self._interpreter.has_begun:
+            checkpoint = Checkpoint(scope.cursor.snapshot(), restore_point, is_at_sent)
+            self._interpreter.record.keep_checkpoint(await self.stored(checkpoint))
+            self.checkpoint = checkpoint
+
+    async def stored(self, checkpoint: Checkpoint) -> StoredCheckpoint:
+        # A page that has crashed leaves the state of the checkpoint before.
+        with contextlib.suppress(Refusal):
+            state = await between_steps.take_state(self._interpreter.executor)
+            if state.cookies or state.storage:
+                private_files.write_state(self._state_file, state)
+        return self._packer.pack(checkpoint, fell_back_at=self.fell_back_at)
+
+    def forget(self) -> None:
+        private_files.remove_state(self._state_file)

@@ -1,0 +1,59 @@
+"""What it would take to get the page back, as each step changes that."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+from urllib.parse import urlsplit
+
+from surefoot.session.options import Footing
+from surefoot.vocabulary import steps
+
+_ENTERING = (steps.Fill, steps.Type, steps.Press, steps.Select, steps.Check, steps.Uncheck, steps.Upload, steps.Drag)
+_LEAVING_NO_MARK = (steps.Hover, steps.Scroll, steps.Download)
+
+
+@dataclass(frozen=True)
+class RestorePoint:
+    """Part of the stored form of a checkpoint."""
+
+    address: str | None = None
+    """The latest one that is harmless to open again."""
+    is_exact: bool = True
+    """Whether opening it gives the page as it is."""
+    has_left: bool = False
+    """Whether the page is, or may be, another than that address's, such as the answer to a form."""
+    has_entries: bool = False
+    """Whether the page holds something that was entered since it loaded."""
+    origin: str = ""
+    """What a path is relative to."""
+    site: str | None = None
+
+    def after(self, step: steps.Step, footing: Footing) -> Self:
+        origin = origin_of(footing.url) if footing.url.startswith("http") else self.origin
+        has_entries = not footing.has_loaded and (self.has_entries or isinstance(step, _ENTERING))
+        restore_point = replace(self, origin=origin, has_entries=has_entries)
+        if not footing.has_moved:
+            is_marked = isinstance(step, steps.Action) and not isinstance(step, _LEAVING_NO_MARK)
+            return replace(restore_point, is_exact=self.is_exact and not is_marked)
+        may_be_the_deed = isinstance(step, steps.Action) and step.irreversible and footing.came_by_get
+        if footing.shows_answer_to_post or may_be_the_deed or footing.url.startswith("chrome-"):
+            return replace(restore_point, is_exact=False, has_left=True)
+        # Within one document, what earlier steps did may still be held in the page.
+        is_fresh = (footing.has_loaded or self.is_exact) and not has_entries
+        is_exact = is_fresh and not footing.has_other_tabs and isinstance(step, steps.Action)
+        return replace(restore_point, address=footing.url, is_exact=is_exact, has_left=False)
+
+    def worked_on(self) -> Self:
+        """By a person, the agent, or a step whose end was not seen."""
+        return replace(self, is_exact=False, has_left=True, has_entries=True)
+
+    def afresh(self, address: str | None) -> Self:
+        return replace(self, address=address, is_exact=True, has_left=False, has_entries=False)
+
+    @property
+    def holds_work(self) -> bool:
+        """Whether loading the page again would undo a step."""
+        return self.has_entries or not (self.is_exact or self.has_left)
+
+
+def origin_of(url: str) -> str:
+    return "{}://{}".format(*urlsplit(url))

@@ -1,0 +1,91 @@
+"""Results as text for a model, with all that a page said marked as data."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from surefoot.page.view.changes import NOTHING
+from surefoot.vocabulary.results import Failure, RunResult, StepResult
+from surefoot.vocabulary.targets import quoted
+
+_LONGEST_OUTPUT = 12_000
+
+
+def as_data(text: str) -> str:
+    """The page cannot end the block early."""
+    return "<page>\n" + re.sub(r"(?i)<(?=\s*/?\s*page)", "‹", text) + "\n</page>"
+
+
+def changes_of(results: Sequence[StepResult]) -> list[str]:
+    """The last new page, and what each step after that changed."""
+    views: list[str] = []
+    for result in results:
+        if _is_whole_page(result.view):
+            views.clear()
+        if result.view not in ("", NOTHING):
+            views.append(result.view)
+    return views
+
+
+def tell_steps(results: Sequence[StepResult], asked: int, views: list[str], folder: Path) -> str:
+    lines = []
+    for result in results:
+        lines.append(f"{result.status}: {result.step}" + ("" if result.error or result.changed else _no_change(result)))
+        lines += (f"  {line}" for line in _remarks(result))
+        if result.output is not None and not result.downloads:
+            lines.append(_output(result.output, folder / f"output-{result.number}.json"))
+        if result.error:
+            lines.append(tell_failure(result.error))
+    if results and results[-1].status == "unknown":
+        lines.append("Do not send it again. If new text shows that it went through, make the next step expect that.")
+    if left := asked - len(results):
+        lines.append(f"{left} later step{' was' if left == 1 else 's were'} not tried.")
+    return "\n".join(lines + ([as_data("\n".join(views))] if views else []))
+
+
+def tell_failure(failure: Failure) -> str:
+    unsaid = [candidate for candidate in failure.candidates if candidate not in failure.message]
+    return f"{failure.reason}: {failure.message}" + (f"; candidates: {', '.join(unsaid)}" if unsaid else "")
+
+
+def tell_run(result: RunResult, home: Path) -> str:
+    lines = [
+        result.status + (f" (run {result.run})" if result.run else ""),
+        *(f"note: {note}" for note in result.notes),
+    ]
+    if result.error:
+        lines.append(tell_failure(result.error) + (f" (at step {result.error.step})" if result.error.step else ""))
+    if result.outputs:
+        lines.append(_output(result.outputs, home / "runs" / str(result.run) / "outputs.json"))
+    return "\n".join(lines)
+
+
+def _is_whole_page(view: str) -> bool:
+    return "\ntitle: " in view and view.count("\n") > 3 and not re.search(r"(?m)^[+-] ", view)
+
+
+def _no_change(result: StepResult) -> str:
+    is_action = result.step.startswith(("click", "double_click", "press", "hover", "drag", "scroll"))
+    return " (nothing changed on the page)" if is_action and result.view == NOTHING else ""
+
+
+def _remarks(result: StepResult) -> Iterator[str]:
+    for dialog in result.dialogs:
+        yield f"{dialog.kind} dialog {quoted(dialog.message)} was {'accepted' if dialog.accepted else 'dismissed'}"
+    yield from (f"a tab opened at {url}" for url in result.tabs)
+    yield from (f"downloaded {path}" for path in result.downloads)
+    failed = [call for call in result.calls if (call.status or 0) >= 400]
+    yield from (f"{call.method} {call.url[:200]} answered with HTTP {call.status}" for call in failed[-3:])
+    yield from (f"note: {note}" for note in result.notes)
+
+
+def _output(output: object, overflow: Path) -> str:
+    rows = output if isinstance(output, list) and output else [output]
+    text = "\n".join(json.dumps(row, ensure_ascii=False, default=str) for row in rows)
+    if len(text) <= _LONGEST_OUTPUT:
+        return as_data(text)
+    overflow.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    overflow.write_text(json.dumps(output, ensure_ascii=False, default=str), encoding="utf-8")
+    count = f"all {len(rows)} rows are" if len(rows) > 1 else "all of it is"
+    return f"{as_data(text[:_LONGEST_OUTPUT] + '…')}\nThis is cut short; {count} in {overflow}"

@@ -1,0 +1,226 @@
+"""The folder of saved flows, and what a model may do with one. A flow's text is trusted; a model's inputs are not."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from os.path import expanduser
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from surefoot.authoring.parameterize import map_text
+from surefoot.flows.flow import Flow, load_flow
+from surefoot.flows.language.inputs import value_of
+from surefoot.flows.language.templates import BadTemplate, Template, is_template
+from surefoot.flows.language.written_step import steps_in
+from surefoot.policy.bounds import Bounds
+from surefoot.policy.policy import ANY_HOST
+from surefoot.policy.risk import risk_of_address
+from surefoot.vocabulary.base import did_you_mean
+from surefoot.vocabulary.destructive import is_command
+from surefoot.vocabulary.errors import Invalid, Refusal
+from surefoot.vocabulary.hosts import is_allowed
+from surefoot.vocabulary.targets import quoted
+
+_PRESSING = ("click", "double_click", "download", "upload", "drag", "to", "next")
+# Nothing is known here of what they do with a model's inputs.
+_BEYOND_THE_PAGE = {"run", "do", "call", "notify", "load", "save"}
+_FILES = ("file", "load", "save", "attach")
+_SETTLES_HOST = re.compile(r"/[^/\\]|https?://[^/?#]+[/?#]")
+_ROLES_OF_DATA = ("link", "option", "checkbox", "radio", "row", "cell", "treeitem", "tab")
+
+
+class Shelf:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def new_path(self, name: str) -> Path:
+        """In the folder, whatever the name holds."""
+        stem = "-".join(re.findall(r"\w+", re.sub(r"\.ya?ml$", "", name.casefold())))[:60]
+        if not stem:
+            raise Invalid("a flow's name needs letters or digits")
+        return self._folder / f"{stem}.yaml"
+
+    def path_of(self, name: str) -> Path:
+        paths = self._paths()
+        if path := paths.get(name) or paths.get(self.new_path(name).stem):
+            return path
+        raise Invalid(f"there is no saved flow {quoted(name)}{did_you_mean(name, paths)}")
+
+    def listing(self) -> str:
+        return "\n".join(_entry(name, path) for name, path in self._paths().items()) or "No flow has been saved yet."
+
+    def _paths(self) -> dict[str, Path]:
+        return {path.stem: path for path in sorted(self._folder.glob("*.y*ml"))}
+
+
+def _entry(name: str, path: Path) -> str:
+    try:
+        flow = load_flow(path)
+    except Invalid as error:
+        return f"{name}: cannot be run: {error}"
+    inputs = [
+        f"{key} (secret)" if spec.secret else key if spec.default is None else f"{key}={quoted(spec.default[:80])}"
+        for key, spec in flow.routine.inputs.items()
+    ]
+    is_final = any(step.is_irreversible for step in flow.steps)
+    about = flow.document.data.get("description") or flow.name
+    return f"{name}: {about}{' (irreversible)' * is_final}; inputs: {', '.join(inputs) or 'none'}"
+
+
+def inputs_for(flow: Flow, given: Mapping[str, str], bounds: Bounds) -> dict[str, str]:
+    """All of them, so that none is taken from the server's environment, where a model could not otherwise reach."""
+    values = dict(given)
+    for name, spec in flow.inputs.items():
+        if "." in name:
+            # A site's address decides where its secrets go, and its inputs which account is used.
+            if name in given:
+                raise Refusal("blocked", f"{quoted(name)} is a site's input, which only the user can set")
+        elif name not in given and spec.secret and name in bounds.policy.secrets:
+            owners = bounds.hosts_of(name)
+            if spec.hosts is None:
+                advice = f"add hosts: [{', '.join(owners)}] to that input"
+                raise Refusal("blocked", f"the flow could type the secret {quoted(name)} on any host; {advice}")
+            if strangers := [host for host in spec.hosts if not is_allowed(host, owners)]:
+                raise Refusal("blocked", f"the secret {quoted(name)} does not belong to {strangers[0]}")
+            values[name] = bounds.policy.secrets[name].value
+        elif name not in given and spec.default is not None:
+            values[name] = spec.default
+        elif name not in given:
+            advice = f"; the user can give it by starting Surefoot with --secret {name}@HOST" if spec.secret else ""
+            raise Invalid(f"input {quoted(name)} is required{advice}")
+    return values
+
+
+def steps_to_approve(flow: Flow, values: dict[str, str], bounds: Bounds) -> list[str]:
+    """Those that are or may be irreversible. Raises `Refusal` if an input leads out of bounds."""
+    given = _given_values(flow, bounds)
+    known = {name: "***" if name in flow.inputs and flow.inputs[name].secret else text for name, text in values.items()}
+    defaults = {name: spec.default for name, spec in flow.inputs.items() if spec.default is not None}
+    steered = _names_reached(flow, {name for name, text in known.items() if text not in ("***", defaults.get(name))})
+    risky = []
+    for written in flow.steps:
+        # What a sub-flow or a group is given is known only once it runs.
+        is_own, data = written.document is flow.document, written.own.data
+        step, usual = (_rendered(data, given | (each if is_own else {})) for each in (known, defaults))
+        if "open" in step and not written.site:
+            _check_address(str(step["open"]), str(usual["open"]), bounds, steered=_names_in(data["open"]) & steered)
+        for key in (key for key in _FILES if key in data):
+            for text, name in zip(_listed(data[key]), _listed(step[key]), strict=True):
+                if _names_in(text) & steered:
+                    _check_file(name, text if key == "save" else None, flow.folder, bounds)
+        if written.is_irreversible or (is_own and (_looks_final(step, usual) or is_template(str(step.get("file"))))):
+            risky.append(quoted({key: value for key, value in step.items() if key not in ("expect", "irreversible")}))
+    return risky
+
+
+def _given_values(flow: Flow, bounds: Bounds) -> dict[str, Any]:
+    """What templates have that no model sets. Raises `Refusal` for a site that the user has ruled out."""
+    now = datetime.now()
+    given: dict[str, Any] = {"today": f"{now:%Y-%m-%d}", "now": f"{now:%Y-%m-%d %H:%M:%S}"}
+    for name, site in flow.sites.items():
+        url = value_of(f"{name}.url", site.inputs["url"], None, site.folder) or ""
+        if not bounds.is_default and (why := bounds.why_not(url)):
+            raise Refusal("blocked", why)
+        given[name] = {"url": url}
+    return given
+
+
+def _names_reached(flow: Flow, names: set[str]) -> set[str]:
+    """With every name that their values may be handed on to, in any file."""
+    reached = set(names)
+    for written in flow.steps:
+        data = written.own.data
+        passed = data.get("with") if written.routine else data.get("set")
+        takers = written.routine.inputs if written.routine else written.outputs
+        handed = dict(passed) if isinstance(passed, dict) else dict.fromkeys(takers, passed)
+        handed |= {data.get("item", "item"): data["for_each"]} if "for_each" in data else {}
+        if written.output and (written.blocks or data.keys() & {"run", "call"}):
+            handed[written.output] = [each.own.data for each in steps_in((written,))]
+        reached |= {name for name, value in handed.items() if _names_in(value) & names}
+    return names if reached == names else _names_reached(flow, reached)
+
+
+def _names_in(data: object) -> set[str]:
+    names: set[str] = set()
+    map_text(data, lambda text, _: names.update(Template(text).names if is_template(text) else ()))
+    return names
+
+
+def _listed(value: object) -> list[str]:
+    return [str(each) for each in value] if isinstance(value, list) else [str(value)]
+
+
+def _check_file(name: str, saved_as: str | None, folder: Path, bounds: Bounds) -> None:
+    """`saved_as` is the template of a file that is written, which stays in the folder that it spells out."""
+    if is_template(name):
+        raise Refusal("blocked", f"an input decides the file {quoted(name)}, which cannot be checked before the run")
+    if saved_as is None:
+        if bounds.policy.offered_file(str(folder / name)) is None:
+            raise Refusal("blocked", f"{quoted(name)} is not among the files that the user offered")
+        return
+    own = (folder / expanduser(f"{_fixed_start(saved_as)}_")).parent.resolve()
+    if "\0" in name or not (folder / expanduser(name)).resolve().is_relative_to(own):
+        raise Refusal("blocked", f"{quoted(name)} is outside {own}, where the flow saves")
+
+
+def _fixed_start(text: str) -> str:
+    return re.split(r"\{[{%]", text)[0]
+
+
+def _check_address(url: str, usual: str, bounds: Bounds, *, steered: set[str]) -> None:
+    if is_template(url):
+        is_limited = bounds.policy.hosts not in ((), (ANY_HOST,))
+        if _SETTLES_HOST.match(_fixed_start(url)):
+            url, usual = _fixed_start(url), _fixed_start(usual)
+        elif is_limited or steered:
+            raise Refusal("blocked", f"the site of {quoted(url)} cannot be checked before the run")
+        else:
+            return
+    try:
+        is_own_site = urlsplit(url)[:2] == urlsplit(usual)[:2] and (url == usual or not url.startswith("file:"))
+    except ValueError as error:
+        raise Invalid(f"{quoted(url)} is not an address: {error}") from None
+    is_path = url.startswith("/") and url[1:2] not in ("/", "\\")
+    if "\\" in url.partition("?")[0] and url != usual:
+        raise Refusal("blocked", "an address cannot have a backslash in it")
+    if not is_path and not (is_own_site and bounds.is_default) and (why := bounds.why_not(url)):
+        raise Refusal("blocked", why)
+
+
+def _looks_final(step: dict[str, Any], usual: dict[str, Any]) -> bool:
+    if step.get("dialog") == "accept" or risk_of_address(str(step.get("open", ""))):
+        return True
+    if step.keys() & _BEYOND_THE_PAGE:
+        return True
+    for key in (key for key in _PRESSING if key in step):
+        role = step[key].get("role") if isinstance(step[key], dict) else None
+        name = _words_of(step[key])
+        if is_command(name) or (_is_steered(name, _words_of(usual[key])) and role not in _ROLES_OF_DATA):
+            return True
+    chosen = step.get("value", []) if "select" in step and _is_steered(step.get("value"), usual.get("value")) else []
+    return any(map(is_command, chosen if isinstance(chosen, list) else [str(chosen)]))
+
+
+def _words_of(target: object) -> str:
+    if isinstance(target, dict):
+        return " ".join(str(target[key]) for key in ("name", "contains", "css", "looks_like") if key in target)
+    return str(target)
+
+
+def _is_steered(value: object, usual: object) -> bool:
+    """By a model's input, or by something that the page will say."""
+    return value != usual or is_template(str(value))
+
+
+def _rendered(step: dict[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
+    """A template that needs more than these values stays as it is, but for the start of an address."""
+
+    def render(text: str, key: str) -> str | list[str]:
+        try:
+            return Template(text, "texts" if key == "value" else "text").render(values) if is_template(text) else text
+        except BadTemplate:
+            start = re.match(r"\{\{[\w. ]+\}\}(?=.)", text) if key == "open" else None
+            return f"{render(start[0], key)}{text[start.end() :]}" if start else text
+
+    return dict(map_text(step, render))

@@ -1,0 +1,113 @@
+"""A SOCKS5 proxy on loopback, through which every connection of one context goes."""
+
+import asyncio
+import contextlib
+import socket
+
+from surefoot.network.proxy.pending_requests import Endpoint, Ledger
+from surefoot.network.proxy.tunnel import Tunnel
+from surefoot.network.proxy.upstream import Unreachable, Upstream
+from surefoot.vocabulary.hosts import is_allowed
+
+# From RFC 1928.
+_VERSION, _CONNECT, _BY_NAME = 5, 1, 3
+_NO_AUTHENTICATION = b"\x05\x00"
+_GRANTED, _NOT_ALLOWED, _UNREACHABLE = (bytes([_VERSION, code, 0, 1]) + bytes(6) for code in (0, 2, 4))
+# An attached Chrome asks this host about each form. It is refused like any other, but no page is to blame.
+_CHROMES_OWN = "content-autofill.googleapis.com"
+
+
+class Guard:
+    def __init__(self, allow: tuple[str, ...] | None, upstream: Upstream, ledger: Ledger) -> None:
+        self.allow = allow
+        self._upstream = upstream
+        self._ledger = ledger
+        self._refused: dict[str, None] = {}
+        self.failures: dict[Endpoint, str] = {}
+        """Why the last connection to each endpoint failed."""
+        self._loop = asyncio.get_running_loop()
+        self._listener = socket.create_server(("127.0.0.1", 0), backlog=256)
+        self._listener.setblocking(False)
+        self.address = f"socks5://127.0.0.1:{self._listener.getsockname()[1]}"
+        self._tasks = {asyncio.create_task(self._accept())}
+
+    def take_refused(self) -> list[str]:
+        refused, self._refused = self._refused, {}
+        return [host for host in refused if host != _CHROMES_OWN]
+
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        self._listener.close()
+
+    async def _accept(self) -> None:
+        while True:
+            with contextlib.suppress(ConnectionError):
+                browser, _ = await self._loop.sock_accept(self._listener)
+                self._start(browser)
+
+    def _start(self, browser: socket.socket) -> None:
+        task = asyncio.create_task(self._serve(browser))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(lambda _: browser.close())
+
+    async def _serve(self, browser: socket.socket) -> None:
+        # The browser drops connections whenever it likes.
+        with contextlib.suppress(OSError):
+            browser.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            endpoint = await self._asked_for(browser)
+            if not is_allowed(endpoint.host, self.allow):
+                self._refused[endpoint.host] = None
+                self.failures[endpoint] = "not on the allow-list"
+                await self._loop.sock_sendall(browser, _NOT_ALLOWED)
+            elif self._ledger.is_cut_off(endpoint):
+                self.failures[endpoint] = "the server stopped answering"
+                await self._loop.sock_sendall(browser, _UNREACHABLE)
+            else:
+                await self._connect(browser, endpoint)
+
+    async def _connect(self, browser: socket.socket, endpoint: Endpoint) -> None:
+        direct = self._upstream.is_direct(endpoint)
+        try:
+            if direct:
+                link = await self._upstream.directly(endpoint)
+            else:
+                # Which proxy to ask, and how, depends on what the browser says first.
+                await self._loop.sock_sendall(browser, _GRANTED)
+                link = await self._upstream.by_proxy(endpoint, browser)
+            self.failures.pop(endpoint, None)
+            with link.server:
+                if direct:
+                    await self._loop.sock_sendall(browser, _GRANTED)
+                await Tunnel(browser, link, endpoint, self._ledger).run()
+        except Unreachable as error:
+            self.failures[endpoint] = str(error)
+            if direct:
+                await self._loop.sock_sendall(browser, _UNREACHABLE)
+
+    async def _asked_for(self, browser: socket.socket) -> Endpoint:
+        version, methods = await self._read(browser, 2)
+        if version != _VERSION:
+            raise ConnectionError("not SOCKS5")
+        await self._read(browser, methods)
+        await self._loop.sock_sendall(browser, _NO_AUTHENTICATION)
+        _, command, _, kind = await self._read(browser, 4)
+        if command != _CONNECT:
+            raise ConnectionError("not a request to connect")
+        if kind == _BY_NAME:
+            (length,) = await self._read(browser, 1)
+            host = (await self._read(browser, length)).decode("latin-1")
+        else:
+            family, length = (socket.AF_INET, 4) if kind == 1 else (socket.AF_INET6, 16)
+            host = socket.inet_ntop(family, await self._read(browser, length))
+        return Endpoint(host.strip("[]"), int.from_bytes(await self._read(browser, 2)))
+
+    async def _read(self, browser: socket.socket, count: int) -> bytes:
+        data = b""
+        while len(data) < count:
+            if not (more := await self._loop.sock_recv(browser, count - len(data))):
+                raise ConnectionError("the browser hung up")
+            data += more
+        return data

@@ -1,0 +1,219 @@
+"""Conditions: whether one holds now, and which of its texts have appeared since an action."""
+
+import asyncio
+import contextlib
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
+
+from surefoot.page.core.activity import Activity
+from surefoot.page.core.frame_context import ElementHandle, FrameContext, Gone
+from surefoot.page.core.tab import Tab
+from surefoot.page.core.window import Window
+from surefoot.page.locate.search import Verb, search
+from surefoot.page.vision.surfaces import Surface, surface_from, surfaces
+from surefoot.page.wait.retry import NotYet
+from surefoot.page.widgets.readback import same_value
+from surefoot.vocabulary.conditions import Condition
+from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.targets import quoted
+
+if TYPE_CHECKING:
+    from surefoot.page.vision.drawn_conditions import Sightings
+
+_ROUND_MS = 250
+
+
+def _parts(condition: Condition) -> Iterator[Condition]:
+    yield condition
+    for alternative in condition.any:
+        yield from _parts(alternative)
+
+
+class Watch:
+    """Text counts if it is visible now, or if it appeared after `start`. Everything else is judged as it is now."""
+
+    def __init__(self, window: Window, conditions: list[Condition], earlier: Activity | None = None) -> None:
+        self._window = window
+        self._earlier = earlier
+        self._expected = list(_parts(conditions[0])) if conditions else []
+        self._has_started = False
+        parts = [part for condition in conditions for part in _parts(condition)]
+        self._awaited = list(dict.fromkeys(text for part in parts for text in part.text))
+        self._texts = list(dict.fromkeys([*self._awaited, *(text for part in parts for text in part.no_text)]))
+        self._visible: set[str] = set()
+        self._fresh: set[str] = set()
+        self._old: dict[FrameContext, list[str]] = {}
+        self._by_frame: dict[FrameContext, list[str]] = {}
+        self._followers: dict[object, asyncio.Task[None]] = {}
+        self._drawn: Sightings | None = None
+        """Only once the page has a region that is opaque."""
+        self.appeared: set[str] = set()
+
+    async def discount_other_tabs(self) -> None:
+        """A popup that closes itself brings back a page whose old text confirms nothing."""
+        for tab in self._window.tabs[:]:
+            if tab is not self._window.tab and not (tab.crashed or tab.is_hung):
+                with contextlib.suppress(Gone):
+                    self._old |= await self._look(tab)
+
+    async def start(self) -> None:
+        self._has_started = True
+        if self._texts:
+            sights = self._old | await self._look(self._window.tab)
+            self._by_frame = {
+                frame: [text for text in self._awaited if text in texts] for frame, texts in sights.items()
+            }
+            self._followers[None] = asyncio.create_task(self._follow_tab())
+            if self._awaited and self._drawn and await self._drawn.begin_filming():
+                self._followers[self._drawn] = asyncio.create_task(self._drawn.film())
+
+    async def stop(self) -> None:
+        for follower in self._followers.values():
+            follower.cancel()
+        await asyncio.gather(*self._followers.values(), return_exceptions=True)
+
+    async def refresh(self) -> None:
+        """Call before `why_not`."""
+        if self._texts:
+            sights = await self._look(self._window.tab)
+            alerts = "\n".join(dialog.message for dialog in self._window.activity.dialogs if dialog.kind == "alert")
+            if alerts:
+                self.appeared.update(await next(iter(sights)).call("phrasesIn", alerts, self._awaited))
+
+    async def why_not(self, condition: Condition) -> str | None:
+        """None if it holds."""
+        for text in condition.text:
+            if text not in self.appeared and text not in self._fresh:
+                is_old = text in self._visible
+                if is_old:
+                    return f"{quoted(text)} was in this tab before the step"
+                if (remark := await self._why_not_drawn(text, condition)) is not None:
+                    return f"{quoted(text)} is not visible{remark}"
+        for text in condition.no_text:
+            if text in self._visible:
+                return f"{quoted(text)} is still visible"
+            if self._drawn and (why := await self._drawn.why_not_absent(text)):
+                return why
+        url = self._window.url
+        if condition.url and condition.url not in url and unquote(condition.url) not in unquote(url):
+            return f"the address is {url}, without {quoted(condition.url)}"
+        if why := self._why_no_response(condition) or await self._why_not_target(condition):
+            return why
+        reasons = [await self.why_not(alternative) for alternative in condition.any]
+        return ", and ".join(map(str, reasons)) if reasons and all(reasons) else None
+
+    async def _why_not_drawn(self, text: str, condition: Condition) -> str | None:
+        """A chart beside the elements may confirm an action, but never shows that it was done already, or refused."""
+        with_bystanders = self._earlier is not None or (self._has_started and condition in self._expected)
+        return await self._drawn.why_unseen(text, with_bystanders=with_bystanders) if self._drawn else ""
+
+    async def _look(self, tab: Tab) -> dict[FrameContext, list[str]]:
+        sights: dict[FrameContext, list[str]] = {}
+        frames, opaque = [await tab.top()], []
+        for frame in frames:
+            await frame.adopt_declared_roots()
+            answer = await frame.call("sightWithSurfaces", self._texts)
+            opaque += [surface_from(frame, each) for each in answer["surfaces"]]
+            sights[frame] = answer["visible"]
+            frames += await tab.shown_frames(frame, answer["frames"])
+        self._visible = {text for texts in sights.values() for text in texts}
+        self._fresh = {
+            text for frame, texts in sights.items() for text in texts if text not in self._old.get(frame, ())
+        }
+        if tab is self._window.tab:
+            await self._note_surfaces(opaque)
+        return sights
+
+    async def _note_surfaces(self, opaque: list[Surface]) -> None:
+        if opaque and self._drawn is None:
+            from surefoot.page.vision.drawn_conditions import Sightings
+
+            self._drawn = Sightings(self._window, follows_action=self._earlier is None)
+        if self._drawn:
+            await self._drawn.now_among(opaque, old=self._old.keys())
+
+    async def _follow_tab(self) -> None:
+        # The step's own work meets the same trouble, and reports it.
+        with contextlib.suppress(Refusal):
+            while True:
+                with contextlib.suppress(Gone):
+                    self._begin_following(await self._window.tab.top())
+                await self._window.next_event(0.05)
+
+    def _begin_following(self, frame: FrameContext) -> None:
+        if frame not in self._followers:
+            self._followers[frame] = asyncio.create_task(self._follow(frame))
+
+    async def _follow(self, frame: FrameContext) -> None:
+        most = 0
+        with contextlib.suppress(Gone, Refusal):
+            while True:
+                known = self._by_frame.get(frame, [])
+                answer = await frame.call("nextSight", self._awaited, known, most)
+                self.appeared.update(set(answer["visible"]) - set(known))
+                self._by_frame[frame], most = answer["visible"], _ROUND_MS
+                for iframe in await self._window.tab.shown_frames(frame, answer["frames"]):
+                    self._begin_following(iframe)
+
+    def _why_no_response(self, condition: Condition) -> str | None:
+        if not condition.response:
+            return None
+        exchanges = [
+            each
+            for activity in (self._earlier, self._window.activity)
+            if activity
+            for each in activity.exchanges.values()
+        ]
+        statuses = [
+            each.response.status
+            for each in exchanges
+            if each.response and condition.response in unquote(each.request.url)
+        ]
+        if any(status == condition.status if condition.status else status < 400 for status in statuses):
+            return None
+        if statuses:
+            return f"the request to {quoted(condition.response)} was answered with HTTP {statuses[-1]}"
+        return f"no request to {quoted(condition.response)} was answered"
+
+    async def _why_not_target(self, condition: Condition) -> str | None:
+        if condition.target is None:
+            return None
+        state = condition.state
+        verb: Verb = "check" if state in ("checked", "unchecked") else "read" if condition.value is not None else "any"
+        found = await search(self._window, condition.target, verb)
+        is_missing = all(match.unseen for match in found.best())
+        if condition.target.drawn or (is_missing and await surfaces(self._window)):
+            from surefoot.page.vision.drawn_conditions import judge_target
+
+            if verdict := await judge_target(self._window, condition, found):
+                return verdict[0]
+        if state == "hidden":
+            seen = [match for match in found.best() if not match.unseen]
+            return f"{seen[0].element.what} is still visible" if seen else None
+        if state in (None, "visible") and condition.value is None and any(not match.unseen for match in found.best()):
+            return None
+        try:
+            element = found.one()
+        except NotYet as refusal:
+            return refusal.message
+        return await _why_not_in_state(element, condition)
+
+
+async def _why_not_in_state(element: ElementHandle, condition: Condition) -> str | None:
+    if condition.value is not None:
+        text = (await element.call("readOut"))["text"]
+        if not same_value(condition.value, text):
+            return f"{element.what} holds {quoted(text)}, not {quoted(condition.value)}"
+    now = await element.call("stateOf")
+    truths = {
+        "enabled": not now["off"],
+        "disabled": bool(now["off"]),
+        "checked": now["checked"] is True,
+        "unchecked": now["checked"] is False,
+        "expanded": "expanded" in now["states"],
+        "collapsed": "expanded" not in now["states"],
+        "selected": "selected" in now["states"],
+        "focused": now["focused"],
+    }
+    return None if truths.get(condition.state or "", True) else f"{element.what} is not {condition.state}"

@@ -1,0 +1,1 @@
+"""Tabs, frames, elements and the context of one step."""

@@ -1,0 +1,135 @@
+"""One tab: its protocol sessions, and the worlds of its frames."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Callable
+from typing import Any
+
+from playwright.async_api import CDPSession, Error, Frame, Page
+
+from surefoot.page.core.frame_context import ElementHandle, FrameContext, Gone, send, supply_toolkit
+
+# The browser announces a navigation a moment before its request can be seen.
+_ANNOUNCEMENT_SECONDS = 2
+
+
+class Tab:
+    def __init__(self, page: Page, on_event: Callable[[], None], on_popup: Callable[[], None]) -> None:
+        self.page = page
+        self.crashed = False
+        self.is_hung = False
+        self.opened_since = 0.0
+        """When the action that opened it began."""
+        self._on_event, self._on_popup = on_event, on_popup
+        self._session: CDPSession | None = None
+        self._frame_id = ""
+        self._top: FrameContext | None = None
+        self._remote_frames: dict[Frame, CDPSession] = {}
+        self._announced: dict[str, float] = {}
+        self._entering = asyncio.Lock()
+
+    @property
+    def is_leaving(self) -> bool:
+        """Whether some frame has said that it is about to navigate."""
+        return any(time.monotonic() < until for until in self._announced.values())
+
+    async def session(self) -> CDPSession:
+        if self._session is None:
+            session = await self._attach(self.page)
+            # In turn, since under synchronous Playwright `verdict` and `capture` can run no task.
+            await supply_toolkit(session)
+            self._frame_id = (await send(session, "Page.getFrameTree"))["frameTree"]["frame"]["id"]
+            self._session = session
+        return self._session
+
+    async def send(self, method: str, **params: Any) -> dict[str, Any]:
+        return await send(await self.session(), method, **params)
+
+    async def title(self) -> str:
+        """As the browser knows it, so that a busy tab need not answer."""
+        return str((await self.send("Target.getTargetInfo"))["targetInfo"]["title"])
+
+    async def top(self) -> FrameContext:
+        async with self._entering:
+            if self._top is None or self._top.is_gone:
+                session = await self.session()
+                self._top = await FrameContext.enter(session, self._frame_id, None)
+            return self._top
+
+    async def inside(self, iframe: ElementHandle) -> FrameContext:
+        """The document of an iframe element, of whatever origin."""
+        parent = iframe.frame
+        known = parent.children.get(iframe.handle)
+        if known and not known.is_gone:
+            return known
+        node = await parent.remote_object(iframe.handle)
+        frame_id = (await send(parent.session, "DOM.describeNode", objectId=node))["node"].get("frameId", "")
+        try:
+            frame = await FrameContext.enter(parent.session, frame_id, iframe)
+        except Gone:
+            frame = await self._enter_remote(frame_id, iframe)
+        parent.children[iframe.handle] = frame
+        return frame
+
+    async def shown_frames(self, frame: FrameContext, iframes: list[dict[str, Any]]) -> list[FrameContext]:
+        """The documents of those of js/find.js's `framesIn` that can be seen and read."""
+        frames = []
+        for iframe in iframes:
+            if not iframe["unseen"]:
+                with contextlib.suppress(Gone):
+                    frames.append(await self.inside(frame.element(iframe["id"])))
+        return frames
+
+    async def session_of(self, frame: Frame) -> CDPSession:
+        """Raises `Gone` unless the frame lives in a process of its own."""
+        async with self._entering:
+            if frame not in self._remote_frames:
+                self._remote_frames[frame] = await self._attach(frame)
+            return self._remote_frames[frame]
+
+    async def _enter_remote(self, frame_id: str, owner: ElementHandle) -> FrameContext:
+        """A frame of another site lives in another process, which needs a session of its own."""
+        async with self._entering:
+            frames = [frame for frame in self.page.frames if frame.parent_frame]
+            self._remote_frames = {frame: known for frame, known in self._remote_frames.items() if frame in frames}
+            for frame in sorted(frames, key=lambda frame: frame not in self._remote_frames):
+                with contextlib.suppress(Gone):
+                    if frame not in self._remote_frames:
+                        self._remote_frames[frame] = await self._attach(frame)
+                    return await FrameContext.enter(self._remote_frames[frame], frame_id, owner)
+        raise Gone("the frame has no document yet")
+
+    async def _attach(self, target: Page | Frame) -> CDPSession:
+        try:
+            session = await self.page.context.new_cdp_session(target)
+        except Error as error:
+            raise Gone(error.message) from error
+        session.on("Page.frameRequestedNavigation", self._announce)
+        session.on("Page.frameNavigated", self._arrive)
+        session.on("Page.windowOpen", lambda _: self._on_popup())
+        for ending in ("frameStoppedLoading", "navigatedWithinDocument", "frameDetached"):
+            session.on(f"Page.{ending}", lambda event: self._withdraw(event["frameId"]))
+        if isinstance(target, Frame):
+            session.on("close", lambda _: self._detach(target))
+        await send(session, "Page.enable")
+        return session
+
+    def _detach(self, frame: Frame) -> None:
+        self._remote_frames.pop(frame, None)
+
+    def _announce(self, event: dict[str, Any]) -> None:
+        if event["disposition"] == "currentTab" and event["url"].startswith(("http", "file", "blob", "about")):
+            self._announced[event["frameId"]] = time.monotonic() + _ANNOUNCEMENT_SECONDS
+
+    def _arrive(self, event: dict[str, Any]) -> None:
+        frame_id = event["frame"]["id"]
+        frames = [self._top] if self._top else []
+        for frame in frames:
+            frame.is_gone |= frame.frame_id == frame_id
+            frames += frame.children.values()
+        self._withdraw(frame_id)
+
+    def _withdraw(self, frame_id: str) -> None:
+        self._announced.pop(frame_id, None)
+        self._on_event()

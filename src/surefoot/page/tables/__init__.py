@@ -1,0 +1,1 @@
+"""Reading a table to its end, through scrolling and paging."""

@@ -1,0 +1,188 @@
+"""Turning a table's pages. js/pager.js finds the pager and reads where it stands."""
+
+import time
+from dataclasses import dataclass
+
+from surefoot.page.core.frame_context import ElementHandle
+from surefoot.page.core.window import Window
+from surefoot.page.input.pointer import click
+from surefoot.page.locate.search import search
+from surefoot.page.tables.table_page import TablePage, can_wait, failed_load, has_work_ahead, read_page, with_table
+from surefoot.page.wait.retry import NotYet
+from surefoot.page.wait.settle import raise_for_trouble, settle
+from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.steps import AUTO, Table
+from surefoot.vocabulary.targets import quoted
+
+_MOST_REPEATS = 3
+
+
+@dataclass(frozen=True)
+class _Stand:
+    """What the pager shows."""
+
+    next: ElementHandle | None
+    exists: bool
+    page: int | None
+    position: int | None
+    """The page's number, or that of its last row."""
+    promise: str
+    """Its words, if they say that there is more."""
+    says_end: bool
+    url: str
+
+    def follows(self, earlier: "_Stand") -> bool:
+        return (self.position or 0) > (earlier.position or 0) or (self.url != earlier.url and self.next is None)
+
+
+class Pager:
+    def __init__(self, window: Window, step: Table, first: TablePage) -> None:
+        self._window, self._step, self._page = window, step, first
+        self._number = 1
+        self._seen = {hash(first.texts): 1}
+        self._repeats = 0
+        self._was_pressable = False
+
+    async def turn(self, most: int | None) -> TablePage | None:
+        """The next page, or None after the last."""
+        window = self._window
+        before = await with_table(window, self._step, self._press)
+        if before.next is None:
+            return None
+        await settle(window)
+        if (window.activity.status or 0) >= 400:
+            raise Refusal("navigation", f"{window.url} answered with HTTP {window.activity.status}")
+        page = await self._await_page(before, most)
+        if page:
+            self._page, self._number = page, self._number + 1
+        return page
+
+    async def _press(self, table: ElementHandle) -> _Stand:
+        may_come = await has_work_ahead(self._window, table)
+        stand = await self._stand(table, self._number)
+        if self._number == 1 and (stand.page or 1) > 1:
+            self._window.activity.note(f"{table.what} was on page {stand.page}, so the pages before it were not read")
+        if stand.next:
+            self._was_pressable = await stand.next.call("looksPressable")
+            await click(self._window, stand.next)
+        else:
+            self._confirm_end(table, stand, may_come)
+            if self._number == 1 and not stand.exists and self._step.next != AUTO:
+                await self._note_absence()
+        return stand
+
+    def _confirm_end(self, table: ElementHandle, stand: _Stand, may_come: bool) -> None:
+        window, is_auto = self._window, self._step.next == AUTO
+        is_unseen = self._number == 1 and not stand.exists
+        if (is_unseen or stand.promise) and may_come and can_wait(window, table):
+            raise NotYet("timeout", f"the pager of {table.what} did not finish loading")
+        if stand.promise and is_auto:
+            raise NotYet(
+                "not_found", f"the pager says {quoted(stand.promise)}, but no way to the next page was found; name it"
+            )
+        if stand.promise:
+            window.activity.note(f"paging ended although the pager says {quoted(stand.promise)}")
+        if is_unseen and is_auto:
+            window.activity.note(f"no pager was found for {table.what}, so one page was read")
+
+    async def _note_absence(self) -> None:
+        """A pager that was only renamed must not pass for one that is not needed."""
+        assert self._step.next
+        await self._window.on_search(await search(self._window, self._step.next, "click"), True)
+        self._window.activity.note(f"{self._step.next} was never seen, so one page was read")
+
+    async def _stand(self, table: ElementHandle, number: int) -> _Stand:
+        pager = await table.call("findPager", number)
+        if self._step.next == AUTO:
+            control = table.part(pager["next"]["id"], pager["next"]["what"]) if pager["next"] else None
+            exists = pager["exists"]
+        else:
+            control, exists = await self._named_control(table)
+        return _Stand(
+            control, exists, pager["page"], pager["position"], pager["promise"], pager["saysEnd"], self._window.url
+        )
+
+    async def _named_control(self, table: ElementHandle) -> tuple[ElementHandle | None, bool]:
+        """The control unless it is spent, and whether it is there at all."""
+        assert self._step.next
+        found = await search(self._window, self._step.next, "click")
+        found.matches = [
+            match
+            for match in found.matches
+            if not match.unseen
+            and not (match.element.frame is table.frame and await table.call("isAmongRows", match.element))
+        ]
+        for match in found.best():
+            # On the last page, a link often turns into plain words.
+            is_words = self._was_pressable and not await match.element.call("looksPressable")
+            if not is_words and not await match.element.call("isSpent"):
+                await self._window.on_search(found)
+                await self._window.on_target(self._step.next, "click", found.one())
+                return found.one(), True
+        return None, bool(found.matches)
+
+    async def _await_page(self, before: _Stand, most: int | None) -> TablePage | None:
+        window, old = self._window, self._page
+        assert before.next
+        failure = failed_load(window, old.table)
+        clicked, deadline = (window.since + window.skew) * 1000, time.monotonic() + window.clock.timeout
+        was_idle = False
+        while True:
+            try:
+                page, now = await self._look(most)
+            except Refusal as refusal:
+                raise failure or refusal from None
+            if page.rows and (page.goes_on or not self._shows_again(page)):
+                return self._checked(page, before, now)
+            if failure := failure or failed_load(window, old.table):
+                raise failure
+            frame, left = page.table.frame, deadline - time.monotonic()
+            if left <= 0 and await frame.call("hasOpenRequest", clicked):
+                raise Refusal("timeout", f"page {self._number + 1} of {old.table.what} did not load in time")
+            if left <= 0 or was_idle:
+                # Two pages may truly hold the same rows, but then they are drawn anew under another number.
+                is_redrawn = (page.table, page.drawn_by) != (old.table, old.drawn_by)
+                if page.rows and now.follows(before) and is_redrawn:
+                    return self._checked(page, before, now)
+                if self._has_ended(page, before, now):
+                    return None
+            if left <= 0:
+                shown = f"the rows of page {self._number} still show" if page.rows else "no rows show"
+                raise Refusal("unexpected", f"the pager goes round in circles: after {before.next.what}, {shown}")
+            raise_for_trouble(window)
+            # Only a look that began on an idle page shows that nothing more will come.
+            was_idle = not await frame.call("hasWorkAhead", clicked, left * 1000)
+            await window.next_change()
+
+    async def _look(self, most: int | None) -> tuple[TablePage, _Stand]:
+        page = await read_page(self._window, self._step, most, may_go_on=True)
+        return page, await with_table(self._window, self._step, lambda table: self._stand(table, self._number + 1))
+
+    def _has_ended(self, page: TablePage, before: _Stand, now: _Stand) -> bool:
+        """For a press that brought no rows: "load more" goes when it finds no more, and the last page may be empty."""
+        if now.promise or (page.rows and now.follows(before)):
+            return False
+        # Rows that the pager has promised are missing, not absent.
+        if before.promise and not page.rows:
+            return False
+        return now.next is None or not self._was_pressable or before.says_end
+
+    def _shows_again(self, page: TablePage) -> bool:
+        """After "load more", the rows read last are only the end of what shows."""
+        old = self._page.texts
+        return (page.texts[-len(old) :] if self._page.goes_on else page.texts) == old
+
+    def _checked(self, page: TablePage, before: _Stand, now: _Stand) -> TablePage:
+        if page.goes_on:
+            return page
+        number = self._number + 1
+        first = self._seen.setdefault(hash(page.texts), number)
+        self._repeats = self._repeats + 1 if first < number else 0
+        if self._repeats > (_MOST_REPEATS if now.follows(before) else 0):
+            raise Refusal("unexpected", f"the pager goes round in circles: page {number} repeats page {first}")
+        if self._repeats:
+            self._window.activity.note(f"page {number} has the same rows as page {first}")
+        if before.page and now.page and now.page not in (before.page, before.page + 1):
+            how = "goes round in circles" if now.page < before.page else "skips pages"
+            raise Refusal("unexpected", f"the pager {how}: page {now.page} came after page {before.page}")
+        return page

@@ -1,0 +1,206 @@
+"""Whether text is drawn, now or at any moment since an action."""
+
+import contextlib
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from surefoot.page.core.frame_context import FrameContext, Gone
+from surefoot.page.core.window import Window
+from surefoot.page.locate.search import Search
+from surefoot.page.vision.drawn_text import text_of
+from surefoot.page.vision.fallback import may_be_drawn
+from surefoot.page.vision.pixel_search import drawn_matches
+from surefoot.page.vision.screen import Screen, placement_of, snap
+from surefoot.page.vision.surface_images import Sheet, laid_on, quick_look, read_pixels, sheet_from, sheet_of
+from surefoot.page.vision.surfaces import Surface, in_context, surfaces
+from surefoot.page.vision.text_search import find
+from surefoot.page.wait.retry import NotYet
+from surefoot.page.widgets.readback import same_value
+from surefoot.pixels import doubts
+from surefoot.pixels.drawing import NEEDS_OCR, Label, has_ocr
+from surefoot.vocabulary.conditions import Condition
+from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.targets import quoted
+
+_MOST_FRAMES = 12
+_FRAME_MS = 120
+
+
+@dataclass
+class _Film:
+    """Pictures are cheap, and are read only if the text is not there at the end."""
+
+    first: Screen
+    last: Screen
+    unread: list[Screen] = field(default_factory=list)
+    read: list[Sheet] = field(default_factory=list)
+
+
+class Sightings:
+    """`follows_action`: the conditions are the evidence of an action, which a chart's old legend cannot be."""
+
+    def __init__(self, window: Window, *, follows_action: bool) -> None:
+        self._window, self._follows_action = window, follows_action
+        self._places: list[Surface] = []
+        self._old: Collection[FrameContext] = ()
+        self._sheets: dict[Surface, Sheet] = {}
+        self._films: dict[Surface, _Film] = {}
+        self._bystanders: dict[Surface, Screen | None] = {}
+        """How the other surfaces looked before the action, if that is known."""
+
+    async def now_among(self, places: list[Surface], old: Collection[FrameContext]) -> None:
+        """What is drawn in an `old` document was there before the step, and confirms nothing."""
+        found = [await in_context(each) for each in places]
+        self._places, self._old, self._sheets = [each for each in found if not each.is_captcha], old, {}
+
+    async def begin_filming(self) -> bool:
+        """Whether there is anything to film."""
+        for surface in self._places if has_ocr() else ():
+            if _is_worked_in(self._window, surface):
+                picture = await self._picture_of(surface)
+                self._films[surface] = _Film(picture, picture)
+            elif self._follows_action:
+                self._bystanders[surface] = await quick_look(self._window, surface)
+        return bool(self._films)
+
+    async def film(self) -> None:
+        with contextlib.suppress(Gone, Refusal):
+            while True:
+                for surface, film in self._films.items():
+                    await surface.element.frame.call("nextChange", _FRAME_MS)
+                    picture = await self._picture_of(surface)
+                    if film.last.change_to(picture):
+                        film.last = picture
+                        film.unread = [*film.unread[:: 1 + (len(film.unread) >= _MOST_FRAMES)], picture]
+
+    async def _picture_of(self, surface: Surface) -> Screen:
+        return laid_on(None, await snap(self._window), await placement_of(surface.element))
+
+    async def why_unseen(self, text: str, *, with_bystanders: bool) -> str | None:
+        """None if it is surely drawn, or was for a while; otherwise what to add to the refusal."""
+        if not has_ocr():
+            return f" (it may be drawn in {self._places[0].what}, but {NEEDS_OCR})" if self._places else ""
+        places = [each for each in self._places if with_bystanders or _is_worked_in(self._window, each)]
+        remark = ""
+        for sheet in [await self._sheet_of(each) for each in places]:
+            if await _says(sheet, doubts.sure_passages(sheet.drawing.labels), text):
+                if not await self._was_there(sheet, text):
+                    return None
+                remark = f", except as it was drawn in {sheet.surface.what} before the step"
+            elif await _says(sheet, doubts.possible_passages(sheet.drawing.labels, text), text):
+                remark = f" (something like it is drawn in {sheet.surface.what}, but cannot be read for certain)"
+        for surface, film in self._films.items():
+            with contextlib.suppress(Gone):
+                if await self._came_and_went(surface, film, text):
+                    return None
+        return remark
+
+    async def _was_there(self, sheet: Sheet, text: str) -> bool:
+        """Whether the text is old, in a way that a look before the action would not have shown."""
+        frame = sheet.surface.element.frame
+        for surface, picture in self._bystanders.items():
+            if surface.element.frame is frame and (picture is None or await self._count(surface, picture, text)):
+                return True
+        film = next((film for each, film in self._films.items() if each.element == sheet.surface.element), None)
+        if film and self._follows_action and self._window.inputs_sent:
+            # Words that a dialog dimmed are no news once it has gone.
+            first = await sheet_from(self._window, sheet.surface, film.first)
+            if not await _says(first, doubts.sure_passages(first.drawing.labels), text):
+                before = await self._count(sheet.surface, film.first, text)
+                return 0 < await self._count(sheet.surface, sheet.picture, text) <= before
+        return frame in self._old
+
+    async def _count(self, surface: Surface, picture: Screen, text: str) -> int:
+        """How many of the labels may say it."""
+        drawing = await read_pixels(self._window, picture.image, picture.scale)
+        readings = [doubts.mended(label.glyphs, text) for label in drawing.labels]
+        return sum(await surface.element.frame.call("whichSay", readings, text))
+
+    async def _came_and_went(self, surface: Surface, film: _Film, text: str) -> bool:
+        if not film.unread and not film.read:
+            return False
+        first = await sheet_from(self._window, surface, film.first)
+        if await _says(first, doubts.possible_passages(first.drawing.labels, text), text):
+            return False
+        frames, film.unread = film.unread, []
+        film.read = [*film.read[-_MOST_FRAMES:], *[await sheet_from(self._window, surface, each) for each in frames]]
+        return any([await _says(sheet, doubts.sure_passages(_clear_of_edges(sheet)), text) for sheet in film.read])
+
+    async def why_not_absent(self, text: str) -> str | None:
+        """Absence needs more than a miss: nothing that was read may be a misreading of it."""
+        for surface in self._places:
+            sheet = await self._sheet_of(surface) if has_ocr() else None
+            if sheet and await _says(sheet, doubts.sure_passages(sheet.drawing.labels), text):
+                return f"{quoted(text)} is still drawn in {surface.what}"
+            if sheet and await _says(sheet, doubts.possible_passages(sheet.drawing.labels, text), text):
+                return f"something that may be {quoted(text)} is still drawn in {surface.what}"
+            if why := _why_it_may_hide(self._window, surface, sheet, quoted(text)):
+                return why
+        return None
+
+    async def _sheet_of(self, surface: Surface) -> Sheet:
+        if surface not in self._sheets:
+            self._sheets[surface] = await sheet_of(self._window, surface)
+        return self._sheets[surface]
+
+
+def _is_worked_in(window: Window, surface: Surface) -> bool:
+    """As against a bystander, such as a chart on a page whose elements the steps use."""
+    return surface.is_alone or window.eyes.has_worked_in(surface.element)
+
+
+def _why_it_may_hide(window: Window, surface: Surface, sheet: Sheet | None, sought: str) -> str | None:
+    """What cannot be read of a bystander is only noted, since flows of elements must not hang on it."""
+    if sheet is None:
+        why = NEEDS_OCR
+    elif not sheet.is_whole:
+        why = "it is too large to be read whole"
+    elif sum(len(each.text) for each in sheet.drawing.labels if doubts.is_illegible(each)) >= max(len(sought) - 2, 4):
+        why = "it has text that cannot be read"
+    else:
+        return None
+    if _is_worked_in(window, surface):
+        return f"{sought} may be drawn in {surface.what}: {why}"
+    window.activity.note(f"not all that is drawn in {surface.what} was checked: {why}")
+    return None
+
+
+async def _says(sheet: Sheet, passages: list[str], text: str) -> bool:
+    return any(await sheet.surface.element.frame.call("whichSay", passages, text))
+
+
+def _clear_of_edges(sheet: Sheet) -> list[Label]:
+    """A toast that slides in shows "paid" before it shows "Not paid"."""
+    inner = sheet.picture.bounds.grown(-12, 0)
+    return [label for label in sheet.drawing.labels if inner.encloses(label.box)]
+
+
+async def judge_target(window: Window, condition: Condition, found: Search) -> tuple[str | None] | None:
+    """Why a condition on a drawn target does not hold, in a tuple; None leaves the judgement to the elements."""
+    target = found.target
+    if target.drawn:
+        finding = await drawn_matches(window, target, found.verb)
+        places = [sheet.surface for sheet in finding.sheets]
+    elif may_be_drawn(target) and all(match.unseen for match in found.best()):
+        places = await surfaces(window, within=target.within)
+        places = [each for each in places if (each.is_named or _is_worked_in(window, each)) and not each.is_captcha]
+        finding = await find([await sheet_of(window, each) for each in places if has_ocr()], target, found.verb)
+        if not finding.hits and condition.state != "hidden":
+            return None
+    else:
+        return None
+    if condition.state == "hidden":
+        sheets = {sheet.surface: sheet for sheet in finding.sheets}
+        doubted = (_why_it_may_hide(window, each, sheets.get(each), str(target)) for each in places)
+        return (f"{finding.hits[0].what} is still visible" if finding.hits else next(filter(None, doubted), None),)
+    if condition.state not in (None, "visible"):
+        return (f"{target} is drawn, so nothing tells whether it is {condition.state}",)
+    if condition.value is None and any(hit.is_sure for hit in finding.hits):
+        return (None,)
+    try:
+        hit = finding.one()
+        text = text_of(hit)
+    except NotYet as refusal:
+        return (refusal.message,)
+    is_same = same_value(condition.value or "", text)
+    return (None if is_same else f"{hit.what} holds {quoted(text)}, not {quoted(condition.value)}",)

@@ -1,0 +1,53 @@
+"""Drawn text as a step's output and as lines of the view."""
+
+from surefoot.page.core.window import Window
+from surefoot.page.vision.pixel_search import drawn_places
+from surefoot.page.vision.surface_images import Sheet, sheet_of
+from surefoot.page.vision.surfaces import Surface, for_a_person
+from surefoot.page.vision.text_search import Hit
+from surefoot.page.wait.retry import NotYet
+from surefoot.pixels import captchas
+from surefoot.pixels.drawing import Label, rows_of
+from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.targets import Target, quoted
+
+
+def text_of(hit: Hit) -> str:
+    """A value that OCR is unsure of is never given."""
+    sheet, labels = hit.sheet, hit.sheet.drawing.inside(hit.box)
+    if captchas.speaks_of_captcha(hit.label.text):
+        raise for_a_person(hit.what)
+    if sheet.secret.intersection(labels):
+        raise Refusal("blocked", f"{hit.what} holds a secret, which is never read")
+    if not labels and not sheet.picture.is_blank(hit.box.grown(-5, -3)):
+        raise NotYet("unexpected", f"what is drawn at {hit.what} cannot be read")
+    if unsure := next((label for label in labels if not label.without_icon.is_sure), None):
+        raise NotYet("unexpected", f"drawn {quoted(sheet.shown(unsure))} cannot be read for certain")
+    return hit.value or _joined(sheet, labels)
+
+
+async def all_text_of(window: Window, surface: Surface) -> str:
+    sheet = await sheet_of(window, surface)
+    if not sheet.is_whole:
+        raise Refusal("unexpected", f"{surface.what} is too large to be read whole")
+    if captchas.zones(sheet.drawing):
+        raise for_a_person(f"a part of {surface.what}")
+    labels = list(sheet.drawing.labels)
+    if unsure := [label for label in labels if not label.without_icon.is_sure]:
+        window.activity.note(f"{len(unsure)} pieces of drawn text could not be read for certain, and are left out")
+    return _joined(sheet, [label for label in labels if label not in unsure])
+
+
+async def only_surface(window: Window, target: Target) -> Surface:
+    """For `{drawn: true}` with no words."""
+    places = await drawn_places(window, target)
+    if target.within:
+        places = [each for each in places if each.is_inside]
+    if len(places) != 1:
+        count = f"{len(places)} drawn regions match" if places else "no drawn region matches"
+        raise NotYet("ambiguous" if places else "not_found", f"{count} {target}")
+    return places[0]
+
+
+def _joined(sheet: Sheet, labels: list[Label]) -> str:
+    return " ".join(sheet.shown(label) for row in rows_of(labels) for label in row)

@@ -1,0 +1,1 @@
+"""Setting fields, drop-downs, pickers and files, and reading them back."""

@@ -1,0 +1,210 @@
+"""Finding an option in a drop-down's list: by looking, searching, scrolling and unfolding. js/options.js reads it."""
+
+import contextlib
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+from surefoot.page.core.frame_context import ElementHandle, Gone
+from surefoot.page.core.window import Window
+from surefoot.page.input import keyboard
+from surefoot.page.input.pointer import aim, click, move_to
+from surefoot.page.wait.retry import NotYet, retry
+from surefoot.page.wait.settle import raise_for_trouble, settle
+from surefoot.page.widgets.fields import close, inspect, operate, reveal
+from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.targets import quoted
+
+_MOST_LISTED = 20
+_MOST_SCROLLS = 1000
+_QUICK_MILLISECONDS = 1000
+Option = dict[str, Any]
+
+
+def no_such_option(widget: ElementHandle, value: str, texts: list[str]) -> Refusal:
+    texts = [text for text in dict.fromkeys(texts) if text]
+    alike_first = sorted(texts, key=lambda text: -len(set(text.casefold()) & set(value.casefold())))
+    listed = [text for text in texts if text in alike_first[:_MOST_LISTED]]
+    more = f" and {len(texts) - len(listed)} more" if len(texts) > len(listed) else ""
+    offer = f"it has {', '.join(map(quoted, listed))}{more}" if listed else "it shows no options"
+    return Refusal("rejected", f"{widget.what} has no option {quoted(value)}; {offer}")
+
+
+@dataclass
+class OptionList:
+    """`under` is always an option that was unfolded, and narrows the list to the level below it."""
+
+    window: Window
+    widget: ElementHandle
+    is_multiple: bool = False
+    offered: dict[str, None] = field(default_factory=dict)
+    """Every option seen so far, in order."""
+    _unfolded: set[str] = field(default_factory=set)
+    _unsettled_since: float = 0
+
+    async def read(self, text: str = "", under: ElementHandle | None = None) -> dict[str, Any]:
+        listing: dict[str, Any] = await self.widget.call("listOptions", text, under)
+        self.offered |= dict.fromkeys(listing["texts"])
+        self.is_multiple |= listing["multiple"]
+        return listing
+
+    async def open(self, wanted: Collection[str] = ()) -> None:
+        """A list that is searched remotely may show nothing until something is typed."""
+        if (await self.read())["open"]:
+            return
+        # A second click, since the first closes a list that was open before the step.
+        for _ in range(2):
+            await self.widget.call("expectPopup")
+            await retry(self.window, lambda: click(self.window, self.widget), on=self.widget)
+            if wanted and await self._soon_offers(wanted):
+                self._unsettled_since = self._unsettled_since or self.window.since
+                return
+            await settle(self.window)
+            listing = await self.read()
+            if listing["open"] or listing["search"]:
+                return
+        raise Refusal("rejected", f"{self.widget.what} opened no list of options")
+
+    async def close(self) -> None:
+        await close(self.window, self.widget)
+        if self._unsettled_since:
+            # What the opening set off may still undo the choice.
+            self.window.since, self._unsettled_since = self._unsettled_since, 0
+            await settle(self.window)
+
+    async def _soon_offers(self, wanted: Collection[str]) -> bool:
+        """A choice need not await the timers that hold the focus in an open list or fade its scroll bar."""
+        since = (self.window.since + self.window.skew) * 1000
+        if not await self.widget.frame.call("settleQuickPart", since, _QUICK_MILLISECONDS):
+            return False
+        raise_for_trouble(self.window)
+        found = [(await self.read(text))["matches"] for text in wanted]
+        return all(len(matches) == 1 and not matches[0]["disabled"] for matches in found)
+
+    async def in_sight(self, text: str, under: ElementHandle | None = None) -> Option | None:
+        matches: list[Option] = (await self.read(text, under))["matches"]
+        if len(matches) > 1:
+            await self.close()
+            raise Refusal("ambiguous", f"{self.widget.what} has {len(matches)} options called {quoted(text)}")
+        return matches[0] if matches else None
+
+    async def seek(self, text: str, under: ElementHandle | None = None) -> Option:
+        self.offered = {}
+        option = await self.in_sight(text, under)
+        if not option and not under and (await self.read())["search"]:
+            option = await self._search_for(text)
+        option = option or await self._sweep_for(text, under)
+        if option is None:
+            await self.close()
+            raise no_such_option(self.widget, text, list(self.offered))
+        return option
+
+    async def click(self, text: str, under: ElementHandle | None = None, *, part: str = "toggle") -> None:
+        """Looks the option up afresh for each try, since lists redraw their rows and reuse them for other options."""
+        what = f"option {quoted(text)} of {self.widget.what}"
+
+        async def attempt() -> None:
+            option = await self.in_sight(text, under)
+            if option is None:
+                raise NotYet("rejected", f"{what} left the list before it could be clicked")
+            if option["disabled"] and part != "arrow":
+                await self.close()
+                raise Refusal("disabled", f"{what} is disabled")
+            await self.widget.call("pinPopup")
+            await click(self.window, self.widget.part(option[part] or option["id"], what))
+
+        if option := await self.in_sight(text, under):
+            await reveal(self.window, self.widget.part(option["id"]))
+        await retry(self.window, attempt, on=self.widget)
+        await settle(self.window)
+
+    async def unfold(self, text: str, under: ElementHandle | None) -> ElementHandle:
+        option = await self.seek(text, under)
+        if not option["unfolded"]:
+            await self.click(text, under, part="arrow")
+            option = await self.in_sight(text, under) or option
+        return self.widget.part(option["id"])
+
+    async def _search_for(self, text: str) -> Option | None:
+        unfiltered = dict(self.offered)
+        # A server may search only one part of what it shows, such as the name in "Ada Lin (ada)".
+        for words in dict.fromkeys([text, text.split()[0]]):
+            if not await self._type(words):
+                break
+            if option := await self.in_sight(text) or await self._sweep_for(text, None, unfold=False):
+                return option
+        self.offered = unfiltered or self.offered
+        # Emptying the search would clear the choice in some kits; closing the list never does.
+        await self.close()
+        await self.open()
+        if unfiltered and not unfiltered.keys() & set((await self.read())["texts"]):
+            await self._type("")
+        elif not (await self.read())["open"] and (caret := await self.widget.call("caretOf")):
+            await operate(self.window, self.widget.part(caret))
+        return await self.in_sight(text)
+
+    async def _type(self, text: str) -> bool:
+        handle = (await self.read())["search"]
+        if not handle:
+            return False
+        box = self.widget.part(handle)
+        if not (await box.call("stateOf"))["has_caret"]:
+            await box.call("focus")
+        self.window.begin_action()
+        typed = (await inspect(box)).text
+        # Backspace in an empty search box removes the last chip.
+        if text or typed:
+            await self.widget.call("unpinPopup")
+            await keyboard.type_into(self.window, [box], text, replace=bool(typed))
+            await settle(self.window)
+        return True
+
+    async def _sweep_for(self, text: str, under: ElementHandle | None, *, unfold: bool = True) -> Option | None:
+        """Goes through the list from its top: a long one draws or loads only what is scrolled to."""
+        self._unfolded.clear()
+        await self._scroll(under, to_start=True)
+        for _ in range(_MOST_SCROLLS):
+            # All of a tree is opened first, so that a second node of that name is noticed.
+            while unfold and await self._unfold_next(under):
+                pass
+            if await self.in_sight(text, under):
+                await settle(self.window)
+                if option := await self.in_sight(text, under):
+                    return option
+            if not await self._scroll(under):
+                break
+        return None
+
+    async def _unfold_next(self, under: ElementHandle | None) -> bool:
+        folded = [each for each in (await self.read("", under))["folded"] if each["place"] not in self._unfolded]
+        if folded:
+            self._unfolded.add(folded[0]["place"])
+            arrow = self.widget.part(folded[0]["arrow"], f"a branch of {self.widget.what}")
+            with contextlib.suppress(Gone):
+                await reveal(self.window, arrow)
+                await operate(self.window, arrow)
+        return bool(folded)
+
+    async def _scroll(self, under: ElementHandle | None, *, to_start: bool = False) -> bool:
+        """Whether there is anything new to look at."""
+        self.window.begin_action()
+        self.window.clock.restart()
+        before = (await self.read("", under))["texts"]
+        moved = await self.widget.call("scrollOptions", to_start, under)
+        if not moved and not await self._wheel(to_start=to_start):
+            return False
+        await self.widget.frame.call("nextPaint")
+        if (await self.read("", under))["texts"] == before:
+            await settle(self.window)
+        return bool(moved or (await self.read("", under))["texts"] != before)
+
+    async def _wheel(self, *, to_start: bool) -> bool:
+        """For a list that moves its content itself and has no scroll position."""
+        spot = await self.widget.call("wheelSpot")
+        if not spot:
+            return False
+        x, y = (await aim(self.widget.part(spot["id"]), must_work=False)).screen
+        await move_to(self.window, (x, y))
+        distance = -1_000_000 if to_start else spot["distance"]
+        await self.window.tab.send("Input.dispatchMouseEvent", type="mouseWheel", x=x, y=y, deltaX=0, deltaY=distance)
+        return True

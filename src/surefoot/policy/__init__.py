@@ -1,0 +1,1 @@
+"""What a model may do in a browser: bounds, risks and approval."""

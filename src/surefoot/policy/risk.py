@@ -1,0 +1,146 @@
+"""Whether a step looks irreversible, or only looks around, judged by the control that it would really reach."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import unquote, urlsplit
+
+from surefoot.session.inspector import Control
+from surefoot.session.pixel_inspector import DrawnControl
+from surefoot.vocabulary import steps
+from surefoot.vocabulary.destructive import destructive_word, grave_word, is_assent, is_command, is_harmless, warns
+from surefoot.vocabulary.targets import quoted
+
+_IN_RECORD = " in the row "
+_SUBMIT = ("submit", "提交", "送出")
+_KEYS_THAT_MOVE = ("Tab", "Shift+Tab", "Escape", "PageUp", "PageDown", "Home", "End")
+
+
+@dataclass(frozen=True)
+class Risk:
+    what: str
+    """The control, with its row if it has one."""
+    why: str
+    is_address: bool = False
+
+    def key_on(self, url: str) -> tuple[str, str]:
+        """Without the row and the query, which a step that is in doubt may itself have changed."""
+        if self.is_address:
+            return "", self.what.partition("#")[0]
+        return re.split("[?#]", url)[0], self.what.partition(_IN_RECORD)[0]
+
+    def deed_on(self, url: str) -> tuple[str, str]:
+        """With them, since the same control for another record is another deed."""
+        return self.key_on(url) if self.is_address else (url, self.what)
+
+
+def risk_of_using(step: steps.Step, control: Control) -> Risk | None:
+    """For a control that one of the step's targets means."""
+    if isinstance(step, steps.Hover | steps.Scroll | steps.Read | steps.Type):
+        return None
+    if isinstance(step, steps.Click) and step.button == "right":
+        return None
+    if isinstance(step, steps.Drag):
+        return _risk(control, _word_on(control))
+    if isinstance(step, steps.Select | steps.Fill) and not (control.awaits_button or control.takes_text):
+        order = next(filter(is_command, step.value), None)
+        if order:
+            return _risk(control, f"it chooses {quoted(order)}")
+    return _risk(control, _why_pressing_counts(control))
+
+
+def risk_of_key(key: str, focus: Control | None, buttons: list[Control]) -> Risk | None:
+    *held, last = key.split("+")
+    is_writing = focus is not None and focus.takes_text
+    if last in ("Enter", "NumpadEnter") or (last == "Space" and focus and focus.kind not in ("field", "toggle")):
+        risks = (_risk(button, _why_pressing_counts(button)) for button in buttons)
+        if risk := next(filter(None, risks), None):
+            return risk
+    # What a page does at a shortcut cannot be seen: Control+Enter often sends, and Delete or # deletes.
+    is_chord = bool(set(held) - {"Shift"})
+    if last.endswith("Enter"):
+        is_shortcut = is_chord
+    elif is_writing:
+        is_shortcut = is_chord and len(last) == 1 and (last.lower() not in "acvxzybiu" or "Alt" in held)
+    else:
+        is_shortcut = last in ("Delete", "Backspace") or (len(last) == 1 and not (is_chord and last in "ac"))
+    if is_shortcut:
+        return Risk(focus.what if focus else "the page", f"{key} may be a shortcut that sends or deletes")
+    return None
+
+
+def risk_of_typing(focus: Control | None) -> Risk | None:
+    if isinstance(focus, DrawnControl) and not focus.takes_text:
+        return Risk(focus.what, "outside a field, a letter may be a shortcut that sends or deletes")
+    return None
+
+
+def risk_of_address(url: str) -> Risk | None:
+    word = _grave_word_in_address(url)
+    return Risk(url, f"its address says {quoted(word)}", is_address=True) if word else None
+
+
+def is_grave_question(message: str) -> bool:
+    return warns(message) or destructive_word(message) is not None
+
+
+def only_looks(step: steps.Step, control: Control) -> bool:
+    """Whether read-only mode lets the step use this control, given that it carries no risk."""
+    if isinstance(step, steps.Hover | steps.Scroll | steps.Read):
+        return True
+    says_go = any(is_assent(words) or destructive_word(words) in _SUBMIT for words in control.words)
+    if control.use and (control.kind in ("field", "toggle") or says_go or not control.name):
+        return True
+    if isinstance(step, steps.Fill | steps.Select | steps.Check | steps.Uncheck):
+        return False
+    is_page_number = control.name.isdigit() and not control.posts
+    return control.kind in ("link", "opener") or is_page_number or any(map(is_harmless, control.words))
+
+
+def key_only_looks(key: str, focus: Control | None) -> bool:
+    is_on_page = focus is None or focus.kind in ("link", "text")
+    return key in _KEYS_THAT_MOVE[:3] or bool(focus and focus.use) or (is_on_page and key in _KEYS_THAT_MOVE)
+
+
+def called(control: Control) -> str:
+    return control.what + (_IN_RECORD + quoted(control.record) if control.record else "")
+
+
+def _risk(control: Control, why: str | None) -> Risk | None:
+    return Risk(called(control), why) if why else None
+
+
+def _word_on(control: Control) -> str | None:
+    # A link or a line of text may be the title of anything, such as a mail about a refund.
+    said = [words for words in control.words if control.kind == "button" or is_command(words)]
+    word = next(filter(None, map(grave_word, said)), None)
+    word = word or next(filter(None, map(destructive_word, said)), None)
+    return f"it says {quoted(word)}" if word and not (control.use and word in _SUBMIT) else None
+
+
+def _why_pressing_counts(control: Control) -> str | None:
+    if control.kind in ("field", "toggle") or control.role == "tab":
+        return None
+    if why := _word_on(control):
+        return why
+    if isinstance(control, DrawnControl) and control.doubt:
+        return control.doubt
+    if word := _grave_word_in_address(control.address):
+        return f"its address says {quoted(word)}"
+    if any(map(is_harmless, control.words)):
+        return None
+    if any(map(is_assent, control.words)):
+        if order := next(filter(is_command, control.chosen), None):
+            return f"it carries out {quoted(order)}"
+        if grave_word(control.question) or (not control.use and is_grave_question(control.question)):
+            return f"it answers {quoted(control.question)}"
+    return "it submits a form" if control.posts and not control.use else None
+
+
+def _grave_word_in_address(url: str) -> str | None:
+    """Only as a whole part, as in /orders/7/delete or ?action=pay, and not in a title such as /how-to-pay."""
+    parts = urlsplit(url)
+    actions = [pair.partition("=") for pair in parts.query.split("&")]
+    pieces = [piece.partition(".")[0] for piece in parts.path.rstrip("/").split("/")[-2:]]
+    pieces += [value for key, _, value in actions if key.strip("_").lower() in ("action", "act", "op", "do", "cmd")]
+    words = ("delete", "remove", "destroy", "purge", "pay", "unsubscribe", "approve", "reject")
+    return next((piece for piece in map(unquote, pieces) if piece.lower() in words), None)

@@ -1,0 +1,136 @@
+"""The checks on one step that need the page: made ahead of it, and again on each element just before it is used."""
+
+from collections.abc import Collection
+from urllib.parse import urljoin
+
+from surefoot.policy import risk as judging
+from surefoot.policy.approval import LooksIrreversible
+from surefoot.policy.bounds import Bounds, secret_named_in
+from surefoot.policy.risk import Risk
+from surefoot.session.inspector import Control, Found, Scout, Verb
+from surefoot.session.trail import Sighting
+from surefoot.vocabulary import steps
+from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.secrets import Secrets
+from surefoot.vocabulary.targets import Target, quoted
+
+_SOUGHT_AS: dict[str, Verb] = {
+    **dict.fromkeys(("click", "double_click", "download", "drag"), "click"),
+    **dict.fromkeys(("check", "uncheck"), "check"),
+    **{"fill": "fill", "select": "select", "upload": "upload"},
+}
+
+
+def has_ref(target: Target | None) -> bool:
+    return target is not None and (target.ref is not None or has_ref(target.within))
+
+
+class Clearance:
+    """Its methods raise `Refusal` for what no approval could allow."""
+
+    def __init__(
+        self, step: steps.Step, bounds: Bounds, scout: Scout, secrets: Secrets, known: Collection[str]
+    ) -> None:
+        self.step = step
+        """After `foresee`, with words for the ref of a field."""
+        self.approved: Risk | None = None
+        self.late: Risk | None = None
+        """A risk that showed only once the step had begun, and stopped it."""
+        self.sightings: dict[Target, Sighting] = {}
+        self.subject = "the page"
+        """What the step is about to use, by which a confirm dialog is known again."""
+        self._names: dict[Target, str] = {}
+        self._bounds, self._scout, self._secrets, self._known = bounds, scout, secrets, known
+
+    async def foresee(self) -> Risk | None:
+        step = self.step
+        if isinstance(step, steps.Open):
+            return judging.risk_of_address(urljoin(self._scout.url, step.open))
+        if isinstance(step, steps.Reload):
+            return judging.risk_of_address(self._scout.url)
+        if isinstance(step, steps.Press | steps.Type):
+            return await self._risk_at_focus(step)
+        verb = _SOUGHT_AS.get(step.verb)
+        found = await self._scout.find(getattr(step, step.verb), verb) if verb else None
+        if found is None:
+            return None
+        risk = self._risk_of(found)
+        if verb in ("fill", "select", "check") and found.target.ref:
+            await self._put_in_words(found)
+        return risk
+
+    async def _put_in_words(self, found: Found) -> None:
+        """A ref dies when the page redraws its field, which could then not be read back."""
+        sighting = await self._sighting(found)
+        wording = sighting.wordings[0] if sighting.wordings and sighting.wordings[0].name else found.target
+        self.sightings[wording] = sighting
+        self.step = self.step.model_copy(update={self.step.verb: wording})
+
+    async def vet(self, found: Found) -> None:
+        risk = self._risk_of(found)
+        if risk and isinstance(self.step, steps.Table):
+            raise Refusal("blocked", f"{risk.what} turns no page: {risk.why}")
+        if risk and risk.what != (self.approved and self.approved.what):
+            self.late = risk
+            raise LooksIrreversible("blocked", f"{risk.what} was not used, since it looks irreversible: {risk.why}")
+        if found.target not in self.sightings:
+            self.sightings[found.target] = await self._sighting(found)
+
+    def caption(self) -> str:
+        """The step for a person to read later, when its ref means nothing any more."""
+        target = getattr(self.step, self.step.verb)
+        name = self._names.get(target) if isinstance(target, Target) and has_ref(target) else None
+        return self._secrets.mask(f"{self.step.verb} {name}" if name else str(self.step))
+
+    def may_confirm(self, message: str) -> bool:
+        return not self._bounds.policy.read_only and (
+            self.approved is not None or not judging.is_grave_question(message)
+        )
+
+    def _risk_of(self, found: Found) -> Risk | None:
+        step, control = self.step, found.control
+        self._names[found.target] = judging.called(control)
+        if found.verb == "table":
+            return None
+        self.subject = judging.called(control)
+        if name := secret_named_in(step):
+            self._bounds.check_field_for(name, control)
+        if isinstance(step, steps.Read) and step.pattern and self._holds_secret(control):
+            raise Refusal("blocked", f"{control.what} holds a secret, so no part of it is read")
+        if isinstance(step, steps.Drag) and self._holds_secret(control):
+            raise Refusal("blocked", f"{control.what} holds a secret, and is not dragged")
+        risk = judging.risk_of_using(step, control)
+        if self._bounds.policy.read_only and (risk or not judging.only_looks(step, control)):
+            raise Refusal("blocked", f"{control.what} is no link, search or login, and the mode is read-only")
+        if risk and isinstance(step, steps.DoubleClick) and control.kind in ("button", "link"):
+            raise LooksIrreversible(
+                "blocked", f"{control.what} looks irreversible, and two clicks could send it twice; use click"
+            )
+        if risk and control.posts and (why := self._bounds.why_not(control.address)):
+            raise Refusal("blocked", why)
+        return risk
+
+    async def _risk_at_focus(self, step: steps.Press | steps.Type) -> Risk | None:
+        focus, buttons = await self._scout.focus()
+        self.subject = focus.what if focus else "the page"
+        key = step.press if isinstance(step, steps.Press) else None
+        # What is left of a secret after an edit, or is copied out of it, would no longer be masked.
+        if focus and self._holds_secret(focus) and key not in ("Enter", "Tab", "Shift+Tab", "Escape"):
+            raise Refusal("blocked", f"{focus.what} holds a secret; it can be filled anew, but not edited")
+        risk = judging.risk_of_key(key, focus, buttons) if key else judging.risk_of_typing(focus)
+        if key and self._bounds.policy.read_only and (risk or not judging.key_only_looks(key, focus)):
+            raise Refusal("blocked", f"{quoted(key)} could change something here, and the mode is read-only")
+        return risk
+
+    def _holds_secret(self, control: Control) -> bool:
+        return self._secrets.mask(control.text) != control.text
+
+    async def _sighting(self, found: Found) -> Sighting:
+        target, control = found.target, found.control
+        words = (target.name or target.contains or "").casefold()
+        is_read_by_itself = found.verb == "read" and bool(words) and words in control.text.casefold()
+        afresh = has_ref(target) or bool(target.screenshot or target.looks_like)
+        afresh |= is_read_by_itself and (bool(target.name) or any(map(str.isdigit, words)))
+        wordings = await found.wordings(self._known, afresh=afresh)
+        unmasked = tuple(wording for wording in wordings if self._secrets.mask(wording) == wording)
+        return Sighting(unmasked, self._secrets.mask(control.name), control.kind, control.role)

@@ -1,0 +1,46 @@
+"""Where a recording goes. Neither it nor any file that is already there is ever lost."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from surefoot.authoring.parameterize import Lifter
+from surefoot.authoring.saving import Saved, draft_flow, put_flow
+from surefoot.page.widgets.files import free_path
+from surefoot.recording.secrets import Secrecy
+from surefoot.recording.timeline import Timeline
+from surefoot.recording.trail import trail_of
+from surefoot.vocabulary.errors import Invalid
+
+
+def place_for(wanted: Path | None, inputs: Mapping[str, str]) -> Path:
+    """Raises `Invalid` for whatever would otherwise show only after the person has done their work."""
+    Lifter(inputs, set())
+    path = wanted or free_path(Path(), "recording.yaml")
+    if os.path.lexists(path):
+        raise Invalid(f"{path} exists already, and is left as it is; choose another name")
+    folder = next(above for above in path.absolute().parents if above.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise Invalid(f"{path} cannot be written: {folder} is not a folder that you may write in")
+    return path
+
+
+def keep(timeline: Timeline, path: Path, inputs: Mapping[str, str], spare_folder: Path) -> Saved:
+    """Raises `Invalid` only if nothing was done, or if `spare_folder` cannot be written either."""
+    secrets = Secrecy(timeline.moves).secrets
+    public = {name: value for name, value in inputs.items() if secrets.mask(value) == value}
+    text, notes = draft_flow(trail_of(timeline), path.stem, inputs=public, shown_in=path.absolute().parent)
+    if os.path.lexists(path):
+        notes += (f"{path} was made meanwhile, and is left as it is",)
+        path = free_path(path.parent, path.name)
+    try:
+        put_flow(text, path)
+    except Invalid as problem:
+        notes += (f"the flow is kept in another place, since {secrets.mask(str(problem))}",)
+        try:
+            spare_folder.mkdir(parents=True, exist_ok=True)
+            path = free_path(spare_folder, path.name)
+            path.write_bytes(text.encode(errors="replace"))
+        except OSError:
+            raise problem from None
+    return Saved(path, text, notes)

@@ -1,0 +1,168 @@
+"""From a person's moves to the trail that a flow is saved from, with every secret masked."""
+
+import math
+import re
+from dataclasses import replace
+from typing import Any
+
+from surefoot.policy import risk as judging
+from surefoot.policy.policy import site_of
+from surefoot.recording.cleanup import tidied
+from surefoot.recording.moves import Move, Naming
+from surefoot.recording.secrets import Secrecy
+from surefoot.recording.steps import Unrepeatable, caveats_of, written
+from surefoot.recording.tabs import Tabs
+from surefoot.recording.timeline import Timeline
+from surefoot.session.inspector import Saying, Traces
+from surefoot.session.trail import Footprint, Sighting
+from surefoot.vocabulary import steps
+from surefoot.vocabulary.destructive import grave_word, warns
+from surefoot.vocabulary.results import Call, Failure, StepResult
+from surefoot.vocabulary.secrets import MASK
+
+_SLOW_SECONDS = 5
+_LASTING_WORD = re.compile(r"(?<!\S)[^\W\d]{3,}(?!\S*[\d@/])|[\u4e00-\u9fff]{2}")
+_LOOKS = ("read", "table", "expect")
+
+
+def trail_of(timeline: Timeline) -> list[Footprint]:
+    secrecy, tabs, moves = Secrecy(timeline.moves), Tabs(), tidied(timeline)
+    trail: list[Footprint] = []
+    for place, move in enumerate(moves):
+        if move.verb == "close_tab" and not tabs.has_own(move.tab):
+            continue
+        way, caveats = tabs.way_to(move)
+        for step in way:
+            verb, value = next(iter(step.items()))
+            passage = Move(move.tab, {}, verb, value=[value], after=move.before)
+            trail.append(_footprint(replace(passage, caveats=caveats if verb == "open" else []), secrecy))
+        is_last = all(later.verb in _LOOKS for later in moves[place + 1 :])
+        footprint = _footprint(move, secrecy, is_last=is_last)
+        if move.verb == "expect" and trail and _confirms(footprint, trail[-1]):
+            trail[-1] = replace(trail[-1], step=trail[-1].step.model_copy(update={"expect": footprint.step.expect}))
+        else:
+            trail.append(footprint)
+        tabs.follow(move)
+    return trail
+
+
+def _confirms(pointed: Footprint, action: Footprint) -> bool:
+    """Text that an action brought up is watched from that action on, since it may be a short-lived toast."""
+    texts = pointed.step.expect.text if pointed.step.expect else ()
+    is_free = isinstance(action.step, steps.Action) and not action.step.expect and not action.by_hand
+    return is_free and bool(texts) and texts[0] not in action.before.text and bool(_LASTING_WORD.search(texts[0]))
+
+
+def _footprint(move: Move, secrecy: Secrecy, *, is_last: bool = False) -> Footprint:
+    mask, effects = secrecy.secrets.mask, move.effects
+    namings = [_masked(naming, secrecy) for naming in (move.target, move.to) if naming]
+    move = replace(move, target=next(iter(namings), None), to=namings[1] if len(namings) > 1 else None)
+    typed = move.value[0] if move.verb in ("fill", "type") else effects.answer
+    secret = secrecy.name_for(typed) if typed else None
+    caveats, by_hand = [*move.caveats, *caveats_of(move, is_last=is_last)], None
+    try:
+        step = _step(move, written(move, is_last=is_last), secrecy, has_secret=secret is not None)
+    except Unrepeatable as problem:
+        step, secret, by_hand = steps.parse_step("reload"), None, mask(problem.request)
+        caveats = [f"could not be recorded, so it asks a person: {problem.why}"]
+    sightings = {
+        next(iter(one.tiers)): Sighting(tuple(one.tiers), one.control.name, one.control.kind, one.control.role)
+        for one in namings
+        if one.tiers and not by_hand
+    }
+    after = move.after.saying
+    prose = [line for each in effects.glimpsed for line in each.prose]
+    alerts = [line for each in effects.glimpsed for line in each.alerts]
+    after = Saying(after.text, list(dict.fromkeys(after.prose + prose)), after.headings, after.alerts + alerts)
+    traces = Traces(
+        acted=True,
+        loaded=effects.loaded,
+        wrote=effects.wrote,
+        called=any(each.is_call for each in effects.sent),
+        redirected=any(each.is_redirected for each in effects.sent),
+    )
+    return Footprint(
+        step,
+        mask(_result(move, step)),
+        mask(move.before.url),
+        sightings,
+        secret,
+        tuple(dict.fromkeys(site_of(move.frame_url) + site_of(move.before.url))) if secret else (),
+        Saying(**secrecy.secrets.mask_values(vars(move.before.saying))),
+        Saying(**secrecy.secrets.mask_values(vars(after))),
+        traces,
+        effects.changed_cookies,
+        tuple(mask(list(dict.fromkeys(caveats)))),
+        by_hand,
+    )
+
+
+def _masked(naming: Naming, secrecy: Secrecy) -> Naming:
+    mask = secrecy.secrets.mask
+    tiers = {
+        target: tier for target, tier in naming.tiers.items() if mask(target) == target and MASK not in str(target)
+    }
+    control = replace(naming.control, name=mask(naming.control.name), what=mask(naming.control.what))
+    return replace(naming, tiers=tiers, control=control)
+
+
+def _step(move: Move, data: dict[str, Any], secrecy: Secrecy, *, has_secret: bool) -> steps.Step:
+    if has_secret:
+        data[{"fill": "value", "type": "type"}.get(move.verb, "answer")] = MASK
+    rest = [value for key, value in data.items() if not (has_secret and value == MASK)]
+    if secrecy.secrets.mask(rest) != rest or MASK in str(rest):
+        raise Unrepeatable(f"Do the {move.verb} step that was left out", "it has a secret or its mask in it")
+    slowest = max((each.seconds for each in move.effects.sent), default=0)
+    try:
+        step = steps.parse_step(
+            data | ({"timeout": math.ceil(slowest * 3)} if slowest > _SLOW_SECONDS else {}), refs=False
+        )
+    except ValueError:
+        what = " ".join([move.verb, *move.value[:1]]) if move.verb in ("open", "press") else move.verb
+        raise Unrepeatable(f"Do this: {what}", "a flow has no such address or key") from None
+    # These two are valid only with an `expect`, which is found when the flow is saved.
+    if isinstance(step, steps.Select) and move.resets:
+        step = step.model_copy(update={"resets": True})
+    return step.model_copy(update={"irreversible": True}) if _is_final(move, step) else step
+
+
+def _is_final(move: Move, step: steps.Step) -> bool:
+    """As the policy judges a model's step, but with the benefit of having seen what it sent."""
+    effects = move.effects
+    if not isinstance(step, steps.Action) or isinstance(step, steps.Download | steps.Fill | steps.Hover):
+        return False
+    if isinstance(step, steps.Press):
+        risk = judging.risk_of_key(step.press, move.focus, move.buttons)
+    else:
+        risk = judging.risk_of_using(step, move.target.control) if move.target else None
+    agreed = any(
+        each.kind != "alert" and each.accepted and judging.is_grave_question(each.message) for each in effects.dialogs
+    )
+    if effects.wrote or (agreed and effects.sent):
+        return risk is not None or agreed
+    new = [line for line in move.after.saying.prose if line not in move.before.saying.text]
+    only_asks = any(warns(line) or line[-1] in "?？" for line in new)
+    is_grave = risk is not None and grave_word(risk.why) is not None
+    return is_grave and not only_asks and any(each.is_redirected or each.is_call for each in effects.sent)
+
+
+def _result(move: Move, step: steps.Step) -> StepResult:
+    effects = move.effects
+    last_page = next((each for each in reversed(effects.sent) if each.is_for_top), None)
+    has_failed = last_page is not None and (last_page.has_failed or (last_page.status or 0) >= 400)
+    is_dead_end = has_failed and not effects.wrote and not move.caveats and not effects.downloads
+    posts = [each for each in effects.sent if each.is_call or (each.method != "GET" and each.status in (302, 303))]
+    output = str(effects.downloads[0]) if effects.downloads else move.value[0] if move.verb == "read" else None
+    return StepResult(
+        status="failed" if is_dead_end else "ok",
+        error=Failure(reason="navigation", message="the page did not load") if is_dead_end else None,
+        number=0,
+        step=str(step),
+        url=move.after.url,
+        changed=True,
+        output=output,
+        dialogs=tuple(effects.dialogs),
+        tabs=tuple(map(str, effects.opened)),
+        downloads=tuple(effects.downloads),
+        calls=tuple(Call(method=each.method, url=each.url, status=each.status) for each in posts),
+    )

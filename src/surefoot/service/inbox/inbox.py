@@ -1,0 +1,113 @@
+"""What needs a person, and the way to a live browser on any worker, which is through the database."""
+
+import base64
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Row, Select, insert, or_, select, update
+
+from surefoot.journal.reruns import IN_DOUBT
+from surefoot.journal.service_tables import gestures, inbox, screens
+from surefoot.journal.tables import QUEUED, RUNNING, intents, runs
+from surefoot.service.errors import Conflict, NotFound
+from surefoot.service.runs import attempts
+from surefoot.service.runs.commands import settle
+from surefoot.service.storage import inbox_items
+from surefoot.service.storage.entries import Frame, Item
+from surefoot.service.storage.requests import Gesture
+from surefoot.service.storage.store import Store
+from surefoot.vocabulary.errors import Invalid
+
+APPROVE = "approve"
+_LONGEST_REPLY = 10_000
+_MOST_GESTURES = 200
+
+
+def open_items() -> Select[Any]:
+    """Without doubts that were settled on the command line."""
+    own = runs.alias()
+    is_its_row = own.c.row.is_not_distinct_from(inbox.c.row) & or_(own.c.id == inbox.c.run, own.c.batch == inbox.c.run)
+    doubt = select(intents.c.id).join(own, own.c.id == intents.c.run).where(is_its_row, IN_DOUBT).exists()
+    query = select(inbox, runs.c.name.label("flow")).join(runs)
+    return query.where(inbox.c.state == inbox_items.OPEN, or_(inbox.c.kind != "unknown", doubt))
+
+
+class Inbox:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def open(self, run: str | None = None) -> list[Item]:
+        """The oldest first."""
+        query = open_items().order_by(inbox.c.id)
+        with self._store.database.reading() as connection:
+            return [self._item(row) for row in connection.execute(query.where(inbox.c.run == run) if run else query)]
+
+    def get(self, item: int) -> Item:
+        with self._store.database.reading() as connection:
+            return self._item(_find(connection, item))
+
+    def answer(self, item: int, reply: str) -> None:
+        """With one of its options, or the answer to its question. `done` hands a live browser back."""
+        store = self._store
+        with store.database.writing() as connection:
+            state = attempts.state_of(connection, _find(connection, item).run)
+            # Again, now that its worker cannot change it.
+            found = self._item(_find(connection, item))
+            if found.options and reply not in found.options:
+                kind = Conflict if reply in ("done", "reopen") and found.kind == "takeover" else Invalid
+                raise kind(f"the reply to this must be {' or '.join(found.options)}")
+            if not reply.strip() or len(reply) > _LONGEST_REPLY:
+                raise Invalid(f"a reply has from 1 to {_LONGEST_REPLY:,} characters")
+            if found.kind == "unknown":
+                return settle(store, connection, found.run, found.row, was_sent=reply == "sent")
+            answered = update(inbox).where(inbox.c.id == item)
+            connection.execute(answered.values(state=inbox_items.ANSWERED, sealed=store.vault.seal(reply)))
+            why = f"a person replied: {reply}" if found.options else "a person answered the question"
+            if state.status in (QUEUED, RUNNING):
+                store.log(connection, found.run, "answered", why)
+            else:
+                attempts.queue_up(store, connection, found.run, "answered", why)
+
+    def frame(self, item: int, after: int = 0) -> Frame | None:
+        """The latest picture of a live takeover, if its number is above `after`. They come only while this is asked."""
+        database = self._store.database
+        with database.writing(alone=False) as connection:
+            watched = update(screens).where(screens.c.item == _live(connection, item)).values(watched_at=database.now())
+            connection.execute(watched)
+            shown = connection.execute(select(screens).where(screens.c.item == item, screens.c.number > after)).first()
+        if shown is None or shown.sealed is None:
+            return None
+        frame = self._store.vault.open(shown.sealed)
+        return Frame.model_validate(frame | {"number": shown.number, "jpeg": base64.b64decode(frame["jpeg"])})
+
+    def send(self, item: int, done: Sequence[Gesture]) -> None:
+        """They are carried out in order. They travel encrypted, and are deleted as the worker takes them."""
+        if len(done) > _MOST_GESTURES:
+            raise Invalid(f"send at most {_MOST_GESTURES} gestures at a time")
+        sealed = self._store.vault.seal([gesture.model_dump(exclude_defaults=True) for gesture in done])
+        with self._store.database.writing(alone=False) as connection:
+            # Locked, or they could arrive after the takeover has been cleared away, and stay.
+            attempts.state_of(connection, _find(connection, item).run)
+            connection.execute(insert(gestures).values(item=_live(connection, item), sealed=sealed))
+
+    def _item(self, row: Row[Any]) -> Item:
+        options = {"unknown": ("sent", "not_sent"), "question": (), "takeover": ("done" if row.is_live else "reopen",)}
+        folder = self._store.database.folder(inbox_items.run_of(row.run, row.row))
+        parts = {"options": options.get(row.kind, (APPROVE, "decline"))}
+        return Item.model_validate({**row._mapping, **parts, "screenshot": row.screenshot and folder / row.screenshot})
+
+
+def _find(connection: Connection, item: int) -> Row[Any]:
+    if 0 < item < 2**31:
+        if found := connection.execute(open_items().where(inbox.c.id == item)).first():
+            return found
+        if connection.scalar(select(inbox.c.id).where(inbox.c.id == item)):
+            raise Conflict("it has been answered, or its run no longer needs it")
+    raise NotFound(f"the inbox has no item {item}")
+
+
+def _live(connection: Connection, item: int) -> int:
+    found = _find(connection, item)
+    if not (found.is_live and found.kind == "takeover"):
+        raise Conflict("no browser is open for it")
+    return item

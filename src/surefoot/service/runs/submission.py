@@ -1,0 +1,166 @@
+"""From a request to a queued run: all that can be checked without a worker, and what is stored of it."""
+
+import hashlib
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+from urllib.parse import urlsplit
+
+from sqlalchemy import Connection, insert
+
+from surefoot.data.notifying import check_address
+from surefoot.flows.batch.rows import plan_rows
+from surefoot.flows.batch.runner import EACH
+from surefoot.flows.checks.steps import known_values
+from surefoot.flows.language.source import FlowError
+from surefoot.flows.plan import Plan, make_plan
+from surefoot.flows.recipes import Each
+from surefoot.journal.journal import new_id
+from surefoot.journal.reruns import latest_intent
+from surefoot.journal.service_tables import submissions
+from surefoot.journal.tables import QUEUED, runs
+from surefoot.service.errors import Unreachable
+from surefoot.service.publishing.bundles import named_within
+from surefoot.service.publishing.library import Library
+from surefoot.service.runs.attempts import Terms, queue_up
+from surefoot.service.runs.limits import Limits
+from surefoot.service.storage.requests import Rows, RunRequest
+from surefoot.service.storage.store import Store
+from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.hosts import canonical
+from surefoot.vocabulary.steps import Open
+
+
+@dataclass(frozen=True)
+class Prepared:
+    request: RunRequest
+    version: int
+    shown_inputs: dict[str, str]
+    terms: Terms
+
+
+class Submitter:
+    def __init__(self, store: Store, library: Library, limits: Limits) -> None:
+        self._store, self._library, self._limits = store, library, limits
+
+    def prepare(self, request: RunRequest, *, is_attended: bool = True) -> Prepared:
+        """Raises `Invalid`. If nobody is there to hear that, a wrong request becomes a run that ends `invalid`."""
+        version = self._library.get(request.flow, request.version).version
+        shown: dict[str, str] = {}
+        hosts: dict[str, float | None] = {}
+        try:
+            for address in request.notify:
+                check_address(address)
+            plan = self._plan(request, version)
+            shown, hosts = plan.secrets.mask_values(plan.public_inputs), _hosts(plan)
+        except Invalid as error:
+            if is_attended or isinstance(error, Unreachable):
+                raise
+        gates, rows = self._limits.gates(hosts), request.rows
+        terms = Terms(
+            **request.model_dump(include={"settings", "retries", "backoff"}),
+            notifies=bool(request.notify),
+            hosts=hosts,
+            gates=tuple(gates),
+            rows_name=rows and _file_name(rows),
+            sheet=rows and rows.sheet,
+            # A batch holds one of a site's places.
+            concurrency=rows.concurrency if rows and not any(gates.values()) else 1,
+        )
+        return Prepared(request, version, shown | ({EACH: terms.rows_name} if terms.rows_name else {}), terms)
+
+    def fingerprint(self, request: RunRequest) -> str:
+        rows = request.rows and [hashlib.sha256(request.rows.content).hexdigest(), request.rows.sheet]
+        return self._store.vault.fingerprint([request.model_dump(exclude={"rows"}, exclude_defaults=True), rows])
+
+    def enqueue(
+        self, connection: Connection, prepared: Prepared, *, key: str | None = None, **origin: str | None
+    ) -> str:
+        """`origin` is its `schedule` and its `chain_run`."""
+        run, request, vault, now = new_id(), prepared.request, self._store.vault, self._store.database.now()
+        connection.execute(
+            insert(runs).values(
+                id=run,
+                name=request.flow,
+                version=prepared.version,
+                inputs=prepared.shown_inputs,
+                again=request.again,
+                status=QUEUED,
+                turn=0,
+                known=latest_intent(connection),
+                started_at=now,
+                queued_at=now,
+                **origin,
+            )
+        )
+        connection.execute(
+            insert(submissions).values(
+                run=run,
+                key=key,
+                fingerprint=self.fingerprint(request),
+                terms=prepared.terms.model_dump(mode="json"),
+                sealed=vault.seal({"inputs": request.inputs, "notify": request.notify}),
+                sealed_rows=request.rows and vault.seal_bytes(request.rows.content),
+                admitted=0,
+                retried=0,
+                lost=0,
+            )
+        )
+        queue_up(self._store, connection, run, "queued", "it was submitted")
+        return run
+
+    def _plan(self, request: RunRequest, version: int) -> Plan:
+        flow, folder = self._library.read(request.flow, version)
+        columns: dict[str, str] = {}
+        with named_within(folder):
+            if request.rows:
+                with rows_on_disk(_file_name(request.rows), request.rows.content) as file, named_within(file.parent):
+                    each = Each(file=file, sheet=request.rows.sheet)
+                    path = Path(flow.document.source.file)
+                    rows = plan_rows(path, each, request.inputs, request.settings, is_check=True)
+                plan, columns = rows.plan, rows.columns
+            elif flow.unknown:
+                raise flow.unknown[0].error
+            else:
+                plan = make_plan(flow, request.inputs, request.settings)
+        for name in plan.missing_inputs:
+            # The others may be found on the worker.
+            if not (name in columns or flow.inputs[name].secret or flow.inputs[name].has_own_source):
+                raise Invalid(f'input "{name}" is required')
+        return plan
+
+
+@contextmanager
+def rows_on_disk(name: str, content: bytes) -> Iterator[Path]:
+    """Not in the shared folder, and only while they are needed, since a column may hold secrets."""
+    with tempfile.TemporaryDirectory(prefix="surefoot-rows-") as folder:
+        try:
+            (Path(folder) / name).write_bytes(content)
+        except OSError as error:
+            raise Invalid(f"the rows cannot be kept as {name}: {error.strerror}") from None
+        yield Path(folder) / name
+
+
+def _file_name(rows: Rows) -> str:
+    return PureWindowsPath(rows.name).name.strip(".") or "rows.csv"
+
+
+def _hosts(plan: Plan) -> dict[str, float | None]:
+    """Those of its sites, and those that it opens by an address that is known now."""
+    hosts: dict[str, float | None] = {}
+    values = known_values(plan)
+    for written in plan.flow.steps:
+        if written.kind is Open:
+            with suppress(FlowError, ValueError):
+                step = written.resolve(values, plan.secrets, is_preview=True)
+                if isinstance(step, Open) and (host := _host_in(step.open, written.own.data["open"])):
+                    hosts[host] = None
+    return hosts | {plan.host_of(name): site.keys.rate for name, site in plan.flow.sites.items()}
+
+
+def _host_in(address: str, as_written: str) -> str | None:
+    """An address that waits for an output has a stand-in, but its host may be written out."""
+    start = as_written.partition("{")[0]
+    return canonical(urlsplit(start if start.count("/") > 2 else address).hostname or "") or None

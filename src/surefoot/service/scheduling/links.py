@@ -1,0 +1,117 @@
+"""The templates of a chain's links: what can be checked beforehand, and the request that each makes."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from surefoot.flows.batch.rows import column_names
+from surefoot.flows.language.inputs import is_usable_name
+from surefoot.flows.language.sandbox import as_text
+from surefoot.flows.language.templates import BadTemplate, Template
+from surefoot.flows.plan import ROW
+from surefoot.service.publishing.library import Library
+from surefoot.service.storage.requests import Chain, Link, Rows, RunRequest, RunTerms
+from surefoot.vocabulary.base import UnknownKey, did_you_mean
+from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.secrets import MASK, Secrets
+
+
+def check_chain(chain: Chain, library: Library) -> None:
+    names = [*chain.inputs, *(link.name for link in chain.links)]
+    for name in names:
+        if not is_usable_name(name) or names.count(name) > 1:
+            raise Invalid(f'each input and link needs a name of its own, of letters, digits and _; "{name}" is not')
+    secrets = {name for name, spec in chain.inputs.items() if spec.secret}
+    if given := [name for name in secrets if chain.inputs[name].default is not None]:
+        raise Invalid(f'the secret "{given[0]}" cannot have a default, which would be stored in clear')
+    outputs: dict[str, set[str] | None] = dict.fromkeys(chain.inputs)
+    for link in chain.links:
+        flow, _ = library.read(link.flow, library.get(link.flow, link.version).version)
+        with _naming(link):
+            for name, text in [*link.inputs.items(), *([("", link.each)] if link.each else [])]:
+                if name and name not in flow.inputs:
+                    raise Invalid(str(UnknownKey(name, flow.inputs, "input")) if flow.inputs else "it has no inputs")
+                used = _names_in(text, outputs)
+                is_secret = bool(name) and flow.inputs[name].secret
+                if used & secrets and not is_secret:
+                    raise Invalid(f'the secret "{min(used & secrets)}" may only go to a secret input')
+                if is_secret and not used & (secrets | outputs.keys() - chain.inputs.keys()):
+                    raise Invalid(f'"{name}" is a secret; leave it to the worker, or give it a secret of the chain')
+            for name, spec in () if link.each else flow.inputs.items():
+                if not (name in link.inputs or spec.secret or spec.has_own_source):
+                    raise Invalid(f'input "{name}" is required')
+        outputs[link.name] = {"results"} if link.each else {name for step in flow.steps for name in step.outputs}
+
+
+def request_for(link: Link, terms: RunTerms, results: Mapping[str, Any], library: Library) -> RunRequest:
+    """`results` are those of the earlier links, as they are stored. Raises `Invalid`."""
+    values = terms.inputs | {name: result.get("outputs", {}) for name, result in results.items()}
+    masked = {
+        name: {output: result["outputs"][output] for output in result.get("masked_outputs", ())}
+        for name, result in results.items()
+    }
+    with _naming(link, Secrets(terms.inputs.values())):
+        inputs = {name: _text(_value(text, values, masked)) for name, text in link.inputs.items()}
+        rows = _rows(_value(link.each, values, masked), _columns_for(link, library)) if link.each else None
+    return RunRequest(**terms.model_dump() | {"inputs": inputs}, flow=link.flow, version=link.version, rows=rows)
+
+
+@contextmanager
+def _naming(link: Link, secrets: Secrets | None = None) -> Iterator[None]:
+    try:
+        yield
+    except BadTemplate as error:
+        # A filter's error can quote its value.
+        raise Invalid(f'link "{link.name}": {(secrets or Secrets()).mask(str(error))}') from None
+    except Invalid as error:
+        raise Invalid(f'link "{link.name}": {error}') from None
+
+
+def _names_in(text: str, known: Mapping[str, set[str] | None]) -> set[str]:
+    template = Template(text, "data")
+    for name, *keys in template.references:
+        if name not in known:
+            raise Invalid(f'no input or earlier link is named "{name}"{did_you_mean(str(name), known)}')
+        if keys and (outputs := known[str(name)]) is not None and keys[0] not in outputs:
+            raise Invalid(f'"{name}" has no output "{keys[0]}"{did_you_mean(str(keys[0]), outputs)}')
+    return set(template.names)
+
+
+def _value(text: str, values: Mapping[str, Any], masked: Mapping[str, Any]) -> Any:
+    template = Template(text, "data")
+    for name, *keys in template.references:
+        is_touched = masked.get(str(name)) and (not keys or keys[0] in masked[str(name)])
+        if is_touched and any(MASK in used for used in template.texts_used(masked)):
+            raise Invalid(f"{text} uses an output that held a secret, and so was not stored")
+    return template.render(values)
+
+
+def _text(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else as_text(value)
+
+
+def _rows(value: Any, columns: Sequence[str]) -> Rows:
+    if isinstance(value, str):
+        try:
+            return Rows(name=Path(value).name, content=Path(value).read_bytes())
+        except (OSError, ValueError):
+            raise Invalid(f'"each" gives "{value[:200]}", which is no file that can be read') from None
+    if not (isinstance(value, list) and all(isinstance(row, dict) for row in value)):
+        raise Invalid('"each" gives neither rows nor a file')
+    headers = dict.fromkeys([key for row in value for key in row] or columns)
+    # Not as for a spreadsheet, where a value that looks like a formula is changed.
+    stream = io.StringIO()
+    table = csv.DictWriter(stream, list(headers), quoting=csv.QUOTE_ALL)
+    table.writeheader()
+    table.writerows({key: "" if cell is None else _text(cell) for key, cell in row.items()} for row in value)
+    return Rows(name="rows.csv", content=stream.getvalue().encode("utf-8-sig", errors="replace"))
+
+
+def _columns_for(link: Link, library: Library) -> list[str]:
+    """The header of a batch with no rows."""
+    declared, used = column_names(library.read(link.flow, library.get(link.flow, link.version).version)[0])
+    return [name for name in (*declared, *used) if name not in link.inputs] or [ROW]

@@ -1,0 +1,216 @@
+"""Schedules. DBOS fires them; here a firing becomes a run, unless it overlaps the last one or comes too late."""
+
+import itertools
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, insert, select, update
+
+from surefoot.journal.database import storable
+from surefoot.journal.endings import doubts_of
+from surefoot.journal.entries import in_utc
+from surefoot.journal.service_tables import chain_runs, schedules
+from surefoot.journal.tables import QUEUED, RUNNING, runs
+from surefoot.service.errors import Conflict, NotFound, Unreachable
+from surefoot.service.publishing.library import Library
+from surefoot.service.runs import alerts
+from surefoot.service.runs.submission import Submitter
+from surefoot.service.scheduling.chains import Chains, progress_of
+from surefoot.service.scheduling.cron import Cron
+from surefoot.service.storage.entries import Progress, Schedule
+from surefoot.service.storage.queues import CHORES, TICK
+from surefoot.service.storage.requests import RunRequest, RunTerms, ScheduleRequest
+from surefoot.service.storage.store import Store
+from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.secrets import MASK
+
+_VERSION = 1
+_GRACE = timedelta(minutes=2)
+_Starter = Callable[[Connection], str]
+
+
+class Schedules:
+    def __init__(self, store: Store, library: Library, submitter: Submitter, chains: Chains) -> None:
+        self._store, self._library, self._submitter, self._chains = store, library, submitter, chains
+
+    def put(self, request: ScheduleRequest) -> Schedule:
+        """Adds or replaces it. An input or an address that is given as it was listed, with `***`, stays as it is."""
+        Cron(request.cron, request.timezone)
+        request = self._unmasked(request)
+        self._starter(request, is_attended=True)
+        declared = self._library.get(request.flow, request.version).inputs if request.flow else ()
+        secrets = {each.name for each in declared if each.secret}
+        if request.chain:
+            secrets = {name for name, spec in self._chains.get(request.chain).inputs.items() if spec.secret}
+        shown = {
+            "inputs": {name: MASK if name in secrets else value for name, value in request.inputs.items()},
+            "notify": [_masked(address, number) for number, address in enumerate(request.notify, 1)],
+        }
+        values = {
+            "definition": {"version": _VERSION, "request": request.model_dump(mode="json") | shown},
+            "sealed": self._store.vault.seal({"inputs": request.inputs, "notify": request.notify}),
+            "done_until": datetime.now(UTC),
+        }
+        with self._store.database.writing() as connection:
+            if not connection.execute(
+                update(schedules).where(schedules.c.name == request.name).values(values)
+            ).rowcount:
+                connection.execute(insert(schedules).values(name=request.name, paused=False, skipped=0, **values))
+        self._arm(request.name, request.cron, request.timezone)
+        return self.get(request.name)
+
+    def all(self) -> list[Schedule]:
+        with self._store.database.reading() as connection:
+            rows = connection.execute(select(schedules).order_by(schedules.c.name)).all()
+            return [_entry(connection, row) for row in rows]
+
+    def get(self, name: str) -> Schedule:
+        with self._store.database.reading() as connection:
+            return _entry(connection, _find(connection, name))
+
+    def delete(self, name: str) -> None:
+        with self._store.database.writing() as connection:
+            connection.execute(delete(schedules).where(schedules.c.name == _find(connection, name).name))
+        with self._store.database.explaining():
+            self._store.queues.client.delete_schedule(name)
+
+    def pause(self, name: str, *, paused: bool = True) -> Schedule:
+        """Times that pass meanwhile are not made up for."""
+        with self._store.database.writing() as connection:
+            if _find(connection, name).paused != paused:
+                _set(connection, name, paused=paused, done_until=datetime.now(UTC))
+        return self.get(name)
+
+    def run_now(self, name: str) -> str:
+        """Gives the run, or the chain's run. It may not overlap the last one either."""
+        start = self._starter(self._request(name), is_attended=True)
+        with self._store.database.writing() as connection:
+            if overlap := _overlap(connection, _find(connection, name)):
+                raise Conflict(overlap)
+            _set(connection, name, last_run=(run := start(connection)))
+        return run
+
+    def catch_up(self) -> None:
+        """For a worker that starts: times may have passed with none, or a `put` may have been cut short."""
+        for schedule in self.all():
+            self._arm(schedule.name, schedule.cron, schedule.timezone)
+            with self._store.database.writing(alone=False) as connection:
+                self._store.queues.add(connection, CHORES, TICK, datetime.now(UTC).isoformat(), schedule.name)
+
+    def tick(self, name: str, fired_at: datetime) -> None:
+        """Sees to the latest time that has come. Calling it again does nothing."""
+        with self._store.database.reading() as connection:
+            row = connection.execute(select(schedules).where(schedules.c.name == name)).first()
+        if row is None or row.paused:
+            return
+        written, now = row.definition["request"], max(fired_at, datetime.now(UTC))
+        due = Cron(written["cron"], written["timezone"]).latest(now)
+        if due <= in_utc(row.done_until):
+            return
+        start, note, fault = None, None, None
+        if now - due > _GRACE and written["missed"] == "skip":
+            note = "no worker was running then"
+        else:
+            try:
+                start = self._starter(self._request(name), is_attended=False)
+            except Unreachable:
+                raise
+            except Invalid as error:
+                note = fault = storable(str(error))
+        with self._store.database.writing() as connection:
+            row = connection.execute(select(schedules).where(schedules.c.name == name)).first()
+            if row is None or row.paused or due <= in_utc(row.done_until):
+                return
+            if start and not (note := _overlap(connection, row)):
+                try:
+                    _set(connection, name, done_until=due, last_run=start(connection), note=None)
+                    return
+                except Conflict as error:
+                    note = fault = str(error)
+            # Once for each cause, and not at every time that it lasts.
+            if fault and not (row.note or "").endswith(fault):
+                subject = alerts.Subject("", written["chain"] or written["flow"], name, row.sealed)
+                alerts.raise_alert(self._store, connection, subject, "skipped", fault, None)
+            note = f"{due:%Y-%m-%d %H:%M:%S} UTC was skipped: {note}"
+            _set(connection, name, done_until=due, skipped=row.skipped + 1, note=note)
+
+    def _arm(self, name: str, cron: str, timezone: str) -> None:
+        with self._store.database.explaining():
+            self._store.queues.client.apply_schedules(
+                [
+                    {
+                        "schedule_name": name,
+                        "workflow_name": TICK,
+                        "queue_name": CHORES,
+                        "schedule": cron,
+                        "cron_timezone": timezone,
+                        "context": name,
+                    }
+                ]
+            )
+
+    def _request(self, name: str) -> ScheduleRequest:
+        with self._store.database.reading() as connection:
+            row = _find(connection, name)
+        if row.definition["version"] > _VERSION:
+            raise Invalid("the schedule was saved by a newer Surefoot; upgrade to use it")
+        return ScheduleRequest.model_validate(row.definition["request"] | self._store.vault.open(row.sealed))
+
+    def _unmasked(self, request: ScheduleRequest) -> ScheduleRequest:
+        if not (MASK in request.inputs.values() or any(f"://{MASK}" in address for address in request.notify)):
+            return request
+        kept = self._request(request.name)
+        addresses = {_masked(address, number): address for number, address in enumerate(kept.notify, 1)}
+        inputs = {name: kept.inputs.get(name, it) if it == MASK else it for name, it in request.inputs.items()}
+        return request.model_copy(
+            update={"inputs": inputs, "notify": tuple(addresses.get(it, it) for it in request.notify)}
+        )
+
+    def _starter(self, request: ScheduleRequest, *, is_attended: bool) -> _Starter:
+        terms = request.model_dump(include=set(RunTerms.model_fields))
+        if request.chain:
+            chain = self._chains.prepare(request.chain, RunTerms(**terms), is_attended=is_attended)
+            return lambda connection: self._chains.enqueue(connection, chain, request.name)
+        run = RunRequest.model_validate(terms | {"flow": request.flow, "version": request.version})
+        prepared = self._submitter.prepare(run, is_attended=is_attended)
+        return lambda connection: self._submitter.enqueue(connection, prepared, schedule=request.name)
+
+
+def _masked(address: str, number: int) -> str:
+    return f"{address.strip().partition(':')[0]}://{MASK}{number}"
+
+
+def _find(connection: Connection, name: str) -> Row[Any]:
+    if found := connection.execute(select(schedules).where(schedules.c.name == storable(name))).first():
+        return found
+    raise NotFound(f'there is no schedule "{name}"')
+
+
+def _set(connection: Connection, name: str, **values: object) -> None:
+    connection.execute(update(schedules).where(schedules.c.name == name).values(values))
+
+
+def _last(connection: Connection, row: Row[Any]) -> tuple[Progress | None, str]:
+    """The status of its last run or chain, and the run that this has come to."""
+    if chain := connection.execute(select(chain_runs).where(chain_runs.c.id == row.last_run)).first():
+        return progress_of(connection, chain).status, chain.runs[-1]
+    return connection.scalar(select(runs.c.status).where(runs.c.id == row.last_run)), row.last_run
+
+
+def _overlap(connection: Connection, row: Row[Any]) -> str | None:
+    status, run = _last(connection, row)
+    if status in (QUEUED, RUNNING, "waiting"):
+        return f"run {run} is still {status}"
+    if status == "unknown" and connection.execute(doubts_of(run)).first():
+        return f"run {run} has a step in doubt"
+    # An earlier one may have been resumed.
+    going = select(runs.c.id).where(runs.c.schedule == row.name, runs.c.status.in_((QUEUED, RUNNING)))
+    return (run := connection.scalar(going.limit(1))) and f"run {run} is still going"
+
+
+def _entry(connection: Connection, row: Row[Any]) -> Schedule:
+    written = row.definition["request"]
+    times = () if row.paused else Cron(written["cron"], written["timezone"]).after(datetime.now(UTC))
+    parts = {"next_times": tuple(itertools.islice(times, 3)), "last_status": _last(connection, row)[0]}
+    return Schedule.model_validate({**written, **row._mapping, **parts})

@@ -1,0 +1,68 @@
+"""From what is stored of a run to one that is ready to go, in its own copy of the flow's files."""
+
+from contextlib import ExitStack
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import Row, select
+
+from surefoot.flows.batch.rows import plan_rows
+from surefoot.flows.batch.runner import EACH
+from surefoot.flows.language.inputs import value_of
+from surefoot.flows.plan import known_flow, make_plan, ready
+from surefoot.flows.recipes import Each
+from surefoot.flows.starting import Start
+from surefoot.journal.entries import in_utc
+from surefoot.journal.service_tables import schedules, submissions
+from surefoot.service.publishing.bundles import named_within
+from surefoot.service.publishing.library import Library
+from surefoot.service.runs.attempts import Terms
+from surefoot.service.runs.submission import rows_on_disk
+from surefoot.service.storage.store import Store
+from surefoot.vocabulary.secrets import MASK
+
+
+def start_turn(store: Store, library: Library, state: Row[Any], terms: Terms, folder: Path, stack: ExitStack) -> Start:
+    """`stack` holds what lasts as long as the turn. Raises `Invalid`."""
+    bundle, inputs = library.unchanging(state.name, state.version), store.vault.open(state.sealed)["inputs"]
+    with store.database.explaining():
+        folder.parent.mkdir(mode=0o700, exist_ok=True)
+    path, settings = bundle.unpack(folder), terms.settings | {"home": store.database.home}
+    started, resumes = _started(store, state), state.id if state.job else None
+    if resumes:
+        # Those from a worker's environment or a file may differ by now.
+        inputs = {name: it for name, it in state.inputs.items() if name != EACH and MASK not in it} | inputs
+    for name in bundle.secrets.keys() - inputs.keys():
+        # It stands for its file, which comes after the worker's environment.
+        spec = library.read(state.name, state.version)[0].inputs[name]
+        published = spec.model_copy(update={"file": None, "keyring": None, "default": bundle.secrets[name]})
+        inputs[name] = value_of(name, published, None, folder)
+    with named_within(folder):
+        if terms.rows_name is None:
+            return Start(
+                ready(make_plan(known_flow(path), inputs, settings, started=started)), None, state.again, resumes
+            )
+        with store.database.reading() as connection:
+            sealed = connection.execute(
+                select(submissions.c.sealed_rows).where(submissions.c.run == state.id)
+            ).scalar_one()
+        file = stack.enter_context(rows_on_disk(terms.rows_name, store.vault.open_bytes(sealed)))
+        each = Each(file=file, sheet=terms.sheet, concurrency=terms.concurrency)
+        # A day with nothing to enter is no fault in a chain.
+        rows = plan_rows(path, each, inputs, settings, started=started, may_be_empty=state.chain_run is not None)
+        return Start(rows.plan, rows, state.again, resumes)
+
+
+def _started(store: Store, state: Row[Any]) -> datetime | None:
+    """What `today` and `now` are: for a scheduled run, when it was queued, in the schedule's time zone."""
+    if state.recipe:
+        return datetime.fromisoformat(state.recipe["started"])
+    if state.schedule is None:
+        return None
+    with store.database.reading() as connection:
+        found = connection.scalar(select(schedules.c.definition).where(schedules.c.name == state.schedule))
+    if found is None:
+        return None
+    return in_utc(state.queued_at).astimezone(ZoneInfo(found["request"]["timezone"])).replace(tzinfo=None)

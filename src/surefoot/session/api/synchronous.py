@@ -1,0 +1,119 @@
+"""A browser session for ordinary programs and notebooks."""
+
+import asyncio
+import contextlib
+import threading
+from collections.abc import Coroutine, Iterable, Mapping
+from types import TracebackType
+from typing import Any, Self, TypeVar, Unpack
+
+from surefoot.page.view.budget import DEFAULT_BUDGET
+from surefoot.session.api.asynchronous import AsyncSession, SessionOptions
+from surefoot.session.api.verbs import TargetArgument, Verbs
+from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.results import StepResult, View
+
+_T = TypeVar("_T")
+
+
+class Session(Verbs[StepResult]):
+    """`AsyncSession` without `await`, open for the length of a `with` block.
+
+    Its event loop has a thread of its own, so the page's requests and dialogs are served between steps too.
+    """
+
+    def __init__(
+        self,
+        *,
+        name: str | None = None,
+        again: bool = False,
+        secrets: Iterable[str] = (),
+        **settings: Unpack[SessionOptions],
+    ) -> None:
+        self._session = AsyncSession(name=name, again=again, secrets=secrets, **settings)
+        self._loop: _LoopThread | None = None
+
+    @property
+    def run(self) -> str | None:
+        """The id of the session's run in the journal, once it has begun."""
+        return self._session.run
+
+    def __enter__(self) -> Self:
+        if self.run:
+            raise Invalid("a session opens only once")
+        self._loop = _LoopThread()
+        try:
+            self._wait_for(self._session.__aenter__())
+        except BaseException:
+            self._stop()
+            raise
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        try:
+            self._wait_for(self._session.__aexit__(kind, error, traceback))
+        finally:
+            self._stop()
+
+    def step(self, step: Mapping[str, Any]) -> StepResult:
+        """Performs a step written as in a flow. Raises `StepFailed` or `OutcomeUnknown` unless it ends `ok`."""
+        return self._wait_for(self._session.step(step))
+
+    def look(
+        self,
+        *,
+        budget: int | None = DEFAULT_BUDGET,
+        within: TargetArgument | None = None,
+        page: int = 1,
+        query: str | None = None,
+    ) -> View:
+        """The page as text for a model, in about `budget` tokens, or whole with None."""
+        return self._wait_for(self._session.look(budget=budget, within=within, page=page, query=query))
+
+    def _wait_for(self, work: Coroutine[Any, Any, _T]) -> _T:
+        if self._loop is None:
+            work.close()
+            raise Invalid("the session is not open; use it in a `with` block")
+        return self._loop.finish(work)
+
+    def _stop(self) -> None:
+        if self._loop:
+            self._loop.stop()
+        self._loop = None
+
+
+class _LoopThread:
+    def __init__(self) -> None:
+        self._loop = asyncio.new_event_loop()
+        self._stopped = asyncio.Event()
+        self._thread = threading.Thread(target=self._serve, name="surefoot", daemon=True)
+        self._thread.start()
+
+    def finish(self, work: Coroutine[Any, Any, _T]) -> _T:
+        ended = threading.Event()
+
+        async def signalling() -> _T:
+            try:
+                return await work
+            finally:
+                ended.set()
+
+        future = asyncio.run_coroutine_threadsafe(signalling(), self._loop)
+        try:
+            return future.result()
+        except KeyboardInterrupt:
+            # The step is journalled as interrupted before Ctrl-C goes on.
+            future.cancel()
+            with contextlib.suppress(KeyboardInterrupt):
+                ended.wait(15)
+            raise
+
+    def stop(self) -> None:
+        self._loop.call_soon_threadsafe(self._stopped.set)
+        self._thread.join()
+
+    def _serve(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.run(self._stopped.wait())

@@ -1,0 +1,105 @@
+"""Work on the page between two steps. Each function raises `Refusal` if the page hangs or crashes."""
+
+import contextlib
+from collections.abc import AsyncIterator, Sequence
+
+from surefoot.page import storage
+from surefoot.page.conditions import Watch
+from surefoot.page.wait.retry import NotYet, retry
+from surefoot.page.wait.settle import settle
+from surefoot.session.executor import Executor
+from surefoot.vocabulary.browser_state import BrowserState
+from surefoot.vocabulary.conditions import Condition
+from surefoot.vocabulary.errors import Refusal
+
+
+class _NoneHolds(NotYet):
+    async def final(self) -> Refusal:
+        return self
+
+
+async def first_holding(
+    executor: Executor,
+    conditions: Sequence[Condition],
+    *,
+    wait: float | None = 0,
+    with_past: bool = False,
+    afresh: bool = False,
+) -> int | None:
+    """The index of the first condition that holds, or comes to within `wait` seconds; None waits a step's timeout.
+
+    `with_past` also counts text that came and went during the last step, if that step watched for it.
+    `afresh` leaves out even that step's requests.
+    """
+    async with executor.inspecting(wait or None) as window:
+        watch = Watch(window, list(conditions), None if afresh else executor.earlier)
+        watch.appeared |= executor.footing.appeared if with_past else set()
+        has_waited = False
+
+        async def judge() -> int | None:
+            nonlocal has_waited
+            await watch.refresh()
+            for index, condition in enumerate(conditions):
+                if await watch.why_not(condition) is None:
+                    return index
+            if wait != 0:
+                has_waited = True
+                raise _NoneHolds("unexpected", "none holds")
+            return None
+
+        try:
+            if wait != 0:
+                await retry(window, watch.start)
+            found = await retry(window, judge)
+        except _NoneHolds:
+            return None
+        finally:
+            await watch.stop()
+        if has_waited:
+            await settle(window, follow_tabs=False)
+        return found
+
+
+@contextlib.asynccontextmanager
+async def handed_to_person(executor: Executor) -> AsyncIterator[None]:
+    async with executor.inspecting() as window:
+        await window.tab.page.bring_to_front()
+    window.is_with_person = True
+    try:
+        yield
+    finally:
+        window.is_with_person = False
+
+
+async def close_other_tabs(executor: Executor) -> None:
+    async with executor.inspecting() as window:
+        for tab in window.tabs[1:]:
+            await tab.page.close()
+
+
+async def take_state(executor: Executor) -> BrowserState:
+    async with executor.inspecting() as window:
+        return await retry(window, lambda: storage.take_state(window))
+
+
+async def put_state(executor: Executor, state: BrowserState) -> None:
+    async with executor.inspecting() as window:
+        await storage.put_state(window, state)
+
+
+@contextlib.asynccontextmanager
+async def in_another_tab(executor: Executor) -> AsyncIterator[None]:
+    """Steps run in a tab of their own, with this one's session storage, and leave this page as it is."""
+    footing, earlier = executor.footing, executor.earlier
+    async with executor.inspecting() as window:
+        own = await retry(window, lambda: storage.web_storage(window))
+        await window.new_tab()
+        other = window.tab
+        await storage.put_web_storage(window, [each.model_copy(update={"local": []}) for each in own if each.session])
+    try:
+        yield
+    finally:
+        with contextlib.suppress(Refusal):
+            async with executor.inspecting():
+                await other.page.close()
+        executor.footing, executor.earlier = footing, earlier

@@ -1,0 +1,1 @@
+"""Snapshots of pages, kept for an audit."""

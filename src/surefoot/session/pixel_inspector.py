@@ -1,0 +1,241 @@
+"""A scout that also knows what is drawn, so that a policy holds for pixels as it does for elements."""
+
+import contextlib
+import re
+from collections.abc import Awaitable, Callable, Collection, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from surefoot.page.core.frame_context import SOLE_MATCH, Gone, Query
+from surefoot.page.core.window import Window
+from surefoot.page.locate.search import Verb, search
+from surefoot.page.vision import text_search
+from surefoot.page.vision.fallback import aim_at
+from surefoot.page.vision.key_focus import keys_go_to
+from surefoot.page.vision.model_images import Showing, area_of, show
+from surefoot.page.vision.model_queries import next_path
+from surefoot.page.vision.pixel_targets import Aim, PointAim, WordsAim
+from surefoot.page.vision.screen import placement_of
+from surefoot.page.vision.surface_images import sheet_of
+from surefoot.page.vision.surfaces import Surface, as_surface, for_a_person, surfaces
+from surefoot.page.wait.retry import NotYet, retry
+from surefoot.pixels import captchas, layout
+from surefoot.pixels.drawing import has_ocr, rows_of
+from surefoot.session.inspector import Control, Found, Saying, Scout, Traces
+from surefoot.vocabulary.destructive import is_command
+from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.geometry import Point
+from surefoot.vocabulary.targets import Target, quoted
+
+_PASSWORD = re.compile(r"(?i)passw|密\s*码|口令")
+
+
+@dataclass(frozen=True)
+class DrawnControl(Control):
+    doubt: str = ""
+    """Why nothing can tell what it does, if that is so."""
+
+
+def _control(what: str, verb: Verb, *, doubt: str = "") -> DrawnControl:
+    """Any drawn words may be a button's."""
+    return DrawnControl(
+        what=what,
+        role="",
+        name="",
+        words=[],
+        kind="field" if verb == "fill" else "button" if verb == "click" else "text",
+        address="",
+        posts=False,
+        use="",
+        question="",
+        chosen=[],
+        record="",
+        awaits_button=False,
+        is_password=False,
+        takes_text=verb == "fill",
+        longest=-1,
+        text="",
+        doubt=doubt,
+    )
+
+
+def _control_of(hit: text_search.Hit, verb: Verb) -> DrawnControl:
+    sheet, drawing, name = hit.sheet, hit.sheet.drawing, hit.sheet.shown(hit.label)
+    row = [each for each in layout.row_of(drawing, hit.label) if not layout.is_button(drawing, each)]
+    # A fill's click presses whatever is drawn in its field.
+    orders = [each.text for each in drawing.inside(hit.box) if verb == "fill" and is_command(each.text)]
+    above = drawing.inside(drawing.dialog or hit.box.grown(300, 0).joined(hit.box.moved(0, -140)))
+    return replace(
+        _control(
+            hit.what, verb, doubt="" if hit.label.without_icon.is_sure else "its words cannot be read for certain"
+        ),
+        name=name,
+        words=orders or [name],
+        kind="button" if orders or verb == "click" else "field" if verb == "fill" else "text",
+        question=" ".join(sheet.shown(each) for each in above if not layout.is_button(drawing, each))[:300],
+        record=" ".join(sheet.shown(each) for each in row if each is not hit.label)[:120],
+        is_password=bool(_PASSWORD.search(name)),
+        text=" ".join(each.text for each in drawing.inside(hit.box)),
+    )
+
+
+@dataclass(frozen=True)
+class DrawnFound(Found):
+    _hit: text_search.Hit | None = None
+
+    async def wordings(self, known: Collection[str], *, afresh: bool) -> list[Target]:
+        """Never a point, which means nothing in another run."""
+        target, hit = self.target, self._hit
+        if not afresh:
+            return [target.model_copy(update={"drawn": True}) if self._is_wholly_drawn() else target]
+        described = [Target(looks_like=target.looks_like, within=target.within)] if target.looks_like else []
+        if hit is None or not hit.label.without_icon.is_sure or hit.label in hit.sheet.secret:
+            return described
+        base = Target(name=hit.label.without_icon.text.strip(), drawn=True)
+        found = await text_search.wordings_of(hit, base, self.verb)
+        found = found or await text_search.wordings_of(hit, base, self.verb, narrowed=True)
+        return [*found[:1], *(each for each in found[1:] if each.within and each.within.name in known)] or described
+
+    def _is_wholly_drawn(self) -> bool:
+        """A flow that says so need not wait to see whether an element comes."""
+        return self._hit is not None and not self._hit.sheet.surface.is_main
+
+
+@dataclass(frozen=True)
+class _PointedElement(Found):
+    async def wordings(self, known: Collection[str], *, afresh: bool) -> list[Target]:
+        described = (
+            [Target(looks_like=self.target.looks_like, within=self.target.within)] if self.target.looks_like else []
+        )
+        return await super().wordings(known, afresh=True) or described
+
+
+async def _at_point(
+    window: Window, surface: Surface, point: Point, verb: Verb, what: str
+) -> tuple[DrawnControl, text_search.Hit | None]:
+    if not has_ocr():
+        return _control(what, verb, doubt="what is drawn there cannot be read without the ocr extra"), None
+    sheet = await sheet_of(window, surface, may_scroll=False)
+    left, top, _, _ = (await placement_of(surface.element)).box
+    own = point[0] - left, point[1] - top
+    if any(zone.has(own) for zone in captchas.zones(sheet.drawing)):
+        raise for_a_person(what)
+    caption = layout.label_at(sheet.drawing, own, as_field=True) if verb == "fill" else None
+    if (label := caption or layout.label_at(sheet.drawing, own)) is None:
+        return _control(what, verb), None
+    box = layout.field_named(sheet.drawing, label) if caption else None
+    hit = text_search.Hit(sheet, label, box or label.box)
+    return _control_of(hit, verb), hit
+
+
+async def _found(window: Window, aim: Aim) -> Found:
+    target, verb, surface = aim.target, aim.verb, aim.surface
+    if isinstance(aim, WordsAim):
+        return DrawnFound(target, verb, _control_of(aim.hit, verb), window, aim.surface.element, aim.hit)
+    assert isinstance(aim, PointAim)
+    if surface is None:
+        element = aim.spotted.meant
+        return _PointedElement(target, verb, Control(**await element.call("purposeOf")), window, element)
+    what = quoted(target.looks_like) if target.looks_like else f"a place in {surface.what}"
+    control, hit = await _at_point(window, surface, aim.point, verb, what)
+    control = replace(control, words=[*control.words, *filter(None, [target.looks_like])])
+    return DrawnFound(target, verb, control, window, surface.element, hit)
+
+
+async def _is_in_field(window: Window, aim: Aim) -> bool:
+    if aim.verb == "fill" or aim.surface is None or not has_ocr():
+        return aim.verb == "fill"
+    if isinstance(aim, WordsAim):
+        return layout.field_at(aim.hit.sheet.drawing, aim.hit.box.centre) is not None
+    assert isinstance(aim, PointAim)
+    left, top, _, _ = (await placement_of(aim.surface.element)).box
+    drawing = (await sheet_of(window, aim.surface, may_scroll=False)).drawing
+    return layout.field_at(drawing, (aim.point[0] - left, aim.point[1] - top)) is not None
+
+
+class PixelScout(Scout):
+    _in_drawn_field = False
+    """Whether the last place that was aimed at is a field, where letters are no shortcuts."""
+
+    async def find(self, target: Target, verb: Verb) -> Found | None:
+        found = await super().find(target, verb)
+        async with self._executor.inspecting() as window:
+            with contextlib.suppress(NotYet, Gone):
+                if found:
+                    return await self._with_what_is_drawn(found)
+                if verb in ("click", "fill"):
+                    aim = await aim_at(window, await search(window, target, verb), is_patient=False)
+                    return await _found(window, aim) if aim else None
+        return found
+
+    def _asks_about_match(self, verb: Verb) -> list[Query]:
+        return [*super()._asks_about_match(verb), *([("asSurface", SOLE_MATCH)] if verb == "click" else [])]
+
+    def _asks_after_text(self) -> list[Query]:
+        return [("surfacesIn", False, None)] if has_ocr() else []
+
+    async def _with_what_is_drawn(self, found: Found) -> Found:
+        """A click on a canvas itself lands on whatever is drawn in its middle."""
+        surface = await as_surface(found._element) if found.verb == "click" else None
+        if surface is None or surface.element not in (each.element for each in await surfaces(self._window)):
+            return found
+        if surface.is_captcha:
+            raise for_a_person(surface.what)
+        doubt = "it is a drawing, and the click would land on whatever is in its middle"
+        is_icon = (await placement_of(surface.element)).box.width <= 100
+        return found if is_icon else replace(found, control=_control(surface.what, "click", doubt=doubt))
+
+    async def focus(self) -> tuple[Control | None, list[Control]]:
+        async with self._executor.inspecting() as window:
+            keys = await retry(window, lambda: keys_go_to(window))
+        if not (keys and keys.surface):
+            return await super().focus()
+        button = _control(keys.surface.what, "click", doubt="nothing shows what that key does in a drawing")
+        return _control(keys.surface.what, "fill" if self._in_drawn_field else "any"), [button]
+
+    async def saying(self) -> Saying:
+        saying = await super().saying()
+        with contextlib.suppress(Refusal):
+            if self._window.tab.is_hung or not has_ocr():
+                return saying
+            async with self._executor.inspecting() as window:
+                for surface in await surfaces(window):
+                    if not surface.is_captcha and (surface.is_main or window.eyes.has_worked_in(surface.element)):
+                        sheet = await sheet_of(window, surface, may_scroll=False)
+                        rows = rows_of([label for label in sheet.drawing.labels if label.is_sure])
+                        saying.text += "".join(" ".join(map(sheet.shown, row)) + "\n" for row in rows)
+                        saying.prose += [sheet.shown(row[0]) for row in rows if len(row) == 1]
+        return saying
+
+    async def showing(self, within: Target | None, *, with_marks: bool) -> tuple[Path, Showing]:
+        """A picture for a model, of a region or of the viewport."""
+        async with self._executor.inspecting() as window:
+            path = next_path(window, "look")
+
+            async def take() -> Showing:
+                try:
+                    area = await area_of(window, within) if within else None
+                except NotYet as absent:
+                    raise await absent.final() from None
+                return await show(window, path, area, with_marks=with_marks)
+
+            return path, await retry(window, take)
+
+    @contextlib.contextmanager
+    def watching(self, vet: Callable[[Found], Awaitable[None]], may_confirm: Callable[[str], bool]) -> Iterator[Traces]:
+        window = self._window
+
+        async def vet_element(found: Found) -> None:
+            self._in_drawn_field = False
+            await vet(await self._with_what_is_drawn(found))
+
+        async def vet_aim(aim: Aim) -> None:
+            await vet(await _found(window, aim))
+            self._in_drawn_field = await _is_in_field(window, aim)
+
+        earlier, window.eyes.vet = window.eyes.vet, vet_aim
+        try:
+            with super().watching(vet_element, may_confirm) as traces:
+                yield traces
+        finally:
+            window.eyes.vet = earlier
