@@ -5,7 +5,7 @@ import pytest
 from support.benches import benches
 from support.sessions import BRIEF
 from surefoot.journal.journal import Journal
-from surefoot.vocabulary.destructive import destructive_word, is_command
+from surefoot.text.destructive import destructive_word, is_command
 
 PAY = """<label>Amount <input></label> <button onclick="record('paid'); out.textContent = 'Thanks'">Pay</button><p id=out>"""
 

@@ -9,11 +9,11 @@ from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 from surefoot.agent.task import Task
 from surefoot.agent.view_controls import shown_in
 from surefoot.models.grounding import has_judgement, require_on_page
-from surefoot.models.printed import Printed
 from surefoot.policy.approval import LooksIrreversible, SentAlready
 from surefoot.session.between_steps import first_holding
 from surefoot.session.executor import Executor
 from surefoot.session.trail import Footprint
+from surefoot.text.page_text import Printed
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.refs import without_refs

@@ -1,7 +1,6 @@
 """The turns of one task: show the page, take the model's choice, perform it, and tell what came of it."""
 
 import asyncio
-import re
 from typing import Any
 
 from surefoot.agent.completion import Verdict, judge
@@ -19,13 +18,13 @@ from surefoot.journal.record import RunRecord
 from surefoot.models.asking import Asker, Question, refuses_pictures
 from surefoot.models.prompting import Data
 from surefoot.session.executor import Executor
+from surefoot.text.secret_words import mentions_secret
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.pictures import Picture
 from surefoot.vocabulary.results import Failure, Status, StepResult, View
 
 _TRIES, _LONGEST_PLAN, _LONGEST_NOTES, _MOST_CLOSER_LOOKS = 3, 1000, 4000, 3
 _WHOLE_PAGE = 30_000
-_ASKS_FOR_SECRET = re.compile(r"(?i)\bpass(word|phrase)|\bapi key|密码|口令")
 
 
 class _Stopped(Exception):
@@ -192,7 +191,7 @@ class Loop:
         return StepResult(status="ok", number=0, step=verb)
 
     async def _ask(self, question: str) -> None:
-        if _ASKS_FOR_SECRET.search(question):
+        if mentions_secret(question):
             # The reply would go to the model's provider.
             raise Refusal("needs_person", f"the model asks: {question} (give a password as a secret, by name)")
         reply = await self._user.ask(question)

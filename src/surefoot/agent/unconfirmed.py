@@ -3,17 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from surefoot.models.printed import Printed
 from surefoot.policy.risk import Risk
 from surefoot.session.attempt import Unmet
 from surefoot.session.trail import Footprint
+from surefoot.text.outcome_words import rules_out_success
+from surefoot.text.page_text import Printed
 from surefoot.vocabulary.conditions import Condition
-
-_NO_SUCCESS = re.compile(
-    r"(?i)\b(?:not|no|never|errors?|fail\w*|invalid|unable|cannot|declined|denied|refused|rejected|required|must|wrong|"
-    r"sorry|expired|insufficient|unsuccessful|unavailable|again|wait|time[d ]*out|(?:load|sav|send|process)ing)\b"
-    r"|n['’]t|[未不无]|失败|错误|异常|拒绝|超时|必填|重试|稍[候后]|正在|处理中"
-)
 
 
 @dataclass(frozen=True)
@@ -36,6 +31,6 @@ class Doubt:
         if not lines:
             return 'that takes a "text" that the page shows now, and did not show before the step'
         only_asks = not self.footprint.traces.wrote and any(re.search("[?？]", line) for line in lines)
-        if not only_asks and any(map(_NO_SUCCESS.search, lines)):
+        if not only_asks and any(map(rules_out_success, lines)):
             return "the page's words do not say that it went through"
         return None

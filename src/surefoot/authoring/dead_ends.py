@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 from surefoot.session.trail import Footprint
+from surefoot.text.destructive import warns
 from surefoot.vocabulary import steps
-from surefoot.vocabulary.destructive import warns
 
 # A link that acts, although it is only a GET.
 _ACTS = re.compile(

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from surefoot.authoring.parameterize import Lifter, literal
 from surefoot.session.trail import Footprint
+from surefoot.text.outcome_words import rules_out_success
 from surefoot.vocabulary.conditions import Condition
 
 _DONE = (
@@ -17,7 +18,7 @@ _SAYS_DONE = re.compile(
     r"|成功[\u4e00-\u9fff]{2}|[\u4e00-\u9fff]{0,2}成功|已[\u4e00-\u9fff]{2}|[\u4e00-\u9fff]{2}完成"
 )
 _SURELY_DONE = re.compile(r"(?i)success|thank|\b(?:has|have) been\b|\bwas\b|成功")
-_TROUBLE = re.compile(r"(?i)\b(?:not|no|never|error|fail\w*|invalid|unable|cannot|will|sure)\b|n't|[未不无]|失败|错误")
+_NOT_YET = re.compile(r"(?i)\b(?:will|sure)\b")
 _LOOSE_END = re.compile(r"(?: (?:to|for|on|at|by|in|of|from|with|as|and|the|an?|about|your?))+$")
 # Anything in quotes, and any word with a digit, an @ or a slash in it.
 _DATA = re.compile(r"[\"“「『《‘][^\"”」』》’]*[\"”」』》’]|[!-~¥€£]*[\d@/][!-~]*")
@@ -99,7 +100,7 @@ class Expecter:
             lines += [line for line in prose if _SURELY_DONE.search(line)]
             lines += [line for line in prose if len(line) < 60 and line[-1] in ".!。！"] if not guesses else []
         for line in lines:
-            if line.casefold() in before or _TROUBLE.search(line):
+            if line.casefold() in before or rules_out_success(line) or _NOT_YET.search(line):
                 continue
             pieces = self._pieces(line)
             for found in filter(None, map(_SAYS_DONE.search, pieces)):

@@ -10,9 +10,9 @@ from surefoot.authoring.expectations import Expecter
 from surefoot.authoring.flow_text import shortened
 from surefoot.authoring.parameterize import Lifter, literal, map_text
 from surefoot.session.trail import Footprint, Sighting
+from surefoot.text.destructive import is_command, is_harmless
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.conditions import Condition
-from surefoot.vocabulary.destructive import is_command, is_harmless
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.secrets import MASK
 from surefoot.vocabulary.targets import Target

@@ -44,10 +44,6 @@ def fault(file: object, line: int | None, problem: str) -> Invalid:
     return Invalid(f"{file}:{line}: {problem}" if line else f"{file}: {problem}")
 
 
-def quoted(text: str) -> str:
-    return f'"{text}"' if len(text) <= 60 else f'"{text[:60]}…"'
-
-
 def folded(name: str) -> str:
     """A column's name without what differs between two people's spellings of it."""
     plain = re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", name).casefold())
@@ -59,11 +55,6 @@ def tidy(text: str) -> str:
         text = text.replace("\u00a0", " ").replace("\u202f", " ")
         text = _ACCENTED.sub(lambda letter: unicodedata.normalize("NFC", letter[0]), text)
     return text.replace("\r\n", "\n").strip(_EDGES)
-
-
-def is_blank(value: object) -> bool:
-    """Pages print a dash where there is no amount or date."""
-    return value is None or (isinstance(value, str) and not value.strip().strip("-–—－"))
 
 
 def without_trailing_blanks(cells: list[str]) -> list[str]:

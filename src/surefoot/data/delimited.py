@@ -8,9 +8,10 @@ from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
-from surefoot.data.cells import Record, fault, from_csv, quoted, without_trailing_blanks
+from surefoot.data.cells import Record, fault, from_csv, without_trailing_blanks
 from surefoot.data.encoding import Undecodable, encoding_of
 from surefoot.data.header import SAMPLE_ROWS, filled, find_header, heads_values, matches, only_labels
+from surefoot.text.normalize import quoted
 from surefoot.vocabulary.errors import Invalid
 
 MAX_LINE = 10_000_000

@@ -6,9 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
-from surefoot.data.amounts import looks_like_amount, possible_amounts, read_amounts, unit_of
-from surefoot.data.cells import folded, is_blank, quoted, tidy
-from surefoot.data.dates import looks_like_date, possible_days, read_dates
+from surefoot.data.cells import folded, tidy
+from surefoot.text.amounts import looks_like_amount, possible_amounts, read_amounts, unit_of
+from surefoot.text.dates import looks_like_date, possible_days, read_dates
+from surefoot.text.normalize import is_blank, quoted
 from surefoot.vocabulary.base import did_you_mean
 from surefoot.vocabulary.errors import Invalid
 

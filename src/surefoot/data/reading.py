@@ -7,10 +7,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Protocol
 
-from surefoot.data.cells import Record, Unreadable, fault, folded, quoted
+from surefoot.data.cells import Record, Unreadable, fault, folded
 from surefoot.data.delimited import Delimited
 from surefoot.data.header import SAMPLE_ROWS, distinct_names, filled, find_header, is_hint, matches, value_in_header
 from surefoot.data.survey import survey
+from surefoot.text.normalize import quoted
 from surefoot.vocabulary.base import did_you_mean
 
 _OTHER_FORMATS = {

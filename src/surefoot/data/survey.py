@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
-from surefoot.data.cells import Record, fault, folded, quoted
+from surefoot.data.cells import Record, fault, folded
 from surefoot.data.header import filled
+from surefoot.text.normalize import quoted
 
 _TOTAL = re.compile(r"(grand|sub)?totals?|sum|[合总小共]计|[合總小]計|汇总")
 _NOTE = re.compile(

@@ -17,10 +17,10 @@ from zipfile import ZipFile
 
 from openpyxl.utils.cell import column_index_from_string
 
-from surefoot.data.amounts import looks_like_amount
 from surefoot.data.cells import ERROR_VALUE, Record, Unreadable, fault, tidy, without_trailing_blanks
 from surefoot.data.number_formats import BUILT_IN, formatter, plain
 from surefoot.data.xml_parts import elements, of_kind, opened, relations_of, tag_of
+from surefoot.text.amounts import looks_like_amount
 
 MAX_UNPACKED = 500_000_000
 

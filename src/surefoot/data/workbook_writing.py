@@ -10,7 +10,8 @@ from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.utils import get_column_letter
 
-from surefoot.data.cells import EXCEL_DIGITS, fault, quoted
+from surefoot.data.cells import EXCEL_DIGITS, fault
+from surefoot.text.normalize import quoted
 
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_576, 16_384, 32_767
 

@@ -12,7 +12,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import BinaryIO
 
-from surefoot.data.cells import fault, quoted, to_csv
+from surefoot.data.cells import fault, to_csv
+from surefoot.text.normalize import quoted
 
 Cell = str | int | float | bool
 

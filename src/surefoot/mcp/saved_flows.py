@@ -16,8 +16,8 @@ from surefoot.flows.language.written_step import steps_in
 from surefoot.policy.bounds import Bounds
 from surefoot.policy.policy import ANY_HOST
 from surefoot.policy.risk import risk_of_address
+from surefoot.text.destructive import is_command
 from surefoot.vocabulary.base import did_you_mean
-from surefoot.vocabulary.destructive import is_command
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.hosts import is_allowed
 from surefoot.vocabulary.targets import quoted

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
-from surefoot.models.printed import Printed
 from surefoot.models.shapes import Schema, branch_for, part_of
+from surefoot.text.page_text import Printed
 from surefoot.vocabulary.secrets import MASK
 from surefoot.vocabulary.targets import quoted
 

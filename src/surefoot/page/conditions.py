@@ -13,7 +13,7 @@ from surefoot.page.core.window import Window
 from surefoot.page.locate.search import Verb, search
 from surefoot.page.vision.surfaces import Surface, surface_from, surfaces
 from surefoot.page.wait.retry import NotYet
-from surefoot.page.widgets.readback import same_value
+from surefoot.text.field_values import same_value
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import quoted

@@ -8,13 +8,13 @@ from urllib.parse import urlsplit
 
 from surefoot.policy.policy import ANY_HOST, Policy, site_of
 from surefoot.session.inspector import Control
+from surefoot.text.secret_words import mentions_password
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.hosts import is_allowed
 from surefoot.vocabulary.steps import Fill, Step, Upload
 from surefoot.vocabulary.targets import quoted
 
 _PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
-_NAMES_A_PASSWORD = re.compile(r"(?i)passw|pwd|passphrase|密码|口令")
 _LONGEST_WAIT = 120
 
 
@@ -96,7 +96,7 @@ class Bounds:
 
     def check_field_for(self, name: str, field: Control) -> None:
         """A field that shows, cuts or searches for a secret would give it away."""
-        if _NAMES_A_PASSWORD.search(name) and not field.is_password:
+        if mentions_password(name) and not field.is_password:
             raise Refusal("blocked", f"the secret {quoted(name)} goes only into a password field, not {field.what}")
         is_cut = 0 <= field.longest < len(self.policy.secrets[name].value)
         if not field.takes_text or field.use == "search" or is_cut:

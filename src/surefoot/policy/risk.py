@@ -6,8 +6,8 @@ from urllib.parse import unquote, urlsplit
 
 from surefoot.session.inspector import Control
 from surefoot.session.pixel_inspector import DrawnControl
+from surefoot.text.destructive import destructive_word, grave_word, is_assent, is_command, is_harmless, warns
 from surefoot.vocabulary import steps
-from surefoot.vocabulary.destructive import destructive_word, grave_word, is_assent, is_command, is_harmless, warns
 from surefoot.vocabulary.targets import quoted
 
 _IN_RECORD = " in the row "

@@ -6,13 +6,10 @@ from dataclasses import replace
 
 from surefoot.recording.moves import Move, Scene
 from surefoot.recording.timeline import Timeline, without_digits
+from surefoot.text.outcome_words import says_failure
 
 _ENTRIES = ("fill", "select", "check", "uncheck", "upload")
 _MOVES_FOCUS = re.compile(r"(Shift\+)?(Tab|Arrow\w+|Home|End)")
-_COMPLAINT = re.compile(
-    r"(?i)\b(errors?|invalid|incorrect|wrong|is required|correct|cannot be|must|failed)\b"
-    r"|错误|失败|不能为空|必填|不正确|无效|请输入|请选择|更正|修正"
-)
 # Every month has them, so they show that a calendar was open already.
 _DAYS = "25 26 27 28"
 _SUCCESS = re.compile(r"(?i)success|\bsaved\b|成功")
@@ -141,7 +138,7 @@ def _sender(move: Move) -> str:
 def _was_refused(move: Move) -> bool:
     lines = [line for each in move.effects.glimpsed for line in each.prose if line not in move.before.saying.text]
     lines += [dialog.message for dialog in move.effects.dialogs]
-    return move.refused or (any(map(_COMPLAINT.search, lines)) and not any(map(_SUCCESS.search, lines)))
+    return move.refused or (any(map(says_failure, lines)) and not any(map(_SUCCESS.search, lines)))
 
 
 def _drop_corrected(kept: list[Move], corrections: int) -> None:

@@ -1,12 +1,10 @@
 """The passwords and codes of a recording: the inputs that stand for them, and the mask that keeps them out of it."""
 
-import re
 from collections.abc import Sequence
 
 from surefoot.recording.moves import Move
+from surefoot.text.secret_words import mentions_secret_or_code
 from surefoot.vocabulary.secrets import Secrets
-
-_ASKS_FOR_SECRET = re.compile(r"(?i)pass(word|phrase|code)|\bpin\b|one.?time|verification code|密码|口令|验证码")
 
 
 class Secrecy:
@@ -34,6 +32,6 @@ class Secrecy:
 
 def _secrets_in(move: Move) -> list[tuple[str, str]]:
     found = [(value, move.secret) for value in move.value if move.secret and move.verb == "fill"]
-    if move.effects.answer and any(_ASKS_FOR_SECRET.search(dialog.message) for dialog in move.effects.dialogs):
+    if move.effects.answer and any(mentions_secret_or_code(dialog.message) for dialog in move.effects.dialogs):
         found.append((move.effects.answer, "password"))
     return [(value, kind) for value, kind in found if value]

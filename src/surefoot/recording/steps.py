@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from surefoot.recording.moves import Move, Naming
-from surefoot.vocabulary.destructive import destructive_word
+from surefoot.text.destructive import destructive_word
 
 
 class Unrepeatable(Exception):

@@ -15,8 +15,8 @@ from surefoot.recording.tabs import Tabs
 from surefoot.recording.timeline import Timeline
 from surefoot.session.inspector import Saying, Traces
 from surefoot.session.trail import Footprint, Sighting
+from surefoot.text.destructive import grave_word, warns
 from surefoot.vocabulary import steps
-from surefoot.vocabulary.destructive import grave_word, warns
 from surefoot.vocabulary.results import Call, Failure, StepResult
 from surefoot.vocabulary.secrets import MASK
 

@@ -20,6 +20,7 @@ from surefoot.page.wait.settle import settle
 from surefoot.page.widgets import checking, dragging, files, filling, selecting
 from surefoot.page.widgets.fields import Field
 from surefoot.session.desk import Desk
+from surefoot.text.secret_words import is_password_label
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target, quoted
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
     from surefoot.page.vision.pixel_targets import Aim
     from surefoot.session.pixel_steps import PixelSteps
 
-_PASSWORD = re.compile(r"(?i)(\w+ )?password\W*|\w{0,4}(密\s*码|口令)\W*")
 _T = TypeVar("_T")
 _S = TypeVar("_S", bound=steps.Step)
 _Handler = Callable[[Desk, _S], Awaitable[object]]
@@ -126,7 +126,7 @@ async def _drag(desk: Desk, step: steps.Drag) -> None:
 @_handles(steps.Fill)
 async def _fill(desk: Desk, step: steps.Fill) -> None:
     # Known before the field is, in case that is never found.
-    if _PASSWORD.fullmatch(step.fill.name or step.fill.contains or ""):
+    if is_password_label(step.fill.name or step.fill.contains or ""):
         desk.record.secrets.add(step.value[0])
     window, target = desk.window, step.fill
     fill = filling.Filling(window, step.value, desk.record.secrets)

@@ -1,7 +1,6 @@
 """A scout that also knows what is drawn, so that a policy holds for pixels as it does for elements."""
 
 import contextlib
-import re
 from collections.abc import Awaitable, Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -22,12 +21,11 @@ from surefoot.page.wait.retry import NotYet, retry
 from surefoot.pixels import captchas, layout
 from surefoot.pixels.drawing import has_ocr, rows_of
 from surefoot.session.inspector import Control, Found, Saying, Scout, Traces
-from surefoot.vocabulary.destructive import is_command
+from surefoot.text.destructive import is_command
+from surefoot.text.secret_words import mentions_password
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.geometry import Point
 from surefoot.vocabulary.targets import Target, quoted
-
-_PASSWORD = re.compile(r"(?i)passw|密\s*码|口令")
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,7 @@ def _control_of(hit: text_search.Hit, verb: Verb) -> DrawnControl:
         kind="button" if orders or verb == "click" else "field" if verb == "fill" else "text",
         question=" ".join(sheet.shown(each) for each in above if not layout.is_button(drawing, each))[:300],
         record=" ".join(sheet.shown(each) for each in row if each is not hit.label)[:120],
-        is_password=bool(_PASSWORD.search(name)),
+        is_password=mentions_password(name),
         text=" ".join(each.text for each in drawing.inside(hit.box)),
     )
 

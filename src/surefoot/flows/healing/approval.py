@@ -4,7 +4,7 @@ import re
 
 from surefoot.flows.healing.memory import Recollection
 from surefoot.flows.healing.ranking import destinations
-from surefoot.vocabulary.destructive import grave_word, is_assent
+from surefoot.text.destructive import grave_word, is_assent
 from surefoot.vocabulary.steps import Action, Select, Step
 from surefoot.vocabulary.targets import quoted
 from surefoot.vocabulary.traits import Traits

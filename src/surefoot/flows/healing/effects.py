@@ -1,13 +1,10 @@
 """Whether a healed step did what the step did on good runs."""
 
-import re
-
 from surefoot.flows.healing.meaning import compare, contradicts
 from surefoot.flows.healing.spelling import overlap
+from surefoot.text.outcome_words import says_failure
 from surefoot.vocabulary.targets import quoted
 from surefoot.vocabulary.traits import Effect
-
-_TROUBLE = re.compile(r"(?i)\b(error|failed|failure|invalid|denied|cannot|could not|unable)\b|失败|错误|异常|无效|无法")
 
 
 def _alike(old: str, new: str) -> bool:
@@ -33,14 +30,14 @@ def difference(old: Effect, new: Effect, *, with_messages: bool) -> str | None:
     """Messages can be told from data only if the inputs are the same, or if they came with different ones."""
     is_same_page = old.page in (None, new.page) or bool(old.page and new.page and old.title == new.title != "")
     writes = [each for each in old.requests if not each.startswith("GET ")]
-    complaint = next((each for each in new.messages if _TROUBLE.search(each)), None)
+    complaint = next((each for each in new.messages if says_failure(each)), None)
     if not is_same_page:
         return f"it {_led(new)}, and on good runs it {_led(old)}"
     if old.downloads > new.downloads or old.opens_tab > new.opens_tab:
         return "no file came" if old.downloads > new.downloads else "no tab opened"
     if new.has_failed_request > old.has_failed_request:
         return "a request was answered with an error"
-    if complaint and not any(map(_TROUBLE.search, old.messages)):
+    if complaint and not any(map(says_failure, old.messages)):
         return f"the page said {quoted(complaint)}"
     if (usual := writes or list(old.requests)) and not new.page and not set(usual) & set(new.requests):
         return f"it did not send {usual[0]}"

@@ -8,7 +8,7 @@ from typing import Literal
 
 from surefoot.flows.healing.lexicon import LONGEST_PHRASE, Lexicon, packaged, phrases_in
 from surefoot.flows.healing.spelling import Words, joined, numbers_in, singular, without_count, words_of
-from surefoot.vocabulary.destructive import destructive_word, grave_word
+from surefoot.text.destructive import destructive_word, grave_word
 
 _MOST_WORDS = 24
 

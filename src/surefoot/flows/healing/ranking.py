@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from surefoot.flows.healing.meaning import compare, contradicts
 from surefoot.flows.healing.spelling import overlap, without_data
-from surefoot.vocabulary.destructive import grave_word, is_assent, warns
+from surefoot.text.destructive import grave_word, is_assent, warns
 from surefoot.vocabulary.traits import Traits
 
 ENOUGH = 4.5

@@ -13,8 +13,8 @@ from surefoot.flows.language.written_step import Block, WrittenStep
 from surefoot.flows.running.scope import Scope
 from surefoot.flows.running.signals import Ended, Stop
 from surefoot.session import between_steps
+from surefoot.text.destructive import grave_word
 from surefoot.vocabulary.conditions import Condition
-from surefoot.vocabulary.destructive import grave_word
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Heal, StepResult
 from surefoot.vocabulary.steps import Expect, Step

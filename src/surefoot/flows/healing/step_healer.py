@@ -18,7 +18,7 @@ from surefoot.models.renames import means_the_same
 from surefoot.page.locate.replacements import Gap
 from surefoot.page.locate.search import Match
 from surefoot.session.healing import Unmended
-from surefoot.vocabulary.destructive import grave_word
+from surefoot.text.destructive import grave_word
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.results import Heal
 from surefoot.vocabulary.steps import SETTING, Action, Step

@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 from jinja2 import TemplateRuntimeError
 
 from surefoot.data import queries
-from surefoot.data.amounts import read_amounts
-from surefoot.data.cells import quoted
-from surefoot.data.dates import Moment, formatted, read_dates
 from surefoot.data.totp import current_code
+from surefoot.text.amounts import read_amounts
+from surefoot.text.dates import Moment, formatted, read_dates
+from surefoot.text.normalize import quoted
 
 _Read = TypeVar("_Read")
 

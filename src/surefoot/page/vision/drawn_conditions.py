@@ -15,9 +15,9 @@ from surefoot.page.vision.surface_images import Sheet, laid_on, quick_look, read
 from surefoot.page.vision.surfaces import Surface, in_context, surfaces
 from surefoot.page.vision.text_search import find
 from surefoot.page.wait.retry import NotYet
-from surefoot.page.widgets.readback import same_value
 from surefoot.pixels import doubts
 from surefoot.pixels.drawing import NEEDS_OCR, Label, has_ocr
+from surefoot.text.field_values import same_value
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import quoted

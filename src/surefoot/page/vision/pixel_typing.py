@@ -10,9 +10,9 @@ from surefoot.page.vision.redraw import Before, reaction
 from surefoot.page.vision.screen import placement_of, snap
 from surefoot.page.vision.surface_images import Sheet, laid_on, read_pixels, require_ocr, sheet_from, sheet_of
 from surefoot.page.vision.surfaces import Surface, for_a_person
-from surefoot.page.widgets.readback import same_value
 from surefoot.pixels import doubts, layout
 from surefoot.pixels.drawing import Glyph, Label, rows_of
+from surefoot.text.field_values import same_value
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.geometry import Box
 from surefoot.vocabulary.hosts import refuse_other_host

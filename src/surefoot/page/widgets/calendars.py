@@ -7,7 +7,7 @@ from surefoot.page.core.window import Window
 from surefoot.page.input import keyboard
 from surefoot.page.wait.settle import settle
 from surefoot.page.widgets.fields import close, confirm, inspect, operate, reveal
-from surefoot.page.widgets.readback import Moment, shows_moments
+from surefoot.text.field_values import Moment, shows_moments
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import quoted
 

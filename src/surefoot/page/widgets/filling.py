@@ -12,10 +12,10 @@ from surefoot.page.wait.settle import settle
 from surefoot.page.widgets import calendars
 from surefoot.page.widgets.chips import fill_chips
 from surefoot.page.widgets.fields import Field, inspect, operate
-from surefoot.page.widgets.readback import Moment, parse_moment
 from surefoot.page.widgets.selecting import choose
 from surefoot.page.widgets.sliders import slide
 from surefoot.page.widgets.text_entry import Entry
+from surefoot.text.field_values import Moment, parse_moment
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.secrets import Secrets
 from surefoot.vocabulary.targets import Target

@@ -9,8 +9,8 @@ from surefoot.page.input import keyboard
 from surefoot.page.wait.settle import settle
 from surefoot.page.widgets import calendars
 from surefoot.page.widgets.fields import Field, close, find_again, inspect, leave, note_unread, operate
-from surefoot.page.widgets.readback import parse_moment, same_code, same_value
 from surefoot.page.widgets.selecting import choose
+from surefoot.text.field_values import parse_moment, same_code, same_value
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target, quoted
 

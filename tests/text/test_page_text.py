@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from surefoot.models.printed import Printed
+from surefoot.text.page_text import Printed
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from surefoot.page.widgets.readback import parse_moment, same_code, same_value, shows_moments
+from surefoot.text.field_values import parse_moment, same_code, same_value, shows_moments
 
 repeatable = settings(database=None, deadline=None)
 amounts = st.decimals(-(10**9), 10**9, places=2)

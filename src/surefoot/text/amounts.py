@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from surefoot.data.cells import is_blank, quoted
+from surefoot.text.normalize import is_blank, quoted
 from surefoot.vocabulary.errors import Invalid
 
 _CODES = "USD EUR GBP CNY RMB JPY HKD TWD MOP SGD AUD CAD NZD CHF SEK NOK DKK PLN CZK RUB INR KRW THB MYR VND BRL MXN"

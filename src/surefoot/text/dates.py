@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from surefoot.data.cells import is_blank, quoted
+from surefoot.text.normalize import is_blank, quoted
 from surefoot.vocabulary.errors import Invalid
 
 _MONTH_NAMES = "january february march april may june july august september october november december"

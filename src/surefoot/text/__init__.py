@@ -1,0 +1,1 @@
+"""Dates, amounts, matching and word lists: what Surefoot knows about human text."""
