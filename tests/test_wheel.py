@@ -17,7 +17,7 @@ def test_the_wheel_holds_every_file_that_surefoot_reads_at_run_time(tmp_path):
         for path in (source / "surefoot").rglob("*.*")
         if "__pycache__" not in path.parts and not path.name.startswith(".")
     }
-    assert any(name.startswith("surefoot/page/js/") for name in needed)
+    assert {"surefoot/page/js/probe.js", "surefoot/page/bundles/toolkit.js"} <= set(needed)
     assert {"surefoot/demo/flow.yaml", "surefoot/demo/templates/layout.html", "surefoot/py.typed"} <= needed
     assert needed - packed == set()
     assert any(name.endswith("licenses/LICENSE") for name in packed)

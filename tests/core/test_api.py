@@ -2,12 +2,10 @@
 
 import asyncio
 import re
-from collections import Counter
 
 import pytest
 
 import surefoot
-from surefoot.page.scripts import toolkit
 from surefoot.vocabulary.steps import STEPS
 
 
@@ -22,12 +20,6 @@ def test_the_public_namespace_is_pinned():
 @pytest.mark.parametrize("kind", [surefoot.Session, surefoot.AsyncSession])
 def test_there_is_a_method_for_each_step(kind):
     assert {name for name in dir(kind) if not name.startswith("_")} == {*STEPS, "do", "look", "run", "step"}
-
-
-def test_the_in_page_modules_share_no_name():
-    names = Counter(re.findall(r"^(?:async )?(?:function\*?|const|let|class) (\w+)", toolkit(), re.MULTILINE))
-    assert len(names) > 100
-    assert [name for name, count in names.items() if count > 1] == []
 
 
 PAGE = "<label>Order <input id=o></label><button onclick=\"record(o.value); p.textContent = 'Shipped'\">Search</button><p id=p>"

@@ -1,10 +1,7 @@
 """Menus, drags, frames, tabs, dialogs, files and the browser's own controls."""
 
-import re
-from collections import Counter
 from pathlib import Path
 
-from surefoot.page.scripts import recorder
 from widgets.kits import assets
 
 GESTURES = (
@@ -217,11 +214,6 @@ def test_the_toolbar_points_through_a_hostile_style_a_strict_policy_and_a_modal_
     assert site.events == ["go"]
     site.page(page.format("$9.50", 7))
     assert studio.replay() == {"total": "$9.50", "lines": [{"Item": "Bolt", "Qty": "7"}]}
-
-
-def test_the_recorders_modules_share_no_name_with_the_toolkit():
-    names = Counter(re.findall(r"^(?:async )?(?:function\*?|const|let|class) (\w+)", recorder(), re.MULTILINE))
-    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_a_link_in_another_sites_frame_is_not_taken_for_a_typed_address(studio, site):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from surefoot.pixels.drawing import Drawing, Label
 from surefoot.vocabulary.geometry import Box
 
-# page/js/captchas.js has the same words, for those that are elements.
+# page/js/vision/captchas.js has the same words, for those that are elements.
 _WORDS = (
     r"captcha|not a robot|(?:are|you're) (?:a )?human|human verification|security code|verification (?:code|image)"
     r"|(?:characters|letters|text|code) (?:that )?(?:you see|shown|(?:in|from) the (?:image|picture))"

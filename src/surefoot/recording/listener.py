@@ -1,4 +1,4 @@
-"""Puts js/recorder.js into every document of one tab, and enters what it tells in the timeline."""
+"""Puts js/recorder/recorder.js into every document of one tab, and enters what it tells in the timeline."""
 
 import asyncio
 import contextlib
@@ -35,7 +35,7 @@ class Shared:
     finish: Callable[[], None]
     timeline: Timeline = field(default_factory=Timeline)
     state: dict[str, Any] = field(default_factory=dict)
-    """For js/record-channel.js's `recording`."""
+    """For js/recorder/channel.js's `recording`."""
     one_search: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 

@@ -12,7 +12,7 @@ from surefoot.vocabulary.targets import Target
 
 @dataclass
 class Naming:
-    """What js/record-naming.js found an element to be called."""
+    """What js/recorder/naming.js found an element to be called."""
 
     verb: str
     control: Control

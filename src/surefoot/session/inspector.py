@@ -25,7 +25,7 @@ _MOST_TRIED = 60
 
 @dataclass(frozen=True)
 class Control:
-    """What js/purpose.js tells of the element that an input would reach. Its text is the page's, and not masked."""
+    """What purpose.js tells of the element that an input would reach. Its text is the page's, and not masked."""
 
     what: str
     role: str

@@ -14,7 +14,7 @@ class _Remembered(BaseModel):
 
 
 class Traits(_Remembered):
-    """js/traits.js measures them. A mark is a short digest of some text's letters."""
+    """js/locate/fingerprint.js measures them. A mark is a short digest of some text's letters."""
 
     kind: Literal["press", "toggle", "field", "password", "file", "value", "table"]
     role: str

@@ -72,7 +72,7 @@ class FrameContext:
     async def call(self, command: str, *args: Any, then: Sequence[Query] = ()) -> Any:
         """Runs one of api.js's commands.
 
-        `then` is what the caller expects to ask next, none of which may change the page; js/ahead.js answers it in
+        `then` is what the caller expects to ask next, none of which may change the page; prefetch.js answers it in
         the same round trip. Each such answer serves one call, and only until the event loop next has a turn.
         """
         packed = _packed(args)

@@ -73,7 +73,7 @@ class Tab:
         return frame
 
     async def shown_frames(self, frame: FrameContext, iframes: list[dict[str, Any]]) -> list[FrameContext]:
-        """The documents of those of js/find.js's `framesIn` that can be seen and read."""
+        """The documents of those of js/locate/find.js's `framesIn` that can be seen and read."""
         frames = []
         for iframe in iframes:
             if not iframe["unseen"]:

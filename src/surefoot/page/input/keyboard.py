@@ -51,7 +51,7 @@ async def type_into(
 ) -> None:
     """Keys that the page sends to anything but these fields are swallowed, and the step is refused.
 
-    `reading` is a widget whose whole value is read back next, which allows a burst; see js/key-bursts.js.
+    `reading` is a widget whose whole value is read back next, which allows a burst; see js/input/key-bursts.js.
     """
     frame, keyboard = fields[0].frame, window.tab.page.keyboard
     if window.typing_hosts is not None:

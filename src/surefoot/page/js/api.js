@@ -1,37 +1,38 @@
 // What Python can ask of a frame. Elements cross as handles, and answers as one JSON string.
-import { answersAhead } from "./ahead.js";
-import { aim, isStillAt, throughFrame, whyOff } from "./aim.js";
-import { AUDIT_COMMANDS } from "./audit-commands.js";
-import { hearsClicks, refresh } from "./bridge.js";
-import { hasFocus, statesOf } from "./describe.js";
-import { closedRoots, focused, forget, holds, lineage } from "./dom.js";
-import { acceptAsMeant, find, framesIn, isStillMeant, scopeOf } from "./find.js";
-import { endGuard, endKeyGuard, guardClick, guardForms, guardKeys } from "./guard.js";
-import { Detached, held, hold } from "./handles.js";
-import { catchUpWithKeys } from "./key-bursts.js";
-import { freePoints } from "./layers.js";
-import { nameOf } from "./names.js";
-import { nextPaint } from "./paints.js";
-import { scroll } from "./panes.js";
-import { PIXEL_COMMANDS } from "./pixel-commands.js";
-import { focusAndButtons, purposeOf } from "./purpose.js";
-import { roleOf } from "./roles.js";
-import { NO_RANK } from "./scope.js";
-import { blankOut } from "./secrets.js";
-import { nextChange, nextTick, settle } from "./settle.js";
-import { nextSight, sight } from "./sightings.js";
-import { HEALING_COMMANDS } from "./stand-ins.js";
-import { putStorage, storageOf } from "./storage.js";
-import { narrowed, nearMisses } from "./suggest.js";
-import { TABLE_COMMANDS } from "./table-commands.js";
-import { setFiles } from "./uploads.js";
-import { checkedState } from "./values.js";
-import { view } from "./view.js";
-import { WIDGET_COMMANDS } from "./widget-commands.js";
-import { pageSays, wordingsOf } from "./wording.js";
-import { phrase } from "./words.js";
 
-/** The outermost things that `within` covers. @param {import("./candidates.js").Target} within */
+import { hearsClicks, refresh } from "./core/bridge.js";
+import { Detached, held, hold } from "./core/handles.js";
+import { phrase } from "./core/matching.js";
+import { nextPaint } from "./core/paints.js";
+import { putStorage, storageOf } from "./core/storage.js";
+import { closedRoots, focused, forget, holds, lineage } from "./core/tree.js";
+import { aim, isStillAt, throughFrame, whyOff } from "./dom/aim.js";
+import { hasFocus, statesOf } from "./dom/describe.js";
+import { freePoints } from "./dom/layers.js";
+import { nameOf } from "./dom/names.js";
+import { scroll } from "./dom/panes.js";
+import { roleOf } from "./dom/roles.js";
+import { blankOut } from "./dom/secrets.js";
+import { checkedState } from "./dom/values.js";
+import { endGuard, endKeyGuard, guardClick, guardForms, guardKeys } from "./input/guard.js";
+import { catchUpWithKeys } from "./input/key-bursts.js";
+import { answersAhead } from "./input/prefetch.js";
+import { setFiles } from "./input/uploads.js";
+import { acceptAsMeant, find, framesIn, isStillMeant, scopeOf } from "./locate/find.js";
+import { focusAndButtons, purposeOf } from "./locate/purpose.js";
+import { HEALING_COMMANDS } from "./locate/replacements.js";
+import { NO_RANK } from "./locate/scope.js";
+import { narrowed, nearMisses } from "./locate/suggest.js";
+import { pageSays, wordingsOf } from "./locate/targets.js";
+import { AUDIT_COMMANDS } from "./snapshot/commands.js";
+import { TABLE_COMMANDS } from "./tables/commands.js";
+import { view } from "./view/view.js";
+import { PIXEL_COMMANDS } from "./vision/commands.js";
+import { nextChange, nextTick, settle } from "./wait/settle.js";
+import { nextSight, sight } from "./wait/visible-text.js";
+import { WIDGET_COMMANDS } from "./widgets/commands.js";
+
+/** The outermost things that `within` covers. @param {import("./locate/candidates.js").Target} within */
 function regionOf(within) {
   const scope = scopeOf(within);
   const tops = scope.anchors.flatMap((anchor) => {
@@ -117,7 +118,7 @@ export const api = {
     closedRoots.set(root.host, root);
   },
 
-  /** @param {string} name @param {unknown[]} args @param {import("./ahead.js").Ask[]} then */
+  /** @param {string} name @param {unknown[]} args @param {import("./input/prefetch.js").Ask[]} then */
   async call(name, args, then) {
     refresh();
     // Between document.open() and the first write, or before the first byte, there is nothing to ask.

@@ -1,4 +1,4 @@
-"""What a page has in place of a target that is missing. js/stand-ins.js answers for each frame."""
+"""What a page has in place of a target that is missing. js/locate/replacements.js answers for each frame."""
 
 import contextlib
 from collections.abc import Sequence

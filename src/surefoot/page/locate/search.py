@@ -1,4 +1,4 @@
-"""From a target to exactly one element, across frames. js/find.js answers for each frame."""
+"""From a target to exactly one element, across frames. js/locate/find.js answers for each frame."""
 
 import contextlib
 import time

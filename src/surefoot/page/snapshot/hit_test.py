@@ -1,4 +1,4 @@
-"""The verdict on a point and what it was meant for, across frames. js/hitting.js rules within each."""
+"""The verdict on a point and what it was meant for, across frames. js/snapshot/hit-test.js rules within each."""
 
 import contextlib
 from dataclasses import dataclass

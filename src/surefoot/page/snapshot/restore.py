@@ -1,4 +1,4 @@
-"""Putting a captured moment back into a tab. js/thawing.js builds each document."""
+"""Putting a captured moment back into a tab. js/snapshot/restore-dom.js builds each document."""
 
 from collections.abc import Iterable
 from typing import Any

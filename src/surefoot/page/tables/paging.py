@@ -1,4 +1,4 @@
-"""Turning a table's pages. js/pager.js finds the pager and reads where it stands."""
+"""Turning a table's pages. js/tables/pager.js finds the pager and reads where it stands."""
 
 import time
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""One page of a table, read to its end through scrolling. js/sweep.js does the part inside the frame."""
+"""One page of a table, read to its end through scrolling. js/tables/read-page.js does the part inside the frame."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass

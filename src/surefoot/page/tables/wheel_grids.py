@@ -1,4 +1,4 @@
-"""A grid that moves only by the wheel. js/wheel-grids.js tells how its views join."""
+"""A grid that moves only by the wheel. js/tables/wheel-grids.js tells how its views join."""
 
 from surefoot.page.core.frame_context import ElementHandle
 from surefoot.page.core.window import Window

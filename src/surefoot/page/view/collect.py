@@ -1,4 +1,4 @@
-"""The lines of the view, gathered from every frame. js/view.js walks each one."""
+"""The lines of the view, gathered from every frame. js/view/view.js walks each one."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple

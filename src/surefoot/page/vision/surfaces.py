@@ -1,4 +1,4 @@
-"""The regions of a page that are opaque to the view. js/opaque.js knows them in each frame."""
+"""The regions of a page that are opaque to the view. js/vision/opaque.js knows them in each frame."""
 
 import contextlib
 from dataclasses import dataclass, replace

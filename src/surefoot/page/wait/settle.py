@@ -1,4 +1,4 @@
-"""Waiting until the page has finished reacting to an action. js/settle.js does the part inside each frame."""
+"""Waiting until the page has finished reacting to an action. js/wait/settle.js does the part inside each frame."""
 
 import asyncio
 import re

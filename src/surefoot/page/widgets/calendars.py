@@ -1,4 +1,4 @@
-"""Picking dates and times from a field's popup. js/calendar.js and js/clock-face.js read it."""
+"""Picking dates and times from a field's popup. js/widgets/calendar.js and js/widgets/time-picker.js read it."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Drag and drop, by real mouse input. js/drag.js knows the items of a list."""
+"""Drag and drop, by real mouse input. js/widgets/drag.js knows the items of a list."""
 
 import contextlib
 

@@ -16,7 +16,7 @@ from surefoot.vocabulary.targets import Target
 
 @dataclass(frozen=True)
 class Field:
-    """The answer of js/fields.js's `inspect`; numbers are handles."""
+    """The answer of js/widgets/fields.js's `inspect`; numbers are handles."""
 
     kind: Literal["line", "lines", "rich", "code", "picker", "slider", "select", "list", "file", "frame", "other"]
     role: str

@@ -1,4 +1,4 @@
-"""Finding an option in a drop-down's list: by looking, searching, scrolling and unfolding. js/options.js reads it."""
+"""Finding an option in a drop-down's list: by looking, searching, scrolling and unfolding. options.js reads it."""
 
 import contextlib
 from collections.abc import Collection

@@ -1,0 +1,56 @@
+// Asks probe.js, in the page's own world, for what cannot be seen from here.
+import { closedRoots, forget } from "./tree.js";
+
+/** `root` is when its first cause happened, and `loop` when it began to repeat itself, if it does.
+ * `ends` marks an interval that is written to stop itself. The kind "sent" is no pending work but the record of a recent request.
+ * @typedef {{kind: string, root: number, started: number, delay: number, loop: number, isFirstRepeat: boolean,
+ *   ends: boolean, url: string}} PendingTask */
+
+/** @type {WeakSet<Node>} */
+export const hearsClicks = new WeakSet();
+/** @type {WeakSet<Node>} */
+export const hearsWheel = new WeakSet();
+let taskLines = "";
+
+performance.addEventListener("surefoot:node-is", (event) => {
+  const { data } = /** @type {InputEvent} */ (event);
+  const node = /** @type {InputEvent} */ (event).getTargetRanges()[0]?.startContainer;
+  if (node instanceof ShadowRoot) closedRoots.set(node.host, node);
+  else if (node) (data === "click" ? hearsClicks : hearsWheel).add(node);
+});
+performance.addEventListener("surefoot:tasks-are", (event) => {
+  taskLines = /** @type {CustomEvent} */ (event).detail;
+});
+
+/** Catches up with the page. Call it after every wait. */
+export function refresh() {
+  forget();
+  performance.dispatchEvent(new Event("surefoot:nodes"));
+}
+
+/** @param {string} url */
+export function drainResponse(url) {
+  performance.dispatchEvent(new CustomEvent("surefoot:drain", { detail: url }));
+}
+
+/** @returns {PendingTask[]} */
+export function pendingTasks() {
+  performance.dispatchEvent(new Event("surefoot:tasks"));
+  return taskLines
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => {
+      const [kind, ...numbers] = line.split(" ");
+      const [root, started, delay, loop, first, ends] = numbers.map(Number);
+      return {
+        kind,
+        root,
+        started,
+        delay,
+        loop,
+        isFirstRepeat: first === 1,
+        ends: ends === 1,
+        url: numbers.slice(6).join(" "),
+      };
+    });
+}

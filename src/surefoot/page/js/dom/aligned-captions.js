@@ -1,0 +1,92 @@
+// Captions that only their place ties to a field: a row of them over a row of fields, or a column beside a column.
+
+import { gapBetween, inkOf, inSameColumn, onSameLine } from "../core/geometry.js";
+import { collapse, hasWords } from "../core/matching.js";
+import { closest, holds, lineage, memo, parentOf, queryAll, rectOf } from "../core/tree.js";
+import { drawnDropDowns, drawnSliders, readoutOf } from "./custom-controls.js";
+import { faceOf, fieldsIn } from "./proxies.js";
+import { isControl } from "./roles.js";
+import { linesOf, seenTextNodes, textOf } from "./text.js";
+import { lineAround } from "./text-search.js";
+import { isSeen } from "./visibility.js";
+
+/** @typedef {import("../core/tree.js").Box} Box */
+/** `cell` is the room that the layout gives it. @typedef {{text: string, ink: Box, cell: Box}} CaptionPiece */
+
+export const CAPTION_REACH = 48;
+const LARGEST_LAYOUT = 600;
+
+const isLayout = memo((/** @type {Element} */ top) => top.getElementsByTagName("*").length <= LARGEST_LAYOUT);
+
+const facesIn = memo((/** @type {Element} */ top) =>
+  [...fieldsIn(top).map(faceOf), ...drawnDropDowns(null).filter((box) => holds(top, box))].filter(isSeen),
+);
+
+/** The pieces of text that are free to be captions. @type {(top: Element) => CaptionPiece[]} */
+export const captionPiecesIn = memo((top) => {
+  const faces = new Set([...facesIn(top), ...drawnSliders(null).map(readoutOf)]);
+  const isTaken = (/** @type {Element} */ part) =>
+    isControl(part) || faces.has(part) || (part instanceof HTMLLabelElement && part.control);
+  const holders = seenTextNodes(top)
+    .filter((node) => hasWords(node.data) && !closest(node, isTaken))
+    .map((node) => {
+      const line = lineAround(parentOf(node) ?? top);
+      return linesOf(line).length === 1 && !queryAll("input, select, textarea", line).length ? line : node;
+    });
+  return [...new Set(holders)].map((holder) => {
+    const ink = inkOf(holder);
+    if (holder instanceof Text) return { text: collapse(holder.data), ink, cell: ink };
+    const cell = lineage(holder, 3).findLast((above) => textOf(above) === textOf(holder) && !facesIn(above).length);
+    return { text: textOf(holder), ink, cell: rectOf(cell ?? holder) };
+  });
+});
+
+/** @param {Element} face */
+function layoutAround(face) {
+  const around = lineage(parentOf(face), 6);
+  const end = around.findIndex((above) => above.matches("form, fieldset, body, dialog, [role=dialog]"));
+  return around.slice(0, end < 0 ? undefined : end + 1).findLast(isLayout);
+}
+
+/** The boxes of the other fields nearby. @param {Element} face */
+export function fieldsNear(face) {
+  const layout = layoutAround(face);
+  return (layout ? facesIn(layout) : []).filter((other) => !holds(other, face) && !holds(face, other)).map(rectOf);
+}
+
+/** @param {Box} box @param {CaptionPiece[]} pieces @param {Box[]} others */
+function pieceOver(box, pieces, others) {
+  const mates = others.filter((other) => onSameLine(other, box));
+  const isOurs = (/** @type {CaptionPiece} */ { ink, cell }) => {
+    const span = mates.some((mate) => inSameColumn(mate, cell)) ? ink : cell;
+    return inSameColumn(span, box) && !mates.some((mate) => mate.left < box.left && inSameColumn(mate, span));
+  };
+  const [piece] = pieces
+    .filter((one) => one.ink.bottom <= box.top + 2 && box.top - one.ink.bottom <= CAPTION_REACH && isOurs(one))
+    .sort((a, b) => (onSameLine(a.ink, b.ink) ? a.ink.left - b.ink.left : b.ink.top - a.ink.top));
+  if (!piece) return undefined;
+  const isRival = (/** @type {Box} */ other) =>
+    onSameLine(other, piece.ink) || (inSameColumn(other, box) && other.top > piece.ink.top && other.top < box.top);
+  const isInRow = mates.length > 0 || pieces.some((other) => other !== piece && onSameLine(other.ink, piece.ink));
+  return isInRow && !others.some(isRival) ? piece : undefined;
+}
+
+/** @param {Box} box @param {CaptionPiece[]} pieces @param {Box[]} others */
+function pieceBefore(box, pieces, others) {
+  const [piece] = pieces
+    .filter(({ ink, cell }) => onSameLine(ink, box) && ink.right <= box.left + 2 && gapBetween(cell, box) < 150)
+    .sort((a, b) => b.ink.right - a.ink.right);
+  if (!piece || others.some((other) => onSameLine(other, box) && other.left < box.left)) return undefined;
+  const isTwinned = (/** @type {Box} */ other) =>
+    inSameColumn(other, box) &&
+    pieces.some(({ ink, cell }) => onSameLine(ink, other) && inSameColumn(cell, piece.cell));
+  return others.some(isTwinned) ? piece : undefined;
+}
+
+/** @param {Element} face */
+export function captionByPlace(face) {
+  const layout = layoutAround(face);
+  if (!layout) return "";
+  const [box, pieces, others] = [rectOf(face), captionPiecesIn(layout), fieldsNear(face)];
+  return (pieceBefore(box, pieces, others) ?? pieceOver(box, pieces, others))?.text ?? "";
+}

@@ -1,0 +1,132 @@
+// Words between two fields that are not the caption of the second: a unit, a hint, or a caption that comes after.
+
+import { gapBetween, inkOf, onSameLine } from "../core/geometry.js";
+import { collapse, hasWords } from "../core/matching.js";
+import {
+  childrenOf,
+  closest,
+  displayOf,
+  elementsOf,
+  holds,
+  memo,
+  parentOf,
+  rectOf,
+  referenced,
+  styleOf,
+} from "../core/tree.js";
+import { CAPTION_REACH } from "./aligned-captions.js";
+import { captionLines, showsField } from "./captions.js";
+import { labelElementsOf } from "./names.js";
+import { faceOf, fieldsIn } from "./proxies.js";
+import { FIELDS, headingLevel, roleOf, TOGGLE_ROLES } from "./roles.js";
+import { seenTextNodes } from "./text.js";
+import { isRendered, isSeen } from "./visibility.js";
+
+/** @typedef {import("./captions.js").Neighbour} Neighbour */
+
+const UNIT_WORDS =
+  "[mk]?g|[mck]?m[²³]?|m?l|lbs?|oz|ft|px|pcs|[kKMGT]B|ms|hrs?|(?:second|minute|hour|day|week|month|year|unit)s|" +
+  "USD|EUR|GBP|CNY|RMB|JPY|[万美]?元|[个件天次人台吨克米岁秒]|公斤|千克|公里|厘米|小时|分钟|个月";
+const UNIT = new RegExp(`^[(（]?(?:${UNIT_WORDS})[)）]?$`);
+const LEADS_ON = /[:：][\s*]*$|^(to|and|until|till|through|by|of|x|至|到)$/i;
+const LEADING_UNIT = new RegExp(`^(?:${UNIT_WORDS}|%)\\s+(?=[\\p{Lu}\\p{Lo}])`, "u");
+
+/** @param {string} text */
+function isUnit(text) {
+  return UNIT.test(text);
+}
+
+/** One run of text may end a field and begin the next, as in "kg Height". @param {string} text */
+export function afterUnit(text) {
+  return text.replace(LEADING_UNIT, "");
+}
+
+/** @param {Node} node */
+function holderOfWords(node) {
+  const first = node instanceof Element ? seenTextNodes(node).find(({ data }) => hasWords(data)) : node;
+  return parentOf(first ?? node) ?? document.documentElement;
+}
+
+/** @param {Node} node */
+function typeOfWords(node) {
+  const { fontSize, fontWeight, color } = styleOf(holderOfWords(node));
+  return { size: Number.parseFloat(fontSize), look: `${fontSize} ${fontWeight} ${color}` };
+}
+
+/** @param {Node} node @param {Node} other */
+function isSmallerThan(node, other) {
+  return typeOfWords(node).size < typeOfWords(other).size - 0.5;
+}
+
+/** @param {Node} node @param {Element} field */
+function describesField(node, field) {
+  return referenced(field, "aria-describedby").some((hint) => holds(hint, node));
+}
+
+/** Whether words are a unit or a hint that stands between a caption and its field.
+ * @param {Neighbour} words @param {Neighbour} caption @param {Element} field */
+export function isRemarkTo({ node, text }, caption, field) {
+  if (closest(caption.node, headingLevel)) return false;
+  if (isUnit(text) || describesField(node, field)) return true;
+  const isLabel = caption.node instanceof HTMLLabelElement || /[:：]$/.test(caption.text);
+  return (isLabel || holderOfWords(node).matches("small")) && isSmallerThan(node, caption.node);
+}
+
+/** @param {Element} holder */
+export function shownFieldsOf(holder) {
+  return (holder.matches(FIELDS) ? [holder] : fieldsIn(holder)).filter((field) => isSeen(faceOf(field)));
+}
+
+/** Whether words are the tail of the field before them.
+ * @param {Node} node @param {string} text @param {Element} earlier @param {Node | undefined} itsCaption
+ * @param {Element} face of the field after them */
+export function trailsField(node, text, earlier, itsCaption, face) {
+  const [ink, before] = [inkOf(node), rectOf(faceOf(earlier))];
+  if (describesField(node, earlier)) return true;
+  if (LEADS_ON.test(text) || gapBetween(ink, before) > CAPTION_REACH) return false;
+  const isOnItsLine = onSameLine(ink, before);
+  if (isOnItsLine && isUnit(text)) return true;
+  if (isOnItsLine && !onSameLine(ink, rectOf(face))) return !isWrappedAfter(node, face);
+  const caption = labelElementsOf(earlier).find(isSeen) ?? itsCaption;
+  const isNearer = gapBetween(ink, before) < gapBetween(ink, rectOf(face));
+  return !!caption && isNearer && !closest(caption, headingLevel) && isSmallerThan(node, caption);
+}
+
+/** A line may end between a caption and its field only because it is full. @param {Node} node @param {Element} face */
+function isWrappedAfter(node, face) {
+  const isInline = (/** @type {Element} */ part) => displayOf(part).startsWith("inline");
+  const next = /** @type {Element | Text} */ (node).nextElementSibling;
+  return !!next && holds(next, face) && isInline(next) && (!(node instanceof Element) || isInline(node));
+}
+
+/** @param {Node} node */
+function wordsOfChild(node) {
+  if (node instanceof Element) return isRendered(node) ? captionLines(node).join(" ") : "";
+  return node instanceof Text && hasWords(node.data) ? collapse(node.data) : "";
+}
+
+/** The first field, if each of the fields among these children is followed by like words and the first has none such
+ * before it. The words may then be captions that come after their fields. @type {(parent: Element) => Element | null} */
+export const firstOfFollowedFields = memo((parent) => {
+  if (parent.childElementCount > 200) return null;
+  const isField = (/** @type {Node} */ node) => node instanceof Element && isRendered(node) && showsField(node);
+  const holders = elementsOf(parent).filter(isField);
+  if (holders.length < 2) return null;
+  const run = childrenOf(parent).filter((node) => isField(node) || wordsOfChild(node));
+  const tails = holders.map((holder) => run[run.indexOf(holder) + 1]);
+  if (tails.some((tail) => !tail || isField(tail))) return null;
+  const [first] = shownFieldsOf(holders[0]);
+  const { look } = typeOfWords(tails[0]);
+  const isCaption = (/** @type {Node} */ tail, /** @type {number} */ at) =>
+    typeOfWords(tail).look === look &&
+    !LEADS_ON.test(wordsOfChild(tail)) &&
+    !isUnit(wordsOfChild(tail)) &&
+    gapBetween(inkOf(tail), rectOf(holders[at])) <= CAPTION_REACH;
+  if (!first || TOGGLE_ROLES.has(roleOf(first)) || !tails.every(isCaption)) return null;
+  const lead = run[run.indexOf(holders[0]) - 1];
+  if (!lead || typeOfWords(lead).look !== look) return first;
+  const [head, tail, own, next] = [inkOf(lead), inkOf(tails[0]), rectOf(holders[0]), rectOf(holders[1])];
+  if (onSameLine(head, own)) return null;
+  if (onSameLine(tail, own)) return first;
+  return gapBetween(tail, own) + 4 < Math.min(gapBetween(tail, next), gapBetween(head, own)) ? first : null;
+});

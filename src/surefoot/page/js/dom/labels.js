@@ -1,0 +1,147 @@
+// All the words by which a person might call a thing.
+
+import { collapse, hasWords, isCount, keyOf, withoutCount } from "../core/matching.js";
+import { holds, memo, parentOf, queryAll, referenced } from "../core/tree.js";
+import { captionsOf } from "./captions.js";
+import { drawnRole, knobState } from "./custom-controls.js";
+import { labelElementsOf, nameOf } from "./names.js";
+import { faceOf, hasFill, inputOf, isFileInput, rangeEndsOf } from "./proxies.js";
+import { FIELDS, isControl, roleOf, TOGGLE_ROLES } from "./roles.js";
+import { iconText, isIconFont, linesOf, seenTextNodes, sourceText, textOf } from "./text.js";
+import { isDropDown, promptOf } from "./values.js";
+import { isSeen } from "./visibility.js";
+
+/** A trailing number in an element of its own. @param {Element} element */
+function badgeOf(element) {
+  const nodes = seenTextNodes(element);
+  const last = nodes.at(-1);
+  const badge = last && nodes.length > 1 && isCount(last.data.trim()) ? parentOf(last) : null;
+  if (!badge || badge === element || textOf(badge) !== last?.data.trim()) return null;
+  return badge.matches("b, strong, em, mark") && !hasFill(badge) ? null : badge;
+}
+
+/** Its visible text as it stands, then without icon words, submenus and a badge. @param {Element} element */
+export function spellingsOf(element) {
+  const text = textOf(element);
+  if (!text || !(element.firstElementChild || element.getRootNode() !== document)) return [text];
+  const badge = /\d[k万]?\+?$/i.test(text) ? badgeOf(element) : null;
+  const isExtra = (/** @type {Element} */ part) =>
+    part !== element && (isIconFont(part) || part.matches("select, [role=group], [role=menu], [role=listbox]"));
+  const without = (/** @type {Element | null} */ also) =>
+    linesOf(element, { instead: (part) => (part === also || isExtra(part) ? "" : undefined) }).join(" ");
+  return badge ? [text, without(null), without(badge)] : [text, without(null)];
+}
+
+/** @param {Element} field */
+function givenLabels(field) {
+  const face = faceOf(field);
+  const labels = [...labelElementsOf(field), ...referenced(field, "aria-labelledby")];
+  // A kit may label its box by the value inside it.
+  const outside = labels.filter(
+    (label) => TOGGLE_ROLES.has(roleOf(field)) || isFileInput(field) || !holds(face, label),
+  );
+  const words = outside.flatMap((label) => {
+    const own = linesOf(label, {
+      instead: (part) => (part !== label && (part === face || part === field) ? "" : undefined),
+    });
+    if (!own.length) return [sourceText(label)];
+    // A label's later lines are hints.
+    return holds(label, field) && !TOGGLE_ROLES.has(roleOf(field))
+      ? [own.join(" "), own[0]]
+      : [...spellingsOf(label), own[0]];
+  });
+  const joined = field.hasAttribute("aria-labelledby") && outside.length ? nameOf(field) : "";
+  const isPieced = referenced(field, "aria-labelledby").filter((label) => outside.includes(label)).length > 1;
+  const ariaLabel = field.getAttribute("aria-label") ?? "";
+  return (isPieced ? [joined] : [ariaLabel, ...words, joined]).filter(hasWords);
+}
+
+/** @param {Element} field */
+function fieldLabels(field) {
+  const face = faceOf(field);
+  const isToggle = TOGGLE_ROLES.has(roleOf(field));
+  const input = (!isToggle && inputOf(field)) || field;
+  const given = [...givenLabels(field), ...(input === field ? [] : givenLabels(input))];
+  if (isToggle && !given.length) given.push(...[...spellingsOf(face), nameOf(field)].filter(hasWords));
+  const parts = input === field ? [field] : [field, input];
+  const hints = parts.flatMap((one) =>
+    ["placeholder", "aria-placeholder", "data-placeholder", "title"].map((name) => one.getAttribute(name) ?? ""),
+  );
+  if (isDropDown(field)) hints.push(promptOf(field));
+  // A kit's own aria-label ("Search", "date") or a switch's "ON" is not what the page calls the field.
+  const showsLabel = parts.some((one) =>
+    [...labelElementsOf(one), ...referenced(one, "aria-labelledby")].some(
+      (label) => hasWords(textOf(label)) && (isToggle || !holds(face, label)),
+    ),
+  );
+  const hasKnob = knobState(face) !== null;
+  const isSwitch = isToggle && (roleOf(field) === "switch" || hasKnob);
+  const isState = (/** @type {string} */ words) => isSwitchWord(words) || (hasKnob && words === textOf(face));
+  const isOption = isToggle && !isSwitch && !given.every(isState);
+  const captions =
+    (showsLabel && !given.every(isState)) || isOption || !isSeen(face) ? [] : captionsOf(field, isToggle);
+  const isKitsOwn = roleOf(field) === "slider" || (!isToggle && face !== field && captions.length > 0);
+  const hasOwn = labelElementsOf(field).length > 0 || (field.hasAttribute("aria-label") && !isKitsOwn);
+  const own = given.filter((words) => !isState(words) || !captions.length);
+  return hasOwn ? [...own, ...captions, ...hints, nameOf(field)] : [...captions, ...own, ...hints, nameOf(field)];
+}
+
+/** What names a range as a whole belongs to its first input. @param {Element} first @param {Element} second */
+function secondEndLabels(first, second) {
+  const taken = labelsOf(first);
+  const own = fieldLabels(second).filter((label) => label && !taken.includes(collapse(label)));
+  return [...own, ...(taken.length ? [`${taken[0]} (end)`] : [])];
+}
+
+/** @param {string} words */
+function isSwitchWord(words) {
+  return words.split("|").every((word) => /^(on|off|开|关|开启|关闭)$/i.test(word));
+}
+
+/** @param {Element} element */
+function drawnLabels(element) {
+  // A caption stands by the track, wherever the thumb is.
+  if (drawnRole(element) === "slider")
+    return [
+      nameOf(element),
+      ...captionsOf(parentOf(element) ?? element, false).filter((words) => /\p{L}/u.test(words)),
+    ];
+  const isSwitch = drawnRole(element) === "switch";
+  const captions = captionsOf(element, isSwitch);
+  return [nameOf(element), ...captions, isSwitch ? "" : promptOf(element), captions.length ? "" : textOf(element)];
+}
+
+/** The first of `labelsOf`. A plain field that is labelled outright needs no search for a caption.
+ * @param {Element} field */
+export function bestLabelOf(field) {
+  const isPlain = field.matches("input:not([role], [type=range]), textarea:not([role])") && faceOf(field) === field;
+  const isLabelled = isPlain && (field.hasAttribute("aria-label") || labelElementsOf(field).length > 0);
+  const [given] = isLabelled ? givenLabels(field) : [];
+  return given && !isSwitchWord(given) ? collapse(given) : (labelsOf(field)[0] ?? "");
+}
+
+/** The best comes first. @type {(element: Element) => string[]} */
+export const labelsOf = memo((element) => {
+  let labels;
+  const ends = rangeEndsOf(element);
+  if (ends[1] === element) labels = secondEndLabels(ends[0], element);
+  else if (element.matches(FIELDS) || element.matches("iframe")) labels = fieldLabels(element);
+  else if (drawnRole(element)) labels = drawnLabels(element);
+  else {
+    const texts = isSeen(element) ? spellingsOf(element) : [sourceText(element)];
+    const name = nameOf(element);
+    const speaksForItself = isControl(element) || !name;
+    labels = [name, ...(speaksForItself || element.matches("h1, h2, h3, h4, h5, h6, td, th") ? texts : [])];
+    labels.push(element.getAttribute("title") ?? "", isControl(element) ? "" : iconText(element));
+    if (!texts.some(hasWords)) labels.push(...queryAll("[title], [alt], [aria-label], svg", element).map(iconText));
+    if (element.matches("[aria-haspopup=listbox], [role=listbox]")) labels.push(...captionsOf(element, false));
+  }
+  return [...new Set(labels.map(collapse))].filter(Boolean);
+});
+
+/** A test for a whole name, which allows a trailing count. @param {string} wanted */
+export function wholeName(wanted) {
+  const key = keyOf(wanted);
+  return (/** @type {string} */ label) =>
+    keyOf(label) === key || (/[)\]】）]/.test(label) && keyOf(withoutCount(label)) === key);
+}

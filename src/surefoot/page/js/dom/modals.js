@@ -1,0 +1,114 @@
+import { overlap, viewportBox } from "../core/geometry.js";
+import {
+  closest,
+  holds,
+  isOutOfFlow,
+  lineage,
+  memo,
+  positionOf,
+  precedes,
+  queryAll,
+  rectOf,
+  shadowOf,
+  styleOf,
+} from "../core/tree.js";
+import { freePoints, hitAt } from "./layers.js";
+import { hasFill } from "./proxies.js";
+import { isInert, isOnScreen, isSeen, onScreenPart } from "./visibility.js";
+
+/** Layers that fill the screen and take clicks, such as a dialog's backdrop. @type {(_: null) => Element[]} */
+const veils = memo(() => {
+  const stack = document.elementsFromPoint(innerWidth / 2, innerHeight / 2);
+  const corner = hitAt(4, innerHeight / 2);
+  return [...new Set([...stack, ...lineage(corner)])].filter((element) => {
+    if (!isOutOfFlow(element) || element.matches("html, body")) return false;
+    const seen = overlap(rectOf(element), viewportBox());
+    const fills = seen.right - seen.left >= innerWidth * 0.95 && seen.bottom - seen.top >= innerHeight * 0.95;
+    return fills && styleOf(element).pointerEvents !== "none";
+  });
+});
+
+/** @type {(_: null) => Element | null} */
+const declaredModal = memo(() => {
+  const modals = queryAll(":modal");
+  if (modals.length) return modals.findLast((modal) => holds(modal, hitAt(1, 1))) ?? modals[modals.length - 1];
+  return null;
+});
+
+const openDialogs = memo(() =>
+  queryAll("dialog, [role=dialog], [role=alertdialog]").filter((one) => isSeen(one) && !isInert(one)),
+);
+
+/** A dialog that says it is modal and has a backdrop, even one that spares a header or lets clicks through.
+ * @type {(_: null) => Element | null} */
+const veiledDialog = memo(() => {
+  const isBackdrop = (/** @type {Element} */ one) =>
+    positionOf(one) === "fixed" &&
+    rectOf(one).width * rectOf(one).height > innerWidth * innerHeight * 0.6 &&
+    hasFill(one) &&
+    isSeen(one);
+  const hasBackdrop = (/** @type {Element} */ dialog) =>
+    lineage(dialog, 4).some((above) =>
+      [above, above.previousElementSibling, above.nextElementSibling].some((one) => one && isBackdrop(one)),
+    );
+  return (
+    openDialogs(null).findLast((dialog) => dialog.getAttribute("aria-modal") === "true" && hasBackdrop(dialog)) ?? null
+  );
+});
+
+/** The stacking level of an element among the children of an ancestor. @param {Element} element @param {Element} common */
+function stackLevelOf(element, common) {
+  const line = lineage(element);
+  const placed = line.slice(0, line.indexOf(common)).filter((above) => positionOf(above) !== "static");
+  return placed.length
+    ? Number(placed.map((above) => styleOf(above).zIndex).findLast((level) => level !== "auto") ?? 0)
+    : -0.5;
+}
+
+/** For what is scrolled out of sight, beside a layer that may be a mere background or the tint of a banner.
+ * @param {Element} veil @param {Element} element @param {Element} common */
+function wouldCover(veil, element, common) {
+  if (
+    positionOf(veil) === "absolute" &&
+    !closest(veil, (above) => positionOf(above) === "fixed") &&
+    !openDialogs(null).length
+  )
+    return false;
+  const [over, own] = [stackLevelOf(veil, common), stackLevelOf(element, common)];
+  return over > own || (over === own && precedes(element, veil));
+}
+
+/** @param {Element} element @param {Element[]} layers */
+function veilOver(element, layers) {
+  // What is scrolled out of sight lies where its nearest ancestor on screen lies.
+  const above = closest(element, isOnScreen) ?? document.documentElement;
+  const part = onScreenPart(rectOf(above), above);
+  const stack = document.elementsFromPoint((part.left + part.right) / 2, (part.top + part.bottom) / 2);
+  const depth = stack.findIndex((one) => holds(one, above));
+  return layers.find((veil) => {
+    if (holds(above, veil)) return above !== element && wouldCover(veil, element, above);
+    const at = stack.findIndex((one) => one === veil || (shadowOf(one) && holds(one, veil)));
+    return at >= 0 && (depth < 0 || at < depth) && !stack.slice(0, at).some((one) => holds(element, one));
+  });
+}
+
+/** The modal layer that shuts an element out, if any. @param {Element} element @returns {Element | null} */
+export function modalOver(element) {
+  const modal = declaredModal(null);
+  if (modal) return holds(modal, element) ? null : modal;
+  const layers = veils(null).filter((veil) => !holds(veil, element));
+  const veil = layers.length ? veilOver(element, layers) : null;
+  if (veil || !openDialogs(null).length) return veil ?? null;
+  const dialog = isInert(element) ? openDialogs(null).at(-1) : veiledDialog(null);
+  // The dialog's own drop-downs and confirmations float outside it.
+  const floats = (/** @type {Element} */ above) => isOutOfFlow(above) && rectOf(above).height < innerHeight * 0.9;
+  const isItsPopup = () =>
+    !isInert(element) && closest(element, floats) && (!isOnScreen(element) || freePoints(element, 1).points.length);
+  return dialog &&
+    !holds(dialog, element) &&
+    !holds(element, dialog) &&
+    !isItsPopup() &&
+    !closest(element, (above) => openDialogs(null).includes(above))
+    ? dialog
+    : null;
+}

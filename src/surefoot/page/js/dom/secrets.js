@@ -1,0 +1,46 @@
+// Blanks out secrets for the length of a screenshot, without touching the page's markup.
+
+import { squashed } from "../core/matching.js";
+import { parentOf, queryAll, textNodesIn } from "../core/tree.js";
+import { isTextInput } from "./proxies.js";
+import { lineAround, partPassages } from "./text-search.js";
+
+/** @type {Animation[]} */
+let blanks = [];
+
+/** The text nodes that hold a secret, or a piece of one that runs on in its line. @param {string[]} secrets */
+export function tellingTexts(secrets) {
+  /** @type {Set<Text>} */
+  const telling = new Set();
+  const texts = secrets.length && document.body ? textNodesIn(document.body) : [];
+  const bare = (/** @type {string} */ text) => squashed(text).replaceAll(" ", "");
+  for (const line of Map.groupBy(texts, (node) => lineAround(parentOf(node) ?? document.body)).values()) {
+    const pieces = line.map((node) => bare(node.data));
+    const whole = pieces.join("");
+    for (const key of secrets.map(bare).filter(Boolean)) {
+      for (let at = whole.indexOf(key); at >= 0; at = whole.indexOf(key, at + key.length)) {
+        let end = 0;
+        for (const [index, piece] of pieces.entries()) {
+          end += piece.length;
+          if (end > at && end - piece.length < at + key.length) telling.add(line[index]);
+        }
+      }
+    }
+  }
+  return telling;
+}
+
+/** @param {string[]} secrets */
+export function blankOut(secrets) {
+  for (const blank of blanks) blank.cancel();
+  const keys = secrets.map(squashed);
+  const tells = (/** @type {string} */ text) => keys.some((key) => squashed(text).includes(key));
+  const texts = [...tellingTexts(secrets)].flatMap((node) => parentOf(node) ?? []);
+  const fields = queryAll("input, textarea").filter(
+    (field) => isTextInput(field) && field.type !== "password" && tells(field.value),
+  );
+  const grey = { filter: "contrast(0)", backgroundColor: "gray" };
+  const telling = new Set([...texts, ...fields, ...secrets.flatMap(partPassages)]);
+  blanks = [...telling].map((element) => element.animate([grey, grey], { duration: 60_000 }));
+  return null;
+}

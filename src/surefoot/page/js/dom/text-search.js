@@ -1,0 +1,182 @@
+// Finding plain text on the page, seen or not, and the element that it belongs to.
+import { hearsClicks } from "../core/bridge.js";
+import { folded, hasWords, keyOf, phrase, squashed } from "../core/matching.js";
+import {
+  childrenOf,
+  cursorOf,
+  displayOf,
+  innermost,
+  isOutOfFlow,
+  lineage,
+  memo,
+  parentOf,
+  styleOf,
+  textNodesIn,
+} from "../core/tree.js";
+import { spellingsOf, wholeName } from "./labels.js";
+import { controlAround, headingLevel, isClickable, isControl, roleOf, startsPointer } from "./roles.js";
+import { iconText, isIconFont, isLigature, linesOf, seenTextNodes, separatorOf, sourceText, textOf } from "./text.js";
+import { isSeen } from "./visibility.js";
+
+const LONGEST_PASSAGE = 3000;
+
+const pageTextNodes = memo(() =>
+  textNodesIn(document.documentElement).filter((node) => !node.parentElement?.closest("select, textarea")),
+);
+
+/** @param {string} text */
+function lowered(text) {
+  return /^[\t-~]*$/.test(text) ? text.toLowerCase() : folded(text);
+}
+
+/** For each text node that could start `wanted`, the smallest element around it that passes `test`.
+ * @param {string} wanted @param {(element: Element) => boolean} test
+ * @param {boolean} [standsAlone] no letter of the same text node may adjoin it */
+function smallestAround(wanted, test, standsAlone = false) {
+  const key = keyOf(wanted);
+  const found = new Set();
+  for (const node of pageTextNodes(null)) {
+    if (!lowered(node.data).includes(key[0])) continue;
+    const piece = squashed(node.data);
+    let starts = false;
+    for (let at = piece.indexOf(key[0]); at >= 0 && !starts; at = piece.indexOf(key[0], at + 1)) {
+      if (standsAlone && /\p{L}/u.test(`${piece[at - 1] ?? ""}${piece[at + key.length] ?? ""}`)) continue;
+      starts = piece.startsWith(key, at) || key.startsWith(piece.slice(at));
+    }
+    if (!starts) continue;
+    for (const element of lineage(node, 6)) {
+      if (element !== parentOf(node) && (element.textContent?.length ?? 0) > LONGEST_PASSAGE) break;
+      if (test(element)) {
+        found.add(element);
+        break;
+      }
+      if (textOf(element).length > key.length * 2 + 20 && !displayOf(element).startsWith("inline")) break;
+    }
+  }
+  return innermost([...found]);
+}
+
+/** The text that stands directly in an element, beside a submenu, a button or the like. @param {Element} element */
+function ownLine(element) {
+  const isApart = (/** @type {Element} */ part) =>
+    part !== element && (!displayOf(part).startsWith("inline") || part.matches("button, input, select, a"));
+  const lines = linesOf(element, { instead: (part) => (isApart(part) ? "\n" : undefined) });
+  return lines.length === 1 && !element.querySelector(":scope > a") ? lines[0] : "";
+}
+
+/** Elements whose whole text is `wanted`. @param {string} wanted */
+export function wholePassages(wanted) {
+  const isWhole = wholeName(wanted);
+  const test = (/** @type {Element} */ element) =>
+    isSeen(element)
+      ? [...spellingsOf(element), ownLine(element), isLigature(element) ? iconText(element) : ""].some(
+          (text) => text && isWhole(text),
+        )
+      : isWhole(sourceText(element));
+  return smallestAround(wanted, test, true);
+}
+
+/** The smallest elements that have `wanted` in their text. @param {string} wanted */
+export function partPassages(wanted) {
+  const isIn = phrase(wanted);
+  const says = (/** @type {Element} */ element) =>
+    isIn(isSeen(element) ? linesOf(element).join("\n") : sourceText(element));
+  // The rest of the line can negate the words or lengthen the code.
+  return smallestAround(wanted, says).filter((element) => !isFragment(element) || says(lineAround(element)));
+}
+
+/** Whether the nodes on one side of a part, nearest first, carry its words on.
+ * @param {Element} part @param {Node[]} side @param {Element} parent */
+function goesOn(part, side, parent) {
+  const next = side.find((node) => node instanceof Element || (node instanceof Text && node.data.trim()));
+  if (!(next instanceof Element)) return hasWords(next?.textContent ?? "");
+  const isWords = (/** @type {Element} */ one) =>
+    !separatorOf(one) && !isControl(one) && !isClickable(one) && !one.matches("a");
+  if (
+    !isWords(part) ||
+    !isWords(next) ||
+    !hasWords(textOf(next)) ||
+    (/^\d+\+?$/.test(textOf(next)) && /\D$/.test(textOf(part)))
+  )
+    return false;
+  // Spans with a space between them may be separate actions, unless they are one clickable's label.
+  return next === side[0] || isClickable(parent) || [part, next].some((one) => one.matches("b, strong, em, mark"));
+}
+
+/** Whether it is a few words picked out of a longer sentence. @param {Element} element */
+export function isFragment(element) {
+  for (const part of lineage(element)) {
+    const parent = parentOf(part);
+    if (!parent || displayOf(part) !== "inline" || textOf(part) !== textOf(element)) return false;
+    const siblings = childrenOf(parent);
+    const at = siblings.indexOf(part);
+    if ([siblings.slice(0, at).reverse(), siblings.slice(at + 1)].some((side) => goesOn(part, side, parent)))
+      return true;
+  }
+  return false;
+}
+
+/** @param {Element} element */
+export function lineAround(element) {
+  return lineage(element).find((above) => !displayOf(above).startsWith("inline")) ?? element;
+}
+
+/** Whether a text is the title of the card-like control that holds it, and not just one of its words.
+ * @param {Element} text @param {Element} control */
+export function titlesControl(text, control) {
+  const box = text.getBoundingClientRect();
+  const others = seenTextNodes(control)
+    .filter((node) => hasWords(node.data) && !lineage(node).includes(text))
+    .flatMap((node) => parentOf(node) ?? [])
+    .filter((other) => !isIconFont(other));
+  if (
+    others.some(
+      (other) => lineage(text).includes(other) && displayOf(text) === "inline" && !control.querySelector("br"),
+    )
+  )
+    return false;
+  const look = (/** @type {Element} */ one) =>
+    ["font-size", "font-weight", "color"].map((name) => styleOf(one).getPropertyValue(name)).join();
+  const standsOut = lineage(text).some(headingLevel) || others.every((other) => look(other) !== look(text));
+  const isApart = (/** @type {Element} */ other) => {
+    const { top, bottom, left, right } = other.getBoundingClientRect();
+    return (
+      top >= box.bottom - 2 ||
+      bottom <= box.top + 2 ||
+      left - box.right > 24 ||
+      box.left - right > 24 ||
+      lineage(text).includes(other)
+    );
+  };
+  return (
+    others.every(isApart) &&
+    (standsOut || (textOf(control).length > textOf(text).length + 8 && !/^(button|menuitem)$/.test(roleOf(control))))
+  );
+}
+
+/** The control, or the thing with a hand cursor, that a text is on. @param {Element} text */
+export function pressableAround(text) {
+  const line = lineage(text);
+  // A submenu inside its parent's item is no part of that item's name.
+  const edge = line.findIndex((above) => above.localName === "li" || (isLayer(above) && linesOf(above).length > 1));
+  const own =
+    edge < 0 || !line.slice(edge + 1).some((above) => above.matches("li, [role^=menuitem]"))
+      ? line
+      : line.slice(0, edge + 1);
+  const control = controlAround(text);
+  const pointer = cursorOf(text) === "pointer" ? (own.find(startsPointer) ?? own.at(-1)) : undefined;
+  if (!control || !own.includes(control)) return pointer ? listenerUnder(pointer, own) : null;
+  return pointer && lineage(pointer).includes(control) && textOf(pointer) !== textOf(control) ? pointer : control;
+}
+
+/** A bar may set the hand cursor once for buttons that each take their own clicks.
+ * @param {Element} pointer @param {Element[]} line */
+function listenerUnder(pointer, line) {
+  const listens = (/** @type {Element} */ one) => hearsClicks.has(one) || one.hasAttribute("onclick");
+  return (!listens(pointer) && line.slice(0, line.indexOf(pointer)).findLast(listens)) || pointer;
+}
+
+/** @param {Element} element */
+function isLayer(element) {
+  return isOutOfFlow(element);
+}

@@ -1,0 +1,230 @@
+// The things that a name or a part of one could mean, when the target gives no role or selector.
+
+import { gapBetween, inkOf, onSameLine } from "../core/geometry.js";
+import { hasWords, keyOf, squashed } from "../core/matching.js";
+import { childrenOf, closest, holds, lineage, parentOf, queryAll, rectOf, shadowOf } from "../core/tree.js";
+import { captionsOf, columnHeaderOf } from "../dom/captions.js";
+import { labelsOf } from "../dom/labels.js";
+import { labelElementsOf } from "../dom/names.js";
+import { faceOf, fieldsIn, hasOutline, widgetOf } from "../dom/proxies.js";
+import { FIELDS, isClickable, isControl, PRESS_ROLES, roleOf } from "../dom/roles.js";
+import { textOf } from "../dom/text.js";
+import {
+  isFragment,
+  lineAround,
+  partPassages,
+  pressableAround,
+  titlesControl,
+  wholePassages,
+} from "../dom/text-search.js";
+import { checkedState } from "../dom/values.js";
+import { isSeen } from "../dom/visibility.js";
+import { allControls, FIELD_VERBS, labelTest, TEXT_TIER, tierOf } from "./candidates.js";
+import { mayBeNextRecord, valuesAfterBareCaption } from "./colon-captions.js";
+
+/** @typedef {import("./candidates.js").Target} Target */
+/** @typedef {import("./candidates.js").Verb} Verb */
+/** @typedef {import("./candidates.js").Tiers} Tiers */
+
+const OTHER_FIELDS = "iframe, [aria-haspopup], [aria-pressed]";
+const OTHER_NAMED = "[aria-label], [aria-labelledby], [title], [alt], output, svg, legend";
+const BARE_INPUTS =
+  "input:not([type=submit], [type=button], [type=reset], [type=image], [aria-label], [aria-labelledby], [title], [placeholder])";
+
+/** Rules most of a long page out before any name is computed. @param {Element} control @param {string} key */
+function couldBeCalled(control, key) {
+  const text = control.textContent ?? "";
+  if (control.firstElementChild || !text.trim() || shadowOf(control)) return true;
+  return (
+    !isControl(control) ||
+    control.matches(`${FIELDS}, [aria-label], [aria-labelledby], [title]`) ||
+    squashed(text).includes(key)
+  );
+}
+
+/** Plain text, as the thing that it is on. @param {Target} target @param {Verb} verb */
+function passagesFor(target, verb) {
+  const test = labelTest(target);
+  const found = target.name ? wholePassages(target.name) : partPassages(target.contains ?? "");
+  return found.flatMap((text) => {
+    if (!isSeen(text)) return closest(text, isControl) ? [] : text;
+    if (target.name && target.contains && !test(textOf(text))) return [];
+    if (verb === "read") return target.name ? text : lineAround(text);
+    const pressable = pressableAround(text);
+    if (pressable && labelsOf(pressable).some(test)) return isControl(pressable) ? [] : text;
+    if (!target.name || pressable === text) return text;
+    if (pressable && !pressable.matches(FIELDS)) return titlesControl(text, pressable) ? text : [];
+    return isFragment(text) && !isClickable(text) && !text.matches("a") ? [] : text;
+  });
+}
+
+/** What stands after a caption, on its line or right below. @param {Element} caption */
+function thingAfter(caption) {
+  for (const branch of lineage(caption, 4)) {
+    const parent = parentOf(branch);
+    if (!parent || textOf(branch) !== textOf(caption)) return null;
+    const siblings = childrenOf(parent);
+    const next = siblings
+      .slice(siblings.indexOf(branch) + 1)
+      .find((node) =>
+        node instanceof Element ? isSeen(node) || node.matches("dd, td") : node instanceof Text && node.data.trim(),
+      );
+    if (next instanceof Text) return null;
+    if (next instanceof Element) {
+      const [ink, box] = [inkOf(caption), rectOf(next)];
+      return onSameLine(ink, box) || gapBetween(ink, box) < 48 ? next : null;
+    }
+  }
+  return null;
+}
+
+/** A value, a drop-down or a switch with no role of its own is known by the caption before it.
+ * @param {Element} caption @param {Verb} verb */
+export function captioned(caption, verb) {
+  const after = isSeen(caption) ? thingAfter(caption) : null;
+  if (verb === "read") {
+    const term = closest(
+      caption,
+      (above) => textOf(above) === textOf(caption) && (above.matches("dt, label") || roleOf(above) === "rowheader"),
+    );
+    const isFirstOfTwo = closest(
+      caption,
+      (above) => textOf(above) === textOf(caption) && above.matches("td:first-child:nth-last-child(2)"),
+    );
+    if (!after && /[:：]$/.test(textOf(caption)) && isFragment(caption)) return lineAround(caption);
+    const isCaption =
+      isFirstOfTwo || (term && !(term instanceof HTMLLabelElement && term.control)) || /[:：]$/.test(textOf(caption));
+    return isCaption && after && !fieldsIn(after).length ? after : null;
+  }
+  const parts = after ? [after, ...queryAll("*", after).slice(0, 30)].filter(isSeen) : [];
+  if (verb === "select") {
+    const opens = (/** @type {Element} */ part) =>
+      isClickable(part) || part.matches("[tabindex], [aria-haspopup], [aria-expanded]");
+    const box = parts.find((part) => hasOutline(part) && rectOf(part).height < 120);
+    return box &&
+      !box.matches("a[href], [type=submit]") &&
+      parts.some((part) => opens(part) && (holds(part, box) || holds(box, part)))
+      ? widgetOf(box)
+      : null;
+  }
+  const before = caption.previousElementSibling;
+  return (
+    [...parts, ...(before ? [before] : [])].find(
+      (part) => !part.querySelector(FIELDS) && isSeen(part) && checkedState(part) !== null,
+    ) ?? null
+  );
+}
+
+/** A box that shows no words at all is known by the button right after it.
+ * @param {(label: string) => boolean} test @param {(element: Element) => boolean} inScope @returns {Tiers} */
+function searchBoxesBefore(test, inScope) {
+  const buttons = queryAll("button, input[type=submit]").filter((one) => isSeen(one) && labelsOf(one).some(test));
+  const isBare = (/** @type {Element} */ input) =>
+    !input.hasAttribute("placeholder") && !labelElementsOf(input).some(textOf);
+  const isServed = (/** @type {Element} */ input) => {
+    const box = rectOf(faceOf(input));
+    const isAfter = (/** @type {DOMRect} */ other) =>
+      onSameLine(box, other) && other.left >= box.right - 2 && gapBetween(box, other) < 24;
+    return !captionsOf(input, false).length && buttons.map(rectOf).some(isAfter);
+  };
+  const inputs = buttons.length ? queryAll("input[type=text], input[type=search], input:not([type])") : [];
+  return new Map(
+    inputs.filter((input) => isBare(input) && inScope(input) && isServed(input)).map((input) => [input, 3]),
+  );
+}
+
+/** Whether it shows other words, and only its tooltip or placeholder has these.
+ * @param {Element} thing @param {(label: string) => boolean} test */
+function isOnlyHinted(thing, test) {
+  const shown = thing.matches(FIELDS) ? labelElementsOf(thing).map(textOf) : [textOf(thing)];
+  const hints = ["title", "placeholder"].map((name) => thing.getAttribute(name) ?? "");
+  return (
+    shown.some(hasWords) &&
+    labelsOf(thing)
+      .filter(test)
+      .every((label) => hints.includes(label)) &&
+    !shown.some(test)
+  );
+}
+
+/** Controls and other things that have a name of their own.
+ * @param {Target} target @param {Verb} verb @param {(element: Element) => boolean} inScope @returns {[Element, number | null][]} */
+function namedThings(target, verb, inScope) {
+  const test = labelTest(target);
+  const key = keyOf(target.name ?? target.contains ?? "");
+  const wantsField = FIELD_VERBS.has(verb);
+  const isOwn = (/** @type {Element} */ other) =>
+    !closest(other, (above) => isControl(above) || (wantsField && widgetOf(above) !== above));
+  const things = [...allControls(), ...queryAll(wantsField ? OTHER_FIELDS : OTHER_NAMED).filter(isOwn)];
+  const isCalled = (/** @type {Element} */ thing) =>
+    couldBeCalled(thing, key) &&
+    !(wantsField && tierOf(thing, verb) === null) &&
+    inScope(faceOf(thing)) &&
+    labelsOf(thing).some(test);
+  // Captions are slow to find, and for a click a field that has only a caption loses to a button anyway.
+  const isBare = (/** @type {Element} */ thing) =>
+    verb === "click" && thing.matches(BARE_INPUTS) && !labelElementsOf(thing).length;
+  const found = things.filter((thing) => !isBare(thing) && isCalled(thing));
+  if (!found.some((thing) => PRESS_ROLES.has(roleOf(thing)) && isSeen(thing)))
+    found.push(...things.filter((thing) => isBare(thing) && isCalled(thing)));
+  const isOnlyUnder = (/** @type {Element} */ thing) =>
+    !wantsField && verb !== "read" && thing.matches(FIELDS) && test(columnHeaderOf(thing));
+  return found.map((thing) => {
+    const tier = isOnlyUnder(thing) ? TEXT_TIER + 1 : tierOf(thing, verb);
+    return [thing, tier !== null && isOnlyHinted(thing, test) ? tier + 0.5 : tier];
+  });
+}
+
+/** What a piece of plain text stands for. @param {Element} text @param {Verb} verb @returns {[Element, number | null] | null} */
+function meaningOfText(text, verb) {
+  if (closest(text, (above) => above instanceof HTMLLabelElement && above.control)) {
+    return FIELD_VERBS.has(verb) ? null : [text, TEXT_TIER + 1];
+  }
+  const around = lineage(text, 5).filter((above) => FIELD_VERBS.has(verb) && textOf(above) === textOf(text));
+  const pressable = isSeen(text) && verb !== "read" ? pressableAround(text) : null;
+  if (verb === "check") {
+    const toggle = around.find((above) => checkedState(above) !== null);
+    return toggle ? [toggle, 2] : null;
+  }
+  if (verb === "select") {
+    // A drawn box may be called by the prompt or the value that it shows.
+    const box = pressable && (pressable.matches(FIELDS) || !isControl(pressable)) && around.find(hasOutline);
+    return box ? [widgetOf(box), 3] : null;
+  }
+  return pressable && !pressable.matches(FIELDS) ? [text, verb === "upload" ? 1 : 0] : [text, tierOf(text, verb)];
+}
+
+/** A caption's value beats the caption. If the value may be empty, a name is refused and `contains` gives the line.
+ * @param {Element} text @param {[Element, number | null] | null} meaning @param {Target} target
+ * @returns {[Element, number | null][]} */
+function readings(text, meaning, target) {
+  const own = meaning ? [meaning] : [];
+  const value = captioned(text, "read");
+  if (!value) return own;
+  if (!isSeen(value)) return target.name ? [[value, 1]] : own;
+  if (!mayBeNextRecord(text, value)) return [...own, [value, 1]];
+  return target.name ? [...own, [value, meaning?.[1] ?? 2]] : own;
+}
+
+/** @param {Target} target @param {Verb} verb @param {(element: Element) => boolean} inScope @returns {Tiers} */
+export function byWords(target, verb, inScope) {
+  const found = namedThings(target, verb, inScope);
+  if (verb === "fill" && !found.length) return searchBoxesBefore(labelTest(target), inScope);
+  for (const text of verb === "fill" ? [] : passagesFor(target, verb).filter(inScope)) {
+    const meaning = meaningOfText(text, verb);
+    if (verb === "read") {
+      found.push(...readings(text, meaning, target));
+      continue;
+    }
+    const beside = FIELD_VERBS.has(verb) ? captioned(text, verb) : null;
+    if (meaning) found.push(meaning);
+    if (beside) found.push([beside, 2]);
+  }
+  if (verb === "read" && target.name && !target.contains && !found.some(([element]) => isSeen(faceOf(element))))
+    for (const value of valuesAfterBareCaption(target.name).filter(inScope)) found.push([value, 1]);
+  /** @type {Tiers} */
+  const tiers = new Map();
+  for (const [element, tier] of found)
+    if (tier !== null) tiers.set(element, Math.min(tier, tiers.get(element) ?? tier));
+  return tiers;
+}

@@ -1,0 +1,215 @@
+// Answers a target in this frame. Python gathers the frames' answers and decides.
+
+import { hearsClicks } from "../core/bridge.js";
+import { onSameLine } from "../core/geometry.js";
+import { hold } from "../core/handles.js";
+import { keyOf, squashed } from "../core/matching.js";
+import { closest, holds, innermost, lineage, positionOf, queryAll, rectOf } from "../core/tree.js";
+import { isContainer, isRow } from "../dom/containers.js";
+import { describe } from "../dom/describe.js";
+import { labelsOf } from "../dom/labels.js";
+import { freePoints } from "../dom/layers.js";
+import { modalOver } from "../dom/modals.js";
+import { faceOf } from "../dom/proxies.js";
+import { elementOfRef } from "../dom/refs.js";
+import { CONTROLS, controlAround, headingLevel, isClickable, isControl, roleOf } from "../dom/roles.js";
+import { textOf } from "../dom/text.js";
+import { isOnScreen, isSeen, whyUnseen } from "../dom/visibility.js";
+import { isBareList } from "../tables/empty-lists.js";
+import { candidatesFor, TEXT_TIER } from "./candidates.js";
+import { nearest } from "./near.js";
+import { scopeAround, scopeOfWords } from "./scope.js";
+
+/** @typedef {import("./candidates.js").Target} Target */
+/** @typedef {import("./candidates.js").Verb} Verb */
+/** @typedef {import("./scope.js").Scope} Scope */
+
+const MOST_REPORTED = 12;
+/** @type {Scope} */
+const EVERYWHERE = { rank: 0, anchors: [], has: () => true };
+
+/** @param {Target | undefined} within @returns {Scope} */
+export function scopeOf(within) {
+  if (!within) return EVERYWHERE;
+  const { name, contains, role, css, ref, near, columns } = within;
+  if (!(role || css || ref || near || columns)) {
+    const [own, outer] = [scopeOfWords(name ?? contains ?? "", !name), scopeOf(within.within)];
+    if (outer === EVERYWHERE) return own;
+    const inner = own.anchors.filter(outer.has);
+    return scopeAround(
+      inner.filter(isContainer),
+      inner.filter((one) => !isContainer(one)),
+      own.rank,
+    );
+  }
+  const found = [...matchesFor(within, "any", scopeOf(within.within)).keys()];
+  const isPart = (/** @type {Element} */ one) => isControl(one) || headingLevel(one) || /cell|header/.test(roleOf(one));
+  return scopeAround(
+    found.filter((one) => !isPart(one)),
+    found.filter(isPart),
+    0,
+  );
+}
+
+/** A kit may draw a fixed column twice, the copy over the original. @param {Element} one @param {Element} other */
+function areCopies(one, other) {
+  const [ours, theirs] = [closest(one, isRow), closest(other, isRow)];
+  if (!ours || !theirs || ours.parentNode === theirs.parentNode || !onSameLine(rectOf(one), rectOf(other)))
+    return false;
+  const [a, b] = [rectOf(ours), rectOf(theirs)];
+  return a.left < b.right - 3 && b.left < a.right - 3 && lineage(ours, 8).some((above) => holds(above, theirs));
+}
+
+/** @param {Target} target @param {Verb} verb @param {Scope} scope */
+export function matchesFor(target, verb, scope) {
+  if (target.ref) {
+    const element = elementOfRef(target.ref);
+    return new Map(element ? [[element, 0]] : []);
+  }
+  const tiers = candidatesFor(target, verb, scope.has);
+  let found = [...tiers.keys()];
+  if (target.near) found = nearest(found, target.near);
+  const seen = found.filter((element) => isSeen(faceOf(element)));
+  // Nested matches are one thing: the one that suits the verb best, and of those the innermost.
+  const best = Math.min(...new Set(seen.map((element) => tiers.get(element) ?? 0)));
+  const peers = target.css && !target.name ? [] : seen.filter((element) => tiers.get(element) === best);
+  const inner = new Set(innermost(peers));
+  const copied =
+    inner.size <= 4
+      ? [...inner].filter((one, at, all) => all.slice(at + 1).some((later) => areCopies(one, later)))
+      : [];
+  const dropped = new Set([...peers.filter((element) => !inner.has(element)), ...copied]);
+  found = found.filter((element) => !dropped.has(element));
+  // Decoration that the flow spells out, as in "Price ↑", tells twins apart.
+  const literal = target.name && squashed(target.name) !== keyOf(target.name) ? squashed(target.name) : null;
+  const exact = found.filter(
+    (element) =>
+      literal &&
+      inner.has(element) &&
+      [...labelsOf(element), textOf(element)].some((label) => squashed(label) === literal),
+  );
+  return new Map((exact.length ? exact : found).map((element) => [element, tiers.get(element) ?? 0]));
+}
+
+/** Links to the same real address count as one. @param {Element} element */
+function destinationOf(element) {
+  const link = controlAround(element);
+  if (!(link instanceof HTMLAnchorElement) || !/^(https?|file):/.test(link.href) || roleOf(link) !== "link") return "";
+  const written = link.getAttribute("href")?.trim() ?? "";
+  const isScripted = link.matches("[onclick], [data-method], [data-turbo-method]");
+  const isDeadEnd =
+    !written || written.endsWith("#") || (/^#(?!!?\/.)/.test(written) && !document.getElementById(written.slice(1)));
+  // A script can tell links to one address apart by their data.
+  return isDeadEnd || isScripted
+    ? ""
+    : link.href +
+        JSON.stringify(
+          Object.keys(link.dataset).some((key) => /id$/i.test(key)) || hearsClicks.has(link) ? link.dataset : {},
+        );
+}
+
+/** Its border alone shows nothing of its page. @param {Element} frame */
+export function whyFrameUnseen(frame) {
+  return whyUnseen(frame) || (frame.clientWidth < 2 || frame.clientHeight < 2 ? "it has no size" : "");
+}
+
+/** @param {Scope} [scope] */
+export function framesIn(scope = EVERYWHERE) {
+  return queryAll("iframe, frame").map((frame) => {
+    const unseen = whyFrameUnseen(frame);
+    return {
+      id: hold(frame),
+      unseen,
+      behind: !unseen && modalOver(frame) !== null,
+      inside: !unseen && scope.has(frame),
+    };
+  });
+}
+
+/** What each match said when it was found. @type {WeakMap<Element, {words: string, target: Target, verb: Verb}>} */
+const foundAs = new WeakMap();
+
+/** @param {Element} element */
+function wordsAround(element) {
+  return (
+    lineage(element, 5)
+      .filter((above) => above.getElementsByTagName("*").length < 200)
+      .at(-1)?.textContent ?? ""
+  );
+}
+
+/** Scrolling or hovering can reuse a row's nodes for another record, or relabel a button. @param {Element} element */
+export function isStillMeant(element) {
+  const known = foundAs.get(element);
+  if (!known || known.words === wordsAround(element)) return true;
+  return matchesFor(known.target, known.verb, scopeOf(known.target.within)).has(element);
+}
+
+/** Once it is pressed, a widget may rightly change. @param {Element} element */
+export function acceptAsMeant(element) {
+  foundAs.delete(element);
+}
+
+/** How much a plain text looks like mere words: "prose" in a heading or sentence, "plain" elsewhere, "" if it may act.
+ * @param {Element} element @param {number} tier */
+function inertnessOf(element, tier) {
+  if (tier < TEXT_TIER) return "";
+  // A framework listens at its root, which says nothing about this text.
+  const line = lineage(element).filter((above) => !above.matches("html, body"));
+  const isSmall = (/** @type {Element} */ above) =>
+    rectOf(above).height < innerHeight / 2 && !queryAll(CONTROLS, above).length;
+  if (line.some((above) => isClickable(above) && isSmall(above))) return "";
+  if (line.slice(0, 3).some((above) => headingLevel(above) || above.matches("p, label, legend, caption, th")))
+    return "prose";
+  return line.some((above) => above.matches("li, [role=menu]") || positionOf(above) === "absolute") ? "" : "plain";
+}
+
+/** @param {Target} target @param {Verb} verb */
+export function find(target, verb) {
+  const scope = scopeOf(target.within);
+  const tiers = matchesFor(target, verb, scope);
+  const all = [...tiers].map(([element, tier]) => {
+    const unseen = verb === "table" && isBareList(element) ? "" : whyUnseen(faceOf(element));
+    const destination = destinationOf(element);
+    // Of several links to one place, the first that can be clicked is used.
+    const isCovered = destination && tiers.size <= MOST_REPORTED && tiers.size > 1 && freePoints(element, 1).cover;
+    const behind = !unseen && modalOver(faceOf(element)) !== null;
+    return {
+      element,
+      tier,
+      unseen,
+      behind,
+      destination,
+      order: (unseen ? 400 : 0) + (behind ? 200 : 0) + tier + (isCovered ? 0.1 : 0),
+    };
+  });
+  const matches = all
+    .sort((a, b) => a.order - b.order)
+    .map(({ element, order: _, ...match }, at) => {
+      const isReported = at < MOST_REPORTED;
+      if (isReported) foundAs.set(element, { words: wordsAround(element), target, verb });
+      const what = isReported ? describe(element) : "";
+      return {
+        ...match,
+        id: hold(element),
+        what,
+        inert: isReported ? inertnessOf(element, match.tier) : "",
+        row: match.unseen ? hoverSpotFor(element) : null,
+      };
+    });
+  const anchors = scope.anchors.slice(0, MOST_REPORTED).map((anchor) => ({ id: hold(anchor), what: describe(anchor) }));
+  const deferred = matches.some((match) => !match.unseen) ? [] : awaitingScroll(all.map(({ element }) => element));
+  return { matches, rank: scope.rank, anchors, frames: framesIn(scope), deferred: deferred.map(hold) };
+}
+
+/** Pages fade things in, and load frames, only once they are scrolled to. @param {Element[]} unseen */
+function awaitingScroll(unseen) {
+  const fading = unseen.length === 1 && whyUnseen(unseen[0]).includes("transparent") ? unseen : [];
+  return [...fading, ...queryAll("iframe[loading=lazy]").filter(isSeen)].filter((element) => !isOnScreen(element));
+}
+
+/** @param {Element} element */
+function hoverSpotFor(element) {
+  const row = closest(element, isRow);
+  return row && isSeen(row) ? hold(row) : null;
+}

@@ -1,0 +1,143 @@
+// What using a control would do, as far as the page shows. Python judges the facts.
+
+import { hold } from "../core/handles.js";
+import { clipped, hasWords } from "../core/matching.js";
+import { closest, focused, lineage, queryAll, rectOf } from "../core/tree.js";
+import { isRow } from "../dom/containers.js";
+import { describe, shownName, shownRole } from "../dom/describe.js";
+import { labelsOf } from "../dom/labels.js";
+import { faceOf, inputOf, isTextInput } from "../dom/proxies.js";
+import { CONTROLS, controlAround, DIALOG_ROLES, FIELDS, isEditingHost, roleOf, TOGGLE_ROLES } from "../dom/roles.js";
+import { textOf } from "../dom/text.js";
+import { isPassword, valueIn } from "../dom/values.js";
+import { isSeen } from "../dom/visibility.js";
+
+const SUBMITTERS = "button:not([type=button], [type=reset]), input[type=submit], input[type=image]";
+const BUTTONS = "button, [role=button], input[type=submit], input[type=button], input[type=image]";
+const SEARCH_WORDS = /search|query|keyword|filter|look ?up|^(q|s|wd|kw)$|搜索|搜尋|查询|查找|检索|关键[字词]|筛选/i;
+
+/** A click on a label, or in the middle of a card, lands on a control. @param {Element} element */
+function pressedThrough(element) {
+  const label = element.closest("label");
+  const own = controlAround(element) ?? label?.control;
+  if (own) return own;
+  const { left, top, width, height } = rectOf(element);
+  const [x, y] = [left + width / 2, top + height / 2];
+  const isInMiddle = (/** @type {DOMRect} */ box) => box.left <= x && x <= box.right && box.top <= y && y <= box.bottom;
+  return queryAll(CONTROLS, element).findLast((one) => isInMiddle(rectOf(one)) && isSeen(one)) ?? element;
+}
+
+/** @param {Element} element @returns {HTMLFormElement | null} */
+function formAround(element) {
+  return /** @type {HTMLInputElement} */ (element).form ?? element.closest("form");
+}
+
+/** The form, or for one that is made of plain blocks, the smallest that has a field and a button.
+ * @param {Element} element */
+function fieldGroupOf(element) {
+  const isGroup = (/** @type {Element} */ above) => above.querySelector(FIELDS) && above.querySelector(BUTTONS);
+  return formAround(element) ?? lineage(element, 8).find(isGroup) ?? null;
+}
+
+/** @param {Element} field */
+function isForSearching(field) {
+  const names = [...labelsOf(field), field.getAttribute("name") ?? ""];
+  return field.matches("[type=search], [role=searchbox]") || names.some((name) => SEARCH_WORDS.test(name));
+}
+
+/** @param {Element | null} group */
+function jobOfGroup(group) {
+  // A search box somewhere on the page says nothing about the page's other buttons.
+  if (!group || (!group.matches("form") && (queryAll(BUTTONS, group).length > 4 || textOf(group).length > 200)))
+    return "";
+  const fields = queryAll(FIELDS, group).filter((one) => isSeen(faceOf(one)) && !TOGGLE_ROLES.has(roleOf(one)));
+  const passwords = fields.filter(isPassword).length;
+  if (passwords) return passwords === 1 && fields.length <= 4 && !group.querySelector("textarea") ? "login" : "";
+  const address = group.matches("form") ? group.getAttribute("action") || location.pathname : "";
+  if (/\/(export|download)(\.\w+)?\/?(\?|$)/i.test(address)) return "export";
+  const isSearch =
+    group.closest("search, [role=search]") ||
+    (fields.length && fields.every(isForSearching) && !group.querySelector("table [type=checkbox]"));
+  return isSearch ? "search" : "";
+}
+
+/** @param {Element} control */
+function kindOfControl(control) {
+  const role = roleOf(control);
+  if (TOGGLE_ROLES.has(role)) return "toggle";
+  if (control.matches(FIELDS) || isEditingHost(control) || role === "listbox") return "field";
+  if (role === "tab" || control.matches("summary, [aria-expanded], [aria-haspopup]:not([aria-haspopup=false])"))
+    return "opener";
+  if (control instanceof HTMLAnchorElement && /^(https?|file):/.test(control.href)) {
+    const isScripted = control.matches("[onclick], [data-method], [data-turbo-method], [href=''], [href='#']");
+    return isScripted ? "button" : "link";
+  }
+  return control.matches(CONTROLS) ? "button" : "text";
+}
+
+/** All that it is called, since a page may show one thing and label it another. @param {Element} control */
+function wordsOnControl(control) {
+  const words = [shownName(control), ...labelsOf(control), control.matches(FIELDS) ? "" : textOf(control)];
+  if (words.some(hasWords)) return [...new Set(words.filter(hasWords))].map((text) => clipped(text, 200));
+  return [control, ...queryAll("i, span, svg, use", control).slice(0, 5)].map(
+    (part) => `${part.getAttribute("class") ?? ""} ${part.getAttribute("href") ?? ""}`,
+  );
+}
+
+/** The question that a button answers: the dialog around it, or else the nearest block that says more than buttons do.
+ * @param {Element} control */
+function questionAround(control) {
+  const saysMore = (/** @type {Element} */ above) =>
+    textOf(above).length > queryAll(`${BUTTONS}, a`, above).map(textOf).join(" ").length + 3;
+  const block = closest(control, (above) => DIALOG_ROLES.has(roleOf(above))) ?? lineage(control, 7).find(saysMore);
+  return block ? clipped(textOf(block), 300) : "";
+}
+
+/** @param {Element} element */
+export function purposeOf(element) {
+  const control = pressedThrough(element);
+  const [form, group, kind] = [formAround(control), fieldGroupOf(control), kindOfControl(control)];
+  const submits = form !== null && control.matches(SUBMITTERS);
+  // Not the form's properties, which a field named "action" or "method" hides.
+  const ofForm = (/** @type {string} */ name) => control.getAttribute(`form${name}`) ?? form?.getAttribute(name) ?? "";
+  const href = control instanceof HTMLAnchorElement ? control.href : "";
+  const input = (kind === "field" && inputOf(control)) || control;
+  const isRecord = (/** @type {Element} */ above) =>
+    isRow(above) || (above.matches("li, article") && textOf(above) !== textOf(control));
+  const row = closest(control, isRecord);
+  const method = control.getAttribute("data-method") ?? control.getAttribute("data-turbo-method") ?? "get";
+  return {
+    what: describe(control),
+    role: shownRole(control),
+    name: shownName(control),
+    words: wordsOnControl(control),
+    kind,
+    address: submits ? (URL.parse(ofForm("action"), document.baseURI)?.href ?? "") : href,
+    posts: (submits ? ofForm("method") : method).toLowerCase().match(/^(post|put|patch|delete)$/) !== null,
+    use: kind === "field" && isForSearching(control) ? "search" : jobOfGroup(group),
+    question: kind === "field" ? "" : questionAround(control),
+    chosen: group ? queryAll("select", group).slice(0, 20).map(valueIn).filter(Boolean) : [],
+    record: row ? clipped(textOf(row), 120) : "",
+    awaits_button:
+      control.matches("select") && form?.querySelector(SUBMITTERS) != null && !control.hasAttribute("onchange"),
+    is_password: isPassword(input),
+    takes_text: isTextInput(input) || isEditingHost(input),
+    longest: input instanceof HTMLInputElement || input instanceof HTMLTextAreaElement ? input.maxLength : -1,
+    text: isTextInput(input) ? /** @type {HTMLInputElement} */ (input).value : clipped(textOf(element), 20_000),
+  };
+}
+
+/** What has the focus, and the buttons that Enter would press from there. */
+export function focusAndButtons() {
+  const now = focused();
+  if (!now || (now === document.body && !isEditingHost(now))) return null;
+  if (now.matches("iframe, frame")) return { frame: hold(now) };
+  const own = purposeOf(now);
+  if (own.kind !== "field" && own.kind !== "toggle") return { own, buttons: [own] };
+  const [form, group] = [formAround(now), fieldGroupOf(now)];
+  const first = form && queryAll(SUBMITTERS).find((one) => formAround(one) === form);
+  if (first) return { own, buttons: [purposeOf(first)] };
+  const buttons = group ? queryAll(BUTTONS, group).filter(isSeen).slice(0, 8).map(purposeOf) : [];
+  const posts = form?.getAttribute("method")?.toLowerCase() === "post";
+  return { own, buttons: [...buttons, { ...own, kind: "button", words: [], posts }] };
+}

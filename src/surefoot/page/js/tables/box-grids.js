@@ -1,0 +1,58 @@
+// Rows that are plain boxes, with no role: they are known by lining up under a header.
+
+import { onSameLine } from "../core/geometry.js";
+import { elementsOf, lineage, memo, parentOf, rectOf } from "../core/tree.js";
+import { isGone, isRendered } from "../dom/visibility.js";
+import { startsWithPlainHeader } from "./grids.js";
+import { cellsOf, drawnPartsOf, inDrawnOrder } from "./markup.js";
+
+/** @typedef {import("./grids.js").Grid} Grid */
+
+/** @param {Element} row @param {Element[]} headers */
+function linesUpWith(row, headers) {
+  const cells = elementsOf(row).filter((cell) => rectOf(cell).width > 0);
+  const startsLevel = (/** @type {Element} */ a, /** @type {Element} */ b) =>
+    Math.abs(rectOf(a).left - rectOf(b).left) < 4;
+  const places = new Set(cells.map((cell) => headers.find((header) => startsLevel(header, cell))));
+  return (
+    places.size > 1 &&
+    places.size === cells.length &&
+    places.size >= headers.length / 2 &&
+    !places.has(undefined) &&
+    cells.every((cell) => onSameLine(rectOf(cell), rectOf(cells[0])))
+  );
+}
+
+/** @param {Element} row */
+function rowsBeside(row) {
+  return inDrawnOrder(elementsOf(parentOf(row) ?? row).filter((one) => !isGone(one) && rectOf(one).height > 1));
+}
+
+/** The boxes under a table that is only a header. @param {Grid} header @returns {Partial<Grid>} */
+export function drawnBodyUnder({ head, headRows }) {
+  if (!isRendered(head)) return {};
+  const headers = headRows.flatMap(cellsOf);
+  const seam = rectOf(headRows[headRows.length - 1]).bottom;
+  for (const branch of lineage(head, 4)) {
+    const body = branch.nextElementSibling;
+    if (!body || Math.abs(rectOf(body).top - seam) > 24) continue;
+    const row = drawnPartsOf(body).find((part) => linesUpWith(part, headers));
+    if (row) return { body, bodyRows: rowsBeside(row) };
+  }
+  return {};
+}
+
+/** A list whose items line up in columns, under a row of headers in it or right above it.
+ * @type {(list: Element) => Grid | null} */
+export const gridOfBoxes = memo((list) => {
+  const first = elementsOf(list).find((child) => !isGone(child) && child.childElementCount > 1);
+  const rows = first ? rowsBeside(first) : [];
+  const sample = rows.slice(0, 4);
+  if (!first || !sample.every((row) => linesUpWith(row, cellsOf(first)))) return null;
+  const grid = { head: list, body: list, footRows: [], copies: [], wings: [] };
+  const before = lineage(list, 3).find((branch) => branch.previousElementSibling)?.previousElementSibling;
+  const parts = before && rectOf(before).height < 100 ? [before, ...drawnPartsOf(before)] : [];
+  const header = parts.find((part) => linesUpWith(part, cellsOf(first)));
+  if (header) return { ...grid, head: header, headRows: [header], bodyRows: rows };
+  return startsWithPlainHeader(rows) ? { ...grid, headRows: rows.slice(0, 1), bodyRows: rows.slice(1) } : null;
+});

@@ -1,0 +1,69 @@
+// What one cell of a table says.
+
+import { collapse, hasWords } from "../core/matching.js";
+import { displayOf, elementsOf, rectOf } from "../core/tree.js";
+import { faceOf, fieldOfFace } from "../dom/proxies.js";
+import { FIELDS, roleOf, TOGGLE_ROLES } from "../dom/roles.js";
+import { iconText, isIconFont, linesOf } from "../dom/text.js";
+import { isPassword, valueIn } from "../dom/values.js";
+import { isSeen } from "../dom/visibility.js";
+import { drawnPartsOf, isHeaderCell } from "./markup.js";
+
+/** @param {string} text */
+function withoutGlyphs(text) {
+  return /\p{Co}/u.test(text) ? collapse(text.replace(/\p{Co}/gu, "")) : text;
+}
+
+/** A collapsed column leaves its cells no width, though their text keeps a box. @param {Element} cell */
+function isCollapsed(cell) {
+  return cell instanceof HTMLTableCellElement && rectOf(cell).width < 1 && displayOf(cell) === "table-cell";
+}
+
+/** What the pictures in a cell say for themselves. @param {Element} cell */
+function iconWordsIn(cell) {
+  const icons = drawnPartsOf(cell).filter((part) => iconText(part) && !part.matches(FIELDS) && rectOf(part).width > 1);
+  // A button's title beats the name of the picture on it.
+  const outer = icons.filter((icon) => isSeen(icon) && !icons.some((other) => other !== icon && other.contains(icon)));
+  return [...new Set(outer.map(iconText))].join(" ");
+}
+
+/** @param {Element} cell @param {boolean} hasHeader */
+export function cellText(cell, hasHeader) {
+  if (isCollapsed(cell)) return "";
+  if (!elementsOf(cell).length) return withoutGlyphs(linesOf(cell, { anyColumn: true }).join(" "));
+  let toggle = "";
+  const instead = (/** @type {Element} */ part) => {
+    const field = fieldOfFace(part) ?? (part.matches(FIELDS) ? part : null);
+    if (!field) return part.firstChild && isIconFont(part) && iconText(part) ? "" : undefined;
+    const isDrawnElsewhere = field === part && fieldOfFace(faceOf(field)) === field;
+    if (isDrawnElsewhere || !isSeen(faceOf(field))) return "";
+    if (!TOGGLE_ROLES.has(roleOf(field))) return isPassword(field) ? "" : ` ${valueIn(field) ?? ""} `;
+    toggle = valueIn(field) ?? "";
+    return undefined;
+  };
+  const text = withoutGlyphs(linesOf(cell, { anyColumn: true, instead }).join(" "));
+  // A tick box under a blank header only selects the row.
+  if (toggle) return text || (hasHeader ? toggle : "");
+  const onlyUnfolds = !hasHeader && cell.querySelector("[aria-expanded]");
+  return text || (onlyUnfolds ? "" : iconWordsIn(cell));
+}
+
+/** Without sort marks, filters and the headers inside it. @param {Element} cell */
+export function headerText(cell) {
+  if (isCollapsed(cell)) return "";
+  const isGadget = (/** @type {Element} */ part) =>
+    part !== cell &&
+    (part.matches("select, [role=combobox]") || isIconFont(part) || (cell.localName !== "th" && isHeaderCell(part)));
+  const text = linesOf(cell, { anyColumn: true, instead: (part) => (isGadget(part) ? "" : undefined) }).join(" ");
+  const plain = collapse(text.replace(/[\p{Co}▲▼△▽↑↓⇅↕▴▾]/gu, ""));
+  if (hasWords(plain) || cell.querySelector(FIELDS)) return plain;
+  return plain || iconWordsIn(cell) || (isSeen(cell) ? collapse(cell.getAttribute("title") ?? "") : "");
+}
+
+/** The address of the first real link in an element, or around it. @param {Element} element */
+export function linkIn(element) {
+  const isReal = (/** @type {Element | null} */ one) =>
+    one instanceof HTMLAnchorElement && !/^(#?$|javascript:)/.test(one.getAttribute("href") ?? "");
+  const link = [...drawnPartsOf(element), element.closest("a")].find(isReal);
+  return link instanceof HTMLAnchorElement ? link.href : "";
+}

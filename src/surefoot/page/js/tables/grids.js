@@ -1,0 +1,230 @@
+// The tables of a page as a person sees them: a kit may draw one as a header, a body, a footer and fixed columns.
+
+import { hasArea, overlap } from "../core/geometry.js";
+import { squashed } from "../core/matching.js";
+import { closest, holds, lineage, memo, parentOf, queryAll, rectOf, styleOf } from "../core/tree.js";
+import { textOf } from "../dom/text.js";
+import { isRendered } from "../dom/visibility.js";
+import { drawnBodyUnder } from "./box-grids.js";
+import { headerText } from "./cells.js";
+import { columnsOf } from "./columns.js";
+import { isWingOf, sideBySide, widestFirst } from "./frozen-columns.js";
+import { ANY_TABLE, cellsOf, isHeaderCell, isTableCell, partsOutsideCells, rowsOf } from "./markup.js";
+
+/** `copies` draw its fixed columns once more, on top of it.
+ * `wings` hold frozen columns beside it.
+ * @typedef {{head: Element, body: Element, headRows: Element[], bodyRows: Element[], footRows: Element[],
+ *   copies: Grid[], wings: Grid[]}} Grid */
+
+const WIDEST_SEAM = 24;
+
+/** @param {Element} row */
+function isHeadRow(row) {
+  if (parentOf(row)?.localName === "thead") return true;
+  const cells = cellsOf(row);
+  const namesColumn = (/** @type {Element} */ cell) => isHeaderCell(cell) && cell.getAttribute("scope") !== "row";
+  return cells.some(namesColumn) && cells.every((cell) => namesColumn(cell) || !cell.textContent?.trim());
+}
+
+/** The rows at the top that name the columns. @param {Element[]} rows */
+function headRowsAmong(rows) {
+  const declared = rows.slice(0, 50).filter((row) => parentOf(row)?.localName === "thead");
+  if (declared.length) return declared;
+  if (rows[0]?.localName !== "tr") {
+    const named = rows.filter(isHeadRow);
+    const groups = new Set(named.map(parentOf));
+    // A row of filters shares the header's group.
+    const hasOwnGroup = rows.some((row) => !groups.has(parentOf(row)));
+    const withFilters = rows.filter((row) => groups.has(parentOf(row)));
+    return hasOwnGroup && withFilters.length <= named.length * 2 && withFilters.every(isHeadOrFilter)
+      ? withFilters
+      : named;
+  }
+  // A title or a pager may run across the table above its header.
+  const start = Math.max(
+    0,
+    rows.slice(0, 4).findIndex((row) => cellsOf(row).length > 1),
+  );
+  if (!isHeadRow(rows[start])) return start || !isHeadRow(rows[0]) ? [] : rows.slice(0, 1);
+  let end = start + 1;
+  const goesOn = (/** @type {Element} */ row) => isHeadRow(row) && cellsOf(row).filter(isHeaderCell).length > 1;
+  while (end < rows.length && goesOn(rows[end])) end++;
+  return rows.slice(0, end);
+}
+
+/** @param {Element} row */
+function isHeadOrFilter(row) {
+  return isHeadRow(row) || row.querySelector("input:not([type=checkbox]), select") !== null;
+}
+
+/** Old pages make a header of ordinary cells, in bold or on another ground. @param {Element[]} rows */
+export function startsWithPlainHeader(rows) {
+  if (rows.length < 2 || cellsOf(rows[0]).length < 2) return false;
+  const look = (/** @type {Element} */ row) => {
+    const cell = cellsOf(row).at(-1) ?? row;
+    const { fontWeight } = styleOf(cell.querySelector("b, strong") ?? cell);
+    return [fontWeight, styleOf(cell).backgroundColor, styleOf(row).backgroundColor].join();
+  };
+  const hasFigures = cellsOf(rows[0]).some((cell) => /^[\s\p{Sc}-]*\d[\d\s.,%]*$/u.test(cell.textContent ?? ""));
+  // With two rows, another ground may be a stripe.
+  const isSure = rows.length > 2 || look(rows[0]).split(",")[0] !== look(rows[1]).split(",")[0];
+  return !hasFigures && isSure && rows.slice(1, 4).every((row) => look(row) !== look(rows[0]));
+}
+
+/** @param {Element} table @returns {Grid} */
+function gridOfElement(table) {
+  const rows = rowsOf(table);
+  const headRows = rows.length ? headRowsAmong(rows) : [];
+  const isFoot = (/** @type {Element} */ row) => parentOf(row)?.localName === "tfoot";
+  const rest = rows.filter((row) => !headRows.includes(row));
+  const bodyRows = rest.filter((row) => !isFoot(row));
+  return { head: table, body: table, headRows, bodyRows, footRows: rest.filter(isFoot), copies: [], wings: [] };
+}
+
+/** The box of a part, or of the pane that it scrolls in. @param {Element} part @param {Element} other */
+export function windowOn(part, other) {
+  const own = lineage(part).filter((above) => !holds(above, other));
+  return rectOf(own.findLast((above) => styleOf(above).overflowY !== "visible") ?? part);
+}
+
+/** @param {Element} one @param {Element} other */
+export function areCloseKin(one, other) {
+  return lineage(one, 7).some((above) => lineage(other, 9).includes(above)) && !holds(one, other) && !holds(other, one);
+}
+
+/** @param {Element} upper @param {Element} lower */
+function isRightUnder(upper, lower) {
+  const [above, below] = [windowOn(upper, lower), windowOn(lower, upper)];
+  const isInLine = Math.min(Math.abs(above.left - below.left), Math.abs(above.right - below.right)) < WIDEST_SEAM;
+  const touches = isInLine && Math.abs(below.top - above.bottom) < WIDEST_SEAM;
+  return touches && areCloseKin(upper, lower) && !hasWordsBetween(upper, lower);
+}
+
+/** @param {Element} upper @param {Element} lower */
+function hasWordsBetween(upper, lower) {
+  const branch = lineage(upper).findLast((above) => !holds(above, lower));
+  let node = branch?.nextSibling;
+  for (; node && !(node instanceof Element && holds(node, lower)); node = node.nextSibling) {
+    const words =
+      node instanceof Element
+        ? !node.querySelector(ANY_TABLE) && textOf(node)
+        : node instanceof Text && node.data.trim();
+    if (words) return true;
+  }
+  return false;
+}
+
+/** @param {Grid} header @param {Grid} other */
+function isBodyOf(header, other) {
+  if (!isRendered(header.head))
+    return !isRendered(other.body) && !other.headRows.length && areCloseKin(header.head, other.body);
+  if (!isRendered(other.body)) return false;
+  // The body may keep a header of its own, blank or tucked away under the one that is shown.
+  const wordsOf = (/** @type {Grid} */ grid) => grid.headRows.map((row) => squashed(row.textContent ?? "")).join("");
+  const fits = wordsOf(other) === wordsOf(header) || other.headRows.every((row) => !cellsOf(row).some(headerText));
+  const isOverlaid = liesOver(header.head, other.head) && areCloseKin(header.head, other.head);
+  return fits && ((isOverlaid && other.bodyRows.length > 0) || isRightUnder(header.head, other.body));
+}
+
+/** @param {Element} one @param {Element} other */
+function liesOver(one, other) {
+  return hasArea(overlap(windowOn(one, other), windowOn(other, one)));
+}
+
+/** Gives a table that is only a header the body and the footer that are drawn under it.
+ * @param {Grid} header @param {Grid[]} later @returns {Grid[]} the parts that it took */
+function takeBody(header, later) {
+  const body = later.find((other) => isBodyOf(header, other));
+  if (!body) {
+    Object.assign(header, drawnBodyUnder(header));
+    return [];
+  }
+  Object.assign(header, { body: body.body, bodyRows: body.bodyRows, footRows: body.footRows });
+  const rowsIn = (/** @type {Grid} */ part) => [...part.headRows, ...part.bodyRows, ...part.footRows];
+  const isFooter = (/** @type {Grid} */ other) =>
+    other !== body &&
+    !other.head.querySelector("thead") &&
+    rowsIn(other).length < 4 &&
+    Math.abs(rectOf(other.body).width - rectOf(body.body).width) < WIDEST_SEAM &&
+    isRightUnder(body.body, other.body);
+  const footer = later.find(isFooter);
+  if (footer) header.footRows = rowsIn(footer);
+  return footer ? [body, footer] : [body];
+}
+
+/** Whether `other` lies on top of the grid and starts level with its header or its body.
+ * @param {Grid} grid @param {Grid} other */
+function isCopyOf(grid, other) {
+  if (!isRendered(grid.body) || !isRendered(other.body) || !areCloseKin(grid.body, other.body)) return false;
+  if (styleOf(grid.body).visibility !== styleOf(other.body).visibility) return false;
+  const theirs = windowOn(other.head, grid.head);
+  return [grid.head, grid.body].some((part) => {
+    const ours = windowOn(part, other.head);
+    const common = overlap(ours, theirs);
+    return Math.abs(ours.top - theirs.top) < 4 && common.right - common.left > 8;
+  });
+}
+
+/** A native table that only lays out part of a grid is not a table of its own. @param {Element} table */
+function isPartOfGrid(table) {
+  const around = closest(parentOf(table), (above) => above.matches(ANY_TABLE) || isTableCell(above));
+  return around !== null && !isTableCell(around) && !wrapsTables(around);
+}
+
+/** A kit may give the role of a grid to the box around all the tables that it draws. */
+const wrapsTables = memo((/** @type {Element} */ grid) => {
+  const isNative = (/** @type {Element} */ part) => part.localName === "table";
+  return !isNative(grid) && partsOutsideCells(grid, isNative).length > 1;
+});
+
+/** @type {(_: null) => Grid[]} */
+export const grids = memo(() => {
+  const all = queryAll(ANY_TABLE)
+    .filter((table) => !isPartOfGrid(table) && !wrapsTables(table))
+    .map(gridOfElement);
+  /** @type {Set<Grid>} */
+  const taken = new Set();
+  const after = (/** @type {number} */ at) => all.slice(at + 1, at + 12).filter((grid) => !taken.has(grid));
+  all.forEach((grid, at) => {
+    if (taken.has(grid)) return;
+    // A header that is laid over its body may come after it.
+    const under = all
+      .slice(Math.max(0, at - 4), at)
+      .filter((other) => !taken.has(other) && other.head === other.body && liesOver(grid.head, other.body));
+    if (grid.headRows.length && !grid.bodyRows.length)
+      for (const part of takeBody(grid, [...under, ...after(at)])) taken.add(part);
+    else if (!grid.headRows.length && startsWithPlainHeader(grid.bodyRows)) grid.headRows = grid.bodyRows.splice(0, 1);
+  });
+  all.forEach((grid, at) => {
+    if (taken.has(grid) || !grid.headRows.length) return;
+    grid.copies = after(at).filter((other) => isCopyOf(grid, other));
+    for (const copy of grid.copies) taken.add(copy);
+  });
+  for (const grid of widestFirst(all)) {
+    if (taken.has(grid) || !grid.headRows.length) continue;
+    const at = all.indexOf(grid);
+    const near = all.slice(Math.max(0, at - 6), at + 7).filter((other) => other !== grid && !taken.has(other));
+    grid.wings = near.filter((other) => !other.wings.length && isWingOf(grid, other));
+    for (const wing of grid.wings) taken.add(wing);
+  }
+  return all.filter(
+    (grid) => !taken.has(grid) && (grid.headRows.length || grid.bodyRows.length || isEmptied(grid.body)),
+  );
+});
+
+/** @param {Element} table */
+function isEmptied(table) {
+  return table.matches("[aria-label], [aria-labelledby], :has(> caption)");
+}
+
+/** @param {Element} element */
+export function gridOf(element) {
+  return grids(null).find((grid) => grid.body === element || grid.head === element) ?? null;
+}
+
+/** @param {Grid} grid */
+export function headersOf(grid) {
+  return sideBySide(grid)
+    .flatMap(columnsOf)
+    .map((column) => column.header);
+}

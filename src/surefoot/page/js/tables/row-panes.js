@@ -1,0 +1,23 @@
+// The pane that scrolls a table's rows.
+import { holds, lineage, rectOf, styleOf } from "../core/tree.js";
+import { paneOf } from "../dom/panes.js";
+import { drawnPartsOf, isTableRow } from "./markup.js";
+
+/** @param {Element} pane */
+export function topOfPane(pane) {
+  return pane === document.scrollingElement ? 0 : rectOf(pane).top;
+}
+
+/** Some grids keep their rows still, and redraw them as a bare scroll bar at their side is moved.
+ * @param {Element} table @param {Element} row */
+export function paneOfRows(table, row) {
+  const pane = paneOf(row);
+  const wrapper = lineage(table, 3).findLast((above) => rectOf(above).height < rectOf(table).height + 120);
+  if (!wrapper || (pane && pane !== document.scrollingElement && holds(wrapper, pane))) return pane;
+  const isScrollBar = (/** @type {Element} */ part) =>
+    rectOf(part).width < 30 &&
+    rectOf(part).height > 60 &&
+    part.scrollHeight > part.clientHeight + 2 &&
+    /auto|scroll/.test(styleOf(part).overflowY);
+  return drawnPartsOf(wrapper, (part) => isTableRow(part) || part.localName === "tbody").find(isScrollBar) ?? pane;
+}

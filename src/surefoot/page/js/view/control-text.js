@@ -1,0 +1,118 @@
+// One control as it stands in the view: its role, name, ref, value and state, and why it cannot be used.
+
+import { collapse, hasWords, keyOf } from "../core/matching.js";
+import { closest, holds, memo, positionOf, queryAll, rectOf, styleOf } from "../core/tree.js";
+import { whyOff } from "../dom/aim.js";
+import { drawnRole } from "../dom/custom-controls.js";
+import { describeCover, quote, shownName, shownRole, statesOf } from "../dom/describe.js";
+import { freePoints } from "../dom/layers.js";
+import { modalOver } from "../dom/modals.js";
+import { paneOf } from "../dom/panes.js";
+import { faceOf } from "../dom/proxies.js";
+import { refFor } from "../dom/refs.js";
+import { CONTROLS, FIELDS, isControl, isEditingHost, roleOf, TOGGLE_ROLES } from "../dom/roles.js";
+import { textOf } from "../dom/text.js";
+import { isDropDown, isPassword, promptOf, valueIn } from "../dom/values.js";
+import { isOnScreen, isSeen } from "../dom/visibility.js";
+
+const OPTIONS_SHOWN = 12;
+
+/** The notes on controls behind a modal layer, which Python shortens when there are many. @type {Set<string>} */
+export const modalNotes = new Set();
+const modalNote = memo((/** @type {Element} */ modal) => {
+  const note = `covered by ${describeCover(modal, document.head ?? modal)}`;
+  modalNotes.add(note);
+  return note;
+});
+
+/** Whether the cover is a bar that the face can be scrolled out from under. @param {Element} face @param {Element} cover */
+function scrollsFree(face, cover) {
+  const pane = paneOf(face);
+  if (!pane) return false;
+  const stays = (/** @type {Element} */ above) => /fixed|sticky/.test(positionOf(above)) || !holds(pane, above);
+  const bar = closest(cover, (above) => !holds(above, face) && stays(above));
+  if (!bar) return false;
+  const [own, over] = [rectOf(face), rectOf(bar)];
+  const below = pane.scrollHeight - pane.clientHeight - pane.scrollTop;
+  const fitsAbove = over.top > own.height && below >= own.top + 2 - over.top;
+  return fitsAbove || (over.bottom + own.height < innerHeight && pane.scrollTop >= over.bottom + 2 - own.bottom);
+}
+
+/** @param {Element} control */
+function obstacleTo(control) {
+  const off = whyOff(control);
+  if (off) return off;
+  const face = faceOf(control);
+  const modal = modalOver(face);
+  if (modal) return modalNote(modal);
+  const cover = isOnScreen(face) ? freePoints(control, 1).cover : null;
+  if (!cover || holds(cover, face)) return cover && styleOf(face).pointerEvents === "none" ? "disabled" : "";
+  return scrollsFree(face, cover) ? "" : `covered by ${describeCover(cover, face)}`;
+}
+
+/** @param {Element} control */
+function valuePart(control) {
+  if (TOGGLE_ROLES.has(roleOf(control))) return "";
+  const value = valueIn(control);
+  if (value) return isPassword(control) ? " = ***" : ` = ${quote(value, 300)}`;
+  const hint = collapse((isDropDown(control) && promptOf(control)) || (control.getAttribute("placeholder") ?? ""));
+  return hint && keyOf(hint) !== keyOf(shownName(control)) ? ` hint ${quote(hint)}` : "";
+}
+
+/** @param {Element} control */
+function optionsPart(control) {
+  if (!(control instanceof HTMLSelectElement) || control.options.length < 2) return "";
+  const offered = [...control.options].filter((option) => !option.hidden && !option.disabled);
+  const labels = offered.map((option) => collapse(option.label)).filter(Boolean);
+  const rest = labels.length - OPTIONS_SHOWN;
+  return ` [${labels.slice(0, OPTIONS_SHOWN).join(", ")}${rest > 0 ? `, ${rest} more` : ""}]`;
+}
+
+/** The name of the file that it is drawn from. That of a sprite sheet would say nothing about this icon.
+ * @param {Element} part */
+function pictureName(part) {
+  const { content, maskImage, backgroundImage, backgroundPosition } = styleOf(part);
+  const isShifted = /-\d/.test(backgroundPosition);
+  const drawn = /url\("(.*?)"\)/.exec(`${content} ${maskImage} ${isShifted ? "" : backgroundImage}`)?.[1];
+  const address = drawn ?? (part instanceof HTMLImageElement ? part.currentSrc : "");
+  const file = /^(?:https?|file):[^?#]*\/([a-z][\w-]{1,39})(?:[.@]\w+)*\.\w+(?:[?#]|$)/i.exec(address)?.[1] ?? "";
+  return /sprite|icons|\d{4}/i.test(file) ? "" : file;
+}
+
+/** The only clue to a nameless control is often what its icon is called. @param {Element} control */
+function iconPart(control) {
+  const parts = [control, ...queryAll("i, span, svg, use", control)];
+  const marks = parts.map((part) => `${part.getAttribute("class")} ${part.getAttribute("href")}`).join(" ");
+  const icon =
+    /\b(?:icon|fa|bi|mdi)-(?!fw|solid|regular|only)([a-z][\w-]*)/.exec(marks)?.[1] ??
+    [...parts, ...queryAll("img", control)].filter(isSeen).map(pictureName).find(Boolean);
+  return icon ? ` icon ${quote(icon)}` : "";
+}
+
+/** What an editor's toolbar would act on. @param {Element} control */
+function selectionNote(control) {
+  const selection = isEditingHost(control) ? getSelection() : null;
+  const words = selection && holds(control, selection.anchorNode) ? collapse(selection.toString()) : "";
+  return words && `selection ${quote(words, 300)}`;
+}
+
+/** `wrapper` is a control around it that has the same name, and so adds only its state.
+ * @param {Element} control @param {Element | null} wrapper */
+export function controlText(control, wrapper) {
+  const name = shownName(control) || (isControl(control) ? "" : textOf(control));
+  const shown = control.matches(FIELDS) || isDropDown(control) || drawnRole(control) ? "" : textOf(control);
+  const differs =
+    shown !== name && hasWords(shown) && !keyOf(name).includes(keyOf(shown)) && !control.querySelector(CONTROLS);
+  const isTyped = control instanceof HTMLInputElement && /date|time|month|week|color|password/.test(control.type);
+  const states = [isTyped ? control.type : "", ...statesOf(control), ...(wrapper ? statesOf(wrapper) : [])];
+  const notes = [...new Set([...states, selectionNote(control), obstacleTo(control)].filter(Boolean))];
+  return [
+    isControl(control) || drawnRole(control) ? shownRole(control) : "clickable",
+    name ? ` ${quote(name, 200)}` : iconPart(control),
+    ` ${refFor(control)}`,
+    differs ? ` shows ${quote(shown, 200)}` : "",
+    valuePart(control),
+    optionsPart(control),
+    notes.length ? ` (${notes.join(", ")})` : "",
+  ].join("");
+}

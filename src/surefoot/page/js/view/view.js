@@ -1,0 +1,368 @@
+import { hold } from "../core/handles.js";
+import { collapse, keyOf } from "../core/matching.js";
+import { childrenOf, displayOf, elementsOf, holds, isCode, queryAll, rectOf } from "../core/tree.js";
+import { drawnRole, drawnSliders } from "../dom/custom-controls.js";
+import { describeCover, quote, shownName, shownRole } from "../dom/describe.js";
+import { hitAt } from "../dom/layers.js";
+import { modalOver } from "../dom/modals.js";
+import { nameOf } from "../dom/names.js";
+import { faceOf, fieldOfFace, inputOf, isFileInput, isTextInput, widgetOf } from "../dom/proxies.js";
+import { refCounter, refFor } from "../dom/refs.js";
+import {
+  CELL_ROLES,
+  CONTROLS,
+  DIALOG_ROLES,
+  FIELDS,
+  headingLevel,
+  isClickable,
+  isControl,
+  REGION_ROLES,
+  roleOf,
+  startsPointer,
+  TABLE_ROLES,
+} from "../dom/roles.js";
+import { iconText, isLigature, linesOf, separatorOf, textOf } from "../dom/text.js";
+import { isDropDown } from "../dom/values.js";
+import { isGone, isOnScreen, isSeen, isTextSeen } from "../dom/visibility.js";
+import { whyFrameUnseen } from "../locate/find.js";
+import { isCaptcha } from "../vision/captchas.js";
+import { isSurface, kindOfSurface, nameOfSurface, standsForItsLayers } from "../vision/opaque.js";
+import { controlText, modalNotes } from "./control-text.js";
+
+/** Depth, kind, urgency (0 is the most urgent), text, and whether it was walked only because it is on screen.
+ * @typedef {[number, string, number, string, boolean?]} Line */
+
+const FIRST_ITEMS = 5;
+
+/** A slider's track takes clicks too, but its thumb stands for it. @param {Element} element */
+function holdsThumb(element) {
+  return drawnSliders(null).some((thumb) => thumb.parentElement === element);
+}
+
+/** Equal tiles of a few words that wrap into full rows, where a place has a meaning; otherwise none.
+ * @param {Element} parent */
+function tileRows(parent) {
+  if (parent.childElementCount < 4 || parent.childElementCount > 40) return [];
+  const tiles = elementsOf(parent);
+  const first = tiles.length > 3 && rectOf(tiles[0]);
+  const isTile = (/** @type {Element} */ tile) =>
+    first &&
+    Math.abs(rectOf(tile).width - first.width) + Math.abs(rectOf(tile).height - first.height) < 2 &&
+    !tile.matches(CONTROLS) &&
+    !tile.querySelector(CONTROLS) &&
+    linesOf(tile).length === 1 &&
+    /^.{1,20}$/.test(textOf(tile));
+  if (!tiles.every(isTile) || childrenOf(parent).some((node) => node instanceof Text && node.data.trim())) return [];
+  const rows = [...Map.groupBy(tiles, (tile) => Math.round(rectOf(tile).top)).values()];
+  return rows.length > 1 && rows.every((row) => row.length > 1 && row.length === rows[0].length) ? rows : [];
+}
+
+class ViewWalk {
+  /** @param {number} mostPerList words and signs, each of which is at least a token */
+  constructor(mostPerList) {
+    this.mostPerList = mostPerList;
+    this.length = 0;
+    /** @type {Line[]} */
+    this.lines = [];
+    this.depth = 0;
+    this.pending = "";
+    /** @type {Element | null} */
+    this.pendingFrom = null;
+    /** @type {Element | null} */
+    this.wrapper = null;
+    this.hasControl = false;
+    this.inCell = false;
+    this.urgent = false;
+    this.isLateItem = false;
+  }
+
+  /** @param {string} kind @param {string} text @param {Element} source */
+  push(kind, text, source) {
+    let urgency = this.isLateItem ? 4 : kind === "text" ? 3 : 2;
+    if (this.urgent) urgency = this.isLateItem ? 1 : 0;
+    else if (isOnScreen(source)) urgency = this.isLateItem ? 2 : 1;
+    this.lines.push([this.depth, kind, urgency, text]);
+    if (this.mostPerList === Number.POSITIVE_INFINITY) return;
+    // Without refs and notes, so that the same items are walked whatever covers them.
+    this.length += (text.replace(/ @\d+| \(.*?\)/g, "").match(/\w+|\S/g)?.length ?? 0) + 2;
+  }
+
+  flush() {
+    if (this.inCell) {
+      this.pending += " ";
+      return;
+    }
+    const text = collapse(this.pending);
+    if (this.pendingFrom && /[^\s\p{Co}|·•/]/u.test(text))
+      this.push(this.hasControl ? "control" : "text", text, this.pendingFrom);
+    Object.assign(this, { pending: "", pendingFrom: null, hasControl: false });
+  }
+
+  /** @param {string} text @param {Element} source */
+  add(text, source) {
+    this.pending += text;
+    if (text.trim()) this.pendingFrom ??= source;
+  }
+
+  /** @param {Element} control */
+  control(control) {
+    // A caption that has just gone by is the control's name, and need not stand twice.
+    const last = this.lines.at(-1);
+    const before = this.pending.trim() || (!this.inCell && last?.[1] === "text" ? last[3] : "");
+    if (before && (control.matches(FIELDS) || drawnRole(control)) && keyOf(before) === keyOf(shownName(control))) {
+      if (this.pending.trim()) this.pending = "";
+      else this.lines.pop();
+    }
+    this.add(` ${controlText(control, this.wrapper)} `, faceOf(control));
+    this.hasControl = true;
+    this.wrapper = null;
+  }
+
+  /** @param {Element} element */
+  children(element) {
+    for (const child of childrenOf(element)) {
+      if (child instanceof Element) this.visit(child);
+      else if (child instanceof Text) {
+        if (!child.data.trim()) this.pending += " ";
+        else if (isTextSeen(child, element, this.inCell)) this.add(child.data, element);
+      }
+    }
+  }
+
+  /** @param {string} head @param {Element} element @param {() => void} walk */
+  section(head, element, walk) {
+    if (this.inCell) return walk();
+    this.flush();
+    const { urgent } = this;
+    const role = shownRole(element);
+    this.urgent ||= (DIALOG_ROLES.has(role) || role === "alert" || role === "menu") && isOnScreen(element);
+    this.push("section", head, element);
+    const start = this.lines.length;
+    this.depth++;
+    walk();
+    this.flush();
+    this.depth--;
+    this.urgent = urgent;
+    if (this.lines.length === start) this.lines.pop();
+  }
+
+  /** @param {Element} row @param {Element[]} [parts] */
+  row(row, parts = elementsOf(row)) {
+    this.flush();
+    const cells = [];
+    this.inCell = true;
+    for (const cell of parts) {
+      if (isGone(cell)) continue;
+      this.pending = "";
+      if (CELL_ROLES.has(roleOf(cell)) && !(roleOf(cell) === "columnheader" && startsPointer(cell)))
+        this.children(cell);
+      else this.visit(cell);
+      const sorted = cell.getAttribute("aria-sort");
+      cells.push(
+        collapse(this.pending).replaceAll("|", "\\|") + (sorted && sorted !== "none" ? ` (sorted ${sorted})` : ""),
+      );
+    }
+    Object.assign(this, { inCell: false, pending: "", pendingFrom: null, hasControl: false });
+    const marks = row.getAttribute("aria-selected") === "true" ? " (selected)" : "";
+    if (cells.some(Boolean)) this.push("row", `|${cells.join("|")}|${marks}`, row);
+  }
+
+  /** The children of a table body or a list: the first few matter most, and a huge rest is only counted.
+   * @param {Element} parent */
+  items(parent) {
+    const { isLateItem, length } = this;
+    let skipped = 0;
+    let digest = 0;
+    const sumUp = () => {
+      if (skipped) this.lines.push([this.depth, "skipped", skipped, String(digest)]);
+      skipped = 0;
+    };
+    elementsOf(parent).forEach((item, index) => {
+      if (this.length - length > this.mostPerList) {
+        const { top, bottom } = rectOf(item);
+        if (bottom <= 0 || top >= innerHeight) {
+          if (bottom > top) skipped++;
+          // Lets a change in these rows be noticed all the same.
+          const text = item.textContent ?? "";
+          for (let at = 0; at < text.length; at++) digest = (digest * 31 + text.charCodeAt(at)) | 0;
+          return;
+        }
+      }
+      sumUp();
+      const start = this.lines.length;
+      const isGlimpsed = this.length - length > this.mostPerList;
+      this.isLateItem = isLateItem || index >= FIRST_ITEMS;
+      this.visit(item);
+      this.flush();
+      if (isGlimpsed) for (const line of this.lines.slice(start)) line[4] = true;
+    });
+    sumUp();
+    this.isLateItem = isLateItem;
+  }
+
+  /** @param {Element} element */
+  visit(element) {
+    if (isCode(element)) return;
+    const widget = fieldOfFace(element);
+    if (!widget && isGone(element)) {
+      if (displayOf(element) !== "none")
+        for (const layer of element.querySelectorAll(":modal, :popover-open")) this.visit(layer);
+      if (isFileInput(element) && faceOf(element) !== element) this.control(element);
+      return;
+    }
+    // A control sets itself apart.
+    const isSpaced = this.inCell && isControl(element) && !element.firstElementChild && isSeen(element);
+    const separator = isSpaced ? " " : separatorOf(element);
+    const edge = () => (separator === "\n" ? this.flush() : this.add(separator, element));
+    edge();
+    if (widget && widgetOf(widget) === widget) this.widget(widget, element);
+    else this.plain(element);
+    edge();
+  }
+
+  /** A widget is one control, whatever its markup; an open list or a frame inside it is shown too.
+   * @param {Element} widget @param {Element} face */
+  widget(widget, face) {
+    const fields = queryAll("input", face).filter(
+      (one) => isTextInput(one) && widgetOf(one) === one && one !== widget && isSeen(one),
+    );
+    for (const field of [widget, ...fields]) this.control(field);
+    if (rectOf(face).height > 100) this.flush();
+    const sticksOut = (/** @type {Element} */ part) =>
+      rectOf(part).bottom > rectOf(face).bottom + 12 || rectOf(part).top < rectOf(face).top - 12;
+    // Some kits keep their chips in a listbox, and those are the widget's value.
+    const isOwnPart = (/** @type {Element} */ part) =>
+      part !== widget && !holds(part, inputOf(widget)) && (roleOf(part) !== "listbox" || sticksOut(part));
+    const wanted = isDropDown(widget) ? "[role=listbox]" : "a[href], button, [role=listbox], iframe";
+    for (const part of queryAll(wanted, face))
+      if (isOwnPart(part) && isSeen(part) && (textOf(part) || nameOf(part))) this.plain(part);
+  }
+
+  /** @param {Element} element */
+  plain(element) {
+    const role = shownRole(element);
+    if (role === "frame") return this.frame(element);
+    if (isControl(element) && !(role === "listbox" && !element.matches("select"))) {
+      if (element.matches(FIELDS) && (widgetOf(element) !== element || fieldOfFace(faceOf(element)) === element))
+        return;
+      const inner = element.matches(FIELDS) ? null : element.querySelector(CONTROLS);
+      if (inner && isSeen(inner) && shownName(inner) === shownName(element)) this.wrapper = element;
+      else if (isSeen(faceOf(element))) this.control(element);
+      return inner ? this.nested(element) : undefined;
+    }
+    if (element instanceof HTMLLabelElement && element.control && isSeen(faceOf(element.control))) {
+      const isName = keyOf(shownName(element.control)) === keyOf(textOf(element));
+      if (isName) return this.nested(element);
+    }
+    if (element.localName === "caption") return this.nested(element);
+    if (role === "row" && !this.inCell && !element.querySelector("table")) return this.row(element);
+    if (headingLevel(element) && !this.inCell && textOf(element)) {
+      this.flush();
+      this.add(`${"#".repeat(headingLevel(element))} `, element);
+      this.hasControl = this.inCell = true;
+      this.children(element);
+      this.inCell = false;
+      return this.flush();
+    }
+    if (this.leaf(element, role)) return;
+    const isLong =
+      element.childElementCount > FIRST_ITEMS * 2 &&
+      ![...element.childNodes].some((node) => node instanceof Text && node.data.trim());
+    const isList =
+      isLong && !this.inCell && (/^(rowgroup|list|listbox|grid|table)$/.test(role) || element.childElementCount > 40);
+    const tiles = this.inCell || isList ? [] : tileRows(element);
+    const walk = () => {
+      for (const row of tiles) this.row(row[0], row);
+      if (isList) this.items(element);
+      else if (!tiles.length) this.children(element);
+    };
+    const name = REGION_ROLES.has(role) || TABLE_ROLES.has(role) || role === "listbox" ? shownName(element) : null;
+    const isCard = name === null && !element.querySelector(CONTROLS) && startsPointer(element) && isClickable(element);
+    if (isCard && !holdsThumb(element)) return this.section(`clickable ${refFor(element)}`, element, walk);
+    if (name === null || (!name && /^(form|group|article)$/.test(role))) return walk();
+    this.section(`${role}${name ? ` ${quote(name)}` : ""} ${refFor(element)}`, element, walk);
+  }
+
+  /** Only the controls inside it. @param {Element} element */
+  nested(element) {
+    for (const child of elementsOf(element)) {
+      const isOwn = isControl(child) || fieldOfFace(child) || /^(group|menu)$/.test(roleOf(child));
+      if (isOwn) this.visit(child);
+      else if (!isGone(child)) this.nested(child);
+    }
+  }
+
+  /** Pictures, and small things that take clicks without a role. @param {Element} element @param {string} role */
+  leaf(element, role) {
+    if (isSurface(element) && (rectOf(element).width > 100 || !isClickable(element))) {
+      if (standsForItsLayers(element)) this.surface(element);
+      return true;
+    }
+    if (element.matches("img") && rectOf(element).width >= 40 && isSeen(element) && isCaptcha(element))
+      this.add(" (a CAPTCHA, for a person to solve) ", element);
+    if (
+      !holdsThumb(element) &&
+      (isClickable(element) || drawnRole(element) === "slider") &&
+      !element.querySelector(CONTROLS) &&
+      (element.textContent?.length ?? 0) < 300 &&
+      isSeen(element)
+    ) {
+      const isDelegating = !startsPointer(element) && elementsOf(element).filter(textOf).length > 1;
+      if (linesOf(element).length < 2 && !isDelegating) {
+        this.control(element);
+        return true;
+      }
+    }
+    const isPicture = role === "image" || element.matches("svg, canvas, video");
+    if (!isPicture && !isLigature(element) && (element.firstChild || !iconText(element))) return false;
+    if (!isSeen(element)) return true;
+    if (iconText(element) && (!isLigature(element) || element.closest("td, [role=cell], [role=gridcell]")))
+      this.add(` ${role === "progressbar" ? role : "image"} ${quote(iconText(element))} `, element);
+    return !element.matches("svg:has(text, foreignObject, a)");
+  }
+
+  /** Python adds what OCR reads in it. @param {Element} surface */
+  surface(surface) {
+    const name = nameOfSurface(surface);
+    const note = isCaptcha(surface) ? "a CAPTCHA, for a person to solve" : "opaque: its content is drawn in pixels";
+    const head = `${kindOfSurface(surface)}${name ? ` ${quote(name)}` : ""} ${refFor(surface)} (${note})`;
+    if (this.inCell) return this.add(` ${head} `, surface);
+    this.flush();
+    this.push("section", head, surface);
+    this.lines.push([this.depth + 1, "drawn", 2, String(hold(surface))]);
+  }
+
+  /** @param {Element} frame */
+  frame(frame) {
+    if (whyFrameUnseen(frame)) return;
+    const { inCell } = this;
+    this.inCell = false;
+    if (!inCell) this.flush();
+    const name = nameOf(frame);
+    const { left, top, width, height } = rectOf(frame);
+    const hits = isOnScreen(frame) ? [0.1, 0.5, 0.9].map((at) => hitAt(left + width * at, top + height * at)) : [];
+    const cover = modalOver(frame) ?? (hits.includes(frame) ? null : hits.find((hit) => hit && !holds(hit, frame)));
+    const note = cover ? ` (covered by ${describeCover(cover, frame)})` : "";
+    this.push("section", `frame${name ? ` ${quote(name)}` : ""} ${refFor(frame)}${note}`, frame);
+    this.lines.push([this.depth + 1, "frame", 0, String(hold(frame))]);
+    this.inCell = inCell;
+  }
+}
+
+/** @param {Element[] | null} tops @param {number | null} mostPerList @param {number} lastRef */
+export function view(tops, mostPerList, lastRef) {
+  modalNotes.clear();
+  refCounter.last = lastRef;
+  const walk = new ViewWalk(mostPerList ?? Number.POSITIVE_INFINITY);
+  for (const top of tops ?? (document.documentElement ? [document.documentElement] : [])) {
+    walk.visit(top);
+    walk.flush();
+  }
+  return {
+    lines: walk.lines,
+    lastRef: refCounter.last,
+    title: document.title,
+    url: location.href,
+    modals: [...modalNotes],
+  };
+}

@@ -1,0 +1,49 @@
+// What Python can ask about fields, drop-downs and calendars.
+
+import { settleQuickPart } from "../wait/settle.js";
+import { readCalendar } from "./calendar.js";
+import { gripOf, itemBox, itemsAtRest, noteOrder, orderOutcome, scaleOf, spotUnder } from "./drag.js";
+import {
+  blur,
+  caretOf,
+  editableBody,
+  expectFocus,
+  fileInputOver,
+  focusedField,
+  inspect,
+  listedFor,
+  pinAndBlur,
+  readOut,
+  remover,
+  reveal,
+  setPicker,
+  setSelect,
+  suggestions,
+  wayOut,
+} from "./fields.js";
+import { bestMatches, confirmButton, listOptions, scrollOptions, wheelSpot } from "./options.js";
+import { expectPopup, pinPopup, unpinPopup } from "./popups.js";
+import { readClock } from "./time-picker.js";
+
+export const WIDGET_COMMANDS = {
+  settleQuickPart,
+  ...{ blur, confirmButton, editableBody, expectPopup, fileInputOver, focusedField, inspect, itemBox, listOptions },
+  ...{ readCalendar, readClock, readOut, remover, scrollOptions, setPicker, setSelect, suggestions, wayOut, wheelSpot },
+  ...{
+    caretOf,
+    expectFocus,
+    listedFor,
+    gripOf,
+    itemsAtRest,
+    noteOrder,
+    orderOutcome,
+    pinAndBlur,
+    pinPopup,
+    reveal,
+    scaleOf,
+    spotUnder,
+    unpinPopup,
+  },
+  /** @param {string[]} texts @param {string} wanted */
+  matching: (texts, wanted) => bestMatches(texts, (text) => [text], wanted),
+};

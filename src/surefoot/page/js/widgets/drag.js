@@ -1,0 +1,132 @@
+// The items of a list that is reordered by dragging, and the track of a slider.
+
+import { inkOf, onSameLine } from "../core/geometry.js";
+import { hold } from "../core/handles.js";
+import { nextPaint } from "../core/paints.js";
+import { closest, cursorOf, elementsOf, holds, lineage, parentOf, queryAll, rectOf, styleOf } from "../core/tree.js";
+import { hitAt } from "../dom/layers.js";
+import { headingLevel } from "../dom/roles.js";
+import { seenTextNodes, textOf } from "../dom/text.js";
+import { isRendered, isSeen } from "../dom/visibility.js";
+
+/** How things stood at the pick-up. `order` is known where both are like items of one list.
+ * @type {{looks: () => string, looked: string, order: ReturnType<typeof orderBetween>} | null} */
+let pickedUp = null;
+
+/** The whole item, not just its words. @param {Element} element */
+function itemAround(element) {
+  const line = lineage(element, 6).filter((above) => !above.matches("body, html"));
+  const hasGrip = (/** @type {Element} */ above) => queryAll("*", above).filter(startsGrip).length === 1;
+  const isAlone = (/** @type {Element} */ above) =>
+    textOf(above)
+      .replace(textOf(element), "")
+      .search(/[\p{L}\p{N}]/u) < 0;
+  const declared = line.find((above) => above.matches("tr, li, [role=row], [role=listitem], [draggable=true]"));
+  const own = line.findLast(isAlone) ?? element;
+  return declared ?? line.find((above) => holds(above, own) && hasGrip(above) && rectOf(above).height < 200) ?? own;
+}
+
+/** @param {Element} part */
+function startsGrip(part) {
+  const parent = parentOf(part);
+  return /move|grab|all-scroll/.test(cursorOf(part)) && !!parent && cursorOf(parent) !== cursorOf(part);
+}
+
+/** @param {Element} element */
+export function itemBox(element) {
+  const { left, top, right, bottom } = rectOf(itemAround(element));
+  return { left, top, right, bottom };
+}
+
+/** Where to take hold: the item's grip if it has one. @param {Element} element */
+export function gripOf(element) {
+  const grips = queryAll("*", itemAround(element)).filter((part) => startsGrip(part) && isSeen(part));
+  return hold(grips.length === 1 && !closest(element, startsGrip) ? grips[0] : element);
+}
+
+/** @param {Element} list */
+function orderIn(list) {
+  return elementsOf(list).filter(isRendered).map(textOf);
+}
+
+/** @param {Element} item @param {Element} other */
+function orderBetween(item, other) {
+  const list = parentOf(item);
+  if (!list || parentOf(other) !== list || item.localName !== other.localName || list.matches("body")) return null;
+  const items = elementsOf(list).filter(isRendered);
+  const areAlike = items.length > 2 && Math.abs(rectOf(item).height - rectOf(other).height) <= 8;
+  return areAlike ? { list, before: orderIn(list), from: items.indexOf(item), to: items.indexOf(other) } : null;
+}
+
+/** @param {Element} element @param {Element | null} place null if it is in another frame */
+export function noteOrder(element, place) {
+  const looks = () => {
+    const { left, top } = rectOf(element);
+    const styles = lineage(place, 2).map((one) => `${styleOf(one).backgroundColor} ${one.childElementCount}`);
+    // Unseen text and clocks change without any drop.
+    const words = textOf(document.body).replace(/\d+(:\d\d)+/g, "");
+    return String([Math.round(left + scrollX), Math.round(top + scrollY), styles, words]);
+  };
+  pickedUp = place && { looks, looked: looks(), order: orderBetween(itemAround(element), itemAround(place)) };
+}
+
+/** By text, since a list may be drawn anew. Anything but a plain reordering, or nothing at all, is not judged. */
+export function orderOutcome() {
+  if (!pickedUp) return "";
+  if (pickedUp.order?.list.isConnected) {
+    const { list, before, from, to } = pickedUp.order;
+    const after = orderIn(list);
+    if (after[to] === before[from]) return "";
+    if (String(after) === String(before)) return "unmoved";
+    if (String(after.toSorted()) === String(before.toSorted())) return "misplaced";
+  }
+  return pickedUp.looks() === pickedUp.looked ? "unmoved" : "";
+}
+
+/** For the heading of a column, the free spot at the end of that column. @param {Element} place
+ * @param {Element} element what is dragged */
+export function spotUnder(place, element) {
+  const heading = closest(place, headingLevel);
+  const column = heading && closest(heading, (above) => rectOf(above).height > rectOf(heading).height * 2.5);
+  if (!column || holds(column, element) || parentOf(column) === parentOf(itemAround(element))) return null;
+  if (closest(element, headingLevel)) return null;
+  const { left, right, bottom } = rectOf(column);
+  const lowest = Math.max(...seenTextNodes(column).map((node) => inkOf(node).bottom));
+  const [x, y] = [(left + right) / 2, Math.min(lowest + 40, bottom - 6)];
+  return holds(column, hitAt(x, y)) ? [x, y] : null;
+}
+
+/** Resolves when short animations have ended, and a list that polls the pointer has had its turn. */
+export async function itemsAtRest() {
+  const isSliding = (/** @type {Animation} */ one) =>
+    one.playState === "running" && Number(one.effect?.getComputedTiming().endTime) < 1000;
+  for (let calm = 0, frames = 0; calm < 6 && frames < 90; frames++) {
+    await nextPaint();
+    calm = document.getAnimations().some(isSliding) ? 0 : calm + 1;
+  }
+}
+
+/** The role may be on the thumb or on the whole slider. `length` is the pixels between its ends.
+ * @param {Element} slider */
+export function scaleOf(slider) {
+  const thumb = (rectOf(slider).width > 60 && queryAll("[tabindex='0']", slider)[0]) || slider;
+  const [least, most] = ["min", "max"].map((end) => Number.parseFloat(slider.getAttribute(`aria-value${end}`) ?? ""));
+  const { width, height } = rectOf(thumb);
+  const track = lineage(thumb, 4)
+    .map(rectOf)
+    .find((box) => box.width > width * 4);
+  const isLevel = slider.getAttribute("aria-orientation") !== "vertical" && styleOf(slider).direction === "ltr";
+  const pair = lineage(slider, 4)
+    .map((above) => queryAll("[role=slider]", above))
+    .find(
+      (thumbs) =>
+        thumbs.length === 2 && onSameLine(rectOf(thumbs[0]), rectOf(thumbs[1])) && rectOf(thumbs[0]).width <= 60,
+    );
+  const isKnown = least < most;
+  return {
+    thumb: hold(thumb),
+    pair: pair?.map(hold) ?? [],
+    ends: isKnown ? [least, most] : null,
+    length: isKnown && isLevel && track && height && width <= 60 ? track.width : 0,
+  };
+}

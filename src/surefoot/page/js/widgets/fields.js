@@ -1,0 +1,288 @@
+// What the steps that fill, select and check need to know about a field, and the few native pickers that they set.
+
+import { coincide } from "../core/geometry.js";
+import { hold } from "../core/handles.js";
+import { collapse } from "../core/matching.js";
+import { noteFocusMove } from "../core/paints.js";
+import {
+  closest,
+  cursorOf,
+  focused,
+  holds,
+  lineage,
+  outermost,
+  parentOf,
+  positionOf,
+  queryAll,
+  rectOf,
+  styleOf,
+} from "../core/tree.js";
+import { whyOff } from "../dom/aim.js";
+import { caretIn, drawnRole } from "../dom/custom-controls.js";
+import { describe } from "../dom/describe.js";
+import { hitAt } from "../dom/layers.js";
+import { editorAround, faceOf, inputOf, isFileInput, isTextInput, rangeEndsOf } from "../dom/proxies.js";
+import { DIALOG_ROLES, isClickable, isEditingHost, roleOf } from "../dom/roles.js";
+import { textOf } from "../dom/text.js";
+import {
+  checkedState,
+  chipsIn,
+  chosenIn,
+  codeBoxesOf,
+  isDropDown,
+  isPassword,
+  piecesIn,
+  removerOf,
+  shownByInput,
+  sliderLevel,
+  toggleOf,
+  typedIn,
+  valueIn,
+} from "../dom/values.js";
+import { isRendered, isSeen, onScreenPart } from "../dom/visibility.js";
+import { bestMatches } from "./options.js";
+import { expectPopup, floats, looksLikeChoices, pinPopup, popupsOf } from "./popups.js";
+
+/** @param {Element} widget @param {Element | null} input */
+function fieldKind(widget, input) {
+  const isBare =
+    isRendered(widget) && coincide(rectOf(widget), rectOf(faceOf(widget)), 8) && holds(faceOf(widget), widget);
+  if (widget instanceof HTMLSelectElement && isBare) return "select";
+  if (isFileInput(widget)) return "file";
+  if (widget.matches("iframe") || input?.matches("iframe")) return "frame";
+  if (input instanceof HTMLInputElement && /^(date|time|month|week|datetime-local|color|range)$/.test(input.type))
+    return "picker";
+  if ((roleOf(widget) || drawnRole(widget)) === "slider") return "slider";
+  if (widget instanceof HTMLSelectElement || !input) return isDropDown(widget) ? "list" : "other";
+  if (editorAround(input)) return "code";
+  if (isEditingHost(input)) return "rich";
+  return input instanceof HTMLTextAreaElement ? "lines" : "line";
+}
+
+/** @param {Element} widget */
+export function inspect(widget) {
+  const face = faceOf(widget);
+  const input = inputOf(widget);
+  const isLocked = (/** @type {Element | null} */ one) =>
+    !!one && (one.hasAttribute("readonly") || one.getAttribute("aria-readonly") === "true");
+  return {
+    kind: fieldKind(widget, input),
+    role: roleOf(widget),
+    type: input instanceof HTMLInputElement ? input.type : "",
+    input: input && hold(input),
+    boxes: input instanceof HTMLInputElement ? codeBoxesOf(input).map(hold) : [],
+    one_character: input instanceof HTMLInputElement && input.maxLength === 1,
+    ends: rangeEndsOf(widget).map(hold),
+    around: lineage(face, 5)
+      .slice(1)
+      .filter((above) => !above.matches("html, body"))
+      .map(hold),
+    off: whyOff(widget),
+    read_only: isLocked(input ?? widget),
+    secret: !!input && isPassword(input),
+    multiple: widget.hasAttribute("multiple"),
+    native: widget instanceof HTMLSelectElement,
+    shows_typed_text: !(widget instanceof HTMLSelectElement) && !isLocked(input) && shownByInput(widget) !== "",
+    toggle: hold(toggleOf(widget)),
+    drop_down: isDropDown(widget),
+    dressed: face !== widget,
+    // The body of a frame is its active element even while the focus is elsewhere.
+    focused: holds(input ?? face, focused()) && (input !== document.body || document.hasFocus()),
+    text: input && !input.matches("iframe") ? typedIn(input) : "",
+    value: valueIn(widget),
+    chosen: chosenIn(widget),
+    pieces: widget instanceof HTMLSelectElement ? [] : piecesIn(widget).map(({ text }) => text),
+    chips: chipsIn(widget),
+    checked: checkedState(widget),
+    level: sliderLevel(widget),
+  };
+}
+
+/** Any element's value or text. @param {Element} element */
+export function readOut(element) {
+  if (isPassword(element)) return { text: "", password: true };
+  return { text: collapse(valueIn(element) ?? textOf(element)), password: false };
+}
+
+/** @param {Element} element */
+function announce(element) {
+  element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  element.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/** The browser draws these pickers outside the page, where no input event reaches.
+ * @param {HTMLInputElement} input @param {string} value */
+export function setPicker(input, value) {
+  const trial = /** @type {HTMLInputElement} */ (input.cloneNode());
+  trial.value = value;
+  const isKept =
+    input.type === "range"
+      ? Number(trial.value) === Number(value)
+      : input.type === "color"
+        ? trial.value === value.toLowerCase()
+        : trial.value || !value;
+  if (!isKept) return false;
+  input.focus();
+  input.value = value;
+  announce(input);
+  return true;
+}
+
+/** @param {HTMLSelectElement} select @param {string[]} values */
+export function setSelect(select, values) {
+  const options = [...select.options].filter((option) => !option.hidden && getComputedStyle(option).display !== "none");
+  const texts = options.map((option) => collapse(option.label));
+  const spellings = (/** @type {HTMLOptionElement} */ option) => [
+    collapse(option.label),
+    `${option.closest("optgroup")?.label} / ${option.label}`,
+  ];
+  const wanted = new Set();
+  for (const value of values) {
+    const matches = value.trim()
+      ? bestMatches(options, spellings, value)
+      : options.filter((option) => !option.value).slice(0, 1);
+    if (!matches.length) return { problem: "missing", value, texts };
+    if (new Set(matches.map((option) => option.value)).size > 1)
+      return {
+        problem: "ambiguous",
+        value,
+        texts: matches.map((option) => spellings(option)[option.closest("optgroup") ? 1 : 0]),
+      };
+    if (matches[0].matches(":disabled") && !matches[0].selected) return { problem: "disabled", value, texts };
+    wanted.add(matches[0]);
+  }
+  const changed = [...select.options].some((option) => option.selected !== wanted.has(option));
+  if (changed) {
+    select.focus();
+    for (const option of select.options)
+      if (select.multiple || wanted.has(option)) option.selected = wanted.has(option);
+    announce(select);
+  }
+  return { problem: null, changed, value: "", texts: [...wanted].map((option) => collapse(option.label)) };
+}
+
+/** A transparent file input that lies over a drawn button. @param {Element} button */
+export function fileInputOver(button) {
+  const { left, top, width, height } = rectOf(button);
+  const hit = hitAt(left + width / 2, top + height / 2);
+  return hit && isFileInput(hit) ? hold(hit) : null;
+}
+
+/** The editable body of an editor's frame. */
+export function editableBody() {
+  const host = [document.body, ...queryAll("[contenteditable]")].find(
+    (one) => one && (isEditingHost(one) || document.designMode === "on"),
+  );
+  return host ? hold(host) : null;
+}
+
+/** Whether the field's suggestions are showing, and whether `next` is among them.
+ * @param {Element} widget @param {Element | null} next */
+export function suggestions(widget, next) {
+  const popups = popupsOf(widget).filter(looksLikeChoices);
+  return { open: popups.length > 0, picked: popups.some((popup) => holds(popup, next)) };
+}
+
+/** Pins the widget's popup, so that nothing which the page shows in answer is taken for it, and blurs the widget.
+ * @param {Element} widget @param {boolean} unlessSuggesting */
+export function pinAndBlur(widget, unlessSuggesting) {
+  if (unlessSuggesting && suggestions(widget, null).open) return null;
+  return { mayHavePopup: pinPopup(widget), hadFocus: blur(widget) };
+}
+
+/** @param {Element} widget */
+export function blur(widget) {
+  const now = focused();
+  const isOurs =
+    holds(faceOf(widget), now) ||
+    popupsOf(widget).some((popup) => holds(popup, now)) ||
+    (widget instanceof HTMLInputElement && codeBoxesOf(widget).some((box) => box === now));
+  if (!(now instanceof HTMLElement) || !(isOurs || now === widget)) return null;
+  noteFocusMove();
+  now.blur();
+  return hold(now);
+}
+
+/** Call just before a click that is only meant to put the focus in a plain field. @param {Element} field */
+export function expectFocus(field) {
+  expectPopup(field);
+  noteFocusMove();
+}
+
+/** How to close a popup that outlasts the focus. In a dialog, Escape might close the dialog too.
+ * @param {Element} widget */
+export function wayOut(widget) {
+  const face = faceOf(widget);
+  // A list that is part of the page, such as the results of a filter, never closes.
+  const isExpanded = [widget, face, inputOf(widget)].some((part) => part?.ariaExpanded === "true");
+  if (!popupsOf(widget).some((popup) => (floats(popup) || isExpanded) && looksLikeChoices(popup))) return null;
+  const line = lineage(face).slice(1);
+  const isLayer = (/** @type {Element} */ above) => DIALOG_ROLES.has(roleOf(above)) || positionOf(above) === "fixed";
+  const layer = line.findIndex(isLayer);
+  const fillsScreen = (/** @type {Element} */ above) =>
+    rectOf(above).height >= innerHeight * 0.95 && rectOf(above).width >= innerWidth * 0.95;
+  // Some lists lay a clear veil over the page, which is there to be clicked.
+  const veil = hitAt(2, 2);
+  if (
+    veil &&
+    fillsScreen(veil) &&
+    !holds(veil, face) &&
+    popupsOf(widget).some((popup) => holds(parentOf(veil) ?? veil, popup))
+  ) {
+    const isClear = /^rgba\(.*, 0\)$/.test(styleOf(veil).backgroundColor);
+    if (isClear) return { blank: hold(veil), point: [2, 2] };
+  }
+  const inert = (layer < 0 ? line : line.slice(0, layer + 1).filter((above) => !fillsScreen(above))).filter(
+    (above) => !isClickable(above) && !above.closest("label, tr, a, button") && cursorOf(above) !== "pointer",
+  );
+  for (const above of inert) {
+    const { left, top, right, bottom } = onScreenPart(rectOf(above), above);
+    const spots = [top + 3, (top + bottom) / 2, bottom - 3].flatMap((y) =>
+      [right - 20, left + 3, (left + right) / 2].map((x) => [x, y]),
+    );
+    const point = spots.find(([x, y]) => hitAt(x, y) === above);
+    if (point) return { blank: hold(above), point };
+  }
+  return { blank: null, point: null };
+}
+
+/** The arrow of a box that opens only there. With two icons, one might clear the box instead.
+ * @param {Element} widget */
+export function caretOf(widget) {
+  const face = faceOf(widget);
+  const icons = outermost(
+    queryAll("*", face).filter((part) => isClickable(part) && isSeen(part) && !holds(part, inputOf(widget))),
+  );
+  const caret = caretIn(face);
+  return caret && icons.length === 1 && holds(icons[0], caret) ? hold(icons[0]) : null;
+}
+
+/** The browser draws a datalist outside the page, so its options are typed. @param {Element} widget */
+export function listedFor(widget) {
+  const list = widget instanceof HTMLInputElement ? widget.list : null;
+  return list && [...list.options].map((option) => option.value);
+}
+
+/** The cross that removes one chosen piece. @param {Element} widget @param {string} text */
+export function remover(widget, text) {
+  const [piece] = bestMatches(piecesIn(widget), (one) => [one.text], text);
+  const cross = piece && removerOf(piece.part, faceOf(widget));
+  return cross ? hold(cross) : null;
+}
+
+/** The field that has the focus in this frame, if it takes text. */
+export function focusedField() {
+  const now = focused();
+  if (now?.matches("iframe, frame")) return { id: hold(now), what: "", frame: true };
+  const field = closest(now, (above) => isTextInput(above) || isEditingHost(above));
+  return field && { id: hold(field), what: describe(field), frame: false, unseen: !isSeen(field) };
+}
+
+/** Scrolls no more than it must, since scrolling the page closes some popups. Whether it moved.
+ * @param {Element} part */
+export function reveal(part) {
+  const before = rectOf(part);
+  if (coincide(before, onScreenPart(before, part), 1)) return false;
+  part.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  return !coincide(before, part.getBoundingClientRect(), 0.5);
+}
