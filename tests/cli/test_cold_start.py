@@ -45,6 +45,13 @@ def test_the_driver_starts_before_the_journal_loads_and_ends_if_unused(code, unn
     assert (unneeded & set(seen["at_end"]), seen["left"], seen["unchanged"]) == (set(), [], True)
 
 
+def test_only_the_command_that_is_named_is_loaded():
+    code = "import sys; from surefoot.cli import _run; _run(['show', '--help']); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert [name for name in loaded if name.startswith("surefoot.cli.commands.")] == ["surefoot.cli.commands.show"]
+    assert {"playwright", "sqlalchemy", "jinja2"}.isdisjoint(loaded)
+
+
 @pytest.mark.parametrize("arguments", [["look"], ["act", "click: Save"]], ids=["look", "act"])
 def test_a_plain_shell_command_does_not_load_the_parser(surefoot, arguments):
     done = surefoot("browser", *arguments, PYTHONPROFILEIMPORTTIME="1")

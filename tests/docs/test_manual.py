@@ -12,7 +12,7 @@ import pytest
 import typer
 from markdown_it import MarkdownIt
 
-from surefoot.cli.parsing import app
+from surefoot.cli.app import make_app
 from surefoot.flows.flow import FlowFileKeys, load_flow
 from surefoot.flows.language.document import parse_document
 from surefoot.flows.language.flow_steps import FLOW_STEPS, FlowKeys, Option
@@ -109,7 +109,7 @@ def test_every_python_and_json_block_parses():
 @functools.cache
 def commands():
     """Each command's words, with its flags."""
-    found, waiting = {}, [((), typer.main.get_command(app))]
+    found, waiting = {}, [((), typer.main.get_command(make_app()))]
     for words, command in waiting:
         flags = {flag for each in command.params for flag in (*each.opts, *each.secondary_opts) if flag[0] == "-"}
         found[words] = flags | {"--help"}

@@ -12,7 +12,12 @@ import warnings
 from pathlib import Path
 
 _LOADED = ["pytest", "surefoot.cli", "surefoot.cli.running", "surefoot.api", "surefoot.journal.sqlite"]
-_LOADED += ["surefoot.cli.parsing", "surefoot.cli.progress", "surefoot.journal.journal", "sqlalchemy.dialects.sqlite"]
+_LOADED += [
+    "surefoot.cli.app",
+    "surefoot.cli.output.progress",
+    "surefoot.journal.journal",
+    "sqlalchemy.dialects.sqlite",
+]
 _LOADED += ["surefoot.session.executor", "surefoot.flows.running.interpreter"]
 _FORKING = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
 _FORKING.set_forkserver_preload(_LOADED)

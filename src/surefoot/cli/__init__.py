@@ -1,4 +1,4 @@
-"""The `surefoot` command. Each command imports what it needs when it is called, so that help comes at once."""
+"""The `surefoot` command."""
 
 import gc
 import io
@@ -32,7 +32,7 @@ def _run(arguments: list[str]) -> int:
     try:
         if call := flagless_call(arguments):
             return call()
-        from surefoot.cli.parsing import invoke
+        from surefoot.cli.app import invoke
 
         return invoke(arguments)
     except BrokenPipeError:
@@ -40,6 +40,6 @@ def _run(arguments: list[str]) -> int:
     except (KeyboardInterrupt, Exception) as error:
         if os.environ.get("SUREFOOT_DEBUG"):
             raise
-        from surefoot.cli.reports import report_error
+        from surefoot.cli.output.results import report_error
 
         return report_error(error, as_json="--json" in arguments)

@@ -3,7 +3,7 @@
 import gc
 import os
 
-from surefoot.cli.reports import own_fault
+from surefoot.cli.output.results import crash_failure
 from surefoot.flows.blocking import run_blocking
 from surefoot.flows.job import Recorded
 from surefoot.vocabulary.results import RunResult
@@ -16,7 +16,7 @@ def run_job(job: Recorded, *, calls_users_code: bool = False) -> RunResult:
         if job.result is None or os.environ.get("SUREFOOT_DEBUG"):
             raise
         # Even a fault of our own must not hide the run's id, or that a step is in doubt.
-        return job.result.model_copy(update={"error": job.result.error and own_fault(error)})
+        return job.result.model_copy(update={"error": job.result.error and crash_failure(error)})
     if not calls_users_code:
         # The browser and the journal are closed, so Python need not take all that it has loaded apart as it exits.
         # A user's script may count on that to flush a file.

@@ -21,6 +21,35 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 _HEADED = Option("--headed", help="Show the browser's window.")
 Headed = Annotated[bool, _HEADED]
 
+# What a model may do; see `policy.flags`.
+_Many = list[str] | None
+Sites = Annotated[
+    _Many, Option("--site", metavar="HOST", help="Show only pages of this host, or '*'; the first site unless set.")
+]
+Files = Annotated[_Many, Option("--file", metavar="PATH", help="A file or folder that may be uploaded or opened.")]
+SecretNames = Annotated[
+    _Many, Option("--secret", metavar="NAME[@HOST]", help="Offer $SUREFOOT_INPUT_NAME as {{ NAME }}, for that host.")
+]
+ReadOnly = Annotated[bool, Option("--read-only", help="Only look, follow links, search and log in.")]
+Yes = Annotated[bool, Option("--yes", help="Send steps that look irreversible without asking.")]
+
+# For a process of the service.
+Database = Annotated[
+    str | None,
+    Option("--database", metavar="URL", help="A PostgreSQL URL; else SUREFOOT_DATABASE, and else SQLite in the home."),
+]
+Slots = Annotated[int | None, Option("--slots", metavar="N", help="How many runs at a time; 2 unless set.")]
+KeepDays = Annotated[float | None, Option("--keep-days", metavar="N", help="Prune older runs; none unless set.")]
+Drain = Annotated[
+    str | None, Option("--drain", metavar="TIME", help="How long runs get to end at a shutdown; 60s unless set.")
+]
+Patience = Annotated[
+    str | None, Option("--patience", metavar="TIME", help="How long a browser waits for an approval; 10m unless set.")
+]
+Lease = Annotated[
+    str | None, Option("--lease", metavar="TIME", help="The silence after which its runs are taken; 15s unless set.")
+]
+
 _BROWSER_FLAGS: dict[str, tuple[Any, Any]] = {
     "headed": (bool, _HEADED),
     "cdp": (str | None, Option("--cdp", metavar="URL", help="Attach to a running Chrome at its debugging address.")),

@@ -4,19 +4,19 @@ import sys
 from contextlib import redirect_stdout
 
 from surefoot.api import delegate
-from surefoot.cli.attendant import Attendant
 from surefoot.cli.jobs import run_job
-from surefoot.cli.terminal import say_aside
+from surefoot.cli.output.prompts import TerminalWatcher
+from surefoot.cli.output.terminal import say_aside
 from surefoot.flows.language.flow_steps import Call
 from surefoot.flows.language.routines import UNNAMED
-from surefoot.flows.starting import Start, start_run
-from surefoot.vocabulary.results import Failure, RunResult
+from surefoot.flows.starting import Start
+from surefoot.vocabulary.results import RunResult
 
 
-def _watcher(start: Start, as_json: bool) -> Attendant:
+def _watcher(start: Start, as_json: bool) -> TerminalWatcher:
     if as_json and not sys.stderr.isatty():
-        return Attendant()
-    from surefoot.cli.progress import Progress, RowProgress
+        return TerminalWatcher()
+    from surefoot.cli.output.progress import Progress, RowProgress
 
     if start.rows:
         return RowProgress(start.rows.count)
@@ -33,18 +33,3 @@ def run_watched(start: Start, as_json: bool) -> RunResult:
     with _watcher(start, as_json) as watcher, redirect_stdout(sys.stderr):
         calls_users_code = any(step.kind is Call for step in start.plan.flow.steps)
         return run_job(start.job(watcher, delegate), calls_users_code=calls_users_code)
-
-
-def run_demo(*, headed: bool, as_json: bool) -> RunResult:
-    from surefoot.demo import FLOW, BackOffice
-
-    with BackOffice() as office:
-        if not as_json:
-            say_aside(f"Running {FLOW}\non a practice back office at {office.url}")
-        result = run_watched(start_run(FLOW, office.inputs, {"headed": headed}), as_json)
-        if result.status != "ok":
-            return result
-        if disagreements := office.disagreements(result.outputs):
-            failure = Failure(reason="unexpected", message=f"the back office disagrees: {'; '.join(disagreements)}")
-            return result.model_copy(update={"status": "failed", "error": failure})
-    return result.model_copy(update={"notes": (*result.notes, "the back office's own records agree with the outputs")})

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from surefoot.cli.terminal import say, say_aside
+from surefoot.cli.output.terminal import is_interactive, say, say_aside
 from surefoot.vocabulary.errors import Invalid
 
 SESSION_VARIABLE, DEFAULT_SESSION = "SUREFOOT_SESSION", "default"
@@ -16,14 +16,14 @@ def flagless_call(arguments: list[str]) -> Callable[[], int] | None:
     session = os.environ.get(SESSION_VARIABLE) or DEFAULT_SESSION
     match arguments:
         case ["browser", "look"]:
-            return lambda: ask_keeper(session, "look", {})
+            return lambda: call_daemon(session, "look", {})
         case ["browser", "act", *steps] if steps and not any(step.startswith("-") for step in steps):
-            return lambda: ask_to_act(session, steps)
+            return lambda: call_act(session, steps)
     return None
 
 
-def ask_to_act(session: str, steps: list[str]) -> int:
-    return ask_keeper(session, "act", {"written": [_standard_input() if step == "-" else step for step in steps]})
+def call_act(session: str, steps: list[str]) -> int:
+    return call_daemon(session, "act", {"written": [_standard_input() if step == "-" else step for step in steps]})
 
 
 def _standard_input() -> str:
@@ -34,7 +34,7 @@ def _standard_input() -> str:
         return data.decode("gb18030", errors="replace")
 
 
-def ask_keeper(session: str, call: str, arguments: dict[str, Any], **extras: Any) -> int:
+def call_daemon(session: str, call: str, arguments: dict[str, Any], **extras: Any) -> int:
     from surefoot.mcp.channel import Slot, connect, hear, start_keeper, tell
 
     slot = Slot.named(session)
@@ -44,10 +44,9 @@ def ask_keeper(session: str, call: str, arguments: dict[str, Any], **extras: Any
         return 0
     if connection is None:
         raise Invalid("no browser is open, or it was idle too long; start with: surefoot browser open URL")
-    can_ask = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
     with connection:
         try:
-            tell(connection, {"call": call, "arguments": arguments, "can_ask": can_ask, **extras})
+            tell(connection, {"call": call, "arguments": arguments, "can_ask": is_interactive(), **extras})
             while "question" in (message := hear(connection)):
                 say_aside(f"{message['question']}\nAllow it? [y/N]")
                 tell(connection, sys.stdin.readline().strip().lower() in ("y", "yes", "是"))

@@ -11,8 +11,8 @@ from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
-from surefoot.cli.attendant import Attendant
-from surefoot.cli.terminal import one_line
+from surefoot.cli.output.prompts import TerminalWatcher
+from surefoot.cli.output.terminal import one_line
 from surefoot.vocabulary.results import RowResult, StepResult
 
 _COLOURS = {"ok": "green", "failed": "red", "invalid": "red", "unknown": "yellow", "waiting": "yellow"}
@@ -24,7 +24,7 @@ class _Console(Console):
         self.quiet = True
 
 
-class _Display(Attendant):
+class _Display(TerminalWatcher):
     def __init__(self, shown: RenderableType) -> None:
         super().__init__()
         self._console = _Console(stderr=True, highlight=False)
@@ -40,7 +40,7 @@ class _Display(Attendant):
         with suppress(OSError):
             self._live.stop()
 
-    def _tell(self, text: str, style: str = "") -> None:
+    def _show(self, text: str, style: str = "") -> None:
         self._print(Text(text, style))
 
     def _print(self, line: Text) -> None:

@@ -17,6 +17,10 @@ def one_line(text: str) -> str:
     return printable(" ".join(text.split()))
 
 
+def is_interactive() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
 def say(text: str = "") -> None:
     print(printable(text))
 
@@ -28,3 +32,15 @@ def say_aside(text: str) -> None:
 def say_json(data: object) -> None:
     """In ASCII, which every console and pipe carries unchanged."""
     print(json.dumps(data, default=lambda value: str(value) if isinstance(value, Path) else value.isoformat()))
+
+
+def show_service_log() -> None:
+    """A line on standard error for each thing that the service does."""
+    import logging
+
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    log = logging.getLogger("surefoot.service")
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    log.propagate = False

@@ -6,20 +6,18 @@ from typing import Annotated
 
 from typer import Option
 
-from surefoot.cli import options, policy_options
-from surefoot.cli.commands import app
-from surefoot.cli.terminal import say_aside
+from surefoot.cli import options
+from surefoot.cli.output.terminal import say_aside
 from surefoot.vocabulary.errors import Invalid
 
 
-@app.command()
 @options.browser_flags("allow", "headed", "cdp", "insecure", "timeout")
 def mcp(
-    sites: policy_options.Sites = None,
-    files: policy_options.Files = None,
-    secrets: policy_options.SecretNames = None,
-    read_only: policy_options.ReadOnly = False,
-    yes: policy_options.Yes = False,
+    sites: options.Sites = None,
+    files: options.Files = None,
+    secrets: options.SecretNames = None,
+    read_only: options.ReadOnly = False,
+    yes: options.Yes = False,
     flows: Annotated[Path | None, Option("--flows", metavar="FOLDER", help="Where flows are saved and found.")] = None,
     port: Annotated[int | None, Option("--port", metavar="N", min=0, max=65535, help="Serve HTTP, not stdio.")] = None,
     host: Annotated[str | None, Option("--host", metavar="ADDRESS", help="To listen on; 127.0.0.1 unless set.")] = None,

@@ -5,13 +5,13 @@ from urllib.parse import urlencode
 
 import pytest
 
-from surefoot.cli import practice
+from surefoot.cli.commands import demo
 from surefoot.vocabulary.errors import Invalid
 
 
 @pytest.fixture(autouse=True)
 def own_signals(monkeypatch):
-    monkeypatch.setattr(practice.signal, "signal", lambda *_: None)
+    monkeypatch.setattr(demo.signal, "signal", lambda *_: None)
 
 
 def test_the_office_takes_the_login_that_it_prints_until_ctrl_c(monkeypatch, capsys):
@@ -24,11 +24,11 @@ def test_the_office_takes_the_login_that_it_prints_until_ctrl_c(monkeypatch, cap
             pages.append(page.read().decode())
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(practice, "time", type("Clock", (), {"sleep": meanwhile}))
-    practice.serve_office(0, as_json=True)
+    monkeypatch.setattr(demo, "time", type("Clock", (), {"sleep": meanwhile}))
+    demo.demo(port=0, as_json=True)
     assert "Sign out" in pages[0]
 
 
 def test_a_port_that_is_taken_is_named():
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(Invalid, match="name another with --port"):
-        practice.serve_office(taken.getsockname()[1], as_json=False)
+        demo.demo(port=taken.getsockname()[1], as_json=False)

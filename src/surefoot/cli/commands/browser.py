@@ -6,13 +6,11 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from surefoot.cli import options, policy_options
-from surefoot.cli.commands import app
-from surefoot.cli.shell import DEFAULT_SESSION, SESSION_VARIABLE, ask_keeper, ask_to_act
-from surefoot.cli.terminal import say
+from surefoot.cli import options
+from surefoot.cli.output.terminal import say
+from surefoot.cli.shell import DEFAULT_SESSION, SESSION_VARIABLE, call_act, call_daemon
 
 browser = typer.Typer(rich_markup_mode=None, help="Drive a browser that stays open between commands.")
-app.add_typer(browser, name="browser")
 
 Session = Annotated[
     str, Option("--session", metavar="NAME", envvar=SESSION_VARIABLE, help="Which browser, if you keep several.")
@@ -23,11 +21,11 @@ Session = Annotated[
 @options.browser_flags("allow", "headed", "cdp", "insecure", "timeout")
 def open_page(
     url: Annotated[str, Argument(metavar="URL")],
-    sites: policy_options.Sites = None,
-    files: policy_options.Files = None,
-    secrets: policy_options.SecretNames = None,
-    read_only: policy_options.ReadOnly = False,
-    yes: policy_options.Yes = False,
+    sites: options.Sites = None,
+    files: options.Files = None,
+    secrets: options.SecretNames = None,
+    read_only: options.ReadOnly = False,
+    yes: options.Yes = False,
     *,
     given: options.Given,
     idle: Annotated[str | None, Option("--idle", metavar="TIME", help="Close when left alone; 30m unless set.")] = None,
@@ -36,7 +34,7 @@ def open_page(
     """Start the browser unless it is open, and load a page. The flags hold until it is closed."""
     policy = {"sites": sites, "files": files, "secrets": secrets, "read_only": read_only, "yes": yes}
     flags = _those_set({"policy": _those_set(policy), "settings": _those_set(given), "idle": idle})
-    return ask_keeper(session, "act", {"steps": [{"open": url}]}, flags=flags)
+    return call_daemon(session, "act", {"steps": [{"open": url}]}, flags=flags)
 
 
 @browser.command()
@@ -47,7 +45,7 @@ def look(
     session: Session = DEFAULT_SESSION,
 ) -> int:
     """Print the page, with refs such as @12."""
-    return ask_keeper(session, "look", _those_set({"within": within, "query": query, "page": page}))
+    return call_daemon(session, "look", _those_set({"within": within, "query": query, "page": page}))
 
 
 @browser.command()
@@ -56,7 +54,7 @@ def act(
     session: Session = DEFAULT_SESSION,
 ) -> int:
     """Do steps, such as 'click: Save' '{fill: Name, value: Ada}', and stop at the first refusal."""
-    return ask_to_act(session, steps)
+    return call_act(session, steps)
 
 
 @browser.command()
@@ -66,7 +64,7 @@ def screenshot(
     session: Session = DEFAULT_SESSION,
 ) -> int:
     """Take a picture of the viewport, and print its path."""
-    return ask_keeper(session, "screenshot", _those_set({"within": within, "marks": marks}))
+    return call_daemon(session, "screenshot", _those_set({"within": within, "marks": marks}))
 
 
 @browser.command()
@@ -79,13 +77,13 @@ def save(
 ) -> int:
     """Save the steps so far as a flow."""
     arguments = {"name": flow.stem, "inputs": options.named_values(inputs)}
-    return ask_keeper(session, "save", arguments, save_to=str(flow.absolute()))
+    return call_daemon(session, "save", arguments, save_to=str(flow.absolute()))
 
 
 @browser.command()
 def close(session: Session = DEFAULT_SESSION) -> int:
     """Close the browser."""
-    return ask_keeper(session, "close", {})
+    return call_daemon(session, "close", {})
 
 
 @browser.command()

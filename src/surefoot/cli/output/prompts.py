@@ -5,19 +5,19 @@ import sys
 from contextlib import suppress
 from typing import Self
 
-from surefoot.cli.terminal import one_line, say_aside
+from surefoot.cli.output.terminal import one_line, say_aside
 from surefoot.flows.functions import in_thread
 from surefoot.flows.running.run_state import Watcher
 
 _APPROVAL_SECONDS = 120
 
 
-class Attendant(Watcher):
+class TerminalWatcher(Watcher):
     """Shows no progress. One that does is entered while it may draw."""
 
     def __init__(self) -> None:
         self._asking = asyncio.Lock()
-        self._verdicts: dict[str, bool] = {}
+        self._approvals: dict[str, bool] = {}
         """So that each row of a batch does not ask the same again."""
 
     def __enter__(self) -> Self:
@@ -27,25 +27,25 @@ class Attendant(Watcher):
         pass
 
     def needs_person(self, request: str) -> None:
-        self._tell(f"Over to you, in the browser: {one_line(request)}", "bold")
+        self._show(f"Over to you, in the browser: {one_line(request)}", "bold")
 
     async def confirmed(self, request: str, seconds: float) -> bool:
         choice = 'Type "done" to go on, or anything else to leave the run waiting:'
         return await self._answer(f"Over to you, in the browser: {request}", choice, seconds) == "done"
 
     async def approves(self, question: str) -> bool:
-        if question not in self._verdicts:
+        if question not in self._approvals:
             answer = await self._answer(question, 'Type "yes" to approve, or anything else to stop:', _APPROVAL_SECONDS)
-            self._verdicts[question] = answer == "yes"
-        return self._verdicts[question]
+            self._approvals[question] = answer == "yes"
+        return self._approvals[question]
 
     async def _answer(self, question: str, choice: str, seconds: float) -> str:
         if not (sys.stdin and sys.stdin.isatty()):
             return ""
         async with self._asking:
             self.__exit__()
-            self._tell(one_line(question), "bold")
-            self._tell(choice)
+            self._show(one_line(question), "bold")
+            self._show(choice)
             try:
                 answer = await asyncio.wait_for(in_thread(sys.stdin.readline), seconds)
             except TimeoutError:
@@ -53,7 +53,7 @@ class Attendant(Watcher):
             self.__enter__()
         return answer.strip().casefold()
 
-    def _tell(self, text: str, style: str = "") -> None:
+    def _show(self, text: str, style: str = "") -> None:
         # A terminal that has gone away is no reason to stop between two steps.
         with suppress(OSError):
             say_aside(text)

@@ -1,29 +1,19 @@
-"""Runs an audit with a progress bar, and prints its result."""
+"""The progress and the result of an audit."""
 
-import asyncio
-import signal
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
 
-from surefoot.audit.lines import Batch
-from surefoot.audit.report import place_for_report, write_report
 from surefoot.audit.results import Audit, Judged
-from surefoot.audit.runner import audit
-from surefoot.audit.sources import batch_of
-from surefoot.cli.progress import Bar
-from surefoot.cli.reports import note_lines
-from surefoot.cli.terminal import one_line, say, say_aside, say_json
-from surefoot.vocabulary.errors import Invalid
-from surefoot.vocabulary.results import EXIT_CODES, Failure
-from surefoot.vocabulary.settings import Settings
+from surefoot.cli.output.progress import Bar
+from surefoot.cli.output.results import note_lines
+from surefoot.cli.output.terminal import one_line, say, say_aside, say_json
+from surefoot.vocabulary.results import Failure
 from surefoot.vocabulary.verdicts import RULES
 
 _MOST_LISTED = 20
 
 
-class _AuditProgress(Bar):
+class AuditProgress(Bar):
     """A bar on a terminal, and elsewhere a line for each tenth of a long audit."""
 
     def judged(self, judged: Judged) -> None:
@@ -31,27 +21,10 @@ class _AuditProgress(Bar):
         summary = ", ".join(f"{count} {verdict}" for verdict, count in sorted(self._counts.items(), reverse=True))
         self._advance(summary)
         if not self._is_live and (done := self._counts.total()) % max(self._total // 10, 20) == 0:
-            self._tell(f"{done}/{self._total} {summary}")
+            self._show(f"{done}/{self._total} {summary}")
 
 
-def run_audit(source: str, settings: Settings, *, report: Path | None, explain: bool, as_json: bool) -> int:
-    if explain:
-        from surefoot.models.checks import require_model
-
-        require_model(settings, "--explain")
-    batch = batch_of(source, settings.home)
-    place = place_for_report(report, settings.home)
-    result = asyncio.run(_watched(batch, settings, explain))
-    error = None
-    if not batch.lines:
-        error = Failure(
-            reason="invalid", message=f"{batch.name} has no {'usable line' if batch.bad_lines else 'actions'}"
-        )
-    else:
-        try:
-            result.report = write_report(result, place)
-        except Invalid as trouble:
-            result.notes.append(str(trouble))
+def print_audit(result: Audit, error: Failure | None, *, as_json: bool) -> None:
     for bad in result.bad_lines:
         say_aside(f"line {bad.line}: {one_line(bad.message)}")
     if as_json:
@@ -61,15 +34,6 @@ def run_audit(source: str, settings: Settings, *, report: Path | None, explain: 
             say(line)
         for line in (*note_lines(tuple(result.notes)), *([f"invalid: {error.message}"] if error else [])):
             say_aside(line)
-    return EXIT_CODES["invalid" if error else "ok"]
-
-
-async def _watched(batch: Batch, settings: Settings, explain: bool) -> Audit:
-    with suppress(NotImplementedError, RuntimeError, ValueError):
-        # As for Ctrl-C, so that the browser is closed.
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, signal.raise_signal, signal.SIGINT)
-    with _AuditProgress(len(batch.lines)) as shown:
-        return await audit(batch, settings, explain=explain, on_judged=shown.judged)
 
 
 def _summary(result: Audit) -> Iterator[str]:

@@ -1,29 +1,18 @@
 """What `surefoot heal` prints: the diff on standard output, and all else on standard error."""
 
-from contextlib import closing
-from pathlib import Path
-
-from surefoot.cli.terminal import one_line, say, say_aside, say_json
-from surefoot.flows.flow import load_flow
+from surefoot.cli.output.terminal import one_line, say, say_aside, say_json
 from surefoot.flows.healing.patches import Patch, Patches
-from surefoot.journal.journal import Journal
-from surefoot.vocabulary.errors import Invalid
-from surefoot.vocabulary.settings import Settings
 
 _FACTS = ("file", "line", "was", "now", "by", "state", "evidence", "run", "problem")
 
 
-def report_heals(path: Path | None, *, apply: bool, approve: bool, as_json: bool) -> None:
-    home = Settings.load().home
-    patches = Patches(load_flow(path or _last_flow(home)), home, with_approval=approve)
-    if apply:
-        patches.apply()
+def print_heals(patches: Patches, *, applied: bool, as_json: bool) -> None:
     if as_json:
         heals = [
             {fact: getattr(each, fact) for fact in _FACTS} | {"in_diff": each in patches.included}
             for each in patches.all
         ]
-        say_json({"status": "ok", "heals": heals, "diff": patches.diff, "applied": apply, "error": None})
+        say_json({"status": "ok", "heals": heals, "diff": patches.diff, "applied": applied, "error": None})
         return
     for patch in patches.all:
         say_aside(
@@ -33,7 +22,7 @@ def report_heals(path: Path | None, *, apply: bool, approve: bool, as_json: bool
             say_aside(f"  left out: {_why_left_out(patch)}")
     if patches.included:
         say(patches.diff.rstrip("\n"))
-        say_aside("Written." if apply else "Add --apply to write this.")
+        say_aside("Written." if applied else "Add --apply to write this.")
     elif not patches.all:
         say_aside("No run of this flow has left a heal.")
 
@@ -43,12 +32,3 @@ def _why_left_out(patch: Patch) -> str:
         return f"{patch.problem}; change it by hand"
     why = f"it did not do what it should in run {patch.run}" if patch.state == "dropped" else "it has not been tried"
     return f"{why}; if it is right, add --approve"
-
-
-def _last_flow(home: Path) -> Path:
-    with closing(Journal(home)) as journal:
-        origin = journal.origin("last")
-        origin = journal.origin(origin.batch) if origin.batch else origin
-    if origin.recipe is None:
-        raise Invalid(f"the last run, {origin.run}, was not of a flow file; name one")
-    return Path(origin.recipe["flow"])

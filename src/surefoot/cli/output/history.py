@@ -2,20 +2,15 @@
 
 import textwrap
 from collections.abc import Iterator
-from contextlib import closing
 
-from surefoot.cli.reports import ending_lines, heal_lines, note_lines, output_lines
-from surefoot.cli.terminal import one_line, say, say_aside, say_json
+from surefoot.cli.output.results import ending_lines, heal_lines, note_lines, output_lines
+from surefoot.cli.output.terminal import one_line, say, say_aside, say_json
 from surefoot.journal.entries import RunDetails, RunSummary, StepEntry
-from surefoot.journal.journal import Journal
-from surefoot.vocabulary.settings import Settings
 
 _UNNAMED = "(unnamed)"
 
 
-def list_runs(limit: int, *, as_json: bool) -> None:
-    with closing(Journal(Settings.load().home)) as journal:
-        runs = journal.recent(limit)
+def print_runs(runs: list[RunSummary], *, as_json: bool) -> None:
     if as_json:
         say_json({"runs": [run.model_dump() for run in runs]})
     elif not runs:
@@ -27,9 +22,7 @@ def list_runs(limit: int, *, as_json: bool) -> None:
             say(f"{run.run:24}  {_started(run)}  {_took(run):>8}  {status:21}  {one_line(run.name or _UNNAMED)}")
 
 
-def show_run(run: str, *, as_json: bool) -> None:
-    with closing(Journal(Settings.load().home)) as journal:
-        details = journal.details(run)
+def print_run(details: RunDetails, *, as_json: bool) -> None:
     if as_json:
         say_json(details.model_dump())
     else:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from surefoot.cli.terminal import say, say_aside, say_json
+from surefoot.cli.output.terminal import say, say_aside, say_json
 from surefoot.flows.early_results import interrupted_result, invalid_result
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import EXIT_CODES, Failure, Heal, RunResult, View
@@ -57,10 +57,10 @@ def report_error(error: BaseException, *, as_json: bool) -> int:
         return report(invalid_result(error), as_json=as_json)
     if isinstance(error, KeyboardInterrupt):
         return report(interrupted_result(), as_json=as_json)
-    return report(RunResult(status="failed", run=None, error=own_fault(error)), as_json=as_json)
+    return report(RunResult(status="failed", run=None, error=crash_failure(error)), as_json=as_json)
 
 
-def own_fault(error: BaseException) -> Failure:
+def crash_failure(error: BaseException) -> Failure:
     """Without the exception's own text, which nothing has masked."""
     frame = traceback.extract_tb(error.__traceback__)[-1]
     cause = f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"

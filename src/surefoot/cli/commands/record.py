@@ -6,11 +6,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from surefoot.cli import options
-from surefoot.cli.commands import app
-from surefoot.cli.terminal import say, say_aside, say_json
+from surefoot.cli.output.terminal import say, say_aside, say_json
+from surefoot.vocabulary.errors import Invalid
 
 
-@app.command()
 @options.browser_flags("cdp", "proxy", "locale", "viewport", "browser", "insecure")
 def record(
     url: Annotated[str, Argument(metavar="URL", help="Where to start.")],
@@ -29,9 +28,9 @@ def record(
 
     from surefoot.agent.task_sequence import starting_at
     from surefoot.browser.discovery import NoDisplay
-    from surefoot.cli.reports import note_lines, report
+    from surefoot.cli.output.results import note_lines, report
     from surefoot.recording import output, session
-    from surefoot.vocabulary.errors import Invalid, Refusal
+    from surefoot.vocabulary.errors import Refusal
     from surefoot.vocabulary.results import Failure, RunResult
     from surefoot.vocabulary.settings import Settings
 

@@ -1,0 +1,55 @@
+"""`surefoot run`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from surefoot.cli import options
+
+
+@options.browser_flags()
+def run(
+    flow: options.FlowFile,
+    inputs: options.Inputs = None,
+    as_json: options.Json = False,
+    again: Annotated[bool, Option("--again", help="Send irreversible steps although an earlier run did.")] = False,
+    each: options.Each = None,
+    sheet: options.Sheet = None,
+    concurrency: Annotated[
+        int | None, Option("--concurrency", metavar="N", help="Rows at a time; 1 unless set.")
+    ] = None,
+    rates: Annotated[list[str] | None, Option("--rate", metavar="[HOST=]N/m", help="Rows for each host.")] = None,
+    results: Annotated[str | None, Option("--results", metavar="FILE", help="Where each row's result goes.")] = None,
+    *,
+    given: options.Given,
+    time_limit: Annotated[str | None, Option("--time-limit", metavar="TIME", help="For the whole run.")] = None,
+    snapshots: Annotated[bool, Option("--snapshots", help="Keep a screenshot and the view at every step.")] = False,
+    capture: Annotated[bool, Option("--capture", help="Keep what `surefoot audit` needs at every step.")] = False,
+    no_heal: Annotated[bool, Option("--no-heal", help="Fail at a renamed control instead of healing.")] = False,
+    heal_stages: Annotated[
+        bool, Option("--heal-stages", help="Let the model redo a stage that no longer fits.")
+    ] = False,
+    trace: Annotated[bool, Option("--trace", help="Keep a Playwright trace. It holds secrets in clear.")] = False,
+    model: Annotated[str | None, Option("--model", metavar="PROVIDER:NAME", help="For steps that ask one.")] = None,
+    max_tokens: Annotated[str | None, Option("--max-tokens", metavar="N", help="For all model calls.")] = None,
+    max_cost: Annotated[str | None, Option("--max-cost", metavar="USD", help="For all model calls.")] = None,
+) -> int:
+    """Run a flow in a browser."""
+    from surefoot.cli.output.results import report
+    from surefoot.cli.running import run_watched
+    from surefoot.flows.starting import each_of, start_run
+
+    settings = given | {
+        "time_limit": time_limit,
+        "snapshots": snapshots,
+        "capture": capture or None,
+        "heal": False if no_heal else None,
+        "heal_stages": heal_stages or None,
+        "trace": trace,
+        "model": model,
+        "max_tokens": max_tokens,
+        "max_cost": max_cost,
+    }
+    batch = each_of(each, sheet=sheet, concurrency=concurrency, rates=rates, results=results)
+    start = start_run(flow, options.named_values(inputs), settings, each=batch, again=again)
+    return report(run_watched(start, as_json), as_json=as_json)

@@ -1,0 +1,74 @@
+"""`surefoot serve`."""
+
+import os
+import signal
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from surefoot.cli import options
+from surefoot.cli.output.terminal import say_aside, show_service_log
+from surefoot.vocabulary.errors import Invalid
+
+if TYPE_CHECKING:
+    from surefoot.service.service import Service
+
+
+def serve(
+    port: Annotated[int, Option("--port", metavar="N", min=0, max=65535, help="8600 unless set.")] = 8600,
+    host: Annotated[str, Option("--host", metavar="ADDRESS", help="To listen on; 127.0.0.1 unless set.")] = "127.0.0.1",
+    url: Annotated[
+        str | None, Option("--url", metavar="URL", help="Where people reach it, if by another name or a proxy.")
+    ] = None,
+    flows: Annotated[
+        list[Path] | None, Option("--flows", metavar="PATH", help="A flow, or a folder of them, to publish first.")
+    ] = None,
+    database: options.Database = None,
+    slots: options.Slots = None,
+    keep_days: options.KeepDays = None,
+    drain: options.Drain = None,
+    patience: options.Patience = None,
+    lease: options.Lease = None,
+) -> int:
+    """Serve the console and the HTTP API, with a worker, until Ctrl-C or SIGTERM."""
+    from secrets import token_urlsafe
+
+    from surefoot.console.guard import Access
+    from surefoot.console.server import ConsoleServer
+    from surefoot.listening import listen
+    from surefoot.service.options import Options
+    from surefoot.service.service import Service
+
+    times = {"drain": drain, "patience": patience, "lease": lease}
+    service_options = Options.load(database=database, slots=slots, keep_days=keep_days, **times)
+    chosen = os.environ.get("SUREFOOT_TOKEN", "").strip()
+    access = Access(chosen or token_urlsafe(), host, url)
+    # First, so that a port that is taken starts no worker.
+    with listen(host, port) as listener, closing(Service(service_options)) as service:
+        show_service_log()
+        # Before the worker starts, so that a schedule that is due runs the new text.
+        _publish(service, flows or ())
+        server = ConsoleServer(service, access)
+        with server.capture_signals(), service:
+            address = access.address(listener.getsockname()[1])
+            if chosen:
+                say_aside(f"The console is at {address} (sign in with the value of SUREFOOT_TOKEN)")
+            else:
+                say_aside(f"The console is at {address}#token={access.token}")
+                say_aside("That link signs you in until the server stops. Set SUREFOOT_TOKEN for a token that lasts.")
+            server.run([listener])
+            for number in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(number, lambda *_: service.hurry())
+    return 0
+
+
+def _publish(service: "Service", paths: Iterable[Path]) -> None:
+    for path in paths:
+        for flow in service.flows.publish_folder(path) if path.is_dir() else [service.flows.publish_file(path)]:
+            if isinstance(flow, Invalid):
+                say_aside(f"not published: {flow}")
+            else:
+                say_aside(f'Published "{flow.name}", version {flow.version}')
