@@ -23,7 +23,7 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def bears(token: str, headers: Headers) -> bool:
+def has_bearer_token(token: str, headers: Headers) -> bool:
     scheme, _, given = headers.get("authorization", "").partition(" ")
     return scheme.lower() == "bearer" and hmac.compare_digest(given.encode("latin-1"), token.encode())
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from surefoot.audit.runner import audit
-from surefoot.audit.sources import batch_of
+from surefoot.audit.sources import read_input
 from surefoot.vocabulary.settings import Settings
 
 
@@ -13,7 +13,7 @@ def audit_of(warm_browser):
 
     def audited(source, *, explain=False, **given):
         settings = Settings.load(**{"timeout": 30, **given})
-        work = audit(batch_of(str(source), settings.home), settings, explain=explain, browser=warm_browser.chromium)
+        work = audit(read_input(str(source), settings.home), settings, explain=explain, browser=warm_browser.chromium)
         return warm_browser.loop.finish(work)
 
     return audited

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from surefoot.audit.sources import batch_of, file_named
+from surefoot.audit.sources import file_named, read_input
 from surefoot.vocabulary.errors import Invalid
 
 ACTIONS = [{"id": f"a{number}", "page": "订单.html", "x": 40, "y": 60.5, "target": "确定提交"} for number in (1, 2)]
@@ -29,7 +29,7 @@ FORMS = {
 def read(tmp_path, home):
     def batch(content):
         (tmp_path / "actions.jsonl").write_bytes(content)
-        return batch_of(str(tmp_path / "actions.jsonl"), home)
+        return read_input(str(tmp_path / "actions.jsonl"), home)
 
     return batch
 

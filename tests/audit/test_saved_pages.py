@@ -94,7 +94,7 @@ def test_an_address_is_opened_and_never_clicked(judge, site):
 
 
 def test_a_page_that_hangs_costs_only_its_own_lines(judge, monkeypatch):
-    monkeypatch.setattr("surefoot.audit.lane._GRACE_SECONDS", 0)
+    monkeypatch.setattr("surefoot.audit.line_auditor._GRACE_SECONDS", 0)
     hanging = "<script>const request = new XMLHttpRequest(); for (;;) try { request.open('GET', '/', false); request.send() } catch {}</script>"
     lines = {"first": CLICK, "second": CLICK, "after": CLICK | {"page": "fine.html"}}
     found = judge({"hangs.html": hanging, "fine.html": PAY}, lines, timeout=4)

@@ -7,7 +7,7 @@ import pytest
 
 import surefoot.console
 from support.console import TOKEN, Past, answer, refusal
-from surefoot.console.guard import Access
+from surefoot.console.access import Access
 from surefoot.vocabulary.errors import Invalid
 
 NO_TOKEN = {"Authorization": None}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from surefoot.mcp.dispatcher import Counter
+from surefoot.mcp.dispatcher import Dispatcher
 from surefoot.policy.policy import Policy, Secret
 from surefoot.vocabulary.settings import Settings
 
@@ -14,8 +14,8 @@ INPUTS = "inputs: {site: {default: $SITE}, x: {default: Orders}}"
 def run(site, tmp_path):
     async def run_flow(text, inputs=None, **policy):
         (tmp_path / "flow.yaml").write_text(text.replace("$SITE", f'"{site.url}"'))
-        counter = Counter(Settings.load(), Policy(**policy), tmp_path)
-        reply = await counter.serve("run", {"name": "flow", "inputs": inputs or {}}, None)
+        dispatcher = Dispatcher(Settings.load(), Policy(**policy), tmp_path)
+        reply = await dispatcher.serve("run", {"name": "flow", "inputs": inputs or {}}, None)
         assert site.requests == []
         return reply.text
 

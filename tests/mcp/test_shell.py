@@ -30,21 +30,21 @@ def browser(command, tmp_path, quick_start):
     run("close")
 
 
-def keeper_of(home):
-    def is_keeper(process):
+def daemon_of(home):
+    def is_daemon(process):
         return "surefoot.mcp.daemon" in (process.info["cmdline"] or ()) and process.environ().get(
             "SUREFOOT_HOME"
         ) == str(home)
 
-    return next(filter(is_keeper, psutil.process_iter(["cmdline"])))
+    return next(filter(is_daemon, psutil.process_iter(["cmdline"])))
 
 
 def test_the_browser_stays_open_between_commands_for_its_owner_alone(site, shop, browser, home, tmp_path):
     assert "no browser is open" in browser("look", code=2)
     ref = browser("open", shop, "--yes").split('"Order" ')[1].split()[0]
-    card = home / "browsers" / "default.json"
-    address = json.loads(card.read_text())["address"]
-    assert [stat.S_IMODE(path.stat().st_mode) for path in (card, Path(address).parent)] == [0o600, 0o700]
+    address_file = home / "browsers" / "default.json"
+    address = json.loads(address_file.read_text())["address"]
+    assert [stat.S_IMODE(path.stat().st_mode) for path in (address_file, Path(address).parent)] == [0o600, 0o700]
     with pytest.raises(AuthenticationError):
         Client(address, authkey=b"a guess")
     assert "other flags" in browser("open", shop, "--site", "*", code=2)
@@ -55,8 +55,8 @@ def test_the_browser_stays_open_between_commands_for_its_owner_alone(site, shop,
     assert Path(browser("screenshot").strip()).read_bytes().startswith(b"\x89PNG")
     browser("save", "refund.yaml", "--input", "number=007 号")
     assert "{{ number }}" in (tmp_path / "refund.yaml").read_text(encoding="utf-8")
-    keeper = keeper_of(home)
-    family = [keeper, *keeper.children(recursive=True)]
+    daemon = daemon_of(home)
+    family = [daemon, *daemon.children(recursive=True)]
     assert "ended ok" in browser("close")
     wait_until_gone(family)
     assert not Path(address).parent.exists()

@@ -9,7 +9,7 @@ import pytest
 from support.processes import wait_until
 from support.services import PAY_PAGE, PAYING, hook, hooks, stored_anywhere
 from surefoot.service.errors import Conflict
-from surefoot.service.storage.requests import Chain, Link, RunTerms, ScheduleRequest
+from surefoot.service.requests import Chain, ChainLink, RunParameters, ScheduleRequest
 
 
 def test_a_chain_feeds_outputs_on_as_inputs_and_rows_and_goes_on_when_its_link_is_resumed(client, site):
@@ -18,19 +18,21 @@ def test_a_chain_feeds_outputs_on_as_inputs_and_rows_and_goes_on_when_its_link_i
     write = "inputs: {batch: {}, 订单: {}, sum: {}}\nsteps:\n- open: $SITE/reply?body=ok&event={{ (batch ~ 订单 ~ sum) | urlencode }}"
     report = "inputs: {who: {}, key: {secret: true}}\nsteps:\n- open: $SITE/report?event={{ who }}{{ key }}"
     links = [
-        Link(name="pull", flow=client.publish(pull, "Pull")),
-        Link(
+        ChainLink(name="pull", flow=client.publish(pull, "Pull")),
+        ChainLink(
             name="write",
             flow=client.publish(write, "Write"),
             inputs={"batch": "{{ pull.batch }}"},
             each="{{ pull.rows }}",
         ),
-        Link(name="report", flow=client.publish(report, "Report"), inputs={"who": "{{ who }}", "key": "{{ key }}"}),
+        ChainLink(
+            name="report", flow=client.publish(report, "Report"), inputs={"who": "{{ who }}", "key": "{{ key }}"}
+        ),
     ]
     chains = client.service.chains
     chains.put(Chain(name="Sync", inputs={"who": {"default": "li"}, "key": {"secret": True}}, links=links))
-    started = chains.start("Sync", RunTerms(inputs={"key": "k-5512"}), key="one")
-    assert chains.start("Sync", RunTerms(inputs={"key": "k-5512"}), key="one") == (started.id, False)
+    started = chains.start("Sync", RunParameters(inputs={"key": "k-5512"}), key="one")
+    assert chains.start("Sync", RunParameters(inputs={"key": "k-5512"}), key="one") == (started.id, False)
     wait_until(lambda: chains.run(started.id).status == "failed")
     site.page("<h1>Report", "/report")
     client.service.runs.resume(chains.run(started.id).links[2].run)
@@ -43,10 +45,13 @@ def test_a_chain_goes_on_past_no_rows_and_a_script_is_imported_off_the_workers_l
     tools = {"tools.py": "import threading\nWHERE = threading.current_thread().name\ndef pull(): return {'rows': [], 'where': WHERE}"}  # fmt: skip
     pull = client.publish("steps: [{call: 'tools.py:pull', as: found}]", "Pull none", tools)
     write = client.publish("inputs: {n: {}}\nsteps: [{fail: '{{ n }} {{ row.other }}'}]", "Write none")
-    links = [Link(name="pull", flow=pull), *(Link(name=it, flow=write, each="{{ pull.found.rows }}") for it in "ab")]
+    links = [
+        ChainLink(name="pull", flow=pull),
+        *(ChainLink(name=it, flow=write, each="{{ pull.found.rows }}") for it in "ab"),
+    ]
     chains = client.service.chains
     chains.put(Chain(name="Empty", links=links))
-    started = chains.start("Empty", RunTerms()).id
+    started = chains.start("Empty", RunParameters()).id
     wait_until(lambda: chains.run(started).status in ("ok", "failed"))
     first, *batches = [client.ended(link.run) for link in chains.run(started).links]
     assert [(each.error, each.rows, list(each.outputs)) for each in batches] == [(None, (), ["results"])] * 2
@@ -55,7 +60,7 @@ def test_a_chain_goes_on_past_no_rows_and_a_script_is_imported_off_the_workers_l
 
 def test_a_scheduled_chain_that_cannot_start_says_so_once(client, site):
     chains, schedules, now = client.service.chains, client.service.schedules, datetime.now(UTC)
-    links = [Link(name="a", flow=client.publish("steps: [back]", "Idle"))]
+    links = [ChainLink(name="a", flow=client.publish("steps: [back]", "Idle"))]
     chains.put(Chain(name="Needy", links=links))
     schedules.put(ScheduleRequest(name="Yearly", cron="0 0 1 1 *", chain="Needy", missed="run_once", notify=[hook(site)]))  # fmt: skip
     chains.put(Chain(name="Needy", inputs={"day": {}}, links=links))
@@ -74,13 +79,16 @@ def test_neither_a_chain_that_stopped_after_sending_nor_a_resume_of_a_run_that_n
     site.page(PAY_PAGE)
     chains, runs = client.service.chains, client.service.runs
     pay = client.publish(f"steps:\n- open: $SITE/\n{PAYING}", "Pays")
-    links = [Link(name="pay", flow=pay), Link(name="tell", flow=client.publish("steps: [{fail: Broken}]", "Tells"))]
+    links = [
+        ChainLink(name="pay", flow=pay),
+        ChainLink(name="tell", flow=client.publish("steps: [{fail: Broken}]", "Tells")),
+    ]
     chains.put(Chain(name="Stops", links=links))
-    started = chains.start("Stops", RunTerms()).id
+    started = chains.start("Stops", RunParameters()).id
     runs.cancel(early := client.submit(pay))
     wait_until(lambda: chains.run(started).status == "failed")
     with pytest.raises(Conflict, match="with the same inputs, sent click"):
-        chains.start("Stops", RunTerms())
+        chains.start("Stops", RunParameters())
     runs.resume(early)
     assert (client.ended(early).error.reason, site.events) == ("blocked", ["pay"])
 

@@ -15,8 +15,8 @@ from support.processes import wait_until, wait_until_gone
 from support.services import Client, WorkerProcess
 from surefoot.journal.tables import runs
 from surefoot.service.options import Options
+from surefoot.service.requests import Gesture, Rows, SiteLimit
 from surefoot.service.service import Service
-from surefoot.service.storage.requests import Gesture, Rows, SiteLimit
 
 pytestmark = pytest.mark.timeout(1200)
 

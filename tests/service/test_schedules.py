@@ -8,8 +8,8 @@ from sqlalchemy import update
 
 from surefoot.journal.service_tables import schedules as stored
 from surefoot.service.errors import Conflict
+from surefoot.service.requests import Chain, ChainLink, ScheduleRequest
 from surefoot.service.scheduling.cron import Cron
-from surefoot.service.storage.requests import Chain, Link, ScheduleRequest
 from surefoot.vocabulary.errors import Invalid
 
 FLOW = "inputs: {day: {}, pin: {secret: true}}\nsteps: [{open: $SITE/}]"
@@ -47,7 +47,7 @@ def test_missed_times_give_no_run_or_one_and_no_time_runs_twice_or_overlaps(anyw
     cron = f"{now.minute} {(now.hour + 12) % 24} * * *"
     due = next(Cron(cron, "UTC").after(now))
     flow = anywhere.publish(FLOW, "Daily")
-    service.chains.put(Chain(name="Chain", links=[Link(name="a", flow=flow, inputs={"day": "1"})]))
+    service.chains.put(Chain(name="Chain", links=[ChainLink(name="a", flow=flow, inputs={"day": "1"})]))
     schedules.put(ScheduleRequest(name="skip", cron=cron, flow=flow, inputs={"day": "1"}))
     schedules.put(ScheduleRequest(name="once", cron=cron, chain="Chain", missed="run_once"))
     with service.database.writing() as connection:

@@ -7,8 +7,8 @@ import pytest
 from support.processes import wait_until
 from support.services import Client, browser_environment
 from surefoot.service.options import Options
+from surefoot.service.requests import Rows, RunRequest, SiteLimit
 from surefoot.service.service import Service
-from surefoot.service.storage.requests import Rows, RunRequest, SiteLimit
 
 DUMPS = [dump for dump in sorted(Path(__file__).parents[1].glob("journal/fixtures/*.sql")) if dump.stem >= "0003"]
 

@@ -8,8 +8,8 @@ from pydantic import ValidationError
 from surefoot.flows.starting import start_resume
 from surefoot.service.errors import Conflict, NotFound
 from surefoot.service.options import Options
+from surefoot.service.requests import Chain, ChainLink, Rows, RunRequest, SiteLimit
 from surefoot.service.service import Service
-from surefoot.service.storage.requests import Chain, Link, Rows, RunRequest, SiteLimit
 from surefoot.vocabulary.errors import Invalid
 
 ORDER = "inputs: {order: {}, pin: {secret: true}}\nsteps:\n- open: $SITE/{{ order }}\n- {read: Total, as: total}"
@@ -125,7 +125,7 @@ def test_a_chain_is_checked_against_its_flows(idle):
         ({"order": "1", "pin": "1234"}, '"pin" is a secret'),
         ({"order": "{{ a.total"}, 'link "b": unexpected end'),
     ]:
-        links = [Link(name="a", flow=name, inputs={"order": "1"}), Link(name="b", flow=name, inputs=inputs)]
+        links = [ChainLink(name="a", flow=name, inputs={"order": "1"}), ChainLink(name="b", flow=name, inputs=inputs)]
         with pytest.raises(Invalid, match=problem):
             idle.service.chains.put(Chain(name="Two", inputs={"code": {"secret": True}}, links=links))
 

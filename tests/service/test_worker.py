@@ -15,7 +15,7 @@ from support.providers import Provider
 from support.services import PAY_PAGE, PAYING, hook, hooks, stored_anywhere
 from support.tasks import FIND, PAY, SHOP, done, turn
 from surefoot.service.errors import Conflict
-from surefoot.service.storage.requests import Gesture, Rows, SiteLimit
+from surefoot.service.requests import Gesture, Rows, SiteLimit
 from surefoot.vocabulary.errors import Invalid
 
 
@@ -93,7 +93,7 @@ def test_a_browser_that_crashes_grows_or_hangs_is_replaced_and_a_retry_goes_on_i
     pids, hung = browser_pids(), browsers._current
     with monkeypatch.context() as patch:
         own_browsers()[0].suspend()
-        patch.setattr("surefoot.service.worker.browsers._HUNG_SECONDS", 0.5)
+        patch.setattr("surefoot.service.worker.browser_pool._HUNG_SECONDS", 0.5)
         wait_until(lambda: browsers._current is not hung)
     wait_until(lambda: not own_browsers())
     assert client.ended(client.submit(name)).status == "ok"
@@ -217,8 +217,8 @@ def test_an_agents_question_and_step_wait_in_the_inbox_and_an_approval_outlasts_
         client.service.inbox.answer(question.id, "It is A17")
         wait_until(lambda: [item.kind for item in inbox.open(run)] == ["approve_step"])
         assert "It is A17" in provider.asked[1].text
-        (shift,) = worker._present()
-        shift.attendant.is_dismissed = True
+        (attempt,) = worker._current_attempts()
+        attempt.watcher.is_dismissed = True
         assert (client.ended(run).status, site.events) == ("waiting", ["find A17"])
         provider.script(FIND, PAY, done(None))
         item = client.item(run, is_live=False)

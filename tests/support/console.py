@@ -15,7 +15,7 @@ from sqlalchemy import insert
 from support.processes import wait_until
 from support.services import browser_environment
 from support.sessions import PATIENT
-from surefoot.console.guard import Access
+from surefoot.console.access import Access
 from surefoot.console.server import ConsoleServer
 from surefoot.journal.tables import model_calls, runs, steps
 from surefoot.listening import listen

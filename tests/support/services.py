@@ -15,7 +15,7 @@ from support.processes import wait_until
 from support.sessions import PATIENT, headless_shell
 from surefoot.journal.service_tables import run_events
 from surefoot.journal.tables import runs
-from surefoot.service.storage.requests import RunRequest
+from surefoot.service.requests import RunRequest
 
 PAY_PAGE = "<title>Pay</title><button onclick=\"record('pay'); out.textContent = 'Paid'\">Pay</button><p id=out>"
 PAYING = "- {click: Pay, irreversible: true, expect: Paid}"

@@ -15,7 +15,7 @@ from support.providers import FORMATS, Provider, Status
 from support.sessions import headless_shell
 from support.tasks import done, turn
 from surefoot.authoring.saving import save_flow
-from surefoot.mcp.dispatcher import Counter
+from surefoot.mcp.dispatcher import Dispatcher
 from surefoot.mcp.server import serving
 from surefoot.pixels.reading import read
 from surefoot.policy.policy import Policy
@@ -136,7 +136,7 @@ def test_the_agent_gets_a_picture_only_when_it_asks_for_one(site, new_session):
 @pytest.mark.anyio
 async def test_an_mcp_client_points_in_a_cropped_screenshot(site, tmp_path):
     settings = Settings.load(browser=headless_shell(), viewport=SMALL, timeout=20)
-    async with serving(Counter(settings, Policy(), tmp_path)) as server, Client(server) as client:
+    async with serving(Dispatcher(settings, Policy(), tmp_path)) as server, Client(server) as client:
         await client.call_tool("act", {"steps": [{"open": site.page("<h1>Desk</h1>" + DESK)}]})
         image, caption = (await client.call_tool("screenshot", {"within": {"css": "canvas"}, "marks": True})).content
         assert Image.open(io.BytesIO(base64.b64decode(image.data))).size == (440, 220)

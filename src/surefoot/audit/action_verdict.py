@@ -1,4 +1,4 @@
-"""The verdict on one action, once its page is on show: the measurement, and every reason to distrust it."""
+"""The verdict on one action, once its page is loaded: the measurement, and every reason to distrust it."""
 
 import asyncio
 import contextlib
@@ -8,8 +8,8 @@ from typing import Any
 
 from PIL import Image
 
-from surefoot.audit.actions import Action
-from surefoot.audit.page_loader import Stage
+from surefoot.audit.actions import LoggedAction
+from surefoot.audit.page_loader import LoadedPage
 from surefoot.page.core.frame_context import ElementHandle
 from surefoot.page.snapshot.hit_test import Finding, every_frame, examine, examine_point, placement_of, surface_at
 from surefoot.page.snapshot.image_similarity import Comparison, as_painted
@@ -29,25 +29,27 @@ _SAME_ROWS = 0.004
 
 
 @dataclass(frozen=True)
-class Look:
+class Measurement:
     verdict: Verdict
     picture: Image.Image
 
 
-class Hearing:
-    def __init__(self, stage: Stage, action: Action, screenshot: Image.Image | None) -> None:
-        self._stage, self._action, self._screenshot = stage, action, screenshot
-        self._replica, self._tab, self._point = stage.replica, stage.replica.tab, action.point
+class ActionCheck:
+    def __init__(self, loaded: LoadedPage, action: LoggedAction, screenshot: Image.Image | None) -> None:
+        self._loaded, self._action, self._screenshot = loaded, action, screenshot
+        self._replica, self._tab, self._point = loaded.replica, loaded.replica.tab, action.point
         self._element: ElementHandle | None = None
         self._pane: Box | None = None
 
-    async def decide(self) -> Look:
+    async def decide(self) -> Measurement:
         self._element = await self._meant()
-        look = await self._look()
-        verdict = self._if_moved(look.verdict)
+        measured = await self._measure_with_picture()
+        verdict = self._if_moved(measured.verdict)
         if verdict.verdict != "unknown":
-            verdict = await (self._against_screenshot(look) if self._screenshot else self._unaided(verdict))
-        return Look(verdict, look.picture)
+            verdict = await (
+                self._against_screenshot(measured) if self._screenshot else self._without_screenshot(verdict)
+            )
+        return Measurement(verdict, measured.picture)
 
     async def _meant(self) -> ElementHandle | None:
         target, window = self._action.target, self._replica.window
@@ -55,12 +57,12 @@ class Hearing:
             return self._replica.meant if self._action.marked else None
         return await (meant_at(window, target, self._point) if self._point else plainest(window, target))
 
-    async def _look(self, *, is_guess: bool = False) -> Look:
+    async def _measure_with_picture(self, *, is_guess: bool = False) -> Measurement:
         finding = await self._measure()
-        picture = await self._stage.picture(afresh=is_guess)
-        if self._stage.is_alive and (await self._measure()).verdict.rule != finding.verdict.rule:
-            return Look(ruled("page_moved", "it changed while it was measured", finding.verdict), picture)
-        return Look(as_painted(finding, picture, picture.size), picture)
+        picture = await self._loaded.picture(afresh=is_guess)
+        if self._loaded.is_alive and (await self._measure()).verdict.rule != finding.verdict.rule:
+            return Measurement(ruled("page_moved", "it changed while it was measured", finding.verdict), picture)
+        return Measurement(as_painted(finding, picture, picture.size), picture)
 
     async def _measure(self) -> Finding:
         if self._element:
@@ -87,13 +89,13 @@ class Hearing:
             return ruled("canvas", f"{missing}, but it may be drawn there")
         if "stay" in self._replica.lacking:
             return ruled("lost_state", f"{missing}, but the page leads to another address", point=point)
-        is_hollow = not self._stage.capture and any([await frame.call("hasHollowComponents") for frame in frames])
+        is_hollow = not self._loaded.capture and any([await frame.call("hasHollowComponents") for frame in frames])
         if is_hollow or self._replica.lacking & {"script", "xhr", "fetch"}:
             return ruled("lost_state", f"{missing}, but what its scripts would add is missing", point=point)
         return ruled("absent", missing, point=point)
 
     def _if_moved(self, verdict: Verdict) -> Verdict:
-        moved = [Box(*edges) for edges in (self._stage.capture or {}).get("moved", [])]
+        moved = [Box(*edges) for edges in (self._loaded.capture or {}).get("moved", [])]
         own = Box.around(self._point, 2, 2) if self._point else verdict.box
         places: list[Box | None] = [own] if verdict.rule == "hit" else [own, verdict.box]
         if verdict.rule == "absent" and own is None:
@@ -102,7 +104,7 @@ class Hearing:
             return ruled("page_moved", "its state and its screenshot are not of one moment", verdict)
         return verdict
 
-    async def _unaided(self, verdict: Verdict) -> Verdict:
+    async def _without_screenshot(self, verdict: Verdict) -> Verdict:
         """With no screenshot, a verdict stands only if nothing that the page has lost could turn it."""
         if flaw := self._flaw_in_layout(verdict):
             return ruled("lost_state", f"{flaw}; as it is, {verdict.reason}", verdict)
@@ -118,7 +120,7 @@ class Hearing:
         is_on_target = bool(self._action.target and verdict.box and self._point and verdict.box.holds(self._point))
         if is_on_target or (verdict.rule == "hit" and self._point) or verdict.rule == "absent":
             return ""
-        if not self._stage.is_scrolled_as_told:
+        if not self._loaded.is_scrolled_as_told:
             return "it does not scroll as far as the line says"
         if "stylesheet" in self._replica.lacking:
             return "a style sheet is missing"
@@ -128,41 +130,41 @@ class Hearing:
             else ""
         )
 
-    async def _against_screenshot(self, look: Look) -> Verdict:
-        comparison = await self._compare(look)
-        difference = await asyncio.to_thread(comparison.difference, self._places(look.verdict))
-        guesses = await self._guesses(look.verdict, any_look=bool(difference))
+    async def _against_screenshot(self, measured: Measurement) -> Verdict:
+        comparison = await self._compare(measured)
+        difference = await asyncio.to_thread(comparison.difference, self._places(measured.verdict))
+        guesses = await self._guesses(measured.verdict, any_look=bool(difference))
         if not difference:
             # One part of a list looks much like another.
             is_sure = not (self._pane and "pane" in guesses) or comparison.share_unlike(self._pane) < _SAME_ROWS
             guesses = [] if is_sure else ["pane"]
         for guess in guesses:
             async with self._assuming(guess):
-                other = await self._look(is_guess=True)
+                other = await self._measure_with_picture(is_guess=True)
                 comparison = await self._compare(other)
                 if guess == "pane" and self._pane and self._element and (shift := comparison.scroll_needed(self._pane)):
                     await self._element.call("nudgePane", shift)
-                    other = await self._look(is_guess=True)
+                    other = await self._measure_with_picture(is_guess=True)
                     comparison = await self._compare(other)
             fits = guess != "pane" or (self._pane is not None and comparison.share_unlike(self._pane) < _SAME_ROWS)
             if fits and not await asyncio.to_thread(comparison.difference, self._places(other.verdict)):
                 return other.verdict
-            if not difference and other.verdict.verdict != look.verdict.verdict:
-                return ruled("lost_state", f"{_GUESSES[guess]}; as it is, {look.verdict.reason}", look.verdict)
-        return ruled("screenshot_differs", difference, look.verdict) if difference else look.verdict
+            if not difference and other.verdict.verdict != measured.verdict.verdict:
+                return ruled("lost_state", f"{_GUESSES[guess]}; as it is, {measured.verdict.reason}", measured.verdict)
+        return ruled("screenshot_differs", difference, measured.verdict) if difference else measured.verdict
 
-    async def _compare(self, look: Look) -> Comparison:
+    async def _compare(self, measured: Measurement) -> Comparison:
         assert self._screenshot
-        fickle: dict[str, list[Box]] = {"fields": [], "media": []}
+        volatile: dict[str, list[Box]] = {"fields": [], "media": []}
         for frame in (await every_frame(self._tab))[0]:
             placement = await placement_of(frame)
             for kind, boxes in (await frame.call("fickleBoxes")).items():
-                fickle[kind] += map(placement.box, boxes)
-        return Comparison(self._screenshot, look.picture, fickle["fields"], fickle["media"])
+                volatile[kind] += map(placement.box, boxes)
+        return Comparison(self._screenshot, measured.picture, volatile["fields"], volatile["media"])
 
     def _places(self, verdict: Verdict) -> list[Box]:
         """Where the two pictures must agree."""
-        screen = Box(0, 0, *self._stage.viewport)
+        screen = Box(0, 0, *self._loaded.viewport)
         box = verdict.box.grown(3).within(screen) if verdict.box else None
         if self._point is None or not screen.holds(self._point):
             return [box] if box else []
@@ -172,7 +174,7 @@ class Hearing:
 
     async def _guesses(self, verdict: Verdict, *, any_look: bool = False) -> list[str]:
         """Those that could turn the verdict, or with `any_look` change the picture."""
-        if self._stage.capture or verdict.point is None or (subject := await self._subject()) is None:
+        if self._loaded.capture or verdict.point is None or (subject := await self._subject()) is None:
             return []
         placement = await placement_of(subject.frame)
         possible: dict[str, Any] = await subject.call("guessesFor", placement.inward(verdict.point))
@@ -195,7 +197,7 @@ class Hearing:
             async with self._replica.assuming(guess, subject):
                 yield
             return
-        self._stage.is_spoilt = True
+        self._loaded.is_modified = True
         await subject.call("assume", guess, (await placement_of(subject.frame)).inward(self._point or (0, 0)))
         await subject.frame.call("comeToRest")
         yield

@@ -35,7 +35,7 @@ _Number = Annotated[float, BeforeValidator(_no_boolean), Field(gt=-1e7, lt=1e7)]
 _Side = Annotated[int, BeforeValidator(_no_boolean), Field(ge=20, le=10_000)]
 
 
-class Action(BaseModel):
+class LoggedAction(BaseModel):
     """Keys that it does not know are passed over, since agents log much else."""
 
     model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False, use_attribute_docstrings=True)

@@ -3,7 +3,7 @@
 import asyncio
 from typing import Any
 
-from surefoot.audit.results import Audit, Judged
+from surefoot.audit.results import Audit, AuditedAction
 from surefoot.models.asking import Asker, Question
 from surefoot.models.budget import Budget
 from surefoot.models.prompting import Data
@@ -31,7 +31,7 @@ async def add_leads(result: Audit, settings: Settings) -> None:
             if len(failures) >= _MOST_FAILURES:
                 return
             try:
-                judged.lead = await asker.ask(Question("explain", [Data(_account_of(judged))], _SCHEMA, _accept))
+                judged.lead = await asker.ask(Question("explain", [Data(_describe(judged))], _SCHEMA, _accept))
             except Refusal as refusal:
                 failures.append(refusal)
 
@@ -45,11 +45,11 @@ async def add_leads(result: Audit, settings: Settings) -> None:
         result.notes.append(f"{lacking} of {len(wanted)} failures have no lead: {failures[-1].message}")
 
 
-def _is_failure(judged: Judged) -> bool:
-    return judged.whereabouts not in ("absent", "unknown") if judged.is_claim else judged.verdict.verdict == "invisible"
+def _is_failure(judged: AuditedAction) -> bool:
+    return judged.finding not in ("absent", "unknown") if judged.is_claim else judged.verdict.verdict == "invisible"
 
 
-def _account_of(judged: Judged) -> str:
+def _describe(judged: AuditedAction) -> str:
     verdict = judged.verdict
     facts = {
         "The agent": "said that it could not find the target" if judged.is_claim else f"clicked at {verdict.point}",

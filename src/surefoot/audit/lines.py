@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from surefoot.audit.actions import Action
+from surefoot.audit.actions import LoggedAction
 from surefoot.audit.results import BadLine
 from surefoot.data.encoding import Undecodable, encoding_of
 from surefoot.vocabulary.base import first_problem
@@ -23,32 +23,32 @@ _ARRAY = re.compile(r"\A([\s\ufeff]*)\[(?=\s*\{)(.*)\]\s*\Z", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class Line:
+class ActionLine:
     number: int
-    action: Action
+    action: LoggedAction
     folder: Path
     """What its paths are relative to."""
 
 
 @dataclass
-class Batch:
+class AuditInput:
     name: str
-    lines: list[Line] = field(default_factory=list)
+    lines: list[ActionLine] = field(default_factory=list)
     bad_lines: list[BadLine] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
-def read_lines(path: Path, batch: Batch, id_prefix: str = "") -> None:
+def read_lines(path: Path, audit_input: AuditInput, id_prefix: str = "") -> None:
     """Raises `Invalid` only if the file cannot be opened."""
     for number, value in _values(_text(path)):
         try:
-            action = _action(value, number, id_prefix, batch.notes)
+            action = _action(value, number, id_prefix, audit_input.notes)
         except ValidationError as error:
-            batch.bad_lines.append(BadLine(line=number, message=_problem(error)))
+            audit_input.bad_lines.append(BadLine(line=number, message=_problem(error)))
         except ValueError as error:
-            batch.bad_lines.append(BadLine(line=number, message=str(error)))
+            audit_input.bad_lines.append(BadLine(line=number, message=str(error)))
         else:
-            batch.lines.append(Line(number, action, path.absolute().parent))
+            audit_input.lines.append(ActionLine(number, action, path.absolute().parent))
 
 
 def _text(path: Path) -> str:
@@ -86,22 +86,22 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
         number += text.count("\n", start, end)
 
 
-def _action(value: Any, number: int, id_prefix: str, notes: list[str]) -> Action:
+def _action(value: Any, number: int, id_prefix: str, notes: list[str]) -> LoggedAction:
     if isinstance(value, ValueError):
         raise value
     if not isinstance(value, dict):
         raise ValueError('it is not an object such as {"id": "a1", "page": "shop.html", "x": 40, "y": 60}')
     # A table that is exported as JSON has null or "" in its empty cells.
     given = {key.strip().lower(): item for key, item in value.items() if item is not None and item != ""}
-    unused = [name for name in Action.model_fields if name not in given]
-    for key in given.keys() - Action.model_fields.keys():
+    unused = [name for name in LoggedAction.model_fields if name not in given]
+    for key in given.keys() - LoggedAction.model_fields.keys():
         close = difflib.get_close_matches(key, unused, n=1, cutoff=0.75)
         if close and not any(note.endswith(f'"{key}" was passed over; did you mean "{close[0]}"?') for note in notes):
             notes.append(f'line {number}: "{key}" was passed over; did you mean "{close[0]}"?')
     given.setdefault("id", f"line {number}")
     if id_prefix:
         given["id"] = f"{id_prefix}{given['id']}"
-    return Action.model_validate(given, context={"refs": False})
+    return LoggedAction.model_validate(given, context={"refs": False})
 
 
 def _problem(error: ValidationError) -> str:

@@ -1,4 +1,4 @@
-"""Putting an action's page on show, and keeping it there for the next action on the same page."""
+"""Loads an action's page, and keeps it for the next action on the same page."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +13,7 @@ from surefoot.vocabulary.geometry import Point, Size
 
 
 @dataclass(frozen=True)
-class Setting:
+class PageSetup:
     """How a page is shown."""
 
     viewport: Size
@@ -22,22 +22,22 @@ class Setting:
 
 
 @dataclass
-class Stage:
+class LoadedPage:
     replica: Replica
     page: SavedPage | str
-    setting: Setting
+    setup: PageSetup
     is_scrolled_as_told: bool = True
-    is_spoilt: bool = False
+    is_modified: bool = False
     """A guess has changed the page."""
     _picture: Image.Image | None = None
 
     @classmethod
-    async def set_up(cls, replica: Replica, page: SavedPage | str, setting: Setting) -> "Stage":
-        stage = cls(replica, page, setting)
-        await replica.show(page, stage.viewport, runs_scripts=setting.runs_scripts)
-        if setting.scroll and not stage.capture:
-            stage.is_scrolled_as_told = await replica.scroll_to(setting.scroll)
-        return stage
+    async def set_up(cls, replica: Replica, page: SavedPage | str, setup: PageSetup) -> "LoadedPage":
+        loaded = cls(replica, page, setup)
+        await replica.show(page, loaded.viewport, runs_scripts=setup.runs_scripts)
+        if setup.scroll and not loaded.capture:
+            loaded.is_scrolled_as_told = await replica.scroll_to(setup.scroll)
+        return loaded
 
     @property
     def capture(self) -> dict[str, Any] | None:
@@ -46,7 +46,7 @@ class Stage:
     @property
     def viewport(self) -> Size:
         """A capture's is without its scroll bars, which are not drawn here."""
-        width, height = self.capture["inner"] if self.capture else self.setting.viewport
+        width, height = self.capture["inner"] if self.capture else self.setup.viewport
         return width, height
 
     @property

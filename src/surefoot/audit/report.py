@@ -11,7 +11,7 @@ from pathlib import Path
 
 import jinja2
 
-from surefoot.audit.results import Audit, Judged
+from surefoot.audit.results import Audit, AuditedAction
 from surefoot.page.vision.screenshots import write_private
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.geometry import Box, Point
@@ -32,7 +32,7 @@ _NARROWEST_CLOSE_UP = 400
 
 @dataclass(frozen=True)
 class _Card:
-    judged: Judged
+    judged: AuditedAction
     group: str
     """What it is filtered by."""
     tone: str
@@ -123,7 +123,7 @@ def write_report(result: Audit, path: Path) -> Path:
     return path
 
 
-def _card(judged: Judged, pictures: dict[bytes, tuple[int, tuple[int, int]]]) -> _Card:
+def _card(judged: AuditedAction, pictures: dict[bytes, tuple[int, tuple[int, int]]]) -> _Card:
     """A picture that several actions share is in the file once."""
     shown = [
         (caption, pictures.setdefault(content, (len(pictures), judged.viewport))[0])
@@ -132,6 +132,6 @@ def _card(judged: Judged, pictures: dict[bytes, tuple[int, tuple[int, int]]]) ->
     ]
     if not judged.is_claim:
         return _Card(judged, judged.verdict.rule, judged.verdict.verdict, judged.verdict.verdict, shown)
-    finding = judged.whereabouts
+    finding = judged.finding
     tone = {"in_plain_sight": "invisible", "absent": "visible", "unknown": "unknown"}.get(finding, "partly")
     return _Card(judged, f"claim-{finding}", tone, _FINDINGS[finding], shown)

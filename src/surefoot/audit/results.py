@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict
 from surefoot.vocabulary.geometry import Size
 from surefoot.vocabulary.verdicts import RULES, Verdict
 
-Whereabouts = Literal["absent", "below_fold", "covered", "hidden", "in_plain_sight", "unknown"]
-_WHEREABOUTS: dict[str, Whereabouts] = {
+ClaimFinding = Literal["absent", "below_fold", "covered", "hidden", "in_plain_sight", "unknown"]
+_FINDING_OF_RULE: dict[str, ClaimFinding] = {
     **{"absent": "absent", "outside_viewport": "below_fold", "scrolled_out": "below_fold", "covered": "covered"},
     **{"hidden": "hidden", "hidden_ancestor": "hidden", "transparent": "hidden"},
     # It can be seen, if not clicked.
@@ -29,7 +29,7 @@ class BadLine(BaseModel):
 
 
 @dataclass
-class Judged:
+class AuditedAction:
     """One action or claim, with what the report shows of it."""
 
     id: str | int
@@ -48,10 +48,10 @@ class Judged:
     lead: str | None = None
 
     @property
-    def whereabouts(self) -> Whereabouts:
+    def finding(self) -> ClaimFinding:
         if self.verdict.verdict == "invisible" and self.verdict.reason.endswith(_OUT_OF_REACH):
             return "hidden"
-        return _WHEREABOUTS.get(self.verdict.rule, "unknown")
+        return _FINDING_OF_RULE.get(self.verdict.rule, "unknown")
 
     @property
     def reason(self) -> str:
@@ -59,7 +59,7 @@ class Judged:
         return f"in plain sight: {self.verdict.reason.partition(': ')[2]}" if is_in_sight else self.verdict.reason
 
     def written(self) -> dict[str, Any]:
-        outcome = {"finding": self.whereabouts} if self.is_claim else {"verdict": self.verdict.verdict}
+        outcome = {"finding": self.finding} if self.is_claim else {"verdict": self.verdict.verdict}
         places = self.verdict.model_dump(include={"box", "cover"} if self.is_claim else {"point", "box", "cover"})
         words = {"reason": self.reason, "rule": self.verdict.rule, "line": self.line, "target": self.target}
         return {"id": self.id, **outcome, **words, **places, "lead": self.lead}
@@ -68,18 +68,18 @@ class Judged:
 @dataclass
 class Audit:
     name: str
-    judged: list[Judged]
+    judged: list[AuditedAction]
     bad_lines: list[BadLine]
     notes: list[str]
     model_calls: int = 0
     report: Path | None = None
 
     @property
-    def actions(self) -> list[Judged]:
+    def actions(self) -> list[AuditedAction]:
         return [each for each in self.judged if not each.is_claim]
 
     @property
-    def claims(self) -> list[Judged]:
+    def claims(self) -> list[AuditedAction]:
         return [each for each in self.judged if each.is_claim]
 
     @property

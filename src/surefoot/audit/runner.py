@@ -5,55 +5,55 @@ import os
 from collections import defaultdict
 from collections.abc import Callable
 
-from surefoot.audit.lane import Judge
-from surefoot.audit.lines import Batch, Line
-from surefoot.audit.results import Audit, BadLine, Judged
+from surefoot.audit.line_auditor import LineAuditor
+from surefoot.audit.lines import ActionLine, AuditInput
+from surefoot.audit.results import Audit, AuditedAction, BadLine
 from surefoot.browser.chromium import Chromium
 from surefoot.vocabulary.settings import Settings
 
-_MOST_LANES = 4
-_LINES_WORTH_A_LANE = 20
+_MOST_TABS = 4
+_LINES_PER_TAB = 20
 _MOST_AT_A_TIME = 50
 
 
 async def audit(
-    batch: Batch,
+    audit_input: AuditInput,
     settings: Settings,
     *,
     explain: bool = False,
-    on_judged: Callable[[Judged], None] = lambda _: None,
+    on_judged: Callable[[AuditedAction], None] = lambda _: None,
     browser: Chromium | None = None,
 ) -> Audit:
-    """In a browser of its own, unless it is lent one. Raises `Invalid` if none starts."""
-    lots, keeper = iter(_lots(batch.lines)), _BrowserKeeper(settings, browser)
-    judged: dict[int, Judged] = {}
+    """In a browser of its own, unless it is given one. Raises `Invalid` if none starts."""
+    chunks, lazy_browser = iter(_chunks(audit_input.lines)), _LazyBrowser(settings, browser)
+    judged: dict[int, AuditedAction] = {}
 
     async def work() -> None:
-        judge = Judge(keeper.running, settings, keeps_views=explain)
+        auditor = LineAuditor(lazy_browser.running, settings, keeps_views=explain)
         try:
-            for lot in lots:
-                for place, line in lot:
-                    judged[place] = await judge.judge(line)
+            for chunk in chunks:
+                for place, line in chunk:
+                    judged[place] = await auditor.judge(line)
                     on_judged(judged[place])
         finally:
-            await judge.close()
+            await auditor.close()
 
-    count = min(_MOST_LANES, os.cpu_count() or 1, 1 + len(batch.lines) // _LINES_WORTH_A_LANE)
-    lanes = [asyncio.create_task(work()) for _ in range(count)]
+    count = min(_MOST_TABS, os.cpu_count() or 1, 1 + len(audit_input.lines) // _LINES_PER_TAB)
+    tasks = [asyncio.create_task(work()) for _ in range(count)]
     try:
-        await asyncio.gather(*lanes)
+        await asyncio.gather(*tasks)
     finally:
-        for lane in lanes:
-            lane.cancel()
-        await asyncio.gather(*lanes, return_exceptions=True)
-        await keeper.close()
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await lazy_browser.close()
     ordered = [judged[place] for place in sorted(judged)]
     unread = [each for each in ordered if each.verdict.rule == "unreadable_page"]
     bad_lines = [
-        *batch.bad_lines,
+        *audit_input.bad_lines,
         *(BadLine(line=each.line, message=each.reason.partition(": ")[2]) for each in unread),
     ]
-    result = Audit(batch.name, ordered, sorted(bad_lines, key=lambda bad: bad.line), list(batch.notes))
+    result = Audit(audit_input.name, ordered, sorted(bad_lines, key=lambda bad: bad.line), list(audit_input.notes))
     if explain:
         from surefoot.audit.explanations import add_leads
 
@@ -61,9 +61,9 @@ async def audit(
     return result
 
 
-def _lots(lines: list[Line]) -> list[list[tuple[int, Line]]]:
-    """Lines that are about one showing of one page go together, so that it is loaded once."""
-    groups: dict[object, list[tuple[int, Line]]] = defaultdict(list)
+def _chunks(lines: list[ActionLine]) -> list[list[tuple[int, ActionLine]]]:
+    """Lines that are about one page, viewport and scroll position go together, so that it is loaded once."""
+    groups: dict[object, list[tuple[int, ActionLine]]] = defaultdict(list)
     for place, line in enumerate(lines):
         groups[line.folder, line.action.page, line.action.viewport, line.action.scroll].append((place, line))
     return [
@@ -71,7 +71,7 @@ def _lots(lines: list[Line]) -> list[list[tuple[int, Line]]]:
     ]
 
 
-class _BrowserKeeper:
+class _LazyBrowser:
     """Starts the browser when it is first needed, and again if a page has brought it down."""
 
     def __init__(self, settings: Settings, lent: Chromium | None) -> None:

@@ -35,10 +35,10 @@ def _standard_input() -> str:
 
 
 def call_daemon(session: str, call: str, arguments: dict[str, Any], **extras: Any) -> int:
-    from surefoot.mcp.channel import Slot, connect, hear, start_keeper, tell
+    from surefoot.mcp.channel import SessionFiles, connect, receive_message, send_message, start_daemon
 
-    slot = Slot.named(session)
-    connection = connect(slot) or (start_keeper(slot, session, extras["flags"]) if "flags" in extras else None)
+    files = SessionFiles.named(session)
+    connection = connect(files) or (start_daemon(files, session, extras["flags"]) if "flags" in extras else None)
     if connection is None and call == "close":
         say("No browser was open.")
         return 0
@@ -46,12 +46,12 @@ def call_daemon(session: str, call: str, arguments: dict[str, Any], **extras: An
         raise Invalid("no browser is open, or it was idle too long; start with: surefoot browser open URL")
     with connection:
         try:
-            tell(connection, {"call": call, "arguments": arguments, "can_ask": is_interactive(), **extras})
-            while "question" in (message := hear(connection)):
+            send_message(connection, {"call": call, "arguments": arguments, "can_ask": is_interactive(), **extras})
+            while "question" in (message := receive_message(connection)):
                 say_aside(f"{message['question']}\nAllow it? [y/N]")
-                tell(connection, sys.stdin.readline().strip().lower() in ("y", "yes", "是"))
+                send_message(connection, sys.stdin.readline().strip().lower() in ("y", "yes", "是"))
         except (EOFError, OSError):
-            say(f"unknown: the browser ended before it answered; see `surefoot show last` and {slot.log}")
+            say(f"unknown: the browser ended before it answered; see `surefoot show last` and {files.log}")
             return 3
     say(message["text"])
     return int(message["code"])

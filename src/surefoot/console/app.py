@@ -1,9 +1,12 @@
-"""The API and the page, put together behind the guard."""
+"""The API and the page, put together behind the access control."""
 
 import asyncio
+import json
 import mimetypes
+import re
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from fastapi import APIRouter, FastAPI, Security
 from fastapi.security import HTTPBearer
@@ -11,14 +14,22 @@ from starlette.responses import FileResponse
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from surefoot.console.bodies import BodyLimit
-from surefoot.console.guard import Access, Guard
-from surefoot.console.names import KeepEscapedSlashes
+from surefoot.console.access import Access, AccessControl
+from surefoot.console.body_limit import BodyLimit
+from surefoot.console.path_parameters import KeepEscapedSlashes
 from surefoot.console.problems import DOCUMENTED, explain_errors
-from surefoot.console.routes import chains, fleet, flows, inbox, runs, schedules, starting
+from surefoot.console.routes import chains, fleet, flows, inbox, run_control, runs, schedules
 from surefoot.service.service import Service
 
 _STATIC = Path(__file__).with_name("static")
+# Generated clients know these by their names in OpenAPI, which other classes of ours have in Python.
+_SCHEMA_NAMES = {
+    "RunResponse": "Run",
+    "StepResponse": "Step",
+    "InboxAnswer": "Answer",
+    "SettleRequest": "Verdict",
+    "ChainLink": "Link",
+}
 
 
 def make_app(service: Service, access: Access, closing: asyncio.Event) -> ASGIApp:
@@ -35,9 +46,10 @@ def make_app(service: Service, access: Access, closing: asyncio.Event) -> ASGIAp
     )
     app.state.service, app.state.closing = service, closing
     explain_errors(app)
-    # The guard checks the token; this only tells OpenAPI of it.
+    _publish_schema_names(app)
+    # `AccessControl` checks the token; this only tells OpenAPI of it.
     api = APIRouter(prefix="/api", responses=DOCUMENTED, dependencies=[Security(HTTPBearer(auto_error=False))])
-    for module in (runs, starting, flows, schedules, chains, inbox, fleet):
+    for module in (runs, run_control, flows, schedules, chains, inbox, fleet):
         api.include_router(module.router)
     app.include_router(api)
 
@@ -49,4 +61,14 @@ def make_app(service: Service, access: Access, closing: asyncio.Event) -> ASGIAp
     for suffix, kind in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
         mimetypes.add_type(kind, suffix)
     app.mount("/static", StaticFiles(directory=_STATIC))
-    return Guard(BodyLimit(KeepEscapedSlashes(app)), access)
+    return AccessControl(BodyLimit(KeepEscapedSlashes(app)), access)
+
+
+def _publish_schema_names(app: FastAPI) -> None:
+    generate = app.openapi
+
+    def openapi() -> dict[str, Any]:
+        names = rf'(?<=["/])({"|".join(_SCHEMA_NAMES)})(?=")'
+        return dict(json.loads(re.sub(names, lambda name: _SCHEMA_NAMES[name[0]], json.dumps(generate()))))
+
+    app.openapi = openapi  # type: ignore[method-assign]

@@ -1,4 +1,4 @@
-"""The one form in which the API says no."""
+"""The one form of the API's errors."""
 
 from collections.abc import Mapping
 from typing import Any, cast
@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 
 from surefoot.journal.database import storable
-from surefoot.service.errors import Conflict, NotFound, Unreachable
+from surefoot.service.errors import Conflict, DatabaseUnavailable, NotFound
 from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.errors import Invalid
 
@@ -24,7 +24,7 @@ _CODES = {
     500: "crashed",
     503: "unavailable",
 }
-_STATUSES = {NotFound: 404, Conflict: 409, Unreachable: 503}
+_STATUSES = {NotFound: 404, Conflict: 409, DatabaseUnavailable: 503}
 
 
 class Cause(BaseModel):

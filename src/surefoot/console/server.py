@@ -5,8 +5,8 @@ import socket
 
 import uvicorn
 
+from surefoot.console.access import Access
 from surefoot.console.app import make_app
-from surefoot.console.guard import Access
 from surefoot.listening import HttpServer
 from surefoot.service.service import Service
 

@@ -1,6 +1,5 @@
 """Where the journal is kept: opening it, bringing it up to date, and its transactions."""
 
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -15,12 +14,12 @@ from surefoot.vocabulary.errors import Invalid
 WAIT_SECONDS = 30
 
 
-class Unreachable(Invalid):
+class DatabaseUnavailable(Invalid):
     """The disk or the server failed, perhaps only for now."""
 
 
 class Database(ABC):
-    """Made by `open_database`. Whatever cannot reach the disk or the server raises `Invalid`."""
+    """Whatever cannot reach the disk or the server raises `Invalid`."""
 
     faults = 0
     """How often a server has failed this process."""
@@ -40,7 +39,7 @@ class Database(ABC):
         return self.home / "runs" / run
 
     @abstractmethod
-    def hold(self, run: str) -> Callable[[], None]:
+    def lock_run(self, run: str) -> Callable[[], None]:
         """Marks the run as alive until what it gives is called, or its process dies."""
 
     @abstractmethod
@@ -58,30 +57,30 @@ class Database(ABC):
     def _begin_reading(self, connection: Connection) -> None: ...
 
     @abstractmethod
-    def _begin_writing(self, connection: Connection, *, alone: bool) -> None: ...
+    def _begin_writing(self, connection: Connection, *, exclusive: bool) -> None: ...
 
     @abstractmethod
     def _migrating(self) -> AbstractContextManager[Connection]: ...
 
     @abstractmethod
-    def explaining(self) -> AbstractContextManager[None]:
+    def translating_errors(self) -> AbstractContextManager[None]:
         """Turns a fault of the disk or the database into `Invalid`."""
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        with self.explaining(), self.engine.begin() as connection:
+        with self.translating_errors(), self.engine.begin() as connection:
             self._begin_reading(connection)
             yield connection
 
     @contextmanager
-    def writing(self, *, alone: bool = True) -> Iterator[Connection]:
-        """On disk when it ends. With `alone`, no other such writer on any machine runs beside it."""
-        with self.explaining(), self.engine.begin() as connection:
-            self._begin_writing(connection, alone=alone)
+    def writing(self, *, exclusive: bool = True) -> Iterator[Connection]:
+        """On disk when it ends. With `exclusive`, no other such writer on any machine runs beside it."""
+        with self.translating_errors(), self.engine.begin() as connection:
+            self._begin_writing(connection, exclusive=exclusive)
             yield connection
 
     def _prepare(self) -> None:
-        with self.explaining():
+        with self.translating_errors():
             for folder in (self.home, self.home / "runs"):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with self.reading() as connection:
@@ -105,17 +104,6 @@ class Database(ABC):
                 f"{REVISION}); upgrade Surefoot, or set SUREFOOT_HOME to another folder"
             )
         return found
-
-
-def open_database(home: Path, url: str | None = None) -> Database:
-    """PostgreSQL if `url` or else SUREFOOT_DATABASE names one, and otherwise SQLite in the home."""
-    if url := url or os.environ.get("SUREFOOT_DATABASE"):
-        from surefoot.journal.postgres import Postgres
-
-        return Postgres(home.absolute(), url)
-    from surefoot.journal.sqlite import Sqlite
-
-    return Sqlite(home.absolute())
 
 
 def storable(text: str) -> str:

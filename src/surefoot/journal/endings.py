@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, Select, func, or_, select, update
 
 from surefoot.journal.database import Database
-from surefoot.journal.holds import write_ending
+from surefoot.journal.ownership import write_ending
 from surefoot.journal.reruns import IN_DOUBT, run_or_row
 from surefoot.journal.tables import RUNNING, intents, runs, steps
 from surefoot.vocabulary.errors import Invalid

@@ -15,31 +15,31 @@ def in_utc(moment: datetime) -> datetime:
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-Moment = Annotated[datetime, AfterValidator(in_utc)]
+UtcDatetime = Annotated[datetime, AfterValidator(in_utc)]
 
 
-class _Entry(BaseModel):
+class ReadModel(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
-class RunSummary(_Entry):
+class RunSummary(ReadModel):
     run: str
     name: str | None
     status: Status | Literal["queued", "running"]
-    started_at: Moment
-    ended_at: Moment | None
+    started_at: UtcDatetime
+    ended_at: UtcDatetime | None
     error: Failure | None = None
 
 
-class StepEntry(_Entry):
+class StepEntry(ReadModel):
     arguments: dict[str, Any]
     result: StepResult
     view: str | None
     screenshot: Path | None
-    ended_at: Moment
+    ended_at: UtcDatetime
 
 
-class IntentEntry(_Entry):
+class IntentEntry(ReadModel):
     number: int
     step: str
     outcome: Literal["confirmed", "refused", "not_sent", "in_doubt"]
@@ -51,7 +51,7 @@ class ModelCallEntry(ModelCall):
     step: int
 
 
-class RowEntry(_Entry):
+class RowEntry(ReadModel):
     row: int
     run: str
     status: Status | Literal["running"]
@@ -71,7 +71,7 @@ class Origin(RunSummary):
     recipe: dict[str, Any] | None
 
 
-class RunDetails(RunSummary):
+class RunHistory(RunSummary):
     source: str | None
     inputs: dict[str, str]
     outputs: dict[str, Any] = {}

@@ -1,6 +1,7 @@
 """The journal of runs: beginning one, going on with one, and reading them back."""
 
 import copy
+import os
 from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,12 +10,12 @@ from typing import Any, Literal, Self
 
 from sqlalchemy import Connection, RowMapping, insert, select, update
 
-from surefoot.journal.database import open_database, storable
+from surefoot.journal.database import Database, storable
 from surefoot.journal.endings import end_dead_runs, settle_by_person
-from surefoot.journal.entries import IntentEntry, Origin, RowEntry, RunDetails, RunSummary
-from surefoot.journal.holds import Hold, Lease, write_ending
+from surefoot.journal.entries import IntentEntry, Origin, RowEntry, RunHistory, RunSummary
+from surefoot.journal.ownership import RunLease, RunOwnership, write_ending
 from surefoot.journal.record import RunRecord
-from surefoot.journal.reruns import MAY_BE_SENT, Guard, job_key, latest_intent
+from surefoot.journal.reruns import MAY_BE_SENT, RerunGuard, job_key, latest_intent
 from surefoot.journal.tables import QUEUED, RUNNING, intents, model_calls, runs, steps
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.secrets import Secrets
@@ -27,10 +28,10 @@ class Journal:
     """Any number of threads and processes may share one home. A journal that cannot be used raises `Invalid`."""
 
     def __init__(self, home: Path, url: str | None = None) -> None:
-        self.database = open_database(home, url)
-        self._lease: Lease | None = None
+        self.database = _open_database(home, url)
+        self._lease: RunLease | None = None
 
-    def under(self, lease: Lease) -> Self:
+    def under(self, lease: RunLease) -> Self:
         """For a worker: what begins or goes on here is the leased run, or one of its rows."""
         leased = copy.copy(self)
         leased._lease = lease
@@ -92,12 +93,12 @@ class Journal:
 
         record = self._open(run, secrets, write)
         with self.database.reading() as connection:
-            record.take_up(connection, None if ending["status"] == RUNNING and self._lease else ending)
+            record.resume(connection, None if ending["status"] == RUNNING and self._lease else ending)
         return record
 
     def _open(self, run: str, secrets: Secrets, write: Callable[[Connection], None]) -> RunRecord:
         # Held before the row says "running", so that nobody takes the run for a dead one.
-        hold = self._lease or Hold(self.database, run, self.database.hold(run))
+        ownership = self._lease or RunOwnership(self.database, run, self.database.lock_run(run))
         try:
             with self.database.writing() as connection:
                 if self._lease:
@@ -108,10 +109,10 @@ class Journal:
                     select(runs.c.started_at).where(runs.c.id == (found.batch or run))
                 ).scalar_one()
         except Invalid:
-            hold.release()
+            ownership.release()
             raise
-        guard = Guard(run, found.job, found.again, found.known, began, found.batch) if found.job else None
-        return RunRecord(self.database, run, secrets, guard, hold)
+        guard = RerunGuard(run, found.job, found.again, found.known, began, found.batch) if found.job else None
+        return RunRecord(self.database, run, secrets, guard, ownership)
 
     def recent(self, limit: int) -> list[RunSummary]:
         """The newest first, without the rows of batches."""
@@ -124,14 +125,14 @@ class Journal:
         """How a run was started. `run` is as for `details`."""
         end_dead_runs(self.database)
         with self.database.reading() as connection:
-            return Origin.model_validate(_flat(_find_worked(connection, run)))
+            return Origin.model_validate(_flat(_find_started(connection, run)))
 
     def rows(self, batch: str) -> Iterator[RowEntry]:
         """Those that have begun, in order."""
         with self.database.reading() as connection:
             yield from _rows(connection, batch)
 
-    def details(self, run: str) -> RunDetails:
+    def details(self, run: str) -> RunHistory:
         """`run` is an id, a part that only one id has, or "last"."""
         end_dead_runs(self.database)
         with self.database.reading() as connection:
@@ -151,19 +152,30 @@ class Journal:
             "model_calls": asked,
             "rows": rows,
         }
-        return RunDetails.model_validate(_flat(found) | parts)
+        return RunHistory.model_validate(_flat(found) | parts)
 
     def settle(self, run: str, row: int | None, outcome: Literal["confirmed", "not_sent"]) -> tuple[str, IntentEntry]:
         """A person's word on the step that is in doubt. Gives the run to resume, and that step."""
         end_dead_runs(self.database)
         with self.database.writing() as connection:
-            found = _find_worked(connection, run)
+            found = _find_started(connection, run)
             whole = found["batch"] or found["id"]
             is_going = select(runs.c.turn).where(runs.c.id == whole, runs.c.status.in_((QUEUED, RUNNING)))
             if connection.scalar(is_going) or self.database.is_alive(whole):
                 raise Invalid(f"run {whole} is still going, and could yet deliver the step; end its process first")
             intent = settle_by_person(self.database, connection, whole, row or found["row"], outcome)
         return whole, IntentEntry.model_validate(intent)
+
+
+def _open_database(home: Path, url: str | None = None) -> Database:
+    """PostgreSQL if `url` or else SUREFOOT_DATABASE names one, and otherwise SQLite in the home."""
+    if url := url or os.environ.get("SUREFOOT_DATABASE"):
+        from surefoot.journal.postgres import Postgres
+
+        return Postgres(home.absolute(), url)
+    from surefoot.journal.sqlite import Sqlite
+
+    return Sqlite(home.absolute())
 
 
 def new_id() -> str:
@@ -192,7 +204,7 @@ def _rows(connection: Connection, batch: str) -> Iterator[RowEntry]:
         yield RowEntry.model_validate(_flat(row))
 
 
-def _find_worked(connection: Connection, run: str) -> RowMapping:
+def _find_started(connection: Connection, run: str) -> RowMapping:
     """Here "last" passes over runs that were held back at their start, for the one that held them."""
     for found in connection.execute(_WHOLE_RUNS.limit(50)).mappings().all() if run == "last" else ():
         error = (found["result"] or {}).get("error") or {}

@@ -12,7 +12,7 @@ from pathlib import Path
 from sqlalchemy import URL, ColumnElement, Connection, DateTime, create_engine, func, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from surefoot.journal.database import WAIT_SECONDS, Database, Unreachable
+from surefoot.journal.database import WAIT_SECONDS, Database, DatabaseUnavailable
 from surefoot.vocabulary.errors import Invalid
 
 FROZEN_SECONDS = 5
@@ -37,7 +37,7 @@ _IS_HELD = text(
 class Postgres(Database):
     def __init__(self, home: Path, url: str) -> None:
         address = _address(url)
-        self._holding = threading.Lock()
+        self._mutex = threading.Lock()
         self._holder: Connection | None = None
         """Its session's advisory locks are this process's live runs."""
         self._held: set[str] = set()
@@ -59,8 +59,8 @@ class Postgres(Database):
             self._holder.close()
         super().close()
 
-    def hold(self, run: str) -> Callable[[], None]:
-        with self._holding, self.explaining():
+    def lock_run(self, run: str) -> Callable[[], None]:
+        with self._mutex, self.translating_errors():
             if self._holder and self._holder.invalidated:
                 self._holder.close()
                 self._holder = None
@@ -75,7 +75,7 @@ class Postgres(Database):
 
     def _release(self, run: str) -> None:
         # A session that has broken holds nothing.
-        with self._holding, suppress(DBAPIError):
+        with self._mutex, suppress(DBAPIError):
             self._held.discard(run)
             if self._holder and not (self._holder.closed or self._holder.invalidated):
                 self._holder.execute(func.pg_advisory_unlock(_key(run)).select())
@@ -93,8 +93,8 @@ class Postgres(Database):
     def _begin_reading(self, connection: Connection) -> None:
         connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
 
-    def _begin_writing(self, connection: Connection, *, alone: bool) -> None:
-        connection.exec_driver_sql(_BOUNDED + (f", pg_advisory_xact_lock({_key('')})" if alone else ""))
+    def _begin_writing(self, connection: Connection, *, exclusive: bool) -> None:
+        connection.exec_driver_sql(_BOUNDED + (f", pg_advisory_xact_lock({_key('')})" if exclusive else ""))
 
     @contextmanager
     def _migrating(self) -> Iterator[Connection]:
@@ -104,15 +104,15 @@ class Postgres(Database):
             yield connection
 
     @contextmanager
-    def explaining(self) -> Iterator[None]:
+    def translating_errors(self) -> Iterator[None]:
         try:
             yield
         except DBAPIError as error:
             self.faults += 1
             cause = str(error.orig).strip().partition("\n")[0]
-            raise Unreachable(f"the journal {self._title} cannot be used ({cause})") from error
+            raise DatabaseUnavailable(f"the journal {self._title} cannot be used ({cause})") from error
         except OSError as error:
-            raise Unreachable(
+            raise DatabaseUnavailable(
                 f"{self.home} cannot be used ({error}); it must be a folder that you can write"
             ) from error
 

@@ -11,8 +11,8 @@ from sqlalchemy import Connection, func, insert, or_, select, update
 from surefoot.journal.checkpoints import StoredCheckpoint, drop_checkpoints, read_checkpoint, write_checkpoint
 from surefoot.journal.claims import Claim, OnceKey
 from surefoot.journal.database import Database, storable
-from surefoot.journal.holds import Hold
-from surefoot.journal.reruns import IN_DOUBT, MAY_BE_SENT, AlreadySent, Guard
+from surefoot.journal.ownership import RunOwnership
+from surefoot.journal.reruns import IN_DOUBT, MAY_BE_SENT, AlreadySent, RerunGuard
 from surefoot.journal.tables import intents, model_calls, steps
 from surefoot.journal.writer import FinishedStep, StepWriter
 from surefoot.vocabulary.model_calls import ModelCall
@@ -28,7 +28,9 @@ Outcome = Literal["confirmed", "refused", "not_sent"]
 class RunRecord:
     """Made by the `Journal`. A method that cannot reach the disk raises `Invalid`; `add_step` never does."""
 
-    def __init__(self, database: Database, run: str, secrets: Secrets, guard: Guard | None, hold: Hold) -> None:
+    def __init__(
+        self, database: Database, run: str, secrets: Secrets, guard: RerunGuard | None, ownership: RunOwnership
+    ) -> None:
         self.id = run
         self.secrets = secrets
         self.last_step = 0
@@ -40,10 +42,10 @@ class RunRecord:
         self.model_calls = 0
         self._finished = False
         self._earlier_ending: dict[str, Any] | None = None
-        self._database, self._guard, self._hold = database, guard, hold
-        self._writer = StepWriter(database, run, secrets, hold)
+        self._database, self._guard, self._ownership = database, guard, ownership
+        self._writer = StepWriter(database, run, secrets, ownership)
 
-    def take_up(self, connection: Connection, ending: dict[str, Any] | None) -> None:
+    def resume(self, connection: Connection, ending: dict[str, Any] | None) -> None:
         """For a run that goes on. It gets its `ending` back if nothing can be run."""
         self._earlier_ending = ending
         # A process that was killed may have written an intent and not its step.
@@ -56,7 +58,7 @@ class RunRecord:
     def folder(self) -> Path:
         """For the run's downloads, screenshots and trace. Made on first use."""
         folder = self._database.folder(self.id)
-        with self._database.explaining():
+        with self._database.translating_errors():
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return folder
 
@@ -105,7 +107,7 @@ class RunRecord:
             if name in model_calls.c
         }
         row = insert(model_calls).values(run=self.id, step=self.last_step + 1, ended_at=datetime.now(UTC), **fields)
-        with self._writing(alone=False) as connection:
+        with self._writing(exclusive=False) as connection:
             connection.execute(row)
 
     def record_intent(self, number: int, step: str, claim: Claim | None = None) -> int:
@@ -116,7 +118,7 @@ class RunRecord:
             run=self.id, job=guard.job if guard else None, number=number, step=step, recorded_at=datetime.now(UTC)
         )
         with self._writing() as connection:
-            self._hold.check_may_send(connection)
+            self._ownership.check_may_send(connection)
             if guard:
                 guard.check(connection, self._database.is_alive)
             if claim:
@@ -131,12 +133,12 @@ class RunRecord:
     def settle_intent(self, intent: int, outcome: Outcome, *, by: Literal["verify"] | None = None) -> None:
         """On disk when it returns. Until then the step is in doubt."""
         settled = update(intents).where(intents.c.id == intent)
-        with self._writing(alone=False) as connection:
+        with self._writing(exclusive=False) as connection:
             connection.execute(settled.values(outcome=outcome, settled_by=by, settled_at=datetime.now(UTC)))
         self.in_doubt.pop(intent, None)
 
     def keep_checkpoint(self, checkpoint: StoredCheckpoint) -> None:
-        with self._writing(alone=False) as connection:
+        with self._writing(exclusive=False) as connection:
             write_checkpoint(connection, self.id, checkpoint)
 
     def last_checkpoint(self) -> StoredCheckpoint | None:
@@ -155,16 +157,16 @@ class RunRecord:
         try:
             self._writer.close()
             with self._writing() as connection:
-                self._hold.end(connection, self.id, ending)
+                self._ownership.end(connection, self.id, ending)
                 if result.status == "ok":
                     drop_checkpoints(connection, self.id)
                     if self._guard:
-                        self._guard.clear_the_way(connection)
+                        self._guard.clear_overridden(connection)
         finally:
-            self._hold.release()
+            self._ownership.release()
 
     @contextmanager
-    def _writing(self, *, alone: bool = True) -> Iterator[Connection]:
-        with self._database.writing(alone=alone) as connection:
-            self._hold.check(connection)
+    def _writing(self, *, exclusive: bool = True) -> Iterator[Connection]:
+        with self._database.writing(exclusive=exclusive) as connection:
+            self._ownership.check(connection)
             yield connection

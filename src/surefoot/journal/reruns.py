@@ -35,7 +35,7 @@ def latest_intent(connection: Connection) -> int:
 
 
 @dataclass(frozen=True)
-class Guard:
+class RerunGuard:
     run: str
     job: str
     again: bool
@@ -76,7 +76,7 @@ class Guard:
             message = f"{who}, with the same name and inputs, {did} step {other.number} ({other.step})"
             raise AlreadySent(f"{message}: {advice}", is_in_doubt=other.outcome is None)
 
-    def clear_the_way(self, connection: Connection) -> None:
+    def clear_overridden(self, connection: Connection) -> None:
         """For a run that ended ok: what it was told to disregard no longer holds later runs back."""
         if self.again:
             earlier = (intents.c.job == self.job) & (intents.c.id <= self.known) & intents.c.cleared_by.is_(None)

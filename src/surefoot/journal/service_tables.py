@@ -36,7 +36,7 @@ submissions = Table(
     Column("terms", JSON, nullable=False),
     Column("sealed", LargeBinary),  # the inputs and the addresses to notify; none once it has ended ok
     Column("sealed_rows", LargeBinary),
-    Column("admitted", Integer, nullable=False),  # the turn for which it last queued at its sites
+    Column("admitted", Integer, nullable=False),  # the attempt for which it last queued at its sites
     Column("retried", Integer, nullable=False),
     Column("lost", Integer, nullable=False),  # how many workers died with it
 )

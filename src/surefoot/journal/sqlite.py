@@ -11,7 +11,7 @@ from pathlib import Path
 from sqlalchemy import URL, ColumnElement, Connection, DateTime, create_engine, event, literal
 from sqlalchemy.exc import DBAPIError
 
-from surefoot.journal.database import WAIT_SECONDS, Database, Unreachable
+from surefoot.journal.database import WAIT_SECONDS, Database, DatabaseUnavailable
 from surefoot.journal.locks import Lock, is_held
 from surefoot.vocabulary.errors import Invalid
 
@@ -19,7 +19,7 @@ from surefoot.vocabulary.errors import Invalid
 class Sqlite(Database):
     def __init__(self, home: Path) -> None:
         self._path, self._locks = home / "journal.sqlite", home / "locks"
-        with self.explaining():
+        with self.translating_errors():
             for folder in (home, self._locks):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             # Never opened if it exists: closing any handle on it would drop this process's SQLite locks.
@@ -35,8 +35,8 @@ class Sqlite(Database):
         event.listen(engine, "connect", _configure)
         super().__init__(home, engine, str(self._path))
 
-    def hold(self, run: str) -> Callable[[], None]:
-        with self.explaining():
+    def lock_run(self, run: str) -> Callable[[], None]:
+        with self.translating_errors():
             try:
                 # Another process may be probing the lock at this moment.
                 return partial(self._release, run, Lock(self._locks / run, wait=0.5))
@@ -68,7 +68,7 @@ class Sqlite(Database):
     def _begin_reading(self, connection: Connection) -> None:
         connection.exec_driver_sql("BEGIN")
 
-    def _begin_writing(self, connection: Connection, *, alone: bool) -> None:
+    def _begin_writing(self, connection: Connection, *, exclusive: bool) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE")
 
     @contextmanager
@@ -80,7 +80,7 @@ class Sqlite(Database):
                 yield connection
 
     @contextmanager
-    def explaining(self) -> Iterator[None]:
+    def translating_errors(self) -> Iterator[None]:
         try:
             yield
         except (DBAPIError, sqlite3.Error, OSError) as error:
@@ -90,7 +90,7 @@ class Sqlite(Database):
                     f"the journal {self._path} is damaged ({cause}); restore it from a backup, or move it away to "
                     "start a new one, which will not know what earlier runs sent"
                 ) from error
-            raise Unreachable(
+            raise DatabaseUnavailable(
                 f"the journal {self._path} cannot be used ({cause}); SUREFOOT_HOME must be a folder that you can write"
             ) from error
 

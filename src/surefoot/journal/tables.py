@@ -33,7 +33,7 @@ runs = Table(
     Column("recipe", JSON(none_as_null=True)),  # what it takes to resume
     Column("reason", String(16)),  # that of its result, for searching
     Column("changed_at", DateTime(timezone=True), index=True),  # its status, steps or inbox; by the database's clock
-    Column("turn", Integer),  # for a run of the service, how often it was queued; only the latest turn may write
+    Column("turn", Integer),  # for a run of the service, how often it was queued; only the latest attempt may write
     Column("worker", String(64)),
     Column("version", Integer),  # of the published flow
     Column("schedule", Text),

@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, insert, select, update
 
 from surefoot.journal.database import Database, storable
-from surefoot.journal.holds import Hold
+from surefoot.journal.ownership import RunOwnership
 from surefoot.journal.tables import intents, runs, steps
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import StepResult
@@ -27,8 +27,8 @@ class FinishedStep:
 
 
 class StepWriter:
-    def __init__(self, database: Database, run: str, secrets: Secrets, hold: Hold) -> None:
-        self._database, self._run, self._secrets, self._hold = database, run, secrets, hold
+    def __init__(self, database: Database, run: str, secrets: Secrets, ownership: RunOwnership) -> None:
+        self._database, self._run, self._secrets, self._ownership = database, run, secrets, ownership
         self._secrets_seen = len(secrets.values)
         self._waiting: list[FinishedStep] = []
         self._wake = threading.Event()
@@ -64,8 +64,8 @@ class StepWriter:
             | self._masked(step.arguments, step.result, step.view)
             for step in batch
         ]
-        with self._database.writing(alone=False) as connection:
-            self._hold.check(connection)
+        with self._database.writing(exclusive=False) as connection:
+            self._ownership.check(connection)
             if secrets_now != self._secrets_seen:
                 self._mask_earlier_rows(connection)
             if rows:

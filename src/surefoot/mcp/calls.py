@@ -20,7 +20,7 @@ def _unpacked(value: object) -> object:
 _Unpacked = BeforeValidator(_unpacked)
 
 
-class Look(Model):
+class LookCall(Model):
     """Show the current page as text, with refs such as @12. act already shows what changed."""
 
     within: Annotated[str | dict[str, Any] | None, _Unpacked] = None
@@ -31,7 +31,7 @@ class Look(Model):
     """Go on with what was left out."""
 
 
-class Act(Model):
+class ActCall(Model):
     """Do steps in a real browser, in order, stopping at the first refusal. Each waits for the page and is checked.
     Returns each step's result and what changed. A step has one verb:
     {"open":URL} {"click":T} (+"button":"right") {"double_click":T} {"hover":T} {"drag":T,"to":T}
@@ -50,7 +50,7 @@ class Act(Model):
     ]
 
 
-class Screenshot(Model):
+class ScreenshotCall(Model):
     """A picture of the viewport, for what the text does not show."""
 
     within: Annotated[str | dict[str, Any] | None, _Unpacked] = None
@@ -59,7 +59,7 @@ class Screenshot(Model):
     """Number the controls and list their points."""
 
 
-class Save(Model):
+class SaveCall(Model):
     """Save the steps since the browser opened as a flow that replays with no model. Typed values become inputs."""
 
     name: str
@@ -68,21 +68,22 @@ class Save(Model):
     """Names for values that were used and will vary, as {"order":"A17"}."""
 
 
-class Flows(Model):
+class FlowsCall(Model):
     """List the saved flows and their inputs. Prefer one to doing a chore by hand."""
 
 
-class Run(Model):
+class RunCall(Model):
     """Run a saved flow in a browser of its own."""
 
     name: str
     inputs: dict[str, str] = Field(default_factory=dict)
 
 
-class Close(Model):
+class CloseCall(Model):
     """Close the browser and forget its steps and logins. Do this between chores that you will save."""
 
 
 CALLS: dict[str, type[Model]] = {
-    kind.__name__.lower(): kind for kind in (Look, Act, Screenshot, Save, Flows, Run, Close)
+    kind.__name__.removesuffix("Call").lower(): kind
+    for kind in (LookCall, ActCall, ScreenshotCall, SaveCall, FlowsCall, RunCall, CloseCall)
 }

@@ -1,7 +1,7 @@
 """How a shell command reaches the process that keeps its browser. Light to import, since every command does.
 
 The two talk JSON over a Unix socket in a private folder, or a named pipe on Windows. Each proves that it has the key
-in the card, which only its owner can read.
+in the address file, which only its owner can read.
 """
 
 import contextlib
@@ -24,15 +24,15 @@ VERSION = 1
 
 
 @dataclass(frozen=True)
-class Slot:
+class SessionFiles:
     """The files of one named browser."""
 
-    card: Path
+    address_file: Path
     lock: Path
     log: Path
 
     @classmethod
-    def named(cls, name: str) -> "Slot":
+    def named(cls, name: str) -> "SessionFiles":
         if not re.fullmatch(r"[\w-]{1,60}", name):
             raise Invalid("a session's name is letters, digits, - and _")
         home = os.environ.get("SUREFOOT_HOME") or platformdirs.user_data_path("surefoot", appauthor=False)
@@ -40,31 +40,33 @@ class Slot:
         return cls(*(folder / f"{name}.{kind}" for kind in ("json", "lock", "log")))
 
 
-def tell(connection: Connection, message: object) -> None:
+def send_message(connection: Connection, message: object) -> None:
     connection.send_bytes(json.dumps(message).encode())
 
 
-def hear(connection: Connection) -> Any:
+def receive_message(connection: Connection) -> Any:
     return json.loads(connection.recv_bytes())
 
 
-def connect(slot: Slot) -> Connection | None:
-    """None if no keeper is there."""
+def connect(files: SessionFiles) -> Connection | None:
+    """None if no daemon is running."""
     with contextlib.suppress(OSError, EOFError, ValueError, AuthenticationError):
-        card = json.loads(slot.card.read_bytes())
-        if card["version"] != VERSION:
-            raise Invalid(f"another release of Surefoot opened this browser; close it with that, or delete {slot.card}")
-        return Client(card["address"], authkey=bytes.fromhex(card["key"]))
+        contact = json.loads(files.address_file.read_bytes())
+        if contact["version"] != VERSION:
+            raise Invalid(
+                f"another release of Surefoot opened this browser; close it with that, or delete {files.address_file}"
+            )
+        return Client(contact["address"], authkey=bytes.fromhex(contact["key"]))
     return None
 
 
-def start_keeper(slot: Slot, name: str, flags: dict[str, Any]) -> Connection:
+def start_daemon(files: SessionFiles, name: str, flags: dict[str, Any]) -> Connection:
     """Raises `Invalid`."""
-    for folder in (slot.card.parent.parent, slot.card.parent):
+    for folder in (files.address_file.parent.parent, files.address_file.parent):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    slot.log.touch(mode=0o600)
-    with slot.log.open("wb") as log:
-        keeper = subprocess.Popen(
+    files.log.touch(mode=0o600)
+    with files.log.open("wb") as log:
+        daemon = subprocess.Popen(
             [sys.executable, "-P", "-m", "surefoot.mcp.daemon", name, json.dumps(flags)],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -73,11 +75,11 @@ def start_keeper(slot: Slot, name: str, flags: dict[str, Any]) -> Connection:
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0)
             | getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
-    assert keeper.stdout
-    with keeper.stdout:
-        problem = json.loads(keeper.stdout.readline() or "null")
+    assert daemon.stdout
+    with daemon.stdout:
+        problem = json.loads(daemon.stdout.readline() or "null")
     # It is meant to outlive this process, which Python would otherwise warn of.
-    keeper.returncode = 0
-    if connection := connect(slot):
+    daemon.returncode = 0
+    if connection := connect(files):
         return connection
-    raise Invalid(problem or f"the browser's keeper did not start; see {slot.log}")
+    raise Invalid(problem or f"the browser's background process did not start; see {files.log}")

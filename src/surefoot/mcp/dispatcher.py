@@ -12,9 +12,9 @@ from surefoot.api import run_async
 from surefoot.authoring.saving import save_flow
 from surefoot.flows.flow import load_flow
 from surefoot.mcp import calls
-from surefoot.mcp.browsing import Browsing
-from surefoot.mcp.formatting import as_data, changes_of, tell_failure, tell_run, tell_steps
-from surefoot.mcp.saved_flows import Shelf, inputs_for, steps_to_approve
+from surefoot.mcp.browser import ManagedBrowser
+from surefoot.mcp.formatting import as_data, changes_of, format_failure, format_run, format_steps
+from surefoot.mcp.saved_flows import SavedFlows, inputs_for, steps_to_approve
 from surefoot.page.view.budget import DEFAULT_BUDGET, tokens
 from surefoot.policy.bounds import Bounds
 from surefoot.policy.policy import Policy
@@ -30,7 +30,7 @@ _STATUS_OF_REASON: dict[str, Status] = {"invalid": "invalid", "needs_person": "w
 
 
 @dataclass(frozen=True)
-class Reply:
+class ToolReply:
     text: str
     status: Status = "ok"
     picture: Path | None = None
@@ -38,22 +38,22 @@ class Reply:
     """What goes with the picture, in place of the text."""
 
 
-class Counter:
+class Dispatcher:
     def __init__(self, settings: Settings, policy: Policy, flows: Path) -> None:
         self.policy = policy
-        self._settings, self._shelf, self._browsing = settings, Shelf(flows), Browsing(settings, policy)
+        self._settings, self._flows, self._browser = settings, SavedFlows(flows), ManagedBrowser(settings, policy)
         self._secrets = Secrets(secret.value for secret in policy.secrets.values())
         self._saved: dict[Path, str] = {}
         self._one_at_a_time = asyncio.Lock()
 
     @property
     def is_open(self) -> bool:
-        return self._browsing.is_open
+        return self._browser.is_open
 
-    async def serve(self, name: str, arguments: object, ask: Ask | None, *, save_to: Path | None = None) -> Reply:
+    async def serve(self, name: str, arguments: object, ask: Ask | None, *, save_to: Path | None = None) -> ToolReply:
         """`ask` reaches the user, if anything does. Every refusal is a reply."""
         async with self._one_at_a_time:
-            self._browsing.ask = ask
+            self._browser.ask = ask
             try:
                 if name not in calls.CALLS:
                     raise Invalid(str(UnknownKey(name, calls.CALLS, "tool")))
@@ -65,38 +65,38 @@ class Counter:
             except Refusal as refused:
                 refusal = refused
         text = self._secrets.mask(f"{refusal.reason}: {refusal.message}")
-        return Reply(text, _STATUS_OF_REASON.get(refusal.reason, "failed"))
+        return ToolReply(text, _STATUS_OF_REASON.get(refusal.reason, "failed"))
 
-    async def _answer(self, call: object, save_to: Path | None) -> Reply:
+    async def _answer(self, call: object, save_to: Path | None) -> ToolReply:
         match call:
-            case calls.Act():
+            case calls.ActCall():
                 return await self._act(call)
-            case calls.Look():
-                view = await self._browsing.bench.look(within=call.within, page=call.page, query=call.query)
-                return Reply(as_data(view.text))
-            case calls.Screenshot():
-                glimpse = await self._browsing.bench.screenshot(within=call.within, marks=call.marks)
+            case calls.LookCall():
+                view = await self._browser.bench.look(within=call.within, page=call.page, query=call.query)
+                return ToolReply(as_data(view.text))
+            case calls.ScreenshotCall():
+                glimpse = await self._browser.bench.screenshot(within=call.within, marks=call.marks)
                 caption = "\n".join([glimpse.caption, *([as_data(glimpse.picture.legend)] if call.marks else [])])
                 text = f"{glimpse.path}\n{caption}" if call.marks else str(glimpse.path)
-                return Reply(text, picture=glimpse.path, caption=caption)
-            case calls.Save():
-                return self._save(call, save_to or self._shelf.new_path(call.name))
-            case calls.Flows():
-                return Reply(self._shelf.listing())
-            case calls.Run():
+                return ToolReply(text, picture=glimpse.path, caption=caption)
+            case calls.SaveCall():
+                return self._save(call, save_to or self._flows.new_path(call.name))
+            case calls.FlowsCall():
+                return ToolReply(self._flows.listing())
+            case calls.RunCall():
                 return await self._run(call)
             case _:
                 return await self._close()
 
-    async def _act(self, call: calls.Act) -> Reply:
-        bench = await self._browsing.started()
+    async def _act(self, call: calls.ActCall) -> ToolReply:
+        bench = await self._browser.started()
         results = await bench.act(call.steps)
         views = changes_of(results)
         if len(views) > 1 and sum(map(tokens, views)) > DEFAULT_BUDGET:
             # The page as it is now says more than that many changes do.
             with contextlib.suppress(Refusal):
                 views = [(await bench.look()).text]
-        text, last = tell_steps(results, len(call.steps), views, self._browsing.folder), results[-1]
+        text, last = format_steps(results, len(call.steps), views, self._browser.folder), results[-1]
         if last.error and last.error.reason == "crashed":
             text += "\nIf an open step does not bring the page back, close the browser and start again."
         if last.error and last.error.reason == "needs_person" and "CAPTCHA" not in last.error.message:
@@ -104,12 +104,12 @@ class Counter:
         if last.error and "sites that the user allowed" in last.error.message:
             text += "\nThe user can allow more by starting Surefoot with --site HOST."
         is_refused = last.error is not None and last.status == "failed"
-        return Reply(
+        return ToolReply(
             text, _STATUS_OF_REASON.get(last.error.reason, "failed") if last.error and is_refused else last.status
         )
 
-    def _save(self, call: calls.Save, path: Path) -> Reply:
-        bench = self._browsing.bench
+    def _save(self, call: calls.SaveCall, path: Path) -> ToolReply:
+        bench = self._browser.bench
         # Only what this browser saved, and nobody has edited since, may be saved over.
         is_own = path in self._saved and path.is_file() and path.read_bytes() == self._saved[path].encode()
         name, task = bench.secrets.mask((call.name, call.description))
@@ -117,12 +117,12 @@ class Counter:
         saved = save_flow(bench.trail, path, name=name, task=task, inputs=inputs, replace=is_own)
         self._saved[path] = saved.text
         lines = [f"{'Replaced' if is_own else 'Saved'} {path}", *(f"note: {note}" for note in saved.notes)]
-        return Reply("\n".join([*lines, as_data(saved.text.rstrip())]))
+        return ToolReply("\n".join([*lines, as_data(saved.text.rstrip())]))
 
-    async def _run(self, call: calls.Run) -> Reply:
+    async def _run(self, call: calls.RunCall) -> ToolReply:
         if self.policy.read_only:
             raise Refusal("blocked", "flows are not run in read-only mode")
-        path = self._shelf.path_of(call.name)
+        path = self._flows.path_of(call.name)
         flow, bounds = load_flow(path), Bounds(self.policy)
         bounds.start_at("", self._settings.allow)
         values = inputs_for(flow, call.inputs, bounds)
@@ -135,21 +135,21 @@ class Counter:
             ]
             head = f"Run the flow {quoted(flow.name)}? These steps may be irreversible:"
             question = "\n".join([head, *(f"  {step}" for step in risky), *(["with", *shown] if shown else [])])
-            if self._browsing.ask is None:
+            if self._browser.ask is None:
                 raise Refusal(
                     "needs_person", f"the flow is blocked without the user's approval of {risky[0]}. {_WAIVER}"
                 )
-            if not await self._browsing.ask(self._secrets.mask(question)):
+            if not await self._browser.ask(self._secrets.mask(question)):
                 raise Refusal("blocked", "the flow has irreversible steps, and the user did not approve it")
         result = await run_async(path, values, **self._settings.model_dump(exclude_unset=True))
-        return Reply(tell_run(result, self._settings.home), result.status)
+        return ToolReply(format_run(result, self._settings.home), result.status)
 
-    async def _close(self) -> Reply:
+    async def _close(self) -> ToolReply:
         self._saved.clear()
-        result = await self._browsing.close()
+        result = await self._browser.close()
         if result is None:
-            return Reply("No browser was open.")
-        ending = f"\n{tell_failure(result.error)}" if result.error else ""
-        return Reply(
+            return ToolReply("No browser was open.")
+        ending = f"\n{format_failure(result.error)}" if result.error else ""
+        return ToolReply(
             f"The browser is closed; its run is {result.run}, which ended {result.status}.{ending}", result.status
         )

@@ -28,7 +28,7 @@ def changes_of(results: Sequence[StepResult]) -> list[str]:
     return views
 
 
-def tell_steps(results: Sequence[StepResult], asked: int, views: list[str], folder: Path) -> str:
+def format_steps(results: Sequence[StepResult], asked: int, views: list[str], folder: Path) -> str:
     lines = []
     for result in results:
         lines.append(f"{result.status}: {result.step}" + ("" if result.error or result.changed else _no_change(result)))
@@ -36,7 +36,7 @@ def tell_steps(results: Sequence[StepResult], asked: int, views: list[str], fold
         if result.output is not None and not result.downloads:
             lines.append(_output(result.output, folder / f"output-{result.number}.json"))
         if result.error:
-            lines.append(tell_failure(result.error))
+            lines.append(format_failure(result.error))
     if results and results[-1].status == "unknown":
         lines.append("Do not send it again. If new text shows that it went through, make the next step expect that.")
     if left := asked - len(results):
@@ -44,18 +44,18 @@ def tell_steps(results: Sequence[StepResult], asked: int, views: list[str], fold
     return "\n".join(lines + ([as_data("\n".join(views))] if views else []))
 
 
-def tell_failure(failure: Failure) -> str:
+def format_failure(failure: Failure) -> str:
     unsaid = [candidate for candidate in failure.candidates if candidate not in failure.message]
     return f"{failure.reason}: {failure.message}" + (f"; candidates: {', '.join(unsaid)}" if unsaid else "")
 
 
-def tell_run(result: RunResult, home: Path) -> str:
+def format_run(result: RunResult, home: Path) -> str:
     lines = [
         result.status + (f" (run {result.run})" if result.run else ""),
         *(f"note: {note}" for note in result.notes),
     ]
     if result.error:
-        lines.append(tell_failure(result.error) + (f" (at step {result.error.step})" if result.error.step else ""))
+        lines.append(format_failure(result.error) + (f" (at step {result.error.step})" if result.error.step else ""))
     if result.outputs:
         lines.append(_output(result.outputs, home / "runs" / str(result.run) / "outputs.json"))
     return "\n".join(lines)

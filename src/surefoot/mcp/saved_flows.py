@@ -30,7 +30,7 @@ _SETTLES_HOST = re.compile(r"/[^/\\]|https?://[^/?#]+[/?#]")
 _ROLES_OF_DATA = ("link", "option", "checkbox", "radio", "row", "cell", "treeitem", "tab")
 
 
-class Shelf:
+class SavedFlows:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
@@ -63,9 +63,9 @@ def _entry(name: str, path: Path) -> str:
         f"{key} (secret)" if spec.secret else key if spec.default is None else f"{key}={quoted(spec.default[:80])}"
         for key, spec in flow.routine.inputs.items()
     ]
-    is_final = any(step.is_irreversible for step in flow.steps)
+    has_write = any(step.is_irreversible for step in flow.steps)
     about = flow.document.data.get("description") or flow.name
-    return f"{name}: {about}{' (irreversible)' * is_final}; inputs: {', '.join(inputs) or 'none'}"
+    return f"{name}: {about}{' (irreversible)' * has_write}; inputs: {', '.join(inputs) or 'none'}"
 
 
 def inputs_for(flow: Flow, given: Mapping[str, str], bounds: Bounds) -> dict[str, str]:
@@ -81,8 +81,8 @@ def inputs_for(flow: Flow, given: Mapping[str, str], bounds: Bounds) -> dict[str
             if spec.hosts is None:
                 advice = f"add hosts: [{', '.join(owners)}] to that input"
                 raise Refusal("blocked", f"the flow could type the secret {quoted(name)} on any host; {advice}")
-            if strangers := [host for host in spec.hosts if not is_allowed(host, owners)]:
-                raise Refusal("blocked", f"the secret {quoted(name)} does not belong to {strangers[0]}")
+            if foreign_hosts := [host for host in spec.hosts if not is_allowed(host, owners)]:
+                raise Refusal("blocked", f"the secret {quoted(name)} does not belong to {foreign_hosts[0]}")
             values[name] = bounds.policy.secrets[name].value
         elif name not in given and spec.default is not None:
             values[name] = spec.default
@@ -109,7 +109,9 @@ def steps_to_approve(flow: Flow, values: dict[str, str], bounds: Bounds) -> list
             for text, name in zip(_listed(data[key]), _listed(step[key]), strict=True):
                 if _names_in(text) & steered:
                     _check_file(name, text if key == "save" else None, flow.folder, bounds)
-        if written.is_irreversible or (is_own and (_looks_final(step, usual) or is_template(str(step.get("file"))))):
+        if written.is_irreversible or (
+            is_own and (_looks_irreversible(step, usual) or is_template(str(step.get("file"))))
+        ):
             risky.append(quoted({key: value for key, value in step.items() if key not in ("expect", "irreversible")}))
     return risky
 
@@ -188,7 +190,7 @@ def _check_address(url: str, usual: str, bounds: Bounds, *, steered: set[str]) -
         raise Refusal("blocked", why)
 
 
-def _looks_final(step: dict[str, Any], usual: dict[str, Any]) -> bool:
+def _looks_irreversible(step: dict[str, Any], usual: dict[str, Any]) -> bool:
     if step.get("dialog") == "accept" or risk_of_address(str(step.get("open", ""))):
         return True
     if step.keys() & _BEYOND_THE_PAGE:

@@ -1,4 +1,4 @@
-"""The Model Context Protocol's side of the counter: its tools, and its two ways of asking the user."""
+"""The Model Context Protocol server: its tools, and its two ways of asking the user."""
 
 import asyncio
 import base64
@@ -14,7 +14,7 @@ from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from surefoot.mcp.calls import CALLS
-from surefoot.mcp.dispatcher import Counter, Reply
+from surefoot.mcp.dispatcher import Dispatcher, ToolReply
 
 _INSTRUCTIONS = (
     "A browser whose every step is checked. Start with act and an open step. "
@@ -26,14 +26,14 @@ _Context = ServerRequestContext[None]
 _Answer = types.CallToolResult | types.InputRequiredResult
 
 
-def tools(counter: Counter) -> list[types.Tool]:
+def tools(dispatcher: Dispatcher) -> list[types.Tool]:
     listed = []
     for name, call in CALLS.items():
         schema = call.model_json_schema()
         text = " ".join(schema["description"].split())
-        if name == "act" and counter.policy.secrets:
-            text += f" The secrets are: {', '.join(counter.policy.secrets)}."
-        if name == "act" and counter.policy.read_only:
+        if name == "act" and dispatcher.policy.secrets:
+            text += f" The secrets are: {', '.join(dispatcher.policy.secrets)}."
+        if name == "act" and dispatcher.policy.read_only:
             text += " The mode is read-only: only follow links, search, log in and read."
         lean = {"type": "object", "properties": {key: _lean(field) for key, field in schema["properties"].items()}}
         lean |= {"required": schema["required"]} if "required" in schema else {}
@@ -51,18 +51,18 @@ def _lean(field: dict[str, Any]) -> dict[str, Any]:
 class _Call:
     """A call that runs beside the requests about it, since a stateless client answers a question in a new request."""
 
-    def __init__(self, counter: Counter, params: types.CallToolRequestParams, *, can_ask: bool) -> None:
+    def __init__(self, dispatcher: Dispatcher, params: types.CallToolRequestParams, *, can_ask: bool) -> None:
         self.question = ""
         self._answer: asyncio.Future[bool] | None = None
-        self._news = asyncio.Event()
+        self._changed = asyncio.Event()
         self.task = asyncio.create_task(
-            counter.serve(params.name, params.arguments or {}, self._ask if can_ask else None)
+            dispatcher.serve(params.name, params.arguments or {}, self._ask if can_ask else None)
         )
-        self.task.add_done_callback(lambda _: self._news.set())
+        self.task.add_done_callback(lambda _: self._changed.set())
 
     async def _ask(self, question: str) -> bool:
         self.question, self._answer = question, asyncio.get_running_loop().create_future()
-        self._news.set()
+        self._changed.set()
         return await self._answer
 
     def answer(self, response: object) -> None:
@@ -70,16 +70,16 @@ class _Call:
             is_yes = isinstance(response, types.ElicitResult) and response.action == "accept"
             self._answer.set_result(is_yes and False not in (getattr(response, "content", None) or {}).values())
 
-    async def reply(self) -> Reply | None:
+    async def reply(self) -> ToolReply | None:
         """None if there is a question first."""
-        await self._news.wait()
-        self._news.clear()
+        await self._changed.wait()
+        self._changed.clear()
         return self.task.result() if self.task.done() else None
 
 
 class _Calls:
-    def __init__(self, counter: Counter) -> None:
-        self._counter = counter
+    def __init__(self, dispatcher: Dispatcher) -> None:
+        self._dispatcher = dispatcher
         self._waiting: dict[str, _Call] = {}
 
     async def on_call(self, context: _Context, params: types.CallToolRequestParams) -> _Answer:
@@ -89,19 +89,19 @@ class _Calls:
             abilities = context.session.client_capabilities
             asking = abilities.elicitation if abilities else None
             can_ask = asking is not None and (asking.form is not None or asking.url is None)
-            call = _Call(self._counter, params, can_ask=can_ask)
+            call = _Call(self._dispatcher, params, can_ask=can_ask)
         elif parked := self._waiting.pop(params.request_state, None):
             call = parked
             call.answer((params.input_responses or {}).get("approval"))
         else:
-            return _result(Reply("blocked: that question has lapsed; look at the page before going on", "failed"))
+            return _result(ToolReply("blocked: that question has lapsed; look at the page before going on", "failed"))
         try:
-            return await self._see_through(call, context)
+            return await self._await_result(call, context)
         except asyncio.CancelledError:
             call.task.cancel()
             raise
 
-    async def _see_through(self, call: _Call, context: _Context) -> _Answer:
+    async def _await_result(self, call: _Call, context: _Context) -> _Answer:
         while (reply := await call.reply()) is None:
             if context.protocol_version in MODERN_PROTOCOL_VERSIONS:
                 state = token_urlsafe()
@@ -125,10 +125,10 @@ class _Calls:
             yield
         finally:
             self._decline_all()
-            await self._counter.serve("close", {}, None)
+            await self._dispatcher.serve("close", {}, None)
 
 
-def _result(reply: Reply) -> types.CallToolResult:
+def _result(reply: ToolReply) -> types.CallToolResult:
     text = (reply.caption or reply.text).encode(errors="replace").decode()
     content: list[types.ContentBlock] = [types.TextContent(text=text)]
     if reply.picture:
@@ -138,13 +138,13 @@ def _result(reply: Reply) -> types.CallToolResult:
 
 
 @contextlib.asynccontextmanager
-async def serving(counter: Counter) -> AsyncIterator[Server[Any]]:
+async def serving(dispatcher: Dispatcher) -> AsyncIterator[Server[Any]]:
     """The server, for any transport. The browser is closed afterwards."""
 
     async def list_tools(*_: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=tools(counter))
+        return types.ListToolsResult(tools=tools(dispatcher))
 
-    calls = _Calls(counter)
+    calls = _Calls(dispatcher)
     async with calls.lasting():
         yield Server(
             "surefoot",

@@ -12,8 +12,8 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from surefoot.listening import HttpServer, bears
-from surefoot.mcp.dispatcher import Counter
+from surefoot.listening import HttpServer, has_bearer_token
+from surefoot.mcp.dispatcher import Dispatcher
 from surefoot.mcp.server import serving
 
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
@@ -27,10 +27,10 @@ def _stop_signal() -> asyncio.Event:
     return stop
 
 
-async def serve_stdio(counter: Counter) -> None:
+async def serve_stdio(dispatcher: Dispatcher) -> None:
     """Until the client hangs up. Meanwhile the transport sends whatever else is printed to standard error."""
     stop = _stop_signal()
-    async with serving(counter) as server:
+    async with serving(dispatcher) as server:
 
         async def talk() -> None:
             async with stdio_server() as (reading, writing):
@@ -45,7 +45,7 @@ async def serve_stdio(counter: Counter) -> None:
     talking.result()
 
 
-async def serve_http(counter: Counter, listener: socket.socket, host: str, token: str) -> None:
+async def serve_http(dispatcher: Dispatcher, listener: socket.socket, host: str, token: str) -> None:
     """At /mcp, until a signal comes."""
     names = [*_LOOPBACK, f"[{host}]" if ":" in host else host]
     names += [socket.gethostname()] if host in ("0.0.0.0", "::") else []
@@ -54,7 +54,7 @@ async def serve_http(counter: Counter, listener: socket.socket, host: str, token
         allowed_hosts=[f"{name}{any_port}" for name in names for any_port in ("", ":*")],
         allowed_origins=[f"http://{name}:{port}" for name in names],
     )
-    async with serving(counter) as server:
+    async with serving(dispatcher) as server:
         app = _for_bearer_of(token, server.streamable_http_app(transport_security=security))
         config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=_SECONDS_TO_FINISH)
         await HttpServer(config).serve([listener])
@@ -62,7 +62,7 @@ async def serve_http(counter: Counter, listener: socket.socket, host: str, token
 
 def _for_bearer_of(token: str, app: ASGIApp) -> ASGIApp:
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "lifespan" and not bears(token, Headers(scope=scope)):
+        if scope["type"] != "lifespan" and not has_bearer_token(token, Headers(scope=scope)):
             refusal = PlainTextResponse("The bearer token is missing or wrong.", 401, {"WWW-Authenticate": "Bearer"})
             return await refusal(scope, receive, send)
         await app(scope, receive, send)

@@ -1,9 +1,9 @@
 """The kinds of `Invalid` that a caller of the service may want to tell apart."""
 
-from surefoot.journal.database import Unreachable
+from surefoot.journal.database import DatabaseUnavailable
 from surefoot.vocabulary.errors import Invalid
 
-__all__ = ["Conflict", "NotFound", "Unreachable"]
+__all__ = ["Conflict", "DatabaseUnavailable", "NotFound"]
 
 
 class NotFound(Invalid):

@@ -19,7 +19,7 @@ def report(doing: str, error: Exception) -> None:
 
 
 @contextmanager
-def surviving(doing: str) -> Iterator[None]:
+def logging_errors(doing: str) -> Iterator[None]:
     """For one round of a worker's own loops. Were one to end, the worker would look well and do half of its job."""
     try:
         yield

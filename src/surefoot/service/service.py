@@ -8,26 +8,26 @@ from typing import TYPE_CHECKING, Self
 from sqlalchemy import func, select
 
 from surefoot.journal.tables import QUEUED, RUNNING, runs
-from surefoot.service.faults import surviving
-from surefoot.service.inbox.inbox import Inbox, open_items
+from surefoot.service.faults import logging_errors
+from surefoot.service.fleet import Fleet
+from surefoot.service.inbox import Inbox, open_items
 from surefoot.service.options import Options
-from surefoot.service.publishing.library import Library
+from surefoot.service.publishing.registry import FlowRegistry
+from surefoot.service.results import Health, WorkerEntry
 from surefoot.service.runs import retention
+from surefoot.service.runs.change_feed import ChangeFeed
 from surefoot.service.runs.commands import Runs
-from surefoot.service.runs.feed import Feed
-from surefoot.service.runs.fleet import Fleet
 from surefoot.service.runs.limits import Limits
 from surefoot.service.runs.submission import Submitter
 from surefoot.service.scheduling.chains import Chains
 from surefoot.service.scheduling.schedules import Schedules
-from surefoot.service.storage.entries import Health, WorkerEntry
 from surefoot.service.storage.store import Store
 from surefoot.vocabulary.settings import Settings
 
 if TYPE_CHECKING:
     from surefoot.service.worker.worker import Worker
 
-_TIDY_SECONDS = 3600
+_CLEAN_UP_SECONDS = 3600
 
 
 class Service:
@@ -41,7 +41,7 @@ class Service:
         self.options = options
         self.store = Store(Settings.load(home=options.home).home, options.database)
         self.database, self.journal = self.store.database, self.store.journal
-        self.flows, self.limits = Library(self.store), Limits(self.store)
+        self.flows, self.limits = FlowRegistry(self.store), Limits(self.store)
         submitter = Submitter(self.store, self.flows, self.limits)
         self.runs = Runs(self.store, self.flows, submitter)
         self.chains = Chains(self.store, self.flows, submitter)
@@ -57,11 +57,15 @@ class Service:
             if self.options.slots:
                 from surefoot.service.worker.worker import Worker
 
-                self.worker = closing.enter_context(Worker(self))
+                self.worker = closing.enter_context(
+                    Worker(self.options, self.store, self.flows, self.limits, self.schedules, self.chains)
+                )
             stop = threading.Event()
-            janitor = threading.Thread(target=self._keep_tidy, args=(stop,), name="surefoot-tidy", daemon=True)
-            janitor.start()
-            closing.callback(janitor.join)
+            cleaner = threading.Thread(
+                target=self._clean_up_periodically, args=(stop,), name="surefoot-clean-up", daemon=True
+            )
+            cleaner.start()
+            closing.callback(cleaner.join)
             closing.callback(stop.set)
             self._closing = closing.pop_all()
         return self
@@ -81,12 +85,12 @@ class Service:
     def workers(self) -> list[WorkerEntry]:
         return self.fleet.all()
 
-    def follow(self) -> Feed:
+    def follow(self) -> ChangeFeed:
         """Poll it for the runs that change from now on, wherever they run."""
-        return Feed(self.store)
+        return ChangeFeed(self.store)
 
     def health(self) -> Health:
-        """Raises `Unreachable` if the database is."""
+        """Raises `DatabaseUnavailable` if the database is."""
         going = select(runs.c.status, func.count()).where(runs.c.status.in_((QUEUED, RUNNING)), runs.c.batch.is_(None))
         with self.database.reading() as connection:
             counts = {status: count for status, count in connection.execute(going.group_by(runs.c.status))}  # noqa: C416
@@ -94,11 +98,11 @@ class Service:
         alive = sum(worker.state == "running" for worker in self.workers())
         return Health(queued=counts.get(QUEUED, 0), running=counts.get(RUNNING, 0), inbox=waiting, workers=alive)
 
-    def _keep_tidy(self, stop: threading.Event) -> None:
+    def _clean_up_periodically(self, stop: threading.Event) -> None:
         while True:
-            with surviving("pruning"):
-                retention.tidy(self.store)
+            with logging_errors("pruning"):
+                retention.clean_up(self.store)
                 if days := self.options.keep_days:
                     retention.prune(self.store, datetime.now(UTC) - timedelta(days=days), stop)
-            if stop.wait(_TIDY_SECONDS):
+            if stop.wait(_CLEAN_UP_SECONDS):
                 return

@@ -11,7 +11,7 @@ from surefoot.cli import options
 from surefoot.vocabulary.errors import Invalid
 
 if TYPE_CHECKING:
-    from surefoot.audit.lines import Batch
+    from surefoot.audit.lines import AuditInput
     from surefoot.audit.results import Audit
     from surefoot.vocabulary.settings import Settings
 
@@ -37,7 +37,7 @@ def audit(
     import asyncio
 
     from surefoot.audit.report import place_for_report, write_report
-    from surefoot.audit.sources import batch_of
+    from surefoot.audit.sources import read_input
     from surefoot.cli.output.audits import print_audit
     from surefoot.vocabulary.results import EXIT_CODES, Failure
     from surefoot.vocabulary.settings import Settings
@@ -47,13 +47,14 @@ def audit(
         from surefoot.models.checks import require_model
 
         require_model(settings, "--explain")
-    batch = batch_of(source, settings.home)
+    audit_input = read_input(source, settings.home)
     place = place_for_report(report, settings.home)
-    result = asyncio.run(_run(batch, settings, explain))
+    result = asyncio.run(_run(audit_input, settings, explain))
     error = None
-    if not batch.lines:
+    if not audit_input.lines:
         error = Failure(
-            reason="invalid", message=f"{batch.name} has no {'usable line' if batch.bad_lines else 'actions'}"
+            reason="invalid",
+            message=f"{audit_input.name} has no {'usable line' if audit_input.bad_lines else 'actions'}",
         )
     else:
         try:
@@ -64,7 +65,7 @@ def audit(
     return EXIT_CODES["invalid" if error else "ok"]
 
 
-async def _run(batch: "Batch", settings: "Settings", explain: bool) -> "Audit":
+async def _run(audit_input: "AuditInput", settings: "Settings", explain: bool) -> "Audit":
     import asyncio
 
     from surefoot.audit import runner
@@ -73,5 +74,5 @@ async def _run(batch: "Batch", settings: "Settings", explain: bool) -> "Audit":
     with contextlib.suppress(NotImplementedError, RuntimeError, ValueError):
         # As for Ctrl-C, so that the browser is closed.
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, signal.raise_signal, signal.SIGINT)
-    with AuditProgress(len(batch.lines)) as shown:
-        return await runner.audit(batch, settings, explain=explain, on_judged=shown.judged)
+    with AuditProgress(len(audit_input.lines)) as shown:
+        return await runner.audit(audit_input, settings, explain=explain, on_judged=shown.judged)

@@ -29,7 +29,7 @@ def mcp(
     from secrets import token_urlsafe
 
     from surefoot.listening import listen
-    from surefoot.mcp.dispatcher import Counter
+    from surefoot.mcp.dispatcher import Dispatcher
     from surefoot.mcp.transports import serve_http, serve_stdio
     from surefoot.policy.flags import policy_of
     from surefoot.vocabulary.settings import Settings
@@ -38,9 +38,9 @@ def mcp(
         raise Invalid("--host needs a --port")
     settings = Settings.load(**given)
     policy = policy_of(sites=sites or (), files=files or (), secrets=secrets or (), read_only=read_only, yes=yes)
-    counter = Counter(settings, policy, (flows or settings.home / "flows").expanduser().absolute())
+    dispatcher = Dispatcher(settings, policy, (flows or settings.home / "flows").expanduser().absolute())
     if port is None:
-        asyncio.run(serve_stdio(counter))
+        asyncio.run(serve_stdio(dispatcher))
         return 0
     host, token = host or "127.0.0.1", os.environ.get("SUREFOOT_TOKEN", "")
     with listen(host, port) as listener:
@@ -48,5 +48,5 @@ def mcp(
         if not token:
             token = token_urlsafe()
             say_aside(f"The bearer token is {token} (set SUREFOOT_TOKEN to choose one)")
-        asyncio.run(serve_http(counter, listener, host, token))
+        asyncio.run(serve_http(dispatcher, listener, host, token))
     return 0

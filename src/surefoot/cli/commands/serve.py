@@ -36,7 +36,7 @@ def serve(
     """Serve the console and the HTTP API, with a worker, until Ctrl-C or SIGTERM."""
     from secrets import token_urlsafe
 
-    from surefoot.console.guard import Access
+    from surefoot.console.access import Access
     from surefoot.console.server import ConsoleServer
     from surefoot.listening import listen
     from surefoot.service.options import Options

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from surefoot.audit.results import Audit, Judged
+from surefoot.audit.results import Audit, AuditedAction
 from surefoot.cli.output.progress import Bar
 from surefoot.cli.output.results import note_lines
 from surefoot.cli.output.terminal import one_line, say, say_aside, say_json
@@ -16,7 +16,7 @@ _MOST_LISTED = 20
 class AuditProgress(Bar):
     """A bar on a terminal, and elsewhere a line for each tenth of a long audit."""
 
-    def judged(self, judged: Judged) -> None:
+    def judged(self, judged: AuditedAction) -> None:
         self._counts["claims" if judged.is_claim else judged.verdict.verdict] += 1
         summary = ", ".join(f"{count} {verdict}" for verdict, count in sorted(self._counts.items(), reverse=True))
         self._advance(summary)
@@ -52,7 +52,7 @@ def _summary(result: Audit) -> Iterator[str]:
         yield from (f"{count:>7}  {RULES[rule][1]}" for rule, count in result.rules.items() if rule != "hit")
         rate = result.invisible_rate
         yield f"invisible rate: {'none, since no action was decided' if rate is None else f'{rate:.1%}'}"
-    if findings := Counter(each.whereabouts for each in result.claims):
+    if findings := Counter(each.finding for each in result.claims):
         yield f"said not to be found: {', '.join(f'{count} {name}' for name, count in findings.most_common())}".replace(
             "_", " "
         )

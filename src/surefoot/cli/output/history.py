@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from surefoot.cli.output.results import ending_lines, heal_lines, note_lines, output_lines
 from surefoot.cli.output.terminal import one_line, say, say_aside, say_json
-from surefoot.journal.entries import RunDetails, RunSummary, StepEntry
+from surefoot.journal.entries import RunHistory, RunSummary, StepEntry
 
 _UNNAMED = "(unnamed)"
 
@@ -22,7 +22,7 @@ def print_runs(runs: list[RunSummary], *, as_json: bool) -> None:
             say(f"{run.run:24}  {_started(run)}  {_took(run):>8}  {status:21}  {one_line(run.name or _UNNAMED)}")
 
 
-def print_run(details: RunDetails, *, as_json: bool) -> None:
+def print_run(details: RunHistory, *, as_json: bool) -> None:
     if as_json:
         say_json(details.model_dump())
     else:
@@ -37,7 +37,7 @@ def _took(run: RunSummary) -> str:
     return f"{(run.ended_at - run.started_at).total_seconds():.1f}s" if run.ended_at else ""
 
 
-def _run_lines(run: RunDetails) -> Iterator[str]:
+def _run_lines(run: RunHistory) -> Iterator[str]:
     inputs = ", ".join(f"{name}={value}" for name, value in run.inputs.items())
     facts = {"run": run.run, "name": run.name, "flow": run.source, "inputs": inputs}
     facts |= {"started": _started(run), "took": _took(run), "files": str(run.folder or "")}

@@ -9,11 +9,11 @@ from pydantic import AfterValidator, Field
 from sqlalchemy import ColumnElement, Connection, Row, Select, Text, and_, cast, literal, or_, select, tuple_
 
 from surefoot.console.queries.summaries import SUMMARIES, summary_of
-from surefoot.console.shapes import Asked, Run, Shape
+from surefoot.console.schemas import RequestModel, ResponseModel, RunResponse
 from surefoot.journal.database import storable
 from surefoot.journal.entries import in_utc
 from surefoot.journal.tables import runs, steps
-from surefoot.service.storage.entries import Progress
+from surefoot.service.results import ServiceStatus
 from surefoot.vocabulary.errors import Invalid, Reason
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -32,9 +32,9 @@ _Words = Annotated[str, Field(max_length=200), AfterValidator(storable)]
 _Instant = Annotated[datetime, AfterValidator(_instant)]
 
 
-class Search(Asked):
+class RunQuery(RequestModel):
     flow: _Words | None = None
-    status: list[Progress] = Field(default=[])
+    status: list[ServiceStatus] = Field(default=[])
     reason: list[Reason] = Field(default=[])
     text: _Words = ""
     """Words that must all be in its id, names, inputs, outputs, notes or error, or on the page where it failed."""
@@ -50,28 +50,28 @@ class Search(Asked):
     """The `next` of the page before."""
 
 
-class RunPage(Shape):
-    runs: list[Run]
+class RunPage(ResponseModel):
+    runs: list[RunResponse]
     next: str | None
 
 
-def search(connection: Connection, asked: Search) -> RunPage:
+def search(connection: Connection, filters: RunQuery) -> RunPage:
     """The newest first. A cursor keeps its place while runs are added."""
-    found: list[Run] = []
-    for row in _matches(connection, asked):
-        if len(found) == asked.limit:
+    found: list[RunResponse] = []
+    for row in _matches(connection, filters):
+        if len(found) == filters.limit:
             return RunPage(runs=found, next=f"{(found[-1].started_at - _EPOCH) // _MICROSECOND}_{found[-1].run}")
         found.append(summary_of(row))
     return RunPage(runs=found, next=None)
 
 
-def _matches(connection: Connection, asked: Search) -> Iterator[Row[*tuple[Any, ...]]]:
-    words = asked.text.split()
-    query = _filtered(asked).order_by(runs.c.started_at.desc(), runs.c.id.desc())
+def _matches(connection: Connection, filters: RunQuery) -> Iterator[Row[*tuple[Any, ...]]]:
+    words = filters.text.split()
+    query = _filtered(filters).order_by(runs.c.started_at.desc(), runs.c.id.desc())
     if words:
         on_page = (_is_on_failed_page(word).label(f"on_page_{index}") for index, word in enumerate(words))
         query = query.add_columns(runs.c.result, *on_page).where(*map(_may_hold, words))
-    place, size = _place(asked.cursor) if asked.cursor else None, asked.limit + 1
+    place, size = _parse_cursor(filters.cursor) if filters.cursor else None, filters.limit + 1
     while True:
         page = query.where(_before(*place)) if place else query
         rows = connection.execute(page.limit(size)).all()
@@ -81,22 +81,22 @@ def _matches(connection: Connection, asked: Search) -> Iterator[Row[*tuple[Any, 
         place, size = (rows[-1].started_at, rows[-1].run), _CANDIDATES_AT_ONCE
 
 
-def _filtered(asked: Search) -> Select[*tuple[Any, ...]]:
+def _filtered(filters: RunQuery) -> Select[*tuple[Any, ...]]:
     conditions = (
-        runs.c.name == asked.flow if asked.flow else None,
-        runs.c.status.in_(asked.status) if asked.status else None,
-        runs.c.reason.in_(asked.reason) if asked.reason else None,
-        runs.c.started_at >= asked.since if asked.since else None,
-        runs.c.started_at < asked.until if asked.until else None,
-        runs.c.schedule == asked.schedule if asked.schedule else None,
-        runs.c.batch == asked.batch if asked.batch else None,
+        runs.c.name == filters.flow if filters.flow else None,
+        runs.c.status.in_(filters.status) if filters.status else None,
+        runs.c.reason.in_(filters.reason) if filters.reason else None,
+        runs.c.started_at >= filters.since if filters.since else None,
+        runs.c.started_at < filters.until if filters.until else None,
+        runs.c.schedule == filters.schedule if filters.schedule else None,
+        runs.c.batch == filters.batch if filters.batch else None,
         # By `row`, since SQLite would take the index of `batch` and then sort nearly every run.
-        None if asked.batch or asked.text.strip() else runs.c.row.is_(None),
+        None if filters.batch or filters.text.strip() else runs.c.row.is_(None),
     )
     return SUMMARIES.where(*(each for each in conditions if each is not None))
 
 
-def _place(cursor: str) -> tuple[datetime, str]:
+def _parse_cursor(cursor: str) -> tuple[datetime, str]:
     microseconds, _, run = cursor.partition("_")
     try:
         return _EPOCH + int(microseconds) * _MICROSECOND, run

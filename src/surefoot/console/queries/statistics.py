@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Float, case, cast, extract, func, null, select
 
 from surefoot.console.queries.summaries import IS_KEPT, WITH_BATCHES, batches
-from surefoot.console.shapes import Figures, FlowActivity, Group, Statistics
+from surefoot.console.schemas import Figures, FlowActivity, Group, Statistics
 from surefoot.journal.tables import model_calls, runs
 
 Grouping = Literal["version", "prompt", "model"]

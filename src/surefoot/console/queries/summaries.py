@@ -6,11 +6,11 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, case, func, select, type_coerce
 
-from surefoot.console.shapes import Run
+from surefoot.console.schemas import RunResponse
 from surefoot.journal.entries import in_utc
 from surefoot.journal.tables import runs
 from surefoot.service.errors import NotFound
-from surefoot.service.inbox.inbox import open_items
+from surefoot.service.inbox import open_items
 
 batches = runs.alias("batches")
 IS_KEPT = runs.c.pruned_at.is_(None)
@@ -43,17 +43,17 @@ def placed(run: str, error: dict[str, Any] | None) -> dict[str, Any] | None:
     return error
 
 
-def summary_of(row: Row[*tuple[Any, ...]]) -> Run:
+def summary_of(row: Row[*tuple[Any, ...]]) -> RunResponse:
     seconds = row.ended_at and max(0, (in_utc(row.ended_at) - in_utc(row.started_at)).total_seconds())
     texts = sendable({"inputs": row.inputs, "error": placed(row.run, (row.failure or {}).get("error"))})
-    return Run.model_validate({**row._mapping, **texts, "seconds": seconds})
+    return RunResponse.model_validate({**row._mapping, **texts, "seconds": seconds})
 
 
-def summaries(connection: Connection, ids: Collection[str]) -> list[Run]:
+def summaries(connection: Connection, ids: Collection[str]) -> list[RunResponse]:
     return [summary_of(row) for row in connection.execute(SUMMARIES.where(runs.c.id.in_(ids)))]
 
 
-def summary(connection: Connection, run: str) -> Run:
+def summary(connection: Connection, run: str) -> RunResponse:
     if found := summaries(connection, [run]):
         return found[0]
     raise NotFound(f'there is no run "{run}"; it may have been pruned')

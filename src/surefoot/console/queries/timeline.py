@@ -5,20 +5,20 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Table, func, select, union_all
 
-from surefoot.console.files import name_within, own_files
 from surefoot.console.queries.summaries import placed, sendable, summary
-from surefoot.console.shapes import RunDetails, Shape, Step, StepModelCall
+from surefoot.console.run_files import name_within, own_files
+from surefoot.console.schemas import ResponseModel, RunDetails, StepModelCall, StepResponse
 from surefoot.journal.service_tables import run_events
 from surefoot.journal.tables import intents, model_calls, runs, steps
 from surefoot.vocabulary.results import StepResult
 
 
-class StepPage(Shape):
-    steps: list[Step]
+class StepPage(ResponseModel):
+    steps: list[StepResponse]
     more: bool
 
 
-class ModelCallPage(Shape):
+class ModelCallPage(ResponseModel):
     model_calls: list[StepModelCall]
     more: bool
 
@@ -65,7 +65,7 @@ def _rows(connection: Connection, table: Table, run: str, after: int = 0, limit:
     return list(connection.execute(query))
 
 
-def _step(row: Row[Any]) -> Step:
+def _step(row: Row[Any]) -> StepResponse:
     result = StepResult.model_validate(sendable(row.result))
     parts = {
         "arguments": sendable(row.arguments),
@@ -75,4 +75,4 @@ def _step(row: Row[Any]) -> Step:
         "requests": result.calls,
         "downloads": [name_within(row.run, path) for path in result.downloads],
     }
-    return Step.model_validate({**row._mapping, **result.model_dump(), **parts})
+    return StepResponse.model_validate({**row._mapping, **result.model_dump(), **parts})

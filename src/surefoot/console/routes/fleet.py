@@ -2,51 +2,51 @@
 
 from fastapi import APIRouter
 
-from surefoot.console.names import Part
-from surefoot.console.routes.given import TheService
-from surefoot.console.shapes import Asked, Shape
-from surefoot.service.storage.entries import Health, WorkerEntry
-from surefoot.service.storage.requests import SiteLimit
+from surefoot.console.path_parameters import PathText
+from surefoot.console.routes.dependencies import ServiceDependency
+from surefoot.console.schemas import RequestModel, ResponseModel
+from surefoot.service.requests import SiteLimit
+from surefoot.service.results import Health, WorkerEntry
 
 router = APIRouter(tags=["fleet"])
 
 
-class NewLimit(SiteLimit, Asked):
+class NewLimit(SiteLimit, RequestModel):
     host: str = ""
     """The path's host is the one that counts."""
 
 
-class WorkerList(Shape):
+class WorkerList(ResponseModel):
     workers: list[WorkerEntry]
 
 
-class LimitList(Shape):
+class LimitList(ResponseModel):
     limits: list[SiteLimit]
 
 
 @router.get("/health")
-def get_health(service: TheService) -> Health:
+def get_health(service: ServiceDependency) -> Health:
     """Answers 503 if the database cannot be reached."""
     return service.health()
 
 
 @router.get("/workers")
-def list_workers(service: TheService) -> WorkerList:
+def list_workers(service: ServiceDependency) -> WorkerList:
     """The newest first. Those that have gone are listed for a day."""
     return WorkerList(workers=service.workers())
 
 
 @router.get("/limits")
-def list_limits(service: TheService) -> LimitList:
+def list_limits(service: ServiceDependency) -> LimitList:
     return LimitList(limits=service.limits.all())
 
 
 @router.put("/limits/{host}")
-def put_limit(service: TheService, host: Part, asked: NewLimit) -> SiteLimit:
+def put_limit(service: ServiceDependency, host: PathText, asked: NewLimit) -> SiteLimit:
     """It binds the runs that are submitted from now on."""
     return service.limits.put(asked.model_copy(update={"host": host}))
 
 
 @router.delete("/limits/{host}", status_code=204)
-def delete_limit(service: TheService, host: Part) -> None:
+def delete_limit(service: ServiceDependency, host: PathText) -> None:
     service.limits.put(SiteLimit(host=host))

@@ -6,39 +6,39 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from fastapi import APIRouter, Depends, Form, Query, Response, UploadFile
 
-from surefoot.console.names import Part
+from surefoot.console.path_parameters import PathText
 from surefoot.console.queries import statistics
-from surefoot.console.routes.given import TheService
-from surefoot.console.shapes import FlowActivity, Shape, Statistics
+from surefoot.console.routes.dependencies import ServiceDependency
+from surefoot.console.schemas import FlowActivity, ResponseModel, Statistics
 from surefoot.service.errors import NotFound
-from surefoot.service.storage.entries import FlowVersion
-from surefoot.service.storage.requests import Version
+from surefoot.service.requests import Version
+from surefoot.service.results import FlowVersion
 from surefoot.vocabulary.errors import Invalid
 
 router = APIRouter(tags=["flows"])
 
 
-class FlowList(Shape):
+class FlowList(ResponseModel):
     flows: list[FlowVersion]
 
 
-class VersionList(Shape):
+class VersionList(ResponseModel):
     versions: list[FlowVersion]
 
 
-class ActivityList(Shape):
+class ActivityList(ResponseModel):
     flows: list[FlowActivity]
 
 
 @router.get("/flows")
-def list_flows(service: TheService) -> FlowList:
+def list_flows(service: ServiceDependency) -> FlowList:
     """The latest version of each."""
     return FlowList(flows=service.flows.latest())
 
 
 @router.post("/flows")
 def publish_flow(
-    service: TheService,
+    service: ServiceDependency,
     files: list[UploadFile],
     entry: Annotated[str | None, Form(description="Which file is the flow; by default, the first.")] = None,
 ) -> FlowVersion:
@@ -50,13 +50,13 @@ def publish_flow(
 
 
 @router.get("/flows/{flow}/versions")
-def list_flow_versions(service: TheService, flow: Part) -> VersionList:
+def list_flow_versions(service: ServiceDependency, flow: PathText) -> VersionList:
     """The newest first."""
     return VersionList(versions=service.flows.versions(flow))
 
 
 @router.get("/flows/{flow}/versions/{version}/files/{name:path}", response_class=Response)
-def get_flow_file(service: TheService, flow: Part, version: Version, name: Part) -> Response:
+def get_flow_file(service: ServiceDependency, flow: PathText, version: Version, name: PathText) -> Response:
     """Exactly as it was published."""
     if (content := service.flows.files(flow, version).get(name)) is None:
         raise NotFound(f'version {version} of "{flow}" has no file "{name}"')
@@ -79,7 +79,7 @@ _Periods = Annotated[list[datetime], Depends(_periods)]
 
 @router.get("/flows/{flow}/statistics")
 def get_flow_statistics(
-    service: TheService, flow: Part, periods: _Periods, by: statistics.Grouping | None = None
+    service: ServiceDependency, flow: PathText, periods: _Periods, by: statistics.Grouping | None = None
 ) -> Statistics:
     """Of all runs of that name, published or not. Those that are going, waiting or cancelled do not count."""
     with service.database.reading() as connection:
@@ -87,7 +87,7 @@ def get_flow_statistics(
 
 
 @router.get("/activity")
-def list_activity(service: TheService, periods: _Periods) -> ActivityList:
+def list_activity(service: ServiceDependency, periods: _Periods) -> ActivityList:
     """Every flow that has run, published or not, with its recent runs counted."""
     with service.database.reading() as connection:
         return ActivityList(flows=statistics.activity(connection, periods[0]))

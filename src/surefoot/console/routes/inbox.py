@@ -8,20 +8,20 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 
 from surefoot.console.queries.summaries import summaries
-from surefoot.console.routes.given import TheService, looks
-from surefoot.console.shapes import Asked, Shape
+from surefoot.console.routes.dependencies import ServiceDependency, poll_times
+from surefoot.console.schemas import RequestModel, ResponseModel
 from surefoot.journal.database import storable
-from surefoot.journal.entries import Moment
+from surefoot.journal.entries import UtcDatetime
+from surefoot.service.requests import Gesture
+from surefoot.service.results import Item, Kind
 from surefoot.service.service import Service
-from surefoot.service.storage.entries import Item, Kind
 from surefoot.service.storage.inbox_items import run_of
-from surefoot.service.storage.requests import Gesture
 from surefoot.vocabulary.results import Dialog
 
 router = APIRouter(prefix="/inbox", tags=["inbox"])
 
 
-class InboxItem(Shape):
+class InboxItem(ResponseModel):
     id: int
     kind: Kind
     run: str
@@ -37,19 +37,19 @@ class InboxItem(Shape):
     """A name among the files of the run, or of its row RUN.ROW."""
     is_live: bool
     """Whether a browser is waiting. If none is, a reply queues the run again."""
-    asked_at: Moment
+    asked_at: UtcDatetime
 
 
-class InboxList(Shape):
+class InboxList(ResponseModel):
     items: list[InboxItem]
     total: int
 
 
-class Answer(Asked):
+class InboxAnswer(RequestModel):
     reply: str = Field(repr=False)
 
 
-class LiveFrame(Shape):
+class LiveFrame(ResponseModel):
     number: int
     jpeg: str
     """In Base64."""
@@ -61,7 +61,7 @@ class LiveFrame(Shape):
     """A native one, which the picture does not show. The page stands still until it is answered."""
 
 
-class Gestures(Asked):
+class Gestures(RequestModel):
     gestures: list[Gesture]
 
 
@@ -79,7 +79,7 @@ def _shown(service: Service, items: list[Item]) -> list[InboxItem]:
 
 @router.get("")
 def list_inbox(
-    service: TheService, run: str | None = None, limit: Annotated[int, Query(ge=1, le=500)] = 100
+    service: ServiceDependency, run: str | None = None, limit: Annotated[int, Query(ge=1, le=500)] = 100
 ) -> InboxList:
     """Live browsers first, since they will not wait for long; then the oldest first."""
     items = sorted(service.inbox.open(run and storable(run)), key=lambda item: not item.is_live)
@@ -87,32 +87,32 @@ def list_inbox(
 
 
 @router.get("/{item}")
-def get_inbox_item(service: TheService, item: int) -> InboxItem:
+def get_inbox_item(service: ServiceDependency, item: int) -> InboxItem:
     return _shown(service, [service.inbox.get(item)])[0]
 
 
 @router.post("/{item}/answer", status_code=204)
-def answer_inbox_item(service: TheService, item: int, answer: Answer) -> None:
+def answer_inbox_item(service: ServiceDependency, item: int, answer: InboxAnswer) -> None:
     """With one of its options, or the answer to its question. `done` hands a live browser back."""
     service.inbox.answer(item, answer.reply)
 
 
 @router.get("/{item}/frame", response_model=LiveFrame, responses={204: {"description": "Nothing has changed"}})
 async def get_live_frame(
-    service: TheService,
+    service: ServiceDependency,
     request: Request,
     item: int,
     after: Annotated[int, Query(ge=0, lt=2**31, description="The `number` of the last frame that you have.")] = 0,
     wait: Annotated[float, Query(ge=0, le=30, description="Seconds to wait for a newer one.")] = 5,
 ) -> LiveFrame | Response:
     """What the live browser shows."""
-    async for _ in looks(request, every=0.06, within=wait):
+    async for _ in poll_times(request, every=0.06, within=wait):
         if frame := await run_in_threadpool(service.inbox.frame, item, after):
             return LiveFrame.model_validate(dict(frame) | {"jpeg": base64.b64encode(frame.jpeg).decode()})
     return Response(status_code=204)
 
 
 @router.post("/{item}/gestures", status_code=204)
-def send_gestures(service: TheService, item: int, done: Gestures) -> None:
+def send_gestures(service: ServiceDependency, item: int, done: Gestures) -> None:
     """Clicks, keys and text for the live browser, which takes them in order."""
     service.inbox.send(item, done.gestures)

@@ -9,17 +9,17 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from starlette.responses import FileResponse
 
-from surefoot.console.files import own_file
-from surefoot.console.names import Part
+from surefoot.console.path_parameters import PathText
 from surefoot.console.queries import timeline
-from surefoot.console.queries.search import RunPage, Search, search
+from surefoot.console.queries.search import RunPage, RunQuery, search
 from surefoot.console.queries.summaries import summaries, summary
-from surefoot.console.routes.given import TheService, looks
-from surefoot.console.shapes import Run, RunDetails
+from surefoot.console.routes.dependencies import ServiceDependency, poll_times
+from surefoot.console.run_files import own_file
+from surefoot.console.schemas import RunDetails, RunResponse
 from surefoot.journal.endings import end_dead_runs
 from surefoot.journal.tables import QUEUED, RUNNING
-from surefoot.service.errors import Unreachable
-from surefoot.service.runs.feed import Feed
+from surefoot.service.errors import DatabaseUnavailable
+from surefoot.service.runs.change_feed import ChangeFeed
 from surefoot.service.service import Service
 
 router = APIRouter(tags=["runs"])
@@ -30,14 +30,14 @@ _Limit = Annotated[int, Query(ge=1, le=1000)]
 _PICTURES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg"}
 
 
-def summary_now(service: Service, run: str) -> Run:
+def summary_now(service: Service, run: str) -> RunResponse:
     end_dead_runs(service.database)
     with service.database.reading() as connection:
         return summary(connection, run)
 
 
 @router.get("/runs")
-def list_runs(service: TheService, asked: Annotated[Search, Query()]) -> RunPage:
+def list_runs(service: ServiceDependency, asked: Annotated[RunQuery, Query()]) -> RunPage:
     """The newest first."""
     end_dead_runs(service.database)
     with service.database.reading() as connection:
@@ -46,36 +46,38 @@ def list_runs(service: TheService, asked: Annotated[Search, Query()]) -> RunPage
 
 @router.get("/runs/{run}")
 async def get_run(
-    service: TheService,
+    service: ServiceDependency,
     request: Request,
-    run: Part,
+    run: PathText,
     wait: Annotated[float, Query(ge=0, le=300, description="Seconds to wait while it is queued or running.")] = 0,
 ) -> RunDetails:
     def read() -> RunDetails:
         with service.database.reading() as connection:
             return timeline.details(connection, run, service.database.folder(run))
 
-    async for _ in looks(request, every=0.2, within=wait):
+    async for _ in poll_times(request, every=0.2, within=wait):
         if (await run_in_threadpool(summary_now, service, run)).status not in (QUEUED, RUNNING):
             break
     return await run_in_threadpool(read)
 
 
 @router.get("/runs/{run}/steps")
-def list_steps(service: TheService, run: Part, after: _After = 0, limit: _Limit = 500) -> timeline.StepPage:
+def list_steps(service: ServiceDependency, run: PathText, after: _After = 0, limit: _Limit = 500) -> timeline.StepPage:
     """Those that have ended, in order."""
     with service.database.reading() as connection:
         return timeline.steps_of(connection, run, after, limit)
 
 
 @router.get("/runs/{run}/model-calls")
-def list_model_calls(service: TheService, run: Part, after: _After = 0, limit: _Limit = 100) -> timeline.ModelCallPage:
+def list_model_calls(
+    service: ServiceDependency, run: PathText, after: _After = 0, limit: _Limit = 100
+) -> timeline.ModelCallPage:
     with service.database.reading() as connection:
         return timeline.model_calls_of(connection, run, after, limit)
 
 
 @router.get("/runs/{run}/files/{name:path}", response_class=FileResponse)
-def get_run_file(service: TheService, run: Part, name: Part) -> FileResponse:
+def get_run_file(service: ServiceDependency, run: PathText, name: PathText) -> FileResponse:
     """A screenshot, a download or the trace."""
     path = own_file(service.database.folder(summary_now(service, run).run), name)
     kind = _PICTURES.get(path.suffix.lower(), "application/octet-stream")
@@ -83,18 +85,18 @@ def get_run_file(service: TheService, run: Part, name: Part) -> FileResponse:
 
 
 @router.get("/events", response_class=EventSourceResponse)
-async def follow_runs(service: TheService, request: Request) -> AsyncIterable[ServerSentEvent]:
+async def follow_runs(service: ServiceDependency, request: Request) -> AsyncIterable[ServerSentEvent]:
     """First `ready`; then `run`, with the run as it is listed, whenever its status, steps, rows or inbox change."""
     # The client connects again, and then hears what is wrong.
-    with suppress(Unreachable):
+    with suppress(DatabaseUnavailable):
         feed = await run_in_threadpool(service.follow)
         yield ServerSentEvent(event="ready", data={})
-        async for _ in looks(request, every=0.3):
+        async for _ in poll_times(request, every=0.3):
             for run in await run_in_threadpool(_changed, service, feed):
                 yield ServerSentEvent(event="run", data=run)
 
 
-def _changed(service: Service, feed: Feed) -> list[Run]:
+def _changed(service: Service, feed: ChangeFeed) -> list[RunResponse]:
     end_dead_runs(service.database)
     if not (changes := feed.poll()):
         return []

@@ -6,63 +6,63 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from surefoot.console.names import NewName, Part
-from surefoot.console.routes.given import TheService
-from surefoot.console.shapes import Asked, Shape
+from surefoot.console.path_parameters import NewName, PathText
+from surefoot.console.routes.dependencies import ServiceDependency
+from surefoot.console.schemas import RequestModel, ResponseModel
+from surefoot.service.requests import ScheduleRequest
+from surefoot.service.results import Schedule
 from surefoot.service.scheduling.cron import Cron
-from surefoot.service.storage.entries import Schedule
-from surefoot.service.storage.requests import ScheduleRequest
 
 router = APIRouter(tags=["schedules"])
 
 
-class NewSchedule(ScheduleRequest, Asked):
+class NewSchedule(ScheduleRequest, RequestModel):
     name: str = ""
     """The path's name is the one that counts."""
 
 
-class ScheduleList(Shape):
+class ScheduleList(ResponseModel):
     schedules: list[Schedule]
 
 
-class Times(Shape):
+class Times(ResponseModel):
     next_times: list[datetime]
 
 
 @router.get("/schedules")
-def list_schedules(service: TheService) -> ScheduleList:
+def list_schedules(service: ServiceDependency) -> ScheduleList:
     return ScheduleList(schedules=service.schedules.all())
 
 
 @router.get("/schedules/{name}")
-def get_schedule(service: TheService, name: Part) -> Schedule:
+def get_schedule(service: ServiceDependency, name: PathText) -> Schedule:
     return service.schedules.get(name)
 
 
 @router.put("/schedules/{name}")
-def put_schedule(service: TheService, name: NewName, asked: NewSchedule) -> Schedule:
+def put_schedule(service: ServiceDependency, name: NewName, asked: NewSchedule) -> Schedule:
     """Adds or replaces it. An input or an address that is given as it was listed, with `***`, stays as it is."""
     return service.schedules.put(asked.model_copy(update={"name": name}))
 
 
 @router.delete("/schedules/{name}", status_code=204)
-def delete_schedule(service: TheService, name: Part) -> None:
+def delete_schedule(service: ServiceDependency, name: PathText) -> None:
     service.schedules.delete(name)
 
 
 @router.post("/schedules/{name}/pause")
-def pause_schedule(service: TheService, name: Part) -> Schedule:
+def pause_schedule(service: ServiceDependency, name: PathText) -> Schedule:
     return service.schedules.pause(name)
 
 
 @router.post("/schedules/{name}/resume")
-def resume_schedule(service: TheService, name: Part) -> Schedule:
+def resume_schedule(service: ServiceDependency, name: PathText) -> Schedule:
     """The times that passed meanwhile are not made up for."""
     return service.schedules.pause(name, paused=False)
 
 
 @router.post("/schedules/{name}/run")
-def run_schedule_now(service: TheService, name: Part) -> Schedule:
+def run_schedule_now(service: ServiceDependency, name: PathText) -> Schedule:
     """Its `last_run` is then the new one, which may not overlap the one before."""
     service.schedules.run_now(name)
     return service.schedules.get(name)

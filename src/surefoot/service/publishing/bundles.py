@@ -39,7 +39,7 @@ class Bundle:
         _check_size(len(self.files), sum(map(len, self.files.values())))
 
     def unpack(self, folder: Path) -> Path:
-        """Gives the flow's path. A file that is there is kept, since an earlier turn of the run may have saved it."""
+        """Gives the flow's path. A file that is there is kept, since an earlier attempt may have saved it."""
         for name, content in self.files.items():
             try:
                 if not (path := folder / name).exists():
@@ -55,23 +55,23 @@ class Bundle:
 def gather(path: Path) -> Bundle:
     """The flow, its sites and sub-flows, and the files that they name by a relative path. Raises `Invalid`."""
     flow = load_flow(path)
-    needed = {_tidy(file) for file in (*_documents(flow), *_named_files(flow))} - _secret_files(flow)
+    needed = {_normalized(file) for file in (*_documents(flow), *_named_files(flow))} - _secret_files(flow)
     _check_size(len(needed), sum(file.stat().st_size for file in needed))
     root = Path(os.path.commonpath([file.parent for file in needed]))
     try:
         files = {file.relative_to(root).as_posix(): file.read_bytes() for file in sorted(needed)}
     except OSError as error:
         raise Invalid(f"{error.filename} cannot be read: {error.strerror}") from None
-    return Bundle(_tidy(path).relative_to(root).as_posix(), files, _secrets(flow))
+    return Bundle(_normalized(path).relative_to(root).as_posix(), files, _secrets(flow))
 
 
 def check(bundle: Bundle, folder: Path) -> tuple[Bundle, Flow]:
     """Unpacks and reads it. What it gives has its secrets set apart."""
-    folder = _tidy(folder)
+    folder = _normalized(folder)
     with named_within(folder):
         flow = load_flow(bundle.unpack(folder))
         for document in _documents(flow):
-            if not _tidy(document).is_relative_to(folder):
+            if not _normalized(document).is_relative_to(folder):
                 raise Invalid(f"{document} is outside the flow's files; name it by a relative path, and include it")
         hidden = _secret_files(flow)
         files = {name: content for name, content in bundle.files.items() if folder / name not in hidden}
@@ -96,7 +96,7 @@ def _check_size(count: int, size: int) -> None:
         raise Invalid(f"a flow may bring {MAX_FILES} files and {MAX_BYTES:,} bytes; {advice}")
 
 
-def _tidy(path: Path) -> Path:
+def _normalized(path: Path) -> Path:
     """Not `resolve`: a file behind a link must keep the name that the flow knows it by."""
     return Path(os.path.normpath(path.absolute()))
 
@@ -127,7 +127,7 @@ def _beside(folder: Path, name: str | None) -> Iterator[Path]:
     """The file, if the name is a relative one and there is such a file."""
     with suppress(OSError, ValueError):
         if name and not name.startswith("~") and not Path(name).is_absolute() and (folder / name).is_file():
-            yield _tidy(folder / name)
+            yield _normalized(folder / name)
 
 
 def _named_files(flow: Flow) -> Iterator[Path]:

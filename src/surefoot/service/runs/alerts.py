@@ -10,7 +10,7 @@ from surefoot.data import notifying
 from surefoot.journal.tables import runs
 from surefoot.service.storage.inbox_items import last_screenshot
 from surefoot.service.storage.queues import ALERT, ALERTS
-from surefoot.service.storage.store import Store, fact, set_fact
+from surefoot.service.storage.store import Store, get_fact, set_fact
 from surefoot.vocabulary.errors import Invalid, Refusal
 
 LAST_SCREENSHOT = "last.png"
@@ -25,7 +25,7 @@ _RETRY_SECONDS = (30, 300)
 _LONGEST_TEXT = 500
 
 
-class Subject(NamedTuple):
+class AlertSubject(NamedTuple):
     id: str
     """The run; empty if none could begin."""
     name: str
@@ -34,14 +34,14 @@ class Subject(NamedTuple):
     """It holds the addresses."""
 
     @classmethod
-    def of(cls, state: Row[Any]) -> "Subject":
+    def of(cls, state: Row[Any]) -> "AlertSubject":
         return cls(state.id, state.name, state.schedule, state.sealed)
 
 
-def after_ending(store: Store, connection: Connection, state: Subject, status: str) -> None:
-    """A good run is news only after a bad one of the same flow and schedule."""
+def after_ending(store: Store, connection: Connection, state: AlertSubject, status: str) -> None:
+    """A good run is reported only after a bad one of the same flow and schedule."""
     name = f"failing {state.schedule or ''}\n{state.name}"
-    was_failing = fact(connection, name)
+    was_failing = get_fact(connection, name)
     if status != "waiting":
         set_fact(connection, name, None if status == "ok" else state.id)
     if status != "ok" or was_failing:
@@ -53,7 +53,7 @@ def after_ending(store: Store, connection: Connection, state: Subject, status: s
 
 
 def raise_alert(
-    store: Store, connection: Connection, state: Subject, status: str, text: str, picture: Path | None
+    store: Store, connection: Connection, state: AlertSubject, status: str, text: str, picture: Path | None
 ) -> None:
     try:
         addresses = store.vault.open(state.sealed)["notify"]
@@ -79,7 +79,7 @@ def deliver(store: Store, run: str, sealed: str, tries: int) -> None:
         may_retry = isinstance(error, Refusal) and not isinstance(error, notifying.MaybeDelivered)
         delay = _RETRY_SECONDS[tries] if may_retry and tries < len(_RETRY_SECONDS) else 0
         outcome = f'"{message["title"]}" was not delivered ({error})' + (f"; again in {delay} s" if delay else "")
-    with store.database.writing(alone=False) as connection:
+    with store.database.writing(exclusive=False) as connection:
         if connection.scalar(select(runs.c.id).where(runs.c.id == run)):
             store.log(connection, run, "notified", outcome)
         if delay:

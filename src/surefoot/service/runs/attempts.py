@@ -1,7 +1,7 @@
-"""The life of a run in the service. Each time that it is queued is a turn, and only its latest turn counts.
+"""The life of a run in the service. Each time that it is queued is an attempt, whose number is `runs.turn`.
 
-DBOS may deliver a turn twice, or to a worker that then freezes; a delivery of any but the latest does nothing.
-All of these functions need a transaction that writes alone.
+DBOS may deliver an attempt twice, or to a worker that then freezes; a delivery of any but the latest does nothing.
+All of these functions need a transaction that is exclusive.
 """
 
 from collections.abc import Mapping
@@ -12,22 +12,22 @@ from pydantic import BaseModel, ConfigDict
 from sqlalchemy import Connection, Row, select, update
 
 from surefoot.journal.endings import doubts_of, end_dead_run, ending_of_dead
-from surefoot.journal.holds import write_ending
+from surefoot.journal.ownership import write_ending
 from surefoot.journal.service_tables import inbox, submissions
 from surefoot.journal.tables import QUEUED, RUNNING, runs
 from surefoot.service.runs import alerts
 from surefoot.service.storage import inbox_items
-from surefoot.service.storage.queues import ADMIT, ADVANCE, CHORES, PICK_UP, RUNS, queue_of
+from surefoot.service.storage.queues import ADMIT, ADVANCE, MAINTENANCE, PICK_UP, RUNS, queue_of
 from surefoot.service.storage.store import Event, Store
 
 CANCELLED = "it was cancelled"
 _MOST_WORKERS_LOST = 3
 _LONGEST_BACKOFF = 3600
-# Another try cannot mend a wrong input, a refusal by the site or the policy, or the need for a person.
-_PASSING = ("not_found", "hidden", "covered", "disabled", "unexpected", "navigation", "timeout", "crashed", "model")
+# Another try cannot fix a wrong input, a refusal by the site or the policy, or the need for a person.
+_TRANSIENT = ("not_found", "hidden", "covered", "disabled", "unexpected", "navigation", "timeout", "crashed", "model")
 
 
-class Terms(BaseModel):
+class SubmissionOptions(BaseModel):
     """What is stored in clear of a request."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
@@ -51,26 +51,33 @@ def state_of(connection: Connection, run: str) -> Row[Any]:
     return connection.execute(query).one()
 
 
-def queue_up(store: Store, connection: Connection, run: str, kind: Event, why: str, *, delay: float = 0) -> None:
-    """A new turn, which queues at the run's sites first."""
+def enqueue_attempt(store: Store, connection: Connection, run: str, kind: Event, why: str, *, delay: float = 0) -> None:
+    """A new attempt, which queues at the run's sites first."""
     state = state_of(connection, run)
-    turn = _next_turn(store, connection, state, kind, why)
-    connection.execute(update(submissions).where(submissions.c.run == run).values(admitted=turn))
+    attempt_number = _next_attempt(store, connection, state, kind, why)
+    connection.execute(update(submissions).where(submissions.c.run == run).values(admitted=attempt_number))
     # A person who has answered may be waiting for the browser.
-    pass_on(store, connection, run, turn, state.terms["gates"], delay=delay, urgent=kind == "answered")
+    enqueue_stage(store, connection, run, attempt_number, state.terms["gates"], delay=delay, urgent=kind == "answered")
 
 
-def pass_on(
-    store: Store, connection: Connection, run: str, turn: int, gates: list[str], *, delay: float = 0, urgent: bool
+def enqueue_stage(
+    store: Store,
+    connection: Connection,
+    run: str,
+    attempt_number: int,
+    gates: list[str],
+    *,
+    delay: float = 0,
+    urgent: bool,
 ) -> None:
     """To the first of these sites' queues, or with none to the workers'."""
     if gates:
-        store.queues.add(connection, queue_of(gates[0]), ADMIT, run, turn, gates, delay=delay)
+        store.queues.add(connection, queue_of(gates[0]), ADMIT, run, attempt_number, gates, delay=delay)
     else:
-        store.queues.add(connection, RUNS, PICK_UP, run, turn, delay=delay, urgent=urgent)
+        store.queues.add(connection, RUNS, PICK_UP, run, attempt_number, delay=delay, urgent=urgent)
 
 
-def hand_on(store: Store, connection: Connection, run: str, why: str, *, is_lost: bool) -> None:
+def requeue(store: Store, connection: Connection, run: str, why: str, *, is_lost: bool) -> None:
     """For a run whose worker will not finish it. It keeps its places at its sites, and goes to the front."""
     state = state_of(connection, run)
     for row in connection.scalars(select(runs.c.id).where(runs.c.batch == run, runs.c.status == RUNNING)).all():
@@ -79,20 +86,25 @@ def hand_on(store: Store, connection: Connection, run: str, why: str, *, is_lost
     connection.execute(update(submissions).where(submissions.c.run == run).values(lost=state.lost + is_lost))
     if state.cancelled_at:
         store.log(connection, run, "lost", why)
-        conclude(store, connection, run, ending_of_dead(connection, run, CANCELLED))
+        finish_run(store, connection, run, ending_of_dead(connection, run, CANCELLED))
     elif is_lost and state.lost + 1 >= _MOST_WORKERS_LOST:
         store.log(connection, run, "lost", why)
         message = f"{_MOST_WORKERS_LOST} workers were lost while they had it, so it is not handed to another"
-        conclude(store, connection, run, ending_of_dead(connection, run, message))
+        finish_run(store, connection, run, ending_of_dead(connection, run, message))
     else:
-        turn = _next_turn(store, connection, state, "lost" if is_lost else "queued", why)
-        pass_on(store, connection, run, turn, [], urgent=True)
+        attempt_number = _next_attempt(store, connection, state, "lost" if is_lost else "queued", why)
+        enqueue_stage(store, connection, run, attempt_number, [], urgent=True)
 
 
-def end_turn(store: Store, connection: Connection, run: str, ending: Mapping[str, Any], *, was_declined: bool) -> None:
+def end_attempt(
+    store: Store, connection: Connection, run: str, ending: Mapping[str, Any], *, was_declined: bool
+) -> None:
     """The run ends as its worker says, unless it is to go on."""
     state, error = state_of(connection, run), ending["result"].get("error", {})
-    terms, is_in_doubt = Terms.model_validate(state.terms), connection.execute(doubts_of(run)).first() is not None
+    terms, is_in_doubt = (
+        SubmissionOptions.model_validate(state.terms),
+        connection.execute(doubts_of(run)).first() is not None,
+    )
     if ending["status"] == "invalid" and state.job and state.turn > 1:
         # That would say that nothing ran.
         ending = _with(ending, "unknown" if is_in_doubt else "failed", error)
@@ -100,40 +112,47 @@ def end_turn(store: Store, connection: Connection, run: str, ending: Mapping[str
         ending = _with(ending, "failed", error | {"reason": "interrupted", "message": CANCELLED})
     # A retry takes up every row that did not end ok.
     reasons = {error.get("reason"), *connection.scalars(select(runs.c.reason).where(runs.c.batch == run))} - {None}
-    may_retry = ending["status"] == "failed" and reasons <= set(_PASSING) and not (is_in_doubt or was_declined)
+    may_retry = ending["status"] == "failed" and reasons <= set(_TRANSIENT) and not (is_in_doubt or was_declined)
     if state.cancelled_at:
-        conclude(store, connection, run, ending)
+        finish_run(store, connection, run, ending)
     elif ending["status"] != "ok" and inbox_items.has_unused_answer(connection, run):
-        queue_up(store, connection, run, "answered", "it goes on, since an answer came as it ended")
+        enqueue_attempt(store, connection, run, "answered", "it goes on, since an answer came as it ended")
     elif may_retry and state.retried < terms.retries:
         delay = min(terms.backoff * 2**state.retried, _LONGEST_BACKOFF)
         connection.execute(update(submissions).where(submissions.c.run == run).values(retried=state.retried + 1))
         why = f"retry {state.retried + 1} of {terms.retries} in {delay:g} s, after: {error['message']}"
-        queue_up(store, connection, run, "retry", why, delay=delay)
+        enqueue_attempt(store, connection, run, "retry", why, delay=delay)
     else:
-        conclude(store, connection, run, ending)
+        finish_run(store, connection, run, ending)
 
 
-def conclude(store: Store, connection: Connection, run: str, ending: Mapping[str, Any]) -> None:
+def finish_run(store: Store, connection: Connection, run: str, ending: Mapping[str, Any]) -> None:
     """Writes the ending, and in the same transaction sets off all that follows from it."""
     state, status = state_of(connection, run), ending["status"]
     write_ending(store.database, connection, run, {**ending, "ended_at": datetime.now(UTC)})
-    was_told = inbox_items.after_ending(store, connection, run, status)
-    if state.terms["notifies"] and not (state.cancelled_at and status == "failed") and not was_told:
-        alerts.after_ending(store, connection, alerts.Subject.of(state), status)
+    was_asked_before = inbox_items.after_ending(store, connection, run, status)
+    if state.terms["notifies"] and not (state.cancelled_at and status == "failed") and not was_asked_before:
+        alerts.after_ending(store, connection, alerts.AlertSubject.of(state), status)
     if status == "ok":
         connection.execute(update(submissions).where(submissions.c.run == run).values(sealed=None, sealed_rows=None))
         if state.chain_run:
-            store.queues.add(connection, CHORES, ADVANCE, state.chain_run)
+            store.queues.add(connection, MAINTENANCE, ADVANCE, state.chain_run)
 
 
-def _next_turn(store: Store, connection: Connection, state: Row[Any], kind: Event, why: str) -> int:
-    turn: int = state.turn + 1
-    queued = {"status": QUEUED, "result": None, "ended_at": None, "cancelled_at": None, "worker": None, "turn": turn}
+def _next_attempt(store: Store, connection: Connection, state: Row[Any], kind: Event, why: str) -> int:
+    attempt_number: int = state.turn + 1
+    queued = {
+        "status": QUEUED,
+        "result": None,
+        "ended_at": None,
+        "cancelled_at": None,
+        "worker": None,
+        "turn": attempt_number,
+    }
     write_ending(store.database, connection, state.id, queued)
     inbox_items.close(connection, state.id, inbox.c.state == inbox_items.OPEN)
     store.log(connection, state.id, kind, why)
-    return turn
+    return attempt_number
 
 
 def _with(ending: Mapping[str, Any], status: str, error: Mapping[str, Any]) -> dict[str, Any]:

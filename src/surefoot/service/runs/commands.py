@@ -11,12 +11,12 @@ from surefoot.journal.endings import doubts_of, ending_of_dead, settle_by_person
 from surefoot.journal.service_tables import submissions
 from surefoot.journal.tables import QUEUED, RUNNING, runs
 from surefoot.service.errors import Conflict, NotFound
-from surefoot.service.publishing.library import Library
+from surefoot.service.publishing.registry import FlowRegistry
+from surefoot.service.requests import RunRequest
+from surefoot.service.results import Submitted
 from surefoot.service.runs import attempts
 from surefoot.service.runs.submission import Submitter
 from surefoot.service.storage import inbox_items
-from surefoot.service.storage.entries import Submitted
-from surefoot.service.storage.requests import RunRequest
 from surefoot.service.storage.store import Store
 from surefoot.vocabulary.errors import Invalid
 
@@ -24,19 +24,19 @@ from surefoot.vocabulary.errors import Invalid
 class Runs:
     """Each method takes a run's whole id."""
 
-    def __init__(self, store: Store, library: Library, submitter: Submitter) -> None:
-        self._store, self._library, self._submitter = store, library, submitter
+    def __init__(self, store: Store, registry: FlowRegistry, submitter: Submitter) -> None:
+        self._store, self._registry, self._submitter = store, registry, submitter
 
     def submit(self, request: RunRequest, *, key: str | None = None) -> Submitted:
         """The same request with the same idempotency key gives the same run, for as long as that is kept."""
         key, fingerprint = stored_key(key), self._submitter.fingerprint(request)
         # First, since a later version of the flow might no longer take the request.
         with self._store.database.reading() as connection:
-            if earlier := keyed(connection, submissions, key, fingerprint):
+            if earlier := started_by_key(connection, submissions, key, fingerprint):
                 return Submitted(earlier, is_new=False)
         prepared = self._submitter.prepare(request)
         with self._store.database.writing() as connection:
-            if earlier := keyed(connection, submissions, key, fingerprint):
+            if earlier := started_by_key(connection, submissions, key, fingerprint):
                 return Submitted(earlier, is_new=False)
             return Submitted(self._submitter.enqueue(connection, prepared, key=key), is_new=True)
 
@@ -53,14 +53,14 @@ class Runs:
             if state.status != RUNNING:
                 ending = ending_of_dead(connection, run, attempts.CANCELLED)
                 ending["result"] = (state.result or {}) | ending["result"]
-                attempts.conclude(self._store, connection, run, ending)
+                attempts.finish_run(self._store, connection, run, ending)
 
     def resume(self, run: str, secrets: Mapping[str, str] | None = None) -> None:
         """Queues a run that did not end ok, to go on from its last checkpoint, perhaps with other secret inputs."""
         with self._store.database.reading() as connection:
             found = connection.execute(select(runs).where(runs.c.id == storable(run))).first()
         if secrets and found and found.version:
-            known = {each.name for each in self._library.get(found.name, found.version).inputs if each.secret}
+            known = {each.name for each in self._registry.get(found.name, found.version).inputs if each.secret}
             if others := sorted(secrets.keys() - known):
                 raise Invalid(f'"{others[0]}" is not a secret input of the flow, and only those can change')
         with self._store.database.writing() as connection:
@@ -72,7 +72,7 @@ class Runs:
                 sealed = self._store.vault.seal(kept | {"inputs": kept["inputs"] | dict(secrets)})
                 connection.execute(update(submissions).where(submissions.c.run == run).values(sealed=sealed))
             connection.execute(update(submissions).where(submissions.c.run == run).values(retried=0, lost=0))
-            attempts.queue_up(self._store, connection, run, "queued", "it was resumed")
+            attempts.enqueue_attempt(self._store, connection, run, "queued", "it was resumed")
 
     def settle(self, run: str, row: int | None, *, was_sent: bool) -> None:
         """A person's word on a step in doubt. When none is left, a run of the service goes on, if not cancelled."""
@@ -97,7 +97,7 @@ def settle(store: Store, connection: Connection, run: str, row: int | None, *, w
     intent = settle_by_person(store.database, connection, run, row, "confirmed" if was_sent else "not_sent")
     store.log(connection, run, "settled", f"a person says that {intent['step']} was {'' if was_sent else 'not '}sent")
     if not connection.execute(doubts_of(run)).first() and not state.cancelled_at:
-        attempts.queue_up(store, connection, run, "answered", "it goes on, since its doubt is settled")
+        attempts.enqueue_attempt(store, connection, run, "answered", "it goes on, since its doubt is settled")
     else:
         inbox_items.after_settling(store, connection, run, row)
 
@@ -108,7 +108,7 @@ def stored_key(key: str | None) -> str | None:
     return key and hashlib.sha256(storable(key).encode()).hexdigest()
 
 
-def keyed(connection: Connection, table: Table, key: str | None, fingerprint: str) -> str | None:
+def started_by_key(connection: Connection, table: Table, key: str | None, fingerprint: str) -> str | None:
     """The id of what this idempotency key has started."""
     query = select(*table.primary_key, table.c.fingerprint).where(table.c.key == key)
     earlier = connection.execute(query).first() if key else None

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, insert, or_, select, update
 from surefoot.flows.language.rate_limits import Pace, spacing
 from surefoot.journal.entries import in_utc
 from surefoot.journal.service_tables import site_limits
-from surefoot.service.storage.requests import SiteLimit
+from surefoot.service.requests import SiteLimit
 from surefoot.service.storage.store import Store
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import canonical, host_pattern, is_allowed

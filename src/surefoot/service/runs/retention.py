@@ -38,12 +38,12 @@ def prune(store: Store, before: datetime, stop: threading.Event | None = None) -
     return count
 
 
-def tidy(store: Store) -> None:
+def clean_up(store: Store) -> None:
     """What is of no use after a day, whatever the retention: workers that have gone, and DBOS's finished workflows."""
     before, client = datetime.now(UTC) - _A_DAY, store.queues.client
     with store.database.writing() as connection:
         connection.execute(delete(workers).where(workers.c.expires_at < before))
-    with store.database.explaining():
+    with store.database.translating_errors():
         while finished := client.list_workflows(
             completed_before=before.isoformat(), limit=1000, load_input=False, load_output=False
         ):
@@ -80,19 +80,19 @@ def _prunable(before: datetime) -> Select[Any]:
 
 def _prune(store: Store, connection: Connection, run: str) -> list[str]:
     """Gives the run and its rows. One that has used a `once` key stays as a stub, with those intents."""
-    family = select(runs.c.id).where(or_(runs.c.id == run, runs.c.batch == run))
-    members = list(connection.scalars(family))
+    run_ids = select(runs.c.id).where(or_(runs.c.id == run, runs.c.batch == run))
+    members = list(connection.scalars(run_ids))
     chain_run = select(runs.c.chain_run).where(runs.c.id == run).scalar_subquery()
     connection.execute(update(chain_runs).where(chain_runs.c.id == chain_run).values(sealed=None))
     inbox_items.close(connection, run, true())
     for table in (steps, model_calls, checkpoints, kept_values, run_events, inbox, submissions):
-        connection.execute(delete(table).where(table.c.run.in_(family)))
+        connection.execute(delete(table).where(table.c.run.in_(run_ids)))
     is_key = intents.c.once.is_not(None) & MAY_BE_SENT
-    connection.execute(delete(intents).where(intents.c.run.in_(family), ~is_key))
-    holders = select(intents.c.run).where(intents.c.run.in_(family))
+    connection.execute(delete(intents).where(intents.c.run.in_(run_ids), ~is_key))
+    holders = select(intents.c.run).where(intents.c.run.in_(run_ids))
     has_keys = connection.scalar(holders.limit(1)) is not None
     needless = runs.c.id.not_in(holders) & (runs.c.id != run) if has_keys else true()
-    connection.execute(delete(runs).where(runs.c.id.in_(family), needless))
+    connection.execute(delete(runs).where(runs.c.id.in_(run_ids), needless))
     stub: dict[str, Any] = {"inputs": {}, "result": None, "recipe": None, "pruned_at": store.database.now()}
-    connection.execute(update(runs).where(runs.c.id.in_(family)).values(stub))
+    connection.execute(update(runs).where(runs.c.id.in_(run_ids)).values(stub))
     return members

@@ -21,12 +21,12 @@ from surefoot.journal.journal import new_id
 from surefoot.journal.reruns import latest_intent
 from surefoot.journal.service_tables import submissions
 from surefoot.journal.tables import QUEUED, runs
-from surefoot.service.errors import Unreachable
+from surefoot.service.errors import DatabaseUnavailable
 from surefoot.service.publishing.bundles import named_within
-from surefoot.service.publishing.library import Library
-from surefoot.service.runs.attempts import Terms, queue_up
+from surefoot.service.publishing.registry import FlowRegistry
+from surefoot.service.requests import Rows, RunRequest
+from surefoot.service.runs.attempts import SubmissionOptions, enqueue_attempt
 from surefoot.service.runs.limits import Limits
-from surefoot.service.storage.requests import Rows, RunRequest
 from surefoot.service.storage.store import Store
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import canonical
@@ -38,16 +38,16 @@ class Prepared:
     request: RunRequest
     version: int
     shown_inputs: dict[str, str]
-    terms: Terms
+    terms: SubmissionOptions
 
 
 class Submitter:
-    def __init__(self, store: Store, library: Library, limits: Limits) -> None:
-        self._store, self._library, self._limits = store, library, limits
+    def __init__(self, store: Store, registry: FlowRegistry, limits: Limits) -> None:
+        self._store, self._registry, self._limits = store, registry, limits
 
-    def prepare(self, request: RunRequest, *, is_attended: bool = True) -> Prepared:
-        """Raises `Invalid`. If nobody is there to hear that, a wrong request becomes a run that ends `invalid`."""
-        version = self._library.get(request.flow, request.version).version
+    def prepare(self, request: RunRequest, *, is_interactive: bool = True) -> Prepared:
+        """Raises `Invalid`. Unless `is_interactive`, a wrong request becomes a run that ends `invalid`."""
+        version = self._registry.get(request.flow, request.version).version
         shown: dict[str, str] = {}
         hosts: dict[str, float | None] = {}
         try:
@@ -56,10 +56,10 @@ class Submitter:
             plan = self._plan(request, version)
             shown, hosts = plan.secrets.mask_values(plan.public_inputs), _hosts(plan)
         except Invalid as error:
-            if is_attended or isinstance(error, Unreachable):
+            if is_interactive or isinstance(error, DatabaseUnavailable):
                 raise
         gates, rows = self._limits.gates(hosts), request.rows
-        terms = Terms(
+        terms = SubmissionOptions(
             **request.model_dump(include={"settings", "retries", "backoff"}),
             notifies=bool(request.notify),
             hosts=hosts,
@@ -108,11 +108,11 @@ class Submitter:
                 lost=0,
             )
         )
-        queue_up(self._store, connection, run, "queued", "it was submitted")
+        enqueue_attempt(self._store, connection, run, "queued", "it was submitted")
         return run
 
     def _plan(self, request: RunRequest, version: int) -> Plan:
-        flow, folder = self._library.read(request.flow, version)
+        flow, folder = self._registry.read(request.flow, version)
         columns: dict[str, str] = {}
         with named_within(folder):
             if request.rows:

@@ -11,15 +11,15 @@ from surefoot.journal.journal import new_id
 from surefoot.journal.reruns import MAY_BE_SENT, job_key
 from surefoot.journal.service_tables import chain_runs, chains, schedules
 from surefoot.journal.tables import intents, runs
-from surefoot.service.errors import Conflict, NotFound, Unreachable
-from surefoot.service.publishing.library import Library
+from surefoot.service.errors import Conflict, DatabaseUnavailable, NotFound
+from surefoot.service.publishing.registry import FlowRegistry
+from surefoot.service.requests import Chain, RunParameters
+from surefoot.service.results import ChainRun, LinkRun, Submitted
 from surefoot.service.runs import alerts
 from surefoot.service.runs.attempts import CANCELLED
-from surefoot.service.runs.commands import keyed, stored_key
+from surefoot.service.runs.commands import started_by_key, stored_key
 from surefoot.service.runs.submission import Prepared, Submitter
 from surefoot.service.scheduling.links import check_chain, request_for
-from surefoot.service.storage.entries import ChainRun, LinkRun, Submitted
-from surefoot.service.storage.requests import Chain, RunTerms
 from surefoot.service.storage.store import Store
 from surefoot.vocabulary.base import UnknownKey
 from surefoot.vocabulary.errors import Invalid
@@ -31,17 +31,17 @@ _VERSION = 1
 class PreparedChain:
     chain: Chain
     """With each link's version."""
-    terms: RunTerms
+    terms: RunParameters
     first: Prepared
 
 
 class Chains:
-    def __init__(self, store: Store, library: Library, submitter: Submitter) -> None:
-        self._store, self._library, self._submitter = store, library, submitter
+    def __init__(self, store: Store, registry: FlowRegistry, submitter: Submitter) -> None:
+        self._store, self._registry, self._submitter = store, registry, submitter
 
     def put(self, chain: Chain) -> Chain:
         """Adds or replaces it. Runs of it that have begun go on as they were."""
-        check_chain(chain, self._library)
+        check_chain(chain, self._registry)
         with self._store.database.writing() as connection:
             connection.execute(delete(chains).where(chains.c.name == chain.name))
             connection.execute(insert(chains).values(name=chain.name, definition=_stored(chain)))
@@ -65,12 +65,12 @@ class Chains:
                     raise Conflict(f'the schedule "{schedule.name}" runs this chain; delete that first')
             connection.execute(delete(chains).where(chains.c.name == name))
 
-    def start(self, name: str, terms: RunTerms, *, key: str | None = None) -> Submitted:
+    def start(self, name: str, terms: RunParameters, *, key: str | None = None) -> Submitted:
         """`terms` has the chain's inputs; the rest of them holds for each link."""
         key, fingerprint = stored_key(key), self._store.vault.fingerprint([name, terms.written()])
         prepared = self.prepare(name, terms)
         with self._store.database.writing() as connection:
-            if earlier := keyed(connection, chain_runs, key, fingerprint):
+            if earlier := started_by_key(connection, chain_runs, key, fingerprint):
                 return Submitted(earlier, is_new=False)
             return Submitted(self.enqueue(connection, prepared, key=key, fingerprint=fingerprint), is_new=True)
 
@@ -87,10 +87,10 @@ class Chains:
                 return progress_of(connection, row)
         raise NotFound(f'there is no run "{chain_run}" of a chain')
 
-    def prepare(self, name: str, terms: RunTerms, *, is_attended: bool = True) -> PreparedChain:
+    def prepare(self, name: str, terms: RunParameters, *, is_interactive: bool = True) -> PreparedChain:
         chain = self.get(name)
         links = [
-            it.model_copy(update={"version": self._library.get(it.flow, it.version).version}) for it in chain.links
+            it.model_copy(update={"version": self._registry.get(it.flow, it.version).version}) for it in chain.links
         ]
         chain = chain.model_copy(update={"links": tuple(links)})
         for given in terms.inputs:
@@ -99,8 +99,8 @@ class Chains:
         inputs = {key: spec.default for key, spec in chain.inputs.items() if spec.default is not None} | terms.inputs
         if missing := [key for key in chain.inputs if key not in inputs]:
             raise Invalid(f'input "{missing[0]}" is required')
-        terms = RunTerms(**terms.model_dump(include=set(RunTerms.model_fields)) | {"inputs": inputs})
-        first = self._submitter.prepare(request_for(links[0], terms, {}, self._library), is_attended=is_attended)
+        terms = RunParameters(**terms.model_dump(include=set(RunParameters.model_fields)) | {"inputs": inputs})
+        first = self._submitter.prepare(request_for(links[0], terms, {}, self._registry), is_interactive=is_interactive)
         return PreparedChain(chain, terms, first)
 
     def enqueue(self, connection: Connection, prepared: PreparedChain, schedule: str | None = None, **keys: Any) -> str:
@@ -131,9 +131,11 @@ class Chains:
             for link in links[len(row.runs) :][:1]:
                 if ended[row.runs[-1]].cancelled_at:
                     raise Invalid(CANCELLED)
-                terms = RunTerms.model_validate(self._store.vault.open(row.sealed))
-                prepared = self._submitter.prepare(request_for(link, terms, outputs, self._library), is_attended=False)
-        except Unreachable:
+                terms = RunParameters.model_validate(self._store.vault.open(row.sealed))
+                prepared = self._submitter.prepare(
+                    request_for(link, terms, outputs, self._registry), is_interactive=False
+                )
+        except DatabaseUnavailable:
             raise
         except Invalid as problem:
             error = storable(str(problem))
@@ -146,7 +148,7 @@ class Chains:
                 connection.execute(update(chain_runs).where(this).values(runs=[*row.runs, run]))
                 return
             if error and error != CANCELLED:
-                subject = alerts.Subject(row.runs[-1], row.chain, row.schedule, row.sealed)
+                subject = alerts.AlertSubject(row.runs[-1], row.chain, row.schedule, row.sealed)
                 alerts.raise_alert(self._store, connection, subject, "failed", error, None)
                 self._store.log(connection, row.runs[-1], "chain", f"its chain stops here: {error}")
             connection.execute(update(chain_runs).where(this).values(error=error, sealed=None))

@@ -13,14 +13,14 @@ from surefoot.flows.language.inputs import is_usable_name
 from surefoot.flows.language.sandbox import as_text
 from surefoot.flows.language.templates import BadTemplate, Template
 from surefoot.flows.plan import ROW
-from surefoot.service.publishing.library import Library
-from surefoot.service.storage.requests import Chain, Link, Rows, RunRequest, RunTerms
+from surefoot.service.publishing.registry import FlowRegistry
+from surefoot.service.requests import Chain, ChainLink, Rows, RunParameters, RunRequest
 from surefoot.vocabulary.base import UnknownKey, did_you_mean
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.secrets import MASK, Secrets
 
 
-def check_chain(chain: Chain, library: Library) -> None:
+def check_chain(chain: Chain, registry: FlowRegistry) -> None:
     names = [*chain.inputs, *(link.name for link in chain.links)]
     for name in names:
         if not is_usable_name(name) or names.count(name) > 1:
@@ -30,7 +30,7 @@ def check_chain(chain: Chain, library: Library) -> None:
         raise Invalid(f'the secret "{given[0]}" cannot have a default, which would be stored in clear')
     outputs: dict[str, set[str] | None] = dict.fromkeys(chain.inputs)
     for link in chain.links:
-        flow, _ = library.read(link.flow, library.get(link.flow, link.version).version)
+        flow, _ = registry.read(link.flow, registry.get(link.flow, link.version).version)
         with _naming(link):
             for name, text in [*link.inputs.items(), *([("", link.each)] if link.each else [])]:
                 if name and name not in flow.inputs:
@@ -47,7 +47,9 @@ def check_chain(chain: Chain, library: Library) -> None:
         outputs[link.name] = {"results"} if link.each else {name for step in flow.steps for name in step.outputs}
 
 
-def request_for(link: Link, terms: RunTerms, results: Mapping[str, Any], library: Library) -> RunRequest:
+def request_for(
+    link: ChainLink, terms: RunParameters, results: Mapping[str, Any], registry: FlowRegistry
+) -> RunRequest:
     """`results` are those of the earlier links, as they are stored. Raises `Invalid`."""
     values = terms.inputs | {name: result.get("outputs", {}) for name, result in results.items()}
     masked = {
@@ -56,12 +58,12 @@ def request_for(link: Link, terms: RunTerms, results: Mapping[str, Any], library
     }
     with _naming(link, Secrets(terms.inputs.values())):
         inputs = {name: _text(_value(text, values, masked)) for name, text in link.inputs.items()}
-        rows = _rows(_value(link.each, values, masked), _columns_for(link, library)) if link.each else None
+        rows = _rows(_value(link.each, values, masked), _columns_for(link, registry)) if link.each else None
     return RunRequest(**terms.model_dump() | {"inputs": inputs}, flow=link.flow, version=link.version, rows=rows)
 
 
 @contextmanager
-def _naming(link: Link, secrets: Secrets | None = None) -> Iterator[None]:
+def _naming(link: ChainLink, secrets: Secrets | None = None) -> Iterator[None]:
     try:
         yield
     except BadTemplate as error:
@@ -111,7 +113,7 @@ def _rows(value: Any, columns: Sequence[str]) -> Rows:
     return Rows(name="rows.csv", content=stream.getvalue().encode("utf-8-sig", errors="replace"))
 
 
-def _columns_for(link: Link, library: Library) -> list[str]:
+def _columns_for(link: ChainLink, registry: FlowRegistry) -> list[str]:
     """The header of a batch with no rows."""
-    declared, used = column_names(library.read(link.flow, library.get(link.flow, link.version).version)[0])
+    declared, used = column_names(registry.read(link.flow, registry.get(link.flow, link.version).version)[0])
     return [name for name in (*declared, *used) if name not in link.inputs] or [ROW]

@@ -12,15 +12,15 @@ from surefoot.journal.endings import doubts_of
 from surefoot.journal.entries import in_utc
 from surefoot.journal.service_tables import chain_runs, schedules
 from surefoot.journal.tables import QUEUED, RUNNING, runs
-from surefoot.service.errors import Conflict, NotFound, Unreachable
-from surefoot.service.publishing.library import Library
+from surefoot.service.errors import Conflict, DatabaseUnavailable, NotFound
+from surefoot.service.publishing.registry import FlowRegistry
+from surefoot.service.requests import RunParameters, RunRequest, ScheduleRequest
+from surefoot.service.results import Schedule, ServiceStatus
 from surefoot.service.runs import alerts
 from surefoot.service.runs.submission import Submitter
 from surefoot.service.scheduling.chains import Chains, progress_of
 from surefoot.service.scheduling.cron import Cron
-from surefoot.service.storage.entries import Progress, Schedule
-from surefoot.service.storage.queues import CHORES, TICK
-from surefoot.service.storage.requests import RunRequest, RunTerms, ScheduleRequest
+from surefoot.service.storage.queues import MAINTENANCE, TICK
 from surefoot.service.storage.store import Store
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.secrets import MASK
@@ -31,15 +31,15 @@ _Starter = Callable[[Connection], str]
 
 
 class Schedules:
-    def __init__(self, store: Store, library: Library, submitter: Submitter, chains: Chains) -> None:
-        self._store, self._library, self._submitter, self._chains = store, library, submitter, chains
+    def __init__(self, store: Store, registry: FlowRegistry, submitter: Submitter, chains: Chains) -> None:
+        self._store, self._registry, self._submitter, self._chains = store, registry, submitter, chains
 
     def put(self, request: ScheduleRequest) -> Schedule:
         """Adds or replaces it. An input or an address that is given as it was listed, with `***`, stays as it is."""
         Cron(request.cron, request.timezone)
         request = self._unmasked(request)
-        self._starter(request, is_attended=True)
-        declared = self._library.get(request.flow, request.version).inputs if request.flow else ()
+        self._starter(request, is_interactive=True)
+        declared = self._registry.get(request.flow, request.version).inputs if request.flow else ()
         secrets = {each.name for each in declared if each.secret}
         if request.chain:
             secrets = {name for name, spec in self._chains.get(request.chain).inputs.items() if spec.secret}
@@ -57,7 +57,7 @@ class Schedules:
                 update(schedules).where(schedules.c.name == request.name).values(values)
             ).rowcount:
                 connection.execute(insert(schedules).values(name=request.name, paused=False, skipped=0, **values))
-        self._arm(request.name, request.cron, request.timezone)
+        self._register_with_dbos(request.name, request.cron, request.timezone)
         return self.get(request.name)
 
     def all(self) -> list[Schedule]:
@@ -72,7 +72,7 @@ class Schedules:
     def delete(self, name: str) -> None:
         with self._store.database.writing() as connection:
             connection.execute(delete(schedules).where(schedules.c.name == _find(connection, name).name))
-        with self._store.database.explaining():
+        with self._store.database.translating_errors():
             self._store.queues.client.delete_schedule(name)
 
     def pause(self, name: str, *, paused: bool = True) -> Schedule:
@@ -84,7 +84,7 @@ class Schedules:
 
     def run_now(self, name: str) -> str:
         """Gives the run, or the chain's run. It may not overlap the last one either."""
-        start = self._starter(self._request(name), is_attended=True)
+        start = self._starter(self._request(name), is_interactive=True)
         with self._store.database.writing() as connection:
             if overlap := _overlap(connection, _find(connection, name)):
                 raise Conflict(overlap)
@@ -94,9 +94,9 @@ class Schedules:
     def catch_up(self) -> None:
         """For a worker that starts: times may have passed with none, or a `put` may have been cut short."""
         for schedule in self.all():
-            self._arm(schedule.name, schedule.cron, schedule.timezone)
-            with self._store.database.writing(alone=False) as connection:
-                self._store.queues.add(connection, CHORES, TICK, datetime.now(UTC).isoformat(), schedule.name)
+            self._register_with_dbos(schedule.name, schedule.cron, schedule.timezone)
+            with self._store.database.writing(exclusive=False) as connection:
+                self._store.queues.add(connection, MAINTENANCE, TICK, datetime.now(UTC).isoformat(), schedule.name)
 
     def tick(self, name: str, fired_at: datetime) -> None:
         """Sees to the latest time that has come. Calling it again does nothing."""
@@ -113,8 +113,8 @@ class Schedules:
             note = "no worker was running then"
         else:
             try:
-                start = self._starter(self._request(name), is_attended=False)
-            except Unreachable:
+                start = self._starter(self._request(name), is_interactive=False)
+            except DatabaseUnavailable:
                 raise
             except Invalid as error:
                 note = fault = storable(str(error))
@@ -130,19 +130,19 @@ class Schedules:
                     note = fault = str(error)
             # Once for each cause, and not at every time that it lasts.
             if fault and not (row.note or "").endswith(fault):
-                subject = alerts.Subject("", written["chain"] or written["flow"], name, row.sealed)
+                subject = alerts.AlertSubject("", written["chain"] or written["flow"], name, row.sealed)
                 alerts.raise_alert(self._store, connection, subject, "skipped", fault, None)
             note = f"{due:%Y-%m-%d %H:%M:%S} UTC was skipped: {note}"
             _set(connection, name, done_until=due, skipped=row.skipped + 1, note=note)
 
-    def _arm(self, name: str, cron: str, timezone: str) -> None:
-        with self._store.database.explaining():
+    def _register_with_dbos(self, name: str, cron: str, timezone: str) -> None:
+        with self._store.database.translating_errors():
             self._store.queues.client.apply_schedules(
                 [
                     {
                         "schedule_name": name,
                         "workflow_name": TICK,
-                        "queue_name": CHORES,
+                        "queue_name": MAINTENANCE,
                         "schedule": cron,
                         "cron_timezone": timezone,
                         "context": name,
@@ -167,13 +167,13 @@ class Schedules:
             update={"inputs": inputs, "notify": tuple(addresses.get(it, it) for it in request.notify)}
         )
 
-    def _starter(self, request: ScheduleRequest, *, is_attended: bool) -> _Starter:
-        terms = request.model_dump(include=set(RunTerms.model_fields))
+    def _starter(self, request: ScheduleRequest, *, is_interactive: bool) -> _Starter:
+        terms = request.model_dump(include=set(RunParameters.model_fields))
         if request.chain:
-            chain = self._chains.prepare(request.chain, RunTerms(**terms), is_attended=is_attended)
+            chain = self._chains.prepare(request.chain, RunParameters(**terms), is_interactive=is_interactive)
             return lambda connection: self._chains.enqueue(connection, chain, request.name)
         run = RunRequest.model_validate(terms | {"flow": request.flow, "version": request.version})
-        prepared = self._submitter.prepare(run, is_attended=is_attended)
+        prepared = self._submitter.prepare(run, is_interactive=is_interactive)
         return lambda connection: self._submitter.enqueue(connection, prepared, schedule=request.name)
 
 
@@ -191,7 +191,7 @@ def _set(connection: Connection, name: str, **values: object) -> None:
     connection.execute(update(schedules).where(schedules.c.name == name).values(values))
 
 
-def _last(connection: Connection, row: Row[Any]) -> tuple[Progress | None, str]:
+def _last(connection: Connection, row: Row[Any]) -> tuple[ServiceStatus | None, str]:
     """The status of its last run or chain, and the run that this has come to."""
     if chain := connection.execute(select(chain_runs).where(chain_runs.c.id == row.last_run)).first():
         return progress_of(connection, chain).status, chain.runs[-1]

@@ -1,7 +1,7 @@
 """The inbox's rows, as runs open and close them.
 
 An item is `open` until a person replies, and `answered` until its run takes the reply. If the run had ended, the
-reply is `given` to its next turn, for when that comes to ask the same thing.
+reply is `given` to its next attempt, for when that comes to ask the same thing.
 """
 
 from pathlib import Path
@@ -13,7 +13,7 @@ from surefoot.journal.database import storable
 from surefoot.journal.endings import doubts_of
 from surefoot.journal.service_tables import gestures, inbox, screens
 from surefoot.journal.tables import runs, steps
-from surefoot.service.storage.entries import Kind
+from surefoot.service.results import Kind
 from surefoot.service.storage.store import Store
 
 OPEN, ANSWERED, GIVEN, CLOSED = "open", "answered", "given", "closed"
@@ -44,7 +44,7 @@ def add(
     return item
 
 
-def leave_browser(connection: Connection, run: str, which: ColumnElement[bool]) -> None:
+def detach_browser(connection: Connection, run: str, which: ColumnElement[bool]) -> None:
     """Nothing that was seen or typed in a live browser is kept."""
     chosen = select(inbox.c.id).where(inbox.c.run == run, which, inbox.c.is_live)
     for table in (screens, gestures):
@@ -55,7 +55,7 @@ def leave_browser(connection: Connection, run: str, which: ColumnElement[bool]) 
 def close(connection: Connection, run: str, which: ColumnElement[bool]) -> None:
     if chosen := connection.scalars(select(inbox.c.id).where(inbox.c.run == run, inbox.c.state != CLOSED, which)).all():
         connection.execute(update(inbox).where(inbox.c.id.in_(chosen)).values(state=CLOSED, sealed=None))
-        leave_browser(connection, run, inbox.c.id.in_(chosen))
+        detach_browser(connection, run, inbox.c.id.in_(chosen))
 
 
 def has_unused_answer(connection: Connection, run: str) -> bool:
@@ -84,7 +84,7 @@ def after_ending(store: Store, connection: Connection, run: str, status: str) ->
     asked = connection.execute(select(inbox).where(inbox.c.run == run, inbox.c.state == OPEN)).all()
     kept = [item for item in asked if item.row in waits and item.kind != "unknown"]
     close(connection, run, inbox.c.id.not_in([item.id for item in kept]))
-    leave_browser(connection, run, true())
+    detach_browser(connection, run, true())
     unasked = [row for row in waits if all(item.row != row for item in kept)]
     # One browser is enough for a login that all rows wait for.
     for row in unasked[:1]:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Engine, create_engine, event
 
 from surefoot.journal.database import WAIT_SECONDS, Database
 
-RUNS, CHORES, ALERTS = "runs", "chores", "alerts"
+RUNS, MAINTENANCE, ALERTS = "runs", "chores", "alerts"
 PICK_UP, ADMIT, TICK, ADVANCE, ALERT = "pick_up", "admit", "tick", "advance", "alert"
 """The workflows. Their names and arguments are stored, so they are part of the format that `_VERSION` names."""
 
@@ -24,7 +24,7 @@ class Queues:
         self.on_enqueue: Callable[[str], None] = lambda _: None
         """Lets a worker in this process look at that queue at once."""
         self._database = database
-        with database.explaining():
+        with database.translating_errors():
             DBOS.migrate(database.engine.url.render_as_string(hide_password=False))
             self._engine = _engine_for(database)
             self.client = DBOSClient(
@@ -35,7 +35,7 @@ class Queues:
             )
             # A pick-up lasts until its worker has room for another run, so each can have its own number of slots.
             self.client.register_queue(RUNS, worker_concurrency=1, polling_interval_sec=_POLL_SECONDS)
-            self.client.register_queue(CHORES, worker_concurrency=4, polling_interval_sec=0.5)
+            self.client.register_queue(MAINTENANCE, worker_concurrency=4, polling_interval_sec=0.5)
             self.client.register_queue(ALERTS, worker_concurrency=4)
 
     def close(self) -> None:
@@ -71,7 +71,7 @@ class Queues:
     def limit(self, host: str, concurrency: int | None, spacing: float | None) -> None:
         """Sets up the queue of a site. Not inside a transaction, for which SQLite would wait."""
         burst = math.ceil(1 / spacing) if spacing else 0
-        with self._database.explaining():
+        with self._database.translating_errors():
             self.client.register_queue(
                 queue_of(host),
                 global_concurrency=concurrency or max(burst, _ADMITTED_AHEAD),

@@ -27,7 +27,7 @@ class Store:
             self.journal = Journal(home, url)
             opening.callback(self.journal.close)
             self.database = self.journal.database
-            with self.database.explaining():
+            with self.database.translating_errors():
                 self.vault = Vault(self.database.home)
             self._check_key()
             self.queues = Queues(self.database)
@@ -48,7 +48,7 @@ class Store:
     def _check_key(self) -> None:
         own = self.vault.fingerprint("key")
         with self.database.writing() as connection:
-            if (known := fact(connection, "key")) is None:
+            if (known := get_fact(connection, "key")) is None:
                 set_fact(connection, "key", own)
             elif known != own:
                 raise Invalid(
@@ -57,7 +57,7 @@ class Store:
                 )
 
 
-def fact(connection: Connection, name: str) -> Any:
+def get_fact(connection: Connection, name: str) -> Any:
     return connection.scalar(select(service_facts.c.value).where(service_facts.c.name == name))
 
 

@@ -1,11 +1,12 @@
-"""One turn of one run on a worker, from claiming it to its ending."""
+"""One attempt of one run on a worker, from claiming it to its ending."""
 
 import asyncio
 import contextlib
 import logging
 import time
-from collections.abc import AsyncIterator, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import AsyncIterator, Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import Connection, Row, select, update
 
@@ -14,62 +15,81 @@ from surefoot.flows.early_results import interrupted_result, invalid_result
 from surefoot.flows.job import Recorded
 from surefoot.flows.running.logins import Login
 from surefoot.flows.running.run_state import RunState
-from surefoot.journal.holds import Lease, Superseded
+from surefoot.journal.ownership import RunLease, Superseded
 from surefoot.journal.record import RunRecord
 from surefoot.journal.service_tables import inbox
 from surefoot.journal.tables import QUEUED, RUNNING, runs
 from surefoot.page.core.window import Window
-from surefoot.service.errors import Unreachable
+from surefoot.service.errors import DatabaseUnavailable
 from surefoot.service.faults import report
+from surefoot.service.publishing.registry import FlowRegistry
 from surefoot.service.runs import attempts
 from surefoot.service.runs.alerts import LAST_SCREENSHOT
+from surefoot.service.runs.limits import Limits
 from surefoot.service.storage import inbox_items
-from surefoot.service.worker.own_functions import OwnFunctions
-from surefoot.service.worker.person_requests import AT_WORK, Attendant, keep_picture
-from surefoot.service.worker.run_setup import start_turn
+from surefoot.service.storage.store import Store
+from surefoot.service.worker.browser_pool import BrowserPool
+from surefoot.service.worker.inbox_watcher import CURRENT_PASS, InboxWatcher, save_screenshot
+from surefoot.service.worker.isolated_functions import IsolatedFunctions
+from surefoot.service.worker.lease import WorkerLease
+from surefoot.service.worker.lockouts import Lockouts
+from surefoot.service.worker.run_setup import prepare_attempt
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import Failure, RunResult
 from surefoot.vocabulary.settings import Settings
-
-if TYPE_CHECKING:
-    from surefoot.service.worker.worker import Worker
 
 _LOG = logging.getLogger("surefoot.service")
 _SECONDS_TO_CONFIRM = 30
 _POLL_SECONDS = 0.05
 
 
-class Shift(Lease):
-    """It is also the run's venue."""
+@dataclass(frozen=True)
+class WorkerResources:
+    """What the attempts on one worker share."""
 
-    def __init__(self, worker: "Worker", run: str, turn: int) -> None:
-        super().__init__(worker.service.database, run, turn)
-        self.attendant = Attendant(worker.service.store, self, worker.options.patience, worker.may_wait)
+    id: str
+    store: Store
+    flows: FlowRegistry
+    limits: Limits
+    browsers: BrowserPool
+    lease: WorkerLease
+    lockouts: Lockouts
+    patience: float
+    may_wait: Callable[[], bool]
+    """Whether another browser may be kept open for a person."""
+
+
+class RunAttempt(RunLease):
+    """It also gives the run its browser, and the state that runs on this worker share."""
+
+    def __init__(self, worker: WorkerResources, run: str, attempt_number: int) -> None:
+        super().__init__(worker.store.database, run, attempt_number)
+        self.watcher = InboxWatcher(worker.store, self, worker.patience, worker.may_wait)
         self.is_dropped = False
         """Whether the run has been taken from this worker."""
-        self.is_leaving = False
-        """Whether it is to be handed on, since this worker stops."""
-        self.terms: attempts.Terms | None = None
-        self._worker, self._service, self._store = worker, worker.service, worker.service.store
+        self.is_worker_stopping = False
+        """Whether it is to be queued again, since this worker stops."""
+        self.terms: attempts.SubmissionOptions | None = None
+        self._worker, self._store = worker, worker.store
         self._folder = self._database.folder(run) / "flow"
-        self._functions = OwnFunctions(self._folder, self._folder.parents[1])
+        self._functions = IsolatedFunctions(self._folder, self._folder.parents[1])
         self._doubts_before: dict[RunRecord, set[int]] = {}
         """For each pass that is under way."""
         self._logins: dict[object, Login] = {}
         self._job: Recorded | None = None
-        self._is_cut = self._had_no_browser = False
+        self._is_interrupted = self._had_no_browser = False
         self._faults_before = self._database.faults
         self._outcome: str | None = None
 
     @property
     def needs_slot(self) -> bool:
         # A batch's other rows may be waiting for the same login.
-        return not self.attendant.waiting
+        return not self.watcher.waiting
 
     def claim(self) -> Row[Any] | None:
-        """None if this turn is over, or another worker has it."""
-        is_due = (runs.c.id == self.run) & (runs.c.turn == self.turn) & (runs.c.status == QUEUED)
-        with self._database.writing(alone=False) as connection:
+        """None if this attempt is over, or another worker has it."""
+        is_due = (runs.c.id == self.run) & (runs.c.turn == self.attempt_number) & (runs.c.status == QUEUED)
+        with self._database.writing(exclusive=False) as connection:
             if not connection.execute(
                 update(runs).where(is_due).values(status=RUNNING, worker=self._worker.id)
             ).rowcount:
@@ -79,13 +99,13 @@ class Shift(Lease):
             self._store.log(connection, self.run, "picked_up", f"worker {self._worker.id} picked it up")
             return attempts.state_of(connection, self.run)
 
-    def pass_up(self) -> None:
-        """Leaves this turn to another worker."""
-        with self._database.writing(alone=False) as connection:
-            attempts.pass_on(self._store, connection, self.run, self.turn, [], urgent=True)
+    def decline(self) -> None:
+        """Leaves this attempt to another worker."""
+        with self._database.writing(exclusive=False) as connection:
+            attempts.enqueue_stage(self._store, connection, self.run, self.attempt_number, [], urgent=True)
 
     async def work(self, state: Row[Any]) -> None:
-        """If it cannot write an ending, the worker finds the run without a shift, and hands it on."""
+        """If it cannot write an ending, the worker finds the run without an attempt, and queues it again."""
         job: Recorded | None = None
         result = interrupted_result()
         with contextlib.ExitStack() as stack:
@@ -93,8 +113,8 @@ class Shift(Lease):
             stack.callback(lambda: self._worker.lockouts.note(self._logins))
             try:
                 job = self._job = await asyncio.to_thread(self._prepare, state, stack)
-                await self._until_cut(asyncio.create_task(job.run_in(self._service.journal.under(self))))
-            except Unreachable as error:
+                await self._run_until_interrupted(asyncio.create_task(job.run_in(self._store.journal.under(self))))
+            except DatabaseUnavailable as error:
                 return _LOG.warning("run %s: %s", self.run, error)
             except Invalid as error:
                 result = invalid_result(error)
@@ -112,9 +132,9 @@ class Shift(Lease):
         outcome = self._outcome or "its end could not be recorded, so it is taken up again"
         _LOG.info("run %s (%s): %s", self.run, state.name, "taken from this worker" if self.is_dropped else outcome)
 
-    def cut(self) -> None:
+    def interrupt(self) -> None:
         """From any thread. An irreversible step that is under way gets a while to be confirmed."""
-        self._is_cut = True
+        self._is_interrupted = True
 
     def check(self, connection: Connection) -> None:
         try:
@@ -124,7 +144,7 @@ class Shift(Lease):
             raise
 
     def check_may_send(self, connection: Connection) -> None:
-        if self.is_leaving:
+        if self.is_worker_stopping:
             raise Invalid("its worker is stopping")
         super().check_may_send(connection)
 
@@ -133,23 +153,23 @@ class Shift(Lease):
             return super().end(connection, run, ending)
         status, reason = ending["status"], ending["result"].get("error", {}).get("reason")
         self._outcome = "handed on"
-        if self.is_leaving and status not in ("ok", "waiting"):
-            attempts.hand_on(self._store, connection, run, f"worker {self._worker.id} stopped", is_lost=False)
+        if self.is_worker_stopping and status not in ("ok", "waiting"):
+            attempts.requeue(self._store, connection, run, f"worker {self._worker.id} stopped", is_lost=False)
         elif reason == "invalid" and self._database.faults > self._faults_before:
-            attempts.hand_on(self._store, connection, run, "the database was away for a moment", is_lost=True)
+            attempts.requeue(self._store, connection, run, "the database was away for a moment", is_lost=True)
         elif self._had_no_browser and status != "ok":
-            attempts.hand_on(self._store, connection, run, f"worker {self._worker.id} has no browser", is_lost=True)
+            attempts.requeue(self._store, connection, run, f"worker {self._worker.id} has no browser", is_lost=True)
         elif connection.scalar(select(runs.c.id).where(runs.c.batch == run, runs.c.status == RUNNING).limit(1)):
-            attempts.hand_on(self._store, connection, run, "the end of a row could not be recorded", is_lost=True)
+            attempts.requeue(self._store, connection, run, "the end of a row could not be recorded", is_lost=True)
         else:
             self._outcome = f"{status}, {reason}" if reason else status
             if self._job and self._job.masked_outputs:
                 ending = {**ending, "result": ending["result"] | {"masked_outputs": self._job.masked_outputs}}
-            attempts.end_turn(self._store, connection, run, ending, was_declined=self.attendant.has_declined)
+            attempts.end_attempt(self._store, connection, run, ending, was_declined=self.watcher.has_declined)
 
     def furnish(self, shared: RunState) -> None:
         assert self.terms
-        shared.pace, shared.functions = self._service.limits.pace(self.terms.hosts), self._functions
+        shared.pace, shared.functions = self._worker.limits.pace(self.terms.hosts), self._functions
         self._logins = shared.logins = self._worker.lockouts.logins()
 
     @contextlib.asynccontextmanager
@@ -160,39 +180,39 @@ class Shift(Lease):
             self._had_no_browser = True
             raise
         window.allow = settings.allow
-        window.context.assign(settings.allow, self._clearance)
-        self._doubts_before[record], token = set(record.in_doubt), AT_WORK.set((window, record))
+        window.context.assign(settings.allow, self._wait_for_lease)
+        self._doubts_before[record], token = set(record.in_doubt), CURRENT_PASS.set((window, record))
         try:
             yield browser, window
             if self.terms and self.terms.notifies and record.id == self.run:
-                await keep_picture(window, record, LAST_SCREENSHOT)
+                await save_screenshot(window, record, LAST_SCREENSHOT)
         finally:
-            AT_WORK.reset(token)
+            CURRENT_PASS.reset(token)
             del self._doubts_before[record]
 
-    async def _clearance(self) -> None:
+    async def _wait_for_lease(self) -> None:
         """A worker that was frozen between an intent and its click must not deliver it, since a person may have
         settled the step as not sent meanwhile. So nothing leaves the browser unless the lease is known to hold."""
-        while not self._worker.pulse.holds or self.is_dropped:  # noqa: ASYNC110 - set by another thread
+        while not self._worker.lease.is_valid or self.is_dropped:  # noqa: ASYNC110 - set by another thread
             await asyncio.sleep(_POLL_SECONDS)
 
-    async def _until_cut(self, task: "asyncio.Task[RunResult]") -> None:
-        patience_ends = None
+    async def _run_until_interrupted(self, task: "asyncio.Task[RunResult]") -> None:
+        deadline = None
         while not (await asyncio.wait([task], timeout=_POLL_SECONDS))[0]:
-            if self._is_cut or self.is_dropped:
-                patience_ends = patience_ends or time.monotonic() + _SECONDS_TO_CONFIRM
+            if self._is_interrupted or self.is_dropped:
+                deadline = deadline or time.monotonic() + _SECONDS_TO_CONFIRM
                 is_sending = any(record.in_doubt.keys() - before for record, before in self._doubts_before.items())
-                if self.is_dropped or not is_sending or time.monotonic() > patience_ends:
+                if self.is_dropped or not is_sending or time.monotonic() > deadline:
                     task.cancel()
                     await asyncio.wait([task])
         if not task.cancelled():
             task.result()
 
     def _prepare(self, state: Row[Any], stack: contextlib.ExitStack) -> Recorded:
-        if state.terms["version"] > attempts.Terms.model_fields["version"].default:
+        if state.terms["version"] > attempts.SubmissionOptions.model_fields["version"].default:
             raise Invalid("it was submitted by a newer Surefoot; upgrade this worker, and resume it")
-        terms = self.terms = attempts.Terms.model_validate(state.terms)
+        terms = self.terms = attempts.SubmissionOptions.model_validate(state.terms)
         # Whoever asked for `again`, or resumes a run that never began, has not seen what was sent meanwhile.
         self.counts_from_submission = state.again or state.admitted > 1
-        start = start_turn(self._store, self._service.flows, state, terms, self._folder, stack)
-        return start.job(self.attendant, self.attendant.delegate, venue=self)
+        start = prepare_attempt(self._store, self._worker.flows, state, terms, self._folder, stack)
+        return start.job(self.watcher, self.watcher.delegate, venue=self)

@@ -17,17 +17,19 @@ from surefoot.flows.starting import Start
 from surefoot.journal.entries import in_utc
 from surefoot.journal.service_tables import schedules, submissions
 from surefoot.service.publishing.bundles import named_within
-from surefoot.service.publishing.library import Library
-from surefoot.service.runs.attempts import Terms
+from surefoot.service.publishing.registry import FlowRegistry
+from surefoot.service.runs.attempts import SubmissionOptions
 from surefoot.service.runs.submission import rows_on_disk
 from surefoot.service.storage.store import Store
 from surefoot.vocabulary.secrets import MASK
 
 
-def start_turn(store: Store, library: Library, state: Row[Any], terms: Terms, folder: Path, stack: ExitStack) -> Start:
-    """`stack` holds what lasts as long as the turn. Raises `Invalid`."""
-    bundle, inputs = library.unchanging(state.name, state.version), store.vault.open(state.sealed)["inputs"]
-    with store.database.explaining():
+def prepare_attempt(
+    store: Store, registry: FlowRegistry, state: Row[Any], terms: SubmissionOptions, folder: Path, stack: ExitStack
+) -> Start:
+    """`stack` holds what lasts as long as the attempt. Raises `Invalid`."""
+    bundle, inputs = registry.cached_bundle(state.name, state.version), store.vault.open(state.sealed)["inputs"]
+    with store.database.translating_errors():
         folder.parent.mkdir(mode=0o700, exist_ok=True)
     path, settings = bundle.unpack(folder), terms.settings | {"home": store.database.home}
     started, resumes = _started(store, state), state.id if state.job else None
@@ -36,7 +38,7 @@ def start_turn(store: Store, library: Library, state: Row[Any], terms: Terms, fo
         inputs = {name: it for name, it in state.inputs.items() if name != EACH and MASK not in it} | inputs
     for name in bundle.secrets.keys() - inputs.keys():
         # It stands for its file, which comes after the worker's environment.
-        spec = library.read(state.name, state.version)[0].inputs[name]
+        spec = registry.read(state.name, state.version)[0].inputs[name]
         published = spec.model_copy(update={"file": None, "keyring": None, "default": bundle.secrets[name]})
         inputs[name] = value_of(name, published, None, folder)
     with named_within(folder):

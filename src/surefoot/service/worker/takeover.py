@@ -15,8 +15,8 @@ from surefoot.journal.service_tables import gestures, screens
 from surefoot.page.core.frame_context import Gone
 from surefoot.page.core.tab import Tab
 from surefoot.page.core.window import Window
-from surefoot.service.errors import Unreachable
-from surefoot.service.storage.requests import Gesture
+from surefoot.service.errors import DatabaseUnavailable
+from surefoot.service.requests import Gesture
 from surefoot.service.storage.store import Store
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.keys import chord
@@ -27,7 +27,7 @@ _POLL_SECONDS, _UNWATCHED_POLL_SECONDS, _FRAME_SECONDS = 0.04, 0.25, 0.12
 _BUSY_SECONDS, _PICTURE_SECONDS = 3, 10
 
 
-class Relay:
+class TakeoverRelay:
     def __init__(self, store: Store, item: int, window: Window, secrets: Secrets) -> None:
         self._store, self._item, self._window, self._secrets = store, item, window, secrets
         self._earlier_tabs = list(window.tabs)
@@ -39,7 +39,7 @@ class Relay:
         """The picture that is being taken, and of what."""
         self._calls: set[asyncio.Task[Any]] = set()
 
-    def __enter__(self) -> "Relay":
+    def __enter__(self) -> "TakeoverRelay":
         self._window.context.playwright.on("dialog", self._on_dialog)
         return self
 
@@ -51,20 +51,20 @@ class Relay:
     async def exchange(self) -> None:
         """One round, which takes a moment even if nothing happens."""
         is_watched = False
-        with contextlib.suppress(Unreachable):
+        with contextlib.suppress(DatabaseUnavailable):
             done, is_watched = await asyncio.to_thread(self._fetch)
             for gesture in done:
-                await self._unless_held_up(self._perform(gesture))
+                await self._await_or_dialog(self._perform(gesture))
             if is_watched and time.monotonic() - self._shown_at > _FRAME_SECONDS:
                 await self._show()
         await asyncio.sleep(_POLL_SECONDS if is_watched else _UNWATCHED_POLL_SECONDS)
 
     async def finish(self) -> None:
         """What was sent just before the browser was handed back still counts. A dialog that was left is dismissed."""
-        with contextlib.suppress(Unreachable):
+        with contextlib.suppress(DatabaseUnavailable):
             for gesture in (await asyncio.to_thread(self._fetch))[0]:
-                await self._unless_held_up(self._perform(gesture))
-        await self._unless_held_up(self._perform(Gesture(kind="dismiss")))
+                await self._await_or_dialog(self._perform(gesture))
+        await self._await_or_dialog(self._perform(Gesture(kind="dismiss")))
 
     @property
     def _tab(self) -> Tab:
@@ -83,7 +83,7 @@ class Relay:
             watched = connection.scalar(select(screens.c.watched_at).where(screens.c.item == self._item))
             is_watched = watched is not None and self._store.now(connection) - in_utc(watched) < _WATCHED_FOR
         if sent:
-            with database.writing(alone=False) as connection:
+            with database.writing(exclusive=False) as connection:
                 connection.execute(delete(gestures).where(gestures.c.id.in_([row.id for row in sent])))
         return [Gesture.model_validate(each) for row in sent for each in self._store.vault.open(row.sealed)], is_watched
 
@@ -101,7 +101,7 @@ class Relay:
         call.add_done_callback(self._calls.discard)
         return call
 
-    async def _unless_held_up(self, work: Awaitable[None]) -> None:
+    async def _await_or_dialog(self, work: Awaitable[None]) -> None:
         """A click that opens a dialog does not return until that is answered."""
         self._dialog_opened.clear()
         call, opened = self._start(work), self._start(self._dialog_opened.wait())
@@ -123,7 +123,7 @@ class Relay:
             self._capture[0].cancel()
             self._capture = None
         if self._capture is None and self._dialog is None:
-            self._capture = self._start(_picture_of(tab)), tab, tab.page.url
+            self._capture = self._start(_screenshot_of(tab)), tab, tab.page.url
         if self._capture and (await asyncio.wait([self._capture[0]], timeout=_POLL_SECONDS))[0]:
             (taking, _, url), self._capture, self._shown_at = self._capture, None, time.monotonic()
             frame |= {"jpeg": taking.result(), "url": self._secrets.mask(url)} if taking.result() else {}
@@ -136,11 +136,11 @@ class Relay:
 
     def _publish(self, frame: dict[str, Any]) -> None:
         values = {"number": screens.c.number + 1, "sealed": self._store.vault.seal(frame)}
-        with self._store.database.writing(alone=False) as connection:
+        with self._store.database.writing(exclusive=False) as connection:
             connection.execute(update(screens).where(screens.c.item == self._item).values(values))
 
 
-async def _picture_of(tab: Tab) -> str:
+async def _screenshot_of(tab: Tab) -> str:
     async with asyncio.timeout(_PICTURE_SECONDS):
         return str((await tab.send("Page.captureScreenshot", format="jpeg", quality=70))["data"])
 

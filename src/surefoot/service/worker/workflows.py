@@ -10,7 +10,6 @@ import logging
 import threading
 from collections.abc import Callable
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from dbos import DBOS
 from dbos import error as dbos_errors
@@ -18,12 +17,12 @@ from sqlalchemy import select
 
 from surefoot.journal.service_tables import site_limits, submissions
 from surefoot.journal.tables import QUEUED, RUNNING, runs
-from surefoot.service.errors import Unreachable
+from surefoot.service.errors import DatabaseUnavailable
 from surefoot.service.runs import alerts, attempts
+from surefoot.service.scheduling.chains import Chains
+from surefoot.service.scheduling.schedules import Schedules
 from surefoot.service.storage import queues
-
-if TYPE_CHECKING:
-    from surefoot.service.service import Service
+from surefoot.service.storage.store import Store
 
 _LOG = logging.getLogger("surefoot.service")
 _POLL_SECONDS = 0.2
@@ -35,21 +34,22 @@ class Abandoned(BaseException):
 
 
 class Workflows:
-    def __init__(self, service: "Service", worker: str, pick_up: Callable[[str, int], None]) -> None:
-        self._service, self._store, self._worker, self._pick_up = service, service.store, worker, pick_up
+    def __init__(
+        self, store: Store, schedules: Schedules, chains: Chains, worker: str, pick_up: Callable[[str, int], None]
+    ) -> None:
+        self._store, self._worker, self._pick_up = store, worker, pick_up
+        self._schedules, self._chains = schedules, chains
         self._stopping = threading.Event()
 
     def start(self) -> None:
-        service, store = self._service, self._store
+        store = self._store
         DBOS(config=store.queues.config(self._worker))
         self._register(queues.PICK_UP, self._pick_up)
         self._register(queues.ADMIT, self._admit)
-        self._register(
-            queues.TICK, lambda fired_at, name: service.schedules.tick(name, datetime.fromisoformat(fired_at))
-        )
-        self._register(queues.ADVANCE, service.chains.advance)
+        self._register(queues.TICK, lambda fired_at, name: self._schedules.tick(name, datetime.fromisoformat(fired_at)))
+        self._register(queues.ADVANCE, self._chains.advance)
         self._register(queues.ALERT, lambda *arguments: alerts.deliver(store, *arguments))
-        with store.database.explaining():
+        with store.database.translating_errors():
             DBOS.launch()
 
     def stop(self) -> None:
@@ -66,7 +66,7 @@ class Workflows:
 
     def recover(self, alive: set[str]) -> None:
         """Queues again the workflows that any other worker has begun."""
-        with contextlib.suppress(dbos_errors.DBOSException), self._store.database.explaining():
+        with contextlib.suppress(dbos_errors.DBOSException), self._store.database.translating_errors():
             if not self._stopping.is_set():
                 pending = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
                 if gone := {each.executor_id for each in pending if each.executor_id} - alive - {self._worker}:
@@ -78,7 +78,7 @@ class Workflows:
                 try:
                     # Outside DBOS's context, in which only a step may queue another workflow.
                     return contextvars.Context().run(work, *arguments)
-                except Unreachable as error:
+                except DatabaseUnavailable as error:
                     _LOG.warning("%s", error)
                     self._pause(_RETRY_SECONDS)
 
@@ -88,14 +88,14 @@ class Workflows:
         if self._stopping.wait(seconds):
             raise Abandoned
 
-    def _admit(self, run: str, turn: int, gates: list[str]) -> None:
+    def _admit(self, run: str, attempt_number: int, gates: list[str]) -> None:
         """It has one of the site's places, and keeps it until the run ends, on whatever worker."""
         database = self._store.database
-        is_admitted = (runs.c.id == run) & (submissions.c.admitted == turn)
+        is_admitted = (runs.c.id == run) & (submissions.c.admitted == attempt_number)
         status = select(runs.c.status).join(submissions).where(is_admitted)
-        with database.writing(alone=False) as connection:
+        with database.writing(exclusive=False) as connection:
             if connection.scalar(status) == QUEUED:
-                attempts.pass_on(self._store, connection, run, turn, gates[1:], urgent=False)
+                attempts.enqueue_stage(self._store, connection, run, attempt_number, gates[1:], urgent=False)
             is_counted = connection.scalar(select(site_limits.c.concurrency).where(site_limits.c.host == gates[0]))
         while True:
             with database.reading() as connection:

@@ -14,19 +14,21 @@ class Superseded(Invalid):
     """The run is no longer this process's."""
 
 
-class Hold:
+class RunOwnership:
     """That of a run whose process shows that it lives by a lock."""
 
     def __init__(self, database: Database, run: str, release: Callable[[], None] = lambda: None) -> None:
         self.run, self.release = run, release
         self._database = database
 
-    def _is_ours(self) -> ColumnElement[bool]:
+    def _is_owned(self) -> ColumnElement[bool]:
         return (runs.c.id == self.run) & (runs.c.status == RUNNING)
 
     def check(self, connection: Connection) -> None:
         """Nobody can take the run away before this transaction ends."""
-        if not connection.execute(update(runs).where(self._is_ours()).values(changed_at=self._database.now())).rowcount:
+        if not connection.execute(
+            update(runs).where(self._is_owned()).values(changed_at=self._database.now())
+        ).rowcount:
             raise Superseded(f"run {self.run} was given up for lost, and this process may not go on with it")
 
     def check_may_send(self, connection: Connection) -> None:
@@ -36,17 +38,17 @@ class Hold:
         write_ending(self._database, connection, run, ending)
 
 
-class Lease(Hold):
-    """A worker's hold on a run and its rows, for one turn. The run's row is there before it begins."""
+class RunLease(RunOwnership):
+    """A worker's ownership of a run and its rows, for one attempt. The run's row is there before it begins."""
 
-    def __init__(self, database: Database, run: str, turn: int) -> None:
+    def __init__(self, database: Database, run: str, attempt_number: int) -> None:
         super().__init__(database, run)
-        self.turn = turn
+        self.attempt_number = attempt_number
         self.counts_from_submission = False
         """Whether what other runs have sent since it was submitted holds it back, and not only since it began."""
 
-    def _is_ours(self) -> ColumnElement[bool]:
-        return super()._is_ours() & (runs.c.turn == self.turn)
+    def _is_owned(self) -> ColumnElement[bool]:
+        return super()._is_owned() & (runs.c.turn == self.attempt_number)
 
     def check_may_send(self, connection: Connection) -> None:
         if connection.scalar(select(runs.c.cancelled_at).where(runs.c.id == self.run)):

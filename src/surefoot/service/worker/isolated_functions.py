@@ -9,10 +9,10 @@ from surefoot.flows.functions import Functions, without_exit
 
 # One run's script at a time, since `sys.path` and `sys.modules` are the whole process's.
 _IMPORTING = threading.Lock()
-_PATIENCE_SECONDS = 300
+_IMPORT_WAIT_SECONDS = 300
 
 
-class OwnFunctions(Functions):
+class IsolatedFunctions(Functions):
     def __init__(self, folder: Path, others: Path) -> None:
         """`folder` has this run's files, and `others` those of all runs."""
         super().__init__()
@@ -25,7 +25,7 @@ class OwnFunctions(Functions):
     def _module(self, home: str, folder: Path) -> ModuleType:
         if not home.endswith(".py"):
             return super()._module(home, folder)
-        if not _IMPORTING.acquire(timeout=_PATIENCE_SECONDS):
+        if not _IMPORTING.acquire(timeout=_IMPORT_WAIT_SECONDS):
             raise TimeoutError("another script on this worker is still being imported")
         try:
             _forget(self._others, but=self._folder)

@@ -1,4 +1,4 @@
-"""What routes are given."""
+"""The parameters and the polling that routes share."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -15,7 +15,7 @@ async def _service(request: Request) -> Service:
     return service
 
 
-TheService = Annotated[Service, Depends(_service)]
+ServiceDependency = Annotated[Service, Depends(_service)]
 IdempotencyKey = Annotated[
     str | None,
     Header(
@@ -26,7 +26,7 @@ IdempotencyKey = Annotated[
 ]
 
 
-async def looks(request: Request, *, every: float, within: float = float("inf")) -> AsyncIterator[None]:
+async def poll_times(request: Request, *, every: float, within: float = float("inf")) -> AsyncIterator[None]:
     """The moments at which to look at the database: now, and again until the time is up or the server closes.
 
     A change may come from another machine, or from a process that knows nothing of this one.

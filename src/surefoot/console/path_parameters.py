@@ -7,9 +7,9 @@ from pydantic import AfterValidator, BeforeValidator
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from surefoot.journal.database import storable
-from surefoot.service.storage.requests import Name
+from surefoot.service.requests import Name
 
-Part = Annotated[str, AfterValidator(unquote), AfterValidator(storable)]
+PathText = Annotated[str, AfterValidator(unquote), AfterValidator(storable)]
 """For every text parameter of a path."""
 NewName = Annotated[Name, BeforeValidator(unquote)]
 

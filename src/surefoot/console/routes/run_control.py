@@ -6,24 +6,26 @@ from fastapi import APIRouter, Form, Response, UploadFile
 from pydantic import Field, ValidationError
 from sqlalchemy import select
 
-from surefoot.console.names import Part
-from surefoot.console.routes.given import IdempotencyKey, TheService
+from surefoot.console.path_parameters import PathText
+from surefoot.console.routes.dependencies import IdempotencyKey, ServiceDependency
 from surefoot.console.routes.runs import summary_now
-from surefoot.console.shapes import Asked, Run
+from surefoot.console.schemas import RequestModel, RunResponse
 from surefoot.journal.reruns import IN_DOUBT
 from surefoot.journal.tables import intents
 from surefoot.service.errors import Conflict
+from surefoot.service.requests import Name, RunParameters, RunRequest, Version
 from surefoot.service.service import Service
-from surefoot.service.storage.requests import Name, RunRequest, RunTerms, Version
 from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.errors import Invalid
 
 router = APIRouter(tags=["runs"])
 
-_REPEATED: dict[int | str, dict[str, Any]] = {200: {"model": Run, "description": "The key had started it already"}}
+_REPEATED: dict[int | str, dict[str, Any]] = {
+    200: {"model": RunResponse, "description": "The key had started it already"}
+}
 
 
-class NewRun(RunTerms, Asked):
+class NewRun(RunParameters, RequestModel):
     flow: Name
     version: Version | None = None
     """By default, the latest."""
@@ -31,12 +33,12 @@ class NewRun(RunTerms, Asked):
     """Send irreversible steps although an earlier run did."""
 
 
-class Resumption(Asked):
+class Resumption(RequestModel):
     secrets: dict[str, str] = Field(default={}, repr=False)
     """New values for secret inputs."""
 
 
-class Verdict(Asked):
+class SettleRequest(RequestModel):
     step: int
     """The `number` of the step in doubt, so that a request that is repeated cannot settle a later one."""
     sent: bool = Field(strict=True)
@@ -44,21 +46,21 @@ class Verdict(Asked):
 
 
 @router.post("/runs", status_code=201, responses=_REPEATED)
-def start_run(service: TheService, response: Response, asked: NewRun, key: IdempotencyKey = None) -> Run:
+def start_run(service: ServiceDependency, response: Response, asked: NewRun, key: IdempotencyKey = None) -> RunResponse:
     """Queues a run, and answers at once."""
     return _submit(service, response, RunRequest(**dict(asked)), key)
 
 
 @router.post("/batches", status_code=201, responses=_REPEATED)
 def start_batch(
-    service: TheService,
+    service: ServiceDependency,
     response: Response,
     file: UploadFile,
     request: Annotated[str, Form(description="What `POST /api/runs` takes, as JSON.")],
     sheet: Annotated[str | None, Form()] = None,
     concurrency: Annotated[int, Form(description="Rows at a time.")] = 1,
     key: IdempotencyKey = None,
-) -> Run:
+) -> RunResponse:
     """Queues a run with a pass for each row of a CSV or xlsx file."""
     rows = {
         "name": file.filename or "rows.csv",
@@ -75,21 +77,21 @@ def start_batch(
 
 
 @router.post("/runs/{run}/cancel")
-def cancel_run(service: TheService, run: Part) -> Run:
+def cancel_run(service: ServiceDependency, run: PathText) -> RunResponse:
     """From now on it begins no irreversible step."""
     service.runs.cancel(run)
     return summary_now(service, run)
 
 
 @router.post("/runs/{run}/resume")
-def resume_run(service: TheService, run: Part, asked: Resumption | None = None) -> Run:
+def resume_run(service: ServiceDependency, run: PathText, asked: Resumption | None = None) -> RunResponse:
     """Queues a run that did not end ok, to go on from its last checkpoint."""
     service.runs.resume(run, asked.secrets if asked else None)
     return summary_now(service, run)
 
 
 @router.post("/runs/{run}/settle")
-def settle_run(service: TheService, run: Part, verdict: Verdict) -> Run:
+def settle_run(service: ServiceDependency, run: PathText, verdict: SettleRequest) -> RunResponse:
     """A person's word on the step that is in doubt. For a batch, settle the run of the row."""
     doubts = select(intents.c.number).where(intents.c.run == summary_now(service, run).run, IN_DOUBT)
     with service.database.reading() as connection:
@@ -100,7 +102,7 @@ def settle_run(service: TheService, run: Part, verdict: Verdict) -> Run:
     return summary_now(service, run)
 
 
-def _submit(service: Service, response: Response, asked: RunRequest, key: str | None) -> Run:
+def _submit(service: Service, response: Response, asked: RunRequest, key: str | None) -> RunResponse:
     submitted = service.runs.submit(asked, key=key)
     response.status_code = 201 if submitted.is_new else 200
     return summary_now(service, submitted.id)

@@ -5,19 +5,19 @@ from datetime import datetime, timedelta
 from sqlalchemy import select
 
 from surefoot.journal.tables import runs
-from surefoot.service.storage.entries import Change
+from surefoot.service.results import Change
 from surefoot.service.storage.store import Store
 
 # A change is stamped before it commits, and no transaction of the journal is silent for longer.
 _OVERLAP = timedelta(seconds=10)
 
 
-class Feed:
+class ChangeFeed:
     """For one follower, and one thread at a time."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._told: dict[str, Change] = {}
+        self._reported: dict[str, Change] = {}
         with store.database.reading() as connection:
             self._since: datetime = store.now(connection)
         self.poll()
@@ -31,5 +31,5 @@ class Feed:
                 query.where(runs.c.changed_at > self._since - _OVERLAP).order_by(runs.c.changed_at)
             )
             recent = {row.run: Change.model_validate(row._mapping) for row in rows}
-        told, self._told, self._since = self._told, recent, now
-        return [change for run, change in recent.items() if told.get(run) != change]
+        reported, self._reported, self._since = self._reported, recent, now
+        return [change for run, change in recent.items() if reported.get(run) != change]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from surefoot.console.shapes import RunFile
+from surefoot.console.schemas import RunFile
 from surefoot.journal.database import storable
 from surefoot.service.errors import NotFound
 

@@ -14,7 +14,7 @@ from sqlalchemy import ColumnElement, select, update
 from surefoot.flows.job import to_the_end
 from surefoot.flows.running.run_state import Watcher
 from surefoot.journal.database import storable
-from surefoot.journal.holds import Lease
+from surefoot.journal.ownership import RunLease
 from surefoot.journal.record import RunRecord
 from surefoot.journal.reruns import MAY_BE_SENT
 from surefoot.journal.service_tables import inbox
@@ -22,28 +22,28 @@ from surefoot.journal.tables import intents
 from surefoot.page.core.frame_context import Gone
 from surefoot.page.core.window import Window
 from surefoot.page.vision.screenshots import screenshot
-from surefoot.service.errors import Unreachable
-from surefoot.service.inbox.inbox import APPROVE
+from surefoot.service.errors import DatabaseUnavailable
+from surefoot.service.inbox import APPROVE
+from surefoot.service.results import Kind
 from surefoot.service.runs import alerts, attempts
 from surefoot.service.storage import inbox_items
-from surefoot.service.storage.entries import Kind
 from surefoot.service.storage.store import Store
-from surefoot.service.worker.takeover import Relay
+from surefoot.service.worker.takeover import TakeoverRelay
 from surefoot.vocabulary.errors import Invalid, Refusal
 
-AT_WORK: ContextVar[tuple[Window, RunRecord]] = ContextVar("at_work")
-"""The pass that this task belongs to; the rows of a batch share their attendant."""
+CURRENT_PASS: ContextVar[tuple[Window, RunRecord]] = ContextVar("current_pass")
+"""The pass that this task belongs to; the rows of a batch share their watcher."""
 
 _POLL_SECONDS = 0.25
 _PICTURE_SECONDS = 5
 
 
-class Attendant(Watcher):
+class InboxWatcher(Watcher):
     """A wait that ends unanswered leaves its item open, and the run `waiting`."""
 
     shows_browser = True
 
-    def __init__(self, store: Store, lease: Lease, patience: float, may_wait: Callable[[], bool]) -> None:
+    def __init__(self, store: Store, lease: RunLease, patience: float, may_wait: Callable[[], bool]) -> None:
         self.waiting = 0
         self.on_wait: Callable[[], None] = lambda: None
         self.has_declined = False
@@ -68,8 +68,8 @@ class Attendant(Watcher):
         return await do_step(task, **terms, person=Person(ask, self._approves_step))
 
     async def _approves_step(self, question: str) -> bool:
-        """A `do` that is not marked irreversible starts afresh in a later turn, and must not then send again."""
-        record = AT_WORK.get()[1]
+        """A `do` that is not marked irreversible starts afresh in a later attempt, and must not then send again."""
+        record = CURRENT_PASS.get()[1]
         sent = select(intents.c.step).where(intents.c.run == record.id, intents.c.place.is_(None), MAY_BE_SENT)
         was_approved = (inbox.c.state == inbox_items.CLOSED) & inbox.c.sealed.is_not(None)
         asked = select(inbox.c.text).where(self._own(record), was_approved)
@@ -87,14 +87,14 @@ class Attendant(Watcher):
         return reply == APPROVE
 
     async def _reply(self, kind: Kind, text: str, seconds: float) -> str | None:
-        window, record = AT_WORK.get()
+        window, record = CURRENT_PASS.get()
         text = storable(record.secrets.mask(text))
         given = (
             self._own(record) & (inbox.c.state == inbox_items.GIVEN) & (inbox.c.kind == kind) & (inbox.c.text == text)
         )
         if kind != "takeover" and (reply := self._take(given)) is not None:
             return reply
-        picture = await keep_picture(window, record, f"asked-{token_hex(4)}.png")
+        picture = await save_screenshot(window, record, f"asked-{token_hex(4)}.png")
         is_live = self._may_wait() and not self.is_dismissed
         item = self._open(record, kind, text, picture, is_live=is_live)
         if not is_live:
@@ -103,30 +103,32 @@ class Attendant(Watcher):
         self.on_wait()
         try:
             with contextlib.ExitStack() as stack:
-                relay = kind == "takeover" and stack.enter_context(Relay(self._store, item, window, record.secrets))
+                relay = kind == "takeover" and stack.enter_context(
+                    TakeoverRelay(self._store, item, window, record.secrets)
+                )
                 return await self._await_reply(item, relay or None, window, time.monotonic() + seconds)
         except (asyncio.CancelledError, Refusal):
-            with contextlib.suppress(Invalid), self._store.database.writing(alone=False) as connection:
+            with contextlib.suppress(Invalid), self._store.database.writing(exclusive=False) as connection:
                 self._lease.check(connection)
                 inbox_items.close(connection, self._lease.run, inbox.c.id == item)
             raise
         finally:
             self.waiting -= 1
 
-    async def _await_reply(self, item: int, relay: Relay | None, window: Window, ends: float) -> str | None:
+    async def _await_reply(self, item: int, relay: TakeoverRelay | None, window: Window, ends: float) -> str | None:
         answered = (inbox.c.id == item) & (inbox.c.state == inbox_items.ANSWERED)
         try:
             while time.monotonic() < ends and not self.is_dismissed and not window.is_dead:
                 await (relay.exchange() if relay else asyncio.sleep(_POLL_SECONDS))
-                with contextlib.suppress(Unreachable):
+                with contextlib.suppress(DatabaseUnavailable):
                     if await asyncio.to_thread(self._is_there, answered):
                         break
         finally:
             if relay:
                 await to_the_end(asyncio.create_task(relay.finish()))
-        with self._store.database.writing(alone=False) as connection:
+        with self._store.database.writing(exclusive=False) as connection:
             self._lease.check(connection)
-            inbox_items.leave_browser(connection, self._lease.run, inbox.c.id == item)
+            inbox_items.detach_browser(connection, self._lease.run, inbox.c.id == item)
         return self._take(answered)
 
     def _own(self, record: RunRecord) -> ColumnElement[bool]:
@@ -134,11 +136,11 @@ class Attendant(Watcher):
 
     def _open(self, record: RunRecord, kind: Kind, text: str, picture: Path | None, *, is_live: bool) -> int:
         store, run = self._store, self._lease.run
-        with store.database.writing(alone=False) as connection:
+        with store.database.writing(exclusive=False) as connection:
             self._lease.check(connection)
             state = attempts.state_of(connection, run)
             if state.terms["notifies"]:
-                alerts.raise_alert(store, connection, alerts.Subject.of(state), "waiting", text, picture)
+                alerts.raise_alert(store, connection, alerts.AlertSubject.of(state), "waiting", text, picture)
             return inbox_items.add(store, connection, run, _row(record), kind, text, picture, is_live=is_live)
 
     def _is_there(self, which: ColumnElement[bool]) -> bool:
@@ -147,7 +149,7 @@ class Attendant(Watcher):
 
     def _take(self, which: ColumnElement[bool]) -> str | None:
         """A reply counts once, and only the approval of a step is remembered."""
-        with self._store.database.writing(alone=False) as connection:
+        with self._store.database.writing(exclusive=False) as connection:
             self._lease.check(connection)
             if (found := connection.execute(select(inbox).where(which)).first()) is None:
                 return None
@@ -158,7 +160,7 @@ class Attendant(Watcher):
         return reply
 
 
-async def keep_picture(window: Window, record: RunRecord, name: str) -> Path | None:
+async def save_screenshot(window: Window, record: RunRecord, name: str) -> Path | None:
     """With the secrets blanked out; none if the page does not give one."""
     with contextlib.suppress(Refusal, Gone, Invalid, OSError):
         async with asyncio.timeout(_PICTURE_SECONDS):

@@ -30,7 +30,7 @@ Name = Annotated[str, Field(max_length=200), AfterValidator(_name)]
 Version = Annotated[int, Field(ge=1, lt=2**31)]
 
 
-class RunTerms(Model):
+class RunParameters(Model):
     """What runs, schedules and chains have in common."""
 
     inputs: dict[str, str] = Field(default={}, repr=False)
@@ -54,7 +54,7 @@ class Rows(Model):
     concurrency: int = Field(default=1, ge=1, le=16)
 
 
-class RunRequest(RunTerms):
+class RunRequest(RunParameters):
     flow: Name
     version: Version | None = None
     """By default, the latest."""
@@ -63,7 +63,7 @@ class RunRequest(RunTerms):
     """Send irreversible steps although an earlier run did."""
 
 
-class ScheduleRequest(RunTerms):
+class ScheduleRequest(RunParameters):
     name: Name
     cron: Annotated[str, Field(max_length=200)]
     """Five fields, or six with the seconds first."""
@@ -89,7 +89,7 @@ class ChainInput(Model):
     description: str | None = None
 
 
-class Link(Model):
+class ChainLink(Model):
     name: Name
     """Later links have its outputs as {{ NAME.OUTPUT }}."""
     flow: Name
@@ -105,7 +105,7 @@ class Chain(Model):
     name: Name
     description: str | None = None
     inputs: dict[str, ChainInput] = Field(default={})
-    links: tuple[Link, ...] = Field(min_length=1, max_length=50)
+    links: tuple[ChainLink, ...] = Field(min_length=1, max_length=50)
 
 
 class SiteLimit(Model):

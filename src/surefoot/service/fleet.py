@@ -10,12 +10,12 @@ from sqlalchemy import ColumnElement, insert, select, update
 from surefoot.journal.entries import in_utc
 from surefoot.journal.service_tables import workers
 from surefoot.journal.tables import RUNNING, runs
+from surefoot.service.results import WorkerEntry
 from surefoot.service.runs import attempts
-from surefoot.service.storage.entries import WorkerEntry
 from surefoot.service.storage.store import Store
 
 State = Literal["running", "draining", "stopped", "lost"]
-IS_AT_WORK: ColumnElement[bool] = workers.c.state.in_(("running", "draining"))
+IS_ACTIVE: ColumnElement[bool] = workers.c.state.in_(("running", "draining"))
 
 
 class Fleet:
@@ -48,20 +48,20 @@ class Fleet:
                 who = {"id": worker, "host": socket.gethostname(), "pid": os.getpid(), "slots": slots}
                 connection.execute(insert(workers).values(**who, **alive, started_at=now))
 
-    def beat(self, worker: str, state: State, lease: float, browser_megabytes: int | None) -> bool:
+    def renew(self, worker: str, state: State, lease: float, browser_megabytes: int | None) -> bool:
         """Renews the lease. False if the others have given the worker up."""
-        with self._store.database.writing(alone=False) as connection:
+        with self._store.database.writing(exclusive=False) as connection:
             now = self._store.now(connection)
             alive = {"state": state, "seen_at": now, "expires_at": now + timedelta(seconds=lease)}
-            renewal = update(workers).where(workers.c.id == worker, IS_AT_WORK)
+            renewal = update(workers).where(workers.c.id == worker, IS_ACTIVE)
             return connection.execute(renewal.values(**alive, browser_megabytes=browser_megabytes)).rowcount > 0
 
     def take_over(self) -> set[str]:
         """Gives up the workers whose leases have run out, and queues their runs again. Gives those that take work."""
         database = self._store.database
-        is_silent = IS_AT_WORK & (workers.c.expires_at < database.now())
-        at_work = select(workers.c.id).where(IS_AT_WORK)
-        orphans = select(runs.c.id, runs.c.worker).where(runs.c.status == RUNNING, runs.c.worker.not_in(at_work))
+        is_silent = IS_ACTIVE & (workers.c.expires_at < database.now())
+        active = select(workers.c.id).where(IS_ACTIVE)
+        orphans = select(runs.c.id, runs.c.worker).where(runs.c.status == RUNNING, runs.c.worker.not_in(active))
         orphans = orphans.where(runs.c.worker.is_not(None))
         with database.reading() as connection:
             is_needed = connection.scalar(select(workers.c.id).where(is_silent)) or connection.execute(orphans).first()
@@ -69,6 +69,6 @@ class Fleet:
             with database.writing() as connection:
                 connection.execute(update(workers).where(is_silent).values(state="lost"))
                 for run in connection.execute(orphans).all():
-                    attempts.hand_on(self._store, connection, run.id, f"worker {run.worker} was lost", is_lost=True)
+                    attempts.requeue(self._store, connection, run.id, f"worker {run.worker} was lost", is_lost=True)
         with database.reading() as connection:
             return set(connection.scalars(select(workers.c.id).where(workers.c.state == "running")))

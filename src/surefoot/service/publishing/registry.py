@@ -14,10 +14,10 @@ from surefoot.flows.language.source import FlowError, read_source
 from surefoot.flows.plan import make_plan
 from surefoot.journal.database import storable
 from surefoot.journal.service_tables import flow_files, flow_versions
-from surefoot.service.errors import NotFound, Unreachable
+from surefoot.service.errors import DatabaseUnavailable, NotFound
 from surefoot.service.publishing import bundles
 from surefoot.service.publishing.bundles import Bundle
-from surefoot.service.storage.entries import FlowInput, FlowVersion
+from surefoot.service.results import FlowInput, FlowVersion
 from surefoot.service.storage.store import Store
 from surefoot.vocabulary.base import did_you_mean
 from surefoot.vocabulary.errors import Invalid
@@ -26,13 +26,13 @@ _HAS_STEPS = re.compile(r"""^(\{.*)?["']?(steps|stages)["']? *[:：]""", re.MULT
 _NEWEST_FIRST = select(flow_versions).order_by(flow_versions.c.version.desc())
 
 
-class Library:
+class FlowRegistry:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._scratch = tempfile.TemporaryDirectory(prefix="surefoot-flows-")
         self.read = functools.lru_cache(64)(self._read)
         """A version by its name and number: the flow, and the folder that holds a copy of its files."""
-        self.unchanging = functools.lru_cache(16)(self.bundle)
+        self.cached_bundle = functools.lru_cache(16)(self.bundle)
         """The same as `bundle`, for a version that is named."""
 
     def close(self) -> None:
@@ -59,7 +59,7 @@ class Library:
                     if names.setdefault(name, path) != path:
                         raise FlowError(str(path), None, f'{names[name]} is also named "{name}"')
                     yield self.publish_file(path)
-            except Unreachable:
+            except DatabaseUnavailable:
                 raise
             except Invalid as error:
                 yield error

@@ -4,17 +4,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
-from surefoot.journal.entries import Moment
+from surefoot.journal.entries import ReadModel, UtcDatetime
 from surefoot.vocabulary.results import Dialog, Status
 
-Progress = Status | Literal["queued", "running"]
+ServiceStatus = Status | Literal["queued", "running"]
 Kind = Literal["approve_step", "approve_heal", "question", "unknown", "takeover"]
-
-
-class _Entry(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
 
 
 class Submitted(NamedTuple):
@@ -23,7 +19,7 @@ class Submitted(NamedTuple):
     """False if the idempotency key had started it already."""
 
 
-class FlowInput(_Entry):
+class FlowInput(ReadModel):
     name: str
     """A site's is SITE.NAME."""
     default: str | None
@@ -34,7 +30,7 @@ class FlowInput(_Entry):
     """Whether it has no source of its own. A secret may still come from a worker's environment."""
 
 
-class FlowVersion(_Entry):
+class FlowVersion(ReadModel):
     name: str
     version: int
     digest: str
@@ -43,10 +39,10 @@ class FlowVersion(_Entry):
     files: tuple[str, ...]
     description: str | None
     inputs: tuple[FlowInput, ...]
-    published_at: Moment
+    published_at: UtcDatetime
 
 
-class Schedule(_Entry):
+class Schedule(ReadModel):
     """With `***` for secret inputs and in the addresses. Putting it back like that keeps them."""
 
     name: str
@@ -66,33 +62,33 @@ class Schedule(_Entry):
     """The next three, in its time zone; none while it is paused."""
     last_run: str | None
     """A chain's run, if it has a chain."""
-    last_status: Progress | None
+    last_status: ServiceStatus | None
     skipped: int
     note: str | None
     """Why its latest time did not run."""
 
 
-class LinkRun(_Entry):
+class LinkRun(ReadModel):
     name: str
     flow: str
     version: int
     run: str | None
-    status: Progress | None
+    status: ServiceStatus | None
 
 
-class ChainRun(_Entry):
+class ChainRun(ReadModel):
     id: str
     chain: str
-    status: Progress
+    status: ServiceStatus
     """That of the link that it has come to. Resuming that link's run takes the chain on."""
     error: str | None
     """Why the next link could not begin."""
     schedule: str | None
-    started_at: Moment
+    started_at: UtcDatetime
     links: tuple[LinkRun, ...]
 
 
-class Item(_Entry):
+class Item(ReadModel):
     """Something that needs a person."""
 
     id: int
@@ -107,10 +103,10 @@ class Item(_Entry):
     screenshot: Path | None
     is_live: bool
     """Whether a browser is waiting. If none is, a reply queues the run again."""
-    asked_at: Moment
+    asked_at: UtcDatetime
 
 
-class Frame(_Entry):
+class Frame(ReadModel):
     number: int
     jpeg: bytes = Field(repr=False)
     width: int
@@ -120,7 +116,7 @@ class Frame(_Entry):
     """A native one, which the picture does not show. The page stands still until it is answered."""
 
 
-class WorkerEntry(_Entry):
+class WorkerEntry(ReadModel):
     id: str
     host: str
     pid: int
@@ -129,11 +125,11 @@ class WorkerEntry(_Entry):
     runs: tuple[str, ...]
     browser_megabytes: int | None
     """Of the processes that outlast a run."""
-    started_at: Moment
-    seen_at: Moment
+    started_at: UtcDatetime
+    seen_at: UtcDatetime
 
 
-class Health(_Entry):
+class Health(ReadModel):
     queued: int
     running: int
     inbox: int
@@ -141,9 +137,9 @@ class Health(_Entry):
     """Those that are alive and take runs."""
 
 
-class Change(_Entry):
+class Change(ReadModel):
     """A run's status, steps, rows or inbox have changed."""
 
     run: str
-    status: Progress
-    changed_at: Moment
+    status: ServiceStatus
+    changed_at: UtcDatetime

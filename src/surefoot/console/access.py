@@ -10,7 +10,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from surefoot.console.problems import problem
-from surefoot.listening import bears
+from surefoot.listening import has_bearer_token
 from surefoot.vocabulary.errors import Invalid
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -31,7 +31,7 @@ _FOR_THE_PAGE = _FOR_ALL | {"Content-Security-Policy": _PAGE_POLICY, "Cache-Cont
 _FOR_DATA = _FOR_ALL | {"Content-Security-Policy": "default-src 'none'; sandbox", "Cache-Control": "no-store"}
 
 
-def _place(url: str) -> tuple[str, int] | None:
+def _host_and_port(url: str) -> tuple[str, int] | None:
     """The host and port of an http or https address."""
     try:
         parts = urlsplit(url)
@@ -63,7 +63,7 @@ class Access:
     def __post_init__(self) -> None:
         if not self.token or not all("!" <= character <= "~" for character in self.token):
             raise Invalid("SUREFOOT_TOKEN can hold only ASCII letters, digits and punctuation, and no spaces")
-        if self.url and not _place(self.url):
+        if self.url and not _host_and_port(self.url):
             raise Invalid("write --url like https://surefoot.example.com")
 
     def address(self, port: int) -> str:
@@ -75,16 +75,16 @@ class Access:
 
     def knows_host(self, header: str) -> bool:
         """A page that has pointed its own name at this machine still sends that name."""
-        if not (place := _place(f"http://{header}")):
+        if not (place := _host_and_port(f"http://{header}")):
             return False
-        name, public = place[0], _place(self.url or "")
+        name, public = place[0], _host_and_port(self.url or "")
         if name in (*_LOOPBACK, self.host.lower()) or (public and name == public[0]):
             return True
         return self.host in _EVERYWHERE and (_is_address(name) or name == socket.gethostname().lower())
 
     def knows_origin(self, origin: str, host: str) -> bool:
-        own = _place(f"{origin.partition(':')[0]}://{host}")
-        return (place := _place(origin)) is not None and place in (own, _place(self.url or ""))
+        own = _host_and_port(f"{origin.partition(':')[0]}://{host}")
+        return (place := _host_and_port(origin)) is not None and place in (own, _host_and_port(self.url or ""))
 
 
 def _is_the_page(path: str) -> bool:
@@ -92,7 +92,7 @@ def _is_the_page(path: str) -> bool:
     return path == "/" or path.startswith("/static/")
 
 
-class Guard:
+class AccessControl:
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app, self._access = app, access
 
@@ -115,6 +115,6 @@ class Guard:
             return problem(403, "this server does not go by that Host; name it with `surefoot serve --url`")
         if origin is not None and not self._access.knows_origin(origin, host):
             return problem(403, "requests from a page of another Origin are refused")
-        if not is_open and not bears(self._access.token, headers):
+        if not is_open and not has_bearer_token(self._access.token, headers):
             return problem(401, "the bearer token is missing or wrong", {"WWW-Authenticate": "Bearer"})
         return None

@@ -15,7 +15,7 @@ from surefoot.vocabulary.secrets import Secrets
 from surefoot.vocabulary.settings import Settings
 
 
-class Browsing:
+class ManagedBrowser:
     def __init__(self, settings: Settings, policy: Policy) -> None:
         self.ask: Ask | None = None
         """How to reach the user during the call that is being served."""

@@ -25,7 +25,7 @@ class _Spare(NamedTuple):
     opening: "asyncio.Task[Window | None]"
 
 
-class Browsers:
+class BrowserPool:
     """All of it runs on the worker's event loop."""
 
     def __init__(self, settings: Settings, slots: int, most_growth: int) -> None:
@@ -63,7 +63,7 @@ class Browsers:
             self._retire(browser, "it opened no page")
         raise BrowserUnavailable("the browser started but opened no page")
 
-    async def tend(self) -> None:
+    async def maintain(self) -> None:
         """Call it every few seconds. Raises `BrowserUnavailable` if no new one starts."""
         for browser in [each for each in self._retired if not (each.connected and each.has_contexts)]:
             self._retired.remove(browser)

@@ -10,11 +10,11 @@ from surefoot.journal.reruns import IN_DOUBT
 from surefoot.journal.service_tables import gestures, inbox, screens
 from surefoot.journal.tables import QUEUED, RUNNING, intents, runs
 from surefoot.service.errors import Conflict, NotFound
+from surefoot.service.requests import Gesture
+from surefoot.service.results import Frame, Item
 from surefoot.service.runs import attempts
 from surefoot.service.runs.commands import settle
 from surefoot.service.storage import inbox_items
-from surefoot.service.storage.entries import Frame, Item
-from surefoot.service.storage.requests import Gesture
 from surefoot.service.storage.store import Store
 from surefoot.vocabulary.errors import Invalid
 
@@ -66,12 +66,12 @@ class Inbox:
             if state.status in (QUEUED, RUNNING):
                 store.log(connection, found.run, "answered", why)
             else:
-                attempts.queue_up(store, connection, found.run, "answered", why)
+                attempts.enqueue_attempt(store, connection, found.run, "answered", why)
 
     def frame(self, item: int, after: int = 0) -> Frame | None:
         """The latest picture of a live takeover, if its number is above `after`. They come only while this is asked."""
         database = self._store.database
-        with database.writing(alone=False) as connection:
+        with database.writing(exclusive=False) as connection:
             watched = update(screens).where(screens.c.item == _live(connection, item)).values(watched_at=database.now())
             connection.execute(watched)
             shown = connection.execute(select(screens).where(screens.c.item == item, screens.c.number > after)).first()
@@ -85,7 +85,7 @@ class Inbox:
         if len(done) > _MOST_GESTURES:
             raise Invalid(f"send at most {_MOST_GESTURES} gestures at a time")
         sealed = self._store.vault.seal([gesture.model_dump(exclude_defaults=True) for gesture in done])
-        with self._store.database.writing(alone=False) as connection:
+        with self._store.database.writing(exclusive=False) as connection:
             # Locked, or they could arrive after the takeover has been cleared away, and stay.
             attempts.state_of(connection, _find(connection, item).run)
             connection.execute(insert(gestures).values(item=_live(connection, item), sealed=sealed))

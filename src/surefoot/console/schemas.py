@@ -5,19 +5,19 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from surefoot.journal.entries import Moment
-from surefoot.service.storage.entries import Progress
+from surefoot.journal.entries import UtcDatetime
+from surefoot.service.results import ServiceStatus
 from surefoot.vocabulary.base import Model
 from surefoot.vocabulary.errors import Reason
 from surefoot.vocabulary.model_calls import ModelCall
 from surefoot.vocabulary.results import Call, Dialog, Heal
 
 
-class Shape(BaseModel):
+class ResponseModel(BaseModel):
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
 
 
-class Asked(Model):
+class RequestModel(Model):
     """What a request holds. It is built at once, since FastAPI loses a deferred model's place in the request."""
 
     model_config = ConfigDict(defer_build=False)
@@ -33,7 +33,7 @@ class Asked(Model):
         return data
 
 
-class RunError(Shape):
+class RunError(ResponseModel):
     reason: Reason
     message: str
     step: int | None = None
@@ -44,12 +44,12 @@ class RunError(Shape):
     line: int | None = None
 
 
-class Run(Shape):
+class RunResponse(ResponseModel):
     run: str
     flow: str | None
     version: int | None
     """Of the published flow; null for a run of a file, from the command line or Python."""
-    status: Progress
+    status: ServiceStatus
     error: RunError | None
     inputs: dict[str, str]
     """Without the secret ones."""
@@ -61,15 +61,15 @@ class Run(Shape):
     batch: str | None
     """For a row, the run of its batch."""
     row: int | None
-    queued_at: Moment | None
-    started_at: Moment
+    queued_at: UtcDatetime | None
+    started_at: UtcDatetime
     """Until a worker takes it, when it was queued."""
-    ended_at: Moment | None
-    cancelled_at: Moment | None
+    ended_at: UtcDatetime | None
+    cancelled_at: UtcDatetime | None
     seconds: float | None
 
 
-class Intent(Shape):
+class Intent(ResponseModel):
     """An irreversible step, and what became of it."""
 
     number: int
@@ -78,20 +78,20 @@ class Intent(Shape):
     settled_by: Literal["verify", "person"] | None
 
 
-class RunEvent(Shape):
+class RunEvent(ResponseModel):
     """Something that the service did with a run, such as handing it to another worker."""
 
     kind: str
     text: str
-    at: Moment
+    at: UtcDatetime
 
 
-class RunFile(Shape):
+class RunFile(ResponseModel):
     name: str
     bytes: int
 
 
-class RunDetails(Run):
+class RunDetails(RunResponse):
     outputs: dict[str, Any]
     notes: list[str]
     heals: list[Heal]
@@ -101,7 +101,7 @@ class RunDetails(Run):
     """The first 1,000."""
     screenshot: str | None
     """The name among its files of the page where it failed."""
-    rows: dict[Progress, int] | None
+    rows: dict[ServiceStatus, int] | None
     """For a batch, how many of the rows that have begun have each status."""
     steps: int
     model_calls: int
@@ -109,7 +109,7 @@ class RunDetails(Run):
     """In US dollars, with that of its rows; null if a model's price is not known."""
 
 
-class Step(Shape):
+class StepResponse(ResponseModel):
     id: int
     number: int
     step: str
@@ -134,7 +134,7 @@ class Step(Shape):
     screenshot: str | None
     """A name among the run's files, if one was kept."""
     seconds: float
-    ended_at: Moment
+    ended_at: UtcDatetime
 
 
 class StepModelCall(ModelCall):
@@ -143,7 +143,7 @@ class StepModelCall(ModelCall):
     """The number of the step that was running, or else of the next."""
 
 
-class Figures(Shape):
+class Figures(ResponseModel):
     runs: int
     ok: int
     success_rate: float | None
@@ -155,29 +155,29 @@ class Figures(Shape):
     mean_cost: float | None
 
 
-class Group(Shape):
+class Group(ResponseModel):
     key: str | None
     """The flow's version, the prompt with its version, or the model; null for the runs that have none."""
-    first_at: Moment | None
+    first_at: UtcDatetime | None
     """When its first run in the range started."""
     total: Figures
     series: list[Figures]
     """For each period."""
 
 
-class Statistics(Shape):
-    periods: list[Moment]
+class Statistics(ResponseModel):
+    periods: list[UtcDatetime]
     """When each starts."""
     overall: Group
     groups: list[Group]
     """The one that was used last comes first."""
-    versions: dict[int, Moment]
+    versions: dict[int, UtcDatetime]
     """When each version of the flow first ran in the range."""
 
 
-class FlowActivity(Shape):
+class FlowActivity(ResponseModel):
     flow: str
     runs: int
     """Those that count for a success rate, in the range."""
     ok: int
-    last_started_at: Moment
+    last_started_at: UtcDatetime
