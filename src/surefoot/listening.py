@@ -12,6 +12,13 @@ from starlette.datastructures import Headers
 
 from surefoot.vocabulary.errors import Invalid
 
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+ALL_INTERFACES = ("0.0.0.0", "::")
+
+
+def url_host(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
+
 
 def listen(host: str, port: int) -> socket.socket:
     try:

@@ -19,7 +19,7 @@ LOGIN = {
 
 
 @pytest.mark.parametrize(
-    "dump", sorted((HERE.parent / "journal/fixtures").glob("*.sql"))[1:], ids=lambda dump: dump.stem
+    "dump", sorted((HERE.parent / "journal/fixtures").glob("*.sql")), ids=lambda dump: dump.stem
 )
 def test_a_run_that_an_earlier_format_left_in_doubt_goes_on_and_keeps_its_keys(dump, home, run, tmp_path):
     shutil.copytree(HERE / "stored", tmp_path, dirs_exist_ok=True)

@@ -56,7 +56,7 @@ class AuditedAction:
     @property
     def reason(self) -> str:
         is_in_sight = self.is_claim and self.verdict.rule == "hit"
-        return f"in plain sight: {self.verdict.reason.partition(': ')[2]}" if is_in_sight else self.verdict.reason
+        return f"in plain sight: {self.verdict.detail}" if is_in_sight else self.verdict.reason
 
     def written(self) -> dict[str, Any]:
         outcome = {"finding": self.finding} if self.is_claim else {"verdict": self.verdict.verdict}

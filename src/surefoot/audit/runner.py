@@ -51,7 +51,7 @@ async def audit(
     unread = [each for each in ordered if each.verdict.rule == "unreadable_page"]
     bad_lines = [
         *audit_input.bad_lines,
-        *(BadLine(line=each.line, message=each.reason.partition(": ")[2]) for each in unread),
+        *(BadLine(line=each.line, message=each.verdict.detail) for each in unread),
     ]
     result = Audit(audit_input.name, ordered, sorted(bad_lines, key=lambda bad: bad.line), list(audit_input.notes))
     if explain:

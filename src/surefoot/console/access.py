@@ -10,11 +10,9 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from surefoot.console.problems import problem
-from surefoot.listening import has_bearer_token
+from surefoot.listening import ALL_INTERFACES, LOOPBACK, has_bearer_token, url_host
 from surefoot.vocabulary.errors import Invalid
 
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
-_EVERYWHERE = ("0.0.0.0", "::")
 _USUAL_PORTS = {"http": 80, "https": 443}
 # With trusted types and no policy for them, the browser itself refuses to make markup of a string.
 _PAGE_POLICY = (
@@ -70,17 +68,17 @@ class Access:
         """Where to open the console."""
         if self.url:
             return f"{self.url.rstrip('/')}/"
-        name = "localhost" if self.host in _EVERYWHERE else self.host
-        return f"http://{f'[{name}]' if ':' in name else name}:{port}/"
+        name = "localhost" if self.host in ALL_INTERFACES else self.host
+        return f"http://{url_host(name)}:{port}/"
 
     def knows_host(self, header: str) -> bool:
         """A page that has pointed its own name at this machine still sends that name."""
         if not (place := _host_and_port(f"http://{header}")):
             return False
         name, public = place[0], _host_and_port(self.url or "")
-        if name in (*_LOOPBACK, self.host.lower()) or (public and name == public[0]):
+        if name in (*LOOPBACK, self.host.lower()) or (public and name == public[0]):
             return True
-        return self.host in _EVERYWHERE and (_is_address(name) or name == socket.gethostname().lower())
+        return self.host in ALL_INTERFACES and (_is_address(name) or name == socket.gethostname().lower())
 
     def knows_origin(self, origin: str, host: str) -> bool:
         own = _host_and_port(f"{origin.partition(':')[0]}://{host}")

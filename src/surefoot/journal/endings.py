@@ -3,12 +3,12 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, Select, func, or_, select, update
+from sqlalchemy import Connection, Select, func, select, update
 
 from surefoot.journal.database import Database
 from surefoot.journal.ownership import write_ending
 from surefoot.journal.reruns import IN_DOUBT, run_or_row
-from surefoot.journal.tables import RUNNING, intents, runs, steps
+from surefoot.journal.tables import RUNNING, intents, is_run_or_its_row, runs, steps
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import Failure, RunResult
 
@@ -32,7 +32,7 @@ def end_dead_runs(database: Database) -> None:
 
 def doubts_of(run: str) -> Select[Any]:
     """Those of the run, or of its rows."""
-    own = or_(runs.c.id == run, runs.c.batch == run)
+    own = is_run_or_its_row(run)
     return select(intents, runs.c.row).join(runs).where(own, IN_DOUBT).order_by(runs.c.row.nulls_first(), intents.c.id)
 
 

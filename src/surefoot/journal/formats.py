@@ -6,6 +6,7 @@ from sqlalchemy import Column, Connection, MetaData, PrimaryKeyConstraint, Strin
 
 from surefoot.journal import service_tables  # noqa: F401 (it adds its tables)
 from surefoot.journal.tables import REVISION, metadata
+from surefoot.vocabulary.errors import Invalid
 
 # Alembic keeps its state in module globals.
 _MIGRATING = threading.Lock()
@@ -25,9 +26,14 @@ def create(connection: Connection) -> None:
 
 
 def upgrade(connection: Connection) -> None:
-    from alembic import command, config
+    from alembic import command, config, util
 
     with _MIGRATING:
         setup = config.Config(attributes={"connection": connection})
         setup.set_main_option("script_location", "surefoot.journal:migrations")
-        command.upgrade(setup, REVISION)
+        try:
+            command.upgrade(setup, REVISION)
+        except util.CommandError as error:
+            raise Invalid(
+                f"the journal is of an unknown format ({error}); set SUREFOOT_HOME to another folder"
+            ) from None

@@ -16,7 +16,7 @@ from surefoot.journal.entries import IntentEntry, Origin, RowEntry, RunHistory, 
 from surefoot.journal.ownership import RunLease, RunOwnership, write_ending
 from surefoot.journal.record import RunRecord
 from surefoot.journal.reruns import MAY_BE_SENT, RerunGuard, job_key, latest_intent
-from surefoot.journal.tables import QUEUED, RUNNING, intents, model_calls, runs, steps
+from surefoot.journal.tables import QUEUED, RUNNING, intents, is_run_or_its_row, model_calls, runs, steps
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.secrets import Secrets
 
@@ -208,7 +208,7 @@ def _find_started(connection: Connection, run: str) -> RowMapping:
     """Here "last" passes over runs that were held back at their start, for the one that held them."""
     for found in connection.execute(_WHOLE_RUNS.limit(50)).mappings().all() if run == "last" else ():
         error = (found["result"] or {}).get("error") or {}
-        own = select(runs.c.id).where((runs.c.id == found["id"]) | (runs.c.batch == found["id"]))
+        own = select(runs.c.id).where(is_run_or_its_row(found["id"]))
         traces = (select(table.c.id).where(table.c.run.in_(own)).limit(1) for table in (steps, intents))
         if error.get("reason") != "blocked" or any(connection.scalar(trace) for trace in traces):
             return found

@@ -1,6 +1,20 @@
 """The journal's tables. Changing one takes a migration and a new `REVISION`."""
 
-from sqlalchemy import JSON, Boolean, Column, DateTime, Float, ForeignKey, Index, Integer, MetaData, String, Table, Text
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    ColumnElement,
+    DateTime,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    String,
+    Table,
+    Text,
+)
 
 REVISION = "0003"
 QUEUED, RUNNING = "queued", "running"
@@ -112,3 +126,7 @@ model_calls = Table(
     Column("error", Text),
     Column("ended_at", DateTime(timezone=True), nullable=False),
 )
+
+
+def is_run_or_its_row(run: str) -> ColumnElement[bool]:
+    return (runs.c.id == run) | (runs.c.batch == run)

@@ -12,11 +12,10 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from surefoot.listening import HttpServer, has_bearer_token
+from surefoot.listening import ALL_INTERFACES, LOOPBACK, HttpServer, has_bearer_token, url_host
 from surefoot.mcp.dispatcher import Dispatcher
 from surefoot.mcp.server import serving
 
-_LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 _SECONDS_TO_FINISH = 2
 
 
@@ -47,8 +46,8 @@ async def serve_stdio(dispatcher: Dispatcher) -> None:
 
 async def serve_http(dispatcher: Dispatcher, listener: socket.socket, host: str, token: str) -> None:
     """At /mcp, until a signal comes."""
-    names = [*_LOOPBACK, f"[{host}]" if ":" in host else host]
-    names += [socket.gethostname()] if host in ("0.0.0.0", "::") else []
+    names = [url_host(name) for name in (*LOOPBACK, host)]
+    names += [socket.gethostname()] if host in ALL_INTERFACES else []
     port = listener.getsockname()[1]
     security = TransportSecuritySettings(
         allowed_hosts=[f"{name}{any_port}" for name in names for any_port in ("", ":*")],

@@ -5,14 +5,14 @@ import socket
 from datetime import timedelta
 from typing import Literal
 
-from sqlalchemy import ColumnElement, insert, select, update
+from sqlalchemy import ColumnElement, select, update
 
 from surefoot.journal.entries import in_utc
 from surefoot.journal.service_tables import workers
 from surefoot.journal.tables import RUNNING, runs
 from surefoot.service.results import WorkerEntry
 from surefoot.service.runs import attempts
-from surefoot.service.storage.store import Store
+from surefoot.service.storage.store import Store, upsert
 
 State = Literal["running", "draining", "stopped", "lost"]
 IS_ACTIVE: ColumnElement[bool] = workers.c.state.in_(("running", "draining"))
@@ -44,9 +44,8 @@ class Fleet:
         with self._store.database.writing() as connection:
             now = self._store.now(connection)
             alive = {"state": "running", "seen_at": now, "expires_at": now + timedelta(seconds=lease)}
-            if not connection.execute(update(workers).where(workers.c.id == worker).values(alive)).rowcount:
-                who = {"id": worker, "host": socket.gethostname(), "pid": os.getpid(), "slots": slots}
-                connection.execute(insert(workers).values(**who, **alive, started_at=now))
+            who = {"host": socket.gethostname(), "pid": os.getpid(), "slots": slots}
+            upsert(connection, workers.c.id, worker, alive, **who, started_at=now)
 
     def renew(self, worker: str, state: State, lease: float, browser_megabytes: int | None) -> bool:
         """Renews the lease. False if the others have given the worker up."""

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from surefoot.vocabulary.geometry import Box, Point
 
@@ -39,6 +39,8 @@ class Verdict(BaseModel):
     verdict: Outcome
     rule: str
     reason: str
+    detail: str = Field(default="", exclude=True, repr=False)
+    """The reason without its heading."""
     point: Point | None = None
     box: Box | None = None
     """The target's, if it has one."""
@@ -51,4 +53,6 @@ def ruled(rule: str, detail: str = "", like: Verdict | None = None, **places: Po
     outcome, heading = RULES[rule]
     kept = {"point": like.point, "box": like.box, "cover": like.cover} if like else {}
     reason = f"{heading}: {detail}" if detail else heading
-    return Verdict.model_validate({"verdict": outcome, "rule": rule, "reason": reason} | kept | places)
+    return Verdict.model_validate(
+        {"verdict": outcome, "rule": rule, "reason": reason, "detail": detail} | kept | places
+    )

@@ -28,7 +28,7 @@ def mcp(
     import asyncio
     from secrets import token_urlsafe
 
-    from surefoot.listening import listen
+    from surefoot.listening import listen, url_host
     from surefoot.mcp.dispatcher import Dispatcher
     from surefoot.mcp.transports import serve_http, serve_stdio
     from surefoot.policy.flags import policy_of
@@ -44,7 +44,7 @@ def mcp(
         return 0
     host, token = host or "127.0.0.1", os.environ.get("SUREFOOT_TOKEN", "")
     with listen(host, port) as listener:
-        say_aside(f"Serving MCP at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/mcp")
+        say_aside(f"Serving MCP at http://{url_host(host)}:{listener.getsockname()[1]}/mcp")
         if not token:
             token = token_urlsafe()
             say_aside(f"The bearer token is {token} (set SUREFOOT_TOKEN to choose one)")

@@ -2,7 +2,6 @@
 
 from datetime import UTC, datetime
 from typing import Annotated
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from fastapi import APIRouter, Depends, Form, Query, Response, UploadFile
 
@@ -13,6 +12,7 @@ from surefoot.console.schemas import FlowActivity, ResponseModel, Statistics
 from surefoot.service.errors import NotFound
 from surefoot.service.requests import Version
 from surefoot.service.results import FlowVersion
+from surefoot.service.scheduling.cron import time_zone
 from surefoot.vocabulary.errors import Invalid
 
 router = APIRouter(tags=["flows"])
@@ -67,11 +67,7 @@ def _periods(
     days: Annotated[int, Query(ge=1, le=366, description="How far back.")] = 7,
     timezone: Annotated[str, Query(description="Whose clocks the periods follow.")] = "UTC",
 ) -> list[datetime]:
-    try:
-        zone = ZoneInfo(timezone)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise Invalid(f'there is no time zone "{timezone}"; write it like Asia/Shanghai') from None
-    return statistics.periods(datetime.now(UTC), days, zone)
+    return statistics.periods(datetime.now(UTC), days, time_zone(timezone))
 
 
 _Periods = Annotated[list[datetime], Depends(_periods)]

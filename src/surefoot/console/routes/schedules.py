@@ -1,7 +1,6 @@
 """Schedules."""
 
-import itertools
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -71,4 +70,4 @@ def run_schedule_now(service: ServiceDependency, name: PathText) -> Schedule:
 @router.get("/cron")
 def try_cron(cron: Annotated[str, Query(max_length=200)], timezone: str = "UTC") -> Times:
     """The next three times of an expression."""
-    return Times(next_times=list(itertools.islice(Cron(cron, timezone).after(datetime.now(UTC)), 3)))
+    return Times(next_times=Cron(cron, timezone).next_times())

@@ -32,7 +32,7 @@ def as_painted(finding: Finding, picture: Image.Image, viewport: Size) -> Verdic
     part = _cut(picture, Box(*(edge * picture.width / viewport[0] for edge in place)))
     if _contrast(part) > _FLAT or all(abs(level - _BLANKED_SECRET) < 2 for level in ImageStat.Stat(part).mean):
         return verdict
-    return ruled("transparent", f"{verdict.reason.partition(': ')[2]}; nothing is drawn in its place", verdict)
+    return ruled("transparent", f"{verdict.detail}; nothing is drawn in its place", verdict)
 
 
 class Comparison:

@@ -58,8 +58,8 @@ class Runs:
     def resume(self, run: str, secrets: Mapping[str, str] | None = None) -> None:
         """Queues a run that did not end ok, to go on from its last checkpoint, perhaps with other secret inputs."""
         with self._store.database.reading() as connection:
-            found = connection.execute(select(runs).where(runs.c.id == storable(run))).first()
-        if secrets and found and found.version:
+            found = _find(connection, run)
+        if secrets and found.version:
             known = {each.name for each in self._registry.get(found.name, found.version).inputs if each.secret}
             if others := sorted(secrets.keys() - known):
                 raise Invalid(f'"{others[0]}" is not a secret input of the flow, and only those can change')
@@ -77,10 +77,8 @@ class Runs:
     def settle(self, run: str, row: int | None, *, was_sent: bool) -> None:
         """A person's word on a step in doubt. When none is left, a run of the service goes on, if not cancelled."""
         with self._store.database.reading() as connection:
-            found = connection.execute(select(runs).where(runs.c.id == storable(run))).first()
-            is_ours = found and connection.scalar(select(runs.c.turn).where(runs.c.id == (found.batch or run)))
-        if found is None:
-            raise NotFound(f'there is no run "{run}"')
+            found = _find(connection, run)
+            is_ours = connection.scalar(select(runs.c.turn).where(runs.c.id == (found.batch or run)))
         if not is_ours:
             self._store.journal.settle(run, row, "confirmed" if was_sent else "not_sent")
             return
@@ -117,10 +115,14 @@ def started_by_key(connection: Connection, table: Table, key: str | None, finger
     return earlier[0] if earlier else None
 
 
+def _find(connection: Connection, run: str) -> Row[Any]:
+    if found := connection.execute(select(runs).where(runs.c.id == storable(run))).first():
+        return found
+    raise NotFound(f'there is no run "{run}"')
+
+
 def _state(connection: Connection, run: str) -> Row[Any]:
-    found = connection.execute(select(runs).where(runs.c.id == storable(run))).first()
-    if found is None:
-        raise NotFound(f'there is no run "{run}"')
+    found = _find(connection, run)
     if found.batch:
         raise Conflict(f"{run} is a row of the batch {found.batch}; use that")
     if found.turn is None or found.pruned_at:

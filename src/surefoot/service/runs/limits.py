@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Literal
 
-from sqlalchemy import Connection, insert, or_, select, update
+from sqlalchemy import or_, select
 
 from surefoot.flows.language.rate_limits import Pace, spacing
 from surefoot.journal.entries import in_utc
 from surefoot.journal.service_tables import site_limits
 from surefoot.service.requests import SiteLimit
-from surefoot.service.storage.store import Store
+from surefoot.service.storage.store import Store, upsert
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import canonical, host_pattern, is_allowed
 
@@ -31,7 +31,8 @@ class Limits:
             raise Invalid(str(error)) from None
         self._store.queues.limit(host, limit.concurrency, seconds)
         with self._store.database.writing() as connection:
-            _set(connection, host, concurrency=limit.concurrency, rate=limit.rate, next_open=None, next_send=None)
+            values = {"concurrency": limit.concurrency, "rate": limit.rate, "next_open": None, "next_send": None}
+            upsert(connection, site_limits.c.host, host, values)
         return limit.model_copy(update={"host": host})
 
     def all(self) -> list[SiteLimit]:
@@ -68,7 +69,7 @@ class _FleetPace(Pace):
             now = self._store.now(connection)
             free = connection.scalar(select(site_limits.c[column]).where(site_limits.c.host == host))
             own = max(now, in_utc(free)) if free else now
-            _set(connection, host, **{column: own + timedelta(seconds=self._spacings[host])})
+            upsert(connection, site_limits.c.host, host, {column: own + timedelta(seconds=self._spacings[host])})
         return (own - now).total_seconds()
 
 
@@ -81,8 +82,3 @@ def _governing(spacings: Mapping[str, float], host: str) -> str | None:
     """The host's own entry, or else the narrowest pattern."""
     fitting = [pattern for pattern in spacings if is_allowed(host, (pattern,))]
     return max(fitting, key=lambda pattern: (pattern == canonical(host), len(pattern)), default=None)
-
-
-def _set(connection: Connection, host: str, **values: object) -> None:
-    if not connection.execute(update(site_limits).where(site_limits.c.host == host).values(values)).rowcount:
-        connection.execute(insert(site_limits).values(host=host, **values))

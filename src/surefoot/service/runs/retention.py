@@ -11,7 +11,7 @@ from surefoot.flows.batch.runner import EACH
 from surefoot.flows.private_files import checkpoint_path, remove_state
 from surefoot.journal.reruns import IN_DOUBT, MAY_BE_SENT
 from surefoot.journal.service_tables import chain_runs, inbox, run_events, submissions, workers
-from surefoot.journal.tables import checkpoints, intents, kept_values, model_calls, runs, steps
+from surefoot.journal.tables import checkpoints, intents, is_run_or_its_row, kept_values, model_calls, runs, steps
 from surefoot.service.storage import inbox_items
 from surefoot.service.storage.store import Store
 
@@ -80,7 +80,7 @@ def _prunable(before: datetime) -> Select[Any]:
 
 def _prune(store: Store, connection: Connection, run: str) -> list[str]:
     """Gives the run and its rows. One that has used a `once` key stays as a stub, with those intents."""
-    run_ids = select(runs.c.id).where(or_(runs.c.id == run, runs.c.batch == run))
+    run_ids = select(runs.c.id).where(is_run_or_its_row(run))
     members = list(connection.scalars(run_ids))
     chain_run = select(runs.c.chain_run).where(runs.c.id == run).scalar_subquery()
     connection.execute(update(chain_runs).where(chain_runs.c.id == chain_run).values(sealed=None))

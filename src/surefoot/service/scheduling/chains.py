@@ -127,9 +127,10 @@ class Chains:
             return
         links, prepared, error = _loaded(row.definition).links, None, None
         outputs = {link.name: ended[run].result for link, run in zip(links, row.runs, strict=False)}
+        was_cancelled = ended[row.runs[-1]].cancelled_at is not None
         try:
             for link in links[len(row.runs) :][:1]:
-                if ended[row.runs[-1]].cancelled_at:
+                if was_cancelled:
                     raise Invalid(CANCELLED)
                 terms = RunParameters.model_validate(self._store.vault.open(row.sealed))
                 prepared = self._submitter.prepare(
@@ -147,7 +148,7 @@ class Chains:
                 run = self._submitter.enqueue(connection, prepared, schedule=row.schedule, chain_run=chain_run)
                 connection.execute(update(chain_runs).where(this).values(runs=[*row.runs, run]))
                 return
-            if error and error != CANCELLED:
+            if error and not was_cancelled:
                 subject = alerts.AlertSubject(row.runs[-1], row.chain, row.schedule, row.sealed)
                 alerts.raise_alert(self._store, connection, subject, "failed", error, None)
                 self._store.log(connection, row.runs[-1], "chain", f"its chain stops here: {error}")

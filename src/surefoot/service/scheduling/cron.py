@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from croniter import CroniterError, croniter  # type: ignore[import-untyped]
@@ -10,15 +11,20 @@ from surefoot.vocabulary.base import did_you_mean
 from surefoot.vocabulary.errors import Invalid
 
 
+def time_zone(name: str) -> ZoneInfo:
+    """Raises `Invalid`."""
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        advice = did_you_mean(name, available_timezones()) or "; write it like Asia/Shanghai"
+        raise Invalid(f'there is no time zone "{name}"{advice}') from None
+
+
 class Cron:
     def __init__(self, expression: str, timezone: str) -> None:
         """Raises `Invalid`."""
         self._expression = expression
-        try:
-            self._zone = ZoneInfo(timezone)
-        except (ZoneInfoNotFoundError, ValueError, OSError):
-            advice = did_you_mean(timezone, available_timezones()) or "; write it like Asia/Shanghai"
-            raise Invalid(f'there is no time zone "{timezone}"{advice}') from None
+        self._zone = time_zone(timezone)
         fields = expression.split()
         try:
             # R stands for a random time, on which the workers would not agree.
@@ -34,6 +40,9 @@ class Cron:
         while True:
             if not self._is_repeat(time := times.get_next(datetime)):
                 yield time
+
+    def next_times(self) -> list[datetime]:
+        return list(islice(self.after(datetime.now(UTC)), 3))
 
     def latest(self, moment: datetime) -> datetime:
         """The last time that is not after this one, in UTC."""

@@ -1,11 +1,10 @@
 """Schedules. DBOS fires them; here a firing becomes a run, unless it overlaps the last one or comes too late."""
 
-import itertools
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, Row, delete, select, update
 
 from surefoot.journal.database import storable
 from surefoot.journal.endings import doubts_of
@@ -21,7 +20,7 @@ from surefoot.service.runs.submission import Submitter
 from surefoot.service.scheduling.chains import Chains, progress_of
 from surefoot.service.scheduling.cron import Cron
 from surefoot.service.storage.queues import MAINTENANCE, TICK
-from surefoot.service.storage.store import Store
+from surefoot.service.storage.store import Store, upsert
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.secrets import MASK
 
@@ -53,10 +52,7 @@ class Schedules:
             "done_until": datetime.now(UTC),
         }
         with self._store.database.writing() as connection:
-            if not connection.execute(
-                update(schedules).where(schedules.c.name == request.name).values(values)
-            ).rowcount:
-                connection.execute(insert(schedules).values(name=request.name, paused=False, skipped=0, **values))
+            upsert(connection, schedules.c.name, request.name, values, paused=False, skipped=0)
         self._register_with_dbos(request.name, request.cron, request.timezone)
         return self.get(request.name)
 
@@ -211,6 +207,6 @@ def _overlap(connection: Connection, row: Row[Any]) -> str | None:
 
 def _entry(connection: Connection, row: Row[Any]) -> Schedule:
     written = row.definition["request"]
-    times = () if row.paused else Cron(written["cron"], written["timezone"]).after(datetime.now(UTC))
-    parts = {"next_times": tuple(itertools.islice(times, 3)), "last_status": _last(connection, row)[0]}
+    times = () if row.paused else Cron(written["cron"], written["timezone"]).next_times()
+    parts = {"next_times": times, "last_status": _last(connection, row)[0]}
     return Schedule.model_validate({**written, **row._mapping, **parts})

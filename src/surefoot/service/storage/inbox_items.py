@@ -7,12 +7,12 @@ reply is `given` to its next attempt, for when that comes to ask the same thing.
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, insert, or_, select, true, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, true, update
 
 from surefoot.journal.database import storable
 from surefoot.journal.endings import doubts_of
 from surefoot.journal.service_tables import gestures, inbox, screens
-from surefoot.journal.tables import runs, steps
+from surefoot.journal.tables import is_run_or_its_row, runs, steps
 from surefoot.service.results import Kind
 from surefoot.service.storage.store import Store
 
@@ -64,7 +64,7 @@ def has_unused_answer(connection: Connection, run: str) -> bool:
 
 def last_screenshot(store: Store, connection: Connection, run: str) -> Path | None:
     """Of the run, or of any of its rows."""
-    own = or_(runs.c.id == run, runs.c.batch == run)
+    own = is_run_or_its_row(run)
     query = select(steps.c.run, steps.c.screenshot).join(runs).where(own, steps.c.screenshot.is_not(None))
     found = connection.execute(query.order_by(steps.c.id.desc()).limit(1)).first()
     return store.database.folder(found.run) / found.screenshot if found else None
@@ -75,9 +75,7 @@ def after_ending(store: Store, connection: Connection, run: str, status: str) ->
     if status not in ("waiting", "unknown"):
         close(connection, run, true())
         return False
-    own = select(runs.c.row, runs.c.result).where(
-        or_(runs.c.id == run, runs.c.batch == run), runs.c.status == "waiting"
-    )
+    own = select(runs.c.row, runs.c.result).where(is_run_or_its_row(run), runs.c.status == "waiting")
     waits = {each.row: each.result["error"]["message"] for each in connection.execute(own)}
     if len(waits) > 1:
         waits.pop(None, None)

@@ -1,11 +1,12 @@
 """What every part of the service works on: the journal's database, the queues in it, and the key."""
 
+from collections.abc import Mapping
 from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Column, Connection, delete, insert, select, update
 
 from surefoot.journal.database import storable
 from surefoot.journal.entries import in_utc
@@ -66,3 +67,9 @@ def set_fact(connection: Connection, name: str, value: Any) -> None:
     connection.execute(delete(service_facts).where(service_facts.c.name == name))
     if value is not None:
         connection.execute(insert(service_facts).values(name=name, value=value))
+
+
+def upsert(connection: Connection, key: Column[Any], name: str, values: Mapping[str, Any], **if_new: Any) -> None:
+    """Updates the row whose `key` is `name`, or else inserts it. It needs an exclusive transaction."""
+    if not connection.execute(update(key.table).where(key == name).values(**values)).rowcount:
+        connection.execute(insert(key.table).values({key.name: name, **values, **if_new}))
