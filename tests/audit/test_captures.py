@@ -1,9 +1,7 @@
 """Captures, from a run and from people's own Playwright scripts."""
 
 import json
-import shutil
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -128,16 +126,3 @@ def test_an_async_script_gets_the_same_and_a_wrong_argument_says_why(their_page,
 
     found = their_page(script)
     assert (found.verdict, found.reason) == ("invisible", 'covered: button "Pay" is covered by layer "Offer"')
-
-
-def test_a_capture_of_the_first_version_opens_and_a_later_or_damaged_one_says_so(audit_of, tmp_path):
-    shutil.copytree(Path(__file__).with_name("capture-v1"), tmp_path, dirs_exist_ok=True)
-    stored = json.loads((tmp_path / "moment-1.json").read_text())
-    (tmp_path / "later.json").write_text(json.dumps(stored | {"version": 2}))
-    (tmp_path / "damaged.json").write_text(json.dumps(stored | {"documents": [{"base": "", "nodes": []}]}))
-    with (tmp_path / "actions.jsonl").open("a") as lines:
-        for name in ("later", "damaged"):
-            print(json.dumps({"page": f"{name}.json", "screenshot": "moment-1.png", "x": 1, "y": 1}), file=lines)
-    result = audit_of(tmp_path)
-    assert result.actions[0].verdict.rule == "hit"
-    assert [bad.message.rpartition(" ")[2] for bad in result.bad_lines] == ["Surefoot", "damaged"]

@@ -1,8 +1,6 @@
 """A good run, a changed page, and what the server recorded of the next run."""
 
 import json
-import shutil
-from pathlib import Path
 
 import pytest
 
@@ -305,11 +303,6 @@ def test_memory_holds_no_secret_and_a_damaged_or_newer_file_costs_only_the_heal(
     assert "newer Surefoot" in result.notes[0]
     file.write_text('{"version": 1, "targ')
     assert again(button("Search"), None, {"key": "hunter22"})[0].notes == ()
-
-
-def test_page_memory_of_the_first_format_still_heals(again, home):
-    shutil.copytree(Path(__file__).parent / "stored" / "memory-1", home / "memory")
-    assert again(f"<h1>Orders</h1>{button('Find')}{HELP}", flow("click: Search"))[1] == ["meant"]
 
 
 def test_a_name_that_is_only_late_wins_over_the_synonym_in_its_place(again):

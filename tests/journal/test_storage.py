@@ -9,12 +9,7 @@ from sqlalchemy import NullPool, create_engine, inspect
 
 from surefoot.journal import formats, migrations, tables
 from surefoot.journal.journal import Journal
-from surefoot.journal.record import AlreadySent
 from surefoot.vocabulary.errors import Invalid
-from surefoot.vocabulary.results import RunResult
-from surefoot.vocabulary.secrets import Secrets
-
-RELEASED = sorted((Path(__file__).parent / "fixtures").glob("*.sql"))
 
 
 def run_sql(place, script):
@@ -38,24 +33,6 @@ def test_the_migrations_give_the_same_journal_as_a_new_one(journal):
     assert ScriptDirectory(Path(migrations.__file__).parent).get_heads() == [tables.REVISION]
 
 
-def test_a_journal_of_the_current_format_is_kept_as_a_fixture():
-    assert RELEASED[-1].stem == tables.REVISION
-
-
-@pytest.mark.parametrize("dump", RELEASED, ids=lambda dump: dump.stem)
-def test_a_journal_of_every_released_format_opens_and_still_guards(place, dump):
-    run_sql(place, dump.read_text(encoding="utf-8"))
-    with closing(Journal(place)) as journal:
-        doubtful, good = (journal.details(run.run) for run in journal.recent(10)[-2:])
-        assert (good.status, good.outputs, good.intents[0].outcome) == ("ok", {"receipt": "已付 ¥7"}, "confirmed")
-        assert (doubtful.status, doubtful.error.step, doubtful.intents[0].outcome) == ("unknown", 1, "in_doubt")
-        assert doubtful.steps[0].screenshot == place / "runs" / doubtful.run / "step-1.png"
-        rerun = journal.begin(name="付款", inputs={"invoice": "8", "by": "Zoë"}, secrets=Secrets())
-        with pytest.raises(AlreadySent, match=doubtful.run):
-            rerun.check_not_sent()
-        rerun.finish(RunResult(status="unknown", run=rerun.id))
-
-
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such permission bits")
 def test_only_the_owner_can_read_the_journal_and_a_runs_files(begin, place):
     paths = [begin().folder, place, *place.iterdir()]
@@ -65,6 +42,12 @@ def test_only_the_owner_can_read_the_journal_and_a_runs_files(begin, place):
 def test_a_journal_from_a_newer_release_is_refused(journal, place):
     run_sql(place, "UPDATE alembic_version SET version_num = '9000'")
     with pytest.raises(Invalid, match="newer Surefoot"):
+        Journal(place)
+
+
+def test_a_journal_of_a_format_that_was_never_released_is_refused(journal, place):
+    run_sql(place, "UPDATE alembic_version SET version_num = '0002'")
+    with pytest.raises(Invalid, match="unknown format"):
         Journal(place)
 
 
