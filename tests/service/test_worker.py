@@ -4,6 +4,7 @@ import asyncio
 import io
 import threading
 import time
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -246,7 +247,7 @@ def test_the_heal_of_an_irreversible_step_waits_for_approval_also_beyond_the_wor
     client.service.inbox.answer(item.id, "decline")
     assert (client.ended(run).error.reason, site.events) == ("not_found", ["pay"])
 
-    monkeypatch.setattr(client.service.worker, "options", client.service.options.model_copy(update={"patience": 0.1}))
+    monkeypatch.setattr(client.service.worker, "resources", replace(client.service.worker.resources, patience=0.1))
     client.service.runs.resume(run)
     assert (client.ended(run).status, site.events) == ("waiting", ["pay"])
     client.service.inbox.answer(client.item(run).id, "approve")

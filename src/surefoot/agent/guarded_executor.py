@@ -34,6 +34,7 @@ from surefoot.vocabulary import steps
 from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Invalid, Refusal
+from surefoot.vocabulary.hosts import is_allowed
 from surefoot.vocabulary.pictures import Picture
 from surefoot.vocabulary.results import Failure, StepResult, View
 from surefoot.vocabulary.secrets import MASK
@@ -103,6 +104,11 @@ class Workbench:
         """Whose pages may be shown now; empty until the first site is opened."""
         return self._bounds.hosts
 
+    @property
+    def has_refused_host(self) -> bool:
+        """Whether the latest step led to a host that is not allowed."""
+        return any(not is_allowed(host, self.hosts) for host in self._bounds.refused_hosts)
+
     async def take(self, data: object) -> StepResult:
         """Performs one step, written as in a flow, with refs allowed. `data` may be anything that a model said.
 
@@ -111,6 +117,7 @@ class Workbench:
         refused as `invalid` if it has no `expect`. `unknown` means that it was sent; that control is not used again,
         unless an `expect` step settles it before anything else is done.
         """
+        self._bounds.refused_hosts.clear()
         try:
             step = steps.parse_step(data)
         except (ValueError, TypeError, RecursionError) as error:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from surefoot.agent.guarded_executor import Ask
+from surefoot.agent.guarded_executor import Ask, Workbench
 from surefoot.api import run_async
 from surefoot.authoring.saving import save_flow
 from surefoot.flows.flow import load_flow
@@ -16,10 +16,11 @@ from surefoot.mcp.browser import ManagedBrowser
 from surefoot.mcp.formatting import as_data, changes_of, format_failure, format_run, format_steps
 from surefoot.mcp.saved_flows import SavedFlows, inputs_for, steps_to_approve
 from surefoot.page.view.budget import DEFAULT_BUDGET, tokens
+from surefoot.policy.approval import LooksIrreversible
 from surefoot.policy.bounds import Bounds
 from surefoot.policy.policy import Policy
 from surefoot.vocabulary.base import UnknownKey, first_problem
-from surefoot.vocabulary.errors import Invalid, Refusal
+from surefoot.vocabulary.errors import Invalid, Reason, Refusal
 from surefoot.vocabulary.results import Status
 from surefoot.vocabulary.secrets import Secrets
 from surefoot.vocabulary.settings import Settings
@@ -90,23 +91,19 @@ class Dispatcher:
 
     async def _act(self, call: calls.ActCall) -> ToolReply:
         bench = await self._browser.started()
+        taken_before = len(bench.trail)
         results = await bench.act(call.steps)
         views = changes_of(results)
         if len(views) > 1 and sum(map(tokens, views)) > DEFAULT_BUDGET:
             # The page as it is now says more than that many changes do.
             with contextlib.suppress(Refusal):
                 views = [(await bench.look()).text]
-        text, last = format_steps(results, len(call.steps), views, self._browser.folder), results[-1]
-        if last.error and last.error.reason == "crashed":
-            text += "\nIf an open step does not bring the page back, close the browser and start again."
-        if last.error and last.error.reason == "needs_person" and "CAPTCHA" not in last.error.message:
-            text += f"\n{_WAIVER}"
-        if last.error and "sites that the user allowed" in last.error.message:
-            text += "\nThe user can allow more by starting Surefoot with --site HOST."
-        is_refused = last.error is not None and last.status == "failed"
-        return ToolReply(
-            text, _STATUS_OF_REASON.get(last.error.reason, "failed") if last.error and is_refused else last.status
-        )
+        verbs = [each.step.verb for each in bench.trail[taken_before:]]
+        text, last = format_steps(results, verbs, len(call.steps), views, self._browser.folder), results[-1]
+        if last.error is None:
+            return ToolReply(text, last.status)
+        status = _STATUS_OF_REASON.get(last.error.reason, "failed") if last.status == "failed" else last.status
+        return ToolReply(text + _advice(last.error.reason, bench), status)
 
     def _save(self, call: calls.SaveCall, path: Path) -> ToolReply:
         bench = self._browser.bench
@@ -153,3 +150,14 @@ class Dispatcher:
         return ToolReply(
             f"The browser is closed; its run is {result.run}, which ended {result.status}.{ending}", result.status
         )
+
+
+def _advice(reason: Reason, bench: Workbench) -> str:
+    """What the model or its user can do about the step that has just failed."""
+    if reason == "crashed":
+        return "\nIf an open step does not bring the page back, close the browser and start again."
+    if reason == "needs_person" and bench.trail[-1].refused_as is LooksIrreversible:
+        return f"\n{_WAIVER}"
+    if reason == "blocked" and bench.has_refused_host:
+        return "\nThe user can allow more by starting Surefoot with --site HOST."
+    return ""

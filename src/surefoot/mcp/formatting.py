@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 from surefoot.page.view.changes import NOTHING
@@ -10,6 +11,7 @@ from surefoot.vocabulary.results import Failure, RunResult, StepResult
 from surefoot.vocabulary.targets import quoted
 
 _LONGEST_OUTPUT = 12_000
+_EXPECTED_TO_CHANGE = ("click", "double_click", "press", "hover", "drag", "scroll")
 
 
 def as_data(text: str) -> str:
@@ -28,10 +30,14 @@ def changes_of(results: Sequence[StepResult]) -> list[str]:
     return views
 
 
-def format_steps(results: Sequence[StepResult], asked: int, views: list[str], folder: Path) -> str:
+def format_steps(
+    results: Sequence[StepResult], verbs: Sequence[str], asked: int, views: list[str], folder: Path
+) -> str:
+    """`verbs` lacks that of a last step that could not be parsed."""
     lines = []
-    for result in results:
-        lines.append(f"{result.status}: {result.step}" + ("" if result.error or result.changed else _no_change(result)))
+    for result, verb in zip_longest(results, verbs):
+        had_no_effect = verb in _EXPECTED_TO_CHANGE and not result.error and result.view == NOTHING
+        lines.append(f"{result.status}: {result.step}" + " (nothing changed on the page)" * had_no_effect)
         lines += (f"  {line}" for line in _remarks(result))
         if result.output is not None and not result.downloads:
             lines.append(_output(result.output, folder / f"output-{result.number}.json"))
@@ -63,11 +69,6 @@ def format_run(result: RunResult, home: Path) -> str:
 
 def _is_whole_page(view: str) -> bool:
     return "\ntitle: " in view and view.count("\n") > 3 and not re.search(r"(?m)^[+-] ", view)
-
-
-def _no_change(result: StepResult) -> str:
-    is_action = result.step.startswith(("click", "double_click", "press", "hover", "drag", "scroll"))
-    return " (nothing changed on the page)" if is_action and result.view == NOTHING else ""
 
 
 def _remarks(result: StepResult) -> Iterator[str]:

@@ -42,6 +42,8 @@ class Bounds:
         self.is_default = not policy.hosts
         """Whether the user left the hosts unsaid, and so may be asked about another."""
         self.downloads: set[Path] = set()
+        self.refused_hosts: set[str] = set()
+        """Those that `why_not` has refused since the current step began."""
         self._users_hosts = () if ANY_HOST in policy.hosts else policy.hosts
 
     def start_at(self, url: str, allow: tuple[str, ...] | None) -> None:
@@ -60,6 +62,7 @@ class Bounds:
             return f"{parts.scheme}: addresses are not opened for a model"
         if ANY_HOST in self.hosts or is_allowed(parts.hostname, self.hosts):
             return None
+        self.refused_hosts.add(parts.hostname)
         return f"{parts.hostname} is not among the sites that the user allowed ({', '.join(self.hosts) or 'none yet'})"
 
     def check(self, step: Step) -> None:

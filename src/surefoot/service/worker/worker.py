@@ -52,7 +52,7 @@ class Worker:
             raise Invalid("a worker starts browsers of its own; unset SUREFOOT_CDP")
         self.browsers = BrowserPool(settings, self.options.slots, self.options.browser_growth)
         self.lease = WorkerLease(self._fleet, self.id, self.options.slots, self.options.lease, self._drop_all)
-        self._resources = WorkerResources(
+        self.resources = WorkerResources(
             self.id, store, flows, limits, self.browsers, self.lease, Lockouts(), options.patience, self.may_wait
         )
         self._workflows = Workflows(store, schedules, chains, self.id, self._pick_up)
@@ -99,7 +99,7 @@ class Worker:
 
     def _pick_up(self, run: str, attempt_number: int) -> None:
         """It lasts until there is room for another run, and only then does DBOS bring this worker the next."""
-        attempt = RunAttempt(self._resources, run, attempt_number)
+        attempt = RunAttempt(self.resources, run, attempt_number)
         attempt.watcher.on_wait = self._notify
         with self._changed:
             while not self._is_draining and not (self._has_room() and self.lease.is_valid):

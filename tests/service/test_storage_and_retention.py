@@ -137,7 +137,7 @@ def test_retention_forgets_old_runs_but_none_that_is_unsettled_or_holds_others_b
     ran("recent", "ok")
 
     assert retention.prune(service.store, before) == 6
-    retention.tidy(service.store)
+    retention.clean_up(service.store)
     with service.database.reading() as connection:
         left = {row.id: row.pruned_at is not None for row in connection.execute(select(runs))}
     whole, stubs = (
