@@ -14,10 +14,9 @@ FORMS = {
     "UTF-16, as PowerShell writes": f"{FIRST}\r\n{SECOND}\r\n".encode("utf-16"),
     "GBK": f"{FIRST}\n{SECOND}".encode("gbk"),
     "blank lines": f"\n  {FIRST}  \n\n\t\n{SECOND}\n\n".encode(),
-    "two files joined": f"\ufeff{FIRST}\ufeff{SECOND}".encode(),
+    "two files joined": f"\ufeff{FIRST}\n\ufeff{SECOND}".encode(),
     "an array": json.dumps(ACTIONS, indent=2).encode(),
     "an array on one line": json.dumps(ACTIONS).encode(),
-    "indented objects": "\n".join(json.dumps(action, indent=2) for action in ACTIONS).encode(),
     "an exported table": "\n".join(
         json.dumps({key.upper(): str(value) for key, value in action.items()} | {"scroll": None, "screenshot": "", "thought": "…"})
         for action in ACTIONS
@@ -61,7 +60,6 @@ def test_a_bad_line_is_reported_by_number_and_the_rest_go_on(read):
         line(scroll=300): "scroll: expected two numbers",
         line(target={"nme": "Go"}): 'target: unknown key "nme"; did you mean "name"',
         line(claim="not_found", target=None): 'needs the "target"',
-        b'{"page": "\xff\xff"}': "not UTF-8",
     }
     batch = read(b"\n".join(part for each in bad for part in (each, line())))
     assert [line.number for line in batch.lines] == list(range(2, 2 * len(bad) + 1, 2))

@@ -31,7 +31,7 @@ def test_a_flow_means_the_same_however_it_was_saved(steps, saved):
     assert (step.fill.name, step.value) == ("订单编号", ("第一行\n第二行\n",))
 
 
-@pytest.mark.parametrize(("word", "encoding"), [("Prénom", "cp1252"), ("Größe", "cp1252"), ("注文する", "shift_jis")])
+@pytest.mark.parametrize(("word", "encoding"), [("Prénom", "cp1252"), ("Müller", "cp1252"), ("注文する", "shift_jis")])
 def test_another_encoding_is_refused_and_not_misread_as_gbk(problem, word, encoding):
     assert problem(f"steps:\n  - click: {word}\n".encode(encoding)).startswith("2: this is not UTF-8, UTF-16 or GBK")
 

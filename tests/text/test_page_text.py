@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from surefoot.text.page_text import Printed
+from surefoot.text.page_text import PageText
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,7 @@ from surefoot.text.page_text import Printed
     ],
 )
 def test_a_number_is_read_whole(page, there, not_there):
-    assert [number for number in there + not_there if Printed(page).has_number(number)] == there
+    assert [number for number in there + not_there if PageText(page).has_number(number)] == there
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_a_number_is_read_whole(page, there, not_there):
     ],
 )
 def test_text_is_matched_in_whole_words(page, there, not_there):
-    assert [text for text in there + not_there if Printed(page).has_text(text)] == there
+    assert [text for text in there + not_there if PageText(page).has_text(text)] == there
 
 
 @pytest.mark.parametrize(
@@ -46,5 +46,5 @@ def test_text_is_matched_in_whole_words(page, there, not_there):
     ["2026-03-05T10:00", "2026/3/5", "2026年3月5日", "05.03.2026", "March 5, 2026", "Mar. 5th 2026", "5 Mar 2026", "05-MAR-2026", "5/3/2026 to 20/3/2026", "3/5/2026 to 3/20/2026"],
 )  # fmt: skip
 def test_a_date_is_read_as_the_page_prints_it(page):
-    assert Printed(page).has_date(date(2026, 3, 5))
-    assert not Printed(page).has_date(date(2026, 5, 3))
+    assert PageText(page).has_date(date(2026, 3, 5))
+    assert not PageText(page).has_date(date(2026, 5, 3))

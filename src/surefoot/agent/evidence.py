@@ -13,7 +13,7 @@ from surefoot.policy.approval import LooksIrreversible, SentAlready
 from surefoot.session.between_steps import first_holding
 from surefoot.session.executor import Executor
 from surefoot.session.trail import Footprint
-from surefoot.text.page_text import Printed
+from surefoot.text.page_text import PageText
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.refs import without_refs
@@ -79,7 +79,7 @@ class Reading:
         same_page += "".join(each.before.text for each in trail if urlsplit(each.url).path == path)
         is_news = (
             any(not _might_say(start.text, text) for text in evidence.text)
-            or any(Printed(same_page).has_text(text) for text in evidence.no_text)
+            or any(PageText(same_page).has_text(text) for text in evidence.no_text)
             or (evidence.url and unquote(evidence.url) not in unquote(start.url))
             or self._has_changed(evidence, now)
         )
@@ -128,8 +128,8 @@ def was_fleeting(evidence: Condition, trail: list[Footprint], now: View) -> bool
         return False
     expected = last.step.expect.text if last.step.expect else ()
     alerts = [dialog.message for dialog in last.result.dialogs if dialog.kind == "alert"]
-    after = Printed("\n".join([last.after.text, *expected, *alerts]))
-    still = Printed(now.text)
+    after = PageText("\n".join([last.after.text, *expected, *alerts]))
+    still = PageText(now.text)
     return all(
         after.has_text(text) and not _might_say(last.before.text, text) and not still.has_text(text)
         for text in evidence.text

@@ -7,7 +7,7 @@ from surefoot.policy.risk import Risk
 from surefoot.session.attempt import Unmet
 from surefoot.session.trail import Footprint
 from surefoot.text.outcome_words import rules_out_success
-from surefoot.text.page_text import Printed
+from surefoot.text.page_text import PageText
 from surefoot.vocabulary.conditions import Condition
 
 
@@ -26,8 +26,8 @@ class Doubt:
         if posts_failed or not (was_wrong_guess and before):
             return "more went wrong than its expectation, so only the user can settle it"
         news = [text for text in condition.text if text.casefold() not in before.casefold()]
-        news = [text for text in news if not Printed(before).has_text(text)]
-        lines = [line.strip() for line in page.splitlines() if any(map(Printed(line).has_text, news))]
+        news = [text for text in news if not PageText(before).has_text(text)]
+        lines = [line.strip() for line in page.splitlines() if any(map(PageText(line).has_text, news))]
         if not lines:
             return 'that takes a "text" that the page shows now, and did not show before the step'
         only_asks = not self.footprint.traces.wrote and any(re.search("[?？]", line) for line in lines)

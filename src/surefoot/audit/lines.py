@@ -1,7 +1,6 @@
 """Reading an actions file, as editors and scripts save one."""
 
 import difflib
-import io
 import json
 import re
 from collections.abc import Iterator
@@ -13,13 +12,9 @@ from pydantic import ValidationError
 
 from surefoot.audit.actions import LoggedAction
 from surefoot.audit.results import BadLine
-from surefoot.data.encoding import Undecodable, encoding_of
+from surefoot.text.encoding import decode
 from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.errors import Invalid
-
-# Several files that were joined bring their byte order marks along, and an array has commas between its items.
-_BETWEEN = re.compile(r"[\s,\ufeff\x1e\x1a\0]*")
-_ARRAY = re.compile(r"\A([\s\ufeff]*)\[(?=\s*\{)(.*)\]\s*\Z", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -56,34 +51,26 @@ def _text(path: Path) -> str:
         content = path.read_bytes()
     except OSError as error:
         raise Invalid(f"{path}: {error.strerror}") from None
-    try:
-        text = content.decode(encoding_of(io.BytesIO(content)))
-    except Undecodable:
-        # The lines that are whole can still be judged.
-        text = content.decode(errors="surrogateescape")
-    return re.sub(r"\r\n?", "\n", text)
+    return decode(content, errors="replace")
 
 
 def _values(text: str) -> Iterator[tuple[int, Any]]:
-    """Each JSON value with the line that it starts on, or a `ValueError` for a line that holds none."""
-    if (array := _ARRAY.match(text)) and not re.search(r"\]\s*\n\s*[\[{]", array[2]):
-        text = array[1] + array[2]
-    decoder, end, number = json.JSONDecoder(), 0, 1
-    while (gap := _BETWEEN.match(text, end)) and (start := gap.end()) < len(text):
-        number += text.count("\n", end, start)
-        line_end = stop if (stop := text.find("\n", start)) >= 0 else len(text)
-        # An indented object goes on over several lines; a line that was cut short must not swallow the next.
-        is_indented = text[start:line_end].strip() == "{"
-        try:
-            value, length = decoder.raw_decode(text[start : None if is_indented else line_end])
-            end = start + length if isinstance(value, dict) else line_end
-        except (ValueError, RecursionError) as error:
-            where = f" ({error.msg}, at character {error.pos + 1})" if isinstance(error, json.JSONDecodeError) else ""
-            value, end = ValueError(f"it is not JSON{where}"), line_end
-        if re.search("[\udc80-\udcff]", text[start:end]):
-            value = ValueError("it is not UTF-8, UTF-16 or GBK text")
-        yield number, value
-        number += text.count("\n", start, end)
+    """Each line's value by its number, or the items of a file that is one JSON array by theirs."""
+    whole = _parsed(text)
+    if isinstance(whole, list | dict):
+        yield from enumerate(whole if isinstance(whole, list) else [whole], 1)
+        return
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+        if line := line.strip("\ufeff \t"):
+            yield number, ValueError("it is not UTF-8, UTF-16 or GBK text") if "\ufffd" in line else _parsed(line)
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        where = f" ({error.msg}, at character {error.pos + 1})" if isinstance(error, json.JSONDecodeError) else ""
+        return ValueError(f"it is not JSON{where}")
 
 
 def _action(value: Any, number: int, id_prefix: str, notes: list[str]) -> LoggedAction:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from surefoot.cli.output.terminal import is_interactive, say, say_aside
+from surefoot.text.encoding import decode
 from surefoot.vocabulary.errors import Invalid
 
 SESSION_VARIABLE, DEFAULT_SESSION = "SUREFOOT_SESSION", "default"
@@ -27,11 +28,7 @@ def call_act(session: str, steps: list[str]) -> int:
 
 
 def _standard_input() -> str:
-    data = sys.stdin.buffer.read()
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("gb18030", errors="replace")
+    return decode(sys.stdin.buffer.read(), errors="replace")
 
 
 def call_daemon(session: str, call: str, arguments: dict[str, Any], **extras: Any) -> int:

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 
 from surefoot.models.shapes import Schema, branch_for, part_of
-from surefoot.text.page_text import Printed
+from surefoot.text.page_text import PageText
 from surefoot.vocabulary.secrets import MASK
 from surefoot.vocabulary.targets import quoted
 
@@ -14,7 +14,7 @@ _MOST_NAMED = 5
 
 def require_on_page(value: Any, schema: Schema, page: str) -> None:
     """Raises `ValueError`. A boolean or a choice is a judgement, which no page prints, so those pass."""
-    printed = Printed(page)
+    printed = PageText(page)
     missing = [
         f"{quoted(item)[:80]} ({place})" if place else quoted(item)[:80]
         for place, item, own in _scalars(value, schema, "")
@@ -47,7 +47,7 @@ def _is_judgement(value: Any, schema: Schema) -> bool:
     return isinstance(value, bool) or "enum" in schema or "const" in schema
 
 
-def _is_printed(value: Any, schema: Schema, page: Printed) -> bool:
+def _is_printed(value: Any, schema: Schema, page: PageText) -> bool:
     if not isinstance(value, str):
         return page.has_number(value)
     if schema.get("format") == "date":

@@ -22,6 +22,7 @@ from surefoot.session.handlers import HANDLERS
 from surefoot.session.healing import Mending
 from surefoot.session.options import Terms
 from surefoot.session.redraws import despite_redraws
+from surefoot.text.encoding import decode
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.hosts import refuse_other_host
 from surefoot.vocabulary.results import Heal
@@ -224,22 +225,17 @@ class Attempt:
             if last.response.status >= 400:
                 raise Refusal("unexpected", f"{last.request.url} answered with HTTP {last.response.status}")
             try:
-                return json.loads(_decoded(await last.response.body()))
+                return json.loads(decode(await last.response.body()))
             except Error:
                 raise Refusal(
                     "unexpected", f"the page moved on before the answer of {last.request.url} was read"
                 ) from None
+            except RecursionError:
+                raise Refusal("unexpected", f"the answer of {last.request.url} is too deeply nested") from None
             except ValueError:
                 raise Refusal("unexpected", f"the answer of {last.request.url} is not JSON") from None
 
         return await retry(self._window, answered)
-
-
-def _decoded(body: bytes) -> str:
-    try:
-        return body.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return body.decode("gb18030")
 
 
 async def _no_step() -> None:

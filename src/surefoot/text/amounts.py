@@ -1,12 +1,11 @@
 """Amounts as pages print them. What could be read in two ways is settled by its column, or refused."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from surefoot.text.normalize import is_blank, quoted
+from surefoot.text.normalize import is_blank, plain, quoted
 from surefoot.vocabulary.errors import Invalid
 
 _CODES = "USD EUR GBP CNY RMB JPY HKD TWD MOP SGD AUD CAD NZD CHF SEK NOK DKK PLN CZK RUB INR KRW THB MYR VND BRL MXN"
@@ -53,7 +52,7 @@ _SPELLINGS = {
 }
 
 
-class _Printed(NamedTuple):
+class _AmountReadings(NamedTuple):
     readings: dict[str, Decimal]
     """By decimal mark."""
     unit: str | None
@@ -85,23 +84,32 @@ def read_amounts(
     return [each and _settled(value, each, mark) for each, value in zip(printed, values, strict=True)]
 
 
+def read_digits(digits: str, sign: str = "", power: int = 0) -> dict[str, Decimal]:
+    """The number that digits with group and decimal marks stand for, under each decimal mark that fits them."""
+    return {
+        mark: Decimal(f"{sign}{re.sub(f'[^0-9{mark}]', '', digits).replace(',', '.')}e{power}")
+        for mark, spelling in _SPELLINGS.items()
+        if digits and digits.isascii() and spelling.fullmatch(digits)
+    }
+
+
 def unit_of(value: object) -> str | None:
     return printed.unit if (printed := _printed(value)) else None
 
 
-def _refuse_bare_numbers(values: Sequence[object], printed: list[_Printed | None], percentage: object) -> None:
+def _refuse_bare_numbers(values: Sequence[object], printed: list[_AmountReadings | None], percentage: object) -> None:
     for value, each in zip(values, printed, strict=True):
         if each and not each.unit and any(each.readings.values()):
             raise Invalid(f"{quoted(str(percentage))} and {quoted(str(value))} are in different units; add the % sign")
 
 
-def _required(value: object) -> _Printed:
+def _required(value: object) -> _AmountReadings:
     if printed := _printed(value):
         return printed
     raise Invalid(f"{quoted(str(value))} is not an amount; leave its row out with | where, or clean it with | replace")
 
 
-def _settled(value: object, printed: _Printed, mark: str | None) -> Decimal:
+def _settled(value: object, printed: _AmountReadings, mark: str | None) -> Decimal:
     if mark in printed.readings:
         return printed.readings[mark]
     if mark:
@@ -117,14 +125,14 @@ def _settled(value: object, printed: _Printed, mark: str | None) -> Decimal:
     raise Invalid(f"{quoted(text)} can be read in two ways; give the filter {options}")
 
 
-def _printed(value: object) -> _Printed | None:
+def _printed(value: object) -> _AmountReadings | None:
     if isinstance(value, int | float) and not isinstance(value, bool):
         number = Decimal(repr(value))
-        return _Printed(dict.fromkeys(_SPELLINGS, number), None) if number.is_finite() else None
+        return _AmountReadings(dict.fromkeys(_SPELLINGS, number), None) if number.is_finite() else None
     # Normalizing would make a digit of a footnote's mark.
     if not isinstance(value, str) or len(value) > 100 or re.search("[¹²³⁰-₉①-⒛]", value):
         return None
-    text = " ".join(unicodedata.normalize("NFKC", value).translate(_MARKS).split())
+    text = plain(value.translate(_MARKS))
     bracketed = text.startswith("(") and text.endswith(")")
     match = _AMOUNT.fullmatch(text[1:-1].strip() if bracketed else text)
     if not match:
@@ -133,10 +141,6 @@ def _printed(value: object) -> _Printed | None:
     if len(signs) > 1:
         return None
     sign, digits, power = "-" if signs and signs != ["+"] else "", match["digits"], _POWERS.get(match["power"], 0)
-    readings = {
-        mark: Decimal(f"{sign}{re.sub(f'[^0-9{mark}]', '', digits).replace(',', '.')}e{power}")
-        for mark, spelling in _SPELLINGS.items()
-        if spelling.fullmatch(digits)
-    }
+    readings = read_digits(digits, sign, power)
     unit = "%" if power < 0 else match["after"] or match["before"]
-    return _Printed(readings, _SAME_UNIT.get(unit, unit)) if readings else None
+    return _AmountReadings(readings, _SAME_UNIT.get(unit, unit)) if readings else None

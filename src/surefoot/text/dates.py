@@ -2,29 +2,29 @@
 
 import datetime as dt
 import re
-import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from surefoot.text.normalize import is_blank, quoted
+from surefoot.text.normalize import is_blank, plain, quoted
+from surefoot.text.words import words
 from surefoot.vocabulary.errors import Invalid
 
-_MONTH_NAMES = "january february march april may june july august september october november december"
-_MONTHS = {spelling: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for spelling in (name, name[:3])} | {
-    "sept": 9
-}
-_MONTH = rf"(?P<m>{'|'.join(_MONTHS)})\.?"
+_MONTHS = {form: number for number, name in enumerate(words("months", "en"), 1) for form in (name, name[:3])}
+_MONTHS["sept"] = 9
+_MONTH = rf"(?<![a-z])(?P<m>{'|'.join(_MONTHS)})(?![a-z])\.?"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?"
+YEAR_AND_MONTH = r"(?P<y>\d{4}) ?[-/.年] ?(?P<m>\d\d?)"
+DAY_AFTER_MONTH = r" ?[-/.月] ?(?P<d>\d\d?)(?: ?[日号])?"
 _WEEKDAY = re.compile(r"\(?(?:(?:星期|周)[一二三四五六日天]|\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\b\.?,?)\)?")
-_DATES = [
-    re.compile(pattern + r"(?:(?<!\d)|(?!\d))", re.ASCII)
+*_PLAIN_DATES, _DATE_IN_ANY_ORDER, _ = _DATES = [
+    re.compile(rf"(?<!\d){pattern}(?:(?<!\d)|(?!\d))", re.ASCII | re.IGNORECASE)
     for pattern in (
-        r"(?P<y>\d{4}) ?[-/.年] ?(?P<m>\d\d?) ?[-/.月] ?(?P<d>\d\d?)(?: ?[日号])?",
-        r"(?P<y>(?:19|20)\d\d)(?P<m>\d\d)(?P<d>\d\d)",
+        YEAR_AND_MONTH + DAY_AFTER_MONTH,
         rf"{_MONTH} {_DAY},? (?P<y>\d{{4}})",
-        rf"{_DAY}[ -]{_MONTH},?[ -](?P<y>\d{{4}})",
-        r"(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)(?P=mark)(?P<c>\d{4}|\d\d)",
+        rf"{_DAY}(?:[ -]| of ){_MONTH},?[ -](?P<y>\d{{4}})",
+        r"(?<![/-])(?P<a>\d\d?)(?P<mark>[-/.]) ?(?P<b>\d\d?)(?P=mark) ?(?P<c>\d{4}|\d\d)",
+        r"(?P<y>(?:19|20)\d\d)(?P<m>\d\d)(?P<d>\d\d)",
     )
 ]
 _TIME = re.compile(
@@ -36,7 +36,7 @@ _TIME = re.compile(
 _ORDERS = ("dmy", "mdy", "ymd")
 
 
-class Moment(NamedTuple):
+class DateValue(NamedTuple):
     day: dt.date
     time: dt.time | None
 
@@ -52,8 +52,8 @@ class Moment(NamedTuple):
         return self.day.isoformat() if self.time is None else self.full().isoformat(" ")
 
 
-class _Printed(NamedTuple):
-    readings: dict[str, Moment]
+class _DateReadings(NamedTuple):
+    readings: dict[str, DateValue]
     """By order; a date that spells its own order out is under all of them."""
     short_year: bool = False
 
@@ -66,7 +66,27 @@ def possible_days(text: str) -> set[dt.date]:
     return {moment.day for moment in printed.readings.values()} if (printed := _printed(text)) else set()
 
 
-def read_dates(values: Sequence[object], order: str | None = None) -> list[Moment | None]:
+def find_days(text: str) -> set[dt.date]:
+    """The dates anywhere in a text. The others settle the order of day and month in 03/04/2026, or both count."""
+    found = [_readings(match, None) for pattern in _PLAIN_DATES for match in pattern.finditer(text)]
+    for match in _DATE_IN_ANY_ORDER.finditer(text):
+        if len(match["c"]) == 4:
+            found.append(_readings(match, None, ("dmy",) if match["mark"] == "." else ("dmy", "mdy")))
+    shown = {order for readings in found if len(readings) == 1 for order in readings} or set(_ORDERS)
+    return {value.day for readings in found for order, value in readings.items() if order in shown}
+
+
+def without_dates(text: str) -> str:
+    for pattern in _PLAIN_DATES:
+        text = pattern.sub("|", text)
+    return _DATE_IN_ANY_ORDER.sub(lambda match: "|" if len(match["c"]) == 4 else match[0], text)
+
+
+def months_named(text: str) -> list[int]:
+    return [_MONTHS[name] for name in re.findall(_MONTH, text.lower())]
+
+
+def read_dates(values: Sequence[object], order: str | None = None) -> list[DateValue | None]:
     """Blank cells give None."""
     if order is not None and order not in _ORDERS:
         raise Invalid("order is 'dmy', 'mdy' or 'ymd'")
@@ -81,7 +101,7 @@ def read_dates(values: Sequence[object], order: str | None = None) -> list[Momen
     return [each and _settled(value, each, orders) for value, each in zip(values, printed, strict=True)]
 
 
-def formatted(moment: Moment, pattern: str) -> str:
+def formatted(moment: DateValue, pattern: str) -> str:
     """Field by field, since `strftime` on Windows knows neither `%-d` nor Chinese text."""
     if "%" not in pattern:
         raise Invalid(f"{quoted(pattern)} is not a date format; write it like '%Y-%m-%d'")
@@ -95,13 +115,13 @@ def formatted(moment: Moment, pattern: str) -> str:
     return re.sub("%(-?)(.?)", field, pattern)
 
 
-def _required(value: object) -> _Printed:
+def _required(value: object) -> _DateReadings:
     if printed := _printed(str(value)):
         return printed
     raise Invalid(f"{quoted(str(value))} is not a date with a year, month and day, such as 2026-01-02")
 
 
-def _settled(value: object, printed: _Printed, orders: set[str]) -> Moment:
+def _settled(value: object, printed: _DateReadings, orders: set[str]) -> DateValue:
     readings = {order: moment for order, moment in printed.readings.items() if order in orders}
     if len(set(readings.values())) > 1:
         options = " or ".join(f"order='{order}' for {moment.day}" for order, moment in readings.items())
@@ -109,31 +129,35 @@ def _settled(value: object, printed: _Printed, orders: set[str]) -> Moment:
     return next(iter(readings.values()))
 
 
-def _printed(value: str) -> _Printed | None:
+def _printed(value: str) -> _DateReadings | None:
     if len(value) > 100:
         return None
-    text = " ".join(_WEEKDAY.sub(" ", unicodedata.normalize("NFKC", value).lower()).split())
+    text = " ".join(_WEEKDAY.sub(" ", plain(value).lower()).split())
     match = next((match for pattern in _DATES if (match := pattern.match(text))), None)
     if not match:
         return None
     try:
-        time = _time(text[match.end() :])
-        if "y" in match.re.groupindex:
-            day = dt.date(int(match["y"]), _MONTHS.get(match["m"]) or int(match["m"]), int(match["d"]))
-            return _Printed(dict.fromkeys(_ORDERS, Moment(day, time)))
+        readings = _readings(match, parse_time(text[match.end() :]))
     except ValueError:
         return None
+    return _DateReadings(readings, len(match.groupdict().get("c", "")) == 2) if readings else None
+
+
+def _readings(match: re.Match[str], time: dt.time | None, orders: Sequence[str] = _ORDERS) -> dict[str, DateValue]:
     readings = {}
-    for order in _ORDERS:
-        fields = dict(zip(order, map(int, match.group("a", "b", "c")), strict=True))
+    for order in orders:
+        parts = match.groupdict()
+        parts |= dict(zip(order, match.group("a", "b", "c"), strict=True)) if "a" in parts else {}
+        year, month = int(parts["y"]), _MONTHS.get(parts["m"].lower()) or int(parts["m"])
         # As POSIX reads a short year.
-        century = 0 if len(match["c"]) == 4 else 2000 if fields["y"] < 69 else 1900
+        century = (2000 if year < 69 else 1900) if len(parts.get("c", "")) == 2 else 0
         with suppress(ValueError):
-            readings[order] = Moment(dt.date(century + fields["y"], fields["m"], fields["d"]), time)
-    return _Printed(readings, len(match["c"]) == 2) if readings else None
+            readings[order] = DateValue(dt.date(century + year, month, int(parts["d"])), time)
+    return readings
 
 
-def _time(text: str) -> dt.time | None:
+def parse_time(text: str) -> dt.time | None:
+    """Takes lower case. None for no text, and `ValueError` for text that is no time of day."""
     if not text:
         return None
     match = _TIME.fullmatch(text.replace("noon", "12:00").replace("midnight", "0:00"))

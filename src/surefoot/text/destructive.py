@@ -6,6 +6,7 @@ Only verbs count: "Pay" and 支付 do, while the states "Paid" and 已支付, an
 import re
 import unicodedata
 
+from surefoot.text.normalize import plain
 from surefoot.text.words import any_of, word_pattern, words
 
 
@@ -26,46 +27,46 @@ _HARMLESS = re.compile(
 _OF_THE_VIEW = word_pattern("view_changes")
 
 
-def _plain(text: str) -> str:
+def _bare(text: str) -> str:
     """In lower case, with no decoration, and without the space that kits put in 删 除."""
-    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    text = plain(text).casefold().replace("’", "'")
     text = re.sub(r"[^\w']+|_", " ", "".join(each for each in text if unicodedata.category(each) != "Cf"))
     return re.sub(r"(?<=[^\x00-\x7f]) (?=[^\x00-\x7f])", "", text).strip()
 
 
 def grave_word(text: str) -> str | None:
     """The verb in it that spends, destroys or decides, such as "delete" or 支付."""
-    found = _GRAVE.search(_OF_THE_VIEW.sub("", _plain(text)))
+    found = _GRAVE.search(_OF_THE_VIEW.sub("", _bare(text)))
     return found[0] if found else None
 
 
 def destructive_word(text: str) -> str | None:
     """A grave word, or else one that hands something over, such as "send" or 提交, as a search's button may too."""
-    found = _SENDING.search(_plain(text))
+    found = _SENDING.search(_bare(text))
     return grave_word(text) or (found[0] if found else None)
 
 
 def is_command(text: str) -> bool:
     """Whether it is a short order to do something destructive, unlike a title that only has such a word in it."""
-    word, plain = destructive_word(text), _plain(text)
+    word, bare = destructive_word(text), _bare(text)
     if word is None:
         return False
     if not word.isascii():
-        return len(plain) <= 8 or plain.startswith(word)
-    lead = plain[: plain.find(word)].split()
-    return len(plain.split()) <= 5 and set(lead) <= {"yes", "confirm", "and", "permanently", "bulk", "move", "to"}
+        return len(bare) <= 8 or bare.startswith(word)
+    lead = bare[: bare.find(word)].split()
+    return len(bare.split()) <= 5 and set(lead) <= {"yes", "confirm", "and", "permanently", "bulk", "move", "to"}
 
 
 def warns(text: str) -> bool:
     """Whether it asks as a page does ahead of a step that is final."""
-    return bool(_WARNING.search(_plain(text)))
+    return bool(_WARNING.search(_bare(text)))
 
 
 def is_assent(name: str) -> bool:
     """Whether it only agrees, as "OK" and 确定 do, so that its meaning lies in the question."""
-    return bool(_ASSENT.fullmatch(_plain(name)))
+    return bool(_ASSENT.fullmatch(_bare(name)))
 
 
 def is_harmless(name: str) -> bool:
     """Whether it names a search, a login or a way around, which a form may post without changing anything."""
-    return bool(_HARMLESS.fullmatch(_plain(name))) and destructive_word(name) is None
+    return bool(_HARMLESS.fullmatch(_bare(name))) and destructive_word(name) is None

@@ -1,20 +1,21 @@
 """Whether a field still holds a value: its own formatting is allowed, a cut or a change is not."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, time
 from decimal import Decimal
+
+from surefoot.text.amounts import read_digits
+from surefoot.text.dates import DAY_AFTER_MONTH, YEAR_AND_MONTH, months_named, parse_time
+from surefoot.text.normalize import plain
 
 _UNIT = r"[^\w\s.,+-]|[元个件天人次]|[A-Za-z]{2,3}"
 _NUMBER = re.compile(
     rf"([-+]?)(?:[A-Z]{{3}} |[^\w\s.,+-]{{0,2}})\s*([-+]?)(\d(?:[\d.,' ]*\d)?\.?|\.\d+)\s*(?:{_UNIT})?"
 )
-_DAY = r"(\d{4})\s*[-/.年]\s*(\d{1,2})\s*(?:[-/.月]\s*(\d{1,2})\s*日?|月?)"
-_TIME = r"(\d{1,2}):(\d\d)(?::(\d\d))?"
-_MOMENT = re.compile(rf"(?:{_DAY})?(?:(?:^|[ T]+){_TIME})?")
-_CLOCK = re.compile(rf"(上午|下午)?\s*{_TIME}\s*([ap]m)?")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_TIME = r"\d\d?:\d\d(?::\d\d)?"
+_MOMENT = re.compile(rf"(?:{YEAR_AND_MONTH}(?:{DAY_AFTER_MONTH}| ?月?))?(?:(?:^|[ T])(?P<time>{_TIME}))?")
+_CLOCK = re.compile(rf"(?:[上下]午 ?)?{_TIME}(?: ?[ap]m)?")
 _RANGE_MARK = re.compile(r"\s+(?:-|to)\s+|\s*[~至到→–—]\s*")
 
 
@@ -41,17 +42,16 @@ class Moment:
 
 def parse_moment(text: str) -> Moment | None:
     """Dates are written year first, which is the one order that cannot be misread."""
-    match = _MOMENT.fullmatch(text.strip())
-    if not match or not match[0] or (match[1] and not match[3] and (match[4] or "." in text)):
+    match = _MOMENT.fullmatch(plain(text))
+    if not match or not match[0] or (match["y"] and not match["d"] and (match["time"] or "." in text)):
         return None
-    year, month, day, hour, minute, second = (int(part or 0) for part in match.groups())
+    year, month, day = (int(part or 0) for part in match.group("y", "m", "d"))
     try:
-        date(year, month, day if match[3] else 1) if match[1] else None
+        if match["y"]:
+            date(year, month, day if match["d"] else 1)
+        return Moment(year, month, day, _time_in(match["time"]) if match["time"] else None)
     except ValueError:
         return None
-    if hour > 23 or minute > 59 or second > 59:
-        return None
-    return Moment(year, month, day, (hour, minute, second) if match[4] else None)
 
 
 def shows_moments(text: str, moments: list[Moment]) -> bool:
@@ -61,9 +61,12 @@ def shows_moments(text: str, moments: list[Moment]) -> bool:
 
 
 def _shows_moment(text: str, moment: Moment) -> bool:
-    text = text.lower()
+    text = plain(text).lower()
     clock = _CLOCK.search(text)
-    if moment.time and (_time_in(clock) if clock else (0, 0, 0)) != moment.time:
+    try:
+        if moment.time and _time_in(clock[0] if clock else "") != moment.time:
+            return False
+    except ValueError:
         return False
     text = _CLOCK.sub(" ", text).strip()
     wanted = [part for part in (moment.year, moment.month, moment.day) if part]
@@ -72,17 +75,15 @@ def _shows_moment(text: str, moment: Moment) -> bool:
     if shown := parse_moment(text):
         return (shown.year, shown.month, shown.day) == (moment.year, moment.month, moment.day)
     numbers = [int(number) for number in re.findall(r"\d+", text)]
-    named = [index for index, name in enumerate(_MONTHS, 1) if name in text]
+    named = months_named(text)
     if named and named != [moment.month]:
         return False
     return sorted(numbers + named) in (sorted(wanted), sorted([moment.year % 100, *wanted[1:]]))
 
 
-def _time_in(clock: re.Match[str]) -> tuple[int, int, int]:
-    hour, half = int(clock[2]), clock[1] or clock[5]
-    if half:
-        hour = hour % 12 + (12 if half in ("pm", "下午") else 0)
-    return hour, int(clock[3]), int(clock[4] or 0)
+def _time_in(text: str) -> tuple[int, int, int]:
+    parsed = parse_time(text) or time()
+    return parsed.hour, parsed.minute, parsed.second
 
 
 def _same_moment(wanted: Moment, held: str) -> bool:
@@ -92,7 +93,7 @@ def _same_moment(wanted: Moment, held: str) -> bool:
         return days[0] == days[1]
     # 03/04 may be either day, so a typed date counts only with its month in words, or with a day above 12.
     is_plain = wanted.day in (0, wanted.month) or wanted.day > 12
-    has_name = any(month in held.lower() for month in _MONTHS)
+    has_name = bool(months_named(held))
     return (is_plain or has_name) and not held.isdigit() and _shows_moment(held, wanted)
 
 
@@ -100,12 +101,8 @@ def _amounts(text: str, *, either_convention: bool) -> set[Decimal]:
     match = _NUMBER.fullmatch(text.strip())
     if not match:
         return set()
-    sign, digits = match[1] or match[2], match[3]
-    amounts = set()
-    for point, groups in ((".", ",' "), (",", ".' "))[: 1 + either_convention]:
-        if re.fullmatch(rf"(\d*|[1-9]\d{{0,2}}([{groups}]\d{{2,3}})*[{groups}]\d{{3}})([{point}]\d*)?", digits):
-            amounts.add(Decimal(sign + re.sub(f"[{groups}]", "", digits).replace(point, ".")))
-    return amounts
+    readings = read_digits(match[3].removesuffix("."), match[1] or match[2])
+    return {number for mark, number in readings.items() if either_convention or mark == "."}
 
 
 def _is_number(text: str) -> bool:
@@ -126,11 +123,11 @@ def _letters(text: str) -> str:
 
 
 def same_value(wanted: str, held: str) -> bool:
-    wanted, held = (" ".join(unicodedata.normalize("NFKC", text).split()) for text in (wanted, held))
+    wanted, held = plain(wanted), plain(held)
     if wanted == held:
         return True
     if not wanted:
-        # An empty mask still shows its frame.
+        # An empty mask still shows its separators.
         return not _letters(held)
     if moment := parse_moment(wanted):
         return bool(held) and _same_moment(moment, held)

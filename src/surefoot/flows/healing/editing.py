@@ -2,7 +2,6 @@
 
 import codecs
 import copy
-import io
 import re
 import shutil
 import tempfile
@@ -12,10 +11,10 @@ from typing import Any
 
 from ruamel.yaml import YAML, events
 
-from surefoot.data.encoding import encoding_of
 from surefoot.flows.language.document import Place, leaves, parse_document
 from surefoot.flows.language.source import FlowError, Source
 from surefoot.flows.language.written import put
+from surefoot.text.encoding import encoding_of
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.targets import quoted
 
@@ -80,7 +79,7 @@ class Draft:
             self._bytes = path.read_bytes()
         except OSError as error:
             raise Invalid(f"{path} cannot be read: {error.strerror}") from None
-        self._encoding = encoding_of(io.BytesIO(self._bytes))
+        self._encoding = encoding_of(self._bytes)
         if self._encoding == "utf-16":
             self._encoding += "-be" if self._bytes.startswith(codecs.BOM_UTF16_BE) else "-le"
         whole = self._bytes.decode(self._encoding)

@@ -11,7 +11,7 @@ from jinja2 import TemplateRuntimeError
 from surefoot.data import queries
 from surefoot.data.totp import current_code
 from surefoot.text.amounts import read_amounts
-from surefoot.text.dates import Moment, formatted, read_dates
+from surefoot.text.dates import DateValue, formatted, read_dates
 from surefoot.text.normalize import quoted
 
 _Read = TypeVar("_Read")
@@ -64,8 +64,8 @@ def _add_days(value: object, days: object, *, order: str | None = None) -> objec
         raise TemplateRuntimeError(f"{quoted(str(days))} is not a whole number of days")
     shift = dt.timedelta(days=int(str(days)))
 
-    def shifted(moment: Moment) -> str:
-        return Moment(moment.day + shift, moment.time).iso()
+    def shifted(moment: DateValue) -> str:
+        return DateValue(moment.day + shift, moment.time).iso()
 
     return _each(value, "a date", lambda values: read_dates(values, order), shifted)
 

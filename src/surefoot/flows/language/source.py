@@ -1,11 +1,10 @@
 """A flow file's text, in whatever encoding it was saved, and errors that point into it."""
 
-import io
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from surefoot.data.encoding import Undecodable, encoding_of
+from surefoot.text.encoding import decode, line_of
 from surefoot.vocabulary.base import did_you_mean
 from surefoot.vocabulary.errors import Invalid
 
@@ -66,6 +65,6 @@ def read_source(path: Path) -> Source:
 
 def _decode(file: str, data: bytes) -> str:
     try:
-        return data.decode(encoding_of(io.BytesIO(data)))
-    except Undecodable as error:
-        raise FlowError(file, error.line, str(error)) from None
+        return decode(data)
+    except UnicodeDecodeError as error:
+        raise FlowError(file, line_of(error), "this is not UTF-8, UTF-16 or GBK text; save it as UTF-8") from None

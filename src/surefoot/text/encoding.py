@@ -1,0 +1,25 @@
+"""Bytes to text."""
+
+import re
+from collections.abc import Sequence
+
+UNICODE_OR_GBK = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030")
+# Each further encoding makes a short file harder to tell; CP949 would garble short GBK files.
+EXPORT_ENCODINGS = (*UNICODE_OR_GBK, "big5", "cp932", "cp1252", "cp1251")
+
+
+def encoding_of(data: bytes, candidates: Sequence[str] = UNICODE_OR_GBK) -> str:
+    import chardet
+
+    # chardet scores every byte, and takes GBK among much English for CP1252. Cutting by fours keeps UTF-16 aligned.
+    sample = re.sub(rb"([\t-~]{4})(?:[\t-~]{4})++", rb"\1", data)
+    found = chardet.detect(sample, include_encodings=candidates, no_match_encoding=None, compat_names=False)
+    return found["encoding"] or "utf-8"
+
+
+def decode(data: bytes, errors: str = "strict") -> str:
+    return data.decode(encoding_of(data), errors)
+
+
+def line_of(error: UnicodeDecodeError) -> int:
+    return error.object.count(b"\n", 0, error.start) + 1
