@@ -5,7 +5,7 @@ import pytest
 from playwright.async_api import Error
 
 from support.proxies import Proxy
-from surefoot.network.proxy.pending_requests import Endpoint
+from surefoot.network.proxy.pending_requests import HostPort
 from surefoot.network.proxy.upstream import Upstream
 
 pytestmark = pytest.mark.anyio
@@ -95,7 +95,7 @@ async def test_a_system_proxy_of_an_unknown_kind_is_explained(visit, proxy, monk
 def test_no_proxy_exempts_hosts_from_the_systems_proxy_but_not_from_a_chosen_one(proxy, monkeypatch):
     monkeypatch.setenv("https_proxy", proxy.url())
     monkeypatch.setenv("no_proxy", ".intranet.test")
-    wiki, shop = Endpoint("wiki.intranet.test", 443), Endpoint("shop.test", 443)
+    wiki, shop = HostPort("wiki.intranet.test", 443), HostPort("shop.test", 443)
     assert Upstream(None).is_direct(wiki)
     assert not Upstream(None).is_direct(shop)
     assert not Upstream(proxy.url()).is_direct(wiki)

@@ -9,7 +9,7 @@ from surefoot.page.input.pointer import FIRST_AIM
 
 def in_page(session, work):
     async def run():
-        tab = session._session._executor._desk.window.tab
+        tab = session._session._executor.window.tab
         return await work(tab, await tab.top())
 
     return session._wait_for(run())

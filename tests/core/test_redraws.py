@@ -19,7 +19,7 @@ def form(html):
 def test_a_field_that_is_drawn_anew_while_it_is_typed_in_is_filled_afresh(visit):
     session = visit(form("<input aria-label=Name oninput='redraw(2)'>"))
     session.fill("Name", "Ada")
-    assert not session._session._executor.footing.came_to_nothing
+    assert not session._session._executor.last.seen.came_to_nothing
     assert session.read("Name").output == "Ada"
 
 

@@ -179,7 +179,7 @@ def test_the_whole_run_has_a_time_limit(new_session, site):
 
 def test_a_crashed_page_is_reported_and_open_replaces_it(visit, site):
     session = visit("<button>Go</button>")
-    tab = session._session._executor._desk.window.tab
+    tab = session._session._executor.window.tab
 
     async def crash():
         async with tab.page.expect_event("crash"):

@@ -37,8 +37,8 @@ class Keeper:
         """While this lasts, what starts in the warm browser gets the kept tab, unless another has it."""
 
         async def start(executor, browser=None, window=None):
-            if browser is self._warm.chromium and not (window or self._is_lent or executor._settings.trace):
-                window, self._is_lent = await self._window_for(executor._settings), True
+            if browser is self._warm.chromium and not (window or self._is_lent or executor.settings.trace):
+                window, self._is_lent = await self._window_for(executor.settings), True
                 executor.close = lambda: self._end(executor)
             await _START(executor, browser, window)
 
@@ -52,7 +52,7 @@ class Keeper:
             window = Window(await self._warm.chromium.new_context(settings), settings.allow)
             await window.open()
             self._window, self._tab, self._made_for = window, window.tab, wanted
-        self._window.allow = self._window.context._guard.allow = settings.allow
+        self._window.allow = self._window.context._proxy.allow = settings.allow
         return self._window
 
     async def _end(self, executor):

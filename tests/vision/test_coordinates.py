@@ -13,12 +13,12 @@ SWATCH = {"x": 43, "y": 113}
 
 
 def in_page(session, script):
-    page = session._session._executor._desk.window.tab.page
+    page = session._session._executor.window.tab.page
     session._loop.finish(page.evaluate(script))
 
 
 def set_screen(session, width, ratio):
-    tab = session._session._executor._desk.window.tab
+    tab = session._session._executor.window.tab
     metrics = {"width": width, "height": 300, "deviceScaleFactor": ratio, "mobile": False}
     session._loop.finish(tab.send("Emulation.setDeviceMetricsOverride", **metrics))
 

@@ -26,15 +26,17 @@ from surefoot.policy.policy import Policy, site_of
 from surefoot.policy.risk import Risk
 from surefoot.policy.step_check import Clearance
 from surefoot.session.executor import Executor
-from surefoot.session.inspector import Saying
-from surefoot.session.options import Terms
-from surefoot.session.pixel_inspector import PixelScout
+from surefoot.session.inspector import Found, Saying
+from surefoot.session.listeners import OutcomeListener
+from surefoot.session.options import PerformOptions
+from surefoot.session.pixel_inspector import PixelInspector, Vetting
 from surefoot.session.trail import Footprint
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.hosts import is_allowed
+from surefoot.vocabulary.observation import Observation
 from surefoot.vocabulary.pictures import Picture
 from surefoot.vocabulary.results import Failure, StepResult, View
 from surefoot.vocabulary.secrets import MASK
@@ -92,8 +94,8 @@ class Workbench:
 
     async def __aenter__(self) -> Self:
         """From here to the exit, no tab loads a page that the policy forbids. Raises `Refusal` if the page is dead."""
-        self._scout = await self._stack.enter_async_context(PixelScout.at(self._executor, self._bounds.why_not))
-        self._bounds.start_at(self._scout.url, self._scout.allow)
+        self._inspector = await self._stack.enter_async_context(PixelInspector.at(self._executor, self._bounds.why_not))
+        self._bounds.start_at(self._inspector.url, self._inspector.allow)
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -122,14 +124,14 @@ class Workbench:
             step = steps.parse_step(data)
         except (ValueError, TypeError, RecursionError) as error:
             return self._refused("step", Refusal("invalid", _problem(error)))
-        clearance = Clearance(step, self._bounds, self._scout, self.secrets, self._known)
+        clearance = Clearance(step, self._bounds, self._inspector, self.secrets, self._known)
         try:
             footprint = await self._perform(step, clearance)
         except Refusal as refusal:
             # Its text may be a password that was never typed, and so is not known to be one.
             step = step.model_copy(update={key: hidden for key, hidden in _HIDDEN.items() if hasattr(step, key)})
             result = self._refused(str(step), refusal)
-            footprint = Footprint(step, result, self.secrets.mask(self._scout.url), refused_as=type(refusal))
+            footprint = Footprint(step, result, self.secrets.mask(self._inspector.url), refused_as=type(refusal))
             self._record.add_step(step, result.model_copy(update={"step": clearance.caption()}))
         self.trail.append(footprint)
         return footprint.result
@@ -162,9 +164,9 @@ class Workbench:
 
     async def screenshot(self, *, within: object = None, marks: bool = False) -> Glimpse:
         """Of the viewport or a region, with secrets and CAPTCHAs blanked out. It is no step. Raises `Refusal`."""
-        assert isinstance(self._scout, PixelScout)
+        assert isinstance(self._inspector, PixelInspector)
         with self._looking_at(within) as region:
-            path, showing = await self._scout.showing(region, with_marks=marks)
+            path, showing = await self._inspector.showing(region, with_marks=marks)
         picture, point = showing.picture, f'{{"x": X, "y": Y, "screenshot": {quoted(path.name)}}}'
         lines = [f"{path.name} is {picture.width} by {picture.height} pixels. A point in it is the target {point}."]
         lines += ["A CAPTCHA is blanked out; only the user may solve it."] * bool(showing.captchas)
@@ -179,11 +181,11 @@ class Workbench:
         if isinstance(step, steps.Open):
             await self._make_room_for(step.open)
         footprint = await self._send(clearance, self._with_question(step, clearance, await clearance.foresee()))
-        if clearance.late and not footprint.traces.acted:
+        if clearance.late and not footprint.seen.has_acted:
             footprint = await self._send(clearance, clearance.late)
-        if is_first_site and footprint.result.error and not self._scout.url.startswith("http"):
+        if is_first_site and footprint.result.error and not self._inspector.url.startswith("http"):
             # A mistyped address showed nothing, and must not use up the choice.
-            self._bounds.hosts = self.hosts if footprint.traces.redirected else ()
+            self._bounds.hosts = self.hosts if footprint.seen.was_redirected else ()
         if self._doubt and isinstance(step, steps.Expect) and footprint.result.status == "ok":
             notes = (*footprint.result.notes, await self._settle(self._doubt, step.expect))
             return replace(footprint, result=footprint.result.model_copy(update={"notes": notes}))
@@ -192,7 +194,7 @@ class Workbench:
     async def _settle(self, doubt: Doubt, condition: Condition) -> str:
         """Only ever as sent, so that a wrong verdict cannot pass for leave to send it again."""
         sent = doubt.footprint.result.step
-        if why := doubt.why_not_settled_by(condition, self.secrets.mask((await self._scout.saying()).text)):
+        if why := doubt.why_not_settled_by(condition, self.secrets.mask((await self._inspector.saying()).text)):
             return f"{sent} is still in doubt: {why}"
         try:
             self._record.settle_intent(doubt.intent, "confirmed", by="verify")
@@ -205,7 +207,7 @@ class Workbench:
 
     async def _make_room_for(self, address: str) -> None:
         try:
-            url = urljoin(self._scout.url, address)
+            url = urljoin(self._inspector.url, address)
             site = site_of(url)
         except (ValueError, Invalid) as error:
             raise Refusal("invalid", str(error)) from None
@@ -221,7 +223,7 @@ class Workbench:
         if not isinstance(step, steps.Action):
             return None
         what = risk.what if risk else clearance.subject
-        question = self._questions.get((self._scout.url, clearance.subject))
+        question = self._questions.get((self._inspector.url, clearance.subject))
         if question is not None and (step.dialog == "accept" or step.answer is not None):
             return Risk(what, f"the page asks {quoted(question)}")
         return risk or (Risk(what, "the model says so") if step.irreversible else None)
@@ -230,30 +232,29 @@ class Workbench:
         step = clearance.step
         name, real = secret_named_in(step), self._bounds.made_real(step)
         hosts = self._bounds.hosts_of(name) if name else None
-        scout, mask, url = self._scout, self.secrets.mask, self._scout.url
+        assert isinstance(self._inspector, PixelInspector)
+        inspector, mask, url = self._inspector, self.secrets.mask, self._inspector.url
         if risk:
             await self.approvals.obtain(step, risk, url)
             now = await clearance.foresee() if isinstance(step, steps.Press) else None
-            if scout.url != url or (now and now.what != risk.what):
+            if inspector.url != url or (now and now.what != risk.what):
                 raise Refusal("blocked", "the page moved on while the user was asked; look again")
             real = real.model_copy(update={"irreversible": True})
             self.approvals.in_doubt.add(risk.key_on(url))
         clearance.approved, clearance.late = risk, None
         acts = isinstance(step, steps.Action) and not isinstance(step, steps.Fill | steps.Type)
-        before, cookies = await scout.saying_and_cookies() if acts else (Saying(), 0)
+        before, cookies = await inspector.saying_and_cookies() if acts else (Saying(), 0)
         unsettled, earlier, self._doubt = set(self._record.in_doubt), self._doubt, None
-        with scout.watching(clearance.vet, clearance.may_confirm) as traces:
-            result = await self._executor.perform(real, secret_hosts=hosts, terms=Terms(caption=clearance.caption))
-        refused_as = type(self._executor.refusal) if self._executor.refusal else None
-        after, later_cookies = await scout.saying_and_cookies() if acts else (before, cookies)
+        check = _PolicyListener(inspector, clearance, self._bounds)
+        options = PerformOptions(secret_hosts=hosts, listeners=(check,), caption=clearance.caption)
+        result = await self._executor.perform(real, options)
+        refusal, seen = self._executor.last.refusal, self._executor.last.seen
+        after, later_cookies = await inspector.saying_and_cookies() if acts else (before, cookies)
         result = result.model_copy(update={"output": mask(result.output)})
-        if traces.question is not None:
-            self._questions[url, clearance.subject] = traces.question
-            advice = f"the page asks {quoted(traces.question)}, which was dismissed since it looks irreversible"
-            result = _failed(result, mask(f"{advice}; to ask for approval, repeat the step and {NEEDS_EXPECT}"))
-            refused_as = refused_as if result.status == "unknown" else LooksIrreversible
-        if why := self._bounds.why_not(scout.url):
-            result, after = _failed(result, mask(why)).model_copy(update={"view": "", "output": None}), Saying()
+        if check.question is not None:
+            self._questions[url, clearance.subject] = check.question
+        if self._bounds.why_not(inspector.url):
+            result, after = result.model_copy(update={"view": "", "output": None}), Saying()
         if risk and result.status != "unknown":
             self.approvals.in_doubt.discard(risk.key_on(url))
         self._bounds.downloads.update(result.downloads)
@@ -269,31 +270,52 @@ class Workbench:
             hosts or (site_of(url) if is_written_out else ()),
             Saying(**self.secrets.mask_values(vars(before))),
             Saying(**self.secrets.mask_values(vars(after))),
-            traces,
+            Observation(
+                has_acted=seen.has_acted, requests=tuple(each._replace(url=mask(each.url)) for each in seen.requests)
+            ),
             later_cookies != cookies,
-            refused_as=refused_as,
+            refused_as=type(refusal) if refusal else None,
         )
         self.approvals.note(footprint, risk, url)
         if risk and (intents := self._record.in_doubt.keys() - unsettled):
             self._doubt = Doubt(max(intents), risk, url, footprint)
-        elif not (isinstance(step, steps.Action) and (traces.acted or result.status == "ok")):
+        elif not (isinstance(step, steps.Action) and (seen.has_acted or result.status == "ok")):
             # After another action, what is new on the page may be that action's work.
             self._doubt = earlier
         return footprint
 
     def _refuse_forbidden_page(self) -> None:
-        if why := self._bounds.why_not(self._scout.url):
+        if why := self._bounds.why_not(self._inspector.url):
             raise Refusal("blocked", self.secrets.mask(f"{why}; open another page"))
 
     def _refused(self, step: str, refusal: Refusal) -> StepResult:
         failure = Failure(reason=refusal.reason, message=refusal.message, candidates=refusal.candidates)
-        result = StepResult(status="failed", number=0, step=step, url=self._scout.url, error=failure)
+        result = StepResult(status="failed", number=0, step=step, url=self._inspector.url, error=failure)
         return self.secrets.mask(result)
 
 
-def _failed(result: StepResult, message: str) -> StepResult:
-    failure = Failure(reason="blocked", message=message, step=result.number)
-    return result if result.status == "unknown" else result.model_copy(update={"status": "failed", "error": failure})
+class _PolicyListener(Vetting, OutcomeListener):
+    def __init__(self, inspector: PixelInspector, clearance: Clearance, bounds: Bounds) -> None:
+        super().__init__(inspector)
+        self.question: str | None = None
+        """The confirm dialog that was not let through."""
+        self._clearance, self._bounds = clearance, bounds
+
+    async def vet(self, found: Found) -> None:
+        await self._clearance.vet(found)
+
+    def may_confirm(self, message: str) -> bool:
+        if not self._clearance.may_confirm(message):
+            self.question = message
+        return self.question is None
+
+    def objection(self, seen: Observation, *, is_ok: bool) -> Refusal | None:
+        if why := self._bounds.why_not(seen.url):
+            return Refusal("blocked", why)
+        if self.question is None:
+            return None
+        advice = f"the page asks {quoted(self.question)}, which was dismissed since it looks irreversible"
+        return LooksIrreversible("blocked", f"{advice}; to ask for approval, repeat the step and {NEEDS_EXPECT}")
 
 
 def _problem(error: Exception) -> str:

@@ -154,7 +154,7 @@ class Loop:
         self._stop_if_final(result)
         self._keep(verb, move, result)
         advice = self._circles.note(move, result, was_sent=was_sent)
-        has_moved = bool(footprint and (footprint.traces.loaded or result.url != footprint.url or result.tabs))
+        has_moved = bool(footprint and (footprint.seen.pages or result.url != footprint.url or result.tabs))
         goes_on = not (result.error or was_sent or has_moved or result.dialogs)
         if left and not goes_on:
             advice += f"\nThe {left} step(s) after this one were not taken."

@@ -55,7 +55,7 @@ class AsyncSession(asynchronous.AsyncSession):
         assert self._open
         record = self._open[1]
         self._adviser = Adviser(self._settings, Budget(self._settings), record.secrets, record.add_model_call)
-        self._executor.eyes.viewer = self._adviser
+        self._executor.vision.model = self._adviser
 
     async def do(self, task: str, **options: Unpack[TaskOptions]) -> TaskResult:
         """Has a model do a task that is given in words. Raises `StepFailed` or `OutcomeUnknown` unless it ends `ok`."""

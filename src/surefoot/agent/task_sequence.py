@@ -77,7 +77,7 @@ class Errands:
         """What was done in this browser that a flow would lack."""
         self._executor, self._record, self._settings = executor, record, settings
         self._adviser = adviser or Adviser(settings, Budget(settings), record.secrets, record.add_model_call)
-        executor.eyes.viewer = self._adviser
+        executor.vision.model = self._adviser
         self._earlier: list[tuple[str, TaskResult]] = []
         self._trail: list[Footprint] = []
         self._tool_did_a_part = False

@@ -17,7 +17,8 @@ from surefoot.journal.record import AlreadySent, RunRecord
 from surefoot.models.shapes import Shape, parse_shape
 from surefoot.policy.policy import Policy
 from surefoot.text.destructive import destructive_word
-from surefoot.vocabulary.errors import Invalid, Reason, Refusal
+from surefoot.vocabulary.errors import Invalid, Refusal
+from surefoot.vocabulary.reasons import Reason
 from surefoot.vocabulary.results import Failure, StepResult
 from surefoot.vocabulary.targets import quoted
 

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 
 from surefoot.policy.risk import Risk
-from surefoot.session.attempt import Unmet
 from surefoot.session.trail import Footprint
 from surefoot.text.outcome_words import rules_out_success
 from surefoot.text.page_text import PageText
 from surefoot.vocabulary.conditions import Condition
+from surefoot.vocabulary.errors import Unmet
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Doubt:
         lines = [line.strip() for line in page.splitlines() if any(map(PageText(line).has_text, news))]
         if not lines:
             return 'that takes a "text" that the page shows now, and did not show before the step'
-        only_asks = not self.footprint.traces.wrote and any(re.search("[?？]", line) for line in lines)
+        only_asks = not self.footprint.seen.has_posted and any(re.search("[?？]", line) for line in lines)
         if not only_asks and any(map(rules_out_success, lines)):
             return "the page's words do not say that it went through"
         return None

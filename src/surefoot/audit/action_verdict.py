@@ -52,10 +52,10 @@ class ActionCheck:
         return Measurement(verdict, measured.picture)
 
     async def _meant(self) -> ElementHandle | None:
-        target, window = self._action.target, self._replica.window
+        target, ctx = self._action.target, self._replica.ctx
         if self._action.marked or target is None:
             return self._replica.meant if self._action.marked else None
-        return await (meant_at(window, target, self._point) if self._point else plainest(window, target))
+        return await (meant_at(ctx, target, self._point) if self._point else plainest(ctx, target))
 
     async def _measure_with_picture(self, *, is_guess: bool = False) -> Measurement:
         finding = await self._measure()

@@ -98,7 +98,7 @@ class LineAuditor:
                     reason = "a screenshot of {} does not have the shape of a viewport of {}".format(*sizes)
                     measured = Measurement(ruled("screenshot_differs", reason, measured.verdict), measured.picture)
                 if self._keeps_views and (measured.verdict.verdict == "invisible" or action.claim):
-                    judged.view = fit(await see(loaded.replica.window, most_per_list=_VIEW_TOKENS), _VIEW_TOKENS).text
+                    judged.view = fit(await see(loaded.replica.ctx, most_per_list=_VIEW_TOKENS), _VIEW_TOKENS).text
             tried.append((measured, shown))
             if measured.verdict.rule != "screenshot_differs":
                 break

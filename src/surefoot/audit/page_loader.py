@@ -7,7 +7,6 @@ from PIL import Image
 
 from surefoot.page.snapshot.image_similarity import opened
 from surefoot.page.snapshot.saved_pages import SavedPage
-from surefoot.page.vision.screenshots import quick_picture
 from surefoot.session.capture.replay import Replica
 from surefoot.vocabulary.geometry import Point, Size
 
@@ -55,7 +54,7 @@ class LoadedPage:
 
     async def picture(self, *, afresh: bool = False) -> Image.Image:
         if afresh:
-            return opened(await quick_picture(self.replica.tab))
+            return opened(await self.replica.tab.quick_picture())
         if self._picture is None or self.is_alive:
-            self._picture = opened(await quick_picture(self.replica.tab))
+            self._picture = opened(await self.replica.tab.quick_picture())
         return self._picture

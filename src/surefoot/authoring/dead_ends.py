@@ -21,7 +21,7 @@ def needed(trail: Sequence[Footprint], *, keeps_reads: bool = False) -> list[Foo
     kept: list[Footprint] = []
     is_on_error_page = False
     for index, each in enumerate(trail):
-        if each.result.error and each.result.error.reason == "navigation" and not each.traces.wrote:
+        if each.result.error and each.result.error.reason == "navigation" and not each.seen.has_posted:
             is_on_error_page = each.result.url != each.url
         elif is_on_error_page and isinstance(each.step, steps.Back) and each.result.status == "ok":
             is_on_error_page = False
@@ -36,7 +36,7 @@ def needed(trail: Sequence[Footprint], *, keeps_reads: bool = False) -> list[Foo
 def _only_asks(each: Footprint, following: Footprint) -> bool:
     """As a "Delete" that sends nothing and brings up "Are you sure?", whose answer is the step that counts."""
     are_marked = all(isinstance(one.step, steps.Action) and one.step.irreversible for one in (each, following))
-    is_quiet = not (each.traces.wrote or each.traces.redirected or each.result.dialogs or each.result.calls)
+    is_quiet = not (each.seen.has_posted or each.seen.was_redirected or each.result.dialogs or each.result.calls)
     asks = any(line not in each.before.text and (warns(line) or line[-1] in "?？") for line in each.after.prose)
     return are_marked and is_quiet and asks
 
@@ -48,14 +48,14 @@ def _as_question(each: Footprint) -> Footprint:
 def _counts(each: Footprint, later: Sequence[Footprint]) -> bool:
     step, result = each.step, each.result
     if result.status == "unknown":
-        return each.traces.acted
+        return each.seen.has_acted
     if result.error:
         # A click whose expectation was wrong has still happened.
         was_stopped = any(dialog.kind != "alert" and not dialog.accepted for dialog in result.dialogs)
         went_on = result.error.reason in ("unexpected", "timeout", "navigation") and not was_stopped
-        return each.traces.acted and (went_on or (each.traces.wrote and result.error.reason != "rejected"))
+        return each.seen.has_acted and (went_on or (each.seen.has_posted and result.error.reason != "rejected"))
     if isinstance(step, steps.Hover | steps.Scroll):
-        return result.changed or each.traces.called
+        return result.changed or bool(each.seen.calls)
     if isinstance(step, steps.Screenshot):
         return step.output is not None
     if isinstance(step, steps.Read | steps.Table) and step.output is None:
@@ -84,7 +84,7 @@ def _add(kept: list[Footprint], new: Footprint) -> None:
             return
         is_back = (first.url, first.before.text) == (new.result.url, new.after.text) and first.before.text
         # Loading a page again also empties its form, which matters unless it had only just loaded.
-        keeps_form = kept[start - 1].traces.loaded or not any(each.traces.loaded for each in kept[start:])
+        keeps_form = kept[start - 1].seen.pages or not any(each.seen.pages for each in kept[start:])
         if is_back and keeps_form and not isinstance(first.step, steps.Hover | steps.Reload):
             del kept[start:]
             return
@@ -97,14 +97,14 @@ def _differs_only_in_fragment(one: str, other: str) -> bool:
 def _drop_overwritten(kept: list[Footprint], new: Footprint) -> None:
     for index in range(len(kept) - 1, -1, -1):
         earlier = kept[index]
-        if not isinstance(earlier.step, steps.Fill | steps.Select) or earlier.traces.wrote or earlier.traces.loaded:
+        if not isinstance(earlier.step, steps.Fill | steps.Select) or earlier.seen.has_posted or earlier.seen.pages:
             return
         if earlier.step.verb == new.step.verb and _field_of(earlier) == _field_of(new) != []:
             if not earlier.step.irreversible:
                 del kept[index]
             return
         # What was entered in between may have depended on it, as a city does on its province.
-        if isinstance(earlier.step, steps.Select) or earlier.traces.called:
+        if isinstance(earlier.step, steps.Select) or earlier.seen.calls:
             return
 
 
@@ -113,14 +113,21 @@ def _field_of(each: Footprint) -> list[object]:
 
 
 def _only_wanders(each: Footprint) -> bool:
-    step, traces, result = each.step, each.traces, each.result
+    step, seen, result = each.step, each.seen, each.result
     if not isinstance(step, steps.Action) or step.irreversible or step.capture or each.by_hand:
         return False
-    if traces.wrote or traces.redirected or each.changed_cookies or result.downloads or result.tabs or result.dialogs:
+    if (
+        seen.has_posted
+        or seen.was_redirected
+        or each.changed_cookies
+        or result.downloads
+        or result.tabs
+        or result.dialogs
+    ):
         return False
     if isinstance(step, steps.Click):
         (sighting,) = each.sightings.values()
-        is_passive = traces.loaded if sighting.kind == "link" else sighting.kind == "opener" and not traces.called
+        is_passive = bool(seen.pages) if sighting.kind == "link" else sighting.kind == "opener" and not seen.calls
         return is_passive and not _ACTS.search(sighting.name)
     if isinstance(step, steps.Open):
         return not _ACTS.search(step.open)

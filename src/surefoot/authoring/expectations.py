@@ -94,7 +94,7 @@ class Expecter:
         lines = [dialog.message for dialog in each.result.dialogs if dialog.kind == "alert"] + each.after.alerts
         prose = [line for line in each.after.prose if len(line) < 200]
         # On a page that only loaded, such a word is part of its content.
-        if each.traces.wrote or getattr(each.step, "irreversible", False):
+        if each.seen.has_posted or getattr(each.step, "irreversible", False):
             guesses = [text.casefold() for one in (stated, *stated.any) for text in one.text] if stated else []
             lines += [line for line in prose if any(guess in line.casefold() for guess in guesses)]
             lines += [line for line in prose if _SURELY_DONE.search(line)]
@@ -126,7 +126,7 @@ class Expecter:
         posted = [call for call in each.result.calls if call.method != "GET"]
         status = posted[0].status or 0 if len(posted) == 1 else 0
         # A form that is refused comes back as a page; one that is accepted redirects.
-        is_redirected = status in (302, 303) and each.traces.redirected
+        is_redirected = status in (302, 303) and each.seen.was_redirected
         if not (200 <= status < 300 or is_redirected):
             return {}
         address = urlsplit(posted[0].url)._replace(scheme="", netloc="").geturl()

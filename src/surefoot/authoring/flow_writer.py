@@ -109,7 +109,7 @@ class FlowWriter:
 
     def _proved_final(self, each: Footprint) -> bool:
         """A click that looked harmless, but posted something and was told that it worked."""
-        if not (isinstance(each.step, steps.Click) and each.traces.wrote) or self._is_part_of_login(each):
+        if not (isinstance(each.step, steps.Click) and each.seen.has_posted) or self._is_part_of_login(each):
             return False
         return not any(is_harmless(one.name) for one in each.sightings.values()) and bool(self._expecter.message(each))
 

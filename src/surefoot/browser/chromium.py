@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Browser, CDPSession, Error, Playwright
 
-from surefoot.browser.context import Context
+from surefoot.browser.context import IsolatedContext
 from surefoot.browser.discovery import (
     BrowserUnavailable,
     NoDisplay,
@@ -19,7 +19,7 @@ from surefoot.browser.discovery import (
 )
 from surefoot.browser.driver import start_driver
 from surefoot.browser.switches import SWITCHES
-from surefoot.network.background_tasks import Chores
+from surefoot.network.background_tasks import BackgroundTasks
 from surefoot.network.proxy.upstream import is_loopback
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.settings import Settings
@@ -36,7 +36,7 @@ class Chromium:
         self._driver = driver
         self._browser = browser
         self._cdp = cdp
-        self._contexts: set[Context] = set()
+        self._contexts: set[IsolatedContext] = set()
         self._closing: asyncio.Task[None] | None = None
         self._own_session: CDPSession | None = None
 
@@ -54,7 +54,7 @@ class Chromium:
             else:
                 browser = await _launch(driver, program or await fetched_browser(driver), settings.headed)
         except BaseException:
-            await Chores().attempt(driver.stop(), _CLOSE_SECONDS)
+            await BackgroundTasks().attempt(driver.stop(), _CLOSE_SECONDS)
             raise
         return cls(driver, browser, settings.cdp)
 
@@ -75,7 +75,7 @@ class Chromium:
             raise BrowserUnavailable(f"the browser does not answer: {_first_line(error)}") from None
         return {process["id"]: process["type"] for process in processes if process["type"] != "renderer"}
 
-    async def new_context(self, settings: Settings) -> Context:
+    async def new_context(self, settings: Settings) -> IsolatedContext:
         """A fresh, guarded context; or the user's own, when attached with neither `allow` nor `proxy`."""
         guarded = not self._cdp or settings.allow is not None or settings.proxy is not None
         if self._cdp and guarded and not is_loopback(urlsplit(self._cdp).hostname or ""):
@@ -86,7 +86,7 @@ class Chromium:
                 "remove it, or add allow to get a fresh context without that profile's logins"
             )
         try:
-            make = Context.fresh if guarded else Context.users_own
+            make = IsolatedContext.fresh if guarded else IsolatedContext.users_own
             context = await make(self._browser, settings, self._contexts.discard)
         except Error as error:
             raise BrowserUnavailable(f"the browser would not open a context: {_first_line(error)}") from None
@@ -99,14 +99,14 @@ class Chromium:
         await asyncio.shield(self._closing)
 
     async def _close(self) -> None:
-        chores = Chores()
+        tasks = BackgroundTasks()
         if self._cdp:
             await asyncio.gather(*(context.close() for context in list(self._contexts)))
-        await chores.attempt(self._browser.close(), _CLOSE_SECONDS)
+        await tasks.attempt(self._browser.close(), _CLOSE_SECONDS)
         # As it stops, the driver kills a browser that was asked to close and has not.
-        await chores.attempt(self._driver.stop(), 2 * _CLOSE_SECONDS)
+        await tasks.attempt(self._driver.stop(), 2 * _CLOSE_SECONDS)
         await asyncio.gather(*(context.release() for context in list(self._contexts)))
-        await chores.cancel()
+        await tasks.cancel()
 
 
 async def _launch(driver: Playwright, program: Path, headed: bool) -> Browser:

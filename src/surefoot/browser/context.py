@@ -8,55 +8,54 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Browser, BrowserContext, Error, Page, Request, ViewportSize
 
-from surefoot.network.at_most_once import Window
-from surefoot.network.background_tasks import Chores
-from surefoot.network.proxy.pending_requests import Ledger, endpoint_of
-from surefoot.network.proxy.server import Guard
+from surefoot.network.at_most_once import AtMostOnce
+from surefoot.network.background_tasks import BackgroundTasks
+from surefoot.network.proxy.pending_requests import PendingRequests, host_port_of
+from surefoot.network.proxy.server import ProxyServer
 from surefoot.network.proxy.upstream import Upstream
+from surefoot.network.request_log import RequestLog
 from surefoot.vocabulary.settings import Settings
 
 _CLOSE_SECONDS = 3
 _TRACE_SECONDS = 30
-_OnClose = Callable[["Context"], None]
+_OnClose = Callable[["IsolatedContext"], None]
 
 
-class Context:
+class IsolatedContext:
     """Made by `Chromium.new_context`."""
 
-    def __init__(
-        self, playwright: BrowserContext, settings: Settings, ledger: Ledger, guard: Guard | None, on_close: _OnClose
-    ) -> None:
-        self.playwright = playwright
-        self.shared = guard is None
+    def __init__(self, settings: Settings, on_close: _OnClose, *, shared: bool) -> None:
+        self.playwright: BrowserContext
+        self.shared = shared
         """Whether it is the user's own context in an attached browser."""
-        self._settings = settings
-        self._ledger = ledger
-        self._guard = guard
-        self._on_close = on_close
+        self._settings, self._on_close = settings, on_close
         self._own_pages: set[Page] = set()
-        self._chores = Chores()
+        self._tasks = BackgroundTasks()
         self._closing: asyncio.Task[None] | None = None
+        self.requests = RequestLog(self._tasks)
+        self._pending = PendingRequests(self.requests)
+        self._proxy = None if shared else ProxyServer(settings.allow, Upstream(settings.proxy), self._pending)
 
     @classmethod
-    async def fresh(cls, browser: Browser, settings: Settings, on_close: _OnClose) -> "Context":
-        ledger = Ledger()
-        guard = Guard(settings.allow, Upstream(settings.proxy), ledger)
+    async def fresh(cls, browser: Browser, settings: Settings, on_close: _OnClose) -> "IsolatedContext":
+        context = cls(settings, on_close, shared=False)
+        assert context._proxy
         try:
             playwright = await browser.new_context(
-                proxy={"server": guard.address, "bypass": "<-loopback>"},
+                proxy={"server": context._proxy.address, "bypass": "<-loopback>"},
                 viewport=_viewport(settings),
                 locale=settings.locale,
                 ignore_https_errors=settings.insecure,
                 accept_downloads=True,
             )
-            return await cls(playwright, settings, ledger, guard, on_close)._traced()
+            return await context._attach(playwright)
         except BaseException:
-            await guard.close()
+            await context._proxy.close()
             raise
 
     @classmethod
-    async def users_own(cls, browser: Browser, settings: Settings, on_close: _OnClose) -> "Context":
-        context = await cls(browser.contexts[0], settings, Ledger(), None, on_close)._traced()
+    async def users_own(cls, browser: Browser, settings: Settings, on_close: _OnClose) -> "IsolatedContext":
+        context = await cls(settings, on_close, shared=True)._attach(browser.contexts[0])
         # With no listener, Playwright would dismiss the dialogs in the user's own tabs.
         context.playwright.on("dialog", lambda _: None)
         return context
@@ -69,21 +68,21 @@ class Context:
 
     def assign(self, allow: tuple[str, ...] | None, clearance: Callable[[], Awaitable[None]]) -> None:
         """For a fresh one that was made ahead of its run. Nothing reaches a server until `clearance` returns."""
-        assert self._guard
-        self._guard.allow, self._ledger.clearance = allow, clearance
+        assert self._proxy
+        self._proxy.allow, self._pending.clearance = allow, clearance
 
     def take_refused(self) -> list[str]:
         """The hosts that the allow-list refused since the last call."""
-        return self._guard.take_refused() if self._guard else []
+        return self._proxy.take_refused() if self._proxy else []
 
     def why_unreachable(self, url: str) -> str | None:
         """Why the last connection to that address failed, which the browser only knows as a proxy error."""
-        return self._guard.failures.get(endpoint_of(url)) if self._guard else None
+        return self._proxy.failures.get(host_port_of(url)) if self._proxy else None
 
     def at_most_once(self) -> AbstractAsyncContextManager[list[str]]:
         """No request made while this is open reaches its server twice. The list gathers notes."""
-        window = Window(self.playwright, self._ledger, self._chores, self._is_ours if self.shared else None)
-        return window.opened()
+        once = AtMostOnce(self.playwright, self._pending, self._tasks, self._is_ours if self.shared else None)
+        return once.opened()
 
     async def close(self, trace_to: Path | None = None) -> None:
         """Bounded in time, and quiet about a dead browser. When shared, closes only our own pages."""
@@ -92,21 +91,23 @@ class Context:
 
     async def release(self) -> None:
         """Frees what this process holds for the context, without a word to the browser."""
-        if self._guard:
-            await self._guard.close()
-        await self._chores.cancel()
+        if self._proxy:
+            await self._proxy.close()
+        await self._tasks.cancel()
         self._on_close(self)
 
     async def _close(self, trace_to: Path | None) -> None:
         try:
             if self._settings.trace and (trace_to or self.shared):
-                await self._chores.attempt(self.playwright.tracing.stop(path=trace_to), _TRACE_SECONDS)
+                await self._tasks.attempt(self.playwright.tracing.stop(path=trace_to), _TRACE_SECONDS)
         finally:
             closable: list[Page | BrowserContext] = list(self._own_pages) if self.shared else [self.playwright]
-            await asyncio.gather(*(self._chores.attempt(each.close(), _CLOSE_SECONDS) for each in closable))
+            await asyncio.gather(*(self._tasks.attempt(each.close(), _CLOSE_SECONDS) for each in closable))
             await self.release()
 
-    async def _traced(self) -> "Context":
+    async def _attach(self, playwright: BrowserContext) -> "IsolatedContext":
+        self.playwright = playwright
+        self.requests.listen(playwright)
         if self._settings.trace:
             await self.playwright.tracing.start(screenshots=True, snapshots=True)
         return self
@@ -118,7 +119,7 @@ class Context:
         self._own_pages.add(page)
         page.on("popup", adopt_popup)
         page.on("close", lambda closed: self._own_pages.discard(closed))
-        return self._chores.start(page.set_viewport_size(_viewport(self._settings)))
+        return self._tasks.start(page.set_viewport_size(_viewport(self._settings)))
 
     def _is_ours(self, request: Request) -> bool:
         if worker := request.service_worker:

@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, model_validator
 from surefoot.journal.entries import UtcDatetime
 from surefoot.service.results import ServiceStatus
 from surefoot.vocabulary.base import Model
-from surefoot.vocabulary.errors import Reason
 from surefoot.vocabulary.model_calls import ModelCall
+from surefoot.vocabulary.reasons import Reason
 from surefoot.vocabulary.results import Call, Dialog, Heal
 
 

@@ -50,7 +50,7 @@ class ManagedBrowser:
                 stack.callback(record.finish, RunResult(status="invalid", run=record.id))
                 executor = Executor(self._settings, record, folder=Path())
                 stack.push_async_callback(executor.close)
-                executor.eyes.viewer = adviser = Adviser(
+                executor.vision.model = adviser = Adviser(
                     self._settings, self._budget, record.secrets, record.add_model_call
                 )
                 stack.push_async_callback(adviser.close)

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
-from surefoot.page.view.changes import NOTHING
 from surefoot.vocabulary.results import Failure, RunResult, StepResult
 from surefoot.vocabulary.targets import quoted
 
@@ -25,7 +24,7 @@ def changes_of(results: Sequence[StepResult]) -> list[str]:
     for result in results:
         if _is_whole_page(result.view):
             views.clear()
-        if result.view not in ("", NOTHING):
+        if result.changed:
             views.append(result.view)
     return views
 
@@ -36,7 +35,7 @@ def format_steps(
     """`verbs` lacks that of a last step that could not be parsed."""
     lines = []
     for result, verb in zip_longest(results, verbs):
-        had_no_effect = verb in _EXPECTED_TO_CHANGE and not result.error and result.view == NOTHING
+        had_no_effect = verb in _EXPECTED_TO_CHANGE and not result.error and result.view and not result.changed
         lines.append(f"{result.status}: {result.step}" + " (nothing changed on the page)" * had_no_effect)
         lines += (f"  {line}" for line in _remarks(result))
         if result.output is not None and not result.downloads:

@@ -1,4 +1,4 @@
-"""The window of an irreversible step: stops a page's own retries, and stands in for the guard where there is none."""
+"""During an irreversible step: stops a page's own retries, and stands in for the proxy where there is none."""
 
 import contextlib
 import re
@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import BrowserContext, Error, Request, Route
 
-from surefoot.network.background_tasks import Chores
-from surefoot.network.proxy.pending_requests import Ledger, may_change_something
+from surefoot.network.background_tasks import BackgroundTasks
+from surefoot.network.proxy.pending_requests import PendingRequests, may_change_something
 
 _EVERYTHING = "**/*"
 _CANCELLED = "net::ERR_ABORTED"
@@ -16,28 +16,32 @@ _OFTEN_EMPTY = ("", "application/json", "application/x-www-form-urlencoded", "te
 _EMPTY_FILE_PART = re.compile(rb'filename="[^"]+"\r\n(?:[^\r\n]+\r\n)*\r\n\r\n--')
 
 
-class Window:
-    """`is_ours` is given for a shared context, which has no guard and holds the user's tabs too."""
+class AtMostOnce:
+    """`is_ours` is given for a shared context, which has no proxy and holds the user's tabs too."""
 
     def __init__(
-        self, context: BrowserContext, ledger: Ledger, chores: Chores, is_ours: Callable[[Request], bool] | None
+        self,
+        context: BrowserContext,
+        pending: PendingRequests,
+        tasks: BackgroundTasks,
+        is_ours: Callable[[Request], bool] | None,
     ) -> None:
         self._context = context
-        self._ledger = ledger
-        self._chores = chores
+        self._pending = pending
+        self._tasks = tasks
         self._is_ours = is_ours
         self._sent: dict[tuple[str, str, bytes], Request] = {}
         self._notes: list[str] = []
 
     @contextlib.asynccontextmanager
     async def opened(self) -> AsyncIterator[list[str]]:
-        with self._ledger.window(self._context):
+        with self._pending.guarding():
             try:
                 await self._context.route(_EVERYTHING, self._handle)
                 yield self._notes
             finally:
                 # Not awaited: a page that is still waiting for its answer would hold this up.
-                self._chores.start(self._context.unroute(_EVERYTHING, self._handle))
+                self._tasks.start(self._context.unroute(_EVERYTHING, self._handle))
 
     async def _handle(self, route: Route) -> None:
         request = route.request

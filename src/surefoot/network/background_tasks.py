@@ -7,7 +7,7 @@ from collections.abc import Awaitable
 from playwright.async_api import Error
 
 
-class Chores:
+class BackgroundTasks:
     """Runs calls in the background, and does not mind when the browser has gone."""
 
     def __init__(self) -> None:

@@ -8,8 +8,8 @@ from urllib.parse import unquote
 
 from surefoot.page.core.activity import Activity
 from surefoot.page.core.frame_context import ElementHandle, FrameContext, Gone
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.core.tab import Tab
-from surefoot.page.core.window import Window
 from surefoot.page.locate.search import Verb, search
 from surefoot.page.vision.surfaces import Surface, surface_from, surfaces
 from surefoot.page.wait.retry import NotYet
@@ -33,8 +33,8 @@ def _parts(condition: Condition) -> Iterator[Condition]:
 class Watch:
     """Text counts if it is visible now, or if it appeared after `start`. Everything else is judged as it is now."""
 
-    def __init__(self, window: Window, conditions: list[Condition], earlier: Activity | None = None) -> None:
-        self._window = window
+    def __init__(self, ctx: StepContext, conditions: list[Condition], earlier: Activity | None = None) -> None:
+        self._ctx = ctx
         self._earlier = earlier
         self._expected = list(_parts(conditions[0])) if conditions else []
         self._has_started = False
@@ -52,15 +52,15 @@ class Watch:
 
     async def discount_other_tabs(self) -> None:
         """A popup that closes itself brings back a page whose old text confirms nothing."""
-        for tab in self._window.tabs[:]:
-            if tab is not self._window.tab and not (tab.crashed or tab.is_hung):
+        for tab in self._ctx.window.tabs[:]:
+            if tab is not self._ctx.tab and not (tab.crashed or tab.is_hung):
                 with contextlib.suppress(Gone):
                     self._old |= await self._look(tab)
 
     async def start(self) -> None:
         self._has_started = True
         if self._texts:
-            sights = self._old | await self._look(self._window.tab)
+            sights = self._old | await self._look(self._ctx.tab)
             self._by_frame = {
                 frame: [text for text in self._awaited if text in texts] for frame, texts in sights.items()
             }
@@ -76,8 +76,8 @@ class Watch:
     async def refresh(self) -> None:
         """Call before `why_not`."""
         if self._texts:
-            sights = await self._look(self._window.tab)
-            alerts = "\n".join(dialog.message for dialog in self._window.activity.dialogs if dialog.kind == "alert")
+            sights = await self._look(self._ctx.tab)
+            alerts = "\n".join(dialog.message for dialog in self._ctx.activity.dialogs if dialog.kind == "alert")
             if alerts:
                 self.appeared.update(await next(iter(sights)).call("phrasesIn", alerts, self._awaited))
 
@@ -95,7 +95,7 @@ class Watch:
                 return f"{quoted(text)} is still visible"
             if self._drawn and (why := await self._drawn.why_not_absent(text)):
                 return why
-        url = self._window.url
+        url = self._ctx.url
         if condition.url and condition.url not in url and unquote(condition.url) not in unquote(url):
             return f"the address is {url}, without {quoted(condition.url)}"
         if why := self._why_no_response(condition) or await self._why_not_target(condition):
@@ -121,7 +121,7 @@ class Watch:
         self._fresh = {
             text for frame, texts in sights.items() for text in texts if text not in self._old.get(frame, ())
         }
-        if tab is self._window.tab:
+        if tab is self._ctx.tab:
             await self._note_surfaces(opaque)
         return sights
 
@@ -129,7 +129,7 @@ class Watch:
         if opaque and self._drawn is None:
             from surefoot.page.vision.drawn_conditions import Sightings
 
-            self._drawn = Sightings(self._window, follows_action=self._earlier is None)
+            self._drawn = Sightings(self._ctx, follows_action=self._earlier is None)
         if self._drawn:
             await self._drawn.now_among(opaque, old=self._old.keys())
 
@@ -138,8 +138,8 @@ class Watch:
         with contextlib.suppress(Refusal):
             while True:
                 with contextlib.suppress(Gone):
-                    self._begin_following(await self._window.tab.top())
-                await self._window.next_event(0.05)
+                    self._begin_following(await self._ctx.tab.top())
+                await self._ctx.window.next_event(0.05)
 
     def _begin_following(self, frame: FrameContext) -> None:
         if frame not in self._followers:
@@ -153,17 +153,14 @@ class Watch:
                 answer = await frame.call("nextSight", self._awaited, known, most)
                 self.appeared.update(set(answer["visible"]) - set(known))
                 self._by_frame[frame], most = answer["visible"], _ROUND_MS
-                for iframe in await self._window.tab.shown_frames(frame, answer["frames"]):
+                for iframe in await self._ctx.tab.shown_frames(frame, answer["frames"]):
                     self._begin_following(iframe)
 
     def _why_no_response(self, condition: Condition) -> str | None:
         if not condition.response:
             return None
         exchanges = [
-            each
-            for activity in (self._earlier, self._window.activity)
-            if activity
-            for each in activity.exchanges.values()
+            each for activity in (self._earlier, self._ctx.activity) if activity for each in activity.exchanges
         ]
         statuses = [
             each.response.status
@@ -181,12 +178,12 @@ class Watch:
             return None
         state = condition.state
         verb: Verb = "check" if state in ("checked", "unchecked") else "read" if condition.value is not None else "any"
-        found = await search(self._window, condition.target, verb)
+        found = await search(self._ctx, condition.target, verb)
         is_missing = all(match.unseen for match in found.best())
-        if condition.target.drawn or (is_missing and await surfaces(self._window)):
+        if condition.target.drawn or (is_missing and await surfaces(self._ctx)):
             from surefoot.page.vision.drawn_conditions import judge_target
 
-            if verdict := await judge_target(self._window, condition, found):
+            if verdict := await judge_target(self._ctx, condition, found):
                 return verdict[0]
         if state == "hidden":
             seen = [match for match in found.best() if not match.unseen]

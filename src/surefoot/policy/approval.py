@@ -60,14 +60,14 @@ class Approvals:
 
     def note(self, footprint: Footprint, risk: Risk | None, url: str) -> None:
         """Call after each step that was performed."""
-        step, traces = footprint.step, footprint.traces
+        step, seen = footprint.step, footprint.seen
         if footprint.result.status != "ok":
             return
         if risk is None:
             if isinstance(step, _ENTRIES) or (isinstance(step, _PRESSES) and footprint.result.changed):
                 self.just_sent.clear()
         # With no request it only opened a question, whose button may have the same name.
-        elif self.bars_repeats and (traces.wrote or traces.called or traces.loaded):
+        elif self.bars_repeats and (seen.has_posted or seen.calls or seen.pages):
             self.just_sent = {risk.deed_on(url)}
 
     def _question(self, step: steps.Step, risk: Risk, url: str) -> str:

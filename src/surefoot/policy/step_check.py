@@ -7,7 +7,7 @@ from surefoot.policy import risk as judging
 from surefoot.policy.approval import LooksIrreversible
 from surefoot.policy.bounds import Bounds, secret_named_in
 from surefoot.policy.risk import Risk
-from surefoot.session.inspector import Control, Found, Scout, Verb
+from surefoot.session.inspector import Control, Found, Inspector, Verb
 from surefoot.session.trail import Sighting
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.errors import Refusal
@@ -29,7 +29,7 @@ class Clearance:
     """Its methods raise `Refusal` for what no approval could allow."""
 
     def __init__(
-        self, step: steps.Step, bounds: Bounds, scout: Scout, secrets: Secrets, known: Collection[str]
+        self, step: steps.Step, bounds: Bounds, inspector: Inspector, secrets: Secrets, known: Collection[str]
     ) -> None:
         self.step = step
         """After `foresee`, with words for the ref of a field."""
@@ -40,18 +40,18 @@ class Clearance:
         self.subject = "the page"
         """What the step is about to use, by which a confirm dialog is known again."""
         self._names: dict[Target, str] = {}
-        self._bounds, self._scout, self._secrets, self._known = bounds, scout, secrets, known
+        self._bounds, self._inspector, self._secrets, self._known = bounds, inspector, secrets, known
 
     async def foresee(self) -> Risk | None:
         step = self.step
         if isinstance(step, steps.Open):
-            return judging.risk_of_address(urljoin(self._scout.url, step.open))
+            return judging.risk_of_address(urljoin(self._inspector.url, step.open))
         if isinstance(step, steps.Reload):
-            return judging.risk_of_address(self._scout.url)
+            return judging.risk_of_address(self._inspector.url)
         if isinstance(step, steps.Press | steps.Type):
             return await self._risk_at_focus(step)
         verb = _SOUGHT_AS.get(step.verb)
-        found = await self._scout.find(getattr(step, step.verb), verb) if verb else None
+        found = await self._inspector.find(getattr(step, step.verb), verb) if verb else None
         if found is None:
             return None
         risk = self._risk_of(found)
@@ -111,7 +111,7 @@ class Clearance:
         return risk
 
     async def _risk_at_focus(self, step: steps.Press | steps.Type) -> Risk | None:
-        focus, buttons = await self._scout.focus()
+        focus, buttons = await self._inspector.focus()
         self.subject = focus.what if focus else "the page"
         key = step.press if isinstance(step, steps.Press) else None
         # What is left of a secret after an edit, or is copied out of it, would no longer be masked.

@@ -4,6 +4,7 @@ import contextlib
 from typing import Any, cast
 
 from surefoot.page.core.frame_context import FrameContext, send
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.core.tab import Tab
 from surefoot.page.core.window import Window
 from surefoot.page.locate.search import Match, Verb, search
@@ -42,7 +43,7 @@ async def rule_out_twins(window: Window, naming: Naming, frame_id: str) -> None:
     """Keeps the wordings that no other frame answers to. Raises `Gone` if the page has left meanwhile."""
 
     async def is_alone(target: Target, tier: float) -> bool:
-        found = await search(window, target, cast(Verb, naming.verb))
+        found = await search(StepContext(window), target, cast(Verb, naming.verb))
         return not any(_rivals(match, frame_id, tier) for match in found.matches)
 
     alone = {target: tier for target, tier in naming.tiers.items() if await is_alone(target, tier)}
@@ -51,7 +52,7 @@ async def rule_out_twins(window: Window, naming: Naming, frame_id: str) -> None:
         for frame in await _names_of_frame(window.tab, frame_id):
             framed = Target.model_validate(target.written() | {"within": frame}, context={"refs": False})
             with contextlib.suppress(Refusal):
-                one = (await search(window, framed, cast(Verb, naming.verb))).one()
+                one = (await search(StepContext(window), framed, cast(Verb, naming.verb))).one()
                 if (one.frame.frame_id, one.handle) == (frame_id, naming.handle):
                     alone = alone or {framed: tier}
     naming.tiers, naming.has_twin = alone or naming.tiers, bool(naming.tiers and not alone)

@@ -176,7 +176,7 @@ class Listener:
             if "at" not in told:
                 return
             document.moves[key] = self._timeline.begin(self.number)
-            self._timeline.claim_loads_since(told.pop("at") - shared.window.skew)
+            self._timeline.claim_loads_since(told.pop("at") - shared.window.context.requests.skew)
         move = document.moves[key]
         # A field is told of again at each key, under the same naming.
         namings = {side: json.dumps(told[side]) for side in ("target", "to") if told.get(side)}

@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Download, Error, Page, Request, Response
 
-from surefoot.browser.context import Context
-from surefoot.page.core.activity import Exchange
+from surefoot.browser.context import IsolatedContext
+from surefoot.network.request_log import Exchange
 from surefoot.page.core.frame_context import Gone
 from surefoot.page.core.tab import Tab
 from surefoot.page.core.window import Window
@@ -26,7 +26,7 @@ _END_SECONDS = 5
 
 
 class Recorder:
-    def __init__(self, context: Context, downloads: Path, known: Iterable[str] = ()) -> None:
+    def __init__(self, context: IsolatedContext, downloads: Path, known: Iterable[str] = ()) -> None:
         self.is_finished = asyncio.Event()
         """Set once the person has pressed Finish, or closed the last tab."""
         self.faults: list[BaseException] = []

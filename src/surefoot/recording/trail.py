@@ -13,10 +13,11 @@ from surefoot.recording.secrets import Secrecy
 from surefoot.recording.steps import Unrepeatable, caveats_of, written
 from surefoot.recording.tabs import Tabs
 from surefoot.recording.timeline import Timeline
-from surefoot.session.inspector import Saying, Traces
+from surefoot.session.inspector import Saying
 from surefoot.session.trail import Footprint, Sighting
 from surefoot.text.destructive import grave_word, warns
 from surefoot.vocabulary import steps
+from surefoot.vocabulary.observation import Observation, RequestRecord
 from surefoot.vocabulary.results import Call, Failure, StepResult
 from surefoot.vocabulary.secrets import MASK
 
@@ -74,12 +75,14 @@ def _footprint(move: Move, secrecy: Secrecy, *, is_last: bool = False) -> Footpr
     prose = [line for each in effects.glimpsed for line in each.prose]
     alerts = [line for each in effects.glimpsed for line in each.alerts]
     after = Saying(after.text, list(dict.fromkeys(after.prose + prose)), after.headings, after.alerts + alerts)
-    traces = Traces(
-        acted=True,
-        loaded=effects.loaded,
-        wrote=effects.wrote,
-        called=any(each.is_call for each in effects.sent),
-        redirected=any(each.is_redirected for each in effects.sent),
+    requests = tuple(
+        RequestRecord(
+            each.method,
+            "",
+            "page" if each.is_for_top else "call" if each.is_call else "frame",
+            is_redirected=each.is_redirected,
+        )
+        for each in effects.sent
     )
     return Footprint(
         step,
@@ -90,7 +93,7 @@ def _footprint(move: Move, secrecy: Secrecy, *, is_last: bool = False) -> Footpr
         tuple(dict.fromkeys(site_of(move.frame_url) + site_of(move.before.url))) if secret else (),
         Saying(**secrecy.secrets.mask_values(vars(move.before.saying))),
         Saying(**secrecy.secrets.mask_values(vars(after))),
-        traces,
+        Observation(has_acted=True, requests=requests),
         effects.changed_cookies,
         tuple(mask(list(dict.fromkeys(caveats)))),
         by_hand,

@@ -31,9 +31,9 @@ async def first_holding(
     `with_past` also counts text that came and went during the last step, if that step watched for it.
     `afresh` leaves out even that step's requests.
     """
-    async with executor.inspecting(wait or None) as window:
-        watch = Watch(window, list(conditions), None if afresh else executor.earlier)
-        watch.appeared |= executor.footing.appeared if with_past else set()
+    async with executor.inspecting(wait or None) as ctx:
+        watch = Watch(ctx, list(conditions), None if afresh else executor.last.activity)
+        watch.appeared |= executor.last.seen.appeared if with_past else set()
         has_waited = False
 
         async def judge() -> int | None:
@@ -49,57 +49,59 @@ async def first_holding(
 
         try:
             if wait != 0:
-                await retry(window, watch.start)
-            found = await retry(window, judge)
+                await retry(ctx, watch.start)
+            found = await retry(ctx, judge)
         except _NoneHolds:
             return None
         finally:
             await watch.stop()
         if has_waited:
-            await settle(window, follow_tabs=False)
+            await settle(ctx, follow_tabs=False)
         return found
 
 
 @contextlib.asynccontextmanager
 async def handed_to_person(executor: Executor) -> AsyncIterator[None]:
-    async with executor.inspecting() as window:
-        await window.tab.page.bring_to_front()
-    window.is_with_person = True
+    async with executor.inspecting() as ctx:
+        await ctx.tab.page.bring_to_front()
+    ctx.window.is_with_person = True
     try:
         yield
     finally:
-        window.is_with_person = False
+        ctx.window.is_with_person = False
 
 
 async def close_other_tabs(executor: Executor) -> None:
-    async with executor.inspecting() as window:
-        for tab in window.tabs[1:]:
+    async with executor.inspecting() as ctx:
+        for tab in ctx.window.tabs[1:]:
             await tab.page.close()
 
 
 async def take_state(executor: Executor) -> BrowserState:
-    async with executor.inspecting() as window:
-        return await retry(window, lambda: storage.take_state(window))
+    async with executor.inspecting() as ctx:
+        return await retry(ctx, lambda: storage.take_state(ctx.window))
 
 
 async def put_state(executor: Executor, state: BrowserState) -> None:
-    async with executor.inspecting() as window:
-        await storage.put_state(window, state)
+    async with executor.inspecting() as ctx:
+        await storage.put_state(ctx.window, state)
 
 
 @contextlib.asynccontextmanager
 async def in_another_tab(executor: Executor) -> AsyncIterator[None]:
     """Steps run in a tab of their own, with this one's session storage, and leave this page as it is."""
-    footing, earlier = executor.footing, executor.earlier
-    async with executor.inspecting() as window:
-        own = await retry(window, lambda: storage.web_storage(window))
-        await window.new_tab()
-        other = window.tab
-        await storage.put_web_storage(window, [each.model_copy(update={"local": []}) for each in own if each.session])
+    last = executor.last
+    async with executor.inspecting() as ctx:
+        own = await retry(ctx, lambda: storage.web_storage(ctx.window))
+        await ctx.window.new_tab()
+        other = ctx.tab
+        await storage.put_web_storage(
+            ctx.window, [each.model_copy(update={"local": []}) for each in own if each.session]
+        )
     try:
         yield
     finally:
         with contextlib.suppress(Refusal):
             async with executor.inspecting():
                 await other.page.close()
-        executor.footing, executor.earlier = footing, earlier
+        executor.last = last

@@ -1,11 +1,10 @@
-"""The one executor: locate, check, act, settle, read back, journal."""
+"""The one executor: locate, check, act, settle, observe, judge, journal."""
 
 import asyncio
 import contextlib
-import functools
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
-from dataclasses import replace
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,20 +12,22 @@ from playwright.async_api import Error
 
 from surefoot.browser.chromium import BrowserUnavailable, Chromium
 from surefoot.journal.record import AlreadySent, RunRecord
+from surefoot.outcome.judge import Outcome, judge
 from surefoot.page.core.activity import Activity
 from surefoot.page.core.clock import Clock
 from surefoot.page.core.frame_context import Gone
-from surefoot.page.core.vision_state import Eyes
+from surefoot.page.core.step_context import StepContext
+from surefoot.page.core.vision_state import VisionState
 from surefoot.page.core.window import Window
-from surefoot.page.view.budget import DEFAULT_BUDGET, SMALLEST_BUDGET, fit
-from surefoot.page.view.collect import Sight, see
-from surefoot.page.wait.retry import NotYet, retry
+from surefoot.page.view.budget import DEFAULT_BUDGET
 from surefoot.session.attempt import Attempt
-from surefoot.session.desk import Desk, EarlierFault
-from surefoot.session.evidence import Evidence, Witness, masked
-from surefoot.session.options import Deadline, Footing, Terms
-from surefoot.session.reporting import StillInDoubt, footing_after, report
-from surefoot.vocabulary.errors import Invalid, Refusal
+from surefoot.session.context import SessionState
+from surefoot.session.listeners import OutcomeListener
+from surefoot.session.options import Deadline, PerformOptions
+from surefoot.session.results import result_of
+from surefoot.session.views import KeptPage, Views
+from surefoot.vocabulary.errors import Invalid, Refusal, StillInDoubt
+from surefoot.vocabulary.observation import Observation
 from surefoot.vocabulary.results import Failure, StepResult, View
 from surefoot.vocabulary.settings import Settings
 from surefoot.vocabulary.steps import Step
@@ -35,177 +36,161 @@ from surefoot.vocabulary.targets import Target
 if TYPE_CHECKING:
     from surefoot.session.capture.recorder import Capturer
 
-_NO_TERMS = Terms()
-_OF_A_STEP = "activity acted_in before_input clock found inputs_sent may_repeat since typing_hosts while_waiting"
-_Hook = Callable[[], Awaitable[None]]
+_NO_OPTIONS = PerformOptions()
+
+
+@dataclass(frozen=True)
+class FinishedAttempt:
+    """What a caller may know of a step beyond its result. It is not masked."""
+
+    seen: Observation = field(default_factory=Observation)
+    refusal: Refusal | None = None
+    intent: int | None = None
+    activity: Activity = field(default_factory=Activity)
 
 
 class Executor:
     def __init__(self, settings: Settings, record: RunRecord, *, folder: Path) -> None:
+        self.settings, self.record = settings, record
+        self.last = FinishedAttempt()
         self.interrupted: StepResult | None = None
         """The result of a step whose task was cancelled."""
-        self.refusal: Refusal | None = None
-        """Why the last step did not end ok. Unlike its result, it is not masked."""
-        self.stage: str | None = None
-        """The name that the results of later steps carry."""
         self.deadline = Deadline()
-        self.footing = Footing()
-        self.earlier = Activity()
-        """What the browser did during the last step."""
-        self.eyes = Eyes(record.secrets, lambda: record.folder)
-        self._settings, self._record, self._folder = settings, record, folder
+        self.vision = VisionState(record.secrets, lambda: record.folder)
+        self._folder = folder
         self._browser: Chromium | None = None
         self._owns_browser = True
-        self._started: Desk | None = None
+        self._started: SessionState | None = None
         self._capturer: Capturer | None = None
         self._last_number = 0
-        self._witness = Witness(record)
-        self._in_doubt: dict[str, tuple[int, int | None]] = {}
+        self._views = Views(record)
+        self._in_doubt: dict[str, tuple[int, int]] = {}
 
     @property
-    def _desk(self) -> Desk:
+    def _session(self) -> SessionState:
         if self._started is None:
             raise Invalid("the session is not open")
         return self._started
 
+    @property
+    def window(self) -> Window:
+        return self._session.window
+
     async def start(self, browser: Chromium | None = None, window: Window | None = None) -> None:
         """In a browser of its own, unless it is lent one, perhaps with a fresh window that is open already."""
         self._owns_browser = browser is None
-        self._browser = browser or await Chromium.start(self._settings)
+        self._browser = browser or await Chromium.start(self.settings)
         try:
             if window is None:
-                window = Window(await self._browser.new_context(self._settings), self._settings.allow)
+                window = Window(await self._browser.new_context(self.settings), self.settings.allow)
                 await window.open()
         except (Error, Gone, Refusal) as error:
             raise BrowserUnavailable(f"the browser started but opened no page: {error}") from error
-        window.eyes = self.eyes
-        self._started = Desk(window, self._record, self._folder)
-        if self._settings.capture:
+        window.vision = self.vision
+        self._started = SessionState(window, self.record, self._folder)
+        if self.settings.capture:
             from surefoot.session.capture.recorder import Capturer
 
-            self._capturer = Capturer(self._started)
-        self.deadline = Deadline.after(self._settings.time_limit, "the run")
+            self._capturer = Capturer(self.record)
+        self.deadline = Deadline.after(self.settings.time_limit, "the run")
 
     async def close(self) -> None:
-        desk, self._started = self._started, None
+        session, self._started = self._started, None
         try:
-            if desk:
-                await desk.window.context.close(self._record.folder / "trace.zip" if self._settings.trace else None)
+            if session:
+                await session.window.context.close(self.record.folder / "trace.zip" if self.settings.trace else None)
         finally:
             if self._browser and self._owns_browser:
                 await self._browser.close()
 
-    async def perform(
-        self, step: Step, *, secret_hosts: tuple[str, ...] | None = None, terms: Terms = _NO_TERMS
-    ) -> StepResult:
-        """Never raises for a refusal, a crash or a hang. All in the result is masked but its output.
-
-        `secret_hosts` are the only ones that may get the step's text or address, when that holds a secret.
-        """
-        desk, started = self._desk, time.monotonic()
-        desk.number, desk.stage = self.next_number(), self.stage
-        window, url = desk.window, desk.window.url
-        window.activity, window.typing_hosts = Activity(), secret_hosts
-        attempt = Attempt(desk, step, self.earlier, terms)
-        try:
-            if self._capturer:
-                await self._capturer.before(step)
-            refusal = await self._refusal_of(step, attempt, terms)
-            if self._capturer:
-                await self._capturer.after(step, refusal)
-            evidence = await self._witness.gather(desk, is_kept=refusal is not None or self._settings.snapshots)
-            if refusal is None and (refusal := attempt.review(evidence)):
-                evidence = replace(await self._witness.gather(desk, is_kept=True), change=evidence.change)
-        except asyncio.CancelledError:
-            self.interrupted = report(
-                desk, step, attempt, Refusal("interrupted", "the run was interrupted"), "", started
-            )
-            self._record.add_step(step, self.interrupted)
-            raise
-        if attempt.is_in_doubt:
-            self._in_doubt[str(step)] = (desk.number, attempt.intent)
-        result = report(desk, step, attempt, refusal, evidence.change, started)
-        kept = result.model_copy(update={"step": attempt.caption()}) if terms.caption else result
-        self._record.add_step(step, kept, view=evidence.view, screenshot=evidence.picture)
-        self.footing, self.refusal = footing_after(window, attempt, url), refusal
-        self.earlier, window.activity = window.activity, Activity()
-        return result
-
-    @property
-    def is_past_input(self) -> bool:
-        """Whether the step that is waiting has acted."""
-        return self._desk.window.inputs_sent > 0
-
     def next_number(self) -> int:
         """Also for a flow's steps that do not touch the page, which are numbered among the others."""
-        self._last_number = max(self._last_number, self._record.last_step) + 1
+        self._last_number = max(self._last_number, self.record.last_step) + 1
         return self._last_number
 
-    async def _refusal_of(self, step: Step, attempt: Attempt, terms: Terms) -> Refusal | None:
-        number, intent = self._in_doubt.get(str(step), (0, None))
-        if intent in self._record.in_doubt:
-            return StillInDoubt("blocked", f"{step} was already sent as step {number}, which is in doubt")
-        window = self._desk.window
-        idle = window.while_waiting
-        try:
-            async with self.inspecting(step.timeout):
-                if terms.while_waiting:
-                    window.while_waiting = functools.partial(self._make_room_for, terms.while_waiting, idle)
-                if terms.before_confirming:
-                    attempt.before_confirming = functools.partial(self._make_room_for, terms.before_confirming, idle)
-                await attempt.run()
-        except Refusal as refusal:
-            return refusal
-        except AlreadySent as earlier:
-            return (StillInDoubt if earlier.status == "unknown" else Refusal)("blocked", earlier.failure.message)
-        except (Invalid, OSError) as error:
-            return Refusal("invalid", str(error))
-        finally:
-            window.while_waiting = idle
-            await attempt.end()
-        return None
+    async def perform(self, step: Step, options: PerformOptions = _NO_OPTIONS) -> StepResult:
+        """Never raises for a refusal, a crash or a hang. All in the result is masked but its output."""
+        session, started = self._session, time.monotonic()
+        if self._capturer:
+            options = replace(options, listeners=(*options.listeners, self._capturer))
+        with session.window.recording():
+            attempt = Attempt(session, self.next_number(), step, options, self._clock(step.timeout), self.last.activity)
+            ctx = attempt.ctx
+            try:
+                refusal = await self._run(attempt)
+                seen = attempt.observation(refusal)
+                change, view = await self._views.change(ctx)
+                seen = replace(seen, change=change)
+                outcome = self._judge(attempt, seen)
+                is_kept = change is not None and (outcome.refusal is not None or self.settings.snapshots)
+                kept = await self._views.keep(ctx, ctx.number) if is_kept else KeptPage()
+            except asyncio.CancelledError:
+                seen = attempt.observation(Refusal("interrupted", "the run was interrupted"))
+                self.interrupted = result_of(attempt, seen, self._judge(attempt, seen), "", time.monotonic() - started)
+                self.record.add_step(step, self.interrupted)
+                raise
+        result = result_of(attempt, seen, outcome, view, time.monotonic() - started)
+        entry = result.model_copy(update={"step": attempt.caption()}) if options.caption else result
+        self.record.add_step(step, entry, view=kept.view, screenshot=kept.picture)
+        self.last = FinishedAttempt(seen, outcome.refusal, attempt.intent.id if attempt.intent else None, ctx.activity)
+        return result
 
-    async def _make_room_for(self, work: _Hook, idle: _Hook) -> None:
-        """Lets other steps run in the middle of a waiting one, which then finds the window as it left it."""
-        desk, window = self._desk, self._desk.window
-        number, latest, kept = (
-            desk.number,
-            self._last_number,
-            {name: getattr(window, name) for name in _OF_A_STEP.split()},
-        )
-        window.while_waiting = idle
+    async def _run(self, attempt: Attempt) -> Refusal | None:
+        step, ctx, refusal = attempt.step, attempt.ctx, None
+        number, intent = self._in_doubt.get(str(step), (0, 0))
+        if intent in self.record.in_doubt:
+            return StillInDoubt("blocked", f"{step} was already sent as step {number}, which is in doubt")
+        if self._capturer:
+            await self._capturer.before(ctx, step)
         try:
-            with window.clock.paused():
-                await work()
+            async with self._watched(ctx):
+                await attempt.run()
+        except Refusal as stopped:
+            refusal = stopped
+        except AlreadySent as earlier:
+            refusal = (StillInDoubt if earlier.status == "unknown" else Refusal)("blocked", earlier.failure.message)
+        except (Invalid, OSError) as error:
+            refusal = Refusal("invalid", str(error))
         finally:
-            desk.number = number
-            for name, value in kept.items():
-                setattr(window, name, value)
-        if self._last_number != latest:
-            window.clock.restart()
+            await attempt.end()
+        if self._capturer:
+            await self._capturer.after(ctx, step, refusal)
+        return refusal
+
+    def _judge(self, attempt: Attempt, seen: Observation) -> Outcome:
+        outcome = judge(attempt.step, seen)
+        for listener in attempt.ctx.listeners(OutcomeListener):
+            if objection := listener.objection(seen, is_ok=outcome.status == "ok"):
+                outcome = judge(attempt.step, replace(seen, objection=objection))
+                break
+        if attempt.intent is None:
+            return outcome
+        self._in_doubt[str(attempt.step)] = attempt.ctx.number, attempt.intent.id
+        return attempt.intent.settle(outcome)
 
     async def leave_field(self) -> None:
         """Reads the field that was filled last back, as a step that only looks would. Raises `Refusal`."""
-        if self._desk.entry:
-            async with self.inspecting():
-                await self._desk.make_way_for(Step())
-
-    async def evidence(self, number: int) -> Evidence:
-        """The view and a screenshot, for a failure that is not a step's."""
-        self._desk.number = number
-        return await self._witness.gather(self._desk, is_kept=True)
+        if self._session.pending_field.entry:
+            async with self.inspecting() as ctx:
+                await self._session.pending_field.make_way_for(ctx, Step())
 
     async def finish(self) -> Failure | None:
         """Leaves the field that was filled last, and reads it back."""
-        if self._desk.entry is None:
+        if self._session.pending_field.entry is None:
             return None
         try:
-            async with self.inspecting():
-                await self._desk.leave_field()
+            async with self.inspecting() as ctx:
+                await self._session.pending_field.leave(ctx)
         except Refusal as refusal:
-            number = refusal.number if isinstance(refusal, EarlierFault) else self._desk.number
-            return self._record.secrets.mask(Failure(reason=refusal.reason, message=refusal.message, step=number))
+            number = refusal.step or self._last_number
+            return self.record.secrets.mask(Failure(reason=refusal.reason, message=refusal.message, step=number))
         return None
+
+    async def keep_page(self, number: int) -> KeptPage:
+        """For a failure that is not a step's."""
+        ctx = StepContext(self.window)
+        change, _ = await self._views.change(ctx)
+        return await self._views.keep(ctx, number) if change else KeptPage()
 
     async def look(
         self,
@@ -215,53 +200,42 @@ class Executor:
         page: int = 1,
         query: str | None = None,
     ) -> View:
-        if page < 1 or (budget is not None and budget < SMALLEST_BUDGET):
-            raise Invalid(f"the page counts from 1, and the budget is at least {SMALLEST_BUDGET} tokens")
-        window = self._desk.window
-        most = None if budget is None or query else max(DEFAULT_BUDGET, page * budget)
+        async with self.inspecting() as ctx:
+            return await self._views.look(ctx, budget, within, page, query)
 
-        async def glance() -> Sight:
-            try:
-                return await see(window, most_per_list=most, within=within)
-            except NotYet as absent:
-                raise await absent.final() from None
+    def inspecting(self, timeout: float | None = None) -> contextlib.AbstractAsyncContextManager[StepContext]:
+        """For work on the page between steps."""
+        return self._watched(StepContext(self.window, self._clock(timeout)))
 
-        async with self.inspecting():
-            sight = masked(await retry(window, glance), self._record.secrets)
-        if within is None and most == DEFAULT_BUDGET:
-            self._witness.last_sight = sight
-        return fit(sight, budget, page, query)
+    def _clock(self, timeout: float | None) -> Clock:
+        return Clock(timeout or self.settings.timeout, self.deadline.ends)
 
     @contextlib.asynccontextmanager
-    async def inspecting(self, timeout: float | None = None) -> AsyncIterator[Window]:
-        """For this layer's work on the page. Turns a hang, a crash and the end of the time into refusals."""
-        window = self._desk.window
-        clock = window.clock = Clock(timeout or self._settings.timeout, self.deadline.ends)
+    async def _watched(self, ctx: StepContext) -> AsyncIterator[StepContext]:
+        """Turns a hang, a crash and the end of the time into refusals."""
+        clock = ctx.clock
         try:
             async with asyncio.timeout(None) as watchdog:
                 if clock.run_is_over:
                     raise TimeoutError
-                clock.watch(watchdog)
-                yield window
+                with clock.watched_by(watchdog), ctx.window.aborting(clock):
+                    yield ctx
         except (TimeoutError, Gone, Error) as trouble:
-            clock.watch(None)
-            raise self._diagnosis(window, trouble) from trouble
-        finally:
-            clock.watch(None)
+            raise self._diagnosis(ctx, trouble) from trouble
 
-    def _diagnosis(self, window: Window, trouble: Exception) -> Refusal:
+    def _diagnosis(self, ctx: StepContext, trouble: Exception) -> Refusal:
         if self._browser and not self._browser.connected:
-            window.is_dead = True
+            ctx.window.is_dead = True
         try:
-            tab = window.tab
+            tab = ctx.tab
         except Refusal as refusal:
             return refusal
         if not isinstance(trouble, TimeoutError):
             cause = str(trouble).splitlines()[0] if str(trouble) else "no cause was given"
             return Refusal("unexpected", f"the page changed in the middle of the step ({cause})")
-        if window.clock.run_is_over:
+        if ctx.clock.run_is_over:
             return Refusal("timeout", self.deadline.message)
-        loading = [each for each in window.activity.exchanges.values() if each.is_open and each.is_for_top]
+        loading = [each for each in ctx.activity.exchanges if each.is_open and each.is_for_top]
         tab.is_hung = not loading
         subject = f"{loading[-1].request.url} did not load" if loading else "the page did not answer"
-        return Refusal("timeout", f"{subject} within {window.clock.timeout:g} s")
+        return Refusal("timeout", f"{subject} within {ctx.clock.timeout:g} s")

@@ -19,7 +19,7 @@ from surefoot.page.wait.retry import NotYet, retry
 from surefoot.page.wait.settle import settle
 from surefoot.page.widgets import checking, dragging, files, filling, selecting
 from surefoot.page.widgets.fields import Field
-from surefoot.session.desk import Desk
+from surefoot.session.context import HandlerContext
 from surefoot.text.secret_words import is_password_label
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.errors import Refusal
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 _T = TypeVar("_T")
 _S = TypeVar("_S", bound=steps.Step)
-_Handler = Callable[[Desk, _S], Awaitable[object]]
+_Handler = Callable[[HandlerContext, _S], Awaitable[object]]
 HANDLERS: dict[type[steps.Step], _Handler[Any]] = {}
 
 
@@ -43,11 +43,11 @@ def _handles(kind: type[_S]) -> Callable[[_Handler[_S]], _Handler[_S]]:
     return register
 
 
-def _pixels(desk: Desk) -> "PixelSteps":
+def _pixels(ctx: HandlerContext) -> "PixelSteps":
     """Late, so that a page of elements loads nothing for pictures."""
     from surefoot.session.pixel_steps import PixelSteps
 
-    return PixelSteps(desk)
+    return PixelSteps(ctx)
 
 
 async def _itself(place: _T) -> _T:
@@ -55,125 +55,119 @@ async def _itself(place: _T) -> _T:
 
 
 @_handles(steps.Open)
-async def _open(desk: Desk, step: steps.Open) -> None:
-    await navigation.open_page(desk.window, step.open)
+async def _open(ctx: HandlerContext, step: steps.Open) -> None:
+    await navigation.open_page(ctx, step.open)
 
 
 @_handles(steps.Back)
-async def _back(desk: Desk, step: steps.Back) -> None:
-    await navigation.go_back(desk.window)
+async def _back(ctx: HandlerContext, step: steps.Back) -> None:
+    await navigation.go_back(ctx)
 
 
 @_handles(steps.Reload)
-async def _reload(desk: Desk, step: steps.Reload) -> None:
-    await navigation.reload(desk.window)
+async def _reload(ctx: HandlerContext, step: steps.Reload) -> None:
+    await navigation.reload(ctx)
 
 
 @_handles(steps.Click)
-async def _click(desk: Desk, step: steps.Click) -> None:
-    window = desk.window
+async def _click(ctx: HandlerContext, step: steps.Click) -> None:
     await reach(
-        window,
+        ctx,
         step.click,
         "click",
-        lambda element: pointer.click(window, element, button=step.button),
-        lambda aim: _pixels(desk).click(aim, step, button=step.button),
+        lambda element: pointer.click(ctx, element, button=step.button),
+        lambda aim: _pixels(ctx).click(aim, step, button=step.button),
         wants_effect=step.button == "left",
     )
-    await settle(window)
+    await settle(ctx)
 
 
 @_handles(steps.DoubleClick)
-async def _double_click(desk: Desk, step: steps.DoubleClick) -> None:
-    window = desk.window
+async def _double_click(ctx: HandlerContext, step: steps.DoubleClick) -> None:
     await reach(
-        window,
+        ctx,
         step.double_click,
         "click",
-        lambda element: pointer.click(window, element, count=2),
-        lambda aim: _pixels(desk).click(aim, step, count=2),
+        lambda element: pointer.click(ctx, element, count=2),
+        lambda aim: _pixels(ctx).click(aim, step, count=2),
     )
-    await settle(window)
+    await settle(ctx)
 
 
 @_handles(steps.Hover)
-async def _hover(desk: Desk, step: steps.Hover) -> None:
-    window = desk.window
+async def _hover(ctx: HandlerContext, step: steps.Hover) -> None:
 
     async def hover(element: ElementHandle) -> None:
         spot = await pointer.aim(element, must_work=False, room_below=True)
-        await window.on_aim(element, spot.screen)
-        await window.before_input()
-        await pointer.point_at(window, element)
-        window.inputs_sent += 1
+        await ctx.prepare_input(element, spot.screen)
+        await pointer.point_at(ctx, element)
+        ctx.count_input()
 
-    await reach(window, step.hover, "click", hover, lambda aim: _pixels(desk).hover(aim))
-    await settle(window)
+    await reach(ctx, step.hover, "click", hover, lambda aim: _pixels(ctx).hover(aim))
+    await settle(ctx)
 
 
 @_handles(steps.Drag)
-async def _drag(desk: Desk, step: steps.Drag) -> None:
-    window = desk.window
-    source: ElementHandle | Aim = await reach(window, step.drag, "click", _itself, _itself)
-    destination: ElementHandle | Aim = await reach(window, step.to, "click", _itself, _itself)
+async def _drag(ctx: HandlerContext, step: steps.Drag) -> None:
+    source: ElementHandle | Aim = await reach(ctx, step.drag, "click", _itself, _itself)
+    destination: ElementHandle | Aim = await reach(ctx, step.to, "click", _itself, _itself)
     if isinstance(source, ElementHandle) and isinstance(destination, ElementHandle):
-        await dragging.drag(window, step.drag, step.to)
+        await dragging.drag(ctx, step.drag, step.to)
     else:
-        await _pixels(desk).drag(source, destination, step)
-    await settle(window)
+        await _pixels(ctx).drag(source, destination, step)
+    await settle(ctx)
 
 
 @_handles(steps.Fill)
-async def _fill(desk: Desk, step: steps.Fill) -> None:
+async def _fill(ctx: HandlerContext, step: steps.Fill) -> None:
     # Known before the field is, in case that is never found.
     if is_password_label(step.fill.name or step.fill.contains or ""):
-        desk.record.secrets.add(step.value[0])
-    window, target = desk.window, step.fill
-    fill = filling.Filling(window, step.value, desk.record.secrets)
+        ctx.record.secrets.add(step.value[0])
+    target = step.fill
+    fill = filling.Filling(ctx, step.value, ctx.record.secrets)
     field: tuple[ElementHandle, Field] | Target | None
-    field = await reach(window, target, "fill", fill.prepare, lambda aim: _pixels(desk).fill(aim, step))
+    field = await reach(ctx, target, "fill", fill.prepare, lambda aim: _pixels(ctx).fill(aim, step))
     if isinstance(field, Target):
-        target, field = field, await with_target(window, field, "fill", fill.prepare)
+        target, field = field, await with_target(ctx, field, "fill", fill.prepare)
     if field:
-        desk.entry, desk.entry_number = await fill.complete(target, *field), desk.number
+        ctx.session.pending_field.hold(await fill.complete(target, *field), ctx.number)
 
 
 @_handles(steps.Type)
-async def _type(desk: Desk, step: steps.Type) -> None:
-    keys = await retry(desk.window, lambda: keys_go_to(desk.window))
+async def _type(ctx: HandlerContext, step: steps.Type) -> None:
+    keys = await retry(ctx, lambda: keys_go_to(ctx))
     if keys and keys.surface:
-        return await _pixels(desk).type(keys, step)
-    await filling.type_at_caret(desk.window, step.type, desk.record.secrets)
+        return await _pixels(ctx).type(keys, step)
+    await filling.type_at_caret(ctx, step.type, ctx.record.secrets)
 
 
 @_handles(steps.Press)
-async def _press(desk: Desk, step: steps.Press) -> None:
-    window = desk.window
-    if window.eyes.clicked and (keys := await retry(window, lambda: keys_go_to(window))) and keys.surface:
-        return await _pixels(desk).press(step)
-    window.begin_action()
-    await keyboard.press(window, step.press)
-    await settle(window)
+async def _press(ctx: HandlerContext, step: steps.Press) -> None:
+    if ctx.vision.clicked and (keys := await retry(ctx, lambda: keys_go_to(ctx))) and keys.surface:
+        return await _pixels(ctx).press(step)
+    ctx.begin_action()
+    await keyboard.press(ctx, step.press)
+    await settle(ctx)
 
 
 @_handles(steps.Select)
-async def _select(desk: Desk, step: steps.Select) -> None:
-    await selecting.select(desk.window, step.select, step.value, read_back=not step.resets)
+async def _select(ctx: HandlerContext, step: steps.Select) -> None:
+    await selecting.select(ctx, step.select, step.value, read_back=not step.resets)
 
 
 @_handles(steps.Check)
-async def _check(desk: Desk, step: steps.Check) -> None:
-    await checking.set_checked(desk.window, step.check, True)
+async def _check(ctx: HandlerContext, step: steps.Check) -> None:
+    await checking.set_checked(ctx, step.check, True)
 
 
 @_handles(steps.Uncheck)
-async def _uncheck(desk: Desk, step: steps.Uncheck) -> None:
-    await checking.set_checked(desk.window, step.uncheck, False)
+async def _uncheck(ctx: HandlerContext, step: steps.Uncheck) -> None:
+    await checking.set_checked(ctx, step.uncheck, False)
 
 
 @_handles(steps.Upload)
-async def _upload(desk: Desk, step: steps.Upload) -> None:
-    await files.upload(desk.window, step.upload, [_existing(desk.folder, name) for name in step.file])
+async def _upload(ctx: HandlerContext, step: steps.Upload) -> None:
+    await files.upload(ctx, step.upload, [_existing(ctx.session.folder, name) for name in step.file])
 
 
 def _existing(folder: Path, name: str) -> Path:
@@ -184,38 +178,38 @@ def _existing(folder: Path, name: str) -> Path:
 
 
 @_handles(steps.Download)
-async def _download(desk: Desk, step: steps.Download) -> None:
-    await files.download(desk.window, step.download)
+async def _download(ctx: HandlerContext, step: steps.Download) -> None:
+    await files.download(ctx, step.download)
 
 
 @_handles(steps.Scroll)
-async def _scroll(desk: Desk, step: steps.Scroll) -> None:
-    window, over = desk.window, step.over
+async def _scroll(ctx: HandlerContext, step: steps.Scroll) -> None:
+    over = step.over
 
     async def turn_pane(_: ElementHandle | None) -> bool:
-        return await navigation.scroll(window, step.scroll, over)
+        return await navigation.scroll(ctx, step.scroll, over)
 
     if over:
-        moved = await reach(window, over, "any", turn_pane, lambda aim: _pixels(desk).wheel(aim, step))
+        moved = await reach(ctx, over, "any", turn_pane, lambda aim: _pixels(ctx).wheel(aim, step))
     else:
-        moved = await turn_pane(None) or (bool(await surfaces(window)) and await _pixels(desk).wheel(None, step))
+        moved = await turn_pane(None) or (bool(await surfaces(ctx)) and await _pixels(ctx).wheel(None, step))
     if not moved:
-        window.activity.note("there was nothing further to scroll to")
+        ctx.activity.note("there was nothing further to scroll to")
 
 
 @_handles(steps.SwitchTab)
-async def _switch_tab(desk: Desk, step: steps.SwitchTab) -> None:
-    await navigation.switch_tab(desk.window, step.switch_tab)
+async def _switch_tab(ctx: HandlerContext, step: steps.SwitchTab) -> None:
+    await navigation.switch_tab(ctx, step.switch_tab)
 
 
 @_handles(steps.CloseTab)
-async def _close_tab(desk: Desk, step: steps.CloseTab) -> None:
-    await navigation.close_tab(desk.window)
+async def _close_tab(ctx: HandlerContext, step: steps.CloseTab) -> None:
+    await navigation.close_tab(ctx)
 
 
 @_handles(steps.Read)
-async def _read(desk: Desk, step: steps.Read) -> str:
-    window, target = desk.window, step.read
+async def _read(ctx: HandlerContext, step: steps.Read) -> str:
+    target = step.read
 
     def kept(text: str) -> str:
         if step.pattern is None:
@@ -229,38 +223,38 @@ async def _read(desk: Desk, step: steps.Read) -> str:
         if answer["password"]:
             raise Refusal("blocked", f"{element.what} holds a password, which is never read")
         surface = await as_surface(element) if answer["is_surface"] else None
-        return kept(await _pixels(desk).read_all(surface) if surface else answer["text"])
+        return kept(await _pixels(ctx).read_all(surface) if surface else answer["text"])
 
     async def read_drawn(aim: "Aim") -> str:
-        return kept(_pixels(desk).read(aim))
+        return kept(_pixels(ctx).read(aim))
 
     async def read_region() -> str:
-        return kept(await _pixels(desk).read_region(target))
+        return kept(await _pixels(ctx).read_region(target))
 
     if target.drawn and not may_be_drawn(target):
-        return await retry(window, read_region)
-    return await reach(window, target, "read", read, read_drawn)
+        return await retry(ctx, read_region)
+    return await reach(ctx, target, "read", read, read_drawn)
 
 
 @_handles(steps.Table)
-async def _table(desk: Desk, step: steps.Table) -> list[dict[str, str]]:
-    return await read_table.read_table(desk.window, step)
+async def _table(ctx: HandlerContext, step: steps.Table) -> list[dict[str, str]]:
+    return await read_table.read_table(ctx, step)
 
 
 @_handles(steps.Screenshot)
-async def _screenshot(desk: Desk, step: steps.Screenshot) -> Path:
-    path = files.free_path(desk.record.folder, f"{step.output or 'screenshot'}.png")
-    secrets, whole_page = desk.record.secrets.values, step.screenshot == "page"
+async def _screenshot(ctx: HandlerContext, step: steps.Screenshot) -> Path:
+    path = files.free_path(ctx.record.folder, f"{step.output or 'screenshot'}.png")
+    secrets, whole_page = ctx.record.secrets.values, step.screenshot == "page"
     if not whole_page:
-        await retry(desk.window, lambda: _pixels(desk).remember_screen(path))
-    return await retry(desk.window, lambda: screenshot(desk.window, path, secrets, whole_page=whole_page))
+        await retry(ctx, lambda: _pixels(ctx).remember_screen(path))
+    return await retry(ctx, lambda: screenshot(ctx, path, secrets, whole_page=whole_page))
 
 
 @_handles(steps.Examine)
-async def _examine(desk: Desk, step: steps.Examine) -> str:
-    return await _pixels(desk).examine(step)
+async def _examine(ctx: HandlerContext, step: steps.Examine) -> str:
+    return await _pixels(ctx).examine(step)
 
 
 @_handles(steps.Expect)
-async def _expect(desk: Desk, step: steps.Expect) -> None:
+async def _expect(ctx: HandlerContext, step: steps.Expect) -> None:
     """Every step's `expect` is awaited by the attempt that runs it."""

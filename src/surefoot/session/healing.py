@@ -1,16 +1,17 @@
-"""Runs a step's handler under the eyes of a mender, which may put another target in place of one that is missing."""
+"""Runs a step's handler, and tries a healed target if the first is not found."""
 
 from collections.abc import Awaitable, Callable
 from typing import Protocol
 from urllib.parse import urlsplit
 
 from surefoot.page.core.frame_context import ElementHandle, Gone, ScriptFailure
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.locate.replacements import Gap, traits_of
-from surefoot.page.locate.search import Match, Search
-from surefoot.page.view.changes import NOTHING
+from surefoot.page.locate.search import Match, Search, TargetListener
 from surefoot.page.wait.retry import NotYet
+from surefoot.session.listeners import OutcomeListener
 from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.observation import Observation, PageChange
 from surefoot.vocabulary.results import Heal
 from surefoot.vocabulary.steps import Step
 from surefoot.vocabulary.targets import Target
@@ -20,7 +21,7 @@ _MOST_MESSAGES = 3
 _MOST_REQUESTS = 20
 
 
-class Unmended(Exception):
+class NotHealed(Exception):
     """Why nothing stands in, if there is something to say."""
 
     def __init__(self, why: str = "", *, is_changed: bool = False) -> None:
@@ -29,7 +30,7 @@ class Unmended(Exception):
         """Whether the remembered control is there, under another name."""
 
 
-class Mender(Protocol):
+class StepHealer(Protocol):
     """`key` is the step's key that holds the target, such as "click" or "to"."""
 
     @property
@@ -46,7 +47,7 @@ class Mender(Protocol):
         """One that an earlier run has kept, and that need not be waited for."""
 
     async def stand_in(self, key: str, gap: Gap) -> Target:
-        """Raises `Unmended`."""
+        """Raises `NotHealed`."""
 
     def may_confirm(self, message: str) -> bool: ...
 
@@ -61,98 +62,90 @@ class _Renamed(Exception):
         self.key, self.target = key, target
 
 
-class Mending:
-    def __init__(self, window: Window, step: Step, mender: Mender) -> None:
-        self._window, self._step, self._mender = window, step, mender
-        self._url = window.url
-        self._mended: set[str] = set()
+class Healing(TargetListener, OutcomeListener):
+    def __init__(self, step: Step, healer: StepHealer) -> None:
+        self._step, self._healer = step, healer
+        self._healed: set[str] = set()
         self._missing: tuple[str, Search] | None = None
         self._noted: dict[str, ElementHandle] = {}
 
-    async def run(self, handle: Callable[[Step], Awaitable[object]]) -> object:
-        window = self._window
-        earlier = window.on_search, window.may_confirm
-        window.on_search = self._on_search
-        window.may_confirm = lambda message: earlier[1](message) and self._mender.may_confirm(message)
-        try:
-            while True:
-                try:
-                    return await self._try(handle)
-                except _Renamed as renamed:
-                    self._step = self._step.model_copy(update={renamed.key: renamed.target})
-                    self._mended.add(renamed.key)
-                    self._missing = None
-        finally:
-            window.on_search, window.may_confirm = earlier
+    async def run(self, ctx: StepContext, handle: Callable[[Step], Awaitable[object]]) -> object:
+        while True:
+            try:
+                return await self._try(ctx, handle)
+            except _Renamed as renamed:
+                self._step = self._step.model_copy(update={renamed.key: renamed.target})
+                self._healed.add(renamed.key)
+                self._missing = None
 
-    async def _try(self, handle: Callable[[Step], Awaitable[object]]) -> object:
+    def may_confirm(self, message: str) -> bool:
+        return self._healer.may_confirm(message)
+
+    async def _try(self, ctx: StepContext, handle: Callable[[Step], Awaitable[object]]) -> object:
         try:
             return await handle(self._step)
         except Refusal as refusal:
             is_absence = refusal.reason in ("not_found", "hidden", "covered")
-            if not (self._missing and is_absence) or self._window.inputs_sent or self._window.clock.run_is_over:
+            if not (self._missing and is_absence) or ctx.inputs_sent or ctx.clock.run_is_over:
                 raise
-            if why := (await self._mend(*self._missing)).why:
+            if why := (await self._heal(ctx, *self._missing)).why:
                 raise Refusal(refusal.reason, f"{refusal.message}; {why}", refusal.candidates) from None
             raise
 
-    async def _mend(self, key: str, found: Search) -> Unmended:
+    async def _heal(self, ctx: StepContext, key: str, found: Search) -> NotHealed:
         """Raises `_Renamed` if it can."""
-        self._window.clock.restart()
+        ctx.clock.restart()
         try:
-            raise _Renamed(key, await self._mender.stand_in(key, Gap(self._window, found)))
-        except Unmended as unmended:
-            return unmended
+            raise _Renamed(key, await self._healer.stand_in(key, Gap(ctx, found)))
+        except NotHealed as not_healed:
+            return not_healed
         except Gone:
-            return Unmended()
+            return NotHealed()
 
-    async def _on_search(self, found: Search, is_optional: bool = False) -> None:
-        key = next((key for key in self._mender.keys if getattr(self._step, key) is found.target), None)
+    async def on_search(self, ctx: StepContext, found: Search, *, is_optional: bool = False) -> None:
+        key = next((key for key in self._healer.keys if getattr(self._step, key) is found.target), None)
         if key is None:
             return
-        url, best, is_own = self._window.url, found.best(), key not in self._mended
-        has_drifted = is_own and bool(best) and all(self._mender.has_drifted(key, url, match) for match in best)
+        url, best, is_own = ctx.url, found.best(), key not in self._healed
+        has_drifted = is_own and bool(best) and all(self._healer.has_drifted(key, url, match) for match in best)
         is_shut_out = found.verb not in ("read", "table", "any") and all(match.behind for match in best)
         if not (has_drifted or is_shut_out or all(match.unseen for match in best)):
             self._missing = None
-            if len(best) == 1 and self._noted.get(key) != best[0].element and self._mender.wants_traits(key, url):
+            if len(best) == 1 and self._noted.get(key) != best[0].element and self._healer.wants_traits(key, url):
                 self._noted[key] = best[0].element
                 try:
-                    self._mender.matched(key, url, await traits_of(best[0].element, found.verb), best[0].tier)
+                    self._healer.matched(key, url, await traits_of(best[0].element, found.verb), best[0].tier)
                 except ScriptFailure as failure:
-                    self._window.activity.note(f"{found.target} is not remembered: {failure.message}")
+                    ctx.activity.note(f"{found.target} is not remembered: {failure.message}")
         elif is_optional and is_own:
-            if (unmended := await self._mend(key, found)).is_changed:
-                raise Refusal("not_found", f"nothing matches {found.target}; {unmended.why}")
-        elif is_own and not self._window.inputs_sent:
+            if (not_healed := await self._heal(ctx, key, found)).is_changed:
+                raise Refusal("not_found", f"nothing matches {found.target}; {not_healed.why}")
+        elif is_own and not ctx.inputs_sent:
             self._missing = key, found
-            if known := await self._mender.known_stand_in(key, Gap(self._window, found)):
+            if known := await self._healer.known_stand_in(key, Gap(ctx, found)):
                 raise _Renamed(key, known)
             if has_drifted and not best[0].unseen:
                 message = f"what {found.target} meant on earlier runs is gone, and only {best[0].element.what} is left"
                 raise NotYet("not_found", message)
 
-    def review(self, change: str) -> Refusal | None:
-        window, activity = self._window, self._window.activity
-        asked = [
-            each
-            for each in activity.since(window.since)
-            if (each.is_call or each.is_navigation) and each.request.url not in activity.polls
-        ]
-        has_moved = activity.status is not None or page_of(window.url) != page_of(self._url)
-        lines = change.splitlines()
-        added = [line[2:].strip() for line in lines if line.startswith("+ ")]
-        prose = [line for line in added if " @" not in line and "|" not in line]
-        requests = (f"{each.request.method} {without_data(urlsplit(each.request.url).path)}" for each in asked)
-        effect = Effect(
-            page=page_of(window.url) if has_moved else "",
-            title=next((line for line in lines[:3] if line.startswith("title: ")), ""),
-            requests=tuple(dict.fromkeys(requests))[:_MOST_REQUESTS],
-            has_failed_request=any(each.response and each.response.status >= 400 for each in asked),
-            dialogs=tuple(dialog.message[:200] for dialog in activity.dialogs),
-            opens_tab=bool(activity.tabs),
-            downloads=bool(activity.downloads),
-            changes_page=change not in ("", NOTHING),
-            messages=tuple(line[:200] for line in prose) if len(prose) <= _MOST_MESSAGES and not has_moved else (),
-        )
-        return self._mender.review(effect)
+    def objection(self, seen: Observation, *, is_ok: bool) -> Refusal | None:
+        """A healed step must also have had its remembered effect."""
+        return self._healer.review(_effect_of(seen)) if is_ok else None
+
+
+def _effect_of(seen: Observation) -> Effect:
+    asked, change = [each for each in seen.requests if each.kind != "asset"], seen.change or PageChange()
+    has_moved = seen.has_loaded or page_of(seen.url) != page_of(seen.url_before)
+    requests = (f"{each.method} {without_data(urlsplit(each.url).path)}" for each in asked)
+    has_messages = len(change.new_text) <= _MOST_MESSAGES and not has_moved
+    return Effect(
+        page=page_of(seen.url) if has_moved else "",
+        title=f"title: {change.title[:300]}" if change.title else "",
+        requests=tuple(dict.fromkeys(requests))[:_MOST_REQUESTS],
+        has_failed_request=any((each.status or 0) >= 400 for each in asked),
+        dialogs=tuple(dialog.message[:200] for dialog in seen.dialogs),
+        opens_tab=bool(seen.tabs),
+        downloads=seen.has_downloads,
+        changes_page=change.is_any,
+        messages=tuple(line[:200] for line in change.new_text) if has_messages else (),
+    )

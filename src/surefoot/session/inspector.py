@@ -2,15 +2,14 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterator
+from collections.abc import AsyncIterator, Callable, Collection
 from dataclasses import dataclass, field
 from typing import Literal
 
-from playwright.async_api import Error, Request
+from playwright.async_api import Error
 
-from surefoot.page.core.activity import Exchange
 from surefoot.page.core.frame_context import SOLE_MATCH, ElementHandle, Gone, Query
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.locate.search import Verb, search
 from surefoot.page.navigation_guard import fenced
 from surefoot.page.wait.retry import NotYet, retry
@@ -18,7 +17,7 @@ from surefoot.session.executor import Executor
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target
 
-__all__ = ["Control", "Found", "Saying", "Scout", "Traces", "Verb"]
+__all__ = ["Control", "Found", "Inspector", "Saying", "Verb"]
 
 _MOST_TRIED = 60
 
@@ -60,22 +59,6 @@ class Saying:
     alerts: list[str] = field(default_factory=list)
 
 
-@dataclass
-class Traces:
-    """What a step did beyond the page's text."""
-
-    acted: bool = False
-    loaded: bool = False
-    """Whether it loaded a page in the tab."""
-    wrote: bool = False
-    """Whether it sent anything but a GET."""
-    called: bool = False
-    """Whether a script made a request."""
-    redirected: bool = False
-    question: str | None = None
-    """The confirm dialog that was not let through."""
-
-
 @dataclass(frozen=True)
 class Found:
     """The one element that a target means at this moment."""
@@ -83,7 +66,7 @@ class Found:
     target: Target
     verb: Verb
     control: Control
-    _window: Window
+    _ctx: StepContext
     _element: ElementHandle
 
     async def wordings(self, known: Collection[str], *, afresh: bool) -> list[Target]:
@@ -109,7 +92,7 @@ class Found:
     async def _if_unique(self, written: dict[str, object]) -> Target | None:
         with contextlib.suppress(ValueError, Refusal):
             target = Target.model_validate(written, context={"refs": False})
-            found = await search(self._window, target, self.verb)
+            found = await search(self._ctx, target, self.verb)
             one = found.one()
             destinations = {match.element: match.destination for match in found.matches}
             if one == self._element or (destinations[one] and destinations[one] == destinations.get(self._element)):
@@ -117,24 +100,24 @@ class Found:
         return None
 
 
-async def _found(window: Window, target: Target, verb: Verb, element: ElementHandle) -> Found:
-    return Found(target, verb, Control(**await element.call("purposeOf")), window, element)
+async def found_as(ctx: StepContext, target: Target, verb: Verb, element: ElementHandle) -> Found:
+    return Found(target, verb, Control(**await element.call("purposeOf")), ctx, element)
 
 
-class Scout:
-    """Made by `Scout.at`. Its methods raise `Refusal` if the page hangs or has crashed."""
+class Inspector:
+    """Made by `Inspector.at`. Its methods raise `Refusal` if the page hangs or has crashed."""
 
-    def __init__(self, executor: Executor, window: Window) -> None:
-        self._executor, self._window = executor, window
+    def __init__(self, executor: Executor) -> None:
+        self._executor, self._window = executor, executor.window
 
     @classmethod
     @contextlib.asynccontextmanager
-    async def at(cls, executor: Executor, why_not: Callable[[str], str | None]) -> AsyncIterator["Scout"]:
+    async def at(cls, executor: Executor, why_not: Callable[[str], str | None]) -> AsyncIterator["Inspector"]:
         """While this lasts, no tab loads an address for which `why_not` gives a reason."""
         async with contextlib.AsyncExitStack() as stack:
-            async with executor.inspecting() as window:
-                await stack.enter_async_context(fenced(window, why_not))
-            yield cls(executor, window)
+            async with executor.inspecting() as ctx:
+                await stack.enter_async_context(fenced(ctx.window, why_not))
+            yield cls(executor)
 
     @property
     def url(self) -> str:
@@ -147,31 +130,31 @@ class Scout:
 
     async def find(self, target: Target, verb: Verb) -> Found | None:
         """One look, with no waiting."""
-        async with self._executor.inspecting() as window:
+        async with self._executor.inspecting() as ctx:
             with contextlib.suppress(NotYet, Gone):
-                element = (await search(window, target, verb, self._asks_about_match(verb))).one()
-                return await _found(window, target, verb, element)
+                element = (await search(ctx, target, verb, self.queries_about_match(verb))).one()
+                return await found_as(ctx, target, verb, element)
         return None
 
-    def _asks_about_match(self, verb: Verb) -> list[Query]:
+    def queries_about_match(self, verb: Verb) -> list[Query]:
         return [("purposeOf", SOLE_MATCH)]
 
-    def _asks_after_text(self) -> list[Query]:
+    def _queries_after_text(self) -> list[Query]:
         return []
 
     async def focus(self) -> tuple[Control | None, list[Control]]:
         """What has the focus, and the buttons that Enter may press from there."""
-        async with self._executor.inspecting() as window:
+        async with self._executor.inspecting() as ctx:
 
             async def follow() -> tuple[Control | None, list[Control]]:
-                frame = await window.tab.top()
+                frame = await ctx.tab.top()
                 while (answer := await frame.call("focusAndButtons")) and "frame" in answer:
-                    frame = await window.tab.inside(frame.element(answer["frame"]))
+                    frame = await ctx.tab.inside(frame.element(answer["frame"]))
                 return (
                     (Control(**answer["own"]), [Control(**one) for one in answer["buttons"]]) if answer else (None, [])
                 )
 
-            return await retry(window, follow)
+            return await retry(ctx, follow)
 
     async def saying(self) -> Saying:
         """As much as the page gives; never raises."""
@@ -179,15 +162,15 @@ class Scout:
         with contextlib.suppress(Refusal):
             if self._window.tab.is_hung:
                 return saying
-            async with self._executor.inspecting() as window:
-                frames = [await window.tab.top()]
+            async with self._executor.inspecting() as ctx:
+                frames = [await ctx.tab.top()]
                 for frame in frames:
-                    said = await frame.call("pageSays", then=() if frame.owner else self._asks_after_text())
+                    said = await frame.call("pageSays", then=() if frame.owner else self._queries_after_text())
                     saying.text += said["text"] + "\n"
                     saying.prose += said["prose"]
                     saying.headings += said["headings"]
                     saying.alerts += said["alerts"]
-                    frames += await window.tab.shown_frames(frame, said["frames"])
+                    frames += await ctx.tab.shown_frames(frame, said["frames"])
         return saying
 
     async def saying_and_cookies(self) -> tuple[Saying, int]:
@@ -199,34 +182,3 @@ class Scout:
             jar = await self._window.context.playwright.cookies()
             return hash(frozenset((each.get("domain"), each.get("name"), each.get("value")) for each in jar))
         return 0
-
-    @contextlib.contextmanager
-    def watching(self, vet: Callable[[Found], Awaitable[None]], may_confirm: Callable[[str], bool]) -> Iterator[Traces]:
-        """Around one `perform`. `vet` sees each element just before it is used, and may raise `Refusal`."""
-        window, traces = self._window, Traces()
-        earlier = window.on_target, window.asked_on_target, window.may_confirm
-
-        async def on_target(target: Target, verb: Verb, element: ElementHandle) -> None:
-            await vet(await _found(window, target, verb, element))
-
-        def on_confirm(message: str) -> bool:
-            if not may_confirm(message):
-                traces.question = message
-            return traces.question is None
-
-        def on_request(request: Request) -> None:
-            is_for_top = Exchange(request).is_for_top
-            traces.loaded |= is_for_top
-            traces.redirected |= is_for_top and request.redirected_from is not None
-            traces.wrote |= request.method not in ("GET", "HEAD", "OPTIONS")
-            traces.called |= request.resource_type in ("xhr", "fetch")
-
-        window.on_target, window.may_confirm, window.inputs_sent = on_target, on_confirm, 0
-        window.asked_on_target = lambda verb: [*self._asks_about_match(verb), ("wordingsOf", SOLE_MATCH, verb)]
-        window.context.playwright.on("request", on_request)
-        try:
-            yield traces
-        finally:
-            window.context.playwright.remove_listener("request", on_request)
-            window.on_target, window.asked_on_target, window.may_confirm = earlier
-            traces.acted = window.inputs_sent > 0

@@ -1,15 +1,15 @@
-"""A scout that also knows what is drawn, so that a policy holds for pixels as it does for elements."""
+"""An inspector that also knows what is drawn, so that a policy holds for pixels as it does for elements."""
 
 import contextlib
-from collections.abc import Awaitable, Callable, Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from surefoot.page.core.frame_context import SOLE_MATCH, Gone, Query
-from surefoot.page.core.window import Window
-from surefoot.page.locate.search import Verb, search
+from surefoot.page.core.frame_context import SOLE_MATCH, ElementHandle, Gone, Query
+from surefoot.page.core.step_context import StepContext
+from surefoot.page.locate.search import TargetListener, Verb, search
 from surefoot.page.vision import text_search
-from surefoot.page.vision.fallback import aim_at
+from surefoot.page.vision.fallback import PixelTargetListener, aim_at
 from surefoot.page.vision.key_focus import keys_go_to
 from surefoot.page.vision.model_images import Showing, area_of, show
 from surefoot.page.vision.model_queries import next_path
@@ -20,7 +20,7 @@ from surefoot.page.vision.surfaces import Surface, as_surface, for_a_person, sur
 from surefoot.page.wait.retry import NotYet, retry
 from surefoot.pixels import captchas, layout
 from surefoot.pixels.drawing import has_ocr, rows_of
-from surefoot.session.inspector import Control, Found, Saying, Scout, Traces
+from surefoot.session.inspector import Control, Found, Inspector, Saying, found_as
 from surefoot.text.destructive import is_command
 from surefoot.text.secret_words import mentions_password
 from surefoot.vocabulary.errors import Refusal
@@ -109,11 +109,11 @@ class _PointedElement(Found):
 
 
 async def _at_point(
-    window: Window, surface: Surface, point: Point, verb: Verb, what: str
+    ctx: StepContext, surface: Surface, point: Point, verb: Verb, what: str
 ) -> tuple[DrawnControl, text_search.Hit | None]:
     if not has_ocr():
         return _control(what, verb, doubt="what is drawn there cannot be read without the ocr extra"), None
-    sheet = await sheet_of(window, surface, may_scroll=False)
+    sheet = await sheet_of(ctx, surface, may_scroll=False)
     left, top, _, _ = (await placement_of(surface.element)).box
     own = point[0] - left, point[1] - top
     if any(zone.has(own) for zone in captchas.zones(sheet.drawing)):
@@ -126,80 +126,81 @@ async def _at_point(
     return _control_of(hit, verb), hit
 
 
-async def _found(window: Window, aim: Aim) -> Found:
+async def _found(ctx: StepContext, aim: Aim) -> Found:
     target, verb, surface = aim.target, aim.verb, aim.surface
     if isinstance(aim, WordsAim):
-        return DrawnFound(target, verb, _control_of(aim.hit, verb), window, aim.surface.element, aim.hit)
+        return DrawnFound(target, verb, _control_of(aim.hit, verb), ctx, aim.surface.element, aim.hit)
     assert isinstance(aim, PointAim)
     if surface is None:
         element = aim.spotted.meant
-        return _PointedElement(target, verb, Control(**await element.call("purposeOf")), window, element)
+        return _PointedElement(target, verb, Control(**await element.call("purposeOf")), ctx, element)
     what = quoted(target.looks_like) if target.looks_like else f"a place in {surface.what}"
-    control, hit = await _at_point(window, surface, aim.point, verb, what)
+    control, hit = await _at_point(ctx, surface, aim.point, verb, what)
     control = replace(control, words=[*control.words, *filter(None, [target.looks_like])])
-    return DrawnFound(target, verb, control, window, surface.element, hit)
+    return DrawnFound(target, verb, control, ctx, surface.element, hit)
 
 
-async def _is_in_field(window: Window, aim: Aim) -> bool:
+async def _is_in_field(ctx: StepContext, aim: Aim) -> bool:
     if aim.verb == "fill" or aim.surface is None or not has_ocr():
         return aim.verb == "fill"
     if isinstance(aim, WordsAim):
         return layout.field_at(aim.hit.sheet.drawing, aim.hit.box.centre) is not None
     assert isinstance(aim, PointAim)
     left, top, _, _ = (await placement_of(aim.surface.element)).box
-    drawing = (await sheet_of(window, aim.surface, may_scroll=False)).drawing
+    drawing = (await sheet_of(ctx, aim.surface, may_scroll=False)).drawing
     return layout.field_at(drawing, (aim.point[0] - left, aim.point[1] - top)) is not None
 
 
-class PixelScout(Scout):
-    _in_drawn_field = False
+async def _with_what_is_drawn(found: Found) -> Found:
+    """A click on a canvas itself lands on whatever is drawn in its middle."""
+    surface = await as_surface(found._element) if found.verb == "click" else None
+    if surface is None or surface.element not in (each.element for each in await surfaces(found._ctx)):
+        return found
+    if surface.is_captcha:
+        raise for_a_person(surface.what)
+    doubt = "it is a drawing, and the click would land on whatever is in its middle"
+    is_icon = (await placement_of(surface.element)).box.width <= 100
+    return found if is_icon else replace(found, control=_control(surface.what, "click", doubt=doubt))
+
+
+class PixelInspector(Inspector):
+    in_drawn_field = False
     """Whether the last place that was aimed at is a field, where letters are no shortcuts."""
 
     async def find(self, target: Target, verb: Verb) -> Found | None:
         found = await super().find(target, verb)
-        async with self._executor.inspecting() as window:
+        async with self._executor.inspecting() as ctx:
             with contextlib.suppress(NotYet, Gone):
                 if found:
-                    return await self._with_what_is_drawn(found)
+                    return await _with_what_is_drawn(found)
                 if verb in ("click", "fill"):
-                    aim = await aim_at(window, await search(window, target, verb), is_patient=False)
-                    return await _found(window, aim) if aim else None
+                    aim = await aim_at(ctx, await search(ctx, target, verb), is_patient=False)
+                    return await _found(ctx, aim) if aim else None
         return found
 
-    def _asks_about_match(self, verb: Verb) -> list[Query]:
-        return [*super()._asks_about_match(verb), *([("asSurface", SOLE_MATCH)] if verb == "click" else [])]
+    def queries_about_match(self, verb: Verb) -> list[Query]:
+        return [*super().queries_about_match(verb), *([("asSurface", SOLE_MATCH)] if verb == "click" else [])]
 
-    def _asks_after_text(self) -> list[Query]:
+    def _queries_after_text(self) -> list[Query]:
         return [("surfacesIn", False, None)] if has_ocr() else []
 
-    async def _with_what_is_drawn(self, found: Found) -> Found:
-        """A click on a canvas itself lands on whatever is drawn in its middle."""
-        surface = await as_surface(found._element) if found.verb == "click" else None
-        if surface is None or surface.element not in (each.element for each in await surfaces(self._window)):
-            return found
-        if surface.is_captcha:
-            raise for_a_person(surface.what)
-        doubt = "it is a drawing, and the click would land on whatever is in its middle"
-        is_icon = (await placement_of(surface.element)).box.width <= 100
-        return found if is_icon else replace(found, control=_control(surface.what, "click", doubt=doubt))
-
     async def focus(self) -> tuple[Control | None, list[Control]]:
-        async with self._executor.inspecting() as window:
-            keys = await retry(window, lambda: keys_go_to(window))
+        async with self._executor.inspecting() as ctx:
+            keys = await retry(ctx, lambda: keys_go_to(ctx))
         if not (keys and keys.surface):
             return await super().focus()
         button = _control(keys.surface.what, "click", doubt="nothing shows what that key does in a drawing")
-        return _control(keys.surface.what, "fill" if self._in_drawn_field else "any"), [button]
+        return _control(keys.surface.what, "fill" if self.in_drawn_field else "any"), [button]
 
     async def saying(self) -> Saying:
         saying = await super().saying()
         with contextlib.suppress(Refusal):
             if self._window.tab.is_hung or not has_ocr():
                 return saying
-            async with self._executor.inspecting() as window:
-                for surface in await surfaces(window):
-                    if not surface.is_captcha and (surface.is_main or window.eyes.has_worked_in(surface.element)):
-                        sheet = await sheet_of(window, surface, may_scroll=False)
+            async with self._executor.inspecting() as ctx:
+                for surface in await surfaces(ctx):
+                    if not surface.is_captcha and (surface.is_main or ctx.vision.has_worked_in(surface.element)):
+                        sheet = await sheet_of(ctx, surface, may_scroll=False)
                         rows = rows_of([label for label in sheet.drawing.labels if label.is_sure])
                         saying.text += "".join(" ".join(map(sheet.shown, row)) + "\n" for row in rows)
                         saying.prose += [sheet.shown(row[0]) for row in rows if len(row) == 1]
@@ -207,33 +208,35 @@ class PixelScout(Scout):
 
     async def showing(self, within: Target | None, *, with_marks: bool) -> tuple[Path, Showing]:
         """A picture for a model, of a region or of the viewport."""
-        async with self._executor.inspecting() as window:
-            path = next_path(window, "look")
+        async with self._executor.inspecting() as ctx:
+            path = next_path(ctx, "look")
 
             async def take() -> Showing:
                 try:
-                    area = await area_of(window, within) if within else None
+                    area = await area_of(ctx, within) if within else None
                 except NotYet as absent:
                     raise await absent.final() from None
-                return await show(window, path, area, with_marks=with_marks)
+                return await show(ctx, path, area, with_marks=with_marks)
 
-            return path, await retry(window, take)
+            return path, await retry(ctx, take)
 
-    @contextlib.contextmanager
-    def watching(self, vet: Callable[[Found], Awaitable[None]], may_confirm: Callable[[str], bool]) -> Iterator[Traces]:
-        window = self._window
 
-        async def vet_element(found: Found) -> None:
-            self._in_drawn_field = False
-            await vet(await self._with_what_is_drawn(found))
+class Vetting(TargetListener, PixelTargetListener):
+    """Shows `vet` each element or drawn place just before a step uses it."""
 
-        async def vet_aim(aim: Aim) -> None:
-            await vet(await _found(window, aim))
-            self._in_drawn_field = await _is_in_field(window, aim)
+    def __init__(self, inspector: PixelInspector) -> None:
+        self._inspector = inspector
 
-        earlier, window.eyes.vet = window.eyes.vet, vet_aim
-        try:
-            with super().watching(vet_element, may_confirm) as traces:
-                yield traces
-        finally:
-            window.eyes.vet = earlier
+    async def vet(self, found: Found) -> None:
+        """May raise `Refusal`."""
+
+    def queries(self, verb: Verb) -> list[Query]:
+        return [*self._inspector.queries_about_match(verb), ("wordingsOf", SOLE_MATCH, verb)]
+
+    async def on_target(self, ctx: StepContext, target: Target, verb: Verb, element: ElementHandle) -> None:
+        self._inspector.in_drawn_field = False
+        await self.vet(await _with_what_is_drawn(await found_as(ctx, target, verb, element)))
+
+    async def on_pixel_target(self, ctx: StepContext, aim: Aim) -> None:
+        await self.vet(await _found(ctx, aim))
+        self._inspector.in_drawn_field = await _is_in_field(ctx, aim)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from surefoot.page.core.frame_context import ElementHandle
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.input import keyboard
 from surefoot.page.input.pointer import Button
 from surefoot.page.vision import drawn_text, model_queries, pixel_pointer, pixel_typing
@@ -11,58 +12,57 @@ from surefoot.page.vision.named_screenshots import take_shot
 from surefoot.page.vision.pixel_targets import Aim, PointAim, WordsAim
 from surefoot.page.vision.redraw import Before, reaction
 from surefoot.page.vision.surfaces import Surface
-from surefoot.session.desk import Desk
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.targets import Target
 
 
 class PixelSteps:
-    def __init__(self, desk: Desk) -> None:
-        self._window = desk.window
+    def __init__(self, ctx: StepContext) -> None:
+        self._ctx = ctx
 
     async def click(self, aim: Aim, step: steps.Step, *, button: Button = "left", count: int = 1) -> None:
-        await pixel_pointer.click(self._window, aim, button=button, count=count, has_expect=step.expect is not None)
+        await pixel_pointer.click(self._ctx, aim, button=button, count=count, has_expect=step.expect is not None)
 
     async def hover(self, aim: Aim) -> None:
-        await pixel_pointer.hover(self._window, aim)
+        await pixel_pointer.hover(self._ctx, aim)
 
     async def drag(self, source: Aim | ElementHandle, destination: Aim | ElementHandle, step: steps.Drag) -> None:
-        await pixel_pointer.drag(self._window, source, destination, has_expect=step.expect is not None)
+        await pixel_pointer.drag(self._ctx, source, destination, has_expect=step.expect is not None)
 
     async def wheel(self, aim: Aim | None, step: steps.Scroll) -> bool:
-        return await pixel_pointer.wheel(self._window, step.scroll, aim)
+        return await pixel_pointer.wheel(self._ctx, step.scroll, aim)
 
     async def fill(self, aim: Aim, step: steps.Fill) -> Target | None:
         """A point may be on an element, which is then given back to be filled as any other."""
-        window = self._window
+        ctx = self._ctx
         if isinstance(aim, PointAim) and aim.surface is None:
-            answer = await aim.spotted.meant.call("refOf", window.last_ref)
-            window.last_ref = answer["lastRef"]
+            answer = await aim.spotted.meant.call("refOf", ctx.window.last_ref)
+            ctx.window.last_ref = answer["lastRef"]
             return Target(ref=answer["ref"])
-        await pixel_typing.fill(window, aim, step.value)
+        await pixel_typing.fill(ctx, aim, step.value)
         return None
 
     async def type(self, keys: Keys, step: steps.Type) -> None:
-        await pixel_typing.type_text(self._window, keys, step.type)
+        await pixel_typing.type_text(self._ctx, keys, step.type)
 
     async def press(self, step: steps.Press) -> None:
-        before = await Before.now(self._window)
-        self._window.begin_action()
-        await keyboard.press(self._window, step.press)
-        await reaction(self._window, before, awaits_change=step.expect is None)
+        before = await Before.now(self._ctx)
+        self._ctx.begin_action()
+        await keyboard.press(self._ctx, step.press)
+        await reaction(self._ctx, before, awaits_change=step.expect is None)
 
     def read(self, aim: Aim) -> str:
         assert isinstance(aim, WordsAim)
         return drawn_text.text_of(aim.hit)
 
     async def read_all(self, surface: Surface) -> str:
-        return await drawn_text.all_text_of(self._window, surface)
+        return await drawn_text.all_text_of(self._ctx, surface)
 
     async def read_region(self, target: Target) -> str:
-        return await self.read_all(await drawn_text.only_surface(self._window, target))
+        return await self.read_all(await drawn_text.only_surface(self._ctx, target))
 
     async def remember_screen(self, path: Path) -> None:
-        await take_shot(self._window, path.name)
+        await take_shot(self._ctx, path.name)
 
     async def examine(self, step: steps.Examine) -> str:
-        return await model_queries.examine(self._window, step.examine, step.options, step.within)
+        return await model_queries.examine(self._ctx, step.examine, step.options, step.within)

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from surefoot.session.inspector import Saying, Traces
+from surefoot.session.inspector import Saying
 from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.observation import Observation
 from surefoot.vocabulary.results import StepResult
 from surefoot.vocabulary.steps import Step
 from surefoot.vocabulary.targets import Target
@@ -35,7 +36,8 @@ class Footprint:
     secret_hosts: tuple[str, ...] = ()
     before: Saying = field(default_factory=Saying)
     after: Saying = field(default_factory=Saying)
-    traces: Traces = field(default_factory=Traces)
+    seen: Observation = field(default_factory=Observation)
+    """Only its requests, and whether it acted."""
     changed_cookies: bool = False
     caveats: tuple[str, ...] = ()
     """What a person should check, each as the rest of a sentence that begins "step 3"."""

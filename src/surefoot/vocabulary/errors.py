@@ -8,29 +8,12 @@ SurefootError
 `Refusal` is internal: the executor turns it into a step's result.
 """
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
+
+from surefoot.vocabulary.reasons import Reason
 
 if TYPE_CHECKING:
     from surefoot.vocabulary.results import StepResult
-
-Reason = Literal[
-    "not_found",
-    "ambiguous",
-    "hidden",
-    "covered",
-    "disabled",
-    "rejected",
-    "unexpected",
-    "navigation",
-    "blocked",
-    "timeout",
-    "crashed",
-    "interrupted",
-    "invalid",
-    "model",
-    "needs_person",
-    "stale",
-]
 
 
 class SurefootError(Exception):
@@ -69,3 +52,13 @@ class Refusal(Exception):
         self.reason: Reason = reason
         self.message = message
         self.candidates = candidates
+        self.step: int | None = None
+        """The number of the step that is at fault, if that is an earlier one."""
+
+
+class Unmet(Refusal):
+    """Nothing is wrong but that the step's expectation does not hold."""
+
+
+class StillInDoubt(Refusal):
+    """A step is not sent, since it may already have been."""

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from surefoot.vocabulary.errors import Reason
+from surefoot.vocabulary.reasons import Reason
 
 Status = Literal["ok", "failed", "invalid", "unknown", "waiting"]
 EXIT_CODES: dict[Status, int] = {"ok": 0, "failed": 1, "invalid": 2, "unknown": 3, "waiting": 3}

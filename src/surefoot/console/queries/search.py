@@ -14,7 +14,8 @@ from surefoot.journal.database import storable
 from surefoot.journal.entries import in_utc
 from surefoot.journal.tables import runs, steps
 from surefoot.service.results import ServiceStatus
-from surefoot.vocabulary.errors import Invalid, Reason
+from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.reasons import Reason
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)

@@ -9,7 +9,7 @@ from surefoot.flows.healing.meaning import Likeness, Usage, compare
 from surefoot.flows.healing.memory import Recollection
 from surefoot.flows.healing.ranking import Standing
 from surefoot.page.locate.replacements import Gap, Offer
-from surefoot.session.healing import Unmended
+from surefoot.session.healing import NotHealed
 from surefoot.vocabulary.targets import quoted
 from surefoot.vocabulary.traits import Traits
 
@@ -35,23 +35,23 @@ class Candidate:
 
 
 async def choose(remembered: Recollection, gap: Gap, own: Lexicon) -> Candidate:
-    """Its name may still be of unknown meaning. Raises `Unmended`."""
+    """Its name may still be of unknown meaning. Raises `NotHealed`."""
     ranked = sorted(await _candidates(remembered, gap, own), key=lambda each: -each.score)
     # What cannot be the control is no rival to what can, unless it has the control's own id.
     rivals = [each for each in ranked if not each.standing.bar or (each.standing.has_identity and each.is_usable)]
     best = rivals[0] if rivals else next((each for each in ranked if each.likeness.by and each.is_usable), None)
     if best is None or not best.is_usable:
-        raise Unmended
+        raise NotHealed
     is_there = best.standing.has_identity or best.standing.score >= ranking.ENOUGH_FOR_MODEL
     if not (best.likeness.by or is_there):
-        raise Unmended
+        raise NotHealed
     if best.likeness.objection:
-        raise Unmended(f"{best} is in its place, but {best.likeness.objection}", is_changed=True)
+        raise NotHealed(f"{best} is in its place, but {best.likeness.objection}", is_changed=True)
     if best.standing.bar or best.standing.score < ranking.ENOUGH:
         why = best.standing.bar or "too little shows that it is the same control"
-        raise Unmended(f"{best} was not taken for it, since {why}", is_changed=is_there)
+        raise NotHealed(f"{best} was not taken for it, since {why}", is_changed=is_there)
     if len(rivals) > 1 and best.score - rivals[1].score < ranking.CLEAR_LEAD:
-        raise Unmended(f"{best} was not taken for it, since it could as well be {rivals[1]}", is_changed=True)
+        raise NotHealed(f"{best} was not taken for it, since it could as well be {rivals[1]}", is_changed=True)
     return best
 
 

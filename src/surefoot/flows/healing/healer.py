@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from surefoot.flows.healing.memory import Memory, MemoryFile, MendedStage, Recollection, memory_path
 from surefoot.flows.healing.slots import Slot, slots_of
-from surefoot.flows.healing.step_healer import StepMender
+from surefoot.flows.healing.step_healer import RememberedStepHealer
 from surefoot.flows.running.scope import StepRun
 from surefoot.journal.claims import digest
 from surefoot.vocabulary.errors import Invalid
@@ -34,9 +34,9 @@ class Healer:
         self._memories: dict[str, Memory] = {}
         self._changes: dict[str, dict[object, tuple[_Change, bool]]] = {}
 
-    def mender(self, step_run: StepRun[Step]) -> StepMender | None:
+    def healer(self, step_run: StepRun[Step]) -> RememberedStepHealer | None:
         slots = self._slots.get(id(step_run.written))
-        return StepMender(self, step_run, slots) if slots else None
+        return RememberedStepHealer(self, step_run, slots) if slots else None
 
     def memory(self, owner: str) -> Memory:
         if owner not in self._memories:

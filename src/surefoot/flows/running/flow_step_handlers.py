@@ -11,8 +11,7 @@ from surefoot.flows.language.written_step import WrittenStep
 from surefoot.flows.running import control_flow, data_steps, human_steps, model_steps
 from surefoot.flows.running.scope import Scope, StepRun
 from surefoot.journal.record import AlreadySent
-from surefoot.session.desk import EarlierFault
-from surefoot.session.evidence import Evidence
+from surefoot.session.views import KeptPage
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.results import Failure, StepResult
 
@@ -63,13 +62,15 @@ async def perform(step_run: StepRun[Any]) -> StepResult:
         result = _result(step_run, started, status="ok", output=output)
         record.add_step(_arguments(step_run.written), result)
     else:
-        message, number = refusal.message, refusal.number if isinstance(refusal, EarlierFault) else step_run.number
+        message, number = refusal.message, refusal.step or step_run.number
         if set(record.in_doubt) - doubts_before:
             status, message = "unknown", f"{step_run.step} was sent, and nothing confirms or denies it: {message}"
         failure = Failure(reason=refusal.reason, message=message, step=number, candidates=refusal.candidates)
         result = _result(step_run, started, status=status, error=failure)
         seen = (
-            await interpreter.executor.evidence(step_run.number) if isinstance(step_run.step, _USE_PAGE) else Evidence()
+            await interpreter.executor.keep_page(step_run.number)
+            if isinstance(step_run.step, _USE_PAGE)
+            else KeptPage()
         )
         record.add_step(_arguments(step_run.written), result, view=seen.view, screenshot=seen.picture)
     interpreter.end_step(result, is_on_page=False)
@@ -109,7 +110,7 @@ def _result(step_run: StepRun[Any], started: float, **ending: Any) -> StepResult
         number=step_run.number,
         step=str(step_run.step),
         stage=step_run.scope.stage,
-        url=step_run.interpreter.executor.footing.url,
+        url=step_run.interpreter.executor.last.seen.url,
         notes=tuple(step_run.notes),
         seconds=round(time.monotonic() - started, 4),
         **ending,

@@ -26,7 +26,6 @@ from surefoot.flows.running.signals import Ended, GoBack, Stop, doubt_about
 from surefoot.flows.running.stages import Stages
 from surefoot.journal.record import RunRecord
 from surefoot.models.adviser import Adviser
-from surefoot.session.desk import EarlierFault
 from surefoot.session.executor import Executor
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Failure, StepResult
@@ -52,7 +51,7 @@ class Interpreter:
         self.has_begun = False
         self.page_steps = 0
         self.adviser = Adviser(plan.settings, shared.budget, record.secrets, record.add_model_call)
-        executor.eyes.viewer = self.adviser
+        executor.vision.model = self.adviser
         self.recovery, self.pages, self.logins, self.stages = Recovery(self), Pages(self), Logins(self), Stages(self)
         self.healer = Healer(self)
         self._notes = notes
@@ -150,14 +149,14 @@ class Interpreter:
     @property
     def met_server_error(self) -> bool:
         """Whether the last step on the page led to a 5xx page."""
-        return (self.executor.footing.status or 0) >= 500
+        return (self.executor.last.seen.page_status or 0) >= 500
 
     def keep_output(self, step_run: StepRun[AnyStep], output: Any) -> None:
         if step_run.written.output:
             step_run.scope.values[step_run.written.output] = output
 
     def start_step(self, scope: Scope, step: str) -> None:
-        self.executor.stage, self.executor.deadline = scope.stage, scope.deadline
+        self.executor.deadline = scope.deadline
         self.watcher.step_started(self.record.secrets.mask(step))
 
     def end_step(self, result: StepResult, *, is_on_page: bool = True) -> None:
@@ -186,7 +185,7 @@ class Interpreter:
 
     async def stop_at(self, written: Written, refusal: Refusal) -> Stop:
         """For a failure that is no step's, with a picture of the page."""
-        picture = (await self.executor.evidence(self.record.last_step)).picture
+        picture = (await self.executor.keep_page(self.record.last_step)).picture
         document, place = written.document, (*written.place, *list(written.data)[:1])
         where = {"file": document.source.file, "line": document.line(place), "screenshot": picture}
         return Stop("failed", Failure(reason=refusal.reason, message=refusal.message, **where))
@@ -207,7 +206,7 @@ class Interpreter:
             failure = Failure(reason="invalid", message=error.problem, step=step, file=error.file, line=error.line)
             raise Stop("failed", failure) from None
         except Refusal as refusal:
-            step = refusal.number if isinstance(refusal, EarlierFault) else self.record.last_step + 1
+            step = refusal.step or self.record.last_step + 1
             raise Stop(
                 "failed", self.placed(Failure(reason=refusal.reason, message=refusal.message, step=step))
             ) from None

@@ -59,9 +59,9 @@ async def clear(interpreter: "Interpreter", scope: Scope, *, is_work_handed_in: 
     return bool(handled)
 
 
-async def clear_in_step(interpreter: "Interpreter", scope: Scope) -> None:
+async def clear_in_step(interpreter: "Interpreter", scope: Scope, *, has_acted: bool) -> None:
     """While a step waits. Only a refusal may end that step, so that it is journalled and its intent settled."""
     try:
-        await clear(interpreter, scope, is_work_handed_in=interpreter.executor.is_past_input)
+        await clear(interpreter, scope, is_work_handed_in=has_acted)
     except Stop as stop:
         raise Refusal(stop.failure.reason, f"an interruption came, and its steps failed: {stop}") from None

@@ -108,7 +108,7 @@ class Logins:
                     await self._log_in(site, scope)
                 except Stop as stop:
                     is_unsent = (
-                        interpreter.executor.footing.came_to_nothing and interpreter.pages.login_presses == presses
+                        interpreter.executor.last.seen.came_to_nothing and interpreter.pages.login_presses == presses
                     )
                     is_mishap = interpreter.met_server_error or is_unsent
                     login.mishaps += is_mishap
@@ -184,7 +184,7 @@ class Logins:
 
     async def _is_in(self, site: Site, scope: Scope, *, wait: float) -> bool:
         result = await self._interpreter.pages.take(Open(open=self._interpreter.plan.url_of(site.name)), scope)
-        if result.error and self._interpreter.executor.footing.status in _NOT_FOR_STRANGERS:
+        if result.error and self._interpreter.executor.last.seen.page_status in _NOT_FOR_STRANGERS:
             return False
         self._interpreter.raise_unless_ok(result)
         return bool(await self._sign(site, wait=None if site.logged_out else wait))
@@ -222,7 +222,7 @@ class Logins:
             or cookie not in before.cookies
             or (_key(cookie) not in others and _is_for(cookie, host))
         ]
-        is_on_site = self.site_at(self._interpreter.executor.footing.url) == name
+        is_on_site = self.site_at(self._interpreter.executor.last.seen.url) == name
         state = BrowserState(cookies=cookies, storage=now.storage if is_on_site or not saved else saved.storage)
         if state != saved and (state.cookies or state.storage):
             private_files.write_state(login.path, state)

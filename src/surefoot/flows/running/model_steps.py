@@ -45,7 +45,7 @@ async def _page(step_run: StepRun[Decide | Extract], *, query: str | None) -> tu
     """Its text, and whether the budget left some out."""
     interpreter = step_run.interpreter
     await interpreter.pages.look_ahead(step_run.scope)
-    if not interpreter.recovery.restore_point.address and not interpreter.executor.footing.url:
+    if not interpreter.recovery.restore_point.address and not interpreter.executor.last.seen.url:
         return "", False
     view = await interpreter.executor.look(budget=step_run.step.budget, within=step_run.step.within, query=query)
     # Refs mean nothing to a model that cannot act, and their numbers would pass for numbers on the page.

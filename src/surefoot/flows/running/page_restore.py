@@ -20,7 +20,7 @@ _UNPROVEN = (
 async def clear_the_browser(interpreter: "Interpreter", scope: Scope, address: str) -> None:
     """Of what the failed try left, before this address is opened."""
     await between_steps.close_other_tabs(interpreter.executor)
-    if "#" in address and interpreter.executor.footing.url.startswith("http"):
+    if "#" in address and interpreter.executor.last.seen.url.startswith("http"):
         # Within one document, nothing would be loaded.
         interpreter.raise_unless_ok(await interpreter.pages.take(Open(open="about:blank"), scope))
 

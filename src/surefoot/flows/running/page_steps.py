@@ -1,7 +1,6 @@
 """A flow's steps on the page, with what must come before and after each: logins, interruptions, a lost page."""
 
 import contextlib
-import functools
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -15,7 +14,8 @@ from surefoot.flows.running.restore_point import origin_of
 from surefoot.flows.running.scope import Scope, StepRun
 from surefoot.flows.running.signals import Stop
 from surefoot.session import between_steps
-from surefoot.session.options import Terms
+from surefoot.session.options import PerformOptions
+from surefoot.session.pauses import Pause, PausePoint, PausingStep
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Failure, StepResult
@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from surefoot.flows.running.interpreter import Interpreter
 
 _SENT_TO_PAGE = ("value", "type", "press", "open", "answer")
+
+
+_Pauses = dict[PausePoint, Callable[[Pause], Awaitable[None]]]
 
 
 class Pages:
@@ -56,68 +59,78 @@ class Pages:
         if is_watched:
             interpreter.logins.foresee(step)
         hosts = secrets.hosts_for(step_run.written.own.secrets_used(_SENT_TO_PAGE, scope.values, secrets))
-        terms = Terms(
-            step_run.claim,
-            _watched_for(step_run),
-            self.meanwhile(scope, minds_login=is_watched and not step_run.claim),
-            functools.partial(self._refuse_login_page, scope) if step_run.claim else None,
-            interpreter.healer.mender(step_run),
+        options = PerformOptions(
+            step_run.claim, _watched_for(step_run), hosts, healer=interpreter.healer.healer(step_run)
         )
-        result = await self.take(step, scope, hosts=hosts, terms=terms)
-        step_run.intent = interpreter.executor.footing.intent
+        pauses = self.pauses(scope, minds_login=is_watched, is_write=step_run.claim is not None)
+        result = await self.take(step, scope, options, pauses)
+        step_run.intent = interpreter.executor.last.intent
         may_repeat = isinstance(step, SETTING) and not step.irreversible
         is_own_fault = result.error is not None and result.error.step == result.number
         if is_own_fault and may_repeat and await interruptions.clear(interpreter, scope):
-            result = await self.take(step, scope, hosts=hosts, terms=terms)
-        footing = interpreter.executor.footing
+            result = await self.take(step, scope, options, pauses)
+        seen = interpreter.executor.last.seen
         if scope.purpose == "login" and isinstance(step, Click | DoubleClick | Press):
-            self.login_presses += not footing.came_to_nothing
+            self.login_presses += not seen.came_to_nothing
         if scope.purpose == "flow":
-            interpreter.recovery.follow(step, footing, is_ok=not result.error)
-        elif scope.purpose != "interruption" or footing.has_moved:
-            interpreter.recovery.restore_point = interpreter.recovery.restore_point.after(step, footing)
-        self.loads += footing.has_loaded
-        interpreter.logins.follow(footing.url)
-        if is_watched and footing.has_moved and not (result.error or step_run.claim):
+            interpreter.recovery.follow(step, seen, is_ok=not result.error)
+        elif scope.purpose != "interruption" or seen.has_moved:
+            interpreter.recovery.restore_point = interpreter.recovery.restore_point.after(step, seen)
+        self.loads += seen.has_loaded
+        interpreter.logins.follow(seen.url)
+        if is_watched and seen.has_moved and not (result.error or step_run.claim):
             await self.require_login(scope, result)
         return result
 
     def arrives_by_login(self, step_run: StepRun[Step]) -> bool:
         """Whether the login's last step has done all that this `open` would. If so, the flow goes on from there."""
-        interpreter, step, footing = self._interpreter, step_run.step, self._interpreter.executor.footing
+        interpreter, step, seen = self._interpreter, step_run.step, self._interpreter.executor.last.seen
         is_bare = isinstance(step, Open) and step.model_fields_set <= {"open", "timeout"} and not _watched_for(step_run)
-        is_there = footing.has_loaded and not footing.shows_answer_to_post and footing.url == getattr(step, "open", "")
+        is_there = seen.has_loaded and not seen.shows_answer_to_post and seen.url == getattr(step, "open", "")
         if not (is_bare and is_there and step_run.scope.purpose == "flow"):
             return False
-        interpreter.recovery.follow(step, footing, is_ok=True)
+        interpreter.recovery.follow(step, seen, is_ok=True)
         self.loads += 1
         return True
 
-    def meanwhile(self, scope: Scope, *, minds_login: bool) -> Callable[[], Awaitable[None]] | None:
+    def pauses(self, scope: Scope, *, minds_login: bool, is_write: bool = False) -> _Pauses:
         """What is seen to while a step waits: interruptions, and a login page that came in place of what it awaits."""
         interpreter = self._interpreter
-        lapse = interpreter.logins.sign_of_lapse() if minds_login else None
+        lapse = interpreter.logins.sign_of_lapse() if minds_login and not is_write else None
 
-        async def see_to_it() -> None:
+        async def while_waiting(pause: Pause) -> None:
             nonlocal lapse
-            await interruptions.clear_in_step(interpreter, scope)
+            await interruptions.clear_in_step(interpreter, scope, has_acted=pause.has_acted)
             if lapse and await between_steps.first_holding(interpreter.executor, [lapse]) is not None:
                 lapse = None
                 await interpreter.logins.refuse_if_lapsed(scope)
 
-        return see_to_it if lapse or interruptions.at_hand(interpreter, scope) else None
+        pauses: _Pauses = {"confirming": lambda _: self._refuse_login_page(scope)} if is_write else {}
+        return pauses | {"waiting": while_waiting} if lapse or interruptions.at_hand(interpreter, scope) else pauses
 
     async def take(
-        self, step: Step, scope: Scope, *, hosts: tuple[str, ...] | None = None, terms: Terms | None = None
+        self, step: Step, scope: Scope, options: PerformOptions | None = None, pauses: _Pauses | None = None
     ) -> StepResult:
         """Only the step, also for one that the runner takes of itself."""
-        interpreter = self._interpreter
+        interpreter, options = self._interpreter, replace(options or PerformOptions(), stage=scope.stage)
         if scope.timeout and not step.timeout:
             step = step.model_copy(update={"timeout": scope.timeout})
         interpreter.start_step(scope, str(step))
-        result = await interpreter.executor.perform(step, secret_hosts=hosts, terms=terms or Terms())
+        result = await (
+            self._with_pauses(step, options, pauses) if pauses else interpreter.executor.perform(step, options)
+        )
         interpreter.end_step(result)
         return result
+
+    async def _with_pauses(self, step: Step, options: PerformOptions, pauses: _Pauses) -> StepResult:
+        interpreter, paused = self._interpreter, PausingStep(pauses)
+        async with paused.running(interpreter.executor.perform(step, replace(options, listeners=(paused,)))):
+            while pause := await paused.next_pause():
+                steps_before = interpreter.page_steps
+                with pause.resuming():
+                    await pauses[pause.point](pause)
+                    pause.has_taken_steps = interpreter.page_steps != steps_before
+        return paused.result
 
     async def require(self, scope: Scope, step: Step | None = None) -> Step | None:
         """Sees to the page that a step, or else a look, was written for. Raises `Stop` or `Refusal`."""

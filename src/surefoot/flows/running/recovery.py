@@ -12,9 +12,9 @@ from surefoot.flows.running.restore_point import RestorePoint
 from surefoot.flows.running.scope import Scope
 from surefoot.journal.checkpoints import StoredCheckpoint
 from surefoot.session import between_steps
-from surefoot.session.options import Footing
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Invalid, Refusal
+from surefoot.vocabulary.observation import Observation
 from surefoot.vocabulary.steps import Action, Back, Open, Step
 
 if TYPE_CHECKING:
@@ -67,18 +67,18 @@ class Recovery:
         """The page is brought back when a step next needs it."""
         self.restore_point, self.page, self.proof, self.pages_behind = restore_point, "away", proof, 0
 
-    def follow(self, step: Step, footing: Footing, *, is_ok: bool) -> None:
+    def follow(self, step: Step, seen: Observation, *, is_ok: bool) -> None:
         """Call after each of the flow's own steps on the page."""
-        if self.pages_behind is not None and footing.has_moved and self.page != "away":
+        if self.pages_behind is not None and seen.has_moved and self.page != "away":
             self.pages_behind += -1 if isinstance(step, Back) else 1
         self.has_acted_since_sent |= isinstance(step, Action)
-        is_vouched_for = footing.has_moved or (step.expect is not None and step.expect.shows_something)
+        is_vouched_for = seen.has_moved or (step.expect is not None and step.expect.shows_something)
         # No sign on the page can show that what was entered is still there.
         if is_ok and (
-            isinstance(step, Open) or footing.has_loaded or (is_vouched_for and not self.restore_point.has_entries)
+            isinstance(step, Open) or seen.has_loaded or (is_vouched_for and not self.restore_point.has_entries)
         ):
             self.page, self.proof = "here", None
-        self.restore_point = self.restore_point.after(step, footing)
+        self.restore_point = self.restore_point.after(step, seen)
 
     def hand_over(self) -> None:
         """To a person or the agent, who may do anything to the page."""

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Self
 from urllib.parse import urlsplit
 
-from surefoot.session.options import Footing
 from surefoot.vocabulary import steps
+from surefoot.vocabulary.observation import Observation
 
 _ENTERING = (steps.Fill, steps.Type, steps.Press, steps.Select, steps.Check, steps.Uncheck, steps.Upload, steps.Drag)
 _LEAVING_NO_MARK = (steps.Hover, steps.Scroll, steps.Download)
@@ -27,20 +27,20 @@ class RestorePoint:
     """What a path is relative to."""
     site: str | None = None
 
-    def after(self, step: steps.Step, footing: Footing) -> Self:
-        origin = origin_of(footing.url) if footing.url.startswith("http") else self.origin
-        has_entries = not footing.has_loaded and (self.has_entries or isinstance(step, _ENTERING))
+    def after(self, step: steps.Step, seen: Observation) -> Self:
+        origin = origin_of(seen.url) if seen.url.startswith("http") else self.origin
+        has_entries = not seen.has_loaded and (self.has_entries or isinstance(step, _ENTERING))
         restore_point = replace(self, origin=origin, has_entries=has_entries)
-        if not footing.has_moved:
+        if not seen.has_moved:
             is_marked = isinstance(step, steps.Action) and not isinstance(step, _LEAVING_NO_MARK)
             return replace(restore_point, is_exact=self.is_exact and not is_marked)
-        may_be_the_deed = isinstance(step, steps.Action) and step.irreversible and footing.came_by_get
-        if footing.shows_answer_to_post or may_be_the_deed or footing.url.startswith("chrome-"):
+        may_be_the_deed = isinstance(step, steps.Action) and step.irreversible and seen.came_by_get
+        if seen.shows_answer_to_post or may_be_the_deed or seen.url.startswith("chrome-"):
             return replace(restore_point, is_exact=False, has_left=True)
         # Within one document, what earlier steps did may still be held in the page.
-        is_fresh = (footing.has_loaded or self.is_exact) and not has_entries
-        is_exact = is_fresh and not footing.has_other_tabs and isinstance(step, steps.Action)
-        return replace(restore_point, address=footing.url, is_exact=is_exact, has_left=False)
+        is_fresh = (seen.has_loaded or self.is_exact) and not has_entries
+        is_exact = is_fresh and not seen.has_other_tabs and isinstance(step, steps.Action)
+        return replace(restore_point, address=seen.url, is_exact=is_exact, has_left=False)
 
     def worked_on(self) -> Self:
         """By a person, the agent, or a step whose end was not seen."""

@@ -13,7 +13,7 @@ from surefoot.flows.running.cursor import Frame
 from surefoot.flows.running.scope import Scope
 from surefoot.flows.running.signals import GoBack, Jump, Stop
 from surefoot.session import between_steps
-from surefoot.session.options import Deadline, Terms
+from surefoot.session.options import Deadline
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Failure
 from surefoot.vocabulary.steps import Expect
@@ -95,15 +95,15 @@ class Stages:
         async with interpreter.placing(test.document, (*stage.place, key)):
             step = Expect(expect=test.condition(scope.values, interpreter.record.secrets))
             await interpreter.pages.require(scope, step)
-            terms = Terms(while_waiting=interpreter.pages.meanwhile(scope, minds_login=scope.purpose == "flow"))
-            result = await interpreter.pages.take(step, scope, terms=terms)
+            pauses = interpreter.pages.pauses(scope, minds_login=scope.purpose == "flow")
+            result = await interpreter.pages.take(step, scope, pauses=pauses)
             if result.error and result.error.reason == "unexpected":
                 edge = "starts" if key == "entry" else "ends"
                 message = f'the page is not where the stage "{stage.name}" {edge}: {result.error.message}'
                 result = result.model_copy(update={"error": result.error.model_copy(update={"message": message})})
             interpreter.raise_unless_ok(result)
         if scope.purpose == "flow":
-            interpreter.recovery.follow(step, interpreter.executor.footing, is_ok=True)
+            interpreter.recovery.follow(step, interpreter.executor.last.seen, is_ok=True)
 
     async def _is_at_entry(self, stage: Stage, scope: Scope) -> bool:
         """A stage whose page no address gives back can still start again on the live one."""

@@ -1,4 +1,4 @@
-"""What the browser reports about the requests of at-most-once windows, for a guard that cannot read TLS."""
+"""Which guarded requests still await a response. The proxy cannot read TLS, so it learns that from the request log."""
 
 import asyncio
 import contextlib
@@ -6,12 +6,14 @@ from collections.abc import Awaitable, Callable, Iterator
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from playwright.async_api import BrowserContext, Error, Request, Response
+from playwright.async_api import Error, Request, Response
+
+from surefoot.network.request_log import Exchange, RequestLog
 
 _REPORT_SECONDS = 2
 
 
-class Endpoint(NamedTuple):
+class HostPort(NamedTuple):
     host: str
     port: int
 
@@ -19,12 +21,12 @@ class Endpoint(NamedTuple):
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
 
-def endpoint_of(url: str) -> Endpoint:
+def host_port_of(url: str) -> HostPort:
     parts = urlsplit(url)
     host = parts.hostname or ""
     with contextlib.suppress(UnicodeError):
         host = host.encode("idna").decode()
-    return Endpoint(host, parts.port or (443 if parts.scheme in ("https", "wss") else 80))
+    return HostPort(host, parts.port or (443 if parts.scheme in ("https", "wss") else 80))
 
 
 def may_change_something(request: Request) -> bool:
@@ -32,48 +34,42 @@ def may_change_something(request: Request) -> bool:
     return request.method not in ("GET", "HEAD", "OPTIONS") or request.is_navigation_request()
 
 
-class Ledger:
-    def __init__(self) -> None:
+class PendingRequests:
+    def __init__(self, log: RequestLog) -> None:
         self.clearance: Callable[[], Awaitable[None]] | None = None
         """Awaited before anything that the browser has written goes on to a server."""
-        self._windows = 0
-        self._listening = False
-        self._unanswered: dict[Request, Endpoint] = {}
+        self._guards = 0
+        self._unanswered: dict[Request, HostPort] = {}
         self._arriving: dict[Request, Response] = {}
         self._cut_off: set[Request] = set()
         self._news = asyncio.Event()
+        log.subscribe(self._on_change)
 
     @contextlib.contextmanager
-    def window(self, context: BrowserContext) -> Iterator[None]:
-        # The listeners stay, since a request can outlast its window.
-        if not self._listening:
-            self._listening = True
-            context.on("request", self._asked)
-            context.on("response", self._answered)
-            context.on("requestfinished", self._ended)
-            context.on("requestfailed", self._ended)
-        self._windows += 1
+    def guarding(self) -> Iterator[None]:
+        """Requests that start meanwhile are followed to their end, however late that comes."""
+        self._guards += 1
         try:
             yield
         finally:
-            self._windows -= 1
+            self._guards -= 1
 
-    def is_watched(self, endpoint: Endpoint) -> bool:
-        """Whether what the browser writes there now could belong to a window's request."""
-        return self._windows > 0 or self.is_awaited(endpoint)
+    def is_watched(self, endpoint: HostPort) -> bool:
+        """Whether what the browser writes there now could belong to a guarded request."""
+        return self._guards > 0 or self.is_awaited(endpoint)
 
-    def is_awaited(self, endpoint: Endpoint) -> bool:
+    def is_awaited(self, endpoint: HostPort) -> bool:
         return endpoint in self._unanswered.values()
 
-    def cut_off(self, endpoint: Endpoint) -> None:
+    def cut_off(self, endpoint: HostPort) -> None:
         """Allows no new connection there until the requests that now await it have ended."""
         awaiting = (request for request, where in self._unanswered.items() if where == endpoint)
         self._cut_off.update(filter(may_change_something, awaiting))
 
-    def is_cut_off(self, endpoint: Endpoint) -> bool:
+    def is_cut_off(self, endpoint: HostPort) -> bool:
         return any(self._unanswered.get(request) == endpoint for request in self._cut_off)
 
-    async def needs_clean_end(self, endpoint: Endpoint) -> bool:
+    async def needs_clean_end(self, endpoint: HostPort) -> bool:
         """Whether nothing is left to resend, and an answer is arriving that only its connection's end completes."""
         try:
             async with asyncio.timeout(_REPORT_SECONDS):
@@ -81,25 +77,23 @@ class Ledger:
                     self._news.clear()
                     await self._news.wait()
                 for request, response in list(self._arriving.items()):
-                    if endpoint_of(request.url) == endpoint and await _has_no_length(response):
+                    if host_port_of(request.url) == endpoint and await _has_no_length(response):
                         return not self.is_awaited(endpoint)
         except (TimeoutError, Error):
             pass
         return False
 
-    def _asked(self, request: Request) -> None:
-        if self._windows and request.url.startswith("http"):
-            self._unanswered[request] = endpoint_of(request.url)
-
-    def _answered(self, response: Response) -> None:
-        if self._unanswered.pop(response.request, None):
-            self._arriving[response.request] = response
-            self._news.set()
-
-    def _ended(self, request: Request) -> None:
-        self._unanswered.pop(request, None)
-        self._arriving.pop(request, None)
-        self._cut_off.discard(request)
+    def _on_change(self, exchange: Exchange) -> None:
+        request = exchange.request
+        if exchange.ended:
+            self._unanswered.pop(request, None)
+            self._arriving.pop(request, None)
+            self._cut_off.discard(request)
+        elif exchange.response:
+            if self._unanswered.pop(request, None):
+                self._arriving[request] = exchange.response
+        elif self._guards and request.url.startswith("http"):
+            self._unanswered[request] = host_port_of(request.url)
         self._news.set()
 
 

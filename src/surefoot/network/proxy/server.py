@@ -4,9 +4,9 @@ import asyncio
 import contextlib
 import socket
 
-from surefoot.network.proxy.pending_requests import Endpoint, Ledger
+from surefoot.network.proxy.pending_requests import HostPort, PendingRequests
 from surefoot.network.proxy.tunnel import Tunnel
-from surefoot.network.proxy.upstream import Unreachable, Upstream
+from surefoot.network.proxy.upstream import HostUnreachable, Upstream
 from surefoot.vocabulary.hosts import is_allowed
 
 # From RFC 1928.
@@ -17,13 +17,13 @@ _GRANTED, _NOT_ALLOWED, _UNREACHABLE = (bytes([_VERSION, code, 0, 1]) + bytes(6)
 _CHROMES_OWN = "content-autofill.googleapis.com"
 
 
-class Guard:
-    def __init__(self, allow: tuple[str, ...] | None, upstream: Upstream, ledger: Ledger) -> None:
+class ProxyServer:
+    def __init__(self, allow: tuple[str, ...] | None, upstream: Upstream, pending: PendingRequests) -> None:
         self.allow = allow
         self._upstream = upstream
-        self._ledger = ledger
+        self._pending = pending
         self._refused: dict[str, None] = {}
-        self.failures: dict[Endpoint, str] = {}
+        self.failures: dict[HostPort, str] = {}
         """Why the last connection to each endpoint failed."""
         self._loop = asyncio.get_running_loop()
         self._listener = socket.create_server(("127.0.0.1", 0), backlog=256)
@@ -62,13 +62,13 @@ class Guard:
                 self._refused[endpoint.host] = None
                 self.failures[endpoint] = "not on the allow-list"
                 await self._loop.sock_sendall(browser, _NOT_ALLOWED)
-            elif self._ledger.is_cut_off(endpoint):
+            elif self._pending.is_cut_off(endpoint):
                 self.failures[endpoint] = "the server stopped answering"
                 await self._loop.sock_sendall(browser, _UNREACHABLE)
             else:
                 await self._connect(browser, endpoint)
 
-    async def _connect(self, browser: socket.socket, endpoint: Endpoint) -> None:
+    async def _connect(self, browser: socket.socket, endpoint: HostPort) -> None:
         direct = self._upstream.is_direct(endpoint)
         try:
             if direct:
@@ -81,13 +81,13 @@ class Guard:
             with link.server:
                 if direct:
                     await self._loop.sock_sendall(browser, _GRANTED)
-                await Tunnel(browser, link, endpoint, self._ledger).run()
-        except Unreachable as error:
+                await Tunnel(browser, link, endpoint, self._pending).run()
+        except HostUnreachable as error:
             self.failures[endpoint] = str(error)
             if direct:
                 await self._loop.sock_sendall(browser, _UNREACHABLE)
 
-    async def _asked_for(self, browser: socket.socket) -> Endpoint:
+    async def _asked_for(self, browser: socket.socket) -> HostPort:
         version, methods = await self._read(browser, 2)
         if version != _VERSION:
             raise ConnectionError("not SOCKS5")
@@ -102,7 +102,7 @@ class Guard:
         else:
             family, length = (socket.AF_INET, 4) if kind == 1 else (socket.AF_INET6, 16)
             host = socket.inet_ntop(family, await self._read(browser, length))
-        return Endpoint(host.strip("[]"), int.from_bytes(await self._read(browser, 2)))
+        return HostPort(host.strip("[]"), int.from_bytes(await self._read(browser, 2)))
 
     async def _read(self, browser: socket.socket, count: int) -> bytes:
         data = b""

@@ -12,8 +12,8 @@ import struct
 import sys
 import time
 
-from surefoot.network.proxy.pending_requests import Endpoint, Ledger
-from surefoot.network.proxy.upstream import TLS_HANDSHAKE, Link
+from surefoot.network.proxy.pending_requests import HostPort, PendingRequests
+from surefoot.network.proxy.upstream import TLS_HANDSHAKE, UpstreamConnection
 
 _CHUNK = 256 * 1024
 _MALFORMED_ANSWER = b"HTTP/1.1 502 Dropped\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\n"
@@ -31,11 +31,13 @@ _NO_LINGER = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
 
 
 class Tunnel:
-    def __init__(self, browser: socket.socket, link: Link, endpoint: Endpoint, ledger: Ledger) -> None:
+    def __init__(
+        self, browser: socket.socket, link: UpstreamConnection, endpoint: HostPort, pending: PendingRequests
+    ) -> None:
         self._browser = browser
         self._link = link
         self._endpoint = endpoint
-        self._ledger = ledger
+        self._pending = pending
         self._loop = asyncio.get_running_loop()
         self._is_tls: bool | None = None
         self._tainted = False
@@ -61,19 +63,19 @@ class Tunnel:
             self._is_tls = data.startswith(TLS_HANDSHAKE)
             while data:
                 self._note_write()
-                if self._ledger.clearance:
-                    await self._ledger.clearance()
+                if self._pending.clearance:
+                    await self._pending.clearance()
                 # If the server has gone, the other direction finds out, and decides what the browser hears.
                 with contextlib.suppress(OSError):
                     await self._loop.sock_sendall(self._link.server, data)
                 data = await self._loop.sock_recv(self._browser, _CHUNK)
         silent_for = time.monotonic() - (self._unanswered_since or time.monotonic())
         if self._tainted and self._is_tls and silent_for > _SILENT_SECONDS:
-            self._ledger.cut_off(self._endpoint)
+            self._pending.cut_off(self._endpoint)
 
     def _note_write(self) -> None:
         still_the_same_request = self._tainted and self._unanswered_since is not None
-        self._tainted = still_the_same_request or self._ledger.is_watched(self._endpoint)
+        self._tainted = still_the_same_request or self._pending.is_watched(self._endpoint)
         self._unanswered_since = self._unanswered_since or time.monotonic()
 
     async def _carry_answers(self) -> None:
@@ -108,7 +110,7 @@ class Tunnel:
             following = asyncio.create_task(self._receive())
             try:
                 if not (await asyncio.wait([following], timeout=_HOLD_SECONDS))[0]:
-                    if held.startswith(_ALERT) or self._unanswered_since or self._ledger.is_awaited(self._endpoint):
+                    if held.startswith(_ALERT) or self._unanswered_since or self._pending.is_awaited(self._endpoint):
                         break
                     await self._deliver(held[: end - last])
                     held = held[end - last :]
@@ -116,7 +118,7 @@ class Tunnel:
             finally:
                 await _cancel(following)
         # Session tickets and HTTP/2 frames look like an answer, so only the browser can say that one came.
-        if self._tainted and (self._unanswered_since or not await self._ledger.needs_clean_end(self._endpoint)):
+        if self._tainted and (self._unanswered_since or not await self._pending.needs_clean_end(self._endpoint)):
             await self._spoil(_CORRUPT_RECORD)
         else:
             await self._deliver(held)

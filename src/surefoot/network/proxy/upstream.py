@@ -15,7 +15,7 @@ from urllib.parse import unquote, urlsplit
 
 import aiohappyeyeballs
 
-from surefoot.network.proxy.pending_requests import Endpoint
+from surefoot.network.proxy.pending_requests import HostPort
 
 TLS_HANDSHAKE = b"\x16"
 _CONNECT_SECONDS = 60
@@ -23,12 +23,12 @@ _HEAD_END = b"\r\n\r\n"
 _WRONG_CREDENTIALS = "the proxy wants a user name and password that it knows"
 
 
-class Unreachable(Exception):
+class HostUnreachable(Exception):
     """Says why, in a few words and without credentials."""
 
 
 @dataclass(frozen=True)
-class Link:
+class UpstreamConnection:
     server: socket.socket
     opening: bytes = b""
     """What the browser has said already."""
@@ -38,7 +38,7 @@ class Link:
 
 class _Proxy(NamedTuple):
     is_http: bool
-    endpoint: Endpoint
+    endpoint: HostPort
     user: str
     password: str
 
@@ -58,31 +58,31 @@ class Upstream:
         self._for_plain = proxies.get("http") or fallback
         self._for_tls = proxies.get("https") or fallback
 
-    def is_direct(self, endpoint: Endpoint) -> bool:
+    def is_direct(self, endpoint: HostPort) -> bool:
         if self._chosen:
             return False
         if not (self._for_plain or self._for_tls) or is_loopback(endpoint.host):
             return True
         return bool(urllib.request.proxy_bypass(str(endpoint)))
 
-    async def directly(self, endpoint: Endpoint) -> Link:
-        return Link(await _dial(endpoint))
+    async def directly(self, endpoint: HostPort) -> UpstreamConnection:
+        return UpstreamConnection(await _dial(endpoint))
 
-    async def by_proxy(self, endpoint: Endpoint, browser: socket.socket) -> Link:
+    async def by_proxy(self, endpoint: HostPort, browser: socket.socket) -> UpstreamConnection:
         opening = await _opening(browser)
         is_tls = opening.startswith(TLS_HANDSHAKE)
         if not (address := self._for_tls if is_tls else self._for_plain):
-            return Link(await _dial(endpoint), opening)
+            return UpstreamConnection(await _dial(endpoint), opening)
         proxy = _parse(address)
         is_websocket = b"\r\nupgrade: websocket\r\n" in opening.partition(_HEAD_END)[0].lower() + b"\r\n"
         if is_tls or is_websocket or not proxy.is_http:
-            return Link(await _tunnel_through(proxy, endpoint), opening)
+            return UpstreamConnection(await _tunnel_through(proxy, endpoint), opening)
         # Company proxies refuse CONNECT to port 80.
         try:
             server = await _dial(proxy.endpoint)
-        except Unreachable as error:
-            raise Unreachable(f"the proxy {proxy.endpoint} cannot be reached: {error}") from None
-        return Link(server, _in_absolute_form(opening, endpoint, proxy), _as_last_answer)
+        except HostUnreachable as error:
+            raise HostUnreachable(f"the proxy {proxy.endpoint} cannot be reached: {error}") from None
+        return UpstreamConnection(server, _in_absolute_form(opening, endpoint, proxy), _as_last_answer)
 
 
 def _is_localhost(host: str) -> bool:
@@ -94,25 +94,25 @@ def _parse(address: str) -> _Proxy:
         parts = urlsplit(address if "://" in address else f"http://{address}")
         port = parts.port or (80 if parts.scheme == "http" else 1080)
     except ValueError:
-        raise Unreachable("the system's proxy setting is not an address like http://host:port") from None
+        raise HostUnreachable("the system's proxy setting is not an address like http://host:port") from None
     if parts.scheme not in ("http", "socks5", "socks5h") or not parts.hostname:
-        raise Unreachable("the system's proxy setting is neither http://host:port nor socks5://host:port")
+        raise HostUnreachable("the system's proxy setting is neither http://host:port nor socks5://host:port")
     credentials = unquote(parts.username or ""), unquote(parts.password or "")
-    return _Proxy(parts.scheme == "http", Endpoint(parts.hostname, port), *credentials)
+    return _Proxy(parts.scheme == "http", HostPort(parts.hostname, port), *credentials)
 
 
-async def _dial(endpoint: Endpoint) -> socket.socket:
+async def _dial(endpoint: HostPort) -> socket.socket:
     try:
         async with asyncio.timeout(_CONNECT_SECONDS):
             delay = 0.02 if is_loopback(endpoint.host) else 0.25
             return await aiohappyeyeballs.start_connection(await _addresses(endpoint), happy_eyeballs_delay=delay)
     except (socket.gaierror, UnicodeError):
-        raise Unreachable("no such host") from None
+        raise HostUnreachable("no such host") from None
     except OSError as error:
-        raise Unreachable(_in_words(error)) from None
+        raise HostUnreachable(_in_words(error)) from None
 
 
-async def _addresses(endpoint: Endpoint) -> list[aiohappyeyeballs.AddrInfoType]:
+async def _addresses(endpoint: HostPort) -> list[aiohappyeyeballs.AddrInfoType]:
     host, port = endpoint
     # As in the browser, every name under localhost is this machine, whatever DNS says.
     literals = ("127.0.0.1", "::1") if _is_localhost(host) else (host,)
@@ -132,7 +132,7 @@ def _in_words(error: OSError) -> str:
     return os.strerror(error.errno).lower() if error.errno and error.errno > 0 else "no way to connect"
 
 
-async def _tunnel_through(proxy: _Proxy, endpoint: Endpoint) -> socket.socket:
+async def _tunnel_through(proxy: _Proxy, endpoint: HostPort) -> socket.socket:
     # Late, since few runs have a proxy.
     import python_socks
     from python_socks.async_.asyncio import Proxy
@@ -143,10 +143,10 @@ async def _tunnel_through(proxy: _Proxy, endpoint: Endpoint) -> socket.socket:
         return await client.connect(*endpoint, timeout=_CONNECT_SECONDS)
     except python_socks.ProxyError as error:
         if error.error_code == 407 or "authentication" in str(error).lower():
-            raise Unreachable(_WRONG_CREDENTIALS) from None
-        raise Unreachable(f"the proxy {proxy.endpoint} answered: {error}") from None
+            raise HostUnreachable(_WRONG_CREDENTIALS) from None
+        raise HostUnreachable(f"the proxy {proxy.endpoint} answered: {error}") from None
     except OSError as error:
-        raise Unreachable(f"the proxy {proxy.endpoint} cannot be reached: {_in_words(error)}") from None
+        raise HostUnreachable(f"the proxy {proxy.endpoint} cannot be reached: {_in_words(error)}") from None
 
 
 async def _opening(browser: socket.socket) -> bytes:
@@ -159,7 +159,7 @@ async def _opening(browser: socket.socket) -> bytes:
     return data
 
 
-def _in_absolute_form(opening: bytes, endpoint: Endpoint, proxy: _Proxy) -> bytes:
+def _in_absolute_form(opening: bytes, endpoint: HostPort, proxy: _Proxy) -> bytes:
     head, _, body = opening.partition(_HEAD_END)
     request_line, *headers = head.split(b"\r\n")
     method, _, rest = request_line.partition(b" ")
@@ -173,5 +173,5 @@ def _in_absolute_form(opening: bytes, endpoint: Endpoint, proxy: _Proxy) -> byte
 def _as_last_answer(answer: bytes) -> bytes:
     """Only a connection's first request is rewritten, so the browser must not send a second."""
     if re.match(rb"HTTP/1\.\d 407", answer):
-        raise Unreachable(_WRONG_CREDENTIALS)
+        raise HostUnreachable(_WRONG_CREDENTIALS)
     return answer.replace(b"\r\n", b"\r\nConnection: close\r\n", 1)

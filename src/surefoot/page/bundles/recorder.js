@@ -193,8 +193,7 @@ var bundle = (() => {
         delay,
         loop,
         isFirstRepeat: first === 1,
-        ends: ends === 1,
-        url: numbers.slice(6).join(" ")
+        ends: ends === 1
       };
     });
   }
@@ -3704,13 +3703,11 @@ var bundle = (() => {
       }
     }
     refresh();
-    const polls = pendingTasks().filter((task) => task.kind === "sent" && task.root < since && task.started >= since);
     return {
       quiet,
       waited,
       parsed: document.readyState !== "loading",
       status: performance.timeOrigin >= since ? navigationEntry()?.responseStatus ?? 0 : null,
-      polls: polls.flatMap(({ url }) => URL.canParse(url, document.baseURI) ? new URL(url, document.baseURI).href : []),
       frames: framesIn()
     };
   }

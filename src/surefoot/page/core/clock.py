@@ -8,6 +8,8 @@ from collections.abc import Iterator
 
 # A page that is merely slow gets this long past the deadline to answer before it counts as hung.
 _GRACE_SECONDS = 3
+LAST_MOMENT = 0.1
+"""Seconds before a step's timeout, in which a wait makes its last try."""
 
 
 class Clock:
@@ -28,13 +30,18 @@ class Clock:
     def run_is_over(self) -> bool:
         return time.monotonic() >= self._run_ends - 0.01
 
-    def watch(self, watchdog: asyncio.Timeout | None) -> None:
+    @contextlib.contextmanager
+    def watched_by(self, watchdog: asyncio.Timeout) -> Iterator[None]:
         self._watchdog = watchdog
         self.restart()
+        try:
+            yield
+        finally:
+            self._watchdog = None
 
     def restart(self) -> None:
         self._deadline = time.monotonic() + self.timeout
-        self._bark_in(min(self.timeout + _GRACE_SECONDS, self._run_ends - time.monotonic()))
+        self._expire_in(min(self.timeout + _GRACE_SECONDS, self._run_ends - time.monotonic()))
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:
@@ -44,12 +51,12 @@ class Clock:
         try:
             yield
         finally:
-            self._bark_in(min(self.left + _GRACE_SECONDS, self._run_ends - time.monotonic()))
+            self._expire_in(min(self.left + _GRACE_SECONDS, self._run_ends - time.monotonic()))
 
     def abort(self) -> None:
-        self._bark_in(0)
+        self._expire_in(0)
         self._aborted = True
 
-    def _bark_in(self, seconds: float) -> None:
+    def _expire_in(self, seconds: float) -> None:
         if self._watchdog and not self._watchdog.expired() and not self._aborted:
             self._watchdog.reschedule(asyncio.get_running_loop().time() + seconds)

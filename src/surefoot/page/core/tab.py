@@ -1,6 +1,7 @@
 """One tab: its protocol sessions, and the worlds of its frames."""
 
 import asyncio
+import base64
 import contextlib
 import time
 from collections.abc import Callable
@@ -49,6 +50,12 @@ class Tab:
     async def title(self) -> str:
         """As the browser knows it, so that a busy tab need not answer."""
         return str((await self.send("Target.getTargetInfo"))["targetInfo"]["title"])
+
+    async def quick_picture(self) -> bytes:
+        """A PNG of the viewport, which is hardly compressed."""
+        return base64.b64decode(
+            (await self.send("Page.captureScreenshot", format="png", optimizeForSpeed=True))["data"]
+        )
 
     async def top(self) -> FrameContext:
         async with self._entering:

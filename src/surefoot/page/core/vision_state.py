@@ -1,6 +1,6 @@
 """What a window keeps for its work with pixels. The work itself is in vision/."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -11,13 +11,12 @@ from surefoot.vocabulary.pictures import Picture, Pointing
 from surefoot.vocabulary.secrets import Secrets
 
 if TYPE_CHECKING:
-    from surefoot.page.vision.named_screenshots import Shot
-    from surefoot.page.vision.pixel_targets import Aim
-    from surefoot.page.vision.screen import Screen
+    from surefoot.page.core.shot import Shot
+    from surefoot.pixels.screen import Screen
     from surefoot.vocabulary.geometry import Box
 
 
-class Viewer(Protocol):
+class VisionModel(Protocol):
     """A model that takes pictures. Its methods raise `Refusal`."""
 
     async def examine(self, question: str, options: Sequence[str], picture: Picture) -> str: ...
@@ -26,7 +25,7 @@ class Viewer(Protocol):
 
 
 @dataclass
-class Acquaintance:
+class SurfaceState:
     """What is known of a drawn region that has been looked at."""
 
     is_worked_in: bool = False
@@ -41,28 +40,22 @@ class Acquaintance:
     """The secrets that were typed into it, and where."""
 
 
-async def _allow(_aim: "Aim") -> None:
-    pass
-
-
 @dataclass
-class Eyes:
+class VisionState:
     secrets: Secrets = field(default_factory=Secrets)
     folder: Callable[[], Path] = Path
     """Gives the place for the pictures that a model is shown."""
-    viewer: Viewer | None = None
-    vet: "Callable[[Aim], Awaitable[None]]" = _allow
-    """Awaited with a drawn place before it is used; it may refuse."""
+    model: VisionModel | None = None
     shots: "dict[str, Shot]" = field(default_factory=dict)
     """The latest screenshots that coordinates can belong to, by name."""
     clicked: ElementHandle | None = None
     """The drawn region that was clicked last."""
     pointed_out: dict[tuple[str, Picture], Pointing] = field(default_factory=dict)
     """The model's latest answers, which hold for as long as their pictures do."""
-    _known: WeakKeyDictionary[FrameContext, dict[int, Acquaintance]] = field(default_factory=WeakKeyDictionary)
+    _known: WeakKeyDictionary[FrameContext, dict[int, SurfaceState]] = field(default_factory=WeakKeyDictionary)
 
-    def meet(self, region: ElementHandle) -> Acquaintance:
-        return self._known.setdefault(region.frame, {}).setdefault(region.handle, Acquaintance())
+    def state_of(self, region: ElementHandle) -> SurfaceState:
+        return self._known.setdefault(region.frame, {}).setdefault(region.handle, SurfaceState())
 
     def has_worked_in(self, region: ElementHandle) -> bool:
-        return region.handle in self._known.get(region.frame, ()) and self.meet(region).is_worked_in
+        return region.handle in self._known.get(region.frame, ()) and self.state_of(region).is_worked_in

@@ -1,63 +1,35 @@
-"""A session's tabs, the one that is current, and the record of what happens in them."""
+"""A session's tabs, and the one that is current. It passes their events on to the running step."""
 
 import asyncio
 import contextlib
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Iterator
 from typing import Any
 
-from playwright.async_api import ConsoleMessage, Error, Frame, Page, Request, Response
+from playwright.async_api import ConsoleMessage, Error, Frame, Page
 from playwright.async_api import Dialog as OpenDialog
 
-from surefoot.browser.context import Context
-from surefoot.page.core.activity import Activity, Exchange
+from surefoot.browser.context import IsolatedContext
+from surefoot.network.request_log import Exchange
+from surefoot.page.core.activity import Activity
 from surefoot.page.core.clock import Clock
-from surefoot.page.core.frame_context import ElementHandle, Gone, Query
+from surefoot.page.core.frame_context import Gone
 from surefoot.page.core.tab import Tab
-from surefoot.page.core.vision_state import Eyes
+from surefoot.page.core.vision_state import VisionState
 from surefoot.page.scripts import probe
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Dialog
 
 
-async def _nothing(*_: object) -> None:
-    pass
-
-
 class Window:
-    def __init__(self, context: Context, allow: tuple[str, ...] | None) -> None:
+    def __init__(self, context: IsolatedContext, allow: tuple[str, ...] | None) -> None:
         self.context = context
         self.allow = allow
         self.tabs: list[Tab] = []
         self.activity = Activity()
-        self.clock = Clock(10)
-        self.eyes = Eyes()
-        self.before_input: Callable[[], Awaitable[None]] = _nothing
-        """Awaited ahead of each input that can have an effect."""
-        self.while_waiting: Callable[[], Awaitable[None]] = _nothing
-        """Awaited each time that something is not there yet; it may end the wait with a refusal."""
-        self.on_target: Callable[..., Awaitable[None]] = _nothing
-        """Awaited with a target, its verb and the thing that it means, before that is used; it may refuse."""
-        self.asked_on_target: Callable[..., Sequence[Query]] = lambda _: ()
-        """What `on_target` will ask the page, given the verb."""
-        self.on_search: Callable[..., Awaitable[None]] = _nothing
-        """Awaited with each search for a step's target, before that is judged; it may refuse."""
-        self.on_aim: Callable[..., Awaitable[None]] = _nothing
-        """Awaited ahead of an input, with the thing that it is aimed at and the point on screen, if it has one."""
-        self.may_confirm: Callable[[str], bool] = lambda _: True
-        """Whether a step's plan may accept a confirm or prompt with this message."""
-        self.typing_hosts: tuple[str, ...] | None = None
-        """The only hosts that may get the step's text, when that holds a secret."""
-        self.inputs_sent = 0
-        self.found: ElementHandle | None = None
-        """What the step's target last matched."""
-        self.may_repeat = True
-        """Whether a press that was cut short may be made again."""
-        self.since = time.time()
-        """When the latest action began."""
-        self.acted_in: Tab | None = None
-        self.skew = 0.0
-        """How far the browser's clock is ahead, when it runs on another machine."""
+        """Where the browser's events go: the running step's, or else one that is dropped when the next begins."""
+        self.vision = VisionState()
+        self.last_action_at = time.time()
         self.last_ref = 0
         self.is_dead = False
         self.is_with_person = False
@@ -65,20 +37,19 @@ class Window:
         self._posted: dict[Page, bool] = {}
         self._recent: list[Tab] = []
         self._news = asyncio.Event()
+        self._outer: list[Activity] = []
+        self._clocks: list[Clock] = []
 
     async def open(self) -> None:
         context = self.context.playwright
         await context.add_init_script(probe())
-        context.on("request", self._on_request)
-        context.on("response", self._on_response)
-        context.on("requestfinished", self._on_end)
-        context.on("requestfailed", self._on_end)
+        self.context.requests.subscribe(self._on_exchange)
         context.on("dialog", self._on_dialog)
         context.on("close", lambda _: self._die())
         await self.new_tab()
         now = await self.tab.send("Runtime.evaluate", expression="Date.now()")
         ahead = now["result"]["value"] / 1000 - time.time()
-        self.skew = ahead if abs(ahead) > 1 else 0
+        self.context.requests.skew = ahead if abs(ahead) > 1 else 0
 
     @property
     def tab(self) -> Tab:
@@ -112,15 +83,29 @@ class Window:
     def switch_to(self, tab: Tab) -> None:
         self._recent = [*(other for other in self._recent if other is not tab), tab]
 
-    def begin_action(self) -> None:
-        """What the page starts from now on is its reaction."""
-        # Pages count in whole milliseconds.
-        self.since = time.time() - 0.002
-        self.acted_in = self.tab
+    def in_page_time(self, moment: float) -> float:
+        """In milliseconds, by the browser's clock."""
+        return (moment + self.context.requests.skew) * 1000
 
-    async def about_to_send(self) -> None:
-        await self.before_input()
-        self.inputs_sent += 1
+    @contextlib.contextmanager
+    def recording(self) -> Iterator[None]:
+        """Around one step, whose events go to a new `activity`. Steps nest while one is paused."""
+        self._outer.append(self.activity)
+        self.activity = Activity()
+        try:
+            yield
+        finally:
+            outer = self._outer.pop()
+            self.activity = outer if self._outer else Activity()
+
+    @contextlib.contextmanager
+    def aborting(self, clock: Clock) -> Iterator[None]:
+        """A crash ends the clock's time at once, since a call to a dead page may never return."""
+        self._clocks.append(clock)
+        try:
+            yield
+        finally:
+            self._clocks.remove(clock)
 
     async def next_event(self, most: float) -> None:
         self._news.clear()
@@ -137,7 +122,7 @@ class Window:
 
     def _adopt(self, page: Page) -> Tab:
         tab = Tab(page, self._news.set, lambda: self.activity.popups_announced.append(time.time()))
-        tab.opened_since = self.since
+        tab.opened_since = self.last_action_at
         self.tabs.append(tab)
         self._recent.insert(0, tab)
         page.on("popup", self._on_popup)
@@ -168,29 +153,25 @@ class Window:
     def _on_crash(self, tab: Tab) -> None:
         tab.crashed = True
         if self._recent and self._recent[-1] is tab:
-            self.clock.abort()
+            self._abort()
 
     def _die(self) -> None:
         self.is_dead = True
-        self.clock.abort()
+        self._abort()
 
-    def _on_request(self, request: Request) -> None:
-        frame = Exchange(request).frame
-        if self._is_ours(frame.page if frame else None):
-            self.activity.on_request(request)
-            self._news.set()
+    def _abort(self) -> None:
+        if self._clocks:
+            self._clocks[-1].abort()
 
-    def _on_response(self, response: Response) -> None:
-        self.activity.on_response(response)
-        self._news.set()
-
-    def _on_end(self, request: Request) -> None:
-        self.activity.on_end(request)
+    def _on_exchange(self, exchange: Exchange) -> None:
+        frame = exchange.frame
+        if not (exchange.response or exchange.ended) and self._is_ours(frame.page if frame else None):
+            self.activity.on_request(exchange)
         self._news.set()
 
     def _on_arrival(self, frame: Frame) -> None:
         self.activity.on_arrival(frame)
-        loads = [each for each in self.activity.exchanges.values() if each.is_for_top and each.frame in (frame, None)]
+        loads = [each for each in self.activity.exchanges if each.is_for_top and each.frame in (frame, None)]
         if loads and frame.parent_frame is None:
             self._posted[frame.page] = loads[-1].request.method == "POST"
         self._news.set()
@@ -207,12 +188,12 @@ class Window:
         # A plan answers one question. Alerts ask nothing, so any number may come with it.
         was_asked = any(earlier.kind != "alert" for earlier in activity.dialogs)
         plan = activity.plan if dialog.type == "alert" or not was_asked else None
-        if plan and plan.accept and dialog.type in ("confirm", "prompt") and not self.may_confirm(dialog.message):
+        if plan and plan.accept and dialog.type in ("confirm", "prompt") and not plan.may_confirm(dialog.message):
             plan = None
         seen = Dialog(kind=dialog.type, message=dialog.message, accepted=bool(plan and plan.accept))
         if plan is None and activity.unplanned is None:
             activity.unplanned = seen
-            activity.requested_before_dialog = bool(activity.since(self.since))
+            activity.requested_before_dialog = bool(activity.since(self.last_action_at))
         self._add(activity.dialogs, seen)
         with contextlib.suppress(Error):  # its page may be gone already
             if plan and plan.accept:

@@ -8,7 +8,7 @@ import string
 from playwright.async_api import Error
 
 from surefoot.page.core.frame_context import ElementHandle, Gone
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.wait.retry import CutShort
 from surefoot.page.wait.settle import settling_ahead
 from surefoot.vocabulary.hosts import refuse_other_host
@@ -30,9 +30,9 @@ _KEYS = {
 }
 
 
-async def press(window: Window, chord: str) -> None:
-    page = window.tab.page
-    await window.about_to_send()
+async def press(ctx: StepContext, chord: str) -> None:
+    page = ctx.tab.page
+    await ctx.about_to_send()
     try:
         await page.keyboard.press(chord)
     except Error:
@@ -41,7 +41,7 @@ async def press(window: Window, chord: str) -> None:
 
 
 async def type_into(
-    window: Window,
+    ctx: StepContext,
     fields: list[ElementHandle],
     text: str,
     *,
@@ -53,63 +53,63 @@ async def type_into(
 
     `reading` is a widget whose whole value is read back next, which allows a burst; see js/input/key-bursts.js.
     """
-    frame, keyboard = fields[0].frame, window.tab.page.keyboard
-    if window.typing_hosts is not None:
-        refuse_other_host(await frame.call("origin"), window.typing_hosts)
+    frame, keyboard = fields[0].frame, ctx.tab.page.keyboard
+    if ctx.secret_hosts is not None:
+        refuse_other_host(await frame.call("origin"), ctx.secret_hosts)
     is_burst = reading is not None and by_keys and len(text) <= _MOST_TYPED and set(text) <= _KEYS.keys()
     await frame.call("guardKeys", fields, is_burst, replace)
-    await window.about_to_send()
+    await ctx.about_to_send()
     if replace:
         await keyboard.press("ControlOrMeta+a")
     if replace and not (text and by_keys):
         await keyboard.press("Backspace")
     if is_burst:
-        await _burst(window, text)
+        await _burst(ctx, text)
     elif by_keys and "\n" not in text:
         pasted = len(text) - 1 if len(text) > _MOST_TYPED else 0
         if pasted:
             await keyboard.insert_text(text[:pasted])
         for typable, other in _PIECES.findall(text[pasted:]):
-            await (keyboard.type(typable) if typable else _compose(window, other))
+            await (keyboard.type(typable) if typable else _compose(ctx, other))
     elif text:
-        await _compose(window, text)
-    if held_back := await _end_guard(window, fields[0], reading):
+        await _compose(ctx, text)
+    if held_back := await _end_guard(ctx, fields[0], reading):
         with contextlib.suppress(Gone):
             for character in text[-held_back:]:
                 await frame.call("catchUpWithKeys")
                 await keyboard.type(character)
-        await _end_guard(window, fields[0], reading)
+        await _end_guard(ctx, fields[0], reading)
 
 
-async def _end_guard(window: Window, field: ElementHandle, reading: ElementHandle | None) -> int:
+async def _end_guard(ctx: StepContext, field: ElementHandle, reading: ElementHandle | None) -> int:
     """How many characters of a burst were held back."""
     try:
-        then = settling_ahead(window, field.frame, reading) if reading else []
+        then = settling_ahead(ctx, field.frame, reading) if reading else []
         verdict = await field.frame.call("endKeyGuard", then=then)
     except Gone:  # the keys left the page
         return 0
     if stray := verdict["stray"]:
-        window.activity.is_cut_short = True
+        ctx.activity.is_cut_short = True
         raise CutShort("rejected", f"{field.what} lost the focus to {stray} during typing; the rest was not typed")
     return int(verdict["heldBack"])
 
 
-async def _burst(window: Window, text: str) -> None:
+async def _burst(ctx: StepContext, text: str) -> None:
     """Sends the keys without waiting for each."""
     events = []
     for character in text:
         code, number = _KEYS[character]
         key = {"key": character, "code": code, "windowsVirtualKeyCode": number}
         events += [{"type": "keyDown", "text": character, "unmodifiedText": character, **key}, {"type": "keyUp", **key}]
-    tab = window.tab
+    tab = ctx.tab
     with contextlib.suppress(Gone):
         await asyncio.gather(*(tab.send("Input.dispatchKeyEvent", **event) for event in events))
 
 
-async def _compose(window: Window, text: str) -> None:
+async def _compose(ctx: StepContext, text: str) -> None:
     """As an input method enters text: between key events that name no key, so a newline submits nothing."""
     key = {"key": "Process", "windowsVirtualKeyCode": 229}
     with contextlib.suppress(Gone):
-        await window.tab.send("Input.dispatchKeyEvent", type="rawKeyDown", **key)
-        await window.tab.send("Input.insertText", text=text)
-        await window.tab.send("Input.dispatchKeyEvent", type="keyUp", **key)
+        await ctx.tab.send("Input.dispatchKeyEvent", type="rawKeyDown", **key)
+        await ctx.tab.send("Input.insertText", text=text)
+        await ctx.tab.send("Input.dispatchKeyEvent", type="keyUp", **key)

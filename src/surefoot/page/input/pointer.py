@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from surefoot.page.core.frame_context import SOLE_MATCH, ElementHandle, FrameContext, Gone, Query
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.wait.retry import NotYet
 from surefoot.page.wait.settle import settling_ahead
 from surefoot.vocabulary.errors import Refusal
@@ -74,14 +74,14 @@ async def aim(element: ElementHandle, *, must_work: bool = True, room_below: boo
     raise refusals[1]
 
 
-async def move_to(window: Window, point: Point) -> None:
-    await window.tab.send("Input.dispatchMouseEvent", type="mouseMoved", x=point[0], y=point[1])
+async def move_to(ctx: StepContext, point: Point) -> None:
+    await ctx.tab.send("Input.dispatchMouseEvent", type="mouseMoved", x=point[0], y=point[1])
 
 
-async def point_at(window: Window, element: ElementHandle, *, must_work: bool = False) -> Spot:
-    window.begin_action()
+async def point_at(ctx: StepContext, element: ElementHandle, *, must_work: bool = False) -> Spot:
+    ctx.begin_action()
     spot = await aim(element, must_work=must_work)
-    await move_to(window, spot.screen)
+    await move_to(ctx, spot.screen)
     return spot
 
 
@@ -114,19 +114,19 @@ async def disarm(
 
 
 async def click(
-    window: Window,
+    ctx: StepContext,
     element: ElementHandle,
     *,
     button: Button = "left",
     count: int = 1,
     reading: ElementHandle | None = None,
 ) -> None:
-    spot = await point_at(window, element, must_work=True)
-    await click_at(window, element, spot, button=button, count=count, reading=reading)
+    spot = await point_at(ctx, element, must_work=True)
+    await click_at(ctx, element, spot, button=button, count=count, reading=reading)
 
 
 async def click_at(
-    window: Window,
+    ctx: StepContext,
     element: ElementHandle,
     spot: Spot,
     *,
@@ -135,12 +135,11 @@ async def click_at(
     reading: ElementHandle | None = None,
 ) -> None:
     """`reading` is the field that the caller will inspect once the page has settled."""
-    await window.on_aim(element, spot.screen)
-    await window.before_input()
+    await ctx.prepare_input(element, spot.screen)
     guarded = await arm(element, spot)
-    tab = window.tab
+    tab = ctx.tab
     event = {"x": spot.screen[0], "y": spot.screen[1], "button": button}
-    window.inputs_sent += 1
+    ctx.count_input()
     with contextlib.suppress(Gone):  # the click closed its tab
         for number in range(1, count + 1):
             await asyncio.gather(
@@ -156,13 +155,13 @@ async def click_at(
             )
 
     def on_cut_short() -> None:
-        window.activity.is_cut_short = True
-        window.activity.note(f"{element.what} was pressed, but the page replaced or covered it before the release")
+        ctx.activity.is_cut_short = True
+        ctx.activity.note(f"{element.what} was pressed, but the page replaced or covered it before the release")
 
-    landed, stray = await disarm(guarded, on_cut_short, settling_ahead(window, element.frame, reading))
+    landed, stray = await disarm(guarded, on_cut_short, settling_ahead(ctx, element.frame, reading))
     if stray:
-        if not landed or (window.may_repeat and count == 1):
-            window.inputs_sent -= 1
+        if not landed or (ctx.may_repeat and count == 1):
+            ctx.take_back_input()
         raise NotYet("covered", f"{element.what} moved under the pointer, and {stray} would have got the click")
     if not landed:
         raise Refusal("covered", f"the click on {element.what} never reached it")

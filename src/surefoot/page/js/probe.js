@@ -5,9 +5,11 @@
   /** @typedef {{root: number, parent?: Task, kind?: string, mark?: string, started?: number, delay?: number,
    *   detail?: string | number, loop?: number, isFirstRepeat?: boolean, spreads?: number, depth: number}} Task */
   // biome-ignore lint/suspicious/noShadowRestrictedNames: these copies are meant to shadow what a page may replace
-  const { Map, WeakMap, WeakRef, Error, CustomEvent, InputEvent, StaticRange, Promise, performance } = window;
+  const { URL, Map, WeakMap, WeakRef, Error, CustomEvent, InputEvent, StaticRange, Promise, performance } = window;
   const { apply } = Reflect;
   const now = Date.now;
+  const { stringify } = JSON;
+  const { debug } = console;
   const { addEventListener: listen, dispatchEvent: dispatch } = EventTarget.prototype;
   const then = Promise.prototype.then;
   const sourceOf = Function.prototype.toString;
@@ -169,12 +171,16 @@
     return apply(then, promise, [kept, broken]);
   }
 
-  /** The latest requests, so that those of a poller are not put down to an action. @type {string[]} */
-  const requested = [];
-  /** @param {unknown} url @param {unknown} body */
-  function beginRequest(url, body) {
+  let lastRequest = { root: 0, started: 0 };
+  /** Tells network/request_log.py what the request goes back to. @param {unknown} method @param {unknown} url
+   * @param {unknown} body */
+  function beginRequest(method, url, body) {
     const task = begin("request", `${url}`.replace(/\d+/g, ""), requestMark(url, body));
-    if (requested.push(`sent ${task.root} ${task.started} 0 0 0 0 ${url}\n`) > 50) requested.shift();
+    if (task.root >= lastRequest.root) lastRequest = { root: task.root, started: task.started ?? 0 };
+    const address = URL.canParse(`${url}`, document.baseURI) && new URL(`${url}`, document.baseURI).href;
+    const start = typeof body === "string" ? body.slice(0, 200) : "";
+    const parts = [method, address, start].map((part) => stringify(`${part}`));
+    debug(`surefoot:request [${parts},${task.root},${task.loop && !task.isFirstRepeat ? 1 : 0}]`);
     return task;
   }
 
@@ -188,7 +194,7 @@
   const answers = [];
   const readAll = Response.prototype.arrayBuffer;
   wrap(window, "fetch", (original, self, args) => {
-    const task = beginRequest(args[0]?.url ?? args[0], args[1]?.body);
+    const task = beginRequest(args[1]?.method ?? args[0]?.method ?? "GET", args[0]?.url ?? args[0], args[1]?.body);
     return trackPromise(task, apply(original, self, args), (answer) => answers.push(answer) > 10 && answers.shift());
   });
   performance.addEventListener("surefoot:drain", (event) => {
@@ -217,15 +223,15 @@
     trackPromise(begin("reply", "stream"), apply(original, self, args)),
   );
 
-  /** @type {WeakMap<object, unknown>} */
-  const addresses = new WeakMap();
+  /** @type {WeakMap<object, unknown[]>} */
+  const opened = new WeakMap();
   wrap(XMLHttpRequest.prototype, "open", (original, self, args) => {
     end(self);
-    addresses.set(self, args[1]);
+    opened.set(self, args);
     return apply(original, self, args);
   });
   wrap(XMLHttpRequest.prototype, "send", (original, self, args) => {
-    const task = beginRequest(addresses.get(self), args[0]);
+    const task = beginRequest(opened.get(self)?.[0], opened.get(self)?.[1], args[0]);
     owners.set(self, task);
     const result = apply(original, self, args);
     if (self.readyState !== 4) {
@@ -260,7 +266,7 @@
   });
 
   performance.addEventListener("surefoot:tasks", () => {
-    let lines = requested.join("");
+    let lines = `sent ${lastRequest.root} ${lastRequest.started} 0 0 0 0\n`;
     pending.forEach((task) => {
       const ends = task.kind === "interval" && task.mark?.includes("clearInterval");
       lines += `${task.kind} ${task.root} ${task.started} ${task.delay} ${task.loop ?? 0} ${task.isFirstRepeat ? 1 : 0} ${ends ? 1 : 0}\n`;

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from surefoot.page.core.frame_context import ElementHandle
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.locate.search import Search, Verb, search
 from surefoot.page.wait.retry import NotYet
 from surefoot.vocabulary.targets import Target
@@ -35,7 +35,7 @@ async def traits_of(element: ElementHandle, verb: Verb, names: Sequence[str] = (
 class Gap:
     """A search that found nothing usable. Its methods raise `Gone` if the page moves on."""
 
-    window: Window
+    ctx: StepContext
     found: Search
 
     @property
@@ -57,7 +57,7 @@ class Gap:
         return await traits_of(offer.element, self.found.verb, offer.names)
 
     async def has(self, target: Target) -> bool:
-        return any(not match.unseen for match in (await search(self.window, target, self.found.verb)).matches)
+        return any(not match.unseen for match in (await search(self.ctx, target, self.found.verb)).matches)
 
     async def wording(self, offer: Offer, name: str, role: str) -> Target | None:
         """The flow's target under this name, if that means the offer alone."""
@@ -67,6 +67,6 @@ class Gap:
         tries = [*with_role, plain] if old.role else [plain, *with_role]
         for target in tries:
             with contextlib.suppress(NotYet):
-                if (await search(self.window, target, verb)).one() == offer.element:
+                if (await search(self.ctx, target, verb)).one() == offer.element:
                     return target
         return None

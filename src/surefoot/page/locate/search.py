@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
 from surefoot.page.core.frame_context import SOLE_MATCH, ElementHandle, FrameContext, Gone, Query
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext, StepListener
 from surefoot.page.input.pointer import FIRST_AIM, UnderPointer, move_to, point_at
 from surefoot.page.wait.retry import NotYet, retry
 from surefoot.page.wait.settle import settle
@@ -25,7 +25,7 @@ _KINDS = {
     "check": "no checkbox, radio button or switch",
     "table": "no table",
 }
-_FIRST_ASKS: dict[str, tuple[Query, ...]] = {
+_FIRST_QUERIES: dict[str, tuple[Query, ...]] = {
     "click": (FIRST_AIM,),
     **dict.fromkeys(("fill", "select", "check"), (("inspect", SOLE_MATCH), FIRST_AIM)),
 }
@@ -125,6 +125,28 @@ class Search:
         return Refusal("ambiguous", message, tuple(filter(None, unique)))
 
 
+class TargetListener(StepListener):
+    def queries(self, verb: Verb) -> Sequence[Query]:
+        """What `on_target` will ask the page, so that the search's round trip can answer it."""
+        return ()
+
+    async def on_search(self, ctx: StepContext, found: Search, *, is_optional: bool = False) -> None:
+        """With each search for one of the step's targets, before that is judged."""
+
+    async def on_target(self, ctx: StepContext, target: Target, verb: Verb, element: ElementHandle) -> None:
+        """With the element that a target means, before it is used."""
+
+
+async def report_search(ctx: StepContext, found: Search, *, is_optional: bool = False) -> None:
+    for listener in ctx.listeners(TargetListener):
+        await listener.on_search(ctx, found, is_optional=is_optional)
+
+
+async def report_target(ctx: StepContext, found: Search, element: ElementHandle) -> None:
+    for listener in ctx.listeners(TargetListener):
+        await listener.on_target(ctx, found.target, found.verb, element)
+
+
 def _best_tier(matches: list[Match]) -> list[Match]:
     best = min((match.tier for match in matches), default=0)
     return [match for match in matches if match.tier == best]
@@ -134,14 +156,14 @@ def _spelled(target: dict[str, Any]) -> str:
     return spell({key: target[key] for key in Target.model_fields if key in target})
 
 
-async def search(window: Window, target: Target, verb: Verb, then: Sequence[Query] = ()) -> Search:
+async def search(ctx: StepContext, target: Target, verb: Verb, then: Sequence[Query] = ()) -> Search:
     """One look at every frame, with no waiting. `then` is what will be asked of a sole match."""
     if target.is_in_pixels:
         return Search(target, verb)
     whole = target.written()
     unscoped = {key: value for key, value in whole.items() if key != "within"}
     ranked: list[tuple[int, Search]] = []
-    places = [_Place(await window.tab.top())]
+    places = [_Place(await ctx.tab.top())]
     for place in places:
         frame, asked = place.frame, whole if place.rank is None else unscoped
         try:
@@ -173,7 +195,7 @@ async def search(window: Window, target: Target, verb: Verb, then: Sequence[Quer
             if iframe["unseen"] and any(not match.unseen for _, part in ranked for match in part.matches):
                 continue
             with contextlib.suppress(Gone):
-                inner = await window.tab.inside(frame.element(iframe["id"]))
+                inner = await ctx.tab.inside(frame.element(iframe["id"]))
                 unseen = place.unseen or (iframe["unseen"] and f"its frame is hidden ({iframe['unseen']})")
                 child = _Place(inner, None, unseen, place.behind or iframe["behind"])
                 if target.within and iframe["inside"]:
@@ -207,7 +229,7 @@ def _match(place: _Place, found: dict[str, Any]) -> Match:
 
 
 async def with_target(
-    window: Window,
+    ctx: StepContext,
     target: Target,
     verb: Verb,
     use: Callable[[ElementHandle], Awaitable[_T]],
@@ -220,34 +242,36 @@ async def with_target(
     `elsewhere` sees each search, and may give what to do in place of `use`, for a target that is drawn.
     """
     tried: set[ElementHandle] = set()
-    # Coaxing gives the step its time anew, and a page that keeps drawing itself has ever new things to coax.
-    coaxing_ends = time.monotonic() + window.clock.timeout
-    words_will_do = time.monotonic() + min(_WORDS_SECONDS, window.clock.timeout * 0.8)
+    # Each try restarts the clock, and a page that keeps redrawing always has new elements to try.
+    revealing_ends = time.monotonic() + ctx.clock.timeout
+    words_will_do = time.monotonic() + min(_WORDS_SECONDS, ctx.clock.timeout * 0.8)
+
+    queries = [query for listener in ctx.listeners(TargetListener) for query in listener.queries(verb)]
 
     async def attempt() -> _T:
-        found = await search(window, target, verb, [*window.asked_on_target(verb), *_FIRST_ASKS.get(verb, ())])
-        if time.monotonic() < coaxing_ends and await _coax(window, found, tried):
-            found = await search(window, target, verb)
-        await window.on_search(found)
+        found = await search(ctx, target, verb, [*queries, *_FIRST_QUERIES.get(verb, ())])
+        if time.monotonic() < revealing_ends and await _try_to_reveal(ctx, found, tried):
+            found = await search(ctx, target, verb)
+        await report_search(ctx, found)
         if elsewhere and (act := await elsewhere(found)):
             return await act()
         element = found.one()
         if wants_effect:
             await found.refuse_mere_words(has_waited=time.monotonic() > words_will_do)
-        await window.on_target(target, verb, element)
-        window.found = element
+        await report_target(ctx, found, element)
+        ctx.found = element
         try:
             return await use(element)
         except UnderPointer:
-            if element not in tried and (size := window.tab.page.viewport_size):
+            if element not in tried and (size := ctx.tab.page.viewport_size):
                 tried.add(element)
-                await move_to(window, (size["width"] - 2, size["height"] / 2))
+                await move_to(ctx, (size["width"] - 2, size["height"] / 2))
             raise
 
-    return await retry(window, attempt)
+    return await retry(ctx, attempt)
 
 
-async def _coax(window: Window, found: Search, tried: set[ElementHandle]) -> bool:
+async def _try_to_reveal(ctx: StepContext, found: Search, tried: set[ElementHandle]) -> bool:
     """Scrolls to, or hovers over, what may show a missing target; each such thing once."""
     if any(not match.unseen for match in found.best()):
         return False
@@ -257,18 +281,18 @@ async def _coax(window: Window, found: Search, tried: set[ElementHandle]) -> boo
     if element is None:
         return False
     tried.add(element)
-    window.begin_action()
+    ctx.begin_action()
     with contextlib.suppress(NotYet):
-        await (point_at(window, element) if element is row else element.call("bringNear"))
-        await settle(window)
+        await (point_at(ctx, element) if element is row else element.call("bringNear"))
+        await settle(ctx)
     return True
 
 
-async def locate(window: Window, target: Target, verb: Verb) -> ElementHandle:
+async def locate(ctx: StepContext, target: Target, verb: Verb) -> ElementHandle:
     async def keep(element: ElementHandle) -> ElementHandle:
         return element
 
-    return await with_target(window, target, verb, keep)
+    return await with_target(ctx, target, verb, keep)
 
 
 def _row_to_hover(found: Search) -> ElementHandle | None:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from surefoot.page.core.frame_context import ElementHandle, FrameContext
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.locate.search import Match, Verb, search
 from surefoot.page.snapshot.hit_test import examine, placement_of
 from surefoot.vocabulary.geometry import Point
@@ -16,11 +16,11 @@ _MOST_TRIED = 12
 _BY_NEARNESS_TO_SIGHT = ("hit", "ignores_pointer", "transparent_layer", "covered", "scrolled_out", "outside_viewport")
 
 
-async def meant_at(window: Window, target: Target, point: Point) -> ElementHandle | None:
+async def meant_at(ctx: StepContext, target: Target, point: Point) -> ElementHandle | None:
     """The match under the point, or else the nearest of those that a step would choose among."""
     nearest: list[tuple[float, Match]] = []
     for verb in _VERBS:
-        found = await search(window, target, verb)
+        found = await search(ctx, target, verb)
         distances = await _distances(found.matches, point)
         # A heading in the way does not stand in for the button under it.
         here = sorted(
@@ -29,7 +29,7 @@ async def meant_at(window: Window, target: Target, point: Point) -> ElementHandl
         )[:_MOST_TRIED]
         peers = [match.element for match in here if (match.tier >= _TEXT_TIER) == (here[0].tier >= _TEXT_TIER)]
         for element in peers if len(peers) > 1 else ():
-            if (await examine(window.tab, element, point)).verdict.rule == "hit":
+            if (await examine(ctx.tab, element, point)).verdict.rule == "hit":
                 return element
         if peers:
             return peers[0]
@@ -37,13 +37,13 @@ async def meant_at(window: Window, target: Target, point: Point) -> ElementHandl
     return min(nearest, key=lambda each: each[0])[1].element if nearest else None
 
 
-async def plainest(window: Window, target: Target) -> ElementHandle | None:
+async def plainest(ctx: StepContext, target: Target) -> ElementHandle | None:
     """The match that comes nearest to being in plain sight."""
     for verb in _VERBS:
-        if matches := (await search(window, target, verb)).best():
+        if matches := (await search(ctx, target, verb)).best():
             ranks = {}
             for match in matches[:_MOST_TRIED] if len(matches) > 1 else ():
-                rule = (await examine(window.tab, match.element, None)).verdict.rule
+                rule = (await examine(ctx.tab, match.element, None)).verdict.rule
                 ranks[match.element] = (*_BY_NEARNESS_TO_SIGHT, rule).index(rule)
             # Of a long list, the first few may all be scrolled away.
             later = await _on_screen(matches[_MOST_TRIED:]) if min(ranks.values(), default=0) else None

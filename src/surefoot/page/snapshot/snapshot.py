@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from surefoot.page.core.frame_context import ElementHandle, FrameContext, Gone, send
 from surefoot.page.core.tab import Tab
 from surefoot.page.snapshot.hit_test import every_frame, placement_of
-from surefoot.page.vision.screenshots import blanked, quick_picture
+from surefoot.page.vision.screenshots import blanked
 from surefoot.vocabulary.geometry import Box, Point
 
 _TRIES = 3
@@ -63,7 +63,7 @@ async def _take(tab: Tab, secrets: list[str], meant: ElementHandle | None) -> Mo
             answer = await frame.call("freeze", secrets, meant if meant and meant.frame is frame else None)
             owners |= {frame.element(handle): [len(documents), node] for node, handle in answer["frames"]}
             documents.append(answer["frozen"] | {"frame": owners.get(frame.owner)})
-        picture = await quick_picture(tab)
+        picture = await tab.quick_picture()
         moved: list[Box] = []
         for frame in frames:
             moved += map((await placement_of(frame)).box, await frame.call("placesThatMoved"))

@@ -4,9 +4,9 @@ import time
 from dataclasses import dataclass
 
 from surefoot.page.core.frame_context import ElementHandle
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.input.pointer import click
-from surefoot.page.locate.search import search
+from surefoot.page.locate.search import report_search, report_target, search
 from surefoot.page.tables.table_page import TablePage, can_wait, failed_load, has_work_ahead, read_page, with_table
 from surefoot.page.wait.retry import NotYet
 from surefoot.page.wait.settle import raise_for_trouble, settle
@@ -36,8 +36,8 @@ class _Stand:
 
 
 class Pager:
-    def __init__(self, window: Window, step: Table, first: TablePage) -> None:
-        self._window, self._step, self._page = window, step, first
+    def __init__(self, ctx: StepContext, step: Table, first: TablePage) -> None:
+        self._ctx, self._step, self._page = ctx, step, first
         self._number = 1
         self._seen = {hash(first.texts): 1}
         self._repeats = 0
@@ -45,26 +45,26 @@ class Pager:
 
     async def turn(self, most: int | None) -> TablePage | None:
         """The next page, or None after the last."""
-        window = self._window
-        before = await with_table(window, self._step, self._press)
+        ctx = self._ctx
+        before = await with_table(ctx, self._step, self._press)
         if before.next is None:
             return None
-        await settle(window)
-        if (window.activity.status or 0) >= 400:
-            raise Refusal("navigation", f"{window.url} answered with HTTP {window.activity.status}")
+        await settle(ctx)
+        if (ctx.activity.status or 0) >= 400:
+            raise Refusal("navigation", f"{ctx.url} answered with HTTP {ctx.activity.status}")
         page = await self._await_page(before, most)
         if page:
             self._page, self._number = page, self._number + 1
         return page
 
     async def _press(self, table: ElementHandle) -> _Stand:
-        may_come = await has_work_ahead(self._window, table)
+        may_come = await has_work_ahead(self._ctx, table)
         stand = await self._stand(table, self._number)
         if self._number == 1 and (stand.page or 1) > 1:
-            self._window.activity.note(f"{table.what} was on page {stand.page}, so the pages before it were not read")
+            self._ctx.activity.note(f"{table.what} was on page {stand.page}, so the pages before it were not read")
         if stand.next:
             self._was_pressable = await stand.next.call("looksPressable")
-            await click(self._window, stand.next)
+            await click(self._ctx, stand.next)
         else:
             self._confirm_end(table, stand, may_come)
             if self._number == 1 and not stand.exists and self._step.next != AUTO:
@@ -72,24 +72,24 @@ class Pager:
         return stand
 
     def _confirm_end(self, table: ElementHandle, stand: _Stand, may_come: bool) -> None:
-        window, is_auto = self._window, self._step.next == AUTO
+        ctx, is_auto = self._ctx, self._step.next == AUTO
         is_unseen = self._number == 1 and not stand.exists
-        if (is_unseen or stand.promise) and may_come and can_wait(window, table):
+        if (is_unseen or stand.promise) and may_come and can_wait(ctx, table):
             raise NotYet("timeout", f"the pager of {table.what} did not finish loading")
         if stand.promise and is_auto:
             raise NotYet(
                 "not_found", f"the pager says {quoted(stand.promise)}, but no way to the next page was found; name it"
             )
         if stand.promise:
-            window.activity.note(f"paging ended although the pager says {quoted(stand.promise)}")
+            ctx.activity.note(f"paging ended although the pager says {quoted(stand.promise)}")
         if is_unseen and is_auto:
-            window.activity.note(f"no pager was found for {table.what}, so one page was read")
+            ctx.activity.note(f"no pager was found for {table.what}, so one page was read")
 
     async def _note_absence(self) -> None:
         """A pager that was only renamed must not pass for one that is not needed."""
         assert self._step.next
-        await self._window.on_search(await search(self._window, self._step.next, "click"), True)
-        self._window.activity.note(f"{self._step.next} was never seen, so one page was read")
+        await report_search(self._ctx, await search(self._ctx, self._step.next, "click"), is_optional=True)
+        self._ctx.activity.note(f"{self._step.next} was never seen, so one page was read")
 
     async def _stand(self, table: ElementHandle, number: int) -> _Stand:
         pager = await table.call("findPager", number)
@@ -99,13 +99,13 @@ class Pager:
         else:
             control, exists = await self._named_control(table)
         return _Stand(
-            control, exists, pager["page"], pager["position"], pager["promise"], pager["saysEnd"], self._window.url
+            control, exists, pager["page"], pager["position"], pager["promise"], pager["saysEnd"], self._ctx.url
         )
 
     async def _named_control(self, table: ElementHandle) -> tuple[ElementHandle | None, bool]:
         """The control unless it is spent, and whether it is there at all."""
         assert self._step.next
-        found = await search(self._window, self._step.next, "click")
+        found = await search(self._ctx, self._step.next, "click")
         found.matches = [
             match
             for match in found.matches
@@ -116,16 +116,16 @@ class Pager:
             # On the last page, a link often turns into plain words.
             is_words = self._was_pressable and not await match.element.call("looksPressable")
             if not is_words and not await match.element.call("isSpent"):
-                await self._window.on_search(found)
-                await self._window.on_target(self._step.next, "click", found.one())
+                await report_search(self._ctx, found)
+                await report_target(self._ctx, found, found.one())
                 return found.one(), True
         return None, bool(found.matches)
 
     async def _await_page(self, before: _Stand, most: int | None) -> TablePage | None:
-        window, old = self._window, self._page
+        ctx, old = self._ctx, self._page
         assert before.next
-        failure = failed_load(window, old.table)
-        clicked, deadline = (window.since + window.skew) * 1000, time.monotonic() + window.clock.timeout
+        failure = failed_load(ctx, old.table)
+        clicked, deadline = ctx.since_in_page, time.monotonic() + ctx.clock.timeout
         was_idle = False
         while True:
             try:
@@ -134,7 +134,7 @@ class Pager:
                 raise failure or refusal from None
             if page.rows and (page.goes_on or not self._shows_again(page)):
                 return self._checked(page, before, now)
-            if failure := failure or failed_load(window, old.table):
+            if failure := failure or failed_load(ctx, old.table):
                 raise failure
             frame, left = page.table.frame, deadline - time.monotonic()
             if left <= 0 and await frame.call("hasOpenRequest", clicked):
@@ -149,14 +149,14 @@ class Pager:
             if left <= 0:
                 shown = f"the rows of page {self._number} still show" if page.rows else "no rows show"
                 raise Refusal("unexpected", f"the pager goes round in circles: after {before.next.what}, {shown}")
-            raise_for_trouble(window)
+            raise_for_trouble(ctx)
             # Only a look that began on an idle page shows that nothing more will come.
             was_idle = not await frame.call("hasWorkAhead", clicked, left * 1000)
-            await window.next_change()
+            await ctx.window.next_change()
 
     async def _look(self, most: int | None) -> tuple[TablePage, _Stand]:
-        page = await read_page(self._window, self._step, most, may_go_on=True)
-        return page, await with_table(self._window, self._step, lambda table: self._stand(table, self._number + 1))
+        page = await read_page(self._ctx, self._step, most, may_go_on=True)
+        return page, await with_table(self._ctx, self._step, lambda table: self._stand(table, self._number + 1))
 
     def _has_ended(self, page: TablePage, before: _Stand, now: _Stand) -> bool:
         """For a press that brought no rows: "load more" goes when it finds no more, and the last page may be empty."""
@@ -181,7 +181,7 @@ class Pager:
         if self._repeats > (_MOST_REPEATS if now.follows(before) else 0):
             raise Refusal("unexpected", f"the pager goes round in circles: page {number} repeats page {first}")
         if self._repeats:
-            self._window.activity.note(f"page {number} has the same rows as page {first}")
+            self._ctx.activity.note(f"page {number} has the same rows as page {first}")
         if before.page and now.page and now.page not in (before.page, before.page + 1):
             how = "goes round in circles" if now.page < before.page else "skips pages"
             raise Refusal("unexpected", f"the pager {how}: page {now.page} came after page {before.page}")

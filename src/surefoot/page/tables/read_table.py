@@ -1,6 +1,6 @@
 """`table`: all the rows, page after page."""
 
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.tables.paging import Pager
 from surefoot.page.tables.records import records
 from surefoot.page.tables.table_page import MOST_ROWS, TablePage, read_page
@@ -8,10 +8,10 @@ from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.steps import Table
 
 
-async def read_table(window: Window, step: Table) -> list[dict[str, str]]:
-    pages = [await read_page(window, step, step.limit)]
+async def read_table(ctx: StepContext, step: Table) -> list[dict[str, str]]:
+    pages = [await read_page(ctx, step, step.limit)]
     count = len(pages[0].rows)
-    pager = Pager(window, step, pages[0])
+    pager = Pager(ctx, step, pages[0])
     while step.next and count < (step.limit or MOST_ROWS) and (page := await pager.turn(step.limit)):
         if not page.goes_on and _repeats_and_adds(page, pages, count):
             pages, count = [], 0
@@ -24,8 +24,8 @@ async def read_table(window: Window, step: Table) -> list[dict[str, str]]:
     if count >= MOST_ROWS and not step.limit:
         raise Refusal("unexpected", f"{what} does not end after {MOST_ROWS} rows; give the step a limit")
     if banners := sum(page.banners for page in pages):
-        window.activity.note(f"rows that run across {what}, such as group headings, were left out: {banners}")
-    return await records(await window.tab.top(), pages, step)
+        ctx.activity.note(f"rows that run across {what}, such as group headings, were left out: {banners}")
+    return await records(await ctx.tab.top(), pages, step)
 
 
 def _repeats_and_adds(page: TablePage, earlier: list[TablePage], count: int) -> bool:

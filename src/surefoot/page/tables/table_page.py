@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import TypedDict, TypeVar
 from urllib.parse import urlsplit
 
-from surefoot.page.core.activity import Exchange
+from surefoot.network.request_log import Exchange
 from surefoot.page.core.frame_context import ElementHandle
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.locate.search import search, with_target
 from surefoot.page.tables.wheel_grids import sweep_by_wheel
 from surefoot.page.wait.retry import NotYet
@@ -54,18 +54,18 @@ class TablePage:
         return tuple(frozenset(row["cells"].items()) for row in self.rows)
 
 
-async def read_page(window: Window, step: Table, most: int | None, *, may_go_on: bool = False) -> TablePage:
+async def read_page(ctx: StepContext, step: Table, most: int | None, *, may_go_on: bool = False) -> TablePage:
     async def read(table: ElementHandle) -> TablePage:
         begun = await table.call("beginSweep", step.links, may_go_on)
         if begun["isCards"] and not may_go_on:
-            await _confirm_cards(window, step, table)
+            await _confirm_cards(ctx, step, table)
         if begun["moved"]:
-            await settle(window)
-        await _sweep(window, table, step.limit if begun["goesOn"] else most)
-        await sweep_by_wheel(window, table, most or MOST_ROWS)
+            await settle(ctx)
+        await _sweep(ctx, table, step.limit if begun["goesOn"] else most)
+        await sweep_by_wheel(ctx, table, most or MOST_ROWS)
         read = await table.call("endSweep")
         if read["moved"]:
-            await settle(window)
+            await settle(ctx)
         return TablePage(
             table=table,
             headers=dict(read["columns"]),
@@ -77,93 +77,92 @@ async def read_page(window: Window, step: Table, most: int | None, *, may_go_on:
             goes_on=begun["goesOn"],
         )
 
-    window.begin_action()
-    return await with_table(window, step, read)
+    ctx.begin_action()
+    return await with_table(ctx, step, read)
 
 
-async def with_table(window: Window, step: Table, use: Callable[[ElementHandle], Awaitable[_T]]) -> _T:
+async def with_table(ctx: StepContext, step: Table, use: Callable[[ElementHandle], Awaitable[_T]]) -> _T:
     """Calls the table by the flow's words, since the element that holds the rows seldom has a name."""
     what = f"the table {step.table}"
-    return await with_target(window, step.table, "table", lambda table: use(table.part(table.handle, what)))
+    return await with_target(ctx, step.table, "table", lambda table: use(table.part(table.handle, what)))
 
 
-async def _confirm_cards(window: Window, step: Table, cards: ElementHandle) -> None:
+async def _confirm_cards(ctx: StepContext, step: Table, cards: ElementHandle) -> None:
     """Until a late table comes, a row of tabs or figures under its heading can pass for cards."""
-    may_come = await has_work_ahead(window, cards) and can_wait(window, cards)
-    if may_come or (await search(window, step.table, "table")).one() != cards:
+    may_come = await has_work_ahead(ctx, cards) and can_wait(ctx, cards)
+    if may_come or (await search(ctx, step.table, "table")).one() != cards:
         raise NotYet("timeout", f"{cards.what} did not finish loading")
 
 
-async def _sweep(window: Window, table: ElementHandle, most: int | None) -> None:
+async def _sweep(ctx: StepContext, table: ElementHandle, most: int | None) -> None:
     count = fruitless = 0
     while True:
-        may_come = await has_work_ahead(window, table, window.since if count else 0)
+        may_come = await has_work_ahead(ctx, table, ctx.since if count else 0)
         progress = await table.call("sweepOn", most)
         state, has_gained, count = progress["state"], progress["count"] > count, progress["count"]
         is_enough = most is not None and count >= most
         if count > MOST_ROWS:
             raise Refusal("unexpected", f"{table.what} does not end after {MOST_ROWS} rows; give the step a limit")
         if has_gained:
-            window.clock.restart()
-        elif failure := failed_load(window, table, harmless=_PAST_THE_END):
+            ctx.clock.restart()
+        elif failure := failed_load(ctx, table, harmless=_PAST_THE_END):
             raise failure
         fruitless = 0 if has_gained else fruitless + (state == "scrolled")
         if fruitless > _MOST_FRUITLESS_SCROLLS:
-            raise _unfinished(window, table, state, count)
+            raise _unfinished(ctx, table, state, count)
         if state == "scrolled":
-            await _await_more(window, table)
-        elif state == "done" and (is_enough or not (may_come and can_wait(window, table))):
+            await _await_more(ctx, table)
+        elif state == "done" and (is_enough or not (may_come and can_wait(ctx, table))):
             return
-        elif state != "done" and not window.clock.left:
-            raise _unfinished(window, table, state, count)
+        elif state != "done" and not ctx.clock.left:
+            raise _unfinished(ctx, table, state, count)
         else:
-            raise_for_trouble(window)
-            await window.next_change()
+            raise_for_trouble(ctx)
+            await ctx.window.next_change()
 
 
-async def _await_more(window: Window, table: ElementHandle) -> None:
-    await settle(window)
-    if await table.frame.call("hasOpenRequest", (window.since + window.skew) * 1000):
-        raise Refusal("timeout", f"more rows of {table.what} did not load within {window.clock.timeout:g} s")
+async def _await_more(ctx: StepContext, table: ElementHandle) -> None:
+    await settle(ctx)
+    if await table.frame.call("hasOpenRequest", ctx.since_in_page):
+        raise Refusal("timeout", f"more rows of {table.what} did not load within {ctx.clock.timeout:g} s")
 
 
-def _unfinished(window: Window, table: ElementHandle, state: str, count: int) -> Refusal:
+def _unfinished(ctx: StepContext, table: ElementHandle, state: str, count: int) -> Refusal:
     if state == "loading":
         after = f" after row {count}" if count else ""
-        return Refusal("timeout", f"{table.what} was still loading{after} when {window.clock.timeout:g} s were up")
+        return Refusal("timeout", f"{table.what} was still loading{after} when {ctx.clock.timeout:g} s were up")
     return Refusal(
         "unexpected",
         f"{table.what} skipped or changed rows after row {count} as it scrolled, so it cannot be read whole",
     )
 
 
-async def has_work_ahead(window: Window, table: ElementHandle, since: float = 0) -> bool:
+async def has_work_ahead(ctx: StepContext, table: ElementHandle, since: float = 0) -> bool:
     """Whether work that began after `since` may yet change the page. Ask before a look, or it may end in between."""
-    return bool(await table.frame.call("hasWorkAhead", (since + window.skew) * 1000, window.clock.left * 1000))
+    return bool(await table.frame.call("hasWorkAhead", ctx.window.in_page_time(since), ctx.clock.left * 1000))
 
 
-def can_wait(window: Window, table: ElementHandle) -> bool:
+def can_wait(ctx: StepContext, table: ElementHandle) -> bool:
     """Work that outlasts the step's time is noted, and does not fail it."""
-    has_time = window.clock.left > _LAST_LOOK_SECONDS
+    has_time = ctx.clock.left > _LAST_LOOK_SECONDS
     if not has_time:
-        window.activity.note(f"the page was still at work when {table.what} was read")
+        ctx.activity.note(f"the page was still at work when {table.what} was read")
     return has_time
 
 
-def _loads(window: Window) -> list[Exchange]:
+def _loads(ctx: StepContext) -> list[Exchange]:
     """What the page asked for since the latest click or scroll."""
     return [
         each
-        for each in window.activity.since(window.since)
+        for each in ctx.activity.since(ctx.since)
         if (each.is_call or each.is_navigation)
-        and each.request.url not in window.activity.polls
-        and is_allowed(urlsplit(each.request.url).hostname or "", window.allow)
+        and is_allowed(urlsplit(each.request.url).hostname or "", ctx.window.allow)
     ]
 
 
-def failed_load(window: Window, table: ElementHandle, *, harmless: tuple[int, ...] = ()) -> Refusal | None:
+def failed_load(ctx: StepContext, table: ElementHandle, *, harmless: tuple[int, ...] = ()) -> Refusal | None:
     """For when no new rows came: a request that failed is why, and the table has not ended."""
-    for load in {each.request.url: each for each in _loads(window)}.values():
+    for load in {each.request.url: each for each in _loads(ctx)}.values():
         status = load.response.status if load.response else 0
         if status >= 400 and status not in harmless:
             why = f"answered with HTTP {status}"

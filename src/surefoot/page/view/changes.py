@@ -4,20 +4,22 @@ from collections import Counter
 
 from surefoot.page.view.budget import DEFAULT_BUDGET, fit, header, page_of
 from surefoot.page.view.collect import Line, Sight
+from surefoot.vocabulary.observation import PageChange
 from surefoot.vocabulary.refs import refs_in, without_refs
 
-NOTHING = "Nothing changed on the page."
+_NOTHING = "Nothing changed on the page."
 _MOST_REMOVED = 8
 
 
-def describe_change(before: Sight | None, after: Sight) -> str:
-    """A new document is shown as a whole; otherwise "+" marks lines that are new and "-" lines that are gone."""
+def compare(before: Sight | None, after: Sight) -> tuple[PageChange, str]:
+    """As data, and as text: a new document whole, or else "+" for new lines and "-" for those that are gone."""
     if before is None or before.frame is not after.frame:
-        return fit(after, DEFAULT_BUDGET).text
+        return PageChange(is_any=True, title=after.title), fit(after, DEFAULT_BUDGET).text
     old, new = _comparable(before), _comparable(after)
     head = [fact for fact in header(after) if fact not in header(before)]
+    title = after.title if after.title != before.title else None
     if old == new:
-        return "\n".join(head) or NOTHING
+        return PageChange(bool(head), not head, title), "\n".join(head) or _NOTHING
     added = _only_in(after, new, old)
     refs = {ref for line in added for ref in refs_in(line.text)}
     texts = {without_refs(line.text) for line in added}
@@ -37,12 +39,14 @@ def describe_change(before: Sight | None, after: Sight) -> str:
     gone = [f"- {text[:200]}" if len(text) <= 200 else "- (a long line)" for text in removed[:_MOST_REMOVED]]
     if len(removed) > _MOST_REMOVED:
         gone.append(f"- … and {len(removed) - _MOST_REMOVED} more lines")
-    return "\n".join(head + page_of(marked, DEFAULT_BUDGET - 400)[0] + gone)
+    prose = tuple(line.text for line in added if line.kind in ("text", "section") and not refs_in(line.text))
+    change = PageChange(True, _looks_the_same(before, after), title, prose)
+    return change, "\n".join(head + page_of(marked, DEFAULT_BUDGET - 400)[0] + gone)
 
 
-def looks_the_same(before: Sight | None, after: Sight) -> bool:
+def _looks_the_same(before: Sight, after: Sight) -> bool:
     """As to a person, who does not see that an element is a new one."""
-    if before is None or before.frame is not after.frame or header(before) != header(after):
+    if header(before) != header(after):
         return False
     return [without_refs(line.text) for line in before.lines] == [without_refs(line.text) for line in after.lines]
 

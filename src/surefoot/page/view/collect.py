@@ -4,12 +4,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from surefoot.page.core.frame_context import ElementHandle, FrameContext, Gone
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
+from surefoot.page.locate.regions import regions_named
 from surefoot.page.wait.retry import NotYet
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target, quoted
-
-_NO_RANK = 99
 
 
 class Line(NamedTuple):
@@ -33,73 +32,55 @@ class Sight:
     modal_notes: list[str] = field(default_factory=list)
 
 
-async def see(window: Window, *, most_per_list: int | None, within: Target | None = None) -> Sight:
+async def see(ctx: StepContext, *, most_per_list: int | None, within: Target | None = None) -> Sight:
     """`most_per_list` is in tokens; a table or list that goes on past it is only counted."""
-    top = await window.tab.top()
+    top = await ctx.tab.top()
     sight = Sight(top)
     if within is None:
-        await _walk(window, sight, top, None, 0, most_per_list)
+        await _walk(ctx, sight, top, None, 0, most_per_list)
     else:
-        regions = await _regions(window, top, within)
-        best = min(rank for rank, _ in regions)
-        if best >= _NO_RANK:
+        if not (regions := await regions_named(ctx, within)):
             stale = "is stale; look again" if within.ref else "matches no visible region"
             raise NotYet("not_found", f"{within} {stale}")
-        await _walk(window, sight, top, [], 0, most_per_list)
-        for tops in (tops for rank, tops in regions if rank == best and tops):
-            await _walk(window, sight, tops[0].frame, tops, 0, most_per_list)
-    if len(window.tabs) > 1:
-        names = [quoted(await tab.title()) + (" (this one)" if tab is window.tab else "") for tab in list(window.tabs)]
+        await _walk(ctx, sight, top, [], 0, most_per_list)
+        for tops in filter(None, regions):
+            await _walk(ctx, sight, tops[0].frame, tops, 0, most_per_list)
+    if len(ctx.window.tabs) > 1:
+        names = [quoted(await tab.title()) + (" (this one)" if tab is ctx.tab else "") for tab in list(ctx.window.tabs)]
         sight.tabs = ", ".join(f"{number} {name}" for number, name in enumerate(names, 1))
     return sight
 
 
-async def region_named(window: Window, within: Target) -> list[ElementHandle]:
-    """The outermost things that it covers; none if it matches nothing."""
-    regions = await _regions(window, await window.tab.top(), within)
-    best = min(rank for rank, _ in regions)
-    return [top for rank, tops in regions if rank == best < _NO_RANK for top in tops]
-
-
-async def _regions(window: Window, frame: FrameContext, within: Target) -> list[tuple[int, list[ElementHandle]]]:
-    await frame.adopt_declared_roots()
-    answer = await frame.call("regionOf", within.written())
-    regions = [(answer["rank"], [frame.element(handle) for handle in answer["tops"]])]
-    for inner in await window.tab.shown_frames(frame, answer["frames"]):
-        regions += await _regions(window, inner, within)
-    return regions
-
-
 async def _walk(
-    window: Window, sight: Sight, frame: FrameContext, tops: list[ElementHandle] | None, depth: int, most: int | None
+    ctx: StepContext, sight: Sight, frame: FrameContext, tops: list[ElementHandle] | None, depth: int, most: int | None
 ) -> None:
     await frame.adopt_declared_roots()
-    answer = await frame.call("view", tops, most, window.last_ref)
-    window.last_ref = answer["lastRef"]
+    answer = await frame.call("view", tops, most, ctx.window.last_ref)
+    ctx.window.last_ref = answer["lastRef"]
     sight.modal_notes += answer["modals"]
     if frame.owner is None:
         sight.url, sight.title = (
-            window.url if answer["url"].startswith("chrome-error") else answer["url"],
+            ctx.url if answer["url"].startswith("chrome-error") else answer["url"],
             answer["title"],
         )
     for own_depth, kind, urgency, text, *glimpsed in answer["lines"]:
         if kind == "drawn":
-            drawn = await _drawn_in(window, frame.element(int(text)), is_asked_for=tops is not None)
+            drawn = await _drawn_in(ctx, frame.element(int(text)), is_asked_for=tops is not None)
             sight.lines += [Line(depth + own_depth, "text", urgency, line) for line in drawn]
             continue
         if kind != "frame":
             sight.lines.append(Line(depth + own_depth, kind, urgency, text, bool(glimpsed)))
             continue
         try:
-            await _walk(window, sight, await window.tab.inside(frame.element(int(text))), None, depth + own_depth, most)
+            await _walk(ctx, sight, await ctx.tab.inside(frame.element(int(text))), None, depth + own_depth, most)
         except Gone:
             sight.lines.append(Line(depth + own_depth, "text", 2, "(its content cannot be read yet)"))
 
 
-async def _drawn_in(window: Window, surface: ElementHandle, *, is_asked_for: bool) -> list[str]:
+async def _drawn_in(ctx: StepContext, surface: ElementHandle, *, is_asked_for: bool) -> list[str]:
     from surefoot.page.vision.view_lines import lines_drawn_in
 
     try:
-        return await lines_drawn_in(window, surface, is_asked_for=is_asked_for)
+        return await lines_drawn_in(ctx, surface, is_asked_for=is_asked_for)
     except Refusal as refusal:
         return [f"({refusal.message})"]

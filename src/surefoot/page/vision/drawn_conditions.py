@@ -5,18 +5,19 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from surefoot.page.core.frame_context import FrameContext, Gone
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.locate.search import Search
 from surefoot.page.vision.drawn_text import text_of
 from surefoot.page.vision.fallback import may_be_drawn
 from surefoot.page.vision.pixel_search import drawn_matches
-from surefoot.page.vision.screen import Screen, placement_of, snap
+from surefoot.page.vision.screen import placement_of, snap
 from surefoot.page.vision.surface_images import Sheet, laid_on, quick_look, read_pixels, sheet_from, sheet_of
 from surefoot.page.vision.surfaces import Surface, in_context, surfaces
 from surefoot.page.vision.text_search import find
 from surefoot.page.wait.retry import NotYet
 from surefoot.pixels import doubts
 from surefoot.pixels.drawing import NEEDS_OCR, Label, has_ocr
+from surefoot.pixels.screen import Screen
 from surefoot.text.field_values import same_value
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Refusal
@@ -39,8 +40,8 @@ class _Film:
 class Sightings:
     """`follows_action`: the conditions are the evidence of an action, which a chart's old legend cannot be."""
 
-    def __init__(self, window: Window, *, follows_action: bool) -> None:
-        self._window, self._follows_action = window, follows_action
+    def __init__(self, ctx: StepContext, *, follows_action: bool) -> None:
+        self._ctx, self._follows_action = ctx, follows_action
         self._places: list[Surface] = []
         self._old: Collection[FrameContext] = ()
         self._sheets: dict[Surface, Sheet] = {}
@@ -56,11 +57,11 @@ class Sightings:
     async def begin_filming(self) -> bool:
         """Whether there is anything to film."""
         for surface in self._places if has_ocr() else ():
-            if _is_worked_in(self._window, surface):
+            if _is_worked_in(self._ctx, surface):
                 picture = await self._picture_of(surface)
                 self._films[surface] = _Film(picture, picture)
             elif self._follows_action:
-                self._bystanders[surface] = await quick_look(self._window, surface)
+                self._bystanders[surface] = await quick_look(self._ctx, surface)
         return bool(self._films)
 
     async def film(self) -> None:
@@ -74,13 +75,13 @@ class Sightings:
                         film.unread = [*film.unread[:: 1 + (len(film.unread) >= _MOST_FRAMES)], picture]
 
     async def _picture_of(self, surface: Surface) -> Screen:
-        return laid_on(None, await snap(self._window), await placement_of(surface.element))
+        return laid_on(None, await snap(self._ctx), await placement_of(surface.element))
 
     async def why_unseen(self, text: str, *, with_bystanders: bool) -> str | None:
         """None if it is surely drawn, or was for a while; otherwise what to add to the refusal."""
         if not has_ocr():
             return f" (it may be drawn in {self._places[0].what}, but {NEEDS_OCR})" if self._places else ""
-        places = [each for each in self._places if with_bystanders or _is_worked_in(self._window, each)]
+        places = [each for each in self._places if with_bystanders or _is_worked_in(self._ctx, each)]
         remark = ""
         for sheet in [await self._sheet_of(each) for each in places]:
             if await _says(sheet, doubts.sure_passages(sheet.drawing.labels), text):
@@ -102,9 +103,9 @@ class Sightings:
             if surface.element.frame is frame and (picture is None or await self._count(surface, picture, text)):
                 return True
         film = next((film for each, film in self._films.items() if each.element == sheet.surface.element), None)
-        if film and self._follows_action and self._window.inputs_sent:
+        if film and self._follows_action and self._ctx.inputs_sent:
             # Words that a dialog dimmed are no news once it has gone.
-            first = await sheet_from(self._window, sheet.surface, film.first)
+            first = await sheet_from(self._ctx, sheet.surface, film.first)
             if not await _says(first, doubts.sure_passages(first.drawing.labels), text):
                 before = await self._count(sheet.surface, film.first, text)
                 return 0 < await self._count(sheet.surface, sheet.picture, text) <= before
@@ -112,18 +113,18 @@ class Sightings:
 
     async def _count(self, surface: Surface, picture: Screen, text: str) -> int:
         """How many of the labels may say it."""
-        drawing = await read_pixels(self._window, picture.image, picture.scale)
+        drawing = await read_pixels(self._ctx, picture.image, picture.scale)
         readings = [doubts.mended(label.glyphs, text) for label in drawing.labels]
         return sum(await surface.element.frame.call("whichSay", readings, text))
 
     async def _came_and_went(self, surface: Surface, film: _Film, text: str) -> bool:
         if not film.unread and not film.read:
             return False
-        first = await sheet_from(self._window, surface, film.first)
+        first = await sheet_from(self._ctx, surface, film.first)
         if await _says(first, doubts.possible_passages(first.drawing.labels, text), text):
             return False
         frames, film.unread = film.unread, []
-        film.read = [*film.read[-_MOST_FRAMES:], *[await sheet_from(self._window, surface, each) for each in frames]]
+        film.read = [*film.read[-_MOST_FRAMES:], *[await sheet_from(self._ctx, surface, each) for each in frames]]
         return any([await _says(sheet, doubts.sure_passages(_clear_of_edges(sheet)), text) for sheet in film.read])
 
     async def why_not_absent(self, text: str) -> str | None:
@@ -134,22 +135,22 @@ class Sightings:
                 return f"{quoted(text)} is still drawn in {surface.what}"
             if sheet and await _says(sheet, doubts.possible_passages(sheet.drawing.labels, text), text):
                 return f"something that may be {quoted(text)} is still drawn in {surface.what}"
-            if why := _why_it_may_hide(self._window, surface, sheet, quoted(text)):
+            if why := _why_it_may_hide(self._ctx, surface, sheet, quoted(text)):
                 return why
         return None
 
     async def _sheet_of(self, surface: Surface) -> Sheet:
         if surface not in self._sheets:
-            self._sheets[surface] = await sheet_of(self._window, surface)
+            self._sheets[surface] = await sheet_of(self._ctx, surface)
         return self._sheets[surface]
 
 
-def _is_worked_in(window: Window, surface: Surface) -> bool:
+def _is_worked_in(ctx: StepContext, surface: Surface) -> bool:
     """As against a bystander, such as a chart on a page whose elements the steps use."""
-    return surface.is_alone or window.eyes.has_worked_in(surface.element)
+    return surface.is_alone or ctx.vision.has_worked_in(surface.element)
 
 
-def _why_it_may_hide(window: Window, surface: Surface, sheet: Sheet | None, sought: str) -> str | None:
+def _why_it_may_hide(ctx: StepContext, surface: Surface, sheet: Sheet | None, sought: str) -> str | None:
     """What cannot be read of a bystander is only noted, since flows of elements must not hang on it."""
     if sheet is None:
         why = NEEDS_OCR
@@ -159,9 +160,9 @@ def _why_it_may_hide(window: Window, surface: Surface, sheet: Sheet | None, soug
         why = "it has text that cannot be read"
     else:
         return None
-    if _is_worked_in(window, surface):
+    if _is_worked_in(ctx, surface):
         return f"{sought} may be drawn in {surface.what}: {why}"
-    window.activity.note(f"not all that is drawn in {surface.what} was checked: {why}")
+    ctx.activity.note(f"not all that is drawn in {surface.what} was checked: {why}")
     return None
 
 
@@ -175,23 +176,23 @@ def _clear_of_edges(sheet: Sheet) -> list[Label]:
     return [label for label in sheet.drawing.labels if inner.encloses(label.box)]
 
 
-async def judge_target(window: Window, condition: Condition, found: Search) -> tuple[str | None] | None:
+async def judge_target(ctx: StepContext, condition: Condition, found: Search) -> tuple[str | None] | None:
     """Why a condition on a drawn target does not hold, in a tuple; None leaves the judgement to the elements."""
     target = found.target
     if target.drawn:
-        finding = await drawn_matches(window, target, found.verb)
+        finding = await drawn_matches(ctx, target, found.verb)
         places = [sheet.surface for sheet in finding.sheets]
     elif may_be_drawn(target) and all(match.unseen for match in found.best()):
-        places = await surfaces(window, within=target.within)
-        places = [each for each in places if (each.is_named or _is_worked_in(window, each)) and not each.is_captcha]
-        finding = await find([await sheet_of(window, each) for each in places if has_ocr()], target, found.verb)
+        places = await surfaces(ctx, within=target.within)
+        places = [each for each in places if (each.is_named or _is_worked_in(ctx, each)) and not each.is_captcha]
+        finding = await find([await sheet_of(ctx, each) for each in places if has_ocr()], target, found.verb)
         if not finding.hits and condition.state != "hidden":
             return None
     else:
         return None
     if condition.state == "hidden":
         sheets = {sheet.surface: sheet for sheet in finding.sheets}
-        doubted = (_why_it_may_hide(window, each, sheets.get(each), str(target)) for each in places)
+        doubted = (_why_it_may_hide(ctx, each, sheets.get(each), str(target)) for each in places)
         return (f"{finding.hits[0].what} is still visible" if finding.hits else next(filter(None, doubted), None),)
     if condition.state not in (None, "visible"):
         return (f"{target} is drawn, so nothing tells whether it is {condition.state}",)

@@ -1,6 +1,6 @@
 """Drawn text as a step's output and as lines of the view."""
 
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.vision.pixel_search import drawn_places
 from surefoot.page.vision.surface_images import Sheet, sheet_of
 from surefoot.page.vision.surfaces import Surface, for_a_person
@@ -26,21 +26,21 @@ def text_of(hit: Hit) -> str:
     return hit.value or _joined(sheet, labels)
 
 
-async def all_text_of(window: Window, surface: Surface) -> str:
-    sheet = await sheet_of(window, surface)
+async def all_text_of(ctx: StepContext, surface: Surface) -> str:
+    sheet = await sheet_of(ctx, surface)
     if not sheet.is_whole:
         raise Refusal("unexpected", f"{surface.what} is too large to be read whole")
     if captchas.zones(sheet.drawing):
         raise for_a_person(f"a part of {surface.what}")
     labels = list(sheet.drawing.labels)
     if unsure := [label for label in labels if not label.without_icon.is_sure]:
-        window.activity.note(f"{len(unsure)} pieces of drawn text could not be read for certain, and are left out")
+        ctx.activity.note(f"{len(unsure)} pieces of drawn text could not be read for certain, and are left out")
     return _joined(sheet, [label for label in labels if label not in unsure])
 
 
-async def only_surface(window: Window, target: Target) -> Surface:
+async def only_surface(ctx: StepContext, target: Target) -> Surface:
     """For `{drawn: true}` with no words."""
-    places = await drawn_places(window, target)
+    places = await drawn_places(ctx, target)
     if target.within:
         places = [each for each in places if each.is_inside]
     if len(places) != 1:

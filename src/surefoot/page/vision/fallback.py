@@ -7,8 +7,9 @@ import functools
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, TypeVar
 
+from surefoot.page.core.clock import LAST_MOMENT
 from surefoot.page.core.frame_context import ElementHandle
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext, StepListener
 from surefoot.page.locate.search import Search, Verb, search, with_target
 from surefoot.page.vision.surfaces import Surface, surfaces
 from surefoot.page.wait.retry import NotYet
@@ -18,12 +19,15 @@ if TYPE_CHECKING:
     from surefoot.page.vision.pixel_targets import Aim
 
 _T = TypeVar("_T")
-LAST_MOMENT = 0.1
-"""Seconds before a step's timeout, in which a wait makes its last try."""
+
+
+class PixelTargetListener(StepListener):
+    async def on_pixel_target(self, ctx: StepContext, aim: "Aim") -> None:
+        """With a drawn place, before it is used."""
 
 
 async def reach(
-    window: Window,
+    ctx: StepContext,
     target: Target,
     verb: Verb,
     use_element: Callable[[ElementHandle], Awaitable[_T]],
@@ -34,12 +38,13 @@ async def reach(
     """As `with_target`, for a target that may turn out to be drawn, described or a point."""
 
     async def elsewhere(found: Search) -> Callable[[], Awaitable[_T]] | None:
-        aim = await aim_at(window, found)
+        aim = await aim_at(ctx, found)
         if aim is None:
             return None
-        await window.eyes.vet(aim)
+        for listener in ctx.listeners(PixelTargetListener):
+            await listener.on_pixel_target(ctx, aim)
         if aim.surface:
-            window.eyes.meet(aim.surface.element).is_worked_in = True
+            ctx.vision.state_of(aim.surface.element).is_worked_in = True
         return functools.partial(use_once if target.looks_like else use_pixels, aim)
 
     async def use_once(aim: "Aim") -> _T:
@@ -49,31 +54,31 @@ async def reach(
         except NotYet as refusal:
             raise await refusal.final() from None
 
-    return await with_target(window, target, verb, use_element, wants_effect=wants_effect, elsewhere=elsewhere)
+    return await with_target(ctx, target, verb, use_element, wants_effect=wants_effect, elsewhere=elsewhere)
 
 
-async def aim_at(window: Window, found: Search, *, is_patient: bool = True) -> "Aim | None":
+async def aim_at(ctx: StepContext, found: Search, *, is_patient: bool = True) -> "Aim | None":
     """None leaves the target to the elements."""
     target = found.target
     if target.is_in_pixels:
         from surefoot.page.vision.pixel_search import aim_in_pixels
 
-        return await aim_in_pixels(window, target, found.verb)
+        return await aim_in_pixels(ctx, target, found.verb)
     if not may_be_drawn(target) or any(not (each.unseen or _is_mere_words(found, each.inert)) for each in found.best()):
         return None
-    if places := await _places_now_due(window, found, is_patient=is_patient):
+    if places := await _places_now_due(ctx, found, is_patient=is_patient):
         from surefoot.page.vision.pixel_search import aim_instead_of_element
 
-        if aim := await aim_instead_of_element(window, found, places):
-            await _require_no_newcomer(window, found)
+        if aim := await aim_instead_of_element(ctx, found, places):
+            await _require_no_newcomer(ctx, found)
         return aim
     return None
 
 
-async def _require_no_newcomer(window: Window, found: Search) -> None:
+async def _require_no_newcomer(ctx: StepContext, found: Search) -> None:
     """The search is older than the word that nothing more is coming, and much older than the reading."""
     known = {(bool(each.unseen), each.inert) for each in found.best()}
-    latest = await search(window, found.target, found.verb)
+    latest = await search(ctx, found.target, found.verb)
     if any((bool(each.unseen), each.inert) not in known for each in latest.best()):
         raise NotYet("timeout", f"an element that matches {found.target} came only as the step's time ran out")
 
@@ -87,12 +92,12 @@ def _is_mere_words(found: Search, inertness: str) -> bool:
     return found.verb == "click" and inertness == "prose"
 
 
-async def _places_now_due(window: Window, found: Search, *, is_patient: bool) -> list[Surface]:
+async def _places_now_due(ctx: StepContext, found: Search, *, is_patient: bool) -> list[Surface]:
     """A surface that `within` names is read at once, and one that is the application once no element can be coming.
 
     Any other is read only when the step's time is up.
     """
-    places = [each for each in await surfaces(window, within=found.target.within) if not each.is_captcha]
+    places = [each for each in await surfaces(ctx, within=found.target.within) if not each.is_captcha]
     if not places:
         return []
     if named := [each for each in places if each.is_named]:
@@ -102,10 +107,8 @@ async def _places_now_due(window: Window, found: Search, *, is_patient: bool) ->
     elements = [each for each in found.best() if not await each.element.call("isStandIn")]
     if main and not any(each.unseen for each in elements):
         frames = {frame for frame, _ in found.asked}
-        if not (
-            is_patient and any([await frame.call("isMoreToCome", window.clock.timeout * 1000) for frame in frames])
-        ):
+        if not (is_patient and any([await frame.call("isMoreToCome", ctx.clock.timeout * 1000) for frame in frames])):
             return main
-    if is_patient and window.clock.left > LAST_MOMENT:
+    if is_patient and ctx.clock.left > LAST_MOMENT:
         return []
     return main if elements else places

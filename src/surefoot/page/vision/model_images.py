@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from surefoot.page.core.frame_context import ElementHandle
-from surefoot.page.core.window import Window
-from surefoot.page.view.collect import region_named
+from surefoot.page.core.shot import Shot
+from surefoot.page.core.step_context import StepContext
+from surefoot.page.locate.regions import regions_named
 from surefoot.page.vision import screenshots
-from surefoot.page.vision.named_screenshots import Shot, take_shot
-from surefoot.page.vision.screen import Screen, at_rest, mapping_of, placement_of, scroll_to, snap
+from surefoot.page.vision.named_screenshots import take_shot
+from surefoot.page.vision.screen import at_rest, mapping_of, placement_of, scroll_to, snap
 from surefoot.page.vision.surface_images import laid_on, sheet_from, sheet_of
 from surefoot.page.vision.surfaces import Surface, for_a_person, surfaces
 from surefoot.page.vision.text_search import find
@@ -16,6 +17,7 @@ from surefoot.page.wait.retry import NotYet
 from surefoot.pixels import captchas, images, layout
 from surefoot.pixels.drawing import NEEDS_OCR, has_ocr
 from surefoot.pixels.marks import marked
+from surefoot.pixels.screen import Screen
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.geometry import Box
 from surefoot.vocabulary.pictures import Picture
@@ -44,12 +46,13 @@ class Showing:
             raise Refusal("invalid", f"the run has secrets, and a canvas could show them to the model; {NEEDS_OCR}")
 
 
-async def area_of(window: Window, within: Target | None) -> Box | None:
+async def area_of(ctx: StepContext, within: Target | None) -> Box | None:
     """Brings a region on screen. With no target it is the only surface, if there is just one; None is the viewport."""
-    found = await surfaces(window, with_pictures=within is not None, within=within)
+    found = await surfaces(ctx, with_pictures=within is not None, within=within)
     elements = [each.element for each in found if each.is_named or (within is None and len(found) == 1)]
     if within and not elements:
-        elements = await region_named(window, within) or await _drawn_region(window, within, found)
+        named = [top for tops in await regions_named(ctx, within) for top in tops]
+        elements = named or await _drawn_region(ctx, within, found)
     if within and len(elements) > 1 and any(each.is_named for each in found):
         raise NotYet("ambiguous", f"{len(elements)} things match {within}")
     if not elements:
@@ -64,33 +67,33 @@ async def area_of(window: Window, within: Target | None) -> Box | None:
     if area is None or min(area.width, area.height) < 8:
         raise NotYet("hidden", f"{within or elements[0].what} is hidden: scrolling does not bring it on screen")
     if not all(area.grown(10).encloses(placement.box) for placement in placements):
-        window.activity.note("the region is larger than the screen, and the picture shows only a part of it")
+        ctx.activity.note("the region is larger than the screen, and the picture shows only a part of it")
     return area
 
 
-async def _drawn_region(window: Window, within: Target, found: list[Surface]) -> list[ElementHandle]:
+async def _drawn_region(ctx: StepContext, within: Target, found: list[Surface]) -> list[ElementHandle]:
     """A chart whose title is drawn in it."""
     readable = [each for each in found if not each.is_captcha] if has_ocr() and (within.name or within.contains) else []
-    sheets = [await sheet_of(window, each) for each in readable]
+    sheets = [await sheet_of(ctx, each) for each in readable]
     titled = {hit.sheet.surface.element for hit in (await find(sheets, within, "any")).hits if hit.is_sure}
     if len(titled) != 1:
         raise NotYet("ambiguous" if titled else "not_found", f"{within} matches {len(titled) or 'no'} visible regions")
     return list(titled)
 
 
-async def show(window: Window, path: Path, area: Box | None, *, with_marks: bool) -> Showing:
+async def show(ctx: StepContext, path: Path, area: Box | None, *, with_marks: bool) -> Showing:
     """The picture is also written to the path, whose name its coordinates go by."""
-    secrets, found = window.eyes.secrets.values, await surfaces(window, with_pictures=has_ocr())
+    secrets, found = ctx.vision.secrets.values, await surfaces(ctx, with_pictures=has_ocr())
     if found:
-        await at_rest(window, area, _REST_SECONDS)
-    shot = await take_shot(window, path.name)
+        await at_rest(ctx, area, _REST_SECONDS)
+    shot = await take_shot(ctx, path.name)
     screen, area = shot.screen(), (area or shot.viewport).overlap(shot.viewport)
     if secrets:
-        async with screenshots.blanked(window.tab, secrets):
-            screen = await snap(window)
-    challenges, marks = await _elements(window, with_marks)
+        async with screenshots.blanked(ctx.tab, secrets):
+            screen = await snap(ctx)
+    challenges, marks = await _elements(ctx, with_marks)
     screen, hidden, unchecked = _without(screen, challenges), [], False
-    opaque = {each.element for each in await surfaces(window)}
+    opaque = {each.element for each in await surfaces(ctx)}
     for surface in found:
         placement = await placement_of(surface.element)
         if not placement.shown.overlap(area).area or not (secrets or surface.element in opaque):
@@ -98,7 +101,7 @@ async def show(window: Window, path: Path, area: Box | None, *, with_marks: bool
         if surface.is_captcha:
             challenges.append(placement.shown)
         elif has_ocr():
-            sheet, corner = await sheet_from(window, surface, laid_on(None, screen, placement)), placement.box[:2]
+            sheet, corner = await sheet_from(ctx, surface, laid_on(None, screen, placement)), placement.box[:2]
             drawing = sheet.drawing
             zones = [zone.moved(*corner).overlap(placement.shown) for zone in captchas.zones(drawing)]
             challenges += zones
@@ -120,17 +123,17 @@ async def show(window: Window, path: Path, area: Box | None, *, with_marks: bool
     return Showing(shot, picture, tuple(box for _, box in marks[:_MOST_MARKS]), in_sight, unchecked)
 
 
-async def _elements(window: Window, with_marks: bool) -> tuple[list[Box], list[tuple[str, Box]]]:
+async def _elements(ctx: StepContext, with_marks: bool) -> tuple[list[Box], list[tuple[str, Box]]]:
     """The CAPTCHAs, and the controls, of every frame."""
     challenges, controls = [], []
-    frames = [await window.tab.top()]
+    frames = [await ctx.tab.top()]
     for frame in frames:
         mapping, answer = await mapping_of(frame), await frame.call("captchasIn")
         challenges += [mapping.outward(Box(*box)).overlap(mapping.shown) for box in answer["boxes"]]
         for each in await frame.call("controlsOnScreen") if with_marks else ():
             if mapping.shown.has((box := mapping.outward(Box(*each["box"]))).centre):
-                controls.append((window.eyes.secrets.mask(each["what"]), box))
-        frames += await window.tab.shown_frames(frame, answer["frames"])
+                controls.append((ctx.vision.secrets.mask(each["what"]), box))
+        frames += await ctx.tab.shown_frames(frame, answer["frames"])
     return challenges, controls
 
 

@@ -4,8 +4,8 @@ import itertools
 from collections.abc import Sequence
 from pathlib import Path
 
-from surefoot.page.core.vision_state import Viewer
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
+from surefoot.page.core.vision_state import VisionModel
 from surefoot.page.locate.search import Verb
 from surefoot.page.vision.model_images import Showing, area_of, show
 from surefoot.page.vision.named_screenshots import require_fresh
@@ -19,24 +19,24 @@ from surefoot.vocabulary.targets import Target, quoted
 _MOST_TRIES = 2
 
 
-async def examine(window: Window, question: str, options: Sequence[str], within: Target | None) -> str:
-    viewer = _viewer(window, question, '"examine"')
-    showing = await retry(window, lambda: _shown(window, within))
-    with window.clock.paused():
+async def examine(ctx: StepContext, question: str, options: Sequence[str], within: Target | None) -> str:
+    viewer = _viewer(ctx, question, '"examine"')
+    showing = await retry(ctx, lambda: _shown(ctx, within))
+    with ctx.clock.paused():
         return await viewer.examine(question, options, showing.picture)
 
 
-async def described(window: Window, target: Target, verb: Verb) -> PointAim:
+async def described(ctx: StepContext, target: Target, verb: Verb) -> PointAim:
     """The model is asked again only if the place changed while it was thinking."""
-    description, eyes = target.looks_like or "", window.eyes
-    viewer = _viewer(window, description, '"looks_like"')
+    description, eyes = target.looks_like or "", ctx.vision
+    viewer = _viewer(ctx, description, '"looks_like"')
     for tries in itertools.count(1):
-        showing = await _shown(window, target.within)
+        showing = await _shown(ctx, target.within)
         if (pointing := eyes.pointed_out.get((description, showing.picture))) is None:
-            with window.clock.paused():
+            with ctx.clock.paused():
                 pointing = await viewer.point_out(description, showing.picture)
             eyes.pointed_out = dict([*list(eyes.pointed_out.items())[-1:], ((description, showing.picture), pointing)])
-        window.clock.restart()
+        ctx.clock.restart()
         if pointing.count != 1:
             seen = "several things that look" if pointing.count else "nothing that looks"
             raise Refusal(
@@ -45,27 +45,27 @@ async def described(window: Window, target: Target, verb: Verb) -> PointAim:
         shot = showing.shot
         point = showing.marks[pointing.mark - 1].centre if pointing.mark else shot.on_screen(*pointing.point or (0, 0))
         try:
-            return PointAim(target, verb, shot, point, await require_fresh(window, shot, point))
+            return PointAim(target, verb, shot, point, await require_fresh(ctx, shot, point))
         except Refusal as refusal:
             if refusal.reason != "stale" or tries == _MOST_TRIES:
                 raise
     raise AssertionError
 
 
-def _viewer(window: Window, words: str, needed_by: str) -> Viewer:
+def _viewer(ctx: StepContext, words: str, needed_by: str) -> VisionModel:
     if speaks_of_captcha(words):
         raise for_a_person(quoted(words))
-    if window.eyes.viewer is None:
+    if ctx.vision.model is None:
         raise Refusal("invalid", f"{needed_by} needs a model, and none can be asked from here")
-    return window.eyes.viewer
+    return ctx.vision.model
 
 
-async def _shown(window: Window, within: Target | None) -> Showing:
-    showing = await show(window, next_path(window, "shown"), await area_of(window, within), with_marks=True)
+async def _shown(ctx: StepContext, within: Target | None) -> Showing:
+    showing = await show(ctx, next_path(ctx, "shown"), await area_of(ctx, within), with_marks=True)
     showing.require_clear()
     return showing
 
 
-def next_path(window: Window, stem: str) -> Path:
-    paths = (window.eyes.folder() / f"{stem}-{number}.png" for number in itertools.count(1))
+def next_path(ctx: StepContext, stem: str) -> Path:
+    paths = (ctx.vision.folder() / f"{stem}-{number}.png" for number in itertools.count(1))
     return next(path for path in paths if not path.exists())

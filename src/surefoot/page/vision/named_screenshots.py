@@ -3,44 +3,19 @@
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from surefoot.page.core.frame_context import ElementHandle, FrameContext
-from surefoot.page.core.window import Window
-from surefoot.page.vision.screen import Screen, mapping_of, snap
-from surefoot.page.vision.screenshots import quick_picture
+from surefoot.page.core.frame_context import ElementHandle
+from surefoot.page.core.shot import Shot
+from surefoot.page.core.step_context import StepContext
+from surefoot.page.vision.screen import mapping_of, snap
 from surefoot.page.vision.surfaces import Surface, for_a_person, in_context, surface_from
 from surefoot.pixels import images
+from surefoot.pixels.screen import Screen
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.geometry import Box, Point
 from surefoot.vocabulary.targets import Target, quoted
 
 _MOST_KEPT = 8
 _AROUND, _ALONG_ROW, _ROW_HEIGHT = 48, 320, 12
-
-
-@dataclass
-class Shot:
-    name: str
-    frame: FrameContext
-    url: str
-    png: bytes
-    """The whole viewport, with nothing masked."""
-    viewport: Box
-    area: Box
-    """What the picture that was handed out shows, in CSS pixels."""
-    size: tuple[int, int]
-    """Of that picture."""
-
-    def screen(self) -> Screen:
-        image = images.decode(self.png)
-        return Screen(image, round(image.width / self.viewport.width, 2))
-
-    def on_screen(self, x: float, y: float, width: int | None = None) -> Point:
-        """`width` is that of a scaled copy in which the point was taken."""
-        across = width or self.size[0]
-        down = across * self.size[1] / self.size[0]
-        if not (0 <= x < across and 0 <= y < down):
-            raise Refusal("invalid", f"{x:g}, {y:g} is outside {self.name}, which is {across} by {down:.0f} pixels")
-        return self.area.left + x * self.area.width / across, self.area.top + y * self.area.height / down
 
 
 @dataclass(frozen=True)
@@ -56,33 +31,33 @@ class Spotted:
     row: Box | None
 
 
-async def take_shot(window: Window, name: str) -> Shot:
-    top = await window.tab.top()
+async def take_shot(ctx: StepContext, name: str) -> Shot:
+    top = await ctx.tab.top()
     frames = [top]
     for frame in frames:
-        frames += await window.tab.shown_frames(frame, await frame.call("noteStance", name, _MOST_KEPT))
-    viewport, png = Box(0, 0, *await top.call("screenSize")), await quick_picture(window.tab)
-    shots = window.eyes.shots
+        frames += await ctx.tab.shown_frames(frame, await frame.call("noteStance", name, _MOST_KEPT))
+    viewport, png = Box(0, 0, *await top.call("screenSize")), await ctx.tab.quick_picture()
+    shots = ctx.vision.shots
     shots.pop(name, None)
-    shots[name] = Shot(name, top, window.url, png, viewport, viewport, images.size_of(png))
+    shots[name] = Shot(name, top, ctx.url, png, viewport, viewport, images.size_of(png))
     for old in list(shots)[:-_MOST_KEPT]:
         del shots[old]
     return shots[name]
 
 
-def shot_named_in(window: Window, target: Target) -> tuple[Shot, Point]:
+def shot_named_in(ctx: StepContext, target: Target) -> tuple[Shot, Point]:
     assert target.screenshot and target.x is not None and target.y is not None
     name = PurePath(target.screenshot).name
-    if (shot := window.eyes.shots.get(name)) is None:
+    if (shot := ctx.vision.shots.get(name)) is None:
         raise _stale(name, f"it is none of this browser's last {_MOST_KEPT} screenshots of the viewport")
     return shot, shot.on_screen(target.x, target.y, target.width)
 
 
-async def require_fresh(window: Window, shot: Shot, point: Point, earlier: Spotted | None = None) -> Spotted:
-    if await window.tab.top() is not shot.frame or window.url != shot.url:
+async def require_fresh(ctx: StepContext, shot: Shot, point: Point, earlier: Spotted | None = None) -> Spotted:
+    if await ctx.tab.top() is not shot.frame or ctx.url != shot.url:
         raise _stale(shot.name, "another page is shown now")
-    spotted = await _spot(window, shot, point)
-    before, now = shot.screen(), await snap(window)
+    spotted = await _spot(ctx, shot, point)
+    before, now = shot.screen(), await snap(ctx)
     if (earlier and earlier.hit != spotted.hit) or before.change_to(now, Box.around(point, _AROUND)):
         raise _stale(shot.name, "the page has changed at that point")
     # One "Delete" looks like the next; what tells them apart is elsewhere in the row.
@@ -95,12 +70,12 @@ async def require_fresh(window: Window, shot: Shot, point: Point, earlier: Spott
     return spotted
 
 
-async def require_unmoved(window: Window, shot: Shot, point: Point, earlier: Spotted) -> None:
-    if (await _spot(window, shot, point)).hit != earlier.hit:
+async def require_unmoved(ctx: StepContext, shot: Shot, point: Point, earlier: Spotted) -> None:
+    if (await _spot(ctx, shot, point)).hit != earlier.hit:
         raise _stale(shot.name, "the page has changed at that point")
 
 
-async def _spot(window: Window, shot: Shot, point: Point) -> Spotted:
+async def _spot(ctx: StepContext, shot: Shot, point: Point) -> Spotted:
     frame = shot.frame
     while True:
         mapping = await mapping_of(frame)
@@ -113,7 +88,7 @@ async def _spot(window: Window, shot: Shot, point: Point) -> Spotted:
             raise for_a_person(found["what"])
         if not found["is_frame"]:
             break
-        frame = await window.tab.inside(frame.element(found["id"]))
+        frame = await ctx.tab.inside(frame.element(found["id"]))
     return Spotted(
         frame.element(found["id"], found["what"]),
         frame.element(found["meant"], found["what"]),

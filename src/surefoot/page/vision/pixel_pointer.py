@@ -1,7 +1,7 @@
 """Real mouse input at a place that is known by its pixels."""
 
 from surefoot.page.core.frame_context import ElementHandle
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.input import pointer
 from surefoot.page.input.pointer import Button
 from surefoot.page.vision.pixel_targets import Aim, Landing, WordsAim
@@ -17,111 +17,110 @@ _MOST_TURNS, _HOVER_SECONDS = 40, 0.5
 _WHEEL = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0), "top": (0, -4), "bottom": (0, 4)}
 
 
-async def _arrive(window: Window, aim: Aim, *, must_work: bool = True) -> tuple[Landing, Before]:
+async def _arrive(ctx: StepContext, aim: Aim, *, must_work: bool = True) -> tuple[Landing, Before]:
     """Whatever is slow comes first, so that the place is judged at the last moment."""
-    landing = await aim.approach(window, must_work=must_work)
-    await window.on_aim(landing.receiver, landing.spot.screen)
-    await window.before_input()
-    landing = await aim.approach(window, must_work=must_work)
-    window.begin_action()
-    await pointer.move_to(window, landing.spot.screen)
+    landing = await aim.approach(ctx, must_work=must_work)
+    await ctx.prepare_input(landing.receiver, landing.spot.screen)
+    landing = await aim.approach(ctx, must_work=must_work)
+    ctx.begin_action()
+    await pointer.move_to(ctx, landing.spot.screen)
     # The light of the pointer's arrival must not pass for the effect of its press.
     await (
-        at_rest(window, None, _HOVER_SECONDS) if isinstance(aim, WordsAim) else landing.receiver.frame.call("nextPaint")
+        at_rest(ctx, None, _HOVER_SECONDS) if isinstance(aim, WordsAim) else landing.receiver.frame.call("nextPaint")
     )
-    before = await Before.now(window, await aim.confirm(window))
-    if isinstance(aim, WordsAim) and await aim.approach(window, must_work=must_work) != landing:
+    before = await Before.now(ctx, await aim.confirm(ctx))
+    if isinstance(aim, WordsAim) and await aim.approach(ctx, must_work=must_work) != landing:
         raise NotYet("covered", f"{aim.what} does not hold still")
     return landing, before
 
 
-async def press(window: Window, aim: Aim, *, button: Button = "left", count: int = 1) -> Before:
-    landing, before = await _arrive(window, aim)
-    window.begin_action()
-    await pointer.click_at(window, landing.receiver, landing.spot, button=button, count=count)
-    window.eyes.clicked = aim.surface.element if aim.surface else None
+async def press(ctx: StepContext, aim: Aim, *, button: Button = "left", count: int = 1) -> Before:
+    landing, before = await _arrive(ctx, aim)
+    ctx.begin_action()
+    await pointer.click_at(ctx, landing.receiver, landing.spot, button=button, count=count)
+    ctx.vision.clicked = aim.surface.element if aim.surface else None
     return before
 
 
-async def click(window: Window, aim: Aim, *, button: Button = "left", count: int = 1, has_expect: bool) -> None:
-    frame = aim.surface.element.frame if aim.surface else await window.tab.top()
+async def click(ctx: StepContext, aim: Aim, *, button: Button = "left", count: int = 1, has_expect: bool) -> None:
+    frame = aim.surface.element.frame if aim.surface else await ctx.tab.top()
     focus = await frame.call("keyboardHolder")
     # A canvas takes the focus wherever it is clicked, also on a button that is greyed out.
     is_button = isinstance(aim, WordsAim) and layout.is_button(aim.hit.sheet.drawing, aim.hit.label)
-    before = await press(window, aim, button=button, count=count)
-    if await reaction(window, before, awaits_change=not has_expect, caret_counts=not is_button):
+    before = await press(ctx, aim, button=button, count=count)
+    if await reaction(ctx, before, awaits_change=not has_expect, caret_counts=not is_button):
         return
     if not has_expect and (is_button or await frame.call("keyboardHolder") == focus):
         raise _no_effect(f"the click on {aim.what}")
 
 
-async def hover(window: Window, aim: Aim) -> None:
-    _, before = await _arrive(window, aim, must_work=False)
-    window.inputs_sent += 1
-    await reaction(window, before, awaits_change=False)
+async def hover(ctx: StepContext, aim: Aim) -> None:
+    _, before = await _arrive(ctx, aim, must_work=False)
+    ctx.count_input()
+    await reaction(ctx, before, awaits_change=False)
 
 
 async def drag(
-    window: Window, source: Aim | ElementHandle, destination: Aim | ElementHandle, *, has_expect: bool
+    ctx: StepContext, source: Aim | ElementHandle, destination: Aim | ElementHandle, *, has_expect: bool
 ) -> None:
     """With at least one end in pixels. Both must be on the screen at once."""
-    mouse = window.tab.page.mouse
+    mouse = ctx.tab.page.mouse
 
     async def point_of(end: Aim | ElementHandle, *, must_work: bool) -> Point:
         if isinstance(end, ElementHandle):
             return (await pointer.aim(end, must_work=must_work)).screen
-        return (await end.approach(window, must_work=must_work)).spot.screen
+        return (await end.approach(ctx, must_work=must_work)).spot.screen
 
     async def pick_up() -> tuple[Point, Point, Before]:
         await point_of(destination, must_work=False)
         start = await point_of(source, must_work=True)
-        await window.before_input()
+        await ctx.prepare_input()
         end = await point_of(destination, must_work=False)
         if await point_of(source, must_work=True) != start:
             raise Refusal("hidden", f"{source.what} and {destination.what} do not fit on the screen together")
         if isinstance(destination, WordsAim):
-            await destination.confirm(window)
+            await destination.confirm(ctx)
         if isinstance(source, Aim):
-            landing, before = await _arrive(window, source)
+            landing, before = await _arrive(ctx, source)
         else:
-            landing, before = Landing(source, await pointer.point_at(window, source)), await Before.now(window)
+            landing, before = Landing(source, await pointer.point_at(ctx, source)), await Before.now(ctx)
         await mouse.move(*landing.spot.screen)
         guarded = await pointer.arm(landing.receiver, landing.spot)
-        window.begin_action()
+        ctx.begin_action()
         await mouse.down()
         landed, stray = await pointer.disarm(guarded)
         if stray or not landed:
             await mouse.up()
             raise Refusal("covered", f"{source.what} moved under the pointer")
-        window.inputs_sent += 1
+        ctx.count_input()
         return landing.spot.screen, end, before
 
-    (x, y), (end_x, end_y), before = await retry(window, pick_up)
+    (x, y), (end_x, end_y), before = await retry(ctx, pick_up)
     # A drawing that looks at the pointer once in a frame must see it pressed, on its way, and at the end.
     for share in (0, 0.1, 0.5, 1):
         await mouse.move(x + (end_x - x) * share, y + (end_y - y) * share, steps=3)
         await before.frame.call("nextPaint")
     await mouse.up()
-    if not await reaction(window, before, awaits_change=not has_expect) and not has_expect:
+    if not await reaction(ctx, before, awaits_change=not has_expect) and not has_expect:
         raise _no_effect(f"the drag of {source.what} to {destination.what}")
 
 
-async def wheel(window: Window, direction: str, over: Aim | None) -> bool:
+async def wheel(ctx: StepContext, direction: str, over: Aim | None) -> bool:
     """Over a place, or else over the surface that is the application. Whether anything moved."""
-    surface = over.surface if over else next((each for each in await surfaces(window) if each.is_main), None)
+    surface = over.surface if over else next((each for each in await surfaces(ctx) if each.is_main), None)
     if surface is None and over is None:
         return False
-    shown = (await placement_of(surface.element)).shown if surface else (await Before.now(window)).screen.bounds
-    x, y = (await _arrive(window, over, must_work=False))[0].spot.screen if over else shown.centre
-    await pointer.move_to(window, (x, y))
+    shown = (await placement_of(surface.element)).shown if surface else (await Before.now(ctx)).screen.bounds
+    x, y = (await _arrive(ctx, over, must_work=False))[0].spot.screen if over else shown.centre
+    await pointer.move_to(ctx, (x, y))
     across, down = _WHEEL[direction]
     for turn in range(_MOST_TURNS if abs(down) > 1 else 1):
-        before = await Before.now(window)
-        window.begin_action()
-        await window.about_to_send()
+        before = await Before.now(ctx)
+        ctx.begin_action()
+        await ctx.about_to_send()
         distance = {"deltaX": across * shown.width * 0.7, "deltaY": down * shown.height * 0.7}
-        await window.tab.send("Input.dispatchMouseEvent", type="mouseWheel", x=x, y=y, **distance)
-        if not await reaction(window, before):
+        await ctx.tab.send("Input.dispatchMouseEvent", type="mouseWheel", x=x, y=y, **distance)
+        if not await reaction(ctx, before):
             return turn > 0
     return True
 

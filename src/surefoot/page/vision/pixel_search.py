@@ -1,8 +1,8 @@
 """From a target to a place in pixels: a point, a described thing, or drawn words."""
 
-from surefoot.page.core.window import Window
+from surefoot.page.core.clock import LAST_MOMENT
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.locate.search import Search, Verb
-from surefoot.page.vision.fallback import LAST_MOMENT
 from surefoot.page.vision.model_queries import described
 from surefoot.page.vision.named_screenshots import require_fresh, shot_named_in
 from surefoot.page.vision.pixel_targets import Aim, PointAim, WordsAim
@@ -15,41 +15,41 @@ from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target
 
 
-async def aim_in_pixels(window: Window, target: Target, verb: Verb) -> Aim:
+async def aim_in_pixels(ctx: StepContext, target: Target, verb: Verb) -> Aim:
     if target.screenshot:
-        shot, point = shot_named_in(window, target)
-        return PointAim(target, verb, shot, point, await require_fresh(window, shot, point))
+        shot, point = shot_named_in(ctx, target)
+        return PointAim(target, verb, shot, point, await require_fresh(ctx, shot, point))
     if target.looks_like:
-        return await described(window, target, verb)
-    return await _aim_by_words(await drawn_matches(window, target, verb), None)
+        return await described(ctx, target, verb)
+    return await _aim_by_words(await drawn_matches(ctx, target, verb), None)
 
 
-async def aim_instead_of_element(window: Window, found: Search, places: list[Surface]) -> Aim | None:
+async def aim_instead_of_element(ctx: StepContext, found: Search, places: list[Surface]) -> Aim | None:
     """None leaves the refusal to the elements."""
     if not has_ocr():
-        if found.matches or window.clock.left > LAST_MOMENT:
+        if found.matches or ctx.clock.left > LAST_MOMENT:
             return None
         hint = f"; it may be drawn in {places[0].what}, but {NEEDS_OCR}"
         raise NotYet("not_found", f"nothing matches {found.target}", lambda: _absence(found, hint))
-    finding = await find([await sheet_of(window, each) for each in places], found.target, found.verb)
+    finding = await find([await sheet_of(ctx, each) for each in places], found.target, found.verb)
     if not finding.hits and (found.matches or not any(each.is_main or each.is_named for each in places)):
         return None
     return await _aim_by_words(finding, found)
 
 
-async def drawn_matches(window: Window, target: Target, verb: Verb) -> Finding:
+async def drawn_matches(ctx: StepContext, target: Target, verb: Verb) -> Finding:
     """For a target that says that it is drawn."""
-    places = await drawn_places(window, target)
-    return await find([await sheet_of(window, each) for each in places], target, verb)
+    places = await drawn_places(ctx, target)
+    return await find([await sheet_of(ctx, each) for each in places], target, verb)
 
 
-async def drawn_places(window: Window, target: Target) -> list[Surface]:
+async def drawn_places(ctx: StepContext, target: Target) -> list[Surface]:
     """A picture is read only if `within` holds it, or if nothing else is drawn."""
-    places = await surfaces(window, with_pictures=True, within=target.within)
+    places = await surfaces(ctx, with_pictures=True, within=target.within)
     places = (
         [each for each in places if each.is_named]
         or [each for each in places if each.is_inside]
-        or await surfaces(window)
+        or await surfaces(ctx)
         or places
     )
     if places and all(each.is_captcha for each in places):

@@ -4,15 +4,17 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from surefoot.page.core.frame_context import ElementHandle
-from surefoot.page.core.window import Window
+from surefoot.page.core.shot import Shot
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.input.pointer import Spot, on_screen
 from surefoot.page.locate.search import Verb
-from surefoot.page.vision.named_screenshots import Shot, Spotted, require_fresh, require_unmoved
-from surefoot.page.vision.screen import Screen, placement_of, scroll_to, snap
+from surefoot.page.vision.named_screenshots import Spotted, require_fresh, require_unmoved
+from surefoot.page.vision.screen import placement_of, scroll_to, snap
 from surefoot.page.vision.surface_images import covers_lifted, laid_on, read_pixels, sheet_from
 from surefoot.page.vision.surfaces import Surface
 from surefoot.page.vision.text_search import Hit, find
 from surefoot.page.wait.retry import NotYet
+from surefoot.pixels.screen import Screen
 from surefoot.vocabulary.geometry import Box, Point
 from surefoot.vocabulary.targets import Target
 
@@ -40,11 +42,11 @@ class Aim(ABC):
     def surface(self) -> Surface | None: ...
 
     @abstractmethod
-    async def approach(self, window: Window, *, must_work: bool = True) -> Landing:
+    async def approach(self, ctx: StepContext, *, must_work: bool = True) -> Landing:
         """Just before the pointer moves there. Raises `Refusal` unless it can be reached."""
 
     @abstractmethod
-    async def confirm(self, window: Window) -> Screen:
+    async def confirm(self, ctx: StepContext) -> Screen:
         """Just before the press, with the pointer there; gives the screen as it is then."""
 
 
@@ -60,7 +62,7 @@ class WordsAim(Aim):
     def surface(self) -> Surface:
         return self.hit.sheet.surface
 
-    async def approach(self, window: Window, *, must_work: bool = True) -> Landing:
+    async def approach(self, ctx: StepContext, *, must_work: bool = True) -> Landing:
         box, element = self.hit.box, self.surface.element
         placement = await scroll_to(element, box)
         refusals = []
@@ -81,35 +83,35 @@ class WordsAim(Aim):
                 refusals.append(refusal)
         raise refusals[0]
 
-    async def confirm(self, window: Window) -> Screen:
+    async def confirm(self, ctx: StepContext) -> Screen:
         """A canvas has no events to guard, so the last word is that of a picture taken after all slow work."""
         moved = NotYet("covered", f"{self.what} does not hold still")
-        picture, screen = await self._picture(window)
+        picture, screen = await self._picture(ctx)
         if self.hit.sheet.picture.change_to(picture):
-            sheet = await sheet_from(window, self.surface, picture)
+            sheet = await sheet_from(ctx, self.surface, picture)
             again = (await find([sheet], self.target, self.verb)).one()
             if not again.box.grown(2).encloses(self.hit.box.grown(-2)):
                 raise moved
-            self.hit, (later, screen) = again, await self._picture(window)
+            self.hit, (later, screen) = again, await self._picture(ctx)
             row = Box(0, again.box.top, picture.bounds.right, again.box.bottom).grown(0, 6).overlap(picture.bounds)
             # Words may stand still on a background that does not.
-            if picture.change_to(later, row) and await _words(window, picture, row) != await _words(window, later, row):
+            if picture.change_to(later, row) and await _words(ctx, picture, row) != await _words(ctx, later, row):
                 raise moved
         return screen
 
-    async def _picture(self, window: Window) -> tuple[Screen, Screen]:
+    async def _picture(self, ctx: StepContext) -> tuple[Screen, Screen]:
         """Of the surface, and of the screen as a person sees it."""
         placement, known = await placement_of(self.surface.element), self.hit.sheet.picture
         async with covers_lifted(self.surface) as were_lifted:
-            screen = await snap(window)
+            screen = await snap(ctx)
         is_resized = abs(placement.box.width - known.bounds.width) > 2 or abs(screen.scale - known.scale) > 0.02
         if is_resized and self.hit.sheet.is_whole:
             raise NotYet("covered", f"{self.surface.what} does not hold still")
-        return laid_on(known, screen, placement), await snap(window) if were_lifted else screen
+        return laid_on(known, screen, placement), await snap(ctx) if were_lifted else screen
 
 
-async def _words(window: Window, picture: Screen, area: Box) -> list[tuple[str, int]]:
-    drawing = await read_pixels(window, picture.crop(area), picture.scale)
+async def _words(ctx: StepContext, picture: Screen, area: Box) -> list[tuple[str, int]]:
+    drawing = await read_pixels(ctx, picture.crop(area), picture.scale)
     return [(label.text, round(label.box.left / 8)) for label in drawing.labels if label.is_sure]
 
 
@@ -128,14 +130,14 @@ class PointAim(Aim):
     def surface(self) -> Surface | None:
         return self.spotted.surface
 
-    async def approach(self, window: Window, *, must_work: bool = True) -> Landing:
-        self.spotted = await require_fresh(window, self.shot, self.point, self.spotted)
+    async def approach(self, ctx: StepContext, *, must_work: bool = True) -> Landing:
+        self.spotted = await require_fresh(ctx, self.shot, self.point, self.spotted)
         if must_work and self.spotted.off:
             raise NotYet("disabled", f"{self.spotted.meant.what} at {self.what} is {self.spotted.off}")
         receiver = self.spotted.hit
         return Landing(receiver.part(receiver.handle, self.what), Spot(self.spotted.local, self.point))
 
-    async def confirm(self, window: Window) -> Screen:
+    async def confirm(self, ctx: StepContext) -> Screen:
         """The pointer's arrival may rightly light the place up, so its pixels were compared before that."""
-        await require_unmoved(window, self.shot, self.point, self.spotted)
-        return await snap(window)
+        await require_unmoved(ctx, self.shot, self.point, self.spotted)
+        return await snap(ctx)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.vision import pixel_pointer
 from surefoot.page.vision.key_focus import Keys, keys_go_to
 from surefoot.page.vision.pixel_targets import Aim, PointAim, WordsAim
@@ -22,21 +22,21 @@ _MOST_ERASINGS, _MOST_READINGS = 8, 3
 _SHORTEST_TAIL = 6
 
 
-async def fill(window: Window, aim: Aim, values: tuple[str, ...]) -> None:
+async def fill(ctx: StepContext, aim: Aim, values: tuple[str, ...]) -> None:
     surface = aim.surface
     assert surface
     if len(values) > 1 or "\n" in values[0] or "\t" in values[0]:
         raise Refusal("rejected", f"{aim.what} is drawn, so it takes one value of one line, with no tab")
-    value, box = values[0], await _field_box(window, aim, surface)
-    await _refuse_other_host(window, surface)
-    await reaction(window, await pixel_pointer.press(window, aim), awaits_change=False)
-    keys = await keys_go_to(window)
+    value, box = values[0], await _field_box(ctx, aim, surface)
+    await _refuse_other_host(ctx, surface)
+    await reaction(ctx, await pixel_pointer.press(ctx, aim), awaits_change=False)
+    keys = await keys_go_to(ctx)
     if keys is None or not (keys.surface or await _is_editor_over(keys, surface, box)):
         raise Refusal("rejected", f"{aim.what} did not take the focus")
-    field = _Field(window, surface, box, keys, aim.what, _landmarks(aim, box))
+    field = _Field(ctx, surface, box, keys, aim.what, _landmarks(aim, box))
     await field.erase()
-    if is_secret := window.eyes.secrets.mask(value) != value:
-        window.eyes.meet(surface.element).secret_places.append((value, box))
+    if is_secret := ctx.vision.secrets.mask(value) != value:
+        ctx.vision.state_of(surface.element).secret_places.append((value, box))
     # The first character shows whether keys come here at all, before a secret is typed into something else.
     if value and not await field.changes_by(value[:1]):
         raise Refusal("rejected", f"{aim.what} did not take what was typed; the rest was not typed")
@@ -57,13 +57,13 @@ def _landmarks(aim: Aim, box: Box) -> list[Label]:
     return [each for each in (aim.hit.label, *row) if each.is_sure and not box.has(each.box.centre)]
 
 
-async def _field_box(window: Window, aim: Aim, surface: Surface) -> Box:
+async def _field_box(ctx: StepContext, aim: Aim, surface: Surface) -> Box:
     """Filling begins with a click, which must not press a button."""
     if isinstance(aim, WordsAim):
         drawing, box = aim.hit.sheet.drawing, aim.hit.box
     else:
         assert isinstance(aim, PointAim)
-        drawing = (await sheet_of(window, surface, may_scroll=False)).drawing
+        drawing = (await sheet_of(ctx, surface, may_scroll=False)).drawing
         left, top, _, _ = (await placement_of(surface.element)).box
         if (frame := layout.field_at(drawing, (aim.point[0] - left, aim.point[1] - top))) is None:
             raise Refusal("rejected", f"no field is drawn at {aim.what}; one with no box takes a click and a type step")
@@ -82,14 +82,14 @@ async def _is_editor_over(keys: Keys, surface: Surface, box: Box) -> bool:
     return keys.is_field and (await placement_of(keys.holder)).box.overlap(place).area > 0
 
 
-async def _refuse_other_host(window: Window, surface: Surface) -> None:
-    if window.typing_hosts is not None:
-        refuse_other_host(await surface.element.frame.call("origin"), window.typing_hosts)
+async def _refuse_other_host(ctx: StepContext, surface: Surface) -> None:
+    if ctx.secret_hosts is not None:
+        refuse_other_host(await surface.element.frame.call("origin"), ctx.secret_hosts)
 
 
 @dataclass
 class _Field:
-    window: Window
+    ctx: StepContext
     surface: Surface
     box: Box
     keys: Keys
@@ -97,20 +97,20 @@ class _Field:
     landmarks: list[Label]
 
     async def changes_by(self, text: str = "", presses: tuple[str, ...] = (), *, awaits: bool = True) -> bool:
-        window, before = self.window, await Before.now(self.window)
-        window.begin_action()
-        await window.about_to_send()
+        ctx, before = self.ctx, await Before.now(self.ctx)
+        ctx.begin_action()
+        await ctx.about_to_send()
         for key in presses:
-            await window.tab.page.keyboard.press(key)
-        await _type(window, text, is_field=self.keys.is_field)
-        await reaction(window, before, awaits_change=awaits)
-        self.keys = await keys_go_to(window) or self.keys
+            await ctx.tab.page.keyboard.press(key)
+        await _type(ctx, text, is_field=self.keys.is_field)
+        await reaction(ctx, before, awaits_change=awaits)
+        self.keys = await keys_go_to(ctx) or self.keys
         place = self.box.moved(*(await placement_of(self.surface.element)).box[:2])
-        return before.screen.change_to(await snap(window), place.grown(-1)) is not None
+        return before.screen.change_to(await snap(ctx), place.grown(-1)) is not None
 
     async def labels(self) -> tuple[Sheet, list[Label]]:
         # With what lies over it, which may be its editor.
-        sheet = await sheet_of(self.window, self.surface, may_scroll=False, unveiled=False)
+        sheet = await sheet_of(self.ctx, self.surface, may_scroll=False, unveiled=False)
         for landmark in self.landmarks:
             there = [
                 glyph for each in sheet.drawing.labels if each.box.overlap(landmark.box).area for glyph in each.glyphs
@@ -118,7 +118,7 @@ class _Field:
             if landmark.text not in doubts.mended(there, landmark.text):
                 raise Refusal("rejected", f"{self.what} moved while it was being filled")
         # By itself, since text that touches the border may be read as one line with the caption.
-        own = await read_pixels(self.window, sheet.picture.crop(self.box.grown(-1)), sheet.picture.scale)
+        own = await read_pixels(self.ctx, sheet.picture.crop(self.box.grown(-1)), sheet.picture.scale)
         return sheet, list(own.labels)
 
     async def erase(self) -> None:
@@ -147,14 +147,14 @@ class _Field:
             if _shows(value, glyphs) or (not value and text.casefold() == hint.casefold()):
                 return None
             if is_secret and _is_dots(text) and not sheet.picture.is_blank(self.box.grown(-5, -3)):
-                return self.window.activity.note(f"{self.what} hides what is typed, so it could not be read back")
+                return self.ctx.activity.note(f"{self.what} hides what is typed, so it could not be read back")
             is_full = (
                 bool(labels) and labels[-1].box.right - labels[0].box.left > self.box.width - 3 * self.box.height / 2
             )
             tail = "".join(text[2:].split()).casefold()
             if is_full and len(tail) >= _SHORTEST_TAIL and "".join(value.split()).casefold().endswith(tail):
-                return self.window.activity.note(f"only the end of the value fits in {self.what} to be read back")
-            await (await self.window.tab.top()).call("nextChange", 300)
+                return self.ctx.activity.note(f"only the end of the value fits in {self.what} to be read back")
+            await (await self.ctx.tab.top()).call("nextChange", 300)
         is_secret |= any(each.box.overlap(self.box).area for each in sheet.secret)
         held = "something else" if is_secret else quoted(text)
         raise Refusal("rejected", f"{self.what} did not keep the value: it shows {held}")
@@ -170,7 +170,7 @@ def _is_dots(text: str) -> bool:
     return len({each for each in text if each.isalnum()} - set("oO0ec")) == 0
 
 
-async def type_text(window: Window, keys: Keys, text: str) -> None:
+async def type_text(ctx: StepContext, keys: Keys, text: str) -> None:
     """At the caret of a drawing, which must then show the text once more than before."""
     surface = keys.surface
     assert surface
@@ -179,25 +179,25 @@ async def type_text(window: Window, keys: Keys, text: str) -> None:
     if "\n" in text or "\t" in text:
         raise Refusal("rejected", f"{surface.what} takes a line break or a tab only from a press step")
     require_ocr()
-    await _refuse_other_host(window, surface)
-    earlier = await sheet_of(window, surface, may_scroll=False, unveiled=False)
-    before = await Before.now(window)
-    window.begin_action()
-    await window.about_to_send()
-    await _type(window, text, is_field=keys.is_field)
-    has_reacted = await reaction(window, before)
-    if window.eyes.secrets.mask(text) != text:
-        change = before.screen.change_to(await snap(window))
+    await _refuse_other_host(ctx, surface)
+    earlier = await sheet_of(ctx, surface, may_scroll=False, unveiled=False)
+    before = await Before.now(ctx)
+    ctx.begin_action()
+    await ctx.about_to_send()
+    await _type(ctx, text, is_field=keys.is_field)
+    has_reacted = await reaction(ctx, before)
+    if ctx.vision.secrets.mask(text) != text:
+        change = before.screen.change_to(await snap(ctx))
         left, top, _, _ = (await placement_of(surface.element)).box
-        window.eyes.meet(surface.element).secret_places += [(text, change.moved(-left, -top))] if change else []
-        return window.activity.note(f"a secret that is typed into {surface.what} is not read back")
+        ctx.vision.state_of(surface.element).secret_places += [(text, change.moved(-left, -top))] if change else []
+        return ctx.activity.note(f"a secret that is typed into {surface.what} is not read back")
     for _ in range(_MOST_READINGS):
-        picture = laid_on(None, await snap(window), await placement_of(surface.element))
-        if _echoes(await sheet_from(window, surface, picture), text) > _echoes(earlier, text) or (
+        picture = laid_on(None, await snap(ctx), await placement_of(surface.element))
+        if _echoes(await sheet_from(ctx, surface, picture), text) > _echoes(earlier, text) or (
             has_reacted and not text.strip()
         ):
             return None
-        await (await window.tab.top()).call("nextChange", 300)
+        await (await ctx.tab.top()).call("nextChange", 300)
     raise Refusal("rejected", f"{surface.what} does not show what was typed")
 
 
@@ -207,12 +207,12 @@ def _echoes(sheet: Sheet, text: str) -> int:
     return "".join(seen.split()).casefold().count("".join(text.split()).casefold())
 
 
-async def _type(window: Window, text: str, *, is_field: bool) -> None:
-    keyboard = window.tab.page.keyboard
+async def _type(ctx: StepContext, text: str, *, is_field: bool) -> None:
+    keyboard = ctx.tab.page.keyboard
     for character in text:
         if character.isascii() or is_field:
             await keyboard.type(character)
             continue
         # With no field to compose in, a drawing hears only keys.
-        await window.tab.send("Input.dispatchKeyEvent", type="keyDown", key=character, text=character)
-        await window.tab.send("Input.dispatchKeyEvent", type="keyUp", key=character)
+        await ctx.tab.send("Input.dispatchKeyEvent", type="keyDown", key=character, text=character)
+        await ctx.tab.send("Input.dispatchKeyEvent", type="keyUp", key=character)

@@ -3,44 +3,15 @@
 import time
 from dataclasses import dataclass
 
-from PIL import Image
-
 from surefoot.page.core.frame_context import ElementHandle, FrameContext, send
-from surefoot.page.core.window import Window
-from surefoot.page.vision.screenshots import quick_picture
+from surefoot.page.core.step_context import StepContext
 from surefoot.pixels import images
+from surefoot.pixels.screen import Screen
 from surefoot.vocabulary.geometry import Box, Point
 
 # Longer than the pause between the frames of a slow animation or a remote screen.
 _STILL_SECONDS = 0.12
 _EVERYWHERE = Box(-1e9, -1e9, 1e9, 1e9)
-
-
-@dataclass(frozen=True)
-class Screen:
-    """Its boxes and points are in CSS pixels, whatever the device's own are."""
-
-    image: Image.Image
-    scale: float
-
-    @property
-    def bounds(self) -> Box:
-        return images.bounds(self.image).scaled(1 / self.scale)
-
-    def crop(self, area: Box) -> Image.Image:
-        left, top, _, _ = area.scaled(self.scale).whole
-        # The same size wherever it stands, so that two crops can be compared.
-        size = (max(1, round(side * self.scale)) for side in (area.width, area.height))
-        return self.image.crop(Box(0, 0, *size).moved(left, top).whole)
-
-    def is_blank(self, area: Box) -> bool:
-        return area.area < 1 or images.is_blank(self.crop(area), self.scale)
-
-    def change_to(self, later: "Screen", area: Box | None = None) -> Box | None:
-        """What differs there, unless it is only the blink of a caret."""
-        area = (area or self.bounds).overlap(self.bounds)
-        change = images.changed_part(self.image, later.image, area.scaled(self.scale)) if area.area >= 1 else None
-        return None if change is None or images.is_caret(change, self.scale) else change.scaled(1 / self.scale)
 
 
 @dataclass(frozen=True)
@@ -67,20 +38,20 @@ class Placement:
     mapping: Mapping
 
 
-async def snap(window: Window) -> Screen:
-    image = images.decode(await quick_picture(window.tab))
-    width, _ = await (await window.tab.top()).call("screenSize")
+async def snap(ctx: StepContext) -> Screen:
+    image = images.decode(await ctx.tab.quick_picture())
+    width, _ = await (await ctx.tab.top()).call("screenSize")
     return Screen(image, round(image.width / width, 2))
 
 
-async def at_rest(window: Window, area: Box | None, most: float, first: Screen | None = None) -> Screen:
+async def at_rest(ctx: StepContext, area: Box | None, most: float, first: Screen | None = None) -> Screen:
     """The screen once the area has stopped changing, or after `most` seconds of an endless animation."""
-    last, deadline = first or await snap(window), time.monotonic() + most
+    last, deadline = first or await snap(ctx), time.monotonic() + most
     still_since = time.monotonic()
     while True:
-        await window.next_change()
+        await ctx.window.next_change()
         taken = time.monotonic()
-        now = await snap(window)
+        now = await snap(ctx)
         if last.change_to(now, area):
             still_since = time.monotonic()
         if taken - still_since > _STILL_SECONDS or time.monotonic() > deadline:

@@ -6,13 +6,13 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 
 from surefoot.page.core.frame_context import Gone
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.core.tab import Tab
-from surefoot.page.core.window import Window
 from surefoot.page.vision.surfaces import surfaces
 
 
-async def screenshot(window: Window, path: Path, secrets: list[str], *, whole_page: bool = False) -> Path:
-    tab = window.tab
+async def screenshot(ctx: StepContext, path: Path, secrets: list[str], *, whole_page: bool = False) -> Path:
+    tab = ctx.tab
     async with blanked(tab, secrets):
         area = {}
         if whole_page:
@@ -20,23 +20,18 @@ async def screenshot(window: Window, path: Path, secrets: list[str], *, whole_pa
             area = {"clip": size | {"scale": 1, "height": min(size["height"], 16_000)}, "captureBeyondViewport": True}
         picture = await tab.send("Page.captureScreenshot", format="png", **area)
     content = base64.b64decode(picture["data"])
-    write_private(path, await with_drawn_secrets_blanked(window, content, secrets, whole_page=whole_page))
+    write_private(path, await with_drawn_secrets_blanked(ctx, content, secrets, whole_page=whole_page))
     return path
 
 
 async def with_drawn_secrets_blanked(
-    window: Window, png: bytes, secrets: list[str], *, whole_page: bool = False
+    ctx: StepContext, png: bytes, secrets: list[str], *, whole_page: bool = False
 ) -> bytes:
-    if not (secrets and await surfaces(window)):
+    if not (secrets and await surfaces(ctx)):
         return png
     from surefoot.page.vision.secret_masking import without_drawn_secrets
 
-    return await without_drawn_secrets(window, png, whole_page=whole_page)
-
-
-async def quick_picture(tab: Tab) -> bytes:
-    """A PNG of the viewport, which is hardly compressed."""
-    return base64.b64decode((await tab.send("Page.captureScreenshot", format="png", optimizeForSpeed=True))["data"])
+    return await without_drawn_secrets(ctx, png, whole_page=whole_page)
 
 
 @contextlib.asynccontextmanager

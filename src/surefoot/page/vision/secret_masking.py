@@ -1,21 +1,22 @@
 """Blanks out secrets that are drawn, which no style of an element can reach."""
 
-from surefoot.page.core.window import Window
-from surefoot.page.vision.screen import Placement, Screen, placement_of
+from surefoot.page.core.step_context import StepContext
+from surefoot.page.vision.screen import Placement, placement_of
 from surefoot.page.vision.surface_images import laid_on, sheet_from
 from surefoot.page.vision.surfaces import Surface, surfaces
 from surefoot.pixels import images
 from surefoot.pixels.drawing import has_ocr
+from surefoot.pixels.screen import Screen
 from surefoot.vocabulary.geometry import Box
 
 
-async def without_drawn_secrets(window: Window, png: bytes, *, whole_page: bool = False) -> bytes:
+async def without_drawn_secrets(ctx: StepContext, png: bytes, *, whole_page: bool = False) -> bytes:
     """For a screenshot that was just taken. Without OCR it is left as it is."""
-    found = [each for each in await surfaces(window) if not each.is_captcha] if has_ocr() else []
+    found = [each for each in await surfaces(ctx) if not each.is_captcha] if has_ocr() else []
     if not found:
         return png
-    image, metrics = images.decode(png), await window.tab.send("Page.getLayoutMetrics")
-    width, _ = await (await window.tab.top()).call("screenSize")
+    image, metrics = images.decode(png), await ctx.tab.send("Page.getLayoutMetrics")
+    width, _ = await (await ctx.tab.top()).call("screenSize")
     view = metrics["cssLayoutViewport"]
     screen = Screen(image, round(image.width / (metrics["cssContentSize"]["width"] if whole_page else width), 2))
     boxes = []
@@ -24,13 +25,13 @@ async def without_drawn_secrets(window: Window, png: bytes, *, whole_page: bool 
         if whole_page:
             box = placement.box.moved(view["pageX"], view["pageY"])
             placement = Placement(box, box.overlap(screen.bounds), placement.mapping)
-        boxes += await secrets_on(window, surface, screen, placement)
+        boxes += await secrets_on(ctx, surface, screen, placement)
     return images.encode(images.blanked(image, (box.scaled(screen.scale) for box in boxes))) if boxes else png
 
 
-async def secrets_on(window: Window, surface: Surface, screen: Screen, placement: Placement) -> list[Box]:
+async def secrets_on(ctx: StepContext, surface: Surface, screen: Screen, placement: Placement) -> list[Box]:
     """Where on the screen the surface shows a secret."""
     if not placement.shown.area:
         return []
-    sheet = await sheet_from(window, surface, laid_on(None, screen, placement))
+    sheet = await sheet_from(ctx, surface, laid_on(None, screen, placement))
     return [label.box.grown(label.box.height, 3).moved(*placement.box[:2]) for label in sheet.secret]

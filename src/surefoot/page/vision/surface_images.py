@@ -9,11 +9,12 @@ from dataclasses import dataclass, replace
 from PIL import Image, ImageDraw
 
 from surefoot.page.core.frame_context import Gone
-from surefoot.page.core.window import Window
-from surefoot.page.vision.screen import Placement, Screen, at_rest, placement_of, scroll_to, snap, with_frames_around
+from surefoot.page.core.step_context import StepContext
+from surefoot.page.vision.screen import Placement, at_rest, placement_of, scroll_to, snap, with_frames_around
 from surefoot.page.vision.surfaces import Surface, for_a_person
 from surefoot.pixels import captchas, doubts, images
 from surefoot.pixels.drawing import NEEDS_OCR, Drawing, Label, has_ocr
+from surefoot.pixels.screen import Screen
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.geometry import Box
 from surefoot.vocabulary.secrets import MASK
@@ -40,7 +41,7 @@ class Sheet:
         return MASK if label in self.secret else label.text.strip()
 
 
-async def read_pixels(window: Window, image: Image.Image, scale: float) -> Drawing:
+async def read_pixels(ctx: StepContext, image: Image.Image, scale: float) -> Drawing:
     """In a thread, and off the page's clock."""
 
     def read() -> Drawing:
@@ -52,7 +53,7 @@ async def read_pixels(window: Window, image: Image.Image, scale: float) -> Drawi
             raise Refusal("invalid", f"{NEEDS_OCR} ({error})") from None
 
     require_ocr()
-    with window.clock.paused():
+    with ctx.clock.paused():
         return await asyncio.to_thread(read)
 
 
@@ -61,19 +62,19 @@ def require_ocr() -> None:
         raise Refusal("invalid", NEEDS_OCR)
 
 
-async def sheet_from(window: Window, surface: Surface, picture: Screen, *, is_whole: bool = True) -> Sheet:
+async def sheet_from(ctx: StepContext, surface: Surface, picture: Screen, *, is_whole: bool = True) -> Sheet:
     if surface.is_captcha:
         raise for_a_person(surface.what)
-    drawing = await read_pixels(window, picture.image, picture.scale)
-    secret = doubts.telling(drawing.labels, window.eyes.secrets.values)
+    drawing = await read_pixels(ctx, picture.image, picture.scale)
+    secret = doubts.telling(drawing.labels, ctx.vision.secrets.values)
     secret.update(label for label in drawing.labels if label.is_withheld)
-    for text, place in window.eyes.meet(surface.element).secret_places:
+    for text, place in ctx.vision.state_of(surface.element).secret_places:
         # The field may show only a part of it, and may since have given way to something else.
         secret.update(label for label in drawing.inside(place) if doubts.is_part_of(label, text))
     return Sheet(surface, picture, drawing, is_whole, frozenset(secret))
 
 
-async def sheet_of(window: Window, surface: Surface, *, may_scroll: bool = True, unveiled: bool = True) -> Sheet:
+async def sheet_of(ctx: StepContext, surface: Surface, *, may_scroll: bool = True, unveiled: bool = True) -> Sheet:
     """Once it has stopped moving, and with the page's scrolling left as it was."""
     if surface.is_captcha:
         raise for_a_person(surface.what)
@@ -81,15 +82,15 @@ async def sheet_of(window: Window, surface: Surface, *, may_scroll: bool = True,
     placement = await placement_of(surface.element)
     is_on_screen = placement.shown.grown(_SLIVER).encloses(placement.box)
     if not is_on_screen and may_scroll:
-        picture, is_whole = await _from_bitmap(surface, placement) or await _stitched(window, surface, placement)
-        return await sheet_from(window, surface, picture, is_whole=is_whole)
-    known = window.eyes.meet(surface.element)
+        picture, is_whole = await _from_bitmap(surface, placement) or await _stitched(ctx, surface, placement)
+        return await sheet_from(ctx, surface, picture, is_whole=is_whole)
+    known = ctx.vision.state_of(surface.element)
     async with covers_lifted(surface) if unveiled else contextlib.nullcontext():
-        screen = await snap(window)
+        screen = await snap(ctx)
         if images.digest(screen.crop(placement.shown)) != known.still:
-            screen = await at_rest(window, placement.shown, _REST_SECONDS, screen)
+            screen = await at_rest(ctx, placement.shown, _REST_SECONDS, screen)
             known.still = images.digest(screen.crop(placement.shown))
-    return await sheet_from(window, surface, laid_on(None, screen, placement), is_whole=is_on_screen)
+    return await sheet_from(ctx, surface, laid_on(None, screen, placement), is_whole=is_on_screen)
 
 
 def laid_on(picture: Screen | None, screen: Screen, placement: Placement) -> Screen:
@@ -120,11 +121,11 @@ async def covers_lifted(surface: Surface) -> AsyncIterator[bool]:
                 await frame.call("liftCovers", None)
 
 
-async def quick_look(window: Window, surface: Surface) -> Screen | None:
+async def quick_look(ctx: StepContext, surface: Surface) -> Screen | None:
     """Its whole picture, if that can be had with no scrolling."""
     placement = await placement_of(surface.element)
     if placement.shown.grown(_SLIVER).encloses(placement.box):
-        return laid_on(None, await snap(window), placement)
+        return laid_on(None, await snap(ctx), placement)
     return bitmap[0] if (bitmap := await _from_bitmap(surface, placement)) else None
 
 
@@ -135,7 +136,7 @@ async def _from_bitmap(surface: Surface, placement: Placement) -> tuple[Screen, 
     return Screen(image, round(image.width / placement.box.width, 2)), True
 
 
-async def _stitched(window: Window, surface: Surface, placement: Placement) -> tuple[Screen, bool]:
+async def _stitched(ctx: StepContext, surface: Surface, placement: Placement) -> tuple[Screen, bool]:
     """Scrolls over all of it, and back."""
     box, picture = placement.box, None
     unread = Image.new("1", (round(min(box.width, _LARGEST_SIDE)), round(min(box.height, _LARGEST_SIDE))), 1)
@@ -146,7 +147,7 @@ async def _stitched(window: Window, surface: Surface, placement: Placement) -> t
             assert part
             placement = await scroll_to(surface.element, part)
             async with covers_lifted(surface):
-                picture = laid_on(picture, await snap(window), placement)
+                picture = laid_on(picture, await snap(ctx), placement)
             # What scrolling does not bring on screen is clipped away, and no person sees it either.
             done = [placement.shown.moved(-placement.box.left, -placement.box.top).grown(1)]
             done += [part.grown(200)] * (part.width <= _SLIVER and not done[0].overlap(part).area)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from surefoot.page.core.frame_context import ElementHandle, FrameContext, Gone
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target
 
@@ -39,10 +39,10 @@ def surface_from(frame: FrameContext, facts: dict[str, Any], *, is_inside: bool 
     )
 
 
-async def surfaces(window: Window, *, with_pictures: bool = False, within: Target | None = None) -> list[Surface]:
+async def surfaces(ctx: StepContext, *, with_pictures: bool = False, within: Target | None = None) -> list[Surface]:
     """Of every frame that can be seen."""
     found = []
-    places = [(await window.tab.top(), False)]
+    places = [(await ctx.tab.top(), False)]
     for frame, is_inside in places:
         await frame.adopt_declared_roots()
         answer = await frame.call("surfacesIn", with_pictures, within.written() if within else None)
@@ -50,7 +50,7 @@ async def surfaces(window: Window, *, with_pictures: bool = False, within: Targe
         for iframe in answer["frames"]:
             with contextlib.suppress(Gone):
                 if not iframe["unseen"]:
-                    inner = await window.tab.inside(frame.element(iframe["id"]))
+                    inner = await ctx.tab.inside(frame.element(iframe["id"]))
                     places.append((inner, is_inside or bool(within and iframe["inside"])))
     return found
 

@@ -1,7 +1,7 @@
 """What the view says of a surface's content."""
 
 from surefoot.page.core.frame_context import ElementHandle
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.vision.screen import placement_of
 from surefoot.page.vision.surface_images import Sheet, sheet_of
 from surefoot.page.vision.surfaces import as_surface
@@ -9,20 +9,20 @@ from surefoot.pixels import layout
 from surefoot.pixels.drawing import NEEDS_OCR, Label, has_ocr, rows_of
 
 
-async def lines_drawn_in(window: Window, element: ElementHandle, *, is_asked_for: bool) -> list[str]:
+async def lines_drawn_in(ctx: StepContext, element: ElementHandle, *, is_asked_for: bool) -> list[str]:
     """Only of the application itself, and of what was asked for or worked with: a chart beside a form costs no OCR."""
     surface = await as_surface(element)
     if (
         surface is None
         or surface.is_captcha
-        or not (is_asked_for or surface.is_main or window.eyes.has_worked_in(element))
+        or not (is_asked_for or surface.is_main or ctx.vision.has_worked_in(element))
     ):
         return []
     if not has_ocr():
         return [f"({NEEDS_OCR})"]
     if not is_asked_for and not (await placement_of(element)).shown.area:
         return []
-    sheet, known = await sheet_of(window, surface, may_scroll=is_asked_for), window.eyes.meet(element)
+    sheet, known = await sheet_of(ctx, surface, may_scroll=is_asked_for), ctx.vision.state_of(element)
     if known.viewed is None or known.viewed.change_to(sheet.picture):
         known.viewed, known.pictures = sheet.picture, known.pictures + 1
     part = "" if sheet.is_whole else ", the part on the screen"

@@ -6,9 +6,10 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from surefoot.page.core.frame_context import ElementHandle, Gone
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.wait.settle import raise_for_trouble
-from surefoot.vocabulary.errors import Reason, Refusal
+from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.reasons import Reason
 
 _T = TypeVar("_T")
 # Long enough for a re-render to pass; any longer, and the wrong twin might be the one that is left.
@@ -33,25 +34,25 @@ class CutShort(Refusal):
     """The page got only a part of the step's input."""
 
 
-async def retry(window: Window, attempt: Callable[[], Awaitable[_T]], *, on: ElementHandle | None = None) -> _T:
+async def retry(ctx: StepContext, attempt: Callable[[], Awaitable[_T]], *, on: ElementHandle | None = None) -> _T:
     """Repeats `attempt` until the step's timeout, but never once it has sent input or what it works `on` is gone."""
-    window.clock.restart()
+    ctx.clock.restart()
     ambiguous_since = None
     refusal = NotYet("timeout", "the page never held still")
     while True:
-        sent = window.inputs_sent
+        sent = ctx.inputs_sent
         try:
             return await attempt()
         except NotYet as not_yet:
             refusal = not_yet
         except Gone:
-            if window.inputs_sent > sent or (on and await on.has_left()):
+            if ctx.inputs_sent > sent or (on and await on.has_left()):
                 raise
         ambiguous_since = (ambiguous_since or time.monotonic()) if refusal.reason == "ambiguous" else None
         is_settled = ambiguous_since is not None and time.monotonic() - ambiguous_since > _AMBIGUITY_SECONDS
-        if window.inputs_sent > sent or is_settled or not window.clock.left:
-            window.clock.restart()
+        if ctx.inputs_sent > sent or is_settled or not ctx.clock.left:
+            ctx.clock.restart()
             raise await refusal.final()
-        raise_for_trouble(window)
-        await window.while_waiting()
-        await window.next_change()
+        raise_for_trouble(ctx)
+        await ctx.while_waiting()
+        await ctx.window.next_change()

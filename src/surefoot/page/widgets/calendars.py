@@ -3,7 +3,7 @@
 from typing import Any
 
 from surefoot.page.core.frame_context import ElementHandle
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.input import keyboard
 from surefoot.page.wait.settle import settle
 from surefoot.page.widgets.fields import close, confirm, inspect, operate, reveal
@@ -15,7 +15,7 @@ _MOST_TURNS = 1500
 Sheet = dict[str, Any]
 
 
-async def pick(window: Window, widget: ElementHandle, moments: list[Moment]) -> bool:
+async def pick(ctx: StepContext, widget: ElementHandle, moments: list[Moment]) -> bool:
     """One moment, or the two ends of a range. False if the field opens no calendar or clock for them."""
     first = moments[0]
 
@@ -24,16 +24,16 @@ async def pick(window: Window, widget: ElementHandle, moments: list[Moment]) -> 
 
     if not await is_open():
         await widget.call("expectPopup")
-        await operate(window, widget)
+        await operate(ctx, widget)
         if not await is_open():
             return False
     try:
-        await _pick_all(window, widget, moments)
-        await confirm(window, widget)
+        await _pick_all(ctx, widget, moments)
+        await confirm(ctx, widget)
     except Refusal:
-        await close(window, widget)
+        await close(ctx, widget)
         raise
-    await close(window, widget)
+    await close(ctx, widget)
     state = await inspect(widget)
     ends = [widget.part(end) for end in state.ends] if len(moments) == 2 else []
     shown = " ~ ".join([(await inspect(end)).text for end in ends]) or state.value or ""
@@ -43,11 +43,11 @@ async def pick(window: Window, widget: ElementHandle, moments: list[Moment]) -> 
     return True
 
 
-async def accept_typed(window: Window, widget: ElementHandle) -> None:
+async def accept_typed(ctx: StepContext, widget: ElementHandle) -> None:
     """A picker with an OK button drops what was typed unless that is pressed."""
     await widget.call("pinPopup")
     if await widget.call("readCalendar", False) or (await widget.call("readClock"))["columns"]:
-        await confirm(window, widget)
+        await confirm(ctx, widget)
 
 
 async def _sheets(widget: ElementHandle, moment: Moment) -> list[Sheet]:
@@ -55,27 +55,29 @@ async def _sheets(widget: ElementHandle, moment: Moment) -> list[Sheet]:
     return sheets
 
 
-async def _pick_all(window: Window, widget: ElementHandle, moments: list[Moment]) -> None:
+async def _pick_all(ctx: StepContext, widget: ElementHandle, moments: list[Moment]) -> None:
     for index, moment in enumerate(moments):
         if moment.year:
-            await _pick_cell(window, widget, moment, index if len(moments) == 2 else None)
+            await _pick_cell(ctx, widget, moment, index if len(moments) == 2 else None)
         if moment.time and (len(moments) == 1 or not moment.year):
-            await _set_clock(window, widget, moment.time, index)
+            await _set_clock(ctx, widget, moment.time, index)
 
 
-async def _pick_cell(window: Window, widget: ElementHandle, moment: Moment, end: int | None) -> None:
+async def _pick_cell(ctx: StepContext, widget: ElementHandle, moment: Moment, end: int | None) -> None:
     """A sheet is a month of days or a year of months, and is numbered so that the next one is one more."""
     number, cell = (moment.year * 12 + moment.month, moment.day) if moment.day else (moment.year, moment.month)
-    sheet = await _turn_to(window, widget, moment, number, end) if end is not None else None
-    sheet = sheet or await _turn_to(window, widget, moment, number, None)
+    sheet = await _turn_to(ctx, widget, moment, number, end) if end is not None else None
+    sheet = sheet or await _turn_to(ctx, widget, moment, number, None)
     if sheet is None:
         raise Refusal("rejected", f"the calendar of {widget.what} does not turn to {moment}")
     if not sheet["cells"][cell - 1]:
         raise Refusal("rejected", f"the calendar of {widget.what} does not offer {moment}")
-    await _click(window, widget, sheet["cells"][cell - 1], str(moment))
+    await _click(ctx, widget, sheet["cells"][cell - 1], str(moment))
 
 
-async def _turn_to(window: Window, widget: ElementHandle, moment: Moment, number: int, end: int | None) -> Sheet | None:
+async def _turn_to(
+    ctx: StepContext, widget: ElementHandle, moment: Moment, number: int, end: int | None
+) -> Sheet | None:
     """With `end`, only the sheet for that end of a range, where each has arrows of its own."""
     # How far each arrow turns is learnt by pressing it.
     strides: dict[tuple[str, int], int] = {}
@@ -99,14 +101,14 @@ async def _turn_to(window: Window, widget: ElementHandle, moment: Moment, number
             return None
         index = guesses.index(max(usable))
         pressed = (way, index), sheets[0]["number"]
-        await _click(window, widget, sheet[way][index], "an arrow")
+        await _click(ctx, widget, sheet[way][index], "an arrow")
     return None
 
 
-async def _set_clock(window: Window, widget: ElementHandle, time: tuple[int, int, int], end: int) -> None:
+async def _set_clock(ctx: StepContext, widget: ElementHandle, time: tuple[int, int, int], end: int) -> None:
     clock = await widget.call("readClock")
     if not clock["columns"] and clock["opener"]:
-        await _click(window, widget, clock["opener"], "the time")
+        await _click(ctx, widget, clock["opener"], "the time")
         clock = await widget.call("readClock")
     # A range of times has two clocks side by side.
     skipped = len(clock["columns"]) // 2 * end if len(clock["columns"]) > 3 else 0
@@ -115,17 +117,17 @@ async def _set_clock(window: Window, widget: ElementHandle, time: tuple[int, int
         handle = (await widget.call("readClock"))["columns"][index].get(str(number))
         if not handle:
             raise Refusal("rejected", f"the clock of {widget.what} does not offer {number:02}")
-        await reveal(window, widget.part(handle))
-        await _click(window, widget, handle, f"{number:02}")
+        await reveal(ctx, widget.part(handle))
+        await _click(ctx, widget, handle, f"{number:02}")
     inputs = [] if count else clock["inputs"]
     texts = [f"{number:02}" for number in time]
     for handle, text in zip(inputs, [":".join(texts)] if len(inputs) == 1 else texts, strict=False):
-        await _click(window, widget, handle, "the time")
-        await keyboard.type_into(window, [widget.part(handle)], text, replace=True)
+        await _click(ctx, widget, handle, "the time")
+        await keyboard.type_into(ctx, [widget.part(handle)], text, replace=True)
         await widget.part(handle).call("blur")
-        await settle(window)
+        await settle(ctx)
 
 
-async def _click(window: Window, widget: ElementHandle, handle: int, what: str) -> None:
+async def _click(ctx: StepContext, widget: ElementHandle, handle: int, what: str) -> None:
     await widget.call("pinPopup")
-    await operate(window, widget.part(handle, f"{what} in the picker of {widget.what}"))
+    await operate(ctx, widget.part(handle, f"{what} in the picker of {widget.what}"))

@@ -3,7 +3,7 @@
 import contextlib
 
 from surefoot.page.core.frame_context import ElementHandle, Gone
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.input.pointer import aim, arm, disarm, on_screen
 from surefoot.page.locate.search import locate, with_target
 from surefoot.page.wait.retry import NotYet
@@ -15,22 +15,21 @@ from surefoot.vocabulary.targets import Target
 _START_PIXELS = 8
 
 
-async def drag(window: Window, source: Target, destination: Target) -> None:
+async def drag(ctx: StepContext, source: Target, destination: Target) -> None:
     # Playwright's mouse also carries the browser's own drag and drop, which raw input events do not.
-    mouse = window.tab.page.mouse
-    await with_target(window, destination, "click", lambda element: aim(element, must_work=False))
+    mouse = ctx.tab.page.mouse
+    await with_target(ctx, destination, "click", lambda element: aim(element, must_work=False))
 
     async def pick_up(element: ElementHandle) -> tuple[ElementHandle, ElementHandle, Point, Point | None]:
-        place = await locate(window, destination, "click")
-        window.begin_action()
+        place = await locate(ctx, destination, "click")
+        ctx.begin_action()
         grip = element.part(await element.call("gripOf"))
         spot = await aim(grip)
         # Measured first, since the list rearranges itself during the drag.
         end = await _drop_point(element, place, spot.screen)
         await element.call("noteOrder", place if place.frame is element.frame else None)
         await mouse.move(*spot.screen)
-        await window.on_aim(grip, spot.screen)
-        await window.before_input()
+        await ctx.prepare_input(grip, spot.screen)
         guarded = await arm(grip, spot)
         await mouse.down()
         landed, stray = await disarm(guarded)
@@ -38,40 +37,40 @@ async def drag(window: Window, source: Target, destination: Target) -> None:
             await mouse.move(0, 0)
             await mouse.up()
             raise NotYet("covered", f"{element.what} moved under the pointer")
-        window.inputs_sent += 1
+        ctx.count_input()
         return element, place, spot.screen, end
 
-    element, place, (x, y), end = await with_target(window, source, "click", pick_up)
+    element, place, (x, y), end = await with_target(ctx, source, "click", pick_up)
     try:
         await mouse.move(x + _START_PIXELS, y + _START_PIXELS / 2, steps=3)
-        await _let_items_slide(window, element)
+        await _let_items_slide(ctx, element)
         end_x, end_y = end or (await aim(place, must_work=False)).screen
     except Refusal:
-        await window.tab.page.keyboard.press("Escape")
+        await ctx.tab.page.keyboard.press("Escape")
         await mouse.up()
         raise
     await mouse.move(end_x, end_y, steps=4)
     for nudge in (1, 0):
-        await _let_items_slide(window, element)
+        await _let_items_slide(ctx, element)
         await mouse.move(end_x + nudge, end_y)
-    await _let_items_slide(window, element)
+    await _let_items_slide(ctx, element)
     await mouse.up()
-    await settle(window)
-    await _read_back(window, element, place)
+    await settle(ctx)
+    await _read_back(ctx, element, place)
 
 
-async def _let_items_slide(window: Window, element: ElementHandle) -> None:
+async def _let_items_slide(ctx: StepContext, element: ElementHandle) -> None:
     """Sortable lists ignore the pointer while their items slide. What the pick-up began lasts until the drop."""
     with contextlib.suppress(Gone):
         await element.frame.call("itemsAtRest")
-    window.clock.restart()
+    ctx.clock.restart()
 
 
-async def _read_back(window: Window, element: ElementHandle, place: ElementHandle) -> None:
+async def _read_back(ctx: StepContext, element: ElementHandle, place: ElementHandle) -> None:
     with contextlib.suppress(Gone):
         outcome = await element.frame.call("orderOutcome")
         # A drop on a folder may show in nothing but a request.
-        if outcome == "misplaced" or (outcome == "unmoved" and not window.activity.exchanges):
+        if outcome == "misplaced" or (outcome == "unmoved" and not ctx.activity.own):
             raise Refusal("rejected", f"{element.what} did not move to the place of {place.what}")
 
 

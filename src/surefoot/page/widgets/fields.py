@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from surefoot.page.core.frame_context import ElementHandle, Gone
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.input import keyboard
 from surefoot.page.input.pointer import click, click_at, move_to, on_screen
 from surefoot.page.locate.search import Verb, search
@@ -57,83 +57,83 @@ async def inspect(element: ElementHandle) -> Field:
 
 
 async def find_again(
-    window: Window, element: ElementHandle, target: Target, verb: Verb
+    ctx: StepContext, element: ElementHandle, target: Target, verb: Verb
 ) -> tuple[ElementHandle, Field] | None:
     """The same control after the page has reacted, perhaps drawn anew; None if the page has taken it away."""
     with contextlib.suppress(Gone):
         return element, await inspect(element)
     try:
-        redrawn = (await search(window, target, verb)).one()
+        redrawn = (await search(ctx, target, verb)).one()
     except (Gone, NotYet):
         return None
     return redrawn, await inspect(redrawn)
 
 
-def note_unread(window: Window, element: ElementHandle) -> None:
-    window.activity.note(f"{element.what} left the page once it was set, so it could not be read back")
+def note_unread(ctx: StepContext, element: ElementHandle) -> None:
+    ctx.activity.note(f"{element.what} left the page once it was set, so it could not be read back")
 
 
-async def operate(window: Window, part: ElementHandle) -> None:
+async def operate(ctx: StepContext, part: ElementHandle) -> None:
     """Clicks a part of a widget and waits for the reaction."""
-    await retry(window, lambda: click(window, part))
-    await settle(window)
+    await retry(ctx, lambda: click(ctx, part))
+    await settle(ctx)
 
 
-async def reveal(window: Window, part: ElementHandle) -> None:
-    window.begin_action()
+async def reveal(ctx: StepContext, part: ElementHandle) -> None:
+    ctx.begin_action()
     if await part.call("reveal"):
-        await settle(window)
+        await settle(ctx)
 
 
-async def confirm(window: Window, widget: ElementHandle) -> None:
+async def confirm(ctx: StepContext, widget: ElementHandle) -> None:
     """Presses the OK button of the widget's own popup, if it has one."""
     if button := await widget.call("confirmButton"):
-        await operate(window, widget.part(button, f"the OK button of {widget.what}"))
+        await operate(ctx, widget.part(button, f"the OK button of {widget.what}"))
 
 
-async def close(window: Window, widget: ElementHandle, *, unless_suggesting: bool = False) -> bool:
+async def close(ctx: StepContext, widget: ElementHandle, *, unless_suggesting: bool = False) -> bool:
     """Leaves the widget and closes its popup, but nothing that the page shows in answer. False if it was spared."""
-    window.begin_action()
+    ctx.begin_action()
     try:
-        answer = await widget.call("pinAndBlur", unless_suggesting, then=settling_ahead(window, widget.frame, widget))
+        answer = await widget.call("pinAndBlur", unless_suggesting, then=settling_ahead(ctx, widget.frame, widget))
     except Gone:
         if widget.frame.is_gone:
             # The blur may be what left the page.
-            await settle(window)
+            await settle(ctx)
         raise
     if answer is None:
         return False
     if answer["hadFocus"]:
-        await settle(window)
+        await settle(ctx)
     if answer["mayHavePopup"]:
-        await _close_popup(window, widget)
+        await _close_popup(ctx, widget)
     return True
 
 
-async def leave(window: Window, widget: ElementHandle) -> ElementHandle | None:
+async def leave(ctx: StepContext, widget: ElementHandle) -> ElementHandle | None:
     """Takes the focus away, and gives the element that had it."""
-    window.begin_action()
+    ctx.begin_action()
     if had_focus := await widget.call("blur"):
-        await settle(window)
+        await settle(ctx)
     return widget.part(had_focus) if had_focus else None
 
 
-async def _close_popup(window: Window, widget: ElementHandle) -> None:
+async def _close_popup(ctx: StepContext, widget: ElementHandle) -> None:
     """By a click beside it, which is what kits wait for, or by Escape."""
     way = await widget.call("wayOut")
     if way and way["blank"]:
         blank = widget.part(way["blank"])
         with contextlib.suppress(NotYet):
-            window.begin_action()
+            ctx.begin_action()
             spot = await on_screen(blank, [way["point"]])
-            await move_to(window, spot.screen)
-            await click_at(window, blank, spot)
-            await settle(window)
+            await move_to(ctx, spot.screen)
+            await click_at(ctx, blank, spot)
+            await settle(ctx)
             way = await widget.call("wayOut")
     if way:
         field = await inspect(widget)
         await widget.part(field.input or widget.handle).call("focus")
-        window.begin_action()
-        await keyboard.press(window, "Escape")
-        await settle(window)
-        await leave(window, widget)
+        ctx.begin_action()
+        await keyboard.press(ctx, "Escape")
+        await settle(ctx)
+        await leave(ctx, widget)

@@ -9,7 +9,7 @@ from pathlib import Path
 from playwright.async_api import Download, Error, FileChooser, FilePayload
 
 from surefoot.page.core.frame_context import ElementHandle, send
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.input.pointer import aim, click
 from surefoot.page.locate.search import with_target
 from surefoot.page.wait.retry import NotYet
@@ -23,11 +23,11 @@ _LONGEST_NAME = 200
 _MOST_IN_MEMORY = 30_000_000
 
 
-async def upload(window: Window, target: Target, paths: list[Path]) -> None:
-    page = window.tab.page
+async def upload(ctx: StepContext, target: Target, paths: list[Path]) -> None:
+    page = ctx.tab.page
     choosers: list[FileChooser] = []
     # An attached browser may be on another machine, and its requests can be guarded only with files in memory.
-    contents = _contents(paths) if window.context.shared else []
+    contents = _contents(paths) if ctx.window.context.shared else []
 
     def on_chooser(chooser: FileChooser) -> None:
         choosers.append(chooser)
@@ -42,14 +42,13 @@ async def upload(window: Window, target: Target, paths: list[Path]) -> None:
                     "not_found",
                     f"{element.what} sends the form; name the file field, or use {{css: 'input[type=file]'}}",
                 )
-            await click(window, element)
+            await click(ctx, element)
             return element
         await aim(element)
         _refuse_several(element, paths, state.multiple)
-        await window.on_aim(element)
         node = await element.frame.remote_object(element.handle)
-        window.begin_action()
-        await window.about_to_send()
+        ctx.begin_action()
+        await ctx.about_to_send(element)
         if contents:
             encoded = [{**each, "buffer": base64.b64encode(each["buffer"]).decode()} for each in contents]
             await element.call("setFiles", encoded)
@@ -59,19 +58,19 @@ async def upload(window: Window, target: Target, paths: list[Path]) -> None:
 
     page.on("filechooser", on_chooser)
     try:
-        button = await with_target(window, target, "upload", give)
-        window.clock.restart()
+        button = await with_target(ctx, target, "upload", give)
+        ctx.clock.restart()
         while button and not choosers:
-            raise_for_trouble(window)
-            if not window.clock.left:
+            raise_for_trouble(ctx)
+            if not ctx.clock.left:
                 raise Refusal("unexpected", f"{button.what} opened no file picker")
-            await window.next_event(0.02)
+            await ctx.window.next_event(0.02)
         if button:
             _refuse_several(button, paths, choosers[0].is_multiple())
             await choosers[0].set_files(contents or paths)
     finally:
         page.remove_listener("filechooser", on_chooser)
-    await settle(window)
+    await settle(ctx)
 
 
 def _contents(paths: list[Path]) -> list[FilePayload]:
@@ -89,32 +88,32 @@ def _refuse_several(element: ElementHandle, paths: list[Path], takes_several: bo
         raise Refusal("rejected", f"{element.what} takes one file, not {len(paths)}")
 
 
-async def download(window: Window, target: Target) -> None:
+async def download(ctx: StepContext, target: Target) -> None:
     """Returns once a file has begun to arrive."""
-    start = window.tab
-    await with_target(window, target, "click", lambda element: click(window, element), wants_effect=True)
-    await settle(window)
-    while not window.activity.downloads:
-        raise_for_trouble(window)
-        if (window.activity.status or 0) >= 400:
-            raise Refusal("navigation", f"{window.url} answered with HTTP {window.activity.status}, not with a file")
-        if not window.clock.left:
-            raise Refusal("timeout", f"no download began within {window.clock.timeout:g} s of the click on {target}")
-        await window.next_event(min(0.1, window.clock.left))
+    start = ctx.tab
+    await with_target(ctx, target, "click", lambda element: click(ctx, element), wants_effect=True)
+    await settle(ctx)
+    while not ctx.activity.downloads:
+        raise_for_trouble(ctx)
+        if (ctx.activity.status or 0) >= 400:
+            raise Refusal("navigation", f"{ctx.url} answered with HTTP {ctx.activity.status}, not with a file")
+        if not ctx.clock.left:
+            raise Refusal("timeout", f"no download began within {ctx.clock.timeout:g} s of the click on {target}")
+        await ctx.window.next_event(min(0.1, ctx.clock.left))
     # A tab that opened only to fetch the file is of no further use.
-    if start in window.tabs:
-        window.switch_to(start)
+    if start in ctx.window.tabs:
+        ctx.window.switch_to(start)
 
 
-async def save(window: Window, arriving: Download, folder: Path, secrets: Secrets) -> Path:
+async def save(ctx: StepContext, arriving: Download, folder: Path, secrets: Secrets) -> Path:
     name = quoted(arriving.suggested_filename)
-    window.clock.restart()
+    ctx.clock.restart()
     try:
-        async with asyncio.timeout(window.clock.timeout):
+        async with asyncio.timeout(ctx.clock.timeout):
             failure = await arriving.failure()
     except TimeoutError:
         await arriving.cancel()
-        raise Refusal("timeout", f"the download of {name} did not end within {window.clock.timeout:g} s") from None
+        raise Refusal("timeout", f"the download of {name} did not end within {ctx.clock.timeout:g} s") from None
     if failure:
         raise Refusal("navigation", f"the download of {name} broke off: {failure}")
     path = free_path(folder, secrets.mask(arriving.suggested_filename))

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 
 from surefoot.page.core.frame_context import ElementHandle, Gone
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.input import keyboard
 from surefoot.page.input.pointer import Spot, aim, click_at, move_to
 from surefoot.page.wait.retry import NotYet, retry
@@ -22,8 +22,8 @@ from surefoot.vocabulary.targets import Target
 
 
 class Filling:
-    def __init__(self, window: Window, values: tuple[str, ...], secrets: Secrets) -> None:
-        self._window, self._secrets = window, secrets
+    def __init__(self, ctx: StepContext, values: tuple[str, ...], secrets: Secrets) -> None:
+        self._ctx, self._secrets = ctx, secrets
         self._values = tuple(value.replace("\r\n", "\n") for value in values)
         moments = [moment for moment in map(parse_moment, self._values) if moment]
         self._moments = moments if len(moments) == len(values) <= 2 else []
@@ -31,10 +31,10 @@ class Filling:
 
     async def prepare(self, widget: ElementHandle) -> tuple[ElementHandle, Field]:
         """Gets into the field. That changes nothing, so it may be tried again."""
-        window, values = self._window, self._values
+        ctx, values = self._ctx, self._values
         state = await inspect(widget)
         if state.kind == "frame":
-            widget = await _editor_in(window, widget.part(state.input or widget.handle))
+            widget = await _editor_in(ctx, widget.part(state.input or widget.handle))
             state = await inspect(widget)
         if state.secret:
             self._secrets.add(values[0])
@@ -48,37 +48,37 @@ class Filling:
 
     async def complete(self, target: Target, widget: ElementHandle, state: Field) -> Entry | None:
         """For what `prepare` has just given. Gives the entry if the field is left with the focus in it."""
-        window, values = self._window, self._values
+        ctx, values = self._ctx, self._values
         if state.kind in ("file", "other"):
             raise Refusal("rejected", f"{widget.what} takes no text")
-        if state.kind == "line" and self._moments and await _pick(window, target, widget, values, self._moments):
+        if state.kind == "line" and self._moments and await _pick(ctx, target, widget, values, self._moments):
             return None
         if state.kind in ("select", "list") or (state.read_only and state.drop_down):
-            await choose(window, target, widget, values)
+            await choose(ctx, target, widget, values)
         elif state.read_only:
             raise Refusal("disabled", f"{widget.what} is read-only")
         elif state.kind == "slider":
-            await slide(window, widget, values)
+            await slide(ctx, widget, values)
         elif len(values) > 1 and state.kind == "picker":
             raise Refusal("rejected", f"{widget.what} holds one value, not a list")
         elif len(values) > 1:
-            await fill_chips(window, widget, values)
+            await fill_chips(ctx, widget, values)
         else:
-            entry = Entry(window, target, widget, values[0], state)
+            entry = Entry(ctx, target, widget, values[0], state)
             await entry.enter(None if self._moments else state)
             return entry
         return None
 
     async def _enter(self, widget: ElementHandle, state: Field, spot: Spot) -> Field:
         """Clicks into the field. A read-only one is tried once, since many unlock on focus or open a picker."""
-        window, may_pick = self._window, bool(self._moments)
+        ctx, may_pick = self._ctx, bool(self._moments)
         if state.read_only and state.drop_down and not may_pick:
             return await inspect(widget)
         if widget not in self._clicked and not (state.focused and not state.read_only):
-            await _click_into(window, widget, spot, is_plain=state.is_plain and not may_pick)
+            await _click_into(ctx, widget, spot, is_plain=state.is_plain and not may_pick)
             self._clicked.add(widget)
         elif not state.read_only:
-            await window.on_aim(widget)
+            await ctx.prepare_input(widget)
             await widget.call("expectPopup")
         state = await inspect(widget)
         if state.read_only and not may_pick:
@@ -92,35 +92,34 @@ class Filling:
         return state
 
 
-async def _click_into(window: Window, widget: ElementHandle, spot: Spot, *, is_plain: bool) -> None:
-    window.begin_action()
-    sent = window.inputs_sent
+async def _click_into(ctx: StepContext, widget: ElementHandle, spot: Spot, *, is_plain: bool) -> None:
+    ctx.begin_action()
     await widget.call("expectFocus" if is_plain else "expectPopup")
-    if is_plain:
-        # A move alone waits for the next paint. The press hurries it, and is guarded all the same.
-        moving = asyncio.create_task(move_to(window, spot.screen))
-        try:
-            await click_at(window, widget, spot, reading=widget)
-            await moving
-        finally:
-            moving.cancel()
-    else:
-        await move_to(window, spot.screen)
-        await click_at(window, widget, spot, reading=widget)
     # Entering a field changes nothing, so the step may still start over.
-    window.inputs_sent = sent
-    await settle(window)
+    with ctx.without_effect():
+        if is_plain:
+            # A move alone waits for the next paint. The press hurries it, and is guarded all the same.
+            moving = asyncio.create_task(move_to(ctx, spot.screen))
+            try:
+                await click_at(ctx, widget, spot, reading=widget)
+                await moving
+            finally:
+                moving.cancel()
+        else:
+            await move_to(ctx, spot.screen)
+            await click_at(ctx, widget, spot, reading=widget)
+    await settle(ctx)
 
 
 async def _pick(
-    window: Window, target: Target, widget: ElementHandle, values: tuple[str, ...], moments: list[Moment]
+    ctx: StepContext, target: Target, widget: ElementHandle, values: tuple[str, ...], moments: list[Moment]
 ) -> bool:
     """For a range, and for a date or time that cannot be typed. False if that is not what the field is."""
     state = await inspect(widget)
     if len(values) == 1:
-        return state.read_only and await calendars.pick(window, widget, moments)
+        return state.read_only and await calendars.pick(ctx, widget, moments)
     is_typable = bool(state.ends) and not state.read_only
-    if not (is_typable and any(moment.time for moment in moments)) and await calendars.pick(window, widget, moments):
+    if not (is_typable and any(moment.time for moment in moments)) and await calendars.pick(ctx, widget, moments):
         return True
     if not is_typable and not (state.chips or state.read_only):
         raise Refusal("rejected", f"{widget.what} opens no calendar for a range; give its text as one value")
@@ -129,10 +128,10 @@ async def _pick(
     entry = None
     for handle, value in zip(state.ends, values, strict=True):
         if entry:
-            await calendars.accept_typed(window, widget)
+            await calendars.accept_typed(ctx, widget)
         end = widget.part(handle)
-        await operate(window, end)
-        entry = Entry(window, target, end, value, await inspect(end), other_end=entry)
+        await operate(ctx, end)
+        entry = Entry(ctx, target, end, value, await inspect(end), other_end=entry)
         await entry.enter()
     assert entry
     await entry.commit()
@@ -146,18 +145,18 @@ def _refuse_what_cannot_fit(widget: ElementHandle, state: Field, values: tuple[s
         raise Refusal("rejected", f"{widget.what} holds one value, not a list")
 
 
-async def _editor_in(window: Window, iframe: ElementHandle) -> ElementHandle:
-    frame = await window.tab.inside(iframe)
+async def _editor_in(ctx: StepContext, iframe: ElementHandle) -> ElementHandle:
+    frame = await ctx.tab.inside(iframe)
     if body := await frame.call("editableBody"):
         return frame.element(body, iframe.what)
     raise NotYet("disabled", f"{iframe.what} is not editable")
 
 
-async def type_at_caret(window: Window, text: str, secrets: Secrets) -> None:
+async def type_at_caret(ctx: StepContext, text: str, secrets: Secrets) -> None:
     async def focused_field() -> tuple[ElementHandle, bool]:
-        frame = await window.tab.top()
+        frame = await ctx.tab.top()
         while (found := await frame.call("focusedField")) and found["frame"]:
-            frame = await window.tab.inside(frame.element(found["id"]))
+            frame = await ctx.tab.inside(frame.element(found["id"]))
         if not found:
             raise NotYet("not_found", "no text field has the focus; click or fill one first")
         return frame.element(found["id"], found["what"]), found["unseen"]
@@ -169,7 +168,7 @@ async def type_at_caret(window: Window, text: str, secrets: Secrets) -> None:
         around: str = (await element.part(before.around[0]).call("readOut"))["text"]
         return around.count(" ".join(text.split()))
 
-    element, is_unseen = await retry(window, focused_field)
+    element, is_unseen = await retry(ctx, focused_field)
     before = await inspect(element)
     if before.secret:
         secrets.add(text)
@@ -177,9 +176,9 @@ async def type_at_caret(window: Window, text: str, secrets: Secrets) -> None:
         raise Refusal("disabled", f"{element.what} is read-only")
     _refuse_what_cannot_fit(element, before, (text,))
     echoed = await echoes()
-    window.begin_action()
-    await keyboard.type_into(window, [element], text, replace=False)
-    await settle(window)
+    ctx.begin_action()
+    await keyboard.type_into(ctx, [element], text, replace=False)
+    await settle(ctx)
     with contextlib.suppress(Gone):
         after = await inspect(element)
         typed, held = (

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from surefoot.page.core.frame_context import ElementHandle, Gone
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.input import keyboard
 from surefoot.page.input.pointer import aim, click, move_to
 from surefoot.page.wait.retry import NotYet, retry
@@ -34,7 +34,7 @@ def no_such_option(widget: ElementHandle, value: str, texts: list[str]) -> Refus
 class OptionList:
     """`under` is always an option that was unfolded, and narrows the list to the level below it."""
 
-    window: Window
+    ctx: StepContext
     widget: ElementHandle
     is_multiple: bool = False
     offered: dict[str, None] = field(default_factory=dict)
@@ -55,29 +55,29 @@ class OptionList:
         # A second click, since the first closes a list that was open before the step.
         for _ in range(2):
             await self.widget.call("expectPopup")
-            await retry(self.window, lambda: click(self.window, self.widget), on=self.widget)
+            await retry(self.ctx, lambda: click(self.ctx, self.widget), on=self.widget)
             if wanted and await self._soon_offers(wanted):
-                self._unsettled_since = self._unsettled_since or self.window.since
+                self._unsettled_since = self._unsettled_since or self.ctx.since
                 return
-            await settle(self.window)
+            await settle(self.ctx)
             listing = await self.read()
             if listing["open"] or listing["search"]:
                 return
         raise Refusal("rejected", f"{self.widget.what} opened no list of options")
 
     async def close(self) -> None:
-        await close(self.window, self.widget)
+        await close(self.ctx, self.widget)
         if self._unsettled_since:
             # What the opening set off may still undo the choice.
-            self.window.since, self._unsettled_since = self._unsettled_since, 0
-            await settle(self.window)
+            self.ctx.since, self._unsettled_since = self._unsettled_since, 0
+            await settle(self.ctx)
 
     async def _soon_offers(self, wanted: Collection[str]) -> bool:
         """A choice need not await the timers that hold the focus in an open list or fade its scroll bar."""
-        since = (self.window.since + self.window.skew) * 1000
+        since = self.ctx.since_in_page
         if not await self.widget.frame.call("settleQuickPart", since, _QUICK_MILLISECONDS):
             return False
-        raise_for_trouble(self.window)
+        raise_for_trouble(self.ctx)
         found = [(await self.read(text))["matches"] for text in wanted]
         return all(len(matches) == 1 and not matches[0]["disabled"] for matches in found)
 
@@ -111,12 +111,12 @@ class OptionList:
                 await self.close()
                 raise Refusal("disabled", f"{what} is disabled")
             await self.widget.call("pinPopup")
-            await click(self.window, self.widget.part(option[part] or option["id"], what))
+            await click(self.ctx, self.widget.part(option[part] or option["id"], what))
 
         if option := await self.in_sight(text, under):
-            await reveal(self.window, self.widget.part(option["id"]))
-        await retry(self.window, attempt, on=self.widget)
-        await settle(self.window)
+            await reveal(self.ctx, self.widget.part(option["id"]))
+        await retry(self.ctx, attempt, on=self.widget)
+        await settle(self.ctx)
 
     async def unfold(self, text: str, under: ElementHandle | None) -> ElementHandle:
         option = await self.seek(text, under)
@@ -140,7 +140,7 @@ class OptionList:
         if unfiltered and not unfiltered.keys() & set((await self.read())["texts"]):
             await self._type("")
         elif not (await self.read())["open"] and (caret := await self.widget.call("caretOf")):
-            await operate(self.window, self.widget.part(caret))
+            await operate(self.ctx, self.widget.part(caret))
         return await self.in_sight(text)
 
     async def _type(self, text: str) -> bool:
@@ -150,13 +150,13 @@ class OptionList:
         box = self.widget.part(handle)
         if not (await box.call("stateOf"))["has_caret"]:
             await box.call("focus")
-        self.window.begin_action()
+        self.ctx.begin_action()
         typed = (await inspect(box)).text
         # Backspace in an empty search box removes the last chip.
         if text or typed:
             await self.widget.call("unpinPopup")
-            await keyboard.type_into(self.window, [box], text, replace=bool(typed))
-            await settle(self.window)
+            await keyboard.type_into(self.ctx, [box], text, replace=bool(typed))
+            await settle(self.ctx)
         return True
 
     async def _sweep_for(self, text: str, under: ElementHandle | None, *, unfold: bool = True) -> Option | None:
@@ -168,7 +168,7 @@ class OptionList:
             while unfold and await self._unfold_next(under):
                 pass
             if await self.in_sight(text, under):
-                await settle(self.window)
+                await settle(self.ctx)
                 if option := await self.in_sight(text, under):
                     return option
             if not await self._scroll(under):
@@ -181,21 +181,21 @@ class OptionList:
             self._unfolded.add(folded[0]["place"])
             arrow = self.widget.part(folded[0]["arrow"], f"a branch of {self.widget.what}")
             with contextlib.suppress(Gone):
-                await reveal(self.window, arrow)
-                await operate(self.window, arrow)
+                await reveal(self.ctx, arrow)
+                await operate(self.ctx, arrow)
         return bool(folded)
 
     async def _scroll(self, under: ElementHandle | None, *, to_start: bool = False) -> bool:
         """Whether there is anything new to look at."""
-        self.window.begin_action()
-        self.window.clock.restart()
+        self.ctx.begin_action()
+        self.ctx.clock.restart()
         before = (await self.read("", under))["texts"]
         moved = await self.widget.call("scrollOptions", to_start, under)
         if not moved and not await self._wheel(to_start=to_start):
             return False
         await self.widget.frame.call("nextPaint")
         if (await self.read("", under))["texts"] == before:
-            await settle(self.window)
+            await settle(self.ctx)
         return bool(moved or (await self.read("", under))["texts"] != before)
 
     async def _wheel(self, *, to_start: bool) -> bool:
@@ -204,7 +204,7 @@ class OptionList:
         if not spot:
             return False
         x, y = (await aim(self.widget.part(spot["id"]), must_work=False)).screen
-        await move_to(self.window, (x, y))
+        await move_to(self.ctx, (x, y))
         distance = -1_000_000 if to_start else spot["distance"]
-        await self.window.tab.send("Input.dispatchMouseEvent", type="mouseWheel", x=x, y=y, deltaX=0, deltaY=distance)
+        await self.ctx.tab.send("Input.dispatchMouseEvent", type="mouseWheel", x=x, y=y, deltaX=0, deltaY=distance)
         return True

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from surefoot.page.core.frame_context import ElementHandle, Gone
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.input import keyboard
 from surefoot.page.input.pointer import aim
 from surefoot.page.locate.search import with_target
@@ -21,7 +21,7 @@ _COMMA = re.compile(r"\s*[,，、;]\s*")
 _OVERFLOW = re.compile(r"\+\s*(\d+)\D*")
 
 
-async def select(window: Window, target: Target, values: tuple[str, ...], read_back: bool = True) -> None:
+async def select(ctx: StepContext, target: Target, values: tuple[str, ...], read_back: bool = True) -> None:
     async def usable(widget: ElementHandle) -> ElementHandle:
         state = await inspect(widget)
         # A list that is always open has no spot but its options, each of which is aimed at in its turn.
@@ -29,17 +29,17 @@ async def select(window: Window, target: Target, values: tuple[str, ...], read_b
             await aim(widget)
         return widget
 
-    await choose(window, target, await with_target(window, target, "select", usable), values, read_back)
+    await choose(ctx, target, await with_target(ctx, target, "select", usable), values, read_back)
 
 
 async def choose(
-    window: Window, target: Target, widget: ElementHandle, values: tuple[str, ...], read_back: bool = True
+    ctx: StepContext, target: Target, widget: ElementHandle, values: tuple[str, ...], read_back: bool = True
 ) -> None:
     state = await inspect(widget)
     if len(set(values)) > 1 and state.native and not state.multiple:
         raise Refusal("rejected", f"{widget.what} takes one option, not {len(values)}")
-    options = OptionList(window, widget, state.multiple or bool(state.chips))
-    choice = _Choice(window, widget, options, {value: [value] for value in values if value.strip()})
+    options = OptionList(ctx, widget, state.multiple or bool(state.chips))
+    choice = _Choice(ctx, widget, options, {value: [value] for value in values if value.strip()})
     if state.kind == "select":
         await choice.set_native(values)
     elif (listed := await widget.call("listedFor")) is not None and len(values) == 1:
@@ -48,9 +48,9 @@ async def choose(
         await choice.set_drawn(state)
     if not read_back:
         return None
-    again = await find_again(window, widget, target, "select")
+    again = await find_again(ctx, widget, target, "select")
     if again is None:
-        return note_unread(window, widget)
+        return note_unread(ctx, widget)
     choice.widget, state = again
     if not await choice.is_held(state):
         raise Refusal("rejected", f"{widget.what} holds {_listed(state.chosen)}, not {_listed(list(values))}")
@@ -63,7 +63,7 @@ def _listed(texts: list[str]) -> str:
 
 @dataclass
 class _Choice:
-    window: Window
+    ctx: StepContext
     widget: ElementHandle
     options: OptionList
     wanted: dict[str, list[str]]
@@ -74,10 +74,13 @@ class _Choice:
     _dropped: set[str] = field(default_factory=set)
 
     async def set_native(self, values: tuple[str, ...]) -> None:
-        await self.window.on_aim(self.widget)
-        self.window.begin_action()
-        await self.window.before_input()
+        await self.ctx.prepare_input(self.widget)
+        self.ctx.begin_action()
+        # Counted first, since the page may send a request and hang before the call returns.
+        self.ctx.count_input()
         answer = await self.widget.call("setSelect", values)
+        if answer["problem"] or not answer["changed"]:
+            self.ctx.take_back_input()
         value, texts = quoted(answer["value"]), answer["texts"]
         if answer["problem"] == "missing":
             raise no_such_option(self.widget, answer["value"], texts)
@@ -85,16 +88,15 @@ class _Choice:
             raise Refusal("ambiguous", f"{self.widget.what} has {value} more than once: {_listed(texts)}")
         if answer["problem"] == "disabled":
             raise Refusal("disabled", f"option {value} of {self.widget.what} is disabled")
-        self.window.inputs_sent += answer["changed"]
         self.wanted = {text: [text] for text in texts}
-        await settle(self.window)
+        await settle(self.ctx)
 
     async def type_listed(self, value: str, listed: list[str]) -> None:
         found = await self.widget.frame.call("matching", listed, value)
         if not found:
             raise no_such_option(self.widget, value, listed)
-        await operate(self.window, self.widget)
-        await keyboard.type_into(self.window, [self.widget], found[0], replace=True)
+        await operate(self.ctx, self.widget)
+        await keyboard.type_into(self.ctx, [self.widget], found[0], replace=True)
         await self.options.close()
 
     async def set_drawn(self, state: Field) -> None:
@@ -105,7 +107,7 @@ class _Choice:
             await self._drop_others()
             await self._start_over_if_too_many()
             if self.was_picked or self._dropped:
-                await confirm(self.window, self.widget)
+                await confirm(self.ctx, self.widget)
             await self.options.close()
         except Gone:
             # A choice may redraw the box or load another page.
@@ -232,7 +234,7 @@ class _Choice:
                 return
             self._dropped.add(others[0])
             if cross := await self.widget.call("remover", others[0]):
-                await operate(self.window, self.widget.part(cross))
+                await operate(self.ctx, self.widget.part(cross))
             elif self.options.is_multiple:
                 await self._untick(others[0], state)
 
@@ -244,7 +246,7 @@ class _Choice:
         for _ in range(len(shown) + hidden):
             chips = (await inspect(self.widget)).chips
             if chips and (cross := await self.widget.call("remover", chips[0])):
-                await operate(self.window, self.widget.part(cross))
+                await operate(self.ctx, self.widget.part(cross))
         await self._pick_missing()
 
     async def _untick(self, text: str, state: Field) -> None:
@@ -257,9 +259,9 @@ class _Choice:
         await box.call("focus")
         for _ in state.chosen:
             if text in (await inspect(self.widget)).chosen:
-                self.window.begin_action()
-                await keyboard.type_into(self.window, [box], "", replace=True)
-                await settle(self.window)
+                self.ctx.begin_action()
+                await keyboard.type_into(self.ctx, [box], "", replace=True)
+                await settle(self.ctx)
         return await self._pick_missing()
 
     async def _chosen_by_mistake(self, state: Field) -> list[str]:

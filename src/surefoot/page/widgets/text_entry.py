@@ -1,10 +1,11 @@
 """A field that was typed in: typing the text, leaving the field, and reading it back."""
 
 import contextlib
+import dataclasses
 from dataclasses import dataclass, field
 
 from surefoot.page.core.frame_context import ElementHandle, Gone
-from surefoot.page.core.window import Window
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.input import keyboard
 from surefoot.page.wait.settle import settle
 from surefoot.page.widgets import calendars
@@ -28,7 +29,7 @@ _PICKER_FORMATS = {
 
 @dataclass
 class Entry:
-    window: Window
+    ctx: StepContext
     target: Target
     widget: ElementHandle
     value: str
@@ -47,12 +48,16 @@ class Entry:
     def _input(self) -> ElementHandle:
         return self.widget.part(self.state.input or self.widget.handle)
 
+    def in_step(self, ctx: StepContext) -> "Entry":
+        """The field is left and read back in a later step than the one that typed in it."""
+        return dataclasses.replace(self, ctx=ctx, other_end=self.other_end and self.other_end.in_step(ctx))
+
     async def enter(self, now: Field | None = None) -> None:
         """Leaves the focus in the field. `now` is its state, if that has just been read."""
         now = now or await inspect(self.widget)
         if not now.focused:
             await self._input.call("focus")
-        self.window.begin_action()
+        self.ctx.begin_action()
         if self.state.kind == "picker":
             await self._set_picker()
         elif len(self.state.boxes) > 1 and len(self.value) != 1:
@@ -67,9 +72,9 @@ class Entry:
             replace &= not (is_empty and self.value)
             by_keys = self.state.kind != "rich"
             await keyboard.type_into(
-                self.window, [self._input], self.value, replace=replace, by_keys=by_keys, reading=self.widget
+                self.ctx, [self._input], self.value, replace=replace, by_keys=by_keys, reading=self.widget
             )
-        await settle(self.window)
+        await settle(self.ctx)
         if self.state.role == "spinbutton":
             await self._step_instead()
         await self._read_back()
@@ -87,10 +92,10 @@ class Entry:
         had_focus = None
         with contextlib.suppress(Gone):
             if self.is_moment:
-                await calendars.accept_typed(self.window, self.widget)
+                await calendars.accept_typed(self.ctx, self.widget)
             if refocus:
-                had_focus = await leave(self.window, self.widget)
-            elif not await close(self.window, self.widget, unless_suggesting=unless_suggesting):
+                had_focus = await leave(self.ctx, self.widget)
+            elif not await close(self.ctx, self.widget, unless_suggesting=unless_suggesting):
                 return False
         if refocus and self.state.dressed and await self._was_emptied():
             # A chips field drops what Enter has not yet made a chip.
@@ -105,7 +110,7 @@ class Entry:
         return True
 
     async def _read_back(self, when: str = "") -> None:
-        again = await find_again(self.window, self.widget, self.target, "fill")
+        again = await find_again(self.ctx, self.widget, self.target, "fill")
         if again is None:
             return await self._look_around(when)
         widget, state = again
@@ -134,11 +139,11 @@ class Entry:
         moment = parse_moment(self.value)
         if not moment or state.kind != "line" or state.ends:
             return False
-        if await calendars.pick(self.window, self.widget, [moment]):
+        if await calendars.pick(self.ctx, self.widget, [moment]):
             return True
         if moment.day or not state.drop_down:
             return False
-        await choose(self.window, self.target, self.widget, (self.value,))
+        await choose(self.ctx, self.target, self.widget, (self.value,))
         return True
 
     async def _step_instead(self) -> None:
@@ -150,13 +155,13 @@ class Entry:
             wanted = float(self.value)
             gap = wanted - float(state.text)
             while gap and state.focused:
-                await keyboard.press(self.window, "ArrowUp" if gap > 0 else "ArrowDown")
-                await settle(self.window)
+                await keyboard.press(self.ctx, "ArrowUp" if gap > 0 else "ArrowDown")
+                await settle(self.ctx)
                 state = await inspect(self.widget)
                 before, gap = gap, wanted - float(state.text)
                 if not 0 < gap / before < 1 or gap / (before - gap) > _MOST_STEPS:
                     return
-                self.window.clock.restart()
+                self.ctx.clock.restart()
 
     async def _was_emptied(self) -> bool:
         with contextlib.suppress(Gone):
@@ -172,50 +177,49 @@ class Entry:
                 if same_value(self.value, around) or await self.widget.frame.call("phrasesIn", around, [self.value]):
                     return
                 raise Refusal("rejected", f"{self.widget.what} closed{when}, and {quoted(self.value)} is not shown")
-        note_unread(self.window, self.widget)
+        note_unread(self.ctx, self.widget)
 
     async def _type_in_boxes(self, boxes: list[ElementHandle]) -> None:
         """Narrow inputs in a row are one code only if they hold one character each or pass the focus on."""
-        window, value, is_code = self.window, self.value, self.state.one_character
+        ctx, value, is_code = self.ctx, self.value, self.state.one_character
         if is_code and len(value) > len(boxes):
             raise Refusal("rejected", f"{self.widget.what} has {len(boxes)} boxes, too few for the value")
-        await keyboard.type_into(window, boxes, value[:1], replace=True)
-        await settle(window)
+        await keyboard.type_into(ctx, boxes, value[:1], replace=True)
+        await settle(ctx)
         if not (is_code or (await inspect(boxes[1])).focused):
-            return await keyboard.type_into(window, boxes[:1], value[1:], replace=False)
+            return await keyboard.type_into(ctx, boxes[:1], value[1:], replace=False)
         self._boxes = boxes
         for index, box in enumerate(boxes[1:], 1):
             await box.frame.call("nextPaint")
             state = await inspect(box)
             if index < len(value) or state.text:
                 if not state.focused:
-                    await operate(window, box)
-                await keyboard.type_into(window, boxes, value[index : index + 1], replace=True)
+                    await operate(ctx, box)
+                await keyboard.type_into(ctx, boxes, value[index : index + 1], replace=True)
         return None
 
     async def _type_code(self) -> None:
-        window, own = self.window, [self._input]
-        await keyboard.type_into(window, own, self.value, replace=True, by_keys=False)
-        await settle(window)
+        ctx, own = self.ctx, [self._input]
+        await keyboard.type_into(ctx, own, self.value, replace=True, by_keys=False)
+        await settle(ctx)
         if self._is_kept((await inspect(self.widget)).text):
             return
         # The editor indents or closes brackets by itself, so what it adds is selected and typed over.
         for number, line in enumerate(self.value.split("\n")):
-            window.clock.restart()
+            ctx.clock.restart()
             if number:
-                await keyboard.type_into(window, own, "\n", replace=False, by_keys=False)
-                await keyboard.press(window, "Shift+Home")
-            await keyboard.type_into(window, own, line, replace=not number, by_keys=False)
-            await keyboard.press(window, "ControlOrMeta+Shift+End")
-            await keyboard.press(window, "Delete")
+                await keyboard.type_into(ctx, own, "\n", replace=False, by_keys=False)
+                await keyboard.press(ctx, "Shift+Home")
+            await keyboard.type_into(ctx, own, line, replace=not number, by_keys=False)
+            await keyboard.press(ctx, "ControlOrMeta+Shift+End")
+            await keyboard.press(ctx, "Delete")
 
     async def _set_picker(self) -> None:
         kind, value = self.state.type, self.value.strip()
         if moment := parse_moment(value):
             value = moment.native(with_time=kind == "datetime-local", with_seconds=value.count(":") == 2)
-        await self.window.on_aim(self.widget)
-        await self.window.before_input()
+        await self.ctx.prepare_input(self.widget)
         if not await self._input.call("setPicker", value):
             hint = f"write it like {_PICKER_FORMATS[kind]}"
             raise Refusal("rejected", f"{self.widget.what} does not take {quoted(self.value)}; {hint}")
-        self.window.inputs_sent += 1
+        self.ctx.count_input()

@@ -9,7 +9,7 @@ import psutil
 from playwright.async_api import Error
 
 from surefoot.browser.chromium import BrowserUnavailable, Chromium
-from surefoot.network.background_tasks import Chores
+from surefoot.network.background_tasks import BackgroundTasks
 from surefoot.page.core.frame_context import Gone
 from surefoot.page.core.window import Window
 from surefoot.vocabulary.errors import Refusal
@@ -38,7 +38,7 @@ class BrowserPool:
         self._spares: list[_Spare] = []
         self._retired: list[Chromium] = []
         self._starting = asyncio.Lock()
-        self._chores = Chores()
+        self._chores = BackgroundTasks()
 
     async def warm_up(self) -> None:
         """Raises `BrowserUnavailable`."""

@@ -20,6 +20,7 @@ from surefoot.journal.reruns import MAY_BE_SENT
 from surefoot.journal.service_tables import inbox
 from surefoot.journal.tables import intents
 from surefoot.page.core.frame_context import Gone
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.core.window import Window
 from surefoot.page.vision.screenshots import screenshot
 from surefoot.service.errors import DatabaseUnavailable
@@ -164,7 +165,7 @@ async def save_screenshot(window: Window, record: RunRecord, name: str) -> Path 
     """With the secrets blanked out; none if the page does not give one."""
     with contextlib.suppress(Refusal, Gone, Invalid, OSError):
         async with asyncio.timeout(_PICTURE_SECONDS):
-            return await screenshot(window, record.folder / name, record.secrets.values)
+            return await screenshot(StepContext(window), record.folder / name, record.secrets.values)
     return None
 
 

@@ -13,7 +13,6 @@ from surefoot.page.core.frame_context import ElementHandle, Gone
 from surefoot.page.core.tab import Tab
 from surefoot.page.snapshot.hit_test import best_point, every_frame, examine
 from surefoot.page.snapshot.image_similarity import as_painted, opened
-from surefoot.page.vision.screenshots import quick_picture
 from surefoot.session.capture.folder import CaptureFolder
 from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.errors import Invalid
@@ -100,7 +99,7 @@ async def _verdict(locator: Any, point: Sequence[float] | None) -> Verdict:
             if finding.verdict.rule != "hit":
                 return finding.verdict
             screen = await (await tab.top()).call("screenOfPage")
-            return as_painted(finding, opened(await quick_picture(tab)), screen["viewport"])
+            return as_painted(finding, opened(await tab.quick_picture()), screen["viewport"])
         except Gone:
             continue
     return ruled("page_moved", "it kept changing", point=spot)

@@ -11,6 +11,7 @@ from surefoot.browser.chromium import Chromium
 from surefoot.page.core.activity import Activity, DialogPlan
 from surefoot.page.core.clock import Clock
 from surefoot.page.core.frame_context import ElementHandle, Gone
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.core.tab import Tab
 from surefoot.page.core.window import Window
 from surefoot.page.input.pointer import move_to
@@ -32,7 +33,7 @@ class Replica:
     """Saved pages and pages on the web never share a context: the former's can reach no host at all."""
 
     def __init__(self, window: Window, settings: Settings) -> None:
-        self.window = window
+        self.window, self.ctx = window, StepContext(window)
         self.meant: ElementHandle | None = None
         """The element that a capture marks."""
         self.lacking: set[str] = set()
@@ -63,8 +64,8 @@ class Replica:
         window, tab = self.window, self.tab
         for popup in window.tabs[1:]:
             await popup.page.close()
-        window.activity, window.clock = Activity(), Clock(self._settings.timeout)
-        window.activity.plan = DialogPlan(False, None)
+        window.activity = Activity(plan=DialogPlan(accept=False))
+        self.ctx = StepContext(window, Clock(self._settings.timeout))
         self.meant, self.lacking = None, set()
         size = ViewportSize(width=viewport[0], height=viewport[1])
         if tab.page.viewport_size != size:
@@ -75,12 +76,12 @@ class Replica:
             await self._show_saved(page, runs_scripts)
         window.switch_to(tab)
         # A new document takes the pointer to be in its corner, over whatever is there.
-        await move_to(window, (-1, -1))
+        await move_to(self.ctx, (-1, -1))
 
     async def scroll_to(self, scroll: Point) -> bool:
         """Whether the page goes that far."""
         top = await self.tab.top()
-        self.window.begin_action()
+        self.ctx.begin_action()
         reached = await top.call("scrollPageTo", *scroll)
         if self.has_scripts:
             await self._let_scripts_finish()
@@ -100,10 +101,10 @@ class Replica:
     async def _show_address(self, url: str) -> None:
         if urldefrag(url).url == urldefrag(self.tab.page.url).url:
             await self.tab.page.goto("about:blank")
-        await open_page(self.window, url)
+        await open_page(self.ctx, url)
         if failed := self.window.activity.error_page(self.tab.page.url):
             raise Refusal("navigation", f"{failed[0]} answered with HTTP {failed[1]}")
-        if any(each.is_for_top and each.request.redirected_from for each in self.window.activity.exchanges.values()):
+        if any(each.is_for_top and each.request.redirected_from for each in self.window.activity.exchanges):
             self.lacking.add("stay")
         await self._come_to_rest()
 
@@ -115,7 +116,7 @@ class Replica:
             await tab.page.emulate_media(color_scheme="dark" if is_dark else "light")
         if page.folder and self.has_scripts:
             await tab.send("Storage.clearDataForOrigin", origin=page.url.rpartition("/")[0], storageTypes="all")
-        self.window.begin_action()
+        self.ctx.begin_action()
         # Not until "load", which never comes to a page that tries to leave.
         await tab.page.goto(page.url, wait_until="commit", timeout=0)
         is_whole = await self._await_load()
@@ -139,7 +140,7 @@ class Replica:
 
     async def _let_scripts_finish(self) -> None:
         with contextlib.suppress(Refusal):  # a dialog or a navigation, which came to nothing
-            await settle(self.window, follow_tabs=False)
+            await settle(self.ctx, follow_tabs=False)
         await self._come_to_rest()
 
     async def _come_to_rest(self) -> None:

@@ -2,9 +2,9 @@
 import { closedRoots, forget } from "./tree.js";
 
 /** `root` is when its first cause happened, and `loop` when it began to repeat itself, if it does.
- * `ends` marks an interval that is written to stop itself. The kind "sent" is no pending work but the record of a recent request.
+ * `ends` marks an interval that is written to stop itself. The kind "sent" is no pending work but the record of the latest request.
  * @typedef {{kind: string, root: number, started: number, delay: number, loop: number, isFirstRepeat: boolean,
- *   ends: boolean, url: string}} PendingTask */
+ *   ends: boolean}} PendingTask */
 
 /** @type {WeakSet<Node>} */
 export const hearsClicks = new WeakSet();
@@ -50,7 +50,6 @@ export function pendingTasks() {
         loop,
         isFirstRepeat: first === 1,
         ends: ends === 1,
-        url: numbers.slice(6).join(" "),
       };
     });
 }

@@ -108,13 +108,11 @@ export async function settle(since, most) {
     }
   }
   refresh();
-  const polls = pendingTasks().filter((task) => task.kind === "sent" && task.root < since && task.started >= since);
   return {
     quiet,
     waited,
     parsed: document.readyState !== "loading",
     status: performance.timeOrigin >= since ? (navigationEntry()?.responseStatus ?? 0) : null,
-    polls: polls.flatMap(({ url }) => (URL.canParse(url, document.baseURI) ? new URL(url, document.baseURI).href : [])),
     frames: framesIn(),
   };
 }

@@ -1,0 +1,99 @@
+"""The views that a session takes: after each step, and when its caller asks."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import NamedTuple
+
+from surefoot.journal.record import RunRecord
+from surefoot.page.core.frame_context import Gone
+from surefoot.page.core.step_context import StepContext
+from surefoot.page.view.budget import DEFAULT_BUDGET, SMALLEST_BUDGET, fit
+from surefoot.page.view.changes import compare
+from surefoot.page.view.collect import Sight, see
+from surefoot.page.vision.screenshots import screenshot
+from surefoot.page.wait.retry import NotYet, retry
+from surefoot.vocabulary.errors import Invalid, Refusal
+from surefoot.vocabulary.observation import PageChange
+from surefoot.vocabulary.results import View
+from surefoot.vocabulary.targets import Target
+
+_SECONDS = 10
+_SECONDS_IF_HUNG = 1
+
+
+class KeptPage(NamedTuple):
+    """The whole view and a screenshot, for the journal."""
+
+    view: str | None = None
+    picture: Path | None = None
+
+
+class Views:
+    def __init__(self, record: RunRecord) -> None:
+        self._record = record
+        self._shown: Sight | None = None
+        """What the caller was last shown, against which a change is told."""
+
+    async def look(
+        self, ctx: StepContext, budget: int | None, within: Target | None, page: int, query: str | None
+    ) -> View:
+        if page < 1 or (budget is not None and budget < SMALLEST_BUDGET):
+            raise Invalid(f"the page counts from 1, and the budget is at least {SMALLEST_BUDGET} tokens")
+        most = None if budget is None or query else max(DEFAULT_BUDGET, page * budget)
+
+        async def take() -> Sight:
+            try:
+                return await see(ctx, most_per_list=most, within=within)
+            except NotYet as absent:
+                raise await absent.final() from None
+
+        sight = self._masked(await retry(ctx, take))
+        if within is None and most == DEFAULT_BUDGET:
+            self._shown = sight
+        return fit(sight, budget, page, query)
+
+    async def change(self, ctx: StepContext) -> tuple[PageChange | None, str]:
+        """As data and as text for a model; nothing if the page gives no view."""
+        async with _as_far_as_possible(ctx):
+            if any(each.is_open and each.is_for_top for each in ctx.activity.exchanges):
+                # A page answers nothing while it waits for its successor.
+                await ctx.tab.send("Page.stopLoading")
+            before, self._shown = self._shown, await self._see(ctx)
+            ctx.tab.is_hung = False
+            return compare(before, self._shown)
+        return None, ""
+
+    async def keep(self, ctx: StepContext, number: int) -> KeptPage:
+        """Call after a `change` that gave a view."""
+        assert self._shown
+        kept = KeptPage(fit(self._shown, DEFAULT_BUDGET * 4).text)
+        async with _as_far_as_possible(ctx):
+            path = self._record.folder / f"step-{number}.png"
+            return kept._replace(picture=await screenshot(ctx, path, self._record.secrets.values))
+        return kept
+
+    async def _see(self, ctx: StepContext) -> Sight:
+        while True:
+            try:
+                return self._masked(await see(ctx, most_per_list=DEFAULT_BUDGET))
+            except Gone:
+                await ctx.window.next_event(0.02)
+
+    def _masked(self, sight: Sight) -> Sight:
+        """Before any line is cut or wrapped, which could split a secret."""
+        secrets = self._record.secrets
+        if secrets.values:
+            sight.url, sight.title, sight.tabs = secrets.mask((sight.url, sight.title, sight.tabs))
+            sight.lines = [line._replace(text=secrets.mask(line.text)) for line in sight.lines]
+            sight.modal_notes = secrets.mask(sight.modal_notes)
+        return sight
+
+
+@contextlib.asynccontextmanager
+async def _as_far_as_possible(ctx: StepContext) -> AsyncIterator[None]:
+    is_hung = any(tab.is_hung and tab.page.url == ctx.url for tab in ctx.window.tabs)
+    with contextlib.suppress(Refusal, Gone, Invalid, OSError):
+        async with asyncio.timeout(_SECONDS_IF_HUNG if is_hung else _SECONDS):
+            yield
