@@ -20,7 +20,8 @@ from surefoot.policy.approval import LooksIrreversible
 from surefoot.policy.bounds import Bounds
 from surefoot.policy.policy import Policy
 from surefoot.vocabulary.base import UnknownKey, first_problem
-from surefoot.vocabulary.errors import Invalid, Reason, Refusal
+from surefoot.vocabulary.errors import Invalid, Refusal
+from surefoot.vocabulary.reasons import Reason
 from surefoot.vocabulary.results import Status
 from surefoot.vocabulary.secrets import Secrets
 from surefoot.vocabulary.settings import Settings

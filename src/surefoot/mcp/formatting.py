@@ -35,7 +35,7 @@ def format_steps(
     """`verbs` lacks that of a last step that could not be parsed."""
     lines = []
     for result, verb in zip_longest(results, verbs):
-        had_no_effect = verb in _EXPECTED_TO_CHANGE and not result.error and result.view and not result.changed
+        had_no_effect = verb in _EXPECTED_TO_CHANGE and not result.error and bool(result.view) and not result.changed
         lines.append(f"{result.status}: {result.step}" + " (nothing changed on the page)" * had_no_effect)
         lines += (f"  {line}" for line in _remarks(result))
         if result.output is not None and not result.downloads:
