@@ -89,7 +89,7 @@ class ActionCheck:
             return ruled("canvas", f"{missing}, but it may be drawn there")
         if "stay" in self._replica.lacking:
             return ruled("lost_state", f"{missing}, but the page leads to another address", point=point)
-        is_hollow = not self._loaded.capture and any([await frame.call("hasHollowComponents") for frame in frames])
+        is_hollow = not self._loaded.capture and any([await frame.call("hasEmptyComponents") for frame in frames])
         if is_hollow or self._replica.lacking & {"script", "xhr", "fetch"}:
             return ruled("lost_state", f"{missing}, but what its scripts would add is missing", point=point)
         return ruled("absent", missing, point=point)
@@ -158,7 +158,7 @@ class ActionCheck:
         volatile: dict[str, list[Box]] = {"fields": [], "media": []}
         for frame in (await every_frame(self._tab))[0]:
             placement = await placement_of(frame)
-            for kind, boxes in (await frame.call("fickleBoxes")).items():
+            for kind, boxes in (await frame.call("volatileBoxes")).items():
                 volatile[kind] += map(placement.box, boxes)
         return Comparison(self._screenshot, measured.picture, volatile["fields"], volatile["media"])
 

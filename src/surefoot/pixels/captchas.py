@@ -4,15 +4,10 @@ import re
 from dataclasses import replace
 
 from surefoot.pixels.drawing import Drawing, Label
+from surefoot.text.words import any_of
 from surefoot.vocabulary.geometry import Box
 
-# page/js/vision/captchas.js has the same words, for those that are elements.
-_WORDS = (
-    r"captcha|not a robot|(?:are|you're) (?:a )?human|human verification|security code|verification (?:code|image)"
-    r"|(?:characters|letters|text|code) (?:that )?(?:you see|shown|(?:in|from) the (?:image|picture))"
-    r"|(?:slide|drag)\b.{0,40}\b(?:verify|puzzle)|验证码|驗證碼|校验码|人机验证|安全验证|滑[块动]验证|完成(?:拼图|验证)|依次点击"
-)
-_CUE = re.compile(_WORDS, re.IGNORECASE)
+_CUE = re.compile(any_of("captcha"), re.IGNORECASE)
 _SENT_BY_MESSAGE = re.compile(r"(?i)短信|手机|邮箱|获取|发送|\b(sms|e-?mail|phone|sent|send)\b")
 _CODE = re.compile(r"[A-Za-z0-9 ]{3,12}|.*\d ?[-+×x*] ?\d.*")
 _PLAIN_WORDS = re.compile(r"[A-Z][a-z]+(?: [A-Za-z][a-z]+)*")

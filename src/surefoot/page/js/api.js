@@ -1,6 +1,5 @@
 // What Python can ask of a frame. Elements cross as handles, and answers as one JSON string.
-
-import { hearsClicks, refresh } from "./core/bridge.js";
+import { refresh } from "./core/bridge.js";
 import { Detached, held, hold } from "./core/handles.js";
 import { phrase } from "./core/matching.js";
 import { nextPaint } from "./core/paints.js";
@@ -11,13 +10,13 @@ import { hasFocus, statesOf } from "./dom/describe.js";
 import { freePoints } from "./dom/layers.js";
 import { nameOf } from "./dom/names.js";
 import { scroll } from "./dom/panes.js";
-import { roleOf } from "./dom/roles.js";
+import { hasClickHandler, roleOf } from "./dom/roles.js";
 import { blankOut } from "./dom/secrets.js";
 import { checkedState } from "./dom/values.js";
+import { setFiles } from "./input/events.js";
 import { endGuard, endKeyGuard, guardClick, guardForms, guardKeys } from "./input/guard.js";
 import { catchUpWithKeys } from "./input/key-bursts.js";
 import { answersAhead } from "./input/prefetch.js";
-import { setFiles } from "./input/uploads.js";
 import { acceptAsMeant, find, framesIn, isStillMeant, scopeOf } from "./locate/find.js";
 import { focusAndButtons, purposeOf } from "./locate/purpose.js";
 import { HEALING_COMMANDS } from "./locate/replacements.js";
@@ -32,7 +31,10 @@ import { nextChange, nextTick, settle } from "./wait/settle.js";
 import { nextSight, sight } from "./wait/visible-text.js";
 import { WIDGET_COMMANDS } from "./widgets/commands.js";
 
-/** The outermost things that `within` covers. @param {import("./locate/candidates.js").Target} within */
+/** @import { Query } from "./input/prefetch.js" */
+/** @import { Target } from "./locate/tiers.js" */
+
+/** The outermost elements that `within` covers. @param {Target} within */
 function regionOf(within) {
   const scope = scopeOf(within);
   const tops = scope.anchors.flatMap((anchor) => {
@@ -73,10 +75,7 @@ const COMMANDS = {
   freePoints: (element, most) => freePoints(element, most).points,
   bringNear: (element) => element.scrollIntoView({ block: "center", behavior: "instant" }),
   onlySubmits: (element) =>
-    element.type === "submit" &&
-    element.form?.querySelector("[type=file]") != null &&
-    !hearsClicks.has(element) &&
-    !element.hasAttribute("onclick"),
+    element.type === "submit" && element.form?.querySelector("[type=file]") != null && !hasClickHandler(element),
   focus: (element) => element.focus({ preventScroll: true }),
   phrasesIn: (text, phrases) => phrases.filter((/** @type {string} */ wanted) => phrase(wanted)(text)),
   stateOf: (element) => ({
@@ -118,7 +117,7 @@ export const api = {
     closedRoots.set(root.host, root);
   },
 
-  /** @param {string} name @param {unknown[]} args @param {import("./input/prefetch.js").Ask[]} then */
+  /** @param {string} name @param {unknown[]} args @param {Query[]} then */
   async call(name, args, then) {
     refresh();
     // Between document.open() and the first write, or before the first byte, there is nothing to ask.

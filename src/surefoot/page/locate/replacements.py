@@ -46,7 +46,7 @@ class Gap:
         return [
             Offer(frame.element(one["id"]), tuple(one["names"]), _general(one["attributes"]), tuple(one["place"]))
             for frame, target in self.found.asked
-            for one in await frame.call("standIns", target, self.found.verb)
+            for one in await frame.call("replacementsFor", target, self.found.verb)
         ]
 
     def namesakes(self) -> list[Offer]:

@@ -18,7 +18,7 @@ async def restore(tab: Tab, documents: list[dict[str, Any]]) -> ElementHandle | 
         if number and iframe is None:
             continue
         frame = await (tab.inside(iframe) if iframe else tab.top())
-        for index, handle in await frame.call("thaw", document):
+        for index, handle in await frame.call("restoreDom", document):
             node, element = document["nodes"][index], frame.element(handle)
             meant = element if node.get("meant") else meant
             states += [(element, node["states"])] if node.get("states") else []
@@ -26,7 +26,7 @@ async def restore(tab: Tab, documents: list[dict[str, Any]]) -> ElementHandle | 
         frames.append((frame, document))
     await force_states(states)
     for frame, document in frames:
-        await frame.call("finishThaw", document["scroll"])
+        await frame.call("finishRestore", document["scroll"])
     for iframe in iframes.values():
         await iframe.call("markUnread")
     return meant

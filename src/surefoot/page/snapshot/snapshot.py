@@ -59,10 +59,10 @@ async def _take(tab: Tab, secrets: list[str], meant: ElementHandle | None) -> Mo
         documents: list[dict[str, Any]] = []
         owners: dict[ElementHandle | None, list[int] | None] = {None: None}
         for frame in frames:
-            await frame.call("notePoses")
-            answer = await frame.call("freeze", secrets, meant if meant and meant.frame is frame else None)
+            await frame.call("noteElementStates")
+            answer = await frame.call("serializeDom", secrets, meant if meant and meant.frame is frame else None)
             owners |= {frame.element(handle): [len(documents), node] for node, handle in answer["frames"]}
-            documents.append(answer["frozen"] | {"frame": owners.get(frame.owner)})
+            documents.append(answer["serialized"] | {"frame": owners.get(frame.owner)})
         picture = await tab.quick_picture()
         moved: list[Box] = []
         for frame in frames:

@@ -115,7 +115,7 @@ class Pager:
         for match in found.best():
             # On the last page, a link often turns into plain words.
             is_words = self._was_pressable and not await match.element.call("looksPressable")
-            if not is_words and not await match.element.call("isSpent"):
+            if not is_words and not await match.element.call("isPagerDisabled"):
                 await report_search(self._ctx, found)
                 await report_target(self._ctx, found, found.one())
                 return found.one(), True

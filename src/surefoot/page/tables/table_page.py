@@ -56,14 +56,14 @@ class TablePage:
 
 async def read_page(ctx: StepContext, step: Table, most: int | None, *, may_go_on: bool = False) -> TablePage:
     async def read(table: ElementHandle) -> TablePage:
-        begun = await table.call("beginSweep", step.links, may_go_on)
+        begun = await table.call("beginReading", step.links, may_go_on)
         if begun["isCards"] and not may_go_on:
             await _confirm_cards(ctx, step, table)
         if begun["moved"]:
             await settle(ctx)
         await _sweep(ctx, table, step.limit if begun["goesOn"] else most)
         await sweep_by_wheel(ctx, table, most or MOST_ROWS)
-        read = await table.call("endSweep")
+        read = await table.call("endReading")
         if read["moved"]:
             await settle(ctx)
         return TablePage(
@@ -98,7 +98,7 @@ async def _sweep(ctx: StepContext, table: ElementHandle, most: int | None) -> No
     count = fruitless = 0
     while True:
         may_come = await has_work_ahead(ctx, table, ctx.since if count else 0)
-        progress = await table.call("sweepOn", most)
+        progress = await table.call("continueReading", most)
         state, has_gained, count = progress["state"], progress["count"] > count, progress["count"]
         is_enough = most is not None and count >= most
         if count > MOST_ROWS:

@@ -104,7 +104,7 @@ async def _places_now_due(ctx: StepContext, found: Search, *, is_patient: bool) 
         return named
     places = [each for each in places if each.is_inside] or places
     main = [each for each in places if each.is_main]
-    elements = [each for each in found.best() if not await each.element.call("isStandIn")]
+    elements = [each for each in found.best() if not await each.element.call("isCanvasFallback")]
     if main and not any(each.unseen for each in elements):
         frames = {frame for frame, _ in found.asked}
         if not (is_patient and any([await frame.call("isMoreToCome", ctx.clock.timeout * 1000) for frame in frames])):

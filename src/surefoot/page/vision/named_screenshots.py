@@ -35,7 +35,7 @@ async def take_shot(ctx: StepContext, name: str) -> Shot:
     top = await ctx.tab.top()
     frames = [top]
     for frame in frames:
-        frames += await ctx.tab.shown_frames(frame, await frame.call("noteStance", name, _MOST_KEPT))
+        frames += await ctx.tab.shown_frames(frame, await frame.call("noteScrollState", name, _MOST_KEPT))
     viewport, png = Box(0, 0, *await top.call("screenSize")), await ctx.tab.quick_picture()
     shots = ctx.vision.shots
     shots.pop(name, None)

@@ -111,14 +111,14 @@ async def covers_lifted(surface: Surface) -> AsyncIterator[bool]:
     lifted = []
     try:
         for element in with_frames_around(surface.element):
-            if await element.call("liftCovers"):
+            if await element.call("hideCovers"):
                 lifted.append(element.frame)
                 await element.frame.call("nextPaint")
         yield bool(lifted)
     finally:
         for frame in lifted:
             with contextlib.suppress(Gone):
-                await frame.call("liftCovers", None)
+                await frame.call("hideCovers", None)
 
 
 async def quick_look(ctx: StepContext, surface: Surface) -> Screen | None:

@@ -1,7 +1,8 @@
 """Word lists, one JSON file for each language. The in-page code imports the same files.
 
 A file maps a list's name to its entries. An entry is a regular expression in lower case, in the syntax that Python and
-JavaScript share. A list may be missing from a language.
+JavaScript share. A list may be missing from a language. other.json has the few words of other languages that the
+in-page code knows.
 """
 
 import json

@@ -1,7 +1,8 @@
 // Boxes and distances.
 import { memo } from "./tree.js";
 
-/** @typedef {import("./tree.js").Box} Box */
+/** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
+/** @typedef {[number, number]} Point */
 
 /** @param {Box} a @param {Box} b @returns {Box} */
 export function overlap(a, b) {
@@ -55,4 +56,29 @@ export function inkOf(node) {
   const range = document.createRange();
   range.selectNodeContents(node);
   return range.getBoundingClientRect();
+}
+
+/** @param {Box} box @param {Point} point */
+export function holdsPoint(box, [x, y]) {
+  return x >= box.left && x < box.right && y >= box.top && y < box.bottom;
+}
+
+/** @param {Box} box */
+export function edgesOf({ left, top, right, bottom }) {
+  return [left, top, right, bottom];
+}
+
+/** @param {Box} box @returns {Point} */
+export function centreOf({ left, top, right, bottom }) {
+  return [(left + right) / 2, (top + bottom) / 2];
+}
+
+/** Whether it reaches well above or below the other. @param {Box} box @param {Box} other */
+export function sticksOut(box, other) {
+  return box.bottom > other.bottom + 12 || box.top < other.top - 12;
+}
+
+/** @param {Box} box */
+export function fillsScreen({ left, top, right, bottom }) {
+  return right - left >= innerWidth * 0.95 && bottom - top >= innerHeight * 0.95;
 }

@@ -1,5 +1,6 @@
 // When two pieces of text say the same thing.
 import { memo } from "./tree.js";
+import { anyOf } from "./words.js";
 
 const UNSPACED = "\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}\\p{Script=Thai}ー";
 const WORD_CHARACTER = `[[\\p{L}\\p{N}\\p{M}]--[${UNSPACED}]]`;
@@ -12,10 +13,7 @@ const PLAIN = /^[ -~]*$/;
 const TALLY = "(?:\\d[\\d,]*|\\d+(?:[.,]\\d)?[k万])\\+?";
 const COUNT = new RegExp(`\\s*[([【]\\s*${TALLY}\\s*[)\\]】]$`);
 const ONLY_COUNT = new RegExp(`^${TALLY}$`, "i");
-const NEGATED = new RegExp(
-  "(?:(?:\\b(?:not|never|cannot|without|nothing|none)|n't)(?: (?:yet|be|was|has|been|being|\\w+ly))* |\\b(?:non|un|not)[- ]" +
-    "|\\b(?:failed|unable|yet) to (?:be )?|(?:[未不非无没勿]|没有|[未不没]能|无法|不[可予是会再]|未[被曾经予]) ?)$",
-);
+const NEGATED = new RegExp(`${anyOf("negated_after")}$`);
 
 /** @param {string} text */
 export function collapse(text) {
@@ -110,7 +108,7 @@ export function phrase(wanted) {
 }
 
 /** From 0 to 1, by shared pairs of characters; for suggestions only. @param {string} a @param {string} b */
-export function likeness(a, b) {
+export function similarity(a, b) {
   if (!a || !b) return 0;
   const pairs = (/** @type {string} */ text) => [...` ${text}`].map((one, at, all) => one + (all[at + 1] ?? " "));
   const [ours, theirs] = [pairs(a), new Set(pairs(b))];
@@ -126,4 +124,9 @@ export function clipped(text, most) {
     .slice(0, most + 1)
     .replace(/[!-~]*$/, "")
     .trimEnd()}…`;
+}
+
+/** Without icon glyphs, and without the colon or star after a label. @param {string} name */
+export function tidyName(name) {
+  return collapse(name.replace(/\p{Co}/gu, "")).replace(/(?<=.)[\s:：*]+$/, "");
 }

@@ -1,9 +1,11 @@
 // The paint that must follow an action before its reaction can be called complete, and when it has come already.
 import { pendingTasks } from "./bridge.js";
-import { rootsIn } from "./tree.js";
+import { allRoots } from "./tree.js";
+
+/** @import { PendingTask } from "./bridge.js" */
 
 /** When an input ended, and what the page still had to do when the paint after it began.
- * @typedef {{at: number, tasks?: import("./bridge.js").PendingTask[]}} Release */
+ * @typedef {{at: number, tasks?: PendingTask[]}} Release */
 
 /** @type {Release | null} */
 let lastInput = null;
@@ -62,7 +64,7 @@ function forgetFocusMove() {
 /** Call just before moving the focus, which most pages do not answer at all. */
 export function noteFocusMove() {
   unchangedSince = Date.now();
-  for (const root of [document, ...rootsIn(document)])
+  for (const root of allRoots())
     firstChange.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
 }
 

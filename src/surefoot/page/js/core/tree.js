@@ -1,7 +1,5 @@
 // The composed tree, through shadow roots and slots, with measurements remembered for the length of one call.
 
-/** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
-
 /** @type {WeakMap<Element, ShadowRoot>} */
 export const closedRoots = new WeakMap();
 /** @type {Map<unknown, unknown>[]} */
@@ -113,7 +111,7 @@ export const rootsIn = memo((top) => {
 /** @param {string} selector @param {Element | Document} [top] @returns {Element[]} */
 export function queryAll(selector, top = document) {
   if (!rootsIn(document).length) return [...top.querySelectorAll(selector)];
-  const everywhere = [document, ...rootsIn(document)].flatMap((root) => [...root.querySelectorAll(selector)]);
+  const everywhere = allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
   return top instanceof Element ? everywhere.filter((element) => element !== top && holds(top, element)) : everywhere;
 }
 
@@ -167,4 +165,23 @@ export function innermost(elements) {
 export function outermost(elements) {
   const all = new Set(elements);
   return [...all].filter((element) => !closest(parentOf(element), (above) => all.has(above)));
+}
+
+/** @param {Element} one @param {Element} other */
+export function areNearInTree(one, other) {
+  return lineage(one, 7).some((above) => lineage(other, 9).includes(above)) && !holds(one, other) && !holds(other, one);
+}
+
+/** @param {Element} element */
+export function shapeOf(element) {
+  return `${element.localName}.${element.classList[0] ?? ""}`;
+}
+
+/** The document and all its shadow roots. */
+export function allRoots() {
+  return [document, ...rootsIn(document)];
+}
+
+export function everyAnimation() {
+  return allRoots().flatMap((root) => root.getAnimations());
 }

@@ -1,16 +1,16 @@
 // Captions that only their place ties to a field: a row of them over a row of fields, or a column beside a column.
-
 import { gapBetween, inkOf, inSameColumn, onSameLine } from "../core/geometry.js";
 import { collapse, hasWords } from "../core/matching.js";
 import { closest, holds, lineage, memo, parentOf, queryAll, rectOf } from "../core/tree.js";
 import { drawnDropDowns, drawnSliders, readoutOf } from "./custom-controls.js";
-import { faceOf, fieldsIn } from "./proxies.js";
+import { fieldsIn } from "./field-box.js";
 import { isControl } from "./roles.js";
-import { linesOf, seenTextNodes, textOf } from "./text.js";
-import { lineAround } from "./text-search.js";
+import { lineAround, linesOf, seenTextNodes, textOf } from "./text.js";
 import { isSeen } from "./visibility.js";
+import { visualOf } from "./visuals.js";
 
-/** @typedef {import("../core/tree.js").Box} Box */
+/** @import { Box } from "../core/geometry.js" */
+
 /** `cell` is the room that the layout gives it. @typedef {{text: string, ink: Box, cell: Box}} CaptionPiece */
 
 export const CAPTION_REACH = 48;
@@ -18,15 +18,15 @@ const LARGEST_LAYOUT = 600;
 
 const isLayout = memo((/** @type {Element} */ top) => top.getElementsByTagName("*").length <= LARGEST_LAYOUT);
 
-const facesIn = memo((/** @type {Element} */ top) =>
-  [...fieldsIn(top).map(faceOf), ...drawnDropDowns(null).filter((box) => holds(top, box))].filter(isSeen),
+const visualsIn = memo((/** @type {Element} */ top) =>
+  [...fieldsIn(top).map(visualOf), ...drawnDropDowns(null).filter((box) => holds(top, box))].filter(isSeen),
 );
 
 /** The pieces of text that are free to be captions. @type {(top: Element) => CaptionPiece[]} */
 export const captionPiecesIn = memo((top) => {
-  const faces = new Set([...facesIn(top), ...drawnSliders(null).map(readoutOf)]);
+  const visuals = new Set([...visualsIn(top), ...drawnSliders(null).map(readoutOf)]);
   const isTaken = (/** @type {Element} */ part) =>
-    isControl(part) || faces.has(part) || (part instanceof HTMLLabelElement && part.control);
+    isControl(part) || visuals.has(part) || (part instanceof HTMLLabelElement && part.control);
   const holders = seenTextNodes(top)
     .filter((node) => hasWords(node.data) && !closest(node, isTaken))
     .map((node) => {
@@ -36,30 +36,34 @@ export const captionPiecesIn = memo((top) => {
   return [...new Set(holders)].map((holder) => {
     const ink = inkOf(holder);
     if (holder instanceof Text) return { text: collapse(holder.data), ink, cell: ink };
-    const cell = lineage(holder, 3).findLast((above) => textOf(above) === textOf(holder) && !facesIn(above).length);
+    const cell = lineage(holder, 3).findLast((above) => textOf(above) === textOf(holder) && !visualsIn(above).length);
     return { text: textOf(holder), ink, cell: rectOf(cell ?? holder) };
   });
 });
 
-/** @param {Element} face */
-function layoutAround(face) {
-  const around = lineage(parentOf(face), 6);
+/** @param {Element} visual */
+function layoutAround(visual) {
+  const around = lineage(parentOf(visual), 6);
   const end = around.findIndex((above) => above.matches("form, fieldset, body, dialog, [role=dialog]"));
   return around.slice(0, end < 0 ? undefined : end + 1).findLast(isLayout);
 }
 
-/** The boxes of the other fields nearby. @param {Element} face */
-export function fieldsNear(face) {
-  const layout = layoutAround(face);
-  return (layout ? facesIn(layout) : []).filter((other) => !holds(other, face) && !holds(face, other)).map(rectOf);
+/** The boxes of the other fields nearby. @param {Element} visual */
+export function fieldsNear(visual) {
+  const layout = layoutAround(visual);
+  return (layout ? visualsIn(layout) : [])
+    .filter((other) => !holds(other, visual) && !holds(visual, other))
+    .map(rectOf);
 }
 
 /** @param {Box} box @param {CaptionPiece[]} pieces @param {Box[]} others */
 function pieceOver(box, pieces, others) {
-  const mates = others.filter((other) => onSameLine(other, box));
+  const rowFields = others.filter((other) => onSameLine(other, box));
   const isOurs = (/** @type {CaptionPiece} */ { ink, cell }) => {
-    const span = mates.some((mate) => inSameColumn(mate, cell)) ? ink : cell;
-    return inSameColumn(span, box) && !mates.some((mate) => mate.left < box.left && inSameColumn(mate, span));
+    const span = rowFields.some((rowField) => inSameColumn(rowField, cell)) ? ink : cell;
+    return (
+      inSameColumn(span, box) && !rowFields.some((rowField) => rowField.left < box.left && inSameColumn(rowField, span))
+    );
   };
   const [piece] = pieces
     .filter((one) => one.ink.bottom <= box.top + 2 && box.top - one.ink.bottom <= CAPTION_REACH && isOurs(one))
@@ -67,7 +71,7 @@ function pieceOver(box, pieces, others) {
   if (!piece) return undefined;
   const isRival = (/** @type {Box} */ other) =>
     onSameLine(other, piece.ink) || (inSameColumn(other, box) && other.top > piece.ink.top && other.top < box.top);
-  const isInRow = mates.length > 0 || pieces.some((other) => other !== piece && onSameLine(other.ink, piece.ink));
+  const isInRow = rowFields.length > 0 || pieces.some((other) => other !== piece && onSameLine(other.ink, piece.ink));
   return isInRow && !others.some(isRival) ? piece : undefined;
 }
 
@@ -83,10 +87,10 @@ function pieceBefore(box, pieces, others) {
   return others.some(isTwinned) ? piece : undefined;
 }
 
-/** @param {Element} face */
-export function captionByPlace(face) {
-  const layout = layoutAround(face);
+/** @param {Element} visual */
+export function captionByPlace(visual) {
+  const layout = layoutAround(visual);
   if (!layout) return "";
-  const [box, pieces, others] = [rectOf(face), captionPiecesIn(layout), fieldsNear(face)];
+  const [box, pieces, others] = [rectOf(visual), captionPiecesIn(layout), fieldsNear(visual)];
   return (pieceBefore(box, pieces, others) ?? pieceOver(box, pieces, others))?.text ?? "";
 }

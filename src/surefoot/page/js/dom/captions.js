@@ -1,22 +1,19 @@
 // The words beside a field that has no label, and above a table.
-
 import { gapBetween, inkOf, inSameColumn, onSameLine } from "../core/geometry.js";
 import { collapse, hasWords } from "../core/matching.js";
-import { childrenOf, closest, holds, lineage, memo, parentOf, positionOf, queryAll, rectOf } from "../core/tree.js";
+import { childrenOf, closest, lineage, memo, parentOf, positionOf, queryAll, rectOf } from "../core/tree.js";
 import { CAPTION_REACH, captionByPlace, captionPiecesIn, fieldsNear } from "./aligned-captions.js";
-import { drawnDropDowns, drawnRole, drawnSliders, knobState, readoutOf } from "./custom-controls.js";
-import { afterUnit, firstOfFollowedFields, isRemarkTo, shownFieldsOf, trailsField } from "./field-hints.js";
+import { drawnSliders, knobState, readoutOf } from "./custom-controls.js";
+import { afterUnit, firstOfFollowedFields, isHintFor, shownFieldsOf, showsField, trailsField } from "./field-hints.js";
 import { nameOf } from "./names.js";
-import { faceOf } from "./proxies.js";
-import { CELL_ROLES, FIELDS, headingLevel, isControl, roleOf } from "./roles.js";
-import { linesOf, textOf } from "./text.js";
+import { CELL_ROLES, cellAround, headingLevel, roleOf, TABLES } from "./roles.js";
+import { linesOf, proseOf, textOf } from "./text.js";
 import { isRendered, isSeen, isTextSeen } from "./visibility.js";
+import { visualOf } from "./visuals.js";
 
-/** `text` is blank if it cannot be a caption, and `reach` is how far off a caption may stand.
- * @typedef {{node: Node, text: string, reach: number, field?: Element}} Neighbour */
+/** @import { Neighbour } from "./field-hints.js" */
 
 const LONGEST_CAPTION = 80;
-const TABLES = "table, [role=table], [role=grid], [role=treegrid]";
 
 /** The siblings on one side of an element, nearest first. @param {Element} element @param {1 | -1} direction */
 function* siblingsFrom(element, direction) {
@@ -30,24 +27,11 @@ function* siblingsFrom(element, direction) {
   for (let node = element[step]; node; node = node[step]) yield node;
 }
 
-export const showsField = memo((/** @type {Element} */ element) => {
-  const drawn = [...drawnDropDowns(null), ...drawnSliders(null)];
-  if (drawnRole(element) || drawn.some((box) => holds(element, box))) return true;
-  const isShown = (/** @type {Element} */ field) => isSeen(faceOf(field));
-  if (element.matches(FIELDS) && isShown(element)) return true;
-  return queryAll(FIELDS, element).some((field) => isRendered(field) && isShown(field));
-});
-
-/** Its words, but not those of its buttons, which would be a toolbar's. */
-export const captionLines = memo((/** @type {Element} */ element) =>
-  linesOf(element, { instead: (part) => (isControl(part) ? "" : undefined) }).filter(hasWords),
-);
-
 /** The fields and words on one side of a field in the markup, nearest first.
  * @param {Element} field @param {1 | -1} direction @returns {Generator<Neighbour>} */
 function* neighboursInMarkup(field, direction) {
   let reach = CAPTION_REACH;
-  for (const branch of lineage(faceOf(field), 7)) {
+  for (const branch of lineage(visualOf(field), 7)) {
     const parent = parentOf(branch);
     if (!parent || branch.matches("form, fieldset, body, dialog, [role=dialog]")) return;
     for (const node of siblingsFrom(branch, direction)) {
@@ -66,83 +50,85 @@ function* neighboursInMarkup(field, direction) {
   }
 }
 
-/** Null if it has no words, and "" if they cannot be this field's caption. @param {Element} node @param {Element} field */
+/** Null if it has no words, and "" if they cannot be this field's caption.
+ * @param {Element} node @param {Element} field */
 function captionIn(node, field) {
   // The line numbers of an editor.
   if (node.ariaHidden === "true" && !/\p{L}/u.test(textOf(node))) return null;
   if (drawnSliders(null).some((thumb) => readoutOf(thumb) === node)) return "";
   const label = node instanceof HTMLLabelElement ? node : node.querySelector("label");
-  const lines = captionLines(node);
+  const lines = proseOf(node);
   if ((label?.control && label.control !== field && isSeen(label)) || lines.length > 2) return "";
   const text = label && isSeen(label) ? textOf(label) : (lines[0] ?? "");
   return hasWords(text) ? text : null;
 }
 
 /** Whether it holds the captions of several fields, in a row above them or in a column beside them.
- * @param {Node} node @param {Element} face */
-function isSharedByFields(node, face) {
-  const [first, second] = node instanceof Element && captionLines(node).length > 1 ? captionPiecesIn(node) : [];
+ * @param {Node} node @param {Element} visual */
+function isSharedByFields(node, visual) {
+  const [first, second] = node instanceof Element && proseOf(node).length > 1 ? captionPiecesIn(node) : [];
   if (!second) return false;
-  const [ink, box] = [inkOf(node), rectOf(face)];
+  const [ink, box] = [inkOf(node), rectOf(visual)];
   if (!onSameLine(ink, box)) return onSameLine(first.ink, second.ink);
-  return fieldsNear(face).some((other) => inSameColumn(other, box) && onSameLine(other, ink));
+  return fieldsNear(visual).some((other) => inSameColumn(other, box) && onSameLine(other, ink));
 }
 
 /** Whether the words also stand next to the field on the screen.
- * @param {Neighbour | undefined} neighbour @param {Element} face @param {boolean} mayBeStacked */
-function adjoinsField(neighbour, face, mayBeStacked) {
+ * @param {Neighbour | undefined} neighbour @param {Element} visual @param {boolean} mayBeStacked */
+function adjoinsField(neighbour, visual, mayBeStacked) {
   if (!neighbour?.text || neighbour.text.length > LONGEST_CAPTION) return false;
   const { node, reach } = neighbour;
-  const [ink, box] = [inkOf(node), rectOf(face)];
-  if (onSameLine(ink, box)) return !isSharedByFields(node, face);
-  if (!mayBeStacked || gapBetween(ink, box) > reach || isSharedByFields(node, face)) return false;
-  const isMates = (/** @type {DOMRect} */ other) => onSameLine(other, box) && inSameColumn(other, ink);
+  const [ink, box] = [inkOf(node), rectOf(visual)];
+  if (onSameLine(ink, box)) return !isSharedByFields(node, visual);
+  if (!mayBeStacked || gapBetween(ink, box) > reach || isSharedByFields(node, visual)) return false;
+  const belongsToOther = (/** @type {DOMRect} */ other) => onSameLine(other, box) && inSameColumn(other, ink);
   if (inSameColumn(ink, box)) return true;
   // Words off to the right head another column, unless they have the row to themselves.
   const room = node instanceof Element ? rectOf(node) : ink;
-  return (ink.left < box.left || inSameColumn(room, box)) && !fieldsNear(face).some(isMates);
+  return (ink.left < box.left || inSameColumn(room, box)) && !fieldsNear(visual).some(belongsToOther);
 }
 
 /** @param {Element} field @param {1 | -1} direction */
 function wordsBeside(field, direction) {
   const [near] = neighboursInMarkup(field, direction);
-  return adjoinsField(near, faceOf(field), direction < 0) ? near.text : "";
+  return adjoinsField(near, visualOf(field), direction < 0) ? near.text : "";
 }
 
 /** Where words come after each field of a group, those before a field are another's. Null for any other field.
  * @param {Element} field @param {Neighbour | undefined} before */
 function captionsAfter(field, before) {
-  if (!lineage(faceOf(field), 8).slice(1).some(firstOfFollowedFields)) return null;
+  if (!lineage(visualOf(field), 8).slice(1).some(firstOfFollowedFields)) return null;
   const [after] = neighboursInMarkup(field, 1);
   const groups = [before, after].flatMap((one) => (one && parentOf(one.node)) ?? []);
   const first = groups.map(firstOfFollowedFields).find(Boolean);
   if (!first) return null;
   const [lead] = neighboursInMarkup(first, -1);
-  const isUnderTitle = lead && closest(lead.node, headingLevel) && adjoinsField(after, faceOf(field), false);
-  const hasLead = adjoinsField(lead, faceOf(first), true) && !isUnderTitle;
+  const isUnderTitle = lead && closest(lead.node, headingLevel) && adjoinsField(after, visualOf(field), false);
+  const hasLead = adjoinsField(lead, visualOf(first), true) && !isUnderTitle;
   // If the first field has a name already, the words could be meant for either side.
   if (hasLead || nameOf(first)) return first === field ? null : [];
-  return adjoinsField(after, faceOf(field), true) ? [after.text] : [];
+  return adjoinsField(after, visualOf(field), true) ? [after.text] : [];
 }
 
 /** @param {Element} field @param {boolean} hasHeader */
 function fieldCaptions(field, hasHeader) {
-  const face = faceOf(field);
+  const visual = visualOf(field);
   const neighbours = neighboursInMarkup(field, -1);
   /** @type {() => Neighbour | undefined} */
   const next = () => neighbours.next().value;
   const near = next();
-  const cellOf = (/** @type {Node} */ node) => closest(node, (above) => CELL_ROLES.has(roleOf(above)));
-  if (hasHeader) return near && adjoinsField(near, face, cellOf(near.node) === cellOf(face)) ? [near.text] : [];
+
+  if (hasHeader)
+    return near && adjoinsField(near, visual, cellAround(near.node) === cellAround(visual)) ? [near.text] : [];
   const following = captionsAfter(field, near);
   if (following) return following;
-  if (!near || !adjoinsField(near, face, true)) return [captionByPlace(face)];
+  if (!near || !adjoinsField(near, visual, true)) return [captionByPlace(visual)];
   const far = next();
   if (far?.field) {
-    if (trailsField(near.node, near.text, far.field, next()?.node, face)) return [captionByPlace(face)];
+    if (trailsField(near.node, near.text, far.field, next()?.node, visual)) return [captionByPlace(visual)];
     return [afterUnit(near.text)];
   }
-  return far && isRemarkTo(near, far, field) && adjoinsField(far, face, true) ? [far.text, near.text] : [near.text];
+  return far && isHintFor(near, far, field) && adjoinsField(far, visual, true) ? [far.text, near.text] : [near.text];
 }
 
 /** The header over the cell that holds an element, also where the header is a table of its own.
@@ -166,28 +152,28 @@ const columnHeadersIn = memo((/** @type {Element} */ top) =>
   queryAll("th, thead td, [role=columnheader]", top).filter((cell) => roleOf(cell) !== "rowheader"),
 );
 
-/** Words drawn inside the box, or floating over it. @param {Element} face */
-function floatingLabel(face) {
-  const label = [...(parentOf(face)?.querySelectorAll(":scope > label") ?? [])].find(
-    (one) => !(/** @type {HTMLLabelElement} */ (one).control) && gapBetween(rectOf(one), rectOf(face)) === 0,
+/** Words drawn inside the box, or floating over it. @param {Element} visual */
+function floatingLabel(visual) {
+  const label = [...(parentOf(visual)?.querySelectorAll(":scope > label") ?? [])].find(
+    (one) => !(/** @type {HTMLLabelElement} */ (one).control) && gapBetween(rectOf(one), rectOf(visual)) === 0,
   );
   return label && positionOf(label) === "absolute" ? textOf(label) : "";
 }
 
 /** @param {Element} field @param {boolean} isToggle */
 export function captionsOf(field, isToggle) {
-  const face = faceOf(field);
-  const header = columnHeaderOf(face);
-  if (isToggle) return [...toggleCaptions(field, !!header || leadsTableRow(face)), header].filter(Boolean);
-  const floating = floatingLabel(face);
+  const visual = visualOf(field);
+  const header = columnHeaderOf(visual);
+  if (isToggle) return [...toggleCaptions(field, !!header || leadsTableRow(visual)), header].filter(Boolean);
+  const floating = floatingLabel(visual);
   // In a grid of fields, the cell to the left is data; the header is what names the field.
   const captions = [header, ...(floating ? [floating] : fieldCaptions(field, !!header))];
   return captions.filter((caption) => caption && (caption === header || caption.length <= LONGEST_CAPTION));
 }
 
-/** As the checkboxes that select a table's rows do, under a header with no words. @param {Element} face */
-function leadsTableRow(face) {
-  const cell = closest(face, (above) => CELL_ROLES.has(roleOf(above)));
+/** As the checkboxes that select a table's rows do, under a header with no words. @param {Element} visual */
+function leadsTableRow(visual) {
+  const cell = cellAround(visual);
   const table = cell && !cell.previousElementSibling && closest(cell, (above) => above.matches(TABLES));
   return !!table && !textOf(cell) && lineage(table, 6).some((above) => columnHeadersIn(above).length > 1);
 }
@@ -195,16 +181,16 @@ function leadsTableRow(face) {
 /** Toggles in one line all have their words on the same side, which the last of them shows. @param {Element} field
  * @param {boolean} isInTable */
 function toggleCaptions(field, isInTable) {
-  const face = faceOf(field);
+  const visual = visualOf(field);
   const after = wordsBeside(field, 1);
-  const before = wordsBeside(field, -1) || (after || isInTable ? "" : captionByPlace(face));
-  const line = queryAll("input[type=checkbox], input[type=radio]", parentOf(face) ?? face).filter((one) =>
-    onSameLine(rectOf(faceOf(one)), rectOf(face)),
+  const before = wordsBeside(field, -1) || (after || isInTable ? "" : captionByPlace(visual));
+  const line = queryAll("input[type=checkbox], input[type=radio]", parentOf(visual) ?? visual).filter((one) =>
+    onSameLine(rectOf(visualOf(one)), rectOf(visual)),
   );
   const last = line.at(-1);
   if (last && line.length > 1) return [wordsBeside(last, 1) ? after : before];
   if (roleOf(field) === "radio") return [after || (isInTable ? before : "")];
-  // A switch in a form has its caption before it and perhaps a remark after it.
-  const isSwitch = roleOf(field) === "switch" || knobState(face) !== null;
+  // A switch in a form has its caption before it and perhaps a hint after it.
+  const isSwitch = roleOf(field) === "switch" || knobState(visual) !== null;
   return isSwitch ? [before, after] : [after || before];
 }

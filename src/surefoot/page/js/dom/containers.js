@@ -1,5 +1,4 @@
-// Whether a thing belongs to the same row, card, section, dialog or frame as some words.
-
+// Whether an element belongs to the same row, card, section, dialog or frame as some words.
 import { onSameLine } from "../core/geometry.js";
 import { hasWords } from "../core/matching.js";
 import {
@@ -8,35 +7,31 @@ import {
   elementsOf,
   holds,
   lineage,
-  memo,
   parentOf,
   precedes,
   queryAll,
   rectOf,
   referenced,
+  shapeOf,
   styleOf,
 } from "../core/tree.js";
 import {
   CELL_ROLES,
   CONTROLS,
+  cellAround,
   controlAround,
-  DIALOG_ROLES,
+  HEADINGS,
   headingLevel,
   isControl,
+  isDialog,
   isFloatingMenu,
+  isRow,
   REGION_ROLES,
   roleOf,
   TABLE_ROLES,
 } from "./roles.js";
-import { linesOf, seenTextNodes, textOf } from "./text.js";
+import { linesOf, proseOf, seenTextNodes, textOf } from "./text.js";
 import { isSeen } from "./visibility.js";
-
-const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading]";
-
-/** @param {Element} element */
-export function isRow(element) {
-  return roleOf(element) === "row";
-}
 
 /** @param {Element} element */
 function isItem(element) {
@@ -65,20 +60,10 @@ function isDrawnCard(element) {
   );
 }
 
-/** Its words outside controls. @type {(element: Element) => string[]} */
-const proseOf = memo((element) =>
-  linesOf(element, { instead: (part) => (isControl(part) ? "" : undefined) }).filter(hasWords),
-);
-
 /** @param {Element} element @param {Element} anchor */
 function encloses(element, anchor) {
   if (!isContainer(element) && !isDrawnCard(element)) return false;
   return element.getElementsByTagName("*").length > 100 || textOf(element) !== textOf(anchor);
-}
-
-/** @param {Element} element */
-function shapeOf(element) {
-  return `${element.localName}.${element.classList[0] ?? ""}`;
 }
 
 /** Whether `branch` has words of its own at the place where `path` leads to the anchor: then it is another record.
@@ -90,7 +75,8 @@ function mirrors(branch, path) {
   return isControl(path[0]) ? textOf(branch) !== "" : proseOf(branch).length > 0;
 }
 
-/** Whether it is one of several like blocks, perhaps each in a wrapper. @param {Element[]} path from the block inward */
+/** Whether it is one of several like blocks, perhaps each in a wrapper.
+ * @param {Element[]} path from the block inward */
 function isAmongCards(path) {
   const [card] = path;
   const parent = parentOf(card);
@@ -119,7 +105,8 @@ function isOneRecord({ common, path }) {
   return isItem(common) || (!common.matches("dl") && isAmongCards([common, ...path]));
 }
 
-/** Whether the candidate's branch is a record like the anchor's, not another part of the same one. @param {Fork} fork */
+/** Whether the candidate's branch is a record like the anchor's, not another part of the same one.
+ * @param {Fork} fork */
 function isSiblingRecord(fork) {
   const { common, path, others, element } = fork;
   const [ours, branch] = [path[0], others[0]];
@@ -147,23 +134,23 @@ function isSiblingRecord(fork) {
   if (isMirrored && (linesOf(ours).length > 1 || elementsOf(ours).length > 1)) return true;
   // The anchor fills its branch: a cell if the branches stand side by side, or else a line of some card.
   if (isBeside) return isMirrored && path.length === 1 && elementsOf(common).length === 2 && !classes.length;
-  return (
-    !isOneRecord(fork) && !DIALOG_ROLES.has(roleOf(common)) && (isMirrored || liesPastNextTitle(ours, branch, common))
-  );
+  return !isOneRecord(fork) && !isDialog(common) && (isMirrored || liesPastNextTitle(ours, branch, common));
 }
 
 /** Whether the anchor is shut in a row, item or box of its own. A card's list of plain facts shuts nothing in.
  * @param {Fork} fork @param {Element} anchor */
-function isWalledIn(fork, anchor) {
+function isEnclosed(fork, anchor) {
   const { common, path, others } = fork;
-  const walls = path.filter((above) => isItem(above) || encloses(above, anchor));
-  if (!walls.length) return false;
+  const enclosures = path.filter((above) => isItem(above) || encloses(above, anchor));
+  if (!enclosures.length) return false;
   const isRecord = isOneRecord(fork);
-  if (!isRecord && !DIALOG_ROLES.has(roleOf(common))) return true;
+  if (!isRecord && !isDialog(common)) return true;
   const isFact = (/** @type {Element} */ item) => isRecord && !parentOf(item)?.querySelector(CONTROLS);
-  const hasPeer = (/** @type {Element} */ wall) =>
-    [common, ...others].some((other) => shapeOf(other) === shapeOf(wall) && (isItem(other) || encloses(other, anchor)));
-  return walls.some((wall) => (isItem(wall) && !isFact(wall)) || hasPeer(wall));
+  const hasPeer = (/** @type {Element} */ enclosure) =>
+    [common, ...others].some(
+      (other) => shapeOf(other) === shapeOf(enclosure) && (isItem(other) || encloses(other, anchor)),
+    );
+  return enclosures.some((enclosure) => (isItem(enclosure) && !isFact(enclosure)) || hasPeer(enclosure));
 }
 
 /** Records may be mere lines, with a break between them. @param {Fork} fork @param {(text: string) => boolean} says */
@@ -204,14 +191,14 @@ function isUnderHeading(heading, { common, path, others, element }) {
   return !rivals.some((rival) => holds(others[0], rival) || (precedes(heading, rival) && precedes(rival, element)));
 }
 
-/** With no heading and no row to go by, only a small or marked container holds things together.
+/** With no heading and no row to go by, only a small or marked container holds elements together.
  * @param {Fork} fork @param {Element} anchor @param {boolean} hasRecords */
 function isPlainlyTogether({ common, others }, anchor, hasRecords) {
   if (window !== window.top && common === document.body) return !hasRecords;
   if (common.matches("html, body, main, [role=main]")) return false;
   const isTitle = holds(anchor, seenTextNodes(common).find((node) => hasWords(node.data)) ?? null);
   const isMarked = isContainer(common) || isDrawnCard(common);
-  if (DIALOG_ROLES.has(roleOf(common)) || (isTitle && isMarked)) return true;
+  if (isDialog(common) || (isTitle && isMarked)) return true;
   const isOwnCard = (/** @type {Element} */ above) =>
     above.matches("section, article") || (isDrawnCard(above) && proseOf(above).length > 1);
   return !hasRecords && !others.slice(0, -1).some(isOwnCard) && (isMarked || isTitle || rectOf(common).height < 320);
@@ -222,7 +209,7 @@ function isPlainlyTogether({ common, others }, anchor, hasRecords) {
 function sharesRow(anchor, element) {
   const [ours, theirs] = [closest(anchor, isRow), closest(element, isRow)];
   if (!ours || !theirs || ours === theirs) return false;
-  const cell = closest(anchor, (above) => CELL_ROLES.has(roleOf(above))) ?? ours;
+  const cell = cellAround(anchor) ?? ours;
   const [band, row] = [rectOf(cell), rectOf(theirs)];
   if (row.top < band.top - 3 || row.bottom > band.bottom + 3) return false;
   if (parentOf(ours) === parentOf(theirs)) return true;
@@ -246,7 +233,7 @@ export function belongsWith(anchor, element, { isLooseCode = false, says = () =>
   const fork = { common, path, others, element };
   // The quick answer for all the other rows of a long table.
   if (path.some(isItem) && others.some(isItem)) return false;
-  if (isWalledIn(fork, anchor) || isOnAnotherLine(fork, says)) return false;
+  if (isEnclosed(fork, anchor) || isOnAnotherLine(fork, says)) return false;
   const above = others.slice(0, -1);
   const records = above.filter((one) => isItem(one) && (isRow(one) || proseOf(one).length));
   // "Results for A17" does not make every row below it A17's.

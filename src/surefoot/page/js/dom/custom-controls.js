@@ -1,27 +1,28 @@
 // Controls that have neither a role nor an input, and are known by their shape alone.
-
 import { gapBetween, hasArea } from "../core/geometry.js";
+import { hasWords } from "../core/matching.js";
+import { hasFill, hasOutline } from "../core/style.js";
 import { closest, cursorOf, lineage, memo, parentOf, positionOf, queryAll, rectOf, styleOf } from "../core/tree.js";
-import { boxAround, fieldsIn, hasFill, hasOutline } from "./proxies.js";
+import { boxAround, fieldsIn } from "./field-box.js";
 import { isClickable, isControl, roleOf } from "./roles.js";
 import { textOf } from "./text.js";
 import { isSeen } from "./visibility.js";
 
-const THUMBS = ":is(div, span)[tabindex='0']:not([role])";
+const FOCUSABLE_BOXES = ":is(div, span)[tabindex='0']:not([role])";
 
 /** A small picture at the right end of a box. @param {Element} box */
 export function caretIn(box) {
   const { right } = rectOf(box);
   const isCaret = (/** @type {Element} */ part) => {
     const rect = rectOf(part);
-    return hasArea(rect) && rect.width <= 40 && rect.left >= right - 48 && !/[\p{L}\p{N}]/u.test(textOf(part));
+    return hasArea(rect) && rect.width <= 40 && rect.left >= right - 48 && !hasWords(textOf(part));
   };
   return queryAll("*", box).findLast(isCaret);
 }
 
 /** Boxes that take the focus and show a caret. @type {(_: null) => Element[]} */
 export const drawnDropDowns = memo(() => {
-  const boxes = queryAll(":is(div, span)[tabindex='0']:not([role])").flatMap((part) => {
+  const boxes = queryAll(FOCUSABLE_BOXES).flatMap((part) => {
     const { width, height } = rectOf(part);
     if (width < 60 || height > 120 || cursorOf(part) !== "pointer" || closest(part, isControl)) return [];
     const box = boxAround(part);
@@ -58,7 +59,7 @@ export function readoutOf(thumb) {
   const isNumber = (/** @type {Element} */ part) => /^-?\d+(\.\d+)? ?%?$/.test(textOf(part));
   if (isNumber(thumb)) return thumb;
   const around = thumb.parentElement?.parentElement;
-  const thumbs = around ? queryAll(THUMBS, around).filter(isThumb) : [];
+  const thumbs = around ? queryAll(FOCUSABLE_BOXES, around).filter(isThumb) : [];
   /** @type {(one: Element, side: "previousElementSibling" | "nextElementSibling") => Element | null} */
   const numberBeside = ({ parentElement: track }, side) => {
     const part = track?.[side];
@@ -84,13 +85,13 @@ function isThumb(part) {
     gapBetween(own, rectOf(track)) === 0 &&
     textOf(track) === textOf(part) &&
     !/\p{L}/u.test(textOf(part)) &&
-    queryAll(`${THUMBS}, input`, track).length === 1 &&
+    queryAll(`${FOCUSABLE_BOXES}, input`, track).length === 1 &&
     !closest(part, isControl)
   );
 }
 
 /** The thumbs of sliders that have no role. @type {(_: null) => Element[]} */
-export const drawnSliders = memo(() => queryAll(THUMBS).filter((part) => isThumb(part) && readoutOf(part)));
+export const drawnSliders = memo(() => queryAll(FOCUSABLE_BOXES).filter((part) => isThumb(part) && readoutOf(part)));
 
 /** The role that a person would give an element that has none. @type {(element: Element) => string} */
 export const drawnRole = memo((element) => {

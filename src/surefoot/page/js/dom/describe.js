@@ -1,17 +1,20 @@
-// How a thing is called in messages and in the view.
-
-import { clipped, collapse, hasWords } from "../core/matching.js";
+// How an element is called in messages and in the view.
+import { clipped, hasWords, tidyName } from "../core/matching.js";
+import { isFaint } from "../core/style.js";
 import { closest, focused, holds, lineage, memo, positionOf, queryAll, referenced, styleOf } from "../core/tree.js";
 import { drawnRole } from "./custom-controls.js";
 import { bestLabelOf, labelsOf } from "./labels.js";
 import { nameOf } from "./names.js";
-import { faceOf, isFileInput } from "./proxies.js";
 import {
   DIALOG_ROLES,
+  DIALOGS,
   FIELDS,
+  HEADINGS,
   headingLevel,
   isClickable,
   isControl,
+  isDialog,
+  isFileInput,
   isFloatingMenu,
   REGION_ROLES,
   roleOf,
@@ -20,6 +23,7 @@ import {
 import { isLigature, linesOf, textOf } from "./text.js";
 import { checkedState, isDropDown } from "./values.js";
 import { isSeen } from "./visibility.js";
+import { visualOf } from "./visuals.js";
 
 /** @param {string} text @param {number} [most] */
 export function quote(text, most = 80) {
@@ -47,14 +51,12 @@ export const shownName = memo((element) => {
   ) {
     name = textOf(element) || element.getAttribute("title") || nameOf(element);
   } else name = [nameOf(element)].find(hasWords) ?? labelsOf(element).find(hasWords) ?? labelsOf(element)[0] ?? "";
-  return collapse(name.replace(/\p{Co}/gu, "")).replace(/(?<=.)[\s:：*]+$/, "");
+  return tidyName(name);
 });
 
 /** A container's heading, or else its first words. @param {Element} container */
 export function titleIn(container) {
-  const heading = queryAll("h1, h2, h3, h4, h5, h6, [role=heading]", container).find(
-    (one) => headingLevel(one) && isSeen(one),
-  );
+  const heading = queryAll(HEADINGS, container).find((one) => headingLevel(one) && isSeen(one));
   return heading ? textOf(heading) : (linesOf(container).find(hasWords) ?? "");
 }
 
@@ -67,7 +69,7 @@ export function describe(element) {
 }
 
 /** @param {Element} element */
-function complaintOf(element) {
+function validationErrorOf(element) {
   const isMarked = element.getAttribute("aria-invalid") === "true";
   if (!isMarked && !element.matches(":user-invalid")) return null;
   const notes = [...referenced(element, "aria-errormessage"), ...referenced(element, "aria-describedby")];
@@ -100,27 +102,27 @@ export function statesOf(element) {
     if (element.hasAttribute("required") || is("required") === "true") states.push("required");
     if ((element.hasAttribute("readonly") || is("readonly") === "true") && !isDropDown(element))
       states.push("read-only");
-    const complaint = complaintOf(element);
-    if (complaint) states.push(complaint);
+    const validationError = validationErrorOf(element);
+    if (validationError) states.push(validationError);
   }
   return states;
 }
 
 /** @param {Element} element */
 export function hasFocus(element) {
-  return element === focused() || holds(faceOf(element), focused());
+  return element === focused() || holds(visualOf(element), focused());
 }
 
-/** Names whatever would take a click, by the most telling thing that it is part of.
- * @param {Element} hit @param {Element} victim */
-export function describeCover(hit, victim) {
-  const own = lineage(hit).filter((element) => !holds(element, victim));
+/** Names whatever would take a click, by the most informative element that it is part of.
+ * @param {Element} hit @param {Element} covered */
+export function describeCover(hit, covered) {
+  const own = lineage(hit).filter((element) => !holds(element, covered));
   const layer = own.findLast((element) => /fixed|absolute|sticky/.test(positionOf(element))) ?? own.at(-1) ?? hit;
-  const isDialog = (/** @type {Element} */ element) => DIALOG_ROLES.has(roleOf(element)) && isSeen(element);
+  const isOpenDialog = (/** @type {Element} */ element) => isDialog(element) && isSeen(element);
   // A backdrop is a dialog's parent or its neighbour.
   const isBackdrop = layer.getBoundingClientRect().height >= innerHeight * 0.9;
-  const dialogs = queryAll("dialog, [role=dialog], [role=alertdialog]", isBackdrop ? document : layer);
-  const dialog = own.find(isDialog) ?? dialogs.findLast((one) => isDialog(one) && !holds(one, victim));
+  const dialogs = queryAll(DIALOGS, isBackdrop ? document : layer);
+  const dialog = own.find(isOpenDialog) ?? dialogs.findLast((one) => isOpenDialog(one) && !holds(one, covered));
   if (dialog) return describe(dialog);
   if (!isPainted(layer)) return `a transparent layer (${markupOf(layer)}) that would take the click`;
   const known =
@@ -137,7 +139,7 @@ function isPainted(layer) {
   return [layer, ...queryAll("*", layer).slice(0, 50)].some((part) => {
     if (!isSeen(part)) return false;
     const { backgroundColor, backgroundImage, backdropFilter } = styleOf(part);
-    const tinted = !/^rgba\(.*, 0(\.0\d*)?\)$/.test(backgroundColor) || backgroundImage !== "none";
+    const tinted = !isFaint(backgroundColor) || backgroundImage !== "none";
     return (
       tinted || backdropFilter !== "none" || part.matches("img, svg, canvas, video, iframe") || textOf(part) !== ""
     );

@@ -1,5 +1,4 @@
 // Words between two fields that are not the caption of the second: a unit, a hint, or a caption that comes after.
-
 import { gapBetween, inkOf, onSameLine } from "../core/geometry.js";
 import { collapse, hasWords } from "../core/matching.js";
 import {
@@ -10,31 +9,28 @@ import {
   holds,
   memo,
   parentOf,
+  queryAll,
   rectOf,
   referenced,
   styleOf,
 } from "../core/tree.js";
+import { anyOf } from "../core/words.js";
 import { CAPTION_REACH } from "./aligned-captions.js";
-import { captionLines, showsField } from "./captions.js";
+import { drawnDropDowns, drawnRole, drawnSliders } from "./custom-controls.js";
+import { fieldsIn } from "./field-box.js";
 import { labelElementsOf } from "./names.js";
-import { faceOf, fieldsIn } from "./proxies.js";
 import { FIELDS, headingLevel, roleOf, TOGGLE_ROLES } from "./roles.js";
-import { seenTextNodes } from "./text.js";
+import { proseOf, seenTextNodes } from "./text.js";
 import { isRendered, isSeen } from "./visibility.js";
+import { visualOf } from "./visuals.js";
 
-/** @typedef {import("./captions.js").Neighbour} Neighbour */
+/** `text` is blank if it cannot be a caption, and `reach` is how far off a caption may stand.
+ * @typedef {{node: Node, text: string, reach: number, field?: Element}} Neighbour */
 
-const UNIT_WORDS =
-  "[mk]?g|[mck]?m[²³]?|m?l|lbs?|oz|ft|px|pcs|[kKMGT]B|ms|hrs?|(?:second|minute|hour|day|week|month|year|unit)s|" +
-  "USD|EUR|GBP|CNY|RMB|JPY|[万美]?元|[个件天次人台吨克米岁秒]|公斤|千克|公里|厘米|小时|分钟|个月";
+const UNIT_WORDS = anyOf("units");
 const UNIT = new RegExp(`^[(（]?(?:${UNIT_WORDS})[)）]?$`);
-const LEADS_ON = /[:：][\s*]*$|^(to|and|until|till|through|by|of|x|至|到)$/i;
+const LEADS_ON = new RegExp(`[:：][\\s*]*$|^${anyOf("field_joiners")}$`, "i");
 const LEADING_UNIT = new RegExp(`^(?:${UNIT_WORDS}|%)\\s+(?=[\\p{Lu}\\p{Lo}])`, "u");
-
-/** @param {string} text */
-function isUnit(text) {
-  return UNIT.test(text);
-}
 
 /** One run of text may end a field and begin the next, as in "kg Height". @param {string} text */
 export function afterUnit(text) {
@@ -65,43 +61,44 @@ function describesField(node, field) {
 
 /** Whether words are a unit or a hint that stands between a caption and its field.
  * @param {Neighbour} words @param {Neighbour} caption @param {Element} field */
-export function isRemarkTo({ node, text }, caption, field) {
+export function isHintFor({ node, text }, caption, field) {
   if (closest(caption.node, headingLevel)) return false;
-  if (isUnit(text) || describesField(node, field)) return true;
+  if (UNIT.test(text) || describesField(node, field)) return true;
   const isLabel = caption.node instanceof HTMLLabelElement || /[:：]$/.test(caption.text);
   return (isLabel || holderOfWords(node).matches("small")) && isSmallerThan(node, caption.node);
 }
 
 /** @param {Element} holder */
 export function shownFieldsOf(holder) {
-  return (holder.matches(FIELDS) ? [holder] : fieldsIn(holder)).filter((field) => isSeen(faceOf(field)));
+  return (holder.matches(FIELDS) ? [holder] : fieldsIn(holder)).filter((field) => isSeen(visualOf(field)));
 }
 
 /** Whether words are the tail of the field before them.
  * @param {Node} node @param {string} text @param {Element} earlier @param {Node | undefined} itsCaption
- * @param {Element} face of the field after them */
-export function trailsField(node, text, earlier, itsCaption, face) {
-  const [ink, before] = [inkOf(node), rectOf(faceOf(earlier))];
+ * @param {Element} visual of the field after them */
+export function trailsField(node, text, earlier, itsCaption, visual) {
+  const [ink, before] = [inkOf(node), rectOf(visualOf(earlier))];
   if (describesField(node, earlier)) return true;
   if (LEADS_ON.test(text) || gapBetween(ink, before) > CAPTION_REACH) return false;
   const isOnItsLine = onSameLine(ink, before);
-  if (isOnItsLine && isUnit(text)) return true;
-  if (isOnItsLine && !onSameLine(ink, rectOf(face))) return !isWrappedAfter(node, face);
+  if (isOnItsLine && UNIT.test(text)) return true;
+  if (isOnItsLine && !onSameLine(ink, rectOf(visual))) return !isWrappedAfter(node, visual);
   const caption = labelElementsOf(earlier).find(isSeen) ?? itsCaption;
-  const isNearer = gapBetween(ink, before) < gapBetween(ink, rectOf(face));
+  const isNearer = gapBetween(ink, before) < gapBetween(ink, rectOf(visual));
   return !!caption && isNearer && !closest(caption, headingLevel) && isSmallerThan(node, caption);
 }
 
-/** A line may end between a caption and its field only because it is full. @param {Node} node @param {Element} face */
-function isWrappedAfter(node, face) {
+/** A line may end between a caption and its field only because it is full.
+ * @param {Node} node @param {Element} visual */
+function isWrappedAfter(node, visual) {
   const isInline = (/** @type {Element} */ part) => displayOf(part).startsWith("inline");
   const next = /** @type {Element | Text} */ (node).nextElementSibling;
-  return !!next && holds(next, face) && isInline(next) && (!(node instanceof Element) || isInline(node));
+  return !!next && holds(next, visual) && isInline(next) && (!(node instanceof Element) || isInline(node));
 }
 
 /** @param {Node} node */
 function wordsOfChild(node) {
-  if (node instanceof Element) return isRendered(node) ? captionLines(node).join(" ") : "";
+  if (node instanceof Element) return isRendered(node) ? proseOf(node).join(" ") : "";
   return node instanceof Text && hasWords(node.data) ? collapse(node.data) : "";
 }
 
@@ -120,7 +117,7 @@ export const firstOfFollowedFields = memo((parent) => {
   const isCaption = (/** @type {Node} */ tail, /** @type {number} */ at) =>
     typeOfWords(tail).look === look &&
     !LEADS_ON.test(wordsOfChild(tail)) &&
-    !isUnit(wordsOfChild(tail)) &&
+    !UNIT.test(wordsOfChild(tail)) &&
     gapBetween(inkOf(tail), rectOf(holders[at])) <= CAPTION_REACH;
   if (!first || TOGGLE_ROLES.has(roleOf(first)) || !tails.every(isCaption)) return null;
   const lead = run[run.indexOf(holders[0]) - 1];
@@ -129,4 +126,12 @@ export const firstOfFollowedFields = memo((parent) => {
   if (onSameLine(head, own)) return null;
   if (onSameLine(tail, own)) return first;
   return gapBetween(tail, own) + 4 < Math.min(gapBetween(tail, next), gapBetween(head, own)) ? first : null;
+});
+
+export const showsField = memo((/** @type {Element} */ element) => {
+  const drawn = [...drawnDropDowns(null), ...drawnSliders(null)];
+  if (drawnRole(element) || drawn.some((box) => holds(element, box))) return true;
+  const isShown = (/** @type {Element} */ field) => isSeen(visualOf(field));
+  if (element.matches(FIELDS) && isShown(element)) return true;
+  return queryAll(FIELDS, element).some((field) => isRendered(field) && isShown(field));
 });

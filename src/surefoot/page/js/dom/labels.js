@@ -1,15 +1,18 @@
-// All the words by which a person might call a thing.
-
+// All the words by which a person might call an element.
 import { collapse, hasWords, isCount, keyOf, withoutCount } from "../core/matching.js";
+import { hasFill } from "../core/style.js";
 import { holds, memo, parentOf, queryAll, referenced } from "../core/tree.js";
+import { wholeText } from "../core/words.js";
 import { captionsOf } from "./captions.js";
 import { drawnRole, knobState } from "./custom-controls.js";
 import { labelElementsOf, nameOf } from "./names.js";
-import { faceOf, hasFill, inputOf, isFileInput, rangeEndsOf } from "./proxies.js";
-import { FIELDS, isControl, roleOf, TOGGLE_ROLES } from "./roles.js";
-import { iconText, isIconFont, linesOf, seenTextNodes, sourceText, textOf } from "./text.js";
+import { FIELDS, isControl, isFileInput, roleOf, TOGGLE_ROLES } from "./roles.js";
+import { iconText, isIconFont, linesWithout, seenTextNodes, sourceText, textOf } from "./text.js";
 import { isDropDown, promptOf } from "./values.js";
 import { isSeen } from "./visibility.js";
+import { inputOf, rangeEndsOf, visualOf } from "./visuals.js";
+
+const SWITCH_STATE = wholeText("switch_states");
 
 /** A trailing number in an element of its own. @param {Element} element */
 function badgeOf(element) {
@@ -28,22 +31,20 @@ export function spellingsOf(element) {
   const isExtra = (/** @type {Element} */ part) =>
     part !== element && (isIconFont(part) || part.matches("select, [role=group], [role=menu], [role=listbox]"));
   const without = (/** @type {Element | null} */ also) =>
-    linesOf(element, { instead: (part) => (part === also || isExtra(part) ? "" : undefined) }).join(" ");
+    linesWithout(element, (part) => part === also || isExtra(part)).join(" ");
   return badge ? [text, without(null), without(badge)] : [text, without(null)];
 }
 
 /** @param {Element} field */
 function givenLabels(field) {
-  const face = faceOf(field);
+  const visual = visualOf(field);
   const labels = [...labelElementsOf(field), ...referenced(field, "aria-labelledby")];
   // A kit may label its box by the value inside it.
   const outside = labels.filter(
-    (label) => TOGGLE_ROLES.has(roleOf(field)) || isFileInput(field) || !holds(face, label),
+    (label) => TOGGLE_ROLES.has(roleOf(field)) || isFileInput(field) || !holds(visual, label),
   );
   const words = outside.flatMap((label) => {
-    const own = linesOf(label, {
-      instead: (part) => (part !== label && (part === face || part === field) ? "" : undefined),
-    });
+    const own = linesWithout(label, (part) => part !== label && (part === visual || part === field));
     if (!own.length) return [sourceText(label)];
     // A label's later lines are hints.
     return holds(label, field) && !TOGGLE_ROLES.has(roleOf(field))
@@ -58,11 +59,11 @@ function givenLabels(field) {
 
 /** @param {Element} field */
 function fieldLabels(field) {
-  const face = faceOf(field);
+  const visual = visualOf(field);
   const isToggle = TOGGLE_ROLES.has(roleOf(field));
   const input = (!isToggle && inputOf(field)) || field;
   const given = [...givenLabels(field), ...(input === field ? [] : givenLabels(input))];
-  if (isToggle && !given.length) given.push(...[...spellingsOf(face), nameOf(field)].filter(hasWords));
+  if (isToggle && !given.length) given.push(...[...spellingsOf(visual), nameOf(field)].filter(hasWords));
   const parts = input === field ? [field] : [field, input];
   const hints = parts.flatMap((one) =>
     ["placeholder", "aria-placeholder", "data-placeholder", "title"].map((name) => one.getAttribute(name) ?? ""),
@@ -71,16 +72,16 @@ function fieldLabels(field) {
   // A kit's own aria-label ("Search", "date") or a switch's "ON" is not what the page calls the field.
   const showsLabel = parts.some((one) =>
     [...labelElementsOf(one), ...referenced(one, "aria-labelledby")].some(
-      (label) => hasWords(textOf(label)) && (isToggle || !holds(face, label)),
+      (label) => hasWords(textOf(label)) && (isToggle || !holds(visual, label)),
     ),
   );
-  const hasKnob = knobState(face) !== null;
+  const hasKnob = knobState(visual) !== null;
   const isSwitch = isToggle && (roleOf(field) === "switch" || hasKnob);
-  const isState = (/** @type {string} */ words) => isSwitchWord(words) || (hasKnob && words === textOf(face));
+  const isState = (/** @type {string} */ words) => isSwitchWord(words) || (hasKnob && words === textOf(visual));
   const isOption = isToggle && !isSwitch && !given.every(isState);
   const captions =
-    (showsLabel && !given.every(isState)) || isOption || !isSeen(face) ? [] : captionsOf(field, isToggle);
-  const isKitsOwn = roleOf(field) === "slider" || (!isToggle && face !== field && captions.length > 0);
+    (showsLabel && !given.every(isState)) || isOption || !isSeen(visual) ? [] : captionsOf(field, isToggle);
+  const isKitsOwn = roleOf(field) === "slider" || (!isToggle && visual !== field && captions.length > 0);
   const hasOwn = labelElementsOf(field).length > 0 || (field.hasAttribute("aria-label") && !isKitsOwn);
   const own = given.filter((words) => !isState(words) || !captions.length);
   return hasOwn ? [...own, ...captions, ...hints, nameOf(field)] : [...captions, ...own, ...hints, nameOf(field)];
@@ -95,7 +96,7 @@ function secondEndLabels(first, second) {
 
 /** @param {string} words */
 function isSwitchWord(words) {
-  return words.split("|").every((word) => /^(on|off|开|关|开启|关闭)$/i.test(word));
+  return words.split("|").every((word) => SWITCH_STATE.test(word));
 }
 
 /** @param {Element} element */
@@ -114,7 +115,7 @@ function drawnLabels(element) {
 /** The first of `labelsOf`. A plain field that is labelled outright needs no search for a caption.
  * @param {Element} field */
 export function bestLabelOf(field) {
-  const isPlain = field.matches("input:not([role], [type=range]), textarea:not([role])") && faceOf(field) === field;
+  const isPlain = field.matches("input:not([role], [type=range]), textarea:not([role])") && visualOf(field) === field;
   const isLabelled = isPlain && (field.hasAttribute("aria-label") || labelElementsOf(field).length > 0);
   const [given] = isLabelled ? givenLabels(field) : [];
   return given && !isSwitchWord(given) ? collapse(given) : (labelsOf(field)[0] ?? "");
@@ -130,8 +131,8 @@ export const labelsOf = memo((element) => {
   else {
     const texts = isSeen(element) ? spellingsOf(element) : [sourceText(element)];
     const name = nameOf(element);
-    const speaksForItself = isControl(element) || !name;
-    labels = [name, ...(speaksForItself || element.matches("h1, h2, h3, h4, h5, h6, td, th") ? texts : [])];
+    const isNamedByText = isControl(element) || !name;
+    labels = [name, ...(isNamedByText || element.matches("h1, h2, h3, h4, h5, h6, td, th") ? texts : [])];
     labels.push(element.getAttribute("title") ?? "", isControl(element) ? "" : iconText(element));
     if (!texts.some(hasWords)) labels.push(...queryAll("[title], [alt], [aria-label], svg", element).map(iconText));
     if (element.matches("[aria-haspopup=listbox], [role=listbox]")) labels.push(...captionsOf(element, false));

@@ -1,14 +1,23 @@
-// What lies on top: which points of a thing would take a click.
+// What lies on top: which points of an element would take a click.
 import { hearsClicks } from "../core/bridge.js";
 import { coincide, hasArea, inkOf } from "../core/geometry.js";
 import { closest, cursorOf, holds, lineage, queryAll, rectOf, shadowOf, styleOf } from "../core/tree.js";
 import { labelElementsOf } from "./names.js";
-import { faceOf, fieldOfFace, isTextInput, widgetOf } from "./proxies.js";
-import { controlAround, FIELDS, isControl, roleOf, startsPointer, TOGGLE_ROLES } from "./roles.js";
+import {
+  controlAround,
+  FIELDS,
+  hasClickHandler,
+  isControl,
+  isTextInput,
+  roleOf,
+  startsPointer,
+  TOGGLE_ROLES,
+} from "./roles.js";
 import { seenTextNodes, textOf } from "./text.js";
 import { isSeen, onScreenPart } from "./visibility.js";
+import { fieldOfVisual, visualOf, widgetOf } from "./visuals.js";
 
-/** @typedef {[number, number]} Point */
+/** @import { Point } from "../core/geometry.js" */
 
 /** @param {number} x @param {number} y */
 export function hitAt(x, y) {
@@ -31,10 +40,10 @@ export function receives(element, hit) {
   const control = controlAround(hit);
   if (hit === element || control === element || (element instanceof HTMLSelectElement && holds(element, hit)))
     return true;
-  const face = faceOf(element);
+  const visual = visualOf(element);
   // A label that the browser gives to another field would click that one.
-  const around = [element, face, ...labelElementsOf(element).filter((label) => label.control === element)].find((one) =>
-    holds(one, hit),
+  const around = [element, visual, ...labelElementsOf(element).filter((label) => label.control === element)].find(
+    (one) => holds(one, hit),
   );
   if (around) {
     if (!control || control === around || !holds(around, control)) return true;
@@ -46,7 +55,7 @@ export function receives(element, hit) {
   // Words that let the pointer through belong to what is right behind them, as do those under a kit's bare input.
   if (!isControl(element) && styleOf(element).pointerEvents === "none" && lineage(element, 4).includes(hit))
     return true;
-  if (hit.matches(FIELDS) && !isControl(element) && holds(faceOf(hit), element)) return true;
+  if (hit.matches(FIELDS) && !isControl(element) && holds(visualOf(hit), element)) return true;
   return isTextInput(element) && isDrawnHint(hit, element);
 }
 
@@ -60,15 +69,15 @@ function isDrawnHint(hit, input) {
 
 /** @param {Element} element */
 function boxesOf(element) {
-  const face = faceOf(element);
-  const isWords = !isControl(element) && !fieldOfFace(element);
+  const visual = visualOf(element);
+  const isWords = !isControl(element) && !fieldOfVisual(element);
   const words =
-    isWords || (face !== element && TOGGLE_ROLES.has(roleOf(element))) ? seenTextNodes(face).slice(0, 1) : [];
+    isWords || (visual !== element && TOGGLE_ROLES.has(roleOf(element))) ? seenTextNodes(visual).slice(0, 1) : [];
   // Within a box, the bare input is the one place that is surely no chip and no button.
-  const parts = face !== element && holds(face, element) && isSeen(element) ? [element, face] : [face];
+  const parts = visual !== element && holds(visual, element) && isSeen(element) ? [element, visual] : [visual];
   const boxes = [...words.map(inkOf), ...parts.flatMap((part) => [...part.getClientRects()])].filter(hasArea);
-  return (boxes.length ? boxes : queryAll("*", face).slice(0, 20).map(rectOf))
-    .map((box) => onScreenPart(box, face))
+  return (boxes.length ? boxes : queryAll("*", visual).slice(0, 20).map(rectOf))
+    .map((box) => onScreenPart(box, visual))
     .filter(hasArea);
 }
 
@@ -84,15 +93,15 @@ export function freePoints(element, most) {
   let cover = null;
   /** @type {Point | null} */
   let secondBest = null;
-  const face = faceOf(element);
+  const visual = visualOf(element);
   for (const box of boxesOf(element)) {
     for (const down of SPREAD) {
       for (const across of SPREAD) {
         const x = box.left + Math.min(Math.max((box.right - box.left) * across, 1), box.right - box.left - 1);
         const y = box.top + Math.min(Math.max((box.bottom - box.top) * down, 1), box.bottom - box.top - 1);
         const hit = hitAt(x, y);
-        if (!receives(element, hit)) cover = cover && !holds(cover, face) ? cover : hit;
-        else if (hit && hit !== face && holds(face, hit) && isOwnGadget(hit, face)) secondBest ??= [x, y];
+        if (!receives(element, hit)) cover = cover && !holds(cover, visual) ? cover : hit;
+        else if (hit && hit !== visual && holds(visual, hit) && isInnerButton(hit, visual)) secondBest ??= [x, y];
         else if (points.push([x, y]) >= most) return { points, cover: null };
       }
     }
@@ -102,13 +111,13 @@ export function freePoints(element, most) {
 }
 
 /** A small clickable part, such as a tab's cross or a chip's, that may do something else.
- * @param {Element} hit @param {Element} face */
-function isOwnGadget(hit, face) {
+ * @param {Element} hit @param {Element} visual */
+function isInnerButton(hit, visual) {
   const part = closest(
     hit,
-    (above) => above === face || startsPointer(above) || hearsClicks.has(above) || above.matches("svg, i, [onclick]"),
+    (above) => above === visual || startsPointer(above) || hearsClicks.has(above) || above.matches("svg, i, [onclick]"),
   );
-  if (!part || part === face) return false;
-  const actsAlone = (hearsClicks.has(part) || part.hasAttribute("onclick")) && textOf(part) !== textOf(face);
-  return actsAlone || rectOf(part).width < rectOf(face).width / 3;
+  if (!part || part === visual) return false;
+  const actsAlone = hasClickHandler(part) && textOf(part) !== textOf(visual);
+  return actsAlone || rectOf(part).width < rectOf(visual).width / 3;
 }

@@ -1,4 +1,6 @@
-import { overlap, viewportBox } from "../core/geometry.js";
+// Which modal dialog or overlay shuts an element out.
+import { centreOf, fillsScreen, overlap, viewportBox } from "../core/geometry.js";
+import { hasFill } from "../core/style.js";
 import {
   closest,
   holds,
@@ -13,18 +15,16 @@ import {
   styleOf,
 } from "../core/tree.js";
 import { freePoints, hitAt } from "./layers.js";
-import { hasFill } from "./proxies.js";
+import { DIALOGS } from "./roles.js";
 import { isInert, isOnScreen, isSeen, onScreenPart } from "./visibility.js";
 
 /** Layers that fill the screen and take clicks, such as a dialog's backdrop. @type {(_: null) => Element[]} */
-const veils = memo(() => {
+const overlays = memo(() => {
   const stack = document.elementsFromPoint(innerWidth / 2, innerHeight / 2);
   const corner = hitAt(4, innerHeight / 2);
   return [...new Set([...stack, ...lineage(corner)])].filter((element) => {
     if (!isOutOfFlow(element) || element.matches("html, body")) return false;
-    const seen = overlap(rectOf(element), viewportBox());
-    const fills = seen.right - seen.left >= innerWidth * 0.95 && seen.bottom - seen.top >= innerHeight * 0.95;
-    return fills && styleOf(element).pointerEvents !== "none";
+    return fillsScreen(overlap(rectOf(element), viewportBox())) && styleOf(element).pointerEvents !== "none";
   });
 });
 
@@ -35,13 +35,11 @@ const declaredModal = memo(() => {
   return null;
 });
 
-const openDialogs = memo(() =>
-  queryAll("dialog, [role=dialog], [role=alertdialog]").filter((one) => isSeen(one) && !isInert(one)),
-);
+const openDialogs = memo(() => queryAll(DIALOGS).filter((one) => isSeen(one) && !isInert(one)));
 
 /** A dialog that says it is modal and has a backdrop, even one that spares a header or lets clicks through.
  * @type {(_: null) => Element | null} */
-const veiledDialog = memo(() => {
+const dialogWithBackdrop = memo(() => {
   const isBackdrop = (/** @type {Element} */ one) =>
     positionOf(one) === "fixed" &&
     rectOf(one).width * rectOf(one).height > innerWidth * innerHeight * 0.6 &&
@@ -56,7 +54,8 @@ const veiledDialog = memo(() => {
   );
 });
 
-/** The stacking level of an element among the children of an ancestor. @param {Element} element @param {Element} common */
+/** The stacking level of an element among the children of an ancestor.
+ * @param {Element} element @param {Element} common */
 function stackLevelOf(element, common) {
   const line = lineage(element);
   const placed = line.slice(0, line.indexOf(common)).filter((above) => positionOf(above) !== "static");
@@ -66,28 +65,28 @@ function stackLevelOf(element, common) {
 }
 
 /** For what is scrolled out of sight, beside a layer that may be a mere background or the tint of a banner.
- * @param {Element} veil @param {Element} element @param {Element} common */
-function wouldCover(veil, element, common) {
+ * @param {Element} overlay @param {Element} element @param {Element} common */
+function wouldCover(overlay, element, common) {
   if (
-    positionOf(veil) === "absolute" &&
-    !closest(veil, (above) => positionOf(above) === "fixed") &&
+    positionOf(overlay) === "absolute" &&
+    !closest(overlay, (above) => positionOf(above) === "fixed") &&
     !openDialogs(null).length
   )
     return false;
-  const [over, own] = [stackLevelOf(veil, common), stackLevelOf(element, common)];
-  return over > own || (over === own && precedes(element, veil));
+  const [over, own] = [stackLevelOf(overlay, common), stackLevelOf(element, common)];
+  return over > own || (over === own && precedes(element, overlay));
 }
 
 /** @param {Element} element @param {Element[]} layers */
-function veilOver(element, layers) {
+function overlayAbove(element, layers) {
   // What is scrolled out of sight lies where its nearest ancestor on screen lies.
   const above = closest(element, isOnScreen) ?? document.documentElement;
   const part = onScreenPart(rectOf(above), above);
-  const stack = document.elementsFromPoint((part.left + part.right) / 2, (part.top + part.bottom) / 2);
+  const stack = document.elementsFromPoint(...centreOf(part));
   const depth = stack.findIndex((one) => holds(one, above));
-  return layers.find((veil) => {
-    if (holds(above, veil)) return above !== element && wouldCover(veil, element, above);
-    const at = stack.findIndex((one) => one === veil || (shadowOf(one) && holds(one, veil)));
+  return layers.find((overlay) => {
+    if (holds(above, overlay)) return above !== element && wouldCover(overlay, element, above);
+    const at = stack.findIndex((one) => one === overlay || (shadowOf(one) && holds(one, overlay)));
     return at >= 0 && (depth < 0 || at < depth) && !stack.slice(0, at).some((one) => holds(element, one));
   });
 }
@@ -96,10 +95,10 @@ function veilOver(element, layers) {
 export function modalOver(element) {
   const modal = declaredModal(null);
   if (modal) return holds(modal, element) ? null : modal;
-  const layers = veils(null).filter((veil) => !holds(veil, element));
-  const veil = layers.length ? veilOver(element, layers) : null;
-  if (veil || !openDialogs(null).length) return veil ?? null;
-  const dialog = isInert(element) ? openDialogs(null).at(-1) : veiledDialog(null);
+  const layers = overlays(null).filter((overlay) => !holds(overlay, element));
+  const overlay = layers.length ? overlayAbove(element, layers) : null;
+  if (overlay || !openDialogs(null).length) return overlay ?? null;
+  const dialog = isInert(element) ? openDialogs(null).at(-1) : dialogWithBackdrop(null);
   // The dialog's own drop-downs and confirmations float outside it.
   const floats = (/** @type {Element} */ above) => isOutOfFlow(above) && rectOf(above).height < innerHeight * 0.9;
   const isItsPopup = () =>

@@ -1,5 +1,4 @@
 // The accessible name, as Chromium computes it.
-
 import { collapse } from "../core/matching.js";
 import { childrenOf, closest, displayOf, isCode, memo, precedes, referenced, styleOf } from "../core/tree.js";
 import { CELL_ROLES, FIELDS, PRESS_ROLES, roleOf, TOGGLE_ROLES } from "./roles.js";
@@ -11,12 +10,13 @@ const fieldsById = memo((/** @type {Node} */ root) =>
   Map.groupBy(/** @type {Document} */ (root).querySelectorAll(":is(input, select, textarea)[id]"), (field) => field.id),
 );
 
-/** Pasted forms repeat an id, and the browser then gives every label to the first field. @param {HTMLLabelElement} label */
+/** Pasted forms repeat an id, and the browser then gives every label to the first field.
+ * @param {HTMLLabelElement} label */
 function controlOf(label) {
-  const namesakes = (label.htmlFor && fieldsById(label.getRootNode()).get(label.htmlFor)) || [];
-  if (namesakes.length < 2) return label.control;
-  const group = closest(label, (above) => namesakes.some((field) => above.contains(field)));
-  const near = namesakes.filter((field) => group?.contains(field));
+  const sameId = (label.htmlFor && fieldsById(label.getRootNode()).get(label.htmlFor)) || [];
+  if (sameId.length < 2) return label.control;
+  const group = closest(label, (above) => sameId.some((field) => above.contains(field)));
+  const near = sameId.filter((field) => group?.contains(field));
   const leads = near[0].matches("[type=checkbox], [type=radio]");
   return (
     (leads ? near.findLast((field) => precedes(field, label)) : near.find((field) => precedes(label, field))) ?? near[0]

@@ -3,7 +3,9 @@ import { hold } from "../core/handles.js";
 import { hitAt } from "./layers.js";
 import { clipperAround, clipperInside } from "./visibility.js";
 
-/** @param {import("./visibility.js").Clipper | "page" | "screen"} first @param {"x" | "y"} axis */
+/** @import { Clipper } from "./visibility.js" */
+
+/** @param {Clipper | "page" | "screen"} first @param {"x" | "y"} axis */
 function firstScrolling(first, axis) {
   const overflows = (/** @type {Element} */ pane) =>
     axis === "y" ? pane.scrollHeight > pane.clientHeight + 2 : pane.scrollWidth > pane.clientWidth + 2;

@@ -1,4 +1,4 @@
-// ARIA roles, and the things that act as controls without having one.
+// ARIA roles, and the elements that act as controls without having one.
 import { hearsClicks } from "../core/bridge.js";
 import { closest, cursorOf, isOutOfFlow, memo, parentOf, styleOf } from "../core/tree.js";
 
@@ -26,6 +26,11 @@ export const FIELDS =
 export const CONTROLS =
   `${FIELDS}, a[href], area[href], button, input:not([type=hidden]), summary, [role=button], [role=link], ` +
   "[role=tab], [role^=menuitem], [role=option], [role=treeitem], [role=listbox]";
+
+export const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading]";
+export const TABLES = "table, [role=table], [role=grid], [role=treegrid]";
+export const DIALOGS = "dialog, [role=dialog], [role=alertdialog]";
+export const VALUE_BUTTONS = "input[type=submit], input[type=button], input[type=reset]";
 
 /** @type {Record<string, string | undefined>} */
 const ROLE_BY_TAG = Object.assign(Object.create(null), {
@@ -95,7 +100,7 @@ export function startsPointer(element) {
 
 /** Whether an element with no control's role shows signs of taking clicks. @param {Element} element */
 export function isClickable(element) {
-  if (!(hearsClicks.has(element) || element.hasAttribute("onclick") || startsPointer(element))) return false;
+  if (!(hasClickHandler(element) || startsPointer(element))) return false;
   if (element === document.body || element === document.documentElement) return false;
   return !(element instanceof HTMLLabelElement && element.control);
 }
@@ -105,7 +110,7 @@ export function controlAround(node) {
   return closest(node, (element) => isControl(element) && roleOf(element) !== "listbox");
 }
 
-/** A list of things to click that floats over the page, whatever its markup calls it. @param {Element} element */
+/** A list of elements to click that floats over the page, whatever its markup calls it. @param {Element} element */
 export function isFloatingMenu(element) {
   if (!isOutOfFlow(element) || !/^(list)?$/.test(roleOf(element))) return false;
   const isBare = (/** @type {Element} */ box) =>
@@ -128,4 +133,41 @@ export function isFloatingMenu(element) {
 export function headingLevel(element) {
   if (roleOf(element) !== "heading") return 0;
   return Number(element.getAttribute("aria-level")) || Number(element.localName[1]) || 2;
+}
+
+/** @param {Element} element @returns {element is HTMLInputElement | HTMLTextAreaElement} */
+export function isTextInput(element) {
+  if (element instanceof HTMLTextAreaElement) return true;
+  if (!(element instanceof HTMLInputElement)) return false;
+  return !/^(checkbox|radio|file|submit|button|reset|image|hidden)$/.test(element.type);
+}
+
+/** @param {Element} element @returns {element is HTMLInputElement} */
+export function isNativeToggle(element) {
+  return element instanceof HTMLInputElement && (element.type === "checkbox" || element.type === "radio");
+}
+
+/** @param {Element} element @returns {element is HTMLInputElement} */
+export function isFileInput(element) {
+  return element instanceof HTMLInputElement && element.type === "file";
+}
+
+/** @param {Element} element */
+export function isRow(element) {
+  return roleOf(element) === "row";
+}
+
+/** @param {Element} element */
+export function isDialog(element) {
+  return DIALOG_ROLES.has(roleOf(element));
+}
+
+/** @param {Node} node */
+export function cellAround(node) {
+  return closest(node, (above) => CELL_ROLES.has(roleOf(above)));
+}
+
+/** @param {Element} element */
+export function hasClickHandler(element) {
+  return hearsClicks.has(element) || element.hasAttribute("onclick");
 }

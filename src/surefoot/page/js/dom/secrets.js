@@ -1,17 +1,17 @@
 // Blanks out secrets for the length of a screenshot, without touching the page's markup.
-
 import { squashed } from "../core/matching.js";
 import { parentOf, queryAll, textNodesIn } from "../core/tree.js";
-import { isTextInput } from "./proxies.js";
-import { lineAround, partPassages } from "./text-search.js";
+import { isTextInput } from "./roles.js";
+import { lineAround } from "./text.js";
+import { elementsContainingText } from "./text-search.js";
 
 /** @type {Animation[]} */
 let blanks = [];
 
 /** The text nodes that hold a secret, or a piece of one that runs on in its line. @param {string[]} secrets */
-export function tellingTexts(secrets) {
+export function textsWithSecrets(secrets) {
   /** @type {Set<Text>} */
-  const telling = new Set();
+  const withSecrets = new Set();
   const texts = secrets.length && document.body ? textNodesIn(document.body) : [];
   const bare = (/** @type {string} */ text) => squashed(text).replaceAll(" ", "");
   for (const line of Map.groupBy(texts, (node) => lineAround(parentOf(node) ?? document.body)).values()) {
@@ -22,25 +22,25 @@ export function tellingTexts(secrets) {
         let end = 0;
         for (const [index, piece] of pieces.entries()) {
           end += piece.length;
-          if (end > at && end - piece.length < at + key.length) telling.add(line[index]);
+          if (end > at && end - piece.length < at + key.length) withSecrets.add(line[index]);
         }
       }
     }
   }
-  return telling;
+  return withSecrets;
 }
 
 /** @param {string[]} secrets */
 export function blankOut(secrets) {
   for (const blank of blanks) blank.cancel();
   const keys = secrets.map(squashed);
-  const tells = (/** @type {string} */ text) => keys.some((key) => squashed(text).includes(key));
-  const texts = [...tellingTexts(secrets)].flatMap((node) => parentOf(node) ?? []);
+  const hasSecret = (/** @type {string} */ text) => keys.some((key) => squashed(text).includes(key));
+  const texts = [...textsWithSecrets(secrets)].flatMap((node) => parentOf(node) ?? []);
   const fields = queryAll("input, textarea").filter(
-    (field) => isTextInput(field) && field.type !== "password" && tells(field.value),
+    (field) => isTextInput(field) && field.type !== "password" && hasSecret(field.value),
   );
   const grey = { filter: "contrast(0)", backgroundColor: "gray" };
-  const telling = new Set([...texts, ...fields, ...secrets.flatMap(partPassages)]);
-  blanks = [...telling].map((element) => element.animate([grey, grey], { duration: 60_000 }));
+  const withSecrets = new Set([...texts, ...fields, ...secrets.flatMap(elementsContainingText)]);
+  blanks = [...withSecrets].map((element) => element.animate([grey, grey], { duration: 60_000 }));
   return null;
 }

@@ -1,5 +1,4 @@
 // Finding plain text on the page, seen or not, and the element that it belongs to.
-import { hearsClicks } from "../core/bridge.js";
 import { folded, hasWords, keyOf, phrase, squashed } from "../core/matching.js";
 import {
   childrenOf,
@@ -14,11 +13,29 @@ import {
   textNodesIn,
 } from "../core/tree.js";
 import { spellingsOf, wholeName } from "./labels.js";
-import { controlAround, headingLevel, isClickable, isControl, roleOf, startsPointer } from "./roles.js";
-import { iconText, isIconFont, isLigature, linesOf, seenTextNodes, separatorOf, sourceText, textOf } from "./text.js";
+import {
+  controlAround,
+  hasClickHandler,
+  headingLevel,
+  isClickable,
+  isControl,
+  roleOf,
+  startsPointer,
+} from "./roles.js";
+import {
+  iconText,
+  isIconFont,
+  isLigature,
+  lineAround,
+  linesOf,
+  seenTextNodes,
+  separatorOf,
+  sourceText,
+  textOf,
+} from "./text.js";
 import { isSeen } from "./visibility.js";
 
-const LONGEST_PASSAGE = 3000;
+const LONGEST_TEXT = 3000;
 
 const pageTextNodes = memo(() =>
   textNodesIn(document.documentElement).filter((node) => !node.parentElement?.closest("select, textarea")),
@@ -45,7 +62,7 @@ function smallestAround(wanted, test, standsAlone = false) {
     }
     if (!starts) continue;
     for (const element of lineage(node, 6)) {
-      if (element !== parentOf(node) && (element.textContent?.length ?? 0) > LONGEST_PASSAGE) break;
+      if (element !== parentOf(node) && (element.textContent?.length ?? 0) > LONGEST_TEXT) break;
       if (test(element)) {
         found.add(element);
         break;
@@ -65,7 +82,7 @@ function ownLine(element) {
 }
 
 /** Elements whose whole text is `wanted`. @param {string} wanted */
-export function wholePassages(wanted) {
+export function elementsWithText(wanted) {
   const isWhole = wholeName(wanted);
   const test = (/** @type {Element} */ element) =>
     isSeen(element)
@@ -77,7 +94,7 @@ export function wholePassages(wanted) {
 }
 
 /** The smallest elements that have `wanted` in their text. @param {string} wanted */
-export function partPassages(wanted) {
+export function elementsContainingText(wanted) {
   const isIn = phrase(wanted);
   const says = (/** @type {Element} */ element) =>
     isIn(isSeen(element) ? linesOf(element).join("\n") : sourceText(element));
@@ -116,11 +133,6 @@ export function isFragment(element) {
   return false;
 }
 
-/** @param {Element} element */
-export function lineAround(element) {
-  return lineage(element).find((above) => !displayOf(above).startsWith("inline")) ?? element;
-}
-
 /** Whether a text is the title of the card-like control that holds it, and not just one of its words.
  * @param {Element} text @param {Element} control */
 export function titlesControl(text, control) {
@@ -154,11 +166,11 @@ export function titlesControl(text, control) {
   );
 }
 
-/** The control, or the thing with a hand cursor, that a text is on. @param {Element} text */
+/** The control, or the element with a hand cursor, that a text is on. @param {Element} text */
 export function pressableAround(text) {
   const line = lineage(text);
   // A submenu inside its parent's item is no part of that item's name.
-  const edge = line.findIndex((above) => above.localName === "li" || (isLayer(above) && linesOf(above).length > 1));
+  const edge = line.findIndex((above) => above.localName === "li" || (isOutOfFlow(above) && linesOf(above).length > 1));
   const own =
     edge < 0 || !line.slice(edge + 1).some((above) => above.matches("li, [role^=menuitem]"))
       ? line
@@ -172,11 +184,5 @@ export function pressableAround(text) {
 /** A bar may set the hand cursor once for buttons that each take their own clicks.
  * @param {Element} pointer @param {Element[]} line */
 function listenerUnder(pointer, line) {
-  const listens = (/** @type {Element} */ one) => hearsClicks.has(one) || one.hasAttribute("onclick");
-  return (!listens(pointer) && line.slice(0, line.indexOf(pointer)).findLast(listens)) || pointer;
-}
-
-/** @param {Element} element */
-function isLayer(element) {
-  return isOutOfFlow(element);
+  return (!hasClickHandler(pointer) && line.slice(0, line.indexOf(pointer)).findLast(hasClickHandler)) || pointer;
 }

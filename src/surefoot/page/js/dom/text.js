@@ -1,8 +1,18 @@
 // The text that a person sees.
-
 import { gapBetween, inkOf } from "../core/geometry.js";
-import { collapse } from "../core/matching.js";
-import { childrenOf, displayOf, isCode, memo, parentOf, shadowOf, styleOf, textNodesIn } from "../core/tree.js";
+import { collapse, hasWords } from "../core/matching.js";
+import {
+  childrenOf,
+  displayOf,
+  isCode,
+  lineage,
+  memo,
+  parentOf,
+  shadowOf,
+  styleOf,
+  textNodesIn,
+} from "../core/tree.js";
+import { isControl } from "./roles.js";
 import { isGone, isSeen, isTextSeen } from "./visibility.js";
 
 /** @typedef {{instead?: (element: Element) => string | undefined, anyColumn?: boolean}} TextOptions */
@@ -120,4 +130,18 @@ export function iconText(element) {
   const said = ["aria-label", "alt", "title"].map((name) => element.getAttribute(name)).find(Boolean);
   const drawn = element.localName === "svg" ? element.querySelector("title") : isLigature(element) ? element : null;
   return collapse(said ?? drawn?.textContent ?? "");
+}
+
+/** @param {Element} element */
+export function lineAround(element) {
+  return lineage(element).find((above) => !displayOf(above).startsWith("inline")) ?? element;
+}
+
+/** Its words outside controls. @type {(element: Element) => string[]} */
+export const proseOf = memo((element) => linesWithout(element, isControl).filter(hasWords));
+
+/** Its lines, leaving out the parts that pass the test.
+ * @param {Element} element @param {(part: Element) => unknown} test */
+export function linesWithout(element, test) {
+  return linesOf(element, { instead: (part) => (test(part) ? "" : undefined) });
 }

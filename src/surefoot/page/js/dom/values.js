@@ -1,7 +1,7 @@
 // What a control holds.
-
-import { inkOf, onSameLine } from "../core/geometry.js";
+import { inkOf, onSameLine, sticksOut } from "../core/geometry.js";
 import { collapse, hasWords } from "../core/matching.js";
+import { hasFill } from "../core/style.js";
 import {
   closest,
   cursorOf,
@@ -15,24 +15,23 @@ import {
   referenced,
   styleOf,
 } from "../core/tree.js";
+import { anyOf, wholeText } from "../core/words.js";
 import { drawnRole, knobState, readoutOf } from "./custom-controls.js";
 import {
-  editorAround,
-  faceOf,
-  fieldOfFace,
-  hasFill,
-  inputOf,
+  isEditingHost,
   isFileInput,
   isNativeToggle,
   isTextInput,
-  rangeEndsOf,
-} from "./proxies.js";
-import { isEditingHost, roleOf, startsPointer, TOGGLE_ROLES } from "./roles.js";
-import { isIconFont, linesOf, seenTextNodes, textOf } from "./text.js";
+  roleOf,
+  startsPointer,
+  TOGGLE_ROLES,
+} from "./roles.js";
+import { isIconFont, linesWithout, seenTextNodes, textOf } from "./text.js";
 import { isRendered, isSeen, whyDisabled } from "./visibility.js";
+import { editorAround, fieldOfVisual, inputOf, rangeEndsOf, visualOf } from "./visuals.js";
 
-const PROMPT =
-  /^(?:[-—\s]*(?:请选择|请输入|please (?:select|choose))|(?:select|choose|search)\b.*(?:\.\.\.|…)$|select$)/i;
+const PROMPT = new RegExp(`^${anyOf("field_prompt")}`, "i");
+const REMOVE_ICON = wholeText("remove_icon");
 
 /** @param {Element} element */
 export function isDropDown(element) {
@@ -40,7 +39,7 @@ export function isDropDown(element) {
   if (element.matches("[aria-haspopup=listbox], [aria-haspopup=tree]")) return true;
   if (!(element instanceof HTMLInputElement)) return drawnRole(element) === "combobox";
   if (!isTextInput(element) || element.type === "range") return false;
-  const box = lineage(element, 6).filter((part) => holds(faceOf(element), part));
+  const box = lineage(element, 6).filter((part) => holds(visualOf(element), part));
   return box.slice(element.readOnly ? 0 : 1).some((part) => cursorOf(part) === "pointer");
 }
 
@@ -54,12 +53,14 @@ function isPale(element) {
 
 /** The pieces of text in a drawn box: its value, chips or placeholder. @param {Element} widget */
 export function piecesIn(widget) {
-  const face = faceOf(widget);
+  const visual = visualOf(widget);
   const isList = (/** @type {Element} */ part) =>
-    part !== face &&
-    holds(face, part) &&
-    (part.matches("[role=tree], [role=menu], label") || isEditingHost(part) || hangsOut(part, face));
-  const parts = new Set(seenTextNodes(face).flatMap((node) => parentOf(node) ?? []));
+    part !== visual &&
+    holds(visual, part) &&
+    (part.matches("[role=tree], [role=menu], label") ||
+      isEditingHost(part) ||
+      (isOutOfFlow(part) && sticksOut(rectOf(part), rectOf(visual))));
+  const parts = new Set(seenTextNodes(visual).flatMap((node) => parentOf(node) ?? []));
   return [...parts]
     .filter((part) => !closest(part, isList) && !isIconFont(part))
     .map((part) => ({
@@ -74,20 +75,13 @@ export function piecesIn(widget) {
     .filter(({ text }) => hasWords(text))
     .map((piece) => ({
       ...piece,
-      isPrompt: PROMPT.test(piece.text) || (isPale(piece.part) && !whyDisabled(widget) && !whyDisabled(face)),
+      isPrompt: PROMPT.test(piece.text) || (isPale(piece.part) && !whyDisabled(widget) && !whyDisabled(visual)),
     }));
-}
-
-/** @param {Element} part @param {Element} face */
-function hangsOut(part, face) {
-  if (!isOutOfFlow(part)) return false;
-  const [inner, outer] = [part.getBoundingClientRect(), face.getBoundingClientRect()];
-  return inner.bottom > outer.bottom + 12 || inner.top < outer.top - 12;
 }
 
 /** @param {Element} widget */
 export function promptOf(widget) {
-  if (widget instanceof HTMLSelectElement && faceOf(widget) === widget) {
+  if (widget instanceof HTMLSelectElement && visualOf(widget) === widget) {
     return widget.options[0]?.value === "" ? widget.options[0].label : "";
   }
   return piecesIn(widget).find((piece) => piece.isPrompt)?.text ?? "";
@@ -96,8 +90,8 @@ export function promptOf(widget) {
 /** What a drop-down shows as chosen. @param {Element} widget @returns {string[]} */
 export function chosenIn(widget) {
   if (widget instanceof HTMLSelectElement) {
-    const isDressed = faceOf(widget) !== widget;
-    return [...widget.selectedOptions].filter((one) => one.value || !isDressed).map((one) => collapse(one.label));
+    const isStyled = visualOf(widget) !== widget;
+    return [...widget.selectedOptions].filter((one) => one.value || !isStyled).map((one) => collapse(one.label));
   }
   if (roleOf(widget) === "listbox" && widget.querySelector("[role=option]")) {
     return queryAll("[role=option][aria-selected=true]", widget).map(textOf);
@@ -158,7 +152,7 @@ export function typedIn(input) {
   if (editor) return codeIn(editor);
   if (isTextInput(input)) return input.value;
   const isHint = (/** @type {Element} */ part) => part.matches("[contenteditable=false][aria-hidden=true]");
-  return linesOf(input, { instead: (part) => (isHint(part) ? "" : undefined) }).join("\n");
+  return linesWithout(input, isHint).join("\n");
 }
 
 /** @param {Element} element @returns {boolean | "mixed" | null} */
@@ -178,7 +172,7 @@ export function toggleOf(element) {
   const inner = queryAll("input[type=checkbox], input[type=radio], [aria-checked]", element);
   if (inner.length === 1) return inner[0];
   const field = lineage(element, 2)
-    .map((above) => fieldOfFace(above))
+    .map((above) => fieldOfVisual(above))
     .find(Boolean);
   return field && isNativeToggle(field) ? field : element;
 }
@@ -227,20 +221,20 @@ export function sliderLevel(slider) {
 /** Pieces that come with something to remove them by. @param {Element} widget */
 export function chipsIn(widget) {
   return piecesIn(widget).flatMap(({ part, text, isPrompt }) =>
-    !isPrompt && removerOf(part, faceOf(widget)) ? text : [],
+    !isPrompt && removerOf(part, visualOf(widget)) ? text : [],
   );
 }
 
-/** The little cross of a chip. @param {Element} part @param {Element} face */
-export function removerOf(part, face) {
+/** The little cross of a chip. @param {Element} part @param {Element} visual */
+export function removerOf(part, visual) {
   const chip = closest(
     part,
-    (above) => above === face || hasFill(above) || above.matches("li, :has(> button, > [role=button])"),
+    (above) => above === visual || hasFill(above) || above.matches("li, :has(> button, > [role=button])"),
   );
-  if (!chip || chip.querySelector("input") || rectOf(chip).width > rectOf(face).width - 8) return null;
+  if (!chip || chip.querySelector("input") || rectOf(chip).width > rectOf(visual).width - 8) return null;
   const isCross = (/** @type {Element} */ one) =>
     isSeen(one) &&
-    !hasWords(textOf(one).replace(/^(x|close|cancel|clear)$/i, "")) &&
+    !hasWords(textOf(one).replace(REMOVE_ICON, "")) &&
     one.getBoundingClientRect().width <= 32 &&
     (one.matches("button, a, svg, i, [role=button], [role=img]") ||
       startsPointer(one) ||

@@ -1,7 +1,8 @@
-// The one judgement of whether a person could see a thing after scrolling, and whether it is switched off.
+// The one judgement of whether a person could see an element after scrolling, and whether it is switched off.
 // layers.js adds what lies on top of it.
 import { hearsWheel } from "../core/bridge.js";
 import { hasArea, inkOf, overlap, viewportBox } from "../core/geometry.js";
+import { isFaint } from "../core/style.js";
 import {
   childrenOf,
   closest,
@@ -17,7 +18,8 @@ import {
   styleOf,
 } from "../core/tree.js";
 
-/** @typedef {import("../core/tree.js").Box} Box */
+/** @import { Box } from "../core/geometry.js" */
+
 /** An ancestor that cuts off what sticks out of it, and the next such ancestor.
  * @typedef {{element: Element, x: string, y: string, box: Box, next: Clipper | "page" | "screen"}} Clipper */
 
@@ -237,10 +239,7 @@ export function isTextSeen(node, parent, anyColumn = false) {
   if (whyUndrawn(parent) || foldsContent(parent)) return false;
   const style = styleOf(parent);
   if (Number.parseFloat(style.fontSize) < 2) return false;
-  if (
-    /^rgba\(.*, 0(\.0\d*)?\)$/.test(style.color) &&
-    !closest(parent, (above) => styleOf(above).backgroundClip === "text")
-  ) {
+  if (isFaint(style.color) && !closest(parent, (above) => styleOf(above).backgroundClip === "text")) {
     return false;
   }
   const rect = rectOf(parent);
@@ -251,14 +250,18 @@ export function isTextSeen(node, parent, anyColumn = false) {
   return !cutOff(box, clipperInside(parent), anyColumn) || isDeferred(parent);
 }
 
+/** @param {Clipper} clipper @param {Box} box @returns {Box} */
+export function clippedBy(clipper, box) {
+  const cut = overlap(box, clipper.box);
+  const [across, down] = [clipper.x === "visible" ? box : cut, clipper.y === "visible" ? box : cut];
+  return { left: across.left, right: across.right, top: down.top, bottom: down.bottom };
+}
+
 /** The part of a box that is on screen right now. @param {Box} box @param {Element} element */
 export function onScreenPart(box, element) {
   let part = overlap(box, viewportBox());
-  for (let clipper = clipperAround(element); typeof clipper !== "string"; clipper = clipper.next) {
-    const cut = overlap(part, clipper.box);
-    if (clipper.x !== "visible") part = { ...part, left: cut.left, right: cut.right };
-    if (clipper.y !== "visible") part = { ...part, top: cut.top, bottom: cut.bottom };
-  }
+  for (let clipper = clipperAround(element); typeof clipper !== "string"; clipper = clipper.next)
+    part = clippedBy(clipper, part);
   return part;
 }
 
@@ -268,7 +271,7 @@ export function isOnScreen(element) {
   return rect.top < viewportBox().bottom && hasArea(onScreenPart(rect, element));
 }
 
-/** Whether it or an ancestor has any mark that could switch it off. Most things have none.
+/** Whether it or an ancestor has any mark that could switch it off. Most elements have none.
  * @type {(element: Element) => boolean} */
 const mayBeOff = memo((element) => {
   const parent = parentOf(element);

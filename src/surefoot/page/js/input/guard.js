@@ -1,14 +1,13 @@
-// Judges real input events as they arrive, and swallows those that would reach the wrong thing.
-
+// Checks real input events as they arrive, and cancels those that would reach the wrong element.
 import { coincide } from "../core/geometry.js";
 import { watchInputs } from "../core/paints.js";
 import { focused, forget, holds, rectOf } from "../core/tree.js";
 import { describe } from "../dom/describe.js";
 import { hitAt, receives } from "../dom/layers.js";
-import { faceOf } from "../dom/proxies.js";
 import { controlAround, FIELDS } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
 import { isSeen } from "../dom/visibility.js";
+import { visualOf } from "../dom/visuals.js";
 import { beginBurst, endBurst } from "./key-bursts.js";
 
 const POINTER_EVENTS = [
@@ -63,16 +62,16 @@ export function guardClick(element) {
     const hit = hitAt(clientX, clientY);
     if (element && receives(element, hit)) {
       state.landed = true;
-      pressedAt = rectOf(faceOf(element));
+      pressedAt = rectOf(visualOf(element));
       return;
     }
-    const face = element && faceOf(element);
-    if (pressedAt && face) {
+    const visual = element && visualOf(element);
+    if (pressedAt && visual) {
       // A press may rightly redraw the element or open a menu over it. It must not push it from under the pointer,
       // nor lose the click because leaving a field redrew the form.
-      const isRedrawnByBlur = leavesField && !face.isConnected && hit && textOf(controlAround(hit) ?? hit) === words;
+      const isRedrawnByBlur = leavesField && !visual.isConnected && hit && textOf(controlAround(hit) ?? hit) === words;
       state.cutShort = element.matches("button:not([aria-haspopup], [aria-expanded], [role]), a[href], [type=submit]");
-      if (!isRedrawnByBlur && (!isSeen(face) || coincide(pressedAt, rectOf(face), 2))) return;
+      if (!isRedrawnByBlur && (!isSeen(visual) || coincide(pressedAt, rectOf(visual), 2))) return;
     }
     state.stray = hit ? describe(hit) : "the page";
   });

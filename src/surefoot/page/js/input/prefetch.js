@@ -1,14 +1,13 @@
 // Answers to what Python means to ask next, sent along with a command's own to save the round trips.
-
 import { held } from "../core/handles.js";
 import { isInFullView } from "../dom/aim.js";
 import { isBusy } from "../wait/settle.js";
 
-/** A command's name and its arguments. @typedef {[string, ...any[]]} Ask */
+/** A command's name and its arguments. @typedef {[string, ...any[]]} Query */
 
 /** Python asks something else next unless a command's answer is of this kind.
  * @type {Record<string, ((answer: any) => unknown) | undefined>} */
-const AS_FORESEEN = {
+const EXPECTED_ANSWER = {
   endGuard: ({ landed, stray, cutShort }) => landed && !stray && !cutShort,
   endKeyGuard: ({ stray, heldBack }) => !stray && !heldBack,
   find: ({ matches }) => matches.length === 1,
@@ -25,14 +24,14 @@ const SIMPLE_CASE = {
 };
 
 /** Each ask with its answer, for as long as they go as foreseen.
- * @param {string} first @param {any} value its answer @param {Ask[]} asks
+ * @param {string} first @param {any} value its answer @param {Query[]} asks
  * @param {(name: string, args: unknown[]) => unknown} run */
 export async function answersAhead(first, value, asks, run) {
-  /** @type {[Ask, unknown][]} */
+  /** @type {[Query, unknown][]} */
   const answers = [];
   let [last, answer] = [first, value];
   for (const [name, ...given] of asks) {
-    if (!(AS_FORESEEN[last]?.(answer) ?? true)) break;
+    if (!(EXPECTED_ANSWER[last]?.(answer) ?? true)) break;
     const args = given.map((each) => (each?.soleMatch ? { element: value.matches[0].id } : each));
     try {
       if (!(SIMPLE_CASE[name]?.(args[0]) ?? true)) break;

@@ -1,30 +1,28 @@
-// The things that a name or a part of one could mean, when the target gives no role or selector.
-
+// The elements that a name or a part of one could mean, when the target gives no role or selector.
 import { gapBetween, inkOf, onSameLine } from "../core/geometry.js";
 import { hasWords, keyOf, squashed } from "../core/matching.js";
+import { hasOutline } from "../core/style.js";
 import { childrenOf, closest, holds, lineage, parentOf, queryAll, rectOf, shadowOf } from "../core/tree.js";
 import { captionsOf, columnHeaderOf } from "../dom/captions.js";
+import { fieldsIn } from "../dom/field-box.js";
 import { labelsOf } from "../dom/labels.js";
 import { labelElementsOf } from "../dom/names.js";
-import { faceOf, fieldsIn, hasOutline, widgetOf } from "../dom/proxies.js";
 import { FIELDS, isClickable, isControl, PRESS_ROLES, roleOf } from "../dom/roles.js";
-import { textOf } from "../dom/text.js";
+import { lineAround, textOf } from "../dom/text.js";
 import {
+  elementsContainingText,
+  elementsWithText,
   isFragment,
-  lineAround,
-  partPassages,
   pressableAround,
   titlesControl,
-  wholePassages,
 } from "../dom/text-search.js";
 import { checkedState } from "../dom/values.js";
 import { isSeen } from "../dom/visibility.js";
-import { allControls, FIELD_VERBS, labelTest, TEXT_TIER, tierOf } from "./candidates.js";
+import { visualOf, widgetOf } from "../dom/visuals.js";
 import { mayBeNextRecord, valuesAfterBareCaption } from "./colon-captions.js";
+import { allControls, FIELD_VERBS, labelTest, TEXT_TIER, tierOf } from "./tiers.js";
 
-/** @typedef {import("./candidates.js").Target} Target */
-/** @typedef {import("./candidates.js").Verb} Verb */
-/** @typedef {import("./candidates.js").Tiers} Tiers */
+/** @import { Target, Tiers, Verb } from "./tiers.js" */
 
 const OTHER_FIELDS = "iframe, [aria-haspopup], [aria-pressed]";
 const OTHER_NAMED = "[aria-label], [aria-labelledby], [title], [alt], output, svg, legend";
@@ -42,10 +40,10 @@ function couldBeCalled(control, key) {
   );
 }
 
-/** Plain text, as the thing that it is on. @param {Target} target @param {Verb} verb */
-function passagesFor(target, verb) {
+/** Plain text, as the element that it is on. @param {Target} target @param {Verb} verb */
+function textsFor(target, verb) {
   const test = labelTest(target);
-  const found = target.name ? wholePassages(target.name) : partPassages(target.contains ?? "");
+  const found = target.name ? elementsWithText(target.name) : elementsContainingText(target.contains ?? "");
   return found.flatMap((text) => {
     if (!isSeen(text)) return closest(text, isControl) ? [] : text;
     if (target.name && target.contains && !test(textOf(text))) return [];
@@ -59,7 +57,7 @@ function passagesFor(target, verb) {
 }
 
 /** What stands after a caption, on its line or right below. @param {Element} caption */
-function thingAfter(caption) {
+function elementAfter(caption) {
   for (const branch of lineage(caption, 4)) {
     const parent = parentOf(branch);
     if (!parent || textOf(branch) !== textOf(caption)) return null;
@@ -81,7 +79,7 @@ function thingAfter(caption) {
 /** A value, a drop-down or a switch with no role of its own is known by the caption before it.
  * @param {Element} caption @param {Verb} verb */
 export function captioned(caption, verb) {
-  const after = isSeen(caption) ? thingAfter(caption) : null;
+  const after = isSeen(caption) ? elementAfter(caption) : null;
   if (verb === "read") {
     const term = closest(
       caption,
@@ -122,7 +120,7 @@ function searchBoxesBefore(test, inScope) {
   const isBare = (/** @type {Element} */ input) =>
     !input.hasAttribute("placeholder") && !labelElementsOf(input).some(textOf);
   const isServed = (/** @type {Element} */ input) => {
-    const box = rectOf(faceOf(input));
+    const box = rectOf(visualOf(input));
     const isAfter = (/** @type {DOMRect} */ other) =>
       onSameLine(box, other) && other.left >= box.right - 2 && gapBetween(box, other) < 24;
     return !captionsOf(input, false).length && buttons.map(rectOf).some(isAfter);
@@ -134,48 +132,49 @@ function searchBoxesBefore(test, inScope) {
 }
 
 /** Whether it shows other words, and only its tooltip or placeholder has these.
- * @param {Element} thing @param {(label: string) => boolean} test */
-function isOnlyHinted(thing, test) {
-  const shown = thing.matches(FIELDS) ? labelElementsOf(thing).map(textOf) : [textOf(thing)];
-  const hints = ["title", "placeholder"].map((name) => thing.getAttribute(name) ?? "");
+ * @param {Element} candidate @param {(label: string) => boolean} test */
+function isOnlyHinted(candidate, test) {
+  const shown = candidate.matches(FIELDS) ? labelElementsOf(candidate).map(textOf) : [textOf(candidate)];
+  const hints = ["title", "placeholder"].map((name) => candidate.getAttribute(name) ?? "");
   return (
     shown.some(hasWords) &&
-    labelsOf(thing)
+    labelsOf(candidate)
       .filter(test)
       .every((label) => hints.includes(label)) &&
     !shown.some(test)
   );
 }
 
-/** Controls and other things that have a name of their own.
+/** Controls and other elements that have a name of their own.
  * @param {Target} target @param {Verb} verb @param {(element: Element) => boolean} inScope @returns {[Element, number | null][]} */
-function namedThings(target, verb, inScope) {
+function namedElements(target, verb, inScope) {
   const test = labelTest(target);
   const key = keyOf(target.name ?? target.contains ?? "");
   const wantsField = FIELD_VERBS.has(verb);
   const isOwn = (/** @type {Element} */ other) =>
     !closest(other, (above) => isControl(above) || (wantsField && widgetOf(above) !== above));
-  const things = [...allControls(), ...queryAll(wantsField ? OTHER_FIELDS : OTHER_NAMED).filter(isOwn)];
-  const isCalled = (/** @type {Element} */ thing) =>
-    couldBeCalled(thing, key) &&
-    !(wantsField && tierOf(thing, verb) === null) &&
-    inScope(faceOf(thing)) &&
-    labelsOf(thing).some(test);
+  const candidates = [...allControls(), ...queryAll(wantsField ? OTHER_FIELDS : OTHER_NAMED).filter(isOwn)];
+  const isCalled = (/** @type {Element} */ candidate) =>
+    couldBeCalled(candidate, key) &&
+    !(wantsField && tierOf(candidate, verb) === null) &&
+    inScope(visualOf(candidate)) &&
+    labelsOf(candidate).some(test);
   // Captions are slow to find, and for a click a field that has only a caption loses to a button anyway.
-  const isBare = (/** @type {Element} */ thing) =>
-    verb === "click" && thing.matches(BARE_INPUTS) && !labelElementsOf(thing).length;
-  const found = things.filter((thing) => !isBare(thing) && isCalled(thing));
-  if (!found.some((thing) => PRESS_ROLES.has(roleOf(thing)) && isSeen(thing)))
-    found.push(...things.filter((thing) => isBare(thing) && isCalled(thing)));
-  const isOnlyUnder = (/** @type {Element} */ thing) =>
-    !wantsField && verb !== "read" && thing.matches(FIELDS) && test(columnHeaderOf(thing));
-  return found.map((thing) => {
-    const tier = isOnlyUnder(thing) ? TEXT_TIER + 1 : tierOf(thing, verb);
-    return [thing, tier !== null && isOnlyHinted(thing, test) ? tier + 0.5 : tier];
+  const isBare = (/** @type {Element} */ candidate) =>
+    verb === "click" && candidate.matches(BARE_INPUTS) && !labelElementsOf(candidate).length;
+  const found = candidates.filter((candidate) => !isBare(candidate) && isCalled(candidate));
+  if (!found.some((candidate) => PRESS_ROLES.has(roleOf(candidate)) && isSeen(candidate)))
+    found.push(...candidates.filter((candidate) => isBare(candidate) && isCalled(candidate)));
+  const isOnlyUnder = (/** @type {Element} */ candidate) =>
+    !wantsField && verb !== "read" && candidate.matches(FIELDS) && test(columnHeaderOf(candidate));
+  return found.map((candidate) => {
+    const tier = isOnlyUnder(candidate) ? TEXT_TIER + 1 : tierOf(candidate, verb);
+    return [candidate, tier !== null && isOnlyHinted(candidate, test) ? tier + 0.5 : tier];
   });
 }
 
-/** What a piece of plain text stands for. @param {Element} text @param {Verb} verb @returns {[Element, number | null] | null} */
+/** What a piece of plain text stands for.
+ * @param {Element} text @param {Verb} verb @returns {[Element, number | null] | null} */
 function meaningOfText(text, verb) {
   if (closest(text, (above) => above instanceof HTMLLabelElement && above.control)) {
     return FIELD_VERBS.has(verb) ? null : [text, TEXT_TIER + 1];
@@ -208,9 +207,9 @@ function readings(text, meaning, target) {
 
 /** @param {Target} target @param {Verb} verb @param {(element: Element) => boolean} inScope @returns {Tiers} */
 export function byWords(target, verb, inScope) {
-  const found = namedThings(target, verb, inScope);
+  const found = namedElements(target, verb, inScope);
   if (verb === "fill" && !found.length) return searchBoxesBefore(labelTest(target), inScope);
-  for (const text of verb === "fill" ? [] : passagesFor(target, verb).filter(inScope)) {
+  for (const text of verb === "fill" ? [] : textsFor(target, verb).filter(inScope)) {
     const meaning = meaningOfText(text, verb);
     if (verb === "read") {
       found.push(...readings(text, meaning, target));
@@ -220,7 +219,7 @@ export function byWords(target, verb, inScope) {
     if (meaning) found.push(meaning);
     if (beside) found.push([beside, 2]);
   }
-  if (verb === "read" && target.name && !target.contains && !found.some(([element]) => isSeen(faceOf(element))))
+  if (verb === "read" && target.name && !target.contains && !found.some(([element]) => isSeen(visualOf(element))))
     for (const value of valuesAfterBareCaption(target.name).filter(inScope)) found.push([value, 1]);
   /** @type {Tiers} */
   const tiers = new Map();

@@ -1,11 +1,10 @@
 // Captions that only a colon marks, as in `金额：<span>¥5</span>`, and their values.
-
 import { inkOf, onSameLine } from "../core/geometry.js";
 import { childrenOf, displayOf, holds, lineage, parentOf, queryAll, rectOf } from "../core/tree.js";
+import { fieldsIn } from "../dom/field-box.js";
 import { wholeName } from "../dom/labels.js";
-import { fieldsIn } from "../dom/proxies.js";
 import { textOf } from "../dom/text.js";
-import { isFragment, partPassages } from "../dom/text-search.js";
+import { elementsContainingText, isFragment } from "../dom/text-search.js";
 import { isSeen } from "../dom/visibility.js";
 
 const OPENING_CAPTION = /^[^\d\s:：/][^:：/]{0,30}(：|:(\s|$))/;
@@ -24,7 +23,7 @@ function runsIn(element) {
 /** Only where the caption and one element are all of a line, so that no part of either is lost. @param {string} name */
 export function valuesAfterBareCaption(name) {
   const isWhole = wholeName(name);
-  return partPassages(name.replace(/\s*[:：]\s*$/, "") || name)
+  return elementsContainingText(name.replace(/\s*[:：]\s*$/, "") || name)
     .filter((holder) => isSeen(holder) && !isFragment(holder))
     .flatMap(runsIn)
     .flatMap(([caption, value, ...rest]) =>

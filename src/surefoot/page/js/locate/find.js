@@ -1,28 +1,27 @@
 // Answers a target in this frame. Python gathers the frames' answers and decides.
-
 import { hearsClicks } from "../core/bridge.js";
 import { onSameLine } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { keyOf, squashed } from "../core/matching.js";
 import { closest, holds, innermost, lineage, positionOf, queryAll, rectOf } from "../core/tree.js";
-import { isContainer, isRow } from "../dom/containers.js";
+import { isContainer } from "../dom/containers.js";
 import { describe } from "../dom/describe.js";
 import { labelsOf } from "../dom/labels.js";
 import { freePoints } from "../dom/layers.js";
 import { modalOver } from "../dom/modals.js";
-import { faceOf } from "../dom/proxies.js";
 import { elementOfRef } from "../dom/refs.js";
-import { CONTROLS, controlAround, headingLevel, isClickable, isControl, roleOf } from "../dom/roles.js";
+import { CONTROLS, controlAround, headingLevel, isClickable, isControl, isRow, roleOf } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
 import { isOnScreen, isSeen, whyUnseen } from "../dom/visibility.js";
+import { visualOf } from "../dom/visuals.js";
 import { isBareList } from "../tables/empty-lists.js";
-import { candidatesFor, TEXT_TIER } from "./candidates.js";
+import { candidatesFor } from "./candidates.js";
 import { nearest } from "./near.js";
 import { scopeAround, scopeOfWords } from "./scope.js";
+import { TEXT_TIER } from "./tiers.js";
 
-/** @typedef {import("./candidates.js").Target} Target */
-/** @typedef {import("./candidates.js").Verb} Verb */
-/** @typedef {import("./scope.js").Scope} Scope */
+/** @import { Scope } from "./scope.js" */
+/** @import { Target, Verb } from "./tiers.js" */
 
 const MOST_REPORTED = 12;
 /** @type {Scope} */
@@ -69,8 +68,8 @@ export function matchesFor(target, verb, scope) {
   const tiers = candidatesFor(target, verb, scope.has);
   let found = [...tiers.keys()];
   if (target.near) found = nearest(found, target.near);
-  const seen = found.filter((element) => isSeen(faceOf(element)));
-  // Nested matches are one thing: the one that suits the verb best, and of those the innermost.
+  const seen = found.filter((element) => isSeen(visualOf(element)));
+  // Nested matches are one element: the one that suits the verb best, and of those the innermost.
   const best = Math.min(...new Set(seen.map((element) => tiers.get(element) ?? 0)));
   const peers = target.css && !target.name ? [] : seen.filter((element) => tiers.get(element) === best);
   const inner = new Set(innermost(peers));
@@ -80,7 +79,7 @@ export function matchesFor(target, verb, scope) {
       : [];
   const dropped = new Set([...peers.filter((element) => !inner.has(element)), ...copied]);
   found = found.filter((element) => !dropped.has(element));
-  // Decoration that the flow spells out, as in "Price ↑", tells twins apart.
+  // Decoration that the flow spells out, as in "Price ↑", hasSecret twins apart.
   const literal = target.name && squashed(target.name) !== keyOf(target.name) ? squashed(target.name) : null;
   const exact = found.filter(
     (element) =>
@@ -169,11 +168,11 @@ export function find(target, verb) {
   const scope = scopeOf(target.within);
   const tiers = matchesFor(target, verb, scope);
   const all = [...tiers].map(([element, tier]) => {
-    const unseen = verb === "table" && isBareList(element) ? "" : whyUnseen(faceOf(element));
+    const unseen = verb === "table" && isBareList(element) ? "" : whyUnseen(visualOf(element));
     const destination = destinationOf(element);
     // Of several links to one place, the first that can be clicked is used.
     const isCovered = destination && tiers.size <= MOST_REPORTED && tiers.size > 1 && freePoints(element, 1).cover;
-    const behind = !unseen && modalOver(faceOf(element)) !== null;
+    const behind = !unseen && modalOver(visualOf(element)) !== null;
     return {
       element,
       tier,
@@ -202,7 +201,7 @@ export function find(target, verb) {
   return { matches, rank: scope.rank, anchors, frames: framesIn(scope), deferred: deferred.map(hold) };
 }
 
-/** Pages fade things in, and load frames, only once they are scrolled to. @param {Element[]} unseen */
+/** Pages fade elements in, and load frames, only once they are scrolled to. @param {Element[]} unseen */
 function awaitingScroll(unseen) {
   const fading = unseen.length === 1 && whyUnseen(unseen[0]).includes("transparent") ? unseen : [];
   return [...fading, ...queryAll("iframe[loading=lazy]").filter(isSeen)].filter((element) => !isOnScreen(element));

@@ -1,29 +1,38 @@
 // What tells one element from the others when its name has changed. It is taken on every run, so it must be cheap.
-
-import { clipped, collapse, hasWords } from "../core/matching.js";
+import { clipped, hasWords, tidyName } from "../core/matching.js";
 import { closest, elementsOf, lineage, parentOf, queryAll, rectOf, textNodesIn } from "../core/tree.js";
-import { isRow } from "../dom/containers.js";
 import { shownName, shownRole, titleIn } from "../dom/describe.js";
 import { labelsOf } from "../dom/labels.js";
 import { nameOf } from "../dom/names.js";
-import { faceOf, inputOf, isFileInput } from "../dom/proxies.js";
-import { CONTROLS, DIALOG_ROLES, FIELDS, isControl, roleOf, TOGGLE_ROLES } from "../dom/roles.js";
-import { linesOf, textOf } from "../dom/text.js";
+import {
+  CONTROLS,
+  FIELDS,
+  HEADINGS,
+  isControl,
+  isDialog,
+  isFileInput,
+  isRow,
+  roleOf,
+  TOGGLE_ROLES,
+  VALUE_BUTTONS,
+} from "../dom/roles.js";
+import { linesWithout, textOf } from "../dom/text.js";
 import { isDropDown, isPassword } from "../dom/values.js";
+import { inputOf, visualOf } from "../dom/visuals.js";
 import { gridOf, headersOf } from "../tables/grids.js";
 import { titlesAbove } from "../tables/titles.js";
 
-/** @typedef {import("./candidates.js").Verb} Verb */
+/** @import { Verb } from "./tiers.js" */
 
-const SECTION_TITLES = "h1, h2, h3, h4, h5, h6, [role=heading], legend";
-const VALUE_BUTTONS = "input[type=submit], input[type=button], input[type=reset]";
+const SECTION_TITLES = `${HEADINGS}, legend`;
 const NAMING_ATTRIBUTES = ["aria-label", "title", "placeholder", "alt"];
 const TEST_ATTRIBUTES = ["data-testid", "data-test", "data-test-id", "data-qa", "data-cy"];
-const MOST_IN_CENSUS = 800;
+const LARGEST_BLOCK = 800;
 const NEIGHBOURS_EACH_SIDE = 5;
 const LONGEST_REMEMBERED = 120;
 
-/** A digest of the letters, so that a page's data is not stored and a count makes no difference. @param {string} text */
+/** A digest of the letters, so that a page's data is not stored and a count makes no difference.
+ * @param {string} text */
 function markOf(text) {
   const letters = text.toLowerCase().replace(/\P{L}+/gu, "") || text.trim();
   let digest = 2166136261;
@@ -46,14 +55,14 @@ function roughNameOf(control) {
 function smallBlockAround(element) {
   let block = element;
   for (const above of lineage(parentOf(element))) {
-    if (above === document.documentElement || above.getElementsByTagName("*").length > MOST_IN_CENSUS) break;
+    if (above === document.documentElement || above.getElementsByTagName("*").length > LARGEST_BLOCK) break;
     block = above;
   }
   return block;
 }
 
 /** @param {Element} block */
-function censusOf(block) {
+function textDigestsIn(block) {
   const named = queryAll(NAMING_ATTRIBUTES.map((name) => `[${name}]`).join(), block);
   const isPieced = (/** @type {Element} */ one) => one.firstElementChild && textNodesIn(one).length > 1;
   const texts = [
@@ -69,8 +78,8 @@ function censusOf(block) {
 
 /** @param {Element} element @param {Element} block */
 function controlsBeside(element, block) {
-  const face = faceOf(element);
-  const others = queryAll(CONTROLS, block).filter((one) => !face.contains(one) && !one.contains(element));
+  const visual = visualOf(element);
+  const others = queryAll(CONTROLS, block).filter((one) => !visual.contains(one) && !one.contains(element));
   const first = others.findIndex((one) => element.compareDocumentPosition(one) & Node.DOCUMENT_POSITION_FOLLOWING);
   const [before, after] = first < 0 ? [others, []] : [others.slice(0, first), others.slice(first)];
   return [before.reverse(), after].flatMap((side) =>
@@ -96,7 +105,8 @@ function sectionOf(element) {
   return null;
 }
 
-/** The dialog, or the nearest small block that has words beside its controls. @param {Element} element @param {Element | null} dialog */
+/** The dialog, or the nearest small block that has words beside its controls.
+ * @param {Element} element @param {Element | null} dialog */
 function blockAsking(element, dialog) {
   const isSmall = (/** @type {Element} */ block) => block.getElementsByTagName("*").length < 120;
   if (dialog && isSmall(dialog)) return dialog;
@@ -107,7 +117,7 @@ function blockAsking(element, dialog) {
 
 /** @param {Element} block */
 function proseIn(block) {
-  return linesOf(block, { instead: (part) => (isControl(part) ? "" : undefined) }).join(" ");
+  return linesWithout(block, isControl).join(" ");
 }
 
 /** @param {Element} element @param {Verb} verb */
@@ -141,7 +151,7 @@ export function attributesOf(element) {
 
 /** @param {Element} element */
 export function placeOf(element) {
-  const { left, top, width, height } = rectOf(faceOf(element));
+  const { left, top, width, height } = rectOf(visualOf(element));
   return [Math.round(left + width / 2 + scrollX), Math.round(top + height / 2 + scrollY)];
 }
 
@@ -163,8 +173,7 @@ function visibleNameOf(element) {
 
 /** @param {string[]} names */
 export function tidyNames(names) {
-  const tidy = names.map((name) => collapse(name.replace(/\p{Co}/gu, "")).replace(/(?<=.)[\s:：*]+$/, ""));
-  return [...new Set(tidy)].filter((name) => name && name.length <= LONGEST_REMEMBERED).slice(0, 5);
+  return [...new Set(names.map(tidyName))].filter((name) => name && name.length <= LONGEST_REMEMBERED).slice(0, 5);
 }
 
 /** @param {Element} element @param {Verb} verb @param {string[]} [known] Its names, if a caption gives them. */
@@ -174,7 +183,7 @@ export function traitsOf(element, verb, known) {
   const block = smallBlockAround(element);
   const grid = kind === "table" && gridOf(element);
   const beside = grid ? [] : controlsBeside(element, block);
-  const dialog = closest(element, (above) => DIALOG_ROLES.has(roleOf(above)));
+  const dialog = closest(element, isDialog);
   const section = sectionOf(element);
   const asking = kind === "press" || kind === "toggle" ? blockAsking(element, dialog) : null;
   const isRecord = (/** @type {Element} */ above) =>
@@ -190,7 +199,7 @@ export function traitsOf(element, verb, known) {
     place: placeOf(element),
     neighbours: (grid ? headersOf(grid) : beside.map(roughNameOf)).filter(Boolean).map(markOf),
     neighbour_ids: beside.map((one) => one.getAttribute("id") ?? "").filter((id) => /^\D+$/.test(id)),
-    census: censusOf(block).join(" "),
+    census: textDigestsIn(block).join(" "),
     address: location.href,
     title: clipped(document.title, LONGEST_REMEMBERED),
     dialog: dialog && clipped(nameOf(dialog) || titleIn(dialog), LONGEST_REMEMBERED),

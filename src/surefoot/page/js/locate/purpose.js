@@ -1,30 +1,38 @@
 // What using a control would do, as far as the page shows. Python judges the facts.
-
+import { centreOf, holdsPoint } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { clipped, hasWords } from "../core/matching.js";
 import { closest, focused, lineage, queryAll, rectOf } from "../core/tree.js";
-import { isRow } from "../dom/containers.js";
+import { anyOf } from "../core/words.js";
 import { describe, shownName, shownRole } from "../dom/describe.js";
 import { labelsOf } from "../dom/labels.js";
-import { faceOf, inputOf, isTextInput } from "../dom/proxies.js";
-import { CONTROLS, controlAround, DIALOG_ROLES, FIELDS, isEditingHost, roleOf, TOGGLE_ROLES } from "../dom/roles.js";
+import {
+  CONTROLS,
+  controlAround,
+  FIELDS,
+  isDialog,
+  isEditingHost,
+  isRow,
+  isTextInput,
+  roleOf,
+  TOGGLE_ROLES,
+} from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
 import { isPassword, valueIn } from "../dom/values.js";
 import { isSeen } from "../dom/visibility.js";
+import { inputOf, visualOf } from "../dom/visuals.js";
 
 const SUBMITTERS = "button:not([type=button], [type=reset]), input[type=submit], input[type=image]";
 const BUTTONS = "button, [role=button], input[type=submit], input[type=button], input[type=image]";
-const SEARCH_WORDS = /search|query|keyword|filter|look ?up|^(q|s|wd|kw)$|搜索|搜尋|查询|查找|检索|关键[字词]|筛选/i;
+const SEARCH_WORDS = new RegExp(anyOf("search_field"), "i");
 
 /** A click on a label, or in the middle of a card, lands on a control. @param {Element} element */
 function pressedThrough(element) {
   const label = element.closest("label");
   const own = controlAround(element) ?? label?.control;
   if (own) return own;
-  const { left, top, width, height } = rectOf(element);
-  const [x, y] = [left + width / 2, top + height / 2];
-  const isInMiddle = (/** @type {DOMRect} */ box) => box.left <= x && x <= box.right && box.top <= y && y <= box.bottom;
-  return queryAll(CONTROLS, element).findLast((one) => isInMiddle(rectOf(one)) && isSeen(one)) ?? element;
+  const middle = centreOf(rectOf(element));
+  return queryAll(CONTROLS, element).findLast((one) => holdsPoint(rectOf(one), middle) && isSeen(one)) ?? element;
 }
 
 /** @param {Element} element @returns {HTMLFormElement | null} */
@@ -50,7 +58,7 @@ function jobOfGroup(group) {
   // A search box somewhere on the page says nothing about the page's other buttons.
   if (!group || (!group.matches("form") && (queryAll(BUTTONS, group).length > 4 || textOf(group).length > 200)))
     return "";
-  const fields = queryAll(FIELDS, group).filter((one) => isSeen(faceOf(one)) && !TOGGLE_ROLES.has(roleOf(one)));
+  const fields = queryAll(FIELDS, group).filter((one) => isSeen(visualOf(one)) && !TOGGLE_ROLES.has(roleOf(one)));
   const passwords = fields.filter(isPassword).length;
   if (passwords) return passwords === 1 && fields.length <= 4 && !group.querySelector("textarea") ? "login" : "";
   const address = group.matches("form") ? group.getAttribute("action") || location.pathname : "";
@@ -89,7 +97,7 @@ function wordsOnControl(control) {
 function questionAround(control) {
   const saysMore = (/** @type {Element} */ above) =>
     textOf(above).length > queryAll(`${BUTTONS}, a`, above).map(textOf).join(" ").length + 3;
-  const block = closest(control, (above) => DIALOG_ROLES.has(roleOf(above))) ?? lineage(control, 7).find(saysMore);
+  const block = closest(control, isDialog) ?? lineage(control, 7).find(saysMore);
   return block ? clipped(textOf(block), 300) : "";
 }
 

@@ -1,27 +1,30 @@
 // `within`: where its words stand on the page, and so what it covers.
-
 import { phrase } from "../core/matching.js";
 import { closest, holds, queryAll } from "../core/tree.js";
-import { belongsWith, isContainer, isRow } from "../dom/containers.js";
+import { anyOf } from "../core/words.js";
+import { belongsWith, isContainer } from "../dom/containers.js";
 import { wholeName } from "../dom/labels.js";
 import { modalOver } from "../dom/modals.js";
 import { nameOf } from "../dom/names.js";
-import { faceOf, isTextInput } from "../dom/proxies.js";
-import { headingLevel } from "../dom/roles.js";
+import { headingLevel, isRow, isTextInput } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
-import { isFragment, partPassages, wholePassages } from "../dom/text-search.js";
+import { elementsContainingText, elementsWithText, isFragment } from "../dom/text-search.js";
 import { isPassword } from "../dom/values.js";
 import { isSeen } from "../dom/visibility.js";
+import { visualOf } from "../dom/visuals.js";
+
+/** @import { Words } from "../dom/containers.js" */
 
 /** A lower rank is better evidence; only the best rank on the whole page, frames included, counts.
  * @typedef {{rank: number, anchors: Element[], has: (element: Element) => boolean}} Scope */
 
 export const NO_RANK = 99;
+const SEARCH_ECHO = new RegExp(`${anyOf("search_results")}|["“「]`, "i");
 
-/** @param {Element[]} containers @param {Element[]} anchors @param {number} rank @param {import("../dom/containers.js").Words} [words]
+/** @param {Element[]} containers @param {Element[]} anchors @param {number} rank @param {Words} [words]
  * @returns {Scope} */
 export function scopeAround(containers, anchors, rank, words = {}) {
-  const seen = [...containers, ...anchors].filter((element) => isSeen(faceOf(element)));
+  const seen = [...containers, ...anchors].filter((element) => isSeen(visualOf(element)));
   const inFront = seen.filter((element) => !modalOver(element));
   const kept = inFront.length ? inFront : seen;
   // A row that has the words is meant, not the section around it whose heading repeats them.
@@ -41,7 +44,7 @@ export function scopeAround(containers, anchors, rank, words = {}) {
 
 /** Words that a page repeats from a search. @param {Element} passage */
 function isEcho(passage) {
-  return isFragment(passage) || /results?\b|search|filter|搜索|查询|结果|筛选|["“「]/i.test(textOf(passage));
+  return isFragment(passage) || SEARCH_ECHO.test(textOf(passage));
 }
 
 /** For "A17", a test for text that has "A18" and not "A17". @param {string} words */
@@ -76,13 +79,13 @@ export function scopeOfWords(words, partOnly) {
     ? null
     : build(
         wholeName(words),
-        wholePassages(words).filter((one) => !isFragment(one)),
+        elementsWithText(words).filter((one) => !isFragment(one)),
         0,
       );
   // A link in the navigation leads to the section; it is not the section's title.
   const isWayThere = (/** @type {Element} */ anchor) => anchor.closest("nav a, [role=navigation] a") !== null;
   if (whole?.rank === 0 && !whole.anchors.every(isWayThere)) return whole;
-  const part = build(phrase(words), partPassages(words), 1);
+  const part = build(phrase(words), elementsContainingText(words), 1);
   if (whole?.rank === 0) return part.anchors.some((anchor) => closest(anchor, headingLevel)) ? part : whole;
   return whole && whole.rank < part.rank ? whole : part;
 }

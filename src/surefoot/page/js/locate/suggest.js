@@ -1,23 +1,21 @@
 // What to write instead: targets for the near misses, or for each of several matches.
-
-import { collapse, hasWords, keyOf, likeness } from "../core/matching.js";
+import { collapse, hasWords, keyOf, similarity } from "../core/matching.js";
 import { lineage, parentOf, precedes, queryAll } from "../core/tree.js";
 import { isContainer } from "../dom/containers.js";
 import { shownName, shownRole, titleIn } from "../dom/describe.js";
 import { labelsOf } from "../dom/labels.js";
 import { modalOver } from "../dom/modals.js";
 import { nameOf } from "../dom/names.js";
-import { faceOf } from "../dom/proxies.js";
 import { isControl } from "../dom/roles.js";
 import { linesOf, seenTextNodes, textOf } from "../dom/text.js";
 import { isSeen } from "../dom/visibility.js";
+import { visualOf } from "../dom/visuals.js";
 import { grids, headersOf } from "../tables/grids.js";
 import { titlesAbove } from "../tables/titles.js";
-import { allControls, FIELD_VERBS, tierOf } from "./candidates.js";
 import { matchesFor, scopeOf } from "./find.js";
+import { allControls, FIELD_VERBS, tierOf } from "./tiers.js";
 
-/** @typedef {import("./candidates.js").Target} Target */
-/** @typedef {import("./candidates.js").Verb} Verb */
+/** @import { Target, Verb } from "./tiers.js" */
 
 const LONGEST_NAME = 80;
 const MOST_ELEMENTS_SEARCHED = 40_000;
@@ -26,7 +24,7 @@ const MOST_SUGGESTED = 5;
 /** @param {Element} element @param {Target} target @param {Verb} verb */
 function meansOnly(element, target, verb) {
   const usable = [...matchesFor(target, verb, scopeOf(target.within))].filter(
-    ([one]) => isSeen(faceOf(one)) && !modalOver(one),
+    ([one]) => isSeen(visualOf(one)) && !modalOver(one),
   );
   const best = Math.min(...new Set(usable.map(([, tier]) => tier)));
   const left = usable.filter(([, tier]) => tier === best);
@@ -52,7 +50,7 @@ export function* placesOf(element) {
 export function narrowed(element, target, verb) {
   const role = shownRole(element);
   const name = shownName(element);
-  const places = [...new Set(placesOf(faceOf(element)))].filter(
+  const places = [...new Set(placesOf(visualOf(element)))].filter(
     (words) => hasWords(words) && words.length <= LONGEST_NAME && words !== name,
   );
   const { contains, ...named } = target;
@@ -91,19 +89,19 @@ export function nearMisses(target, verb) {
   const wantsField = FIELD_VERBS.has(verb);
   const controls = allControls()
     .slice(0, 1000)
-    .filter((one) => isSeen(faceOf(one)) && scope.has(faceOf(one)));
+    .filter((one) => isSeen(visualOf(one)) && scope.has(visualOf(one)));
   const options = controls.flatMap((element) => {
     const suits = tierOf(element, verb) !== null;
     const name = shownName(element);
-    const score = Math.max(0, ...labelsOf(element).map((label) => likeness(key, keyOf(label))));
-    // With nothing alike, the few things that the verb could use are still worth showing.
+    const score = Math.max(0, ...labelsOf(element).map((label) => similarity(key, keyOf(label))));
+    // With nothing alike, the few elements that the verb could use are still worth showing.
     const floor = suits && (wantsField || target.within || controls.length <= MOST_SUGGESTED) ? 0.3 : 0;
     return name && (suits || score > 0.8) ? { element, name, score: Math.max(score, floor) } : [];
   });
   if (!wantsField && document.body) {
     for (const node of seenTextNodes(document.body).slice(0, 3000)) {
       const [element, name] = [parentOf(node), collapse(node.data)];
-      if (element && scope.has(element)) options.push({ element, name, score: likeness(key, keyOf(name)) * 0.8 });
+      if (element && scope.has(element)) options.push({ element, name, score: similarity(key, keyOf(name)) * 0.8 });
     }
   }
   const best = options

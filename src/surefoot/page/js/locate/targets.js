@@ -1,23 +1,22 @@
 // For a flow that is written from what happened: what to call an element, and what the page says.
-
 import { hasWords, withoutCount } from "../core/matching.js";
 import { closest, elementsOf, lineage, parentOf, queryAll } from "../core/tree.js";
-import { isContainer, isRow } from "../dom/containers.js";
+import { isContainer } from "../dom/containers.js";
 import { shownName, shownRole } from "../dom/describe.js";
 import { labelsOf } from "../dom/labels.js";
 import { nameOf } from "../dom/names.js";
-import { faceOf } from "../dom/proxies.js";
-import { FIELDS, isClickable, isControl, isFloatingMenu } from "../dom/roles.js";
+import { FIELDS, isClickable, isControl, isFloatingMenu, isRow } from "../dom/roles.js";
 import { linesOf, textOf } from "../dom/text.js";
 import { isSeen } from "../dom/visibility.js";
+import { visualOf } from "../dom/visuals.js";
 import { gridOf, headersOf } from "../tables/grids.js";
 import { titlesAbove } from "../tables/titles.js";
 import { framesIn } from "./find.js";
 import { placesOf } from "./suggest.js";
 
-/** @typedef {import("./candidates.js").Target} Target */
+/** @import { Target } from "./tiers.js" */
 
-const isHandy = (/** @type {string} */ words) => hasWords(words) && words.length <= 80;
+const isShortText = (/** @type {string} */ words) => hasWords(words) && words.length <= 80;
 
 /** The words before it, which may be its caption. @param {Element} element */
 function wordsAhead(element) {
@@ -31,7 +30,7 @@ function namesForReading(element) {
   const captions = element.matches(FIELDS) ? labelsOf(element) : [nameOf(element), ...wordsAhead(element)];
   const lead = /^[^\d:：#]{2,40}(?=[:：#]|\s\S*\d)/.exec(text)?.[0].trim();
   return [
-    ...captions.filter((name) => isHandy(name) && name !== text).map((name) => ({ name })),
+    ...captions.filter((name) => isShortText(name) && name !== text).map((name) => ({ name })),
     ...(lead ? [{ contains: lead }] : []),
   ];
 }
@@ -41,12 +40,12 @@ function namesToTry(element, verb) {
   const grid = verb === "table" && gridOf(element);
   if (grid) {
     const titles = [nameOf(element), ...titlesAbove(grid.head).slice(-1)].filter((name) => !/\d/.test(name));
-    const columns = headersOf(grid).filter(isHandy);
+    const columns = headersOf(grid).filter(isShortText);
     const byColumns = columns.length ? [{ columns: columns.slice(0, 2) }, { columns }] : [];
-    return [...titles.filter(isHandy).map((name) => ({ name })), ...byColumns];
+    return [...titles.filter(isShortText).map((name) => ({ name })), ...byColumns];
   }
   if (verb === "read") return namesForReading(element);
-  const names = [shownName(element), ...labelsOf(element), ...linesOf(element).slice(0, 1)].filter(isHandy);
+  const names = [shownName(element), ...labelsOf(element), ...linesOf(element).slice(0, 1)].filter(isShortText);
   const uncounted = names.map((name) => name.slice(0, /[)\]）】]$/.test(name) ? withoutCount(name).length : undefined));
   const start = /^.{20,60}(?=\s)|^.{20,40}/.exec(shownName(element))?.[0];
   if (!names.length && start) return [{ contains: start }];
@@ -70,14 +69,14 @@ export function wordingsOf(element, verb) {
   const role = shownRole(element) || (isClickable(element) ? "clickable" : "");
   const [names, own] = [namesToTry(element, verb), textOf(element)];
   const row = closest(parentOf(element), isRow);
-  const isOther = (/** @type {string} */ words) => isHandy(words) && words !== own && words !== shownName(element);
+  const isOther = (/** @type {string} */ words) => isShortText(words) && words !== own && words !== shownName(element);
   const cells = (row ? elementsOf(row).map(textOf) : []).filter(isOther).slice(0, 8);
   const around = lineage(parentOf(element)).filter(isContainer).map(shownRole);
   /** @type {Target[]} */
   const places = [
     ...around.filter((one) => /dialog|menu$|tooltip/.test(one)).map((one) => ({ role: one })),
     ...(closest(element, isFloatingMenu) ? [{ role: "menu" }] : []),
-    ...[...new Set([...cells, ...placesOf(faceOf(element))])]
+    ...[...new Set([...cells, ...placesOf(visualOf(element))])]
       .filter(isOther)
       .slice(0, 8)
       .map((name) => ({ name })),

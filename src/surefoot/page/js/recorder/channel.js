@@ -21,7 +21,7 @@ export function tellPython(type, details = {}) {
 }
 
 /** What the page says now, unless Python knows that already. A frame that is not displayed says nothing. */
-export function tellSaying() {
+export function tellPageText() {
   if (!document.documentElement) return;
   const { frames: _, ...saying } = pageSays();
   const said = innerWidth > 1 ? JSON.stringify(saying) : "{}";
@@ -32,7 +32,7 @@ export function tellSaying() {
 /** A move is told at once, since its page may be gone a moment later; it is amended as more becomes known.
  * @param {object} details @returns {number} its key */
 export function beginMove(details) {
-  tellSaying();
+  tellPageText();
   tellPython("move", { key: ++lastMoveKey, at: Date.now() / 1000, ...details });
   return lastMoveKey;
 }

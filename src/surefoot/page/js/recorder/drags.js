@@ -1,6 +1,6 @@
-// Where a dragged thing was dropped, in the words of the page as it was before its lists made room.
-
-import { coincide } from "../core/geometry.js";
+// Where a dragged element was dropped, in the words of the page as it was before its lists made room.
+import { coincide, holdsPoint } from "../core/geometry.js";
+import { hasWords } from "../core/matching.js";
 import { closest, elementsOf, holds, lineage, parentOf, rectOf } from "../core/tree.js";
 import { headingLevel } from "../dom/roles.js";
 import { seenTextNodes, textOf } from "../dom/text.js";
@@ -10,9 +10,9 @@ import { subjectAt } from "./naming.js";
 
 /** The words by which a grip or a whole card is known. @param {Element} element */
 export function wordsOfItem(element) {
-  const worded = lineage(element, 4).find((above) => /[\p{L}\p{N}]/u.test(textOf(above)));
+  const worded = lineage(element, 4).find((above) => hasWords(textOf(above)));
   if (!worded || rectOf(worded).height > 400) return element;
-  const first = seenTextNodes(worded).find((node) => /[\p{L}\p{N}]/u.test(node.data));
+  const first = seenTextNodes(worded).find((node) => hasWords(node.data));
   return subjectAt((first && parentOf(first)) ?? worded);
 }
 
@@ -34,17 +34,12 @@ export function followDrag(words) {
     if (home && home !== list) return now[at + 1] ? wordsOfItem(now[at + 1]) : titleOfColumn(home, item);
     if (home && at !== order.indexOf(item) && order[at]) return wordsOfItem(order[at]);
     // Some lists slide their items aside and reorder them only after the drop.
-    const was = order.find((one, place) => one !== item && isWithin(places[place], x, y));
+    const was = order.find((one, place) => one !== item && holdsPoint(places[place], [x, y]));
     if (was) return wordsOfItem(was);
     const under = document.elementsFromPoint(x, y).find((one) => !holds(item, one) && isOther(one));
     if (!under || holds(under, item)) return null;
     return rectOf(under).height > (box.bottom - box.top) * 2 ? titleOfColumn(under, item) : wordsOfItem(under);
   };
-}
-
-/** @param {DOMRect} box @param {number} x @param {number} y */
-function isWithin(box, x, y) {
-  return box.left <= x && x <= box.right && box.top <= y && y <= box.bottom;
 }
 
 /** @param {Element} column @param {Element} item */

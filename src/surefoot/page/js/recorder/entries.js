@@ -5,23 +5,23 @@ import { held } from "../core/handles.js";
 import { holds, queryAll } from "../core/tree.js";
 import { drawnRole } from "../dom/custom-controls.js";
 import { modalOver } from "../dom/modals.js";
-import { faceOf, inputOf, isTextInput, rangeEndsOf } from "../dom/proxies.js";
-import { roleOf, TOGGLE_ROLES } from "../dom/roles.js";
+import { isTextInput, roleOf, TOGGLE_ROLES } from "../dom/roles.js";
 import { linesOf } from "../dom/text.js";
 import { checkedState, chosenIn, codeBoxesOf, isDropDown, sliderLevel, valueIn } from "../dom/values.js";
+import { inputOf, rangeEndsOf, visualOf } from "../dom/visuals.js";
 import { confirmButton } from "../widgets/options.js";
 import { expectPopup, looksLikeChoices, pinPopup, popupsOf, unpinPopup } from "../widgets/popups.js";
 import { amendMove, beginMove, retractMove, whileReacting } from "./channel.js";
 import { namingOf } from "./naming.js";
-import { choiceIn, dayAt, enteredIn, isEditor, momentsOf, secrecyOf } from "./values.js";
+import { choiceIn, datesAndTimesOf, dayAt, enteredIn, isEditor, secrecyOf } from "./values.js";
 
 /** @typedef {"toggle" | "slider" | "list" | "text"} FieldKind */
 
 /** @type {FieldWork | null} */
-let workInHand = null;
+let activeWork = null;
 
 export function currentWork() {
-  return workInHand;
+  return activeWork;
 }
 
 /** @param {Element} widget @returns {FieldKind} */
@@ -35,15 +35,15 @@ function kindOfField(widget) {
 
 /** The work in this field, which ends that in any other. @param {Element} widget */
 export function workOn(widget) {
-  if (workInHand?.owns(widget)) return workInHand;
+  if (activeWork?.owns(widget)) return activeWork;
   endWork();
-  workInHand = new FieldWork(rangeEndsOf(widget)[0] ?? widget);
-  return workInHand;
+  activeWork = new FieldWork(rangeEndsOf(widget)[0] ?? widget);
+  return activeWork;
 }
 
 export function endWork() {
-  workInHand?.end();
-  workInHand = null;
+  activeWork?.end();
+  activeWork = null;
 }
 
 const areSame = (/** @type {unknown} */ one, /** @type {unknown} */ other) =>
@@ -94,7 +94,7 @@ class FieldWork {
     const { widget } = this;
     if (!widget.isConnected) return false;
     const boxes = widget instanceof HTMLInputElement && this.kind === "text" ? codeBoxesOf(widget) : [];
-    return element === widget || holds(faceOf(widget), element) || boxes.some((box) => box === element);
+    return element === widget || holds(visualOf(widget), element) || boxes.some((box) => box === element);
   }
 
   popups() {
@@ -200,9 +200,9 @@ class FieldWork {
       if (this.told || !areSame(now, this.initial) || (isRadio && verb === "check")) this.tell(verb, now);
     } else if (this.hasPicked && (this.kind === "text" || this.days.length)) {
       const shown = enteredIn(this.widget);
-      const moments = momentsOf(shown, this.days);
-      const isNew = this.told ? !areSame(moments, this.told.value) : this.days.length || !areSame(shown, this.initial);
-      if (moments && isNew) this.tell("fill", moments);
+      const dates = datesAndTimesOf(shown, this.days);
+      const isNew = this.told ? !areSame(dates, this.told.value) : this.days.length || !areSame(shown, this.initial);
+      if (dates && isNew) this.tell("fill", dates);
     } else if (this.hasPicked || this.mayClear) this.lookAtChoice();
   }
 
@@ -229,7 +229,7 @@ class FieldWork {
   }
 
   lookWhileReacting() {
-    whileReacting(() => workInHand === this && this.look());
+    whileReacting(() => activeWork === this && this.look());
   }
 
   end() {

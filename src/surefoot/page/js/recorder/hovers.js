@@ -1,5 +1,4 @@
-// Which hover brought a thing into sight. Style sheets do that without any event, so the page is sampled.
-
+// Which hover brought an element into sight. Style sheets do that without any event, so the page is sampled.
 import { gapBetween } from "../core/geometry.js";
 import {
   closest,
@@ -13,11 +12,10 @@ import {
   queryAll,
   rectOf,
 } from "../core/tree.js";
-import { isRow } from "../dom/containers.js";
-import { DIALOG_ROLES, roleOf } from "../dom/roles.js";
+import { isDialog, isRow } from "../dom/roles.js";
 import { seenTextNodes, textOf } from "../dom/text.js";
 import { beginMove } from "./channel.js";
-import { invitesClicks, namingOf, subjectAt } from "./naming.js";
+import { looksClickable, namingOf, subjectAt } from "./naming.js";
 
 const SAMPLED = ":not(head *, svg *, option, script)";
 const NEAR_ITS_TRIGGER = 48;
@@ -43,15 +41,15 @@ function showsNow(element) {
 function triggerOf(shown, wasHidden) {
   const layer = [shown, ...elementsOf(shown).slice(0, 3)].find((part) => isOutOfFlow(part));
   const floating = layer ?? lineage(shown, 3).find((above) => positionOf(above) === "absolute");
-  if (DIALOG_ROLES.has(roleOf(shown)) || (!floating && !wasHidden)) return undefined;
+  if (isDialog(shown) || (!floating && !wasHidden)) return undefined;
   const parent = parentOf(shown);
-  const isKin = (/** @type {Element} */ one) => parent && !parent.matches("body") && holds(parent, one);
+  const isRelated = (/** @type {Element} */ one) => parent && !parent.matches("body") && holds(parent, one);
   const box = rectOf(layer ?? shown);
   const outside = hovered.filter((one) => one.isConnected && !holds(shown, one) && rectOf(one).height < 400);
   const beside = outside.filter((one) => gapBetween(rectOf(one), box) <= NEAR_ITS_TRIGGER);
   return (
-    outside.findLast((one) => isKin(one) && rectOf(parent ?? one).height < 400 && textOf(subjectAt(one))) ??
-    (floating && beside.findLast((one) => invitesClicks(subjectAt(one)) || textOf(one).length < 40))
+    outside.findLast((one) => isRelated(one) && rectOf(parent ?? one).height < 400 && textOf(subjectAt(one))) ??
+    (floating && beside.findLast((one) => looksClickable(subjectAt(one)) || textOf(one).length < 40))
   );
 }
 
@@ -91,8 +89,8 @@ function ownWordsOf(trigger, menu) {
 /** Tells the hovers that it took to get at `subject`, which is now being used. @param {Element} subject */
 export function tellHoversFor(subject) {
   sampleWhatShows();
-  const [triggers, veils] = [/** @type {object[]} */ ([]), /** @type {Animation[]} */ ([])];
-  for (let inner = subject; veils.length < 4; ) {
+  const [triggers, overlays] = [/** @type {object[]} */ ([]), /** @type {Animation[]} */ ([])];
+  for (let inner = subject; overlays.length < 4; ) {
     const shown = closest(inner, (above) => revealedBy.has(above));
     const trigger = shown && revealedBy.get(shown);
     if (!shown || !trigger?.isConnected || holds(shown, lastUsed)) break;
@@ -100,12 +98,12 @@ export function tellHoversFor(subject) {
     // A step hovers over its target's row by itself.
     const isRowsOwn = holds(closest(shown, isRow) ?? shown, inner) && positionOf(shown) !== "absolute";
     // A trigger must be found while its menu is closed. An animation hides that without touching the markup.
-    veils.push(shown.animate([{ opacity: 0 }, { opacity: 0 }], { duration: 60_000 }));
+    overlays.push(shown.animate([{ opacity: 0 }, { opacity: 0 }], { duration: 60_000 }));
     forget();
     if (!isRowsOwn && inner !== subject) triggers.unshift(namingOf(inner, "click"));
     if (holds(shown, inner)) break;
   }
-  for (const veil of veils) veil.cancel();
+  for (const overlay of overlays) overlay.cancel();
   forget();
   for (const target of triggers) beginMove({ verb: "hover", target });
   noteUse(subject);

@@ -1,8 +1,7 @@
-// What a person's keys, pastes and composed text mean.
 import { closest, focused, holds, queryAll, shadowOf } from "../core/tree.js";
-import { faceOf, isFileInput, isNativeToggle, isTextInput, widgetOf } from "../dom/proxies.js";
-import { isEditingHost, PRESS_ROLES, roleOf } from "../dom/roles.js";
+import { isEditingHost, isFileInput, isNativeToggle, isTextInput, PRESS_ROLES, roleOf } from "../dom/roles.js";
 import { typedIn } from "../dom/values.js";
+import { visualOf, widgetOf } from "../dom/visuals.js";
 import { focusAndButtons } from "../locate/purpose.js";
 import { beginMove, retractMove, whileReacting } from "./channel.js";
 import { currentWork, endWork, workOn } from "./entries.js";
@@ -130,7 +129,7 @@ function enterInField(work, now, chord) {
     return;
   }
   // It makes a new line, unless the page takes it for Send.
-  const shape = () => `${typedIn(now)} ${queryAll("*", faceOf(work.widget)).length}`;
+  const shape = () => `${typedIn(now)} ${queryAll("*", visualOf(work.widget)).length}`;
   const before = shape();
   work.parts.push(tellKey(chord, false));
   const hadText = typedIn(now).trim() !== "";

@@ -1,19 +1,16 @@
 // What to call an element, tried with the real finder while the page is still as the person saw it.
-
 import { held, hold } from "../core/handles.js";
 import { closest, holds, lineage, queryAll, rectOf } from "../core/tree.js";
-import { isRow } from "../dom/containers.js";
 import { shownName } from "../dom/describe.js";
-import { faceOf } from "../dom/proxies.js";
-import { CONTROLS, controlAround, FIELDS, isClickable, isControl } from "../dom/roles.js";
+import { CONTROLS, controlAround, FIELDS, isClickable, isControl, isRow } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
+import { visualOf } from "../dom/visuals.js";
 import { find } from "../locate/find.js";
 import { purposeOf } from "../locate/purpose.js";
 import { wordingsOf } from "../locate/targets.js";
 import { recording } from "./channel.js";
 
-/** @typedef {import("../locate/candidates.js").Target} Target */
-/** @typedef {import("../locate/candidates.js").Verb} Verb */
+/** @import { Target, Verb } from "../locate/tiers.js" */
 
 /** The page waits while its elements are named. */
 const NAMING_MILLISECONDS = 5000;
@@ -32,7 +29,7 @@ export function subjectAt(hit) {
 }
 
 /** Whether it shows any sign of taking clicks. @param {Element} subject */
-export function invitesClicks(subject) {
+export function looksClickable(subject) {
   const isSmall = (/** @type {Element} */ above) =>
     rectOf(above).height < innerHeight / 3 && queryAll(CONTROLS, above).length < 4;
   return isControl(subject) || lineage(subject, 6).some((above) => isClickable(above) && isSmall(above));
@@ -43,7 +40,7 @@ function standsFor(found, element, verb) {
   if (found === element) return true;
   if (verb === "read") return textOf(found) === textOf(element) && (holds(found, element) || holds(element, found));
   if (verb !== "click" && verb !== "upload") return false;
-  if (element.matches(FIELDS)) return !isControl(found) && holds(faceOf(element), found) && verb === "click";
+  if (element.matches(FIELDS)) return !isControl(found) && holds(visualOf(element), found) && verb === "click";
   const isInner = holds(element, found) && controlAround(found) === controlAround(element);
   return isInner || (holds(found, element) && textOf(found) === textOf(element) && textOf(found) !== "");
 }

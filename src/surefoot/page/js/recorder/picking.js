@@ -1,10 +1,9 @@
 // Pointing at text or a table, to read it or to expect it.
-
 import { collapse } from "../core/matching.js";
 import { closest, holds, innermost, rectOf } from "../core/tree.js";
 import { hitAt } from "../dom/layers.js";
-import { faceOf } from "../dom/proxies.js";
 import { linesOf, textOf } from "../dom/text.js";
+import { visualOf } from "../dom/visuals.js";
 import { cardLists } from "../tables/cards.js";
 import { grids } from "../tables/grids.js";
 import { findPager } from "../tables/pager.js";
@@ -42,7 +41,7 @@ function pointedAt({ clientX, clientY }) {
 /** @param {MouseEvent} event */
 export function markPointed(event) {
   const element = pointedAt(event);
-  markBox(element && rectOf(faceOf(element)));
+  markBox(element && rectOf(visualOf(element)));
 }
 
 /** @param {MouseEvent} event */

@@ -1,18 +1,18 @@
-// What a person's presses mean: a click, a drag, or a part of the work in a field.
+import { hasWords } from "../core/matching.js";
 import { closest, holds, lineage, queryAll, rectOf } from "../core/tree.js";
 import { drawnRole } from "../dom/custom-controls.js";
 import { hitAt } from "../dom/layers.js";
-import { faceOf, fieldOfFace, isFileInput, widgetOf } from "../dom/proxies.js";
-import { controlAround, FIELDS, isEditingHost, PRESS_ROLES, roleOf } from "../dom/roles.js";
+import { controlAround, FIELDS, isEditingHost, isFileInput, PRESS_ROLES, roleOf } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
 import { isDropDown } from "../dom/values.js";
+import { fieldOfVisual, visualOf, widgetOf } from "../dom/visuals.js";
 import { amendMove, beginMove, latestMove, retractMove, whileReacting } from "./channel.js";
 import { followDrag, wordsOfItem } from "./drags.js";
 import { currentWork, endWork, workOn } from "./entries.js";
 import { mayOpenPicker, tellFiles } from "./files.js";
 import { noteUse, tellHoversFor } from "./hovers.js";
-import { invitesClicks, namingOf, subjectAt } from "./naming.js";
-import { calendarAround, momentsOf, textFieldValues } from "./values.js";
+import { looksClickable, namingOf, subjectAt } from "./naming.js";
+import { calendarAround, datesAndTimesOf, textFieldValues } from "./values.js";
 
 const DRAG_PIXELS = 8;
 
@@ -35,7 +35,7 @@ export function fieldAt(hit) {
   if (control && (control.matches(FIELDS) || isDropDown(control) || /^menuitem./.test(roleOf(control))))
     return widgetOf(control);
   const drawn = lineage(hit, 8)
-    .map((above) => fieldOfFace(above) ?? (drawnRole(above) ? above : null))
+    .map((above) => fieldOfVisual(above) ?? (drawnRole(above) ? above : null))
     .find(Boolean);
   const listed = closest(hit, (above) =>
     above.matches("select, [role=listbox][aria-label], [role=listbox][aria-labelledby]"),
@@ -73,7 +73,7 @@ export function onPress(event) {
   const wasChoosing = work?.showsChoices();
   endWork();
   const subject = subjectAt(hit);
-  const invites = invitesClicks(subject);
+  const invites = looksClickable(subject);
   // A press on nothing in particular is how people close a list.
   if (wasChoosing && !invites) return;
   tellHoversFor(subject);
@@ -111,16 +111,17 @@ function pressInPopup(work, hit) {
 function pressOnField(field, hit) {
   if (!currentWork()?.owns(field)) {
     endWork();
-    tellHoversFor(faceOf(field));
+    tellHoversFor(visualOf(field));
   }
   const work = workOn(field);
   work.reopen();
   // A cross in the box takes a choice away.
-  if (work.kind === "list" && !textOf(hit).match(/[\p{L}\p{N}]/u) && rectOf(hit).width < 40) work.mayHaveCleared();
+  if (work.kind === "list" && !hasWords(textOf(hit)) && rectOf(hit).width < 40) work.mayHaveCleared();
   mayOpenPicker(work.key, field);
 }
 
-/** A row that takes clicks through its table shows that only by being marked. @param {number} key @param {Element} hit */
+/** A row that takes clicks through its table shows that only by being marked.
+ * @param {number} key @param {Element} hit */
 function watchForMarking(key, hit) {
   const row = closest(hit, (above) => above.matches("tr, li, [role=row]"));
   const marks = () =>
@@ -137,7 +138,7 @@ function watchForDate(calendar, key, opener) {
   const before = [...textFieldValues()].filter(([input]) => !holds(calendar, input));
   afterRelease = () => {
     const changed = before.filter(([input, value]) => input.isConnected && input.value !== value);
-    const value = changed.length === 1 && momentsOf([changed[0][0].value], []);
+    const value = changed.length === 1 && datesAndTimesOf([changed[0][0].value], []);
     if (!value || calendarPresses.at(-1) !== key) return;
     const target = namingOf(widgetOf(changed[0][0]), "fill");
     if (!target.wordings.length) return;

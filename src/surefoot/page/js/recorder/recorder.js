@@ -4,8 +4,8 @@ import { refresh } from "../core/bridge.js";
 import { held } from "../core/handles.js";
 import { forget } from "../core/tree.js";
 import { hitAt } from "../dom/layers.js";
-import { widgetOf } from "../dom/proxies.js";
-import { amendMove, latestMove, recording, tellPython, tellSaying } from "./channel.js";
+import { widgetOf } from "../dom/visuals.js";
+import { amendMove, latestMove, recording, tellPageText, tellPython } from "./channel.js";
 import { endWork } from "./entries.js";
 import { awaitFiles, fileOfMove } from "./files.js";
 import { noteHover, sampleWhatShows } from "./hovers.js";
@@ -55,7 +55,7 @@ function lookAtPage() {
   const start = performance.now();
   refresh();
   sampleWhatShows();
-  tellSaying();
+  tellPageText();
   showToolbar();
   lookCost = performance.now() - start;
 }
@@ -86,7 +86,7 @@ function pressRecorder(event) {
   if (tool === "bar") toolbarGrip = event;
   else if (tool === "finish") {
     endWork();
-    tellSaying();
+    tellPageText();
     tellPython("finish");
   } else if (tool) setPointing(tool === recording.mode ? "" : tool);
   else if (recording.mode) takePointed(event);
@@ -166,7 +166,7 @@ export const recorder = {
     if (state.isOver && !recording.isOver) {
       refresh();
       endWork();
-      tellSaying();
+      tellPageText();
     }
     Object.assign(recording, state, { isHeard: true });
     showToolbar();

@@ -1,9 +1,10 @@
 // The recorder's toolbar. Its shadow root is closed and made in this world, so neither the page nor the finder sees
 // into it; the top layer and a constructed style sheet keep the page's styles and policy from touching it.
-
-import { hasArea, overlap } from "../core/geometry.js";
+import { hasArea, holdsPoint, overlap } from "../core/geometry.js";
 import { queryAll, rectOf } from "../core/tree.js";
 import { recording } from "./channel.js";
+
+/** @import { Box } from "../core/geometry.js" */
 
 const TOOLBAR_STYLE = `
 :host { all: initial !important; display: contents !important }
@@ -88,8 +89,7 @@ function stepAside(bar) {
   const boxes = queryAll("button, input, select, textarea, [role=button]")
     .filter((control) => control.checkVisibility())
     .map(rectOf);
-  const covered = (/** @type {import("../core/tree.js").Box} */ spot) =>
-    boxes.filter((box) => hasArea(overlap(box, spot))).length;
+  const covered = (/** @type {Box} */ spot) => boxes.filter((box) => hasArea(overlap(box, spot))).length;
   const now = bar.getBoundingClientRect();
   if (!covered(now)) return;
   const spots = [innerHeight - now.height - 16, 4].flatMap((top) =>
@@ -105,7 +105,7 @@ function insetFor({ top, right }) {
   return `${top}px ${document.documentElement.clientWidth - right}px auto auto`;
 }
 
-/** @param {import("../core/tree.js").Box | null} box */
+/** @param {Box | null} box */
 export function markBox(box) {
   const mark = (box ? mountedToolbar() : toolbarParts)?.mark;
   if (!mark?.isConnected) return;
@@ -123,10 +123,7 @@ export function markBox(box) {
 /** A tool's name, "bar" or "". By place, since a modal dialog makes the toolbar inert and takes its events.
  * @param {MouseEvent} event */
 export function toolAt({ clientX, clientY }) {
-  const isUnder = (/** @type {Element} */ part) => {
-    const { left, right, top, bottom } = part.getBoundingClientRect();
-    return left <= clientX && clientX < right && top <= clientY && clientY < bottom;
-  };
+  const isUnder = (/** @type {Element} */ part) => holdsPoint(part.getBoundingClientRect(), [clientX, clientY]);
   if (!toolbarParts || !isUnder(toolbarParts.bar)) return "";
   return [...toolbarParts.tools].find(([, tool]) => isUnder(tool))?.[0] ?? "bar";
 }

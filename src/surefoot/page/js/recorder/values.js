@@ -1,27 +1,29 @@
 // What a person has put into a field, written as a step would give it.
-
 import { held } from "../core/handles.js";
 import { holds, lineage, queryAll } from "../core/tree.js";
+import { anyOf } from "../core/words.js";
 import { labelsOf } from "../dom/labels.js";
-import { editorAround, inputOf, isTextInput, rangeEndsOf } from "../dom/proxies.js";
-import { isEditingHost } from "../dom/roles.js";
+import { isEditingHost, isTextInput } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
 import { chipsIn, chosenIn, codeBoxesOf, isPassword, typedIn, valueIn } from "../dom/values.js";
+import { editorAround, inputOf, rangeEndsOf } from "../dom/visuals.js";
 import { readCalendar } from "../widgets/calendar.js";
 import { listOptions } from "../widgets/options.js";
 
 const YEAR_FIRST = /\d{4}[-/.年]\d{1,2}(?:[-/.月]\d{1,2}日?)?(?:[ T]\d{1,2}:\d\d(?::\d\d)?)?/g;
-const ONE_TIME =
-  /one.?time|\b(t?otp|2fa|mfa)\b|(verification|security|authenticat\w+|sms|login) code|验证码|驗證碼|校验码|动态[码口]/i;
-const CONFIDENTIAL =
-  /^(\w+ ){0,2}(pass(word|phrase|code)|pin|cv[vc]2?|secret( key)?|token|api key)$|(密码|密碼|口令|密钥)$/i;
+const ONE_TIME = new RegExp(`(?<![a-z])${anyOf("one_time_code", "en")}|${anyOf("one_time_code", "zh")}`, "i");
+const secretWords = (/** @type {"en" | "zh"} */ language) =>
+  [anyOf("password", language), anyOf("other_secret", language), anyOf("secret_labels", language)].join("|");
+const CONFIDENTIAL = new RegExp(`^(\\w+ ){0,2}(${secretWords("en")})$|(${secretWords("zh")})$`, "i");
 
 /** "password", "code" for one that serves once, or "" for a field that holds no secret. @param {Element} widget */
 export function secrecyOf(widget) {
   const input = inputOf(widget);
   if (!(input instanceof HTMLInputElement)) return "";
   const names = labelsOf(widget).map((label) => label.replace(/[\s:：*]+$/, ""));
-  const isCode = [...names, input.name.replaceAll("_", " "), input.autocomplete].some((name) => ONE_TIME.test(name));
+  const isCode = [...names, input.name.replace(/_|(?<=[a-z])(?=[A-Z])/g, " "), input.autocomplete].some((name) =>
+    ONE_TIME.test(name),
+  );
   if (isCode || (input.maxLength === 1 && codeBoxesOf(input).length > 3)) return "code";
   return isPassword(input) || names.some((name) => CONFIDENTIAL.test(name)) ? "password" : "";
 }
@@ -57,7 +59,7 @@ export function dayAt(widget, hit) {
 
 /** A picked date or time as `fill` takes it, which is year first; null if the field shows none.
  * @param {string[]} shown @param {string[]} days those that were pressed */
-export function momentsOf(shown, days) {
+export function datesAndTimesOf(shown, days) {
   const text = shown.join(" ~ ");
   const plain = text.match(YEAR_FIRST);
   if (plain && !/\d/.test(text.replace(YEAR_FIRST, ""))) return plain;
@@ -80,7 +82,7 @@ export function choiceIn(widget, option) {
   const spelled = chosen.filter((text) => !counted.includes(text));
   if (counted.length) return open ? [...new Set([...spelled, ...selected])] : null;
   if (chips.length) return spelled;
-  // A box that joins or only counts its choices leaves the list as the witness.
+  // Where the box joins or only counts its choices, the list is read instead.
   if (multiple) return ticked.length || !chosen.length ? ticked : chosen;
   // An open box greys its choice like a placeholder, and a closed one may add a description.
   if (open && !chosen.length) return null;

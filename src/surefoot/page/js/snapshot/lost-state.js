@@ -1,13 +1,13 @@
-// What HTML and MHTML do not save, and that could change a verdict. Each guess puts one such thing back.
-
+// What HTML and MHTML do not save, and that could change a verdict. Each guess puts one such element back.
+import { edgesOf, holdsPoint } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
-import { closest, holds, lineage, queryAll, rectOf, rootsIn, shadowOf } from "../core/tree.js";
-import { faceOf, isTextInput } from "../dom/proxies.js";
+import { allRoots, closest, holds, lineage, queryAll, rectOf, shadowOf } from "../core/tree.js";
+import { isTextInput } from "../dom/roles.js";
 import { clipperAround, isOnScreen, isSeen } from "../dom/visibility.js";
-import { edgesOf, holdsPoint } from "../vision/surfaces.js";
+import { visualOf } from "../dom/visuals.js";
 import { reopenAsModal, reopenPopover } from "./restore-dom.js";
 
-/** @typedef {import("../dom/layers.js").Point} Point */
+/** @import { Point } from "../core/geometry.js" */
 
 /** @param {RegExp} pattern */
 function someRuleMatches(pattern) {
@@ -18,13 +18,14 @@ function someRuleMatches(pattern) {
       return true; // another origin's rules cannot be read
     }
   };
-  return [document, ...rootsIn(document)].some((root) => [...root.styleSheets, ...root.adoptedStyleSheets].some(has));
+  return allRoots().some((root) => [...root.styleSheets, ...root.adoptedStyleSheets].some(has));
 }
 
-/** The panes around it that are under the point, and that nothing has scrolled. @param {Element} face @param {Point} point */
-function restingPanes(face, point) {
+/** The panes around it that are under the point, and that nothing has scrolled.
+ * @param {Element} visual @param {Point} point */
+function restingPanes(visual, point) {
   const panes = [];
-  for (let pane = clipperAround(face); typeof pane !== "string"; pane = pane.next) {
+  for (let pane = clipperAround(visual); typeof pane !== "string"; pane = pane.next) {
     const { scrollTop, scrollLeft, scrollHeight, clientHeight, scrollWidth, clientWidth } = pane.element;
     const overflows = scrollHeight > clientHeight + 1 || scrollWidth > clientWidth + 1;
     const scrolls = pane.x === "scroll" || pane.y === "scroll";
@@ -39,13 +40,13 @@ const shutPopovers = (/** @type {Element} */ element) =>
 
 /** @param {Element} element @param {Point} point */
 export function guessesFor(element, point) {
-  const face = faceOf(element);
-  const pane = restingPanes(face, point).at(-1);
+  const visual = visualOf(element);
+  const pane = restingPanes(visual, point).at(-1);
   return {
     pane: pane ? edgesOf(rectOf(pane)) : null,
     modal: openDialogsInFlow().length > 0,
-    isInDialog: openDialogsInFlow().some((dialog) => holds(dialog, face)),
-    popover: shutPopovers(face).length > 0,
+    isInDialog: openDialogsInFlow().some((dialog) => holds(dialog, visual)),
+    popover: shutPopovers(visual).length > 0,
     hover: someRuleMatches(/:hover/),
     focus: someRuleMatches(/:focus/),
   };
@@ -53,12 +54,12 @@ export function guessesFor(element, point) {
 
 /** @param {Element} element @param {"pane" | "modal" | "popover"} guess @param {Point} point */
 export function assume(element, guess, point) {
-  const face = faceOf(element);
+  const visual = visualOf(element);
   if (guess === "modal") openDialogsInFlow().forEach(reopenAsModal);
   if (guess === "popover")
-    for (const one of shutPopovers(face).reverse()) reopenPopover(/** @type {HTMLElement} */ (one));
-  for (const pane of guess === "pane" ? restingPanes(face, point) : []) {
-    const box = face.getBoundingClientRect();
+    for (const one of shutPopovers(visual).reverse()) reopenPopover(/** @type {HTMLElement} */ (one));
+  for (const pane of guess === "pane" ? restingPanes(visual, point) : []) {
+    const box = visual.getBoundingClientRect();
     const left = point[0] >= box.left && point[0] < box.right ? 0 : (box.left + box.right) / 2 - point[0];
     const top = point[1] >= box.top && point[1] < box.bottom ? 0 : (box.top + box.bottom) / 2 - point[1];
     pane.scrollBy({ left, top, behavior: "instant" });
@@ -67,7 +68,7 @@ export function assume(element, guess, point) {
 
 /** Scrolls the innermost pane around it that is scrolled. @param {Element} element @param {number} top */
 export function nudgePane(element, top) {
-  closest(faceOf(element), (above) => above.scrollTop)?.scrollBy({ top, behavior: "instant" });
+  closest(visualOf(element), (above) => above.scrollTop)?.scrollBy({ top, behavior: "instant" });
 }
 
 /** @param {Element} element */
@@ -76,7 +77,7 @@ export function handlesUpFrom(element) {
 }
 
 /** Where a picture of the page may differ without harm: typed text, and what scripts paint. */
-export function fickleBoxes() {
+export function volatileBoxes() {
   const shown = (/** @type {string} */ selector) => queryAll(selector).filter((one) => isOnScreen(one) && isSeen(one));
   const inside = (/** @type {DOMRect} */ box) => [box.left + 3, box.top + 3, box.right - 3, box.bottom - 3];
   return {
@@ -89,7 +90,7 @@ export function fickleBoxes() {
 }
 
 /** Markup alone does not hold what a script put into a component. */
-export function hasHollowComponents() {
+export function hasEmptyComponents() {
   return queryAll(":not(:defined)").some((one) => !shadowOf(one) && !one.firstElementChild && !one.textContent?.trim());
 }
 

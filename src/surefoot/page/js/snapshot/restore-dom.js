@@ -1,14 +1,13 @@
-// Builds a document that snapshot/serialize-dom.js wrote down. Node by node, since parsing markup would rearrange some of it.
+// Rebuilds a document from serialize-dom.js's data. Node by node, since parsing markup would rearrange some of it.
 import { hearsClicks, hearsWheel } from "../core/bridge.js";
 import { hold } from "../core/handles.js";
-import { focused, queryAll, rootsIn } from "../core/tree.js";
+import { everyAnimation, focused, queryAll } from "../core/tree.js";
 import { XHTML } from "./serialize-dom.js";
 
-/** @typedef {import("./serialize-dom.js").FrozenNode} FrozenNode */
-/** @typedef {import("./serialize-dom.js").FrozenDocument} FrozenDocument */
+/** @import { SerializedDocument, SerializedNode } from "./serialize-dom.js" */
 
-/** @type {[Element, FrozenNode][]} */
-let thawed = [];
+/** @type {[Element, SerializedNode][]} */
+let restored = [];
 
 /** Nothing runs here, so no custom element is ever defined. @param {string} css */
 function withDefined(css) {
@@ -24,7 +23,7 @@ function unlessMisnamed(work) {
   }
 }
 
-/** @param {FrozenNode} node */
+/** @param {SerializedNode} node */
 function elementFor({ tag = "span", namespace = XHTML, attributes = {}, picture }) {
   /** @type {Element} */
   let element = document.createElement("span");
@@ -39,7 +38,7 @@ function elementFor({ tag = "span", namespace = XHTML, attributes = {}, picture 
   return element;
 }
 
-/** @param {FrozenNode} node @param {Node} parent */
+/** @param {SerializedNode} node @param {Node} parent */
 function textFor({ text = "", width }, parent) {
   if (width === undefined) return new Text(parent.nodeName.toLowerCase() === "style" ? withDefined(text) : text);
   const blank = Object.assign(document.createElement("surefoot-blank"), { textContent: text });
@@ -47,7 +46,7 @@ function textFor({ text = "", width }, parent) {
   return blank;
 }
 
-/** @param {Element} element @param {FrozenNode} node */
+/** @param {Element} element @param {SerializedNode} node */
 async function loadingOf(element, { picture }) {
   if (element instanceof HTMLCanvasElement && picture) {
     const image = Object.assign(new Image(), { src: picture });
@@ -67,22 +66,22 @@ async function loadingOf(element, { picture }) {
 }
 
 /** Gives the handles of the elements that need more than this document can do.
- * @param {FrozenDocument} frozen */
-export async function thaw(frozen) {
+ * @param {SerializedDocument} serialized */
+export async function restoreDom(serialized) {
   document.open();
-  document.write(frozen.quirks ? "<html>" : "<!doctype html>");
+  document.write(serialized.quirks ? "<html>" : "<!doctype html>");
   document.close();
-  const sheets = frozen.sheets.map((css) => {
-    const sheet = new CSSStyleSheet({ baseURL: frozen.base });
+  const sheets = serialized.sheets.map((css) => {
+    const sheet = new CSSStyleSheet({ baseURL: serialized.base });
     sheet.replaceSync(withDefined(css));
     return sheet;
   });
-  document.head.append(Object.assign(document.createElement("base"), { href: frozen.base }));
+  document.head.append(Object.assign(document.createElement("base"), { href: serialized.base }));
   const top = document.createDocumentFragment();
   /** @type {Node[]} */
   const built = [];
-  thawed = [];
-  for (const node of frozen.nodes) {
+  restored = [];
+  for (const node of serialized.nodes) {
     const parent = built[node.parent] ?? top;
     if (node.sheets) {
       const root = /** @type {Element} */ (parent).attachShadow({ mode: "open" });
@@ -92,19 +91,20 @@ export async function thaw(frozen) {
     }
     const made = parent.appendChild(node.tag ? elementFor(node) : textFor(node, parent));
     built.push(made);
-    if (node.tag) thawed.push([/** @type {Element} */ (made), node]);
+    if (node.tag) restored.push([/** @type {Element} */ (made), node]);
   }
   (top.querySelector("head") ?? top.firstElementChild)?.prepend(...document.head.childNodes);
   document.documentElement.replaceWith(top);
-  document.adoptedStyleSheets = frozen.adopted.map((index) => sheets[index]);
-  await Promise.all(thawed.map(([element, node]) => loadingOf(element, node)));
-  const isWanted = (/** @type {FrozenNode} */ node) => node.states || node.meant || /^i?frame$/.test(node.tag ?? "");
-  return frozen.nodes.flatMap((node, index) =>
+  document.adoptedStyleSheets = serialized.adopted.map((index) => sheets[index]);
+  await Promise.all(restored.map(([element, node]) => loadingOf(element, node)));
+  const isWanted = (/** @type {SerializedNode} */ node) =>
+    node.states || node.meant || /^i?frame$/.test(node.tag ?? "");
+  return serialized.nodes.flatMap((node, index) =>
     isWanted(node) ? [[index, hold(/** @type {Element} */ (built[index]))]] : [],
   );
 }
 
-/** @param {Element} element @param {FrozenNode} node */
+/** @param {Element} element @param {SerializedNode} node */
 function restoreValue(element, { value, checked, mixed, hears }) {
   if (value !== undefined) Object.assign(element, { value });
   if (checked !== undefined)
@@ -127,31 +127,27 @@ export function reopenPopover(element) {
   element.showPopover();
 }
 
-function everyAnimation() {
-  return [document, ...rootsIn(document)].flatMap((root) => root.getAnimations());
-}
-
 /** The rest of the state, which needs the layout. @param {number[]} scroll */
-export async function finishThaw([left, top]) {
-  for (const [element, node] of thawed) restoreValue(element, node);
+export async function finishRestore([left, top]) {
+  for (const [element, node] of restored) restoreValue(element, node);
   for (const layer of ["modal", "top modal", "popover"]) {
-    for (const [element] of thawed.filter(([, node]) => node.layer === layer)) {
+    for (const [element] of restored.filter(([, node]) => node.layer === layer)) {
       if (element instanceof HTMLDialogElement && layer !== "popover") reopenAsModal(element);
       else if (element instanceof HTMLElement) reopenPopover(element);
     }
   }
   for (const animation of everyAnimation()) animation.cancel();
-  for (const [element, { pins }] of thawed) {
+  for (const [element, { pins }] of restored) {
     for (const [pseudo, style] of Object.entries(pins ?? {})) {
       unlessMisnamed(() => element.animate([style, style], { fill: "both", pseudoElement: pseudo || null }));
     }
   }
   await comeToRest();
-  for (const [element, { scroll }] of thawed) {
+  for (const [element, { scroll }] of restored) {
     if (scroll) element.scrollTo({ left: scroll[0], top: scroll[1], behavior: "instant" });
   }
   scrollPageTo(left, top);
-  thawed = [];
+  restored = [];
 }
 
 /** Gives whether it was read to its end, which a script that tries to leave it prevents. */

@@ -1,19 +1,19 @@
-// Writes a document down as it is now, with all that markup alone would lose. snapshot/restore-dom.js builds it again.
+// Serializes a document as it is now, with all that markup alone would lose. restore-dom.js rebuilds it.
 // The nodes are part of a stored format, so a key may be added but never changed.
 import { hearsClicks, hearsWheel } from "../core/bridge.js";
 import { hold } from "../core/handles.js";
-import { queryAll, rectOf, rootsIn, shadowOf, styleOf } from "../core/tree.js";
+import { everyAnimation, queryAll, rectOf, shadowOf, styleOf } from "../core/tree.js";
 import { hitAt } from "../dom/layers.js";
-import { tellingTexts } from "../dom/secrets.js";
+import { textsWithSecrets } from "../dom/secrets.js";
 
 /** A text, a shadow root or an element. `parent` is an earlier node's index, and -1 for the document.
  * `pins` are computed styles, by pseudo-element, that nothing else would bring back.
  * @typedef {{parent: number, text?: string, width?: number, sheets?: number[], tag?: string, namespace?: string,
  *   attributes?: Record<string, string>, value?: string, checked?: boolean, mixed?: boolean, scroll?: number[],
  *   states?: string[], layer?: string, hears?: string[], pins?: Record<string, Record<string, string>>,
- *   picture?: string, meant?: boolean}} FrozenNode */
+ *   picture?: string, meant?: boolean}} SerializedNode */
 /** @typedef {{base: string, quirks: boolean, scroll: number[], sheets: string[], adopted: number[],
- *   nodes: FrozenNode[]}} FrozenDocument */
+ *   nodes: SerializedNode[]}} SerializedDocument */
 
 export const XHTML = "http://www.w3.org/1999/xhtml";
 const PSEUDO_CLASSES = ["hover", "active", "focus", "focus-visible", "focus-within", "target", "user-invalid"];
@@ -79,7 +79,7 @@ function pictureOf(source) {
 function animatedStyles() {
   /** @type {Map<Element, Record<string, Record<string, string>>>} */
   const pins = new Map();
-  for (const { effect } of [document, ...rootsIn(document)].flatMap((root) => root.getAnimations())) {
+  for (const { effect } of everyAnimation()) {
     if (!(effect instanceof KeyframeEffect && effect.target)) continue;
     const style = getComputedStyle(effect.target, effect.pseudoElement);
     const own = pins.get(effect.target) ?? {};
@@ -111,7 +111,7 @@ function sizeToKeep(element) {
   };
 }
 
-/** @param {Element} element @param {FrozenNode} node */
+/** @param {Element} element @param {SerializedNode} node */
 function addState(element, node) {
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
     if (element.type === "password") node.value = "•".repeat(element.value.length);
@@ -149,14 +149,14 @@ function blankFor(text) {
 }
 
 /** @param {string[]} secrets @param {Element | null} meant */
-export function freeze(secrets, meant) {
-  /** @type {FrozenNode[]} */
+export function serializeDom(secrets, meant) {
+  /** @type {SerializedNode[]} */
   const nodes = [];
   /** @type {CSSStyleSheet[]} */
   const sheets = [];
   /** @type {[number, number][]} */
   const frames = [];
-  const [animated, telling] = [animatedStyles(), tellingTexts(secrets)];
+  const [animated, withSecrets] = [animatedStyles(), textsWithSecrets(secrets)];
   const adoptedBy = (/** @type {DocumentOrShadowRoot} */ root) =>
     root.adoptedStyleSheets.map((sheet) => (sheets.includes(sheet) ? sheets.indexOf(sheet) : sheets.push(sheet) - 1));
 
@@ -164,14 +164,14 @@ export function freeze(secrets, meant) {
   function addChildren(container, parent) {
     for (const child of Reflect.get(Node.prototype, "childNodes", container)) {
       if (child instanceof Text)
-        nodes.push({ parent, ...(telling.has(child) ? blankFor(child) : { text: child.data }) });
+        nodes.push({ parent, ...(withSecrets.has(child) ? blankFor(child) : { text: child.data }) });
       else if (child instanceof Element) addElement(child, parent);
     }
   }
 
   /** @param {Element} element @param {number} parent */
   function addElement(element, parent) {
-    /** @type {FrozenNode} */
+    /** @type {SerializedNode} */
     const node = { parent, tag: element.localName, attributes: keptAttributes(element), pins: animated.get(element) };
     const index = nodes.push(node) - 1;
     if (element.namespaceURI !== XHTML) node.namespace = element.namespaceURI ?? "";
@@ -188,8 +188,8 @@ export function freeze(secrets, meant) {
   addChildren(document, -1);
   const adopted = adoptedBy(document);
   const quirks = document.compatMode === "BackCompat";
-  /** @type {FrozenDocument} */
-  const frozen = {
+  /** @type {SerializedDocument} */
+  const serialized = {
     base: document.baseURI,
     quirks,
     scroll: [scrollX, scrollY],
@@ -197,7 +197,7 @@ export function freeze(secrets, meant) {
     adopted,
     nodes,
   };
-  return { frozen, frames };
+  return { serialized, frames };
 }
 
 /** How the page is shown. `inner` is the viewport without its scroll bars. */

@@ -1,12 +1,10 @@
 // Rows that are plain boxes, with no role: they are known by lining up under a header.
-
 import { onSameLine } from "../core/geometry.js";
 import { elementsOf, lineage, memo, parentOf, rectOf } from "../core/tree.js";
 import { isGone, isRendered } from "../dom/visibility.js";
-import { startsWithPlainHeader } from "./grids.js";
-import { cellsOf, drawnPartsOf, inDrawnOrder } from "./markup.js";
+import { cellsOf, drawnPartsOf, inDrawnOrder, startsWithPlainHeader } from "./markup.js";
 
-/** @typedef {import("./grids.js").Grid} Grid */
+/** @import { Grid } from "./markup.js" */
 
 /** @param {Element} row @param {Element[]} headers */
 function linesUpWith(row, headers) {
@@ -49,7 +47,7 @@ export const gridOfBoxes = memo((list) => {
   const rows = first ? rowsBeside(first) : [];
   const sample = rows.slice(0, 4);
   if (!first || !sample.every((row) => linesUpWith(row, cellsOf(first)))) return null;
-  const grid = { head: list, body: list, footRows: [], copies: [], wings: [] };
+  const grid = { head: list, body: list, footRows: [], copies: [], frozenParts: [] };
   const before = lineage(list, 3).find((branch) => branch.previousElementSibling)?.previousElementSibling;
   const parts = before && rectOf(before).height < 100 ? [before, ...drawnPartsOf(before)] : [];
   const header = parts.find((part) => linesUpWith(part, cellsOf(first)));

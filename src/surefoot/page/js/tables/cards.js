@@ -1,20 +1,26 @@
 // A list of like cards, read as a table.
-
 import { hasWords } from "../core/matching.js";
-import { closest, elementsOf, holds, lineage, memo, outermost, parentOf, queryAll, styleOf } from "../core/tree.js";
-import { headingLevel, roleOf } from "../dom/roles.js";
-import { linesOf, seenTextNodes, textOf } from "../dom/text.js";
-import { isFragment, lineAround } from "../dom/text-search.js";
+import {
+  closest,
+  elementsOf,
+  holds,
+  lineage,
+  memo,
+  outermost,
+  parentOf,
+  queryAll,
+  shapeOf,
+  styleOf,
+} from "../core/tree.js";
+import { headingLevel, roleOf, TABLES } from "../dom/roles.js";
+import { lineAround, linesOf, linesWithout, seenTextNodes, textOf } from "../dom/text.js";
+import { isFragment } from "../dom/text-search.js";
 import { isSeen } from "../dom/visibility.js";
 import { gridOfBoxes } from "./box-grids.js";
-import { linkIn } from "./cells.js";
-import { ANY_TABLE, inDrawnOrder } from "./markup.js";
-import { SAYS_LOADING } from "./rows.js";
+import { linkIn, SAYS_LOADING } from "./cells.js";
+import { inDrawnOrder } from "./markup.js";
 
-/** @param {Element} element */
-function kindOf(element) {
-  return `${element.localName}.${element.classList[0] ?? ""}`;
-}
+/** @import { RowKind, Sheet } from "./markup.js" */
 
 /** A search or a last page may leave one card, which is known by those that were read before it.
  * @type {Set<string>} */
@@ -22,7 +28,7 @@ const kindsOfCardsRead = new Set();
 
 /** @param {Element} card */
 function kindInList(card) {
-  return `${lineage(card).map(kindOf)} ${buildOf(card)}`;
+  return `${lineage(card).map(shapeOf)} ${buildOf(card)}`;
 }
 
 /** The tags of a card's children, which stay the same when a class marks it as odd, new or chosen.
@@ -34,15 +40,15 @@ function buildOf(card) {
 /** The largest family of like children that have text. @type {(list: Element) => Element[]} */
 export const cardsIn = memo((list) => {
   const children = elementsOf(list).filter((child) => isSeen(child) && textOf(child));
-  const family = [...Map.groupBy(children, kindOf).values()].reduce((a, b) => (b.length > a.length ? b : a), []);
-  const [kinds, builds] = [new Set(family.map(kindOf)), new Set(family.map(buildOf))];
+  const family = [...Map.groupBy(children, shapeOf).values()].reduce((a, b) => (b.length > a.length ? b : a), []);
+  const [kinds, builds] = [new Set(family.map(shapeOf)), new Set(family.map(buildOf))];
   const names = [...(family[0]?.classList ?? [])];
-  const isKin = (/** @type {Element} */ child) =>
-    kinds.has(kindOf(child)) ||
+  const isRelated = (/** @type {Element} */ child) =>
+    kinds.has(shapeOf(child)) ||
     (child.localName === family[0].localName && names.some((name) => child.classList.contains(name))) ||
     /^(listitem|article)$/.test(roleOf(child)) ||
     (builds.has(buildOf(child)) && child.childElementCount > 1);
-  const cards = children.filter(isKin);
+  const cards = children.filter(isRelated);
   return cards.length && styleOf(cards[0]).position === "absolute" ? inDrawnOrder(cards) : cards;
 });
 
@@ -50,13 +56,13 @@ export function cardLists() {
   const lists = queryAll("*", document.documentElement).filter((list) => {
     const only = list.childElementCount === 1 ? list.firstElementChild : null;
     const isDeclared = /^(list|feed)$/.test(roleOf(list)) || (only && kindsOfCardsRead.has(kindInList(only)));
-    if (list.childElementCount < (isDeclared ? 1 : 2) || list.closest(`${ANY_TABLE}, nav, select`) || !isSeen(list))
+    if (list.childElementCount < (isDeclared ? 1 : 2) || list.closest(`${TABLES}, nav, select`) || !isSeen(list))
       return false;
     const cards = cardsIn(list);
-    if (isDeclared) return cards.length > 0 && !list.querySelector(ANY_TABLE);
-    const shapes = new Set(cards.map((card) => kindOf(elementsOf(card)[0] ?? card)));
+    if (isDeclared) return cards.length > 0 && !list.querySelector(TABLES);
+    const shapes = new Set(cards.map((card) => shapeOf(elementsOf(card)[0] ?? card)));
     const hasOwnList = (/** @type {Element} */ card) =>
-      card.querySelector(`${ANY_TABLE}, form label`) || linesOf(card).length > 30;
+      card.querySelector(`${TABLES}, form label`) || linesOf(card).length > 30;
     return (
       cards.length > 1 &&
       shapes.size <= 2 &&
@@ -100,16 +106,14 @@ function fieldsOfCard(card) {
   for (let at = 0; at < parts.length; at++) {
     const part = parts[at];
     const text =
-      part === card
-        ? linesOf(card, { instead: (one) => (one !== card && parts.includes(one) ? "" : undefined) }).join(" ")
-        : textOf(part);
+      part === card ? linesWithout(card, (one) => one !== card && parts.includes(one)).join(" ") : textOf(part);
     const inline = /^([^\d:：]{1,24})(?:: |：)\s*(.+)$/.exec(text);
     if ((part.matches("dt") || /[:：]$/.test(text)) && parts[at + 1] && !parts[at + 1].matches("dt")) {
       const header = text.replace(/\s*[:：]$/, "");
       fields.push({ key: header, header, text: textOf(parts[++at]), part: parts[at] });
     } else if (inline && !headingLevel(part)) fields.push({ key: inline[1], header: inline[1], text: inline[2], part });
     else {
-      const key = lineage(part).slice(0, lineage(part).indexOf(card)).map(kindOf).join(" ");
+      const key = lineage(part).slice(0, lineage(part).indexOf(card)).map(shapeOf).join(" ");
       fields.push({ key, header: headingLevel(part) ? "title" : "", text, part });
     }
   }
@@ -120,7 +124,7 @@ function fieldsOfCard(card) {
 }
 
 /** Columns are matched by label or by place in the markup, so a card that lacks a piece leaves a gap.
- * @param {{row: Element}[]} cards @param {boolean} withLinks @returns {import("./rows.js").Sheet} */
+ * @param {{row: Element}[]} cards @param {boolean} withLinks @returns {Sheet} */
 export function readCards(cards, withLinks) {
   if (cards.length) kindsOfCardsRead.add(kindInList(cards[0].row));
   const records = cards.map(({ row }) => fieldsOfCard(row));
@@ -130,7 +134,7 @@ export function readCards(cards, withLinks) {
     const isLoading = fields.every(({ text }) => SAYS_LOADING.test(text));
     return {
       row: cards[at].row,
-      kind: /** @type {import("./rows.js").RowKind} */ (!fields.length ? "blank" : isLoading ? "loading" : "data"),
+      kind: /** @type {RowKind} */ (!fields.length ? "blank" : isLoading ? "loading" : "data"),
       texts: inOrder.map((field) => field?.text ?? ""),
       links: withLinks ? inOrder.map((field) => (field ? linkIn(field.part) : "")) : [],
     };

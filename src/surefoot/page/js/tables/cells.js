@@ -1,12 +1,12 @@
 // What one cell of a table says.
-
 import { collapse, hasWords } from "../core/matching.js";
 import { displayOf, elementsOf, rectOf } from "../core/tree.js";
-import { faceOf, fieldOfFace } from "../dom/proxies.js";
+import { anyOf, wholeText } from "../core/words.js";
 import { FIELDS, roleOf, TOGGLE_ROLES } from "../dom/roles.js";
 import { iconText, isIconFont, linesOf } from "../dom/text.js";
 import { isPassword, valueIn } from "../dom/values.js";
 import { isSeen } from "../dom/visibility.js";
+import { fieldOfVisual, visualOf } from "../dom/visuals.js";
 import { drawnPartsOf, isHeaderCell } from "./markup.js";
 
 /** @param {string} text */
@@ -33,10 +33,10 @@ export function cellText(cell, hasHeader) {
   if (!elementsOf(cell).length) return withoutGlyphs(linesOf(cell, { anyColumn: true }).join(" "));
   let toggle = "";
   const instead = (/** @type {Element} */ part) => {
-    const field = fieldOfFace(part) ?? (part.matches(FIELDS) ? part : null);
+    const field = fieldOfVisual(part) ?? (part.matches(FIELDS) ? part : null);
     if (!field) return part.firstChild && isIconFont(part) && iconText(part) ? "" : undefined;
-    const isDrawnElsewhere = field === part && fieldOfFace(faceOf(field)) === field;
-    if (isDrawnElsewhere || !isSeen(faceOf(field))) return "";
+    const isDrawnElsewhere = field === part && fieldOfVisual(visualOf(field)) === field;
+    if (isDrawnElsewhere || !isSeen(visualOf(field))) return "";
     if (!TOGGLE_ROLES.has(roleOf(field))) return isPassword(field) ? "" : ` ${valueIn(field) ?? ""} `;
     toggle = valueIn(field) ?? "";
     return undefined;
@@ -51,10 +51,10 @@ export function cellText(cell, hasHeader) {
 /** Without sort marks, filters and the headers inside it. @param {Element} cell */
 export function headerText(cell) {
   if (isCollapsed(cell)) return "";
-  const isGadget = (/** @type {Element} */ part) =>
+  const isDecoration = (/** @type {Element} */ part) =>
     part !== cell &&
     (part.matches("select, [role=combobox]") || isIconFont(part) || (cell.localName !== "th" && isHeaderCell(part)));
-  const text = linesOf(cell, { anyColumn: true, instead: (part) => (isGadget(part) ? "" : undefined) }).join(" ");
+  const text = linesOf(cell, { anyColumn: true, instead: (part) => (isDecoration(part) ? "" : undefined) }).join(" ");
   const plain = collapse(text.replace(/[\p{Co}▲▼△▽↑↓⇅↕▴▾]/gu, ""));
   if (hasWords(plain) || cell.querySelector(FIELDS)) return plain;
   return plain || iconWordsIn(cell) || (isSeen(cell) ? collapse(cell.getAttribute("title") ?? "") : "");
@@ -67,3 +67,6 @@ export function linkIn(element) {
   const link = [...drawnPartsOf(element), element.closest("a")].find(isReal);
   return link instanceof HTMLAnchorElement ? link.href : "";
 }
+
+export const NO_DATA = new RegExp(`^${anyOf("no_data")}[.。!！]?$`, "i");
+export const SAYS_LOADING = wholeText("loading");

@@ -1,12 +1,11 @@
-// A table's columns: what each is called, and which cell of a line stands in it.
-
 import { closest, memo, parentOf, positionOf, rectOf } from "../core/tree.js";
+import { wholeName } from "../dom/labels.js";
 import { clipperAround } from "../dom/visibility.js";
 import { headerText } from "./cells.js";
 import { cellsOf, drawnPartsOf, isHeaderCell, layOut, rowBox } from "./markup.js";
 
-/** @typedef {import("./grids.js").Grid} Grid */
-/** @typedef {import("./markup.js").Line} Line */
+/** @import { Grid, Line } from "./markup.js" */
+
 /** `cell` is the lowest header cell over it. @typedef {{header: string, cell?: Element}} Column */
 
 const EDGE_SLACK = 4;
@@ -130,4 +129,16 @@ export function underHeaders(grid, { row, cells }) {
     for (let column = filled[0]; column <= filled[1]; column++) placed[column] = cell;
   }
   return placed;
+}
+
+/** A header of several rows answers to its whole name, or else to its lowest part.
+ * @param {string[]} headers @param {string} wanted */
+export function headersCalled(headers, wanted) {
+  const test = wholeName(wanted);
+  const tries = [
+    headers.filter((header) => header === wanted),
+    headers.filter(test),
+    headers.filter((header) => test(header.split(" / ").at(-1) ?? "")),
+  ];
+  return tries.find((found) => found.length) ?? [];
 }

@@ -1,12 +1,21 @@
 // What Python can ask about tables.
 import { drainResponse } from "../core/bridge.js";
-import { headersCalled } from "./candidates.js";
+import { headersCalled } from "./columns.js";
 import { hasOpenRequest, hasWorkAhead } from "./loading.js";
-import { findPager, isAmongRows, isSpent, looksPressable } from "./pager.js";
-import { afterTurn, beforeTurn, beginSweep, endSweep, keepTurned, mayTurnByWheel, sweepOn } from "./read-page.js";
+import { isPagerDisabled, looksPressable } from "./page-numbers.js";
+import { findPager, isAmongRows } from "./pager.js";
+import {
+  afterTurn,
+  beforeTurn,
+  beginReading,
+  continueReading,
+  endReading,
+  keepTurned,
+  mayTurnByWheel,
+} from "./read-page.js";
 
 export const TABLE_COMMANDS = {
-  ...{ beginSweep, sweepOn, endSweep, hasOpenRequest, hasWorkAhead, headersCalled },
+  ...{ beginReading, continueReading, endReading, hasOpenRequest, hasWorkAhead, headersCalled },
   ...{ mayTurnByWheel, beforeTurn, afterTurn, keepTurned },
-  ...{ findPager, isAmongRows, isSpent, looksPressable, drainResponse },
+  ...{ findPager, isAmongRows, isPagerDisabled, looksPressable, drainResponse },
 };

@@ -1,13 +1,11 @@
 // A list of cards with none in it.
-
 import { collapse } from "../core/matching.js";
 import { closest, elementsOf, lineage, parentOf, queryAll, textNodesIn } from "../core/tree.js";
 import { nameOf } from "../dom/names.js";
-import { headingLevel, isControl, roleOf } from "../dom/roles.js";
-import { linesOf, textOf } from "../dom/text.js";
+import { headingLevel, isControl, roleOf, TABLES } from "../dom/roles.js";
+import { linesOf, linesWithout, textOf } from "../dom/text.js";
 import { isGone, isSeen } from "../dom/visibility.js";
-import { ANY_TABLE } from "./markup.js";
-import { NO_DATA } from "./rows.js";
+import { NO_DATA } from "./cells.js";
 
 /** It has no size, so it cannot be seen, but nothing hides it. @param {Element} element */
 export function isBareList(element) {
@@ -30,14 +28,14 @@ function contentAfter(part) {
     for (const next of siblings.slice(siblings.indexOf(branch) + 1).filter(isSeen)) {
       if (headingLevel(next)) return content;
       if ([next, ...queryAll("*", next)].some((one) => one.matches("canvas, iframe"))) content.push("", "");
-      content.push(...linesOf(next, { instead: (one) => (isControl(one) ? "" : undefined) }));
+      content.push(...linesWithout(next, isControl));
     }
     if (siblings.slice(0, siblings.indexOf(branch)).some(isHeading)) break;
   }
   return content;
 }
 
-/** Words that say that there are no records, and lists with no items. Neither counts if more than a remark follows it,
+/** Words that say that there are no records, and lists with no items. Neither counts if more than a note follows it,
  * since that may be the records in a form that is not recognised. */
 export function emptyLists() {
   const notices = textNodesIn(document.documentElement)
@@ -50,6 +48,6 @@ export function emptyLists() {
     (list) => isBareList(list) && isTitled(list) && !contentAfter(list).length,
   );
   return [...notices, ...bare].filter(
-    (one) => !closest(one, (above) => isControl(above) || above.matches(`${ANY_TABLE}, nav, [aria-busy=true]`)),
+    (one) => !closest(one, (above) => isControl(above) || above.matches(`${TABLES}, nav, [aria-busy=true]`)),
   );
 }

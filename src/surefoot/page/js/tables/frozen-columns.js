@@ -1,14 +1,14 @@
 // Frozen columns that a kit draws as a table of their own, beside the one that scrolls.
-
-import { holds, lineage, rectOf, styleOf } from "../core/tree.js";
+import { areNearInTree, holds, lineage, rectOf, styleOf } from "../core/tree.js";
 import { nameOf } from "../dom/names.js";
-import { linesOf } from "../dom/text.js";
+import { TABLES } from "../dom/roles.js";
+import { linesWithout } from "../dom/text.js";
 import { isSeen } from "../dom/visibility.js";
 import { depthOf } from "./columns.js";
-import { areCloseKin, windowOn } from "./grids.js";
-import { ANY_TABLE, rowBox } from "./markup.js";
+import { rowBox } from "./markup.js";
+import { windowOn } from "./row-panes.js";
 
-/** @typedef {import("./grids.js").Grid} Grid */
+/** @import { Grid } from "./markup.js" */
 
 const WIDEST_JOINT = 6;
 
@@ -21,7 +21,7 @@ function ownBranchesOf(grid, other) {
 function standsAlone(grid, other) {
   const [ours, theirs] = [nameOf(grid.body), nameOf(other.body)];
   const branch = ownBranchesOf(grid, other).at(-1) ?? grid.body;
-  const outside = linesOf(branch, { instead: (part) => (part.matches(ANY_TABLE) ? "" : undefined) });
+  const outside = linesWithout(branch, (part) => part.matches(TABLES));
   return outside.length > 0 || (ours !== "" && theirs !== "" && ours !== theirs);
 }
 
@@ -34,8 +34,8 @@ function haveLevelRows(grid, other) {
 }
 
 /** @param {Grid} grid @param {Grid} other */
-export function isWingOf(grid, other) {
-  if (!other.headRows.length || !areCloseKin(grid.body, other.body) || !isSeen(grid.head) || !isSeen(other.head))
+export function isFrozenPartOf(grid, other) {
+  if (!other.headRows.length || !areNearInTree(grid.body, other.body) || !isSeen(grid.head) || !isSeen(other.head))
     return false;
   const [ours, theirs] = [windowOn(grid.head, other.head), windowOn(other.head, grid.head)];
   const joint = Math.min(Math.abs(ours.left - theirs.right), Math.abs(ours.right - theirs.left));
@@ -50,9 +50,9 @@ export function isWingOf(grid, other) {
   );
 }
 
-/** A grid and its wings, from left to right. @param {Grid} grid */
+/** A grid and its frozen parts, from left to right. @param {Grid} grid */
 export function sideBySide(grid) {
-  return [grid, ...grid.wings].sort((a, b) => windowOn(a.head, b.head).left - windowOn(b.head, a.head).left);
+  return [grid, ...grid.frozenParts].sort((a, b) => windowOn(a.head, b.head).left - windowOn(b.head, a.head).left);
 }
 
 /** The widest first, since frozen columns may sit in a pane that could scroll too. @param {Grid[]} all */

@@ -1,20 +1,18 @@
 // The tables of a page as a person sees them: a kit may draw one as a header, a body, a footer and fixed columns.
-
 import { hasArea, overlap } from "../core/geometry.js";
 import { squashed } from "../core/matching.js";
-import { closest, holds, lineage, memo, parentOf, queryAll, rectOf, styleOf } from "../core/tree.js";
+import { areNearInTree, closest, holds, lineage, memo, parentOf, queryAll, rectOf, styleOf } from "../core/tree.js";
+import { TABLES } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
 import { isRendered } from "../dom/visibility.js";
 import { drawnBodyUnder } from "./box-grids.js";
 import { headerText } from "./cells.js";
 import { columnsOf } from "./columns.js";
-import { isWingOf, sideBySide, widestFirst } from "./frozen-columns.js";
-import { ANY_TABLE, cellsOf, isHeaderCell, isTableCell, partsOutsideCells, rowsOf } from "./markup.js";
+import { isFrozenPartOf, sideBySide, widestFirst } from "./frozen-columns.js";
+import { cellsOf, isHeaderCell, isTableCell, partsOutsideCells, rowsOf, startsWithPlainHeader } from "./markup.js";
+import { windowOn } from "./row-panes.js";
 
-/** `copies` draw its fixed columns once more, on top of it.
- * `wings` hold frozen columns beside it.
- * @typedef {{head: Element, body: Element, headRows: Element[], bodyRows: Element[], footRows: Element[],
- *   copies: Grid[], wings: Grid[]}} Grid */
+/** @import { Grid } from "./markup.js" */
 
 const WIDEST_SEAM = 24;
 
@@ -57,20 +55,6 @@ function isHeadOrFilter(row) {
   return isHeadRow(row) || row.querySelector("input:not([type=checkbox]), select") !== null;
 }
 
-/** Old pages make a header of ordinary cells, in bold or on another ground. @param {Element[]} rows */
-export function startsWithPlainHeader(rows) {
-  if (rows.length < 2 || cellsOf(rows[0]).length < 2) return false;
-  const look = (/** @type {Element} */ row) => {
-    const cell = cellsOf(row).at(-1) ?? row;
-    const { fontWeight } = styleOf(cell.querySelector("b, strong") ?? cell);
-    return [fontWeight, styleOf(cell).backgroundColor, styleOf(row).backgroundColor].join();
-  };
-  const hasFigures = cellsOf(rows[0]).some((cell) => /^[\s\p{Sc}-]*\d[\d\s.,%]*$/u.test(cell.textContent ?? ""));
-  // With two rows, another ground may be a stripe.
-  const isSure = rows.length > 2 || look(rows[0]).split(",")[0] !== look(rows[1]).split(",")[0];
-  return !hasFigures && isSure && rows.slice(1, 4).every((row) => look(row) !== look(rows[0]));
-}
-
 /** @param {Element} table @returns {Grid} */
 function gridOfElement(table) {
   const rows = rowsOf(table);
@@ -78,18 +62,7 @@ function gridOfElement(table) {
   const isFoot = (/** @type {Element} */ row) => parentOf(row)?.localName === "tfoot";
   const rest = rows.filter((row) => !headRows.includes(row));
   const bodyRows = rest.filter((row) => !isFoot(row));
-  return { head: table, body: table, headRows, bodyRows, footRows: rest.filter(isFoot), copies: [], wings: [] };
-}
-
-/** The box of a part, or of the pane that it scrolls in. @param {Element} part @param {Element} other */
-export function windowOn(part, other) {
-  const own = lineage(part).filter((above) => !holds(above, other));
-  return rectOf(own.findLast((above) => styleOf(above).overflowY !== "visible") ?? part);
-}
-
-/** @param {Element} one @param {Element} other */
-export function areCloseKin(one, other) {
-  return lineage(one, 7).some((above) => lineage(other, 9).includes(above)) && !holds(one, other) && !holds(other, one);
+  return { head: table, body: table, headRows, bodyRows, footRows: rest.filter(isFoot), copies: [], frozenParts: [] };
 }
 
 /** @param {Element} upper @param {Element} lower */
@@ -97,7 +70,7 @@ function isRightUnder(upper, lower) {
   const [above, below] = [windowOn(upper, lower), windowOn(lower, upper)];
   const isInLine = Math.min(Math.abs(above.left - below.left), Math.abs(above.right - below.right)) < WIDEST_SEAM;
   const touches = isInLine && Math.abs(below.top - above.bottom) < WIDEST_SEAM;
-  return touches && areCloseKin(upper, lower) && !hasWordsBetween(upper, lower);
+  return touches && areNearInTree(upper, lower) && !hasWordsBetween(upper, lower);
 }
 
 /** @param {Element} upper @param {Element} lower */
@@ -106,9 +79,7 @@ function hasWordsBetween(upper, lower) {
   let node = branch?.nextSibling;
   for (; node && !(node instanceof Element && holds(node, lower)); node = node.nextSibling) {
     const words =
-      node instanceof Element
-        ? !node.querySelector(ANY_TABLE) && textOf(node)
-        : node instanceof Text && node.data.trim();
+      node instanceof Element ? !node.querySelector(TABLES) && textOf(node) : node instanceof Text && node.data.trim();
     if (words) return true;
   }
   return false;
@@ -117,12 +88,12 @@ function hasWordsBetween(upper, lower) {
 /** @param {Grid} header @param {Grid} other */
 function isBodyOf(header, other) {
   if (!isRendered(header.head))
-    return !isRendered(other.body) && !other.headRows.length && areCloseKin(header.head, other.body);
+    return !isRendered(other.body) && !other.headRows.length && areNearInTree(header.head, other.body);
   if (!isRendered(other.body)) return false;
   // The body may keep a header of its own, blank or tucked away under the one that is shown.
   const wordsOf = (/** @type {Grid} */ grid) => grid.headRows.map((row) => squashed(row.textContent ?? "")).join("");
   const fits = wordsOf(other) === wordsOf(header) || other.headRows.every((row) => !cellsOf(row).some(headerText));
-  const isOverlaid = liesOver(header.head, other.head) && areCloseKin(header.head, other.head);
+  const isOverlaid = liesOver(header.head, other.head) && areNearInTree(header.head, other.head);
   return fits && ((isOverlaid && other.bodyRows.length > 0) || isRightUnder(header.head, other.body));
 }
 
@@ -155,7 +126,7 @@ function takeBody(header, later) {
 /** Whether `other` lies on top of the grid and starts level with its header or its body.
  * @param {Grid} grid @param {Grid} other */
 function isCopyOf(grid, other) {
-  if (!isRendered(grid.body) || !isRendered(other.body) || !areCloseKin(grid.body, other.body)) return false;
+  if (!isRendered(grid.body) || !isRendered(other.body) || !areNearInTree(grid.body, other.body)) return false;
   if (styleOf(grid.body).visibility !== styleOf(other.body).visibility) return false;
   const theirs = windowOn(other.head, grid.head);
   return [grid.head, grid.body].some((part) => {
@@ -167,7 +138,7 @@ function isCopyOf(grid, other) {
 
 /** A native table that only lays out part of a grid is not a table of its own. @param {Element} table */
 function isPartOfGrid(table) {
-  const around = closest(parentOf(table), (above) => above.matches(ANY_TABLE) || isTableCell(above));
+  const around = closest(parentOf(table), (above) => above.matches(TABLES) || isTableCell(above));
   return around !== null && !isTableCell(around) && !wrapsTables(around);
 }
 
@@ -179,7 +150,7 @@ const wrapsTables = memo((/** @type {Element} */ grid) => {
 
 /** @type {(_: null) => Grid[]} */
 export const grids = memo(() => {
-  const all = queryAll(ANY_TABLE)
+  const all = queryAll(TABLES)
     .filter((table) => !isPartOfGrid(table) && !wrapsTables(table))
     .map(gridOfElement);
   /** @type {Set<Grid>} */
@@ -204,8 +175,8 @@ export const grids = memo(() => {
     if (taken.has(grid) || !grid.headRows.length) continue;
     const at = all.indexOf(grid);
     const near = all.slice(Math.max(0, at - 6), at + 7).filter((other) => other !== grid && !taken.has(other));
-    grid.wings = near.filter((other) => !other.wings.length && isWingOf(grid, other));
-    for (const wing of grid.wings) taken.add(wing);
+    grid.frozenParts = near.filter((other) => !other.frozenParts.length && isFrozenPartOf(grid, other));
+    for (const frozenPart of grid.frozenParts) taken.add(frozenPart);
   }
   return all.filter(
     (grid) => !taken.has(grid) && (grid.headRows.length || grid.bodyRows.length || isEmptied(grid.body)),

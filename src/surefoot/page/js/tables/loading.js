@@ -4,13 +4,16 @@ import { overlap } from "../core/geometry.js";
 import { closest, holds, lineage, parentOf, rectOf } from "../core/tree.js";
 import { textOf } from "../dom/text.js";
 import { clipperAround, isSeen } from "../dom/visibility.js";
+import { SAYS_LOADING } from "./cells.js";
 import { drawnPartsOf, isTableRow } from "./markup.js";
-import { drawnLines, gridAt, SAYS_LOADING } from "./rows.js";
+import { drawnLines, gridAt } from "./rows.js";
+
+/** @import { Box } from "../core/geometry.js" */
 
 /** The box of a table's header and body, as far as their own panes show them. @param {Element} table */
 export function tableBox(table) {
   const head = gridAt(table)?.head ?? table;
-  /** @type {import("../core/tree.js").Box} */
+  /** @type {Box} */
   let box = rectOf(table);
   const clipper = clipperAround(table);
   if (typeof clipper !== "string" && (head !== table || isFilledBy(clipper.element, table)))

@@ -1,12 +1,18 @@
-// The rows and cells of one table element, and the places that merged cells cover.
 import { displayOf, elementsOf, memo, parentOf, positionOf, rectOf, styleOf } from "../core/tree.js";
 import { CELL_ROLES, roleOf } from "../dom/roles.js";
 import { isGone, isRendered } from "../dom/visibility.js";
 
 /** One line of a table, with a cell for each column. `row` is the first of the elements that draw it.
  * @typedef {{row: Element, cells: (Element | undefined)[]}} Line */
-
-export const ANY_TABLE = "table, [role=table], [role=grid], [role=treegrid]";
+/** `copies` draw its fixed columns once more, on top of it.
+ * `frozenParts` hold frozen columns beside it.
+ * @typedef {{head: Element, body: Element, headRows: Element[], bodyRows: Element[], footRows: Element[],
+ *   copies: Grid[], frozenParts: Grid[]}} Grid */
+/** A "banner" runs across the table, like a group's heading; a "notice" says that there are no rows.
+ * @typedef {"data" | "blank" | "banner" | "notice" | "loading"} RowKind */
+/** @typedef {{row: Element, kind: RowKind, texts: string[], links: string[]}} ReadRow */
+/** `key` stays the same from page to page. @typedef {{key?: string, header: string, cell?: Element}} SheetColumn */
+/** @typedef {{columns: SheetColumn[], rows: ReadRow[]}} Sheet */
 
 /** @param {Element} element */
 export function isTableRow(element) {
@@ -45,7 +51,7 @@ export function drawnPartsOf(top, isSkipped, into = []) {
 }
 
 /** An empty box among the cells keeps the place of a fixed column. @param {Element} row @param {Element[]} marked */
-function withStandIns(row, marked) {
+function withPlaceholders(row, marked) {
   const children = elementsOf(row);
   if (children.length <= marked.length || marked[0].hasAttribute("aria-colindex")) return marked;
   if (marked.some((cell) => parentOf(cell) !== row)) return marked;
@@ -60,7 +66,7 @@ function withStandIns(row, marked) {
 
 export const cellsOf = memo((/** @type {Element} */ row) => {
   const marked = partsOutsideCells(row, isTableCell);
-  const cells = (marked.length ? withStandIns(row, marked) : elementsOf(row)).filter(
+  const cells = (marked.length ? withPlaceholders(row, marked) : elementsOf(row)).filter(
     (cell) => displayOf(cell) !== "none",
   );
   const isPlaced = row.localName !== "tr" && cells.every((cell) => positionOf(cell) === "absolute");
@@ -119,14 +125,14 @@ function spansOf(cell) {
   return [Number(cell.getAttribute("aria-colspan")) || across, Number(cell.getAttribute("aria-rowspan")) || down];
 }
 
-/** @typedef {{cell: Element, column: number, last: number, group: Element | null}} Hanging */
+/** @typedef {{cell: Element, column: number, last: number, group: Element | null}} RowSpan */
 
 /** Sets a line's cells in the columns that cells from above leave free, and adds those that reach further down.
- * @param {Element[]} rows the parts of one line @param {Hanging[]} hanging */
-function cellsByColumn(rows, hanging) {
+ * @param {Element[]} rows the parts of one line @param {RowSpan[]} rowSpans */
+function cellsByColumn(rows, rowSpans) {
   /** @type {Line["cells"]} */
   const cells = [];
-  for (const { cell, column } of hanging) cells[column] = cell;
+  for (const { cell, column } of rowSpans) cells[column] = cell;
   let column = 0;
   for (const row of rows) {
     for (const cell of cellsOf(row)) {
@@ -135,7 +141,7 @@ function cellsByColumn(rows, hanging) {
       const [across, down] = spansOf(cell);
       for (const end = column + across; column < end; column++) {
         cells[column] = cell;
-        if (down > 1) hanging.push({ cell, column, last: placeInGroup(row) + down - 1, group: parentOf(row) });
+        if (down > 1) rowSpans.push({ cell, column, last: placeInGroup(row) + down - 1, group: parentOf(row) });
       }
     }
   }
@@ -168,11 +174,25 @@ export function layOut(rows) {
   }
   if (!rows.some((row) => row.querySelector("[rowspan], [aria-rowspan]")))
     return lines.map((parts) => new LineOnItsOwn(parts));
-  /** @type {Hanging[]} */
-  let hanging = [];
+  /** @type {RowSpan[]} */
+  let rowSpans = [];
   return lines.map((parts) => {
     const [row] = parts;
-    hanging = hanging.filter(({ group, last }) => group === parentOf(row) && placeInGroup(row) <= last);
-    return { row, cells: cellsByColumn(parts, hanging) };
+    rowSpans = rowSpans.filter(({ group, last }) => group === parentOf(row) && placeInGroup(row) <= last);
+    return { row, cells: cellsByColumn(parts, rowSpans) };
   });
+}
+
+/** Old pages make a header of ordinary cells, in bold or on another background. @param {Element[]} rows */
+export function startsWithPlainHeader(rows) {
+  if (rows.length < 2 || cellsOf(rows[0]).length < 2) return false;
+  const look = (/** @type {Element} */ row) => {
+    const cell = cellsOf(row).at(-1) ?? row;
+    const { fontWeight } = styleOf(cell.querySelector("b, strong") ?? cell);
+    return [fontWeight, styleOf(cell).backgroundColor, styleOf(row).backgroundColor].join();
+  };
+  const hasFigures = cellsOf(rows[0]).some((cell) => /^[\s\p{Sc}-]*\d[\d\s.,%]*$/u.test(cell.textContent ?? ""));
+  // With two rows, another background may be a stripe.
+  const isSure = rows.length > 2 || look(rows[0]).split(",")[0] !== look(rows[1]).split(",")[0];
+  return !hasFigures && isSure && rows.slice(1, 4).every((row) => look(row) !== look(rows[0]));
 }

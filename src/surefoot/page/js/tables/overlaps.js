@@ -1,18 +1,18 @@
-// Which of the rows that a virtual grid draws after a scroll are new. Rows may look alike, and elements are reused.
+/** @import { RowKind } from "./markup.js" */
 
 /** `place` is the distance from the top of all that scrolls, and `index` the row's `aria-rowindex`.
- * @typedef {{row: Element, kind: import("./rows.js").RowKind, cells: Record<string, string>,
- *   links: Record<string, string>, words: string, place: number, height: number, index: number}} SweptRow */
+ * @typedef {{row: Element, kind: RowKind, cells: Record<string, string>,
+ *   links: Record<string, string>, words: string, place: number, height: number, index: number}} ScannedRow */
 
 const LONGEST_COMPARED = 30;
 
-/** @param {SweptRow[]} rows */
+/** @param {ScannedRow[]} rows */
 function areNumbered(rows) {
   return rows.every(({ index }, at) => index > (rows[at - 1]?.index ?? 0));
 }
 
 /** The rows after the last known one, or null if they do not surely join on.
- * @param {SweptRow[]} known @param {SweptRow[]} drawn @returns {SweptRow[] | null} */
+ * @param {ScannedRow[]} known @param {ScannedRow[]} drawn @returns {ScannedRow[] | null} */
 export function rowsAfter(known, drawn) {
   const last = known.at(-1);
   if (!last || !drawn.length) return drawn;
@@ -38,7 +38,7 @@ export function rowsAfter(known, drawn) {
 }
 
 /** Whether new rows could be placeholders, or reused elements that still hold their old text.
- * @param {SweptRow[]} known @param {SweptRow[]} fresh */
+ * @param {ScannedRow[]} known @param {ScannedRow[]} fresh */
 export function mayBeStale(known, fresh) {
   const earlier = new Set(known.slice(-4 * LONGEST_COMPARED).map(({ words }) => words));
   return fresh.some(({ words }) => earlier.has(words) || !earlier.add(words));

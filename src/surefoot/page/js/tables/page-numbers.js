@@ -1,9 +1,11 @@
 // What a pager says about where it stands: a run of page numbers, or words such as "11–20 of 57".
-
 import { inkOf, onSameLine } from "../core/geometry.js";
 import { childrenOf, holds, innermost, lineage, parentOf, rectOf, styleOf } from "../core/tree.js";
+import { whyOff } from "../dom/aim.js";
+import { modalOver } from "../dom/modals.js";
+import { isClickable, isControl } from "../dom/roles.js";
 import { linesOf, textOf } from "../dom/text.js";
-import { isSpent, looksPressable } from "./pager.js";
+import { pressableAround } from "../dom/text-search.js";
 
 /** `element` is null for a number that is bare text among the links.
  * @typedef {{value: number, node: Text, element: Element | null, box: DOMRect}} PageNumber */
@@ -44,7 +46,7 @@ function currentAmong(run) {
       .join();
   const tries = [
     run.filter((one) => wrappers(one).some(isMarked)),
-    run.filter(({ element }) => !element || !looksPressable(element) || isSpent(element)),
+    run.filter(({ element }) => !element || !looksPressable(element) || isPagerDisabled(element)),
     run.filter((one) => run.every((other) => other === one || lookOf(other) !== lookOf(one))),
   ];
   return tries.find((found) => found.length === 1)?.[0].value;
@@ -89,4 +91,20 @@ export function pageStatusAmong(parts) {
     }
   }
   return null;
+}
+
+/** Pagers often mark their end by a class, or just drop the link. @param {Element} element */
+export function isPagerDisabled(element) {
+  const wrappers = lineage(element, 3).filter(
+    (above) => textOf(above) === textOf(element) && above.childElementCount < 3,
+  );
+  const isMarked = wrappers.some((one) => /(^|[\s_-])disabled($|\s)/i.test(one.getAttribute("class") ?? ""));
+  const ignoresPointer = styleOf(element).pointerEvents === "none" && isControl(element) && !modalOver(element);
+  return isMarked || !!whyOff(element) || ignoresPointer;
+}
+
+/** @param {Element} element */
+export function looksPressable(element) {
+  const ownsClicks = (/** @type {Element} */ above) => isClickable(above) && textOf(above) === textOf(element);
+  return pressableAround(element) !== null || lineage(element, 4).some(ownsClicks);
 }

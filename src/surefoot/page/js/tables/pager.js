@@ -1,46 +1,31 @@
 // The control that leads to a table's next page.
-
 import { gapBetween, onSameLine } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { keyOf } from "../core/matching.js";
-import { closest, holds, innermost, lineage, rectOf, styleOf } from "../core/tree.js";
-import { whyOff } from "../dom/aim.js";
+import { closest, holds, innermost, rectOf } from "../core/tree.js";
+import { anyOf, wholeText } from "../core/words.js";
 import { describe } from "../dom/describe.js";
 import { labelsOf } from "../dom/labels.js";
 import { modalOver } from "../dom/modals.js";
-import { DIALOG_ROLES, FIELDS, headingLevel, isClickable, isControl, roleOf } from "../dom/roles.js";
+import { FIELDS, headingLevel, isClickable, isControl, isDialog } from "../dom/roles.js";
 import { iconText, textOf } from "../dom/text.js";
-import { pressableAround } from "../dom/text-search.js";
 import { isSeen } from "../dom/visibility.js";
 import { grids } from "./grids.js";
 import { tableBox } from "./loading.js";
 import { drawnPartsOf } from "./markup.js";
-import { pageNumbersAmong, pageStatusAmong } from "./page-numbers.js";
+import { isPagerDisabled, looksPressable, pageNumbersAmong, pageStatusAmong } from "./page-numbers.js";
 import { drawnLines, gridAt } from "./rows.js";
 
-const NEXT_PAGE = /^((go)?to(the)?|show)?next(page|set)$|^(下一?|后一?)[页頁]$|^次のページ$/;
-const NEXT_ALONE = /^(next|older|weiter|suivant|siguiente|次へ)$/;
-const MORE_ROWS = /^(load|show)(\d+)?more(\p{L}*)$|^(点击)?(加载|显示)更多$/u;
-const MORE_ALONE = /^((view|see)more|more(results|rows)|查看更多)$/;
-const OTHER_STEPS = /^(back|cancel|finish|submit|上一步|取消)$/;
+/** @import { Box } from "../core/geometry.js" */
+/** @import { PageNumbers } from "./page-numbers.js" */
+
+const NEXT_PAGE = wholeText("next_page");
+const NEXT_ALONE = wholeText("next");
+const MORE_ROWS = new RegExp(`^(?:${anyOf("more_rows", "en")}\\p{L}*|${anyOf("more_rows", "zh")})$`, "u");
+const MORE_ALONE = wholeText("more");
+const OTHER_STEPS = wholeText("wizard_buttons");
 const [ARROW, DOUBLE_ARROW] = [/^[>›→❯▶▸►⟩〉]$/, /^(»|>>)$/];
 const FARTHEST_PAGER = 120;
-
-/** Pagers often mark their end by a class, or just drop the link. @param {Element} element */
-export function isSpent(element) {
-  const wrappers = lineage(element, 3).filter(
-    (above) => textOf(above) === textOf(element) && above.childElementCount < 3,
-  );
-  const isMarked = wrappers.some((one) => /(^|[\s_-])disabled($|\s)/i.test(one.getAttribute("class") ?? ""));
-  const ignoresPointer = styleOf(element).pointerEvents === "none" && isControl(element) && !modalOver(element);
-  return isMarked || !!whyOff(element) || ignoresPointer;
-}
-
-/** @param {Element} element */
-export function looksPressable(element) {
-  const ownsClicks = (/** @type {Element} */ above) => isClickable(above) && textOf(above) === textOf(element);
-  return pressableAround(element) !== null || lineage(element, 4).some(ownsClicks);
-}
 
 /** The rows that hold data; a pager may sit in a row that runs across the table. @param {Element} table */
 function dataRowsOf(table) {
@@ -61,14 +46,14 @@ function surroundingsOf(table) {
   const rivals = grids(null).filter(
     (other) => other !== own && other.headRows.length && isSeen(other.head) && !holds(other.body, table),
   );
-  const copies = (own ? [...own.copies, ...own.wings] : []).flatMap((copy) => [copy.head, copy.body]);
+  const copies = (own ? [...own.copies, ...own.frozenParts] : []).flatMap((copy) => [copy.head, copy.body]);
   const skipped = new Set([
     ...dataRowsOf(table),
     ...(own?.bodyRows.filter((row) => row.localName !== "tr") ?? []),
     ...copies,
   ]);
   for (const rival of rivals) skipped.add(rival.head).add(rival.body);
-  const top = closest(table, (above) => DIALOG_ROLES.has(roleOf(above))) ?? document.documentElement;
+  const top = closest(table, isDialog) ?? document.documentElement;
   const box = tableBox(table);
   const isInLine = (/** @type {Element} */ one) => {
     const reach = rectOf(closest(one, (above) => holds(above, table)) ?? top);
@@ -118,7 +103,7 @@ function isDrawnArrow(control) {
 }
 
 /** The next control in a bar that has page numbers or says which page shows.
- * @param {Element[]} controls @param {import("./page-numbers.js").PageNumbers | null} numbers @param {number} page */
+ * @param {Element[]} controls @param {PageNumbers | null} numbers @param {number} page */
 function nextInBar(controls, numbers, page) {
   const last = numbers?.all.at(-1);
   const isAfterNumbers = (/** @type {Element} */ one) =>
@@ -138,7 +123,7 @@ function nextInBar(controls, numbers, page) {
 }
 
 /** With no numbers to go by, "Next" may be a wizard's, and "View more" may lead elsewhere.
- * @param {Element[]} controls @param {import("../core/tree.js").Box} box */
+ * @param {Element[]} controls @param {Box} box */
 function nextByItself(controls, box) {
   const near = controls.filter((one) => gapBetween(rectOf(one), { ...box, right: 1e6 }) < FARTHEST_PAGER);
   const under = near.filter((one) => rectOf(one).top > box.top);
@@ -178,7 +163,7 @@ export function findPager(table, pagesRead) {
   const found = nextInBar(inBar, numbers, page ?? pagesRead) ?? (numbers ? undefined : nextByItself(controls, box));
   // Some pagers lead from the last page to the first.
   const isAtEnd = status && !status.hasMore && page === numbers?.all.at(-1)?.value;
-  const isUsable = found && !isAtEnd && !isSpent(found) && looksPressable(found);
+  const isUsable = found && !isAtEnd && !isPagerDisabled(found) && looksPressable(found);
   return {
     exists: !!(found || bar),
     next: isUsable ? { id: hold(found), what: describe(found) } : null,

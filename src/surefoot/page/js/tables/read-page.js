@@ -13,25 +13,26 @@ import { drawnLines, gridAt, readSheet } from "./rows.js";
 import { hasVirtualColumns, readAcross } from "./virtual-columns.js";
 import { areSameRows, mayHearWheel, rowsTurnedIn, wheelSpotAmong } from "./wheel-grids.js";
 
-/** @typedef {import("./overlaps.js").SweptRow} SweptRow */
-/** @typedef {import("./markup.js").Line} Line */
-/** @typedef {"done" | "scrolled" | "loading" | "broken"} SweepState */
+/** @import { Line, Sheet } from "./markup.js" */
+/** @import { ScannedRow } from "./overlaps.js" */
+
+/** @typedef {"done" | "scrolled" | "loading" | "broken"} ReaderState */
 
 /** Grids differ in whether they count their header and footer. */
 const SLACK_IN_ROW_COUNT = 3;
 const LONGEST_RUN = 2000;
 const MOST_ROWS_IN_A_WINDOW = 400;
 
-class Sweep {
-  /** @type {SweptRow[]} */ known = [];
+class PageReader {
+  /** @type {ScannedRow[]} */ known = [];
   /** @type {Map<string, string>} headers by key */ columns = new Map();
   /** @type {Element | null} */ pane = null;
   /** @type {Map<Element, number>} where each pane stood at first */ starts = new Map();
-  /** @type {SweptRow[]} rows read in a hurry, to be compared with what the settled page shows */ trial = [];
+  /** @type {ScannedRow[]} rows read without settling, to be compared with what the settled page shows */ trial = [];
   /** @type {boolean | undefined} whether rows are whole as soon as they are drawn */ drawsAtOnce;
   /** @type {boolean | undefined} */ hasVirtualColumns;
   /** @type {{row: Element, place: number, text: string | null} | undefined} */ first;
-  /** @type {SweptRow[][]} what showed before and after the last turn of the wheel */ views = [];
+  /** @type {ScannedRow[][]} what showed before and after the last turn of the wheel */ views = [];
   /** Where the last known row stood among those drawn. */ lastAt = -1;
   handedOver = 0;
   rowCount = 0;
@@ -42,7 +43,7 @@ class Sweep {
     this.table = table;
     this.withLinks = withLinks;
     this.isGrid = gridAt(table) !== null;
-    this.wings = gridAt(table)?.wings.length ?? 0;
+    this.frozenParts = gridAt(table)?.frozenParts.length ?? 0;
   }
 
   get lines() {
@@ -80,7 +81,7 @@ class Sweep {
     return this.lines.length > this.lastAt + 1 && again[0].words === this.known.at(-1)?.words;
   }
 
-  /** @param {import("./rows.js").Sheet} sheet @returns {SweptRow[]} */
+  /** @param {Sheet} sheet @returns {ScannedRow[]} */
   described({ columns, rows }) {
     const keys = columns.map(
       ({ key, header }, at) => key ?? `${header} ${columns.slice(0, at).filter((one) => one.header === header).length}`,
@@ -126,7 +127,7 @@ class Sweep {
     };
   }
 
-  /** @param {SweptRow[]} fresh */
+  /** @param {ScannedRow[]} fresh */
   keep(fresh) {
     const last = fresh.at(-1);
     if (!last) return;
@@ -164,7 +165,7 @@ class Sweep {
   }
 
   /** Takes the rows that a scroll has brought, if they are surely whole. @param {number} since */
-  async takeInAHurry(since) {
+  async takeWithoutSettling(since) {
     for (const wait of [nextTask, nextTask, nextPaint, nextPaint]) {
       await wait();
       refresh();
@@ -183,10 +184,11 @@ class Sweep {
     return false;
   }
 
-  /** Goes on from a settled page. @param {number} most rows @returns {Promise<SweepState>} */
+  /** Goes on from a settled page. @param {number} most rows @returns {Promise<ReaderState>} */
   async run(most) {
-    // A wing that lags behind is not level with the rows.
-    if (isMarkedLoading(this.table) || (gridAt(this.table)?.wings.length ?? 0) < this.wings) return "loading";
+    // A frozen part that lags behind is not level with the rows.
+    if (isMarkedLoading(this.table) || (gridAt(this.table)?.frozenParts.length ?? 0) < this.frozenParts)
+      return "loading";
     if (this.lines.length) this.hasVirtualColumns ??= await hasVirtualColumns(this.table);
     // While it has not moved, what shows now is the whole of it, whatever showed before.
     if (!this.hasScrolled && !this.handedOver) this.startOver();
@@ -201,103 +203,103 @@ class Sweep {
     const since = Date.now();
     if (!this.scrollOn()) return this.endsInEmptyRoom() ? "loading" : "done";
     this.hasScrolled = true;
-    const mayHurry = !this.hasVirtualColumns && !this.wings && this.lines.length <= MOST_ROWS_IN_A_WINDOW;
-    while (mayHurry && (await this.takeInAHurry(since))) {
+    const maySkipSettling = !this.hasVirtualColumns && !this.frozenParts && this.lines.length <= MOST_ROWS_IN_A_WINDOW;
+    while (maySkipSettling && (await this.takeWithoutSettling(since))) {
       if (this.rowCount >= most || Date.now() - since > LONGEST_RUN || !this.scrollOn()) break;
     }
     return "scrolled";
   }
 }
 
-/** @type {WeakMap<Element, Sweep>} */
-const sweepsByTable = new WeakMap();
+/** @type {WeakMap<Element, PageReader>} */
+const readersByTable = new WeakMap();
 
 /** @param {Element} table */
-function sweepOf(table) {
-  const sweep = sweepsByTable.get(table);
-  if (!sweep) throw new Detached();
-  return sweep;
+function readerOf(table) {
+  const reader = readersByTable.get(table);
+  if (!reader) throw new Detached();
+  return reader;
 }
 
-/** With `mayGoOn`, a table that has only grown since its last sweep is not read again from its start.
+/** With `mayGoOn`, a table that has only grown since its last reading is not read again from its start.
  * @param {Element} table @param {boolean} withLinks @param {boolean} mayGoOn */
-export function beginSweep(table, withLinks, mayGoOn) {
-  if (mayGoOn && sweepsByTable.get(table)?.hasGrown()) return { goesOn: true, isCards: false, moved: false };
-  const sweep = new Sweep(table, withLinks);
-  sweepsByTable.set(table, sweep);
-  const pane = sweep.findPane();
+export function beginReading(table, withLinks, mayGoOn) {
+  if (mayGoOn && readersByTable.get(table)?.hasGrown()) return { goesOn: true, isCards: false, moved: false };
+  const reader = new PageReader(table, withLinks);
+  readersByTable.set(table, reader);
+  const pane = reader.findPane();
   // What loads or draws only when it is in view must be in view.
   if (pane && pane !== document.scrollingElement) pane.scrollIntoView({ block: "nearest", behavior: "instant" });
-  return { goesOn: false, isCards: !sweep.isGrid, moved: !!pane && scrollPane(pane, -pane.scrollTop) };
+  return { goesOn: false, isCards: !reader.isGrid, moved: !!pane && scrollPane(pane, -pane.scrollTop) };
 }
 
 /** @param {Element} table @param {number | null} most rows */
-export async function sweepOn(table, most) {
-  const sweep = sweepOf(table);
-  return { state: await sweep.run(most ?? Number.POSITIVE_INFINITY), count: sweep.rowCount };
+export async function continueReading(table, most) {
+  const reader = readerOf(table);
+  return { state: await reader.run(most ?? Number.POSITIVE_INFINITY), count: reader.rowCount };
 }
 
 /** Whether scrolling brought no other rows, though the wheel might. @param {Element} table */
 export function mayTurnByWheel(table) {
-  const sweep = sweepOf(table);
-  const { pane, lines } = sweep;
+  const reader = readerOf(table);
+  const { pane, lines } = reader;
   const hasScrollBar = pane && rectOf(pane).height < rectOf(table).height && styleOf(pane).overflowY !== "hidden";
-  if (hasScrollBar || lines.length < 2 || sweep.handedOver || !sweep.keepsItsRows()) return false;
+  if (hasScrollBar || lines.length < 2 || reader.handedOver || !reader.keepsItsRows()) return false;
   return lines.length <= MOST_ROWS_IN_A_WINDOW && mayHearWheel(table, lines[0].row);
 }
 
-/** @param {Sweep} sweep */
-async function viewOfSweep(sweep) {
-  const drawn = (await sweep.read(() => sweep.lines)) ?? [];
-  const isLoading = !drawn.length || isMarkedLoading(sweep.table) || drawn.some(({ kind }) => kind === "loading");
+/** @param {PageReader} reader */
+async function rowsInView(reader) {
+  const drawn = (await reader.read(() => reader.lines)) ?? [];
+  const isLoading = !drawn.length || isMarkedLoading(reader.table) || drawn.some(({ kind }) => kind === "loading");
   return isLoading ? null : drawn.filter(({ kind }) => kind !== "blank");
 }
 
 /** @param {Element} table */
 export async function beforeTurn(table) {
-  const sweep = sweepOf(table);
-  if (!sweep.lines.length) throw new Detached();
-  sweep.views = [sweep.views[1] ?? (await viewOfSweep(sweep)) ?? sweep.known];
-  return wheelSpotAmong(sweep.lines);
+  const reader = readerOf(table);
+  if (!reader.lines.length) throw new Detached();
+  reader.views = [reader.views[1] ?? (await rowsInView(reader)) ?? reader.known];
+  return wheelSpotAmong(reader.lines);
 }
 
 /** Whether other rows show, or null while they load. @param {Element} table */
 export async function afterTurn(table) {
-  const sweep = sweepOf(table);
-  const view = await viewOfSweep(sweep);
+  const reader = readerOf(table);
+  const view = await rowsInView(reader);
   if (!view) return null;
-  sweep.views[1] = view;
-  return !areSameRows(sweep.views[0], view);
+  reader.views[1] = view;
+  return !areSameRows(reader.views[0], view);
 }
 
 /** The number of rows so far, or null if the new ones do not surely join on.
  * @param {Element} table @param {boolean} isStart */
 export function keepTurned(table, isStart) {
-  const sweep = sweepOf(table);
-  const [before, after] = sweep.views;
+  const reader = readerOf(table);
+  const [before, after] = reader.views;
   const fresh = isStart ? after : rowsTurnedIn(before, after);
   if (!fresh) return null;
-  if (isStart) Object.assign(sweep, { known: [], rowCount: 0 });
-  sweep.keep(fresh);
-  return sweep.rowCount;
+  if (isStart) Object.assign(reader, { known: [], rowCount: 0 });
+  reader.keep(fresh);
+  return reader.rowCount;
 }
 
 /** Gives the rows that are new since the last time, and scrolls back. @param {Element} table */
-export async function endSweep(table) {
-  const sweep = sweepOf(table);
-  const rows = sweep.known.slice(sweep.handedOver);
-  sweep.handedOver = sweep.known.length;
-  const footer = drawnLines(table).below.length ? await sweep.read(() => drawnLines(table).below) : [];
-  const dataOf = (/** @type {SweptRow[]} */ all) =>
+export async function endReading(table) {
+  const reader = readerOf(table);
+  const rows = reader.known.slice(reader.handedOver);
+  reader.handedOver = reader.known.length;
+  const footer = drawnLines(table).below.length ? await reader.read(() => drawnLines(table).below) : [];
+  const dataOf = (/** @type {ScannedRow[]} */ all) =>
     all.flatMap(({ kind, cells, links }) => (kind === "data" ? { cells, links } : []));
-  const drawnBy = sweep.lines[0] ? hold(sweep.lines[0].row) : 0;
-  const moved = [...sweep.starts].filter(([pane, top]) => scrollPane(pane, top - pane.scrollTop)).length > 0;
+  const drawnBy = reader.lines[0] ? hold(reader.lines[0].row) : 0;
+  const moved = [...reader.starts].filter(([pane, top]) => scrollPane(pane, top - pane.scrollTop)).length > 0;
   const declared = Number(table.closest("[aria-rowcount]")?.getAttribute("aria-rowcount") ?? 0);
-  const reached = sweep.known.at(-1)?.index;
+  const reached = reader.known.at(-1)?.index;
   const unread = reached ? Math.max(0, declared - reached - drawnLines(table).below.length - SLACK_IN_ROW_COUNT) : 0;
   const banners = rows.filter(({ kind }) => kind === "banner").length;
   return {
-    columns: [...sweep.columns],
+    columns: [...reader.columns],
     rows: dataOf(rows),
     footer: dataOf(footer ?? []),
     banners,

@@ -21,3 +21,9 @@ export function paneOfRows(table, row) {
     /auto|scroll/.test(styleOf(part).overflowY);
   return drawnPartsOf(wrapper, (part) => isTableRow(part) || part.localName === "tbody").find(isScrollBar) ?? pane;
 }
+
+/** The box of a part, or of the pane that it scrolls in. @param {Element} part @param {Element} other */
+export function windowOn(part, other) {
+  const own = lineage(part).filter((above) => !holds(above, other));
+  return rectOf(own.findLast((above) => styleOf(above).overflowY !== "visible") ?? part);
+}

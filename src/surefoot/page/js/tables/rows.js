@@ -1,37 +1,24 @@
 // Reading the rows that a table or a list of cards has drawn right now.
-
 import { closest, holds, memo, parentOf, positionOf } from "../core/tree.js";
 import { paneOf } from "../dom/panes.js";
 import { gridOfBoxes } from "./box-grids.js";
 import { cardsIn, readCards } from "./cards.js";
-import { cellText, linkIn } from "./cells.js";
+import { cellText, linkIn, NO_DATA, SAYS_LOADING } from "./cells.js";
 import { columnsOf, copiesOfCell, underHeaders } from "./columns.js";
 import { isEmptyList } from "./empty-lists.js";
 import { sideBySide } from "./frozen-columns.js";
 import { gridOf } from "./grids.js";
 import { isHeaderCell, layOut, rowBox } from "./markup.js";
 
-/** @typedef {import("./grids.js").Grid} Grid */
-/** @typedef {import("./markup.js").Line} Line */
-/** A "banner" runs across the table, like a group's heading; a "notice" says that there are no rows.
- * @typedef {"data" | "blank" | "banner" | "notice" | "loading"} RowKind */
-/** @typedef {{row: Element, kind: RowKind, texts: string[], links: string[]}} ReadRow */
-/** `key` stays the same from page to page. @typedef {{key?: string, header: string, cell?: Element}} SheetColumn */
-/** @typedef {{columns: SheetColumn[], rows: ReadRow[]}} Sheet */
-
-export const NO_DATA = new RegExp(
-  "^(no (data|rows|results?|records?|items?|entries|matching)\\b.*|no .* (found|yet)|nothing (found|to show).*|" +
-    "(暂无|没有|无|未找到|未查询到).{0,8}(数据|记录|结果|内容))[.。!！]?$",
-  "i",
-);
-export const SAYS_LOADING = /^((loading|please wait)\b.{0,20}(…|\.\.\.)|loading|.{0,4}(加载中|正在加载).{0,8})$/i;
+/** @import { Grid, Line, ReadRow, RowKind, Sheet } from "./markup.js" */
 
 /** @param {Element} table */
 export function gridAt(table) {
   return gridOf(table) ?? gridOfBoxes(table);
 }
 
-/** Whether a row stays put while the others scroll. @param {Element} row @param {Element} table @param {Element} pane */
+/** Whether a row stays put while the others scroll.
+ * @param {Element} row @param {Element} table @param {Element} pane */
 function isPinnedRow(row, table, pane) {
   const holder = closest(row, (above) => above === pane || above === table || positionOf(above) === "sticky");
   return (holder !== pane && holder !== table) || !holds(pane, row);
@@ -61,34 +48,34 @@ export const drawnLines = memo((table) => {
 
 /** @param {Line["cells"]} cells @param {string[]} texts @param {string[]} headers @returns {RowKind} */
 function kindOfRow(cells, texts, headers) {
-  const speakers = new Set(cells.filter((_, column) => texts[column]));
-  if (!speakers.size) return "blank";
+  const filledCells = new Set(cells.filter((_, column) => texts[column]));
+  if (!filledCells.size) return "blank";
   const width = Math.max(headers.length, cells.length);
   if (texts.every((text) => !text || SAYS_LOADING.test(text)) && (width > 1 || /…|\.\.\./.test(texts[0])))
     return "loading";
   if (width > 1 && headers.some(Boolean) && headers.every((header, column) => header === (texts[column] ?? "")))
     return "notice";
-  const [speaker] = speakers;
-  if (speakers.size > 1 || !speaker) return "data";
-  const span = cells.filter((cell) => cell === speaker).length;
-  const isAlone = cells.every((cell) => cell === speaker);
-  if (isAlone && NO_DATA.test(texts[cells.indexOf(speaker)])) return "notice";
-  const coversAll = headers.every((header, column) => !header || cells[column] === speaker) && span > width / 2;
-  const leads = cells[0] === speaker && span >= width - 1 && (span > 2 || isHeaderCell(speaker));
-  return (span > 1 && (coversAll || leads)) || (width > 1 && isAlone && isHeaderCell(speaker)) ? "banner" : "data";
+  const [filledCell] = filledCells;
+  if (filledCells.size > 1 || !filledCell) return "data";
+  const span = cells.filter((cell) => cell === filledCell).length;
+  const isAlone = cells.every((cell) => cell === filledCell);
+  if (isAlone && NO_DATA.test(texts[cells.indexOf(filledCell)])) return "notice";
+  const coversAll = headers.every((header, column) => !header || cells[column] === filledCell) && span > width / 2;
+  const leads = cells[0] === filledCell && span >= width - 1 && (span > 2 || isHeaderCell(filledCell));
+  return (span > 1 && (coversAll || leads)) || (width > 1 && isAlone && isHeaderCell(filledCell)) ? "banner" : "data";
 }
 
-/** For each row of a grid, the line that each of its wings draws beside it. */
-const linesInWings = memo((/** @type {Grid} */ grid) => {
-  const theirs = grid.wings.map((wing) => layOut([...wing.bodyRows, ...wing.footRows]));
+/** For each row of a grid, the line that each of its frozen parts draws beside it. */
+const linesInFrozenParts = memo((/** @type {Grid} */ grid) => {
+  const theirs = grid.frozenParts.map((frozenPart) => layOut([...frozenPart.bodyRows, ...frozenPart.footRows]));
   return new Map([...grid.bodyRows, ...grid.footRows].map((row, at) => [row, theirs.map((lines) => lines[at])]));
 });
 
 /** @param {Grid} grid @param {Line} line */
 function cellsAcross(grid, line) {
-  if (!grid.wings.length) return Array.from(underHeaders(grid, line));
+  if (!grid.frozenParts.length) return Array.from(underHeaders(grid, line));
   return sideBySide(grid).flatMap((part) => {
-    const own = part === grid ? line : linesInWings(grid).get(line.row)?.[grid.wings.indexOf(part)];
+    const own = part === grid ? line : linesInFrozenParts(grid).get(line.row)?.[grid.frozenParts.indexOf(part)];
     const cells = own ? underHeaders(part, own) : [];
     return columnsOf(part).map((_, at) => cells[at]);
   });

@@ -1,5 +1,4 @@
 // The words above a table, by which a person calls it.
-
 import { collapse, hasWords } from "../core/matching.js";
 import { closest, elementsOf, holds, lineage, parentOf, rectOf, styleOf } from "../core/tree.js";
 import { nameOf } from "../dom/names.js";

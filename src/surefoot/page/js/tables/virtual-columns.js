@@ -1,4 +1,4 @@
-// A grid that draws only the columns in view is read strip by strip.
+// A grid that draws only the columns in view is read in several sideways scrolls.
 import { refresh } from "../core/bridge.js";
 import { nextPaint } from "../core/paints.js";
 import { rectOf } from "../core/tree.js";
@@ -7,9 +7,10 @@ import { columnsOf, underHeaders } from "./columns.js";
 import { rowBox } from "./markup.js";
 import { drawnLines, gridAt, readSheet } from "./rows.js";
 
-/** @typedef {import("./rows.js").Sheet} Sheet */
+/** @import { Line, ReadRow, Sheet } from "./markup.js" */
+
 /** `place` is measured along all that scrolls, and `left` on the screen, where a pinned column stays.
- * @typedef {{header: string,  place: number, left: number, isPinned?: boolean}} Strip */
+ * @typedef {{header: string,  place: number, left: number, isPinned?: boolean}} ColumnSlot */
 
 /** @param {Element} table */
 function sidewaysPane(table) {
@@ -66,25 +67,25 @@ export async function hasVirtualColumns(table) {
   return differs;
 }
 
-/** @param {Strip[]} known @param {Strip} strip */
-function knownStrip(known, strip) {
-  const alike = known.filter((other) => other.header === strip.header);
-  const pinned = alike.find((other) => Math.abs(other.left - strip.left) < 1);
-  const scrolled = alike.find((other) => Math.abs(other.place - strip.place) < 12);
+/** @param {ColumnSlot[]} known @param {ColumnSlot} slot */
+function knownSlot(known, slot) {
+  const alike = known.filter((other) => other.header === slot.header);
+  const pinned = alike.find((other) => Math.abs(other.left - slot.left) < 1);
+  const scrolled = alike.find((other) => Math.abs(other.place - slot.place) < 12);
   if (pinned && !scrolled) pinned.isPinned = true;
   return scrolled ?? pinned;
 }
 
 /** Reads the rows that are drawn, from their first column to their last; null if they moved meanwhile.
- * @param {Element} table @param {() => import("./markup.js").Line[]} pickLines @param {boolean} withLinks
+ * @param {Element} table @param {() => Line[]} pickLines @param {boolean} withLinks
  * @returns {Promise<Sheet | null>} */
 export async function readAcross(table, pickLines, withLinks) {
   const pane = sidewaysPane(table);
   if (!pane) return readSheet(table, pickLines(), withLinks);
   await slideTo(pane, 0);
-  /** @type {Strip[]} */
-  const strips = [];
-  /** @type {{read: import("./rows.js").ReadRow, top: number, cells: Map<Strip, string[]>}[]} */
+  /** @type {ColumnSlot[]} */
+  const slots = [];
+  /** @type {{read: ReadRow, top: number, cells: Map<ColumnSlot, string[]>}[]} */
   const rows = [];
   let reached = -1;
   while (pane.scrollLeft > reached) {
@@ -92,19 +93,19 @@ export async function readAcross(table, pickLines, withLinks) {
     const drawn = sheet.columns.map(({ header, cell }) => {
       if (!cell) return null;
       const { left } = rectOf(cell);
-      const strip = { header, place: left + pane.scrollLeft, left };
-      return knownStrip(strips, strip) ?? strips[strips.push(strip) - 1];
+      const slot = { header, place: left + pane.scrollLeft, left };
+      return knownSlot(slots, slot) ?? slots[slots.push(slot) - 1];
     });
     if (reached < 0) rows.push(...sheet.rows.map((read) => ({ read, top: rowBox(read.row).top, cells: new Map() })));
     for (const row of rows) {
       const read = sheet.rows.find((one) => Math.abs(rowBox(one.row).top - row.top) < 3);
       if (!read) return null;
       row.read = { ...read, kind: row.read.kind === "blank" ? read.kind : row.read.kind };
-      for (const [at, strip] of drawn.entries()) {
-        if (!strip || !read.texts[at]) continue;
-        // Strips overlap, so a header that lags behind its column shows here.
-        if ((row.cells.get(strip)?.[0] ?? read.texts[at]) !== read.texts[at]) return null;
-        row.cells.set(strip, [read.texts[at], read.links[at]]);
+      for (const [at, slot] of drawn.entries()) {
+        if (!slot || !read.texts[at]) continue;
+        // The reads overlap, so a header that lags behind its column shows here.
+        if ((row.cells.get(slot)?.[0] ?? read.texts[at]) !== read.texts[at]) return null;
+        row.cells.set(slot, [read.texts[at], read.links[at]]);
       }
     }
     // Only half a width, since pinned columns hide part of the pane.
@@ -112,15 +113,15 @@ export async function readAcross(table, pickLines, withLinks) {
     await slideTo(pane, reached + pane.clientWidth / 2);
   }
   const middle = rectOf(pane).left + pane.clientWidth / 2;
-  const orderOf = (/** @type {Strip} */ { place, left, isPinned }) =>
+  const orderOf = (/** @type {ColumnSlot} */ { place, left, isPinned }) =>
     place + (isPinned && left > middle ? pane.scrollWidth : 0);
-  strips.sort((a, b) => orderOf(a) - orderOf(b));
+  slots.sort((a, b) => orderOf(a) - orderOf(b));
   return {
-    columns: strips.map(({ header }) => ({ header })),
+    columns: slots.map(({ header }) => ({ header })),
     rows: rows.map(({ read, cells }) => ({
       ...read,
-      texts: strips.map((strip) => cells.get(strip)?.[0] ?? ""),
-      links: strips.map((strip) => cells.get(strip)?.[1] ?? ""),
+      texts: slots.map((slot) => cells.get(slot)?.[0] ?? ""),
+      links: slots.map((slot) => cells.get(slot)?.[1] ?? ""),
     })),
   };
 }

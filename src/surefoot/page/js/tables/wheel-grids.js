@@ -6,7 +6,8 @@ import { FIELDS } from "../dom/roles.js";
 import { isOnScreen } from "../dom/visibility.js";
 import { rowBox } from "./markup.js";
 
-/** @typedef {import("./overlaps.js").SweptRow} SweptRow */
+/** @import { Line } from "./markup.js" */
+/** @import { ScannedRow } from "./overlaps.js" */
 
 /** A framework listens at its root for any wheel, so there it takes a box that cuts the rows off as well.
  * @param {Element} table @param {Element} row */
@@ -23,7 +24,7 @@ export function mayHearWheel(table, row) {
 }
 
 /** Where to turn the wheel, and how far so that half the rows stay.
- * @param {import("./markup.js").Line[]} lines */
+ * @param {Line[]} lines */
 export function wheelSpotAmong(lines) {
   const shown = lines.filter(({ row }) => isOnScreen(row));
   const pool = shown.length ? shown : lines;
@@ -34,7 +35,7 @@ export function wheelSpotAmong(lines) {
 }
 
 /** Cells may tick by themselves, so one column that tells the rows apart and has not changed is enough.
- * @param {SweptRow[]} before @param {SweptRow[]} after */
+ * @param {ScannedRow[]} before @param {ScannedRow[]} after */
 export function areSameRows(before, after) {
   if (before.length !== after.length || before[0]?.index !== after[0]?.index) return false;
   const staysAndDiffers = (/** @type {string} */ key) =>
@@ -48,7 +49,7 @@ export function areSameRows(before, after) {
 }
 
 /** The rows that a turn has brought, or null unless the two views join in exactly one way.
- * @param {SweptRow[]} before @param {SweptRow[]} after */
+ * @param {ScannedRow[]} before @param {ScannedRow[]} after */
 export function rowsTurnedIn(before, after) {
   const isNumbered = before[0].index !== after[0]?.index;
   const joinsAt = (/** @type {number} */ shift) =>

@@ -1,5 +1,4 @@
 // One control as it stands in the view: its role, name, ref, value and state, and why it cannot be used.
-
 import { collapse, hasWords, keyOf } from "../core/matching.js";
 import { closest, holds, memo, positionOf, queryAll, rectOf, styleOf } from "../core/tree.js";
 import { whyOff } from "../dom/aim.js";
@@ -8,12 +7,12 @@ import { describeCover, quote, shownName, shownRole, statesOf } from "../dom/des
 import { freePoints } from "../dom/layers.js";
 import { modalOver } from "../dom/modals.js";
 import { paneOf } from "../dom/panes.js";
-import { faceOf } from "../dom/proxies.js";
 import { refFor } from "../dom/refs.js";
 import { CONTROLS, FIELDS, isControl, isEditingHost, roleOf, TOGGLE_ROLES } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
 import { isDropDown, isPassword, promptOf, valueIn } from "../dom/values.js";
 import { isOnScreen, isSeen } from "../dom/visibility.js";
+import { visualOf } from "../dom/visuals.js";
 
 const OPTIONS_SHOWN = 12;
 
@@ -25,14 +24,15 @@ const modalNote = memo((/** @type {Element} */ modal) => {
   return note;
 });
 
-/** Whether the cover is a bar that the face can be scrolled out from under. @param {Element} face @param {Element} cover */
-function scrollsFree(face, cover) {
-  const pane = paneOf(face);
+/** Whether the cover is a bar that the visual can be scrolled out from under.
+ * @param {Element} visual @param {Element} cover */
+function scrollsFree(visual, cover) {
+  const pane = paneOf(visual);
   if (!pane) return false;
   const stays = (/** @type {Element} */ above) => /fixed|sticky/.test(positionOf(above)) || !holds(pane, above);
-  const bar = closest(cover, (above) => !holds(above, face) && stays(above));
+  const bar = closest(cover, (above) => !holds(above, visual) && stays(above));
   if (!bar) return false;
-  const [own, over] = [rectOf(face), rectOf(bar)];
+  const [own, over] = [rectOf(visual), rectOf(bar)];
   const below = pane.scrollHeight - pane.clientHeight - pane.scrollTop;
   const fitsAbove = over.top > own.height && below >= own.top + 2 - over.top;
   return fitsAbove || (over.bottom + own.height < innerHeight && pane.scrollTop >= over.bottom + 2 - own.bottom);
@@ -42,12 +42,12 @@ function scrollsFree(face, cover) {
 function obstacleTo(control) {
   const off = whyOff(control);
   if (off) return off;
-  const face = faceOf(control);
-  const modal = modalOver(face);
+  const visual = visualOf(control);
+  const modal = modalOver(visual);
   if (modal) return modalNote(modal);
-  const cover = isOnScreen(face) ? freePoints(control, 1).cover : null;
-  if (!cover || holds(cover, face)) return cover && styleOf(face).pointerEvents === "none" ? "disabled" : "";
-  return scrollsFree(face, cover) ? "" : `covered by ${describeCover(cover, face)}`;
+  const cover = isOnScreen(visual) ? freePoints(control, 1).cover : null;
+  if (!cover || holds(cover, visual)) return cover && styleOf(visual).pointerEvents === "none" ? "disabled" : "";
+  return scrollsFree(visual, cover) ? "" : `covered by ${describeCover(cover, visual)}`;
 }
 
 /** @param {Element} control */

@@ -1,3 +1,5 @@
+// The walk that turns a frame into the lines of the view.
+import { sticksOut } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { collapse, keyOf } from "../core/matching.js";
 import { childrenOf, displayOf, elementsOf, holds, isCode, queryAll, rectOf } from "../core/tree.js";
@@ -6,7 +8,6 @@ import { describeCover, quote, shownName, shownRole } from "../dom/describe.js";
 import { hitAt } from "../dom/layers.js";
 import { modalOver } from "../dom/modals.js";
 import { nameOf } from "../dom/names.js";
-import { faceOf, fieldOfFace, inputOf, isFileInput, isTextInput, widgetOf } from "../dom/proxies.js";
 import { refCounter, refFor } from "../dom/refs.js";
 import {
   CELL_ROLES,
@@ -16,6 +17,8 @@ import {
   headingLevel,
   isClickable,
   isControl,
+  isFileInput,
+  isTextInput,
   REGION_ROLES,
   roleOf,
   startsPointer,
@@ -24,6 +27,7 @@ import {
 import { iconText, isLigature, linesOf, separatorOf, textOf } from "../dom/text.js";
 import { isDropDown } from "../dom/values.js";
 import { isGone, isOnScreen, isSeen, isTextSeen } from "../dom/visibility.js";
+import { fieldOfVisual, inputOf, visualOf, widgetOf } from "../dom/visuals.js";
 import { whyFrameUnseen } from "../locate/find.js";
 import { isCaptcha } from "../vision/captchas.js";
 import { isSurface, kindOfSurface, nameOfSurface, standsForItsLayers } from "../vision/opaque.js";
@@ -113,7 +117,7 @@ class ViewWalk {
       if (this.pending.trim()) this.pending = "";
       else this.lines.pop();
     }
-    this.add(` ${controlText(control, this.wrapper)} `, faceOf(control));
+    this.add(` ${controlText(control, this.wrapper)} `, visualOf(control));
     this.hasControl = true;
     this.wrapper = null;
   }
@@ -190,11 +194,11 @@ class ViewWalk {
       }
       sumUp();
       const start = this.lines.length;
-      const isGlimpsed = this.length - length > this.mostPerList;
+      const isOverBudget = this.length - length > this.mostPerList;
       this.isLateItem = isLateItem || index >= FIRST_ITEMS;
       this.visit(item);
       this.flush();
-      if (isGlimpsed) for (const line of this.lines.slice(start)) line[4] = true;
+      if (isOverBudget) for (const line of this.lines.slice(start)) line[4] = true;
     });
     sumUp();
     this.isLateItem = isLateItem;
@@ -203,11 +207,11 @@ class ViewWalk {
   /** @param {Element} element */
   visit(element) {
     if (isCode(element)) return;
-    const widget = fieldOfFace(element);
+    const widget = fieldOfVisual(element);
     if (!widget && isGone(element)) {
       if (displayOf(element) !== "none")
         for (const layer of element.querySelectorAll(":modal, :popover-open")) this.visit(layer);
-      if (isFileInput(element) && faceOf(element) !== element) this.control(element);
+      if (isFileInput(element) && visualOf(element) !== element) this.control(element);
       return;
     }
     // A control sets itself apart.
@@ -221,20 +225,21 @@ class ViewWalk {
   }
 
   /** A widget is one control, whatever its markup; an open list or a frame inside it is shown too.
-   * @param {Element} widget @param {Element} face */
-  widget(widget, face) {
-    const fields = queryAll("input", face).filter(
+   * @param {Element} widget @param {Element} visual */
+  widget(widget, visual) {
+    const fields = queryAll("input", visual).filter(
       (one) => isTextInput(one) && widgetOf(one) === one && one !== widget && isSeen(one),
     );
     for (const field of [widget, ...fields]) this.control(field);
-    if (rectOf(face).height > 100) this.flush();
-    const sticksOut = (/** @type {Element} */ part) =>
-      rectOf(part).bottom > rectOf(face).bottom + 12 || rectOf(part).top < rectOf(face).top - 12;
+    if (rectOf(visual).height > 100) this.flush();
+
     // Some kits keep their chips in a listbox, and those are the widget's value.
     const isOwnPart = (/** @type {Element} */ part) =>
-      part !== widget && !holds(part, inputOf(widget)) && (roleOf(part) !== "listbox" || sticksOut(part));
+      part !== widget &&
+      !holds(part, inputOf(widget)) &&
+      (roleOf(part) !== "listbox" || sticksOut(rectOf(part), rectOf(visual)));
     const wanted = isDropDown(widget) ? "[role=listbox]" : "a[href], button, [role=listbox], iframe";
-    for (const part of queryAll(wanted, face))
+    for (const part of queryAll(wanted, visual))
       if (isOwnPart(part) && isSeen(part) && (textOf(part) || nameOf(part))) this.plain(part);
   }
 
@@ -243,14 +248,14 @@ class ViewWalk {
     const role = shownRole(element);
     if (role === "frame") return this.frame(element);
     if (isControl(element) && !(role === "listbox" && !element.matches("select"))) {
-      if (element.matches(FIELDS) && (widgetOf(element) !== element || fieldOfFace(faceOf(element)) === element))
+      if (element.matches(FIELDS) && (widgetOf(element) !== element || fieldOfVisual(visualOf(element)) === element))
         return;
       const inner = element.matches(FIELDS) ? null : element.querySelector(CONTROLS);
       if (inner && isSeen(inner) && shownName(inner) === shownName(element)) this.wrapper = element;
-      else if (isSeen(faceOf(element))) this.control(element);
+      else if (isSeen(visualOf(element))) this.control(element);
       return inner ? this.nested(element) : undefined;
     }
-    if (element instanceof HTMLLabelElement && element.control && isSeen(faceOf(element.control))) {
+    if (element instanceof HTMLLabelElement && element.control && isSeen(visualOf(element.control))) {
       const isName = keyOf(shownName(element.control)) === keyOf(textOf(element));
       if (isName) return this.nested(element);
     }
@@ -286,13 +291,13 @@ class ViewWalk {
   /** Only the controls inside it. @param {Element} element */
   nested(element) {
     for (const child of elementsOf(element)) {
-      const isOwn = isControl(child) || fieldOfFace(child) || /^(group|menu)$/.test(roleOf(child));
+      const isOwn = isControl(child) || fieldOfVisual(child) || /^(group|menu)$/.test(roleOf(child));
       if (isOwn) this.visit(child);
       else if (!isGone(child)) this.nested(child);
     }
   }
 
-  /** Pictures, and small things that take clicks without a role. @param {Element} element @param {string} role */
+  /** Pictures, and small elements that take clicks without a role. @param {Element} element @param {string} role */
   leaf(element, role) {
     if (isSurface(element) && (rectOf(element).width > 100 || !isClickable(element))) {
       if (standsForItsLayers(element)) this.surface(element);

@@ -1,19 +1,14 @@
-// Knows a CAPTCHA by its markup and by the words around it. pixels/captchas.py has the same words, for drawn ones.
-
+// Knows a CAPTCHA by its markup and by the words around it.
 import { gapBetween } from "../core/geometry.js";
 import { lineage, queryAll, rectOf } from "../core/tree.js";
+import { anyOf } from "../core/words.js";
 import { labelsOf } from "../dom/labels.js";
 import { textOf } from "../dom/text.js";
 import { isSeen } from "../dom/visibility.js";
 
 const CAPTCHA_MARKUP =
   /captcha|kaptcha|turnstile|geetest|yidun|(verify|valid|validate|check|auth|img)[-_]?code|\b(vcode|yzm)\b/i;
-const CAPTCHA_WORDS = new RegExp(
-  "captcha|not a robot|(are|you're) (a )?human|human verification|security code|verification (code|image)" +
-    "|(characters|letters|text|code) (that )?(you see|shown|(in|from) the (image|picture))" +
-    "|(slide|drag)\\b.{0,40}\\b(verify|puzzle)|验证码|驗證碼|校验码|人机验证|安全验证|滑[块动]验证|完成(拼图|验证)|依次点击|看不清",
-  "i",
-);
+const CAPTCHA_WORDS = new RegExp(`${anyOf("captcha")}|${anyOf("captcha_refresh")}`, "i");
 const LARGEST_CHALLENGE = 640;
 
 /** @param {Element} element */

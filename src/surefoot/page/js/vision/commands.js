@@ -1,20 +1,19 @@
 // What Python asks of a frame when it works with pixels.
-
-import { keyOf, likeness, phrase, withoutCount } from "../core/matching.js";
+import { keyOf, phrase, similarity, withoutCount } from "../core/matching.js";
 import { closest, parentOf } from "../core/tree.js";
 import { refCounter, refFor } from "../dom/refs.js";
 import { framesIn } from "../locate/find.js";
 import { sight } from "../wait/visible-text.js";
 import { readOut } from "../widgets/fields.js";
 import { captchasHere, isCaptcha } from "./captchas.js";
-import { bitmapOf, liftCovers, mappingOf, screenPlaceOf, scrollBack, scrollsAround } from "./expose.js";
+import { bitmapOf, hideCovers, mappingOf, screenPlaceOf, scrollBack, scrollsAround } from "./expose.js";
 import { describeSurface, isMoreToCome, isSurface, surfaceOf, surfacesIn } from "./opaque.js";
-import { controlsOnScreen, keyboardHolder, movedSince, noteStance, receiverAt, thingAt } from "./points.js";
+import { controlsOnScreen, keyboardHolder, movedSince, noteScrollState, receiverAt, thingAt } from "./points.js";
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 export const PIXEL_COMMANDS = {
-  ...{ bitmapOf, liftCovers, mappingOf, screenPlaceOf, scrollBack, scrollsAround },
-  ...{ controlsOnScreen, keyboardHolder, movedSince, noteStance, receiverAt, thingAt },
+  ...{ bitmapOf, hideCovers, mappingOf, screenPlaceOf, scrollBack, scrollsAround },
+  ...{ controlsOnScreen, keyboardHolder, movedSince, noteScrollState, receiverAt, thingAt },
   ...{ isCaptcha, isMoreToCome, surfacesIn },
   sightWithSurfaces: (texts) => ({ ...sight(texts), surfaces: surfacesIn(false, null).surfaces }),
   captchasIn: () => ({ boxes: captchasHere().map((one) => screenPlaceOf(one).box), frames: framesIn() }),
@@ -24,7 +23,7 @@ export const PIXEL_COMMANDS = {
   },
   readOutOrSurface: (element) => ({ ...readOut(element), is_surface: element.matches("canvas") && isSurface(element) }),
   asHolder: (frame) => describeSurface(frame),
-  isStandIn: (element) => closest(parentOf(element), (above) => above.matches("canvas")) !== null,
+  isCanvasFallback: (element) => closest(parentOf(element), (above) => above.matches("canvas")) !== null,
   screenSize: () => [innerWidth, innerHeight],
   refOf(element, lastRef) {
     refCounter.last = lastRef;
@@ -34,5 +33,5 @@ export const PIXEL_COMMANDS = {
   whichAreNamed: (texts, name) =>
     texts.map((/** @type {string} */ text) => [text, withoutCount(text)].map(keyOf).includes(keyOf(name))),
   whichSay: (texts, wanted) => texts.map(phrase(wanted)),
-  howAlike: (texts, name) => texts.map((/** @type {string} */ text) => likeness(keyOf(name), keyOf(text))),
+  howAlike: (texts, name) => texts.map((/** @type {string} */ text) => similarity(keyOf(name), keyOf(text))),
 };

@@ -1,10 +1,9 @@
 // Getting a whole and unobstructed picture of a surface, and leaving the page as it was.
-
-import { coincide, hasArea, overlap } from "../core/geometry.js";
+import { centreOf, coincide, edgesOf, hasArea, overlap } from "../core/geometry.js";
 import { holds, lineage, queryAll, rectOf, styleOf } from "../core/tree.js";
+import { placeOfFrame } from "../dom/aim.js";
 import { clipperAround, isSeen, onScreenPart } from "../dom/visibility.js";
 import { areLayers, isSurface } from "./opaque.js";
-import { edgesOf } from "./surfaces.js";
 
 /** @param {Element} element */
 export function screenPlaceOf(element) {
@@ -13,14 +12,8 @@ export function screenPlaceOf(element) {
 
 /** How a child frame's points become this one's. @param {Element} frame */
 export function mappingOf(frame) {
-  const [box, style] = [rectOf(frame), styleOf(frame)];
-  const scale = box.width / /** @type {HTMLElement} */ (frame).offsetWidth;
-  return {
-    left: box.left + (frame.clientLeft + Number.parseFloat(style.paddingLeft)) * scale,
-    top: box.top + (frame.clientTop + Number.parseFloat(style.paddingTop)) * scale,
-    scale,
-    shown: screenPlaceOf(frame).shown,
-  };
+  const { left, top, scaleX } = placeOfFrame(frame);
+  return { left, top, scale: scaleX, shown: screenPlaceOf(frame).shown };
 }
 
 /** @param {Element} element @param {Element} surface */
@@ -28,7 +21,7 @@ function liesOnSurface(element, surface) {
   const common = overlap(onScreenPart(rectOf(surface), surface), rectOf(element));
   if (!hasArea(common) || holds(element, surface) || holds(surface, element) || !isSeen(element)) return false;
   const root = /** @type {Document} */ (element.getRootNode());
-  const stack = root.elementsFromPoint((common.left + common.right) / 2, (common.top + common.bottom) / 2);
+  const stack = root.elementsFromPoint(...centreOf(common));
   const [ours, theirs] = [stack.indexOf(element), stack.findIndex((one) => holds(one, surface))];
   // What lets the pointer through is in no stack; a watermark and a toast are like that.
   if (ours < 0) return styleOf(element).pointerEvents === "none" && !(Number(styleOf(element).zIndex) < 0);
@@ -36,20 +29,20 @@ function liesOnSurface(element, surface) {
 }
 
 /** @type {Animation[]} */
-let liftedCovers = [];
+let hiddenCovers = [];
 
 /** Unpaints what lies over a surface, so that half of "Delete all" is not read as "Delete". A mask changes no
  * markup, no hit test and no judgement of what is visible. @param {Element | null} surface */
-export function liftCovers(surface) {
-  for (const lifted of liftedCovers) lifted.cancel();
+export function hideCovers(surface) {
+  for (const hidden of hiddenCovers) hidden.cancel();
   const over = surface ? queryAll("body *").filter((one) => liesOnSurface(one, surface)) : [];
   const layers = over.filter((one) => surface && isSurface(one) && areLayers(surface, one));
   const covers = over.filter((one) => !layers.some((layer) => holds(one, layer)));
   const unpainted = { maskImage: "linear-gradient(transparent, transparent)" };
-  liftedCovers = covers.map((cover) => cover.animate([unpainted, unpainted], { duration: 60_000 }));
+  hiddenCovers = covers.map((cover) => cover.animate([unpainted, unpainted], { duration: 60_000 }));
   for (const dialog of surface ? queryAll(":modal").filter((one) => !holds(one, surface)) : [])
-    liftedCovers.push(dialog.animate([unpainted, unpainted], { duration: 60_000, pseudoElement: "::backdrop" }));
-  return liftedCovers.length > 0;
+    hiddenCovers.push(dialog.animate([unpainted, unpainted], { duration: 60_000, pseudoElement: "::backdrop" }));
+  return hiddenCovers.length > 0;
 }
 
 /** A lone canvas's own pixels, which need no scrolling; null if they may not be what a person sees.

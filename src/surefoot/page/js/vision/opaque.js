@@ -1,6 +1,6 @@
 // Regions that have pixels and no nodes: canvases, videos, plug-ins, and pictures that act as a screen.
 import { hearsClicks, pendingTasks } from "../core/bridge.js";
-import { hasArea, overlap, viewportBox } from "../core/geometry.js";
+import { hasArea, holdsPoint, overlap, viewportBox } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { holds, memo, queryAll, rectOf } from "../core/tree.js";
 import { quote } from "../dom/describe.js";
@@ -11,9 +11,13 @@ import { isSeen } from "../dom/visibility.js";
 import { framesIn, matchesFor, scopeOf } from "../locate/find.js";
 import { isCaptcha } from "./captchas.js";
 
+/** @import { PendingTask } from "../core/bridge.js" */
+/** @import { Box } from "../core/geometry.js" */
+/** @import { Target } from "../locate/tiers.js" */
+
 const ALWAYS_OPAQUE = "canvas, video, embed, object";
 
-/** @param {import("../core/tree.js").Box} box */
+/** @param {Box} box */
 function areaOfBox(box) {
   return hasArea(box) ? (box.right - box.left) * (box.bottom - box.top) : 0;
 }
@@ -42,7 +46,8 @@ export function areLayers(larger, smaller) {
   return isOn && (isAsLarge ? holds(wrapperOf(larger, true), smaller) : isInWrapper(larger, smaller));
 }
 
-/** The outermost ancestor that is hardly larger than the surface. @param {Element} surface @param {boolean} mayBeBody */
+/** The outermost ancestor that is hardly larger than the surface.
+ * @param {Element} surface @param {boolean} mayBeBody */
 function wrapperOf(surface, mayBeBody) {
   let wrapper = surface;
   for (let above = surface.parentElement; above; above = above.parentElement) {
@@ -71,9 +76,8 @@ export function surfaceOf(element) {
 
 /** The surfaces at a point, the smallest first. @param {number} x @param {number} y */
 export function surfacesAt(x, y) {
-  const has = (/** @type {DOMRect} */ box) => box.left <= x && x < box.right && box.top <= y && y < box.bottom;
   return surfacesHere(false)
-    .filter((one) => has(rectOf(one)))
+    .filter((one) => holdsPoint(rectOf(one), [x, y]))
     .reverse();
 }
 
@@ -84,7 +88,8 @@ const isBarePage = memo(
     textOf(document.body ?? document.documentElement).length < 300,
 );
 
-/** Whether it is the application itself, and not a chart or a backdrop on a page of elements. @param {Element} surface */
+/** Whether it is the application itself, and not a chart or a backdrop on a page of elements.
+ * @param {Element} surface */
 function isMain(surface) {
   const box = rectOf(surface);
   const controls = queryAll(CONTROLS).filter((one) => one !== surface && isSeen(one));
@@ -119,7 +124,7 @@ export function describeSurface(surface) {
   };
 }
 
-/** @param {boolean} withPictures @param {import("../locate/candidates.js").Target | null} within */
+/** @param {boolean} withPictures @param {Target | null} within */
 export function surfacesIn(withPictures, within) {
   if (!document.documentElement) return { surfaces: [], frames: [] };
   const all = surfacesHere(withPictures);
@@ -139,7 +144,7 @@ export function surfacesIn(withPictures, within) {
 /** Whether a timer or a request that does not repeat may yet bring an element. @param {number} patience milliseconds */
 export function isMoreToCome(patience) {
   const now = Date.now();
-  const isDue = (/** @type {import("../core/bridge.js").PendingTask} */ { kind, loop, started, delay, ends }) =>
+  const isDue = (/** @type {PendingTask} */ { kind, loop, started, delay, ends }) =>
     kind === "request"
       ? !loop && now - started < patience
       : (kind === "timer" ? !loop : kind === "interval" && ends) && delay < patience && now - started < patience;

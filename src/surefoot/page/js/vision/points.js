@@ -1,21 +1,26 @@
 // What is at a point of the screen, and whether the page around it has moved since a screenshot.
-
 import { hearsClicks } from "../core/bridge.js";
-import { hasArea } from "../core/geometry.js";
+import { edgesOf, hasArea } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
+import { isTransparent } from "../core/style.js";
 import { closest, focused, holds, lineage, queryAll, rectOf, styleOf } from "../core/tree.js";
-import { whyOff } from "../dom/aim.js";
-import { isRow } from "../dom/containers.js";
+import { IGNORES_POINTER, OFF_SCREEN, whyOff } from "../dom/aim.js";
 import { describe, describeCover } from "../dom/describe.js";
 import { freePoints, hitAt } from "../dom/layers.js";
-import { isTextInput } from "../dom/proxies.js";
-import { CONTROLS, controlAround, isClickable, isEditingHost, startsPointer } from "../dom/roles.js";
+import {
+  CONTROLS,
+  controlAround,
+  isClickable,
+  isEditingHost,
+  isRow,
+  isTextInput,
+  startsPointer,
+} from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
 import { isOnScreen, isSeen, onScreenPart } from "../dom/visibility.js";
 import { framesIn } from "../locate/find.js";
 import { isCaptcha } from "./captchas.js";
 import { areLayers, describeSurface, isInWrapper, isSurface, surfaceOf, surfacesAt } from "./opaque.js";
-import { edgesOf } from "./surfaces.js";
 
 /** A library may take the pointer on a clear layer of its own, in place of its canvas.
  * @param {Element} surface @param {Element} hit */
@@ -24,7 +29,7 @@ function takesPointerFor(surface, hit) {
   if (isSurface(hit) && areLayers(surface, hit)) return true;
   if (holds(hit, surface)) return styleOf(surface).pointerEvents === "none" && isInWrapper(surface, hit);
   const isClear = (/** @type {Element} */ layer) =>
-    holds(layer, surface) || /^rgba\(.*, 0\)$/.test(styleOf(layer).backgroundColor);
+    holds(layer, surface) || isTransparent(styleOf(layer).backgroundColor);
   const isBare = !controlAround(hit) && !textOf(hit) && lineage(hit).every(isClear);
   return isBare && isInWrapper(surface, hit) && !hearsClicks.has(surface);
 }
@@ -33,10 +38,10 @@ function takesPointerFor(surface, hit) {
  * @param {Element} surface @param {number} x @param {number} y */
 export function receiverAt(surface, x, y) {
   const hit = hitAt(x, y);
-  if (!hit) return { reason: "hidden", why: "is hidden: scrolling does not bring it on screen" };
+  if (!hit) return OFF_SCREEN;
   if (!takesPointerFor(surface, hit))
     return holds(hit, surface) && !queryAll(":modal").length
-      ? { reason: "disabled", why: "is disabled: it ignores the pointer" }
+      ? IGNORES_POINTER
       : { reason: "covered", why: `is covered by ${describeCover(hit, surface)}` };
   const receiver = hit.matches("area") ? surface : hit;
   return { id: hold(receiver), off: whyOff(receiver) };
@@ -62,26 +67,28 @@ export function thingAt(x, y) {
 }
 
 /** @type {Map<string, {screen: string, scrolls: Map<Element, string>}>} */
-const stances = new Map();
+const scrollStates = new Map();
 const screenNow = () => `${innerWidth} ${innerHeight} ${devicePixelRatio} ${visualViewport?.scale}`;
 const scrollOf = (/** @type {Element} */ pane) => `${Math.round(pane.scrollLeft)} ${Math.round(pane.scrollTop)}`;
 
 /** Remembers the size and every scroll position for a screenshot. @param {string} name @param {number} most */
-export function noteStance(name, most) {
+export function noteScrollState(name, most) {
   const scrolled = queryAll("*").filter((pane) => pane.scrollTop || pane.scrollLeft);
-  stances.delete(name);
-  stances.set(name, { screen: screenNow(), scrolls: new Map(scrolled.map((pane) => [pane, scrollOf(pane)])) });
-  for (const old of [...stances.keys()].slice(0, -most)) stances.delete(old);
+  scrollStates.delete(name);
+  scrollStates.set(name, { screen: screenNow(), scrolls: new Map(scrolled.map((pane) => [pane, scrollOf(pane)])) });
+  for (const old of [...scrollStates.keys()].slice(0, -most)) scrollStates.delete(old);
   return framesIn();
 }
 
 /** What has moved the point since then, or "". @param {string} name @param {number} x @param {number} y */
 export function movedSince(name, x, y) {
-  const stance = stances.get(name);
-  if (!stance) return "another page was loaded";
-  if (stance.screen !== screenNow()) return "the page was resized";
+  const scrollState = scrollStates.get(name);
+  if (!scrollState) return "another page was loaded";
+  if (scrollState.screen !== screenNow()) return "the page was resized";
   const panes = lineage(hitAt(x, y) ?? document.documentElement);
-  return panes.some((pane) => scrollOf(pane) !== (stance.scrolls.get(pane) ?? "0 0")) ? "the page has scrolled" : "";
+  return panes.some((pane) => scrollOf(pane) !== (scrollState.scrolls.get(pane) ?? "0 0"))
+    ? "the page has scrolled"
+    : "";
 }
 
 /** The controls that a person could use on the screen now, for numbered marks. */

@@ -1,30 +1,18 @@
-// What is at a point, whatever was meant: the thing that takes the click, and what a person sees there.
-
-import { inkOf } from "../core/geometry.js";
+// What is at a point, whatever was meant: the element that takes the click, and what a person sees there.
+import { holdsPoint, inkOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
-import { hasWords, keyOf, likeness } from "../core/matching.js";
+import { hasWords, keyOf, similarity } from "../core/matching.js";
 import { childrenOf, closest, holds, lineage, queryAll, rectOf, styleOf } from "../core/tree.js";
 import { describe, markupOf, shownName } from "../dom/describe.js";
 import { hitAt } from "../dom/layers.js";
-import { faceOf } from "../dom/proxies.js";
 import { controlAround, isClickable } from "../dom/roles.js";
 import { isSeen, isTextSeen, opacityOf } from "../dom/visibility.js";
+import { visualOf } from "../dom/visuals.js";
 
-/** @typedef {import("../dom/layers.js").Point} Point */
-/** @typedef {import("../core/tree.js").Box} Box */
+/** @import { Point } from "../core/geometry.js" */
 
 const PICTURES = "img, svg, svg *, canvas, video, iframe, frame, embed, object";
 const SOLID = 0.9;
-
-/** @param {Box} box @param {Point} point */
-export function holdsPoint(box, [x, y]) {
-  return x >= box.left && x < box.right && y >= box.top && y < box.bottom;
-}
-
-/** @param {Box} box */
-export function edgesOf({ left, top, right, bottom }) {
-  return [left, top, right, bottom];
-}
 
 /** @param {string} colour as it is computed, in any colour space */
 function alphaOf(colour) {
@@ -61,7 +49,7 @@ export function stackAt(hit, point) {
 }
 
 /** Something solid that lies over what is hit, and lets the click through. @param {Element} hit @param {Point} point */
-export function screenOver(hit, point) {
+export function clickThroughCover(hit, point) {
   const screens = queryAll("*").filter(
     (one) =>
       holdsPoint(rectOf(one), point) &&
@@ -80,9 +68,9 @@ export function screenOver(hit, point) {
 }
 
 /** @param {Element | null} element */
-export function actorAround(element) {
-  const isActor = (/** @type {Element} */ one) => isClickable(one) && rectOf(one).height < innerHeight / 2;
-  return controlAround(element) ?? closest(element, (one) => one instanceof HTMLLabelElement || isActor(one));
+export function clickableAround(element) {
+  const isSmallClickable = (/** @type {Element} */ one) => isClickable(one) && rectOf(one).height < innerHeight / 2;
+  return controlAround(element) ?? closest(element, (one) => one instanceof HTMLLabelElement || isSmallClickable(one));
 }
 
 /** @param {Element} hit @param {Point} point */
@@ -95,23 +83,23 @@ function isOnCanvas(hit, point) {
   return !hit.matches("html, body") && !controlAround(hit) && queryAll("canvas", hit).some(isFilledBy);
 }
 
-/** `resembles`: it might be the thing with this name, in other words or as a picture.
+/** `resembles`: it might be the element with this name, in other words or as a picture.
  * @param {Point} point @param {string} name */
 export function surfaceAt(point, name) {
   const hit = hitAt(...point);
   if (!hit) return null;
-  const actor = actorAround(hit);
+  const clickable = clickableAround(hit);
   const isWords = hasWordsAt(hit, point);
-  const shown = actor ?? (isWords || hit.matches(PICTURES) ? hit : null);
+  const shown = clickable ?? (isWords || hit.matches(PICTURES) ? hit : null);
   const [said, wanted] = [keyOf(shown ? shownName(shown) || (shown.textContent ?? "") : ""), keyOf(name)];
-  const isAlike = wanted && (said.includes(wanted) || wanted.includes(said) || likeness(wanted, said) >= 0.6);
+  const isAlike = wanted && (said.includes(wanted) || wanted.includes(said) || similarity(wanted, said) >= 0.6);
   return {
     what: shown ? describe(shown) : hit.matches("html, body") ? "the page's background" : markupOf(hit),
     hit: hold(hit),
     isFrame: hit.matches("iframe, frame") && isSeen(hit),
     isPlugIn: hit.matches("embed, object") && isSeen(hit),
     isCanvas: isOnCanvas(hit, point),
-    resembles: Boolean(shown && isSeen(faceOf(shown)) && (isAlike || !hasWords(said))),
+    resembles: Boolean(shown && isSeen(visualOf(shown)) && (isAlike || !hasWords(said))),
   };
 }
 

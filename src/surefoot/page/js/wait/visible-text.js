@@ -2,8 +2,8 @@
 import { refresh } from "../core/bridge.js";
 import { folded, phrase } from "../core/matching.js";
 import { memo, rootsIn } from "../core/tree.js";
-import { linesOf } from "../dom/text.js";
-import { lineAround, partPassages } from "../dom/text-search.js";
+import { lineAround, linesOf } from "../dom/text.js";
+import { elementsContainingText } from "../dom/text-search.js";
 import { framesIn } from "../locate/find.js";
 import { nextChange } from "./settle.js";
 
@@ -31,7 +31,7 @@ function visibleAmong(texts, isGlance) {
   if (source.length > LONG_PAGE && !texts.some(isInMarkup)) return [];
   const isInBlock = (/** @type {string} */ text) =>
     source.length > LONG_PAGE &&
-    partPassages(text)
+    elementsContainingText(text)
       .slice(0, 3)
       .some((passage) => phrase(text)(blockOf(lineAround(passage))));
   return texts.filter((text) => isInBlock(text) || phrase(text)(blockOf(root)));

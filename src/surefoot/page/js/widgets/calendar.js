@@ -1,19 +1,20 @@
 // Reading an open calendar: its sheets, their days or months, and the arrows that turn them.
-
 import { inkOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { holds, lineage, outermost, parentOf, queryAll, rectOf, styleOf } from "../core/tree.js";
-import { faceOf } from "../dom/proxies.js";
+import { anyOf, wordList } from "../core/words.js";
 import { isClickable, isControl } from "../dom/roles.js";
 import { seenTextNodes, textOf } from "../dom/text.js";
 import { valueIn } from "../dom/values.js";
 import { isSeen, whyDisabled } from "../dom/visibility.js";
+import { visualOf } from "../dom/visuals.js";
 import { popupsOf } from "./popups.js";
 
-/** @typedef {import("../core/tree.js").Box} Box */
+/** @import { Box } from "../core/geometry.js" */
 
-const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
-const CHINESE_MONTHS = ["一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二"];
+const MONTHS = wordList("months", "en").map((name) => name.slice(0, 3));
+const CHINESE_MONTHS = wordList("month_numerals");
+const ARROW_WORDS = new RegExp(`^${anyOf("calendar_arrows")}`, "i");
 const YEAR = /(?<!\d)(19|20|21)\d\d(?!\d)/;
 
 /** From 1 to 12, or 0. @param {string} text */
@@ -58,7 +59,7 @@ function boxOfAll(boxes) {
 function titleOver(grid, nodes, fields) {
   const parts = [
     ...nodes.map((node) => ({ text: node.data, box: inkOf(node) })),
-    ...fields.map((field) => ({ text: valueIn(field) ?? "", box: rectOf(faceOf(field)) })),
+    ...fields.map((field) => ({ text: valueIn(field) ?? "", box: rectOf(visualOf(field)) })),
   ].filter(
     ({ box }) =>
       box.bottom <= grid.top + 2 &&
@@ -82,7 +83,7 @@ function arrowsBeside(parts, grid, title) {
     const [x, isLevel] = [(box.left + box.right) / 2, box.top < title.bottom && box.bottom > title.top];
     if (!isLevel || box.width > 64 || x < grid.left - 28 || x > grid.right + 28) return false;
     if ((x > title.left && x < title.right) || !(isControl(part) || isClickable(part))) return false;
-    const isWorded = /[\p{L}\d]/u.test(textOf(part)) && !/^(prev(ious)?|next|[上下].?[月年])/i.test(textOf(part));
+    const isWorded = /[\p{L}\d]/u.test(textOf(part)) && !ARROW_WORDS.test(textOf(part));
     return !isWorded && !part.matches("input, select") && isSeen(part);
   };
   return outermost(parts.filter(isArrow)).sort((a, b) => rectOf(a).left - rectOf(b).left);
@@ -100,7 +101,7 @@ export function readCalendar(widget, ofMonths) {
   const nodes = popups.flatMap(seenTextNodes);
   const parts = popups.flatMap((popup) => queryAll("*", popup));
   const fields = parts.filter((part) => part.matches("select, input") && isSeen(part));
-  const loose = parts.filter((part) => !fields.some((field) => holds(faceOf(field), part)));
+  const loose = parts.filter((part) => !fields.some((field) => holds(visualOf(field), part)));
   const grids = gridsIn(nodes, ofMonths);
   return grids.flatMap((cells) => {
     const grid = boxOfAll(cells.map(rectOf));

@@ -1,5 +1,4 @@
 // What Python can ask about fields, drop-downs and calendars.
-
 import { settleQuickPart } from "../wait/settle.js";
 import { readCalendar } from "./calendar.js";
 import { gripOf, itemBox, itemsAtRest, noteOrder, orderOutcome, scaleOf, spotUnder } from "./drag.js";
@@ -29,21 +28,8 @@ export const WIDGET_COMMANDS = {
   settleQuickPart,
   ...{ blur, confirmButton, editableBody, expectPopup, fileInputOver, focusedField, inspect, itemBox, listOptions },
   ...{ readCalendar, readClock, readOut, remover, scrollOptions, setPicker, setSelect, suggestions, wayOut, wheelSpot },
-  ...{
-    caretOf,
-    expectFocus,
-    listedFor,
-    gripOf,
-    itemsAtRest,
-    noteOrder,
-    orderOutcome,
-    pinAndBlur,
-    pinPopup,
-    reveal,
-    scaleOf,
-    spotUnder,
-    unpinPopup,
-  },
+  ...{ caretOf, expectFocus, listedFor, pinAndBlur, pinPopup, reveal, unpinPopup },
+  ...{ gripOf, itemsAtRest, noteOrder, orderOutcome, scaleOf, spotUnder },
   /** @param {string[]} texts @param {string} wanted */
   matching: (texts, wanted) => bestMatches(texts, (text) => [text], wanted),
 };

@@ -1,7 +1,7 @@
 // The items of a list that is reordered by dragging, and the track of a slider.
-
 import { inkOf, onSameLine } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
+import { hasWords } from "../core/matching.js";
 import { nextPaint } from "../core/paints.js";
 import { closest, cursorOf, elementsOf, holds, lineage, parentOf, queryAll, rectOf, styleOf } from "../core/tree.js";
 import { hitAt } from "../dom/layers.js";
@@ -17,10 +17,7 @@ let pickedUp = null;
 function itemAround(element) {
   const line = lineage(element, 6).filter((above) => !above.matches("body, html"));
   const hasGrip = (/** @type {Element} */ above) => queryAll("*", above).filter(startsGrip).length === 1;
-  const isAlone = (/** @type {Element} */ above) =>
-    textOf(above)
-      .replace(textOf(element), "")
-      .search(/[\p{L}\p{N}]/u) < 0;
+  const isAlone = (/** @type {Element} */ above) => !hasWords(textOf(above).replace(textOf(element), ""));
   const declared = line.find((above) => above.matches("tr, li, [role=row], [role=listitem], [draggable=true]"));
   const own = line.findLast(isAlone) ?? element;
   return declared ?? line.find((above) => holds(above, own) && hasGrip(above) && rectOf(above).height < 200) ?? own;

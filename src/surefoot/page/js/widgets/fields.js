@@ -1,9 +1,9 @@
 // What the steps that fill, select and check need to know about a field, and the few native pickers that they set.
-
-import { coincide } from "../core/geometry.js";
+import { centreOf, coincide, fillsScreen } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { collapse } from "../core/matching.js";
 import { noteFocusMove } from "../core/paints.js";
+import { isTransparent } from "../core/style.js";
 import {
   closest,
   cursorOf,
@@ -21,8 +21,7 @@ import { whyOff } from "../dom/aim.js";
 import { caretIn, drawnRole } from "../dom/custom-controls.js";
 import { describe } from "../dom/describe.js";
 import { hitAt } from "../dom/layers.js";
-import { editorAround, faceOf, inputOf, isFileInput, isTextInput, rangeEndsOf } from "../dom/proxies.js";
-import { DIALOG_ROLES, isClickable, isEditingHost, roleOf } from "../dom/roles.js";
+import { isClickable, isDialog, isEditingHost, isFileInput, isTextInput, roleOf } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
 import {
   checkedState,
@@ -40,13 +39,15 @@ import {
   valueIn,
 } from "../dom/values.js";
 import { isRendered, isSeen, onScreenPart } from "../dom/visibility.js";
+import { editorAround, inputOf, rangeEndsOf, visualOf } from "../dom/visuals.js";
+import { dispatchChange } from "../input/events.js";
 import { bestMatches } from "./options.js";
 import { expectPopup, floats, looksLikeChoices, pinPopup, popupsOf } from "./popups.js";
 
 /** @param {Element} widget @param {Element | null} input */
 function fieldKind(widget, input) {
   const isBare =
-    isRendered(widget) && coincide(rectOf(widget), rectOf(faceOf(widget)), 8) && holds(faceOf(widget), widget);
+    isRendered(widget) && coincide(rectOf(widget), rectOf(visualOf(widget)), 8) && holds(visualOf(widget), widget);
   if (widget instanceof HTMLSelectElement && isBare) return "select";
   if (isFileInput(widget)) return "file";
   if (widget.matches("iframe") || input?.matches("iframe")) return "frame";
@@ -61,7 +62,7 @@ function fieldKind(widget, input) {
 
 /** @param {Element} widget */
 export function inspect(widget) {
-  const face = faceOf(widget);
+  const visual = visualOf(widget);
   const input = inputOf(widget);
   const isLocked = (/** @type {Element | null} */ one) =>
     !!one && (one.hasAttribute("readonly") || one.getAttribute("aria-readonly") === "true");
@@ -73,7 +74,7 @@ export function inspect(widget) {
     boxes: input instanceof HTMLInputElement ? codeBoxesOf(input).map(hold) : [],
     one_character: input instanceof HTMLInputElement && input.maxLength === 1,
     ends: rangeEndsOf(widget).map(hold),
-    around: lineage(face, 5)
+    around: lineage(visual, 5)
       .slice(1)
       .filter((above) => !above.matches("html, body"))
       .map(hold),
@@ -85,9 +86,9 @@ export function inspect(widget) {
     shows_typed_text: !(widget instanceof HTMLSelectElement) && !isLocked(input) && shownByInput(widget) !== "",
     toggle: hold(toggleOf(widget)),
     drop_down: isDropDown(widget),
-    dressed: face !== widget,
+    dressed: visual !== widget,
     // The body of a frame is its active element even while the focus is elsewhere.
-    focused: holds(input ?? face, focused()) && (input !== document.body || document.hasFocus()),
+    focused: holds(input ?? visual, focused()) && (input !== document.body || document.hasFocus()),
     text: input && !input.matches("iframe") ? typedIn(input) : "",
     value: valueIn(widget),
     chosen: chosenIn(widget),
@@ -104,12 +105,6 @@ export function readOut(element) {
   return { text: collapse(valueIn(element) ?? textOf(element)), password: false };
 }
 
-/** @param {Element} element */
-function announce(element) {
-  element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
-  element.dispatchEvent(new Event("change", { bubbles: true }));
-}
-
 /** The browser draws these pickers outside the page, where no input event reaches.
  * @param {HTMLInputElement} input @param {string} value */
 export function setPicker(input, value) {
@@ -124,7 +119,7 @@ export function setPicker(input, value) {
   if (!isKept) return false;
   input.focus();
   input.value = value;
-  announce(input);
+  dispatchChange(input);
   return true;
 }
 
@@ -156,15 +151,14 @@ export function setSelect(select, values) {
     select.focus();
     for (const option of select.options)
       if (select.multiple || wanted.has(option)) option.selected = wanted.has(option);
-    announce(select);
+    dispatchChange(select);
   }
   return { problem: null, changed, value: "", texts: [...wanted].map((option) => collapse(option.label)) };
 }
 
 /** A transparent file input that lies over a drawn button. @param {Element} button */
 export function fileInputOver(button) {
-  const { left, top, width, height } = rectOf(button);
-  const hit = hitAt(left + width / 2, top + height / 2);
+  const hit = hitAt(...centreOf(rectOf(button)));
   return hit && isFileInput(hit) ? hold(hit) : null;
 }
 
@@ -194,7 +188,7 @@ export function pinAndBlur(widget, unlessSuggesting) {
 export function blur(widget) {
   const now = focused();
   const isOurs =
-    holds(faceOf(widget), now) ||
+    holds(visualOf(widget), now) ||
     popupsOf(widget).some((popup) => holds(popup, now)) ||
     (widget instanceof HTMLInputElement && codeBoxesOf(widget).some((box) => box === now));
   if (!(now instanceof HTMLElement) || !(isOurs || now === widget)) return null;
@@ -212,27 +206,25 @@ export function expectFocus(field) {
 /** How to close a popup that outlasts the focus. In a dialog, Escape might close the dialog too.
  * @param {Element} widget */
 export function wayOut(widget) {
-  const face = faceOf(widget);
+  const visual = visualOf(widget);
   // A list that is part of the page, such as the results of a filter, never closes.
-  const isExpanded = [widget, face, inputOf(widget)].some((part) => part?.ariaExpanded === "true");
+  const isExpanded = [widget, visual, inputOf(widget)].some((part) => part?.ariaExpanded === "true");
   if (!popupsOf(widget).some((popup) => (floats(popup) || isExpanded) && looksLikeChoices(popup))) return null;
-  const line = lineage(face).slice(1);
-  const isLayer = (/** @type {Element} */ above) => DIALOG_ROLES.has(roleOf(above)) || positionOf(above) === "fixed";
-  const layer = line.findIndex(isLayer);
-  const fillsScreen = (/** @type {Element} */ above) =>
-    rectOf(above).height >= innerHeight * 0.95 && rectOf(above).width >= innerWidth * 0.95;
-  // Some lists lay a clear veil over the page, which is there to be clicked.
-  const veil = hitAt(2, 2);
+  const line = lineage(visual).slice(1);
+  const layer = line.findIndex((above) => isDialog(above) || positionOf(above) === "fixed");
+
+  // Some lists lay a clear overlay over the page, which is there to be clicked.
+  const overlay = hitAt(2, 2);
   if (
-    veil &&
-    fillsScreen(veil) &&
-    !holds(veil, face) &&
-    popupsOf(widget).some((popup) => holds(parentOf(veil) ?? veil, popup))
+    overlay &&
+    fillsScreen(rectOf(overlay)) &&
+    !holds(overlay, visual) &&
+    popupsOf(widget).some((popup) => holds(parentOf(overlay) ?? overlay, popup))
   ) {
-    const isClear = /^rgba\(.*, 0\)$/.test(styleOf(veil).backgroundColor);
-    if (isClear) return { blank: hold(veil), point: [2, 2] };
+    const isClear = isTransparent(styleOf(overlay).backgroundColor);
+    if (isClear) return { blank: hold(overlay), point: [2, 2] };
   }
-  const inert = (layer < 0 ? line : line.slice(0, layer + 1).filter((above) => !fillsScreen(above))).filter(
+  const inert = (layer < 0 ? line : line.slice(0, layer + 1).filter((above) => !fillsScreen(rectOf(above)))).filter(
     (above) => !isClickable(above) && !above.closest("label, tr, a, button") && cursorOf(above) !== "pointer",
   );
   for (const above of inert) {
@@ -249,11 +241,11 @@ export function wayOut(widget) {
 /** The arrow of a box that opens only there. With two icons, one might clear the box instead.
  * @param {Element} widget */
 export function caretOf(widget) {
-  const face = faceOf(widget);
+  const visual = visualOf(widget);
   const icons = outermost(
-    queryAll("*", face).filter((part) => isClickable(part) && isSeen(part) && !holds(part, inputOf(widget))),
+    queryAll("*", visual).filter((part) => isClickable(part) && isSeen(part) && !holds(part, inputOf(widget))),
   );
-  const caret = caretIn(face);
+  const caret = caretIn(visual);
   return caret && icons.length === 1 && holds(icons[0], caret) ? hold(icons[0]) : null;
 }
 
@@ -266,7 +258,7 @@ export function listedFor(widget) {
 /** The cross that removes one chosen piece. @param {Element} widget @param {string} text */
 export function remover(widget, text) {
   const [piece] = bestMatches(piecesIn(widget), (one) => [one.text], text);
-  const cross = piece && removerOf(piece.part, faceOf(widget));
+  const cross = piece && removerOf(piece.part, visualOf(widget));
   return cross ? hold(cross) : null;
 }
 

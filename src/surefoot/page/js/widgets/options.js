@@ -3,17 +3,20 @@ import { hearsClicks, hearsWheel } from "../core/bridge.js";
 import { onSameLine } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { hasWords, keyOf, squashed } from "../core/matching.js";
+import { hasOutline } from "../core/style.js";
 import { closest, elementsOf, holds, lineage, parentOf, queryAll, rectOf, styleOf } from "../core/tree.js";
+import { wholeText } from "../core/words.js";
 import { spellingsOf, wholeName } from "../dom/labels.js";
 import { paneOf, scrollPane } from "../dom/panes.js";
-import { faceOf, hasOutline, inputOf, isTextInput } from "../dom/proxies.js";
-import { isClickable } from "../dom/roles.js";
-import { isIconFont, linesOf, seenTextNodes, textOf } from "../dom/text.js";
+import { isClickable, isTextInput } from "../dom/roles.js";
+import { isIconFont, linesWithout, seenTextNodes, textOf } from "../dom/text.js";
 import { checkedState } from "../dom/values.js";
 import { isOnScreen, isRendered, isSeen, whyDisabled } from "../dom/visibility.js";
-import { isPinned, popupsOf } from "./popups.js";
+import { inputOf, visualOf } from "../dom/visuals.js";
+import { isPinnedPopup, popupsOf } from "./popups.js";
 
 const OPTIONS = "[role=option], [role=treeitem], [role^=menuitem]";
+const CONFIRM_CHOICE = wholeText("confirm_choice");
 
 /** @param {Text} node @param {Element} popup @param {boolean} hasRoles */
 function optionAround(node, popup, hasRoles) {
@@ -36,7 +39,7 @@ function optionAround(node, popup, hasRoles) {
 /** @param {Element} option @param {Element} label */
 function toggleIn(option, label) {
   return queryAll("input[type=checkbox], input[type=radio], [role=checkbox], [role=radio]", option).find(
-    (one) => isSeen(faceOf(one)) && onSameLine(rectOf(faceOf(one)), rectOf(label)),
+    (one) => isSeen(visualOf(one)) && onSameLine(rectOf(visualOf(one)), rectOf(label)),
   );
 }
 
@@ -49,7 +52,7 @@ function arrowIn(option, label) {
     onSameLine(rectOf(part), rectOf(label)) &&
     rectOf(part).right <= rectOf(label).left + 6 &&
     !hasWords(textOf(part)) &&
-    !(toggle && holds(faceOf(toggle), part));
+    !(toggle && holds(visualOf(toggle), part));
   const turns = (/** @type {Element} */ part) =>
     /transform|all/.test(styleOf(part).transitionProperty) && /[1-9]/.test(styleOf(part).transitionDuration);
   const actsAlone = (/** @type {Element} */ part) => {
@@ -105,9 +108,7 @@ function optionsOf(widget) {
       const isParent = parents.has(option);
       if ((isParent && !isBranch(option, labels.get(option) ?? option)) || option.matches("dt, [role=group]"))
         return [];
-      const lines = linesOf(option, {
-        instead: (part) => (part !== option && (labels.has(part) || isIconFont(part)) ? "" : undefined),
-      });
+      const lines = linesWithout(option, (part) => part !== option && (labels.has(part) || isIconFont(part)));
       return { option, label: labels.get(option) ?? option, lines, isParent };
     });
   });
@@ -129,16 +130,16 @@ function closeness(wanted) {
             : null;
 }
 
-/** The best matches among things that each have several spellings.
- * @template T @param {T[]} things @param {(thing: T) => string[]} spellings @param {string} wanted */
-export function bestMatches(things, spellings, wanted) {
+/** The best matches among items that each have several spellings.
+ * @template T @param {T[]} items @param {(item: T) => string[]} spellings @param {string} wanted */
+export function bestMatches(items, spellings, wanted) {
   const rate = closeness(wanted);
-  const rated = things.map((thing) => ({
-    thing,
-    rating: Math.min(...spellings(thing).map((text, at) => (rate(text) ?? 99) + (at ? 3 : 0))),
+  const rated = items.map((item) => ({
+    item,
+    rating: Math.min(...spellings(item).map((text, at) => (rate(text) ?? 99) + (at ? 3 : 0))),
   }));
   const best = Math.min(...new Set(rated.map(({ rating }) => rating)));
-  return best < 99 ? rated.filter(({ rating }) => rating === best).map(({ thing }) => thing) : [];
+  return best < 99 ? rated.filter(({ rating }) => rating === best).map(({ item }) => item) : [];
 }
 
 /** @typedef {ReturnType<typeof optionsOf>[number]} Row */
@@ -195,7 +196,7 @@ function rowsUnder(rows, under) {
 
 /** @param {Element} widget @param {Element[]} popups */
 function searchBoxOf(widget, popups) {
-  const inputs = [inputOf(widget), ...queryAll("input", faceOf(widget))].filter(
+  const inputs = [inputOf(widget), ...queryAll("input", visualOf(widget))].filter(
     (one) => one && (isSeen(one) || one === inputOf(widget)),
   );
   return [...inputs, ...popups.flatMap((popup) => queryAll("input", popup).filter(isSeen))].findLast(
@@ -275,9 +276,9 @@ function isButton(part) {
 /** The button that some lists and calendars want pressed to keep a choice. @param {Element} widget */
 export function confirmButton(widget) {
   const texts = popupsOf(widget)
-    .filter(isPinned)
+    .filter(isPinnedPopup)
     .flatMap(seenTextNodes)
-    .filter((node) => /^(ok|apply|done|confirm|确定|确认|完成)$/.test(keyOf(node.data)));
+    .filter((node) => CONFIRM_CHOICE.test(keyOf(node.data)));
   const button = texts.length === 1 ? parentOf(texts[0]) : null;
   return button && !button.closest(`${OPTIONS}, dd`) && isButton(button) && !whyDisabled(button) ? hold(button) : null;
 }

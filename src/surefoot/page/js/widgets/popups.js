@@ -1,24 +1,23 @@
 // The list or calendar that a field has opened, wherever in the page it is drawn.
-
-import { gapBetween, hasArea } from "../core/geometry.js";
+import { fillsScreen, gapBetween, hasArea, sticksOut } from "../core/geometry.js";
 import {
+  allRoots,
   closest,
   cursorOf,
   holds,
+  isOutOfFlow,
   lineage,
   outermost,
   queryAll,
   rectOf,
   referenced,
-  rootsIn,
-  styleOf,
 } from "../core/tree.js";
 import { hitAt } from "../dom/layers.js";
 import { modalOver } from "../dom/modals.js";
-import { faceOf, inputOf } from "../dom/proxies.js";
 import { controlAround, FIELDS, roleOf } from "../dom/roles.js";
 import { seenTextNodes, textOf } from "../dom/text.js";
 import { isOnScreen, isSeen } from "../dom/visibility.js";
+import { inputOf, visualOf } from "../dom/visuals.js";
 
 const MOST_TOUCHED = 600;
 const ADJOINING = 40;
@@ -41,28 +40,25 @@ const touchObserver = new MutationObserver((records) => {
 
 /** @param {Element} element */
 export function floats(element) {
-  const { position } = styleOf(element);
-  const box = rectOf(element);
-  const fillsScreen = box.width >= innerWidth * 0.95 && box.height >= innerHeight * 0.95;
-  return (position === "absolute" || position === "fixed") && hasArea(box) && !fillsScreen;
+  return isOutOfFlow(element) && hasArea(rectOf(element)) && !fillsScreen(rectOf(element));
 }
 
-/** The outermost floating thing around an element that the field is not itself in.
- * @param {Element | null} element @param {Element} face */
-function layerOf(element, face) {
+/** The outermost floating element around an element that the field is not itself in.
+ * @param {Element | null} element @param {Element} visual */
+function layerOf(element, visual) {
   return (
     lineage(element)
-      .filter((above) => !holds(above, face))
+      .filter((above) => !holds(above, visual))
       .findLast(floats) ?? []
   );
 }
 
-/** @param {Element} face */
-function layersBeside(face) {
-  const { left, right, top, bottom } = rectOf(face);
+/** @param {Element} visual */
+function layersBeside(visual) {
+  const { left, right, top, bottom } = rectOf(visual);
   const across = [left + 8, (left + right) / 2, right - 8];
   return [bottom + 10, bottom + 28, top - 10, top - 28].flatMap((y) =>
-    across.flatMap((x) => layerOf(hitAt(x, y), face)),
+    across.flatMap((x) => layerOf(hitAt(x, y), visual)),
   );
 }
 
@@ -71,17 +67,16 @@ export function expectPopup(widget) {
   pinned = null;
   touched = new Set();
   thereBefore = new Set(
-    layersBeside(faceOf(widget)).filter((layer) => !layer.matches(LISTS) && !layer.querySelector(LISTS)),
+    layersBeside(visualOf(widget)).filter((layer) => !layer.matches(LISTS) && !layer.querySelector(LISTS)),
   );
   touchObserver.disconnect();
-  for (const root of [document, ...rootsIn(document)])
-    touchObserver.observe(root, { subtree: true, childList: true, attributes: true });
+  for (const root of allRoots()) touchObserver.observe(root, { subtree: true, childList: true, attributes: true });
 }
 
 /** Whether it may have a popup from now on: one that is pinned, or one that it declares. @param {Element} widget */
 export function pinPopup(widget) {
   pinned = popupsOf(widget).map((popup) => ({ popup, box: rectOf(popup) }));
-  return pinned.length > 0 || faceOf(widget) !== widget || widget.matches("[role], [aria-controls], [aria-owns]");
+  return pinned.length > 0 || visualOf(widget) !== widget || widget.matches("[role], [aria-controls], [aria-owns]");
 }
 
 export function unpinPopup() {
@@ -89,7 +84,7 @@ export function unpinPopup() {
 }
 
 /** @param {Element} layer */
-export function isPinned(layer) {
+export function isPinnedPopup(layer) {
   const replaces = (/** @type {DOMRect} */ box) =>
     Math.abs(box.left - rectOf(layer).left) + Math.abs(box.width - rectOf(layer).width) < 4;
   return !pinned || pinned.some(({ popup, box }) => popup === layer || (!popup.isConnected && replaces(box)));
@@ -102,12 +97,12 @@ function hasContent(popup) {
 
 /** @param {Element} widget */
 function declaredPopups(widget) {
-  const face = faceOf(widget);
-  const owners = [widget, face, inputOf(widget) ?? widget, ...queryAll("[aria-controls], [aria-owns]", face)];
+  const visual = visualOf(widget);
+  const owners = [widget, visual, inputOf(widget) ?? widget, ...queryAll("[aria-controls], [aria-owns]", visual)];
   return owners
     .flatMap((one) => [...referenced(one, "aria-controls"), ...referenced(one, "aria-owns")])
-    .map((one) => [layerOf(one, face), one].flat()[0])
-    .filter((one) => !holds(one, face) && hasContent(one))
+    .map((one) => [layerOf(one, visual), one].flat()[0])
+    .filter((one) => !holds(one, visual) && hasContent(one))
     .filter((one) => floats(one) || one.matches(LISTS) || one.querySelector(LISTS));
 }
 
@@ -118,46 +113,49 @@ function isNotice(layer) {
   return isModal && !layer.querySelector(`${LISTS}, [role=grid], table`);
 }
 
-/** What floats outside the field's box and has changed or appeared. @param {Element} face @param {Element[]} changed */
-function newLayers(face, changed) {
+/** What floats outside the field's box and has changed or appeared.
+ * @param {Element} visual @param {Element[]} changed */
+function newLayers(visual, changed) {
   const inside = changed
-    .filter((one) => !holds(one, face) && one.childElementCount < 8)
+    .filter((one) => !holds(one, visual) && one.childElementCount < 8)
     .flatMap((one) => [...one.querySelectorAll(":scope > *, :scope > * > *")].slice(0, 12));
-  const box = rectOf(face);
-  const sticksOut = (/** @type {Element} */ layer) =>
-    rectOf(layer).bottom > box.bottom + 12 || rectOf(layer).top < box.top - 12;
-  const layers = new Set([...[...changed, ...inside].flatMap((one) => layerOf(one, face)), ...layersBeside(face)]);
+
+  const layers = new Set([...[...changed, ...inside].flatMap((one) => layerOf(one, visual)), ...layersBeside(visual)]);
   return [...layers].filter(
     (layer) =>
-      !thereBefore.has(layer) && sticksOut(layer) && rectOf(layer).height > 20 && hasContent(layer) && !isNotice(layer),
+      !thereBefore.has(layer) &&
+      sticksOut(rectOf(layer), rectOf(visual)) &&
+      rectOf(layer).height > 20 &&
+      hasContent(layer) &&
+      !isNotice(layer),
   );
 }
 
-/** A list that pushes the page down instead of floating. @param {Element} face @param {Element[]} changed */
-function listsBelow(face, changed) {
-  const box = rectOf(face);
+/** A list that pushes the page down instead of floating. @param {Element} visual @param {Element[]} changed */
+function listsBelow(visual, changed) {
+  const box = rectOf(visual);
   const isBelow = (/** @type {Element} */ one) =>
     rectOf(one).top >= box.bottom - 2 && gapBetween(rectOf(one), box) <= 24;
   const isList = (/** @type {Element} */ one) =>
-    !holds(one, face) &&
-    !holds(face, one) &&
+    !holds(one, visual) &&
+    !holds(visual, one) &&
     hasContent(one) &&
     looksLikeChoices(one) &&
     !one.querySelector("th, label");
-  return outermost(changed.filter((one) => isBelow(one) && isPinned(one) && isList(one) && !modalOver(one)));
+  return outermost(changed.filter((one) => isBelow(one) && isPinnedPopup(one) && isList(one) && !modalOver(one)));
 }
 
 /** @param {Element} widget @returns {Element[]} */
 export function popupsOf(widget) {
   if (roleOf(widget) === "listbox" && widget.querySelector("[role=option]") && isSeen(widget)) return [widget];
-  const face = faceOf(widget);
+  const visual = visualOf(widget);
   const changed = [...touched].filter((one) => one.isConnected);
-  const layers = newLayers(face, changed);
-  const ours = layers.filter(isPinned);
+  const layers = newLayers(visual, changed);
+  const ours = layers.filter(isPinnedPopup);
   const declared = declaredPopups(widget);
   const popups = declared.length
     ? declared
-    : ours.filter((layer) => gapBetween(rectOf(layer), rectOf(face)) <= ADJOINING);
+    : ours.filter((layer) => gapBetween(rectOf(layer), rectOf(visual)) <= ADJOINING);
   // Each level of a cascade may be a layer of its own.
   for (const popup of popups)
     popups.push(...layers.filter((layer) => !popups.includes(layer) && gapBetween(rectOf(layer), rectOf(popup)) <= 12));
@@ -165,7 +163,7 @@ export function popupsOf(widget) {
   const afar = ours.filter(
     (layer) => isOnScreen(layer) && (layer.matches(LISTS) || layer.querySelector(`${LISTS}, [role=grid]`)),
   );
-  return afar.length ? afar : listsBelow(face, changed);
+  return afar.length ? afar : listsBelow(visual, changed);
 }
 
 /** As opposed to a hint or an error message. @param {Element} popup */

@@ -1,8 +1,8 @@
 // Reading an open time picker: its columns of numbers, or the boxes that take the time.
-
 import { hold } from "../core/handles.js";
 import { closest, parentOf, queryAll, rectOf, textNodesIn } from "../core/tree.js";
-import { isTextInput } from "../dom/proxies.js";
+import { wholeText } from "../core/words.js";
+import { isTextInput } from "../dom/roles.js";
 import { seenTextNodes } from "../dom/text.js";
 import { isRendered, isSeen, whyDisabled } from "../dom/visibility.js";
 import { popupsOf } from "./popups.js";
@@ -27,7 +27,7 @@ export function readClock(widget) {
   const columns = popups.flatMap(columnsIn);
   const takesTime = (/** @type {Element} */ one) =>
     isTextInput(one) && !one.readOnly && isSeen(one) && /^(\d\d|\d\d?:\d\d(:\d\d)?)$/.test(one.value);
-  const opener = popups.flatMap(seenTextNodes).find((node) => /^(select time|选择时间)$/i.test(node.data.trim()));
+  const opener = popups.flatMap(seenTextNodes).find((node) => wholeText("select_time").test(node.data.trim()));
   const offered = (/** @type {Element[]} */ column) =>
     Object.fromEntries(column.filter((one) => !whyDisabled(one)).map((one) => [Number(one.textContent), hold(one)]));
   return {

@@ -1,33 +1,19 @@
 // Which tables, or lists of cards, a target could mean. A lower tier suits better.
-
 import { holds, queryAll } from "../core/tree.js";
-import { wholeName } from "../dom/labels.js";
 import { nameOf } from "../dom/names.js";
 import { isSeen } from "../dom/visibility.js";
-import { hasRole, labelTest } from "../locate/candidates.js";
-import { gridOfBoxes } from "./box-grids.js";
-import { cardLists } from "./cards.js";
-import { emptyLists } from "./empty-lists.js";
-import { grids, headersOf } from "./grids.js";
-import { drawnLines, readSheet } from "./rows.js";
-import { titlesAbove } from "./titles.js";
+import { gridOfBoxes } from "../tables/box-grids.js";
+import { cardLists } from "../tables/cards.js";
+import { headersCalled } from "../tables/columns.js";
+import { emptyLists } from "../tables/empty-lists.js";
+import { grids, headersOf } from "../tables/grids.js";
+import { drawnLines, readSheet } from "../tables/rows.js";
+import { titlesAbove } from "../tables/titles.js";
+import { hasRole, labelTest } from "./tiers.js";
 
-/** @typedef {import("../locate/candidates.js").Target} Target */
-/** @typedef {import("../locate/candidates.js").Tiers} Tiers */
+/** @import { Target, Tiers } from "./tiers.js" */
 
 const [OWN_NAME, TITLED, HEADLESS, CARDS] = [0, 1, 2, 3];
-
-/** A header of several rows answers to its whole name, or else to its lowest part.
- * @param {string[]} headers @param {string} wanted */
-export function headersCalled(headers, wanted) {
-  const test = wholeName(wanted);
-  const tries = [
-    headers.filter((header) => header === wanted),
-    headers.filter(test),
-    headers.filter((header) => test(header.split(" / ").at(-1) ?? "")),
-  ];
-  return tries.find((found) => found.length) ?? [];
-}
 
 /** @param {Element} list */
 function headersOfList(list) {
@@ -54,7 +40,7 @@ export function tablesFor(target, inScope) {
   /** @type {Tiers} */
   const tiers = new Map();
   for (const grid of grids(null)) {
-    const parts = [grid.head, grid.body, ...grid.wings.map((wing) => wing.body)];
+    const parts = [grid.head, grid.body, ...grid.frozenParts.map((frozenPart) => frozenPart.body)];
     if (!isMeant(parts) || !hasColumns(() => headersOf(grid))) continue;
     // An empty body has no size.
     const table = isSeen(grid.body) || !isSeen(grid.head) ? grid.body : grid.head;

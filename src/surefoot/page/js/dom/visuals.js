@@ -1,92 +1,26 @@
-// A control's face is what a person sees and clicks in its place: the box that a kit draws around a bare input,
-// or the stand-in for a hidden native control. Found by geometry and style, never by a kit's class names.
-
+// A control's visual is what a person sees and clicks in its place: the box that a kit draws around a bare input,
+// or what it draws in place of a hidden native one. Found by geometry and style, never by a kit's class names.
 import { coincide, gapBetween, hasArea, onSameLine } from "../core/geometry.js";
-import {
-  cursorOf,
-  elementsOf,
-  holds,
-  lineage,
-  memo,
-  parentOf,
-  positionOf,
-  precedes,
-  queryAll,
-  rectOf,
-  styleOf,
-} from "../core/tree.js";
+import { hasOutline } from "../core/style.js";
+import { cursorOf, holds, lineage, memo, parentOf, queryAll, rectOf } from "../core/tree.js";
 import { drawnDropDowns } from "./custom-controls.js";
+import { boxAround, fieldsIn, TALLEST_BOX } from "./field-box.js";
 import { labelElementsOf } from "./names.js";
-import { FIELDS, isClickable, isEditingHost, roleOf, startsPointer } from "./roles.js";
+import {
+  FIELDS,
+  isClickable,
+  isEditingHost,
+  isFileInput,
+  isNativeToggle,
+  isTextInput,
+  roleOf,
+  startsPointer,
+} from "./roles.js";
 import { isGone, isRendered, isSeen } from "./visibility.js";
 
-const TALLEST_BOX = 220;
-const NEVER_A_BOX = "form, td, th, tr, fieldset, body, dialog, [role=dialog], [role=alertdialog]";
 const EDITABLE = "[contenteditable]:not([contenteditable=false])";
 
-/** @param {Element} element @returns {element is HTMLInputElement | HTMLTextAreaElement} */
-export function isTextInput(element) {
-  if (element instanceof HTMLTextAreaElement) return true;
-  if (!(element instanceof HTMLInputElement)) return false;
-  return !/^(checkbox|radio|file|submit|button|reset|image|hidden)$/.test(element.type);
-}
-
-/** @param {Element} element @returns {element is HTMLInputElement} */
-export function isNativeToggle(element) {
-  return element instanceof HTMLInputElement && (element.type === "checkbox" || element.type === "radio");
-}
-
-/** @param {Element} element @returns {element is HTMLInputElement} */
-export function isFileInput(element) {
-  return element instanceof HTMLInputElement && element.type === "file";
-}
-
-/** @param {Element} element */
-export function hasOutline(element) {
-  const style = styleOf(element);
-  return Number.parseFloat(style.borderBottomWidth) > 0 || style.boxShadow !== "none";
-}
-
-/** @param {Element} element */
-export function hasFill(element) {
-  const { backgroundColor, backgroundImage } = styleOf(element);
-  return backgroundImage !== "none" || !/^rgba\(.*, 0\)$/.test(backgroundColor);
-}
-
-/** Some kits lay the border over the box as a child. @param {Element} element */
-function looksLikeBox(element) {
-  const frames = (/** @type {Element} */ child) =>
-    positionOf(child) === "absolute" && hasOutline(child) && coincide(rectOf(child), rectOf(element), 6);
-  return hasOutline(element) || roleOf(element) === "combobox" || elementsOf(element).some(frames);
-}
-
-/** @param {Element} top */
-export function fieldsIn(top) {
-  return queryAll(FIELDS, top).filter(isRendered);
-}
-
-/** The two ends of a range share a box; other fields do not. @param {Element} box @param {Element} field */
-function holdsStrangers(box, field) {
-  if (box.matches(NEVER_A_BOX) || box.querySelector("label")) return true;
-  // An open list may have headings too, but after its field.
-  const heading = box.querySelector("h1, h2, h3, h4, h5, h6, [role=heading]");
-  if (heading && precedes(heading, field) && !holds(heading, field) && isSeen(heading)) return true;
-  const others = fieldsIn(box).filter((other) => other !== field && !holds(other, field) && isSeen(other));
-  return others.length > 1 || others.some((other) => !isTextInput(other) || hasOutline(other));
-}
-
-/** @param {Element} field */
-export function boxAround(field) {
-  let box = hasOutline(field) && isSeen(field) ? field : null;
-  for (const above of lineage(parentOf(field), 6)) {
-    if (box && !coincide(rectOf(above), rectOf(box), 4) && roleOf(above) !== "combobox") break;
-    if (rectOf(above).height > Math.max(TALLEST_BOX, rectOf(field).height + 60) || holdsStrangers(above, field)) break;
-    if (box || looksLikeBox(above)) box = above;
-  }
-  return box;
-}
-
-/** A code editor draws its own text, and takes the keys in a speck of a textarea. @param {Element} input */
+/** A code editor draws its own text, and takes the keys in a tiny textarea. @param {Element} input */
 export function editorAround(input) {
   if (!(input instanceof HTMLTextAreaElement) || !isRendered(input)) return null;
   if (isSeen(input) && rectOf(input).width > 20) return null;
@@ -121,10 +55,10 @@ function drawnSelect(select) {
     above.querySelectorAll("select").length === 1 &&
     (above.matches("[role=combobox], [role=listbox], [aria-haspopup]") ||
       (hasOutline(above) && (startsPointer(above) || searches(above))));
-  const standsIn = (/** @type {Element} */ one) =>
+  const isSubstitute = (/** @type {Element} */ one) =>
     isDrawing(one) &&
     (one.matches("button") ? one.matches("[aria-expanded]") : [one, ...queryAll("*", one)].some(opens));
-  return lineage(parentOf(select), 2).find(wraps) ?? neighboursOf(select).find(standsIn);
+  return lineage(parentOf(select), 2).find(wraps) ?? neighboursOf(select).find(isSubstitute);
 }
 
 /** @param {Element} input */
@@ -158,7 +92,7 @@ function servesBox(field, box) {
 }
 
 /** What a page draws beside a field that it hides: an editor, a chips box or another input. @param {Element} field */
-function standInFor(field) {
+function substituteFor(field) {
   const edits = (/** @type {Element} */ part) => part.matches("iframe") || isEditingHost(part) || editorAround(part);
   const isLabelled = labelElementsOf(field).some(isSeen);
   const isBare = (/** @type {Element} */ part) =>
@@ -180,15 +114,15 @@ function drawnTextField(field) {
   if (editor) return editor;
   if (isSeen(field)) return boxAround(field);
   const parent = parentOf(field);
-  if (!parent || !isRendered(field)) return standInFor(field);
+  if (!parent || !isRendered(field)) return substituteFor(field);
   // The input of a drawn slider lies in its thumb.
   if (field.type === "range") return isSeen(parent) ? parent : null;
   const box = !isGone(parent) || roleOf(field) === "combobox" ? boxAround(field) : null;
-  return box && servesBox(field, box) ? box : standInFor(field);
+  return box && servesBox(field, box) ? box : substituteFor(field);
 }
 
 /** @type {(element: Element) => Element} */
-export const faceOf = memo((element) => {
+export const visualOf = memo((element) => {
   if (isTextInput(element)) return drawnTextField(element) ?? element;
   if (element.matches("[role=combobox]:not(select)") && isSeen(element)) return boxAround(element) ?? element;
   if (!element.matches("input, select") || isSeen(element)) return element;
@@ -204,7 +138,7 @@ export const faceOf = memo((element) => {
   return overlays && !roleOf(parent) ? parent : (drawnSelect(element) ?? element);
 });
 
-/** The fields that each element could be the face of, in the order of the page. A long table has a checkbox in every
+/** The fields that each element could be the visual of, in the order of the page. A long table has a checkbox in every
  * row, so those are filed by their place alone, and measured only when asked for.
  * @type {(_: null) => Map<Element, Element[]>} */
 const fieldsAround = memo(() => {
@@ -214,7 +148,7 @@ const fieldsAround = memo(() => {
     const next = field.nextElementSibling;
     const places = isNativeToggle(field)
       ? [parentOf(field), field.previousElementSibling, next, next?.nextElementSibling, ...labelElementsOf(field)]
-      : [faceOf(field)];
+      : [visualOf(field)];
     for (const place of places) {
       if (!place || place === field) continue;
       if (fields.has(place)) fields.get(place).push(field);
@@ -224,27 +158,28 @@ const fieldsAround = memo(() => {
   return fields;
 });
 
-/** The field that an element is drawn for, if any; a native one before the kit's inner parts. @param {Element} face */
-export function fieldOfFace(face) {
-  let owner = drawnDropDowns(null).includes(face) ? face : undefined;
-  for (const field of fieldsAround(null).get(face) ?? [])
-    if (faceOf(field) === face && (!owner || isStoodInFor(field))) owner = field;
+/** The field that an element is drawn for, if any; a native one before the kit's inner parts.
+ * @param {Element} visual */
+export function fieldOfVisual(visual) {
+  let owner = drawnDropDowns(null).includes(visual) ? visual : undefined;
+  for (const field of fieldsAround(null).get(visual) ?? [])
+    if (visualOf(field) === visual && (!owner || hasSubstitute(field))) owner = field;
   return owner;
 }
 
-/** Whether it is the page's own control, and its face a kit's drawing of it. @param {Element} field */
-function isStoodInFor(field) {
-  return faceOf(field) !== field && (field.matches("select") || !holds(faceOf(field), field));
+/** Whether it is the page's own control, and its visual a kit's drawing of it. @param {Element} field */
+function hasSubstitute(field) {
+  return visualOf(field) !== field && (field.matches("select") || !holds(visualOf(field), field));
 }
 
-/** The control that an inner part of a widget belongs to: the outermost that has it in its face.
+/** The control that an inner part of a widget belongs to: the outermost that has it in its visual.
  * @param {Element} part */
 export function widgetOf(part) {
-  if (part.matches(FIELDS) && isStoodInFor(part)) return part;
+  if (part.matches(FIELDS) && hasSubstitute(part)) return part;
   let widget = firstCodeBox(part);
   for (const above of lineage(part, 12)) {
-    const field = fieldOfFace(above) ?? (roleOf(above) === "combobox" ? above : null);
-    if (field && isStoodInFor(field)) return field;
+    const field = fieldOfVisual(above) ?? (roleOf(above) === "combobox" ? above : null);
+    if (field && hasSubstitute(field)) return field;
     // The two ends of a range are controls of their own, and so is a combobox around its input.
     const isPeer = field && isTextInput(field) && (isTextInput(part) || (part.matches(FIELDS) && holds(part, field)));
     if (field && !isPeer) widget = field;
@@ -264,17 +199,17 @@ function firstCodeBox(part) {
 
 /** The two inputs of a range, which share one box; else none. @param {Element} field */
 export function rangeEndsOf(field) {
-  const face = faceOf(field);
-  if (face === field || !isTextInput(field)) return [];
-  const ends = fieldsIn(face).filter((one) => isTextInput(one) && isSeen(one));
+  const visual = visualOf(field);
+  if (visual === field || !isTextInput(field)) return [];
+  const ends = fieldsIn(visual).filter((one) => isTextInput(one) && isSeen(one));
   return ends.length === 2 && onSameLine(rectOf(ends[0]), rectOf(ends[1])) ? ends : [];
 }
 
 /** Where a widget takes its keys, if anywhere. @param {Element} widget */
 export function inputOf(widget) {
-  const face = faceOf(widget);
-  if (isEditingHost(widget) || (isTextInput(widget) && holds(face, widget))) return widget;
-  const parts = [face, ...queryAll(`input, textarea, iframe, ${EDITABLE}`, face)].filter(
+  const visual = visualOf(widget);
+  if (isEditingHost(widget) || (isTextInput(widget) && holds(visual, widget))) return widget;
+  const parts = [visual, ...queryAll(`input, textarea, iframe, ${EDITABLE}`, visual)].filter(
     (part) => isRendered(part) && (isSeen(part) || part.getAttribute("aria-hidden") !== "true"),
   );
   return parts.find((part) => part.matches("iframe") || isEditingHost(part)) ?? parts.find(isTextInput) ?? null;
