@@ -108,7 +108,7 @@ var bundle = (() => {
   });
   function queryAll(selector, top = document) {
     if (!rootsIn(document).length) return [...top.querySelectorAll(selector)];
-    const everywhere = [document, ...rootsIn(document)].flatMap((root) => [...root.querySelectorAll(selector)]);
+    const everywhere = allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
     return top instanceof Element ? everywhere.filter((element) => element !== top && holds(top, element)) : everywhere;
   }
   function textNodesIn(top, into = []) {
@@ -151,6 +151,18 @@ var bundle = (() => {
   function outermost(elements) {
     const all = new Set(elements);
     return [...all].filter((element) => !closest(parentOf(element), (above) => all.has(above)));
+  }
+  function areNearInTree(one, other) {
+    return lineage(one, 7).some((above) => lineage(other, 9).includes(above)) && !holds(one, other) && !holds(other, one);
+  }
+  function shapeOf(element) {
+    return `${element.localName}.${element.classList[0] ?? ""}`;
+  }
+  function allRoots() {
+    return [document, ...rootsIn(document)];
+  }
+  function everyAnimation() {
+    return allRoots().flatMap((root) => root.getAnimations());
   }
 
   // core/bridge.js
@@ -220,6 +232,670 @@ var bundle = (() => {
     return element;
   }
 
+  // ../../text/words/en.json
+  var en_default = {
+    months: [
+      "january",
+      "february",
+      "march",
+      "april",
+      "may",
+      "june",
+      "july",
+      "august",
+      "september",
+      "october",
+      "november",
+      "december"
+    ],
+    negated_after: [
+      "(?:\\b(?:not|never|cannot|without|nothing|none)|n't)(?: (?:yet|be|was|has|been|being|\\w+ly))* ",
+      "\\b(?:non|un|not)[- ]",
+      "\\b(?:failed|unable|yet) to (?:be )?"
+    ],
+    units: [
+      "[mk]?g",
+      "[mck]?m[²³]?",
+      "m?l",
+      "lbs?",
+      "oz",
+      "ft",
+      "px",
+      "pcs",
+      "[kKMGT]B",
+      "ms",
+      "hrs?",
+      "(?:second|minute|hour|day|week|month|year|unit)s",
+      "USD",
+      "EUR",
+      "GBP",
+      "CNY",
+      "RMB",
+      "JPY"
+    ],
+    field_joiners: [
+      "to",
+      "and",
+      "until",
+      "till",
+      "through",
+      "by",
+      "of",
+      "x"
+    ],
+    switch_states: [
+      "on",
+      "off"
+    ],
+    field_prompt: [
+      "[-—\\s]*please (?:select|choose)",
+      "(?:select|choose|search)\\b.*(?:\\.\\.\\.|…)$",
+      "select$"
+    ],
+    remove_icon: [
+      "x",
+      "close",
+      "cancel",
+      "clear"
+    ],
+    search_field: [
+      "search",
+      "query",
+      "keyword",
+      "filter",
+      "look ?up",
+      "^(?:q|s|wd|kw)$"
+    ],
+    search_results: [
+      "results?\\b",
+      "search",
+      "filter"
+    ],
+    next_page: [
+      "(?:(?:go)?to(?:the)?|show)?next(?:page|set)"
+    ],
+    next: [
+      "next",
+      "older"
+    ],
+    more_rows: [
+      "(?:load|show)\\d*more"
+    ],
+    more: [
+      "(?:view|see)more",
+      "more(?:results|rows)"
+    ],
+    wizard_buttons: [
+      "back",
+      "cancel",
+      "finish",
+      "submit"
+    ],
+    no_data: [
+      "no (?:data|rows|results?|records?|items?|entries|matching)\\b.*",
+      "no .* (?:found|yet)",
+      "nothing (?:found|to show).*"
+    ],
+    loading: [
+      "(?:loading|please wait)\\b.{0,20}(?:…|\\.\\.\\.)",
+      "loading"
+    ],
+    calendar_arrows: [
+      "prev(?:ious)?",
+      "next"
+    ],
+    select_time: [
+      "select time"
+    ],
+    confirm_choice: [
+      "ok",
+      "apply",
+      "done",
+      "confirm"
+    ],
+    captcha: [
+      "captcha",
+      "not a robot",
+      "(?:are|you're) (?:a )?human",
+      "human verification",
+      "security code",
+      "verification (?:code|image)",
+      "(?:characters|letters|text|code) (?:that )?(?:you see|shown|(?:in|from) the (?:image|picture))",
+      "(?:slide|drag)\\b.{0,40}\\b(?:verify|puzzle)"
+    ],
+    secret_labels: [
+      "secret",
+      "token"
+    ],
+    password: [
+      "passw(?:or)?ds?",
+      "pwd",
+      "passphrase"
+    ],
+    other_secret: [
+      "passcode",
+      "pin",
+      "cv[vc]2?",
+      "secret key",
+      "api key"
+    ],
+    one_time_code: [
+      "one.?time",
+      "t?otp",
+      "2fa",
+      "mfa",
+      "(?:verification|security|authenticat\\w+|sms|login) code"
+    ],
+    failure: [
+      "errors?",
+      "fail\\w*",
+      "invalid",
+      "incorrect",
+      "wrong",
+      "denied",
+      "declined",
+      "refused",
+      "rejected",
+      "cannot",
+      "could not",
+      "unable",
+      "is required",
+      "must",
+      "correct the",
+      "insufficient",
+      "unsuccessful"
+    ],
+    not_success: [
+      "not",
+      "no",
+      "never",
+      "[a-z]+n't",
+      "required",
+      "sorry",
+      "expired",
+      "unavailable",
+      "again",
+      "wait",
+      "timed? ?out",
+      "(?:load|sav|send|process)ing"
+    ],
+    negation: [
+      "not",
+      "no",
+      "never",
+      "[a-z]+n't"
+    ],
+    grave_verbs: [
+      "pay",
+      "repay",
+      "buy",
+      "purchase",
+      "order now",
+      "book now",
+      "make (?:a )?payment",
+      "donate",
+      "transfer",
+      "withdraw",
+      "(?:place|complete|confirm|cancel) (?:\\w+ )?(?:order|purchase|booking|payment|subscription|reservation|transfer)",
+      "refund",
+      "charge",
+      "top up",
+      "subscribe",
+      "unsubscribe",
+      "delete",
+      "remove",
+      "erase",
+      "destroy",
+      "purge",
+      "wipe",
+      "(?:move )?to trash",
+      "discard",
+      "drop (?:\\w+ )?(?:table|database)",
+      "empty (?:\\w+ )?(?:trash|bin|folder)",
+      "overwrite",
+      "revoke",
+      "terminate",
+      "deactivate",
+      "close (?:\\w+ )?account",
+      "void",
+      "publish",
+      "deploy",
+      "merge",
+      "approve",
+      "reject",
+      "ban",
+      "uninstall",
+      "shut down",
+      "reboot",
+      "factory reset",
+      "reset (?:\\w+ )?password"
+    ],
+    sending_verbs: [
+      "send",
+      "resend",
+      "submit",
+      "resubmit",
+      "post",
+      "invite",
+      "sign up",
+      "register",
+      "apply now"
+    ],
+    irreversible: [
+      "can(?:not|'t| not) be (?:undone|reversed|recovered)",
+      "irreversibl\\w*",
+      "permanently"
+    ],
+    confirmation_prompt: [
+      "are you sure",
+      "will be (?:deleted|removed|charged|sent|lost)"
+    ],
+    assent: [
+      "yes",
+      "ok",
+      "okay",
+      "confirm",
+      "continue",
+      "proceed",
+      "go",
+      "apply",
+      "accept",
+      "agree",
+      "i agree",
+      "i understand",
+      "do it",
+      "done",
+      "finish",
+      "run"
+    ],
+    harmless_verbs: [
+      "search",
+      "find",
+      "filter",
+      "query",
+      "look ?up",
+      "log ?(?:in|on)",
+      "sign ?in",
+      "next",
+      "previous",
+      "back",
+      "preview",
+      "export",
+      "download",
+      "refresh",
+      "show",
+      "view",
+      "add to (?:cart|basket|bag)"
+    ],
+    harmless_names: [
+      "cancel",
+      "close",
+      "no",
+      "reset",
+      "clear"
+    ],
+    view_changes: [
+      "(?:remove|delete|discard) (?:\\w+ )?(?:filters?|sorting|formatting)",
+      "remove from sorting"
+    ]
+  };
+
+  // ../../text/words/other.json
+  var other_default = {
+    next_page: [
+      "次のページ"
+    ],
+    next: [
+      "weiter",
+      "suivant",
+      "siguiente",
+      "次へ"
+    ]
+  };
+
+  // ../../text/words/zh.json
+  var zh_default = {
+    password: [
+      "密 ?[码碼]",
+      "口令"
+    ],
+    negated_after: [
+      "[未不非无没勿] ?",
+      "没有 ?",
+      "[未不没]能 ?",
+      "无法 ?",
+      "不[可予是会再] ?",
+      "未[被曾经予] ?"
+    ],
+    units: [
+      "[万美]?元",
+      "[个件天次人台吨克米岁秒]",
+      "公斤",
+      "千克",
+      "公里",
+      "厘米",
+      "小时",
+      "分钟",
+      "个月"
+    ],
+    field_joiners: [
+      "至",
+      "到"
+    ],
+    switch_states: [
+      "开",
+      "关",
+      "开启",
+      "关闭"
+    ],
+    field_prompt: [
+      "[-—\\s]*请(?:选择|输入)"
+    ],
+    search_field: [
+      "搜索",
+      "搜尋",
+      "查询",
+      "查找",
+      "检索",
+      "关键[字词]",
+      "筛选"
+    ],
+    search_results: [
+      "搜索",
+      "查询",
+      "结果",
+      "筛选"
+    ],
+    next_page: [
+      "[下后]一?[页頁]"
+    ],
+    more_rows: [
+      "(?:点击)?(?:加载|显示)更多"
+    ],
+    more: [
+      "查看更多"
+    ],
+    wizard_buttons: [
+      "上一步",
+      "取消"
+    ],
+    no_data: [
+      "(?:暂无|没有|无|未找到|未查询到).{0,8}(?:数据|记录|结果|内容)"
+    ],
+    loading: [
+      ".{0,4}(?:加载中|正在加载).{0,8}"
+    ],
+    month_numerals: [
+      "一",
+      "二",
+      "三",
+      "四",
+      "五",
+      "六",
+      "七",
+      "八",
+      "九",
+      "十",
+      "十一",
+      "十二"
+    ],
+    calendar_arrows: [
+      "[上下].?[月年]"
+    ],
+    select_time: [
+      "选择时间"
+    ],
+    confirm_choice: [
+      "确定",
+      "确认",
+      "完成"
+    ],
+    captcha: [
+      "验证码",
+      "驗證碼",
+      "校验码",
+      "人机验证",
+      "安全验证",
+      "滑[块动]验证",
+      "完成(?:拼图|验证)",
+      "依次点击"
+    ],
+    captcha_refresh: [
+      "看不清"
+    ],
+    other_secret: [
+      "密钥"
+    ],
+    one_time_code: [
+      "验证码",
+      "驗證碼",
+      "校验码",
+      "动态[码口]"
+    ],
+    failure: [
+      "失败",
+      "错误",
+      "异常",
+      "无效",
+      "无法",
+      "不能为空",
+      "必填",
+      "不正确",
+      "请输入",
+      "请选择",
+      "更正",
+      "修正"
+    ],
+    not_success: [
+      "[未不无]",
+      "拒绝",
+      "超时",
+      "重试",
+      "稍[候后]",
+      "正在",
+      "处理中"
+    ],
+    negation: [
+      "[不未非无没]",
+      "没有"
+    ],
+    grave_verbs: [
+      "支付",
+      "付款",
+      "付费",
+      "缴费",
+      "缴纳",
+      "购买",
+      "抢购",
+      "下单",
+      "订购",
+      "预订",
+      "结算",
+      "转账",
+      "汇款",
+      "打款",
+      "提现",
+      "充值",
+      "退款",
+      "退货",
+      "退订",
+      "捐款",
+      "删除",
+      "移除",
+      "清空",
+      "销毁",
+      "抹除",
+      "丢弃",
+      "作废",
+      "注销账号",
+      "注销账户",
+      "注销帐号",
+      "销户",
+      "撤销",
+      "撤回",
+      "吊销",
+      "终止",
+      "解约",
+      "解绑",
+      "停用",
+      "封禁",
+      "覆盖",
+      "发布",
+      "上线",
+      "下架",
+      "部署",
+      "合并",
+      "批准",
+      "核准",
+      "驳回",
+      "拒绝",
+      "审批通过",
+      "审核通过",
+      "签署",
+      "卸载",
+      "关机",
+      "重启",
+      "取消订单",
+      "重置密码",
+      "恢复出厂",
+      "刪除",
+      "購買",
+      "下單",
+      "結帳",
+      "轉帳",
+      "繳費",
+      "儲值",
+      "銷毀",
+      "作廢",
+      "撤銷",
+      "發布",
+      "發佈",
+      "駁回"
+    ],
+    sending_verbs: [
+      "发送",
+      "发出",
+      "发表",
+      "发货",
+      "群发",
+      "提交",
+      "递交",
+      "报送",
+      "上报",
+      "申报",
+      "投递",
+      "邀请",
+      "注册",
+      "报名",
+      "發送",
+      "傳送",
+      "送出",
+      "遞交",
+      "註冊"
+    ],
+    state_prefixes: [
+      "[已未待不可]",
+      "已经",
+      "取消",
+      "我的"
+    ],
+    noun_suffixes: [
+      "方式",
+      "方法",
+      "时间",
+      "時間",
+      "日期",
+      "状态",
+      "狀態",
+      "历史",
+      "列表",
+      "明细",
+      "详情",
+      "管理",
+      "设置",
+      "中心",
+      "金额",
+      "渠道",
+      "须知",
+      "说明",
+      "成功",
+      "失败",
+      "人$",
+      "者",
+      "箱",
+      "宝(?!贝)",
+      "中$",
+      "的"
+    ],
+    irreversible: [
+      "不可(?:恢复|撤销|逆)",
+      "[无無]法(?:恢复|撤销|找回|復原)",
+      "永久"
+    ],
+    confirmation_prompt: [
+      "确[定认]要",
+      "確[定認]要",
+      "是否(?:确[定认]|继续)"
+    ],
+    assent: [
+      "确[定认]",
+      "確[定認]",
+      "继续",
+      "繼續",
+      "同意",
+      "执行",
+      "執行",
+      "完成"
+    ],
+    assent_names: [
+      "是的?",
+      "好的?",
+      "通过"
+    ],
+    harmless_verbs: [
+      "搜索",
+      "搜尋",
+      "查询",
+      "查詢",
+      "查找",
+      "检索",
+      "筛选",
+      "过滤",
+      "登录",
+      "登入",
+      "登陆",
+      "预览",
+      "导出",
+      "下载",
+      "刷新",
+      "查看"
+    ],
+    harmless_names: [
+      "[上下]一[步页頁]",
+      "返回",
+      "取消",
+      "关闭",
+      "否",
+      "重置",
+      "加入购物车"
+    ],
+    view_changes: [
+      "(?:清空|移除|删除)(?:筛选|搜索|查询|过滤|排序|条件)"
+    ]
+  };
+
+  // core/words.js
+  var WORD_LISTS = { en: en_default, zh: zh_default, other: other_default };
+  function wordList(name, language) {
+    return (language ? [WORD_LISTS[language]] : Object.values(WORD_LISTS)).flatMap((lists) => lists[name] ?? []);
+  }
+  function anyOf(name, language) {
+    return `(?:${wordList(name, language).join("|") || "(?!)"})`;
+  }
+  function wholeText(name) {
+    return new RegExp(`^${anyOf(name)}$`, "i");
+  }
+
   // core/matching.js
   var UNSPACED = "\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}\\p{Script=Thai}ー";
   var WORD_CHARACTER = `[[\\p{L}\\p{N}\\p{M}]--[${UNSPACED}]]`;
@@ -231,9 +907,7 @@ var bundle = (() => {
   var TALLY = "(?:\\d[\\d,]*|\\d+(?:[.,]\\d)?[k万])\\+?";
   var COUNT = new RegExp(`\\s*[([【]\\s*${TALLY}\\s*[)\\]】]$`);
   var ONLY_COUNT = new RegExp(`^${TALLY}$`, "i");
-  var NEGATED = new RegExp(
-    "(?:(?:\\b(?:not|never|cannot|without|nothing|none)|n't)(?: (?:yet|be|was|has|been|being|\\w+ly))* |\\b(?:non|un|not)[- ]|\\b(?:failed|unable|yet) to (?:be )?|(?:[未不非无没勿]|没有|[未不没]能|无法|不[可予是会再]|未[被曾经予]) ?)$"
-  );
+  var NEGATED = new RegExp(`${anyOf("negated_after")}$`);
   function collapse(text) {
     if (!/[^\S ]|[\u200b\u00ad]| {2}/.test(text)) return text.trim();
     return text.replace(/[\u200b\ufeff\u00ad]/g, "").replace(/\s+/g, " ").trim();
@@ -291,7 +965,7 @@ var bundle = (() => {
       return false;
     };
   }
-  function likeness(a, b) {
+  function similarity(a, b) {
     if (!a || !b) return 0;
     const pairs = (text) => [...` ${text}`].map((one, at, all) => one + (all[at + 1] ?? " "));
     const [ours, theirs] = [pairs(a), new Set(pairs(b))];
@@ -301,6 +975,9 @@ var bundle = (() => {
   function clipped(text, most) {
     if (text.length <= most) return text;
     return `${text.slice(0, most + 1).replace(/[!-~]*$/, "").trimEnd()}…`;
+  }
+  function tidyName(name) {
+    return collapse(name.replace(/\p{Co}/gu, "")).replace(/(?<=.)[\s:：*]+$/, "");
   }
 
   // core/paints.js
@@ -344,7 +1021,7 @@ var bundle = (() => {
   }
   function noteFocusMove() {
     unchangedSince = Date.now();
-    for (const root of [document, ...rootsIn(document)])
+    for (const root of allRoots())
       firstChange.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   }
   async function paintAfterAction(since) {
@@ -414,6 +1091,37 @@ var bundle = (() => {
     range.selectNodeContents(node);
     return range.getBoundingClientRect();
   }
+  function holdsPoint(box, [x, y]) {
+    return x >= box.left && x < box.right && y >= box.top && y < box.bottom;
+  }
+  function edgesOf({ left, top, right, bottom }) {
+    return [left, top, right, bottom];
+  }
+  function centreOf({ left, top, right, bottom }) {
+    return [(left + right) / 2, (top + bottom) / 2];
+  }
+  function sticksOut(box, other) {
+    return box.bottom > other.bottom + 12 || box.top < other.top - 12;
+  }
+  function fillsScreen({ left, top, right, bottom }) {
+    return right - left >= innerWidth * 0.95 && bottom - top >= innerHeight * 0.95;
+  }
+
+  // core/style.js
+  function hasOutline(element) {
+    const style = styleOf(element);
+    return Number.parseFloat(style.borderBottomWidth) > 0 || style.boxShadow !== "none";
+  }
+  function hasFill(element) {
+    const { backgroundColor, backgroundImage } = styleOf(element);
+    return backgroundImage !== "none" || !isTransparent(backgroundColor);
+  }
+  function isTransparent(colour) {
+    return /^rgba\(.*, 0\)$/.test(colour);
+  }
+  function isFaint(colour) {
+    return /^rgba\(.*, 0(\.0\d*)?\)$/.test(colour);
+  }
 
   // dom/roles.js
   var roleSet = (names) => new Set(names.split(" "));
@@ -432,6 +1140,10 @@ var bundle = (() => {
   var KNOWN_ROLES = [TOGGLE_ROLES, FIELD_ROLES, PRESS_ROLES, TABLE_ROLES, CELL_ROLES, REGION_ROLES, OTHER_ROLES];
   var FIELDS = "input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image]), select, textarea, [contenteditable]:not([contenteditable=false]), [role=textbox], [role=searchbox], [role=spinbutton], [role=combobox], [role=slider], [role=checkbox], [role=radio], [role=switch]";
   var CONTROLS = `${FIELDS}, a[href], area[href], button, input:not([type=hidden]), summary, [role=button], [role=link], [role=tab], [role^=menuitem], [role=option], [role=treeitem], [role=listbox]`;
+  var HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading]";
+  var TABLES = "table, [role=table], [role=grid], [role=treegrid]";
+  var DIALOGS = "dialog, [role=dialog], [role=alertdialog]";
+  var VALUE_BUTTONS = "input[type=submit], input[type=button], input[type=reset]";
   var ROLE_BY_TAG = Object.assign(/* @__PURE__ */ Object.create(null), {
     ...{ article: "article", aside: "complementary", blockquote: "blockquote", button: "button", caption: "caption" },
     ...{ code: "code", dd: "definition", details: "group", dialog: "dialog", dt: "term", fieldset: "group" },
@@ -487,7 +1199,7 @@ var bundle = (() => {
     return !parent || cursorOf(parent) !== "pointer";
   }
   function isClickable(element) {
-    if (!(hearsClicks.has(element) || element.hasAttribute("onclick") || startsPointer(element))) return false;
+    if (!(hasClickHandler(element) || startsPointer(element))) return false;
     if (element === document.body || element === document.documentElement) return false;
     return !(element instanceof HTMLLabelElement && element.control);
   }
@@ -508,6 +1220,29 @@ var bundle = (() => {
   function headingLevel(element) {
     if (roleOf(element) !== "heading") return 0;
     return Number(element.getAttribute("aria-level")) || Number(element.localName[1]) || 2;
+  }
+  function isTextInput(element) {
+    if (element instanceof HTMLTextAreaElement) return true;
+    if (!(element instanceof HTMLInputElement)) return false;
+    return !/^(checkbox|radio|file|submit|button|reset|image|hidden)$/.test(element.type);
+  }
+  function isNativeToggle(element) {
+    return element instanceof HTMLInputElement && (element.type === "checkbox" || element.type === "radio");
+  }
+  function isFileInput(element) {
+    return element instanceof HTMLInputElement && element.type === "file";
+  }
+  function isRow(element) {
+    return roleOf(element) === "row";
+  }
+  function isDialog(element) {
+    return DIALOG_ROLES.has(roleOf(element));
+  }
+  function cellAround(node) {
+    return closest(node, (above) => CELL_ROLES.has(roleOf(above)));
+  }
+  function hasClickHandler(element) {
+    return hearsClicks.has(element) || element.hasAttribute("onclick");
   }
 
   // dom/visibility.js
@@ -677,20 +1412,22 @@ var bundle = (() => {
     if (whyUndrawn(parent) || foldsContent(parent)) return false;
     const style = styleOf(parent);
     if (Number.parseFloat(style.fontSize) < 2) return false;
-    if (/^rgba\(.*, 0(\.0\d*)?\)$/.test(style.color) && !closest(parent, (above) => styleOf(above).backgroundClip === "text")) {
+    if (isFaint(style.color) && !closest(parent, (above) => styleOf(above).backgroundClip === "text")) {
       return false;
     }
     const rect = rectOf(parent);
     const box = hasArea(rect) && style.textIndent === "0px" && !(parent.firstElementChild && style.overflowY !== "visible") ? rect : inkOf(node);
     return !cutOff(box, clipperInside(parent), anyColumn) || isDeferred(parent);
   }
+  function clippedBy(clipper, box) {
+    const cut = overlap(box, clipper.box);
+    const [across, down] = [clipper.x === "visible" ? box : cut, clipper.y === "visible" ? box : cut];
+    return { left: across.left, right: across.right, top: down.top, bottom: down.bottom };
+  }
   function onScreenPart(box, element) {
     let part = overlap(box, viewportBox());
-    for (let clipper = clipperAround(element); typeof clipper !== "string"; clipper = clipper.next) {
-      const cut = overlap(part, clipper.box);
-      if (clipper.x !== "visible") part = { ...part, left: cut.left, right: cut.right };
-      if (clipper.y !== "visible") part = { ...part, top: cut.top, bottom: cut.bottom };
-    }
+    for (let clipper = clipperAround(element); typeof clipper !== "string"; clipper = clipper.next)
+      part = clippedBy(clipper, part);
     return part;
   }
   function isOnScreen(element) {
@@ -717,6 +1454,203 @@ var bundle = (() => {
     return mayBeOff(element) && (closestMatching(element, "[inert], :modal")?.hasAttribute("inert") ?? false);
   }
 
+  // dom/field-box.js
+  var TALLEST_BOX = 220;
+  var NEVER_A_BOX = "form, td, th, tr, fieldset, body, dialog, [role=dialog], [role=alertdialog]";
+  function looksLikeBox(element) {
+    const frames = (child) => positionOf(child) === "absolute" && hasOutline(child) && coincide(rectOf(child), rectOf(element), 6);
+    return hasOutline(element) || roleOf(element) === "combobox" || elementsOf(element).some(frames);
+  }
+  function fieldsIn(top) {
+    return queryAll(FIELDS, top).filter(isRendered);
+  }
+  function holdsOtherFields(box, field) {
+    if (box.matches(NEVER_A_BOX) || box.querySelector("label")) return true;
+    const heading = box.querySelector(HEADINGS);
+    if (heading && precedes(heading, field) && !holds(heading, field) && isSeen(heading)) return true;
+    const others = fieldsIn(box).filter((other) => other !== field && !holds(other, field) && isSeen(other));
+    return others.length > 1 || others.some((other) => !isTextInput(other) || hasOutline(other));
+  }
+  function boxAround(field) {
+    let box = hasOutline(field) && isSeen(field) ? field : null;
+    for (const above of lineage(parentOf(field), 6)) {
+      if (box && !coincide(rectOf(above), rectOf(box), 4) && roleOf(above) !== "combobox") break;
+      if (rectOf(above).height > Math.max(TALLEST_BOX, rectOf(field).height + 60) || holdsOtherFields(above, field))
+        break;
+      if (box || looksLikeBox(above)) box = above;
+    }
+    return box;
+  }
+
+  // dom/text.js
+  function separatorInRow(element) {
+    const parent = parentOf(element);
+    if (!parent || !displayOf(parent).endsWith("flex") || styleOf(parent).flexDirection !== "row") return "\n";
+    const others = [element.previousElementSibling, element.nextElementSibling].flatMap(
+      (one) => one?.textContent?.trim() ? one : []
+    );
+    const gap = Math.max(
+      Number.parseFloat(styleOf(parent).columnGap) || 0,
+      ...others.map((other) => gapBetween(inkOf(element), inkOf(other)))
+    );
+    return gap < 1 ? "" : gap < 12 ? " " : "\n";
+  }
+  function generatedWords(element) {
+    const contents = ["::before", "::after"].map(
+      (pseudo) => /^"(.*)"$/.exec(getComputedStyle(element, pseudo).content)?.[1] ?? ""
+    );
+    return contents.filter((words) => /\p{L}{2}/u.test(words) && isSeen(element) && !isIconFont(element)).join(" ");
+  }
+  function separatorOf(element) {
+    const display = displayOf(element);
+    if (element.localName === "br" || element.localName === "button") return "\n";
+    if (display === "block" && /^(span|b|i|em|strong|small|sup)$/.test(element.localName)) return separatorInRow(element);
+    if (display === "contents") return "";
+    if (!display.startsWith("inline") && !display.startsWith("ruby")) return "\n";
+    const style = styleOf(element);
+    const gaps = [style.marginLeft, style.marginRight, style.paddingLeft, style.paddingRight];
+    return gaps.some((gap) => Number.parseFloat(gap) >= 3) ? " " : "";
+  }
+  function isIconFont(element) {
+    return !element.firstElementChild && /^[^,]*(icons?|symbols)\b/i.test(styleOf(element).fontFamily);
+  }
+  function isLigature(element) {
+    const only = element.firstChild;
+    return only instanceof Text && !only.nextSibling && /^\s*[a-z][a-z\d_]+\s*$/.test(only.data) && isIconFont(element);
+  }
+  function ownTextOfControl(element) {
+    if (element instanceof HTMLSelectElement) {
+      const isList = element.multiple || element.size > 1;
+      return [...isList ? element.options : element.selectedOptions].map((option) => option.label).join("\n");
+    }
+    if (element instanceof HTMLInputElement) return /^(submit|button|reset)$/.test(element.type) ? element.value : "";
+    return element instanceof HTMLTextAreaElement ? "" : void 0;
+  }
+  function gatherText(element, options) {
+    if (isCode(element) || isGone(element)) return "";
+    const instead = options.instead?.(element);
+    if (instead !== void 0) return instead;
+    const own = ownTextOfControl(element);
+    if (own !== void 0) return own && isSeen(element) ? ` ${own} ` : "";
+    if (/^(iframe|canvas|video|audio|object)$/.test(element.localName) || isLigature(element)) return "";
+    if (!element.firstChild && !shadowOf(element) && !element.matches("slot, img, br, hr, td, svg *"))
+      return generatedWords(element);
+    let text = "";
+    for (const child of childrenOf(element)) {
+      if (child instanceof Text) {
+        if (!child.data.trim()) text += child.data && " ";
+        else if (isTextSeen(child, element, options.anyColumn)) {
+          const keepsLines = child.data.includes("\n") && styleOf(element).whiteSpaceCollapse !== "collapse";
+          text += keepsLines ? child.data : child.data.replace(/\s+/g, " ");
+        }
+      } else if (child instanceof Element && displayOf(child) !== "none") {
+        const inner = gatherText(child, options);
+        const separator = separatorOf(child);
+        text += inner || separator === "\n" ? separator + inner + separator : "";
+      }
+    }
+    return text;
+  }
+  function linesOf(element, options = {}) {
+    return gatherText(element, options).split("\n").map(collapse).filter(Boolean);
+  }
+  var textOf = memo((element) => linesOf(element).join(" "));
+  function seenTextNodes(element) {
+    return textNodesIn(element).filter((node) => {
+      const parent = parentOf(node);
+      return parent && !parent.closest("select, textarea") && isTextSeen(node, parent) && !isLigature(parent);
+    });
+  }
+  function sourceText(element) {
+    return collapse(
+      textNodesIn(element).map((node) => node.data).join(" ")
+    );
+  }
+  function iconText(element) {
+    const said = ["aria-label", "alt", "title"].map((name) => element.getAttribute(name)).find(Boolean);
+    const drawn = element.localName === "svg" ? element.querySelector("title") : isLigature(element) ? element : null;
+    return collapse(said ?? drawn?.textContent ?? "");
+  }
+  function lineAround(element) {
+    return lineage(element).find((above) => !displayOf(above).startsWith("inline")) ?? element;
+  }
+  var proseOf = memo((element) => linesWithout(element, isControl).filter(hasWords));
+  function linesWithout(element, test) {
+    return linesOf(element, { instead: (part) => test(part) ? "" : void 0 });
+  }
+
+  // dom/custom-controls.js
+  var FOCUSABLE_BOXES = ":is(div, span)[tabindex='0']:not([role])";
+  function caretIn(box) {
+    const { right } = rectOf(box);
+    const isCaret = (part) => {
+      const rect = rectOf(part);
+      return hasArea(rect) && rect.width <= 40 && rect.left >= right - 48 && !hasWords(textOf(part));
+    };
+    return queryAll("*", box).findLast(isCaret);
+  }
+  var drawnDropDowns = memo(() => {
+    const boxes = queryAll(FOCUSABLE_BOXES).flatMap((part) => {
+      const { width, height } = rectOf(part);
+      if (width < 60 || height > 120 || cursorOf(part) !== "pointer" || closest(part, isControl)) return [];
+      const box = boxAround(part);
+      const isSnug = box && rectOf(box).width - width < 60 && rectOf(box).height - height < 20;
+      const isOwn = isSnug && !fieldsIn(box).length && !lineage(box, 2).some((one) => one.querySelector("select"));
+      return isOwn && isSeen(box) && caretIn(box) && !box.querySelector("a[href], h1, h2, h3, h4, p") ? box : [];
+    });
+    return [...new Set(boxes)];
+  });
+  function knobState(element) {
+    const track = rectOf(element);
+    const isPill = track.width >= track.height * 1.5 && track.width <= track.height * 4 && track.height <= 44;
+    if (!isPill || Number.parseFloat(styleOf(element).borderTopLeftRadius) < track.height / 3) return null;
+    const isKnob = ({ width, height }) => Math.abs(width - height) < 4 && height > track.height / 2;
+    const isPainted2 = (part) => hasFill(part) || hasOutline(part);
+    const knob = queryAll("*", element).find((part) => isKnob(rectOf(part)) && isPainted2(part) && !textOf(part));
+    if (knob) return rectOf(knob).left + rectOf(knob).right > track.left + track.right;
+    for (const pseudo of ["::before", "::after"]) {
+      const style = getComputedStyle(element, pseudo);
+      const [width, height, left, margin] = [style.width, style.height, style.left, style.marginLeft].map(
+        Number.parseFloat
+      );
+      if (style.content === "none" || !isKnob({ width, height })) continue;
+      return (left || 0) + (margin || 0) + new DOMMatrix(style.transform).e + width / 2 > track.width / 2;
+    }
+    return null;
+  }
+  function readoutOf(thumb) {
+    const isNumber = (part) => /^-?\d+(\.\d+)? ?%?$/.test(textOf(part));
+    if (isNumber(thumb)) return thumb;
+    const around = thumb.parentElement?.parentElement;
+    const thumbs = around ? queryAll(FOCUSABLE_BOXES, around).filter(isThumb) : [];
+    const numberBeside = ({ parentElement: track }, side) => {
+      const part = track?.[side];
+      return part && isNumber(part) && gapBetween(rectOf(part), rectOf(track)) < 40 ? part : null;
+    };
+    const sides = (
+      /** @type {const} */
+      ["previousElementSibling", "nextElementSibling"].filter(
+        (side) => thumbs.every((one) => numberBeside(one, side))
+      )
+    );
+    return sides.length === 1 ? numberBeside(thumb, sides[0]) : null;
+  }
+  function isThumb(part) {
+    const track = parentOf(part);
+    if (!track || positionOf(part) !== "absolute" || !isSeen(part)) return false;
+    const [own, { width, height }] = [rectOf(part), rectOf(track)];
+    const size = Math.max(own.width, own.height);
+    const isTrack = size <= 60 && Math.min(width, height) <= size && Math.max(width, height) >= size * 2.5;
+    return isTrack && (hasFill(track) || hasOutline(track)) && gapBetween(own, rectOf(track)) === 0 && textOf(track) === textOf(part) && !/\p{L}/u.test(textOf(part)) && queryAll(`${FOCUSABLE_BOXES}, input`, track).length === 1 && !closest(part, isControl);
+  }
+  var drawnSliders = memo(() => queryAll(FOCUSABLE_BOXES).filter((part) => isThumb(part) && readoutOf(part)));
+  var drawnRole = memo((element) => {
+    if (roleOf(element) || !parentOf(element)) return "";
+    if (drawnDropDowns(null).includes(element)) return "combobox";
+    if (drawnSliders(null).includes(element)) return "slider";
+    return isClickable(element) && knobState(element) !== null && !fieldsIn(element).length ? "switch" : "";
+  });
+
   // dom/names.js
   var fieldsById = memo(
     (root) => Map.groupBy(
@@ -726,10 +1660,10 @@ var bundle = (() => {
     )
   );
   function controlOf(label) {
-    const namesakes = label.htmlFor && fieldsById(label.getRootNode()).get(label.htmlFor) || [];
-    if (namesakes.length < 2) return label.control;
-    const group = closest(label, (above) => namesakes.some((field) => above.contains(field)));
-    const near = namesakes.filter((field) => group?.contains(field));
+    const sameId = label.htmlFor && fieldsById(label.getRootNode()).get(label.htmlFor) || [];
+    if (sameId.length < 2) return label.control;
+    const group = closest(label, (above) => sameId.some((field) => above.contains(field)));
+    const near = sameId.filter((field) => group?.contains(field));
     const leads = near[0].matches("[type=checkbox], [type=radio]");
     return (leads ? near.findLast((field) => precedes(field, label)) : near.find((field) => precedes(label, field))) ?? near[0];
   }
@@ -828,52 +1762,8 @@ var bundle = (() => {
     return collapse(computeName(element, walk, false));
   });
 
-  // dom/proxies.js
-  var TALLEST_BOX = 220;
-  var NEVER_A_BOX = "form, td, th, tr, fieldset, body, dialog, [role=dialog], [role=alertdialog]";
+  // dom/visuals.js
   var EDITABLE = "[contenteditable]:not([contenteditable=false])";
-  function isTextInput(element) {
-    if (element instanceof HTMLTextAreaElement) return true;
-    if (!(element instanceof HTMLInputElement)) return false;
-    return !/^(checkbox|radio|file|submit|button|reset|image|hidden)$/.test(element.type);
-  }
-  function isNativeToggle(element) {
-    return element instanceof HTMLInputElement && (element.type === "checkbox" || element.type === "radio");
-  }
-  function isFileInput(element) {
-    return element instanceof HTMLInputElement && element.type === "file";
-  }
-  function hasOutline(element) {
-    const style = styleOf(element);
-    return Number.parseFloat(style.borderBottomWidth) > 0 || style.boxShadow !== "none";
-  }
-  function hasFill(element) {
-    const { backgroundColor, backgroundImage } = styleOf(element);
-    return backgroundImage !== "none" || !/^rgba\(.*, 0\)$/.test(backgroundColor);
-  }
-  function looksLikeBox(element) {
-    const frames = (child) => positionOf(child) === "absolute" && hasOutline(child) && coincide(rectOf(child), rectOf(element), 6);
-    return hasOutline(element) || roleOf(element) === "combobox" || elementsOf(element).some(frames);
-  }
-  function fieldsIn(top) {
-    return queryAll(FIELDS, top).filter(isRendered);
-  }
-  function holdsStrangers(box, field) {
-    if (box.matches(NEVER_A_BOX) || box.querySelector("label")) return true;
-    const heading = box.querySelector("h1, h2, h3, h4, h5, h6, [role=heading]");
-    if (heading && precedes(heading, field) && !holds(heading, field) && isSeen(heading)) return true;
-    const others = fieldsIn(box).filter((other) => other !== field && !holds(other, field) && isSeen(other));
-    return others.length > 1 || others.some((other) => !isTextInput(other) || hasOutline(other));
-  }
-  function boxAround(field) {
-    let box = hasOutline(field) && isSeen(field) ? field : null;
-    for (const above of lineage(parentOf(field), 6)) {
-      if (box && !coincide(rectOf(above), rectOf(box), 4) && roleOf(above) !== "combobox") break;
-      if (rectOf(above).height > Math.max(TALLEST_BOX, rectOf(field).height + 60) || holdsStrangers(above, field)) break;
-      if (box || looksLikeBox(above)) box = above;
-    }
-    return box;
-  }
   function editorAround(input) {
     if (!(input instanceof HTMLTextAreaElement) || !isRendered(input)) return null;
     if (isSeen(input) && rectOf(input).width > 20) return null;
@@ -894,8 +1784,8 @@ var bundle = (() => {
     const opens = (part) => isSeen(part) && (part.matches("[role=combobox], [aria-haspopup], [aria-expanded], input") || isClickable(part));
     const searches = (box) => box === parentOf(select) && isDrawing(box) && fieldsIn(box).length === 1 && !!box.querySelector(":scope > input");
     const wraps = (above) => isSeen(above) && rectOf(above).height < TALLEST_BOX && above.querySelectorAll("select").length === 1 && (above.matches("[role=combobox], [role=listbox], [aria-haspopup]") || hasOutline(above) && (startsPointer(above) || searches(above)));
-    const standsIn = (one) => isDrawing(one) && (one.matches("button") ? one.matches("[aria-expanded]") : [one, ...queryAll("*", one)].some(opens));
-    return lineage(parentOf(select), 2).find(wraps) ?? neighboursOf(select).find(standsIn);
+    const isSubstitute = (one) => isDrawing(one) && (one.matches("button") ? one.matches("[aria-expanded]") : [one, ...queryAll("*", one)].some(opens));
+    return lineage(parentOf(select), 2).find(wraps) ?? neighboursOf(select).find(isSubstitute);
   }
   function drawnToggle(input) {
     const labels = labelElementsOf(input).filter(isSeen);
@@ -916,7 +1806,7 @@ var bundle = (() => {
     const growsWithText = rectOf(field).height > 10 && rectOf(field).width < 5 && !isGone(field);
     return gapBetween(rectOf(field), rectOf(box)) === 0 && (growsWithText || cursorOf(box) === "pointer");
   }
-  function standInFor(field) {
+  function substituteFor(field) {
     const edits = (part) => part.matches("iframe") || isEditingHost(part) || editorAround(part);
     const isLabelled = labelElementsOf(field).some(isSeen);
     const isBare = (part) => isTextInput(part) && isRendered(part) && !part.name && !labelElementsOf(part).length;
@@ -929,12 +1819,12 @@ var bundle = (() => {
     if (editor) return editor;
     if (isSeen(field)) return boxAround(field);
     const parent = parentOf(field);
-    if (!parent || !isRendered(field)) return standInFor(field);
+    if (!parent || !isRendered(field)) return substituteFor(field);
     if (field.type === "range") return isSeen(parent) ? parent : null;
     const box = !isGone(parent) || roleOf(field) === "combobox" ? boxAround(field) : null;
-    return box && servesBox(field, box) ? box : standInFor(field);
+    return box && servesBox(field, box) ? box : substituteFor(field);
   }
-  var faceOf = memo((element) => {
+  var visualOf = memo((element) => {
     if (isTextInput(element)) return drawnTextField(element) ?? element;
     if (element.matches("[role=combobox]:not(select)") && isSeen(element)) return boxAround(element) ?? element;
     if (!element.matches("input, select") || isSeen(element)) return element;
@@ -945,15 +1835,15 @@ var bundle = (() => {
       return labelElementsOf(element).find(isSeen) ?? (wraps && rectOf(parent).height < 300 ? parent : element);
     }
     if (!(element instanceof HTMLSelectElement)) return element;
-    const overlays = parent && isRendered(element) && isSeen(parent) && coincide(rectOf(element), rectOf(parent), 8);
-    return overlays && !roleOf(parent) ? parent : drawnSelect(element) ?? element;
+    const overlays2 = parent && isRendered(element) && isSeen(parent) && coincide(rectOf(element), rectOf(parent), 8);
+    return overlays2 && !roleOf(parent) ? parent : drawnSelect(element) ?? element;
   });
   var fieldsAround = memo(() => {
     const fields = /* @__PURE__ */ new Map();
     for (const field of queryAll(FIELDS)) {
       if (isFileInput(field)) continue;
       const next = field.nextElementSibling;
-      const places = isNativeToggle(field) ? [parentOf(field), field.previousElementSibling, next, next?.nextElementSibling, ...labelElementsOf(field)] : [faceOf(field)];
+      const places = isNativeToggle(field) ? [parentOf(field), field.previousElementSibling, next, next?.nextElementSibling, ...labelElementsOf(field)] : [visualOf(field)];
       for (const place of places) {
         if (!place || place === field) continue;
         if (fields.has(place)) fields.get(place).push(field);
@@ -962,21 +1852,21 @@ var bundle = (() => {
     }
     return fields;
   });
-  function fieldOfFace(face) {
-    let owner = drawnDropDowns(null).includes(face) ? face : void 0;
-    for (const field of fieldsAround(null).get(face) ?? [])
-      if (faceOf(field) === face && (!owner || isStoodInFor(field))) owner = field;
+  function fieldOfVisual(visual) {
+    let owner = drawnDropDowns(null).includes(visual) ? visual : void 0;
+    for (const field of fieldsAround(null).get(visual) ?? [])
+      if (visualOf(field) === visual && (!owner || hasSubstitute(field))) owner = field;
     return owner;
   }
-  function isStoodInFor(field) {
-    return faceOf(field) !== field && (field.matches("select") || !holds(faceOf(field), field));
+  function hasSubstitute(field) {
+    return visualOf(field) !== field && (field.matches("select") || !holds(visualOf(field), field));
   }
   function widgetOf(part) {
-    if (part.matches(FIELDS) && isStoodInFor(part)) return part;
+    if (part.matches(FIELDS) && hasSubstitute(part)) return part;
     let widget = firstCodeBox(part);
     for (const above of lineage(part, 12)) {
-      const field = fieldOfFace(above) ?? (roleOf(above) === "combobox" ? above : null);
-      if (field && isStoodInFor(field)) return field;
+      const field = fieldOfVisual(above) ?? (roleOf(above) === "combobox" ? above : null);
+      if (field && hasSubstitute(field)) return field;
       const isPeer = field && isTextInput(field) && (isTextInput(part) || part.matches(FIELDS) && holds(part, field));
       if (field && !isPeer) widget = field;
     }
@@ -991,294 +1881,30 @@ var bundle = (() => {
     return isRow2 ? boxes[0] : part;
   }
   function rangeEndsOf(field) {
-    const face = faceOf(field);
-    if (face === field || !isTextInput(field)) return [];
-    const ends = fieldsIn(face).filter((one) => isTextInput(one) && isSeen(one));
+    const visual = visualOf(field);
+    if (visual === field || !isTextInput(field)) return [];
+    const ends = fieldsIn(visual).filter((one) => isTextInput(one) && isSeen(one));
     return ends.length === 2 && onSameLine(rectOf(ends[0]), rectOf(ends[1])) ? ends : [];
   }
   function inputOf(widget) {
-    const face = faceOf(widget);
-    if (isEditingHost(widget) || isTextInput(widget) && holds(face, widget)) return widget;
-    const parts = [face, ...queryAll(`input, textarea, iframe, ${EDITABLE}`, face)].filter(
+    const visual = visualOf(widget);
+    if (isEditingHost(widget) || isTextInput(widget) && holds(visual, widget)) return widget;
+    const parts = [visual, ...queryAll(`input, textarea, iframe, ${EDITABLE}`, visual)].filter(
       (part) => isRendered(part) && (isSeen(part) || part.getAttribute("aria-hidden") !== "true")
     );
     return parts.find((part) => part.matches("iframe") || isEditingHost(part)) ?? parts.find(isTextInput) ?? null;
-  }
-
-  // dom/text.js
-  function separatorInRow(element) {
-    const parent = parentOf(element);
-    if (!parent || !displayOf(parent).endsWith("flex") || styleOf(parent).flexDirection !== "row") return "\n";
-    const others = [element.previousElementSibling, element.nextElementSibling].flatMap(
-      (one) => one?.textContent?.trim() ? one : []
-    );
-    const gap = Math.max(
-      Number.parseFloat(styleOf(parent).columnGap) || 0,
-      ...others.map((other) => gapBetween(inkOf(element), inkOf(other)))
-    );
-    return gap < 1 ? "" : gap < 12 ? " " : "\n";
-  }
-  function generatedWords(element) {
-    const contents = ["::before", "::after"].map(
-      (pseudo) => /^"(.*)"$/.exec(getComputedStyle(element, pseudo).content)?.[1] ?? ""
-    );
-    return contents.filter((words) => /\p{L}{2}/u.test(words) && isSeen(element) && !isIconFont(element)).join(" ");
-  }
-  function separatorOf(element) {
-    const display = displayOf(element);
-    if (element.localName === "br" || element.localName === "button") return "\n";
-    if (display === "block" && /^(span|b|i|em|strong|small|sup)$/.test(element.localName)) return separatorInRow(element);
-    if (display === "contents") return "";
-    if (!display.startsWith("inline") && !display.startsWith("ruby")) return "\n";
-    const style = styleOf(element);
-    const gaps = [style.marginLeft, style.marginRight, style.paddingLeft, style.paddingRight];
-    return gaps.some((gap) => Number.parseFloat(gap) >= 3) ? " " : "";
-  }
-  function isIconFont(element) {
-    return !element.firstElementChild && /^[^,]*(icons?|symbols)\b/i.test(styleOf(element).fontFamily);
-  }
-  function isLigature(element) {
-    const only = element.firstChild;
-    return only instanceof Text && !only.nextSibling && /^\s*[a-z][a-z\d_]+\s*$/.test(only.data) && isIconFont(element);
-  }
-  function ownTextOfControl(element) {
-    if (element instanceof HTMLSelectElement) {
-      const isList = element.multiple || element.size > 1;
-      return [...isList ? element.options : element.selectedOptions].map((option) => option.label).join("\n");
-    }
-    if (element instanceof HTMLInputElement) return /^(submit|button|reset)$/.test(element.type) ? element.value : "";
-    return element instanceof HTMLTextAreaElement ? "" : void 0;
-  }
-  function gatherText(element, options) {
-    if (isCode(element) || isGone(element)) return "";
-    const instead = options.instead?.(element);
-    if (instead !== void 0) return instead;
-    const own = ownTextOfControl(element);
-    if (own !== void 0) return own && isSeen(element) ? ` ${own} ` : "";
-    if (/^(iframe|canvas|video|audio|object)$/.test(element.localName) || isLigature(element)) return "";
-    if (!element.firstChild && !shadowOf(element) && !element.matches("slot, img, br, hr, td, svg *"))
-      return generatedWords(element);
-    let text = "";
-    for (const child of childrenOf(element)) {
-      if (child instanceof Text) {
-        if (!child.data.trim()) text += child.data && " ";
-        else if (isTextSeen(child, element, options.anyColumn)) {
-          const keepsLines = child.data.includes("\n") && styleOf(element).whiteSpaceCollapse !== "collapse";
-          text += keepsLines ? child.data : child.data.replace(/\s+/g, " ");
-        }
-      } else if (child instanceof Element && displayOf(child) !== "none") {
-        const inner = gatherText(child, options);
-        const separator = separatorOf(child);
-        text += inner || separator === "\n" ? separator + inner + separator : "";
-      }
-    }
-    return text;
-  }
-  function linesOf(element, options = {}) {
-    return gatherText(element, options).split("\n").map(collapse).filter(Boolean);
-  }
-  var textOf = memo((element) => linesOf(element).join(" "));
-  function seenTextNodes(element) {
-    return textNodesIn(element).filter((node) => {
-      const parent = parentOf(node);
-      return parent && !parent.closest("select, textarea") && isTextSeen(node, parent) && !isLigature(parent);
-    });
-  }
-  function sourceText(element) {
-    return collapse(
-      textNodesIn(element).map((node) => node.data).join(" ")
-    );
-  }
-  function iconText(element) {
-    const said = ["aria-label", "alt", "title"].map((name) => element.getAttribute(name)).find(Boolean);
-    const drawn = element.localName === "svg" ? element.querySelector("title") : isLigature(element) ? element : null;
-    return collapse(said ?? drawn?.textContent ?? "");
-  }
-
-  // dom/custom-controls.js
-  var THUMBS = ":is(div, span)[tabindex='0']:not([role])";
-  function caretIn(box) {
-    const { right } = rectOf(box);
-    const isCaret = (part) => {
-      const rect = rectOf(part);
-      return hasArea(rect) && rect.width <= 40 && rect.left >= right - 48 && !/[\p{L}\p{N}]/u.test(textOf(part));
-    };
-    return queryAll("*", box).findLast(isCaret);
-  }
-  var drawnDropDowns = memo(() => {
-    const boxes = queryAll(":is(div, span)[tabindex='0']:not([role])").flatMap((part) => {
-      const { width, height } = rectOf(part);
-      if (width < 60 || height > 120 || cursorOf(part) !== "pointer" || closest(part, isControl)) return [];
-      const box = boxAround(part);
-      const isSnug = box && rectOf(box).width - width < 60 && rectOf(box).height - height < 20;
-      const isOwn = isSnug && !fieldsIn(box).length && !lineage(box, 2).some((one) => one.querySelector("select"));
-      return isOwn && isSeen(box) && caretIn(box) && !box.querySelector("a[href], h1, h2, h3, h4, p") ? box : [];
-    });
-    return [...new Set(boxes)];
-  });
-  function knobState(element) {
-    const track = rectOf(element);
-    const isPill = track.width >= track.height * 1.5 && track.width <= track.height * 4 && track.height <= 44;
-    if (!isPill || Number.parseFloat(styleOf(element).borderTopLeftRadius) < track.height / 3) return null;
-    const isKnob = ({ width, height }) => Math.abs(width - height) < 4 && height > track.height / 2;
-    const isPainted2 = (part) => hasFill(part) || hasOutline(part);
-    const knob = queryAll("*", element).find((part) => isKnob(rectOf(part)) && isPainted2(part) && !textOf(part));
-    if (knob) return rectOf(knob).left + rectOf(knob).right > track.left + track.right;
-    for (const pseudo of ["::before", "::after"]) {
-      const style = getComputedStyle(element, pseudo);
-      const [width, height, left, margin] = [style.width, style.height, style.left, style.marginLeft].map(
-        Number.parseFloat
-      );
-      if (style.content === "none" || !isKnob({ width, height })) continue;
-      return (left || 0) + (margin || 0) + new DOMMatrix(style.transform).e + width / 2 > track.width / 2;
-    }
-    return null;
-  }
-  function readoutOf(thumb) {
-    const isNumber = (part) => /^-?\d+(\.\d+)? ?%?$/.test(textOf(part));
-    if (isNumber(thumb)) return thumb;
-    const around = thumb.parentElement?.parentElement;
-    const thumbs = around ? queryAll(THUMBS, around).filter(isThumb) : [];
-    const numberBeside = ({ parentElement: track }, side) => {
-      const part = track?.[side];
-      return part && isNumber(part) && gapBetween(rectOf(part), rectOf(track)) < 40 ? part : null;
-    };
-    const sides = (
-      /** @type {const} */
-      ["previousElementSibling", "nextElementSibling"].filter(
-        (side) => thumbs.every((one) => numberBeside(one, side))
-      )
-    );
-    return sides.length === 1 ? numberBeside(thumb, sides[0]) : null;
-  }
-  function isThumb(part) {
-    const track = parentOf(part);
-    if (!track || positionOf(part) !== "absolute" || !isSeen(part)) return false;
-    const [own, { width, height }] = [rectOf(part), rectOf(track)];
-    const size = Math.max(own.width, own.height);
-    const isTrack = size <= 60 && Math.min(width, height) <= size && Math.max(width, height) >= size * 2.5;
-    return isTrack && (hasFill(track) || hasOutline(track)) && gapBetween(own, rectOf(track)) === 0 && textOf(track) === textOf(part) && !/\p{L}/u.test(textOf(part)) && queryAll(`${THUMBS}, input`, track).length === 1 && !closest(part, isControl);
-  }
-  var drawnSliders = memo(() => queryAll(THUMBS).filter((part) => isThumb(part) && readoutOf(part)));
-  var drawnRole = memo((element) => {
-    if (roleOf(element) || !parentOf(element)) return "";
-    if (drawnDropDowns(null).includes(element)) return "combobox";
-    if (drawnSliders(null).includes(element)) return "slider";
-    return isClickable(element) && knobState(element) !== null && !fieldsIn(element).length ? "switch" : "";
-  });
-
-  // dom/text-search.js
-  var LONGEST_PASSAGE = 3e3;
-  var pageTextNodes = memo(
-    () => textNodesIn(document.documentElement).filter((node) => !node.parentElement?.closest("select, textarea"))
-  );
-  function lowered(text) {
-    return /^[\t-~]*$/.test(text) ? text.toLowerCase() : folded(text);
-  }
-  function smallestAround(wanted, test, standsAlone2 = false) {
-    const key = keyOf(wanted);
-    const found = /* @__PURE__ */ new Set();
-    for (const node of pageTextNodes(null)) {
-      if (!lowered(node.data).includes(key[0])) continue;
-      const piece = squashed(node.data);
-      let starts = false;
-      for (let at = piece.indexOf(key[0]); at >= 0 && !starts; at = piece.indexOf(key[0], at + 1)) {
-        if (standsAlone2 && /\p{L}/u.test(`${piece[at - 1] ?? ""}${piece[at + key.length] ?? ""}`)) continue;
-        starts = piece.startsWith(key, at) || key.startsWith(piece.slice(at));
-      }
-      if (!starts) continue;
-      for (const element of lineage(node, 6)) {
-        if (element !== parentOf(node) && (element.textContent?.length ?? 0) > LONGEST_PASSAGE) break;
-        if (test(element)) {
-          found.add(element);
-          break;
-        }
-        if (textOf(element).length > key.length * 2 + 20 && !displayOf(element).startsWith("inline")) break;
-      }
-    }
-    return innermost([...found]);
-  }
-  function ownLine(element) {
-    const isApart = (part) => part !== element && (!displayOf(part).startsWith("inline") || part.matches("button, input, select, a"));
-    const lines = linesOf(element, { instead: (part) => isApart(part) ? "\n" : void 0 });
-    return lines.length === 1 && !element.querySelector(":scope > a") ? lines[0] : "";
-  }
-  function wholePassages(wanted) {
-    const isWhole = wholeName(wanted);
-    const test = (element) => isSeen(element) ? [...spellingsOf(element), ownLine(element), isLigature(element) ? iconText(element) : ""].some(
-      (text) => text && isWhole(text)
-    ) : isWhole(sourceText(element));
-    return smallestAround(wanted, test, true);
-  }
-  function partPassages(wanted) {
-    const isIn = phrase(wanted);
-    const says = (element) => isIn(isSeen(element) ? linesOf(element).join("\n") : sourceText(element));
-    return smallestAround(wanted, says).filter((element) => !isFragment(element) || says(lineAround(element)));
-  }
-  function goesOn(part, side, parent) {
-    const next = side.find((node) => node instanceof Element || node instanceof Text && node.data.trim());
-    if (!(next instanceof Element)) return hasWords(next?.textContent ?? "");
-    const isWords = (one) => !separatorOf(one) && !isControl(one) && !isClickable(one) && !one.matches("a");
-    if (!isWords(part) || !isWords(next) || !hasWords(textOf(next)) || /^\d+\+?$/.test(textOf(next)) && /\D$/.test(textOf(part)))
-      return false;
-    return next === side[0] || isClickable(parent) || [part, next].some((one) => one.matches("b, strong, em, mark"));
-  }
-  function isFragment(element) {
-    for (const part of lineage(element)) {
-      const parent = parentOf(part);
-      if (!parent || displayOf(part) !== "inline" || textOf(part) !== textOf(element)) return false;
-      const siblings = childrenOf(parent);
-      const at = siblings.indexOf(part);
-      if ([siblings.slice(0, at).reverse(), siblings.slice(at + 1)].some((side) => goesOn(part, side, parent)))
-        return true;
-    }
-    return false;
-  }
-  function lineAround(element) {
-    return lineage(element).find((above) => !displayOf(above).startsWith("inline")) ?? element;
-  }
-  function titlesControl(text, control) {
-    const box = text.getBoundingClientRect();
-    const others = seenTextNodes(control).filter((node) => hasWords(node.data) && !lineage(node).includes(text)).flatMap((node) => parentOf(node) ?? []).filter((other) => !isIconFont(other));
-    if (others.some(
-      (other) => lineage(text).includes(other) && displayOf(text) === "inline" && !control.querySelector("br")
-    ))
-      return false;
-    const look = (one) => ["font-size", "font-weight", "color"].map((name) => styleOf(one).getPropertyValue(name)).join();
-    const standsOut = lineage(text).some(headingLevel) || others.every((other) => look(other) !== look(text));
-    const isApart = (other) => {
-      const { top, bottom, left, right } = other.getBoundingClientRect();
-      return top >= box.bottom - 2 || bottom <= box.top + 2 || left - box.right > 24 || box.left - right > 24 || lineage(text).includes(other);
-    };
-    return others.every(isApart) && (standsOut || textOf(control).length > textOf(text).length + 8 && !/^(button|menuitem)$/.test(roleOf(control)));
-  }
-  function pressableAround(text) {
-    const line = lineage(text);
-    const edge = line.findIndex((above) => above.localName === "li" || isLayer(above) && linesOf(above).length > 1);
-    const own = edge < 0 || !line.slice(edge + 1).some((above) => above.matches("li, [role^=menuitem]")) ? line : line.slice(0, edge + 1);
-    const control = controlAround(text);
-    const pointer = cursorOf(text) === "pointer" ? own.find(startsPointer) ?? own.at(-1) : void 0;
-    if (!control || !own.includes(control)) return pointer ? listenerUnder(pointer, own) : null;
-    return pointer && lineage(pointer).includes(control) && textOf(pointer) !== textOf(control) ? pointer : control;
-  }
-  function listenerUnder(pointer, line) {
-    const listens = (one) => hearsClicks.has(one) || one.hasAttribute("onclick");
-    return !listens(pointer) && line.slice(0, line.indexOf(pointer)).findLast(listens) || pointer;
-  }
-  function isLayer(element) {
-    return isOutOfFlow(element);
   }
 
   // dom/aligned-captions.js
   var CAPTION_REACH = 48;
   var LARGEST_LAYOUT = 600;
   var isLayout = memo((top) => top.getElementsByTagName("*").length <= LARGEST_LAYOUT);
-  var facesIn = memo(
-    (top) => [...fieldsIn(top).map(faceOf), ...drawnDropDowns(null).filter((box) => holds(top, box))].filter(isSeen)
+  var visualsIn = memo(
+    (top) => [...fieldsIn(top).map(visualOf), ...drawnDropDowns(null).filter((box) => holds(top, box))].filter(isSeen)
   );
   var captionPiecesIn = memo((top) => {
-    const faces = /* @__PURE__ */ new Set([...facesIn(top), ...drawnSliders(null).map(readoutOf)]);
-    const isTaken = (part) => isControl(part) || faces.has(part) || part instanceof HTMLLabelElement && part.control;
+    const visuals = /* @__PURE__ */ new Set([...visualsIn(top), ...drawnSliders(null).map(readoutOf)]);
+    const isTaken = (part) => isControl(part) || visuals.has(part) || part instanceof HTMLLabelElement && part.control;
     const holders = seenTextNodes(top).filter((node) => hasWords(node.data) && !closest(node, isTaken)).map((node) => {
       const line = lineAround(parentOf(node) ?? top);
       return linesOf(line).length === 1 && !queryAll("input, select, textarea", line).length ? line : node;
@@ -1286,29 +1912,29 @@ var bundle = (() => {
     return [...new Set(holders)].map((holder) => {
       const ink = inkOf(holder);
       if (holder instanceof Text) return { text: collapse(holder.data), ink, cell: ink };
-      const cell = lineage(holder, 3).findLast((above) => textOf(above) === textOf(holder) && !facesIn(above).length);
+      const cell = lineage(holder, 3).findLast((above) => textOf(above) === textOf(holder) && !visualsIn(above).length);
       return { text: textOf(holder), ink, cell: rectOf(cell ?? holder) };
     });
   });
-  function layoutAround(face) {
-    const around = lineage(parentOf(face), 6);
+  function layoutAround(visual) {
+    const around = lineage(parentOf(visual), 6);
     const end = around.findIndex((above) => above.matches("form, fieldset, body, dialog, [role=dialog]"));
     return around.slice(0, end < 0 ? void 0 : end + 1).findLast(isLayout);
   }
-  function fieldsNear(face) {
-    const layout = layoutAround(face);
-    return (layout ? facesIn(layout) : []).filter((other) => !holds(other, face) && !holds(face, other)).map(rectOf);
+  function fieldsNear(visual) {
+    const layout = layoutAround(visual);
+    return (layout ? visualsIn(layout) : []).filter((other) => !holds(other, visual) && !holds(visual, other)).map(rectOf);
   }
   function pieceOver(box, pieces, others) {
-    const mates = others.filter((other) => onSameLine(other, box));
+    const rowFields = others.filter((other) => onSameLine(other, box));
     const isOurs = ({ ink, cell }) => {
-      const span = mates.some((mate) => inSameColumn(mate, cell)) ? ink : cell;
-      return inSameColumn(span, box) && !mates.some((mate) => mate.left < box.left && inSameColumn(mate, span));
+      const span = rowFields.some((rowField) => inSameColumn(rowField, cell)) ? ink : cell;
+      return inSameColumn(span, box) && !rowFields.some((rowField) => rowField.left < box.left && inSameColumn(rowField, span));
     };
     const [piece] = pieces.filter((one) => one.ink.bottom <= box.top + 2 && box.top - one.ink.bottom <= CAPTION_REACH && isOurs(one)).sort((a, b) => onSameLine(a.ink, b.ink) ? a.ink.left - b.ink.left : b.ink.top - a.ink.top);
     if (!piece) return void 0;
     const isRival = (other) => onSameLine(other, piece.ink) || inSameColumn(other, box) && other.top > piece.ink.top && other.top < box.top;
-    const isInRow = mates.length > 0 || pieces.some((other) => other !== piece && onSameLine(other.ink, piece.ink));
+    const isInRow = rowFields.length > 0 || pieces.some((other) => other !== piece && onSameLine(other.ink, piece.ink));
     return isInRow && !others.some(isRival) ? piece : void 0;
   }
   function pieceBefore(box, pieces, others) {
@@ -1317,21 +1943,18 @@ var bundle = (() => {
     const isTwinned = (other) => inSameColumn(other, box) && pieces.some(({ ink, cell }) => onSameLine(ink, other) && inSameColumn(cell, piece.cell));
     return others.some(isTwinned) ? piece : void 0;
   }
-  function captionByPlace(face) {
-    const layout = layoutAround(face);
+  function captionByPlace(visual) {
+    const layout = layoutAround(visual);
     if (!layout) return "";
-    const [box, pieces, others] = [rectOf(face), captionPiecesIn(layout), fieldsNear(face)];
+    const [box, pieces, others] = [rectOf(visual), captionPiecesIn(layout), fieldsNear(visual)];
     return (pieceBefore(box, pieces, others) ?? pieceOver(box, pieces, others))?.text ?? "";
   }
 
   // dom/field-hints.js
-  var UNIT_WORDS = "[mk]?g|[mck]?m[²³]?|m?l|lbs?|oz|ft|px|pcs|[kKMGT]B|ms|hrs?|(?:second|minute|hour|day|week|month|year|unit)s|USD|EUR|GBP|CNY|RMB|JPY|[万美]?元|[个件天次人台吨克米岁秒]|公斤|千克|公里|厘米|小时|分钟|个月";
+  var UNIT_WORDS = anyOf("units");
   var UNIT = new RegExp(`^[(（]?(?:${UNIT_WORDS})[)）]?$`);
-  var LEADS_ON = /[:：][\s*]*$|^(to|and|until|till|through|by|of|x|至|到)$/i;
+  var LEADS_ON = new RegExp(`[:：][\\s*]*$|^${anyOf("field_joiners")}$`, "i");
   var LEADING_UNIT = new RegExp(`^(?:${UNIT_WORDS}|%)\\s+(?=[\\p{Lu}\\p{Lo}])`, "u");
-  function isUnit(text) {
-    return UNIT.test(text);
-  }
   function afterUnit(text) {
     return text.replace(LEADING_UNIT, "");
   }
@@ -1349,36 +1972,36 @@ var bundle = (() => {
   function describesField(node, field) {
     return referenced(field, "aria-describedby").some((hint) => holds(hint, node));
   }
-  function isRemarkTo({ node, text }, caption, field) {
+  function isHintFor({ node, text }, caption, field) {
     if (closest(caption.node, headingLevel)) return false;
-    if (isUnit(text) || describesField(node, field)) return true;
+    if (UNIT.test(text) || describesField(node, field)) return true;
     const isLabel = caption.node instanceof HTMLLabelElement || /[:：]$/.test(caption.text);
     return (isLabel || holderOfWords(node).matches("small")) && isSmallerThan(node, caption.node);
   }
   function shownFieldsOf(holder) {
-    return (holder.matches(FIELDS) ? [holder] : fieldsIn(holder)).filter((field) => isSeen(faceOf(field)));
+    return (holder.matches(FIELDS) ? [holder] : fieldsIn(holder)).filter((field) => isSeen(visualOf(field)));
   }
-  function trailsField(node, text, earlier, itsCaption, face) {
-    const [ink, before] = [inkOf(node), rectOf(faceOf(earlier))];
+  function trailsField(node, text, earlier, itsCaption, visual) {
+    const [ink, before] = [inkOf(node), rectOf(visualOf(earlier))];
     if (describesField(node, earlier)) return true;
     if (LEADS_ON.test(text) || gapBetween(ink, before) > CAPTION_REACH) return false;
     const isOnItsLine = onSameLine(ink, before);
-    if (isOnItsLine && isUnit(text)) return true;
-    if (isOnItsLine && !onSameLine(ink, rectOf(face))) return !isWrappedAfter(node, face);
+    if (isOnItsLine && UNIT.test(text)) return true;
+    if (isOnItsLine && !onSameLine(ink, rectOf(visual))) return !isWrappedAfter(node, visual);
     const caption = labelElementsOf(earlier).find(isSeen) ?? itsCaption;
-    const isNearer = gapBetween(ink, before) < gapBetween(ink, rectOf(face));
+    const isNearer = gapBetween(ink, before) < gapBetween(ink, rectOf(visual));
     return !!caption && isNearer && !closest(caption, headingLevel) && isSmallerThan(node, caption);
   }
-  function isWrappedAfter(node, face) {
+  function isWrappedAfter(node, visual) {
     const isInline = (part) => displayOf(part).startsWith("inline");
     const next = (
       /** @type {Element | Text} */
       node.nextElementSibling
     );
-    return !!next && holds(next, face) && isInline(next) && (!(node instanceof Element) || isInline(node));
+    return !!next && holds(next, visual) && isInline(next) && (!(node instanceof Element) || isInline(node));
   }
   function wordsOfChild(node) {
-    if (node instanceof Element) return isRendered(node) ? captionLines(node).join(" ") : "";
+    if (node instanceof Element) return isRendered(node) ? proseOf(node).join(" ") : "";
     return node instanceof Text && hasWords(node.data) ? collapse(node.data) : "";
   }
   var firstOfFollowedFields = memo((parent) => {
@@ -1391,7 +2014,7 @@ var bundle = (() => {
     if (tails.some((tail2) => !tail2 || isField(tail2))) return null;
     const [first] = shownFieldsOf(holders[0]);
     const { look } = typeOfWords(tails[0]);
-    const isCaption = (tail2, at) => typeOfWords(tail2).look === look && !LEADS_ON.test(wordsOfChild(tail2)) && !isUnit(wordsOfChild(tail2)) && gapBetween(inkOf(tail2), rectOf(holders[at])) <= CAPTION_REACH;
+    const isCaption = (tail2, at) => typeOfWords(tail2).look === look && !LEADS_ON.test(wordsOfChild(tail2)) && !UNIT.test(wordsOfChild(tail2)) && gapBetween(inkOf(tail2), rectOf(holders[at])) <= CAPTION_REACH;
     if (!first || TOGGLE_ROLES.has(roleOf(first)) || !tails.every(isCaption)) return null;
     const lead = run[run.indexOf(holders[0]) - 1];
     if (!lead || typeOfWords(lead).look !== look) return first;
@@ -1400,10 +2023,16 @@ var bundle = (() => {
     if (onSameLine(tail, own)) return first;
     return gapBetween(tail, own) + 4 < Math.min(gapBetween(tail, next), gapBetween(head, own)) ? first : null;
   });
+  var showsField = memo((element) => {
+    const drawn = [...drawnDropDowns(null), ...drawnSliders(null)];
+    if (drawnRole(element) || drawn.some((box) => holds(element, box))) return true;
+    const isShown = (field) => isSeen(visualOf(field));
+    if (element.matches(FIELDS) && isShown(element)) return true;
+    return queryAll(FIELDS, element).some((field) => isRendered(field) && isShown(field));
+  });
 
   // dom/captions.js
   var LONGEST_CAPTION = 80;
-  var TABLES = "table, [role=table], [role=grid], [role=treegrid]";
   function* siblingsFrom(element, direction) {
     const parent = parentOf(element);
     if (parent instanceof HTMLSlotElement) {
@@ -1414,19 +2043,9 @@ var bundle = (() => {
     const step = direction > 0 ? "nextSibling" : "previousSibling";
     for (let node = element[step]; node; node = node[step]) yield node;
   }
-  var showsField = memo((element) => {
-    const drawn = [...drawnDropDowns(null), ...drawnSliders(null)];
-    if (drawnRole(element) || drawn.some((box) => holds(element, box))) return true;
-    const isShown = (field) => isSeen(faceOf(field));
-    if (element.matches(FIELDS) && isShown(element)) return true;
-    return queryAll(FIELDS, element).some((field) => isRendered(field) && isShown(field));
-  });
-  var captionLines = memo(
-    (element) => linesOf(element, { instead: (part) => isControl(part) ? "" : void 0 }).filter(hasWords)
-  );
   function* neighboursInMarkup(field, direction) {
     let reach = CAPTION_REACH;
-    for (const branch of lineage(faceOf(field), 7)) {
+    for (const branch of lineage(visualOf(field), 7)) {
       const parent = parentOf(branch);
       if (!parent || branch.matches("form, fieldset, body, dialog, [role=dialog]")) return;
       for (const node of siblingsFrom(branch, direction)) {
@@ -1448,61 +2067,61 @@ var bundle = (() => {
     if (node.ariaHidden === "true" && !/\p{L}/u.test(textOf(node))) return null;
     if (drawnSliders(null).some((thumb) => readoutOf(thumb) === node)) return "";
     const label = node instanceof HTMLLabelElement ? node : node.querySelector("label");
-    const lines = captionLines(node);
+    const lines = proseOf(node);
     if (label?.control && label.control !== field && isSeen(label) || lines.length > 2) return "";
     const text = label && isSeen(label) ? textOf(label) : lines[0] ?? "";
     return hasWords(text) ? text : null;
   }
-  function isSharedByFields(node, face) {
-    const [first, second] = node instanceof Element && captionLines(node).length > 1 ? captionPiecesIn(node) : [];
+  function isSharedByFields(node, visual) {
+    const [first, second] = node instanceof Element && proseOf(node).length > 1 ? captionPiecesIn(node) : [];
     if (!second) return false;
-    const [ink, box] = [inkOf(node), rectOf(face)];
+    const [ink, box] = [inkOf(node), rectOf(visual)];
     if (!onSameLine(ink, box)) return onSameLine(first.ink, second.ink);
-    return fieldsNear(face).some((other) => inSameColumn(other, box) && onSameLine(other, ink));
+    return fieldsNear(visual).some((other) => inSameColumn(other, box) && onSameLine(other, ink));
   }
-  function adjoinsField(neighbour, face, mayBeStacked) {
+  function adjoinsField(neighbour, visual, mayBeStacked) {
     if (!neighbour?.text || neighbour.text.length > LONGEST_CAPTION) return false;
     const { node, reach } = neighbour;
-    const [ink, box] = [inkOf(node), rectOf(face)];
-    if (onSameLine(ink, box)) return !isSharedByFields(node, face);
-    if (!mayBeStacked || gapBetween(ink, box) > reach || isSharedByFields(node, face)) return false;
-    const isMates = (other) => onSameLine(other, box) && inSameColumn(other, ink);
+    const [ink, box] = [inkOf(node), rectOf(visual)];
+    if (onSameLine(ink, box)) return !isSharedByFields(node, visual);
+    if (!mayBeStacked || gapBetween(ink, box) > reach || isSharedByFields(node, visual)) return false;
+    const belongsToOther = (other) => onSameLine(other, box) && inSameColumn(other, ink);
     if (inSameColumn(ink, box)) return true;
     const room = node instanceof Element ? rectOf(node) : ink;
-    return (ink.left < box.left || inSameColumn(room, box)) && !fieldsNear(face).some(isMates);
+    return (ink.left < box.left || inSameColumn(room, box)) && !fieldsNear(visual).some(belongsToOther);
   }
   function wordsBeside(field, direction) {
     const [near] = neighboursInMarkup(field, direction);
-    return adjoinsField(near, faceOf(field), direction < 0) ? near.text : "";
+    return adjoinsField(near, visualOf(field), direction < 0) ? near.text : "";
   }
   function captionsAfter(field, before) {
-    if (!lineage(faceOf(field), 8).slice(1).some(firstOfFollowedFields)) return null;
+    if (!lineage(visualOf(field), 8).slice(1).some(firstOfFollowedFields)) return null;
     const [after] = neighboursInMarkup(field, 1);
     const groups = [before, after].flatMap((one) => (one && parentOf(one.node)) ?? []);
     const first = groups.map(firstOfFollowedFields).find(Boolean);
     if (!first) return null;
     const [lead] = neighboursInMarkup(first, -1);
-    const isUnderTitle = lead && closest(lead.node, headingLevel) && adjoinsField(after, faceOf(field), false);
-    const hasLead = adjoinsField(lead, faceOf(first), true) && !isUnderTitle;
+    const isUnderTitle = lead && closest(lead.node, headingLevel) && adjoinsField(after, visualOf(field), false);
+    const hasLead = adjoinsField(lead, visualOf(first), true) && !isUnderTitle;
     if (hasLead || nameOf(first)) return first === field ? null : [];
-    return adjoinsField(after, faceOf(field), true) ? [after.text] : [];
+    return adjoinsField(after, visualOf(field), true) ? [after.text] : [];
   }
   function fieldCaptions(field, hasHeader) {
-    const face = faceOf(field);
+    const visual = visualOf(field);
     const neighbours = neighboursInMarkup(field, -1);
     const next = () => neighbours.next().value;
     const near = next();
-    const cellOf = (node) => closest(node, (above) => CELL_ROLES.has(roleOf(above)));
-    if (hasHeader) return near && adjoinsField(near, face, cellOf(near.node) === cellOf(face)) ? [near.text] : [];
+    if (hasHeader)
+      return near && adjoinsField(near, visual, cellAround(near.node) === cellAround(visual)) ? [near.text] : [];
     const following = captionsAfter(field, near);
     if (following) return following;
-    if (!near || !adjoinsField(near, face, true)) return [captionByPlace(face)];
+    if (!near || !adjoinsField(near, visual, true)) return [captionByPlace(visual)];
     const far = next();
     if (far?.field) {
-      if (trailsField(near.node, near.text, far.field, next()?.node, face)) return [captionByPlace(face)];
+      if (trailsField(near.node, near.text, far.field, next()?.node, visual)) return [captionByPlace(visual)];
       return [afterUnit(near.text)];
     }
-    return far && isRemarkTo(near, far, field) && adjoinsField(far, face, true) ? [far.text, near.text] : [near.text];
+    return far && isHintFor(near, far, field) && adjoinsField(far, visual, true) ? [far.text, near.text] : [near.text];
   }
   function columnHeaderOf(element) {
     const cell = closest(element, (above) => /^(grid)?cell$/.test(roleOf(above)));
@@ -1517,48 +2136,49 @@ var bundle = (() => {
   var columnHeadersIn = memo(
     (top) => queryAll("th, thead td, [role=columnheader]", top).filter((cell) => roleOf(cell) !== "rowheader")
   );
-  function floatingLabel(face) {
-    const label = [...parentOf(face)?.querySelectorAll(":scope > label") ?? []].find(
+  function floatingLabel(visual) {
+    const label = [...parentOf(visual)?.querySelectorAll(":scope > label") ?? []].find(
       (one) => !/** @type {HTMLLabelElement} */
-      one.control && gapBetween(rectOf(one), rectOf(face)) === 0
+      one.control && gapBetween(rectOf(one), rectOf(visual)) === 0
     );
     return label && positionOf(label) === "absolute" ? textOf(label) : "";
   }
   function captionsOf(field, isToggle) {
-    const face = faceOf(field);
-    const header = columnHeaderOf(face);
-    if (isToggle) return [...toggleCaptions(field, !!header || leadsTableRow(face)), header].filter(Boolean);
-    const floating = floatingLabel(face);
+    const visual = visualOf(field);
+    const header = columnHeaderOf(visual);
+    if (isToggle) return [...toggleCaptions(field, !!header || leadsTableRow(visual)), header].filter(Boolean);
+    const floating = floatingLabel(visual);
     const captions = [header, ...floating ? [floating] : fieldCaptions(field, !!header)];
     return captions.filter((caption) => caption && (caption === header || caption.length <= LONGEST_CAPTION));
   }
-  function leadsTableRow(face) {
-    const cell = closest(face, (above) => CELL_ROLES.has(roleOf(above)));
+  function leadsTableRow(visual) {
+    const cell = cellAround(visual);
     const table = cell && !cell.previousElementSibling && closest(cell, (above) => above.matches(TABLES));
     return !!table && !textOf(cell) && lineage(table, 6).some((above) => columnHeadersIn(above).length > 1);
   }
   function toggleCaptions(field, isInTable) {
-    const face = faceOf(field);
+    const visual = visualOf(field);
     const after = wordsBeside(field, 1);
-    const before = wordsBeside(field, -1) || (after || isInTable ? "" : captionByPlace(face));
-    const line = queryAll("input[type=checkbox], input[type=radio]", parentOf(face) ?? face).filter(
-      (one) => onSameLine(rectOf(faceOf(one)), rectOf(face))
+    const before = wordsBeside(field, -1) || (after || isInTable ? "" : captionByPlace(visual));
+    const line = queryAll("input[type=checkbox], input[type=radio]", parentOf(visual) ?? visual).filter(
+      (one) => onSameLine(rectOf(visualOf(one)), rectOf(visual))
     );
     const last = line.at(-1);
     if (last && line.length > 1) return [wordsBeside(last, 1) ? after : before];
     if (roleOf(field) === "radio") return [after || (isInTable ? before : "")];
-    const isSwitch = roleOf(field) === "switch" || knobState(face) !== null;
+    const isSwitch = roleOf(field) === "switch" || knobState(visual) !== null;
     return isSwitch ? [before, after] : [after || before];
   }
 
   // dom/values.js
-  var PROMPT = /^(?:[-—\s]*(?:请选择|请输入|please (?:select|choose))|(?:select|choose|search)\b.*(?:\.\.\.|…)$|select$)/i;
+  var PROMPT = new RegExp(`^${anyOf("field_prompt")}`, "i");
+  var REMOVE_ICON = wholeText("remove_icon");
   function isDropDown(element) {
     if (element instanceof HTMLSelectElement || /^(combobox|listbox)$/.test(roleOf(element))) return true;
     if (element.matches("[aria-haspopup=listbox], [aria-haspopup=tree]")) return true;
     if (!(element instanceof HTMLInputElement)) return drawnRole(element) === "combobox";
     if (!isTextInput(element) || element.type === "range") return false;
-    const box = lineage(element, 6).filter((part) => holds(faceOf(element), part));
+    const box = lineage(element, 6).filter((part) => holds(visualOf(element), part));
     return box.slice(element.readOnly ? 0 : 1).some((part) => cursorOf(part) === "pointer");
   }
   function isPale(element) {
@@ -1566,9 +2186,9 @@ var bundle = (() => {
     return alpha < 0.45 || [red, green, blue].every((part) => part > 145 && part < 215 && Math.abs(part - red) < 25);
   }
   function piecesIn(widget) {
-    const face = faceOf(widget);
-    const isList = (part) => part !== face && holds(face, part) && (part.matches("[role=tree], [role=menu], label") || isEditingHost(part) || hangsOut(part, face));
-    const parts = new Set(seenTextNodes(face).flatMap((node) => parentOf(node) ?? []));
+    const visual = visualOf(widget);
+    const isList = (part) => part !== visual && holds(visual, part) && (part.matches("[role=tree], [role=menu], label") || isEditingHost(part) || isOutOfFlow(part) && sticksOut(rectOf(part), rectOf(visual)));
+    const parts = new Set(seenTextNodes(visual).flatMap((node) => parentOf(node) ?? []));
     return [...parts].filter((part) => !closest(part, isList) && !isIconFont(part)).map((part) => ({
       part,
       text: collapse(
@@ -1576,24 +2196,19 @@ var bundle = (() => {
       )
     })).filter(({ text }) => hasWords(text)).map((piece) => ({
       ...piece,
-      isPrompt: PROMPT.test(piece.text) || isPale(piece.part) && !whyDisabled(widget) && !whyDisabled(face)
+      isPrompt: PROMPT.test(piece.text) || isPale(piece.part) && !whyDisabled(widget) && !whyDisabled(visual)
     }));
   }
-  function hangsOut(part, face) {
-    if (!isOutOfFlow(part)) return false;
-    const [inner, outer] = [part.getBoundingClientRect(), face.getBoundingClientRect()];
-    return inner.bottom > outer.bottom + 12 || inner.top < outer.top - 12;
-  }
   function promptOf(widget) {
-    if (widget instanceof HTMLSelectElement && faceOf(widget) === widget) {
+    if (widget instanceof HTMLSelectElement && visualOf(widget) === widget) {
       return widget.options[0]?.value === "" ? widget.options[0].label : "";
     }
     return piecesIn(widget).find((piece) => piece.isPrompt)?.text ?? "";
   }
   function chosenIn(widget) {
     if (widget instanceof HTMLSelectElement) {
-      const isDressed = faceOf(widget) !== widget;
-      return [...widget.selectedOptions].filter((one) => one.value || !isDressed).map((one) => collapse(one.label));
+      const isStyled = visualOf(widget) !== widget;
+      return [...widget.selectedOptions].filter((one) => one.value || !isStyled).map((one) => collapse(one.label));
     }
     if (roleOf(widget) === "listbox" && widget.querySelector("[role=option]")) {
       return queryAll("[role=option][aria-selected=true]", widget).map(textOf);
@@ -1641,7 +2256,7 @@ var bundle = (() => {
     if (editor) return codeIn(editor);
     if (isTextInput(input)) return input.value;
     const isHint = (part) => part.matches("[contenteditable=false][aria-hidden=true]");
-    return linesOf(input, { instead: (part) => isHint(part) ? "" : void 0 }).join("\n");
+    return linesWithout(input, isHint).join("\n");
   }
   function checkedState(element) {
     if (isNativeToggle(element)) return element.indeterminate ? "mixed" : element.checked;
@@ -1656,7 +2271,7 @@ var bundle = (() => {
     if (element.matches("input, [aria-checked], [aria-pressed]")) return element;
     const inner = queryAll("input[type=checkbox], input[type=radio], [aria-checked]", element);
     if (inner.length === 1) return inner[0];
-    const field = lineage(element, 2).map((above) => fieldOfFace(above)).find(Boolean);
+    const field = lineage(element, 2).map((above) => fieldOfVisual(above)).find(Boolean);
     return field && isNativeToggle(field) ? field : element;
   }
   function valueIn(element) {
@@ -1693,16 +2308,16 @@ var bundle = (() => {
   }
   function chipsIn(widget) {
     return piecesIn(widget).flatMap(
-      ({ part, text, isPrompt }) => !isPrompt && removerOf(part, faceOf(widget)) ? text : []
+      ({ part, text, isPrompt }) => !isPrompt && removerOf(part, visualOf(widget)) ? text : []
     );
   }
-  function removerOf(part, face) {
+  function removerOf(part, visual) {
     const chip = closest(
       part,
-      (above) => above === face || hasFill(above) || above.matches("li, :has(> button, > [role=button])")
+      (above) => above === visual || hasFill(above) || above.matches("li, :has(> button, > [role=button])")
     );
-    if (!chip || chip.querySelector("input") || rectOf(chip).width > rectOf(face).width - 8) return null;
-    const isCross = (one) => isSeen(one) && !hasWords(textOf(one).replace(/^(x|close|cancel|clear)$/i, "")) && one.getBoundingClientRect().width <= 32 && (one.matches("button, a, svg, i, [role=button], [role=img]") || startsPointer(one) || /^[×✕✖x]$/i.test(textOf(one)));
+    if (!chip || chip.querySelector("input") || rectOf(chip).width > rectOf(visual).width - 8) return null;
+    const isCross = (one) => isSeen(one) && !hasWords(textOf(one).replace(REMOVE_ICON, "")) && one.getBoundingClientRect().width <= 32 && (one.matches("button, a, svg, i, [role=button], [role=img]") || startsPointer(one) || /^[×✕✖x]$/i.test(textOf(one)));
     return queryAll("*", chip).find(isCross) ?? null;
   }
   function isPassword(element) {
@@ -1714,6 +2329,7 @@ var bundle = (() => {
   var oncePasswords = /* @__PURE__ */ new WeakSet();
 
   // dom/labels.js
+  var SWITCH_STATE = wholeText("switch_states");
   function badgeOf(element) {
     const nodes = seenTextNodes(element);
     const last = nodes.at(-1);
@@ -1726,19 +2342,17 @@ var bundle = (() => {
     if (!text || !(element.firstElementChild || element.getRootNode() !== document)) return [text];
     const badge = /\d[k万]?\+?$/i.test(text) ? badgeOf(element) : null;
     const isExtra = (part) => part !== element && (isIconFont(part) || part.matches("select, [role=group], [role=menu], [role=listbox]"));
-    const without = (also) => linesOf(element, { instead: (part) => part === also || isExtra(part) ? "" : void 0 }).join(" ");
+    const without = (also) => linesWithout(element, (part) => part === also || isExtra(part)).join(" ");
     return badge ? [text, without(null), without(badge)] : [text, without(null)];
   }
   function givenLabels(field) {
-    const face = faceOf(field);
+    const visual = visualOf(field);
     const labels = [...labelElementsOf(field), ...referenced(field, "aria-labelledby")];
     const outside = labels.filter(
-      (label) => TOGGLE_ROLES.has(roleOf(field)) || isFileInput(field) || !holds(face, label)
+      (label) => TOGGLE_ROLES.has(roleOf(field)) || isFileInput(field) || !holds(visual, label)
     );
     const words = outside.flatMap((label) => {
-      const own = linesOf(label, {
-        instead: (part) => part !== label && (part === face || part === field) ? "" : void 0
-      });
+      const own = linesWithout(label, (part) => part !== label && (part === visual || part === field));
       if (!own.length) return [sourceText(label)];
       return holds(label, field) && !TOGGLE_ROLES.has(roleOf(field)) ? [own.join(" "), own[0]] : [...spellingsOf(label), own[0]];
     });
@@ -1748,11 +2362,11 @@ var bundle = (() => {
     return (isPieced ? [joined] : [ariaLabel, ...words, joined]).filter(hasWords);
   }
   function fieldLabels(field) {
-    const face = faceOf(field);
+    const visual = visualOf(field);
     const isToggle = TOGGLE_ROLES.has(roleOf(field));
     const input = !isToggle && inputOf(field) || field;
     const given = [...givenLabels(field), ...input === field ? [] : givenLabels(input)];
-    if (isToggle && !given.length) given.push(...[...spellingsOf(face), nameOf(field)].filter(hasWords));
+    if (isToggle && !given.length) given.push(...[...spellingsOf(visual), nameOf(field)].filter(hasWords));
     const parts = input === field ? [field] : [field, input];
     const hints = parts.flatMap(
       (one) => ["placeholder", "aria-placeholder", "data-placeholder", "title"].map((name) => one.getAttribute(name) ?? "")
@@ -1760,15 +2374,15 @@ var bundle = (() => {
     if (isDropDown(field)) hints.push(promptOf(field));
     const showsLabel = parts.some(
       (one) => [...labelElementsOf(one), ...referenced(one, "aria-labelledby")].some(
-        (label) => hasWords(textOf(label)) && (isToggle || !holds(face, label))
+        (label) => hasWords(textOf(label)) && (isToggle || !holds(visual, label))
       )
     );
-    const hasKnob = knobState(face) !== null;
+    const hasKnob = knobState(visual) !== null;
     const isSwitch = isToggle && (roleOf(field) === "switch" || hasKnob);
-    const isState = (words) => isSwitchWord(words) || hasKnob && words === textOf(face);
+    const isState = (words) => isSwitchWord(words) || hasKnob && words === textOf(visual);
     const isOption = isToggle && !isSwitch && !given.every(isState);
-    const captions = showsLabel && !given.every(isState) || isOption || !isSeen(face) ? [] : captionsOf(field, isToggle);
-    const isKitsOwn = roleOf(field) === "slider" || !isToggle && face !== field && captions.length > 0;
+    const captions = showsLabel && !given.every(isState) || isOption || !isSeen(visual) ? [] : captionsOf(field, isToggle);
+    const isKitsOwn = roleOf(field) === "slider" || !isToggle && visual !== field && captions.length > 0;
     const hasOwn = labelElementsOf(field).length > 0 || field.hasAttribute("aria-label") && !isKitsOwn;
     const own = given.filter((words) => !isState(words) || !captions.length);
     return hasOwn ? [...own, ...captions, ...hints, nameOf(field)] : [...captions, ...own, ...hints, nameOf(field)];
@@ -1779,7 +2393,7 @@ var bundle = (() => {
     return [...own, ...taken.length ? [`${taken[0]} (end)`] : []];
   }
   function isSwitchWord(words) {
-    return words.split("|").every((word) => /^(on|off|开|关|开启|关闭)$/i.test(word));
+    return words.split("|").every((word) => SWITCH_STATE.test(word));
   }
   function drawnLabels(element) {
     if (drawnRole(element) === "slider")
@@ -1792,7 +2406,7 @@ var bundle = (() => {
     return [nameOf(element), ...captions, isSwitch ? "" : promptOf(element), captions.length ? "" : textOf(element)];
   }
   function bestLabelOf(field) {
-    const isPlain = field.matches("input:not([role], [type=range]), textarea:not([role])") && faceOf(field) === field;
+    const isPlain = field.matches("input:not([role], [type=range]), textarea:not([role])") && visualOf(field) === field;
     const isLabelled = isPlain && (field.hasAttribute("aria-label") || labelElementsOf(field).length > 0);
     const [given] = isLabelled ? givenLabels(field) : [];
     return given && !isSwitchWord(given) ? collapse(given) : labelsOf(field)[0] ?? "";
@@ -1806,8 +2420,8 @@ var bundle = (() => {
     else {
       const texts = isSeen(element) ? spellingsOf(element) : [sourceText(element)];
       const name = nameOf(element);
-      const speaksForItself = isControl(element) || !name;
-      labels = [name, ...speaksForItself || element.matches("h1, h2, h3, h4, h5, h6, td, th") ? texts : []];
+      const isNamedByText = isControl(element) || !name;
+      labels = [name, ...isNamedByText || element.matches("h1, h2, h3, h4, h5, h6, td, th") ? texts : []];
       labels.push(element.getAttribute("title") ?? "", isControl(element) ? "" : iconText(element));
       if (!texts.some(hasWords)) labels.push(...queryAll("[title], [alt], [aria-label], svg", element).map(iconText));
       if (element.matches("[aria-haspopup=listbox], [role=listbox]")) labels.push(...captionsOf(element, false));
@@ -1837,12 +2451,10 @@ var bundle = (() => {
     else if (element.firstElementChild && !element.hasAttribute("aria-label") && queryAll("i, span", element).some(isLigature)) {
       name = textOf(element) || element.getAttribute("title") || nameOf(element);
     } else name = [nameOf(element)].find(hasWords) ?? labelsOf(element).find(hasWords) ?? labelsOf(element)[0] ?? "";
-    return collapse(name.replace(/\p{Co}/gu, "")).replace(/(?<=.)[\s:：*]+$/, "");
+    return tidyName(name);
   });
   function titleIn(container) {
-    const heading = queryAll("h1, h2, h3, h4, h5, h6, [role=heading]", container).find(
-      (one) => headingLevel(one) && isSeen(one)
-    );
+    const heading = queryAll(HEADINGS, container).find((one) => headingLevel(one) && isSeen(one));
     return heading ? textOf(heading) : linesOf(container).find(hasWords) ?? "";
   }
   function describe(element) {
@@ -1851,7 +2463,7 @@ var bundle = (() => {
     const kind = role && role !== "paragraph" ? role : name ? "text" : `<${element.localName}>`;
     return name ? `${kind} ${quote(name)}` : kind;
   }
-  function complaintOf(element) {
+  function validationErrorOf(element) {
     const isMarked = element.getAttribute("aria-invalid") === "true";
     if (!isMarked && !element.matches(":user-invalid")) return null;
     const notes = [...referenced(element, "aria-errormessage"), ...referenced(element, "aria-describedby")];
@@ -1881,21 +2493,21 @@ var bundle = (() => {
       if (element.hasAttribute("required") || is("required") === "true") states.push("required");
       if ((element.hasAttribute("readonly") || is("readonly") === "true") && !isDropDown(element))
         states.push("read-only");
-      const complaint = complaintOf(element);
-      if (complaint) states.push(complaint);
+      const validationError = validationErrorOf(element);
+      if (validationError) states.push(validationError);
     }
     return states;
   }
   function hasFocus(element) {
-    return element === focused() || holds(faceOf(element), focused());
+    return element === focused() || holds(visualOf(element), focused());
   }
-  function describeCover(hit, victim) {
-    const own = lineage(hit).filter((element) => !holds(element, victim));
+  function describeCover(hit, covered) {
+    const own = lineage(hit).filter((element) => !holds(element, covered));
     const layer = own.findLast((element) => /fixed|absolute|sticky/.test(positionOf(element))) ?? own.at(-1) ?? hit;
-    const isDialog = (element) => DIALOG_ROLES.has(roleOf(element)) && isSeen(element);
+    const isOpenDialog = (element) => isDialog(element) && isSeen(element);
     const isBackdrop = layer.getBoundingClientRect().height >= innerHeight * 0.9;
-    const dialogs = queryAll("dialog, [role=dialog], [role=alertdialog]", isBackdrop ? document : layer);
-    const dialog = own.find(isDialog) ?? dialogs.findLast((one) => isDialog(one) && !holds(one, victim));
+    const dialogs = queryAll(DIALOGS, isBackdrop ? document : layer);
+    const dialog = own.find(isOpenDialog) ?? dialogs.findLast((one) => isOpenDialog(one) && !holds(one, covered));
     if (dialog) return describe(dialog);
     if (!isPainted(layer)) return `a transparent layer (${markupOf(layer)}) that would take the click`;
     const known = own.findLast((element) => REGION_ROLES.has(roleOf(element)) && nameOf(element)) ?? closest(hit, (element) => own.includes(element) && isControl(element));
@@ -1908,7 +2520,7 @@ var bundle = (() => {
     return [layer, ...queryAll("*", layer).slice(0, 50)].some((part) => {
       if (!isSeen(part)) return false;
       const { backgroundColor, backgroundImage, backdropFilter } = styleOf(part);
-      const tinted = !/^rgba\(.*, 0(\.0\d*)?\)$/.test(backgroundColor) || backgroundImage !== "none";
+      const tinted = !isFaint(backgroundColor) || backgroundImage !== "none";
       return tinted || backdropFilter !== "none" || part.matches("img, svg, canvas, video, iframe") || textOf(part) !== "";
     });
   }
@@ -1934,8 +2546,8 @@ var bundle = (() => {
     const control = controlAround(hit);
     if (hit === element || control === element || element instanceof HTMLSelectElement && holds(element, hit))
       return true;
-    const face = faceOf(element);
-    const around = [element, face, ...labelElementsOf(element).filter((label) => label.control === element)].find(
+    const visual = visualOf(element);
+    const around = [element, visual, ...labelElementsOf(element).filter((label) => label.control === element)].find(
       (one) => holds(one, hit)
     );
     if (around) {
@@ -1945,7 +2557,7 @@ var bundle = (() => {
     }
     if (!isControl(element) && styleOf(element).pointerEvents === "none" && lineage(element, 4).includes(hit))
       return true;
-    if (hit.matches(FIELDS) && !isControl(element) && holds(faceOf(hit), element)) return true;
+    if (hit.matches(FIELDS) && !isControl(element) && holds(visualOf(hit), element)) return true;
     return isTextInput(element) && isDrawnHint(hit, element);
   }
   function isDrawnHint(hit, input) {
@@ -1955,27 +2567,27 @@ var bundle = (() => {
     return isSibling && fits && !controlAround(hit) && (hit.matches("label") || cursorOf(hit) === "text");
   }
   function boxesOf(element) {
-    const face = faceOf(element);
-    const isWords = !isControl(element) && !fieldOfFace(element);
-    const words = isWords || face !== element && TOGGLE_ROLES.has(roleOf(element)) ? seenTextNodes(face).slice(0, 1) : [];
-    const parts = face !== element && holds(face, element) && isSeen(element) ? [element, face] : [face];
+    const visual = visualOf(element);
+    const isWords = !isControl(element) && !fieldOfVisual(element);
+    const words = isWords || visual !== element && TOGGLE_ROLES.has(roleOf(element)) ? seenTextNodes(visual).slice(0, 1) : [];
+    const parts = visual !== element && holds(visual, element) && isSeen(element) ? [element, visual] : [visual];
     const boxes = [...words.map(inkOf), ...parts.flatMap((part) => [...part.getClientRects()])].filter(hasArea);
-    return (boxes.length ? boxes : queryAll("*", face).slice(0, 20).map(rectOf)).map((box) => onScreenPart(box, face)).filter(hasArea);
+    return (boxes.length ? boxes : queryAll("*", visual).slice(0, 20).map(rectOf)).map((box) => onScreenPart(box, visual)).filter(hasArea);
   }
   var SPREAD = [0.5, 0.3, 0.7, 0.12, 0.88, 0, 1];
   function freePoints(element, most) {
     const points = [];
     let cover = null;
     let secondBest = null;
-    const face = faceOf(element);
+    const visual = visualOf(element);
     for (const box of boxesOf(element)) {
       for (const down of SPREAD) {
         for (const across of SPREAD) {
           const x = box.left + Math.min(Math.max((box.right - box.left) * across, 1), box.right - box.left - 1);
           const y = box.top + Math.min(Math.max((box.bottom - box.top) * down, 1), box.bottom - box.top - 1);
           const hit = hitAt(x, y);
-          if (!receives(element, hit)) cover = cover && !holds(cover, face) ? cover : hit;
-          else if (hit && hit !== face && holds(face, hit) && isOwnGadget(hit, face)) secondBest ??= [x, y];
+          if (!receives(element, hit)) cover = cover && !holds(cover, visual) ? cover : hit;
+          else if (hit && hit !== visual && holds(visual, hit) && isInnerButton(hit, visual)) secondBest ??= [x, y];
           else if (points.push([x, y]) >= most) return { points, cover: null };
         }
       }
@@ -1983,25 +2595,23 @@ var bundle = (() => {
     if (!points.length && secondBest) points.push(secondBest);
     return { points, cover: points.length ? null : cover };
   }
-  function isOwnGadget(hit, face) {
+  function isInnerButton(hit, visual) {
     const part = closest(
       hit,
-      (above) => above === face || startsPointer(above) || hearsClicks.has(above) || above.matches("svg, i, [onclick]")
+      (above) => above === visual || startsPointer(above) || hearsClicks.has(above) || above.matches("svg, i, [onclick]")
     );
-    if (!part || part === face) return false;
-    const actsAlone = (hearsClicks.has(part) || part.hasAttribute("onclick")) && textOf(part) !== textOf(face);
-    return actsAlone || rectOf(part).width < rectOf(face).width / 3;
+    if (!part || part === visual) return false;
+    const actsAlone = hasClickHandler(part) && textOf(part) !== textOf(visual);
+    return actsAlone || rectOf(part).width < rectOf(visual).width / 3;
   }
 
   // dom/modals.js
-  var veils = memo(() => {
+  var overlays = memo(() => {
     const stack = document.elementsFromPoint(innerWidth / 2, innerHeight / 2);
     const corner = hitAt(4, innerHeight / 2);
     return [.../* @__PURE__ */ new Set([...stack, ...lineage(corner)])].filter((element) => {
       if (!isOutOfFlow(element) || element.matches("html, body")) return false;
-      const seen = overlap(rectOf(element), viewportBox());
-      const fills = seen.right - seen.left >= innerWidth * 0.95 && seen.bottom - seen.top >= innerHeight * 0.95;
-      return fills && styleOf(element).pointerEvents !== "none";
+      return fillsScreen(overlap(rectOf(element), viewportBox())) && styleOf(element).pointerEvents !== "none";
     });
   });
   var declaredModal = memo(() => {
@@ -2009,10 +2619,8 @@ var bundle = (() => {
     if (modals.length) return modals.findLast((modal) => holds(modal, hitAt(1, 1))) ?? modals[modals.length - 1];
     return null;
   });
-  var openDialogs = memo(
-    () => queryAll("dialog, [role=dialog], [role=alertdialog]").filter((one) => isSeen(one) && !isInert(one))
-  );
-  var veiledDialog = memo(() => {
+  var openDialogs = memo(() => queryAll(DIALOGS).filter((one) => isSeen(one) && !isInert(one)));
+  var dialogWithBackdrop = memo(() => {
     const isBackdrop = (one) => positionOf(one) === "fixed" && rectOf(one).width * rectOf(one).height > innerWidth * innerHeight * 0.6 && hasFill(one) && isSeen(one);
     const hasBackdrop = (dialog) => lineage(dialog, 4).some(
       (above) => [above, above.previousElementSibling, above.nextElementSibling].some((one) => one && isBackdrop(one))
@@ -2024,83 +2632,85 @@ var bundle = (() => {
     const placed = line.slice(0, line.indexOf(common)).filter((above) => positionOf(above) !== "static");
     return placed.length ? Number(placed.map((above) => styleOf(above).zIndex).findLast((level) => level !== "auto") ?? 0) : -0.5;
   }
-  function wouldCover(veil, element, common) {
-    if (positionOf(veil) === "absolute" && !closest(veil, (above) => positionOf(above) === "fixed") && !openDialogs(null).length)
+  function wouldCover(overlay, element, common) {
+    if (positionOf(overlay) === "absolute" && !closest(overlay, (above) => positionOf(above) === "fixed") && !openDialogs(null).length)
       return false;
-    const [over, own] = [stackLevelOf(veil, common), stackLevelOf(element, common)];
-    return over > own || over === own && precedes(element, veil);
+    const [over, own] = [stackLevelOf(overlay, common), stackLevelOf(element, common)];
+    return over > own || over === own && precedes(element, overlay);
   }
-  function veilOver(element, layers) {
+  function overlayAbove(element, layers) {
     const above = closest(element, isOnScreen) ?? document.documentElement;
     const part = onScreenPart(rectOf(above), above);
-    const stack = document.elementsFromPoint((part.left + part.right) / 2, (part.top + part.bottom) / 2);
+    const stack = document.elementsFromPoint(...centreOf(part));
     const depth = stack.findIndex((one) => holds(one, above));
-    return layers.find((veil) => {
-      if (holds(above, veil)) return above !== element && wouldCover(veil, element, above);
-      const at = stack.findIndex((one) => one === veil || shadowOf(one) && holds(one, veil));
+    return layers.find((overlay) => {
+      if (holds(above, overlay)) return above !== element && wouldCover(overlay, element, above);
+      const at = stack.findIndex((one) => one === overlay || shadowOf(one) && holds(one, overlay));
       return at >= 0 && (depth < 0 || at < depth) && !stack.slice(0, at).some((one) => holds(element, one));
     });
   }
   function modalOver(element) {
     const modal = declaredModal(null);
     if (modal) return holds(modal, element) ? null : modal;
-    const layers = veils(null).filter((veil2) => !holds(veil2, element));
-    const veil = layers.length ? veilOver(element, layers) : null;
-    if (veil || !openDialogs(null).length) return veil ?? null;
-    const dialog = isInert(element) ? openDialogs(null).at(-1) : veiledDialog(null);
+    const layers = overlays(null).filter((overlay2) => !holds(overlay2, element));
+    const overlay = layers.length ? overlayAbove(element, layers) : null;
+    if (overlay || !openDialogs(null).length) return overlay ?? null;
+    const dialog = isInert(element) ? openDialogs(null).at(-1) : dialogWithBackdrop(null);
     const floats2 = (above) => isOutOfFlow(above) && rectOf(above).height < innerHeight * 0.9;
     const isItsPopup = () => !isInert(element) && closest(element, floats2) && (!isOnScreen(element) || freePoints(element, 1).points.length);
     return dialog && !holds(dialog, element) && !holds(element, dialog) && !isItsPopup() && !closest(element, (above) => openDialogs(null).includes(above)) ? dialog : null;
   }
 
   // dom/aim.js
+  var OFF_SCREEN = { reason: "hidden", why: "is hidden: scrolling does not bring it on screen" };
+  var IGNORES_POINTER = { reason: "disabled", why: "is disabled: it ignores the pointer" };
   function whyOff(element) {
-    const face = faceOf(element);
-    const own = face === element || element.matches(":disabled") ? whyDisabled(element) : "";
-    const why = own || whyDisabled(face) || (element.getAttribute("aria-disabled") === "true" ? "disabled" : "");
-    return isInert(face) && modalOver(face) ? "" : why;
+    const visual = visualOf(element);
+    const own = visual === element || element.matches(":disabled") ? whyDisabled(element) : "";
+    const why = own || whyDisabled(visual) || (element.getAttribute("aria-disabled") === "true" ? "disabled" : "");
+    return isInert(visual) && modalOver(visual) ? "" : why;
   }
   function isInFullView(element) {
-    const face = faceOf(element);
-    return coincide(rectOf(face), onScreenPart(rectOf(face), face), 1);
+    const visual = visualOf(element);
+    return coincide(rectOf(visual), onScreenPart(rectOf(visual), visual), 1);
   }
   function aim(element, { align, most, mustWork, roomBelow }) {
-    const face = faceOf(element);
-    const unseen = whyUnseen(face);
+    const visual = visualOf(element);
+    const unseen = whyUnseen(visual);
     if (unseen) return { points: [], reason: "hidden", why: `is hidden: ${unseen}` };
     const off = mustWork && whyOff(element);
     if (off) return { points: [], reason: "disabled", why: `is ${off}` };
-    const before = rectOf(face);
-    const part = onScreenPart(before, face);
+    const before = rectOf(visual);
+    const part = onScreenPart(before, visual);
     const showsEnough = isInFullView(element) || hasArea(part) && (before.height > innerHeight / 2 || before.width > innerWidth / 2) && part.bottom - part.top >= Math.min(before.height - 1, 40);
     let scrolled = false;
     const needsRoom = roomBelow && before.bottom > innerHeight - 200;
     if (align || !showsEnough || needsRoom) {
-      face.scrollIntoView({ block: align ?? "center", inline: align ?? "nearest", behavior: "instant" });
+      visual.scrollIntoView({ block: align ?? "center", inline: align ?? "nearest", behavior: "instant" });
       forget();
-      scrolled = !coincide(before, rectOf(face), 0.5) || window !== window.top;
+      scrolled = !coincide(before, rectOf(visual), 0.5) || window !== window.top;
     }
     const { points, cover } = freePoints(element, most);
     if (points.length) return { points, scrolled };
-    if (!cover) return { points, scrolled, reason: "hidden", why: "is hidden: scrolling does not bring it on screen" };
-    const modal = modalOver(face);
-    if (!modal && holds(cover, face) && styleOf(face).pointerEvents === "none") {
-      if (!mustWork) return { points: [[(part.left + part.right) / 2, (part.top + part.bottom) / 2]] };
-      return { points, reason: "disabled", why: "is disabled: it ignores the pointer" };
+    if (!cover) return { points, scrolled, ...OFF_SCREEN };
+    const modal = modalOver(visual);
+    if (!modal && holds(cover, visual) && styleOf(visual).pointerEvents === "none") {
+      if (!mustWork) return { points: [centreOf(part)] };
+      return { points, ...IGNORES_POINTER };
     }
     return {
       points,
       scrolled,
-      mayBeHovering: !modal && document.body.matches(":hover") && !lineage(face).some(
+      mayBeHovering: !modal && document.body.matches(":hover") && !lineage(visual).some(
         (above) => isOutOfFlow(above) && rectOf(above).height < innerHeight * 0.8 && !holds(above, cover)
       ),
       reason: "covered",
-      why: `is covered by ${describeCover(holds(cover, face) && modal ? modal : cover, face)}`
+      why: `is covered by ${describeCover(holds(cover, visual) && modal ? modal : cover, visual)}`
     };
   }
   function isStillAt(element, [x, y]) {
     const hit = hitAt(x, y);
-    return receives(element, hit) && !whyUnseen(faceOf(element)) && !whyOff(element);
+    return receives(element, hit) && !whyUnseen(visualOf(element)) && !whyOff(element);
   }
   function placeOfFrame(frame) {
     const box = rectOf(frame);
@@ -2121,7 +2731,7 @@ var bundle = (() => {
     const hits = mapped.map(([x, y]) => hitAt(x, y));
     if (hits.includes(frame)) return { points: mapped.map((point, at) => hits[at] === frame ? point : [-1, -1]) };
     const cover = hits.find(Boolean);
-    if (!cover) return { points: [], reason: "hidden", why: "is hidden: scrolling does not bring it on screen" };
+    if (!cover) return { points: [], ...OFF_SCREEN };
     return { points: [], reason: "covered", why: `is covered by ${describeCover(cover, frame)}` };
   }
 
@@ -2159,10 +2769,105 @@ var bundle = (() => {
     return { frame: null, moved: (axis === "x" ? pane.scrollLeft : pane.scrollTop) !== before };
   }
 
+  // dom/text-search.js
+  var LONGEST_TEXT = 3e3;
+  var pageTextNodes = memo(
+    () => textNodesIn(document.documentElement).filter((node) => !node.parentElement?.closest("select, textarea"))
+  );
+  function lowered(text) {
+    return /^[\t-~]*$/.test(text) ? text.toLowerCase() : folded(text);
+  }
+  function smallestAround(wanted, test, standsAlone2 = false) {
+    const key = keyOf(wanted);
+    const found = /* @__PURE__ */ new Set();
+    for (const node of pageTextNodes(null)) {
+      if (!lowered(node.data).includes(key[0])) continue;
+      const piece = squashed(node.data);
+      let starts = false;
+      for (let at = piece.indexOf(key[0]); at >= 0 && !starts; at = piece.indexOf(key[0], at + 1)) {
+        if (standsAlone2 && /\p{L}/u.test(`${piece[at - 1] ?? ""}${piece[at + key.length] ?? ""}`)) continue;
+        starts = piece.startsWith(key, at) || key.startsWith(piece.slice(at));
+      }
+      if (!starts) continue;
+      for (const element of lineage(node, 6)) {
+        if (element !== parentOf(node) && (element.textContent?.length ?? 0) > LONGEST_TEXT) break;
+        if (test(element)) {
+          found.add(element);
+          break;
+        }
+        if (textOf(element).length > key.length * 2 + 20 && !displayOf(element).startsWith("inline")) break;
+      }
+    }
+    return innermost([...found]);
+  }
+  function ownLine(element) {
+    const isApart = (part) => part !== element && (!displayOf(part).startsWith("inline") || part.matches("button, input, select, a"));
+    const lines = linesOf(element, { instead: (part) => isApart(part) ? "\n" : void 0 });
+    return lines.length === 1 && !element.querySelector(":scope > a") ? lines[0] : "";
+  }
+  function elementsWithText(wanted) {
+    const isWhole = wholeName(wanted);
+    const test = (element) => isSeen(element) ? [...spellingsOf(element), ownLine(element), isLigature(element) ? iconText(element) : ""].some(
+      (text) => text && isWhole(text)
+    ) : isWhole(sourceText(element));
+    return smallestAround(wanted, test, true);
+  }
+  function elementsContainingText(wanted) {
+    const isIn = phrase(wanted);
+    const says = (element) => isIn(isSeen(element) ? linesOf(element).join("\n") : sourceText(element));
+    return smallestAround(wanted, says).filter((element) => !isFragment(element) || says(lineAround(element)));
+  }
+  function goesOn(part, side, parent) {
+    const next = side.find((node) => node instanceof Element || node instanceof Text && node.data.trim());
+    if (!(next instanceof Element)) return hasWords(next?.textContent ?? "");
+    const isWords = (one) => !separatorOf(one) && !isControl(one) && !isClickable(one) && !one.matches("a");
+    if (!isWords(part) || !isWords(next) || !hasWords(textOf(next)) || /^\d+\+?$/.test(textOf(next)) && /\D$/.test(textOf(part)))
+      return false;
+    return next === side[0] || isClickable(parent) || [part, next].some((one) => one.matches("b, strong, em, mark"));
+  }
+  function isFragment(element) {
+    for (const part of lineage(element)) {
+      const parent = parentOf(part);
+      if (!parent || displayOf(part) !== "inline" || textOf(part) !== textOf(element)) return false;
+      const siblings = childrenOf(parent);
+      const at = siblings.indexOf(part);
+      if ([siblings.slice(0, at).reverse(), siblings.slice(at + 1)].some((side) => goesOn(part, side, parent)))
+        return true;
+    }
+    return false;
+  }
+  function titlesControl(text, control) {
+    const box = text.getBoundingClientRect();
+    const others = seenTextNodes(control).filter((node) => hasWords(node.data) && !lineage(node).includes(text)).flatMap((node) => parentOf(node) ?? []).filter((other) => !isIconFont(other));
+    if (others.some(
+      (other) => lineage(text).includes(other) && displayOf(text) === "inline" && !control.querySelector("br")
+    ))
+      return false;
+    const look = (one) => ["font-size", "font-weight", "color"].map((name) => styleOf(one).getPropertyValue(name)).join();
+    const standsOut = lineage(text).some(headingLevel) || others.every((other) => look(other) !== look(text));
+    const isApart = (other) => {
+      const { top, bottom, left, right } = other.getBoundingClientRect();
+      return top >= box.bottom - 2 || bottom <= box.top + 2 || left - box.right > 24 || box.left - right > 24 || lineage(text).includes(other);
+    };
+    return others.every(isApart) && (standsOut || textOf(control).length > textOf(text).length + 8 && !/^(button|menuitem)$/.test(roleOf(control)));
+  }
+  function pressableAround(text) {
+    const line = lineage(text);
+    const edge = line.findIndex((above) => above.localName === "li" || isOutOfFlow(above) && linesOf(above).length > 1);
+    const own = edge < 0 || !line.slice(edge + 1).some((above) => above.matches("li, [role^=menuitem]")) ? line : line.slice(0, edge + 1);
+    const control = controlAround(text);
+    const pointer = cursorOf(text) === "pointer" ? own.find(startsPointer) ?? own.at(-1) : void 0;
+    if (!control || !own.includes(control)) return pointer ? listenerUnder(pointer, own) : null;
+    return pointer && lineage(pointer).includes(control) && textOf(pointer) !== textOf(control) ? pointer : control;
+  }
+  function listenerUnder(pointer, line) {
+    return !hasClickHandler(pointer) && line.slice(0, line.indexOf(pointer)).findLast(hasClickHandler) || pointer;
+  }
+
   // dom/secrets.js
   var blanks = [];
-  function tellingTexts(secrets) {
-    const telling = /* @__PURE__ */ new Set();
+  function textsWithSecrets(secrets) {
+    const withSecrets = /* @__PURE__ */ new Set();
     const texts = secrets.length && document.body ? textNodesIn(document.body) : [];
     const bare = (text) => squashed(text).replaceAll(" ", "");
     for (const line of Map.groupBy(texts, (node) => lineAround(parentOf(node) ?? document.body)).values()) {
@@ -2173,32 +2878,43 @@ var bundle = (() => {
           let end = 0;
           for (const [index, piece] of pieces.entries()) {
             end += piece.length;
-            if (end > at && end - piece.length < at + key.length) telling.add(line[index]);
+            if (end > at && end - piece.length < at + key.length) withSecrets.add(line[index]);
           }
         }
       }
     }
-    return telling;
+    return withSecrets;
   }
   function blankOut(secrets) {
     for (const blank of blanks) blank.cancel();
     const keys = secrets.map(squashed);
-    const tells = (text) => keys.some((key) => squashed(text).includes(key));
-    const texts = [...tellingTexts(secrets)].flatMap((node) => parentOf(node) ?? []);
+    const hasSecret = (text) => keys.some((key) => squashed(text).includes(key));
+    const texts = [...textsWithSecrets(secrets)].flatMap((node) => parentOf(node) ?? []);
     const fields = queryAll("input, textarea").filter(
-      (field) => isTextInput(field) && field.type !== "password" && tells(field.value)
+      (field) => isTextInput(field) && field.type !== "password" && hasSecret(field.value)
     );
     const grey = { filter: "contrast(0)", backgroundColor: "gray" };
-    const telling = /* @__PURE__ */ new Set([...texts, ...fields, ...secrets.flatMap(partPassages)]);
-    blanks = [...telling].map((element) => element.animate([grey, grey], { duration: 6e4 }));
+    const withSecrets = /* @__PURE__ */ new Set([...texts, ...fields, ...secrets.flatMap(elementsContainingText)]);
+    blanks = [...withSecrets].map((element) => element.animate([grey, grey], { duration: 6e4 }));
     return null;
   }
 
-  // dom/containers.js
-  var HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading]";
-  function isRow(element) {
-    return roleOf(element) === "row";
+  // input/events.js
+  function dispatchChange(element) {
+    element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+    element.dispatchEvent(new Event("change", { bubbles: true }));
   }
+  function setFiles(input, files) {
+    const transfer = new DataTransfer();
+    for (const { name, mimeType, buffer } of files) {
+      const bytes = Uint8Array.from(atob(buffer), (character) => character.charCodeAt(0));
+      transfer.items.add(new File([bytes], name, { type: mimeType }));
+    }
+    input.files = transfer.files;
+    dispatchChange(input);
+  }
+
+  // dom/containers.js
   function isItem(element) {
     return element.localName === "li" || /^(row|listitem|article|option|treeitem)$/.test(roleOf(element));
   }
@@ -2212,15 +2928,9 @@ var bundle = (() => {
     if (CELL_ROLES.has(roleOf(element)) || isControl(element)) return false;
     return sides.every((width) => Number.parseFloat(width) > 0) || style.boxShadow !== "none" || style.position === "fixed";
   }
-  var proseOf = memo(
-    (element) => linesOf(element, { instead: (part) => isControl(part) ? "" : void 0 }).filter(hasWords)
-  );
   function encloses(element, anchor) {
     if (!isContainer(element) && !isDrawnCard(element)) return false;
     return element.getElementsByTagName("*").length > 100 || textOf(element) !== textOf(anchor);
-  }
-  function shapeOf(element) {
-    return `${element.localName}.${element.classList[0] ?? ""}`;
   }
   function mirrors(branch, path) {
     if (branch.localName !== path[0].localName) return false;
@@ -2263,17 +2973,19 @@ var bundle = (() => {
     const isMirrored = (sharesClass || path.length > 1) && mirrors(branch, path);
     if (isMirrored && (linesOf(ours).length > 1 || elementsOf(ours).length > 1)) return true;
     if (isBeside) return isMirrored && path.length === 1 && elementsOf(common).length === 2 && !classes.length;
-    return !isOneRecord(fork) && !DIALOG_ROLES.has(roleOf(common)) && (isMirrored || liesPastNextTitle(ours, branch, common));
+    return !isOneRecord(fork) && !isDialog(common) && (isMirrored || liesPastNextTitle(ours, branch, common));
   }
-  function isWalledIn(fork, anchor) {
+  function isEnclosed(fork, anchor) {
     const { common, path, others } = fork;
-    const walls = path.filter((above) => isItem(above) || encloses(above, anchor));
-    if (!walls.length) return false;
+    const enclosures = path.filter((above) => isItem(above) || encloses(above, anchor));
+    if (!enclosures.length) return false;
     const isRecord = isOneRecord(fork);
-    if (!isRecord && !DIALOG_ROLES.has(roleOf(common))) return true;
+    if (!isRecord && !isDialog(common)) return true;
     const isFact = (item) => isRecord && !parentOf(item)?.querySelector(CONTROLS);
-    const hasPeer = (wall) => [common, ...others].some((other) => shapeOf(other) === shapeOf(wall) && (isItem(other) || encloses(other, anchor)));
-    return walls.some((wall) => isItem(wall) && !isFact(wall) || hasPeer(wall));
+    const hasPeer = (enclosure) => [common, ...others].some(
+      (other) => shapeOf(other) === shapeOf(enclosure) && (isItem(other) || encloses(other, anchor))
+    );
+    return enclosures.some((enclosure) => isItem(enclosure) && !isFact(enclosure) || hasPeer(enclosure));
   }
   function isOnAnotherLine(fork, says) {
     const { common, path, others } = fork;
@@ -2306,14 +3018,14 @@ var bundle = (() => {
     if (common.matches("html, body, main, [role=main]")) return false;
     const isTitle = holds(anchor, seenTextNodes(common).find((node) => hasWords(node.data)) ?? null);
     const isMarked = isContainer(common) || isDrawnCard(common);
-    if (DIALOG_ROLES.has(roleOf(common)) || isTitle && isMarked) return true;
+    if (isDialog(common) || isTitle && isMarked) return true;
     const isOwnCard = (above) => above.matches("section, article") || isDrawnCard(above) && proseOf(above).length > 1;
     return !hasRecords && !others.slice(0, -1).some(isOwnCard) && (isMarked || isTitle || rectOf(common).height < 320);
   }
   function sharesRow(anchor, element) {
     const [ours, theirs] = [closest(anchor, isRow), closest(element, isRow)];
     if (!ours || !theirs || ours === theirs) return false;
-    const cell = closest(anchor, (above) => CELL_ROLES.has(roleOf(above))) ?? ours;
+    const cell = cellAround(anchor) ?? ours;
     const [band, row] = [rectOf(cell), rectOf(theirs)];
     if (row.top < band.top - 3 || row.bottom > band.bottom + 3) return false;
     if (parentOf(ours) === parentOf(theirs)) return true;
@@ -2330,7 +3042,7 @@ var bundle = (() => {
     const [path, others] = [ours, theirs].map((line) => line.slice(0, line.indexOf(common)).reverse());
     const fork = { common, path, others, element };
     if (path.some(isItem) && others.some(isItem)) return false;
-    if (isWalledIn(fork, anchor) || isOnAnotherLine(fork, says)) return false;
+    if (isEnclosed(fork, anchor) || isOnAnotherLine(fork, says)) return false;
     const above = others.slice(0, -1);
     const records = above.filter((one) => isItem(one) && (isRow(one) || proseOf(one).length));
     if (records.length && isLooseCode) return false;
@@ -2384,7 +3096,6 @@ var bundle = (() => {
   }
 
   // tables/markup.js
-  var ANY_TABLE = "table, [role=table], [role=grid], [role=treegrid]";
   function isTableRow(element) {
     return element.localName === "tr" || element.getAttribute("role") === "row";
   }
@@ -2409,7 +3120,7 @@ var bundle = (() => {
     }
     return into;
   }
-  function withStandIns(row, marked) {
+  function withPlaceholders(row, marked) {
     const children = elementsOf(row);
     if (children.length <= marked.length || marked[0].hasAttribute("aria-colindex")) return marked;
     if (marked.some((cell) => parentOf(cell) !== row)) return marked;
@@ -2422,7 +3133,7 @@ var bundle = (() => {
   }
   var cellsOf = memo((row) => {
     const marked = partsOutsideCells(row, isTableCell);
-    const cells = (marked.length ? withStandIns(row, marked) : elementsOf(row)).filter(
+    const cells = (marked.length ? withPlaceholders(row, marked) : elementsOf(row)).filter(
       (cell) => displayOf(cell) !== "none"
     );
     const isPlaced = row.localName !== "tr" && cells.every((cell) => positionOf(cell) === "absolute");
@@ -2462,9 +3173,9 @@ var bundle = (() => {
     const [across, down] = isNative ? [cell.colSpan, cell.rowSpan || Number.POSITIVE_INFINITY] : [1, 1];
     return [Number(cell.getAttribute("aria-colspan")) || across, Number(cell.getAttribute("aria-rowspan")) || down];
   }
-  function cellsByColumn(rows, hanging) {
+  function cellsByColumn(rows, rowSpans) {
     const cells = [];
-    for (const { cell, column: column2 } of hanging) cells[column2] = cell;
+    for (const { cell, column: column2 } of rowSpans) cells[column2] = cell;
     let column = 0;
     for (const row of rows) {
       for (const cell of cellsOf(row)) {
@@ -2473,7 +3184,7 @@ var bundle = (() => {
         const [across, down] = spansOf(cell);
         for (const end = column + across; column < end; column++) {
           cells[column] = cell;
-          if (down > 1) hanging.push({ cell, column, last: placeInGroup(row) + down - 1, group: parentOf(row) });
+          if (down > 1) rowSpans.push({ cell, column, last: placeInGroup(row) + down - 1, group: parentOf(row) });
         }
       }
     }
@@ -2500,12 +3211,23 @@ var bundle = (() => {
     }
     if (!rows.some((row) => row.querySelector("[rowspan], [aria-rowspan]")))
       return lines.map((parts) => new LineOnItsOwn(parts));
-    let hanging = [];
+    let rowSpans = [];
     return lines.map((parts) => {
       const [row] = parts;
-      hanging = hanging.filter(({ group, last }) => group === parentOf(row) && placeInGroup(row) <= last);
-      return { row, cells: cellsByColumn(parts, hanging) };
+      rowSpans = rowSpans.filter(({ group, last }) => group === parentOf(row) && placeInGroup(row) <= last);
+      return { row, cells: cellsByColumn(parts, rowSpans) };
     });
+  }
+  function startsWithPlainHeader(rows) {
+    if (rows.length < 2 || cellsOf(rows[0]).length < 2) return false;
+    const look = (row) => {
+      const cell = cellsOf(row).at(-1) ?? row;
+      const { fontWeight } = styleOf(cell.querySelector("b, strong") ?? cell);
+      return [fontWeight, styleOf(cell).backgroundColor, styleOf(row).backgroundColor].join();
+    };
+    const hasFigures = cellsOf(rows[0]).some((cell) => /^[\s\p{Sc}-]*\d[\d\s.,%]*$/u.test(cell.textContent ?? ""));
+    const isSure = rows.length > 2 || look(rows[0]).split(",")[0] !== look(rows[1]).split(",")[0];
+    return !hasFigures && isSure && rows.slice(1, 4).every((row) => look(row) !== look(rows[0]));
   }
 
   // tables/cells.js
@@ -2525,10 +3247,10 @@ var bundle = (() => {
     if (!elementsOf(cell).length) return withoutGlyphs(linesOf(cell, { anyColumn: true }).join(" "));
     let toggle = "";
     const instead = (part) => {
-      const field = fieldOfFace(part) ?? (part.matches(FIELDS) ? part : null);
+      const field = fieldOfVisual(part) ?? (part.matches(FIELDS) ? part : null);
       if (!field) return part.firstChild && isIconFont(part) && iconText(part) ? "" : void 0;
-      const isDrawnElsewhere = field === part && fieldOfFace(faceOf(field)) === field;
-      if (isDrawnElsewhere || !isSeen(faceOf(field))) return "";
+      const isDrawnElsewhere = field === part && fieldOfVisual(visualOf(field)) === field;
+      if (isDrawnElsewhere || !isSeen(visualOf(field))) return "";
       if (!TOGGLE_ROLES.has(roleOf(field))) return isPassword(field) ? "" : ` ${valueIn(field) ?? ""} `;
       toggle = valueIn(field) ?? "";
       return void 0;
@@ -2540,8 +3262,8 @@ var bundle = (() => {
   }
   function headerText(cell) {
     if (isCollapsed(cell)) return "";
-    const isGadget = (part) => part !== cell && (part.matches("select, [role=combobox]") || isIconFont(part) || cell.localName !== "th" && isHeaderCell(part));
-    const text = linesOf(cell, { anyColumn: true, instead: (part) => isGadget(part) ? "" : void 0 }).join(" ");
+    const isDecoration = (part) => part !== cell && (part.matches("select, [role=combobox]") || isIconFont(part) || cell.localName !== "th" && isHeaderCell(part));
+    const text = linesOf(cell, { anyColumn: true, instead: (part) => isDecoration(part) ? "" : void 0 }).join(" ");
     const plain = collapse(text.replace(/[\p{Co}▲▼△▽↑↓⇅↕▴▾]/gu, ""));
     if (hasWords(plain) || cell.querySelector(FIELDS)) return plain;
     return plain || iconWordsIn(cell) || (isSeen(cell) ? collapse(cell.getAttribute("title") ?? "") : "");
@@ -2551,6 +3273,104 @@ var bundle = (() => {
     const link = [...drawnPartsOf(element), element.closest("a")].find(isReal);
     return link instanceof HTMLAnchorElement ? link.href : "";
   }
+  var NO_DATA = new RegExp(`^${anyOf("no_data")}[.。!！]?$`, "i");
+  var SAYS_LOADING = wholeText("loading");
+
+  // tables/empty-lists.js
+  function isBareList(element) {
+    return /^(list|feed)$/.test(roleOf(element)) && !element.firstElementChild && !isGone(element) && !textOf(element);
+  }
+  function isEmptyList(element) {
+    if (element.childElementCount > 1) return false;
+    return isBareList(element) || linesOf(element).length === 1 && NO_DATA.test(textOf(element));
+  }
+  function contentAfter(part) {
+    const isHeading = (one) => headingLevel(one) || one.querySelector("h1, h2, h3, h4, h5, h6");
+    const content = [];
+    for (const branch of lineage(part, 5)) {
+      const siblings = elementsOf(parentOf(branch) ?? branch);
+      for (const next of siblings.slice(siblings.indexOf(branch) + 1).filter(isSeen)) {
+        if (headingLevel(next)) return content;
+        if ([next, ...queryAll("*", next)].some((one) => one.matches("canvas, iframe"))) content.push("", "");
+        content.push(...linesWithout(next, isControl));
+      }
+      if (siblings.slice(0, siblings.indexOf(branch)).some(isHeading)) break;
+    }
+    return content;
+  }
+  function emptyLists() {
+    const notices = textNodesIn(document.documentElement).filter(({ data }) => data.length < 200 && NO_DATA.test(collapse(data))).flatMap((node) => parentOf(node) ?? []).filter((notice) => isSeen(notice) && isEmptyList(notice) && contentAfter(notice).length < 2);
+    const isTitled = (list) => nameOf(list) || list.previousElementSibling && headingLevel(list.previousElementSibling);
+    const bare = queryAll("ul, ol, [role=list], [role=feed]").filter(
+      (list) => isBareList(list) && isTitled(list) && !contentAfter(list).length
+    );
+    return [...notices, ...bare].filter(
+      (one) => !closest(one, (above) => isControl(above) || above.matches(`${TABLES}, nav, [aria-busy=true]`))
+    );
+  }
+
+  // locate/colon-captions.js
+  var OPENING_CAPTION = /^[^\d\s:：/][^:：/]{0,30}(：|:(\s|$))/;
+  function runsIn(element) {
+    const runs = [[]];
+    for (const node of childrenOf(element)) {
+      if (node instanceof HTMLBRElement) runs.push([]);
+      else if (node instanceof Element ? isSeen(node) : node instanceof Text && node.data.trim()) runs.at(-1)?.push(node);
+    }
+    return runs;
+  }
+  function valuesAfterBareCaption(name) {
+    const isWhole = wholeName(name);
+    return elementsContainingText(name.replace(/\s*[:：]\s*$/, "") || name).filter((holder) => isSeen(holder) && !isFragment(holder)).flatMap(runsIn).flatMap(
+      ([caption, value, ...rest]) => caption instanceof Text && /[:：]\s*$/.test(caption.data) && isWhole(caption.data) && value instanceof Element && !rest.length && !fieldsIn(value).length ? [value] : []
+    );
+  }
+  function mayBeNextRecord(caption, after) {
+    const branch = lineage(caption).find((above) => parentOf(above) === parentOf(after));
+    if (!branch || holds(after, caption) || after.matches("dd, td")) return false;
+    const text = textOf(after);
+    const isAlike = branch.localName === after.localName && branch.className === after.className;
+    const opening = OPENING_CAPTION.exec(text);
+    if (opening && (isAlike || opening[0] === text)) return true;
+    const last = queryAll("*", branch).at(-1);
+    const endsInEmptySlot = last?.matches("span, b, strong, em, a, div") && !last.textContent && displayOf(last) !== "none" && !isSeen(last);
+    return Boolean(endsInEmptySlot) && !onSameLine(inkOf(caption), rectOf(after));
+  }
+
+  // tables/box-grids.js
+  function linesUpWith(row, headers) {
+    const cells = elementsOf(row).filter((cell) => rectOf(cell).width > 0);
+    const startsLevel = (a, b) => Math.abs(rectOf(a).left - rectOf(b).left) < 4;
+    const places = new Set(cells.map((cell) => headers.find((header) => startsLevel(header, cell))));
+    return places.size > 1 && places.size === cells.length && places.size >= headers.length / 2 && !places.has(void 0) && cells.every((cell) => onSameLine(rectOf(cell), rectOf(cells[0])));
+  }
+  function rowsBeside(row) {
+    return inDrawnOrder(elementsOf(parentOf(row) ?? row).filter((one) => !isGone(one) && rectOf(one).height > 1));
+  }
+  function drawnBodyUnder({ head, headRows }) {
+    if (!isRendered(head)) return {};
+    const headers = headRows.flatMap(cellsOf);
+    const seam = rectOf(headRows[headRows.length - 1]).bottom;
+    for (const branch of lineage(head, 4)) {
+      const body = branch.nextElementSibling;
+      if (!body || Math.abs(rectOf(body).top - seam) > 24) continue;
+      const row = drawnPartsOf(body).find((part) => linesUpWith(part, headers));
+      if (row) return { body, bodyRows: rowsBeside(row) };
+    }
+    return {};
+  }
+  var gridOfBoxes = memo((list) => {
+    const first = elementsOf(list).find((child) => !isGone(child) && child.childElementCount > 1);
+    const rows = first ? rowsBeside(first) : [];
+    const sample = rows.slice(0, 4);
+    if (!first || !sample.every((row) => linesUpWith(row, cellsOf(first)))) return null;
+    const grid = { head: list, body: list, footRows: [], copies: [], frozenParts: [] };
+    const before = lineage(list, 3).find((branch) => branch.previousElementSibling)?.previousElementSibling;
+    const parts = before && rectOf(before).height < 100 ? [before, ...drawnPartsOf(before)] : [];
+    const header = parts.find((part) => linesUpWith(part, cellsOf(first)));
+    if (header) return { ...grid, head: header, headRows: [header], bodyRows: rows };
+    return startsWithPlainHeader(rows) ? { ...grid, headRows: rows.slice(0, 1), bodyRows: rows.slice(1) } : null;
+  });
 
   // tables/columns.js
   var EDGE_SLACK = 4;
@@ -2648,6 +3468,31 @@ var bundle = (() => {
     }
     return placed;
   }
+  function headersCalled(headers, wanted) {
+    const test = wholeName(wanted);
+    const tries = [
+      headers.filter((header) => header === wanted),
+      headers.filter(test),
+      headers.filter((header) => test(header.split(" / ").at(-1) ?? ""))
+    ];
+    return tries.find((found) => found.length) ?? [];
+  }
+
+  // tables/row-panes.js
+  function topOfPane(pane) {
+    return pane === document.scrollingElement ? 0 : rectOf(pane).top;
+  }
+  function paneOfRows(table, row) {
+    const pane = paneOf(row);
+    const wrapper = lineage(table, 3).findLast((above) => rectOf(above).height < rectOf(table).height + 120);
+    if (!wrapper || pane && pane !== document.scrollingElement && holds(wrapper, pane)) return pane;
+    const isScrollBar = (part) => rectOf(part).width < 30 && rectOf(part).height > 60 && part.scrollHeight > part.clientHeight + 2 && /auto|scroll/.test(styleOf(part).overflowY);
+    return drawnPartsOf(wrapper, (part) => isTableRow(part) || part.localName === "tbody").find(isScrollBar) ?? pane;
+  }
+  function windowOn(part, other) {
+    const own = lineage(part).filter((above) => !holds(above, other));
+    return rectOf(own.findLast((above) => styleOf(above).overflowY !== "visible") ?? part);
+  }
 
   // tables/frozen-columns.js
   var WIDEST_JOINT = 6;
@@ -2657,7 +3502,7 @@ var bundle = (() => {
   function standsAlone(grid, other) {
     const [ours, theirs] = [nameOf(grid.body), nameOf(other.body)];
     const branch = ownBranchesOf(grid, other).at(-1) ?? grid.body;
-    const outside = linesOf(branch, { instead: (part) => part.matches(ANY_TABLE) ? "" : void 0 });
+    const outside = linesWithout(branch, (part) => part.matches(TABLES));
     return outside.length > 0 || ours !== "" && theirs !== "" && ours !== theirs;
   }
   function haveLevelRows(grid, other) {
@@ -2665,8 +3510,8 @@ var bundle = (() => {
     const areLevel = (topOf) => ours.every((row, at) => Math.abs(topOf(row) - topOf(theirs[at])) < rowBox(row).height / 3);
     return ours.length === theirs.length && (areLevel((row) => rowBox(row).top) || areLevel(depthOf));
   }
-  function isWingOf(grid, other) {
-    if (!other.headRows.length || !areCloseKin(grid.body, other.body) || !isSeen(grid.head) || !isSeen(other.head))
+  function isFrozenPartOf(grid, other) {
+    if (!other.headRows.length || !areNearInTree(grid.body, other.body) || !isSeen(grid.head) || !isSeen(other.head))
       return false;
     const [ours, theirs] = [windowOn(grid.head, other.head), windowOn(other.head, grid.head)];
     const joint = Math.min(Math.abs(ours.left - theirs.right), Math.abs(ours.right - theirs.left));
@@ -2674,7 +3519,7 @@ var bundle = (() => {
     return scrolls && joint < WIDEST_JOINT && Math.abs(ours.top - theirs.top) < WIDEST_JOINT && haveLevelRows(grid, other) && !standsAlone(grid, other) && !standsAlone(other, grid);
   }
   function sideBySide(grid) {
-    return [grid, ...grid.wings].sort((a, b) => windowOn(a.head, b.head).left - windowOn(b.head, a.head).left);
+    return [grid, ...grid.frozenParts].sort((a, b) => windowOn(a.head, b.head).left - windowOn(b.head, a.head).left);
   }
   function widestFirst(all) {
     return all.toSorted((a, b) => rectOf(b.head).width - rectOf(a.head).width);
@@ -2711,54 +3556,36 @@ var bundle = (() => {
   function isHeadOrFilter(row) {
     return isHeadRow(row) || row.querySelector("input:not([type=checkbox]), select") !== null;
   }
-  function startsWithPlainHeader(rows) {
-    if (rows.length < 2 || cellsOf(rows[0]).length < 2) return false;
-    const look = (row) => {
-      const cell = cellsOf(row).at(-1) ?? row;
-      const { fontWeight } = styleOf(cell.querySelector("b, strong") ?? cell);
-      return [fontWeight, styleOf(cell).backgroundColor, styleOf(row).backgroundColor].join();
-    };
-    const hasFigures = cellsOf(rows[0]).some((cell) => /^[\s\p{Sc}-]*\d[\d\s.,%]*$/u.test(cell.textContent ?? ""));
-    const isSure = rows.length > 2 || look(rows[0]).split(",")[0] !== look(rows[1]).split(",")[0];
-    return !hasFigures && isSure && rows.slice(1, 4).every((row) => look(row) !== look(rows[0]));
-  }
   function gridOfElement(table) {
     const rows = rowsOf(table);
     const headRows = rows.length ? headRowsAmong(rows) : [];
     const isFoot = (row) => parentOf(row)?.localName === "tfoot";
     const rest = rows.filter((row) => !headRows.includes(row));
     const bodyRows = rest.filter((row) => !isFoot(row));
-    return { head: table, body: table, headRows, bodyRows, footRows: rest.filter(isFoot), copies: [], wings: [] };
-  }
-  function windowOn(part, other) {
-    const own = lineage(part).filter((above) => !holds(above, other));
-    return rectOf(own.findLast((above) => styleOf(above).overflowY !== "visible") ?? part);
-  }
-  function areCloseKin(one, other) {
-    return lineage(one, 7).some((above) => lineage(other, 9).includes(above)) && !holds(one, other) && !holds(other, one);
+    return { head: table, body: table, headRows, bodyRows, footRows: rest.filter(isFoot), copies: [], frozenParts: [] };
   }
   function isRightUnder(upper, lower) {
     const [above, below] = [windowOn(upper, lower), windowOn(lower, upper)];
     const isInLine = Math.min(Math.abs(above.left - below.left), Math.abs(above.right - below.right)) < WIDEST_SEAM;
     const touches = isInLine && Math.abs(below.top - above.bottom) < WIDEST_SEAM;
-    return touches && areCloseKin(upper, lower) && !hasWordsBetween(upper, lower);
+    return touches && areNearInTree(upper, lower) && !hasWordsBetween(upper, lower);
   }
   function hasWordsBetween(upper, lower) {
     const branch = lineage(upper).findLast((above) => !holds(above, lower));
     let node = branch?.nextSibling;
     for (; node && !(node instanceof Element && holds(node, lower)); node = node.nextSibling) {
-      const words = node instanceof Element ? !node.querySelector(ANY_TABLE) && textOf(node) : node instanceof Text && node.data.trim();
+      const words = node instanceof Element ? !node.querySelector(TABLES) && textOf(node) : node instanceof Text && node.data.trim();
       if (words) return true;
     }
     return false;
   }
   function isBodyOf(header, other) {
     if (!isRendered(header.head))
-      return !isRendered(other.body) && !other.headRows.length && areCloseKin(header.head, other.body);
+      return !isRendered(other.body) && !other.headRows.length && areNearInTree(header.head, other.body);
     if (!isRendered(other.body)) return false;
     const wordsOf = (grid) => grid.headRows.map((row) => squashed(row.textContent ?? "")).join("");
     const fits = wordsOf(other) === wordsOf(header) || other.headRows.every((row) => !cellsOf(row).some(headerText));
-    const isOverlaid = liesOver(header.head, other.head) && areCloseKin(header.head, other.head);
+    const isOverlaid = liesOver(header.head, other.head) && areNearInTree(header.head, other.head);
     return fits && (isOverlaid && other.bodyRows.length > 0 || isRightUnder(header.head, other.body));
   }
   function liesOver(one, other) {
@@ -2778,7 +3605,7 @@ var bundle = (() => {
     return footer ? [body, footer] : [body];
   }
   function isCopyOf(grid, other) {
-    if (!isRendered(grid.body) || !isRendered(other.body) || !areCloseKin(grid.body, other.body)) return false;
+    if (!isRendered(grid.body) || !isRendered(other.body) || !areNearInTree(grid.body, other.body)) return false;
     if (styleOf(grid.body).visibility !== styleOf(other.body).visibility) return false;
     const theirs = windowOn(other.head, grid.head);
     return [grid.head, grid.body].some((part) => {
@@ -2788,7 +3615,7 @@ var bundle = (() => {
     });
   }
   function isPartOfGrid(table) {
-    const around = closest(parentOf(table), (above) => above.matches(ANY_TABLE) || isTableCell(above));
+    const around = closest(parentOf(table), (above) => above.matches(TABLES) || isTableCell(above));
     return around !== null && !isTableCell(around) && !wrapsTables(around);
   }
   var wrapsTables = memo((grid) => {
@@ -2796,7 +3623,7 @@ var bundle = (() => {
     return !isNative(grid) && partsOutsideCells(grid, isNative).length > 1;
   });
   var grids = memo(() => {
-    const all = queryAll(ANY_TABLE).filter((table) => !isPartOfGrid(table) && !wrapsTables(table)).map(gridOfElement);
+    const all = queryAll(TABLES).filter((table) => !isPartOfGrid(table) && !wrapsTables(table)).map(gridOfElement);
     const taken = /* @__PURE__ */ new Set();
     const after = (at) => all.slice(at + 1, at + 12).filter((grid) => !taken.has(grid));
     all.forEach((grid, at) => {
@@ -2815,8 +3642,8 @@ var bundle = (() => {
       if (taken.has(grid) || !grid.headRows.length) continue;
       const at = all.indexOf(grid);
       const near = all.slice(Math.max(0, at - 6), at + 7).filter((other) => other !== grid && !taken.has(other));
-      grid.wings = near.filter((other) => !other.wings.length && isWingOf(grid, other));
-      for (const wing of grid.wings) taken.add(wing);
+      grid.frozenParts = near.filter((other) => !other.frozenParts.length && isFrozenPartOf(grid, other));
+      for (const frozenPart of grid.frozenParts) taken.add(frozenPart);
     }
     return all.filter(
       (grid) => !taken.has(grid) && (grid.headRows.length || grid.bodyRows.length || isEmptied(grid.body))
@@ -2832,501 +3659,16 @@ var bundle = (() => {
     return sideBySide(grid).flatMap(columnsOf).map((column) => column.header);
   }
 
-  // tables/box-grids.js
-  function linesUpWith(row, headers) {
-    const cells = elementsOf(row).filter((cell) => rectOf(cell).width > 0);
-    const startsLevel = (a, b) => Math.abs(rectOf(a).left - rectOf(b).left) < 4;
-    const places = new Set(cells.map((cell) => headers.find((header) => startsLevel(header, cell))));
-    return places.size > 1 && places.size === cells.length && places.size >= headers.length / 2 && !places.has(void 0) && cells.every((cell) => onSameLine(rectOf(cell), rectOf(cells[0])));
-  }
-  function rowsBeside(row) {
-    return inDrawnOrder(elementsOf(parentOf(row) ?? row).filter((one) => !isGone(one) && rectOf(one).height > 1));
-  }
-  function drawnBodyUnder({ head, headRows }) {
-    if (!isRendered(head)) return {};
-    const headers = headRows.flatMap(cellsOf);
-    const seam = rectOf(headRows[headRows.length - 1]).bottom;
-    for (const branch of lineage(head, 4)) {
-      const body = branch.nextElementSibling;
-      if (!body || Math.abs(rectOf(body).top - seam) > 24) continue;
-      const row = drawnPartsOf(body).find((part) => linesUpWith(part, headers));
-      if (row) return { body, bodyRows: rowsBeside(row) };
-    }
-    return {};
-  }
-  var gridOfBoxes = memo((list) => {
-    const first = elementsOf(list).find((child) => !isGone(child) && child.childElementCount > 1);
-    const rows = first ? rowsBeside(first) : [];
-    const sample = rows.slice(0, 4);
-    if (!first || !sample.every((row) => linesUpWith(row, cellsOf(first)))) return null;
-    const grid = { head: list, body: list, footRows: [], copies: [], wings: [] };
-    const before = lineage(list, 3).find((branch) => branch.previousElementSibling)?.previousElementSibling;
-    const parts = before && rectOf(before).height < 100 ? [before, ...drawnPartsOf(before)] : [];
-    const header = parts.find((part) => linesUpWith(part, cellsOf(first)));
-    if (header) return { ...grid, head: header, headRows: [header], bodyRows: rows };
-    return startsWithPlainHeader(rows) ? { ...grid, headRows: rows.slice(0, 1), bodyRows: rows.slice(1) } : null;
-  });
-
-  // tables/cards.js
-  function kindOf(element) {
-    return `${element.localName}.${element.classList[0] ?? ""}`;
-  }
-  var kindsOfCardsRead = /* @__PURE__ */ new Set();
-  function kindInList(card) {
-    return `${lineage(card).map(kindOf)} ${buildOf(card)}`;
-  }
-  function buildOf(card) {
-    return [card, ...elementsOf(card)].map((part) => part.localName).join();
-  }
-  var cardsIn = memo((list) => {
-    const children = elementsOf(list).filter((child) => isSeen(child) && textOf(child));
-    const family = [...Map.groupBy(children, kindOf).values()].reduce((a, b) => b.length > a.length ? b : a, []);
-    const [kinds, builds] = [new Set(family.map(kindOf)), new Set(family.map(buildOf))];
-    const names = [...family[0]?.classList ?? []];
-    const isKin = (child) => kinds.has(kindOf(child)) || child.localName === family[0].localName && names.some((name) => child.classList.contains(name)) || /^(listitem|article)$/.test(roleOf(child)) || builds.has(buildOf(child)) && child.childElementCount > 1;
-    const cards = children.filter(isKin);
-    return cards.length && styleOf(cards[0]).position === "absolute" ? inDrawnOrder(cards) : cards;
-  });
-  function cardLists() {
-    const lists = queryAll("*", document.documentElement).filter((list) => {
-      const only = list.childElementCount === 1 ? list.firstElementChild : null;
-      const isDeclared = /^(list|feed)$/.test(roleOf(list)) || only && kindsOfCardsRead.has(kindInList(only));
-      if (list.childElementCount < (isDeclared ? 1 : 2) || list.closest(`${ANY_TABLE}, nav, select`) || !isSeen(list))
-        return false;
-      const cards = cardsIn(list);
-      if (isDeclared) return cards.length > 0 && !list.querySelector(ANY_TABLE);
-      const shapes = new Set(cards.map((card) => kindOf(elementsOf(card)[0] ?? card)));
-      const hasOwnList = (card) => card.querySelector(`${ANY_TABLE}, form label`) || linesOf(card).length > 30;
-      return cards.length > 1 && shapes.size <= 2 && (gridOfBoxes(list) || cards.filter((card) => partsOf(card).length > 1).length > cards.length / 2) && !cards.some(hasOwnList);
-    });
-    const isWrapper = (list) => lists.some(
-      (inner) => inner !== list && holds(list, inner) && cardsIn(inner).length > cardsIn(list).length && partsOf(cardsIn(inner)[0]).length > 1 && cardsIn(list).length < 3
-    );
-    return outermost(lists.filter((list) => !isWrapper(list)));
-  }
-  function partsOf(card) {
-    const parents = seenTextNodes(card).filter((node) => hasWords(node.data)).flatMap((node) => parentOf(node) ?? []);
-    const whole = parents.map(
-      (part) => closest(part, (above) => holds(card, above) && above.matches("dd, dt, h1, h2, h3, h4, h5, h6")) ?? (isFragment(part) && holds(card, lineAround(part)) ? lineAround(part) : part)
-    );
-    return [...new Set(whole)].filter(
-      (part, _, all) => !all.some((other) => other !== part && other !== card && holds(other, part))
-    );
-  }
-  function fieldsOfCard(card) {
-    const parts = partsOf(card);
-    const fields = [];
-    for (let at = 0; at < parts.length; at++) {
-      const part = parts[at];
-      const text = part === card ? linesOf(card, { instead: (one) => one !== card && parts.includes(one) ? "" : void 0 }).join(" ") : textOf(part);
-      const inline = /^([^\d:：]{1,24})(?:: |：)\s*(.+)$/.exec(text);
-      if ((part.matches("dt") || /[:：]$/.test(text)) && parts[at + 1] && !parts[at + 1].matches("dt")) {
-        const header = text.replace(/\s*[:：]$/, "");
-        fields.push({ key: header, header, text: textOf(parts[++at]), part: parts[at] });
-      } else if (inline && !headingLevel(part)) fields.push({ key: inline[1], header: inline[1], text: inline[2], part });
-      else {
-        const key = lineage(part).slice(0, lineage(part).indexOf(card)).map(kindOf).join(" ");
-        fields.push({ key, header: headingLevel(part) ? "title" : "", text, part });
-      }
-    }
-    return fields.map((field, at) => ({
-      ...field,
-      key: `${field.key} ${fields.slice(0, at).filter(({ key }) => key === field.key).length}`
-    }));
-  }
-  function readCards(cards, withLinks) {
-    if (cards.length) kindsOfCardsRead.add(kindInList(cards[0].row));
-    const records = cards.map(({ row }) => fieldsOfCard(row));
-    const headers = new Map(records.flat().map(({ key, header }) => [key, header]));
-    const rows = records.map((fields, at) => {
-      const inOrder = [...headers.keys()].map((key) => fields.find((field) => field.key === key));
-      const isLoading = fields.every(({ text }) => SAYS_LOADING.test(text));
-      return {
-        row: cards[at].row,
-        kind: (
-          /** @type {import("./rows.js").RowKind} */
-          !fields.length ? "blank" : isLoading ? "loading" : "data"
-        ),
-        texts: inOrder.map((field) => field?.text ?? ""),
-        links: withLinks ? inOrder.map((field) => field ? linkIn(field.part) : "") : []
-      };
-    });
-    return { columns: [...headers].map(([key, header]) => ({ key, header })), rows };
-  }
-
-  // tables/rows.js
-  var NO_DATA = new RegExp(
-    "^(no (data|rows|results?|records?|items?|entries|matching)\\b.*|no .* (found|yet)|nothing (found|to show).*|(暂无|没有|无|未找到|未查询到).{0,8}(数据|记录|结果|内容))[.。!！]?$",
-    "i"
-  );
-  var SAYS_LOADING = /^((loading|please wait)\b.{0,20}(…|\.\.\.)|loading|.{0,4}(加载中|正在加载).{0,8})$/i;
-  function gridAt(table) {
-    return gridOf(table) ?? gridOfBoxes(table);
-  }
-  function isPinnedRow(row, table, pane) {
-    const holder = closest(row, (above) => above === pane || above === table || positionOf(above) === "sticky");
-    return holder !== pane && holder !== table || !holds(pane, row);
-  }
-  var drawnLines = memo((table) => {
-    const grid = gridAt(table);
-    if (!grid)
-      return {
-        lines: (isEmptyList(table) ? [] : cardsIn(table)).map((row) => ({ row, cells: [] })),
-        above: [],
-        below: []
-      };
-    const rows = grid.bodyRows;
-    const groups = [...Map.groupBy(rows, parentOf).values()].sort((a, b) => b.length - a.length);
-    const pane = groups.length > 1 && rows[0].localName !== "tr" ? paneOf(groups[0][0]) : null;
-    const isPinned2 = (row) => pane !== null && isPinnedRow(row, table, pane);
-    const pinned2 = new Set(pane && !isPinned2(groups[0][0]) ? groups.filter(([row]) => isPinned2(row)).flat() : []);
-    const middle = pane ? pane.getBoundingClientRect().top + pane.clientHeight / 2 : 0;
-    const above = [...pinned2].filter((row) => rowBox(row).top < middle);
-    const below = [...pinned2].filter((row) => !above.includes(row));
-    const lines = layOut(rows.filter((row) => !pinned2.has(row)));
-    return { lines, above: layOut(above), below: [...layOut(below), ...layOut(grid.footRows)] };
-  });
-  function kindOfRow(cells, texts, headers) {
-    const speakers = new Set(cells.filter((_, column) => texts[column]));
-    if (!speakers.size) return "blank";
-    const width = Math.max(headers.length, cells.length);
-    if (texts.every((text) => !text || SAYS_LOADING.test(text)) && (width > 1 || /…|\.\.\./.test(texts[0])))
-      return "loading";
-    if (width > 1 && headers.some(Boolean) && headers.every((header, column) => header === (texts[column] ?? "")))
-      return "notice";
-    const [speaker] = speakers;
-    if (speakers.size > 1 || !speaker) return "data";
-    const span = cells.filter((cell) => cell === speaker).length;
-    const isAlone = cells.every((cell) => cell === speaker);
-    if (isAlone && NO_DATA.test(texts[cells.indexOf(speaker)])) return "notice";
-    const coversAll = headers.every((header, column) => !header || cells[column] === speaker) && span > width / 2;
-    const leads = cells[0] === speaker && span >= width - 1 && (span > 2 || isHeaderCell(speaker));
-    return span > 1 && (coversAll || leads) || width > 1 && isAlone && isHeaderCell(speaker) ? "banner" : "data";
-  }
-  var linesInWings = memo((grid) => {
-    const theirs = grid.wings.map((wing) => layOut([...wing.bodyRows, ...wing.footRows]));
-    return new Map([...grid.bodyRows, ...grid.footRows].map((row, at) => [row, theirs.map((lines) => lines[at])]));
-  });
-  function cellsAcross(grid, line) {
-    if (!grid.wings.length) return Array.from(underHeaders(grid, line));
-    return sideBySide(grid).flatMap((part) => {
-      const own = part === grid ? line : linesInWings(grid).get(line.row)?.[grid.wings.indexOf(part)];
-      const cells = own ? underHeaders(part, own) : [];
-      return columnsOf(part).map((_, at) => cells[at]);
-    });
-  }
-  function readLine(grid, line, headers, withLinks) {
-    const cells = cellsAcross(grid, line);
-    const links = [];
-    const texts = cells.map((cell, column) => {
-      let [source, text] = [cell, cell ? cellText(cell, !!headers[column]) : ""];
-      for (const copy of text || !grid.copies.length ? [] : copiesOfCell(grid, line, column)) {
-        if (!text) [source, text] = [copy, cellText(copy, !!headers[column])];
-      }
-      if (withLinks) links.push(source ? linkIn(source) : "");
-      return text;
-    });
-    return { row: line.row, kind: kindOfRow(cells, texts, headers), texts, links };
-  }
-  function readSheet(table, lines, withLinks) {
-    const grid = gridAt(table);
-    if (!grid) return readCards(lines, withLinks);
-    const columns = sideBySide(grid).flatMap(columnsOf);
-    const headers = columns.map((column) => column.header);
-    const rows = lines.map((line) => readLine(grid, line, headers, withLinks));
-    const width = rows.reduce((most, row) => Math.max(most, row.kind === "data" ? row.texts.length : 0), columns.length);
-    return { columns: Array.from({ length: width }, (_, at) => columns[at] ?? { header: "" }), rows };
-  }
-
-  // tables/empty-lists.js
-  function isBareList(element) {
-    return /^(list|feed)$/.test(roleOf(element)) && !element.firstElementChild && !isGone(element) && !textOf(element);
-  }
-  function isEmptyList(element) {
-    if (element.childElementCount > 1) return false;
-    return isBareList(element) || linesOf(element).length === 1 && NO_DATA.test(textOf(element));
-  }
-  function contentAfter(part) {
-    const isHeading = (one) => headingLevel(one) || one.querySelector("h1, h2, h3, h4, h5, h6");
-    const content = [];
-    for (const branch of lineage(part, 5)) {
-      const siblings = elementsOf(parentOf(branch) ?? branch);
-      for (const next of siblings.slice(siblings.indexOf(branch) + 1).filter(isSeen)) {
-        if (headingLevel(next)) return content;
-        if ([next, ...queryAll("*", next)].some((one) => one.matches("canvas, iframe"))) content.push("", "");
-        content.push(...linesOf(next, { instead: (one) => isControl(one) ? "" : void 0 }));
-      }
-      if (siblings.slice(0, siblings.indexOf(branch)).some(isHeading)) break;
-    }
-    return content;
-  }
-  function emptyLists() {
-    const notices = textNodesIn(document.documentElement).filter(({ data }) => data.length < 200 && NO_DATA.test(collapse(data))).flatMap((node) => parentOf(node) ?? []).filter((notice) => isSeen(notice) && isEmptyList(notice) && contentAfter(notice).length < 2);
-    const isTitled = (list) => nameOf(list) || list.previousElementSibling && headingLevel(list.previousElementSibling);
-    const bare = queryAll("ul, ol, [role=list], [role=feed]").filter(
-      (list) => isBareList(list) && isTitled(list) && !contentAfter(list).length
-    );
-    return [...notices, ...bare].filter(
-      (one) => !closest(one, (above) => isControl(above) || above.matches(`${ANY_TABLE}, nav, [aria-busy=true]`))
-    );
-  }
-
-  // tables/titles.js
-  function looksLikeTitle(element) {
-    const style = styleOf(element);
-    const larger = Number.parseFloat(style.fontSize) > Number.parseFloat(styleOf(document.body).fontSize);
-    return larger || Number(style.fontWeight) >= 500;
-  }
-  function blocksAbove(branch, block) {
-    const siblings = elementsOf(parentOf(branch) ?? branch);
-    const before = siblings.slice(0, Math.max(0, siblings.indexOf(branch))).reverse();
-    const [own, isDrawn] = [rectOf(branch), isRendered(block) && rectOf(branch).height > 0];
-    const isBeside = (box) => box.bottom > own.top + 8 && (box.left >= rectOf(block).right - 1 || box.right <= own.left + 1);
-    return before.filter((one) => isRendered(one) && !one.matches("nav, aside") && !(isDrawn && isBeside(rectOf(one))));
-  }
-  function titlesAbove(block) {
-    const tables = grids(null).filter(({ head, headRows }) => head !== block && headRows.length && isSeen(head));
-    const titles = [];
-    let isFirst = true;
-    for (const branch of lineage(block)) {
-      if (isTableRow(branch) && branch !== block && tables.some(({ bodyRows }) => bodyRows.includes(branch))) break;
-      if (REGION_ROLES.has(roleOf(branch)) || /^(figure|grid|treegrid)$/.test(roleOf(branch)))
-        titles.push(nameOf(branch));
-      for (const above of blocksAbove(branch, block)) {
-        const other = tables.findLast(({ head }) => holds(above, head));
-        if (other) return titles.filter(Boolean);
-        for (const text of seenTextNodes(above).reverse()) {
-          const [heading, parent] = [closest(text, headingLevel), parentOf(text)];
-          if (heading) return [...titles, textOf(heading), collapse(seenTextNodes(heading)[0].data)].filter(Boolean);
-          if (!parent || !hasWords(text.data) || controlAround(parent) || parent.closest("label")) continue;
-          if (isFirst || looksLikeTitle(parent) || elementsOf(above).length < 3) titles.push(textOf(parent));
-          isFirst = false;
-        }
-      }
-    }
-    return titles.filter(Boolean);
-  }
-
-  // tables/candidates.js
-  var [OWN_NAME, TITLED, HEADLESS, CARDS] = [0, 1, 2, 3];
-  function headersCalled(headers, wanted) {
-    const test = wholeName(wanted);
-    const tries = [
-      headers.filter((header) => header === wanted),
-      headers.filter(test),
-      headers.filter((header) => test(header.split(" / ").at(-1) ?? ""))
-    ];
-    return tries.find((found) => found.length) ?? [];
-  }
-  function headersOfList(list) {
-    return readSheet(list, drawnLines(list).lines.slice(0, 5), false).columns.map(({ header }) => header);
-  }
-  function tablesFor(target, inScope) {
-    const { name, contains, columns = [], css, role } = target;
-    const test = labelTest(target);
-    const isByWords = !!(name || contains);
-    const picked = css ? queryAll(css) : role && role !== "table" ? queryAll("*").filter((one) => hasRole(one, role)) : null;
-    const hasOwnName = (parts) => isByWords && parts.map(nameOf).some((own) => own && test(own));
-    const isMeant = (parts) => inScope(parts[1]) && (!picked || picked.some((one) => parts.some((part) => holds(one, part) || part === one.parentElement))) && (!isByWords || hasOwnName(parts) || titlesAbove(parts[0]).some(test));
-    const hasColumns = (headers) => columns.every((column) => headersCalled(headers(), column).length);
-    const tiers = /* @__PURE__ */ new Map();
-    for (const grid of grids(null)) {
-      const parts = [grid.head, grid.body, ...grid.wings.map((wing) => wing.body)];
-      if (!isMeant(parts) || !hasColumns(() => headersOf(grid))) continue;
-      const table = isSeen(grid.body) || !isSeen(grid.head) ? grid.body : grid.head;
-      tiers.set(table, hasOwnName(parts) ? OWN_NAME : grid.headRows.length ? TITLED : HEADLESS);
-    }
-    if ([...tiers].some(([table, tier]) => tier < HEADLESS && isSeen(table))) return tiers;
-    for (const list of cardLists()) {
-      const boxes = gridOfBoxes(list);
-      if (tiers.size && !hasOwnName([list])) continue;
-      if (role === "table" && !boxes) continue;
-      if (isMeant([boxes?.head ?? list, list]) && hasColumns(() => headersOfList(list)))
-        tiers.set(list, boxes ? TITLED : CARDS);
-    }
-    const empty = isByWords && !tiers.size && !columns.length ? emptyLists().find((list) => isMeant([list, list])) : null;
-    if (empty) tiers.set(empty, CARDS);
-    return tiers;
-  }
-
-  // locate/colon-captions.js
-  var OPENING_CAPTION = /^[^\d\s:：/][^:：/]{0,30}(：|:(\s|$))/;
-  function runsIn(element) {
-    const runs = [[]];
-    for (const node of childrenOf(element)) {
-      if (node instanceof HTMLBRElement) runs.push([]);
-      else if (node instanceof Element ? isSeen(node) : node instanceof Text && node.data.trim()) runs.at(-1)?.push(node);
-    }
-    return runs;
-  }
-  function valuesAfterBareCaption(name) {
-    const isWhole = wholeName(name);
-    return partPassages(name.replace(/\s*[:：]\s*$/, "") || name).filter((holder) => isSeen(holder) && !isFragment(holder)).flatMap(runsIn).flatMap(
-      ([caption, value, ...rest]) => caption instanceof Text && /[:：]\s*$/.test(caption.data) && isWhole(caption.data) && value instanceof Element && !rest.length && !fieldsIn(value).length ? [value] : []
-    );
-  }
-  function mayBeNextRecord(caption, after) {
-    const branch = lineage(caption).find((above) => parentOf(above) === parentOf(after));
-    if (!branch || holds(after, caption) || after.matches("dd, td")) return false;
-    const text = textOf(after);
-    const isAlike = branch.localName === after.localName && branch.className === after.className;
-    const opening = OPENING_CAPTION.exec(text);
-    if (opening && (isAlike || opening[0] === text)) return true;
-    const last = queryAll("*", branch).at(-1);
-    const endsInEmptySlot = last?.matches("span, b, strong, em, a, div") && !last.textContent && displayOf(last) !== "none" && !isSeen(last);
-    return Boolean(endsInEmptySlot) && !onSameLine(inkOf(caption), rectOf(after));
-  }
-
-  // locate/by-name.js
-  var OTHER_FIELDS = "iframe, [aria-haspopup], [aria-pressed]";
-  var OTHER_NAMED = "[aria-label], [aria-labelledby], [title], [alt], output, svg, legend";
-  var BARE_INPUTS = "input:not([type=submit], [type=button], [type=reset], [type=image], [aria-label], [aria-labelledby], [title], [placeholder])";
-  function couldBeCalled(control, key) {
-    const text = control.textContent ?? "";
-    if (control.firstElementChild || !text.trim() || shadowOf(control)) return true;
-    return !isControl(control) || control.matches(`${FIELDS}, [aria-label], [aria-labelledby], [title]`) || squashed(text).includes(key);
-  }
-  function passagesFor(target, verb) {
-    const test = labelTest(target);
-    const found = target.name ? wholePassages(target.name) : partPassages(target.contains ?? "");
-    return found.flatMap((text) => {
-      if (!isSeen(text)) return closest(text, isControl) ? [] : text;
-      if (target.name && target.contains && !test(textOf(text))) return [];
-      if (verb === "read") return target.name ? text : lineAround(text);
-      const pressable = pressableAround(text);
-      if (pressable && labelsOf(pressable).some(test)) return isControl(pressable) ? [] : text;
-      if (!target.name || pressable === text) return text;
-      if (pressable && !pressable.matches(FIELDS)) return titlesControl(text, pressable) ? text : [];
-      return isFragment(text) && !isClickable(text) && !text.matches("a") ? [] : text;
-    });
-  }
-  function thingAfter(caption) {
-    for (const branch of lineage(caption, 4)) {
-      const parent = parentOf(branch);
-      if (!parent || textOf(branch) !== textOf(caption)) return null;
-      const siblings = childrenOf(parent);
-      const next = siblings.slice(siblings.indexOf(branch) + 1).find(
-        (node) => node instanceof Element ? isSeen(node) || node.matches("dd, td") : node instanceof Text && node.data.trim()
-      );
-      if (next instanceof Text) return null;
-      if (next instanceof Element) {
-        const [ink, box] = [inkOf(caption), rectOf(next)];
-        return onSameLine(ink, box) || gapBetween(ink, box) < 48 ? next : null;
-      }
-    }
-    return null;
-  }
-  function captioned(caption, verb) {
-    const after = isSeen(caption) ? thingAfter(caption) : null;
-    if (verb === "read") {
-      const term = closest(
-        caption,
-        (above) => textOf(above) === textOf(caption) && (above.matches("dt, label") || roleOf(above) === "rowheader")
-      );
-      const isFirstOfTwo = closest(
-        caption,
-        (above) => textOf(above) === textOf(caption) && above.matches("td:first-child:nth-last-child(2)")
-      );
-      if (!after && /[:：]$/.test(textOf(caption)) && isFragment(caption)) return lineAround(caption);
-      const isCaption = isFirstOfTwo || term && !(term instanceof HTMLLabelElement && term.control) || /[:：]$/.test(textOf(caption));
-      return isCaption && after && !fieldsIn(after).length ? after : null;
-    }
-    const parts = after ? [after, ...queryAll("*", after).slice(0, 30)].filter(isSeen) : [];
-    if (verb === "select") {
-      const opens = (part) => isClickable(part) || part.matches("[tabindex], [aria-haspopup], [aria-expanded]");
-      const box = parts.find((part) => hasOutline(part) && rectOf(part).height < 120);
-      return box && !box.matches("a[href], [type=submit]") && parts.some((part) => opens(part) && (holds(part, box) || holds(box, part))) ? widgetOf(box) : null;
-    }
-    const before = caption.previousElementSibling;
-    return [...parts, ...before ? [before] : []].find(
-      (part) => !part.querySelector(FIELDS) && isSeen(part) && checkedState(part) !== null
-    ) ?? null;
-  }
-  function searchBoxesBefore(test, inScope) {
-    const buttons = queryAll("button, input[type=submit]").filter((one) => isSeen(one) && labelsOf(one).some(test));
-    const isBare = (input) => !input.hasAttribute("placeholder") && !labelElementsOf(input).some(textOf);
-    const isServed = (input) => {
-      const box = rectOf(faceOf(input));
-      const isAfter = (other) => onSameLine(box, other) && other.left >= box.right - 2 && gapBetween(box, other) < 24;
-      return !captionsOf(input, false).length && buttons.map(rectOf).some(isAfter);
-    };
-    const inputs = buttons.length ? queryAll("input[type=text], input[type=search], input:not([type])") : [];
-    return new Map(
-      inputs.filter((input) => isBare(input) && inScope(input) && isServed(input)).map((input) => [input, 3])
-    );
-  }
-  function isOnlyHinted(thing, test) {
-    const shown = thing.matches(FIELDS) ? labelElementsOf(thing).map(textOf) : [textOf(thing)];
-    const hints = ["title", "placeholder"].map((name) => thing.getAttribute(name) ?? "");
-    return shown.some(hasWords) && labelsOf(thing).filter(test).every((label) => hints.includes(label)) && !shown.some(test);
-  }
-  function namedThings(target, verb, inScope) {
-    const test = labelTest(target);
-    const key = keyOf(target.name ?? target.contains ?? "");
-    const wantsField = FIELD_VERBS.has(verb);
-    const isOwn = (other) => !closest(other, (above) => isControl(above) || wantsField && widgetOf(above) !== above);
-    const things = [...allControls(), ...queryAll(wantsField ? OTHER_FIELDS : OTHER_NAMED).filter(isOwn)];
-    const isCalled = (thing) => couldBeCalled(thing, key) && !(wantsField && tierOf(thing, verb) === null) && inScope(faceOf(thing)) && labelsOf(thing).some(test);
-    const isBare = (thing) => verb === "click" && thing.matches(BARE_INPUTS) && !labelElementsOf(thing).length;
-    const found = things.filter((thing) => !isBare(thing) && isCalled(thing));
-    if (!found.some((thing) => PRESS_ROLES.has(roleOf(thing)) && isSeen(thing)))
-      found.push(...things.filter((thing) => isBare(thing) && isCalled(thing)));
-    const isOnlyUnder = (thing) => !wantsField && verb !== "read" && thing.matches(FIELDS) && test(columnHeaderOf(thing));
-    return found.map((thing) => {
-      const tier = isOnlyUnder(thing) ? TEXT_TIER + 1 : tierOf(thing, verb);
-      return [thing, tier !== null && isOnlyHinted(thing, test) ? tier + 0.5 : tier];
-    });
-  }
-  function meaningOfText(text, verb) {
-    if (closest(text, (above) => above instanceof HTMLLabelElement && above.control)) {
-      return FIELD_VERBS.has(verb) ? null : [text, TEXT_TIER + 1];
-    }
-    const around = lineage(text, 5).filter((above) => FIELD_VERBS.has(verb) && textOf(above) === textOf(text));
-    const pressable = isSeen(text) && verb !== "read" ? pressableAround(text) : null;
-    if (verb === "check") {
-      const toggle = around.find((above) => checkedState(above) !== null);
-      return toggle ? [toggle, 2] : null;
-    }
-    if (verb === "select") {
-      const box = pressable && (pressable.matches(FIELDS) || !isControl(pressable)) && around.find(hasOutline);
-      return box ? [widgetOf(box), 3] : null;
-    }
-    return pressable && !pressable.matches(FIELDS) ? [text, verb === "upload" ? 1 : 0] : [text, tierOf(text, verb)];
-  }
-  function readings(text, meaning, target) {
-    const own = meaning ? [meaning] : [];
-    const value = captioned(text, "read");
-    if (!value) return own;
-    if (!isSeen(value)) return target.name ? [[value, 1]] : own;
-    if (!mayBeNextRecord(text, value)) return [...own, [value, 1]];
-    return target.name ? [...own, [value, meaning?.[1] ?? 2]] : own;
-  }
-  function byWords(target, verb, inScope) {
-    const found = namedThings(target, verb, inScope);
-    if (verb === "fill" && !found.length) return searchBoxesBefore(labelTest(target), inScope);
-    for (const text of verb === "fill" ? [] : passagesFor(target, verb).filter(inScope)) {
-      const meaning = meaningOfText(text, verb);
-      if (verb === "read") {
-        found.push(...readings(text, meaning, target));
-        continue;
-      }
-      const beside = FIELD_VERBS.has(verb) ? captioned(text, verb) : null;
-      if (meaning) found.push(meaning);
-      if (beside) found.push([beside, 2]);
-    }
-    if (verb === "read" && target.name && !target.contains && !found.some(([element]) => isSeen(faceOf(element))))
-      for (const value of valuesAfterBareCaption(target.name).filter(inScope)) found.push([value, 1]);
-    const tiers = /* @__PURE__ */ new Map();
-    for (const [element, tier] of found)
-      if (tier !== null) tiers.set(element, Math.min(tier, tiers.get(element) ?? tier));
-    return tiers;
-  }
-
-  // locate/candidates.js
+  // locate/tiers.js
   var TEXT_TIER = 4;
   var FIELD_VERBS = /* @__PURE__ */ new Set(["fill", "select", "check"]);
   var OPENERS = "[aria-haspopup]:not([aria-haspopup=false]), [aria-expanded]:not(a[href])";
-  var ROLE_KIN = { table: ["grid", "treegrid"], dialog: ["alertdialog"], textbox: ["searchbox"], cell: ["gridcell"] };
+  var SIMILAR_ROLES = {
+    table: ["grid", "treegrid"],
+    dialog: ["alertdialog"],
+    textbox: ["searchbox"],
+    cell: ["gridcell"]
+  };
   function labelTest({ name, contains }) {
     const tests = [...name ? [wholeName(name)] : [], ...contains ? [phrase(contains)] : []];
     return (label) => tests.every((test) => test(label));
@@ -3369,9 +3711,388 @@ var bundle = (() => {
   function hasRole(element, role) {
     if (role === "clickable") return !isControl(element) && isClickable(element);
     const own = roleOf(element);
-    if (own === role || ROLE_KIN[role]?.includes(own)) return true;
+    if (own === role || SIMILAR_ROLES[role]?.includes(own)) return true;
     return /^(combobox|menu|slider)$/.test(role) && shownRole(element) === role;
   }
+
+  // locate/by-name.js
+  var OTHER_FIELDS = "iframe, [aria-haspopup], [aria-pressed]";
+  var OTHER_NAMED = "[aria-label], [aria-labelledby], [title], [alt], output, svg, legend";
+  var BARE_INPUTS = "input:not([type=submit], [type=button], [type=reset], [type=image], [aria-label], [aria-labelledby], [title], [placeholder])";
+  function couldBeCalled(control, key) {
+    const text = control.textContent ?? "";
+    if (control.firstElementChild || !text.trim() || shadowOf(control)) return true;
+    return !isControl(control) || control.matches(`${FIELDS}, [aria-label], [aria-labelledby], [title]`) || squashed(text).includes(key);
+  }
+  function textsFor(target, verb) {
+    const test = labelTest(target);
+    const found = target.name ? elementsWithText(target.name) : elementsContainingText(target.contains ?? "");
+    return found.flatMap((text) => {
+      if (!isSeen(text)) return closest(text, isControl) ? [] : text;
+      if (target.name && target.contains && !test(textOf(text))) return [];
+      if (verb === "read") return target.name ? text : lineAround(text);
+      const pressable = pressableAround(text);
+      if (pressable && labelsOf(pressable).some(test)) return isControl(pressable) ? [] : text;
+      if (!target.name || pressable === text) return text;
+      if (pressable && !pressable.matches(FIELDS)) return titlesControl(text, pressable) ? text : [];
+      return isFragment(text) && !isClickable(text) && !text.matches("a") ? [] : text;
+    });
+  }
+  function elementAfter(caption) {
+    for (const branch of lineage(caption, 4)) {
+      const parent = parentOf(branch);
+      if (!parent || textOf(branch) !== textOf(caption)) return null;
+      const siblings = childrenOf(parent);
+      const next = siblings.slice(siblings.indexOf(branch) + 1).find(
+        (node) => node instanceof Element ? isSeen(node) || node.matches("dd, td") : node instanceof Text && node.data.trim()
+      );
+      if (next instanceof Text) return null;
+      if (next instanceof Element) {
+        const [ink, box] = [inkOf(caption), rectOf(next)];
+        return onSameLine(ink, box) || gapBetween(ink, box) < 48 ? next : null;
+      }
+    }
+    return null;
+  }
+  function captioned(caption, verb) {
+    const after = isSeen(caption) ? elementAfter(caption) : null;
+    if (verb === "read") {
+      const term = closest(
+        caption,
+        (above) => textOf(above) === textOf(caption) && (above.matches("dt, label") || roleOf(above) === "rowheader")
+      );
+      const isFirstOfTwo = closest(
+        caption,
+        (above) => textOf(above) === textOf(caption) && above.matches("td:first-child:nth-last-child(2)")
+      );
+      if (!after && /[:：]$/.test(textOf(caption)) && isFragment(caption)) return lineAround(caption);
+      const isCaption = isFirstOfTwo || term && !(term instanceof HTMLLabelElement && term.control) || /[:：]$/.test(textOf(caption));
+      return isCaption && after && !fieldsIn(after).length ? after : null;
+    }
+    const parts = after ? [after, ...queryAll("*", after).slice(0, 30)].filter(isSeen) : [];
+    if (verb === "select") {
+      const opens = (part) => isClickable(part) || part.matches("[tabindex], [aria-haspopup], [aria-expanded]");
+      const box = parts.find((part) => hasOutline(part) && rectOf(part).height < 120);
+      return box && !box.matches("a[href], [type=submit]") && parts.some((part) => opens(part) && (holds(part, box) || holds(box, part))) ? widgetOf(box) : null;
+    }
+    const before = caption.previousElementSibling;
+    return [...parts, ...before ? [before] : []].find(
+      (part) => !part.querySelector(FIELDS) && isSeen(part) && checkedState(part) !== null
+    ) ?? null;
+  }
+  function searchBoxesBefore(test, inScope) {
+    const buttons = queryAll("button, input[type=submit]").filter((one) => isSeen(one) && labelsOf(one).some(test));
+    const isBare = (input) => !input.hasAttribute("placeholder") && !labelElementsOf(input).some(textOf);
+    const isServed = (input) => {
+      const box = rectOf(visualOf(input));
+      const isAfter = (other) => onSameLine(box, other) && other.left >= box.right - 2 && gapBetween(box, other) < 24;
+      return !captionsOf(input, false).length && buttons.map(rectOf).some(isAfter);
+    };
+    const inputs = buttons.length ? queryAll("input[type=text], input[type=search], input:not([type])") : [];
+    return new Map(
+      inputs.filter((input) => isBare(input) && inScope(input) && isServed(input)).map((input) => [input, 3])
+    );
+  }
+  function isOnlyHinted(candidate, test) {
+    const shown = candidate.matches(FIELDS) ? labelElementsOf(candidate).map(textOf) : [textOf(candidate)];
+    const hints = ["title", "placeholder"].map((name) => candidate.getAttribute(name) ?? "");
+    return shown.some(hasWords) && labelsOf(candidate).filter(test).every((label) => hints.includes(label)) && !shown.some(test);
+  }
+  function namedElements(target, verb, inScope) {
+    const test = labelTest(target);
+    const key = keyOf(target.name ?? target.contains ?? "");
+    const wantsField = FIELD_VERBS.has(verb);
+    const isOwn = (other) => !closest(other, (above) => isControl(above) || wantsField && widgetOf(above) !== above);
+    const candidates = [...allControls(), ...queryAll(wantsField ? OTHER_FIELDS : OTHER_NAMED).filter(isOwn)];
+    const isCalled = (candidate) => couldBeCalled(candidate, key) && !(wantsField && tierOf(candidate, verb) === null) && inScope(visualOf(candidate)) && labelsOf(candidate).some(test);
+    const isBare = (candidate) => verb === "click" && candidate.matches(BARE_INPUTS) && !labelElementsOf(candidate).length;
+    const found = candidates.filter((candidate) => !isBare(candidate) && isCalled(candidate));
+    if (!found.some((candidate) => PRESS_ROLES.has(roleOf(candidate)) && isSeen(candidate)))
+      found.push(...candidates.filter((candidate) => isBare(candidate) && isCalled(candidate)));
+    const isOnlyUnder = (candidate) => !wantsField && verb !== "read" && candidate.matches(FIELDS) && test(columnHeaderOf(candidate));
+    return found.map((candidate) => {
+      const tier = isOnlyUnder(candidate) ? TEXT_TIER + 1 : tierOf(candidate, verb);
+      return [candidate, tier !== null && isOnlyHinted(candidate, test) ? tier + 0.5 : tier];
+    });
+  }
+  function meaningOfText(text, verb) {
+    if (closest(text, (above) => above instanceof HTMLLabelElement && above.control)) {
+      return FIELD_VERBS.has(verb) ? null : [text, TEXT_TIER + 1];
+    }
+    const around = lineage(text, 5).filter((above) => FIELD_VERBS.has(verb) && textOf(above) === textOf(text));
+    const pressable = isSeen(text) && verb !== "read" ? pressableAround(text) : null;
+    if (verb === "check") {
+      const toggle = around.find((above) => checkedState(above) !== null);
+      return toggle ? [toggle, 2] : null;
+    }
+    if (verb === "select") {
+      const box = pressable && (pressable.matches(FIELDS) || !isControl(pressable)) && around.find(hasOutline);
+      return box ? [widgetOf(box), 3] : null;
+    }
+    return pressable && !pressable.matches(FIELDS) ? [text, verb === "upload" ? 1 : 0] : [text, tierOf(text, verb)];
+  }
+  function readings(text, meaning, target) {
+    const own = meaning ? [meaning] : [];
+    const value = captioned(text, "read");
+    if (!value) return own;
+    if (!isSeen(value)) return target.name ? [[value, 1]] : own;
+    if (!mayBeNextRecord(text, value)) return [...own, [value, 1]];
+    return target.name ? [...own, [value, meaning?.[1] ?? 2]] : own;
+  }
+  function byWords(target, verb, inScope) {
+    const found = namedElements(target, verb, inScope);
+    if (verb === "fill" && !found.length) return searchBoxesBefore(labelTest(target), inScope);
+    for (const text of verb === "fill" ? [] : textsFor(target, verb).filter(inScope)) {
+      const meaning = meaningOfText(text, verb);
+      if (verb === "read") {
+        found.push(...readings(text, meaning, target));
+        continue;
+      }
+      const beside = FIELD_VERBS.has(verb) ? captioned(text, verb) : null;
+      if (meaning) found.push(meaning);
+      if (beside) found.push([beside, 2]);
+    }
+    if (verb === "read" && target.name && !target.contains && !found.some(([element]) => isSeen(visualOf(element))))
+      for (const value of valuesAfterBareCaption(target.name).filter(inScope)) found.push([value, 1]);
+    const tiers = /* @__PURE__ */ new Map();
+    for (const [element, tier] of found)
+      if (tier !== null) tiers.set(element, Math.min(tier, tiers.get(element) ?? tier));
+    return tiers;
+  }
+
+  // tables/cards.js
+  var kindsOfCardsRead = /* @__PURE__ */ new Set();
+  function kindInList(card) {
+    return `${lineage(card).map(shapeOf)} ${buildOf(card)}`;
+  }
+  function buildOf(card) {
+    return [card, ...elementsOf(card)].map((part) => part.localName).join();
+  }
+  var cardsIn = memo((list) => {
+    const children = elementsOf(list).filter((child) => isSeen(child) && textOf(child));
+    const family = [...Map.groupBy(children, shapeOf).values()].reduce((a, b) => b.length > a.length ? b : a, []);
+    const [kinds, builds] = [new Set(family.map(shapeOf)), new Set(family.map(buildOf))];
+    const names = [...family[0]?.classList ?? []];
+    const isRelated = (child) => kinds.has(shapeOf(child)) || child.localName === family[0].localName && names.some((name) => child.classList.contains(name)) || /^(listitem|article)$/.test(roleOf(child)) || builds.has(buildOf(child)) && child.childElementCount > 1;
+    const cards = children.filter(isRelated);
+    return cards.length && styleOf(cards[0]).position === "absolute" ? inDrawnOrder(cards) : cards;
+  });
+  function cardLists() {
+    const lists = queryAll("*", document.documentElement).filter((list) => {
+      const only = list.childElementCount === 1 ? list.firstElementChild : null;
+      const isDeclared = /^(list|feed)$/.test(roleOf(list)) || only && kindsOfCardsRead.has(kindInList(only));
+      if (list.childElementCount < (isDeclared ? 1 : 2) || list.closest(`${TABLES}, nav, select`) || !isSeen(list))
+        return false;
+      const cards = cardsIn(list);
+      if (isDeclared) return cards.length > 0 && !list.querySelector(TABLES);
+      const shapes = new Set(cards.map((card) => shapeOf(elementsOf(card)[0] ?? card)));
+      const hasOwnList = (card) => card.querySelector(`${TABLES}, form label`) || linesOf(card).length > 30;
+      return cards.length > 1 && shapes.size <= 2 && (gridOfBoxes(list) || cards.filter((card) => partsOf(card).length > 1).length > cards.length / 2) && !cards.some(hasOwnList);
+    });
+    const isWrapper = (list) => lists.some(
+      (inner) => inner !== list && holds(list, inner) && cardsIn(inner).length > cardsIn(list).length && partsOf(cardsIn(inner)[0]).length > 1 && cardsIn(list).length < 3
+    );
+    return outermost(lists.filter((list) => !isWrapper(list)));
+  }
+  function partsOf(card) {
+    const parents = seenTextNodes(card).filter((node) => hasWords(node.data)).flatMap((node) => parentOf(node) ?? []);
+    const whole = parents.map(
+      (part) => closest(part, (above) => holds(card, above) && above.matches("dd, dt, h1, h2, h3, h4, h5, h6")) ?? (isFragment(part) && holds(card, lineAround(part)) ? lineAround(part) : part)
+    );
+    return [...new Set(whole)].filter(
+      (part, _, all) => !all.some((other) => other !== part && other !== card && holds(other, part))
+    );
+  }
+  function fieldsOfCard(card) {
+    const parts = partsOf(card);
+    const fields = [];
+    for (let at = 0; at < parts.length; at++) {
+      const part = parts[at];
+      const text = part === card ? linesWithout(card, (one) => one !== card && parts.includes(one)).join(" ") : textOf(part);
+      const inline = /^([^\d:：]{1,24})(?:: |：)\s*(.+)$/.exec(text);
+      if ((part.matches("dt") || /[:：]$/.test(text)) && parts[at + 1] && !parts[at + 1].matches("dt")) {
+        const header = text.replace(/\s*[:：]$/, "");
+        fields.push({ key: header, header, text: textOf(parts[++at]), part: parts[at] });
+      } else if (inline && !headingLevel(part)) fields.push({ key: inline[1], header: inline[1], text: inline[2], part });
+      else {
+        const key = lineage(part).slice(0, lineage(part).indexOf(card)).map(shapeOf).join(" ");
+        fields.push({ key, header: headingLevel(part) ? "title" : "", text, part });
+      }
+    }
+    return fields.map((field, at) => ({
+      ...field,
+      key: `${field.key} ${fields.slice(0, at).filter(({ key }) => key === field.key).length}`
+    }));
+  }
+  function readCards(cards, withLinks) {
+    if (cards.length) kindsOfCardsRead.add(kindInList(cards[0].row));
+    const records = cards.map(({ row }) => fieldsOfCard(row));
+    const headers = new Map(records.flat().map(({ key, header }) => [key, header]));
+    const rows = records.map((fields, at) => {
+      const inOrder = [...headers.keys()].map((key) => fields.find((field) => field.key === key));
+      const isLoading = fields.every(({ text }) => SAYS_LOADING.test(text));
+      return {
+        row: cards[at].row,
+        kind: (
+          /** @type {RowKind} */
+          !fields.length ? "blank" : isLoading ? "loading" : "data"
+        ),
+        texts: inOrder.map((field) => field?.text ?? ""),
+        links: withLinks ? inOrder.map((field) => field ? linkIn(field.part) : "") : []
+      };
+    });
+    return { columns: [...headers].map(([key, header]) => ({ key, header })), rows };
+  }
+
+  // tables/rows.js
+  function gridAt(table) {
+    return gridOf(table) ?? gridOfBoxes(table);
+  }
+  function isPinnedRow(row, table, pane) {
+    const holder = closest(row, (above) => above === pane || above === table || positionOf(above) === "sticky");
+    return holder !== pane && holder !== table || !holds(pane, row);
+  }
+  var drawnLines = memo((table) => {
+    const grid = gridAt(table);
+    if (!grid)
+      return {
+        lines: (isEmptyList(table) ? [] : cardsIn(table)).map((row) => ({ row, cells: [] })),
+        above: [],
+        below: []
+      };
+    const rows = grid.bodyRows;
+    const groups = [...Map.groupBy(rows, parentOf).values()].sort((a, b) => b.length - a.length);
+    const pane = groups.length > 1 && rows[0].localName !== "tr" ? paneOf(groups[0][0]) : null;
+    const isPinned = (row) => pane !== null && isPinnedRow(row, table, pane);
+    const pinned2 = new Set(pane && !isPinned(groups[0][0]) ? groups.filter(([row]) => isPinned(row)).flat() : []);
+    const middle = pane ? pane.getBoundingClientRect().top + pane.clientHeight / 2 : 0;
+    const above = [...pinned2].filter((row) => rowBox(row).top < middle);
+    const below = [...pinned2].filter((row) => !above.includes(row));
+    const lines = layOut(rows.filter((row) => !pinned2.has(row)));
+    return { lines, above: layOut(above), below: [...layOut(below), ...layOut(grid.footRows)] };
+  });
+  function kindOfRow(cells, texts, headers) {
+    const filledCells = new Set(cells.filter((_, column) => texts[column]));
+    if (!filledCells.size) return "blank";
+    const width = Math.max(headers.length, cells.length);
+    if (texts.every((text) => !text || SAYS_LOADING.test(text)) && (width > 1 || /…|\.\.\./.test(texts[0])))
+      return "loading";
+    if (width > 1 && headers.some(Boolean) && headers.every((header, column) => header === (texts[column] ?? "")))
+      return "notice";
+    const [filledCell] = filledCells;
+    if (filledCells.size > 1 || !filledCell) return "data";
+    const span = cells.filter((cell) => cell === filledCell).length;
+    const isAlone = cells.every((cell) => cell === filledCell);
+    if (isAlone && NO_DATA.test(texts[cells.indexOf(filledCell)])) return "notice";
+    const coversAll = headers.every((header, column) => !header || cells[column] === filledCell) && span > width / 2;
+    const leads = cells[0] === filledCell && span >= width - 1 && (span > 2 || isHeaderCell(filledCell));
+    return span > 1 && (coversAll || leads) || width > 1 && isAlone && isHeaderCell(filledCell) ? "banner" : "data";
+  }
+  var linesInFrozenParts = memo((grid) => {
+    const theirs = grid.frozenParts.map((frozenPart) => layOut([...frozenPart.bodyRows, ...frozenPart.footRows]));
+    return new Map([...grid.bodyRows, ...grid.footRows].map((row, at) => [row, theirs.map((lines) => lines[at])]));
+  });
+  function cellsAcross(grid, line) {
+    if (!grid.frozenParts.length) return Array.from(underHeaders(grid, line));
+    return sideBySide(grid).flatMap((part) => {
+      const own = part === grid ? line : linesInFrozenParts(grid).get(line.row)?.[grid.frozenParts.indexOf(part)];
+      const cells = own ? underHeaders(part, own) : [];
+      return columnsOf(part).map((_, at) => cells[at]);
+    });
+  }
+  function readLine(grid, line, headers, withLinks) {
+    const cells = cellsAcross(grid, line);
+    const links = [];
+    const texts = cells.map((cell, column) => {
+      let [source, text] = [cell, cell ? cellText(cell, !!headers[column]) : ""];
+      for (const copy of text || !grid.copies.length ? [] : copiesOfCell(grid, line, column)) {
+        if (!text) [source, text] = [copy, cellText(copy, !!headers[column])];
+      }
+      if (withLinks) links.push(source ? linkIn(source) : "");
+      return text;
+    });
+    return { row: line.row, kind: kindOfRow(cells, texts, headers), texts, links };
+  }
+  function readSheet(table, lines, withLinks) {
+    const grid = gridAt(table);
+    if (!grid) return readCards(lines, withLinks);
+    const columns = sideBySide(grid).flatMap(columnsOf);
+    const headers = columns.map((column) => column.header);
+    const rows = lines.map((line) => readLine(grid, line, headers, withLinks));
+    const width = rows.reduce((most, row) => Math.max(most, row.kind === "data" ? row.texts.length : 0), columns.length);
+    return { columns: Array.from({ length: width }, (_, at) => columns[at] ?? { header: "" }), rows };
+  }
+
+  // tables/titles.js
+  function looksLikeTitle(element) {
+    const style = styleOf(element);
+    const larger = Number.parseFloat(style.fontSize) > Number.parseFloat(styleOf(document.body).fontSize);
+    return larger || Number(style.fontWeight) >= 500;
+  }
+  function blocksAbove(branch, block) {
+    const siblings = elementsOf(parentOf(branch) ?? branch);
+    const before = siblings.slice(0, Math.max(0, siblings.indexOf(branch))).reverse();
+    const [own, isDrawn] = [rectOf(branch), isRendered(block) && rectOf(branch).height > 0];
+    const isBeside = (box) => box.bottom > own.top + 8 && (box.left >= rectOf(block).right - 1 || box.right <= own.left + 1);
+    return before.filter((one) => isRendered(one) && !one.matches("nav, aside") && !(isDrawn && isBeside(rectOf(one))));
+  }
+  function titlesAbove(block) {
+    const tables = grids(null).filter(({ head, headRows }) => head !== block && headRows.length && isSeen(head));
+    const titles = [];
+    let isFirst = true;
+    for (const branch of lineage(block)) {
+      if (isTableRow(branch) && branch !== block && tables.some(({ bodyRows }) => bodyRows.includes(branch))) break;
+      if (REGION_ROLES.has(roleOf(branch)) || /^(figure|grid|treegrid)$/.test(roleOf(branch)))
+        titles.push(nameOf(branch));
+      for (const above of blocksAbove(branch, block)) {
+        const other = tables.findLast(({ head }) => holds(above, head));
+        if (other) return titles.filter(Boolean);
+        for (const text of seenTextNodes(above).reverse()) {
+          const [heading, parent] = [closest(text, headingLevel), parentOf(text)];
+          if (heading) return [...titles, textOf(heading), collapse(seenTextNodes(heading)[0].data)].filter(Boolean);
+          if (!parent || !hasWords(text.data) || controlAround(parent) || parent.closest("label")) continue;
+          if (isFirst || looksLikeTitle(parent) || elementsOf(above).length < 3) titles.push(textOf(parent));
+          isFirst = false;
+        }
+      }
+    }
+    return titles.filter(Boolean);
+  }
+
+  // locate/tables.js
+  var [OWN_NAME, TITLED, HEADLESS, CARDS] = [0, 1, 2, 3];
+  function headersOfList(list) {
+    return readSheet(list, drawnLines(list).lines.slice(0, 5), false).columns.map(({ header }) => header);
+  }
+  function tablesFor(target, inScope) {
+    const { name, contains, columns = [], css, role } = target;
+    const test = labelTest(target);
+    const isByWords = !!(name || contains);
+    const picked = css ? queryAll(css) : role && role !== "table" ? queryAll("*").filter((one) => hasRole(one, role)) : null;
+    const hasOwnName = (parts) => isByWords && parts.map(nameOf).some((own) => own && test(own));
+    const isMeant = (parts) => inScope(parts[1]) && (!picked || picked.some((one) => parts.some((part) => holds(one, part) || part === one.parentElement))) && (!isByWords || hasOwnName(parts) || titlesAbove(parts[0]).some(test));
+    const hasColumns = (headers) => columns.every((column) => headersCalled(headers(), column).length);
+    const tiers = /* @__PURE__ */ new Map();
+    for (const grid of grids(null)) {
+      const parts = [grid.head, grid.body, ...grid.frozenParts.map((frozenPart) => frozenPart.body)];
+      if (!isMeant(parts) || !hasColumns(() => headersOf(grid))) continue;
+      const table = isSeen(grid.body) || !isSeen(grid.head) ? grid.body : grid.head;
+      tiers.set(table, hasOwnName(parts) ? OWN_NAME : grid.headRows.length ? TITLED : HEADLESS);
+    }
+    if ([...tiers].some(([table, tier]) => tier < HEADLESS && isSeen(table))) return tiers;
+    for (const list of cardLists()) {
+      const boxes = gridOfBoxes(list);
+      if (tiers.size && !hasOwnName([list])) continue;
+      if (role === "table" && !boxes) continue;
+      if (isMeant([boxes?.head ?? list, list]) && hasColumns(() => headersOfList(list)))
+        tiers.set(list, boxes ? TITLED : CARDS);
+    }
+    const empty = isByWords && !tiers.size && !columns.length ? emptyLists().find((list) => isMeant([list, list])) : null;
+    if (empty) tiers.set(empty, CARDS);
+    return tiers;
+  }
+
+  // locate/candidates.js
   function namesOfAny(element) {
     if (isControl(element)) return labelsOf(element);
     const own = [...labelsOf(element), shownName(element), isSeen(element) ? textOf(element) : sourceText(element)];
@@ -3389,7 +4110,7 @@ var bundle = (() => {
       found = found.filter((element) => tierOf(element, verb) !== null);
     }
     if (!css) found = found.map((element) => element.matches(FIELDS) ? widgetOf(element) : element);
-    found = found.filter((element) => inScope(faceOf(element)));
+    found = found.filter((element) => inScope(visualOf(element)));
     if (name || contains) found = found.filter((element) => namesOfAny(element).some(labelTest(target)));
     return new Map(found.map((element) => [element, tierOf(element, verb) === null ? 1 : 0]));
   }
@@ -3400,15 +4121,15 @@ var bundle = (() => {
     const isRecord = (above) => above.matches("tr, li, [role=row]");
     const [ours, theirs] = [closest(anchor, isRecord), closest(element, isRecord)];
     if (ours && theirs && ours !== theirs && parentOf(ours) === parentOf(theirs)) return Number.POSITIVE_INFINITY;
-    const [ink, box] = [inkOf(anchor), rectOf(faceOf(element))];
+    const [ink, box] = [inkOf(anchor), rectOf(visualOf(element))];
     const gap = gapBetween(ink, box);
     return onSameLine(ink, box) ? gap / 8 : gap + 24;
   }
   function nearest(elements, words) {
-    const usable = (found) => found.filter((one) => isSeen(faceOf(one)) && !modalOver(one));
-    const whole = usable(wholePassages(words));
+    const usable = (found) => found.filter((one) => isSeen(visualOf(one)) && !modalOver(one));
+    const whole = usable(elementsWithText(words));
     const candidates = usable(elements);
-    const winners = (whole.length ? whole : usable(partPassages(words))).flatMap((anchor) => {
+    const winners = (whole.length ? whole : usable(elementsContainingText(words))).flatMap((anchor) => {
       const ranked = candidates.filter((element) => !holds(element, anchor)).map((element) => ({ element, distance: distanceFrom(anchor, element) })).filter(({ distance }) => distance <= FARTHEST);
       const best = Math.min(...ranked.map(({ distance }) => distance));
       return ranked.filter(({ distance }) => distance <= best * 1.5 + 1.5).map(({ element }) => element);
@@ -3418,8 +4139,9 @@ var bundle = (() => {
 
   // locate/scope.js
   var NO_RANK = 99;
+  var SEARCH_ECHO = new RegExp(`${anyOf("search_results")}|["“「]`, "i");
   function scopeAround(containers, anchors, rank, words = {}) {
-    const seen = [...containers, ...anchors].filter((element) => isSeen(faceOf(element)));
+    const seen = [...containers, ...anchors].filter((element) => isSeen(visualOf(element)));
     const inFront = seen.filter((element) => !modalOver(element));
     const kept = inFront.length ? inFront : seen;
     const inRows = kept.filter((anchor) => anchors.includes(anchor) && closest(anchor, isRow));
@@ -3434,7 +4156,7 @@ var bundle = (() => {
     };
   }
   function isEcho(passage) {
-    return isFragment(passage) || /results?\b|search|filter|搜索|查询|结果|筛选|["“「]/i.test(textOf(passage));
+    return isFragment(passage) || SEARCH_ECHO.test(textOf(passage));
   }
   function rivalTest(words) {
     if (!/^[a-z]+[-_]?\d[\w-]*$/i.test(words)) return void 0;
@@ -3460,12 +4182,12 @@ var bundle = (() => {
     };
     const whole = partOnly ? null : build(
       wholeName(words),
-      wholePassages(words).filter((one) => !isFragment(one)),
+      elementsWithText(words).filter((one) => !isFragment(one)),
       0
     );
     const isWayThere = (anchor) => anchor.closest("nav a, [role=navigation] a") !== null;
     if (whole?.rank === 0 && !whole.anchors.every(isWayThere)) return whole;
-    const part = build(phrase(words), partPassages(words), 1);
+    const part = build(phrase(words), elementsContainingText(words), 1);
     if (whole?.rank === 0) return part.anchors.some((anchor) => closest(anchor, headingLevel)) ? part : whole;
     return whole && whole.rank < part.rank ? whole : part;
   }
@@ -3509,7 +4231,7 @@ var bundle = (() => {
     const tiers = candidatesFor(target, verb, scope.has);
     let found = [...tiers.keys()];
     if (target.near) found = nearest(found, target.near);
-    const seen = found.filter((element) => isSeen(faceOf(element)));
+    const seen = found.filter((element) => isSeen(visualOf(element)));
     const best = Math.min(...new Set(seen.map((element) => tiers.get(element) ?? 0)));
     const peers = target.css && !target.name ? [] : seen.filter((element) => tiers.get(element) === best);
     const inner = new Set(innermost(peers));
@@ -3571,10 +4293,10 @@ var bundle = (() => {
     const scope = scopeOf(target.within);
     const tiers = matchesFor(target, verb, scope);
     const all = [...tiers].map(([element, tier]) => {
-      const unseen = verb === "table" && isBareList(element) ? "" : whyUnseen(faceOf(element));
+      const unseen = verb === "table" && isBareList(element) ? "" : whyUnseen(visualOf(element));
       const destination = destinationOf(element);
       const isCovered = destination && tiers.size <= MOST_REPORTED && tiers.size > 1 && freePoints(element, 1).cover;
-      const behind = !unseen && modalOver(faceOf(element)) !== null;
+      const behind = !unseen && modalOver(visualOf(element)) !== null;
       return {
         element,
         tier,
@@ -3813,14 +4535,14 @@ var bundle = (() => {
       const hit = hitAt(clientX, clientY);
       if (element && receives(element, hit)) {
         state.landed = true;
-        pressedAt = rectOf(faceOf(element));
+        pressedAt = rectOf(visualOf(element));
         return;
       }
-      const face = element && faceOf(element);
-      if (pressedAt && face) {
-        const isRedrawnByBlur = leavesField && !face.isConnected && hit && textOf(controlAround(hit) ?? hit) === words;
+      const visual = element && visualOf(element);
+      if (pressedAt && visual) {
+        const isRedrawnByBlur = leavesField && !visual.isConnected && hit && textOf(controlAround(hit) ?? hit) === words;
         state.cutShort = element.matches("button:not([aria-haspopup], [aria-expanded], [role]), a[href], [type=submit]");
-        if (!isRedrawnByBlur && (!isSeen(face) || coincide(pressedAt, rectOf(face), 2))) return;
+        if (!isRedrawnByBlur && (!isSeen(visual) || coincide(pressedAt, rectOf(visual), 2))) return;
       }
       state.stray = hit ? describe(hit) : "the page";
     });
@@ -3856,7 +4578,7 @@ var bundle = (() => {
   }
 
   // input/prefetch.js
-  var AS_FORESEEN = {
+  var EXPECTED_ANSWER = {
     endGuard: ({ landed, stray, cutShort }) => landed && !stray && !cutShort,
     endKeyGuard: ({ stray, heldBack: heldBack2 }) => !stray && !heldBack2,
     find: ({ matches }) => matches.length === 1,
@@ -3871,7 +4593,7 @@ var bundle = (() => {
     const answers = [];
     let [last, answer] = [first, value];
     for (const [name, ...given] of asks) {
-      if (!(AS_FORESEEN[last]?.(answer) ?? true)) break;
+      if (!(EXPECTED_ANSWER[last]?.(answer) ?? true)) break;
       const args = given.map((each) => each?.soleMatch ? { element: value.matches[0].id } : each);
       try {
         if (!(SIMPLE_CASE[name]?.(args[0]) ?? true)) break;
@@ -3884,30 +4606,16 @@ var bundle = (() => {
     return answers;
   }
 
-  // input/uploads.js
-  function setFiles(input, files) {
-    const transfer = new DataTransfer();
-    for (const { name, mimeType, buffer } of files) {
-      const bytes = Uint8Array.from(atob(buffer), (character) => character.charCodeAt(0));
-      transfer.items.add(new File([bytes], name, { type: mimeType }));
-    }
-    input.files = transfer.files;
-    input.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
-    input.dispatchEvent(new Event("change", { bubbles: true }));
-  }
-
   // locate/purpose.js
   var SUBMITTERS = "button:not([type=button], [type=reset]), input[type=submit], input[type=image]";
   var BUTTONS = "button, [role=button], input[type=submit], input[type=button], input[type=image]";
-  var SEARCH_WORDS = /search|query|keyword|filter|look ?up|^(q|s|wd|kw)$|搜索|搜尋|查询|查找|检索|关键[字词]|筛选/i;
+  var SEARCH_WORDS = new RegExp(anyOf("search_field"), "i");
   function pressedThrough(element) {
     const label = element.closest("label");
     const own = controlAround(element) ?? label?.control;
     if (own) return own;
-    const { left, top, width, height } = rectOf(element);
-    const [x, y] = [left + width / 2, top + height / 2];
-    const isInMiddle = (box) => box.left <= x && x <= box.right && box.top <= y && y <= box.bottom;
-    return queryAll(CONTROLS, element).findLast((one) => isInMiddle(rectOf(one)) && isSeen(one)) ?? element;
+    const middle = centreOf(rectOf(element));
+    return queryAll(CONTROLS, element).findLast((one) => holdsPoint(rectOf(one), middle) && isSeen(one)) ?? element;
   }
   function formAround(element) {
     return (
@@ -3926,7 +4634,7 @@ var bundle = (() => {
   function jobOfGroup(group) {
     if (!group || !group.matches("form") && (queryAll(BUTTONS, group).length > 4 || textOf(group).length > 200))
       return "";
-    const fields = queryAll(FIELDS, group).filter((one) => isSeen(faceOf(one)) && !TOGGLE_ROLES.has(roleOf(one)));
+    const fields = queryAll(FIELDS, group).filter((one) => isSeen(visualOf(one)) && !TOGGLE_ROLES.has(roleOf(one)));
     const passwords = fields.filter(isPassword).length;
     if (passwords) return passwords === 1 && fields.length <= 4 && !group.querySelector("textarea") ? "login" : "";
     const address = group.matches("form") ? group.getAttribute("action") || location.pathname : "";
@@ -3955,7 +4663,7 @@ var bundle = (() => {
   }
   function questionAround(control) {
     const saysMore = (above) => textOf(above).length > queryAll(`${BUTTONS}, a`, above).map(textOf).join(" ").length + 3;
-    const block = closest(control, (above) => DIALOG_ROLES.has(roleOf(above))) ?? lineage(control, 7).find(saysMore);
+    const block = closest(control, isDialog) ?? lineage(control, 7).find(saysMore);
     return block ? clipped(textOf(block), 300) : "";
   }
   function purposeOf(element) {
@@ -4005,11 +4713,10 @@ var bundle = (() => {
   }
 
   // locate/fingerprint.js
-  var SECTION_TITLES = "h1, h2, h3, h4, h5, h6, [role=heading], legend";
-  var VALUE_BUTTONS = "input[type=submit], input[type=button], input[type=reset]";
+  var SECTION_TITLES = `${HEADINGS}, legend`;
   var NAMING_ATTRIBUTES = ["aria-label", "title", "placeholder", "alt"];
   var TEST_ATTRIBUTES = ["data-testid", "data-test", "data-test-id", "data-qa", "data-cy"];
-  var MOST_IN_CENSUS = 800;
+  var LARGEST_BLOCK = 800;
   var NEIGHBOURS_EACH_SIDE = 5;
   var LONGEST_REMEMBERED = 120;
   function markOf(text) {
@@ -4029,12 +4736,12 @@ var bundle = (() => {
   function smallBlockAround(element) {
     let block = element;
     for (const above of lineage(parentOf(element))) {
-      if (above === document.documentElement || above.getElementsByTagName("*").length > MOST_IN_CENSUS) break;
+      if (above === document.documentElement || above.getElementsByTagName("*").length > LARGEST_BLOCK) break;
       block = above;
     }
     return block;
   }
-  function censusOf(block) {
+  function textDigestsIn(block) {
     const named = queryAll(NAMING_ATTRIBUTES.map((name) => `[${name}]`).join(), block);
     const isPieced = (one) => one.firstElementChild && textNodesIn(one).length > 1;
     const texts = [
@@ -4046,8 +4753,8 @@ var bundle = (() => {
     return texts.filter((text) => text.length <= LONGEST_REMEMBERED && /\p{L}/u.test(text)).map(markOf);
   }
   function controlsBeside(element, block) {
-    const face = faceOf(element);
-    const others = queryAll(CONTROLS, block).filter((one) => !face.contains(one) && !one.contains(element));
+    const visual = visualOf(element);
+    const others = queryAll(CONTROLS, block).filter((one) => !visual.contains(one) && !one.contains(element));
     const first = others.findIndex((one) => element.compareDocumentPosition(one) & Node.DOCUMENT_POSITION_FOLLOWING);
     const [before, after] = first < 0 ? [others, []] : [others.slice(0, first), others.slice(first)];
     return [before.reverse(), after].flatMap(
@@ -4073,7 +4780,7 @@ var bundle = (() => {
     return lineage(parentOf(element), 6).filter(isSmall).find((block) => hasWords(proseIn(block)));
   }
   function proseIn(block) {
-    return linesOf(block, { instead: (part) => isControl(part) ? "" : void 0 }).join(" ");
+    return linesWithout(block, isControl).join(" ");
   }
   function kindOfMatch(element, verb) {
     if (verb === "table") return "table";
@@ -4101,7 +4808,7 @@ var bundle = (() => {
     return Object.fromEntries(Object.entries(attributes).filter(([, value]) => value));
   }
   function placeOf(element) {
-    const { left, top, width, height } = rectOf(faceOf(element));
+    const { left, top, width, height } = rectOf(visualOf(element));
     return [Math.round(left + width / 2 + scrollX), Math.round(top + height / 2 + scrollY)];
   }
   function namesOf(element, verb) {
@@ -4117,8 +4824,7 @@ var bundle = (() => {
     return element.matches("[aria-label], [aria-labelledby]") || !isControl(element) ? textOf(element) : "";
   }
   function tidyNames(names) {
-    const tidy = names.map((name) => collapse(name.replace(/\p{Co}/gu, "")).replace(/(?<=.)[\s:：*]+$/, ""));
-    return [...new Set(tidy)].filter((name) => name && name.length <= LONGEST_REMEMBERED).slice(0, 5);
+    return [...new Set(names.map(tidyName))].filter((name) => name && name.length <= LONGEST_REMEMBERED).slice(0, 5);
   }
   function traitsOf(element, verb, known) {
     const names = known?.length ? known : namesOf(element, verb);
@@ -4126,7 +4832,7 @@ var bundle = (() => {
     const block = smallBlockAround(element);
     const grid = kind === "table" && gridOf(element);
     const beside = grid ? [] : controlsBeside(element, block);
-    const dialog = closest(element, (above) => DIALOG_ROLES.has(roleOf(above)));
+    const dialog = closest(element, isDialog);
     const section = sectionOf(element);
     const asking = kind === "press" || kind === "toggle" ? blockAsking(element, dialog) : null;
     const isRecord = (above) => isRow(above) || above.matches("li, article") && !above.closest("nav");
@@ -4141,7 +4847,7 @@ var bundle = (() => {
       place: placeOf(element),
       neighbours: (grid ? headersOf(grid) : beside.map(roughNameOf)).filter(Boolean).map(markOf),
       neighbour_ids: beside.map((one) => one.getAttribute("id") ?? "").filter((id) => /^\D+$/.test(id)),
-      census: censusOf(block).join(" "),
+      census: textDigestsIn(block).join(" "),
       address: location.href,
       title: clipped(document.title, LONGEST_REMEMBERED),
       dialog: dialog && clipped(nameOf(dialog) || titleIn(dialog), LONGEST_REMEMBERED),
@@ -4159,25 +4865,25 @@ var bundle = (() => {
 
   // locate/replacements.js
   var MOST_OFFERED = 1500;
-  function captionedThings(verb) {
+  function captionedElements(verb) {
     const texts = seenTextNodes(document.body).slice(0, MOST_OFFERED * 2);
     const captions = new Set(texts.filter((node) => node.length <= 60).flatMap((node) => parentOf(node) ?? []));
     return [...captions].flatMap((caption) => {
-      const thing = captioned(caption, verb);
-      return thing ? [[thing, tidyNames([textOf(caption)])]] : [];
+      const element = captioned(caption, verb);
+      return element ? [[element, tidyNames([textOf(caption)])]] : [];
     });
   }
-  function thingsFor(verb, inScope) {
+  function elementsFor(verb, inScope) {
     if (verb === "table") return grids(null).map((grid) => grid.body);
     const named = verb === "read" ? queryAll("[aria-label], [aria-labelledby], output") : [];
     return [...candidatesFor({}, verb, inScope).keys(), ...named];
   }
-  function standIns(target, verb) {
+  function replacementsFor(target, verb) {
     if (!document.body) return [];
     const scope = scopeOf(target.within);
-    const isUsable = (one) => scope.has(faceOf(one)) && isSeen(faceOf(one)) && !modalOver(faceOf(one));
-    const found = new Map(/read|select|check/.test(verb) ? captionedThings(verb).filter(([one]) => isUsable(one)) : []);
-    for (const element of thingsFor(verb, scope.has).slice(0, MOST_OFFERED).filter(isUsable)) {
+    const isUsable = (one) => scope.has(visualOf(one)) && isSeen(visualOf(one)) && !modalOver(visualOf(one));
+    const found = new Map(/read|select|check/.test(verb) ? captionedElements(verb).filter(([one]) => isUsable(one)) : []);
+    for (const element of elementsFor(verb, scope.has).slice(0, MOST_OFFERED).filter(isUsable)) {
       const names = namesOf(element, verb);
       if (names.length || !found.has(element)) found.set(element, names);
     }
@@ -4188,7 +4894,7 @@ var bundle = (() => {
       place: placeOf(element)
     }));
   }
-  var HEALING_COMMANDS = { standIns, traitsOf };
+  var HEALING_COMMANDS = { replacementsFor, traitsOf };
 
   // locate/suggest.js
   var LONGEST_NAME = 80;
@@ -4196,7 +4902,7 @@ var bundle = (() => {
   var MOST_SUGGESTED = 5;
   function meansOnly(element, target, verb) {
     const usable = [...matchesFor(target, verb, scopeOf(target.within))].filter(
-      ([one]) => isSeen(faceOf(one)) && !modalOver(one)
+      ([one]) => isSeen(visualOf(one)) && !modalOver(one)
     );
     const best = Math.min(...new Set(usable.map(([, tier]) => tier)));
     const left = usable.filter(([, tier]) => tier === best);
@@ -4214,7 +4920,7 @@ var bundle = (() => {
   function narrowed(element, target, verb) {
     const role = shownRole(element);
     const name = shownName(element);
-    const places = [...new Set(placesOf(faceOf(element)))].filter(
+    const places = [...new Set(placesOf(visualOf(element)))].filter(
       (words) => hasWords(words) && words.length <= LONGEST_NAME && words !== name
     );
     const { contains, ...named } = target;
@@ -4240,18 +4946,18 @@ var bundle = (() => {
     }
     const key = keyOf(target.name ?? target.contains ?? "");
     const wantsField = FIELD_VERBS.has(verb);
-    const controls = allControls().slice(0, 1e3).filter((one) => isSeen(faceOf(one)) && scope.has(faceOf(one)));
+    const controls = allControls().slice(0, 1e3).filter((one) => isSeen(visualOf(one)) && scope.has(visualOf(one)));
     const options = controls.flatMap((element) => {
       const suits = tierOf(element, verb) !== null;
       const name = shownName(element);
-      const score = Math.max(0, ...labelsOf(element).map((label) => likeness(key, keyOf(label))));
+      const score = Math.max(0, ...labelsOf(element).map((label) => similarity(key, keyOf(label))));
       const floor = suits && (wantsField || target.within || controls.length <= MOST_SUGGESTED) ? 0.3 : 0;
       return name && (suits || score > 0.8) ? { element, name, score: Math.max(score, floor) } : [];
     });
     if (!wantsField && document.body) {
       for (const node of seenTextNodes(document.body).slice(0, 3e3)) {
         const [element, name] = [parentOf(node), collapse(node.data)];
-        if (element && scope.has(element)) options.push({ element, name, score: likeness(key, keyOf(name)) * 0.8 });
+        if (element && scope.has(element)) options.push({ element, name, score: similarity(key, keyOf(name)) * 0.8 });
       }
     }
     const best = options.filter(({ name, score }) => score >= 0.3 && name.length <= LONGEST_NAME).sort((a, b) => b.score - a.score);
@@ -4263,7 +4969,7 @@ var bundle = (() => {
   }
 
   // locate/targets.js
-  var isHandy = (words) => hasWords(words) && words.length <= 80;
+  var isShortText = (words) => hasWords(words) && words.length <= 80;
   function wordsAhead(element) {
     const ahead = lineage(element, 3).map((above) => above.previousElementSibling);
     return ahead.flatMap((one) => one ? linesOf(one).slice(-1) : []).map((words) => words.replace(/\s*[:：]$/, ""));
@@ -4273,7 +4979,7 @@ var bundle = (() => {
     const captions = element.matches(FIELDS) ? labelsOf(element) : [nameOf(element), ...wordsAhead(element)];
     const lead = /^[^\d:：#]{2,40}(?=[:：#]|\s\S*\d)/.exec(text)?.[0].trim();
     return [
-      ...captions.filter((name) => isHandy(name) && name !== text).map((name) => ({ name })),
+      ...captions.filter((name) => isShortText(name) && name !== text).map((name) => ({ name })),
       ...lead ? [{ contains: lead }] : []
     ];
   }
@@ -4281,12 +4987,12 @@ var bundle = (() => {
     const grid = verb === "table" && gridOf(element);
     if (grid) {
       const titles = [nameOf(element), ...titlesAbove(grid.head).slice(-1)].filter((name) => !/\d/.test(name));
-      const columns = headersOf(grid).filter(isHandy);
+      const columns = headersOf(grid).filter(isShortText);
       const byColumns = columns.length ? [{ columns: columns.slice(0, 2) }, { columns }] : [];
-      return [...titles.filter(isHandy).map((name) => ({ name })), ...byColumns];
+      return [...titles.filter(isShortText).map((name) => ({ name })), ...byColumns];
     }
     if (verb === "read") return namesForReading(element);
-    const names = [shownName(element), ...labelsOf(element), ...linesOf(element).slice(0, 1)].filter(isHandy);
+    const names = [shownName(element), ...labelsOf(element), ...linesOf(element).slice(0, 1)].filter(isShortText);
     const uncounted = names.map((name) => name.slice(0, /[)\]）】]$/.test(name) ? withoutCount(name).length : void 0));
     const start = /^.{20,60}(?=\s)|^.{20,40}/.exec(shownName(element))?.[0];
     if (!names.length && start) return [{ contains: start }];
@@ -4304,13 +5010,13 @@ var bundle = (() => {
     const role = shownRole(element) || (isClickable(element) ? "clickable" : "");
     const [names, own] = [namesToTry(element, verb), textOf(element)];
     const row = closest(parentOf(element), isRow);
-    const isOther = (words) => isHandy(words) && words !== own && words !== shownName(element);
+    const isOther = (words) => isShortText(words) && words !== own && words !== shownName(element);
     const cells = (row ? elementsOf(row).map(textOf) : []).filter(isOther).slice(0, 8);
     const around = lineage(parentOf(element)).filter(isContainer).map(shownRole);
     const places = [
       ...around.filter((one) => /dialog|menu$|tooltip/.test(one)).map((one) => ({ role: one })),
       ...closest(element, isFloatingMenu) ? [{ role: "menu" }] : [],
-      ...[.../* @__PURE__ */ new Set([...cells, ...placesOf(faceOf(element))])].filter(isOther).slice(0, 8).map((name) => ({ name })),
+      ...[.../* @__PURE__ */ new Set([...cells, ...placesOf(visualOf(element))])].filter(isOther).slice(0, 8).map((name) => ({ name })),
       ...around.filter(Boolean).slice(0, 3).map((one) => ({ role: one }))
     ];
     const withRole = role && isControl(element) ? names.slice(0, 1).map((name) => ({ ...name, role })) : [];
@@ -4343,12 +5049,6 @@ var bundle = (() => {
   // vision/surfaces.js
   var PICTURES = "img, svg, svg *, canvas, video, iframe, frame, embed, object";
   var SOLID = 0.9;
-  function holdsPoint(box, [x, y]) {
-    return x >= box.left && x < box.right && y >= box.top && y < box.bottom;
-  }
-  function edgesOf({ left, top, right, bottom }) {
-    return [left, top, right, bottom];
-  }
   function alphaOf(colour) {
     return Number(/(?:^rgba\(.*,|\/) ([\d.e-]+)\)$/.exec(colour)?.[1] ?? 1);
   }
@@ -4371,7 +5071,7 @@ var bundle = (() => {
       hit.getRootNode().elementsFromPoint(...point)
     );
   }
-  function screenOver(hit, point) {
+  function clickThroughCover(hit, point) {
     const screens = queryAll("*").filter(
       (one) => holdsPoint(rectOf(one), point) && styleOf(one).pointerEvents === "none" && styleOf(one).mixBlendMode === "normal" && alphaOf(styleOf(one).backgroundColor) * opacityOf(one) >= SOLID && !holds(one, hit) && !holds(hit, one)
     );
@@ -4381,9 +5081,9 @@ var bundle = (() => {
     for (const trial of trials) trial.cancel();
     return screens.find((one) => holds(one, top)) ?? null;
   }
-  function actorAround(element) {
-    const isActor = (one) => isClickable(one) && rectOf(one).height < innerHeight / 2;
-    return controlAround(element) ?? closest(element, (one) => one instanceof HTMLLabelElement || isActor(one));
+  function clickableAround(element) {
+    const isSmallClickable = (one) => isClickable(one) && rectOf(one).height < innerHeight / 2;
+    return controlAround(element) ?? closest(element, (one) => one instanceof HTMLLabelElement || isSmallClickable(one));
   }
   function isOnCanvas(hit, point) {
     const shown = stackAt(hit, point).find((one) => drawsAt(one, point));
@@ -4394,18 +5094,18 @@ var bundle = (() => {
   function surfaceAt(point, name) {
     const hit = hitAt(...point);
     if (!hit) return null;
-    const actor = actorAround(hit);
+    const clickable = clickableAround(hit);
     const isWords = hasWordsAt(hit, point);
-    const shown = actor ?? (isWords || hit.matches(PICTURES) ? hit : null);
+    const shown = clickable ?? (isWords || hit.matches(PICTURES) ? hit : null);
     const [said, wanted] = [keyOf(shown ? shownName(shown) || (shown.textContent ?? "") : ""), keyOf(name)];
-    const isAlike = wanted && (said.includes(wanted) || wanted.includes(said) || likeness(wanted, said) >= 0.6);
+    const isAlike = wanted && (said.includes(wanted) || wanted.includes(said) || similarity(wanted, said) >= 0.6);
     return {
       what: shown ? describe(shown) : hit.matches("html, body") ? "the page's background" : markupOf(hit),
       hit: hold(hit),
       isFrame: hit.matches("iframe, frame") && isSeen(hit),
       isPlugIn: hit.matches("embed, object") && isSeen(hit),
       isCanvas: isOnCanvas(hit, point),
-      resembles: Boolean(shown && isSeen(faceOf(shown)) && (isAlike || !hasWords(said)))
+      resembles: Boolean(shown && isSeen(visualOf(shown)) && (isAlike || !hasWords(said)))
     };
   }
   function wantsPage(frame) {
@@ -4418,135 +5118,134 @@ var bundle = (() => {
     const words = isControl(element) || roleOf(element) === "frame" ? "" : textOf(element);
     if (!words) return element;
     const line = lineage(element, 6).filter((above) => !above.matches("html, body"));
-    const actor = actorAround(element);
-    if (actor && (actor === controlAround(element) || textOf(actor) === words)) return actor;
-    const isPlate = (one) => textOf(one) === words && (hasFill(one) || hasOutline(one)) && rectOf(one).height < 80;
-    return line.find(isPlate) ?? element;
+    const clickable = clickableAround(element);
+    if (clickable && (clickable === controlAround(element) || textOf(clickable) === words)) return clickable;
+    const isButtonBox = (one) => textOf(one) === words && (hasFill(one) || hasOutline(one)) && rectOf(one).height < 80;
+    return line.find(isButtonBox) ?? element;
   }
   function paneThatCuts(box, element) {
     let part = box;
     for (let pane = clipperAround(element); typeof pane !== "string"; pane = pane.next) {
-      const cut = overlap(part, pane.box);
-      if (pane.x !== "visible") part = { ...part, left: cut.left, right: cut.right };
-      if (pane.y !== "visible") part = { ...part, top: cut.top, bottom: cut.bottom };
+      part = clippedBy(pane, part);
       if (!hasArea(part)) return pane;
     }
     return null;
   }
-  function ruleOnUnseen(face, why) {
+  function ruleOnUnseen(visual, why) {
     if (why.includes("transparent")) return { rule: "transparent", why };
     if (why.includes("outside the page")) return { rule: "outside_viewport", why };
-    const pane = why.includes("clipped away") ? paneThatCuts(rectOf(face), face) : null;
+    const pane = why.includes("clipped away") ? paneThatCuts(rectOf(visual), visual) : null;
     if (pane && hasArea(pane.box)) {
       return { rule: "scrolled_out", why: `it is clipped by ${markupOf(pane.element)}, where no scrolling reaches` };
     }
-    const parent = parentOf(face);
+    const parent = parentOf(visual);
     const byAncestor = /ancestor|folded/.test(why) || why.includes("visibility") && parent && whyUnseen(parent) === why;
     return { rule: byAncestor ? "hidden_ancestor" : "hidden", why };
   }
-  function ruleOnOffScreen(box, face) {
-    const pane = paneThatCuts(box, face);
+  function ruleOnOffScreen(box, visual) {
+    const pane = paneThatCuts(box, visual);
     if (pane) return { rule: "scrolled_out", why: `it lies outside what ${markupOf(pane.element)} shows` };
     const side = box.bottom > innerHeight ? "below the fold" : box.top < 0 ? "above the top" : "off to the side";
     return { rule: "outside_viewport", why: `it is ${side}` };
   }
-  function ruleOnCover(hit, face, point) {
+  function ruleOnCover(hit, visual, point) {
     const stack = stackAt(hit, point);
-    const depth = stack.findIndex((one) => holds(face, one) || one !== hit && holds(one, face));
+    const depth = stack.findIndex((one) => holds(visual, one) || one !== hit && holds(one, visual));
     const above = depth < 0 ? stack : stack.slice(0, depth);
     const shown = above.find((one) => drawsAt(one, point));
     if (!shown) return { rule: "transparent_layer", why: markupOf(hit), cover: hit };
-    const own = lineage(shown).filter((one) => !holds(one, face));
+    const own = lineage(shown).filter((one) => !holds(one, visual));
     const layer = own.find((one) => /fixed|absolute|sticky/.test(positionOf(one))) ?? shown;
-    const named = describeCover(shown, face);
+    const named = describeCover(shown, visual);
     return { rule: "covered", why: named.startsWith("a transparent") ? `layer ${markupOf(layer)}` : named, cover: layer };
   }
-  function liesOverPlainField(thing, hit, point) {
-    if (!isTextInput(thing) || !isSeen(thing) || !hasOutline(thing) || !holdsPoint(rectOf(thing), point)) return false;
-    return !holds(hit, thing) && !hit.closest("label") && cursorOf(hit) !== "text" && !actorAround(hit);
+  function liesOverPlainField(subject, hit, point) {
+    if (!isTextInput(subject) || !isSeen(subject) || !hasOutline(subject) || !holdsPoint(rectOf(subject), point))
+      return false;
+    return !holds(hit, subject) && !hit.closest("label") && cursorOf(hit) !== "text" && !clickableAround(hit);
   }
-  function ruleOn(thing, point) {
-    const face = faceOf(thing);
-    const unseen = whyUnseen(face);
-    if (unseen) return ruleOnUnseen(face, unseen);
-    const [box, hit] = [rectOf(face), hitAt(...point)];
-    const isInside = [...face.getClientRects()].some((part) => holdsPoint(part, point));
-    if (hit && liesOverPlainField(thing, hit, point)) return ruleOnCover(hit, thing, point);
-    if (hit && receives(thing, hit) && (isInside || isControl(thing) || holds(face, hit))) {
-      const screen = screenOver(hit, point);
-      if (screen && !holds(face, screen) && rectOf(screen).width >= box.width && rectOf(screen).height >= box.height) {
-        return { rule: "covered", why: `${describeCover(screen, face)}, which lets the click through`, cover: screen };
+  function ruleOn(subject, point) {
+    const visual = visualOf(subject);
+    const unseen = whyUnseen(visual);
+    if (unseen) return ruleOnUnseen(visual, unseen);
+    const [box, hit] = [rectOf(visual), hitAt(...point)];
+    const isInside = [...visual.getClientRects()].some((part) => holdsPoint(part, point));
+    if (hit && liesOverPlainField(subject, hit, point)) return ruleOnCover(hit, subject, point);
+    if (hit && receives(subject, hit) && (isInside || isControl(subject) || holds(visual, hit))) {
+      const screen = clickThroughCover(hit, point);
+      if (screen && !holds(visual, screen) && rectOf(screen).width >= box.width && rectOf(screen).height >= box.height) {
+        return { rule: "covered", why: `${describeCover(screen, visual)}, which lets the click through`, cover: screen };
       }
-      return { rule: "hit", why: whyOff(thing) };
+      return { rule: "hit", why: whyOff(subject) };
     }
-    if (hasArea(box) && !hasArea(onScreenPart(box, face))) return ruleOnOffScreen(box, face);
+    if (hasArea(box) && !hasArea(onScreenPart(box, visual))) return ruleOnOffScreen(box, visual);
     if (!isInside) return { rule: "missed", why: "" };
     const [x, y] = point;
-    if (!hit || !holdsPoint(onScreenPart(box, face), point)) {
-      const pane = paneThatCuts(box, face) ?? paneThatCuts({ left: x - 0.6, top: y - 0.6, right: x + 0.6, bottom: y + 0.6 }, face);
+    if (!hit || !holdsPoint(onScreenPart(box, visual), point)) {
+      const pane = paneThatCuts(box, visual) ?? paneThatCuts({ left: x - 0.6, top: y - 0.6, right: x + 0.6, bottom: y + 0.6 }, visual);
       const why = "the point is on the part of it that is cut off";
       return { rule: pane ? "scrolled_out" : "outside_viewport", why };
     }
-    if (holds(face, hit)) return { rule: "missed", why: "" };
-    const modal = isInert(face) || hit.matches(":modal, html") ? modalOver(face) : null;
-    if (modal) return { rule: "covered", why: describeCover(modal, face), cover: modal };
-    const isUnder = stackAt(face, point).some((one) => holds(face, one));
-    const isDeaf = isInert(face) || styleOf(face).pointerEvents === "none";
-    if (isUnder || isDeaf && !holds(hit, face) && modalOver(face)) return ruleOnCover(hit, face, point);
-    if (isDeaf) return { rule: "ignores_pointer", why: isInert(face) ? "it is inert" : "its pointer-events is none" };
+    if (holds(visual, hit)) return { rule: "missed", why: "" };
+    const modal = isInert(visual) || hit.matches(":modal, html") ? modalOver(visual) : null;
+    if (modal) return { rule: "covered", why: describeCover(modal, visual), cover: modal };
+    const isUnder = stackAt(visual, point).some((one) => holds(visual, one));
+    const ignoresPointer = isInert(visual) || styleOf(visual).pointerEvents === "none";
+    if (isUnder || ignoresPointer && !holds(hit, visual) && modalOver(visual)) return ruleOnCover(hit, visual, point);
+    if (ignoresPointer)
+      return { rule: "ignores_pointer", why: isInert(visual) ? "it is inert" : "its pointer-events is none" };
     return { rule: "missed", why: "" };
   }
-  function reported(thing, { rule, why, cover }) {
-    const face = thing && faceOf(thing);
-    const box = face && rectOf(face);
+  function reported(subject, { rule, why, cover }) {
+    const visual = subject && visualOf(subject);
+    const box = visual && rectOf(visual);
     return {
       rule,
       why,
-      what: thing ? describe(thing) : "",
+      what: subject ? describe(subject) : "",
       box: box && (box.width || box.height) ? edgesOf(box) : null,
       cover: cover ? edgesOf(overlap(rectOf(cover), viewportBox())) : null,
       // A field, or a blank part of the page, may rightly show nothing.
-      mustShow: Boolean(thing && (textOf(thing) || /^(button|link)$/.test(roleOf(thing))))
+      mustShow: Boolean(subject && (textOf(subject) || /^(button|link)$/.test(roleOf(subject))))
     };
   }
   function judgeAim(element, point) {
-    const thing = bodyOf(element);
-    return reported(thing, ruleOn(thing, point));
+    const subject = bodyOf(element);
+    return reported(subject, ruleOn(subject, point));
   }
   function judgePoint(hit, point) {
     const control = controlAround(hit);
-    const below = stackAt(hit, point).find((one) => !holds(one, hit) && !holds(hit, one) && actorAround(one));
-    const victim = below && actorAround(below);
-    if (victim && !holds(victim, hit) && isSeen(faceOf(victim)) && !(control && isSeen(faceOf(control)))) {
-      const ruling = ruleOn(victim, point);
-      if (ruling.rule === "transparent_layer" || ruling.rule === "hit") return reported(victim, ruling);
-      if (ruling.cover && (!actorAround(hit) || !textOf(hit))) {
-        const why = `${ruling.why} lies over ${describe(victim)}, and either may have been meant`;
-        return reported(victim, { ...ruling, rule: "unclear_target", why });
+    const below = stackAt(hit, point).find((one) => !holds(one, hit) && !holds(hit, one) && clickableAround(one));
+    const covered = below && clickableAround(below);
+    if (covered && !holds(covered, hit) && isSeen(visualOf(covered)) && !(control && isSeen(visualOf(control)))) {
+      const ruling = ruleOn(covered, point);
+      if (ruling.rule === "transparent_layer" || ruling.rule === "hit") return reported(covered, ruling);
+      if (ruling.cover && (!clickableAround(hit) || !textOf(hit))) {
+        const why = `${ruling.why} lies over ${describe(covered)}, and either may have been meant`;
+        return reported(covered, { ...ruling, rule: "unclear_target", why });
       }
     }
     const isContent = textOf(hit) ? hit.childElementCount < 20 && drawsAt(hit, point) : hit.matches("img, svg, svg *, video");
-    const thing = actorAround(hit) ?? (!isSeen(hit) || isContent && !hit.matches("html, body") ? hit : null);
-    if (thing) return reported(thing, ruleOn(thing, point));
+    const subject = clickableAround(hit) ?? (!isSeen(hit) || isContent && !hit.matches("html, body") ? hit : null);
+    if (subject) return reported(subject, ruleOn(subject, point));
     return reported(null, { rule: "unclear_target", why: "the point is on nothing in particular" });
   }
   function pointsOf(element) {
-    const thing = bodyOf(element);
-    const face = faceOf(thing);
-    const free = isSeen(face) ? freePoints(thing, 49).points : [];
-    const whole = face.getClientRects()[0] ?? rectOf(face);
-    const { left, top, right, bottom } = [onScreenPart(whole, face)].find(hasArea) ?? whole;
-    return free.length ? free : [[(left + right) / 2, (top + bottom) / 2]];
+    const subject = bodyOf(element);
+    const visual = visualOf(subject);
+    const free = isSeen(visual) ? freePoints(subject, 49).points : [];
+    const whole = visual.getClientRects()[0] ?? rectOf(visual);
+    return free.length ? free : [centreOf([onScreenPart(whole, visual)].find(hasArea) ?? whole)];
   }
   function distancesTo(elements, point) {
     const [[x, y], hit] = [point, hitAt(...point)];
     const wrappers = new Set(elements.filter(isControl).flatMap((control) => lineage(control).slice(1)));
-    return elements.map(bodyOf).map((thing) => {
-      const box = rectOf(faceOf(thing));
-      if (!box.width && !box.height || wrappers.has(thing) && !isControl(thing)) return 1e9;
+    return elements.map(bodyOf).map((subject) => {
+      const box = rectOf(visualOf(subject));
+      if (!box.width && !box.height || wrappers.has(subject) && !isControl(subject)) return 1e9;
       const gap = Math.hypot(Math.max(box.left - x, 0, x - box.right), Math.max(box.top - y, 0, y - box.bottom));
       const isNear = !gap || closest(hit, (one) => one instanceof HTMLLabelElement);
-      return isNear && isSeen(faceOf(thing)) && receives(thing, hit) ? -1 : gap;
+      return isNear && isSeen(visualOf(subject)) && receives(subject, hit) ? -1 : gap;
     });
   }
   function isTurned(frame) {
@@ -4604,7 +5303,7 @@ var bundle = (() => {
   }
   function animatedStyles() {
     const pins = /* @__PURE__ */ new Map();
-    for (const { effect } of [document, ...rootsIn(document)].flatMap((root) => root.getAnimations())) {
+    for (const { effect } of everyAnimation()) {
       if (!(effect instanceof KeyframeEffect && effect.target)) continue;
       const style = getComputedStyle(effect.target, effect.pseudoElement);
       const own = pins.get(effect.target) ?? {};
@@ -4664,16 +5363,16 @@ var bundle = (() => {
       width: lines.length === 1 && text.parentNode instanceof HTMLElement ? lines[0].width : void 0
     };
   }
-  function freeze(secrets, meant) {
+  function serializeDom(secrets, meant) {
     const nodes = [];
     const sheets = [];
     const frames = [];
-    const [animated, telling] = [animatedStyles(), tellingTexts(secrets)];
+    const [animated, withSecrets] = [animatedStyles(), textsWithSecrets(secrets)];
     const adoptedBy = (root) => root.adoptedStyleSheets.map((sheet) => sheets.includes(sheet) ? sheets.indexOf(sheet) : sheets.push(sheet) - 1);
     function addChildren(container, parent) {
       for (const child of Reflect.get(Node.prototype, "childNodes", container)) {
         if (child instanceof Text)
-          nodes.push({ parent, ...telling.has(child) ? blankFor(child) : { text: child.data } });
+          nodes.push({ parent, ...withSecrets.has(child) ? blankFor(child) : { text: child.data } });
         else if (child instanceof Element) addElement(child, parent);
       }
     }
@@ -4693,7 +5392,7 @@ var bundle = (() => {
     addChildren(document, -1);
     const adopted = adoptedBy(document);
     const quirks = document.compatMode === "BackCompat";
-    const frozen = {
+    const serialized = {
       base: document.baseURI,
       quirks,
       scroll: [scrollX, scrollY],
@@ -4701,7 +5400,7 @@ var bundle = (() => {
       adopted,
       nodes
     };
-    return { frozen, frames };
+    return { serialized, frames };
   }
   function screenOfPage() {
     const root = document.scrollingElement ?? document.documentElement;
@@ -4719,7 +5418,7 @@ var bundle = (() => {
   }
 
   // snapshot/restore-dom.js
-  var thawed = [];
+  var restored = [];
   function withDefined(css) {
     return css.replaceAll(":defined", ":not([data-surefoot-undefined])");
   }
@@ -4762,20 +5461,20 @@ var bundle = (() => {
       });
     }
   }
-  async function thaw(frozen) {
+  async function restoreDom(serialized) {
     document.open();
-    document.write(frozen.quirks ? "<html>" : "<!doctype html>");
+    document.write(serialized.quirks ? "<html>" : "<!doctype html>");
     document.close();
-    const sheets = frozen.sheets.map((css) => {
-      const sheet = new CSSStyleSheet({ baseURL: frozen.base });
+    const sheets = serialized.sheets.map((css) => {
+      const sheet = new CSSStyleSheet({ baseURL: serialized.base });
       sheet.replaceSync(withDefined(css));
       return sheet;
     });
-    document.head.append(Object.assign(document.createElement("base"), { href: frozen.base }));
+    document.head.append(Object.assign(document.createElement("base"), { href: serialized.base }));
     const top = document.createDocumentFragment();
     const built = [];
-    thawed = [];
-    for (const node of frozen.nodes) {
+    restored = [];
+    for (const node of serialized.nodes) {
       const parent = built[node.parent] ?? top;
       if (node.sheets) {
         const root = (
@@ -4788,7 +5487,7 @@ var bundle = (() => {
       }
       const made = parent.appendChild(node.tag ? elementFor(node) : textFor(node, parent));
       built.push(made);
-      if (node.tag) thawed.push([
+      if (node.tag) restored.push([
         /** @type {Element} */
         made,
         node
@@ -4796,10 +5495,10 @@ var bundle = (() => {
     }
     (top.querySelector("head") ?? top.firstElementChild)?.prepend(...document.head.childNodes);
     document.documentElement.replaceWith(top);
-    document.adoptedStyleSheets = frozen.adopted.map((index) => sheets[index]);
-    await Promise.all(thawed.map(([element, node]) => loadingOf(element, node)));
+    document.adoptedStyleSheets = serialized.adopted.map((index) => sheets[index]);
+    await Promise.all(restored.map(([element, node]) => loadingOf(element, node)));
     const isWanted = (node) => node.states || node.meant || /^i?frame$/.test(node.tag ?? "");
-    return frozen.nodes.flatMap(
+    return serialized.nodes.flatMap(
       (node, index) => isWanted(node) ? [[index, hold(
         /** @type {Element} */
         built[index]
@@ -4822,29 +5521,26 @@ var bundle = (() => {
     element.popover = "manual";
     element.showPopover();
   }
-  function everyAnimation() {
-    return [document, ...rootsIn(document)].flatMap((root) => root.getAnimations());
-  }
-  async function finishThaw([left, top]) {
-    for (const [element, node] of thawed) restoreValue(element, node);
+  async function finishRestore([left, top]) {
+    for (const [element, node] of restored) restoreValue(element, node);
     for (const layer of ["modal", "top modal", "popover"]) {
-      for (const [element] of thawed.filter(([, node]) => node.layer === layer)) {
+      for (const [element] of restored.filter(([, node]) => node.layer === layer)) {
         if (element instanceof HTMLDialogElement && layer !== "popover") reopenAsModal(element);
         else if (element instanceof HTMLElement) reopenPopover(element);
       }
     }
     for (const animation of everyAnimation()) animation.cancel();
-    for (const [element, { pins }] of thawed) {
+    for (const [element, { pins }] of restored) {
       for (const [pseudo, style] of Object.entries(pins ?? {})) {
         unlessMisnamed(() => element.animate([style, style], { fill: "both", pseudoElement: pseudo || null }));
       }
     }
     await comeToRest();
-    for (const [element, { scroll: scroll2 }] of thawed) {
+    for (const [element, { scroll: scroll2 }] of restored) {
       if (scroll2) element.scrollTo({ left: scroll2[0], top: scroll2[1], behavior: "instant" });
     }
     scrollPageTo(left, top);
-    thawed = [];
+    restored = [];
   }
   async function documentLoaded() {
     while (document.readyState !== "complete") {
@@ -4879,11 +5575,11 @@ var bundle = (() => {
         return true;
       }
     };
-    return [document, ...rootsIn(document)].some((root) => [...root.styleSheets, ...root.adoptedStyleSheets].some(has));
+    return allRoots().some((root) => [...root.styleSheets, ...root.adoptedStyleSheets].some(has));
   }
-  function restingPanes(face, point) {
+  function restingPanes(visual, point) {
     const panes = [];
-    for (let pane = clipperAround(face); typeof pane !== "string"; pane = pane.next) {
+    for (let pane = clipperAround(visual); typeof pane !== "string"; pane = pane.next) {
       const { scrollTop, scrollLeft, scrollHeight, clientHeight, scrollWidth, clientWidth } = pane.element;
       const overflows = scrollHeight > clientHeight + 1 || scrollWidth > clientWidth + 1;
       const scrolls = pane.x === "scroll" || pane.y === "scroll";
@@ -4894,39 +5590,39 @@ var bundle = (() => {
   var openDialogsInFlow = () => queryAll("dialog[open]:not(:modal)").filter((one) => one instanceof HTMLDialogElement);
   var shutPopovers = (element) => lineage(element).filter((one) => one.matches("[popover]:not(:popover-open, dialog[open])"));
   function guessesFor(element, point) {
-    const face = faceOf(element);
-    const pane = restingPanes(face, point).at(-1);
+    const visual = visualOf(element);
+    const pane = restingPanes(visual, point).at(-1);
     return {
       pane: pane ? edgesOf(rectOf(pane)) : null,
       modal: openDialogsInFlow().length > 0,
-      isInDialog: openDialogsInFlow().some((dialog) => holds(dialog, face)),
-      popover: shutPopovers(face).length > 0,
+      isInDialog: openDialogsInFlow().some((dialog) => holds(dialog, visual)),
+      popover: shutPopovers(visual).length > 0,
       hover: someRuleMatches(/:hover/),
       focus: someRuleMatches(/:focus/)
     };
   }
   function assume(element, guess, point) {
-    const face = faceOf(element);
+    const visual = visualOf(element);
     if (guess === "modal") openDialogsInFlow().forEach(reopenAsModal);
     if (guess === "popover")
-      for (const one of shutPopovers(face).reverse()) reopenPopover(
+      for (const one of shutPopovers(visual).reverse()) reopenPopover(
         /** @type {HTMLElement} */
         one
       );
-    for (const pane of guess === "pane" ? restingPanes(face, point) : []) {
-      const box = face.getBoundingClientRect();
+    for (const pane of guess === "pane" ? restingPanes(visual, point) : []) {
+      const box = visual.getBoundingClientRect();
       const left = point[0] >= box.left && point[0] < box.right ? 0 : (box.left + box.right) / 2 - point[0];
       const top = point[1] >= box.top && point[1] < box.bottom ? 0 : (box.top + box.bottom) / 2 - point[1];
       pane.scrollBy({ left, top, behavior: "instant" });
     }
   }
   function nudgePane(element, top) {
-    closest(faceOf(element), (above) => above.scrollTop)?.scrollBy({ top, behavior: "instant" });
+    closest(visualOf(element), (above) => above.scrollTop)?.scrollBy({ top, behavior: "instant" });
   }
   function handlesUpFrom(element) {
     return lineage(element).map(hold);
   }
-  function fickleBoxes() {
+  function volatileBoxes() {
     const shown = (selector) => queryAll(selector).filter((one) => isOnScreen(one) && isSeen(one));
     const inside = (box) => [box.left + 3, box.top + 3, box.right - 3, box.bottom - 3];
     return {
@@ -4934,7 +5630,7 @@ var bundle = (() => {
       media: shown("canvas, video, embed, object").map(rectOf).map(edgesOf)
     };
   }
-  function hasHollowComponents() {
+  function hasEmptyComponents() {
     return queryAll(":not(:defined)").some((one) => !shadowOf(one) && !one.firstElementChild && !one.textContent?.trim());
   }
   function hasDrawnRegion() {
@@ -4946,23 +5642,23 @@ var bundle = (() => {
   // snapshot/stability.js
   var SLACK_PIXELS = 2;
   var SLACK_OPACITY = 0.2;
-  var earlierPoses = /* @__PURE__ */ new Map();
-  function posesOnScreen() {
-    const poses = /* @__PURE__ */ new Map();
+  var earlierStates = /* @__PURE__ */ new Map();
+  function statesOnScreen() {
+    const states = /* @__PURE__ */ new Map();
     for (const element of queryAll("*")) {
       const box = overlap(rectOf(element), viewportBox());
       if (!hasArea(box) || !element.checkVisibility({ visibilityProperty: true })) continue;
       const texts = childrenOf(element).filter((child) => child instanceof Text);
-      poses.set(element, { box, opacity: opacityOf(element), texts, words: texts.map((text) => text.data).join("") });
+      states.set(element, { box, opacity: opacityOf(element), texts, words: texts.map((text) => text.data).join("") });
     }
-    return poses;
+    return states;
   }
-  function notePoses() {
-    earlierPoses = posesOnScreen();
+  function noteElementStates() {
+    earlierStates = statesOnScreen();
   }
   function changeBetween(was, is) {
     if (!was || !is || Math.abs(was.opacity - is.opacity) > SLACK_OPACITY) {
-      return [was, is].flatMap((pose) => pose?.box ?? []);
+      return [was, is].flatMap((state) => state?.box ?? []);
     }
     const [a, b] = [was.box, is.box];
     if (coincide(a, b, SLACK_PIXELS)) return was.words === is.words ? [] : is.texts.map(inkOf);
@@ -4970,23 +5666,23 @@ var bundle = (() => {
     return [{ ...a, top: Math.min(a.bottom, b.bottom), bottom: Math.max(a.bottom, b.bottom) }];
   }
   function placesThatMoved() {
-    const [before, now] = [earlierPoses, posesOnScreen()];
-    earlierPoses = /* @__PURE__ */ new Map();
+    const [before, now] = [earlierStates, statesOnScreen()];
+    earlierStates = /* @__PURE__ */ new Map();
     return [.../* @__PURE__ */ new Set([...before.keys(), ...now.keys()])].flatMap((element) => changeBetween(before.get(element), now.get(element))).filter(hasArea).map(edgesOf);
   }
 
   // snapshot/commands.js
   var announced = null;
-  function hearAnnouncement(event) {
+  function onAnnouncement(event) {
     event.stopImmediatePropagation();
     [announced] = /** @type {Element[]} */
     event.composedPath();
   }
   var AUDIT_COMMANDS = {
     ...{ distancesTo, judgeAim, judgePoint, pointsOf, surfaceAt, wantsPage },
-    ...{ freeze, notePoses, placesThatMoved, rulesOfLink, screenOfPage },
-    ...{ comeToRest, documentLoaded, finishThaw, scrollPageTo, thaw },
-    ...{ assume, fickleBoxes, guessesFor, handlesUpFrom, hasDrawnRegion, hasHollowComponents, nudgePane },
+    ...{ serializeDom, noteElementStates, placesThatMoved, rulesOfLink, screenOfPage },
+    ...{ comeToRest, documentLoaded, finishRestore, scrollPageTo, restoreDom },
+    ...{ assume, volatileBoxes, guessesFor, handlesUpFrom, hasDrawnRegion, hasEmptyComponents, nudgePane },
     placeOfFrame: (frame) => ({ ...placeOfFrame(frame), isTurned: isTurned(frame) }),
     markUnread: (frame) => frame.setAttribute("data-surefoot-unread", ""),
     /** @param {Element} element @param {[number, number]} point */
@@ -4996,11 +5692,11 @@ var bundle = (() => {
     /** @param {string} type */
     awaitAnnouncement(type) {
       announced = null;
-      addEventListener(type, hearAnnouncement, true);
+      addEventListener(type, onAnnouncement, true);
     },
     /** @param {string} type */
     takeAnnounced(type) {
-      removeEventListener(type, hearAnnouncement, true);
+      removeEventListener(type, onAnnouncement, true);
       return announced && hold(announced);
     }
   };
@@ -5080,7 +5776,7 @@ var bundle = (() => {
     const lookOf = (one) => wrappers(one).map(styleOf).map((style) => [style.fontWeight, style.color, style.backgroundColor]).join();
     const tries = [
       run.filter((one) => wrappers(one).some(isMarked)),
-      run.filter(({ element }) => !element || !looksPressable(element) || isSpent(element)),
+      run.filter(({ element }) => !element || !looksPressable(element) || isPagerDisabled(element)),
       run.filter((one) => run.every((other) => other === one || lookOf(other) !== lookOf(one)))
     ];
     return tries.find((found) => found.length === 1)?.[0].value;
@@ -5119,16 +5815,7 @@ var bundle = (() => {
     }
     return null;
   }
-
-  // tables/pager.js
-  var NEXT_PAGE = /^((go)?to(the)?|show)?next(page|set)$|^(下一?|后一?)[页頁]$|^次のページ$/;
-  var NEXT_ALONE = /^(next|older|weiter|suivant|siguiente|次へ)$/;
-  var MORE_ROWS = /^(load|show)(\d+)?more(\p{L}*)$|^(点击)?(加载|显示)更多$/u;
-  var MORE_ALONE = /^((view|see)more|more(results|rows)|查看更多)$/;
-  var OTHER_STEPS = /^(back|cancel|finish|submit|上一步|取消)$/;
-  var [ARROW, DOUBLE_ARROW] = [/^[>›→❯▶▸►⟩〉]$/, /^(»|>>)$/];
-  var FARTHEST_PAGER = 120;
-  function isSpent(element) {
+  function isPagerDisabled(element) {
     const wrappers = lineage(element, 3).filter(
       (above) => textOf(above) === textOf(element) && above.childElementCount < 3
     );
@@ -5140,6 +5827,15 @@ var bundle = (() => {
     const ownsClicks = (above) => isClickable(above) && textOf(above) === textOf(element);
     return pressableAround(element) !== null || lineage(element, 4).some(ownsClicks);
   }
+
+  // tables/pager.js
+  var NEXT_PAGE = wholeText("next_page");
+  var NEXT_ALONE = wholeText("next");
+  var MORE_ROWS = new RegExp(`^(?:${anyOf("more_rows", "en")}\\p{L}*|${anyOf("more_rows", "zh")})$`, "u");
+  var MORE_ALONE = wholeText("more");
+  var OTHER_STEPS = wholeText("wizard_buttons");
+  var [ARROW, DOUBLE_ARROW] = [/^[>›→❯▶▸►⟩〉]$/, /^(»|>>)$/];
+  var FARTHEST_PAGER = 120;
   function dataRowsOf(table) {
     const isCards = !gridAt(table);
     const lines = drawnLines(table).lines.filter(({ cells }) => isCards || cells.length < 2 || new Set(cells).size > 1);
@@ -5154,14 +5850,14 @@ var bundle = (() => {
     const rivals = grids(null).filter(
       (other) => other !== own && other.headRows.length && isSeen(other.head) && !holds(other.body, table)
     );
-    const copies = (own ? [...own.copies, ...own.wings] : []).flatMap((copy) => [copy.head, copy.body]);
+    const copies = (own ? [...own.copies, ...own.frozenParts] : []).flatMap((copy) => [copy.head, copy.body]);
     const skipped = /* @__PURE__ */ new Set([
       ...dataRowsOf(table),
       ...own?.bodyRows.filter((row) => row.localName !== "tr") ?? [],
       ...copies
     ]);
     for (const rival of rivals) skipped.add(rival.head).add(rival.body);
-    const top = closest(table, (above) => DIALOG_ROLES.has(roleOf(above))) ?? document.documentElement;
+    const top = closest(table, isDialog) ?? document.documentElement;
     const box = tableBox(table);
     const isInLine = (one) => {
       const reach = rectOf(closest(one, (above) => holds(above, table)) ?? top);
@@ -5244,7 +5940,7 @@ var bundle = (() => {
     const inBar = controls.filter((one) => bar && onSameLine(rectOf(one), bar));
     const found = nextInBar(inBar, numbers, page ?? pagesRead) ?? (numbers ? void 0 : nextByItself(controls, box));
     const isAtEnd = status && !status.hasMore && page === numbers?.all.at(-1)?.value;
-    const isUsable = found && !isAtEnd && !isSpent(found) && looksPressable(found);
+    const isUsable = found && !isAtEnd && !isPagerDisabled(found) && looksPressable(found);
     return {
       exists: !!(found || bar),
       next: isUsable ? { id: hold(found), what: describe(found) } : null,
@@ -5284,18 +5980,6 @@ var bundle = (() => {
   function mayBeStale(known, fresh) {
     const earlier = new Set(known.slice(-4 * LONGEST_COMPARED).map(({ words }) => words));
     return fresh.some(({ words }) => earlier.has(words) || !earlier.add(words));
-  }
-
-  // tables/row-panes.js
-  function topOfPane(pane) {
-    return pane === document.scrollingElement ? 0 : rectOf(pane).top;
-  }
-  function paneOfRows(table, row) {
-    const pane = paneOf(row);
-    const wrapper = lineage(table, 3).findLast((above) => rectOf(above).height < rectOf(table).height + 120);
-    if (!wrapper || pane && pane !== document.scrollingElement && holds(wrapper, pane)) return pane;
-    const isScrollBar = (part) => rectOf(part).width < 30 && rectOf(part).height > 60 && part.scrollHeight > part.clientHeight + 2 && /auto|scroll/.test(styleOf(part).overflowY);
-    return drawnPartsOf(wrapper, (part) => isTableRow(part) || part.localName === "tbody").find(isScrollBar) ?? pane;
   }
 
   // tables/virtual-columns.js
@@ -5340,10 +6024,10 @@ var bundle = (() => {
     await slideTo(pane, start);
     return differs;
   }
-  function knownStrip(known, strip) {
-    const alike = known.filter((other) => other.header === strip.header);
-    const pinned2 = alike.find((other) => Math.abs(other.left - strip.left) < 1);
-    const scrolled = alike.find((other) => Math.abs(other.place - strip.place) < 12);
+  function knownSlot(known, slot) {
+    const alike = known.filter((other) => other.header === slot.header);
+    const pinned2 = alike.find((other) => Math.abs(other.left - slot.left) < 1);
+    const scrolled = alike.find((other) => Math.abs(other.place - slot.place) < 12);
     if (pinned2 && !scrolled) pinned2.isPinned = true;
     return scrolled ?? pinned2;
   }
@@ -5351,7 +6035,7 @@ var bundle = (() => {
     const pane = sidewaysPane(table);
     if (!pane) return readSheet(table, pickLines(), withLinks);
     await slideTo(pane, 0);
-    const strips = [];
+    const slots = [];
     const rows = [];
     let reached = -1;
     while (pane.scrollLeft > reached) {
@@ -5359,32 +6043,32 @@ var bundle = (() => {
       const drawn = sheet.columns.map(({ header, cell }) => {
         if (!cell) return null;
         const { left } = rectOf(cell);
-        const strip = { header, place: left + pane.scrollLeft, left };
-        return knownStrip(strips, strip) ?? strips[strips.push(strip) - 1];
+        const slot = { header, place: left + pane.scrollLeft, left };
+        return knownSlot(slots, slot) ?? slots[slots.push(slot) - 1];
       });
       if (reached < 0) rows.push(...sheet.rows.map((read) => ({ read, top: rowBox(read.row).top, cells: /* @__PURE__ */ new Map() })));
       for (const row of rows) {
         const read = sheet.rows.find((one) => Math.abs(rowBox(one.row).top - row.top) < 3);
         if (!read) return null;
         row.read = { ...read, kind: row.read.kind === "blank" ? read.kind : row.read.kind };
-        for (const [at, strip] of drawn.entries()) {
-          if (!strip || !read.texts[at]) continue;
-          if ((row.cells.get(strip)?.[0] ?? read.texts[at]) !== read.texts[at]) return null;
-          row.cells.set(strip, [read.texts[at], read.links[at]]);
+        for (const [at, slot] of drawn.entries()) {
+          if (!slot || !read.texts[at]) continue;
+          if ((row.cells.get(slot)?.[0] ?? read.texts[at]) !== read.texts[at]) return null;
+          row.cells.set(slot, [read.texts[at], read.links[at]]);
         }
       }
       reached = pane.scrollLeft;
       await slideTo(pane, reached + pane.clientWidth / 2);
     }
     const middle = rectOf(pane).left + pane.clientWidth / 2;
-    const orderOf = ({ place, left, isPinned: isPinned2 }) => place + (isPinned2 && left > middle ? pane.scrollWidth : 0);
-    strips.sort((a, b) => orderOf(a) - orderOf(b));
+    const orderOf = ({ place, left, isPinned }) => place + (isPinned && left > middle ? pane.scrollWidth : 0);
+    slots.sort((a, b) => orderOf(a) - orderOf(b));
     return {
-      columns: strips.map(({ header }) => ({ header })),
+      columns: slots.map(({ header }) => ({ header })),
       rows: rows.map(({ read, cells }) => ({
         ...read,
-        texts: strips.map((strip) => cells.get(strip)?.[0] ?? ""),
-        links: strips.map((strip) => cells.get(strip)?.[1] ?? "")
+        texts: slots.map((slot) => cells.get(slot)?.[0] ?? ""),
+        links: slots.map((slot) => cells.get(slot)?.[1] ?? "")
       }))
     };
   }
@@ -5421,8 +6105,8 @@ var bundle = (() => {
   var SLACK_IN_ROW_COUNT = 3;
   var LONGEST_RUN = 2e3;
   var MOST_ROWS_IN_A_WINDOW = 400;
-  var Sweep = class {
-    /** @type {SweptRow[]} */
+  var PageReader = class {
+    /** @type {ScannedRow[]} */
     known = [];
     /** @type {Map<string, string>} headers by key */
     columns = /* @__PURE__ */ new Map();
@@ -5430,7 +6114,7 @@ var bundle = (() => {
     pane = null;
     /** @type {Map<Element, number>} where each pane stood at first */
     starts = /* @__PURE__ */ new Map();
-    /** @type {SweptRow[]} rows read in a hurry, to be compared with what the settled page shows */
+    /** @type {ScannedRow[]} rows read without settling, to be compared with what the settled page shows */
     trial = [];
     /** @type {boolean | undefined} whether rows are whole as soon as they are drawn */
     drawsAtOnce;
@@ -5438,7 +6122,7 @@ var bundle = (() => {
     hasVirtualColumns;
     /** @type {{row: Element, place: number, text: string | null} | undefined} */
     first;
-    /** @type {SweptRow[][]} what showed before and after the last turn of the wheel */
+    /** @type {ScannedRow[][]} what showed before and after the last turn of the wheel */
     views = [];
     /** Where the last known row stood among those drawn. */
     lastAt = -1;
@@ -5450,7 +6134,7 @@ var bundle = (() => {
       this.table = table;
       this.withLinks = withLinks;
       this.isGrid = gridAt(table) !== null;
-      this.wings = gridAt(table)?.wings.length ?? 0;
+      this.frozenParts = gridAt(table)?.frozenParts.length ?? 0;
     }
     get lines() {
       return drawnLines(this.table).lines;
@@ -5481,7 +6165,7 @@ var bundle = (() => {
       const again = this.described(readSheet(this.table, [this.lines[this.lastAt]], this.withLinks));
       return this.lines.length > this.lastAt + 1 && again[0].words === this.known.at(-1)?.words;
     }
-    /** @param {import("./rows.js").Sheet} sheet @returns {SweptRow[]} */
+    /** @param {Sheet} sheet @returns {ScannedRow[]} */
     described({ columns, rows }) {
       const keys = columns.map(
         ({ key, header }, at) => key ?? `${header} ${columns.slice(0, at).filter((one) => one.header === header).length}`
@@ -5522,7 +6206,7 @@ var bundle = (() => {
         isLoading: loading.length > 1 || loading.some(({ place }) => place < to || !(this.known.length || filled.length))
       };
     }
-    /** @param {SweptRow[]} fresh */
+    /** @param {ScannedRow[]} fresh */
     keep(fresh) {
       const last = fresh.at(-1);
       if (!last) return;
@@ -5555,7 +6239,7 @@ var bundle = (() => {
       return rows[0]?.kind === "banner" && rowBox(rows[0].row).bottom > (this.pane ? topOfPane(this.pane) : 0);
     }
     /** Takes the rows that a scroll has brought, if they are surely whole. @param {number} since */
-    async takeInAHurry(since) {
+    async takeWithoutSettling(since) {
       for (const wait of [nextTask, nextTask, nextPaint, nextPaint]) {
         await wait();
         refresh();
@@ -5573,9 +6257,10 @@ var bundle = (() => {
       }
       return false;
     }
-    /** Goes on from a settled page. @param {number} most rows @returns {Promise<SweepState>} */
+    /** Goes on from a settled page. @param {number} most rows @returns {Promise<ReaderState>} */
     async run(most) {
-      if (isMarkedLoading(this.table) || (gridAt(this.table)?.wings.length ?? 0) < this.wings) return "loading";
+      if (isMarkedLoading(this.table) || (gridAt(this.table)?.frozenParts.length ?? 0) < this.frozenParts)
+        return "loading";
       if (this.lines.length) this.hasVirtualColumns ??= await hasVirtualColumns(this.table);
       if (!this.hasScrolled && !this.handedOver) this.startOver();
       const { fresh, isLoading } = await this.look();
@@ -5589,79 +6274,79 @@ var bundle = (() => {
       const since = Date.now();
       if (!this.scrollOn()) return this.endsInEmptyRoom() ? "loading" : "done";
       this.hasScrolled = true;
-      const mayHurry = !this.hasVirtualColumns && !this.wings && this.lines.length <= MOST_ROWS_IN_A_WINDOW;
-      while (mayHurry && await this.takeInAHurry(since)) {
+      const maySkipSettling = !this.hasVirtualColumns && !this.frozenParts && this.lines.length <= MOST_ROWS_IN_A_WINDOW;
+      while (maySkipSettling && await this.takeWithoutSettling(since)) {
         if (this.rowCount >= most || Date.now() - since > LONGEST_RUN || !this.scrollOn()) break;
       }
       return "scrolled";
     }
   };
-  var sweepsByTable = /* @__PURE__ */ new WeakMap();
-  function sweepOf(table) {
-    const sweep = sweepsByTable.get(table);
-    if (!sweep) throw new Detached();
-    return sweep;
+  var readersByTable = /* @__PURE__ */ new WeakMap();
+  function readerOf(table) {
+    const reader = readersByTable.get(table);
+    if (!reader) throw new Detached();
+    return reader;
   }
-  function beginSweep(table, withLinks, mayGoOn) {
-    if (mayGoOn && sweepsByTable.get(table)?.hasGrown()) return { goesOn: true, isCards: false, moved: false };
-    const sweep = new Sweep(table, withLinks);
-    sweepsByTable.set(table, sweep);
-    const pane = sweep.findPane();
+  function beginReading(table, withLinks, mayGoOn) {
+    if (mayGoOn && readersByTable.get(table)?.hasGrown()) return { goesOn: true, isCards: false, moved: false };
+    const reader = new PageReader(table, withLinks);
+    readersByTable.set(table, reader);
+    const pane = reader.findPane();
     if (pane && pane !== document.scrollingElement) pane.scrollIntoView({ block: "nearest", behavior: "instant" });
-    return { goesOn: false, isCards: !sweep.isGrid, moved: !!pane && scrollPane(pane, -pane.scrollTop) };
+    return { goesOn: false, isCards: !reader.isGrid, moved: !!pane && scrollPane(pane, -pane.scrollTop) };
   }
-  async function sweepOn(table, most) {
-    const sweep = sweepOf(table);
-    return { state: await sweep.run(most ?? Number.POSITIVE_INFINITY), count: sweep.rowCount };
+  async function continueReading(table, most) {
+    const reader = readerOf(table);
+    return { state: await reader.run(most ?? Number.POSITIVE_INFINITY), count: reader.rowCount };
   }
   function mayTurnByWheel(table) {
-    const sweep = sweepOf(table);
-    const { pane, lines } = sweep;
+    const reader = readerOf(table);
+    const { pane, lines } = reader;
     const hasScrollBar = pane && rectOf(pane).height < rectOf(table).height && styleOf(pane).overflowY !== "hidden";
-    if (hasScrollBar || lines.length < 2 || sweep.handedOver || !sweep.keepsItsRows()) return false;
+    if (hasScrollBar || lines.length < 2 || reader.handedOver || !reader.keepsItsRows()) return false;
     return lines.length <= MOST_ROWS_IN_A_WINDOW && mayHearWheel(table, lines[0].row);
   }
-  async function viewOfSweep(sweep) {
-    const drawn = await sweep.read(() => sweep.lines) ?? [];
-    const isLoading = !drawn.length || isMarkedLoading(sweep.table) || drawn.some(({ kind }) => kind === "loading");
+  async function rowsInView(reader) {
+    const drawn = await reader.read(() => reader.lines) ?? [];
+    const isLoading = !drawn.length || isMarkedLoading(reader.table) || drawn.some(({ kind }) => kind === "loading");
     return isLoading ? null : drawn.filter(({ kind }) => kind !== "blank");
   }
   async function beforeTurn(table) {
-    const sweep = sweepOf(table);
-    if (!sweep.lines.length) throw new Detached();
-    sweep.views = [sweep.views[1] ?? await viewOfSweep(sweep) ?? sweep.known];
-    return wheelSpotAmong(sweep.lines);
+    const reader = readerOf(table);
+    if (!reader.lines.length) throw new Detached();
+    reader.views = [reader.views[1] ?? await rowsInView(reader) ?? reader.known];
+    return wheelSpotAmong(reader.lines);
   }
   async function afterTurn(table) {
-    const sweep = sweepOf(table);
-    const view2 = await viewOfSweep(sweep);
+    const reader = readerOf(table);
+    const view2 = await rowsInView(reader);
     if (!view2) return null;
-    sweep.views[1] = view2;
-    return !areSameRows(sweep.views[0], view2);
+    reader.views[1] = view2;
+    return !areSameRows(reader.views[0], view2);
   }
   function keepTurned(table, isStart) {
-    const sweep = sweepOf(table);
-    const [before, after] = sweep.views;
+    const reader = readerOf(table);
+    const [before, after] = reader.views;
     const fresh = isStart ? after : rowsTurnedIn(before, after);
     if (!fresh) return null;
-    if (isStart) Object.assign(sweep, { known: [], rowCount: 0 });
-    sweep.keep(fresh);
-    return sweep.rowCount;
+    if (isStart) Object.assign(reader, { known: [], rowCount: 0 });
+    reader.keep(fresh);
+    return reader.rowCount;
   }
-  async function endSweep(table) {
-    const sweep = sweepOf(table);
-    const rows = sweep.known.slice(sweep.handedOver);
-    sweep.handedOver = sweep.known.length;
-    const footer = drawnLines(table).below.length ? await sweep.read(() => drawnLines(table).below) : [];
+  async function endReading(table) {
+    const reader = readerOf(table);
+    const rows = reader.known.slice(reader.handedOver);
+    reader.handedOver = reader.known.length;
+    const footer = drawnLines(table).below.length ? await reader.read(() => drawnLines(table).below) : [];
     const dataOf = (all) => all.flatMap(({ kind, cells, links }) => kind === "data" ? { cells, links } : []);
-    const drawnBy = sweep.lines[0] ? hold(sweep.lines[0].row) : 0;
-    const moved = [...sweep.starts].filter(([pane, top]) => scrollPane(pane, top - pane.scrollTop)).length > 0;
+    const drawnBy = reader.lines[0] ? hold(reader.lines[0].row) : 0;
+    const moved = [...reader.starts].filter(([pane, top]) => scrollPane(pane, top - pane.scrollTop)).length > 0;
     const declared = Number(table.closest("[aria-rowcount]")?.getAttribute("aria-rowcount") ?? 0);
-    const reached = sweep.known.at(-1)?.index;
+    const reached = reader.known.at(-1)?.index;
     const unread = reached ? Math.max(0, declared - reached - drawnLines(table).below.length - SLACK_IN_ROW_COUNT) : 0;
     const banners = rows.filter(({ kind }) => kind === "banner").length;
     return {
-      columns: [...sweep.columns],
+      columns: [...reader.columns],
       rows: dataOf(rows),
       footer: dataOf(footer ?? []),
       banners,
@@ -5673,17 +6358,14 @@ var bundle = (() => {
 
   // tables/commands.js
   var TABLE_COMMANDS = {
-    ...{ beginSweep, sweepOn, endSweep, hasOpenRequest, hasWorkAhead, headersCalled },
+    ...{ beginReading, continueReading, endReading, hasOpenRequest, hasWorkAhead, headersCalled },
     ...{ mayTurnByWheel, beforeTurn, afterTurn, keepTurned },
-    ...{ findPager, isAmongRows, isSpent, looksPressable, drainResponse }
+    ...{ findPager, isAmongRows, isPagerDisabled, looksPressable, drainResponse }
   };
 
   // vision/captchas.js
   var CAPTCHA_MARKUP = /captcha|kaptcha|turnstile|geetest|yidun|(verify|valid|validate|check|auth|img)[-_]?code|\b(vcode|yzm)\b/i;
-  var CAPTCHA_WORDS = new RegExp(
-    "captcha|not a robot|(are|you're) (a )?human|human verification|security code|verification (code|image)|(characters|letters|text|code) (that )?(you see|shown|(in|from) the (image|picture))|(slide|drag)\\b.{0,40}\\b(verify|puzzle)|验证码|驗證碼|校验码|人机验证|安全验证|滑[块动]验证|完成(拼图|验证)|依次点击|看不清",
-    "i"
-  );
+  var CAPTCHA_WORDS = new RegExp(`${anyOf("captcha")}|${anyOf("captcha_refresh")}`, "i");
   var LARGEST_CHALLENGE = 640;
   function isMarkedAsCaptcha(element) {
     const said = ["id", "class", "name", "alt", "title", "aria-label", "src"].map(
@@ -5752,8 +6434,7 @@ var bundle = (() => {
     return surfacesHere(false).find((one) => one === element || areLayers(one, element)) ?? element;
   }
   function surfacesAt(x, y) {
-    const has = (box) => box.left <= x && x < box.right && box.top <= y && y < box.bottom;
-    return surfacesHere(false).filter((one) => has(rectOf(one))).reverse();
+    return surfacesHere(false).filter((one) => holdsPoint(rectOf(one), [x, y])).reverse();
   }
   var isBarePage = memo(
     () => !queryAll(CONTROLS).some((one) => !one.matches("canvas, iframe") && isSeen(one)) && textOf(document.body ?? document.documentElement).length < 300
@@ -5813,13 +6494,13 @@ var bundle = (() => {
     modalNotes.add(note);
     return note;
   });
-  function scrollsFree(face, cover) {
-    const pane = paneOf(face);
+  function scrollsFree(visual, cover) {
+    const pane = paneOf(visual);
     if (!pane) return false;
     const stays = (above) => /fixed|sticky/.test(positionOf(above)) || !holds(pane, above);
-    const bar = closest(cover, (above) => !holds(above, face) && stays(above));
+    const bar = closest(cover, (above) => !holds(above, visual) && stays(above));
     if (!bar) return false;
-    const [own, over] = [rectOf(face), rectOf(bar)];
+    const [own, over] = [rectOf(visual), rectOf(bar)];
     const below = pane.scrollHeight - pane.clientHeight - pane.scrollTop;
     const fitsAbove = over.top > own.height && below >= own.top + 2 - over.top;
     return fitsAbove || over.bottom + own.height < innerHeight && pane.scrollTop >= over.bottom + 2 - own.bottom;
@@ -5827,12 +6508,12 @@ var bundle = (() => {
   function obstacleTo(control) {
     const off = whyOff(control);
     if (off) return off;
-    const face = faceOf(control);
-    const modal = modalOver(face);
+    const visual = visualOf(control);
+    const modal = modalOver(visual);
     if (modal) return modalNote(modal);
-    const cover = isOnScreen(face) ? freePoints(control, 1).cover : null;
-    if (!cover || holds(cover, face)) return cover && styleOf(face).pointerEvents === "none" ? "disabled" : "";
-    return scrollsFree(face, cover) ? "" : `covered by ${describeCover(cover, face)}`;
+    const cover = isOnScreen(visual) ? freePoints(control, 1).cover : null;
+    if (!cover || holds(cover, visual)) return cover && styleOf(visual).pointerEvents === "none" ? "disabled" : "";
+    return scrollsFree(visual, cover) ? "" : `covered by ${describeCover(cover, visual)}`;
   }
   function valuePart(control) {
     if (TOGGLE_ROLES.has(roleOf(control))) return "";
@@ -5946,7 +6627,7 @@ var bundle = (() => {
         if (this.pending.trim()) this.pending = "";
         else this.lines.pop();
       }
-      this.add(` ${controlText(control, this.wrapper)} `, faceOf(control));
+      this.add(` ${controlText(control, this.wrapper)} `, visualOf(control));
       this.hasControl = true;
       this.wrapper = null;
     }
@@ -6018,11 +6699,11 @@ var bundle = (() => {
         }
         sumUp();
         const start = this.lines.length;
-        const isGlimpsed = this.length - length > this.mostPerList;
+        const isOverBudget = this.length - length > this.mostPerList;
         this.isLateItem = isLateItem || index >= FIRST_ITEMS;
         this.visit(item);
         this.flush();
-        if (isGlimpsed) for (const line of this.lines.slice(start)) line[4] = true;
+        if (isOverBudget) for (const line of this.lines.slice(start)) line[4] = true;
       });
       sumUp();
       this.isLateItem = isLateItem;
@@ -6030,11 +6711,11 @@ var bundle = (() => {
     /** @param {Element} element */
     visit(element) {
       if (isCode(element)) return;
-      const widget = fieldOfFace(element);
+      const widget = fieldOfVisual(element);
       if (!widget && isGone(element)) {
         if (displayOf(element) !== "none")
           for (const layer of element.querySelectorAll(":modal, :popover-open")) this.visit(layer);
-        if (isFileInput(element) && faceOf(element) !== element) this.control(element);
+        if (isFileInput(element) && visualOf(element) !== element) this.control(element);
         return;
       }
       const isSpaced = this.inCell && isControl(element) && !element.firstElementChild && isSeen(element);
@@ -6046,17 +6727,16 @@ var bundle = (() => {
       edge();
     }
     /** A widget is one control, whatever its markup; an open list or a frame inside it is shown too.
-     * @param {Element} widget @param {Element} face */
-    widget(widget, face) {
-      const fields = queryAll("input", face).filter(
+     * @param {Element} widget @param {Element} visual */
+    widget(widget, visual) {
+      const fields = queryAll("input", visual).filter(
         (one) => isTextInput(one) && widgetOf(one) === one && one !== widget && isSeen(one)
       );
       for (const field of [widget, ...fields]) this.control(field);
-      if (rectOf(face).height > 100) this.flush();
-      const sticksOut = (part) => rectOf(part).bottom > rectOf(face).bottom + 12 || rectOf(part).top < rectOf(face).top - 12;
-      const isOwnPart = (part) => part !== widget && !holds(part, inputOf(widget)) && (roleOf(part) !== "listbox" || sticksOut(part));
+      if (rectOf(visual).height > 100) this.flush();
+      const isOwnPart = (part) => part !== widget && !holds(part, inputOf(widget)) && (roleOf(part) !== "listbox" || sticksOut(rectOf(part), rectOf(visual)));
       const wanted = isDropDown(widget) ? "[role=listbox]" : "a[href], button, [role=listbox], iframe";
-      for (const part of queryAll(wanted, face))
+      for (const part of queryAll(wanted, visual))
         if (isOwnPart(part) && isSeen(part) && (textOf(part) || nameOf(part))) this.plain(part);
     }
     /** @param {Element} element */
@@ -6064,14 +6744,14 @@ var bundle = (() => {
       const role = shownRole(element);
       if (role === "frame") return this.frame(element);
       if (isControl(element) && !(role === "listbox" && !element.matches("select"))) {
-        if (element.matches(FIELDS) && (widgetOf(element) !== element || fieldOfFace(faceOf(element)) === element))
+        if (element.matches(FIELDS) && (widgetOf(element) !== element || fieldOfVisual(visualOf(element)) === element))
           return;
         const inner = element.matches(FIELDS) ? null : element.querySelector(CONTROLS);
         if (inner && isSeen(inner) && shownName(inner) === shownName(element)) this.wrapper = element;
-        else if (isSeen(faceOf(element))) this.control(element);
+        else if (isSeen(visualOf(element))) this.control(element);
         return inner ? this.nested(element) : void 0;
       }
-      if (element instanceof HTMLLabelElement && element.control && isSeen(faceOf(element.control))) {
+      if (element instanceof HTMLLabelElement && element.control && isSeen(visualOf(element.control))) {
         const isName = keyOf(shownName(element.control)) === keyOf(textOf(element));
         if (isName) return this.nested(element);
       }
@@ -6103,12 +6783,12 @@ var bundle = (() => {
     /** Only the controls inside it. @param {Element} element */
     nested(element) {
       for (const child of elementsOf(element)) {
-        const isOwn = isControl(child) || fieldOfFace(child) || /^(group|menu)$/.test(roleOf(child));
+        const isOwn = isControl(child) || fieldOfVisual(child) || /^(group|menu)$/.test(roleOf(child));
         if (isOwn) this.visit(child);
         else if (!isGone(child)) this.nested(child);
       }
     }
-    /** Pictures, and small things that take clicks without a role. @param {Element} element @param {string} role */
+    /** Pictures, and small elements that take clicks without a role. @param {Element} element @param {string} role */
     leaf(element, role) {
       if (isSurface(element) && (rectOf(element).width > 100 || !isClickable(element))) {
         if (standsForItsLayers(element)) this.surface(element);
@@ -6189,7 +6869,7 @@ var bundle = (() => {
     const source = folded([root, ...rootsIn(document)].map((tree) => tree.textContent).join() + values.join());
     const isInMarkup = (text) => (folded(text).match(/[a-z]+|\S/g) ?? []).every((word) => source.includes(word));
     if (source.length > LONG_PAGE && !texts.some(isInMarkup)) return [];
-    const isInBlock = (text) => source.length > LONG_PAGE && partPassages(text).slice(0, 3).some((passage) => phrase(text)(blockOf(lineAround(passage))));
+    const isInBlock = (text) => source.length > LONG_PAGE && elementsContainingText(text).slice(0, 3).some((passage) => phrase(text)(blockOf(lineAround(passage))));
     return texts.filter((text) => isInBlock(text) || phrase(text)(blockOf(root)));
   }
   function sight(texts, isGlance = false) {
@@ -6223,39 +6903,35 @@ var bundle = (() => {
     }
   });
   function floats(element) {
-    const { position } = styleOf(element);
-    const box = rectOf(element);
-    const fillsScreen = box.width >= innerWidth * 0.95 && box.height >= innerHeight * 0.95;
-    return (position === "absolute" || position === "fixed") && hasArea(box) && !fillsScreen;
+    return isOutOfFlow(element) && hasArea(rectOf(element)) && !fillsScreen(rectOf(element));
   }
-  function layerOf(element, face) {
-    return lineage(element).filter((above) => !holds(above, face)).findLast(floats) ?? [];
+  function layerOf(element, visual) {
+    return lineage(element).filter((above) => !holds(above, visual)).findLast(floats) ?? [];
   }
-  function layersBeside(face) {
-    const { left, right, top, bottom } = rectOf(face);
+  function layersBeside(visual) {
+    const { left, right, top, bottom } = rectOf(visual);
     const across = [left + 8, (left + right) / 2, right - 8];
     return [bottom + 10, bottom + 28, top - 10, top - 28].flatMap(
-      (y) => across.flatMap((x) => layerOf(hitAt(x, y), face))
+      (y) => across.flatMap((x) => layerOf(hitAt(x, y), visual))
     );
   }
   function expectPopup(widget) {
     pinned = null;
     touched = /* @__PURE__ */ new Set();
     thereBefore = new Set(
-      layersBeside(faceOf(widget)).filter((layer) => !layer.matches(LISTS) && !layer.querySelector(LISTS))
+      layersBeside(visualOf(widget)).filter((layer) => !layer.matches(LISTS) && !layer.querySelector(LISTS))
     );
     touchObserver.disconnect();
-    for (const root of [document, ...rootsIn(document)])
-      touchObserver.observe(root, { subtree: true, childList: true, attributes: true });
+    for (const root of allRoots()) touchObserver.observe(root, { subtree: true, childList: true, attributes: true });
   }
   function pinPopup(widget) {
     pinned = popupsOf(widget).map((popup) => ({ popup, box: rectOf(popup) }));
-    return pinned.length > 0 || faceOf(widget) !== widget || widget.matches("[role], [aria-controls], [aria-owns]");
+    return pinned.length > 0 || visualOf(widget) !== widget || widget.matches("[role], [aria-controls], [aria-owns]");
   }
   function unpinPopup() {
     pinned = null;
   }
-  function isPinned(layer) {
+  function isPinnedPopup(layer) {
     const replaces = (box) => Math.abs(box.left - rectOf(layer).left) + Math.abs(box.width - rectOf(layer).width) < 4;
     return !pinned || pinned.some(({ popup, box }) => popup === layer || !popup.isConnected && replaces(box));
   }
@@ -6263,45 +6939,43 @@ var bundle = (() => {
     return isSeen(popup) && (textOf(popup) !== "" || queryAll(FIELDS, popup).some(isSeen));
   }
   function declaredPopups(widget) {
-    const face = faceOf(widget);
-    const owners = [widget, face, inputOf(widget) ?? widget, ...queryAll("[aria-controls], [aria-owns]", face)];
-    return owners.flatMap((one) => [...referenced(one, "aria-controls"), ...referenced(one, "aria-owns")]).map((one) => [layerOf(one, face), one].flat()[0]).filter((one) => !holds(one, face) && hasContent(one)).filter((one) => floats(one) || one.matches(LISTS) || one.querySelector(LISTS));
+    const visual = visualOf(widget);
+    const owners = [widget, visual, inputOf(widget) ?? widget, ...queryAll("[aria-controls], [aria-owns]", visual)];
+    return owners.flatMap((one) => [...referenced(one, "aria-controls"), ...referenced(one, "aria-owns")]).map((one) => [layerOf(one, visual), one].flat()[0]).filter((one) => !holds(one, visual) && hasContent(one)).filter((one) => floats(one) || one.matches(LISTS) || one.querySelector(LISTS));
   }
   function isNotice(layer) {
     if (/^(alert|status|alertdialog)$/.test(roleOf(layer))) return true;
     const isModal = closest(layer, (above) => above.matches(":modal, [aria-modal=true]")) === layer;
     return isModal && !layer.querySelector(`${LISTS}, [role=grid], table`);
   }
-  function newLayers(face, changed) {
-    const inside = changed.filter((one) => !holds(one, face) && one.childElementCount < 8).flatMap((one) => [...one.querySelectorAll(":scope > *, :scope > * > *")].slice(0, 12));
-    const box = rectOf(face);
-    const sticksOut = (layer) => rectOf(layer).bottom > box.bottom + 12 || rectOf(layer).top < box.top - 12;
-    const layers = /* @__PURE__ */ new Set([...[...changed, ...inside].flatMap((one) => layerOf(one, face)), ...layersBeside(face)]);
+  function newLayers(visual, changed) {
+    const inside = changed.filter((one) => !holds(one, visual) && one.childElementCount < 8).flatMap((one) => [...one.querySelectorAll(":scope > *, :scope > * > *")].slice(0, 12));
+    const layers = /* @__PURE__ */ new Set([...[...changed, ...inside].flatMap((one) => layerOf(one, visual)), ...layersBeside(visual)]);
     return [...layers].filter(
-      (layer) => !thereBefore.has(layer) && sticksOut(layer) && rectOf(layer).height > 20 && hasContent(layer) && !isNotice(layer)
+      (layer) => !thereBefore.has(layer) && sticksOut(rectOf(layer), rectOf(visual)) && rectOf(layer).height > 20 && hasContent(layer) && !isNotice(layer)
     );
   }
-  function listsBelow(face, changed) {
-    const box = rectOf(face);
+  function listsBelow(visual, changed) {
+    const box = rectOf(visual);
     const isBelow = (one) => rectOf(one).top >= box.bottom - 2 && gapBetween(rectOf(one), box) <= 24;
-    const isList = (one) => !holds(one, face) && !holds(face, one) && hasContent(one) && looksLikeChoices(one) && !one.querySelector("th, label");
-    return outermost(changed.filter((one) => isBelow(one) && isPinned(one) && isList(one) && !modalOver(one)));
+    const isList = (one) => !holds(one, visual) && !holds(visual, one) && hasContent(one) && looksLikeChoices(one) && !one.querySelector("th, label");
+    return outermost(changed.filter((one) => isBelow(one) && isPinnedPopup(one) && isList(one) && !modalOver(one)));
   }
   function popupsOf(widget) {
     if (roleOf(widget) === "listbox" && widget.querySelector("[role=option]") && isSeen(widget)) return [widget];
-    const face = faceOf(widget);
+    const visual = visualOf(widget);
     const changed = [...touched].filter((one) => one.isConnected);
-    const layers = newLayers(face, changed);
-    const ours = layers.filter(isPinned);
+    const layers = newLayers(visual, changed);
+    const ours = layers.filter(isPinnedPopup);
     const declared = declaredPopups(widget);
-    const popups = declared.length ? declared : ours.filter((layer) => gapBetween(rectOf(layer), rectOf(face)) <= ADJOINING);
+    const popups = declared.length ? declared : ours.filter((layer) => gapBetween(rectOf(layer), rectOf(visual)) <= ADJOINING);
     for (const popup of popups)
       popups.push(...layers.filter((layer) => !popups.includes(layer) && gapBetween(rectOf(layer), rectOf(popup)) <= 12));
     if (popups.length) return outermost(popups);
     const afar = ours.filter(
       (layer) => isOnScreen(layer) && (layer.matches(LISTS) || layer.querySelector(`${LISTS}, [role=grid]`))
     );
-    return afar.length ? afar : listsBelow(face, changed);
+    return afar.length ? afar : listsBelow(visual, changed);
   }
   function looksLikeChoices(popup) {
     if (popup.matches(`${LISTS}, ul, ol`) || popup.querySelector(`${LISTS}, li, td`)) return true;
@@ -6313,6 +6987,7 @@ var bundle = (() => {
 
   // widgets/options.js
   var OPTIONS = "[role=option], [role=treeitem], [role^=menuitem]";
+  var CONFIRM_CHOICE = wholeText("confirm_choice");
   function optionAround(node, popup, hasRoles) {
     const line = lineage(node).filter((above) => holds(popup, above));
     const declared = line.find((above) => above.matches(hasRoles ? OPTIONS : "li, dd, tr"));
@@ -6324,12 +6999,12 @@ var bundle = (() => {
   }
   function toggleIn(option, label) {
     return queryAll("input[type=checkbox], input[type=radio], [role=checkbox], [role=radio]", option).find(
-      (one) => isSeen(faceOf(one)) && onSameLine(rectOf(faceOf(one)), rectOf(label))
+      (one) => isSeen(visualOf(one)) && onSameLine(rectOf(visualOf(one)), rectOf(label))
     );
   }
   function arrowIn(option, label) {
     const toggle = toggleIn(option, label);
-    const isBefore = (part) => isSeen(part) && onSameLine(rectOf(part), rectOf(label)) && rectOf(part).right <= rectOf(label).left + 6 && !hasWords(textOf(part)) && !(toggle && holds(faceOf(toggle), part));
+    const isBefore = (part) => isSeen(part) && onSameLine(rectOf(part), rectOf(label)) && rectOf(part).right <= rectOf(label).left + 6 && !hasWords(textOf(part)) && !(toggle && holds(visualOf(toggle), part));
     const turns = (part) => /transform|all/.test(styleOf(part).transitionProperty) && /[1-9]/.test(styleOf(part).transitionDuration);
     const actsAlone = (part) => {
       const own = lineage(part, 4).filter((above) => above !== option && !holds(above, label));
@@ -6367,9 +7042,7 @@ var bundle = (() => {
         const isParent = parents.has(option);
         if (isParent && !isBranch(option, labels.get(option) ?? option) || option.matches("dt, [role=group]"))
           return [];
-        const lines = linesOf(option, {
-          instead: (part) => part !== option && (labels.has(part) || isIconFont(part)) ? "" : void 0
-        });
+        const lines = linesWithout(option, (part) => part !== option && (labels.has(part) || isIconFont(part)));
         return { option, label: labels.get(option) ?? option, lines, isParent };
       });
     });
@@ -6378,14 +7051,14 @@ var bundle = (() => {
     const isWhole = wholeName(wanted);
     return (text) => text === wanted.trim() ? 0 : squashed(text) === squashed(wanted) ? 0.5 : keyOf(text) === keyOf(wanted) ? 1 : isWhole(text) ? 2 : null;
   }
-  function bestMatches(things, spellings, wanted) {
+  function bestMatches(items, spellings, wanted) {
     const rate = closeness(wanted);
-    const rated = things.map((thing) => ({
-      thing,
-      rating: Math.min(...spellings(thing).map((text, at) => (rate(text) ?? 99) + (at ? 3 : 0)))
+    const rated = items.map((item) => ({
+      item,
+      rating: Math.min(...spellings(item).map((text, at) => (rate(text) ?? 99) + (at ? 3 : 0)))
     }));
     const best = Math.min(...new Set(rated.map(({ rating }) => rating)));
-    return best < 99 ? rated.filter(({ rating }) => rating === best).map(({ thing }) => thing) : [];
+    return best < 99 ? rated.filter(({ rating }) => rating === best).map(({ item }) => item) : [];
   }
   function isTicked({ option, label }) {
     const toggle = toggleIn(option, label);
@@ -6428,7 +7101,7 @@ var bundle = (() => {
     return beyond.filter(({ option }) => rectOf(option).left < leftmost + 20);
   }
   function searchBoxOf(widget, popups) {
-    const inputs = [inputOf(widget), ...queryAll("input", faceOf(widget))].filter(
+    const inputs = [inputOf(widget), ...queryAll("input", visualOf(widget))].filter(
       (one) => one && (isSeen(one) || one === inputOf(widget))
     );
     return [...inputs, ...popups.flatMap((popup) => queryAll("input", popup).filter(isSeen))].findLast(
@@ -6487,14 +7160,14 @@ var bundle = (() => {
     return !!part.closest("button, [role=button]") || !isOption && lineage(part, 2).some(isNarrow);
   }
   function confirmButton(widget) {
-    const texts = popupsOf(widget).filter(isPinned).flatMap(seenTextNodes).filter((node) => /^(ok|apply|done|confirm|确定|确认|完成)$/.test(keyOf(node.data)));
+    const texts = popupsOf(widget).filter(isPinnedPopup).flatMap(seenTextNodes).filter((node) => CONFIRM_CHOICE.test(keyOf(node.data)));
     const button = texts.length === 1 ? parentOf(texts[0]) : null;
     return button && !button.closest(`${OPTIONS}, dd`) && isButton(button) && !whyDisabled(button) ? hold(button) : null;
   }
 
   // widgets/fields.js
   function fieldKind(widget, input) {
-    const isBare = isRendered(widget) && coincide(rectOf(widget), rectOf(faceOf(widget)), 8) && holds(faceOf(widget), widget);
+    const isBare = isRendered(widget) && coincide(rectOf(widget), rectOf(visualOf(widget)), 8) && holds(visualOf(widget), widget);
     if (widget instanceof HTMLSelectElement && isBare) return "select";
     if (isFileInput(widget)) return "file";
     if (widget.matches("iframe") || input?.matches("iframe")) return "frame";
@@ -6507,7 +7180,7 @@ var bundle = (() => {
     return input instanceof HTMLTextAreaElement ? "lines" : "line";
   }
   function inspect(widget) {
-    const face = faceOf(widget);
+    const visual = visualOf(widget);
     const input = inputOf(widget);
     const isLocked = (one) => !!one && (one.hasAttribute("readonly") || one.getAttribute("aria-readonly") === "true");
     return {
@@ -6518,7 +7191,7 @@ var bundle = (() => {
       boxes: input instanceof HTMLInputElement ? codeBoxesOf(input).map(hold) : [],
       one_character: input instanceof HTMLInputElement && input.maxLength === 1,
       ends: rangeEndsOf(widget).map(hold),
-      around: lineage(face, 5).slice(1).filter((above) => !above.matches("html, body")).map(hold),
+      around: lineage(visual, 5).slice(1).filter((above) => !above.matches("html, body")).map(hold),
       off: whyOff(widget),
       read_only: isLocked(input ?? widget),
       secret: !!input && isPassword(input),
@@ -6527,9 +7200,9 @@ var bundle = (() => {
       shows_typed_text: !(widget instanceof HTMLSelectElement) && !isLocked(input) && shownByInput(widget) !== "",
       toggle: hold(toggleOf(widget)),
       drop_down: isDropDown(widget),
-      dressed: face !== widget,
+      dressed: visual !== widget,
       // The body of a frame is its active element even while the focus is elsewhere.
-      focused: holds(input ?? face, focused()) && (input !== document.body || document.hasFocus()),
+      focused: holds(input ?? visual, focused()) && (input !== document.body || document.hasFocus()),
       text: input && !input.matches("iframe") ? typedIn(input) : "",
       value: valueIn(widget),
       chosen: chosenIn(widget),
@@ -6543,10 +7216,6 @@ var bundle = (() => {
     if (isPassword(element)) return { text: "", password: true };
     return { text: collapse(valueIn(element) ?? textOf(element)), password: false };
   }
-  function announce(element) {
-    element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
-    element.dispatchEvent(new Event("change", { bubbles: true }));
-  }
   function setPicker(input, value) {
     const trial = (
       /** @type {HTMLInputElement} */
@@ -6557,7 +7226,7 @@ var bundle = (() => {
     if (!isKept) return false;
     input.focus();
     input.value = value;
-    announce(input);
+    dispatchChange(input);
     return true;
   }
   function setSelect(select, values) {
@@ -6585,13 +7254,12 @@ var bundle = (() => {
       select.focus();
       for (const option of select.options)
         if (select.multiple || wanted.has(option)) option.selected = wanted.has(option);
-      announce(select);
+      dispatchChange(select);
     }
     return { problem: null, changed, value: "", texts: [...wanted].map((option) => collapse(option.label)) };
   }
   function fileInputOver(button) {
-    const { left, top, width, height } = rectOf(button);
-    const hit = hitAt(left + width / 2, top + height / 2);
+    const hit = hitAt(...centreOf(rectOf(button)));
     return hit && isFileInput(hit) ? hold(hit) : null;
   }
   function editableBody() {
@@ -6610,7 +7278,7 @@ var bundle = (() => {
   }
   function blur(widget) {
     const now = focused();
-    const isOurs = holds(faceOf(widget), now) || popupsOf(widget).some((popup) => holds(popup, now)) || widget instanceof HTMLInputElement && codeBoxesOf(widget).some((box) => box === now);
+    const isOurs = holds(visualOf(widget), now) || popupsOf(widget).some((popup) => holds(popup, now)) || widget instanceof HTMLInputElement && codeBoxesOf(widget).some((box) => box === now);
     if (!(now instanceof HTMLElement) || !(isOurs || now === widget)) return null;
     noteFocusMove();
     now.blur();
@@ -6621,19 +7289,17 @@ var bundle = (() => {
     noteFocusMove();
   }
   function wayOut(widget) {
-    const face = faceOf(widget);
-    const isExpanded = [widget, face, inputOf(widget)].some((part) => part?.ariaExpanded === "true");
+    const visual = visualOf(widget);
+    const isExpanded = [widget, visual, inputOf(widget)].some((part) => part?.ariaExpanded === "true");
     if (!popupsOf(widget).some((popup) => (floats(popup) || isExpanded) && looksLikeChoices(popup))) return null;
-    const line = lineage(face).slice(1);
-    const isLayer2 = (above) => DIALOG_ROLES.has(roleOf(above)) || positionOf(above) === "fixed";
-    const layer = line.findIndex(isLayer2);
-    const fillsScreen = (above) => rectOf(above).height >= innerHeight * 0.95 && rectOf(above).width >= innerWidth * 0.95;
-    const veil = hitAt(2, 2);
-    if (veil && fillsScreen(veil) && !holds(veil, face) && popupsOf(widget).some((popup) => holds(parentOf(veil) ?? veil, popup))) {
-      const isClear = /^rgba\(.*, 0\)$/.test(styleOf(veil).backgroundColor);
-      if (isClear) return { blank: hold(veil), point: [2, 2] };
+    const line = lineage(visual).slice(1);
+    const layer = line.findIndex((above) => isDialog(above) || positionOf(above) === "fixed");
+    const overlay = hitAt(2, 2);
+    if (overlay && fillsScreen(rectOf(overlay)) && !holds(overlay, visual) && popupsOf(widget).some((popup) => holds(parentOf(overlay) ?? overlay, popup))) {
+      const isClear = isTransparent(styleOf(overlay).backgroundColor);
+      if (isClear) return { blank: hold(overlay), point: [2, 2] };
     }
-    const inert = (layer < 0 ? line : line.slice(0, layer + 1).filter((above) => !fillsScreen(above))).filter(
+    const inert = (layer < 0 ? line : line.slice(0, layer + 1).filter((above) => !fillsScreen(rectOf(above)))).filter(
       (above) => !isClickable(above) && !above.closest("label, tr, a, button") && cursorOf(above) !== "pointer"
     );
     for (const above of inert) {
@@ -6647,11 +7313,11 @@ var bundle = (() => {
     return { blank: null, point: null };
   }
   function caretOf(widget) {
-    const face = faceOf(widget);
+    const visual = visualOf(widget);
     const icons = outermost(
-      queryAll("*", face).filter((part) => isClickable(part) && isSeen(part) && !holds(part, inputOf(widget)))
+      queryAll("*", visual).filter((part) => isClickable(part) && isSeen(part) && !holds(part, inputOf(widget)))
     );
-    const caret = caretIn(face);
+    const caret = caretIn(visual);
     return caret && icons.length === 1 && holds(icons[0], caret) ? hold(icons[0]) : null;
   }
   function listedFor(widget) {
@@ -6660,7 +7326,7 @@ var bundle = (() => {
   }
   function remover(widget, text) {
     const [piece] = bestMatches(piecesIn(widget), (one) => [one.text], text);
-    const cross = piece && removerOf(piece.part, faceOf(widget));
+    const cross = piece && removerOf(piece.part, visualOf(widget));
     return cross ? hold(cross) : null;
   }
   function focusedField() {
@@ -6681,15 +7347,8 @@ var bundle = (() => {
     return { box: edgesOf(rectOf(element)), shown: edgesOf(onScreenPart(rectOf(element), element)) };
   }
   function mappingOf(frame) {
-    const [box, style] = [rectOf(frame), styleOf(frame)];
-    const scale = box.width / /** @type {HTMLElement} */
-    frame.offsetWidth;
-    return {
-      left: box.left + (frame.clientLeft + Number.parseFloat(style.paddingLeft)) * scale,
-      top: box.top + (frame.clientTop + Number.parseFloat(style.paddingTop)) * scale,
-      scale,
-      shown: screenPlaceOf(frame).shown
-    };
+    const { left, top, scaleX } = placeOfFrame(frame);
+    return { left, top, scale: scaleX, shown: screenPlaceOf(frame).shown };
   }
   function liesOnSurface(element, surface) {
     const common = overlap(onScreenPart(rectOf(surface), surface), rectOf(element));
@@ -6698,22 +7357,22 @@ var bundle = (() => {
       /** @type {Document} */
       element.getRootNode()
     );
-    const stack = root.elementsFromPoint((common.left + common.right) / 2, (common.top + common.bottom) / 2);
+    const stack = root.elementsFromPoint(...centreOf(common));
     const [ours, theirs] = [stack.indexOf(element), stack.findIndex((one) => holds(one, surface))];
     if (ours < 0) return styleOf(element).pointerEvents === "none" && !(Number(styleOf(element).zIndex) < 0);
     return theirs < 0 || ours < theirs;
   }
-  var liftedCovers = [];
-  function liftCovers(surface) {
-    for (const lifted of liftedCovers) lifted.cancel();
+  var hiddenCovers = [];
+  function hideCovers(surface) {
+    for (const hidden of hiddenCovers) hidden.cancel();
     const over = surface ? queryAll("body *").filter((one) => liesOnSurface(one, surface)) : [];
     const layers = over.filter((one) => surface && isSurface(one) && areLayers(surface, one));
     const covers = over.filter((one) => !layers.some((layer) => holds(one, layer)));
     const unpainted = { maskImage: "linear-gradient(transparent, transparent)" };
-    liftedCovers = covers.map((cover) => cover.animate([unpainted, unpainted], { duration: 6e4 }));
+    hiddenCovers = covers.map((cover) => cover.animate([unpainted, unpainted], { duration: 6e4 }));
     for (const dialog of surface ? queryAll(":modal").filter((one) => !holds(one, surface)) : [])
-      liftedCovers.push(dialog.animate([unpainted, unpainted], { duration: 6e4, pseudoElement: "::backdrop" }));
-    return liftedCovers.length > 0;
+      hiddenCovers.push(dialog.animate([unpainted, unpainted], { duration: 6e4, pseudoElement: "::backdrop" }));
+    return hiddenCovers.length > 0;
   }
   function bitmapOf(surface) {
     const [box, style] = [rectOf(surface), styleOf(surface)];
@@ -6757,15 +7416,15 @@ var bundle = (() => {
     if (hit === surface || hit.matches("area") && surface.matches("[usemap]")) return true;
     if (isSurface(hit) && areLayers(surface, hit)) return true;
     if (holds(hit, surface)) return styleOf(surface).pointerEvents === "none" && isInWrapper(surface, hit);
-    const isClear = (layer) => holds(layer, surface) || /^rgba\(.*, 0\)$/.test(styleOf(layer).backgroundColor);
+    const isClear = (layer) => holds(layer, surface) || isTransparent(styleOf(layer).backgroundColor);
     const isBare = !controlAround(hit) && !textOf(hit) && lineage(hit).every(isClear);
     return isBare && isInWrapper(surface, hit) && !hearsClicks.has(surface);
   }
   function receiverAt(surface, x, y) {
     const hit = hitAt(x, y);
-    if (!hit) return { reason: "hidden", why: "is hidden: scrolling does not bring it on screen" };
+    if (!hit) return OFF_SCREEN;
     if (!takesPointerFor(surface, hit))
-      return holds(hit, surface) && !queryAll(":modal").length ? { reason: "disabled", why: "is disabled: it ignores the pointer" } : { reason: "covered", why: `is covered by ${describeCover(hit, surface)}` };
+      return holds(hit, surface) && !queryAll(":modal").length ? IGNORES_POINTER : { reason: "covered", why: `is covered by ${describeCover(hit, surface)}` };
     const receiver = hit.matches("area") ? surface : hit;
     return { id: hold(receiver), off: whyOff(receiver) };
   }
@@ -6786,22 +7445,22 @@ var bundle = (() => {
       row: row && edgesOf(rectOf(row))
     };
   }
-  var stances = /* @__PURE__ */ new Map();
+  var scrollStates = /* @__PURE__ */ new Map();
   var screenNow = () => `${innerWidth} ${innerHeight} ${devicePixelRatio} ${visualViewport?.scale}`;
   var scrollOf = (pane) => `${Math.round(pane.scrollLeft)} ${Math.round(pane.scrollTop)}`;
-  function noteStance(name, most) {
+  function noteScrollState(name, most) {
     const scrolled = queryAll("*").filter((pane) => pane.scrollTop || pane.scrollLeft);
-    stances.delete(name);
-    stances.set(name, { screen: screenNow(), scrolls: new Map(scrolled.map((pane) => [pane, scrollOf(pane)])) });
-    for (const old of [...stances.keys()].slice(0, -most)) stances.delete(old);
+    scrollStates.delete(name);
+    scrollStates.set(name, { screen: screenNow(), scrolls: new Map(scrolled.map((pane) => [pane, scrollOf(pane)])) });
+    for (const old of [...scrollStates.keys()].slice(0, -most)) scrollStates.delete(old);
     return framesIn();
   }
   function movedSince(name, x, y) {
-    const stance = stances.get(name);
-    if (!stance) return "another page was loaded";
-    if (stance.screen !== screenNow()) return "the page was resized";
+    const scrollState = scrollStates.get(name);
+    if (!scrollState) return "another page was loaded";
+    if (scrollState.screen !== screenNow()) return "the page was resized";
     const panes = lineage(hitAt(x, y) ?? document.documentElement);
-    return panes.some((pane) => scrollOf(pane) !== (stance.scrolls.get(pane) ?? "0 0")) ? "the page has scrolled" : "";
+    return panes.some((pane) => scrollOf(pane) !== (scrollState.scrolls.get(pane) ?? "0 0")) ? "the page has scrolled" : "";
   }
   function controlsOnScreen() {
     const isUsable = (one) => isOnScreen(one) && (one.matches(CONTROLS) || isClickable(one) && startsPointer(one)) && !isSurface(one);
@@ -6825,8 +7484,8 @@ var bundle = (() => {
 
   // vision/commands.js
   var PIXEL_COMMANDS = {
-    ...{ bitmapOf, liftCovers, mappingOf, screenPlaceOf, scrollBack, scrollsAround },
-    ...{ controlsOnScreen, keyboardHolder, movedSince, noteStance, receiverAt, thingAt },
+    ...{ bitmapOf, hideCovers, mappingOf, screenPlaceOf, scrollBack, scrollsAround },
+    ...{ controlsOnScreen, keyboardHolder, movedSince, noteScrollState, receiverAt, thingAt },
     ...{ isCaptcha, isMoreToCome, surfacesIn },
     sightWithSurfaces: (texts) => ({ ...sight(texts), surfaces: surfacesIn(false, null).surfaces }),
     captchasIn: () => ({ boxes: captchasHere().map((one) => screenPlaceOf(one).box), frames: framesIn() }),
@@ -6836,7 +7495,7 @@ var bundle = (() => {
     },
     readOutOrSurface: (element) => ({ ...readOut(element), is_surface: element.matches("canvas") && isSurface(element) }),
     asHolder: (frame) => describeSurface(frame),
-    isStandIn: (element) => closest(parentOf(element), (above) => above.matches("canvas")) !== null,
+    isCanvasFallback: (element) => closest(parentOf(element), (above) => above.matches("canvas")) !== null,
     screenSize: () => [innerWidth, innerHeight],
     refOf(element, lastRef) {
       refCounter.last = lastRef;
@@ -6845,12 +7504,13 @@ var bundle = (() => {
     // Drawn text is compared here, so that one set of rules holds for it and for elements.
     whichAreNamed: (texts, name) => texts.map((text) => [text, withoutCount(text)].map(keyOf).includes(keyOf(name))),
     whichSay: (texts, wanted) => texts.map(phrase(wanted)),
-    howAlike: (texts, name) => texts.map((text) => likeness(keyOf(name), keyOf(text)))
+    howAlike: (texts, name) => texts.map((text) => similarity(keyOf(name), keyOf(text)))
   };
 
   // widgets/calendar.js
-  var MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
-  var CHINESE_MONTHS = ["一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二"];
+  var MONTHS = wordList("months", "en").map((name) => name.slice(0, 3));
+  var CHINESE_MONTHS = wordList("month_numerals");
+  var ARROW_WORDS = new RegExp(`^${anyOf("calendar_arrows")}`, "i");
   var YEAR = /(?<!\d)(19|20|21)\d\d(?!\d)/;
   function monthNamed(text) {
     const named = MONTHS.findIndex((name) => new RegExp(`\\b${name}`, "i").test(text)) + 1;
@@ -6883,7 +7543,7 @@ var bundle = (() => {
   function titleOver(grid, nodes, fields) {
     const parts = [
       ...nodes.map((node) => ({ text: node.data, box: inkOf(node) })),
-      ...fields.map((field) => ({ text: valueIn(field) ?? "", box: rectOf(faceOf(field)) }))
+      ...fields.map((field) => ({ text: valueIn(field) ?? "", box: rectOf(visualOf(field)) }))
     ].filter(
       ({ box }) => box.bottom <= grid.top + 2 && box.bottom > grid.top - 120 && box.left > grid.left - 40 && box.right < grid.right + 40
     );
@@ -6899,7 +7559,7 @@ var bundle = (() => {
       const [x, isLevel] = [(box.left + box.right) / 2, box.top < title.bottom && box.bottom > title.top];
       if (!isLevel || box.width > 64 || x < grid.left - 28 || x > grid.right + 28) return false;
       if (x > title.left && x < title.right || !(isControl(part) || isClickable(part))) return false;
-      const isWorded = /[\p{L}\d]/u.test(textOf(part)) && !/^(prev(ious)?|next|[上下].?[月年])/i.test(textOf(part));
+      const isWorded = /[\p{L}\d]/u.test(textOf(part)) && !ARROW_WORDS.test(textOf(part));
       return !isWorded && !part.matches("input, select") && isSeen(part);
     };
     return outermost(parts.filter(isArrow)).sort((a, b) => rectOf(a).left - rectOf(b).left);
@@ -6912,7 +7572,7 @@ var bundle = (() => {
     const nodes = popups.flatMap(seenTextNodes);
     const parts = popups.flatMap((popup) => queryAll("*", popup));
     const fields = parts.filter((part) => part.matches("select, input") && isSeen(part));
-    const loose = parts.filter((part) => !fields.some((field) => holds(faceOf(field), part)));
+    const loose = parts.filter((part) => !fields.some((field) => holds(visualOf(field), part)));
     const grids2 = gridsIn(nodes, ofMonths);
     return grids2.flatMap((cells) => {
       const grid = boxOfAll(cells.map(rectOf));
@@ -6939,7 +7599,7 @@ var bundle = (() => {
   function itemAround(element) {
     const line = lineage(element, 6).filter((above) => !above.matches("body, html"));
     const hasGrip = (above) => queryAll("*", above).filter(startsGrip).length === 1;
-    const isAlone = (above) => textOf(above).replace(textOf(element), "").search(/[\p{L}\p{N}]/u) < 0;
+    const isAlone = (above) => !hasWords(textOf(above).replace(textOf(element), ""));
     const declared = line.find((above) => above.matches("tr, li, [role=row], [role=listitem], [draggable=true]"));
     const own = line.findLast(isAlone) ?? element;
     return declared ?? line.find((above) => holds(above, own) && hasGrip(above) && rectOf(above).height < 200) ?? own;
@@ -7032,7 +7692,7 @@ var bundle = (() => {
     const popups = popupsOf(widget);
     const columns = popups.flatMap(columnsIn);
     const takesTime = (one) => isTextInput(one) && !one.readOnly && isSeen(one) && /^(\d\d|\d\d?:\d\d(:\d\d)?)$/.test(one.value);
-    const opener = popups.flatMap(seenTextNodes).find((node) => /^(select time|选择时间)$/i.test(node.data.trim()));
+    const opener = popups.flatMap(seenTextNodes).find((node) => wholeText("select_time").test(node.data.trim()));
     const offered = (column) => Object.fromEntries(column.filter((one) => !whyDisabled(one)).map((one) => [Number(one.textContent), hold(one)]));
     return {
       columns: columns.length > 1 ? columns.map(offered) : [],
@@ -7046,21 +7706,8 @@ var bundle = (() => {
     settleQuickPart,
     ...{ blur, confirmButton, editableBody, expectPopup, fileInputOver, focusedField, inspect, itemBox, listOptions },
     ...{ readCalendar, readClock, readOut, remover, scrollOptions, setPicker, setSelect, suggestions, wayOut, wheelSpot },
-    ...{
-      caretOf,
-      expectFocus,
-      listedFor,
-      gripOf,
-      itemsAtRest,
-      noteOrder,
-      orderOutcome,
-      pinAndBlur,
-      pinPopup,
-      reveal,
-      scaleOf,
-      spotUnder,
-      unpinPopup
-    },
+    ...{ caretOf, expectFocus, listedFor, pinAndBlur, pinPopup, reveal, unpinPopup },
+    ...{ gripOf, itemsAtRest, noteOrder, orderOutcome, scaleOf, spotUnder },
     /** @param {string[]} texts @param {string} wanted */
     matching: (texts, wanted) => bestMatches(texts, (text) => [text], wanted)
   };
@@ -7099,7 +7746,7 @@ var bundle = (() => {
     },
     freePoints: (element, most) => freePoints(element, most).points,
     bringNear: (element) => element.scrollIntoView({ block: "center", behavior: "instant" }),
-    onlySubmits: (element) => element.type === "submit" && element.form?.querySelector("[type=file]") != null && !hearsClicks.has(element) && !element.hasAttribute("onclick"),
+    onlySubmits: (element) => element.type === "submit" && element.form?.querySelector("[type=file]") != null && !hasClickHandler(element),
     focus: (element) => element.focus({ preventScroll: true }),
     phrasesIn: (text, phrases) => phrases.filter((wanted) => phrase(wanted)(text)),
     stateOf: (element) => ({
@@ -7132,7 +7779,7 @@ var bundle = (() => {
     adopt(root) {
       closedRoots.set(root.host, root);
     },
-    /** @param {string} name @param {unknown[]} args @param {import("./input/prefetch.js").Ask[]} then */
+    /** @param {string} name @param {unknown[]} args @param {Query[]} then */
     async call(name, args, then) {
       refresh();
       if (!document.documentElement && name in WHEN_EMPTY) return JSON.stringify({ value: WHEN_EMPTY[name] });
