@@ -93,7 +93,7 @@ def test_a_turn_that_was_handed_on_can_write_nothing_and_a_run_that_kills_worker
     for turn in (1, 2, 3):
         with service.database.writing() as connection:
             connection.execute(runs.update().values(status="running", worker="gone"))
-        record = begin(service.journal.under(RunLease(service.database, run, turn)), "Pay")
+        record = begin(service.journal.for_lease(RunLease(service.database, run, turn)), "Pay")
         service.fleet.take_over()
         for write in (
             lambda it: it.record_intent(1, "click Pay"),

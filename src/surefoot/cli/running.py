@@ -1,4 +1,4 @@
-"""Running a flow in front of a person."""
+"""Running a flow with its progress and prompts at the terminal."""
 
 import sys
 from contextlib import redirect_stdout

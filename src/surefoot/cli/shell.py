@@ -1,4 +1,4 @@
-"""One call to the browser that `surefoot browser` keeps open."""
+"""The client of the daemon that keeps the browser of `surefoot browser` open."""
 
 import os
 import sys

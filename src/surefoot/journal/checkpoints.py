@@ -1,4 +1,4 @@
-"""Where a run can go on from. What a checkpoint holds is the flow runner's business."""
+"""Where a run can go on from. The flow runner decides what a checkpoint holds."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -60,14 +60,14 @@ def settle_by_person(
     database: Database, connection: Connection, run: str, row: int | None, outcome: str
 ) -> dict[str, Any]:
     doubts = connection.execute(doubts_of(run)).all()
-    meant = [doubt for doubt in doubts if doubt.row == row]
-    if not meant:
+    matching = [doubt for doubt in doubts if doubt.row == row]
+    if not matching:
         rows = ", ".join(str(doubt.row) for doubt in doubts[:_MOST_LISTED] if doubt.row)
         others = f"; the rows in doubt are {rows}{', …' * (len(doubts) > _MOST_LISTED)}" if rows else ""
         if others and row is None:
             raise Invalid(f"run {run} is a batch, so say which row with --row{others}")
         raise Invalid(f"{run_or_row(run, row)} has no step in doubt{others}")
-    doubt = meant[0]
+    doubt = matching[0]
     verdict = {"outcome": outcome, "settled_by": "person", "settled_at": datetime.now(UTC)}
     connection.execute(update(intents).where(intents.c.id == doubt.id).values(verdict))
     failure = Failure(reason="interrupted", message="its doubt is settled, and the rest has not run yet")

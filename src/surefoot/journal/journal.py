@@ -31,7 +31,7 @@ class Journal:
         self.database = _open_database(home, url)
         self._lease: RunLease | None = None
 
-    def under(self, lease: RunLease) -> Self:
+    def for_lease(self, lease: RunLease) -> Self:
         """For a worker: what begins or goes on here is the leased run, or one of its rows."""
         leased = copy.copy(self)
         leased._lease = lease
@@ -138,7 +138,7 @@ class Journal:
         with self.database.reading() as connection:
             found = _find(connection, run)
             folder = self.database.folder(found["id"])
-            taken, meant, asked = (
+            step_rows, intent_rows, call_rows = (
                 connection.execute(select(table).where(table.c.run == found["id"]).order_by(table.c.id))
                 .mappings()
                 .all()
@@ -147,15 +147,15 @@ class Journal:
             rows = list(_rows(connection, found["id"]))
         parts = {
             "folder": folder if folder.is_dir() else None,
-            "steps": [dict(row, screenshot=row["screenshot"] and folder / row["screenshot"]) for row in taken],
-            "intents": [dict(row, outcome=row["outcome"] or "in_doubt") for row in meant],
-            "model_calls": asked,
+            "steps": [dict(row, screenshot=row["screenshot"] and folder / row["screenshot"]) for row in step_rows],
+            "intents": [dict(row, outcome=row["outcome"] or "in_doubt") for row in intent_rows],
+            "model_calls": call_rows,
             "rows": rows,
         }
         return RunHistory.model_validate(_flat(found) | parts)
 
     def settle(self, run: str, row: int | None, outcome: Literal["confirmed", "not_sent"]) -> tuple[str, IntentEntry]:
-        """A person's word on the step that is in doubt. Gives the run to resume, and that step."""
+        """Records a person's decision on the step in doubt. Returns the run to resume, and that step."""
         end_dead_runs(self.database)
         with self.database.writing() as connection:
             found = _find_started(connection, run)

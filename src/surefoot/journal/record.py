@@ -63,7 +63,7 @@ class RunRecord:
         return folder
 
     def check_not_sent(self) -> None:
-        """Raises `AlreadySent` if another run of the same name and inputs stands in the way."""
+        """Raises `AlreadySent` if another run of the same name and inputs blocks this one."""
         if self._guard:
             with self._database.reading() as connection:
                 self._guard.check(connection, self._database.is_alive)

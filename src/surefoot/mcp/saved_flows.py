@@ -22,11 +22,11 @@ from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.hosts import is_allowed
 from surefoot.vocabulary.targets import quoted
 
-_PRESSING = ("click", "double_click", "download", "upload", "drag", "to", "next")
+_TARGET_KEYS = ("click", "double_click", "download", "upload", "drag", "to", "next")
 # Nothing is known here of what they do with a model's inputs.
-_BEYOND_THE_PAGE = {"run", "do", "call", "notify", "load", "save"}
+_OFF_PAGE_VERBS = {"run", "do", "call", "notify", "load", "save"}
 _FILES = ("file", "load", "save", "attach")
-_SETTLES_HOST = re.compile(r"/[^/\\]|https?://[^/?#]+[/?#]")
+_FIXES_HOST = re.compile(r"/[^/\\]|https?://[^/?#]+[/?#]")
 _ROLES_OF_DATA = ("link", "option", "checkbox", "radio", "row", "cell", "treeitem", "tab")
 
 
@@ -97,17 +97,24 @@ def steps_to_approve(flow: Flow, values: dict[str, str], bounds: Bounds) -> list
     given = _given_values(flow, bounds)
     known = {name: "***" if name in flow.inputs and flow.inputs[name].secret else text for name, text in values.items()}
     defaults = {name: spec.default for name, spec in flow.inputs.items() if spec.default is not None}
-    steered = _names_reached(flow, {name for name, text in known.items() if text not in ("***", defaults.get(name))})
+    model_controlled = _names_reached(
+        flow, {name for name, text in known.items() if text not in ("***", defaults.get(name))}
+    )
     risky = []
     for written in flow.steps:
         # What a sub-flow or a group is given is known only once it runs.
         is_own, data = written.document is flow.document, written.own.data
         step, usual = (_rendered(data, given | (each if is_own else {})) for each in (known, defaults))
         if "open" in step and not written.site:
-            _check_address(str(step["open"]), str(usual["open"]), bounds, steered=_names_in(data["open"]) & steered)
+            _check_address(
+                str(step["open"]),
+                str(usual["open"]),
+                bounds,
+                model_controlled=_names_in(data["open"]) & model_controlled,
+            )
         for key in (key for key in _FILES if key in data):
             for text, name in zip(_listed(data[key]), _listed(step[key]), strict=True):
-                if _names_in(text) & steered:
+                if _names_in(text) & model_controlled:
                     _check_file(name, text if key == "save" else None, flow.folder, bounds)
         if written.is_irreversible or (
             is_own and (_looks_irreversible(step, usual) or is_template(str(step.get("file"))))
@@ -129,17 +136,17 @@ def _given_values(flow: Flow, bounds: Bounds) -> dict[str, Any]:
 
 
 def _names_reached(flow: Flow, names: set[str]) -> set[str]:
-    """With every name that their values may be handed on to, in any file."""
+    """With every name that their values may be passed to, in any file."""
     reached = set(names)
     for written in flow.steps:
         data = written.own.data
         passed = data.get("with") if written.routine else data.get("set")
-        takers = written.routine.inputs if written.routine else written.outputs
-        handed = dict(passed) if isinstance(passed, dict) else dict.fromkeys(takers, passed)
-        handed |= {data.get("item", "item"): data["for_each"]} if "for_each" in data else {}
+        receivers = written.routine.inputs if written.routine else written.outputs
+        assigned = dict(passed) if isinstance(passed, dict) else dict.fromkeys(receivers, passed)
+        assigned |= {data.get("item", "item"): data["for_each"]} if "for_each" in data else {}
         if written.output and (written.blocks or data.keys() & {"run", "call"}):
-            handed[written.output] = [each.own.data for each in steps_in((written,))]
-        reached |= {name for name, value in handed.items() if _names_in(value) & names}
+            assigned[written.output] = [each.own.data for each in steps_in((written,))]
+        reached |= {name for name, value in assigned.items() if _names_in(value) & names}
     return names if reached == names else _names_reached(flow, reached)
 
 
@@ -170,12 +177,12 @@ def _fixed_start(text: str) -> str:
     return re.split(r"\{[{%]", text)[0]
 
 
-def _check_address(url: str, usual: str, bounds: Bounds, *, steered: set[str]) -> None:
+def _check_address(url: str, usual: str, bounds: Bounds, *, model_controlled: set[str]) -> None:
     if is_template(url):
         is_limited = bounds.policy.hosts not in ((), (ANY_HOST,))
-        if _SETTLES_HOST.match(_fixed_start(url)):
+        if _FIXES_HOST.match(_fixed_start(url)):
             url, usual = _fixed_start(url), _fixed_start(usual)
-        elif is_limited or steered:
+        elif is_limited or model_controlled:
             raise Refusal("blocked", f"the site of {quoted(url)} cannot be checked before the run")
         else:
             return
@@ -193,14 +200,18 @@ def _check_address(url: str, usual: str, bounds: Bounds, *, steered: set[str]) -
 def _looks_irreversible(step: dict[str, Any], usual: dict[str, Any]) -> bool:
     if step.get("dialog") == "accept" or risk_of_address(str(step.get("open", ""))):
         return True
-    if step.keys() & _BEYOND_THE_PAGE:
+    if step.keys() & _OFF_PAGE_VERBS:
         return True
-    for key in (key for key in _PRESSING if key in step):
+    for key in (key for key in _TARGET_KEYS if key in step):
         role = step[key].get("role") if isinstance(step[key], dict) else None
         name = _words_of(step[key])
-        if is_command(name) or (_is_steered(name, _words_of(usual[key])) and role not in _ROLES_OF_DATA):
+        if is_command(name) or (_is_model_controlled(name, _words_of(usual[key])) and role not in _ROLES_OF_DATA):
             return True
-    chosen = step.get("value", []) if "select" in step and _is_steered(step.get("value"), usual.get("value")) else []
+    chosen = (
+        step.get("value", [])
+        if "select" in step and _is_model_controlled(step.get("value"), usual.get("value"))
+        else []
+    )
     return any(map(is_command, chosen if isinstance(chosen, list) else [str(chosen)]))
 
 
@@ -210,7 +221,7 @@ def _words_of(target: object) -> str:
     return str(target)
 
 
-def _is_steered(value: object, usual: object) -> bool:
+def _is_model_controlled(value: object, usual: object) -> bool:
     """By a model's input, or by something that the page will say."""
     return value != usual or is_template(str(value))
 

@@ -120,7 +120,7 @@ class _Calls:
             self._waiting.popitem()[1].answer(None)
 
     @contextlib.asynccontextmanager
-    async def lasting(self) -> AsyncIterator[None]:
+    async def closing(self) -> AsyncIterator[None]:
         try:
             yield
         finally:
@@ -145,7 +145,7 @@ async def serving(dispatcher: Dispatcher) -> AsyncIterator[Server[Any]]:
         return types.ListToolsResult(tools=tools(dispatcher))
 
     calls = _Calls(dispatcher)
-    async with calls.lasting():
+    async with calls.closing():
         yield Server(
             "surefoot",
             version=version("surefoot"),

@@ -1,4 +1,4 @@
-"""A fault of our own, in work that must go on."""
+"""Logging our own bugs, in work that must go on."""
 
 import logging
 import os
@@ -20,7 +20,7 @@ def report(doing: str, error: Exception) -> None:
 
 @contextmanager
 def logging_errors(doing: str) -> Iterator[None]:
-    """For one round of a worker's own loops. Were one to end, the worker would look well and do half of its job."""
+    """For one round of a worker's own loops. Were one to end, the worker would seem healthy and not be."""
     try:
         yield
     except Invalid as error:

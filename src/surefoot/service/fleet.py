@@ -1,4 +1,4 @@
-"""Which workers are alive, by the database's clock, and the taking over of what the others had."""
+"""Which workers are alive, by the database's clock, and queuing again the runs of those that are not."""
 
 import os
 import socket

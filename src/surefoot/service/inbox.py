@@ -11,7 +11,7 @@ from surefoot.journal.service_tables import gestures, inbox, screens
 from surefoot.journal.tables import QUEUED, RUNNING, intents, runs
 from surefoot.service.errors import Conflict, NotFound
 from surefoot.service.requests import Gesture
-from surefoot.service.results import Frame, Item
+from surefoot.service.results import Frame, OpenItem
 from surefoot.service.runs import attempts
 from surefoot.service.runs.commands import settle
 from surefoot.service.storage import inbox_items
@@ -36,13 +36,13 @@ class Inbox:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def open(self, run: str | None = None) -> list[Item]:
+    def open(self, run: str | None = None) -> list[OpenItem]:
         """The oldest first."""
         query = open_items().order_by(inbox.c.id)
         with self._store.database.reading() as connection:
             return [self._item(row) for row in connection.execute(query.where(inbox.c.run == run) if run else query)]
 
-    def get(self, item: int) -> Item:
+    def get(self, item: int) -> OpenItem:
         with self._store.database.reading() as connection:
             return self._item(_find(connection, item))
 
@@ -90,11 +90,13 @@ class Inbox:
             attempts.state_of(connection, _find(connection, item).run)
             connection.execute(insert(gestures).values(item=_live(connection, item), sealed=sealed))
 
-    def _item(self, row: Row[Any]) -> Item:
+    def _item(self, row: Row[Any]) -> OpenItem:
         options = {"unknown": ("sent", "not_sent"), "question": (), "takeover": ("done" if row.is_live else "reopen",)}
         folder = self._store.database.folder(inbox_items.run_of(row.run, row.row))
         parts = {"options": options.get(row.kind, (APPROVE, "decline"))}
-        return Item.model_validate({**row._mapping, **parts, "screenshot": row.screenshot and folder / row.screenshot})
+        return OpenItem.model_validate(
+            {**row._mapping, **parts, "screenshot": row.screenshot and folder / row.screenshot}
+        )
 
 
 def _find(connection: Connection, item: int) -> Row[Any]:

@@ -10,10 +10,10 @@ from surefoot.journal.entries import ReadModel, UtcDatetime
 from surefoot.vocabulary.results import Dialog, Status
 
 ServiceStatus = Status | Literal["queued", "running"]
-Kind = Literal["approve_step", "approve_heal", "question", "unknown", "takeover"]
+ItemKind = Literal["approve_step", "approve_heal", "question", "unknown", "takeover"]
 
 
-class Submitted(NamedTuple):
+class Submission(NamedTuple):
     id: str
     is_new: bool
     """False if the idempotency key had started it already."""
@@ -88,11 +88,11 @@ class ChainRun(ReadModel):
     links: tuple[LinkRun, ...]
 
 
-class Item(ReadModel):
+class OpenItem(ReadModel):
     """Something that needs a person."""
 
     id: int
-    kind: Kind
+    kind: ItemKind
     run: str
     row: int | None
     flow: str
@@ -137,7 +137,7 @@ class Health(ReadModel):
     """Those that are alive and take runs."""
 
 
-class Change(ReadModel):
+class RunChange(ReadModel):
     """A run's status, steps, rows or inbox have changed."""
 
     run: str

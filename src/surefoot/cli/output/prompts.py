@@ -1,4 +1,4 @@
-"""Speaking to a person when a run needs one."""
+"""Prompts at the terminal, for a run that needs a person."""
 
 import asyncio
 import sys

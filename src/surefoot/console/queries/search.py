@@ -125,7 +125,7 @@ def _is_on_failed_page(word: str) -> ColumnElement[bool]:
 
 
 def _may_hold(word: str) -> ColumnElement[bool]:
-    """This also finds JSON's own keys, and 5408 in the escape of 合; `_holds` has the last word."""
+    """This also finds JSON's own keys, and 5408 in the escape of 合; `_holds` makes the exact check."""
     escaped = {json.dumps(each)[1:-1] for each in _cases(word)}
     return or_(
         *(_like(runs.c[name], _cases(word)) for name in _PLAIN_COLUMNS),

@@ -31,12 +31,12 @@ SUMMARIES = (
 )
 
 
-def sendable(value: Any) -> Any:
+def encodable(value: Any) -> Any:
     """A page's text can hold half of a surrogate pair, which UTF-8 cannot."""
     return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
 
 
-def placed(run: str, error: dict[str, Any] | None) -> dict[str, Any] | None:
+def with_relative_file(run: str, error: dict[str, Any] | None) -> dict[str, Any] | None:
     """Its file as the author named it, and not by where a worker kept its copy."""
     if error and error.get("file"):
         return error | {"file": error["file"].replace("\\", "/").rpartition(f"/{run.partition('.')[0]}/flow/")[2]}
@@ -45,7 +45,7 @@ def placed(run: str, error: dict[str, Any] | None) -> dict[str, Any] | None:
 
 def summary_of(row: Row[*tuple[Any, ...]]) -> RunResponse:
     seconds = row.ended_at and max(0, (in_utc(row.ended_at) - in_utc(row.started_at)).total_seconds())
-    texts = sendable({"inputs": row.inputs, "error": placed(row.run, (row.failure or {}).get("error"))})
+    texts = encodable({"inputs": row.inputs, "error": with_relative_file(row.run, (row.failure or {}).get("error"))})
     return RunResponse.model_validate({**row._mapping, **texts, "seconds": seconds})
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Table, func, select, union_all
 
-from surefoot.console.queries.summaries import placed, sendable, summary
+from surefoot.console.queries.summaries import encodable, summary, with_relative_file
 from surefoot.console.run_files import name_within, own_files
 from surefoot.console.schemas import ResponseModel, RunDetails, StepModelCall, StepResponse
 from surefoot.journal.service_tables import run_events
@@ -25,7 +25,7 @@ class ModelCallPage(ResponseModel):
 
 def details(connection: Connection, run: str, folder: Path) -> RunDetails:
     found = summary(connection, run)
-    result = sendable(connection.scalar(select(runs.c.result).where(runs.c.id == run)) or {})
+    result = encodable(connection.scalar(select(runs.c.result).where(runs.c.id == run)) or {})
     by_status = select(runs.c.status, func.count().label("rows")).where(runs.c.batch == run).group_by(runs.c.status)
     own = union_all(select(runs.c.id).where(runs.c.id == run), select(runs.c.id).where(runs.c.batch == run))
     spending = select(func.count(), func.count(model_calls.c.cost), func.sum(model_calls.c.cost))
@@ -66,10 +66,10 @@ def _rows(connection: Connection, table: Table, run: str, after: int = 0, limit:
 
 
 def _step(row: Row[Any]) -> StepResponse:
-    result = StepResult.model_validate(sendable(row.result))
+    result = StepResult.model_validate(encodable(row.result))
     parts = {
-        "arguments": sendable(row.arguments),
-        "error": result.error and placed(row.run, result.error.model_dump()),
+        "arguments": encodable(row.arguments),
+        "error": result.error and with_relative_file(row.run, result.error.model_dump()),
         "change": result.view,
         "view": row.view,
         "requests": result.calls,

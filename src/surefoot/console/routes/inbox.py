@@ -13,7 +13,7 @@ from surefoot.console.schemas import RequestModel, ResponseModel
 from surefoot.journal.database import storable
 from surefoot.journal.entries import UtcDatetime
 from surefoot.service.requests import Gesture
-from surefoot.service.results import Item, Kind
+from surefoot.service.results import ItemKind, OpenItem
 from surefoot.service.service import Service
 from surefoot.service.storage.inbox_items import run_of
 from surefoot.vocabulary.results import Dialog
@@ -23,7 +23,7 @@ router = APIRouter(prefix="/inbox", tags=["inbox"])
 
 class InboxItem(ResponseModel):
     id: int
-    kind: Kind
+    kind: ItemKind
     run: str
     row: int | None
     flow: str
@@ -65,7 +65,7 @@ class Gestures(RequestModel):
     gestures: list[Gesture]
 
 
-def _shown(service: Service, items: list[Item]) -> list[InboxItem]:
+def _shown(service: Service, items: list[OpenItem]) -> list[InboxItem]:
     ids = [run_of(item.run, item.row) for item in items]
     with service.database.reading() as connection:
         inputs = {run.run: run.inputs for run in summaries(connection, ids)}

@@ -13,7 +13,7 @@ from surefoot.journal.tables import QUEUED, RUNNING, runs
 from surefoot.service.errors import Conflict, NotFound
 from surefoot.service.publishing.registry import FlowRegistry
 from surefoot.service.requests import RunRequest
-from surefoot.service.results import Submitted
+from surefoot.service.results import Submission
 from surefoot.service.runs import attempts
 from surefoot.service.runs.submission import Submitter
 from surefoot.service.storage import inbox_items
@@ -27,18 +27,18 @@ class Runs:
     def __init__(self, store: Store, registry: FlowRegistry, submitter: Submitter) -> None:
         self._store, self._registry, self._submitter = store, registry, submitter
 
-    def submit(self, request: RunRequest, *, key: str | None = None) -> Submitted:
+    def submit(self, request: RunRequest, *, key: str | None = None) -> Submission:
         """The same request with the same idempotency key gives the same run, for as long as that is kept."""
         key, fingerprint = stored_key(key), self._submitter.fingerprint(request)
         # First, since a later version of the flow might no longer take the request.
         with self._store.database.reading() as connection:
             if earlier := started_by_key(connection, submissions, key, fingerprint):
-                return Submitted(earlier, is_new=False)
+                return Submission(earlier, is_new=False)
         prepared = self._submitter.prepare(request)
         with self._store.database.writing() as connection:
             if earlier := started_by_key(connection, submissions, key, fingerprint):
-                return Submitted(earlier, is_new=False)
-            return Submitted(self._submitter.enqueue(connection, prepared, key=key), is_new=True)
+                return Submission(earlier, is_new=False)
+            return Submission(self._submitter.enqueue(connection, prepared, key=key), is_new=True)
 
     def cancel(self, run: str) -> None:
         """From now on it begins no irreversible step. It ends `failed` as `interrupted`, with `cancelled_at` set."""
@@ -75,7 +75,7 @@ class Runs:
             attempts.enqueue_attempt(self._store, connection, run, "queued", "it was resumed")
 
     def settle(self, run: str, row: int | None, *, was_sent: bool) -> None:
-        """A person's word on a step in doubt. When none is left, a run of the service goes on, if not cancelled."""
+        """Records a person's decision. With no doubt left, a run of the service goes on, unless cancelled."""
         with self._store.database.reading() as connection:
             found = _find(connection, run)
             is_ours = connection.scalar(select(runs.c.turn).where(runs.c.id == (found.batch or run)))

@@ -1,4 +1,4 @@
-"""Forgetting old runs, but nothing that keeps a step from being sent twice, or that a person has yet to see to."""
+"""Deleting old runs, but nothing that keeps a step from being sent twice, or that still needs a person."""
 
 import shutil
 import threading

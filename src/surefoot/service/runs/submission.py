@@ -34,7 +34,7 @@ from surefoot.vocabulary.steps import Open
 
 
 @dataclass(frozen=True)
-class Prepared:
+class PreparedRun:
     request: RunRequest
     version: int
     shown_inputs: dict[str, str]
@@ -45,7 +45,7 @@ class Submitter:
     def __init__(self, store: Store, registry: FlowRegistry, limits: Limits) -> None:
         self._store, self._registry, self._limits = store, registry, limits
 
-    def prepare(self, request: RunRequest, *, is_interactive: bool = True) -> Prepared:
+    def prepare(self, request: RunRequest, *, is_interactive: bool = True) -> PreparedRun:
         """Raises `Invalid`. Unless `is_interactive`, a wrong request becomes a run that ends `invalid`."""
         version = self._registry.get(request.flow, request.version).version
         shown: dict[str, str] = {}
@@ -69,14 +69,14 @@ class Submitter:
             # A batch holds one of a site's places.
             concurrency=rows.concurrency if rows and not any(gates.values()) else 1,
         )
-        return Prepared(request, version, shown | ({EACH: terms.rows_name} if terms.rows_name else {}), terms)
+        return PreparedRun(request, version, shown | ({EACH: terms.rows_name} if terms.rows_name else {}), terms)
 
     def fingerprint(self, request: RunRequest) -> str:
         rows = request.rows and [hashlib.sha256(request.rows.content).hexdigest(), request.rows.sheet]
         return self._store.vault.fingerprint([request.model_dump(exclude={"rows"}, exclude_defaults=True), rows])
 
     def enqueue(
-        self, connection: Connection, prepared: Prepared, *, key: str | None = None, **origin: str | None
+        self, connection: Connection, prepared: PreparedRun, *, key: str | None = None, **origin: str | None
     ) -> str:
         """`origin` is its `schedule` and its `chain_run`."""
         run, request, vault, now = new_id(), prepared.request, self._store.vault, self._store.database.now()

@@ -14,11 +14,11 @@ from surefoot.journal.tables import intents, runs
 from surefoot.service.errors import Conflict, DatabaseUnavailable, NotFound
 from surefoot.service.publishing.registry import FlowRegistry
 from surefoot.service.requests import Chain, RunParameters
-from surefoot.service.results import ChainRun, LinkRun, Submitted
+from surefoot.service.results import ChainRun, LinkRun, Submission
 from surefoot.service.runs import alerts
 from surefoot.service.runs.attempts import CANCELLED
 from surefoot.service.runs.commands import started_by_key, stored_key
-from surefoot.service.runs.submission import Prepared, Submitter
+from surefoot.service.runs.submission import PreparedRun, Submitter
 from surefoot.service.scheduling.links import check_chain, request_for
 from surefoot.service.storage.store import Store
 from surefoot.vocabulary.base import UnknownKey
@@ -32,7 +32,7 @@ class PreparedChain:
     chain: Chain
     """With each link's version."""
     terms: RunParameters
-    first: Prepared
+    first: PreparedRun
 
 
 class Chains:
@@ -65,14 +65,14 @@ class Chains:
                     raise Conflict(f'the schedule "{schedule.name}" runs this chain; delete that first')
             connection.execute(delete(chains).where(chains.c.name == name))
 
-    def start(self, name: str, terms: RunParameters, *, key: str | None = None) -> Submitted:
+    def start(self, name: str, terms: RunParameters, *, key: str | None = None) -> Submission:
         """`terms` has the chain's inputs; the rest of them holds for each link."""
         key, fingerprint = stored_key(key), self._store.vault.fingerprint([name, terms.written()])
         prepared = self.prepare(name, terms)
         with self._store.database.writing() as connection:
             if earlier := started_by_key(connection, chain_runs, key, fingerprint):
-                return Submitted(earlier, is_new=False)
-            return Submitted(self.enqueue(connection, prepared, key=key, fingerprint=fingerprint), is_new=True)
+                return Submission(earlier, is_new=False)
+            return Submission(self.enqueue(connection, prepared, key=key, fingerprint=fingerprint), is_new=True)
 
     def runs(self, name: str | None = None, limit: int = 50) -> list[ChainRun]:
         """The newest first."""

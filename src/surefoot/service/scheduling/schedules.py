@@ -26,7 +26,7 @@ from surefoot.vocabulary.secrets import MASK
 
 _VERSION = 1
 _GRACE = timedelta(minutes=2)
-_Starter = Callable[[Connection], str]
+_Enqueue = Callable[[Connection], str]
 
 
 class Schedules:
@@ -37,7 +37,7 @@ class Schedules:
         """Adds or replaces it. An input or an address that is given as it was listed, with `***`, stays as it is."""
         Cron(request.cron, request.timezone)
         request = self._unmasked(request)
-        self._starter(request, is_interactive=True)
+        self._prepare(request, is_interactive=True)
         declared = self._registry.get(request.flow, request.version).inputs if request.flow else ()
         secrets = {each.name for each in declared if each.secret}
         if request.chain:
@@ -80,7 +80,7 @@ class Schedules:
 
     def run_now(self, name: str) -> str:
         """Gives the run, or the chain's run. It may not overlap the last one either."""
-        start = self._starter(self._request(name), is_interactive=True)
+        start = self._prepare(self._request(name), is_interactive=True)
         with self._store.database.writing() as connection:
             if overlap := _overlap(connection, _find(connection, name)):
                 raise Conflict(overlap)
@@ -95,7 +95,7 @@ class Schedules:
                 self._store.queues.add(connection, MAINTENANCE, TICK, datetime.now(UTC).isoformat(), schedule.name)
 
     def tick(self, name: str, fired_at: datetime) -> None:
-        """Sees to the latest time that has come. Calling it again does nothing."""
+        """Runs or skips the latest time that is due. Calling it again does nothing."""
         with self._store.database.reading() as connection:
             row = connection.execute(select(schedules).where(schedules.c.name == name)).first()
         if row is None or row.paused:
@@ -109,7 +109,7 @@ class Schedules:
             note = "no worker was running then"
         else:
             try:
-                start = self._starter(self._request(name), is_interactive=False)
+                start = self._prepare(self._request(name), is_interactive=False)
             except DatabaseUnavailable:
                 raise
             except Invalid as error:
@@ -163,7 +163,7 @@ class Schedules:
             update={"inputs": inputs, "notify": tuple(addresses.get(it, it) for it in request.notify)}
         )
 
-    def _starter(self, request: ScheduleRequest, *, is_interactive: bool) -> _Starter:
+    def _prepare(self, request: ScheduleRequest, *, is_interactive: bool) -> _Enqueue:
         terms = request.model_dump(include=set(RunParameters.model_fields))
         if request.chain:
             chain = self._chains.prepare(request.chain, RunParameters(**terms), is_interactive=is_interactive)

@@ -13,7 +13,7 @@ from surefoot.journal.database import storable
 from surefoot.journal.endings import doubts_of
 from surefoot.journal.service_tables import gestures, inbox, screens
 from surefoot.journal.tables import is_run_or_its_row, runs, steps
-from surefoot.service.results import Kind
+from surefoot.service.results import ItemKind
 from surefoot.service.storage.store import Store
 
 OPEN, ANSWERED, GIVEN, CLOSED = "open", "answered", "given", "closed"
@@ -29,7 +29,7 @@ def add(
     connection: Connection,
     run: str,
     row: int | None,
-    kind: Kind,
+    kind: ItemKind,
     text: str,
     screenshot: Path | None,
     *,

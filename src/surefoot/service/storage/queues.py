@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Engine, create_engine, event
 
 from surefoot.journal.database import WAIT_SECONDS, Database
 
+# The names are stored.
 RUNS, MAINTENANCE, ALERTS = "runs", "chores", "alerts"
 PICK_UP, ADMIT, TICK, ADVANCE, ALERT = "pick_up", "admit", "tick", "advance", "alert"
 """The workflows. Their names and arguments are stored, so they are part of the format that `_VERSION` names."""

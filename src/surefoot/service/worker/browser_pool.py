@@ -38,7 +38,7 @@ class BrowserPool:
         self._spares: list[_Spare] = []
         self._retired: list[Chromium] = []
         self._starting = asyncio.Lock()
-        self._chores = BackgroundTasks()
+        self._closing_tasks = BackgroundTasks()
 
     async def warm_up(self) -> None:
         """Raises `BrowserUnavailable`."""
@@ -84,7 +84,9 @@ class BrowserPool:
         await asyncio.gather(*(browser.close() for browser in (self._current, *self._retired) if browser))
         for spare in self._spares:
             spare.opening.cancel()
-        await asyncio.gather(*(spare.opening for spare in self._spares), self._chores.cancel(), return_exceptions=True)
+        await asyncio.gather(
+            *(spare.opening for spare in self._spares), self._closing_tasks.cancel(), return_exceptions=True
+        )
 
     async def _browser(self) -> Chromium:
         async with self._starting:
@@ -115,7 +117,7 @@ class BrowserPool:
             if window := await spare.opening:
                 await window.context.close()
 
-        self._chores.start(close())
+        self._closing_tasks.start(close())
 
 
 def _kind(settings: Settings) -> tuple[object, ...]:

@@ -25,7 +25,7 @@ from surefoot.page.core.window import Window
 from surefoot.page.vision.screenshots import screenshot
 from surefoot.service.errors import DatabaseUnavailable
 from surefoot.service.inbox import APPROVE
-from surefoot.service.results import Kind
+from surefoot.service.results import ItemKind
 from surefoot.service.runs import alerts, attempts
 from surefoot.service.storage import inbox_items
 from surefoot.service.storage.store import Store
@@ -81,13 +81,13 @@ class InboxWatcher(Watcher):
         warning = f"\n\nThis run has already sent: {'; '.join(steps)}" if steps else ""
         return await self._approves("approve_step", question + warning)
 
-    async def _approves(self, kind: Kind, question: str) -> bool:
+    async def _approves(self, kind: ItemKind, question: str) -> bool:
         if (reply := await self._reply(kind, question, self._patience)) is None:
             raise Refusal("needs_person", f"it waits in the inbox: {question}")
         self.has_declined |= reply != APPROVE
         return reply == APPROVE
 
-    async def _reply(self, kind: Kind, text: str, seconds: float) -> str | None:
+    async def _reply(self, kind: ItemKind, text: str, seconds: float) -> str | None:
         window, record = CURRENT_PASS.get()
         text = storable(record.secrets.mask(text))
         given = (
@@ -135,7 +135,7 @@ class InboxWatcher(Watcher):
     def _own(self, record: RunRecord) -> ColumnElement[bool]:
         return (inbox.c.run == self._lease.run) & inbox.c.row.is_not_distinct_from(_row(record))
 
-    def _open(self, record: RunRecord, kind: Kind, text: str, picture: Path | None, *, is_live: bool) -> int:
+    def _open(self, record: RunRecord, kind: ItemKind, text: str, picture: Path | None, *, is_live: bool) -> int:
         store, run = self._store, self._lease.run
         with store.database.writing(exclusive=False) as connection:
             self._lease.check(connection)

@@ -1,4 +1,4 @@
-"""A worker's lease: renewing it, and knowing without asking whether it still holds."""
+"""A worker's lease: renewing it, and knowing without a query whether it is still valid."""
 
 import logging
 import threading

@@ -113,7 +113,7 @@ class RunAttempt(RunLease):
             stack.callback(lambda: self._worker.lockouts.note(self._logins))
             try:
                 job = self._job = await asyncio.to_thread(self._prepare, state, stack)
-                await self._run_until_interrupted(asyncio.create_task(job.run_in(self._store.journal.under(self))))
+                await self._run_until_interrupted(asyncio.create_task(job.run_in(self._store.journal.for_lease(self))))
             except DatabaseUnavailable as error:
                 return _LOG.warning("run %s: %s", self.run, error)
             except Invalid as error:
@@ -152,7 +152,7 @@ class RunAttempt(RunLease):
         if run != self.run:
             return super().end(connection, run, ending)
         status, reason = ending["status"], ending["result"].get("error", {}).get("reason")
-        self._outcome = "handed on"
+        self._outcome = "queued again"
         if self.is_worker_stopping and status not in ("ok", "waiting"):
             attempts.requeue(self._store, connection, run, f"worker {self._worker.id} stopped", is_lost=False)
         elif reason == "invalid" and self._database.faults > self._faults_before:

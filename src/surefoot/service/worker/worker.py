@@ -1,4 +1,4 @@
-"""A worker: it takes runs while it has free slots, watches over them and over the other workers, and drains."""
+"""A worker: it takes runs while it has free slots, monitors them and the other workers, and drains."""
 
 import asyncio
 import contextlib
