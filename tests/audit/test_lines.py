@@ -40,7 +40,7 @@ def test_the_same_actions_are_read_from(read, content):
         (line.action.id, line.action.page, line.action.point, line.action.written_target()) for line in batch.lines
     ]
     assert found == [(name, "订单.html", (40, 60.5), "确定提交") for name in ("a1", "a2")]
-    assert batch.bad_lines == batch.notes == []
+    assert batch.bad_lines == list(batch.notes.values()) == []
 
 
 def test_a_bad_line_is_reported_by_number_and_the_rest_go_on(read):
@@ -69,7 +69,7 @@ def test_a_bad_line_is_reported_by_number_and_the_rest_go_on(read):
 
 def test_a_misspelt_key_is_noted_once(read):
     batch = read((json.dumps(ACTIONS[0] | {"veiwport": [800, 600], "scroll": {"x": 0, "y": 90}}) + "\n").encode() * 2)
-    assert batch.notes == ['line 1: "veiwport" was passed over; did you mean "viewport"?']
+    assert list(batch.notes.values()) == ['line 1: "veiwport" was passed over; did you mean "viewport"?']
     assert batch.lines[0].action.scroll == (0, 90)
 
 

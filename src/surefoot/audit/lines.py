@@ -30,7 +30,8 @@ class AuditInput:
     name: str
     lines: list[ActionLine] = field(default_factory=list)
     bad_lines: list[BadLine] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: dict[tuple[str, str], str] = field(default_factory=dict)
+    """One for each misspelt key and the key that it resembles."""
 
 
 def read_lines(path: Path, audit_input: AuditInput, id_prefix: str = "") -> None:
@@ -73,7 +74,7 @@ def _parsed(text: str) -> Any:
         return ValueError(f"it is not JSON{where}")
 
 
-def _action(value: Any, number: int, id_prefix: str, notes: list[str]) -> LoggedAction:
+def _action(value: Any, number: int, id_prefix: str, notes: dict[tuple[str, str], str]) -> LoggedAction:
     if isinstance(value, ValueError):
         raise value
     if not isinstance(value, dict):
@@ -83,8 +84,8 @@ def _action(value: Any, number: int, id_prefix: str, notes: list[str]) -> Logged
     unused = [name for name in LoggedAction.model_fields if name not in given]
     for key in given.keys() - LoggedAction.model_fields.keys():
         close = difflib.get_close_matches(key, unused, n=1, cutoff=0.75)
-        if close and not any(note.endswith(f'"{key}" was passed over; did you mean "{close[0]}"?') for note in notes):
-            notes.append(f'line {number}: "{key}" was passed over; did you mean "{close[0]}"?')
+        if close:
+            notes.setdefault((key, close[0]), f'line {number}: "{key}" was passed over; did you mean "{close[0]}"?')
     given.setdefault("id", f"line {number}")
     if id_prefix:
         given["id"] = f"{id_prefix}{given['id']}"

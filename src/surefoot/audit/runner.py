@@ -53,7 +53,9 @@ async def audit(
         *audit_input.bad_lines,
         *(BadLine(line=each.line, message=each.verdict.detail) for each in unread),
     ]
-    result = Audit(audit_input.name, ordered, sorted(bad_lines, key=lambda bad: bad.line), list(audit_input.notes))
+    result = Audit(
+        audit_input.name, ordered, sorted(bad_lines, key=lambda bad: bad.line), list(audit_input.notes.values())
+    )
     if explain:
         from surefoot.audit.explanations import add_leads
 
