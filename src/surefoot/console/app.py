@@ -26,6 +26,8 @@ _STATIC = Path(__file__).with_name("static")
 _SCHEMA_NAMES = {
     "RunResponse": "Run",
     "StepResponse": "Step",
+    "IntentResponse": "Intent",
+    "ProblemDetail": "Cause",
     "InboxAnswer": "Answer",
     "SettleRequest": "Verdict",
     "ChainLink": "Link",

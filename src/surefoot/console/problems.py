@@ -27,20 +27,20 @@ _CODES = {
 _STATUSES = {NotFound: 404, Conflict: 409, DatabaseUnavailable: 503}
 
 
-class Cause(BaseModel):
+class ProblemDetail(BaseModel):
     code: str
     message: str
 
 
 class Problem(BaseModel):
-    error: Cause
+    error: ProblemDetail
 
 
 DOCUMENTED: dict[int | str, dict[str, Any]] = {"default": {"model": Problem, "description": "Why it was refused"}}
 
 
 def problem(status: int, message: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
-    cause = Cause(code=_CODES.get(status, "invalid"), message=storable(message))
+    cause = ProblemDetail(code=_CODES.get(status, "invalid"), message=storable(message))
     return JSONResponse(Problem(error=cause).model_dump(), status, headers)
 
 

@@ -69,7 +69,7 @@ class RunResponse(ResponseModel):
     seconds: float | None
 
 
-class Intent(ResponseModel):
+class IntentResponse(ResponseModel):
     """An irreversible step, and what became of it."""
 
     number: int
@@ -95,7 +95,7 @@ class RunDetails(RunResponse):
     outputs: dict[str, Any]
     notes: list[str]
     heals: list[Heal]
-    intents: list[Intent]
+    intents: list[IntentResponse]
     events: list[RunEvent]
     files: list[RunFile]
     """The first 1,000."""
