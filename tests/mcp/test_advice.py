@@ -22,6 +22,10 @@ async def test_the_advice_follows_the_cause(site, tmp_path):
         assert "--site HOST" in await act({"click": "Partner"})
         assert "--site" not in await act({"click": "sites that the user allowed", "timeout": 0.1})
         assert "--yes" in await act({"click": "Pay for CAPTCHA credits", "expect": "Paid"})
+        second = site.page("<h1>Second</h1>", "/second")
+        shown = await act({"open": url}, {"open": second})
+        assert ("Second" in shown, "Partner" in shown) == (True, False)
+        await act({"open": url})
         assert "invalid" in await act({"hover": "Idle"}, {"clik": "Pay"})
     finally:
         await dispatcher.serve("close", {}, None)

@@ -36,7 +36,7 @@ from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.hosts import is_allowed
-from surefoot.vocabulary.observation import Observation
+from surefoot.vocabulary.observation import Observation, PageChange
 from surefoot.vocabulary.pictures import Picture
 from surefoot.vocabulary.results import Failure, StepResult, View
 from surefoot.vocabulary.secrets import MASK
@@ -271,7 +271,9 @@ class Workbench:
             Saying(**self.secrets.mask_values(vars(before))),
             Saying(**self.secrets.mask_values(vars(after))),
             Observation(
-                has_acted=seen.has_acted, requests=tuple(each._replace(url=mask(each.url)) for each in seen.requests)
+                change=seen.change and PageChange(is_new_document=seen.change.is_new_document),
+                has_acted=seen.has_acted,
+                requests=tuple(each._replace(url=mask(each.url)) for each in seen.requests),
             ),
             later_cookies != cookies,
             refused_as=type(refusal) if refusal else None,

@@ -94,12 +94,13 @@ class Dispatcher:
         bench = await self._browser.started()
         taken_before = len(bench.trail)
         results = await bench.act(call.steps)
-        views = changes_of(results)
+        taken = bench.trail[taken_before:]
+        views = changes_of(taken)
         if len(views) > 1 and sum(map(tokens, views)) > DEFAULT_BUDGET:
             # The page as it is now says more than that many changes do.
             with contextlib.suppress(Refusal):
                 views = [(await bench.look()).text]
-        verbs = [each.step.verb for each in bench.trail[taken_before:]]
+        verbs = [each.step.verb for each in taken]
         text, last = format_steps(results, verbs, len(call.steps), views, self._browser.folder), results[-1]
         if last.error is None:
             return ToolReply(text, last.status)

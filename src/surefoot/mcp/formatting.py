@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
+from surefoot.session.trail import Footprint
 from surefoot.vocabulary.results import Failure, RunResult, StepResult
 from surefoot.vocabulary.targets import quoted
 
@@ -18,14 +19,14 @@ def as_data(text: str) -> str:
     return "<page>\n" + re.sub(r"(?i)<(?=\s*/?\s*page)", "‹", text) + "\n</page>"
 
 
-def changes_of(results: Sequence[StepResult]) -> list[str]:
+def changes_of(steps: Sequence[Footprint]) -> list[str]:
     """The last new page, and what each step after that changed."""
     views: list[str] = []
-    for result in results:
-        if _is_whole_page(result.view):
-            views.clear()
-        if result.changed:
-            views.append(result.view)
+    for step in steps:
+        if step.result.changed and step.result.view:
+            if step.seen.change and step.seen.change.is_new_document:
+                views.clear()
+            views.append(step.result.view)
     return views
 
 
@@ -64,10 +65,6 @@ def format_run(result: RunResult, home: Path) -> str:
     if result.outputs:
         lines.append(_output(result.outputs, home / "runs" / str(result.run) / "outputs.json"))
     return "\n".join(lines)
-
-
-def _is_whole_page(view: str) -> bool:
-    return "\ntitle: " in view and view.count("\n") > 3 and not re.search(r"(?m)^[+-] ", view)
 
 
 def _remarks(result: StepResult) -> Iterator[str]:

@@ -37,7 +37,7 @@ class Footprint:
     before: Saying = field(default_factory=Saying)
     after: Saying = field(default_factory=Saying)
     seen: Observation = field(default_factory=Observation)
-    """Only its requests, and whether it acted."""
+    """Only its requests, whether it acted, and whether it led to a new document."""
     changed_cookies: bool = False
     caveats: tuple[str, ...] = ()
     """What a person should check, each as the rest of a sentence that begins "step 3"."""

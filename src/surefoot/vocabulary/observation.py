@@ -40,6 +40,8 @@ class PageChange:
     """The title, if it is new."""
     new_text: tuple[str, ...] = ()
     """The lines that were added, other than controls and rows."""
+    is_new_document: bool = False
+    """Then the step's view is the whole page."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ _MOST_REMOVED = 8
 def compare(before: Sight | None, after: Sight) -> tuple[PageChange, str]:
     """As data, and as text: a new document whole, or else "+" for new lines and "-" for those that are gone."""
     if before is None or before.frame is not after.frame:
-        return PageChange(is_any=True, title=after.title), fit(after, DEFAULT_BUDGET).text
+        return PageChange(is_any=True, title=after.title, is_new_document=True), fit(after, DEFAULT_BUDGET).text
     old, new = _comparable(before), _comparable(after)
     head = [fact for fact in header(after) if fact not in header(before)]
     title = after.title if after.title != before.title else None
