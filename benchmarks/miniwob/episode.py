@@ -7,7 +7,7 @@ from typing import TypeVar
 from benchmarks.miniwob.results import Claim, Episode
 from benchmarks.miniwob.serving import EpisodeServer
 from surefoot.agent.task import Person, Task
-from surefoot.agent.task_sequence import Errand, Errands, starting_at
+from surefoot.agent.task_sequence import TaskRequest, TaskSequence, starting_at
 from surefoot.browser.chromium import Chromium
 from surefoot.flows.job import Ending, Job
 from surefoot.journal.journal import Journal
@@ -123,8 +123,8 @@ class Play(Visit):
             record.add_model_call(call)
 
         self._adviser = _WatchedAdviser(self._settings, self._budget, record.secrets, on_call)
-        errands = Errands(executor, record, self._settings, self._adviser)
-        errand = Errand(Task(self._server.utterance, max_steps=self._max_steps), _POLICY)
+        errands = TaskSequence(executor, record, self._settings, self._adviser)
+        errand = TaskRequest(Task(self._server.utterance, max_steps=self._max_steps), _POLICY)
         self._started = time.monotonic()
         try:
             result = await errands.do(errand, Person(on_step=self._after_step))

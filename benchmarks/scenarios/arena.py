@@ -15,7 +15,7 @@ from playwright.async_api import async_playwright
 
 from benchmarks.scenarios.chaos import Chaos
 from benchmarks.scenarios.contenders import Agent, Contender, Flows, PlainPlaywright
-from benchmarks.scenarios.errand import Errand
+from benchmarks.scenarios.errand import TaskRequest
 from benchmarks.scenarios.jobs import Scenario
 from benchmarks.scenarios.judge import Claim, Verdict, judge
 from benchmarks.scenarios.model import Relay
@@ -61,7 +61,7 @@ class Arena:
             shutil.copytree(calm / "home", folder / "home", ignore=shutil.ignore_patterns("logins", "runs"))
         async with Office(records, chaos) as office, Relay(self.model_url) as relay:
             urls = {system: getattr(office, system) for system in scenario.systems}
-            errand = Errand(scenario.name, job, urls, office.password, folder, self.model, relay.url)
+            errand = TaskRequest(scenario.name, job, urls, office.password, folder, self.model, relay.url)
             started = time.perf_counter()
             try:
                 claim = await contender.do(errand)

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from playwright.async_api import Browser
 
-from benchmarks.scenarios.errand import Errand
+from benchmarks.scenarios.errand import TaskRequest
 from benchmarks.scenarios.jobs import BRIEFING
 from benchmarks.scenarios.judge import Claim
 from benchmarks.scenarios.plain.clerk import FAILURES, Clerk
@@ -23,7 +23,7 @@ _FLOWS = Path(__file__).with_name("flows")
 class Contender(Protocol):
     name: str
 
-    async def do(self, errand: Errand) -> Claim: ...
+    async def do(self, errand: TaskRequest) -> Claim: ...
 
 
 class Flows:
@@ -34,7 +34,7 @@ class Flows:
     def __init__(self, browser: Chromium) -> None:
         self._browser = browser
 
-    async def do(self, errand: Errand) -> Claim:
+    async def do(self, errand: TaskRequest) -> Claim:
         inputs, rows = dict(errand.job.inputs), errand.folder / "rows.csv"
         for system, url in errand.urls.items():
             inputs |= {f"{system}.url": f"{url}/", f"{system}.password": errand.password}
@@ -56,7 +56,7 @@ class PlainPlaywright:
     def __init__(self, browser: Browser) -> None:
         self._browser = browser
 
-    async def do(self, errand: Errand) -> Claim:
+    async def do(self, errand: TaskRequest) -> Claim:
         async with await self._browser.new_context() as context:
             clerk = Clerk(await context.new_page(), errand.password)
             await clerk.get_ready()
@@ -74,7 +74,7 @@ class Agent:
     def __init__(self, browser: Path) -> None:
         self._browser = browser
 
-    async def do(self, errand: Errand) -> Claim:
+    async def do(self, errand: TaskRequest) -> Claim:
         places = " ".join(f"The {system} is at {url}/." for system, url in errand.urls.items())
         task = f"{errand.job.words}\n{places} Sign in as clerk, with the secret password.\n{BRIEFING}"
         arguments = [task, "--url", next(iter(errand.urls.values())), "--secret", "password", "--yes", "--no-reuse"]

@@ -7,7 +7,7 @@ from benchmarks.scenarios.jobs import Job
 
 
 @dataclass(frozen=True)
-class Errand:
+class TaskRequest:
     scenario: str
     job: Job
     urls: dict[str, str]

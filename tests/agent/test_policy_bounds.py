@@ -97,7 +97,7 @@ def test_a_secret_goes_by_name_to_its_own_host_and_never_comes_back(site, new_be
     assert bench.refusal({"read": {"role": "status"}, "pattern": "Got (.{5})"}).reason == "blocked"
     assert bench.do({"read": {"role": "status"}}).output == "Got ***"
     assert site.events == [PASSWORD]
-    assert PASSWORD[:5] not in bench.look() + repr(bench.workbench.trail) + repr(bench.workbench.policy)
+    assert PASSWORD[:5] not in bench.look() + repr(bench.guarded.trail) + repr(bench.guarded.policy)
 
 
 def test_a_secret_with_no_host_is_not_given_to_a_site_that_the_model_chose(site, new_bench):

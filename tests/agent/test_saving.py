@@ -32,7 +32,7 @@ def path(tmp_path):
 
 
 def steps_of(bench, path, **options):
-    save_flow(bench.workbench.trail, path, replace=True, **options)
+    save_flow(bench.guarded.trail, path, replace=True, **options)
     return check_flow(path, {}, {}).flow.document.data["steps"]
 
 
@@ -47,7 +47,7 @@ def test_a_chore_with_detours_and_refs_is_saved_plainly_and_replays_for_another_
         {"fill": bench.ref('"Note"'), "value": "Refund of 57.00"},
         {"click": "Refund", "expect": {"any": ["Done", "sent"]}},
     )
-    saved = save_flow(bench.workbench.trail, path, name="Refund an order", inputs={"order": "A17"})
+    saved = save_flow(bench.guarded.trail, path, name="Refund an order", inputs={"order": "A17"})
     assert (
         saved.text
         == f"""\
@@ -71,7 +71,7 @@ steps:
     assert (result.status, result.outputs, result.model_calls) == ("ok", {"total": "94.50"}, 0)
     assert site.events == ["A17: Refund of 57.00", "A18: Refund of 94.50"]
     with pytest.raises(surefoot.Invalid, match="exists already"):
-        save_flow(bench.workbench.trail, path)
+        save_flow(bench.guarded.trail, path)
     assert path.read_text() == saved.text
 
 
@@ -81,7 +81,7 @@ def test_text_from_a_page_never_becomes_a_template_and_secrets_are_not_kept(site
     bench = new_bench(secrets={"key": Secret("k-9876-zebra", ("127.0.0.1",))})
     bench.do({"open": site.page(page)}, {"fill": "密码", "value": "written-out"}, {"fill": "Key", "value": "{{ key }}"})
     bench.do({"fill": "订单号", "value": "{{ 7*7 }}"}, {"click": bench.ref('go"')})
-    saved = save_flow(bench.workbench.trail, path)
+    saved = save_flow(bench.guarded.trail, path)
     assert "zebra" not in saved.text
     assert "written-out" not in saved.text
     plan = check_flow(path, {"密码": "x-pass", "key": "x-key"}, {})
@@ -133,7 +133,7 @@ def test_a_cell_that_was_typed_is_looked_up_again_by_its_row(site, new_bench, pa
     bench = new_bench()
     bench.do({"open": site.page(page)}, {"table": {"role": "table"}})
     bench.do({"fill": "Order", "value": "A17"}, {"fill": "Amount", "value": "57.00"})
-    save_flow(bench.workbench.trail, path)
+    save_flow(bench.guarded.trail, path)
     assert surefoot.run(path, {"order": "A18"}).status == "ok"
     assert site.events == ["94.50"]
 

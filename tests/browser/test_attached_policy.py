@@ -11,9 +11,9 @@ def test_neither_a_link_nor_a_popup_leaves_the_site(cdp, site):
     with surefoot.Session(cdp=cdp, timeout=20) as session:
         session.open(page)
         bench = Bench(session, Policy(), None)
-        bench.finish(bench.workbench.__aenter__())
+        bench.finish(bench.guarded.__aenter__())
         assert [bench.refusal({"click": name}).reason for name in ("Link", "Popup")] == ["blocked", "blocked"]
-        bench.finish(bench.workbench.__aexit__())
+        bench.finish(bench.guarded.__aexit__())
         # This browser resolves no names, which it finds out only once the bounds are lifted.
         with refused("navigation"):
             session.click("Link")

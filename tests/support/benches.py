@@ -1,8 +1,8 @@
-"""A workbench in the warm browser, with plain calls."""
+"""A `GuardedExecutor` in the warm browser, with plain calls."""
 
 import contextlib
 
-from surefoot.agent.guarded_executor import Workbench
+from surefoot.agent.guarded_executor import GuardedExecutor
 from surefoot.policy.policy import Policy
 
 
@@ -14,17 +14,17 @@ class Bench:
         self.finish, self._answers = session._loop.finish, answers
         _, self.record, executor = session._session._open
         ask = None if answers is None else self._ask
-        self.workbench = Workbench(executor, self.record, policy, approve=ask, admit=ask)
+        self.guarded = GuardedExecutor(executor, self.record, policy, approve=ask, admit=ask)
 
     async def _ask(self, question):
         self.questions.append(question)
         return self._answers
 
     def take(self, step):
-        return self.finish(self.workbench.take(step))
+        return self.finish(self.guarded.take(step))
 
     def do(self, *steps):
-        results = self.finish(self.workbench.act(steps))
+        results = self.finish(self.guarded.act(steps))
         assert results[-1].status == "ok", results[-1].error
         return results[-1]
 
@@ -34,7 +34,7 @@ class Bench:
         return result.error
 
     def look(self, **options):
-        return self.finish(self.workbench.look(**options)).text
+        return self.finish(self.guarded.look(**options)).text
 
     def ref(self, words):
         """The ref that follows these words in the view."""
@@ -47,8 +47,8 @@ def benches(new_session):
 
         def new_bench(answers=None, settings=None, **policy):
             bench = Bench(stack.enter_context(new_session(**settings or {})), Policy(**policy), answers)
-            bench.finish(bench.workbench.__aenter__())
-            stack.callback(lambda: bench.finish(bench.workbench.__aexit__()))
+            bench.finish(bench.guarded.__aenter__())
+            stack.callback(lambda: bench.finish(bench.guarded.__aexit__()))
             return bench
 
         yield new_bench

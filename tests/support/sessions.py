@@ -11,7 +11,7 @@ import pytest
 import surefoot
 from support.homes import furnish
 from surefoot.browser import chromium
-from surefoot.session.api.synchronous import _LoopThread
+from surefoot.session.api.synchronous import LoopThread
 from surefoot.vocabulary.settings import Settings
 
 KITS = Path(__file__).parents[2] / "node_modules"
@@ -28,7 +28,7 @@ def headless_shell():
 
 class WarmBrowser:
     def __init__(self):
-        self.loop = _LoopThread()
+        self.loop = LoopThread()
         with mock.patch.object(chromium, "SWITCHES", (*chromium.SWITCHES, _FOR_BRIEF_PAGES)):
             self.chromium = self.loop.finish(chromium.Chromium.start(Settings.load(browser=headless_shell())))
 

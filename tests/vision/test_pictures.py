@@ -81,7 +81,7 @@ def test_a_captcha_is_neither_read_nor_shown_nor_clicked(site, new_session):
         bench = new_bench(settings=provider.settings)
         bench.do({"open": site.page(f"<label>验证码 <input></label>{code}")})
         assert "a CAPTCHA, for a person" in bench.look()
-        glimpse = bench.finish(bench.workbench.screenshot())
+        glimpse = bench.finish(bench.guarded.screenshot())
         assert "7KQ4" not in words_in(glimpse.picture.png)
         point = {"x": 250, "y": 25, "screenshot": glimpse.path.name}
         for step in (
@@ -102,24 +102,24 @@ def test_a_drawn_button_needs_approval_however_it_is_aimed_at_and_is_saved_in_wo
     with benches(new_session) as new_bench:
         bench = new_bench(answers=False)
         bench.do({"open": site.page(DESK)})
-        shot = bench.finish(bench.workbench.screenshot()).path.name
+        shot = bench.finish(bench.guarded.screenshot()).path.name
         for target in ({"name": "Delete", "within": "A18"}, {"x": 232, "y": 82, "screenshot": shot}, {"css": "canvas"}):
             assert bench.refusal({"click": target, "expect": "Order removed"}).reason == "blocked"
         assert all('drawn "Delete" in the row "A18"' in question for question in bench.questions[:2])
         bench.do({"click": {"x": 150, "y": 82, "screenshot": shot}})
         assert bench.refusal({"press": "Enter", "expect": "Order removed"}).reason == "blocked"
         assert bench.refusal({"type": "d", "expect": "Order removed"}).reason == "blocked"
-        shot = bench.finish(bench.workbench.screenshot()).path.name
+        shot = bench.finish(bench.guarded.screenshot()).path.name
         on_delete = {"x": 270, "y": 42, "screenshot": shot}
         assert bench.refusal({"fill": on_delete, "value": "x", "expect": "Order removed"}).reason == "blocked"
         assert site.events == ["open A18"]
-        saved = save_flow(bench.workbench.trail, tmp_path / "open.yaml")
+        saved = save_flow(bench.guarded.trail, tmp_path / "open.yaml")
         assert "{name: Open, within: A18, drawn: true}" in saved.text
 
-        shot = bench.finish(bench.workbench.screenshot()).path.name
+        shot = bench.finish(bench.guarded.screenshot()).path.name
         bench.do({"drag": {"x": 68, "y": 198, "screenshot": shot}, "to": {"x": 178, "y": 198, "screenshot": shot}})
         with pytest.raises(surefoot.Invalid, match="no words"):
-            save_flow(bench.workbench.trail, tmp_path / "drag.yaml")
+            save_flow(bench.guarded.trail, tmp_path / "drag.yaml")
 
 
 def test_the_agent_gets_a_picture_only_when_it_asks_for_one(site, new_session):

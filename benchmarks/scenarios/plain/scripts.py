@@ -8,14 +8,14 @@ import json
 import re
 from pathlib import Path
 
-from benchmarks.scenarios.errand import Errand
+from benchmarks.scenarios.errand import TaskRequest
 from benchmarks.scenarios.matching import closest
 from benchmarks.scenarios.plain.clerk import Clerk, Setback
 
 Row = dict[str, str]
 
 
-async def export(clerk: Clerk, errand: Errand) -> Path:
+async def export(clerk: Clerk, errand: TaskRequest) -> Path:
     page, file = clerk.page, errand.folder / "orders.csv"
 
     async def download() -> None:
@@ -40,7 +40,7 @@ async def export(clerk: Clerk, errand: Errand) -> Path:
     return file
 
 
-async def transfer(clerk: Clerk, errand: Errand) -> None:
+async def transfer(clerk: Clerk, errand: TaskRequest) -> None:
     page = clerk.page
 
     async def collect() -> list[Row]:
@@ -67,7 +67,7 @@ async def transfer(clerk: Clerk, errand: Errand) -> None:
             await clerk.persist(functools.partial(enter, order))
 
 
-async def batch(clerk: Clerk, errand: Errand) -> None:
+async def batch(clerk: Clerk, errand: TaskRequest) -> None:
     page = clerk.page
 
     async def enter(row: Row) -> None:
@@ -95,7 +95,7 @@ async def _save(clerk: Clerk) -> None:
     await clerk.until(clerk.page.get_by_text("保存成功"))
 
 
-async def query(clerk: Clerk, errand: Errand) -> Path:
+async def query(clerk: Clerk, errand: TaskRequest) -> Path:
     async def search() -> list[Row]:
         await clerk.open(f"{errand.urls['shop']}/")
         await clerk.button("Search", "#search button").click()
@@ -107,7 +107,7 @@ async def query(clerk: Clerk, errand: Errand) -> Path:
     return errand.answer
 
 
-async def dynamic(clerk: Clerk, errand: Errand) -> None:
+async def dynamic(clerk: Clerk, errand: TaskRequest) -> None:
     page, task, picker = clerk.page, errand.job.inputs["task"], errand.job.inputs["picker"]
     row = page.get_by_role("row").filter(has=page.get_by_role("cell", name=task, exact=True))
     dialog = page.get_by_role("dialog", name=f"分配任务 {task}", exact=True)
@@ -128,7 +128,7 @@ async def dynamic(clerk: Clerk, errand: Errand) -> None:
     await clerk.persist(assign)
 
 
-async def recovery(clerk: Clerk, errand: Errand) -> None:
+async def recovery(clerk: Clerk, errand: TaskRequest) -> None:
     page, inputs, address = clerk.page, errand.job.inputs, f"{errand.urls['shop']}/refunds"
 
     async def refund() -> None:

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from surefoot.agent.evidence import holds
-from surefoot.agent.guarded_executor import Workbench
+from surefoot.agent.guarded_executor import GuardedExecutor
 from surefoot.agent.loop import Loop
 from surefoot.agent.task import Person, Task
-from surefoot.agent.user_time import Attendance
+from surefoot.agent.user_time import UserChannel
 from surefoot.authoring.dead_ends import needed
 from surefoot.authoring.flow_text import shortened
 from surefoot.journal.record import RunRecord
@@ -15,7 +15,7 @@ from surefoot.models.adviser import Adviser
 from surefoot.models.shapes import Shape
 from surefoot.policy.policy import Policy, Secret
 from surefoot.session.executor import Executor
-from surefoot.session.trail import Footprint
+from surefoot.session.trail import TrailEntry
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.settings import Settings
@@ -52,34 +52,34 @@ async def do_step(
         named = {name: Secret(value, hosts or ()) for name, (value, hosts) in secrets.items() if value.strip()}
         policy = Policy(secrets=named, waive_approval=may_send)
         # A flow's later steps could not tell a summary from data.
-        asked = Task(task, shape, until, may_summarise=False, is_deed=may_send or shape is None)
+        asked = Task(task, shape, until, may_summarise=False, is_action=may_send or shape is None)
     except Invalid as error:
         raise Refusal("invalid", str(error)) from None
     person = person or Person(approve=_never)
-    user = Attendance(Person(person.ask, None if may_send else person.approve), record.secrets, executor.deadline)
-    async with Workbench(executor, record, policy, approve=user.approve) as bench:
-        result = await Loop(asked, bench, executor, record, adviser, user).run()
+    user = UserChannel(Person(person.ask, None if may_send else person.approve), record.secrets, executor.deadline)
+    async with GuardedExecutor(executor, record, policy, approve=user.approve) as guarded:
+        result = await Loop(asked, guarded, executor, record, adviser, user).run()
     if failure := result.error:
         message = failure.message
         if person.approve is _never:
             message = message.replace("the user did not approve it", "the flow does not let this step send")
         raise Refusal(failure.reason, message, failure.candidates)
     if taken is not None:
-        taken += _in_words(bench.trail)
+        taken += _in_words(guarded.trail)
     return result.answer if shape else None
 
 
-def _in_words(trail: Sequence[Footprint]) -> list[dict[str, Any]]:
+def _in_words(trail: Sequence[TrailEntry]) -> list[dict[str, Any]]:
     steps = []
     for each in needed(trail):
-        named = {key: each.sightings.get(target) for key, target in each.step if isinstance(target, Target)}
-        if not all(sighting and sighting.wordings for sighting in named.values()) or getattr(
+        named = {key: each.resolved_targets.get(target) for key, target in each.step if isinstance(target, Target)}
+        if not all(resolved and resolved.wordings for resolved in named.values()) or getattr(
             each.step, "irreversible", False
         ):
             return []
         if isinstance(each.step, Action):
             written = {each.step.verb: True} | each.step.written()
-            written |= {key: sighting.wordings[0].written() for key, sighting in named.items() if sighting}
+            written |= {key: resolved.wordings[0].written() for key, resolved in named.items() if resolved}
             # What the model expected may be this run's data; the stage's exit stands in for it.
             steps.append(shortened({key: value for key, value in written.items() if key not in _OF_ONE_RUN}))
     return steps

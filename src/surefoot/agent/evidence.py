@@ -12,7 +12,7 @@ from surefoot.models.grounding import has_judgement, require_on_page
 from surefoot.policy.approval import LooksIrreversible, SentAlready
 from surefoot.session.between_steps import first_holding
 from surefoot.session.executor import Executor
-from surefoot.session.trail import Footprint
+from surefoot.session.trail import TrailEntry
 from surefoot.text.page_text import PageText
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.conditions import Condition
@@ -36,7 +36,7 @@ class Answer:
     sources: tuple[str, ...]
 
 
-class Reading:
+class PagesRead:
     """All that a task has read. Its checks raise `ValueError`, with a message for the model."""
 
     def __init__(self, start: View, first_step: int) -> None:
@@ -55,7 +55,7 @@ class Reading:
         else:
             self._pages.setdefault(url, {})[text] = None
 
-    def answer(self, task: Task, claim: dict[str, Any], trail: list[Footprint], here: str) -> Answer:
+    def answer(self, task: Task, claim: dict[str, Any], trail: list[TrailEntry], here: str) -> Answer:
         value, schema = claim["answer"], task.shape.schema if task.shape else {}
         if task.shape:
             value = task.shape.check(value)
@@ -72,18 +72,18 @@ class Reading:
         is_judged = has_judgement(claim["answer"], schema)
         return Answer(value, is_judged, (here,) if is_judged else ())
 
-    def require_news(self, evidence: Condition, trail: list[Footprint], now: View) -> None:
-        """Evidence of a deed must be something that was not so when the task began."""
+    def require_new_evidence(self, evidence: Condition, trail: list[TrailEntry], now: View) -> None:
+        """Evidence of an action must be something that was not so when the task began."""
         start, path = self._start, urlsplit(now.url).path
         same_page = "\n".join(t for url, texts in self._pages.items() if urlsplit(url).path == path for t in texts)
         same_page += "".join(each.before.text for each in trail if urlsplit(each.url).path == path)
-        is_news = (
+        is_new = (
             any(not _might_say(start.text, text) for text in evidence.text)
             or any(PageText(same_page).has_text(text) for text in evidence.no_text)
             or (evidence.url and unquote(evidence.url) not in unquote(start.url))
             or self._has_changed(evidence, now)
         )
-        if not is_news:
+        if not is_new:
             raise ValueError(
                 "that was already so before your steps, so it shows nothing; give text that they brought about, "
                 "text that they removed from this page, a new address, or a ref with its new state or value"
@@ -104,24 +104,24 @@ class Reading:
         )
 
 
-def require_deed(trail: list[Footprint], *, is_needed: bool) -> None:
+def require_action(trail: list[TrailEntry], *, is_needed: bool) -> None:
     """Raises `ValueError` unless the steps that were meant to do the task went through."""
-    deeds = [each for each in trail if isinstance(each.step, steps.Action) and not isinstance(each.step, _ONLY_MOVES)]
-    deeds = [each for each in deeds if each.refused_as is not SentAlready]
-    if is_needed and not deeds:
+    actions = [each for each in trail if isinstance(each.step, steps.Action) and not isinstance(each.step, _ONLY_MOVES)]
+    actions = [each for each in actions if each.refused_as is not SentAlready]
+    if is_needed and not actions:
         raise ValueError("no step has done anything yet")
-    sends = [each for each in deeds if is_send(each)]
-    for last in (*sends[-1:], *(deeds[-1:] if is_needed else ())):
+    sends = [each for each in actions if is_send(each)]
+    for last in (*sends[-1:], *(actions[-1:] if is_needed else ())):
         if last.result.error:
             raise ValueError(f"{last.result.step} was refused, and nothing has been done in its place")
 
 
-def is_send(footprint: Footprint) -> bool:
+def is_send(entry: TrailEntry) -> bool:
     """Whether it was irreversible, or was refused for looking so."""
-    return getattr(footprint.step, "irreversible", False) or footprint.refused_as is LooksIrreversible
+    return getattr(entry.step, "irreversible", False) or entry.refused_as is LooksIrreversible
 
 
-def was_fleeting(evidence: Condition, trail: list[Footprint], now: View) -> bool:
+def was_transient(evidence: Condition, trail: list[TrailEntry], now: View) -> bool:
     """Whether it is text that Surefoot saw the last action bring about, and that has gone since, as a toast does."""
     last = next((each for each in reversed(trail) if isinstance(each.step, steps.Action)), None)
     if last is None or last.result.error or list(evidence.written()) != ["text"]:
@@ -151,7 +151,7 @@ def _texts(data: object) -> list[str]:
     return [f"{text}|" for item in data for text in _texts(item)] if isinstance(data, list) else [str(data)]
 
 
-def _without_echoes(text: str, trail: list[Footprint]) -> str:
+def _without_echoes(text: str, trail: list[TrailEntry]) -> str:
     """What the model typed into a field is not what the page says."""
     for each in trail:
         for value in each.step.value if isinstance(each.step, steps.Fill) else ():

@@ -1,10 +1,10 @@
 """Takes steps from a model that is not trusted, under a policy, and keeps the trail of what happened.
 
     policy = Policy(hosts=site_of(url), secrets={"password": Secret(value)})
-    async with Workbench(executor, record, policy, approve=ask_the_user) as bench:
-        results = await bench.act([{"open": url}, {"fill": "@4", "value": "{{ password }}"}, {"click": "Log in"}])
-        view = await bench.look()
-    save_flow(bench.trail, path)  # from surefoot.authoring.saving
+    async with GuardedExecutor(executor, record, policy, approve=ask_the_user) as guarded:
+        results = await guarded.act([{"open": url}, {"fill": "@4", "value": "{{ password }}"}, {"click": "Log in"}])
+        view = await guarded.look()
+    save_flow(guarded.trail, path)  # from surefoot.authoring.saving
 
 The executor and its record stay the caller's, who starts, finishes and closes them. Calls must not overlap.
 """
@@ -18,19 +18,19 @@ from urllib.parse import urljoin
 
 from pydantic import TypeAdapter, ValidationError
 
-from surefoot.agent.unconfirmed import Doubt
+from surefoot.agent.unconfirmed import UnconfirmedStep
 from surefoot.journal.record import RunRecord
 from surefoot.policy.approval import NEEDS_EXPECT, Approvals, Ask, LooksIrreversible
 from surefoot.policy.bounds import Bounds, secret_named_in
 from surefoot.policy.policy import Policy, site_of
 from surefoot.policy.risk import Risk
-from surefoot.policy.step_check import Clearance
+from surefoot.policy.step_check import StepCheck
 from surefoot.session.executor import Executor
-from surefoot.session.inspector import Found, Saying
+from surefoot.session.inspector import Found, VisibleText
 from surefoot.session.listeners import OutcomeListener
 from surefoot.session.options import PerformOptions
-from surefoot.session.pixel_inspector import PixelInspector, Vetting
-from surefoot.session.trail import Footprint
+from surefoot.session.pixel_inspector import PixelInspector, TargetCheck
+from surefoot.session.trail import TrailEntry
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.conditions import Condition
@@ -42,14 +42,14 @@ from surefoot.vocabulary.results import Failure, StepResult, View
 from surefoot.vocabulary.secrets import MASK
 from surefoot.vocabulary.targets import Target, TargetLike, quoted
 
-__all__ = ["Ask", "Workbench"]
+__all__ = ["Ask", "GuardedExecutor"]
 
-_WAYS_OUT = (steps.Open, steps.Back, steps.SwitchTab, steps.CloseTab)
+_LEAVE_THE_PAGE = (steps.Open, steps.Back, steps.SwitchTab, steps.CloseTab)
 _HIDDEN = {"value": (MASK,), "type": MASK}
 
 
 @dataclass(frozen=True)
-class Glimpse:
+class ModelScreenshot:
     """A picture for a model."""
 
     path: Path
@@ -58,12 +58,12 @@ class Glimpse:
     """How to point in it, and what is blanked out. Its legend is the page's text, and comes apart."""
 
 
-class Workbench:
+class GuardedExecutor:
     """`approve` is asked before each step that looks irreversible, unless the policy waives that.
 
     Without it, such a step fails as `needs_person`; if it says no, as `blocked`. `admit` is asked whether an `open`
     may go to another site, and only if the user named no hosts; without it the answer is no. `after` is the
-    workbench of a browser that this one replaces, whose sites and steps in doubt it keeps.
+    executor of a browser that this one replaces, whose sites and steps in doubt it keeps.
     """
 
     def __init__(
@@ -74,12 +74,12 @@ class Workbench:
         *,
         approve: Ask | None = None,
         admit: Ask | None = None,
-        after: "Workbench | None" = None,
+        after: "GuardedExecutor | None" = None,
     ) -> None:
         self.policy = policy
         self.secrets = record.secrets
         """Masks the policy's secrets, and the passwords that were typed."""
-        self.trail: list[Footprint] = []
+        self.trail: list[TrailEntry] = []
         """Every step that could be parsed, refused ones too."""
         self._executor, self._record, self._admit = executor, record, admit
         self.approvals: Approvals = Approvals(policy, approve, record.secrets, self.trail)
@@ -88,7 +88,7 @@ class Workbench:
         self._stack = contextlib.AsyncExitStack()
         self._known: set[str] = set()
         self._questions: dict[tuple[str, str], str] = {}
-        self._doubt: Doubt | None = None
+        self._doubt: UnconfirmedStep | None = None
         for secret in policy.secrets.values():
             record.secrets.add(secret.value)
 
@@ -124,17 +124,17 @@ class Workbench:
             step = steps.parse_step(data)
         except (ValueError, TypeError, RecursionError) as error:
             return self._refused("step", Refusal("invalid", _problem(error)))
-        clearance = Clearance(step, self._bounds, self._inspector, self.secrets, self._known)
+        step_check = StepCheck(step, self._bounds, self._inspector, self.secrets, self._known)
         try:
-            footprint = await self._perform(step, clearance)
+            entry = await self._perform(step, step_check)
         except Refusal as refusal:
             # Its text may be a password that was never typed, and so is not known to be one.
             step = step.model_copy(update={key: hidden for key, hidden in _HIDDEN.items() if hasattr(step, key)})
             result = self._refused(str(step), refusal)
-            footprint = Footprint(step, result, self.secrets.mask(self._inspector.url), refused_as=type(refusal))
-            self._record.add_step(step, result.model_copy(update={"step": clearance.caption()}))
-        self.trail.append(footprint)
-        return footprint.result
+            entry = TrailEntry(step, result, self.secrets.mask(self._inspector.url), refused_as=type(refusal))
+            self._record.add_step(step, result.model_copy(update={"step": step_check.caption()}))
+        self.trail.append(entry)
+        return entry.result
 
     async def act(self, data: Iterable[object]) -> list[StepResult]:
         """Takes the steps in order, and stops after the first that does not end `ok`."""
@@ -162,50 +162,52 @@ class Workbench:
             reason = error.reason if isinstance(error, Refusal) else "invalid"
             raise Refusal(reason, self.secrets.mask(_problem(error))) from None
 
-    async def screenshot(self, *, within: object = None, marks: bool = False) -> Glimpse:
+    async def screenshot(self, *, within: object = None, marks: bool = False) -> ModelScreenshot:
         """Of the viewport or a region, with secrets and CAPTCHAs blanked out. It is no step. Raises `Refusal`."""
         assert isinstance(self._inspector, PixelInspector)
         with self._looking_at(within) as region:
-            path, showing = await self._inspector.showing(region, with_marks=marks)
-        picture, point = showing.picture, f'{{"x": X, "y": Y, "screenshot": {quoted(path.name)}}}'
+            path, model_image = await self._inspector.model_image(region, with_marks=marks)
+        picture, point = model_image.picture, f'{{"x": X, "y": Y, "screenshot": {quoted(path.name)}}}'
         lines = [f"{path.name} is {picture.width} by {picture.height} pixels. A point in it is the target {point}."]
-        lines += ["A CAPTCHA is blanked out; only the user may solve it."] * bool(showing.captchas)
-        lines += ["Drawings are blanked out, since only the ocr extra could find secrets in them."] * showing.unchecked
-        return Glimpse(path, picture, "\n".join(lines))
+        lines += ["A CAPTCHA is blanked out; only the user may solve it."] * bool(model_image.captchas)
+        lines += [
+            "Drawings are blanked out, since only the ocr extra could find secrets in them."
+        ] * model_image.unchecked
+        return ModelScreenshot(path, picture, "\n".join(lines))
 
-    async def _perform(self, step: steps.Step, clearance: Clearance) -> Footprint:
+    async def _perform(self, step: steps.Step, step_check: StepCheck) -> TrailEntry:
         self._bounds.check(step)
-        if not isinstance(step, _WAYS_OUT):
+        if not isinstance(step, _LEAVE_THE_PAGE):
             self._refuse_forbidden_page()
         is_first_site = isinstance(step, steps.Open) and not self.hosts
         if isinstance(step, steps.Open):
-            await self._make_room_for(step.open)
-        footprint = await self._send(clearance, self._with_question(step, clearance, await clearance.foresee()))
-        if clearance.late and not footprint.seen.has_acted:
-            footprint = await self._send(clearance, clearance.late)
-        if is_first_site and footprint.result.error and not self._inspector.url.startswith("http"):
+            await self._allow_site(step.open)
+        entry = await self._send(step_check, self._with_question(step, step_check, await step_check.predict_risk()))
+        if step_check.late and not entry.seen.has_acted:
+            entry = await self._send(step_check, step_check.late)
+        if is_first_site and entry.result.error and not self._inspector.url.startswith("http"):
             # A mistyped address showed nothing, and must not use up the choice.
-            self._bounds.hosts = self.hosts if footprint.seen.was_redirected else ()
-        if self._doubt and isinstance(step, steps.Expect) and footprint.result.status == "ok":
-            notes = (*footprint.result.notes, await self._settle(self._doubt, step.expect))
-            return replace(footprint, result=footprint.result.model_copy(update={"notes": notes}))
-        return footprint
+            self._bounds.hosts = self.hosts if entry.seen.was_redirected else ()
+        if self._doubt and isinstance(step, steps.Expect) and entry.result.status == "ok":
+            notes = (*entry.result.notes, await self._settle(self._doubt, step.expect))
+            return replace(entry, result=entry.result.model_copy(update={"notes": notes}))
+        return entry
 
-    async def _settle(self, doubt: Doubt, condition: Condition) -> str:
-        """Only ever as sent, so that a wrong verdict cannot pass for leave to send it again."""
-        sent = doubt.footprint.result.step
-        if why := doubt.why_not_settled_by(condition, self.secrets.mask((await self._inspector.saying()).text)):
+    async def _settle(self, doubt: UnconfirmedStep, condition: Condition) -> str:
+        """Only ever as sent, so that a wrong conclusion can never allow a second send."""
+        sent = doubt.entry.result.step
+        if why := doubt.why_not_settled_by(condition, self.secrets.mask((await self._inspector.visible_text()).text)):
             return f"{sent} is still in doubt: {why}"
         try:
             self._record.settle_intent(doubt.intent, "confirmed", by="verify")
         except Invalid as error:
             return f"{sent} is still in doubt: {error}"
         self.approvals.in_doubt.discard(doubt.risk.key_on(doubt.url))
-        self.approvals.just_sent.add(doubt.risk.deed_on(doubt.url))
+        self.approvals.just_sent.add(doubt.risk.record_key_on(doubt.url))
         self._doubt = None
         return f"this confirms {sent}, which is no longer in doubt"
 
-    async def _make_room_for(self, address: str) -> None:
+    async def _allow_site(self, address: str) -> None:
         try:
             url = urljoin(self._inspector.url, address)
             site = site_of(url)
@@ -219,57 +221,57 @@ class Workbench:
         if why:
             raise Refusal("blocked", why)
 
-    def _with_question(self, step: steps.Step, clearance: Clearance, risk: Risk | None) -> Risk | None:
+    def _with_question(self, step: steps.Step, step_check: StepCheck, risk: Risk | None) -> Risk | None:
         if not isinstance(step, steps.Action):
             return None
-        what = risk.what if risk else clearance.subject
-        question = self._questions.get((self._inspector.url, clearance.subject))
+        what = risk.what if risk else step_check.subject
+        question = self._questions.get((self._inspector.url, step_check.subject))
         if question is not None and (step.dialog == "accept" or step.answer is not None):
             return Risk(what, f"the page asks {quoted(question)}")
         return risk or (Risk(what, "the model says so") if step.irreversible else None)
 
-    async def _send(self, clearance: Clearance, risk: Risk | None) -> Footprint:
-        step = clearance.step
+    async def _send(self, step_check: StepCheck, risk: Risk | None) -> TrailEntry:
+        step = step_check.step
         name, real = secret_named_in(step), self._bounds.made_real(step)
         hosts = self._bounds.hosts_of(name) if name else None
         assert isinstance(self._inspector, PixelInspector)
         inspector, mask, url = self._inspector, self.secrets.mask, self._inspector.url
         if risk:
             await self.approvals.obtain(step, risk, url)
-            now = await clearance.foresee() if isinstance(step, steps.Press) else None
+            now = await step_check.predict_risk() if isinstance(step, steps.Press) else None
             if inspector.url != url or (now and now.what != risk.what):
                 raise Refusal("blocked", "the page moved on while the user was asked; look again")
             real = real.model_copy(update={"irreversible": True})
             self.approvals.in_doubt.add(risk.key_on(url))
-        clearance.approved, clearance.late = risk, None
+        step_check.approved, step_check.late = risk, None
         acts = isinstance(step, steps.Action) and not isinstance(step, steps.Fill | steps.Type)
-        before, cookies = await inspector.saying_and_cookies() if acts else (Saying(), 0)
+        before, cookies = await inspector.text_and_cookies() if acts else (VisibleText(), 0)
         unsettled, earlier, self._doubt = set(self._record.in_doubt), self._doubt, None
-        check = _PolicyListener(inspector, clearance, self._bounds)
-        options = PerformOptions(secret_hosts=hosts, listeners=(check,), caption=clearance.caption)
+        check = _PolicyListener(inspector, step_check, self._bounds)
+        options = PerformOptions(secret_hosts=hosts, listeners=(check,), caption=step_check.caption)
         result = await self._executor.perform(real, options)
         refusal, seen = self._executor.last.refusal, self._executor.last.seen
-        after, later_cookies = await inspector.saying_and_cookies() if acts else (before, cookies)
+        after, later_cookies = await inspector.text_and_cookies() if acts else (before, cookies)
         result = result.model_copy(update={"output": mask(result.output)})
         if check.question is not None:
-            self._questions[url, clearance.subject] = check.question
+            self._questions[url, step_check.subject] = check.question
         if self._bounds.why_not(inspector.url):
-            result, after = result.model_copy(update={"view": "", "output": None}), Saying()
+            result, after = result.model_copy(update={"view": "", "output": None}), VisibleText()
         if risk and result.status != "unknown":
             self.approvals.in_doubt.discard(risk.key_on(url))
         self._bounds.downloads.update(result.downloads)
         kept = mask(real).model_copy(update={"value": getattr(step, "value", ())} if name else {})
         is_written_out = any(getattr(kept, key, None) == hidden for key, hidden in _HIDDEN.items())
         self._known.update(getattr(kept, "value", ()), [result.output] if isinstance(result.output, str) else [])
-        footprint = Footprint(
+        entry = TrailEntry(
             kept,
             result,
             mask(url),
-            clearance.sightings,
+            step_check.resolved_targets,
             "" if is_written_out else name,
             hosts or (site_of(url) if is_written_out else ()),
-            Saying(**self.secrets.mask_values(vars(before))),
-            Saying(**self.secrets.mask_values(vars(after))),
+            VisibleText(**self.secrets.mask_values(vars(before))),
+            VisibleText(**self.secrets.mask_values(vars(after))),
             Observation(
                 change=seen.change and PageChange(is_new_document=seen.change.is_new_document),
                 has_acted=seen.has_acted,
@@ -278,13 +280,13 @@ class Workbench:
             later_cookies != cookies,
             refused_as=type(refusal) if refusal else None,
         )
-        self.approvals.note(footprint, risk, url)
+        self.approvals.note(entry, risk, url)
         if risk and (intents := self._record.in_doubt.keys() - unsettled):
-            self._doubt = Doubt(max(intents), risk, url, footprint)
+            self._doubt = UnconfirmedStep(max(intents), risk, url, entry)
         elif not (isinstance(step, steps.Action) and (seen.has_acted or result.status == "ok")):
             # After another action, what is new on the page may be that action's work.
             self._doubt = earlier
-        return footprint
+        return entry
 
     def _refuse_forbidden_page(self) -> None:
         if why := self._bounds.why_not(self._inspector.url):
@@ -296,18 +298,18 @@ class Workbench:
         return self.secrets.mask(result)
 
 
-class _PolicyListener(Vetting, OutcomeListener):
-    def __init__(self, inspector: PixelInspector, clearance: Clearance, bounds: Bounds) -> None:
+class _PolicyListener(TargetCheck, OutcomeListener):
+    def __init__(self, inspector: PixelInspector, step_check: StepCheck, bounds: Bounds) -> None:
         super().__init__(inspector)
         self.question: str | None = None
         """The confirm dialog that was not let through."""
-        self._clearance, self._bounds = clearance, bounds
+        self._step_check, self._bounds = step_check, bounds
 
-    async def vet(self, found: Found) -> None:
-        await self._clearance.vet(found)
+    async def check_target(self, found: Found) -> None:
+        await self._step_check.check_target(found)
 
     def may_confirm(self, message: str) -> bool:
-        if not self._clearance.may_confirm(message):
+        if not self._step_check.may_confirm(message):
             self.question = message
         return self.question is None
 

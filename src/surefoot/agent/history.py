@@ -1,4 +1,4 @@
-"""What a model is told of its earlier steps: bounded, and changed only at its end until it is folded."""
+"""What a model is told of its earlier steps: bounded, and changed only at its end until it is summarised."""
 
 from dataclasses import dataclass
 

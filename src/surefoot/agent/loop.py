@@ -3,16 +3,16 @@
 import asyncio
 from typing import Any
 
-from surefoot.agent.completion import Verdict, judge
-from surefoot.agent.evidence import Reading, holds
-from surefoot.agent.guarded_executor import Glimpse, Workbench
+from surefoot.agent.completion import Completion, check_completion
+from surefoot.agent.evidence import PagesRead, holds
+from surefoot.agent.guarded_executor import GuardedExecutor, ModelScreenshot
 from surefoot.agent.history import History, clipped
-from surefoot.agent.loop_detection import Circles
-from surefoot.agent.offers import Choice, Move, Offer, verb_of
+from surefoot.agent.loop_detection import LoopDetector
+from surefoot.agent.offers import Choice, Move, OfferedSteps, verb_of
 from surefoot.agent.task import Task, TaskResult
-from surefoot.agent.task_prompt import Earlier, briefing
-from surefoot.agent.tools import Caller
-from surefoot.agent.user_time import Attendance
+from surefoot.agent.task_prompt import Earlier, task_prompt
+from surefoot.agent.tools import ToolCaller
+from surefoot.agent.user_time import UserChannel
 from surefoot.agent.view_controls import Shown, shown_in
 from surefoot.journal.record import RunRecord
 from surefoot.models.asking import Asker, Question, refuses_pictures
@@ -36,33 +36,39 @@ class _Stopped(Exception):
 
 class Loop:
     def __init__(
-        self, task: Task, bench: Workbench, executor: Executor, record: RunRecord, asker: Asker, user: Attendance
+        self,
+        task: Task,
+        guarded: GuardedExecutor,
+        executor: Executor,
+        record: RunRecord,
+        asker: Asker,
+        user: UserChannel,
     ) -> None:
         self.used_tool = False
         """Whether a tool has done a part of the task."""
-        self._task, self._bench, self._executor, self._record = task, bench, executor, record
+        self._task, self._guarded, self._executor, self._record = task, guarded, executor, record
         self._asker, self._user = asker, user
-        self._caller = Caller(record, bench.policy, user.approve)
-        bench.approvals.bars_repeats = bench.policy.waive_approval
-        self._history, self._circles = History(), Circles()
+        self._caller = ToolCaller(record, guarded.policy, user.approve)
+        guarded.approvals.refuses_repeats = guarded.policy.waive_approval
+        self._history, self._loops = History(), LoopDetector()
         self._goal = self._plan = self._notes = ""
         self._replies: list[str | Data] = []
         self._closer_looks: list[View] = []
-        self._glimpse: Glimpse | None = None
+        self._screenshot: ModelScreenshot | None = None
         """A picture that the model asked for, which it gets once."""
         self._shown: dict[str, Shown] = {}
         self._moves = 0
         self._outputs: dict[str, Any] = {}
-        self._verdict: Verdict | None = None
+        self._completion: Completion | None = None
 
     async def run(self, earlier: Earlier = ()) -> TaskResult:
         """Every ending is a result, in which secrets are masked."""
         calls = self._record.model_calls
         ending: dict[str, Any]
         try:
-            verdict = await self._take_turns(earlier)
-            ending = {"status": "ok", "evidence": verdict.evidence.written()}
-            if answer := verdict.answer:
+            completion = await self._take_turns(earlier)
+            ending = {"status": "ok", "evidence": completion.evidence.written()}
+            if answer := completion.answer:
                 self._outputs["answer"] = answer.value
                 ending |= {"by_model": answer.by_model, "sources": answer.sources}
         except _Stopped as stopped:
@@ -74,16 +80,16 @@ class Loop:
         result = TaskResult(run=self._record.id, outputs=self._outputs, model_calls=calls, **ending)
         return self._record.secrets.mask(result)
 
-    async def _take_turns(self, earlier: Earlier) -> Verdict:
-        task, bench = self._task, self._bench
-        only_reads = task.shape is not None and not task.is_deed
+    async def _take_turns(self, earlier: Earlier) -> Completion:
+        task, guarded = self._task, self._guarded
+        only_reads = task.shape is not None and not task.is_action
         if task.until and not only_reads and await holds(self._executor, task.until):
             raise Refusal("unexpected", 'nothing was done: "until" already holds, so nothing could confirm the task')
-        self._reading = Reading(await bench.look(budget=_WHOLE_PAGE), len(bench.trail))
-        opening = briefing(task, bench.policy, bench.hosts, earlier)
-        while self._verdict is None:
+        self._pages_read = PagesRead(await guarded.look(budget=_WHOLE_PAGE), len(guarded.trail))
+        opening = task_prompt(task, guarded.policy, guarded.hosts, earlier)
+        while self._completion is None:
             self._require_steps_left()
-            self._view = await bench.look()
+            self._view = await guarded.look()
             choice = await self._choose(opening)
             self._goal, self._closer_looks = self._goal or choice.goal or "act", []
             self._notes = clipped(choice.notes or self._notes, _LONGEST_NOTES)
@@ -95,17 +101,19 @@ class Loop:
                     break
         if failure := await self._executor.finish():
             raise _Stopped("failed", failure)
-        return self._verdict
+        return self._completion
 
     async def _choose(self, opening: list[str | Data]) -> Choice:
-        view, policy = self._view, self._bench.policy
+        view, policy = self._view, self._guarded.policy
         looks = self._closer_looks[-_MOST_CLOSER_LOOKS:]
         self._shown = shown_in("\n".join(each.text for each in (*looks, view)))
-        self._reading.add(view.url, view.text)
-        self._circles.at(view, self._shown)
-        has_files = bool(policy.files) or any(each.result.downloads for each in self._bench.trail)
+        self._pages_read.add(view.url, view.text)
+        self._loops.at(view, self._shown)
+        has_files = bool(policy.files) or any(each.result.downloads for each in self._guarded.trail)
         has_tabs = any(line.startswith("tabs: ") for line in view.text.splitlines()[:3])
-        offer = Offer(self._task, policy, self._shown, is_first=not self._goal, has_tabs=has_tabs, has_files=has_files)
+        offer = OfferedSteps(
+            self._task, policy, self._shown, is_first=not self._goal, has_tabs=has_tabs, has_files=has_files
+        )
         lasting = [*opening, *self._replies, *self._history.parts()]
         parts: list[str | Data | Picture] = list(lasting)
         if self._goal:
@@ -119,14 +127,14 @@ class Loop:
             schemas = offer.schema, offer.accept, _TRIES, offer.steady_schema
             return await self._asker.ask(Question("task", [*parts, *extra, closing], *schemas, len(lasting)))
 
-        glimpse, self._glimpse = self._glimpse, None
+        screenshot, self._screenshot = self._screenshot, None
         try:
             async with asyncio.timeout(self._user.seconds_left()):
-                if glimpse is None:
+                if screenshot is None:
                     return await ask()
                 try:
                     return await ask(
-                        glimpse.picture, glimpse.caption, "Its marks are on:", Data(glimpse.picture.legend)
+                        screenshot.picture, screenshot.caption, "Its marks are on:", Data(screenshot.picture.legend)
                     )
                 except Refusal as refusal:
                     if not refuses_pictures(refusal):
@@ -139,22 +147,22 @@ class Loop:
         """Whether the rest of the turn's steps may follow."""
         self._require_steps_left()
         self._user.seconds_left()
-        self._circles.refuse_circle(move)
+        self._loops.refuse_loop(move)
         self._moves += 1
-        verb, known = verb_of(move), len(self._bench.trail)
+        verb, known = verb_of(move), len(self._guarded.trail)
         result = await self._result_of(verb, move)
-        footprint = self._bench.trail[-1] if len(self._bench.trail) > known else None
+        entry = self._guarded.trail[-1] if len(self._guarded.trail) > known else None
         if verb == "call":
             was_sent = result.status == "ok" and self._task.tools[move["call"]].looks_irreversible
         else:
-            was_sent = result.status == "ok" and bool(footprint and getattr(footprint.step, "irreversible", False))
+            was_sent = result.status == "ok" and bool(entry and getattr(entry.step, "irreversible", False))
         subject = self._shown.get(move[verb]) if isinstance(move[verb], str) else None
         label = subject.name if subject else ""
         self._user.person.on_step(result.model_copy(update={"step": f"{verb} {label}"}) if label else result)
         self._stop_if_final(result)
         self._keep(verb, move, result)
-        advice = self._circles.note(move, result, was_sent=was_sent)
-        has_moved = bool(footprint and (footprint.seen.pages or result.url != footprint.url or result.tabs))
+        advice = self._loops.note(move, result, was_sent=was_sent)
+        has_moved = bool(entry and (entry.seen.pages or result.url != entry.url or result.tabs))
         goes_on = not (result.error or was_sent or has_moved or result.dialogs)
         if left and not goes_on:
             advice += f"\nThe {left} step(s) after this one were not taken."
@@ -169,22 +177,24 @@ class Loop:
             return StepResult(status="ok", number=0, step=verb)
         try:
             # With approvals, the user is the judge of a second one.
-            if self._bench.policy.waive_approval and self._circles.is_sent_already(move):
+            if self._guarded.policy.waive_approval and self._loops.is_sent_already(move):
                 raise Refusal("blocked", "this went through already, and is not sent twice")
             if verb == "call":
                 tool, number = self._task.tools[move[verb]], self._executor.next_number()
                 return await self._caller.call(tool, move["with"], number, self._user.seconds_left())
             if verb == "look" and move[verb].get("picture"):
-                self._glimpse = await self._bench.screenshot(within=move[verb].get("within"), marks=True)
+                self._screenshot = await self._guarded.screenshot(within=move[verb].get("within"), marks=True)
             elif verb == "look":
                 asked = {key: value for key, value in move[verb].items() if key != "picture"}
-                self._closer_looks.append(look := await self._bench.look(**asked))
-                self._reading.add(look.url, look.text)
+                self._closer_looks.append(look := await self._guarded.look(**asked))
+                self._pages_read.add(look.url, look.text)
             elif verb == "done":
-                facts = {"is_deed": self._goal == "act" or self._task.is_deed, "used_tool": self.used_tool}
-                self._verdict = await judge(move[verb], self._task, self._bench, self._reading, self._view, **facts)
+                facts = {"is_action": self._goal == "act" or self._task.is_action, "used_tool": self.used_tool}
+                self._completion = await check_completion(
+                    move[verb], self._task, self._guarded, self._pages_read, self._view, **facts
+                )
             else:
-                return await self._bench.take(move)
+                return await self._guarded.take(move)
         except Refusal as refusal:
             failure = Failure(reason=refusal.reason, message=refusal.message)
             return StepResult(status="failed", number=0, step=verb, error=self._record.secrets.mask(failure))
@@ -209,14 +219,14 @@ class Loop:
             raise _Stopped("failed", result.error)
 
     def _keep(self, verb: str, move: Move, result: StepResult) -> None:
-        self.used_tool |= verb == "call" and result.status == "ok" and self._task.tools[move[verb]].is_deed
+        self.used_tool |= verb == "call" and result.status == "ok" and self._task.tools[move[verb]].is_action
         if result.output is not None:
             # What a model says of a picture is not something that the page says.
-            self._reading.add(None if verb == "call" else result.url, "" if verb == "examine" else result.output)
+            self._pages_read.add(None if verb == "call" else result.url, "" if verb == "examine" else result.output)
             if name := move.get("as"):
                 self._outputs[name] = result.output
         if result.view:
-            self._reading.add(result.url, result.view)
+            self._pages_read.add(result.url, result.view)
 
     def _require_steps_left(self) -> None:
         if self._moves >= self._task.max_steps:

@@ -21,15 +21,15 @@ _ONLY_LOOK = (
 _EVIDENCE = ("expect", "refused", "irreversible", "dialog", "as")
 
 
-class Circles:
-    """A step is known by the words of its target, since refs change whenever a page is loaded."""
+class LoopDetector:
+    """A step is identified by the words of its target, since refs change whenever a page is loaded."""
 
     def __init__(self) -> None:
         self._taken: Counter[tuple[int, str]] = Counter()
         self._failed: Counter[tuple[str, str]] = Counter()
-        self._complaints: dict[str, str] = {}
+        self._last_errors: dict[str, str] = {}
         self._failures_in_a_row = 0
-        self._deeds: set[str] = set()
+        self._actions: set[str] = set()
         self._sent: dict[tuple[str, str], frozenset[str]] = {}
         self._url, self._page = "", 0
         self._shown: dict[str, Shown] = {}
@@ -37,11 +37,11 @@ class Circles:
     def at(self, view: View, shown: dict[str, Shown]) -> None:
         self._url, self._page, self._shown = view.url, hash(without_refs(view.text)), shown
 
-    def refuse_circle(self, move: Move) -> None:
+    def refuse_loop(self, move: Move) -> None:
         """Raises `Refusal`, which ends the task."""
         words = self._words(move)
         if self._failed[self._url, words] >= _MOST_REPEATS:
-            raise Refusal("model", f"the model keeps repeating a step that fails: {self._complaints[words]}")
+            raise Refusal("model", f"the model keeps repeating a step that fails: {self._last_errors[words]}")
         if self._taken[self._page, words] >= _MOST_REPEATS:
             step = verb_of(move)
             raise Refusal(
@@ -50,7 +50,7 @@ class Circles:
 
     def is_sent_already(self, move: Move) -> bool:
         """Whether this was sent as an irreversible step, with nothing new entered or chosen since."""
-        return self._sent.get((self._url, self._deed(move))) == frozenset(self._deeds)
+        return self._sent.get((self._url, self._action_key(move))) == frozenset(self._actions)
 
     def note(self, move: Move, result: StepResult, *, was_sent: bool) -> str:
         """A warning for the model, if one is due. Raises `Refusal`, which ends the task."""
@@ -62,21 +62,21 @@ class Circles:
             # The next step of the turn meets another page, though it has not been looked at.
             self._page = hash((self._page, without_refs(result.view))) if result.changed else self._page
             if verb_of(move) not in _ONLY_LOOK:
-                self._deeds.add(self._deed(move))
+                self._actions.add(self._action_key(move))
                 self._failed = Counter() if result.changed else self._failed
             if was_sent:
-                self._sent[self._url, self._deed(move)] = frozenset(self._deeds)
+                self._sent[self._url, self._action_key(move)] = frozenset(self._actions)
         else:
             self._failures_in_a_row += 1
             self._failed[self._url, words] += 1
             is_repeated = self._failed[self._url, words] > 1
-            self._complaints[words] = result.error.message
+            self._last_errors[words] = result.error.message
             if self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
                 failures = f"{self._failures_in_a_row} steps in a row were refused"
                 raise Refusal("model", f"{failures}; the last: {result.error.message}")
         return "You did this on the same page before. A third time ends the task." if is_repeated else ""
 
-    def _deed(self, move: Move) -> str:
+    def _action_key(self, move: Move) -> str:
         return self._words({key: value for key, value in move.items() if key not in _EVIDENCE})
 
     def _words(self, move: Move) -> str:
@@ -86,5 +86,5 @@ class Circles:
         if not (isinstance(value, str) and value in self._shown):
             return quoted(value)
         identity = self._shown[value].identity
-        namesakes = [ref for ref, each in self._shown.items() if each.identity == identity]
-        return f"{identity} #{namesakes.index(value)}"
+        duplicates = [ref for ref, each in self._shown.items() if each.identity == identity]
+        return f"{identity} #{duplicates.index(value)}"

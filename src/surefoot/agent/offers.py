@@ -111,7 +111,7 @@ def verb_of(move: Move) -> str:
     return verbs[0] if verbs else "expect"
 
 
-class Offer:
+class OfferedSteps:
     def __init__(
         self, task: Task, policy: Policy, shown: dict[str, Shown], *, is_first: bool, has_tabs: bool, has_files: bool
     ) -> None:

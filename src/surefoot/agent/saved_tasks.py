@@ -16,14 +16,14 @@ from surefoot.vocabulary.errors import Invalid
 _WORD, _CHINESE = r"[^\s,;!?\"“”\u2e80-\u9fff\uff00-\uffef]+", r"[\u4e00-\u9fff]"
 
 
-class _Entry(BaseModel):
+class _IndexEntry(BaseModel):
     task: str
     flow: Path
     digest: str
 
 
 @dataclass(frozen=True)
-class Recalled:
+class SavedTask:
     flow: Path
     inputs: dict[str, str]
     """The values that this wording of the task has in place of the recorded ones."""
@@ -37,26 +37,26 @@ class Recalled:
 def remember(home: Path, task: str, url: str, flow: Path) -> None:
     """Never raises: the flow is saved, and forgetting it costs only a model's calls."""
     with contextlib.suppress(OSError):
-        entry = _Entry(task=_plain(task), flow=flow.absolute(), digest=_digest(flow.read_bytes()))
+        entry = _IndexEntry(task=_plain(task), flow=flow.absolute(), digest=_digest(flow.read_bytes()))
         folder = _folder(home, url)
         folder.parent.mkdir(mode=0o700, exist_ok=True)
         folder.mkdir(exist_ok=True)
         (folder / f"{_digest(entry.task.encode())}.json").write_text(entry.model_dump_json(), encoding="utf-8")
 
 
-def recall(home: Path, task: str, url: str) -> Recalled | None:
+def recall(home: Path, task: str, url: str) -> SavedTask | None:
     """A flow for the same words but for the values of its inputs; the one with the fewest such values."""
     found = []
     for file in sorted(_folder(home, url).glob("*.json")):
         # A flow may since have been moved or broken.
         with contextlib.suppress(OSError, ValueError, Invalid):
-            entry = _Entry.model_validate_json(file.read_bytes())
+            entry = _IndexEntry.model_validate_json(file.read_bytes())
             if recalled := _match(entry, _plain(task)):
                 found.append(recalled)
     return min(found, key=lambda each: len(each.inputs), default=None)
 
 
-def _match(entry: _Entry, task: str) -> Recalled | None:
+def _match(entry: _IndexEntry, task: str) -> SavedTask | None:
     flow, content = load_flow(entry.flow), entry.flow.read_bytes()
     declared, sends = flow.inputs, any(step.is_irreversible for step in flow.steps)
     defaults = {name: spec.default for name, spec in declared.items() if spec.default and not spec.secret}
@@ -64,7 +64,7 @@ def _match(entry: _Entry, task: str) -> Recalled | None:
     if inputs is None:
         return None
     secrets = tuple(name for name, spec in declared.items() if spec.secret)
-    return Recalled(entry.flow, inputs, defaults, secrets, sends, _digest(content) != entry.digest)
+    return SavedTask(entry.flow, inputs, defaults, secrets, sends, _digest(content) != entry.digest)
 
 
 def _new_values(recorded: str, task: str, defaults: dict[str, str]) -> dict[str, str] | None:

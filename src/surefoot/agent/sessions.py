@@ -16,7 +16,7 @@ from surefoot.vocabulary.errors import Invalid, OutcomeUnknown, StepFailed
 from surefoot.vocabulary.results import Failure, StepResult
 
 if TYPE_CHECKING:
-    from surefoot.agent.task_sequence import Errand, Errands
+    from surefoot.agent.task_sequence import TaskRequest, TaskSequence
     from surefoot.models.adviser import Adviser
 
 _Path = str | os.PathLike[str]
@@ -37,14 +37,14 @@ class TaskOptions(TypedDict, total=False):
     save: _Path
 
 
-class AsyncSession(asynchronous.AsyncSession):
+class AsyncSession(asynchronous.StepSession):
     """One browser and one journalled run, open for the length of an `async with` block.
 
     With a `name`, the session is guarded as a flow of that name is: once one has sent an irreversible step and not
     ended well, the next is refused unless `again` is set. `secrets` are masked in views, results and the journal.
     """
 
-    _errands: "Errands | None" = None
+    _tasks: "TaskSequence | None" = None
     _adviser: "Adviser | None" = None
     _has_own_steps = False
 
@@ -60,28 +60,28 @@ class AsyncSession(asynchronous.AsyncSession):
     async def do(self, task: str, **options: Unpack[TaskOptions]) -> TaskResult:
         """Has a model do a task that is given in words. Raises `StepFailed` or `OutcomeUnknown` unless it ends `ok`."""
         # Late, so that a program that asks no model does not load the flow language.
-        from surefoot.agent.task_sequence import Errands
+        from surefoot.agent.task_sequence import TaskSequence
         from surefoot.models.checks import require_model
 
-        errand, executor = _errand(task, options), self._executor
+        request, executor = _request_of(task, options), self._executor
         require_model(self._settings, "a task")
         assert self._open
         record = self._open[1]
         async with self._one_at_a_time:
-            if record.in_doubt and not errand.policy.read_only:
+            if record.in_doubt and not request.policy.read_only:
                 failure = Failure(reason="blocked", message="a step is in doubt, so only a read-only task may follow")
                 raise OutcomeUnknown(StepResult(status="unknown", number=0, step="do", error=failure))
-            self._errands = self._errands or Errands(executor, record, self._settings, self._adviser)
-            self._errands.gaps += ["the steps that the program took itself"] * self._has_own_steps
-            result = await self._errands.do(errand, _person(options))
+            self._tasks = self._tasks or TaskSequence(executor, record, self._settings, self._adviser)
+            self._tasks.gaps += ["the steps that the program took itself"] * self._has_own_steps
+            result = await self._tasks.do(request, _person(options))
         if result.status == "unknown":
             self._doubt = self._doubt or result.error
             raise OutcomeUnknown(StepResult(status="unknown", number=0, step="do", error=result.error))
         if result.status != "ok":
             raise StepFailed(StepResult(status="failed", number=0, step="do", error=result.error))
-        if errand.task.shape:
+        if request.task.shape:
             return result.model_copy(
-                update={"outputs": result.outputs | {"answer": errand.task.shape.build(result.answer)}}
+                update={"outputs": result.outputs | {"answer": request.task.shape.build(result.answer)}}
             )
         return result
 
@@ -99,7 +99,7 @@ class AsyncSession(asynchronous.AsyncSession):
                 await self._adviser.close()
 
 
-class Session(synchronous.Session):
+class Session(synchronous.BlockingSession):
     """`AsyncSession` without `await`, open for the length of a `with` block.
 
     Its event loop has a thread of its own, so the page's requests and dialogs are served between steps too.
@@ -123,13 +123,13 @@ class Session(synchronous.Session):
         return self._wait_for(self._session.do(task, **options))
 
 
-def _errand(text: str, options: TaskOptions) -> "Errand":
-    from surefoot.agent.task_sequence import Errand, condition_of, shape_of, starting_at
+def _request_of(text: str, options: TaskOptions) -> "TaskRequest":
+    from surefoot.agent.task_sequence import TaskRequest, condition_of, shape_of, starting_at
     from surefoot.agent.tools import tools_from
     from surefoot.policy.policy import Policy, Secret
 
-    if strangers := options.keys() - TaskOptions.__annotations__.keys():
-        raise Invalid(str(UnknownKey(min(strangers), TaskOptions.__annotations__, "keyword")))
+    if unknown := options.keys() - TaskOptions.__annotations__.keys():
+        raise Invalid(str(UnknownKey(min(unknown), TaskOptions.__annotations__, "keyword")))
     shape, until = shape_of(options.get("schema")), condition_of(options.get("until"))
     task = Task(text, shape, until, tools_from(options.get("tools", ())), options.get("max_steps", MOST_STEPS))
     secrets = options.get("secrets", {})
@@ -143,7 +143,7 @@ def _errand(text: str, options: TaskOptions) -> "Errand":
         waive_approval=options.get("approve") is True,
     )
     url, save = options.get("url"), options.get("save")
-    return Errand(task, policy, starting_at(url) if url else None, Path(save) if save else None)
+    return TaskRequest(task, policy, starting_at(url) if url else None, Path(save) if save else None)
 
 
 def _several(values: Any) -> Iterable[Any]:

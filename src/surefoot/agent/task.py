@@ -43,7 +43,7 @@ class Task:
     max_steps: int = MOST_STEPS
     may_summarise: bool = True
     """Whether the answer may be in the model's own words."""
-    is_deed: bool = False
+    is_action: bool = False
     """Whether it is known to ask for more than information; otherwise the model says, before its first step."""
 
     def __post_init__(self) -> None:

@@ -13,7 +13,7 @@ Earlier = Sequence[tuple[str, TaskResult]]
 _MOST_EARLIER, _MOST_FILES = 5, 30
 
 
-def briefing(task: Task, policy: Policy, hosts: tuple[str, ...], earlier: Earlier) -> list[str | Data]:
+def task_prompt(task: Task, policy: Policy, hosts: tuple[str, ...], earlier: Earlier) -> list[str | Data]:
     parts: list[str | Data] = []
     for text, result in earlier[-_MOST_EARLIER:]:
         outcome = result.error.message if result.error else quoted(result.model_dump(mode="json")["outputs"])

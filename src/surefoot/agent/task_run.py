@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from surefoot.agent.task import Person, TaskResult
-from surefoot.agent.task_sequence import Errand, Errands
+from surefoot.agent.task_sequence import TaskRequest, TaskSequence
 from surefoot.flows.job import Ending, Job
 from surefoot.journal.journal import Journal
 from surefoot.journal.record import RunRecord
@@ -18,9 +18,9 @@ from surefoot.vocabulary.settings import Settings
 class TaskRun(Job):
     """The same words at the same address are one job, which is guarded against reruns as a flow is."""
 
-    def __init__(self, errands: Sequence[Errand], settings: Settings, person: Person, *, again: bool) -> None:
+    def __init__(self, requests: Sequence[TaskRequest], settings: Settings, person: Person, *, again: bool) -> None:
         super().__init__(settings, Path())
-        self._errands, self._person, self._again = errands, person, again
+        self._tasks, self._person, self._again = requests, person, again
         self._findings: dict[str, Any] = {}
 
     def completed(self, result: RunResult) -> TaskResult:
@@ -28,17 +28,17 @@ class TaskRun(Job):
         return TaskResult(**dict(result) | self._findings)
 
     def _begin(self, journal: Journal) -> RunRecord:
-        first = self._errands[0]
+        first = self._tasks[0]
         secrets = Secrets(secret.value for secret in first.policy.secrets.values())
-        name = "do: " + "; ".join(" ".join(errand.task.text.split()) for errand in self._errands)
+        name = "do: " + "; ".join(" ".join(request.task.text.split()) for request in self._tasks)
         inputs = {"url": first.start.open} if first.start else {}
         return journal.begin(name=secrets.mask(name), inputs=secrets.mask(inputs), secrets=secrets, again=self._again)
 
     async def _work(self, executor: Executor, record: RunRecord) -> Ending:
-        doer = Errands(executor, record, self._settings)
+        sequence = TaskSequence(executor, record, self._settings)
         try:
-            for errand in self._errands:
-                result = await doer.do(errand, self._person)
+            for request in self._tasks:
+                result = await sequence.do(request, self._person)
                 self._outputs.pop("answer", None)
                 self._outputs |= result.outputs
                 self._notes += result.notes
@@ -46,5 +46,5 @@ class TaskRun(Job):
                 if result.status != "ok":
                     return result.status, result.error
         finally:
-            await doer.close()
+            await sequence.close()
         return "ok", None

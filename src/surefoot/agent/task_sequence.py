@@ -1,4 +1,4 @@
-"""Tasks one after another in one browser, and the flow that they leave behind."""
+"""Tasks one after another in one browser, and the flow that is saved from them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,17 +10,17 @@ from urllib.request import url2pathname
 from pydantic import TypeAdapter, ValidationError
 
 from surefoot.agent import saved_tasks
-from surefoot.agent.guarded_executor import Workbench
+from surefoot.agent.guarded_executor import GuardedExecutor
 from surefoot.agent.loop import Loop
 from surefoot.agent.task import Person, Task, TaskResult
-from surefoot.agent.user_time import Attendance
+from surefoot.agent.user_time import UserChannel
 from surefoot.authoring.saving import save_flow
 from surefoot.journal.record import RunRecord
 from surefoot.models.adviser import Adviser, Budget
 from surefoot.models.shapes import Shape, parse_shape
 from surefoot.policy.policy import ANY_HOST, Policy, site_of
 from surefoot.session.executor import Executor
-from surefoot.session.trail import Footprint
+from surefoot.session.trail import TrailEntry
 from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.conditions import Condition, ConditionLike
 from surefoot.vocabulary.errors import Invalid, Refusal
@@ -30,7 +30,7 @@ from surefoot.vocabulary.steps import Open
 
 
 @dataclass(frozen=True)
-class Errand:
+class TaskRequest:
     """Raises `Invalid` for what can be known to be wrong before the browser does anything."""
 
     task: Task
@@ -67,7 +67,7 @@ def condition_of(written: str | Mapping[str, Any] | None) -> Condition | None:
         raise Invalid(f"until: {first_problem(error)[1]}") from None
 
 
-class Errands:
+class TaskSequence:
     """The executor and its record stay the caller's. The caps on tokens and cost are for all tasks together."""
 
     def __init__(
@@ -79,26 +79,26 @@ class Errands:
         self._adviser = adviser or Adviser(settings, Budget(settings), record.secrets, record.add_model_call)
         executor.vision.model = self._adviser
         self._earlier: list[tuple[str, TaskResult]] = []
-        self._trail: list[Footprint] = []
+        self._trail: list[TrailEntry] = []
         self._tool_did_a_part = False
 
-    async def do(self, errand: Errand, person: Person) -> TaskResult:
+    async def do(self, request: TaskRequest, person: Person) -> TaskResult:
         """Every ending is a result, in which secrets are masked."""
-        task, policy, trail = errand.task, self._policy_for(errand), []
+        task, policy, trail = request.task, self._policy_for(request), []
         if policy.read_only:
-            task = replace(task, tools={name: tool for name, tool in task.tools.items() if not tool.is_deed})
-        user = Attendance(person, self._record.secrets, self._executor.deadline)
-        bench = Workbench(self._executor, self._record, policy, approve=user.approve)
-        if errand.start:
-            # Not through the workbench: the address is the user's, whatever it looks like.
-            opened = await self._executor.perform(errand.start)
+            task = replace(task, tools={name: tool for name, tool in task.tools.items() if not tool.is_action})
+        user = UserChannel(person, self._record.secrets, self._executor.deadline)
+        guarded = GuardedExecutor(self._executor, self._record, policy, approve=user.approve)
+        if request.start:
+            # Not through the policy: the address is the user's, whatever it looks like.
+            opened = await self._executor.perform(request.start)
             person.on_step(opened)
             if opened.error:
                 return TaskResult(status="failed", run=self._record.id, error=opened.error)
-            trail.append(Footprint(self._record.secrets.mask(errand.start), opened))
-        loop = Loop(task, bench, self._executor, self._record, self._adviser, user)
+            trail.append(TrailEntry(self._record.secrets.mask(request.start), opened))
+        loop = Loop(task, guarded, self._executor, self._record, self._adviser, user)
         try:
-            async with bench:
+            async with guarded:
                 result = await loop.run(self._earlier)
         except Refusal as refusal:
             failure = self._record.secrets.mask(Failure(reason=refusal.reason, message=refusal.message))
@@ -107,15 +107,15 @@ class Errands:
         if result.status != "ok":
             self.gaps.append("the steps of a task that did not end ok")
             return result
-        self._extend_trail(trail + bench.trail)
+        self._extend_trail(trail + guarded.trail)
         self._tool_did_a_part |= loop.used_tool
-        return self._saved(errand.save, result) if errand.save else result
+        return self._saved(request.save, result) if request.save else result
 
     async def close(self) -> None:
         await self._adviser.close()
 
-    def _policy_for(self, errand: Errand) -> Policy:
-        policy, url = errand.policy, errand.start.open if errand.start else ""
+    def _policy_for(self, request: TaskRequest) -> Policy:
+        policy, url = request.policy, request.start.open if request.start else ""
         if url.startswith("file:"):
             policy = replace(policy, files=(*policy.files, Path(url2pathname(urlsplit(url).path))))
         if url and self._settings.allow is None:
@@ -126,11 +126,11 @@ class Errands:
             policy = replace(policy, secrets=bound)
         return policy
 
-    def _extend_trail(self, trail: Sequence[Footprint]) -> None:
+    def _extend_trail(self, trail: Sequence[TrailEntry]) -> None:
         first = trail[0] if trail else None
         if self._trail and first and first.url and first.url != self._trail[-1].result.url:
             arrival = StepResult(status="ok", number=first.result.number, step="open", url=first.url)
-            self._trail.append(Footprint(Open.model_construct(open=first.url), arrival))
+            self._trail.append(TrailEntry(Open.model_construct(open=first.url), arrival))
         self._trail += trail
 
     def _saved(self, path: Path, result: TaskResult) -> TaskResult:
@@ -152,5 +152,5 @@ class Errands:
         return result.model_copy(update={"flow": path, "notes": tuple(self._record.secrets.mask(notes))})
 
 
-def _opened(footprint: Footprint) -> str:
-    return footprint.step.open if isinstance(footprint.step, Open) else footprint.result.url
+def _opened(entry: TrailEntry) -> str:
+    return entry.step.open if isinstance(entry.step, Open) else entry.result.url

@@ -39,7 +39,7 @@ class Tool:
         return destructive_word(self._words) is not None
 
     @property
-    def is_deed(self) -> bool:
+    def is_action(self) -> bool:
         """Whether its name says that it does something, so that a task may end with it and leave the page as it is."""
         return self.looks_irreversible or bool(_WRITES.search(self._words))
 
@@ -80,7 +80,7 @@ def _parameters(function: Callable[..., Any]) -> type[BaseModel]:
     return create_model(function.__name__, __config__=ConfigDict(extra="forbid"), **fields)
 
 
-class Caller:
+class ToolCaller:
     """A tool whose name looks irreversible is treated as such a step is: approved first, and on record."""
 
     def __init__(self, record: RunRecord, policy: Policy, approve: Callable[[str], Awaitable[bool]] | None) -> None:

@@ -14,7 +14,7 @@ _T = TypeVar("_T")
 _LONGEST_TASK = 15 * 60
 
 
-class Attendance:
+class UserChannel:
     """Where the run or stage has no deadline, the task gets one, which stands still while the user is asked."""
 
     def __init__(self, person: Person, secrets: Secrets, deadline: Deadline) -> None:

@@ -11,7 +11,7 @@ from PIL import Image
 from surefoot.audit.actions import LoggedAction
 from surefoot.audit.page_loader import LoadedPage
 from surefoot.page.core.frame_context import ElementHandle
-from surefoot.page.snapshot.hit_test import Finding, every_frame, examine, examine_point, placement_of, surface_at
+from surefoot.page.snapshot.hit_test import HitTestResult, content_at, every_frame, examine, examine_point, placement_of
 from surefoot.page.snapshot.image_similarity import Comparison, as_painted
 from surefoot.page.snapshot.intended_target import meant_at, plainest
 from surefoot.vocabulary.geometry import Box
@@ -64,14 +64,14 @@ class ActionCheck:
             return Measurement(ruled("page_moved", "it changed while it was measured", finding.verdict), picture)
         return Measurement(as_painted(finding, picture, picture.size), picture)
 
-    async def _measure(self) -> Finding:
+    async def _measure(self) -> HitTestResult:
         if self._element:
             return await examine(self._tab, self._element, self._point)
         if self._action.marked:
-            return Finding(ruled("unclear_target", "the page marks no element", point=self._point))
+            return HitTestResult(ruled("unclear_target", "the page marks no element", point=self._point))
         if self._action.target is None and self._point:
             return await examine_point(self._tab, self._point)
-        return Finding(await self._absence())
+        return HitTestResult(await self._absence())
 
     async def _absence(self) -> Verdict:
         target, point = self._action.target, self._point
@@ -79,7 +79,7 @@ class ActionCheck:
         missing = f"nothing matches {target}"
         frames, lacks_frame = await every_frame(self._tab)
         if point:
-            surface = await surface_at(self._tab, point, target.name or target.contains or "")
+            surface = await content_at(self._tab, point, target.name or target.contains or "")
             missing += f", and the point is on {surface.what}"
             if surface.doubt or surface.resembles:
                 return ruled(surface.doubt or "unclear_target", missing, point=point)
@@ -186,7 +186,7 @@ class ActionCheck:
         return [guess for guess in _GUESSES if possible[guess] and matter[guess]]
 
     async def _subject(self) -> ElementHandle | None:
-        return self._element or ((await surface_at(self._tab, self._point)).hit if self._point else None)
+        return self._element or ((await content_at(self._tab, self._point)).hit if self._point else None)
 
     @contextlib.asynccontextmanager
     async def _assuming(self, guess: str) -> AsyncIterator[None]:

@@ -16,7 +16,7 @@ from surefoot.browser.chromium import Chromium
 from surefoot.page.snapshot.saved_pages import SavedPage, read_saved_page
 from surefoot.page.view.budget import fit
 from surefoot.page.view.collect import see
-from surefoot.session.capture.replay import TROUBLES, Replica
+from surefoot.session.capture.replay import TROUBLES, ReplayTab
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.settings import Settings
 from surefoot.vocabulary.verdicts import ruled
@@ -28,7 +28,7 @@ _GRACE_SECONDS = 5
 class LineAuditor:
     def __init__(self, browser: Callable[[], Awaitable[Chromium]], settings: Settings, *, keeps_views: bool) -> None:
         self._browser, self._settings, self._keeps_views = browser, settings, keeps_views
-        self._replicas: dict[bool, Replica] = {}
+        self._replicas: dict[bool, ReplayTab] = {}
         self._loaded: LoadedPage | None = None
         self._read: tuple[Path, SavedPage] | None = None
         self._broken: tuple[SavedPage | str, str] | None = None
@@ -65,7 +65,7 @@ class LineAuditor:
         browser, is_sealed = await self._browser(), not isinstance(page, str)
         try:
             if is_sealed not in self._replicas:
-                self._replicas[is_sealed] = await Replica.open(browser, self._settings, is_sealed=is_sealed)
+                self._replicas[is_sealed] = await ReplayTab.open(browser, self._settings, is_sealed=is_sealed)
             await self._check(judged, line, page, screenshot)
         except TROUBLES as trouble:
             if isinstance(trouble, Refusal) and trouble.reason == "invalid":

@@ -7,7 +7,7 @@ from PIL import Image
 
 from surefoot.page.snapshot.image_similarity import opened
 from surefoot.page.snapshot.saved_pages import SavedPage
-from surefoot.session.capture.replay import Replica
+from surefoot.session.capture.replay import ReplayTab
 from surefoot.vocabulary.geometry import Point, Size
 
 
@@ -22,7 +22,7 @@ class PageSetup:
 
 @dataclass
 class LoadedPage:
-    replica: Replica
+    replica: ReplayTab
     page: SavedPage | str
     setup: PageSetup
     is_scrolled_as_told: bool = True
@@ -31,7 +31,7 @@ class LoadedPage:
     _picture: Image.Image | None = None
 
     @classmethod
-    async def set_up(cls, replica: Replica, page: SavedPage | str, setup: PageSetup) -> "LoadedPage":
+    async def set_up(cls, replica: ReplayTab, page: SavedPage | str, setup: PageSetup) -> "LoadedPage":
         loaded = cls(replica, page, setup)
         await replica.show(page, loaded.viewport, runs_scripts=setup.runs_scripts)
         if setup.scroll and not loaded.capture:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from surefoot.session.trail import Footprint
+from surefoot.session.trail import TrailEntry
 from surefoot.text.destructive import warns
 from surefoot.vocabulary import steps
 
@@ -16,9 +16,9 @@ _ACTS = re.compile(
 )
 
 
-def needed(trail: Sequence[Footprint], *, keeps_reads: bool = False) -> list[Footprint]:
+def needed(trail: Sequence[TrailEntry], *, keeps_reads: bool = False) -> list[TrailEntry]:
     """A model reads to find its way, but a person reads only what they want: `keeps_reads`."""
-    kept: list[Footprint] = []
+    kept: list[TrailEntry] = []
     is_on_error_page = False
     for index, each in enumerate(trail):
         if each.result.error and each.result.error.reason == "navigation" and not each.seen.has_posted:
@@ -33,7 +33,7 @@ def needed(trail: Sequence[Footprint], *, keeps_reads: bool = False) -> list[Foo
     return [_as_question(each) if _only_asks(each, later) else each for each, later in pairwise(kept)] + kept[-1:]
 
 
-def _only_asks(each: Footprint, following: Footprint) -> bool:
+def _only_asks(each: TrailEntry, following: TrailEntry) -> bool:
     """As a "Delete" that sends nothing and brings up "Are you sure?", whose answer is the step that counts."""
     are_marked = all(isinstance(one.step, steps.Action) and one.step.irreversible for one in (each, following))
     is_quiet = not (each.seen.has_posted or each.seen.was_redirected or each.result.dialogs or each.result.calls)
@@ -41,11 +41,11 @@ def _only_asks(each: Footprint, following: Footprint) -> bool:
     return are_marked and is_quiet and asks
 
 
-def _as_question(each: Footprint) -> Footprint:
+def _as_question(each: TrailEntry) -> TrailEntry:
     return replace(each, step=each.step.model_copy(update={"irreversible": False}))
 
 
-def _counts(each: Footprint, later: Sequence[Footprint]) -> bool:
+def _counts(each: TrailEntry, later: Sequence[TrailEntry]) -> bool:
     step, result = each.step, each.result
     if result.status == "unknown":
         return each.seen.has_acted
@@ -65,22 +65,22 @@ def _counts(each: Footprint, later: Sequence[Footprint]) -> bool:
     return True
 
 
-def _enters(each: Footprint, output: object) -> bool:
+def _enters(each: TrailEntry, output: object) -> bool:
     texts = [cell for row in output for cell in row.values() if len(cell) > 2] if isinstance(output, list) else [output]
     typed = [each.step.type] if isinstance(each.step, steps.Type) else getattr(each.step, "value", ())
     return any(text and str(text) in value for text in texts for value in typed)
 
 
-def _add(kept: list[Footprint], new: Footprint) -> None:
+def _add(kept: list[TrailEntry], new: TrailEntry) -> None:
     if isinstance(new.step, steps.Open):
-        while kept and _only_wanders(kept[-1]) and not _differs_only_in_fragment(kept[-1].result.url, new.result.url):
+        while kept and _only_navigates(kept[-1]) and not _differs_only_in_fragment(kept[-1].result.url, new.result.url):
             kept.pop()
     if isinstance(new.step, steps.Fill | steps.Select):
         _drop_overwritten(kept, new)
     kept.append(new)
     for start in range(len(kept) - 1, 0, -1):
         first = kept[start]
-        if not _only_wanders(first):
+        if not _only_navigates(first):
             return
         is_back = (first.url, first.before.text) == (new.result.url, new.after.text) and first.before.text
         # Loading a page again also empties its form, which matters unless it had only just loaded.
@@ -94,7 +94,7 @@ def _differs_only_in_fragment(one: str, other: str) -> bool:
     return one != other and one.partition("#")[0] == other.partition("#")[0]
 
 
-def _drop_overwritten(kept: list[Footprint], new: Footprint) -> None:
+def _drop_overwritten(kept: list[TrailEntry], new: TrailEntry) -> None:
     for index in range(len(kept) - 1, -1, -1):
         earlier = kept[index]
         if not isinstance(earlier.step, steps.Fill | steps.Select) or earlier.seen.has_posted or earlier.seen.pages:
@@ -108,11 +108,11 @@ def _drop_overwritten(kept: list[Footprint], new: Footprint) -> None:
             return
 
 
-def _field_of(each: Footprint) -> list[object]:
-    return [sighting.wordings[0] for sighting in each.sightings.values() if sighting.wordings]
+def _field_of(each: TrailEntry) -> list[object]:
+    return [resolved.wordings[0] for resolved in each.resolved_targets.values() if resolved.wordings]
 
 
-def _only_wanders(each: Footprint) -> bool:
+def _only_navigates(each: TrailEntry) -> bool:
     step, seen, result = each.step, each.seen, each.result
     if not isinstance(step, steps.Action) or step.irreversible or step.capture or each.by_hand:
         return False
@@ -126,9 +126,9 @@ def _only_wanders(each: Footprint) -> bool:
     ):
         return False
     if isinstance(step, steps.Click):
-        (sighting,) = each.sightings.values()
-        is_passive = bool(seen.pages) if sighting.kind == "link" else sighting.kind == "opener" and not seen.calls
-        return is_passive and not _ACTS.search(sighting.name)
+        (resolved,) = each.resolved_targets.values()
+        is_passive = bool(seen.pages) if resolved.kind == "link" else resolved.kind == "opener" and not seen.calls
+        return is_passive and not _ACTS.search(resolved.name)
     if isinstance(step, steps.Open):
         return not _ACTS.search(step.open)
     return isinstance(step, steps.Back | steps.Reload | steps.Scroll | steps.Hover)

@@ -4,8 +4,8 @@ import re
 from typing import Any
 from urllib.parse import urlsplit
 
-from surefoot.authoring.parameterize import Lifter, literal
-from surefoot.session.trail import Footprint
+from surefoot.authoring.parameterize import Parameterizer, literal
+from surefoot.session.trail import TrailEntry
 from surefoot.text.outcome_words import rules_out_success
 from surefoot.vocabulary.conditions import Condition
 
@@ -28,13 +28,13 @@ _TIMES = re.compile(
 )
 
 
-class Expecter:
-    def __init__(self, lifter: Lifter) -> None:
+class ExpectationBuilder:
+    def __init__(self, parameters: Parameterizer) -> None:
         self.follows_inputs = False
         """Whether an input has been used, after which a heading may be a record's name."""
-        self._lifter = lifter
+        self._parameters = parameters
 
-    def of_step(self, each: Footprint, stated: Condition | None, *, is_irreversible: bool) -> dict[str, Any]:
+    def of_step(self, each: TrailEntry, stated: Condition | None, *, is_irreversible: bool) -> dict[str, Any]:
         """`stated` is a condition that was seen to hold. Empty if the step changed nothing that would recur."""
         own = self.general(stated, each) if stated else {}
         if own and not is_irreversible:
@@ -47,7 +47,7 @@ class Expecter:
         any_heading = {} if self.follows_inputs else self._heading(each, is_about_step=False)
         return own or about_step or any_heading or self._answer(each)
 
-    def general(self, condition: Condition, each: Footprint) -> dict[str, Any]:
+    def general(self, condition: Condition, each: TrailEntry) -> dict[str, Any]:
         """The parts of a condition that held, and can hold for other values too."""
         general: dict[str, Any] = {}
         must_be_new = getattr(each.step, "irreversible", False)
@@ -55,7 +55,7 @@ class Expecter:
         # What confirms a step in doubt was chosen afterwards, and may have been there all along.
         was_there = each.before.text.casefold() if each.result.status == "unknown" else ""
         general["text"] = [text for text in texts if text and text.casefold() not in was_there]
-        general["no_text"] = [self._lifter.text(text) for text in condition.no_text]
+        general["no_text"] = [self._parameters.text(text) for text in condition.no_text]
         for key, part in (("url", condition.url), ("response", condition.response)):
             piece = self._lasting_part(part or "")
             if len(piece) > 1 and not (must_be_new and key == "url" and piece in each.url):
@@ -64,8 +64,8 @@ class Expecter:
             general["status"] = condition.status
         target = condition.target.written() if condition.target else None
         if target and "'ref':" not in str(target) and (condition.value is None or self._is_lasting(condition.value)):
-            general |= {"target": self._lifter.target(target), "state": condition.state}
-            general["value"] = condition.value and self._lifter.text(condition.value)
+            general |= {"target": self._parameters.target(target), "state": condition.state}
+            general["value"] = condition.value and self._parameters.text(condition.value)
         held = [one for one in condition.any if _was_seen(one, each)] or list(condition.any)
         alternatives = [one for one in (self.general(one, each) for one in held) if one]
         general = {key: value for key, value in general.items() if value}
@@ -74,21 +74,21 @@ class Expecter:
         return general | ({"any": alternatives} if alternatives else {})
 
     def _is_lasting(self, text: str) -> bool:
-        rest = self._lifter.without_values(text)
+        rest = self._parameters.without_values(text)
         return not (re.search(r"\d", rest) or _TIMES.search(rest))
 
     def _pieces(self, text: str) -> list[str]:
-        rest = _TIMES.sub("\n", _DATA.sub("\n", self._lifter.without_values(text)))
+        rest = _TIMES.sub("\n", _DATA.sub("\n", self._parameters.without_values(text)))
         pieces = (piece.strip(" .,:;!#()-–—，。：；！（）") for piece in rest.split("\n"))
         return [piece for piece in pieces if len(piece) > (2 if piece.isascii() else 1)]
 
     def _general_text(self, text: str, before: str) -> str | None:
         if self._is_lasting(text):
-            return self._lifter.text(text)
+            return self._parameters.text(text)
         pieces = [piece for piece in self._pieces(text) if piece.casefold() not in before.casefold()]
         return literal(max(pieces, key=len)) if pieces else None
 
-    def message(self, each: Footprint, stated: Condition | None = None) -> list[str]:
+    def message(self, each: TrailEntry, stated: Condition | None = None) -> list[str]:
         """The words with which the page said that the step worked."""
         before = each.before.text.casefold()
         lines = [dialog.message for dialog in each.result.dialogs if dialog.kind == "alert"] + each.after.alerts
@@ -111,9 +111,11 @@ class Expecter:
                     return [pieces[0], words] if is_slight and line.startswith(pieces[0]) else [words]
         return []
 
-    def _heading(self, each: Footprint, *, is_about_step: bool) -> dict[str, Any]:
-        names = " ".join(one.name for one in each.sightings.values() if not self._lifter.knows(one.name)).casefold()
-        stems = re.findall(r"[a-z]{4}(?=[a-z]*\b)|[\u4e00-\u9fff]{2}", self._lifter.without_values(names))
+    def _heading(self, each: TrailEntry, *, is_about_step: bool) -> dict[str, Any]:
+        names = " ".join(
+            one.name for one in each.resolved_targets.values() if not self._parameters.knows(one.name)
+        ).casefold()
+        stems = re.findall(r"[a-z]{4}(?=[a-z]*\b)|[\u4e00-\u9fff]{2}", self._parameters.without_values(names))
         for heading in each.after.headings:
             is_own = self._pieces(heading) == [heading] and len(heading) <= 60
             suits = not is_about_step or any(stem in heading.casefold() for stem in stems)
@@ -121,7 +123,7 @@ class Expecter:
                 return {"text": [literal(heading)]}
         return {}
 
-    def _answer(self, each: Footprint) -> dict[str, Any]:
+    def _answer(self, each: TrailEntry) -> dict[str, Any]:
         """With no words to go by, at least the one request that the step posted must be accepted."""
         posted = [call for call in each.result.calls if call.method != "GET"]
         status = posted[0].status or 0 if len(posted) == 1 else 0
@@ -134,16 +136,16 @@ class Expecter:
         return {"response": literal(piece)} | ({"status": status} if is_redirected else {}) if len(piece) > 3 else {}
 
     def _lasting_part(self, address: str) -> str:
-        return max(re.split(r"\n|[^/?&=]*[\d%][^/?&=]*", self._lifter.without_values(address)), key=len)
+        return max(re.split(r"\n|[^/?&=]*[\d%][^/?&=]*", self._parameters.without_values(address)), key=len)
 
-    def _new_address(self, each: Footprint) -> dict[str, Any]:
+    def _new_address(self, each: TrailEntry) -> dict[str, Any]:
         *leading, last = urlsplit(each.result.url).path.rstrip("/").split("/")
         is_no_slug = not self.follows_inputs or (leading and leading[-1].isdigit())
-        is_word = re.fullmatch(r"[a-z_]{3,}", last) and not self._lifter.knows(last)
+        is_word = re.fullmatch(r"[a-z_]{3,}", last) and not self._parameters.knows(last)
         return {"url": f"/{last}"} if is_word and is_no_slug and f"/{last}" not in each.url else {}
 
 
-def _was_seen(condition: Condition, each: Footprint) -> bool:
+def _was_seen(condition: Condition, each: TrailEntry) -> bool:
     after = each.after.text.casefold()
     return (
         bool(condition.text or condition.no_text or condition.url)

@@ -1,4 +1,4 @@
-"""From each footprint of a trail to a flow's step."""
+"""From each entry of a trail to a flow's step."""
 
 from collections.abc import Mapping
 from itertools import takewhile
@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
-from surefoot.authoring.expectations import Expecter
+from surefoot.authoring.expectations import ExpectationBuilder
 from surefoot.authoring.flow_text import shortened
-from surefoot.authoring.parameterize import Lifter, literal, map_text
-from surefoot.session.trail import Footprint, Sighting
+from surefoot.authoring.parameterize import Parameterizer, literal, map_text
+from surefoot.session.trail import ResolvedTarget, TrailEntry
 from surefoot.text.destructive import is_command, is_harmless
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.conditions import Condition
@@ -22,14 +22,14 @@ _SHOW_THEIR_EFFECT = (steps.Click, steps.DoubleClick, steps.Press)
 
 
 class FlowWriter:
-    def __init__(self, kept: list[Footprint], given: Mapping[str, str], task: str, shown_in: Path | None) -> None:
+    def __init__(self, kept: list[TrailEntry], given: Mapping[str, str], task: str, shown_in: Path | None) -> None:
         self.notes: list[str] = []
         self.remarks: list[tuple[int, str]] = []
         """The notes about steps, by each step's place."""
         self._kept, self._task, self._folder = kept, task, shown_in
         self._was_shown = shown_in is not None
-        self._lifter = Lifter(given, {name for each in kept if (name := getattr(each.step, "output", None))})
-        self._expecter = Expecter(self._lifter)
+        self._parameters = Parameterizer(given, {name for each in kept if (name := getattr(each.step, "output", None))})
+        self._expectations = ExpectationBuilder(self._parameters)
         self._steps: list[dict[str, Any]] = []
         self._outputs: set[str] = set()
         self._site = ""
@@ -47,15 +47,15 @@ class FlowWriter:
         if isinstance(self._kept[-1].step, _SHOW_THEIR_EFFECT) and "expect" not in self._steps[-1]:
             self.notes.append("nothing checks what the last step did; end with an expect step")
             self.remarks.append((len(self._steps) - 1, "has nothing that checks what it did; add an expect"))
-        inputs = {name: spec for name, spec in self._lifter.inputs.items() if name in self._lifter.used}
-        self.notes += [f'no step uses the value of "{name}"' for name in self._lifter.inputs if name not in inputs]
+        inputs = {name: spec for name, spec in self._parameters.inputs.items() if name in self._parameters.used}
+        self.notes += [f'no step uses the value of "{name}"' for name in self._parameters.inputs if name not in inputs]
         return {"inputs": inputs, "steps": self._steps}
 
     def _note(self, text: str) -> None:
         self.notes.append(f"step {len(self._steps) + 1} {text}")
         self.remarks.append((len(self._steps), text))
 
-    def _confirmation(self, each: Footprint, pending: list[Footprint]) -> Condition | None:
+    def _confirmation(self, each: TrailEntry, pending: list[TrailEntry]) -> Condition | None:
         looks = takewhile(lambda one: not isinstance(one.step, steps.Action), pending)
         place = next((place for place, one in enumerate(looks) if isinstance(one.step, steps.Expect)), None)
         if place is None:
@@ -66,14 +66,14 @@ class FlowWriter:
         self._note("was in doubt when it was recorded; check its expectation")
         return pending.pop(place).step.expect
 
-    def _step(self, each: Footprint, stated: Condition | None) -> dict[str, Any] | None:
-        step, used = each.step, set(self._lifter.used)
+    def _step(self, each: TrailEntry, stated: Condition | None) -> dict[str, Any] | None:
+        step, used = each.step, set(self._parameters.used)
         for caveat in each.caveats:
             self._note(caveat)
         if each.by_hand:
             return {"human": literal(each.by_hand)}
         if isinstance(step, steps.Expect):
-            general = self._expecter.general(step.expect, each)
+            general = self._expectations.general(step.expect, each)
             if self._was_shown and not general:
                 self._note("expects a number or time that may be different in another run")
                 general = map_text(step.expect.written(), lambda text, _: literal(text))
@@ -89,8 +89,8 @@ class FlowWriter:
                 written[key] = self._target(each, target)
         written |= self._values(each)
         if self._was_shown and plain.get("answer") and each.secret is None:
-            written["answer"] = self._lifter.entered(plain["answer"], "answer")
-        self._expecter.follows_inputs |= self._lifter.used != used and not self._is_part_of_login(each)
+            written["answer"] = self._parameters.entered(plain["answer"], "answer")
+        self._expectations.follows_inputs |= self._parameters.used != used and not self._is_part_of_login(each)
         if each.result.error and each.result.dialogs:
             written.setdefault("dialog", "accept")
         written |= self._evidence(each, stated)
@@ -104,22 +104,24 @@ class FlowWriter:
             written["as"] = self._output(each)
         return written
 
-    def _is_part_of_login(self, each: Footprint) -> bool:
+    def _is_part_of_login(self, each: TrailEntry) -> bool:
         return any(other.secret is not None and other.url == each.url for other in self._kept)
 
-    def _proved_final(self, each: Footprint) -> bool:
+    def _proved_final(self, each: TrailEntry) -> bool:
         """A click that looked harmless, but posted something and was told that it worked."""
         if not (isinstance(each.step, steps.Click) and each.seen.has_posted) or self._is_part_of_login(each):
             return False
-        return not any(is_harmless(one.name) for one in each.sightings.values()) and bool(self._expecter.message(each))
+        return not any(is_harmless(one.name) for one in each.resolved_targets.values()) and bool(
+            self._expectations.message(each)
+        )
 
-    def _evidence(self, each: Footprint, stated: Condition | None) -> dict[str, Any]:
+    def _evidence(self, each: TrailEntry, stated: Condition | None) -> dict[str, Any]:
         step = each.step
         is_irreversible = (isinstance(step, steps.Action) and step.irreversible) or self._proved_final(each)
         evidence: dict[str, Any] = {"irreversible": True} if is_irreversible else {}
         needs_evidence = is_irreversible or (isinstance(step, steps.Select) and step.resets)
         shows_effect = stated or needs_evidence or isinstance(step, _SHOW_THEIR_EFFECT)
-        if expect := shows_effect and self._expecter.of_step(each, stated, is_irreversible=is_irreversible):
+        if expect := shows_effect and self._expectations.of_step(each, stated, is_irreversible=is_irreversible):
             evidence["expect"] = expect
             if isinstance(step, steps.Action) and step.refused:
                 evidence["refused"] = map_text(step.refused.written(), lambda text, _: literal(text))
@@ -131,27 +133,27 @@ class FlowWriter:
             return {}
         return evidence
 
-    def _output(self, each: Footprint) -> str:
+    def _output(self, each: TrailEntry) -> str:
         name = getattr(each.step, "output", None)
         if not name or name in self._outputs:
-            target = next((one.wordings[0] for one in each.sightings.values() if one.wordings), None)
+            target = next((one.wordings[0] for one in each.resolved_targets.values() if one.wordings), None)
             label = (target.name or target.contains or "") if target and each.step.verb != "download" else ""
             fallback = {"read": "text", "table": "rows", "download": "file"}.get(each.step.verb, "answer")
-            name = self._lifter.free_name(name or label, fallback)
+            name = self._parameters.free_name(name or label, fallback)
         self._outputs.add(name)
-        self._lifter.was_read(name, each.result.output)
+        self._parameters.was_read(name, each.result.output)
         return name
 
-    def _values(self, each: Footprint) -> dict[str, Any]:
-        step, lifter = each.step, self._lifter
-        label = next((one.name for one in each.sightings.values()), "")
+    def _values(self, each: TrailEntry) -> dict[str, Any]:
+        step, parameters = each.step, self._parameters
+        label = next((one.name for one in each.resolved_targets.values()), "")
         if each.secret is not None:
             key = {"fill": "value", "type": "type"}.get(step.verb, "answer")
-            return {key: lifter.secret(each.secret, label, each.secret_hosts)}
+            return {key: parameters.secret(each.secret, label, each.secret_hosts)}
         if isinstance(step, steps.Open):
             return {"open": self._address(urljoin(each.url, step.open))}
         if isinstance(step, steps.Type):
-            return {"type": lifter.entered(step.type, "text")}
+            return {"type": parameters.entered(step.type, "text")}
         if isinstance(step, steps.Upload):
             return {"file": [self._file(file) for file in step.file]}
         if isinstance(step, steps.Table) and step.columns and list(step.columns) == list(step.columns.values()):
@@ -159,15 +161,15 @@ class FlowWriter:
             return {} if any("{" in header for header in step.columns) else {"columns": list(step.columns)}
         if not isinstance(step, steps.Fill | steps.Select):
             return {}
-        # A choice that says what to do is a part of the chore, not one of its values.
+        # A choice that says what to do is a part of the task, not one of its values.
         is_order = label.casefold() in ("action", "actions", "操作", "动作") or any(map(is_command, step.value))
         if isinstance(step, steps.Select) and (step.resets or is_order):
             return {}
-        return {"value": [lifter.entered(value, label) for value in step.value]}
+        return {"value": [parameters.entered(value, label) for value in step.value]}
 
     def _file(self, file: str) -> str:
-        template, path = self._lifter.entered(file, "file"), Path(file)
-        for spec in self._lifter.inputs.values():
+        template, path = self._parameters.entered(file, "file"), Path(file)
+        for spec in self._parameters.inputs.values():
             if self._folder is None or spec.get("default") != file:
                 continue
             if not (path.is_absolute() and path.is_file()):
@@ -180,54 +182,56 @@ class FlowWriter:
     def _address(self, url: str) -> str:
         parts, site = urlsplit(url), urlsplit(self._site)
         is_same_site = parts.netloc and parts[:2] == site[:2] and parts.path[:2] != "//"
-        address = self._lifter.address(
+        address = self._parameters.address(
             parts._replace(scheme="", netloc="", path=parts.path or "/").geturl() if is_same_site else url
         )
         if any(piece.isdigit() for piece in urlsplit(address).path.split("/")):
             self._note("opens an address with a fixed number in it")
         return address
 
-    def _target(self, each: Footprint, target: Target) -> Any:
-        sighting = each.sightings.get(target)
-        wordings = sighting.wordings if sighting else () if "'ref':" in str(target.written()) else (target,)
+    def _target(self, each: TrailEntry, target: Target) -> Any:
+        resolved = each.resolved_targets.get(target)
+        wordings = resolved.wordings if resolved else () if "'ref':" in str(target.written()) else (target,)
         if not wordings or wordings[0].screenshot:
             raise Invalid(
                 f"no words tell the target of {each.result.step} from the others, and a flow has no refs or points"
             )
-        if each.secret is not None or not sighting:
+        if each.secret is not None or not resolved:
             return map_text(wordings[0].written(), lambda text, _: literal(text))
-        self._lift_codes(wordings)
-        best = max(wordings, key=lambda wording: self._picks_by_value(wording, sighting)).written()
+        self._parameterize_codes(wordings)
+        best = max(wordings, key=lambda wording: self._picks_by_value(wording, resolved)).written()
         if "css" in best:
             self._note("has no words for its target, and uses a selector")
-        return self._worded(best, sighting, is_read=isinstance(each.step, steps.Read))
+        return self._worded(best, resolved, is_read=isinstance(each.step, steps.Read))
 
-    def _lift_codes(self, wordings: tuple[Target, ...]) -> None:
+    def _parameterize_codes(self, wordings: tuple[Target, ...]) -> None:
         for wording in wordings:
             for words in (wording.name, wording.within and wording.within.name):
                 if words and len(words) > 2 and words in self._task and any(map(str.isdigit, words)):
-                    self._lifter.entered(words, "record")
+                    self._parameters.entered(words, "record")
 
-    def _picks_by_value(self, wording: Target, sighting: Sighting) -> int:
+    def _picks_by_value(self, wording: Target, resolved: ResolvedTarget) -> int:
         """A row is best picked by the value that the flow is about."""
         own = wording.name or wording.contains or ""
-        if self._lifter.has_code(own) and not any(map(str.isdigit, self._lifter.without_values(own))):
+        if self._parameters.has_code(own) and not any(map(str.isdigit, self._parameters.without_values(own))):
             return 3
-        if self._lifter.knows(own) and _may_be_data(sighting):
+        if self._parameters.knows(own) and _may_be_data(resolved):
             return 2
-        return int(wording.within is not None and self._lifter.knows(wording.within.name or ""))
+        return int(wording.within is not None and self._parameters.knows(wording.within.name or ""))
 
-    def _worded(self, written: dict[str, Any], sighting: Sighting, *, is_read: bool) -> dict[str, Any]:
-        worded: dict[str, Any] = self._lifter.target(written)
+    def _worded(self, written: dict[str, Any], resolved: ResolvedTarget, *, is_read: bool) -> dict[str, Any]:
+        worded: dict[str, Any] = self._parameters.target(written)
         for key in ("name", "contains"):
             words = written.get(key)
-            if words and not (self._lifter.is_sure_of(words) or self._lifter.has_code(words) or _may_be_data(sighting)):
+            if words and not (
+                self._parameters.is_sure_of(words) or self._parameters.has_code(words) or _may_be_data(resolved)
+            ):
                 worded[key] = literal(words)
-            elif words and worded[key] != literal(words) and sighting.role in ("link", "option") and not is_read:
+            elif words and worded[key] != literal(words) and resolved.role in ("link", "option") and not is_read:
                 # So that no value of the input can make it a button.
-                worded.setdefault("role", sighting.role)
+                worded.setdefault("role", resolved.role)
         return worded
 
 
-def _may_be_data(sighting: Sighting) -> bool:
-    return sighting.kind in ("text", "toggle") or sighting.role in ("link", "option", "treeitem", "menuitem")
+def _may_be_data(resolved: ResolvedTarget) -> bool:
+    return resolved.kind in ("text", "toggle") or resolved.role in ("link", "option", "treeitem", "menuitem")

@@ -10,11 +10,11 @@ from urllib.parse import unquote, unquote_plus, urlsplit
 from surefoot.flows.language.inputs import is_usable_name
 from surefoot.vocabulary.errors import Invalid
 
-_SHORTEST_TELLING = 3
+_SHORTEST_DISTINCTIVE = 3
 
 
 @dataclass(frozen=True)
-class _Source:
+class _ValueSource:
     expression: str
     is_sure: bool
     """Named by the user or read from the page, and not just typed once, which another text may match by chance."""
@@ -38,14 +38,14 @@ def map_text(data: Any, change: Callable[[str, str], Any], key: str = "") -> Any
     return change(data, key) if isinstance(data, str) else data
 
 
-class Lifter:
+class Parameterizer:
     """Follows a flow step by step, since a template may use only what is known by then."""
 
     def __init__(self, given: Mapping[str, str], outputs: set[str]) -> None:
         self.inputs: dict[str, dict[str, Any]] = {}
         self.used: set[str] = set()
         self._taken = {name.casefold() for name in outputs}
-        self._sources: dict[str, _Source] = {}
+        self._sources: dict[str, _ValueSource] = {}
         self._tables: dict[str, list[dict[str, str]]] = {}
         self._secrets: dict[tuple[str, tuple[str, ...]], str] = {}
         self._by_label: dict[tuple[str, str], str] = {}
@@ -55,7 +55,7 @@ class Lifter:
             if not value.strip() or value in self._sources:
                 raise Invalid(f'input "{name}" needs the value that was used, and one that no other input has')
             self._taken.add(name.casefold())
-            self.inputs[name], self._sources[value] = {"default": value}, _Source(name, True)
+            self.inputs[name], self._sources[value] = {"default": value}, _ValueSource(name, True)
 
     def free_name(self, label: str, fallback: str) -> str:
         stem = "_".join(re.findall(r"[^\W_]+", label.casefold())[:4])[:30].strip("_")
@@ -80,12 +80,12 @@ class Lifter:
         if isinstance(output, list):
             self._tables[name] = [row for row in output if isinstance(row, dict)]
         elif output and not isinstance(output, dict):
-            self._sources.setdefault(str(output), _Source(name, True))
+            self._sources.setdefault(str(output), _ValueSource(name, True))
 
     def entered(self, value: str, label: str) -> str:
         """A value that was typed or chosen: what it came from, or else a new input."""
         source = self._sources.get(value)
-        if source and (source.is_sure or len(value) > _SHORTEST_TELLING):
+        if source and (source.is_sure or len(value) > _SHORTEST_DISTINCTIVE):
             return self._use(source.expression)
         if cell := self._cell(value):
             return self._use(cell)
@@ -94,7 +94,7 @@ class Lifter:
         if (label, value) not in self._by_label:
             name = self._by_label[label, value] = self.free_name(label, "value")
             self.inputs[name] = {"default": value}
-            self._sources.setdefault(value, _Source(name, False))
+            self._sources.setdefault(value, _ValueSource(name, False))
         return self._use(self._by_label[label, value])
 
     def knows(self, text: str) -> bool:
@@ -131,16 +131,16 @@ class Lifter:
         parts = urlsplit(url)
         start = url.find(parts.netloc) + len(parts.netloc) if parts.netloc else 0
 
-        def lifted(piece: str, decode: Callable[[str], str]) -> str:
+        def templated(piece: str, decode: Callable[[str], str]) -> str:
             value = decode(piece)
-            if self.is_sure_of(value) or (self.knows(value) and len(value) >= _SHORTEST_TELLING):
+            if self.is_sure_of(value) or (self.knows(value) and len(value) >= _SHORTEST_DISTINCTIVE):
                 return self._use(self._sources[value].expression, " | urlencode")
             return piece.replace("{", "%7B")
 
         path, mark, query = url[start:].partition("?")
-        path = "/".join(lifted(piece, unquote) for piece in path.split("/"))
+        path = "/".join(templated(piece, unquote) for piece in path.split("/"))
         pairs = [pair.partition("=") for pair in query.split("&")]
-        query = "&".join(key.replace("{", "%7B") + sign + lifted(value, unquote_plus) for key, sign, value in pairs)
+        query = "&".join(key.replace("{", "%7B") + sign + templated(value, unquote_plus) for key, sign, value in pairs)
         return literal(url[:start]) + path + mark + query
 
     def _use(self, expression: str, filters: str = "") -> str:
@@ -148,12 +148,13 @@ class Lifter:
         return f"{{{{ {expression}{filters} }}}}"
 
     def _spans(self, text: str) -> Iterator[re.Match[str]]:
-        telling = [
+        distinctive = [
             value
             for value, source in self._sources.items()
-            if len(value) >= _SHORTEST_TELLING - (not value.isascii()) and (source.is_sure or re.search(r"\d", value))
+            if len(value) >= _SHORTEST_DISTINCTIVE - (not value.isascii())
+            and (source.is_sure or re.search(r"\d", value))
         ]
-        pattern = self._pattern(telling)
+        pattern = self._pattern(distinctive)
         return pattern.finditer(text) if pattern else iter(())
 
     def _pattern(self, values: list[str]) -> re.Pattern[str] | None:
@@ -164,7 +165,7 @@ class Lifter:
 
     def _cell(self, value: str) -> str | None:
         """A table's cell, by a row that is the only one or that an input picks."""
-        for name, rows in reversed(self._tables.items()) if len(value) >= _SHORTEST_TELLING else ():
+        for name, rows in reversed(self._tables.items()) if len(value) >= _SHORTEST_DISTINCTIVE else ():
             for row in rows:
                 columns = [column for column, cell in row.items() if cell == value]
                 keys = [

@@ -10,7 +10,7 @@ from surefoot.authoring.flow_text import flow_text
 from surefoot.authoring.flow_writer import FlowWriter
 from surefoot.flows.flow import VERSION
 from surefoot.flows.plan import check_flow
-from surefoot.session.trail import Footprint
+from surefoot.session.trail import TrailEntry
 from surefoot.vocabulary.errors import Invalid
 
 
@@ -23,7 +23,7 @@ class Saved:
 
 
 def save_flow(
-    trail: Sequence[Footprint],
+    trail: Sequence[TrailEntry],
     path: Path,
     *,
     name: str | None = None,
@@ -33,8 +33,8 @@ def save_flow(
 ) -> Saved:
     """Raises `Invalid` if no sound flow can be written, or if the file exists and `replace` is not set.
 
-    Whatever was typed or chosen becomes an input anyway. `inputs` gives values their names, and also lifts those that
-    were only clicked or opened. `task` becomes the description, so mask it first; a code in it is lifted too.
+    Whatever was typed or chosen becomes an input anyway. `inputs` gives values their names, and also takes those that
+    were only clicked or opened. `task` becomes the description, so mask it first; a code in it is an input too.
     """
     text, notes = draft_flow(trail, name or path.stem, task=task, inputs=inputs)
     put_flow(text, path, replace=replace)
@@ -42,7 +42,7 @@ def save_flow(
 
 
 def draft_flow(
-    trail: Sequence[Footprint],
+    trail: Sequence[TrailEntry],
     name: str,
     *,
     task: str | None = None,
@@ -51,7 +51,7 @@ def draft_flow(
 ) -> tuple[str, tuple[str, ...]]:
     """The flow's text, and its notes.
 
-    `shown_in` is the flow's folder, for a chore that a person showed. That cannot be tried again, so a step with no
+    `shown_in` is the flow's folder, for a task that a person recorded. That cannot be tried again, so a step with no
     evidence gets a note instead of a refusal, and the notes stand in the text too.
     """
     was_shown = shown_in is not None

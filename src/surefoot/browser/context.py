@@ -90,7 +90,7 @@ class IsolatedContext:
         await asyncio.shield(self._closing)
 
     async def release(self) -> None:
-        """Frees what this process holds for the context, without a word to the browser."""
+        """Frees what this process holds for the context, without calling the browser."""
         if self._proxy:
             await self._proxy.close()
         await self._tasks.cancel()

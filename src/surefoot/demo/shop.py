@@ -50,7 +50,7 @@ def _orders(books: list[Book], chance: random.Random) -> list[Order]:
 
 
 @dataclass
-class Record:
+class ShopRecord:
     """What the server answered, oldest first."""
 
     sign_ins: int = 0
@@ -67,7 +67,7 @@ class Shop:
         self.session = secrets.token_urlsafe()
         self.books = _books(chance)
         self.orders = _orders(self.books, chance)
-        self.record = Record()
+        self.record = ShopRecord()
 
     def sign_in(self, user: str, password: str) -> bool:
         known = user == self.user and secrets.compare_digest(password.encode(), self.password.encode())

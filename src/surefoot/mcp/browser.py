@@ -3,7 +3,7 @@
 import contextlib
 from pathlib import Path
 
-from surefoot.agent.guarded_executor import Ask, Workbench
+from surefoot.agent.guarded_executor import Ask, GuardedExecutor
 from surefoot.journal.journal import Journal
 from surefoot.journal.record import RunRecord
 from surefoot.models.adviser import Adviser, Budget
@@ -19,7 +19,7 @@ class ManagedBrowser:
     def __init__(self, settings: Settings, policy: Policy) -> None:
         self.ask: Ask | None = None
         """How to reach the user during the call that is being served."""
-        self.last: Workbench | None = None
+        self.last: GuardedExecutor | None = None
         """The workbench that is open, or else the one that was."""
         self._settings, self._policy = settings, policy
         self._budget = Budget(settings)
@@ -31,7 +31,7 @@ class ManagedBrowser:
         return self._open is not None
 
     @property
-    def bench(self) -> Workbench:
+    def bench(self) -> GuardedExecutor:
         if not (self._open and self.last):
             raise Refusal("invalid", "no page is open; start with an open step")
         return self.last
@@ -41,7 +41,7 @@ class ManagedBrowser:
         assert self._open
         return self._open[1].folder
 
-    async def started(self) -> Workbench:
+    async def started(self) -> GuardedExecutor:
         """Raises `Invalid` if no browser starts."""
         if self._open is None:
             async with contextlib.AsyncExitStack() as stack:
@@ -55,7 +55,7 @@ class ManagedBrowser:
                 )
                 stack.push_async_callback(adviser.close)
                 await executor.start()
-                bench = Workbench(executor, record, self._policy, admit=self._admit, after=self.last)
+                bench = GuardedExecutor(executor, record, self._policy, admit=self._admit, after=self.last)
                 self.last = await stack.enter_async_context(bench)
                 self._open, self._stack = (executor, record), stack.pop_all()
         self.bench.approvals.ask = self.ask

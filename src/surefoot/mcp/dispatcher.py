@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from surefoot.agent.guarded_executor import Ask, Workbench
+from surefoot.agent.guarded_executor import Ask, GuardedExecutor
 from surefoot.api import run_async
 from surefoot.authoring.saving import save_flow
 from surefoot.flows.flow import load_flow
@@ -154,7 +154,7 @@ class Dispatcher:
         )
 
 
-def _advice(reason: Reason, bench: Workbench) -> str:
+def _advice(reason: Reason, bench: GuardedExecutor) -> str:
     """What the model or its user can do about the step that has just failed."""
     if reason == "crashed":
         return "\nIf an open step does not bring the page back, close the browser and start again."

@@ -19,7 +19,7 @@ from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import quoted
 
 if TYPE_CHECKING:
-    from surefoot.page.vision.drawn_conditions import Sightings
+    from surefoot.page.vision.drawn_conditions import DrawnTextWatch
 
 _ROUND_MS = 250
 
@@ -46,7 +46,7 @@ class Watch:
         self._old: dict[FrameContext, list[str]] = {}
         self._by_frame: dict[FrameContext, list[str]] = {}
         self._followers: dict[object, asyncio.Task[None]] = {}
-        self._drawn: Sightings | None = None
+        self._drawn: DrawnTextWatch | None = None
         """Only once the page has a region that is opaque."""
         self.appeared: set[str] = set()
 
@@ -65,7 +65,7 @@ class Watch:
                 frame: [text for text in self._awaited if text in texts] for frame, texts in sights.items()
             }
             self._followers[None] = asyncio.create_task(self._follow_tab())
-            if self._awaited and self._drawn and await self._drawn.begin_filming():
+            if self._awaited and self._drawn and await self._drawn.begin_screenshots():
                 self._followers[self._drawn] = asyncio.create_task(self._drawn.film())
 
     async def stop(self) -> None:
@@ -127,9 +127,9 @@ class Watch:
 
     async def _note_surfaces(self, opaque: list[Surface]) -> None:
         if opaque and self._drawn is None:
-            from surefoot.page.vision.drawn_conditions import Sightings
+            from surefoot.page.vision.drawn_conditions import DrawnTextWatch
 
-            self._drawn = Sightings(self._ctx, follows_action=self._earlier is None)
+            self._drawn = DrawnTextWatch(self._ctx, follows_action=self._earlier is None)
         if self._drawn:
             await self._drawn.now_among(opaque, old=self._old.keys())
 

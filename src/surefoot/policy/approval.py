@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from surefoot.policy.policy import Policy
 from surefoot.policy.risk import Risk
-from surefoot.session.trail import Footprint
+from surefoot.session.trail import TrailEntry
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.secrets import MASK, Secrets
@@ -31,12 +31,12 @@ class SentAlready(Refusal):
 
 
 class Approvals:
-    def __init__(self, policy: Policy, ask: Ask | None, secrets: Secrets, trail: Sequence[Footprint]) -> None:
+    def __init__(self, policy: Policy, ask: Ask | None, secrets: Secrets, trail: Sequence[TrailEntry]) -> None:
         self.in_doubt: set[tuple[str, str]] = set()
         """The address and control of each step with no known outcome, however the step was worded."""
         self.just_sent: set[tuple[str, str]] = set()
         """The page and control of steps that went through, and are not sent again until something else is done."""
-        self.bars_repeats = False
+        self.refuses_repeats = False
         """Whether every step that is sent joins those. Else a repeat is for the caller or the user to judge."""
         self._policy, self.ask, self._secrets, self._trail = policy, ask, secrets, trail
 
@@ -47,7 +47,7 @@ class Approvals:
             raise LooksIrreversible("blocked", f"{said}, and the mode is read-only")
         if risk.key_on(url) in self.in_doubt:
             raise Refusal("blocked", f"{risk.what} was used before, and what came of that is still in doubt")
-        if risk.deed_on(url) in self.just_sent:
+        if risk.record_key_on(url) in self.just_sent:
             raise SentAlready("blocked", f"{risk.what} went through already, and is not sent twice")
         if not (self._policy.waive_approval or self.ask):
             raise LooksIrreversible("needs_person", f"{said}, and is blocked without the user's approval")
@@ -58,23 +58,23 @@ class Approvals:
         if not await self.ask(self._secrets.mask(self._question(step, risk, url))):
             raise LooksIrreversible("blocked", f"{said}, and the user did not approve it")
 
-    def note(self, footprint: Footprint, risk: Risk | None, url: str) -> None:
+    def note(self, entry: TrailEntry, risk: Risk | None, url: str) -> None:
         """Call after each step that was performed."""
-        step, seen = footprint.step, footprint.seen
-        if footprint.result.status != "ok":
+        step, seen = entry.step, entry.seen
+        if entry.result.status != "ok":
             return
         if risk is None:
-            if isinstance(step, _ENTRIES) or (isinstance(step, _PRESSES) and footprint.result.changed):
+            if isinstance(step, _ENTRIES) or (isinstance(step, _PRESSES) and entry.result.changed):
                 self.just_sent.clear()
         # With no request it only opened a question, whose button may have the same name.
-        elif self.bars_repeats and (seen.has_posted or seen.calls or seen.pages):
-            self.just_sent = {risk.deed_on(url)}
+        elif self.refuses_repeats and (seen.has_posted or seen.calls or seen.pages):
+            self.just_sent = {risk.record_key_on(url)}
 
     def _question(self, step: steps.Step, risk: Risk, url: str) -> str:
         entered = {
-            next(iter(each.sightings.values())).name: ", ".join(each.step.value) if each.secret is None else MASK
+            next(iter(each.resolved_targets.values())).name: ", ".join(each.step.value) if each.secret is None else MASK
             for each in self._trail
-            if isinstance(each.step, steps.Fill | steps.Select) and each.url == url and each.sightings
+            if isinstance(each.step, steps.Fill | steps.Select) and each.url == url and each.resolved_targets
         }
         lines = [f"  {name}: {quoted(value[:200])}" for name, value in entered.items()][-_MOST_ENTRIES_SHOWN:]
         doing = f"{step}, at" if isinstance(step, steps.Press) else step.verb

@@ -28,8 +28,8 @@ class Risk:
             return "", self.what.partition("#")[0]
         return re.split("[?#]", url)[0], self.what.partition(_IN_RECORD)[0]
 
-    def deed_on(self, url: str) -> tuple[str, str]:
-        """With them, since the same control for another record is another deed."""
+    def record_key_on(self, url: str) -> tuple[str, str]:
+        """With them, since the same control for another record is another action."""
         return self.key_on(url) if self.is_address else (url, self.what)
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Collection
 from urllib.parse import urljoin
 
-from surefoot.policy import risk as judging
+from surefoot.policy import risk as risks
 from surefoot.policy.approval import LooksIrreversible
 from surefoot.policy.bounds import Bounds, secret_named_in
 from surefoot.policy.risk import Risk
 from surefoot.session.inspector import Control, Found, Inspector, Verb
-from surefoot.session.trail import Sighting
+from surefoot.session.trail import ResolvedTarget
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.secrets import Secrets
@@ -25,29 +25,29 @@ def has_ref(target: Target | None) -> bool:
     return target is not None and (target.ref is not None or has_ref(target.within))
 
 
-class Clearance:
+class StepCheck:
     """Its methods raise `Refusal` for what no approval could allow."""
 
     def __init__(
         self, step: steps.Step, bounds: Bounds, inspector: Inspector, secrets: Secrets, known: Collection[str]
     ) -> None:
         self.step = step
-        """After `foresee`, with words for the ref of a field."""
+        """After `predict_risk`, with words for the ref of a field."""
         self.approved: Risk | None = None
         self.late: Risk | None = None
         """A risk that showed only once the step had begun, and stopped it."""
-        self.sightings: dict[Target, Sighting] = {}
+        self.resolved_targets: dict[Target, ResolvedTarget] = {}
         self.subject = "the page"
         """What the step is about to use, by which a confirm dialog is known again."""
         self._names: dict[Target, str] = {}
         self._bounds, self._inspector, self._secrets, self._known = bounds, inspector, secrets, known
 
-    async def foresee(self) -> Risk | None:
+    async def predict_risk(self) -> Risk | None:
         step = self.step
         if isinstance(step, steps.Open):
-            return judging.risk_of_address(urljoin(self._inspector.url, step.open))
+            return risks.risk_of_address(urljoin(self._inspector.url, step.open))
         if isinstance(step, steps.Reload):
-            return judging.risk_of_address(self._inspector.url)
+            return risks.risk_of_address(self._inspector.url)
         if isinstance(step, steps.Press | steps.Type):
             return await self._risk_at_focus(step)
         verb = _SOUGHT_AS.get(step.verb)
@@ -61,20 +61,20 @@ class Clearance:
 
     async def _put_in_words(self, found: Found) -> None:
         """A ref dies when the page redraws its field, which could then not be read back."""
-        sighting = await self._sighting(found)
-        wording = sighting.wordings[0] if sighting.wordings and sighting.wordings[0].name else found.target
-        self.sightings[wording] = sighting
+        resolved = await self._resolved(found)
+        wording = resolved.wordings[0] if resolved.wordings and resolved.wordings[0].name else found.target
+        self.resolved_targets[wording] = resolved
         self.step = self.step.model_copy(update={self.step.verb: wording})
 
-    async def vet(self, found: Found) -> None:
+    async def check_target(self, found: Found) -> None:
         risk = self._risk_of(found)
         if risk and isinstance(self.step, steps.Table):
             raise Refusal("blocked", f"{risk.what} turns no page: {risk.why}")
         if risk and risk.what != (self.approved and self.approved.what):
             self.late = risk
             raise LooksIrreversible("blocked", f"{risk.what} was not used, since it looks irreversible: {risk.why}")
-        if found.target not in self.sightings:
-            self.sightings[found.target] = await self._sighting(found)
+        if found.target not in self.resolved_targets:
+            self.resolved_targets[found.target] = await self._resolved(found)
 
     def caption(self) -> str:
         """The step for a person to read later, when its ref means nothing any more."""
@@ -83,24 +83,22 @@ class Clearance:
         return self._secrets.mask(f"{self.step.verb} {name}" if name else str(self.step))
 
     def may_confirm(self, message: str) -> bool:
-        return not self._bounds.policy.read_only and (
-            self.approved is not None or not judging.is_grave_question(message)
-        )
+        return not self._bounds.policy.read_only and (self.approved is not None or not risks.is_grave_question(message))
 
     def _risk_of(self, found: Found) -> Risk | None:
         step, control = self.step, found.control
-        self._names[found.target] = judging.called(control)
+        self._names[found.target] = risks.called(control)
         if found.verb == "table":
             return None
-        self.subject = judging.called(control)
+        self.subject = risks.called(control)
         if name := secret_named_in(step):
             self._bounds.check_field_for(name, control)
         if isinstance(step, steps.Read) and step.pattern and self._holds_secret(control):
             raise Refusal("blocked", f"{control.what} holds a secret, so no part of it is read")
         if isinstance(step, steps.Drag) and self._holds_secret(control):
             raise Refusal("blocked", f"{control.what} holds a secret, and is not dragged")
-        risk = judging.risk_of_using(step, control)
-        if self._bounds.policy.read_only and (risk or not judging.only_looks(step, control)):
+        risk = risks.risk_of_using(step, control)
+        if self._bounds.policy.read_only and (risk or not risks.only_looks(step, control)):
             raise Refusal("blocked", f"{control.what} is no link, search or login, and the mode is read-only")
         if risk and isinstance(step, steps.DoubleClick) and control.kind in ("button", "link"):
             raise LooksIrreversible(
@@ -117,15 +115,15 @@ class Clearance:
         # What is left of a secret after an edit, or is copied out of it, would no longer be masked.
         if focus and self._holds_secret(focus) and key not in ("Enter", "Tab", "Shift+Tab", "Escape"):
             raise Refusal("blocked", f"{focus.what} holds a secret; it can be filled anew, but not edited")
-        risk = judging.risk_of_key(key, focus, buttons) if key else judging.risk_of_typing(focus)
-        if key and self._bounds.policy.read_only and (risk or not judging.key_only_looks(key, focus)):
+        risk = risks.risk_of_key(key, focus, buttons) if key else risks.risk_of_typing(focus)
+        if key and self._bounds.policy.read_only and (risk or not risks.key_only_looks(key, focus)):
             raise Refusal("blocked", f"{quoted(key)} could change something here, and the mode is read-only")
         return risk
 
     def _holds_secret(self, control: Control) -> bool:
         return self._secrets.mask(control.text) != control.text
 
-    async def _sighting(self, found: Found) -> Sighting:
+    async def _resolved(self, found: Found) -> ResolvedTarget:
         target, control = found.target, found.control
         words = (target.name or target.contains or "").casefold()
         is_read_by_itself = found.verb == "read" and bool(words) and words in control.text.casefold()
@@ -133,4 +131,4 @@ class Clearance:
         afresh |= is_read_by_itself and (bool(target.name) or any(map(str.isdigit, words)))
         wordings = await found.wordings(self._known, afresh=afresh)
         unmasked = tuple(wording for wording in wordings if self._secrets.mask(wording) == wording)
-        return Sighting(unmasked, self._secrets.mask(control.name), control.kind, control.role)
+        return ResolvedTarget(unmasked, self._secrets.mask(control.name), control.kind, control.role)

@@ -1,1 +1,1 @@
-"""A person does a chore once, and leaves a flow."""
+"""Records a person's input in a browser, and saves it as a flow."""

@@ -1,10 +1,10 @@
-"""Which of a person's moves belong to the chore, and which were idle or taken back."""
+"""Which of a person's moves belong to the task, and which were idle or taken back."""
 
 import copy
 import re
 from dataclasses import replace
 
-from surefoot.recording.moves import Move, Scene
+from surefoot.recording.moves import Move, TabState
 from surefoot.recording.timeline import Timeline, without_digits
 from surefoot.text.outcome_words import says_failure
 
@@ -22,7 +22,7 @@ def tidied(timeline: Timeline) -> list[Move]:
 
 
 def _joined(timeline: Timeline) -> list[Move]:
-    """With each move's parts in it, and the scene that it left."""
+    """With each move's parts in it, and the state of its tab afterwards."""
     moves: list[Move] = []
     for each in timeline.moves:
         if each.verb:
@@ -30,9 +30,9 @@ def _joined(timeline: Timeline) -> list[Move]:
         elif moves:
             moves[-1].effects.absorb(each.effects)
             moves[-1].caveats += each.caveats
-    for move, scenes in zip(moves, [*(move.scenes for move in moves[1:]), timeline.scenes()], strict=False):
-        tabs = [*reversed(move.effects.opened), move.tab, *sorted(scenes, reverse=True)]
-        move.after = next((scenes[tab] for tab in tabs if tab in scenes), Scene())
+    for move, tab_states in zip(moves, [*(move.tab_states for move in moves[1:]), timeline.tab_states()], strict=False):
+        tabs = [*reversed(move.effects.opened), move.tab, *sorted(tab_states, reverse=True)]
+        move.after = next((tab_states[tab] for tab in tabs if tab in tab_states), TabState())
     return moves
 
 
@@ -43,8 +43,8 @@ def _without_idle(moves: list[Move]) -> list[Move]:
         if not _counts(move, moves[place + 1 :]):
             waiting.append(move)
             if kept:
-                # A message that comes late is still the answer to the last real move.
-                kept[-1].effects.glimpsed = kept[-1].effects.glimpsed + move.effects.glimpsed
+                # A message that comes late is still the response to the last real move.
+                kept[-1].effects.seen_text = kept[-1].effects.seen_text + move.effects.seen_text
                 kept[-1].after = move.after if move.spare else kept[-1].after
                 kept[-1].effects.closed = kept[-1].effects.closed + move.effects.closed
             continue
@@ -68,7 +68,7 @@ def _counts(move: Move, later: list[Move]) -> bool:
         return any(move.value[0] in value for each in later if each.verb == "fill" for value in each.value)
     if effects.went_beyond_page or move.caveats:
         return True
-    only_opens = move.opens and move.verb == "click" and _DAYS not in move.before.saying.text
+    only_opens = move.opens and move.verb == "click" and _DAYS not in move.before.visible_text.text
     if move.spare or only_opens:
         return False
     return not move.weak or effects.changed_text or (move.verb == "drag" and bool(effects.sent))
@@ -78,7 +78,7 @@ def _brought_target(scroll: Move, later: list[Move]) -> bool:
     """Steps scroll to their targets by themselves, unless those are not in the page yet."""
     naming = next((each.target for each in later if each.target and not each.weak), None)
     words = naming.control.record or naming.control.name if naming else ""
-    return naming is not None and naming.verb != "table" and words.rstrip("…") not in scroll.before.saying.text
+    return naming is not None and naming.verb != "table" and words.rstrip("…") not in scroll.before.visible_text.text
 
 
 def _way_to_focus(idle: list[Move]) -> list[Move]:
@@ -103,7 +103,7 @@ def _was_taken_back(move: Move) -> bool:
     if effects.sent or effects.opened or effects.downloads or effects.closed:
         return False
     if any(dialog.kind != "alert" and not dialog.accepted for dialog in effects.dialogs):
-        return without_digits(move.before.saying.text) == without_digits(move.after.saying.text)
+        return without_digits(move.before.visible_text.text) == without_digits(move.after.visible_text.text)
     is_radio = move.target is not None and "radio" in move.target.control.role
     is_undone = move.verb in ("check", "uncheck") and not is_radio
     return move.value == move.initial and (is_undone or (move.verb == "fill" and not any(move.value)))
@@ -136,7 +136,9 @@ def _sender(move: Move) -> str:
 
 
 def _was_refused(move: Move) -> bool:
-    lines = [line for each in move.effects.glimpsed for line in each.prose if line not in move.before.saying.text]
+    lines = [
+        line for each in move.effects.seen_text for line in each.prose if line not in move.before.visible_text.text
+    ]
     lines += [dialog.message for dialog in move.effects.dialogs]
     return move.refused or (any(map(says_failure, lines)) and not any(map(_SUCCESS.search, lines)))
 

@@ -1,4 +1,4 @@
-"""What one frame cannot know about its own elements: twins in other frames, and the field that an editor serves."""
+"""What a frame cannot know of its elements: duplicates in other frames, and the field that an editor serves."""
 
 import contextlib
 from typing import Any, cast
@@ -8,7 +8,7 @@ from surefoot.page.core.step_context import StepContext
 from surefoot.page.core.tab import Tab
 from surefoot.page.core.window import Window
 from surefoot.page.locate.search import Match, Verb, search
-from surefoot.recording.moves import Naming
+from surefoot.recording.moves import ElementNames
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target
 
@@ -22,13 +22,13 @@ async def frame_of(tab: Tab, frame_id: str) -> FrameContext | None:
     return None
 
 
-async def name_editor(tab: Tab, frame_id: str) -> tuple[Naming, str] | None:
+async def name_editor(tab: Tab, frame_id: str) -> tuple[ElementNames, str] | None:
     """For a frame that is all editor, its field in the parent, and the parent's id."""
     frame = await frame_of(tab, frame_id)
     if frame is None or frame.owner is None:
         return None
     parent = frame.owner.frame
-    told = await send(
+    payload = await send(
         parent.session,
         "Runtime.callFunctionOn",
         functionDeclaration="(frame) => surefootRecorder.nameEditor(frame)",
@@ -36,11 +36,11 @@ async def name_editor(tab: Tab, frame_id: str) -> tuple[Naming, str] | None:
         arguments=[{"value": frame.owner.handle}],
         returnByValue=True,
     )
-    return Naming.told(told["result"]["value"]), parent.frame_id
+    return ElementNames.from_payload(payload["result"]["value"]), parent.frame_id
 
 
-async def rule_out_twins(window: Window, naming: Naming, frame_id: str) -> None:
-    """Keeps the wordings that no other frame answers to. Raises `Gone` if the page has left meanwhile."""
+async def drop_ambiguous(window: Window, naming: ElementNames, frame_id: str) -> None:
+    """Keeps the wordings that match nothing in another frame. Raises `Gone` if the page has left meanwhile."""
 
     async def is_alone(target: Target, tier: float) -> bool:
         found = await search(StepContext(window), target, cast(Verb, naming.verb))
@@ -55,7 +55,7 @@ async def rule_out_twins(window: Window, naming: Naming, frame_id: str) -> None:
                 one = (await search(StepContext(window), framed, cast(Verb, naming.verb))).one()
                 if (one.frame.frame_id, one.handle) == (frame_id, naming.handle):
                     alone = alone or {framed: tier}
-    naming.tiers, naming.has_twin = alone or naming.tiers, bool(naming.tiers and not alone)
+    naming.tiers, naming.is_ambiguous = alone or naming.tiers, bool(naming.tiers and not alone)
 
 
 def _rivals(match: Match, frame_id: str, tier: float) -> bool:

@@ -1,4 +1,4 @@
-"""Puts js/recorder/recorder.js into every document of one tab, and enters what it tells in the timeline."""
+"""Puts js/recorder/recorder.js into every document of one tab, and enters its events in the timeline."""
 
 import asyncio
 import contextlib
@@ -14,10 +14,10 @@ from surefoot.page.core.tab import Tab
 from surefoot.page.core.window import Window
 from surefoot.page.scripts import recorder, script_watch
 from surefoot.recording import frames
-from surefoot.recording.moves import Move, Naming
-from surefoot.recording.navigation import Journeys
+from surefoot.recording.moves import ElementNames, Move
+from surefoot.recording.navigation import NavigationTracker
 from surefoot.recording.timeline import Timeline
-from surefoot.session.inspector import Saying
+from surefoot.session.inspector import VisibleText
 from surefoot.vocabulary.results import Dialog
 
 _WORLD = "surefoot"
@@ -25,13 +25,13 @@ _BINDING = "surefootTell"
 
 
 @dataclass
-class Shared:
+class RecorderState:
     """What the listeners of all tabs have in common."""
 
     window: Window
     start: Callable[[Coroutine[Any, Any, None]], None]
     """Does something in the background, to be awaited before the flow is written."""
-    tell_pages: Callable[[], None]
+    sync_pages: Callable[[], None]
     finish: Callable[[], None]
     timeline: Timeline = field(default_factory=Timeline)
     state: dict[str, Any] = field(default_factory=dict)
@@ -46,7 +46,7 @@ class _Document:
     frame_id: str
     origin: str
     moves: dict[int, Move] = field(default_factory=dict)
-    namings: dict[str, Naming] = field(default_factory=dict)
+    namings: dict[str, ElementNames] = field(default_factory=dict)
 
     async def call(self, name: str, *arguments: dict[str, Any]) -> dict[str, Any]:
         reply = await send(
@@ -59,8 +59,8 @@ class _Document:
         return dict(reply["result"])
 
 
-class Listener:
-    def __init__(self, shared: Shared, number: int, tab: Tab) -> None:
+class TabListener:
+    def __init__(self, shared: RecorderState, number: int, tab: Tab) -> None:
         self.number, self.tab = number, tab
         self.closes_itself = False
         self._shared, self._timeline = shared, shared.timeline
@@ -72,10 +72,10 @@ class Listener:
     async def begin(self) -> None:
         session = await self.tab.session()
         self._frame_id = (await send(session, "Page.getFrameTree"))["frameTree"]["frame"]["id"]
-        journeys = self._journeys = Journeys(self._timeline, self.number, self.tab, self._frame_id)
-        session.on("Page.frameRequestedNavigation", journeys.on_request)
-        session.on("Page.frameStartedNavigating", journeys.on_start)
-        session.on("Page.frameStoppedLoading", journeys.on_stop)
+        navigation = self._navigation = NavigationTracker(self._timeline, self.number, self.tab, self._frame_id)
+        session.on("Page.frameRequestedNavigation", navigation.on_request)
+        session.on("Page.frameStartedNavigating", navigation.on_start)
+        session.on("Page.frameStoppedLoading", navigation.on_stop)
         session.on("Page.javascriptDialogOpening", lambda event: self._dialog.update(event))
         session.on("Page.javascriptDialogClosed", self._on_answer)
         self.tab.page.on("framenavigated", self._on_arrival)
@@ -84,10 +84,10 @@ class Listener:
         for frame in self.tab.page.frames[1:]:
             self._on_arrival(frame)
 
-    async def tell(self) -> None:
-        await asyncio.gather(*map(self._tell, list(self._documents.values())))
+    async def sync(self) -> None:
+        await asyncio.gather(*map(self._sync, list(self._documents.values())))
 
-    async def _tell(self, document: _Document) -> None:
+    async def _sync(self, document: _Document) -> None:
         with contextlib.suppress(Gone):
             await document.call("follow", {"value": self._shared.state})
 
@@ -104,7 +104,7 @@ class Listener:
         await asyncio.gather(
             send(session, "Page.enable", enableFileChooserOpenedEvent=True),
             send(session, "Runtime.enable"),
-            # Only in that world, which is what keeps a page from telling of steps that nobody took.
+            # Only in that world, which is what keeps a page from reporting steps that nobody took.
             send(session, "Runtime.addBinding", name=_BINDING, executionContextName=_WORLD),
             send(
                 session,
@@ -123,7 +123,7 @@ class Listener:
             self._shared.start(follow())
         elif self.number in self._timeline.urls:
             self._timeline.urls[self.number] = frame.url
-            self._shared.start(self._journeys.on_arrival())
+            self._shared.start(self._navigation.on_arrival())
 
     def _on_context(self, session: CDPSession, context: dict[str, Any]) -> None:
         frame_id = context.get("auxData", {}).get("frameId", "")
@@ -141,51 +141,51 @@ class Listener:
         document = self._documents.get((session, event["executionContextId"]))
         if document is None or event["name"] != _BINDING:
             return
-        told, shared = json.loads(event["payload"]), self._shared
-        match told.pop("type"):
+        payload, shared = json.loads(event["payload"]), self._shared
+        match payload.pop("type"):
             case "move":
-                self._on_move(document, told)
+                self._on_move(document, payload)
             case "says":
-                self._timeline.hear(self.number, document, Saying(**told["saying"]))
+                self._timeline.set_text(self.number, document, VisibleText(**payload["saying"]))
             case "parsed":
-                shared.start(self._greet(document))
+                shared.start(self._on_parsed(document))
             case "mode":
-                shared.state |= told
-                shared.tell_pages()
+                shared.state |= payload
+                shared.sync_pages()
             case "traverse":
-                self._journeys.on_traverse()
+                self._navigation.on_traverse()
             case "traversing":
-                self._journeys.on_script()
+                self._navigation.on_script()
             case "closing":
                 self.closes_itself = True
             case "finish":
                 shared.finish()
             case "fault" if self._timeline.moves:
-                caveat = f"may be followed by one that is missing: the recorder failed at a {told['during']}"
+                caveat = f"may be followed by one that is missing: the recorder failed at a {payload['during']}"
                 self._timeline.moves[-1].caveats.append(caveat)
 
-    async def _greet(self, document: _Document) -> None:
+    async def _on_parsed(self, document: _Document) -> None:
         with contextlib.suppress(Gone):
             if frame := await frames.frame_of(self.tab, document.frame_id):
                 await frame.adopt_declared_roots()
-        await self._tell(document)
+        await self._sync(document)
 
-    def _on_move(self, document: _Document, told: dict[str, Any]) -> None:
-        key, shared = told.pop("key"), self._shared
+    def _on_move(self, document: _Document, payload: dict[str, Any]) -> None:
+        key, shared = payload.pop("key"), self._shared
         if key not in document.moves:
-            if "at" not in told:
+            if "at" not in payload:
                 return
             document.moves[key] = self._timeline.begin(self.number)
-            self._timeline.claim_loads_since(told.pop("at") - shared.window.context.requests.skew)
+            self._timeline.claim_loads_since(payload.pop("at") - shared.window.context.requests.skew)
         move = document.moves[key]
-        # A field is told of again at each key, under the same naming.
-        namings = {side: json.dumps(told[side]) for side in ("target", "to") if told.get(side)}
+        # A field is reported again at each key, under the same naming.
+        namings = {side: json.dumps(payload[side]) for side in ("target", "to") if payload.get(side)}
         known = {
             side: document.namings[f"{key}{text}"]
             for side, text in namings.items()
             if f"{key}{text}" in document.namings
         }
-        move.amend(told | {"frame_url": document.origin})
+        move.amend(payload | {"frame_url": document.origin})
         for side, text in namings.items():
             if side in known:
                 setattr(move, side, known[side])
@@ -193,14 +193,14 @@ class Listener:
             naming = document.namings[f"{key}{text}"] = getattr(move, side)
             if len(self.tab.page.frames) > 1:
                 shared.start(self._check_frames(document, naming))
-        self._timeline.stir()
+        self._timeline.extend_reaction()
         if move.verb == "upload" and move.value:
             shared.start(self._find_paths(document, key, move))
-        if "value" in told or shared.state.get("message"):
+        if "value" in payload or shared.state.get("message"):
             shared.state["message"] = ""
-            shared.tell_pages()
+            shared.sync_pages()
 
-    async def _check_frames(self, document: _Document, naming: Naming) -> None:
+    async def _check_frames(self, document: _Document, naming: ElementNames) -> None:
         frame_id = document.frame_id
         async with self._shared.one_search:
             is_editor = naming.verb == "fill" and naming.control.role == "textbox"
@@ -210,7 +210,7 @@ class Listener:
                 frame_id = named[1]
             if document in self._documents.values() or frame_id != self._frame_id:
                 self._shared.window.switch_to(self.tab)
-                await frames.rule_out_twins(self._shared.window, naming, frame_id)
+                await frames.drop_ambiguous(self._shared.window, naming, frame_id)
 
     async def _await_files(self, session: CDPSession, event: dict[str, Any]) -> None:
         for document in list(self._documents.values()):
@@ -234,4 +234,4 @@ class Listener:
         effects.dialogs.append(Dialog(kind=kind, message=self._dialog.get("message", ""), accepted=event["result"]))
         if kind == "prompt" and event["result"]:
             effects.answer = event["userInput"]
-        self._timeline.stir()
+        self._timeline.extend_reaction()

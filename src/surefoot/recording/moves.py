@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from surefoot.session.inspector import Control, Saying
+from surefoot.session.inspector import Control, VisibleText
 from surefoot.vocabulary.results import Dialog
 from surefoot.vocabulary.targets import Target
 
 
 @dataclass
-class Naming:
+class ElementNames:
     """What js/recorder/naming.js found an element to be called."""
 
     verb: str
@@ -19,13 +19,15 @@ class Naming:
     tiers: dict[Target, float]
     """The targets that meant it alone, the plainest first, and how well each suited."""
     handle: int = 0
-    has_twin: bool = False
+    is_ambiguous: bool = False
     """Whether all of them match something in another frame too."""
 
     @classmethod
-    def told(cls, told: dict[str, Any]) -> "Naming":
-        tiers = {Target.model_validate(one["target"], context={"refs": False}): one["tier"] for one in told["wordings"]}
-        return cls(told["verb"], Control(**told["control"]), tiers, told["id"])
+    def from_payload(cls, payload: dict[str, Any]) -> "ElementNames":
+        tiers = {
+            Target.model_validate(one["target"], context={"refs": False}): one["tier"] for one in payload["wordings"]
+        }
+        return cls(payload["verb"], Control(**payload["control"]), tiers, payload["id"])
 
 
 @dataclass
@@ -44,11 +46,11 @@ class Sent:
 
 
 @dataclass
-class Scene:
+class TabState:
     """One tab at one moment."""
 
     url: str = ""
-    saying: Saying = field(default_factory=Saying)
+    visible_text: VisibleText = field(default_factory=VisibleText)
 
 
 @dataclass
@@ -61,7 +63,7 @@ class Effects:
     """Tabs that a run would follow."""
     closed: list[int] = field(default_factory=list)
     """Tabs that closed themselves."""
-    glimpsed: list[Saying] = field(default_factory=list)
+    seen_text: list[VisibleText] = field(default_factory=list)
     """Lines that came, and may have gone again."""
     changed_text: bool = False
     changed_cookies: bool = False
@@ -87,15 +89,15 @@ class Effects:
 
 @dataclass(eq=False)
 class Move:
-    """One press, key, entry or journey. The page amends it until it knows what it was."""
+    """One press, key, entry or navigation. The page amends it until it knows what it was."""
 
     tab: int
-    scenes: dict[int, Scene]
+    tab_states: dict[int, TabState]
     """Every tab just beforehand."""
     verb: str = ""
     """A step's verb; empty if it was only a part of the move before it."""
-    target: Naming | None = None
-    to: Naming | None = None
+    target: ElementNames | None = None
+    to: ElementNames | None = None
     value: list[str] = field(default_factory=list)
     initial: list[str] = field(default_factory=list)
     """What the field held before."""
@@ -125,18 +127,18 @@ class Move:
     paths: list[str] = field(default_factory=list)
     caveats: list[str] = field(default_factory=list)
     effects: Effects = field(default_factory=Effects)
-    after: Scene = field(default_factory=Scene)
+    after: TabState = field(default_factory=TabState)
     busy_until: float = 0
-    """What the page does later than this is no longer its answer."""
+    """What the page does later than this is no longer its reaction."""
 
     @property
-    def before(self) -> Scene:
-        return self.scenes.get(self.tab, Scene())
+    def before(self) -> TabState:
+        return self.tab_states.get(self.tab, TabState())
 
-    def amend(self, told: dict[str, Any]) -> None:
-        for name, value in told.items():
+    def amend(self, payload: dict[str, Any]) -> None:
+        for name, value in payload.items():
             if name in ("target", "to"):
-                value = value and Naming.told(value)
+                value = value and ElementNames.from_payload(value)
             elif name == "focus":
                 value = value and Control(**value)
             elif name == "buttons":

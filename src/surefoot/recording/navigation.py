@@ -1,4 +1,4 @@
-"""Tells the journeys that a person makes with the browser's own controls from those that a page makes."""
+"""Tells the navigations that a person makes with the browser's own controls from those that a page makes."""
 
 import contextlib
 from typing import Any
@@ -9,8 +9,8 @@ from surefoot.recording.moves import Move
 from surefoot.recording.timeline import Timeline
 
 
-class Journeys:
-    """Of one tab. The browser and the page report side by side, so either may be heard first."""
+class NavigationTracker:
+    """Of one tab. The browser and the page report side by side, so either may arrive first."""
 
     def __init__(self, timeline: Timeline, number: int, tab: Tab, frame_id: str) -> None:
         self._timeline, self._number, self._tab, self._frame_id = timeline, number, tab, frame_id
@@ -75,7 +75,7 @@ class Journeys:
             history = await self._tab.send("Page.getNavigationHistory")
             place = history["currentIndex"]
             entry = history["entries"][place]
-            # A frame of another site can send the tab elsewhere without a word on this session.
+            # A frame of another site can send the tab elsewhere without an event on this session.
             is_pages = entry["transitionType"] in ("link", "form_submit")
             if move and move.verb == "open" and is_pages and move.value[0] in (entry["url"], entry["userTypedURL"]):
                 move.verb = ""

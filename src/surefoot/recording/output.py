@@ -4,10 +4,10 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from surefoot.authoring.parameterize import Lifter
+from surefoot.authoring.parameterize import Parameterizer
 from surefoot.authoring.saving import Saved, draft_flow, put_flow
 from surefoot.page.widgets.files import free_path
-from surefoot.recording.secrets import Secrecy
+from surefoot.recording.secrets import RecordedSecrets
 from surefoot.recording.timeline import Timeline
 from surefoot.recording.trail import trail_of
 from surefoot.vocabulary.errors import Invalid
@@ -15,7 +15,7 @@ from surefoot.vocabulary.errors import Invalid
 
 def place_for(wanted: Path | None, inputs: Mapping[str, str]) -> Path:
     """Raises `Invalid` for whatever would otherwise show only after the person has done their work."""
-    Lifter(inputs, set())
+    Parameterizer(inputs, set())
     path = wanted or free_path(Path(), "recording.yaml")
     if os.path.lexists(path):
         raise Invalid(f"{path} exists already, and is left as it is; choose another name")
@@ -27,7 +27,7 @@ def place_for(wanted: Path | None, inputs: Mapping[str, str]) -> Path:
 
 def keep(timeline: Timeline, path: Path, inputs: Mapping[str, str], spare_folder: Path) -> Saved:
     """Raises `Invalid` only if nothing was done, or if `spare_folder` cannot be written either."""
-    secrets = Secrecy(timeline.moves).secrets
+    secrets = RecordedSecrets(timeline.moves).secrets
     public = {name: value for name, value in inputs.items() if secrets.mask(value) == value}
     text, notes = draft_flow(trail_of(timeline), path.stem, inputs=public, shown_in=path.absolute().parent)
     if os.path.lexists(path):

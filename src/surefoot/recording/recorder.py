@@ -17,7 +17,7 @@ from surefoot.page.core.tab import Tab
 from surefoot.page.core.window import Window
 from surefoot.page.wait.settle import unreachable
 from surefoot.page.widgets.files import free_path
-from surefoot.recording.listener import Listener, Shared
+from surefoot.recording.listener import RecorderState, TabListener
 from surefoot.recording.moves import Move, Sent
 from surefoot.vocabulary.errors import Refusal
 
@@ -31,16 +31,16 @@ class Recorder:
         """Set once the person has pressed Finish, or closed the last tab."""
         self.faults: list[BaseException] = []
         self.window = Window(context, None)
-        self._shared = Shared(self.window, self._start, self._tell_pages, self.is_finished.set)
+        self._shared = RecorderState(self.window, self._start, self._sync_pages, self.is_finished.set)
         self.timeline = self._shared.timeline
         self._context, self._downloads, self._given = context, downloads, list(known)
-        self._listeners: dict[Page, Listener] = {}
+        self._listeners: dict[Page, TabListener] = {}
         self._sent: dict[Request, Sent] = {}
         self._redirects: dict[Request, Sent] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._tabs = 0
         self._cookies = 0
-        self._is_telling = False
+        self._is_syncing = False
 
     async def begin(self, url: str) -> None:
         """Raises `Refusal` if the page does not load."""
@@ -62,10 +62,10 @@ class Recorder:
             raise unreachable(window, url, error.message.splitlines()[0].removeprefix("Page.goto: ")) from None
 
     async def end(self) -> None:
-        """Hears the pages out, as far as they still answer."""
+        """Collects the last events of the pages that still respond."""
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_END_SECONDS):
-                # The last click may be waiting for its answer, which is the evidence that it worked.
+                # The last click may be waiting for its response, which is the evidence that it worked.
                 while any(sent.method != "GET" or sent.is_for_top for sent in self._sent.values()) and self._listeners:
                     await self.window.next_event(0.1)
                 for page in list(self._listeners):
@@ -74,7 +74,7 @@ class Recorder:
         self._shared.state["isOver"] = True
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_END_SECONDS):
-                await self._tell_all()
+                await self._sync_all()
                 await self.caught_up()
         for task in self._tasks:
             task.cancel()
@@ -95,21 +95,21 @@ class Recorder:
         self._tasks.add(task)
         task.add_done_callback(done)
 
-    def _tell_pages(self) -> None:
-        if not self._is_telling:
-            self._is_telling = True
-            self._start(self._tell_all())
+    def _sync_pages(self) -> None:
+        if not self._is_syncing:
+            self._is_syncing = True
+            self._start(self._sync_all())
 
-    async def _tell_all(self) -> None:
-        self._is_telling = False
+    async def _sync_all(self) -> None:
+        self._is_syncing = False
         entered = [move for move in self.timeline.moves if move.verb in ("fill", "select", "read") and not move.secret]
         values = [*self._given, *(value for move in entered[-50:] for value in move.value if len(value) < 200)]
         self._shared.state["known"] = list(dict.fromkeys(values))
-        await asyncio.gather(*(listener.tell() for listener in list(self._listeners.values())))
+        await asyncio.gather(*(listener.sync() for listener in list(self._listeners.values())))
 
-    def _adopt(self, tab: Tab) -> Listener:
+    def _adopt(self, tab: Tab) -> TabListener:
         self._tabs += 1
-        listener = self._listeners[tab.page] = Listener(self._shared, self._tabs, tab)
+        listener = self._listeners[tab.page] = TabListener(self._shared, self._tabs, tab)
         self.timeline.urls[listener.number] = tab.page.url
         tab.page.on("close", self._on_close)
         tab.page.on("download", self._on_download)
@@ -120,8 +120,8 @@ class Recorder:
         timeline = self.timeline
         cause, effects = timeline.moves[-1], timeline.effects
         is_popup = await page.opener() in self._listeners
-        is_by_link = timeline.is_answering and _opens_in_background(cause)
-        # In their own browser, a person's other tabs are none of our business.
+        is_by_link = timeline.is_reacting and _opens_in_background(cause)
+        # In their own browser, a person's other tabs are not recorded.
         if self._context.shared and not (is_popup or is_by_link):
             return
         tab = next((tab for tab in self.window.tabs if tab.page is page), None) or Tab(page, lambda: None, lambda: None)
@@ -142,7 +142,7 @@ class Recorder:
         if listener.closes_itself or (not was_used and timeline.effects.downloads):
             timeline.effects.closed.append(listener.number)
         elif was_used and origins.count(urlsplit(page.url)[:2]) > 1:
-            # Any other may have been closed by a script unheard, so a run only switches away from it.
+            # Any other may have been closed by a script unnoticed, so a run only switches away from it.
             timeline.begin(listener.number, "close_tab")
         del timeline.urls[listener.number]
 
@@ -168,10 +168,10 @@ class Recorder:
             sent.seconds = time.time() - sent.started
             sent.has_failed = request.failure is not None and "ERR_ABORTED" not in request.failure
             if sent in self.timeline.effects.sent[:8]:
-                self.timeline.stir()
+                self.timeline.extend_reaction()
 
     def _on_download(self, download: Download) -> None:
-        """The chore is real, so the file is kept."""
+        """The person really downloaded it, so the file is kept."""
         self._downloads.mkdir(parents=True, exist_ok=True)
         path = free_path(self._downloads, download.suggested_filename)
         path.touch()

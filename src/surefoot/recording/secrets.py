@@ -7,7 +7,7 @@ from surefoot.text.secret_words import mentions_secret_or_code
 from surefoot.vocabulary.secrets import Secrets
 
 
-class Secrecy:
+class RecordedSecrets:
     def __init__(self, moves: Sequence[Move]) -> None:
         """`moves` are all of them, since a mistyped password says much about the right one."""
         self.secrets = Secrets()
@@ -17,7 +17,7 @@ class Secrecy:
             for value, kind in _secrets_in(move):
                 self._kinds.setdefault(value, kind)
                 # A word that the site showed anyway, such as "admin", cannot be kept out of addresses and names.
-                seen = f"{move.before.url} {move.before.saying.text}".casefold()
+                seen = f"{move.before.url} {move.before.visible_text.text}".casefold()
                 if len(value) > 3 and not (value.isalpha() and value.casefold() in seen):
                     self.secrets.add(value)
 

@@ -11,7 +11,7 @@ from surefoot.browser.chromium import Chromium
 from surefoot.flows.blocking import handling_signals
 from surefoot.recording.output import keep
 from surefoot.recording.recorder import Recorder
-from surefoot.recording.secrets import Secrecy
+from surefoot.recording.secrets import RecordedSecrets
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.settings import Settings
 
@@ -36,7 +36,7 @@ async def record(
     moves = recorder.timeline.moves
     notes = [f"what you downloaded is at {file}" for move in moves for file in move.effects.downloads]
     notes += [f"a fault in Surefoot ({type(fault).__name__}) may have cost a step" for fault in recorder.faults[:1]]
-    return replace(saved, notes=(*saved.notes, *Secrecy(moves).secrets.mask(notes)))
+    return replace(saved, notes=(*saved.notes, *RecordedSecrets(moves).secrets.mask(notes)))
 
 
 def _stop(loop: asyncio.AbstractEventLoop, recorder: Recorder) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from surefoot.recording.moves import Move, Naming
+from surefoot.recording.moves import ElementNames, Move
 from surefoot.text.destructive import destructive_word
 
 
@@ -76,7 +76,7 @@ def _is_dismissal(move: Move) -> bool:
     return move.verb == "click" and move.backdrop and move.button == "left" and not move.effects.went_beyond_page
 
 
-def _target(move: Move, naming: Naming | None) -> dict[str, Any]:
+def _target(move: Move, naming: ElementNames | None) -> dict[str, Any]:
     if naming and naming.tiers:
         return next(iter(naming.tiers)).written()
     what = move.target.control.what if move.target else "it"
@@ -86,7 +86,7 @@ def _target(move: Move, naming: Naming | None) -> dict[str, Any]:
 
 def caveats_of(move: Move, *, is_last: bool) -> Iterator[str]:
     effects = move.effects
-    if any(naming and naming.has_twin for naming in (move.target, move.to)):
+    if any(naming and naming.is_ambiguous for naming in (move.target, move.to)):
         yield "has a target that another frame has too; add a `within`"
     if _is_dismissal(move):
         yield "was a click on an empty spot, and is taken to have closed something"

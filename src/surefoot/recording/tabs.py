@@ -5,7 +5,7 @@ from typing import Any
 from surefoot.recording.moves import Move
 
 
-class Tabs:
+class ReplayTabs:
     def __init__(self) -> None:
         self._open = [1]
         self._recent = [1]

@@ -5,16 +5,16 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from surefoot.policy import risk as judging
+from surefoot.policy import risk as risks
 from surefoot.policy.policy import site_of
 from surefoot.recording.cleanup import tidied
-from surefoot.recording.moves import Move, Naming
-from surefoot.recording.secrets import Secrecy
+from surefoot.recording.moves import ElementNames, Move
+from surefoot.recording.secrets import RecordedSecrets
 from surefoot.recording.steps import Unrepeatable, caveats_of, written
-from surefoot.recording.tabs import Tabs
+from surefoot.recording.tabs import ReplayTabs
 from surefoot.recording.timeline import Timeline
-from surefoot.session.inspector import Saying
-from surefoot.session.trail import Footprint, Sighting
+from surefoot.session.inspector import VisibleText
+from surefoot.session.trail import ResolvedTarget, TrailEntry
 from surefoot.text.destructive import grave_word, warns
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.observation import Observation, RequestRecord
@@ -26,9 +26,9 @@ _LASTING_WORD = re.compile(r"(?<!\S)[^\W\d]{3,}(?!\S*[\d@/])|[\u4e00-\u9fff]{2}"
 _LOOKS = ("read", "table", "expect")
 
 
-def trail_of(timeline: Timeline) -> list[Footprint]:
-    secrecy, tabs, moves = Secrecy(timeline.moves), Tabs(), tidied(timeline)
-    trail: list[Footprint] = []
+def trail_of(timeline: Timeline) -> list[TrailEntry]:
+    recorded, tabs, moves = RecordedSecrets(timeline.moves), ReplayTabs(), tidied(timeline)
+    trail: list[TrailEntry] = []
     for place, move in enumerate(moves):
         if move.verb == "close_tab" and not tabs.has_own(move.tab):
             continue
@@ -36,45 +36,45 @@ def trail_of(timeline: Timeline) -> list[Footprint]:
         for step in way:
             verb, value = next(iter(step.items()))
             passage = Move(move.tab, {}, verb, value=[value], after=move.before)
-            trail.append(_footprint(replace(passage, caveats=caveats if verb == "open" else []), secrecy))
+            trail.append(_entry(replace(passage, caveats=caveats if verb == "open" else []), recorded))
         is_last = all(later.verb in _LOOKS for later in moves[place + 1 :])
-        footprint = _footprint(move, secrecy, is_last=is_last)
-        if move.verb == "expect" and trail and _confirms(footprint, trail[-1]):
-            trail[-1] = replace(trail[-1], step=trail[-1].step.model_copy(update={"expect": footprint.step.expect}))
+        entry = _entry(move, recorded, is_last=is_last)
+        if move.verb == "expect" and trail and _confirms(entry, trail[-1]):
+            trail[-1] = replace(trail[-1], step=trail[-1].step.model_copy(update={"expect": entry.step.expect}))
         else:
-            trail.append(footprint)
+            trail.append(entry)
         tabs.follow(move)
     return trail
 
 
-def _confirms(pointed: Footprint, action: Footprint) -> bool:
+def _confirms(pointed: TrailEntry, action: TrailEntry) -> bool:
     """Text that an action brought up is watched from that action on, since it may be a short-lived toast."""
     texts = pointed.step.expect.text if pointed.step.expect else ()
     is_free = isinstance(action.step, steps.Action) and not action.step.expect and not action.by_hand
     return is_free and bool(texts) and texts[0] not in action.before.text and bool(_LASTING_WORD.search(texts[0]))
 
 
-def _footprint(move: Move, secrecy: Secrecy, *, is_last: bool = False) -> Footprint:
-    mask, effects = secrecy.secrets.mask, move.effects
-    namings = [_masked(naming, secrecy) for naming in (move.target, move.to) if naming]
+def _entry(move: Move, recorded: RecordedSecrets, *, is_last: bool = False) -> TrailEntry:
+    mask, effects = recorded.secrets.mask, move.effects
+    namings = [_masked(naming, recorded) for naming in (move.target, move.to) if naming]
     move = replace(move, target=next(iter(namings), None), to=namings[1] if len(namings) > 1 else None)
     typed = move.value[0] if move.verb in ("fill", "type") else effects.answer
-    secret = secrecy.name_for(typed) if typed else None
+    secret = recorded.name_for(typed) if typed else None
     caveats, by_hand = [*move.caveats, *caveats_of(move, is_last=is_last)], None
     try:
-        step = _step(move, written(move, is_last=is_last), secrecy, has_secret=secret is not None)
+        step = _step(move, written(move, is_last=is_last), recorded, has_secret=secret is not None)
     except Unrepeatable as problem:
         step, secret, by_hand = steps.parse_step("reload"), None, mask(problem.request)
         caveats = [f"could not be recorded, so it asks a person: {problem.why}"]
-    sightings = {
-        next(iter(one.tiers)): Sighting(tuple(one.tiers), one.control.name, one.control.kind, one.control.role)
+    resolved_targets = {
+        next(iter(one.tiers)): ResolvedTarget(tuple(one.tiers), one.control.name, one.control.kind, one.control.role)
         for one in namings
         if one.tiers and not by_hand
     }
-    after = move.after.saying
-    prose = [line for each in effects.glimpsed for line in each.prose]
-    alerts = [line for each in effects.glimpsed for line in each.alerts]
-    after = Saying(after.text, list(dict.fromkeys(after.prose + prose)), after.headings, after.alerts + alerts)
+    after = move.after.visible_text
+    prose = [line for each in effects.seen_text for line in each.prose]
+    alerts = [line for each in effects.seen_text for line in each.alerts]
+    after = VisibleText(after.text, list(dict.fromkeys(after.prose + prose)), after.headings, after.alerts + alerts)
     requests = tuple(
         RequestRecord(
             each.method,
@@ -84,15 +84,15 @@ def _footprint(move: Move, secrecy: Secrecy, *, is_last: bool = False) -> Footpr
         )
         for each in effects.sent
     )
-    return Footprint(
+    return TrailEntry(
         step,
         mask(_result(move, step)),
         mask(move.before.url),
-        sightings,
+        resolved_targets,
         secret,
         tuple(dict.fromkeys(site_of(move.frame_url) + site_of(move.before.url))) if secret else (),
-        Saying(**secrecy.secrets.mask_values(vars(move.before.saying))),
-        Saying(**secrecy.secrets.mask_values(vars(after))),
+        VisibleText(**recorded.secrets.mask_values(vars(move.before.visible_text))),
+        VisibleText(**recorded.secrets.mask_values(vars(after))),
         Observation(has_acted=True, requests=requests),
         effects.changed_cookies,
         tuple(mask(list(dict.fromkeys(caveats)))),
@@ -100,8 +100,8 @@ def _footprint(move: Move, secrecy: Secrecy, *, is_last: bool = False) -> Footpr
     )
 
 
-def _masked(naming: Naming, secrecy: Secrecy) -> Naming:
-    mask = secrecy.secrets.mask
+def _masked(naming: ElementNames, recorded: RecordedSecrets) -> ElementNames:
+    mask = recorded.secrets.mask
     tiers = {
         target: tier for target, tier in naming.tiers.items() if mask(target) == target and MASK not in str(target)
     }
@@ -109,11 +109,11 @@ def _masked(naming: Naming, secrecy: Secrecy) -> Naming:
     return replace(naming, tiers=tiers, control=control)
 
 
-def _step(move: Move, data: dict[str, Any], secrecy: Secrecy, *, has_secret: bool) -> steps.Step:
+def _step(move: Move, data: dict[str, Any], recorded: RecordedSecrets, *, has_secret: bool) -> steps.Step:
     if has_secret:
         data[{"fill": "value", "type": "type"}.get(move.verb, "answer")] = MASK
     rest = [value for key, value in data.items() if not (has_secret and value == MASK)]
-    if secrecy.secrets.mask(rest) != rest or MASK in str(rest):
+    if recorded.secrets.mask(rest) != rest or MASK in str(rest):
         raise Unrepeatable(f"Do the {move.verb} step that was left out", "it has a secret or its mask in it")
     slowest = max((each.seconds for each in move.effects.sent), default=0)
     try:
@@ -135,15 +135,15 @@ def _is_final(move: Move, step: steps.Step) -> bool:
     if not isinstance(step, steps.Action) or isinstance(step, steps.Download | steps.Fill | steps.Hover):
         return False
     if isinstance(step, steps.Press):
-        risk = judging.risk_of_key(step.press, move.focus, move.buttons)
+        risk = risks.risk_of_key(step.press, move.focus, move.buttons)
     else:
-        risk = judging.risk_of_using(step, move.target.control) if move.target else None
+        risk = risks.risk_of_using(step, move.target.control) if move.target else None
     agreed = any(
-        each.kind != "alert" and each.accepted and judging.is_grave_question(each.message) for each in effects.dialogs
+        each.kind != "alert" and each.accepted and risks.is_grave_question(each.message) for each in effects.dialogs
     )
     if effects.wrote or (agreed and effects.sent):
         return risk is not None or agreed
-    new = [line for line in move.after.saying.prose if line not in move.before.saying.text]
+    new = [line for line in move.after.visible_text.prose if line not in move.before.visible_text.text]
     only_asks = any(warns(line) or line[-1] in "?？" for line in new)
     is_grave = risk is not None and grave_word(risk.why) is not None
     return is_grave and not only_asks and any(each.is_redirected or each.is_call for each in effects.sent)

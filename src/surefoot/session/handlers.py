@@ -26,7 +26,7 @@ from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target, quoted
 
 if TYPE_CHECKING:
-    from surefoot.page.vision.pixel_targets import Aim
+    from surefoot.page.vision.pixel_targets import PixelTarget
     from surefoot.session.pixel_steps import PixelSteps
 
 _T = TypeVar("_T")
@@ -109,8 +109,8 @@ async def _hover(ctx: HandlerContext, step: steps.Hover) -> None:
 
 @_handles(steps.Drag)
 async def _drag(ctx: HandlerContext, step: steps.Drag) -> None:
-    source: ElementHandle | Aim = await reach(ctx, step.drag, "click", _itself, _itself)
-    destination: ElementHandle | Aim = await reach(ctx, step.to, "click", _itself, _itself)
+    source: ElementHandle | PixelTarget = await reach(ctx, step.drag, "click", _itself, _itself)
+    destination: ElementHandle | PixelTarget = await reach(ctx, step.to, "click", _itself, _itself)
     if isinstance(source, ElementHandle) and isinstance(destination, ElementHandle):
         await dragging.drag(ctx, step.drag, step.to)
     else:
@@ -225,7 +225,7 @@ async def _read(ctx: HandlerContext, step: steps.Read) -> str:
         surface = await as_surface(element) if answer["is_surface"] else None
         return kept(await _pixels(ctx).read_all(surface) if surface else answer["text"])
 
-    async def read_drawn(aim: "Aim") -> str:
+    async def read_drawn(aim: "PixelTarget") -> str:
         return kept(_pixels(ctx).read(aim))
 
     async def read_region() -> str:

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from surefoot.page.core.frame_context import ElementHandle, Gone, ScriptFailure
 from surefoot.page.core.step_context import StepContext
-from surefoot.page.locate.replacements import Gap, traits_of
+from surefoot.page.locate.replacements import MissingTarget, traits_of
 from surefoot.page.locate.search import Match, Search, TargetListener
 from surefoot.page.wait.retry import NotYet
 from surefoot.session.listeners import OutcomeListener
@@ -22,7 +22,7 @@ _MOST_REQUESTS = 20
 
 
 class NotHealed(Exception):
-    """Why nothing stands in, if there is something to say."""
+    """Why no replacement was found, if there is something to say."""
 
     def __init__(self, why: str = "", *, is_changed: bool = False) -> None:
         super().__init__(why)
@@ -43,10 +43,10 @@ class StepHealer(Protocol):
 
     def matched(self, key: str, url: str, traits: Traits, tier: float) -> None: ...
 
-    async def known_stand_in(self, key: str, gap: Gap) -> Target | None:
+    async def known_stand_in(self, key: str, gap: MissingTarget) -> Target | None:
         """One that an earlier run has kept, and that need not be waited for."""
 
-    async def stand_in(self, key: str, gap: Gap) -> Target:
+    async def stand_in(self, key: str, gap: MissingTarget) -> Target:
         """Raises `NotHealed`."""
 
     def may_confirm(self, message: str) -> bool: ...
@@ -96,7 +96,7 @@ class Healing(TargetListener, OutcomeListener):
         """Raises `_Renamed` if it can."""
         ctx.clock.restart()
         try:
-            raise _Renamed(key, await self._healer.stand_in(key, Gap(ctx, found)))
+            raise _Renamed(key, await self._healer.stand_in(key, MissingTarget(ctx, found)))
         except NotHealed as not_healed:
             return not_healed
         except Gone:
@@ -122,7 +122,7 @@ class Healing(TargetListener, OutcomeListener):
                 raise Refusal("not_found", f"nothing matches {found.target}; {not_healed.why}")
         elif is_own and not ctx.inputs_sent:
             self._missing = key, found
-            if known := await self._healer.known_stand_in(key, Gap(ctx, found)):
+            if known := await self._healer.known_stand_in(key, MissingTarget(ctx, found)):
                 raise _Renamed(key, known)
             if has_drifted and not best[0].unseen:
                 message = f"what {found.target} meant on earlier runs is gone, and only {best[0].element.what} is left"

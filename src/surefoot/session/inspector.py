@@ -17,14 +17,14 @@ from surefoot.session.executor import Executor
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target
 
-__all__ = ["Control", "Found", "Inspector", "Saying", "Verb"]
+__all__ = ["Control", "Found", "Inspector", "Verb", "VisibleText"]
 
 _MOST_TRIED = 60
 
 
 @dataclass(frozen=True)
 class Control:
-    """What purpose.js tells of the element that an input would reach. Its text is the page's, and not masked."""
+    """What the page reports of the element that an input would reach. Its text is the page's, and not masked."""
 
     what: str
     role: str
@@ -49,7 +49,7 @@ class Control:
 
 
 @dataclass
-class Saying:
+class VisibleText:
     """The visible text of all frames."""
 
     text: str = ""
@@ -156,25 +156,25 @@ class Inspector:
 
             return await retry(ctx, follow)
 
-    async def saying(self) -> Saying:
+    async def visible_text(self) -> VisibleText:
         """As much as the page gives; never raises."""
-        saying = Saying()
+        visible_text = VisibleText()
         with contextlib.suppress(Refusal):
             if self._window.tab.is_hung:
-                return saying
+                return visible_text
             async with self._executor.inspecting() as ctx:
                 frames = [await ctx.tab.top()]
                 for frame in frames:
                     said = await frame.call("pageSays", then=() if frame.owner else self._queries_after_text())
-                    saying.text += said["text"] + "\n"
-                    saying.prose += said["prose"]
-                    saying.headings += said["headings"]
-                    saying.alerts += said["alerts"]
+                    visible_text.text += said["text"] + "\n"
+                    visible_text.prose += said["prose"]
+                    visible_text.headings += said["headings"]
+                    visible_text.alerts += said["alerts"]
                     frames += await ctx.tab.shown_frames(frame, said["frames"])
-        return saying
+        return visible_text
 
-    async def saying_and_cookies(self) -> tuple[Saying, int]:
-        return await asyncio.gather(self.saying(), self._cookies())
+    async def text_and_cookies(self) -> tuple[VisibleText, int]:
+        return await asyncio.gather(self.visible_text(), self._cookies())
 
     async def _cookies(self) -> int:
         """A digest, which tells only whether they have changed."""

@@ -11,16 +11,16 @@ from surefoot.page.locate.search import TargetListener, Verb, search
 from surefoot.page.vision import text_search
 from surefoot.page.vision.fallback import PixelTargetListener, aim_at
 from surefoot.page.vision.key_focus import keys_go_to
-from surefoot.page.vision.model_images import Showing, area_of, show
+from surefoot.page.vision.model_images import ModelImage, area_of, show
 from surefoot.page.vision.model_queries import next_path
-from surefoot.page.vision.pixel_targets import Aim, PointAim, WordsAim
+from surefoot.page.vision.pixel_targets import PixelTarget, PointTarget, TextTarget
 from surefoot.page.vision.screen import placement_of
-from surefoot.page.vision.surface_images import sheet_of
+from surefoot.page.vision.surface_images import image_of
 from surefoot.page.vision.surfaces import Surface, as_surface, for_a_person, surfaces
 from surefoot.page.wait.retry import NotYet, retry
 from surefoot.pixels import captchas, layout
 from surefoot.pixels.drawing import has_ocr, rows_of
-from surefoot.session.inspector import Control, Found, Inspector, Saying, found_as
+from surefoot.session.inspector import Control, Found, Inspector, VisibleText, found_as
 from surefoot.text.destructive import is_command
 from surefoot.text.secret_words import mentions_password
 from surefoot.vocabulary.errors import Refusal
@@ -57,8 +57,8 @@ def _control(what: str, verb: Verb, *, doubt: str = "") -> DrawnControl:
     )
 
 
-def _control_of(hit: text_search.Hit, verb: Verb) -> DrawnControl:
-    sheet, drawing, name = hit.sheet, hit.sheet.drawing, hit.sheet.shown(hit.label)
+def _control_of(hit: text_search.TextMatch, verb: Verb) -> DrawnControl:
+    surface_image, drawing, name = hit.surface_image, hit.surface_image.drawing, hit.surface_image.shown(hit.label)
     row = [each for each in layout.row_of(drawing, hit.label) if not layout.is_button(drawing, each)]
     # A fill's click presses whatever is drawn in its field.
     orders = [each.text for each in drawing.inside(hit.box) if verb == "fill" and is_command(each.text)]
@@ -70,8 +70,8 @@ def _control_of(hit: text_search.Hit, verb: Verb) -> DrawnControl:
         name=name,
         words=orders or [name],
         kind="button" if orders or verb == "click" else "field" if verb == "fill" else "text",
-        question=" ".join(sheet.shown(each) for each in above if not layout.is_button(drawing, each))[:300],
-        record=" ".join(sheet.shown(each) for each in row if each is not hit.label)[:120],
+        question=" ".join(surface_image.shown(each) for each in above if not layout.is_button(drawing, each))[:300],
+        record=" ".join(surface_image.shown(each) for each in row if each is not hit.label)[:120],
         is_password=mentions_password(name),
         text=" ".join(each.text for each in drawing.inside(hit.box)),
     )
@@ -79,7 +79,7 @@ def _control_of(hit: text_search.Hit, verb: Verb) -> DrawnControl:
 
 @dataclass(frozen=True)
 class DrawnFound(Found):
-    _hit: text_search.Hit | None = None
+    _hit: text_search.TextMatch | None = None
 
     async def wordings(self, known: Collection[str], *, afresh: bool) -> list[Target]:
         """Never a point, which means nothing in another run."""
@@ -87,7 +87,7 @@ class DrawnFound(Found):
         if not afresh:
             return [target.model_copy(update={"drawn": True}) if self._is_wholly_drawn() else target]
         described = [Target(looks_like=target.looks_like, within=target.within)] if target.looks_like else []
-        if hit is None or not hit.label.without_icon.is_sure or hit.label in hit.sheet.secret:
+        if hit is None or not hit.label.without_icon.is_sure or hit.label in hit.surface_image.secret:
             return described
         base = Target(name=hit.label.without_icon.text.strip(), drawn=True)
         found = await text_search.wordings_of(hit, base, self.verb)
@@ -96,7 +96,7 @@ class DrawnFound(Found):
 
     def _is_wholly_drawn(self) -> bool:
         """A flow that says so need not wait to see whether an element comes."""
-        return self._hit is not None and not self._hit.sheet.surface.is_main
+        return self._hit is not None and not self._hit.surface_image.surface.is_main
 
 
 @dataclass(frozen=True)
@@ -110,29 +110,29 @@ class _PointedElement(Found):
 
 async def _at_point(
     ctx: StepContext, surface: Surface, point: Point, verb: Verb, what: str
-) -> tuple[DrawnControl, text_search.Hit | None]:
+) -> tuple[DrawnControl, text_search.TextMatch | None]:
     if not has_ocr():
         return _control(what, verb, doubt="what is drawn there cannot be read without the ocr extra"), None
-    sheet = await sheet_of(ctx, surface, may_scroll=False)
+    surface_image = await image_of(ctx, surface, may_scroll=False)
     left, top, _, _ = (await placement_of(surface.element)).box
     own = point[0] - left, point[1] - top
-    if any(zone.has(own) for zone in captchas.zones(sheet.drawing)):
+    if any(zone.has(own) for zone in captchas.zones(surface_image.drawing)):
         raise for_a_person(what)
-    caption = layout.label_at(sheet.drawing, own, as_field=True) if verb == "fill" else None
-    if (label := caption or layout.label_at(sheet.drawing, own)) is None:
+    caption = layout.label_at(surface_image.drawing, own, as_field=True) if verb == "fill" else None
+    if (label := caption or layout.label_at(surface_image.drawing, own)) is None:
         return _control(what, verb), None
-    box = layout.field_named(sheet.drawing, label) if caption else None
-    hit = text_search.Hit(sheet, label, box or label.box)
+    box = layout.field_named(surface_image.drawing, label) if caption else None
+    hit = text_search.TextMatch(surface_image, label, box or label.box)
     return _control_of(hit, verb), hit
 
 
-async def _found(ctx: StepContext, aim: Aim) -> Found:
+async def _found(ctx: StepContext, aim: PixelTarget) -> Found:
     target, verb, surface = aim.target, aim.verb, aim.surface
-    if isinstance(aim, WordsAim):
+    if isinstance(aim, TextTarget):
         return DrawnFound(target, verb, _control_of(aim.hit, verb), ctx, aim.surface.element, aim.hit)
-    assert isinstance(aim, PointAim)
+    assert isinstance(aim, PointTarget)
     if surface is None:
-        element = aim.spotted.meant
+        element = aim.hit_at_point.meant
         return _PointedElement(target, verb, Control(**await element.call("purposeOf")), ctx, element)
     what = quoted(target.looks_like) if target.looks_like else f"a place in {surface.what}"
     control, hit = await _at_point(ctx, surface, aim.point, verb, what)
@@ -140,14 +140,14 @@ async def _found(ctx: StepContext, aim: Aim) -> Found:
     return DrawnFound(target, verb, control, ctx, surface.element, hit)
 
 
-async def _is_in_field(ctx: StepContext, aim: Aim) -> bool:
+async def _is_in_field(ctx: StepContext, aim: PixelTarget) -> bool:
     if aim.verb == "fill" or aim.surface is None or not has_ocr():
         return aim.verb == "fill"
-    if isinstance(aim, WordsAim):
-        return layout.field_at(aim.hit.sheet.drawing, aim.hit.box.centre) is not None
-    assert isinstance(aim, PointAim)
+    if isinstance(aim, TextTarget):
+        return layout.field_at(aim.hit.surface_image.drawing, aim.hit.box.centre) is not None
+    assert isinstance(aim, PointTarget)
     left, top, _, _ = (await placement_of(aim.surface.element)).box
-    drawing = (await sheet_of(ctx, aim.surface, may_scroll=False)).drawing
+    drawing = (await image_of(ctx, aim.surface, may_scroll=False)).drawing
     return layout.field_at(drawing, (aim.point[0] - left, aim.point[1] - top)) is not None
 
 
@@ -192,26 +192,26 @@ class PixelInspector(Inspector):
         button = _control(keys.surface.what, "click", doubt="nothing shows what that key does in a drawing")
         return _control(keys.surface.what, "fill" if self.in_drawn_field else "any"), [button]
 
-    async def saying(self) -> Saying:
-        saying = await super().saying()
+    async def visible_text(self) -> VisibleText:
+        visible_text = await super().visible_text()
         with contextlib.suppress(Refusal):
             if self._window.tab.is_hung or not has_ocr():
-                return saying
+                return visible_text
             async with self._executor.inspecting() as ctx:
                 for surface in await surfaces(ctx):
                     if not surface.is_captcha and (surface.is_main or ctx.vision.has_worked_in(surface.element)):
-                        sheet = await sheet_of(ctx, surface, may_scroll=False)
-                        rows = rows_of([label for label in sheet.drawing.labels if label.is_sure])
-                        saying.text += "".join(" ".join(map(sheet.shown, row)) + "\n" for row in rows)
-                        saying.prose += [sheet.shown(row[0]) for row in rows if len(row) == 1]
-        return saying
+                        surface_image = await image_of(ctx, surface, may_scroll=False)
+                        rows = rows_of([label for label in surface_image.drawing.labels if label.is_sure])
+                        visible_text.text += "".join(" ".join(map(surface_image.shown, row)) + "\n" for row in rows)
+                        visible_text.prose += [surface_image.shown(row[0]) for row in rows if len(row) == 1]
+        return visible_text
 
-    async def showing(self, within: Target | None, *, with_marks: bool) -> tuple[Path, Showing]:
+    async def model_image(self, within: Target | None, *, with_marks: bool) -> tuple[Path, ModelImage]:
         """A picture for a model, of a region or of the viewport."""
         async with self._executor.inspecting() as ctx:
             path = next_path(ctx, "look")
 
-            async def take() -> Showing:
+            async def take() -> ModelImage:
                 try:
                     area = await area_of(ctx, within) if within else None
                 except NotYet as absent:
@@ -221,13 +221,13 @@ class PixelInspector(Inspector):
             return path, await retry(ctx, take)
 
 
-class Vetting(TargetListener, PixelTargetListener):
-    """Shows `vet` each element or drawn place just before a step uses it."""
+class TargetCheck(TargetListener, PixelTargetListener):
+    """Shows `check_target` each element or drawn place just before a step uses it."""
 
     def __init__(self, inspector: PixelInspector) -> None:
         self._inspector = inspector
 
-    async def vet(self, found: Found) -> None:
+    async def check_target(self, found: Found) -> None:
         """May raise `Refusal`."""
 
     def queries(self, verb: Verb) -> list[Query]:
@@ -235,8 +235,8 @@ class Vetting(TargetListener, PixelTargetListener):
 
     async def on_target(self, ctx: StepContext, target: Target, verb: Verb, element: ElementHandle) -> None:
         self._inspector.in_drawn_field = False
-        await self.vet(await _with_what_is_drawn(await found_as(ctx, target, verb, element)))
+        await self.check_target(await _with_what_is_drawn(await found_as(ctx, target, verb, element)))
 
-    async def on_pixel_target(self, ctx: StepContext, aim: Aim) -> None:
-        await self.vet(await _found(ctx, aim))
+    async def on_pixel_target(self, ctx: StepContext, aim: PixelTarget) -> None:
+        await self.check_target(await _found(ctx, aim))
         self._inspector.in_drawn_field = await _is_in_field(ctx, aim)

@@ -1,4 +1,4 @@
-"""The other half of the handlers: what each verb does when its target turns out to be pixels."""
+"""What each verb does when its target turns out to be pixels."""
 
 from pathlib import Path
 
@@ -7,10 +7,10 @@ from surefoot.page.core.step_context import StepContext
 from surefoot.page.input import keyboard
 from surefoot.page.input.pointer import Button
 from surefoot.page.vision import drawn_text, model_queries, pixel_pointer, pixel_typing
-from surefoot.page.vision.key_focus import Keys
+from surefoot.page.vision.key_focus import KeyFocus
 from surefoot.page.vision.named_screenshots import take_shot
-from surefoot.page.vision.pixel_targets import Aim, PointAim, WordsAim
-from surefoot.page.vision.redraw import Before, reaction
+from surefoot.page.vision.pixel_targets import PixelTarget, PointTarget, TextTarget
+from surefoot.page.vision.redraw import ScreenBefore, reaction
 from surefoot.page.vision.surfaces import Surface
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.targets import Target
@@ -20,39 +20,41 @@ class PixelSteps:
     def __init__(self, ctx: StepContext) -> None:
         self._ctx = ctx
 
-    async def click(self, aim: Aim, step: steps.Step, *, button: Button = "left", count: int = 1) -> None:
+    async def click(self, aim: PixelTarget, step: steps.Step, *, button: Button = "left", count: int = 1) -> None:
         await pixel_pointer.click(self._ctx, aim, button=button, count=count, has_expect=step.expect is not None)
 
-    async def hover(self, aim: Aim) -> None:
+    async def hover(self, aim: PixelTarget) -> None:
         await pixel_pointer.hover(self._ctx, aim)
 
-    async def drag(self, source: Aim | ElementHandle, destination: Aim | ElementHandle, step: steps.Drag) -> None:
+    async def drag(
+        self, source: PixelTarget | ElementHandle, destination: PixelTarget | ElementHandle, step: steps.Drag
+    ) -> None:
         await pixel_pointer.drag(self._ctx, source, destination, has_expect=step.expect is not None)
 
-    async def wheel(self, aim: Aim | None, step: steps.Scroll) -> bool:
+    async def wheel(self, aim: PixelTarget | None, step: steps.Scroll) -> bool:
         return await pixel_pointer.wheel(self._ctx, step.scroll, aim)
 
-    async def fill(self, aim: Aim, step: steps.Fill) -> Target | None:
+    async def fill(self, aim: PixelTarget, step: steps.Fill) -> Target | None:
         """A point may be on an element, which is then given back to be filled as any other."""
         ctx = self._ctx
-        if isinstance(aim, PointAim) and aim.surface is None:
-            answer = await aim.spotted.meant.call("refOf", ctx.window.last_ref)
+        if isinstance(aim, PointTarget) and aim.surface is None:
+            answer = await aim.hit_at_point.meant.call("refOf", ctx.window.last_ref)
             ctx.window.last_ref = answer["lastRef"]
             return Target(ref=answer["ref"])
         await pixel_typing.fill(ctx, aim, step.value)
         return None
 
-    async def type(self, keys: Keys, step: steps.Type) -> None:
+    async def type(self, keys: KeyFocus, step: steps.Type) -> None:
         await pixel_typing.type_text(self._ctx, keys, step.type)
 
     async def press(self, step: steps.Press) -> None:
-        before = await Before.now(self._ctx)
+        before = await ScreenBefore.now(self._ctx)
         self._ctx.begin_action()
         await keyboard.press(self._ctx, step.press)
         await reaction(self._ctx, before, awaits_change=step.expect is None)
 
-    def read(self, aim: Aim) -> str:
-        assert isinstance(aim, WordsAim)
+    def read(self, aim: PixelTarget) -> str:
+        assert isinstance(aim, TextTarget)
         return drawn_text.text_of(aim.hit)
 
     async def read_all(self, surface: Surface) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from surefoot.session.inspector import Saying
+from surefoot.session.inspector import VisibleText
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.observation import Observation
 from surefoot.vocabulary.results import StepResult
@@ -11,7 +11,7 @@ from surefoot.vocabulary.targets import Target
 
 
 @dataclass(frozen=True)
-class Sighting:
+class ResolvedTarget:
     """The element that one of a step's targets meant."""
 
     wordings: tuple[Target, ...]
@@ -23,19 +23,19 @@ class Sighting:
 
 
 @dataclass(frozen=True)
-class Footprint:
+class TrailEntry:
     step: Step
     """As it was performed, but with `{{ name }}` for a secret."""
     result: StepResult
     """Its output is masked too. Its number is 0 if the policy refused it."""
     url: str = ""
     """The address beforehand."""
-    sightings: dict[Target, Sighting] = field(default_factory=dict)
+    resolved_targets: dict[Target, ResolvedTarget] = field(default_factory=dict)
     secret: str | None = None
     """The name of the secret that it filled in. Empty for a password that was written out, and is not kept."""
     secret_hosts: tuple[str, ...] = ()
-    before: Saying = field(default_factory=Saying)
-    after: Saying = field(default_factory=Saying)
+    before: VisibleText = field(default_factory=VisibleText)
+    after: VisibleText = field(default_factory=VisibleText)
     seen: Observation = field(default_factory=Observation)
     """Only its requests, whether it acted, and whether it led to a new document."""
     changed_cookies: bool = False

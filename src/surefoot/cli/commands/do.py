@@ -13,8 +13,8 @@ from surefoot.cli import options
 from surefoot.vocabulary.errors import Invalid
 
 if TYPE_CHECKING:
-    from surefoot.agent.saved_tasks import Recalled
-    from surefoot.agent.task_sequence import Errand
+    from surefoot.agent.saved_tasks import SavedTask
+    from surefoot.agent.task_sequence import TaskRequest
     from surefoot.models.shapes import Shape
 
 
@@ -46,7 +46,7 @@ def do(
 ) -> int:
     """Have a model do a task that is given in words."""
     from surefoot.agent.task import Task
-    from surefoot.agent.task_sequence import Errand, condition_of, starting_at
+    from surefoot.agent.task_sequence import TaskRequest, condition_of, starting_at
     from surefoot.policy.flags import policy_of
 
     settings = given | {"model": model, "max_tokens": max_tokens, "max_cost": max_cost, "time_limit": time_limit}
@@ -56,7 +56,8 @@ def do(
     tasks.append(Task(last, _parse_schema(schema), condition_of(until), max_steps=max_steps))
     start = starting_at(url)
     errands = [
-        Errand(each, policy, start if each is tasks[0] else None, save if each is tasks[-1] else None) for each in tasks
+        TaskRequest(each, policy, start if each is tasks[0] else None, save if each is tasks[-1] else None)
+        for each in tasks
     ]
     return _run_tasks(errands, settings, reuse=reuse, again=again, as_json=as_json)
 
@@ -81,7 +82,7 @@ def _parse_schema(text: str | None) -> "Shape | None":
 
 
 def _run_tasks(
-    errands: "list[Errand]", given: Mapping[str, Any], *, reuse: bool | None, again: bool, as_json: bool
+    errands: "list[TaskRequest]", given: Mapping[str, Any], *, reuse: bool | None, again: bool, as_json: bool
 ) -> int:
     from surefoot.agent.task import TaskResult
     from surefoot.agent.task_run import TaskRun
@@ -110,7 +111,7 @@ def _run_tasks(
     return report(done.model_copy(update={"notes": notes}), as_json=as_json)
 
 
-def _saved_flow(errands: "list[Errand]", home: Path) -> "Recalled | None":
+def _saved_flow(errands: "list[TaskRequest]", home: Path) -> "SavedTask | None":
     """A flow runs under no policy, and knows nothing of what only this command asks for."""
     from surefoot.agent.saved_tasks import recall
 

@@ -5,16 +5,16 @@ import os
 import sys
 
 from surefoot.agent import callbacks
-from surefoot.agent.saved_tasks import Recalled
+from surefoot.agent.saved_tasks import SavedTask
 from surefoot.agent.task import Person, TaskResult
-from surefoot.agent.task_sequence import Errand
+from surefoot.agent.task_sequence import TaskRequest
 from surefoot.cli.output.terminal import is_interactive, one_line, say_aside
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import StepResult
 from surefoot.vocabulary.targets import quoted
 
 
-def confirm_reuse(recalled: Recalled, errand: Errand, reuse: bool | None) -> bool:
+def confirm_reuse(recalled: SavedTask, errand: TaskRequest, reuse: bool | None) -> bool:
     needs_approval = recalled.sends and not errand.policy.waive_approval
     if reuse and not needs_approval:
         return True

@@ -8,7 +8,7 @@ from surefoot.flows.healing.lexicon import Lexicon
 from surefoot.flows.healing.meaning import Likeness, Usage, compare
 from surefoot.flows.healing.memory import Recollection
 from surefoot.flows.healing.ranking import Standing
-from surefoot.page.locate.replacements import Gap, Offer
+from surefoot.page.locate.replacements import MissingTarget, Offer
 from surefoot.session.healing import NotHealed
 from surefoot.vocabulary.targets import quoted
 from surefoot.vocabulary.traits import Traits
@@ -34,7 +34,7 @@ class Candidate:
         return f"{self.traits.role or 'text'} {quoted(self.name)}"
 
 
-async def choose(remembered: Recollection, gap: Gap, own: Lexicon) -> Candidate:
+async def choose(remembered: Recollection, gap: MissingTarget, own: Lexicon) -> Candidate:
     """Its name may still be of unknown meaning. Raises `NotHealed`."""
     ranked = sorted(await _candidates(remembered, gap, own), key=lambda each: -each.score)
     # What cannot be the control is no rival to what can, unless it has the control's own id.
@@ -55,7 +55,7 @@ async def choose(remembered: Recollection, gap: Gap, own: Lexicon) -> Candidate:
     return best
 
 
-async def _candidates(remembered: Recollection, gap: Gap, own: Lexicon) -> list[Candidate]:
+async def _candidates(remembered: Recollection, gap: MissingTarget, own: Lexicon) -> list[Candidate]:
     old = remembered.traits
     usage = Usage(
         is_field=old.kind not in ("press", "toggle", "file"),

@@ -6,13 +6,13 @@ from surefoot.flows.healing.candidates import Candidate
 from surefoot.flows.healing.meaning import compare
 from surefoot.flows.healing.memory import Recollection
 from surefoot.flows.healing.slots import Slot
-from surefoot.page.locate.replacements import Gap
+from surefoot.page.locate.replacements import MissingTarget
 from surefoot.session.healing import NotHealed
 from surefoot.vocabulary.targets import Target
 from surefoot.vocabulary.traits import Traits
 
 
-async def refuse_other_record(slot: Slot, remembered: Recollection, best: Candidate, gap: Gap) -> None:
+async def refuse_other_record(slot: Slot, remembered: Recollection, best: Candidate, gap: MissingTarget) -> None:
     """What is missing may be the record, or only this record's button, and not the name. Raises `NotHealed`."""
     target, old, now = gap.target, remembered.traits, best.traits
     if target.css or not target.name:

@@ -15,7 +15,7 @@ from surefoot.flows.healing.slots import Slot
 from surefoot.flows.language.templates import is_template
 from surefoot.flows.running.scope import StepRun
 from surefoot.models.renames import means_the_same
-from surefoot.page.locate.replacements import Gap
+from surefoot.page.locate.replacements import MissingTarget
 from surefoot.page.locate.search import Match
 from surefoot.session.healing import NotHealed
 from surefoot.text.destructive import grave_word
@@ -73,7 +73,7 @@ class RememberedStepHealer:
     def matched(self, key: str, url: str, traits: Traits, tier: float) -> None:
         self._matches[key] = page_of(url), traits, tier
 
-    async def known_stand_in(self, key: str, gap: Gap) -> Target | None:
+    async def known_stand_in(self, key: str, gap: MissingTarget) -> Target | None:
         remembered = self._healer.recall(self._slots[key], page_of(gap.ctx.url))
         known = remembered and remembered.stand_in
         if not (known and known.state == "kept" and self._interpreter.plan.settings.heal):
@@ -85,7 +85,7 @@ class RememberedStepHealer:
         except NotHealed:
             return None
 
-    async def stand_in(self, key: str, gap: Gap, *, only_known: bool = False) -> Target:
+    async def stand_in(self, key: str, gap: MissingTarget, *, only_known: bool = False) -> Target:
         remembered = self._healer.recall(self._slots[key], page_of(gap.ctx.url))
         if remembered is None or not remembered.wording:
             raise NotHealed
@@ -114,7 +114,14 @@ class RememberedStepHealer:
         return target
 
     async def _approved(
-        self, key: str, replacement: _Replacement, earlier: StandIn | None, best: Candidate, gap: Gap, *, may_ask: bool
+        self,
+        key: str,
+        replacement: _Replacement,
+        earlier: StandIn | None,
+        best: Candidate,
+        gap: MissingTarget,
+        *,
+        may_ask: bool,
     ) -> _Replacement:
         """With a person's yes, from now or from a good run, if it needs one. Raises `NotHealed`."""
         why = why_approval(self._step, replacement.remembered, best.name, best.traits)
@@ -127,7 +134,7 @@ class RememberedStepHealer:
         return replace(replacement, stand_in=replacement.stand_in.model_copy(update={"is_approved": why is not None}))
 
     @contextlib.asynccontextmanager
-    async def _off_the_clock(self, gap: Gap) -> AsyncIterator[None]:
+    async def _off_the_clock(self, gap: MissingTarget) -> AsyncIterator[None]:
         """For a wait that only the run's or the stage's time limits. Raises `TimeoutError`."""
         with gap.ctx.clock.paused():
             async with asyncio.timeout(min(self._step_run.scope.deadline.left, 10**9)):
@@ -145,7 +152,7 @@ class RememberedStepHealer:
             (group for owner in owners for group in owner.opposites),
         )
 
-    async def _ask(self, remembered: Recollection, best: Candidate, gap: Gap) -> Literal["model"]:
+    async def _ask(self, remembered: Recollection, best: Candidate, gap: MissingTarget) -> Literal["model"]:
         unknown = f"{best} is in its place, but nothing says that it means the same"
         if self._interpreter.plan.settings.model is None or best.standing.score < ranking.ENOUGH_FOR_MODEL:
             raise NotHealed(f'{unknown} (if it does, list both under "synonyms")', is_changed=True)
@@ -165,7 +172,9 @@ class RememberedStepHealer:
         await self._require_unchanged(remembered, best, gap)
         return "model"
 
-    async def _get_approval(self, key: str, replacement: _Replacement, why: str, best: Candidate, gap: Gap) -> None:
+    async def _get_approval(
+        self, key: str, replacement: _Replacement, why: str, best: Candidate, gap: MissingTarget
+    ) -> None:
         slot, earlier = self._slots[key], replacement.remembered.stand_in
         is_refuted = (
             earlier is not None and earlier.state == "dropped" and earlier.target == replacement.stand_in.target
@@ -187,7 +196,7 @@ class RememberedStepHealer:
             raise NotHealed(f"{best} seems to be the same control, but {why}, so {advice}", is_changed=True)
         await self._require_unchanged(replacement.remembered, best, gap)
 
-    async def _require_unchanged(self, remembered: Recollection, best: Candidate, gap: Gap) -> None:
+    async def _require_unchanged(self, remembered: Recollection, best: Candidate, gap: MissingTarget) -> None:
         """The page has had time to move on."""
         gap.ctx.clock.restart()
         now = await choose(remembered, gap, self._own_lexicon())

@@ -49,7 +49,7 @@ async def type_into(
     by_keys: bool = True,
     reading: ElementHandle | None = None,
 ) -> None:
-    """Keys that the page sends to anything but these fields are swallowed, and the step is refused.
+    """Keys that the page sends to anything but these fields are blocked, and the step is refused.
 
     `reading` is a widget whose whole value is read back next, which allows a burst; see js/input/key-bursts.js.
     """
@@ -86,7 +86,7 @@ async def _end_guard(ctx: StepContext, field: ElementHandle, reading: ElementHan
     try:
         then = settling_ahead(ctx, field.frame, reading) if reading else []
         verdict = await field.frame.call("endKeyGuard", then=then)
-    except Gone:  # the keys left the page
+    except Gone:  # the keys caused a navigation
         return 0
     if stray := verdict["stray"]:
         ctx.activity.is_cut_short = True

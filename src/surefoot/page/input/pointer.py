@@ -51,7 +51,7 @@ async def on_screen(element: ElementHandle, points: list[Point]) -> Spot:
 
 
 async def aim(element: ElementHandle, *, must_work: bool = True, room_below: bool = False) -> Spot:
-    """Scrolls as little as it must, and finds a point where a click would reach the thing."""
+    """Scrolls as little as it must, and finds a point where a click would reach the element."""
     iframes = _frames_around(element)
     options = {"most": _POINTS_IN_A_FRAME if iframes else 1, "mustWork": must_work, "roomBelow": room_below}
     refusals: list[NotYet] = []
@@ -59,7 +59,7 @@ async def aim(element: ElementHandle, *, must_work: bool = True, room_below: boo
     for align in (None, "center", "end", "start"):
         answer = await element.call("aim", options | {"align": align})
         if answer.get("scrolled"):
-            # The page hears of the scrolling, and other frames learn where they are, only at the next paint.
+            # Scroll events fire, and the positions of frames are updated, only at the next paint.
             await (iframes[-1] if iframes else element).frame.call("nextPaint")
         try:
             if not answer["points"]:
@@ -86,7 +86,7 @@ async def point_at(ctx: StepContext, element: ElementHandle, *, must_work: bool 
 
 
 async def arm(element: ElementHandle, spot: Spot) -> list[FrameContext]:
-    """Checks once more, now that the page has seen the pointer, and has every frame on the way judge the events."""
+    """Checks once more, now that the page has seen the pointer, and has each enclosing frame check the events."""
     iframes = _frames_around(element)
     if iframes and (await on_screen(element, [spot.local])).screen != spot.screen:
         raise NotYet("covered", f"{element.what} does not hold still")

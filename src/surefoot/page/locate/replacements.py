@@ -14,7 +14,7 @@ from surefoot.vocabulary.traits import Traits, page_of, without_data
 
 @dataclass(frozen=True)
 class Offer:
-    """A first glance at something that the verb could use."""
+    """A summary of an element that the verb could use."""
 
     element: ElementHandle
     names: tuple[str, ...] = ()
@@ -32,7 +32,7 @@ async def traits_of(element: ElementHandle, verb: Verb, names: Sequence[str] = (
 
 
 @dataclass(frozen=True)
-class Gap:
+class MissingTarget:
     """A search that found nothing usable. Its methods raise `Gone` if the page moves on."""
 
     ctx: StepContext
@@ -50,7 +50,7 @@ class Gap:
         ]
 
     def namesakes(self) -> list[Offer]:
-        """What has the very name, but is hidden or behind a dialog."""
+        """The elements that have exactly this name, but is hidden or behind a dialog."""
         return [Offer(match.element) for match in self.found.matches if match.unseen or match.behind][:6]
 
     async def traits(self, offer: Offer) -> Traits:

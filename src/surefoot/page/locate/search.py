@@ -65,7 +65,7 @@ class Search:
     """What the page may show or load only once it is scrolled to."""
 
     def best(self) -> list[Match]:
-        """The matches that are left by the rules; hidden or shut-out ones only if there are no others."""
+        """The matches that are left by the rules; hidden or inert ones only if there are no others."""
         seen = [match for match in self.matches if not match.unseen]
         usable = _best_tier([match for match in seen if not match.behind])
         # A heading that repeats the name of a button that cannot be used is not that button.
@@ -170,7 +170,7 @@ async def search(ctx: StepContext, target: Target, verb: Verb, then: Sequence[Qu
             await frame.adopt_declared_roots()
             answer = await frame.call("find", asked, verb, then=() if frame.owner else then)
         except Gone:
-            # A frame that cannot be read might hold a twin.
+            # A frame that cannot be read might hold a second match.
             if not place.unseen:
                 raise
             continue

@@ -1,4 +1,4 @@
-"""The verdict on a point and what it was meant for, across frames. js/snapshot/hit-test.js rules within each."""
+"""Whether a point hits its intended element, across frames. js/snapshot/hit-test.js tests within each."""
 
 import contextlib
 from dataclasses import dataclass
@@ -43,7 +43,7 @@ class Placement:
 
 
 @dataclass(frozen=True)
-class Surface:
+class ContentAtPoint:
     """What is at a point, inside whatever frames."""
 
     hit: ElementHandle | None = None
@@ -54,7 +54,7 @@ class Surface:
 
 
 @dataclass(frozen=True)
-class Finding:
+class HitTestResult:
     verdict: Verdict
     must_show: bool = False
     """Whether a picture that has nothing in its box proves it unseen."""
@@ -89,50 +89,52 @@ async def _document_in(tab: Tab, iframe: ElementHandle) -> FrameContext | None:
     return None
 
 
-async def surface_at(tab: Tab, point: Point, name: str = "") -> Surface:
+async def content_at(tab: Tab, point: Point, name: str = "") -> ContentAtPoint:
     frame = await tab.top()
     while True:
         await frame.adopt_declared_roots()
         placement = await placement_of(frame)
         found = await frame.call("surfaceAt", placement.inward(point), name)
         if found is None:
-            return Surface(frame.owner, "the edge of a frame") if frame.owner else Surface()
+            return ContentAtPoint(frame.owner, "the edge of a frame") if frame.owner else ContentAtPoint()
         hit = frame.element(found["hit"])
         inner = await _document_in(tab, hit) if found["isFrame"] else None
         if inner is None:
             is_unread = found["isFrame"] or found["isPlugIn"] or placement.is_turned
             doubt = "unreadable_frame" if is_unread else "canvas" if found["isCanvas"] else ""
-            return Surface(hit, found["what"], doubt, found["resembles"])
+            return ContentAtPoint(hit, found["what"], doubt, found["resembles"])
         frame = inner
 
 
-async def examine(tab: Tab, element: ElementHandle, point: Point | None) -> Finding:
+async def examine(tab: Tab, element: ElementHandle, point: Point | None) -> HitTestResult:
     """With no point, it is judged where it has the best chance, without scrolling."""
     is_aimed, point = point is not None, point or await best_point(element)
     placement = await placement_of(element.frame)
     if placement.is_turned:
-        return Finding(ruled("unreadable_frame", "the target is in one that is turned or skewed", point=point))
+        return HitTestResult(ruled("unreadable_frame", "the target is in one that is turned or skewed", point=point))
     finding = await _through_frames(element, await element.call("judgeAim", placement.inward(point)), point)
     verdict = finding.verdict
     if not is_aimed:
         return finding
-    surface = await surface_at(tab, point)
+    surface = await content_at(tab, point)
     is_the_canvas = surface.doubt == "canvas" and verdict.rule == "hit" and not finding.must_show
     if surface.doubt and (verdict.rule not in _CONCLUSIVE or is_the_canvas):
-        return Finding(ruled(surface.doubt, _UNTOLD, verdict))
+        return HitTestResult(ruled(surface.doubt, _UNTOLD, verdict))
     if verdict.rule == "missed":
         rule = "missed" if surface.hit else "outside_viewport"
-        return Finding(ruled(rule, f"the point is on {surface.what}, not on {element.what or 'the target'}", verdict))
+        return HitTestResult(
+            ruled(rule, f"the point is on {surface.what}, not on {element.what or 'the target'}", verdict)
+        )
     return finding
 
 
-async def examine_point(tab: Tab, point: Point) -> Finding:
+async def examine_point(tab: Tab, point: Point) -> HitTestResult:
     """When nobody has said what was meant."""
-    surface = await surface_at(tab, point)
+    surface = await content_at(tab, point)
     if surface.hit is None:
-        return Finding(ruled("outside_viewport", "so is the point", point=point))
+        return HitTestResult(ruled("outside_viewport", "so is the point", point=point))
     if surface.doubt:
-        return Finding(ruled(surface.doubt, _UNTOLD, point=point))
+        return HitTestResult(ruled(surface.doubt, _UNTOLD, point=point))
     local = (await placement_of(surface.hit.frame)).inward(point)
     return await _through_frames(surface.hit, await surface.hit.call("judgePoint", local), point)
 
@@ -145,7 +147,7 @@ async def best_point(element: ElementHandle) -> Point:
         return (await placement_of(element.frame)).outward(points[0])
 
 
-async def _through_frames(element: ElementHandle, own: dict[str, Any], point: Point) -> Finding:
+async def _through_frames(element: ElementHandle, own: dict[str, Any], point: Point) -> HitTestResult:
     placement = await placement_of(element.frame)
     if element.frame.owner and own["rule"] == "outside_viewport":
         own |= {"rule": "scrolled_out", "why": "it lies outside what its frame shows"}
@@ -166,7 +168,7 @@ async def _through_frames(element: ElementHandle, own: dict[str, Any], point: Po
         box=own["box"] and placement.box(own["box"]),
         cover=ruling["cover"] and place.box(ruling["cover"]),
     )
-    return Finding(verdict, own["mustShow"])
+    return HitTestResult(verdict, own["mustShow"])
 
 
 def _detail(rule: str, what: str, why: str) -> str:

@@ -7,7 +7,7 @@ from functools import reduce
 
 from PIL import Image, ImageChops, ImageFilter, ImageStat
 
-from surefoot.page.snapshot.hit_test import Finding
+from surefoot.page.snapshot.hit_test import HitTestResult
 from surefoot.vocabulary.geometry import Box, Size
 from surefoot.vocabulary.verdicts import Verdict, ruled
 
@@ -23,7 +23,7 @@ def opened(content: bytes) -> Image.Image:
     return Image.open(io.BytesIO(content)).convert("RGB")
 
 
-def as_painted(finding: Finding, picture: Image.Image, viewport: Size) -> Verdict:
+def as_painted(finding: HitTestResult, picture: Image.Image, viewport: Size) -> Verdict:
     """Words in the colour of their background pass every test of the elements, and only pixels tell."""
     verdict = finding.verdict
     place = verdict.box.grown(2).within(Box(0, 0, *viewport)) if verdict.box else None

@@ -1,4 +1,4 @@
-"""Which element a past action meant. A step refuses twins; here the point tells them apart."""
+"""Which element a past action meant. A step refuses duplicates; here the point tells them apart."""
 
 from collections import defaultdict
 

@@ -1,4 +1,4 @@
-"""Pages on disk, as the answers that a browser with no network gets to its requests."""
+"""Pages on disk, as the responses that a browser with no network gets to its requests."""
 
 import email
 import email.header
@@ -30,7 +30,7 @@ _SUFFIXES = {
 _TYPES = {"document": "text/html", "stylesheet": "text/css", "script": "text/javascript"}
 
 
-class Answer(NamedTuple):
+class SavedResponse(NamedTuple):
     body: bytes
     media_type: str
 
@@ -39,21 +39,21 @@ class Answer(NamedTuple):
 class SavedPage:
     url: str
     """Where the browser is told that it is."""
-    files: dict[str, Answer | tuple[Path, str]] = field(default_factory=dict)
+    files: dict[str, SavedResponse | tuple[Path, str]] = field(default_factory=dict)
     folder: Path | None = None
     """Where an HTML file's styles, scripts, pictures and frames may come from."""
     capture: dict[str, Any] | None = None
 
-    def answer(self, url: str, kind: str) -> Answer | None:
+    def answer(self, url: str, kind: str) -> SavedResponse | None:
         known = self.files.get(_key(url))
         try:
             if known:
-                return known if isinstance(known, Answer) else _asset(*known)
+                return known if isinstance(known, SavedResponse) else _asset(*known)
             return self._from_folder(url, kind)
         except (OSError, ValueError):
             return None
 
-    def _from_folder(self, url: str, kind: str) -> Answer | None:
+    def _from_folder(self, url: str, kind: str) -> SavedResponse | None:
         if self.folder is None or urlsplit(url).netloc != urlsplit(self.url).netloc:
             return None
         path = (self.folder / unquote(urlsplit(url).path).lstrip("/")).resolve()
@@ -63,7 +63,7 @@ class SavedPage:
         suits = path.suffix.lower() in _SUFFIXES.get(kind, ()) or is_bare_style
         if not suits or any(part.startswith(".") for part in parts) or not path.is_file():
             return None
-        return Answer(path.read_bytes(), _TYPES.get(kind) or mimetypes.guess_type(path.name)[0] or "")
+        return SavedResponse(path.read_bytes(), _TYPES.get(kind) or mimetypes.guess_type(path.name)[0] or "")
 
 
 def read_saved_page(path: Path) -> SavedPage:
@@ -87,7 +87,7 @@ def read_saved_page(path: Path) -> SavedPage:
         raise Invalid(f"{path} is not HTML, MHTML or a capture")
     url = home + quote(path.name)
     kind = "application/xhtml+xml" if path.suffix.lower() == ".xhtml" else "text/html"
-    return SavedPage(url, {_key(url): Answer(content, kind)}, folder=path.parent.resolve())
+    return SavedPage(url, {_key(url): SavedResponse(content, kind)}, folder=path.parent.resolve())
 
 
 def on_the_web(text: str) -> str:
@@ -110,7 +110,7 @@ def _archive(path: Path, content: bytes, home: str) -> SavedPage:
             text = on_the_web(body.decode("latin-1")).replace(":defined", ":where(*)")
             body = re.sub(r"(<template\b[^>]*?\bshadow)(mode=)", r"\1root\2", text).encode("latin-1")
         location, name = on_the_web(_header(part, "Content-Location")), _header(part, "Content-ID").strip("<>")
-        answer = Answer(body, f"{kind}; charset={charset}" if (charset := part.get_content_charset()) else kind)
+        answer = SavedResponse(body, f"{kind}; charset={charset}" if (charset := part.get_content_charset()) else kind)
         if not page.url and kind == "text/html":
             location = page.url = urldefrag(location).url if re.match(r"https?://[^/]+/", location) else home
         for url in filter(None, (location, name and on_the_web(f"cid:{name}"))):
@@ -138,7 +138,7 @@ def _capture(path: Path, content: bytes, home: str) -> SavedPage:
         # The same origin, so that the page may use its own sprites.
         origin = re.match(r"https?://[\w.:\[\]-]+/", on_the_web(capture["url"]))
         url = f"{origin[0] if origin else home}surefoot-capture"
-        page = SavedPage(url, {_key(url): Answer(b"<!doctype html>", "text/html")}, capture=capture)
+        page = SavedPage(url, {_key(url): SavedResponse(b"<!doctype html>", "text/html")}, capture=capture)
         for address, file in capture["files"].items():
             if re.fullmatch(r"[0-9a-f]+", file["asset"]):
                 page.files[_key(on_the_web(address))] = (path.parent / "assets" / file["asset"], file["type"])
@@ -149,10 +149,10 @@ def _capture(path: Path, content: bytes, home: str) -> SavedPage:
     return page
 
 
-def _asset(path: Path, media_type: str) -> Answer | None:
+def _asset(path: Path, media_type: str) -> SavedResponse | None:
     if path.is_symlink() or path.parent.is_symlink():
         return None
     body = path.read_bytes()
     if media_type == "text/css":
         body = body.replace(b":defined", b":not([data-surefoot-undefined])")
-    return Answer(body, media_type)
+    return SavedResponse(body, media_type)

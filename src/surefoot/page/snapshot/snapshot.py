@@ -18,7 +18,7 @@ _LARGEST_FILE = 20_000_000
 _SHOWN_KINDS = ("Stylesheet", "Image", "Font")
 
 
-class Listing(NamedTuple):
+class PageResource(NamedTuple):
     """A file of a page, and what tells its versions apart."""
 
     url: str
@@ -29,20 +29,20 @@ class Listing(NamedTuple):
 
 
 @dataclass
-class Moment:
+class Snapshot:
     screen: dict[str, Any]
     picture: bytes
     documents: list[dict[str, Any]]
     moved: list[Box]
     """Where the page changed between its documents and its picture."""
     frames: list[FrameContext]
-    files: dict[Listing, bytes | None] = field(default_factory=dict)
+    files: dict[PageResource, bytes | None] = field(default_factory=dict)
     """None for those that the caller has."""
 
 
-async def take_moment(
-    tab: Tab, secrets: list[str], meant: ElementHandle | None, point: Point | None, known: Container[Listing]
-) -> Moment:
+async def take_snapshot(
+    tab: Tab, secrets: list[str], meant: ElementHandle | None, point: Point | None, known: Container[PageResource]
+) -> Snapshot:
     """Tries again if the page moves at the point, or with no point anywhere. Secrets in attributes are left in."""
     for _ in range(_TRIES):
         moment = await _take(tab, secrets, meant)
@@ -52,7 +52,7 @@ async def take_moment(
     return moment
 
 
-async def _take(tab: Tab, secrets: list[str], meant: ElementHandle | None) -> Moment:
+async def _take(tab: Tab, secrets: list[str], meant: ElementHandle | None) -> Snapshot:
     frames, _ = await every_frame(tab, rescan=True)
     async with blanked(tab, secrets):
         screen = await frames[0].call("screenOfPage")
@@ -67,7 +67,7 @@ async def _take(tab: Tab, secrets: list[str], meant: ElementHandle | None) -> Mo
         moved: list[Box] = []
         for frame in frames:
             moved += map((await placement_of(frame)).box, await frame.call("placesThatMoved"))
-    return Moment(screen, picture, documents, moved if len(moved) <= _MOST_MOVED else [_around(moved)], frames)
+    return Snapshot(screen, picture, documents, moved if len(moved) <= _MOST_MOVED else [_around(moved)], frames)
 
 
 def _around(boxes: list[Box]) -> Box:
@@ -75,7 +75,7 @@ def _around(boxes: list[Box]) -> Box:
     return Box(min(lefts), min(tops), max(rights), max(bottoms))
 
 
-async def _add_files(moment: Moment, known: Container[Listing]) -> None:
+async def _add_files(moment: Snapshot, known: Container[PageResource]) -> None:
     """From the browser's memory, as far as that has them."""
     by_frame = {frame.frame_id: frame for frame in moment.frames}
     for session in dict.fromkeys(frame.session for frame in moment.frames):
@@ -86,18 +86,18 @@ async def _add_files(moment: Moment, known: Container[Listing]) -> None:
                 moment.files[listing] = content
 
 
-def _listings(tree: dict[str, Any]) -> Iterator[tuple[str, Listing]]:
+def _listings(tree: dict[str, Any]) -> Iterator[tuple[str, PageResource]]:
     for file in tree["resources"]:
         is_shown = file["type"] in _SHOWN_KINDS or file["mimeType"] == "image/svg+xml"
         is_whole = not file.get("failed") and file.get("contentSize", 0) < _LARGEST_FILE
         if is_shown and is_whole and file["url"].startswith(("http", "file")):
             versions = file.get("contentSize", 0), file.get("lastModified", 0)
-            yield tree["frame"]["id"], Listing(file["url"], file["mimeType"], *versions, file["type"] == "Font")
+            yield tree["frame"]["id"], PageResource(file["url"], file["mimeType"], *versions, file["type"] == "Font")
     for child in tree.get("childFrames", []):
         yield from _listings(child)
 
 
-async def _content(frame: FrameContext, listing: Listing) -> bytes:
+async def _content(frame: FrameContext, listing: PageResource) -> bytes:
     with contextlib.suppress(Gone):
         file = await send(frame.session, "Page.getResourceContent", frameId=frame.frame_id, url=listing.url)
         if text := file["content"]:

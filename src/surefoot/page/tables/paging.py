@@ -1,4 +1,4 @@
-"""Turning a table's pages. js/tables/pager.js finds the pager and reads where it stands."""
+"""Turning a table's pages. js/tables/pager.js finds the pager and reads its position."""
 
 import time
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ _MOST_REPEATS = 3
 
 
 @dataclass(frozen=True)
-class _Stand:
+class _PagerState:
     """What the pager shows."""
 
     next: ElementHandle | None
@@ -31,7 +31,7 @@ class _Stand:
     says_end: bool
     url: str
 
-    def follows(self, earlier: "_Stand") -> bool:
+    def follows(self, earlier: "_PagerState") -> bool:
         return (self.position or 0) > (earlier.position or 0) or (self.url != earlier.url and self.next is None)
 
 
@@ -57,9 +57,9 @@ class Pager:
             self._page, self._number = page, self._number + 1
         return page
 
-    async def _press(self, table: ElementHandle) -> _Stand:
+    async def _press(self, table: ElementHandle) -> _PagerState:
         may_come = await has_work_ahead(self._ctx, table)
-        stand = await self._stand(table, self._number)
+        stand = await self._state(table, self._number)
         if self._number == 1 and (stand.page or 1) > 1:
             self._ctx.activity.note(f"{table.what} was on page {stand.page}, so the pages before it were not read")
         if stand.next:
@@ -71,7 +71,7 @@ class Pager:
                 await self._note_absence()
         return stand
 
-    def _confirm_end(self, table: ElementHandle, stand: _Stand, may_come: bool) -> None:
+    def _confirm_end(self, table: ElementHandle, stand: _PagerState, may_come: bool) -> None:
         ctx, is_auto = self._ctx, self._step.next == AUTO
         is_unseen = self._number == 1 and not stand.exists
         if (is_unseen or stand.promise) and may_come and can_wait(ctx, table):
@@ -91,19 +91,19 @@ class Pager:
         await report_search(self._ctx, await search(self._ctx, self._step.next, "click"), is_optional=True)
         self._ctx.activity.note(f"{self._step.next} was never seen, so one page was read")
 
-    async def _stand(self, table: ElementHandle, number: int) -> _Stand:
+    async def _state(self, table: ElementHandle, number: int) -> _PagerState:
         pager = await table.call("findPager", number)
         if self._step.next == AUTO:
             control = table.part(pager["next"]["id"], pager["next"]["what"]) if pager["next"] else None
             exists = pager["exists"]
         else:
             control, exists = await self._named_control(table)
-        return _Stand(
+        return _PagerState(
             control, exists, pager["page"], pager["position"], pager["promise"], pager["saysEnd"], self._ctx.url
         )
 
     async def _named_control(self, table: ElementHandle) -> tuple[ElementHandle | None, bool]:
-        """The control unless it is spent, and whether it is there at all."""
+        """The control unless it is disabled, and whether it is there at all."""
         assert self._step.next
         found = await search(self._ctx, self._step.next, "click")
         found.matches = [
@@ -121,7 +121,7 @@ class Pager:
                 return found.one(), True
         return None, bool(found.matches)
 
-    async def _await_page(self, before: _Stand, most: int | None) -> TablePage | None:
+    async def _await_page(self, before: _PagerState, most: int | None) -> TablePage | None:
         ctx, old = self._ctx, self._page
         assert before.next
         failure = failed_load(ctx, old.table)
@@ -150,19 +150,19 @@ class Pager:
                 shown = f"the rows of page {self._number} still show" if page.rows else "no rows show"
                 raise Refusal("unexpected", f"the pager goes round in circles: after {before.next.what}, {shown}")
             raise_for_trouble(ctx)
-            # Only a look that began on an idle page shows that nothing more will come.
+            # Only a read that began on an idle page shows that nothing more will come.
             was_idle = not await frame.call("hasWorkAhead", clicked, left * 1000)
             await ctx.window.next_change()
 
-    async def _look(self, most: int | None) -> tuple[TablePage, _Stand]:
+    async def _look(self, most: int | None) -> tuple[TablePage, _PagerState]:
         page = await read_page(self._ctx, self._step, most, may_go_on=True)
-        return page, await with_table(self._ctx, self._step, lambda table: self._stand(table, self._number + 1))
+        return page, await with_table(self._ctx, self._step, lambda table: self._state(table, self._number + 1))
 
-    def _has_ended(self, page: TablePage, before: _Stand, now: _Stand) -> bool:
+    def _has_ended(self, page: TablePage, before: _PagerState, now: _PagerState) -> bool:
         """For a press that brought no rows: "load more" goes when it finds no more, and the last page may be empty."""
         if now.promise or (page.rows and now.follows(before)):
             return False
-        # Rows that the pager has promised are missing, not absent.
+        # If the pager says that more rows exist, the table has not ended.
         if before.promise and not page.rows:
             return False
         return now.next is None or not self._was_pressable or before.says_end
@@ -172,7 +172,7 @@ class Pager:
         old = self._page.texts
         return (page.texts[-len(old) :] if self._page.goes_on else page.texts) == old
 
-    def _checked(self, page: TablePage, before: _Stand, now: _Stand) -> TablePage:
+    def _checked(self, page: TablePage, before: _PagerState, now: _PagerState) -> TablePage:
         if page.goes_on:
             return page
         number = self._number + 1

@@ -3,7 +3,7 @@
 import itertools
 
 from surefoot.page.core.frame_context import FrameContext
-from surefoot.page.tables.table_page import Row, TablePage
+from surefoot.page.tables.table_page import GridRow, TablePage
 from surefoot.vocabulary.base import did_you_mean
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.steps import Table
@@ -26,7 +26,7 @@ async def records(frame: FrameContext, pages: list[TablePage], step: Table) -> l
     return _as_records(rows, columns)
 
 
-def _as_records(rows: list[Row], columns: list[tuple[str, str]]) -> list[dict[str, str]]:
+def _as_records(rows: list[GridRow], columns: list[tuple[str, str]]) -> list[dict[str, str]]:
     taken = [name for _, name in columns]
     linked = {key for row in rows for key in row["links"]}
     links = [(key, _unused(f"{name} link", taken)) for key, name in columns if key in linked]

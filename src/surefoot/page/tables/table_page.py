@@ -26,7 +26,7 @@ _LAST_LOOK_SECONDS = 0.25
 _PAST_THE_END = (404, 416)
 
 
-class Row(TypedDict):
+class GridRow(TypedDict):
     """Both by the key of the column, with blank ones left out."""
 
     cells: dict[str, str]
@@ -38,8 +38,8 @@ class TablePage:
     table: ElementHandle
     headers: dict[str, str]
     """By the key of the column."""
-    rows: list[Row]
-    footer: list[Row]
+    rows: list[GridRow]
+    footer: list[GridRow]
     banners: int
     """How many rows ran across the table and were left out."""
     is_short: bool
@@ -88,7 +88,7 @@ async def with_table(ctx: StepContext, step: Table, use: Callable[[ElementHandle
 
 
 async def _confirm_cards(ctx: StepContext, step: Table, cards: ElementHandle) -> None:
-    """Until a late table comes, a row of tabs or figures under its heading can pass for cards."""
+    """Until a late table comes, a row of tabs or figures under its heading can be mistaken for cards."""
     may_come = await has_work_ahead(ctx, cards) and can_wait(ctx, cards)
     if may_come or (await search(ctx, step.table, "table")).one() != cards:
         raise NotYet("timeout", f"{cards.what} did not finish loading")
@@ -138,7 +138,7 @@ def _unfinished(ctx: StepContext, table: ElementHandle, state: str, count: int) 
 
 
 async def has_work_ahead(ctx: StepContext, table: ElementHandle, since: float = 0) -> bool:
-    """Whether work that began after `since` may yet change the page. Ask before a look, or it may end in between."""
+    """Whether work that began after `since` may yet change the page. Ask before a read, or it may end in between."""
     return bool(await table.frame.call("hasWorkAhead", ctx.window.in_page_time(since), ctx.clock.left * 1000))
 
 

@@ -22,7 +22,7 @@ async def sweep_by_wheel(ctx: StepContext, table: ElementHandle, most: int) -> N
         if (more := await table.call("keepTurned", False)) is None:
             raise _not_whole(table, count)
         count = more
-    # Like rows can move without a sign, so only a long turn shows that this is the end.
+    # Identical rows can move unnoticed, so only a long scroll shows that this is the end.
     if count < most and await _turn(ctx, table, _TO_THE_END):
         raise _not_whole(table, count)
     await _turn(ctx, table, -_TO_THE_END)

@@ -11,7 +11,7 @@ from surefoot.page.vision.drawn_text import text_of
 from surefoot.page.vision.fallback import may_be_drawn
 from surefoot.page.vision.pixel_search import drawn_matches
 from surefoot.page.vision.screen import placement_of, snap
-from surefoot.page.vision.surface_images import Sheet, laid_on, quick_look, read_pixels, sheet_from, sheet_of
+from surefoot.page.vision.surface_images import SurfaceImage, image_from, image_of, laid_on, quick_look, read_pixels
 from surefoot.page.vision.surfaces import Surface, in_context, surfaces
 from surefoot.page.vision.text_search import find
 from surefoot.page.wait.retry import NotYet
@@ -28,24 +28,24 @@ _FRAME_MS = 120
 
 
 @dataclass
-class _Film:
+class _Screenshots:
     """Pictures are cheap, and are read only if the text is not there at the end."""
 
     first: Screen
     last: Screen
     unread: list[Screen] = field(default_factory=list)
-    read: list[Sheet] = field(default_factory=list)
+    read: list[SurfaceImage] = field(default_factory=list)
 
 
-class Sightings:
+class DrawnTextWatch:
     """`follows_action`: the conditions are the evidence of an action, which a chart's old legend cannot be."""
 
     def __init__(self, ctx: StepContext, *, follows_action: bool) -> None:
         self._ctx, self._follows_action = ctx, follows_action
         self._places: list[Surface] = []
         self._old: Collection[FrameContext] = ()
-        self._sheets: dict[Surface, Sheet] = {}
-        self._films: dict[Surface, _Film] = {}
+        self._sheets: dict[Surface, SurfaceImage] = {}
+        self._films: dict[Surface, _Screenshots] = {}
         self._bystanders: dict[Surface, Screen | None] = {}
         """How the other surfaces looked before the action, if that is known."""
 
@@ -54,12 +54,12 @@ class Sightings:
         found = [await in_context(each) for each in places]
         self._places, self._old, self._sheets = [each for each in found if not each.is_captcha], old, {}
 
-    async def begin_filming(self) -> bool:
+    async def begin_screenshots(self) -> bool:
         """Whether there is anything to film."""
         for surface in self._places if has_ocr() else ():
             if _is_worked_in(self._ctx, surface):
                 picture = await self._picture_of(surface)
-                self._films[surface] = _Film(picture, picture)
+                self._films[surface] = _Screenshots(picture, picture)
             elif self._follows_action:
                 self._bystanders[surface] = await quick_look(self._ctx, surface)
         return bool(self._films)
@@ -83,32 +83,34 @@ class Sightings:
             return f" (it may be drawn in {self._places[0].what}, but {NEEDS_OCR})" if self._places else ""
         places = [each for each in self._places if with_bystanders or _is_worked_in(self._ctx, each)]
         remark = ""
-        for sheet in [await self._sheet_of(each) for each in places]:
-            if await _says(sheet, doubts.sure_passages(sheet.drawing.labels), text):
-                if not await self._was_there(sheet, text):
+        for surface_image in [await self._image_of(each) for each in places]:
+            if await _says(surface_image, doubts.sure_passages(surface_image.drawing.labels), text):
+                if not await self._was_there(surface_image, text):
                     return None
-                remark = f", except as it was drawn in {sheet.surface.what} before the step"
-            elif await _says(sheet, doubts.possible_passages(sheet.drawing.labels, text), text):
-                remark = f" (something like it is drawn in {sheet.surface.what}, but cannot be read for certain)"
+                remark = f", except as it was drawn in {surface_image.surface.what} before the step"
+            elif await _says(surface_image, doubts.possible_passages(surface_image.drawing.labels, text), text):
+                remark = (
+                    f" (something like it is drawn in {surface_image.surface.what}, but cannot be read for certain)"
+                )
         for surface, film in self._films.items():
             with contextlib.suppress(Gone):
                 if await self._came_and_went(surface, film, text):
                     return None
         return remark
 
-    async def _was_there(self, sheet: Sheet, text: str) -> bool:
+    async def _was_there(self, surface_image: SurfaceImage, text: str) -> bool:
         """Whether the text is old, in a way that a look before the action would not have shown."""
-        frame = sheet.surface.element.frame
+        frame = surface_image.surface.element.frame
         for surface, picture in self._bystanders.items():
             if surface.element.frame is frame and (picture is None or await self._count(surface, picture, text)):
                 return True
-        film = next((film for each, film in self._films.items() if each.element == sheet.surface.element), None)
+        film = next((film for each, film in self._films.items() if each.element == surface_image.surface.element), None)
         if film and self._follows_action and self._ctx.inputs_sent:
-            # Words that a dialog dimmed are no news once it has gone.
-            first = await sheet_from(self._ctx, sheet.surface, film.first)
+            # Words that a dialog dimmed are not new once it has closed.
+            first = await image_from(self._ctx, surface_image.surface, film.first)
             if not await _says(first, doubts.sure_passages(first.drawing.labels), text):
-                before = await self._count(sheet.surface, film.first, text)
-                return 0 < await self._count(sheet.surface, sheet.picture, text) <= before
+                before = await self._count(surface_image.surface, film.first, text)
+                return 0 < await self._count(surface_image.surface, surface_image.picture, text) <= before
         return frame in self._old
 
     async def _count(self, surface: Surface, picture: Screen, text: str) -> int:
@@ -117,46 +119,55 @@ class Sightings:
         readings = [doubts.mended(label.glyphs, text) for label in drawing.labels]
         return sum(await surface.element.frame.call("whichSay", readings, text))
 
-    async def _came_and_went(self, surface: Surface, film: _Film, text: str) -> bool:
+    async def _came_and_went(self, surface: Surface, film: _Screenshots, text: str) -> bool:
         if not film.unread and not film.read:
             return False
-        first = await sheet_from(self._ctx, surface, film.first)
+        first = await image_from(self._ctx, surface, film.first)
         if await _says(first, doubts.possible_passages(first.drawing.labels, text), text):
             return False
         frames, film.unread = film.unread, []
-        film.read = [*film.read[-_MOST_FRAMES:], *[await sheet_from(self._ctx, surface, each) for each in frames]]
-        return any([await _says(sheet, doubts.sure_passages(_clear_of_edges(sheet)), text) for sheet in film.read])
+        film.read = [*film.read[-_MOST_FRAMES:], *[await image_from(self._ctx, surface, each) for each in frames]]
+        return any(
+            [
+                await _says(surface_image, doubts.sure_passages(_clear_of_edges(surface_image)), text)
+                for surface_image in film.read
+            ]
+        )
 
     async def why_not_absent(self, text: str) -> str | None:
         """Absence needs more than a miss: nothing that was read may be a misreading of it."""
         for surface in self._places:
-            sheet = await self._sheet_of(surface) if has_ocr() else None
-            if sheet and await _says(sheet, doubts.sure_passages(sheet.drawing.labels), text):
+            surface_image = await self._image_of(surface) if has_ocr() else None
+            if surface_image and await _says(surface_image, doubts.sure_passages(surface_image.drawing.labels), text):
                 return f"{quoted(text)} is still drawn in {surface.what}"
-            if sheet and await _says(sheet, doubts.possible_passages(sheet.drawing.labels, text), text):
+            if surface_image and await _says(
+                surface_image, doubts.possible_passages(surface_image.drawing.labels, text), text
+            ):
                 return f"something that may be {quoted(text)} is still drawn in {surface.what}"
-            if why := _why_it_may_hide(self._ctx, surface, sheet, quoted(text)):
+            if why := _why_it_may_hide(self._ctx, surface, surface_image, quoted(text)):
                 return why
         return None
 
-    async def _sheet_of(self, surface: Surface) -> Sheet:
+    async def _image_of(self, surface: Surface) -> SurfaceImage:
         if surface not in self._sheets:
-            self._sheets[surface] = await sheet_of(self._ctx, surface)
+            self._sheets[surface] = await image_of(self._ctx, surface)
         return self._sheets[surface]
 
 
 def _is_worked_in(ctx: StepContext, surface: Surface) -> bool:
-    """As against a bystander, such as a chart on a page whose elements the steps use."""
+    """Whether steps use it, unlike a chart on a page of ordinary elements."""
     return surface.is_alone or ctx.vision.has_worked_in(surface.element)
 
 
-def _why_it_may_hide(ctx: StepContext, surface: Surface, sheet: Sheet | None, sought: str) -> str | None:
-    """What cannot be read of a bystander is only noted, since flows of elements must not hang on it."""
-    if sheet is None:
+def _why_it_may_hide(ctx: StepContext, surface: Surface, surface_image: SurfaceImage | None, sought: str) -> str | None:
+    """Unreadable text in an unused surface is only noted, so that it fails no flow that uses elements."""
+    if surface_image is None:
         why = NEEDS_OCR
-    elif not sheet.is_whole:
+    elif not surface_image.is_whole:
         why = "it is too large to be read whole"
-    elif sum(len(each.text) for each in sheet.drawing.labels if doubts.is_illegible(each)) >= max(len(sought) - 2, 4):
+    elif sum(len(each.text) for each in surface_image.drawing.labels if doubts.is_illegible(each)) >= max(
+        len(sought) - 2, 4
+    ):
         why = "it has text that cannot be read"
     else:
         return None
@@ -166,14 +177,14 @@ def _why_it_may_hide(ctx: StepContext, surface: Surface, sheet: Sheet | None, so
     return None
 
 
-async def _says(sheet: Sheet, passages: list[str], text: str) -> bool:
-    return any(await sheet.surface.element.frame.call("whichSay", passages, text))
+async def _says(surface_image: SurfaceImage, passages: list[str], text: str) -> bool:
+    return any(await surface_image.surface.element.frame.call("whichSay", passages, text))
 
 
-def _clear_of_edges(sheet: Sheet) -> list[Label]:
+def _clear_of_edges(surface_image: SurfaceImage) -> list[Label]:
     """A toast that slides in shows "paid" before it shows "Not paid"."""
-    inner = sheet.picture.bounds.grown(-12, 0)
-    return [label for label in sheet.drawing.labels if inner.encloses(label.box)]
+    inner = surface_image.picture.bounds.grown(-12, 0)
+    return [label for label in surface_image.drawing.labels if inner.encloses(label.box)]
 
 
 async def judge_target(ctx: StepContext, condition: Condition, found: Search) -> tuple[str | None] | None:
@@ -181,17 +192,17 @@ async def judge_target(ctx: StepContext, condition: Condition, found: Search) ->
     target = found.target
     if target.drawn:
         finding = await drawn_matches(ctx, target, found.verb)
-        places = [sheet.surface for sheet in finding.sheets]
+        places = [surface_image.surface for surface_image in finding.sheets]
     elif may_be_drawn(target) and all(match.unseen for match in found.best()):
         places = await surfaces(ctx, within=target.within)
         places = [each for each in places if (each.is_named or _is_worked_in(ctx, each)) and not each.is_captcha]
-        finding = await find([await sheet_of(ctx, each) for each in places if has_ocr()], target, found.verb)
+        finding = await find([await image_of(ctx, each) for each in places if has_ocr()], target, found.verb)
         if not finding.hits and condition.state != "hidden":
             return None
     else:
         return None
     if condition.state == "hidden":
-        sheets = {sheet.surface: sheet for sheet in finding.sheets}
+        sheets = {surface_image.surface: surface_image for surface_image in finding.sheets}
         doubted = (_why_it_may_hide(ctx, each, sheets.get(each), str(target)) for each in places)
         return (f"{finding.hits[0].what} is still visible" if finding.hits else next(filter(None, doubted), None),)
     if condition.state not in (None, "visible"):

@@ -2,9 +2,9 @@
 
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.vision.pixel_search import drawn_places
-from surefoot.page.vision.surface_images import Sheet, sheet_of
+from surefoot.page.vision.surface_images import SurfaceImage, image_of
 from surefoot.page.vision.surfaces import Surface, for_a_person
-from surefoot.page.vision.text_search import Hit
+from surefoot.page.vision.text_search import TextMatch
 from surefoot.page.wait.retry import NotYet
 from surefoot.pixels import captchas
 from surefoot.pixels.drawing import Label, rows_of
@@ -12,30 +12,30 @@ from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target, quoted
 
 
-def text_of(hit: Hit) -> str:
+def text_of(hit: TextMatch) -> str:
     """A value that OCR is unsure of is never given."""
-    sheet, labels = hit.sheet, hit.sheet.drawing.inside(hit.box)
+    surface_image, labels = hit.surface_image, hit.surface_image.drawing.inside(hit.box)
     if captchas.speaks_of_captcha(hit.label.text):
         raise for_a_person(hit.what)
-    if sheet.secret.intersection(labels):
+    if surface_image.secret.intersection(labels):
         raise Refusal("blocked", f"{hit.what} holds a secret, which is never read")
-    if not labels and not sheet.picture.is_blank(hit.box.grown(-5, -3)):
+    if not labels and not surface_image.picture.is_blank(hit.box.grown(-5, -3)):
         raise NotYet("unexpected", f"what is drawn at {hit.what} cannot be read")
     if unsure := next((label for label in labels if not label.without_icon.is_sure), None):
-        raise NotYet("unexpected", f"drawn {quoted(sheet.shown(unsure))} cannot be read for certain")
-    return hit.value or _joined(sheet, labels)
+        raise NotYet("unexpected", f"drawn {quoted(surface_image.shown(unsure))} cannot be read for certain")
+    return hit.value or _joined(surface_image, labels)
 
 
 async def all_text_of(ctx: StepContext, surface: Surface) -> str:
-    sheet = await sheet_of(ctx, surface)
-    if not sheet.is_whole:
+    surface_image = await image_of(ctx, surface)
+    if not surface_image.is_whole:
         raise Refusal("unexpected", f"{surface.what} is too large to be read whole")
-    if captchas.zones(sheet.drawing):
+    if captchas.zones(surface_image.drawing):
         raise for_a_person(f"a part of {surface.what}")
-    labels = list(sheet.drawing.labels)
+    labels = list(surface_image.drawing.labels)
     if unsure := [label for label in labels if not label.without_icon.is_sure]:
         ctx.activity.note(f"{len(unsure)} pieces of drawn text could not be read for certain, and are left out")
-    return _joined(sheet, [label for label in labels if label not in unsure])
+    return _joined(surface_image, [label for label in labels if label not in unsure])
 
 
 async def only_surface(ctx: StepContext, target: Target) -> Surface:
@@ -49,5 +49,5 @@ async def only_surface(ctx: StepContext, target: Target) -> Surface:
     return places[0]
 
 
-def _joined(sheet: Sheet, labels: list[Label]) -> str:
-    return " ".join(sheet.shown(label) for row in rows_of(labels) for label in row)
+def _joined(surface_image: SurfaceImage, labels: list[Label]) -> str:
+    return " ".join(surface_image.shown(label) for row in rows_of(labels) for label in row)

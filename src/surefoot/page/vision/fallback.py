@@ -16,13 +16,13 @@ from surefoot.page.wait.retry import NotYet
 from surefoot.vocabulary.targets import Target
 
 if TYPE_CHECKING:
-    from surefoot.page.vision.pixel_targets import Aim
+    from surefoot.page.vision.pixel_targets import PixelTarget
 
 _T = TypeVar("_T")
 
 
 class PixelTargetListener(StepListener):
-    async def on_pixel_target(self, ctx: StepContext, aim: "Aim") -> None:
+    async def on_pixel_target(self, ctx: StepContext, aim: "PixelTarget") -> None:
         """With a drawn place, before it is used."""
 
 
@@ -31,7 +31,7 @@ async def reach(
     target: Target,
     verb: Verb,
     use_element: Callable[[ElementHandle], Awaitable[_T]],
-    use_pixels: Callable[["Aim"], Awaitable[_T]],
+    use_pixels: Callable[["PixelTarget"], Awaitable[_T]],
     *,
     wants_effect: bool = False,
 ) -> _T:
@@ -47,7 +47,7 @@ async def reach(
             ctx.vision.state_of(aim.surface.element).is_worked_in = True
         return functools.partial(use_once if target.looks_like else use_pixels, aim)
 
-    async def use_once(aim: "Aim") -> _T:
+    async def use_once(aim: "PixelTarget") -> _T:
         """Each further try would cost a model's call."""
         try:
             return await use_pixels(aim)
@@ -57,7 +57,7 @@ async def reach(
     return await with_target(ctx, target, verb, use_element, wants_effect=wants_effect, elsewhere=elsewhere)
 
 
-async def aim_at(ctx: StepContext, found: Search, *, is_patient: bool = True) -> "Aim | None":
+async def aim_at(ctx: StepContext, found: Search, *, is_patient: bool = True) -> "PixelTarget | None":
     """None leaves the target to the elements."""
     target = found.target
     if target.is_in_pixels:
@@ -70,13 +70,13 @@ async def aim_at(ctx: StepContext, found: Search, *, is_patient: bool = True) ->
         from surefoot.page.vision.pixel_search import aim_instead_of_element
 
         if aim := await aim_instead_of_element(ctx, found, places):
-            await _require_no_newcomer(ctx, found)
+            await _require_no_new_element(ctx, found)
         return aim
     return None
 
 
-async def _require_no_newcomer(ctx: StepContext, found: Search) -> None:
-    """The search is older than the word that nothing more is coming, and much older than the reading."""
+async def _require_no_new_element(ctx: StepContext, found: Search) -> None:
+    """An element may have appeared since the search, while the page settled and OCR ran."""
     known = {(bool(each.unseen), each.inert) for each in found.best()}
     latest = await search(ctx, found.target, found.verb)
     if any((bool(each.unseen), each.inert) not in known for each in latest.best()):

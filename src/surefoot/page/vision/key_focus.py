@@ -8,7 +8,7 @@ from surefoot.page.vision.surfaces import Surface, as_surface, in_context, surfa
 
 
 @dataclass(frozen=True)
-class Keys:
+class KeyFocus:
     """Where keys go."""
 
     holder: ElementHandle
@@ -20,7 +20,7 @@ class Keys:
         return self.kind.endswith("field")
 
 
-async def keys_go_to(ctx: StepContext) -> Keys | None:
+async def keys_go_to(ctx: StepContext) -> KeyFocus | None:
     """Its surface is set if they go to a drawing: one that has the focus, or was clicked and leaves it to the page."""
     frame = await ctx.tab.top()
     while (found := await frame.call("keyboardHolder")) and found["kind"] == "frame":
@@ -34,4 +34,4 @@ async def keys_go_to(ctx: StepContext) -> Keys | None:
             surface = await as_surface(clicked)
         except Gone:
             ctx.vision.clicked = None
-    return Keys(frame.element(found["id"]), found["kind"], surface)
+    return KeyFocus(frame.element(found["id"]), found["kind"], surface)

@@ -10,7 +10,7 @@ from surefoot.page.locate.regions import regions_named
 from surefoot.page.vision import screenshots
 from surefoot.page.vision.named_screenshots import take_shot
 from surefoot.page.vision.screen import at_rest, mapping_of, placement_of, scroll_to, snap
-from surefoot.page.vision.surface_images import laid_on, sheet_from, sheet_of
+from surefoot.page.vision.surface_images import image_from, image_of, laid_on
 from surefoot.page.vision.surfaces import Surface, for_a_person, surfaces
 from surefoot.page.vision.text_search import find
 from surefoot.page.wait.retry import NotYet
@@ -30,7 +30,7 @@ _REST_SECONDS = 1.5
 
 
 @dataclass(frozen=True)
-class Showing:
+class ModelImage:
     shot: Shot
     picture: Picture
     marks: tuple[Box, ...]
@@ -74,14 +74,14 @@ async def area_of(ctx: StepContext, within: Target | None) -> Box | None:
 async def _drawn_region(ctx: StepContext, within: Target, found: list[Surface]) -> list[ElementHandle]:
     """A chart whose title is drawn in it."""
     readable = [each for each in found if not each.is_captcha] if has_ocr() and (within.name or within.contains) else []
-    sheets = [await sheet_of(ctx, each) for each in readable]
-    titled = {hit.sheet.surface.element for hit in (await find(sheets, within, "any")).hits if hit.is_sure}
+    sheets = [await image_of(ctx, each) for each in readable]
+    titled = {hit.surface_image.surface.element for hit in (await find(sheets, within, "any")).hits if hit.is_sure}
     if len(titled) != 1:
         raise NotYet("ambiguous" if titled else "not_found", f"{within} matches {len(titled) or 'no'} visible regions")
     return list(titled)
 
 
-async def show(ctx: StepContext, path: Path, area: Box | None, *, with_marks: bool) -> Showing:
+async def show(ctx: StepContext, path: Path, area: Box | None, *, with_marks: bool) -> ModelImage:
     """The picture is also written to the path, whose name its coordinates go by."""
     secrets, found = ctx.vision.secrets.values, await surfaces(ctx, with_pictures=has_ocr())
     if found:
@@ -101,13 +101,17 @@ async def show(ctx: StepContext, path: Path, area: Box | None, *, with_marks: bo
         if surface.is_captcha:
             challenges.append(placement.shown)
         elif has_ocr():
-            sheet, corner = await sheet_from(ctx, surface, laid_on(None, screen, placement)), placement.box[:2]
-            drawing = sheet.drawing
+            surface_image, corner = await image_from(ctx, surface, laid_on(None, screen, placement)), placement.box[:2]
+            drawing = surface_image.drawing
             zones = [zone.moved(*corner).overlap(placement.shown) for zone in captchas.zones(drawing)]
             challenges += zones
-            hidden += [label.box.grown(label.box.height, 3).moved(*corner) for label in sheet.secret]
+            hidden += [label.box.grown(label.box.height, 3).moved(*corner) for label in surface_image.secret]
             drawn = [
-                *((f"drawn {quoted(sheet.shown(label))}", label.box) for label in drawing.labels if label.text.strip()),
+                *(
+                    (f"drawn {quoted(surface_image.shown(label))}", label.box)
+                    for label in drawing.labels
+                    if label.text.strip()
+                ),
                 *(("a drawn shape", shape) for shape in drawing.shapes),
                 *(("an empty drawn box", box) for box in layout.empty_fields(drawing)),
             ]
@@ -120,7 +124,7 @@ async def show(ctx: StepContext, path: Path, area: Box | None, *, with_marks: bo
     shot.area, shot.size = area, (picture.width, picture.height)
     screenshots.write_private(path, picture.png)
     in_sight = tuple(box for box in challenges if box.overlap(area).area)
-    return Showing(shot, picture, tuple(box for _, box in marks[:_MOST_MARKS]), in_sight, unchecked)
+    return ModelImage(shot, picture, tuple(box for _, box in marks[:_MOST_MARKS]), in_sight, unchecked)
 
 
 async def _elements(ctx: StepContext, with_marks: bool) -> tuple[list[Box], list[tuple[str, Box]]]:

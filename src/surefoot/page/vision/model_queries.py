@@ -7,9 +7,9 @@ from pathlib import Path
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.core.vision_state import VisionModel
 from surefoot.page.locate.search import Verb
-from surefoot.page.vision.model_images import Showing, area_of, show
+from surefoot.page.vision.model_images import ModelImage, area_of, show
 from surefoot.page.vision.named_screenshots import require_fresh
-from surefoot.page.vision.pixel_targets import PointAim
+from surefoot.page.vision.pixel_targets import PointTarget
 from surefoot.page.vision.surfaces import for_a_person
 from surefoot.page.wait.retry import retry
 from surefoot.pixels.captchas import speaks_of_captcha
@@ -26,7 +26,7 @@ async def examine(ctx: StepContext, question: str, options: Sequence[str], withi
         return await viewer.examine(question, options, showing.picture)
 
 
-async def described(ctx: StepContext, target: Target, verb: Verb) -> PointAim:
+async def described(ctx: StepContext, target: Target, verb: Verb) -> PointTarget:
     """The model is asked again only if the place changed while it was thinking."""
     description, eyes = target.looks_like or "", ctx.vision
     viewer = _viewer(ctx, description, '"looks_like"')
@@ -45,7 +45,7 @@ async def described(ctx: StepContext, target: Target, verb: Verb) -> PointAim:
         shot = showing.shot
         point = showing.marks[pointing.mark - 1].centre if pointing.mark else shot.on_screen(*pointing.point or (0, 0))
         try:
-            return PointAim(target, verb, shot, point, await require_fresh(ctx, shot, point))
+            return PointTarget(target, verb, shot, point, await require_fresh(ctx, shot, point))
         except Refusal as refusal:
             if refusal.reason != "stale" or tries == _MOST_TRIES:
                 raise
@@ -60,7 +60,7 @@ def _viewer(ctx: StepContext, words: str, needed_by: str) -> VisionModel:
     return ctx.vision.model
 
 
-async def _shown(ctx: StepContext, within: Target | None) -> Showing:
+async def _shown(ctx: StepContext, within: Target | None) -> ModelImage:
     showing = await show(ctx, next_path(ctx, "shown"), await area_of(ctx, within), with_marks=True)
     showing.require_clear()
     return showing

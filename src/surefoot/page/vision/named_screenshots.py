@@ -19,7 +19,7 @@ _AROUND, _ALONG_ROW, _ROW_HEIGHT = 48, 320, 12
 
 
 @dataclass(frozen=True)
-class Spotted:
+class PointHit:
     """What is at a point."""
 
     hit: ElementHandle
@@ -53,29 +53,30 @@ def shot_named_in(ctx: StepContext, target: Target) -> tuple[Shot, Point]:
     return shot, shot.on_screen(target.x, target.y, target.width)
 
 
-async def require_fresh(ctx: StepContext, shot: Shot, point: Point, earlier: Spotted | None = None) -> Spotted:
+async def require_fresh(ctx: StepContext, shot: Shot, point: Point, earlier: PointHit | None = None) -> PointHit:
     if await ctx.tab.top() is not shot.frame or ctx.url != shot.url:
         raise _stale(shot.name, "another page is shown now")
-    spotted = await _spot(ctx, shot, point)
+    hit_at_point = await _spot(ctx, shot, point)
     before, now = shot.screen(), await snap(ctx)
-    if (earlier and earlier.hit != spotted.hit) or before.change_to(now, Box.around(point, _AROUND)):
+    if (earlier and earlier.hit != hit_at_point.hit) or before.change_to(now, Box.around(point, _AROUND)):
         raise _stale(shot.name, "the page has changed at that point")
     # One "Delete" looks like the next; what tells them apart is elsewhere in the row.
     reach = shot.viewport.width if _is_repeated(before, point) else _ALONG_ROW
     strip = Box.around(point, reach, _ROW_HEIGHT)
     if before.change_to(
-        now, spotted.row if spotted.row and spotted.row.height < 200 and not spotted.surface else strip
+        now,
+        hit_at_point.row if hit_at_point.row and hit_at_point.row.height < 200 and not hit_at_point.surface else strip,
     ):
         raise _stale(shot.name, "the page has changed in the row of that point")
-    return spotted
+    return hit_at_point
 
 
-async def require_unmoved(ctx: StepContext, shot: Shot, point: Point, earlier: Spotted) -> None:
+async def require_unmoved(ctx: StepContext, shot: Shot, point: Point, earlier: PointHit) -> None:
     if (await _spot(ctx, shot, point)).hit != earlier.hit:
         raise _stale(shot.name, "the page has changed at that point")
 
 
-async def _spot(ctx: StepContext, shot: Shot, point: Point) -> Spotted:
+async def _spot(ctx: StepContext, shot: Shot, point: Point) -> PointHit:
     frame = shot.frame
     while True:
         mapping = await mapping_of(frame)
@@ -89,7 +90,7 @@ async def _spot(ctx: StepContext, shot: Shot, point: Point) -> Spotted:
         if not found["is_frame"]:
             break
         frame = await ctx.tab.inside(frame.element(found["id"]))
-    return Spotted(
+    return PointHit(
         frame.element(found["id"], found["what"]),
         frame.element(found["meant"], found["what"]),
         local,

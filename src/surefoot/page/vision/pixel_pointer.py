@@ -4,8 +4,8 @@ from surefoot.page.core.frame_context import ElementHandle
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.input import pointer
 from surefoot.page.input.pointer import Button
-from surefoot.page.vision.pixel_targets import Aim, Landing, WordsAim
-from surefoot.page.vision.redraw import Before, reaction
+from surefoot.page.vision.pixel_targets import PixelTarget, PointerPosition, TextTarget
+from surefoot.page.vision.redraw import ScreenBefore, reaction
 from surefoot.page.vision.screen import at_rest, placement_of
 from surefoot.page.vision.surfaces import surfaces
 from surefoot.page.wait.retry import NotYet, retry
@@ -17,73 +17,79 @@ _MOST_TURNS, _HOVER_SECONDS = 40, 0.5
 _WHEEL = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0), "top": (0, -4), "bottom": (0, 4)}
 
 
-async def _arrive(ctx: StepContext, aim: Aim, *, must_work: bool = True) -> tuple[Landing, Before]:
+async def _arrive(
+    ctx: StepContext, place: PixelTarget, *, must_work: bool = True
+) -> tuple[PointerPosition, ScreenBefore]:
     """Whatever is slow comes first, so that the place is judged at the last moment."""
-    landing = await aim.approach(ctx, must_work=must_work)
+    landing = await place.approach(ctx, must_work=must_work)
     await ctx.prepare_input(landing.receiver, landing.spot.screen)
-    landing = await aim.approach(ctx, must_work=must_work)
+    landing = await place.approach(ctx, must_work=must_work)
     ctx.begin_action()
     await pointer.move_to(ctx, landing.spot.screen)
-    # The light of the pointer's arrival must not pass for the effect of its press.
+    # A hover highlight must not be mistaken for the effect of the press.
     await (
-        at_rest(ctx, None, _HOVER_SECONDS) if isinstance(aim, WordsAim) else landing.receiver.frame.call("nextPaint")
+        at_rest(ctx, None, _HOVER_SECONDS)
+        if isinstance(place, TextTarget)
+        else landing.receiver.frame.call("nextPaint")
     )
-    before = await Before.now(ctx, await aim.confirm(ctx))
-    if isinstance(aim, WordsAim) and await aim.approach(ctx, must_work=must_work) != landing:
-        raise NotYet("covered", f"{aim.what} does not hold still")
+    before = await ScreenBefore.now(ctx, await place.confirm(ctx))
+    if isinstance(place, TextTarget) and await place.approach(ctx, must_work=must_work) != landing:
+        raise NotYet("covered", f"{place.what} does not hold still")
     return landing, before
 
 
-async def press(ctx: StepContext, aim: Aim, *, button: Button = "left", count: int = 1) -> Before:
-    landing, before = await _arrive(ctx, aim)
+async def press(ctx: StepContext, place: PixelTarget, *, button: Button = "left", count: int = 1) -> ScreenBefore:
+    landing, before = await _arrive(ctx, place)
     ctx.begin_action()
     await pointer.click_at(ctx, landing.receiver, landing.spot, button=button, count=count)
-    ctx.vision.clicked = aim.surface.element if aim.surface else None
+    ctx.vision.clicked = place.surface.element if place.surface else None
     return before
 
 
-async def click(ctx: StepContext, aim: Aim, *, button: Button = "left", count: int = 1, has_expect: bool) -> None:
-    frame = aim.surface.element.frame if aim.surface else await ctx.tab.top()
+async def click(
+    ctx: StepContext, place: PixelTarget, *, button: Button = "left", count: int = 1, has_expect: bool
+) -> None:
+    frame = place.surface.element.frame if place.surface else await ctx.tab.top()
     focus = await frame.call("keyboardHolder")
     # A canvas takes the focus wherever it is clicked, also on a button that is greyed out.
-    is_button = isinstance(aim, WordsAim) and layout.is_button(aim.hit.sheet.drawing, aim.hit.label)
-    before = await press(ctx, aim, button=button, count=count)
+    is_button = isinstance(place, TextTarget) and layout.is_button(place.hit.surface_image.drawing, place.hit.label)
+    before = await press(ctx, place, button=button, count=count)
     if await reaction(ctx, before, awaits_change=not has_expect, caret_counts=not is_button):
         return
     if not has_expect and (is_button or await frame.call("keyboardHolder") == focus):
-        raise _no_effect(f"the click on {aim.what}")
+        raise _no_effect(f"the click on {place.what}")
 
 
-async def hover(ctx: StepContext, aim: Aim) -> None:
-    _, before = await _arrive(ctx, aim, must_work=False)
+async def hover(ctx: StepContext, place: PixelTarget) -> None:
+    _, before = await _arrive(ctx, place, must_work=False)
     ctx.count_input()
     await reaction(ctx, before, awaits_change=False)
 
 
 async def drag(
-    ctx: StepContext, source: Aim | ElementHandle, destination: Aim | ElementHandle, *, has_expect: bool
+    ctx: StepContext, source: PixelTarget | ElementHandle, destination: PixelTarget | ElementHandle, *, has_expect: bool
 ) -> None:
     """With at least one end in pixels. Both must be on the screen at once."""
     mouse = ctx.tab.page.mouse
 
-    async def point_of(end: Aim | ElementHandle, *, must_work: bool) -> Point:
+    async def point_of(end: PixelTarget | ElementHandle, *, must_work: bool) -> Point:
         if isinstance(end, ElementHandle):
             return (await pointer.aim(end, must_work=must_work)).screen
         return (await end.approach(ctx, must_work=must_work)).spot.screen
 
-    async def pick_up() -> tuple[Point, Point, Before]:
+    async def pick_up() -> tuple[Point, Point, ScreenBefore]:
         await point_of(destination, must_work=False)
         start = await point_of(source, must_work=True)
         await ctx.prepare_input()
         end = await point_of(destination, must_work=False)
         if await point_of(source, must_work=True) != start:
             raise Refusal("hidden", f"{source.what} and {destination.what} do not fit on the screen together")
-        if isinstance(destination, WordsAim):
+        if isinstance(destination, TextTarget):
             await destination.confirm(ctx)
-        if isinstance(source, Aim):
+        if isinstance(source, PixelTarget):
             landing, before = await _arrive(ctx, source)
         else:
-            landing, before = Landing(source, await pointer.point_at(ctx, source)), await Before.now(ctx)
+            landing, before = PointerPosition(source, await pointer.point_at(ctx, source)), await ScreenBefore.now(ctx)
         await mouse.move(*landing.spot.screen)
         guarded = await pointer.arm(landing.receiver, landing.spot)
         ctx.begin_action()
@@ -105,17 +111,17 @@ async def drag(
         raise _no_effect(f"the drag of {source.what} to {destination.what}")
 
 
-async def wheel(ctx: StepContext, direction: str, over: Aim | None) -> bool:
+async def wheel(ctx: StepContext, direction: str, over: PixelTarget | None) -> bool:
     """Over a place, or else over the surface that is the application. Whether anything moved."""
     surface = over.surface if over else next((each for each in await surfaces(ctx) if each.is_main), None)
     if surface is None and over is None:
         return False
-    shown = (await placement_of(surface.element)).shown if surface else (await Before.now(ctx)).screen.bounds
+    shown = (await placement_of(surface.element)).shown if surface else (await ScreenBefore.now(ctx)).screen.bounds
     x, y = (await _arrive(ctx, over, must_work=False))[0].spot.screen if over else shown.centre
     await pointer.move_to(ctx, (x, y))
     across, down = _WHEEL[direction]
     for turn in range(_MOST_TURNS if abs(down) > 1 else 1):
-        before = await Before.now(ctx)
+        before = await ScreenBefore.now(ctx)
         ctx.begin_action()
         await ctx.about_to_send()
         distance = {"deltaX": across * shown.width * 0.7, "deltaY": down * shown.height * 0.7}

@@ -8,11 +8,11 @@ from surefoot.page.core.shot import Shot
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.input.pointer import Spot, on_screen
 from surefoot.page.locate.search import Verb
-from surefoot.page.vision.named_screenshots import Spotted, require_fresh, require_unmoved
+from surefoot.page.vision.named_screenshots import PointHit, require_fresh, require_unmoved
 from surefoot.page.vision.screen import placement_of, scroll_to, snap
-from surefoot.page.vision.surface_images import covers_lifted, laid_on, read_pixels, sheet_from
+from surefoot.page.vision.surface_images import covers_lifted, image_from, laid_on, read_pixels
 from surefoot.page.vision.surfaces import Surface
-from surefoot.page.vision.text_search import Hit, find
+from surefoot.page.vision.text_search import TextMatch, find
 from surefoot.page.wait.retry import NotYet
 from surefoot.pixels.screen import Screen
 from surefoot.vocabulary.geometry import Box, Point
@@ -22,14 +22,14 @@ _ACROSS = (0.5, 0.3, 0.7, 0.1, 0.9)
 
 
 @dataclass(frozen=True)
-class Landing:
+class PointerPosition:
     receiver: ElementHandle
     """The element that takes the pointer there."""
     spot: Spot
 
 
 @dataclass
-class Aim(ABC):
+class PixelTarget(ABC):
     target: Target
     verb: Verb
 
@@ -42,7 +42,7 @@ class Aim(ABC):
     def surface(self) -> Surface | None: ...
 
     @abstractmethod
-    async def approach(self, ctx: StepContext, *, must_work: bool = True) -> Landing:
+    async def approach(self, ctx: StepContext, *, must_work: bool = True) -> PointerPosition:
         """Just before the pointer moves there. Raises `Refusal` unless it can be reached."""
 
     @abstractmethod
@@ -51,8 +51,8 @@ class Aim(ABC):
 
 
 @dataclass
-class WordsAim(Aim):
-    hit: Hit
+class TextTarget(PixelTarget):
+    hit: TextMatch
 
     @property
     def what(self) -> str:
@@ -60,9 +60,9 @@ class WordsAim(Aim):
 
     @property
     def surface(self) -> Surface:
-        return self.hit.sheet.surface
+        return self.hit.surface_image.surface
 
-    async def approach(self, ctx: StepContext, *, must_work: bool = True) -> Landing:
+    async def approach(self, ctx: StepContext, *, must_work: bool = True) -> PointerPosition:
         box, element = self.hit.box, self.surface.element
         placement = await scroll_to(element, box)
         refusals = []
@@ -78,18 +78,18 @@ class WordsAim(Aim):
                 raise NotYet("disabled", f"{self.what} is {answer['off']}")
             receiver = element.part(answer["id"], self.what)
             try:
-                return Landing(receiver, await on_screen(receiver, [local]))
+                return PointerPosition(receiver, await on_screen(receiver, [local]))
             except NotYet as refusal:
                 refusals.append(refusal)
         raise refusals[0]
 
     async def confirm(self, ctx: StepContext) -> Screen:
-        """A canvas has no events to guard, so the last word is that of a picture taken after all slow work."""
+        """A canvas has no events to guard, so the last check is a screenshot taken after all slow work."""
         moved = NotYet("covered", f"{self.what} does not hold still")
         picture, screen = await self._picture(ctx)
-        if self.hit.sheet.picture.change_to(picture):
-            sheet = await sheet_from(ctx, self.surface, picture)
-            again = (await find([sheet], self.target, self.verb)).one()
+        if self.hit.surface_image.picture.change_to(picture):
+            surface_image = await image_from(ctx, self.surface, picture)
+            again = (await find([surface_image], self.target, self.verb)).one()
             if not again.box.grown(2).encloses(self.hit.box.grown(-2)):
                 raise moved
             self.hit, (later, screen) = again, await self._picture(ctx)
@@ -101,11 +101,11 @@ class WordsAim(Aim):
 
     async def _picture(self, ctx: StepContext) -> tuple[Screen, Screen]:
         """Of the surface, and of the screen as a person sees it."""
-        placement, known = await placement_of(self.surface.element), self.hit.sheet.picture
+        placement, known = await placement_of(self.surface.element), self.hit.surface_image.picture
         async with covers_lifted(self.surface) as were_lifted:
             screen = await snap(ctx)
         is_resized = abs(placement.box.width - known.bounds.width) > 2 or abs(screen.scale - known.scale) > 0.02
-        if is_resized and self.hit.sheet.is_whole:
+        if is_resized and self.hit.surface_image.is_whole:
             raise NotYet("covered", f"{self.surface.what} does not hold still")
         return laid_on(known, screen, placement), await snap(ctx) if were_lifted else screen
 
@@ -116,11 +116,11 @@ async def _words(ctx: StepContext, picture: Screen, area: Box) -> list[tuple[str
 
 
 @dataclass
-class PointAim(Aim):
+class PointTarget(PixelTarget):
     shot: Shot
     point: Point
     """On the screen, in CSS pixels."""
-    spotted: Spotted
+    hit_at_point: PointHit
 
     @property
     def what(self) -> str:
@@ -128,16 +128,16 @@ class PointAim(Aim):
 
     @property
     def surface(self) -> Surface | None:
-        return self.spotted.surface
+        return self.hit_at_point.surface
 
-    async def approach(self, ctx: StepContext, *, must_work: bool = True) -> Landing:
-        self.spotted = await require_fresh(ctx, self.shot, self.point, self.spotted)
-        if must_work and self.spotted.off:
-            raise NotYet("disabled", f"{self.spotted.meant.what} at {self.what} is {self.spotted.off}")
-        receiver = self.spotted.hit
-        return Landing(receiver.part(receiver.handle, self.what), Spot(self.spotted.local, self.point))
+    async def approach(self, ctx: StepContext, *, must_work: bool = True) -> PointerPosition:
+        self.hit_at_point = await require_fresh(ctx, self.shot, self.point, self.hit_at_point)
+        if must_work and self.hit_at_point.off:
+            raise NotYet("disabled", f"{self.hit_at_point.meant.what} at {self.what} is {self.hit_at_point.off}")
+        receiver = self.hit_at_point.hit
+        return PointerPosition(receiver.part(receiver.handle, self.what), Spot(self.hit_at_point.local, self.point))
 
     async def confirm(self, ctx: StepContext) -> Screen:
-        """The pointer's arrival may rightly light the place up, so its pixels were compared before that."""
-        await require_unmoved(ctx, self.shot, self.point, self.spotted)
+        """Hovering may highlight the place, so its pixels were compared before that."""
+        await require_unmoved(ctx, self.shot, self.point, self.hit_at_point)
         return await snap(ctx)

@@ -18,14 +18,14 @@ _LONGEST_LAG = 1.5
 
 
 @dataclass(frozen=True)
-class Before:
+class ScreenBefore:
     frame: FrameContext
     screen: Screen
     restless: Box | None = None
     """What was changing by itself, and so shows nothing."""
 
     @classmethod
-    async def now(cls, ctx: StepContext, earlier: Screen | None = None) -> "Before":
+    async def now(cls, ctx: StepContext, earlier: Screen | None = None) -> "ScreenBefore":
         screen = await snap(ctx)
         return cls(await ctx.tab.top(), screen, earlier.change_to(screen) if earlier else None)
 
@@ -36,7 +36,9 @@ class Before:
         return change is not None and (caret_counts or not images.is_caret(change, screen.scale))
 
 
-async def reaction(ctx: StepContext, before: Before, *, awaits_change: bool = True, caret_counts: bool = True) -> bool:
+async def reaction(
+    ctx: StepContext, before: ScreenBefore, *, awaits_change: bool = True, caret_counts: bool = True
+) -> bool:
     """Waits until the page and its drawing have finished reacting, and says whether anything came of the input."""
     await settle(ctx)
     deadline = time.monotonic() + _LONGEST_LAG * awaits_change

@@ -31,7 +31,7 @@ class Mapping:
 
 
 @dataclass(frozen=True)
-class Placement:
+class ScreenPlacement:
     box: Box
     shown: Box
     """The part that is on the screen now."""
@@ -67,13 +67,13 @@ async def mapping_of(frame: FrameContext) -> Mapping:
     return Mapping(left, top, outer.scale * own["scale"], outer.outward(Box(*own["shown"])).overlap(outer.shown))
 
 
-async def placement_of(element: ElementHandle) -> Placement:
+async def placement_of(element: ElementHandle) -> ScreenPlacement:
     mapping, place = await mapping_of(element.frame), await element.call("screenPlaceOf")
     box, shown = (mapping.outward(Box(*place[key])) for key in ("box", "shown"))
-    return Placement(box, shown.overlap(mapping.shown), mapping)
+    return ScreenPlacement(box, shown.overlap(mapping.shown), mapping)
 
 
-async def scroll_to(element: ElementHandle, part: Box) -> Placement:
+async def scroll_to(element: ElementHandle, part: Box) -> ScreenPlacement:
     """Brings a part of the element on screen, through panes and frames. The part is measured from its corner."""
     placement = await placement_of(element)
     if placement.shown.encloses(part.moved(*placement.box[:2])):

@@ -1,8 +1,8 @@
 """Blanks out secrets that are drawn, which no style of an element can reach."""
 
 from surefoot.page.core.step_context import StepContext
-from surefoot.page.vision.screen import Placement, placement_of
-from surefoot.page.vision.surface_images import laid_on, sheet_from
+from surefoot.page.vision.screen import ScreenPlacement, placement_of
+from surefoot.page.vision.surface_images import image_from, laid_on
 from surefoot.page.vision.surfaces import Surface, surfaces
 from surefoot.pixels import images
 from surefoot.pixels.drawing import has_ocr
@@ -24,14 +24,14 @@ async def without_drawn_secrets(ctx: StepContext, png: bytes, *, whole_page: boo
         placement = await placement_of(surface.element)
         if whole_page:
             box = placement.box.moved(view["pageX"], view["pageY"])
-            placement = Placement(box, box.overlap(screen.bounds), placement.mapping)
+            placement = ScreenPlacement(box, box.overlap(screen.bounds), placement.mapping)
         boxes += await secrets_on(ctx, surface, screen, placement)
     return images.encode(images.blanked(image, (box.scaled(screen.scale) for box in boxes))) if boxes else png
 
 
-async def secrets_on(ctx: StepContext, surface: Surface, screen: Screen, placement: Placement) -> list[Box]:
+async def secrets_on(ctx: StepContext, surface: Surface, screen: Screen, placement: ScreenPlacement) -> list[Box]:
     """Where on the screen the surface shows a secret."""
     if not placement.shown.area:
         return []
-    sheet = await sheet_from(ctx, surface, laid_on(None, screen, placement))
-    return [label.box.grown(label.box.height, 3).moved(*placement.box[:2]) for label in sheet.secret]
+    surface_image = await image_from(ctx, surface, laid_on(None, screen, placement))
+    return [label.box.grown(label.box.height, 3).moved(*placement.box[:2]) for label in surface_image.secret]

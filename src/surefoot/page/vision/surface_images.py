@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 
 from surefoot.page.core.frame_context import Gone
 from surefoot.page.core.step_context import StepContext
-from surefoot.page.vision.screen import Placement, at_rest, placement_of, scroll_to, snap, with_frames_around
+from surefoot.page.vision.screen import ScreenPlacement, at_rest, placement_of, scroll_to, snap, with_frames_around
 from surefoot.page.vision.surfaces import Surface, for_a_person
 from surefoot.pixels import captchas, doubts, images
 from surefoot.pixels.drawing import NEEDS_OCR, Drawing, Label, has_ocr
@@ -26,7 +26,7 @@ _REST_SECONDS = 1
 
 
 @dataclass(frozen=True)
-class Sheet:
+class SurfaceImage:
     """Its boxes are in CSS pixels from the surface's corner."""
 
     surface: Surface
@@ -34,7 +34,7 @@ class Sheet:
     drawing: Drawing
     is_whole: bool = True
     secret: frozenset[Label] = frozenset()
-    """The labels that give a secret away, or may be a CAPTCHA's."""
+    """The labels that show a secret, or may be a CAPTCHA's."""
 
     def shown(self, label: Label) -> str:
         """For a message or a model. A misread secret would slip through the masking of exact text."""
@@ -62,7 +62,7 @@ def require_ocr() -> None:
         raise Refusal("invalid", NEEDS_OCR)
 
 
-async def sheet_from(ctx: StepContext, surface: Surface, picture: Screen, *, is_whole: bool = True) -> Sheet:
+async def image_from(ctx: StepContext, surface: Surface, picture: Screen, *, is_whole: bool = True) -> SurfaceImage:
     if surface.is_captcha:
         raise for_a_person(surface.what)
     drawing = await read_pixels(ctx, picture.image, picture.scale)
@@ -71,10 +71,12 @@ async def sheet_from(ctx: StepContext, surface: Surface, picture: Screen, *, is_
     for text, place in ctx.vision.state_of(surface.element).secret_places:
         # The field may show only a part of it, and may since have given way to something else.
         secret.update(label for label in drawing.inside(place) if doubts.is_part_of(label, text))
-    return Sheet(surface, picture, drawing, is_whole, frozenset(secret))
+    return SurfaceImage(surface, picture, drawing, is_whole, frozenset(secret))
 
 
-async def sheet_of(ctx: StepContext, surface: Surface, *, may_scroll: bool = True, unveiled: bool = True) -> Sheet:
+async def image_of(
+    ctx: StepContext, surface: Surface, *, may_scroll: bool = True, unveiled: bool = True
+) -> SurfaceImage:
     """Once it has stopped moving, and with the page's scrolling left as it was."""
     if surface.is_captcha:
         raise for_a_person(surface.what)
@@ -83,17 +85,17 @@ async def sheet_of(ctx: StepContext, surface: Surface, *, may_scroll: bool = Tru
     is_on_screen = placement.shown.grown(_SLIVER).encloses(placement.box)
     if not is_on_screen and may_scroll:
         picture, is_whole = await _from_bitmap(surface, placement) or await _stitched(ctx, surface, placement)
-        return await sheet_from(ctx, surface, picture, is_whole=is_whole)
+        return await image_from(ctx, surface, picture, is_whole=is_whole)
     known = ctx.vision.state_of(surface.element)
     async with covers_lifted(surface) if unveiled else contextlib.nullcontext():
         screen = await snap(ctx)
         if images.digest(screen.crop(placement.shown)) != known.still:
             screen = await at_rest(ctx, placement.shown, _REST_SECONDS, screen)
             known.still = images.digest(screen.crop(placement.shown))
-    return await sheet_from(ctx, surface, laid_on(None, screen, placement), is_whole=is_on_screen)
+    return await image_from(ctx, surface, laid_on(None, screen, placement), is_whole=is_on_screen)
 
 
-def laid_on(picture: Screen | None, screen: Screen, placement: Placement) -> Screen:
+def laid_on(picture: Screen | None, screen: Screen, placement: ScreenPlacement) -> Screen:
     """The surface's picture, with the part that is on the screen brought up to date."""
     box, shown = placement.box, placement.shown
     part = screen.crop(shown) if shown.area else None
@@ -129,14 +131,14 @@ async def quick_look(ctx: StepContext, surface: Surface) -> Screen | None:
     return bitmap[0] if (bitmap := await _from_bitmap(surface, placement)) else None
 
 
-async def _from_bitmap(surface: Surface, placement: Placement) -> tuple[Screen, bool] | None:
+async def _from_bitmap(surface: Surface, placement: ScreenPlacement) -> tuple[Screen, bool] | None:
     if (encoded := await surface.element.call("bitmapOf")) is None:
         return None
     image = images.decode(base64.b64decode(encoded))
     return Screen(image, round(image.width / placement.box.width, 2)), True
 
 
-async def _stitched(ctx: StepContext, surface: Surface, placement: Placement) -> tuple[Screen, bool]:
+async def _stitched(ctx: StepContext, surface: Surface, placement: ScreenPlacement) -> tuple[Screen, bool]:
     """Scrolls over all of it, and back."""
     box, picture = placement.box, None
     unread = Image.new("1", (round(min(box.width, _LARGEST_SIDE)), round(min(box.height, _LARGEST_SIDE))), 1)

@@ -1,10 +1,10 @@
-"""From a target's words to what is drawn, by the rules that hold for elements. OCR's doubts count against a match."""
+"""From a target's words to what is drawn, by the rules that hold for elements. Uncertain OCR counts against a match."""
 
 import re
 from dataclasses import dataclass, field, replace
 
 from surefoot.page.locate.search import Verb
-from surefoot.page.vision.surface_images import Sheet
+from surefoot.page.vision.surface_images import SurfaceImage
 from surefoot.page.wait.retry import NotYet
 from surefoot.pixels import doubts, layout
 from surefoot.pixels.drawing import Label
@@ -16,8 +16,8 @@ _CAPTIONED = re.compile(r"(.+?)\s*(?::\s+|:(?!\d)|：|(?<!\d):)(\S.*)")
 
 
 @dataclass(frozen=True)
-class Hit:
-    sheet: Sheet
+class TextMatch:
+    surface_image: SurfaceImage
     label: Label
     box: Box
     """What is used: the label itself, or the field, cell or value that it names."""
@@ -27,48 +27,50 @@ class Hit:
 
     @property
     def what(self) -> str:
-        return f"drawn {quoted(self.sheet.shown(self.label))}"
+        return f"drawn {quoted(self.surface_image.shown(self.label))}"
 
     @property
     def is_behind(self) -> bool:
-        dialog = self.sheet.drawing.dialog
+        dialog = self.surface_image.drawing.dialog
         return dialog is not None and not dialog.has(self.box.centre)
 
 
 @dataclass
-class Finding:
+class TextMatches:
     target: Target
     verb: Verb
-    sheets: list[Sheet]
-    hits: list[Hit] = field(default_factory=list)
+    sheets: list[SurfaceImage]
+    hits: list[TextMatch] = field(default_factory=list)
 
-    def one(self) -> Hit:
+    def one(self) -> TextMatch:
         left = [hit for hit in self.hits if not hit.is_behind] or self.hits
         if not left:
             raise NotYet("not_found", f"nothing that is drawn matches {self.target}")
         if len(left) > 1:
-            raise Twins(self.target, left)
+            raise AmbiguousText(self.target, left)
         hit = left[0]
         if not hit.is_sure:
             raise NotYet("not_found", f"{hit.what} may be {self.target}, but cannot be read for certain")
         if hit.is_behind and self.verb in ("click", "fill"):
             raise NotYet("covered", f"{hit.what} is covered by a drawn dialog")
-        if not hit.sheet.is_whole:
-            raise NotYet("ambiguous", f"{hit.sheet.surface.what} is too large to be read whole, so a twin may hide")
+        if not hit.surface_image.is_whole:
+            raise NotYet(
+                "ambiguous", f"{hit.surface_image.surface.what} is too large to be read whole, so a twin may hide"
+            )
         return hit
 
     async def near_misses(self) -> tuple[str, ...]:
         wanted = self.target.name or self.target.contains or ""
         scored: list[tuple[float, str]] = []
-        for sheet in self.sheets:
-            texts = [label.text.strip() for label in sheet.drawing.labels if label not in sheet.secret]
-            scored += zip(await sheet.surface.element.frame.call("howAlike", texts, wanted), texts, strict=True)
+        for surface_image in self.sheets:
+            texts = [label.text.strip() for label in surface_image.drawing.labels if label not in surface_image.secret]
+            scored += zip(await surface_image.surface.element.frame.call("howAlike", texts, wanted), texts, strict=True)
         likely = [quoted(text) for score, text in sorted(scored, reverse=True) if score > 0.3]
         return tuple(dict.fromkeys(likely))[:_MOST_LISTED]
 
 
-class Twins(NotYet):
-    def __init__(self, target: Target, hits: list[Hit]) -> None:
+class AmbiguousText(NotYet):
+    def __init__(self, target: Target, hits: list[TextMatch]) -> None:
         self._hits, self._target = hits, target
         super().__init__("ambiguous", f"{len(hits)} drawn things match {target}")
 
@@ -86,35 +88,35 @@ class Twins(NotYet):
         return refusal
 
 
-async def find(sheets: list[Sheet], target: Target, verb: Verb) -> Finding:
-    hits = [hit for sheet in sheets for hit in await _hits_in(sheet, target, verb)]
+async def find(sheets: list[SurfaceImage], target: Target, verb: Verb) -> TextMatches:
+    hits = [hit for surface_image in sheets for hit in await _hits_in(surface_image, target, verb)]
     # A caption and the hint in its field name one thing.
-    distinct = {(hit.sheet.surface, hit.box): hit for hit in sorted(hits, key=lambda hit: hit.is_sure)}
-    return Finding(target, verb, sheets, list(distinct.values()))
+    distinct = {(hit.surface_image.surface, hit.box): hit for hit in sorted(hits, key=lambda hit: hit.is_sure)}
+    return TextMatches(target, verb, sheets, list(distinct.values()))
 
 
-async def _hits_in(sheet: Sheet, target: Target, verb: Verb) -> list[Hit]:
-    drawing, labels = sheet.drawing, list(sheet.drawing.labels)
-    named = await _named(sheet, labels, target.name, target.contains)
+async def _hits_in(surface_image: SurfaceImage, target: Target, verb: Verb) -> list[TextMatch]:
+    drawing, labels = surface_image.drawing, list(surface_image.drawing.labels)
+    named = await _named(surface_image, labels, target.name, target.contains)
     if verb == "read" and target.name:
-        named += await _captioned(sheet, target.name)
+        named += await _captioned(surface_image, target.name)
     if target.role == "button":
         named = [hit for hit in named if layout.is_button(drawing, hit.label)]
-    if target.within and not sheet.surface.is_named:
-        named = await _inside(sheet, target.within, named, in_columns=verb in ("fill", "read"))
+    if target.within and not surface_image.surface.is_named:
+        named = await _inside(surface_image, target.within, named, in_columns=verb in ("fill", "read"))
     if target.near:
         labels = [hit.label for hit in named]
         named = [
             replace(hit, is_sure=hit.is_sure and anchor.is_sure)
-            for anchor in await _anchors(sheet, Target(name=target.near))
+            for anchor in await _anchors(surface_image, Target(name=target.near))
             for hit in named
             if hit.label in layout.nearest(drawing, anchor.label, labels)
         ]
     return [meant for hit in named if (meant := _meant(hit, target, verb))]
 
 
-def _meant(hit: Hit, target: Target, verb: Verb) -> Hit | None:
-    drawing, label = hit.sheet.drawing, hit.label
+def _meant(hit: TextMatch, target: Target, verb: Verb) -> TextMatch | None:
+    drawing, label = hit.surface_image.drawing, hit.label
     if hit.box != label.box or hit.value is not None:
         return hit
     if verb == "fill" or target.role == "textbox":
@@ -124,8 +126,10 @@ def _meant(hit: Hit, target: Target, verb: Verb) -> Hit | None:
     return hit
 
 
-async def _named(sheet: Sheet, labels: list[Label], name: str | None, part: str | None) -> list[Hit]:
-    hits = [Hit(sheet, label, label.box) for label in labels]
+async def _named(
+    surface_image: SurfaceImage, labels: list[Label], name: str | None, part: str | None
+) -> list[TextMatch]:
+    hits = [TextMatch(surface_image, label, label.box) for label in labels]
     for command, wanted in (("whichAreNamed", name), ("whichSay", part)):
         if wanted is None:
             continue
@@ -134,41 +138,43 @@ async def _named(sheet: Sheet, labels: list[Label], name: str | None, part: str 
             for hit in hits
             for text in (doubts.sure_text(hit.label), doubts.mended(hit.label.without_icon.glyphs, wanted))
         ]
-        verdicts = await sheet.surface.element.frame.call(command, readings, wanted)
+        verdicts = await surface_image.surface.element.frame.call(command, readings, wanted)
         hits = [
-            replace(hit, is_sure=hit.is_sure and surely and not layout.is_cut_off(sheet.drawing, hit.label))
+            replace(hit, is_sure=hit.is_sure and surely and not layout.is_cut_off(surface_image.drawing, hit.label))
             for hit, surely, perhaps in zip(hits, verdicts[::2], verdicts[1::2], strict=True)
             if surely or perhaps
         ]
     return hits
 
 
-async def _captioned(sheet: Sheet, name: str) -> list[Hit]:
-    pairs = [(label, parts) for label in sheet.drawing.labels if (parts := _CAPTIONED.fullmatch(label.text))]
-    verdicts = await sheet.surface.element.frame.call("whichAreNamed", [parts[1] for _, parts in pairs], name)
+async def _captioned(surface_image: SurfaceImage, name: str) -> list[TextMatch]:
+    pairs = [(label, parts) for label in surface_image.drawing.labels if (parts := _CAPTIONED.fullmatch(label.text))]
+    verdicts = await surface_image.surface.element.frame.call("whichAreNamed", [parts[1] for _, parts in pairs], name)
     return [
-        Hit(sheet, label, label.box, label.is_sure, parts[2])
+        TextMatch(surface_image, label, label.box, label.is_sure, parts[2])
         for (label, parts), is_named in zip(pairs, verdicts, strict=True)
         if is_named
     ]
 
 
-async def _anchors(sheet: Sheet, words: Target) -> list[Hit]:
+async def _anchors(surface_image: SurfaceImage, words: Target) -> list[TextMatch]:
     """A whole cell or heading beats a part of one."""
-    labels, wanted = list(sheet.drawing.labels), words.name or words.contains
+    labels, wanted = list(surface_image.drawing.labels), words.name or words.contains
     if wanted is None:
         return []
-    found = await _named(sheet, labels, words.name, None) if words.name else []
-    found = found or await _named(sheet, labels, None, wanted)
-    if words.within and not sheet.surface.is_inside:
-        found = await _inside(sheet, words.within, found, in_columns=False)
+    found = await _named(surface_image, labels, words.name, None) if words.name else []
+    found = found or await _named(surface_image, labels, None, wanted)
+    if words.within and not surface_image.surface.is_inside:
+        found = await _inside(surface_image, words.within, found, in_columns=False)
     return [hit for hit in found if not hit.is_behind] or found
 
 
-async def _inside(sheet: Sheet, within: Target, hits: list[Hit], *, in_columns: bool) -> list[Hit]:
-    drawing, anchors = sheet.drawing, await _anchors(sheet, within)
+async def _inside(
+    surface_image: SurfaceImage, within: Target, hits: list[TextMatch], *, in_columns: bool
+) -> list[TextMatch]:
+    drawing, anchors = surface_image.drawing, await _anchors(surface_image, within)
     if not anchors:
-        return hits if sheet.surface.is_inside else []
+        return hits if surface_image.surface.is_inside else []
     kept = []
     for anchor in anchors:
         own = layout.within(drawing, anchor.label, [hit.label for hit in hits])
@@ -180,18 +186,18 @@ async def _inside(sheet: Sheet, within: Target, hits: list[Hit], *, in_columns: 
     return kept
 
 
-async def wordings_of(hit: Hit, base: Target, verb: Verb, *, narrowed: bool = False) -> list[Target]:
+async def wordings_of(hit: TextMatch, base: Target, verb: Verb, *, narrowed: bool = False) -> list[Target]:
     """Targets that mean just this, the plainest first: the base, then by the other words of its row or card."""
-    sheet = hit.sheet
-    others = sorted(sheet.drawing.labels, key=lambda label: label.box.gap_to(hit.box))[:8]
-    keys = [*layout.row_of(sheet.drawing, hit.label)[:4], *others]
-    words = [label.text.strip() for label in keys if label.is_sure and label not in (hit.label, *sheet.secret)]
+    surface_image = hit.surface_image
+    others = sorted(surface_image.drawing.labels, key=lambda label: label.box.gap_to(hit.box))[:8]
+    keys = [*layout.row_of(surface_image.drawing, hit.label)[:4], *others]
+    words = [label.text.strip() for label in keys if label.is_sure and label not in (hit.label, *surface_image.secret)]
     plain = base.written()
     tries = [plain | {key: text} for key in ("within", "near") for text in dict.fromkeys(words)]
     unique: list[Target] = []
     for written in tries if narrowed else [plain, *tries[: len(tries) // 2]]:
         target = Target.model_validate(written, context={"refs": False})
-        if [(each.box, each.is_sure) for each in (await find([sheet], target, verb)).hits] == [(hit.box, True)]:
+        if [(each.box, each.is_sure) for each in (await find([surface_image], target, verb)).hits] == [(hit.box, True)]:
             unique.append(target)
             if narrowed or len(unique) > 3:
                 break

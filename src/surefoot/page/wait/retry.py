@@ -1,4 +1,4 @@
-"""Trying again while a refusal may still pass."""
+"""Trying again while the cause of a refusal may still go away."""
 
 import contextlib
 import time
@@ -12,7 +12,7 @@ from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.reasons import Reason
 
 _T = TypeVar("_T")
-# Long enough for a re-render to pass; any longer, and the wrong twin might be the one that is left.
+# Long enough for a re-render to pass; any longer, and the wrong duplicate might be the one that is left.
 _AMBIGUITY_SECONDS = 0.5
 
 

@@ -134,14 +134,14 @@ async def _settle_frames(ctx: StepContext, tab: Tab, frame: FrameContext, round_
 
 
 def _is_under_way(ctx: StepContext) -> bool:
-    """Whether a document, a script or a popup is on its way, none of which a page's own world can see."""
+    """Whether a document, a script or a popup is on its way, none of which a script in the page can see."""
     activity, now = ctx.activity, time.time()
     recent = activity.since(ctx.since)
     is_loading_page = any(exchange.is_for_top for exchange in recent)
     loads = [exchange for exchange in recent if exchange.is_open and not exchange.is_call]
     last_answer = max([ctx.since, *(each.ended for each in recent if each.is_call or each.is_for_top)])
     for load in loads:
-        # Nothing tells who asked for a script. One that does not follow the action or an answer is likely a poller's.
+        # Nothing tells who asked for a script. One that does not follow the action or a response is likely a poll.
         lag = load.started - last_answer
         is_ours = not is_loading_page and (lag < _PROMPT_SECONDS or load.is_navigation)
         if load.is_for_top or is_ours or (now - load.started < _LOADING_SECONDS and lag < _LOADING_SECONDS):
@@ -178,7 +178,7 @@ def raise_for_trouble(ctx: StepContext) -> None:
 
 
 def _was_called_off(exchange: Exchange) -> bool:
-    """A download, an empty answer or a newer navigation ends a request this way."""
+    """A download, an empty response or a newer navigation ends a request this way."""
     return "ERR_ABORTED" in (exchange.failure or "") or "ERR_HTTP_RESPONSE_CODE_FAILURE" in (exchange.failure or "")
 
 

@@ -64,7 +64,7 @@ async def _pick_all(ctx: StepContext, widget: ElementHandle, moments: list[Momen
 
 
 async def _pick_cell(ctx: StepContext, widget: ElementHandle, moment: Moment, end: int | None) -> None:
-    """A sheet is a month of days or a year of months, and is numbered so that the next one is one more."""
+    """A calendar page is a month of days or a year of months, numbered so that the next one is one more."""
     number, cell = (moment.year * 12 + moment.month, moment.day) if moment.day else (moment.year, moment.month)
     sheet = await _turn_to(ctx, widget, moment, number, end) if end is not None else None
     sheet = sheet or await _turn_to(ctx, widget, moment, number, None)
@@ -78,8 +78,8 @@ async def _pick_cell(ctx: StepContext, widget: ElementHandle, moment: Moment, en
 async def _turn_to(
     ctx: StepContext, widget: ElementHandle, moment: Moment, number: int, end: int | None
 ) -> Sheet | None:
-    """With `end`, only the sheet for that end of a range, where each has arrows of its own."""
-    # How far each arrow turns is learnt by pressing it.
+    """With `end`, only the calendar page for that end of a range, where each has arrows of its own."""
+    # How many pages each arrow moves is learnt by pressing it.
     strides: dict[tuple[str, int], int] = {}
     pressed: tuple[tuple[str, int], int] | None = None
     for _ in range(_MOST_TURNS):

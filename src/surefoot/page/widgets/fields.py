@@ -31,9 +31,9 @@ class Field:
     secret: bool
     multiple: bool
     native: bool
-    """A <select>, dressed or not, whose own options say what is chosen."""
+    """A <select>, styled or not, whose own options say what is chosen."""
     shows_typed_text: bool
-    """What it shows as its choice may be mere typing."""
+    """The text that it shows may be typed, and not chosen."""
     toggle: int
     drop_down: bool
     dressed: bool
@@ -92,13 +92,13 @@ async def confirm(ctx: StepContext, widget: ElementHandle) -> None:
 
 
 async def close(ctx: StepContext, widget: ElementHandle, *, unless_suggesting: bool = False) -> bool:
-    """Leaves the widget and closes its popup, but nothing that the page shows in answer. False if it was spared."""
+    """Leaves the widget and closes its popup, but nothing that the page shows in response. False if it stays open."""
     ctx.begin_action()
     try:
         answer = await widget.call("pinAndBlur", unless_suggesting, then=settling_ahead(ctx, widget.frame, widget))
     except Gone:
         if widget.frame.is_gone:
-            # The blur may be what left the page.
+            # The blur may have caused a navigation.
             await settle(ctx)
         raise
     if answer is None:

@@ -1,4 +1,4 @@
-"""Finding an option in a drop-down's list: by looking, searching, scrolling and unfolding. options.js reads it."""
+"""Finding an option in a drop-down's list, by searching, scrolling and unfolding. See js/widgets/options.js."""
 
 import contextlib
 from collections.abc import Collection
@@ -68,7 +68,7 @@ class OptionList:
     async def close(self) -> None:
         await close(self.ctx, self.widget)
         if self._unsettled_since:
-            # What the opening set off may still undo the choice.
+            # Work that the opening started may still undo the choice.
             self.ctx.since, self._unsettled_since = self._unsettled_since, 0
             await settle(self.ctx)
 

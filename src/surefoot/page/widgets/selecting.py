@@ -24,7 +24,7 @@ _OVERFLOW = re.compile(r"\+\s*(\d+)\D*")
 async def select(ctx: StepContext, target: Target, values: tuple[str, ...], read_back: bool = True) -> None:
     async def usable(widget: ElementHandle) -> ElementHandle:
         state = await inspect(widget)
-        # A list that is always open has no spot but its options, each of which is aimed at in its turn.
+        # A list that is always open has nothing to click but its options, which are checked one by one.
         if state.native or state.role != "listbox" or state.off:
             await aim(widget)
         return widget
@@ -39,7 +39,7 @@ async def choose(
     if len(set(values)) > 1 and state.native and not state.multiple:
         raise Refusal("rejected", f"{widget.what} takes one option, not {len(values)}")
     options = OptionList(ctx, widget, state.multiple or bool(state.chips))
-    choice = _Choice(ctx, widget, options, {value: [value] for value in values if value.strip()})
+    choice = _Selection(ctx, widget, options, {value: [value] for value in values if value.strip()})
     if state.kind == "select":
         await choice.set_native(values)
     elif (listed := await widget.call("listedFor")) is not None and len(values) == 1:
@@ -62,7 +62,7 @@ def _listed(texts: list[str]) -> str:
 
 
 @dataclass
-class _Choice:
+class _Selection:
     ctx: StepContext
     widget: ElementHandle
     options: OptionList
@@ -134,7 +134,7 @@ class _Choice:
                 return True
         if not others and len(missing) == hidden:
             return True
-        # A button that only names its list, or counts the ticks, leaves the list as the one witness.
+        # A button that only names its list, or counts the ticks, leaves only the list to read the choice from.
         is_summary = bool(shown) and not state.chips and not state.native and not self.options.offered.keys() & shown
         return self.ticks_agree and is_summary
 
@@ -254,7 +254,7 @@ class _Choice:
         if not (state.native and state.input) or await self.options.in_sight(text):
             await self.options.seek(text)
             return await self.options.click(text)
-        # A list that hides what is chosen, in a box without crosses: Backspace takes the last choice away.
+        # A list that hides what is chosen, in a box without remove buttons: Backspace takes the last choice away.
         box = self.widget.part(state.input)
         await box.call("focus")
         for _ in state.chosen:

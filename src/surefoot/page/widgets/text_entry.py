@@ -88,7 +88,7 @@ class Entry:
         return False, False
 
     async def commit(self, *, refocus: bool = False, unless_suggesting: bool = False) -> bool:
-        """Leaves the field, which is when many pages take the value, and reads it again. False if it was spared."""
+        """Leaves the field, which is when many pages take the value, and reads it again. False if it stays in."""
         had_focus = None
         with contextlib.suppress(Gone):
             if self.is_moment:
@@ -170,7 +170,7 @@ class Entry:
         return False
 
     async def _look_around(self, when: str) -> None:
-        """An editor in a cell gives way to plain text, which is then what there is to read."""
+        """An editor in a cell is replaced by plain text, which is then what there is to read."""
         for handle in self.state.around if when else ():
             with contextlib.suppress(Gone):
                 around = (await self.widget.part(handle).call("readOut"))["text"]

@@ -50,7 +50,7 @@ class SessionOptions(TypedDict, total=False):
     prompts: str | os.PathLike[str]
 
 
-class AsyncSession(Verbs[Coroutine[Any, Any, StepResult]]):
+class StepSession(Verbs[Coroutine[Any, Any, StepResult]]):
     """One browser and one journalled run, open for the length of an `async with` block.
 
     With a `name`, the session is guarded as a flow of that name is: once one has sent an irreversible step and not

@@ -8,7 +8,7 @@ from types import TracebackType
 from typing import Any, Self, TypeVar, Unpack
 
 from surefoot.page.view.budget import DEFAULT_BUDGET
-from surefoot.session.api.asynchronous import AsyncSession, SessionOptions
+from surefoot.session.api.asynchronous import SessionOptions, StepSession
 from surefoot.session.api.verbs import TargetArgument, Verbs
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import StepResult, View
@@ -16,8 +16,8 @@ from surefoot.vocabulary.results import StepResult, View
 _T = TypeVar("_T")
 
 
-class Session(Verbs[StepResult]):
-    """`AsyncSession` without `await`, open for the length of a `with` block.
+class BlockingSession(Verbs[StepResult]):
+    """`StepSession` without `await`, open for the length of a `with` block.
 
     Its event loop has a thread of its own, so the page's requests and dialogs are served between steps too.
     """
@@ -30,8 +30,8 @@ class Session(Verbs[StepResult]):
         secrets: Iterable[str] = (),
         **settings: Unpack[SessionOptions],
     ) -> None:
-        self._session = AsyncSession(name=name, again=again, secrets=secrets, **settings)
-        self._loop: _LoopThread | None = None
+        self._session = StepSession(name=name, again=again, secrets=secrets, **settings)
+        self._loop: LoopThread | None = None
 
     @property
     def run(self) -> str | None:
@@ -41,7 +41,7 @@ class Session(Verbs[StepResult]):
     def __enter__(self) -> Self:
         if self.run:
             raise Invalid("a session opens only once")
-        self._loop = _LoopThread()
+        self._loop = LoopThread()
         try:
             self._wait_for(self._session.__aenter__())
         except BaseException:
@@ -84,7 +84,7 @@ class Session(Verbs[StepResult]):
         self._loop = None
 
 
-class _LoopThread:
+class LoopThread:
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
         self._stopped = asyncio.Event()

@@ -10,7 +10,7 @@ from typing import Any
 from surefoot.page.core.frame_context import ElementHandle
 from surefoot.page.core.tab import Tab
 from surefoot.page.snapshot.saved_pages import CAPTURE_FORMAT, CAPTURE_VERSION
-from surefoot.page.snapshot.snapshot import Listing, Moment, take_moment
+from surefoot.page.snapshot.snapshot import PageResource, Snapshot, take_snapshot
 from surefoot.page.vision.screenshots import write_private
 from surefoot.vocabulary.geometry import Point
 from surefoot.vocabulary.secrets import MASK, Secrets
@@ -24,16 +24,16 @@ _MASK_IN_CODE = "masked"
 class CaptureFolder:
     def __init__(self, folder: Path, secrets: Secrets) -> None:
         self.folder, self.secrets = folder, secrets
-        self._assets: dict[Listing, str] = {}
+        self._assets: dict[PageResource, str] = {}
         self._assets_masked_for: list[str] = []
         self._next_numbers: dict[str, int] = {}
 
-    async def take(self, tab: Tab, meant: ElementHandle | None, point: Point | None) -> Moment:
+    async def take(self, tab: Tab, meant: ElementHandle | None, point: Point | None) -> Snapshot:
         if self._assets_masked_for != self.secrets.values:
             self._assets, self._assets_masked_for = {}, list(self.secrets.values)
-        return await take_moment(tab, self.secrets.values, meant, point, self._assets)
+        return await take_snapshot(tab, self.secrets.values, meant, point, self._assets)
 
-    def keep(self, moment: Moment, prefix: str) -> dict[str, Any]:
+    def keep(self, moment: Snapshot, prefix: str) -> dict[str, Any]:
         """Writes it under a name that is free, and gives the start of a line for it. Raises `OSError`."""
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         (self.folder / "assets").mkdir(exist_ok=True)
@@ -68,7 +68,7 @@ class CaptureFolder:
             break
         return f"{prefix}-{number}"
 
-    def _asset(self, listing: Listing, content: bytes | None) -> str:
+    def _asset(self, listing: PageResource, content: bytes | None) -> str:
         if content is not None:
             if listing.media_type.startswith("text/") or "svg" in listing.media_type:
                 content = self._masked(content.decode(errors="replace")).encode()

@@ -64,7 +64,7 @@ async def capture_async(
 
 
 @dataclass
-class _Guest:
+class _ForeignPage:
     """What is kept for as long as someone else's page is open."""
 
     tab: Tab
@@ -74,23 +74,23 @@ class _Guest:
         return self.folders.setdefault(path.absolute(), CaptureFolder(path.absolute(), Secrets()))
 
 
-_guests: dict[object, _Guest] = {}
+_guests: dict[object, _ForeignPage] = {}
 
 
-def _guest(page: Any) -> _Guest:
+def _foreign_page(page: Any) -> _ForeignPage:
     if page.is_closed():
         raise Invalid("the page is closed")
     if page not in _guests:
         if (browser := page.context.browser) and browser.browser_type.name != "chromium":
             raise Invalid(f"Surefoot works with Chromium, and this page is in {browser.browser_type.name}")
         usable = _Awaitable(page) if isinstance(page, sync_api.Page) else page
-        _guests[page] = _Guest(Tab(cast(async_api.Page, usable), lambda: None, lambda: None))
+        _guests[page] = _ForeignPage(Tab(cast(async_api.Page, usable), lambda: None, lambda: None))
         page.on("close", lambda _: _guests.pop(page, None))
     return _guests[page]
 
 
 async def _verdict(locator: Any, point: Sequence[float] | None) -> Verdict:
-    tab, spot = _guest(locator.page).tab, _point(point)
+    tab, spot = _foreign_page(locator.page).tab, _point(point)
     for _ in range(3):
         try:
             if (element := await _element_of(tab, locator)) is None:
@@ -108,19 +108,19 @@ async def _verdict(locator: Any, point: Sequence[float] | None) -> Verdict:
 async def _capture(
     page: Any, path: Path, point: Sequence[float] | None, target: Any, secrets: Iterable[str]
 ) -> dict[str, Any]:
-    guest, spot = _guest(page), _point(point)
+    foreign, spot = _foreign_page(page), _point(point)
     is_locator = isinstance(target, sync_api.Locator | async_api.Locator)
     words = {} if is_locator or target is None else {"target": _target(target).written()}
-    folder = guest.folder_at(path)
+    folder = foreign.folder_at(path)
     for secret in [secrets] if isinstance(secrets, str) else secrets:
         folder.secrets.add(secret)
     for _ in range(3):
         try:
-            element = await _element_of(guest.tab, target) if is_locator else None
+            element = await _element_of(foreign.tab, target) if is_locator else None
             if is_locator and element is None:
                 raise Invalid("the locator matches nothing; give the target in words to have that judged")
             aimed = spot or (await best_point(element) if element else None)
-            line = folder.keep(await folder.take(guest.tab, element, aimed), "moment") | words
+            line = folder.keep(await folder.take(foreign.tab, element, aimed), "moment") | words
             if aimed:
                 line |= {"x": aimed[0], "y": aimed[1]} | ({"marked": True} if element else {})
                 folder.add_line(line)

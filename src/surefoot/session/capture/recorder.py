@@ -9,7 +9,7 @@ from surefoot.journal.record import RunRecord
 from surefoot.page.core.frame_context import ElementHandle, Gone
 from surefoot.page.core.step_context import StepContext, StepListener
 from surefoot.page.snapshot.hit_test import best_point, placement_of
-from surefoot.page.snapshot.snapshot import Moment
+from surefoot.page.snapshot.snapshot import Snapshot
 from surefoot.page.vision.screenshots import with_drawn_secrets_blanked
 from surefoot.session.capture.folder import RUN_SUBFOLDER, CaptureFolder
 from surefoot.session.context import HandlerContext
@@ -57,7 +57,7 @@ class Capturer(StepListener):
 
     async def _take(
         self, ctx: StepContext, folder: CaptureFolder, element: ElementHandle | None = None, point: Point = _NOWHERE
-    ) -> Moment:
+    ) -> Snapshot:
         moment = await folder.take(ctx.tab, element, point)
         moment.picture = await with_drawn_secrets_blanked(ctx, moment.picture, folder.secrets.values)
         return moment

@@ -18,7 +18,7 @@ from surefoot.page.input.pointer import move_to
 from surefoot.page.navigation import open_page
 from surefoot.page.snapshot.hit_test import every_frame
 from surefoot.page.snapshot.restore import force_states, release_states, restore
-from surefoot.page.snapshot.saved_pages import Answer, SavedPage
+from surefoot.page.snapshot.saved_pages import SavedPage, SavedResponse
 from surefoot.page.wait.settle import settle
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.geometry import Point, Size
@@ -29,7 +29,7 @@ TROUBLES = (TimeoutError, Gone, Error, Refusal)
 _STATES = {"hover": (["hover"], ["hover"]), "focus": (["focus", "focus-visible", "focus-within"], ["focus-within"])}
 
 
-class Replica:
+class ReplayTab:
     """Saved pages and pages on the web never share a context: the former's can reach no host at all."""
 
     def __init__(self, window: Window, settings: Settings) -> None:
@@ -44,7 +44,7 @@ class Replica:
         self._runs_scripts = self._has_arrived = self._is_dark = False
 
     @classmethod
-    async def open(cls, browser: Chromium, settings: Settings, *, is_sealed: bool) -> "Replica":
+    async def open(cls, browser: Chromium, settings: Settings, *, is_sealed: bool) -> "ReplayTab":
         # The guard refuses whatever gets past the route, such as a WebSocket.
         terms = settings.model_copy(update={"allow": (), "proxy": None}) if is_sealed else settings
         replica = cls(Window(await browser.new_context(terms), None if is_sealed else settings.allow), settings)
@@ -135,7 +135,7 @@ class Replica:
     async def _await_load(self) -> bool:
         try:
             return bool(await (await self.tab.top()).call("documentLoaded"))
-        except Gone:  # the tab had not yet heard that its last document was left
+        except Gone:  # the tab had not yet processed the last navigation
             return bool(await (await self.tab.top()).call("documentLoaded"))
 
     async def _let_scripts_finish(self) -> None:
@@ -163,7 +163,7 @@ class Replica:
         with contextlib.suppress(Error):  # a popup's first request has no frame
             await route.abort()
 
-    def _headers(self, answer: Answer) -> dict[str, Any]:
+    def _headers(self, answer: SavedResponse) -> dict[str, Any]:
         kind = answer.media_type
         headers = {"Cache-Control": "no-store", "Access-Control-Allow-Origin": "*"}
         headers |= {} if self._runs_scripts else {"Content-Security-Policy": "script-src 'none'"}
