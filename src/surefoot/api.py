@@ -8,7 +8,7 @@ from typing import Any
 
 from surefoot.flows.blocking import run_blocking
 from surefoot.flows.early_results import invalid_result
-from surefoot.flows.starting import Start, each_of, start_resume, start_run
+from surefoot.flows.starting import ReadyRun, each_of, start_resume, start_run
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import RunResult
 
@@ -59,13 +59,13 @@ def _start(
     rate: str | Sequence[str] = (),
     results: _Path | None = None,
     **settings: Any,
-) -> Start:
+) -> ReadyRun:
     rates = [rate] if isinstance(rate, str) else rate
     batch = each_of(each, sheet=sheet, concurrency=concurrency, rates=rates, results=results)
     return start_run(Path(path), inputs or {}, settings, each=batch, again=again)
 
 
-def _blocking(starting: Callable[[], Start]) -> RunResult:
+def _blocking(starting: Callable[[], ReadyRun]) -> RunResult:
     try:
         job = starting().job(delegate=delegate)
     except Invalid as error:
@@ -76,7 +76,7 @@ def _blocking(starting: Callable[[], Start]) -> RunResult:
     return result
 
 
-async def _awaited(starting: Callable[[], Start]) -> RunResult:
+async def _awaited(starting: Callable[[], ReadyRun]) -> RunResult:
     try:
         job = starting().job(delegate=delegate)
     except Invalid as error:

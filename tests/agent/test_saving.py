@@ -7,7 +7,7 @@ from support.benches import benches
 from support.sessions import BRIEF
 from surefoot.agent.saved_tasks import recall, remember
 from surefoot.authoring.saving import save_flow
-from surefoot.flows.plan import check_flow
+from surefoot.flows.planning import check_flow
 from surefoot.policy.policy import Secret
 
 pytestmark = pytest.mark.usefixtures("quick_start")

@@ -15,9 +15,8 @@ from markdown_it import MarkdownIt
 from surefoot.cli.app import make_app
 from surefoot.flows.flow import FlowFileKeys, load_flow
 from surefoot.flows.language.document import parse_document
-from surefoot.flows.language.flow_steps import FLOW_STEPS, FlowKeys, Option
+from surefoot.flows.language.flow_steps import FLOW_STEPS, FlowKeys, Option, StageKeys
 from surefoot.flows.language.inputs import Input
-from surefoot.flows.language.routines import StageKeys
 from surefoot.flows.language.sandbox import Sandbox
 from surefoot.flows.language.source import Source
 from surefoot.flows.language.written_step import read_block

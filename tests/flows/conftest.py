@@ -10,7 +10,7 @@ from support.homes import furnish
 from support.office import PASSWORD, SITE_FILE
 from support.sessions import PATIENT
 from surefoot.api import delegate
-from surefoot.flows.plan import plan_run
+from surefoot.flows.planning import plan_run
 from surefoot.flows.starting import start_resume, start_run
 from surefoot.journal.journal import Journal
 from surefoot.vocabulary.errors import Invalid

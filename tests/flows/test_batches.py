@@ -4,7 +4,7 @@ import csv
 import openpyxl
 import pytest
 
-from surefoot.flows.language.rate_limits import Pace
+from surefoot.flows.language.rate_limits import RateLimiter
 from surefoot.flows.starting import each_of, start_run
 from surefoot.vocabulary.errors import Invalid
 
@@ -126,8 +126,8 @@ def test_each_host_has_its_own_rate(run, rows, shop):
     spacings = start_run(run.write(ENTER), {}, {}, each=rows("number\nA1\n", rates=["*.b.example=1/h"])).rows.spacings
 
     async def let_through():
-        pace, hosts = Pace(spacings), ["127.0.0.1", "a.b.example", "c.example"] * 2
-        waits = [asyncio.create_task(pace.wait(host, "send")) for host in hosts]
+        rate_limiter, hosts = RateLimiter(spacings), ["127.0.0.1", "a.b.example", "c.example"] * 2
+        waits = [asyncio.create_task(rate_limiter.wait(host, "send")) for host in hosts]
         await waits[-1]
         return [wait.done() for wait in waits]
 
@@ -135,8 +135,12 @@ def test_each_host_has_its_own_rate(run, rows, shop):
 
 
 def test_a_row_takes_its_turn_to_open_a_host_and_again_to_send(office, run, rows, monkeypatch):
-    turns, wait = [], Pace.wait
-    monkeypatch.setattr(Pace, "wait", lambda pace, *turn: turns.append((*turn, len(office.saved))) or wait(pace, *turn))
+    turns, wait = [], RateLimiter.wait
+    monkeypatch.setattr(
+        RateLimiter,
+        "wait",
+        lambda rate_limiter, *turn: turns.append((*turn, len(office.saved))) or wait(rate_limiter, *turn),
+    )
     run(ENTER, each=rows("number\nA1\n", rates=["1/h"]))
     assert turns == [("127.0.0.1", "open", 0), ("127.0.0.1", "send", 0)]
 

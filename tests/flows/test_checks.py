@@ -1,6 +1,6 @@
 import pytest
 
-from surefoot.flows.plan import check_flow
+from surefoot.flows.planning import check_flow
 
 WITH_INPUTS = """
     inputs:

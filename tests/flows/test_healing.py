@@ -8,7 +8,7 @@ from support.tasks import done, turn
 from surefoot.cli import _run as command
 from surefoot.flows.flow import load_flow
 from surefoot.flows.healing.patches import Patches
-from surefoot.flows.running.run_state import Watcher
+from surefoot.flows.state.run_state import Watcher
 
 
 def flow(*steps, head=""):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from surefoot.flows.healing.editing import Draft, Uneditable
+from surefoot.flows.healing.editing import Uneditable, YamlEditor
 from surefoot.flows.healing.meaning import Usage, compare
 from surefoot.flows.language.document import parse_document
 from surefoot.flows.language.source import read_source
@@ -89,7 +89,7 @@ def test_a_negated_widened_or_numbered_name_is_never_the_same(name, change, nois
 def test_any_name_is_written_as_text_and_nothing_else_changes(tmp_path_factory, name, index):
     path = tmp_path_factory.mktemp("edit") / "flow.yaml"
     path.write_text("# 说明\nsteps:\n  - click: Old  # one\n  - {click: 'Old'}\n  - click: \"Old\"\n", "utf-8-sig")
-    draft = Draft(path)
+    draft = YamlEditor(path)
     draft.set(("steps", index, "click"), name)
     draft.write()
     names = [step["click"] for step in parse_document(read_source(path)).data["steps"]]
@@ -100,4 +100,4 @@ def test_any_name_is_written_as_text_and_nothing_else_changes(tmp_path_factory, 
 def test_a_value_that_others_share_is_not_edited(tmp_path):
     (path := tmp_path / "flow.yaml").write_text("steps:\n  - click: &ok Old\n  - click: *ok\n")
     with pytest.raises(Uneditable):
-        Draft(path).set(("steps", 0, "click"), "New")
+        YamlEditor(path).set(("steps", 0, "click"), "New")

@@ -2,8 +2,8 @@
 
 import pytest
 
-from surefoot.flows.running.run_state import Watcher
 from surefoot.flows.starting import start_login, start_resume
+from surefoot.flows.state.run_state import Watcher
 
 SCAN = """<p id=out>Scan the code</p><script>
 const show = () => out.textContent = document.cookie.includes('in=1') ? 'Welcome' : out.textContent;

@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 from ruamel.yaml import YAML
 
-from surefoot.flows.plan import check_flow
+from surefoot.flows.planning import check_flow
 from surefoot.flows.schema import json_schema
 
 ROOT = Path(__file__).parents[2]

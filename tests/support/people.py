@@ -3,7 +3,7 @@
 from playwright.async_api import Locator
 from ruamel.yaml import YAML
 
-from surefoot.flows.plan import plan_run
+from surefoot.flows.planning import plan_run
 from surefoot.flows.runner import FlowRun
 from surefoot.page.wait.settle import settle
 from surefoot.recording.output import keep

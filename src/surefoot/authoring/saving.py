@@ -9,7 +9,7 @@ from surefoot.authoring.dead_ends import needed
 from surefoot.authoring.flow_text import flow_text
 from surefoot.authoring.flow_writer import FlowWriter
 from surefoot.flows.flow import VERSION
-from surefoot.flows.plan import check_flow
+from surefoot.flows.planning import check_flow
 from surefoot.session.trail import TrailEntry
 from surefoot.vocabulary.errors import Invalid
 

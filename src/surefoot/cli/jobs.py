@@ -5,11 +5,11 @@ import os
 
 from surefoot.cli.output.results import crash_failure
 from surefoot.flows.blocking import run_blocking
-from surefoot.flows.job import Recorded
+from surefoot.flows.job import JournaledJob
 from surefoot.vocabulary.results import RunResult
 
 
-def run_job(job: Recorded, *, calls_users_code: bool = False) -> RunResult:
+def run_job(job: JournaledJob, *, calls_users_code: bool = False) -> RunResult:
     try:
         result = run_blocking(job)[0]
     except Exception as error:

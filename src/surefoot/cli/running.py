@@ -7,13 +7,13 @@ from surefoot.api import delegate
 from surefoot.cli.jobs import run_job
 from surefoot.cli.output.prompts import TerminalWatcher
 from surefoot.cli.output.terminal import say_aside
-from surefoot.flows.language.flow_steps import Call
+from surefoot.flows.language.flow_steps import CallFunction
 from surefoot.flows.language.routines import UNNAMED
-from surefoot.flows.starting import Start
+from surefoot.flows.starting import ReadyRun
 from surefoot.vocabulary.results import RunResult
 
 
-def _watcher(start: Start, as_json: bool) -> TerminalWatcher:
+def _watcher(start: ReadyRun, as_json: bool) -> TerminalWatcher:
     if as_json and not sys.stderr.isatty():
         return TerminalWatcher()
     from surefoot.cli.output.progress import Progress, RowProgress
@@ -26,10 +26,10 @@ def _watcher(start: Start, as_json: bool) -> TerminalWatcher:
     return Progress(len(flow.steps) if is_straight else None)
 
 
-def run_watched(start: Start, as_json: bool) -> RunResult:
+def run_watched(start: ReadyRun, as_json: bool) -> RunResult:
     if start.plan.settings.trace:
         say_aside("warning: a trace holds secrets, such as passwords and cookies, in clear; do not share it")
     # What the user's own functions print must not spoil the result.
     with _watcher(start, as_json) as watcher, redirect_stdout(sys.stderr):
-        calls_users_code = any(step.kind is Call for step in start.plan.flow.steps)
+        calls_users_code = any(step.kind is CallFunction for step in start.plan.flow.steps)
         return run_job(start.job(watcher, delegate), calls_users_code=calls_users_code)

@@ -8,20 +8,20 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
 from surefoot.flows.early_results import interrupted_result
-from surefoot.flows.job import Recorded
+from surefoot.flows.job import JournaledJob
 from surefoot.vocabulary.results import RunResult
 
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
-def run_blocking(job: Recorded) -> tuple[RunResult, int | None]:
+def run_blocking(job: JournaledJob) -> tuple[RunResult, int | None]:
     """The result, and the signal that cut the job short, if one did."""
     received: list[int] = []
     tasks: list[asyncio.Task[RunResult]] = []
 
     def stop(number: int, _frame: object) -> None:
         received.append(number)
-        # Only once: an impatient second Ctrl-C must not cut the tidying short, which is bounded anyway.
+        # Only once: a second Ctrl-C must not cut the clean-up short, which is bounded anyway.
         if len(received) == 1 and tasks and not tasks[0].done():
             tasks[0].get_loop().call_soon_threadsafe(tasks[0].cancel)
 

@@ -10,12 +10,12 @@ from pydantic import Field
 from surefoot.flows.checks.names import Unknown, check_names
 from surefoot.flows.checks.routes import check_routes
 from surefoot.flows.language.document import Document, Place, parse_document
-from surefoot.flows.language.flow_steps import Steps
+from surefoot.flows.language.flow_steps import Steps, Wording
 from surefoot.flows.language.inputs import Input, check_input_names
-from surefoot.flows.language.routines import Routine, Wording, only_stage, read_interruptions, read_keys, read_stages
-from surefoot.flows.language.site_names import Naming
+from surefoot.flows.language.routines import only_stage, read_interruptions, read_keys, read_stages
+from surefoot.flows.language.site_names import NameResolver
 from surefoot.flows.language.source import FlowError, Source, read_source
-from surefoot.flows.language.written_step import WrittenStep, steps_in
+from surefoot.flows.language.written_step import Routine, WrittenStep, steps_in
 from surefoot.flows.sites import Site, load_site
 from surefoot.vocabulary.base import Duration, Words, WordsList
 from surefoot.vocabulary.hosts import AllowList
@@ -87,17 +87,17 @@ class Flow:
 
 def load_flow(path: Path | Source) -> Flow:
     """Raises `FlowError`."""
-    library = _Library()
-    routine, keys = library.read(parse_document(path if isinstance(path, Source) else read_source(path)))
+    loader = _FlowLoader()
+    routine, keys = loader.read(parse_document(path if isinstance(path, Source) else read_source(path)))
     unknown = check_names(routine, lenient=True)
-    if library.limiting and keys.allow is None and all(site.keys.allow is None for site in library.sites.values()):
+    if loader.limiting and keys.allow is None and all(site.keys.allow is None for site in loader.sites.values()):
         problem = 'one browser serves the whole run, so the flow that runs this one needs an "allow" too'
-        raise library.limiting.error(("allow",), problem)
+        raise loader.limiting.error(("allow",), problem)
     settings = keys.model_dump(include={"allow", "timeout", "time_limit", "viewport", "locale"}, exclude_none=True)
-    return Flow(routine, settings, library.sites, unknown)
+    return Flow(routine, settings, loader.sites, unknown)
 
 
-class _Library:
+class _FlowLoader:
     """The files of one run, each read once."""
 
     def __init__(self) -> None:
@@ -111,19 +111,19 @@ class _Library:
     def read(self, document: Document) -> tuple[Routine, FlowFileKeys]:
         keys, path = _read_keys(document), Path(document.source.file)
         sites = [self._site(document, index, name) for index, name in enumerate(keys.sites)]
-        naming = Naming(
-            document, {site.name: site.offer for site in sites}, functools.partial(self._sub_flow, document)
+        resolver = NameResolver(
+            document, {site.name: site.names for site in sites}, functools.partial(self._sub_flow, document)
         )
-        check_input_names(document, ("inputs",), keys.inputs or {}, taken=naming.offers)
+        check_input_names(document, ("inputs",), keys.inputs or {}, taken=resolver.site_names)
         self._reading.append(path.resolve())
         routine = Routine(
             name=(keys.name or path.stem).strip(),
             document=document,
             place=(),
             inputs=keys.inputs or {},
-            stages=read_stages(naming, keys.stages) if keys.stages else only_stage(naming, ("steps",), keys.steps),
+            stages=read_stages(resolver, keys.stages) if keys.stages else only_stage(resolver, ("steps",), keys.steps),
             fallback=keys.fallback,
-            interruptions=read_interruptions(naming, keys.interruptions),
+            interruptions=read_interruptions(resolver, keys.interruptions),
             timeout=keys.timeout,
             sites={site.name: tuple(site.inputs) for site in sites},
             wording=keys,
@@ -176,5 +176,5 @@ def _read_keys(document: Document) -> FlowFileKeys:
     if "steps" in data and "stages" in data:
         raise document.error(("stages",), 'a flow has either "steps" or "stages"')
     if "steps" not in data and "stages" not in data:
-        raise document.misshapen((), '"steps" is missing')
+        raise document.syntax_error((), '"steps" is missing')
     return keys

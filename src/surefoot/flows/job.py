@@ -17,7 +17,7 @@ from surefoot.vocabulary.settings import Settings
 
 if TYPE_CHECKING:
     from surefoot.browser.chromium import Chromium
-    from surefoot.flows.running.run_state import RunState
+    from surefoot.flows.state.run_state import RunState
     from surefoot.journal.journal import Journal
     from surefoot.journal.record import RunRecord
     from surefoot.page.core.window import Window
@@ -26,17 +26,17 @@ if TYPE_CHECKING:
 Ending = tuple[Status, Failure | None]
 
 
-class Venue(Protocol):
-    """A worker, as the runs that it hosts see it."""
+class RunHost(Protocol):
+    """A worker that hosts runs."""
 
-    def furnish(self, shared: "RunState") -> None:
+    def share_state(self, run_state: "RunState") -> None:
         """Replaces what must be shared with its other runs, or kept apart from them."""
 
     def lend(self, settings: Settings, record: "RunRecord") -> "AbstractAsyncContextManager[tuple[Chromium, Window]]":
-        """A fresh window that is open already. The borrower closes it afterwards."""
+        """A fresh window that is open already. The caller closes it afterwards."""
 
 
-class Recorded(ABC):
+class JournaledJob(ABC):
     """One run in the journal."""
 
     def __init__(self, settings: Settings) -> None:
@@ -44,7 +44,7 @@ class Recorded(ABC):
         """Also set when `run` is cancelled or breaks."""
         self.masked_outputs: list[str] = []
         """The names of those that held a secret."""
-        self.venue: Venue | None = None
+        self.run_host: RunHost | None = None
         self._settings = settings
         self._outputs: dict[str, Any] = {}
         self._notes: list[str] = []
@@ -58,7 +58,7 @@ class Recorded(ABC):
         """Sets `_ending`."""
 
     async def run(self) -> RunResult:
-        """If cancelled, it tidies up and sets `result` before the cancellation goes on."""
+        """If cancelled, it cleans up and sets `result` before the cancellation goes on."""
         try:
             async with head_start():
                 from surefoot.journal.journal import Journal
@@ -104,7 +104,7 @@ class Recorded(ABC):
             self.result = self.result.model_copy(update={"notes": notes})
 
 
-class Job(Recorded):
+class Job(JournaledJob):
     """Work in one browser context."""
 
     def __init__(self, settings: Settings, folder: Path, browser: "Chromium | None" = None) -> None:
@@ -138,7 +138,9 @@ class Job(Recorded):
             return
         executor, started = Executor(self._settings, record, folder=self._folder), False
         try:
-            lending = self.venue.lend(self._settings, record) if self.venue else nullcontext((self._browser, None))
+            lending = (
+                self.run_host.lend(self._settings, record) if self.run_host else nullcontext((self._browser, None))
+            )
             async with lending as (browser, window):
                 await executor.start(browser, window)
                 started = True
@@ -150,7 +152,7 @@ class Job(Recorded):
             self._ending = (cut.status, cut.error) if cut else ("failed", interrupted_result().error)
             raise
         finally:
-            await to_the_end(asyncio.create_task(executor.close()))
+            await uncancellable(asyncio.create_task(executor.close()))
             if self._settings.trace and (trace := record.folder / "trace.zip").exists():
                 self._notes.append(f"the trace, which holds passwords and cookies in clear, is {trace}")
 
@@ -161,7 +163,7 @@ class Job(Recorded):
         return super()._result(journal, record)
 
 
-async def to_the_end(task: "asyncio.Task[None]") -> None:
+async def uncancellable(task: "asyncio.Task[None]") -> None:
     """A cancellation waits until the task is done."""
     try:
         await asyncio.shield(task)

@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from surefoot.flows.checks.steps import certain_steps, known_values
 from surefoot.flows.early_results import invalid_result
 from surefoot.flows.job import Ending, Job
 from surefoot.flows.plan import Plan
+from surefoot.flows.preview import certain_steps, known_values
 from surefoot.flows.recipes import Recipe
-from surefoot.flows.running.run_state import Delegate, RunState, Watcher
-from surefoot.flows.running.signals import Stop, doubt_about
+from surefoot.flows.state.run_state import Delegate, RunState, Watcher
+from surefoot.flows.state.signals import FlowStopped, doubt_about
 from surefoot.models.budget import Budget
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.results import Failure, RunResult
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from surefoot.session.executor import Executor
 
 
-def shared_for(plan: Plan, watcher: Watcher | None = None, delegate: Delegate | None = None) -> RunState:
+def new_run_state(plan: Plan, watcher: Watcher | None = None, delegate: Delegate | None = None) -> RunState:
     return RunState(Budget(plan.settings), frozenset(plan.inputs.values()), watcher or Watcher(), delegate)
 
 
@@ -29,7 +29,7 @@ class FlowRun(Job):
     def __init__(
         self,
         plan: Plan,
-        shared: RunState | None = None,
+        run_state: RunState | None = None,
         *,
         again: bool = False,
         resumes: str | None = None,
@@ -39,7 +39,7 @@ class FlowRun(Job):
         super().__init__(plan.settings, plan.flow.folder, browser)
         self.left_doubt = False
         """Whether this pass itself sent a step that stays in doubt."""
-        self._plan, self._shared = plan, shared or shared_for(plan)
+        self._plan, self._run_state = plan, run_state or new_run_state(plan)
         self._again, self._resumes, self._row_of = again, resumes, row_of
         self._interpreter: Interpreter | None = None
 
@@ -81,34 +81,34 @@ class FlowRun(Job):
     async def _work(self, executor: "Executor", record: "RunRecord") -> Ending:
         from surefoot.flows.running.interpreter import Interpreter
 
-        interpreter = self._interpreter = Interpreter(self._plan, executor, record, self._shared, self._notes)
+        interpreter = self._interpreter = Interpreter(self._plan, executor, record, self._run_state, self._notes)
         doubts_before, is_ok = set(record.in_doubt), False
         try:
-            if self._resumes and (ending := await self._take_up(interpreter)):
+            if self._resumes and (ending := await self._resume(interpreter)):
                 return ending
             await interpreter.run()
             is_ok = not record.in_doubt
-        except Stop as stop:
+        except FlowStopped as stop:
             return stop.status, stop.failure
         except Refusal as refusal:
             return "failed", Failure(reason=refusal.reason, message=refusal.message)
         finally:
             self.left_doubt = bool(set(record.in_doubt) - doubts_before)
-            interpreter.healer.store(is_ok=is_ok)
-            await interpreter.adviser.close()
+            interpreter.memory.store(is_ok=is_ok)
+            await interpreter.state.adviser.close()
         return "ok", None
 
-    async def _take_up(self, interpreter: "Interpreter") -> Ending | None:
+    async def _resume(self, interpreter: "Interpreter") -> Ending | None:
         try:
-            await interpreter.recovery.take_up()
+            await interpreter.state.recovery.resume()
         except Invalid as error:
             return "failed" if self._row_of else "invalid", invalid_result(error).error
         return None
 
     def _placed(self, failure: Failure) -> Failure:
-        return self._interpreter.placed(failure) if self._interpreter else failure
+        return self._interpreter.state.log.placed(failure) if self._interpreter else failure
 
     def _result(self, journal: "Journal", record: "RunRecord") -> RunResult:
         self._outputs = self._interpreter.outputs if self._interpreter else {}
-        heals = tuple(self._interpreter.healer.heals.values()) if self._interpreter else ()
+        heals = tuple(self._interpreter.state.log.heals.values()) if self._interpreter else ()
         return super()._result(journal, record).model_copy(update={"heals": heals})

@@ -5,8 +5,7 @@ from typing import Any, Literal
 from pydantic.json_schema import models_json_schema
 
 from surefoot.flows.flow import FlowFileKeys
-from surefoot.flows.language.flow_steps import FLOW_STEPS, FlowKeys
-from surefoot.flows.language.routines import InterruptionKeys, StageKeys
+from surefoot.flows.language.flow_steps import FLOW_STEPS, FlowKeys, InterruptionKeys, StageKeys
 from surefoot.flows.sites import SiteKeys
 from surefoot.vocabulary.steps import STEPS
 

@@ -8,16 +8,16 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field
 
 from surefoot.flows.checks.names import check_names
-from surefoot.flows.checks.routes import check_aside, check_routes
+from surefoot.flows.checks.routes import check_auxiliary, check_routes
 from surefoot.flows.language.document import Document, Place, parse_document
-from surefoot.flows.language.flow_steps import Steps, Test
+from surefoot.flows.language.flow_steps import Steps, Test, Wording
 from surefoot.flows.language.inputs import Input, check_input_names, is_usable_name
 from surefoot.flows.language.rate_limits import Rate
-from surefoot.flows.language.routines import Interruption, Routine, Wording, only_stage, read_interruptions, read_keys
-from surefoot.flows.language.site_names import Naming, Offer
+from surefoot.flows.language.routines import only_stage, read_interruptions, read_keys
+from surefoot.flows.language.site_names import NameResolver, SiteNames
 from surefoot.flows.language.source import read_source
 from surefoot.flows.language.written import WrittenTest
-from surefoot.flows.language.written_step import read_test
+from surefoot.flows.language.written_step import Interruption, Routine, read_test
 from surefoot.vocabulary.base import Model, Words
 from surefoot.vocabulary.hosts import AllowList
 from surefoot.vocabulary.targets import TextLike
@@ -72,7 +72,7 @@ class Site:
     keys: SiteKeys
     inputs: dict[str, Input]
     """With `url`, so that a run can be pointed at another installation."""
-    offer: Offer
+    names: SiteNames
     login: Routine | None
     logged_in: WrittenTest | None
     logged_out: WrittenTest | None
@@ -93,37 +93,37 @@ def load_site(path: Path) -> Site:
         problem = f'a flow could not use the site name "{name}"; give it a "name" of letters, digits and _'
         raise document.error(("name",), problem)
     inputs = _site_inputs(document, keys)
-    naming = Naming(document, {_SELF: (offer := Offer(name))})
+    resolver = NameResolver(document, {_SELF: (names := SiteNames(name))})
     for key in keys.targets:
         if not key.isidentifier():
             raise document.error(("targets", key), f'a step could not use the name "{key}"; use letters, digits and _')
-        offer.targets |= naming.with_named_targets(("targets",), {key: document.data["targets"][key]})
+        names.targets |= resolver.with_named_targets(("targets",), {key: document.data["targets"][key]})
 
     def routine(title: str, place: Place, own: dict[str, Input], steps: object) -> Routine:
         check_input_names(document, (*place[:-1], "inputs"), own, taken=inputs)
-        stages = only_stage(naming, place, steps)
+        stages = only_stage(resolver, place, steps)
         made = Routine(f"{name}.{title}", document, place[:-1], own, stages, home_site=name)
         check_routes(made)
         check_names(made, inputs)
         return made
 
     for title, group in keys.groups.items():
-        offer.groups[title] = routine(title, ("groups", title, "steps"), group.inputs or {}, group.steps)
+        names.groups[title] = routine(title, ("groups", title, "steps"), group.inputs or {}, group.steps)
     login = routine("login", ("login",), {}, keys.login) if keys.login is not None else None
     logged_in, logged_out = (
-        None if data is None else read_test(naming, (key,), data, takes_truth=False)
+        None if data is None else read_test(resolver, (key,), data, takes_truth=False)
         for key, data in (("logged_in", keys.logged_in), ("logged_out", keys.logged_out))
     )
     if (login or logged_out) and not logged_in:
         problem = 'a site with a login needs "logged_in": what its pages show only then, such as "Log out"'
         raise document.error(("login" if login else "logged_out",), problem)
     for block in login.blocks if login else ():
-        check_aside(block, "a login")
-    interruptions = read_interruptions(naming, keys.interruptions)
+        check_auxiliary(block, "a login")
+    interruptions = read_interruptions(resolver, keys.interruptions)
     rest = Routine(name, document, (), {}, {}, interruptions=interruptions)
     check_routes(rest)
     check_names(rest, inputs, tests=[test for test in (logged_in, logged_out) if test])
-    return Site(name, document, keys, inputs, offer, login, logged_in, logged_out, interruptions)
+    return Site(name, document, keys, inputs, names, login, logged_in, logged_out, interruptions)
 
 
 def _site_inputs(document: Document, keys: SiteKeys) -> dict[str, Input]:

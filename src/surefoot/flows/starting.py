@@ -12,13 +12,14 @@ from pydantic import ValidationError
 from surefoot.flows import recipes
 from surefoot.flows.batch.rows import RowsPlan, plan_rows
 from surefoot.flows.flow import load_flow
-from surefoot.flows.job import Recorded, Venue
+from surefoot.flows.job import JournaledJob, RunHost
 from surefoot.flows.language.source import Source
-from surefoot.flows.plan import Plan, known_flow, make_plan, plan_run, ready
+from surefoot.flows.plan import Plan
+from surefoot.flows.planning import known_flow, make_plan, plan_run, ready
 from surefoot.flows.recipes import Each, Recipe
-from surefoot.flows.runner import FlowRun, shared_for
-from surefoot.flows.running.run_state import Delegate, Watcher
+from surefoot.flows.runner import FlowRun, new_run_state
 from surefoot.flows.sites import load_site
+from surefoot.flows.state.run_state import Delegate, Watcher
 from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.secrets import MASK
@@ -31,7 +32,7 @@ Given = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
-class Start:
+class ReadyRun:
     """All has been checked that can be without a browser."""
 
     plan: Plan
@@ -45,21 +46,21 @@ class Start:
         watcher: Watcher | None = None,
         delegate: Delegate | None = None,
         browser: "Chromium | None" = None,
-        venue: Venue | None = None,
-    ) -> Recorded:
-        """In a browser of its own, unless it is lent one or has a venue."""
+        run_host: RunHost | None = None,
+    ) -> JournaledJob:
+        """In a browser of its own, unless it is given one or a host."""
         if self.rows:
             from surefoot.flows.batch.runner import Batch
 
             return Batch(
-                self.rows, watcher, delegate, again=self.again, resumes=self.resumes, browser=browser, venue=venue
+                self.rows, watcher, delegate, again=self.again, resumes=self.resumes, browser=browser, run_host=run_host
             )
-        shared = shared_for(self.plan, watcher, delegate)
-        shared.logs_in_by_hand = self.logs_in_by_hand
-        run = FlowRun(self.plan, shared, again=self.again, resumes=self.resumes, browser=browser)
-        if venue:
-            run.venue = venue
-            venue.furnish(shared)
+        run_state = new_run_state(self.plan, watcher, delegate)
+        run_state.logs_in_by_hand = self.logs_in_by_hand
+        run = FlowRun(self.plan, run_state, again=self.again, resumes=self.resumes, browser=browser)
+        if run_host:
+            run.run_host = run_host
+            run_host.share_state(run_state)
         return run
 
 
@@ -74,15 +75,15 @@ def each_of(file: object, **options: Any) -> Each | None:
         raise Invalid(first_problem(error)[1]) from None
 
 
-def start_run(path: Path, inputs: Given, settings: Given, *, each: Each | None = None, again: bool = False) -> Start:
+def start_run(path: Path, inputs: Given, settings: Given, *, each: Each | None = None, again: bool = False) -> ReadyRun:
     """Raises `Invalid`, as the others here do."""
     if each:
         rows = plan_rows(path, each, inputs, settings)
-        return Start(rows.plan, rows, again)
-    return Start(plan_run(path, inputs, settings), again=again)
+        return ReadyRun(rows.plan, rows, again)
+    return ReadyRun(plan_run(path, inputs, settings), again=again)
 
 
-def start_resume(run: str, inputs: Given, settings: Given) -> Start:
+def start_resume(run: str, inputs: Given, settings: Given) -> ReadyRun:
     """The flow and the rows are read afresh. Secrets are never stored, so they must be given again."""
     from surefoot.flows.batch.runner import EACH
     from surefoot.journal.journal import Journal
@@ -112,12 +113,12 @@ def start_resume(run: str, inputs: Given, settings: Given) -> Start:
         raise Invalid(f'input "{garbled[0]}" held a secret, so it was not stored; give it again')
     if recipe.each:
         rows = plan_rows(recipe.flow, recipe.each, kept | dict(inputs), given, started=recipe.started)
-        return Start(rows.plan, rows, origin.again, origin.run)
+        return ReadyRun(rows.plan, rows, origin.again, origin.run)
     plan = make_plan(known_flow(recipe.flow), kept | dict(inputs), given, started=recipe.started)
-    return Start(ready(plan), resumes=origin.run)
+    return ReadyRun(ready(plan), resumes=origin.run)
 
 
-def start_login(path: Path, inputs: Given, settings: Given) -> Start:
+def start_login(path: Path, inputs: Given, settings: Given) -> ReadyRun:
     """A run that only opens the site, for a person to log in."""
     site = load_site(path)
     if site.logged_in is None:
@@ -127,4 +128,4 @@ def start_login(path: Path, inputs: Given, settings: Given) -> Start:
     plan = make_plan(load_flow(Source(str(path), text)), named, {**settings, "headed": True})
     if plan.settings.cdp and plan.settings.allow is None:
         raise Invalid("an attached browser's own profile keeps its logins itself; leave cdp out, or add allow")
-    return Start(ready(plan), logs_in_by_hand=True)
+    return ReadyRun(ready(plan), logs_in_by_hand=True)

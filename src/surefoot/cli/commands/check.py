@@ -19,8 +19,8 @@ def check(
 ) -> int:
     """Check a flow, and any rows for it, without a browser."""
     from surefoot.flows.batch.rows import plan_rows
-    from surefoot.flows.checks.steps import needs_model
-    from surefoot.flows.plan import check_flow
+    from surefoot.flows.planning import check_flow
+    from surefoot.flows.preview import needs_model
     from surefoot.flows.starting import each_of
 
     values, batch = options.named_values(inputs), each_of(each, sheet=sheet)

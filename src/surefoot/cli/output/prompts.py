@@ -7,7 +7,7 @@ from typing import Self
 
 from surefoot.cli.output.terminal import one_line, say_aside
 from surefoot.flows.functions import in_thread
-from surefoot.flows.running.run_state import Watcher
+from surefoot.flows.state.run_state import Watcher
 
 _APPROVAL_SECONDS = 120
 

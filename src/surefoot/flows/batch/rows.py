@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from surefoot.data.reading import Row, Sheet
-from surefoot.flows.checks.steps import SAVED_KINDS, preview_steps
 from surefoot.flows.flow import Flow, load_flow
 from surefoot.flows.language.rate_limits import ANY_HOST, spacing
 from surefoot.flows.language.source import FlowError
-from surefoot.flows.plan import ROW, Plan, make_plan, ready
+from surefoot.flows.plan import ROW, Plan
+from surefoot.flows.planning import make_plan, ready
+from surefoot.flows.preview import SAVED_KINDS, preview_steps
 from surefoot.flows.recipes import Each
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import host_pattern

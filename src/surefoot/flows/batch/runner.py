@@ -10,11 +10,11 @@ from surefoot.data.reading import Row
 from surefoot.flows.batch.row_results import row_results, secret_headers, write_results
 from surefoot.flows.batch.rows import RowsPlan
 from surefoot.flows.early_results import interrupted_result, invalid_result
-from surefoot.flows.job import Ending, Recorded, Venue, to_the_end
-from surefoot.flows.language.rate_limits import Pace
+from surefoot.flows.job import Ending, JournaledJob, RunHost, uncancellable
+from surefoot.flows.language.rate_limits import RateLimiter
 from surefoot.flows.recipes import Recipe
-from surefoot.flows.runner import FlowRun, shared_for
-from surefoot.flows.running.run_state import Delegate, RunState, Watcher
+from surefoot.flows.runner import FlowRun, new_run_state
+from surefoot.flows.state.run_state import Delegate, RunState, Watcher
 from surefoot.journal.journal import Journal
 from surefoot.journal.record import RunRecord
 from surefoot.journal.reruns import job_key
@@ -31,8 +31,8 @@ _WORST_FIRST: tuple[Status, ...] = ("unknown", "waiting", "failed", "invalid")
 
 
 class _Row(FlowRun):
-    def __init__(self, rows: RowsPlan, row: Row, shared: RunState, **options: Any) -> None:
-        super().__init__(rows.plan_for(row), shared, **options)
+    def __init__(self, rows: RowsPlan, row: Row, run_state: RunState, **options: Any) -> None:
+        super().__init__(rows.plan_for(row), run_state, **options)
         self._rows = rows
 
     def _refusal(self, record: RunRecord) -> Ending | None:
@@ -50,7 +50,7 @@ async def _result_of(run: FlowRun, journal: Journal) -> RunResult:
         return run.result
 
 
-class Batch(Recorded):
+class Batch(JournaledJob):
     def __init__(
         self,
         rows: RowsPlan,
@@ -60,17 +60,17 @@ class Batch(Recorded):
         again: bool = False,
         resumes: str | None = None,
         browser: "Chromium | None" = None,
-        venue: Venue | None = None,
+        run_host: RunHost | None = None,
     ) -> None:
         super().__init__(rows.plan.settings)
         self._rows, self._again, self._resumes = rows, again, resumes
-        self._shared = shared_for(rows.plan, watcher, delegate)
-        self._shared.pace, self.venue = Pace(rows.spacings), venue
-        if venue:
-            venue.furnish(self._shared)
+        self._run_state = new_run_state(rows.plan, watcher, delegate)
+        self._run_state.rate_limiter, self.run_host = RateLimiter(rows.spacings), run_host
+        if run_host:
+            run_host.share_state(self._run_state)
         self._earlier: dict[int, str] = {}
         """The status of each row that had begun before a resume."""
-        self._browser = self._lent = browser
+        self._browser = self._given_browser = browser
         self._starting = asyncio.Lock()
         self._halt: Ending | None = None
         self._doubts_in_a_row = 0
@@ -124,19 +124,19 @@ class Batch(Recorded):
             self._ending = ("failed", interrupted_result().error)
             raise
         finally:
-            await to_the_end(asyncio.create_task(self._wind_up(workers)))
+            await uncancellable(asyncio.create_task(self._shut_down(workers)))
 
-    async def _wind_up(self, workers: "list[asyncio.Task[None]]") -> None:
+    async def _shut_down(self, workers: "list[asyncio.Task[None]]") -> None:
         for worker in workers:
             worker.cancel()
         await asyncio.gather(*workers, return_exceptions=True)
-        if self._browser and self._browser is not self._lent:
+        if self._browser and self._browser is not self._given_browser:
             await self._browser.close()
 
     async def _warm_browser(self) -> "Chromium | None":
         from surefoot.browser.chromium import Chromium
 
-        if self.venue:
+        if self.run_host:
             return None
         async with self._starting:
             if self._browser and not self._browser.connected:
@@ -149,22 +149,22 @@ class Batch(Recorded):
         while not self._halt and (next_row := self._next(waiting)):
             number, row = next_row
             if self._earlier.get(number) == "ok":
-                self._shared.watcher.row_ended(RowResult(row=number, line=row.line, status="ok"))
+                self._run_state.watcher.row_ended(RowResult(row=number, line=row.line, status="ok"))
                 continue
             run = _Row(
                 self._rows,
                 row,
-                self._shared,
+                self._run_state,
                 again=self._again,
                 resumes=f"{batch.id}.{number}" if number in self._earlier else None,
                 row_of=(batch.id, number),
                 browser=await self._warm_browser(),
             )
-            run.venue = self.venue
+            run.run_host = self.run_host
             result = await _result_of(run, journal)
             for heal in result.heals:
                 self._heals.setdefault(heal_key(heal), heal)
-            self._shared.watcher.row_ended(
+            self._run_state.watcher.row_ended(
                 RowResult(row=number, line=row.line, status=result.status, error=result.error)
             )
             self._consider_halting(run, result)
@@ -184,7 +184,7 @@ class Batch(Recorded):
             message = f"{_MOST_DOUBTS_IN_A_ROW} rows in a row were sent with nothing to confirm them"
             self._halt = "unknown", Failure(reason="unexpected", message=message)
         rows_have_logins = any("." in name and name in self._rows.plan.flow.inputs for name in self._rows.columns)
-        for login in () if rows_have_logins else self._shared.logins.values():
+        for login in () if rows_have_logins else self._run_state.logins.values():
             if login.failure:
                 self._halt = login.failure.status, result.error or login.failure.failure
 
@@ -203,7 +203,7 @@ class Batch(Recorded):
         self._keep_results(journal, record, rows)
         result = super()._result(journal, record)
         heals = tuple(self._heals.values())
-        return result.model_copy(update={"rows": rows, "model_calls": self._shared.budget.calls, "heals": heals})
+        return result.model_copy(update={"rows": rows, "model_calls": self._run_state.budget.calls, "heals": heals})
 
     def _keep_results(self, journal: Journal, record: RunRecord, rows: tuple[RowResult, ...]) -> None:
         """If the file that was asked for cannot be written, the results are not lost."""

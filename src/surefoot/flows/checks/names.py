@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from surefoot.flows.checks.routes import after
 from surefoot.flows.language.flow_steps import Do, ForEach, Run, Set
 from surefoot.flows.language.inputs import is_usable_name
-from surefoot.flows.language.routines import Routine
 from surefoot.flows.language.source import FlowError
 from surefoot.flows.language.templates import Reference
 from surefoot.flows.language.written import Written
-from surefoot.flows.language.written_step import Block, WrittenStep
+from surefoot.flows.language.written_step import Block, Routine, WrittenStep
 from surefoot.vocabulary.base import UnknownKey, did_you_mean
 
 BUILT_IN = ("today", "now")
@@ -26,7 +25,7 @@ def check_names(
     routine: Routine, outer: Iterable[str] = (), *, tests: Iterable[Written] = (), lenient: bool = False
 ) -> tuple[Unknown, ...]:
     """Raises `FlowError`. If `lenient`, a name that nothing gives is returned instead."""
-    check = _Check(routine)
+    check = _NameCheck(routine)
     given = {*BUILT_IN, *outer, *routine.sites, *routine.inputs}
     check.fixed = dict.fromkeys(outer, "a site's input") | dict.fromkeys(routine.sites, "a site")
     for name in routine.inputs:
@@ -58,7 +57,7 @@ def _outputs(block: Block) -> Iterator[str]:
             yield from _outputs(inner)
 
 
-class _Check:
+class _NameCheck:
     def __init__(self, routine: Routine) -> None:
         self.unknown: list[Unknown] = []
         self.fixed: dict[str, str] = {}

@@ -4,7 +4,7 @@ from surefoot.flows.language.flow_steps import (
     END,
     Assert,
     Branch,
-    Call,
+    CallFunction,
     Decide,
     Do,
     Extract,
@@ -14,8 +14,8 @@ from surefoot.flows.language.flow_steps import (
     Human,
     Notify,
 )
-from surefoot.flows.language.routines import UNNAMED, Routine, Stage
-from surefoot.flows.language.written_step import Block, WrittenStep, steps_in
+from surefoot.flows.language.routines import UNNAMED
+from surefoot.flows.language.written_step import Block, Routine, Stage, WrittenStep, steps_in
 from surefoot.vocabulary.base import UnknownKey
 from surefoot.vocabulary.steps import Open, Step
 
@@ -23,7 +23,7 @@ from surefoot.vocabulary.steps import Open, Step
 def check_routes(routine: Routine) -> None:
     """Raises `FlowError`."""
     for interruption in routine.interruptions:
-        check_aside(interruption.steps, "an interruption")
+        check_auxiliary(interruption.steps, "an interruption")
     for block in routine.blocks:
         _check_block(routine, block)
     _check_stage_names(routine)
@@ -38,8 +38,8 @@ def check_routes(routine: Routine) -> None:
         raise routine.document.error(("stages",), f'no stage leads to "{END}", so this flow could never end ok')
 
 
-def check_aside(block: Block, what: str) -> None:
-    """For steps that run any number of times, away from the flow's own course."""
+def check_auxiliary(block: Block, what: str) -> None:
+    """For logins, interruptions and `verify`, which may run any number of times."""
     for step in steps_in(block, with_called=True):
         if step.is_irreversible or step.kind is Notify:
             raise step.document.error(step.place, f"{what} may run many times, so it cannot send anything")
@@ -112,7 +112,7 @@ def _check_block(routine: Routine, block: Block) -> None:
 
 
 def _check_verify(step: WrittenStep) -> None:
-    check_aside(step.verify, '"verify"')
+    check_auxiliary(step.verify, '"verify"')
     steps = list(steps_in(step.verify, with_called=True))
     if not any(map(_is_evidence, step.verify)):
         problem = 'needs evidence that the record is there: an "expect" that names it, or an "assert", with no "when"'
@@ -123,7 +123,7 @@ def _check_verify(step: WrittenStep) -> None:
 
 
 def _is_evidence(step: WrittenStep) -> bool:
-    if step.when or step.kind is Call:
+    if step.when or step.kind is CallFunction:
         return False
     if step.routine:
         steps = next(iter(step.routine.stages.values())).steps

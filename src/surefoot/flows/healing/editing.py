@@ -70,8 +70,8 @@ def _spans(text: str) -> dict[Place, _Span]:
     return spans
 
 
-class Draft:
-    """A file with edits that are not written yet. Each edit is read back, and raises `Uneditable` if it went amiss."""
+class YamlEditor:
+    """A file with edits that are not written yet. Each edit is read back, and raises `Uneditable` if it went wrong."""
 
     def __init__(self, path: Path) -> None:
         self.path = path

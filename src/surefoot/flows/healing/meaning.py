@@ -44,7 +44,7 @@ _ALSO_VERBS = _set("open order report return comment message schedule request co
 
 
 @dataclass(frozen=True)
-class Likeness:
+class NameComparison:
     by: Literal["spelling", "lexicon"] | None = None
     objection: str | None = None
     """Why they cannot be the same, whatever a model thinks. With neither, it is not known."""
@@ -63,20 +63,20 @@ class Usage:
     own: Lexicon = field(default_factory=Lexicon)
 
 
-def compare(old: str, new: str, usage: Usage | None = None) -> Likeness:
+def compare(old: str, new: str, usage: Usage | None = None) -> NameComparison:
     usage = usage or Usage()
     ours, theirs = (words_of(name, is_field=usage.is_field) for name in (old, new))
     if max(len(ours), len(theirs)) > _MOST_WORDS:
-        return Likeness("spelling") if ours == theirs else Likeness(objection="is too long to judge")
+        return NameComparison("spelling") if ours == theirs else NameComparison(objection="is too long to judge")
     if usage.own.opposes(ours, theirs):
-        return Likeness(objection="means the opposite")
+        return NameComparison(objection="means the opposite")
     if not usage.is_field and not destructive_word(old):
         ours, theirs = _uncounted(old) or ours, _uncounted(new) or theirs
     if joined(ours) == joined(theirs) or _differ_in_number(ours, theirs, usage):
-        return Likeness("spelling")
+        return NameComparison("spelling")
     if _are_synonyms(ours, theirs, usage.own) or _says_what_goes_without(ours, theirs, usage):
-        return Likeness("lexicon")
-    return Likeness(objection=_objection(ours, theirs) or _new_danger(old, new))
+        return NameComparison("lexicon")
+    return NameComparison(objection=_objection(ours, theirs) or _new_danger(old, new))
 
 
 def _uncounted(name: str) -> Words | None:
@@ -147,14 +147,14 @@ def _verb_of(words: Words) -> Words:
 
 
 @functools.cache
-def _kin(verbs: tuple[str, ...]) -> frozenset[str]:
+def _synonyms_of(verbs: tuple[str, ...]) -> frozenset[str]:
     return frozenset(verbs).union(*(packaged().parts[verb] for verb in verbs)) - {"generate", "attach"}
 
 
 def _says_what_goes_without(ours: Words, theirs: Words, usage: Usage) -> bool:
     if usage.is_place and any(_lists(one, other) for one, other in ((ours, theirs), (theirs, ours))):
         return True
-    if not usage.is_field or joined(_verb_of(ours)) in _kin(("search", "filter")):
+    if not usage.is_field or joined(_verb_of(ours)) in _synonyms_of(("search", "filter")):
         return any(_names_its_object(ours, order, usage) for order in _orders(theirs))
     bare = [_without_the_obvious(words, usage) for words in (ours, theirs)]
     return any(one == other or _are_synonyms(one, other, usage.own) for one in bare[0] for other in bare[1])
@@ -192,9 +192,9 @@ def _names_its_object(ours: Words, theirs: Words, usage: Usage) -> bool:
     for short, long, verbs in ((ours, theirs, _MAY_GAIN_OBJECT), (theirs, ours, _NEED_NO_OBJECT)):
         verb = _verb_of(long)
         rest = tuple(map(singular, long[len(verb) :]))
-        if not (verb and rest and joined(short) in _kin(verbs) and _align(short, verb, usage.own)):
+        if not (verb and rest and joined(short) in _synonyms_of(verbs) and _align(short, verb, usage.own)):
             continue
-        if joined(rest) in _PLAIN_OBJECTS and joined(short) in _kin(_TAKE_PLAIN_OBJECTS):
+        if joined(rest) in _PLAIN_OBJECTS and joined(short) in _synonyms_of(_TAKE_PLAIN_OBJECTS):
             return True
         is_qualified = numbers_in(rest) or set(phrases_in(rest)) & (_WIDENING | _NARROWING | _NEGATING)
         subjects = (tuple(map(singular, words_of(subject))) for subject in usage.subjects)

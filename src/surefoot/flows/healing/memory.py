@@ -22,7 +22,7 @@ class _Stored(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
-class StandIn(_Stored):
+class Substitute(_Stored):
     target: dict[str, Any]
     """Without the flow's own `within`."""
     by: Literal["spelling", "lexicon", "model"]
@@ -32,7 +32,7 @@ class StandIn(_Stored):
     run: str = ""
 
 
-class Recollection(_Stored):
+class RememberedTarget(_Stored):
     """What one target matched on one page."""
 
     page: str
@@ -47,10 +47,10 @@ class Recollection(_Stored):
     """What the last two runs' effects have in common."""
     inputs: str = ""
     """A digest of the run's inputs, unless `steady_effect` held for different ones."""
-    stand_in: StandIn | None = None
+    stand_in: Substitute | None = None
 
 
-class MendedStage(_Stored):
+class RepairedStage(_Stored):
     first: int
     """The place of the first step that is replaced."""
     steps: list[dict[str, Any]]
@@ -59,13 +59,13 @@ class MendedStage(_Stored):
 
 class Memory(_Stored):
     version: int = VERSION
-    targets: dict[str, list[Recollection]] = {}
+    targets: dict[str, list[RememberedTarget]] = {}
     """The latest page of each comes first."""
-    stages: dict[str, MendedStage] = {}
+    stages: dict[str, RepairedStage] = {}
 
-    def put(self, key: str, recollection: Recollection) -> None:
-        others = [each for each in self.targets.pop(key, ()) if each.page != recollection.page]
-        self.targets[key] = [recollection, *others][:_MOST_PAGES]
+    def put(self, key: str, remembered: RememberedTarget) -> None:
+        others = [each for each in self.targets.pop(key, ()) if each.page != remembered.page]
+        self.targets[key] = [remembered, *others][:_MOST_PAGES]
         if len(self.targets) > _MOST_TARGETS:
             del self.targets[next(iter(self.targets))]
 

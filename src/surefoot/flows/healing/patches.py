@@ -10,9 +10,17 @@ from pathlib import Path
 from typing import Any, Literal
 
 from surefoot.flows.flow import Flow
-from surefoot.flows.healing.editing import Draft, Uneditable, value_at
-from surefoot.flows.healing.memory import Memory, MemoryFile, Recollection, memory_path, read_memory
-from surefoot.flows.healing.slots import Slot, acting_part, documents_of, owner_of, routines_of, slots_of, stage_key
+from surefoot.flows.healing.editing import Uneditable, YamlEditor, value_at
+from surefoot.flows.healing.memory import Memory, MemoryFile, RememberedTarget, memory_path, read_memory
+from surefoot.flows.healing.target_keys import (
+    TargetKey,
+    acting_part,
+    documents_of,
+    owner_of,
+    routines_of,
+    stage_key,
+    target_keys_of,
+)
 from surefoot.flows.language.document import Document, Place
 from surefoot.vocabulary.targets import quoted, spell
 
@@ -29,7 +37,7 @@ class Patch:
     run: str
     problem: str | None = None
     """Why it must be made by hand."""
-    edit: Callable[[Draft], None] = field(default=lambda _: None, repr=False)
+    edit: Callable[[YamlEditor], None] = field(default=lambda _: None, repr=False)
     keys: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     """The owners and keys in page memory that it outdates."""
 
@@ -43,16 +51,16 @@ class Patches:
         # Stages come last, since they move the steps that the others point at.
         self.all = [*self._of_targets(), *self._of_stages()]
         self.included: list[Patch] = []
-        self._drafts: dict[str, Draft] = {}
+        self._editors: dict[str, YamlEditor] = {}
         for patch in self.all:
             if patch.problem is None and (patch.state == "kept" or with_approval):
                 self._include(patch)
 
     def _include(self, patch: Patch) -> None:
-        if patch.file not in self._drafts:
-            self._drafts[patch.file] = Draft(Path(patch.file))
+        if patch.file not in self._editors:
+            self._editors[patch.file] = YamlEditor(Path(patch.file))
         try:
-            patch.edit(self._drafts[patch.file])
+            patch.edit(self._editors[patch.file])
             self.included.append(patch)
         except Uneditable:
             patch.problem = "its value is shared through a YAML anchor, or laid out in a way that cannot be kept"
@@ -61,26 +69,26 @@ class Patches:
     def diff(self) -> str:
         return "".join(
             line.rstrip("\r\n") + "\n"
-            for file, draft in self._drafts.items()
+            for file, draft in self._editors.items()
             for line in difflib.unified_diff(draft.original.splitlines(), draft.text.splitlines(), file, file)
         )
 
     def apply(self) -> None:
-        for file, draft in self._drafts.items():
+        for file, draft in self._editors.items():
             if draft.text != draft.original:
                 draft.write()
             for owner, key in (each for patch in self.included if patch.file == file for each in patch.keys):
                 MemoryFile(memory_path(self._home, owner)).change(partial(_forget, key))
 
     def _of_targets(self) -> Iterator[Patch]:
-        uses: dict[tuple[str, Place], list[tuple[Slot, Recollection]]] = defaultdict(list)
+        uses: dict[tuple[str, Place], list[tuple[TargetKey, RememberedTarget]]] = defaultdict(list)
         documents = {}
-        for slot in slots_of(self._flow):
-            if known := self._memories[slot.owner].targets.get(slot.key):
-                document, place = self._written_at(slot)
+        for target_key in target_keys_of(self._flow):
+            if known := self._memories[target_key.owner].targets.get(target_key.key):
+                document, place = self._written_at(target_key)
                 documents[document.source.file] = document
                 latest_of_host = {each.page.partition("/")[0]: each for each in reversed(known)}
-                uses[document.source.file, place] += [(slot, each) for each in latest_of_host.values()]
+                uses[document.source.file, place] += [(target_key, each) for each in latest_of_host.values()]
         for (file, place), those in uses.items():
             stand_ins = [known.stand_in for _, known in those if known.stand_in]
             if not stand_ins:
@@ -100,26 +108,26 @@ class Patches:
                 stand_in.evidence,
                 stand_in.run,
                 None if is_agreed else "another step, or a run on another host, found it under another name",
-                partial(Draft.set, place=place, value=new),
-                tuple((slot.owner, slot.key) for slot, _ in those),
+                partial(YamlEditor.set, place=place, value=new),
+                tuple((target_key.owner, target_key.key) for target_key, _ in those),
             )
 
-    def _written_at(self, slot: Slot) -> tuple[Document, Place]:
+    def _written_at(self, target_key: TargetKey) -> tuple[Document, Place]:
         """For SITE.NAME, that is in the site's file."""
-        document, place = slot.step.document, (*slot.step.place, slot.field)
+        document, place = target_key.step.document, (*target_key.step.place, target_key.field)
         written = value_at(document.data, place)
-        if not isinstance(written, str) or written == slot.step.own.data[slot.field]:
+        if not isinstance(written, str) or written == target_key.step.own.data[target_key.field]:
             return document, place
         site, _, name = written.partition(".")
-        is_site_file = slot.owner.startswith("site ")
+        is_site_file = target_key.owner.startswith("site ")
         return document if is_site_file else self._flow.sites[site].document, ("targets", name)
 
     def _of_stages(self) -> Iterator[Patch]:
         for routine in routines_of(self._flow):
             owner, document = owner_of(routine), routine.document
             for stage in routine.stages.values():
-                if mended := self._memories[owner].stages.get(key := stage_key(routine, stage)):
-                    acting, steps = acting_part(stage), [dict(step) for step in mended.steps]
+                if repaired := self._memories[owner].stages.get(key := stage_key(routine, stage)):
+                    acting, steps = acting_part(stage), [dict(step) for step in repaired.steps]
                     if "expect" in (last := value_at(document.data, acting[-1].place)):
                         steps[-1]["expect"] = last["expect"]
                     place = (*stage.place, "steps")
@@ -131,9 +139,9 @@ class Patches:
                         "agent",
                         "kept",
                         "its exit held",
-                        mended.run,
+                        repaired.run,
                         edit=partial(
-                            Draft.replace_steps, place=place, first=mended.first, end=len(acting), steps=steps
+                            YamlEditor.replace_steps, place=place, first=repaired.first, end=len(acting), steps=steps
                         ),
                         keys=((owner, key),),
                     )

@@ -1,4 +1,4 @@
-"""How much speaks for something being the control that is remembered, apart from its name."""
+"""Scores how likely an element is to be the remembered control, apart from its name."""
 
 import math
 from dataclasses import dataclass
@@ -22,13 +22,13 @@ _FAR_PIXELS = 400
 
 
 @dataclass(frozen=True)
-class Standing:
+class MatchScore:
     score: float
     shared: tuple[str, ...]
     """What it has in common with the remembered control, in words."""
     has_identity: bool
     """Whether an id or the like is the same."""
-    bar: str | None = None
+    objection: str | None = None
     """Why it cannot be taken for that control, whatever it is called."""
 
 
@@ -55,7 +55,7 @@ def _says_the_same(old: str, new: str) -> bool:
     return _asks_the_same(old, new) or (overlap(old, new) >= 0.7 and not contradicts(old, new))
 
 
-def standing(old: Traits, new: Traits) -> Standing:
+def match_score(old: Traits, new: Traits) -> MatchScore:
     same = identity(old.attributes, new.attributes)
     has_identity = any(_IDENTIFYING[key] >= 3 for key in same)
     neighbours = _share(old.neighbours, new.neighbours)
@@ -70,7 +70,7 @@ def standing(old: Traits, new: Traits) -> Standing:
     differing = [key for key in ("name", "href") if key in old.attributes and key in new.attributes and key not in same]
     score = min(_MOST_FOR_ATTRIBUTES, sum(_IDENTIFYING[key] for key in same)) + sum(signs.values()) - len(differing)
     shared = (*(_CALLED.get(key, key) for key in same), *(sign for sign, weight in signs.items() if weight >= 0.9))
-    return Standing(score, shared, has_identity, _other_thing(old, new) or _other_setting(old, new, has_identity))
+    return MatchScore(score, shared, has_identity, _other_thing(old, new) or _other_setting(old, new, has_identity))
 
 
 def was_there_before(old: Traits, new: Traits, *, has_identity: bool) -> bool:
@@ -112,10 +112,10 @@ def _other_setting(old: Traits, new: Traits, has_identity: bool) -> str | None:
     if _says_the_same(old.section, new.section):
         return None
     is_retitled = old.section_mark not in new.headings and not contradicts(old.section, new.section)
-    # What a field is sent as, and where a link leads, outlast a redesign; the next page of a wizard shares neither.
+    # What a field is sent as, and where a link leads, survive a redesign; the next page of a wizard shares neither.
     is_anchored = ("href" if old.kind == "press" else "name") in identity(old.attributes, new.attributes)
-    is_in_company = has_identity and _share(old.neighbours, new.neighbours) >= 0.5
-    if only_agrees or not (is_retitled and (is_anchored or is_in_company)):
+    has_same_neighbours = has_identity and _share(old.neighbours, new.neighbours) >= 0.5
+    if only_agrees or not (is_retitled and (is_anchored or has_same_neighbours)):
         return "it is under another heading"
     return None
 

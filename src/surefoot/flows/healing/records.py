@@ -4,30 +4,34 @@ import re
 
 from surefoot.flows.healing.candidates import Candidate
 from surefoot.flows.healing.meaning import compare
-from surefoot.flows.healing.memory import Recollection
-from surefoot.flows.healing.slots import Slot
+from surefoot.flows.healing.memory import RememberedTarget
+from surefoot.flows.healing.target_keys import TargetKey
 from surefoot.page.locate.replacements import MissingTarget
 from surefoot.session.healing import NotHealed
 from surefoot.vocabulary.targets import Target
 from surefoot.vocabulary.traits import Traits
 
 
-async def refuse_other_record(slot: Slot, remembered: Recollection, best: Candidate, gap: MissingTarget) -> None:
+async def refuse_other_record(
+    target_key: TargetKey, remembered: RememberedTarget, best: Candidate, missing: MissingTarget
+) -> None:
     """What is missing may be the record, or only this record's button, and not the name. Raises `NotHealed`."""
-    target, old, now = gap.target, remembered.traits, best.traits
+    target, old, now = missing.target, remembered.traits, best.traits
     if target.css or not target.name:
         picks_by_ancestor = re.search(r"\S[\s>+~]+\S", re.sub(r"\[.*?\]", "[]", target.css or ""))
         if picks_by_ancestor or (old.section, old.question) != (now.section, now.question):
             raise NotHealed
-    is_of_a_record = old.in_record or any(place[:2] == (slot.field, "within") for place in slot.step.own.templates)
-    if target.within and is_of_a_record and await gap.has(target.model_copy(update={"within": None})):
+    is_of_a_record = old.in_record or any(
+        place[:2] == (target_key.field, "within") for place in target_key.step.own.templates
+    )
+    if target.within and is_of_a_record and await missing.has(target.model_copy(update={"within": None})):
         raise NotHealed
     is_paging = any(compare(name, best.name).by for name in ("Next page", "Load more"))
-    if slot.field == "next" and not (best.standing.has_identity or is_paging or best.likeness.by is None):
+    if target_key.field == "next" and not (best.match_score.has_identity or is_paging or best.comparison.by is None):
         raise NotHealed
 
 
-def wording_of(target: Target, traits: Traits, earlier: Recollection | None) -> str:
+def wording_of(target: Target, traits: Traits, earlier: RememberedTarget | None) -> str:
     """A target with no name stands for its control's name, unless that may be a record's data."""
     if target.name:
         return "" if target.contains else target.name

@@ -42,9 +42,9 @@ class Document:
             problem = f"this Surefoot reads {kind} of version {version}; a later one needs an upgrade"
             raise self.error(("version",), problem)
 
-    def misshapen(self, place: Place, problem: str) -> FlowError:
-        """For a wrong key or shape, whose real cause may be a slip of typing on that line."""
-        return self.source.slip(self.line(place)) or self.error(place, problem)
+    def syntax_error(self, place: Place, problem: str) -> FlowError:
+        """For a wrong key or shape, whose real cause may be a typo on that line."""
+        return self.source.typo(self.line(place)) or self.error(place, problem)
 
 
 def parse_document(source: Source) -> Document:
@@ -59,7 +59,7 @@ def parse_document(source: Source) -> Document:
             problem += f" ({error.context} that starts on line {lines[-1]})"
         if "escape" in str(error.problem):
             problem += "; put text with backslashes in single quotes"
-        raise source.slip(*lines, lines[0] - 1) or FlowError(source.file, lines[0], problem) from None
+        raise source.typo(*lines, lines[0] - 1) or FlowError(source.file, lines[0], problem) from None
     except ReaderError as error:
         line = source.text.count("\n", 0, error.position) + 1
         raise FlowError(source.file, line, f"it has the control character U+{error.character:04X}") from None

@@ -1,4 +1,4 @@
-"""The verbs that only a flow has. They steer it, or work with data, a model or a person instead of the page."""
+"""The verbs that only a flow has. They control it, or work with data, a model or a person instead of the page."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
@@ -28,7 +28,7 @@ class FlowStep(Model):
         return next(name for name, field in cls.model_fields.items() if (field.alias or name) == cls.verb)
 
 
-class _Giving(FlowStep):
+class _WithOutput(FlowStep):
     output: Words | None = Field(default=None, alias="as")
     """The name of the output."""
 
@@ -39,14 +39,14 @@ class Goto(FlowStep):
     """Goes on with this stage; `end` ends the flow."""
 
 
-class _Choice(Model):
+class _Alternative(Model):
     steps: Steps = None
     """What to do then."""
     goto: Words | None = None
     """The stage to go on with, after any steps."""
 
 
-class Arm(_Choice):
+class Arm(_Alternative):
     test: Test = Field(alias="if")
     """A condition, or a template that gives true or false."""
 
@@ -61,7 +61,7 @@ class Branch(FlowStep):
     timeout: Duration | None = None
 
 
-class ForEach(_Giving):
+class ForEach(_WithOutput):
     verb = "for_each"
     for_each: Any
     """A list. The output holds the outputs of each pass."""
@@ -73,7 +73,7 @@ class ForEach(_Giving):
         return f"for_each {self.item}" + (f" of {len(self.for_each)}" if isinstance(self.for_each, list) else "")
 
 
-class Run(_Giving):
+class Run(_WithOutput):
     verb = "run"
     run: Words
     """Another flow's file, or a site's group as SITE.GROUP. The output holds its outputs."""
@@ -104,7 +104,7 @@ class Fail(FlowStep):
     """Ends the run as failed, with this message."""
 
 
-class Load(_Giving):
+class Load(_WithOutput):
     verb = "load"
     load: Words
     """Reads a CSV or xlsx file; the output is a list of {header: cell text}."""
@@ -117,7 +117,7 @@ class Load(_Giving):
     """Keep only this many rows."""
 
 
-class Save(_Giving):
+class Save(_WithOutput):
     verb = "save"
     save: Words
     """Writes a .csv, .xlsx or .json file, relative to the flow; the output is its path."""
@@ -138,7 +138,7 @@ class Notify(FlowStep):
         return f"notify {quoted(self.title)}" if self.title else "notify"
 
 
-class Call(_Giving):
+class CallFunction(_WithOutput):
     verb = "call"
     call: Words
     """A Python function, as FILE.py:NAME or MODULE:NAME; the output is what it returns."""
@@ -149,7 +149,7 @@ class Call(_Giving):
     timeout: Duration | None = None
 
 
-class Option(_Choice):
+class Option(_Alternative):
     means: str = ""
     """What the model is told about it."""
     test: Test = Field(default=None, alias="if")
@@ -168,12 +168,12 @@ def _named(options: object) -> object:
     return options
 
 
-class _Asking(_Giving):
+class _WithModel(_WithOutput):
     within: TargetLike | None = None
     """The only part of the page that the model sees."""
 
 
-class Decide(_Asking):
+class Decide(_WithModel):
     verb = "decide"
     arms_key: ClassVar[str] = "options"
     decide: Words
@@ -186,7 +186,7 @@ class Decide(_Asking):
     """About how many tokens of the page the model sees."""
 
 
-class Extract(_Asking):
+class Extract(_WithModel):
     verb = "extract"
     extract: Words
     """What a model is to copy from the page; the output is that data."""
@@ -196,7 +196,7 @@ class Extract(_Asking):
     """The step fails if the page has more tokens than this."""
 
 
-class Do(_Giving):
+class Do(_WithOutput):
     verb = "do"
     do: Words
     """A task in plain words, which the agent does on the page that is open."""
@@ -236,9 +236,60 @@ class FlowKeys(Model):
     """For an irreversible step: steps that find its result, if it is in doubt."""
 
 
+_Names = Annotated[list[Words], Field(min_length=2)]
+
+
+class Wording(Model):
+    """What a flow or a site adds to the lexicon that healing goes by."""
+
+    synonyms: tuple[_Names, ...] = ()
+    """Lists of names, or parts of names, that mean the same."""
+    opposites: tuple[_Names, ...] = ()
+    """Lists of names that must never be taken for one another."""
+
+
+class StageKeys(Model):
+    description: str | None = None
+    entry: Test = None
+    """What the page must show before the stage starts."""
+    steps: Steps
+    exit: Test = None
+    """What the page must show when the stage is done."""
+    time_limit: Duration | None = None
+    """For each try."""
+    retries: NonNegativeInt = 0
+    """How often it starts again after a failure."""
+    max_visits: PositiveInt = 10
+    """How often the flow may come to it."""
+    next: Words | None = None
+    """The stage that follows, or `end`; by default, the one written next."""
+
+
+class InterruptionKeys(Model):
+    test: Test = Field(alias="if")
+    """What shows that it has come."""
+    steps: Steps
+
+
 FLOW_STEPS: dict[str, type[FlowStep]] = {
     kind.verb: kind
-    for kind in (Goto, Branch, ForEach, Run, Set, Assert, Fail, Load, Save, Notify, Call, Decide, Extract, Do, Human)
+    for kind in (
+        Goto,
+        Branch,
+        ForEach,
+        Run,
+        Set,
+        Assert,
+        Fail,
+        Load,
+        Save,
+        Notify,
+        CallFunction,
+        Decide,
+        Extract,
+        Do,
+        Human,
+    )
 }
 AnyStep = Step | FlowStep
 

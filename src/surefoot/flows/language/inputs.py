@@ -99,7 +99,7 @@ def check_input_names(document: Document, place: Place, inputs: Mapping[str, Inp
     for name in inputs:
         if not is_usable_name(name):
             problem = f'a template could not use the name "{name}"; use letters, digits and _, as in order_id'
-            raise document.misshapen((*place, name), problem)
+            raise document.syntax_error((*place, name), problem)
         if name in taken:
             raise document.error((*place, name), f'"{name}" already names a site, or something of one')
         if (other := by_variable.setdefault(variable(name), name)) != name:

@@ -25,7 +25,7 @@ def spacing(rate: object) -> float:
 Rate = Annotated[float, BeforeValidator(spacing)]
 
 
-class Pace:
+class RateLimiter:
     """Rows are spaced twice on a host: as they first open a page there, and as they send."""
 
     def __init__(self, spacings: Mapping[str, float]) -> None:

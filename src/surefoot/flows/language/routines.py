@@ -1,107 +1,28 @@
-"""Stages of steps with inputs of their own: a flow, or a site's group."""
+"""Reads the stages and interruptions of a flow, or of a site's group."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
-from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Any, TypeVar
 
-from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError
+from pydantic import ValidationError
 
 from surefoot.flows.language.document import Document, Place
-from surefoot.flows.language.flow_steps import END, Steps, Test
-from surefoot.flows.language.inputs import Input
-from surefoot.flows.language.written import WrittenTest, no_value
-from surefoot.flows.language.written_step import Block, Context, read_block, read_test
-from surefoot.vocabulary.base import Duration, Model, Words, first_problem
+from surefoot.flows.language.flow_steps import END, InterruptionKeys, StageKeys
+from surefoot.flows.language.written import no_value
+from surefoot.flows.language.written_step import Context, Interruption, Stage, read_block, read_test
+from surefoot.vocabulary.base import Model, first_problem
 
 _M = TypeVar("_M", bound=Model)
-_Names = Annotated[list[Words], Field(min_length=2)]
 UNNAMED = ""
 """The one stage of a plain list of steps."""
 
 
-class Wording(Model):
-    """What a flow or a site adds to the lexicon that healing goes by."""
-
-    synonyms: tuple[_Names, ...] = ()
-    """Lists of names, or parts of names, that mean the same."""
-    opposites: tuple[_Names, ...] = ()
-    """Lists of names that must never be taken for one another."""
-
-
-class StageKeys(Model):
-    description: str | None = None
-    entry: Test = None
-    """What the page must show before the stage starts."""
-    steps: Steps
-    exit: Test = None
-    """What the page must show when the stage is done."""
-    time_limit: Duration | None = None
-    """For each try."""
-    retries: NonNegativeInt = 0
-    """How often it starts again after a failure."""
-    max_visits: PositiveInt = 10
-    """How often the flow may come to it."""
-    next: Words | None = None
-    """The stage that follows, or `end`; by default, the one written next."""
-
-
-class InterruptionKeys(Model):
-    test: Test = Field(alias="if")
-    """What shows that it has come."""
-    steps: Steps
-
-
-@dataclass(frozen=True)
-class Stage:
-    name: str
-    place: Place
-    keys: StageKeys
-    steps: Block
-    next: str = END
-    entry: WrittenTest | None = None
-    exit: WrittenTest | None = None
-
-
-@dataclass(frozen=True)
-class Interruption:
-    test: WrittenTest
-    steps: Block
-
-
-@dataclass(frozen=True)
-class Routine:
-    name: str
-    document: Document
-    place: Place
-    inputs: dict[str, Input]
-    stages: dict[str, Stage]
-    fallback: str | None = None
-    interruptions: tuple[Interruption, ...] = ()
-    timeout: float | None = None
-    sites: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    """The sites that it lists, and the inputs of each."""
-    home_site: str | None = None
-    """For a part of a site file, that site."""
-    wording: Wording = field(default_factory=Wording)
-
-    @cached_property
-    def folder(self) -> Path:
-        return Path(self.document.source.file).absolute().parent
-
-    @property
-    def blocks(self) -> list[Block]:
-        return [part.steps for parts in (self.stages.values(), self.interruptions) for part in parts]
-
-
 def read_keys(kind: type[_M], document: Document, place: Place, data: Any, what: str) -> _M:
     if not isinstance(data, dict):
-        raise document.misshapen(place, what)
+        raise document.syntax_error(place, what)
     try:
         keys = kind.model_validate(data)
     except ValidationError as error:
         inner, problem = first_problem(error)
-        raise document.misshapen((*place, *inner), problem) from None
+        raise document.syntax_error((*place, *inner), problem) from None
     for key, value in data.items():
         # An empty "allow:" in particular must not pass for no limit.
         if value is None and key not in ("description", "inputs", "steps"):

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from surefoot.flows.language.document import Document, Place, leaves
-from surefoot.flows.language.routines import Routine
 from surefoot.flows.language.written import put
+from surefoot.flows.language.written_step import Routine
 from surefoot.vocabulary.base import UnknownKey, did_you_mean
 
 _TAKE_TARGETS = """click double_click hover drag to fill select check uncheck upload download over read table next
@@ -18,7 +18,7 @@ _DOTTED = re.compile(r"(\w+)\.(\w+)")
 
 
 @dataclass
-class Offer:
+class SiteNames:
     """What a site has names for."""
 
     site: str
@@ -27,11 +27,11 @@ class Offer:
 
 
 @dataclass
-class Naming:
+class NameResolver:
     """A `Context` for written steps."""
 
     document: Document
-    offers: Mapping[str, Offer]
+    site_names: Mapping[str, SiteNames]
     sub_flow: Callable[[Place, str], Routine] | None = None
 
     def with_named_targets(self, place: Place, data: Any) -> Any:
@@ -40,11 +40,11 @@ class Naming:
             dotted = _DOTTED.fullmatch(value) if isinstance(value, str) else None
             if (
                 dotted
-                and dotted[1] in self.offers
+                and dotted[1] in self.site_names
                 and inner[-1] in _TAKE_TARGETS.split()
                 and inner[0] not in _HOLD_DATA
             ):
-                targets = self.offers[dotted[1]].targets
+                targets = self.site_names[dotted[1]].targets
                 if dotted[2] not in targets:
                     advice = did_you_mean(dotted[2], targets) or f"; for text on the page, write {{name: {value}}}"
                     raise self.document.error((*place, *inner), f'{dotted[1]} has no target "{dotted[2]}"{advice}')
@@ -52,15 +52,17 @@ class Naming:
         return data
 
     def site_opened(self, address: str) -> str | None:
-        offer = self.offers.get(address.partition("/")[0])
-        return offer.site if offer else None
+        names = self.site_names.get(address.partition("/")[0])
+        return names.site if names else None
 
     def routine(self, place: Place, name: str) -> Routine:
         if name.lower().endswith((".yaml", ".yml")):
             if self.sub_flow is None:
                 raise self.document.error(place, "a site's steps can run only its own groups, as site.NAME")
             return self.sub_flow(place, name)
-        groups = {f"{site}.{group}": it for site, offer in self.offers.items() for group, it in offer.groups.items()}
+        groups = {
+            f"{site}.{group}": it for site, names in self.site_names.items() for group, it in names.groups.items()
+        }
         if name in groups:
             return groups[name]
         problem = (

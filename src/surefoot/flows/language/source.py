@@ -11,8 +11,8 @@ from surefoot.vocabulary.errors import Invalid
 MAX_BYTES = 1_000_000
 
 UNQUOTED_TEMPLATE = 'a value that starts with {{ needs quotes, as in value: "{{ name }}"'
-# Slips of typing that YAML reports as something else, or on the line after.
-_SLIPS = (
+# Typos that YAML reports as something else, or on the line after.
+_TYPOS = (
     (r"^```", "it is a Markdown fence; remove the lines with ```"),
     (r"^[ -]*\t|^[ -]*\w+:\t", "it has a tab, and YAML is laid out with spaces"),
     (r"^[ -]*(\w+:)?[\u00a0\u3000]", "it has a non-breaking or full-width space; use ordinary spaces"),
@@ -36,11 +36,11 @@ class Source:
     file: str
     text: str
 
-    def slip(self, *lines: int) -> FlowError | None:
-        """The first of these lines that has a well-known slip of typing."""
+    def typo(self, *lines: int) -> FlowError | None:
+        """The first of these lines that has a well-known typo."""
         written = dict(enumerate(self.text.split("\n"), 1))
         for line in lines:
-            for pattern, problem in _SLIPS:
+            for pattern, problem in _TYPOS:
                 if re.search(pattern, written.get(line, "")[:500]):
                     return FlowError(self.file, line, problem)
         return None

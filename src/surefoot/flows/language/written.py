@@ -16,7 +16,7 @@ from surefoot.vocabulary.secrets import Secrets
 Values = Mapping[str, Any]
 _M = TypeVar("_M", bound=Model)
 # For a value that is not known yet, so that the rest can still be checked. "1" suits most keys.
-_STAND_INS: dict[str | int, Any] = {
+_PLACEHOLDERS: dict[str | int, Any] = {
     "open": "about:blank",
     "role": "button",
     "state": "visible",
@@ -60,10 +60,10 @@ class Written:
         return {at for at, template in self.templates.items() if not all(name in values for name in template.names)}
 
     def filled(self, values: Values, secrets: Secrets, *, is_preview: bool = False) -> dict[str, Any]:
-        """A preview has a stand-in for each template that is pending."""
+        """A preview has a placeholder for each template that is pending."""
         data, pending = copy.deepcopy(self.data), self.pending(values) if is_preview else set()
         for inner in self.templates:
-            value = _STAND_INS.get(inner[-1], "1") if inner in pending else self._render(inner, values, secrets)
+            value = _PLACEHOLDERS.get(inner[-1], "1") if inner in pending else self._render(inner, values, secrets)
             put(data, inner, value)
         return data
 
@@ -75,7 +75,7 @@ class Written:
             if self.secrets_used(inner[:1], values, secrets):
                 # The error's own words could quote a part of the secret, which masking would not recognise.
                 problem = f"{inner[0]}: the secret does not suit this key"
-            raise self.document.misshapen((*self.place, *inner), secrets.mask(problem)) from None
+            raise self.document.syntax_error((*self.place, *inner), secrets.mask(problem)) from None
 
     def secrets_used(self, keys: Iterable[str | int], values: Values, secrets: Secrets) -> list[str]:
         """By the templates under these keys."""
@@ -126,7 +126,7 @@ class WrittenTest(Written):
         self._key = str(place[-1])
         for inner, value in leaves(data, place):
             if value is None:
-                raise document.misshapen(inner, no_value(inner))
+                raise document.syntax_error(inner, no_value(inner))
         super().__init__(
             document, place[:-1], {self._key: data}, lambda at: "data" if takes_truth and len(at) == 1 else "text"
         )

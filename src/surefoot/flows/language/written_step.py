@@ -1,18 +1,31 @@
-"""A step as its author wrote it, with the steps and tests that it holds."""
+"""Steps as their author wrote them, and the routines that hold them and that they run."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Protocol
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Protocol
 
 from surefoot.flows.language.document import Document, Place, leaves
-from surefoot.flows.language.flow_steps import AnyStep, Branch, Decide, FlowKeys, ForEach, Run, Set, kind_of
+from surefoot.flows.language.flow_steps import (
+    END,
+    AnyStep,
+    Branch,
+    Decide,
+    FlowKeys,
+    ForEach,
+    Run,
+    Set,
+    StageKeys,
+    Wording,
+    kind_of,
+)
+from surefoot.flows.language.inputs import Input
 from surefoot.flows.language.templates import Gives, is_template
 from surefoot.flows.language.written import Values, Written, WrittenTest, no_value
 from surefoot.vocabulary.base import UnknownKey
 from surefoot.vocabulary.secrets import Secrets
 from surefoot.vocabulary.steps import Open
-
-if TYPE_CHECKING:
-    from surefoot.flows.language.routines import Routine
 
 Block = tuple["WrittenStep", ...]
 OTHERWISE, BODY = ("otherwise",), ("steps",)
@@ -21,6 +34,48 @@ _TAKE_NOTHING = {("back",), ("reload",), ("close_tab",), ("screenshot",)}
 _NEVER_TEMPLATES = ("as", "irreversible", "goto", "run", "call", "item", "schema", "secrets")
 _GIVE_DATA = ("for_each", "set", "with", "data", "assert")
 _GIVE_TEXTS = (("value",), ("attach",), ("notify",), ("options",))
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    place: Place
+    keys: StageKeys
+    steps: Block
+    next: str = END
+    entry: WrittenTest | None = None
+    exit: WrittenTest | None = None
+
+
+@dataclass(frozen=True)
+class Interruption:
+    test: WrittenTest
+    steps: Block
+
+
+@dataclass(frozen=True)
+class Routine:
+    name: str
+    document: Document
+    place: Place
+    inputs: dict[str, Input]
+    stages: dict[str, Stage]
+    fallback: str | None = None
+    interruptions: tuple[Interruption, ...] = ()
+    timeout: float | None = None
+    sites: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The sites that it lists, and the inputs of each."""
+    home_site: str | None = None
+    """For a part of a site file, that site."""
+    wording: Wording = field(default_factory=Wording)
+
+    @cached_property
+    def folder(self) -> Path:
+        return Path(self.document.source.file).absolute().parent
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [part.steps for parts in (self.stages.values(), self.interruptions) for part in parts]
 
 
 class Context(Protocol):
@@ -32,13 +87,13 @@ class Context(Protocol):
 
     def site_opened(self, address: str) -> str | None: ...
 
-    def routine(self, place: Place, name: str) -> "Routine": ...
+    def routine(self, place: Place, name: str) -> Routine: ...
 
 
 def read_block(context: Context, place: Place, data: object) -> Block:
     if not (isinstance(data, list) and data):
         document, problem = context.document, f'"{place[-1]}" is a list of one or more steps, each starting with a dash'
-        raise document.source.slip(document.line(place), document.line(place) + 1) or document.error(place, problem)
+        raise document.source.typo(document.line(place), document.line(place) + 1) or document.error(place, problem)
     return tuple(WrittenStep(context, (*place, index), step) for index, step in enumerate(data))
 
 
@@ -59,7 +114,7 @@ class WrittenStep:
             self.kind = kind_of(own)
         except ValueError as error:
             at = (*place, error.key) if isinstance(error, UnknownKey) else place
-            raise self.document.misshapen(at, str(error)) from None
+            raise self.document.syntax_error(at, str(error)) from None
         added = {key: own.pop(key) for key in FlowKeys.model_fields if key in own}
         self.blocks: dict[Place, Block] = {}
         self.tests: dict[Place, WrittenTest] = {}
@@ -71,7 +126,7 @@ class WrittenStep:
             own["open"] = "/" + own["open"].partition("/")[2]
         self.own = Written(self.document, place, context.with_named_targets(place, own), _gives)
         self.outline = self.resolve({}, Secrets(), is_preview=True)
-        """The step, with stand-ins for its templates."""
+        """The step, with placeholders for its templates."""
         self.is_irreversible = bool(getattr(self.outline, "irreversible", False))
         self.routine = context.routine((*place, "run"), self.outline.run) if isinstance(self.outline, Run) else None
         self.when = read_test(context, (*place, "when"), added["when"]) if "when" in added else None
@@ -126,7 +181,7 @@ class WrittenStep:
         for inner, value in leaves(own):
             at, is_data = (*self.place, *inner), inner[0] in (*_GIVE_DATA, "columns", "schema", "options")
             if value is None and inner not in _TAKE_NOTHING:
-                raise self.document.misshapen(at, no_value(inner))
+                raise self.document.syntax_error(at, no_value(inner))
             if inner[-1] == "ref" and not is_data:
                 raise self.document.error(at, "a ref lasts only as long as one view of a page; a flow names its target")
             if inner[0] in _NEVER_TEMPLATES and is_template(value):

@@ -1,4 +1,4 @@
-"""The steps that steer a flow. Each is journalled as it chooses; `enter` then takes the steps that it holds."""
+"""Control-flow steps. Each is journalled when it has chosen; `enter` then runs the steps that it holds."""
 
 import json
 from collections import Counter
@@ -9,8 +9,9 @@ from surefoot.flows.language.document import Place
 from surefoot.flows.language.flow_steps import AnyStep, Assert, Branch, Decide, Fail, ForEach, Goto, Run, Set
 from surefoot.flows.language.written_step import BODY, OTHERWISE
 from surefoot.flows.running import interruptions
-from surefoot.flows.running.scope import StepRun
-from surefoot.flows.running.signals import Jump
+from surefoot.flows.running.page_steps import PageSteps
+from surefoot.flows.state.pass_state import StepRun
+from surefoot.flows.state.signals import GotoStage
 from surefoot.journal.claims import digest
 from surefoot.session import between_steps
 from surefoot.vocabulary.conditions import Condition
@@ -45,33 +46,33 @@ async def fail(step_run: StepRun[Fail]) -> None:
     raise Refusal("unexpected", step_run.step.fail)
 
 
-async def branch(step_run: StepRun[Branch]) -> int | None:
+async def branch(step_run: StepRun[Branch], pages: PageSteps) -> int | None:
     """The arm's index. Of several that hold at the same moment, the one written first."""
-    interpreter, scope = step_run.interpreter, step_run.scope
+    state, scope = step_run.state, step_run.scope
     awaited: dict[int, Condition] = {}
     true_arm = None
     for index, test in enumerate(step_run.written.tests.values()):
-        condition = test.resolve(scope.values, interpreter.record.secrets)
+        condition = test.resolve(scope.values, state.record.secrets)
         if condition is True:
             true_arm = index
             break
         if condition:
             awaited[index] = condition
     if awaited:
-        await interpreter.pages.look_ahead(scope)
-        signs, wait = interruptions.conditions(interpreter, scope), step_run.timeout * (true_arm is None)
-        lapse = interpreter.logins.sign_of_lapse() if scope.purpose in ("flow", "verify") else None
+        await pages.prepare_to_observe(scope)
+        signs, wait = interruptions.conditions(state, scope), step_run.timeout * (true_arm is None)
+        logged_out = pages.logins.logged_out_condition() if scope.purpose in ("flow", "verify") else None
         for _ in range(_MOST_INTERRUPTIONS):
-            conditions = [*signs, *awaited.values(), *([lapse] if lapse else [])]
-            found = await between_steps.first_holding(interpreter.executor, conditions, wait=wait, with_past=True)
+            conditions = [*signs, *awaited.values(), *([logged_out] if logged_out else [])]
+            found = await between_steps.first_holding(state.executor, conditions, wait=wait, with_past=True)
             if found is None:
                 break
             if found == len(signs) + len(awaited):
-                lapse = None
-                await interpreter.logins.refuse_if_lapsed(scope)
+                logged_out = None
+                await pages.logins.refuse_if_expired(scope)
             elif found >= len(signs):
                 return list(awaited)[found - len(signs)]
-            elif not await interruptions.clear(interpreter, scope):
+            elif not await interruptions.clear(state, scope):
                 signs = []
         else:
             raise Refusal("unexpected", "interruptions kept coming while the branch waited")
@@ -86,30 +87,30 @@ async def enter(step_run: StepRun[AnyStep], choice: Any) -> None:
     """Also to go on from a checkpoint inside the step, whose frame then has the choice."""
     step = step_run.step
     if isinstance(step, Goto):
-        raise Jump(step.goto)
+        raise GotoStage(step.goto)
     if isinstance(step, ForEach):
-        step_run.interpreter.keep_output(step_run, await _loop(step_run, step))
+        step_run.keep_output(await _loop(step_run, step))
     elif isinstance(step, Run):
-        step_run.interpreter.keep_output(step_run, await _call(step_run, step))
+        step_run.keep_output(await _call(step_run, step))
     elif isinstance(step, Branch | Decide):
         with step_run.scope.cursor.frame(arm=choice) as frame:
             arm: Place = OTHERWISE if frame["arm"] is None else (type(step).arms_key, frame["arm"])
-            await step_run.interpreter.block(step_run.written.blocks.get(arm, ()), step_run.scope)
+            await step_run.state.run_block(step_run.written.blocks.get(arm, ()), step_run.scope)
 
 
 async def _loop(step_run: StepRun[AnyStep], step: ForEach) -> list[dict[str, Any]]:
-    interpreter, scope, body, recovery = (
-        step_run.interpreter,
+    state, scope, body, recovery = (
+        step_run.state,
         step_run.scope,
         step_run.written.blocks[BODY],
-        step_run.interpreter.recovery,
+        step_run.state.recovery,
     )
     seen: Counter[str] = Counter()
     is_new, so_far = not scope.cursor.is_seeking, ""
     home = recovery.restore_point.address if recovery.page != "unproven" and recovery.restore_point.is_exact else None
     with scope.cursor.frame(item=0, items="", home=home, comes_round=False, values={}, results=[]) as frame:
         for index, item in enumerate(step.for_each):
-            seen[content := digest(json.dumps(interpreter.record.secrets.mask(item)))] += 1
+            seen[content := digest(json.dumps(state.record.secrets.mask(item)))] += 1
             so_far = digest(so_far, content)
             if index < frame["item"]:
                 continue
@@ -119,7 +120,7 @@ async def _loop(step_run: StepRun[AnyStep], step: ForEach) -> list[dict[str, Any
             inner = replace(scope, values=values, subjects=(*scope.subjects, content, seen[content]))
             if is_new and index and scope.purpose == "flow":
                 await recovery.begin_pass(inner, frame, body)
-            await interpreter.block(body, inner)
+            await state.run_block(body, inner)
             frame["results"].append(_as_data(frame["values"]))
             frame["item"], frame["values"], is_new = index + 1, {}, True
         if not is_new:
@@ -132,7 +133,7 @@ async def _call(step_run: StepRun[AnyStep], step: Run) -> dict[str, Any]:
     assert step_run.written.routine
     scope = step_run.scope
     inner = replace(scope, callers=(*scope.callers, step_run.written.place), subjects=(*scope.subjects, step.inputs))
-    return _as_data(await step_run.interpreter.routine(step_run.written.routine, inner, step.inputs))
+    return _as_data(await step_run.state.run_routine(step_run.written.routine, inner, step.inputs))
 
 
 def _as_data(outputs: dict[str, Any]) -> dict[str, Any]:

@@ -9,8 +9,8 @@ from typing import Any
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from surefoot.flows.functions import in_thread, result_of
-from surefoot.flows.language.flow_steps import Call, Load, Notify, Save
-from surefoot.flows.running.scope import StepRun
+from surefoot.flows.language.flow_steps import CallFunction, Load, Notify, Save
+from surefoot.flows.state.pass_state import StepRun
 from surefoot.journal.claims import Claim, digest
 from surefoot.vocabulary.base import did_you_mean
 from surefoot.vocabulary.errors import Invalid, Refusal
@@ -50,7 +50,7 @@ async def save(step_run: StepRun[Save]) -> Path:
     from surefoot.data import writing
 
     _refuse_escape(step_run)
-    path, data = _path(step_run, step_run.step.save), step_run.interpreter.record.secrets.mask(step_run.step.data)
+    path, data = _path(step_run, step_run.step.save), step_run.state.record.secrets.mask(step_run.step.data)
     if data != step_run.step.data:
         step_run.notes.append(f"a secret is masked in {path.name}")
     await in_thread(lambda: writing.save(path, data))
@@ -59,7 +59,7 @@ async def save(step_run: StepRun[Save]) -> Path:
 
 def _refuse_escape(step_run: StepRun[Save]) -> None:
     """The author and the run's own inputs choose the folder. Text from a page or a row cannot."""
-    own, chosen = step_run.written.own, step_run.interpreter.shared.given_by_user
+    own, chosen = step_run.written.own, step_run.state.run_state.given_by_user
     template = own.templates.get(("save",))
     if template is None:
         return
@@ -79,7 +79,7 @@ async def notify(step_run: StepRun[Notify]) -> None:
     """Recorded as an intent, so that a retry or a resume does not send it again. It holds no other run back."""
     from surefoot.data import notifying
 
-    interpreter, step, record = step_run.interpreter, step_run.step, step_run.interpreter.record
+    state, step, record = step_run.state, step_run.step, step_run.state.record
     title, body = record.secrets.mask((step.title, step.body))
     files = [_path(step_run, name) for name in step.attach]
     for index, address in enumerate(step.notify):
@@ -88,10 +88,10 @@ async def notify(step_run: StepRun[Notify]) -> None:
         )
         mark = digest(place, step_run.scope.cursor.position(("visits",)))
         # A cycle means to send again, and a fallback does not.
-        if record.count_sent(mark if interpreter.recovery.fell_back_at is None else place):
+        if record.count_sent(mark if state.recovery.fell_back_at is None else place):
             step_run.notes.append("it was sent earlier, and is not sent again")
             continue
-        await interpreter.executor.leave_field()
+        await state.executor.leave_field()
         intent = record.record_intent(step_run.number, str(step), Claim(place, mark, guards_reruns=False))
         try:
             await in_thread(lambda: notifying.notify([address], title=title, body=body, attachments=files))  # noqa: B023
@@ -102,12 +102,12 @@ async def notify(step_run: StepRun[Notify]) -> None:
         record.settle_intent(intent, "confirmed")
 
 
-async def call(step_run: StepRun[Call]) -> Any:
-    interpreter, step, record = step_run.interpreter, step_run.step, step_run.interpreter.record
-    await interpreter.executor.leave_field()
+async def call(step_run: StepRun[CallFunction]) -> Any:
+    state, step, record = step_run.state, step_run.step, step_run.state.record
+    await state.executor.leave_field()
     try:
         arguments = to_jsonable_python(step.arguments)
-        function = await interpreter.shared.functions.bound(step.call, step_run.scope.routine.folder, arguments)
+        function = await state.run_state.functions.bound(step.call, step_run.scope.routine.folder, arguments)
     except (Exception, SystemExit) as error:  # noqa: BLE001 - the user's code may raise anything
         raise Refusal("invalid", f"{step.call} cannot be called: {type(error).__name__}: {error}") from None
     if step_run.claim:

@@ -1,27 +1,25 @@
-"""Takes a step that only a flow has, and journals it among the others."""
+"""Runs a step that only a flow has, and journals it among the others."""
 
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from surefoot.flows.language import flow_steps
 from surefoot.flows.language.source import FlowError
 from surefoot.flows.language.written_step import WrittenStep
 from surefoot.flows.running import control_flow, data_steps, human_steps, model_steps
-from surefoot.flows.running.scope import Scope, StepRun
+from surefoot.flows.running.page_steps import PageSteps
+from surefoot.flows.state.pass_state import PassState, StepRun
+from surefoot.flows.state.scope import Scope
 from surefoot.journal.record import AlreadySent
 from surefoot.session.views import KeptPage
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.results import Failure, StepResult
 
-if TYPE_CHECKING:
-    from surefoot.flows.running.interpreter import Interpreter
-
-HANDLERS: dict[type, Callable[[StepRun[Any]], Awaitable[Any]]] = {
+_HANDLERS: dict[type, Callable[[StepRun[Any]], Awaitable[Any]]] = {
     flow_steps.Goto: control_flow.nothing,
     flow_steps.Run: control_flow.nothing,
-    flow_steps.Branch: control_flow.branch,
     flow_steps.ForEach: control_flow.for_each,
     flow_steps.Set: control_flow.set_values,
     flow_steps.Assert: control_flow.assert_true,
@@ -29,25 +27,27 @@ HANDLERS: dict[type, Callable[[StepRun[Any]], Awaitable[Any]]] = {
     flow_steps.Load: data_steps.load,
     flow_steps.Save: data_steps.save,
     flow_steps.Notify: data_steps.notify,
-    flow_steps.Call: data_steps.call,
+    flow_steps.CallFunction: data_steps.call,
+}
+_PAGE_HANDLERS: dict[type, Callable[[StepRun[Any], PageSteps], Awaitable[Any]]] = {
+    flow_steps.Branch: control_flow.branch,
     flow_steps.Decide: model_steps.decide,
     flow_steps.Extract: model_steps.extract,
     flow_steps.Do: model_steps.do,
     flow_steps.Human: human_steps.human,
 }
-_USE_PAGE = (flow_steps.Branch, flow_steps.Decide, flow_steps.Extract, flow_steps.Do, flow_steps.Human)
 # A page step has a watchdog of its own, and needs a moment to be journalled.
 _GRACE_SECONDS = 5
 
 
-async def perform(step_run: StepRun[Any]) -> StepResult:
-    interpreter, scope, started = step_run.interpreter, step_run.scope, time.monotonic()
-    record, doubts_before = interpreter.record, set(interpreter.record.in_doubt)
-    interpreter.start_step(scope, str(step_run.step))
-    step_run.number = interpreter.executor.next_number()
+async def perform(step_run: StepRun[Any], pages: PageSteps) -> StepResult:
+    state, scope, started = step_run.state, step_run.scope, time.monotonic()
+    record, doubts_before = state.record, set(state.record.in_doubt)
+    state.log.start_step(scope, str(step_run.step))
+    step_run.number = state.executor.next_number()
     output, refusal, status = None, None, "failed"
     try:
-        output = await _in_time(step_run)
+        output = await _in_time(step_run, pages)
     except Refusal as error:
         refusal = error
     except AlreadySent as earlier:
@@ -67,35 +67,32 @@ async def perform(step_run: StepRun[Any]) -> StepResult:
             status, message = "unknown", f"{step_run.step} was sent, and nothing confirms or denies it: {message}"
         failure = Failure(reason=refusal.reason, message=message, step=number, candidates=refusal.candidates)
         result = _result(step_run, started, status=status, error=failure)
-        seen = (
-            await interpreter.executor.keep_page(step_run.number)
-            if isinstance(step_run.step, _USE_PAGE)
-            else KeptPage()
-        )
+        seen = await state.executor.keep_page(step_run.number) if type(step_run.step) in _PAGE_HANDLERS else KeptPage()
         record.add_step(_arguments(step_run.written), result, view=seen.view, screenshot=seen.picture)
-    interpreter.end_step(result, is_on_page=False)
+    state.log.end_step(result, is_on_page=False)
     return result
 
 
-def skip(interpreter: "Interpreter", scope: Scope, written: WrittenStep, why: str) -> None:
+def skip(state: PassState, scope: Scope, written: WrittenStep, why: str) -> None:
     """It takes a number all the same, so that those of a plain list of steps stay their places in it."""
     subject = written.own.data[written.kind.verb]
     step = f"skip {written.kind.verb}" + (
         f" {subject}" if isinstance(subject, str) and written.kind.verb not in ("type", "notify") else ""
     )
-    result = StepResult(status="ok", number=interpreter.executor.next_number(), step=step, stage=scope.stage, view=why)
-    interpreter.record.add_step(_arguments(written), result)
-    interpreter.end_step(result, is_on_page=False)
+    result = StepResult(status="ok", number=state.executor.next_number(), step=step, stage=scope.stage, view=why)
+    state.record.add_step(_arguments(written), result)
+    state.log.end_step(result, is_on_page=False)
 
 
-async def _in_time(step_run: StepRun[Any]) -> Any:
+async def _in_time(step_run: StepRun[Any], pages: PageSteps) -> Any:
     deadline = step_run.scope.deadline
     try:
         if deadline.has_passed:
             raise TimeoutError
-        grace = _GRACE_SECONDS * isinstance(step_run.step, _USE_PAGE)
+        kind = type(step_run.step)
+        grace = _GRACE_SECONDS * (kind in _PAGE_HANDLERS)
         async with asyncio.timeout(min(deadline.left + grace, 10**9)):
-            return await HANDLERS[type(step_run.step)](step_run)
+            return await (_HANDLERS[kind](step_run) if kind in _HANDLERS else _PAGE_HANDLERS[kind](step_run, pages))
     except TimeoutError:
         raise Refusal("timeout", deadline.message) from None
 
@@ -110,7 +107,7 @@ def _result(step_run: StepRun[Any], started: float, **ending: Any) -> StepResult
         number=step_run.number,
         step=str(step_run.step),
         stage=step_run.scope.stage,
-        url=step_run.interpreter.executor.last.seen.url,
+        url=step_run.state.executor.last.seen.url,
         notes=tuple(step_run.notes),
         seconds=round(time.monotonic() - started, 4),
         **ending,

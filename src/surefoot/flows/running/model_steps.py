@@ -4,7 +4,8 @@ from typing import Any
 
 from surefoot.flows.language.flow_steps import Decide, Do, Extract
 from surefoot.flows.language.written_step import OTHERWISE
-from surefoot.flows.running.scope import StepRun
+from surefoot.flows.running.page_steps import PageSteps
+from surefoot.flows.state.pass_state import StepRun
 from surefoot.models.checks import require_model
 from surefoot.models.shapes import parse_shape
 from surefoot.vocabulary.errors import Refusal
@@ -12,51 +13,51 @@ from surefoot.vocabulary.refs import without_refs
 from surefoot.vocabulary.targets import quoted
 
 
-async def decide(step_run: StepRun[Decide]) -> str | None:
-    interpreter, step, tests = step_run.interpreter, step_run.step, step_run.written.tests
+async def decide(step_run: StepRun[Decide], pages: PageSteps) -> str | None:
+    state, step, tests = step_run.state, step_run.step, step_run.written.tests
     offered = {
         name: option
         for name, option in step.options.items()
-        if ("options", name) not in tests or await interpreter.pages.holds(tests["options", name], step_run.scope)
+        if ("options", name) not in tests or await pages.holds(tests["options", name], step_run.scope)
     }
     required = [name for name, option in offered.items() if option.required]
     choice = required[0] if required else next(iter(offered), None)
     if len(offered) > 1 and not required:
-        require_model(interpreter.plan.settings, '"decide"')
+        require_model(state.plan.settings, '"decide"')
         meanings = {name: option.means for name, option in offered.items()}
-        page, _ = await _page(step_run, query=" ".join([step.decide, *meanings, *meanings.values()]))
-        choice = await interpreter.adviser.decide(step.decide, meanings, page)
+        page, _ = await _page(step_run, pages, query=" ".join([step.decide, *meanings, *meanings.values()]))
+        choice = await state.adviser.decide(step.decide, meanings, page)
     if choice is None and OTHERWISE not in step_run.written.blocks:
         why = f"the model chose none of {', '.join(map(quoted, offered))}" if offered else "no option is on offer"
         raise Refusal("not_found", f"{step.decide}: {why}")
     return choice
 
 
-async def extract(step_run: StepRun[Extract]) -> Any:
+async def extract(step_run: StepRun[Extract], pages: PageSteps) -> Any:
     step = step_run.step
-    page, is_cut = await _page(step_run, query=None)
+    page, is_cut = await _page(step_run, pages, query=None)
     if is_cut:
         advice = 'narrow it with "within", raise "budget", or use "table"'
         raise Refusal("blocked", f"the page has more than {step.budget:,} tokens, so some data would be lost; {advice}")
-    return await step_run.interpreter.adviser.extract(step.extract, parse_shape(step.shape), page)
+    return await step_run.state.adviser.extract(step.extract, parse_shape(step.shape), page)
 
 
-async def _page(step_run: StepRun[Decide | Extract], *, query: str | None) -> tuple[str, bool]:
+async def _page(step_run: StepRun[Decide | Extract], pages: PageSteps, *, query: str | None) -> tuple[str, bool]:
     """Its text, and whether the budget left some out."""
-    interpreter = step_run.interpreter
-    await interpreter.pages.look_ahead(step_run.scope)
-    if not interpreter.recovery.restore_point.address and not interpreter.executor.last.seen.url:
+    state = step_run.state
+    await pages.prepare_to_observe(step_run.scope)
+    if not state.recovery.restore_point.address and not state.executor.last.seen.url:
         return "", False
-    view = await interpreter.executor.look(budget=step_run.step.budget, within=step_run.step.within, query=query)
+    view = await state.executor.look(budget=step_run.step.budget, within=step_run.step.within, query=query)
     # Refs mean nothing to a model that cannot act, and their numbers would pass for numbers on the page.
     return without_refs(view.text), view.more
 
 
-async def do(step_run: StepRun[Do]) -> Any:
-    interpreter, step, record = step_run.interpreter, step_run.step, step_run.interpreter.record
-    if interpreter.shared.delegate is None:
+async def do(step_run: StepRun[Do], pages: PageSteps) -> Any:
+    state, step, record = step_run.state, step_run.step, step_run.state.record
+    if state.run_state.delegate is None:
         raise Refusal("invalid", '"do" cannot be used in a flow that the agent itself runs')
-    await interpreter.pages.look_ahead(step_run.scope)
+    await pages.prepare_to_observe(step_run.scope)
     secrets = {}
     for name in step.secrets:
         site, _, own_name = name.rpartition(".")
@@ -67,12 +68,12 @@ async def do(step_run: StepRun[Do]) -> Any:
         step_run.intent = record.record_intent(step_run.number, str(step), step_run.claim)
     sent_before = record.count_sent()
     try:
-        answer = await interpreter.shared.delegate(
+        answer = await state.run_state.delegate(
             step.do,
-            executor=interpreter.executor,
+            executor=state.executor,
             record=record,
-            settings=interpreter.plan.settings,
-            adviser=interpreter.adviser,
+            settings=state.plan.settings,
+            adviser=state.adviser,
             secrets=secrets,
             shape=None if step.shape is None else parse_shape(step.shape),
             until=step.expect,
@@ -83,7 +84,7 @@ async def do(step_run: StepRun[Do]) -> Any:
             record.settle_intent(step_run.intent, "not_sent")
         raise
     finally:
-        interpreter.recovery.hand_over()
+        state.recovery.hand_over()
     if step_run.intent is not None:
         record.settle_intent(step_run.intent, "confirmed")
     return answer

@@ -8,11 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from surefoot.flows.flow import Flow, load_flow
-from surefoot.flows.language.flow_steps import Call, Load, Notify
+from surefoot.flows.language.flow_steps import CallFunction, Load, Notify
 from surefoot.flows.language.inputs import Input
-from surefoot.flows.language.routines import Routine
 from surefoot.flows.language.source import FlowError, read_source
-from surefoot.flows.language.written_step import WrittenStep, steps_in
+from surefoot.flows.language.written_step import Routine, WrittenStep, steps_in
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.steps import Upload
 
@@ -138,7 +137,7 @@ def _named_files(flow: Flow) -> Iterator[Path]:
         elif isinstance(step, Notify | Load):
             names = step.attach if isinstance(step, Notify) else (step.load,)
             yield from (file for name in names for file in _beside(folder, name))
-        elif isinstance(step, Call):
+        elif isinstance(step, CallFunction):
             yield from (it for file in _beside(folder, step.call.rpartition(":")[0]) for it in _with_neighbours(file))
     for spec, folder in _inputs(flow):
         if not spec.secret:

@@ -11,7 +11,7 @@ from sqlalchemy import RowMapping, func, insert, select
 
 from surefoot.flows.flow import Flow, load_flow
 from surefoot.flows.language.source import FlowError, read_source
-from surefoot.flows.plan import make_plan
+from surefoot.flows.planning import make_plan
 from surefoot.journal.database import storable
 from surefoot.journal.service_tables import flow_files, flow_versions
 from surefoot.service.errors import DatabaseUnavailable, NotFound

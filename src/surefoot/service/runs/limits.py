@@ -7,7 +7,7 @@ from typing import Literal
 
 from sqlalchemy import or_, select
 
-from surefoot.flows.language.rate_limits import Pace, spacing
+from surefoot.flows.language.rate_limits import RateLimiter, spacing
 from surefoot.journal.entries import in_utc
 from surefoot.journal.service_tables import site_limits
 from surefoot.service.requests import SiteLimit
@@ -50,11 +50,11 @@ class Limits:
             self._store.queues.limit(host, met.setdefault(host, None), spacings[host])
         return dict(sorted(met.items()))
 
-    def pace(self, hosts: Hosts) -> Pace:
+    def rate_limiter(self, hosts: Hosts) -> RateLimiter:
         return _FleetPace(self._store, _spacings(self.all(), hosts))
 
 
-class _FleetPace(Pace):
+class _FleetPace(RateLimiter):
     def __init__(self, store: Store, spacings: Mapping[str, float]) -> None:
         super().__init__(spacings)
         self._store = store

@@ -13,9 +13,10 @@ from sqlalchemy import Connection, insert
 from surefoot.data.notifying import check_address
 from surefoot.flows.batch.rows import plan_rows
 from surefoot.flows.batch.runner import EACH
-from surefoot.flows.checks.steps import known_values
 from surefoot.flows.language.source import FlowError
-from surefoot.flows.plan import Plan, make_plan
+from surefoot.flows.plan import Plan
+from surefoot.flows.planning import make_plan
+from surefoot.flows.preview import known_values
 from surefoot.flows.recipes import Each
 from surefoot.journal.journal import new_id
 from surefoot.journal.reruns import latest_intent

@@ -11,8 +11,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, select, update
 
-from surefoot.flows.job import to_the_end
-from surefoot.flows.running.run_state import Watcher
+from surefoot.flows.job import uncancellable
+from surefoot.flows.state.run_state import Watcher
 from surefoot.journal.database import storable
 from surefoot.journal.ownership import RunLease
 from surefoot.journal.record import RunRecord
@@ -126,7 +126,7 @@ class InboxWatcher(Watcher):
                         break
         finally:
             if relay:
-                await to_the_end(asyncio.create_task(relay.finish()))
+                await uncancellable(asyncio.create_task(relay.finish()))
         with self._store.database.writing(exclusive=False) as connection:
             self._lease.check(connection)
             inbox_items.detach_browser(connection, self._lease.run, inbox.c.id == item)

@@ -3,8 +3,8 @@
 import time
 from dataclasses import dataclass
 
-from surefoot.flows.running.logins import Login
-from surefoot.flows.running.signals import Stop
+from surefoot.flows.state.run_state import Login
+from surefoot.flows.state.signals import FlowStopped
 from surefoot.vocabulary.results import Failure
 
 _MOST_REFUSALS = 3
@@ -49,9 +49,9 @@ class Lockouts:
                 self._refused[account] = _Refused(times + 1, time.monotonic())
 
 
-def _pause(times: int) -> Stop:
+def _pause(times: int) -> FlowStopped:
     message = (
         f"its login was refused {times} times in a row, so this worker leaves it for {_PAUSE_SECONDS // 60} minutes "
         "to keep the account from being locked; a run with another password is tried at once"
     )
-    return Stop("failed", Failure(reason="blocked", message=message), is_final=True)
+    return FlowStopped("failed", Failure(reason="blocked", message=message), is_final=True)

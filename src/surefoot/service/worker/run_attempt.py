@@ -12,9 +12,8 @@ from sqlalchemy import Connection, Row, select, update
 
 from surefoot.browser.chromium import BrowserUnavailable, Chromium
 from surefoot.flows.early_results import interrupted_result, invalid_result
-from surefoot.flows.job import Recorded
-from surefoot.flows.running.logins import Login
-from surefoot.flows.running.run_state import RunState
+from surefoot.flows.job import JournaledJob
+from surefoot.flows.state.run_state import Login, RunState
 from surefoot.journal.ownership import RunLease, Superseded
 from surefoot.journal.record import RunRecord
 from surefoot.journal.service_tables import inbox
@@ -76,7 +75,7 @@ class RunAttempt(RunLease):
         self._doubts_before: dict[RunRecord, set[int]] = {}
         """For each pass that is under way."""
         self._logins: dict[object, Login] = {}
-        self._job: Recorded | None = None
+        self._job: JournaledJob | None = None
         self._is_interrupted = self._had_no_browser = False
         self._faults_before = self._database.faults
         self._outcome: str | None = None
@@ -106,7 +105,7 @@ class RunAttempt(RunLease):
 
     async def work(self, state: Row[Any]) -> None:
         """If it cannot write an ending, the worker finds the run without an attempt, and queues it again."""
-        job: Recorded | None = None
+        job: JournaledJob | None = None
         result = interrupted_result()
         with contextlib.ExitStack() as stack:
             stack.callback(self._functions.close)
@@ -167,10 +166,11 @@ class RunAttempt(RunLease):
                 ending = {**ending, "result": ending["result"] | {"masked_outputs": self._job.masked_outputs}}
             attempts.end_attempt(self._store, connection, run, ending, was_declined=self.watcher.has_declined)
 
-    def furnish(self, shared: RunState) -> None:
+    def share_state(self, run_state: RunState) -> None:
         assert self.terms
-        shared.pace, shared.functions = self._worker.limits.pace(self.terms.hosts), self._functions
-        self._logins = shared.logins = self._worker.lockouts.logins()
+        run_state.rate_limiter = self._worker.limits.rate_limiter(self.terms.hosts)
+        run_state.functions = self._functions
+        self._logins = run_state.logins = self._worker.lockouts.logins()
 
     @contextlib.asynccontextmanager
     async def lend(self, settings: Settings, record: RunRecord) -> AsyncIterator[tuple[Chromium, Window]]:
@@ -208,11 +208,11 @@ class RunAttempt(RunLease):
         if not task.cancelled():
             task.result()
 
-    def _prepare(self, state: Row[Any], stack: contextlib.ExitStack) -> Recorded:
+    def _prepare(self, state: Row[Any], stack: contextlib.ExitStack) -> JournaledJob:
         if state.terms["version"] > attempts.SubmissionOptions.model_fields["version"].default:
             raise Invalid("it was submitted by a newer Surefoot; upgrade this worker, and resume it")
         terms = self.terms = attempts.SubmissionOptions.model_validate(state.terms)
         # Whoever asked for `again`, or resumes a run that never began, has not seen what was sent meanwhile.
         self.counts_from_submission = state.again or state.admitted > 1
         start = prepare_attempt(self._store, self._worker.flows, state, terms, self._folder, stack)
-        return start.job(self.watcher, self.watcher.delegate, venue=self)
+        return start.job(self.watcher, self.watcher.delegate, run_host=self)

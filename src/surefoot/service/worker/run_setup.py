@@ -11,9 +11,9 @@ from sqlalchemy import Row, select
 from surefoot.flows.batch.rows import plan_rows
 from surefoot.flows.batch.runner import EACH
 from surefoot.flows.language.inputs import value_of
-from surefoot.flows.plan import known_flow, make_plan, ready
+from surefoot.flows.planning import known_flow, make_plan, ready
 from surefoot.flows.recipes import Each
-from surefoot.flows.starting import Start
+from surefoot.flows.starting import ReadyRun
 from surefoot.journal.entries import in_utc
 from surefoot.journal.service_tables import schedules, submissions
 from surefoot.service.publishing.bundles import named_within
@@ -26,7 +26,7 @@ from surefoot.vocabulary.secrets import MASK
 
 def prepare_attempt(
     store: Store, registry: FlowRegistry, state: Row[Any], terms: SubmissionOptions, folder: Path, stack: ExitStack
-) -> Start:
+) -> ReadyRun:
     """`stack` holds what lasts as long as the attempt. Raises `Invalid`."""
     bundle, inputs = registry.cached_bundle(state.name, state.version), store.vault.open(state.sealed)["inputs"]
     with store.database.translating_errors():
@@ -43,7 +43,7 @@ def prepare_attempt(
         inputs[name] = value_of(name, published, None, folder)
     with named_within(folder):
         if terms.rows_name is None:
-            return Start(
+            return ReadyRun(
                 ready(make_plan(known_flow(path), inputs, settings, started=started)), None, state.again, resumes
             )
         with store.database.reading() as connection:
@@ -54,7 +54,7 @@ def prepare_attempt(
         each = Each(file=file, sheet=terms.sheet, concurrency=terms.concurrency)
         # A day with nothing to enter is no fault in a chain.
         rows = plan_rows(path, each, inputs, settings, started=started, may_be_empty=state.chain_run is not None)
-        return Start(rows.plan, rows, state.again, resumes)
+        return ReadyRun(rows.plan, rows, state.again, resumes)
 
 
 def _started(store: Store, state: Row[Any]) -> datetime | None:

@@ -1,4 +1,4 @@
-"""What breaks the order of steps."""
+"""The exceptions that change the order of steps."""
 
 from typing import Literal
 
@@ -8,7 +8,7 @@ _LOST = ("not_found", "ambiguous", "hidden", "covered", "disabled", "unexpected"
 Ended = Literal["failed", "unknown", "waiting"]
 
 
-class Stop(Exception):
+class FlowStopped(Exception):
     """A step did not end ok. Unless that is final, its stage may start again."""
 
     def __init__(self, status: Ended, failure: Failure, *, is_final: bool = False) -> None:
@@ -24,18 +24,18 @@ class Stop(Exception):
         return not self.is_final and self.failure.reason in _LOST
 
 
-class Jump(Exception):
+class GotoStage(Exception):
     def __init__(self, stage: str) -> None:
         super().__init__(stage)
         self.stage = stage
 
 
-class GoBack(Exception):
+class RestartFromCheckpoint(Exception):
     """The pass starts again from its last checkpoint."""
 
 
-def doubt_about(step: str, run: str) -> Stop:
+def doubt_about(step: str, run: str) -> FlowStopped:
     whole, _, row = run.partition(".")
     command = f"surefoot settle {whole}{f' --row {row}' if row else ''}"
     message = f"{step} was sent, and nothing confirms or denies it; look at the site, then use `{command}`"
-    return Stop("unknown", Failure(reason="blocked", message=message))
+    return FlowStopped("unknown", Failure(reason="blocked", message=message))

@@ -8,8 +8,8 @@ from typing import Any
 from surefoot.flows.language.flow_steps import Goto
 from surefoot.flows.language.written_step import steps_in
 from surefoot.flows.plan import Plan
-from surefoot.flows.running.cursor import Frame
-from surefoot.flows.running.restore_point import RestorePoint
+from surefoot.flows.state.cursor import Frame
+from surefoot.flows.state.restore_point import RestorePoint
 from surefoot.journal.checkpoints import StoredCheckpoint
 from surefoot.journal.claims import digest
 from surefoot.journal.reruns import job_key
@@ -29,7 +29,7 @@ class Checkpoint:
     intent: int | None = None
 
 
-class Unusable(Exception):
+class UnusableCheckpoint(Exception):
     """Why a stored checkpoint does not fit."""
 
 
@@ -48,7 +48,7 @@ def outline_of(plan: Plan) -> str:
     return digest(job_key(flow.name, plan.public_inputs), sorted(steps, key=repr), order)
 
 
-class Packer:
+class CheckpointCodec:
     """A value that holds a secret is withheld from the journal, so its checkpoint serves only this process."""
 
     def __init__(self, outline: str, secrets: Secrets) -> None:
@@ -82,16 +82,16 @@ class Packer:
         return value, digest(json.dumps(value)), {"value": value}
 
     def unpack(self, stored: StoredCheckpoint) -> Checkpoint:
-        """Raises `Unusable`, or `Invalid`."""
+        """Raises `UnusableCheckpoint`, or `Invalid`."""
         state = stored.state
         if state["version"] > VERSION:
             raise Invalid("its checkpoint is from a newer Surefoot; upgrade to resume it")
         if state["outline"] != self._outline:
-            raise Unusable("the flow's steps have changed; only wording, and what is under `verify`, may")
+            raise UnusableCheckpoint("the flow's steps have changed; only wording, and what is under `verify`, may")
 
         def value_of(key: str) -> object:
             if key == _WITHHELD:
-                raise Unusable("one of its outputs held a secret, and so was not stored")
+                raise UnusableCheckpoint("one of its outputs held a secret, and so was not stored")
             kept = stored.values[key]
             return Path(kept["path"]) if "path" in kept else kept["value"]
 

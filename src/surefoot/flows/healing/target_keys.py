@@ -1,4 +1,4 @@
-"""Where each target of a flow is filed in page memory. The key outlasts edits to the flow's other steps."""
+"""The key of each target of a flow in page memory. It survives edits to the flow's other steps."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,15 +7,14 @@ from itertools import takewhile
 
 from surefoot.flows.flow import Flow
 from surefoot.flows.language.document import Document
-from surefoot.flows.language.routines import Routine, Stage
-from surefoot.flows.language.written_step import Block, WrittenStep, steps_in
+from surefoot.flows.language.written_step import Block, Routine, Stage, WrittenStep, steps_in
 from surefoot.journal.claims import digest
 from surefoot.vocabulary.steps import AUTO, Action, Download, Expect, Step
 from surefoot.vocabulary.targets import Target
 
 
 @dataclass(frozen=True)
-class Slot:
+class TargetKey:
     owner: str
     """The flow or site whose file has the step."""
     key: str
@@ -29,7 +28,7 @@ def owner_of(routine: Routine) -> str:
 
 def routines_of(flow: Flow) -> list[Routine]:
     called = [step.routine for step in flow.steps if step.routine and not step.routine.home_site]
-    groups = [group for site in flow.sites.values() for group in (*site.offer.groups.values(), site.login) if group]
+    groups = [group for site in flow.sites.values() for group in (*site.names.groups.values(), site.login) if group]
     return list({id(routine): routine for routine in (flow.routine, *called, *groups)}.values())
 
 
@@ -39,7 +38,7 @@ def documents_of(flow: Flow) -> dict[str, Document]:
     return {owner_of(routine): routine.document for routine in routines_of(flow)} | of_sites
 
 
-def slots_of(flow: Flow) -> list[Slot]:
+def target_keys_of(flow: Flow) -> list[TargetKey]:
     blocks: list[tuple[str, Block]] = [(owner_of(each), block) for each in routines_of(flow) for block in each.blocks]
     blocks += [(f"site {name}", each.steps) for name, site in flow.sites.items() for each in site.interruptions]
     found = [
@@ -49,11 +48,11 @@ def slots_of(flow: Flow) -> list[Slot]:
         for field in _healable_fields(step)
     ]
     # Like steps are told apart by their order, which holds only while there are as many of them.
-    totals, so_far, slots = Counter(wording for *_, wording in found), Counter[str](), []
+    totals, so_far, target_keys = Counter(wording for *_, wording in found), Counter[str](), []
     for owner, step, field, wording in found:
         so_far[wording] += 1
-        slots.append(Slot(owner, f"{wording[:16]} {so_far[wording]}/{totals[wording]}", step, field))
-    return slots
+        target_keys.append(TargetKey(owner, f"{wording[:16]} {so_far[wording]}/{totals[wording]}", step, field))
+    return target_keys
 
 
 def _healable_fields(step: WrittenStep) -> Iterator[str]:

@@ -3,25 +3,22 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from surefoot.flows.functions import check_function
-from surefoot.flows.language.flow_steps import AnyStep, Call, Decide, Do, Extract, Goto, Load, Notify, Save
+from surefoot.flows.language.flow_steps import AnyStep, CallFunction, Decide, Do, Extract, Goto, Load, Notify, Save
 from surefoot.flows.language.written import Values
 from surefoot.flows.language.written_step import WrittenStep, steps_in
+from surefoot.flows.plan import Plan
 from surefoot.models.checks import require_model
 from surefoot.models.shapes import parse_shape
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.steps import Examine, Open, Upload
 from surefoot.vocabulary.targets import Target
 
-if TYPE_CHECKING:
-    from surefoot.flows.plan import Plan
-
 SAVED_KINDS = (".csv", ".xlsx", ".json")
 
 
-def certain_steps(plan: "Plan") -> Iterator[WrittenStep]:
+def certain_steps(plan: Plan) -> Iterator[WrittenStep]:
     """Those that every run takes unless it fails. Others may not suit these inputs, and need not."""
     routine = plan.flow.routine
     stage, seen = next(iter(routine.stages.values())), set()
@@ -35,7 +32,7 @@ def certain_steps(plan: "Plan") -> Iterator[WrittenStep]:
         stage = routine.stages.get(stage.next, stage)
 
 
-def known_values(plan: "Plan") -> Values:
+def known_values(plan: Plan) -> Values:
     """Without a site that lacks an input, and without `today` if a step gives that name."""
     outputs = {name for step in plan.flow.steps for name in step.outputs}
     lacking = {name.partition(".")[0] for name in plan.missing_inputs}
@@ -43,10 +40,10 @@ def known_values(plan: "Plan") -> Values:
     return {name: value for name, value in given.items() if name not in outputs | lacking} | plan.own_values
 
 
-def preview_steps(plan: "Plan") -> None:
+def preview_steps(plan: Plan) -> None:
     """Raises `FlowError`."""
     values, flow = known_values(plan), plan.flow
-    makes_files = any(step.kind in (Save, Call) for step in flow.steps)
+    makes_files = any(step.kind in (Save, CallFunction) for step in flow.steps)
     site_is_open = len(flow.routine.sites) == 1
     for written in certain_steps(plan):
         step = written.resolve(values, plan.secrets, is_preview=True)
@@ -68,7 +65,7 @@ def preview_steps(plan: "Plan") -> None:
         _check_alone(written)
 
 
-def check_needs(plan: "Plan") -> None:
+def check_needs(plan: Plan) -> None:
     """Raises `Invalid` if a step is sure to ask a model, and none is set."""
     for written in filter(needs_model, plan.flow.steps):
         try:
@@ -119,7 +116,7 @@ def _check_alone(written: WrittenStep) -> None:
         if isinstance(step, Extract | Do) and step.shape is not None:
             key = "schema"
             parse_shape(step.shape)
-        elif isinstance(step, Call):
+        elif isinstance(step, CallFunction):
             check_function(step.call, Path(written.document.source.file).parent)
         elif isinstance(step, Save) and not written.own.data["save"].lower().endswith((*SAVED_KINDS, "}")):
             raise ValueError(f"the name must end in {', '.join(SAVED_KINDS)}")

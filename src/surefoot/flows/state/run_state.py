@@ -1,17 +1,18 @@
-"""What the passes of one run have in common, and who follows them."""
+"""The state that the passes of one run share, and the observer of their progress."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 from surefoot.flows.functions import Functions
-from surefoot.flows.language.rate_limits import Pace
+from surefoot.flows.healing.target_keys import TargetKey
+from surefoot.flows.language.rate_limits import RateLimiter
+from surefoot.flows.state.signals import FlowStopped
 from surefoot.models.budget import Budget
+from surefoot.vocabulary.browser_state import BrowserState
 from surefoot.vocabulary.results import RowResult, StepResult
-
-if TYPE_CHECKING:
-    from surefoot.flows.healing.slots import Slot
-    from surefoot.flows.running.logins import Login
 
 Delegate = Callable[..., Awaitable[Any]]
 """The agent, for a `do` step. It is a layer above this one."""
@@ -45,15 +46,30 @@ class Watcher:
 
 
 @dataclass
+class Login:
+    """One account, shared by the rows of a batch."""
+
+    path: Path
+    state: BrowserState | None = None
+    is_proven: bool = False
+    """Whether this process has seen the state work."""
+    failure: FlowStopped | None = None
+    """No row tries again, since that can lock the account."""
+    transient_failures: int = 0
+    """How many logins in a row a server error or a redraw interrupted, neither of which is a refusal."""
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+@dataclass
 class RunState:
     budget: Budget
     given_by_user: frozenset[str]
     """The inputs of the run itself, as opposed to text from a page or a row."""
     watcher: Watcher = field(default_factory=Watcher)
     delegate: Delegate | None = None
-    pace: Pace = field(default_factory=lambda: Pace({}))
+    rate_limiter: RateLimiter = field(default_factory=lambda: RateLimiter({}))
     logs_in_by_hand: bool = False
-    logins: "dict[object, Login]" = field(default_factory=dict)
-    slots: "dict[int, dict[str, Slot]]" = field(default_factory=dict)
+    logins: dict[object, Login] = field(default_factory=dict)
+    target_keys: dict[int, dict[str, TargetKey]] = field(default_factory=dict)
     """By the identity of a written step, and its key. The first pass fills it."""
     functions: Functions = field(default_factory=Functions)

@@ -1,4 +1,4 @@
-"""What it would take to get the page back, as each step changes that."""
+"""How to restore the page; updated after each step."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -34,8 +34,8 @@ class RestorePoint:
         if not seen.has_moved:
             is_marked = isinstance(step, steps.Action) and not isinstance(step, _LEAVING_NO_MARK)
             return replace(restore_point, is_exact=self.is_exact and not is_marked)
-        may_be_the_deed = isinstance(step, steps.Action) and step.irreversible and seen.came_by_get
-        if seen.shows_answer_to_post or may_be_the_deed or seen.url.startswith("chrome-"):
+        may_be_the_write = isinstance(step, steps.Action) and step.irreversible and seen.came_by_get
+        if seen.shows_answer_to_post or may_be_the_write or seen.url.startswith("chrome-"):
             return replace(restore_point, is_exact=False, has_left=True)
         # Within one document, what earlier steps did may still be held in the page.
         is_fresh = (seen.has_loaded or self.is_exact) and not has_entries
@@ -46,11 +46,11 @@ class RestorePoint:
         """By a person, the agent, or a step whose end was not seen."""
         return replace(self, is_exact=False, has_left=True, has_entries=True)
 
-    def afresh(self, address: str | None) -> Self:
+    def reloaded(self, address: str | None) -> Self:
         return replace(self, address=address, is_exact=True, has_left=False, has_entries=False)
 
     @property
-    def holds_work(self) -> bool:
+    def has_unsaved_work(self) -> bool:
         """Whether loading the page again would undo a step."""
         return self.has_entries or not (self.is_exact or self.has_left)
 
