@@ -18,7 +18,7 @@ from surefoot.policy.policy import Policy
 from surefoot.session.executor import Executor
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.model_calls import ModelCall
-from surefoot.vocabulary.results import Failure, StepResult
+from surefoot.vocabulary.results import Failure, StepResult, View
 from surefoot.vocabulary.secrets import Secrets
 from surefoot.vocabulary.settings import Settings
 from surefoot.vocabulary.steps import STEPS
@@ -54,7 +54,7 @@ class Visit(Job):
 
     def __init__(self, server: EpisodeServer, settings: Settings, browser: Chromium) -> None:
         super().__init__(settings, Path(), browser)
-        self.view = ""
+        self.view = View(url="", title="", text="")
         self._server = server
 
     def _begin(self, journal: Journal) -> RunRecord:
@@ -70,7 +70,7 @@ class Visit(Job):
 
     async def _go_on(self, executor: Executor, record: RunRecord) -> Ending:
         try:
-            self.view = (await executor.look()).text
+            self.view = await executor.look()
         except Refusal as refusal:
             return "failed", Failure(reason=refusal.reason, message=refusal.message)
         return "ok", None

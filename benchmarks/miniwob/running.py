@@ -54,7 +54,7 @@ async def check_starts(plan: Plan, browser: Chromium) -> bool:
         with EpisodeServer(plan.pages, task, seed) as server:
             visit = Visit(server, plan.settings, browser)
             failure = (await visit.run()).error
-        lines = len(visit.view.splitlines()[_HEAD:])
+        lines = len(visit.view.text.splitlines()[_HEAD:])
         good += not failure and lines > 0
         said = f"FAILED: {failure.message}" if failure else server.utterance
         print(f"| {task} | {seed} | {lines} | {len(shown_in(visit.view))} | {said.replace('|', '/')} |", flush=True)

@@ -5,6 +5,8 @@ import re
 import pytest
 
 from support.sessions import BRIEF, refused
+from surefoot import View
+from surefoot.agent.view_controls import shown_in
 from surefoot.page.view.budget import tokens
 
 
@@ -190,3 +192,33 @@ def test_an_editor_shows_what_is_selected_in_it(visit):
     session = visit("<div contenteditable aria-label=Note>Dear Ann</div>")
     session.click("Note")
     assert '(selection "Dear Ann")' in str(session.press("Control+A").view)
+
+
+def test_controls_come_from_the_page_s_elements_and_never_from_its_text(visit):
+    view = visit(
+        '<p>button "Pay" @1 costs @40</p><table><tr><td>A17<td><button disabled>Refund (all)</button></table>'
+        "<input aria-label=Note value='disabled'>"
+    ).look()
+    shown = {each.name: (each.is_usable, each.identity) for each in shown_in(view).values() if each.role != "table"}
+    assert shown == {
+        'button "Refund (all)"': (False, 'button "Refund (all)" in |A17|button "Refund (all)"|'),
+        'textbox "Note"': (True, 'textbox "Note" in textbox "Note"'),
+    }
+    assert view.data.without_refs(nor_values=['"disabled"']).splitlines()[-4:] == [
+        'button "Pay" @1 costs @40',
+        "table",
+        ' |A17|button "Refund (all)" (disabled)|',
+        'textbox "Note"',
+    ]
+    assert View.model_validate_json(view.model_dump_json()) == view and "data" not in view.model_dump()
+
+
+def test_each_control_of_a_long_line_is_offered_on_the_page_that_prints_its_ref(visit):
+    session = visit(" ".join(f"<a href=/{n}>the link with the number {n}</a>" for n in range(60)))
+    offered, more, page = [], True, 0
+    while more:
+        view = session.look(budget=200, page=(page := page + 1))
+        assert list(shown_in(view)) == re.findall(r"@\d+", view.text)
+        assert "@" not in view.data.without_refs()
+        offered, more = [*offered, *shown_in(view)], view.more
+    assert page > 2 and len(set(offered)) == 60

@@ -12,7 +12,7 @@ from surefoot.vocabulary.settings import Settings
 pytestmark = pytest.mark.anyio
 OPTIONS = {"refund": "they want their money back", "swap": "they want another one"}
 INVOICE = parse_shape({"number": "text", "total": "number", "due": "date", "paid": "boolean", "note": "text?"})
-PAGE = 'link "INV-17" @234\nTotal ¥1,234.50\nDue 2026年3月5日'
+PAGE = 'link "INV-17"\nTotal ¥1,234.50\nDue 2026年3月5日'
 RIGHT = {"number": "INV-17", "total": 1234.5, "due": "2026-03-05", "paid": False}
 
 

@@ -18,7 +18,6 @@ from surefoot.text.page_text import PageText
         ("Owed (12.00)", [-12, 12], [0]),
         ("SO-1001 A17 v1.2.3 at 10:30", [], [1001, -1001, 17, 1.2, 2.3, 10, 30]),
         ("2026-03-05, Mar 7, 2025", [], [2026, 3, 5, -3, 7, 2025]),
-        ('link "Next" @12', [], [12]),
         ("|3|５７.００|15%|4kg|9.", [3, 57, 15, 4, 9], [0.15]),
     ],
 )
@@ -34,7 +33,7 @@ def test_a_number_is_read_whole(page, there, not_there):
         ("A17-2 A170 1,234 5.50", ["A17-2", "1,234"], ["A17", "234", "1", "50", "5"]),
         ("ann@example.com.au", ["ann@example.com.au"], ["ann@example.com", "example.com.au"]),
         ("客户张三的订单A17未通过", ["张三", "A17", "未通过"], ["通过", "李四"]),
-        ('By link "Ann \\"Jo\\" Lee" @4', ['Ann "Jo" Lee'], ["@4"]),
+        ('By link "Ann \\"Jo\\" Lee"', ['Ann "Jo" Lee'], ["Ann Lee"]),
     ],
 )
 def test_text_is_matched_in_whole_words(page, there, not_there):

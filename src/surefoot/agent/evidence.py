@@ -16,9 +16,9 @@ from surefoot.session.trail import TrailEntry
 from surefoot.text.page_text import PageText
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.conditions import Condition
-from surefoot.vocabulary.refs import without_refs
 from surefoot.vocabulary.results import View
 from surefoot.vocabulary.targets import quoted
+from surefoot.vocabulary.view_lines import ViewData, ViewLine
 
 _WORD = re.compile(r"[^\W_\u2e80-\u9fff]+|[\u3040-\u9fff]")
 _ONLY_MOVES = (steps.Scroll, steps.Hover)
@@ -43,17 +43,17 @@ class PagesRead:
         self.first_step = first_step
         """Where the model's steps begin in the trail."""
         self._start = start
-        self._pages: dict[str, dict[str, None]] = {}
-        self._from_tools: list[str] = []
-        self.add(start.url, start.text)
+        self._pages: dict[str, dict[str, ViewData]] = {}
+        self._from_tools: list[ViewData] = []
+        self.add(start.url, start.data)
 
     def add(self, url: str | None, data: object) -> None:
         """With no address, it is what a tool gave."""
-        text = "\n".join(_texts(data))
+        read = data if isinstance(data, ViewData) else ViewData(tuple(map(ViewLine.of, _texts(data))))
         if url is None:
-            self._from_tools.append(text)
+            self._from_tools.append(read)
         else:
-            self._pages.setdefault(url, {})[text] = None
+            self._pages.setdefault(url, {})[read.text] = read
 
     def answer(self, task: Task, claim: dict[str, Any], trail: list[TrailEntry], here: str) -> Answer:
         value, schema = claim["answer"], task.shape.schema if task.shape else {}
@@ -63,9 +63,12 @@ class PagesRead:
             raise ValueError("the answer is empty")
         if sources := claim.get("sources"):
             return Answer(value, True, tuple(dict.fromkeys(self._page_at(source, here) for source in sources)))
-        text = "\n".join([*(text for texts in self._pages.values() for text in texts), *self._from_tools])
+        # What the model typed into a field is not what the page says.
+        typed = {quoted(value) for each in trail if isinstance(each.step, steps.Fill) for value in each.step.value}
+        read = [*(each for page in self._pages.values() for each in page.values()), *self._from_tools]
+        text = "\n".join(each.without_refs(nor_values=typed) for each in read)
         try:
-            require_on_page(claim["answer"], schema, _without_echoes(text, trail))
+            require_on_page(claim["answer"], schema, text)
         except ValueError as error:
             or_cite = ', or add "sources" if it is in your own words' if task.may_summarise else ""
             raise ValueError(f"the answer is {error}; copy it exactly{or_cite}") from None
@@ -75,10 +78,11 @@ class PagesRead:
     def require_new_evidence(self, evidence: Condition, trail: list[TrailEntry], now: View) -> None:
         """Evidence of an action must be something that was not so when the task began."""
         start, path = self._start, urlsplit(now.url).path
-        same_page = "\n".join(t for url, texts in self._pages.items() if urlsplit(url).path == path for t in texts)
+        views = (each for url, page in self._pages.items() if urlsplit(url).path == path for each in page.values())
+        same_page = "\n".join(each.without_refs() for each in views)
         same_page += "".join(each.before.text for each in trail if urlsplit(each.url).path == path)
         is_new = (
-            any(not _might_say(start.text, text) for text in evidence.text)
+            any(not _might_say(start.data.without_refs(), text) for text in evidence.text)
             or any(PageText(same_page).has_text(text) for text in evidence.no_text)
             or (evidence.url and unquote(evidence.url) not in unquote(start.url))
             or self._has_changed(evidence, now)
@@ -93,7 +97,7 @@ class PagesRead:
         ref = evidence.target.ref if evidence.target else None
         if ref is None or (evidence.state in (None, "visible", "hidden", "focused") and evidence.value is None):
             return False
-        return shown_in(self._start.text).get(ref) != shown_in(now.text).get(ref)
+        return shown_in(self._start).get(ref) != shown_in(now).get(ref)
 
     def _page_at(self, source: str, here: str) -> str:
         known = {unquote(urldefrag(url).url): url for url in self._pages} | {unquote(url): url for url in self._pages}
@@ -129,7 +133,7 @@ def was_transient(evidence: Condition, trail: list[TrailEntry], now: View) -> bo
     expected = last.step.expect.text if last.step.expect else ()
     alerts = [dialog.message for dialog in last.result.dialogs if dialog.kind == "alert"]
     after = PageText("\n".join([last.after.text, *expected, *alerts]))
-    still = PageText(now.text)
+    still = PageText(now.data.without_refs())
     return all(
         after.has_text(text) and not _might_say(last.before.text, text) and not still.has_text(text)
         for text in evidence.text
@@ -138,9 +142,7 @@ def was_transient(evidence: Condition, trail: list[TrailEntry], now: View) -> bo
 
 def _might_say(page: str, text: str) -> bool:
     """Looser than a condition's matching, so that old text does not pass for new in another spelling."""
-    said, sought = (
-        " ".join(_WORD.findall(unicodedata.normalize("NFKC", each).casefold())) for each in (without_refs(page), text)
-    )
+    said, sought = (" ".join(_WORD.findall(unicodedata.normalize("NFKC", each).casefold())) for each in (page, text))
     return not sought or bool(re.search(rf"(?<!\bnot )(?<![不未] )(?<!\S){re.escape(sought)}(?!\S)", said))
 
 
@@ -149,11 +151,3 @@ def _texts(data: object) -> list[str]:
         return [text for pair in data.items() for text in _texts(list(pair))]
     # With a bar, or two cells could be read as one number or one phrase.
     return [f"{text}|" for item in data for text in _texts(item)] if isinstance(data, list) else [str(data)]
-
-
-def _without_echoes(text: str, trail: list[TrailEntry]) -> str:
-    """What the model typed into a field is not what the page says."""
-    for each in trail:
-        for value in each.step.value if isinstance(each.step, steps.Fill) else ():
-            text = text.replace(f" = {quoted(value)}", "")
-    return text

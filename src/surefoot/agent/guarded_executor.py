@@ -41,6 +41,7 @@ from surefoot.vocabulary.pictures import Picture
 from surefoot.vocabulary.results import Failure, StepResult, View
 from surefoot.vocabulary.secrets import MASK
 from surefoot.vocabulary.targets import Target, TargetLike, quoted
+from surefoot.vocabulary.view_lines import ViewData
 
 __all__ = ["Ask", "GuardedExecutor"]
 
@@ -256,7 +257,10 @@ class GuardedExecutor:
         if check.question is not None:
             self._questions[url, step_check.subject] = check.question
         if self._bounds.why_not(inspector.url):
-            result, after = result.model_copy(update={"view": "", "output": None}), VisibleText()
+            result, after = (
+                result.model_copy(update={"view": "", "view_data": ViewData(), "output": None}),
+                VisibleText(),
+            )
         if risk and result.status != "unknown":
             self.approvals.in_doubt.discard(risk.key_on(url))
         self._bounds.downloads.update(result.downloads)

@@ -42,7 +42,7 @@ class History:
             details.append(_output(result.output))
         details += [clipped(f"{each.kind} box: {quoted(each.message)}", _LONGEST_LINE) for each in result.dialogs[:3]]
         details += [clipped(f"note: {note}", _LONGEST_LINE) for note in result.notes[:3]]
-        details += [_change(result.view), advice]
+        details += [_change(result), advice]
         gave = "" if result.output is None else f", gave {quoted(str(result.output))[:80]}"
         line = f"{did[:_LONGEST_LINE]}: {outcome[:100]}{gave}"
         self._recent.append(_Entry(line, "\n".join(filter(None, details))))
@@ -75,13 +75,10 @@ class History:
         self._lines = self._lines[-_MOST_LINES:]
 
 
-def _change(view: str) -> str:
+def _change(result: StepResult) -> str:
     """A new page is shown whole further down the prompt."""
-    lines = view.splitlines()
-    is_difference = any(line.startswith(("+ ", "- ")) for line in lines)
-    if view.startswith("url: ") and not is_difference:
-        lines = [f"now at {lines[0].removeprefix('url: ')}"]
-    return clipped("\n".join(lines), _LONGEST_CHANGE)
+    url = result.view_data.new_url
+    return clipped(f"now at {url}" if url else result.view, _LONGEST_CHANGE)
 
 
 def _output(output: object) -> str:

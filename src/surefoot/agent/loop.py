@@ -106,11 +106,11 @@ class Loop:
     async def _choose(self, opening: list[str | Data]) -> Choice:
         view, policy = self._view, self._guarded.policy
         looks = self._closer_looks[-_MOST_CLOSER_LOOKS:]
-        self._shown = shown_in("\n".join(each.text for each in (*looks, view)))
-        self._pages_read.add(view.url, view.text)
+        self._shown = shown_in(*looks, view)
+        self._pages_read.add(view.url, view.data)
         self._loops.at(view, self._shown)
         has_files = bool(policy.files) or any(each.result.downloads for each in self._guarded.trail)
-        has_tabs = any(line.startswith("tabs: ") for line in view.text.splitlines()[:3])
+        has_tabs = view.data.has_tabs
         offer = OfferedSteps(
             self._task, policy, self._shown, is_first=not self._goal, has_tabs=has_tabs, has_files=has_files
         )
@@ -187,7 +187,7 @@ class Loop:
             elif verb == "look":
                 asked = {key: value for key, value in move[verb].items() if key != "picture"}
                 self._closer_looks.append(look := await self._guarded.look(**asked))
-                self._pages_read.add(look.url, look.text)
+                self._pages_read.add(look.url, look.data)
             elif verb == "done":
                 facts = {"is_action": self._goal == "act" or self._task.is_action, "used_tool": self.used_tool}
                 self._completion = await check_completion(
@@ -226,7 +226,7 @@ class Loop:
             if name := move.get("as"):
                 self._outputs[name] = result.output
         if result.view:
-            self._pages_read.add(result.url, result.view)
+            self._pages_read.add(result.url, result.view_data)
 
     def _require_steps_left(self) -> None:
         if self._moves >= self._task.max_steps:

@@ -7,7 +7,6 @@ from typing import Any
 from surefoot.agent.offers import Move, verb_of
 from surefoot.agent.view_controls import Shown
 from surefoot.vocabulary.errors import Refusal
-from surefoot.vocabulary.refs import without_refs
 from surefoot.vocabulary.results import StepResult, View
 from surefoot.vocabulary.targets import quoted
 
@@ -35,7 +34,7 @@ class LoopDetector:
         self._shown: dict[str, Shown] = {}
 
     def at(self, view: View, shown: dict[str, Shown]) -> None:
-        self._url, self._page, self._shown = view.url, hash(without_refs(view.text)), shown
+        self._url, self._page, self._shown = view.url, hash(view.data.without_refs()), shown
 
     def refuse_loop(self, move: Move) -> None:
         """Raises `Refusal`, which ends the task."""
@@ -60,7 +59,7 @@ class LoopDetector:
         if result.error is None:
             self._failures_in_a_row = 0
             # The next step of the turn meets another page, though it has not been looked at.
-            self._page = hash((self._page, without_refs(result.view))) if result.changed else self._page
+            self._page = hash((self._page, result.view_data.without_refs())) if result.changed else self._page
             if verb_of(move) not in _ONLY_LOOK:
                 self._actions.add(self._action_key(move))
                 self._failed = Counter() if result.changed else self._failed

@@ -1,18 +1,8 @@
 """The refs in a view, and what the view says of each."""
 
-import re
 from dataclasses import dataclass
 
-from surefoot.vocabulary.refs import without_refs
-
-_QUOTED = r'"(?:[^"\\\n]|\\.)*"'
-_CONTROL = re.compile(
-    rf"(?P<role>[a-z]+)(?: (?:icon )?{_QUOTED})? (?P<ref>@\d+)(?: shows {_QUOTED})?"
-    rf"(?: = (?:{_QUOTED}|\*\*\*)| hint {_QUOTED})?(?: \[.*?\](?= \(|[ |]|$))?"
-    rf"(?: \((?P<notes>(?:{_QUOTED}|[^()\n])*)\))?",
-    re.MULTILINE,
-)
-_OBSTACLE = re.compile(r"\b(?:disabled|covered|inert)\b")
+from surefoot.vocabulary.results import View
 
 
 @dataclass(frozen=True)
@@ -27,17 +17,10 @@ class Shown:
     """What stays the same when the page is loaded again and it gets another ref: its name, and its row's text."""
 
 
-def shown_in(view: str) -> dict[str, Shown]:
-    """A page can print what looks like a ref. That offers nothing, since the executor knows the real ones."""
+def shown_in(*views: View) -> dict[str, Shown]:
     shown = {}
-    for line in view.splitlines():
-        row = without_refs(_CONTROL.sub(_name_only, line)).strip()
-        for match in _CONTROL.finditer(line):
-            is_usable = not _OBSTACLE.search(re.sub(_QUOTED, "", match["notes"] or ""))
-            name = _name_only(match)
-            shown[match["ref"]] = Shown(match["role"], is_usable, name, match[0], f"{name} in {row}")
+    for line in (line for view in views for line in view.data.lines):
+        row = line.with_elements(lambda element: element.label).text
+        for each in line.elements:
+            shown[each.ref] = Shown(each.role, each.is_usable, each.label, str(each), f"{each.label} in {row}")
     return shown
-
-
-def _name_only(match: re.Match[str]) -> str:
-    return match.string[match.start() : match.start("ref")].strip()

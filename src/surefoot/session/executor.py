@@ -32,6 +32,7 @@ from surefoot.vocabulary.results import Failure, StepResult, View
 from surefoot.vocabulary.settings import Settings
 from surefoot.vocabulary.steps import Step
 from surefoot.vocabulary.targets import Target
+from surefoot.vocabulary.view_lines import ViewData
 
 if TYPE_CHECKING:
     from surefoot.session.capture.recorder import Capturer
@@ -126,7 +127,9 @@ class Executor:
                 kept = await self._views.keep(ctx, ctx.number) if is_kept else KeptPage()
             except asyncio.CancelledError:
                 seen = attempt.observation(Refusal("interrupted", "the run was interrupted"))
-                self.interrupted = result_of(attempt, seen, self._judge(attempt, seen), "", time.monotonic() - started)
+                self.interrupted = result_of(
+                    attempt, seen, self._judge(attempt, seen), ViewData(), time.monotonic() - started
+                )
                 self.record.add_step(step, self.interrupted)
                 raise
         result = result_of(attempt, seen, outcome, view, time.monotonic() - started)

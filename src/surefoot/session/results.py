@@ -4,12 +4,13 @@ from surefoot.outcome.judge import Outcome
 from surefoot.session.attempt import Attempt
 from surefoot.vocabulary.observation import Observation
 from surefoot.vocabulary.results import Call, Failure, StepResult
+from surefoot.vocabulary.view_lines import ViewData
 
 _MOST_CALLS = 50
 _SLOW_SECONDS = 1
 
 
-def result_of(attempt: Attempt, seen: Observation, outcome: Outcome, view: str, seconds: float) -> StepResult:
+def result_of(attempt: Attempt, seen: Observation, outcome: Outcome, view: ViewData, seconds: float) -> StepResult:
     """All of it is masked but its output."""
     ctx, healer, refusal = attempt.ctx, attempt.options.healer, outcome.refusal
     calls = [Call(method=each.method, url=each.url, status=each.status, failure=each.failure) for each in seen.calls]
@@ -19,7 +20,8 @@ def result_of(attempt: Attempt, seen: Observation, outcome: Outcome, view: str, 
         step=str(attempt.step),
         stage=attempt.options.stage,
         url=seen.url,
-        view=view,
+        view=view.text,
+        view_data=view,
         changed=seen.change is not None and seen.change.is_any,
         dialogs=seen.dialogs,
         tabs=seen.tabs,

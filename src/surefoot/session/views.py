@@ -11,13 +11,14 @@ from surefoot.page.core.frame_context import Gone
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.view.budget import DEFAULT_BUDGET, SMALLEST_BUDGET, fit
 from surefoot.page.view.changes import compare
-from surefoot.page.view.collect import Sight, see
+from surefoot.page.view.collect import PageView, see
 from surefoot.page.vision.screenshots import screenshot
 from surefoot.page.wait.retry import NotYet, retry
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.observation import PageChange
 from surefoot.vocabulary.results import View
 from surefoot.vocabulary.targets import Target
+from surefoot.vocabulary.view_lines import ViewData
 
 _SECONDS = 10
 _SECONDS_IF_HUNG = 1
@@ -33,7 +34,7 @@ class KeptPage(NamedTuple):
 class Views:
     def __init__(self, record: RunRecord) -> None:
         self._record = record
-        self._shown: Sight | None = None
+        self._shown: PageView | None = None
         """What the caller was last shown, against which a change is told."""
 
     async def look(
@@ -43,19 +44,19 @@ class Views:
             raise Invalid(f"the page counts from 1, and the budget is at least {SMALLEST_BUDGET} tokens")
         most = None if budget is None or query else max(DEFAULT_BUDGET, page * budget)
 
-        async def take() -> Sight:
+        async def take() -> PageView:
             try:
                 return await see(ctx, most_per_list=most, within=within)
             except NotYet as absent:
                 raise await absent.final() from None
 
-        sight = self._masked(await retry(ctx, take))
+        page_view = self._masked(await retry(ctx, take))
         if within is None and most == DEFAULT_BUDGET:
-            self._shown = sight
-        return fit(sight, budget, page, query)
+            self._shown = page_view
+        return fit(page_view, budget, page, query)
 
-    async def change(self, ctx: StepContext) -> tuple[PageChange | None, str]:
-        """As data and as text for a model; nothing if the page gives no view."""
+    async def change(self, ctx: StepContext) -> tuple[PageChange | None, ViewData]:
+        """The facts, and the lines to show; nothing if the page gives no view."""
         async with _as_far_as_possible(ctx):
             if any(each.is_open and each.is_for_top for each in ctx.activity.exchanges):
                 # A page answers nothing while it waits for its successor.
@@ -63,7 +64,7 @@ class Views:
             before, self._shown = self._shown, await self._see(ctx)
             ctx.tab.is_hung = False
             return compare(before, self._shown)
-        return None, ""
+        return None, ViewData()
 
     async def keep(self, ctx: StepContext, number: int) -> KeptPage:
         """Call after a `change` that gave a view."""
@@ -74,21 +75,23 @@ class Views:
             return kept._replace(picture=await screenshot(ctx, path, self._record.secrets.values))
         return kept
 
-    async def _see(self, ctx: StepContext) -> Sight:
+    async def _see(self, ctx: StepContext) -> PageView:
         while True:
             try:
                 return self._masked(await see(ctx, most_per_list=DEFAULT_BUDGET))
             except Gone:
                 await ctx.window.next_event(0.02)
 
-    def _masked(self, sight: Sight) -> Sight:
+    def _masked(self, page_view: PageView) -> PageView:
         """Before any line is cut or wrapped, which could split a secret."""
         secrets = self._record.secrets
         if secrets.values:
-            sight.url, sight.title, sight.tabs = secrets.mask((sight.url, sight.title, sight.tabs))
-            sight.lines = [line._replace(text=secrets.mask(line.text)) for line in sight.lines]
-            sight.modal_notes = secrets.mask(sight.modal_notes)
-        return sight
+            page_view.url, page_view.title, page_view.tabs = secrets.mask(
+                (page_view.url, page_view.title, page_view.tabs)
+            )
+            page_view.lines = [line.masked(secrets.mask) for line in page_view.lines]
+            page_view.modal_notes = secrets.mask(page_view.modal_notes)
+        return page_view
 
 
 @contextlib.asynccontextmanager

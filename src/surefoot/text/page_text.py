@@ -10,7 +10,6 @@ from surefoot.text.dates import find_days, without_dates
 from surefoot.text.normalize import plain
 from surefoot.text.words import any_of
 
-_REF = re.compile(r"(?<!\S)@\d+\b")
 # Chinese and Japanese have no word breaks, so their characters never extend a word.
 _LETTER = r"[^\W_\u2e80-\u9fff]"
 _WORD_START = rf"(?<!{_LETTER})(?<!{_LETTER}[-_@.])"
@@ -27,7 +26,7 @@ _DECIMAL_POINT = re.compile(r"(?<![\d.])\d+\.\d{1,2}(?![\d.])|\d,\d{3},\d{3}")
 
 class PageText:
     def __init__(self, page: str) -> None:
-        self._text = plain(_REF.sub("", page).replace('\\"', '"'))
+        self._text = plain(page.replace('\\"', '"'))
 
     def has_text(self, text: str) -> bool:
         """In whole words, where a code or a number is one word, and not directly negated."""

@@ -1,14 +1,17 @@
 """What comes back from a look, a step and a run."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, InstanceOf
+from pydantic.json_schema import SkipJsonSchema
 
 from surefoot.vocabulary.reasons import Reason
+from surefoot.vocabulary.view_lines import ViewData
 
 Status = Literal["ok", "failed", "invalid", "unknown", "waiting"]
 EXIT_CODES: dict[Status, int] = {"ok": 0, "failed": 1, "invalid": 2, "unknown": 3, "waiting": 3}
+_InternalViewData = Annotated[SkipJsonSchema[InstanceOf[ViewData]], Field(exclude=True, repr=False)]
 
 
 class _Result(BaseModel):
@@ -77,6 +80,7 @@ class StepResult(_Result):
     url: str = ""
     view: str = ""
     """What the step changed, as text for a model."""
+    view_data: _InternalViewData = ViewData()
     changed: bool = False
     output: Any = None
     dialogs: tuple[Dialog, ...] = ()
@@ -123,6 +127,7 @@ class View(_Result):
     page: int = 1
     more: bool = False
     """Whether the budget left something out, which the next page shows."""
+    data: _InternalViewData = ViewData()
 
     def __str__(self) -> str:
         return self.text

@@ -9,7 +9,6 @@ from surefoot.flows.state.pass_state import StepRun
 from surefoot.models.checks import require_model
 from surefoot.models.shapes import parse_shape
 from surefoot.vocabulary.errors import Refusal
-from surefoot.vocabulary.refs import without_refs
 from surefoot.vocabulary.targets import quoted
 
 
@@ -50,7 +49,7 @@ async def _page(step_run: StepRun[Decide | Extract], pages: PageSteps, *, query:
         return "", False
     view = await state.executor.look(budget=step_run.step.budget, within=step_run.step.within, query=query)
     # Refs mean nothing to a model that cannot act, and their numbers would pass for numbers on the page.
-    return without_refs(view.text), view.more
+    return view.data.without_refs(), view.more
 
 
 async def do(step_run: StepRun[Do], pages: PageSteps) -> Any:

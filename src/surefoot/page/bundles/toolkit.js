@@ -6486,7 +6486,7 @@ var bundle = (() => {
     return document.readyState === "loading" || pendingTasks().some(isDue);
   }
 
-  // view/control-text.js
+  // view/elements.js
   var OPTIONS_SHOWN = 12;
   var modalNotes = /* @__PURE__ */ new Set();
   var modalNote = memo((modal) => {
@@ -6516,9 +6516,11 @@ var bundle = (() => {
     return scrollsFree(visual, cover) ? "" : `covered by ${describeCover(cover, visual)}`;
   }
   function valuePart(control) {
+    const value = !TOGGLE_ROLES.has(roleOf(control)) && valueIn(control);
+    return !value ? "" : isPassword(control) ? "***" : collapse(quote(value, 300));
+  }
+  function hintPart(control) {
     if (TOGGLE_ROLES.has(roleOf(control))) return "";
-    const value = valueIn(control);
-    if (value) return isPassword(control) ? " = ***" : ` = ${quote(value, 300)}`;
     const hint = collapse(isDropDown(control) && promptOf(control) || (control.getAttribute("placeholder") ?? ""));
     return hint && keyOf(hint) !== keyOf(shownName(control)) ? ` hint ${quote(hint)}` : "";
   }
@@ -6548,25 +6550,33 @@ var bundle = (() => {
     const words = selection && holds(control, selection.anchorNode) ? collapse(selection.toString()) : "";
     return words && `selection ${quote(words, 300)}`;
   }
-  function controlText(control, wrapper) {
+  function controlData(control, wrapper) {
     const name = shownName(control) || (isControl(control) ? "" : textOf(control));
     const shown = control.matches(FIELDS) || isDropDown(control) || drawnRole(control) ? "" : textOf(control);
     const differs = shown !== name && hasWords(shown) && !keyOf(name).includes(keyOf(shown)) && !control.querySelector(CONTROLS);
     const isTyped = control instanceof HTMLInputElement && /date|time|month|week|color|password/.test(control.type);
     const states = [isTyped ? control.type : "", ...statesOf(control), ...wrapper ? statesOf(wrapper) : []];
-    const notes = [...new Set([...states, selectionNote(control), obstacleTo(control)].filter(Boolean))];
-    return [
-      isControl(control) || drawnRole(control) ? shownRole(control) : "clickable",
-      name ? ` ${quote(name, 200)}` : iconPart(control),
-      ` ${refFor(control)}`,
-      differs ? ` shows ${quote(shown, 200)}` : "",
-      valuePart(control),
-      optionsPart(control),
-      notes.length ? ` (${notes.join(", ")})` : ""
-    ].join("");
+    const role = isControl(control) || drawnRole(control) ? shownRole(control) : "clickable";
+    const value = valuePart(control);
+    return {
+      ref: refFor(control),
+      role,
+      name,
+      label: role + (name ? ` ${quote(name, 200)}` : iconPart(control)),
+      shows: differs ? ` shows ${quote(shown, 200)}` : "",
+      value,
+      choices: (value ? "" : hintPart(control)) + optionsPart(control),
+      states: collapse([...new Set([...states, selectionNote(control)].filter(Boolean))].join(", ")),
+      obstacle: obstacleTo(control)
+    };
+  }
+  function regionData(element, role, name) {
+    const label = name ? `${role} ${quote(name)}` : role;
+    return { ref: refFor(element), role, name, label, shows: "", value: "", choices: "", states: "", obstacle: "" };
   }
 
   // view/view.js
+  var MARK = "\0";
   var FIRST_ITEMS = 5;
   function holdsThumb(element) {
     return drawnSliders(null).some((thumb) => thumb.parentElement === element);
@@ -6580,12 +6590,36 @@ var bundle = (() => {
     const rows = [...Map.groupBy(tiles, (tile) => Math.round(rectOf(tile).top)).values()];
     return rows.length > 1 && rows.every((row) => row.length > 1 && row.length === rows[0].length) ? rows : [];
   }
+  function sizeOf(parts) {
+    const texts = parts.map(
+      (part) => typeof part === "string" ? part : part.label + part.shows + (part.value && ` = ${part.value}`) + part.choices
+    );
+    return (texts.join("").match(/\w+|\S/g)?.length ?? 0) + 2;
+  }
+  function namePatternOf([[box], ...cells]) {
+    if (typeof box !== "object" || box.role !== "checkbox") return "";
+    const texts = cells.map(([first = "", more]) => {
+      if (typeof first === "string") return more ? "" : first;
+      return !more && first.role === "link" && !first.shows && !first.states && !first.obstacle ? first.name : "";
+    });
+    const column = texts.findIndex((text) => text && box.name.endsWith(` ${text}`));
+    return column < 0 ? "" : `${column} ${box.name.slice(0, -texts[column].length)}`;
+  }
+  function escapeBars(element) {
+    for (
+      const field of
+      /** @type {const} */
+      ["label", "shows", "value", "choices", "states", "obstacle"]
+    )
+      element[field] = element[field].replaceAll("|", "\\|");
+  }
   var ViewWalk = class {
     /** @param {number} mostPerList words and signs, each of which is at least a token */
     constructor(mostPerList) {
       this.mostPerList = mostPerList;
       this.length = 0;
       this.lines = [];
+      this.elements = [];
       this.depth = 0;
       this.pending = "";
       this.pendingFrom = null;
@@ -6595,14 +6629,21 @@ var bundle = (() => {
       this.urgent = false;
       this.isLateItem = false;
     }
-    /** @param {string} kind @param {string} text @param {Element} source */
-    push(kind, text, source) {
+    /** @param {ViewElement} element */
+    mark(element) {
+      return ` ${MARK}${this.elements.push(element) - 1}${MARK} `;
+    }
+    /** @param {string} text with marks @returns {Parts} */
+    partsOf(text) {
+      return text.split(MARK).map((piece, at) => at % 2 ? this.elements[Number(piece)] : piece).filter(Boolean);
+    }
+    /** @param {string} kind @param {Parts} parts @param {Element} source */
+    push(kind, parts, source, namePattern = "") {
       let urgency = this.isLateItem ? 4 : kind === "text" ? 3 : 2;
       if (this.urgent) urgency = this.isLateItem ? 1 : 0;
       else if (isOnScreen(source)) urgency = this.isLateItem ? 2 : 1;
-      this.lines.push([this.depth, kind, urgency, text]);
-      if (this.mostPerList === Number.POSITIVE_INFINITY) return;
-      this.length += (text.replace(/ @\d+| \(.*?\)/g, "").match(/\w+|\S/g)?.length ?? 0) + 2;
+      this.lines.push([this.depth, kind, urgency, parts, false, namePattern]);
+      if (this.mostPerList !== Number.POSITIVE_INFINITY) this.length += sizeOf(parts);
     }
     flush() {
       if (this.inCell) {
@@ -6611,7 +6652,7 @@ var bundle = (() => {
       }
       const text = collapse(this.pending);
       if (this.pendingFrom && /[^\s\p{Co}|·•/]/u.test(text))
-        this.push(this.hasControl ? "control" : "text", text, this.pendingFrom);
+        this.push(this.hasControl ? "control" : "text", this.partsOf(text), this.pendingFrom);
       Object.assign(this, { pending: "", pendingFrom: null, hasControl: false });
     }
     /** @param {string} text @param {Element} source */
@@ -6622,12 +6663,12 @@ var bundle = (() => {
     /** @param {Element} control */
     control(control) {
       const last = this.lines.at(-1);
-      const before = this.pending.trim() || (!this.inCell && last?.[1] === "text" ? last[3] : "");
+      const before = this.pending.trim() || (!this.inCell && last?.[1] === "text" ? last[3].join("") : "");
       if (before && (control.matches(FIELDS) || drawnRole(control)) && keyOf(before) === keyOf(shownName(control))) {
         if (this.pending.trim()) this.pending = "";
         else this.lines.pop();
       }
-      this.add(` ${controlText(control, this.wrapper)} `, visualOf(control));
+      this.add(this.mark(controlData(control, this.wrapper)), visualOf(control));
       this.hasControl = true;
       this.wrapper = null;
     }
@@ -6637,18 +6678,18 @@ var bundle = (() => {
         if (child instanceof Element) this.visit(child);
         else if (child instanceof Text) {
           if (!child.data.trim()) this.pending += " ";
-          else if (isTextSeen(child, element, this.inCell)) this.add(child.data, element);
+          else if (isTextSeen(child, element, this.inCell)) this.add(child.data.replaceAll(MARK, ""), element);
         }
       }
     }
-    /** @param {string} head @param {Element} element @param {() => void} walk */
+    /** @param {ViewElement} head @param {Element} element @param {() => void} walk */
     section(head, element, walk) {
       if (this.inCell) return walk();
       this.flush();
       const { urgent } = this;
       const role = shownRole(element);
       this.urgent ||= (DIALOG_ROLES.has(role) || role === "alert" || role === "menu") && isOnScreen(element);
-      this.push("section", head, element);
+      this.push("section", [head], element);
       const start = this.lines.length;
       this.depth++;
       walk();
@@ -6661,6 +6702,7 @@ var bundle = (() => {
     row(row, parts = elementsOf(row)) {
       this.flush();
       const cells = [];
+      const firstElement = this.elements.length;
       this.inCell = true;
       for (const cell of parts) {
         if (isGone(cell)) continue;
@@ -6668,14 +6710,17 @@ var bundle = (() => {
         if (CELL_ROLES.has(roleOf(cell)) && !(roleOf(cell) === "columnheader" && startsPointer(cell)))
           this.children(cell);
         else this.visit(cell);
-        const sorted = cell.getAttribute("aria-sort");
+        const sorted = cell.getAttribute("aria-sort")?.replaceAll(MARK, "");
         cells.push(
           collapse(this.pending).replaceAll("|", "\\|") + (sorted && sorted !== "none" ? ` (sorted ${sorted})` : "")
         );
       }
       Object.assign(this, { inCell: false, pending: "", pendingFrom: null, hasControl: false });
       const marks = row.getAttribute("aria-selected") === "true" ? " (selected)" : "";
-      if (cells.some(Boolean)) this.push("row", `|${cells.join("|")}|${marks}`, row);
+      if (!cells.some(Boolean)) return;
+      this.elements.slice(firstElement).forEach(escapeBars);
+      const pattern = cells[0].startsWith(MARK) ? namePatternOf(cells.map((cell) => this.partsOf(cell))) : "";
+      this.push("row", this.partsOf(`|${cells.join("|")}|${marks}`), row, pattern);
     }
     /** The children of a table body or a list: the first few matter most, and a huge rest is only counted.
      * @param {Element} parent */
@@ -6684,7 +6729,7 @@ var bundle = (() => {
       let skipped = 0;
       let digest = 0;
       const sumUp = () => {
-        if (skipped) this.lines.push([this.depth, "skipped", skipped, String(digest)]);
+        if (skipped) this.lines.push([this.depth, "skipped", skipped, [String(digest)]]);
         skipped = 0;
       };
       elementsOf(parent).forEach((item, index) => {
@@ -6776,9 +6821,9 @@ var bundle = (() => {
       };
       const name = REGION_ROLES.has(role) || TABLE_ROLES.has(role) || role === "listbox" ? shownName(element) : null;
       const isCard = name === null && !element.querySelector(CONTROLS) && startsPointer(element) && isClickable(element);
-      if (isCard && !holdsThumb(element)) return this.section(`clickable ${refFor(element)}`, element, walk);
+      if (isCard && !holdsThumb(element)) return this.section(regionData(element, "clickable", ""), element, walk);
       if (name === null || !name && /^(form|group|article)$/.test(role)) return walk();
-      this.section(`${role}${name ? ` ${quote(name)}` : ""} ${refFor(element)}`, element, walk);
+      this.section(regionData(element, role, name), element, walk);
     }
     /** Only the controls inside it. @param {Element} element */
     nested(element) {
@@ -6812,13 +6857,12 @@ var bundle = (() => {
     }
     /** Python adds what OCR reads in it. @param {Element} surface */
     surface(surface) {
-      const name = nameOfSurface(surface);
-      const note = isCaptcha(surface) ? "a CAPTCHA, for a person to solve" : "opaque: its content is drawn in pixels";
-      const head = `${kindOfSurface(surface)}${name ? ` ${quote(name)}` : ""} ${refFor(surface)} (${note})`;
-      if (this.inCell) return this.add(` ${head} `, surface);
+      const states = isCaptcha(surface) ? "a CAPTCHA, for a person to solve" : "opaque: its content is drawn in pixels";
+      const head = { ...regionData(surface, kindOfSurface(surface), nameOfSurface(surface)), states };
+      if (this.inCell) return this.add(this.mark(head), surface);
       this.flush();
-      this.push("section", head, surface);
-      this.lines.push([this.depth + 1, "drawn", 2, String(hold(surface))]);
+      this.push("section", [head], surface);
+      this.lines.push([this.depth + 1, "drawn", 2, [String(hold(surface))]]);
     }
     /** @param {Element} frame */
     frame(frame) {
@@ -6826,13 +6870,12 @@ var bundle = (() => {
       const { inCell } = this;
       this.inCell = false;
       if (!inCell) this.flush();
-      const name = nameOf(frame);
       const { left, top, width, height } = rectOf(frame);
       const hits = isOnScreen(frame) ? [0.1, 0.5, 0.9].map((at) => hitAt(left + width * at, top + height * at)) : [];
       const cover = modalOver(frame) ?? (hits.includes(frame) ? null : hits.find((hit) => hit && !holds(hit, frame)));
-      const note = cover ? ` (covered by ${describeCover(cover, frame)})` : "";
-      this.push("section", `frame${name ? ` ${quote(name)}` : ""} ${refFor(frame)}${note}`, frame);
-      this.lines.push([this.depth + 1, "frame", 0, String(hold(frame))]);
+      const obstacle = cover ? `covered by ${describeCover(cover, frame)}` : "";
+      this.push("section", [{ ...regionData(frame, "frame", nameOf(frame)), obstacle }], frame);
+      this.lines.push([this.depth + 1, "frame", 0, [String(hold(frame))]]);
       this.inCell = inCell;
     }
   };
@@ -6844,8 +6887,9 @@ var bundle = (() => {
       walk.visit(top);
       walk.flush();
     }
+    const packed = (part) => typeof part === "string" ? part : [part.ref, part.role, part.label, part.shows, part.value, part.choices, part.states, part.obstacle];
     return {
-      lines: walk.lines,
+      lines: walk.lines.map((line) => [...line.slice(0, 3), line[3].map(packed), ...line.slice(4)]),
       lastRef: refCounter.last,
       title: document.title,
       url: location.href,

@@ -2,67 +2,75 @@
 
 from collections import Counter
 
-from surefoot.page.view.budget import DEFAULT_BUDGET, fit, header, page_of
-from surefoot.page.view.collect import Line, Sight
+from surefoot.page.view.budget import DEFAULT_BUDGET, fit, header, page_of, reword_obstacles
+from surefoot.page.view.collect import PageView
 from surefoot.vocabulary.observation import PageChange
-from surefoot.vocabulary.refs import refs_in, without_refs
+from surefoot.vocabulary.view_lines import ViewData, ViewLine
 
-_NOTHING = "Nothing changed on the page."
+_NOTHING = ViewLine.of("Nothing changed on the page.")
 _MOST_REMOVED = 8
 
 
-def compare(before: Sight | None, after: Sight) -> tuple[PageChange, str]:
-    """As data, and as text: a new document whole, or else "+" for new lines and "-" for those that are gone."""
+def compare(before: PageView | None, after: PageView) -> tuple[PageChange, ViewData]:
+    """The facts, and the lines to show: a new document whole, or else "+" for new lines and "-" for those gone."""
     if before is None or before.frame is not after.frame:
-        return PageChange(is_any=True, title=after.title, is_new_document=True), fit(after, DEFAULT_BUDGET).text
+        return PageChange(is_any=True, title=after.title, is_new_document=True), fit(after, DEFAULT_BUDGET).data
     old, new = _comparable(before), _comparable(after)
-    head = [fact for fact in header(after) if fact not in header(before)]
+    old_head = header(before)
+    head = [fact for fact in header(after) if fact not in old_head]
     title = after.title if after.title != before.title else None
+    url = after.url if after.url != before.url else None
     if old == new:
-        return PageChange(bool(head), not head, title), "\n".join(head) or _NOTHING
+        return PageChange(bool(head), not head, title), ViewData(tuple(head) or (_NOTHING,), new_url=url)
     added = _only_in(after, new, old)
-    refs = {ref for line in added for ref in refs_in(line.text)}
-    texts = {without_refs(line.text) for line in added}
+    refs, texts = _refs_in(added), {line.without_refs() for line in added}
     # A control that is still there with another value or ref needs no second line.
     removed = [
-        line.text
+        line
         for line in _only_in(before, old, new)
-        if not line.is_glimpsed and refs.isdisjoint(refs_in(line.text)) and without_refs(line.text) not in texts
+        if not line.is_over_budget and refs.isdisjoint(_refs_in([line])) and line.without_refs() not in texts
     ]
     if not added and not removed and Counter(old) == Counter(new):
-        head.append("The order changed:")
+        head.append(ViewLine.of("The order changed:"))
         added = [line for line, was, now in zip(after.lines, old, new, strict=True) if was != now]
     elif not added and not removed:
-        head.append("Other rows of a long table or list changed or scrolled by.")
+        head.append(ViewLine.of("Other rows of a long table or list changed or scrolled by."))
     top = min((line.depth for line in added), default=0)
-    marked = [line._replace(depth=0, kind="text", text=f"+ {' ' * (line.depth - top)}{line.text}") for line in added]
-    gone = [f"- {text[:200]}" if len(text) <= 200 else "- (a long line)" for text in removed[:_MOST_REMOVED]]
+    marked = [
+        ViewLine.of(f"+ {' ' * (line.depth - top)}", *line.parts)._replace(urgency=line.urgency) for line in added
+    ]
+    gone = [
+        ViewLine.of("- ", *line.parts) if len(line.text) <= 200 else ViewLine.of("- (a long line)")
+        for line in removed[:_MOST_REMOVED]
+    ]
     if len(removed) > _MOST_REMOVED:
-        gone.append(f"- … and {len(removed) - _MOST_REMOVED} more lines")
-    prose = tuple(line.text for line in added if line.kind in ("text", "section") and not refs_in(line.text))
+        gone.append(ViewLine.of(f"- … and {len(removed) - _MOST_REMOVED} more lines"))
+    prose = tuple(line.text for line in added if line.kind in ("text", "section") and not line.elements)
+    lines = (*head, *page_of(marked, DEFAULT_BUDGET - 400)[0], *gone)
     change = PageChange(True, _looks_the_same(before, after), title, prose)
-    return change, "\n".join(head + page_of(marked, DEFAULT_BUDGET - 400)[0] + gone)
+    return change, ViewData(lines, new_url=None if added or removed else url)
 
 
-def _looks_the_same(before: Sight, after: Sight) -> bool:
+def _refs_in(lines: list[ViewLine]) -> set[str]:
+    return {element.ref for line in lines for element in line.elements}
+
+
+def _looks_the_same(before: PageView, after: PageView) -> bool:
     """As to a person, who does not see that an element is a new one."""
     if header(before) != header(after):
         return False
-    return [without_refs(line.text) for line in before.lines] == [without_refs(line.text) for line in after.lines]
+    return [line.without_refs() for line in before.lines] == [line.without_refs() for line in after.lines]
 
 
-def _comparable(sight: Sight) -> list[str]:
+def _comparable(page_view: PageView) -> list[str]:
     """A dialog that opens covers every control, which is said once by showing the dialog."""
-    texts = [line.text for line in sight.lines]
-    for note in sight.modal_notes:
-        texts = [text.replace(f" ({note})", "").replace(f", {note}", "") for text in texts]
-    return texts
+    return [line.text for line in reword_obstacles(page_view.lines, page_view.modal_notes, "")]
 
 
-def _only_in(sight: Sight, ours: list[str], theirs: list[str]) -> list[Line]:
+def _only_in(page_view: PageView, ours: list[str], theirs: list[str]) -> list[ViewLine]:
     unmatched = Counter(theirs)
     lines = []
-    for line, text in zip(sight.lines, ours, strict=True):
+    for line, text in zip(page_view.lines, ours, strict=True):
         unmatched[text] -= 1
         if unmatched[text] < 0 and line.kind != "skipped":
             lines.append(line)

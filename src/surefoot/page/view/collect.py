@@ -1,7 +1,7 @@
 """The lines of the view, gathered from every frame. js/view/view.js walks each one."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any
 
 from surefoot.page.core.frame_context import ElementHandle, FrameContext, Gone
 from surefoot.page.core.step_context import StepContext
@@ -9,72 +9,75 @@ from surefoot.page.locate.regions import regions_named
 from surefoot.page.wait.retry import NotYet
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target, quoted
+from surefoot.vocabulary.view_lines import Part, ViewElement, ViewLine, printed
 
-
-class Line(NamedTuple):
-    depth: int
-    kind: str
-    """section, control, text, row, or skipped for a count of items that were not walked."""
-    urgency: int
-    """0 is shown first; for skipped items, their number."""
-    text: str
-    is_glimpsed: bool = False
-    """Far down a long list, and walked only because it is on screen."""
+_UNREADABLE = ViewLine.of("(its content cannot be read yet)")._replace(urgency=2)
 
 
 @dataclass
-class Sight:
+class PageView:
     frame: FrameContext
     url: str = ""
     title: str = ""
     tabs: str = ""
-    lines: list[Line] = field(default_factory=list)
+    lines: list[ViewLine] = field(default_factory=list)
     modal_notes: list[str] = field(default_factory=list)
+    """The obstacles that mean "behind a modal dialog"."""
 
 
-async def see(ctx: StepContext, *, most_per_list: int | None, within: Target | None = None) -> Sight:
+async def see(ctx: StepContext, *, most_per_list: int | None, within: Target | None = None) -> PageView:
     """`most_per_list` is in tokens; a table or list that goes on past it is only counted."""
     top = await ctx.tab.top()
-    sight = Sight(top)
+    page_view = PageView(top)
     if within is None:
-        await _walk(ctx, sight, top, None, 0, most_per_list)
+        await _walk(ctx, page_view, top, None, 0, most_per_list)
     else:
         if not (regions := await regions_named(ctx, within)):
             stale = "is stale; look again" if within.ref else "matches no visible region"
             raise NotYet("not_found", f"{within} {stale}")
-        await _walk(ctx, sight, top, [], 0, most_per_list)
+        await _walk(ctx, page_view, top, [], 0, most_per_list)
         for tops in filter(None, regions):
-            await _walk(ctx, sight, tops[0].frame, tops, 0, most_per_list)
+            await _walk(ctx, page_view, tops[0].frame, tops, 0, most_per_list)
     if len(ctx.window.tabs) > 1:
         names = [quoted(await tab.title()) + (" (this one)" if tab is ctx.tab else "") for tab in list(ctx.window.tabs)]
-        sight.tabs = ", ".join(f"{number} {name}" for number, name in enumerate(names, 1))
-    return sight
+        page_view.tabs = ", ".join(f"{number} {name}" for number, name in enumerate(names, 1))
+    return page_view
 
 
 async def _walk(
-    ctx: StepContext, sight: Sight, frame: FrameContext, tops: list[ElementHandle] | None, depth: int, most: int | None
+    ctx: StepContext,
+    page_view: PageView,
+    frame: FrameContext,
+    tops: list[ElementHandle] | None,
+    depth: int,
+    most: int | None,
 ) -> None:
     await frame.adopt_declared_roots()
     answer = await frame.call("view", tops, most, ctx.window.last_ref)
     ctx.window.last_ref = answer["lastRef"]
-    sight.modal_notes += answer["modals"]
+    page_view.modal_notes += answer["modals"]
     if frame.owner is None:
-        sight.url, sight.title = (
+        page_view.url, page_view.title = (
             ctx.url if answer["url"].startswith("chrome-error") else answer["url"],
             answer["title"],
         )
-    for own_depth, kind, urgency, text, *glimpsed in answer["lines"]:
+    for own_depth, kind, urgency, packed, *rest in answer["lines"]:
         if kind == "drawn":
-            drawn = await _drawn_in(ctx, frame.element(int(text)), is_asked_for=tops is not None)
-            sight.lines += [Line(depth + own_depth, "text", urgency, line) for line in drawn]
-            continue
-        if kind != "frame":
-            sight.lines.append(Line(depth + own_depth, kind, urgency, text, bool(glimpsed)))
-            continue
-        try:
-            await _walk(ctx, sight, await ctx.tab.inside(frame.element(int(text))), None, depth + own_depth, most)
-        except Gone:
-            sight.lines.append(Line(depth + own_depth, "text", 2, "(its content cannot be read yet)"))
+            drawn = await _drawn_in(ctx, frame.element(int(packed[0])), is_asked_for=tops is not None)
+            page_view.lines += [ViewLine.of(text)._replace(depth=depth + own_depth, urgency=urgency) for text in drawn]
+        elif kind == "frame":
+            try:
+                inner = await ctx.tab.inside(frame.element(int(packed[0])))
+                await _walk(ctx, page_view, inner, None, depth + own_depth, most)
+            except Gone:
+                page_view.lines.append(_UNREADABLE._replace(depth=depth + own_depth))
+        else:
+            parts = tuple(map(_unpacked, packed))
+            page_view.lines.append(ViewLine(depth + own_depth, kind, urgency, parts, printed(parts), *rest))
+
+
+def _unpacked(part: Any) -> Part:
+    return part if isinstance(part, str) else ViewElement._make((*part, not part[-1]))
 
 
 async def _drawn_in(ctx: StepContext, surface: ElementHandle, *, is_asked_for: bool) -> list[str]:

@@ -8,7 +8,7 @@ import { describeCover, quote, shownName, shownRole } from "../dom/describe.js";
 import { hitAt } from "../dom/layers.js";
 import { modalOver } from "../dom/modals.js";
 import { nameOf } from "../dom/names.js";
-import { refCounter, refFor } from "../dom/refs.js";
+import { refCounter } from "../dom/refs.js";
 import {
   CELL_ROLES,
   CONTROLS,
@@ -31,11 +31,15 @@ import { fieldOfVisual, inputOf, visualOf, widgetOf } from "../dom/visuals.js";
 import { whyFrameUnseen } from "../locate/find.js";
 import { isCaptcha } from "../vision/captchas.js";
 import { isSurface, kindOfSurface, nameOfSurface, standsForItsLayers } from "../vision/opaque.js";
-import { controlText, modalNotes } from "./control-text.js";
+import { controlData, modalNotes, regionData } from "./elements.js";
 
-/** Depth, kind, urgency (0 is the most urgent), text, and whether it was walked only because it is on screen.
- * @typedef {[number, string, number, string, boolean?]} Line */
+/** @import { ViewElement } from "./elements.js" */
+/** Text and elements, in the order in which they are printed. @typedef {(string | ViewElement)[]} Parts */
+/** The fields of vocabulary/view_lines.py's `ViewLine`: depth, kind, urgency, parts, is_over_budget and name_pattern.
+ * @typedef {[number, string, number, Parts, boolean?, string?]} Line */
 
+/** While a line is put together as text, an element in it is its number between two of these. */
+const MARK = "\0";
 const FIRST_ITEMS = 5;
 
 /** A slider's track takes clicks too, but its thumb stands for it. @param {Element} element */
@@ -61,6 +65,33 @@ function tileRows(parent) {
   return rows.length > 1 && rows.every((row) => row.length > 1 && row.length === rows[0].length) ? rows : [];
 }
 
+/** About how many tokens a line takes without refs and notes, so that the same items are walked whatever covers them.
+ * @param {Parts} parts */
+function sizeOf(parts) {
+  const texts = parts.map((part) =>
+    typeof part === "string" ? part : part.label + part.shows + (part.value && ` = ${part.value}`) + part.choices,
+  );
+  return (texts.join("").match(/\w+|\S/g)?.length ?? 0) + 2;
+}
+
+/** Where a row's checkbox is named after one of its cells, the rest of that name and the cell's number.
+ * @param {Parts[]} cells */
+function namePatternOf([[box], ...cells]) {
+  if (typeof box !== "object" || box.role !== "checkbox") return "";
+  const texts = cells.map(([first = "", more]) => {
+    if (typeof first === "string") return more ? "" : first;
+    return !more && first.role === "link" && !first.shows && !first.states && !first.obstacle ? first.name : "";
+  });
+  const column = texts.findIndex((text) => text && box.name.endsWith(` ${text}`));
+  return column < 0 ? "" : `${column} ${box.name.slice(0, -texts[column].length)}`;
+}
+
+/** @param {ViewElement} element */
+function escapeBars(element) {
+  for (const field of /** @type {const} */ (["label", "shows", "value", "choices", "states", "obstacle"]))
+    element[field] = element[field].replaceAll("|", "\\|");
+}
+
 class ViewWalk {
   /** @param {number} mostPerList words and signs, each of which is at least a token */
   constructor(mostPerList) {
@@ -68,6 +99,8 @@ class ViewWalk {
     this.length = 0;
     /** @type {Line[]} */
     this.lines = [];
+    /** @type {ViewElement[]} */
+    this.elements = [];
     this.depth = 0;
     this.pending = "";
     /** @type {Element | null} */
@@ -80,15 +113,26 @@ class ViewWalk {
     this.isLateItem = false;
   }
 
-  /** @param {string} kind @param {string} text @param {Element} source */
-  push(kind, text, source) {
+  /** @param {ViewElement} element */
+  mark(element) {
+    return ` ${MARK}${this.elements.push(element) - 1}${MARK} `;
+  }
+
+  /** @param {string} text with marks @returns {Parts} */
+  partsOf(text) {
+    return text
+      .split(MARK)
+      .map((piece, at) => (at % 2 ? this.elements[Number(piece)] : piece))
+      .filter(Boolean);
+  }
+
+  /** @param {string} kind @param {Parts} parts @param {Element} source */
+  push(kind, parts, source, namePattern = "") {
     let urgency = this.isLateItem ? 4 : kind === "text" ? 3 : 2;
     if (this.urgent) urgency = this.isLateItem ? 1 : 0;
     else if (isOnScreen(source)) urgency = this.isLateItem ? 2 : 1;
-    this.lines.push([this.depth, kind, urgency, text]);
-    if (this.mostPerList === Number.POSITIVE_INFINITY) return;
-    // Without refs and notes, so that the same items are walked whatever covers them.
-    this.length += (text.replace(/ @\d+| \(.*?\)/g, "").match(/\w+|\S/g)?.length ?? 0) + 2;
+    this.lines.push([this.depth, kind, urgency, parts, false, namePattern]);
+    if (this.mostPerList !== Number.POSITIVE_INFINITY) this.length += sizeOf(parts);
   }
 
   flush() {
@@ -98,7 +142,7 @@ class ViewWalk {
     }
     const text = collapse(this.pending);
     if (this.pendingFrom && /[^\s\p{Co}|·•/]/u.test(text))
-      this.push(this.hasControl ? "control" : "text", text, this.pendingFrom);
+      this.push(this.hasControl ? "control" : "text", this.partsOf(text), this.pendingFrom);
     Object.assign(this, { pending: "", pendingFrom: null, hasControl: false });
   }
 
@@ -112,12 +156,12 @@ class ViewWalk {
   control(control) {
     // A caption that has just gone by is the control's name, and need not stand twice.
     const last = this.lines.at(-1);
-    const before = this.pending.trim() || (!this.inCell && last?.[1] === "text" ? last[3] : "");
+    const before = this.pending.trim() || (!this.inCell && last?.[1] === "text" ? last[3].join("") : "");
     if (before && (control.matches(FIELDS) || drawnRole(control)) && keyOf(before) === keyOf(shownName(control))) {
       if (this.pending.trim()) this.pending = "";
       else this.lines.pop();
     }
-    this.add(` ${controlText(control, this.wrapper)} `, visualOf(control));
+    this.add(this.mark(controlData(control, this.wrapper)), visualOf(control));
     this.hasControl = true;
     this.wrapper = null;
   }
@@ -128,19 +172,19 @@ class ViewWalk {
       if (child instanceof Element) this.visit(child);
       else if (child instanceof Text) {
         if (!child.data.trim()) this.pending += " ";
-        else if (isTextSeen(child, element, this.inCell)) this.add(child.data, element);
+        else if (isTextSeen(child, element, this.inCell)) this.add(child.data.replaceAll(MARK, ""), element);
       }
     }
   }
 
-  /** @param {string} head @param {Element} element @param {() => void} walk */
+  /** @param {ViewElement} head @param {Element} element @param {() => void} walk */
   section(head, element, walk) {
     if (this.inCell) return walk();
     this.flush();
     const { urgent } = this;
     const role = shownRole(element);
     this.urgent ||= (DIALOG_ROLES.has(role) || role === "alert" || role === "menu") && isOnScreen(element);
-    this.push("section", head, element);
+    this.push("section", [head], element);
     const start = this.lines.length;
     this.depth++;
     walk();
@@ -154,6 +198,7 @@ class ViewWalk {
   row(row, parts = elementsOf(row)) {
     this.flush();
     const cells = [];
+    const firstElement = this.elements.length;
     this.inCell = true;
     for (const cell of parts) {
       if (isGone(cell)) continue;
@@ -161,14 +206,17 @@ class ViewWalk {
       if (CELL_ROLES.has(roleOf(cell)) && !(roleOf(cell) === "columnheader" && startsPointer(cell)))
         this.children(cell);
       else this.visit(cell);
-      const sorted = cell.getAttribute("aria-sort");
+      const sorted = cell.getAttribute("aria-sort")?.replaceAll(MARK, "");
       cells.push(
         collapse(this.pending).replaceAll("|", "\\|") + (sorted && sorted !== "none" ? ` (sorted ${sorted})` : ""),
       );
     }
     Object.assign(this, { inCell: false, pending: "", pendingFrom: null, hasControl: false });
     const marks = row.getAttribute("aria-selected") === "true" ? " (selected)" : "";
-    if (cells.some(Boolean)) this.push("row", `|${cells.join("|")}|${marks}`, row);
+    if (!cells.some(Boolean)) return;
+    this.elements.slice(firstElement).forEach(escapeBars);
+    const pattern = cells[0].startsWith(MARK) ? namePatternOf(cells.map((cell) => this.partsOf(cell))) : "";
+    this.push("row", this.partsOf(`|${cells.join("|")}|${marks}`), row, pattern);
   }
 
   /** The children of a table body or a list: the first few matter most, and a huge rest is only counted.
@@ -178,7 +226,7 @@ class ViewWalk {
     let skipped = 0;
     let digest = 0;
     const sumUp = () => {
-      if (skipped) this.lines.push([this.depth, "skipped", skipped, String(digest)]);
+      if (skipped) this.lines.push([this.depth, "skipped", skipped, [String(digest)]]);
       skipped = 0;
     };
     elementsOf(parent).forEach((item, index) => {
@@ -283,9 +331,9 @@ class ViewWalk {
     };
     const name = REGION_ROLES.has(role) || TABLE_ROLES.has(role) || role === "listbox" ? shownName(element) : null;
     const isCard = name === null && !element.querySelector(CONTROLS) && startsPointer(element) && isClickable(element);
-    if (isCard && !holdsThumb(element)) return this.section(`clickable ${refFor(element)}`, element, walk);
+    if (isCard && !holdsThumb(element)) return this.section(regionData(element, "clickable", ""), element, walk);
     if (name === null || (!name && /^(form|group|article)$/.test(role))) return walk();
-    this.section(`${role}${name ? ` ${quote(name)}` : ""} ${refFor(element)}`, element, walk);
+    this.section(regionData(element, role, name), element, walk);
   }
 
   /** Only the controls inside it. @param {Element} element */
@@ -328,13 +376,12 @@ class ViewWalk {
 
   /** Python adds what OCR reads in it. @param {Element} surface */
   surface(surface) {
-    const name = nameOfSurface(surface);
-    const note = isCaptcha(surface) ? "a CAPTCHA, for a person to solve" : "opaque: its content is drawn in pixels";
-    const head = `${kindOfSurface(surface)}${name ? ` ${quote(name)}` : ""} ${refFor(surface)} (${note})`;
-    if (this.inCell) return this.add(` ${head} `, surface);
+    const states = isCaptcha(surface) ? "a CAPTCHA, for a person to solve" : "opaque: its content is drawn in pixels";
+    const head = { ...regionData(surface, kindOfSurface(surface), nameOfSurface(surface)), states };
+    if (this.inCell) return this.add(this.mark(head), surface);
     this.flush();
-    this.push("section", head, surface);
-    this.lines.push([this.depth + 1, "drawn", 2, String(hold(surface))]);
+    this.push("section", [head], surface);
+    this.lines.push([this.depth + 1, "drawn", 2, [String(hold(surface))]]);
   }
 
   /** @param {Element} frame */
@@ -343,13 +390,13 @@ class ViewWalk {
     const { inCell } = this;
     this.inCell = false;
     if (!inCell) this.flush();
-    const name = nameOf(frame);
+
     const { left, top, width, height } = rectOf(frame);
     const hits = isOnScreen(frame) ? [0.1, 0.5, 0.9].map((at) => hitAt(left + width * at, top + height * at)) : [];
     const cover = modalOver(frame) ?? (hits.includes(frame) ? null : hits.find((hit) => hit && !holds(hit, frame)));
-    const note = cover ? ` (covered by ${describeCover(cover, frame)})` : "";
-    this.push("section", `frame${name ? ` ${quote(name)}` : ""} ${refFor(frame)}${note}`, frame);
-    this.lines.push([this.depth + 1, "frame", 0, String(hold(frame))]);
+    const obstacle = cover ? `covered by ${describeCover(cover, frame)}` : "";
+    this.push("section", [{ ...regionData(frame, "frame", nameOf(frame)), obstacle }], frame);
+    this.lines.push([this.depth + 1, "frame", 0, [String(hold(frame))]]);
     this.inCell = inCell;
   }
 }
@@ -363,8 +410,13 @@ export function view(tops, mostPerList, lastRef) {
     walk.visit(top);
     walk.flush();
   }
+  // As arrays, which keep the JSON short.
+  const packed = (/** @type {Parts[number]} */ part) =>
+    typeof part === "string"
+      ? part
+      : [part.ref, part.role, part.label, part.shows, part.value, part.choices, part.states, part.obstacle];
   return {
-    lines: walk.lines,
+    lines: walk.lines.map((line) => [...line.slice(0, 3), line[3].map(packed), ...line.slice(4)]),
     lastRef: refCounter.last,
     title: document.title,
     url: location.href,

@@ -14,6 +14,10 @@ import { isDropDown, isPassword, promptOf, valueIn } from "../dom/values.js";
 import { isOnScreen, isSeen } from "../dom/visibility.js";
 import { visualOf } from "../dom/visuals.js";
 
+/** vocabulary/view_lines.py says what each field holds, and prints them.
+ * @typedef {Record<"ref" | "role" | "name" | "label" | "shows" | "value" | "choices" | "states" | "obstacle", string>}
+ *   ViewElement */
+
 const OPTIONS_SHOWN = 12;
 
 /** The notes on controls behind a modal layer, which Python shortens when there are many. @type {Set<string>} */
@@ -52,9 +56,13 @@ function obstacleTo(control) {
 
 /** @param {Element} control */
 function valuePart(control) {
+  const value = !TOGGLE_ROLES.has(roleOf(control)) && valueIn(control);
+  return !value ? "" : isPassword(control) ? "***" : collapse(quote(value, 300));
+}
+
+/** @param {Element} control */
+function hintPart(control) {
   if (TOGGLE_ROLES.has(roleOf(control))) return "";
-  const value = valueIn(control);
-  if (value) return isPassword(control) ? " = ***" : ` = ${quote(value, 300)}`;
   const hint = collapse((isDropDown(control) && promptOf(control)) || (control.getAttribute("placeholder") ?? ""));
   return hint && keyOf(hint) !== keyOf(shownName(control)) ? ` hint ${quote(hint)}` : "";
 }
@@ -97,22 +105,32 @@ function selectionNote(control) {
 }
 
 /** `wrapper` is a control around it that has the same name, and so adds only its state.
- * @param {Element} control @param {Element | null} wrapper */
-export function controlText(control, wrapper) {
+ * @param {Element} control @param {Element | null} wrapper @returns {ViewElement} */
+export function controlData(control, wrapper) {
   const name = shownName(control) || (isControl(control) ? "" : textOf(control));
   const shown = control.matches(FIELDS) || isDropDown(control) || drawnRole(control) ? "" : textOf(control);
   const differs =
     shown !== name && hasWords(shown) && !keyOf(name).includes(keyOf(shown)) && !control.querySelector(CONTROLS);
   const isTyped = control instanceof HTMLInputElement && /date|time|month|week|color|password/.test(control.type);
   const states = [isTyped ? control.type : "", ...statesOf(control), ...(wrapper ? statesOf(wrapper) : [])];
-  const notes = [...new Set([...states, selectionNote(control), obstacleTo(control)].filter(Boolean))];
-  return [
-    isControl(control) || drawnRole(control) ? shownRole(control) : "clickable",
-    name ? ` ${quote(name, 200)}` : iconPart(control),
-    ` ${refFor(control)}`,
-    differs ? ` shows ${quote(shown, 200)}` : "",
-    valuePart(control),
-    optionsPart(control),
-    notes.length ? ` (${notes.join(", ")})` : "",
-  ].join("");
+  const role = isControl(control) || drawnRole(control) ? shownRole(control) : "clickable";
+  const value = valuePart(control);
+  return {
+    ref: refFor(control),
+    role,
+    name,
+    label: role + (name ? ` ${quote(name, 200)}` : iconPart(control)),
+    shows: differs ? ` shows ${quote(shown, 200)}` : "",
+    value,
+    choices: (value ? "" : hintPart(control)) + optionsPart(control),
+    states: collapse([...new Set([...states, selectionNote(control)].filter(Boolean))].join(", ")),
+    obstacle: obstacleTo(control),
+  };
+}
+
+/** A section, a frame or a surface. @param {Element} element @param {string} role @param {string} name
+ * @returns {ViewElement} */
+export function regionData(element, role, name) {
+  const label = name ? `${role} ${quote(name)}` : role;
+  return { ref: refFor(element), role, name, label, shows: "", value: "", choices: "", states: "", obstacle: "" };
 }
