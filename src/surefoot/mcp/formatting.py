@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
-from surefoot.session.trail import Footprint
+from surefoot.session.trail import TrailEntry
 from surefoot.vocabulary.results import Failure, RunResult, StepResult
 from surefoot.vocabulary.targets import quoted
 
@@ -19,7 +19,7 @@ def as_data(text: str) -> str:
     return "<page>\n" + re.sub(r"(?i)<(?=\s*/?\s*page)", "‹", text) + "\n</page>"
 
 
-def changes_of(steps: Sequence[Footprint]) -> list[str]:
+def changes_of(steps: Sequence[TrailEntry]) -> list[str]:
     """The last new page, and what each step after that changed."""
     views: list[str] = []
     for step in steps:
