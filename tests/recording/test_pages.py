@@ -227,3 +227,21 @@ def test_a_link_in_another_sites_frame_is_not_taken_for_a_typed_address(studio, 
         {"click": "Details"},
         {"click": "Print"},
     ]
+
+
+def test_a_poll_is_told_from_a_write_to_the_same_address(studio, site):
+    page = site.page("""<p id=state>Inbox</p><p>Just words</p>
+<button onclick="save('delete').then(() => state.append(' Order deleted successfully'))">Delete order</button>
+<script>let polls = 0
+const save = (body) => fetch('/graphql', {method: 'POST', body})
+const poll = () => save('poll').then(() => { polls++; setTimeout(poll, 30) })
+poll()</script>""")
+
+    async def chore(person):
+        await person.page.wait_for_function("polls > 4")
+        await person.click("text=Just words")
+        await person.page.wait_for_function("polls > 12")
+        await person.click("text=Delete order")
+
+    (step,) = studio.record(page, chore)
+    assert (step["click"], step["irreversible"]) == ("Delete order", True)

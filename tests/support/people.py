@@ -5,6 +5,7 @@ from ruamel.yaml import YAML
 
 from surefoot.flows.planning import plan_run
 from surefoot.flows.runner import FlowRun
+from surefoot.page.core.step_context import StepContext
 from surefoot.page.wait.settle import settle
 from surefoot.recording.output import keep
 from surefoot.recording.recorder import Recorder
@@ -25,13 +26,13 @@ class Person:
         """Lets the page react, as a person's eyes do."""
         await self.recorder.caught_up()
         if not self.page.is_closed():
-            self.recorder.window.switch_to(self.recorder._listeners[self.page].tab)
-            await settle(self.recorder.window, follow_tabs=False)
+            self.recorder.window.switch_to(self.recorder.listeners[self.page].tab)
+            await settle(StepContext(self.recorder.window), follow_tabs=False)
         await self.recorder.caught_up()
 
     async def click(self, *places, **how):
         for where in places:
-            self.recorder.window.begin_action()
+            StepContext(self.recorder.window).begin_action()
             await self._at(where).click(**how)
             await self.pause()
 

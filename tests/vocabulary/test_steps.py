@@ -3,7 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from surefoot.vocabulary.steps import parse_step
+from surefoot.session.api.verbs import Verbs
+from surefoot.session.handlers import HANDLERS
+from surefoot.vocabulary.steps import STEPS, parse_step
 
 WORDS = st.text("aé确 7:#,{}\"'\\\n@", min_size=1, max_size=8).filter(str.strip)
 TARGETS = st.recursive(
@@ -64,3 +66,13 @@ def test_a_key_can_be_written_as_people_do(written, key):
 def test_a_step_that_makes_no_sense_says_why(written, cause):
     with pytest.raises(ValueError, match=cause):
         parse_step(written)
+
+
+def test_every_verb_has_a_handler_and_a_python_method():
+    assert list(HANDLERS) == list(STEPS.values())
+    assert {name for name in vars(Verbs) if not name.startswith("_")} == {*STEPS, "step"}
+
+
+@pytest.mark.parametrize("kind", STEPS.values())
+def test_a_verb_says_how_its_target_is_sought(kind):
+    assert (kind.sought_as is not None) == (kind.verb in kind.target_keys())

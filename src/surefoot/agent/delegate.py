@@ -58,12 +58,11 @@ async def do_step(
     person = person or Person(approve=_never)
     user = UserChannel(Person(person.ask, None if may_send else person.approve), record.secrets, executor.deadline)
     async with GuardedExecutor(executor, record, policy, approve=user.approve) as guarded:
+        if person.approve is _never:
+            guarded.approvals.denial = "the flow does not let this step send"
         result = await Loop(asked, guarded, executor, record, adviser, user).run()
     if failure := result.error:
-        message = failure.message
-        if person.approve is _never:
-            message = message.replace("the user did not approve it", "the flow does not let this step send")
-        raise Refusal(failure.reason, message, failure.candidates)
+        raise Refusal(failure.reason, failure.message, failure.candidates)
     if taken is not None:
         taken += _in_words(guarded.trail)
     return result.answer if shape else None

@@ -21,7 +21,6 @@ from surefoot.vocabulary.targets import quoted
 from surefoot.vocabulary.view_lines import ViewData, ViewLine
 
 _WORD = re.compile(r"[^\W_\u2e80-\u9fff]+|[\u3040-\u9fff]")
-_ONLY_MOVES = (steps.Scroll, steps.Hover)
 
 
 async def holds(executor: Executor, condition: Condition) -> bool:
@@ -110,7 +109,7 @@ class PagesRead:
 
 def require_action(trail: list[TrailEntry], *, is_needed: bool) -> None:
     """Raises `ValueError` unless the steps that were meant to do the task went through."""
-    actions = [each for each in trail if isinstance(each.step, steps.Action) and not isinstance(each.step, _ONLY_MOVES)]
+    actions = [each for each in trail if isinstance(each.step, steps.Action) and not each.step.only_moves]
     actions = [each for each in actions if each.refused_as is not SentAlready]
     if is_needed and not actions:
         raise ValueError("no step has done anything yet")

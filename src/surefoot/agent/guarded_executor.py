@@ -23,10 +23,10 @@ from surefoot.journal.record import RunRecord
 from surefoot.policy.approval import NEEDS_EXPECT, Approvals, Ask, LooksIrreversible
 from surefoot.policy.bounds import Bounds, secret_named_in
 from surefoot.policy.policy import Policy, site_of
-from surefoot.policy.risk import Risk
+from surefoot.policy.risk import Risk, Subject
 from surefoot.policy.step_check import StepCheck
 from surefoot.session.executor import Executor
-from surefoot.session.inspector import Found, VisibleText
+from surefoot.session.inspector import Found
 from surefoot.session.listeners import OutcomeListener
 from surefoot.session.options import PerformOptions
 from surefoot.session.pixel_inspector import PixelInspector, TargetCheck
@@ -37,6 +37,7 @@ from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.hosts import is_allowed
 from surefoot.vocabulary.observation import Observation, PageChange
+from surefoot.vocabulary.page_content import VisibleText
 from surefoot.vocabulary.pictures import Picture
 from surefoot.vocabulary.results import Failure, StepResult, View
 from surefoot.vocabulary.secrets import MASK
@@ -45,7 +46,6 @@ from surefoot.vocabulary.view_lines import ViewData
 
 __all__ = ["Ask", "GuardedExecutor"]
 
-_LEAVE_THE_PAGE = (steps.Open, steps.Back, steps.SwitchTab, steps.CloseTab)
 _HIDDEN = {"value": (MASK,), "type": MASK}
 
 
@@ -88,7 +88,7 @@ class GuardedExecutor:
         self.approvals.in_doubt |= after.approvals.in_doubt if after else set()
         self._stack = contextlib.AsyncExitStack()
         self._known: set[str] = set()
-        self._questions: dict[tuple[str, str], str] = {}
+        self._questions: dict[tuple[str, Subject], str] = {}
         self._doubt: UnconfirmedStep | None = None
         for secret in policy.secrets.values():
             record.secrets.add(secret.value)
@@ -178,7 +178,7 @@ class GuardedExecutor:
 
     async def _perform(self, step: steps.Step, step_check: StepCheck) -> TrailEntry:
         self._bounds.check(step)
-        if not isinstance(step, _LEAVE_THE_PAGE):
+        if not step.leaves_page:
             self._refuse_forbidden_page()
         is_first_site = isinstance(step, steps.Open) and not self.hosts
         if isinstance(step, steps.Open):
@@ -225,11 +225,11 @@ class GuardedExecutor:
     def _with_question(self, step: steps.Step, step_check: StepCheck, risk: Risk | None) -> Risk | None:
         if not isinstance(step, steps.Action):
             return None
-        what = risk.what if risk else step_check.subject
+        subject = risk.subject if risk else step_check.subject
         question = self._questions.get((self._inspector.url, step_check.subject))
         if question is not None and (step.dialog == "accept" or step.answer is not None):
-            return Risk(what, f"the page asks {quoted(question)}")
-        return risk or (Risk(what, "the model says so") if step.irreversible else None)
+            return Risk(subject, f"the page asks {quoted(question)}")
+        return risk or (Risk(subject, "the model says so") if step.irreversible else None)
 
     async def _send(self, step_check: StepCheck, risk: Risk | None) -> TrailEntry:
         step = step_check.step

@@ -8,15 +8,15 @@ from surefoot.agent.offers import Move, verb_of
 from surefoot.agent.view_controls import Shown
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import StepResult, View
+from surefoot.vocabulary.steps import STEPS, Action
 from surefoot.vocabulary.targets import quoted
 
 _MOST_REPEATS, _MOST_FAILURES_IN_A_ROW = 2, 6
 # The view does not show the focus or the caret, so these can make progress on a page that looks the same.
 _MOVES_FOCUS = re.compile(r"(Shift\+)?(Tab|Arrow\w+)")
-_ONLY_LOOK = (
-    *("look", "read", "table", "expect", "screenshot", "examine"),
-    *("scroll", "hover", "open", "back", "reload", "done"),
-)
+_ONLY_LOOK = {"look", "done", "open", "back", "reload"} | {
+    verb for verb, kind in STEPS.items() if kind.only_moves or not issubclass(kind, Action)
+}
 _EVIDENCE = ("expect", "refused", "irreversible", "dialog", "as")
 
 

@@ -1,14 +1,16 @@
 """What a model may answer in one turn: the verbs and refs that are usable now, as a schema and as a check."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from types import NoneType
+from typing import Any, Literal, get_args, get_origin
 
 from surefoot.agent.task import Task
 from surefoot.agent.view_controls import Shown
 from surefoot.models.shapes import Schema, check_schema, record_of
 from surefoot.policy.policy import Policy
-from surefoot.vocabulary.conditions import State
-from surefoot.vocabulary.targets import quoted
+from surefoot.vocabulary import steps
+from surefoot.vocabulary.conditions import Condition, State
+from surefoot.vocabulary.targets import Target, Verb, quoted
 
 MOST_IN_A_TURN = 10
 Move = dict[str, Any]
@@ -53,40 +55,60 @@ _REGIONS = (
 )
 _FIELDS = ("textbox", "searchbox", "spinbutton", "combobox", "slider")
 _TOGGLES = ("checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio", "treeitem")
+_Takes = Schema | Literal["control", "anything"] | tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class _Verb:
-    takes: Schema | Literal["control", "anything"] | tuple[str, ...]
+    takes: _Takes
     """Its value; or what its ref may be: a usable control, anything, or a usable control of these roles."""
     keys: dict[str, Schema]
     needs: tuple[str, ...] = ()
 
 
+_REFS_FOR: dict[Verb, _Takes] = {
+    "click": "control",
+    "upload": "control",
+    "fill": _FIELDS,
+    "select": ("combobox", "listbox"),
+    "check": _TOGGLES,
+    "read": "anything",
+    "table": "anything",
+}
+# Keys and values that a model has no use for.
+_WITHHELD = ("columns", "links", "footer", "pattern", "middle")
+
+
+def _schema_of(annotation: Any) -> Schema:
+    """Plainer than pydantic's, since not every provider takes that."""
+    if get_origin(annotation) is Literal:
+        return {"type": "string", "enum": [each for each in get_args(annotation) if each not in _WITHHELD]}
+    if get_origin(annotation) is tuple:
+        return _TEXTS
+    if get_origin(annotation):
+        return _schema_of(get_args(annotation)[0])
+    return {str: _TEXT, int: _NUMBER, bool: _YES, NoneType: _YES, Target: _TARGET, Condition: _CONDITION}[annotation]
+
+
+def _offered(kind: type[steps.Step]) -> _Verb:
+    own = {
+        name: field
+        for name, field in kind.model_fields.items()
+        if name not in (*steps.Action.model_fields, *_WITHHELD, kind.verb)
+    }
+    keys = {name: _schema_of(field.annotation) for name, field in own.items()} | (_NAMED if kind.output_name else {})
+    if kind.may_send:
+        keys |= _SENDS
+    elif kind in (steps.Hover, steps.Type):
+        keys |= _CHECKED
+    elif kind is steps.Expect:
+        keys |= {"timeout": _NUMBER}
+    takes = _REFS_FOR[kind.sought_as] if kind.sought_as else _schema_of(kind.model_fields[kind.verb].annotation)
+    return _Verb(takes, keys, tuple(name for name, field in own.items() if field.is_required()))
+
+
 _VERBS = {
-    "open": _Verb(_TEXT, _SENDS),
-    "click": _Verb("control", {**_SENDS, "button": {"type": "string", "enum": ["left", "right"]}}),
-    "double_click": _Verb("control", _SENDS),
-    "hover": _Verb("control", _CHECKED),
-    "drag": _Verb("control", {"to": _TARGET, **_SENDS}, ("to",)),
-    "fill": _Verb(_FIELDS, {"value": _TEXTS, **_SENDS}, ("value",)),
-    "select": _Verb(("combobox", "listbox"), {"value": _TEXTS, **_SENDS, "resets": _YES}, ("value",)),
-    "check": _Verb(_TOGGLES, _SENDS),
-    "uncheck": _Verb(_TOGGLES, _SENDS),
-    "upload": _Verb("control", {"file": _TEXTS, **_SENDS}, ("file",)),
-    "download": _Verb("control", {**_NAMED, **_SENDS}),
-    "press": _Verb(_TEXT, _SENDS),
-    "type": _Verb(_TEXT, _CHECKED),
-    "scroll": _Verb({"type": "string", "enum": ["up", "down", "left", "right", "top", "bottom"]}, {"over": _TARGET}),
-    "back": _Verb(_YES, {}),
-    "reload": _Verb(_YES, {}),
-    "switch_tab": _Verb(_TEXT, {}),
-    "close_tab": _Verb(_YES, {}),
-    "read": _Verb("anything", _NAMED),
-    "table": _Verb("anything", {**_NAMED, "next": _TARGET, "limit": {"type": "integer"}}),
-    "screenshot": _Verb({"type": "string", "enum": ["viewport", "page"]}, _NAMED),
-    "examine": _Verb(_TEXT, {**_NAMED, "within": _TARGET, "options": {"type": "array", "items": _TEXT}}),
-    "expect": _Verb(_CONDITION, {"timeout": {"type": "integer"}}),
+    **{verb: _offered(kind) for verb, kind in steps.STEPS.items()},
     "look": _Verb(_any_of({"query": _TEXT, "within": _TARGET, "page": _NUMBER, "picture": _YES}), {}),
     "ask": _Verb(_TEXT, {}),
     "give_up": _Verb(_TEXT, {}),
@@ -130,8 +152,8 @@ class OfferedSteps:
 
     @property
     def schema(self) -> Schema:
-        steps = [self._step(name, self._subject(verb)) for name, verb in self._now.items()]
-        return self._reply({"anyOf": steps}, self._is_first)
+        offered = [self._step(name, self._subject(verb)) for name, verb in self._now.items()]
+        return self._reply({"anyOf": offered}, self._is_first)
 
     @property
     def steady_schema(self) -> Schema:
@@ -143,11 +165,11 @@ class OfferedSteps:
     @property
     def text(self) -> str:
         lines = [f"Verbs offered now: {', '.join(self._now)}"]
-        lines += [
-            f"Refs for {name}: {' '.join(self._refs(verb))}"
-            for name, verb in self._now.items()
-            if isinstance(verb.takes, tuple) and name != "uncheck"
-        ]
+        by_roles: dict[tuple[str, ...], str] = {}
+        for name, verb in self._now.items():
+            if isinstance(verb.takes, tuple):
+                by_roles.setdefault(verb.takes, f"Refs for {name}: {' '.join(self._refs(verb))}")
+        lines += by_roles.values()
         return "\n".join([*lines, "Other verbs take any ref shown now that is not disabled or covered."])
 
     def accept(self, answer: Any) -> Choice:

@@ -14,6 +14,7 @@ from surefoot.session.api.verbs import ConditionArgument
 from surefoot.vocabulary.base import UnknownKey
 from surefoot.vocabulary.errors import Invalid, OutcomeUnknown, StepFailed
 from surefoot.vocabulary.results import Failure, StepResult
+from surefoot.vocabulary.steps import Action, Open, parse_step
 
 if TYPE_CHECKING:
     from surefoot.agent.task_sequence import TaskRequest, TaskSequence
@@ -88,7 +89,8 @@ class AsyncSession(asynchronous.StepSession):
     async def step(self, step: Mapping[str, Any]) -> StepResult:
         """Performs a step written as in a flow. Raises `StepFailed` or `OutcomeUnknown` unless it ends `ok`."""
         result = await super().step(step)
-        self._has_own_steps |= not result.step.startswith(("open", "read", "table", "expect", "screenshot", "examine"))
+        taken = parse_step(step)
+        self._has_own_steps |= isinstance(taken, Action) and not isinstance(taken, Open)
         return result
 
     async def _close(self, error: BaseException | None) -> None:

@@ -28,7 +28,7 @@ def needed(trail: Sequence[TrailEntry], *, keeps_reads: bool = False) -> list[Tr
         elif _counts(each, trail[index + 1 :]) or (keeps_reads and isinstance(each.step, steps.Read | steps.Table)):
             is_on_error_page = False
             _add(kept, each)
-    while kept and isinstance(kept[-1].step, steps.Hover | steps.Scroll):
+    while kept and kept[-1].step.only_moves:
         kept.pop()
     return [_as_question(each) if _only_asks(each, later) else each for each, later in pairwise(kept)] + kept[-1:]
 
@@ -54,7 +54,7 @@ def _counts(each: TrailEntry, later: Sequence[TrailEntry]) -> bool:
         was_stopped = any(dialog.kind != "alert" and not dialog.accepted for dialog in result.dialogs)
         went_on = result.error.reason in ("unexpected", "timeout", "navigation") and not was_stopped
         return each.seen.has_acted and (went_on or (each.seen.has_posted and result.error.reason != "rejected"))
-    if isinstance(step, steps.Hover | steps.Scroll):
+    if step.only_moves:
         return result.changed or bool(each.seen.calls)
     if isinstance(step, steps.Screenshot):
         return step.output is not None
@@ -131,4 +131,4 @@ def _only_navigates(each: TrailEntry) -> bool:
         return is_passive and not _ACTS.search(resolved.name)
     if isinstance(step, steps.Open):
         return not _ACTS.search(step.open)
-    return isinstance(step, steps.Back | steps.Reload | steps.Scroll | steps.Hover)
+    return step.only_moves or isinstance(step, steps.Back | steps.Reload)

@@ -4,7 +4,7 @@ import re
 from typing import Any
 from urllib.parse import urlsplit
 
-from surefoot.authoring.parameterize import Parameterizer, literal
+from surefoot.authoring.parameterize import Parameterizer, has_key, literal
 from surefoot.session.trail import TrailEntry
 from surefoot.text.outcome_words import rules_out_success
 from surefoot.vocabulary.conditions import Condition
@@ -63,7 +63,7 @@ class ExpectationBuilder:
         if "response" in general:
             general["status"] = condition.status
         target = condition.target.written() if condition.target else None
-        if target and "'ref':" not in str(target) and (condition.value is None or self._is_lasting(condition.value)):
+        if target and not has_key(target, "ref") and (condition.value is None or self._is_lasting(condition.value)):
             general |= {"target": self._parameters.target(target), "state": condition.state}
             general["value"] = condition.value and self._parameters.text(condition.value)
         held = [one for one in condition.any if _was_seen(one, each)] or list(condition.any)

@@ -8,7 +8,7 @@ from urllib.parse import urljoin, urlsplit
 
 from surefoot.authoring.expectations import ExpectationBuilder
 from surefoot.authoring.flow_text import shortened
-from surefoot.authoring.parameterize import Parameterizer, literal, map_text
+from surefoot.authoring.parameterize import Parameterizer, has_key, literal, map_text
 from surefoot.session.trail import ResolvedTarget, TrailEntry
 from surefoot.text.destructive import is_command, is_harmless
 from surefoot.vocabulary import steps
@@ -16,9 +16,6 @@ from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.secrets import MASK
 from surefoot.vocabulary.targets import Target
-
-_GIVE_OUTPUT = (steps.Read, steps.Table, steps.Download, steps.Screenshot, steps.Examine)
-_SHOW_THEIR_EFFECT = (steps.Click, steps.DoubleClick, steps.Press)
 
 
 class FlowWriter:
@@ -44,7 +41,7 @@ class FlowWriter:
             if step := self._step(each, None if each.result.status == "failed" else stated):
                 self._steps.append(shortened(step))
             self._site = each.result.url
-        if isinstance(self._kept[-1].step, _SHOW_THEIR_EFFECT) and "expect" not in self._steps[-1]:
+        if self._kept[-1].step.activates and "expect" not in self._steps[-1]:
             self.notes.append("nothing checks what the last step did; end with an expect step")
             self.remarks.append((len(self._steps) - 1, "has nothing that checks what it did; add an expect"))
         inputs = {name: spec for name, spec in self._parameters.inputs.items() if name in self._parameters.used}
@@ -98,9 +95,9 @@ class FlowWriter:
             written.pop("resets", None)
         if step.timeout and step.timeout > 10:
             written["timeout"] = f"{step.timeout:g}s"
-        if isinstance(step, steps.Examine) or "'looks_like':" in str(written):
+        if isinstance(step, steps.Examine) or has_key(written, "looks_like"):
             self._note("asks a model at each run")
-        if isinstance(step, _GIVE_OUTPUT) or plain.get("capture"):
+        if step.output_name or plain.get("capture"):
             written["as"] = self._output(each)
         return written
 
@@ -120,7 +117,7 @@ class FlowWriter:
         is_irreversible = (isinstance(step, steps.Action) and step.irreversible) or self._proved_final(each)
         evidence: dict[str, Any] = {"irreversible": True} if is_irreversible else {}
         needs_evidence = is_irreversible or (isinstance(step, steps.Select) and step.resets)
-        shows_effect = stated or needs_evidence or isinstance(step, _SHOW_THEIR_EFFECT)
+        shows_effect = stated or needs_evidence or step.activates
         if expect := shows_effect and self._expectations.of_step(each, stated, is_irreversible=is_irreversible):
             evidence["expect"] = expect
             if isinstance(step, steps.Action) and step.refused:
@@ -138,8 +135,7 @@ class FlowWriter:
         if not name or name in self._outputs:
             target = next((one.wordings[0] for one in each.resolved_targets.values() if one.wordings), None)
             label = (target.name or target.contains or "") if target and each.step.verb != "download" else ""
-            fallback = {"read": "text", "table": "rows", "download": "file"}.get(each.step.verb, "answer")
-            name = self._parameters.free_name(name or label, fallback)
+            name = self._parameters.free_name(name or label, each.step.output_name or "answer")
         self._outputs.add(name)
         self._parameters.was_read(name, each.result.output)
         return name
@@ -148,8 +144,7 @@ class FlowWriter:
         step, parameters = each.step, self._parameters
         label = next((one.name for one in each.resolved_targets.values()), "")
         if each.secret is not None:
-            key = {"fill": "value", "type": "type"}.get(step.verb, "answer")
-            return {key: parameters.secret(each.secret, label, each.secret_hosts)}
+            return {step.text_key: parameters.secret(each.secret, label, each.secret_hosts)}
         if isinstance(step, steps.Open):
             return {"open": self._address(urljoin(each.url, step.open))}
         if isinstance(step, steps.Type):
@@ -191,7 +186,7 @@ class FlowWriter:
 
     def _target(self, each: TrailEntry, target: Target) -> Any:
         resolved = each.resolved_targets.get(target)
-        wordings = resolved.wordings if resolved else () if "'ref':" in str(target.written()) else (target,)
+        wordings = resolved.wordings if resolved else () if has_key(target.written(), "ref") else (target,)
         if not wordings or wordings[0].screenshot:
             raise Invalid(
                 f"no words tell the target of {each.result.step} from the others, and a flow has no refs or points"

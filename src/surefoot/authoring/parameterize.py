@@ -38,6 +38,13 @@ def map_text(data: Any, change: Callable[[str, str], Any], key: str = "") -> Any
     return change(data, key) if isinstance(data, str) else data
 
 
+def has_key(data: Any, key: str) -> bool:
+    """At any depth."""
+    if isinstance(data, dict):
+        return key in data or has_key(list(data.values()), key)
+    return isinstance(data, list) and any(has_key(item, key) for item in data)
+
+
 class Parameterizer:
     """Follows a flow step by step, since a template may use only what is known by then."""
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from surefoot.vocabulary.base import Model
+from surefoot.vocabulary.steps import STEPS
 
 
 def _unpacked(value: object) -> object:
@@ -32,18 +33,16 @@ class LookCall(Model):
 
 
 class ActCall(Model):
-    """Do steps in a real browser, in order, stopping at the first refusal. Each waits for the page and is checked.
-    Returns each step's result and what changed. A step has one verb:
-    {"open":URL} {"click":T} (+"button":"right") {"double_click":T} {"hover":T} {"drag":T,"to":T}
-    {"fill":T,"value":V} {"select":T,"value":OPTION or list} {"check":T} {"uncheck":T} {"press":"Enter"} {"type":TEXT}
-    {"upload":T,"file":PATH} {"download":T} {"read":T,"as":NAME} {"table":T,"next":"auto","as":NAME}
-    {"scroll":"down"} {"back":true} {"reload":true} {"switch_tab":N} {"close_tab":true} {"expect":C}
+    __doc__ = """Do steps in a real browser, in order, stopping at the first refusal.
+    Each waits for the page and is checked. Returns each step's result and what changed. A step has one verb:
+    VERBS
+    click also takes "button":"right".
     T is a ref ("@12"), a thing's whole visible name ("Save"), or {name|contains, role, within: row or section text}.
     In a canvas, T is drawn text, or a point of a screenshot: {x, y, screenshot}.
     C is visible text, or {text, no_text, url, any:[C]}. Any step takes "expect":C, and "dialog":"accept"|"dismiss".
     A step that pays, deletes, sends or submits needs an "expect" that only success makes true, and the user's approval.
     Never repeat a step whose result is unknown. Fill in a secret by its name, as "value":"{{ name }}".
-    """
+    """.replace("VERBS", " ".join(f'{{"{verb}":{kind.usage}}}' for verb, kind in STEPS.items() if kind.usage))
 
     steps: Annotated[
         list[Any], Field(min_length=1, max_length=100, json_schema_extra={"items": {"type": "object"}}), _Unpacked

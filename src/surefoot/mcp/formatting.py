@@ -8,10 +8,11 @@ from pathlib import Path
 
 from surefoot.session.trail import TrailEntry
 from surefoot.vocabulary.results import Failure, RunResult, StepResult
+from surefoot.vocabulary.steps import STEPS
 from surefoot.vocabulary.targets import quoted
 
 _LONGEST_OUTPUT = 12_000
-_EXPECTED_TO_CHANGE = ("click", "double_click", "press", "hover", "drag", "scroll")
+_EXPECTED_TO_CHANGE = {"drag", *(verb for verb, kind in STEPS.items() if kind.activates or kind.only_moves)}
 
 
 def as_data(text: str) -> str:

@@ -20,9 +20,14 @@ from surefoot.text.destructive import is_command
 from surefoot.vocabulary.base import did_you_mean
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.hosts import is_allowed
+from surefoot.vocabulary.steps import STEPS
 from surefoot.vocabulary.targets import quoted
 
-_TARGET_KEYS = ("click", "double_click", "download", "upload", "drag", "to", "next")
+_TARGET_KEYS = (
+    "to",
+    "next",
+    *(verb for verb, kind in STEPS.items() if kind.sought_as and kind.may_send and not kind.sets_state),
+)
 # Nothing is known here of what they do with a model's inputs.
 _OFF_PAGE_VERBS = {"run", "do", "call", "notify", "load", "save"}
 _FILES = ("file", "load", "save", "attach")

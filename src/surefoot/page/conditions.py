@@ -10,13 +10,13 @@ from surefoot.page.core.activity import Activity
 from surefoot.page.core.frame_context import ElementHandle, FrameContext, Gone
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.core.tab import Tab
-from surefoot.page.locate.search import Verb, search
+from surefoot.page.locate.search import search
 from surefoot.page.vision.surfaces import Surface, surface_from, surfaces
 from surefoot.page.wait.retry import NotYet
 from surefoot.text.field_values import same_value
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Refusal
-from surefoot.vocabulary.targets import quoted
+from surefoot.vocabulary.targets import Verb, quoted
 
 if TYPE_CHECKING:
     from surefoot.page.vision.drawn_conditions import DrawnTextWatch

@@ -18,8 +18,6 @@ NEEDS_EXPECT = (
     '{"no_text": TEXT}, or {"any": [...]} of several guesses, among them a question that it may open'
 )
 _MOST_ENTRIES_SHOWN = 12
-_ENTRIES = (steps.Fill, steps.Type, steps.Select, steps.Check, steps.Uncheck, steps.Upload)
-_PRESSES = (steps.Click, steps.DoubleClick, steps.Drag, steps.SwitchTab)
 
 
 class LooksIrreversible(Refusal):
@@ -38,6 +36,8 @@ class Approvals:
         """The page and control of steps that went through, and are not sent again until something else is done."""
         self.refuses_repeats = False
         """Whether every step that is sent joins those. Else a repeat is for the caller or the user to judge."""
+        self.denial = "the user did not approve it"
+        """What a "no" from `ask` means."""
         self._policy, self.ask, self._secrets, self._trail = policy, ask, secrets, trail
 
     async def obtain(self, step: steps.Step, risk: Risk, url: str) -> None:
@@ -56,7 +56,7 @@ class Approvals:
         if self._policy.waive_approval or self.ask is None:
             return
         if not await self.ask(self._secrets.mask(self._question(step, risk, url))):
-            raise LooksIrreversible("blocked", f"{said}, and the user did not approve it")
+            raise LooksIrreversible("blocked", f"{said}, and {self.denial}")
 
     def note(self, entry: TrailEntry, risk: Risk | None, url: str) -> None:
         """Call after each step that was performed."""
@@ -64,7 +64,8 @@ class Approvals:
         if entry.result.status != "ok":
             return
         if risk is None:
-            if isinstance(step, _ENTRIES) or (isinstance(step, _PRESSES) and entry.result.changed):
+            picks = isinstance(step, steps.Click | steps.DoubleClick | steps.Drag | steps.SwitchTab)
+            if step.enters_data or (picks and entry.result.changed):
                 self.just_sent.clear()
         # With no request it only opened a question, whose button may have the same name.
         elif self.refuses_repeats and (seen.has_posted or seen.calls or seen.pages):

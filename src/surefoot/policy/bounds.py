@@ -7,10 +7,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from surefoot.policy.policy import ANY_HOST, Policy, site_of
-from surefoot.session.inspector import Control
 from surefoot.text.secret_words import mentions_password
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.hosts import is_allowed
+from surefoot.vocabulary.page_content import Control
 from surefoot.vocabulary.steps import Fill, Step, Upload
 from surefoot.vocabulary.targets import quoted
 

@@ -16,7 +16,6 @@ from surefoot.vocabulary.hosts import AllowList
 from surefoot.vocabulary.steps import STEPS
 
 ANY_HOST = "*"
-_NEVER_READ_ONLY = frozenset({"double_click", "drag", "type", "upload"})
 
 
 def site_of(url: str) -> tuple[str, ...]:
@@ -77,7 +76,8 @@ class Policy:
         if unusable := [name for name in self.secrets if not is_usable_name(name)]:
             raise Invalid(f'"{unusable[0]}" cannot name a secret; use letters, digits and _')
         object.__setattr__(self, "hosts", (ANY_HOST,) if ANY_HOST in self.hosts else checked_hosts(self.hosts))
-        object.__setattr__(self, "verbs", self.verbs - _NEVER_READ_ONLY if self.read_only else self.verbs)
+        if self.read_only:
+            object.__setattr__(self, "verbs", frozenset(verb for verb in self.verbs if STEPS[verb].suits_read_only))
         object.__setattr__(self, "files", tuple(path.expanduser().resolve() for path in self.files))
 
     def offered_file(self, name: str) -> Path | None:

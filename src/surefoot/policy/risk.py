@@ -2,31 +2,54 @@
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 from urllib.parse import unquote, urlsplit
 
-from surefoot.session.inspector import Control
-from surefoot.session.pixel_inspector import DrawnControl
 from surefoot.text.destructive import destructive_word, grave_word, is_assent, is_command, is_harmless, warns
 from surefoot.vocabulary import steps
+from surefoot.vocabulary.page_content import Control, DrawnControl
 from surefoot.vocabulary.targets import quoted
 
-_IN_RECORD = " in the row "
 _SUBMIT = ("submit", "提交", "送出")
 _KEYS_THAT_MOVE = ("Tab", "Shift+Tab", "Escape", "PageUp", "PageDown", "Home", "End")
 
 
+class Subject(NamedTuple):
+    """What a step is about to use: a control, an address or the page."""
+
+    name: str = "the page"
+    row: str = ""
+
+    @classmethod
+    def of(cls, control: Control) -> Self:
+        return cls(control.what, control.record)
+
+    def __str__(self) -> str:
+        return f"{self.name} in the row {quoted(self.row)}" if self.row else self.name
+
+
 @dataclass(frozen=True)
 class Risk:
-    what: str
-    """The control, with its row if it has one."""
+    subject: Subject
     why: str
+    words: str = ""
+    """The page's words, or the key, that `why` rests on."""
     is_address: bool = False
+
+    @property
+    def what(self) -> str:
+        return str(self.subject)
+
+    @property
+    def is_grave(self) -> bool:
+        """Whether it spends, destroys or decides, and does not only send."""
+        return grave_word(self.words) is not None
 
     def key_on(self, url: str) -> tuple[str, str]:
         """Without the row and the query, which a step that is in doubt may itself have changed."""
         if self.is_address:
-            return "", self.what.partition("#")[0]
-        return re.split("[?#]", url)[0], self.what.partition(_IN_RECORD)[0]
+            return "", self.subject.name.partition("#")[0]
+        return re.split("[?#]", url)[0], self.subject.name
 
     def record_key_on(self, url: str) -> tuple[str, str]:
         """With them, since the same control for another record is another action."""
@@ -35,26 +58,24 @@ class Risk:
 
 def risk_of_using(step: steps.Step, control: Control) -> Risk | None:
     """For a control that one of the step's targets means."""
-    if isinstance(step, steps.Hover | steps.Scroll | steps.Read | steps.Type):
+    if step.only_moves or isinstance(step, steps.Read | steps.Type):
         return None
     if isinstance(step, steps.Click) and step.button == "right":
         return None
     if isinstance(step, steps.Drag):
-        return _risk(control, _word_on(control))
-    if isinstance(step, steps.Select | steps.Fill) and not (control.awaits_button or control.takes_text):
-        order = next(filter(is_command, step.value), None)
-        if order:
-            return _risk(control, f"it chooses {quoted(order)}")
-    return _risk(control, _why_pressing_counts(control))
+        return _risk_of_words(control)
+    chosen = step.value if isinstance(step, steps.Select | steps.Fill) else ()
+    if not (control.awaits_button or control.takes_text) and (order := next(filter(is_command, chosen), None)):
+        return _risk(control, "it chooses", order)
+    return _risk_of_pressing(control)
 
 
 def risk_of_key(key: str, focus: Control | None, buttons: list[Control]) -> Risk | None:
     *held, last = key.split("+")
     is_writing = focus is not None and focus.takes_text
-    if last in ("Enter", "NumpadEnter") or (last == "Space" and focus and focus.kind not in ("field", "toggle")):
-        risks = (_risk(button, _why_pressing_counts(button)) for button in buttons)
-        if risk := next(filter(None, risks), None):
-            return risk
+    presses = last in ("Enter", "NumpadEnter") or (last == "Space" and focus and focus.kind not in ("field", "toggle"))
+    if presses and (risk := next(filter(None, map(_risk_of_pressing, buttons)), None)):
+        return risk
     # What a page does at a shortcut cannot be seen: Control+Enter often sends, and Delete or # deletes.
     is_chord = bool(set(held) - {"Shift"})
     if last.endswith("Enter"):
@@ -64,19 +85,19 @@ def risk_of_key(key: str, focus: Control | None, buttons: list[Control]) -> Risk
     else:
         is_shortcut = last in ("Delete", "Backspace") or (len(last) == 1 and not (is_chord and last in "ac"))
     if is_shortcut:
-        return Risk(focus.what if focus else "the page", f"{key} may be a shortcut that sends or deletes")
+        return Risk(Subject(focus.what) if focus else Subject(), f"{key} may be a shortcut that sends or deletes", key)
     return None
 
 
 def risk_of_typing(focus: Control | None) -> Risk | None:
     if isinstance(focus, DrawnControl) and not focus.takes_text:
-        return Risk(focus.what, "outside a field, a letter may be a shortcut that sends or deletes")
+        return Risk(Subject(focus.what), "outside a field, a letter may be a shortcut that sends or deletes")
     return None
 
 
 def risk_of_address(url: str) -> Risk | None:
     word = _grave_word_in_address(url)
-    return Risk(url, f"its address says {quoted(word)}", is_address=True) if word else None
+    return Risk(Subject(url), f"its address says {quoted(word)}", word, is_address=True) if word else None
 
 
 def is_grave_question(message: str) -> bool:
@@ -85,12 +106,12 @@ def is_grave_question(message: str) -> bool:
 
 def only_looks(step: steps.Step, control: Control) -> bool:
     """Whether read-only mode lets the step use this control, given that it carries no risk."""
-    if isinstance(step, steps.Hover | steps.Scroll | steps.Read):
+    if step.only_moves or isinstance(step, steps.Read):
         return True
     says_go = any(is_assent(words) or destructive_word(words) in _SUBMIT for words in control.words)
     if control.use and (control.kind in ("field", "toggle") or says_go or not control.name):
         return True
-    if isinstance(step, steps.Fill | steps.Select | steps.Check | steps.Uncheck):
+    if step.sets_state:
         return False
     is_page_number = control.name.isdigit() and not control.posts
     return control.kind in ("link", "opener") or is_page_number or any(map(is_harmless, control.words))
@@ -101,39 +122,35 @@ def key_only_looks(key: str, focus: Control | None) -> bool:
     return key in _KEYS_THAT_MOVE[:3] or bool(focus and focus.use) or (is_on_page and key in _KEYS_THAT_MOVE)
 
 
-def called(control: Control) -> str:
-    return control.what + (_IN_RECORD + quoted(control.record) if control.record else "")
+def _risk(control: Control, why: str, words: str = "") -> Risk:
+    return Risk(Subject.of(control), f"{why} {quoted(words)}" if words else why, words)
 
 
-def _risk(control: Control, why: str | None) -> Risk | None:
-    return Risk(called(control), why) if why else None
-
-
-def _word_on(control: Control) -> str | None:
+def _risk_of_words(control: Control) -> Risk | None:
     # A link or a line of text may be the title of anything, such as a mail about a refund.
     said = [words for words in control.words if control.kind == "button" or is_command(words)]
     word = next(filter(None, map(grave_word, said)), None)
     word = word or next(filter(None, map(destructive_word, said)), None)
-    return f"it says {quoted(word)}" if word and not (control.use and word in _SUBMIT) else None
+    return _risk(control, "it says", word) if word and not (control.use and word in _SUBMIT) else None
 
 
-def _why_pressing_counts(control: Control) -> str | None:
+def _risk_of_pressing(control: Control) -> Risk | None:
     if control.kind in ("field", "toggle") or control.role == "tab":
         return None
-    if why := _word_on(control):
-        return why
+    if risk := _risk_of_words(control):
+        return risk
     if isinstance(control, DrawnControl) and control.doubt:
-        return control.doubt
+        return _risk(control, control.doubt)
     if word := _grave_word_in_address(control.address):
-        return f"its address says {quoted(word)}"
+        return _risk(control, "its address says", word)
     if any(map(is_harmless, control.words)):
         return None
     if any(map(is_assent, control.words)):
         if order := next(filter(is_command, control.chosen), None):
-            return f"it carries out {quoted(order)}"
+            return _risk(control, "it carries out", order)
         if grave_word(control.question) or (not control.use and is_grave_question(control.question)):
-            return f"it answers {quoted(control.question)}"
-    return "it submits a form" if control.posts and not control.use else None
+            return _risk(control, "it answers", control.question)
+    return _risk(control, "it submits a form") if control.posts and not control.use else None
 
 
 def _grave_word_in_address(url: str) -> str | None:

@@ -6,19 +6,14 @@ from urllib.parse import urljoin
 from surefoot.policy import risk as risks
 from surefoot.policy.approval import LooksIrreversible
 from surefoot.policy.bounds import Bounds, secret_named_in
-from surefoot.policy.risk import Risk
-from surefoot.session.inspector import Control, Found, Inspector, Verb
+from surefoot.policy.risk import Risk, Subject
+from surefoot.session.inspector import Found, Inspector
 from surefoot.session.trail import ResolvedTarget
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.page_content import Control
 from surefoot.vocabulary.secrets import Secrets
 from surefoot.vocabulary.targets import Target, quoted
-
-_SOUGHT_AS: dict[str, Verb] = {
-    **dict.fromkeys(("click", "double_click", "download", "drag"), "click"),
-    **dict.fromkeys(("check", "uncheck"), "check"),
-    **{"fill": "fill", "select": "select", "upload": "upload"},
-}
 
 
 def has_ref(target: Target | None) -> bool:
@@ -37,9 +32,9 @@ class StepCheck:
         self.late: Risk | None = None
         """A risk that showed only once the step had begun, and stopped it."""
         self.resolved_targets: dict[Target, ResolvedTarget] = {}
-        self.subject = "the page"
+        self.subject = Subject()
         """What the step is about to use, by which a confirm dialog is known again."""
-        self._names: dict[Target, str] = {}
+        self._names: dict[Target, Subject] = {}
         self._bounds, self._inspector, self._secrets, self._known = bounds, inspector, secrets, known
 
     async def predict_risk(self) -> Risk | None:
@@ -50,12 +45,12 @@ class StepCheck:
             return risks.risk_of_address(self._inspector.url)
         if isinstance(step, steps.Press | steps.Type):
             return await self._risk_at_focus(step)
-        verb = _SOUGHT_AS.get(step.verb)
+        verb = step.sought_as if step.may_send else None
         found = await self._inspector.find(getattr(step, step.verb), verb) if verb else None
         if found is None:
             return None
         risk = self._risk_of(found)
-        if verb in ("fill", "select", "check") and found.target.ref:
+        if step.sets_state and found.target.ref:
             await self._put_in_words(found)
         return risk
 
@@ -87,10 +82,10 @@ class StepCheck:
 
     def _risk_of(self, found: Found) -> Risk | None:
         step, control = self.step, found.control
-        self._names[found.target] = risks.called(control)
+        self._names[found.target] = Subject.of(control)
         if found.verb == "table":
             return None
-        self.subject = risks.called(control)
+        self.subject = Subject.of(control)
         if name := secret_named_in(step):
             self._bounds.check_field_for(name, control)
         if isinstance(step, steps.Read) and step.pattern and self._holds_secret(control):
@@ -110,7 +105,7 @@ class StepCheck:
 
     async def _risk_at_focus(self, step: steps.Press | steps.Type) -> Risk | None:
         focus, buttons = await self._inspector.focus()
-        self.subject = focus.what if focus else "the page"
+        self.subject = Subject(focus.what) if focus else Subject()
         key = step.press if isinstance(step, steps.Press) else None
         # What is left of a secret after an edit, or is copied out of it, would no longer be masked.
         if focus and self._holds_secret(focus) and key not in ("Enter", "Tab", "Shift+Tab", "Escape"):

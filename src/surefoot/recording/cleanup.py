@@ -7,8 +7,9 @@ from dataclasses import replace
 from surefoot.recording.moves import Move, TabState
 from surefoot.recording.timeline import Timeline, without_digits
 from surefoot.text.outcome_words import says_failure
+from surefoot.vocabulary.steps import STEPS
 
-_ENTRIES = ("fill", "select", "check", "uncheck", "upload")
+_ENTRIES = [verb for verb, kind in STEPS.items() if kind.enters_data and kind.sought_as]
 _MOVES_FOCUS = re.compile(r"(Shift\+)?(Tab|Arrow\w+|Home|End)")
 # Every month has them, so they show that a calendar was open already.
 _DAYS = "25 26 27 28"
@@ -105,7 +106,7 @@ def _was_taken_back(move: Move) -> bool:
     if any(dialog.kind != "alert" and not dialog.accepted for dialog in effects.dialogs):
         return without_digits(move.before.visible_text.text) == without_digits(move.after.visible_text.text)
     is_radio = move.target is not None and "radio" in move.target.control.role
-    is_undone = move.verb in ("check", "uncheck") and not is_radio
+    is_undone = STEPS[move.verb].sought_as == "check" and not is_radio
     return move.value == move.initial and (is_undone or (move.verb == "fill" and not any(move.value)))
 
 

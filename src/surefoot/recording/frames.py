@@ -7,10 +7,10 @@ from surefoot.page.core.frame_context import FrameContext, send
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.core.tab import Tab
 from surefoot.page.core.window import Window
-from surefoot.page.locate.search import Match, Verb, search
+from surefoot.page.locate.search import Match, search
 from surefoot.recording.moves import ElementNames
 from surefoot.vocabulary.errors import Refusal
-from surefoot.vocabulary.targets import Target
+from surefoot.vocabulary.targets import Target, Verb
 
 
 async def frame_of(tab: Tab, frame_id: str) -> FrameContext | None:

@@ -17,7 +17,7 @@ from surefoot.recording import frames
 from surefoot.recording.moves import ElementNames, Move
 from surefoot.recording.navigation import NavigationTracker
 from surefoot.recording.timeline import Timeline
-from surefoot.session.inspector import VisibleText
+from surefoot.vocabulary.page_content import VisibleText
 from surefoot.vocabulary.results import Dialog
 
 _WORLD = "surefoot"
@@ -176,7 +176,7 @@ class TabListener:
             if "at" not in payload:
                 return
             document.moves[key] = self._timeline.begin(self.number)
-            self._timeline.claim_loads_since(payload.pop("at") - shared.window.context.requests.skew)
+            self._timeline.set_start(payload.pop("at") - shared.window.context.requests.skew)
         move = document.moves[key]
         # A field is reported again at each key, under the same naming.
         namings = {side: json.dumps(payload[side]) for side in ("target", "to") if payload.get(side)}

@@ -5,8 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from surefoot.session.inspector import Control, VisibleText
+from surefoot.network.request_log import Exchange
+from surefoot.vocabulary.observation import RequestRecord
+from surefoot.vocabulary.page_content import Control, VisibleText
 from surefoot.vocabulary.results import Dialog
+from surefoot.vocabulary.steps import STEPS, Action
 from surefoot.vocabulary.targets import Target
 
 
@@ -31,21 +34,6 @@ class ElementNames:
 
 
 @dataclass
-class Sent:
-    """A request for a document or for data."""
-
-    method: str
-    url: str
-    is_call: bool
-    is_for_top: bool
-    is_redirected: bool
-    status: int | None = None
-    has_failed: bool = False
-    started: float = field(default_factory=time.time)
-    seconds: float = 0
-
-
-@dataclass
 class TabState:
     """One tab at one moment."""
 
@@ -55,7 +43,10 @@ class TabState:
 
 @dataclass
 class Effects:
-    sent: list[Sent] = field(default_factory=list)
+    since: float = field(default_factory=time.time)
+    """When the move began."""
+    exchanges: list[Exchange] = field(default_factory=list)
+    """Requests for documents and data, polls too, since a request's cause may be reported after it."""
     dialogs: list[Dialog] = field(default_factory=list)
     answer: str | None = None
     downloads: list[Path] = field(default_factory=list)
@@ -73,17 +64,22 @@ class Effects:
             own = getattr(self, name)
             setattr(self, name, own + value if isinstance(value, list) else own or value)
 
+    def is_poll(self, exchange: Exchange) -> bool:
+        """A loop that the move itself began may be how the page sends its write."""
+        cause = exchange.cause
+        return cause is not None and cause.is_repeated and (exchange.request.method == "GET" or cause.at < self.since)
+
+    @property
+    def sent(self) -> list[RequestRecord]:
+        return [each.record() for each in self.exchanges if not self.is_poll(each)]
+
     @property
     def wrote(self) -> bool:
         return any(each.method not in ("GET", "HEAD", "OPTIONS") for each in self.sent)
 
     @property
-    def loaded(self) -> bool:
-        return any(each.is_for_top for each in self.sent)
-
-    @property
     def went_beyond_page(self) -> bool:
-        navigated = any(not each.is_call for each in self.sent)
+        navigated = any(each.is_navigation for each in self.sent)
         return bool(self.wrote or navigated or self.dialogs or self.downloads or self.opened or self.closed)
 
 
@@ -130,6 +126,10 @@ class Move:
     after: TabState = field(default_factory=TabState)
     busy_until: float = 0
     """What the page does later than this is no longer its reaction."""
+
+    @property
+    def is_action(self) -> bool:
+        return issubclass(STEPS[self.verb], Action)
 
     @property
     def before(self) -> TabState:

@@ -2,13 +2,13 @@
 
 import asyncio
 import contextlib
-import time
 from collections.abc import Coroutine, Iterable
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from playwright.async_api import Download, Error, Page, Request, Response
+from playwright.async_api import Download, Error, Page
 
 from surefoot.browser.context import IsolatedContext
 from surefoot.network.request_log import Exchange
@@ -18,11 +18,12 @@ from surefoot.page.core.window import Window
 from surefoot.page.wait.settle import unreachable
 from surefoot.page.widgets.files import free_path
 from surefoot.recording.listener import RecorderState, TabListener
-from surefoot.recording.moves import Move, Sent
+from surefoot.recording.moves import Move
 from surefoot.vocabulary.errors import Refusal
 
 _START_SECONDS = 60
 _END_SECONDS = 5
+_MOST_EXTENSIONS = 8
 
 
 class Recorder:
@@ -34,9 +35,8 @@ class Recorder:
         self._shared = RecorderState(self.window, self._start, self._sync_pages, self.is_finished.set)
         self.timeline = self._shared.timeline
         self._context, self._downloads, self._given = context, downloads, list(known)
-        self._listeners: dict[Page, TabListener] = {}
-        self._sent: dict[Request, Sent] = {}
-        self._redirects: dict[Request, Sent] = {}
+        self.listeners: dict[Page, TabListener] = {}
+        self._open: set[Exchange] = set()
         self._tasks: set[asyncio.Task[None]] = set()
         self._tabs = 0
         self._cookies = 0
@@ -51,10 +51,7 @@ class Recorder:
         self._shared.state["known"] = self._given
         await self._adopt(window.tab).begin()
         context.on("page", lambda page: self._start(self._on_page(page)))
-        context.on("request", self._on_request)
-        context.on("response", self._on_response)
-        context.on("requestfinished", self._on_end)
-        context.on("requestfailed", self._on_end)
+        self._context.requests.subscribe(self._on_exchange)
         context.on("close", lambda _: self.is_finished.set())
         try:
             await window.tab.page.goto(url, wait_until="commit", timeout=_START_SECONDS * 1000)
@@ -66,9 +63,9 @@ class Recorder:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_END_SECONDS):
                 # The last click may be waiting for its response, which is the evidence that it worked.
-                while any(sent.method != "GET" or sent.is_for_top for sent in self._sent.values()) and self._listeners:
+                while self.listeners and any(map(self._is_awaited, self._open)):
                     await self.window.next_event(0.1)
-                for page in list(self._listeners):
+                for page in list(self.listeners):
                     with contextlib.suppress(Error):
                         await page.wait_for_load_state("domcontentloaded")
         self._shared.state["isOver"] = True
@@ -105,11 +102,11 @@ class Recorder:
         entered = [move for move in self.timeline.moves if move.verb in ("fill", "select", "read") and not move.secret]
         values = [*self._given, *(value for move in entered[-50:] for value in move.value if len(value) < 200)]
         self._shared.state["known"] = list(dict.fromkeys(values))
-        await asyncio.gather(*(listener.sync() for listener in list(self._listeners.values())))
+        await asyncio.gather(*(listener.sync() for listener in list(self.listeners.values())))
 
     def _adopt(self, tab: Tab) -> TabListener:
         self._tabs += 1
-        listener = self._listeners[tab.page] = TabListener(self._shared, self._tabs, tab)
+        listener = self.listeners[tab.page] = TabListener(self._shared, self._tabs, tab)
         self.timeline.urls[listener.number] = tab.page.url
         tab.page.on("close", self._on_close)
         tab.page.on("download", self._on_download)
@@ -119,7 +116,7 @@ class Recorder:
     async def _on_page(self, page: Page) -> None:
         timeline = self.timeline
         cause, effects = timeline.moves[-1], timeline.effects
-        is_popup = await page.opener() in self._listeners
+        is_popup = await page.opener() in self.listeners
         is_by_link = timeline.is_reacting and _opens_in_background(cause)
         # In their own browser, a person's other tabs are not recorded.
         if self._context.shared and not (is_popup or is_by_link):
@@ -133,8 +130,8 @@ class Recorder:
         await listener.begin()
 
     def _on_close(self, page: Page) -> None:
-        listener, timeline = self._listeners.pop(page), self.timeline
-        if not self._listeners:
+        listener, timeline = self.listeners.pop(page), self.timeline
+        if not self.listeners:
             self.is_finished.set()
             return
         was_used = any(move.tab == listener.number for move in timeline.moves)
@@ -146,29 +143,23 @@ class Recorder:
             timeline.begin(listener.number, "close_tab")
         del timeline.urls[listener.number]
 
-    def _on_request(self, request: Request) -> None:
-        exchange = Exchange(request)
-        is_ours = not self._context.shared or exchange.frame is None or exchange.frame.page in self._listeners
-        if is_ours and (exchange.is_call or exchange.is_navigation):
-            earlier = request.redirected_from
-            sent = Sent(request.method, request.url, exchange.is_call, exchange.is_for_top, earlier is not None)
-            if self.timeline.send(sent, self._redirects.pop(earlier, None) if earlier else None):
-                self._sent[request] = sent
+    def _is_awaited(self, exchange: Exchange) -> bool:
+        return (exchange.request.method != "GET" or exchange.is_for_top) and not self.timeline.effects.is_poll(exchange)
 
-    def _on_response(self, response: Response) -> None:
-        if sent := self._sent.get(response.request):
-            sent.status = response.status
-            if "location" in response.headers:
-                self._redirects[response.request] = sent
-            if "www-authenticate" in response.headers and not sent.is_call:
-                self.timeline.moves[-1].caveats.append("led to the browser's own login box, which cannot be recorded")
-
-    def _on_end(self, request: Request) -> None:
-        if sent := self._sent.pop(request, None):
-            sent.seconds = time.time() - sent.started
-            sent.has_failed = request.failure is not None and "ERR_ABORTED" not in request.failure
-            if sent in self.timeline.effects.sent[:8]:
-                self.timeline.extend_reaction()
+    def _on_exchange(self, exchange: Exchange) -> None:
+        timeline = self.timeline
+        if exchange not in self._open:
+            is_new = not (exchange.response or exchange.ended)
+            is_ours = not self._context.shared or exchange.frame is None or exchange.frame.page in self.listeners
+            if is_new and is_ours and (exchange.is_call or exchange.is_navigation) and timeline.add_request(exchange):
+                self._open.add(exchange)
+        elif exchange.ended:
+            self._open.remove(exchange)
+            own = (each for each in timeline.effects.exchanges if not timeline.effects.is_poll(each))
+            if exchange in islice(own, _MOST_EXTENSIONS):
+                timeline.extend_reaction()
+        elif exchange.response and "www-authenticate" in exchange.response.headers and not exchange.is_call:
+            timeline.moves[-1].caveats.append("led to the browser's own login box, which cannot be recorded")
 
     def _on_download(self, download: Download) -> None:
         """The person really downloaded it, so the file is kept."""

@@ -18,7 +18,7 @@ class Unrepeatable(Exception):
 def written(move: Move, *, is_last: bool) -> dict[str, Any]:
     """`is_last` says that no action follows. Raises `Unrepeatable`."""
     step = _plain(move, is_last=is_last)
-    if move.verb in ("read", "table", "expect") or not move.effects.dialogs:
+    if not move.is_action or not move.effects.dialogs:
         return step
     if move.effects.answer is not None:
         return step | {"answer": move.effects.answer}
@@ -110,5 +110,5 @@ def caveats_of(move: Move, *, is_last: bool) -> Iterator[str]:
     if sum(dialog.kind != "alert" for dialog in effects.dialogs) > 1:
         yield "was asked several questions, and a run answers only one"
     for each in effects.sent:
-        if each.method != "GET" and (each.status or 0) >= 400 and not each.is_call:
+        if each.method != "GET" and (each.status or 0) >= 400 and each.is_navigation:
             yield f"was answered with HTTP {each.status}"

@@ -4,8 +4,9 @@ import re
 import time
 from collections.abc import Hashable
 
-from surefoot.recording.moves import Effects, Move, Sent, TabState
-from surefoot.session.inspector import VisibleText
+from surefoot.network.request_log import Exchange
+from surefoot.recording.moves import Effects, Move, TabState
+from surefoot.vocabulary.page_content import VisibleText
 
 _REACTION_SECONDS = 2.5
 _MOST_SEEN_TEXTS = 40
@@ -21,8 +22,6 @@ class Timeline:
         self.moves: list[Move] = []
         self.urls: dict[int, str] = {}
         """Of the open tabs, by their numbers."""
-        self.polled: set[str] = set()
-        """Addresses that pages asked for by their own clocks."""
         self._texts: dict[int, dict[Hashable, VisibleText]] = {}
 
     @property
@@ -43,11 +42,12 @@ class Timeline:
         self.extend_reaction()
         return self.moves[-1]
 
-    def claim_loads_since(self, moment: float) -> None:
-        """The browser may report a load before the page has reported the move that began it."""
-        earlier = self.moves[-2].effects.sent if len(self.moves) > 1 else []
-        while earlier and earlier[-1].started > moment and not (earlier[-1].is_call or earlier[-1].is_redirected):
-            self.effects.sent.insert(0, earlier.pop())
+    def set_start(self, moment: float) -> None:
+        """Of the latest move. The browser may report a load before the page has reported the move that began it."""
+        self.effects.since = moment
+        earlier = self.moves[-2].effects.exchanges if len(self.moves) > 1 else []
+        while earlier and (last := earlier[-1]).started > moment and not (last.is_call or last.request.redirected_from):
+            self.effects.exchanges.insert(0, earlier.pop())
 
     def extend_reaction(self) -> None:
         if self.moves:
@@ -65,17 +65,16 @@ class Timeline:
     def forget(self, tab: int, document: Hashable) -> None:
         self._texts.get(tab, {}).pop(document, None)
 
-    def send(self, sent: Sent, redirected_from: Sent | None) -> bool:
-        """Whether it is put down to a move."""
-        for move in reversed(self.moves) if redirected_from else ():
-            if any(each is redirected_from for each in move.effects.sent):
-                move.effects.sent.append(sent)
+    def add_request(self, exchange: Exchange) -> bool:
+        """Whether it is attributed to a move."""
+        earlier = exchange.request.redirected_from
+        for move in reversed(self.moves) if earlier else ():
+            if any(each.request is earlier for each in move.effects.exchanges):
+                move.effects.exchanges.append(exchange)
                 return True
-        if sent.is_call and not self.is_reacting:
-            self.polled.add(sent.url)
-        if sent.is_call and sent.url in self.polled and (sent.method == "GET" or not self.is_reacting):
+        if exchange.is_call and not self.is_reacting:
             return False
-        self.effects.sent.append(sent)
+        self.effects.exchanges.append(exchange)
         return True
 
 

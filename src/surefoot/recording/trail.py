@@ -13,17 +13,16 @@ from surefoot.recording.secrets import RecordedSecrets
 from surefoot.recording.steps import Unrepeatable, caveats_of, written
 from surefoot.recording.tabs import ReplayTabs
 from surefoot.recording.timeline import Timeline
-from surefoot.session.inspector import VisibleText
 from surefoot.session.trail import ResolvedTarget, TrailEntry
-from surefoot.text.destructive import grave_word, warns
+from surefoot.text.destructive import warns
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.observation import Observation, RequestRecord
+from surefoot.vocabulary.page_content import VisibleText
 from surefoot.vocabulary.results import Call, Failure, StepResult
 from surefoot.vocabulary.secrets import MASK
 
 _SLOW_SECONDS = 5
 _LASTING_WORD = re.compile(r"(?<!\S)[^\W\d]{3,}(?!\S*[\d@/])|[\u4e00-\u9fff]{2}")
-_LOOKS = ("read", "table", "expect")
 
 
 def trail_of(timeline: Timeline) -> list[TrailEntry]:
@@ -37,7 +36,7 @@ def trail_of(timeline: Timeline) -> list[TrailEntry]:
             verb, value = next(iter(step.items()))
             passage = Move(move.tab, {}, verb, value=[value], after=move.before)
             trail.append(_entry(replace(passage, caveats=caveats if verb == "open" else []), recorded))
-        is_last = all(later.verb in _LOOKS for later in moves[place + 1 :])
+        is_last = not any(later.is_action for later in moves[place + 1 :])
         entry = _entry(move, recorded, is_last=is_last)
         if move.verb == "expect" and trail and _confirms(entry, trail[-1]):
             trail[-1] = replace(trail[-1], step=trail[-1].step.model_copy(update={"expect": entry.step.expect}))
@@ -75,15 +74,8 @@ def _entry(move: Move, recorded: RecordedSecrets, *, is_last: bool = False) -> T
     prose = [line for each in effects.seen_text for line in each.prose]
     alerts = [line for each in effects.seen_text for line in each.alerts]
     after = VisibleText(after.text, list(dict.fromkeys(after.prose + prose)), after.headings, after.alerts + alerts)
-    requests = tuple(
-        RequestRecord(
-            each.method,
-            "",
-            "page" if each.is_for_top else "call" if each.is_call else "frame",
-            is_redirected=each.is_redirected,
-        )
-        for each in effects.sent
-    )
+    # An address may hold a secret.
+    requests = tuple(each._replace(url="") for each in effects.sent)
     return TrailEntry(
         step,
         mask(_result(move, step)),
@@ -111,11 +103,11 @@ def _masked(naming: ElementNames, recorded: RecordedSecrets) -> ElementNames:
 
 def _step(move: Move, data: dict[str, Any], recorded: RecordedSecrets, *, has_secret: bool) -> steps.Step:
     if has_secret:
-        data[{"fill": "value", "type": "type"}.get(move.verb, "answer")] = MASK
+        data[steps.STEPS[move.verb].text_key] = MASK
     rest = [value for key, value in data.items() if not (has_secret and value == MASK)]
     if recorded.secrets.mask(rest) != rest or MASK in str(rest):
         raise Unrepeatable(f"Do the {move.verb} step that was left out", "it has a secret or its mask in it")
-    slowest = max((each.seconds for each in move.effects.sent), default=0)
+    slowest = max((each.seconds for each in move.effects.sent if not each.is_open), default=0)
     try:
         step = steps.parse_step(
             data | ({"timeout": math.ceil(slowest * 3)} if slowest > _SLOW_SECONDS else {}), refs=False
@@ -145,16 +137,22 @@ def _is_final(move: Move, step: steps.Step) -> bool:
         return risk is not None or agreed
     new = [line for line in move.after.visible_text.prose if line not in move.before.visible_text.text]
     only_asks = any(warns(line) or line[-1] in "?？" for line in new)
-    is_grave = risk is not None and grave_word(risk.why) is not None
-    return is_grave and not only_asks and any(each.is_redirected or each.is_call for each in effects.sent)
+    is_grave = risk is not None and risk.is_grave
+    return is_grave and not only_asks and any(each.is_redirected or each.kind == "call" for each in effects.sent)
+
+
+def _has_failed(request: RequestRecord) -> bool:
+    return (request.status or 0) >= 400 or (request.failure is not None and "ERR_ABORTED" not in request.failure)
 
 
 def _result(move: Move, step: steps.Step) -> StepResult:
     effects = move.effects
-    last_page = next((each for each in reversed(effects.sent) if each.is_for_top), None)
-    has_failed = last_page is not None and (last_page.has_failed or (last_page.status or 0) >= 400)
+    last_page = next((each for each in reversed(effects.sent) if each.kind == "page"), None)
+    has_failed = last_page is not None and _has_failed(last_page)
     is_dead_end = has_failed and not effects.wrote and not move.caveats and not effects.downloads
-    posts = [each for each in effects.sent if each.is_call or (each.method != "GET" and each.status in (302, 303))]
+    posts = [
+        each for each in effects.sent if each.kind == "call" or (each.method != "GET" and each.status in (302, 303))
+    ]
     output = str(effects.downloads[0]) if effects.downloads else move.value[0] if move.verb == "read" else None
     return StepResult(
         status="failed" if is_dead_end else "ok",

@@ -3,60 +3,21 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable, Collection
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass
 
 from playwright.async_api import Error
 
 from surefoot.page.core.frame_context import SOLE_MATCH, ElementHandle, Gone, Query
 from surefoot.page.core.step_context import StepContext
-from surefoot.page.locate.search import Verb, search
+from surefoot.page.locate.search import search
 from surefoot.page.navigation_guard import fenced
 from surefoot.page.wait.retry import NotYet, retry
 from surefoot.session.executor import Executor
 from surefoot.vocabulary.errors import Refusal
-from surefoot.vocabulary.targets import Target
-
-__all__ = ["Control", "Found", "Inspector", "Verb", "VisibleText"]
+from surefoot.vocabulary.page_content import Control, VisibleText
+from surefoot.vocabulary.targets import Target, Verb
 
 _MOST_TRIED = 60
-
-
-@dataclass(frozen=True)
-class Control:
-    """What the page reports of the element that an input would reach. Its text is the page's, and not masked."""
-
-    what: str
-    role: str
-    name: str
-    words: list[str]
-    kind: Literal["link", "button", "opener", "toggle", "field", "text"]
-    address: str
-    """Where the link leads, or the form is sent."""
-    posts: bool
-    use: Literal["search", "export", "login", ""]
-    """What its form is for."""
-    question: str
-    chosen: list[str]
-    """What the drop-downs of its form are set to."""
-    record: str
-    """The text of its row."""
-    awaits_button: bool
-    is_password: bool
-    takes_text: bool
-    longest: int
-    text: str
-
-
-@dataclass
-class VisibleText:
-    """The visible text of all frames."""
-
-    text: str = ""
-    prose: list[str] = field(default_factory=list)
-    """The lines outside tables."""
-    headings: list[str] = field(default_factory=list)
-    alerts: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from surefoot.page.locate.search import search
 from surefoot.page.wait.retry import NotYet
 from surefoot.page.widgets.text_entry import Entry
 from surefoot.vocabulary.errors import Refusal
-from surefoot.vocabulary.steps import Action, Click, Fill, Hover, Press, Scroll, Step, Table, Type
+from surefoot.vocabulary.steps import Action, Click, Fill, Press, Scroll, Step, Table, Type
 from surefoot.vocabulary.targets import Target
 
 _KEYS_FOR_SUGGESTIONS = ("ArrowDown", "ArrowUp", "Enter", "Tab")
@@ -44,7 +44,7 @@ class PendingField:
         if is_open and not isinstance(step, Action | Table):
             return
         if (is_open or entry.is_moment) and await self._picks_a_suggestion(entry, step, is_open=is_open):
-            self.entry = entry if isinstance(step, Hover | Scroll) else None
+            self.entry = entry if step.only_moves else None
             return
         # The focus would open a calendar again, over whatever comes next.
         await self.leave(ctx, refocus=isinstance(step, Press) or not (isinstance(step, Action) or entry.is_moment))

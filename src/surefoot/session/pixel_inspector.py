@@ -7,7 +7,7 @@ from pathlib import Path
 
 from surefoot.page.core.frame_context import SOLE_MATCH, ElementHandle, Gone, Query
 from surefoot.page.core.step_context import StepContext
-from surefoot.page.locate.search import TargetListener, Verb, search
+from surefoot.page.locate.search import TargetListener, search
 from surefoot.page.vision import text_search
 from surefoot.page.vision.fallback import PixelTargetListener, aim_at
 from surefoot.page.vision.key_focus import keys_go_to
@@ -20,18 +20,13 @@ from surefoot.page.vision.surfaces import Surface, as_surface, for_a_person, sur
 from surefoot.page.wait.retry import NotYet, retry
 from surefoot.pixels import captchas, layout
 from surefoot.pixels.drawing import has_ocr, rows_of
-from surefoot.session.inspector import Control, Found, Inspector, VisibleText, found_as
+from surefoot.session.inspector import Found, Inspector, found_as
 from surefoot.text.destructive import is_command
 from surefoot.text.secret_words import mentions_password
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.geometry import Point
-from surefoot.vocabulary.targets import Target, quoted
-
-
-@dataclass(frozen=True)
-class DrawnControl(Control):
-    doubt: str = ""
-    """Why nothing can tell what it does, if that is so."""
+from surefoot.vocabulary.page_content import Control, DrawnControl, VisibleText
+from surefoot.vocabulary.targets import Target, Verb, quoted
 
 
 def _control(what: str, verb: Verb, *, doubt: str = "") -> DrawnControl:

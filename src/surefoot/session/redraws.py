@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from surefoot.page.core.frame_context import Gone
 from surefoot.page.wait.retry import CutShort
 from surefoot.session.context import HandlerContext
-from surefoot.vocabulary.steps import SETTING, Fill, Step
+from surefoot.vocabulary.steps import Fill, Step
 
 _MOST_REDRAWS = 3
 
@@ -14,7 +14,7 @@ async def despite_redraws(
     ctx: HandlerContext, handle: Callable[[HandlerContext, Step], Awaitable[object]], step: Step
 ) -> object:
     """Input that the page got whole is never repeated: the redraw may be its answer, as to a wrong code."""
-    for _ in range(_MOST_REDRAWS if isinstance(step, SETTING) and ctx.may_repeat else 0):
+    for _ in range(_MOST_REDRAWS if step.sets_state and ctx.may_repeat else 0):
         ctx.found, sent = None, ctx.inputs_sent
         try:
             return await handle(ctx, step)

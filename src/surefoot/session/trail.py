@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from surefoot.session.inspector import VisibleText
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.observation import Observation
+from surefoot.vocabulary.page_content import VisibleText
 from surefoot.vocabulary.results import StepResult
 from surefoot.vocabulary.steps import Step
 from surefoot.vocabulary.targets import Target

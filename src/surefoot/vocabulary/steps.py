@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_
 from surefoot.vocabulary.base import Duration, Model, UnknownKey, Words, WordsList, listed
 from surefoot.vocabulary.conditions import ConditionLike
 from surefoot.vocabulary.keys import chord
-from surefoot.vocabulary.targets import PlaceLike, Target, TargetLike, TextLike, quoted
+from surefoot.vocabulary.targets import PlaceLike, Target, TargetLike, TextLike, Verb, quoted
 
 
 def _address(url: str) -> str:
@@ -42,6 +42,10 @@ def _renames(columns: object) -> object:
     return {str(name): name for name in (columns if isinstance(columns, list | tuple) else [columns])}
 
 
+def _holds_target(annotation: object) -> bool:
+    return annotation is Target or any(map(_holds_target, get_args(annotation)))
+
+
 Values = Annotated[tuple[str, ...], BeforeValidator(listed)]
 Columns = Annotated[dict[str, Words] | None, BeforeValidator(_renames)]
 Nothing = Annotated[None, BeforeValidator(_nothing)]
@@ -52,11 +56,35 @@ class Step(Model):
     """What every step can carry."""
 
     verb: ClassVar[str]
+    sought_as: ClassVar[Verb | None] = None
+    """The kind of element that the verb's own target means, if it has one."""
+    only_moves: ClassVar[bool] = False
+    """It moves the pointer or the viewport, and uses no control."""
+    leaves_page: ClassVar[bool] = False
+    """It goes elsewhere without using the page that is open."""
+    activates: ClassVar[bool] = False
+    """It sets off whatever the page has attached, so there is nothing to read back."""
+    enters_data: ClassVar[bool] = False
+    sets_state: ClassVar[bool] = False
+    """It names the state to reach and reads it back, so taking it again does no harm."""
+    may_send: ClassVar[bool] = False
+    """A model may mark it irreversible, and answer its dialogs."""
+    suits_read_only: ClassVar[bool] = True
+    text_key: ClassVar[str] = "answer"
+    """The key of the text that it types, which may be a secret."""
+    output_name: ClassVar[str | None] = None
+    """What a saved flow calls its output when nothing names it; None if it gives none."""
+    usage: ClassVar[str | None] = "T"
+    """What follows the verb in a short example for a model, where T is a target; None to leave the verb out."""
 
     expect: ConditionLike | None = None
     """What must come to hold; watched from the action onward."""
     timeout: Duration | None = None
     """This step's own time limit."""
+
+    @classmethod
+    def target_keys(cls) -> list[str]:
+        return [name for name, field in cls.model_fields.items() if _holds_target(field.annotation)]
 
     def __str__(self) -> str:
         """The verb and its object, never a value that is typed."""
@@ -65,7 +93,7 @@ class Step(Model):
             return f"{self.verb} {subject}"
         if isinstance(subject, Model):
             return f"{self.verb} {quoted(subject.written())}"
-        return self.verb if subject is None or self.verb == "type" else f"{self.verb} {subject}"
+        return self.verb if subject is None or self.verb == self.text_key else f"{self.verb} {subject}"
 
 
 class Output(Step):
@@ -77,6 +105,8 @@ class Output(Step):
 
 class Action(Output):
     """A step that does something to the page."""
+
+    may_send = True
 
     dialog: Literal["accept", "dismiss"] | None = None
     """What to do with a native alert, confirm or prompt that the step opens."""
@@ -97,33 +127,46 @@ class Action(Output):
             raise ValueError('"refused" needs an "expect" beside it')
         if self.answer is not None and self.dialog == "dismiss":
             raise ValueError('"answer" accepts the dialog, so it cannot go with "dialog: dismiss"')
-        if self.verb == "download" and self.capture:
-            raise ValueError('a download\'s output is its file, so it cannot "capture"')
-        if self.verb != "download" and self.output and not self.capture:
+        if self.output_name and self.capture:
+            raise ValueError(f'a {self.verb}\'s output is its {self.output_name}, so it cannot "capture"')
+        if not self.output_name and self.output and not self.capture:
             raise ValueError(f'{self.verb} has no output for "as" to name, unless it has a "capture"')
         return self
 
 
 class Open(Action):
     verb = "open"
+    leaves_page = True
+    usage = "URL"
+
     open: Annotated[str, AfterValidator(_address)]
     """Loads the page at this address."""
 
 
 class Back(Action):
     verb = "back"
+    leaves_page = True
+    may_send = False
+    usage = "true"
+
     back: Nothing
     """Goes back one page."""
 
 
 class Reload(Action):
     verb = "reload"
+    may_send = False
+    usage = "true"
+
     reload: Nothing
     """Loads the page again."""
 
 
 class Click(Action):
     verb = "click"
+    sought_as = "click"
+    activates = True
+
     click: PlaceLike
     """One real click."""
     button: Literal["left", "right", "middle"] = "left"
@@ -132,18 +175,30 @@ class Click(Action):
 
 class DoubleClick(Action):
     verb = "double_click"
+    sought_as = "click"
+    activates = True
+    suits_read_only = False
+
     double_click: PlaceLike
     """Two real clicks in quick succession."""
 
 
 class Hover(Action):
     verb = "hover"
+    sought_as = "click"
+    only_moves = True
+    may_send = False
+
     hover: PlaceLike
     """Moves the pointer there."""
 
 
 class Drag(Action):
     verb = "drag"
+    sought_as = "click"
+    suits_read_only = False
+    usage = 'T,"to":T'
+
     drag: PlaceLike
     """Drags this and drops it."""
     to: PlaceLike
@@ -152,6 +207,12 @@ class Drag(Action):
 
 class Fill(Action):
     verb = "fill"
+    sought_as = "fill"
+    enters_data = True
+    sets_state = True
+    text_key = "value"
+    usage = 'T,"value":V'
+
     fill: PlaceLike
     """Replaces the field's text as typing would, and leaves the focus there."""
     value: Annotated[Values, Field(min_length=1)]
@@ -160,18 +221,32 @@ class Fill(Action):
 
 class Type(Action):
     verb = "type"
+    enters_data = True
+    may_send = False
+    suits_read_only = False
+    text_key = "type"
+    usage = "TEXT"
+
     type: Annotated[str, Field(min_length=1)]
     """Types this at the caret."""
 
 
 class Press(Action):
     verb = "press"
+    activates = True
+    usage = '"Enter"'
+
     press: Annotated[str, AfterValidator(chord)]
     """A key or chord, such as Enter or Control+A, where the focus is."""
 
 
 class Select(Action):
     verb = "select"
+    sought_as = "select"
+    enters_data = True
+    sets_state = True
+    usage = 'T,"value":OPTION or list'
+
     select: TargetLike
     """Makes exactly these options the choice of a drop-down, and closes it."""
     value: Values
@@ -188,18 +263,31 @@ class Select(Action):
 
 class Check(Action):
     verb = "check"
+    sought_as = "check"
+    enters_data = True
+    sets_state = True
+
     check: TargetLike
     """Turns a checkbox, radio button or switch on."""
 
 
 class Uncheck(Action):
     verb = "uncheck"
+    sought_as = "check"
+    enters_data = True
+    sets_state = True
+
     uncheck: TargetLike
     """Turns a checkbox or switch off."""
 
 
 class Upload(Action):
     verb = "upload"
+    sought_as = "upload"
+    enters_data = True
+    suits_read_only = False
+    usage = 'T,"file":PATH'
+
     upload: TargetLike
     """Gives files to a file input, or to the button that opens one."""
     file: Annotated[Values, Field(min_length=1)]
@@ -208,12 +296,19 @@ class Upload(Action):
 
 class Download(Action):
     verb = "download"
+    sought_as = "click"
+    output_name = "file"
+
     download: TargetLike
     """Clicks and waits for the whole file; the output is its path."""
 
 
 class Scroll(Action):
     verb = "scroll"
+    only_moves = True
+    may_send = False
+    usage = '"down"'
+
     scroll: Literal["up", "down", "left", "right", "top", "bottom"]
     """Turns the wheel by about one screen, or to an end."""
     over: PlaceLike | None = None
@@ -222,18 +317,30 @@ class Scroll(Action):
 
 class SwitchTab(Action):
     verb = "switch_tab"
+    leaves_page = True
+    may_send = False
+    usage = "N"
+
     switch_tab: Words
     """Goes on in the tab with this number (from 1), title, or part of its title or address."""
 
 
 class CloseTab(Action):
     verb = "close_tab"
+    leaves_page = True
+    may_send = False
+    usage = "true"
+
     close_tab: Nothing
     """Closes this tab and goes back to the one before."""
 
 
 class Read(Output):
     verb = "read"
+    sought_as = "read"
+    output_name = "text"
+    usage = 'T,"as":NAME'
+
     read: TextLike
     """The visible text, or a field's value, with white space collapsed."""
     pattern: Annotated[str, AfterValidator(_pattern)] | None = None
@@ -242,6 +349,10 @@ class Read(Output):
 
 class Table(Output):
     verb = "table"
+    sought_as = "table"
+    output_name = "rows"
+    usage = 'T,"next":"auto","as":NAME'
+
     table: TargetLike
     """All rows, as a list of {header: cell text}."""
     next: TargetLike | None = None
@@ -258,12 +369,18 @@ class Table(Output):
 
 class Screenshot(Output):
     verb = "screenshot"
+    output_name = "answer"
+    usage = None
+
     screenshot: Annotated[Literal["viewport", "page"], BeforeValidator(lambda area: area or "viewport")]
     """Saves a picture of the viewport or the whole page, with secrets masked; the output is its path."""
 
 
 class Examine(Output):
     verb = "examine"
+    output_name = "answer"
+    usage = None
+
     examine: Words
     """A question that a model answers from a picture of the page; the output is its answer."""
     within: TargetLike | None = None
@@ -274,18 +391,16 @@ class Examine(Output):
 
 class Expect(Step):
     verb = "expect"
+    usage = "C"
+
     expect: ConditionLike
     """Waits until this holds."""
 
 
-SETTING = (Fill, Select, Check, Uncheck)
-"""They name the state to reach and read it back, so taking one again does no harm."""
 STEPS: dict[str, type[Step]] = {
     kind.verb: kind
-    for kind in (
-        *(Open, Back, Reload, Click, DoubleClick, Hover, Drag, Fill, Type, Press, Select, Check, Uncheck),
-        *(Upload, Download, Scroll, SwitchTab, CloseTab, Read, Table, Screenshot, Examine, Expect),
-    )
+    for kind in list(globals().values())
+    if isinstance(kind, type) and issubclass(kind, Step) and hasattr(kind, "verb")
 }
 
 

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, ValidationInfo, model_validator
 
@@ -119,6 +119,8 @@ def _no_point(target: Target) -> Target:
     return target
 
 
+Verb = Literal["click", "fill", "select", "check", "upload", "read", "table", "any"]
+"""What a target is sought for."""
 PlaceLike = Annotated[Target, BeforeValidator(_from_words)]
 """An element, drawn text, a described thing or a point."""
 TextLike = Annotated[PlaceLike, AfterValidator(_no_point)]

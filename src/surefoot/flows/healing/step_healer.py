@@ -26,7 +26,7 @@ from surefoot.session.options import Deadline
 from surefoot.text.destructive import grave_word
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.results import Heal
-from surefoot.vocabulary.steps import SETTING, Action, Step
+from surefoot.vocabulary.steps import Action, Step
 from surefoot.vocabulary.targets import Target
 from surefoot.vocabulary.traits import Effect, Traits, page_of
 
@@ -233,7 +233,7 @@ class RememberedStepHealer:
 
     def review(self, effect: Effect) -> Refusal | None:
         step, effect = self._step, self._context.record.secrets.mask(effect)
-        has_own_proof = step.expect is not None or isinstance(step, SETTING) or not isinstance(step, Action)
+        has_own_proof = step.expect is not None or step.sets_state or not isinstance(step, Action)
         for key, replacement in () if has_own_proof else self._replacements.items():
             usual, with_messages = (
                 replacement.remembered.steady_effect,

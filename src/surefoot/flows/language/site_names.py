@@ -10,9 +10,9 @@ from surefoot.flows.language.document import Document, Place, leaves
 from surefoot.flows.language.written import put
 from surefoot.flows.language.written_step import Routine
 from surefoot.vocabulary.base import UnknownKey, did_you_mean
+from surefoot.vocabulary.steps import STEPS
 
-_TAKE_TARGETS = """click double_click hover drag to fill select check uncheck upload download over read table next
-within target"""
+_TAKE_TARGETS = {"target", *(key for kind in STEPS.values() for key in kind.target_keys())}
 _HOLD_DATA = ("for_each", "set", "with", "data", "columns", "schema", "options")
 _DOTTED = re.compile(r"(\w+)\.(\w+)")
 
@@ -38,12 +38,7 @@ class NameResolver:
         data = copy.deepcopy(data)
         for inner, value in list(leaves(data)):
             dotted = _DOTTED.fullmatch(value) if isinstance(value, str) else None
-            if (
-                dotted
-                and dotted[1] in self.site_names
-                and inner[-1] in _TAKE_TARGETS.split()
-                and inner[0] not in _HOLD_DATA
-            ):
+            if dotted and dotted[1] in self.site_names and inner[-1] in _TAKE_TARGETS and inner[0] not in _HOLD_DATA:
                 targets = self.site_names[dotted[1]].targets
                 if dotted[2] not in targets:
                     advice = did_you_mean(dotted[2], targets) or f"; for text on the page, write {{name: {value}}}"

@@ -23,7 +23,7 @@ from surefoot.session.pauses import Pause
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Failure, StepResult
-from surefoot.vocabulary.steps import SETTING, Action, Click, DoubleClick, Open, Press, Step
+from surefoot.vocabulary.steps import Action, Open, Step
 
 _SENT_TO_PAGE = ("value", "type", "press", "open", "answer")
 
@@ -69,12 +69,12 @@ class PageSteps:
         pauses = self.pauses(scope, checks_login=is_watched, is_write=step_run.claim is not None)
         result = await execute(state, step, scope, options, pauses)
         step_run.intent = state.executor.last.intent
-        may_repeat = isinstance(step, SETTING) and not step.irreversible
+        may_repeat = isinstance(step, Action) and step.sets_state and not step.irreversible
         is_own_fault = result.error is not None and result.error.step == result.number
         if is_own_fault and may_repeat and await interruptions.clear(state, scope):
             result = await execute(state, step, scope, options, pauses)
         seen = state.executor.last.seen
-        if scope.purpose == "login" and isinstance(step, Click | DoubleClick | Press):
+        if scope.purpose == "login" and step.activates:
             self.logins.presses += not seen.came_to_nothing
         if scope.purpose == "flow":
             state.recovery.follow(step, seen, is_ok=not result.error)

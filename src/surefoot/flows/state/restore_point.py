@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.observation import Observation
 
-_ENTERING = (steps.Fill, steps.Type, steps.Press, steps.Select, steps.Check, steps.Uncheck, steps.Upload, steps.Drag)
 _LEAVING_NO_MARK = (steps.Hover, steps.Scroll, steps.Download)
 
 
@@ -29,7 +28,9 @@ class RestorePoint:
 
     def after(self, step: steps.Step, seen: Observation) -> Self:
         origin = origin_of(seen.url) if seen.url.startswith("http") else self.origin
-        has_entries = not seen.has_loaded and (self.has_entries or isinstance(step, _ENTERING))
+        has_entries = not seen.has_loaded and (
+            self.has_entries or step.enters_data or isinstance(step, steps.Press | steps.Drag)
+        )
         restore_point = replace(self, origin=origin, has_entries=has_entries)
         if not seen.has_moved:
             is_marked = isinstance(step, steps.Action) and not isinstance(step, _LEAVING_NO_MARK)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from surefoot.page.core.frame_context import ElementHandle
 from surefoot.page.core.step_context import StepContext
-from surefoot.page.locate.search import Search, Verb, search
+from surefoot.page.locate.search import Search, search
 from surefoot.page.wait.retry import NotYet
-from surefoot.vocabulary.targets import Target
+from surefoot.vocabulary.targets import Target, Verb
 from surefoot.vocabulary.traits import Traits, page_of, without_data
 
 

@@ -4,7 +4,7 @@ import contextlib
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from surefoot.page.core.frame_context import SOLE_MATCH, ElementHandle, FrameContext, Gone, Query
 from surefoot.page.core.step_context import StepContext, StepListener
@@ -12,9 +12,8 @@ from surefoot.page.input.pointer import FIRST_AIM, UnderPointer, move_to, point_
 from surefoot.page.wait.retry import NotYet, retry
 from surefoot.page.wait.settle import settle
 from surefoot.vocabulary.errors import Refusal
-from surefoot.vocabulary.targets import Target, spell
+from surefoot.vocabulary.targets import Target, Verb, spell
 
-Verb = Literal["click", "fill", "select", "check", "upload", "read", "table", "any"]
 _T = TypeVar("_T")
 _MOST_LISTED = 5
 _MOST_HOVERS = 5

@@ -4,10 +4,10 @@ from collections import defaultdict
 
 from surefoot.page.core.frame_context import ElementHandle, FrameContext
 from surefoot.page.core.step_context import StepContext
-from surefoot.page.locate.search import Match, Verb, search
+from surefoot.page.locate.search import Match, search
 from surefoot.page.snapshot.hit_test import examine, placement_of
 from surefoot.vocabulary.geometry import Point
-from surefoot.vocabulary.targets import Target
+from surefoot.vocabulary.targets import Target, Verb
 
 # A drawn drop-down or switch is known by its caption only to its own verb.
 _VERBS: tuple[Verb, ...] = ("any", "select", "check")

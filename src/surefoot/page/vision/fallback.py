@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, TypeVar
 from surefoot.page.core.clock import LAST_MOMENT
 from surefoot.page.core.frame_context import ElementHandle
 from surefoot.page.core.step_context import StepContext, StepListener
-from surefoot.page.locate.search import Search, Verb, search, with_target
+from surefoot.page.locate.search import Search, search, with_target
 from surefoot.page.vision.surfaces import Surface, surfaces
 from surefoot.page.wait.retry import NotYet
-from surefoot.vocabulary.targets import Target
+from surefoot.vocabulary.targets import Target, Verb
 
 if TYPE_CHECKING:
     from surefoot.page.vision.pixel_targets import PixelTarget

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.core.vision_state import VisionModel
-from surefoot.page.locate.search import Verb
 from surefoot.page.vision.model_images import ModelImage, area_of, show
 from surefoot.page.vision.named_screenshots import require_fresh
 from surefoot.page.vision.pixel_targets import PointTarget
@@ -14,7 +13,7 @@ from surefoot.page.vision.surfaces import for_a_person
 from surefoot.page.wait.retry import retry
 from surefoot.pixels.captchas import speaks_of_captcha
 from surefoot.vocabulary.errors import Refusal
-from surefoot.vocabulary.targets import Target, quoted
+from surefoot.vocabulary.targets import Target, Verb, quoted
 
 _MOST_TRIES = 2
 

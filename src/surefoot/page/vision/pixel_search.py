@@ -2,7 +2,7 @@
 
 from surefoot.page.core.clock import LAST_MOMENT
 from surefoot.page.core.step_context import StepContext
-from surefoot.page.locate.search import Search, Verb
+from surefoot.page.locate.search import Search
 from surefoot.page.vision.model_queries import described
 from surefoot.page.vision.named_screenshots import require_fresh, shot_named_in
 from surefoot.page.vision.pixel_targets import PixelTarget, PointTarget, TextTarget
@@ -12,7 +12,7 @@ from surefoot.page.vision.text_search import TextMatches, find
 from surefoot.page.wait.retry import NotYet
 from surefoot.pixels.drawing import NEEDS_OCR, has_ocr
 from surefoot.vocabulary.errors import Refusal
-from surefoot.vocabulary.targets import Target
+from surefoot.vocabulary.targets import Target, Verb
 
 
 async def aim_in_pixels(ctx: StepContext, target: Target, verb: Verb) -> PixelTarget:

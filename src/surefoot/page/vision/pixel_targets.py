@@ -7,7 +7,6 @@ from surefoot.page.core.frame_context import ElementHandle
 from surefoot.page.core.shot import Shot
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.input.pointer import Spot, on_screen
-from surefoot.page.locate.search import Verb
 from surefoot.page.vision.named_screenshots import PointHit, require_fresh, require_unmoved
 from surefoot.page.vision.screen import placement_of, scroll_to, snap
 from surefoot.page.vision.surface_images import covers_lifted, image_from, laid_on, read_pixels
@@ -16,7 +15,7 @@ from surefoot.page.vision.text_search import TextMatch, find
 from surefoot.page.wait.retry import NotYet
 from surefoot.pixels.screen import Screen
 from surefoot.vocabulary.geometry import Box, Point
-from surefoot.vocabulary.targets import Target
+from surefoot.vocabulary.targets import Target, Verb
 
 _ACROSS = (0.5, 0.3, 0.7, 0.1, 0.9)
 

@@ -3,13 +3,12 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from surefoot.page.locate.search import Verb
 from surefoot.page.vision.surface_images import SurfaceImage
 from surefoot.page.wait.retry import NotYet
 from surefoot.pixels import doubts, layout
 from surefoot.pixels.drawing import Label
 from surefoot.vocabulary.geometry import Box
-from surefoot.vocabulary.targets import Target, quoted, spell
+from surefoot.vocabulary.targets import Target, Verb, quoted, spell
 
 _MOST_LISTED = 5
 _CAPTIONED = re.compile(r"(.+?)\s*(?::\s+|:(?!\d)|：|(?<!\d):)(\S.*)")

@@ -8,10 +8,10 @@ from surefoot.page.core.frame_context import ElementHandle, Gone
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.input import keyboard
 from surefoot.page.input.pointer import click, click_at, move_to, on_screen
-from surefoot.page.locate.search import Verb, search
+from surefoot.page.locate.search import search
 from surefoot.page.wait.retry import NotYet, retry
 from surefoot.page.wait.settle import settle, settling_ahead
-from surefoot.vocabulary.targets import Target
+from surefoot.vocabulary.targets import Target, Verb
 
 
 @dataclass(frozen=True)
