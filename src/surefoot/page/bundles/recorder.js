@@ -26,8 +26,7 @@ var bundle = (() => {
     recorder: () => recorder
   });
 
-  // core/tree.js
-  var closedRoots = /* @__PURE__ */ new WeakMap();
+  // core/cache.js
   var memories = [];
   function memo(compute) {
     const answers = /* @__PURE__ */ new Map();
@@ -44,15 +43,9 @@ var bundle = (() => {
   function forget() {
     for (const answers of memories) if (answers.size) answers.clear();
   }
-  var styleOf = memo((element) => getComputedStyle(element));
-  var rectOf = memo((element) => element.getBoundingClientRect());
-  var displayOf = memo((element) => styleOf(element).display);
-  var positionOf = memo((element) => styleOf(element).position);
-  var cursorOf = memo((element) => styleOf(element).cursor);
-  function isOutOfFlow(element) {
-    const position = positionOf(element);
-    return position === "absolute" || position === "fixed";
-  }
+
+  // core/tree.js
+  var closedRoots = /* @__PURE__ */ new WeakMap();
   function shadowOf(element) {
     return element.shadowRoot ?? closedRoots.get(element);
   }
@@ -1107,8 +1100,17 @@ var bundle = (() => {
   function fillsScreen({ left, top, right, bottom }) {
     return right - left >= innerWidth * 0.95 && bottom - top >= innerHeight * 0.95;
   }
+  var rectOf = memo((element) => element.getBoundingClientRect());
 
   // core/style.js
+  var styleOf = memo((element) => getComputedStyle(element));
+  var displayOf = memo((element) => styleOf(element).display);
+  var positionOf = memo((element) => styleOf(element).position);
+  var cursorOf = memo((element) => styleOf(element).cursor);
+  function isOutOfFlow(element) {
+    const position = positionOf(element);
+    return position === "absolute" || position === "fixed";
+  }
   function hasOutline(element) {
     const style = styleOf(element);
     return Number.parseFloat(style.borderBottomWidth) > 0 || style.boxShadow !== "none";
@@ -1123,6 +1125,21 @@ var bundle = (() => {
   function isFaint(colour) {
     return /^rgba\(.*, 0(\.0\d*)?\)$/.test(colour);
   }
+  function borderWidthsOf(element) {
+    const { borderTopWidth, borderRightWidth, borderBottomWidth, borderLeftWidth } = styleOf(element);
+    return [borderTopWidth, borderRightWidth, borderBottomWidth, borderLeftWidth].map(Number.parseFloat);
+  }
+
+  // core/selectors.js
+  var FIELDS = "input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image]), select, textarea, [contenteditable]:not([contenteditable=false]), [role=textbox], [role=searchbox], [role=spinbutton], [role=combobox], [role=slider], [role=checkbox], [role=radio], [role=switch]";
+  var CONTROLS = `${FIELDS}, a[href], area[href], button, input:not([type=hidden]), summary, [role=button], [role=link], [role=tab], [role^=menuitem], [role=option], [role=treeitem], [role=listbox]`;
+  var HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading]";
+  var TABLES = "table, [role=table], [role=grid], [role=treegrid]";
+  var DIALOGS = "dialog, [role=dialog], [role=alertdialog]";
+  var VALUE_BUTTONS = "input[type=submit], input[type=button], input[type=reset]";
+  var SUBMITTERS = "button:not([type=button], [type=reset]), input[type=submit], input[type=image]";
+  var BUTTONS = "button, [role=button], input[type=submit], input[type=button], input[type=image]";
+  var EDITABLE = "[contenteditable]:not([contenteditable=false])";
 
   // dom/roles.js
   var roleSet = (names) => new Set(names.split(" "));
@@ -1139,12 +1156,6 @@ var bundle = (() => {
     "application blockquote caption code definition document feed figure heading image list listitem marquee math meter note paragraph progressbar row rowgroup scrollbar separator term time timer generic"
   );
   var KNOWN_ROLES = [TOGGLE_ROLES, FIELD_ROLES, PRESS_ROLES, TABLE_ROLES, CELL_ROLES, REGION_ROLES, OTHER_ROLES];
-  var FIELDS = "input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image]), select, textarea, [contenteditable]:not([contenteditable=false]), [role=textbox], [role=searchbox], [role=spinbutton], [role=combobox], [role=slider], [role=checkbox], [role=radio], [role=switch]";
-  var CONTROLS = `${FIELDS}, a[href], area[href], button, input:not([type=hidden]), summary, [role=button], [role=link], [role=tab], [role^=menuitem], [role=option], [role=treeitem], [role=listbox]`;
-  var HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading]";
-  var TABLES = "table, [role=table], [role=grid], [role=treegrid]";
-  var DIALOGS = "dialog, [role=dialog], [role=alertdialog]";
-  var VALUE_BUTTONS = "input[type=submit], input[type=button], input[type=reset]";
   var ROLE_BY_TAG = Object.assign(/* @__PURE__ */ Object.create(null), {
     ...{ article: "article", aside: "complementary", blockquote: "blockquote", button: "button", caption: "caption" },
     ...{ code: "code", dd: "definition", details: "group", dialog: "dialog", dt: "term", fieldset: "group" },
@@ -1326,13 +1337,8 @@ var bundle = (() => {
     return { element, x, y, box: insideBorders(element), next };
   });
   function insideBorders(element) {
-    const [rect, style] = [rectOf(element), styleOf(element)];
-    const [left, top, right, bottom] = [
-      style.borderLeftWidth,
-      style.borderTopWidth,
-      style.borderRightWidth,
-      style.borderBottomWidth
-    ].map(Number.parseFloat);
+    const rect = rectOf(element);
+    const [top, right, bottom, left] = borderWidthsOf(element);
     return { left: rect.left + left, top: rect.top + top, right: rect.right - right, bottom: rect.bottom - bottom };
   }
   var facesAway = memo((element) => {
@@ -1764,7 +1770,6 @@ var bundle = (() => {
   });
 
   // dom/visuals.js
-  var EDITABLE = "[contenteditable]:not([contenteditable=false])";
   function editorAround(input) {
     if (!(input instanceof HTMLTextAreaElement) || !isRendered(input)) return null;
     if (isSeen(input) && rectOf(input).width > 20) return null;
@@ -2925,9 +2930,8 @@ var bundle = (() => {
   }
   function isDrawnCard(element) {
     const style = styleOf(element);
-    const sides = [style.borderTopWidth, style.borderRightWidth, style.borderBottomWidth, style.borderLeftWidth];
     if (CELL_ROLES.has(roleOf(element)) || isControl(element)) return false;
-    return sides.every((width) => Number.parseFloat(width) > 0) || style.boxShadow !== "none" || style.position === "fixed";
+    return borderWidthsOf(element).every(Boolean) || style.boxShadow !== "none" || style.position === "fixed";
   }
   function encloses(element, anchor) {
     if (!isContainer(element) && !isDrawnCard(element)) return false;
@@ -2990,8 +2994,8 @@ var bundle = (() => {
   }
   function isOnAnotherLine(fork, says) {
     const { common, path, others } = fork;
-    if (!elementsOf(common).some((child) => child.localName === "br") || isOneRecord(fork) || CELL_ROLES.has(roleOf(common)))
-      return false;
+    const hasBreak = elementsOf(common).some((child) => child.localName === "br");
+    if (!hasBreak || isOneRecord(fork) || CELL_ROLES.has(roleOf(common))) return false;
     const nodes = childrenOf(common);
     const at = nodes.indexOf(others[0]);
     const isBreak = (node) => node.nodeName === "BR";
@@ -4608,8 +4612,6 @@ var bundle = (() => {
   }
 
   // locate/purpose.js
-  var SUBMITTERS = "button:not([type=button], [type=reset]), input[type=submit], input[type=image]";
-  var BUTTONS = "button, [role=button], input[type=submit], input[type=button], input[type=image]";
   var SEARCH_WORDS = new RegExp(anyOf("search_field"), "i");
   function pressedThrough(element) {
     const label = element.closest("label");

@@ -1,10 +1,11 @@
 // What Python can ask of a frame. Elements cross as handles, and answers as one JSON string.
 import { refresh } from "./core/bridge.js";
+import { forget } from "./core/cache.js";
 import { Detached, held, hold } from "./core/handles.js";
 import { phrase } from "./core/matching.js";
 import { nextPaint } from "./core/paints.js";
 import { putStorage, storageOf } from "./core/storage.js";
-import { closedRoots, focused, forget, holds, lineage } from "./core/tree.js";
+import { closedRoots, focused, holds, lineage } from "./core/tree.js";
 import { aim, isStillAt, throughFrame, whyOff } from "./dom/aim.js";
 import { hasFocus, statesOf } from "./dom/describe.js";
 import { freePoints } from "./dom/layers.js";

@@ -1,5 +1,6 @@
 // Asks probe.js, in the page's own world, for what cannot be seen from here.
-import { closedRoots, forget } from "./tree.js";
+import { forget } from "./cache.js";
+import { closedRoots } from "./tree.js";
 
 /** `root` is when its first cause happened, and `loop` when it began to repeat itself, if it does.
  * `ends` marks an interval that is written to stop itself. The kind "sent" is no pending work but the record of the latest request.

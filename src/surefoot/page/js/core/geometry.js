@@ -1,5 +1,5 @@
 // Boxes and distances.
-import { memo } from "./tree.js";
+import { memo } from "./cache.js";
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
 /** @typedef {[number, number]} Point */
@@ -82,3 +82,5 @@ export function sticksOut(box, other) {
 export function fillsScreen({ left, top, right, bottom }) {
   return right - left >= innerWidth * 0.95 && bottom - top >= innerHeight * 0.95;
 }
+
+export const rectOf = memo((/** @type {Element} */ element) => element.getBoundingClientRect());

@@ -1,5 +1,5 @@
 // When two pieces of text say the same thing.
-import { memo } from "./tree.js";
+import { memo } from "./cache.js";
 import { anyOf } from "./words.js";
 
 const UNSPACED = "\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}\\p{Script=Thai}ー";

@@ -1,41 +1,8 @@
-// The composed tree, through shadow roots and slots, with measurements remembered for the length of one call.
+// The composed tree, through shadow roots and slots.
+import { memo } from "./cache.js";
 
 /** @type {WeakMap<Element, ShadowRoot>} */
 export const closedRoots = new WeakMap();
-/** @type {Map<unknown, unknown>[]} */
-const memories = [];
-
-/** Remembers a function's answers until `forget`.
- * @template K, V @param {(key: K) => V} compute @returns {(key: K) => V} */
-export function memo(compute) {
-  const answers = new Map();
-  memories.push(answers);
-  return (key) => {
-    let answer = answers.get(key);
-    if (answer === undefined) {
-      answer = compute(key);
-      answers.set(key, answer);
-    }
-    return answer;
-  };
-}
-
-/** The page may have changed: measure afresh. */
-export function forget() {
-  for (const answers of memories) if (answers.size) answers.clear();
-}
-
-export const styleOf = memo((/** @type {Element} */ element) => getComputedStyle(element));
-export const rectOf = memo((/** @type {Element} */ element) => element.getBoundingClientRect());
-export const displayOf = memo((/** @type {Element} */ element) => styleOf(element).display);
-export const positionOf = memo((/** @type {Element} */ element) => styleOf(element).position);
-export const cursorOf = memo((/** @type {Element} */ element) => styleOf(element).cursor);
-
-/** @param {Element} element */
-export function isOutOfFlow(element) {
-  const position = positionOf(element);
-  return position === "absolute" || position === "fixed";
-}
 
 /** @param {Element} element */
 export function shadowOf(element) {

@@ -1,12 +1,13 @@
 // Bringing an element on screen and choosing where to click it, through any frames around it.
-import { centreOf, coincide, hasArea } from "../core/geometry.js";
-import { forget, holds, isOutOfFlow, lineage, rectOf, styleOf } from "../core/tree.js";
+import { forget } from "../core/cache.js";
+import { centreOf, coincide, hasArea, rectOf } from "../core/geometry.js";
+import { isOutOfFlow, styleOf } from "../core/style.js";
+import { holds, lineage } from "../core/tree.js";
 import { describeCover } from "./describe.js";
 import { freePoints, hitAt, receives } from "./layers.js";
 import { modalOver } from "./modals.js";
 import { isInert, onScreenPart, whyDisabled, whyUnseen } from "./visibility.js";
 import { visualOf } from "./visuals.js";
-
 /** @import { Point } from "../core/geometry.js" */
 
 /** @typedef {{points: Point[], reason?: string, why?: string, scrolled?: boolean, mayBeHovering?: boolean}} Aim */

@@ -1,14 +1,14 @@
 // Captions that only their place ties to a field: a row of them over a row of fields, or a column beside a column.
-import { gapBetween, inkOf, inSameColumn, onSameLine } from "../core/geometry.js";
+import { memo } from "../core/cache.js";
+import { gapBetween, inkOf, inSameColumn, onSameLine, rectOf } from "../core/geometry.js";
 import { collapse, hasWords } from "../core/matching.js";
-import { closest, holds, lineage, memo, parentOf, queryAll, rectOf } from "../core/tree.js";
+import { closest, holds, lineage, parentOf, queryAll } from "../core/tree.js";
 import { drawnDropDowns, drawnSliders, readoutOf } from "./custom-controls.js";
 import { fieldsIn } from "./field-box.js";
 import { isControl } from "./roles.js";
 import { lineAround, linesOf, seenTextNodes, textOf } from "./text.js";
 import { isSeen } from "./visibility.js";
 import { visualOf } from "./visuals.js";
-
 /** @import { Box } from "../core/geometry.js" */
 
 /** `cell` is the room that the layout gives it. @typedef {{text: string, ink: Box, cell: Box}} CaptionPiece */

@@ -1,12 +1,15 @@
 // The words beside a field that has no label, and above a table.
-import { gapBetween, inkOf, inSameColumn, onSameLine } from "../core/geometry.js";
+import { memo } from "../core/cache.js";
+import { gapBetween, inkOf, inSameColumn, onSameLine, rectOf } from "../core/geometry.js";
 import { collapse, hasWords } from "../core/matching.js";
-import { childrenOf, closest, lineage, memo, parentOf, positionOf, queryAll, rectOf } from "../core/tree.js";
+import { TABLES } from "../core/selectors.js";
+import { positionOf } from "../core/style.js";
+import { childrenOf, closest, lineage, parentOf, queryAll } from "../core/tree.js";
 import { CAPTION_REACH, captionByPlace, captionPiecesIn, fieldsNear } from "./aligned-captions.js";
 import { drawnSliders, knobState, readoutOf } from "./custom-controls.js";
 import { afterUnit, firstOfFollowedFields, isHintFor, shownFieldsOf, showsField, trailsField } from "./field-hints.js";
 import { nameOf } from "./names.js";
-import { CELL_ROLES, cellAround, headingLevel, roleOf, TABLES } from "./roles.js";
+import { CELL_ROLES, cellAround, headingLevel, roleOf } from "./roles.js";
 import { linesOf, proseOf, textOf } from "./text.js";
 import { isRendered, isSeen, isTextSeen } from "./visibility.js";
 import { visualOf } from "./visuals.js";

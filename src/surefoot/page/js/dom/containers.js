@@ -1,6 +1,8 @@
 // Whether an element belongs to the same row, card, section, dialog or frame as some words.
-import { onSameLine } from "../core/geometry.js";
+import { onSameLine, rectOf } from "../core/geometry.js";
 import { hasWords } from "../core/matching.js";
+import { CONTROLS, HEADINGS } from "../core/selectors.js";
+import { borderWidthsOf, styleOf } from "../core/style.js";
 import {
   childrenOf,
   closest,
@@ -10,17 +12,13 @@ import {
   parentOf,
   precedes,
   queryAll,
-  rectOf,
   referenced,
   shapeOf,
-  styleOf,
 } from "../core/tree.js";
 import {
   CELL_ROLES,
-  CONTROLS,
   cellAround,
   controlAround,
-  HEADINGS,
   headingLevel,
   isControl,
   isDialog,
@@ -53,11 +51,9 @@ export function isContainer(element) {
 /** @param {Element} element */
 function isDrawnCard(element) {
   const style = styleOf(element);
-  const sides = [style.borderTopWidth, style.borderRightWidth, style.borderBottomWidth, style.borderLeftWidth];
+
   if (CELL_ROLES.has(roleOf(element)) || isControl(element)) return false;
-  return (
-    sides.every((width) => Number.parseFloat(width) > 0) || style.boxShadow !== "none" || style.position === "fixed"
-  );
+  return borderWidthsOf(element).every(Boolean) || style.boxShadow !== "none" || style.position === "fixed";
 }
 
 /** @param {Element} element @param {Element} anchor */
@@ -156,12 +152,8 @@ function isEnclosed(fork, anchor) {
 /** Records may be mere lines, with a break between them. @param {Fork} fork @param {(text: string) => boolean} says */
 function isOnAnotherLine(fork, says) {
   const { common, path, others } = fork;
-  if (
-    !elementsOf(common).some((child) => child.localName === "br") ||
-    isOneRecord(fork) ||
-    CELL_ROLES.has(roleOf(common))
-  )
-    return false;
+  const hasBreak = elementsOf(common).some((child) => child.localName === "br");
+  if (!hasBreak || isOneRecord(fork) || CELL_ROLES.has(roleOf(common))) return false;
   const nodes = childrenOf(common);
   const at = nodes.indexOf(others[0]);
   const isBreak = (/** @type {Node} */ node) => node.nodeName === "BR";

@@ -1,8 +1,9 @@
 // Controls that have neither a role nor an input, and are known by their shape alone.
-import { gapBetween, hasArea } from "../core/geometry.js";
+import { memo } from "../core/cache.js";
+import { gapBetween, hasArea, rectOf } from "../core/geometry.js";
 import { hasWords } from "../core/matching.js";
-import { hasFill, hasOutline } from "../core/style.js";
-import { closest, cursorOf, lineage, memo, parentOf, positionOf, queryAll, rectOf, styleOf } from "../core/tree.js";
+import { cursorOf, hasFill, hasOutline, positionOf, styleOf } from "../core/style.js";
+import { closest, lineage, parentOf, queryAll } from "../core/tree.js";
 import { boxAround, fieldsIn } from "./field-box.js";
 import { isClickable, isControl, roleOf } from "./roles.js";
 import { textOf } from "./text.js";

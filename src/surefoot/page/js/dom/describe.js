@@ -1,15 +1,14 @@
 // How an element is called in messages and in the view.
+import { memo } from "../core/cache.js";
 import { clipped, hasWords, tidyName } from "../core/matching.js";
-import { isFaint } from "../core/style.js";
-import { closest, focused, holds, lineage, memo, positionOf, queryAll, referenced, styleOf } from "../core/tree.js";
+import { DIALOGS, FIELDS, HEADINGS } from "../core/selectors.js";
+import { isFaint, positionOf, styleOf } from "../core/style.js";
+import { closest, focused, holds, lineage, queryAll, referenced } from "../core/tree.js";
 import { drawnRole } from "./custom-controls.js";
 import { bestLabelOf, labelsOf } from "./labels.js";
 import { nameOf } from "./names.js";
 import {
   DIALOG_ROLES,
-  DIALOGS,
-  FIELDS,
-  HEADINGS,
   headingLevel,
   isClickable,
   isControl,

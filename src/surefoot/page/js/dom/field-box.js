@@ -1,8 +1,9 @@
 // The box that a kit draws around a bare input.
-import { coincide } from "../core/geometry.js";
-import { hasOutline } from "../core/style.js";
-import { elementsOf, holds, lineage, parentOf, positionOf, precedes, queryAll, rectOf } from "../core/tree.js";
-import { FIELDS, HEADINGS, isTextInput, roleOf } from "./roles.js";
+import { coincide, rectOf } from "../core/geometry.js";
+import { FIELDS, HEADINGS } from "../core/selectors.js";
+import { hasOutline, positionOf } from "../core/style.js";
+import { elementsOf, holds, lineage, parentOf, precedes, queryAll } from "../core/tree.js";
+import { isTextInput, roleOf } from "./roles.js";
 import { isRendered, isSeen } from "./visibility.js";
 
 export const TALLEST_BOX = 220;

@@ -1,25 +1,16 @@
 // Words between two fields that are not the caption of the second: a unit, a hint, or a caption that comes after.
-import { gapBetween, inkOf, onSameLine } from "../core/geometry.js";
+import { memo } from "../core/cache.js";
+import { gapBetween, inkOf, onSameLine, rectOf } from "../core/geometry.js";
 import { collapse, hasWords } from "../core/matching.js";
-import {
-  childrenOf,
-  closest,
-  displayOf,
-  elementsOf,
-  holds,
-  memo,
-  parentOf,
-  queryAll,
-  rectOf,
-  referenced,
-  styleOf,
-} from "../core/tree.js";
+import { FIELDS } from "../core/selectors.js";
+import { displayOf, styleOf } from "../core/style.js";
+import { childrenOf, closest, elementsOf, holds, parentOf, queryAll, referenced } from "../core/tree.js";
 import { anyOf } from "../core/words.js";
 import { CAPTION_REACH } from "./aligned-captions.js";
 import { drawnDropDowns, drawnRole, drawnSliders } from "./custom-controls.js";
 import { fieldsIn } from "./field-box.js";
 import { labelElementsOf } from "./names.js";
-import { FIELDS, headingLevel, roleOf, TOGGLE_ROLES } from "./roles.js";
+import { headingLevel, roleOf, TOGGLE_ROLES } from "./roles.js";
 import { proseOf, seenTextNodes } from "./text.js";
 import { isRendered, isSeen } from "./visibility.js";
 import { visualOf } from "./visuals.js";

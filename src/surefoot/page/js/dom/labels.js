@@ -1,12 +1,14 @@
 // All the words by which a person might call an element.
+import { memo } from "../core/cache.js";
 import { collapse, hasWords, isCount, keyOf, withoutCount } from "../core/matching.js";
+import { FIELDS } from "../core/selectors.js";
 import { hasFill } from "../core/style.js";
-import { holds, memo, parentOf, queryAll, referenced } from "../core/tree.js";
+import { holds, parentOf, queryAll, referenced } from "../core/tree.js";
 import { wholeText } from "../core/words.js";
 import { captionsOf } from "./captions.js";
 import { drawnRole, knobState } from "./custom-controls.js";
 import { labelElementsOf, nameOf } from "./names.js";
-import { FIELDS, isControl, isFileInput, roleOf, TOGGLE_ROLES } from "./roles.js";
+import { isControl, isFileInput, roleOf, TOGGLE_ROLES } from "./roles.js";
 import { iconText, isIconFont, linesWithout, seenTextNodes, sourceText, textOf } from "./text.js";
 import { isDropDown, promptOf } from "./values.js";
 import { isSeen } from "./visibility.js";

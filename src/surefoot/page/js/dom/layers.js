@@ -1,11 +1,12 @@
 // What lies on top: which points of an element would take a click.
 import { hearsClicks } from "../core/bridge.js";
-import { coincide, hasArea, inkOf } from "../core/geometry.js";
-import { closest, cursorOf, holds, lineage, queryAll, rectOf, shadowOf, styleOf } from "../core/tree.js";
+import { coincide, hasArea, inkOf, rectOf } from "../core/geometry.js";
+import { FIELDS } from "../core/selectors.js";
+import { cursorOf, styleOf } from "../core/style.js";
+import { closest, holds, lineage, queryAll, shadowOf } from "../core/tree.js";
 import { labelElementsOf } from "./names.js";
 import {
   controlAround,
-  FIELDS,
   hasClickHandler,
   isControl,
   isTextInput,
@@ -16,7 +17,6 @@ import {
 import { seenTextNodes, textOf } from "./text.js";
 import { isSeen, onScreenPart } from "./visibility.js";
 import { fieldOfVisual, visualOf, widgetOf } from "./visuals.js";
-
 /** @import { Point } from "../core/geometry.js" */
 
 /** @param {number} x @param {number} y */

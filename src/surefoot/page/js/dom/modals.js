@@ -1,21 +1,10 @@
 // Which modal dialog or overlay shuts an element out.
-import { centreOf, fillsScreen, overlap, viewportBox } from "../core/geometry.js";
-import { hasFill } from "../core/style.js";
-import {
-  closest,
-  holds,
-  isOutOfFlow,
-  lineage,
-  memo,
-  positionOf,
-  precedes,
-  queryAll,
-  rectOf,
-  shadowOf,
-  styleOf,
-} from "../core/tree.js";
+import { memo } from "../core/cache.js";
+import { centreOf, fillsScreen, overlap, rectOf, viewportBox } from "../core/geometry.js";
+import { DIALOGS } from "../core/selectors.js";
+import { hasFill, isOutOfFlow, positionOf, styleOf } from "../core/style.js";
+import { closest, holds, lineage, precedes, queryAll, shadowOf } from "../core/tree.js";
 import { freePoints, hitAt } from "./layers.js";
-import { DIALOGS } from "./roles.js";
 import { isInert, isOnScreen, isSeen, onScreenPart } from "./visibility.js";
 
 /** Layers that fill the screen and take clicks, such as a dialog's backdrop. @type {(_: null) => Element[]} */

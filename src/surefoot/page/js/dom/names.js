@@ -1,7 +1,10 @@
 // The accessible name, as Chromium computes it.
+import { memo } from "../core/cache.js";
 import { collapse } from "../core/matching.js";
-import { childrenOf, closest, displayOf, isCode, memo, precedes, referenced, styleOf } from "../core/tree.js";
-import { CELL_ROLES, FIELDS, PRESS_ROLES, roleOf, TOGGLE_ROLES } from "./roles.js";
+import { FIELDS } from "../core/selectors.js";
+import { displayOf, styleOf } from "../core/style.js";
+import { childrenOf, closest, isCode, precedes, referenced } from "../core/tree.js";
+import { CELL_ROLES, PRESS_ROLES, roleOf, TOGGLE_ROLES } from "./roles.js";
 import { isRendered } from "./visibility.js";
 
 /** @typedef {{visited: Set<Element>, labelling: boolean, withHidden: boolean, origin: Element}} NameWalk */

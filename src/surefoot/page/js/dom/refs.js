@@ -1,5 +1,6 @@
 // Refs: short names that the view gives to elements. One is good only while it still means the same thing.
-import { closestMatching, memo, parentOf } from "../core/tree.js";
+import { memo } from "../core/cache.js";
+import { closestMatching, parentOf } from "../core/tree.js";
 import { shownName } from "./describe.js";
 import { isControl, roleOf } from "./roles.js";
 

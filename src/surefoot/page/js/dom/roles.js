@@ -1,6 +1,9 @@
 // ARIA roles, and the elements that act as controls without having one.
 import { hearsClicks } from "../core/bridge.js";
-import { closest, cursorOf, isOutOfFlow, memo, parentOf, styleOf } from "../core/tree.js";
+import { memo } from "../core/cache.js";
+import { CONTROLS, FIELDS } from "../core/selectors.js";
+import { cursorOf, isOutOfFlow, styleOf } from "../core/style.js";
+import { closest, parentOf } from "../core/tree.js";
 
 const roleSet = (/** @type {string} */ names) => new Set(names.split(" "));
 export const TOGGLE_ROLES = roleSet("checkbox radio switch menuitemcheckbox menuitemradio");
@@ -18,19 +21,6 @@ const OTHER_ROLES = roleSet(
     "meter note paragraph progressbar row rowgroup scrollbar separator term time timer generic",
 );
 const KNOWN_ROLES = [TOGGLE_ROLES, FIELD_ROLES, PRESS_ROLES, TABLE_ROLES, CELL_ROLES, REGION_ROLES, OTHER_ROLES];
-
-export const FIELDS =
-  "input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image]), select, textarea, " +
-  "[contenteditable]:not([contenteditable=false]), [role=textbox], [role=searchbox], [role=spinbutton], " +
-  "[role=combobox], [role=slider], [role=checkbox], [role=radio], [role=switch]";
-export const CONTROLS =
-  `${FIELDS}, a[href], area[href], button, input:not([type=hidden]), summary, [role=button], [role=link], ` +
-  "[role=tab], [role^=menuitem], [role=option], [role=treeitem], [role=listbox]";
-
-export const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading]";
-export const TABLES = "table, [role=table], [role=grid], [role=treegrid]";
-export const DIALOGS = "dialog, [role=dialog], [role=alertdialog]";
-export const VALUE_BUTTONS = "input[type=submit], input[type=button], input[type=reset]";
 
 /** @type {Record<string, string | undefined>} */
 const ROLE_BY_TAG = Object.assign(Object.create(null), {

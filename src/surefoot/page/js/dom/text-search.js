@@ -1,17 +1,8 @@
 // Finding plain text on the page, seen or not, and the element that it belongs to.
+import { memo } from "../core/cache.js";
 import { folded, hasWords, keyOf, phrase, squashed } from "../core/matching.js";
-import {
-  childrenOf,
-  cursorOf,
-  displayOf,
-  innermost,
-  isOutOfFlow,
-  lineage,
-  memo,
-  parentOf,
-  styleOf,
-  textNodesIn,
-} from "../core/tree.js";
+import { cursorOf, displayOf, isOutOfFlow, styleOf } from "../core/style.js";
+import { childrenOf, innermost, lineage, parentOf, textNodesIn } from "../core/tree.js";
 import { spellingsOf, wholeName } from "./labels.js";
 import {
   controlAround,

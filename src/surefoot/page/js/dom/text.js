@@ -1,17 +1,9 @@
 // The text that a person sees.
+import { memo } from "../core/cache.js";
 import { gapBetween, inkOf } from "../core/geometry.js";
 import { collapse, hasWords } from "../core/matching.js";
-import {
-  childrenOf,
-  displayOf,
-  isCode,
-  lineage,
-  memo,
-  parentOf,
-  shadowOf,
-  styleOf,
-  textNodesIn,
-} from "../core/tree.js";
+import { displayOf, styleOf } from "../core/style.js";
+import { childrenOf, isCode, lineage, parentOf, shadowOf, textNodesIn } from "../core/tree.js";
 import { isControl } from "./roles.js";
 import { isGone, isSeen, isTextSeen } from "./visibility.js";
 

@@ -1,20 +1,8 @@
 // What a control holds.
-import { inkOf, onSameLine, sticksOut } from "../core/geometry.js";
+import { inkOf, onSameLine, rectOf, sticksOut } from "../core/geometry.js";
 import { collapse, hasWords } from "../core/matching.js";
-import { hasFill } from "../core/style.js";
-import {
-  closest,
-  cursorOf,
-  holds,
-  isOutOfFlow,
-  lineage,
-  parentOf,
-  positionOf,
-  queryAll,
-  rectOf,
-  referenced,
-  styleOf,
-} from "../core/tree.js";
+import { cursorOf, hasFill, isOutOfFlow, positionOf, styleOf } from "../core/style.js";
+import { closest, holds, lineage, parentOf, queryAll, referenced } from "../core/tree.js";
 import { anyOf, wholeText } from "../core/words.js";
 import { drawnRole, knobState, readoutOf } from "./custom-controls.js";
 import {

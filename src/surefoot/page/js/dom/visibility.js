@@ -1,22 +1,10 @@
 // The one judgement of whether a person could see an element after scrolling, and whether it is switched off.
 // layers.js adds what lies on top of it.
 import { hearsWheel } from "../core/bridge.js";
-import { hasArea, inkOf, overlap, viewportBox } from "../core/geometry.js";
-import { isFaint } from "../core/style.js";
-import {
-  childrenOf,
-  closest,
-  closestMatching,
-  cursorOf,
-  displayOf,
-  isOutOfFlow,
-  lineage,
-  memo,
-  parentOf,
-  positionOf,
-  rectOf,
-  styleOf,
-} from "../core/tree.js";
+import { memo } from "../core/cache.js";
+import { hasArea, inkOf, overlap, rectOf, viewportBox } from "../core/geometry.js";
+import { borderWidthsOf, cursorOf, displayOf, isFaint, isOutOfFlow, positionOf, styleOf } from "../core/style.js";
+import { childrenOf, closest, closestMatching, lineage, parentOf } from "../core/tree.js";
 
 /** @import { Box } from "../core/geometry.js" */
 
@@ -128,13 +116,8 @@ export const clipperInside = memo((element) => {
 
 /** @param {Element} element @returns {Box} */
 function insideBorders(element) {
-  const [rect, style] = [rectOf(element), styleOf(element)];
-  const [left, top, right, bottom] = [
-    style.borderLeftWidth,
-    style.borderTopWidth,
-    style.borderRightWidth,
-    style.borderBottomWidth,
-  ].map(Number.parseFloat);
+  const rect = rectOf(element);
+  const [top, right, bottom, left] = borderWidthsOf(element);
   return { left: rect.left + left, top: rect.top + top, right: rect.right - right, bottom: rect.bottom - bottom };
 }
 

@@ -1,13 +1,14 @@
 // A control's visual is what a person sees and clicks in its place: the box that a kit draws around a bare input,
 // or what it draws in place of a hidden native one. Found by geometry and style, never by a kit's class names.
-import { coincide, gapBetween, hasArea, onSameLine } from "../core/geometry.js";
-import { hasOutline } from "../core/style.js";
-import { cursorOf, holds, lineage, memo, parentOf, queryAll, rectOf } from "../core/tree.js";
+import { memo } from "../core/cache.js";
+import { coincide, gapBetween, hasArea, onSameLine, rectOf } from "../core/geometry.js";
+import { EDITABLE, FIELDS } from "../core/selectors.js";
+import { cursorOf, hasOutline } from "../core/style.js";
+import { holds, lineage, parentOf, queryAll } from "../core/tree.js";
 import { drawnDropDowns } from "./custom-controls.js";
 import { boxAround, fieldsIn, TALLEST_BOX } from "./field-box.js";
 import { labelElementsOf } from "./names.js";
 import {
-  FIELDS,
   isClickable,
   isEditingHost,
   isFileInput,
@@ -17,8 +18,6 @@ import {
   startsPointer,
 } from "./roles.js";
 import { isGone, isRendered, isSeen } from "./visibility.js";
-
-const EDITABLE = "[contenteditable]:not([contenteditable=false])";
 
 /** A code editor draws its own text, and takes the keys in a tiny textarea. @param {Element} input */
 export function editorAround(input) {

@@ -1,10 +1,12 @@
 // Checks real input events as they arrive, and cancels those that would reach the wrong element.
-import { coincide } from "../core/geometry.js";
+import { forget } from "../core/cache.js";
+import { coincide, rectOf } from "../core/geometry.js";
 import { watchInputs } from "../core/paints.js";
-import { focused, forget, holds, rectOf } from "../core/tree.js";
+import { FIELDS } from "../core/selectors.js";
+import { focused, holds } from "../core/tree.js";
 import { describe } from "../dom/describe.js";
 import { hitAt, receives } from "../dom/layers.js";
-import { controlAround, FIELDS } from "../dom/roles.js";
+import { controlAround } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
 import { isSeen } from "../dom/visibility.js";
 import { visualOf } from "../dom/visuals.js";

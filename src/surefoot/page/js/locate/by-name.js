@@ -1,13 +1,14 @@
 // The elements that a name or a part of one could mean, when the target gives no role or selector.
-import { gapBetween, inkOf, onSameLine } from "../core/geometry.js";
+import { gapBetween, inkOf, onSameLine, rectOf } from "../core/geometry.js";
 import { hasWords, keyOf, squashed } from "../core/matching.js";
+import { FIELDS } from "../core/selectors.js";
 import { hasOutline } from "../core/style.js";
-import { childrenOf, closest, holds, lineage, parentOf, queryAll, rectOf, shadowOf } from "../core/tree.js";
+import { childrenOf, closest, holds, lineage, parentOf, queryAll, shadowOf } from "../core/tree.js";
 import { captionsOf, columnHeaderOf } from "../dom/captions.js";
 import { fieldsIn } from "../dom/field-box.js";
 import { labelsOf } from "../dom/labels.js";
 import { labelElementsOf } from "../dom/names.js";
-import { FIELDS, isClickable, isControl, PRESS_ROLES, roleOf } from "../dom/roles.js";
+import { isClickable, isControl, PRESS_ROLES, roleOf } from "../dom/roles.js";
 import { lineAround, textOf } from "../dom/text.js";
 import {
   elementsContainingText,

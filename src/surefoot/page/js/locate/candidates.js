@@ -1,9 +1,10 @@
 // The elements that a target could mean, each with its tier.
+import { FIELDS } from "../core/selectors.js";
 import { closest, queryAll } from "../core/tree.js";
 import { isContainer } from "../dom/containers.js";
 import { shownName } from "../dom/describe.js";
 import { labelsOf } from "../dom/labels.js";
-import { FIELDS, isClickable, isControl } from "../dom/roles.js";
+import { isClickable, isControl } from "../dom/roles.js";
 import { linesOf, sourceText, textOf } from "../dom/text.js";
 import { isSeen } from "../dom/visibility.js";
 import { visualOf, widgetOf } from "../dom/visuals.js";

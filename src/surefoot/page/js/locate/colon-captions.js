@@ -1,6 +1,7 @@
 // Captions that only a colon marks, as in `金额：<span>¥5</span>`, and their values.
-import { inkOf, onSameLine } from "../core/geometry.js";
-import { childrenOf, displayOf, holds, lineage, parentOf, queryAll, rectOf } from "../core/tree.js";
+import { inkOf, onSameLine, rectOf } from "../core/geometry.js";
+import { displayOf } from "../core/style.js";
+import { childrenOf, holds, lineage, parentOf, queryAll } from "../core/tree.js";
 import { fieldsIn } from "../dom/field-box.js";
 import { wholeName } from "../dom/labels.js";
 import { textOf } from "../dom/text.js";

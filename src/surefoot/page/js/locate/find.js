@@ -1,16 +1,18 @@
 // Answers a target in this frame. Python gathers the frames' answers and decides.
 import { hearsClicks } from "../core/bridge.js";
-import { onSameLine } from "../core/geometry.js";
+import { onSameLine, rectOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { keyOf, squashed } from "../core/matching.js";
-import { closest, holds, innermost, lineage, positionOf, queryAll, rectOf } from "../core/tree.js";
+import { CONTROLS } from "../core/selectors.js";
+import { positionOf } from "../core/style.js";
+import { closest, holds, innermost, lineage, queryAll } from "../core/tree.js";
 import { isContainer } from "../dom/containers.js";
 import { describe } from "../dom/describe.js";
 import { labelsOf } from "../dom/labels.js";
 import { freePoints } from "../dom/layers.js";
 import { modalOver } from "../dom/modals.js";
 import { elementOfRef } from "../dom/refs.js";
-import { CONTROLS, controlAround, headingLevel, isClickable, isControl, isRow, roleOf } from "../dom/roles.js";
+import { controlAround, headingLevel, isClickable, isControl, isRow, roleOf } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
 import { isOnScreen, isSeen, whyUnseen } from "../dom/visibility.js";
 import { visualOf } from "../dom/visuals.js";

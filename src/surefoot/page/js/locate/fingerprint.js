@@ -1,21 +1,12 @@
 // What tells one element from the others when its name has changed. It is taken on every run, so it must be cheap.
+import { rectOf } from "../core/geometry.js";
 import { clipped, hasWords, tidyName } from "../core/matching.js";
-import { closest, elementsOf, lineage, parentOf, queryAll, rectOf, textNodesIn } from "../core/tree.js";
+import { CONTROLS, FIELDS, HEADINGS, VALUE_BUTTONS } from "../core/selectors.js";
+import { closest, elementsOf, lineage, parentOf, queryAll, textNodesIn } from "../core/tree.js";
 import { shownName, shownRole, titleIn } from "../dom/describe.js";
 import { labelsOf } from "../dom/labels.js";
 import { nameOf } from "../dom/names.js";
-import {
-  CONTROLS,
-  FIELDS,
-  HEADINGS,
-  isControl,
-  isDialog,
-  isFileInput,
-  isRow,
-  roleOf,
-  TOGGLE_ROLES,
-  VALUE_BUTTONS,
-} from "../dom/roles.js";
+import { isControl, isDialog, isFileInput, isRow, roleOf, TOGGLE_ROLES } from "../dom/roles.js";
 import { linesWithout, textOf } from "../dom/text.js";
 import { isDropDown, isPassword } from "../dom/values.js";
 import { inputOf, visualOf } from "../dom/visuals.js";

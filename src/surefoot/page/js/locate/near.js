@@ -1,6 +1,6 @@
 // `near`: the candidate that is clearly the closest to some words.
-import { gapBetween, inkOf, onSameLine } from "../core/geometry.js";
-import { closest, holds, parentOf, rectOf } from "../core/tree.js";
+import { gapBetween, inkOf, onSameLine, rectOf } from "../core/geometry.js";
+import { closest, holds, parentOf } from "../core/tree.js";
 import { modalOver } from "../dom/modals.js";
 import { elementsContainingText, elementsWithText } from "../dom/text-search.js";
 import { isSeen } from "../dom/visibility.js";

@@ -1,29 +1,18 @@
 // What using a control would do, as far as the page shows. Python judges the facts.
-import { centreOf, holdsPoint } from "../core/geometry.js";
+import { centreOf, holdsPoint, rectOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { clipped, hasWords } from "../core/matching.js";
-import { closest, focused, lineage, queryAll, rectOf } from "../core/tree.js";
+import { BUTTONS, CONTROLS, FIELDS, SUBMITTERS } from "../core/selectors.js";
+import { closest, focused, lineage, queryAll } from "../core/tree.js";
 import { anyOf } from "../core/words.js";
 import { describe, shownName, shownRole } from "../dom/describe.js";
 import { labelsOf } from "../dom/labels.js";
-import {
-  CONTROLS,
-  controlAround,
-  FIELDS,
-  isDialog,
-  isEditingHost,
-  isRow,
-  isTextInput,
-  roleOf,
-  TOGGLE_ROLES,
-} from "../dom/roles.js";
+import { controlAround, isDialog, isEditingHost, isRow, isTextInput, roleOf, TOGGLE_ROLES } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
 import { isPassword, valueIn } from "../dom/values.js";
 import { isSeen } from "../dom/visibility.js";
 import { inputOf, visualOf } from "../dom/visuals.js";
 
-const SUBMITTERS = "button:not([type=button], [type=reset]), input[type=submit], input[type=image]";
-const BUTTONS = "button, [role=button], input[type=submit], input[type=button], input[type=image]";
 const SEARCH_WORDS = new RegExp(anyOf("search_field"), "i");
 
 /** A click on a label, or in the middle of a card, lands on a control. @param {Element} element */

@@ -12,7 +12,6 @@ import { elementsContainingText, elementsWithText, isFragment } from "../dom/tex
 import { isPassword } from "../dom/values.js";
 import { isSeen } from "../dom/visibility.js";
 import { visualOf } from "../dom/visuals.js";
-
 /** @import { Words } from "../dom/containers.js" */
 
 /** A lower rank is better evidence; only the best rank on the whole page, frames included, counts.

@@ -1,11 +1,12 @@
 // For a flow that is written from what happened: what to call an element, and what the page says.
 import { hasWords, withoutCount } from "../core/matching.js";
+import { FIELDS } from "../core/selectors.js";
 import { closest, elementsOf, lineage, parentOf, queryAll } from "../core/tree.js";
 import { isContainer } from "../dom/containers.js";
 import { shownName, shownRole } from "../dom/describe.js";
 import { labelsOf } from "../dom/labels.js";
 import { nameOf } from "../dom/names.js";
-import { FIELDS, isClickable, isControl, isFloatingMenu, isRow } from "../dom/roles.js";
+import { isClickable, isControl, isFloatingMenu, isRow } from "../dom/roles.js";
 import { linesOf, textOf } from "../dom/text.js";
 import { isSeen } from "../dom/visibility.js";
 import { visualOf } from "../dom/visuals.js";

@@ -1,21 +1,13 @@
 // What a target is, and how well an element suits it and the verb. A lower tier suits better.
 import { phrase } from "../core/matching.js";
+import { CONTROLS, FIELDS } from "../core/selectors.js";
 import { lineage, queryAll } from "../core/tree.js";
 import { isContainer } from "../dom/containers.js";
 import { drawnDropDowns, drawnRole, drawnSliders } from "../dom/custom-controls.js";
 import { shownRole } from "../dom/describe.js";
 import { wholeName } from "../dom/labels.js";
 import { nameOf } from "../dom/names.js";
-import {
-  CONTROLS,
-  FIELDS,
-  isClickable,
-  isControl,
-  isFileInput,
-  PRESS_ROLES,
-  roleOf,
-  TOGGLE_ROLES,
-} from "../dom/roles.js";
+import { isClickable, isControl, isFileInput, PRESS_ROLES, roleOf, TOGGLE_ROLES } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
 import { checkedState, isDropDown } from "../dom/values.js";
 import { inputOf, widgetOf } from "../dom/visuals.js";

@@ -1,7 +1,7 @@
 // Where a dragged element was dropped, in the words of the page as it was before its lists made room.
-import { coincide, holdsPoint } from "../core/geometry.js";
+import { coincide, holdsPoint, rectOf } from "../core/geometry.js";
 import { hasWords } from "../core/matching.js";
-import { closest, elementsOf, holds, lineage, parentOf, rectOf } from "../core/tree.js";
+import { closest, elementsOf, holds, lineage, parentOf } from "../core/tree.js";
 import { headingLevel } from "../dom/roles.js";
 import { seenTextNodes, textOf } from "../dom/text.js";
 import { isSeen } from "../dom/visibility.js";

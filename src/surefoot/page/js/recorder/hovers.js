@@ -1,17 +1,8 @@
 // Which hover brought an element into sight. Style sheets do that without any event, so the page is sampled.
-import { gapBetween } from "../core/geometry.js";
-import {
-  closest,
-  elementsOf,
-  forget,
-  holds,
-  isOutOfFlow,
-  lineage,
-  parentOf,
-  positionOf,
-  queryAll,
-  rectOf,
-} from "../core/tree.js";
+import { forget } from "../core/cache.js";
+import { gapBetween, rectOf } from "../core/geometry.js";
+import { isOutOfFlow, positionOf } from "../core/style.js";
+import { closest, elementsOf, holds, lineage, parentOf, queryAll } from "../core/tree.js";
 import { isDialog, isRow } from "../dom/roles.js";
 import { seenTextNodes, textOf } from "../dom/text.js";
 import { beginMove } from "./channel.js";

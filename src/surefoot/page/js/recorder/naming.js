@@ -1,8 +1,10 @@
 // What to call an element, tried with the real finder while the page is still as the person saw it.
+import { rectOf } from "../core/geometry.js";
 import { held, hold } from "../core/handles.js";
-import { closest, holds, lineage, queryAll, rectOf } from "../core/tree.js";
+import { CONTROLS, FIELDS } from "../core/selectors.js";
+import { closest, holds, lineage, queryAll } from "../core/tree.js";
 import { shownName } from "../dom/describe.js";
-import { CONTROLS, controlAround, FIELDS, isClickable, isControl, isRow } from "../dom/roles.js";
+import { controlAround, isClickable, isControl, isRow } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
 import { visualOf } from "../dom/visuals.js";
 import { find } from "../locate/find.js";

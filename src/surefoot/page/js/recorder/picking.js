@@ -1,6 +1,7 @@
 // Pointing at text or a table, to read it or to expect it.
+import { rectOf } from "../core/geometry.js";
 import { collapse } from "../core/matching.js";
-import { closest, holds, innermost, rectOf } from "../core/tree.js";
+import { closest, holds, innermost } from "../core/tree.js";
 import { hitAt } from "../dom/layers.js";
 import { linesOf, textOf } from "../dom/text.js";
 import { visualOf } from "../dom/visuals.js";

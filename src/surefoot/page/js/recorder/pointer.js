@@ -1,8 +1,10 @@
+import { rectOf } from "../core/geometry.js";
 import { hasWords } from "../core/matching.js";
-import { closest, holds, lineage, queryAll, rectOf } from "../core/tree.js";
+import { FIELDS } from "../core/selectors.js";
+import { closest, holds, lineage, queryAll } from "../core/tree.js";
 import { drawnRole } from "../dom/custom-controls.js";
 import { hitAt } from "../dom/layers.js";
-import { controlAround, FIELDS, isEditingHost, isFileInput, PRESS_ROLES, roleOf } from "../dom/roles.js";
+import { controlAround, isEditingHost, isFileInput, PRESS_ROLES, roleOf } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
 import { isDropDown } from "../dom/values.js";
 import { fieldOfVisual, visualOf, widgetOf } from "../dom/visuals.js";

@@ -1,8 +1,8 @@
 // Listens to a person in one document, ahead of the page's own listeners. Only `surefoot record` loads this.
 import { api } from "../api.js";
 import { refresh } from "../core/bridge.js";
+import { forget } from "../core/cache.js";
 import { held } from "../core/handles.js";
-import { forget } from "../core/tree.js";
 import { hitAt } from "../dom/layers.js";
 import { widgetOf } from "../dom/visuals.js";
 import { amendMove, latestMove, recording, tellPageText, tellPython } from "./channel.js";

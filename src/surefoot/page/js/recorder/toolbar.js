@@ -1,7 +1,7 @@
 // The recorder's toolbar. Its shadow root is closed and made in this world, so neither the page nor the finder sees
 // into it; the top layer and a constructed style sheet keep the page's styles and policy from touching it.
-import { hasArea, holdsPoint, overlap } from "../core/geometry.js";
-import { queryAll, rectOf } from "../core/tree.js";
+import { hasArea, holdsPoint, overlap, rectOf } from "../core/geometry.js";
+import { queryAll } from "../core/tree.js";
 import { recording } from "./channel.js";
 
 /** @import { Box } from "../core/geometry.js" */

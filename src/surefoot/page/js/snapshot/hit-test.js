@@ -1,8 +1,8 @@
 // Whether a click at a given point was aimed at something that could be seen and hit, and if not, by which rule.
 // It asks visibility.js and layers.js, as a step does, but never scrolls and never picks a better point.
-import { centreOf, edgesOf, hasArea, holdsPoint, overlap, viewportBox } from "../core/geometry.js";
-import { hasFill, hasOutline } from "../core/style.js";
-import { closest, cursorOf, holds, lineage, parentOf, positionOf, rectOf, styleOf } from "../core/tree.js";
+import { centreOf, edgesOf, hasArea, holdsPoint, overlap, rectOf, viewportBox } from "../core/geometry.js";
+import { cursorOf, hasFill, hasOutline, positionOf, styleOf } from "../core/style.js";
+import { closest, holds, lineage, parentOf } from "../core/tree.js";
 import { whyOff } from "../dom/aim.js";
 import { describe, describeCover, markupOf } from "../dom/describe.js";
 import { freePoints, hitAt, receives } from "../dom/layers.js";

@@ -1,7 +1,7 @@
 // What HTML and MHTML do not save, and that could change a verdict. Each guess puts one such element back.
-import { edgesOf, holdsPoint } from "../core/geometry.js";
+import { edgesOf, holdsPoint, rectOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
-import { allRoots, closest, holds, lineage, queryAll, rectOf, shadowOf } from "../core/tree.js";
+import { allRoots, closest, holds, lineage, queryAll, shadowOf } from "../core/tree.js";
 import { isTextInput } from "../dom/roles.js";
 import { clipperAround, isOnScreen, isSeen } from "../dom/visibility.js";
 import { visualOf } from "../dom/visuals.js";

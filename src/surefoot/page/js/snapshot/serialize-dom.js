@@ -1,8 +1,10 @@
 // Serializes a document as it is now, with all that markup alone would lose. restore-dom.js rebuilds it.
 // The nodes are part of a stored format, so a key may be added but never changed.
 import { hearsClicks, hearsWheel } from "../core/bridge.js";
+import { rectOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
-import { everyAnimation, queryAll, rectOf, shadowOf, styleOf } from "../core/tree.js";
+import { styleOf } from "../core/style.js";
+import { everyAnimation, queryAll, shadowOf } from "../core/tree.js";
 import { hitAt } from "../dom/layers.js";
 import { textsWithSecrets } from "../dom/secrets.js";
 

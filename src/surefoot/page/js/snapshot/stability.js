@@ -1,6 +1,6 @@
 // Whether the page held still while its picture was taken, and where it did not.
-import { coincide, edgesOf, hasArea, inkOf, overlap, viewportBox } from "../core/geometry.js";
-import { childrenOf, queryAll, rectOf } from "../core/tree.js";
+import { coincide, edgesOf, hasArea, inkOf, overlap, rectOf, viewportBox } from "../core/geometry.js";
+import { childrenOf, queryAll } from "../core/tree.js";
 import { opacityOf } from "../dom/visibility.js";
 
 /** @import { Box } from "../core/geometry.js" */

@@ -1,6 +1,7 @@
 // Rows that are plain boxes, with no role: they are known by lining up under a header.
-import { onSameLine } from "../core/geometry.js";
-import { elementsOf, lineage, memo, parentOf, rectOf } from "../core/tree.js";
+import { memo } from "../core/cache.js";
+import { onSameLine, rectOf } from "../core/geometry.js";
+import { elementsOf, lineage, parentOf } from "../core/tree.js";
 import { isGone, isRendered } from "../dom/visibility.js";
 import { cellsOf, drawnPartsOf, inDrawnOrder, startsWithPlainHeader } from "./markup.js";
 

@@ -1,18 +1,10 @@
 // A list of like cards, read as a table.
+import { memo } from "../core/cache.js";
 import { hasWords } from "../core/matching.js";
-import {
-  closest,
-  elementsOf,
-  holds,
-  lineage,
-  memo,
-  outermost,
-  parentOf,
-  queryAll,
-  shapeOf,
-  styleOf,
-} from "../core/tree.js";
-import { headingLevel, roleOf, TABLES } from "../dom/roles.js";
+import { TABLES } from "../core/selectors.js";
+import { styleOf } from "../core/style.js";
+import { closest, elementsOf, holds, lineage, outermost, parentOf, queryAll, shapeOf } from "../core/tree.js";
+import { headingLevel, roleOf } from "../dom/roles.js";
 import { lineAround, linesOf, linesWithout, seenTextNodes, textOf } from "../dom/text.js";
 import { isFragment } from "../dom/text-search.js";
 import { isSeen } from "../dom/visibility.js";

@@ -1,8 +1,11 @@
 // What one cell of a table says.
+import { rectOf } from "../core/geometry.js";
 import { collapse, hasWords } from "../core/matching.js";
-import { displayOf, elementsOf, rectOf } from "../core/tree.js";
+import { FIELDS } from "../core/selectors.js";
+import { displayOf } from "../core/style.js";
+import { elementsOf } from "../core/tree.js";
 import { anyOf, wholeText } from "../core/words.js";
-import { FIELDS, roleOf, TOGGLE_ROLES } from "../dom/roles.js";
+import { roleOf, TOGGLE_ROLES } from "../dom/roles.js";
 import { iconText, isIconFont, linesOf } from "../dom/text.js";
 import { isPassword, valueIn } from "../dom/values.js";
 import { isSeen } from "../dom/visibility.js";

@@ -1,4 +1,7 @@
-import { closest, memo, parentOf, positionOf, rectOf } from "../core/tree.js";
+import { memo } from "../core/cache.js";
+import { rectOf } from "../core/geometry.js";
+import { positionOf } from "../core/style.js";
+import { closest, parentOf } from "../core/tree.js";
 import { wholeName } from "../dom/labels.js";
 import { clipperAround } from "../dom/visibility.js";
 import { headerText } from "./cells.js";

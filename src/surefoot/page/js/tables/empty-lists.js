@@ -1,8 +1,9 @@
 // A list of cards with none in it.
 import { collapse } from "../core/matching.js";
+import { TABLES } from "../core/selectors.js";
 import { closest, elementsOf, lineage, parentOf, queryAll, textNodesIn } from "../core/tree.js";
 import { nameOf } from "../dom/names.js";
-import { headingLevel, isControl, roleOf, TABLES } from "../dom/roles.js";
+import { headingLevel, isControl, roleOf } from "../dom/roles.js";
 import { linesOf, linesWithout, textOf } from "../dom/text.js";
 import { isGone, isSeen } from "../dom/visibility.js";
 import { NO_DATA } from "./cells.js";

@@ -1,7 +1,9 @@
 // Frozen columns that a kit draws as a table of their own, beside the one that scrolls.
-import { areNearInTree, holds, lineage, rectOf, styleOf } from "../core/tree.js";
+import { rectOf } from "../core/geometry.js";
+import { TABLES } from "../core/selectors.js";
+import { styleOf } from "../core/style.js";
+import { areNearInTree, holds, lineage } from "../core/tree.js";
 import { nameOf } from "../dom/names.js";
-import { TABLES } from "../dom/roles.js";
 import { linesWithout } from "../dom/text.js";
 import { isSeen } from "../dom/visibility.js";
 import { depthOf } from "./columns.js";

@@ -1,8 +1,10 @@
 // The tables of a page as a person sees them: a kit may draw one as a header, a body, a footer and fixed columns.
-import { hasArea, overlap } from "../core/geometry.js";
+import { memo } from "../core/cache.js";
+import { hasArea, overlap, rectOf } from "../core/geometry.js";
 import { squashed } from "../core/matching.js";
-import { areNearInTree, closest, holds, lineage, memo, parentOf, queryAll, rectOf, styleOf } from "../core/tree.js";
-import { TABLES } from "../dom/roles.js";
+import { TABLES } from "../core/selectors.js";
+import { styleOf } from "../core/style.js";
+import { areNearInTree, closest, holds, lineage, parentOf, queryAll } from "../core/tree.js";
 import { textOf } from "../dom/text.js";
 import { isRendered } from "../dom/visibility.js";
 import { drawnBodyUnder } from "./box-grids.js";

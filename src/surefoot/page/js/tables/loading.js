@@ -1,13 +1,12 @@
 // Signs that a table's rows are still to come.
 import { pendingTasks } from "../core/bridge.js";
-import { overlap } from "../core/geometry.js";
-import { closest, holds, lineage, parentOf, rectOf } from "../core/tree.js";
+import { overlap, rectOf } from "../core/geometry.js";
+import { closest, holds, lineage, parentOf } from "../core/tree.js";
 import { textOf } from "../dom/text.js";
 import { clipperAround, isSeen } from "../dom/visibility.js";
 import { SAYS_LOADING } from "./cells.js";
 import { drawnPartsOf, isTableRow } from "./markup.js";
 import { drawnLines, gridAt } from "./rows.js";
-
 /** @import { Box } from "../core/geometry.js" */
 
 /** The box of a table's header and body, as far as their own panes show them. @param {Element} table */

@@ -1,4 +1,7 @@
-import { displayOf, elementsOf, memo, parentOf, positionOf, rectOf, styleOf } from "../core/tree.js";
+import { memo } from "../core/cache.js";
+import { rectOf } from "../core/geometry.js";
+import { displayOf, positionOf, styleOf } from "../core/style.js";
+import { elementsOf, parentOf } from "../core/tree.js";
 import { CELL_ROLES, roleOf } from "../dom/roles.js";
 import { isGone, isRendered } from "../dom/visibility.js";
 

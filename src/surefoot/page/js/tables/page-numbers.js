@@ -1,6 +1,7 @@
 // What a pager says about where it stands: a run of page numbers, or words such as "11–20 of 57".
-import { inkOf, onSameLine } from "../core/geometry.js";
-import { childrenOf, holds, innermost, lineage, parentOf, rectOf, styleOf } from "../core/tree.js";
+import { inkOf, onSameLine, rectOf } from "../core/geometry.js";
+import { styleOf } from "../core/style.js";
+import { childrenOf, holds, innermost, lineage, parentOf } from "../core/tree.js";
 import { whyOff } from "../dom/aim.js";
 import { modalOver } from "../dom/modals.js";
 import { isClickable, isControl } from "../dom/roles.js";

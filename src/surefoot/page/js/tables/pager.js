@@ -1,13 +1,14 @@
 // The control that leads to a table's next page.
-import { gapBetween, onSameLine } from "../core/geometry.js";
+import { gapBetween, onSameLine, rectOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { keyOf } from "../core/matching.js";
-import { closest, holds, innermost, rectOf } from "../core/tree.js";
+import { FIELDS } from "../core/selectors.js";
+import { closest, holds, innermost } from "../core/tree.js";
 import { anyOf, wholeText } from "../core/words.js";
 import { describe } from "../dom/describe.js";
 import { labelsOf } from "../dom/labels.js";
 import { modalOver } from "../dom/modals.js";
-import { FIELDS, headingLevel, isClickable, isControl, isDialog } from "../dom/roles.js";
+import { headingLevel, isClickable, isControl, isDialog } from "../dom/roles.js";
 import { iconText, textOf } from "../dom/text.js";
 import { isSeen } from "../dom/visibility.js";
 import { grids } from "./grids.js";

@@ -1,9 +1,10 @@
 // Reads one page of a table from its first row to its last, scrolling as far as that takes.
 // It runs ahead for as long as rows come at once, and else hands back to Python, which lets the page settle.
 import { pendingTasks, refresh } from "../core/bridge.js";
+import { rectOf } from "../core/geometry.js";
 import { Detached, hold } from "../core/handles.js";
 import { nextPaint, nextTask } from "../core/paints.js";
-import { rectOf, styleOf } from "../core/tree.js";
+import { styleOf } from "../core/style.js";
 import { scrollPane } from "../dom/panes.js";
 import { isFilledBy, isMarkedLoading } from "./loading.js";
 import { rowBox } from "./markup.js";

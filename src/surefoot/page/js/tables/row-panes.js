@@ -1,5 +1,7 @@
 // The pane that scrolls a table's rows.
-import { holds, lineage, rectOf, styleOf } from "../core/tree.js";
+import { rectOf } from "../core/geometry.js";
+import { styleOf } from "../core/style.js";
+import { holds, lineage } from "../core/tree.js";
 import { paneOf } from "../dom/panes.js";
 import { drawnPartsOf, isTableRow } from "./markup.js";
 

@@ -1,5 +1,7 @@
 // Reading the rows that a table or a list of cards has drawn right now.
-import { closest, holds, memo, parentOf, positionOf } from "../core/tree.js";
+import { memo } from "../core/cache.js";
+import { positionOf } from "../core/style.js";
+import { closest, holds, parentOf } from "../core/tree.js";
 import { paneOf } from "../dom/panes.js";
 import { gridOfBoxes } from "./box-grids.js";
 import { cardsIn, readCards } from "./cards.js";
@@ -9,7 +11,6 @@ import { isEmptyList } from "./empty-lists.js";
 import { sideBySide } from "./frozen-columns.js";
 import { gridOf } from "./grids.js";
 import { isHeaderCell, layOut, rowBox } from "./markup.js";
-
 /** @import { Grid, Line, ReadRow, RowKind, Sheet } from "./markup.js" */
 
 /** @param {Element} table */

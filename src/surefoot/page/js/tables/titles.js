@@ -1,6 +1,8 @@
 // The words above a table, by which a person calls it.
+import { rectOf } from "../core/geometry.js";
 import { collapse, hasWords } from "../core/matching.js";
-import { closest, elementsOf, holds, lineage, parentOf, rectOf, styleOf } from "../core/tree.js";
+import { styleOf } from "../core/style.js";
+import { closest, elementsOf, holds, lineage, parentOf } from "../core/tree.js";
 import { nameOf } from "../dom/names.js";
 import { controlAround, headingLevel, REGION_ROLES, roleOf } from "../dom/roles.js";
 import { seenTextNodes, textOf } from "../dom/text.js";

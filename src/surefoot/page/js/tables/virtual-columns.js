@@ -1,7 +1,7 @@
 // A grid that draws only the columns in view is read in several sideways scrolls.
 import { refresh } from "../core/bridge.js";
+import { rectOf } from "../core/geometry.js";
 import { nextPaint } from "../core/paints.js";
-import { rectOf } from "../core/tree.js";
 import { paneAcross } from "../dom/panes.js";
 import { columnsOf, underHeaders } from "./columns.js";
 import { rowBox } from "./markup.js";

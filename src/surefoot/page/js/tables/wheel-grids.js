@@ -1,11 +1,12 @@
 // A grid with nothing that scrolls: it draws other rows when the wheel is turned over it.
 import { hearsWheel } from "../core/bridge.js";
+import { rectOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
-import { lineage, rectOf, styleOf } from "../core/tree.js";
-import { FIELDS } from "../dom/roles.js";
+import { FIELDS } from "../core/selectors.js";
+import { styleOf } from "../core/style.js";
+import { lineage } from "../core/tree.js";
 import { isOnScreen } from "../dom/visibility.js";
 import { rowBox } from "./markup.js";
-
 /** @import { Line } from "./markup.js" */
 /** @import { ScannedRow } from "./overlaps.js" */
 

@@ -1,6 +1,10 @@
 // One control as it stands in the view: its role, name, ref, value and state, and why it cannot be used.
+import { memo } from "../core/cache.js";
+import { rectOf } from "../core/geometry.js";
 import { collapse, hasWords, keyOf } from "../core/matching.js";
-import { closest, holds, memo, positionOf, queryAll, rectOf, styleOf } from "../core/tree.js";
+import { CONTROLS, FIELDS } from "../core/selectors.js";
+import { positionOf, styleOf } from "../core/style.js";
+import { closest, holds, queryAll } from "../core/tree.js";
 import { whyOff } from "../dom/aim.js";
 import { drawnRole } from "../dom/custom-controls.js";
 import { describeCover, quote, shownName, shownRole, statesOf } from "../dom/describe.js";
@@ -8,7 +12,7 @@ import { freePoints } from "../dom/layers.js";
 import { modalOver } from "../dom/modals.js";
 import { paneOf } from "../dom/panes.js";
 import { refFor } from "../dom/refs.js";
-import { CONTROLS, FIELDS, isControl, isEditingHost, roleOf, TOGGLE_ROLES } from "../dom/roles.js";
+import { isControl, isEditingHost, roleOf, TOGGLE_ROLES } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
 import { isDropDown, isPassword, promptOf, valueIn } from "../dom/values.js";
 import { isOnScreen, isSeen } from "../dom/visibility.js";

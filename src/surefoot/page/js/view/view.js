@@ -1,8 +1,10 @@
 // The walk that turns a frame into the lines of the view.
-import { sticksOut } from "../core/geometry.js";
+import { rectOf, sticksOut } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { collapse, keyOf } from "../core/matching.js";
-import { childrenOf, displayOf, elementsOf, holds, isCode, queryAll, rectOf } from "../core/tree.js";
+import { CONTROLS, FIELDS } from "../core/selectors.js";
+import { displayOf } from "../core/style.js";
+import { childrenOf, elementsOf, holds, isCode, queryAll } from "../core/tree.js";
 import { drawnRole, drawnSliders } from "../dom/custom-controls.js";
 import { describeCover, quote, shownName, shownRole } from "../dom/describe.js";
 import { hitAt } from "../dom/layers.js";
@@ -11,9 +13,7 @@ import { nameOf } from "../dom/names.js";
 import { refCounter } from "../dom/refs.js";
 import {
   CELL_ROLES,
-  CONTROLS,
   DIALOG_ROLES,
-  FIELDS,
   headingLevel,
   isClickable,
   isControl,

@@ -1,6 +1,6 @@
 // Knows a CAPTCHA by its markup and by the words around it.
-import { gapBetween } from "../core/geometry.js";
-import { lineage, queryAll, rectOf } from "../core/tree.js";
+import { gapBetween, rectOf } from "../core/geometry.js";
+import { lineage, queryAll } from "../core/tree.js";
 import { anyOf } from "../core/words.js";
 import { labelsOf } from "../dom/labels.js";
 import { textOf } from "../dom/text.js";

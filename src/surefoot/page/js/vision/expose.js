@@ -1,6 +1,7 @@
 // Getting a whole and unobstructed picture of a surface, and leaving the page as it was.
-import { centreOf, coincide, edgesOf, hasArea, overlap } from "../core/geometry.js";
-import { holds, lineage, queryAll, rectOf, styleOf } from "../core/tree.js";
+import { centreOf, coincide, edgesOf, hasArea, overlap, rectOf } from "../core/geometry.js";
+import { styleOf } from "../core/style.js";
+import { holds, lineage, queryAll } from "../core/tree.js";
 import { placeOfFrame } from "../dom/aim.js";
 import { clipperAround, isSeen, onScreenPart } from "../dom/visibility.js";
 import { areLayers, isSurface } from "./opaque.js";

@@ -1,11 +1,12 @@
 // Regions that have pixels and no nodes: canvases, videos, plug-ins, and pictures that act as a screen.
 import { hearsClicks, pendingTasks } from "../core/bridge.js";
-import { hasArea, holdsPoint, overlap, viewportBox } from "../core/geometry.js";
+import { memo } from "../core/cache.js";
+import { hasArea, holdsPoint, overlap, rectOf, viewportBox } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
-import { holds, memo, queryAll, rectOf } from "../core/tree.js";
+import { CONTROLS, FIELDS } from "../core/selectors.js";
+import { holds, queryAll } from "../core/tree.js";
 import { quote } from "../dom/describe.js";
 import { nameOf } from "../dom/names.js";
-import { CONTROLS, FIELDS } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
 import { isSeen } from "../dom/visibility.js";
 import { framesIn, matchesFor, scopeOf } from "../locate/find.js";

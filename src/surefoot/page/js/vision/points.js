@@ -1,21 +1,14 @@
 // What is at a point of the screen, and whether the page around it has moved since a screenshot.
 import { hearsClicks } from "../core/bridge.js";
-import { edgesOf, hasArea } from "../core/geometry.js";
+import { edgesOf, hasArea, rectOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
-import { isTransparent } from "../core/style.js";
-import { closest, focused, holds, lineage, queryAll, rectOf, styleOf } from "../core/tree.js";
+import { CONTROLS } from "../core/selectors.js";
+import { isTransparent, styleOf } from "../core/style.js";
+import { closest, focused, holds, lineage, queryAll } from "../core/tree.js";
 import { IGNORES_POINTER, OFF_SCREEN, whyOff } from "../dom/aim.js";
 import { describe, describeCover } from "../dom/describe.js";
 import { freePoints, hitAt } from "../dom/layers.js";
-import {
-  CONTROLS,
-  controlAround,
-  isClickable,
-  isEditingHost,
-  isRow,
-  isTextInput,
-  startsPointer,
-} from "../dom/roles.js";
+import { controlAround, isClickable, isEditingHost, isRow, isTextInput, startsPointer } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
 import { isOnScreen, isSeen, onScreenPart } from "../dom/visibility.js";
 import { framesIn } from "../locate/find.js";

@@ -1,8 +1,9 @@
 // What is at a point, whatever was meant: the element that takes the click, and what a person sees there.
-import { holdsPoint, inkOf } from "../core/geometry.js";
+import { holdsPoint, inkOf, rectOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { hasWords, keyOf, similarity } from "../core/matching.js";
-import { childrenOf, closest, holds, lineage, queryAll, rectOf, styleOf } from "../core/tree.js";
+import { styleOf } from "../core/style.js";
+import { childrenOf, closest, holds, lineage, queryAll } from "../core/tree.js";
 import { describe, markupOf, shownName } from "../dom/describe.js";
 import { hitAt } from "../dom/layers.js";
 import { controlAround, isClickable } from "../dom/roles.js";

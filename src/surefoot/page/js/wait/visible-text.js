@@ -1,7 +1,8 @@
 // Whether text is visible, now or at any moment since an action.
 import { refresh } from "../core/bridge.js";
+import { memo } from "../core/cache.js";
 import { folded, phrase } from "../core/matching.js";
-import { memo, rootsIn } from "../core/tree.js";
+import { rootsIn } from "../core/tree.js";
 import { lineAround, linesOf } from "../dom/text.js";
 import { elementsContainingText } from "../dom/text-search.js";
 import { framesIn } from "../locate/find.js";

@@ -1,7 +1,8 @@
 // Reading an open calendar: its sheets, their days or months, and the arrows that turn them.
-import { inkOf } from "../core/geometry.js";
+import { inkOf, rectOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
-import { holds, lineage, outermost, parentOf, queryAll, rectOf, styleOf } from "../core/tree.js";
+import { styleOf } from "../core/style.js";
+import { holds, lineage, outermost, parentOf, queryAll } from "../core/tree.js";
 import { anyOf, wordList } from "../core/words.js";
 import { isClickable, isControl } from "../dom/roles.js";
 import { seenTextNodes, textOf } from "../dom/text.js";

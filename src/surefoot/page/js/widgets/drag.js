@@ -1,9 +1,10 @@
 // The items of a list that is reordered by dragging, and the track of a slider.
-import { inkOf, onSameLine } from "../core/geometry.js";
+import { inkOf, onSameLine, rectOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { hasWords } from "../core/matching.js";
 import { nextPaint } from "../core/paints.js";
-import { closest, cursorOf, elementsOf, holds, lineage, parentOf, queryAll, rectOf, styleOf } from "../core/tree.js";
+import { cursorOf, styleOf } from "../core/style.js";
+import { closest, elementsOf, holds, lineage, parentOf, queryAll } from "../core/tree.js";
 import { hitAt } from "../dom/layers.js";
 import { headingLevel } from "../dom/roles.js";
 import { seenTextNodes, textOf } from "../dom/text.js";

@@ -1,22 +1,10 @@
 // What the steps that fill, select and check need to know about a field, and the few native pickers that they set.
-import { centreOf, coincide, fillsScreen } from "../core/geometry.js";
+import { centreOf, coincide, fillsScreen, rectOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { collapse } from "../core/matching.js";
 import { noteFocusMove } from "../core/paints.js";
-import { isTransparent } from "../core/style.js";
-import {
-  closest,
-  cursorOf,
-  focused,
-  holds,
-  lineage,
-  outermost,
-  parentOf,
-  positionOf,
-  queryAll,
-  rectOf,
-  styleOf,
-} from "../core/tree.js";
+import { cursorOf, isTransparent, positionOf, styleOf } from "../core/style.js";
+import { closest, focused, holds, lineage, outermost, parentOf, queryAll } from "../core/tree.js";
 import { whyOff } from "../dom/aim.js";
 import { caretIn, drawnRole } from "../dom/custom-controls.js";
 import { describe } from "../dom/describe.js";

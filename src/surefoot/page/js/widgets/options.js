@@ -1,10 +1,10 @@
 // The options in a drop-down's open list.
 import { hearsClicks, hearsWheel } from "../core/bridge.js";
-import { onSameLine } from "../core/geometry.js";
+import { onSameLine, rectOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { hasWords, keyOf, squashed } from "../core/matching.js";
-import { hasOutline } from "../core/style.js";
-import { closest, elementsOf, holds, lineage, parentOf, queryAll, rectOf, styleOf } from "../core/tree.js";
+import { hasOutline, styleOf } from "../core/style.js";
+import { closest, elementsOf, holds, lineage, parentOf, queryAll } from "../core/tree.js";
 import { wholeText } from "../core/words.js";
 import { spellingsOf, wholeName } from "../dom/labels.js";
 import { paneOf, scrollPane } from "../dom/panes.js";

@@ -1,20 +1,11 @@
 // The list or calendar that a field has opened, wherever in the page it is drawn.
-import { fillsScreen, gapBetween, hasArea, sticksOut } from "../core/geometry.js";
-import {
-  allRoots,
-  closest,
-  cursorOf,
-  holds,
-  isOutOfFlow,
-  lineage,
-  outermost,
-  queryAll,
-  rectOf,
-  referenced,
-} from "../core/tree.js";
+import { fillsScreen, gapBetween, hasArea, rectOf, sticksOut } from "../core/geometry.js";
+import { FIELDS } from "../core/selectors.js";
+import { cursorOf, isOutOfFlow } from "../core/style.js";
+import { allRoots, closest, holds, lineage, outermost, queryAll, referenced } from "../core/tree.js";
 import { hitAt } from "../dom/layers.js";
 import { modalOver } from "../dom/modals.js";
-import { controlAround, FIELDS, roleOf } from "../dom/roles.js";
+import { controlAround, roleOf } from "../dom/roles.js";
 import { seenTextNodes, textOf } from "../dom/text.js";
 import { isOnScreen, isSeen } from "../dom/visibility.js";
 import { inputOf, visualOf } from "../dom/visuals.js";

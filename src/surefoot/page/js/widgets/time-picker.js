@@ -1,6 +1,7 @@
 // Reading an open time picker: its columns of numbers, or the boxes that take the time.
+import { rectOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
-import { closest, parentOf, queryAll, rectOf, textNodesIn } from "../core/tree.js";
+import { closest, parentOf, queryAll, textNodesIn } from "../core/tree.js";
 import { wholeText } from "../core/words.js";
 import { isTextInput } from "../dom/roles.js";
 import { seenTextNodes } from "../dom/text.js";
