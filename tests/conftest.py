@@ -6,29 +6,34 @@ import pytest
 from hypothesis.internal.conjecture import providers
 
 from support.homes import furnish
-from support.keeping import Keeper
 from support.office import Office
 from support.providers import Provider
-from support.sessions import KITS, WarmBrowser, WarmSession, headless_shell
+from support.sessions import KITS, WarmBrowser, headless_shell
+from support.shared_tab import SharedTab
 from support.site import Site, tls_context
 
 # A shell starts background jobs with Ctrl-C ignored, which the commands under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-# These folders' `session` is in a tab that is kept from test to test; see support/keeping.py.
-KEEPING = ("core", "tables", "widgets")
-# Files of a few long tests go first, and quick ones last, so that the workers end together.
-FIRST = ("cli", "django_admin", "service", "console", "recording", "mcp", "browser", "widgets", "flows")
-LAST = ("journal", "models", "demo", "data", "vocabulary")
+_BROWSER_FIXTURES = {"warm_browser", "quick_start", "chromium", "shell", "program"}
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "fresh: each run and session needs a context of its own, and not the kept tab")
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="the tests marked smoke, and quick ones with no browser")
 
 
-def pytest_collection_modifyitems(items):
-    ranks = {name: rank for rank, name in enumerate((*FIRST, None, *LAST))}
-    items.sort(key=lambda item: ranks.get(item.path.parent.name, ranks[None]))
+def _cost(item):
+    return 2 if item.get_closest_marker("slow") else int(not _BROWSER_FIXTURES.isdisjoint(item.fixturenames))
+
+
+def pytest_collection_modifyitems(config, items):
+    """Slow files go first and those with no browser last, so that the workers end together."""
+    if config.getoption("quick"):
+        left_out = {item for item in items if _cost(item) and not item.get_closest_marker("smoke")}
+        config.hook.pytest_deselected(items=list(left_out))
+        items[:] = [item for item in items if item not in left_out]
+    costs = {item.path: _cost(item) for item in sorted(items, key=_cost)}
+    items.sort(key=lambda item: -costs[item.path])
 
 
 def pytest_collection_finish():
@@ -106,21 +111,26 @@ def warm_browser():
 
 
 @pytest.fixture
-def new_session(request, warm_browser, keeper):
-    """In a fresh context; but the agent's tests get the kept tab, as those of flows do from `run`."""
-    if request.path.parent.name == "agent" and not request.node.get_closest_marker("fresh"):
-        return keeper.session
-    return lambda **options: WarmSession(warm_browser, **options)
+def new_session(warm_browser):
+    """In a fresh context."""
+    return warm_browser.session
 
 
 @pytest.fixture(scope="session")
-def keeper(warm_browser):
-    return Keeper(warm_browser)
+def the_shared_tab(warm_browser):
+    return SharedTab(warm_browser)
+
+
+@pytest.fixture
+def shared_tab(request, the_shared_tab):
+    """None unless the test is marked `shared_tab`, and not `fresh`."""
+    marks = {mark.name for mark in request.node.iter_markers()}
+    return the_shared_tab if "shared_tab" in marks and "fresh" not in marks else None
 
 
 @pytest.fixture(scope="session")
 def kit_site():
-    """One address for each UI kit, so that the kept tab compiles it once."""
+    """One address for each UI kit, so that the shared tab compiles it once."""
     with Site() as site:
         site.mount("npm", KITS)
         site.caching = "max-age=86400"
@@ -128,10 +138,10 @@ def kit_site():
 
 
 @pytest.fixture
-def session(request, site, new_session):
-    if request.path.parent.name in KEEPING:
+def session(request, site, new_session, shared_tab):
+    if shared_tab:
         site.scripts_from = request.getfixturevalue("kit_site").url
-        new_session = request.getfixturevalue("keeper").session
+        new_session = shared_tab.session
     with new_session() as session:
         yield session
 

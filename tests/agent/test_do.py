@@ -13,20 +13,22 @@ from support.sessions import refused
 from support.tasks import FIND, FOUND, SHOP, done, turn
 from surefoot.agent import history
 
+pytestmark = pytest.mark.shared_tab
+
 
 @pytest.fixture
-def shop(site, provider, new_session):
+def shop(site, provider, shared_tab):
     site.page("<h1>Help</h1>Refunds take 14 days. <a href=/>Home</a>", "/help")
-    with new_session(**provider.settings) as session:
+    with shared_tab.session(**provider.settings) as session:
         session.open(site.page(SHOP))
         yield session
 
 
 @pytest.mark.parametrize("provider", [*FORMATS, "compatible"], indirect=True)
-def test_a_task_gets_done_through_each_fault_of_a_provider(site, provider, new_session):
+def test_a_task_gets_done_through_each_fault_of_a_provider(site, provider, shared_tab):
     cut = Cut({"goal": "act", "plan": "", "steps": [{"click": {"name": "Help"}}]})
     provider.script(Status(429), cut, "Sure! I clicked it.", FIND, Status(503), Raw(b"<html>"), FOUND)
-    with new_session(**provider.settings) as session:
+    with shared_tab.session(**provider.settings) as session:
         result = session.do("Find order A17", url=site.page(SHOP))
     assert (result.status, result.model_calls, result.evidence) == ("ok", 7, {"text": ["Order A17 is open"]})
     assert site.events == ["find A17"]
@@ -34,9 +36,9 @@ def test_a_task_gets_done_through_each_fault_of_a_provider(site, provider, new_s
 
 
 @pytest.mark.parametrize("provider", FORMATS, indirect=True)
-def test_a_silent_provider_ends_the_task(site, provider, new_session):
+def test_a_silent_provider_ends_the_task(site, provider, shared_tab):
     provider.always = HANG
-    with new_session(**provider.settings, model_timeout=0.2) as session, refused("timeout", "did not answer"):
+    with shared_tab.session(**provider.settings, model_timeout=0.2) as session, refused("timeout", "did not answer"):
         session.do("Find order A17", url=site.page(SHOP))
 
 
@@ -181,11 +183,14 @@ def test_repeating_a_failed_step_is_stopped(site, shop, provider):
 
 
 @pytest.mark.parametrize(("cap", "reason"), [({"max_tokens": 9000}, "blocked"), ({"max_cost": 0.007}, "blocked"), ({"time_limit": 2}, "timeout")])  # fmt: skip
-def test_tokens_cost_and_time_have_caps(site, provider, new_session, cap, reason):
+def test_tokens_cost_and_time_have_caps(site, provider, shared_tab, cap, reason):
     provider.usage = (8000, 100)
     provider.always = HANG
     provider.script(*[FIND] * (reason == "blocked"))
-    with new_session(**provider.settings, **cap) as session, refused(reason, next(iter(cap)).replace("e_l", "e l")):
+    with (
+        shared_tab.session(**provider.settings, **cap) as session,
+        refused(reason, next(iter(cap)).replace("e_l", "e l")),
+    ):
         session.do("Find order A17", url=site.page(SHOP))
 
 

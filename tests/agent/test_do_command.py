@@ -12,6 +12,8 @@ from support.providers import Provider
 from support.tasks import FIND, PAID, PAY, SHOP, done, turn
 from surefoot.agent.saved_tasks import recall, remember
 
+pytestmark = pytest.mark.slow
+
 COMMAND = [sys.executable, "-W", "error", "-m", "surefoot.cli", "do"]
 
 

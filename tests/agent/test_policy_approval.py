@@ -7,12 +7,14 @@ from support.sessions import BRIEF
 from surefoot.journal.journal import Journal
 from surefoot.text.destructive import destructive_word, is_command
 
+pytestmark = [pytest.mark.shared_tab, pytest.mark.smoke]
+
 PAY = """<label>Amount <input></label> <button onclick="record('paid'); out.textContent = 'Thanks'">Pay</button><p id=out>"""
 
 
 @pytest.fixture
-def new_bench(new_session):
-    with benches(new_session) as make:
+def new_bench(shared_tab):
+    with benches(shared_tab.session) as make:
         yield make
 
 

@@ -6,8 +6,6 @@ from support.benches import benches
 from support.sessions import BRIEF
 from surefoot.policy.policy import Secret, site_of
 
-pytestmark = pytest.mark.fresh
-
 PASSWORD = "hunter2-Zebra"
 
 

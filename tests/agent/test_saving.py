@@ -10,7 +10,7 @@ from surefoot.authoring.saving import save_flow
 from surefoot.flows.planning import check_flow
 from surefoot.policy.policy import Secret
 
-pytestmark = pytest.mark.usefixtures("quick_start")
+pytestmark = [pytest.mark.usefixtures("quick_start"), pytest.mark.shared_tab]
 
 ORDERS = """<h1>Order list</h1><a href=/help>Help</a><table><tr><th>Number<th>Customer<th>
     <tr><td>A17<td>Ada<td><a href=/order?n=A17&t=57.00>Open</a><tr><td>A18<td>Bo<td><a href=/order?n=A18&t=94.50>Open</a></table>"""
@@ -21,8 +21,8 @@ ORDER = """<h1 id=h></h1><dl><dt>Total<dd id=t></dl><label>Note <input id=note><
 
 
 @pytest.fixture
-def new_bench(new_session):
-    with benches(new_session) as make:
+def new_bench(shared_tab):
+    with benches(shared_tab.session) as make:
         yield make
 
 

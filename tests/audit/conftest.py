@@ -43,7 +43,7 @@ def their_page(warm_browser):
 
     def with_page(work, **options):
         async def run():
-            context = await warm_browser.chromium._browser.new_context(**options)
+            context = await warm_browser.chromium.playwright.new_context(**options)
             try:
                 return await work(await context.new_page())
             finally:

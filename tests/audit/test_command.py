@@ -6,8 +6,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from support.providers import Provider, Status
 from support.sessions import headless_shell
+
+pytestmark = pytest.mark.slow
 
 NASTY = "<img src=x onerror=alert(1)>"
 PAGE = f"<meta charset=utf-8><button>确定</button><p><button>Pay</button><div style='position:fixed;inset:40px 0 0;background:#eee'>{NASTY.replace('<', '&lt;')}</div><canvas style='position:fixed;right:0'></canvas>"

@@ -3,9 +3,13 @@
 import subprocess
 import sys
 
+import pytest
+
 from support.sessions import headless_shell
 from surefoot.browser.discovery import installed_browser
 from surefoot.vocabulary.settings import Settings
+
+pytestmark = pytest.mark.slow
 
 SCRIPT = """
 import sys

@@ -14,6 +14,8 @@ from support.tasks import done, turn
 from surefoot import Invalid
 from surefoot.vocabulary.settings import Settings
 
+pytestmark = pytest.mark.slow
+
 # As much of MiniWoB++'s protocol as the benchmark uses.
 TASK = """<!doctype html><p id=query></p>
 <button onclick="core.endEpisode(1)">Red</button><button onclick="core.endEpisode(-1)">Blue</button>

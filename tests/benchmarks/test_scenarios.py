@@ -14,6 +14,8 @@ from benchmarks.scenarios.judge import Claim, judge
 from benchmarks.scenarios.office.records import Deed, Records
 from surefoot.flows.flow import load_flow
 
+pytestmark = pytest.mark.slow
+
 
 def truth_of(name):
     return SCENARIOS[name].draw(Records(7), random.Random(7))[1]

@@ -13,6 +13,8 @@ from benchmarks.speed.report import at_most, ratio
 from benchmarks.speed.turns import Rounds, schedule
 from support.processes import wait_until_gone
 
+pytestmark = pytest.mark.slow
+
 PAGE = Inventory([Row(["SO-1", "青禾", "3.00"], 2), Row(["SO-2", "青禾", "14.50"], 2)], ["Add", "Add", "Add order"])
 VIEW = """link "Add" @1 link "Add" @2
 link "ADD ORDER" @3

@@ -4,7 +4,7 @@ import socket
 import pytest
 from playwright.async_api import Error
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 
 # Each is a promise that settles once the browser has tried to reach `url`.
 WAYS_OUT = {

@@ -14,7 +14,7 @@ from support.proxies import Proxy
 from support.site import Site, tls_context
 from surefoot.vocabulary.settings import Settings
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 
 VERSIONS = {"http": None, "tls1.2": ssl.TLSVersion.TLSv1_2, "tls1.3": ssl.TLSVersion.TLSv1_3}
 DROPS = [

@@ -7,7 +7,7 @@ from surefoot.browser.chromium import BrowserUnavailable, Chromium
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.settings import Settings
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 
 POST = "url => fetch(url, {method: 'POST'}).then(answer => answer.text(), () => 'failed')"
 

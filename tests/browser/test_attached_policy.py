@@ -1,9 +1,13 @@
 """A model's bounds in a browser that a user started, where there is no proxy to enforce them."""
 
+import pytest
+
 import surefoot
 from support.benches import Bench
 from support.sessions import refused
 from surefoot.policy.policy import Policy
+
+pytestmark = pytest.mark.slow
 
 
 def test_neither_a_link_nor_a_popup_leaves_the_site(cdp, site):

@@ -4,6 +4,8 @@ import pytest
 
 import surefoot
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     "field",

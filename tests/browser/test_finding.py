@@ -13,7 +13,7 @@ from surefoot.browser.chromium import BrowserUnavailable, Chromium
 from surefoot.browser.discovery import installed_browser
 from surefoot.vocabulary.settings import Settings
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 
 
 def script(path, body=""):

@@ -13,7 +13,7 @@ from support.processes import wait_until_gone
 from surefoot.browser.chromium import BrowserUnavailable, Chromium
 from surefoot.vocabulary.settings import Settings
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 
 HOLDER = """
 import asyncio, signal

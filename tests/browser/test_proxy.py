@@ -8,7 +8,7 @@ from support.proxies import Proxy
 from surefoot.network.proxy.pending_requests import HostPort
 from surefoot.network.proxy.upstream import Upstream
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 
 
 @pytest.fixture

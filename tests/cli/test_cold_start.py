@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 WATCHED = """
 import gc, json, os, sys, psutil
 def loaded():

@@ -8,6 +8,8 @@ import pytest
 from surefoot.cli.commands import demo
 from surefoot.vocabulary.errors import Invalid
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def own_signals(monkeypatch):

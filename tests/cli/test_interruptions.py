@@ -6,7 +6,7 @@ import pytest
 
 from support.processes import wait_until_gone
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
+pytestmark = [pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals"), pytest.mark.slow]
 
 PAGE = """<button onclick="record('clicked')">Wait</button>
 <button onclick="fetch('/reply?event=paid', {method: 'POST'})">Pay</button>"""

@@ -8,6 +8,8 @@ import pytest
 
 from support.office import PASSWORD, SITE_FILE
 
+pytestmark = pytest.mark.slow
+
 ROWS, KILLS = 12, 7
 ENTER = """
     sites: [shop.yaml]

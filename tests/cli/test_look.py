@@ -1,3 +1,6 @@
+import pytest
+
+pytestmark = pytest.mark.slow
 PAGE = "<title>Shop</title><nav aria-label=Menu><a href=/a>Orders</a></nav><main><button>Save</button></main>"
 
 

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 SHOP = """<title>Shop</title><label>Order <input id=order></label>
 <button onclick="record('search ' + order.value); state.textContent = order.value + ' shipped'">Search</button>
 <p role=status id=state></p>"""

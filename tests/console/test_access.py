@@ -10,6 +10,8 @@ from support.console import TOKEN, Past, answer, refusal
 from surefoot.console.access import Access
 from surefoot.vocabulary.errors import Invalid
 
+pytestmark = pytest.mark.slow
+
 NO_TOKEN = {"Authorization": None}
 
 

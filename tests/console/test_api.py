@@ -5,11 +5,15 @@ import re
 from pathlib import Path
 from typing import get_args
 
+import pytest
+
 import surefoot.console
 from support.console import answer, refusal
 from surefoot.vocabulary.errors import Reason
 from surefoot.vocabulary.results import RunResult, Status
 from surefoot.vocabulary.secrets import Secrets
+
+pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[2]
 FLOW = """

@@ -16,6 +16,8 @@ from support.tasks import FIND, PAY, SHOP, done, turn
 from surefoot.browser.discovery import installed_browser
 from surefoot.vocabulary.settings import Settings
 
+pytestmark = pytest.mark.slow
+
 MARKUP = '<img src=x onerror="alert(1)">'
 INVOICE = """
 inputs: {number: {}, amount: {default: "5"}, pin: {secret: true, default: "0000"}}

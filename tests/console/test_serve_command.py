@@ -8,6 +8,8 @@ from surefoot.cli.commands.serve import serve
 from surefoot.listening import listen
 from surefoot.vocabulary.errors import Invalid
 
+pytestmark = pytest.mark.slow
+
 
 def test_it_publishes_a_folder_and_serves_loopback_to_the_bearer_of_a_token_that_it_never_prints(home, tmp_path):
     (tmp_path / "good.yaml").write_text("steps: [open: 'http://127.0.0.1:9']")

@@ -6,13 +6,15 @@ from support.sessions import BRIEF, refused
 from surefoot.page.core.frame_context import SOLE_MATCH, FrameContext
 from surefoot.page.input.pointer import FIRST_AIM
 
+pytestmark = pytest.mark.shared_tab
+
 
 def in_page(session, work):
     async def run():
-        tab = session._session._executor.window.tab
+        tab = session.executor.window.tab
         return await work(tab, await tab.top())
 
-    return session._wait_for(run())
+    return session.run_in_loop(run())
 
 
 def test_an_answer_given_ahead_does_not_outlast_a_wait(visit):

@@ -8,6 +8,8 @@ import pytest
 import surefoot
 from surefoot.vocabulary.steps import STEPS
 
+pytestmark = pytest.mark.shared_tab
+
 
 def test_the_public_namespace_is_pinned():
     assert [name for name in dir(surefoot) if getattr(surefoot, name)] == [
@@ -19,7 +21,14 @@ def test_the_public_namespace_is_pinned():
 
 @pytest.mark.parametrize("kind", [surefoot.Session, surefoot.AsyncSession])
 def test_there_is_a_method_for_each_step(kind):
-    assert {name for name in dir(kind) if not name.startswith("_")} == {*STEPS, "do", "look", "run", "step"}
+    for_lenders = {"borrow", "executor", "run_in_loop"}
+    assert {name for name in dir(kind) if not name.startswith("_")} - for_lenders == {
+        *STEPS,
+        "do",
+        "look",
+        "run",
+        "step",
+    }
 
 
 PAGE = "<label>Order <input id=o></label><button onclick=\"record(o.value); p.textContent = 'Shipped'\">Search</button><p id=p>"

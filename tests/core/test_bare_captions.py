@@ -1,4 +1,8 @@
+import pytest
+
 from support.sessions import BRIEF, refused
+
+pytestmark = pytest.mark.shared_tab
 
 
 def test_a_caption_that_is_bare_text_reads_the_element_after_it(visit):

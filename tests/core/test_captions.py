@@ -4,6 +4,8 @@ import pytest
 
 from support.sessions import BRIEF, refused
 
+pytestmark = pytest.mark.shared_tab
+
 RECORD = "<script>oninput = event => record(event.target.id)</script>"
 A, B, C = (f"<input id={name} size=4>" for name in "abc")
 

@@ -4,6 +4,8 @@ import pytest
 
 from support.sessions import BRIEF, refused
 
+pytestmark = pytest.mark.shared_tab
+
 
 @pytest.mark.parametrize(
     ("shown", "wanted", "holds"),

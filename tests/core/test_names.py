@@ -4,6 +4,8 @@ import pytest
 
 from support.sessions import BRIEF, refused
 
+pytestmark = pytest.mark.shared_tab
+
 HIT = "onclick=\"record('hit')\""
 MISS = "onclick=\"record('miss')\""
 

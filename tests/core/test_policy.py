@@ -5,6 +5,8 @@ import pytest
 import surefoot
 from support.sessions import BRIEF, refused
 
+pytestmark = pytest.mark.shared_tab
+
 
 @pytest.mark.parametrize(
     "html",

@@ -4,6 +4,8 @@ import pytest
 
 from support.sessions import BRIEF, refused
 
+pytestmark = [pytest.mark.shared_tab, pytest.mark.smoke]
+
 REDRAW = """<script>
 function redraw(times = 1) {
   const form = document.querySelector('form')
@@ -19,7 +21,7 @@ def form(html):
 def test_a_field_that_is_drawn_anew_while_it_is_typed_in_is_filled_afresh(visit):
     session = visit(form("<input aria-label=Name oninput='redraw(2)'>"))
     session.fill("Name", "Ada")
-    assert not session._session._executor.last.seen.came_to_nothing
+    assert not session.executor.last.seen.came_to_nothing
     assert session.read("Name").output == "Ada"
 
 

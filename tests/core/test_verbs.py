@@ -4,6 +4,8 @@ import pytest
 
 from support.sessions import BRIEF, refused
 
+pytestmark = [pytest.mark.shared_tab, pytest.mark.smoke]
+
 
 def test_clicks_are_real_and_of_the_button_asked_for(visit, site):
     session = visit(

@@ -9,6 +9,8 @@ from surefoot import View
 from surefoot.agent.view_controls import shown_in
 from surefoot.page.view.budget import tokens
 
+pytestmark = pytest.mark.shared_tab
+
 
 def body(view):
     """Without the header, and with refs that do not depend on their order."""

@@ -4,6 +4,8 @@ import pytest
 
 from support.sessions import BRIEF, refused
 
+pytestmark = pytest.mark.shared_tab
+
 BUTTON = "<button onclick=\"record('hit')\">Purge</button>"
 COVER = "onclick=\"record('cover')\""
 

@@ -7,6 +7,8 @@ from playwright.async_api import Error as PlaywrightError
 
 from support.sessions import BRIEF, refused
 
+pytestmark = pytest.mark.shared_tab
+
 SETUP = """<p role=status id=out>Old</p><button onclick="go()">Go</button><script>
 const done = () => { out.textContent = 'New' };
 const sleep = ms => new Promise(resolve => setTimeout(resolve, ms));
@@ -179,14 +181,14 @@ def test_the_whole_run_has_a_time_limit(new_session, site):
 
 def test_a_crashed_page_is_reported_and_open_replaces_it(visit, site):
     session = visit("<button>Go</button>")
-    tab = session._session._executor.window.tab
+    tab = session.executor.window.tab
 
     async def crash():
         async with tab.page.expect_event("crash"):
             with contextlib.suppress(PlaywrightError):
                 await tab.page.goto("chrome://crash")
 
-    session._wait_for(crash())
+    session.run_in_loop(crash())
     with refused("crashed", "page has crashed"):
         session.click("Go")
     assert "Fresh" in session.open(f"{site.url}/reply?body=Fresh").view

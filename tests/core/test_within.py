@@ -4,6 +4,8 @@ import pytest
 
 from support.sessions import BRIEF, refused
 
+pytestmark = pytest.mark.shared_tab
+
 # Each is one record, with {key} for its words and {action} for its button.
 RECORDS = {
     "table rows": ("<table>", "<tr><td>{key}<td>Shipped<td>{action}"),

@@ -12,6 +12,8 @@ import surefoot
 from support.accessibility import compare
 from support.django_shop import PASSWORD
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 

@@ -1,7 +1,11 @@
 """A chore on a real Django admin, recorded from real input events and replayed with other inputs."""
 
+import pytest
+
 from support.django_shop import PASSWORD
 from support.people import Studio
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_recorded_chore_changes_another_order(shop, warm_browser, tmp_path):

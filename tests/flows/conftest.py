@@ -1,7 +1,7 @@
 import os
 import re
 import textwrap
-from contextlib import closing, nullcontext
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -57,7 +57,8 @@ def problem(plan, tmp_path):
 class Runner:
     """Runs and resumes flows in the warm browser. A flow's text can use $SITE and $OFFICE."""
 
-    def __init__(self, warm, write_flow, addresses):
+    def __init__(self, warm, lender, write_flow, addresses):
+        self._lender = lender
         self._warm, self._write, self._addresses = warm, write_flow, addresses
         self.watcher = None
 
@@ -75,13 +76,14 @@ class Runner:
         return self.start(start_resume("last", inputs or {}, settings))
 
     def start(self, start):
-        return self._warm.loop.finish(start.job(self.watcher, delegate, self._warm.chromium).run())
+        return self._warm.loop.finish(start.job(self.watcher, delegate, self._warm.chromium, self._lender).run())
 
 
 @pytest.fixture
-def run(request, warm_browser, keeper, write_flow, site, office):
-    with nullcontext() if request.node.get_closest_marker("fresh") else keeper.lending():
-        yield Runner(warm_browser, write_flow, {"$SITE": site.url, "$OTHER": site.other, "$OFFICE": office.url})
+def run(warm_browser, shared_tab, write_flow, site, office):
+    return Runner(
+        warm_browser, shared_tab, write_flow, {"$SITE": site.url, "$OTHER": site.other, "$OFFICE": office.url}
+    )
 
 
 @pytest.fixture

@@ -8,6 +8,8 @@ from surefoot.flows.language.rate_limits import RateLimiter
 from surefoot.flows.starting import each_of, start_run
 from surefoot.vocabulary.errors import Invalid
 
+pytestmark = pytest.mark.shared_tab
+
 ENTER = """
     sites: [shop.yaml]
     inputs: {number: {}, amount: {default: "1"}}

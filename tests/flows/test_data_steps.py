@@ -4,6 +4,8 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+pytestmark = pytest.mark.shared_tab
+
 EXPORT = '<a href="/reply?attach=orders.csv&body=Number,Total%0A007,%22%C2%A51,200.50%22%0A%3D1%2B1,%C2%A5900%0AA3,%C2%A55">Export</a>'
 
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.shared_tab
+
 BLIP = "seen = []\ndef once(item=None, at=None):\n    if item == at and not seen:\n        seen.append(1)\n        raise OSError\n"
 PAYING = """<h1>Payments</h1><label>Account <select id=account><option>Main<option>Petty</select></label><label>Payee <input id=payee></label>
 <button onclick="record(account.value + ':' + payee.value); out.textContent = 'Paid ' + payee.value">Pay</button><p id=out>"""

@@ -10,6 +10,8 @@ from surefoot.flows.flow import load_flow
 from surefoot.flows.healing.patches import Patches
 from surefoot.flows.state.run_state import Watcher
 
+pytestmark = pytest.mark.shared_tab
+
 
 def flow(*steps, head=""):
     """Each step waits only briefly, since a first heal waits its timeout out."""

@@ -4,6 +4,8 @@ from support.providers import Provider, choice, data
 from support.tasks import FIND, PAY, SHOP, done
 from surefoot.vocabulary.errors import Invalid
 
+pytestmark = pytest.mark.shared_tab
+
 TICKET = """<nav>Menu of many things</nav><section><h2>Ticket 81</h2><p>The kettle arrived broken. I paid ¥1,234.50.</p></section>
 <button onclick="record('refund')">Refund</button><button onclick="record('reply')">Reply</button>"""
 DECIDING = """

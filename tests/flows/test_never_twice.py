@@ -5,6 +5,8 @@ import pytest
 from surefoot.flows.starting import start_resume, start_run
 from surefoot.vocabulary.errors import Invalid
 
+pytestmark = [pytest.mark.shared_tab, pytest.mark.smoke]
+
 ENTER = """
     name: Enter an invoice
     sites: [shop.yaml]

@@ -5,6 +5,8 @@ import pytest
 from surefoot.flows.starting import start_login, start_resume
 from surefoot.flows.state.run_state import Watcher
 
+pytestmark = pytest.mark.shared_tab
+
 SCAN = """<p id=out>Scan the code</p><script>
 const show = () => out.textContent = document.cookie.includes('in=1') ? 'Welcome' : out.textContent;
 show();

@@ -6,6 +6,8 @@ import pytest
 
 from surefoot.flows.starting import each_of, start_resume
 
+pytestmark = pytest.mark.shared_tab
+
 BANK = """
 from pathlib import Path
 HERE = Path(__file__).parent

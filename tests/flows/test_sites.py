@@ -4,6 +4,8 @@ import pytest
 
 from support.office import PASSWORD, SITE_FILE, Office
 
+pytestmark = pytest.mark.shared_tab
+
 LISTING = """
     sites: [shop.yaml]
     steps:

@@ -1,5 +1,7 @@
 import pytest
 
+pytestmark = pytest.mark.shared_tab
+
 NEXT = """<p role=status>Page 1</p><button onclick="record('next'); at.textContent = 'Page ' + ++n; this.hidden = n == 3">Next</button>
 <script>let n = 1; const at = document.querySelector('p')</script>"""
 PAGING = """

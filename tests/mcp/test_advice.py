@@ -6,7 +6,7 @@ from surefoot.mcp.dispatcher import Dispatcher
 from surefoot.policy.policy import Policy
 from surefoot.vocabulary.settings import Settings
 
-pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("quick_start")]
+pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("quick_start"), pytest.mark.slow]
 
 
 async def test_the_advice_follows_the_cause(site, tmp_path):

@@ -6,7 +6,7 @@ from surefoot.mcp.dispatcher import Dispatcher
 from surefoot.policy.policy import Policy, Secret
 from surefoot.vocabulary.settings import Settings
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 INPUTS = "inputs: {site: {default: $SITE}, x: {default: Orders}}"
 
 

@@ -15,7 +15,7 @@ from mcp import Client
 from support.processes import wait_until_gone
 from surefoot.page.view.budget import tokens
 
-pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("quick_start")]
+pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("quick_start"), pytest.mark.slow]
 REFUND = {"click": "Refund", "expect": "was sent"}
 
 

@@ -13,6 +13,8 @@ import pytest
 
 from support.processes import wait_until, wait_until_gone
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def browser(command, tmp_path, quick_start):

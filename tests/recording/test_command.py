@@ -15,6 +15,8 @@ from surefoot.recording.output import keep, place_for
 from surefoot.recording.timeline import Timeline
 from surefoot.vocabulary.errors import Invalid
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def chrome(tmp_path):

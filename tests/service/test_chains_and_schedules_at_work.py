@@ -11,6 +11,8 @@ from support.services import PAY_PAGE, PAYING, hook, hooks, stored_anywhere
 from surefoot.service.errors import Conflict
 from surefoot.service.requests import Chain, ChainLink, RunParameters, ScheduleRequest
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_chain_feeds_outputs_on_as_inputs_and_rows_and_goes_on_when_its_link_is_resumed(client, site):
     site.page("<h1>B-7</h1><table><tr><th>订单<th>Sum<tr><td>=A1<td>007<tr><td>A,2<td>13****4</table>", "/list")

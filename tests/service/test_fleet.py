@@ -18,7 +18,7 @@ from surefoot.service.options import Options
 from surefoot.service.requests import Gesture, Rows, SiteLimit
 from surefoot.service.service import Service
 
-pytestmark = pytest.mark.timeout(1200)
+pytestmark = [pytest.mark.timeout(1200), pytest.mark.slow]
 
 PAYING = """
     inputs: {n: {}}

@@ -77,7 +77,7 @@ def test_a_schedule_is_listed_without_its_secrets_and_keeps_them_when_it_is_put_
     schedules.put(
         ScheduleRequest(**listed.model_dump(include=set(ScheduleRequest.model_fields)) | {"cron": "0 9 * * *"})
     )
-    kept = schedules._request("s")
+    kept = schedules.stored_request("s")
     assert (kept.cron, kept.inputs, kept.notify) == ("0 9 * * *", terms["inputs"], (address,))
     everything = b"".join(file.read_bytes() for file in idle.service.database.home.glob("journal*"))
     assert (b"0 9 * * *" in everything, b"pin-88" in everything, b"word-31" in everything) == (True, False, False)

@@ -24,6 +24,8 @@ from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import Heal, RunResult, StepResult
 from surefoot.vocabulary.secrets import Secrets
 
+pytestmark = pytest.mark.slow
+
 SENDS_AND_WAITS = """
 import pathlib, sys
 from surefoot.journal.journal import Journal

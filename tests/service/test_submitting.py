@@ -12,6 +12,8 @@ from surefoot.service.requests import Chain, ChainLink, Rows, RunRequest, SiteLi
 from surefoot.service.service import Service
 from surefoot.vocabulary.errors import Invalid
 
+pytestmark = pytest.mark.slow
+
 ORDER = "inputs: {order: {}, pin: {secret: true}}\nsteps:\n- open: $SITE/{{ order }}\n- {read: Total, as: total}"
 
 

@@ -19,6 +19,8 @@ from surefoot.service.errors import Conflict
 from surefoot.service.requests import Gesture, Rows, SiteLimit
 from surefoot.vocabulary.errors import Invalid
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_flow_runs_from_the_database_with_its_site_sub_flow_and_script_and_its_secret_stays_sealed(client, office):
     files = {
@@ -77,8 +79,8 @@ def test_a_browser_that_crashes_grows_or_hangs_is_replaced_and_a_retry_goes_on_i
         return [each for each in found if each.status() != psutil.STATUS_ZOMBIE]
 
     def browser_pids():
-        asking = browsers._current.lasting_processes()
-        kinds = asyncio.run_coroutine_threadsafe(asking, client.service.worker._loop).result()
+        asking = browsers.current.lasting_processes()
+        kinds = asyncio.run_coroutine_threadsafe(asking, client.service.worker.loop).result()
         return [pid for pid, kind in kinds.items() if kind == "browser"]
 
     pids = browser_pids()
@@ -91,11 +93,11 @@ def test_a_browser_that_crashes_grows_or_hangs_is_replaced_and_a_retry_goes_on_i
     monkeypatch.setattr(browsers, "_at_first", -1000)
     wait_until(lambda: not own_browsers())
     assert client.ended(client.submit(name)).status == "ok"
-    pids, hung = browser_pids(), browsers._current
+    pids, hung = browser_pids(), browsers.current
     with monkeypatch.context() as patch:
         own_browsers()[0].suspend()
         patch.setattr("surefoot.service.worker.browser_pool._HUNG_SECONDS", 0.5)
-        wait_until(lambda: browsers._current is not hung)
+        wait_until(lambda: browsers.current is not hung)
     wait_until(lambda: not own_browsers())
     assert client.ended(client.submit(name)).status == "ok"
 
@@ -218,7 +220,7 @@ def test_an_agents_question_and_step_wait_in_the_inbox_and_an_approval_outlasts_
         client.service.inbox.answer(question.id, "It is A17")
         wait_until(lambda: [item.kind for item in inbox.open(run)] == ["approve_step"])
         assert "It is A17" in provider.asked[1].text
-        (attempt,) = worker._current_attempts()
+        (attempt,) = worker.current_attempts()
         attempt.watcher.is_dismissed = True
         assert (client.ended(run).status, site.events) == ("waiting", ["find A17"])
         provider.script(FIND, PAY, done(None))

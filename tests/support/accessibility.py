@@ -21,7 +21,7 @@ HOLD = """function () {
 
 def compare(session):
     """For each control in every frame, Chromium's role and name, and Surefoot's."""
-    return session._wait_for(_compare(session._session._executor.window.tab))
+    return session.run_in_loop(_compare(session.executor.window.tab))
 
 
 async def _compare(tab):

@@ -11,8 +11,8 @@ class Bench:
 
     def __init__(self, session, policy, answers):
         self.questions = []
-        self.finish, self._answers = session._loop.finish, answers
-        _, self.record, executor = session._session._open
+        self.finish, self._answers = session.run_in_loop, answers
+        executor, self.record = session.executor, session.executor.record
         ask = None if answers is None else self._ask
         self.guarded = GuardedExecutor(executor, self.record, policy, approve=ask, admit=ask)
 

@@ -32,23 +32,16 @@ class WarmBrowser:
         with mock.patch.object(chromium, "SWITCHES", (*chromium.SWITCHES, _FOR_BRIEF_PAGES)):
             self.chromium = self.loop.finish(chromium.Chromium.start(Settings.load(browser=headless_shell())))
 
+    def lend(self, settings, record):
+        return contextlib.nullcontext((self.chromium, None))
+
+    def session(self, lender=None, **options):
+        furnish(Settings.load(home=options.get("home")).home)
+        return surefoot.Session(**{"timeout": PATIENT, **options}).borrow(lender or self, self.loop)
+
     def close(self):
         self.loop.finish(self.chromium.close())
         self.loop.stop()
-
-
-class WarmSession(surefoot.Session):
-    def __init__(self, warm, **options):
-        super().__init__(**{"timeout": PATIENT, **options})
-        self._loop, self._session._lent_browser = warm.loop, warm.chromium
-
-    def __enter__(self):
-        furnish(self._session._settings.home)
-        self._wait_for(self._session.__aenter__())
-        return self
-
-    def _stop(self):
-        pass
 
 
 @contextlib.contextmanager

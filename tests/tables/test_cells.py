@@ -6,6 +6,8 @@ import pytest
 
 from support.sessions import BRIEF, refused
 
+pytestmark = pytest.mark.shared_tab
+
 
 @pytest.fixture
 def read(visit):

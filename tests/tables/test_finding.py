@@ -4,6 +4,8 @@ import pytest
 
 from support.sessions import BRIEF, refused
 
+pytestmark = pytest.mark.shared_tab
+
 PARTS = "<table><tr><th>Part<th>Units<tr><td>Bolt<td>4</table>"
 PEOPLE = "<table><tr><th>Name<th>Team<tr><td>Ada<td>Sales</table>"
 BOLT, ADA = [{"Part": "Bolt", "Units": "4"}], [{"Name": "Ada", "Team": "Sales"}]

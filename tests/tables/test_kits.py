@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+pytestmark = pytest.mark.shared_tab
+
 ELEMENT = """<link rel=stylesheet href=/npm/element-plus/dist/index.css>
 <script src=/npm/vue/dist/vue.global.prod.js></script><script src=/npm/element-plus/dist/index.full.min.js></script>"""
 ANTD = """<script src=/npm/react/umd/react.production.min.js></script>

@@ -2,6 +2,8 @@ import pytest
 
 from support.sessions import BRIEF, refused
 
+pytestmark = pytest.mark.shared_tab
+
 ALL = [f"P{number}" for number in range(1, 7)]
 NEXT = "<button onclick='go(page + 1)' ${page == 3 ? 'disabled' : ''}>Next</button>"
 NUMBERS = "${[1, 2, 3].map(n => n == page ? `<b>${n}</b>` : `<a href=# onclick='go(${n})'>${n}</a>`).join(' ')}"

@@ -4,6 +4,8 @@ import pytest
 
 from support.sessions import BRIEF, refused
 
+pytestmark = pytest.mark.shared_tab
+
 
 def virtual(count, text="'P' + n", on_scroll="draw()", height="30"):
     """A grid that draws only the rows in view, in elements that it reuses. `text` and `height` are for row `n`."""

@@ -13,14 +13,14 @@ SWATCH = {"x": 43, "y": 113}
 
 
 def in_page(session, script):
-    page = session._session._executor.window.tab.page
-    session._loop.finish(page.evaluate(script))
+    page = session.executor.window.tab.page
+    session.run_in_loop(page.evaluate(script))
 
 
 def set_screen(session, width, ratio):
-    tab = session._session._executor.window.tab
+    tab = session.executor.window.tab
     metrics = {"width": width, "height": 300, "deviceScaleFactor": ratio, "mobile": False}
-    session._loop.finish(tab.send("Emulation.setDeviceMetricsOverride", **metrics))
+    session.run_in_loop(tab.send("Emulation.setDeviceMetricsOverride", **metrics))
 
 
 def test_coordinates_are_stale_after_a_scroll_a_resize_a_change_or_another_page(site, visit):

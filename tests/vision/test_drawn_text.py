@@ -46,6 +46,7 @@ steps:
         (["用户名", "密码", "登 录", "未付款", "已付款", "付款", "合计："], "张三"),
     ],
 )
+@pytest.mark.slow
 def test_a_flow_operates_an_application_that_is_only_a_canvas(site, tmp_path, words, user):
     flow = tmp_path / "flow.yaml"
     url = site.page(f"<script>WORDS = {words}</script>" + drawn(ORDER_DESK))

@@ -55,6 +55,7 @@ def test_a_question_goes_with_a_cropped_marked_picture_that_shows_no_secret(site
         assert not re.search("(?i)kx7|pLw", shown)
 
 
+@pytest.mark.slow
 def test_a_flow_finds_a_described_thing_and_no_other_step_sends_a_picture(site, tmp_path):
     flow = tmp_path / "flow.yaml"
     flow.write_text(f"""steps:

@@ -2,10 +2,13 @@
 
 import io
 
+import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from surefoot.pixels import layout
 from surefoot.pixels.reading import read
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_caption_stays_apart_from_its_field_on_a_screen_that_came_as_jpeg():

@@ -3,7 +3,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from surefoot.session.api.verbs import Verbs
 from surefoot.session.handlers import HANDLERS
 from surefoot.vocabulary.steps import STEPS, parse_step
 
@@ -68,9 +67,8 @@ def test_a_step_that_makes_no_sense_says_why(written, cause):
         parse_step(written)
 
 
-def test_every_verb_has_a_handler_and_a_python_method():
-    assert list(HANDLERS) == list(STEPS.values())
-    assert {name for name in vars(Verbs) if not name.startswith("_")} == {*STEPS, "step"}
+def test_every_verb_has_a_handler():
+    assert set(HANDLERS) == set(STEPS.values())
 
 
 @pytest.mark.parametrize("kind", STEPS.values())

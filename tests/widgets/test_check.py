@@ -1,5 +1,9 @@
+import pytest
+
 from support.sessions import BRIEF, refused
 from widgets.kits import antd, element, layui, on, plain
+
+pytestmark = pytest.mark.shared_tab
 
 KNOB = """<style>#f { display: inline-block; width: 44px; height: 22px; border-radius: 11px; background: grey; cursor: pointer }
   #f::after { content: ''; display: block; width: 20px; height: 20px; background: white } #f.on::after { margin-left: 23px }

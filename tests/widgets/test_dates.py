@@ -1,5 +1,9 @@
+import pytest
+
 from support.sessions import refused
 from widgets.kits import antd, assets, element, layui, on, plain
+
+pytestmark = pytest.mark.shared_tab
 
 AS_TEXT = "value: undefined, onChange: (_, text) => set(text)"
 

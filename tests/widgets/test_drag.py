@@ -1,5 +1,9 @@
+import pytest
+
 from support.sessions import refused
 from widgets.kits import assets, on, plain
+
+pytestmark = pytest.mark.shared_tab
 
 ORDER = "[...f.children].map(item => item.textContent.at(-1)).join('')"
 

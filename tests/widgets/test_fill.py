@@ -1,5 +1,9 @@
+import pytest
+
 from support.sessions import BRIEF, refused
 from widgets.kits import antd, assets, element, layui, on, plain
+
+pytestmark = pytest.mark.shared_tab
 
 TYPED = "onChange: event => set(event.target.value)"
 

@@ -4,6 +4,8 @@ import pytest
 
 from support.sessions import BRIEF, refused
 
+pytestmark = pytest.mark.shared_tab
+
 PICKER = """<span id=label>Picker</span>
     <div id=box role=combobox tabindex=0 aria-labelledby=label aria-controls=list onclick="{}">Choose</div>
     <div id=list role=listbox hidden onclick="box.textContent = event.target.textContent; this.hidden = true">

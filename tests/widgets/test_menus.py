@@ -1,4 +1,8 @@
+import pytest
+
 from widgets.kits import antd, element, layui, on, plain
+
+pytestmark = pytest.mark.shared_tab
 
 MENU = "items: [{key: 'copy', label: 'Copy'}, {key: 'more', label: 'Export', children: [{key: 'csv', label: 'CSV'}]}]"
 LAYUI_MENU = "data: [{title: 'Copy'}, {title: 'Export', child: [{title: 'CSV', id: 'csv'}]}], click: item => item.id && record(item.id)"

@@ -1,7 +1,11 @@
 """Kinds of drop-down met in kits that are not installed here, each cut down to plain markup."""
 
+import pytest
+
 from support.sessions import refused
 from widgets.kits import CITIES, on, options, plain
+
+pytestmark = pytest.mark.shared_tab
 
 STYLE = """<style>#box { display: inline-block; width: 300px; border: 1px solid; cursor: pointer; position: relative }
   #box > i { float: right } #list { position: absolute; left: 66px; width: 300px; background: white; cursor: pointer }

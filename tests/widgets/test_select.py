@@ -1,5 +1,9 @@
+import pytest
+
 from support.sessions import BRIEF, refused
 from widgets.kits import CITIES, antd, element, items, layui, on, options, plain, select2
+
+pytestmark = pytest.mark.shared_tab
 
 BAYS = [f"Bay {number}" for number in range(1, 121)]
 REGIONS = items([("Norway", [("West", ["Bergen", "Voss"]), ("East", ["Oslo"])]), ("Sweden", [("South", ["Lund"])])])

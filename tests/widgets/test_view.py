@@ -4,6 +4,8 @@ import pytest
 
 from widgets.kits import antd, element, layui, options, select2
 
+pytestmark = pytest.mark.shared_tab
+
 EL_OPTIONS = "<el-option v-for='o in data' v-bind=o></el-option>"
 PAGES = {
     "element_select": (element(f"<el-select v-model=v>{EL_OPTIONS}</el-select>", "Oslo"), 'combobox "Field" = "Oslo"'),

@@ -53,10 +53,9 @@ class AsyncSession(asynchronous.StepSession):
         from surefoot.models.adviser import Adviser, Budget
 
         await super()._start()
-        assert self._open
-        record = self._open[1]
+        record = self.executor.record
         self._adviser = Adviser(self._settings, Budget(self._settings), record.secrets, record.add_model_call)
-        self._executor.vision.model = self._adviser
+        self.executor.vision.model = self._adviser
 
     async def do(self, task: str, **options: Unpack[TaskOptions]) -> TaskResult:
         """Has a model do a task that is given in words. Raises `StepFailed` or `OutcomeUnknown` unless it ends `ok`."""
@@ -64,10 +63,9 @@ class AsyncSession(asynchronous.StepSession):
         from surefoot.agent.task_sequence import TaskSequence
         from surefoot.models.checks import require_model
 
-        request, executor = _request_of(task, options), self._executor
+        request, executor = _request_of(task, options), self.executor
         require_model(self._settings, "a task")
-        assert self._open
-        record = self._open[1]
+        record = self.executor.record
         async with self._one_at_a_time:
             if record.in_doubt and not request.policy.read_only:
                 failure = Failure(reason="blocked", message="a step is in doubt, so only a read-only task may follow")
@@ -122,7 +120,7 @@ class Session(synchronous.BlockingSession):
 
     def do(self, task: str, **options: Unpack[TaskOptions]) -> TaskResult:
         """Has a model do a task that is given in words. Raises `StepFailed` or `OutcomeUnknown` unless it ends `ok`."""
-        return self._wait_for(self._session.do(task, **options))
+        return self.run_in_loop(self._session.do(task, **options))
 
 
 def _request_of(text: str, options: TaskOptions) -> "TaskRequest":

@@ -34,7 +34,7 @@ _NO_DISPLAY = re.compile(r"Missing X server|XServer|\$DISPLAY")
 class Chromium:
     def __init__(self, driver: Playwright, browser: Browser, cdp: str | None) -> None:
         self._driver = driver
-        self._browser = browser
+        self.playwright = browser
         self._cdp = cdp
         self._contexts: set[IsolatedContext] = set()
         self._closing: asyncio.Task[None] | None = None
@@ -60,7 +60,7 @@ class Chromium:
 
     @property
     def connected(self) -> bool:
-        return self._closing is None and self._browser.is_connected()
+        return self._closing is None and self.playwright.is_connected()
 
     @property
     def has_contexts(self) -> bool:
@@ -69,7 +69,7 @@ class Chromium:
     async def lasting_processes(self) -> dict[int, str]:
         """The kind of each process that outlives the pages, by its id. Raises `BrowserUnavailable`."""
         try:
-            self._own_session = self._own_session or await self._browser.new_browser_cdp_session()
+            self._own_session = self._own_session or await self.playwright.new_browser_cdp_session()
             processes = (await self._own_session.send("SystemInfo.getProcessInfo"))["processInfo"]
         except Error as error:
             raise BrowserUnavailable(f"the browser does not answer: {_first_line(error)}") from None
@@ -87,7 +87,7 @@ class Chromium:
             )
         try:
             make = IsolatedContext.fresh if guarded else IsolatedContext.users_own
-            context = await make(self._browser, settings, self._contexts.discard)
+            context = await make(self.playwright, settings, self._contexts.discard)
         except Error as error:
             raise BrowserUnavailable(f"the browser would not open a context: {_first_line(error)}") from None
         self._contexts.add(context)
@@ -102,7 +102,7 @@ class Chromium:
         tasks = BackgroundTasks()
         if self._cdp:
             await asyncio.gather(*(context.close() for context in list(self._contexts)))
-        await tasks.attempt(self._browser.close(), _CLOSE_SECONDS)
+        await tasks.attempt(self.playwright.close(), _CLOSE_SECONDS)
         # As it stops, the driver kills a browser that was asked to close and has not.
         await tasks.attempt(self._driver.stop(), 2 * _CLOSE_SECONDS)
         await asyncio.gather(*(context.release() for context in list(self._contexts)))

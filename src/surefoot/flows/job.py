@@ -5,12 +5,13 @@ The journal and the executor are imported late, so that they load while the brow
 
 import asyncio
 from abc import ABC, abstractmethod
-from contextlib import AbstractAsyncContextManager, closing, nullcontext
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from surefoot.flows.early_results import interrupted_result, invalid_result
 from surefoot.session.head_start import head_start
+from surefoot.session.lending import BrowserLender
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import Failure, RunResult, Status, plain
 from surefoot.vocabulary.settings import Settings
@@ -20,20 +21,16 @@ if TYPE_CHECKING:
     from surefoot.flows.state.run_state import RunState
     from surefoot.journal.journal import Journal
     from surefoot.journal.record import RunRecord
-    from surefoot.page.core.window import Window
     from surefoot.session.executor import Executor
 
 Ending = tuple[Status, Failure | None]
 
 
-class RunHost(Protocol):
+class RunHost(BrowserLender, Protocol):
     """A worker that hosts runs."""
 
     def share_state(self, run_state: "RunState") -> None:
         """Replaces what must be shared with its other runs, or kept apart from them."""
-
-    def lend(self, settings: Settings, record: "RunRecord") -> "AbstractAsyncContextManager[tuple[Chromium, Window]]":
-        """A fresh window that is open already. The caller closes it afterwards."""
 
 
 class JournaledJob(ABC):

@@ -66,7 +66,7 @@ class Watch:
             }
             self._followers[None] = asyncio.create_task(self._follow_tab())
             if self._awaited and self._drawn and await self._drawn.begin_screenshots():
-                self._followers[self._drawn] = asyncio.create_task(self._drawn.film())
+                self._followers[self._drawn] = asyncio.create_task(self._drawn.take_screenshots())
 
     async def stop(self) -> None:
         for follower in self._followers.values():
@@ -105,8 +105,8 @@ class Watch:
 
     async def _why_not_drawn(self, text: str, condition: Condition) -> str | None:
         """A chart beside the elements may confirm an action, but never shows that it was done already, or refused."""
-        with_bystanders = self._earlier is not None or (self._has_started and condition in self._expected)
-        return await self._drawn.why_unseen(text, with_bystanders=with_bystanders) if self._drawn else ""
+        with_unused = self._earlier is not None or (self._has_started and condition in self._expected)
+        return await self._drawn.why_unseen(text, with_unused=with_bystanders) if self._drawn else ""
 
     async def _look(self, tab: Tab) -> dict[FrameContext, list[str]]:
         sights: dict[FrameContext, list[str]] = {}

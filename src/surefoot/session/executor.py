@@ -99,7 +99,7 @@ class Executor:
         session, self._started = self._started, None
         try:
             if session:
-                await session.window.context.close(self.record.folder / "trace.zip" if self.settings.trace else None)
+                await session.window.close(self.record.folder / "trace.zip" if self.settings.trace else None)
         finally:
             if self._browser and self._owns_browser:
                 await self._browser.close()

@@ -169,7 +169,7 @@ class PixelInspector(Inspector):
                 if found:
                     return await _with_what_is_drawn(found)
                 if verb in ("click", "fill"):
-                    aim = await aim_at(ctx, await search(ctx, target, verb), is_patient=False)
+                    aim = await aim_at(ctx, await search(ctx, target, verb), may_wait=False)
                     return await _found(ctx, aim) if aim else None
         return found
 

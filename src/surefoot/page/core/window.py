@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from playwright.async_api import ConsoleMessage, Error, Frame, Page
@@ -50,6 +51,9 @@ class Window:
         now = await self.tab.send("Runtime.evaluate", expression="Date.now()")
         ahead = now["result"]["value"] / 1000 - time.time()
         self.context.requests.skew = ahead if abs(ahead) > 1 else 0
+
+    async def close(self, trace_to: Path | None = None) -> None:
+        await self.context.close(trace_to)
 
     @property
     def tab(self) -> Tab:

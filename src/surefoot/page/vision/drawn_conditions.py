@@ -45,7 +45,7 @@ class DrawnTextWatch:
         self._places: list[Surface] = []
         self._old: Collection[FrameContext] = ()
         self._sheets: dict[Surface, SurfaceImage] = {}
-        self._films: dict[Surface, _Screenshots] = {}
+        self._screenshots: dict[Surface, _Screenshots] = {}
         self._bystanders: dict[Surface, Screen | None] = {}
         """How the other surfaces looked before the action, if that is known."""
 
@@ -55,33 +55,36 @@ class DrawnTextWatch:
         self._places, self._old, self._sheets = [each for each in found if not each.is_captcha], old, {}
 
     async def begin_screenshots(self) -> bool:
-        """Whether there is anything to film."""
+        """Whether there is anything to watch."""
         for surface in self._places if has_ocr() else ():
-            if _is_worked_in(self._ctx, surface):
+            if _is_used(self._ctx, surface):
                 picture = await self._picture_of(surface)
-                self._films[surface] = _Screenshots(picture, picture)
+                self._screenshots[surface] = _Screenshots(picture, picture)
             elif self._follows_action:
                 self._bystanders[surface] = await quick_look(self._ctx, surface)
-        return bool(self._films)
+        return bool(self._screenshots)
 
-    async def film(self) -> None:
+    async def take_screenshots(self) -> None:
         with contextlib.suppress(Gone, Refusal):
             while True:
-                for surface, film in self._films.items():
+                for surface, series in self._screenshots.items():
                     await surface.element.frame.call("nextChange", _FRAME_MS)
                     picture = await self._picture_of(surface)
-                    if film.last.change_to(picture):
-                        film.last = picture
-                        film.unread = [*film.unread[:: 1 + (len(film.unread) >= _MOST_FRAMES)], picture]
+                    if series.last.change_to(picture):
+                        series.last = picture
+                        series.unread = [
+                            *series.unread[:: 1 + (len(series.unread) >= _MOST_FRAMES)],
+                            picture,
+                        ]
 
     async def _picture_of(self, surface: Surface) -> Screen:
         return laid_on(None, await snap(self._ctx), await placement_of(surface.element))
 
-    async def why_unseen(self, text: str, *, with_bystanders: bool) -> str | None:
+    async def why_unseen(self, text: str, *, with_unused: bool) -> str | None:
         """None if it is surely drawn, or was for a while; otherwise what to add to the refusal."""
         if not has_ocr():
             return f" (it may be drawn in {self._places[0].what}, but {NEEDS_OCR})" if self._places else ""
-        places = [each for each in self._places if with_bystanders or _is_worked_in(self._ctx, each)]
+        places = [each for each in self._places if with_unused or _is_used(self._ctx, each)]
         remark = ""
         for surface_image in [await self._image_of(each) for each in places]:
             if await _says(surface_image, doubts.sure_passages(surface_image.drawing.labels), text):
@@ -92,9 +95,9 @@ class DrawnTextWatch:
                 remark = (
                     f" (something like it is drawn in {surface_image.surface.what}, but cannot be read for certain)"
                 )
-        for surface, film in self._films.items():
+        for surface, series in self._screenshots.items():
             with contextlib.suppress(Gone):
-                if await self._came_and_went(surface, film, text):
+                if await self._came_and_went(surface, series, text):
                     return None
         return remark
 
@@ -104,12 +107,15 @@ class DrawnTextWatch:
         for surface, picture in self._bystanders.items():
             if surface.element.frame is frame and (picture is None or await self._count(surface, picture, text)):
                 return True
-        film = next((film for each, film in self._films.items() if each.element == surface_image.surface.element), None)
-        if film and self._follows_action and self._ctx.inputs_sent:
+        series = next(
+            (series for each, series in self._screenshots.items() if each.element == surface_image.surface.element),
+            None,
+        )
+        if series and self._follows_action and self._ctx.inputs_sent:
             # Words that a dialog dimmed are not new once it has closed.
-            first = await image_from(self._ctx, surface_image.surface, film.first)
+            first = await image_from(self._ctx, surface_image.surface, series.first)
             if not await _says(first, doubts.sure_passages(first.drawing.labels), text):
-                before = await self._count(surface_image.surface, film.first, text)
+                before = await self._count(surface_image.surface, series.first, text)
                 return 0 < await self._count(surface_image.surface, surface_image.picture, text) <= before
         return frame in self._old
 
@@ -119,18 +125,21 @@ class DrawnTextWatch:
         readings = [doubts.mended(label.glyphs, text) for label in drawing.labels]
         return sum(await surface.element.frame.call("whichSay", readings, text))
 
-    async def _came_and_went(self, surface: Surface, film: _Screenshots, text: str) -> bool:
-        if not film.unread and not film.read:
+    async def _came_and_went(self, surface: Surface, series: _Screenshots, text: str) -> bool:
+        if not series.unread and not series.read:
             return False
-        first = await image_from(self._ctx, surface, film.first)
+        first = await image_from(self._ctx, surface, series.first)
         if await _says(first, doubts.possible_passages(first.drawing.labels, text), text):
             return False
-        frames, film.unread = film.unread, []
-        film.read = [*film.read[-_MOST_FRAMES:], *[await image_from(self._ctx, surface, each) for each in frames]]
+        frames, series.unread = series.unread, []
+        series.read = [
+            *series.read[-_MOST_FRAMES:],
+            *[await image_from(self._ctx, surface, each) for each in frames],
+        ]
         return any(
             [
                 await _says(surface_image, doubts.sure_passages(_clear_of_edges(surface_image)), text)
-                for surface_image in film.read
+                for surface_image in series.read
             ]
         )
 
@@ -154,7 +163,7 @@ class DrawnTextWatch:
         return self._sheets[surface]
 
 
-def _is_worked_in(ctx: StepContext, surface: Surface) -> bool:
+def _is_used(ctx: StepContext, surface: Surface) -> bool:
     """Whether steps use it, unlike a chart on a page of ordinary elements."""
     return surface.is_alone or ctx.vision.has_worked_in(surface.element)
 
@@ -171,7 +180,7 @@ def _why_it_may_hide(ctx: StepContext, surface: Surface, surface_image: SurfaceI
         why = "it has text that cannot be read"
     else:
         return None
-    if _is_worked_in(ctx, surface):
+    if _is_used(ctx, surface):
         return f"{sought} may be drawn in {surface.what}: {why}"
     ctx.activity.note(f"not all that is drawn in {surface.what} was checked: {why}")
     return None
@@ -195,7 +204,7 @@ async def judge_target(ctx: StepContext, condition: Condition, found: Search) ->
         places = [surface_image.surface for surface_image in finding.sheets]
     elif may_be_drawn(target) and all(match.unseen for match in found.best()):
         places = await surfaces(ctx, within=target.within)
-        places = [each for each in places if (each.is_named or _is_worked_in(ctx, each)) and not each.is_captcha]
+        places = [each for each in places if (each.is_named or _is_used(ctx, each)) and not each.is_captcha]
         finding = await find([await image_of(ctx, each) for each in places if has_ocr()], target, found.verb)
         if not finding.hits and condition.state != "hidden":
             return None

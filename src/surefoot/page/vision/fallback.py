@@ -57,7 +57,7 @@ async def reach(
     return await with_target(ctx, target, verb, use_element, wants_effect=wants_effect, elsewhere=elsewhere)
 
 
-async def aim_at(ctx: StepContext, found: Search, *, is_patient: bool = True) -> "PixelTarget | None":
+async def aim_at(ctx: StepContext, found: Search, *, may_wait: bool = True) -> "PixelTarget | None":
     """None leaves the target to the elements."""
     target = found.target
     if target.is_in_pixels:
@@ -66,7 +66,7 @@ async def aim_at(ctx: StepContext, found: Search, *, is_patient: bool = True) ->
         return await aim_in_pixels(ctx, target, found.verb)
     if not may_be_drawn(target) or any(not (each.unseen or _is_mere_words(found, each.inert)) for each in found.best()):
         return None
-    if places := await _places_now_due(ctx, found, is_patient=is_patient):
+    if places := await _places_now_due(ctx, found, may_wait=may_wait):
         from surefoot.page.vision.pixel_search import aim_instead_of_element
 
         if aim := await aim_instead_of_element(ctx, found, places):
@@ -92,7 +92,7 @@ def _is_mere_words(found: Search, inertness: str) -> bool:
     return found.verb == "click" and inertness == "prose"
 
 
-async def _places_now_due(ctx: StepContext, found: Search, *, is_patient: bool) -> list[Surface]:
+async def _places_now_due(ctx: StepContext, found: Search, *, may_wait: bool) -> list[Surface]:
     """A surface that `within` names is read at once, and one that is the application once no element can be coming.
 
     Any other is read only when the step's time is up.
@@ -107,8 +107,8 @@ async def _places_now_due(ctx: StepContext, found: Search, *, is_patient: bool) 
     elements = [each for each in found.best() if not await each.element.call("isCanvasFallback")]
     if main and not any(each.unseen for each in elements):
         frames = {frame for frame, _ in found.asked}
-        if not (is_patient and any([await frame.call("isMoreToCome", ctx.clock.timeout * 1000) for frame in frames])):
+        if not (may_wait and any([await frame.call("isMoreToCome", ctx.clock.timeout * 1000) for frame in frames])):
             return main
-    if is_patient and ctx.clock.left > LAST_MOMENT:
+    if may_wait and ctx.clock.left > LAST_MOMENT:
         return []
     return main if elements else places

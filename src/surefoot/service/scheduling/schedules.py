@@ -80,7 +80,7 @@ class Schedules:
 
     def run_now(self, name: str) -> str:
         """Gives the run, or the chain's run. It may not overlap the last one either."""
-        start = self._prepare(self._request(name), is_interactive=True)
+        start = self._prepare(self.stored_request(name), is_interactive=True)
         with self._store.database.writing() as connection:
             if overlap := _overlap(connection, _find(connection, name)):
                 raise Conflict(overlap)
@@ -109,7 +109,7 @@ class Schedules:
             note = "no worker was running then"
         else:
             try:
-                start = self._prepare(self._request(name), is_interactive=False)
+                start = self._prepare(self.stored_request(name), is_interactive=False)
             except DatabaseUnavailable:
                 raise
             except Invalid as error:
@@ -146,7 +146,7 @@ class Schedules:
                 ]
             )
 
-    def _request(self, name: str) -> ScheduleRequest:
+    def stored_request(self, name: str) -> ScheduleRequest:
         with self._store.database.reading() as connection:
             row = _find(connection, name)
         if row.definition["version"] > _VERSION:
@@ -156,7 +156,7 @@ class Schedules:
     def _unmasked(self, request: ScheduleRequest) -> ScheduleRequest:
         if not (MASK in request.inputs.values() or any(f"://{MASK}" in address for address in request.notify)):
             return request
-        kept = self._request(request.name)
+        kept = self.stored_request(request.name)
         addresses = {_masked(address, number): address for number, address in enumerate(kept.notify, 1)}
         inputs = {name: kept.inputs.get(name, it) if it == MASK else it for name, it in request.inputs.items()}
         return request.model_copy(

@@ -31,7 +31,7 @@ class BrowserPool:
     def __init__(self, settings: Settings, slots: int, most_growth: int) -> None:
         self.megabytes: int | None = None
         self._settings, self._most_spares, self._most_growth = settings, min(slots, _MOST_SPARES), most_growth
-        self._current: Chromium | None = None
+        self.current: Chromium | None = None
         self.is_broken = False
         """Whether the last try to start one failed."""
         self._at_first = 0
@@ -76,12 +76,12 @@ class BrowserPool:
             # Its runs then end as crashed, and not one timeout after another.
             await browser.close()
         else:
-            if browser is self._current and self.megabytes - self._at_first > self._most_growth:
+            if browser is self.current and self.megabytes - self._at_first > self._most_growth:
                 self._retire(browser, f"it has grown from {self._at_first} to {self.megabytes} MB")
         await self._browser()
 
     async def close(self) -> None:
-        await asyncio.gather(*(browser.close() for browser in (self._current, *self._retired) if browser))
+        await asyncio.gather(*(browser.close() for browser in (self.current, *self._retired) if browser))
         for spare in self._spares:
             spare.opening.cancel()
         await asyncio.gather(
@@ -90,27 +90,27 @@ class BrowserPool:
 
     async def _browser(self) -> Chromium:
         async with self._starting:
-            if self._current and not self._current.connected:
-                self._retire(self._current, "it has crashed")
-            if self._current is None:
+            if self.current and not self.current.connected:
+                self._retire(self.current, "it has crashed")
+            if self.current is None:
                 try:
-                    browser = self._current = await Chromium.start(self._settings)
+                    browser = self.current = await Chromium.start(self._settings)
                 finally:
-                    self.is_broken = self._current is None
+                    self.is_broken = self.current is None
                 self._spares = [_spare(browser, self._settings) for _ in range(self._most_spares)]
                 with contextlib.suppress(TimeoutError, BrowserUnavailable):
                     await asyncio.wait([spare.opening for spare in self._spares])
                     self._at_first = self.megabytes = await _megabytes(browser)
-            return self._current
+            return self.current
 
     def _retire(self, browser: Chromium, why: str) -> None:
         """The runs that are in it get to end."""
-        if browser is self._current:
+        if browser is self.current:
             _LOG.info("the browser is replaced, since %s", why)
             self._retired.append(browser)
             for spare in self._spares:
                 self._discard(spare)
-            self._current, self._spares = None, []
+            self.current, self._spares = None, []
 
     def _discard(self, spare: _Spare) -> None:
         async def close() -> None:

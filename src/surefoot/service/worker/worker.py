@@ -59,18 +59,18 @@ class Worker:
         self._attempts: set[RunAttempt] = set()
         self._changed = threading.Condition()
         self._is_draining = self._is_hurried = False
-        self._loop = asyncio.new_event_loop()
-        self._loop.set_default_executor(ThreadPoolExecutor(self.options.slots + 2 * _MOST_WAITING, "surefoot-work"))
+        self.loop = asyncio.new_event_loop()
+        self.loop.set_default_executor(ThreadPoolExecutor(self.options.slots + 2 * _MOST_WAITING, "surefoot-work"))
         self._closing = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
         with self._closing as closing:
-            thread = threading.Thread(target=self._loop.run_forever, name="surefoot-worker", daemon=True)
+            thread = threading.Thread(target=self.loop.run_forever, name="surefoot-worker", daemon=True)
             thread.start()
             closing.callback(self._end_loop, thread)
-            asyncio.run_coroutine_threadsafe(self.browsers.warm_up(), self._loop).result()
-            self._loop.call_soon_threadsafe(self._mark_loop_alive)
-            closing.callback(asyncio.run_coroutine_threadsafe(self._maintain_browser(), self._loop).cancel)
+            asyncio.run_coroutine_threadsafe(self.browsers.warm_up(), self.loop).result()
+            self.loop.call_soon_threadsafe(self._mark_loop_alive)
+            closing.callback(asyncio.run_coroutine_threadsafe(self._maintain_browser(), self.loop).cancel)
             self.lease.start()
             closing.callback(self.lease.stop)
             stop = threading.Event()
@@ -117,7 +117,7 @@ class Worker:
             if state is None:
                 self._end(attempt)
         if state:
-            asyncio.run_coroutine_threadsafe(attempt.work(state), self._loop).add_done_callback(
+            asyncio.run_coroutine_threadsafe(attempt.work(state), self.loop).add_done_callback(
                 lambda _: self._end(attempt)
             )
         with self._changed:
@@ -144,19 +144,19 @@ class Worker:
     def _wake(self, queue: str) -> None:
         if not self._is_draining:
             for delay in _WAKE_AFTER_SECONDS:
-                self._loop.call_soon_threadsafe(self._loop.call_later, delay, self._workflows.wake, queue)
+                self.loop.call_soon_threadsafe(self.loop.call_later, delay, self._workflows.wake, queue)
 
-    def _current_attempts(self) -> list[RunAttempt]:
+    def current_attempts(self) -> list[RunAttempt]:
         with self._changed:
             return list(self._attempts)
 
     def _drop_all(self) -> None:
-        for attempt in self._current_attempts():
+        for attempt in self.current_attempts():
             attempt.is_dropped = True
 
     def _mark_loop_alive(self) -> None:
         self.lease.loop_seen_at = time.monotonic()
-        self._loop.call_later(self.options.lease / RENEWALS_PER_LEASE / 2, self._mark_loop_alive)
+        self.loop.call_later(self.options.lease / RENEWALS_PER_LEASE / 2, self._mark_loop_alive)
 
     async def _maintain_browser(self) -> None:
         while True:
@@ -184,7 +184,7 @@ class Worker:
         store, own = self._store, (runs.c.worker == self.id) & (runs.c.status == RUNNING)
         with store.database.reading() as connection:
             held = connection.execute(select(runs.c.id, runs.c.turn, runs.c.cancelled_at).where(own)).all()
-        under_way = {(attempt.run, attempt.attempt_number): attempt for attempt in self._current_attempts()}
+        under_way = {(attempt.run, attempt.attempt_number): attempt for attempt in self.current_attempts()}
         for run, attempt_number, cancelled_at in held:
             if (run, attempt_number) not in under_way:
                 with store.database.writing() as connection:
@@ -214,8 +214,8 @@ class Worker:
                 self._changed.wait(0.1)
 
     def _end_loop(self, thread: threading.Thread) -> None:
-        asyncio.run_coroutine_threadsafe(self.browsers.close(), self._loop).result()
-        asyncio.run_coroutine_threadsafe(self._loop.shutdown_default_executor(), self._loop).result()
-        self._loop.call_soon_threadsafe(self._loop.stop)
+        asyncio.run_coroutine_threadsafe(self.browsers.close(), self.loop).result()
+        asyncio.run_coroutine_threadsafe(self.loop.shutdown_default_executor(), self.loop).result()
+        self.loop.call_soon_threadsafe(self.loop.stop)
         thread.join()
-        self._loop.close()
+        self.loop.close()

@@ -1,6 +1,7 @@
 """A browser session for asyncio programs."""
 
 import asyncio
+import contextlib
 import os
 from collections.abc import Coroutine, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -12,6 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from surefoot.page.view.budget import DEFAULT_BUDGET
 from surefoot.session.api.verbs import TargetArgument, Verbs
 from surefoot.session.head_start import head_start
+from surefoot.session.lending import BrowserLender
 from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.errors import Invalid, OutcomeUnknown, Refusal, StepFailed
 from surefoot.vocabulary.results import Failure, RunResult, Status, StepResult, View
@@ -21,9 +23,7 @@ from surefoot.vocabulary.steps import parse_step
 from surefoot.vocabulary.targets import TargetLike
 
 if TYPE_CHECKING:
-    from surefoot.browser.chromium import Chromium
     from surefoot.journal.journal import Journal
-    from surefoot.journal.record import RunRecord
     from surefoot.session.executor import Executor
 
 
@@ -65,11 +65,13 @@ class StepSession(Verbs[Coroutine[Any, Any, StepResult]]):
         secrets: Iterable[str] = (),
         **settings: Unpack[SessionOptions],
     ) -> None:
+        self.lender: BrowserLender | None = None
+        """Without one, the session starts a browser of its own."""
         self._settings = Settings.load(**settings)
         self._name, self._again = name, again
         self._secrets = Secrets([secrets] if isinstance(secrets, str) else secrets)
-        self._open: tuple[Journal, RunRecord, Executor] | None = None
-        self._lent_browser: Chromium | None = None
+        self._open: tuple[Journal, Executor] | None = None
+        self._loan = contextlib.AsyncExitStack()
         self._run: str | None = None
         self._doubt: Failure | None = None
         self._one_at_a_time = asyncio.Lock()
@@ -94,13 +96,14 @@ class StepSession(Verbs[Coroutine[Any, Any, StepResult]]):
         journal = Journal(self._settings.home)
         record = journal.begin(name=self._name, inputs={}, secrets=self._secrets, again=self._again)
         executor = Executor(self._settings, record, folder=Path())
-        self._open, self._run = (journal, record, executor), record.id
+        self._open, self._run = (journal, executor), record.id
         try:
             try:
                 record.check_not_sent()
             except AlreadySent as earlier:
                 raise _error(StepResult(status=earlier.status, number=0, step="start", error=earlier.failure)) from None
-            await executor.start(self._lent_browser)
+            loan = self.lender.lend(self._settings, record) if self.lender else contextlib.nullcontext((None, None))
+            await executor.start(*await self._loan.enter_async_context(loan))
         except BaseException as error:
             await self._close(error)
             raise
@@ -109,7 +112,7 @@ class StepSession(Verbs[Coroutine[Any, Any, StepResult]]):
         self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
     ) -> None:
         try:
-            if error is None and (failure := await self._executor.finish()):
+            if error is None and (failure := await self.executor.finish()):
                 raise _error(StepResult(status="failed", number=failure.step or 0, step="fill", error=failure))
         except BaseException as late:
             error = late
@@ -124,7 +127,7 @@ class StepSession(Verbs[Coroutine[Any, Any, StepResult]]):
         except ValueError as error:
             raise _invalid(error) from None
         async with self._one_at_a_time:
-            result = await self._executor.perform(parsed)
+            result = await self.executor.perform(parsed)
         if result.status == "unknown":
             self._doubt = self._doubt or result.error
         if result.error:
@@ -146,25 +149,27 @@ class StepSession(Verbs[Coroutine[Any, Any, StepResult]]):
             raise _invalid(error) from None
         try:
             async with self._one_at_a_time:
-                return await self._executor.look(budget=budget, within=region, page=page, query=query)
+                return await self.executor.look(budget=budget, within=region, page=page, query=query)
         except Refusal as refusal:
             failure = self._secrets.mask(Failure(reason=refusal.reason, message=refusal.message))
             raise _error(StepResult(status="failed", number=0, step="look", error=failure)) from None
 
     @property
-    def _executor(self) -> "Executor":
+    def executor(self) -> "Executor":
         if self._open is None:
             raise Invalid("the session is not open; use it in a `with` block")
-        return self._open[2]
+        return self._open[1]
 
     async def _close(self, error: BaseException | None) -> None:
         assert self._open
-        (journal, record, executor), self._open = self._open, None
+        (journal, executor), self._open = self._open, None
+        record = executor.record
         status, failure = _ending(error)
         if record.in_doubt:
             status, failure = "unknown", self._doubt or failure
         try:
-            await executor.close()
+            async with self._loan:
+                await executor.close()
         finally:
             record.finish(RunResult(status=status, run=record.id, model_calls=record.model_calls, error=failure))
             journal.close()

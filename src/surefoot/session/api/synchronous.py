@@ -5,13 +5,17 @@ import contextlib
 import threading
 from collections.abc import Coroutine, Iterable, Mapping
 from types import TracebackType
-from typing import Any, Self, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack
 
 from surefoot.page.view.budget import DEFAULT_BUDGET
 from surefoot.session.api.asynchronous import SessionOptions, StepSession
 from surefoot.session.api.verbs import TargetArgument, Verbs
+from surefoot.session.lending import BrowserLender
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import StepResult, View
+
+if TYPE_CHECKING:
+    from surefoot.session.executor import Executor
 
 _T = TypeVar("_T")
 
@@ -33,6 +37,16 @@ class BlockingSession(Verbs[StepResult]):
         self._session = StepSession(name=name, again=again, secrets=secrets, **settings)
         self._loop: LoopThread | None = None
 
+    def borrow(self, lender: BrowserLender, loop: "LoopThread") -> Self:
+        """Before it opens: use the lender's browser, on the loop that the browser was started on."""
+        self._session.lender, self._loop = lender, loop
+        return self
+
+    @property
+    def executor(self) -> "Executor":
+        """The open session's window, record and settings. Await its coroutines with `run_in_loop`."""
+        return self._session.executor
+
     @property
     def run(self) -> str | None:
         """The id of the session's run in the journal, once it has begun."""
@@ -41,9 +55,9 @@ class BlockingSession(Verbs[StepResult]):
     def __enter__(self) -> Self:
         if self.run:
             raise Invalid("a session opens only once")
-        self._loop = LoopThread()
+        self._loop = self._loop or LoopThread()
         try:
-            self._wait_for(self._session.__aenter__())
+            self.run_in_loop(self._session.__aenter__())
         except BaseException:
             self._stop()
             raise
@@ -53,13 +67,13 @@ class BlockingSession(Verbs[StepResult]):
         self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
     ) -> None:
         try:
-            self._wait_for(self._session.__aexit__(kind, error, traceback))
+            self.run_in_loop(self._session.__aexit__(kind, error, traceback))
         finally:
             self._stop()
 
     def step(self, step: Mapping[str, Any]) -> StepResult:
         """Performs a step written as in a flow. Raises `StepFailed` or `OutcomeUnknown` unless it ends `ok`."""
-        return self._wait_for(self._session.step(step))
+        return self.run_in_loop(self._session.step(step))
 
     def look(
         self,
@@ -70,16 +84,16 @@ class BlockingSession(Verbs[StepResult]):
         query: str | None = None,
     ) -> View:
         """The page as text for a model, in about `budget` tokens, or whole with None."""
-        return self._wait_for(self._session.look(budget=budget, within=within, page=page, query=query))
+        return self.run_in_loop(self._session.look(budget=budget, within=within, page=page, query=query))
 
-    def _wait_for(self, work: Coroutine[Any, Any, _T]) -> _T:
+    def run_in_loop(self, work: Coroutine[Any, Any, _T]) -> _T:
         if self._loop is None:
             work.close()
             raise Invalid("the session is not open; use it in a `with` block")
         return self._loop.finish(work)
 
     def _stop(self) -> None:
-        if self._loop:
+        if self._loop and not self._session.lender:
             self._loop.stop()
         self._loop = None
 
