@@ -106,7 +106,7 @@ class Watch:
     async def _why_not_drawn(self, text: str, condition: Condition) -> str | None:
         """A chart beside the elements may confirm an action, but never shows that it was done already, or refused."""
         with_unused = self._earlier is not None or (self._has_started and condition in self._expected)
-        return await self._drawn.why_unseen(text, with_unused=with_bystanders) if self._drawn else ""
+        return await self._drawn.why_unseen(text, with_unused=with_unused) if self._drawn else ""
 
     async def _look(self, tab: Tab) -> dict[FrameContext, list[str]]:
         sights: dict[FrameContext, list[str]] = {}
