@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from surefoot.data.options import TableOptions
 from surefoot.flows.blocking import run_blocking
 from surefoot.flows.early_results import invalid_result
 from surefoot.flows.starting import ReadyRun, each_of, start_resume, start_run
@@ -27,8 +28,8 @@ def run(path: _Path, inputs: _Inputs | None = None, *, again: bool = False, **op
     """Runs the flow in this file. Every outcome is a result, also a wrong flow, input or setting: check `status`.
 
     `again` sends an irreversible step even though an earlier run did, or may have. `options` are the settings, and
-    for a batch `each`, `sheet`, `concurrency`, `rate` and `results`. Ctrl-C and SIGTERM take their usual effect once
-    the browser is closed and the run is journalled.
+    for a batch `each`, `concurrency`, `rate`, `results` and the options for reading a table, such as `sheet`. Ctrl-C
+    and SIGTERM take their usual effect once the browser is closed and the run is journalled.
     """
     return _blocking(lambda: _start(path, inputs, again, **options))
 
@@ -54,14 +55,14 @@ def _start(
     again: bool,
     *,
     each: _Path | None = None,
-    sheet: str | None = None,
     concurrency: int | None = None,
     rate: str | Sequence[str] = (),
     results: _Path | None = None,
     **settings: Any,
 ) -> ReadyRun:
     rates = [rate] if isinstance(rate, str) else rate
-    batch = each_of(each, sheet=sheet, concurrency=concurrency, rates=rates, results=results)
+    table = {name: settings.pop(name, None) for name in TableOptions.model_fields}
+    batch = each_of(each, concurrency=concurrency, rates=rates, results=results, **table)
     return start_run(Path(path), inputs or {}, settings, each=batch, again=again)
 
 

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from surefoot.data.options import TableOptions
 from surefoot.data.reading import Row, Sheet
 from surefoot.vocabulary.errors import Invalid
 
@@ -14,10 +15,10 @@ ROWS = [{"订单号": "007", "客户": "张三", "金额": "12.50"}, {"订单号
 
 @pytest.fixture
 def sheet(tmp_path):
-    def open_sheet(content, **options):
+    def open_sheet(content, wanted=(), **options):
         path = tmp_path / "rows.csv"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return Sheet(path, **options)
+        return Sheet(path, TableOptions(**options), wanted=wanted)
 
     return open_sheet
 
@@ -67,7 +68,10 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(
         ("Region,2025,2026\nNorth,1,2\n", [{"Region": "North", "2025": "1", "2026": "2"}]),
         ("name,city\nTotal,Paris\n", [{"name": "Total", "city": "Paris"}]),
         ("name,sum\nBP,1\nTotal,5\n", [{"name": "BP", "sum": "1"}, {"name": "Total", "sum": "5"}]),
-        ("name\n郑伟\n".encode("gbk"), [{"name": "郑伟"}]),
+        ("姓名\n郑伟\n".encode("gbk"), [{"姓名": "郑伟"}]),
+        ("a\nPrénom\n".encode("cp1252"), [{"a": "Prénom"}]),
+        ("a,b\n'007,`008\n`x`,`y`\n", [{"a": "007", "b": "008"}, {"a": "`x`", "b": "`y`"}]),
+        ('a\n"<table><tr><td>1</table>"\n', [{"a": "<table><tr><td>1</table>"}]),
         ("name\nZoë Ñúñez\n", [{"name": "Zoë Ñúñez"}]),
         ("a;b\nx;1.000,50\nTotal;1.000,50\n", [{"a": "x", "b": "1.000,50"}]),
         ("Region,2026\nNorth,n/a\nSouth,2\n", [{"Region": "North", "2026": "n/a"}, {"Region": "South", "2026": "2"}]),
@@ -120,14 +124,16 @@ def test_a_wanted_name_among_the_values_is_not_the_header(sheet):
         ("name,city\nLee, Ann,Rome\nWu,Paris\n", '2: "Rome" is beyond the 2 columns'),
         ('a,b\n1,"x\n2,y\n', '2: a quote (") is not closed'),
         ("a,b,c\nx,p,1\ny,q,2\nTotal,,9\n", '4: the row "Total" looks like a total'),
-        ("a,b,c\nx,p,1\n小计,,1\ny,q,2\n", '3: the row "小计" looks like a total'),
+        ("a,b,c\nx,p,1\n小计,,1\ny,q,2\n", '3: the row "小计" looks like a subtotal'),
         ("13800138000,Lee\n13900139000,Wu\n", '1: "13800138000" looks like data'),
         ("a,b\n必填,选填\nx,2\n", "looks like a unit or a hint"),
         ("a,b\n(kg),(元)\n1,2\n", "looks like a unit"),
-        ("a\nPrénom\n".encode("cp1252"), "2: this is not UTF-8, UTF-16 or GBK"),
-        ("<html><table><tr><td>1", "a web page or XML"),
+        ("a\n张三\n李四".encode()[:-1], "3: this is not utf-8 text, or it is cut short"),
+        ("<html><body>Session expired", "a web page or XML with no table"),
+        ("<table><tr><td>User<td><input type=password></table>", "a login page"),
+        ("<html><table><tr><td>1", "its table is not closed"),
         ('{"error": "log in"}', "JSON"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "an old .xls workbook"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "damaged or cut short"),
         (b"PK\3\4cut", "damaged or cut short"),
         ("\n,,\n", "it is empty"),
     ],
@@ -157,22 +163,21 @@ def test_rows_know_their_lines_and_can_be_read_again_with_no_file_left_open(shee
     assert not [file for file in psutil.Process().open_files() if file.path.startswith(str(tmp_path))]
 
 
-def test_a_file_that_is_changed_or_missing_says_so(sheet, tmp_path):
+def test_a_later_change_has_no_effect_and_a_missing_file_says_so(sheet, tmp_path):
     found = sheet(CLEAN)
     sheet("b,a\n")
-    with pytest.raises(Invalid, match="changed while in use"):
-        list(found)
+    assert cells(found) == ROWS
     with pytest.raises(Invalid, match=r'did you mean "rows\.csv"'):
         Sheet(tmp_path / "row.csv")
 
 
-def test_a_long_file_is_read_in_flat_memory(tmp_path):
+def test_a_long_file_takes_little_more_memory_than_its_bytes(tmp_path):
     path = tmp_path / "long.csv"
     path.write_text("a,b\n" + "".join(f"{number},{'x' * 500}\n" for number in range(10_000)))
     tracemalloc.start()
     try:
         assert sum(1 for _ in Sheet(path)) == 10_000
-        assert tracemalloc.get_traced_memory()[1] < 1_500_000
+        assert tracemalloc.get_traced_memory()[1] < 2.5 * path.stat().st_size
     finally:
         tracemalloc.stop()
 

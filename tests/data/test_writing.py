@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from surefoot.data.cells import tidy
 from surefoot.data.header import kind_of
+from surefoot.data.options import TableOptions
 from surefoot.data.reading import Sheet
 from surefoot.data.writing import save, save_rows
 from surefoot.vocabulary.errors import Invalid
@@ -46,7 +47,7 @@ def test_what_is_written_reads_back_equal(tmp_path_factory, name, data, headers)
     rows = data.draw(st.lists(row.filter(lambda row: any(row.values()) and list(row.values()) != headers), max_size=4))
     path = tmp_path_factory.getbasetemp() / name
     save_rows(path, headers, iter(rows))
-    sheet = Sheet(path)
+    sheet = Sheet(path, TableOptions(keep="all"))
     assert (list(sheet.headers), [row.cells for row in sheet]) == (headers, rows)
 
 

@@ -6,7 +6,8 @@ import openpyxl
 import pytest
 from openpyxl.utils.datetime import MAC_EPOCH
 
-from surefoot.data import workbook, xml_parts
+from surefoot.data import formats
+from surefoot.data.options import TableOptions
 from surefoot.data.reading import Sheet
 from surefoot.vocabulary.errors import Invalid
 
@@ -42,8 +43,8 @@ def book_of(*rows, **other_sheets):
     return book
 
 
-def values(path, **options):
-    return [list(row.cells.values()) for row in Sheet(path, **options)]
+def values(path, wanted=(), **options):
+    return [list(row.cells.values()) for row in Sheet(path, TableOptions(**options), wanted=wanted)]
 
 
 @pytest.mark.parametrize(
@@ -84,12 +85,17 @@ def test_the_date_formats_of_chinese_excel_and_the_1904_system_are_dates(saved):
 
 
 def test_shared_text_is_joined_from_its_runs_without_phonetic_guides(saved):
-    relation = '<Relationship Id="s" Type="x/sharedStrings" Target="strings.xml"/>'
+    kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml"
+    strings = '<si><r><t>张</t></r><r><t>三</t></r><rPh sb="0" eb="1"><t>zhang</t></rPh></si>'
     path = saved(
         book_of(["a"], [0]),
         (SHEET, 't="n"', 't="s"'),
-        ("xl/_rels/workbook.xml.rels", "<Relationship [^>]*sharedStrings[^>]*>|(?=</Relationships>)", relation),
-        ("xl/strings.xml", "^", "<sst><si><r><t>张</t></r><r><t>三</t></r><rPh><t>zhang</t></rPh></si></sst>"),
+        (
+            "[Content_Types].xml",
+            "(?=<Override PartName=./xl/styles)",
+            f'<Override PartName="/xl/s.xml" ContentType="{kind}"/>',
+        ),
+        ("xl/s.xml", "^", f'<sst xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">{strings}</sst>'),
     )
     assert values(path) == [["张三"]]
 
@@ -135,6 +141,40 @@ def test_a_merged_amount_counts_once(saved):
     assert values(saved(book)) == [["202601020001", "x", "12.5"], ["202601020001", "y", ""]]
 
 
+@pytest.mark.parametrize(
+    ("header", "number", "second"),
+    [("单据", 20260101, "20260101"), ("订单号", 1046, "1046"), ("OrderId", 7, "7"), ("Order total", 20260101, ""), ("运费", 30, ""), ("x", 1.5, "")],
+)  # fmt: skip
+def test_a_merged_number_is_repeated_if_it_is_an_id(saved, header, number, second):
+    book = book_of([header, "Amount"], [number, 100], [None, 200])
+    book.active.merge_cells("A2:A3")
+    assert values(saved(book)) == [[str(number), "100"], [second, "200"]]
+
+
+def test_a_merged_number_that_may_be_either_needs_the_option(saved):
+    book = book_of(["Beleg", "Amount"], [1046, 100], [None, 200])
+    book.active.merge_cells("A2:A3")
+    with pytest.raises(Invalid, match=r"3: .* set merged_numbers"):
+        values(saved(book))
+    assert [values(saved(book), merged_numbers=how)[1][0] for how in ("repeat", "once")] == ["1046", ""]
+
+
+def test_columns_that_repeat_under_two_groups_are_named_by_both(saved):
+    book = book_of(["姓名", "一月", None, "二月"], [None, "数量", "金额", "数量", "金额"], ["甲", 1, 10, 2, 20])
+    expected = ("姓名", "一月 数量", "一月 金额", "二月 数量", "二月 金额")
+    assert Sheet(saved(book)).headers == expected
+    for cells in ("A1:A2", "B1:C1", "D1:E1"):
+        book.active.merge_cells(cells)
+    assert (Sheet(saved(book)).headers, values(saved(book))) == (expected, [["甲", "1", "10", "2", "20"]])
+
+
+def test_a_zero_that_stands_in_for_a_result_is_refused_and_a_computed_one_is_not(saved):
+    book, zero = book_of(["a", "b"], ["x", "=2*3"]), (SHEET, r"(</f>)<v ?/>", r"\1<v>0</v>")
+    with pytest.raises(Invalid, match="no saved result"):
+        values(saved(book, zero))
+    assert values(saved(book, zero, ("xl/workbook.xml", 'fullCalcOnLoad="1"', ""))) == [["x", "0"]]
+
+
 def test_a_margin_is_dropped_and_a_column_with_no_name_is_kept(saved):
     path = saved(book_of([], [None, "a", "b"], [None, "x", "y", "note"], [None, "z", "w"]))
     assert (Sheet(path).headers, [row.line for row in Sheet(path)]) == (("a", "b", "column 4"), [3, 4])
@@ -145,6 +185,7 @@ def test_a_hidden_row_is_neither_used_nor_skipped_in_silence(saved):
     book.active.row_dimensions[3].hidden = True
     with pytest.raises(Invalid, match="3: this row is hidden"):
         Sheet(saved(book))
+    assert [values(saved(book), hidden_rows=how) for how in ("skip", "keep")] == [[["1"]], [["1"], ["2"]]]
 
 
 def test_the_sheet_is_the_named_one_or_the_only_one_that_fits(saved):
@@ -152,7 +193,7 @@ def test_the_sheet_is_the_named_one_or_the_only_one_that_fits(saved):
     with pytest.raises(Invalid, match=r'several sheets could be meant; name one of .*"Orders", "Old"'):
         Sheet(saved(book), wanted=["a"])
     with pytest.raises(Invalid, match='no sheet "New"'):
-        Sheet(saved(book), sheet="New")
+        values(saved(book), sheet="New")
     book["Old"].sheet_state = "hidden"
     assert values(saved(book)) == [["1", "2"]]
     assert values(saved(book), sheet="old") == [["3", "4"]]
@@ -162,9 +203,8 @@ def test_wanted_names_choose_among_sheets(saved):
     assert values(saved(book_of(["a", "b"], [1, 2], Two=[["c", "d"], [3, 4]])), wanted=["C"]) == [["3", "4"]]
 
 
-@pytest.mark.parametrize(("module", "limit"), [(workbook, "MAX_UNPACKED"), (xml_parts, "MAX_ELEMENT")])
-def test_a_workbook_that_unpacks_to_too_much_is_refused(saved, monkeypatch, module, limit):
-    monkeypatch.setattr(module, limit, 100_000)
+def test_a_workbook_that_unpacks_to_too_much_is_refused(saved, monkeypatch):
+    monkeypatch.setattr(formats, "MAX_BYTES", 100_000)
     with pytest.raises(Invalid, match="unpacks to over 100,000 bytes"):
         Sheet(saved(book_of(["a"], ["big"]), (SHEET, "big", "x" * 200_000)))
 

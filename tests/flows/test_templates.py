@@ -41,7 +41,7 @@ def test_a_template_gives_text(text, rendered):
         ("{{ n | uper }}", 'did you mean "upper"'),
         ("{{ n.__class__ }}", "has no item"),
         ("{{ n.upper() }}", "use a filter"),
-        ("{% for x in n %}{% endfor %}", "only {% if %}"),
+        ("{% set x = n %}", "only {% if %}"),
         ("{% include 'flow.yaml' %}", "only {% if %}"),
     ],
 )

@@ -14,9 +14,8 @@ FlowFile = Annotated[Path, Argument(metavar="FLOW", help="The flow's YAML file."
 Inputs = Annotated[list[str] | None, Option("--input", metavar="NAME=VALUE", help="An input; repeat for each.")]
 RunId = Annotated[str, Argument(metavar="RUN", help='A run\'s id, a part of it, or "last".')]
 Each = Annotated[
-    Path | None, Option("--each", metavar="FILE", help="A pass for each row of a CSV or xlsx file.", readable=False)
+    Path | None, Option("--each", metavar="FILE", help="A pass for each row of a CSV file or workbook.", readable=False)
 ]
-Sheet = Annotated[str | None, Option("--sheet", metavar="NAME", help="The sheet that has the rows.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 _HEADED = Option("--headed", help="Show the browser's window.")
 Headed = Annotated[bool, _HEADED]
@@ -61,24 +60,41 @@ _BROWSER_FLAGS: dict[str, tuple[Any, Any]] = {
     "allow": (list[str] | None, Option("--allow", metavar="HOST", help="Reach only this host; repeat for more.")),
     "timeout": (str | None, Option("--timeout", metavar="TIME", help="For each step; 10s unless set.")),
 }
+_TABLE_FLAGS: dict[str, tuple[Any, Any]] = {
+    "sheet": (str | None, Option("--sheet", metavar="NAME", help="The sheet that has the rows.")),
+    "header_row": (int | None, Option("--header-row", metavar="LINE", help="The header's line, or 0 for none.")),
+    "skip": (_Many, Option("--skip", metavar="ROWS", help="Leave out a line, 7-9, 7-, last, or rows starting so.")),
+    "keep": (_Many, Option("--keep", metavar="ROWS", help="Rows that only look like totals or notes, or all.")),
+    "encoding": (str | None, Option("--encoding", metavar="NAME", help="The file's encoding, such as gbk.")),
+    "subtotals": (str | None, Option("--subtotals", metavar="skip|keep", help="For subtotal rows.")),
+    "hidden_rows": (str | None, Option("--hidden-rows", metavar="skip|keep", help="For filtered rows.")),
+    "merged_numbers": (str | None, Option("--merged-numbers", metavar="repeat|once", help="For merged cells.")),
+}
 Given = dict[str, Any]
 _Command = Callable[..., int]
 
 
 def browser_flags(*names: str) -> Callable[[_Command], _Command]:
     """Puts these flags, or all, in the place of a command's keyword `given`, which gets their values as settings."""
-    names = names or tuple(_BROWSER_FLAGS)
+    return _flags_as("given", names or tuple(_BROWSER_FLAGS))
 
+
+def table_flags(command: _Command) -> _Command:
+    """Puts the flags for reading the file of `--each` in the place of the keyword `table`."""
+    return _flags_as("table", tuple(_TABLE_FLAGS))(command)
+
+
+def _flags_as(keyword: str, names: tuple[str, ...]) -> Callable[[_Command], _Command]:
     def decorate(command: _Command) -> _Command:
         @functools.wraps(command)
         def with_flags(**arguments: Any) -> int:
             given = {name: arguments.pop(name) for name in names}
             if hosts := given.pop("allow", None):
                 given["allow"] = [host for entry in hosts for host in entry.split(",")]
-            return command(given=given, **arguments)
+            return command(**{keyword: given}, **arguments)
 
         parameters = list(inspect.signature(command).parameters.values())
-        place = [parameter.name for parameter in parameters].index("given")
+        place = [parameter.name for parameter in parameters].index(keyword)
         parameters[place : place + 1] = map(_parameter, names)
         with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         return with_flags
@@ -87,7 +103,7 @@ def browser_flags(*names: str) -> Callable[[_Command], _Command]:
 
 
 def _parameter(name: str) -> inspect.Parameter:
-    kind, option = _BROWSER_FLAGS[name]
+    kind, option = (_BROWSER_FLAGS | _TABLE_FLAGS)[name]
     default = False if kind is bool else None
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option])
 

@@ -17,6 +17,7 @@ _ERROR = re.compile(r"#(N/A|(DIV/0|VALUE|REF|NUM|NULL|SPILL|CALC)!|NAME\?)")
 _EXPONENT = re.compile(r"-?\d(?:[.,](\d+))?[eE]([-+]\d\d)", re.ASCII)
 _WHOLE_FLOAT = re.compile(r"\d{7,}\.0")
 _QUOTED_FORMULA = re.compile(r'="([^"]*)"')
+_MARKED_DIGITS = re.compile(r"['`]+\d+")
 _FORMULA = re.compile(r"[\s\0-\x1f]*[-+=@＝＋－＠]")
 _SIGNED_NUMBER = re.compile(r"-+|\+|[-+][$¥￥€£]?\d[\d .,]*[%€元万亿]?")
 
@@ -33,11 +34,30 @@ class Unreadable(str):
         return cell
 
 
+class MergedNumber(str):
+    """A number in a later row of the cells that it is merged over. An id belongs there, and an amount does not."""
+
+
 class Record(NamedTuple):
     """A row that is not empty, without its trailing empty cells."""
 
     line: int
     cells: list[str]
+    hidden: bool = False
+
+    @property
+    def first(self) -> str:
+        return next(filter(None, self.cells), "")
+
+    @property
+    def filled(self) -> int:
+        return len(self.cells) - self.cells.count("")
+
+    def at(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+    def follows_gap(self, above: "Record") -> bool:
+        return self.line > above.line + 1 + "".join(above.cells).count("\n")
 
 
 def fault(file: object, line: int | None, problem: str) -> Invalid:
@@ -69,8 +89,9 @@ def plain_number(number: Decimal) -> str:
 
 def from_csv(field: str) -> str:
     text = tidy(field)
-    if text.startswith("'"):
-        return text[1:] if _needs_apostrophe(text) else text
+    if text.startswith(("'", "`")):
+        is_mark = _MARKED_DIGITS.fullmatch(text) or (text[0] == "'" and _needs_apostrophe(text))
+        return text[1:] if is_mark else text
     if text.startswith("=") and (match := _QUOTED_FORMULA.fullmatch(text)):
         return tidy(match[1])
     if text.startswith("#") and _ERROR.fullmatch(text):
@@ -93,7 +114,9 @@ def to_csv(text: str) -> str:
 
 
 def _needs_apostrophe(text: str) -> bool:
+    if _MARKED_DIGITS.fullmatch(text):
+        return True
     text = text.lstrip("'" + _EDGES)
     if _FORMULA.match(text):
         return not _SIGNED_NUMBER.fullmatch(text)
-    return any(pattern.fullmatch(text) for pattern in (_ERROR, _EXPONENT, _WHOLE_FLOAT))
+    return text.startswith("`") or any(pattern.fullmatch(text) for pattern in (_ERROR, _EXPONENT, _WHOLE_FLOAT))

@@ -1,16 +1,15 @@
 """The rows of a CSV or TSV file, whatever its encoding and separator."""
 
 import csv
+import io
 import re
 from collections.abc import Collection, Generator, Iterator
 from contextlib import closing, suppress
 from itertools import islice
-from pathlib import Path
 from typing import TextIO
 
 from surefoot.data.cells import Record, fault, from_csv, without_trailing_blanks
-from surefoot.data.encoding import Undecodable, encoding_of
-from surefoot.data.header import SAMPLE_ROWS, filled, find_header, heads_values, matches, only_labels
+from surefoot.data.header import SAMPLE_ROWS, find_header, heads_values, matches, only_labels
 from surefoot.text.normalize import quoted
 from surefoot.vocabulary.errors import Invalid
 
@@ -20,42 +19,22 @@ _SEPARATORS = ",\t;|，"
 # A lone surrogate is in no decoded text, so each line is one cell.
 _NO_SEPARATOR = "\ud800"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,; ]*[\r\n]*', re.IGNORECASE)
-_OTHER_FORMATS = (
-    (r"<(!doctype|html|head|body|meta|table|div|style|script|\?xml|!--)", "a web page or XML, whatever its name"),
-    (r'\{\s*"|\[\s*[{\[]', "JSON"),
-    (r"MIME-Version:", "a web archive"),
-)
 
 
 class Delimited:
-    def __init__(self, path: Path, wanted: Collection[str]) -> None:
-        self.name = str(path)
-        self._path = path
-        try:
-            with path.open("rb") as stream:
-                self._encoding = encoding_of(stream)
-        except Undecodable as error:
-            raise fault(path, error.line, str(error)) from None
+    def __init__(self, name: str, data: bytes, encoding: str, wanted: Collection[str], header_row: int | None) -> None:
+        self.name, self._data, self.encoding = name, data, encoding
         with self._open() as text:
-            start = text.read(1000).lstrip("\ufeff")
-        self._refuse_other_formats(start.lstrip())
-        declared = _SEPARATOR_LINE.fullmatch(re.split("[\r\n]", start)[0])
+            declared = _SEPARATOR_LINE.fullmatch(text.readline(1000).lstrip("\ufeff"))
         self._declares_separator = declared is not None
+        self._header_row = header_row
         self._separator = declared[1] if declared else self._find_separator(wanted)
 
     def records(self) -> Generator[Record, None, None]:
         return self._records(self._separator)
 
     def _open(self) -> TextIO:
-        return self._path.open(encoding=self._encoding, newline="")
-
-    def _refuse_other_formats(self, start: str) -> None:
-        if start.startswith("```"):
-            raise fault(self.name, 1, "it is a Markdown fence; remove the lines with ```")
-        for pattern, kind in _OTHER_FORMATS:
-            if re.match(pattern, start, re.IGNORECASE):
-                fix = "if Excel shows it as a table, save it from there as .xlsx; else the download may have failed"
-                raise fault(self.name, 1, f"this is {kind}, not CSV or xlsx: it starts {quoted(start)}; {fix}")
+        return io.TextIOWrapper(io.BytesIO(self._data), self.encoding, newline="")
 
     def _lines(self, text: TextIO) -> Iterator[str]:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE), ""), 1):
@@ -69,7 +48,7 @@ class Delimited:
             line = 1
             try:
                 for fields in reader:
-                    if cells := without_trailing_blanks([from_csv(field) for field in fields]):
+                    if cells := without_trailing_blanks(list(map(from_csv, _unmarked(fields)))):
                         yield Record(line, cells)
                     line = reader.line_num + 1
             except csv.Error as error:
@@ -83,7 +62,7 @@ class Delimited:
         sample: list[Record] = []
         # The wrong separator breaks quoting. With the right one, the full reading reports the fault.
         with closing(self._records(separator, strict=False)) as records, suppress(Invalid):
-            sample.extend(islice(records, SAMPLE_ROWS))
+            sample.extend(islice((each for each in records if each.line >= (self._header_row or 0)), SAMPLE_ROWS))
         return sample
 
     def _find_separator(self, wanted: Collection[str]) -> str:
@@ -93,7 +72,7 @@ class Delimited:
         start = "\n".join(self._raw_lines(1))
         separator = max(samples, key=lambda each: _fitness(samples[each], wanted, _stray_quotes(start, each)))
         sample = samples[separator]
-        index = find_header(sample, wanted)
+        index = find_header(sample, wanted) if self._header_row is None else 0
         header = sample[index]
         if len(header.cells) == 1:
             return self._for_one_column(separator, header)
@@ -107,7 +86,7 @@ class Delimited:
             self.name,
             sample[0].line,
             f"{quoted(sample[0].cells[0])} may be a title, or the header of one column whose values hold "
-            f"{quoted(separator)}; put an empty line under a title, or put the values in quotes",
+            f"{quoted(separator)}; set header_row to {header.line} or to {sample[0].line}",
         )
 
     def _raw_lines(self, first: int) -> list[str]:
@@ -131,6 +110,14 @@ class Delimited:
         return not (is_table and (is_set_apart or heads_values(sample, index) or separator == "\t"))
 
 
+def _unmarked(fields: list[str]) -> list[str]:
+    """Payment exports start each value with a backtick, so that Excel keeps it as text. Code has a second one."""
+    if "`" not in "".join(fields):
+        return fields
+    marked = [field.startswith("`") and field.count("`") == 1 for field in fields]
+    return [field[mark:] for field, mark in zip(fields, marked, strict=True)] if sum(marked) > 1 else fields
+
+
 def _stray_quotes(text: str, separator: str) -> int:
     """Those that do not enclose a whole value, as happens under the wrong separator."""
     edge = f"[^\\n{re.escape(separator)}]"
@@ -143,4 +130,4 @@ def _fitness(sample: list[Record], wanted: Collection[str], stray_quotes: int) -
     splits = len(header.cells) > 1
     fitting = sum(1 < len(record.cells) <= len(header.cells) for record in body)
     # Under the wrong separator the true header is one cell, and so passes for a title.
-    return matches(header, wanted), -stray_quotes, splits, 2 * fitting >= len(body), fitting - index, filled(header)
+    return matches(header, wanted), -stray_quotes, splits, 2 * fitting >= len(body), fitting - index, header.filled

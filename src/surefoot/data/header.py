@@ -1,14 +1,16 @@
 """Which of a sheet's first rows is the header."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
+from itertools import accumulate, zip_longest
 
 from surefoot.data.cells import Record, folded
+from surefoot.text.amounts import looks_like_amount
+from surefoot.text.dates import looks_like_date
 
 SAMPLE_ROWS = 100
 
-_NUMBER = re.compile(r"[-+−(]?[$¥￥€£]?\d[\d.,' ]*[%)元€]?")
-_DATE = re.compile(r"\d{1,4}[-/.年]\d{1,2}[-/.月]\d{1,4}日?([ T][\d:.]+Z?)?")
 _HINT = re.compile(
     r"[(（\[]\D{1,20}[)）\]]|[-–—/%$¥￥€£]|[万千]?元|[件个吨米天]|千克|公斤|[必选]填\D*|required|optional"
     r"|usd|eur|cny|rmb|k?g|[ckm]?m|pcs|[ymd]{2,4}[-/.][md]{2}[-/.][yd]{2,4}",
@@ -17,16 +19,15 @@ _HINT = re.compile(
 _YEAR_OR_ORDINAL = re.compile(r"(19|20)\d\d([.]?\d\d)?|[1-9]\d?")
 
 
+@lru_cache(maxsize=4096)
 def kind_of(cell: str) -> str:
-    return "date" if _DATE.fullmatch(cell) else "number" if _NUMBER.fullmatch(cell) else "text"
+    if not re.search(r"\d", cell[:100]):
+        return "text"
+    return "number" if looks_like_amount(cell) else "date" if looks_like_date(cell) else "text"
 
 
 def matches(record: Record, wanted: Collection[str]) -> int:
     return len({folded(cell) for cell in record.cells} & {folded(name) for name in wanted})
-
-
-def filled(record: Record) -> int:
-    return sum(map(bool, record.cells))
 
 
 def only_labels(record: Record) -> bool:
@@ -47,10 +48,39 @@ def _may_overrule(sample: Sequence[Record], index: int, by_shape: int, score: in
     record, likely = sample[index], sample[by_shape]
     if index <= by_shape:
         return index == by_shape or len(record.cells) == 1 or not heads_values(sample, by_shape)
+    # A block of account details may come first, as a table of one row.
+    if only_labels(record) and index == by_shape + 2 and record.follows_gap(sample[index - 1]):
+        return True
     if not only_labels(record) or heads_values(sample[: index + 1], by_shape):
         return False
-    stands_out = filled(record) > filled(likely) or _follows_gap(sample, index)
-    return score > 1 or stands_out or heads_values(sample, index) or (filled(record) == 1 and index <= 3)
+    stands_out = record.filled > likely.filled or record.follows_gap(sample[index - 1])
+    return score > 1 or stands_out or heads_values(sample, index) or (record.filled == 1 and index <= 3)
+
+
+def with_both_levels(sample: Sequence[Record], index: int) -> tuple[int, list[str]]:
+    """The last row of the header at `index` and its names, where one row of it names groups of columns."""
+    for lower in (index + 1, index):
+        if 0 < lower < len(sample) and _is_lower_level(sample, lower):
+            pairs = list(zip_longest(sample[lower - 1].cells, sample[lower].cells, fillvalue=""))
+            names = [name or above for above, name in pairs]
+            groups: Iterable[str] = accumulate([above for above, _ in pairs], lambda left, group: group or left)
+            return lower, [
+                f"{group} {name}".strip() if name and name != group and names.count(name) > 1 else name
+                for group, name in zip(groups, names, strict=True)
+            ]
+    return index, sample[index].cells
+
+
+def _is_lower_level(sample: Sequence[Record], index: int) -> bool:
+    upper, lower = sample[index - 1], sample[index]
+    if upper.filled < 2 or lower.follows_gap(upper) or not only_labels(lower) or is_hint(lower, sample[-1]):
+        return False
+    under_groups = [column for column, cell in enumerate(lower.cells) if cell and not upper.at(column)]
+    if not under_groups or not lower.at(under_groups[0] - 1 if under_groups[0] else len(lower.cells)):
+        return False
+    has_own_column = any(cell and lower.at(column) in ("", cell) for column, cell in enumerate(upper.cells))
+    has_repeats = _variety(lower) < lower.filled
+    return (has_own_column or has_repeats) and heads_values(sample, index)
 
 
 def heads_values(sample: Sequence[Record], index: int) -> bool:
@@ -96,22 +126,17 @@ def distinct_names(cells: Sequence[str]) -> list[str]:
 
 def _by_shape(sample: Sequence[Record]) -> int:
     # The second widest, so that one overlong row does not make a title of the header.
-    widths = sorted(map(filled, sample))
+    widths = sorted(record.filled for record in sample)
     width = widths[-2] if len(widths) > 2 else widths[-1]
-    best = next(index for index, record in enumerate(sample) if 2 * filled(record) > width)
+    best = next(index for index, record in enumerate(sample) if 2 * record.filled > width)
     for index in range(best + 1, len(sample)):
         record, variety = sample[index], _variety(sample[index])
         above = max(map(_variety, sample[best:index]))
-        is_set_apart = _follows_gap(sample, index) and not heads_values(sample[:index], best)
+        is_set_apart = record.follows_gap(sample[index - 1]) and not heads_values(sample[:index], best)
         is_fuller = variety > above or (variety == above and all(map(_holds_value, sample[best:index])))
         if is_fuller and only_labels(record) and (heads_values(sample, index) or (is_set_apart and variety >= width)):
             best = index
     return best
-
-
-def _follows_gap(sample: Sequence[Record], index: int) -> bool:
-    above = sample[index - 1]
-    return sample[index].line > above.line + 1 + sum(cell.count("\n") for cell in above.cells)
 
 
 def _holds_value(record: Record) -> bool:

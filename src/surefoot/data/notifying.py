@@ -97,7 +97,7 @@ def _check_fit(service: Any, title: str, body: str, attachments: int) -> None:
 def _send(request: dict[str, object]) -> str | None:
     """The cause of the failure, if any."""
     # -P keeps a stray file in the working folder from being imported. Credentials go by pipe, where `ps` cannot see.
-    command = [sys.executable, "-P", "-m", "surefoot.data.courier"]
+    command = [sys.executable, "-P", "-m", "surefoot.data.delivery"]
     try:
         done = subprocess.run(command, input=json.dumps(request).encode(), capture_output=True, timeout=TIME_LIMIT)
     except subprocess.TimeoutExpired:

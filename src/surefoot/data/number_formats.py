@@ -1,4 +1,4 @@
-"""An xlsx number as text: its format says whether it is a date, a time, a percentage or a padded code."""
+"""A spreadsheet's number as text: its format says whether it is a date, a time, a percentage or a padded code."""
 
 import datetime as dt
 import re
@@ -40,6 +40,11 @@ def formatter(code: str, *, from_1904: bool) -> Callable[[float], str]:
 def plain(number: float) -> str:
     text = plain_number(_decimal(number))
     return text if abs(number) < 10**EXCEL_DIGITS else Unreadable.because(text, LOST_DIGITS)
+
+
+def iso_text(moment: str) -> str:
+    """For the formats that store a date as ISO 8601 text."""
+    return re.sub(r"\.\d+|Z", "", moment).replace("T", " ").removesuffix(" 00:00:00")
 
 
 def _decimal(number: float) -> Decimal:

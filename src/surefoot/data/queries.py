@@ -9,13 +9,14 @@ from typing import Any
 from surefoot.data.cells import folded, tidy
 from surefoot.text.amounts import looks_like_amount, possible_amounts, read_amounts, unit_of
 from surefoot.text.dates import looks_like_date, possible_days, read_dates
-from surefoot.text.normalize import is_blank, quoted
+from surefoot.text.normalize import is_blank, narrow, quoted
+from surefoot.vocabulary import patterns
 from surefoot.vocabulary.base import did_you_mean
 from surefoot.vocabulary.errors import Invalid
 
 Rows = Sequence[Any]
 
-_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "==": operator.eq,
     "!=": operator.ne,
     ">": operator.gt,
@@ -28,7 +29,7 @@ _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 def cells(rows: Rows, column: str | None) -> list[Any]:
     """A column's values, or with no column the items themselves."""
-    rows = _listed(rows)
+    rows = as_list(rows)
     if column is not None:
         return [row[key_of(row, column, number)] for number, row in enumerate(rows, 1)]
     if any(isinstance(row, Mapping) for row in rows):
@@ -44,7 +45,7 @@ def pick(rows: Rows, *columns: str) -> list[dict[str, Any]]:
 
 
 def take(rows: Rows, count: object) -> list[Any]:
-    return _listed(rows)[: _count(count)]
+    return as_list(rows)[: _count(count)]
 
 
 def total(rows: Rows, column: str | None = None, *, decimal: str | None = None) -> Decimal:
@@ -60,7 +61,7 @@ def sort_by(
     order: str | None = None,
 ) -> list[Any]:
     values = cells(rows, column)
-    keys = _keys(values, kind or _kind(values, decimal, order) or "text", decimal, order)
+    keys = _keys(values, kind or column_kind(values, decimal, order) or "text", decimal, order)
     return [row for row, key in zip(rows, keys, strict=True) if key is None] + _ranked(rows, keys, descending=False)
 
 
@@ -86,34 +87,54 @@ def where(
     decimal: str | None = None,
     order: str | None = None,
 ) -> list[Any]:
+    check_comparison(test)
     values = cells(rows, column)
     if test in ("in", "not in"):
         if not isinstance(value, list | tuple):
             raise Invalid(f"'{test}' needs a list, as in | where('State', '{test}', ['Paid', 'Sent'])")
-        choices = set(map(_text, value))
-        kept = [(_text(cell) in choices) == (test == "in") for cell in values]
+        choices = set(map(comparable_text, value))
+        kept = [(comparable_text(cell) in choices) == (test == "in") for cell in values]
     elif test in ("contains", "not contains"):
-        part = _text(value)
-        kept = [(part in _text(cell)) == (test == "contains") for cell in values]
-    elif test in _COMPARISONS:
-        kept = _compared(values, test, value, kind, decimal, order)
+        part = comparable_text(value)
+        kept = [(part in comparable_text(cell)) == (test == "contains") for cell in values]
+    elif test in ("matches", "not matches"):
+        kept = [bool(patterns.search(str(value), comparable_text(cell))) == (test == "matches") for cell in values]
     else:
-        known = ", ".join([*_COMPARISONS, "in", "not in", "contains", "not contains"])
-        raise Invalid(f"{quoted(str(test))} is not a comparison; use one of {known}")
+        kept = _compared(values, test, value, kind, decimal, order)
     return [row for row, keep in zip(rows, kept, strict=True) if keep]
+
+
+def check_comparison(test: object) -> None:
+    known = [*COMPARISONS, "in", "not in", "contains", "not contains", "matches", "not matches"]
+    if test not in known:
+        raise Invalid(f"{quoted(str(test))} is not a comparison; use one of {', '.join(known)}")
+
+
+def sort_keys(values: list[Any], *, case_sensitive: bool = False, strict: bool = False) -> list[Any]:
+    """By amount or date if all the values are such, and else as text; None for a blank.
+
+    With `strict`, a few other values among amounts or dates are refused instead.
+    """
+    if any(isinstance(value, Mapping | list | tuple | bool) for value in values):
+        return values
+    kind = column_kind(values, None, None)
+    looks_so = looks_like_amount if kind == "amount" else looks_like_date
+    if kind and (strict or all(is_blank(value) or looks_so(value) for value in values)):
+        return _keys(values, kind, None, None)
+    return [_natural(comparable_text(value), case_sensitive) or None for value in values]
 
 
 def _compared(
     values: list[Any], test: str, value: object, kind: str | None, decimal: str | None, order: str | None
 ) -> list[bool]:
-    compare = _COMPARISONS[test]
+    compare = COMPARISONS[test]
     if kind is None:
         kind = _kind_of_comparison(test, value, decimal, order)
         if kind == "text":
-            _refuse_other_spellings(values, _text(value))
+            _refuse_other_spellings(values, comparable_text(value))
     if kind == "text":
-        text = _text(value)
-        return [compare(_text(cell), text) for cell in values]
+        text = comparable_text(value)
+        return [compare(comparable_text(cell), text) for cell in values]
     if is_blank(value):
         raise Invalid(f"there is no {kind} to compare with: the value is empty")
     keys: list[Any]
@@ -155,7 +176,7 @@ def _refuse_other_spellings(values: list[Any], text: str) -> None:
     kind = "amount" if looks_like_amount(text) else "date"
     possible = possible_amounts if kind == "amount" else possible_days
     meanings: set[object] = {*possible(text)}
-    for cell in map(_text, values) if meanings else ():
+    for cell in map(comparable_text, values) if meanings else ():
         # Codes such as 007 and 7 differ.
         if cell != text and not (cell.isdigit() and text.isdigit()) and not meanings.isdisjoint(possible(cell)):
             problem = f"{quoted(cell)} and {quoted(text)} may be the same {kind}"
@@ -174,13 +195,14 @@ def key_of(row: object, column: str, number: int) -> Any:
     return found[0]
 
 
-def _text(value: object) -> str:
+def comparable_text(value: object) -> str:
+    """What every filter compares text by: case counts, and width and the spaces around it do not."""
     if isinstance(value, Mapping | list | tuple):
         raise Invalid("a list or mapping cannot be compared as text; to test for several values, use 'in'")
-    return "" if value is None else str(value).lower() if isinstance(value, bool) else tidy(str(value))
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else narrow(tidy(str(value)))
 
 
-def _kind(values: list[Any], decimal: str | None, order: str | None) -> str | None:
+def column_kind(values: list[Any], decimal: str | None, order: str | None) -> str | None:
     """What most values are. The rest are then refused, so that one "n/a" cannot make 9 sort after 10."""
     if decimal or order:
         return "date" if order else "amount"
@@ -199,13 +221,13 @@ def _keys(values: list[Any], kind: str, decimal: str | None, order: str | None) 
         case "date":
             return [moment and moment.local() for moment in read_dates(values, order)]
         case "text":
-            return [_natural(_text(value)) or None for value in values]
+            return [_natural(comparable_text(value)) or None for value in values]
     raise Invalid(f"{quoted(str(kind))} is not a kind of value; use 'amount', 'date' or 'text'")
 
 
-def _natural(text: str) -> str:
+def _natural(text: str, case_sensitive: bool = False) -> str:
     """So that A9 comes before A10."""
-    return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), text.casefold())
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), text if case_sensitive else text.casefold())
 
 
 def _ranked(rows: Rows, keys: list[Any], *, descending: bool) -> list[Any]:
@@ -217,7 +239,7 @@ def _extremes(
     rows: Rows, count: int, column: str | None, decimal: str | None, order: str | None, *, descending: bool
 ) -> list[Any]:
     values = cells(rows, column)
-    keys = _keys(values, _kind(values, decimal, order) or "amount", decimal, order)
+    keys = _keys(values, column_kind(values, decimal, order) or "amount", decimal, order)
     return _ranked(rows, keys, descending=descending)[:count]
 
 
@@ -227,7 +249,7 @@ def _count(count: object) -> int:
     return int(str(count))
 
 
-def _listed(rows: object) -> list[Any]:
+def as_list(rows: object) -> list[Any]:
     if not isinstance(rows, list | tuple):
         raise Invalid("this filter needs a list, such as the rows of a table")
     return list(rows)

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from surefoot.data.cells import fault, to_csv
+from surefoot.data.saved_files import SavedFiles
 from surefoot.text.normalize import quoted
 
 Cell = str | int | float | bool
@@ -23,32 +24,35 @@ _NEEDS_QUOTES = re.compile(r'[",;|，\t\r\n]|^[\s<{\[`%]')
 _LOCKED = "if it is open in Excel or WPS, close it, or save under another name"
 
 
-def save(path: Path, data: object) -> None:
+def save(path: Path, data: object, saved: SavedFiles | None = None) -> None:
+    """With `saved`, only a file that is known there is replaced."""
     if _extension(path) == ".json":
-        with _replacing(path) as stream:
+        with _replacing(path, saved) as stream:
             stream.write(_json(path, data, indent=2).encode() + b"\n")
         return
     items = data if isinstance(data, list | tuple) else [data]
     rows = [item for item in items if isinstance(item, Mapping)]
     if not rows:
-        save_rows(path, ["value"] if items else [], ({"value": item} for item in items))
+        save_rows(path, ["value"] if items else [], ({"value": item} for item in items), saved)
     elif len(rows) == len(items):
-        save_rows(path, list(dict.fromkeys(key for row in rows for key in row)), rows)
+        save_rows(path, list(dict.fromkeys(key for row in rows for key in row)), rows, saved)
     else:
         line, stray = next((line, item) for line, item in enumerate(items, 2) if not isinstance(item, Mapping))
         raise fault(path, line, f"{quoted(str(stray))} is a single value among rows; save only rows or only values")
 
 
-def save_rows(path: Path, headers: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
+def save_rows(
+    path: Path, headers: Sequence[str], rows: Iterable[Mapping[str, object]], saved: SavedFiles | None = None
+) -> None:
     extension = _extension(path)
     rows = _checked(path, headers, rows)
-    with _replacing(path) as stream:
+    with _replacing(path, saved) as stream:
         if extension == ".json":
             _write_json(path, stream, headers, rows)
         elif extension == ".csv":
             _write_csv(stream, _table(path, headers, rows))
         else:
-            from surefoot.data.workbook_writing import write_workbook
+            from surefoot.data.xlsx_writing import write_workbook
 
             write_workbook(path, stream, _table(path, headers, rows))
 
@@ -72,7 +76,7 @@ def _checked(
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[BinaryIO]:
+def _replacing(path: Path, saved: SavedFiles | None) -> Iterator[BinaryIO]:
     if "\0" in str(path):
         raise fault(repr(str(path)), None, "a file's name cannot hold a NUL character")
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
@@ -84,7 +88,10 @@ def _replacing(path: Path) -> Iterator[BinaryIO]:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        draft.replace(path)
+        if saved:
+            saved.replace(path, draft)
+        else:
+            draft.replace(path)
     except OSError as error:
         fix = f"; {_LOCKED}" if isinstance(error, PermissionError) and os.path.isfile(path) else ""  # noqa: PTH113
         raise fault(path, None, f"it cannot be written: {error.strerror or error}{fix}") from None

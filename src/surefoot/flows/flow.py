@@ -17,7 +17,7 @@ from surefoot.flows.language.site_names import NameResolver
 from surefoot.flows.language.source import FlowError, Source, read_source
 from surefoot.flows.language.written_step import Routine, WrittenStep, steps_in
 from surefoot.flows.sites import Site, load_site
-from surefoot.vocabulary.base import Duration, Words, WordsList
+from surefoot.vocabulary.base import Duration, Timeout, Words, WordsList
 from surefoot.vocabulary.hosts import AllowList
 from surefoot.vocabulary.settings import Locale, Viewport
 
@@ -35,7 +35,7 @@ class FlowFileKeys(Wording):
     """Site files, relative to the flow."""
     allow: AllowList | None = None
     """The only hosts that the browser may reach, beside those of the sites."""
-    timeout: Duration | None = None
+    timeout: Timeout | None = None
     """For each step."""
     time_limit: Duration | None = None
     """For the whole run, or for each row of a batch."""

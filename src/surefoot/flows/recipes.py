@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from surefoot.data.options import TableOptions
 from surefoot.flows.plan import Plan
 
 VERSION = 1
@@ -13,13 +14,10 @@ VERSION = 1
 _WITHHELD = ("proxy", "cdp", "model_url")
 
 
-class Each(BaseModel):
+class Each(TableOptions):
     """How to run a batch."""
 
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
     file: Path
-    sheet: str | None = None
     concurrency: int = Field(default=1, ge=1, le=64)
     rates: tuple[str, ...] = ()
     """Each as RATE or HOST=RATE."""

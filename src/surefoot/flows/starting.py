@@ -68,7 +68,7 @@ def each_of(file: object, **options: Any) -> Each | None:
     """`None` counts as not given. Raises `Invalid`."""
     given = {name: value for name, value in options.items() if value not in (None, (), [])}
     if file is None and given:
-        raise Invalid("a sheet, concurrency, rate or results file is for a batch; name its rows with --each")
+        raise Invalid(f'"{next(iter(given))}" is for a batch; name its rows with --each')
     try:
         return None if file is None else Each.model_validate({"file": file, **given})
     except ValidationError as error:

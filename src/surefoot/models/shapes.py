@@ -1,12 +1,14 @@
 """The form that data from a model must have."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from pydantic import BaseModel, PydanticUserError, ValidationError
 
+from surefoot.vocabulary import patterns
 from surefoot.vocabulary.base import UnknownKey, first_problem
 
 Schema = dict[str, Any]
@@ -91,9 +93,35 @@ def part_of(schema: Schema, key: str | int) -> Schema:
 
 
 def _validator(schema: Schema) -> Any:
-    from jsonschema import Draft202012Validator, FormatChecker  # type: ignore[import-untyped]
+    from jsonschema import FormatChecker  # type: ignore[import-untyped]
 
-    return Draft202012Validator(schema, format_checker=FormatChecker(["date"]))
+    return _validator_class()(schema, format_checker=FormatChecker(["date"]))
+
+
+@cache
+def _validator_class() -> Any:
+    """jsonschema runs patterns through `re`, which has no timeout."""
+    from jsonschema import Draft202012Validator, ValidationError, validators
+
+    def pattern(validator: Any, written: str, value: Any, schema: Schema) -> Iterator[Any]:
+        if isinstance(value, str) and not patterns.search(written, value):
+            yield ValidationError(f"{value!r} does not match {written!r}")
+
+    def matching_keys(written: Iterable[str], value: Any) -> list[tuple[str, str]]:
+        keys = value if isinstance(value, dict) else ()
+        return [(each, key) for each in written for key in keys if patterns.search(each, key)]
+
+    def pattern_properties(validator: Any, parts: Schema, value: Any, schema: Schema) -> Iterator[Any]:
+        for each, key in matching_keys(parts, value):
+            yield from validator.descend(value[key], parts[each], path=key)
+
+    def additional_properties(validator: Any, allowed: Any, value: Any, schema: Schema) -> Any:
+        matched = {key: True for _, key in matching_keys(schema.get("patternProperties", ()), value)}
+        known = {"properties": schema.get("properties", {}) | matched}
+        return Draft202012Validator.VALIDATORS["additionalProperties"](validator, allowed, value, known)
+
+    own = {"pattern": pattern, "patternProperties": pattern_properties, "additionalProperties": additional_properties}
+    return validators.extend(Draft202012Validator, own)
 
 
 def _valid(schema: Schema) -> Schema:
@@ -101,6 +129,8 @@ def _valid(schema: Schema) -> Schema:
 
     try:
         Draft202012Validator.check_schema(schema)
+    except OverflowError:
+        raise ValueError("not a JSON Schema: a pattern repeats something too often") from None
     except SchemaError as error:
         raise ValueError(f"not a JSON Schema: {error.message}") from None
     return schema

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
+from surefoot.data.options import TableOptions
 from surefoot.vocabulary.base import Duration, Model, UnknownKey
 
 RUN_SETTINGS = (
@@ -45,12 +46,11 @@ class RunParameters(Model):
     """Apprise addresses, which hear of failure, recovery and waiting. They are stored encrypted."""
 
 
-class Rows(Model):
+class Rows(TableOptions):
     """The file of a batch."""
 
     name: Name
     content: bytes = Field(repr=False)
-    sheet: str | None = None
     concurrency: int = Field(default=1, ge=1, le=16)
 
 

@@ -1,6 +1,5 @@
 """A step's `capture`: the JSON that answered one of its requests."""
 
-import json
 from urllib.parse import unquote
 
 from playwright.async_api import Error
@@ -8,7 +7,7 @@ from playwright.async_api import Error
 from surefoot.page.core.response_bodies import drain
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.wait.retry import NotYet, retry
-from surefoot.text.encoding import decode
+from surefoot.text.encoding import MAX_JSON_DEPTH, decode_json
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import quoted
 
@@ -28,11 +27,13 @@ async def captured_json(ctx: StepContext, address: str) -> object:
         if last.response.status >= 400:
             raise Refusal("unexpected", f"{last.request.url} answered with HTTP {last.response.status}")
         try:
-            return json.loads(decode(await last.response.body()))
+            return decode_json(await last.response.body())
         except Error:
             raise Refusal("unexpected", f"the page moved on before the answer of {last.request.url} was read") from None
         except RecursionError:
-            raise Refusal("unexpected", f"the answer of {last.request.url} is too deeply nested") from None
+            raise Refusal(
+                "unexpected", f"the answer of {last.request.url} is nested over {MAX_JSON_DEPTH} levels deep"
+            ) from None
         except ValueError:
             raise Refusal("unexpected", f"the answer of {last.request.url} is not JSON") from None
 

@@ -1,7 +1,6 @@
 """One handler for each verb. A handler returns the step's output, once the page has reacted."""
 
 import os
-import re
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -21,7 +20,7 @@ from surefoot.page.widgets import checking, dragging, files, filling, selecting
 from surefoot.page.widgets.fields import Field
 from surefoot.session.context import HandlerContext
 from surefoot.text.secret_words import is_password_label
-from surefoot.vocabulary import steps
+from surefoot.vocabulary import patterns, steps
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target, quoted
 
@@ -214,8 +213,8 @@ async def _read(ctx: HandlerContext, step: steps.Read) -> str:
     def kept(text: str) -> str:
         if step.pattern is None:
             return text
-        if match := re.search(step.pattern, text):
-            return next((group for group in match.groups() if group is not None), match[0])
+        if match := patterns.search(step.pattern, text):
+            return patterns.found_text(match)
         raise NotYet("unexpected", f"{quoted(text)} has no match for the pattern {step.pattern}")
 
     async def read(element: ElementHandle) -> str:

@@ -62,8 +62,13 @@ def looks_like_amount(value: object) -> bool:
     return _printed(value) is not None
 
 
+def amount_readings(text: str) -> dict[str, Decimal]:
+    """By decimal mark."""
+    return printed.readings if (printed := _printed(text)) else {}
+
+
 def possible_amounts(text: str) -> set[Decimal]:
-    return set(printed.readings.values()) if (printed := _printed(text)) else set()
+    return set(amount_readings(text).values())
 
 
 def read_amounts(
@@ -79,9 +84,18 @@ def read_amounts(
         raise Invalid(f"{first} and {second} are in different units; keep the rows of one with | where")
     if one_unit and "%" in units:
         _refuse_bare_numbers(values, printed, units["%"])
-    shown = {mark for each in printed if each and len(each.readings) == 1 for mark in each.readings}
-    mark = decimal or (shown.pop() if len(shown) == 1 else None)
+    mark = decimal or _shown_mark(printed)
     return [each and _settled(value, each, mark) for each, value in zip(printed, values, strict=True)]
+
+
+def decimal_mark(values: Sequence[object]) -> str | None:
+    """The one that a column's values show, if they do."""
+    return _shown_mark([_printed(value) for value in values])
+
+
+def _shown_mark(printed: list[_AmountReadings | None]) -> str | None:
+    shown = {mark for each in printed if each and len(each.readings) == 1 for mark in each.readings}
+    return shown.pop() if len(shown) == 1 else None
 
 
 def read_digits(digits: str, sign: str = "", power: int = 0) -> dict[str, Decimal]:

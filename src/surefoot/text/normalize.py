@@ -2,6 +2,13 @@
 
 import unicodedata
 
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 0x20}
+
+
+def narrow(text: str) -> str:
+    """ＳＯ－１ as SO-1. Unlike `plain`, it keeps m² apart from m2."""
+    return text if text.isascii() else text.translate(_NARROW)
+
 
 def plain(text: str) -> str:
     """With full-width characters made narrow, and white space collapsed."""

@@ -53,6 +53,13 @@ def _seconds(value: object) -> float:
     return seconds
 
 
+def _within_timer_range(seconds: float) -> float:
+    # A browser's timer overflows after 2**31 ms, and then fires at once.
+    if seconds > 500 * 3600:
+        raise ValueError("a timeout may be at most 500h")
+    return seconds
+
+
 def _not_blank(text: str) -> str:
     if not text.strip():
         raise ValueError("it is empty")
@@ -65,6 +72,7 @@ def listed(value: object) -> object:
 
 
 Duration = Annotated[float, BeforeValidator(_seconds)]
+Timeout = Annotated[Duration, AfterValidator(_within_timer_range)]
 Words = Annotated[str, AfterValidator(_not_blank)]
 WordsList = Annotated[tuple[Words, ...], BeforeValidator(listed)]
 

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import platformdirs
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, ValidationError
 
-from surefoot.vocabulary.base import Duration, Model, first_problem
+from surefoot.vocabulary.base import Duration, Model, Timeout, first_problem
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import AllowList
 
@@ -73,7 +73,7 @@ class Settings(Model):
     """Accept HTTPS certificates that the browser does not trust."""
     allow: AllowList | None = None
     """The only hosts that the browser may reach."""
-    timeout: Duration = 10
+    timeout: Timeout = 10
     """For each step."""
     time_limit: Duration | None = None
     """For the whole run."""

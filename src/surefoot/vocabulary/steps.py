@@ -1,15 +1,15 @@
 """The verbs. A step is a mapping with exactly one of them as a key."""
 
-import re
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
 
-from surefoot.vocabulary.base import Duration, Model, UnknownKey, Words, WordsList, listed
+from surefoot.vocabulary.base import Model, Timeout, UnknownKey, Words, WordsList, listed
 from surefoot.vocabulary.conditions import ConditionLike
 from surefoot.vocabulary.keys import chord
+from surefoot.vocabulary.patterns import compile_pattern
 from surefoot.vocabulary.targets import PlaceLike, Target, TargetLike, TextLike, Verb, quoted
 
 
@@ -24,10 +24,7 @@ def _address(url: str) -> str:
 
 
 def _pattern(pattern: str) -> str:
-    try:
-        re.compile(pattern)
-    except re.error as error:
-        raise ValueError(f"not a regular expression: {error}") from error
+    compile_pattern(pattern)
     return pattern
 
 
@@ -79,7 +76,7 @@ class Step(Model):
 
     expect: ConditionLike | None = None
     """What must come to hold; watched from the action onward."""
-    timeout: Duration | None = None
+    timeout: Timeout | None = None
     """This step's own time limit."""
 
     @classmethod

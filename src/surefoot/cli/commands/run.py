@@ -8,19 +8,20 @@ from surefoot.cli import options
 
 
 @options.browser_flags()
+@options.table_flags
 def run(
     flow: options.FlowFile,
     inputs: options.Inputs = None,
     as_json: options.Json = False,
     again: Annotated[bool, Option("--again", help="Send irreversible steps although an earlier run did.")] = False,
     each: options.Each = None,
-    sheet: options.Sheet = None,
     concurrency: Annotated[
         int | None, Option("--concurrency", metavar="N", help="Rows at a time; 1 unless set.")
     ] = None,
     rates: Annotated[list[str] | None, Option("--rate", metavar="[HOST=]N/m", help="Rows for each host.")] = None,
     results: Annotated[str | None, Option("--results", metavar="FILE", help="Where each row's result goes.")] = None,
     *,
+    table: options.Given,
     given: options.Given,
     time_limit: Annotated[str | None, Option("--time-limit", metavar="TIME", help="For the whole run.")] = None,
     snapshots: Annotated[bool, Option("--snapshots", help="Keep a screenshot and the view at every step.")] = False,
@@ -50,6 +51,6 @@ def run(
         "max_tokens": max_tokens,
         "max_cost": max_cost,
     }
-    batch = each_of(each, sheet=sheet, concurrency=concurrency, rates=rates, results=results)
+    batch = each_of(each, concurrency=concurrency, rates=rates, results=results, **table)
     start = start_run(flow, options.named_values(inputs), settings, each=batch, again=again)
     return report(run_watched(start, as_json), as_json=as_json)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Form, Response, UploadFile
+from fastapi import APIRouter, Depends, Form, Response, UploadFile
 from pydantic import Field, ValidationError
 from sqlalchemy import select
 
@@ -18,6 +18,7 @@ from surefoot.service.service import Service
 from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.errors import Invalid
 
+_FormText = Annotated[str | None, Form()]
 router = APIRouter(tags=["runs"])
 
 _REPEATED: dict[int | str, dict[str, Any]] = {
@@ -51,21 +52,35 @@ def start_run(service: ServiceDependency, response: Response, asked: NewRun, key
     return _submit(service, response, RunRequest(**dict(asked)), key)
 
 
+def table_options(
+    sheet: _FormText = None,
+    header_row: _FormText = None,
+    skip: Annotated[list[str] | None, Form()] = None,
+    keep: Annotated[list[str] | None, Form()] = None,
+    encoding: _FormText = None,
+    subtotals: _FormText = None,
+    hidden_rows: _FormText = None,
+    merged_numbers: _FormText = None,
+) -> dict[str, Any]:
+    """The form's fields that say how its file is read, for `TableOptions`."""
+    return {name: value for name, value in locals().items() if value}
+
+
 @router.post("/batches", status_code=201, responses=_REPEATED)
 def start_batch(
     service: ServiceDependency,
     response: Response,
     file: UploadFile,
     request: Annotated[str, Form(description="What `POST /api/runs` takes, as JSON.")],
-    sheet: Annotated[str | None, Form()] = None,
+    table: Annotated[dict[str, Any], Depends(table_options)],
     concurrency: Annotated[int, Form(description="Rows at a time.")] = 1,
     key: IdempotencyKey = None,
 ) -> RunResponse:
-    """Queues a run with a pass for each row of a CSV or xlsx file."""
+    """Queues a run with a pass for each row of a CSV file or a workbook."""
     rows = {
         "name": file.filename or "rows.csv",
         "content": file.file.read(),
-        "sheet": sheet,
+        **table,
         "concurrency": concurrency,
     }
     try:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from surefoot.data.saved_files import SavedFiles
 from surefoot.flows.batch.rows import RowsPlan
 from surefoot.journal.journal import Journal
 from surefoot.vocabulary.results import Failure, RowResult
@@ -55,4 +56,4 @@ def write_results(path: Path, rows: RowsPlan, results: Sequence[RowResult], left
             values = [result.row, *cells, result.status, *ending, *(result.outputs.get(name, "") for name in outputs)]
             yield dict(zip(headers, values, strict=True))
 
-    save_rows(path, headers, lines())
+    save_rows(path, headers, lines(), SavedFiles(rows.plan.settings.home) if path == rows.each.results else None)

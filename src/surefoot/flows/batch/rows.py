@@ -7,7 +7,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from surefoot.data.preview import TablePreview, preview
 from surefoot.data.reading import Row, Sheet
+from surefoot.data.saved_files import FOREIGN, SavedFiles
 from surefoot.flows.flow import Flow, load_flow
 from surefoot.flows.language.rate_limits import ANY_HOST, spacing
 from surefoot.flows.language.source import FlowError
@@ -15,6 +17,7 @@ from surefoot.flows.plan import ROW, Plan
 from surefoot.flows.planning import make_plan, ready
 from surefoot.flows.preview import SAVED_KINDS, preview_steps
 from surefoot.flows.recipes import Each
+from surefoot.text.secret_words import mentions_secret
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import host_pattern
 
@@ -47,6 +50,12 @@ class RowsPlan:
                 values[name] = row.cells[header] or default or ""
         return replace(self.plan, inputs=self.plan.inputs | values)
 
+    def preview(self) -> TablePreview:
+        """Without the values of secret inputs, and of columns that are named like passwords."""
+        inputs = self.plan.flow.inputs
+        secret = {header for name, header in self.columns.items() if name in inputs and inputs[name].secret}
+        return preview(self.sheet, secret_headers=secret | set(filter(mentions_secret, self.sheet.headers)))
+
     def check(self, plan: Plan) -> None:
         """Raises `Invalid` if a row's plan cannot run."""
         if empty := [name for name in plan.missing_inputs if name in self.columns]:
@@ -67,7 +76,7 @@ def plan_rows(
     """Raises `Invalid`. For a check, inputs and the model may be missing."""
     flow = load_flow(path)
     declared, used = column_names(flow)
-    sheet = Sheet(each.file, sheet=each.sheet, wanted=[*declared, *used])
+    sheet = Sheet(each.file, each, wanted=[*declared, *used])
     columns = {name: header for name in declared if (header := sheet.column(name))}
     if twice := [name for name in columns if name in inputs]:
         raise Invalid(f'input "{twice[0]}" is given, and is also the column "{columns[twice[0]]}" of {each.file}')
@@ -85,7 +94,7 @@ def plan_rows(
     lines = array("L", (row.line for row in sheet))
     if not (lines or may_be_empty):
         raise Invalid(f"{each.file} has a header and no rows")
-    _check_results(each)
+    _check_results(each, plan.settings.home)
     if each.concurrency > 1 and plan.settings.cdp and plan.settings.allow is None:
         raise Invalid(
             "rows cannot run side by side in an attached browser's own profile; add allow, or drop concurrency"
@@ -117,13 +126,15 @@ def _undeclared_columns(flow: Flow, sheet: Sheet, each: Each, declared: dict[str
     return columns
 
 
-def _check_results(each: Each) -> None:
+def _check_results(each: Each, home: Path) -> None:
     if each.results is None:
         return
     if each.results.suffix.lower() not in SAVED_KINDS:
         raise Invalid(f"the results file's name must end in {', '.join(SAVED_KINDS)}")
     if each.results.resolve() == each.file.resolve():
         raise Invalid("the results would replace the rows; give the results file another name")
+    if SavedFiles(home).is_foreign(each.results):
+        raise Invalid(f"{each.results} {FOREIGN}; move it, or give the results file another name")
 
 
 def _spacings(plan: Plan, each: Each) -> dict[str, float]:

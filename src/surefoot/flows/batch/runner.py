@@ -207,7 +207,9 @@ class Batch(JournaledJob):
 
     def _keep_results(self, journal: Journal, record: RunRecord, rows: tuple[RowResult, ...]) -> None:
         """If the file that was asked for cannot be written, the results are not lost."""
-        for path in filter(None, (self._rows.each.results, record.folder / "results.csv")):
+        for path in filter(
+            None, (self._rows.each.results, record.folder / "results.xlsx", record.folder / "results.json")
+        ):
             try:
                 write_results(path, self._rows, rows, secret_headers(self._rows, journal, record.id))
             except Invalid as error:

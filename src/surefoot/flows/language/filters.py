@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 from jinja2 import TemplateRuntimeError
 
-from surefoot.data import queries
+from surefoot.data import grouping, queries
 from surefoot.data.totp import current_code
-from surefoot.text.amounts import read_amounts
+from surefoot.text.amounts import decimal_mark, read_amounts
 from surefoot.text.dates import DateValue, formatted, read_dates
 from surefoot.text.normalize import quoted
 
@@ -74,6 +74,18 @@ def _total(rows: queries.Rows, column: str | None = None, *, decimal: str | None
     return _exact(queries.total(rows, column, decimal=decimal))
 
 
+def _totals_by(rows: queries.Rows, key: str, *columns: str, decimal: str | None = None) -> list[dict[str, Any]]:
+    groups = grouping.group_by(rows, key)
+    if not columns:
+        raise TemplateRuntimeError("name the columns to add up, as in | totals_by('Order', 'Amount')")
+    # The whole column settles the decimal mark, which one group's few values may not.
+    marks = {column: decimal or decimal_mark(queries.cells(rows, column)) for column in columns}
+    return [
+        {key: group["key"]} | {column: _total(group["rows"], column, decimal=marks[column]) for column in columns}
+        for group in groups
+    ]
+
+
 DATA_FILTERS: dict[str, Callable[..., Any]] = {
     "amount": _amount,
     "amounts": _amounts,
@@ -86,5 +98,10 @@ DATA_FILTERS: dict[str, Callable[..., Any]] = {
     "take": queries.take,
     "pick": queries.pick,
     "total": _total,
+    "group_by": grouping.group_by,
+    "totals_by": _totals_by,
+    "fill_down": grouping.fill_down,
+    "join_on": grouping.join_on,
+    "differences": grouping.differences,
     "totp": lambda key: current_code(str(key)),
 }

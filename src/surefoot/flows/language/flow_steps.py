@@ -5,7 +5,8 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
-from surefoot.vocabulary.base import Duration, Model, UnknownKey, Words, WordsList
+from surefoot.data.options import TableOptions
+from surefoot.vocabulary.base import Duration, Model, Timeout, UnknownKey, Words, WordsList
 from surefoot.vocabulary.conditions import ConditionLike
 from surefoot.vocabulary.steps import STEPS, Columns, Step, step_kind
 from surefoot.vocabulary.targets import TargetLike, quoted
@@ -58,7 +59,7 @@ class Branch(FlowStep):
     """Waits for whichever of these comes to hold first."""
     otherwise: Steps = None
     """What to do if none does in time."""
-    timeout: Duration | None = None
+    timeout: Timeout | None = None
 
 
 class ForEach(_WithOutput):
@@ -104,11 +105,10 @@ class Fail(FlowStep):
     """Ends the run as failed, with this message."""
 
 
-class Load(_WithOutput):
+class Load(_WithOutput, TableOptions):
     verb = "load"
     load: Words
-    """Reads a CSV or xlsx file; the output is a list of {header: cell text}."""
-    sheet: Words | None = None
+    """Reads a CSV file or a workbook; the output is a list of {header: cell text}."""
     columns: Columns = None
     """The headers that it must have, and the only ones kept: a list, or a mapping of header to new name."""
     min_rows: NonNegativeInt = 0
@@ -123,6 +123,8 @@ class Save(_WithOutput):
     """Writes a .csv, .xlsx or .json file, relative to the flow; the output is its path."""
     data: Any
     """Rows, or for JSON any value."""
+    overwrite: bool = False
+    """Replace the file even if Surefoot did not write it, or it was changed since."""
 
 
 class Notify(FlowStep):

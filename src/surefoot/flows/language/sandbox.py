@@ -10,10 +10,13 @@ from fractions import Fraction
 from typing import Any
 
 from jinja2 import StrictUndefined, TemplateRuntimeError, Undefined
-from jinja2.runtime import Context
+from jinja2.runtime import Context, LoopContext
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from surefoot.flows.language.comparing import COMPARING_FILTERS, COMPARING_TESTS, compare
 from surefoot.flows.language.filters import DATA_FILTERS
+from surefoot.text.normalize import quoted
+from surefoot.vocabulary import patterns
 from surefoot.vocabulary.base import did_you_mean
 from surefoot.vocabulary.errors import Invalid
 
@@ -22,8 +25,12 @@ MAX_DATA = 20_000_000
 """Characters in a list that is computed item by item: room for any column of a large table."""
 MAX_NUMBER = 10**30
 
-_JINJA_FILTERS = """abs capitalize default first last length list lower map max min reject rejectattr reverse select
-selectattr sort string title trim unique upper urlencode"""
+_JINJA_FILTERS = """abs capitalize default first items last length list lower map reject rejectattr reverse select
+selectattr string title trim upper urlencode"""
+# Without `in`, which takes quadratic time inside `select`; the operator remains.
+_JINJA_TESTS = """boolean defined divisibleby even false float integer iterable lower mapping none number odd sequence
+string true undefined upper"""
+_LOOP_FACTS = ("index", "index0", "revindex", "revindex0", "first", "last", "length", "previtem", "nextitem")
 
 
 def check_length(length: int, limit: int = MAX_TEXT) -> None:
@@ -106,6 +113,35 @@ def _format(pattern: object, *values: object) -> str:
     return pattern % tuple(value if isinstance(value, int | float) else as_text(value) for value in values)
 
 
+def _find(value: object, pattern: str, default: object = None) -> object:
+    if match := patterns.search(pattern, text := as_text(value)):
+        return patterns.found_text(match)
+    if default is None:
+        raise TemplateRuntimeError(f"{quoted(text)} has no match for the pattern {pattern}; give find a default")
+    return default
+
+
+def _replace_pattern(value: object, pattern: str, new: object) -> str:
+    text, new = as_text(value), as_text(new)
+    parts: list[str] = []
+    end = length = 0
+    for match in patterns.find_all(pattern, text):
+        # Only groups are filled in, so that any other backslash in the new text stays as it is.
+        parts += [text[end : match.start()], re.sub(r"\\([1-9])", lambda group: match[int(group[1])] or "", new)]  # noqa: B023
+        end, length = match.end(), length + len(parts[-1])
+        check_length(length)
+    return "".join([*parts, text[end:]])
+
+
+def _loop_items(items: object) -> Iterator[Any]:
+    _require_defined([items])
+    if not isinstance(items, list | tuple | Mapping):
+        raise TemplateRuntimeError("{% for %} needs a list")
+    for item in items:
+        patterns.check_time()
+        yield item
+
+
 _OWN_FILTERS: dict[str, Callable[..., Any]] = {
     "int": lambda value: math.trunc(_number(value)),
     "float": lambda value: float(_number(value)),
@@ -116,6 +152,9 @@ _OWN_FILTERS: dict[str, Callable[..., Any]] = {
     "replace": _replace,
     "join": _join,
     "format": _format,
+    "find": _find,
+    "find_all": lambda value, pattern: list(map(patterns.found_text, patterns.find_all(pattern, as_text(value)))),
+    "replace_pattern": _replace_pattern,
 }
 
 
@@ -169,13 +208,19 @@ class Sandbox(ImmutableSandboxedEnvironment):
             comment_start_string="\0\0",
         )
         self.globals.clear()
-        filters = {name: self.filters[name] for name in _JINJA_FILTERS.split()} | _OWN_FILTERS | DATA_FILTERS
+        filters = {name: self.filters[name] for name in _JINJA_FILTERS.split()}
+        filters |= _OWN_FILTERS | COMPARING_FILTERS | DATA_FILTERS
+        self.filter_names = tuple(filters)
         self.filters = {name: _bounded(name, function) for name, function in filters.items()}
-        # As a test inside `select` it takes quadratic time; the operator `in` remains.
-        del self.tests["in"]
+        # A template's loops and comparisons are compiled to these, which no template can name.
+        self.filters |= {"for items": _loop_items, "compared to": lambda left, how, right: compare(how, left, right)}
+        self.tests = {name: self.tests[name] for name in _JINJA_TESTS.split()} | COMPARING_TESTS
+        self.tests["matching"] = lambda value, pattern: bool(patterns.search(pattern, as_text(value)))
 
     def getitem(self, obj: Any, argument: Any) -> Any:
         """Data only, so `row.items` is the column and never the method."""
+        if isinstance(obj, LoopContext) and argument in _LOOP_FACTS:
+            return getattr(obj, argument)
         try:
             return obj[argument]
         except (TypeError, LookupError):

@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
+from surefoot.data.saved_files import SavedFiles
 from surefoot.flows.functions import in_thread, result_of
 from surefoot.flows.language.flow_steps import CallFunction, Load, Notify, Save
 from surefoot.flows.state.pass_state import StepRun
@@ -27,7 +28,8 @@ async def load(step_run: StepRun[Load]) -> list[dict[str, str]]:
     step, path = step_run.step, _path(step_run, step_run.step.load)
 
     def read() -> list[dict[str, str]]:
-        sheet = Sheet(path, sheet=step.sheet, wanted=list(step.columns or ()))
+        sheet = Sheet(path, step, wanted=list(step.columns or ()))
+        step_run.notes += sheet.notes()
         names = {header: header for header in sheet.headers} if step.columns is None else {}
         for wanted, name in (step.columns or {}).items():
             if (header := sheet.column(wanted)) is None:
@@ -53,7 +55,8 @@ async def save(step_run: StepRun[Save]) -> Path:
     path, data = _path(step_run, step_run.step.save), step_run.state.record.secrets.mask(step_run.step.data)
     if data != step_run.step.data:
         step_run.notes.append(f"a secret is masked in {path.name}")
-    await in_thread(lambda: writing.save(path, data))
+    saved = SavedFiles(step_run.state.plan.settings.home, step_run.step.overwrite)
+    await in_thread(lambda: writing.save(path, data, saved))
     return path
 
 

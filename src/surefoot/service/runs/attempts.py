@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
 from sqlalchemy import Connection, Row, select, update
 
+from surefoot.data.options import TableOptions
 from surefoot.journal.endings import doubts_of, end_dead_run, ending_of_dead
 from surefoot.journal.ownership import write_ending
 from surefoot.journal.service_tables import inbox, submissions
@@ -27,10 +27,8 @@ _LONGEST_BACKOFF = 3600
 _TRANSIENT = ("not_found", "hidden", "covered", "disabled", "unexpected", "navigation", "timeout", "crashed", "model")
 
 
-class SubmissionOptions(BaseModel):
+class SubmissionOptions(TableOptions):
     """What is stored in clear of a request."""
-
-    model_config = ConfigDict(frozen=True, defer_build=True)
 
     version: int = 1
     settings: dict[str, Any]
@@ -40,7 +38,6 @@ class SubmissionOptions(BaseModel):
     hosts: dict[str, float | None]
     gates: tuple[str, ...]
     rows_name: str | None
-    sheet: str | None
     concurrency: int
 
 

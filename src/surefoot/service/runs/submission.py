@@ -66,14 +66,18 @@ class Submitter:
             hosts=hosts,
             gates=tuple(gates),
             rows_name=rows and _file_name(rows),
-            sheet=rows and rows.sheet,
+            **(rows.table_options() if rows else {}),
             # A batch holds one of a site's places.
             concurrency=rows.concurrency if rows and not any(gates.values()) else 1,
         )
         return PreparedRun(request, version, shown | ({EACH: terms.rows_name} if terms.rows_name else {}), terms)
 
     def fingerprint(self, request: RunRequest) -> str:
-        rows = request.rows and [hashlib.sha256(request.rows.content).hexdigest(), request.rows.sheet]
+        rows: list[object] | None = None
+        if request.rows:
+            # Fingerprints are stored, so a request with no option but the sheet keeps this form.
+            options = request.rows.table_options()
+            rows = [hashlib.sha256(request.rows.content).hexdigest(), options.pop("sheet", None), *options.items()]
         return self._store.vault.fingerprint([request.model_dump(exclude={"rows"}, exclude_defaults=True), rows])
 
     def enqueue(
@@ -118,7 +122,7 @@ class Submitter:
         with named_within(folder):
             if request.rows:
                 with rows_on_disk(_file_name(request.rows), request.rows.content) as file, named_within(file.parent):
-                    each = Each(file=file, sheet=request.rows.sheet)
+                    each = Each(file=file, **request.rows.table_options())
                     path = Path(flow.document.source.file)
                     rows = plan_rows(path, each, request.inputs, request.settings, is_check=True)
                 plan, columns = rows.plan, rows.columns

@@ -110,7 +110,9 @@ def _rows(value: Any, columns: Sequence[str]) -> Rows:
     table = csv.DictWriter(stream, list(headers), quoting=csv.QUOTE_ALL)
     table.writeheader()
     table.writerows({key: "" if cell is None else _text(cell) for key, cell in row.items()} for row in value)
-    return Rows(name="rows.csv", content=stream.getvalue().encode("utf-8-sig", errors="replace"))
+    return Rows(
+        name="rows.csv", content=stream.getvalue().encode("utf-8-sig", errors="replace"), header_row=1, keep=("all",)
+    )
 
 
 def _columns_for(link: ChainLink, registry: FlowRegistry) -> list[str]:

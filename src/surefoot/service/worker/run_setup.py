@@ -51,7 +51,7 @@ def prepare_attempt(
                 select(submissions.c.sealed_rows).where(submissions.c.run == state.id)
             ).scalar_one()
         file = stack.enter_context(rows_on_disk(terms.rows_name, store.vault.open_bytes(sealed)))
-        each = Each(file=file, sheet=terms.sheet, concurrency=terms.concurrency)
+        each = Each(file=file, concurrency=terms.concurrency, **terms.table_options())
         # A day with nothing to enter is no fault in a chain.
         rows = plan_rows(path, each, inputs, settings, started=started, may_be_empty=state.chain_run is not None)
         return ReadyRun(rows.plan, rows, state.again, resumes)
