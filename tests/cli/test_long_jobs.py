@@ -85,6 +85,25 @@ def test_a_batch_is_checked_reported_and_shown(office, flow, forked, tmp_path):
     assert "either --sent or --not-sent" in forked("settle", row).err
 
 
+def test_rows_are_read_by_their_options_and_previewed(flow, forked, tmp_path):
+    (tmp_path / "rows.csv").write_text("n,pin,sum\nA1,s3cret,1\nA2,s3cret,4\nSubtotal,,5\nB1,s3cret,2\nB2,s3cret,2\n")
+    name = flow("inputs: {pin: {secret: true}}\nsteps: [{set: {got: '{{ n }}'}}]")
+    assert "rows.csv:4: " in forked("check", name, "--each", "rows.csv").err
+    given = ("--each", "rows.csv", "--subtotals", "skip", "--skip", "last")
+    shown = forked("check", name, *given).out
+    assert "5  B1 | *** | 2" in shown and "left out (subtotal): line 4" in shown and "s3cret" not in shown
+    assert [row["outputs"]["got"] for row in forked("run", name, *given, "--json").json["rows"]] == ["A1", "A2", "B1"]
+    (tmp_path / "mine.csv").write_text("mine")
+    assert "did not write it" in forked("run", name, *given, "--results", "mine.csv").err
+    name = flow("steps: [{load: rows.csv, subtotals: skip, skip: [B], as: rows}, {save: mine.csv, data: '{{ rows }}'}]")
+    result = forked("run", name, "--json").json
+    assert (len(result["outputs"]["rows"]), result["status"], (tmp_path / "mine.csv").read_text()) == (
+        2,
+        "failed",
+        "mine",
+    )
+
+
 def test_what_a_function_prints_stays_out_of_the_result(flow, forked, tmp_path):
     (tmp_path / "tools.py").write_text("def greet():\n    print('hello')\n    return 1")
     assert forked("run", flow("steps: [{call: 'tools.py:greet', as: n}]"), "--json").json["outputs"] == {"n": 1}

@@ -100,6 +100,8 @@ def test_a_wrong_request_is_explained_without_its_secrets(api):
     assert "JSON" in refusal(api.post("/api/runs", data="{", headers={"Content-Type": "application/json"}), 422)
     batch = {"files": {"file": ("rows.csv", "number\n1")}}
     assert "no column" in refusal(api.post("/api/batches", data={"request": '{"flow": "Strict"}'}, **batch), 422)
+    with_option = {"request": '{"flow": "Strict"}', "header_row": "9"}
+    assert "header_row names a line" in refusal(api.post("/api/batches", data=with_option, **batch), 422)
     assert "JSON" in refusal(api.post("/api/batches", data={"request": "flow=Strict"}, **batch), 422)
     assert api.read("/api/runs", flow="Strict")["runs"] == []
 

@@ -167,6 +167,8 @@ def test_a_later_change_has_no_effect_and_a_missing_file_says_so(sheet, tmp_path
     found = sheet(CLEAN)
     sheet("b,a\n")
     assert cells(found) == ROWS
+    with pytest.raises(Invalid, match="changed while in use"):
+        found.require_unchanged()
     with pytest.raises(Invalid, match=r'did you mean "rows\.csv"'):
         Sheet(tmp_path / "row.csv")
 

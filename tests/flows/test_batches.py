@@ -1,5 +1,4 @@
 import asyncio
-import csv
 
 import openpyxl
 import pytest
@@ -44,11 +43,11 @@ def test_rows_share_one_login_and_a_bad_one_does_not_stop_the_rest(office, run, 
     assert (result.status, statuses(result), len(office.logins)) == ("failed", ["ok", "failed", "ok"], 1)
     assert (sorted(office.saved), [row.line for row in result.rows]) == (["007", "发票3"], [4, 6, 7])
     assert result.error.message.startswith("1 of 3 rows did not end ok; row 2: the site refused")
-    with open(result.outputs["results"], encoding="utf-8-sig", newline="") as file:  # noqa: PTH123
-        written = list(csv.DictReader(file))
+    headers, *cells = openpyxl.load_workbook(result.outputs["results"]).active.values
+    written = [dict(zip(headers, row, strict=True)) for row in cells]
     assert [(row["NUMBER"], row["备注"], row["reason"]) for row in written[:2]] == [
-        ("007", "甲", ""),
-        ("A2", "'=1+1", "rejected"),
+        ("007", "甲", None),
+        ("A2", "=1+1", "rejected"),
     ]
     assert written[0]["receipt"] == f"R{office.saved.index('007') + 1}"
 

@@ -263,8 +263,10 @@ def test_an_uploaded_batch_keeps_its_secret_column_sealed_and_its_rows_to_the_si
     name = client.publish("inputs: {n: {}, pin: {secret: true}}\nsteps:\n- open: $OFFICE/{{ n }}", "Rows")
     client.service.limits.put(SiteLimit(host="127.0.0.1", rate="30/m"))
     try:
-        content = "n,pin\n甲,pin-7741\n乙,pin-7742\n".encode("gbk")
-        details = client.ended(client.submit(name, rows=Rows(name="..\\行.csv", content=content, concurrency=2)))
+        content = "n,pin\n甲,pin-7741\n乙,pin-7742\n丙,x\n".encode("gbk")
+        details = client.ended(
+            client.submit(name, rows=Rows(name="..\\行.csv", content=content, concurrency=2, skip="last"))
+        )
     finally:
         client.service.limits.put(SiteLimit(host="127.0.0.1"))
     assert ([row.status for row in details.rows], len(times)) == (["ok", "ok"], 2)

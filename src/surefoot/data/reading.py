@@ -43,6 +43,7 @@ class Sheet:
 
     def __init__(self, path: Path, options: TableOptions | None = None, *, wanted: Collection[str] = ()) -> None:
         self._options = options = options or TableOptions()
+        self._path, self._version = path, _version_of(path)
         self._source = open_source(path, options, wanted)
         self._name = self._source.name
         self._skip, keep = (
@@ -77,6 +78,11 @@ class Sheet:
                 for column in self._booleans:
                     record.cells[column : column + 1] = [cell.lower() for cell in record.cells[column : column + 1]]
                 yield Row(record.line, {name: str(record.at(column)) for name, column in self._columns.items()})
+
+    def require_unchanged(self) -> None:
+        """For a caller that acts on the rows over a long time, and must not act on a value that was corrected."""
+        if _version_of(self._path) != self._version:
+            raise fault(self._path, None, "it was changed while in use")
 
     def notes(self) -> list[str]:
         """What was left out without the user's asking."""
@@ -186,3 +192,11 @@ class Sheet:
         if found := [(*spoiled[self._columns[name]], name) for name in needed if self._columns[name] in spoiled]:
             line, cell, name = min(found)
             raise fault(self._name, line, f"{quoted(cell)} in the column {quoted(name)} is {cell.cause}")
+
+
+def _version_of(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns

@@ -50,7 +50,7 @@ def write_results(path: Path, rows: RowsPlan, results: Sequence[RowResult], left
     ]
 
     def lines() -> Iterator[dict[str, object]]:
-        for (_, row), result in zip(rows, results, strict=True):
+        for row, result in zip(rows.sheet, results, strict=True):
             cells = rows.plan_for(row).secrets.mask([row.cells[header] for header in given])
             ending = (result.error.reason, result.error.message) if result.error else ("", "")
             values = [result.row, *cells, result.status, *ending, *(result.outputs.get(name, "") for name in outputs)]

@@ -39,7 +39,9 @@ class RowsPlan:
         return len(self.lines)
 
     def __iter__(self) -> Iterator[tuple[int, Row]]:
-        return enumerate(self.sheet, 1)
+        for numbered in enumerate(self.sheet, 1):
+            self.sheet.require_unchanged()
+            yield numbered
 
     def plan_for(self, row: Row) -> Plan:
         """An empty cell stands for the input's default, and leaves a required input missing."""
