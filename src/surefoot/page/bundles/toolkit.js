@@ -530,6 +530,55 @@ var bundle = (() => {
     view_changes: [
       "(?:remove|delete|discard) (?:\\w+ )?(?:filters?|sorting|formatting)",
       "remove from sorting"
+    ],
+    total: [
+      "(?:grand |sub-? ?)?totals?",
+      "sum",
+      "(?:opening|closing|beginning|ending) balance",
+      "balance (?:brought|carried) forward"
+    ],
+    closing_note: [
+      "(?:exported|generated|printed)(?: (?:at|on|by)|(?=:))",
+      "end of (?:report|file|statement)",
+      "\\d+ (?:rows?|records?)",
+      "page \\d+ of \\d+"
+    ],
+    id_columns: [
+      "ids?",
+      "no",
+      "nr",
+      "num",
+      "number",
+      "code",
+      "ref",
+      "reference",
+      "order",
+      "invoice",
+      "sku",
+      "account",
+      "phone",
+      "zip",
+      "year"
+    ],
+    quantity_columns: [
+      "amount",
+      "total",
+      "subtotal",
+      "sum",
+      "price",
+      "cost",
+      "fee",
+      "tax",
+      "freight",
+      "shipping",
+      "discount",
+      "value",
+      "balance",
+      "qty",
+      "quantity",
+      "count",
+      "weight",
+      "(?:number|no\\.?) of"
     ]
   };
 
@@ -874,6 +923,30 @@ var bundle = (() => {
     ],
     view_changes: [
       "(?:清空|移除|删除)(?:筛选|搜索|查询|过滤|排序|条件)"
+    ],
+    total: [
+      "[合总總小共累][计計]",
+      "汇总",
+      "期[初末]余额"
+    ],
+    closing_note: [
+      "共 ?\\d+ ?[条笔行页]",
+      "(?:制表|导出|打印|审核)(?:人|时间|日期)? ?[:：]",
+      "(?:备注|注|说明)[:：]",
+      "第 ?\\d+ ?页"
+    ],
+    id_columns: [
+      "[号號码碼]",
+      "订单",
+      "电话",
+      "手机",
+      "邮编",
+      "年份"
+    ],
+    quantity_columns: [
+      "[额額价價费費税量数數]",
+      "[合总總小][计計]",
+      "款"
     ]
   };
 
