@@ -165,7 +165,6 @@ class GuardedExecutor:
 
     async def screenshot(self, *, within: object = None, marks: bool = False) -> ModelScreenshot:
         """Of the viewport or a region, with secrets and CAPTCHAs blanked out. It is no step. Raises `Refusal`."""
-        assert isinstance(self._inspector, PixelInspector)
         with self._looking_at(within) as region:
             path, model_image = await self._inspector.model_image(region, with_marks=marks)
         picture, point = model_image.picture, f'{{"x": X, "y": Y, "screenshot": {quoted(path.name)}}}'
@@ -235,7 +234,6 @@ class GuardedExecutor:
         step = step_check.step
         name, real = secret_named_in(step), self._bounds.made_real(step)
         hosts = self._bounds.hosts_of(name) if name else None
-        assert isinstance(self._inspector, PixelInspector)
         inspector, mask, url = self._inspector, self.secrets.mask, self._inspector.url
         if risk:
             await self.approvals.obtain(step, risk, url)

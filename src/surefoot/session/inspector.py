@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable, Collection
 from dataclasses import dataclass
+from typing import Self
 
 from playwright.async_api import Error
 
@@ -73,7 +74,7 @@ class Inspector:
 
     @classmethod
     @contextlib.asynccontextmanager
-    async def at(cls, executor: Executor, why_not: Callable[[str], str | None]) -> AsyncIterator["Inspector"]:
+    async def at(cls, executor: Executor, why_not: Callable[[str], str | None]) -> AsyncIterator[Self]:
         """While this lasts, no tab loads an address for which `why_not` gives a reason."""
         async with contextlib.AsyncExitStack() as stack:
             async with executor.inspecting() as ctx:
