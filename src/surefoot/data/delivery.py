@@ -15,14 +15,14 @@ from apprise.attachment.file import AttachFile
 from surefoot.data.addresses import is_chat, service_at, without_credentials
 from surefoot.data.notifying import MAY_HAVE_ARRIVED
 
-PATIENCE = 30.0
+RESPONSE_TIMEOUT = 30.0
 """In seconds, for each answer. apprise's 4 would give up on a server that is still accepting an attachment."""
 
 # Chat services act on these even in plain text.
 _MENTION = re.compile(r"@(?=everyone|here|all\b|channel\b|room\b)|<(?=at[ >]|[@!#])", re.IGNORECASE)
 
 
-class _Witness(logging.Handler):
+class _FailureLog(logging.Handler):
     """apprise only returns False, but it logs while it handles the exception, so that is still at hand."""
 
     def __init__(self) -> None:
@@ -67,7 +67,7 @@ def _refusal_in(response: requests.Response) -> str | None:
     return None
 
 
-def _said(code: int, words: bytes | str) -> str:
+def _smtp_reply(code: int, words: bytes | str) -> str:
     return f"{code} {words.decode(errors='replace') if isinstance(words, bytes) else words}"
 
 
@@ -75,11 +75,11 @@ def _explained(error: BaseException) -> str:
     match error:
         case smtplib.SMTPAuthenticationError():
             fix = "many mail services need an authorization code or app password instead of the password"
-            return f"the server refused the login ({_said(error.smtp_code, error.smtp_error)}); {fix}"
+            return f"the server refused the login ({_smtp_reply(error.smtp_code, error.smtp_error)}); {fix}"
         case smtplib.SMTPRecipientsRefused():
-            return f"the server refused the recipient ({_said(*next(iter(error.recipients.values())))})"
+            return f"the server refused the recipient ({_smtp_reply(*next(iter(error.recipients.values())))})"
         case smtplib.SMTPResponseException():
-            return f"the server answered {_said(error.smtp_code, error.smtp_error)}"
+            return f"the server answered {_smtp_reply(error.smtp_code, error.smtp_error)}"
         case smtplib.SMTPServerDisconnected() | requests.ReadTimeout() | TimeoutError():
             return f"the server hung up or did not answer in time; {MAY_HAVE_ARRIVED}"
     # The outer exceptions of `requests` quote the address.
@@ -94,7 +94,7 @@ def _explained(error: BaseException) -> str:
     return f"the connection failed: {getattr(error, 'strerror', None) or error}"
 
 
-def _inert(text: str, service: Any) -> str:
+def _without_mentions(text: str, service: Any) -> str:
     text = re.sub("[\ud800-\udfff]", "\ufffd", text)
     return _MENTION.sub("\\g<0>\u200b", text) if is_chat(service) else text
 
@@ -102,31 +102,34 @@ def _inert(text: str, service: Any) -> str:
 def deliver(url: str, title: str, body: str, attachments: list[str]) -> str | None:
     service = service_at(url)
     if not re.search("[?&]cto=", url):
-        service.socket_connect_timeout = PATIENCE
+        service.socket_connect_timeout = RESPONSE_TIMEOUT
     if not re.search("[?&]rto=", url):
-        service.socket_read_timeout = PATIENCE
+        service.socket_read_timeout = RESPONSE_TIMEOUT
     files = AppriseAttachment()
     for path in attachments:
         file = AttachFile(path)  # type: ignore[no-untyped-call]
         # apprise would expand ~ and $NAME in it.
         file.dirty_path = path
         files.add(file)
-    witness = _Witness()
-    witness.watch_http()
+    failure_log = _FailureLog()
+    failure_log.watch_http()
     logger = logging.getLogger("apprise")
     logger.setLevel(logging.DEBUG)
-    logger.addHandler(witness)
+    logger.addHandler(failure_log)
     # Saying that it is text makes apprise escape it for a service that takes HTML or Markdown.
     sent = service.notify(
-        title=_inert(title, service), body=_inert(body, service), body_format=NotifyFormat.TEXT, attach=files or None
+        title=_without_mentions(title, service),
+        body=_without_mentions(body, service),
+        body_format=NotifyFormat.TEXT,
+        attach=files or None,
     )
-    if sent and not witness.refusals:
+    if sent and not failure_log.refusals:
         # Some services take only pictures, or only one file, and merely warn about the rest.
-        dropped = attachments and any("attach" in warning.lower() for warning in witness.warnings)
+        dropped = attachments and any("attach" in warning.lower() for warning in failure_log.warnings)
         return (
             "the text was sent, but the service did not take every attachment; send them by mail" if dropped else None
         )
-    causes = witness.refusals or [_explained(error) for error in witness.errors[-1:]] or witness.warnings
+    causes = failure_log.refusals or [_explained(error) for error in failure_log.errors[-1:]] or failure_log.warnings
     cause = "; ".join(dict.fromkeys(causes)) or "the service gave no reason"
     return " ".join(without_credentials(cause, url, service).split())[:500]
 

@@ -1,6 +1,6 @@
 """Mail, webhooks and chat through apprise.
 
-apprise runs in a process of its own (`courier`): a thread that overran its time could still deliver later, and its
+apprise runs in a process of its own (`delivery`): a thread that overran its time could still deliver later, and its
 log, which is the only place where it gives a cause, holds credentials.
 """
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from surefoot.models.budget import LONGEST_REPLY, Budget, estimate_tokens, picture_tokens, price
 from surefoot.models.prompting import Data, Prompt, fence, load_prompts
 from surefoot.models.providers import Endpoint, Way, find_endpoint
-from surefoot.models.requests import TAKES_NO_PICTURES, Fault, Reply, Request
+from surefoot.models.requests import TAKES_NO_PICTURES, Reply, Request, RequestError
 from surefoot.models.shapes import Schema
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.model_calls import ModelCall
@@ -21,7 +21,7 @@ from surefoot.vocabulary.secrets import Secrets
 from surefoot.vocabulary.settings import Settings
 
 if TYPE_CHECKING:
-    from surefoot.models.wire import Wire
+    from surefoot.models.transport import ModelTransport
 
 _T = TypeVar("_T")
 _Parts = tuple[str | Picture, ...]
@@ -59,7 +59,7 @@ class Asker:
         self.budget = budget
         self._settings, self._secrets, self._on_call = settings, secrets, on_call
         self._prompts: dict[str, Prompt] = {}
-        self._wire: Wire | None = None
+        self._transport: ModelTransport | None = None
         self._connecting = asyncio.Lock()
 
     async def ask(self, question: Question[_T]) -> _T:
@@ -71,16 +71,16 @@ class Asker:
         for _ in range(question.tries):
             correction = [f"Your last answer was refused: {problem}\nAnswer again."] if problem else []
             try:
-                return await self._insist(endpoint, question, (*parts, *correction))
+                return await self._request_with_retries(endpoint, question, (*parts, *correction))
             except _Unusable as unusable:
                 problem = str(unusable)
         message = f"{endpoint} gave no usable answer in {question.tries} tries; the last: {problem}"
         raise NoUsableAnswer("model", message)
 
     async def close(self) -> None:
-        wire, self._wire = self._wire, None
-        if wire:
-            await wire.close()
+        transport, self._transport = self._transport, None
+        if transport:
+            await transport.close()
 
     def _shown(self, part: str | Data) -> str:
         text = part.text if isinstance(part, Data) else part
@@ -88,15 +88,15 @@ class Asker:
         text = self._secrets.mask(text).encode(errors="replace").decode()
         return fence(text) if isinstance(part, Data) else text
 
-    async def _insist(self, endpoint: Endpoint, question: Question[_T], parts: _Parts) -> _T:
-        """Sends the request again while the fault is one that passes, or in a plainer way if its form is refused."""
+    async def _request_with_retries(self, endpoint: Endpoint, question: Question[_T], parts: _Parts) -> _T:
+        """Sends the request again while the error is temporary, or in a plainer way if its form is refused."""
         ways = [way for way in endpoint.provider.ways if way not in self.budget.refused_ways]
         faults: Counter[str] = Counter()
         refused = 0
         while True:
             try:
                 answer = await self._request(endpoint, question, parts, ways[refused])
-            except Fault as fault:
+            except RequestError as fault:
                 if fault.kind == "form" and refused + 1 < len(ways):
                     refused += 1
                     continue
@@ -117,31 +117,31 @@ class Asker:
         sent = "\n\n".join(map(str, parts))
         size = estimate_tokens(prompt.text + form + sent)
         size += sum(picture_tokens(part) for part in parts if isinstance(part, Picture))
-        wire = await self._connected(endpoint)
-        with self.budget.hold(endpoint, size) as room:
+        transport = await self._connected(endpoint)
+        with self.budget.reserve(endpoint, size) as room:
             schema = question.schema if way == "grammar" else steady
             started = time.monotonic()
             # Until it is known otherwise, the provider is taken to have charged for the input.
             reply = Reply("", False, size, 0, (0, 0))
             problem: str | None = "interrupted"
             try:
-                reply = await wire.send(Request(instructions, parts, schema, way, room, question.lasting))
+                reply = await transport.send(Request(instructions, parts, schema, way, room, question.lasting))
                 answer = question.accept(reply.data())
                 problem = None
-            except Fault as fault:
-                problem = self._hidden(endpoint, fault.message)[:_LONGEST_PROBLEM]
+            except RequestError as fault:
+                problem = self._masked(endpoint, fault.message)[:_LONGEST_PROBLEM]
                 reply = reply if fault.kind == "slow" else Reply("", False, 0, 0, (0, 0))
-                raise Fault(fault.kind, problem, fault.wait) from None
+                raise RequestError(fault.kind, problem, fault.wait) from None
             except ValueError as error:
-                problem = self._hidden(endpoint, str(error))[:_LONGEST_PROBLEM]
+                problem = self._masked(endpoint, str(error))[:_LONGEST_PROBLEM]
                 if reply.cut_short and room < LONGEST_REPLY:
                     raise Refusal("blocked", f"max_tokens or max_cost left {endpoint} no room to answer") from None
                 raise _Unusable(problem) from None
             finally:
-                self._account(endpoint, prompt, sent, size, reply, time.monotonic() - started, problem)
+                self._record_call(endpoint, prompt, sent, size, reply, time.monotonic() - started, problem)
         return answer
 
-    def _account(
+    def _record_call(
         self, endpoint: Endpoint, prompt: Prompt, sent: str, size: int, reply: Reply, seconds: float, error: str | None
     ) -> None:
         # A server that reports no usage must not escape the caps.
@@ -152,7 +152,7 @@ class Asker:
             prompt_version=prompt.version,
             model=str(endpoint),
             input=sent,
-            output=self._hidden(endpoint, reply.text),
+            output=self._masked(endpoint, reply.text),
             input_tokens=input_tokens,
             output_tokens=output_tokens,
             cost=price(endpoint, input_tokens, output_tokens, reply.cached),
@@ -162,20 +162,20 @@ class Asker:
         self.budget.spend(call)
         self._on_call(call)
 
-    def _hidden(self, endpoint: Endpoint, text: str) -> str:
+    def _masked(self, endpoint: Endpoint, text: str) -> str:
         return Secrets(endpoint.credentials).mask(self._secrets.mask(text)).encode(errors="replace").decode()
 
-    async def _connected(self, endpoint: Endpoint) -> "Wire":
-        def connect() -> "Wire":
-            from surefoot.models.wire import Wire
+    async def _connected(self, endpoint: Endpoint) -> "ModelTransport":
+        def connect() -> "ModelTransport":
+            from surefoot.models.transport import ModelTransport
 
             price(endpoint, 0, 0)
-            return Wire(endpoint, self._settings.model_timeout)
+            return ModelTransport(endpoint, self._settings.model_timeout)
 
         async with self._connecting:
             # In a thread, since the libraries and prices take seconds to load, and other rows are at work.
-            self._wire = self._wire or await asyncio.to_thread(connect)
-            return self._wire
+            self._transport = self._transport or await asyncio.to_thread(connect)
+            return self._transport
 
 
 def refuses_pictures(refusal: Refusal) -> bool:
@@ -183,7 +183,7 @@ def refuses_pictures(refusal: Refusal) -> bool:
     return bool(TAKES_NO_PICTURES.search(refusal.message))
 
 
-async def _back_off(endpoint: Endpoint, fault: Fault, count: int) -> None:
+async def _back_off(endpoint: Endpoint, fault: RequestError, count: int) -> None:
     """Waits before the next try, or raises `Refusal` if there is to be none."""
     if count >= _TRIES.get(fault.kind, 1):
         tries = f" ({count} tries)" if count > 1 else ""

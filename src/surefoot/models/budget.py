@@ -63,8 +63,8 @@ class Budget:
         self._held_tokens, self._held_cost = 0, 0.0
 
     @contextlib.contextmanager
-    def hold(self, endpoint: Endpoint, input_tokens: int) -> Iterator[int]:
-        """Sets a request's input aside while it is under way, and gives the longest reply that the caps leave."""
+    def reserve(self, endpoint: Endpoint, input_tokens: int) -> Iterator[int]:
+        """Reserves the input tokens of a request in progress, and gives the longest reply that the caps leave."""
         room, input_cost = LONGEST_REPLY, 0.0
         if self._max_tokens is not None:
             room = min(room, self._max_tokens - self.tokens - self._held_tokens - input_tokens)

@@ -22,7 +22,7 @@ class Prompt:
 
 @dataclass(frozen=True)
 class Data:
-    """Text that is not the user's or Surefoot's own, and so gives no orders."""
+    """Text that is not the user's or Surefoot's own, and so holds no instructions."""
 
     text: str
 

@@ -50,7 +50,7 @@ class Reply:
         return data
 
 
-class Fault(Exception):
+class RequestError(Exception):
     """A request got no reply. "busy" and "slow" ones may be sent again, and a "form" one in another way."""
 
     def __init__(self, kind: Literal["busy", "slow", "form", "final"], message: str, wait: float | None = None) -> None:

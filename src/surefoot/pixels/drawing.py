@@ -63,7 +63,7 @@ class Drawing:
     shapes: tuple[Box, ...] = ()
     """Small things that are no text, such as handles and icons."""
     dialog: Box | None = None
-    """A modal one, which shuts the rest out."""
+    """A modal one, which blocks the rest of the page."""
 
     def inside(self, area: Box) -> list[Label]:
         return [label for label in self.labels if area.has(label.box.centre)]

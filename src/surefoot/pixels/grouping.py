@@ -14,11 +14,11 @@ def is_wide(character: str) -> bool:
     return character >= "\u2e80"
 
 
-def grouped(pieces: list[Label], frames: list[Box], walls_in: Callable[[Box], list[float]]) -> tuple[Label, ...]:
+def grouped(pieces: list[Label], frames: list[Box], dividers_in: Callable[[Box], list[float]]) -> tuple[Label, ...]:
     labels: list[Label] = []
     for piece in sorted(pieces, key=lambda piece: piece.box.left):
         before = next((each for each in reversed(labels) if each.box.is_level_with(piece.box)), None)
-        if before and _goes_on(before, piece) and not walls_in(_between(before.box, piece.box)):
+        if before and _goes_on(before, piece) and not dividers_in(_between(before.box, piece.box)):
             labels.remove(before)
             piece = _joined(before, piece)
         labels.append(piece)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot.pixels.engine import Pixels
+from surefoot.pixels.ocr import Pixels
 from surefoot.vocabulary.geometry import Box
 
 Mask = NDArray[np.bool_]
@@ -110,7 +110,7 @@ class Ink:
         pieces = []
         for left, right in _runs(np.asarray(letters.any(0)), 0.8 * (rows[-1] - rows[0])):
             run = Box(area.left + left, area.top + int(rows[0]), area.left + right, area.top + int(rows[-1]) + 1)
-            sides = [left, *(int(x - area.left) for x in self.walls_in(run)), right]
+            sides = [left, *(int(x - area.left) for x in self.dividers_in(run)), right]
             for start, end in pairwise(sides):
                 tight = _tight(letters[:, start:end])
                 if tight and (piece := tight.moved(area.left + start, area.top)).overlap(line).area:
@@ -130,7 +130,7 @@ class Ink:
         """What is there has been read in another way."""
         cut(self._letters, box)[:] = False
 
-    def walls_in(self, strip: Box) -> list[float]:
+    def dividers_in(self, strip: Box) -> list[float]:
         """Where upright lines and the sides of boxes cross a line of text."""
         crossed = cut(self._walls, strip.grown(0, 3))
         ruled = [strip.left + start for start, _ in _runs(crossed.mean(0) > 0.7, 2)] if crossed.size else []
@@ -138,7 +138,7 @@ class Ink:
         sides = [side for frame in level for side in (frame.left, frame.right) if strip.left <= side <= strip.right]
         return sorted({*ruled, *sides})
 
-    def leftovers(self, used: list[Box]) -> list[Box]:
+    def unread_ink(self, used: list[Box]) -> list[Box]:
         """Ink of the size of text outside these boxes. The network overlooks lone characters and faint words."""
         rest = self._letters.copy()
         for box in used:

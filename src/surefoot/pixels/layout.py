@@ -1,4 +1,4 @@
-"""What belongs to what in a drawing: rows and cards, captions and fields. Where that is open, the answer is nothing."""
+"""What belongs to what in a drawing: rows and cards, captions and fields. Where that is unclear, there is no result."""
 
 from collections.abc import Sequence
 
@@ -81,7 +81,7 @@ def _are_alike(one: Box, other: Box) -> bool:
 
 
 def _headed_by(drawing: Drawing, anchor: Label) -> list[Box]:
-    """A title bar, with the body and the bar of buttons that hang from it."""
+    """A title bar, with the body and the bar of buttons attached under it."""
     areas = [bar] if (bar := own_frame(drawing, anchor)) else []
     for frame in sorted(drawing.frames, key=lambda frame: frame.top):
         if 0 < len(areas) < 3 and abs(frame.top - areas[-1].bottom) <= 5 and not _are_alike(frame, areas[0]):
@@ -105,7 +105,7 @@ def nearest(drawing: Drawing, anchor: Label, labels: Sequence[Label]) -> list[La
 
     def distance(label: Label) -> float:
         gap = anchor.box.gap_to(label.box)
-        # The eye follows a line much further than it jumps between lines.
+        # A caption can be much further away on the same line than on another.
         return gap / 8 if anchor.box.is_level_with(label.box) else gap + 24
 
     panel = _panel(drawing, anchor)

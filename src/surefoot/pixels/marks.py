@@ -37,8 +37,8 @@ def _place_for(box: Box, width: float, picture: Box, taken: list[Box]) -> Box:
     ]
     tags = [Box(x, y, x + width, y + _TAG_HEIGHT) for x, y in corners]
 
-    def harm(tag: Box) -> float:
+    def hidden_area(tag: Box) -> float:
         hidden = sum(tag.overlap(other).area for other in taken if not other.encloses(box))
         return hidden + 10 * (tag.area - tag.overlap(picture).area)
 
-    return min(tags, key=harm)
+    return min(tags, key=hidden_area)

@@ -12,10 +12,10 @@ import numpy as np
 from PIL import Image
 
 from surefoot.pixels.drawing import Drawing, Glyph, Label
-from surefoot.pixels.engine import Corners, Pixels, engine, straightened
 from surefoot.pixels.grouping import grouped
 from surefoot.pixels.images import resized
 from surefoot.pixels.ink import Ink, cut, dialog_in
+from surefoot.pixels.ocr import Corners, Pixels, engine, straightened
 from surefoot.vocabulary.geometry import Box
 
 _T = TypeVar("_T")
@@ -29,15 +29,13 @@ _one_at_a_time = threading.Lock()
 
 
 def read(image: Image.Image, scale: float = 1) -> Drawing:
-    """`scale` is the picture's pixels for each CSS pixel. Work is remembered by pixels, down to single lines."""
+    """`scale` is the picture's pixels for each CSS pixel. Results are cached by pixels, down to single lines."""
     sharp = np.asarray(image)
     with _one_at_a_time:
-        return _recalled(
-            f"drawing {scale}", sharp, lambda _: _read(sharp, np.asarray(resized(image, 1 / scale)), scale)
-        )
+        return _cached(f"drawing {scale}", sharp, lambda _: _read(sharp, np.asarray(resized(image, 1 / scale)), scale))
 
 
-def _recalled(kind: str, pixels: Pixels, work: Callable[[Pixels], _T]) -> _T:
+def _cached(kind: str, pixels: Pixels, work: Callable[[Pixels], _T]) -> _T:
     key = f"{kind} {pixels.shape}", hashlib.sha256(pixels.tobytes()).digest()
     result: _T = _remembered.pop(key) if key in _remembered else work(pixels)
     _remembered[key] = result
@@ -52,14 +50,14 @@ def _read(sharp: Pixels, plain: Pixels, scale: float) -> Drawing:
     ink = Ink(plain)
 
     def label_at(box: Box) -> Label:
-        label = Label(_recalled("line", _on_its_own(sharp, box, scale), engine().read_line), box)
+        label = Label(_cached("line", _on_its_own(sharp, box, scale), engine().read_line), box)
         if _is_indistinct(cut(plain, box.grown(1)), label):
             return Label(tuple(replace(glyph, is_sure=False) for glyph in label.glyphs), box)
         return Label((Glyph(_SIGNS[label.text]),), box) if label.text in _SIGNS and box.width < 12 else label
 
     lines, slanted = [], []
     for band in ink.bands():
-        for found in _recalled("band", cut(plain, band), engine().find_lines):
+        for found in _cached("band", cut(plain, band), engine().find_lines):
             corners = found + np.array(band[:2], np.float32)
             box = Box(*corners.min(0).tolist(), *corners.max(0).tolist()).overlap(band)
             if _is_slanted(corners) and len(glyphs := _read_turned(sharp, corners * scale)) > 1:
@@ -71,11 +69,11 @@ def _read(sharp: Pixels, plain: Pixels, scale: float) -> Drawing:
             ink.take_out(label.box.grown(-1))
     pieces = _without_overlaps([piece for line in lines for piece in ink.pieces_of(line)])
     labels = [label for label in map(label_at, filter(_is_no_caret, pieces)) if label.text.strip()]
-    leftovers = sorted(ink.leftovers([*pieces, *(label.box for label in slanted)]), key=lambda box: -box.width)[
+    unread_ink = sorted(ink.unread_ink([*pieces, *(label.box for label in slanted)]), key=lambda box: -box.width)[
         :_MOST_LEFTOVERS
     ]
-    labels += filter(_is_text, map(label_at, filter(_is_no_caret, leftovers)))
-    whole = (*grouped(labels, ink.frames, ink.walls_in), *slanted)
+    labels += filter(_is_text, map(label_at, filter(_is_no_caret, unread_ink)))
+    whole = (*grouped(labels, ink.frames, ink.dividers_in), *slanted)
     shapes = ink.shapes([label.box for label in whole if len(label.text) > 1 or label.is_sure])
     return Drawing(whole, tuple(ink.frames), tuple(shapes), dialog_in(plain))
 
@@ -99,7 +97,7 @@ def _is_slanted(corners: Corners) -> bool:
 def _read_turned(sharp: Pixels, corners: Corners) -> tuple[Glyph, ...]:
     """A chart's axis is labelled upward or downward; the surer reading is the right way up."""
     level = straightened(sharp, corners)
-    readings = [_recalled("line", np.ascontiguousarray(way), engine().read_line) for way in (level, level[::-1, ::-1])]
+    readings = [_cached("line", np.ascontiguousarray(way), engine().read_line) for way in (level, level[::-1, ::-1])]
     return max(readings, key=lambda glyphs: sum(1 if glyph.is_sure else -1 for glyph in glyphs))
 
 

@@ -41,7 +41,7 @@ def grave_word(text: str) -> str | None:
 
 
 def destructive_word(text: str) -> str | None:
-    """A grave word, or else one that hands something over, such as "send" or 提交, as a search's button may too."""
+    """A `grave_word`, or else a verb that sends something, such as "send" or 提交, as a search's button may too."""
     found = _SENDING.search(_bare(text))
     return grave_word(text) or (found[0] if found else None)
 

@@ -15,7 +15,7 @@ from surefoot.page.vision.surface_images import SurfaceImage, image_from, image_
 from surefoot.page.vision.surfaces import Surface, in_context, surfaces
 from surefoot.page.vision.text_search import find
 from surefoot.page.wait.retry import NotYet
-from surefoot.pixels import doubts
+from surefoot.pixels import uncertainty
 from surefoot.pixels.drawing import NEEDS_OCR, Label, has_ocr
 from surefoot.pixels.screen import Screen
 from surefoot.text.field_values import same_value
@@ -87,11 +87,11 @@ class DrawnTextWatch:
         places = [each for each in self._places if with_unused or _is_used(self._ctx, each)]
         remark = ""
         for surface_image in [await self._image_of(each) for each in places]:
-            if await _says(surface_image, doubts.sure_passages(surface_image.drawing.labels), text):
+            if await _says(surface_image, uncertainty.sure_passages(surface_image.drawing.labels), text):
                 if not await self._was_there(surface_image, text):
                     return None
                 remark = f", except as it was drawn in {surface_image.surface.what} before the step"
-            elif await _says(surface_image, doubts.possible_passages(surface_image.drawing.labels, text), text):
+            elif await _says(surface_image, uncertainty.possible_passages(surface_image.drawing.labels, text), text):
                 remark = (
                     f" (something like it is drawn in {surface_image.surface.what}, but cannot be read for certain)"
                 )
@@ -114,7 +114,7 @@ class DrawnTextWatch:
         if series and self._follows_action and self._ctx.inputs_sent:
             # Words that a dialog dimmed are not new once it has closed.
             first = await image_from(self._ctx, surface_image.surface, series.first)
-            if not await _says(first, doubts.sure_passages(first.drawing.labels), text):
+            if not await _says(first, uncertainty.sure_passages(first.drawing.labels), text):
                 before = await self._count(surface_image.surface, series.first, text)
                 return 0 < await self._count(surface_image.surface, surface_image.picture, text) <= before
         return frame in self._old
@@ -122,14 +122,14 @@ class DrawnTextWatch:
     async def _count(self, surface: Surface, picture: Screen, text: str) -> int:
         """How many of the labels may say it."""
         drawing = await read_pixels(self._ctx, picture.image, picture.scale)
-        readings = [doubts.mended(label.glyphs, text) for label in drawing.labels]
+        readings = [uncertainty.corrected(label.glyphs, text) for label in drawing.labels]
         return sum(await surface.element.frame.call("whichSay", readings, text))
 
     async def _came_and_went(self, surface: Surface, series: _Screenshots, text: str) -> bool:
         if not series.unread and not series.read:
             return False
         first = await image_from(self._ctx, surface, series.first)
-        if await _says(first, doubts.possible_passages(first.drawing.labels, text), text):
+        if await _says(first, uncertainty.possible_passages(first.drawing.labels, text), text):
             return False
         frames, series.unread = series.unread, []
         series.read = [
@@ -138,7 +138,7 @@ class DrawnTextWatch:
         ]
         return any(
             [
-                await _says(surface_image, doubts.sure_passages(_clear_of_edges(surface_image)), text)
+                await _says(surface_image, uncertainty.sure_passages(_clear_of_edges(surface_image)), text)
                 for surface_image in series.read
             ]
         )
@@ -147,10 +147,12 @@ class DrawnTextWatch:
         """Absence needs more than a miss: nothing that was read may be a misreading of it."""
         for surface in self._places:
             surface_image = await self._image_of(surface) if has_ocr() else None
-            if surface_image and await _says(surface_image, doubts.sure_passages(surface_image.drawing.labels), text):
+            if surface_image and await _says(
+                surface_image, uncertainty.sure_passages(surface_image.drawing.labels), text
+            ):
                 return f"{quoted(text)} is still drawn in {surface.what}"
             if surface_image and await _says(
-                surface_image, doubts.possible_passages(surface_image.drawing.labels, text), text
+                surface_image, uncertainty.possible_passages(surface_image.drawing.labels, text), text
             ):
                 return f"something that may be {quoted(text)} is still drawn in {surface.what}"
             if why := _why_it_may_hide(self._ctx, surface, surface_image, quoted(text)):
@@ -174,7 +176,7 @@ def _why_it_may_hide(ctx: StepContext, surface: Surface, surface_image: SurfaceI
         why = NEEDS_OCR
     elif not surface_image.is_whole:
         why = "it is too large to be read whole"
-    elif sum(len(each.text) for each in surface_image.drawing.labels if doubts.is_illegible(each)) >= max(
+    elif sum(len(each.text) for each in surface_image.drawing.labels if uncertainty.is_illegible(each)) >= max(
         len(sought) - 2, 4
     ):
         why = "it has text that cannot be read"

@@ -15,7 +15,7 @@ from surefoot.vocabulary.targets import Target, quoted
 def text_of(hit: TextMatch) -> str:
     """A value that OCR is unsure of is never given."""
     surface_image, labels = hit.surface_image, hit.surface_image.drawing.inside(hit.box)
-    if captchas.speaks_of_captcha(hit.label.text):
+    if captchas.mentions_captcha(hit.label.text):
         raise for_a_person(hit.what)
     if surface_image.secret.intersection(labels):
         raise Refusal("blocked", f"{hit.what} holds a secret, which is never read")

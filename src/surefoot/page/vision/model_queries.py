@@ -11,7 +11,7 @@ from surefoot.page.vision.named_screenshots import require_fresh
 from surefoot.page.vision.pixel_targets import PointTarget
 from surefoot.page.vision.surfaces import for_a_person
 from surefoot.page.wait.retry import retry
-from surefoot.pixels.captchas import speaks_of_captcha
+from surefoot.pixels.captchas import mentions_captcha
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target, Verb, quoted
 
@@ -52,7 +52,7 @@ async def described(ctx: StepContext, target: Target, verb: Verb) -> PointTarget
 
 
 def _viewer(ctx: StepContext, words: str, needed_by: str) -> VisionModel:
-    if speaks_of_captcha(words):
+    if mentions_captcha(words):
         raise for_a_person(quoted(words))
     if ctx.vision.model is None:
         raise Refusal("invalid", f"{needed_by} needs a model, and none can be asked from here")

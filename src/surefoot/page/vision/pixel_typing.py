@@ -10,7 +10,7 @@ from surefoot.page.vision.redraw import ScreenBefore, reaction
 from surefoot.page.vision.screen import placement_of, snap
 from surefoot.page.vision.surface_images import SurfaceImage, image_from, image_of, laid_on, read_pixels, require_ocr
 from surefoot.page.vision.surfaces import Surface, for_a_person
-from surefoot.pixels import doubts, layout
+from surefoot.pixels import layout, uncertainty
 from surefoot.pixels.drawing import Glyph, Label, rows_of
 from surefoot.text.field_values import same_value
 from surefoot.vocabulary.errors import Refusal
@@ -122,7 +122,7 @@ class _Field:
                 if each.box.overlap(landmark.box).area
                 for glyph in each.glyphs
             ]
-            if landmark.text not in doubts.mended(there, landmark.text):
+            if landmark.text not in uncertainty.corrected(there, landmark.text):
                 raise Refusal("rejected", f"{self.what} moved while it was being filled")
         # By itself, since text that touches the border may be read as one line with the caption.
         own = await read_pixels(self.ctx, surface_image.picture.crop(self.box.grown(-1)), surface_image.picture.scale)
@@ -169,7 +169,7 @@ class _Field:
 
 def _shows(value: str, glyphs: list[Glyph]) -> bool:
     """The typed text decides between two similar characters that OCR is unsure of, and nothing else."""
-    readings = "".join(glyph.character for glyph in glyphs), doubts.mended(glyphs, value, generously=False)
+    readings = "".join(glyph.character for glyph in glyphs), uncertainty.corrected(glyphs, value, leniently=False)
     return any(same_value(value, reading) for reading in readings)
 
 
@@ -210,7 +210,7 @@ async def type_text(ctx: StepContext, keys: KeyFocus, text: str) -> None:
 
 def _echoes(surface_image: SurfaceImage, text: str) -> int:
     rows = [[glyph for label in row for glyph in label.glyphs] for row in rows_of(surface_image.drawing.labels)]
-    seen = "".join(doubts.mended(row, text, generously=False) for row in rows)
+    seen = "".join(uncertainty.corrected(row, text, leniently=False) for row in rows)
     return "".join(seen.split()).casefold().count("".join(text.split()).casefold())
 
 

@@ -12,7 +12,7 @@ from surefoot.page.core.frame_context import Gone
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.vision.screen import ScreenPlacement, at_rest, placement_of, scroll_to, snap, with_frames_around
 from surefoot.page.vision.surfaces import Surface, for_a_person
-from surefoot.pixels import captchas, doubts, images
+from surefoot.pixels import captchas, images, uncertainty
 from surefoot.pixels.drawing import NEEDS_OCR, Drawing, Label, has_ocr
 from surefoot.pixels.screen import Screen
 from surefoot.vocabulary.errors import Refusal
@@ -66,11 +66,11 @@ async def image_from(ctx: StepContext, surface: Surface, picture: Screen, *, is_
     if surface.is_captcha:
         raise for_a_person(surface.what)
     drawing = await read_pixels(ctx, picture.image, picture.scale)
-    secret = doubts.telling(drawing.labels, ctx.vision.secrets.values)
+    secret = uncertainty.labels_with_secret(drawing.labels, ctx.vision.secrets.values)
     secret.update(label for label in drawing.labels if label.is_withheld)
     for text, place in ctx.vision.state_of(surface.element).secret_places:
         # The field may show only a part of it, and may since have given way to something else.
-        secret.update(label for label in drawing.inside(place) if doubts.is_part_of(label, text))
+        secret.update(label for label in drawing.inside(place) if uncertainty.is_part_of(label, text))
     return SurfaceImage(surface, picture, drawing, is_whole, frozenset(secret))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from surefoot.page.vision.surface_images import SurfaceImage
 from surefoot.page.wait.retry import NotYet
-from surefoot.pixels import doubts, layout
+from surefoot.pixels import layout, uncertainty
 from surefoot.pixels.drawing import Label
 from surefoot.vocabulary.geometry import Box
 from surefoot.vocabulary.targets import Target, Verb, quoted, spell
@@ -135,7 +135,7 @@ async def _named(
         readings = [
             text
             for hit in hits
-            for text in (doubts.sure_text(hit.label), doubts.mended(hit.label.without_icon.glyphs, wanted))
+            for text in (uncertainty.sure_text(hit.label), uncertainty.corrected(hit.label.without_icon.glyphs, wanted))
         ]
         verdicts = await surface_image.surface.element.frame.call(command, readings, wanted)
         hits = [

@@ -27,10 +27,10 @@ def _may_be(glyph: Glyph, character: str) -> bool:
     return are_twins or _folded(character) in map(_folded, (glyph.character, *glyph.rivals))
 
 
-def mended(glyphs: Sequence[Glyph], wanted: str, *, generously: bool = True) -> str:
+def corrected(glyphs: Sequence[Glyph], wanted: str, *, leniently: bool = True) -> str:
     """The text, with `wanted` in the place of what may be a misreading of it.
 
-    `generously`, a glyph that OCR is unsure of may be anything or nothing, for up to half of the characters.
+    `leniently`, a glyph that OCR is unsure of may be anything or nothing, for up to half of the characters.
     """
     characters = "".join(wanted.split())
 
@@ -40,7 +40,7 @@ def mended(glyphs: Sequence[Glyph], wanted: str, *, generously: bool = True) -> 
         if place == len(glyphs):
             return None
         glyph, ways = glyphs[place], []
-        may_guess = generously and not glyph.is_sure and guesses < len(characters) // 2
+        may_guess = leniently and not glyph.is_sure and guesses < len(characters) // 2
         if _may_be(glyph, characters[done]):
             ways.append((done + 1, guesses))
         elif may_guess:
@@ -119,13 +119,13 @@ def possible_passages(labels: Sequence[Label], wanted: str) -> list[str]:
         *(lines for lines in wrapped if len(lines) > 1),
     ]
     runs = [[glyph for label in group for glyph in (*label.glyphs, Glyph(" "))] for group in groups]
-    return [text for run in runs for text in ("".join(glyph.character for glyph in run), mended(run, wanted))]
+    return [text for run in runs for text in ("".join(glyph.character for glyph in run), corrected(run, wanted))]
 
 
-def telling(labels: Sequence[Label], secrets: Iterable[str]) -> set[Label]:
+def labels_with_secret(labels: Sequence[Label], secrets: Iterable[str]) -> set[Label]:
     """The labels that show a secret, or enough of one, even if it is misread or wraps."""
     keys = [key for secret in secrets if (key := _skeleton(secret))]
-    found = {label for label in labels if any(_tells(_skeleton(label.text), key) for key in keys)}
+    found = {label for label in labels if any(_shows_secret(_skeleton(label.text), key) for key in keys)}
     for lines in (*paragraphs(labels), *rows_of(labels)):
         for pair in pairwise(lines):
             first, second = (_skeleton(label.text) for label in pair)
@@ -150,7 +150,7 @@ def _skeleton(text: str) -> str:
     return "".join(filter(str.isalnum, _folded(text))).translate(str.maketrans("0i1", "oll"))
 
 
-def _tells(text: str, key: str) -> bool:
+def _shows_secret(text: str, key: str) -> bool:
     if len(key) < 5 or key in text:
         return key in text
     blocks = [

@@ -26,7 +26,7 @@ _SURE, _RIVAL, _MAY_BE_MISSED = 0.8, 0.03, 0.25
 _MATTERS_IN_NUMBERS = ".,-+:/%"
 
 
-class Engine:
+class OcrEngine:
     """On one thread, which the browser's own work needs more than a second one would save."""
 
     def __init__(self) -> None:
@@ -55,7 +55,7 @@ class Engine:
 
     def find_lines(self, pixels: Pixels) -> list[Corners]:
         height, width = pixels.shape[:2]
-        # Padded to the network's grain, so that it is not stretched.
+        # Padded to a multiple of the network's stride, so that it is not stretched.
         down, across = (-(side + 12) % _GRAIN + 12 for side in (height, width))
         margins = (down // 2, down - down // 2, across // 2, across - across // 2)
         padded = cv2.copyMakeBorder(pixels[:, :, ::-1], *margins, cv2.BORDER_REPLICATE)
@@ -69,7 +69,7 @@ class Engine:
         return self._decoded(self._reader.run(None, {self._reader.get_inputs()[0].name: batch})[0][0])
 
     def _decoded(self, odds: NDArray[np.float32]) -> tuple[Glyph, ...]:
-        """Each row gives the odds of every character at one place along the line; a run of one winner is one glyph."""
+        """Each row gives each character's probability at one place; a run of the same best one is a glyph."""
         winners = odds.argmax(1)
         runs = np.split(np.arange(len(winners)), np.flatnonzero(np.diff(winners)) + 1)
         characters = [self._alphabet[winners[run[0]]] for run in runs]
@@ -82,7 +82,7 @@ class Engine:
             if character:
                 glyphs.append(_glyph(character, guesses, has_digits))
                 continue
-            # A neighbour's odds spill into the gap beside it.
+            # A neighbour's probability spills into the gap beside it.
             beside = {_folded(each) for each in characters[max(0, index - 1) : index + 2]}
             missed = [each for each, odd in guesses.items() if odd > _MAY_BE_MISSED and _folded(each) not in beside]
             if rivals := tuple(each for each in missed if _matters(each, has_digits)):
@@ -120,5 +120,5 @@ def _network(kind: str) -> Path:
 
 
 @cache
-def engine() -> Engine:
-    return Engine()
+def engine() -> OcrEngine:
+    return OcrEngine()

@@ -13,7 +13,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from surefoot.models.clients import build_model
 from surefoot.models.providers import Endpoint
-from surefoot.models.requests import TAKES_NO_PICTURES, Fault, Reply, Request
+from surefoot.models.requests import TAKES_NO_PICTURES, Reply, Request, RequestError
 
 _FINAL = (
     exceptions.ModelAuthenticationError,
@@ -23,7 +23,7 @@ _FINAL = (
 )
 
 
-class Wire:
+class ModelTransport:
     def __init__(self, endpoint: Endpoint, timeout: float) -> None:
         self._endpoint, self._timeout = endpoint, timeout
         # The limit that counts is in `send`, which also ends a reply that trickles in.
@@ -31,7 +31,7 @@ class Wire:
         self._model = build_model(endpoint, self._http)
 
     async def send(self, request: Request) -> Reply:
-        """Raises `Fault`, whose message may hold whatever the server said."""
+        """Raises `RequestError`, whose message may hold whatever the server said."""
         message = ModelRequest([UserPromptPart(self._content(request))], instructions=request.instructions)
         try:
             async with asyncio.timeout(self._timeout):
@@ -44,16 +44,16 @@ class Wire:
                 )
             return _reply(response)
         except (TimeoutError, exceptions.ModelTimeoutError):
-            raise Fault("slow", f"did not answer within {self._timeout:g}s") from None
+            raise RequestError("slow", f"did not answer within {self._timeout:g}s") from None
         except exceptions.ModelHTTPError as error:
             raise _http_fault(error) from None
         except exceptions.UserError as error:
-            raise Fault("form", f"cannot be asked in this way: {error}") from None
+            raise RequestError("form", f"cannot be asked in this way: {error}") from None
         except (exceptions.ModelConnectionError, httpx2.HTTPError) as error:
-            raise Fault("busy", f"could not be reached: {error}") from None
+            raise RequestError("busy", f"could not be reached: {error}") from None
         # The libraries trust the body of a 200, so one of another form fails anywhere inside them.
         except (exceptions.AgentRunError, ValueError, TypeError, AttributeError, LookupError) as error:
-            raise Fault("busy", f"sent a reply that cannot be read: {error}") from None
+            raise RequestError("busy", f"sent a reply that cannot be read: {error}") from None
 
     async def close(self) -> None:
         await self._http.aclose()
@@ -98,17 +98,17 @@ def _reply(response: ModelResponse) -> Reply:
     )
 
 
-def _http_fault(error: exceptions.ModelHTTPError) -> Fault:
+def _http_fault(error: exceptions.ModelHTTPError) -> RequestError:
     body = error.body.get("error", error.body) if isinstance(error.body, dict) else error.body
     said = body.get("message", body) if isinstance(body, dict) else body
     message = f"answered HTTP {error.status_code}" + (f": {said}" if said else "")
     if isinstance(error, _FINAL) or (error.status_code != 429 and TAKES_NO_PICTURES.search(message)):
-        return Fault("final", message)
+        return RequestError("final", message)
     # llama.cpp answers 500 to tools or a schema that it cannot use.
     names_the_form = any(word in message.lower() for word in ("tool", "schema", "response_format", "grammar"))
     if error.status_code in (400, 422, 501) or (error.status_code == 500 and names_the_form):
-        return Fault("form", message)
-    return Fault(
+        return RequestError("form", message)
+    return RequestError(
         "busy" if error.status_code == 429 or error.status_code >= 500 else "final", message, error.retry_after
     )
 
