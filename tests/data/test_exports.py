@@ -85,6 +85,9 @@ def test_an_incomplete_or_unusual_record_is_still_data(read, text):
         (NAMES + "|Provisional", 5),
         (BANK + ",Saldo,,,115.00", 4),
         (BANK + "2026-03-31,Closing balance,,,115.00", 4),
+        ("Tag;Text;Betrag|02.03.2026;Miete;5,00|03.03.2026;Lohn;7,25|Kontostand;31.03.2026;94,75", 4),
+        ("Date,Text,Amount|,Saldo inicial,100|2026-03-01,Rent,5|2026-03-02,Pay,7", 2),
+        ("Region,Item,Amount|N,a,10|N,b,15|Zwischensumme,,25|S,a,5", 4),
         (ORDERS + "Northern region|SO-3,Ash,7", 4),
         ("Order,Customer,Amount|Northern region|SO-1,Elm,1|SO-2,Oak,4", 2),
         ("Order,Customer,Amount|合计,,9|SO-1,Elm,1|SO-2,Oak,4", 2),
@@ -97,8 +100,23 @@ def test_a_row_in_doubt_is_refused_and_the_named_option_settles_it(read, text, l
     assert line in lines(read(text, keep=line))
 
 
-def test_a_total_above_the_data_is_left_out(read):
-    assert lines(read("订单,客户,金额|合计,,5|A1,甲,1|A2,乙,4")) == [3, 4]
+@pytest.mark.parametrize("label", ["合计", "Totaal", ""])
+def test_a_total_above_the_data_is_left_out(read, label):
+    assert lines(read(f"订单,客户,金额|{label},,5|A1,甲,1|A2,乙,4")) == [3, 4]
+
+
+def test_one_record_is_found_among_more_lines_of_comments(read):
+    assert lines(
+        read(
+            "#账务明细|#账号：[1]|#----|流水号,时间,金额|31,2026-03-01,5|#----|#收入合计：1笔，共5元|#支出合计：0笔，共0元"
+        )
+    ) == [5]
+
+
+@pytest.mark.parametrize("block", ["Account,Name,City|Main,Elm,Rome||", "Title|No,From,To|12,2026-03-01,2026-03-31|"])
+def test_a_second_table_is_no_data(read, block):
+    with pytest.raises(Invalid, match="set header_row to 4"):
+        read(block + "Date,Text,Amount|2026-03-01,Rent,5|2026-03-02,Pay,7")
 
 
 def test_subtotals_need_their_option(read):

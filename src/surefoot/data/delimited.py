@@ -103,6 +103,9 @@ class Delimited:
         above, header = sample[:index], sample[index]
         if any(len(record.cells) > 1 for record in above) or self._raw_lines(above[0].line)[0].endswith(separator):
             return False
+        first_rows = sample[index : index + 2]
+        if header.filled > 2 and len(first_rows[-1].cells) > 2 and only_labels(header) and heads_values(first_rows, 0):
+            return False
         is_table = len(sample) > index + 1 and 2 * sum(len(row.cells) > 1 for row in sample[index:]) > len(
             sample[index:]
         )
@@ -129,5 +132,6 @@ def _fitness(sample: list[Record], wanted: Collection[str], stray_quotes: int) -
     header, body = sample[index], sample[index + 1 :]
     splits = len(header.cells) > 1
     fitting = sum(1 < len(record.cells) <= len(header.cells) for record in body)
+    is_table = 2 * fitting >= len(body) or (fitting > 0 and header.filled > 2)
     # Under the wrong separator the true header is one cell, and so passes for a title.
-    return matches(header, wanted), -stray_quotes, splits, 2 * fitting >= len(body), fitting - index, header.filled
+    return matches(header, wanted), -stray_quotes, splits, is_table, fitting - index, header.filled

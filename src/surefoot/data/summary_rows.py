@@ -107,8 +107,8 @@ class _RowScan:
             else:
                 self._left_out[record.line] = kind
         if self._leading:
-            if not self._adds_up(self._leading, self._all, every_amount=False):
-                raise self._doubt(self._leading, "looks like a total, but is not the sum of the rows under it")
+            if not self._adds_up(self._leading, self._all, every_amount=not _says(_TOTAL, self._leading)):
+                raise self._doubt(self._leading, "neither fits the rows under it nor is their sum")
             self._left_out[self._leading.line] = "total"
         return self._left_out
 
@@ -145,11 +145,15 @@ class _RowScan:
             raise self._doubt(record, "looks like a heading or a note among the data")
         if _says(_TOTAL, record):
             return bool(missing or misfits) or (not record.first.isascii() and _says(_TOTAL_ALONE, record))
-        return below.rows > 1 and below.first_column in missing and not labels and len(missing) > 1
+        key = below.first_column
+        lacks_key = key in missing and (below.holds(key, "date") or (not labels and len(missing) > 1))
+        return below.rows > 1 and len(labels) < 2 and (lacks_key or (key in misfits and bool(missing)))
 
     def _kind(self, record: Record, following: Record | None, is_set_apart: bool) -> _Kind:
         profile, above = self._profile, self._pending[-1][1] if self._pending else "data"
         missing = profile.missing(record)
+        if following and self._heads_other_columns(record, following, is_set_apart):
+            return self._kind_of_second_header(record, following, is_sparse=True, is_set_apart=True)
         is_ordinary = not (missing or is_set_apart or _says(_TOTAL, record))
         if is_ordinary and above == "data" and following:
             return "data"
@@ -178,12 +182,22 @@ class _RowScan:
                 return self._kind_of_second_header(record, following, is_sparse, is_set_apart)
             if is_closing or is_set_apart:
                 return "odd"
+        if profile.first_column in misfits and (len(labels) < 2 or profile.holds(profile.first_column, "date")):
+            return "odd"
         if is_sparse and missing and (misfits or has_caption or is_set_apart or is_closing):
             return "odd"
         if is_sparse and profile.first_column in missing and len(labels) < 2 and profile.rows > 1:
             lacks_much = record.filled < profile.fewest_cells - 1 or profile.holds(profile.first_column, "date")
             return "continuation" if lacks_much else "data"
         return "data"
+
+    def _heads_other_columns(self, record: Record, following: Record, is_set_apart: bool) -> bool:
+        """Whether it is a row of names over numbers or dates, where the rows above had none."""
+        if not (is_set_apart or self._profile.rows == 1) or not only_labels(record):
+            return False
+        kinds = {column: kind for column, cell in enumerate(following.cells) if (kind := kind_of(cell)) != "text"}
+        new = [column for column, kind in kinds.items() if not self._profile.holds(column, kind)]
+        return len(new) > (not is_set_apart) and all(record.at(column) for column in kinds)
 
     def _kind_of_second_header(self, record: Record, following: Record, is_sparse: bool, is_set_apart: bool) -> _Kind:
         """Payment exports end with a small table of counts and sums."""
@@ -214,7 +228,7 @@ class _RowScan:
                 # Small numbers add up by chance.
                 digits = max(len(re.sub(r"\D", "", record.at(column)).strip("0")) for column in self._numeric)
                 if missing or digits > 2:
-                    return "subtotal" if lacks_key or (missing and digits > 2) else "odd"
+                    return "subtotal" if lacks_key or (missing and digits > 1) else "odd"
         if is_labelled and (is_incomplete or not record.first.isascii()):
             return "wrong total"
         return None
