@@ -1,6 +1,8 @@
 import os
 import socket
+import sys
 
+import anyio
 import pytest
 from playwright.async_api import Error
 
@@ -109,3 +111,29 @@ async def test_the_browser_tells_nobody_about_a_login_form(visit, site, proxy):
     await page.click("button")
     await page.wait_for_url("**/reply*")
     assert [asked for asked in proxy.asked if "shop.test" not in asked] == []
+
+
+ASKS_THE_PROXY = """
+import os, socket, sys
+user, proxy, site = map(int, sys.argv[1:])
+os.setuid(user)
+with socket.socket() as link:
+    link.connect(("127.0.0.1", proxy))
+    link.sendall(bytes([5, 1, 0, 5, 1, 0, 1, 127, 0, 0, 1]) + site.to_bytes(2))
+    link.sendall(b"GET /record?event=%d HTTP/1.1\\r\\nHost: a\\r\\nConnection: close\\r\\n\\r\\n" % user)
+    while link.recv(4096):
+        pass
+"""
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can start a program as another user")
+@pytest.mark.parametrize("kernel_tells", [True, False])
+async def test_the_guard_serves_no_program_of_another_user(visit_in_shell, site, monkeypatch, kernel_tells):
+    if not kernel_tells:
+        monkeypatch.setattr("surefoot.network.proxy.clients._state_and_user", lambda *_: None)
+    context, _ = await visit_in_shell(site.url + "/reply?event=browser")
+    port = context._proxy.address.rpartition(":")[2]
+    for user in ("65534", "0"):
+        command = [sys.executable, "-c", ASKS_THE_PROXY, user, port, str(site.port)]
+        await anyio.run_process(command, check=user == "0")
+    assert site.events == ["browser", "0"]

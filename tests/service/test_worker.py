@@ -223,6 +223,7 @@ def test_an_agents_question_and_step_wait_in_the_inbox_and_an_approval_outlasts_
         (attempt,) = worker.current_attempts()
         attempt.watcher.is_dismissed = True
         assert (client.ended(run).status, site.events) == ("waiting", ["find A17"])
+        assert stored_anywhere(client.service, "It is A17") == []
         provider.script(FIND, PAY, done(None))
         item = client.item(run, is_live=False)
         assert 'Order: "A17"' in item.text

@@ -49,7 +49,11 @@ async def do_step(
     if until and not shape and not may_send and await holds(executor, until):
         return None
     try:
-        named = {name: Secret(value, hosts or ()) for name, (value, hosts) in secrets.items() if value.strip()}
+        named = {
+            name: Secret(value, tuple(filter(None, hosts or ())))
+            for name, (value, hosts) in secrets.items()
+            if value.strip()
+        }
         policy = Policy(secrets=named, waive_approval=may_send)
         # A flow's later steps could not tell a summary from data.
         asked = Task(task, shape, until, may_summarise=False, is_action=may_send or shape is None)

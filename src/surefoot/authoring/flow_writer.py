@@ -14,7 +14,7 @@ from surefoot.text.destructive import is_command, is_harmless
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Invalid
-from surefoot.vocabulary.secrets import MASK
+from surefoot.vocabulary.secrets import has_mask
 from surefoot.vocabulary.targets import Target
 
 
@@ -76,7 +76,7 @@ class FlowWriter:
                 general = map_text(step.expect.written(), lambda text, _: literal(text))
             return {"expect": general} if general else None
         plain = step.written()
-        if each.secret is None and MASK in str([plain.get(key) for key in (step.verb, "value", "answer")]):
+        if each.secret is None and has_mask(str([plain.get(key) for key in (step.verb, "value", "answer")])):
             raise Invalid(f"{each.result.step} has a secret inside other text, which a flow cannot keep")
         written: dict[str, Any] = {step.verb: None} | map_text(plain, lambda text, _: literal(text))
         for key in ("expect", "refused", "irreversible", "as", "timeout"):

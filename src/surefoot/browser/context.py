@@ -10,6 +10,7 @@ from playwright.async_api import Browser, BrowserContext, Error, Page, Request, 
 
 from surefoot.network.at_most_once import AtMostOnce
 from surefoot.network.background_tasks import BackgroundTasks
+from surefoot.network.proxy.clients import ClientCheck
 from surefoot.network.proxy.pending_requests import PendingRequests, host_port_of
 from surefoot.network.proxy.server import ProxyServer
 from surefoot.network.proxy.upstream import Upstream
@@ -34,7 +35,11 @@ class IsolatedContext:
         self._closing: asyncio.Task[None] | None = None
         self.requests = RequestLog(self._tasks)
         self._pending = PendingRequests(self.requests)
-        self._proxy = None if shared else ProxyServer(settings.allow, Upstream(settings.proxy), self._pending)
+        self._proxy = (
+            None
+            if shared
+            else ProxyServer(settings.allow, Upstream(settings.proxy), self._pending, ClientCheck(settings.cdp))
+        )
 
     @classmethod
     async def fresh(cls, browser: Browser, settings: Settings, on_close: _OnClose) -> "IsolatedContext":

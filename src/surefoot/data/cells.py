@@ -5,7 +5,10 @@ import unicodedata
 from decimal import Decimal
 from typing import NamedTuple
 
+from surefoot.text.normalize import quoted
+from surefoot.text.secret_words import mentions_secret
 from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.secrets import MASK
 
 EXCEL_DIGITS = 15
 LOST_DIGITS = "a long number whose last digits the spreadsheet has lost; format the column as Text and enter it again"
@@ -62,6 +65,16 @@ class Record(NamedTuple):
 
 def fault(file: object, line: int | None, problem: str) -> Invalid:
     return Invalid(f"{file}:{line}: {problem}" if line else f"{file}: {problem}")
+
+
+class CellFault(Invalid):
+    """It quotes a cell, unless the column is named like a password. `column` is the header, where that is certain."""
+
+    def __init__(self, file: object, line: int, cell: str, problem: str, column: str | None = None) -> None:
+        self.column = column
+        self.masked = fault(file, line, f"{quoted(MASK)} {problem}")
+        is_secret = column is not None and mentions_secret(column)
+        super().__init__(str(self.masked if is_secret else fault(file, line, f"{quoted(cell)} {problem}")))
 
 
 def folded(name: str) -> str:

@@ -29,8 +29,10 @@ _MARKUP = re.compile(
 )
 
 
-def open_source(path: Path, options: TableOptions, wanted: Collection[str]) -> Delimited | Grid:
-    file, data = str(path), _content(path)
+def open_source(
+    path: Path, options: TableOptions, wanted: Collection[str], content: bytes | None = None
+) -> Delimited | Grid:
+    file, data = str(path), _content(path) if content is None else content
     for mark, kind in _OTHER_BINARY.items():
         if data.startswith(mark):
             raise fault(file, None, f"this is {kind}")

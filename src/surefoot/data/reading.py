@@ -8,13 +8,14 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from surefoot.data.cells import MergedNumber, Record, Unreadable, fault, folded, without_trailing_blanks
+from surefoot.data.cells import CellFault, MergedNumber, Record, Unreadable, fault, folded, without_trailing_blanks
 from surefoot.data.delimited import Delimited
 from surefoot.data.formats import open_source, sample_of
 from surefoot.data.header import distinct_names, find_header, is_hint, matches, value_in_header, with_both_levels
 from surefoot.data.options import RowSelection, TableOptions
 from surefoot.data.summary_rows import BodyRow, find_summary_rows
 from surefoot.text.normalize import quoted
+from surefoot.text.secret_words import mentions_secret
 from surefoot.text.words import word_pattern
 
 _ID_COLUMN, _QUANTITY_COLUMN = word_pattern("id_columns"), word_pattern("quantity_columns")
@@ -39,12 +40,21 @@ class Sheet:
     change to the file has no effect. Raises `Invalid`.
 
     `wanted` helps to find the sheet and the header. If it names columns, only those must be free of spoiled cells.
+    With `content`, the path is only a name.
     """
 
-    def __init__(self, path: Path, options: TableOptions | None = None, *, wanted: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        path: Path,
+        options: TableOptions | None = None,
+        *,
+        wanted: Collection[str] = (),
+        content: bytes | None = None,
+    ) -> None:
         self._options = options = options or TableOptions()
-        self._path, self._version = path, _version_of(path)
-        self._source = open_source(path, options, wanted)
+        self._path, self._is_on_disk = path, content is None
+        self._version = _version_of(path)
+        self._source = open_source(path, options, wanted, content)
         self._name = self._source.name
         self._skip, keep = (
             RowSelection(entries, self._last_line if entries else 0) for entries in (options.skip, options.keep)
@@ -81,7 +91,7 @@ class Sheet:
 
     def require_unchanged(self) -> None:
         """For a caller that acts on the rows over a long time, and must not act on a value that was corrected."""
-        if _version_of(self._path) != self._version:
+        if self._is_on_disk and _version_of(self._path) != self._version:
             raise fault(self._path, None, "it was changed while in use")
 
     def notes(self) -> list[str]:
@@ -107,12 +117,10 @@ class Sheet:
         line = sample[index].line
         if not (given or matches(sample[index], wanted)) and (value := value_in_header(sample, index)):
             fix = "set header_row to the header's line, or to 0 if there is none"
-            raise fault(self._name, line, f"{quoted(value)} looks like data, not a column's name; {fix}")
+            raise CellFault(self._name, line, value, f"looks like data, not a column's name; {fix}")
         if len(sample) > index + 2 and is_hint(hint := sample[index + 1], sample[index + 2]) and hint not in keep:
-            problem = (
-                f"{quoted(max(hint.cells, key=len))} looks like a unit or a hint, not data; set skip to {hint.line}"
-            )
-            raise fault(self._name, hint.line, problem)
+            problem = f"looks like a unit or a hint, not data; set skip to {hint.line}"
+            raise CellFault(self._name, hint.line, max(hint.cells, key=len), problem)
         return [record.cells for record in sample[: index + 1]], Record(line, names)
 
     def _body(self, *, with_skipped: bool = False) -> Iterator[BodyRow]:
@@ -150,8 +158,8 @@ class Sheet:
         if len(cell) >= 8 or cell.startswith("0"):
             return cell != "0"
         if self._options.merged_numbers is None:
-            problem = f"{quoted(cell)} is merged over several rows of {quoted(name)}, and may be an id or an amount"
-            raise fault(self._name, record.line, f"{problem}; set merged_numbers to repeat or once")
+            problem = f"is merged over several rows of {quoted(name)}, and may be an id or an amount"
+            raise CellFault(self._name, record.line, cell, f"{problem}; set merged_numbers to repeat or once", name)
         return self._options.merged_numbers == "repeat"
 
     def _why_left_out(self, record: Record) -> str | None:
@@ -175,9 +183,11 @@ class Sheet:
                 self.left_out.append(LeftOut(record.line, kind, " ".join(filter(None, record.cells))[:200]))
                 continue
             if is_text and len(record.cells) > width > 0:
-                problem = f"{quoted(record.cells[-1])} is beyond the {width} columns of line {self._header.line}"
+                problem = f"is beyond the {width} columns of line {self._header.line}"
                 fix = "put quotes around a value that holds the separator, give the column a name, or set header_row"
-                raise fault(self._name, record.line, f"{problem}; {fix}")
+                # It may be the end of a password with a comma in it.
+                secret = next(filter(mentions_secret, self._header.cells), None)
+                raise CellFault(self._name, record.line, record.cells[-1], f"{problem}; {fix}", secret)
             self.count += 1
             booleans -= {column for column in booleans if record.at(column).lower() not in ("", "true", "false")}
             for column, cell in enumerate(record.cells):
@@ -191,7 +201,7 @@ class Sheet:
         needed = [name for name, written in self._written.items() if written in wanted] or self.headers
         if found := [(*spoiled[self._columns[name]], name) for name in needed if self._columns[name] in spoiled]:
             line, cell, name = min(found)
-            raise fault(self._name, line, f"{quoted(cell)} in the column {quoted(name)} is {cell.cause}")
+            raise CellFault(self._name, line, cell, f"in the column {quoted(name)} is {cell.cause}", name)
 
 
 def _version_of(path: Path) -> tuple[int, int] | None:

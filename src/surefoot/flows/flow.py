@@ -79,6 +79,10 @@ class Flow:
         of_sites = {f"{site.name}.{name}": it for site in self.sites.values() for name, it in site.inputs.items()}
         return self.routine.inputs | of_sites
 
+    def folder_of(self, name: str) -> Path:
+        """That of the file which declares this input."""
+        return (self.sites.get(name.rpartition(".")[0]) or self.routine).folder
+
     @functools.cached_property
     def steps(self) -> tuple[WrittenStep, ...]:
         """Every step that it may take, apart from logins and its sites' interruptions."""

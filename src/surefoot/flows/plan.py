@@ -7,7 +7,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from surefoot.flows.flow import Flow
+from surefoot.flows.language.inputs import SEALED, Input
+from surefoot.flows.language.opened_hosts import opened_hosts
 from surefoot.flows.language.written_step import Routine
+from surefoot.flows.private_files import vault_of
+from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import canonical
 from surefoot.vocabulary.secrets import Secrets
 from surefoot.vocabulary.settings import Settings
@@ -30,9 +34,38 @@ class Plan:
     def __post_init__(self) -> None:
         for name, spec in self.flow.inputs.items():
             if spec.secret and name in self.inputs:
-                site = name.rpartition(".")[0]
+                self.inputs[name] = self.unsealed(spec, self.inputs[name])
                 self.secrets.add(self.inputs[name])
-                self.secrets.bind(self.inputs[name], spec.hosts or ((self.host_of(site),) if site else None))
+        for name, spec in self.flow.inputs.items():
+            if spec.secret and name in self.inputs:
+                self.secrets.bind(self.inputs[name], spec.hosts or self.named_hosts(name.rpartition(".")[0]))
+
+    def unsealed(self, spec: Input, value: str) -> str:
+        """The service encrypts a secret's default in the text that it publishes. Raises `Invalid`."""
+        if value != spec.default or not value.startswith(SEALED):
+            return value
+        try:
+            return str(vault_of(self.settings.home).open_text(value.removeprefix(SEALED)))
+        except (Invalid, ValueError):
+            raise Invalid("a secret's default was encrypted with another key; write the default again") from None
+
+    def named_hosts(self, site: str | None = None) -> tuple[str, ...]:
+        """Those that the site file, or else the flow with all its sites, opens by name: a secret's, by default."""
+        if site:
+            found = self.flow.sites[site]
+            routines = [*found.names.groups.values(), *filter(None, [found.login])]
+            hosts = [self.host_of(site), *(it for each in routines for it in opened_hosts(each, {}, self.given_values))]
+        else:
+            hosts = [host for name in self.flow.sites for host in self.named_hosts(name)]
+            hosts += opened_hosts(self.flow.routine, self.own_values, self.given_values)
+        return tuple(dict.fromkeys(hosts))
+
+    def has_default_hosts(self, secret: str) -> bool:
+        """Whether it is the flow's own, and the flow has not said where it may go."""
+        return any(
+            it.secret and not it.hosts and self.inputs.get(name) == secret
+            for name, it in self.flow.routine.inputs.items()
+        )
 
     @property
     def public_inputs(self) -> dict[str, str]:

@@ -31,8 +31,7 @@ def make_plan(
             raise Invalid(str(UnknownKey(str(name), flow.inputs, "input")) if flow.inputs else has_none)
     values = {}
     for name, spec in flow.inputs.items():
-        site = flow.sites.get(name.rpartition(".")[0])
-        value = None if name in from_rows else value_of(name, spec, inputs.get(name), (site or flow.routine).folder)
+        value = None if name in from_rows else value_of(name, spec, inputs.get(name), flow.folder_of(name))
         if value is not None:
             values[name] = value
     given = {name: value for name, value in settings.items() if value is not None}

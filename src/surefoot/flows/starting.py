@@ -22,7 +22,7 @@ from surefoot.flows.sites import load_site
 from surefoot.flows.state.run_state import Delegate, Watcher
 from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.errors import Invalid
-from surefoot.vocabulary.secrets import MASK
+from surefoot.vocabulary.secrets import has_mask
 from surefoot.vocabulary.settings import Settings
 
 if TYPE_CHECKING:
@@ -109,7 +109,7 @@ def start_resume(run: str, inputs: Given, settings: Given) -> ReadyRun:
         if getattr(Settings.load(**given), name) is None:
             raise Invalid(f"run {origin.run} had the setting {name}, which is not stored; give it again")
     kept = {name: value for name, value in origin.inputs.items() if name != EACH and name not in inputs}
-    if garbled := [name for name, value in kept.items() if MASK in value]:
+    if garbled := [name for name, value in kept.items() if has_mask(value)]:
         raise Invalid(f'input "{garbled[0]}" held a secret, so it was not stored; give it again')
     if recipe.each:
         rows = plan_rows(recipe.flow, recipe.each, kept | dict(inputs), given, started=recipe.started)

@@ -24,6 +24,9 @@ __all__ = ["AlreadySent", "RunRecord"]
 
 Outcome = Literal["confirmed", "refused", "not_sent"]
 
+# Masking "yes" or "2" would garble the rest of the journal.
+_SHORTEST_WITHHELD = 4
+
 
 class RunRecord:
     """Made by the `Journal`. A method that cannot reach the disk raises `Invalid`; `add_step` never does."""
@@ -41,6 +44,7 @@ class RunRecord:
         """This run's unsettled intents, and the step of each."""
         self.model_calls = 0
         self._finished = False
+        self._answers = Secrets()
         self._earlier_ending: dict[str, Any] | None = None
         self._database, self._guard, self._ownership = database, guard, ownership
         self._writer = StepWriter(database, run, secrets, ownership)
@@ -82,6 +86,11 @@ class RunRecord:
                 or 0
             )
 
+    def withhold(self, answer: str) -> None:
+        """Keeps a person's answer out of the stored steps and model calls. Unlike a secret, a model may see it."""
+        if len(answer.strip()) >= _SHORTEST_WITHHELD:
+            self._answers.add(answer)
+
     def add_step(
         self,
         step: Step | dict[str, Any],
@@ -96,6 +105,7 @@ class RunRecord:
             screenshot = screenshot.relative_to(folder)
         picture = screenshot.as_posix() if screenshot else None
         arguments = step if isinstance(step, dict) else step.written()
+        arguments, (result, view) = self._answers.mask_values(arguments), self._answers.mask((result, view))
         self._writer.add(FinishedStep(arguments, result, view, picture, datetime.now(UTC)))
 
     def add_model_call(self, call: ModelCall) -> None:
@@ -103,7 +113,7 @@ class RunRecord:
         self.model_calls += 1
         fields = {
             name: storable(value) if isinstance(value, str) else value
-            for name, value in self.secrets.mask(call)
+            for name, value in self._answers.mask(self.secrets.mask(call))
             if name in model_calls.c
         }
         row = insert(model_calls).values(run=self.id, step=self.last_step + 1, ended_at=datetime.now(UTC), **fields)

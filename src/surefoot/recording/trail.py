@@ -19,7 +19,7 @@ from surefoot.vocabulary import steps
 from surefoot.vocabulary.observation import Observation, RequestRecord
 from surefoot.vocabulary.page_content import VisibleText
 from surefoot.vocabulary.results import Call, Failure, StepResult
-from surefoot.vocabulary.secrets import MASK
+from surefoot.vocabulary.secrets import MASK, has_mask
 
 _SLOW_SECONDS = 5
 _LASTING_WORD = re.compile(r"(?<!\S)[^\W\d]{3,}(?!\S*[\d@/])|[\u4e00-\u9fff]{2}")
@@ -95,7 +95,7 @@ def _entry(move: Move, recorded: RecordedSecrets, *, is_last: bool = False) -> T
 def _masked(naming: ElementNames, recorded: RecordedSecrets) -> ElementNames:
     mask = recorded.secrets.mask
     tiers = {
-        target: tier for target, tier in naming.tiers.items() if mask(target) == target and MASK not in str(target)
+        target: tier for target, tier in naming.tiers.items() if mask(target) == target and not has_mask(str(target))
     }
     control = replace(naming.control, name=mask(naming.control.name), what=mask(naming.control.what))
     return replace(naming, tiers=tiers, control=control)
@@ -105,7 +105,7 @@ def _step(move: Move, data: dict[str, Any], recorded: RecordedSecrets, *, has_se
     if has_secret:
         data[steps.STEPS[move.verb].text_key] = MASK
     rest = [value for key, value in data.items() if not (has_secret and value == MASK)]
-    if recorded.secrets.mask(rest) != rest or MASK in str(rest):
+    if recorded.secrets.mask(rest) != rest or has_mask(str(rest)):
         raise Unrepeatable(f"Do the {move.verb} step that was left out", "it has a secret or its mask in it")
     slowest = max((each.seconds for each in move.effects.sent if not each.is_open), default=0)
     try:

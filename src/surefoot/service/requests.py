@@ -58,6 +58,8 @@ class RunRequest(RunParameters):
     flow: Name
     version: Version | None = None
     """By default, the latest."""
+    defaults: dict[str, str] = Field(default={}, repr=False)
+    """For inputs that neither `inputs` nor a column gives. They come before a worker's environment."""
     rows: Rows | None = None
     again: bool = False
     """Send irreversible steps although an earlier run did."""

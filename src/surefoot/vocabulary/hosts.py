@@ -10,6 +10,8 @@ from pydantic import AfterValidator, BeforeValidator
 from surefoot.vocabulary.base import listed
 from surefoot.vocabulary.errors import Refusal
 
+NO_HOST = ""
+"""Among a secret's hosts, it stands for local files."""
 _HOST = re.compile(r"(\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*")
 
 
@@ -50,12 +52,11 @@ def is_allowed(host: str, allow: tuple[str, ...] | None) -> bool:
 
 def refuse_other_host(url: str, owners: tuple[str, ...]) -> None:
     """Call before a secret that belongs to these hosts goes to this address."""
-    host = urlsplit(url).hostname
-    if not (host and is_allowed(host, owners)):
-        belongs = ", ".join(owners) or "no one host"
-        raise Refusal(
-            "blocked", f"the secret belongs to {belongs}, and is not given to {host or 'a page with no host'}"
-        )
+    host, named = urlsplit(url).hostname or NO_HOST, [owner for owner in owners if owner != NO_HOST]
+    if not is_allowed(host, owners):
+        problem = f"the secret belongs to {', '.join(named) or 'no one host'}, and is not given to "
+        advice = f"; if it should be, as for single sign-on, give the secret hosts: [{', '.join([*named, host])}]"
+        raise Refusal("blocked", problem + (host + advice if host else "a page with no host"))
 
 
 def allowed_by_both(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str, ...]:

@@ -1,21 +1,28 @@
 """Keeps secret values out of text, in the spellings that a page or an address gives them."""
 
 import functools
-import html
-import json
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar, cast
-from urllib.parse import quote, quote_plus
 
 from pydantic import BaseModel
 
 from surefoot.vocabulary.hosts import allowed_by_both
+from surefoot.vocabulary.secret_spellings import any_spelling
 
 MASK = "***"
+_WHOLE_MASK = re.compile(r"(?<!\*)\*{3}(?!\*)")
+_HIDING_SIGNS = frozenset("*•●")
+# Masking anything shorter would garble the rest of the text.
+_SHORTEST_PART = 3
 _T = TypeVar("_T")
 # These hold Surefoot's own words, which a short secret such as "ok" must not garble.
 _FIXED_FIELDS = frozenset({"status", "reason", "run", "kind", "method", "file", "by", "state"})
+
+
+def has_mask(text: str) -> bool:
+    """A mask is always three stars, no more, so a page's own ****2200 is none."""
+    return _WHOLE_MASK.search(text) is not None
 
 
 class Secrets:
@@ -30,7 +37,19 @@ class Secrets:
         if value.strip() and value not in self.values:
             self.values.append(value)
             longest_first = sorted(self.values, key=len, reverse=True)
-            self._pattern = re.compile("|".join(map(_any_spelling, longest_first)), re.IGNORECASE)
+            self._pattern = re.compile("|".join(map(any_spelling, longest_first)), re.IGNORECASE)
+
+    def add_as_shown(self, typed: str, shown: str) -> None:
+        """If `typed` holds a secret, so does what a field has made of it by cutting, filtering or grouping."""
+        if shown == typed or not self.found_in(typed) or _HIDING_SIGNS & (set(shown) - set(typed)):
+            return
+        shorter, longer = sorted(map(_letters_and_digits, (typed, shown)), key=len)
+        if len(shown.strip()) >= _SHORTEST_PART and shorter and _is_subsequence(shorter, longer):
+            self.add(shown)
+
+    def found_in(self, text: str) -> list[str]:
+        """The secrets in it, as it spells them."""
+        return list(dict.fromkeys(self._pattern.findall(text))) if self._pattern else []
 
     def bind(self, text: str, hosts: tuple[str, ...] | None) -> None:
         """Says which hosts may get this text; None is any. One password may serve several sites."""
@@ -57,7 +76,12 @@ class Secrets:
 
 def _masked(data: Any, pattern: re.Pattern[str]) -> Any:
     if isinstance(data, str):
-        return pattern.sub(MASK, data)
+        first, *rest = pattern.split(data)
+        if not rest:
+            return data
+        # Stars and secrets that touch become one mask; see `has_mask`.
+        between = filter(None, (part.strip("*") for part in rest[:-1]))
+        return MASK.join([first.rstrip("*"), *between, rest[-1].lstrip("*")])
     if isinstance(data, BaseModel):
         return data.model_copy(update={key: _masked_field(key, item, pattern) for key, item in data})
     if isinstance(data, Mapping):
@@ -76,17 +100,10 @@ def _masked_field(key: str, item: Any, pattern: re.Pattern[str]) -> Any:
     return item if is_our_count or key in _FIXED_FIELDS else _masked(item, pattern)
 
 
-def _any_spelling(value: str) -> str:
-    """Character by character, since encoders disagree on which characters to escape."""
-    parts = []
-    for piece in re.findall(r"\s+|\S", value.strip()):
-        if piece.isspace():
-            parts.append(r"(?:\s|\+|%20|%0[9AD]|\\[nrt])+")
-            continue
-        spellings = {piece, piece.upper()}
-        if not (piece.isascii() and piece.isalnum()):
-            escaped = "".join(f"%{byte:02X}" for byte in piece.encode(errors="replace"))
-            spellings |= {escaped, quote(escaped), html.escape(piece), json.dumps(piece)[1:-1], f"\\{piece}"}
-            spellings.add(quote_plus(piece, encoding="gb18030", errors="replace"))
-        parts.append(f"(?:{'|'.join(map(re.escape, sorted(spellings, key=len, reverse=True)))})")
-    return "".join(parts)
+def _letters_and_digits(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+def _is_subsequence(part: str, whole: str) -> bool:
+    rest = iter(whole)
+    return all(character in rest for character in part)

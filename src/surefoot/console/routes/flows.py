@@ -32,8 +32,8 @@ class ActivityList(ResponseModel):
 
 @router.get("/flows")
 def list_flows(service: ServiceDependency) -> FlowList:
-    """The latest version of each."""
-    return FlowList(flows=service.flows.latest())
+    """The latest version of each. An input's `default` is the value that it has in this server's environment."""
+    return FlowList(flows=[service.flows.with_own_values(flow) for flow in service.flows.latest()])
 
 
 @router.post("/flows")

@@ -30,6 +30,8 @@ class NewRun(RunParameters, RequestModel):
     flow: Name
     version: Version | None = None
     """By default, the latest."""
+    defaults: dict[str, str] = Field(default={}, repr=False)
+    """For inputs that neither `inputs` nor a column gives. They come before a worker's environment."""
     again: bool = False
     """Send irreversible steps although an earlier run did."""
 

@@ -1,5 +1,6 @@
 """A flow with a file of rows: which column gives which input, and a plan for each row."""
 
+import os
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -7,10 +8,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from surefoot.data.cells import CellFault, folded
 from surefoot.data.preview import TablePreview, preview
 from surefoot.data.reading import Row, Sheet
 from surefoot.data.saved_files import FOREIGN, SavedFiles
 from surefoot.flows.flow import Flow, load_flow
+from surefoot.flows.language.inputs import variable
 from surefoot.flows.language.rate_limits import ANY_HOST, spacing
 from surefoot.flows.language.source import FlowError
 from surefoot.flows.plan import ROW, Plan
@@ -74,18 +77,32 @@ def plan_rows(
     started: datetime | None = None,
     is_check: bool = False,
     may_be_empty: bool = False,
+    content: bytes | None = None,
+    defaults: Mapping[str, str] | None = None,
 ) -> RowsPlan:
-    """Raises `Invalid`. For a check, inputs and the model may be missing."""
+    """Raises `Invalid`. For a check, inputs and the model may be missing.
+
+    `content` is that of a file that is not on disk. `defaults` are inputs that give way to a column.
+    """
     flow = load_flow(path)
     declared, used = column_names(flow)
-    sheet = Sheet(each.file, each, wanted=[*declared, *used])
+    secret = [name for name, spec in flow.inputs.items() if spec.secret and name not in inputs]
+    may_hold_secrets = any(not (flow.inputs[name].has_own_source or variable(name) in os.environ) for name in secret)
+    try:
+        sheet = Sheet(each.file, each, wanted=[*declared, *used], content=content)
+    except CellFault as error:
+        is_secret = folded(error.column) in map(folded, secret) if error.column else may_hold_secrets
+        raise (error.masked if is_secret else error) from None
     columns = {name: header for name in declared if (header := sheet.column(name))}
     if twice := [name for name in columns if name in inputs]:
         raise Invalid(f'input "{twice[0]}" is given, and is also the column "{columns[twice[0]]}" of {each.file}')
     columns |= _undeclared_columns(flow, sheet, each, columns)
     listed = f"the columns of {each.file} are {', '.join(sheet.headers)}"
     if not columns:
+        # What was taken for a header may be the first row.
+        listed = f"check the header of {each.file}" if may_hold_secrets else listed
         raise Invalid(f"no column is one of the flow's inputs ({', '.join(declared) or 'it has none'}); {listed}")
+    inputs = {name: value for name, value in (defaults or {}).items() if name not in columns} | dict(inputs)
     plan = make_plan(flow, inputs, settings, started=started, from_rows=columns)
     if not is_check:
         try:

@@ -13,6 +13,8 @@ from surefoot.vocabulary.base import Model, Words
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import AllowList
 
+SEALED = "sealed:"
+"""Starts a secret's default that the service has encrypted."""
 _JINJA_WORDS = {"and", "else", "false", "False", "if", "in", "is", "none", "None", "not", "or", "self", "true", "True"}
 
 
@@ -36,7 +38,7 @@ class Input(Model):
     keyring: Annotated[str, AfterValidator(_keyring_entry)] | None = None
     """An entry of the system's keyring that holds it, as SERVICE/USER."""
     hosts: AllowList | None = None
-    """The only hosts that a secret is typed on."""
+    """The only hosts that a secret is typed on; by default, those that the flow or site file opens by name."""
 
     @model_validator(mode="before")
     @classmethod

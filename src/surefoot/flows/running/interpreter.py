@@ -84,15 +84,15 @@ class Interpreter:
         return outputs
 
     def _with_own_inputs(self, routine: Routine, given: Mapping[str, Any]) -> dict[str, Any]:
-        inputs, secrets = dict(given), self.state.record.secrets
+        inputs, secrets, plan = dict(given), self.state.record.secrets, self.state.plan
         for name, spec in routine.inputs.items():
             if inputs.setdefault(name, None if name in given else spec.own_value(routine.folder)) is None:
                 raise routine.document.error((*routine.place, "inputs", name), f'input "{name}" has no value')
-            if spec.secret and isinstance(value := inputs[name], str) and not secrets.is_secret(value):
-                secrets.add(value)
-                secrets.bind(
-                    value, spec.hosts or (routine.home_site and (self.state.plan.host_of(routine.home_site),)) or None
-                )
+            if spec.secret and isinstance(value := inputs[name], str):
+                value = inputs[name] = plan.unsealed(spec, value)
+                if not secrets.is_secret(value) or (spec.hosts and plan.has_default_hosts(value)):
+                    secrets.add(value)
+                    secrets.bind(value, spec.hosts or plan.named_hosts(routine.home_site))
         return inputs
 
     async def _block(self, block: Block, scope: Scope) -> None:

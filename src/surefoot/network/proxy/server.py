@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import socket
 
+from surefoot.network.proxy.clients import ClientCheck
 from surefoot.network.proxy.pending_requests import HostPort, PendingRequests
 from surefoot.network.proxy.tunnel import Tunnel
 from surefoot.network.proxy.upstream import HostUnreachable, Upstream
@@ -18,10 +19,13 @@ _CHROMES_OWN = "content-autofill.googleapis.com"
 
 
 class ProxyServer:
-    def __init__(self, allow: tuple[str, ...] | None, upstream: Upstream, pending: PendingRequests) -> None:
+    def __init__(
+        self, allow: tuple[str, ...] | None, upstream: Upstream, pending: PendingRequests, clients: ClientCheck
+    ) -> None:
         self.allow = allow
         self._upstream = upstream
         self._pending = pending
+        self._clients = clients
         self._refused: dict[str, None] = {}
         self.failures: dict[HostPort, str] = {}
         """Why the last connection to each endpoint failed."""
@@ -56,6 +60,8 @@ class ProxyServer:
     async def _serve(self, browser: socket.socket) -> None:
         # The browser drops connections whenever it likes.
         with contextlib.suppress(OSError):
+            if not await self._clients.accepts(browser):
+                return
             browser.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             endpoint = await self._asked_for(browser)
             if not is_allowed(endpoint.host, self.allow):

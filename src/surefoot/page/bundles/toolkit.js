@@ -2944,11 +2944,15 @@ var bundle = (() => {
 
   // dom/secrets.js
   var blanks = [];
+  var signsOf = (text) => squashed(text).replace(/[^\p{L}\p{N}]/gu, "");
+  function linesOfText() {
+    const texts = document.body ? textNodesIn(document.body) : [];
+    return [...Map.groupBy(texts, (node) => lineAround(parentOf(node) ?? document.body)).values()];
+  }
   function textsWithSecrets(secrets) {
     const withSecrets = /* @__PURE__ */ new Set();
-    const texts = secrets.length && document.body ? textNodesIn(document.body) : [];
     const bare = (text) => squashed(text).replaceAll(" ", "");
-    for (const line of Map.groupBy(texts, (node) => lineAround(parentOf(node) ?? document.body)).values()) {
+    for (const line of secrets.length ? linesOfText() : []) {
       const pieces = line.map((node) => bare(node.data));
       const whole = pieces.join("");
       for (const key of secrets.map(bare).filter(Boolean)) {
@@ -2963,14 +2967,18 @@ var bundle = (() => {
     }
     return withSecrets;
   }
+  var textFields = () => queryAll("input, textarea").filter(isTextInput).filter((field) => field.type !== "password");
+  function textToCheckForSecrets() {
+    const lines = linesOfText().map((line) => line.map((node) => node.data).join(""));
+    return [...lines, ...textFields().map((field) => field.value)].join("\n");
+  }
   function blankOut(secrets) {
     for (const blank of blanks) blank.cancel();
     const keys = secrets.map(squashed);
     const hasSecret = (text) => keys.some((key) => squashed(text).includes(key));
     const texts = [...textsWithSecrets(secrets)].flatMap((node) => parentOf(node) ?? []);
-    const fields = queryAll("input, textarea").filter(
-      (field) => isTextInput(field) && field.type !== "password" && hasSecret(field.value)
-    );
+    const startsSecret = (text) => !!text && secrets.some((key) => signsOf(key).startsWith(text));
+    const fields = secrets.length ? textFields().filter((field) => hasSecret(field.value) || startsSecret(signsOf(field.value))) : [];
     const grey = { filter: "contrast(0)", backgroundColor: "gray" };
     const withSecrets = /* @__PURE__ */ new Set([...texts, ...fields, ...secrets.flatMap(elementsContainingText)]);
     blanks = [...withSecrets].map((element) => element.animate([grey, grey], { duration: 6e4 }));
@@ -7876,13 +7884,15 @@ var bundle = (() => {
       has_caret: element === focused()
     }),
     accessibility: (element) => ({ role: roleOf(element), name: nameOf(element) }),
-    origin: () => origin
+    origin: () => origin,
+    textToCheckForSecrets
   };
   var WHEN_EMPTY = {
     find: { matches: [], rank: NO_RANK, anchors: [], frames: [], deferred: [] },
     nearMisses: [],
     regionOf: { rank: NO_RANK, tops: [], frames: [] },
-    blankOut: null
+    blankOut: null,
+    textToCheckForSecrets: ""
   };
   function withElements(value) {
     if (Array.isArray(value)) return value.map(withElements);

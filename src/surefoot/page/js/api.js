@@ -12,7 +12,7 @@ import { freePoints } from "./dom/layers.js";
 import { nameOf } from "./dom/names.js";
 import { scroll } from "./dom/panes.js";
 import { hasClickHandler, roleOf } from "./dom/roles.js";
-import { blankOut } from "./dom/secrets.js";
+import { blankOut, textToCheckForSecrets } from "./dom/secrets.js";
 import { checkedState } from "./dom/values.js";
 import { setFiles } from "./input/events.js";
 import { endGuard, endKeyGuard, guardClick, guardForms, guardKeys } from "./input/guard.js";
@@ -88,6 +88,7 @@ const COMMANDS = {
   }),
   accessibility: (element) => ({ role: roleOf(element), name: nameOf(element) }),
   origin: () => origin,
+  textToCheckForSecrets,
 };
 
 /** @type {Record<string, unknown>} */
@@ -96,6 +97,7 @@ const WHEN_EMPTY = {
   nearMisses: [],
   regionOf: { rank: NO_RANK, tops: [], frames: [] },
   blankOut: null,
+  textToCheckForSecrets: "",
 };
 
 /** @param {any} value @returns {any} */

@@ -9,6 +9,7 @@ from surefoot.page.core.frame_context import Gone
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.core.tab import Tab
 from surefoot.page.vision.surfaces import surfaces
+from surefoot.vocabulary.secrets import Secrets
 
 
 async def screenshot(ctx: StepContext, path: Path, secrets: list[str], *, whole_page: bool = False) -> Path:
@@ -38,9 +39,11 @@ async def with_drawn_secrets_blanked(
 async def blanked(tab: Tab, secrets: list[str]) -> AsyncIterator[None]:
     """While it lasts, the elements that show these secrets are grey."""
     frames = [await tab.top()] if secrets else []
+    known = Secrets(secrets)
     try:
         for frame in frames:
-            await frame.call("blankOut", secrets)
+            spellings = known.found_in(await frame.call("textToCheckForSecrets"))
+            await frame.call("blankOut", secrets + spellings)
             iframes = [iframe for iframe in await frame.call("framesIn") if not iframe["unseen"]]
             frames += [await tab.inside(frame.element(iframe["id"])) for iframe in iframes]
         for frame in frames[1:]:

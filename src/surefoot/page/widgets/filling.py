@@ -51,7 +51,11 @@ class Filling:
         ctx, values = self._ctx, self._values
         if state.kind in ("file", "other"):
             raise Refusal("rejected", f"{widget.what} takes no text")
-        if state.kind == "line" and self._moments and await _pick(ctx, target, widget, values, self._moments):
+        if (
+            state.kind == "line"
+            and self._moments
+            and await _pick(ctx, target, widget, values, self._moments, self._secrets)
+        ):
             return None
         if state.kind in ("select", "list") or (state.read_only and state.drop_down):
             await choose(ctx, target, widget, values)
@@ -64,7 +68,7 @@ class Filling:
         elif len(values) > 1:
             await fill_chips(ctx, widget, values)
         else:
-            entry = Entry(ctx, target, widget, values[0], state)
+            entry = Entry(ctx, target, widget, values[0], state, self._secrets)
             await entry.enter(None if self._moments else state)
             return entry
         return None
@@ -112,7 +116,12 @@ async def _click_into(ctx: StepContext, widget: ElementHandle, spot: Spot, *, is
 
 
 async def _pick(
-    ctx: StepContext, target: Target, widget: ElementHandle, values: tuple[str, ...], moments: list[Moment]
+    ctx: StepContext,
+    target: Target,
+    widget: ElementHandle,
+    values: tuple[str, ...],
+    moments: list[Moment],
+    secrets: Secrets,
 ) -> bool:
     """For a range, and for a date or time that cannot be typed. False if that is not what the field is."""
     state = await inspect(widget)
@@ -131,7 +140,7 @@ async def _pick(
             await calendars.accept_typed(ctx, widget)
         end = widget.part(handle)
         await operate(ctx, end)
-        entry = Entry(ctx, target, end, value, await inspect(end), other_end=entry)
+        entry = Entry(ctx, target, end, value, await inspect(end), secrets, other_end=entry)
         await entry.enter()
     assert entry
     await entry.commit()
@@ -181,6 +190,7 @@ async def type_at_caret(ctx: StepContext, text: str, secrets: Secrets) -> None:
     await settle(ctx)
     with contextlib.suppress(Gone):
         after = await inspect(element)
+        secrets.add_as_shown(text, after.text.removeprefix(before.text))
         typed, held = (
             "".join(filter(str.isalnum, words.casefold())) for words in (text, after.text + "".join(after.pieces))
         )

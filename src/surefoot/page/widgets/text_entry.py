@@ -13,6 +13,7 @@ from surefoot.page.widgets.fields import Field, close, find_again, inspect, leav
 from surefoot.page.widgets.selecting import choose
 from surefoot.text.field_values import parse_moment, same_code, same_value
 from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.secrets import Secrets
 from surefoot.vocabulary.targets import Target, quoted
 
 _MOST_STEPS = 100
@@ -35,6 +36,7 @@ class Entry:
     value: str
     state: Field
     """As it was before the typing."""
+    secrets: Secrets
     other_end: "Entry | None" = None
     """The end of the same range that was typed just before; a range is taken only as a whole."""
     _boxes: list[ElementHandle] = field(default_factory=list)
@@ -119,9 +121,11 @@ class Entry:
         held = state.text
         if self._boxes:
             held = "".join([(await inspect(widget.part(box))).text for box in state.boxes])
+        self.secrets.add_as_shown(self.value, held)
         if self._is_kept(held) or (not held and await self._became_chips(state)) or await self._pick_instead(state):
             return None
-        shown = "another value" if state.secret else quoted(held[:200]) if held else "nothing"
+        is_secret = state.secret or (held and self.secrets.found_in(self.value))
+        shown = "another value" if is_secret else quoted(held[:200]) if held else "nothing"
         advice = "; to choose one of its options, use select" if when and state.drop_down and not held else ""
         raise Refusal("rejected", f"{widget.what} holds {shown}{when}, not {quoted(self.value)}{advice}")
 

@@ -8,10 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from surefoot.flows.flow import Flow, load_flow
+from surefoot.flows.language.document import Document
 from surefoot.flows.language.flow_steps import CallFunction, Load, Notify
 from surefoot.flows.language.inputs import Input
 from surefoot.flows.language.source import FlowError, read_source
 from surefoot.flows.language.written_step import Routine, WrittenStep, steps_in
+from surefoot.journal.vault import Vault
+from surefoot.service.publishing.secret_defaults import with_sealed_defaults
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.steps import Upload
 
@@ -77,6 +80,15 @@ def check(bundle: Bundle, folder: Path) -> tuple[Bundle, Flow]:
         return Bundle(bundle.entry, files, {**bundle.secrets, **_secrets(flow)}), flow
 
 
+def sealed_documents(flow: Flow, folder: Path, vault: Vault) -> dict[str, bytes]:
+    """Those of a flow in `folder` that have secret defaults, with these encrypted."""
+    return {
+        _normalized(path).relative_to(_normalized(folder)).as_posix(): text.encode()
+        for path, document in _documents(flow).items()
+        if (text := with_sealed_defaults(document, vault))
+    }
+
+
 @contextmanager
 def named_within(folder: Path) -> Iterator[None]:
     """Errors name the flow's files as its author does, and not by where a copy of them is."""
@@ -110,9 +122,9 @@ def _routines(flow: Flow) -> list[Routine]:
     return [flow.routine, *(step.routine for step in _steps(flow) if step.routine)]
 
 
-def _documents(flow: Flow) -> list[Path]:
+def _documents(flow: Flow) -> dict[Path, Document]:
     documents = [routine.document for routine in _routines(flow)] + [site.document for site in flow.sites.values()]
-    return [Path(document.source.file) for document in documents]
+    return {Path(document.source.file): document for document in documents}
 
 
 def _inputs(flow: Flow) -> Iterator[tuple[Input, Path]]:
@@ -168,5 +180,5 @@ def _secrets(flow: Flow) -> dict[str, str]:
         name: read_source(file).text.rstrip("\n")
         for name, spec in flow.inputs.items()
         if spec.secret
-        for file in _beside((flow.sites.get(name.rpartition(".")[0]) or flow.routine).folder, spec.file)
+        for file in _beside(flow.folder_of(name), spec.file)
     }

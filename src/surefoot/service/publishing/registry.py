@@ -5,11 +5,14 @@ import hashlib
 import re
 import tempfile
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from sqlalchemy import RowMapping, func, insert, select
 
 from surefoot.flows.flow import Flow, load_flow
+from surefoot.flows.language.inputs import Input, value_of
 from surefoot.flows.language.source import FlowError, read_source
 from surefoot.flows.planning import make_plan
 from surefoot.journal.database import storable
@@ -34,6 +37,7 @@ class FlowRegistry:
         """A version by its name and number: the flow, and the folder that holds a copy of its files."""
         self.cached_bundle = functools.lru_cache(16)(self.bundle)
         """The same as `bundle`, for a version that is named."""
+        self._own_sources = functools.lru_cache(4096)(self._read_own_sources)
 
     def close(self) -> None:
         self._scratch.cleanup()
@@ -82,6 +86,17 @@ class FlowRegistry:
     def get(self, name: str, version: int | None = None) -> FlowVersion:
         return _entry(self._find(name, version))
 
+    def with_own_values(self, flow: FlowVersion) -> FlowVersion:
+        """Each default that is no secret becomes what a run in this process would use, say from a variable."""
+        inputs = list(flow.inputs)
+        # A flow that cannot be read any more is still listed.
+        with suppress(Invalid):
+            specs, folders = self._own_sources(flow.name, flow.version)
+            for index, each in enumerate(inputs):
+                if not each.secret and (value := value_of(each.name, specs[each.name], None, folders[each.name])):
+                    inputs[index] = each.model_copy(update={"default": value, "required": False})
+        return flow.model_copy(update={"inputs": tuple(inputs)})
+
     def files(self, name: str, version: int | None = None) -> Mapping[str, bytes]:
         return self.bundle(name, version).files
 
@@ -96,6 +111,10 @@ class FlowRegistry:
     def _read(self, name: str, version: int) -> tuple[Flow, Path]:
         folder = Path(tempfile.mkdtemp(dir=self._scratch.name))
         return bundles.check(self.bundle(name, version), folder)[1], folder
+
+    def _read_own_sources(self, name: str, version: int) -> tuple[dict[str, Input], dict[str, Path]]:
+        flow = self.read(name, version)[0]
+        return flow.inputs, {name: flow.folder_of(name) for name in flow.inputs}
 
     def _find(self, name: str, version: int | None) -> RowMapping:
         query = _NEWEST_FIRST.where(flow_versions.c.name == storable(name)).limit(1)
@@ -112,12 +131,15 @@ class FlowRegistry:
         with tempfile.TemporaryDirectory(dir=self._scratch.name) as folder, bundles.named_within(Path(folder)):
             bundle, flow = bundles.check(bundle, Path(folder))
             # Names that only a batch's columns give are no fault yet.
-            make_plan(flow, {}, {})
+            make_plan(flow, {}, {"home": self._store.database.home})
+            sealed = bundles.sealed_documents(flow, Path(folder), self._store.vault)
         if len(flow.name) > 200 or not flow.name.isprintable():
             raise FlowError(bundle.entry, None, "a published flow's name is one line of at most 200 characters")
         vault, database = self._store.vault, self._store.database
-        digests = {path: hashlib.sha256(content).hexdigest() for path, content in sorted(bundle.files.items())}
-        digest = vault.fingerprint([bundle.entry, digests, bundle.secrets])
+        # Of the files as they were given, since encryption never gives the same text twice.
+        digest = vault.fingerprint([bundle.entry, _digests(bundle), bundle.secrets, *sorted(sealed)])
+        bundle = replace(bundle, files={**bundle.files, **sealed})
+        digests = _digests(bundle)
         description = flow.document.data.get("description")
         with database.writing() as connection:
             newest = connection.execute(_NEWEST_FIRST.where(flow_versions.c.name == flow.name).limit(1)).first()
@@ -139,6 +161,10 @@ class FlowRegistry:
                 published_at=database.now(),
             )
             return _entry(connection.execute(row.returning(flow_versions)).mappings().one())
+
+
+def _digests(bundle: Bundle) -> dict[str, str]:
+    return {path: hashlib.sha256(content).hexdigest() for path, content in sorted(bundle.files.items())}
 
 
 def _inputs(flow: Flow, bundle: Bundle) -> Iterator[FlowInput]:

@@ -1,9 +1,7 @@
 """From a request to a queued run: all that can be checked without a worker, and what is stored of it."""
 
 import hashlib
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from urllib.parse import urlsplit
@@ -106,7 +104,7 @@ class Submitter:
                 key=key,
                 fingerprint=self.fingerprint(request),
                 terms=prepared.terms.model_dump(mode="json"),
-                sealed=vault.seal({"inputs": request.inputs, "notify": request.notify}),
+                sealed=vault.seal({"inputs": request.inputs, "defaults": request.defaults, "notify": request.notify}),
                 sealed_rows=request.rows and vault.seal_bytes(request.rows.content),
                 admitted=0,
                 retried=0,
@@ -119,33 +117,24 @@ class Submitter:
     def _plan(self, request: RunRequest, version: int) -> Plan:
         flow, folder = self._registry.read(request.flow, version)
         columns: dict[str, str] = {}
+        settings = request.settings | {"home": self._store.database.home}
         with named_within(folder):
             if request.rows:
-                with rows_on_disk(_file_name(request.rows), request.rows.content) as file, named_within(file.parent):
-                    each = Each(file=file, **request.rows.table_options())
-                    path = Path(flow.document.source.file)
-                    rows = plan_rows(path, each, request.inputs, request.settings, is_check=True)
+                each = Each(file=Path(_file_name(request.rows)), **request.rows.table_options())
+                path, content = Path(flow.document.source.file), request.rows.content
+                rows = plan_rows(
+                    path, each, request.inputs, settings, is_check=True, content=content, defaults=request.defaults
+                )
                 plan, columns = rows.plan, rows.columns
             elif flow.unknown:
                 raise flow.unknown[0].error
             else:
-                plan = make_plan(flow, request.inputs, request.settings)
+                plan = make_plan(flow, request.defaults | request.inputs, settings)
         for name in plan.missing_inputs:
             # The others may be found on the worker.
             if not (name in columns or flow.inputs[name].secret or flow.inputs[name].has_own_source):
                 raise Invalid(f'input "{name}" is required')
         return plan
-
-
-@contextmanager
-def rows_on_disk(name: str, content: bytes) -> Iterator[Path]:
-    """Not in the shared folder, and only while they are needed, since a column may hold secrets."""
-    with tempfile.TemporaryDirectory(prefix="surefoot-rows-") as folder:
-        try:
-            (Path(folder) / name).write_bytes(content)
-        except OSError as error:
-            raise Invalid(f"the rows cannot be kept as {name}: {error.strerror}") from None
-        yield Path(folder) / name
 
 
 def _file_name(rows: Rows) -> str:

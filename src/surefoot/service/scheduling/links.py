@@ -17,7 +17,7 @@ from surefoot.service.publishing.registry import FlowRegistry
 from surefoot.service.requests import Chain, ChainLink, Rows, RunParameters, RunRequest
 from surefoot.vocabulary.base import UnknownKey, did_you_mean
 from surefoot.vocabulary.errors import Invalid
-from surefoot.vocabulary.secrets import MASK, Secrets
+from surefoot.vocabulary.secrets import Secrets, has_mask
 
 
 def check_chain(chain: Chain, registry: FlowRegistry) -> None:
@@ -87,7 +87,7 @@ def _value(text: str, values: Mapping[str, Any], masked: Mapping[str, Any]) -> A
     template = Template(text, "data")
     for name, *keys in template.references:
         is_touched = masked.get(str(name)) and (not keys or keys[0] in masked[str(name)])
-        if is_touched and any(MASK in used for used in template.texts_used(masked)):
+        if is_touched and any(has_mask(used) for used in template.texts_used(masked)):
             raise Invalid(f"{text} uses an output that held a secret, and so was not stored")
     return template.render(values)
 

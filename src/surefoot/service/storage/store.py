@@ -13,8 +13,8 @@ from surefoot.journal.entries import in_utc
 from surefoot.journal.journal import Journal
 from surefoot.journal.service_tables import run_events, service_facts
 from surefoot.journal.tables import runs
+from surefoot.journal.vault import Vault
 from surefoot.service.storage.queues import Queues
-from surefoot.service.storage.vault import Vault
 from surefoot.vocabulary.errors import Invalid
 
 Event = Literal[

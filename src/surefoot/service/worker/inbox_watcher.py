@@ -64,7 +64,9 @@ class InboxWatcher(Watcher):
         from surefoot.agent.task import Person
 
         async def ask(question: str) -> str | None:
-            return await self._reply("question", question, self._patience)
+            if answer := await self._reply("question", question, self._patience):
+                CURRENT_PASS.get()[1].withhold(answer)
+            return answer
 
         return await do_step(task, **terms, person=Person(ask, self._approves_step))
 

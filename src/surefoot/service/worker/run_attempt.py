@@ -111,7 +111,7 @@ class RunAttempt(RunLease):
             stack.callback(self._functions.close)
             stack.callback(lambda: self._worker.lockouts.note(self._logins))
             try:
-                job = self._job = await asyncio.to_thread(self._prepare, state, stack)
+                job = self._job = await asyncio.to_thread(self._prepare, state)
                 await self._run_until_interrupted(asyncio.create_task(job.run_in(self._store.journal.for_lease(self))))
             except DatabaseUnavailable as error:
                 return _LOG.warning("run %s: %s", self.run, error)
@@ -208,11 +208,11 @@ class RunAttempt(RunLease):
         if not task.cancelled():
             task.result()
 
-    def _prepare(self, state: Row[Any], stack: contextlib.ExitStack) -> JournaledJob:
+    def _prepare(self, state: Row[Any]) -> JournaledJob:
         if state.terms["version"] > attempts.SubmissionOptions.model_fields["version"].default:
             raise Invalid("it was submitted by a newer Surefoot; upgrade this worker, and resume it")
         terms = self.terms = attempts.SubmissionOptions.model_validate(state.terms)
         # Whoever asked for `again`, or resumes a run that never began, has not seen what was sent meanwhile.
         self.counts_from_submission = state.again or state.admitted > 1
-        start = prepare_attempt(self._store, self._worker.flows, state, terms, self._folder, stack)
+        start = prepare_attempt(self._store, self._worker.flows, state, terms, self._folder)
         return start.job(self.watcher, self.watcher.delegate, run_host=self)

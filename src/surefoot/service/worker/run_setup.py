@@ -1,6 +1,5 @@
 """From what is stored of a run to one that is ready to go, in its own copy of the flow's files."""
 
-from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -19,23 +18,23 @@ from surefoot.journal.service_tables import schedules, submissions
 from surefoot.service.publishing.bundles import named_within
 from surefoot.service.publishing.registry import FlowRegistry
 from surefoot.service.runs.attempts import SubmissionOptions
-from surefoot.service.runs.submission import rows_on_disk
 from surefoot.service.storage.store import Store
-from surefoot.vocabulary.secrets import MASK
+from surefoot.vocabulary.secrets import has_mask
 
 
 def prepare_attempt(
-    store: Store, registry: FlowRegistry, state: Row[Any], terms: SubmissionOptions, folder: Path, stack: ExitStack
+    store: Store, registry: FlowRegistry, state: Row[Any], terms: SubmissionOptions, folder: Path
 ) -> ReadyRun:
-    """`stack` holds what lasts as long as the attempt. Raises `Invalid`."""
-    bundle, inputs = registry.cached_bundle(state.name, state.version), store.vault.open(state.sealed)["inputs"]
+    """Raises `Invalid`."""
+    bundle, submitted = registry.cached_bundle(state.name, state.version), store.vault.open(state.sealed)
+    inputs, defaults = submitted["inputs"], submitted.get("defaults", {})
     with store.database.translating_errors():
         folder.parent.mkdir(mode=0o700, exist_ok=True)
     path, settings = bundle.unpack(folder), terms.settings | {"home": store.database.home}
     started, resumes = _started(store, state), state.id if state.job else None
     if resumes:
         # Those from a worker's environment or a file may differ by now.
-        inputs = {name: it for name, it in state.inputs.items() if name != EACH and MASK not in it} | inputs
+        inputs = {name: it for name, it in state.inputs.items() if name != EACH and not has_mask(it)} | inputs
     for name in bundle.secrets.keys() - inputs.keys():
         # It stands for its file, which comes after the worker's environment.
         spec = registry.read(state.name, state.version)[0].inputs[name]
@@ -44,16 +43,29 @@ def prepare_attempt(
     with named_within(folder):
         if terms.rows_name is None:
             return ReadyRun(
-                ready(make_plan(known_flow(path), inputs, settings, started=started)), None, state.again, resumes
+                ready(make_plan(known_flow(path), defaults | inputs, settings, started=started)),
+                None,
+                state.again,
+                resumes,
             )
         with store.database.reading() as connection:
             sealed = connection.execute(
                 select(submissions.c.sealed_rows).where(submissions.c.run == state.id)
             ).scalar_one()
-        file = stack.enter_context(rows_on_disk(terms.rows_name, store.vault.open_bytes(sealed)))
-        each = Each(file=file, concurrency=terms.concurrency, **terms.table_options())
+        # Never written to disk, since a column may hold secrets.
+        content = store.vault.open_bytes(sealed)
+        each = Each(file=Path(terms.rows_name), concurrency=terms.concurrency, **terms.table_options())
         # A day with nothing to enter is no fault in a chain.
-        rows = plan_rows(path, each, inputs, settings, started=started, may_be_empty=state.chain_run is not None)
+        rows = plan_rows(
+            path,
+            each,
+            inputs,
+            settings,
+            started=started,
+            may_be_empty=state.chain_run is not None,
+            content=content,
+            defaults=defaults,
+        )
         return ReadyRun(rows.plan, rows, state.again, resumes)
 
 

@@ -39,6 +39,8 @@ export function inputFields(inputs, given = {}) {
       const texts = controls.map(({ value }) => value.replace(/\n+$/, ""));
       return Object.fromEntries(inputs.flatMap(({ name }, index) => (texts[index] ? [[name, texts[index]]] : [])));
     },
+    /** As they are shown, so that a worker's environment cannot put others in their place. */
+    defaults: () => Object.fromEntries(inputs.flatMap((it) => (it.default === null ? [] : [[it.name, it.default]]))),
     /** @param {boolean} insists A batch's columns may give them instead. */
     insist(insists) {
       for (const [index, { required, secret }] of inputs.entries())

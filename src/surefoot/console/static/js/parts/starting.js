@@ -11,6 +11,8 @@ import { publishDialog } from "./publishing.js";
 
 /** @import { FlowVersion } from "../shapes.js" */
 
+// Exactly three stars, so not a card's ****2200.
+const MASK = /(?<!\*)\*{3}(?!\*)/;
 const MODES = /** @type {const} */ ([
   ["once", "Once"],
   ["batch", "For each row of a file"],
@@ -44,7 +46,7 @@ function batchFields() {
  * @param {Record<string, string>} given
  */
 function fieldsLike(flow, given) {
-  const whole = Object.fromEntries(Object.entries(given).filter(([, value]) => !value.includes("***")));
+  const whole = Object.fromEntries(Object.entries(given).filter(([, value]) => !MASK.test(value)));
   const lost = { default: null, required: true, description: "It held a secret and was not kept" };
   const isLost = (/** @type {string} */ name) => Object.hasOwn(given, name) && !Object.hasOwn(whole, name);
   return inputFields(
@@ -97,7 +99,14 @@ export async function startDialog(name, given = {}) {
   async function start() {
     const { name: flow, version } = flows[picker.selectedIndex];
     const settings = { snapshots: snapshots.box.checked, trace: trace.box.checked };
-    const request = { flow, version, inputs: inputs.values(), settings, again: again.box.checked };
+    const request = {
+      flow,
+      version,
+      inputs: inputs.values(),
+      defaults: inputs.defaults(),
+      settings,
+      again: again.box.checked,
+    };
     const [address, body] = batch.element.disabled ? ["runs", request] : ["batches", batch.body(request)];
     location.hash = link("runs", (await send("POST", address, body, key)).run);
   }

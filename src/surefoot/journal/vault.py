@@ -1,5 +1,6 @@
-"""Encrypts what the service must keep and nobody may read from the database: inputs, addresses, typed keys."""
+"""Encrypts what must be kept and nobody may read: saved logins, and the service's inputs, addresses and typed keys."""
 
+import base64
 import hashlib
 import hmac
 import json
@@ -25,7 +26,7 @@ class Vault:
         """The key is SUREFOOT_KEY, or else a file in the home that the first process makes."""
         key = (os.environ.get("SUREFOOT_KEY") or _key_in(home / "service.key")).strip().encode()
         if len(key) < _SHORTEST_KEY:
-            raise Invalid(f"the service's key needs {_SHORTEST_KEY} characters; make one with `openssl rand -hex 32`")
+            raise Invalid(f"the encryption key needs {_SHORTEST_KEY} characters; make one with `openssl rand -hex 32`")
         self._cipher = AESGCM(hmac.digest(key, b"seal", hashlib.sha256))
         self._signing = hmac.digest(key, b"fingerprint", hashlib.sha256)
 
@@ -46,6 +47,13 @@ class Vault:
 
     def open(self, sealed: bytes) -> Any:
         return json.loads(self.open_bytes(sealed))
+
+    def seal_as_text(self, data: Any) -> str:
+        return base64.urlsafe_b64encode(self.seal(data)).decode()
+
+    def open_text(self, sealed: str) -> Any:
+        """Raises `ValueError` if it is damaged."""
+        return self.open(base64.urlsafe_b64decode(sealed))
 
     def fingerprint(self, data: Any) -> str:
         """Equal for equal data, and of no use for guessing a secret in it."""
