@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from surefoot.text.field_values import parse_moment, same_code, same_value, shows_moments
+from surefoot.text.field_values import parse_moment, same_code, same_value, shows_moments, with_dialling_code
 
 repeatable = settings(database=None, deadline=None)
 amounts = st.decimals(-(10**9), 10**9, places=2)
@@ -75,3 +75,20 @@ def test_a_picked_day_may_be_shown_in_either_order():
 def test_the_indentation_of_code_counts():
     assert same_code("if a:\n  b", "if a:\n  b ")
     assert not same_code("if a:\n  b\nc", "if a:\n  b\n  c")
+
+
+@pytest.mark.parametrize(
+    ("typed", "held", "beside", "is_kept"),
+    [
+        ("1632 960412", "+44 1632960412", [], True),
+        ("+44 1632 960412", "+44 1632960412", [], True),
+        ("9123456789", "+91 91234 56789", [], True),
+        ("138 0013 8000", "138 0013 8000", ["+86"], True),
+        ("+44 1632 960412", "+44 441632960412", [], False),
+        ("0044 1632 960412", "+44 00441632960412", [], False),
+        ("8613800138000", "+86 8613800138000", [], False),
+        ("+86 138 0013 8000", "+86 138 0013 8000", ["+86"], False),
+    ],
+)
+def test_a_field_may_add_a_dialling_code_but_not_double_it(typed, held, beside, is_kept):
+    assert same_value(typed, with_dialling_code(held, beside)) == is_kept

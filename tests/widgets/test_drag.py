@@ -59,3 +59,19 @@ def test_a_clock_or_unseen_text_is_no_sign_of_a_drop(visit):
       <script>onmouseup = () => { clock.textContent = '9:42'; log.textContent = 'up' }</script>""")
     with refused("rejected"):
         session.drag("Invoice", "Archive")
+
+
+def test_a_drop_that_nothing_takes_is_refused_whatever_else_changes(visit):
+    session = visit("""<p draggable=true ondragstart="said.textContent = 'Moving'; fetch('/reply')">Invoice 17</p>
+      <div style='height: 200px; border: 1px solid'>Archive</div><p id=said></p>""")
+    with refused("rejected", "did not move"):
+        session.drag("Invoice 17", "Archive")
+
+
+def test_a_card_that_springs_back_from_another_column_is_refused(visit):
+    html = """<style>section { width: 200px; float: left } p { padding: 9px }</style>
+      <section><div id=e><p>Card A<p>Card B</div></section><section><div id=f><p>Card C<p>Card D</div></section>"""
+    script = """for (const list of [e, f]) Sortable.create(list, {group: 'cards', onAdd({item}) {
+      e.prepend(item); fetch('/reply'); document.body.append('Column is full') }})"""
+    with refused("rejected", "did not move"):
+        visit(assets("sortablejs/Sortable.min.js") + plain(html, ORDER, script)).drag("Card A", "Card D")

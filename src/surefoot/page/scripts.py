@@ -16,6 +16,11 @@ def probe() -> str:
     return _source("js/probe.js")
 
 
+def save_picker() -> str:
+    """For the page's own world, ahead of a click that downloads."""
+    return _source("js/save-picker.js")
+
+
 def toolkit() -> str:
     """For an isolated world; its value is api.js's `api`."""
     return f"{toolkit_source()}, {READY_TOOLKIT}"

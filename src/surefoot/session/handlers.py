@@ -16,7 +16,7 @@ from surefoot.page.vision.screenshots import screenshot
 from surefoot.page.vision.surfaces import as_surface, surfaces
 from surefoot.page.wait.retry import NotYet, retry
 from surefoot.page.wait.settle import settle
-from surefoot.page.widgets import checking, dragging, files, filling, selecting
+from surefoot.page.widgets import checking, dragging, files, filling, selecting, uploading
 from surefoot.page.widgets.fields import Field
 from surefoot.session.context import HandlerContext
 from surefoot.text.secret_words import is_password_label
@@ -166,7 +166,8 @@ async def _uncheck(ctx: HandlerContext, step: steps.Uncheck) -> None:
 
 @_handles(steps.Upload)
 async def _upload(ctx: HandlerContext, step: steps.Upload) -> None:
-    await files.upload(ctx, step.upload, [_existing(ctx.session.folder, name) for name in step.file])
+    paths = [_existing(ctx.session.folder, name) for name in step.file]
+    await uploading.upload(ctx, step.upload, paths, step.expect.text if step.expect else ())
 
 
 def _existing(folder: Path, name: str) -> Path:

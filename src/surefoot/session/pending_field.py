@@ -36,18 +36,18 @@ class PendingField:
         if isinstance(step, Type):
             self.entry = None
             return
-        if isinstance(step, Action) and not isinstance(step, Press) and not entry.is_moment:
+        if isinstance(step, Action) and not isinstance(step, Press) and not entry.may_need_ok:
             await self.leave(ctx, unless_suggesting=True)
             if self.entry is None:
                 return
         is_open, _ = await entry.suggestions()
         if is_open and not isinstance(step, Action | Table):
             return
-        if (is_open or entry.is_moment) and await self._picks_a_suggestion(entry, step, is_open=is_open):
+        if (is_open or entry.may_need_ok) and await self._picks_a_suggestion(entry, step, is_open=is_open):
             self.entry = entry if step.only_moves else None
             return
         # The focus would open a calendar again, over whatever comes next.
-        await self.leave(ctx, refocus=isinstance(step, Press) or not (isinstance(step, Action) or entry.is_moment))
+        await self.leave(ctx, refocus=isinstance(step, Press) or not (isinstance(step, Action) or entry.may_need_ok))
 
     async def leave(self, ctx: StepContext, *, refocus: bool = False, unless_suggesting: bool = False) -> None:
         entry, self.entry = self._entry_in(ctx), None

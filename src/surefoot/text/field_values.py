@@ -16,6 +16,9 @@ _NUMBER = re.compile(
 _TIME = r"\d\d?:\d\d(?::\d\d)?"
 _MOMENT = re.compile(rf"(?:{YEAR_AND_MONTH}(?:{DAY_AFTER_MONTH}| ?月?))?(?:(?:^|[ T])(?P<time>{_TIME}))?")
 _CLOCK = re.compile(rf"(?:[上下]午 ?)?{_TIME}(?: ?[ap]m)?")
+_DIALLING_CODE = re.compile(r"\+(\d{1,3})\b")
+# A national number of up to this many digits may begin with its own country's code, as in +91 91234 56789.
+_NATIONAL = 10
 _RANGE_MARK = re.compile(r"\s+(?:-|to)\s+|\s*[~至到→–—]\s*")
 
 
@@ -135,8 +138,18 @@ def same_value(wanted: str, held: str) -> bool:
         return bool(amounts & _amounts(wanted, either_convention=False))
     if re.fullmatch(r"[\d ()/+-]*\d[\d ()/+-]*", wanted) and not wanted.startswith("-"):
         # A mask puts its own separators between digits, and perhaps a country code before them.
-        return _letters(wanted) in (_letters(held), _letters(re.sub(r"^\+\d{1,3}\b", "", held)))
+        digits, code = _letters(wanted), _DIALLING_CODE.match(held)
+        if digits == _letters(held) or not code:
+            return digits == _letters(held)
+        has_code = "+" in wanted or digits.startswith("00") or (digits.startswith(code[1]) and len(digits) > _NATIONAL)
+        return not has_code and digits == _letters(held[code.end() :])
     return _only_decorates(wanted.casefold(), held.casefold())
+
+
+def with_dialling_code(held: str, beside: list[str]) -> str:
+    """A number that repeats the code which its box draws beside it reads as having it twice."""
+    codes = [piece for piece in beside if _DIALLING_CODE.fullmatch(piece) and held.startswith(piece)]
+    return " ".join([*codes[:1], held])
 
 
 def same_code(wanted: str, drawn: str) -> bool:

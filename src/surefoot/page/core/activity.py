@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from playwright.async_api import Download, Frame
 
-from surefoot.network.request_log import Exchange
+from surefoot.network.request_log import Cause, Exchange
 from surefoot.page.core.tab import Tab
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.observation import ErrorPage
@@ -43,6 +43,8 @@ class Activity:
     popups_announced: list[float] = field(default_factory=list)
     tabs: list[Tab] = field(default_factory=list)
     downloads: list[Download] = field(default_factory=list)
+    earlier_causes: dict[Download, Cause] = field(default_factory=dict)
+    """Of the downloads that go back to something before the step."""
     console_errors: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     is_cut_short: bool = False

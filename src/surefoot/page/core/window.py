@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import ConsoleMessage, Error, Frame, Page
+from playwright.async_api import ConsoleMessage, Download, Error, Frame, Page
 from playwright.async_api import Dialog as OpenDialog
 
 from surefoot.browser.context import IsolatedContext
@@ -15,6 +15,8 @@ from surefoot.network.request_log import Exchange
 from surefoot.page.core.activity import Activity
 from surefoot.page.core.clock import Clock
 from surefoot.page.core.frame_context import Gone
+from surefoot.page.core.late_requests import LateRequests
+from surefoot.page.core.openings import ANNOUNCEMENT, Openings
 from surefoot.page.core.tab import Tab
 from surefoot.page.core.vision_state import VisionState
 from surefoot.page.scripts import probe
@@ -29,6 +31,8 @@ class Window:
         self.tabs: list[Tab] = []
         self.activity = Activity()
         """Where the browser's events go: the running step's, or else one that is dropped when the next begins."""
+        self.late_requests = LateRequests()
+        self.openings = Openings()
         self.vision = VisionState()
         self.last_action_at = time.time()
         self.last_ref = 0
@@ -133,7 +137,7 @@ class Window:
         page.on("close", lambda _: self._on_close(tab))
         page.on("crash", lambda _: self._on_crash(tab))
         page.on("framenavigated", self._on_arrival)
-        page.on("download", lambda download: self._add(self.activity.downloads, download))
+        page.on("download", self._on_download)
         page.on("console", self._on_console)
         page.on("pageerror", lambda error: self.activity.on_console_error(f"{error.name}: {error.message}"))
         return tab
@@ -146,7 +150,19 @@ class Window:
         return not self.context.shared or page is None or any(tab.page == page for tab in self.tabs)
 
     def _on_popup(self, page: Page) -> None:
-        self._add(self.activity.tabs, self._adopt(page))
+        tab, activity = self._adopt(page), self.activity
+        cause = self.openings.cause_of_tab(page.url, activity.began)
+        if cause and cause.at < activity.began:
+            del activity.popups_announced[-1:]
+            activity.note(f"the page opened {page.url} in a new tab, but not for this step; switch_tab goes there")
+        else:
+            self._add(activity.tabs, tab)
+
+    def _on_download(self, download: Download) -> None:
+        cause = self.openings.cause_of_file(download.url, download.suggested_filename)
+        if cause and cause.at < self.activity.began:
+            self.activity.earlier_causes[download] = cause
+        self._add(self.activity.downloads, download)
 
     def _on_close(self, tab: Tab) -> None:
         self.tabs.remove(tab)
@@ -170,6 +186,9 @@ class Window:
     def _on_exchange(self, exchange: Exchange) -> None:
         frame = exchange.frame
         if not (exchange.response or exchange.ended) and self._is_ours(frame.page if frame else None):
+            if exchange.is_navigation:
+                self.openings.on_navigation(exchange)
+            self.late_requests.on_request(exchange)
             self.activity.on_request(exchange)
         self._news.set()
 
@@ -183,6 +202,8 @@ class Window:
     def _on_console(self, message: ConsoleMessage) -> None:
         if message.type == "error" and not message.location["url"].endswith("/favicon.ico"):
             self.activity.on_console_error(message.text)
+        elif message.type == "debug" and message.text.startswith(ANNOUNCEMENT):
+            self.openings.announce(message.text, self.context.requests.skew)
 
     async def _on_dialog(self, dialog: OpenDialog) -> None:
         opener = await dialog.page.opener() if dialog.page else None

@@ -14,7 +14,6 @@ import { scroll } from "./dom/panes.js";
 import { hasClickHandler, roleOf } from "./dom/roles.js";
 import { blankOut, textToCheckForSecrets } from "./dom/secrets.js";
 import { checkedState } from "./dom/values.js";
-import { setFiles } from "./input/events.js";
 import { endGuard, endKeyGuard, guardClick, guardForms, guardKeys } from "./input/guard.js";
 import { catchUpWithKeys } from "./input/key-bursts.js";
 import { answersAhead } from "./input/prefetch.js";
@@ -28,6 +27,7 @@ import { AUDIT_COMMANDS } from "./snapshot/commands.js";
 import { TABLE_COMMANDS } from "./tables/commands.js";
 import { view } from "./view/view.js";
 import { PIXEL_COMMANDS } from "./vision/commands.js";
+import { awaitedScript } from "./wait/hydration.js";
 import { nextChange, nextTick, settle } from "./wait/settle.js";
 import { nextSight, sight } from "./wait/visible-text.js";
 import { WIDGET_COMMANDS } from "./widgets/commands.js";
@@ -64,9 +64,9 @@ const COMMANDS = {
   ...TABLE_COMMANDS,
   ...WIDGET_COMMANDS,
   ...{ aim, blankOut, endGuard, find, framesIn, guardClick, guardForms, guardKeys, narrowed, nearMisses },
-  ...{ nextChange, nextPaint, nextSight, nextTick, regionOf, scroll, setFiles, settle, sight, throughFrame, view },
+  ...{ nextChange, nextPaint, nextSight, nextTick, regionOf, scroll, settle, sight, throughFrame, view },
   ...{ focusAndButtons, pageSays, purposeOf, wordingsOf },
-  ...{ catchUpWithKeys, endKeyGuard, putStorage, storageOf },
+  ...{ awaitedScript, catchUpWithKeys, endKeyGuard, putStorage, storageOf },
   armClick(element, point) {
     if (!isStillAt(element, point) || !isStillMeant(element)) return false;
     acceptAsMeant(element);

@@ -18,6 +18,8 @@
   const ANCESTRY = 60;
   const YOUNG_LOOP = 2200;
   const PROMISE_HOPS = 40;
+  // React listens for "invalid" on each field that it takes over.
+  const ENTRY_EVENTS = /^(input|change|submit|invalid|keydown|keyup|mousedown|pointerdown)$/;
 
   // `performance` carries the messages, since document.open() wipes the listeners of a window.
   /** @param {Event} event */
@@ -265,6 +267,55 @@
     return apply(original, self, args);
   });
 
+  /** Tells page/core/openings.py what a coming tab or file goes back to.
+   * @param {"tab" | "file" | "page"} kind @param {unknown} url @param {string} [name] */
+  function announceOpening(kind, url, name = "") {
+    if (!URL.canParse(`${url}`, document.baseURI)) return;
+    const task = cause();
+    let isRepeated = !task.root;
+    for (let above = /** @type {Task | undefined} */ (task); above; above = above.parent) isRepeated ||= !!above.loop;
+    const parts = [kind, new URL(`${url}`, document.baseURI).href.slice(0, 2000), name].map((part) => stringify(part));
+    debug(`surefoot:opening [${parts},${task.root},${isRepeated ? 1 : 0}]`);
+  }
+  wrap(window, "open", (original, self, args) => {
+    announceOpening("tab", args[0] || "about:blank");
+    return apply(original, self, args);
+  });
+  wrap(HTMLElement.prototype, "click", (original, self, args) => {
+    if (self instanceof HTMLAnchorElement && self.target && !self.isConnected) announceOpening("tab", self.href);
+    return apply(original, self, args);
+  });
+  window.addEventListener(
+    "click",
+    (event) => {
+      const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
+      if (link?.href && (link.target || event.ctrlKey || event.metaKey)) announceOpening("tab", link.href);
+    },
+    true,
+  );
+  window.addEventListener("formdata", ({ target: form }) => {
+    if (form instanceof HTMLFormElement)
+      announceOpening(form.hasAttribute("target") ? "tab" : "page", form.getAttribute("action") ?? "");
+  });
+  window.navigation?.addEventListener("navigate", ({ destination, downloadRequest, formData }) => {
+    if (downloadRequest !== null) announceOpening("file", destination.url, downloadRequest);
+    else if (!destination.sameDocument && !formData) announceOpening("page", destination.url);
+  });
+  const iframes = document.getElementsByTagName("iframe");
+  /** @type {WeakMap<Element, string>} */
+  const sources = new WeakMap();
+  const frameObserver = new MutationObserver(() => {
+    for (let index = 0; index < iframes.length; index++) {
+      const { src } = iframes[index];
+      if (src && sources.get(iframes[index]) !== src) announceOpening("page", src);
+      sources.set(iframes[index], src);
+    }
+  });
+  // Not sooner, since the parser would report every node.
+  window.addEventListener("DOMContentLoaded", () =>
+    frameObserver.observe(document, { subtree: true, childList: true, attributeFilter: ["src"] }),
+  );
+
   performance.addEventListener("surefoot:tasks", () => {
     let lines = `sent ${lastRequest.root} ${lastRequest.started} 0 0 0 0\n`;
     pending.forEach((task) => {
@@ -276,7 +327,7 @@
   });
 
   /** @type {Record<string, WeakRef<Node>[]>} */
-  const found = { root: [], click: [], wheel: [] };
+  const found = { root: [], click: [], wheel: [], entry: [] };
   /** @param {string} kind @param {Node} node */
   function report(kind, node) {
     // A page that nobody looks at must not gather these for ever.
@@ -291,7 +342,8 @@
     if (self instanceof Element) {
       if (args[0] === "click" || args[0] === "dblclick") report("click", self);
       else if (args[0] === "wheel" || args[0] === "mousewheel") report("wheel", self);
-    }
+      else if (ENTRY_EVENTS.test(args[0])) report("entry", self);
+    } else if (self === document && args[0] === "click") report("entry", self);
     return apply(original, self, args);
   });
   for (const kind of ["click", "wheel"]) {
@@ -304,7 +356,7 @@
     Object.defineProperty(HTMLElement.prototype, `on${kind}`, handler);
   }
   performance.addEventListener("surefoot:nodes", () => {
-    for (const kind of ["root", "click", "wheel"]) {
+    for (const kind of ["root", "click", "wheel", "entry"]) {
       const batch = found[kind].splice(0);
       for (let index = 0; index < batch.length; index++) {
         const node = batch[index].deref();

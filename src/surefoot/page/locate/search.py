@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from surefoot.page.core.frame_context import SOLE_MATCH, ElementHandle, FrameContext, Gone, Query
 from surefoot.page.core.step_context import StepContext, StepListener
 from surefoot.page.input.pointer import FIRST_AIM, UnderPointer, move_to, point_at
+from surefoot.page.wait.hydration import refuse_unhydrated
 from surefoot.page.wait.retry import NotYet, retry
 from surefoot.page.wait.settle import settle
 from surefoot.vocabulary.errors import Refusal
@@ -257,6 +258,8 @@ async def with_target(
         element = found.one()
         if wants_effect:
             await found.refuse_mere_words(has_waited=time.monotonic() > words_will_do)
+        if verb not in ("read", "table", "any"):
+            await refuse_unhydrated(ctx, element)
         await report_target(ctx, found, element)
         ctx.found = element
         try:

@@ -43,10 +43,13 @@ async def pick(ctx: StepContext, widget: ElementHandle, moments: list[Moment]) -
     return True
 
 
-async def accept_typed(ctx: StepContext, widget: ElementHandle) -> None:
-    """A picker with an OK button drops what was typed unless that is pressed."""
+async def accept_typed(ctx: StepContext, widget: ElementHandle, *, had_ok: bool = False) -> None:
+    """A picker with an OK button drops what was typed unless that is pressed.
+
+    A panel with no calendar or clock counts only if it `had_ok` before the typing, and so is no question about it.
+    """
     await widget.call("pinPopup")
-    if await widget.call("readCalendar", False) or (await widget.call("readClock"))["columns"]:
+    if had_ok or await widget.call("readCalendar", False) or (await widget.call("readClock"))["columns"]:
         await confirm(ctx, widget)
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 
+from surefoot.page.core.activity import page_time
 from surefoot.page.core.frame_context import ElementHandle, Gone
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.input.pointer import aim, arm, disarm, on_screen
@@ -28,6 +29,8 @@ async def drag(ctx: StepContext, source: Target, destination: Target) -> None:
         # Measured first, since the list rearranges itself during the drag.
         end = await _drop_point(element, place, spot.screen)
         await element.call("noteOrder", place if place.frame is element.frame else None)
+        if place.frame is not element.frame:
+            await place.call("noteOrder", None)
         await mouse.move(*spot.screen)
         await ctx.prepare_input(grip, spot.screen)
         guarded = await arm(grip, spot)
@@ -54,9 +57,12 @@ async def drag(ctx: StepContext, source: Target, destination: Target) -> None:
         await _let_items_slide(ctx, element)
         await mouse.move(end_x + nudge, end_y)
     await _let_items_slide(ctx, element)
+    with contextlib.suppress(Gone):
+        await element.frame.call("noteBeforeDrop")
+    dropped_at = page_time()
     await mouse.up()
     await settle(ctx)
-    await _read_back(ctx, element, place)
+    await _read_back(ctx, element, place, dropped_at)
 
 
 async def _let_items_slide(ctx: StepContext, element: ElementHandle) -> None:
@@ -66,11 +72,14 @@ async def _let_items_slide(ctx: StepContext, element: ElementHandle) -> None:
     ctx.clock.restart()
 
 
-async def _read_back(ctx: StepContext, element: ElementHandle, place: ElementHandle) -> None:
+async def _read_back(ctx: StepContext, element: ElementHandle, place: ElementHandle, dropped_at: float) -> None:
     with contextlib.suppress(Gone):
-        outcome = await element.frame.call("orderOutcome")
+        outcome = await element.frame.call("orderOutcome", place.frame is element.frame)
+        if outcome and place.frame is not element.frame:
+            outcome = await place.frame.call("orderOutcome", False)
         # A drop on a folder may show in nothing but a request.
-        if outcome == "misplaced" or (outcome == "unmoved" and not ctx.activity.own):
+        was_sent = any(each.is_call or each.is_navigation for each in ctx.activity.since(dropped_at))
+        if outcome == "misplaced" or (outcome == "unmoved" and not was_sent):
             raise Refusal("rejected", f"{element.what} did not move to the place of {place.what}")
 
 

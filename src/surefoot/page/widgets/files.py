@@ -1,108 +1,112 @@
-"""Uploads and downloads."""
+"""Downloads, and the names of the files that a run keeps."""
 
 import asyncio
-import base64
-import mimetypes
+import contextlib
 import re
+from collections.abc import AsyncIterator
 from pathlib import Path
+from typing import Any
 
-from playwright.async_api import Download, Error, FileChooser, FilePayload
+from playwright.async_api import Download, Error
 
-from surefoot.page.core.frame_context import ElementHandle, send
+from surefoot.page.core.frame_context import ElementHandle, Gone, send
 from surefoot.page.core.step_context import StepContext
-from surefoot.page.input.pointer import aim, click
+from surefoot.page.input.pointer import click
 from surefoot.page.locate.search import with_target
-from surefoot.page.wait.retry import NotYet
+from surefoot.page.scripts import save_picker
 from surefoot.page.wait.settle import raise_for_trouble, settle
-from surefoot.page.widgets.fields import inspect
+from surefoot.text.file_contents import JUDGED_BYTES, why_no_file
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.secrets import Secrets
 from surefoot.vocabulary.targets import Target, quoted
 
 _LONGEST_NAME = 200
-_MOST_IN_MEMORY = 30_000_000
-
-
-async def upload(ctx: StepContext, target: Target, paths: list[Path]) -> None:
-    page = ctx.tab.page
-    choosers: list[FileChooser] = []
-    # An attached browser may be on another machine, and its requests can be guarded only with files in memory.
-    contents = _contents(paths) if ctx.window.context.shared else []
-
-    def on_chooser(chooser: FileChooser) -> None:
-        choosers.append(chooser)
-
-    async def give(element: ElementHandle) -> ElementHandle | None:
-        if hidden_input := await element.call("fileInputOver"):
-            element = element.part(hidden_input)
-        state = await inspect(element)
-        if state.kind != "file":
-            if await element.call("onlySubmits"):
-                raise NotYet(
-                    "not_found",
-                    f"{element.what} sends the form; name the file field, or use {{css: 'input[type=file]'}}",
-                )
-            await click(ctx, element)
-            return element
-        await aim(element)
-        _refuse_several(element, paths, state.multiple)
-        node = await element.frame.remote_object(element.handle)
-        ctx.begin_action()
-        await ctx.about_to_send(element)
-        if contents:
-            encoded = [{**each, "buffer": base64.b64encode(each["buffer"]).decode()} for each in contents]
-            await element.call("setFiles", encoded)
-        else:
-            await send(element.frame.session, "DOM.setFileInputFiles", objectId=node, files=list(map(str, paths)))
-        return None
-
-    page.on("filechooser", on_chooser)
-    try:
-        button = await with_target(ctx, target, "upload", give)
-        ctx.clock.restart()
-        while button and not choosers:
-            raise_for_trouble(ctx)
-            if not ctx.clock.left:
-                raise Refusal("unexpected", f"{button.what} opened no file picker")
-            await ctx.window.next_event(0.02)
-        if button:
-            _refuse_several(button, paths, choosers[0].is_multiple())
-            await choosers[0].set_files(contents or paths)
-    finally:
-        page.remove_listener("filechooser", on_chooser)
-    await settle(ctx)
-
-
-def _contents(paths: list[Path]) -> list[FilePayload]:
-    if sum(path.stat().st_size for path in paths) > _MOST_IN_MEMORY:
-        return []
-    kinds = [mimetypes.guess_type(path)[0] or "application/octet-stream" for path in paths]
-    return [
-        {"name": path.name, "mimeType": kind, "buffer": path.read_bytes()}
-        for path, kind in zip(paths, kinds, strict=True)
-    ]
-
-
-def _refuse_several(element: ElementHandle, paths: list[Path], takes_several: bool) -> None:
-    if len(paths) > 1 and not takes_several:
-        raise Refusal("rejected", f"{element.what} takes one file, not {len(paths)}")
 
 
 async def download(ctx: StepContext, target: Target) -> None:
-    """Returns once a file has begun to arrive."""
-    start = ctx.tab
-    await with_target(ctx, target, "click", lambda element: click(ctx, element), wants_effect=True)
-    await settle(ctx)
-    while not ctx.activity.downloads:
-        raise_for_trouble(ctx)
-        if (ctx.activity.status or 0) >= 400:
-            raise Refusal("navigation", f"{ctx.url} answered with HTTP {ctx.activity.status}, not with a file")
-        if not ctx.clock.left:
-            raise Refusal("timeout", f"no download began within {ctx.clock.timeout:g} s of the click on {target}")
-        await ctx.window.next_event(min(0.1, ctx.clock.left))
+    """Returns once the file of this click has begun to arrive, and is the first of the step's downloads."""
+    start, downloads = ctx.tab, ctx.activity.downloads
+    asked_for: set[str] = set()
+
+    async def press(element: ElementHandle) -> None:
+        await send(element.frame.session, "Runtime.evaluate", expression=save_picker())
+        await click(ctx, element)
+
+    async with _pdfs_as_attachments(ctx):
+        await with_target(ctx, target, "click", press, wants_effect=True)
+        await settle(ctx)
+        while not (own := _own_download(ctx)):
+            raise_for_trouble(ctx)
+            if (ctx.activity.status or 0) >= 400:
+                raise Refusal("navigation", f"{ctx.url} answered with HTTP {ctx.activity.status}, not with a file")
+            if not ctx.clock.left:
+                other = f"; {quoted(downloads[0].suggested_filename)} came of something earlier" if downloads else ""
+                raise Refusal(
+                    "timeout", f"no download began within {ctx.clock.timeout:g} s of the click on {target}{other}"
+                )
+            for url in _blobs_on_show(ctx) - asked_for:
+                asked_for.add(url)
+                with contextlib.suppress(Gone):
+                    await (await start.top()).call("saveBlob", url)
+            await ctx.window.next_event(min(0.1, ctx.clock.left))
+    downloads.sort(key=lambda each: each is not own)
     # A tab that opened only to fetch the file is of no further use.
     if start in ctx.window.tabs:
         ctx.window.switch_to(start)
+
+
+def _own_download(ctx: StepContext) -> Download | None:
+    """An older poll or a push may deliver what this click ordered, unless the click has a delivery of its own."""
+    activity, earlier = ctx.activity, ctx.activity.earlier_causes
+    own = [each for each in activity.downloads if each not in earlier]
+    is_under_way = any(each.is_open or (each.cause and each.cause.is_repeated) for each in activity.own)
+    if not (own or is_under_way or ctx.window.openings.addresses_since(activity.began)):
+        own = [each for each, cause in earlier.items() if cause.is_repeated]
+    return own[0] if own else None
+
+
+def _blobs_on_show(ctx: StepContext) -> set[str]:
+    """The files that the click had the page make, and show in a new tab or in a frame."""
+    announced = ctx.window.openings.addresses_since(ctx.activity.began)
+    framed = [frame.url for frame in ctx.tab.page.frames if frame.url in announced]
+    return {url for url in (*framed, *(tab.page.url for tab in ctx.activity.tabs)) if url.startswith("blob:")}
+
+
+@contextlib.asynccontextmanager
+async def _pdfs_as_attachments(ctx: StepContext) -> AsyncIterator[None]:
+    """The viewer does not give its bytes up, and a second request might not be answered alike.
+
+    On the browser's own session, since a new tab has none until its first response.
+    """
+    browser = ctx.window.context.playwright.browser
+    assert browser
+    session = await browser.new_browser_cdp_session()
+
+    async def on_response(event: dict[str, Any]) -> None:
+        headers = event.get("responseHeaders", [])
+        values = {header["name"].lower(): header["value"] for header in headers}
+        is_ours = any(each.request.url == event["request"]["url"] for each in ctx.activity.own)
+        with contextlib.suppress(Gone):
+            if not (is_ours and values.get("content-type", "").lower().startswith("application/pdf")):
+                await send(session, "Fetch.continueRequest", requestId=event["requestId"])
+                return
+            name = re.sub(r"^\s*(inline|attachment)?\s*;?", "", values.get("content-disposition", ""), flags=re.I)
+            others = [header for header in headers if header["name"].lower() != "content-disposition"]
+            await send(
+                session,
+                "Fetch.continueResponse",
+                requestId=event["requestId"],
+                responseCode=event["responseStatusCode"],
+                responseHeaders=[*others, {"name": "Content-Disposition", "value": f"attachment; {name}"}],
+            )
+
+    session.on("Fetch.requestPaused", on_response)
+    try:
+        await send(session, "Fetch.enable", patterns=[{"resourceType": "Document", "requestStage": "Response"}])
+        yield
+    finally:
+        with contextlib.suppress(Error):
+            await session.detach()
 
 
 async def save(ctx: StepContext, arriving: Download, folder: Path, secrets: Secrets) -> Path:
@@ -121,7 +125,22 @@ async def save(ctx: StepContext, arriving: Download, folder: Path, secrets: Secr
         await arriving.save_as(path)
     except Error as error:
         raise Refusal("navigation", f"the download of {name} could not be saved: {error.message}") from error
+    with path.open("rb") as file:
+        start = file.read(JUDGED_BYTES)
+    if why := why_no_file(path.suffix, start) or await _failed_response(ctx, start):
+        path.unlink()
+        raise Refusal("rejected", f"the download of {name} is no such file: {why}")
     return path
+
+
+async def _failed_response(ctx: StepContext, content: bytes) -> str | None:
+    """A script may save whatever its request was answered with."""
+    for exchange in ctx.activity.own:
+        if exchange.is_call and not exchange.is_open and (response := exchange.response) and response.status >= 400:
+            with contextlib.suppress(Error):
+                if await response.body() == content:
+                    return f"{response.url} answered with HTTP {response.status}"
+    return None
 
 
 def free_path(folder: Path, name: str) -> Path:

@@ -1,6 +1,7 @@
 """Finding an option in a drop-down's list, by searching, scrolling and unfolding. See js/widgets/options.js."""
 
 import contextlib
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,22 +13,34 @@ from surefoot.page.input.pointer import aim, click, move_to
 from surefoot.page.wait.retry import NotYet, retry
 from surefoot.page.wait.settle import raise_for_trouble, settle
 from surefoot.page.widgets.fields import close, inspect, operate, reveal
+from surefoot.text.words import any_of
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import quoted
 
 _MOST_LISTED = 20
 _MOST_SCROLLS = 1000
 _QUICK_MILLISECONDS = 1000
+# In rows; a virtual list corrects its guess of their heights as it draws them.
+_SAME_ROW = 1.5
+_LOADING = re.compile(any_of("loading"), re.IGNORECASE)
 Option = dict[str, Any]
 
 
-def no_such_option(widget: ElementHandle, value: str, texts: list[str]) -> Refusal:
+class MissingOption(Refusal):
+    def __init__(self, message: str, *, is_unfilled: bool = False) -> None:
+        super().__init__("rejected", message)
+        self.is_unfilled = is_unfilled
+        """Whether the list looks as if its options were still to come."""
+
+
+def no_such_option(widget: ElementHandle, value: str, texts: list[str], *, is_blank: bool = False) -> MissingOption:
     texts = [text for text in dict.fromkeys(texts) if text]
     alike_first = sorted(texts, key=lambda text: -len(set(text.casefold()) & set(value.casefold())))
     listed = [text for text in texts if text in alike_first[:_MOST_LISTED]]
     more = f" and {len(texts) - len(listed)} more" if len(texts) > len(listed) else ""
     offer = f"it has {', '.join(map(quoted, listed))}{more}" if listed else "it shows no options"
-    return Refusal("rejected", f"{widget.what} has no option {quoted(value)}; {offer}")
+    is_unfilled = is_blank or any(map(_LOADING.fullmatch, texts))
+    return MissingOption(f"{widget.what} has no option {quoted(value)}; {offer}", is_unfilled=is_unfilled)
 
 
 @dataclass
@@ -63,7 +76,7 @@ class OptionList:
             listing = await self.read()
             if listing["open"] or listing["search"]:
                 return
-        raise Refusal("rejected", f"{self.widget.what} opened no list of options")
+        raise MissingOption(f"{self.widget.what} opened no list of options")
 
     async def close(self) -> None:
         await close(self.ctx, self.widget)
@@ -98,6 +111,31 @@ class OptionList:
             await self.close()
             raise no_such_option(self.widget, text, list(self.offered))
         return option
+
+    async def seek_sole(self, text: str, under: ElementHandle | None) -> Option:
+        """As `seek`, but it also looks for a second of that name among the rows that are folded away or not drawn."""
+        option = await self.seek(text, under)
+        listing = await self.read(text, under)
+        if not (listing["is_virtual"] or (listing["folded"] and option["is_nested"])):
+            return option
+        if not under and listing["search"] and not listing["folded"]:
+            option = await self._search_for(text) or option
+            if not (await self.read())["is_virtual"]:
+                return await self.seek(text, under)
+        self._unfolded.clear()
+        await self._scroll(under, to_start=True)
+        first = None
+        for _ in range(_MOST_SCROLLS):
+            while await self._unfold_next(under):
+                pass
+            if found := await self.in_sight(text, under):
+                first = first or found
+                if abs(found["row"] - first["row"]) > _SAME_ROW:
+                    await self.close()
+                    raise Refusal("ambiguous", f"{self.widget.what} has several options called {quoted(text)}")
+            if not await self._scroll(under):
+                break
+        return await self.seek(text, under)
 
     async def click(self, text: str, under: ElementHandle | None = None, *, part: str = "toggle") -> None:
         """Looks the option up afresh for each try, since lists redraw their rows and reuse them for other options."""

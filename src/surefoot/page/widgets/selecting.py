@@ -1,8 +1,10 @@
 """`select`: making exactly some options the choice of a native or drawn drop-down, and reading it back."""
 
 import re
+import time
 from dataclasses import dataclass, field
 
+from surefoot.network.request_log import Exchange
 from surefoot.page.core.frame_context import ElementHandle, Gone
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.input import keyboard
@@ -11,7 +13,7 @@ from surefoot.page.locate.search import with_target
 from surefoot.page.wait.retry import CutShort
 from surefoot.page.wait.settle import settle
 from surefoot.page.widgets.fields import Field, confirm, find_again, inspect, note_unread, operate
-from surefoot.page.widgets.option_lists import OptionList, no_such_option
+from surefoot.page.widgets.option_lists import MissingOption, OptionList, no_such_option
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target, quoted
 
@@ -29,7 +31,24 @@ async def select(ctx: StepContext, target: Target, values: tuple[str, ...], read
             await aim(widget)
         return widget
 
-    await choose(ctx, target, await with_target(ctx, target, "select", usable), values, read_back)
+    ends = time.monotonic() + ctx.clock.left
+    while True:
+        loading = ctx.window.late_requests.calls()
+        try:
+            return await choose(ctx, target, await with_target(ctx, target, "select", usable), values, read_back)
+        except MissingOption as missing:
+            if not (loading or missing.is_unfilled) or time.monotonic() > ends:
+                raise
+        await _await_options(ctx, loading, ends)
+
+
+async def _await_options(ctx: StepContext, loading: list[Exchange], ends: float) -> None:
+    """Until one of the page's requests has ended, and then for a moment, in which it can fill the list."""
+    while loading and all(each.is_open for each in loading) and time.monotonic() < ends:
+        ctx.clock.restart()
+        await ctx.window.next_event(0.1)
+    ctx.clock.restart()
+    await ctx.window.next_change()
 
 
 async def choose(
@@ -83,7 +102,7 @@ class _Selection:
             self.ctx.take_back_input()
         value, texts = quoted(answer["value"]), answer["texts"]
         if answer["problem"] == "missing":
-            raise no_such_option(self.widget, answer["value"], texts)
+            raise no_such_option(self.widget, answer["value"], texts, is_blank=answer["isBlank"])
         if answer["problem"] == "ambiguous":
             raise Refusal("ambiguous", f"{self.widget.what} has {value} more than once: {_listed(texts)}")
         if answer["problem"] == "disabled":
@@ -166,7 +185,7 @@ class _Selection:
         """Gives the option if it only unfolded the next level of a cascade."""
         await self.options.open(self.wanted)
         name, under = await self._follow_path(value, under)
-        option = await self.options.seek(name, under)
+        option = await self.options.seek_sole(name, under)
         spelled = self.wanted[value][-1]
         self.wanted[value] += [option["text"], option["label"], name]
         if not (option["ticked"] and (option["toggle"] or await self._has_only_ticks())):

@@ -11,7 +11,7 @@ from surefoot.page.wait.settle import settle
 from surefoot.page.widgets import calendars
 from surefoot.page.widgets.fields import Field, close, find_again, inspect, leave, note_unread, operate
 from surefoot.page.widgets.selecting import choose
-from surefoot.text.field_values import parse_moment, same_code, same_value
+from surefoot.text.field_values import parse_moment, same_code, same_value, with_dialling_code
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.secrets import Secrets
 from surefoot.vocabulary.targets import Target, quoted
@@ -41,10 +41,16 @@ class Entry:
     """The end of the same range that was typed just before; a range is taken only as a whole."""
     _boxes: list[ElementHandle] = field(default_factory=list)
     _was_redrawn: bool = False
+    _had_ok: bool = False
 
     @property
     def is_moment(self) -> bool:
         return parse_moment(self.value) is not None
+
+    @property
+    def may_need_ok(self) -> bool:
+        """Whether its popup is a picker, which suggests nothing and may have to be confirmed."""
+        return self.is_moment or self._had_ok
 
     @property
     def _input(self) -> ElementHandle:
@@ -59,6 +65,8 @@ class Entry:
         now = now or await inspect(self.widget)
         if not now.focused:
             await self._input.call("focus")
+        if self.state.kind == "line" and (self.is_moment or self.state.ends):
+            self._had_ok = await self.widget.call("hasConfirmButton")
         self.ctx.begin_action()
         if self.state.kind == "picker":
             await self._set_picker()
@@ -86,15 +94,15 @@ class Entry:
         with contextlib.suppress(Gone):
             is_beside = following is not None and following.frame is self.widget.frame
             answer = await self.widget.call("suggestions", following if is_beside else None)
-            return answer["open"] and not self.is_moment, answer["picked"]
+            return answer["open"] and not self.may_need_ok, answer["picked"]
         return False, False
 
     async def commit(self, *, refocus: bool = False, unless_suggesting: bool = False) -> bool:
         """Leaves the field, which is when many pages take the value, and reads it again. False if it stays in."""
         had_focus = None
         with contextlib.suppress(Gone):
-            if self.is_moment:
-                await calendars.accept_typed(self.ctx, self.widget)
+            if self.may_need_ok:
+                await calendars.accept_typed(self.ctx, self.widget, had_ok=self._had_ok)
             if refocus:
                 had_focus = await leave(self.ctx, self.widget)
             elif not await close(self.ctx, self.widget, unless_suggesting=unless_suggesting):
@@ -122,6 +130,8 @@ class Entry:
         if self._boxes:
             held = "".join([(await inspect(widget.part(box))).text for box in state.boxes])
         self.secrets.add_as_shown(self.value, held)
+        if state.kind == "line":
+            held = with_dialling_code(held, state.pieces)
         if self._is_kept(held) or (not held and await self._became_chips(state)) or await self._pick_instead(state):
             return None
         is_secret = state.secret or (held and self.secrets.found_in(self.value))

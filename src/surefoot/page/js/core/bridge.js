@@ -11,13 +11,15 @@ import { closedRoots } from "./tree.js";
 export const hearsClicks = new WeakSet();
 /** @type {WeakSet<Node>} */
 export const hearsWheel = new WeakSet();
+/** What listens for typing, presses or submits; and the document, if it listens for clicks. @type {WeakSet<Node>} */
+export const hearsEntry = new WeakSet();
 let taskLines = "";
 
 performance.addEventListener("surefoot:node-is", (event) => {
   const { data } = /** @type {InputEvent} */ (event);
   const node = /** @type {InputEvent} */ (event).getTargetRanges()[0]?.startContainer;
   if (node instanceof ShadowRoot) closedRoots.set(node.host, node);
-  else if (node) (data === "click" ? hearsClicks : hearsWheel).add(node);
+  else if (node) (data === "click" ? hearsClicks : data === "wheel" ? hearsWheel : hearsEntry).add(node);
 });
 performance.addEventListener("surefoot:tasks-are", (event) => {
   taskLines = /** @type {CustomEvent} */ (event).detail;

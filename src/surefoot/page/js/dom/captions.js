@@ -7,7 +7,15 @@ import { positionOf } from "../core/style.js";
 import { childrenOf, closest, lineage, parentOf, queryAll } from "../core/tree.js";
 import { CAPTION_REACH, captionByPlace, captionPiecesIn, fieldsNear } from "./aligned-captions.js";
 import { drawnSliders, knobState, readoutOf } from "./custom-controls.js";
-import { afterUnit, firstOfFollowedFields, isHintFor, shownFieldsOf, showsField, trailsField } from "./field-hints.js";
+import {
+  afterUnit,
+  firstOfFollowedFields,
+  hasOwnValue,
+  isHintFor,
+  shownFieldsOf,
+  showsField,
+  trailsField,
+} from "./field-hints.js";
 import { nameOf } from "./names.js";
 import { CELL_ROLES, cellAround, headingLevel, roleOf } from "./roles.js";
 import { linesOf, proseOf, textOf } from "./text.js";
@@ -34,6 +42,8 @@ function* siblingsFrom(element, direction) {
  * @param {Element} field @param {1 | -1} direction @returns {Generator<Neighbour>} */
 function* neighboursInMarkup(field, direction) {
   let reach = CAPTION_REACH;
+  /** @type {Element[]} */
+  const passed = [];
   for (const branch of lineage(visualOf(field), 7)) {
     const parent = parentOf(branch);
     if (!parent || branch.matches("form, fieldset, body, dialog, [role=dialog]")) return;
@@ -46,7 +56,8 @@ function* neighboursInMarkup(field, direction) {
       } else if (showsField(node)) yield { node, text: "", reach, field: shownFieldsOf(node).at(-1) };
       else {
         const text = captionIn(node, field);
-        if (text !== null) yield { node, text, reach };
+        if (text === null) passed.push(node);
+        else yield { node, text: direction < 0 && hasOwnValue(node, passed, field) ? "" : text, reach };
       }
     }
     if (direction > 0 && CELL_ROLES.has(roleOf(parent))) return;

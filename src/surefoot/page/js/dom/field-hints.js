@@ -1,10 +1,21 @@
 // Words between two fields that are not the caption of the second: a unit, a hint, or a caption that comes after.
+
 import { memo } from "../core/cache.js";
 import { gapBetween, inkOf, onSameLine, rectOf } from "../core/geometry.js";
 import { collapse, hasWords } from "../core/matching.js";
 import { FIELDS } from "../core/selectors.js";
-import { displayOf, styleOf } from "../core/style.js";
-import { childrenOf, closest, elementsOf, holds, parentOf, queryAll, referenced } from "../core/tree.js";
+import { displayOf, hasFill, hasOutline, isOutOfFlow, styleOf } from "../core/style.js";
+import {
+  childrenOf,
+  closest,
+  elementsOf,
+  holds,
+  lineage,
+  parentOf,
+  precedes,
+  queryAll,
+  referenced,
+} from "../core/tree.js";
 import { anyOf } from "../core/words.js";
 import { CAPTION_REACH } from "./aligned-captions.js";
 import { drawnDropDowns, drawnRole, drawnSliders } from "./custom-controls.js";
@@ -57,6 +68,45 @@ export function isHintFor({ node, text }, caption, field) {
   if (UNIT.test(text) || describesField(node, field)) return true;
   const isLabel = caption.node instanceof HTMLLabelElement || /[:：]$/.test(caption.text);
   return (isLabel || holderOfWords(node).matches("small")) && isSmallerThan(node, caption.node);
+}
+
+/** @param {Node} node */
+function lightnessOfWords(node) {
+  const [red, green, blue, alpha = 1] = styleOf(holderOfWords(node))
+    .color.match(/[\d.]+/g)
+    ?.map(Number) ?? [0, 0, 0];
+  return 255 - alpha * (255 - (red + green + blue) / 3);
+}
+
+/** Whether a caption is followed by a value of its own, or by the empty room for one, as where a field has become
+ * plain text. Unless that is drawn as a box, it takes a second sign that the field after it is another matter.
+ * @param {Element} caption @param {Element[]} between what has no words @param {Element} field */
+export function hasOwnValue(caption, between, field) {
+  const visual = visualOf(field);
+  const [words, ...rest] = seenTextNodes(caption).filter(({ data }) => hasWords(data));
+  if (!words || onSameLine(inkOf(words), rectOf(visual))) return false;
+  const isRoom = (/** @type {Element} */ part) =>
+    part.matches("div, p, span, dd, td, pre") &&
+    !part.childElementCount &&
+    !part.textContent?.trim() &&
+    rectOf(part).height >= 14 &&
+    rectOf(part).width >= 60 &&
+    !isOutOfFlow(part) &&
+    precedes(holderOfWords(words), part) &&
+    rectOf(part).bottom <= rectOf(visual).top;
+  const rooms = [caption, ...between].flatMap((one) => [one, ...queryAll("*", one)]).filter(isRoom);
+  const isValue = (/** @type {Text} */ node) =>
+    holderOfWords(node) !== holderOfWords(words) &&
+    !onSameLine(inkOf(node), inkOf(words)) &&
+    !describesField(node, field) &&
+    !isSmallerThan(node, words) &&
+    lightnessOfWords(node) < lightnessOfWords(words) + 40;
+  const values = [...rooms, ...rest.filter(isValue).map(holderOfWords)];
+  if (!values.length) return false;
+  const isFenced = lineage(parentOf(visual), 7).some((above) => !holds(above, caption) && hasOutline(above));
+  return (
+    isFenced || field.matches("[placeholder], [aria-label]") || values.some((one) => one !== caption && hasFill(one))
+  );
 }
 
 /** @param {Element} holder */

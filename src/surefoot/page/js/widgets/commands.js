@@ -1,7 +1,7 @@
 // What Python can ask about fields, drop-downs and calendars.
 import { settleQuickPart } from "../wait/settle.js";
 import { readCalendar } from "./calendar.js";
-import { gripOf, itemBox, itemsAtRest, noteOrder, orderOutcome, scaleOf, spotUnder } from "./drag.js";
+import { gripOf, itemBox, itemsAtRest, noteBeforeDrop, noteOrder, orderOutcome, scaleOf, spotUnder } from "./drag.js";
 import {
   blur,
   caretOf,
@@ -20,7 +20,8 @@ import {
   suggestions,
   wayOut,
 } from "./fields.js";
-import { bestMatches, confirmButton, listOptions, scrollOptions, wheelSpot } from "./options.js";
+import { dropFiles, saveBlob, setFiles, uploadOutcome, watchUpload } from "./files.js";
+import { bestMatches, confirmButton, hasConfirmButton, listOptions, scrollOptions, wheelSpot } from "./options.js";
 import { expectPopup, pinPopup, unpinPopup } from "./popups.js";
 import { readClock } from "./time-picker.js";
 
@@ -29,7 +30,8 @@ export const WIDGET_COMMANDS = {
   ...{ blur, confirmButton, editableBody, expectPopup, fileInputOver, focusedField, inspect, itemBox, listOptions },
   ...{ readCalendar, readClock, readOut, remover, scrollOptions, setPicker, setSelect, suggestions, wayOut, wheelSpot },
   ...{ caretOf, expectFocus, listedFor, pinAndBlur, pinPopup, reveal, unpinPopup },
-  ...{ gripOf, itemsAtRest, noteOrder, orderOutcome, scaleOf, spotUnder },
+  ...{ dropFiles, hasConfirmButton, saveBlob, setFiles, uploadOutcome, watchUpload },
+  ...{ gripOf, noteBeforeDrop, itemsAtRest, noteOrder, orderOutcome, scaleOf, spotUnder },
   /** @param {string[]} texts @param {string} wanted */
   matching: (texts, wanted) => bestMatches(texts, (text) => [text], wanted),
 };

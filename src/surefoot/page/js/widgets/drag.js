@@ -10,8 +10,10 @@ import { headingLevel } from "../dom/roles.js";
 import { seenTextNodes, textOf } from "../dom/text.js";
 import { isRendered, isSeen } from "../dom/visibility.js";
 
-/** How things stood at the pick-up. `order` is known where both are like items of one list.
- * @type {{looks: () => string, looked: string, order: ReturnType<typeof orderBetween>} | null} */
+/** How things stood at the pick-up. `order` is known where both are like items of one list, and `arrival` of two.
+ * @type {{looks: () => string, looked: string, order: ReturnType<typeof orderBetween>,
+ *   arrival: ReturnType<typeof arrivalAt>, wasOffered: boolean, isDropDue: () => boolean, isInPlace: () => boolean,
+ *   stop: AbortController} | null} */
 let pickedUp = null;
 
 /** The whole item, not just its words. @param {Element} element */
@@ -56,29 +58,81 @@ function orderBetween(item, other) {
   return areAlike ? { list, before: orderIn(list), from: items.indexOf(item), to: items.indexOf(other) } : null;
 }
 
-/** @param {Element} element @param {Element | null} place null if it is in another frame */
-export function noteOrder(element, place) {
-  const looks = () => {
-    const { left, top } = rectOf(element);
-    const styles = lineage(place, 2).map((one) => `${styleOf(one).backgroundColor} ${one.childElementCount}`);
-    // Unseen text and clocks change without any drop.
-    const words = textOf(document.body).replace(/\d+(:\d\d)+/g, "");
-    return String([Math.round(left + scrollX), Math.round(top + scrollY), styles, words]);
+/** For an item that is dropped on a like item of another list: whether that list has gained it.
+ * @param {Element} item @param {Element} other */
+function arrivalAt(item, other) {
+  const [from, to, words] = [parentOf(item), parentOf(other), textOf(item)];
+  const isItem = (/** @type {Element} */ one) => one.localName === item.localName && one.className === item.className;
+  if (!from || !to || from === to || holds(to, from) || holds(from, to) || !isItem(other)) return null;
+  if (from.localName !== to.localName || from.className !== to.className || !words) return null;
+  const count = (/** @type {Element} */ list) => orderIn(list).filter((text) => text.includes(words)).length;
+  const [left, arrived] = [count(from), count(to)];
+  return () => {
+    if (!to.isConnected || !from.isConnected || count(to) > arrived) return "";
+    const isElsewhere = count(from) < left && isSeen(item) && !holds(to, item);
+    return isElsewhere ? "misplaced" : count(from) === left ? "unmoved" : "";
   };
-  pickedUp = place && { looks, looked: looks(), order: orderBetween(itemAround(element), itemAround(place)) };
 }
 
-/** By text, since a list may be drawn anew. Anything but a plain reordering, or nothing at all, is not judged. */
-export function orderOutcome() {
+/** @param {Element} element @param {Element | null} place null if it is in another frame, which notes its own */
+export function noteOrder(element, place) {
+  const looks = () => {
+    const styles = lineage(place ?? element, 2).map(
+      (one) => `${styleOf(one).backgroundColor} ${one.childElementCount}`,
+    );
+    // Unseen text and clocks change without any drop.
+    const words = textOf(document.body).replace(/\d+(:\d\d)+/g, "");
+    return String([pageSpotOf(element), styles, words]);
+  };
+  const [item, other] = [itemAround(element), place && itemAround(place)];
+  const start = pageSpotOf(element);
+  pickedUp?.stop.abort();
+  const state = {
+    ...{ looks, looked: looks(), stop: new AbortController(), wasOffered: false, isDropDue: () => false },
+    isInPlace: () => element.isConnected && pageSpotOf(element) === start,
+    order: other && orderBetween(item, other),
+    arrival: other && arrivalAt(item, other),
+  };
+  const onDrag = (/** @type {Event} */ event) => {
+    // A page that drags by mouse events cancels the browser's own drag.
+    state.isDropDue = () => event.type === "dragstart" && !event.defaultPrevented;
+  };
+  for (const type of ["dragstart", "drop"])
+    addEventListener(type, onDrag, { capture: true, signal: state.stop.signal });
+  pickedUp = state;
+}
+
+/** @param {Element} element */
+function pageSpotOf(element) {
+  return String([Math.round(rectOf(element).left + scrollX), Math.round(rectOf(element).top + scrollY)]);
+}
+
+/** A list that makes room for the item while it is held means to be reordered. */
+export function noteBeforeDrop() {
+  if (!pickedUp) return;
+  const { order, arrival } = pickedUp;
+  pickedUp.wasOffered = order ? String(orderIn(order.list)) !== String(order.before) : arrival?.() === "";
+}
+
+/** By text, since a list may be drawn anew. "unmoved" may still be a drop that shows in nothing but a request.
+ * @param {boolean} isWithinFrame */
+export function orderOutcome(isWithinFrame) {
   if (!pickedUp) return "";
-  if (pickedUp.order?.list.isConnected) {
-    const { list, before, from, to } = pickedUp.order;
+  const { order, arrival, wasOffered, isDropDue, isInPlace, looks, looked, stop } = pickedUp;
+  stop.abort();
+  const unmoved = wasOffered ? "misplaced" : "unmoved";
+  if (order?.list.isConnected) {
+    const { list, before, from, to } = order;
     const after = orderIn(list);
     if (after[to] === before[from]) return "";
-    if (String(after) === String(before)) return "unmoved";
+    if (String(after) === String(before)) return unmoved;
     if (String(after.toSorted()) === String(before.toSorted())) return "misplaced";
   }
-  return pickedUp.looks() === pickedUp.looked ? "unmoved" : "";
+  const arrived = arrival?.();
+  if (arrived) return arrived === "unmoved" ? unmoved : arrived;
+  // The browser's own drag ended with no drop, so whatever else has changed is not its result.
+  if (isDropDue() && isWithinFrame && isInPlace()) return "unmoved";
+  return looks() === looked ? "unmoved" : "";
 }
 
 /** For the heading of a column, the free spot at the end of that column. @param {Element} place

@@ -29,7 +29,7 @@ import {
 import { isRendered, isSeen, onScreenPart } from "../dom/visibility.js";
 import { editorAround, inputOf, rangeEndsOf, visualOf } from "../dom/visuals.js";
 import { dispatchChange } from "../input/events.js";
-import { bestMatches } from "./options.js";
+import { bestMatches, hasConfirmButton } from "./options.js";
 import { expectPopup, floats, looksLikeChoices, pinPopup, popupsOf } from "./popups.js";
 
 /** @param {Element} widget @param {Element | null} input */
@@ -124,7 +124,7 @@ export function setSelect(select, values) {
     const matches = value.trim()
       ? bestMatches(options, spellings, value)
       : options.filter((option) => !option.value).slice(0, 1);
-    if (!matches.length) return { problem: "missing", value, texts };
+    if (!matches.length) return { problem: "missing", value, texts, isBlank: options.every((one) => !one.value) };
     if (new Set(matches.map((option) => option.value)).size > 1)
       return {
         problem: "ambiguous",
@@ -162,7 +162,8 @@ export function editableBody() {
  * @param {Element} widget @param {Element | null} next */
 export function suggestions(widget, next) {
   const popups = popupsOf(widget).filter(looksLikeChoices);
-  return { open: popups.length > 0, picked: popups.some((popup) => holds(popup, next)) };
+  const own = next && hasConfirmButton(widget) ? popupsOf(widget) : popups;
+  return { open: popups.length > 0, picked: own.some((popup) => holds(popup, next)) };
 }
 
 /** Pins the widget's popup, so that nothing which the page shows in answer is taken for it, and blurs the widget.

@@ -161,10 +161,26 @@ function isUnfolded(row, rows) {
   return !!next && rectOf(next.label).left > rectOf(label).left + 4;
 }
 
+/** What the rows move in, by a scroll bar or by the list's own doing. @param {Element} option */
+function scrollerOf(option) {
+  return lineage(parentOf(option), 6).find(
+    (above) => styleOf(above).overflowY !== "visible" && above.scrollHeight > above.clientHeight + 4,
+  );
+}
+
+/** Whether the list has room for many more rows than it has drawn. @param {Row[]} rows @param {Element[]} popups */
+function isVirtual(rows, popups) {
+  const [first, last] = [rows[0]?.option, rows.at(-1)?.option];
+  const pane = last && scrollerOf(last);
+  if (!pane || !popups.some((popup) => holds(popup, pane)) || !holds(pane, first)) return false;
+  return pane.scrollHeight > rectOf(last).bottom - rectOf(first).top + 4 * rectOf(last).height;
+}
+
 /** @param {Row} row @param {Row[]} rows */
 function describeOption(row, rows) {
   const { option, label, lines } = row;
   const [toggle, arrow] = [toggleIn(option, label), arrowIn(option, label)];
+  const pane = scrollerOf(option);
   return {
     id: hold(label),
     text: lines.join(" "),
@@ -175,6 +191,8 @@ function describeOption(row, rows) {
     disabled: !!whyDisabled(label) || !!whyDisabled(option),
     branches: isBranch(option, label) || pointsOn(option, label),
     unfolded: isUnfolded(row, rows),
+    is_nested: rows.some((other) => rectOf(other.label).left < rectOf(label).left - 4),
+    row: pane ? (rectOf(option).top - rectOf(pane).top + pane.scrollTop) / rectOf(option).height : 0,
   };
 }
 
@@ -226,6 +244,7 @@ export function listOptions(widget, wanted, under) {
     multiple:
       has("[aria-multiselectable=true], [type=checkbox], [role=checkbox]") ||
       (has("[role=menuitemcheckbox]") && !isCascade()),
+    is_virtual: isVirtual(rows, popups),
     search: search ? hold(search) : null,
     highlights: has("[aria-selected=true]") || (!!search?.getAttribute("aria-activedescendant") && rows.length > 0),
     texts: texts(rows),
@@ -274,11 +293,22 @@ function isButton(part) {
 }
 
 /** The button that some lists and calendars want pressed to keep a choice. @param {Element} widget */
-export function confirmButton(widget) {
+function confirmButtonOf(widget) {
   const texts = popupsOf(widget)
     .filter(isPinnedPopup)
     .flatMap(seenTextNodes)
     .filter((node) => CONFIRM_CHOICE.test(keyOf(node.data)));
   const button = texts.length === 1 ? parentOf(texts[0]) : null;
-  return button && !button.closest(`${OPTIONS}, dd`) && isButton(button) && !whyDisabled(button) ? hold(button) : null;
+  return button && !button.closest(`${OPTIONS}, dd`) && isButton(button) ? button : null;
+}
+
+/** @param {Element} widget */
+export function hasConfirmButton(widget) {
+  return confirmButtonOf(widget) !== null;
+}
+
+/** @param {Element} widget */
+export function confirmButton(widget) {
+  const button = confirmButtonOf(widget);
+  return button && !whyDisabled(button) ? hold(button) : null;
 }

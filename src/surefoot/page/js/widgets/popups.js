@@ -8,7 +8,7 @@ import { modalOver } from "../dom/modals.js";
 import { controlAround, roleOf } from "../dom/roles.js";
 import { seenTextNodes, textOf } from "../dom/text.js";
 import { isOnScreen, isSeen } from "../dom/visibility.js";
-import { inputOf, visualOf } from "../dom/visuals.js";
+import { inputOf, rangeEndsOf, visualOf } from "../dom/visuals.js";
 
 const MOST_TOUCHED = 600;
 const ADJOINING = 40;
@@ -21,6 +21,8 @@ let thereBefore = new Set();
 /** Once a choice is under way, only these count: whatever else appears is the page's answer to the choice.
  * @type {{popup: Element, box: DOMRect}[] | null} */
 let pinned = null;
+/** @type {Element | null} */
+let expectedOf = null;
 const touchObserver = new MutationObserver((records) => {
   for (const { target, addedNodes, type } of records) {
     for (const node of type === "childList" ? [target, ...addedNodes] : [target]) {
@@ -55,11 +57,15 @@ function layersBeside(visual) {
 
 /** From now on, what appears beside the field counts as its popup. @param {Element} widget */
 export function expectPopup(widget) {
+  // The two ends of a range share one popup.
+  const isOtherEnd = !!expectedOf && expectedOf !== widget && rangeEndsOf(widget).includes(expectedOf);
+  const shared = isOtherEnd ? popupsOf(widget) : [];
+  expectedOf = widget;
   pinned = null;
-  touched = new Set();
-  thereBefore = new Set(
-    layersBeside(visualOf(widget)).filter((layer) => !layer.matches(LISTS) && !layer.querySelector(LISTS)),
-  );
+  touched = new Set(shared);
+  const isForeign = (/** @type {Element} */ layer) =>
+    !shared.includes(layer) && !layer.matches(LISTS) && !layer.querySelector(LISTS);
+  thereBefore = new Set(layersBeside(visualOf(widget)).filter(isForeign));
   touchObserver.disconnect();
   for (const root of allRoots()) touchObserver.observe(root, { subtree: true, childList: true, attributes: true });
 }
