@@ -127,19 +127,18 @@ async def save(ctx: StepContext, arriving: Download, folder: Path, secrets: Secr
         raise Refusal("navigation", f"the download of {name} could not be saved: {error.message}") from error
     with path.open("rb") as file:
         start = file.read(JUDGED_BYTES)
-    if why := why_no_file(path.suffix, start) or await _failed_response(ctx, start):
+    if why := why_no_file(path.suffix, start) or _failed_response(ctx, path.stat().st_size):
         path.unlink()
         raise Refusal("rejected", f"the download of {name} is no such file: {why}")
     return path
 
 
-async def _failed_response(ctx: StepContext, content: bytes) -> str | None:
-    """A script may save whatever its request was answered with."""
-    for exchange in ctx.activity.own:
-        if exchange.is_call and not exchange.is_open and (response := exchange.response) and response.status >= 400:
-            with contextlib.suppress(Error):
-                if await response.body() == content:
-                    return f"{response.url} answered with HTTP {response.status}"
+def _failed_response(ctx: StepContext, size: int) -> str | None:
+    """A script may save whatever its request was answered with. The browser keeps no such body, so sizes tell."""
+    responses = [each.response for each in ctx.activity.own if each.is_call and each.response]
+    for response in responses:
+        if response.status >= 400 and response.headers.get("content-length") == str(size):
+            return f"{response.url} answered with HTTP {response.status}"
     return None
 
 
