@@ -161,6 +161,7 @@ var bundle = (() => {
   // core/bridge.js
   var hearsClicks = /* @__PURE__ */ new WeakSet();
   var hearsWheel = /* @__PURE__ */ new WeakSet();
+  var hearsEntry = /* @__PURE__ */ new WeakSet();
   var taskLines = "";
   performance.addEventListener("surefoot:node-is", (event) => {
     const { data } = (
@@ -172,7 +173,7 @@ var bundle = (() => {
       event.getTargetRanges()[0]?.startContainer
     );
     if (node instanceof ShadowRoot) closedRoots.set(node.host, node);
-    else if (node) (data === "click" ? hearsClicks : hearsWheel).add(node);
+    else if (node) (data === "click" ? hearsClicks : data === "wheel" ? hearsWheel : hearsEntry).add(node);
   });
   performance.addEventListener("surefoot:tasks-are", (event) => {
     taskLines = /** @type {CustomEvent} */
@@ -345,6 +346,31 @@ var bundle = (() => {
       "apply",
       "done",
       "confirm"
+    ],
+    file_refused: [
+      "only\\b.{0,60}\\b(?:allowed|accepted|supported|permitted)",
+      "(?:can|may) only upload",
+      "(?:not|isn't|aren't) (?:an? )?(?:allowed|accepted|supported|permitted|valid)",
+      "unsupported",
+      "too (?:large|big|small|many)",
+      "(?:is|are) larger than",
+      "exceeds?",
+      "(?:invalid|wrong) (?:file|type|format|extension)",
+      "(?:file|type|size|image)\\b.{0,30}\\bmust be",
+      "(?:can't|cannot|could not|failed to) upload",
+      "upload failed"
+    ],
+    error_page: [
+      "(?:please )?(?:sign|log) ?(?:in|on)",
+      "(?:your )?session (?:has )?(?:expired|ended|timed out)",
+      "(?:internal )?(?:server )?error",
+      "whitelabel error page",
+      "(?:page |file )?not found",
+      "access denied",
+      "forbidden",
+      "unauthori[sz]ed",
+      "service unavailable",
+      "something went wrong"
     ],
     captcha: [
       "captcha",
@@ -691,6 +717,23 @@ var bundle = (() => {
       "确定",
       "确认",
       "完成"
+    ],
+    file_refused: [
+      "只(?:能|允许|支持)",
+      "仅(?:支持|允许|限)",
+      "不(?:支持|允许|能超过|得超过)",
+      "[过太]大",
+      "超[出过].{0,8}限制",
+      "(?:格式|类型)(?:不|错误|有误)",
+      "上传失败"
+    ],
+    error_page: [
+      "(?:用户|系统|请先?|请重新)?登录",
+      "(?:登录|会话)已?(?:超时|过期|失效).{0,12}",
+      "(?:系统|服务器)?(?:错误|异常|繁忙)",
+      "出错[了啦]",
+      "(?:页面|文件)不存在",
+      "(?:没有|无)权限"
     ],
     captcha: [
       "验证码",
@@ -2056,6 +2099,22 @@ var bundle = (() => {
     const isLabel = caption.node instanceof HTMLLabelElement || /[:：]$/.test(caption.text);
     return (isLabel || holderOfWords(node).matches("small")) && isSmallerThan(node, caption.node);
   }
+  function lightnessOfWords(node) {
+    const [red, green, blue, alpha = 1] = styleOf(holderOfWords(node)).color.match(/[\d.]+/g)?.map(Number) ?? [0, 0, 0];
+    return 255 - alpha * (255 - (red + green + blue) / 3);
+  }
+  function hasOwnValue(caption, between, field) {
+    const visual = visualOf(field);
+    const [words, ...rest] = seenTextNodes(caption).filter(({ data }) => hasWords(data));
+    if (!words || onSameLine(inkOf(words), rectOf(visual))) return false;
+    const isRoom = (part) => part.matches("div, p, span, dd, td, pre") && !part.childElementCount && !part.textContent?.trim() && rectOf(part).height >= 14 && rectOf(part).width >= 60 && !isOutOfFlow(part) && precedes(holderOfWords(words), part) && rectOf(part).bottom <= rectOf(visual).top;
+    const rooms = [caption, ...between].flatMap((one) => [one, ...queryAll("*", one)]).filter(isRoom);
+    const isValue = (node) => holderOfWords(node) !== holderOfWords(words) && !onSameLine(inkOf(node), inkOf(words)) && !describesField(node, field) && !isSmallerThan(node, words) && lightnessOfWords(node) < lightnessOfWords(words) + 40;
+    const values = [...rooms, ...rest.filter(isValue).map(holderOfWords)];
+    if (!values.length) return false;
+    const isFenced = lineage(parentOf(visual), 7).some((above) => !holds(above, caption) && hasOutline(above));
+    return isFenced || field.matches("[placeholder], [aria-label]") || values.some((one) => one !== caption && hasFill(one));
+  }
   function shownFieldsOf(holder) {
     return (holder.matches(FIELDS) ? [holder] : fieldsIn(holder)).filter((field) => isSeen(visualOf(field)));
   }
@@ -2123,6 +2182,7 @@ var bundle = (() => {
   }
   function* neighboursInMarkup(field, direction) {
     let reach = CAPTION_REACH;
+    const passed = [];
     for (const branch of lineage(visualOf(field), 7)) {
       const parent = parentOf(branch);
       if (!parent || branch.matches("form, fieldset, body, dialog, [role=dialog]")) return;
@@ -2135,7 +2195,8 @@ var bundle = (() => {
         } else if (showsField(node)) yield { node, text: "", reach, field: shownFieldsOf(node).at(-1) };
         else {
           const text = captionIn(node, field);
-          if (text !== null) yield { node, text, reach };
+          if (text === null) passed.push(node);
+          else yield { node, text: direction < 0 && hasOwnValue(node, passed, field) ? "" : text, reach };
         }
       }
       if (direction > 0 && CELL_ROLES.has(roleOf(parent))) return;
@@ -2983,21 +3044,6 @@ var bundle = (() => {
     const withSecrets = /* @__PURE__ */ new Set([...texts, ...fields, ...secrets.flatMap(elementsContainingText)]);
     blanks = [...withSecrets].map((element) => element.animate([grey, grey], { duration: 6e4 }));
     return null;
-  }
-
-  // input/events.js
-  function dispatchChange(element) {
-    element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
-    element.dispatchEvent(new Event("change", { bubbles: true }));
-  }
-  function setFiles(input, files) {
-    const transfer = new DataTransfer();
-    for (const { name, mimeType, buffer } of files) {
-      const bytes = Uint8Array.from(atob(buffer), (character) => character.charCodeAt(0));
-      transfer.items.add(new File([bytes], name, { type: mimeType }));
-    }
-    input.files = transfer.files;
-    dispatchChange(input);
   }
 
   // dom/containers.js
@@ -7015,6 +7061,12 @@ var bundle = (() => {
     }
   }
 
+  // input/events.js
+  function dispatchChange(element) {
+    element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+    element.dispatchEvent(new Event("change", { bubbles: true }));
+  }
+
   // widgets/popups.js
   var MOST_TOUCHED = 600;
   var ADJOINING = 40;
@@ -7022,6 +7074,7 @@ var bundle = (() => {
   var touched = /* @__PURE__ */ new Set();
   var thereBefore = /* @__PURE__ */ new Set();
   var pinned = null;
+  var expectedOf = null;
   var touchObserver = new MutationObserver((records) => {
     for (const { target, addedNodes, type } of records) {
       for (const node of type === "childList" ? [target, ...addedNodes] : [target]) {
@@ -7043,11 +7096,13 @@ var bundle = (() => {
     );
   }
   function expectPopup(widget) {
+    const isOtherEnd = !!expectedOf && expectedOf !== widget && rangeEndsOf(widget).includes(expectedOf);
+    const shared = isOtherEnd ? popupsOf(widget) : [];
+    expectedOf = widget;
     pinned = null;
-    touched = /* @__PURE__ */ new Set();
-    thereBefore = new Set(
-      layersBeside(visualOf(widget)).filter((layer) => !layer.matches(LISTS) && !layer.querySelector(LISTS))
-    );
+    touched = new Set(shared);
+    const isForeign = (layer) => !shared.includes(layer) && !layer.matches(LISTS) && !layer.querySelector(LISTS);
+    thereBefore = new Set(layersBeside(visualOf(widget)).filter(isForeign));
     touchObserver.disconnect();
     for (const root of allRoots()) touchObserver.observe(root, { subtree: true, childList: true, attributes: true });
   }
@@ -7199,9 +7254,21 @@ var bundle = (() => {
     const next = rows[rows.indexOf(row) + 1];
     return !!next && rectOf(next.label).left > rectOf(label).left + 4;
   }
+  function scrollerOf(option) {
+    return lineage(parentOf(option), 6).find(
+      (above) => styleOf(above).overflowY !== "visible" && above.scrollHeight > above.clientHeight + 4
+    );
+  }
+  function isVirtual(rows, popups) {
+    const [first, last] = [rows[0]?.option, rows.at(-1)?.option];
+    const pane = last && scrollerOf(last);
+    if (!pane || !popups.some((popup) => holds(popup, pane)) || !holds(pane, first)) return false;
+    return pane.scrollHeight > rectOf(last).bottom - rectOf(first).top + 4 * rectOf(last).height;
+  }
   function describeOption(row, rows) {
     const { option, label, lines } = row;
     const [toggle, arrow] = [toggleIn(option, label), arrowIn(option, label)];
+    const pane = scrollerOf(option);
     return {
       id: hold(label),
       text: lines.join(" "),
@@ -7211,7 +7278,9 @@ var bundle = (() => {
       ticked: isTicked(row),
       disabled: !!whyDisabled(label) || !!whyDisabled(option),
       branches: isBranch(option, label) || pointsOn(option, label),
-      unfolded: isUnfolded(row, rows)
+      unfolded: isUnfolded(row, rows),
+      is_nested: rows.some((other) => rectOf(other.label).left < rectOf(label).left - 4),
+      row: pane ? (rectOf(option).top - rectOf(pane).top + pane.scrollTop) / rectOf(option).height : 0
     };
   }
   function rowsUnder(rows, under) {
@@ -7252,6 +7321,7 @@ var bundle = (() => {
     return {
       open: popups.length > 0,
       multiple: has("[aria-multiselectable=true], [type=checkbox], [role=checkbox]") || has("[role=menuitemcheckbox]") && !isCascade(),
+      is_virtual: isVirtual(rows, popups),
       search: search ? hold(search) : null,
       highlights: has("[aria-selected=true]") || !!search?.getAttribute("aria-activedescendant") && rows.length > 0,
       texts: texts(rows),
@@ -7286,10 +7356,17 @@ var bundle = (() => {
     const isNarrow = (one) => rectOf(one).width < rectOf(parentOf(one) ?? one).width && hasOutline(one);
     return !!part.closest("button, [role=button]") || !isOption && lineage(part, 2).some(isNarrow);
   }
-  function confirmButton(widget) {
+  function confirmButtonOf(widget) {
     const texts = popupsOf(widget).filter(isPinnedPopup).flatMap(seenTextNodes).filter((node) => CONFIRM_CHOICE.test(keyOf(node.data)));
     const button = texts.length === 1 ? parentOf(texts[0]) : null;
-    return button && !button.closest(`${OPTIONS}, dd`) && isButton(button) && !whyDisabled(button) ? hold(button) : null;
+    return button && !button.closest(`${OPTIONS}, dd`) && isButton(button) ? button : null;
+  }
+  function hasConfirmButton(widget) {
+    return confirmButtonOf(widget) !== null;
+  }
+  function confirmButton(widget) {
+    const button = confirmButtonOf(widget);
+    return button && !whyDisabled(button) ? hold(button) : null;
   }
 
   // widgets/fields.js
@@ -7366,7 +7443,7 @@ var bundle = (() => {
     const wanted = /* @__PURE__ */ new Set();
     for (const value of values) {
       const matches = value.trim() ? bestMatches(options, spellings, value) : options.filter((option) => !option.value).slice(0, 1);
-      if (!matches.length) return { problem: "missing", value, texts };
+      if (!matches.length) return { problem: "missing", value, texts, isBlank: options.every((one) => !one.value) };
       if (new Set(matches.map((option) => option.value)).size > 1)
         return {
           problem: "ambiguous",
@@ -7397,7 +7474,8 @@ var bundle = (() => {
   }
   function suggestions(widget, next) {
     const popups = popupsOf(widget).filter(looksLikeChoices);
-    return { open: popups.length > 0, picked: popups.some((popup) => holds(popup, next)) };
+    const own = next && hasConfirmButton(widget) ? popupsOf(widget) : popups;
+    return { open: popups.length > 0, picked: own.some((popup) => holds(popup, next)) };
   }
   function pinAndBlur(widget, unlessSuggesting) {
     if (unlessSuggesting && suggestions(widget, null).open) return null;
@@ -7634,6 +7712,35 @@ var bundle = (() => {
     howAlike: (texts, name) => texts.map((text) => similarity(keyOf(name), keyOf(text)))
   };
 
+  // wait/hydration.js
+  var APP_ROOTS = "#root, #app, #__next, #__nuxt, #___gatsby, [data-reactroot], [data-server-rendered], [ng-server-context], astro-island";
+  var APP_BUNDLES = /\/_(next|nuxt|app|astro)\//;
+  var NATIVE = "a[href]:not([href^='#'], [href='']), form[action], form[method], summary";
+  var HANDLERS = (
+    /** @type {const} */
+    ["onclick", "oninput", "onchange", "onsubmit", "onkeydown", "onkeyup"]
+  );
+  function hasListener(element) {
+    return hearsClicks.has(element) || hearsEntry.has(element) || HANDLERS.some((name) => element.hasAttribute(name));
+  }
+  function isOwnSite(url) {
+    const siteOf = (host) => host.split(".").slice(-2).join(".");
+    return siteOf(new URL(url).hostname) === siteOf(location.hostname);
+  }
+  function awaitedScript(element, late) {
+    if (closest(element, (above) => above.matches(NATIVE))) return null;
+    const group = element.closest("form") ?? closest(element, (above) => above.matches("button, :has(button)")) ?? element;
+    const line = lineage(group);
+    if ([group, ...queryAll("*", group)].some(hasListener)) return null;
+    const isDelegated = hearsEntry.has(document) || line.some(hasListener);
+    const isInApp = line.some((above) => above.matches(APP_ROOTS));
+    const isAwaited = (script) => {
+      const isApps = isInApp || APP_BUNDLES.test(script);
+      return isOwnSite(script) || APP_BUNDLES.test(script) ? isApps || !isDelegated : isApps && !isDelegated;
+    };
+    return late.find(([script, page]) => page === location.href && isAwaited(script))?.[0] ?? null;
+  }
+
   // widgets/calendar.js
   var MONTHS = wordList("months", "en").map((name) => name.slice(0, 3));
   var CHINESE_MONTHS = wordList("month_numerals");
@@ -7753,25 +7860,67 @@ var bundle = (() => {
     const areAlike = items.length > 2 && Math.abs(rectOf(item).height - rectOf(other).height) <= 8;
     return areAlike ? { list, before: orderIn(list), from: items.indexOf(item), to: items.indexOf(other) } : null;
   }
+  function arrivalAt(item, other) {
+    const [from, to, words] = [parentOf(item), parentOf(other), textOf(item)];
+    const isItem2 = (one) => one.localName === item.localName && one.className === item.className;
+    if (!from || !to || from === to || holds(to, from) || holds(from, to) || !isItem2(other)) return null;
+    if (from.localName !== to.localName || from.className !== to.className || !words) return null;
+    const count = (list) => orderIn(list).filter((text) => text.includes(words)).length;
+    const [left, arrived] = [count(from), count(to)];
+    return () => {
+      if (!to.isConnected || !from.isConnected || count(to) > arrived) return "";
+      const isElsewhere = count(from) < left && isSeen(item) && !holds(to, item);
+      return isElsewhere ? "misplaced" : count(from) === left ? "unmoved" : "";
+    };
+  }
   function noteOrder(element, place) {
     const looks = () => {
-      const { left, top } = rectOf(element);
-      const styles = lineage(place, 2).map((one) => `${styleOf(one).backgroundColor} ${one.childElementCount}`);
+      const styles = lineage(place ?? element, 2).map(
+        (one) => `${styleOf(one).backgroundColor} ${one.childElementCount}`
+      );
       const words = textOf(document.body).replace(/\d+(:\d\d)+/g, "");
-      return String([Math.round(left + scrollX), Math.round(top + scrollY), styles, words]);
+      return String([pageSpotOf(element), styles, words]);
     };
-    pickedUp = place && { looks, looked: looks(), order: orderBetween(itemAround(element), itemAround(place)) };
+    const [item, other] = [itemAround(element), place && itemAround(place)];
+    const start = pageSpotOf(element);
+    pickedUp?.stop.abort();
+    const state = {
+      ...{ looks, looked: looks(), stop: new AbortController(), wasOffered: false, isDropDue: () => false },
+      isInPlace: () => element.isConnected && pageSpotOf(element) === start,
+      order: other && orderBetween(item, other),
+      arrival: other && arrivalAt(item, other)
+    };
+    const onDrag = (event) => {
+      state.isDropDue = () => event.type === "dragstart" && !event.defaultPrevented;
+    };
+    for (const type of ["dragstart", "drop"])
+      addEventListener(type, onDrag, { capture: true, signal: state.stop.signal });
+    pickedUp = state;
   }
-  function orderOutcome() {
+  function pageSpotOf(element) {
+    return String([Math.round(rectOf(element).left + scrollX), Math.round(rectOf(element).top + scrollY)]);
+  }
+  function noteBeforeDrop() {
+    if (!pickedUp) return;
+    const { order, arrival } = pickedUp;
+    pickedUp.wasOffered = order ? String(orderIn(order.list)) !== String(order.before) : arrival?.() === "";
+  }
+  function orderOutcome(isWithinFrame) {
     if (!pickedUp) return "";
-    if (pickedUp.order?.list.isConnected) {
-      const { list, before, from, to } = pickedUp.order;
+    const { order, arrival, wasOffered, isDropDue, isInPlace, looks, looked, stop } = pickedUp;
+    stop.abort();
+    const unmoved = wasOffered ? "misplaced" : "unmoved";
+    if (order?.list.isConnected) {
+      const { list, before, from, to } = order;
       const after = orderIn(list);
       if (after[to] === before[from]) return "";
-      if (String(after) === String(before)) return "unmoved";
+      if (String(after) === String(before)) return unmoved;
       if (String(after.toSorted()) === String(before.toSorted())) return "misplaced";
     }
-    return pickedUp.looks() === pickedUp.looked ? "unmoved" : "";
+    const arrived = arrival?.();
+    if (arrived) return arrived === "unmoved" ? unmoved : arrived;
+    if (isDropDue() && isWithinFrame && isInPlace()) return "unmoved";
+    return looks() === looked ? "unmoved" : "";
   }
   function spotUnder(place, element) {
     const heading = closest(place, headingLevel);
@@ -7808,6 +7957,93 @@ var bundle = (() => {
     };
   }
 
+  // widgets/files.js
+  var MOST_LINES = 50;
+  var watch = null;
+  function transferOf(files) {
+    const transfer = new DataTransfer();
+    for (const { name, mimeType, buffer } of files) {
+      const bytes = Uint8Array.from(atob(buffer), (character) => character.charCodeAt(0));
+      transfer.items.add(new File([bytes], name, { type: mimeType }));
+    }
+    return transfer;
+  }
+  function setFiles(input, files) {
+    input.files = transferOf(files).files;
+    dispatchChange(input);
+  }
+  function dropFiles(zone, files) {
+    const [clientX, clientY] = centreOf(rectOf(zone));
+    const init = { dataTransfer: transferOf(files), clientX, clientY, bubbles: true, cancelable: true, composed: true };
+    const isTaken = (type) => {
+      forget();
+      return !(hitAt(clientX, clientY) ?? zone).dispatchEvent(new DragEvent(type, init));
+    };
+    isTaken("dragenter");
+    const takesDrops = isTaken("dragover");
+    if (takesDrops) watchUpload(false);
+    isTaken(takesDrops ? "drop" : "dragleave");
+    return takesDrops;
+  }
+  function isAcceptedBy(input, { name, type }) {
+    const kinds = input.accept.toLowerCase().match(/[^,\s]+/g) ?? [];
+    const fits = (kind) => kind.startsWith(".") ? name.toLowerCase().endsWith(kind) : type.startsWith(kind.replace(/\*.*/, ""));
+    return !kinds.length || kinds.some(fits);
+  }
+  function watchUpload(wasPicked = true) {
+    watch?.end();
+    const values = () => String(queryAll("input:not([type=file]), textarea").map((field) => Reflect.get(field, "value")));
+    const [before, valuesBefore] = [new Set(linesOf(document.body)), values()];
+    const lines = /* @__PURE__ */ new Set();
+    let given = null;
+    let hasChanged = false;
+    const stop = new AbortController();
+    const gather = (top) => {
+      if (lines.size < MOST_LINES && isSeen(top)) {
+        for (const line of linesOf(top)) if (!before.has(line)) lines.add(line);
+      }
+    };
+    const onGiven = (event) => {
+      const [input] = event.composedPath();
+      if (input instanceof Element && isFileInput(input)) given ??= { input, files: [...input.files ?? []] };
+    };
+    addEventListener("input", onGiven, { capture: true, signal: stop.signal });
+    const observer = new MutationObserver((records) => {
+      hasChanged = true;
+      forget();
+      for (const part of new Set(
+        records.map(({ target }) => target instanceof Element ? target : target.parentElement)
+      ))
+        if (part) gather(part);
+      forget();
+    });
+    observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+    watch = {
+      end() {
+        stop.abort();
+        observer.disconnect();
+        gather(document.body);
+        const { input, files } = given ?? { files: [] };
+        const isListed = (file) => [...lines].some((line) => line.includes(file.name));
+        const isUnwanted = input && files.some((file) => !isAcceptedBy(input, file) && !isListed(file));
+        return {
+          lines: [...lines],
+          isHeld: input ? !!input.files?.length : wasPicked,
+          hasChanged: hasChanged || lines.size > 0 || values() !== valuesBefore,
+          accepts: isUnwanted ? input.accept : ""
+        };
+      }
+    };
+  }
+  function uploadOutcome() {
+    const outcome = watch?.end();
+    watch = null;
+    return outcome;
+  }
+  function saveBlob(href) {
+    Object.assign(document.createElement("a"), { href, download: "" }).click();
+  }
+
   // widgets/time-picker.js
   function columnsIn(popup) {
     const numbers = textNodesIn(popup).filter((node) => /^\s*\d{1,2}\s*$/.test(node.data)).flatMap((node) => parentOf(node) ?? []).filter(isRendered);
@@ -7834,7 +8070,8 @@ var bundle = (() => {
     ...{ blur, confirmButton, editableBody, expectPopup, fileInputOver, focusedField, inspect, itemBox, listOptions },
     ...{ readCalendar, readClock, readOut, remover, scrollOptions, setPicker, setSelect, suggestions, wayOut, wheelSpot },
     ...{ caretOf, expectFocus, listedFor, pinAndBlur, pinPopup, reveal, unpinPopup },
-    ...{ gripOf, itemsAtRest, noteOrder, orderOutcome, scaleOf, spotUnder },
+    ...{ dropFiles, hasConfirmButton, saveBlob, setFiles, uploadOutcome, watchUpload },
+    ...{ gripOf, noteBeforeDrop, itemsAtRest, noteOrder, orderOutcome, scaleOf, spotUnder },
     /** @param {string[]} texts @param {string} wanted */
     matching: (texts, wanted) => bestMatches(texts, (text) => [text], wanted)
   };
@@ -7862,9 +8099,9 @@ var bundle = (() => {
     ...TABLE_COMMANDS,
     ...WIDGET_COMMANDS,
     ...{ aim, blankOut, endGuard, find, framesIn, guardClick, guardForms, guardKeys, narrowed, nearMisses },
-    ...{ nextChange, nextPaint, nextSight, nextTick, regionOf, scroll, setFiles, settle, sight, throughFrame, view },
+    ...{ nextChange, nextPaint, nextSight, nextTick, regionOf, scroll, settle, sight, throughFrame, view },
     ...{ focusAndButtons, pageSays, purposeOf, wordingsOf },
-    ...{ catchUpWithKeys, endKeyGuard, putStorage, storageOf },
+    ...{ awaitedScript, catchUpWithKeys, endKeyGuard, putStorage, storageOf },
     armClick(element, point) {
       if (!isStillAt(element, point) || !isStillMeant(element)) return false;
       acceptAsMeant(element);
