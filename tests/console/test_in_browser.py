@@ -47,7 +47,9 @@ def model():
 def server(tmp_path_factory, model):
     """As a newcomer starts it: with no token and no flow."""
     home = tmp_path_factory.mktemp("serve")
-    with ServeProcess(home / "log", SUREFOOT_HOME=str(home), **model.environment) as server:
+    with ServeProcess(
+        home / "log", SUREFOOT_HOME=str(home), SUREFOOT_INPUT_STAGE="production", **model.environment
+    ) as server:
         server.home = home
         yield server
         server.send_signal(signal.SIGTERM)
@@ -249,6 +251,20 @@ def test_a_person_takes_over_a_browser_in_another_process_and_types_chinese(page
         expect(status(page)).to_have_text("ok")
         assert page.url.endswith(run)
         page.goto("about:blank")
+
+
+def test_the_form_shows_and_sends_the_value_that_the_servers_environment_gives(page, api, site):
+    api.publish(
+        "Staged",
+        f"inputs: {{stage: {{default: staging}}}}\nsteps: [{{open: '{site.url}/reply?event={{{{ stage }}}}'}}]",
+    )
+    visit(page, api, "flows/Staged")
+    press(page, "Start")
+    expect(page.get_by_label("stage", exact=True)).to_have_attribute("placeholder", "production")
+    with page.expect_request(lambda request: request.method == "POST") as started:
+        submit(page, "Start")
+    expect(status(page)).to_have_text("ok")
+    assert (started.value.post_data_json["defaults"], site.events) == ({"stage": "production"}, ["production"])
 
 
 def test_a_models_question_is_answered_and_its_step_approved(page, api, site, model):

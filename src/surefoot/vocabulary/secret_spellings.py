@@ -1,7 +1,6 @@
 """A regular expression for the ways in which fields, pages and encoders write a secret."""
 
 import base64
-import functools
 import re
 from html.entities import codepoint2name
 
@@ -17,7 +16,6 @@ _GROUPING = rf"{_SPACE}|-"
 _BASE64_SIGNS = {"+": f"(?:[-+]|{_PERCENT}2[Bb])", "/": rf"(?:[/_]|\\/|{_PERCENT}2[Ff])"}
 
 
-@functools.lru_cache(256)
 def any_spelling(secret: str) -> str:
     """To be compiled with `re.IGNORECASE`."""
     return "|".join([_as_text(secret.strip()), *_in_base64(secret)])

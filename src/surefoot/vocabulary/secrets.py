@@ -28,16 +28,17 @@ def has_mask(text: str) -> bool:
 class Secrets:
     def __init__(self, values: Iterable[str] = ()) -> None:
         self.values: list[str] = []
-        self._pattern: re.Pattern[str] | None = None
         self._owners: dict[str, tuple[str, ...] | None] = {}
         for value in values:
             self.add(value)
 
+    @property
+    def _pattern(self) -> re.Pattern[str] | None:
+        return _compiled(tuple(self.values)) if self.values else None
+
     def add(self, value: str) -> None:
         if value.strip() and value not in self.values:
             self.values.append(value)
-            longest_first = sorted(self.values, key=len, reverse=True)
-            self._pattern = re.compile("|".join(map(any_spelling, longest_first)), re.IGNORECASE)
 
     def add_as_shown(self, typed: str, shown: str) -> None:
         """If `typed` holds a secret, so does what a field has made of it by cutting, filtering or grouping."""
@@ -72,6 +73,12 @@ class Secrets:
     def mask_values(self, named: Mapping[str, _T]) -> dict[str, _T]:
         """For a mapping whose keys are the author's names, which a secret such as "password" must not garble."""
         return {name: self.mask(value) for name, value in named.items()}
+
+
+@functools.lru_cache(256)
+def _compiled(secrets: tuple[str, ...]) -> re.Pattern[str]:
+    longest_first = sorted(secrets, key=len, reverse=True)
+    return re.compile("|".join(map(any_spelling, longest_first)), re.IGNORECASE)
 
 
 def _masked(data: Any, pattern: re.Pattern[str]) -> Any:
