@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from surefoot.agent.sessions import AsyncSession, Session
     from surefoot.agent.task import TaskResult
-    from surefoot.api import resume, resume_async, run, run_async
+    from surefoot.api import close, resume, resume_async, run, run_async
     from surefoot.session.capture.playwright_api import capture, capture_async, verdict, verdict_async
     from surefoot.vocabulary.errors import Invalid, OutcomeUnknown, StepFailed, SurefootError
     from surefoot.vocabulary.results import RunResult, StepResult, View
@@ -26,6 +26,7 @@ __all__ = [
     "View",
     "capture",
     "capture_async",
+    "close",
     "resume",
     "resume_async",
     "run",
@@ -38,7 +39,7 @@ __all__ = [
 _HOMES = {
     "agent.sessions": ("AsyncSession", "Session"),
     "agent.task": ("TaskResult",),
-    "api": ("resume", "resume_async", "run", "run_async"),
+    "api": ("close", "resume", "resume_async", "run", "run_async"),
     "session.capture.playwright_api": ("capture", "capture_async", "verdict", "verdict_async"),
     "vocabulary.verdicts": ("Verdict",),
     "vocabulary.errors": ("Invalid", "OutcomeUnknown", "StepFailed", "SurefootError"),

@@ -9,7 +9,7 @@ from typing import Any
 from surefoot.data.options import TableOptions
 from surefoot.flows.blocking import run_blocking
 from surefoot.flows.early_results import invalid_result
-from surefoot.flows.starting import ReadyRun, each_of, start_resume, start_run
+from surefoot.flows.starting import ReadyRun, close_run, each_of, start_resume, start_run
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import RunResult
 
@@ -28,8 +28,8 @@ def run(path: _Path, inputs: _Inputs | None = None, *, again: bool = False, **op
     """Runs the flow in this file. Every outcome is a result, also a wrong flow, input or setting: check `status`.
 
     `again` sends an irreversible step even though an earlier run did, or may have. `options` are the settings, and
-    for a batch `each`, `concurrency`, `rate`, `results` and the options for reading a table, such as `sheet`. Ctrl-C
-    and SIGTERM take their usual effect once the browser is closed and the run is journalled.
+    for a batch `each`, `group_by`, `skip_sent`, `concurrency`, `rate`, `results` and the options for reading a table,
+    such as `sheet`. Ctrl-C and SIGTERM take their usual effect once the browser is closed and the run is journalled.
     """
     return _blocking(lambda: _start(path, inputs, again, **options))
 
@@ -39,14 +39,35 @@ async def run_async(path: _Path, inputs: _Inputs | None = None, *, again: bool =
     return await _awaited(lambda: _start(path, inputs, again, **options))
 
 
-def resume(run: str, inputs: _Inputs | None = None, **settings: Any) -> RunResult:
-    """Goes on with a run from its last checkpoint. Secret inputs must be given again."""
-    return _blocking(lambda: start_resume(run, inputs or {}, settings))
+def resume(run: str, inputs: _Inputs | None = None, **options: Any) -> RunResult:
+    """Goes on with a run from its last checkpoint. Secret inputs must be given again.
+
+    `options` are the settings, and for a batch `each` (a corrected file), `skip_rows` and `skip_sent`.
+    """
+    return _blocking(lambda: _start_resume(run, inputs, **options))
 
 
-async def resume_async(run: str, inputs: _Inputs | None = None, **settings: Any) -> RunResult:
+async def resume_async(run: str, inputs: _Inputs | None = None, **options: Any) -> RunResult:
     """The same as `resume`."""
-    return await _awaited(lambda: start_resume(run, inputs or {}, settings))
+    return await _awaited(lambda: _start_resume(run, inputs, **options))
+
+
+def close(run: str, **settings: Any) -> str:
+    """Gives a run up, so that it holds no other back. It sends nothing. Gives the run's id; raises `Invalid`."""
+    return close_run(run, settings)
+
+
+def _start_resume(
+    run: str,
+    inputs: _Inputs | None,
+    *,
+    each: _Path | None = None,
+    skip_rows: Sequence[int] = (),
+    skip_sent: bool = False,
+    **settings: Any,
+) -> ReadyRun:
+    file = None if each is None else Path(each)
+    return start_resume(run, inputs or {}, settings, file=file, skip_rows=skip_rows, skip_sent=skip_sent)
 
 
 def _start(
@@ -58,11 +79,15 @@ def _start(
     concurrency: int | None = None,
     rate: str | Sequence[str] = (),
     results: _Path | None = None,
+    group_by: str | Sequence[str] = (),
+    skip_sent: bool = False,
     **settings: Any,
 ) -> ReadyRun:
     rates = [rate] if isinstance(rate, str) else rate
     table = {name: settings.pop(name, None) for name in TableOptions.model_fields}
-    batch = each_of(each, concurrency=concurrency, rates=rates, results=results, **table)
+    batch = each_of(
+        each, concurrency=concurrency, rates=rates, results=results, group_by=group_by, skip_sent=skip_sent, **table
+    )
     return start_run(Path(path), inputs or {}, settings, each=batch, again=again)
 
 

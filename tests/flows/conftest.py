@@ -72,8 +72,8 @@ class Runner:
         settings = {"timeout": None if re.search("(?m)^timeout:", textwrap.dedent(text)) else PATIENT, **settings}
         return self.start(start_run(self.write(text), inputs or {}, settings, each=each, again=again))
 
-    def resume(self, inputs=None, **settings):
-        return self.start(start_resume("last", inputs or {}, settings))
+    def resume(self, inputs=None, *, run="last", skip_rows=(), file=None, **settings):
+        return self.start(start_resume(run, inputs or {}, settings, skip_rows=skip_rows, file=file))
 
     def start(self, start):
         return self._warm.loop.finish(start.job(self.watcher, delegate, self._warm.chromium, self._lender).run())

@@ -56,7 +56,7 @@ def test_resume_skips_finished_rows_takes_corrections_and_leaves_a_doubt(office,
     office.on_save = lambda number: number == "A3" and "drop"
     first = run(ENTER, each=rows("number,amount\nA1,1\nA2,-2\nA3,3\n"))
     assert (first.status, statuses(first)) == ("unknown", ["ok", "failed", "unknown"])
-    rows("number,amount\nA2,2\nA1,1\nA3,3\n")
+    rows("number,amount\nA1,9\nA2,2\nA3,3\n")
     assert "row 1 of" in run.resume().error.message
     rows("number,amount\nA1,1\nA2,2\nA3,3\nA4,4\n")
     second = run.resume()
@@ -66,18 +66,53 @@ def test_resume_skips_finished_rows_takes_corrections_and_leaves_a_doubt(office,
     assert (office.saved, [each.run for each in journal.recent(9)]) == (["A1", "A3", "A2", "A4"], [first.run])
 
 
-def test_running_the_file_again_instead_of_resuming_repeats_no_row(office, run, rows):
-    first = run(ENTER, each=rows("number,amount\nA1,1\nA2,-2\n"))
-    second = run(ENTER, each=rows("number,amount\nA1,1\nA2,2\n"))
-    assert (statuses(second), office.saved) == (["failed", "ok"], ["A1", "A2"])
-    assert f"row 1 of run {first.run}" in second.rows[0].error.message
+def test_a_file_that_is_run_again_is_blocked_until_the_user_says_what_to_do(office, run, rows):
+    first = run(ENTER, each=rows("number,amount\nA1,20.00\nA2,-2\n"))
+    corrected = "number,amount\nA2,2\nA1,20\n"
+    blocked = run(ENTER, each=rows(corrected))
+    assert (blocked.status, blocked.error.reason, office.saved) == ("failed", "blocked", ["A1"])
+    assert f"row 2: row 1 of run {first.run} sent it" in blocked.error.message
+    second = run(ENTER, each=rows(corrected, skip_sent=True))
+    assert (second.status, statuses(second), office.saved) == ("ok", ["ok", "skipped"], ["A1", "A2"])
+    resumed = run.resume(run=first.run)
+    assert (resumed.status, [(row.row, row.status) for row in resumed.rows]) == ("ok", [(2, "skipped"), (1, "ok")])
+    assert (run(ENTER, each=rows(corrected)).error.reason, office.saved) == ("blocked", ["A1", "A2"])
+    assert (statuses(run(ENTER, each=rows(corrected), again=True)), len(office.saved)) == (["ok", "ok"], 4)
+
+
+def test_a_row_in_doubt_makes_a_later_batch_unknown_and_can_be_skipped_once_settled(office, run, rows, journal):
+    office.on_save = lambda number: number == "A1" and "drop"
+    first = run(ENTER, each=rows("number\nA1\n"))
+    assert run(ENTER, each=rows("number\nA1\nA2\n")).status == "unknown"
+    assert statuses(run(ENTER, each=rows("number\nA1\nA2\n", skip_sent=True))) == ["unknown", "ok"]
+    assert "in doubt" in run.resume(run=first.run, skip_rows=[1]).error.message
+    journal.settle(first.run, 1, "confirmed")
+    assert (statuses(run.resume(run=first.run, skip_rows=[1])), office.saved) == (["skipped"] * 2, ["A1", "A2"])
 
 
 def test_equal_rows_are_both_sent_unless_they_share_a_once_key(office, run, rows):
-    each = rows("number\nA1\nA1\n", concurrency=2)
-    assert statuses(run(ENTER, each=each)) == ["ok", "ok"]
-    once = statuses(run(ENTER.replace("true,", "true, once: '{{ number }}',"), each=each))
-    assert (once.count("ok"), len(office.saved)) == (1, 3)
+    assert statuses(run(ENTER, each=rows("number\nA1\nA1\n", concurrency=2))) == ["ok", "ok"]
+    keyed, each = ENTER.replace("true,", "true, once: '{{ number }}',"), rows("number\nB1\nB1\n")
+    results = [run(keyed, each=each) for _ in range(2)]
+    assert [(it.status, statuses(it)) for it in results] == [("ok", ["ok", "skipped"]), ("ok", ["skipped"] * 2)]
+    assert office.saved == ["A1", "A1", "B1"]
+
+
+def test_rows_that_differ_only_in_a_secret_column_are_told_apart_after_reordering(office, run, rows):
+    flow = ENTER.replace("number: {}", "number: {secret: true}")
+    office.on_save = lambda number: office.pages.update({"/new": "Log out. Closed."})
+    assert statuses(run("    timeout: 2s" + flow, each=rows("number\ncard-1111\ncard-2222\n"))) == ["ok", "failed"]
+    office.pages.clear()
+    rows("number\ncard-2222\ncard-1111\n")
+    assert (run.resume(timeout=20).status, office.saved) == ("ok", ["card-1111", "card-2222"])
+
+
+def test_a_group_of_lines_is_one_run_and_must_agree_in_what_it_uses_once(run, rows):
+    flow = """steps: [set: {line: "{{ key }} {{ customer }} {{ rows | total('Qty') }}"}]"""
+    text = "Order,Customer,Qty\nSO-1,甲,1\nSO-2,乙,5\nＳＯ－１,,2\nSO-2,丙,1\n"
+    result = run(flow, each=rows(text, group_by=["order"]))
+    assert (result.rows[0].outputs, statuses(result)) == ({"line": "SO-1 甲 3"}, ["ok", "invalid"])
+    assert openpyxl.load_workbook(result.outputs["results"]).active.max_row == 5
 
 
 @pytest.mark.fresh
@@ -109,8 +144,9 @@ def test_columns_need_no_declaring_and_a_row_that_does_not_suit_is_invalid(site,
 @pytest.mark.parametrize(
     ("text", "inputs", "options", "message"),
     [
-        ("nummer,amount\nA1,1\n", {}, {}, 'input "number" is required'),
+        ("id,amount\nA1,1\n", {}, {}, 'input "number" is required'),
         ("a,b\nx,y\n", {}, {}, "no column is one of the flow's inputs"),
+        ("number,Amuont\nA1,1\n", {}, {}, 'looks like a misspelling of the input "amount"'),
         ("number\n", {}, {}, "has a header and no rows"),
         ("number\nA1\n", {"number": "A2"}, {}, "is also the column"),
         ("number\nA1\n", {}, {"rates": ["fast"]}, "write it like 2/s"),

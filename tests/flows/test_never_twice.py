@@ -125,13 +125,13 @@ def test_resume_goes_on_in_the_middle_of_a_loop_with_the_earlier_outputs(office,
     assert (office.saved, office.served.count("GET /invoices"), len(office.logins)) == (["A1", "A2", "A3"], 1, 1)
 
 
-def test_a_run_that_has_sent_goes_on_only_with_the_same_steps_and_inputs(office, run):
+def test_a_run_that_has_sent_goes_on_only_with_the_same_writes_and_inputs(office, run):
     flow = ENTER % "" + "      - {click: Invoicez, timeout: 300ms}"
     run(flow)
     assert "other inputs" in run.resume({"number": "A2"}).error.message
-    run.write(flow.replace("steps:", "steps:\n      - open: shop"))
-    assert "the flow's steps have changed" in run.resume().error.message
-    run.write(flow.replace("Invoicez, timeout: 300ms", "Invoices"))
+    run.write(flow.replace("- click: Save", "- press: Enter"))
+    assert "a step that it sent is no longer in the flow" in run.resume().error.message
+    run.write(flow.replace("steps:", "steps:\n      - open: shop").replace("Invoicez, timeout: 300ms", "Invoices"))
     assert (run.resume().error, office.saved) == (None, ["A1"])
 
 

@@ -74,7 +74,7 @@ def test_a_list_that_was_edited_before_a_resume_skips_nothing(run, paid, tmp_pat
     run(flow)
     (tmp_path / "open").touch()
     run.write(flow.replace("[A, B, C]", edited))
-    assert ("are not those that the run had" in run.resume().error.message, paid()) == (True, ["A", "B"])
+    assert ("its item has changed or is gone" in run.resume().error.message, paid()) == (True, ["A", "B"])
 
 
 def test_an_output_of_verify_replaces_no_other_step_of_that_name(run, paid):

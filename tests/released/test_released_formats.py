@@ -51,7 +51,7 @@ def surefoot(*arguments):
     return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
 
 
-def test_the_journal_reads_back_whole_and_still_holds_a_rerun_back(runs, shop):
+def test_the_journal_reads_back_whole_and_its_keys_and_rows_are_still_not_sent_twice(runs, shop):
     lookup, pay, refund = runs["查询"], runs["付款"], runs["Refund"]
     assert (lookup.status, lookup.outputs) == ("ok", {"found": {"state": "A17 已发货"}})
     assert (pay.status, pay.inputs) == ("unknown", {"month": "三月"})
@@ -59,13 +59,17 @@ def test_the_journal_reads_back_whole_and_still_holds_a_rerun_back(runs, shop):
     assert pay.steps[-1].screenshot.is_file()
     assert [row.status for row in refund.rows] == ["ok", "failed"]
     rerun = surefoot("run", "pay.yaml", "--input", "month=三月")
-    assert (rerun["status"], pay.run in rerun["error"]["message"], shop.events) == ("unknown", True, [])
+    assert (rerun["status"], pay.run in rerun["error"]["message"], shop.events) == ("unknown", True, ["start"])
+    again = surefoot("run", "refund.yaml", "--each", "refunds.csv")
+    assert (again["error"]["reason"], refund.run in again["error"]["message"]) == ("blocked", True)
+    assert surefoot("keys", "付款", "--free", "Ada")["keys"][0]["run"] == pay.run
+    assert [key["outcome"] for key in surefoot("keys")["keys"]] == ["in_doubt"]
 
 
 def test_a_run_in_doubt_goes_on_from_its_checkpoint_with_its_cookies_and_keeps_its_once_keys(runs, shop):
     run = runs["付款"].run
     assert surefoot("settle", run, "--not-sent")["status"] == "ok"
-    paid = [{"receipt": f"Paid {to}"} for to in ("Ada", "Bo", "Cy")]
+    paid = [{"status": "ok", "receipt": f"Paid {to}"} for to in ("Ada", "Bo", "Cy")]
     assert surefoot("resume", run)["outputs"] == {"title": "三月", "paid": paid}
     assert shop.events == ["paid Bo", "paid Cy"]
     surefoot("run", "pay.yaml", "--input", "month=四月")

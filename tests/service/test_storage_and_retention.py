@@ -15,7 +15,7 @@ from support.postgres import PASSWORD
 from support.processes import wait_until
 from surefoot.journal import service_tables
 from surefoot.journal.claims import Claim, OnceKey
-from surefoot.journal.journal import Journal
+from surefoot.journal.journal import Journal, RowOf
 from surefoot.journal.ownership import RunLease, Superseded
 from surefoot.journal.record import AlreadySent
 from surefoot.journal.tables import runs
@@ -126,8 +126,8 @@ def test_retention_forgets_old_runs_but_none_that_is_unsettled_or_holds_others_b
     ran("refused", "failed", "refused", once="free")
     ran("keyed", "ok", "confirmed", once="A17")
     ran("batch", "ok")
-    ran("plain row", "ok", row_of=(ids["batch"], 1))
-    ran("keyed row", "ok", "confirmed", once="A18", row_of=(ids["batch"], 2))
+    ran("plain row", "ok", row_of=RowOf(ids["batch"], 1))
+    ran("keyed row", "ok", "confirmed", once="A18", row_of=RowOf(ids["batch"], 2))
     ran("in doubt", "unknown", None)
     ran("sent and failed", "failed", "confirmed")
     ran("waiting", "waiting")

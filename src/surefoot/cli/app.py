@@ -11,8 +11,8 @@ from surefoot.cli.output.terminal import say
 from surefoot.vocabulary.errors import Invalid
 
 COMMANDS = (
-    *("run", "check", "look", "runs", "show", "demo", "audit", "do", "heal", "resume", "settle", "login", "schema"),
-    *("record", "worker", "serve", "mcp", "browser"),
+    *("run", "check", "look", "runs", "show", "demo", "audit", "do", "heal", "resume", "settle", "close", "keys"),
+    *("login", "schema", "record", "worker", "serve", "mcp", "browser"),
 )
 """In the order of the help. Each is the function, or group of commands, of that name in commands/NAME.py."""
 

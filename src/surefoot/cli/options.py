@@ -16,6 +16,10 @@ RunId = Annotated[str, Argument(metavar="RUN", help='A run\'s id, a part of it, 
 Each = Annotated[
     Path | None, Option("--each", metavar="FILE", help="A pass for each row of a CSV file or workbook.", readable=False)
 ]
+GroupBy = Annotated[
+    list[str] | None, Option("--group-by", metavar="COLUMN", help="One pass for the rows that agree in this column.")
+]
+SkipSent = Annotated[bool, Option("--skip-sent", help="Leave out the rows that an earlier batch has sent.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 _HEADED = Option("--headed", help="Show the browser's window.")
 Headed = Annotated[bool, _HEADED]

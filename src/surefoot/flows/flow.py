@@ -15,7 +15,7 @@ from surefoot.flows.language.inputs import Input, check_input_names
 from surefoot.flows.language.routines import only_stage, read_interruptions, read_keys, read_stages
 from surefoot.flows.language.site_names import NameResolver
 from surefoot.flows.language.source import FlowError, Source, read_source
-from surefoot.flows.language.written_step import Routine, WrittenStep, steps_in
+from surefoot.flows.language.written_step import Routine, WrittenStep, read_block, steps_in
 from surefoot.flows.sites import Site, load_site
 from surefoot.vocabulary.base import Duration, Timeout, Words, WordsList
 from surefoot.vocabulary.hosts import AllowList
@@ -45,6 +45,8 @@ class FlowFileKeys(Wording):
     steps: Steps = None
     stages: Annotated[dict[str, Any], Field(min_length=1, json_schema_extra={"holds": "stages"})] = {}
     """Named stages, instead of `steps`. The first is where the flow starts."""
+    final_steps: Steps = Field(default=None, alias="finally")
+    """Steps that run however the others ended."""
     fallback: Words | None = None
     """The stage to go to when the run is lost."""
     interruptions: Annotated[list[Any], Field(json_schema_extra={"holds": "interruptions"})] = []
@@ -131,6 +133,7 @@ class _FlowLoader:
             timeout=keys.timeout,
             sites={site.name: tuple(site.inputs) for site in sites},
             wording=keys,
+            final_steps=() if keys.final_steps is None else read_block(resolver, ("finally",), keys.final_steps),
         )
         self._reading.pop()
         check_routes(routine)
@@ -151,6 +154,8 @@ class _FlowLoader:
             raise caller.error(place, f"a flow may run at most {MAX_FILES} others, {MAX_NESTING} deep")
         if path.resolve() not in self._sub_flows:
             routine, keys = self.read(parse_document(read_source(path)))
+            if routine.final_steps:
+                raise routine.document.error(("finally",), '"finally" belongs in the flow that runs this one')
             check_names(routine)
             self._sub_flows[path.resolve()] = routine
             self.limiting = routine.document if keys.allow is not None else self.limiting

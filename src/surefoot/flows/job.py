@@ -42,6 +42,8 @@ class JournaledJob(ABC):
         self.masked_outputs: list[str] = []
         """The names of those that held a secret."""
         self.run_host: RunHost | None = None
+        self.is_skipped = False
+        """For a row, whose result is then ok."""
         self._settings = settings
         self._outputs: dict[str, Any] = {}
         self._notes: list[str] = []
@@ -94,7 +96,7 @@ class JournaledJob(ABC):
         self.masked_outputs = [name for name, output in whole.outputs.items() if result.outputs[name] != output]
         self.result = result.model_copy(update={"outputs": {key: plain(item) for key, item in result.outputs.items()}})
         try:
-            record.finish(result)
+            record.finish(result, is_skipped=self.is_skipped)
         except Invalid as error:
             # What happened on the site still stands, so the status must not change.
             notes = (*result.notes, f"the run is not fully journalled: {error}")

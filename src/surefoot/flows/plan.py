@@ -16,6 +16,8 @@ from surefoot.vocabulary.hosts import canonical
 from surefoot.vocabulary.secrets import Secrets
 from surefoot.vocabulary.settings import Settings
 
+KEY, ROWS = "key", "rows"
+"""In a batch with `group_by`, the names for a group's key and rows. As inputs, those are `rows.NUMBER.HEADER`."""
 ROW = "row"
 """In a batch, the name for all of a row's cells. As inputs, they are `row.HEADER`."""
 
@@ -29,6 +31,7 @@ class Plan:
     given_settings: Mapping[str, Any]
     started: datetime
     """What `today` and `now` are, also after a resume."""
+    group: list[dict[str, str]] | None = None
     secrets: Secrets = field(init=False, default_factory=Secrets)
 
     def __post_init__(self) -> None:
@@ -81,6 +84,7 @@ class Plan:
     def own_values(self) -> dict[str, Any]:
         """What the flow's own templates have beside `given_values`."""
         own: dict[str, Any] = {name: value for name, value in self.inputs.items() if "." not in name}
+        own |= {} if self.group is None else {ROWS: self.group}
         return own | ({ROW: row} if ROW not in self.flow.sites and (row := self.values_of(ROW)) else {})
 
     def given_values(self, routine: Routine | None = None, *, site: str | None = None) -> dict[str, Any]:

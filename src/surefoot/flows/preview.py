@@ -7,7 +7,7 @@ from pathlib import Path
 from surefoot.flows.functions import check_function
 from surefoot.flows.language.flow_steps import AnyStep, CallFunction, Decide, Do, Extract, Goto, Load, Notify, Save
 from surefoot.flows.language.written import Values
-from surefoot.flows.language.written_step import WrittenStep, steps_in
+from surefoot.flows.language.written_step import Block, WrittenStep, steps_in
 from surefoot.flows.plan import Plan
 from surefoot.models.checks import require_model
 from surefoot.models.shapes import parse_shape
@@ -20,16 +20,26 @@ SAVED_KINDS = (".csv", ".xlsx", ".json")
 
 def certain_steps(plan: Plan) -> Iterator[WrittenStep]:
     """Those that every run takes unless it fails. Others may not suit these inputs, and need not."""
+    return (step for step in leading_steps(plan) if not step.when)
+
+
+def leading_steps(plan: Plan) -> Iterator[WrittenStep]:
+    """Those that every run comes to, in order."""
     routine = plan.flow.routine
     stage, seen = next(iter(routine.stages.values())), set()
     while stage.name not in seen:
         seen.add(stage.name)
-        for step in stage.steps:
-            if not step.when:
-                yield step
-            if any(inner.kind is Goto for inner in steps_in((step,))):
-                return
+        yield from until_goto(stage.steps)
+        if any(step.kind is Goto for step in steps_in(stage.steps)):
+            return
         stage = routine.stages.get(stage.next, stage)
+
+
+def until_goto(block: Block) -> Iterator[WrittenStep]:
+    for step in block:
+        yield step
+        if any(inner.kind is Goto for inner in steps_in((step,))):
+            return
 
 
 def known_values(plan: Plan) -> Values:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from surefoot.data.options import TableOptions
 from surefoot.flows.plan import Plan
+from surefoot.vocabulary.base import WordsList
 
 VERSION = 1
 # They can hold credentials, so a resume must be given them again.
@@ -22,6 +23,10 @@ class Each(TableOptions):
     rates: tuple[str, ...] = ()
     """Each as RATE or HOST=RATE."""
     results: Path | None = None
+    group_by: WordsList = ()
+    """Rows that agree in these columns make one run."""
+    skip_sent: bool = False
+    """Leave out the rows that an earlier batch has sent."""
 
 
 class Recipe(BaseModel):

@@ -5,24 +5,40 @@ from typing import TYPE_CHECKING
 from surefoot.flows.early_results import invalid_result
 from surefoot.flows.job import Ending, Job
 from surefoot.flows.plan import Plan
-from surefoot.flows.preview import certain_steps, known_values
+from surefoot.flows.preview import known_values, leading_steps
 from surefoot.flows.recipes import Recipe
 from surefoot.flows.state.run_state import Delegate, RunState, Watcher
 from surefoot.flows.state.signals import FlowStopped, doubt_about
+from surefoot.flows.values import by_value
 from surefoot.models.budget import Budget
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.results import Failure, RunResult
+from surefoot.vocabulary.secrets import MASK
 
 if TYPE_CHECKING:
     from surefoot.browser.chromium import Chromium
     from surefoot.flows.running.interpreter import Interpreter
-    from surefoot.journal.journal import Journal
+    from surefoot.journal.journal import Journal, RowOf
     from surefoot.journal.record import RunRecord
     from surefoot.session.executor import Executor
 
 
 def new_run_state(plan: Plan, watcher: Watcher | None = None, delegate: Delegate | None = None) -> RunState:
     return RunState(Budget(plan.settings), frozenset(plan.inputs.values()), watcher or Watcher(), delegate)
+
+
+def is_correction(journal: "Journal", run: str, plan: Plan) -> bool:
+    """Whether the plan's inputs differ from the run's only in what none of its steps has used yet."""
+    from surefoot.flows.state.used_values import changed_name
+
+    earlier, now = journal.inputs_of(run), plan.public_inputs
+    changed = [name for name, value in earlier.items() if by_value(value) != by_value(now.get(name))]
+    if not changed:
+        return True
+    frames = [each.state["frames"][0] for each in journal.checkpoints(run) if each.state["frames"]]
+    if not frames or any(name.partition(".")[0] in plan.flow.sites or MASK in earlier[name] for name in changed):
+        return False
+    return all("used" in frame and not changed_name(frame["used"], plan.own_values) for frame in frames)
 
 
 class FlowRun(Job):
@@ -33,7 +49,7 @@ class FlowRun(Job):
         *,
         again: bool = False,
         resumes: str | None = None,
-        row_of: tuple[str, int] | None = None,
+        row_of: "RowOf | None" = None,
         browser: "Chromium | None" = None,
     ) -> None:
         super().__init__(plan.settings, plan.flow.folder, browser)
@@ -54,7 +70,14 @@ class FlowRun(Job):
     def _begin(self, journal: "Journal") -> "RunRecord":
         plan = self._plan
         if self._resumes:
-            return journal.reopen(self._resumes, name=plan.flow.name, inputs=plan.public_inputs, secrets=plan.secrets)
+            return journal.reopen(
+                self._resumes,
+                name=plan.flow.name,
+                inputs=plan.public_inputs,
+                secrets=plan.secrets,
+                row_of=self._row_of,
+                is_correction=is_correction(journal, self._resumes, plan),
+            )
         return journal.begin(
             name=plan.flow.name,
             inputs=plan.public_inputs,
@@ -66,17 +89,26 @@ class FlowRun(Job):
         )
 
     def _refusal(self, record: "RunRecord") -> Ending | None:
-        from surefoot.journal.claims import OnceKey
+        from surefoot.flows.state.once_keys import check_ahead
 
         plan = self._plan
-        if record.in_doubt and not any(step.verify for step in plan.flow.steps):
+        can_go_on = any(step.verify or getattr(step.outline, "on_error", "") == "continue" for step in plan.flow.steps)
+        if record.in_doubt and not can_go_on:
             return "unknown", doubt_about(next(iter(record.in_doubt.values())), record.id).failure
+        try:
+            # Outside a batch, a used key is an ending that `finally` must report.
+            if not record.in_doubt and (self._row_of or not plan.flow.routine.final_steps):
+                check_ahead(plan, record, leading_steps(plan), known_values(plan))
+        except FlowStopped as stop:
+            return self._ending_for(stop)
         record.check_not_sent()
-        values = known_values(plan)
-        for step in certain_steps(plan):
-            if step.once and not step.once.pending(values) and (key := step.once_key(values, plan.secrets)):
-                record.check_unclaimed(OnceKey(plan.flow.name, key))
         return None
+
+    def _ending_for(self, stop: FlowStopped) -> Ending:
+        if not (stop.is_skip and self._row_of):
+            return stop.status, stop.failure
+        self.is_skipped, self._notes[:] = True, [stop.failure.message]
+        return "ok", None
 
     async def _work(self, executor: "Executor", record: "RunRecord") -> Ending:
         from surefoot.flows.running.interpreter import Interpreter
@@ -89,7 +121,7 @@ class FlowRun(Job):
             await interpreter.run()
             is_ok = not record.in_doubt
         except FlowStopped as stop:
-            return stop.status, stop.failure
+            return self._ending_for(stop)
         except Refusal as refusal:
             return "failed", Failure(reason=refusal.reason, message=refusal.message)
         finally:

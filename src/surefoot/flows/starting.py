@@ -1,7 +1,7 @@
 """From what a user asks for to a run that is ready to go: a flow, a batch, a resume or a login."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
-from surefoot.flows import recipes
+from surefoot.flows import private_files, recipes
 from surefoot.flows.batch.rows import RowsPlan, plan_rows
 from surefoot.flows.flow import load_flow
 from surefoot.flows.job import JournaledJob, RunHost
@@ -40,6 +40,8 @@ class ReadyRun:
     again: bool = False
     resumes: str | None = None
     logs_in_by_hand: bool = False
+    skip_rows: Collection[int] = ()
+    """For a resumed batch: the rows that a person has given up."""
 
     def job(
         self,
@@ -53,7 +55,14 @@ class ReadyRun:
             from surefoot.flows.batch.runner import Batch
 
             return Batch(
-                self.rows, watcher, delegate, again=self.again, resumes=self.resumes, browser=browser, run_host=run_host
+                self.rows,
+                watcher,
+                delegate,
+                again=self.again,
+                resumes=self.resumes,
+                skip_rows=self.skip_rows,
+                browser=browser,
+                run_host=run_host,
             )
         run_state = new_run_state(self.plan, watcher, delegate)
         run_state.logs_in_by_hand = self.logs_in_by_hand
@@ -66,7 +75,7 @@ class ReadyRun:
 
 def each_of(file: object, **options: Any) -> Each | None:
     """`None` counts as not given. Raises `Invalid`."""
-    given = {name: value for name, value in options.items() if value not in (None, (), [])}
+    given = {name: value for name, value in options.items() if value is not False and value not in (None, (), [])}
     if file is None and given:
         raise Invalid(f'"{next(iter(given))}" is for a batch; name its rows with --each')
     try:
@@ -77,15 +86,24 @@ def each_of(file: object, **options: Any) -> Each | None:
 
 def start_run(path: Path, inputs: Given, settings: Given, *, each: Each | None = None, again: bool = False) -> ReadyRun:
     """Raises `Invalid`, as the others here do."""
+    if each and each.skip_sent and again:
+        raise Invalid("--skip-sent leaves out the rows that --again would send; give only one")
     if each:
         rows = plan_rows(path, each, inputs, settings)
         return ReadyRun(rows.plan, rows, again)
     return ReadyRun(plan_run(path, inputs, settings), again=again)
 
 
-def start_resume(run: str, inputs: Given, settings: Given) -> ReadyRun:
-    """The flow and the rows are read afresh. Secrets are never stored, so they must be given again."""
-    from surefoot.flows.batch.runner import EACH
+def start_resume(
+    run: str,
+    inputs: Given,
+    settings: Given,
+    *,
+    file: Path | None = None,
+    skip_rows: Collection[int] = (),
+    skip_sent: bool = False,
+) -> ReadyRun:
+    """The flow and the rows are read afresh, the rows from `file` if it is given. Secrets must be given again."""
     from surefoot.journal.journal import Journal
 
     given = {name: value for name, value in settings.items() if value is not None}
@@ -99,6 +117,8 @@ def start_resume(run: str, inputs: Given, settings: Given) -> ReadyRun:
         raise Invalid(f"run {origin.run} belongs to the service; resume it in the console, or through its API")
     if origin.status == "running":
         raise Invalid(f"run {origin.run} is still going in another process")
+    if origin.closed_at:
+        raise Invalid(f"run {origin.run} was closed; start a new run")
     if origin.recipe is None:
         raise Invalid(f"run {origin.run} was not a run of a flow file, so it cannot be resumed")
     if origin.recipe["version"] > recipes.VERSION:
@@ -108,14 +128,32 @@ def start_resume(run: str, inputs: Given, settings: Given) -> ReadyRun:
     for name in recipe.withheld:
         if getattr(Settings.load(**given), name) is None:
             raise Invalid(f"run {origin.run} had the setting {name}, which is not stored; give it again")
-    kept = {name: value for name, value in origin.inputs.items() if name != EACH and name not in inputs}
+    declared = load_flow(recipe.flow).inputs
+    kept = {name: value for name, value in origin.inputs.items() if name in declared and name not in inputs}
     if garbled := [name for name, value in kept.items() if has_mask(value)]:
         raise Invalid(f'input "{garbled[0]}" held a secret, so it was not stored; give it again')
     if recipe.each:
-        rows = plan_rows(recipe.flow, recipe.each, kept | dict(inputs), given, started=recipe.started)
-        return ReadyRun(rows.plan, rows, origin.again, origin.run)
+        each = recipe.each.model_copy(
+            update={"file": file or recipe.each.file, "skip_sent": skip_sent or recipe.each.skip_sent}
+        )
+        rows = plan_rows(recipe.flow, each, inputs, given, started=recipe.started, defaults=kept)
+        return ReadyRun(rows.plan, rows, origin.again, origin.run, skip_rows=skip_rows)
+    if file or skip_rows or skip_sent:
+        raise Invalid(f"run {origin.run} is not a batch, so it has no rows")
     plan = make_plan(known_flow(recipe.flow), kept | dict(inputs), given, started=recipe.started)
     return ReadyRun(ready(plan), resumes=origin.run)
+
+
+def close_run(run: str, settings: Given) -> str:
+    """Gives it up: it sends nothing, can no longer be resumed, and holds no other run back. Gives its id."""
+    from surefoot.journal.journal import Journal
+
+    home = Settings.load(**settings).home
+    with closing(Journal(home)) as journal:
+        members = journal.close_run(run)
+    for member in members:
+        private_files.remove_state(private_files.checkpoint_path(home, member))
+    return members[0]
 
 
 def start_login(path: Path, inputs: Given, settings: Given) -> ReadyRun:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, or_, select
+from sqlalchemy import Connection, String, bindparam, delete, insert, or_, select
 
 from surefoot.journal.reruns import MAY_BE_SENT
 from surefoot.journal.tables import checkpoints, intents, kept_values
@@ -16,32 +16,40 @@ class StoredCheckpoint:
     values: Mapping[str, Any]
     """Those that the state names, by digest."""
     intent: int | None = None
+    unit: str | None = None
+    """The pass of a loop that it is in. Each pass has a checkpoint of its own, and so has the flow around them."""
 
 
 def write_checkpoint(connection: Connection, run: str, checkpoint: StoredCheckpoint, intent: int | None = None) -> None:
-    """One that comes with an intent leaves the earlier ones, in case its step is never sent."""
-    held = set(connection.scalars(select(kept_values.c.digest).where(kept_values.c.run == run)))
+    """One that comes with an intent leaves its unit's earlier ones, in case its step is never sent."""
     if intent is None:
-        connection.execute(delete(checkpoints).where(checkpoints.c.run == run))
-        for stale in held - checkpoint.values.keys():
-            connection.execute(delete(kept_values).where(kept_values.c.run == run, kept_values.c.digest == stale))
-    fresh = [{"run": run, "digest": key, "value": value} for key, value in checkpoint.values.items() if key not in held]
-    if fresh:
-        connection.execute(insert(kept_values), fresh)
-    connection.execute(insert(checkpoints).values(run=run, intent=intent, state=checkpoint.state))
+        connection.execute(delete(checkpoints).where(checkpoints.c.run == run, checkpoints.c.unit == checkpoint.unit))
+    connection.execute(insert(checkpoints).values(run=run, intent=intent, state=checkpoint.state, unit=checkpoint.unit))
 
 
-def read_checkpoint(connection: Connection, run: str) -> StoredCheckpoint | None:
-    latest = connection.execute(
+def write_values(connection: Connection, run: str, values: Mapping[str, Any]) -> None:
+    if rows := [{"owner": run, "key": key, "kept": value} for key, value in values.items()]:
+        owner, key = bindparam("owner", type_=String), bindparam("key", type_=String)
+        connection.execute(delete(kept_values).where(kept_values.c.run == owner, kept_values.c.digest == key), rows)
+        connection.execute(insert(kept_values).values(run=owner, digest=key, value=bindparam("kept")), rows)
+
+
+def read_values(connection: Connection, run: str) -> dict[str, Any]:
+    return {row.digest: row.value for row in connection.execute(select(kept_values).where(kept_values.c.run == run))}
+
+
+def read_checkpoints(connection: Connection, run: str) -> list[StoredCheckpoint]:
+    """The latest of each unit, oldest first, without their values."""
+    latest: dict[str | None, StoredCheckpoint] = {}
+    for row in connection.execute(
         select(checkpoints)
         .outerjoin(intents, intents.c.id == checkpoints.c.intent)
         .where(checkpoints.c.run == run, or_(checkpoints.c.intent.is_(None), MAY_BE_SENT))
-        .order_by(checkpoints.c.id.desc())
-    ).first()
-    if latest is None:
-        return None
-    values = connection.execute(select(kept_values).where(kept_values.c.run == run))
-    return StoredCheckpoint(latest.state, {row.digest: row.value for row in values}, latest.intent)
+        .order_by(checkpoints.c.id)
+    ):
+        latest.pop(row.unit, None)
+        latest[row.unit] = StoredCheckpoint(row.state, {}, row.intent, row.unit)
+    return list(latest.values())
 
 
 def drop_checkpoints(connection: Connection, run: str) -> None:

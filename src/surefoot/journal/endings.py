@@ -1,14 +1,14 @@
-"""Endings that a run did not write itself: its process died, or a person settled its doubt."""
+"""Endings that a run did not write itself: its process died, or a person settled its doubt or closed it."""
 
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, Select, func, select, update
+from sqlalchemy import Connection, Select, delete, func, select, update
 
 from surefoot.journal.database import Database
 from surefoot.journal.ownership import write_ending
 from surefoot.journal.reruns import IN_DOUBT, run_or_row
-from surefoot.journal.tables import RUNNING, intents, is_run_or_its_row, runs, steps
+from surefoot.journal.tables import RUNNING, checkpoints, intents, is_run_or_its_row, kept_values, runs, steps
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import Failure, RunResult
 
@@ -57,16 +57,23 @@ def end_dead_run(database: Database, connection: Connection, run: str) -> None:
 
 
 def settle_by_person(
-    database: Database, connection: Connection, run: str, row: int | None, outcome: str
+    database: Database, connection: Connection, run: str, row: int | None, outcome: str, step: int | None = None
 ) -> dict[str, Any]:
     doubts = connection.execute(doubts_of(run)).all()
-    matching = [doubt for doubt in doubts if doubt.row == row]
+    matching = [doubt for doubt in doubts if doubt.row == row and step in (None, doubt.number)]
     if not matching:
         rows = ", ".join(str(doubt.row) for doubt in doubts[:_MOST_LISTED] if doubt.row)
         others = f"; the rows in doubt are {rows}{', …' * (len(doubts) > _MOST_LISTED)}" if rows else ""
         if others and row is None:
             raise Invalid(f"run {run} is a batch, so say which row with --row{others}")
-        raise Invalid(f"{run_or_row(run, row)} has no step in doubt{others}")
+        raise Invalid(f"{run_or_row(run, row)} has no step {f'{step} ' if step else ''}in doubt{others}")
+    # The agent's own intents, which have no place, follow that of their `do` step.
+    if len(several := [doubt for doubt in matching if doubt.place]) > 1:
+        listed = "; ".join(
+            f"{doubt.number} ({doubt.step}{f', key {doubt.once_text}' if doubt.once_text else ''})"
+            for doubt in several[:_MOST_LISTED]
+        )
+        raise Invalid(f"{run_or_row(run, row)} has several steps in doubt, so say which with --step: {listed}")
     doubt = matching[0]
     verdict = {"outcome": outcome, "settled_by": "person", "settled_at": datetime.now(UTC)}
     connection.execute(update(intents).where(intents.c.id == doubt.id).values(verdict))
@@ -76,3 +83,18 @@ def settle_by_person(
             result = (settled.result or {}) | {"status": "failed", "error": failure.model_dump(exclude_defaults=True)}
             write_ending(database, connection, settled.id, {"status": "failed", "result": result})
     return {**doubt._mapping, **verdict}
+
+
+def close_by_person(database: Database, connection: Connection, run: str) -> None:
+    """For a run or batch that has ended. It then holds no run back, and cannot be resumed. Its `once` keys stay."""
+    found = connection.execute(select(runs).where(runs.c.id == run)).one()
+    if found.status == "ok":
+        raise Invalid(f"run {run} has ended ok; there is nothing to close")
+    members = select(runs.c.id).where(is_run_or_its_row(run))
+    held = update(intents).where(intents.c.run.in_(members), intents.c.cleared_by.is_(None))
+    connection.execute(held.values(cleared_by=run))
+    for table in (checkpoints, kept_values):
+        connection.execute(delete(table).where(table.c.run.in_(members)))
+    status = "failed" if found.status == "waiting" else found.status
+    ending = {"status": status, "result": (found.result or {}) | {"status": status}}
+    write_ending(database, connection, run, ending | {"closed_at": found.closed_at or datetime.now(UTC)})

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from surefoot.vocabulary.model_calls import ModelCall
-from surefoot.vocabulary.results import Failure, Heal, Status, StepResult
+from surefoot.vocabulary.results import Failure, Heal, RowStatus, StepResult
 
 
 def in_utc(moment: datetime) -> datetime:
@@ -25,9 +25,10 @@ class ReadModel(BaseModel):
 class RunSummary(ReadModel):
     run: str
     name: str | None
-    status: Status | Literal["queued", "running"]
+    status: RowStatus | Literal["queued", "running"]
     started_at: UtcDatetime
     ended_at: UtcDatetime | None
+    closed_at: UtcDatetime | None = Field(default=None, exclude_if=lambda moment: moment is None)
     error: Failure | None = None
 
 
@@ -54,12 +55,28 @@ class ModelCallEntry(ModelCall):
 class RowEntry(ReadModel):
     row: int
     run: str
-    status: Status | Literal["running"]
+    status: RowStatus | Literal["running"]
     outputs: dict[str, Any] = {}
     error: Failure | None = None
+    notes: tuple[str, ...] = Field(default=(), exclude_if=lambda notes: not notes)
     inputs: dict[str, str] = Field(exclude=True)
+    secret_cells: str | None = Field(exclude=True)
     job: str = Field(exclude=True)
     has_sent: bool = Field(exclude=True)
+    has_sent_without_key: bool = Field(exclude=True)
+    is_in_doubt: bool = Field(exclude=True)
+
+
+class KeyEntry(ReadModel):
+    flow: str
+    key: str | None
+    """None if a release that stored only its digest wrote it."""
+    site: str | None
+    run: str
+    row: int | None
+    step: str
+    outcome: Literal["confirmed", "in_doubt"]
+    recorded_at: UtcDatetime
 
 
 class Origin(RunSummary):
@@ -68,6 +85,8 @@ class Origin(RunSummary):
     outputs: dict[str, Any] = {}
     again: bool
     turn: int | None
+    schedule: str | None
+    known: int | None
     recipe: dict[str, Any] | None
 
 

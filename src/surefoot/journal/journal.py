@@ -3,6 +3,7 @@
 import copy
 import os
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from secrets import token_hex
@@ -10,18 +11,30 @@ from typing import Any, Literal, Self
 
 from sqlalchemy import Connection, RowMapping, insert, select, update
 
+from surefoot.journal.checkpoints import StoredCheckpoint, read_checkpoints
 from surefoot.journal.database import Database, storable
-from surefoot.journal.endings import end_dead_runs, settle_by_person
+from surefoot.journal.endings import close_by_person, end_dead_runs, settle_by_person
 from surefoot.journal.entries import IntentEntry, Origin, RowEntry, RunHistory, RunSummary
 from surefoot.journal.ownership import RunLease, RunOwnership, write_ending
 from surefoot.journal.record import RunRecord
-from surefoot.journal.reruns import MAY_BE_SENT, RerunGuard, job_key, latest_intent
+from surefoot.journal.reruns import IN_DOUBT, MAY_BE_SENT, RerunGuard, job_key, latest_intent
 from surefoot.journal.tables import QUEUED, RUNNING, intents, is_run_or_its_row, model_calls, runs, steps
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.secrets import Secrets
 
 _NEWEST_FIRST = select(runs).order_by(runs.c.started_at.desc(), runs.c.id.desc())
 _WHOLE_RUNS = _NEWEST_FIRST.where(runs.c.batch.is_(None))
+
+
+@dataclass(frozen=True)
+class RowOf:
+    """Makes a run a row of a batch."""
+
+    batch: str
+    row: int
+    secret_cells: str | None = None
+    compared: int = 0
+    """The batch has compared the row with what other batches sent, up to this intent."""
 
 
 class Journal:
@@ -49,11 +62,11 @@ class Journal:
         source: str | None = None,
         again: bool = False,
         recipe: Mapping[str, Any] | None = None,
-        row_of: tuple[str, int] | None = None,
+        row_of: RowOf | None = None,
     ) -> RunRecord:
         """`inputs` are the non-secret ones, and `source` is the flow's path. No name means no guard across runs."""
         now = datetime.now(UTC)
-        batch, row = row_of or (None, None)
+        batch, row = (row_of.batch, row_of.row) if row_of else (None, None)
         run = f"{batch}.{row}" if batch else self._lease.run if self._lease else new_id()
         is_queued = self._lease is not None and not batch
         beginning = (update(runs).where(runs.c.id == run) if is_queued else insert(runs)).values(
@@ -66,6 +79,7 @@ class Journal:
             batch=batch,
             row=row,
             recipe=recipe,
+            secret_cells=row_of and row_of.secret_cells,
             **_identity(name, inputs, secrets),
         )
 
@@ -74,10 +88,23 @@ class Journal:
             known = connection.scalar(select(runs.c.known).where(runs.c.id == (batch or run))) if is_fixed else None
             connection.execute(beginning.values(known=latest_intent(connection) if known is None else known))
 
-        return self._open(run, secrets, write)
+        return self._open(run, secrets, write, row_of)
 
-    def reopen(self, run: str, *, name: str, inputs: Mapping[str, str], secrets: Secrets) -> RunRecord:
-        """Goes on with a run that has ended. Only one that has sent nothing may have other inputs now."""
+    def reopen(
+        self,
+        run: str,
+        *,
+        name: str,
+        inputs: Mapping[str, str],
+        secrets: Secrets,
+        recipe: Mapping[str, Any] | None = None,
+        row_of: RowOf | None = None,
+        is_correction: bool = False,
+    ) -> RunRecord:
+        """Goes on with a run that has ended. One that has sent something may have other inputs only if `is_correction`.
+
+        That says that nothing which it sent depended on them.
+        """
         ending: dict[str, Any] = {}
         identity = _identity(name, inputs, secrets)
 
@@ -85,18 +112,24 @@ class Journal:
             found = _find(connection, run)
             if found["status"] == "ok" and not (found["recipe"] or {}).get("each"):
                 raise Invalid(f"run {run} has ended ok; there is nothing to resume")
-            if found["job"] != identity["job"] and _has_sent(connection, run):
-                raise Invalid(f"run {run} sent an irreversible step under another name or other inputs than it has now")
+            if found["closed_at"]:
+                raise Invalid(f"run {run} was closed; start a new run")
+            is_same = found["job"] == identity["job"] or (is_correction and found["name"] == identity["name"])
+            if not is_same and _has_sent(connection, run):
+                advice = "give the earlier ones, or end it with `surefoot close`"
+                raise Invalid(f"run {run} sent a write under another name or other inputs than it has now; {advice}")
             ending.update({key: found[key] for key in ("status", "result", "ended_at")})
             going = {"status": RUNNING, "result": None, "ended_at": None, **identity}
+            going |= {"recipe": recipe} if recipe else {}
+            going |= {"secret_cells": row_of.secret_cells} if row_of else {}
             write_ending(self.database, connection, run, going)
 
-        record = self._open(run, secrets, write)
+        record = self._open(run, secrets, write, row_of)
         with self.database.reading() as connection:
             record.resume(connection, None if ending["status"] == RUNNING and self._lease else ending)
         return record
 
-    def _open(self, run: str, secrets: Secrets, write: Callable[[Connection], None]) -> RunRecord:
+    def _open(self, run: str, secrets: Secrets, write: Callable[[Connection], None], row_of: RowOf | None) -> RunRecord:
         # Held before the row says "running", so that nobody takes the run for a dead one.
         ownership = self._lease or RunOwnership(self.database, run, self.database.lock_run(run))
         try:
@@ -111,7 +144,10 @@ class Journal:
         except Invalid:
             ownership.release()
             raise
-        guard = RerunGuard(run, found.job, found.again, found.known, began, found.batch) if found.job else None
+        compared = row_of.compared if row_of else 0
+        guard = (
+            RerunGuard(run, found.job, found.again, found.known, began, found.batch, compared) if found.job else None
+        )
         return RunRecord(self.database, run, secrets, guard, ownership)
 
     def recent(self, limit: int) -> list[RunSummary]:
@@ -154,17 +190,43 @@ class Journal:
         }
         return RunHistory.model_validate(_flat(found) | parts)
 
-    def settle(self, run: str, row: int | None, outcome: Literal["confirmed", "not_sent"]) -> tuple[str, IntentEntry]:
-        """Records a person's decision on the step in doubt. Returns the run to resume, and that step."""
+    def inputs_of(self, run: str) -> dict[str, str]:
+        with self.database.reading() as connection:
+            return dict(_find(connection, run)["inputs"])
+
+    def checkpoints(self, run: str) -> list[StoredCheckpoint]:
+        """Without their values."""
+        with self.database.reading() as connection:
+            return read_checkpoints(connection, run)
+
+    def settle(
+        self, run: str, row: int | None, outcome: Literal["confirmed", "not_sent"], step: int | None = None
+    ) -> tuple[str, IntentEntry]:
+        """A person's word on a step that is in doubt. Gives the run to resume, and that step."""
         end_dead_runs(self.database)
         with self.database.writing() as connection:
-            found = _find_started(connection, run)
-            whole = found["batch"] or found["id"]
-            is_going = select(runs.c.turn).where(runs.c.id == whole, runs.c.status.in_((QUEUED, RUNNING)))
-            if connection.scalar(is_going) or self.database.is_alive(whole):
-                raise Invalid(f"run {whole} is still going, and could yet deliver the step; end its process first")
-            intent = settle_by_person(self.database, connection, whole, row or found["row"], outcome)
+            whole, own_row = self._ended(connection, run)
+            intent = settle_by_person(self.database, connection, whole, row or own_row, outcome, step)
         return whole, IntentEntry.model_validate(intent)
+
+    def close_run(self, run: str) -> list[str]:
+        """Gives the run up, so that it holds no other back. Gives its id, and then those of its rows."""
+        end_dead_runs(self.database)
+        with self.database.writing() as connection:
+            whole, row = self._ended(connection, run)
+            if row:
+                raise Invalid(f"that is a row; close its batch {whole}, or resume that with --skip-row {row}")
+            close_by_person(self.database, connection, whole)
+            return [whole, *connection.scalars(select(runs.c.id).where(runs.c.batch == whole))]
+
+    def _ended(self, connection: Connection, run: str) -> tuple[str, int | None]:
+        """The run or batch that is meant, and the row if one is."""
+        found = _find_started(connection, run)
+        whole = found["batch"] or found["id"]
+        is_going = select(runs.c.turn).where(runs.c.id == whole, runs.c.status.in_((QUEUED, RUNNING)))
+        if connection.scalar(is_going) or self.database.is_alive(whole):
+            raise Invalid(f"run {whole} is still going, and could yet deliver a step; end its process first")
+        return whole, found["row"]
 
 
 def _open_database(home: Path, url: str | None = None) -> Database:
@@ -199,9 +261,12 @@ def _flat(row: RowMapping) -> dict[str, Any]:
 
 
 def _rows(connection: Connection, batch: str) -> Iterator[RowEntry]:
-    has_sent = select(intents.c.id).where(intents.c.run == runs.c.id, MAY_BE_SENT).exists().label("has_sent")
-    for row in connection.execute(select(runs, has_sent).where(runs.c.batch == batch).order_by(runs.c.row)).mappings():
-        yield RowEntry.model_validate(_flat(row))
+    sent = select(intents.c.id).where(intents.c.run == runs.c.id, MAY_BE_SENT)
+    keyless = sent.where(intents.c.job.is_not(None))
+    query = select(runs, sent.exists().label("has_sent"), keyless.exists().label("has_sent_without_key"))
+    query = query.add_columns(sent.where(IN_DOUBT).exists().label("is_in_doubt"))
+    for row in connection.execute(query.where(runs.c.batch == batch).order_by(runs.c.row)).mappings():
+        yield RowEntry.model_validate(_flat(row) | ({} if row["status"] == "skipped" else {"notes": ()}))
 
 
 def _find_started(connection: Connection, run: str) -> RowMapping:

@@ -1,6 +1,6 @@
 """What one run writes to the journal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -8,7 +8,14 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, func, insert, or_, select, update
 
-from surefoot.journal.checkpoints import StoredCheckpoint, drop_checkpoints, read_checkpoint, write_checkpoint
+from surefoot.journal.checkpoints import (
+    StoredCheckpoint,
+    drop_checkpoints,
+    read_checkpoints,
+    read_values,
+    write_checkpoint,
+    write_values,
+)
 from surefoot.journal.claims import Claim, OnceKey
 from surefoot.journal.database import Database, storable
 from surefoot.journal.ownership import RunOwnership
@@ -45,6 +52,9 @@ class RunRecord:
         self.model_calls = 0
         self._finished = False
         self._answers = Secrets()
+        self._latest_intent = 0
+        self._staged: dict[str, Any] = {}
+        self._written_values: set[str] = set()
         self._earlier_ending: dict[str, Any] | None = None
         self._database, self._guard, self._ownership = database, guard, ownership
         self._writer = StepWriter(database, run, secrets, ownership)
@@ -72,19 +82,26 @@ class RunRecord:
             with self._database.reading() as connection:
                 self._guard.check(connection, self._database.is_alive)
 
-    def check_unclaimed(self, once: OnceKey) -> None:
-        """Raises `AlreadySent` if another run has used the key."""
+    def check_unclaimed(self, once: OnceKey, place: str | None = None, step: str = "") -> None:
+        """Raises `KeyUsed` if another run has used the key, or this one at that place or with those words."""
         with self._database.reading() as connection:
-            once.check(connection, self.id, None)
+            once.check(connection, self.id, place, storable(self.secrets.mask(step)))
 
     def count_sent(self, mark: str | None = None) -> int:
         """How many steps this run has sent or may have; with a mark or a place, only of that."""
         sent = select(func.count()).where(intents.c.run == self.id, MAY_BE_SENT)
+        queries = [sent.where(column == mark) for column in (intents.c.mark, intents.c.place)] if mark else [sent]
         with self._database.reading() as connection:
-            return (
-                connection.scalar(sent.where(or_(intents.c.mark == mark, intents.c.place == mark)) if mark else sent)
-                or 0
-            )
+            return sum(connection.scalar(query) or 0 for query in queries)
+
+    def sent_places(self) -> dict[str, bool]:
+        """The steps that this run has written with or may have, and whether each always had a `once` key."""
+        is_write = or_(intents.c.job.is_not(None), intents.c.once.is_not(None)) & intents.c.place.is_not(None)
+        query = select(intents.c.place, func.count(intents.c.job)).where(
+            intents.c.run == self.id, MAY_BE_SENT, is_write
+        )
+        with self._database.reading() as connection:
+            return {place: not keyless for place, keyless in connection.execute(query.group_by(intents.c.place))}
 
     def withhold(self, answer: str) -> None:
         """Keeps a person's answer out of the stored steps and model calls. Unlike a secret, a model may see it."""
@@ -125,18 +142,28 @@ class RunRecord:
         guard = self._guard if claim is None or claim.guards_reruns else None
         step = storable(self.secrets.mask(step))
         intent = insert(intents).values(
-            run=self.id, job=guard.job if guard else None, number=number, step=step, recorded_at=datetime.now(UTC)
+            run=self.id,
+            job=guard.job if guard and not (claim and claim.once) else None,
+            number=number,
+            step=step,
+            recorded_at=datetime.now(UTC),
         )
         with self._writing() as connection:
             self._ownership.check_may_send(connection)
             if guard:
-                guard.check(connection, self._database.is_alive)
+                guard.check(connection, self._database.is_alive, self._latest_intent)
             if claim:
                 claim.check(connection, self.id, step)
-                intent = intent.values(place=claim.place, mark=claim.mark, once=claim.once and claim.once.stored)
+                intent = intent.values(place=claim.place, mark=claim.mark)
+            if claim and (once := claim.once):
+                text, site = self.secrets.mask(once.key), self.secrets.mask(once.site)
+                intent = intent.values(
+                    once=once.stored, once_text=storable(text), site=site if site == once.site else None
+                )
             recorded: int = connection.execute(intent.returning(intents.c.id)).scalar_one()
-            if claim and claim.checkpoint:
-                write_checkpoint(connection, self.id, claim.checkpoint, recorded)
+            written = self._write_progress(connection, claim.checkpoint if claim else None, recorded)
+        self._mark_written(written)
+        self._latest_intent = recorded if guard else self._latest_intent
         self.in_doubt[recorded] = step
         return recorded
 
@@ -147,21 +174,43 @@ class RunRecord:
             connection.execute(settled.values(outcome=outcome, settled_by=by, settled_at=datetime.now(UTC)))
         self.in_doubt.pop(intent, None)
 
-    def keep_checkpoint(self, checkpoint: StoredCheckpoint) -> None:
+    def stage_values(self, values: Mapping[str, Any]) -> None:
+        """They are written with the next intent or checkpoint, and replace those of the same keys."""
+        self._staged.update(values)
+
+    def keep_checkpoint(self, checkpoint: StoredCheckpoint | None) -> None:
+        """With none, only the staged values are written."""
         with self._writing(exclusive=False) as connection:
-            write_checkpoint(connection, self.id, checkpoint)
+            written = self._write_progress(connection, checkpoint, None)
+        self._mark_written(written)
 
-    def last_checkpoint(self) -> StoredCheckpoint | None:
+    def checkpoints(self) -> tuple[list[StoredCheckpoint], dict[str, Any]]:
+        """The latest of each unit, oldest first, and all of the run's values."""
         with self._database.reading() as connection:
-            return read_checkpoint(connection, self.id)
+            return read_checkpoints(connection, self.id), read_values(connection, self.id)
 
-    def finish(self, result: RunResult) -> None:
+    def _write_progress(
+        self, connection: Connection, checkpoint: StoredCheckpoint | None, intent: int | None
+    ) -> list[str]:
+        named = checkpoint.values if checkpoint else {}
+        values = {key: value for key, value in named.items() if key not in self._written_values} | self._staged
+        write_values(connection, self.id, values)
+        if checkpoint:
+            write_checkpoint(connection, self.id, checkpoint, intent)
+        return list(values)
+
+    def _mark_written(self, keys: list[str]) -> None:
+        """Only once the transaction has committed."""
+        self._written_values.update(keys)
+        self._staged = {}
+
+    def finish(self, result: RunResult, *, is_skipped: bool = False) -> None:
         """Writes the remaining steps and the result. Only the first call counts."""
         if self._finished:
             return
         self._finished = True
         stored = self.secrets.mask(result).model_dump(exclude_defaults=True, exclude={"rows"})
-        ending = {"status": result.status, "result": stored, "ended_at": datetime.now(UTC)}
+        ending = {"status": "skipped" if is_skipped else result.status, "result": stored, "ended_at": datetime.now(UTC)}
         if result.status == "invalid" and self._earlier_ending:
             ending = self._earlier_ending
         try:
@@ -170,7 +219,7 @@ class RunRecord:
                 self._ownership.end(connection, self.id, ending)
                 if result.status == "ok":
                     drop_checkpoints(connection, self.id)
-                    if self._guard:
+                    if self._guard and not is_skipped:
                         self._guard.clear_overridden(connection)
         finally:
             self._ownership.release()

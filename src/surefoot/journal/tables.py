@@ -16,7 +16,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0003"
+REVISION = "0004"
 QUEUED, RUNNING = "queued", "running"
 
 # Named constraints are the only ones that a later migration can change on every database.
@@ -42,7 +42,7 @@ runs = Table(
     Column("ended_at", DateTime(timezone=True)),
     Column("batch", String(64), index=True),  # for one row of a batch, the batch's run
     Column("row", Integer),
-    Column("job", String(64)),  # what makes two runs the same; none for an anonymous session
+    Column("job", String(64), index=True),  # what makes two runs the same; none for an anonymous session
     Column("known", Integer),  # the latest intent when it, or its batch, first began
     Column("recipe", JSON(none_as_null=True)),  # what it takes to resume
     Column("reason", String(16)),  # that of its result, for searching
@@ -55,6 +55,8 @@ runs = Table(
     Column("queued_at", DateTime(timezone=True)),
     Column("cancelled_at", DateTime(timezone=True)),
     Column("pruned_at", DateTime(timezone=True)),  # all is gone but what its once keys need
+    Column("closed_at", DateTime(timezone=True)),  # a person gave it up, so it cannot be resumed
+    Column("secret_cells", String(64)),  # for a row, a keyed digest of its secret columns
     Index("ix_runs_name", "name", "started_at"),
 )
 
@@ -80,13 +82,18 @@ intents = Table(
     Column("number", Integer, nullable=False),
     Column("step", Text, nullable=False),
     Column("outcome", String(16)),  # none while in doubt
-    Column("cleared_by", String(64)),  # the run that was told to send it again, and ended ok
+    Column("cleared_by", String(64)),  # the run that was told to send it again and ended ok, or its own if closed
     Column("recorded_at", DateTime(timezone=True), nullable=False),
     Column("settled_at", DateTime(timezone=True)),
     Column("place", String(64)),  # which step of the flow
     Column("mark", String(64)),  # which sending of that step
     Column("once", String(64), index=True),
     Column("settled_by", String(16)),  # verify or person; none for the step itself
+    Column("once_text", Text),  # the key itself, masked; none before format 0004
+    Column("site", Text),  # where the key holds; none for everywhere
+    Column("freed_at", DateTime(timezone=True)),  # since then the key can be used again
+    Index("ix_intents_mark", "run", "mark"),
+    Index("ix_intents_place", "run", "place"),
     sqlite_autoincrement=True,  # the rerun rule needs ids that only ever grow
 )
 
@@ -97,9 +104,11 @@ checkpoints = Table(
     Column("run", String(64), ForeignKey("runs.id"), nullable=False, index=True),
     Column("intent", Integer),  # if it was written with one, it stands only while that may have been sent
     Column("state", JSON, nullable=False),
+    Column("unit", String(64)),  # the pass of a loop that it is in; none outside loops
+    Index("ix_checkpoints_unit", "run", "unit"),
 )
 
-# Apart from the checkpoints that name them, so that a large table is written only once.
+# Apart from the checkpoints that name them, so that a large table is written only once. Also the progress of loops.
 kept_values = Table(
     "kept_values",
     metadata,

@@ -7,9 +7,9 @@ from typing import Any, Literal, NamedTuple
 from pydantic import Field
 
 from surefoot.journal.entries import ReadModel, UtcDatetime
-from surefoot.vocabulary.results import Dialog, Status
+from surefoot.vocabulary.results import Dialog, RowStatus
 
-ServiceStatus = Status | Literal["queued", "running"]
+ServiceStatus = RowStatus | Literal["queued", "running"]
 ItemKind = Literal["approve_step", "approve_heal", "question", "unknown", "takeover"]
 
 

@@ -104,6 +104,10 @@ class Executor:
             if self._browser and self._owns_browser:
                 await self._browser.close()
 
+    def begin_next_item(self) -> None:
+        """From here on, a step with the words of one in doubt is another write."""
+        self._in_doubt.clear()
+
     def next_number(self) -> int:
         """Also for a flow's steps that do not touch the page, which are numbered among the others."""
         self._last_number = max(self._last_number, self.record.last_step) + 1

@@ -1,5 +1,6 @@
 """What comes back from a look, a step and a run."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,6 +11,8 @@ from surefoot.vocabulary.reasons import Reason
 from surefoot.vocabulary.view_lines import ViewData
 
 Status = Literal["ok", "failed", "invalid", "unknown", "waiting"]
+RowStatus = Status | Literal["skipped"]
+"""That of a row of a batch, or of a pass of a loop."""
 EXIT_CODES: dict[Status, int] = {"ok": 0, "failed": 1, "invalid": 2, "unknown": 3, "waiting": 3}
 _InternalViewData = Annotated[SkipJsonSchema[InstanceOf[ViewData]], Field(exclude=True, repr=False)]
 
@@ -100,10 +103,12 @@ class RowResult(_Result):
     """Counted from 1, without the header and empty rows."""
     line: int
     """Where it is in the file."""
-    status: Status
+    status: RowStatus
     run: str | None = None
     outputs: dict[str, Any] = {}
     error: Failure | None = None
+    notes: tuple[str, ...] = Field(default=(), exclude_if=lambda notes: not notes)
+    """Only why it was skipped."""
 
 
 class RunResult(_Result):
@@ -131,6 +136,12 @@ class View(_Result):
 
     def __str__(self) -> str:
         return self.text
+
+
+def worst_status(statuses: Collection[str]) -> Status:
+    """Of rows or passes."""
+    worst_first: tuple[Status, ...] = ("unknown", "waiting", "failed", "invalid")
+    return next((status for status in worst_first if status in statuses), "ok")
 
 
 def plain(output: Any) -> Any:

@@ -15,6 +15,7 @@ def check(
     flow: options.FlowFile,
     inputs: options.Inputs = None,
     each: options.Each = None,
+    group_by: options.GroupBy = None,
     as_json: options.Json = False,
     *,
     table: options.Given,
@@ -25,7 +26,7 @@ def check(
     from surefoot.flows.preview import needs_model
     from surefoot.flows.starting import each_of
 
-    values, batch = options.named_values(inputs), each_of(each, **table)
+    values, batch = options.named_values(inputs), each_of(each, group_by=group_by, **table)
     rows = plan_rows(flow, batch, values, {}, is_check=True) if batch else None
     plan = rows.plan if rows else check_flow(flow, values, {})
     if rows:
@@ -55,6 +56,6 @@ def check(
 def _check_each(rows: "RowsPlan") -> None:
     for number, row in rows:
         try:
-            rows.check(rows.plan_for(row))
+            rows.check(row)
         except Invalid as error:
             raise Invalid(f"row {number} (line {row.line}): {error}") from None

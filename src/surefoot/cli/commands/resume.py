@@ -1,5 +1,6 @@
 """`surefoot resume`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -13,6 +14,13 @@ def resume(
     inputs: options.Inputs = None,
     as_json: options.Json = False,
     headed: Annotated[bool | None, Option("--headed/--headless", help="Headed if it waits for a person.")] = None,
+    each: Annotated[
+        Path | None, Option("--each", metavar="FILE", help="A corrected file of rows.", readable=False)
+    ] = None,
+    skip_rows: Annotated[
+        list[int] | None, Option("--skip-row", metavar="N", help="Give this row up; repeat for more.")
+    ] = None,
+    skip_sent: options.SkipSent = False,
     *,
     given: options.Given,
 ) -> int:
@@ -22,4 +30,7 @@ def resume(
     from surefoot.flows.starting import start_resume
 
     settings = given | {"headed": headed}
-    return report(run_watched(start_resume(run, options.named_values(inputs), settings), as_json), as_json=as_json)
+    start = start_resume(
+        run, options.named_values(inputs), settings, file=each, skip_rows=skip_rows or (), skip_sent=skip_sent
+    )
+    return report(run_watched(start, as_json), as_json=as_json)

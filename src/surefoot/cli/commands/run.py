@@ -15,6 +15,8 @@ def run(
     as_json: options.Json = False,
     again: Annotated[bool, Option("--again", help="Send irreversible steps although an earlier run did.")] = False,
     each: options.Each = None,
+    group_by: options.GroupBy = None,
+    skip_sent: options.SkipSent = False,
     concurrency: Annotated[
         int | None, Option("--concurrency", metavar="N", help="Rows at a time; 1 unless set.")
     ] = None,
@@ -51,6 +53,8 @@ def run(
         "max_tokens": max_tokens,
         "max_cost": max_cost,
     }
-    batch = each_of(each, concurrency=concurrency, rates=rates, results=results, **table)
+    batch = each_of(
+        each, concurrency=concurrency, rates=rates, results=results, group_by=group_by, skip_sent=skip_sent, **table
+    )
     start = start_run(flow, options.named_values(inputs), settings, each=batch, again=again)
     return report(run_watched(start, as_json), as_json=as_json)

@@ -15,6 +15,9 @@ def settle(
     sent: Annotated[bool, Option("--sent", help="It went through.")] = False,
     not_sent: Annotated[bool, Option("--not-sent", help="It did not, and can no longer arrive.")] = False,
     row: Annotated[int | None, Option("--row", metavar="N", min=1, max=2**31, help="The row of a batch.")] = None,
+    step: Annotated[
+        int | None, Option("--step", metavar="N", min=1, max=2**31, help="If several are in doubt.")
+    ] = None,
     as_json: options.Json = False,
 ) -> int:
     """Say what became of a step that is in doubt."""
@@ -25,7 +28,7 @@ def settle(
     if sent == not_sent:
         raise Invalid("look at the site, then give either --sent or --not-sent")
     with closing(Journal(Settings.load().home)) as journal:
-        whole, intent = journal.settle(run, row, "confirmed" if sent else "not_sent")
+        whole, intent = journal.settle(run, row, "confirmed" if sent else "not_sent", step)
     if as_json:
         say_json({"status": "ok", "run": whole, "step": intent.step, "outcome": intent.outcome, "error": None})
     else:

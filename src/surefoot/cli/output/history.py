@@ -19,6 +19,7 @@ def print_runs(runs: list[RunSummary], *, as_json: bool) -> None:
         say(f"{'RUN':24}  {'STARTED':19}  {'TOOK':>8}  {'STATUS':21}  NAME")
         for run in runs:
             status = f"{run.status} ({run.error.reason})" if run.error and run.status != "invalid" else run.status
+            status = f"{run.status} (closed)" if run.closed_at else status
             say(f"{run.run:24}  {_started(run)}  {_took(run):>8}  {status:21}  {one_line(run.name or _UNNAMED)}")
 
 

@@ -15,7 +15,14 @@ from surefoot.cli.output.prompts import TerminalWatcher
 from surefoot.cli.output.terminal import one_line
 from surefoot.vocabulary.results import RowResult, StepResult
 
-_COLOURS = {"ok": "green", "failed": "red", "invalid": "red", "unknown": "yellow", "waiting": "yellow"}
+_COLOURS = {
+    "ok": "green",
+    "skipped": "dim",
+    "failed": "red",
+    "invalid": "red",
+    "unknown": "yellow",
+    "waiting": "yellow",
+}
 
 
 class _Console(Console):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from surefoot.data.saved_files import SavedFiles
+from surefoot.flows.batch.row_groups import RowGroup
 from surefoot.flows.batch.rows import RowsPlan
 from surefoot.journal.journal import Journal
 from surefoot.vocabulary.results import Failure, RowResult
@@ -13,9 +14,9 @@ _NOT_RUN = Failure(reason="interrupted", message="the batch ended before this ro
 _OWN_HEADERS = ("row", "status", "reason", "message")
 
 
-def row_results(rows: RowsPlan, journal: Journal, batch: str) -> Iterator[RowResult]:
+def row_results(rows: RowsPlan, numbers: Sequence[int], journal: Journal, batch: str) -> Iterator[RowResult]:
     begun = {entry.row: entry for entry in journal.rows(batch)}
-    for number, line in enumerate(rows.lines, 1):
+    for number, line in zip(numbers, rows.lines, strict=True):
         entry = begun.pop(number, None)
         if entry is None:
             yield RowResult(row=number, line=line, status="failed", error=_NOT_RUN)
@@ -50,10 +51,12 @@ def write_results(path: Path, rows: RowsPlan, results: Sequence[RowResult], left
     ]
 
     def lines() -> Iterator[dict[str, object]]:
-        for row, result in zip(rows.sheet, results, strict=True):
-            cells = rows.plan_for(row).secrets.mask([row.cells[header] for header in given])
-            ending = (result.error.reason, result.error.message) if result.error else ("", "")
-            values = [result.row, *cells, result.status, *ending, *(result.outputs.get(name, "") for name in outputs)]
-            yield dict(zip(headers, values, strict=True))
+        for row, result in zip(rows.as_read(), results, strict=True):
+            secrets = rows.plan_for(row).secrets
+            ending = (result.error.reason, result.error.message) if result.error else ("", "; ".join(result.notes))
+            for member in row.members if isinstance(row, RowGroup) else (row,):
+                cells = secrets.mask([member.cells[header] for header in given])
+                values = [result.row, *cells, result.status, *ending, *(result.outputs.get(it, "") for it in outputs)]
+                yield dict(zip(headers, values, strict=True))
 
     save_rows(path, headers, lines(), SavedFiles(rows.plan.settings.home) if path == rows.each.results else None)

@@ -1,10 +1,13 @@
 """A flow with a file of rows: which column gives which input, and a plan for each row."""
 
+import itertools
 import os
+import re
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +15,22 @@ from surefoot.data.cells import CellFault, folded
 from surefoot.data.preview import TablePreview, preview
 from surefoot.data.reading import Row, Sheet
 from surefoot.data.saved_files import FOREIGN, SavedFiles
+from surefoot.flows.batch.row_groups import RowGroup, group_rows
 from surefoot.flows.flow import Flow, load_flow
 from surefoot.flows.language.inputs import variable
 from surefoot.flows.language.rate_limits import ANY_HOST, spacing
 from surefoot.flows.language.source import FlowError
-from surefoot.flows.plan import ROW, Plan
+from surefoot.flows.plan import KEY, ROW, ROWS, Plan
 from surefoot.flows.planning import make_plan, ready
 from surefoot.flows.preview import SAVED_KINDS, preview_steps
 from surefoot.flows.recipes import Each
 from surefoot.text.secret_words import mentions_secret
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import host_pattern
+
+Corrections = Mapping[int, Mapping[str, str]]
+"""Cells to use instead of the file's, by line and header."""
+_LIKENESS_OF_A_TYPO = 0.8
 
 
 @dataclass(frozen=True)
@@ -36,24 +44,47 @@ class RowsPlan:
     lines: Sequence[int]
     """Where each row is in the file."""
     spacings: dict[str, float]
+    groups: Sequence[RowGroup] | None = None
+    corrections: Corrections = field(default_factory=dict)
 
     @property
     def count(self) -> int:
         return len(self.lines)
 
     def __iter__(self) -> Iterator[tuple[int, Row]]:
-        for numbered in enumerate(self.sheet, 1):
+        for numbered in enumerate(self.as_read(), 1):
             self.sheet.require_unchanged()
             yield numbered
 
-    def plan_for(self, row: Row) -> Plan:
+    def as_read(self) -> Iterator[Row]:
+        """Whatever has become of the file since."""
+        return iter(self.groups) if self.groups is not None else _corrected(self.sheet, self.corrections)
+
+    def inputs_for(self, row: Row) -> dict[str, str]:
         """An empty cell stands for the input's default, and leaves a required input missing."""
         declared, values = self.plan.flow.inputs, {}
         for name, header in self.columns.items():
             default = declared[name].default if name in declared else None
             if row.cells[header] or default is not None or name not in declared:
                 values[name] = row.cells[header] or default or ""
-        return replace(self.plan, inputs=self.plan.inputs | values)
+        if isinstance(row, RowGroup):
+            members = enumerate(self._members(row), 1)
+            values |= {f"{ROWS}.{at}.{header}": cell for at, cells in members for header, cell in cells.items()}
+            values = {KEY: row.key} | values | {ROWS: str(len(row.members))}
+        return self.plan.inputs | values
+
+    def plan_for(self, row: Row) -> Plan:
+        group = self._members(row) if isinstance(row, RowGroup) else None
+        return replace(self.plan, inputs=self.inputs_for(row), group=group)
+
+    def _members(self, group: RowGroup) -> list[dict[str, str]]:
+        secret = {self.columns[name] for name in self.secret_columns}
+        return [{header: cell for header, cell in it.cells.items() if header not in secret} for it in group.members]
+
+    @property
+    def secret_columns(self) -> list[str]:
+        """By the names of their inputs."""
+        return [name for name, spec in self.plan.flow.inputs.items() if spec.secret and name in self.columns]
 
     def preview(self) -> TablePreview:
         """Without the values of secret inputs, and of columns that are named like passwords."""
@@ -61,8 +92,11 @@ class RowsPlan:
         secret = {header for name, header in self.columns.items() if name in inputs and inputs[name].secret}
         return preview(self.sheet, secret_headers=secret | set(filter(mentions_secret, self.sheet.headers)))
 
-    def check(self, plan: Plan) -> None:
-        """Raises `Invalid` if a row's plan cannot run."""
+    def check(self, row: Row) -> None:
+        """Raises `Invalid` if the row cannot run."""
+        plan = self.plan_for(row)
+        if isinstance(row, RowGroup):
+            row.require_agreement(self.columns.values())
         if empty := [name for name in plan.missing_inputs if name in self.columns]:
             raise Invalid(f'"{self.columns[empty[0]]}" is empty; if it may be, give the input {{default: ""}}')
         preview_steps(plan)
@@ -79,17 +113,22 @@ def plan_rows(
     may_be_empty: bool = False,
     content: bytes | None = None,
     defaults: Mapping[str, str] | None = None,
+    corrections: Corrections | None = None,
 ) -> RowsPlan:
     """Raises `Invalid`. For a check, inputs and the model may be missing.
 
     `content` is that of a file that is not on disk. `defaults` are inputs that give way to a column.
     """
     flow = load_flow(path)
+    if each.group_by:
+        if taken := [name for name in (KEY, ROWS) if name in flow.inputs]:
+            raise Invalid(f'with group_by, "{taken[0]}" names a part of each group; give the input another name')
+        flow = replace(flow, unknown=tuple(it for it in flow.unknown if it.reference[0] not in (KEY, ROWS)))
     declared, used = column_names(flow)
     secret = [name for name, spec in flow.inputs.items() if spec.secret and name not in inputs]
     may_hold_secrets = any(not (flow.inputs[name].has_own_source or variable(name) in os.environ) for name in secret)
     try:
-        sheet = Sheet(each.file, each, wanted=[*declared, *used], content=content)
+        sheet = Sheet(each.file, each, wanted=[*declared, *used, *each.group_by], content=content)
     except CellFault as error:
         is_secret = folded(error.column) in map(folded, secret) if error.column else may_hold_secrets
         raise (error.masked if is_secret else error) from None
@@ -98,10 +137,11 @@ def plan_rows(
         raise Invalid(f'input "{twice[0]}" is given, and is also the column "{columns[twice[0]]}" of {each.file}')
     columns |= _undeclared_columns(flow, sheet, each, columns)
     listed = f"the columns of {each.file} are {', '.join(sheet.headers)}"
-    if not columns:
+    if not (columns or each.group_by):
         # What was taken for a header may be the first row.
         listed = f"check the header of {each.file}" if may_hold_secrets else listed
         raise Invalid(f"no column is one of the flow's inputs ({', '.join(declared) or 'it has none'}); {listed}")
+    _refuse_misspelt(sheet, each, columns, [name for name in declared if name not in columns and name not in inputs])
     inputs = {name: value for name, value in (defaults or {}).items() if name not in columns} | dict(inputs)
     plan = make_plan(flow, inputs, settings, started=started, from_rows=columns)
     if not is_check:
@@ -110,7 +150,11 @@ def plan_rows(
         except FlowError as error:
             raise FlowError(error.file, error.line, f"{error.problem}, or give it a column; {listed}") from None
         ready(plan, but=columns)
-    lines = array("L", (row.line for row in sheet))
+    corrections = corrections or {}
+    if stray := [header for cells in corrections.values() for header in cells if header not in sheet.headers]:
+        raise Invalid(f'there is no column "{stray[0]}" to correct; {listed}')
+    groups = group_rows(sheet, _corrected(sheet, corrections), each.group_by) if each.group_by else None
+    lines = array("L", (row.line for row in groups or sheet))
     if not (lines or may_be_empty):
         raise Invalid(f"{each.file} has a header and no rows")
     _check_results(each, plan.settings.home)
@@ -118,7 +162,26 @@ def plan_rows(
         raise Invalid(
             "rows cannot run side by side in an attached browser's own profile; add allow, or drop concurrency"
         )
-    return RowsPlan(plan, each, sheet, columns, lines, _spacings(plan, each))
+    return RowsPlan(plan, each, sheet, columns, lines, _spacings(plan, each), groups, corrections)
+
+
+def _corrected(sheet: Sheet, corrections: Corrections) -> Iterator[Row]:
+    return (Row(row.line, row.cells | dict(corrections.get(row.line, {}))) for row in sheet)
+
+
+def _refuse_misspelt(sheet: Sheet, each: Each, columns: Mapping[str, str], without_column: list[str]) -> None:
+    """Or the input would silently take its default."""
+    taken = {*columns.values(), *map(sheet.column, each.group_by)}
+    for header, name in itertools.product((it for it in sheet.headers if it not in taken), without_column):
+        written, meant = folded(header), folded(name)
+        is_near = SequenceMatcher(None, written, meant).ratio() >= _LIKENESS_OF_A_TYPO or sorted(written) == sorted(
+            meant
+        )
+        if is_near and re.findall("[0-9]+", written) == re.findall("[0-9]+", meant):
+            advice = f"correct the header, or if it means something else, give --input {name}=VALUE"
+            raise Invalid(
+                f'the column "{header}" of {each.file} looks like a misspelling of the input "{name}"; {advice}'
+            )
 
 
 def column_names(flow: Flow) -> tuple[list[str], list[str]]:

@@ -13,6 +13,8 @@ from surefoot.flows.language.written_step import Block, Routine, WrittenStep
 from surefoot.vocabulary.base import UnknownKey, did_you_mean
 
 BUILT_IN = ("today", "now")
+RUN = "run"
+"""Under `finally`, the name for how the steps ended."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ def check_names(
         check.block(stage.steps, known)
         if stage.exit:
             check.uses(stage.exit, known)
+    outputs = {name for stage in routine.stages.values() for name in _outputs(stage.steps)}
+    check.block(routine.final_steps, given | outputs | {RUN})
     if check.unknown and not lenient:
         raise check.unknown[0].error
     return tuple(check.unknown)
@@ -101,6 +105,8 @@ class _NameCheck:
             raise step.own.error(("item",), f'the items cannot be named "{item}" here; give "item" a name of its own')
         fixed, outside = self.fixed, "a value outside the loop, which a pass cannot change"
         self.fixed = dict.fromkeys(known - set(BUILT_IN), outside) | fixed | {item: "the loop's item"}
+        if isinstance(step.outline, ForEach) and step.outline.on_error == "continue":
+            self.fixed |= dict.fromkeys(("status", "error"), "how each pass ended")
         for body in step.blocks.values():
             self.block(body, known | {item})
         self.fixed = fixed

@@ -24,6 +24,9 @@ def check_routes(routine: Routine) -> None:
     """Raises `FlowError`."""
     for interruption in routine.interruptions:
         check_auxiliary(interruption.steps, "an interruption")
+    for step in steps_in(routine.final_steps):
+        if step.kind is Goto:
+            raise step.document.error(step.place, 'the flow ends after "finally", so that has no "goto"')
     for block in routine.blocks:
         _check_block(routine, block)
     _check_stage_names(routine)

@@ -1,7 +1,7 @@
 """The verbs that only a flow has. They control it, or work with data, a model or a person instead of the page."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
@@ -68,6 +68,8 @@ class ForEach(_WithOutput):
     """A list. The output holds the outputs of each pass."""
     item: Words = "item"
     """The name that the steps have for the list's item."""
+    on_error: Literal["stop", "continue"] = "stop"
+    """With `continue`, a pass that fails does not stop the others, nor the steps after the loop."""
     steps: Steps
 
     def __str__(self) -> str:
@@ -233,7 +235,7 @@ class FlowKeys(Model):
     when: Test = None
     """The step runs only if this holds now: a condition, or a template that gives true or false."""
     once: Words | None = None
-    """For an irreversible step: a key that no run of this flow may send twice."""
+    """For an irreversible step: a key that no run of this flow may send twice to one site."""
     verify: Steps = None
     """For an irreversible step: steps that find its result, if it is in doubt."""
 

@@ -21,7 +21,7 @@ from surefoot.flows.language.flow_steps import (
     kind_of,
 )
 from surefoot.flows.language.inputs import Input
-from surefoot.flows.language.templates import Gives, is_template
+from surefoot.flows.language.templates import Gives, Reference, is_template
 from surefoot.flows.language.written import Values, Written, WrittenTest, no_value
 from surefoot.vocabulary.base import UnknownKey
 from surefoot.vocabulary.secrets import Secrets
@@ -31,7 +31,7 @@ Block = tuple["WrittenStep", ...]
 OTHERWISE, BODY = ("otherwise",), ("steps",)
 
 _TAKE_NOTHING = {("back",), ("reload",), ("close_tab",), ("screenshot",)}
-_NEVER_TEMPLATES = ("as", "irreversible", "goto", "run", "call", "item", "schema", "secrets")
+_NEVER_TEMPLATES = ("as", "irreversible", "goto", "run", "call", "item", "on_error", "schema", "secrets")
 _GIVE_DATA = ("for_each", "set", "with", "data", "assert")
 _GIVE_TEXTS = (("value",), ("attach",), ("notify",), ("options",))
 
@@ -68,6 +68,8 @@ class Routine:
     home_site: str | None = None
     """For a part of a site file, that site."""
     wording: Wording = field(default_factory=Wording)
+    final_steps: Block = ()
+    """Those under `finally`."""
 
     @cached_property
     def folder(self) -> Path:
@@ -75,7 +77,8 @@ class Routine:
 
     @property
     def blocks(self) -> list[Block]:
-        return [part.steps for parts in (self.stages.values(), self.interruptions) for part in parts]
+        parts = [part.steps for parts in (self.stages.values(), self.interruptions) for part in parts]
+        return [*parts, self.final_steps] if self.final_steps else parts
 
 
 class Context(Protocol):
@@ -141,6 +144,12 @@ class WrittenStep:
     def outputs(self) -> tuple[str, ...]:
         """The names that the step itself gives."""
         return tuple(self.outline.set) if isinstance(self.outline, Set) else (self.output,) if self.output else ()
+
+    @cached_property
+    def references(self) -> tuple[Reference, ...]:
+        """What its own templates read."""
+        parts = filter(None, (self.when, self.own, self.once, *self.tests.values()))
+        return tuple(each for part in parts for template in part.templates.values() for each in template.references)
 
     def resolve(self, values: Values, secrets: Secrets, *, is_preview: bool = False) -> AnyStep:
         return self.own.parsed(self.kind, self.own.filled(values, secrets, is_preview=is_preview), values, secrets)

@@ -1,18 +1,17 @@
 """Control-flow steps. Each is journalled when it has chosen; `enter` then runs the steps that it holds."""
 
-import json
-from collections import Counter
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from surefoot.flows.language.document import Place
 from surefoot.flows.language.flow_steps import AnyStep, Assert, Branch, Decide, Fail, ForEach, Goto, Run, Set
-from surefoot.flows.language.written_step import BODY, OTHERWISE
+from surefoot.flows.language.written_step import OTHERWISE
 from surefoot.flows.running import interruptions
+from surefoot.flows.running.logins import Logins
+from surefoot.flows.running.loops import Loop
 from surefoot.flows.running.page_steps import PageSteps
 from surefoot.flows.state.pass_state import StepRun
 from surefoot.flows.state.signals import GotoStage
-from surefoot.journal.claims import digest
 from surefoot.session import between_steps
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Refusal
@@ -83,13 +82,13 @@ async def branch(step_run: StepRun[Branch], pages: PageSteps) -> int | None:
     return true_arm
 
 
-async def enter(step_run: StepRun[AnyStep], choice: Any) -> None:
+async def enter(step_run: StepRun[AnyStep], choice: Any, logins: Logins) -> None:
     """Also to go on from a checkpoint inside the step, whose frame then has the choice."""
     step = step_run.step
     if isinstance(step, Goto):
         raise GotoStage(step.goto)
     if isinstance(step, ForEach):
-        step_run.keep_output(await _loop(step_run, step))
+        await Loop(cast(StepRun[ForEach], step_run), logins).run()
     elif isinstance(step, Run):
         step_run.keep_output(await _call(step_run, step))
     elif isinstance(step, Branch | Decide):
@@ -98,41 +97,10 @@ async def enter(step_run: StepRun[AnyStep], choice: Any) -> None:
             await step_run.state.run_block(step_run.written.blocks.get(arm, ()), step_run.scope)
 
 
-async def _loop(step_run: StepRun[AnyStep], step: ForEach) -> list[dict[str, Any]]:
-    state, scope, body, recovery = (
-        step_run.state,
-        step_run.scope,
-        step_run.written.blocks[BODY],
-        step_run.state.recovery,
-    )
-    seen: Counter[str] = Counter()
-    is_new, so_far = not scope.cursor.is_seeking, ""
-    home = recovery.restore_point.address if recovery.page != "unproven" and recovery.restore_point.is_exact else None
-    with scope.cursor.frame(item=0, items="", home=home, comes_round=False, values={}, results=[]) as frame:
-        for index, item in enumerate(step.for_each):
-            seen[content := digest(json.dumps(state.record.secrets.mask(item)))] += 1
-            so_far = digest(so_far, content)
-            if index < frame["item"]:
-                continue
-            if not is_new and so_far != frame["items"]:
-                break
-            frame["items"], values = so_far, scope.values.new_child({step.item: item}).new_child(frame["values"])
-            inner = replace(scope, values=values, subjects=(*scope.subjects, content, seen[content]))
-            if is_new and index and scope.purpose == "flow":
-                await recovery.begin_pass(inner, frame, body)
-            await state.run_block(body, inner)
-            frame["results"].append(_as_data(frame["values"]))
-            frame["item"], frame["values"], is_new = index + 1, {}, True
-        if not is_new:
-            raise Refusal("invalid", f"the first {frame['item'] + 1} items of this list are not those that the run had")
-        results: list[dict[str, Any]] = frame["results"]
-    return results
-
-
 async def _call(step_run: StepRun[AnyStep], step: Run) -> dict[str, Any]:
     assert step_run.written.routine
-    scope = step_run.scope
-    inner = replace(scope, callers=(*scope.callers, step_run.written.place), subjects=(*scope.subjects, step.inputs))
+    scope, place = step_run.scope, step_run.state.recovery.progress.ids.place(step_run.written)
+    inner = replace(scope, callers=(*scope.callers, place), subjects=(*scope.subjects, step.inputs))
     return _as_data(await step_run.state.run_routine(step_run.written.routine, inner, step.inputs))
 
 

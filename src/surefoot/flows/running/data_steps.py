@@ -27,6 +27,8 @@ async def load(step_run: StepRun[Load]) -> list[dict[str, str]]:
 
     step, path = step_run.step, _path(step_run, step_run.step.load)
 
+    step_run.state.recovery.note_file(step_run.scope, step_run.written, path)
+
     def read() -> list[dict[str, str]]:
         sheet = Sheet(path, step, wanted=list(step.columns or ()))
         step_run.notes += sheet.notes()
@@ -85,10 +87,10 @@ async def notify(step_run: StepRun[Notify]) -> None:
     state, step, record = step_run.state, step_run.step, step_run.state.record
     title, body = record.secrets.mask((step.title, step.body))
     files = [_path(step_run, name) for name in step.attach]
+    # After a resume, `finally` has another ending to report.
+    about = [*record.secrets.mask(step_run.scope.subjects), *([title, body] if state.recovery.is_finishing else ())]
     for index, address in enumerate(step.notify):
-        place = digest(
-            step_run.scope.callers, step_run.written.place, record.secrets.mask(step_run.scope.subjects), index
-        )
+        place = digest(step_run.scope.callers, state.recovery.progress.ids.place(step_run.written), about, index)
         mark = digest(place, step_run.scope.cursor.position(("visits",)))
         # A cycle means to send again, and a fallback does not.
         if record.count_sent(mark if state.recovery.fell_back_at is None else place):
@@ -96,6 +98,7 @@ async def notify(step_run: StepRun[Notify]) -> None:
             continue
         await state.executor.leave_field()
         intent = record.record_intent(step_run.number, str(step), Claim(place, mark, guards_reruns=False))
+        await state.run_state.wait_for_lease()
         try:
             await in_thread(lambda: notifying.notify([address], title=title, body=body, attachments=files))  # noqa: B023
         except (Refusal, Invalid) as error:
@@ -115,6 +118,7 @@ async def call(step_run: StepRun[CallFunction]) -> Any:
         raise Refusal("invalid", f"{step.call} cannot be called: {type(error).__name__}: {error}") from None
     if step_run.claim:
         step_run.intent = record.record_intent(step_run.number, str(step), step_run.claim)
+    await state.run_state.wait_for_lease()
     try:
         async with asyncio.timeout(step_run.timeout) as limit:
             returned = await result_of(function)

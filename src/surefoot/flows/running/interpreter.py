@@ -1,8 +1,9 @@
 """One pass through a flow: its routines, blocks and steps, started again from a checkpoint as often as it takes."""
 
+import asyncio
 import contextlib
 from collections import ChainMap
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,21 +13,30 @@ from surefoot.flows.language.flow_steps import Branch, Decide, Extract, Fail, Fl
 from surefoot.flows.language.written_step import Block, Routine, WrittenStep
 from surefoot.flows.plan import Plan
 from surefoot.flows.running import control_flow, flow_step_handlers, writes
+from surefoot.flows.running.final_steps import run_final_steps
+from surefoot.flows.running.loops import failure_of
 from surefoot.flows.running.page_steps import PageSteps
+from surefoot.flows.running.reloading import reload_files
 from surefoot.flows.running.stages import Stages
-from surefoot.flows.state.cursor import Cursor
+from surefoot.flows.state import once_keys
+from surefoot.flows.state.cursor import WHOLE, Cursor, Frame, new_unit
 from surefoot.flows.state.pass_state import PassState, StepRun
 from surefoot.flows.state.recovery import Recovery
 from surefoot.flows.state.run_state import RunState
 from surefoot.flows.state.scope import Scope
 from surefoot.flows.state.signals import FlowStopped, RestartFromCheckpoint, doubt_about
 from surefoot.flows.state.step_log import StepLog
+from surefoot.flows.state.used_values import value_digest
 from surefoot.journal.record import RunRecord
 from surefoot.models.adviser import Adviser
 from surefoot.session.executor import Executor
+from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.reasons import Reason
+from surefoot.vocabulary.results import Failure
 from surefoot.vocabulary.steps import Examine, Open, Read, Screenshot, Step, Table
 
 _READING = (Read, Table, Extract, Screenshot, Examine)
+_SECONDS_TO_FINISH = 30
 
 
 class Interpreter:
@@ -48,40 +58,75 @@ class Interpreter:
 
     async def run(self) -> None:
         """Raises `FlowStopped`, `Refusal` or `Invalid` unless it ends ok."""
-        flow, recovery = self.state.plan.flow.routine, self.state.recovery
-        for intent, step in self.state.record.in_doubt.items():
-            if recovery.checkpoint.intent is None or intent < recovery.checkpoint.intent:
-                raise doubt_about(step, self.state.record.id)
+        state, flow = self.state, self.state.plan.flow.routine
+        try:
+            await self._run_steps()
+        except (FlowStopped, Refusal) as error:
+            if flow.final_steps:
+                await self._finish(error if isinstance(error, FlowStopped) else _stop_for(error.reason, error.message))
+            raise
+        except asyncio.CancelledError:
+            if flow.final_steps and state.run_state.finishes_if_interrupted:
+                stop = _stop_for("interrupted", "the run was interrupted")
+                await asyncio.create_task(self._finish(stop, _SECONDS_TO_FINISH))
+            raise
+        if flow.final_steps:
+            await self._finish(None)
+        await self._pages.logins.save_all()
+        state.recovery.forget()
+
+    async def _run_steps(self) -> None:
+        state, flow, recovery = self.state, self.state.plan.flow.routine, self.state.recovery
+        if step := recovery.unreachable_doubt():
+            raise doubt_about(step, state.record.id)
         while True:
             with contextlib.suppress(RestartFromCheckpoint):
-                scope = Scope(flow, ChainMap(), Cursor(recovery.checkpoint.frames), self.state.deadline)
-                await self._routine(flow, scope, self.state.plan.own_values)
+                recovery.cursor = Cursor(recovery.checkpoint.frames)
+                await self._routine(
+                    flow, Scope(flow, ChainMap(), recovery.cursor, state.deadline), state.plan.own_values
+                )
                 break
             recovery.go_back()
-        self.state.executor.deadline = self.state.deadline
-        if failure := await self.state.executor.finish():
-            raise FlowStopped("failed", self.state.log.placed(failure))
-        await self._pages.logins.save_all()
-        recovery.forget()
+        state.executor.deadline = state.deadline
+        if failure := await state.executor.finish():
+            raise FlowStopped("failed", state.log.placed(failure))
+        if stop := failure_of(recovery.progress.loops_in(WHOLE)):
+            raise stop
+        if state.record.in_doubt:
+            raise doubt_about(next(iter(state.record.in_doubt.values())), state.record.id)
+
+    async def _finish(self, stop: FlowStopped | None, seconds: float | None = None) -> None:
+        plan = self.state.plan
+        caller = Scope(plan.flow.routine, ChainMap(), Cursor(), self.state.deadline)
+        scope = self._scope_in(plan.flow.routine, caller, plan.own_values, self.outputs)
+        await run_final_steps(self.state, scope, stop, seconds or plan.settings.time_limit)
 
     async def _routine(self, routine: Routine, caller: Scope, inputs: Mapping[str, Any]) -> dict[str, Any]:
         """Gives its outputs."""
-        given = self.state.plan.given_values(routine) | self._with_own_inputs(routine, inputs)
-        with caller.cursor.frame(stage=None, visits={}, began=None, lost=[], values={}) as frame:
+        plan = self.state.plan
+        is_top = routine is plan.flow.routine
+        own: Frame = new_unit(WHOLE) | {"inputs": value_digest(plan.public_inputs)} if is_top else {"values": {}}
+        with caller.cursor.frame(stage=None, visits={}, began=None, lost=[], **own) as frame:
             outputs: dict[str, Any] = frame["values"]
-            is_top = routine is self.state.plan.flow.routine
-            self.outputs = outputs if is_top else self.outputs
-            scope = replace(
-                caller,
-                routine=routine,
-                values=ChainMap(outputs, given),
-                timeout=None
-                if is_top or "timeout" in self.state.plan.given_settings
-                else routine.timeout or caller.timeout,
-                interruptions=(*caller.interruptions, *((each, given) for each in routine.interruptions)),
-            )
+            scope = self._scope_in(routine, caller, inputs, outputs)
+            if is_top:
+                self.outputs = outputs
+                async with self.state.log.placing(routine.document, ()):
+                    await reload_files(self.state, scope)
             await self._stages.go_through(scope, frame)
         return outputs
+
+    def _scope_in(self, routine: Routine, caller: Scope, inputs: Mapping[str, Any], outputs: dict[str, Any]) -> Scope:
+        plan = self.state.plan
+        given = plan.given_values(routine) | self._with_own_inputs(routine, inputs)
+        has_own_timeout = routine is not plan.flow.routine and "timeout" not in plan.given_settings
+        return replace(
+            caller,
+            routine=routine,
+            values=ChainMap(outputs, given),
+            timeout=routine.timeout or caller.timeout if has_own_timeout else None,
+            interruptions=(*caller.interruptions, *((each, given) for each in routine.interruptions)),
+        )
 
     def _with_own_inputs(self, routine: Routine, given: Mapping[str, Any]) -> dict[str, Any]:
         inputs, secrets, plan = dict(given), self.state.record.secrets, self.state.plan
@@ -99,6 +144,7 @@ class Interpreter:
         with scope.cursor.frame(index=0, verified=[]) as frame:
             while (index := frame["index"]) < len(block):
                 written = block[index]
+                frame["step"] = self.state.recovery.progress.ids.of(written, scope.routine)
                 async with self.state.log.placing(written.document, written.place):
                     await self._step(written, scope, block[index + 1] if index + 1 < len(block) else None)
                 frame["index"] += 1
@@ -107,7 +153,7 @@ class Interpreter:
         recovery, secrets, is_main_path = self.state.recovery, self.state.record.secrets, scope.purpose == "flow"
         if scope.cursor.is_seeking:
             step = written.resolve(scope.values, secrets) if written.kind in (ForEach, Run) else written.outline
-            return await control_flow.enter(StepRun(self.state, scope, written, step), None)
+            return await control_flow.enter(StepRun(self.state, scope, written, step), None, self._pages.logins)
         if is_main_path and recovery.must_pass_sent:
             return await writes.go_on_after(
                 StepRun(self.state, scope, written, written.resolve(scope.values, secrets)), self._pages.logins
@@ -115,6 +161,14 @@ class Interpreter:
         if written.kind in _READING and written.output in scope.cursor.innermost["verified"]:
             return flow_step_handlers.skip(self.state, scope, written, 'its output came from "verify"')
         scope.cursor.innermost["verified"] = []
+        if is_main_path and scope.cursor.innermost["step"] in recovery.progress.sent_places:
+            if recovery.is_finishing and not scope.subjects:
+                recovery.leave(recovery.restore_point.worked_on())
+                return flow_step_handlers.skip(self.state, scope, written, "it was sent earlier")
+            if not recovery.is_finishing and recovery.is_behind:
+                recovery.catch_up()
+        if written.kind is not ForEach:
+            recovery.note_used(scope, written.references)
         if written.when and not await self._pages.holds(written.when, scope):
             return flow_step_handlers.skip(self.state, scope, written, 'its "when" does not hold')
         step_run: StepRun[Any] = StepRun(self.state, scope, written, written.resolve(scope.values, secrets), following)
@@ -131,7 +185,8 @@ class Interpreter:
             else self._pages.perform
         )
         if written.is_irreversible:
-            return await writes.send(step_run, self._pages.logins, lambda: act(step_run))
+            with _skipping_used_key(step_run):
+                return await writes.send(step_run, self._pages.logins, lambda: act(step_run))
         result = await act(step_run)
         if result.error:
             stop = self.state.log.stop_for(result)
@@ -139,4 +194,27 @@ class Interpreter:
             raise stop
         if written.kind not in (ForEach, Run, Branch) and not (written.kind is Decide and result.output is None):
             step_run.keep_output(result.output)
-        await control_flow.enter(step_run, result.output)
+        await control_flow.enter(step_run, result.output, self._pages.logins)
+
+
+def _stop_for(reason: Reason, message: str) -> FlowStopped:
+    return FlowStopped("failed", Failure(reason=reason, message=message))
+
+
+@contextlib.contextmanager
+def _skipping_used_key(step_run: StepRun[Any]) -> Iterator[None]:
+    """Asks before the step, and again if it is blocked, since another run may have taken the key meanwhile."""
+    state, scope = step_run.state, step_run.scope
+
+    def require_unused() -> None:
+        if key := step_run.written.once_key(scope.values, state.record.secrets):
+            once = once_keys.once_key(state.plan, key, state.recovery.restore_point.url)
+            once_keys.require_unused(state.record, once, scope.cursor.innermost["step"], str(step_run.step))
+
+    require_unused()
+    try:
+        yield
+    except FlowStopped as stop:
+        if stop.failure.reason == "blocked" and step_run.intent is None:
+            require_unused()
+        raise

@@ -11,7 +11,7 @@ from surefoot.flows.language.written_step import Stage
 from surefoot.flows.running.execution import execute
 from surefoot.flows.running.page_steps import PageSteps
 from surefoot.flows.running.stage_repair import StageRepair
-from surefoot.flows.state.cursor import Frame
+from surefoot.flows.state.cursor import Cursor, Frame
 from surefoot.flows.state.pass_state import PassState
 from surefoot.flows.state.scope import Scope
 from surefoot.flows.state.signals import FlowStopped, GotoStage, RestartFromCheckpoint
@@ -57,7 +57,7 @@ class Stages:
             try:
                 following = await self._try(stage, replace(scope, deadline=min(scope.deadline, limit)))
             except FlowStopped as stop:
-                if scope.purpose == "flow" and await self._pages.logins.logged_in_again(stop, scope):
+                if state.recovery.tracks(scope) and await self._pages.logins.logged_in_again(stop, scope):
                     raise RestartFromCheckpoint from None
                 if stop.is_final or scope.deadline.has_passed:
                     raise
@@ -66,7 +66,7 @@ class Stages:
                 self._retries[position] += 1
                 state.log.note(f'the stage "{stage.name}" starts again after: {stop}')
                 is_unsent = is_whole and state.recovery.checkpoint is checkpoint
-                if scope.purpose == "flow" and not (is_unsent and await self._is_at_entry(stage, scope)):
+                if state.recovery.tracks(scope) and not (is_unsent and await self._is_at_entry(stage, scope)):
                     raise RestartFromCheckpoint from None
                 frame["values"].clear()
                 frame["values"].update(values)
@@ -109,7 +109,7 @@ class Stages:
         if (
             stage.entry is None
             or state.recovery.page != "here"
-            or state.recovery.checkpoint.frames == scope.cursor.snapshot()
+            or Cursor.position_of(state.recovery.checkpoint.frames) == scope.cursor.position()
         ):
             return False
         state.executor.deadline = scope.deadline

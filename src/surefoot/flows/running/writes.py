@@ -7,10 +7,11 @@ from dataclasses import replace
 from surefoot.flows.language.flow_steps import AnyStep, Do, FlowStep
 from surefoot.flows.language.written_step import steps_in
 from surefoot.flows.running.logins import Logins
+from surefoot.flows.state import once_keys
 from surefoot.flows.state.checkpoints import Checkpoint
 from surefoot.flows.state.pass_state import StepRun
 from surefoot.flows.state.signals import FlowStopped, doubt_about
-from surefoot.journal.claims import Claim, OnceKey, digest
+from surefoot.journal.claims import Claim, digest
 from surefoot.vocabulary.results import Failure, StepResult
 
 _MOST_VERIFY_TRIES = 3
@@ -64,11 +65,11 @@ async def go_on_after(step_run: StepRun[AnyStep], logins: Logins) -> None:
 def _claim(step_run: StepRun[AnyStep]) -> Claim:
     state, scope, secrets = step_run.state, step_run.scope, step_run.state.record.secrets
     key = step_run.written.once_key(scope.values, secrets)
-    place = digest(scope.routine.name, step_run.written.place)
+    place = state.recovery.progress.ids.of(step_run.written, scope.routine)
     what = secrets.mask([scope.subjects, str(step_run.step), getattr(step_run.step, "arguments", None)])
     mark = digest(scope.callers, place, what, key)
     if key:
-        return Claim(place, mark, OnceKey(state.plan.flow.name, key))
+        return Claim(place, mark, once_keys.once_key(state.plan, key, state.recovery.restore_point.url))
     return Claim(place, mark, revisit_began=scope.cursor.revisit_began, fell_back_at=state.recovery.fell_back_at)
 
 

@@ -1,17 +1,25 @@
 """The current checkpoint, and whether the page is the one that the next step was written for."""
 
 import contextlib
-from typing import Literal
+import itertools
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal, NoReturn
 
 from surefoot.flows import private_files
 from surefoot.flows.checks.routes import opens_page
-from surefoot.flows.language.written_step import Block, steps_in
+from surefoot.flows.language.templates import Reference
+from surefoot.flows.language.written_step import Block, WrittenStep, steps_in
 from surefoot.flows.plan import Plan
-from surefoot.flows.state.checkpoints import Checkpoint, CheckpointCodec, UnusableCheckpoint, outline_of
-from surefoot.flows.state.cursor import Frame
+from surefoot.flows.state.checkpoints import Checkpoint, UnusableCheckpoint
+from surefoot.flows.state.cursor import WHOLE, Cursor, Frame, copied, units_in
+from surefoot.flows.state.progress import Progress
 from surefoot.flows.state.restore_point import RestorePoint
 from surefoot.flows.state.scope import Scope
+from surefoot.flows.state.signals import RestartFromCheckpoint
 from surefoot.flows.state.step_log import StepLog
+from surefoot.flows.state.used_values import add_used, file_digest, value_digest
 from surefoot.journal.checkpoints import StoredCheckpoint
 from surefoot.journal.record import RunRecord
 from surefoot.session import between_steps
@@ -24,7 +32,10 @@ from surefoot.vocabulary.steps import Action, Back, Open, Step
 
 class Recovery:
     def __init__(self, plan: Plan, executor: Executor, record: RunRecord, log: StepLog) -> None:
-        self.checkpoint = Checkpoint()
+        self.progress, self.cursor = Progress(plan, record), Cursor()
+        self.is_finishing = False
+        """Whether the `finally` steps are running, which have no checkpoints."""
+        self._checkpoint = Checkpoint()
         self.restore_point = RestorePoint()
         self.page: Literal["here", "away", "unproven"] = "here"
         """`away` until the checkpoint's page is opened again, and `unproven` if it then may not be as it was."""
@@ -37,32 +48,123 @@ class Recovery:
         """How often `back` leads where it did before the pass went back; None if it never did."""
         self.fell_back_at: int | None = None
         """The number of the last step before the latest fallback."""
-        self._executor, self._record, self._log = executor, record, log
-        self._codec = CheckpointCodec(outline_of(plan), record.secrets)
+        self._plan, self._executor, self._record, self._log = plan, executor, record, log
+        self._routines = {WHOLE: plan.flow.routine}
+        """That of each unit which has gone on from a checkpoint."""
         self._state_file = private_files.checkpoint_path(plan.settings.home, record.id)
+
+    @property
+    def checkpoint(self) -> Checkpoint:
+        return self._checkpoint
+
+    @checkpoint.setter
+    def checkpoint(self, checkpoint: Checkpoint) -> None:
+        if not self.is_finishing:
+            self._stamp(checkpoint)
+            self.cursor.units[-1]["wrote"] = units_in(checkpoint.frames)[-1]["wrote"]
+            self.progress.register(checkpoint)
+            self._checkpoint = checkpoint
+
+    def _stamp(self, checkpoint: Checkpoint) -> None:
+        if checkpoint.is_at_sent:
+            units_in(checkpoint.frames)[-1]["wrote"] = self._record.last_step + 1
+
+    def tracks(self, scope: Scope) -> bool:
+        """Whether steps in this scope have checkpoints."""
+        return scope.purpose == "flow" and not self.is_finishing
 
     async def resume(self) -> None:
         """For a resumed run. Raises `Invalid` if it can neither go on nor start afresh."""
-        record = self._record
-        stored = record.last_checkpoint()
+        progress, record = self.progress, self._record
+        self.fell_back_at = progress.load()
+        frame, inputs = progress.latest_frame(WHOLE), value_digest(self._plan.public_inputs)
         try:
-            if stored is None:
-                return
-            self.checkpoint = self._codec.unpack(stored)
+            if not progress.sent_places.keys() <= progress.ids.by_id.keys():
+                raise UnusableCheckpoint("a step that it sent is no longer in the flow, or is there twice")
+            is_stale = bool(progress.changed_files) or (frame or {}).get("inputs", inputs) != inputs
+            checkpoint = progress.start(WHOLE, self._plan.flow.routine, is_stale=is_stale)
         except UnusableCheckpoint as why:
-            if record.count_sent():
-                raise Invalid(f"run {record.id} has sent something, and cannot go on: {why}") from None
-            self._log.note(f"it starts from the top, since {why}")
-            record.keep_checkpoint(self._codec.pack(self.checkpoint, fell_back_at=None))
-            return
-        self.fell_back_at = stored.state["fell_back_at"]
-        if self.checkpoint.frames and (state := private_files.read_state(self._state_file)):
+            advice = "undo that change, or end the run with `surefoot close`"
+            raise Invalid(f"run {record.id} has sent something, and cannot go on: {why}; {advice}") from None
+        if frame and not checkpoint:
+            self._log.note("it starts from the top, and passes over what it has sent")
+        if (checkpoint or progress.sent_places) and (state := private_files.read_state(self._state_file)):
             await between_steps.put_state(self._executor, state)
-        self.go_back()
+        if checkpoint:
+            checkpoint.frames[0]["inputs"] = inputs
+            self.go_to(checkpoint)
+
+    def unreachable_doubt(self) -> str | None:
+        """A step in doubt that the flow would not come to again, and that must so stop it at once."""
+        progress, doubts = self.progress, self._record.in_doubt
+        if any(loop.failed for loops in progress.loops.values() for loop in loops.values()):
+            return None
+        # The agent's own intents come after that of its `do` step.
+        first = min((each.intent for each in progress.stored.values() if each.intent), default=None)
+        return next((step for intent, step in doubts.items() if first is None or intent < first), None)
+
+    def begin_unit(self, unit: str, scope: Scope, *, is_stale: bool) -> Checkpoint | None:
+        """For a pass, whose frame is the innermost. If it has a checkpoint, it goes there. Raises `Refusal`."""
+        try:
+            checkpoint = self.progress.start(unit, scope.routine, is_stale=is_stale)
+        except UnusableCheckpoint as why:
+            raise Refusal("invalid", f"this pass has sent something, and cannot go on: {why}") from None
+        if checkpoint:
+            self._routines[unit] = scope.routine
+            scope.cursor.innermost.update(copied(checkpoint.frames[:1])[0])
+            self.go_to(replace(checkpoint, frames=[*scope.cursor.snapshot(), *checkpoint.frames[1:]]))
+            scope.cursor.seek(checkpoint.frames[1:])
+        return checkpoint
 
     def go_back(self) -> None:
-        self.leave(self.checkpoint.restore_point)
-        self.must_pass_sent, self.has_acted_since_sent = self.checkpoint.is_at_sent, False
+        self.progress.undo_uncovered()
+        self.go_to(self.checkpoint)
+
+    def go_to(self, checkpoint: Checkpoint) -> None:
+        """To one that was made earlier. The caller moves the cursor."""
+        self._checkpoint = checkpoint
+        self.leave(checkpoint.restore_point)
+        self.must_pass_sent, self.has_acted_since_sent = checkpoint.is_at_sent, False
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether the unit has gone back to a loop that comes before one of its own writes."""
+        frame = self.cursor.units[-1]
+        return bool(frame["wrote"] < self.progress.stored_write(frame["unit"]))
+
+    def catch_up(self) -> NoReturn:
+        """Moves past that write, to the unit's next loop or else its latest checkpoint."""
+        progress, frame = self.progress, self.cursor.units[-1]
+        unit = frame["unit"]
+        loop = next((each for each in progress.loops_in(unit) if each.wrote > frame["wrote"]), None)
+        try:
+            target, _ = progress.fit(loop.entry if loop else progress.stored[unit], unit, self._routines[unit])
+        except UnusableCheckpoint as why:
+            raise Refusal("invalid", f"the run cannot go on after the loop: {why}") from None
+        assert target
+        target.frames[0]["values"] |= {name: frame["values"][name] for name in frame["loop_outputs"]}
+        target.frames[0]["loop_outputs"] = frame["loop_outputs"]
+        outer = itertools.takewhile(lambda each: each.get("unit") != unit, self.cursor.snapshot())
+        self._checkpoint = replace(target, frames=[*outer, *target.frames])
+        progress.register(self._checkpoint)
+        self._log.note("the steps between the loop and a write that was sent after it are not run again")
+        raise RestartFromCheckpoint
+
+    def note_used(self, scope: Scope, references: Collection[Reference], *, by_loop: bool = False) -> None:
+        """A loop's own list is kept apart, since the loop checks its items one by one."""
+        for frame in scope.cursor.units if references and self.tracks(scope) else ():
+            if frame.get("depth", 0) == len(scope.callers):
+                add_used(frame["looped" if by_loop else "used"], references, scope.values)
+
+    def note_file(self, scope: Scope, step: WrittenStep, path: Path) -> None:
+        """Call before it is read. The step is kept if running it again would replace the unit's own value."""
+        if self.tracks(scope):
+            frame = scope.cursor.units[-1]
+            is_own = scope.values.maps[0] is frame["values"]
+            entry = [file_digest(path), self.progress.ids.of(step, scope.routine) if is_own else None]
+            # If two steps read it, running one of them again is not enough.
+            is_shared = frame["files"].get(str(path), entry)[1] != entry[1]
+            frame["files"][str(path)] = [entry[0], None] if is_shared else entry
 
     def leave(self, restore_point: RestorePoint, proof: Condition | None = None) -> None:
         """The page is brought back when a step next needs it."""
@@ -112,18 +214,26 @@ class Recovery:
             await self.keep(scope, self.restore_point)
 
     async def keep(self, scope: Scope, restore_point: RestorePoint, *, is_at_sent: bool = False) -> None:
-        if scope.purpose == "flow" and self._log.has_begun:
+        if self.tracks(scope) and self._log.has_begun:
             checkpoint = Checkpoint(scope.cursor.snapshot(), restore_point, is_at_sent)
-            self._record.keep_checkpoint(await self.stored(checkpoint))
+            if not self.is_behind:
+                self._record.keep_checkpoint(await self.stored(checkpoint))
             self.checkpoint = checkpoint
 
-    async def stored(self, checkpoint: Checkpoint) -> StoredCheckpoint:
+    async def stored(self, checkpoint: Checkpoint) -> StoredCheckpoint | None:
         # A page that has crashed leaves the state of the checkpoint before.
         with contextlib.suppress(Refusal):
             state = await between_steps.take_state(self._executor)
             if state.cookies or state.storage:
                 private_files.write_state(self._state_file, state)
-        return self._codec.pack(checkpoint, fell_back_at=self.fell_back_at)
+        return self._packed(checkpoint)
+
+    def _packed(self, checkpoint: Checkpoint) -> StoredCheckpoint | None:
+        """Every checkpoint that is stored passes here, where one at a write is stamped."""
+        if self.is_finishing:
+            return None
+        self._stamp(checkpoint)
+        return self.progress.codec.pack(checkpoint, fell_back_at=self.fell_back_at)
 
     def forget(self) -> None:
         private_files.remove_state(self._state_file)

@@ -43,6 +43,11 @@ class RestorePoint:
         is_exact = is_fresh and not seen.has_other_tabs and isinstance(step, steps.Action)
         return replace(restore_point, address=seen.url, is_exact=is_exact, has_left=False)
 
+    @property
+    def url(self) -> str:
+        """The address, or only the origin if the page has left that address's."""
+        return self.address if self.address and self.address.startswith(self.origin) else self.origin
+
     def worked_on(self) -> Self:
         """By a person, the agent, or a step whose end was not seen."""
         return replace(self, is_exact=False, has_left=True, has_entries=True)

@@ -60,6 +60,10 @@ class Login:
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
+async def _no_wait() -> None:
+    pass
+
+
 @dataclass
 class RunState:
     budget: Budget
@@ -69,6 +73,10 @@ class RunState:
     delegate: Delegate | None = None
     rate_limiter: RateLimiter = field(default_factory=lambda: RateLimiter({}))
     logs_in_by_hand: bool = False
+    wait_for_lease: Callable[[], Awaitable[None]] = _no_wait
+    """Awaited just before `call` and `notify` act. A worker that may have lost its run holds them here."""
+    finishes_if_interrupted: bool = True
+    """Whether `finally` runs then. A worker's run is either cancelled or taken up again."""
     logins: dict[object, Login] = field(default_factory=dict)
     target_keys: dict[int, dict[str, TargetKey]] = field(default_factory=dict)
     """By the identity of a written step, and its key. The first pass fills it."""

@@ -5,6 +5,8 @@ from typing import Literal
 from surefoot.vocabulary.results import Failure
 
 _LOST = ("not_found", "ambiguous", "hidden", "covered", "disabled", "unexpected", "navigation", "timeout")
+MOST_DOUBTS_IN_A_ROW = 10
+"""So many rows or passes, and the site is not confirming any."""
 Ended = Literal["failed", "unknown", "waiting"]
 
 
@@ -17,6 +19,8 @@ class FlowStopped(Exception):
         self.is_final = is_final or status != "failed" or failure.reason not in (*_LOST, "rejected", "crashed", "model")
         self.is_logged_out: bool | None = None
         """None until someone has looked."""
+        self.is_skip = False
+        """Whether a `once` key was used already, for which a pass or row is skipped."""
 
     @property
     def is_lost(self) -> bool:

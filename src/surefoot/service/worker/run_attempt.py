@@ -170,6 +170,7 @@ class RunAttempt(RunLease):
         assert self.terms
         run_state.rate_limiter = self._worker.limits.rate_limiter(self.terms.hosts)
         run_state.functions = self._functions
+        run_state.wait_for_lease, run_state.finishes_if_interrupted = self._wait_for_lease, False
         self._logins = run_state.logins = self._worker.lockouts.logins()
 
     @contextlib.asynccontextmanager
@@ -192,7 +193,7 @@ class RunAttempt(RunLease):
 
     async def _wait_for_lease(self) -> None:
         """A worker that was frozen between an intent and its click must not deliver it, since a person may have
-        settled the step as not sent meanwhile. So nothing leaves the browser unless the lease is known to hold."""
+        settled the step as not sent meanwhile. So nothing is sent unless the lease is known to hold."""
         while not self._worker.lease.is_valid or self.is_dropped:  # noqa: ASYNC110 - set by another thread
             await asyncio.sleep(_POLL_SECONDS)
 

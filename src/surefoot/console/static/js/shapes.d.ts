@@ -1,6 +1,6 @@
 // The API's answers, as far as the page uses them. /openapi.json has them whole.
 
-export type RunStatus = "queued" | "running" | "ok" | "failed" | "invalid" | "unknown" | "waiting";
+export type RunStatus = "queued" | "running" | "ok" | "failed" | "invalid" | "unknown" | "waiting" | "skipped";
 
 export interface RunError {
   reason: string;
