@@ -57,7 +57,7 @@ def test_a_footer_is_left_out_unless_it_is_asked_for(read):
 def test_titles_group_headings_repeated_headers_and_pager_rows_are_not_data(visit):
     result = visit("""<h2>Stock</h2><table><tr><td colspan=2>As of May<tr><th>Part<th>Units
         <tr><th colspan=2>Metal<tr><td>Bolt<td>4<tr><th>Part<th>Units<tr><td colspan=2>Wood<tr><td>Peg<td>9
-        <tr><td colspan=2><table><tr><td>1<td><a href=#>2</a></table></table>""").table("Stock")
+        <tr><td colspan=2><table><tr><td>1<td><a href=#>2</a></table></table>""").table("Stock", next="none")
     assert result.output == [{"Part": "Bolt", "Units": "4"}, {"Part": "Peg", "Units": "9"}]
     assert "group headings" in result.notes[0]
 

@@ -84,10 +84,47 @@ def test_a_limit_stops_the_paging(visit, site):
     assert (parts(page.table("Stock", next="Next", limit=3)), site.events) == (ALL[:3], ["2"])
 
 
-def test_starting_after_the_first_page_is_noted(visit):
-    result = visit(paged(NUMBERS) + "<script>go(2)</script>").table("Stock", next="auto")
-    assert parts(result) == ALL[2:]
-    assert "was on page 2" in result.notes[0]
+@pytest.mark.parametrize("next_control", ["auto", None])
+def test_starting_after_the_first_page_fails(visit, next_control):
+    with refused("unexpected", "next: none"):
+        visit(paged(NUMBERS) + "<script>go(3)</script>").table("Stock", next=next_control)
+
+
+@pytest.mark.parametrize(
+    "bar", [NEXT, NUMBERS, "1–2 of 6", "第 1 页 / 共 3 页", "共 6 条", "<button>Load more</button>"]
+)
+def test_one_page_of_several_must_be_asked_for(visit, bar):
+    page = visit(paged(bar))
+    with refused("unexpected", "next: none"):
+        page.table("Stock")
+    assert parts(page.table("Stock", next="none")) == parts(page.table("Stock", limit=2)) == ALL[:2]
+
+
+@pytest.mark.parametrize(
+    "bar", ["1–2 of 2 <button disabled>Next</button>", "共 2 条", "8 items", "Rating <b>4 / 5</b>"]
+)
+def test_the_only_page_needs_no_next(visit, bar):
+    assert parts(visit(paged(bar)).table("Stock")) == ALL[:2]
+
+
+def test_a_next_of_another_name_does_not_end_the_list(visit):
+    with refused("not_found", "more pages"):
+        visit(paged(NUMBERS)).table("Stock", next="Next")
+
+
+@pytest.mark.parametrize(
+    ("bar", "shift", "why"),
+    [("共 ${page > 1 ? 5 : 6} 条", "+", "had 6 rows, and now has 5"), ("", "-", '"P2" is on both')],
+)
+def test_a_list_that_shifts_between_pages_fails(visit, bar, shift, why):
+    page = visit(paged(f"<span>{bar}</span>{NEXT}", f"page = to; part = n => 'P' + (n {shift} 1); draw()"))
+    with refused("unexpected", why):
+        page.table("Stock", next="Next")
+
+
+def test_a_real_duplicate_may_span_two_pages(visit):
+    page = visit(paged("<span>6 records</span>" + NEXT, "page = to; part = n => 'P' + (n - 1); draw()"))
+    assert parts(page.table("Stock", next="Next")) == ["P1", "P2", "P2", "P3", "P4", "P5"]
 
 
 def test_rows_that_come_long_after_the_pager_has_moved_are_awaited(visit):

@@ -161,6 +161,17 @@ def test_a_grid_that_the_wheel_moves_past_some_rows_is_refused(visit):
         parts(visit(wheeled("Math.sign(deltaY) * 11")))
 
 
+DRAWN_BAR = "<div style='width: 8px'><div style='height: 25%; background: grey'></div></div>"
+
+
+@pytest.mark.parametrize("sign", [DRAWN_BAR, "<div><p>30 rows</p></div>"])
+def test_a_grid_that_shows_signs_of_more_rows_is_read_by_the_wheel_or_refused(visit, sign):
+    with refused("unexpected", "more rows than the 8"):
+        parts(visit(still_grid("", sign)))
+    listener = "addEventListener('wheel', e => draw(at = Math.max(0, Math.min(22, at + Math.round(e.deltaY / 30)))))"
+    assert parts(visit(f"{still_grid('', sign)}<script>let at = 0; {listener}</script>")) == numbered(30)
+
+
 def test_a_table_that_only_listens_to_the_wheel_is_read_as_it_is(visit):
     assert parts(visit(wheeled("0"))) == numbered(8)
 

@@ -60,7 +60,7 @@ def _counts(each: TrailEntry, later: Sequence[TrailEntry]) -> bool:
         return step.output is not None
     if isinstance(step, steps.Read | steps.Table) and step.output is None:
         acts = [one for one in later if isinstance(one.step, steps.Action) and one.result.status != "failed"]
-        turns_pages = isinstance(step, steps.Table) and step.next is not None
+        turns_pages = isinstance(step, steps.Table) and step.next not in (None, steps.NONE)
         return not acts or turns_pages or any(_enters(one, result.output) for one in acts)
     return True
 

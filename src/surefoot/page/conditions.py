@@ -42,6 +42,8 @@ class Watch:
         self._awaited = list(dict.fromkeys(text for part in parts for text in part.text))
         self._texts = list(dict.fromkeys([*self._awaited, *(text for part in parts for text in part.no_text)]))
         self._visible: set[str] = set()
+        self._behind: set[str] = set()
+        """Texts that show only behind a modal dialog: they confirm nothing, but have not gone either."""
         self._fresh: set[str] = set()
         self._old: dict[FrameContext, list[str]] = {}
         self._by_frame: dict[FrameContext, list[str]] = {}
@@ -81,10 +83,14 @@ class Watch:
             if alerts:
                 self.appeared.update(await next(iter(sights)).call("phrasesIn", alerts, self._awaited))
 
-    async def why_not(self, condition: Condition) -> str | None:
-        """None if it holds."""
+    async def why_not(self, condition: Condition, *, behind_counts: bool = False) -> str | None:
+        """None if it holds. Before an action, text behind a dialog counts, since the action may only uncover it."""
         for text in condition.text:
             if text not in self.appeared and text not in self._fresh:
+                if text in self._behind:
+                    if behind_counts:
+                        continue
+                    return f"{quoted(text)} is behind a dialog"
                 is_old = text in self._visible
                 if is_old:
                     return f"{quoted(text)} was in this tab before the step"
@@ -93,6 +99,8 @@ class Watch:
         for text in condition.no_text:
             if text in self._visible:
                 return f"{quoted(text)} is still visible"
+            if text in self._behind:
+                return f"{quoted(text)} is still there, behind a dialog"
             if self._drawn and (why := await self._drawn.why_not_absent(text)):
                 return why
         url = self._ctx.url
@@ -100,7 +108,7 @@ class Watch:
             return f"the address is {url}, without {quoted(condition.url)}"
         if why := self._why_no_response(condition) or await self._why_not_target(condition):
             return why
-        reasons = [await self.why_not(alternative) for alternative in condition.any]
+        reasons = [await self.why_not(alternative, behind_counts=behind_counts) for alternative in condition.any]
         return ", and ".join(map(str, reasons)) if reasons and all(reasons) else None
 
     async def _why_not_drawn(self, text: str, condition: Condition) -> str | None:
@@ -110,14 +118,20 @@ class Watch:
 
     async def _look(self, tab: Tab) -> dict[FrameContext, list[str]]:
         sights: dict[FrameContext, list[str]] = {}
-        frames, opaque = [await tab.top()], []
+        frames, opaque, behind = [await tab.top()], [], set[str]()
+        covered: set[FrameContext] = set()
         for frame in frames:
             await frame.adopt_declared_roots()
             answer = await frame.call("sightWithSurfaces", self._texts)
             opaque += [surface_from(frame, each) for each in answer["surfaces"]]
-            sights[frame] = answer["visible"]
-            frames += await tab.shown_frames(frame, answer["frames"])
+            sights[frame] = [] if frame in covered else answer["visible"]
+            behind.update(answer["behind"], answer["visible"])
+            for iframe in answer["frames"]:
+                inner = await tab.shown_frames(frame, [iframe])
+                frames += inner
+                covered.update(inner if iframe["cover"] or frame in covered else ())
         self._visible = {text for texts in sights.values() for text in texts}
+        self._behind = behind - self._visible
         self._fresh = {
             text for frame, texts in sights.items() for text in texts if text not in self._old.get(frame, ())
         }
@@ -153,7 +167,8 @@ class Watch:
                 answer = await frame.call("nextSight", self._awaited, known, most)
                 self.appeared.update(set(answer["visible"]) - set(known))
                 self._by_frame[frame], most = answer["visible"], _ROUND_MS
-                for iframe in await self._ctx.tab.shown_frames(frame, answer["frames"]):
+                uncovered = [iframe for iframe in answer["frames"] if not iframe["cover"]]
+                for iframe in await self._ctx.tab.shown_frames(frame, uncovered):
                     self._begin_following(iframe)
 
     def _why_no_response(self, condition: Condition) -> str | None:
@@ -185,11 +200,12 @@ class Watch:
 
             if verdict := await judge_target(self._ctx, condition, found):
                 return verdict[0]
+        seen = [match for match in found.best() if not match.unseen]
         if state == "hidden":
-            seen = [match for match in found.best() if not match.unseen]
             return f"{seen[0].element.what} is still visible" if seen else None
-        if state in (None, "visible") and condition.value is None and any(not match.unseen for match in found.best()):
-            return None
+        if state in (None, "visible") and condition.value is None and seen:
+            is_covered = all(match.cover for match in seen)
+            return f"{seen[0].element.what} is covered by {seen[0].cover}" if is_covered else None
         try:
             element = found.one()
         except NotYet as refusal:

@@ -49,7 +49,7 @@ def _plain(move: Move, *, is_last: bool) -> dict[str, Any]:
         case "expect":
             return {verb: {"text": move.value[:1]}}
         case "read" | "table":
-            paging = {"next": "auto"} if move.paged and is_last else {}
+            paging = {"next": "auto" if is_last else "none"} if move.paged else {}
             return {verb: _target(move, move.target), **paging}
     return {verb: _target(move, move.target)}
 

@@ -110,7 +110,7 @@ class Attempt(StepListener):
         if action:
             await self._watch.start()
         self._has_begun = True
-        if self._refused and await self._watch.why_not(self._refused) is None:
+        if self._refused and await self._watch.why_not(self._refused, behind_counts=True) is None:
             # A refusal that was already there cannot tell that this attempt came to nothing.
             self._refused = None
         if action and (action.dialog or action.answer is not None):
@@ -125,7 +125,7 @@ class Attempt(StepListener):
     async def _refuse_if_done(self) -> None:
         assert self.step.expect
         await retry(self.ctx, self._watch.refresh)
-        if await self._watch.why_not(self.step.expect) is None:
+        if await self._watch.why_not(self.step.expect, behind_counts=True) is None:
             raise Refusal(
                 "unexpected", f"{self.step} was not sent: what it expects already holds, so nothing could confirm it"
             )

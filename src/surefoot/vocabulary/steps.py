@@ -47,6 +47,7 @@ Values = Annotated[tuple[str, ...], BeforeValidator(listed)]
 Columns = Annotated[dict[str, Words] | None, BeforeValidator(_renames)]
 Nothing = Annotated[None, BeforeValidator(_nothing)]
 AUTO = Target.model_construct(name="auto")
+NONE = Target.model_construct(name="none")
 
 
 class Step(Model):
@@ -353,7 +354,7 @@ class Table(Output):
     table: TargetLike
     """All rows, as a list of {header: cell text}."""
     next: TargetLike | None = None
-    """The control that shows the next page or more rows, or `auto` to find it."""
+    """The control that shows the next page or more rows, `auto` to find it, or `none` for just this page."""
     columns: Columns = None
     """The headers to keep: a list, or a mapping of header to new name."""
     limit: PositiveInt | None = None

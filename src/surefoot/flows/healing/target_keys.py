@@ -9,7 +9,7 @@ from surefoot.flows.flow import Flow
 from surefoot.flows.language.document import Document
 from surefoot.flows.language.written_step import Block, Routine, Stage, WrittenStep, steps_in
 from surefoot.journal.claims import digest
-from surefoot.vocabulary.steps import AUTO, Action, Download, Expect, Step
+from surefoot.vocabulary.steps import AUTO, NONE, Action, Download, Expect, Step
 from surefoot.vocabulary.targets import Target
 
 
@@ -58,7 +58,7 @@ def target_keys_of(flow: Flow) -> list[TargetKey]:
 def _healable_fields(step: WrittenStep) -> Iterator[str]:
     for field, target in step.outline if isinstance(step.outline, Step) else ():
         is_templated = any(place[0] == field and place[1:2] != ("within",) for place in step.own.templates)
-        if isinstance(target, Target) and not (is_templated or target.is_in_pixels or target == AUTO):
+        if isinstance(target, Target) and not (is_templated or target.is_in_pixels or target in (AUTO, NONE)):
             yield field
 
 

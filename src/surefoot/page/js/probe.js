@@ -344,6 +344,9 @@
       else if (args[0] === "wheel" || args[0] === "mousewheel") report("wheel", self);
       else if (ENTRY_EVENTS.test(args[0])) report("entry", self);
     } else if (self === document && args[0] === "click") report("entry", self);
+    else if ((args[0] === "wheel" || args[0] === "mousewheel") && (!self || self === window || self === document)) {
+      if (document.documentElement) report("wheel", document.documentElement);
+    }
     return apply(original, self, args);
   });
   for (const kind of ["click", "wheel"]) {

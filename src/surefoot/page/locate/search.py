@@ -37,6 +37,8 @@ class Match:
     tier: float
     unseen: str
     behind: bool
+    cover: str
+    """What keeps it from being read."""
     destination: str
     inert: str
     """Either "prose" or "plain" for text that shows no sign of taking clicks."""
@@ -51,6 +53,7 @@ class _Place:
     rank: int | None = None
     unseen: str = ""
     behind: bool = False
+    cover: str = ""
 
 
 @dataclass
@@ -64,10 +67,14 @@ class Search:
     deferred: list[ElementHandle] = field(default_factory=list)
     """What the page may show or load only once it is scrolled to."""
 
+    @property
+    def _reads(self) -> bool:
+        return self.verb in ("read", "table")
+
     def best(self) -> list[Match]:
         """The matches that are left by the rules; hidden or inert ones only if there are no others."""
         seen = [match for match in self.matches if not match.unseen]
-        usable = _best_tier([match for match in seen if not match.behind])
+        usable = _best_tier([match for match in seen if not (match.behind or (self._reads and match.cover))])
         # A heading that repeats the name of a button that cannot be used is not that button.
         if all(match.inert for match in usable) and (controls := [each for each in self.matches if each.tier < 1]):
             usable = [match for match in controls if not match.unseen] or controls
@@ -81,6 +88,8 @@ class Search:
         first = left[0]
         if first.unseen:
             raise NotYet("hidden", f"{first.element.what or self.target} is hidden: {first.unseen}")
+        if self._reads and all(match.cover for match in left):
+            raise NotYet("covered", f"{first.element.what or self.target} is covered by {first.cover}")
         if len(left) > 1 and not (first.behind and self.verb not in ("read", "table", "any")):
             raise NotYet("ambiguous", f"{len(left)} things match {self.target}", lambda: self._with_twins(left))
         if len(left) > 1:
@@ -197,7 +206,7 @@ async def search(ctx: StepContext, target: Target, verb: Verb, then: Sequence[Qu
             with contextlib.suppress(Gone):
                 inner = await ctx.tab.inside(frame.element(iframe["id"]))
                 unseen = place.unseen or (iframe["unseen"] and f"its frame is hidden ({iframe['unseen']})")
-                child = _Place(inner, None, unseen, place.behind or iframe["behind"])
+                child = _Place(inner, None, unseen, place.behind or iframe["behind"], place.cover or iframe["cover"])
                 if target.within and iframe["inside"]:
                     places.append(replace(child, rank=rank))
                 if place.rank is None:
@@ -222,6 +231,7 @@ def _match(place: _Place, found: dict[str, Any]) -> Match:
         tier=found["tier"],
         unseen=place.unseen or found["unseen"],
         behind=place.behind or found["behind"],
+        cover=place.cover or found["cover"],
         destination=found["destination"],
         inert=found["inert"],
         row=found["row"],

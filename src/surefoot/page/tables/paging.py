@@ -1,5 +1,6 @@
 """Turning a table's pages. js/tables/pager.js finds the pager and reads its position."""
 
+import re
 import time
 from dataclasses import dataclass
 
@@ -10,11 +11,14 @@ from surefoot.page.locate.search import report_search, report_target, search
 from surefoot.page.tables.table_page import TablePage, can_wait, failed_load, has_work_ahead, read_page, with_table
 from surefoot.page.wait.retry import NotYet
 from surefoot.page.wait.settle import raise_for_trouble, settle
+from surefoot.text.words import any_of
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.steps import AUTO, Table
 from surefoot.vocabulary.targets import quoted
 
 _MOST_REPEATS = 3
+_CODE = re.compile(r"[A-Za-z]+[-_/]?\d[\w/-]*")
+_KEY_HEADER = re.compile(any_of("key_headers"), re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,11 @@ class _PagerState:
     promise: str
     """Its words, if they say that there is more."""
     says_end: bool
+    total_rows: int | None
+    total_pages: int | None
+    is_past_start: bool
+    leads_on: bool
+    """Whether it has a usable next control, whatever the step calls that."""
     url: str
 
     def follows(self, earlier: "_PagerState") -> bool:
@@ -57,38 +66,55 @@ class Pager:
             self._page, self._number = page, self._number + 1
         return page
 
+    async def confirm_only_page(self) -> None:
+        """Refuses if the one page that was read is not the whole list."""
+        page, what = self._page, self._page.table.what
+        pager = await with_table(self._ctx, self._step, lambda table: table.call("findPager", 1))
+        if not self._step.next and (pager["next"] or pager["promise"] or pager["isPastStart"]):
+            raise Refusal(
+                "unexpected", f"{what} has more pages; add `next: auto` for all, or `next: none` for this one"
+            )
+        count = len(page.rows)
+        if not pager["exists"] and (page.is_short or 0 < count + page.banners < (pager["total"] or 0)):
+            raise Refusal(
+                "unexpected",
+                f"{what} says that it has more rows than the {count} that scrolling brings; `next: none` accepts these",
+            )
+
     async def _press(self, table: ElementHandle) -> _PagerState:
         may_come = await has_work_ahead(self._ctx, table)
-        stand = await self._state(table, self._number)
-        if self._number == 1 and (stand.page or 1) > 1:
-            self._ctx.activity.note(f"{table.what} was on page {stand.page}, so the pages before it were not read")
-        if stand.next:
-            self._was_pressable = await stand.next.call("looksPressable")
-            await click(self._ctx, stand.next)
+        state = await self._state(table, self._number)
+        if self._number == 1 and state.is_past_start:
+            raise Refusal("unexpected", f"{table.what} is past its first page; go back to that, or use `next: none`")
+        if state.next:
+            self._was_pressable = await state.next.call("looksPressable")
+            await click(self._ctx, state.next)
         else:
-            self._confirm_end(table, stand, may_come)
-            if self._number == 1 and not stand.exists and self._step.next != AUTO:
-                await self._note_absence()
-        return stand
+            self._confirm_end(table, state, may_come)
+            if self._number == 1 and not state.exists and self._step.next != AUTO:
+                await self._note_absence(state)
+            elif state.promise:
+                raise NotYet("unexpected", f"paging ended although the pager says {quoted(state.promise)}")
+        return state
 
-    def _confirm_end(self, table: ElementHandle, stand: _PagerState, may_come: bool) -> None:
+    def _confirm_end(self, table: ElementHandle, state: _PagerState, may_come: bool) -> None:
         ctx, is_auto = self._ctx, self._step.next == AUTO
-        is_unseen = self._number == 1 and not stand.exists
-        if (is_unseen or stand.promise) and may_come and can_wait(ctx, table):
+        is_unseen = self._number == 1 and not state.exists
+        if (is_unseen or state.promise) and may_come and can_wait(ctx, table):
             raise NotYet("timeout", f"the pager of {table.what} did not finish loading")
-        if stand.promise and is_auto:
+        if state.promise and is_auto:
             raise NotYet(
-                "not_found", f"the pager says {quoted(stand.promise)}, but no way to the next page was found; name it"
+                "not_found", f"the pager says {quoted(state.promise)}, but no way to the next page was found; name it"
             )
-        if stand.promise:
-            ctx.activity.note(f"paging ended although the pager says {quoted(stand.promise)}")
         if is_unseen and is_auto:
             ctx.activity.note(f"no pager was found for {table.what}, so one page was read")
 
-    async def _note_absence(self) -> None:
+    async def _note_absence(self, state: _PagerState) -> None:
         """A pager that was only renamed must not pass for one that is not needed."""
         assert self._step.next
         await report_search(self._ctx, await search(self._ctx, self._step.next, "click"), is_optional=True)
+        if state.promise or state.leads_on:
+            raise Refusal("not_found", f"nothing matches {self._step.next}, but there are more pages; try `next: auto`")
         self._ctx.activity.note(f"{self._step.next} was never seen, so one page was read")
 
     async def _state(self, table: ElementHandle, number: int) -> _PagerState:
@@ -99,7 +125,17 @@ class Pager:
         else:
             control, exists = await self._named_control(table)
         return _PagerState(
-            control, exists, pager["page"], pager["position"], pager["promise"], pager["saysEnd"], self._ctx.url
+            next=control,
+            exists=exists,
+            page=pager["page"],
+            position=pager["position"],
+            promise=pager["promise"],
+            says_end=pager["saysEnd"],
+            total_rows=pager["total"],
+            total_pages=pager["totalPages"],
+            is_past_start=pager["isPastStart"],
+            leads_on=bool(pager["next"]),
+            url=self._ctx.url,
         )
 
     async def _named_control(self, table: ElementHandle) -> tuple[ElementHandle | None, bool]:
@@ -174,6 +210,7 @@ class Pager:
 
     def _checked(self, page: TablePage, before: _PagerState, now: _PagerState) -> TablePage:
         if page.goes_on:
+            self._refuse_shift(page, before, now)
             return page
         number = self._number + 1
         first = self._seen.setdefault(hash(page.texts), number)
@@ -185,4 +222,28 @@ class Pager:
         if before.page and now.page and now.page not in (before.page, before.page + 1):
             how = "goes round in circles" if now.page < before.page else "skips pages"
             raise Refusal("unexpected", f"the pager {how}: page {now.page} came after page {before.page}")
+        self._refuse_shift(page, before, now)
         return page
+
+    def _refuse_shift(self, page: TablePage, before: _PagerState, now: _PagerState) -> None:
+        """A row that is added or removed between two pages moves the others, so that one is doubled or missed."""
+        changed = f"{page.table.what} changed between pages {self._number} and {self._number + 1}"
+        totals = {"rows": (before.total_rows, now.total_rows), "pages": (before.total_pages, now.total_pages)}
+        for unit, (old, new) in totals.items():
+            if old and new and old != new:
+                raise Refusal("unexpected", f"{changed}: it had {old} {unit}, and now has {new}")
+        if not now.total_rows and (key := _repeated_key(self._page, page)):
+            raise Refusal("unexpected", f"{changed}: the row {quoted(key)} is on both")
+
+
+def _repeated_key(earlier: TablePage, later: TablePage) -> str | None:
+    """The key of a row that ends one page and starts the next. Without a column of keys, it may be a real duplicate."""
+    old, new = earlier.texts, later.texts
+    if not any(old[-count:] == new[:count] for count in range(1, min(len(old), len(new) + 1))):
+        return None
+    for column, header in later.headers.items():
+        keys = [[row["cells"].get(column, "") for row in page.rows] for page in (earlier, later)]
+        are_codes = all(_CODE.fullmatch(key) for key in keys[0]) and column == next(iter(later.headers))
+        if (are_codes or _KEY_HEADER.fullmatch(header)) and all(len(set(each)) == len(each) for each in keys):
+            return keys[1][0]
+    return None

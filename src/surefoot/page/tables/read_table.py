@@ -5,22 +5,21 @@ from surefoot.page.tables.paging import Pager
 from surefoot.page.tables.records import records
 from surefoot.page.tables.table_page import MOST_ROWS, TablePage, read_page
 from surefoot.vocabulary.errors import Refusal
-from surefoot.vocabulary.steps import Table
+from surefoot.vocabulary.steps import NONE, Table
 
 
 async def read_table(ctx: StepContext, step: Table) -> list[dict[str, str]]:
     pages = [await read_page(ctx, step, step.limit)]
-    count = len(pages[0].rows)
+    count, most = len(pages[0].rows), step.limit or MOST_ROWS
     pager = Pager(ctx, step, pages[0])
-    while step.next and count < (step.limit or MOST_ROWS) and (page := await pager.turn(step.limit)):
+    while step.next not in (None, NONE) and count < most and (page := await pager.turn(step.limit)):
         if not page.goes_on and _repeats_and_adds(page, pages, count):
             pages, count = [], 0
         pages.append(page)
         count += len(page.rows)
     what = pages[-1].table.what
-    is_cut_short = len(pages) == 1 and pages[0].is_short and count < (step.limit or MOST_ROWS)
-    if is_cut_short and not (await pages[0].table.call("findPager", 1))["exists"]:
-        raise Refusal("unexpected", f"{what} says that it has more rows than the {count} that scrolling brings")
+    if len(pages) == 1 and count < most and step.next != NONE:
+        await pager.confirm_only_page()
     if count >= MOST_ROWS and not step.limit:
         raise Refusal("unexpected", f"{what} does not end after {MOST_ROWS} rows; give the step a limit")
     if banners := sum(page.banners for page in pages):

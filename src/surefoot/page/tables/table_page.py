@@ -15,7 +15,7 @@ from surefoot.page.wait.retry import NotYet
 from surefoot.page.wait.settle import raise_for_trouble, settle
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.hosts import is_allowed
-from surefoot.vocabulary.steps import Table
+from surefoot.vocabulary.steps import NONE, Table
 
 _T = TypeVar("_T")
 MOST_ROWS = 200_000
@@ -64,6 +64,9 @@ async def read_page(ctx: StepContext, step: Table, most: int | None, *, may_go_o
         await _sweep(ctx, table, step.limit if begun["goesOn"] else most)
         await sweep_by_wheel(ctx, table, most or MOST_ROWS)
         read = await table.call("endReading")
+        if read["hasUnreachedRows"] and step.next != NONE and len(read["rows"]) < (most or MOST_ROWS):
+            count = len(read["rows"])
+            raise Refusal("unexpected", f"the scroll bar of {table.what} shows more rows than the {count} within reach")
         if read["moved"]:
             await settle(ctx)
         return TablePage(

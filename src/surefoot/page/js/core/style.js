@@ -40,3 +40,23 @@ export function borderWidthsOf(element) {
   const { borderTopWidth, borderRightWidth, borderBottomWidth, borderLeftWidth } = styleOf(element);
   return [borderTopWidth, borderRightWidth, borderBottomWidth, borderLeftWidth].map(Number.parseFloat);
 }
+
+/** Red, green and blue up to 255, and alpha up to 1; null in another colour space.
+ * @param {string} colour as it is computed */
+export function channelsOf(colour) {
+  const parts = /^rgba?\((.*)\)$/.exec(colour)?.[1].split(",").map(Number);
+  return parts ? [parts[0], parts[1], parts[2], parts[3] ?? 1] : null;
+}
+
+/** @param {string} colour as it is computed */
+export function alphaOf(colour) {
+  return Number(/(?:^rgba\(.*,|\/) ([\d.]+)\)$/.exec(colour)?.[1] ?? 1);
+}
+
+/** The quoted strings of a computed `content`, joined. @param {string} content */
+export function stringsIn(content) {
+  return [...content.replace(/url\("(?:[^"\\]|\\.)*"\)/g, "").matchAll(/"((?:[^"\\]|\\.)*)"/g)]
+    .map((match) => match[1])
+    .join("")
+    .replace(/\\([0-9a-f]{1,6}) ?|\\(.)/gi, (_, hex, one) => one ?? String.fromCodePoint(Number.parseInt(hex, 16)));
+}

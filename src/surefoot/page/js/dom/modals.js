@@ -1,9 +1,10 @@
 // Which modal dialog or overlay shuts an element out.
+
 import { memo } from "../core/cache.js";
 import { centreOf, fillsScreen, overlap, rectOf, viewportBox } from "../core/geometry.js";
 import { DIALOGS } from "../core/selectors.js";
-import { hasFill, isOutOfFlow, positionOf, styleOf } from "../core/style.js";
-import { closest, holds, lineage, precedes, queryAll, shadowOf } from "../core/tree.js";
+import { displayOf, hasFill, isOutOfFlow, positionOf, styleOf } from "../core/style.js";
+import { closest, holds, lineage, parentOf, precedes, queryAll, shadowOf } from "../core/tree.js";
 import { freePoints, hitAt } from "./layers.js";
 import { isInert, isOnScreen, isSeen, onScreenPart } from "./visibility.js";
 
@@ -47,23 +48,36 @@ const dialogWithBackdrop = memo(() => {
  * @param {Element} element @param {Element} common */
 function stackLevelOf(element, common) {
   const line = lineage(element);
-  const placed = line.slice(0, line.indexOf(common)).filter((above) => positionOf(above) !== "static");
+  const isStacked = (/** @type {Element} */ above) => {
+    const { transform, opacity, zIndex } = styleOf(above);
+    const isItem = /flex|grid/.test(displayOf(parentOf(above) ?? above));
+    return positionOf(above) !== "static" || transform !== "none" || opacity !== "1" || (isItem && zIndex !== "auto");
+  };
+  const placed = line.slice(0, line.indexOf(common)).filter(isStacked);
+  if (placed.some((above) => above.matches(":modal, :popover-open"))) return Number.POSITIVE_INFINITY;
   return placed.length
     ? Number(placed.map((above) => styleOf(above).zIndex).findLast((level) => level !== "auto") ?? 0)
     : -0.5;
 }
 
+/** By the order of painting, which needs neither of them to be on screen or to take clicks.
+ * @param {Element} upper @param {Element} lower */
+export function isPaintedOver(upper, lower) {
+  const common = closest(lower, (above) => holds(above, upper)) ?? document.documentElement;
+  const [over, own] = [stackLevelOf(upper, common), stackLevelOf(lower, common)];
+  return over > own || (over === own && precedes(lower, upper));
+}
+
 /** For what is scrolled out of sight, beside a layer that may be a mere background or the tint of a banner.
- * @param {Element} overlay @param {Element} element @param {Element} common */
-function wouldCover(overlay, element, common) {
+ * @param {Element} overlay @param {Element} element */
+function wouldCover(overlay, element) {
   if (
     positionOf(overlay) === "absolute" &&
     !closest(overlay, (above) => positionOf(above) === "fixed") &&
     !openDialogs(null).length
   )
     return false;
-  const [over, own] = [stackLevelOf(overlay, common), stackLevelOf(element, common)];
-  return over > own || (over === own && precedes(element, overlay));
+  return isPaintedOver(overlay, element);
 }
 
 /** @param {Element} element @param {Element[]} layers */
@@ -74,7 +88,7 @@ function overlayAbove(element, layers) {
   const stack = document.elementsFromPoint(...centreOf(part));
   const depth = stack.findIndex((one) => holds(one, above));
   return layers.find((overlay) => {
-    if (holds(above, overlay)) return above !== element && wouldCover(overlay, element, above);
+    if (holds(above, overlay)) return above !== element && wouldCover(overlay, element);
     const at = stack.findIndex((one) => one === overlay || (shadowOf(one) && holds(one, overlay)));
     return at >= 0 && (depth < 0 || at < depth) && !stack.slice(0, at).some((one) => holds(element, one));
   });
@@ -100,3 +114,18 @@ export function modalOver(element) {
     ? dialog
     : null;
 }
+
+/** Like `modalOver`, but for reading: the clear layer that closes a menu hides nothing, and a toast may lie above.
+ * @type {(element: Element) => Element | null} */
+export const modalHiding = memo((element) => {
+  const modal = modalOver(element);
+  if (!modal) return null;
+  if (modal.matches(":modal")) return closest(element, (above) => above.matches(":popover-open")) ? null : modal;
+  const isTint = (/** @type {Element} */ layer) =>
+    !holds(layer, element) && isSeen(layer) && (hasFill(layer) || styleOf(layer).backdropFilter !== "none");
+  const layers = overlays(null).filter(isTint);
+  const dialogs = openDialogs(null).filter((one) => one === modal || one.matches("[aria-modal=true]"));
+  const isOver = (/** @type {Element} */ layer) =>
+    !holds(layer, element) && (isPaintedOver(layer, element) || !closest(element, isOutOfFlow));
+  return layers.find((layer) => isPaintedOver(layer, element)) ?? dialogs.find(isOver) ?? null;
+});

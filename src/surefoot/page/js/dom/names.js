@@ -1,8 +1,9 @@
 // The accessible name, as Chromium computes it.
+
 import { memo } from "../core/cache.js";
 import { collapse } from "../core/matching.js";
 import { FIELDS } from "../core/selectors.js";
-import { displayOf, styleOf } from "../core/style.js";
+import { displayOf, stringsIn, styleOf } from "../core/style.js";
 import { childrenOf, closest, isCode, precedes, referenced } from "../core/tree.js";
 import { CELL_ROLES, PRESS_ROLES, roleOf, TOGGLE_ROLES } from "./roles.js";
 import { isRendered } from "./visibility.js";
@@ -52,11 +53,8 @@ function generatedText(element, pseudo) {
   const style = getComputedStyle(element, pseudo);
   const { content } = style;
   if (!content.includes('"') || style.display === "none" || style.visibility !== "visible") return "";
-  const spoken = (/(?:"|\)) \/ (.*)$/.exec(content)?.[1] ?? content).replace(/url\("(?:[^"\\]|\\.)*"\)/g, "");
-  const text = [...spoken.matchAll(/"((?:[^"\\]|\\.)*)"/g)]
-    .map((match) => match[1])
-    .join("")
-    .replace(/\\([0-9a-f]{1,6}) ?|\\(.)/gi, (_, hex, one) => one ?? String.fromCodePoint(Number.parseInt(hex, 16)));
+  const spoken = /(?:"|\)) \/ (.*)$/.exec(content)?.[1] ?? content;
+  const text = stringsIn(spoken);
   return style.display === "inline" ? text : ` ${text} `;
 }
 

@@ -1,13 +1,20 @@
 // The text that a person sees.
+
 import { memo } from "../core/cache.js";
 import { gapBetween, inkOf } from "../core/geometry.js";
 import { collapse, hasWords } from "../core/matching.js";
-import { displayOf, styleOf } from "../core/style.js";
+import { displayOf, isFaint, isTransparent, stringsIn, styleOf } from "../core/style.js";
 import { childrenOf, isCode, lineage, parentOf, shadowOf, textNodesIn } from "../core/tree.js";
 import { isControl } from "./roles.js";
 import { isGone, isSeen, isTextSeen } from "./visibility.js";
 
-/** @typedef {{instead?: (element: Element) => string | undefined, anyColumn?: boolean}} TextOptions */
+/** `asDrawn` adds what style sheets write beside the text, which is too slow to ask for when names are compared.
+ * `inFull` restores shortened text. `isCovered` picks text to leave out.
+ * @typedef {{instead?: (element: Element) => string | undefined, anyColumn?: boolean, asDrawn?: boolean,
+ *   inFull?: boolean, isCovered?: (node: Text) => unknown}} TextOptions */
+
+const ICON_FONT = /^[^,]*(icons?|symbols)\b/i;
+const TOOLTIPS = ["title", "aria-label", "data-title", "data-tooltip", "data-original-title", "data-bs-original-title"];
 
 /** The children of a flex row count as blocks, though they read as one line. @param {Element} element */
 function separatorInRow(element) {
@@ -23,12 +30,59 @@ function separatorInRow(element) {
   return gap < 1 ? "" : gap < 12 ? " " : "\n";
 }
 
-/** Words that a style sheet puts into an empty element. @param {Element} element */
-function generatedWords(element) {
-  const contents = ["::before", "::after"].map(
-    (pseudo) => /^"(.*)"$/.exec(getComputedStyle(element, pseudo).content)?.[1] ?? "",
-  );
-  return contents.filter((words) => /\p{L}{2}/u.test(words) && isSeen(element) && !isIconFont(element)).join(" ");
+/** What a style sheet writes before or after an element's content, unless that is an icon or an ornament.
+ * @param {Element} element @param {"::before" | "::after"} pseudo */
+export function generatedText(element, pseudo) {
+  const style = getComputedStyle(element, pseudo);
+  const { content } = style;
+  if (!content.startsWith('"') || content.includes("counter")) return "";
+  const text = stringsIn(content.replace(/" \/ ".*/, '"')).replace(/\p{Co}/gu, "");
+  const isSign = /^\s*[-−–+\p{Sc}%‰°℃℉().,:：/✓✔✗✘☑☒★☆][^\p{L}]*$/u.test(text);
+  // A sign on a background of its own is a button, such as the plus that unfolds a row.
+  if (!hasWords(text) && !(isSign && isTransparent(style.backgroundColor))) return "";
+  const isHidden =
+    style.display === "none" ||
+    style.visibility !== "visible" ||
+    Number(style.opacity) <= 0.1 ||
+    isFaint(style.color) ||
+    [style.fontSize, style.height, style.width].some((length) => Number.parseFloat(length) < 2) ||
+    style.transform.startsWith("matrix(0, 0,");
+  const isTooltip = style.position === "absolute" && hasWords(text) && element.matches(":hover") && element.textContent;
+  if (isHidden || isTooltip || ICON_FONT.test(style.fontFamily) || !isSeen(element)) return "";
+  const gap = pseudo === "::before" ? style.marginRight : style.marginLeft;
+  const isApart = Number.parseFloat(gap) >= 3 || (!style.display.startsWith("inline") && hasWords(text));
+  return isApart ? ` ${text} ` : text;
+}
+
+/** What keeps a node's digits from joining those before it, if they are drawn differently: `$24<sup>50</sup>` is
+ * "$24.50", and `10<sup>3</sup>` is "10^3". @param {string} before @param {Node} node */
+export function digitSeparator(before, node) {
+  if (!/^\d/.test(node.textContent ?? "") || !/\d/.test(before.at(-1) ?? "")) return "";
+  const first = node instanceof Element ? seenTextNodes(node)[0] : node;
+  const line = seenTextNodes(lineAround(parentOf(node) ?? document.body));
+  const last = line[line.indexOf(/** @type {Text} */ (first)) - 1];
+  const parents = first && last ? [last, first].flatMap((one) => parentOf(one) ?? []) : [];
+  if (parents.length < 2) return "";
+  const [isStruck, isNextStruck] = parents.map((one) => styleOf(one).textDecorationLine.includes("line-through"));
+  if (isStruck !== isNextStruck) return " ";
+  const [size, nextSize] = parents.map((one) => Number.parseFloat(styleOf(one).fontSize));
+  const rise = inkOf(last).bottom - inkOf(first).bottom;
+  if (Math.abs(size - nextSize) < 1 && (rise < 3 || rise > size)) return "";
+  if (nextSize > size) return " ";
+  const isPrice = /[\p{Sc}元]/u.test(line.map(({ data }) => data).join("")) && !/\.\d+$|,\d\d$/.test(before);
+  return isPrice && /^\d\d(?!\d)/.test(node.textContent ?? "") ? "." : "^";
+}
+
+/** The whole of a text that the page has cut with an ellipsis and kept in a tooltip; else the text itself.
+ * @param {Element} element @param {string} text */
+export function unshortened(element, text) {
+  if (!text.includes("…") && !text.includes("...")) return text;
+  const [start, end, ...more] = collapse(text).split(/ ?(?:…+|\.{3,}) ?/);
+  if (more.length || !(start || end) || element.closest("button, [role=button]")) return text;
+  const tips = lineage(element, 3).flatMap((above) => TOOLTIPS.map((name) => collapse(above.getAttribute(name) ?? "")));
+  const isWhole = (/** @type {string} */ tip) =>
+    tip.length > start.length + end.length && tip.startsWith(start) && tip.endsWith(end);
+  return tips.find(isWhole) ?? text;
 }
 
 /** What keeps an element's text apart from its neighbours': a line break, a space or nothing.
@@ -46,7 +100,7 @@ export function separatorOf(element) {
 
 /** An icon font draws a word such as "delete" as a picture. @param {Element} element */
 export function isIconFont(element) {
-  return !element.firstElementChild && /^[^,]*(icons?|symbols)\b/i.test(styleOf(element).fontFamily);
+  return !element.firstElementChild && ICON_FONT.test(styleOf(element).fontFamily);
 }
 
 /** @param {Element} element */
@@ -74,23 +128,27 @@ function gatherText(element, options) {
   const own = ownTextOfControl(element);
   if (own !== undefined) return own && isSeen(element) ? ` ${own} ` : "";
   if (/^(iframe|canvas|video|audio|object)$/.test(element.localName) || isLigature(element)) return "";
-  if (!element.firstChild && !shadowOf(element) && !element.matches("slot, img, br, hr, td, svg *"))
-    return generatedWords(element);
-  let text = "";
+  const isEmpty = !element.firstChild && !shadowOf(element) && !element.matches("slot, img, br, hr, td, svg *");
+  if (isEmpty && !options.asDrawn) {
+    const words = generatedText(element, "::before") + generatedText(element, "::after");
+    return /\p{L}{2}/u.test(words) ? words : "";
+  }
+  let text = options.asDrawn ? generatedText(element, "::before") : "";
   for (const child of childrenOf(element)) {
     if (child instanceof Text) {
       if (!child.data.trim()) text += child.data && " ";
-      else if (isTextSeen(child, element, options.anyColumn)) {
+      else if (isTextSeen(child, element, options.anyColumn) && !options.isCovered?.(child)) {
         const keepsLines = child.data.includes("\n") && styleOf(element).whiteSpaceCollapse !== "collapse";
-        text += keepsLines ? child.data : child.data.replace(/\s+/g, " ");
+        text += digitSeparator(text, child) + (keepsLines ? child.data : child.data.replace(/\s+/g, " "));
       }
     } else if (child instanceof Element && displayOf(child) !== "none") {
       const inner = gatherText(child, options);
       const separator = separatorOf(child);
-      text += inner || separator === "\n" ? separator + inner + separator : "";
+      if (inner || separator === "\n") text += (separator || digitSeparator(text, child)) + inner + separator;
     }
   }
-  return text;
+  if (options.asDrawn) text += generatedText(element, "::after");
+  return options.inFull ? unshortened(element, text) : text;
 }
 
 /** One entry for each block of text. @param {Element} element @param {TextOptions} [options] */

@@ -1,10 +1,12 @@
 // The one judgement of whether a person could see an element after scrolling, and whether it is switched off.
 // layers.js adds what lies on top of it.
+
 import { hearsWheel } from "../core/bridge.js";
 import { memo } from "../core/cache.js";
 import { hasArea, inkOf, overlap, rectOf, viewportBox } from "../core/geometry.js";
 import { borderWidthsOf, cursorOf, displayOf, isFaint, isOutOfFlow, positionOf, styleOf } from "../core/style.js";
 import { childrenOf, closest, closestMatching, lineage, parentOf } from "../core/tree.js";
+import { blendsIn } from "./contrast.js";
 
 /** @import { Box } from "../core/geometry.js" */
 
@@ -154,10 +156,22 @@ const reachOf = memo((/** @type {Clipper} */ { element, x, y, box }) => {
 
 const pageReach = memo(() => {
   const range = scrollRange(document.scrollingElement ?? document.documentElement, viewportBox());
-  // Only sideways: a page that cannot scroll down is nearly always locked for a dialog.
-  if (/hidden|clip/.test(styleOf(overflowSource()).overflowX) && !scrollX) range.right = innerWidth;
+  const { overflowX, overflowY } = styleOf(overflowSource());
+  if (/hidden|clip/.test(overflowX) && !scrollX) range.right = innerWidth;
+  if (/hidden|clip/.test(overflowY) && !scrollY && !mayScrollLater()) range.bottom = innerHeight;
   return range;
 });
+
+/** A dialog or a menu locks the page only while it is open, a script may scroll it, and a frame may yet be resized. */
+function mayScrollLater() {
+  const popups = document.querySelectorAll("dialog, [role$=dialog], [role=menu], [role=listbox]");
+  return (
+    window !== window.top ||
+    hearsWheel.has(document.documentElement) ||
+    [...popups].some((popup) => popup.checkVisibility()) ||
+    document.elementsFromPoint(innerWidth / 2, innerHeight / 2).some((one) => positionOf(one) === "fixed")
+  );
+}
 
 /** @param {Box} start @param {Clipper | "page" | "screen"} first @param {boolean} anyColumn */
 function cutOff(start, first, anyColumn) {
@@ -225,6 +239,7 @@ export function isTextSeen(node, parent, anyColumn = false) {
   if (isFaint(style.color) && !closest(parent, (above) => styleOf(above).backgroundClip === "text")) {
     return false;
   }
+  if (blendsIn(node, parent)) return false;
   const rect = rectOf(parent);
   const box =
     hasArea(rect) && style.textIndent === "0px" && !(parent.firstElementChild && style.overflowY !== "visible")

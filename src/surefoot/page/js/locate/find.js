@@ -1,4 +1,5 @@
 // Answers a target in this frame. Python gathers the frames' answers and decides.
+
 import { hearsClicks } from "../core/bridge.js";
 import { onSameLine, rectOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
@@ -7,7 +8,8 @@ import { CONTROLS } from "../core/selectors.js";
 import { positionOf } from "../core/style.js";
 import { closest, holds, innermost, lineage, queryAll } from "../core/tree.js";
 import { isContainer } from "../dom/containers.js";
-import { describe } from "../dom/describe.js";
+import { coverOver } from "../dom/covered-text.js";
+import { describe, describeCover } from "../dom/describe.js";
 import { labelsOf } from "../dom/labels.js";
 import { freePoints } from "../dom/layers.js";
 import { modalOver } from "../dom/modals.js";
@@ -17,6 +19,7 @@ import { textOf } from "../dom/text.js";
 import { isOnScreen, isSeen, whyUnseen } from "../dom/visibility.js";
 import { visualOf } from "../dom/visuals.js";
 import { isBareList } from "../tables/empty-lists.js";
+import { gridAt } from "../tables/rows.js";
 import { candidatesFor } from "./candidates.js";
 import { nearest } from "./near.js";
 import { scopeAround, scopeOfWords } from "./scope.js";
@@ -114,6 +117,16 @@ export function whyFrameUnseen(frame) {
   return whyUnseen(frame) || (frame.clientWidth < 2 || frame.clientHeight < 2 ? "it has no size" : "");
 }
 
+/** What keeps it from being read, or "". @param {Element} element @param {Verb} verb */
+function whatCovers(element, verb) {
+  // Fixed columns and headers lie over a grid's other cells.
+  const isOfGrid = (/** @type {Element} */ layer) =>
+    rectOf(layer).width * rectOf(layer).height < rectOf(element).width * rectOf(element).height &&
+    !!(layer.closest("tr, [role=row]") ?? layer.querySelector("tr, [role=row]"));
+  const cover = coverOver(visualOf(element), verb === "table" && gridAt(element) ? isOfGrid : undefined);
+  return cover ? describeCover(cover, element) : "";
+}
+
 /** @param {Scope} [scope] */
 export function framesIn(scope = EVERYWHERE) {
   return queryAll("iframe, frame").map((frame) => {
@@ -122,6 +135,7 @@ export function framesIn(scope = EVERYWHERE) {
       id: hold(frame),
       unseen,
       behind: !unseen && modalOver(frame) !== null,
+      cover: unseen ? "" : whatCovers(frame, "read"),
       inside: !unseen && scope.has(frame),
     };
   });
@@ -194,6 +208,7 @@ export function find(target, verb) {
         ...match,
         id: hold(element),
         what,
+        cover: isReported && !match.unseen && /read|table|any/.test(verb) ? whatCovers(element, verb) : "",
         inert: isReported ? inertnessOf(element, match.tier) : "",
         row: match.unseen ? hoverSpotFor(element) : null,
       };

@@ -1,9 +1,11 @@
 // A list of like cards, read as a table.
+
 import { memo } from "../core/cache.js";
 import { hasWords } from "../core/matching.js";
 import { TABLES } from "../core/selectors.js";
 import { styleOf } from "../core/style.js";
 import { closest, elementsOf, holds, lineage, outermost, parentOf, queryAll, shapeOf } from "../core/tree.js";
+import { readText } from "../dom/covered-text.js";
 import { headingLevel, roleOf } from "../dom/roles.js";
 import { lineAround, linesOf, linesWithout, seenTextNodes, textOf } from "../dom/text.js";
 import { isFragment } from "../dom/text-search.js";
@@ -98,11 +100,11 @@ function fieldsOfCard(card) {
   for (let at = 0; at < parts.length; at++) {
     const part = parts[at];
     const text =
-      part === card ? linesWithout(card, (one) => one !== card && parts.includes(one)).join(" ") : textOf(part);
+      part === card ? linesWithout(card, (one) => one !== card && parts.includes(one)).join(" ") : readText(part);
     const inline = /^([^\d:：]{1,24})(?:: |：)\s*(.+)$/.exec(text);
     if ((part.matches("dt") || /[:：]$/.test(text)) && parts[at + 1] && !parts[at + 1].matches("dt")) {
       const header = text.replace(/\s*[:：]$/, "");
-      fields.push({ key: header, header, text: textOf(parts[++at]), part: parts[at] });
+      fields.push({ key: header, header, text: readText(parts[++at]), part: parts[at] });
     } else if (inline && !headingLevel(part)) fields.push({ key: inline[1], header: inline[1], text: inline[2], part });
     else {
       const key = lineage(part).slice(0, lineage(part).indexOf(card)).map(shapeOf).join(" ");

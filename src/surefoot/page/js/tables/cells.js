@@ -1,10 +1,13 @@
 // What one cell of a table says.
+
 import { rectOf } from "../core/geometry.js";
 import { collapse, hasWords } from "../core/matching.js";
 import { FIELDS } from "../core/selectors.js";
 import { displayOf } from "../core/style.js";
 import { elementsOf } from "../core/tree.js";
 import { anyOf, wholeText } from "../core/words.js";
+import { coveredFromInside } from "../dom/covered-text.js";
+import { iconWordsIn } from "../dom/icons.js";
 import { roleOf, TOGGLE_ROLES } from "../dom/roles.js";
 import { iconText, isIconFont, linesOf } from "../dom/text.js";
 import { isPassword, valueIn } from "../dom/values.js";
@@ -22,18 +25,11 @@ function isCollapsed(cell) {
   return cell instanceof HTMLTableCellElement && rectOf(cell).width < 1 && displayOf(cell) === "table-cell";
 }
 
-/** What the pictures in a cell say for themselves. @param {Element} cell */
-function iconWordsIn(cell) {
-  const icons = drawnPartsOf(cell).filter((part) => iconText(part) && !part.matches(FIELDS) && rectOf(part).width > 1);
-  // A button's title beats the name of the picture on it.
-  const outer = icons.filter((icon) => isSeen(icon) && !icons.some((other) => other !== icon && other.contains(icon)));
-  return [...new Set(outer.map(iconText))].join(" ");
-}
-
 /** @param {Element} cell @param {boolean} hasHeader */
 export function cellText(cell, hasHeader) {
   if (isCollapsed(cell)) return "";
-  if (!elementsOf(cell).length) return withoutGlyphs(linesOf(cell, { anyColumn: true }).join(" "));
+  const options = { anyColumn: true, asDrawn: true, inFull: true };
+  if (!elementsOf(cell).length) return withoutGlyphs(linesOf(cell, options).join(" "));
   let toggle = "";
   const instead = (/** @type {Element} */ part) => {
     const field = fieldOfVisual(part) ?? (part.matches(FIELDS) ? part : null);
@@ -44,11 +40,11 @@ export function cellText(cell, hasHeader) {
     toggle = valueIn(field) ?? "";
     return undefined;
   };
-  const text = withoutGlyphs(linesOf(cell, { anyColumn: true, instead }).join(" "));
+  const text = withoutGlyphs(linesOf(cell, { ...options, instead, isCovered: coveredFromInside(cell) }).join(" "));
   // A tick box under a blank header only selects the row.
   if (toggle) return text || (hasHeader ? toggle : "");
   const onlyUnfolds = !hasHeader && cell.querySelector("[aria-expanded]");
-  return text || (onlyUnfolds ? "" : iconWordsIn(cell));
+  return text || (onlyUnfolds ? "" : iconWordsIn(cell, hasHeader));
 }
 
 /** Without sort marks, filters and the headers inside it. @param {Element} cell */
@@ -57,10 +53,14 @@ export function headerText(cell) {
   const isDecoration = (/** @type {Element} */ part) =>
     part !== cell &&
     (part.matches("select, [role=combobox]") || isIconFont(part) || (cell.localName !== "th" && isHeaderCell(part)));
-  const text = linesOf(cell, { anyColumn: true, instead: (part) => (isDecoration(part) ? "" : undefined) }).join(" ");
+  const text = linesOf(cell, {
+    anyColumn: true,
+    inFull: true,
+    instead: (part) => (isDecoration(part) ? "" : undefined),
+  }).join(" ");
   const plain = collapse(text.replace(/[\p{Co}▲▼△▽↑↓⇅↕▴▾]/gu, ""));
   if (hasWords(plain) || cell.querySelector(FIELDS)) return plain;
-  return plain || iconWordsIn(cell) || (isSeen(cell) ? collapse(cell.getAttribute("title") ?? "") : "");
+  return plain || iconWordsIn(cell, false) || (isSeen(cell) ? collapse(cell.getAttribute("title") ?? "") : "");
 }
 
 /** The address of the first real link in an element, or around it. @param {Element} element */

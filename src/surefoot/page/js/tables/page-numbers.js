@@ -1,7 +1,9 @@
 // What a pager says about where it stands: a run of page numbers, or words such as "11–20 of 57".
+
 import { inkOf, onSameLine, rectOf } from "../core/geometry.js";
 import { styleOf } from "../core/style.js";
 import { childrenOf, holds, innermost, lineage, parentOf } from "../core/tree.js";
+import { anyOf } from "../core/words.js";
 import { whyOff } from "../dom/aim.js";
 import { modalOver } from "../dom/modals.js";
 import { isClickable, isControl } from "../dom/roles.js";
@@ -19,9 +21,11 @@ const PAGE_OF = new RegExp(
   "i",
 );
 const RANGE_OF = new RegExp(
-  `${FIGURE} ?(?:[-–—~]|to|到第?|至) ?${FIGURE} ?(?:of|/|条?(?:记录)?[,，/]? ?总?共) ?${FIGURE}`,
+  `${FIGURE} ?(?:[-–—~]|\\.\\.|to|到第?|至) ?${FIGURE} ?(?:(?:out )?of|/|条?(?:记录)?[,，/]? ?总?共) ?${FIGURE}`,
   "i",
 );
+
+const TOTAL = new RegExp(`^${anyOf("row_count")}$`.replaceAll("#", FIGURE), "i");
 
 /** @param {Element} part @returns {PageNumber[]} */
 function numbersOn(part) {
@@ -88,10 +92,23 @@ export function pageStatusAmong(parts) {
       if (!values[0] || values.some((value, at) => value < values[at - 1])) continue;
       const [reached, total] = values.slice(-2);
       const page = pattern === PAGE_OF ? reached : undefined;
-      return { text: text.trim(), box: rectOf(part), page, position: reached, hasMore: reached < total };
+      const isEstimate = wordsOf(part).includes(`${text}+`);
+      return {
+        ...{ text: text.trim(), box: rectOf(part), page, position: reached, hasMore: reached < total },
+        ...{ isFirst: values[0] === 1, total: isEstimate ? null : total },
+        // "2 / 5" alone may be a score or a date.
+        isSurelyPaging: !page || /page|页/i.test(wordsOf(part)),
+      };
     }
   }
   return null;
+}
+
+/** The number in the nearest words such as "57 records". @param {Element[]} parts nearest first */
+export function rowCountAmong(parts) {
+  const isShort = (/** @type {Element} */ part) => rectOf(part).height < 80 && /\d/.test(part.textContent ?? "");
+  const part = parts.find((one) => isShort(one) && TOTAL.test(textOf(one)));
+  return part ? { count: Number(textOf(part).replace(/\D/g, "")), box: rectOf(part) } : null;
 }
 
 /** Pagers often mark their end by a class, or just drop the link. @param {Element} element */

@@ -1,4 +1,5 @@
 // The control that leads to a table's next page.
+
 import { gapBetween, onSameLine, rectOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { keyOf } from "../core/matching.js";
@@ -14,7 +15,7 @@ import { isSeen } from "../dom/visibility.js";
 import { grids } from "./grids.js";
 import { tableBox } from "./loading.js";
 import { drawnPartsOf } from "./markup.js";
-import { isPagerDisabled, looksPressable, pageNumbersAmong, pageStatusAmong } from "./page-numbers.js";
+import { isPagerDisabled, looksPressable, pageNumbersAmong, pageStatusAmong, rowCountAmong } from "./page-numbers.js";
 import { drawnLines, gridAt } from "./rows.js";
 
 /** @import { Box } from "../core/geometry.js" */
@@ -157,7 +158,11 @@ export function findPager(table, pagesRead) {
       rectOf(one).height < 100 &&
       textOf(one).length < 40,
   );
-  const [numbers, status] = [pageNumbersAmong(parts), pageStatusAmong(parts)];
+  const [numbers, said] = [pageNumbersAmong(parts), pageStatusAmong(parts)];
+  // "2 / 5" above five rows says which of them is selected.
+  const countsRows =
+    said && !said.isSurelyPaging && said.box.bottom <= box.top && said.total === dataRowsOf(table).size;
+  const status = countsRows ? null : said;
   const page = numbers?.current ?? status?.page ?? null;
   const bar = numbers?.all[0].box ?? status?.box;
   const inBar = controls.filter((one) => bar && onSameLine(rectOf(one), bar));
@@ -165,12 +170,18 @@ export function findPager(table, pagesRead) {
   // Some pagers lead from the last page to the first.
   const isAtEnd = status && !status.hasMore && page === numbers?.all.at(-1)?.value;
   const isUsable = found && !isAtEnd && !isPagerDisabled(found) && looksPressable(found);
+  const counted = rowCountAmong(parts);
+  const isPager = !!(found || numbers || status?.isSurelyPaging);
+  const total = counted && (gapBetween(counted.box, box) < FARTHEST_PAGER || isPager) ? counted.count : null;
   return {
     exists: !!(found || bar),
+    total: status && !status.page ? status.total : total,
+    totalPages: status?.page ? status.total : null,
+    isPastStart: isPager && (page === null ? status?.isFirst === false : page > 1),
     next: isUsable ? { id: hold(found), what: describe(found) } : null,
     page,
     position: page ?? status?.position ?? null,
     saysEnd: !!status && !status.hasMore,
-    promise: status?.hasMore ? status.text : "",
+    promise: isPager && status?.hasMore ? status.text : "",
   };
 }

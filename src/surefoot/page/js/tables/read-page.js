@@ -1,5 +1,6 @@
 // Reads one page of a table from its first row to its last, scrolling as far as that takes.
 // It runs ahead for as long as rows come at once, and else hands back to Python, which lets the page settle.
+
 import { pendingTasks, refresh } from "../core/bridge.js";
 import { rectOf } from "../core/geometry.js";
 import { Detached, hold } from "../core/handles.js";
@@ -9,10 +10,11 @@ import { scrollPane } from "../dom/panes.js";
 import { isFilledBy, isMarkedLoading } from "./loading.js";
 import { rowBox } from "./markup.js";
 import { mayBeStale, rowsAfter } from "./overlaps.js";
+import { findPager } from "./pager.js";
 import { paneOfRows, topOfPane } from "./row-panes.js";
 import { drawnLines, gridAt, readSheet } from "./rows.js";
 import { hasVirtualColumns, readAcross } from "./virtual-columns.js";
-import { areSameRows, mayHearWheel, rowsTurnedIn, wheelSpotAmong } from "./wheel-grids.js";
+import { areSameRows, heightByDrawnScrollBar, mayHearWheel, rowsTurnedIn, wheelSpotAmong } from "./wheel-grids.js";
 
 /** @import { Line, Sheet } from "./markup.js" */
 /** @import { ScannedRow } from "./overlaps.js" */
@@ -21,6 +23,7 @@ import { areSameRows, mayHearWheel, rowsTurnedIn, wheelSpotAmong } from "./wheel
 
 /** Grids differ in whether they count their header and footer. */
 const SLACK_IN_ROW_COUNT = 3;
+const ROOM_FOR_HEADER = 60;
 const LONGEST_RUN = 2000;
 const MOST_ROWS_IN_A_WINDOW = 400;
 
@@ -160,6 +163,11 @@ class PageReader {
     return last.place + last.height < pane.scrollTop && isFilledBy(pane, this.table) && !this.endsInBanner();
   }
 
+  isShorterThanScrollBar() {
+    const height = this.known.reduce((sum, row) => sum + row.height, ROOM_FOR_HEADER);
+    return this.known.length > 1 && height < heightByDrawnScrollBar(this.table, this.pane) * 0.8;
+  }
+
   endsInBanner() {
     const { rows } = readSheet(this.table, this.lines.slice(-1), false);
     return rows[0]?.kind === "banner" && rowBox(rows[0].row).bottom > (this.pane ? topOfPane(this.pane) : 0);
@@ -246,7 +254,11 @@ export function mayTurnByWheel(table) {
   const { pane, lines } = reader;
   const hasScrollBar = pane && rectOf(pane).height < rectOf(table).height && styleOf(pane).overflowY !== "hidden";
   if (hasScrollBar || lines.length < 2 || reader.handedOver || !reader.keepsItsRows()) return false;
-  return lines.length <= MOST_ROWS_IN_A_WINDOW && mayHearWheel(table, lines[0].row);
+  const showsMore = () => {
+    const { exists, total } = findPager(table, 1);
+    return reader.isShorterThanScrollBar() || (!exists && (total ?? 0) > reader.rowCount);
+  };
+  return lines.length <= MOST_ROWS_IN_A_WINDOW && mayHearWheel(table, lines[0].row, showsMore);
 }
 
 /** @param {PageReader} reader */
@@ -305,6 +317,7 @@ export async function endReading(table) {
     footer: dataOf(footer ?? []),
     banners,
     isShort: unread > 0,
+    hasUnreachedRows: reader.isShorterThanScrollBar(),
     drawnBy,
     moved,
   };

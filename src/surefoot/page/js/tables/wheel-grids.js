@@ -1,18 +1,19 @@
 // A grid with nothing that scrolls: it draws other rows when the wheel is turned over it.
+
 import { hearsWheel } from "../core/bridge.js";
-import { rectOf } from "../core/geometry.js";
+import { onSameLine, rectOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { FIELDS } from "../core/selectors.js";
-import { styleOf } from "../core/style.js";
-import { lineage } from "../core/tree.js";
+import { hasFill, styleOf } from "../core/style.js";
+import { lineage, parentOf } from "../core/tree.js";
 import { isOnScreen } from "../dom/visibility.js";
-import { rowBox } from "./markup.js";
+import { drawnPartsOf, isTableRow, rowBox } from "./markup.js";
 /** @import { Line } from "./markup.js" */
 /** @import { ScannedRow } from "./overlaps.js" */
 
-/** A framework listens at its root for any wheel, so there it takes a box that cuts the rows off as well.
- * @param {Element} table @param {Element} row */
-export function mayHearWheel(table, row) {
+/** A framework listens at its root for any wheel, so there it takes a sign of more rows as well.
+ * @param {Element} table @param {Element} row @param {() => boolean} showsMore */
+export function mayHearWheel(table, row, showsMore) {
   const hears = (/** @type {Element} */ part) => hearsWheel.has(part) || part.hasAttribute("onwheel");
   const line = lineage(row);
   const near = line
@@ -21,7 +22,7 @@ export function mayHearWheel(table, row) {
   const cutsOff = (/** @type {Element} */ box) =>
     /hidden|clip/.test(styleOf(box).overflowY) &&
     (box.scrollHeight > box.clientHeight + 2 || String(box.computedStyleMap().get("height")).endsWith("px"));
-  return near.some(hears) || (line.some(hears) && near.some(cutsOff));
+  return near.some(hears) || (line.some(hears) && (near.some(cutsOff) || showsMore()));
 }
 
 /** Where to turn the wheel, and how far so that half the rows stay.
@@ -59,4 +60,21 @@ export function rowsTurnedIn(before, after) {
       .every(({ words, index }, at) => words === after[at]?.words && (!isNumbered || index === after[at].index));
   const shifts = [...before.keys()].filter(joinsAt);
   return shifts.length === 1 ? after.slice(before.length - shifts[0]) : null;
+}
+
+/** How tall all the rows are by a scroll bar that the page draws beside them, or 0 if there is none.
+ * @param {Element} table @param {Element | null} pane what really scrolls the rows */
+export function heightByDrawnScrollBar(table, pane) {
+  const box = rectOf(table);
+  const wrapper = lineage(table, 4).findLast((above) => rectOf(above).height < box.height + 120) ?? table;
+  for (const thumb of drawnPartsOf(wrapper, isTableRow)) {
+    const [own, track] = [rectOf(thumb), rectOf(parentOf(thumb) ?? thumb)];
+    const isBar =
+      own.width > 2 && track.width < 24 && track.height > 60 && own.height > 8 && own.height < track.height * 0.9;
+    const isBeside = track.left > box.left + box.width / 2 && track.left < box.right + 40 && onSameLine(track, box);
+    const isOfPane = pane && pane !== document.scrollingElement && Math.abs(rectOf(pane).height - track.height) < 60;
+    if (isBar && isBeside && !isOfPane && hasFill(thumb) && !thumb.textContent?.trim())
+      return track.height ** 2 / own.height;
+  }
+  return 0;
 }

@@ -1,13 +1,15 @@
 // One control as it stands in the view: its role, name, ref, value and state, and why it cannot be used.
+
 import { memo } from "../core/cache.js";
 import { rectOf } from "../core/geometry.js";
 import { collapse, hasWords, keyOf } from "../core/matching.js";
 import { CONTROLS, FIELDS } from "../core/selectors.js";
 import { positionOf, styleOf } from "../core/style.js";
-import { closest, holds, queryAll } from "../core/tree.js";
+import { closest, holds } from "../core/tree.js";
 import { whyOff } from "../dom/aim.js";
 import { drawnRole } from "../dom/custom-controls.js";
 import { describeCover, quote, shownName, shownRole, statesOf } from "../dom/describe.js";
+import { iconName } from "../dom/icons.js";
 import { freePoints } from "../dom/layers.js";
 import { modalOver } from "../dom/modals.js";
 import { paneOf } from "../dom/panes.js";
@@ -15,7 +17,7 @@ import { refFor } from "../dom/refs.js";
 import { isControl, isEditingHost, roleOf, TOGGLE_ROLES } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
 import { isDropDown, isPassword, promptOf, valueIn } from "../dom/values.js";
-import { isOnScreen, isSeen } from "../dom/visibility.js";
+import { isOnScreen } from "../dom/visibility.js";
 import { visualOf } from "../dom/visuals.js";
 
 /** vocabulary/view_lines.py says what each field holds, and prints them.
@@ -80,24 +82,9 @@ function optionsPart(control) {
   return ` [${labels.slice(0, OPTIONS_SHOWN).join(", ")}${rest > 0 ? `, ${rest} more` : ""}]`;
 }
 
-/** The name of the file that it is drawn from. That of a sprite sheet would say nothing about this icon.
- * @param {Element} part */
-function pictureName(part) {
-  const { content, maskImage, backgroundImage, backgroundPosition } = styleOf(part);
-  const isShifted = /-\d/.test(backgroundPosition);
-  const drawn = /url\("(.*?)"\)/.exec(`${content} ${maskImage} ${isShifted ? "" : backgroundImage}`)?.[1];
-  const address = drawn ?? (part instanceof HTMLImageElement ? part.currentSrc : "");
-  const file = /^(?:https?|file):[^?#]*\/([a-z][\w-]{1,39})(?:[.@]\w+)*\.\w+(?:[?#]|$)/i.exec(address)?.[1] ?? "";
-  return /sprite|icons|\d{4}/i.test(file) ? "" : file;
-}
-
 /** The only clue to a nameless control is often what its icon is called. @param {Element} control */
 function iconPart(control) {
-  const parts = [control, ...queryAll("i, span, svg, use", control)];
-  const marks = parts.map((part) => `${part.getAttribute("class")} ${part.getAttribute("href")}`).join(" ");
-  const icon =
-    /\b(?:icon|fa|bi|mdi)-(?!fw|solid|regular|only)([a-z][\w-]*)/.exec(marks)?.[1] ??
-    [...parts, ...queryAll("img", control)].filter(isSeen).map(pictureName).find(Boolean);
+  const icon = iconName(control);
   return icon ? ` icon ${quote(icon)}` : "";
 }
 

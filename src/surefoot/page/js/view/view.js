@@ -1,4 +1,5 @@
 // The walk that turns a frame into the lines of the view.
+
 import { rectOf, sticksOut } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { collapse, keyOf } from "../core/matching.js";
@@ -24,7 +25,7 @@ import {
   startsPointer,
   TABLE_ROLES,
 } from "../dom/roles.js";
-import { iconText, isLigature, linesOf, separatorOf, textOf } from "../dom/text.js";
+import { digitSeparator, generatedText, iconText, isLigature, linesOf, separatorOf, textOf } from "../dom/text.js";
 import { isDropDown } from "../dom/values.js";
 import { isGone, isOnScreen, isSeen, isTextSeen } from "../dom/visibility.js";
 import { fieldOfVisual, inputOf, visualOf, widgetOf } from "../dom/visuals.js";
@@ -168,13 +169,16 @@ class ViewWalk {
 
   /** @param {Element} element */
   children(element) {
+    this.add(generatedText(element, "::before").replaceAll(MARK, ""), element);
     for (const child of childrenOf(element)) {
+      if (!(child instanceof Element && separatorOf(child))) this.pending += digitSeparator(this.pending, child);
       if (child instanceof Element) this.visit(child);
       else if (child instanceof Text) {
         if (!child.data.trim()) this.pending += " ";
         else if (isTextSeen(child, element, this.inCell)) this.add(child.data.replaceAll(MARK, ""), element);
       }
     }
+    this.add(generatedText(element, "::after").replaceAll(MARK, ""), element);
   }
 
   /** @param {ViewElement} head @param {Element} element @param {() => void} walk */

@@ -1,8 +1,12 @@
 // Whether text is visible, now or at any moment since an action.
+
 import { refresh } from "../core/bridge.js";
 import { memo } from "../core/cache.js";
 import { folded, phrase } from "../core/matching.js";
-import { rootsIn } from "../core/tree.js";
+import { parentOf, rootsIn } from "../core/tree.js";
+import { isOpaque, layerOverText } from "../dom/covered-text.js";
+import { modalHiding } from "../dom/modals.js";
+import { isDialog } from "../dom/roles.js";
 import { lineAround, linesOf } from "../dom/text.js";
 import { elementsContainingText } from "../dom/text-search.js";
 import { framesIn } from "../locate/find.js";
@@ -10,10 +14,28 @@ import { nextChange } from "./settle.js";
 
 const LONG_PAGE = 20_000;
 
-const blockOf = memo((/** @type {Element} */ element) => linesOf(element).join("\n"));
+const blockOf = memo((/** @type {Element} */ element) => linesOf(element, { asDrawn: true }).join("\n"));
+
+/** Whether the text is still there when the parts that pass the test are left out.
+ * @param {string} text @param {(node: Text) => unknown} isCovered */
+function showsWithout(text, isCovered) {
+  const blocks = [...elementsContainingText(text).slice(0, 3).map(lineAround), document.documentElement];
+  return blocks.some((block) => phrase(text)(linesOf(block, { asDrawn: true, isCovered }).join("\n")));
+}
+
+/** @param {Text} node */
+function modalOverText(node) {
+  return modalHiding(parentOf(node) ?? document.documentElement);
+}
+
+/** A dialog only puts the page out of use for a while, and does not replace it. @param {Text} node */
+function isReplaced(node) {
+  const modal = modalOverText(node);
+  return modal ? !isDialog(modal) && isOpaque(modal) : layerOverText(node);
+}
 
 /** @param {string[]} texts @param {boolean} isGlance */
-function visibleAmong(texts, isGlance) {
+function laidOutAmong(texts, isGlance) {
   const root = document.documentElement;
   // While a page loads, text may be there that its style sheets or scripts are about to hide.
   const awaitsStyles =
@@ -29,7 +51,7 @@ function visibleAmong(texts, isGlance) {
   // Laying out a long page's text is slow, and most of the time the words are not even in its markup.
   const isInMarkup = (/** @type {string} */ text) =>
     (folded(text).match(/[a-z]+|\S/g) ?? []).every((word) => source.includes(word));
-  if (source.length > LONG_PAGE && !texts.some(isInMarkup)) return [];
+  if (source.length > LONG_PAGE * (isGlance ? 1 : 5) && !texts.some(isInMarkup)) return [];
   const isInBlock = (/** @type {string} */ text) =>
     source.length > LONG_PAGE &&
     elementsContainingText(text)
@@ -38,9 +60,13 @@ function visibleAmong(texts, isGlance) {
   return texts.filter((text) => isInBlock(text) || phrase(text)(blockOf(root)));
 }
 
-/** `isGlance`: the page has not settled yet. @param {string[]} texts */
+/** `behind` has the texts that only show behind a modal dialog. `isGlance`: the page has not settled yet.
+ * @param {string[]} texts */
 export function sight(texts, isGlance = false) {
-  return { visible: visibleAmong(texts, isGlance), frames: framesIn() };
+  const laidOut = laidOutAmong(texts, isGlance);
+  const visible = laidOut.filter((text) => showsWithout(text, (node) => modalOverText(node) ?? layerOverText(node)));
+  const behind = laidOut.filter((text) => !isGlance && !visible.includes(text) && showsWithout(text, isReplaced));
+  return { visible, behind, frames: framesIn() };
 }
 
 /** Resolves as soon as any text appears or disappears, since a toast may not outlast its page.

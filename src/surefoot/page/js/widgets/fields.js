@@ -1,4 +1,5 @@
 // What the steps that fill, select and check need to know about a field, and the few native pickers that they set.
+
 import { centreOf, coincide, fillsScreen, rectOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { collapse } from "../core/matching.js";
@@ -6,11 +7,12 @@ import { noteFocusMove } from "../core/paints.js";
 import { cursorOf, isTransparent, positionOf, styleOf } from "../core/style.js";
 import { closest, focused, holds, lineage, outermost, parentOf, queryAll } from "../core/tree.js";
 import { whyOff } from "../dom/aim.js";
+import { readText } from "../dom/covered-text.js";
 import { caretIn, drawnRole } from "../dom/custom-controls.js";
 import { describe } from "../dom/describe.js";
+import { iconWordsIn } from "../dom/icons.js";
 import { hitAt } from "../dom/layers.js";
 import { isClickable, isDialog, isEditingHost, isFileInput, isTextInput, roleOf } from "../dom/roles.js";
-import { textOf } from "../dom/text.js";
 import {
   checkedState,
   chipsIn,
@@ -90,7 +92,7 @@ export function inspect(widget) {
 /** Any element's value or text. @param {Element} element */
 export function readOut(element) {
   if (isPassword(element)) return { text: "", password: true };
-  return { text: collapse(valueIn(element) ?? textOf(element)), password: false };
+  return { text: collapse(valueIn(element) ?? (readText(element) || iconWordsIn(element, true))), password: false };
 }
 
 /** The browser draws these pickers outside the page, where no input event reaches.
