@@ -85,6 +85,17 @@ def test_names_match_whole_and_twins_are_refused(site, visit):
     assert site.events == ["edit A18", "Delete all"]
 
 
+def test_a_clock_is_not_the_effect_of_a_click(visit):
+    clock = "text('12:00:0' + new Date().getSeconds() % 10, 400, 20); state.timer ??= setInterval(paint, 200)"
+    with refused("rejected", "shows no effect"):
+        visit(drawn(f"button('Send', 20, 100, () => {{}}); {clock}")).click("Send")
+
+
+def test_a_letter_that_may_be_a_digit_is_not_read(visit):
+    with refused("unexpected", "may be a digit"):
+        visit(drawn("text('Code: WORD4O', 20, 40, {size: 24})")).read("Code", timeout=BRIEF)
+
+
 def test_conditions_see_what_is_drawn_and_what_was(visit):
     session = visit(
         drawn("""text('Not paid', 10, 20); text('审核未通过', 150, 20); text('Faint warning', 290, 20, {colour: '#e0e0e0'});

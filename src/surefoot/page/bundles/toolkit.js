@@ -605,6 +605,13 @@ var bundle = (() => {
       "count",
       "weight",
       "(?:number|no\\.?) of"
+    ],
+    row_count: [
+      "(?:total:? |found )?# (?:rows?|records?|results?|entry|entries)(?: found| (?:in )?total)?",
+      "total:? # items?"
+    ],
+    key_headers: [
+      "(?:.* )?(?:id|no\\.?|number|#|key|reference|ref\\.?)"
     ]
   };
 
@@ -990,6 +997,12 @@ var bundle = (() => {
       "[额額价價费費税量数數]",
       "[合总總小][计計]",
       "款"
+    ],
+    row_count: [
+      "总?共计?有? ?# ?[条條行](?:记录|数据|结果)?"
+    ],
+    key_headers: [
+      ".*(?:[编单序水][号號]|id)"
     ]
   };
 
@@ -1244,6 +1257,16 @@ var bundle = (() => {
     const { borderTopWidth, borderRightWidth, borderBottomWidth, borderLeftWidth } = styleOf(element);
     return [borderTopWidth, borderRightWidth, borderBottomWidth, borderLeftWidth].map(Number.parseFloat);
   }
+  function channelsOf(colour) {
+    const parts = /^rgba?\((.*)\)$/.exec(colour)?.[1].split(",").map(Number);
+    return parts ? [parts[0], parts[1], parts[2], parts[3] ?? 1] : null;
+  }
+  function alphaOf(colour) {
+    return Number(/(?:^rgba\(.*,|\/) ([\d.]+)\)$/.exec(colour)?.[1] ?? 1);
+  }
+  function stringsIn(content) {
+    return [...content.replace(/url\("(?:[^"\\]|\\.)*"\)/g, "").matchAll(/"((?:[^"\\]|\\.)*)"/g)].map((match) => match[1]).join("").replace(/\\([0-9a-f]{1,6}) ?|\\(.)/gi, (_, hex, one) => one ?? String.fromCodePoint(Number.parseInt(hex, 16)));
+  }
 
   // core/selectors.js
   var FIELDS = "input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image]), select, textarea, [contenteditable]:not([contenteditable=false]), [role=textbox], [role=searchbox], [role=spinbutton], [role=combobox], [role=slider], [role=checkbox], [role=radio], [role=switch]";
@@ -1372,6 +1395,42 @@ var bundle = (() => {
     return hearsClicks.has(element) || element.hasAttribute("onclick");
   }
 
+  // dom/contrast.js
+  var SMALLEST_VISIBLE_DIFFERENCE = 6;
+  var backgroundOf = memo((element) => {
+    const parent = parentOf(element);
+    return hasFill(element) || !parent ? element : backgroundOf(parent);
+  });
+  var plainColourOf = memo((background) => {
+    const { backgroundColor, backgroundImage, boxShadow, colorScheme } = styleOf(background);
+    if (backgroundImage !== "none" || boxShadow.includes("inset")) return null;
+    if (isTransparent(backgroundColor))
+      return window === window.top && !/dark/.test(colorScheme) ? [255, 255, 255] : null;
+    const colour = channelsOf(backgroundColor);
+    return colour?.[3] === 1 ? colour.slice(0, 3) : null;
+  });
+  var paintedPartsOf = memo(
+    (background) => queryAll("*", background).filter(
+      (part) => hasFill(part) || part.matches("img, svg, canvas, video, iframe, object, embed") || Number.parseFloat(styleOf(part).borderTopWidth) > 4
+    )
+  );
+  function drawsShape(element) {
+    return styleOf(element).boxShadow.includes("inset") || ["::before", "::after"].some((pseudo) => getComputedStyle(element, pseudo).position === "absolute");
+  }
+  function blendsIn(node, parent) {
+    const [style, background] = [styleOf(parent), backgroundOf(parent)];
+    const behind = plainColourOf(background);
+    const colour = behind && channelsOf(style.webkitTextFillColor);
+    if (!behind || !colour || behind.some((level, at) => Math.abs(level - colour[at]) >= SMALLEST_VISIBLE_DIFFERENCE))
+      return false;
+    if (parent instanceof SVGElement || style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px")
+      return false;
+    const ink = inkOf(node);
+    const isUnderText = (part) => hasArea(overlap(rectOf(part), ink));
+    const around = lineage(parent).filter((above) => holds(background, above));
+    return (background.matches("html, body") || isUnderText(background)) && around.every((above) => styleOf(above).mixBlendMode === "normal" && !drawsShape(above)) && !around.some((above) => above.previousElementSibling && drawsShape(above.previousElementSibling)) && !paintedPartsOf(background).some(isUnderText);
+  }
+
   // dom/visibility.js
   var FAINTEST = 0.1;
   var ENDLESS = 1e9;
@@ -1480,9 +1539,15 @@ var bundle = (() => {
   });
   var pageReach = memo(() => {
     const range = scrollRange(document.scrollingElement ?? document.documentElement, viewportBox());
-    if (/hidden|clip/.test(styleOf(overflowSource()).overflowX) && !scrollX) range.right = innerWidth;
+    const { overflowX, overflowY } = styleOf(overflowSource());
+    if (/hidden|clip/.test(overflowX) && !scrollX) range.right = innerWidth;
+    if (/hidden|clip/.test(overflowY) && !scrollY && !mayScrollLater()) range.bottom = innerHeight;
     return range;
   });
+  function mayScrollLater() {
+    const popups = document.querySelectorAll("dialog, [role$=dialog], [role=menu], [role=listbox]");
+    return window !== window.top || hearsWheel.has(document.documentElement) || [...popups].some((popup) => popup.checkVisibility()) || document.elementsFromPoint(innerWidth / 2, innerHeight / 2).some((one) => positionOf(one) === "fixed");
+  }
   function cutOff(start, first, anyColumn) {
     let box = start;
     let clipper = first;
@@ -1537,6 +1602,7 @@ var bundle = (() => {
     if (isFaint(style.color) && !closest(parent, (above) => styleOf(above).backgroundClip === "text")) {
       return false;
     }
+    if (blendsIn(node, parent)) return false;
     const rect = rectOf(parent);
     const box = hasArea(rect) && style.textIndent === "0px" && !(parent.firstElementChild && style.overflowY !== "visible") ? rect : inkOf(node);
     return !cutOff(box, clipperInside(parent), anyColumn) || isDeferred(parent);
@@ -1605,6 +1671,8 @@ var bundle = (() => {
   }
 
   // dom/text.js
+  var ICON_FONT = /^[^,]*(icons?|symbols)\b/i;
+  var TOOLTIPS = ["title", "aria-label", "data-title", "data-tooltip", "data-original-title", "data-bs-original-title"];
   function separatorInRow(element) {
     const parent = parentOf(element);
     if (!parent || !displayOf(parent).endsWith("flex") || styleOf(parent).flexDirection !== "row") return "\n";
@@ -1617,11 +1685,46 @@ var bundle = (() => {
     );
     return gap < 1 ? "" : gap < 12 ? " " : "\n";
   }
-  function generatedWords(element) {
-    const contents = ["::before", "::after"].map(
-      (pseudo) => /^"(.*)"$/.exec(getComputedStyle(element, pseudo).content)?.[1] ?? ""
-    );
-    return contents.filter((words) => /\p{L}{2}/u.test(words) && isSeen(element) && !isIconFont(element)).join(" ");
+  function generatedText(element, pseudo) {
+    const style = getComputedStyle(element, pseudo);
+    const { content } = style;
+    if (!content.startsWith('"') || content.includes("counter")) return "";
+    const text = stringsIn(content.replace(/" \/ ".*/, '"')).replace(/\p{Co}/gu, "");
+    const isSign = /^\s*[-−–+\p{Sc}%‰°℃℉().,:：/✓✔✗✘☑☒★☆][^\p{L}]*$/u.test(text);
+    if (!hasWords(text) && !(isSign && isTransparent(style.backgroundColor))) return "";
+    const isHidden = style.display === "none" || style.visibility !== "visible" || Number(style.opacity) <= 0.1 || isFaint(style.color) || [style.fontSize, style.height, style.width].some((length) => Number.parseFloat(length) < 2) || style.transform.startsWith("matrix(0, 0,");
+    const isTooltip = style.position === "absolute" && hasWords(text) && element.matches(":hover") && element.textContent;
+    if (isHidden || isTooltip || ICON_FONT.test(style.fontFamily) || !isSeen(element)) return "";
+    const gap = pseudo === "::before" ? style.marginRight : style.marginLeft;
+    const isApart = Number.parseFloat(gap) >= 3 || !style.display.startsWith("inline") && hasWords(text);
+    return isApart ? ` ${text} ` : text;
+  }
+  function digitSeparator(before, node) {
+    if (!/^\d/.test(node.textContent ?? "") || !/\d/.test(before.at(-1) ?? "")) return "";
+    const first = node instanceof Element ? seenTextNodes(node)[0] : node;
+    const line = seenTextNodes(lineAround(parentOf(node) ?? document.body));
+    const last = line[line.indexOf(
+      /** @type {Text} */
+      first
+    ) - 1];
+    const parents = first && last ? [last, first].flatMap((one) => parentOf(one) ?? []) : [];
+    if (parents.length < 2) return "";
+    const [isStruck, isNextStruck] = parents.map((one) => styleOf(one).textDecorationLine.includes("line-through"));
+    if (isStruck !== isNextStruck) return " ";
+    const [size, nextSize] = parents.map((one) => Number.parseFloat(styleOf(one).fontSize));
+    const rise = inkOf(last).bottom - inkOf(first).bottom;
+    if (Math.abs(size - nextSize) < 1 && (rise < 3 || rise > size)) return "";
+    if (nextSize > size) return " ";
+    const isPrice = /[\p{Sc}元]/u.test(line.map(({ data }) => data).join("")) && !/\.\d+$|,\d\d$/.test(before);
+    return isPrice && /^\d\d(?!\d)/.test(node.textContent ?? "") ? "." : "^";
+  }
+  function unshortened(element, text) {
+    if (!text.includes("…") && !text.includes("...")) return text;
+    const [start, end, ...more] = collapse(text).split(/ ?(?:…+|\.{3,}) ?/);
+    if (more.length || !(start || end) || element.closest("button, [role=button]")) return text;
+    const tips = lineage(element, 3).flatMap((above) => TOOLTIPS.map((name) => collapse(above.getAttribute(name) ?? "")));
+    const isWhole = (tip) => tip.length > start.length + end.length && tip.startsWith(start) && tip.endsWith(end);
+    return tips.find(isWhole) ?? text;
   }
   function separatorOf(element) {
     const display = displayOf(element);
@@ -1634,7 +1737,7 @@ var bundle = (() => {
     return gaps.some((gap) => Number.parseFloat(gap) >= 3) ? " " : "";
   }
   function isIconFont(element) {
-    return !element.firstElementChild && /^[^,]*(icons?|symbols)\b/i.test(styleOf(element).fontFamily);
+    return !element.firstElementChild && ICON_FONT.test(styleOf(element).fontFamily);
   }
   function isLigature(element) {
     const only = element.firstChild;
@@ -1655,23 +1758,27 @@ var bundle = (() => {
     const own = ownTextOfControl(element);
     if (own !== void 0) return own && isSeen(element) ? ` ${own} ` : "";
     if (/^(iframe|canvas|video|audio|object)$/.test(element.localName) || isLigature(element)) return "";
-    if (!element.firstChild && !shadowOf(element) && !element.matches("slot, img, br, hr, td, svg *"))
-      return generatedWords(element);
-    let text = "";
+    const isEmpty = !element.firstChild && !shadowOf(element) && !element.matches("slot, img, br, hr, td, svg *");
+    if (isEmpty && !options.asDrawn) {
+      const words = generatedText(element, "::before") + generatedText(element, "::after");
+      return /\p{L}{2}/u.test(words) ? words : "";
+    }
+    let text = options.asDrawn ? generatedText(element, "::before") : "";
     for (const child of childrenOf(element)) {
       if (child instanceof Text) {
         if (!child.data.trim()) text += child.data && " ";
-        else if (isTextSeen(child, element, options.anyColumn)) {
+        else if (isTextSeen(child, element, options.anyColumn) && !options.isCovered?.(child)) {
           const keepsLines = child.data.includes("\n") && styleOf(element).whiteSpaceCollapse !== "collapse";
-          text += keepsLines ? child.data : child.data.replace(/\s+/g, " ");
+          text += digitSeparator(text, child) + (keepsLines ? child.data : child.data.replace(/\s+/g, " "));
         }
       } else if (child instanceof Element && displayOf(child) !== "none") {
         const inner = gatherText(child, options);
         const separator = separatorOf(child);
-        text += inner || separator === "\n" ? separator + inner + separator : "";
+        if (inner || separator === "\n") text += (separator || digitSeparator(text, child)) + inner + separator;
       }
     }
-    return text;
+    if (options.asDrawn) text += generatedText(element, "::after");
+    return options.inFull ? unshortened(element, text) : text;
   }
   function linesOf(element, options = {}) {
     return gatherText(element, options).split("\n").map(collapse).filter(Boolean);
@@ -1807,12 +1914,12 @@ var bundle = (() => {
   function isUnannounced(element) {
     return element.getAttribute("aria-hidden") === "true" || !isRendered(element);
   }
-  function generatedText(element, pseudo) {
+  function generatedText2(element, pseudo) {
     const style = getComputedStyle(element, pseudo);
     const { content } = style;
     if (!content.includes('"') || style.display === "none" || style.visibility !== "visible") return "";
-    const spoken = (/(?:"|\)) \/ (.*)$/.exec(content)?.[1] ?? content).replace(/url\("(?:[^"\\]|\\.)*"\)/g, "");
-    const text = [...spoken.matchAll(/"((?:[^"\\]|\\.)*)"/g)].map((match) => match[1]).join("").replace(/\\([0-9a-f]{1,6}) ?|\\(.)/gi, (_, hex, one) => one ?? String.fromCodePoint(Number.parseInt(hex, 16)));
+    const spoken = /(?:"|\)) \/ (.*)$/.exec(content)?.[1] ?? content;
+    const text = stringsIn(spoken);
     return style.display === "inline" ? text : ` ${text} `;
   }
   function transformed(text, parent) {
@@ -1822,7 +1929,7 @@ var bundle = (() => {
   }
   function nameFromContent(element, walk) {
     const shown = walk.withHidden || styleOf(element).visibility === "visible";
-    let text = generatedText(element, "::before");
+    let text = generatedText2(element, "::before");
     for (const child of childrenOf(element)) {
       if (child instanceof Text) text += shown ? transformed(child.data, element) : "";
       else if (child instanceof Element && !isCode(child) && (walk.withHidden || !isUnannounced(child))) {
@@ -1832,7 +1939,7 @@ var bundle = (() => {
         text += flows ? inner : ` ${inner} `;
       }
     }
-    return text + generatedText(element, "::after");
+    return text + generatedText2(element, "::after");
   }
   function embeddedValue(element) {
     if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((one) => one.label).join(" ");
@@ -2768,14 +2875,24 @@ var bundle = (() => {
   });
   function stackLevelOf(element, common) {
     const line = lineage(element);
-    const placed = line.slice(0, line.indexOf(common)).filter((above) => positionOf(above) !== "static");
+    const isStacked = (above) => {
+      const { transform, opacity, zIndex } = styleOf(above);
+      const isItem2 = /flex|grid/.test(displayOf(parentOf(above) ?? above));
+      return positionOf(above) !== "static" || transform !== "none" || opacity !== "1" || isItem2 && zIndex !== "auto";
+    };
+    const placed = line.slice(0, line.indexOf(common)).filter(isStacked);
+    if (placed.some((above) => above.matches(":modal, :popover-open"))) return Number.POSITIVE_INFINITY;
     return placed.length ? Number(placed.map((above) => styleOf(above).zIndex).findLast((level) => level !== "auto") ?? 0) : -0.5;
   }
-  function wouldCover(overlay, element, common) {
+  function isPaintedOver(upper, lower) {
+    const common = closest(lower, (above) => holds(above, upper)) ?? document.documentElement;
+    const [over, own] = [stackLevelOf(upper, common), stackLevelOf(lower, common)];
+    return over > own || over === own && precedes(lower, upper);
+  }
+  function wouldCover(overlay, element) {
     if (positionOf(overlay) === "absolute" && !closest(overlay, (above) => positionOf(above) === "fixed") && !openDialogs(null).length)
       return false;
-    const [over, own] = [stackLevelOf(overlay, common), stackLevelOf(element, common)];
-    return over > own || over === own && precedes(element, overlay);
+    return isPaintedOver(overlay, element);
   }
   function overlayAbove(element, layers) {
     const above = closest(element, isOnScreen) ?? document.documentElement;
@@ -2783,7 +2900,7 @@ var bundle = (() => {
     const stack = document.elementsFromPoint(...centreOf(part));
     const depth = stack.findIndex((one) => holds(one, above));
     return layers.find((overlay) => {
-      if (holds(above, overlay)) return above !== element && wouldCover(overlay, element, above);
+      if (holds(above, overlay)) return above !== element && wouldCover(overlay, element);
       const at = stack.findIndex((one) => one === overlay || shadowOf(one) && holds(one, overlay));
       return at >= 0 && (depth < 0 || at < depth) && !stack.slice(0, at).some((one) => holds(element, one));
     });
@@ -2799,6 +2916,16 @@ var bundle = (() => {
     const isItsPopup = () => !isInert(element) && closest(element, floats2) && (!isOnScreen(element) || freePoints(element, 1).points.length);
     return dialog && !holds(dialog, element) && !holds(element, dialog) && !isItsPopup() && !closest(element, (above) => openDialogs(null).includes(above)) ? dialog : null;
   }
+  var modalHiding = memo((element) => {
+    const modal = modalOver(element);
+    if (!modal) return null;
+    if (modal.matches(":modal")) return closest(element, (above) => above.matches(":popover-open")) ? null : modal;
+    const isTint = (layer) => !holds(layer, element) && isSeen(layer) && (hasFill(layer) || styleOf(layer).backdropFilter !== "none");
+    const layers = overlays(null).filter(isTint);
+    const dialogs = openDialogs(null).filter((one) => one === modal || one.matches("[aria-modal=true]"));
+    const isOver = (layer) => !holds(layer, element) && (isPaintedOver(layer, element) || !closest(element, isOutOfFlow));
+    return layers.find((layer) => isPaintedOver(layer, element)) ?? dialogs.find(isOver) ?? null;
+  });
 
   // dom/aim.js
   var OFF_SCREEN = { reason: "hidden", why: "is hidden: scrolling does not bring it on screen" };
@@ -3190,6 +3317,101 @@ var bundle = (() => {
     return !isSiblingRecord(fork) && (isItem(common) || isPlainlyTogether(fork, anchor, records.length > 0));
   }
 
+  // dom/covered-text.js
+  var MOST_TEXTS_CHECKED = 200;
+  var MOST_LAYERS = 300;
+  var POPUPS = "[role=tooltip], [role=menu], [role=listbox]";
+  function isOpaque(element) {
+    const { backgroundColor, backgroundImage, clipPath, transform } = styleOf(element);
+    const isSolidGradient = /^linear-gradient(?!.*rgba)/.test(backgroundImage);
+    if (alphaOf(backgroundColor) * opacityOf(element) < 0.95 && !(isSolidGradient && opacityOf(element) > 0.95))
+      return false;
+    return clipPath === "none" && new DOMMatrix(transform).b === 0 && isSeen(element);
+  }
+  function opaqueParts(element, depth) {
+    if (isGone(element)) return [];
+    if (isOpaque(element)) return [element];
+    return depth ? elementsOf(element).flatMap((child) => isOutOfFlow(child) ? [] : opaqueParts(child, depth - 1)) : [];
+  }
+  function canOverlap(element) {
+    if (isOutOfFlow(element)) return true;
+    const parent = parentOf(element);
+    return !!parent && parent.childElementCount < 6 && displayOf(parent) === "grid" && styleOf(element).gridRowStart !== "auto";
+  }
+  var layersIn = memo(
+    (top) => queryAll("*", top).filter(canOverlap).flatMap((one) => opaqueParts(one, 2)).sort((a, b) => areaOf(rectOf(b)) - areaOf(rectOf(a))).slice(0, MOST_LAYERS)
+  );
+  function areaOf({ left, top, right, bottom }) {
+    return Math.max(0, right - left) * Math.max(0, bottom - top);
+  }
+  function isTransient(layer, under) {
+    const own = lineage(layer).filter((above) => !holds(above, under));
+    const root = own.findLast(canOverlap) ?? layer;
+    const box = rectOf(layer);
+    if (areaOf(box) > areaOf(viewportBox()) / 2) return false;
+    if (own.some((above) => above.matches(POPUPS) || isFloatingMenu(above))) return true;
+    const isToast = positionOf(root) === "fixed" && box.height < 160 && !closest(under, (one) => positionOf(one) === "fixed");
+    if (isToast && own.some((above) => above.matches("[role=alert], [role=status], [aria-live]"))) return true;
+    if (layer.querySelector(POPUPS) && !layer.querySelector(FIELDS)) return true;
+    const [field, pointed] = [focused(), [...document.querySelectorAll(":hover")].at(-1)];
+    const hangsOn = (opener) => !!opener && !holds(opener, under) && !holds(layer, opener) && gapBetween(rectOf(opener), box) < 20;
+    const frame = closest(parentOf(root), (above) => holds(above, under));
+    if (frame && areaOf(overlap(rectOf(frame), box)) > areaOf(rectOf(frame)) * 0.8) return false;
+    return !!field?.matches(FIELDS) && hangsOn(field) || hangsOn(pointed) && box.height < 120;
+  }
+  function lastingBoxOf(layer, under) {
+    let box = rectOf(layer);
+    let own = clipperAround(layer);
+    for (; typeof own !== "string" && !holds(own.element, under); own = own.next) box = clippedBy(own, box);
+    const isSticky = closest(layer, (above) => positionOf(above) === "sticky" && !holds(above, under));
+    const allowFor = (pane2, window2, [across, down]) => {
+      const common = overlap(box, window2);
+      const spread = (start, end) => {
+        const reach = common[end] - common[start] >= (window2[end] - window2[start]) * 0.9 ? 1e9 : 0;
+        box = { left: box.left, top: box.top, right: box.right, bottom: box.bottom, [start]: -reach, [end]: reach };
+      };
+      if (across && pane2.scrollWidth > pane2.clientWidth + 2) spread("left", "right");
+      if (down && pane2.scrollHeight > pane2.clientHeight + 2) spread("top", "bottom");
+    };
+    let pane = clipperInside(under);
+    for (; typeof pane !== "string" && (pane !== own || isSticky); pane = pane.next)
+      allowFor(pane.element, pane.box, [pane.x === "scroll", pane.y === "scroll"]);
+    if (pane === "page" && (own !== "page" || isSticky))
+      allowFor(document.scrollingElement ?? document.documentElement, viewportBox(), [true, true]);
+    return box;
+  }
+  function layerOver(box, under, layers) {
+    const hides = (cover) => areaOf(overlap(cover, box)) > areaOf(box) * 0.8;
+    const isAbove = (layer) => {
+      const stack = document.elementsFromPoint(...centreOf(box));
+      const [upper, lower] = [stack.indexOf(layer), stack.indexOf(under)];
+      return isPaintedOver(layer, under) && (upper < 0 || lower < 0 || upper < lower);
+    };
+    const mayHide = (layer) => hides(rectOf(layer)) || rectOf(layer).height >= innerHeight * 0.9;
+    return layers.find(
+      (layer) => mayHide(layer) && !holds(layer, under) && hides(lastingBoxOf(layer, under)) && isAbove(layer) && !isTransient(layer, under)
+    );
+  }
+  function layerOverText(node, layers = layersIn(document.documentElement)) {
+    const parent = parentOf(node);
+    return parent && layers.length ? layerOver(inkOf(node), parent, layers) : void 0;
+  }
+  function coveredFromInside(element) {
+    return (node) => layerOverText(node, layersIn(element));
+  }
+  function readText(element) {
+    return linesOf(element, { asDrawn: true, inFull: true, isCovered: coveredFromInside(element) }).join(" ");
+  }
+  function coverOver(element, isOwn = (layer) => holds(element, layer)) {
+    const modal = modalHiding(element);
+    if (modal) return modal;
+    const layers = layersIn(document.documentElement).filter((layer) => !holds(layer, element) && !isOwn(layer));
+    const isLong = element.getElementsByTagName("*").length > MOST_TEXTS_CHECKED * 10;
+    const texts = layers.length && !isLong ? seenTextNodes(element).slice(0, MOST_TEXTS_CHECKED) : [];
+    if (!texts.length) return layerOver(rectOf(element), element, layers);
+    return texts.map((node) => layerOverText(node, layers)).find(Boolean);
+  }
+
   // dom/refs.js
   var elementByRef = /* @__PURE__ */ new Map();
   var refByElement = /* @__PURE__ */ new WeakMap();
@@ -3224,6 +3446,65 @@ var bundle = (() => {
   function elementOfRef(ref) {
     const element = elementByRef.get(Number(ref.slice(1)))?.deref();
     return element?.isConnected && refByElement.get(element)?.meaning === meaningOf(element) ? element : null;
+  }
+
+  // dom/icons.js
+  var LARGEST_ICON = 32;
+  var ICON_CLASS = /(?:icons?|\b(?:fa|bi|mdi|lucide|feather|pi|ri|ti))-(?!(?:fw|solid|regular|light|only|xs|sm|md|lg|xl|small|large)\b)([a-z][\w-]*)/;
+  var YES_OR_NO = /(^|[-_])(check|tick|ok|yes|true|success|on|cross|times|xmark|no|false|fail|error|off)($|[-_])/;
+  var PLAIN_SHAPE = /^(circle|dot|square|status|record)(-fill(ed)?)?$/;
+  var HUES = "red orange yellow green green green blue blue blue purple purple red".split(" ");
+  function pictureName(part) {
+    const { content, maskImage, backgroundImage, backgroundPosition } = styleOf(part);
+    const isShifted = /-\d/.test(backgroundPosition);
+    const drawn = /url\("(.*?)"\)/.exec(`${content} ${maskImage} ${isShifted ? "" : backgroundImage}`)?.[1];
+    const address = drawn ?? (part instanceof HTMLImageElement ? part.currentSrc : "");
+    const file = /^(?:https?|file):[^?#]*\/([a-z][\w-]{1,39})(?:[.@]\w+)*\.\w+(?:[?#]|$)/i.exec(address)?.[1] ?? "";
+    return /sprite|icons|\d{4}/i.test(file) ? "" : file;
+  }
+  function iconName(element) {
+    const parts = [element, ...queryAll("i, span, svg, use", element)];
+    const marks = parts.map((part) => ["class", "href", "xlink:href"].map((name) => part.getAttribute(name))).join(" ");
+    return ICON_CLASS.exec(marks)?.[1] ?? parts.map((part) => part.getAttribute("data-icon")).find(Boolean) ?? [...parts, ...queryAll("img", element)].filter(isSeen).map(pictureName).find(Boolean) ?? /#([a-z][\w-]*)/.exec(marks)?.[1] ?? "";
+  }
+  function colourName(icon) {
+    const shape = icon.querySelector("svg :not(g, defs, title)") ?? (icon.matches("svg") ? icon.lastElementChild : null);
+    const style = styleOf(shape ?? icon);
+    const paints = shape ? [style.fill, style.stroke] : [style.backgroundColor, glyphOf(icon) && style.color];
+    for (const [red, green, blue, alpha] of paints.map((paint) => channelsOf(paint) ?? [0, 0, 0, 0])) {
+      if (alpha < 0.5 || Math.max(red, green, blue) - Math.min(red, green, blue) < 48) continue;
+      const turns = Math.atan2(Math.sqrt(3) * (green - blue), 2 * red - green - blue) / (2 * Math.PI);
+      return HUES[Math.round((turns + 1) * HUES.length) % HUES.length];
+    }
+    return "";
+  }
+  function glyphOf(icon) {
+    return /\p{Co}/u.exec(icon.textContent + getComputedStyle(icon, "::before").content)?.[0] ?? "";
+  }
+  function drawingCode(icon) {
+    const { backgroundImage, backgroundPosition } = styleOf(icon);
+    const shapes = queryAll("svg *", icon).map(
+      (part) => part.getAttribute("d") ?? part.getAttribute("points") ?? part.localName
+    );
+    const drawing = shapes.join() + glyphOf(icon) + (backgroundImage === "none" ? "" : backgroundImage + backgroundPosition);
+    const hash = [...drawing].reduce((sum, character) => (sum * 31 + (character.codePointAt(0) ?? 0)) % 65521, 0);
+    return drawing && hash.toString(16);
+  }
+  function unlabelledIconWords(icon, holder) {
+    const name = iconName(icon);
+    const control = controlAround(icon);
+    if (control && holds(holder, control)) return YES_OR_NO.test(name) ? name : "";
+    if (name && !PLAIN_SHAPE.test(name)) return name;
+    const parts = [icon, ...queryAll("*", icon)];
+    const [colour, code] = [colourName, drawingCode].map((tell) => parts.map(tell).find(Boolean) ?? "");
+    return colour || code || name ? `${colour} ${name || `icon ${code}`}`.trim() : "";
+  }
+  function iconWordsIn(holder, mayDescribe) {
+    const parts = [...holder.querySelectorAll("*")].filter((part) => rectOf(part).width > 1 && isSeen(part));
+    const labels = outermost(parts.filter((part) => iconText(part) && !part.matches(FIELDS))).map(iconText);
+    if (labels.length || !mayDescribe || holder.querySelector(FIELDS)) return [...new Set(labels)].join(" ");
+    const isIcon = (part) => Math.max(rectOf(part).width, rectOf(part).height) <= LARGEST_ICON && !part.getAnimations({ subtree: true }).some((one) => one.effect?.getTiming().iterations === Number.POSITIVE_INFINITY);
+    return outermost(parts.filter(isIcon)).map((icon) => unlabelledIconWords(icon, holder)).filter(Boolean).join(" ");
   }
 
   // tables/markup.js
@@ -3368,14 +3649,10 @@ var bundle = (() => {
   function isCollapsed(cell) {
     return cell instanceof HTMLTableCellElement && rectOf(cell).width < 1 && displayOf(cell) === "table-cell";
   }
-  function iconWordsIn(cell) {
-    const icons = drawnPartsOf(cell).filter((part) => iconText(part) && !part.matches(FIELDS) && rectOf(part).width > 1);
-    const outer = icons.filter((icon) => isSeen(icon) && !icons.some((other) => other !== icon && other.contains(icon)));
-    return [...new Set(outer.map(iconText))].join(" ");
-  }
   function cellText(cell, hasHeader) {
     if (isCollapsed(cell)) return "";
-    if (!elementsOf(cell).length) return withoutGlyphs(linesOf(cell, { anyColumn: true }).join(" "));
+    const options = { anyColumn: true, asDrawn: true, inFull: true };
+    if (!elementsOf(cell).length) return withoutGlyphs(linesOf(cell, options).join(" "));
     let toggle = "";
     const instead = (part) => {
       const field = fieldOfVisual(part) ?? (part.matches(FIELDS) ? part : null);
@@ -3386,18 +3663,22 @@ var bundle = (() => {
       toggle = valueIn(field) ?? "";
       return void 0;
     };
-    const text = withoutGlyphs(linesOf(cell, { anyColumn: true, instead }).join(" "));
+    const text = withoutGlyphs(linesOf(cell, { ...options, instead, isCovered: coveredFromInside(cell) }).join(" "));
     if (toggle) return text || (hasHeader ? toggle : "");
     const onlyUnfolds = !hasHeader && cell.querySelector("[aria-expanded]");
-    return text || (onlyUnfolds ? "" : iconWordsIn(cell));
+    return text || (onlyUnfolds ? "" : iconWordsIn(cell, hasHeader));
   }
   function headerText(cell) {
     if (isCollapsed(cell)) return "";
     const isDecoration = (part) => part !== cell && (part.matches("select, [role=combobox]") || isIconFont(part) || cell.localName !== "th" && isHeaderCell(part));
-    const text = linesOf(cell, { anyColumn: true, instead: (part) => isDecoration(part) ? "" : void 0 }).join(" ");
+    const text = linesOf(cell, {
+      anyColumn: true,
+      inFull: true,
+      instead: (part) => isDecoration(part) ? "" : void 0
+    }).join(" ");
     const plain = collapse(text.replace(/[\p{Co}▲▼△▽↑↓⇅↕▴▾]/gu, ""));
     if (hasWords(plain) || cell.querySelector(FIELDS)) return plain;
-    return plain || iconWordsIn(cell) || (isSeen(cell) ? collapse(cell.getAttribute("title") ?? "") : "");
+    return plain || iconWordsIn(cell, false) || (isSeen(cell) ? collapse(cell.getAttribute("title") ?? "") : "");
   }
   function linkIn(element) {
     const isReal = (one) => one instanceof HTMLAnchorElement && !/^(#?$|javascript:)/.test(one.getAttribute("href") ?? "");
@@ -3440,34 +3721,6 @@ var bundle = (() => {
     );
   }
 
-  // locate/colon-captions.js
-  var OPENING_CAPTION = /^[^\d\s:：/][^:：/]{0,30}(：|:(\s|$))/;
-  function runsIn(element) {
-    const runs = [[]];
-    for (const node of childrenOf(element)) {
-      if (node instanceof HTMLBRElement) runs.push([]);
-      else if (node instanceof Element ? isSeen(node) : node instanceof Text && node.data.trim()) runs.at(-1)?.push(node);
-    }
-    return runs;
-  }
-  function valuesAfterBareCaption(name) {
-    const isWhole = wholeName(name);
-    return elementsContainingText(name.replace(/\s*[:：]\s*$/, "") || name).filter((holder) => isSeen(holder) && !isFragment(holder)).flatMap(runsIn).flatMap(
-      ([caption, value, ...rest]) => caption instanceof Text && /[:：]\s*$/.test(caption.data) && isWhole(caption.data) && value instanceof Element && !rest.length && !fieldsIn(value).length ? [value] : []
-    );
-  }
-  function mayBeNextRecord(caption, after) {
-    const branch = lineage(caption).find((above) => parentOf(above) === parentOf(after));
-    if (!branch || holds(after, caption) || after.matches("dd, td")) return false;
-    const text = textOf(after);
-    const isAlike = branch.localName === after.localName && branch.className === after.className;
-    const opening = OPENING_CAPTION.exec(text);
-    if (opening && (isAlike || opening[0] === text)) return true;
-    const last = queryAll("*", branch).at(-1);
-    const endsInEmptySlot = last?.matches("span, b, strong, em, a, div") && !last.textContent && displayOf(last) !== "none" && !isSeen(last);
-    return Boolean(endsInEmptySlot) && !onSameLine(inkOf(caption), rectOf(after));
-  }
-
   // tables/box-grids.js
   function linesUpWith(row, headers) {
     const cells = elementsOf(row).filter((cell) => rectOf(cell).width > 0);
@@ -3502,6 +3755,90 @@ var bundle = (() => {
     if (header) return { ...grid, head: header, headRows: [header], bodyRows: rows };
     return startsWithPlainHeader(rows) ? { ...grid, headRows: rows.slice(0, 1), bodyRows: rows.slice(1) } : null;
   });
+
+  // tables/cards.js
+  var kindsOfCardsRead = /* @__PURE__ */ new Set();
+  function kindInList(card) {
+    return `${lineage(card).map(shapeOf)} ${buildOf(card)}`;
+  }
+  function buildOf(card) {
+    return [card, ...elementsOf(card)].map((part) => part.localName).join();
+  }
+  var cardsIn = memo((list) => {
+    const children = elementsOf(list).filter((child) => isSeen(child) && textOf(child));
+    const family = [...Map.groupBy(children, shapeOf).values()].reduce((a, b) => b.length > a.length ? b : a, []);
+    const [kinds, builds] = [new Set(family.map(shapeOf)), new Set(family.map(buildOf))];
+    const names = [...family[0]?.classList ?? []];
+    const isRelated = (child) => kinds.has(shapeOf(child)) || child.localName === family[0].localName && names.some((name) => child.classList.contains(name)) || /^(listitem|article)$/.test(roleOf(child)) || builds.has(buildOf(child)) && child.childElementCount > 1;
+    const cards = children.filter(isRelated);
+    return cards.length && styleOf(cards[0]).position === "absolute" ? inDrawnOrder(cards) : cards;
+  });
+  function cardLists() {
+    const lists = queryAll("*", document.documentElement).filter((list) => {
+      const only = list.childElementCount === 1 ? list.firstElementChild : null;
+      const isDeclared = /^(list|feed)$/.test(roleOf(list)) || only && kindsOfCardsRead.has(kindInList(only));
+      if (list.childElementCount < (isDeclared ? 1 : 2) || list.closest(`${TABLES}, nav, select`) || !isSeen(list))
+        return false;
+      const cards = cardsIn(list);
+      if (isDeclared) return cards.length > 0 && !list.querySelector(TABLES);
+      const shapes = new Set(cards.map((card) => shapeOf(elementsOf(card)[0] ?? card)));
+      const hasOwnList = (card) => card.querySelector(`${TABLES}, form label`) || linesOf(card).length > 30;
+      return cards.length > 1 && shapes.size <= 2 && (gridOfBoxes(list) || cards.filter((card) => partsOf(card).length > 1).length > cards.length / 2) && !cards.some(hasOwnList);
+    });
+    const isWrapper = (list) => lists.some(
+      (inner) => inner !== list && holds(list, inner) && cardsIn(inner).length > cardsIn(list).length && partsOf(cardsIn(inner)[0]).length > 1 && cardsIn(list).length < 3
+    );
+    return outermost(lists.filter((list) => !isWrapper(list)));
+  }
+  function partsOf(card) {
+    const parents = seenTextNodes(card).filter((node) => hasWords(node.data)).flatMap((node) => parentOf(node) ?? []);
+    const whole = parents.map(
+      (part) => closest(part, (above) => holds(card, above) && above.matches("dd, dt, h1, h2, h3, h4, h5, h6")) ?? (isFragment(part) && holds(card, lineAround(part)) ? lineAround(part) : part)
+    );
+    return [...new Set(whole)].filter(
+      (part, _, all) => !all.some((other) => other !== part && other !== card && holds(other, part))
+    );
+  }
+  function fieldsOfCard(card) {
+    const parts = partsOf(card);
+    const fields = [];
+    for (let at = 0; at < parts.length; at++) {
+      const part = parts[at];
+      const text = part === card ? linesWithout(card, (one) => one !== card && parts.includes(one)).join(" ") : readText(part);
+      const inline = /^([^\d:：]{1,24})(?:: |：)\s*(.+)$/.exec(text);
+      if ((part.matches("dt") || /[:：]$/.test(text)) && parts[at + 1] && !parts[at + 1].matches("dt")) {
+        const header = text.replace(/\s*[:：]$/, "");
+        fields.push({ key: header, header, text: readText(parts[++at]), part: parts[at] });
+      } else if (inline && !headingLevel(part)) fields.push({ key: inline[1], header: inline[1], text: inline[2], part });
+      else {
+        const key = lineage(part).slice(0, lineage(part).indexOf(card)).map(shapeOf).join(" ");
+        fields.push({ key, header: headingLevel(part) ? "title" : "", text, part });
+      }
+    }
+    return fields.map((field, at) => ({
+      ...field,
+      key: `${field.key} ${fields.slice(0, at).filter(({ key }) => key === field.key).length}`
+    }));
+  }
+  function readCards(cards, withLinks) {
+    if (cards.length) kindsOfCardsRead.add(kindInList(cards[0].row));
+    const records = cards.map(({ row }) => fieldsOfCard(row));
+    const headers = new Map(records.flat().map(({ key, header }) => [key, header]));
+    const rows = records.map((fields, at) => {
+      const inOrder = [...headers.keys()].map((key) => fields.find((field) => field.key === key));
+      const isLoading = fields.every(({ text }) => SAYS_LOADING.test(text));
+      return {
+        row: cards[at].row,
+        kind: (
+          /** @type {RowKind} */
+          !fields.length ? "blank" : isLoading ? "loading" : "data"
+        ),
+        texts: inOrder.map((field) => field?.text ?? ""),
+        links: withLinks ? inOrder.map((field) => field ? linkIn(field.part) : "") : []
+      };
+    });
+    return { columns: [...headers].map(([key, header]) => ({ key, header })), rows };
+  }
 
   // tables/columns.js
   var EDGE_SLACK = 4;
@@ -3790,6 +4127,113 @@ var bundle = (() => {
     return sideBySide(grid).flatMap(columnsOf).map((column) => column.header);
   }
 
+  // tables/rows.js
+  function gridAt(table) {
+    return gridOf(table) ?? gridOfBoxes(table);
+  }
+  function isPinnedRow(row, table, pane) {
+    const holder = closest(row, (above) => above === pane || above === table || positionOf(above) === "sticky");
+    return holder !== pane && holder !== table || !holds(pane, row);
+  }
+  var drawnLines = memo((table) => {
+    const grid = gridAt(table);
+    if (!grid)
+      return {
+        lines: (isEmptyList(table) ? [] : cardsIn(table)).map((row) => ({ row, cells: [] })),
+        above: [],
+        below: []
+      };
+    const rows = grid.bodyRows;
+    const groups = [...Map.groupBy(rows, parentOf).values()].sort((a, b) => b.length - a.length);
+    const pane = groups.length > 1 && rows[0].localName !== "tr" ? paneOf(groups[0][0]) : null;
+    const isPinned = (row) => pane !== null && isPinnedRow(row, table, pane);
+    const pinned2 = new Set(pane && !isPinned(groups[0][0]) ? groups.filter(([row]) => isPinned(row)).flat() : []);
+    const middle = pane ? pane.getBoundingClientRect().top + pane.clientHeight / 2 : 0;
+    const above = [...pinned2].filter((row) => rowBox(row).top < middle);
+    const below = [...pinned2].filter((row) => !above.includes(row));
+    const lines = layOut(rows.filter((row) => !pinned2.has(row)));
+    return { lines, above: layOut(above), below: [...layOut(below), ...layOut(grid.footRows)] };
+  });
+  function kindOfRow(cells, texts, headers) {
+    const filledCells = new Set(cells.filter((_, column) => texts[column]));
+    if (!filledCells.size) return "blank";
+    const width = Math.max(headers.length, cells.length);
+    if (texts.every((text) => !text || SAYS_LOADING.test(text)) && (width > 1 || /…|\.\.\./.test(texts[0])))
+      return "loading";
+    if (width > 1 && headers.some(Boolean) && headers.every((header, column) => header === (texts[column] ?? "")))
+      return "notice";
+    const [filledCell] = filledCells;
+    if (filledCells.size > 1 || !filledCell) return "data";
+    const span = cells.filter((cell) => cell === filledCell).length;
+    const isAlone = cells.every((cell) => cell === filledCell);
+    if (isAlone && NO_DATA.test(texts[cells.indexOf(filledCell)])) return "notice";
+    const coversAll = headers.every((header, column) => !header || cells[column] === filledCell) && span > width / 2;
+    const leads = cells[0] === filledCell && span >= width - 1 && (span > 2 || isHeaderCell(filledCell));
+    return span > 1 && (coversAll || leads) || width > 1 && isAlone && isHeaderCell(filledCell) ? "banner" : "data";
+  }
+  var linesInFrozenParts = memo((grid) => {
+    const theirs = grid.frozenParts.map((frozenPart) => layOut([...frozenPart.bodyRows, ...frozenPart.footRows]));
+    return new Map([...grid.bodyRows, ...grid.footRows].map((row, at) => [row, theirs.map((lines) => lines[at])]));
+  });
+  function cellsAcross(grid, line) {
+    if (!grid.frozenParts.length) return Array.from(underHeaders(grid, line));
+    return sideBySide(grid).flatMap((part) => {
+      const own = part === grid ? line : linesInFrozenParts(grid).get(line.row)?.[grid.frozenParts.indexOf(part)];
+      const cells = own ? underHeaders(part, own) : [];
+      return columnsOf(part).map((_, at) => cells[at]);
+    });
+  }
+  function readLine(grid, line, headers, withLinks) {
+    const cells = cellsAcross(grid, line);
+    const links = [];
+    const texts = cells.map((cell, column) => {
+      let [source, text] = [cell, cell ? cellText(cell, !!headers[column]) : ""];
+      for (const copy of text || !grid.copies.length ? [] : copiesOfCell(grid, line, column)) {
+        if (!text) [source, text] = [copy, cellText(copy, !!headers[column])];
+      }
+      if (withLinks) links.push(source ? linkIn(source) : "");
+      return text;
+    });
+    return { row: line.row, kind: kindOfRow(cells, texts, headers), texts, links };
+  }
+  function readSheet(table, lines, withLinks) {
+    const grid = gridAt(table);
+    if (!grid) return readCards(lines, withLinks);
+    const columns = sideBySide(grid).flatMap(columnsOf);
+    const headers = columns.map((column) => column.header);
+    const rows = lines.map((line) => readLine(grid, line, headers, withLinks));
+    const width = rows.reduce((most, row) => Math.max(most, row.kind === "data" ? row.texts.length : 0), columns.length);
+    return { columns: Array.from({ length: width }, (_, at) => columns[at] ?? { header: "" }), rows };
+  }
+
+  // locate/colon-captions.js
+  var OPENING_CAPTION = /^[^\d\s:：/][^:：/]{0,30}(：|:(\s|$))/;
+  function runsIn(element) {
+    const runs = [[]];
+    for (const node of childrenOf(element)) {
+      if (node instanceof HTMLBRElement) runs.push([]);
+      else if (node instanceof Element ? isSeen(node) : node instanceof Text && node.data.trim()) runs.at(-1)?.push(node);
+    }
+    return runs;
+  }
+  function valuesAfterBareCaption(name) {
+    const isWhole = wholeName(name);
+    return elementsContainingText(name.replace(/\s*[:：]\s*$/, "") || name).filter((holder) => isSeen(holder) && !isFragment(holder)).flatMap(runsIn).flatMap(
+      ([caption, value, ...rest]) => caption instanceof Text && /[:：]\s*$/.test(caption.data) && isWhole(caption.data) && value instanceof Element && !rest.length && !fieldsIn(value).length ? [value] : []
+    );
+  }
+  function mayBeNextRecord(caption, after) {
+    const branch = lineage(caption).find((above) => parentOf(above) === parentOf(after));
+    if (!branch || holds(after, caption) || after.matches("dd, td")) return false;
+    const text = textOf(after);
+    const isAlike = branch.localName === after.localName && branch.className === after.className;
+    const opening = OPENING_CAPTION.exec(text);
+    if (opening && (isAlike || opening[0] === text)) return true;
+    const last = queryAll("*", branch).at(-1);
+    const endsInEmptySlot = last?.matches("span, b, strong, em, a, div") && !last.textContent && displayOf(last) !== "none" && !isSeen(last);
+    return Boolean(endsInEmptySlot) && !onSameLine(inkOf(caption), rectOf(after));
+  }
+
   // locate/tiers.js
   var TEXT_TIER = 4;
   var FIELD_VERBS = /* @__PURE__ */ new Set(["fill", "select", "check"]);
@@ -3989,169 +4433,6 @@ var bundle = (() => {
     for (const [element, tier] of found)
       if (tier !== null) tiers.set(element, Math.min(tier, tiers.get(element) ?? tier));
     return tiers;
-  }
-
-  // tables/cards.js
-  var kindsOfCardsRead = /* @__PURE__ */ new Set();
-  function kindInList(card) {
-    return `${lineage(card).map(shapeOf)} ${buildOf(card)}`;
-  }
-  function buildOf(card) {
-    return [card, ...elementsOf(card)].map((part) => part.localName).join();
-  }
-  var cardsIn = memo((list) => {
-    const children = elementsOf(list).filter((child) => isSeen(child) && textOf(child));
-    const family = [...Map.groupBy(children, shapeOf).values()].reduce((a, b) => b.length > a.length ? b : a, []);
-    const [kinds, builds] = [new Set(family.map(shapeOf)), new Set(family.map(buildOf))];
-    const names = [...family[0]?.classList ?? []];
-    const isRelated = (child) => kinds.has(shapeOf(child)) || child.localName === family[0].localName && names.some((name) => child.classList.contains(name)) || /^(listitem|article)$/.test(roleOf(child)) || builds.has(buildOf(child)) && child.childElementCount > 1;
-    const cards = children.filter(isRelated);
-    return cards.length && styleOf(cards[0]).position === "absolute" ? inDrawnOrder(cards) : cards;
-  });
-  function cardLists() {
-    const lists = queryAll("*", document.documentElement).filter((list) => {
-      const only = list.childElementCount === 1 ? list.firstElementChild : null;
-      const isDeclared = /^(list|feed)$/.test(roleOf(list)) || only && kindsOfCardsRead.has(kindInList(only));
-      if (list.childElementCount < (isDeclared ? 1 : 2) || list.closest(`${TABLES}, nav, select`) || !isSeen(list))
-        return false;
-      const cards = cardsIn(list);
-      if (isDeclared) return cards.length > 0 && !list.querySelector(TABLES);
-      const shapes = new Set(cards.map((card) => shapeOf(elementsOf(card)[0] ?? card)));
-      const hasOwnList = (card) => card.querySelector(`${TABLES}, form label`) || linesOf(card).length > 30;
-      return cards.length > 1 && shapes.size <= 2 && (gridOfBoxes(list) || cards.filter((card) => partsOf(card).length > 1).length > cards.length / 2) && !cards.some(hasOwnList);
-    });
-    const isWrapper = (list) => lists.some(
-      (inner) => inner !== list && holds(list, inner) && cardsIn(inner).length > cardsIn(list).length && partsOf(cardsIn(inner)[0]).length > 1 && cardsIn(list).length < 3
-    );
-    return outermost(lists.filter((list) => !isWrapper(list)));
-  }
-  function partsOf(card) {
-    const parents = seenTextNodes(card).filter((node) => hasWords(node.data)).flatMap((node) => parentOf(node) ?? []);
-    const whole = parents.map(
-      (part) => closest(part, (above) => holds(card, above) && above.matches("dd, dt, h1, h2, h3, h4, h5, h6")) ?? (isFragment(part) && holds(card, lineAround(part)) ? lineAround(part) : part)
-    );
-    return [...new Set(whole)].filter(
-      (part, _, all) => !all.some((other) => other !== part && other !== card && holds(other, part))
-    );
-  }
-  function fieldsOfCard(card) {
-    const parts = partsOf(card);
-    const fields = [];
-    for (let at = 0; at < parts.length; at++) {
-      const part = parts[at];
-      const text = part === card ? linesWithout(card, (one) => one !== card && parts.includes(one)).join(" ") : textOf(part);
-      const inline = /^([^\d:：]{1,24})(?:: |：)\s*(.+)$/.exec(text);
-      if ((part.matches("dt") || /[:：]$/.test(text)) && parts[at + 1] && !parts[at + 1].matches("dt")) {
-        const header = text.replace(/\s*[:：]$/, "");
-        fields.push({ key: header, header, text: textOf(parts[++at]), part: parts[at] });
-      } else if (inline && !headingLevel(part)) fields.push({ key: inline[1], header: inline[1], text: inline[2], part });
-      else {
-        const key = lineage(part).slice(0, lineage(part).indexOf(card)).map(shapeOf).join(" ");
-        fields.push({ key, header: headingLevel(part) ? "title" : "", text, part });
-      }
-    }
-    return fields.map((field, at) => ({
-      ...field,
-      key: `${field.key} ${fields.slice(0, at).filter(({ key }) => key === field.key).length}`
-    }));
-  }
-  function readCards(cards, withLinks) {
-    if (cards.length) kindsOfCardsRead.add(kindInList(cards[0].row));
-    const records = cards.map(({ row }) => fieldsOfCard(row));
-    const headers = new Map(records.flat().map(({ key, header }) => [key, header]));
-    const rows = records.map((fields, at) => {
-      const inOrder = [...headers.keys()].map((key) => fields.find((field) => field.key === key));
-      const isLoading = fields.every(({ text }) => SAYS_LOADING.test(text));
-      return {
-        row: cards[at].row,
-        kind: (
-          /** @type {RowKind} */
-          !fields.length ? "blank" : isLoading ? "loading" : "data"
-        ),
-        texts: inOrder.map((field) => field?.text ?? ""),
-        links: withLinks ? inOrder.map((field) => field ? linkIn(field.part) : "") : []
-      };
-    });
-    return { columns: [...headers].map(([key, header]) => ({ key, header })), rows };
-  }
-
-  // tables/rows.js
-  function gridAt(table) {
-    return gridOf(table) ?? gridOfBoxes(table);
-  }
-  function isPinnedRow(row, table, pane) {
-    const holder = closest(row, (above) => above === pane || above === table || positionOf(above) === "sticky");
-    return holder !== pane && holder !== table || !holds(pane, row);
-  }
-  var drawnLines = memo((table) => {
-    const grid = gridAt(table);
-    if (!grid)
-      return {
-        lines: (isEmptyList(table) ? [] : cardsIn(table)).map((row) => ({ row, cells: [] })),
-        above: [],
-        below: []
-      };
-    const rows = grid.bodyRows;
-    const groups = [...Map.groupBy(rows, parentOf).values()].sort((a, b) => b.length - a.length);
-    const pane = groups.length > 1 && rows[0].localName !== "tr" ? paneOf(groups[0][0]) : null;
-    const isPinned = (row) => pane !== null && isPinnedRow(row, table, pane);
-    const pinned2 = new Set(pane && !isPinned(groups[0][0]) ? groups.filter(([row]) => isPinned(row)).flat() : []);
-    const middle = pane ? pane.getBoundingClientRect().top + pane.clientHeight / 2 : 0;
-    const above = [...pinned2].filter((row) => rowBox(row).top < middle);
-    const below = [...pinned2].filter((row) => !above.includes(row));
-    const lines = layOut(rows.filter((row) => !pinned2.has(row)));
-    return { lines, above: layOut(above), below: [...layOut(below), ...layOut(grid.footRows)] };
-  });
-  function kindOfRow(cells, texts, headers) {
-    const filledCells = new Set(cells.filter((_, column) => texts[column]));
-    if (!filledCells.size) return "blank";
-    const width = Math.max(headers.length, cells.length);
-    if (texts.every((text) => !text || SAYS_LOADING.test(text)) && (width > 1 || /…|\.\.\./.test(texts[0])))
-      return "loading";
-    if (width > 1 && headers.some(Boolean) && headers.every((header, column) => header === (texts[column] ?? "")))
-      return "notice";
-    const [filledCell] = filledCells;
-    if (filledCells.size > 1 || !filledCell) return "data";
-    const span = cells.filter((cell) => cell === filledCell).length;
-    const isAlone = cells.every((cell) => cell === filledCell);
-    if (isAlone && NO_DATA.test(texts[cells.indexOf(filledCell)])) return "notice";
-    const coversAll = headers.every((header, column) => !header || cells[column] === filledCell) && span > width / 2;
-    const leads = cells[0] === filledCell && span >= width - 1 && (span > 2 || isHeaderCell(filledCell));
-    return span > 1 && (coversAll || leads) || width > 1 && isAlone && isHeaderCell(filledCell) ? "banner" : "data";
-  }
-  var linesInFrozenParts = memo((grid) => {
-    const theirs = grid.frozenParts.map((frozenPart) => layOut([...frozenPart.bodyRows, ...frozenPart.footRows]));
-    return new Map([...grid.bodyRows, ...grid.footRows].map((row, at) => [row, theirs.map((lines) => lines[at])]));
-  });
-  function cellsAcross(grid, line) {
-    if (!grid.frozenParts.length) return Array.from(underHeaders(grid, line));
-    return sideBySide(grid).flatMap((part) => {
-      const own = part === grid ? line : linesInFrozenParts(grid).get(line.row)?.[grid.frozenParts.indexOf(part)];
-      const cells = own ? underHeaders(part, own) : [];
-      return columnsOf(part).map((_, at) => cells[at]);
-    });
-  }
-  function readLine(grid, line, headers, withLinks) {
-    const cells = cellsAcross(grid, line);
-    const links = [];
-    const texts = cells.map((cell, column) => {
-      let [source, text] = [cell, cell ? cellText(cell, !!headers[column]) : ""];
-      for (const copy of text || !grid.copies.length ? [] : copiesOfCell(grid, line, column)) {
-        if (!text) [source, text] = [copy, cellText(copy, !!headers[column])];
-      }
-      if (withLinks) links.push(source ? linkIn(source) : "");
-      return text;
-    });
-    return { row: line.row, kind: kindOfRow(cells, texts, headers), texts, links };
-  }
-  function readSheet(table, lines, withLinks) {
-    const grid = gridAt(table);
-    if (!grid) return readCards(lines, withLinks);
-    const columns = sideBySide(grid).flatMap(columnsOf);
-    const headers = columns.map((column) => column.header);
-    const rows = lines.map((line) => readLine(grid, line, headers, withLinks));
-    const width = rows.reduce((most, row) => Math.max(most, row.kind === "data" ? row.texts.length : 0), columns.length);
-    return { columns: Array.from({ length: width }, (_, at) => columns[at] ?? { header: "" }), rows };
   }
 
   // tables/titles.js
@@ -4388,6 +4669,11 @@ var bundle = (() => {
   function whyFrameUnseen(frame) {
     return whyUnseen(frame) || (frame.clientWidth < 2 || frame.clientHeight < 2 ? "it has no size" : "");
   }
+  function whatCovers(element, verb) {
+    const isOfGrid = (layer) => rectOf(layer).width * rectOf(layer).height < rectOf(element).width * rectOf(element).height && !!(layer.closest("tr, [role=row]") ?? layer.querySelector("tr, [role=row]"));
+    const cover = coverOver(visualOf(element), verb === "table" && gridAt(element) ? isOfGrid : void 0);
+    return cover ? describeCover(cover, element) : "";
+  }
   function framesIn(scope = EVERYWHERE) {
     return queryAll("iframe, frame").map((frame) => {
       const unseen = whyFrameUnseen(frame);
@@ -4395,6 +4681,7 @@ var bundle = (() => {
         id: hold(frame),
         unseen,
         behind: !unseen && modalOver(frame) !== null,
+        cover: unseen ? "" : whatCovers(frame, "read"),
         inside: !unseen && scope.has(frame)
       };
     });
@@ -4445,6 +4732,7 @@ var bundle = (() => {
         ...match,
         id: hold(element),
         what,
+        cover: isReported && !match.unseen && /read|table|any/.test(verb) ? whatCovers(element, verb) : "",
         inert: isReported ? inertnessOf(element, match.tier) : "",
         row: match.unseen ? hoverSpotFor(element) : null
       };
@@ -5178,11 +5466,11 @@ var bundle = (() => {
   // vision/surfaces.js
   var PICTURES = "img, svg, svg *, canvas, video, iframe, frame, embed, object";
   var SOLID = 0.9;
-  function alphaOf(colour) {
+  function alphaOf2(colour) {
     return Number(/(?:^rgba\(.*,|\/) ([\d.e-]+)\)$/.exec(colour)?.[1] ?? 1);
   }
   function isTinted({ backgroundColor, backgroundImage, backdropFilter }) {
-    return alphaOf(backgroundColor) >= 0.1 || backgroundImage !== "none" || backdropFilter !== "none";
+    return alphaOf2(backgroundColor) >= 0.1 || backgroundImage !== "none" || backdropFilter !== "none";
   }
   function hasWordsAt(element, point) {
     return childrenOf(element).some(
@@ -5202,7 +5490,7 @@ var bundle = (() => {
   }
   function clickThroughCover(hit, point) {
     const screens = queryAll("*").filter(
-      (one) => holdsPoint(rectOf(one), point) && styleOf(one).pointerEvents === "none" && styleOf(one).mixBlendMode === "normal" && alphaOf(styleOf(one).backgroundColor) * opacityOf(one) >= SOLID && !holds(one, hit) && !holds(hit, one)
+      (one) => holdsPoint(rectOf(one), point) && styleOf(one).pointerEvents === "none" && styleOf(one).mixBlendMode === "normal" && alphaOf2(styleOf(one).backgroundColor) * opacityOf(one) >= SOLID && !holds(one, hit) && !holds(hit, one)
     );
     const solid = { pointerEvents: "auto" };
     const trials = screens.map((one) => one.animate([solid, solid], 1e3));
@@ -5888,9 +6176,10 @@ var bundle = (() => {
     "i"
   );
   var RANGE_OF = new RegExp(
-    `${FIGURE} ?(?:[-–—~]|to|到第?|至) ?${FIGURE} ?(?:of|/|条?(?:记录)?[,，/]? ?总?共) ?${FIGURE}`,
+    `${FIGURE} ?(?:[-–—~]|\\.\\.|to|到第?|至) ?${FIGURE} ?(?:(?:out )?of|/|条?(?:记录)?[,，/]? ?总?共) ?${FIGURE}`,
     "i"
   );
+  var TOTAL = new RegExp(`^${anyOf("row_count")}$`.replaceAll("#", FIGURE), "i");
   function numbersOn(part) {
     if (part.closest("select, [role=combobox], [role=listbox]")) return [];
     return childrenOf(part).flatMap((node) => {
@@ -5939,10 +6228,21 @@ var bundle = (() => {
         if (!values[0] || values.some((value, at) => value < values[at - 1])) continue;
         const [reached, total] = values.slice(-2);
         const page = pattern === PAGE_OF ? reached : void 0;
-        return { text: text.trim(), box: rectOf(part), page, position: reached, hasMore: reached < total };
+        const isEstimate = wordsOf(part).includes(`${text}+`);
+        return {
+          ...{ text: text.trim(), box: rectOf(part), page, position: reached, hasMore: reached < total },
+          ...{ isFirst: values[0] === 1, total: isEstimate ? null : total },
+          // "2 / 5" alone may be a score or a date.
+          isSurelyPaging: !page || /page|页/i.test(wordsOf(part))
+        };
       }
     }
     return null;
+  }
+  function rowCountAmong(parts) {
+    const isShort = (part2) => rectOf(part2).height < 80 && /\d/.test(part2.textContent ?? "");
+    const part = parts.find((one) => isShort(one) && TOTAL.test(textOf(one)));
+    return part ? { count: Number(textOf(part).replace(/\D/g, "")), box: rectOf(part) } : null;
   }
   function isPagerDisabled(element) {
     const wrappers = lineage(element, 3).filter(
@@ -6063,20 +6363,28 @@ var bundle = (() => {
     const controls = parts.filter(
       (one) => !one.matches(FIELDS) && (isControl(one) || isClickable(one) || one.matches("a, li")) && rectOf(one).height < 100 && textOf(one).length < 40
     );
-    const [numbers, status] = [pageNumbersAmong(parts), pageStatusAmong(parts)];
+    const [numbers, said] = [pageNumbersAmong(parts), pageStatusAmong(parts)];
+    const countsRows = said && !said.isSurelyPaging && said.box.bottom <= box.top && said.total === dataRowsOf(table).size;
+    const status = countsRows ? null : said;
     const page = numbers?.current ?? status?.page ?? null;
     const bar = numbers?.all[0].box ?? status?.box;
     const inBar = controls.filter((one) => bar && onSameLine(rectOf(one), bar));
     const found = nextInBar(inBar, numbers, page ?? pagesRead) ?? (numbers ? void 0 : nextByItself(controls, box));
     const isAtEnd = status && !status.hasMore && page === numbers?.all.at(-1)?.value;
     const isUsable = found && !isAtEnd && !isPagerDisabled(found) && looksPressable(found);
+    const counted = rowCountAmong(parts);
+    const isPager = !!(found || numbers || status?.isSurelyPaging);
+    const total = counted && (gapBetween(counted.box, box) < FARTHEST_PAGER || isPager) ? counted.count : null;
     return {
       exists: !!(found || bar),
+      total: status && !status.page ? status.total : total,
+      totalPages: status?.page ? status.total : null,
+      isPastStart: isPager && (page === null ? status?.isFirst === false : page > 1),
       next: isUsable ? { id: hold(found), what: describe(found) } : null,
       page,
       position: page ?? status?.position ?? null,
       saysEnd: !!status && !status.hasMore,
-      promise: status?.hasMore ? status.text : ""
+      promise: isPager && status?.hasMore ? status.text : ""
     };
   }
 
@@ -6203,12 +6511,12 @@ var bundle = (() => {
   }
 
   // tables/wheel-grids.js
-  function mayHearWheel(table, row) {
+  function mayHearWheel(table, row, showsMore) {
     const hears = (part) => hearsWheel.has(part) || part.hasAttribute("onwheel");
     const line = lineage(row);
     const near = line.slice(0, line.indexOf(table) + 6).filter((above) => !above.matches("html, body") && rectOf(above).height < rectOf(table).height + 200);
     const cutsOff = (box) => /hidden|clip/.test(styleOf(box).overflowY) && (box.scrollHeight > box.clientHeight + 2 || String(box.computedStyleMap().get("height")).endsWith("px"));
-    return near.some(hears) || line.some(hears) && near.some(cutsOff);
+    return near.some(hears) || line.some(hears) && (near.some(cutsOff) || showsMore());
   }
   function wheelSpotAmong(lines) {
     const shown = lines.filter(({ row: row2 }) => isOnScreen(row2));
@@ -6229,9 +6537,23 @@ var bundle = (() => {
     const shifts = [...before.keys()].filter(joinsAt);
     return shifts.length === 1 ? after.slice(before.length - shifts[0]) : null;
   }
+  function heightByDrawnScrollBar(table, pane) {
+    const box = rectOf(table);
+    const wrapper = lineage(table, 4).findLast((above) => rectOf(above).height < box.height + 120) ?? table;
+    for (const thumb of drawnPartsOf(wrapper, isTableRow)) {
+      const [own, track] = [rectOf(thumb), rectOf(parentOf(thumb) ?? thumb)];
+      const isBar = own.width > 2 && track.width < 24 && track.height > 60 && own.height > 8 && own.height < track.height * 0.9;
+      const isBeside = track.left > box.left + box.width / 2 && track.left < box.right + 40 && onSameLine(track, box);
+      const isOfPane = pane && pane !== document.scrollingElement && Math.abs(rectOf(pane).height - track.height) < 60;
+      if (isBar && isBeside && !isOfPane && hasFill(thumb) && !thumb.textContent?.trim())
+        return track.height ** 2 / own.height;
+    }
+    return 0;
+  }
 
   // tables/read-page.js
   var SLACK_IN_ROW_COUNT = 3;
+  var ROOM_FOR_HEADER = 60;
   var LONGEST_RUN = 2e3;
   var MOST_ROWS_IN_A_WINDOW = 400;
   var PageReader = class {
@@ -6363,6 +6685,10 @@ var bundle = (() => {
       if (!pane || !last || pane === document.scrollingElement) return false;
       return last.place + last.height < pane.scrollTop && isFilledBy(pane, this.table) && !this.endsInBanner();
     }
+    isShorterThanScrollBar() {
+      const height = this.known.reduce((sum, row) => sum + row.height, ROOM_FOR_HEADER);
+      return this.known.length > 1 && height < heightByDrawnScrollBar(this.table, this.pane) * 0.8;
+    }
     endsInBanner() {
       const { rows } = readSheet(this.table, this.lines.slice(-1), false);
       return rows[0]?.kind === "banner" && rowBox(rows[0].row).bottom > (this.pane ? topOfPane(this.pane) : 0);
@@ -6433,7 +6759,11 @@ var bundle = (() => {
     const { pane, lines } = reader;
     const hasScrollBar = pane && rectOf(pane).height < rectOf(table).height && styleOf(pane).overflowY !== "hidden";
     if (hasScrollBar || lines.length < 2 || reader.handedOver || !reader.keepsItsRows()) return false;
-    return lines.length <= MOST_ROWS_IN_A_WINDOW && mayHearWheel(table, lines[0].row);
+    const showsMore = () => {
+      const { exists, total } = findPager(table, 1);
+      return reader.isShorterThanScrollBar() || !exists && (total ?? 0) > reader.rowCount;
+    };
+    return lines.length <= MOST_ROWS_IN_A_WINDOW && mayHearWheel(table, lines[0].row, showsMore);
   }
   async function rowsInView(reader) {
     const drawn = await reader.read(() => reader.lines) ?? [];
@@ -6480,6 +6810,7 @@ var bundle = (() => {
       footer: dataOf(footer ?? []),
       banners,
       isShort: unread > 0,
+      hasUnreachedRows: reader.isShorterThanScrollBar(),
       drawnBy,
       moved
     };
@@ -6660,18 +6991,8 @@ var bundle = (() => {
     const rest = labels.length - OPTIONS_SHOWN;
     return ` [${labels.slice(0, OPTIONS_SHOWN).join(", ")}${rest > 0 ? `, ${rest} more` : ""}]`;
   }
-  function pictureName(part) {
-    const { content, maskImage, backgroundImage, backgroundPosition } = styleOf(part);
-    const isShifted = /-\d/.test(backgroundPosition);
-    const drawn = /url\("(.*?)"\)/.exec(`${content} ${maskImage} ${isShifted ? "" : backgroundImage}`)?.[1];
-    const address = drawn ?? (part instanceof HTMLImageElement ? part.currentSrc : "");
-    const file = /^(?:https?|file):[^?#]*\/([a-z][\w-]{1,39})(?:[.@]\w+)*\.\w+(?:[?#]|$)/i.exec(address)?.[1] ?? "";
-    return /sprite|icons|\d{4}/i.test(file) ? "" : file;
-  }
   function iconPart(control) {
-    const parts = [control, ...queryAll("i, span, svg, use", control)];
-    const marks = parts.map((part) => `${part.getAttribute("class")} ${part.getAttribute("href")}`).join(" ");
-    const icon = /\b(?:icon|fa|bi|mdi)-(?!fw|solid|regular|only)([a-z][\w-]*)/.exec(marks)?.[1] ?? [...parts, ...queryAll("img", control)].filter(isSeen).map(pictureName).find(Boolean);
+    const icon = iconName(control);
     return icon ? ` icon ${quote(icon)}` : "";
   }
   function selectionNote(control) {
@@ -6803,13 +7124,16 @@ var bundle = (() => {
     }
     /** @param {Element} element */
     children(element) {
+      this.add(generatedText(element, "::before").replaceAll(MARK, ""), element);
       for (const child of childrenOf(element)) {
+        if (!(child instanceof Element && separatorOf(child))) this.pending += digitSeparator(this.pending, child);
         if (child instanceof Element) this.visit(child);
         else if (child instanceof Text) {
           if (!child.data.trim()) this.pending += " ";
           else if (isTextSeen(child, element, this.inCell)) this.add(child.data.replaceAll(MARK, ""), element);
         }
       }
+      this.add(generatedText(element, "::after").replaceAll(MARK, ""), element);
     }
     /** @param {ViewElement} head @param {Element} element @param {() => void} walk */
     section(head, element, walk) {
@@ -7028,8 +7352,19 @@ var bundle = (() => {
 
   // wait/visible-text.js
   var LONG_PAGE = 2e4;
-  var blockOf = memo((element) => linesOf(element).join("\n"));
-  function visibleAmong(texts, isGlance) {
+  var blockOf = memo((element) => linesOf(element, { asDrawn: true }).join("\n"));
+  function showsWithout(text, isCovered) {
+    const blocks = [...elementsContainingText(text).slice(0, 3).map(lineAround), document.documentElement];
+    return blocks.some((block) => phrase(text)(linesOf(block, { asDrawn: true, isCovered }).join("\n")));
+  }
+  function modalOverText(node) {
+    return modalHiding(parentOf(node) ?? document.documentElement);
+  }
+  function isReplaced(node) {
+    const modal = modalOverText(node);
+    return modal ? !isDialog(modal) && isOpaque(modal) : layerOverText(node);
+  }
+  function laidOutAmong(texts, isGlance) {
     const root = document.documentElement;
     const awaitsStyles = document.readyState === "interactive" && [...document.querySelectorAll("link[rel=stylesheet]")].some(
       (link) => !/** @type {HTMLLinkElement} */
@@ -7041,12 +7376,15 @@ var bundle = (() => {
     );
     const source = folded([root, ...rootsIn(document)].map((tree) => tree.textContent).join() + values.join());
     const isInMarkup = (text) => (folded(text).match(/[a-z]+|\S/g) ?? []).every((word) => source.includes(word));
-    if (source.length > LONG_PAGE && !texts.some(isInMarkup)) return [];
+    if (source.length > LONG_PAGE * (isGlance ? 1 : 5) && !texts.some(isInMarkup)) return [];
     const isInBlock = (text) => source.length > LONG_PAGE && elementsContainingText(text).slice(0, 3).some((passage) => phrase(text)(blockOf(lineAround(passage))));
     return texts.filter((text) => isInBlock(text) || phrase(text)(blockOf(root)));
   }
   function sight(texts, isGlance = false) {
-    return { visible: visibleAmong(texts, isGlance), frames: framesIn() };
+    const laidOut = laidOutAmong(texts, isGlance);
+    const visible = laidOut.filter((text) => showsWithout(text, (node) => modalOverText(node) ?? layerOverText(node)));
+    const behind = laidOut.filter((text) => !isGlance && !visible.includes(text) && showsWithout(text, isReplaced));
+    return { visible, behind, frames: framesIn() };
   }
   async function nextSight(texts, known, most) {
     const deadline = Date.now() + most;
@@ -7418,7 +7756,7 @@ var bundle = (() => {
   }
   function readOut(element) {
     if (isPassword(element)) return { text: "", password: true };
-    return { text: collapse(valueIn(element) ?? textOf(element)), password: false };
+    return { text: collapse(valueIn(element) ?? (readText(element) || iconWordsIn(element, true))), password: false };
   }
   function setPicker(input, value) {
     const trial = (

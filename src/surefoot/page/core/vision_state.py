@@ -30,6 +30,8 @@ class SurfaceState:
 
     is_worked_in: bool = False
     """Whether a step's target was in it."""
+    has_no_clock: bool = False
+    """Whether it was watched, and nothing changed by itself."""
     still: bytes = b""
     """A digest of how it looked when it was last at rest."""
     viewed: "Screen | None" = None

@@ -1,5 +1,7 @@
 """Drawn text as a step's output and as lines of the view."""
 
+import re
+
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.vision.pixel_search import drawn_places
 from surefoot.page.vision.surface_images import SurfaceImage, image_of
@@ -10,6 +12,8 @@ from surefoot.pixels import captchas
 from surefoot.pixels.drawing import Label, rows_of
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target, quoted
+
+_LETTER_AMONG_DIGITS = re.compile(r"\d[OoIl]\d|\dO\b")
 
 
 def text_of(hit: TextMatch) -> str:
@@ -23,7 +27,10 @@ def text_of(hit: TextMatch) -> str:
         raise NotYet("unexpected", f"what is drawn at {hit.what} cannot be read")
     if unsure := next((label for label in labels if not label.without_icon.is_sure), None):
         raise NotYet("unexpected", f"drawn {quoted(surface_image.shown(unsure))} cannot be read for certain")
-    return hit.value or _joined(surface_image, labels)
+    text = hit.value or _joined(surface_image, labels)
+    if _LETTER_AMONG_DIGITS.search(text):
+        raise NotYet("unexpected", f"drawn {quoted(text)} has a letter that may be a digit")
+    return text
 
 
 async def all_text_of(ctx: StepContext, surface: Surface) -> str:

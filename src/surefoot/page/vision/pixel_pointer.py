@@ -1,11 +1,13 @@
 """Real mouse input at a place that is known by its pixels."""
 
+from dataclasses import replace
+
 from surefoot.page.core.frame_context import ElementHandle
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.input import pointer
 from surefoot.page.input.pointer import Button
 from surefoot.page.vision.pixel_targets import PixelTarget, PointerPosition, TextTarget
-from surefoot.page.vision.redraw import ScreenBefore, reaction
+from surefoot.page.vision.redraw import ScreenBefore, reaction, self_changing_area
 from surefoot.page.vision.screen import at_rest, placement_of
 from surefoot.page.vision.surfaces import surfaces
 from surefoot.page.wait.retry import NotYet, retry
@@ -53,7 +55,13 @@ async def click(
     focus = await frame.call("keyboardHolder")
     # A canvas takes the focus wherever it is clicked, also on a button that is greyed out.
     is_button = isinstance(place, TextTarget) and layout.is_button(place.hit.surface_image.drawing, place.hit.label)
+    clock = None
+    if not has_expect and place.surface and not (state := ctx.vision.state_of(place.surface.element)).has_no_clock:
+        clock = await self_changing_area(ctx)
+        state.has_no_clock = clock is None
     before = await press(ctx, place, button=button, count=count)
+    if clock:
+        before = replace(before, restless=clock)
     if await reaction(ctx, before, awaits_change=not has_expect, caret_counts=not is_button):
         return
     if not has_expect and (is_button or await frame.call("keyboardHolder") == focus):

@@ -15,6 +15,7 @@ from surefoot.vocabulary.geometry import Box
 _LONGEST_ANIMATION = 2.5
 # A remote screen answers over a socket, in which nothing tells its answer from the rest.
 _LONGEST_LAG = 1.5
+_CLOCK_TICK = 1.1
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,17 @@ class ScreenBefore:
         before, after = (images.blanked(each.image, ignored) for each in (self.screen, screen))
         change = images.changed_part(before, after)
         return change is not None and (caret_counts or not images.is_caret(change, screen.scale))
+
+
+async def self_changing_area(ctx: StepContext) -> Box | None:
+    """What changes with no input, such as a clock, in a little over a second."""
+    first, deadline = await snap(ctx), time.monotonic() + _CLOCK_TICK
+    with ctx.clock.paused():
+        while time.monotonic() < deadline:
+            await ctx.window.next_change()
+        last = await snap(ctx)
+    change = images.changed_part(first.image, last.image)
+    return None if change is None or images.is_caret(change, last.scale) else first.change_to(last)
 
 
 async def reaction(
