@@ -183,7 +183,7 @@ def test_new_text_settles_a_wrong_guess_as_sent(site, new_bench):
     assert site.events == ["paid", "paid"]
 
 
-@pytest.mark.parametrize(("said", "between"), [("Thanks, but the card was declined", []), ("Thanks", ["Hide"])])
+@pytest.mark.parametrize(("said", "between"), [("Thanks, it is not through yet", []), ("Thanks", ["Hide"])])
 def test_neither_a_complaint_nor_another_actions_work_settles_a_step(site, new_bench, said, between):
     bench = new_bench(waive_approval=True)
     bench.do({"open": site.page(PAY.replace("Thanks", said) + "</p><button onclick=remove()>Hide</button>")})

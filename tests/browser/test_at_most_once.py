@@ -192,32 +192,6 @@ async def test_a_request_dropped_behind_a_proxy_arrives_once(visit_in_shell, any
     assert any_site.events == ["pay"]
 
 
-@pytest.mark.parametrize("trouble", ["drop=1", "status=504"])
-async def test_a_pages_own_retry_is_stopped_and_noted(visit_in_shell, site, trouble):
-    context, page = await visit_in_shell(site.page(""))
-    async with context.at_most_once() as notes:
-        for _ in range(3):
-            await page.evaluate(POST, f"/reply?event=pay&{trouble}")
-    assert site.events == ["pay"]
-    assert notes == [f"stopped POST {site.url}/reply: the page tried to send it again"]
-
-
-async def test_a_retry_of_form_data_is_known_despite_its_new_boundary(visit_in_shell, site):
-    context, page = await visit_in_shell(site.page("<form><input name=amount value=5></form>"))
-    send = "fetch('/reply?event=pay&ms=500', {method: 'POST', body: new FormData(document.forms[0])})"
-    async with context.at_most_once():
-        await page.evaluate(f"Promise.allSettled([{send}, {send}])")
-    assert site.events == ["pay"]
-
-
-async def test_a_request_may_be_repeated_once_it_was_answered(visit_in_shell, site):
-    context, page = await visit_in_shell(site.page(""))
-    async with context.at_most_once() as notes:
-        for query in ("event=poll", "event=poll", "event=login&status=401", "event=login&status=401"):
-            await page.evaluate(POST, f"/reply?{query}")
-    assert (site.events, notes) == (["poll", "poll", "login", "login"], [])
-
-
 async def test_a_later_window_may_send_the_same_request(visit_in_shell, site):
     context, page = await visit_in_shell(site.page(""))
     for _ in range(2):

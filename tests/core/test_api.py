@@ -60,7 +60,7 @@ def test_an_async_session_is_the_same_with_await(site):
     ("call", "cause"),
     [
         (lambda session: session.click({"nme": "Go"}), 'did you mean "name"'),
-        (lambda session: session.click("Pay", irreversible=True), '"expect"'),
+        (lambda session: session.click("Pay", irreversible=True, repeatable=True), '"repeatable"'),
         (lambda session: session.press("Entr"), 'did you mean "Enter"'),
         (lambda session: session.open("example"), "http://"),
         (lambda session: session.look(page=0), "from 1"),

@@ -70,9 +70,7 @@ def test_text_that_a_slow_style_sheet_hides_was_never_seen(visit, site):
 
 
 def test_old_text_that_the_action_takes_away_does_not_count(visit):
-    session = visit(
-        "<p id=p>Saved</p><button onclick=\"setTimeout(() => p.textContent = 'Failed', 300)\">Save</button>"
-    )
+    session = visit("<p id=p>Saved</p><button onclick=\"setTimeout(() => p.textContent = 'Draft', 300)\">Save</button>")
     with refused("unexpected"):
         session.click("Save", expect="Saved", timeout=1)
 

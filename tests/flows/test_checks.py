@@ -27,7 +27,6 @@ WITH_INPUTS = """
         ("steps:\n  - click:\n      name: A\n      role: buton", '4: role: unknown role "buton"; did you mean'),
         ("steps:\n  - fill: A", '2: "value" is missing'),
         ("steps:\n  - [click, A]", "2: a step is a mapping"),
-        ("steps:\n  - click: A\n    irreversible: true", '2: an irreversible step needs an "expect"'),
         ("steps:\n  - click: {ref: '@1'}", "2: a ref lasts only as long as one view"),
         ("steps:\n  - open: /orders", "2: no site is open yet"),
         ("inputs: {a: {default: /x}}\nsteps:\n  - open: '{{ a }}'", "3: no site is open yet"),

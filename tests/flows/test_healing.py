@@ -176,7 +176,7 @@ def test_a_heal_without_its_effect_is_dropped_and_not_tried_again(again):
     result, events = again(page("Store", "Draft discarded"))
     assert (result.error.reason, events, result.heals[0].state) == ("unexpected", ["meant"], "dropped")
     assert 'did not say "Draft saved"' in result.error.message
-    assert_stopped(again(page("Store", "Draft discarded")), "did not do what it should")
+    assert_stopped(again(page("Store", "Draft discarded"), again=True), "did not do what it should")
 
 
 @pytest.mark.parametrize(

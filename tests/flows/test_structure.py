@@ -43,7 +43,7 @@ PAY = "steps:\n- click: Pay\n  irreversible: true\n  expect: Paid\n"
             "steps:\n- set: {n: 0}\n- for_each: [1]\n  steps: [set: {n: 1}]",
             '4: "n" already names a value outside the loop',
         ),
-        ("steps:\n- {click: A, once: x}", '2: "once" is for a step that is marked'),
+        ("steps:\n- {read: A, as: a, once: x}", '2: "once" is for an action'),
         (PAY + "  verify: [open: 'http://a/']", '5: "verify" needs evidence'),
         (PAY + "  verify: [{open: 'http://a/', expect: {no_text: Due}}]", '5: "verify" needs evidence'),
         (PAY + "  verify: [expect: Paid]", '5: "verify" may run in a new browser'),

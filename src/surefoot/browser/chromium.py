@@ -20,6 +20,7 @@ from surefoot.browser.discovery import (
 from surefoot.browser.driver import start_driver
 from surefoot.browser.switches import SWITCHES
 from surefoot.network.background_tasks import BackgroundTasks
+from surefoot.network.interceptor import Interceptor
 from surefoot.network.proxy.upstream import is_loopback
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.settings import Settings
@@ -36,6 +37,7 @@ class Chromium:
         self._driver = driver
         self.playwright = browser
         self._cdp = cdp
+        self._interceptor = Interceptor(browser)
         self._contexts: set[IsolatedContext] = set()
         self._closing: asyncio.Task[None] | None = None
         self._own_session: CDPSession | None = None
@@ -87,7 +89,7 @@ class Chromium:
             )
         try:
             make = IsolatedContext.fresh if guarded else IsolatedContext.users_own
-            context = await make(self.playwright, settings, self._contexts.discard)
+            context = await make(self.playwright, self._interceptor, settings, self._contexts.discard)
         except Error as error:
             raise BrowserUnavailable(f"the browser would not open a context: {_first_line(error)}") from None
         self._contexts.add(context)

@@ -10,6 +10,8 @@ from playwright.async_api import Browser, BrowserContext, Error, Page, Request, 
 
 from surefoot.network.at_most_once import AtMostOnce
 from surefoot.network.background_tasks import BackgroundTasks
+from surefoot.network.gate import Gate
+from surefoot.network.interceptor import Interceptor
 from surefoot.network.proxy.clients import ClientCheck
 from surefoot.network.proxy.pending_requests import PendingRequests, host_port_of
 from surefoot.network.proxy.server import ProxyServer
@@ -25,7 +27,7 @@ _OnClose = Callable[["IsolatedContext"], None]
 class IsolatedContext:
     """Made by `Chromium.new_context`."""
 
-    def __init__(self, settings: Settings, on_close: _OnClose, *, shared: bool) -> None:
+    def __init__(self, interceptor: Interceptor, settings: Settings, on_close: _OnClose, *, shared: bool) -> None:
         self.playwright: BrowserContext
         self.shared = shared
         """Whether it is the user's own context in an attached browser."""
@@ -33,8 +35,9 @@ class IsolatedContext:
         self._own_pages: set[Page] = set()
         self._tasks = BackgroundTasks()
         self._closing: asyncio.Task[None] | None = None
-        self.requests = RequestLog(self._tasks)
+        self.requests = RequestLog(self._tasks, lambda *message: self.gate.on_message(*message))
         self._pending = PendingRequests(self.requests)
+        self.gate: Gate = Gate(interceptor, self.requests, self._pending, self._tasks, is_shared=shared)
         self._proxy = (
             None
             if shared
@@ -42,8 +45,10 @@ class IsolatedContext:
         )
 
     @classmethod
-    async def fresh(cls, browser: Browser, settings: Settings, on_close: _OnClose) -> "IsolatedContext":
-        context = cls(settings, on_close, shared=False)
+    async def fresh(
+        cls, browser: Browser, interceptor: Interceptor, settings: Settings, on_close: _OnClose
+    ) -> "IsolatedContext":
+        context = cls(interceptor, settings, on_close, shared=False)
         assert context._proxy
         try:
             playwright = await browser.new_context(
@@ -59,8 +64,10 @@ class IsolatedContext:
             raise
 
     @classmethod
-    async def users_own(cls, browser: Browser, settings: Settings, on_close: _OnClose) -> "IsolatedContext":
-        context = await cls(settings, on_close, shared=True)._attach(browser.contexts[0])
+    async def users_own(
+        cls, browser: Browser, interceptor: Interceptor, settings: Settings, on_close: _OnClose
+    ) -> "IsolatedContext":
+        context = await cls(interceptor, settings, on_close, shared=True)._attach(browser.contexts[0])
         # With no listener, Playwright would dismiss the dialogs in the user's own tabs.
         context.playwright.on("dialog", lambda _: None)
         return context
@@ -98,6 +105,7 @@ class IsolatedContext:
         """Frees what this process holds for the context, without calling the browser."""
         if self._proxy:
             await self._proxy.close()
+        await self.gate.close()
         await self._tasks.cancel()
         self._on_close(self)
 

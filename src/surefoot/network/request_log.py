@@ -1,5 +1,6 @@
 """Each request of a browser context, with its response and what caused it."""
 
+import asyncio
 import contextlib
 import json
 import time
@@ -25,6 +26,9 @@ class Cause(NamedTuple):
     """When the input, or the page's load, happened that the request goes back to through timers and responses."""
     is_repeated: bool
     """Whether a loop sent it, as a poll is sent."""
+    is_opaque: bool = False
+    """Whether its sender has chosen not to be able to read the response."""
+    page_began: float = 0
 
 
 @dataclass(eq=False)
@@ -39,6 +43,8 @@ class Exchange:
     ended: float = 0
     leaves_a_page: bool = False
     """Whether its frame showed a page before."""
+    is_stopped: bool = False
+    """Whether the gate kept it from leaving."""
 
     def __post_init__(self) -> None:
         self.leaves_a_page = self.frame is not None and self.frame.url.startswith("http")
@@ -71,6 +77,19 @@ class Exchange:
     def is_redirect(self) -> bool:
         return self.response is not None and self.response.status in _REDIRECTS
 
+    @property
+    def address(self) -> str:
+        return self.request.url.partition("?")[0]
+
+    @property
+    def is_fine(self) -> bool:
+        return self.response is not None and self.response.status < 400
+
+    @property
+    def is_called_off(self) -> bool:
+        """By the page, a download or a newer navigation."""
+        return self.response is None and "ERR_ABORTED" in (self.failure or "")
+
     def record(self) -> RequestRecord:
         is_frame = self.is_navigation and not self.is_for_top
         return RequestRecord(
@@ -87,21 +106,27 @@ class Exchange:
 
 class _Announcement(NamedTuple):
     heard: float
+    sent: float
     method: str
     url: str
     body: str
     cause: Cause
 
-    def is_of(self, request: Request) -> bool:
-        if (self.method, self.url) != (request.method, request.url):
+    def is_of(self, exchange: Exchange) -> bool:
+        request = exchange.request
+        # One whose own announcement was lost must not take the next one's, and so on for all that follow.
+        if (self.method, self.url) != (request.method, request.url) or exchange.started < self.sent:
             return False
         return (request.post_data_buffer or b"").startswith(self.body[:_ANNOUNCED_BODY].encode(errors="ignore"))
 
 
 class RequestLog:
-    """The one listener to a context's requests. Subscribers are called with an exchange whenever it changes."""
+    """The one listener to a context's requests. Subscribers are called with an exchange whenever it changes.
 
-    def __init__(self, tasks: BackgroundTasks) -> None:
+    `on_message` gets the address, start and cause of each message that a page sends on a WebSocket.
+    """
+
+    def __init__(self, tasks: BackgroundTasks, on_message: Callable[[str, str, Cause], None]) -> None:
         self.skew = 0.0
         """How far the browser's clock is ahead, when it runs on another machine."""
         self._tasks = tasks
@@ -109,6 +134,9 @@ class RequestLog:
         self._subscribers: list[Callable[[Exchange], None]] = []
         self._announced: list[_Announcement] = []
         self._unannounced: list[Exchange] = []
+        self._unclaimed: list[Exchange] = []
+        self._arrived = asyncio.Event()
+        self._on_message = on_message
 
     def listen(self, context: BrowserContext) -> None:
         context.on("request", self._on_request)
@@ -120,12 +148,29 @@ class RequestLog:
     def subscribe(self, on_change: Callable[[Exchange], None]) -> None:
         self._subscribers.append(on_change)
 
+    async def claim(self, method: str, url: str) -> Exchange | None:
+        """The exchange of a request that the gate holds. The browser reports it by another way, at about that time."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_PAIRING_SECONDS):
+                while True:
+                    self._unclaimed = [each for each in self._unclaimed if each.is_open and not each.response]
+                    for each in self._unclaimed:
+                        if (each.request.method, each.request.url) == (method, url):
+                            self._unclaimed.remove(each)
+                            return each
+                    self._arrived.clear()
+                    await self._arrived.wait()
+        return None
+
     def _publish(self, exchange: Exchange) -> None:
         for on_change in self._subscribers:
             on_change(exchange)
 
     def _on_request(self, request: Request) -> None:
         exchange = self._open[request] = Exchange(request)
+        if exchange.is_call or exchange.is_navigation:
+            self._unclaimed = [*(each for each in self._unclaimed if each.is_open), exchange]
+            self._arrived.set()
         if request.redirected_from:
             if earlier := self._open.pop(request.redirected_from, None):
                 earlier.is_open, earlier.ended, exchange.cause = False, time.time(), earlier.cause
@@ -152,13 +197,21 @@ class RequestLog:
 
     def _on_console(self, message: ConsoleMessage) -> None:
         if message.type != "debug" or not message.text.startswith(_ANNOUNCEMENT):
-            return
+            return None
         for handle in message.args:
             self._tasks.start(handle.dispose())
         with contextlib.suppress(ValueError, TypeError):
-            method, url, body, root, is_repeated = json.loads(message.text.removeprefix(_ANNOUNCEMENT))
-            cause = Cause(root / 1000 - self.skew, bool(is_repeated))
-            self._announced.append(_Announcement(time.time(), method.upper(), urldefrag(url).url, str(body), cause))
+            method, url, body, sent, root, is_repeated, is_opaque, page_began = json.loads(
+                message.text.removeprefix(_ANNOUNCEMENT)
+            )
+            cause = Cause(root / 1000 - self.skew, bool(is_repeated), bool(is_opaque), page_began / 1000 - self.skew)
+            if method == "WS":
+                return self._on_message(url, str(body), cause)
+            self._announced.append(
+                _Announcement(
+                    time.time(), sent / 1000 - self.skew - 0.002, method.upper(), urldefrag(url).url, str(body), cause
+                )
+            )
             self._pair()
 
     def _pair(self) -> None:
@@ -167,7 +220,7 @@ class RequestLog:
         self._announced = [each for each in self._announced if each.heard > oldest]
         self._unannounced = [each for each in self._unannounced if each.started > oldest]
         for announcement in self._announced:
-            if exchange := next((each for each in self._unannounced if announcement.is_of(each.request)), None):
+            if exchange := next((each for each in self._unannounced if announcement.is_of(each)), None):
                 exchange.cause = announcement.cause
                 self._announced.remove(announcement)
                 self._unannounced.remove(exchange)

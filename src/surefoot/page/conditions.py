@@ -2,11 +2,12 @@
 
 import asyncio
 import contextlib
-from collections.abc import Iterator
+import math
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from surefoot.page.core.activity import Activity
+from surefoot.page.core.activity import Activity, page_time
 from surefoot.page.core.frame_context import ElementHandle, FrameContext, Gone
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.core.tab import Tab
@@ -37,7 +38,7 @@ class Watch:
         self._ctx = ctx
         self._earlier = earlier
         self._expected = list(_parts(conditions[0])) if conditions else []
-        self._has_started = False
+        self._has_started, self._started_at = False, math.inf
         parts = [part for condition in conditions for part in _parts(condition)]
         self._awaited = list(dict.fromkeys(text for part in parts for text in part.text))
         self._texts = list(dict.fromkeys([*self._awaited, *(text for part in parts for text in part.no_text)]))
@@ -59,10 +60,15 @@ class Watch:
                 with contextlib.suppress(Gone):
                     self._old |= await self._look(tab)
 
-    async def start(self) -> None:
-        self._has_started = True
+    async def start(self, only_if_new: Collection[str] = ()) -> None:
+        """`only_if_new` are texts that, if they are there now, count only once the page writes them again."""
+        self._has_started, self._started_at = True, self._ctx.window.in_page_time(page_time())
         if self._texts:
-            sights = self._old | await self._look(self._ctx.tab)
+            now = await self._look(self._ctx.tab)
+            sights = self._old | now
+            self._old |= {
+                frame: old for frame, texts in now.items() if (old := [each for each in texts if each in only_if_new])
+            }
             self._by_frame = {
                 frame: [text for text in self._awaited if text in texts] for frame, texts in sights.items()
             }
@@ -79,6 +85,13 @@ class Watch:
         """Call before `why_not`."""
         if self._texts:
             sights = await self._look(self._ctx.tab)
+            for frame, texts in sights.items():
+                if old := [
+                    text
+                    for text in self._old.get(frame, ())
+                    if text in texts and text in self._awaited and self._has_started
+                ]:
+                    self.appeared.update(await frame.call("rewrittenAmong", old, self._started_at))
             alerts = "\n".join(dialog.message for dialog in self._ctx.activity.dialogs if dialog.kind == "alert")
             if alerts:
                 self.appeared.update(await next(iter(sights)).call("phrasesIn", alerts, self._awaited))
@@ -93,7 +106,7 @@ class Watch:
                     return f"{quoted(text)} is behind a dialog"
                 is_old = text in self._visible
                 if is_old:
-                    return f"{quoted(text)} was in this tab before the step"
+                    return f"{quoted(text)} was there before the step, and was not shown again"
                 if (remark := await self._why_not_drawn(text, condition)) is not None:
                     return f"{quoted(text)} is not visible{remark}"
         for text in condition.no_text:

@@ -1,9 +1,12 @@
 """From what happened in the browser during a step to plain values."""
 
+import contextlib
+from collections.abc import Collection
 from dataclasses import replace
 
+from surefoot.page.core.frame_context import FrameContext, Gone
 from surefoot.page.core.step_context import StepContext
-from surefoot.vocabulary.observation import Observation
+from surefoot.vocabulary.observation import Message, Observation, PageEvidence
 
 
 def observe(ctx: StepContext, known: Observation) -> Observation:
@@ -25,4 +28,38 @@ def observe(ctx: StepContext, known: Observation) -> Observation:
         has_downloads=bool(activity.downloads),
         shows_answer_to_post=window.shows_answer_to_post,
         console_errors=tuple(activity.console_errors),
+        has_thrown=activity.has_thrown,
     )
+
+
+async def read_evidence(ctx: StepContext, input_at: float, standing: Collection[str]) -> PageEvidence:
+    """What the frames show of the step's outcome. Raises `Gone` if the page is left meanwhile.
+
+    `standing` are the messages that every page of the site seems to have.
+    """
+    since, messages, invalid = ctx.window.in_page_time(input_at), [], []
+    answers = [await (top := await ctx.tab.top()).call(*ctx.evidence_query)]
+    for frame in _frames_in(top):
+        with contextlib.suppress(Gone):
+            answers.append(await frame.call(*ctx.evidence_query))
+    answers = [each for each in answers if each]
+    for answer in answers:
+        for each in answer["messages"]:
+            is_standing = each["came_with_page"] and each["kind"] != "field" and each["text"] in standing
+            messages.append(
+                Message(
+                    **{key: each[key] for key in each if key != "at"}, is_new=each["at"] >= since and not is_standing
+                )
+            )
+        invalid += [Message(text, "field", field=name) for name, text in answer["invalid"]]
+    return PageEvidence(
+        tuple(messages),
+        tuple(invalid),
+        undone=next((each["undone"] for each in answers if each["undone"]), ""),
+        shows_login=any(each["showsLogin"] for each in answers),
+        asks=next((each["asks"] for each in answers if each["asks"]), ""),
+    )
+
+
+def _frames_in(frame: FrameContext) -> list[FrameContext]:
+    return [each for child in frame.children.values() if not child.is_gone for each in (child, *_frames_in(child))]

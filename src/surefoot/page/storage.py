@@ -15,12 +15,12 @@ async def web_storage(window: Window) -> list[WebStorage]:
     return [WebStorage.model_validate(found)] if has_any else []
 
 
-async def take_state(window: Window) -> BrowserState:
+async def take_state(window: Window, *, with_storage: bool = True) -> BrowserState:
     """Nothing is taken from the user's own profile, which holds every login that they have."""
     if window.context.shared:
         return BrowserState()
     cookies = [dict(cookie) for cookie in await window.context.playwright.cookies()]
-    return BrowserState(cookies=cookies, storage=await web_storage(window))
+    return BrowserState(cookies=cookies, storage=await web_storage(window) if with_storage else [])
 
 
 async def put_state(window: Window, state: BrowserState) -> None:

@@ -7,6 +7,9 @@ from surefoot.journal.record import RunRecord
 from surefoot.page.core.clock import Clock
 from surefoot.page.core.step_context import StepContext, StepListener
 from surefoot.page.core.window import Window
+from surefoot.session.current_data import DataRequests
+from surefoot.session.entered_values import EnteredValues
+from surefoot.session.intents import StepWrites
 from surefoot.session.pending_field import PendingField
 
 
@@ -18,6 +21,15 @@ class SessionState:
         self.folder = folder
         """What the paths of uploads are relative to."""
         self.pending_field = PendingField()
+        self.entered = EnteredValues()
+        self.data_requests = DataRequests()
+        self.standing_messages: set[str] = set()
+        """Those that came with a page although nothing had been sent."""
+        self.last_writes: StepWrites | None = None
+
+    async def judge_late_writes(self, ctx: StepContext) -> None:
+        if self.last_writes:
+            await self.last_writes.judge_late_writes(ctx)
 
 
 class HandlerContext(StepContext):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from playwright.async_api import Error
 
 from surefoot.browser.chromium import BrowserUnavailable, Chromium
-from surefoot.journal.record import AlreadySent, RunRecord
+from surefoot.journal.record import RunRecord
 from surefoot.outcome.judge import Outcome, judge
 from surefoot.page.core.activity import Activity
 from surefoot.page.core.clock import Clock
@@ -126,7 +126,8 @@ class Executor:
                 seen = attempt.observation(refusal)
                 change, view = await self._views.change(ctx)
                 seen = replace(seen, change=change)
-                outcome = self._judge(attempt, seen)
+                intent, outcome = attempt.writes.intent, self._judge(attempt, seen)
+                attempt.hand_on(seen)
                 is_kept = change is not None and (outcome.refusal is not None or self.settings.snapshots)
                 kept = await self._views.keep(ctx, ctx.number) if is_kept else KeptPage()
             except asyncio.CancelledError:
@@ -139,7 +140,7 @@ class Executor:
         result = result_of(attempt, seen, outcome, view, time.monotonic() - started)
         entry = result.model_copy(update={"step": attempt.caption()}) if options.caption else result
         self.record.add_step(step, entry, view=kept.view, screenshot=kept.picture)
-        self.last = FinishedAttempt(seen, outcome.refusal, attempt.intent.id if attempt.intent else None, ctx.activity)
+        self.last = FinishedAttempt(seen, outcome.refusal, intent, ctx.activity)
         return result
 
     async def _run(self, attempt: Attempt) -> Refusal | None:
@@ -154,8 +155,6 @@ class Executor:
                 await attempt.run()
         except Refusal as stopped:
             refusal = stopped
-        except AlreadySent as earlier:
-            refusal = (StillInDoubt if earlier.status == "unknown" else Refusal)("blocked", earlier.failure.message)
         except (Invalid, OSError) as error:
             refusal = Refusal("invalid", str(error))
         finally:
@@ -170,24 +169,27 @@ class Executor:
             if objection := listener.objection(seen, is_ok=outcome.status == "ok"):
                 outcome = judge(attempt.step, replace(seen, objection=objection))
                 break
-        if attempt.intent is None:
-            return outcome
-        self._in_doubt[str(attempt.step)] = attempt.ctx.number, attempt.intent.id
-        return attempt.intent.settle(outcome)
+        if attempt.writes.intent is not None:
+            self._in_doubt[str(attempt.step)] = attempt.ctx.number, attempt.writes.intent
+        return attempt.writes.settle(outcome)
 
     async def leave_field(self) -> None:
         """Reads the field that was filled last back, as a step that only looks would. Raises `Refusal`."""
         if self._session.pending_field.entry:
             async with self.inspecting() as ctx:
                 await self._session.pending_field.make_way_for(ctx, Step())
+                await self._session.judge_late_writes(ctx)
 
     async def finish(self) -> Failure | None:
-        """Leaves the field that was filled last, and reads it back."""
-        if self._session.pending_field.entry is None:
+        """Leaves the field that was filled last, reads it back, and judges what was sent since the last step."""
+        if self._session.pending_field.entry is None and not (
+            self._session.last_writes and self._session.last_writes.unjudged()
+        ):
             return None
         try:
             async with self.inspecting() as ctx:
                 await self._session.pending_field.leave(ctx)
+                await self._session.judge_late_writes(ctx)
         except Refusal as refusal:
             number = refusal.step or self._last_number
             return self.record.secrets.mask(Failure(reason=refusal.reason, message=refusal.message, step=number))

@@ -11,7 +11,6 @@ from playwright.async_api import Error
 from surefoot.page.core.frame_context import SOLE_MATCH, ElementHandle, Gone, Query
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.locate.search import search
-from surefoot.page.navigation_guard import fenced
 from surefoot.page.wait.retry import NotYet, retry
 from surefoot.session.executor import Executor
 from surefoot.vocabulary.errors import Refusal
@@ -76,9 +75,19 @@ class Inspector:
     @contextlib.asynccontextmanager
     async def at(cls, executor: Executor, why_not: Callable[[str], str | None]) -> AsyncIterator[Self]:
         """While this lasts, no tab loads an address for which `why_not` gives a reason."""
+        window = executor.window
+
+        def is_allowed(address: str, is_tab: bool) -> bool:
+            # A frame is a part of its page, but a local page must not show other local files in one.
+            is_local = address.startswith("file:") and any(tab.page.url.startswith("file:") for tab in window.tabs)
+            if (is_tab or is_local) and (why := why_not(address)):
+                window.activity.forbidden = Refusal("blocked", why)
+                return False
+            return True
+
         async with contextlib.AsyncExitStack() as stack:
-            async with executor.inspecting() as ctx:
-                await stack.enter_async_context(fenced(ctx.window, why_not))
+            async with executor.inspecting():
+                await stack.enter_async_context(window.context.gate.guarding_pages(is_allowed))
             yield cls(executor)
 
     @property

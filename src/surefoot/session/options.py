@@ -3,12 +3,13 @@
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from surefoot.journal.claims import Claim
 from surefoot.page.core.step_context import StepListener
 from surefoot.session.healing import StepHealer
+from surefoot.session.intents import Claiming
 from surefoot.vocabulary.conditions import Condition
+from surefoot.vocabulary.writes import RequestRules
 
 
 @dataclass(frozen=True, order=True)
@@ -33,12 +34,12 @@ class Deadline:
 
 @dataclass(frozen=True)
 class PerformOptions:
-    claim: Claim | None = None
-    """For an irreversible step."""
+    claiming: Claiming | None = None
     watched: tuple[Condition, ...] = ()
     """Conditions whose text is noted if it appears, for what follows the step."""
     secret_hosts: tuple[str, ...] | None = None
     """The only hosts that may get the step's text or address, when that holds a secret."""
+    rules: RequestRules = field(default_factory=RequestRules)
     listeners: tuple[StepListener, ...] = ()
     healer: StepHealer | None = None
     stage: str | None = None

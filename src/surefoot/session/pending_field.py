@@ -17,6 +17,8 @@ _KEYS_FOR_SUGGESTIONS = ("ArrowDown", "ArrowUp", "Enter", "Tab")
 class PendingField:
     def __init__(self) -> None:
         self.entry: Entry | None = None
+        self.was_spared = False
+        """Whether the latest step went on working in the field."""
         self._number = 0
         """Of the step that filled it."""
         self._first_end: Entry | None = None
@@ -27,7 +29,7 @@ class PendingField:
 
     async def make_way_for(self, ctx: StepContext, step: Step) -> None:
         """Leaves the field that was filled last, unless the step goes on working in it."""
-        entry, self._first_end = self._entry_in(ctx), None
+        entry, self._first_end, self.was_spared = self._entry_in(ctx), None, False
         if entry is None:
             return
         if isinstance(step, Fill) and await self._is_other_end(entry, step.fill):
@@ -44,7 +46,7 @@ class PendingField:
         if is_open and not isinstance(step, Action | Table):
             return
         if (is_open or entry.may_need_ok) and await self._picks_a_suggestion(entry, step, is_open=is_open):
-            self.entry = entry if step.only_moves else None
+            self.entry, self.was_spared = entry if step.only_moves else None, True
             return
         # The focus would open a calendar again, over whatever comes next.
         await self.leave(ctx, refocus=isinstance(step, Press) or not (isinstance(step, Action) or entry.may_need_ok))

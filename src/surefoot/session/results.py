@@ -1,13 +1,20 @@
 """Words a step's result from its observation and its outcome."""
 
+import re
+
 from surefoot.outcome.judge import Outcome
 from surefoot.session.attempt import Attempt
-from surefoot.vocabulary.observation import Observation
-from surefoot.vocabulary.results import Call, Failure, StepResult
+from surefoot.session.intents import in_doubt
+from surefoot.text.secret_words import mentions_secret_or_code
+from surefoot.vocabulary.observation import Observation, WriteRecord
+from surefoot.vocabulary.results import Call, Failure, SentRequest, StepResult
+from surefoot.vocabulary.secrets import MASK, Secrets
 from surefoot.vocabulary.view_lines import ViewData
 
 _MOST_CALLS = 50
 _SLOW_SECONDS = 1
+_MOST_FIELDS, _LONGEST_VALUE = 80, 300
+_TOKEN = re.compile(r"(?i)token|nonce|csrf|viewstate|session|passw")
 
 
 def result_of(attempt: Attempt, seen: Observation, outcome: Outcome, view: ViewData, seconds: float) -> StepResult:
@@ -27,6 +34,8 @@ def result_of(attempt: Attempt, seen: Observation, outcome: Outcome, view: ViewD
         tabs=seen.tabs,
         downloads=tuple(attempt.downloads),
         calls=tuple(calls[-_MOST_CALLS:]),
+        writes=tuple(as_shown(each, ctx.record.secrets) for each in seen.writes[:_MOST_CALLS]),
+        messages=tuple(dict.fromkeys(each.text for each in seen.page.messages if each.is_new and not each.is_shown)),
         console_errors=seen.console_errors,
         notes=tuple(_notes(attempt, seen)),
         heals=healer.heals(ctx.number, refusal, has_acted=seen.has_acted and not seen.came_to_nothing)
@@ -38,12 +47,29 @@ def result_of(attempt: Attempt, seen: Observation, outcome: Outcome, view: ViewD
     return ctx.record.secrets.mask(result).model_copy(update={"output": None if refusal else attempt.output})
 
 
+def as_shown(write: WriteRecord, secrets: Secrets) -> SentRequest:
+    """Masked before it is cut, which could split a secret. A page's own tokens are hidden too."""
+    fields = [
+        (name, MASK if _TOKEN.search(name) or mentions_secret_or_code(name) else value) for name, value in write.fields
+    ]
+    return SentRequest(
+        method=write.method,
+        url=secrets.mask(write.address),
+        fields=tuple(
+            (secrets.mask(name)[:100], secrets.mask(value)[:_LONGEST_VALUE]) for name, value in fields[:_MOST_FIELDS]
+        ),
+        why=write.classification.reason,
+        status=write.status,
+        is_stopped=write.is_stopped,
+    )
+
+
 def _failure(attempt: Attempt, seen: Observation, outcome: Outcome) -> Failure | None:
     if (refusal := outcome.refusal) is None:
         return None
     message = refusal.message
     if outcome.status == "unknown" and seen.has_intent:
-        message = f"{attempt.step} was sent, and nothing confirms or denies it: {message}"
+        message = in_doubt(attempt.step, message)
     if refusal.reason == "unexpected" and seen.console_errors:
         message += f" (the page logged: {next(iter(seen.console_errors[0].splitlines()), '')})"
     number = refusal.step or attempt.ctx.number

@@ -18,6 +18,8 @@ def _verbs(name: str) -> re.Pattern[str]:
 
 _GRAVE = _verbs("grave_verbs")
 _SENDING = _verbs("sending_verbs")
+_SAVING = _verbs("saving_verbs")
+_READING = re.compile(f"{any_of('reading_names', 'en')}(?![a-z]).*|.{{0,4}}{any_of('reading_names', 'zh')}.{{0,4}}")
 _WARNING = word_pattern("irreversible", "confirmation_prompt")
 _ASSENT = re.compile(f"{any_of('assent', 'en')}(?![a-z]).*|{any_of('assent', 'zh')}.{{0,4}}|{any_of('assent_names')}")
 _HARMLESS = re.compile(
@@ -70,3 +72,14 @@ def is_assent(name: str) -> bool:
 def is_harmless(name: str) -> bool:
     """Whether it names a search, a login or a way around, which a form may post without changing anything."""
     return bool(_HARMLESS.fullmatch(_bare(name))) and destructive_word(name) is None
+
+
+def writing_word(text: str) -> str | None:
+    """A destructive word, or one that only stores something, such as "save"."""
+    found = _SAVING.search(_bare(text))
+    return destructive_word(text) or (found[0].strip() if found else None)
+
+
+def is_reading(name: str) -> bool:
+    """Whether it names a search, a login, an export or a page of a list."""
+    return name.isdigit() or (bool(_READING.fullmatch(_bare(name))) and writing_word(name) is None)

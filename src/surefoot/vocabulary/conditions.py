@@ -51,6 +51,11 @@ class Condition(Model):
         return self
 
     @property
+    def all_texts(self) -> list[str]:
+        """Those that it, or one of its alternatives, wants to be visible."""
+        return [*self.text, *(text for each in self.any for text in each.all_texts)]
+
+    @property
     def shows_something(self) -> bool:
         """Whether it needs something to be there. One that only denies also holds on an error or login page."""
         is_there = self.text or self.url or self.response or (self.target and self.state != "hidden")

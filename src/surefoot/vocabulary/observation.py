@@ -1,10 +1,11 @@
 """What was seen of one step, as plain data. Its status, result and view are all derived from this. It is not masked."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Dialog
+from surefoot.vocabulary.writes import Classification, Envelope, Trigger
 
 
 class RequestRecord(NamedTuple):
@@ -22,6 +23,56 @@ class RequestRecord(NamedTuple):
     @property
     def is_navigation(self) -> bool:
         return self.kind in ("page", "frame")
+
+
+class WriteRecord(NamedTuple):
+    method: str
+    """WS for a WebSocket's message."""
+    address: str
+    """Without the query, which is among the fields."""
+    classification: Classification
+    fields: tuple[tuple[str, str], ...] = ()
+    status: int | None = None
+    failure: str | None = None
+    answer: str = ""
+    """The body of the response, if it is short."""
+    is_navigation: bool = False
+    is_stopped: bool = False
+    """Whether the gate kept it from leaving."""
+    why_unreachable: str | None = None
+    led_to_login: bool = False
+    content: object = None
+    """Equal for two requests whose bodies differ only in a time stamp or a token."""
+
+    def is_repeated_by(self, later: "WriteRecord") -> bool:
+        return (self.method, self.address, self.content) == (later.method, later.address, later.content)
+
+
+class Message(NamedTuple):
+    text: str
+    kind: Literal["alert", "toast", "native", "field", "dialog", "text"]
+    """`native` is the browser's own alert, and `text` any other short text that was just written."""
+    tone: Literal["good", "bad", ""] = ""
+    """By its colours and class names."""
+    field: str = ""
+    is_new: bool = True
+    is_shown: bool = True
+    came_with_page: bool = False
+    """Whether it is a part of a new page or panel, and did not come by itself."""
+    is_foreign: bool = False
+    """Whether the page is in a language that the word lists lack."""
+
+
+@dataclass(frozen=True)
+class PageEvidence:
+    messages: tuple[Message, ...] = ()
+    invalid_fields: tuple[Message, ...] = ()
+    """What the browser's own validation has stopped."""
+    undone: str = ""
+    """What the page showed ahead of the server's answer, and then took back."""
+    shows_login: bool = False
+    asks: Literal["question", "form", ""] = ""
+    """What a new page has to be sent."""
 
 
 class ErrorPage(NamedTuple):
@@ -84,6 +135,20 @@ class Observation:
     expectation: Expectation | None = None
     appeared: frozenset[str] = frozenset()
     """The watched texts that came up, if only for a moment."""
+    watched: tuple[str, ...] = ()
+    """The texts that what follows the step is waiting for."""
+    trigger: Trigger = field(default_factory=Trigger)
+    means_to_write: bool = False
+    """Whether the step's mark or its control's words say that it is a write."""
+    writes: tuple[WriteRecord, ...] = ()
+    envelope: Envelope | None = None
+    entered: tuple[str, ...] = ()
+    """What the steps before it typed into the page."""
+    page: PageEvidence = field(default_factory=PageEvidence)
+    is_logged_out: bool = False
+    """Whether a login came in place of the step's result."""
+    has_thrown: bool = False
+    """Whether one of the page's scripts ended with an error."""
     change: PageChange | None = None
     """None if the page gave no view."""
 
@@ -117,6 +182,15 @@ class Observation:
     @property
     def has_posted(self) -> bool:
         return any(each.method not in ("GET", "HEAD", "OPTIONS") for each in self.requests)
+
+    @property
+    def is_refused(self) -> bool:
+        """By the step's own `refused`."""
+        return self.expectation is not None and self.expectation.is_refused
+
+    @property
+    def has_posted_page(self) -> bool:
+        return any(each.is_navigation and each.method == "POST" for each in self.requests)
 
     @property
     def came_to_nothing(self) -> bool:

@@ -52,6 +52,20 @@ class Call(_Result):
     failure: str | None = None
 
 
+class SentRequest(_Result):
+    """A request that was taken for a write."""
+
+    method: str
+    url: str
+    """Without its query, which is among the fields."""
+    fields: tuple[tuple[str, str], ...] = ()
+    why: str = ""
+    """Why it counts as a write."""
+    status: int | None = None
+    is_stopped: bool = False
+    """Whether it was kept from leaving."""
+
+
 class Heal(_Result):
     """A target that was not found, and what stood in for it."""
 
@@ -91,6 +105,9 @@ class StepResult(_Result):
     """The addresses of tabs that opened."""
     downloads: tuple[Path, ...] = ()
     calls: tuple[Call, ...] = ()
+    writes: tuple[SentRequest, ...] = ()
+    messages: tuple[str, ...] = ()
+    """Those that came and went during the step, which its view no longer has."""
     console_errors: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     heals: tuple[Heal, ...] = ()

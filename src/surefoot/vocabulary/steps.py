@@ -111,7 +111,9 @@ class Action(Output):
     answer: str | None = None
     """The text to give a prompt dialog, which is then accepted."""
     irreversible: bool = False
-    """Never send this twice. Needs `expect`."""
+    """Declares a write, also where no request shows it to be one."""
+    repeatable: bool = False
+    """Its writes may safely be sent again."""
     refused: ConditionLike | None = None
     """What the page shows when the site says no."""
     capture: Words | None = None
@@ -119,10 +121,8 @@ class Action(Output):
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        if self.irreversible and self.expect is None:
-            raise ValueError('an irreversible step needs an "expect" that shows it went through')
-        if self.refused and self.expect is None:
-            raise ValueError('"refused" needs an "expect" beside it')
+        if self.irreversible and self.repeatable:
+            raise ValueError('a step cannot be both "irreversible" and "repeatable"')
         if self.answer is not None and self.dialog == "dismiss":
             raise ValueError('"answer" accepts the dialog, so it cannot go with "dialog: dismiss"')
         if self.output_name and self.capture:

@@ -10,6 +10,7 @@ from surefoot.vocabulary.base import Duration, Model, Timeout, UnknownKey, Words
 from surefoot.vocabulary.conditions import ConditionLike
 from surefoot.vocabulary.steps import STEPS, Columns, Step, step_kind
 from surefoot.vocabulary.targets import TargetLike, quoted
+from surefoot.vocabulary.writes import Envelope
 
 END = "end"
 # These two are read apart from the step that holds them, since their templates wait for values of their own.
@@ -235,21 +236,25 @@ class FlowKeys(Model):
     when: Test = None
     """The step runs only if this holds now: a condition, or a template that gives true or false."""
     once: Words | None = None
-    """For an irreversible step: a key that no run of this flow may send twice to one site."""
+    """A key that no run of this flow may send twice to one site. It marks the step as a write."""
     verify: Steps = None
-    """For an irreversible step: steps that find its result, if it is in doubt."""
+    """Steps that find the write's result in another tab, and must pass. They mark the step as a write."""
 
 
 _Names = Annotated[list[Words], Field(min_length=2)]
 
 
 class Wording(Model):
-    """What a flow or a site adds to the lexicon that healing goes by."""
+    """What a flow or a site file says of the site's own words: for healing, and for judging requests."""
 
     synonyms: tuple[_Names, ...] = ()
     """Lists of names, or parts of names, that mean the same."""
     opposites: tuple[_Names, ...] = ()
     """Lists of names that must never be taken for one another."""
+    reads: WordsList = ()
+    """Parts of the addresses, or names of the operations, that only read although they are posted."""
+    envelope: Envelope | None = None
+    """How its JSON answers say that a request failed."""
 
 
 class StageKeys(Model):

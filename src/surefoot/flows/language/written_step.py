@@ -25,7 +25,7 @@ from surefoot.flows.language.templates import Gives, Reference, is_template
 from surefoot.flows.language.written import Values, Written, WrittenTest, no_value
 from surefoot.vocabulary.base import UnknownKey
 from surefoot.vocabulary.secrets import Secrets
-from surefoot.vocabulary.steps import Open
+from surefoot.vocabulary.steps import Action, Open
 
 Block = tuple["WrittenStep", ...]
 OTHERWISE, BODY = ("otherwise",), ("steps",)
@@ -121,6 +121,8 @@ class WrittenStep:
         added = {key: own.pop(key) for key in FlowKeys.model_fields if key in own}
         self.blocks: dict[Place, Block] = {}
         self.tests: dict[Place, WrittenTest] = {}
+        if issubclass(self.kind, Action) and added.keys() & {"once", "verify"}:
+            own.setdefault("irreversible", True)
         self._take_inner(context, own)
         self._check_leaves(own)
         self.site = context.site_opened(own["open"]) if self.kind is Open and isinstance(own["open"], str) else None
@@ -199,7 +201,7 @@ class WrittenStep:
     def _read_once(self, added: dict[str, Any]) -> Written | None:
         for key in ("once", "verify"):
             if key in added and not self.is_irreversible:
-                raise self.own.error((key,), f'"{key}" is for a step that is marked "irreversible: true"')
+                raise self.own.error((key,), f'"{key}" is for an action, or a step that is marked "irreversible: true"')
         if "once" in added and not (isinstance(added["once"], str) and added["once"].strip()):
             raise self.own.error(("once",), '"once" is a key, such as "{{ invoice }}"')
         return Written(self.document, self.place, {"once": added["once"]}) if "once" in added else None

@@ -33,7 +33,7 @@ from surefoot.session.executor import Executor
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.reasons import Reason
 from surefoot.vocabulary.results import Failure
-from surefoot.vocabulary.steps import Examine, Open, Read, Screenshot, Step, Table
+from surefoot.vocabulary.steps import Action, Examine, Open, Read, Screenshot, Step, Table
 
 _READING = (Read, Table, Extract, Screenshot, Examine)
 _SECONDS_TO_FINISH = 30
@@ -184,7 +184,7 @@ class Interpreter:
             if isinstance(step_run.step, FlowStep)
             else self._pages.perform
         )
-        if written.is_irreversible:
+        if written.is_irreversible or (is_main_path and isinstance(step_run.step, Action)):
             with _skipping_used_key(step_run):
                 return await writes.send(step_run, self._pages.logins, lambda: act(step_run))
         result = await act(step_run)

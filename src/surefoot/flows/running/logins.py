@@ -143,6 +143,10 @@ class Logins:
         seen = await self._sign(site, wait=0)
         return seen is False if seen or site.logged_out else await self.has_expired(scope)
 
+    @property
+    def has_site(self) -> bool:
+        return self._current() is not None
+
     def logged_out_condition(self) -> Condition | None:
         """What the open site's login page shows, if the site says."""
         site = self._current()

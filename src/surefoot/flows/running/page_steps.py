@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 from surefoot.flows.healing.run_memory import RunMemory
 from surefoot.flows.healing.step_healer import HealingContext, RememberedStepHealer
 from surefoot.flows.healing.target_keys import target_keys_of
-from surefoot.flows.language.flow_steps import Branch
 from surefoot.flows.language.source import FlowError
 from surefoot.flows.language.written import WrittenTest
 from surefoot.flows.running import interruptions, page_restore
@@ -23,7 +22,8 @@ from surefoot.session.pauses import Pause
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Failure, StepResult
-from surefoot.vocabulary.steps import Action, Open, Step
+from surefoot.vocabulary.steps import Action, Expect, Open, Step
+from surefoot.vocabulary.writes import RequestRules
 
 _SENT_TO_PAGE = ("value", "type", "press", "open", "answer")
 
@@ -65,14 +65,15 @@ class PageSteps:
             if target_keys
             else None
         )
-        options = PerformOptions(step_run.claim, _watched_for(step_run), hosts, healer=healer)
-        pauses = self.pauses(scope, checks_login=is_watched, is_write=step_run.claim is not None)
+        options = PerformOptions(step_run.claiming, _watched_for(step_run), hosts, self._rules(scope), healer=healer)
+        pauses = self.pauses(scope, checks_login=is_watched, is_write=step_run.written.is_irreversible)
         result = await execute(state, step, scope, options, pauses)
         step_run.intent = state.executor.last.intent
-        may_repeat = isinstance(step, Action) and step.sets_state and not step.irreversible
+        may_repeat = isinstance(step, Action) and step.sets_state and step_run.intent is None and not step.irreversible
         is_own_fault = result.error is not None and result.error.step == result.number
         if is_own_fault and may_repeat and await interruptions.clear(state, scope):
             result = await execute(state, step, scope, options, pauses)
+            step_run.intent = state.executor.last.intent
         seen = state.executor.last.seen
         if scope.purpose == "login" and step.activates:
             self.logins.presses += not seen.came_to_nothing
@@ -82,9 +83,19 @@ class PageSteps:
             state.recovery.restore_point = state.recovery.restore_point.after(step, seen)
         state.page_loads += seen.has_loaded
         self.logins.follow(seen.url)
-        if is_watched and seen.has_moved and not (result.error or step_run.claim):
+        if is_watched and seen.has_moved and not (result.error or seen.has_intent):
             await self.require_login(scope, result)
         return result
+
+    def _rules(self, scope: Scope) -> RequestRules:
+        flow, site = self._state.plan.flow, scope.routine.home_site or self._state.recovery.restore_point.site
+        owners = [flow.routine.wording, *([flow.sites[site].keys] if site else [])]
+        return RequestRules(
+            tuple(each for owner in owners for each in owner.reads),
+            next((owner.envelope for owner in reversed(owners) if owner.envelope), None),
+            is_repeatable=scope.purpose != "flow",
+            is_login=scope.purpose == "login",
+        )
 
     def arrives_by_login(self, step_run: StepRun[Step]) -> bool:
         """Whether the login's last step has done all that this `open` would. If so, the flow goes on from there."""
@@ -109,7 +120,11 @@ class PageSteps:
                 logged_out = None
                 await self.logins.refuse_if_expired(scope)
 
-        pauses: Pauses = {"confirming": lambda _: self._refuse_login_page(scope)} if is_write else {}
+        pauses: Pauses = (
+            {"confirming": lambda _: self._refuse_login_page(scope)}
+            if checks_login and (is_write or self.logins.has_site)
+            else {}
+        )
         return pauses | {"waiting": while_waiting} if logged_out or interruptions.applicable(state, scope) else pauses
 
     async def require(self, scope: Scope, step: Step | None = None) -> Step | None:
@@ -194,10 +209,14 @@ class PageSteps:
 
 
 def _watched_for(step_run: StepRun[Step]) -> tuple[Condition, ...]:
-    """A branch may be waiting for a toast that is gone by the time that this step ends."""
+    """The next step may be waiting for a toast that is gone by the time that this one ends, or for a complaint."""
     following, watched = step_run.following, []
-    for test in following.tests.values() if following and following.kind is Branch else ():
+    for test in filter(None, [*following.tests.values(), following.when]) if following else ():
         with contextlib.suppress(FlowError, Refusal):  # it needs this step's output
             if test.is_about_page:
                 watched.append(test.condition(step_run.scope.values, step_run.state.record.secrets))
+    if following and following.kind is Expect:
+        with contextlib.suppress(FlowError, Refusal):
+            expecting = following.resolve(step_run.scope.values, step_run.state.record.secrets)
+            watched += [expecting.expect] if isinstance(expecting, Expect) else []
     return tuple(watched)

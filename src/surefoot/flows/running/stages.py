@@ -61,7 +61,7 @@ class Stages:
                     raise RestartFromCheckpoint from None
                 if stop.is_final or scope.deadline.has_passed:
                     raise
-                if self._retries[position] >= stage.keys.retries:
+                if self._retries[position] >= stage.keys.retries or not stop.may_retry:
                     return self._fallback(stage, scope, frame, stop)
                 self._retries[position] += 1
                 state.log.note(f'the stage "{stage.name}" starts again after: {stop}')

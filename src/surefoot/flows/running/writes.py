@@ -1,38 +1,60 @@
-"""Irreversible steps in a flow: the claim that goes with the intent, `verify`, and going on without resending."""
+"""Writes in a flow: the claim that goes with the intent, `verify`, and going on without resending."""
 
 import contextlib
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from typing import Any
+from urllib.parse import urlsplit
 
 from surefoot.flows.language.flow_steps import AnyStep, Do, FlowStep
 from surefoot.flows.language.written_step import steps_in
+from surefoot.flows.running.execution import execute
 from surefoot.flows.running.logins import Logins
 from surefoot.flows.state import once_keys
 from surefoot.flows.state.checkpoints import Checkpoint
 from surefoot.flows.state.pass_state import StepRun
 from surefoot.flows.state.signals import FlowStopped, doubt_about
 from surefoot.journal.claims import Claim, digest
+from surefoot.network.gate import Write
+from surefoot.session import between_steps
+from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Failure, StepResult
+from surefoot.vocabulary.steps import Open, Step
 
 _MOST_VERIFY_TRIES = 3
 
 
 async def send(step_run: StepRun[AnyStep], logins: Logins, act: Callable[[], Awaitable[StepResult]]) -> None:
-    """Raises `FlowStopped` unless the step is known to have gone through."""
+    """For any step that may turn out to be a write. Raises `FlowStopped` unless it ends ok."""
     state, scope, recovery = step_run.state, step_run.scope, step_run.state.recovery
-    # The checkpoint is written with the intent, so no later try can come to the step again from an earlier one.
     restore_point = recovery.restore_point.worked_on() if isinstance(step_run.step, Do) else recovery.restore_point
-    restore_point = (
-        restore_point if isinstance(step_run.step, FlowStep) else replace(restore_point, is_exact=False, has_left=True)
-    )
-    checkpoint = Checkpoint(scope.cursor.snapshot(), restore_point, is_at_sent=True)
-    step_run.claim = replace(_claim(step_run), checkpoint=await recovery.stored(checkpoint))
+    if not isinstance(step_run.step, FlowStep):
+        restore_point = replace(restore_point, is_exact=False, has_left=True)
+    checkpoint = recovery.checkpoint
+
+    async def claiming(write: Write | None) -> Claim:
+        """The checkpoint is written with the intent, so no later try can come to the step again from an earlier one."""
+        nonlocal checkpoint
+        if write:
+            await state.run_state.rate_limiter.wait(urlsplit(restore_point.origin).hostname or "", "send")
+        if write or step_run.claim is None:
+            checkpoint = Checkpoint(scope.cursor.snapshot(), restore_point, is_at_sent=True)
+            stored = await (recovery.stored_while_held if write else recovery.stored)(checkpoint)
+            step_run.claim = replace(_claim(step_run, write), checkpoint=stored)
+        return step_run.claim
+
+    def is_sent() -> bool:
+        claim = step_run.claim
+        return step_run.intent is not None and claim is not None and state.record.count_sent(claim.mark) > 0
+
+    step_run.claiming = claiming
+    if step_run.written.is_irreversible:
+        await claiming(None)
     try:
         result = await act()
     except FlowStopped as stop:
-        if step_run.intent is None or not state.record.count_sent(step_run.claim.mark):
-            raise
-        recovery.checkpoint, stop.is_final = checkpoint, stop.is_final or step_run.intent in state.record.in_doubt
+        if is_sent():
+            recovery.checkpoint, stop.is_final = checkpoint, stop.is_final or step_run.intent in state.record.in_doubt
         raise
     if step_run.intent in state.record.in_doubt:
         assert result.error
@@ -40,10 +62,16 @@ async def send(step_run: StepRun[AnyStep], logins: Logins, act: Callable[[], Awa
         await _settle_by_verify(step_run, logins, state.log.stop_for(result))
     elif result.error:
         failed = state.log.stop_for(result)
-        failed.is_final |= step_run.intent is not None and state.record.count_sent(step_run.claim.mark) > 0
+        failed.is_final |= is_sent()
+        # Only the flow's own `refused` says that trying the same again may help.
+        failed.may_retry = not any(each.status for each in result.writes) or state.executor.last.seen.is_refused
         raise failed
     else:
         step_run.keep_output(result.output)
+        if not (step_run.written.is_irreversible or is_sent()):
+            return
+        if step_run.written.verify:
+            await _require_verified(step_run, logins)
     await _pass(step_run, keeps=True)
 
 
@@ -62,12 +90,19 @@ async def go_on_after(step_run: StepRun[AnyStep], logins: Logins) -> None:
     await _pass(step_run, keeps=recovery.checkpoint.intent is not None)
 
 
-def _claim(step_run: StepRun[AnyStep]) -> Claim:
+def _claim(step_run: StepRun[AnyStep], write: Write | None) -> Claim:
+    """`write` is the request that showed an unmarked step to be one."""
     state, scope, secrets = step_run.state, step_run.scope, step_run.state.record.secrets
     key = step_run.written.once_key(scope.values, secrets)
     place = state.recovery.progress.ids.of(step_run.written, scope.routine)
     what = secrets.mask([scope.subjects, str(step_run.step), getattr(step_run.step, "arguments", None)])
     mark = digest(scope.callers, place, what, key)
+    if write:
+        # A cycle may come to the step again for another record, which shows in the request. What may be only a read
+        # is held to no more than its place in the run.
+        is_sure = write.classification.kind == "write"
+        sending = secrets.mask(list(write.request.identity)) if is_sure else scope.cursor.position()
+        return Claim(place, digest(mark, sending), fell_back_at=state.recovery.fell_back_at)
     if key:
         return Claim(place, mark, once_keys.once_key(state.plan, key, state.recovery.restore_point.url))
     return Claim(place, mark, revisit_began=scope.cursor.revisit_began, fell_back_at=state.recovery.fell_back_at)
@@ -81,6 +116,17 @@ async def _pass(step_run: StepRun[AnyStep], *, keeps: bool) -> None:
     if output and output not in step_run.scope.values:
         message = f'{step_run.step} went through, but its output "{output}" was lost; let its "verify" give that name'
         raise FlowStopped("failed", Failure(reason="unexpected", message=message), is_final=True)
+
+
+async def _require_verified(step_run: StepRun[AnyStep], logins: Logins) -> None:
+    """For a step that the site has confirmed, which is not yet to say that it has stored the right thing."""
+    try:
+        step_run.scope.values.update(await _run_verify(step_run, logins))
+    except FlowStopped as unseen:
+        message = f"{step_run.step} went through, but its verify steps did not pass: {unseen}"
+        raise FlowStopped(
+            unseen.status, unseen.failure.model_copy(update={"message": message}), is_final=True
+        ) from None
 
 
 async def _settle_by_verify(step_run: StepRun[AnyStep], logins: Logins, doubt: FlowStopped) -> None:
@@ -100,21 +146,36 @@ async def _settle_by_verify(step_run: StepRun[AnyStep], logins: Logins, doubt: F
 
 
 async def _verify(step_run: StepRun[AnyStep], logins: Logins) -> None:
-    state, recovery = step_run.state, step_run.state.recovery
+    """For a step whose own page is lost, so that what `verify` reads stands in for the reads that follow."""
+    recovery = step_run.state.recovery
+    outputs = await _run_verify(step_run, logins)
+    recovery.leave(recovery.restore_point, getattr(step_run.step, "expect", None))
+    step_run.scope.values.update(outputs)
+    step_run.scope.cursor.innermost["verified"] = list(outputs)
+
+
+async def _run_verify(step_run: StepRun[AnyStep], logins: Logins) -> dict[str, Any]:
+    """In another tab, since this one may show what the page only believes. Gives the outputs."""
+    state, recovery, steps = step_run.state, step_run.state.recovery, step_run.written.verify
     scope = replace(step_run.scope.auxiliary("verify", step_run.scope.values.new_child()), deadline=state.deadline)
-    steps_before, restore_point = state.log.page_steps, recovery.restore_point
+    restore_point, on_page = recovery.restore_point, [step for step in steps_in(steps) if issubclass(step.kind, Step)]
+    start = restore_point.address if on_page and on_page[0].kind is not Open else None
+    state.executor.deadline = state.deadline
     try:
-        for retries_left in reversed(range(_MOST_VERIFY_TRIES)):
-            try:
-                await state.run_block(step_run.written.verify, scope.auxiliary("verify"))
-                break
-            except FlowStopped as stop:
-                # These steps only look, and an error page or a login page says nothing about the record.
-                is_unanswered = state.met_server_error and not stop.is_final
-                if not (retries_left and (await logins.logged_in_again(stop, scope) or is_unanswered)):
-                    raise
+        async with between_steps.in_another_tab(state.executor):
+            for retries_left in reversed(range(_MOST_VERIFY_TRIES)):
+                try:
+                    if start:
+                        state.log.raise_unless_ok(await execute(state, Open(open=start), scope))
+                    await state.run_block(steps, scope.auxiliary("verify"))
+                    break
+                except FlowStopped as stop:
+                    # These steps only look, and an error page or a login page says nothing about the record.
+                    is_unanswered = state.met_server_error and not stop.is_final
+                    if not (retries_left and (await logins.logged_in_again(stop, scope) or is_unanswered)):
+                        raise
+    except Refusal as refusal:
+        raise FlowStopped("failed", Failure(reason=refusal.reason, message=refusal.message)) from None
     finally:
-        if state.log.page_steps != steps_before:
-            recovery.leave(restore_point, getattr(step_run.step, "expect", None))
-    step_run.scope.values.update(scope.values.maps[0])
-    step_run.scope.cursor.innermost["verified"] = list(scope.values.maps[0])
+        recovery.restore_point = restore_point
+    return dict(scope.values.maps[0])

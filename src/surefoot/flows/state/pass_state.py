@@ -15,6 +15,7 @@ from surefoot.journal.claims import Claim
 from surefoot.journal.record import RunRecord
 from surefoot.models.adviser import Adviser
 from surefoot.session.executor import Executor
+from surefoot.session.intents import Claiming
 from surefoot.session.options import Deadline
 
 _S_co = TypeVar("_S_co", bound=AnyStep, covariant=True)
@@ -52,6 +53,7 @@ class StepRun(Generic[_S_co]):
     step: _S_co
     following: WrittenStep | None = None
     claim: Claim | None = None
+    claiming: Claiming | None = None
     intent: int | None = None
     number: int = 0
     notes: list[str] = field(default_factory=list)

@@ -22,8 +22,10 @@ from surefoot.flows.state.step_log import StepLog
 from surefoot.flows.state.used_values import add_used, file_digest, value_digest
 from surefoot.journal.checkpoints import StoredCheckpoint
 from surefoot.journal.record import RunRecord
+from surefoot.page import storage
 from surefoot.session import between_steps
 from surefoot.session.executor import Executor
+from surefoot.vocabulary.browser_state import BrowserState
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.observation import Observation
@@ -234,6 +236,14 @@ class Recovery:
             return None
         self._stamp(checkpoint)
         return self.progress.codec.pack(checkpoint, fell_back_at=self.fell_back_at)
+
+    async def stored_while_held(self, checkpoint: Checkpoint) -> StoredCheckpoint | None:
+        """A page may be blocked by its request, so its storage stays as the last checkpoint had it."""
+        cookies = (await storage.take_state(self._executor.window, with_storage=False)).cookies
+        earlier = private_files.read_state(self._state_file) or BrowserState()
+        if cookies != earlier.cookies:
+            private_files.write_state(self._state_file, earlier.model_copy(update={"cookies": cookies}))
+        return self._packed(checkpoint)
 
     def forget(self) -> None:
         private_files.remove_state(self._state_file)

@@ -35,7 +35,7 @@ class RestorePoint:
         if not seen.has_moved:
             is_marked = isinstance(step, steps.Action) and not isinstance(step, _LEAVING_NO_MARK)
             return replace(restore_point, is_exact=self.is_exact and not is_marked)
-        may_be_the_write = isinstance(step, steps.Action) and step.irreversible and seen.came_by_get
+        may_be_the_write = seen.has_intent and seen.came_by_get
         if seen.shows_answer_to_post or may_be_the_write or seen.url.startswith("chrome-"):
             return replace(restore_point, is_exact=False, has_left=True)
         # Within one document, what earlier steps did may still be held in the page.

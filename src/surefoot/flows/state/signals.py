@@ -17,6 +17,8 @@ class FlowStopped(Exception):
         super().__init__(failure.message)
         self.status, self.failure = status, failure
         self.is_final = is_final or status != "failed" or failure.reason not in (*_LOST, "rejected", "crashed", "model")
+        self.may_retry = True
+        """False for a write that the site refused, which only a new login gives reason to send again."""
         self.is_logged_out: bool | None = None
         """None until someone has looked."""
         self.is_skip = False

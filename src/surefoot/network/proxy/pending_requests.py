@@ -54,6 +54,11 @@ class PendingRequests:
         finally:
             self._guards -= 1
 
+    def guard(self, exchange: Exchange) -> None:
+        """For one request that is about to leave."""
+        if exchange.is_open:
+            self._unanswered[exchange.request] = host_port_of(exchange.request.url)
+
     def is_watched(self, endpoint: HostPort) -> bool:
         """Whether what the browser writes there now could belong to a guarded request."""
         return self._guards > 0 or self.is_awaited(endpoint)

@@ -30,6 +30,13 @@ _SILENT_SECONDS = 8
 _NO_LINGER = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
 
 
+def plain_failure(failure: str) -> str:
+    """The browser's error for a request, in words that do not blame the server for `_MALFORMED_ANSWER`."""
+    return (
+        "the connection was dropped, or its answer was malformed" if "MULTIPLE_CONTENT_LENGTH" in failure else failure
+    )
+
+
 class Tunnel:
     def __init__(
         self, browser: socket.socket, link: UpstreamConnection, endpoint: HostPort, pending: PendingRequests

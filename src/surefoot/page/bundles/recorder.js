@@ -411,19 +411,29 @@ var bundle = (() => {
       "fail\\w*",
       "invalid",
       "incorrect",
-      "wrong",
       "denied",
       "declined",
       "refused",
       "rejected",
-      "cannot",
-      "could not",
+      "could ?n[o']t",
       "unable",
-      "is required",
-      "must",
       "correct the",
       "insufficient",
-      "unsuccessful"
+      "unsuccessful(?:ly)?",
+      "(?:not|n't) (?:been |be )?(?:saved|sent|submitted|created|added|updated|deleted|applied|processed|completed|accepted|allowed|permitted|authori[sz]ed|valid|successful|go through|match)",
+      "did(?: not|n't) (?:save|send|work|go through)",
+      "already (?:exists?|in use|(?:been )?taken|registered)",
+      "try again",
+      "timed out",
+      "(?:session|login|token|link) (?:has )?(?:expired|ended)",
+      "no permission",
+      "forbidden",
+      "unauthori[sz]ed",
+      "was undone",
+      "rolled back",
+      "there was a problem",
+      "went wrong",
+      "can(?:not|'t| not) (?:be )?(?:sav|sen[dt]|submit|delet|creat|updat|process|complet|approv)\\w*"
     ],
     not_success: [
       "not",
@@ -613,6 +623,226 @@ var bundle = (() => {
     ],
     key_headers: [
       "(?:.* )?(?:id|no\\.?|number|#|key|reference|ref\\.?)"
+    ],
+    no_failure: [
+      "(?<!\\d)(?:0|no|zero|without) (?:\\w+ )?(?:errors?|fail\\w*|invalid|rejected)",
+      "(?:errors?|fail\\w*|invalid|rejected)\\W{1,3}0(?![\\d.,]\\d)"
+    ],
+    success: [
+      "success\\w*",
+      "succeeded",
+      "saved",
+      "sent",
+      "submitted",
+      "created",
+      "added",
+      "updated",
+      "changed",
+      "deleted",
+      "removed",
+      "completed?",
+      "confirmed",
+      "approved",
+      "booked",
+      "placed",
+      "paid",
+      "received",
+      "published",
+      "imported",
+      "uploaded",
+      "applied",
+      "queued",
+      "done",
+      "thanks?",
+      "all set"
+    ],
+    condition_before: [
+      "after",
+      "once",
+      "if",
+      "when",
+      "until",
+      "unless",
+      "before",
+      "upon",
+      "will (?:be|get)"
+    ],
+    in_progress: [
+      "(?:load|search|calculat|recalculat|process|fetch|refresh|updat|sav|send|submitt|generat|work|runn|prepar|comput|query|upload|sync|check)ing\\b.{0,30}(?:…|\\.\\.\\.)",
+      "loading",
+      "please wait.{0,30}",
+      "(?:just a|one) moment.{0,5}"
+    ],
+    saving_verbs: [
+      "save",
+      "store",
+      "update (?!results|list|view|preview)",
+      "update$",
+      "^create$",
+      "book",
+      "sell",
+      "^order$",
+      "archive",
+      "import",
+      "commit",
+      "apply changes",
+      "mark as",
+      "check ?out"
+    ],
+    reading_names: [
+      "search",
+      "find",
+      "filter",
+      "query",
+      "look ?up",
+      "(?:log|sign) ?(?:in|on|out|off)",
+      "previous",
+      "prev",
+      "back",
+      "next page",
+      "(?:first|last) page",
+      "preview",
+      "export",
+      "download",
+      "print",
+      "refresh",
+      "reload",
+      "show",
+      "view",
+      "(?:load|see) more",
+      "sort"
+    ],
+    reading_operations: [
+      "get",
+      "search",
+      "query",
+      "find",
+      "fetch",
+      "load",
+      "read",
+      "lookup",
+      "filter",
+      "count",
+      "suggest\\w*",
+      "autocomplete\\w*",
+      "validate",
+      "preview",
+      "export",
+      "download",
+      "print",
+      "poll",
+      "log(?:in|on|out|off)",
+      "sign(?:in|on|out)",
+      "auth\\w*",
+      "oauth2?",
+      "sso",
+      "saml2?",
+      "token",
+      "refresh",
+      "captcha",
+      "t?otp",
+      "mfa",
+      "2fa",
+      "onchange"
+    ],
+    reading_nouns: [
+      "list\\w*",
+      "page\\w*",
+      "details?",
+      "info",
+      "tree",
+      "options",
+      "view",
+      "results?",
+      "progress"
+    ],
+    writing_operations: [
+      "save\\w*",
+      "create",
+      "add",
+      "insert",
+      "update",
+      "edit",
+      "modify",
+      "write",
+      "set",
+      "put",
+      "del",
+      "delete",
+      "remove",
+      "destroy",
+      "purge",
+      "submit",
+      "send",
+      "pay",
+      "refund",
+      "approve",
+      "reject",
+      "cancel",
+      "confirm",
+      "upload",
+      "import",
+      "publish",
+      "move",
+      "trash",
+      "archive",
+      "toggle",
+      "transfer",
+      "unsubscribe"
+    ],
+    grave_operations: [
+      "del",
+      "delete",
+      "remove",
+      "destroy",
+      "purge",
+      "trash",
+      "pay",
+      "unsubscribe",
+      "approve",
+      "reject"
+    ],
+    counter_operations: [
+      "analytics",
+      "telemetry",
+      "beacon",
+      "track(?:ing)?",
+      "metrics",
+      "stat(?:s|istics)",
+      "rum",
+      "heartbeat",
+      "ping",
+      "keepalive",
+      "logs?",
+      "collect"
+    ],
+    form_hints: [
+      "wrong",
+      "cannot",
+      "can not",
+      "can't",
+      "(?:is|are) (?:required|missing|locked|taken|unavailable)",
+      "must",
+      "please (?:enter|select|choose|fill|provide|fix)",
+      "not enough",
+      "too (?:long|short|large|many)",
+      "exceeds",
+      "out of stock"
+    ],
+    resetting_names: [
+      "reset",
+      "clear",
+      "cancel",
+      "discard",
+      "undo",
+      "restore",
+      "revert"
+    ],
+    login_operations: [
+      "log[_-]?(?:in|on)",
+      "sign[_-]?(?:in|on)",
+      "sso",
+      "authorize"
     ]
   };
 
@@ -766,18 +996,34 @@ var bundle = (() => {
       "动态[码口]"
     ],
     failure: [
-      "失败",
+      "失[败敗]",
       "错误",
+      "錯誤",
       "异常",
+      "異常",
       "无效",
-      "无法",
-      "不能为空",
-      "必填",
+      "[无無]法",
       "不正确",
-      "请输入",
-      "请选择",
-      "更正",
-      "修正"
+      "已存在",
+      "不存在",
+      "出错",
+      "有误",
+      "不足",
+      "不允许",
+      "不合法",
+      "不匹配",
+      "不一致",
+      "(?:没有|无)权限?",
+      "未(?:成功|保存|登录|授权)",
+      "不成功",
+      "超时",
+      "已过期",
+      "已失效",
+      "繁忙",
+      "重试",
+      "再试",
+      "已被(?:占用|锁定|他人|其他)",
+      "不能(?:保存|提交|删除|重复)"
     ],
     not_success: [
       "[未不无]",
@@ -1004,6 +1250,101 @@ var bundle = (() => {
     ],
     key_headers: [
       ".*(?:[编单序水][号號]|id)"
+    ],
+    no_failure: [
+      "(?:失败|错误|异常|重复)数?\\W{0,2}0(?![\\d.])",
+      "(?<![\\d.])0 ?[条个项行]?(?:失败|错误|异常|重复)",
+      "(?:无|没有|未发现)(?:错误|异常)"
+    ],
+    success: [
+      "成功",
+      "完成",
+      "完毕",
+      "已(?:保存|提交|发送|创建|新增|添加|更新|修改|删除|确认|批准|通过|支付|付款|发布|导入|上传|生效|受理)",
+      "谢谢",
+      "感谢"
+    ],
+    condition_before: [
+      "如果",
+      "若",
+      "一旦",
+      "只有",
+      "等待?",
+      "直到"
+    ],
+    condition_after: [
+      "[之以]?后",
+      "才",
+      "时(?!间)",
+      "前(?!往)"
+    ],
+    in_progress: [
+      ".{0,6}(?:加载|查询|搜索|计算|刷新|生成|提交|保存|读取|上传|同步)中\\W*",
+      ".{0,4}处理中(?:…|\\.\\.\\.)",
+      "正在(?:加载|查询|搜索|计算|处理|刷新|生成|提交|保存|读取|上传|同步).{0,16}",
+      ".{0,8}请稍[候等后](?:…|\\.\\.\\.|。)?"
+    ],
+    saving_verbs: [
+      "保存",
+      "儲存",
+      "存盘",
+      "更新",
+      "归档",
+      "导入",
+      "入库",
+      "出库",
+      "过账",
+      "卖出",
+      "买入"
+    ],
+    reading_names: [
+      "搜索",
+      "搜尋",
+      "查询",
+      "查詢",
+      "查找",
+      "检索",
+      "筛选",
+      "过滤",
+      "登[录入陆出]",
+      "退出",
+      "预览",
+      "导出",
+      "下载",
+      "打印",
+      "刷新",
+      "查看",
+      "详情",
+      "[上下]一[页頁]",
+      "[首末尾]页",
+      "返回",
+      "加载更多",
+      "排序"
+    ],
+    next_step: [
+      "下一步"
+    ],
+    form_hints: [
+      "不能",
+      "必填",
+      "必须",
+      "请输入",
+      "请选择",
+      "请填写",
+      "请先",
+      "更正",
+      "修正",
+      "重复",
+      "超[出过]"
+    ],
+    resetting_names: [
+      "重置",
+      "清空",
+      "清除",
+      "取消",
+      "撤销",
+      "还原",
+      "恢复"
     ]
   };
 
@@ -2721,29 +3062,29 @@ var bundle = (() => {
   function statesOf(element) {
     const aria = element.getAttributeNames().filter((name) => name.startsWith("aria-") && name !== "aria-label");
     const is = (name) => aria.length ? element.getAttribute(`aria-${name}`) : null;
-    const states = [];
+    const states2 = [];
     if (element.matches("[type=checkbox], [type=radio], [aria-checked], [role=checkbox], [role=switch], [role=radio]") || drawnRole(element) === "switch") {
       const checked = checkedState(element);
-      if (checked) states.push(checked === "mixed" ? "mixed" : "checked");
+      if (checked) states2.push(checked === "mixed" ? "mixed" : "checked");
     }
     const details = element.localName === "summary" && /** @type {HTMLDetailsElement} */
     element.parentElement;
     const expanded = details ? String(details.open) : is("expanded");
-    if (expanded === "true") states.push("expanded");
-    else if (expanded === "false" && !isDropDown(element)) states.push("collapsed");
-    else if (roleOf(element) === "menuitem" && /^(true|menu)$/.test(is("haspopup") ?? "")) states.push("collapsed");
-    if (is("pressed") === "true") states.push("pressed");
-    if (is("selected") === "true") states.push("selected");
-    if (is("current") && is("current") !== "false") states.push("current");
-    if (isFileInput(element)) states.push("file");
+    if (expanded === "true") states2.push("expanded");
+    else if (expanded === "false" && !isDropDown(element)) states2.push("collapsed");
+    else if (roleOf(element) === "menuitem" && /^(true|menu)$/.test(is("haspopup") ?? "")) states2.push("collapsed");
+    if (is("pressed") === "true") states2.push("pressed");
+    if (is("selected") === "true") states2.push("selected");
+    if (is("current") && is("current") !== "false") states2.push("current");
+    if (isFileInput(element)) states2.push("file");
     if (element.matches(FIELDS)) {
-      if (element.hasAttribute("required") || is("required") === "true") states.push("required");
+      if (element.hasAttribute("required") || is("required") === "true") states2.push("required");
       if ((element.hasAttribute("readonly") || is("readonly") === "true") && !isDropDown(element))
-        states.push("read-only");
+        states2.push("read-only");
       const validationError = validationErrorOf(element);
-      if (validationError) states.push(validationError);
+      if (validationError) states2.push(validationError);
     }
-    return states;
+    return states2;
   }
   function hasFocus(element) {
     return element === focused() || holds(visualOf(element), focused());
@@ -2913,8 +3254,8 @@ var bundle = (() => {
     const overlay = layers.length ? overlayAbove(element, layers) : null;
     if (overlay || !openDialogs(null).length) return overlay ?? null;
     const dialog = isInert(element) ? openDialogs(null).at(-1) : dialogWithBackdrop(null);
-    const floats2 = (above) => isOutOfFlow(above) && rectOf(above).height < innerHeight * 0.9;
-    const isItsPopup = () => !isInert(element) && closest(element, floats2) && (!isOnScreen(element) || freePoints(element, 1).points.length);
+    const floats3 = (above) => isOutOfFlow(above) && rectOf(above).height < innerHeight * 0.9;
+    const isItsPopup = () => !isInert(element) && closest(element, floats3) && (!isOnScreen(element) || freePoints(element, 1).points.length);
     return dialog && !holds(dialog, element) && !holds(element, dialog) && !isItsPopup() && !closest(element, (above) => openDialogs(null).includes(above)) ? dialog : null;
   }
   var modalHiding = memo((element) => {
@@ -4052,8 +4393,8 @@ var bundle = (() => {
     if (!isRendered(header.head))
       return !isRendered(other.body) && !other.headRows.length && areNearInTree(header.head, other.body);
     if (!isRendered(other.body)) return false;
-    const wordsOf = (grid) => grid.headRows.map((row) => squashed(row.textContent ?? "")).join("");
-    const fits = wordsOf(other) === wordsOf(header) || other.headRows.every((row) => !cellsOf(row).some(headerText));
+    const wordsOf2 = (grid) => grid.headRows.map((row) => squashed(row.textContent ?? "")).join("");
+    const fits = wordsOf2(other) === wordsOf2(header) || other.headRows.every((row) => !cellsOf(row).some(headerText));
     const isOverlaid = liesOver(header.head, other.head) && areNearInTree(header.head, other.head);
     return fits && (isOverlaid && other.bodyRows.length > 0 || isRightUnder(header.head, other.body));
   }
@@ -4867,12 +5208,12 @@ var bundle = (() => {
     return new Promise((resolve) => {
       const done = () => {
         clearTimeout(limit);
-        observer.disconnect();
+        observer2.disconnect();
         nextPaint().then(() => resolve(null));
       };
       const limit = setTimeout(done, most);
-      const observer = new MutationObserver(done);
-      observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+      const observer2 = new MutationObserver(done);
+      observer2.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
     });
   }
 
@@ -5009,10 +5350,10 @@ var bundle = (() => {
     aim: ({ element }) => isInFullView(held(element)),
     settle: (since) => !isBusy(since)
   };
-  async function answersAhead(first, value, asks, run) {
+  async function answersAhead(first, value, asks2, run) {
     const answers = [];
     let [last, answer] = [first, value];
-    for (const [name, ...given] of asks) {
+    for (const [name, ...given] of asks2) {
       if (!(EXPECTED_ANSWER[last]?.(answer) ?? true)) break;
       const args = given.map((each) => each?.soleMatch ? { element: value.matches[0].id } : each);
       try {
@@ -5027,6 +5368,10 @@ var bundle = (() => {
   }
 
   // locate/purpose.js
+  var SAVES = new RegExp(
+    `(?<![a-z])(${anyOf("saving_verbs")}|${anyOf("sending_verbs")}|${anyOf("assent")})(?![a-z])`,
+    "i"
+  );
   var SEARCH_WORDS = new RegExp(anyOf("search_field"), "i");
   function pressedThrough(element) {
     const label = element.closest("label");
@@ -5084,6 +5429,31 @@ var bundle = (() => {
     const block = closest(control, isDialog) ?? lineage(control, 7).find(saysMore);
     return block ? clipped(textOf(block), 300) : "";
   }
+  function recordAround(control) {
+    return closest(
+      control,
+      (above) => isRow(above) || above.matches("li, article") && textOf(above) !== textOf(control)
+    );
+  }
+  function briefPurposeOf(element) {
+    const control = pressedThrough(element);
+    const [form, group, kind] = [formAround(control), fieldGroupOf(control), kindOfControl(control)];
+    const in_record = recordAround(control) !== null;
+    const sends = (button) => form && button.matches(SUBMITTERS) || SAVES.test(textOf(button));
+    return {
+      words: wordsOnControl(control),
+      kind,
+      use: kind === "field" && isForSearching(control) ? "search" : jobOfGroup(group),
+      submits: form !== null && control.matches(SUBMITTERS),
+      has_save_button: (kind === "field" || kind === "toggle") && !in_record && !!group && queryAll(BUTTONS, group).some(sends),
+      in_record,
+      question: kind === "button" && closest(control, isDialog) && !closest(control, isDialog)?.querySelector(FIELDS) ? questionAround(control) : ""
+    };
+  }
+  function pressedByKey(now, isPressed) {
+    const form = isPressed && now.matches("input") && formAround(now);
+    return form && queryAll(SUBMITTERS).find((one) => formAround(one) === form) || now;
+  }
   function purposeOf(element) {
     const control = pressedThrough(element);
     const [form, group, kind] = [formAround(control), fieldGroupOf(control), kindOfControl(control)];
@@ -5091,8 +5461,7 @@ var bundle = (() => {
     const ofForm = (name) => control.getAttribute(`form${name}`) ?? form?.getAttribute(name) ?? "";
     const href = control instanceof HTMLAnchorElement ? control.href : "";
     const input = kind === "field" && inputOf(control) || control;
-    const isRecord = (above) => isRow(above) || above.matches("li, article") && textOf(above) !== textOf(control);
-    const row = closest(control, isRecord);
+    const row = recordAround(control);
     const method = control.getAttribute("data-method") ?? control.getAttribute("data-turbo-method") ?? "get";
     return {
       what: describe(control),
@@ -5463,6 +5832,371 @@ var bundle = (() => {
       frames: framesIn()
     };
   }
+
+  // observe/messages.js
+  var LONGEST = 400;
+  var LONGEST_PROSE = 200;
+  var MOST_KEPT = 60;
+  var LIVE = "[role=alert], [role=status], [role=alertdialog], [aria-live=polite], [aria-live=assertive], output";
+  var NAMED = ["error", "invalid", "danger", "success", "toast", "flash", "alert", "notice", "notif", "message"].flatMap((word) => [`[class*=${word} i]`, `[id*=${word} i]`]).join();
+  var BAD_NAME = /error|invalid|fail|(alert|message|toast|notif|flash|help)\S*danger/i;
+  var ANNOUNCING_NAME = /toast|flash|alert|notice|notification|snackbar/i;
+  var NO_MESSAGE = `${CONTROLS}, label, nav, h1, th, option, pre, code, [role=option], [role=menu], [role=listbox], [role=tooltip]`;
+  var messages = [];
+  var stopped = /* @__PURE__ */ new Map();
+  var hasScanned = false;
+  addEventListener("invalid", ({ target }) => target instanceof Element && stopped.set(target, Date.now()), true);
+  function toneOfColour(colour) {
+    const [red, green, blue, alpha = 1] = colour.match(/[\d.]+/g)?.map(Number) ?? [];
+    if (!alpha || !colour.startsWith("rgb")) return "";
+    const lead = Math.min(red, green, blue) > 200 ? 10 : 50;
+    if (red - Math.max(green, blue) > lead && Math.abs(green - blue) < (red - green) * 0.45) return "bad";
+    return green - red > lead * 0.6 && green - blue > lead * 0.4 ? "good" : "";
+  }
+  function toneOf(element, byColour) {
+    const parts = [
+      ...lineage(element, 3).filter((above) => wordsOf(above) === wordsOf(element)),
+      ...queryAll("*", element).slice(0, 8)
+    ];
+    const names = parts.filter((part) => !part.matches(CONTROLS) && isSeen(part)).map((part) => `${part.getAttribute("class")} ${part.id}`);
+    if (names.some((name) => /success/i.test(name))) return "good";
+    if (names.some((name) => BAD_NAME.test(name))) return "bad";
+    const colours = byColour ? parts.filter((part) => !closest(part, (one) => one.matches(CONTROLS))).flatMap((part) => [styleOf(part).color, styleOf(part).backgroundColor]) : [];
+    return colours.map(toneOfColour).find(Boolean) ?? "";
+  }
+  function wordsOf(element) {
+    if ((element.textContent?.length ?? 0) > LONGEST * 5) return "";
+    const text = linesOf(element, { instead: (part) => part.matches("button, [role=button]") ? " " : void 0 }).join(
+      " "
+    );
+    return hasWords(text) ? text : "";
+  }
+  function fieldsIn2(holder) {
+    return queryAll(FIELDS, holder).filter((field) => isSeen(visualOf(field)));
+  }
+  function fieldBeside(element) {
+    const group = lineage(element, 4).find((above) => above.querySelector(FIELDS));
+    const fields = group && !group.matches("form, body") && !group.querySelector("[type=submit]") ? fieldsIn2(group) : [];
+    const isOne = fields.length === 1 || fields.length && fields.every((field) => field.matches("[type=radio]"));
+    return group && isOne && rectOf(group).height < rectOf(element).height + rectOf(visualOf(fields[0])).height + 100 ? fields[0] : null;
+  }
+  function floats(element) {
+    const layer = lineage(element, 5).find((above) => positionOf(above) === "fixed");
+    return !!layer && !layer.querySelector(`${FIELDS}, table, nav`) && !!wordsOf(layer);
+  }
+  function kindOf(element, isWritten) {
+    if (element.querySelector(`${FIELDS}, table, iframe`) || closest(element, (above) => above.matches(NO_MESSAGE) || isEditingHost(above)))
+      return "";
+    const isLive = element.matches(LIVE) || isWritten && !!element.closest(LIVE);
+    const isError = toneOf(element, isWritten && !closest(element, isRow)) === "bad";
+    if (isError && fieldBeside(element)) return "field";
+    if (element.closest("[role=alert]")) return "alert";
+    if (closest(element, isDialog)) return isWritten || isError || element.matches(LIVE) ? "dialog" : "";
+    if (floats(element)) return "toast";
+    if (closest(
+      element,
+      (above) => isRow(above) && !!above.closest("table, [role]")?.querySelector("th, [role=columnheader]")
+    ))
+      return "";
+    const name = `${element.getAttribute("class")} ${element.id}`;
+    if (ANNOUNCING_NAME.test(name) || BAD_NAME.test(name) || /success/i.test(name)) return "alert";
+    return isLive || isWritten && wordsOf(element).length <= LONGEST_PROSE ? "text" : "";
+  }
+  function errorOf(field) {
+    const said = [...referenced(field, "aria-errormessage"), ...referenced(field, "aria-describedby")].filter(isSeen);
+    const red = said.filter((one) => toneOf(one, true) === "bad");
+    return (red.length ? red : said).map(wordsOf).join(" ");
+  }
+  function scanMessages(written) {
+    const now = Date.now();
+    const small = [...written].filter(
+      ([element]) => element.isConnected && (element.textContent?.length ?? 0) < LONGEST * 2
+    );
+    const isSmall = new Map(small.filter(([element]) => !element.querySelector(`${FIELDS}, table`)));
+    const marked = queryAll(`${LIVE}, ${NAMED}`).filter((element) => element.firstChild).slice(0, 300);
+    const kinds = /* @__PURE__ */ new Map();
+    for (const element of /* @__PURE__ */ new Set([
+      ...marked,
+      ...isSmall.keys(),
+      ...messages.filter((one) => one.isShown).map((one) => one.element)
+    ])) {
+      const isKnown = messages.some((one) => one.isShown && one.element === element);
+      const isWritten = isKnown || [...isSmall.keys()].some((root) => holds(root, element));
+      const kind = element.isConnected && isSeen(element) && wordsOf(element) && kindOf(element, isWritten);
+      if (kind) kinds.set(element, kind);
+    }
+    const holdsOther = (element) => [...kinds].some(
+      ([other, kind]) => other !== element && holds(element, other) && (kind !== "text" || kinds.get(element) === "text")
+    );
+    const current = [...kinds].filter(([element]) => !holdsOther(element)).map(([element, kind]) => {
+      const field = kind === "field" ? fieldBeside(element) : null;
+      const tone = kind === "field" ? "bad" : toneOf(element, kind !== "text");
+      return { element, kind, tone, text: clipped(wordsOf(element), LONGEST), field: field ? shownName(field) : "" };
+    });
+    for (const field of queryAll("[aria-invalid=true]").filter((one) => isSeen(visualOf(one)))) {
+      const name = shownName(field);
+      if (!current.some((one) => one.field === name))
+        current.push({ element: field, kind: "field", tone: "bad", text: errorOf(field), field: name });
+    }
+    const earlier = messages.filter((one) => one.isShown);
+    for (const one of earlier) one.isShown = false;
+    for (const one of current) {
+      const roots = [...written].filter(([root]) => holds(root, one.element) || holds(one.element, root));
+      const rewritten = roots.find(([root]) => isSmall.has(root))?.[1];
+      const twin = earlier.find(
+        (old) => old.text === one.text && old.field === one.field && (old.element === one.element || !old.element.isConnected)
+      );
+      if (twin && !(rewritten && rewritten > twin.at)) Object.assign(twin, { element: one.element, isShown: true });
+      else {
+        const at = rewritten ?? roots[0]?.[1] ?? (hasScanned ? now : performance.timeOrigin);
+        messages.push({ ...one, at, isShown: true, came_with_page: !rewritten && (roots.length > 0 || !hasScanned) });
+      }
+    }
+    hasScanned = true;
+    messages = messages.filter((one, at) => one.isShown || at >= messages.length - MOST_KEPT).slice(-MOST_KEPT * 2);
+    return [...isSmall].filter(
+      ([element]) => hasWords(element.textContent ?? "") && !isSeen(element) && element.getAnimations({ subtree: true }).length
+    );
+  }
+  function messagesSince(since) {
+    return messages.filter((one) => one.isShown || one.at >= since);
+  }
+  function fieldsStoppedSince(since, wasSubmitted) {
+    const fields = [...stopped].filter(([field, at]) => at >= since && field.matches(":invalid")).map(([field]) => field);
+    const isReported = wasSubmitted || fields.some((field) => field.matches(":focus"));
+    for (const [field, at] of stopped) if (at < since) stopped.delete(field);
+    return isReported ? fields.map((field) => [
+      shownName(field),
+      /** @type {HTMLInputElement} */
+      field.validationMessage
+    ]) : [];
+  }
+
+  // observe/rollback.js
+  var MOST_TEXTS = 3e3;
+  var IN_PROGRESS = wholeText("in_progress");
+  var watched = null;
+  function textsIn(list) {
+    const texts = [];
+    const walker = document.createTreeWalker(list, NodeFilter.SHOW_TEXT);
+    while (texts.length < MOST_TEXTS && walker.nextNode()) {
+      const text = collapse(
+        /** @type {Text} */
+        walker.currentNode.data
+      );
+      if (text && !walker.currentNode.parentElement?.closest(`${CONTROLS}, script, style, [role=status], [role=alert]`))
+        texts.push(text);
+    }
+    return texts;
+  }
+  function watchRecord(control) {
+    const record = closest(control, (above) => isRow(above) || above.matches("li, article"));
+    const list = record?.parentElement ?? lineage(control, 3).at(-1);
+    const isSmall = list && list.getElementsByTagName("*").length < MOST_TEXTS;
+    watched = isSmall ? { list, since: Date.now(), before: textsIn(list), meanwhile: null } : null;
+  }
+  function sampleRecord() {
+    const { since = 0 } = watched ?? {};
+    if (watched && pendingTasks().some(({ kind, root }) => kind === "request" && root >= since))
+      watched.meanwhile ??= textsIn(watched.list);
+  }
+  function undoneChange() {
+    const { list, before = [], meanwhile } = watched ?? {};
+    if (!list?.isConnected || !meanwhile || String(textsIn(list)) !== String(before)) return "";
+    const without = (texts, others) => {
+      const left = [...others];
+      return texts.filter((text) => !left.includes(text) || !left.splice(left.indexOf(text), 1));
+    };
+    const [came, went] = [without(meanwhile, before), without(before, meanwhile)];
+    if (!went.length || went.length > Math.max(2, before.length / 2) || came.some((text) => IN_PROGRESS.test(text) || /(…|\.\.\.)$/.test(text)))
+      return "";
+    return came.length ? came.join(" ") : `no ${went[0]}`;
+  }
+
+  // observe/changes.js
+  var SCAN_DELAY = 120;
+  var WATCHING_TIME = 8e3;
+  var MOST_QUEUED = 300;
+  var WAS_HIDDEN = /display:\s*none|visibility:\s*hidden|(^|[\s_-])(hidden|hide|none|invisible)(\s|$)/;
+  var writtenAt = /* @__PURE__ */ new WeakMap();
+  var queued = /* @__PURE__ */ new Map();
+  var watchingUntil = 0;
+  var timer = 0;
+  function writtenBy({ type, target, addedNodes, attributeName, oldValue }) {
+    if (type === "childList") return [...addedNodes];
+    if (type === "characterData") return [target];
+    const isRevealed = attributeName === "hidden" ? oldValue !== null : WAS_HIDDEN.test(oldValue ?? "");
+    return isRevealed && !WAS_HIDDEN.test(
+      /** @type {Element} */
+      target.getAttribute(attributeName ?? "") ?? ""
+    ) ? [target] : [];
+  }
+  function note(records) {
+    if (document.readyState === "loading") return;
+    const now = Date.now();
+    for (const node of records.flatMap(writtenBy)) {
+      writtenAt.set(node, now);
+      const element = node instanceof Element ? node : node.parentElement;
+      if (element && queued.size < MOST_QUEUED) queued.set(element, now);
+    }
+    if (now < watchingUntil && records.length) timer ||= setTimeout(scanByItself, SCAN_DELAY);
+  }
+  var observer = new MutationObserver(note);
+  observer.observe(document, {
+    subtree: true,
+    childList: true,
+    characterData: true,
+    attributeFilter: ["hidden", "class", "style", "open"],
+    attributeOldValue: true
+  });
+  function scanByItself() {
+    refresh();
+    sampleRecord();
+    if (scan()) timer = setTimeout(scanByItself, SCAN_DELAY);
+    forget();
+  }
+  function scan() {
+    note(observer.takeRecords());
+    clearTimeout(timer);
+    timer = 0;
+    if (!document.documentElement || document.readyState === "loading") return false;
+    const written = queued;
+    queued = new Map(scanMessages(written).filter(([, at]) => Date.now() - at < 1e3));
+    return queued.size > 0;
+  }
+  function keepWatching() {
+    watchingUntil = Date.now() + WATCHING_TIME;
+  }
+  function wasWritten(node, since) {
+    return performance.timeOrigin >= since || [node, ...lineage(node)].some((part) => (writtenAt.get(part) ?? 0) >= since);
+  }
+  function hasNewText(element, since) {
+    note(observer.takeRecords());
+    return textNodesIn(element).some(
+      (node) => wasWritten(node, since) && node.parentElement && isSeen(node.parentElement)
+    );
+  }
+
+  // observe/commands.js
+  var IN_PROGRESS2 = wholeText("in_progress");
+  var QUESTION = new RegExp(anyOf("confirmation_prompt"), "i");
+  var KNOWN_LANGUAGE = /^(en|zh|$)/i;
+  var isSubmitting = false;
+  function showsLogin() {
+    const fields = queryAll(FIELDS).filter(
+      (field) => field.matches("input:not([type=checkbox])") && isSeen(visualOf(field))
+    );
+    return fields.filter(isPassword).length === 1 && fields.length <= 4;
+  }
+  function asks() {
+    const forms = queryAll("form[method=post i]").filter(
+      (form) => !form.closest("header, nav, footer") && form.querySelector("[type=submit], button")
+    );
+    const own = forms.filter(
+      (form) => new URL(form.getAttribute("action") ?? "", document.baseURI).pathname === location.pathname || form.querySelector(FIELDS)
+    );
+    if (!own.length) return "";
+    const isQuestion = (form) => !queryAll(FIELDS, form).some(isSeen) && QUESTION.test(textOf(form.parentElement ?? form));
+    return own.some(isQuestion) ? "question" : "form";
+  }
+  function outcomeSince(since) {
+    scan();
+    if (!document.documentElement) return null;
+    const isNew = performance.timeOrigin >= since;
+    const isForeign = !KNOWN_LANGUAGE.test(document.documentElement.lang);
+    return {
+      messages: messagesSince(since).map(({ element: _, isShown, ...rest }) => ({
+        ...rest,
+        is_shown: isShown,
+        is_foreign: isForeign
+      })),
+      invalid: fieldsStoppedSince(since, isSubmitting),
+      undone: undoneChange(),
+      showsLogin: !!document.querySelector("[type=password]") && showsLogin(),
+      asks: isNew ? asks() : ""
+    };
+  }
+  function formOf(element) {
+    return (
+      /** @type {HTMLInputElement} */
+      element.form ?? closest(element, (above) => above.matches("form") || isDialog(above))
+    );
+  }
+  function valuesBefore(control, fields) {
+    const pressed = control ?? focused();
+    const form = pressed && formOf(pressed);
+    return fields.map((field) => {
+      if (!field?.isConnected) return null;
+      const own = formOf(field);
+      const beside = lineage(visualOf(field), 3).find((above) => holds(above, pressed));
+      return {
+        value: valueIn(field) ?? textOf(field),
+        // A dialog's own button does not send the form behind it.
+        is_in_form: form ? holds(form, field) || own === form : !own || !pressed || !closest(field, isDialog),
+        is_its_part: !!beside && queryAll(FIELDS, beside).length <= 1 && !!pressed && !/\p{L}/u.test(textOf(pressed))
+      };
+    });
+  }
+  function freshnessOf(element, since, askedAt) {
+    scan();
+    const isMarked = (part) => part.getAttribute("aria-busy") === "true" && isSeen(part);
+    const working = messagesSince(since).find(
+      (one) => one.isShown && one.at >= since && !one.came_with_page && IN_PROGRESS2.test(one.text)
+    );
+    const own = element.querySelector("tr, [role=row]") || closest(element, isRow) ? "" : valueIn(element) ?? textOf(element);
+    const words = working?.text ?? (IN_PROGRESS2.test(own) ? own : "");
+    const isBusy2 = closest(element, isMarked) || queryAll("[aria-busy=true]", element).some(isMarked);
+    return {
+      busy: isBusy2 ? "it is marked busy" : words && `the page says "${words}"`,
+      isWritten: askedAt !== null && hasNewText(element, askedAt),
+      isMessage: messagesSince(since).some(
+        (one) => one.at >= since && holds(element, one.element) && one.kind !== "text"
+      )
+    };
+  }
+  function triggerOf(element, isPressed) {
+    const purpose = briefPurposeOf(element);
+    isSubmitting = isPressed && purpose.submits;
+    scan();
+    watchRecord(isPressed ? element : null);
+    const messages2 = messagesSince(Number.POSITIVE_INFINITY).filter((one) => !one.came_with_page || one.kind !== "text");
+    return {
+      ...purpose,
+      messages: messages2.map((one) => one.text),
+      has_password_field: queryAll("[type=password]").some(isSeen)
+    };
+  }
+  function heldOrNull(handle) {
+    try {
+      return held(handle);
+    } catch {
+      return null;
+    }
+  }
+  var OBSERVE_COMMANDS = {
+    freshnessOf,
+    outcomeSince,
+    /** @param {Element | null} control @param {number[]} handles */
+    valuesBefore: (control, handles) => valuesBefore(control, handles.map(heldOrNull)),
+    triggerOf,
+    /** @param {boolean} isPressed */
+    triggerOfFocus(isPressed) {
+      const now = focused();
+      if (now?.matches("iframe, frame")) return { frame: hold(now) };
+      return now && now !== document.body ? triggerOf(pressedByKey(now, isPressed), isPressed) : null;
+    },
+    /** Whether a value that left its field was put elsewhere. @param {Element} field @param {string} value @param {number} since */
+    isShownElsewhere: (field, value, since) => elementsContainingText(value).some((passage) => hasNewText(passage, since)) || queryAll(FIELDS).some((other) => other !== field && wasWritten(other, since) && valueIn(other) === value),
+    holdMessages: () => performance.dispatchEvent(new Event("surefoot:hold")),
+    /** Those of the texts that stand somewhere that was written since then. @param {string[]} texts @param {number} since */
+    rewrittenAmong(texts, since) {
+      scan();
+      const isInMessage = (text) => messagesSince(since).some((one) => one.at >= since && phrase(text)(one.text));
+      return texts.filter(
+        (text) => isInMessage(text) || elementsContainingText(text).some((passage) => hasNewText(passage, since))
+      );
+    }
+  };
 
   // vision/surfaces.js
   var PICTURES = "img, svg, svg *, canvas, video, iframe, frame, embed, object";
@@ -6062,14 +6796,14 @@ var bundle = (() => {
   var SLACK_OPACITY = 0.2;
   var earlierStates = /* @__PURE__ */ new Map();
   function statesOnScreen() {
-    const states = /* @__PURE__ */ new Map();
+    const states2 = /* @__PURE__ */ new Map();
     for (const element of queryAll("*")) {
       const box = overlap(rectOf(element), viewportBox());
       if (!hasArea(box) || !element.checkVisibility({ visibilityProperty: true })) continue;
       const texts = childrenOf(element).filter((child) => child instanceof Text);
-      states.set(element, { box, opacity: opacityOf(element), texts, words: texts.map((text) => text.data).join("") });
+      states2.set(element, { box, opacity: opacityOf(element), texts, words: texts.map((text) => text.data).join("") });
     }
-    return states;
+    return states2;
   }
   function noteElementStates() {
     earlierStates = statesOnScreen();
@@ -6219,22 +6953,22 @@ var bundle = (() => {
     return null;
   }
   function pageStatusAmong(parts) {
-    const wordsOf = (part) => linesOf(part, { instead: (one) => one instanceof HTMLInputElement ? ` ${one.value} ` : void 0 }).join(" ");
+    const wordsOf2 = (part) => linesOf(part, { instead: (one) => one instanceof HTMLInputElement ? ` ${one.value} ` : void 0 }).join(" ");
     const isShort = (part) => rectOf(part).height < 80 && /\d/.test(part.textContent ?? "");
     const short = parts.filter(isShort);
     for (const pattern of [RANGE_OF, PAGE_OF]) {
-      for (const part of innermost(short.filter((one) => pattern.test(wordsOf(one))))) {
-        const [text, ...figures] = pattern.exec(wordsOf(part)) ?? [""];
+      for (const part of innermost(short.filter((one) => pattern.test(wordsOf2(one))))) {
+        const [text, ...figures] = pattern.exec(wordsOf2(part)) ?? [""];
         const values = figures.map((figure) => Number(figure.replaceAll(",", "")));
         if (!values[0] || values.some((value, at) => value < values[at - 1])) continue;
         const [reached, total] = values.slice(-2);
         const page = pattern === PAGE_OF ? reached : void 0;
-        const isEstimate = wordsOf(part).includes(`${text}+`);
+        const isEstimate = wordsOf2(part).includes(`${text}+`);
         return {
           ...{ text: text.trim(), box: rectOf(part), page, position: reached, hasMore: reached < total },
           ...{ isFirst: values[0] === 1, total: isEstimate ? null : total },
           // "2 / 5" alone may be a score or a date.
-          isSurelyPaging: !page || /page|页/i.test(wordsOf(part))
+          isSurelyPaging: !page || /page|页/i.test(wordsOf2(part))
         };
       }
     }
@@ -6313,12 +7047,12 @@ var bundle = (() => {
     return { parts: ours.sort((a, b) => distance(a) - distance(b)), box };
   }
   function controlsSaying(controls, words) {
-    const wordsOf = (one) => [
+    const wordsOf2 = (one) => [
       textOf(one),
       iconText(one),
       ...isControl(one) ? labelsOf(one) : []
     ];
-    return innermost(controls.filter((one) => wordsOf(one).some((label) => words.test(keyOf(label)))));
+    return innermost(controls.filter((one) => wordsOf2(one).some((label) => words.test(keyOf(label)))));
   }
   function isDrawnArrow(control) {
     if (/[\p{L}\d]/u.test(textOf(control))) return false;
@@ -6951,9 +7685,9 @@ var bundle = (() => {
   var OPTIONS_SHOWN = 12;
   var modalNotes = /* @__PURE__ */ new Set();
   var modalNote = memo((modal) => {
-    const note = `covered by ${describeCover(modal, document.head ?? modal)}`;
-    modalNotes.add(note);
-    return note;
+    const note2 = `covered by ${describeCover(modal, document.head ?? modal)}`;
+    modalNotes.add(note2);
+    return note2;
   });
   function scrollsFree(visual, cover) {
     const pane = paneOf(visual);
@@ -7006,7 +7740,7 @@ var bundle = (() => {
     const shown = control.matches(FIELDS) || isDropDown(control) || drawnRole(control) ? "" : textOf(control);
     const differs = shown !== name && hasWords(shown) && !keyOf(name).includes(keyOf(shown)) && !control.querySelector(CONTROLS);
     const isTyped = control instanceof HTMLInputElement && /date|time|month|week|color|password/.test(control.type);
-    const states = [isTyped ? control.type : "", ...statesOf(control), ...wrapper ? statesOf(wrapper) : []];
+    const states2 = [isTyped ? control.type : "", ...statesOf(control), ...wrapper ? statesOf(wrapper) : []];
     const role = isControl(control) || drawnRole(control) ? shownRole(control) : "clickable";
     const value = valuePart(control);
     return {
@@ -7017,7 +7751,7 @@ var bundle = (() => {
       shows: differs ? ` shows ${quote(shown, 200)}` : "",
       value,
       choices: (value ? "" : hintPart(control)) + optionsPart(control),
-      states: collapse([...new Set([...states, selectionNote(control)].filter(Boolean))].join(", ")),
+      states: collapse([...new Set([...states2, selectionNote(control)].filter(Boolean))].join(", ")),
       obstacle: obstacleTo(control)
     };
   }
@@ -7311,8 +8045,8 @@ var bundle = (() => {
     }
     /** Python adds what OCR reads in it. @param {Element} surface */
     surface(surface) {
-      const states = isCaptcha(surface) ? "a CAPTCHA, for a person to solve" : "opaque: its content is drawn in pixels";
-      const head = { ...regionData(surface, kindOfSurface(surface), nameOfSurface(surface)), states };
+      const states2 = isCaptcha(surface) ? "a CAPTCHA, for a person to solve" : "opaque: its content is drawn in pixels";
+      const head = { ...regionData(surface, kindOfSurface(surface), nameOfSurface(surface)), states: states2 };
       if (this.inCell) return this.add(this.mark(head), surface);
       this.flush();
       this.push("section", [head], surface);
@@ -7365,6 +8099,16 @@ var bundle = (() => {
     const modal = modalOverText(node);
     return modal ? !isDialog(modal) && isOpaque(modal) : layerOverText(node);
   }
+  var SUCCESS = new RegExp(`\\b${anyOf("success", "en")}\\b|${anyOf("success", "zh")}`, "i");
+  var IN_CLAUSE = "[^\\n.,;:!?。，；：！？]";
+  var CONDITIONAL = new RegExp(
+    `(?:\\b${anyOf("condition_before", "en")}\\b|${anyOf("condition_before", "zh")})${IN_CLAUSE}*|${anyOf("success", "zh")}${anyOf("condition_after")}`,
+    "gi"
+  );
+  function states(wanted, text) {
+    const isAboutSuccess = SUCCESS.test(wanted) && !wanted.match(CONDITIONAL);
+    return phrase(wanted)(isAboutSuccess ? text.replace(CONDITIONAL, "\n") : text);
+  }
   function laidOutAmong(texts, isGlance) {
     const root = document.documentElement;
     const awaitsStyles = document.readyState === "interactive" && [...document.querySelectorAll("link[rel=stylesheet]")].some(
@@ -7378,8 +8122,8 @@ var bundle = (() => {
     const source = folded([root, ...rootsIn(document)].map((tree) => tree.textContent).join() + values.join());
     const isInMarkup = (text) => (folded(text).match(/[a-z]+|\S/g) ?? []).every((word) => source.includes(word));
     if (source.length > LONG_PAGE * (isGlance ? 1 : 5) && !texts.some(isInMarkup)) return [];
-    const isInBlock = (text) => source.length > LONG_PAGE && elementsContainingText(text).slice(0, 3).some((passage) => phrase(text)(blockOf(lineAround(passage))));
-    return texts.filter((text) => isInBlock(text) || phrase(text)(blockOf(root)));
+    const isInBlock = (text) => source.length > LONG_PAGE && elementsContainingText(text).slice(0, 3).some((passage) => states(text, blockOf(lineAround(passage))));
+    return texts.filter((text) => isInBlock(text) || states(text, blockOf(root)));
   }
   function sight(texts, isGlance = false) {
     const laidOut = laidOutAmong(texts, isGlance);
@@ -7421,11 +8165,11 @@ var bundle = (() => {
       }
     }
   });
-  function floats(element) {
+  function floats2(element) {
     return isOutOfFlow(element) && hasArea(rectOf(element)) && !fillsScreen(rectOf(element));
   }
   function layerOf(element, visual) {
-    return lineage(element).filter((above) => !holds(above, visual)).findLast(floats) ?? [];
+    return lineage(element).filter((above) => !holds(above, visual)).findLast(floats2) ?? [];
   }
   function layersBeside(visual) {
     const { left, right, top, bottom } = rectOf(visual);
@@ -7462,7 +8206,7 @@ var bundle = (() => {
   function declaredPopups(widget) {
     const visual = visualOf(widget);
     const owners = [widget, visual, inputOf(widget) ?? widget, ...queryAll("[aria-controls], [aria-owns]", visual)];
-    return owners.flatMap((one) => [...referenced(one, "aria-controls"), ...referenced(one, "aria-owns")]).map((one) => [layerOf(one, visual), one].flat()[0]).filter((one) => !holds(one, visual) && hasContent(one)).filter((one) => floats(one) || one.matches(LISTS) || one.querySelector(LISTS));
+    return owners.flatMap((one) => [...referenced(one, "aria-controls"), ...referenced(one, "aria-owns")]).map((one) => [layerOf(one, visual), one].flat()[0]).filter((one) => !holds(one, visual) && hasContent(one)).filter((one) => floats2(one) || one.matches(LISTS) || one.querySelector(LISTS));
   }
   function isNotice(layer) {
     if (/^(alert|status|alertdialog)$/.test(roleOf(layer))) return true;
@@ -7835,7 +8579,7 @@ var bundle = (() => {
   function wayOut(widget) {
     const visual = visualOf(widget);
     const isExpanded = [widget, visual, inputOf(widget)].some((part) => part?.ariaExpanded === "true");
-    if (!popupsOf(widget).some((popup) => (floats(popup) || isExpanded) && looksLikeChoices(popup))) return null;
+    if (!popupsOf(widget).some((popup) => (floats2(popup) || isExpanded) && looksLikeChoices(popup))) return null;
     const line = lineage(visual).slice(1);
     const layer = line.findIndex((above) => isDialog(above) || positionOf(above) === "fixed");
     const overlay = hitAt(2, 2);
@@ -8332,7 +9076,7 @@ var bundle = (() => {
   function watchUpload(wasPicked = true) {
     watch?.end();
     const values = () => String(queryAll("input:not([type=file]), textarea").map((field) => Reflect.get(field, "value")));
-    const [before, valuesBefore] = [new Set(linesOf(document.body)), values()];
+    const [before, valuesBefore2] = [new Set(linesOf(document.body)), values()];
     const lines = /* @__PURE__ */ new Set();
     let given = null;
     let hasChanged = false;
@@ -8347,7 +9091,7 @@ var bundle = (() => {
       if (input instanceof Element && isFileInput(input)) given ??= { input, files: [...input.files ?? []] };
     };
     addEventListener("input", onGiven, { capture: true, signal: stop.signal });
-    const observer = new MutationObserver((records) => {
+    const observer2 = new MutationObserver((records) => {
       hasChanged = true;
       forget();
       for (const part of new Set(
@@ -8356,11 +9100,11 @@ var bundle = (() => {
         if (part) gather(part);
       forget();
     });
-    observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+    observer2.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
     watch = {
       end() {
         stop.abort();
-        observer.disconnect();
+        observer2.disconnect();
         gather(document.body);
         const { input, files } = given ?? { files: [] };
         const isListed = (file) => [...lines].some((line) => line.includes(file.name));
@@ -8368,7 +9112,7 @@ var bundle = (() => {
         return {
           lines: [...lines],
           isHeld: input ? !!input.files?.length : wasPicked,
-          hasChanged: hasChanged || lines.size > 0 || values() !== valuesBefore,
+          hasChanged: hasChanged || lines.size > 0 || values() !== valuesBefore2,
           accepts: isUnwanted ? input.accept : ""
         };
       }
@@ -8434,6 +9178,7 @@ var bundle = (() => {
   var COMMANDS = {
     ...AUDIT_COMMANDS,
     ...HEALING_COMMANDS,
+    ...OBSERVE_COMMANDS,
     ...PIXEL_COMMANDS,
     ...TABLE_COMMANDS,
     ...WIDGET_COMMANDS,
@@ -8487,6 +9232,7 @@ var bundle = (() => {
     /** @param {string} name @param {unknown[]} args @param {Query[]} then */
     async call(name, args, then) {
       refresh();
+      keepWatching();
       if (!document.documentElement && name in WHEN_EMPTY) return JSON.stringify({ value: WHEN_EMPTY[name] });
       try {
         const value = await runCommand(name, args);
@@ -8958,7 +9704,7 @@ var bundle = (() => {
     if (!element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return false;
     return element.localName !== "ul" || rectOf(element).right > -500 && rectOf(element).height > 1;
   }
-  function triggerOf(shown, wasHidden) {
+  function triggerOf2(shown, wasHidden) {
     const layer = [shown, ...elementsOf(shown).slice(0, 3)].find((part) => isOutOfFlow(part));
     const floating = layer ?? lineage(shown, 3).find((above) => positionOf(above) === "absolute");
     if (isDialog(shown) || !floating && !wasHidden) return void 0;
@@ -8979,7 +9725,7 @@ var bundle = (() => {
     hasSampled = true;
     const tops = [...fresh].filter(([element]) => !fresh.has(parentOf(element) ?? element));
     for (const [element, wasHidden] of tops.slice(0, 30)) {
-      const trigger = hovered.length ? triggerOf(element, wasHidden) : void 0;
+      const trigger = hovered.length ? triggerOf2(element, wasHidden) : void 0;
       if (trigger) revealedBy.set(element, trigger);
       else revealedBy.delete(element);
     }

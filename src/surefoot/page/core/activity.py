@@ -39,13 +39,14 @@ class Activity:
     unplanned: Dialog | None = None
     requested_before_dialog: bool = False
     forbidden: Refusal | None = None
-    """Why a page that the step led to was not loaded."""
+    """Why the gate stopped one of the step's requests."""
     popups_announced: list[float] = field(default_factory=list)
     tabs: list[Tab] = field(default_factory=list)
     downloads: list[Download] = field(default_factory=list)
     earlier_causes: dict[Download, Cause] = field(default_factory=dict)
     """Of the downloads that go back to something before the step."""
     console_errors: list[str] = field(default_factory=list)
+    has_thrown: bool = False
     notes: list[str] = field(default_factory=list)
     is_cut_short: bool = False
     """Whether the page got only a part of a click or of the keys."""
@@ -81,6 +82,10 @@ class Activity:
         for exchange in self.exchanges:
             if exchange.is_open and exchange.is_navigation and exchange.response and exchange.frame == frame:
                 exchange.is_open = exchange.is_redirect
+
+    def on_page_error(self, text: str) -> None:
+        self.has_thrown = True
+        self.on_console_error(text)
 
     def on_console_error(self, text: str) -> None:
         if len(self.console_errors) < 20 and text not in self.console_errors:

@@ -21,10 +21,11 @@ class Clock:
         self._deadline = time.monotonic() + timeout
         self._watchdog: asyncio.Timeout | None = None
         self._aborted = False
+        self._stops = 0
 
     @property
     def left(self) -> float:
-        return max(0.0, self._deadline - time.monotonic())
+        return self.timeout if self._stops else max(0.0, self._deadline - time.monotonic())
 
     @property
     def run_is_over(self) -> bool:
@@ -53,10 +54,22 @@ class Clock:
         finally:
             self._expire_in(min(self.left + _GRACE_SECONDS, self._run_ends - time.monotonic()))
 
+    @contextlib.contextmanager
+    def stopped(self) -> Iterator[None]:
+        """While another task keeps the step waiting. The step gets its time anew afterwards."""
+        self._stops += 1
+        self._expire_in(math.inf)
+        try:
+            yield
+        finally:
+            self._stops -= 1
+            self.restart()
+
     def abort(self) -> None:
         self._expire_in(0)
         self._aborted = True
 
     def _expire_in(self, seconds: float) -> None:
         if self._watchdog and not self._watchdog.expired() and not self._aborted:
-            self._watchdog.reschedule(asyncio.get_running_loop().time() + seconds)
+            seconds = self._run_ends - time.monotonic() if self._stops and seconds else seconds
+            self._watchdog.reschedule(None if seconds == math.inf else asyncio.get_running_loop().time() + seconds)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from surefoot.page.core.activity import page_time
 from surefoot.page.core.clock import Clock
-from surefoot.page.core.frame_context import ElementHandle
+from surefoot.page.core.frame_context import ElementHandle, Query
 from surefoot.page.core.tab import Tab
 from surefoot.page.core.window import Window
 from surefoot.vocabulary.geometry import Point
@@ -68,6 +68,11 @@ class StepContext:
     @property
     def since_in_page(self) -> float:
         return self.window.in_page_time(self.since)
+
+    @property
+    def evidence_query(self) -> Query:
+        """What `observe.read_evidence` asks each frame."""
+        return "outcomeSince", self.window.in_page_time(self.activity.began)
 
     @property
     def inputs_sent(self) -> int:

@@ -16,7 +16,11 @@ _ANNOUNCEMENT_SECONDS = 2
 
 
 class Tab:
-    def __init__(self, page: Page, on_event: Callable[[], None], on_popup: Callable[[], None]) -> None:
+    def __init__(
+        self, page: Page, on_event: Callable[[], None], on_popup: Callable[[], None], frame_ids: set[str] | None = None
+    ) -> None:
+        """`frame_ids` gathers the protocol's ids of its frames, by which the gate knows their requests."""
+        self._frame_ids = set() if frame_ids is None else frame_ids
         self.page = page
         self.crashed = False
         self.is_hung = False
@@ -41,6 +45,7 @@ class Tab:
             # In turn, since under synchronous Playwright `verdict` and `capture` can run no task.
             await supply_toolkit(session)
             self._frame_id = (await send(session, "Page.getFrameTree"))["frameTree"]["frame"]["id"]
+            self._frame_ids.add(self._frame_id)
             self._session = session
         return self._session
 
@@ -72,6 +77,7 @@ class Tab:
             return known
         node = await parent.remote_object(iframe.handle)
         frame_id = (await send(parent.session, "DOM.describeNode", objectId=node))["node"].get("frameId", "")
+        self._frame_ids.add(frame_id)
         try:
             frame = await FrameContext.enter(parent.session, frame_id, iframe)
         except Gone:
@@ -113,6 +119,7 @@ class Tab:
         except Error as error:
             raise Gone(error.message) from error
         session.on("Page.frameRequestedNavigation", self._announce)
+        session.on("Page.frameAttached", lambda event: self._frame_ids.add(event["frameId"]))
         session.on("Page.frameNavigated", self._arrive)
         session.on("Page.windowOpen", lambda _: self._on_popup())
         for ending in ("frameStoppedLoading", "navigatedWithinDocument", "frameDetached"):

@@ -129,7 +129,12 @@ class Window:
             await self.next_event(0.02)
 
     def _adopt(self, page: Page) -> Tab:
-        tab = Tab(page, self._news.set, lambda: self.activity.popups_announced.append(time.time()))
+        tab = Tab(
+            page,
+            self._news.set,
+            lambda: self.activity.popups_announced.append(time.time()),
+            self.context.gate.frame_ids,
+        )
         tab.opened_since = self.last_action_at
         self.tabs.append(tab)
         self._recent.insert(0, tab)
@@ -139,7 +144,7 @@ class Window:
         page.on("framenavigated", self._on_arrival)
         page.on("download", self._on_download)
         page.on("console", self._on_console)
-        page.on("pageerror", lambda error: self.activity.on_console_error(f"{error.name}: {error.message}"))
+        page.on("pageerror", lambda error: self.activity.on_page_error(f"{error.name}: {error.message}"))
         return tab
 
     def _add(self, elements: list[Any], element: object) -> None:

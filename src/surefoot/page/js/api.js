@@ -23,6 +23,8 @@ import { HEALING_COMMANDS } from "./locate/replacements.js";
 import { NO_RANK } from "./locate/scope.js";
 import { narrowed, nearMisses } from "./locate/suggest.js";
 import { pageSays, wordingsOf } from "./locate/targets.js";
+import { keepWatching } from "./observe/changes.js";
+import { OBSERVE_COMMANDS } from "./observe/commands.js";
 import { AUDIT_COMMANDS } from "./snapshot/commands.js";
 import { TABLE_COMMANDS } from "./tables/commands.js";
 import { view } from "./view/view.js";
@@ -60,6 +62,7 @@ function regionOf(within) {
 const COMMANDS = {
   ...AUDIT_COMMANDS,
   ...HEALING_COMMANDS,
+  ...OBSERVE_COMMANDS,
   ...PIXEL_COMMANDS,
   ...TABLE_COMMANDS,
   ...WIDGET_COMMANDS,
@@ -123,6 +126,7 @@ export const api = {
   /** @param {string} name @param {unknown[]} args @param {Query[]} then */
   async call(name, args, then) {
     refresh();
+    keepWatching();
     // Between document.open() and the first write, or before the first byte, there is nothing to ask.
     if (!document.documentElement && name in WHEN_EMPTY) return JSON.stringify({ value: WHEN_EMPTY[name] });
     try {

@@ -173,16 +173,24 @@
     return apply(then, promise, [kept, broken]);
   }
 
-  let lastRequest = { root: 0, started: 0 };
-  /** Tells network/request_log.py what the request goes back to. @param {unknown} method @param {unknown} url
-   * @param {unknown} body */
-  function beginRequest(method, url, body) {
-    const task = begin("request", `${url}`.replace(/\d+/g, ""), requestMark(url, body));
-    if (task.root >= lastRequest.root) lastRequest = { root: task.root, started: task.started ?? 0 };
+  /** Tells network/request_log.py what a request goes back to.
+   * @param {Task} task @param {unknown} method @param {unknown} url @param {unknown} body */
+  function announce(task, method, url, body, isOpaque = false) {
     const address = URL.canParse(`${url}`, document.baseURI) && new URL(`${url}`, document.baseURI).href;
     const start = typeof body === "string" ? body.slice(0, 200) : "";
     const parts = [method, address, start].map((part) => stringify(`${part}`));
-    debug(`surefoot:request [${parts},${task.root},${task.loop && !task.isFirstRepeat ? 1 : 0}]`);
+    debug(
+      `surefoot:request [${parts},${now()},${task.root},${task.loop && !task.isFirstRepeat ? 1 : 0},${isOpaque},${performance.timeOrigin}]`,
+    );
+  }
+
+  let lastRequest = { root: 0, started: 0 };
+  /** @param {unknown} method @param {unknown} url
+   * @param {unknown} body */
+  function beginRequest(method, url, body, isOpaque = false) {
+    const task = begin("request", `${url}`.replace(/\d+/g, ""), requestMark(url, body));
+    if (task.root >= lastRequest.root) lastRequest = { root: task.root, started: task.started ?? 0 };
+    announce(task, method, url, body, isOpaque);
     return task;
   }
 
@@ -196,7 +204,12 @@
   const answers = [];
   const readAll = Response.prototype.arrayBuffer;
   wrap(window, "fetch", (original, self, args) => {
-    const task = beginRequest(args[1]?.method ?? args[0]?.method ?? "GET", args[0]?.url ?? args[0], args[1]?.body);
+    const task = beginRequest(
+      args[1]?.method ?? args[0]?.method ?? "GET",
+      args[0]?.url ?? args[0],
+      args[1]?.body,
+      args[1]?.mode === "no-cors",
+    );
     return trackPromise(task, apply(original, self, args), (answer) => answers.push(answer) > 10 && answers.shift());
   });
   performance.addEventListener("surefoot:drain", (event) => {
@@ -258,7 +271,16 @@
     apply(listen, self, ["message", () => end(self), { once: true }]);
     return result;
   }
-  wrap(WebSocket.prototype, "send", awaitReply);
+  // In a dry run, what a step would send is dropped here, since no gate sees a socket's messages.
+  let heldSince = Number.POSITIVE_INFINITY;
+  performance.addEventListener("surefoot:hold", () => {
+    heldSince = now();
+  });
+  wrap(WebSocket.prototype, "send", (original, self, args) => {
+    const task = cause();
+    if (task.root && !task.loop) announce(task, "WS", self.url, args[0]);
+    return task.root >= heldSince && task.root < heldSince + 2000 ? undefined : awaitReply(original, self, args);
+  });
   wrap(Worker.prototype, "postMessage", awaitReply);
 
   // React schedules its rendering through a message channel.

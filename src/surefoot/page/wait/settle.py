@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
+from surefoot.network.proxy.tunnel import plain_failure
 from surefoot.network.request_log import Exchange
 from surefoot.page.core.frame_context import ElementHandle, FrameContext, Gone, Query
 from surefoot.page.core.step_context import StepContext
@@ -70,13 +71,13 @@ async def settle(ctx: StepContext, *, follow_tabs: bool = True) -> None:
 
 
 def settling_ahead(ctx: StepContext, frame: FrameContext, reading: ElementHandle | None = None) -> list[Query]:
-    """For the call that ends an action: what `settle` will ask of a page with no frames, and then the read-back.
+    """For the call that ends an action: what `settle`, the read-back and the judge will ask of a frameless page.
 
     The call's own answer is lost if the action leaves the page meanwhile, so its caller must be able to do without.
     """
     if frame.owner or frame.children or ctx.clock.left < _ROUND_SECONDS:
         return []
-    return [_round_of(ctx), *([("inspect", reading)] if reading and reading.frame is frame else [])]
+    return [_round_of(ctx), *([("inspect", reading)] if reading and reading.frame is frame else []), ctx.evidence_query]
 
 
 def _round_of(ctx: StepContext) -> Query:
@@ -183,7 +184,4 @@ def _was_called_off(exchange: Exchange) -> bool:
 
 
 def unreachable(window: Window, url: str, failure: str) -> Refusal:
-    if "MULTIPLE_CONTENT_LENGTH" in failure:
-        # That is how network/proxy/tunnel.py keeps the browser from sending a dropped request again.
-        failure = "the connection was dropped, or its answer was malformed"
-    return Refusal("navigation", f"{url} did not load: {window.context.why_unreachable(url) or failure}")
+    return Refusal("navigation", f"{url} did not load: {window.context.why_unreachable(url) or plain_failure(failure)}")

@@ -20,6 +20,7 @@ class ActionOptions(StepOptions, total=False):
     dialog: Literal["accept", "dismiss"]
     answer: str
     irreversible: bool
+    repeatable: bool
     refused: ConditionArgument
     capture: str
 

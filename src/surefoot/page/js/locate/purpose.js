@@ -13,6 +13,10 @@ import { isPassword, valueIn } from "../dom/values.js";
 import { isSeen } from "../dom/visibility.js";
 import { inputOf, visualOf } from "../dom/visuals.js";
 
+const SAVES = new RegExp(
+  `(?<![a-z])(${anyOf("saving_verbs")}|${anyOf("sending_verbs")}|${anyOf("assent")})(?![a-z])`,
+  "i",
+);
 const SEARCH_WORDS = new RegExp(anyOf("search_field"), "i");
 
 /** A click on a label, or in the middle of a card, lands on a control. @param {Element} element */
@@ -90,6 +94,41 @@ function questionAround(control) {
   return block ? clipped(textOf(block), 300) : "";
 }
 
+/** @param {Element} control */
+function recordAround(control) {
+  return closest(
+    control,
+    (above) => isRow(above) || (above.matches("li, article") && textOf(above) !== textOf(control)),
+  );
+}
+
+/** The part of `purposeOf` that every step can afford. @param {Element} element */
+export function briefPurposeOf(element) {
+  const control = pressedThrough(element);
+  const [form, group, kind] = [formAround(control), fieldGroupOf(control), kindOfControl(control)];
+  const in_record = recordAround(control) !== null;
+  const sends = (/** @type {Element} */ button) => (form && button.matches(SUBMITTERS)) || SAVES.test(textOf(button));
+  return {
+    words: wordsOnControl(control),
+    kind,
+    use: kind === "field" && isForSearching(control) ? "search" : jobOfGroup(group),
+    submits: form !== null && control.matches(SUBMITTERS),
+    has_save_button:
+      (kind === "field" || kind === "toggle") && !in_record && !!group && queryAll(BUTTONS, group).some(sends),
+    in_record,
+    question:
+      kind === "button" && closest(control, isDialog) && !closest(control, isDialog)?.querySelector(FIELDS)
+        ? questionAround(control)
+        : "",
+  };
+}
+
+/** What Enter or Space would press, or else what has the focus. @param {Element} now @param {boolean} isPressed */
+export function pressedByKey(now, isPressed) {
+  const form = isPressed && now.matches("input") && formAround(now);
+  return (form && queryAll(SUBMITTERS).find((one) => formAround(one) === form)) || now;
+}
+
 /** @param {Element} element */
 export function purposeOf(element) {
   const control = pressedThrough(element);
@@ -99,9 +138,7 @@ export function purposeOf(element) {
   const ofForm = (/** @type {string} */ name) => control.getAttribute(`form${name}`) ?? form?.getAttribute(name) ?? "";
   const href = control instanceof HTMLAnchorElement ? control.href : "";
   const input = (kind === "field" && inputOf(control)) || control;
-  const isRecord = (/** @type {Element} */ above) =>
-    isRow(above) || (above.matches("li, article") && textOf(above) !== textOf(control));
-  const row = closest(control, isRecord);
+  const row = recordAround(control);
   const method = control.getAttribute("data-method") ?? control.getAttribute("data-turbo-method") ?? "get";
   return {
     what: describe(control),

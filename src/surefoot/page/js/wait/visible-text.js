@@ -4,6 +4,7 @@ import { refresh } from "../core/bridge.js";
 import { memo } from "../core/cache.js";
 import { folded, phrase } from "../core/matching.js";
 import { parentOf, rootsIn } from "../core/tree.js";
+import { anyOf } from "../core/words.js";
 import { isOpaque, layerOverText } from "../dom/covered-text.js";
 import { modalHiding } from "../dom/modals.js";
 import { isDialog } from "../dom/roles.js";
@@ -34,6 +35,20 @@ function isReplaced(node) {
   return modal ? !isDialog(modal) && isOpaque(modal) : layerOverText(node);
 }
 
+const SUCCESS = new RegExp(`\\b${anyOf("success", "en")}\\b|${anyOf("success", "zh")}`, "i");
+const IN_CLAUSE = "[^\\n.,;:!?。，；：！？]";
+/** The words of what would follow from a success, as in "once it is saved" or 提交成功后. */
+const CONDITIONAL = new RegExp(
+  `(?:\\b${anyOf("condition_before", "en")}\\b|${anyOf("condition_before", "zh")})${IN_CLAUSE}*|${anyOf("success", "zh")}${anyOf("condition_after")}`,
+  "gi",
+);
+
+/** @param {string} wanted @param {string} text */
+function states(wanted, text) {
+  const isAboutSuccess = SUCCESS.test(wanted) && !wanted.match(CONDITIONAL);
+  return phrase(wanted)(isAboutSuccess ? text.replace(CONDITIONAL, "\n") : text);
+}
+
 /** @param {string[]} texts @param {boolean} isGlance */
 function laidOutAmong(texts, isGlance) {
   const root = document.documentElement;
@@ -56,8 +71,8 @@ function laidOutAmong(texts, isGlance) {
     source.length > LONG_PAGE &&
     elementsContainingText(text)
       .slice(0, 3)
-      .some((passage) => phrase(text)(blockOf(lineAround(passage))));
-  return texts.filter((text) => isInBlock(text) || phrase(text)(blockOf(root)));
+      .some((passage) => states(text, blockOf(lineAround(passage))));
+  return texts.filter((text) => isInBlock(text) || states(text, blockOf(root)));
 }
 
 /** `behind` has the texts that only show behind a modal dialog. `isGlance`: the page has not settled yet.

@@ -1,0 +1,243 @@
+"""Decides on each request of one browser context before it leaves: pass, ask the step, or stop."""
+
+import asyncio
+import contextlib
+import ipaddress
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass, field
+from typing import Protocol
+from urllib.parse import urlsplit
+
+from surefoot.network.background_tasks import BackgroundTasks
+from surefoot.network.classifier import Party, classify, is_counter, why_it_writes
+from surefoot.network.interceptor import PASS, HeldRequest, Interceptor, Passage
+from surefoot.network.outgoing import OutgoingRequest
+from surefoot.network.proxy.pending_requests import PendingRequests
+from surefoot.network.proxy.tunnel import plain_failure
+from surefoot.network.request_log import Cause, Exchange, RequestLog
+from surefoot.text.encoding import decode
+from surefoot.text.words import word_pattern
+from surefoot.vocabulary.observation import WriteRecord
+from surefoot.vocabulary.writes import Classification, RequestRules, Trigger
+
+_MOST_IN_DOUBT = 50
+_LOGIN = word_pattern("login_operations")
+
+
+@dataclass(eq=False)
+class Write(Passage):
+    request: OutgoingRequest
+    classification: Classification
+    exchange: Exchange | None
+    """None for a WebSocket's message, and for a request that the browser did not report."""
+    body: bytes = b""
+    """Of its response."""
+    is_stopped: bool = False
+
+    def on_body(self, body: bytes) -> None:
+        self.body = body
+
+    def record(self, why_unreachable: Callable[[str], str | None]) -> WriteRecord:
+        request, exchange = self.request, self.exchange
+        record = WriteRecord(
+            request.method, request.address, self.classification, request.fields, content=request.content
+        )
+        record = record._replace(is_navigation=request.is_navigation, is_stopped=self.is_stopped)
+        if exchange is None:
+            return record
+        last = exchange.request
+        while last.redirected_to:
+            last = last.redirected_to
+        # A script gets the answer that the redirects end in. What a tab shows then is judged as a page.
+        response = (None if request.is_navigation else last.existing_response) or exchange.response
+        never_left = response is None and "ERR_SOCKS_CONNECTION_FAILED" in (exchange.failure or "")
+        return record._replace(
+            status=response.status if response else None,
+            failure=exchange.failure and plain_failure(exchange.failure),
+            answer=decode(self.body, "replace"),
+            why_unreachable=why_unreachable(request.url) if never_left else None,
+            led_to_login=last is not exchange.request and bool(_LOGIN.search(urlsplit(last.url).path)),
+        )
+
+    @property
+    def is_open(self) -> bool:
+        return self.is_unanswered and not self.has_broken
+
+    @property
+    def is_unanswered(self) -> bool:
+        return self.exchange is not None and self.exchange.response is None
+
+    @property
+    def has_broken(self) -> bool:
+        """A gateway's error does not say that the server behind it did nothing."""
+        exchange = self.exchange
+        if exchange is None or exchange.response is None:
+            return exchange is not None and not exchange.is_open
+        return exchange.response.status >= 500 or exchange.response.status == 408
+
+
+class GatedStep(Protocol):
+    """The step that the gate puts requests down to, from its first input until the next step's."""
+
+    began: float
+    trigger: Trigger
+    rules: RequestRules
+    is_repeatable: bool
+    writes: list[Write]
+
+    async def admit(self, write: Write) -> bool:
+        """Records the intent, while the request is held."""
+
+    def note(self, text: str) -> None: ...
+
+
+@dataclass(eq=False)
+class Gate:
+    interceptor: Interceptor
+    log: RequestLog
+    pending: PendingRequests
+    tasks: BackgroundTasks
+    is_shared: bool
+    frame_ids: set[str] = field(default_factory=set)
+    step: GatedStep | None = None
+    stops_all_writes: bool = False
+    """For a dry run and for read-only mode, where what a page writes by its own clock is stopped too."""
+    _is_page_allowed: Callable[[str, bool], bool] | None = None
+    _sent: list[tuple[Write, GatedStep]] = field(default_factory=list)
+    _data_hosts: set[str] = field(default_factory=set)
+    """Those of other sites that have answered the page's calls."""
+    _lasting: contextlib.AsyncExitStack | None = None
+    _one_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    @contextlib.asynccontextmanager
+    async def opened(self) -> AsyncIterator[None]:
+        """A context of our own stays gated from then on, since a page can send long after its step."""
+        if self.is_shared:
+            async with self.interceptor.serving(self):
+                yield
+            return
+        if self._lasting is None:
+            lasting = contextlib.AsyncExitStack()
+            await lasting.enter_async_context(self.interceptor.serving(self))
+            self._lasting = lasting
+        yield
+
+    @contextlib.asynccontextmanager
+    async def guarding_pages(self, is_allowed: Callable[[str, bool], bool]) -> AsyncIterator[None]:
+        """`is_allowed` is given a document's address, and whether it is for a whole tab."""
+        outer, self._is_page_allowed = self._is_page_allowed, is_allowed
+        try:
+            async with self.opened():
+                yield
+        finally:
+            self._is_page_allowed = outer
+
+    async def close(self) -> None:
+        if self._lasting:
+            await self._lasting.aclose()
+
+    async def decide(self, held: HeldRequest) -> Passage | None:
+        request, step = held.request, self.step
+        if request.is_navigation and self._is_page_allowed:
+            is_tab = (await self.interceptor.target_of(held.frame_id)).get("type") == "page"
+            if not self._is_page_allowed(request.url, is_tab):
+                return None
+        if not request.url.startswith("http") or (step and step.rules.is_login):
+            return PASS
+        # Most requests are reads whatever caused them, and need not wait for the log.
+        if request.method == "GET" and (
+            held.is_redirected or not classify(request, step.trigger if step else None, "own").is_write
+        ):
+            return PASS
+        exchange = await self.log.claim(request.method, request.url)
+        async with self._one_at_a_time:
+            return await self._decide_on(request, exchange, step)
+
+    async def _decide_on(
+        self, request: OutgoingRequest, exchange: Exchange | None, step: GatedStep | None
+    ) -> Passage | None:
+        party, reads = "own" if request.is_authorized else party_of(exchange), step.rules.reads if step else ()
+        is_own = step is not None and (exchange is None or exchange.caused_at >= step.began)
+        cause = exchange.cause if exchange else None
+        if step and cause:
+            is_poll = cause.is_repeated and any(each.request.identity == request.identity for each in step.writes)
+            is_own &= cause.page_began < step.began and not is_poll
+        write = Write(request, classify(request, step.trigger if step and is_own else None, party, reads), exchange)
+        if write.classification.kind != "beacon" and (earlier := self._step_that_sent(write)):
+            earlier.note(f"stopped {request.method} {request.address}: the page tried to send it again")
+            return self._stop(write)
+        if not write.classification.is_write:
+            return PASS
+        # A page may queue what a click asked for, and send it by a timer that was running already.
+        if step is None or not (is_own or why_it_writes(step.trigger)):
+            return self._stop(write) if self.stops_all_writes else PASS
+        write.classification = write.classification if is_own else write.classification._replace(is_aside=True)
+        step.writes.append(write)
+        if not await step.admit(write) or self.stops_all_writes:
+            return self._stop(write)
+        if not step.is_repeatable:
+            self._sent = [*self._sent[-_MOST_IN_DOUBT:], (write, step)]
+            if exchange:
+                self.pending.guard(exchange)
+        return PASS if request.is_navigation else write
+
+    def is_for_data(self, exchange: Exchange) -> bool:
+        """Whether it is a call whose answer the page may show, unlike a poll or a counter."""
+        request, cause = OutgoingRequest(exchange.request.method, exchange.request.url), exchange.cause
+        if not exchange.is_call or exchange.is_redirect or (cause and cause.is_repeated) or is_counter(request):
+            return False
+        party, host = party_of(exchange), urlsplit(request.url).netloc
+        if exchange.is_fine and party == "other":
+            self._data_hosts.add(host)
+        return party == "own" or (party == "other" and host in self._data_hosts)
+
+    def on_message(self, url: str, text: str, cause: Cause) -> None:
+        """A WebSocket's message cannot be held, and says too little of itself, so the step's words decide."""
+        step = self.step
+        if step and cause.at >= step.began and (why := why_it_writes(step.trigger)):
+            write = Write(
+                OutgoingRequest("WS", url, text.encode(errors="replace")), Classification("unsure", why, True), None
+            )
+            write.is_stopped = self.stops_all_writes
+            step.writes.append(write)
+            self.tasks.start(step.admit(write))
+
+    def _stop(self, write: Write) -> Passage | None:
+        write.is_stopped = True
+        if write.exchange:
+            write.exchange.is_stopped = True
+        return None
+
+    def _step_that_sent(self, write: Write) -> GatedStep | None:
+        """If the request repeats a write whose outcome is not known. A later step may send it again."""
+        self._sent = [(each, step) for each, step in self._sent if each.is_unanswered or each.has_broken]
+        request, caused_at = write.request, write.exchange.caused_at if write.exchange else 0
+        for earlier, step in self._sent:
+            is_of_later_step = self.step is not None and self.step is not step and caused_at >= self.step.began
+            is_same_place = (earlier.request.method, earlier.request.address) == (request.method, request.address)
+            # After a failure, a retry may differ in any way. It is known by its cause.
+            follows_failure = earlier.has_broken and not earlier.classification.is_aside and caused_at >= step.began
+            # Two frames may well load one address at once.
+            is_same = earlier.request.identity == request.identity and (earlier.has_broken or request.method != "GET")
+            if is_same_place and not is_of_later_step and (is_same or (follows_failure and request.method != "GET")):
+                return step
+        return None
+
+
+def party_of(exchange: Exchange | None) -> Party:
+    frame = exchange.frame if exchange else None
+    if exchange is None or exchange.is_navigation or frame is None or not frame.url.startswith("http"):
+        return "own"
+    if _site_of(frame.url) == _site_of(exchange.request.url):
+        return "own"
+    return "opaque" if exchange.cause and exchange.cause.is_opaque else "other"
+
+
+def _site_of(url: str) -> str:
+    """Roughly the registered domain. An address on a private network is the company's own, like any other there."""
+    host = urlsplit(url).hostname or ""
+    with contextlib.suppress(ValueError):
+        address = ipaddress.ip_address(host)
+        return "intranet" if address.is_private and not address.is_loopback else host
+    labels = host.split(".")
+    return ".".join(labels[-3:] if len(labels) > 2 and len(labels[-1]) == 2 and len(labels[-2]) <= 3 else labels[-2:])

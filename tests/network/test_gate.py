@@ -1,0 +1,69 @@
+"""Writes that no step is marked for, judged by what the server recorded."""
+
+import pytest
+
+import surefoot
+
+pytestmark = pytest.mark.shared_tab
+
+
+@pytest.mark.parametrize("trouble", ["drop=1", "status=504"])
+def test_a_pages_own_retry_is_stopped_whatever_it_changes(visit, site, trouble):
+    session = visit(f"""<button onclick="pay(0)">Go on</button><script>
+        function pay(n) {{ const again = () => n < 3 && pay(n + 1)
+          fetch('/reply?event=pay&try=' + n + (n ? '' : '&{trouble}'), {{method: 'POST', body: 'id=' + Math.random()}}).then(r => r.ok || again(), again) }}
+        </script>""")
+    with pytest.raises(surefoot.OutcomeUnknown) as doubt:
+        session.click("Go on")
+    assert site.events == ["pay"]
+    assert f"stopped POST {site.url}/reply: the page tried to send it again" in doubt.value.result.notes
+
+
+def test_a_form_that_is_sent_twice_at_once_arrives_once(visit, site):
+    send = "fetch('/reply?event=pay&ms=500', {method: 'POST', body: new FormData(document.forms[0])})"
+    result = visit(f'<form><input name=amount value=5></form><button onclick="{send}; {send}">Pay</button>').click(
+        "Pay"
+    )
+    assert site.events == ["pay"]
+    assert ("amount", "5") in result.writes[0].fields
+
+
+def test_different_records_may_go_to_one_address_at_once(visit, site):
+    send = "[1, 2, 3].forEach(id => fetch('/reply?event=pay&ms=200', {method: 'POST', body: 'id=' + id}))"
+    visit(f'<button onclick="{send}">Pay</button>').click("Pay")
+    assert site.events == ["pay"] * 3
+
+
+@pytest.mark.fresh
+@pytest.mark.parametrize("target", ["_self", "_blank"])
+def test_the_browser_does_not_resend_a_form(visit, site, target):
+    session = visit(f"<form method=post target={target} action='/reply?event=pay&drop=1'><button>Go on</button></form>")
+    with pytest.raises(surefoot.OutcomeUnknown):
+        session.click("Go on")
+    assert site.events == ["pay"]
+
+
+def test_a_poll_to_the_writes_own_address_hides_nothing_and_fails_nothing(visit, site):
+    ask = "body => fetch('/reply?status=500', {method: 'POST', body})"
+    session = visit(f"""<script>const ask = {ask}; setInterval(() => ask('news'), 30)</script>
+        <button onclick="fetch('/reply?event=save', {{method: 'POST'}})">Save</button><button onclick="ask('pay')">Pay</button>""")
+    assert [each.status for each in session.click("Save").writes] == [200]
+    with pytest.raises(surefoot.OutcomeUnknown, match="HTTP 500"):
+        session.click("Pay")
+
+
+def test_a_field_that_is_saved_as_it_is_left_is_judged_in_its_own_steps_name(visit, site):
+    save = "fetch('/reply?event=save&status=500', {method: 'POST', body: value})"
+    session = visit(f"<input aria-label=Price onchange=\"{save}\"><a href='/reply?event=left'>Away</a>")
+    filled = session.fill("Price", "7")
+    with pytest.raises(surefoot.OutcomeUnknown, match="HTTP 500") as doubt:
+        session.click("Away")
+    assert (doubt.value.result.error.step, site.events) == (filled.number, ["save"])
+
+
+def test_a_repeatable_write_fails_plainly_and_may_be_sent_again(visit, site):
+    session = visit("<button onclick=\"fetch('/reply?event=sync&status=500', {method: 'POST'})\">Sync</button>")
+    for _ in range(2):
+        with pytest.raises(surefoot.StepFailed, match="HTTP 500"):
+            session.click("Sync", repeatable=True)
+    assert site.events == ["sync", "sync"]
