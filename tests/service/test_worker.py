@@ -9,14 +9,18 @@ from dataclasses import replace
 import psutil
 import pytest
 from PIL import Image
+from sqlalchemy import delete
 
 from support.office import PASSWORD, SITE_FILE
 from support.processes import wait_until
 from support.providers import Provider
 from support.services import PAY_PAGE, PAYING, hook, hooks, stored_anywhere
 from support.tasks import FIND, PAY, SHOP, done, turn
+from surefoot.journal.endings import doubts_of
+from surefoot.journal.tables import steps
 from surefoot.service.errors import Conflict
 from surefoot.service.requests import Gesture, Rows, SiteLimit
+from surefoot.service.storage.doubt_cards import doubt_card
 from surefoot.vocabulary.errors import Invalid
 
 pytestmark = pytest.mark.slow
@@ -123,7 +127,8 @@ def test_a_retry_never_sends_again_and_a_doubt_or_a_refusal_gets_none(client, si
 
 def test_a_doubt_goes_to_the_inbox_and_the_run_goes_on_as_it_is_settled(client, office):
     office.needs_login, office.on_save = False, lambda _: "drop" if len(office.saved) == 1 else None
-    flow = "steps:\n- open: $OFFICE/new\n- {click: Save, irreversible: true, expect: Invoice saved, timeout: 5}"
+    saving = "[{open: $OFFICE/new}, {click: Save, irreversible: true, expect: Invoice saved, timeout: 5}]"
+    flow = f"steps:\n- for_each: [{{order: A17, password: hunter-2}}]\n  steps: {saving}"
     run = client.submit(client.publish(flow, "Doubt"), retries=3, backoff=0.01)
     assert client.ended(run).status == "unknown"
     item = client.item(run)
@@ -133,12 +138,43 @@ def test_a_doubt_goes_to_the_inbox_and_the_run_goes_on_as_it_is_settled(client, 
         True,
         1,
     )
+    assert "Item: order: A17" in item.text.splitlines()
     with pytest.raises(Invalid, match="sent or not_sent"):
         client.service.inbox.answer(item.id, "yes")
     client.service.inbox.answer(item.id, "not_sent")
     with pytest.raises(Conflict):
         client.service.inbox.answer(item.id, "not_sent")
     assert (client.ended(run).status, len(office.saved), client.service.inbox.open(run)) == ("ok", 2, [])
+
+
+def test_a_doubts_card_has_its_own_attempts_particulars_and_no_earlier_picture(client, office):
+    office.needs_login, office.on_save = False, lambda _: "drop"
+    flow = """inputs: {number: {}, amount: {secret: true}}
+steps:
+  - open: $OFFICE/new
+  - {fill: Number, value: "{{ number }}"}
+  - {fill: Amount, value: "{{ amount }}"}
+  - {click: Save, irreversible: true, once: "{{ number }}", expect: Invoice saved, refused: must be positive, timeout: 5}"""
+    run = client.submit(client.publish(flow, "Card"), {"number": "发票-7", "amount": "-90817"})
+    refused = client.ended(run).error
+    assert (refused.reason, refused.screenshot.exists()) == ("rejected", True)
+    client.service.runs.resume(run, {"amount": "70819"})
+    details, item = client.ended(run), client.item(run)
+    assert (details.status, office.saved) == ("unknown", ["发票-7"])
+    assert item.screenshot == details.error.screenshot != refused.screenshot
+    particulars = dict(line.split(": ", 1) for line in item.text.splitlines()[1:])
+    assert particulars.pop("Cause") in details.error.message
+    assert particulars == {
+        "Key": "发票-7",
+        "Entered": 'fill "Number" = "发票-7"; fill "Amount" = "***"',
+        "Page": f"{office.url}/new",
+        "Request": f'POST {office.url}/new (no answer) number="发票-7", amount="***"',
+    }
+    # As a worker that was killed during the step leaves it.
+    with client.service.database.writing() as connection:
+        connection.execute(delete(steps).where(steps.c.run == run, steps.c.number >= details.error.step))
+        card = doubt_card(connection, connection.execute(doubts_of(run)).one())
+    assert (card.screenshot, f"Entered: {particulars['Entered']}" in card.text) == (None, True)
 
 
 def test_a_cancelled_run_sends_nothing_more_but_a_step_under_way_is_confirmed(client, office):

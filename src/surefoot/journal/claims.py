@@ -69,6 +69,8 @@ class Claim:
     """Up to this one, so does any sending of the step, or of one with its words."""
     guards_reruns: bool = True
     checkpoint: StoredCheckpoint | None = None
+    item: str | None = None
+    """With no key, what the loop is working on, for a person who settles a doubt."""
 
     def check(self, connection: Connection, run: str, step: str) -> None:
         if self.once:

@@ -154,7 +154,7 @@ class RunRecord:
                 guard.check(connection, self._database.is_alive, self._latest_intent)
             if claim:
                 claim.check(connection, self.id, step)
-                intent = intent.values(place=claim.place, mark=claim.mark)
+                intent = intent.values(place=claim.place, mark=claim.mark, item=claim.item and storable(claim.item))
             if claim and (once := claim.once):
                 text, site = self.secrets.mask(once.key), self.secrets.mask(once.site)
                 intent = intent.values(

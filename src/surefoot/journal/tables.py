@@ -90,6 +90,7 @@ intents = Table(
     Column("once", String(64), index=True),
     Column("settled_by", String(16)),  # verify or person; none for the step itself
     Column("once_text", Text),  # the key itself, masked; none before format 0004
+    Column("item", Text),  # for a write with no key, its loop's item, masked
     Column("site", Text),  # where the key holds; none for everywhere
     Column("freed_at", DateTime(timezone=True)),  # since then the key can be used again
     Index("ix_intents_mark", "run", "mark"),

@@ -148,6 +148,7 @@ class Loop:
         self._save(record)
         given = scope.values.new_child({self._step.item: self._step.for_each[index]})
         inner = replace(scope, values=given.new_child(frame["values"]), subjects=(*scope.subjects, *record.subject))
+        inner = replace(inner, item=self._items[index])
         can_start_afresh = True
         try:
             async with state.log.placing(self._step_run.written.document, self._step_run.written.place):

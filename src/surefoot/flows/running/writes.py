@@ -17,10 +17,12 @@ from surefoot.flows.state.signals import FlowStopped, doubt_about
 from surefoot.journal.claims import Claim, digest
 from surefoot.network.gate import Write
 from surefoot.session import between_steps
+from surefoot.text.secret_words import mentions_secret
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Failure, StepResult
 from surefoot.vocabulary.steps import Open, Step
 
+_LONGEST_ITEM = 500
 _MOST_VERIFY_TRIES = 3
 
 
@@ -96,16 +98,25 @@ def _claim(step_run: StepRun[AnyStep], write: Write | None) -> Claim:
     key = step_run.written.once_key(scope.values, secrets)
     place = state.recovery.progress.ids.of(step_run.written, scope.routine)
     what = secrets.mask([scope.subjects, str(step_run.step), getattr(step_run.step, "arguments", None)])
-    mark = digest(scope.callers, place, what, key)
+    mark, item = digest(scope.callers, place, what, key), _described(secrets.mask(scope.item))
     if write:
         # A cycle may come to the step again for another record, which shows in the request. What may be only a read
         # is held to no more than its place in the run.
         is_sure = write.classification.kind == "write"
         sending = secrets.mask(list(write.request.identity)) if is_sure else scope.cursor.position()
-        return Claim(place, digest(mark, sending), fell_back_at=state.recovery.fell_back_at)
+        return Claim(place, digest(mark, sending), fell_back_at=state.recovery.fell_back_at, item=item)
     if key:
         return Claim(place, mark, once_keys.once_key(state.plan, key, state.recovery.restore_point.url))
-    return Claim(place, mark, revisit_began=scope.cursor.revisit_began, fell_back_at=state.recovery.fell_back_at)
+    began = scope.cursor.revisit_began
+    return Claim(place, mark, revisit_began=began, fell_back_at=state.recovery.fell_back_at, item=item)
+
+
+def _described(item: object) -> str | None:
+    """Without a group's rows, and without columns that are named like passwords."""
+    if isinstance(item, dict):
+        shown = {name: it for name, it in item.items() if not (isinstance(it, dict | list) or mentions_secret(name))}
+        item = ", ".join(f"{name}: {it}" for name, it in shown.items())
+    return None if item is None else str(item)[:_LONGEST_ITEM]
 
 
 async def _pass(step_run: StepRun[AnyStep], *, keeps: bool) -> None:

@@ -28,6 +28,8 @@ class Scope:
     """The places of the `run` steps that led here."""
     subjects: tuple[object, ...] = ()
     """What the loops and sub-flows around the step are working on."""
+    item: object = None
+    """That of the innermost loop."""
 
     def auxiliary(self, purpose: Purpose, values: ChainMap[str, Any] | None = None) -> "Scope":
         """For logins, interruptions and `verify`, which write no checkpoint."""

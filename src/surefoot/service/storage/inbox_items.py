@@ -7,17 +7,17 @@ reply is `given` to its next attempt, for when that comes to ask the same thing.
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, true, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, true, update
 
 from surefoot.journal.database import storable
 from surefoot.journal.endings import doubts_of
 from surefoot.journal.service_tables import gestures, inbox, screens
 from surefoot.journal.tables import is_run_or_its_row, runs, steps
 from surefoot.service.results import ItemKind
+from surefoot.service.storage.doubt_cards import doubt_card
 from surefoot.service.storage.store import Store
 
 OPEN, ANSWERED, GIVEN, CLOSED = "open", "answered", "given", "closed"
-_MAY_STILL_RUN = " The function may still be running: stop the run's worker before you say that it did not."
 
 
 def run_of(run: str, row: int | None) -> str:
@@ -63,9 +63,9 @@ def has_unused_answer(connection: Connection, run: str) -> bool:
 
 
 def last_screenshot(store: Store, connection: Connection, run: str) -> Path | None:
-    """Of the run, or of any of its rows."""
-    own = is_run_or_its_row(run)
-    query = select(steps.c.run, steps.c.screenshot).join(runs).where(own, steps.c.screenshot.is_not(None))
+    """Of the last step of the run, or of any of its rows. An earlier step's may be from another attempt."""
+    last = select(func.max(steps.c.id)).join(runs).where(is_run_or_its_row(run)).group_by(steps.c.run).correlate(None)
+    query = select(steps.c.run, steps.c.screenshot).where(steps.c.id.in_(last), steps.c.screenshot.is_not(None))
     found = connection.execute(query.order_by(steps.c.id.desc()).limit(1)).first()
     return store.database.folder(found.run) / found.screenshot if found else None
 
@@ -101,6 +101,6 @@ def _ask_about_doubts(store: Store, connection: Connection, run: str, which: Col
     first: dict[int | None, Row[Any]] = {}
     for doubt in connection.execute(doubts_of(run).where(which)).all():
         if first.setdefault(doubt.row, doubt) is doubt:
-            text = f"Step {doubt.number} ({doubt.step}) may have been sent. Look at the site: did it go through?"
-            text += _MAY_STILL_RUN if doubt.step.startswith("call ") else ""
-            add(store, connection, run, doubt.row, "unknown", text, last_screenshot(store, connection, doubt.run))
+            card = doubt_card(connection, doubt)
+            picture = store.database.folder(doubt.run) / card.screenshot if card.screenshot else None
+            add(store, connection, run, doubt.row, "unknown", card.text, picture)

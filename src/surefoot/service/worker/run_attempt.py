@@ -215,5 +215,8 @@ class RunAttempt(RunLease):
         terms = self.terms = attempts.SubmissionOptions.model_validate(state.terms)
         # Whoever asked for `again`, or resumes a run that never began, has not seen what was sent meanwhile.
         self.counts_from_submission = state.again or state.admitted > 1
+        # It would show an earlier attempt, if this one ends without a picture.
+        with self._database.translating_errors():
+            (self._folder.parent / LAST_SCREENSHOT).unlink(missing_ok=True)
         start = prepare_attempt(self._store, self._worker.flows, state, terms, self._folder)
         return start.job(self.watcher, self.watcher.delegate, run_host=self)

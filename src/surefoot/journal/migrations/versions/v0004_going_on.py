@@ -11,6 +11,7 @@ def upgrade() -> None:
     op.add_column("runs", Column("closed_at", DateTime(timezone=True)))
     op.add_column("runs", Column("secret_cells", String(64)))
     op.add_column("intents", Column("once_text", Text))
+    op.add_column("intents", Column("item", Text))
     op.add_column("intents", Column("site", Text))
     op.add_column("intents", Column("freed_at", DateTime(timezone=True)))
     op.add_column("checkpoints", Column("unit", String(64)))
