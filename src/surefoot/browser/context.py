@@ -1,12 +1,13 @@
 """One set of cookies, storage and tabs, under one policy."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+import contextlib
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from playwright.async_api import Browser, BrowserContext, Error, Page, Request, ViewportSize
+from playwright.async_api import Browser, BrowserContext, Error, Page, Request, Route, ViewportSize
 
 from surefoot.network.at_most_once import AtMostOnce
 from surefoot.network.background_tasks import BackgroundTasks
@@ -95,6 +96,25 @@ class IsolatedContext:
         """No request made while this is open reaches its server twice. The list gathers notes."""
         once = AtMostOnce(self.playwright, self._pending, self._tasks, self._is_ours if self.shared else None)
         return once.opened()
+
+    @contextlib.asynccontextmanager
+    async def without_side_requests(self) -> AsyncIterator[None]:
+        """Stops what the gate does not hold, such as a picture or a beacon, by which a page can also write."""
+
+        async def handle(route: Route) -> None:
+            is_gated = route.request.resource_type in ("document", "xhr", "fetch")
+            with contextlib.suppress(Error):
+                await (
+                    route.fallback()
+                    if is_gated or (self.shared and not self._is_ours(route.request))
+                    else route.abort()
+                )
+
+        await self.playwright.route("**/*", handle)
+        try:
+            yield
+        finally:
+            await self._tasks.attempt(self.playwright.unroute("**/*", handle), _CLOSE_SECONDS)
 
     async def close(self, trace_to: Path | None = None) -> None:
         """Bounded in time, and quiet about a dead browser. When shared, closes only our own pages."""

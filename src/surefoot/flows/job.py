@@ -96,7 +96,7 @@ class JournaledJob(ABC):
         self.masked_outputs = [name for name, output in whole.outputs.items() if result.outputs[name] != output]
         self.result = result.model_copy(update={"outputs": {key: plain(item) for key, item in result.outputs.items()}})
         try:
-            record.finish(result, is_skipped=self.is_skipped)
+            record.finish(result, is_skipped=self.is_skipped, is_dry_run=self._settings.dry_run)
         except Invalid as error:
             # What happened on the site still stands, so the status must not change.
             notes = (*result.notes, f"the run is not fully journalled: {error}")

@@ -27,6 +27,12 @@ def new_run_state(plan: Plan, watcher: Watcher | None = None, delegate: Delegate
     return RunState(Budget(plan.settings), frozenset(plan.inputs.values()), watcher or Watcher(), delegate)
 
 
+def refuse_dry_resume(plan: Plan) -> None:
+    """Its rows and passes ended ok and sent nothing, so a later resume would leave them out."""
+    if plan.settings.dry_run:
+        raise Invalid("a dry run cannot be resumed, nor a resume be a dry run; start a new run")
+
+
 def is_correction(journal: "Journal", run: str, plan: Plan) -> bool:
     """Whether the plan's inputs differ from the run's only in what none of its steps has used yet."""
     from surefoot.flows.state.used_values import changed_name
@@ -70,6 +76,7 @@ class FlowRun(Job):
     def _begin(self, journal: "Journal") -> "RunRecord":
         plan = self._plan
         if self._resumes:
+            refuse_dry_resume(plan)
             return journal.reopen(
                 self._resumes,
                 name=plan.flow.name,
@@ -105,6 +112,9 @@ class FlowRun(Job):
         return None
 
     def _ending_for(self, stop: FlowStopped) -> Ending:
+        if stop.is_rehearsal:
+            self._notes.append(stop.failure.message)
+            return "ok", None
         if not (stop.is_skip and self._row_of):
             return stop.status, stop.failure
         self.is_skipped, self._notes[:] = True, [stop.failure.message]
@@ -126,7 +136,7 @@ class FlowRun(Job):
             return "failed", Failure(reason=refusal.reason, message=refusal.message)
         finally:
             self.left_doubt = bool(set(record.in_doubt) - doubts_before)
-            interpreter.memory.store(is_ok=is_ok)
+            interpreter.memory.store(is_ok=is_ok and not self._plan.settings.dry_run)
             await interpreter.state.adviser.close()
         return "ok", None
 
@@ -143,4 +153,5 @@ class FlowRun(Job):
     def _result(self, journal: "Journal", record: "RunRecord") -> RunResult:
         self._outputs = self._interpreter.outputs if self._interpreter else {}
         heals = tuple(self._interpreter.state.log.heals.values()) if self._interpreter else ()
-        return super()._result(journal, record).model_copy(update={"heals": heals})
+        would_send = tuple(self._interpreter.state.executor.would_send) if self._interpreter else ()
+        return super()._result(journal, record).model_copy(update={"heals": heals, "would_send": would_send})

@@ -125,6 +125,7 @@ def start_resume(
         raise Invalid(f"run {origin.run} was started by a newer Surefoot; upgrade to resume it")
     recipe = Recipe.model_validate(origin.recipe)
     given = recipe.settings | ({"headed": True} if needs_person and "cdp" not in given else {}) | given
+    given |= {"dry_run": True} if recipe.settings.get("dry_run") else {}
     for name in recipe.withheld:
         if getattr(Settings.load(**given), name) is None:
             raise Invalid(f"run {origin.run} had the setting {name}, which is not stored; give it again")

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from surefoot.vocabulary.model_calls import ModelCall
-from surefoot.vocabulary.results import Failure, Heal, RowStatus, StepResult
+from surefoot.vocabulary.results import Failure, Heal, RowStatus, SentRequest, StepResult
 
 
 def in_utc(moment: datetime) -> datetime:
@@ -59,6 +59,7 @@ class RowEntry(ReadModel):
     outputs: dict[str, Any] = {}
     error: Failure | None = None
     notes: tuple[str, ...] = Field(default=(), exclude_if=lambda notes: not notes)
+    would_send: tuple[SentRequest, ...] = Field(default=(), exclude_if=lambda writes: not writes)
     inputs: dict[str, str] = Field(exclude=True)
     secret_cells: str | None = Field(exclude=True)
     job: str = Field(exclude=True)

@@ -204,7 +204,7 @@ class RunRecord:
         self._written_values.update(keys)
         self._staged = {}
 
-    def finish(self, result: RunResult, *, is_skipped: bool = False) -> None:
+    def finish(self, result: RunResult, *, is_skipped: bool = False, is_dry_run: bool = False) -> None:
         """Writes the remaining steps and the result. Only the first call counts."""
         if self._finished:
             return
@@ -219,7 +219,7 @@ class RunRecord:
                 self._ownership.end(connection, self.id, ending)
                 if result.status == "ok":
                     drop_checkpoints(connection, self.id)
-                    if self._guard and not is_skipped:
+                    if self._guard and not (is_skipped or is_dry_run):
                         self._guard.clear_overridden(connection)
         finally:
             self._ownership.release()

@@ -32,6 +32,8 @@ def classify(
         return Classification("read", f"it is a {request.method}")
     if named := next((each for each in reads if each in unquote(request.url) or each in request.operations), None):
         return Classification("read", f"{quoted(named)} is listed under reads")
+    if party == "opaque" and trigger and trigger.is_declared:
+        return Classification("unsure", "the step is marked irreversible", is_aside=True)
     if party == "opaque":
         return Classification("beacon", "it goes to another site, and its answer cannot be read")
     if request.method == "GET":
@@ -102,7 +104,7 @@ def _why_it_reads(trigger: Trigger | None) -> str | None:
 
 
 def _of_get(request: OutgoingRequest, trigger: Trigger | None, party: Party) -> Classification:
-    if trigger and trigger.mode != "looks" and party == "own":
+    if trigger and trigger.mode != "looks" and (party == "own" or trigger.is_declared):
         if grave := next((each for each in request.operations if _GRAVE.fullmatch(each.lower())), None):
             return Classification("unsure", f"its address says {quoted(grave)}")
         # A link in a menu, such as "Refunds" or "Transfer", leads to a page of that name.

@@ -9,7 +9,7 @@ from surefoot.text.destructive import is_assent
 from surefoot.text.normalize import plain, quoted
 from surefoot.text.outcome_words import says_failure, says_success
 from surefoot.text.words import word_pattern
-from surefoot.vocabulary.errors import Refusal, StillInDoubt, Unmet
+from surefoot.vocabulary.errors import Refusal, Rehearsed, StillInDoubt, Unmet
 from surefoot.vocabulary.observation import Message, Observation
 from surefoot.vocabulary.steps import Action, Click, Step
 from surefoot.vocabulary.targets import spell
@@ -35,6 +35,8 @@ class _Finding:
 
 
 def judge(step: Step, seen: Observation) -> Outcome:
+    if isinstance(seen.refusal, Rehearsed):
+        return Outcome("ok")
     finding = _evidence_against(step, seen) or _missing_evidence(step, seen)
     refusal = seen.objection or (finding.refusal if finding else None)
     if not seen.has_intent:

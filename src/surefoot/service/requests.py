@@ -8,7 +8,7 @@ from surefoot.data.options import TableOptions
 from surefoot.vocabulary.base import Duration, Model, UnknownKey
 
 RUN_SETTINGS = (
-    *("allow", "capture", "heal", "heal_stages", "insecure", "locale", "max_cost", "max_tokens"),
+    *("allow", "capture", "dry_run", "heal", "heal_stages", "insecure", "locale", "max_cost", "max_tokens"),
     *("model", "model_timeout", "snapshots", "time_limit", "timeout", "trace", "viewport"),
 )
 """The rest, such as the browser and the proxy, are each worker's own."""

@@ -20,6 +20,7 @@ from surefoot.page.widgets import files
 from surefoot.session.captured_response import captured_json
 from surefoot.session.context import HandlerContext, SessionState
 from surefoot.session.current_data import CurrentData, DataRequests
+from surefoot.session.dry_run import DryRun
 from surefoot.session.expecting import Expecting
 from surefoot.session.handlers import HANDLERS
 from surefoot.session.healing import Healing
@@ -28,7 +29,7 @@ from surefoot.session.listeners import OutcomeListener, WriteListener
 from surefoot.session.options import PerformOptions
 from surefoot.session.redraws import despite_redraws
 from surefoot.session.triggers import TriggerFinder
-from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.errors import Refusal, Rehearsed
 from surefoot.vocabulary.geometry import Point
 from surefoot.vocabulary.hosts import refuse_other_host
 from surefoot.vocabulary.observation import Observation
@@ -101,6 +102,8 @@ class Attempt(TargetListener, WriteListener):
             if self._has_begun and ctx.activity.error_page(""):
                 await retry(ctx, self._expecting.read)
             raise
+        if self._is_irreversible and ctx.listeners(DryRun):
+            raise Rehearsed
         if isinstance(step, Read | Table):
             await self._data.require_real(ctx, self.output, str(getattr(step, step.verb)))
         await self._await_outcome()
@@ -171,6 +174,8 @@ class Attempt(TargetListener, WriteListener):
             )
         if context.gate.stops_all_writes and why_it_writes(trigger):
             await (element.frame if element else await ctx.tab.top()).call("holdMessages")
+        if context.gate.stops_all_writes and self._is_irreversible:
+            await self._cleanup.enter_async_context(context.without_side_requests())
         if self._is_irreversible:
             await self.writes.record_intent()
         self.writes.begin()

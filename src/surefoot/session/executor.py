@@ -22,13 +22,14 @@ from surefoot.page.core.window import Window
 from surefoot.page.view.budget import DEFAULT_BUDGET
 from surefoot.session.attempt import Attempt
 from surefoot.session.context import SessionState
+from surefoot.session.dry_run import DryRun
 from surefoot.session.listeners import OutcomeListener
 from surefoot.session.options import Deadline, PerformOptions
 from surefoot.session.results import result_of
 from surefoot.session.views import KeptPage, Views
-from surefoot.vocabulary.errors import Invalid, Refusal, StillInDoubt
+from surefoot.vocabulary.errors import Invalid, Refusal, Rehearsed, StillInDoubt
 from surefoot.vocabulary.observation import Observation
-from surefoot.vocabulary.results import Failure, StepResult, View
+from surefoot.vocabulary.results import Failure, SentRequest, StepResult, View
 from surefoot.vocabulary.settings import Settings
 from surefoot.vocabulary.steps import Step
 from surefoot.vocabulary.targets import Target
@@ -63,6 +64,7 @@ class Executor:
         self._owns_browser = True
         self._started: SessionState | None = None
         self._capturer: Capturer | None = None
+        self._dry_run = DryRun(record.secrets) if settings.dry_run else None
         self._last_number = 0
         self._views = Views(record)
         self._in_doubt: dict[str, tuple[int, int]] = {}
@@ -87,7 +89,7 @@ class Executor:
                 await window.open()
         except (Error, Gone, Refusal) as error:
             raise BrowserUnavailable(f"the browser started but opened no page: {error}") from error
-        window.vision = self.vision
+        window.vision, window.context.gate.stops_all_writes = self.vision, self.settings.dry_run
         self._started = SessionState(window, self.record, self._folder)
         if self.settings.capture:
             from surefoot.session.capture.recorder import Capturer
@@ -108,6 +110,11 @@ class Executor:
         """From here on, a step with the words of one in doubt is another write."""
         self._in_doubt.clear()
 
+    @property
+    def would_send(self) -> list[SentRequest]:
+        """What a dry run has stopped so far."""
+        return self._dry_run.stopped if self._dry_run else []
+
     def next_number(self) -> int:
         """Also for a flow's steps that do not touch the page, which are numbered among the others."""
         self._last_number = max(self._last_number, self.record.last_step) + 1
@@ -118,6 +125,8 @@ class Executor:
         session, started = self._session, time.monotonic()
         if self._capturer:
             options = replace(options, listeners=(*options.listeners, self._capturer))
+        if self._dry_run:
+            options = replace(options, listeners=(self._dry_run, *options.listeners))
         with session.window.recording():
             attempt = Attempt(session, self.next_number(), step, options, self._clock(step.timeout), self.last.activity)
             ctx = attempt.ctx
@@ -190,6 +199,8 @@ class Executor:
             async with self.inspecting() as ctx:
                 await self._session.pending_field.leave(ctx)
                 await self._session.judge_late_writes(ctx)
+        except Rehearsed:
+            return None
         except Refusal as refusal:
             number = refusal.step or self._last_number
             return self.record.secrets.mask(Failure(reason=refusal.reason, message=refusal.message, step=number))

@@ -111,7 +111,7 @@ class StepWrites:
         )
         outcome = self.settle(judge(Step(), seen))
         ctx.clock.restart()
-        if refusal := outcome.refusal:
+        if refusal := outcome.refusal or seen.refusal:
             if outcome.status == "unknown" and seen.has_intent:
                 refusal = StillInDoubt(refusal.reason, in_doubt(self._caption(), refusal.message))
             refusal.step = self.number

@@ -1,20 +1,15 @@
 """Words a step's result from its observation and its outcome."""
 
-import re
-
 from surefoot.outcome.judge import Outcome
 from surefoot.session.attempt import Attempt
 from surefoot.session.intents import in_doubt
-from surefoot.text.secret_words import mentions_secret_or_code
-from surefoot.vocabulary.observation import Observation, WriteRecord
-from surefoot.vocabulary.results import Call, Failure, SentRequest, StepResult
-from surefoot.vocabulary.secrets import MASK, Secrets
+from surefoot.session.shown_writes import as_shown
+from surefoot.vocabulary.observation import Observation
+from surefoot.vocabulary.results import Call, Failure, StepResult
 from surefoot.vocabulary.view_lines import ViewData
 
 _MOST_CALLS = 50
 _SLOW_SECONDS = 1
-_MOST_FIELDS, _LONGEST_VALUE = 80, 300
-_TOKEN = re.compile(r"(?i)token|nonce|csrf|viewstate|session|passw")
 
 
 def result_of(attempt: Attempt, seen: Observation, outcome: Outcome, view: ViewData, seconds: float) -> StepResult:
@@ -45,23 +40,6 @@ def result_of(attempt: Attempt, seen: Observation, outcome: Outcome, view: ViewD
         error=_failure(attempt, seen, outcome),
     )
     return ctx.record.secrets.mask(result).model_copy(update={"output": None if refusal else attempt.output})
-
-
-def as_shown(write: WriteRecord, secrets: Secrets) -> SentRequest:
-    """Masked before it is cut, which could split a secret. A page's own tokens are hidden too."""
-    fields = [
-        (name, MASK if _TOKEN.search(name) or mentions_secret_or_code(name) else value) for name, value in write.fields
-    ]
-    return SentRequest(
-        method=write.method,
-        url=secrets.mask(write.address),
-        fields=tuple(
-            (secrets.mask(name)[:100], secrets.mask(value)[:_LONGEST_VALUE]) for name, value in fields[:_MOST_FIELDS]
-        ),
-        why=write.classification.reason,
-        status=write.status,
-        is_stopped=write.is_stopped,
-    )
 
 
 def _failure(attempt: Attempt, seen: Observation, outcome: Outcome) -> Failure | None:

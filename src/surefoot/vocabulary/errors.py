@@ -62,3 +62,10 @@ class Unmet(Refusal):
 
 class StillInDoubt(Refusal):
     """A step is not sent, since it may already have been."""
+
+
+class Rehearsed(Refusal):
+    """A dry run has come to a write, which is where it was meant to stop."""
+
+    def __init__(self) -> None:
+        super().__init__("blocked", "this is a dry run, so the write was stopped")

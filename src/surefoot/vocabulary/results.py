@@ -124,6 +124,7 @@ class RowResult(_Result):
     run: str | None = None
     outputs: dict[str, Any] = {}
     error: Failure | None = None
+    would_send: tuple[SentRequest, ...] = Field(default=(), exclude_if=lambda writes: not writes)
     notes: tuple[str, ...] = Field(default=(), exclude_if=lambda notes: not notes)
     """Only why it was skipped."""
 
@@ -135,6 +136,8 @@ class RunResult(_Result):
     model_calls: int = 0
     error: Failure | None = None
     notes: tuple[str, ...] = ()
+    would_send: tuple[SentRequest, ...] = Field(default=(), exclude_if=lambda writes: not writes)
+    """The writes that a dry run stopped."""
     heals: tuple[Heal, ...] = Field(default=(), exclude_if=lambda heals: not heals)
     rows: tuple[RowResult, ...] | None = Field(default=None, exclude_if=lambda rows: rows is None)
     """Only for a batch."""

@@ -77,6 +77,8 @@ class Settings(Model):
     """For each step."""
     time_limit: Duration | None = None
     """For the whole run."""
+    dry_run: bool = False
+    """Stop at the first write, and report what it would have sent."""
     snapshots: bool = False
     """Keep a screenshot and the view at every step, not only at a failure."""
     capture: bool = False

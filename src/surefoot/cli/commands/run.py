@@ -13,7 +13,8 @@ def run(
     flow: options.FlowFile,
     inputs: options.Inputs = None,
     as_json: options.Json = False,
-    again: Annotated[bool, Option("--again", help="Send irreversible steps although an earlier run did.")] = False,
+    again: Annotated[bool, Option("--again", help="Send its writes although an earlier run did.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Stop at the first write, and show what it would send.")] = False,
     each: options.Each = None,
     group_by: options.GroupBy = None,
     skip_sent: options.SkipSent = False,
@@ -43,6 +44,7 @@ def run(
     from surefoot.flows.starting import each_of, start_run
 
     settings = given | {
+        "dry_run": dry_run or None,
         "time_limit": time_limit,
         "snapshots": snapshots,
         "capture": capture or None,

@@ -19,7 +19,7 @@ def report(result: RunResult, *, as_json: bool) -> int:
     if as_json:
         say_json(result.model_dump())
     else:
-        for line in output_lines(result.outputs):
+        for line in (*output_lines(result.outputs), *rehearsal_lines(result)):
             say(line)
         for line in (*heal_lines(result.heals), *note_lines(result.notes), *ending_lines(result.status, result.error)):
             say_aside(line)
@@ -74,6 +74,14 @@ def output_lines(outputs: Mapping[str, Any]) -> Iterator[str]:
             yield from (f"  {json.dumps(row, ensure_ascii=False)}" for row in value)
         else:
             yield f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+
+
+def rehearsal_lines(result: RunResult) -> Iterator[str]:
+    parts = [("", result.would_send), *((f"row {row.row} ", row.would_send) for row in result.rows or ())]
+    for whose, requests in parts:
+        for request in requests:
+            yield f"{whose}would send {request.method} {request.url}"
+            yield from (f"  {name}: {value}" for name, value in request.fields)
 
 
 def heal_lines(heals: Iterable[Heal]) -> Iterator[str]:

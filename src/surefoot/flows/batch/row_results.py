@@ -53,7 +53,14 @@ def write_results(path: Path, rows: RowsPlan, results: Sequence[RowResult], left
     def lines() -> Iterator[dict[str, object]]:
         for row, result in zip(rows.as_read(), results, strict=True):
             secrets = rows.plan_for(row).secrets
-            ending = (result.error.reason, result.error.message) if result.error else ("", "; ".join(result.notes))
+            ending = (
+                (result.error.reason, result.error.message)
+                if result.error
+                else (
+                    "",
+                    "; ".join(result.notes) or ("dry run: nothing was sent" if rows.plan.settings.dry_run else ""),
+                )
+            )
             for member in row.members if isinstance(row, RowGroup) else (row,):
                 cells = secrets.mask([member.cells[header] for header in given])
                 values = [result.row, *cells, result.status, *ending, *(result.outputs.get(it, "") for it in outputs)]

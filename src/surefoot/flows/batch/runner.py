@@ -17,7 +17,7 @@ from surefoot.flows.early_results import interrupted_result, invalid_result
 from surefoot.flows.job import Ending, JournaledJob, RunHost, uncancellable
 from surefoot.flows.language.rate_limits import RateLimiter
 from surefoot.flows.recipes import Recipe
-from surefoot.flows.runner import FlowRun, new_run_state
+from surefoot.flows.runner import FlowRun, new_run_state, refuse_dry_resume
 from surefoot.flows.state.run_state import Delegate, RunState, Watcher
 from surefoot.flows.state.signals import MOST_DOUBTS_IN_A_ROW
 from surefoot.journal.entries import RowEntry
@@ -104,6 +104,7 @@ class Batch(JournaledJob):
                 again=self._again,
                 recipe=recipe,
             )
+        refuse_dry_resume(plan)
         self._entries = {entry.row: entry for entry in journal.rows(self._resumes)}
         self._numbers = number_rows(self._identities, journal, list(self._entries.values()))
         for number in self._skip_rows:

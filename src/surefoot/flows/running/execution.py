@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from surefoot.flows.state.pass_state import PassState
 from surefoot.flows.state.scope import Scope
+from surefoot.flows.state.signals import rehearsal_end
 from surefoot.session.options import PerformOptions
 from surefoot.session.pauses import Pause, PausePoint, PausingStep
+from surefoot.vocabulary.errors import Rehearsed
 from surefoot.vocabulary.results import StepResult
 from surefoot.vocabulary.steps import Step
 
@@ -23,6 +25,8 @@ async def execute(
     state.log.start_step(scope, str(step))
     result = await (_with_pauses(state, step, options, pauses) if pauses else state.executor.perform(step, options))
     state.log.end_step(result)
+    if isinstance(state.executor.last.seen.refusal, Rehearsed):
+        raise rehearsal_end(result.step)
     return result
 
 

@@ -24,7 +24,7 @@ from surefoot.flows.state.pass_state import PassState, StepRun
 from surefoot.flows.state.recovery import Recovery
 from surefoot.flows.state.run_state import RunState
 from surefoot.flows.state.scope import Scope
-from surefoot.flows.state.signals import FlowStopped, RestartFromCheckpoint, doubt_about
+from surefoot.flows.state.signals import FlowStopped, RestartFromCheckpoint, doubt_about, rehearsal_end
 from surefoot.flows.state.step_log import StepLog
 from surefoot.flows.state.used_values import value_digest
 from surefoot.journal.record import RunRecord
@@ -62,11 +62,11 @@ class Interpreter:
         try:
             await self._run_steps()
         except (FlowStopped, Refusal) as error:
-            if flow.final_steps:
+            if flow.final_steps and not state.plan.settings.dry_run:
                 await self._finish(error if isinstance(error, FlowStopped) else _stop_for(error.reason, error.message))
             raise
         except asyncio.CancelledError:
-            if flow.final_steps and state.run_state.finishes_if_interrupted:
+            if flow.final_steps and not state.plan.settings.dry_run and state.run_state.finishes_if_interrupted:
                 stop = _stop_for("interrupted", "the run was interrupted")
                 await asyncio.create_task(self._finish(stop, _SECONDS_TO_FINISH))
             raise
@@ -179,6 +179,12 @@ class Interpreter:
             await self._pages.prepare(step_run)
             if self.state.log.page_steps != steps_before and self._pages.arrives_by_login(step_run):
                 return flow_step_handlers.skip(self.state, scope, written, "the login has just loaded this page")
+        if (
+            self.state.plan.settings.dry_run
+            and isinstance(step_run.step, FlowStep)
+            and (written.is_irreversible or written.kind is Notify)
+        ):
+            raise rehearsal_end("notify" if written.kind is Notify else step_run.step)
         act = (
             partial(flow_step_handlers.perform, pages=self._pages)
             if isinstance(step_run.step, FlowStep)

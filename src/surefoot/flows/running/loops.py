@@ -55,6 +55,7 @@ class Loop:
         self._page_passed: RestorePoint | None = None
         """Where the page would be, had the latest passes run and not been taken from their records."""
         self._doubts_in_a_row = 0
+        self._rehearsal: FlowStopped | None = None
 
     async def run(self) -> None:
         scope, recovery = self._scope, self._recovery
@@ -76,6 +77,9 @@ class Loop:
                 raise
         self._restore_page(loop)
         self._end(loop, outer)
+        if self._rehearsal:
+            # What follows the loop would rest on writes that were not made.
+            raise failure_of([loop]) or self._rehearsal
 
     @property
     def _gives_status(self) -> bool:
@@ -164,10 +168,10 @@ class Loop:
             ending = failure_of(self._progress.loops_in(record.unit))
         except FlowStopped as stop:
             stop = await self._considered(stop, inner)
-            if not stop.is_skip and not self._goes_on_after(stop):
+            if not (stop.is_skip or stop.is_rehearsal or self._goes_on_after(stop)):
                 self._passes[index] = replace(record, status=stop.status, error=stop.failure, outputs=_outputs(frame))
                 raise stop from None
-            ending = stop
+            ending, self._rehearsal = (None, stop) if stop.is_rehearsal else (stop, self._rehearsal)
             scope.cursor.seek(())
             recovery.must_pass_sent = False
             if state.log.page_steps != steps_before:

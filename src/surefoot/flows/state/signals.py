@@ -23,6 +23,8 @@ class FlowStopped(Exception):
         """None until someone has looked."""
         self.is_skip = False
         """Whether a `once` key was used already, for which a pass or row is skipped."""
+        self.is_rehearsal = False
+        """Whether a dry run has come to a write, which ends a run, row or pass well."""
 
     @property
     def is_lost(self) -> bool:
@@ -38,6 +40,12 @@ class GotoStage(Exception):
 
 class RestartFromCheckpoint(Exception):
     """The pass starts again from its last checkpoint."""
+
+
+def rehearsal_end(step: object) -> FlowStopped:
+    stop = FlowStopped("failed", Failure(reason="blocked", message=f"dry run: {step} was not sent"), is_final=True)
+    stop.is_rehearsal = True
+    return stop
 
 
 def doubt_about(step: str, run: str) -> FlowStopped:

@@ -10,10 +10,10 @@ from surefoot.flows.language.source import FlowError
 from surefoot.flows.language.written import Written
 from surefoot.flows.state.run_state import Watcher
 from surefoot.flows.state.scope import Scope
-from surefoot.flows.state.signals import Ended, FlowStopped
+from surefoot.flows.state.signals import Ended, FlowStopped, rehearsal_end
 from surefoot.journal.record import RunRecord
 from surefoot.session.executor import Executor
-from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.errors import Refusal, Rehearsed
 from surefoot.vocabulary.results import Failure, Heal, StepResult, heal_key
 
 _MOST_NOTES = 200
@@ -84,6 +84,8 @@ class StepLog:
             step = self._record.last_step + 1
             failure = Failure(reason="invalid", message=error.problem, step=step, file=error.file, line=error.line)
             raise FlowStopped("failed", failure) from None
+        except Rehearsed:
+            raise rehearsal_end("a field that is saved as it is left") from None
         except Refusal as refusal:
             step = refusal.step or self._record.last_step + 1
             raise FlowStopped(

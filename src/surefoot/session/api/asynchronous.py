@@ -15,7 +15,7 @@ from surefoot.session.api.verbs import TargetArgument, Verbs
 from surefoot.session.head_start import head_start
 from surefoot.session.lending import BrowserLender
 from surefoot.vocabulary.base import first_problem
-from surefoot.vocabulary.errors import Invalid, OutcomeUnknown, Refusal, StepFailed
+from surefoot.vocabulary.errors import Invalid, OutcomeUnknown, Refusal, Rehearsed, StepFailed
 from surefoot.vocabulary.results import Failure, RunResult, Status, StepResult, View
 from surefoot.vocabulary.secrets import Secrets
 from surefoot.vocabulary.settings import Settings
@@ -39,6 +39,7 @@ class SessionOptions(TypedDict, total=False):
     allow: Sequence[str]
     timeout: float | str
     time_limit: float | str
+    dry_run: bool
     snapshots: bool
     capture: bool
     trace: bool
@@ -130,6 +131,10 @@ class StepSession(Verbs[Coroutine[Any, Any, StepResult]]):
             result = await self.executor.perform(parsed)
         if result.status == "unknown":
             self._doubt = self._doubt or result.error
+        if isinstance(stopped := self.executor.last.seen.refusal, Rehearsed):
+            # The program's next steps would rest on a write that was not made.
+            failure = Failure(reason=stopped.reason, message=stopped.message, step=result.number)
+            result = result.model_copy(update={"status": "failed", "error": failure})
         if result.error:
             raise _error(result)
         return result
@@ -171,7 +176,10 @@ class StepSession(Verbs[Coroutine[Any, Any, StepResult]]):
             async with self._loan:
                 await executor.close()
         finally:
-            record.finish(RunResult(status=status, run=record.id, model_calls=record.model_calls, error=failure))
+            record.finish(
+                RunResult(status=status, run=record.id, model_calls=record.model_calls, error=failure),
+                is_dry_run=self._settings.dry_run,
+            )
             journal.close()
 
 
