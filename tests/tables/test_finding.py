@@ -170,3 +170,14 @@ def test_the_last_page_of_cards_may_hold_just_one(visit):
         const card = name => `<div><h3>${name}</h3><p>Price: $4</p></div>`;
         list.innerHTML = card('Bolt') + card('Nut')</script>""")
     assert [row["title"] for row in page.table("Offers", next="Next").output] == ["Bolt", "Nut", "Peg"]
+
+
+def test_a_table_goes_by_the_title_of_its_toolbar(visit):
+    bar = "<div><label>Stock</label> <button>Add</button> <span>Sorted by</span> <span>name</span></div>"
+    assert visit(f"{bar}<table><tr><th>Part<tr><td>Bolt</table>").table("Stock").output == [{"Part": "Bolt"}]
+
+
+def test_a_pager_in_a_layout_table_belongs_to_the_table_around_it(visit):
+    page = visit("""<table id=list><tr><th>Part<th>Units<tr><td id=cell>Bolt<td>4<tr><th colspan=2><table><tr><th>Go
+        <th><a href=# onclick="cell.innerText = 'Nut'; this.remove()">Next page</a></table></table>""")
+    assert [row["Part"] for row in page.table({"css": "#list"}, next="auto").output] == ["Bolt", "Nut"]

@@ -27,7 +27,7 @@ def _any_of(fields: dict[str, Schema]) -> Schema:
 
 _NUMBER: Schema = {"type": "integer"}
 _IN_PIXELS = {"drawn": _YES, "looks_like": _TEXT, "x": _NUMBER, "y": _NUMBER, "screenshot": _TEXT}
-_WORDS = _any_of(dict.fromkeys(("name", "contains", "role", "within", "near"), _TEXT) | _IN_PIXELS)
+_WORDS = _any_of(dict.fromkeys(("name", "contains", "role", "within", "near", "row"), _TEXT) | _IN_PIXELS)
 _PLAIN_CONDITION = dict.fromkeys(("text", "no_text", "url"), _TEXT)
 _STATE: dict[str, Schema] = {
     "target": _TARGET,

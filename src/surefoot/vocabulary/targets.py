@@ -54,6 +54,8 @@ class Target(Model):
     """The row, card, section, dialog or frame that holds it, or some text in that."""
     near: Words | None = None
     """Text that it is clearly the closest to."""
+    row: PositiveInt | Literal["last"] | None = None
+    """Which row of its table or list it is in: a number from 1, or `last`."""
     columns: WordsList = ()
     """Headers that the table has."""
     css: Words | None = None
@@ -84,8 +86,8 @@ class Target(Model):
             raise ValueError("a ref looks like @12 and stands alone")
         if self.is_in_pixels or (self.x, self.y, self.width) != (None, None, None):
             self._check_pixel_keys()
-        elif not (self.name or self.contains or self.role or self.near or self.columns or self.css or self.ref):
-            raise ValueError("a target needs a name, contains, role, near, columns or css")
+        elif not any((self.name, self.contains, self.role, self.near, self.row, self.columns, self.css, self.ref)):
+            raise ValueError("a target needs a name, contains, role, near, row, columns or css")
         return self
 
     def _check_pixel_keys(self) -> None:

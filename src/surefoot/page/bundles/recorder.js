@@ -26,6 +26,22 @@ var bundle = (() => {
     recorder: () => recorder
   });
 
+  // core/adopted-nodes.js
+  function recogniseAdoptedNodes() {
+    if (window === window.top && !window.opener) return;
+    Object.defineProperty(Node, Symbol.hasInstance, {
+      configurable: true,
+      /** @this {Function} @param {unknown} value */
+      value(value) {
+        if (typeof value !== "object" || value === null) return false;
+        if (value instanceof Object) return Object.prototype.isPrototypeOf.call(this.prototype, value);
+        for (let kind = Object.getPrototypeOf(value); kind; kind = Object.getPrototypeOf(kind))
+          if (kind[Symbol.toStringTag] === this.name) return true;
+        return false;
+      }
+    });
+  }
+
   // core/cache.js
   var memories = [];
   function memo(compute) {
@@ -164,6 +180,7 @@ var bundle = (() => {
   var hearsWheel = /* @__PURE__ */ new WeakSet();
   var hearsEntry = /* @__PURE__ */ new WeakSet();
   var taskLines = "";
+  recogniseAdoptedNodes();
   performance.addEventListener("surefoot:node-is", (event) => {
     const { data } = (
       /** @type {InputEvent} */
@@ -843,6 +860,10 @@ var bundle = (() => {
       "sign[_-]?(?:in|on)",
       "sso",
       "authorize"
+    ],
+    select_rows: [
+      "(?:select|pick|choose)(?: all)?",
+      "all"
     ]
   };
 
@@ -1345,6 +1366,9 @@ var bundle = (() => {
       "撤销",
       "还原",
       "恢复"
+    ],
+    select_rows: [
+      "选择|全选|勾选"
     ]
   };
 
@@ -2520,6 +2544,42 @@ var bundle = (() => {
     return (pieceBefore(box, pieces, others) ?? pieceOver(box, pieces, others))?.text ?? "";
   }
 
+  // dom/box-headers.js
+  function boxesAcross(row) {
+    const boxes = row.childElementCount < 30 ? elementsOf(row).filter((box) => rectOf(box).width > 1) : [];
+    return boxes.length > 1 && boxes.every((box) => onSameLine(rectOf(box), rectOf(boxes[0]))) ? boxes : [];
+  }
+  function lookOfWords(box) {
+    const { color, fontWeight, fontSize } = styleOf(parentOf(seenTextNodes(box)[0] ?? box) ?? box);
+    return `${color} ${fontWeight} ${fontSize}`;
+  }
+  function rowWithoutFieldsAbove(row) {
+    for (const branch of lineage(row, 3)) {
+      let above = branch.previousElementSibling;
+      while (above && (!isRendered(above) || shapeOf(above) === shapeOf(branch) && above.querySelector(FIELDS)))
+        above = above.previousElementSibling;
+      while (above?.childElementCount === 1) above = above.firstElementChild;
+      if (above) return above.querySelector(FIELDS) ? null : above;
+    }
+    return null;
+  }
+  function headerOverBox(element) {
+    const cell = lineage(element, 4).findLast((above) => fieldsIn(above).length < 2 && !proseOf(above).length);
+    const row = cell && parentOf(cell);
+    const headerRow = row && boxesAcross(row).length ? rowWithoutFieldsAbove(row) : null;
+    if (!cell || !row || !headerRow) return "";
+    const [cells, headers] = [boxesAcross(row), boxesAcross(headerRow)];
+    const headerOver = (box) => headers.find((header2) => Math.abs(rectOf(header2).left - rectOf(box).left) < 12);
+    const hasField = (box) => !!box && (box.matches(FIELDS) || !!box.querySelector(FIELDS));
+    const [titles, captions] = [headers.filter(textOf), cells.filter((box) => !hasField(box) && proseOf(box).length)];
+    if (titles.length < 2 || !cells.filter(hasField).every(headerOver) || new Set(titles.map(lookOfWords)).size > 1)
+      return "";
+    const standsOut = captions.length > 0 && captions.every((box) => lookOfWords(box) !== lookOfWords(titles[0]));
+    const isGrid = standsOut || cells.some((box, at) => hasField(box) && hasField(cells[at + 1]));
+    const header = headerOver(cell);
+    return isGrid && header && linesOf(header).length === 1 ? textOf(header) : "";
+  }
+
   // dom/field-hints.js
   var UNIT_WORDS = anyOf("units");
   var UNIT = new RegExp(`^[(（]?(?:${UNIT_WORDS})[)）]?$`);
@@ -2714,7 +2774,7 @@ var bundle = (() => {
   function columnHeaderOf(element) {
     const cell = closest(element, (above) => /^(grid)?cell$/.test(roleOf(above)));
     const table = cell && closest(cell, (above) => above.matches(TABLES));
-    if (!cell || !table) return "";
+    if (!cell || !table) return headerOverBox(element);
     const headers = lineage(table, 6).map(columnHeadersIn).find((found) => found.length) ?? [];
     const { left, right, top } = rectOf(cell);
     const isOver = (box) => Math.abs(box.left - left) + Math.abs(box.right - right) < 12 && box.top < top;
@@ -3445,6 +3505,8 @@ var bundle = (() => {
     return false;
   }
   function titlesControl(text, control) {
+    const cell = cellAround(text);
+    if (cell && cell !== control && holds(control, cell) && linesOf(cell).includes(textOf(text))) return true;
     const box = text.getBoundingClientRect();
     const others = seenTextNodes(control).filter((node) => hasWords(node.data) && !lineage(node).includes(text)).flatMap((node) => parentOf(node) ?? []).filter((other) => !isIconFont(other));
     if (others.some(
@@ -3455,9 +3517,9 @@ var bundle = (() => {
     const standsOut = lineage(text).some(headingLevel) || others.every((other) => look(other) !== look(text));
     const isApart = (other) => {
       const { top, bottom, left, right } = other.getBoundingClientRect();
-      return top >= box.bottom - 2 || bottom <= box.top + 2 || left - box.right > 24 || box.left - right > 24 || lineage(text).includes(other);
+      return top >= box.bottom - 2 || bottom <= box.top + 2 || left - box.right > 24 || box.left - right > 24 || !isControl(control) && gapBetween(inkOf(text), inkOf(other)) > 12 || lineage(text).includes(other);
     };
-    return others.every(isApart) && (standsOut || textOf(control).length > textOf(text).length + 8 && !/^(button|menuitem)$/.test(roleOf(control)));
+    return others.every(isApart) && (standsOut || !isControl(control) && others.length > 1 || textOf(control).length > textOf(text).length + 8 && !/^(button|menuitem)$/.test(roleOf(control)));
   }
   function pressableAround(text) {
     const line = lineage(text);
@@ -3516,10 +3578,17 @@ var bundle = (() => {
   }
 
   // dom/containers.js
+  function isLayoutRow(element) {
+    const table = element.localName === "tr" ? element.closest("table") : null;
+    if (table?.rows.length !== 1 || !table.parentElement?.closest("td, th")) return false;
+    return !proseOf(element).length || !element.querySelector(CONTROLS);
+  }
   function isItem(element) {
+    if (isLayoutRow(element)) return false;
     return element.localName === "li" || /^(row|listitem|article|option|treeitem)$/.test(roleOf(element));
   }
   function isContainer(element) {
+    if (element instanceof HTMLTableElement && element.rows[0] && isLayoutRow(element.rows[0])) return false;
     const role = roleOf(element);
     return REGION_ROLES.has(role) || TABLE_ROLES.has(role) || isItem(element) || element.matches("section, iframe, frame, ul, ol") || isFloatingMenu(element);
   }
@@ -3629,8 +3698,13 @@ var bundle = (() => {
     const [band, row] = [rectOf(cell), rectOf(theirs)];
     if (row.top < band.top - 3 || row.bottom > band.bottom + 3) return false;
     if (parentOf(ours) === parentOf(theirs)) return true;
-    const touches = row.left <= rectOf(ours).right + 3 && row.right >= rectOf(ours).left - 3;
-    return touches && lineage(ours, 8).some((above) => holds(above, theirs));
+    const common = lineage(ours, 8).find((above) => holds(above, theirs));
+    if (!common) return false;
+    const touch = (one, other) => onSameLine(rectOf(one), rectOf(other)) && gapBetween(rectOf(one), rectOf(other)) <= 3;
+    const gridOfRow = (one) => closest(one, (above) => TABLE_ROLES.has(roleOf(above)));
+    return touch(ours, theirs) || gridOfRow(ours) !== null && gridOfRow(ours) === gridOfRow(theirs) || queryAll("tr, [role=row]", common).some(
+      (middle) => !holds(middle, ours) && touch(middle, ours) && touch(middle, theirs)
+    );
   }
   function belongsWith(anchor, element, { isLooseCode = false, says = () => false, isRival = () => false }) {
     const [ours, theirs] = [lineage(anchor), lineage(element)];
@@ -4633,6 +4707,7 @@ var bundle = (() => {
   }
 
   // locate/by-name.js
+  var SELECTS_ROWS = wholeText("select_rows");
   var OTHER_FIELDS = "iframe, [aria-haspopup], [aria-pressed]";
   var OTHER_NAMED = "[aria-label], [aria-labelledby], [title], [alt], output, svg, legend";
   var BARE_INPUTS = "input:not([type=submit], [type=button], [type=reset], [type=image], [aria-label], [aria-labelledby], [title], [placeholder])";
@@ -4649,6 +4724,7 @@ var bundle = (() => {
       if (target.name && target.contains && !test(textOf(text))) return [];
       if (verb === "read") return target.name ? text : lineAround(text);
       const pressable = pressableAround(text);
+      if (verb === "check" && pressable?.matches("a") && textOf(pressable) === textOf(text)) return text;
       if (pressable && labelsOf(pressable).some(test)) return isControl(pressable) ? [] : text;
       if (!target.name || pressable === text) return text;
       if (pressable && !pressable.matches(FIELDS)) return titlesControl(text, pressable) ? text : [];
@@ -4732,6 +4808,15 @@ var bundle = (() => {
       return [candidate, tier !== null && isOnlyHinted(candidate, test) ? tier + 0.5 : tier];
     });
   }
+  function selectorOfRow(text) {
+    const row = isSeen(text) && closest(text, (above) => above.matches("tr, li, [role=row]") && !isLayoutRow(above));
+    if (!row || closest(text, (above) => roleOf(above) === "columnheader")) return null;
+    const boxes = queryAll("[type=checkbox], [type=radio], [role=checkbox], [role=radio]").filter((box) => {
+      const visual = visualOf(box);
+      return onSameLine(rectOf(visual), rectOf(row)) && rectOf(visual).right <= inkOf(text).left + 2 && roleOf(box) !== "switch" && !hasWords(textOf(cellAround(visual) === cellAround(text) ? visual : cellAround(visual) ?? visual)) && [columnHeaderOf(visual)].every((header) => !hasWords(header) || SELECTS_ROWS.test(header)) && belongsWith(text, visual, {});
+    });
+    return new Set(boxes.map(widgetOf)).size === 1 ? widgetOf(boxes[0]) : null;
+  }
   function meaningOfText(text, verb) {
     if (closest(text, (above) => above instanceof HTMLLabelElement && above.control)) {
       return FIELD_VERBS.has(verb) ? null : [text, TEXT_TIER + 1];
@@ -4740,13 +4825,15 @@ var bundle = (() => {
     const pressable = isSeen(text) && verb !== "read" ? pressableAround(text) : null;
     if (verb === "check") {
       const toggle = around.find((above) => checkedState(above) !== null);
-      return toggle ? [toggle, 2] : null;
+      const selector = toggle ? null : selectorOfRow(text);
+      return toggle ? [toggle, 2] : selector && [selector, 3];
     }
     if (verb === "select") {
       const box = pressable && (pressable.matches(FIELDS) || !isControl(pressable)) && around.find(hasOutline);
       return box ? [widgetOf(box), 3] : null;
     }
-    return pressable && !pressable.matches(FIELDS) ? [text, verb === "upload" ? 1 : 0] : [text, tierOf(text, verb)];
+    if (!pressable || pressable.matches(FIELDS)) return [text, tierOf(text, verb)];
+    return [text, verb === "upload" || isRow(pressable) && textOf(pressable) !== textOf(text) ? 1 : 0];
   }
   function readings(text, meaning, target) {
     const own = meaning ? [meaning] : [];
@@ -4777,6 +4864,187 @@ var bundle = (() => {
     return tiers;
   }
 
+  // tables/loading.js
+  function tableBox(table) {
+    const head = gridAt(table)?.head ?? table;
+    let box = rectOf(table);
+    const clipper = clipperAround(table);
+    if (typeof clipper !== "string" && (head !== table || isFilledBy(clipper.element, table)))
+      box = overlap(box, clipper.box);
+    return { left: box.left, right: box.right, bottom: box.bottom, top: head === table ? box.top : rectOf(head).top };
+  }
+  function isFilledBy(pane, table) {
+    const others = holds(table, pane) ? [] : drawnPartsOf(pane, (part) => part === table);
+    return !others.some((part) => !holds(part, table) && !part.firstElementChild && textOf(part));
+  }
+  function hasLoadingLayer(table) {
+    const box = tableBox(table);
+    const { lines } = drawnLines(table);
+    const rows = new Set(lines.map((line) => line.row));
+    const isOverRows = (part) => {
+      const { left, right, top, bottom, width } = rectOf(part);
+      const isCentred = Math.abs(left + right - box.left - box.right) < (box.right - box.left) / 3;
+      const floor = lines.length ? Math.min(box.bottom, rectOf(lines[lines.length - 1].row).bottom) - 2 : box.bottom + 150;
+      return isCentred && width > 0 && bottom > box.top && top < floor && top >= box.top && isSeen(part);
+    };
+    const wrapper = lineage(table, 7).findLast((above) => above !== document.documentElement) ?? table;
+    const spinners = document.getAnimations().flatMap(({ effect, playState }) => {
+      const isEndless = playState === "running" && effect?.getComputedTiming().endTime === Number.POSITIVE_INFINITY;
+      const target = isEndless && effect instanceof KeyframeEffect ? effect.target : null;
+      return target && rectOf(target).width < 100 && holds(wrapper, target) ? target : [];
+    });
+    const isInRow = (part) => rows.has(part) || isTableRow(part);
+    const words = drawnPartsOf(wrapper, isInRow).filter(
+      (part) => !part.firstElementChild && SAYS_LOADING.test(part.textContent?.trim() ?? "")
+    );
+    return [...spinners.filter((part) => !closest(part, isInRow)), ...words].some(isOverRows);
+  }
+  function isMarkedLoading(table) {
+    const isBusy2 = (part) => part?.getAttribute("aria-busy") === "true";
+    const group = drawnLines(table).lines[0]?.row;
+    return lineage(group ? parentOf(group) : table, 12).some(isBusy2) || hasLoadingLayer(table);
+  }
+  function hasWorkAhead(since, most) {
+    return pendingTasks().some(
+      ({ kind, loop, root, started, delay }) => !loop && root >= since && (kind === "request" || kind !== "sent" && delay > 0 && started + delay < Date.now() + most)
+    );
+  }
+  function hasOpenRequest(since) {
+    return pendingTasks().some(
+      ({ kind, loop, root }) => kind === "request" && !loop && root >= since && performance.timeOrigin < since
+    );
+  }
+
+  // locate/virtual-lists.js
+  var LEAST_ROOM = 200;
+  var blanksIn = memo((pane) => {
+    const origin2 = topOfPane(pane) - pane.scrollTop;
+    const parents = new Set(textNodesIn(pane).flatMap((node) => parentOf(node) ?? []));
+    const boxes = [...parents].filter((parent) => rectOf(parent).height && paneOf(parent) === pane).map(rectOf);
+    const least = pane === document.scrollingElement ? innerHeight * 2 : LEAST_ROOM;
+    const blanks2 = [];
+    let end = 0;
+    for (const { top, bottom } of boxes.sort((a, b) => a.top - b.top)) {
+      if (top - origin2 - end > least) blanks2.push({ from: end, to: top - origin2 });
+      end = Math.max(end, bottom - origin2);
+    }
+    if (pane.scrollHeight - end > least) blanks2.push({ from: end, to: pane.scrollHeight });
+    return boxes.length > 2 ? blanks2 : [];
+  });
+  function isVirtual(pane) {
+    return blanksIn(pane).some(({ from, to }) => from < pane.scrollTop || to > pane.scrollTop + pane.clientHeight);
+  }
+  function virtualPanes() {
+    const scrolls = (one) => one.scrollHeight > one.clientHeight + LEAST_ROOM && one.firstElementChild && one.clientHeight > 40 && isSeen(one);
+    return queryAll("*").filter((one) => scrolls(one) && !modalOver(one) && isVirtual(one)).map((pane) => ({ id: hold(pane), top: pane.scrollTop }));
+  }
+  var VIRTUAL_LIST_COMMANDS = {
+    virtualPanes,
+    scrollPaneTo: (pane, top) => scrollPane(pane, top - pane.scrollTop),
+    /** Brings the last drawn row near the top. The new position, or null at the end. @param {Element} pane */
+    scrollToUndrawn(pane) {
+      const blank = blanksIn(pane).find(({ to }) => to > pane.scrollTop + pane.clientHeight);
+      const distance = Math.max((blank?.from ?? 0) - pane.scrollTop - 100, pane.clientHeight / 2);
+      return scrollPane(pane, distance) ? pane.scrollTop : null;
+    },
+    /** How far down the pane's content it is; null if it is outside. @param {Element} pane @param {Element} element */
+    depthIn: (pane, element) => holds(pane, element) ? rectOf(visualOf(element)).top - topOfPane(pane) + pane.scrollTop : null
+  };
+
+  // locate/rows.js
+  var LONGEST_WAY_TO_ROW = 8;
+  var gridsByRow = memo(
+    () => new Map(
+      grids(null).flatMap(
+        (grid) => [grid, ...grid.copies, ...grid.frozenParts].flatMap(({ bodyRows }) => bodyRows.map((row) => [row, grid]))
+      )
+    )
+  );
+  function lineOf(element) {
+    for (const row of lineage(element).filter(isTableRow)) {
+      const grid = gridsByRow(null).get(row);
+      if (!grid || isLayoutRow(row)) continue;
+      const { lines } = drawnLines(grid.body);
+      const line = lines.find((one) => one.row === row) ?? lines.find((one) => onSameLine(rowBox(one.row), rowBox(row)));
+      return line && { grid, line };
+    }
+    return void 0;
+  }
+  var recordsOf = memo((grid) => {
+    const isFilled = ({ row }) => textOf(row) !== "" || row.querySelector(CONTROLS) !== null;
+    const lines = drawnLines(grid.body).lines.filter(isFilled);
+    if (!lines.length) return { rows: [], skipped: 0, reachesEnd: true };
+    const width = ({ cells }) => new Set(cells).size;
+    const fullWidth = lines.reduce((most, one) => Math.max(most, width(one)), 0);
+    const isRecord = (one) => width(one) === fullWidth || width(one) > 1 && one.row.querySelector(FIELDS) !== null;
+    const rows = lines.filter(isRecord).map(({ row }) => row);
+    const { before, after } = undrawnRowsAround(grid, lines);
+    const firstIndex = Number(lines[0].row.getAttribute("aria-rowindex")) - grid.headRows.length;
+    const skipped = before ? firstIndex > 1 && rows.length === lines.length ? firstIndex - 1 : null : 0;
+    return { rows, skipped, reachesEnd: !after };
+  });
+  function placeInGrid(element) {
+    const found = lineOf(element);
+    return found && { ...recordsOf(found.grid), at: recordsOf(found.grid).rows.indexOf(found.line.row) };
+  }
+  function isAtEnd(pane) {
+    return pane.scrollTop + pane.clientHeight >= pane.scrollHeight - 2;
+  }
+  function undrawnRowsAround(grid, lines) {
+    const [first, last] = [lines[0], lines[lines.length - 1]].map(({ row }) => rowBox(row));
+    const pane = paneOfRows(grid.body, lines[0].row);
+    if (!pane) return { before: false, after: false };
+    const isOwn = pane !== document.scrollingElement && isFilledBy(pane, grid.body);
+    const top = isOwn ? rectOf(pane).top - pane.scrollTop : rectOf(grid.body).top;
+    const bottom = isOwn ? top + pane.scrollHeight : rectOf(grid.body).bottom;
+    const heightOf = (parts) => parts.filter((part) => holds(isOwn ? pane : grid.body, part)).reduce((sum, part) => sum + rowBox(part).height, 0);
+    const head = heightOf([...grid.headRows, ...grid.body.querySelectorAll(":scope > caption")]);
+    return {
+      before: pane.scrollTop > 0 && first.top - top - head > first.height * 0.9,
+      after: !isAtEnd(pane) && bottom - last.bottom - heightOf(grid.footRows) > last.height * 0.9
+    };
+  }
+  function placeAmongBoxes(element, holders) {
+    const fieldCount = (box) => fieldsIn(box).length;
+    const captions = (box) => proseOf(box).join().replace(/\d/g, "");
+    const isLike = (box, own) => {
+      if (box.localName !== own.localName || !isSeen(box) || onSameLine(rectOf(box), rectOf(own))) return false;
+      if (holders.has(box)) return true;
+      const sharesClass = shapeOf(box) === shapeOf(own) || [...box.classList].some((name) => own.classList.contains(name));
+      if (!element.matches(FIELDS)) return sharesClass && textOf(own) !== textOf(element);
+      return sharesClass && fieldCount(box) === fieldCount(own) && [captions(own), ""].includes(captions(box));
+    };
+    for (const own of lineage(visualOf(element), LONGEST_WAY_TO_ROW)) {
+      const parent = parentOf(own);
+      const rows = inDrawnOrder(parent ? elementsOf(parent).filter((box) => box === own || isLike(box, own)) : []);
+      if (rows.length < 2) continue;
+      if (!holders.has(rows[0]) && startsWithPlainHeader(rows)) rows.shift();
+      const pane = paneOf(own);
+      const at = rows.indexOf(own);
+      if (!pane || !isVirtual(pane)) return { rows, at, skipped: 0, reachesEnd: true };
+      return { rows, at, skipped: pane.scrollTop ? null : 0, reachesEnd: isAtEnd(pane) };
+    }
+    return { rows: [element], at: 0, skipped: 0, reachesEnd: true };
+  }
+  function inRow(matches, row) {
+    const isInGrid = new Map(matches.map((element) => [element, !!lineOf(element)]));
+    const pool = [...isInGrid.values()].includes(true) ? matches.filter((element) => isInGrid.get(element)) : matches.filter((element) => isSeen(visualOf(element)) && !closest(element, isRow));
+    const holders = new Set(pool.flatMap((element) => lineage(element)));
+    return pool.filter((element) => {
+      const { rows, at, skipped, reachesEnd } = placeInGrid(element) ?? placeAmongBoxes(element, holders);
+      if (at < 0) return false;
+      return row === "last" ? reachesEnd && at === rows.length - 1 : skipped !== null && skipped + at + 1 === row;
+    });
+  }
+  function cellsUnder(header) {
+    return grids(null).flatMap((grid) => {
+      const headers = headersOf(grid);
+      const columns = headersCalled(headers, header).map((one) => headers.indexOf(one));
+      const lines = columns.length ? drawnLines(grid.body).lines : [];
+      return lines.flatMap((line) => columns.flatMap((column) => cellsAcross(grid, line)[column] ?? []));
+    });
+  }
+
   // tables/titles.js
   function looksLikeTitle(element) {
     const style = styleOf(element);
@@ -4801,12 +5069,14 @@ var bundle = (() => {
       for (const above of blocksAbove(branch, block)) {
         const other = tables.findLast(({ head }) => holds(above, head));
         if (other) return titles.filter(Boolean);
-        for (const text of seenTextNodes(above).reverse()) {
+        const texts = seenTextNodes(above).reverse();
+        for (const text of texts) {
           const [heading, parent] = [closest(text, headingLevel), parentOf(text)];
           if (heading) return [...titles, textOf(heading), collapse(seenTextNodes(heading)[0].data)].filter(Boolean);
-          if (!parent || !hasWords(text.data) || controlAround(parent) || parent.closest("label")) continue;
-          if (isFirst || looksLikeTitle(parent) || elementsOf(above).length < 3) titles.push(textOf(parent));
-          isFirst = false;
+          if (!parent || !hasWords(text.data) || controlAround(parent) || parent.closest("label")?.control) continue;
+          const startsBar = text === texts.at(-1) && texts.every((other2) => onSameLine(inkOf(other2), inkOf(text)));
+          if (isFirst || startsBar || looksLikeTitle(parent) || elementsOf(above).length < 3) titles.push(textOf(parent));
+          isFirst &&= !/\p{L}/u.test(text.data);
         }
       }
     }
@@ -4833,6 +5103,9 @@ var bundle = (() => {
       const table = isSeen(grid.body) || !isSeen(grid.head) ? grid.body : grid.head;
       tiers.set(table, hasOwnName(parts) ? OWN_NAME : grid.headRows.length ? TITLED : HEADLESS);
     }
+    const outers = [...tiers.keys()].filter((table) => gridOf(table)?.headRows.length && gridOf(table)?.bodyRows.length);
+    const isPart = (table) => (picked ? !picked.includes(table) : rowsOf(table).length < 2) && outers.some((outer) => outer !== table && holds(outer, table));
+    for (const table of [...tiers.keys()].filter(isPart)) tiers.delete(table);
     if ([...tiers].some(([table, tier]) => tier < HEADLESS && isSeen(table))) return tiers;
     for (const list of cardLists()) {
       const boxes = gridOfBoxes(list);
@@ -4855,7 +5128,14 @@ var bundle = (() => {
   function candidatesFor(target, verb, inScope) {
     const { name, contains, role, css } = target;
     if (verb === "table" || target.columns || role === "table" && (name || contains)) return tablesFor(target, inScope);
+    if (name && target.row && !role && !css) {
+      const tiers = byWords(target, verb, inScope);
+      for (const cell of FIELD_VERBS.has(verb) ? [] : cellsUnder(name).filter(inScope)) tiers.set(cell, TEXT_TIER + 2);
+      return tiers;
+    }
     if ((name || contains) && !role && !css) return byWords(target, verb, inScope);
+    if (target.row && !role && !css && !target.near && !FIELD_VERBS.has(verb))
+      return candidatesFor({ ...target, role: "row" }, verb, inScope);
     let found = css ? queryAll(css) : queryAll("*", document.documentElement);
     if (role) found = found.filter((element) => hasRole(element, role));
     if (!role && !css) {
@@ -4871,20 +5151,38 @@ var bundle = (() => {
 
   // locate/near.js
   var FARTHEST = 200;
-  function distanceFrom(anchor, element) {
+  function areInOtherRecords(anchor, element) {
     const isRecord = (above) => above.matches("tr, li, [role=row]");
     const [ours, theirs] = [closest(anchor, isRecord), closest(element, isRecord)];
-    if (ours && theirs && ours !== theirs && parentOf(ours) === parentOf(theirs)) return Number.POSITIVE_INFINITY;
-    const [ink, box] = [inkOf(anchor), rectOf(visualOf(element))];
-    const gap = gapBetween(ink, box);
-    return onSameLine(ink, box) ? gap / 8 : gap + 24;
+    if (!ours || !theirs || ours === theirs || parentOf(ours) !== parentOf(theirs)) return false;
+    const fills = (part, row) => hasWords(textOf(part)) && spellingsOf(row).some(wholeName(textOf(part)));
+    return !fills(anchor, ours) || !fills(element, theirs);
+  }
+  function distanceFrom(anchor, element) {
+    if (areInOtherRecords(anchor, element)) return Number.POSITIVE_INFINITY;
+    const words = isControl(anchor) ? rectOf(visualOf(anchor)) : inkOf(anchor);
+    const box = rectOf(visualOf(element));
+    const gap = gapBetween(words, box);
+    return onSameLine(words, box) ? gap / 8 : gap + 24;
+  }
+  function isUnderPanelOf(anchor, element) {
+    const cover = coverOver(visualOf(element));
+    return !!cover && holds(cover, anchor);
+  }
+  function inFront(elements) {
+    return elements.filter((one) => isSeen(visualOf(one)) && !modalOver(one));
+  }
+  function anchorsFor(words) {
+    const readable = (found) => inFront(found).filter((one) => !coverOver(visualOf(one)));
+    const texts = readable(elementsWithText(words));
+    if (texts.length) return texts;
+    const controls = readable(allControls().filter((control) => labelsOf(control).some(wholeName(words))));
+    return controls.length ? controls : readable(elementsContainingText(words));
   }
   function nearest(elements, words) {
-    const usable = (found) => found.filter((one) => isSeen(visualOf(one)) && !modalOver(one));
-    const whole = usable(elementsWithText(words));
-    const candidates = usable(elements);
-    const winners = (whole.length ? whole : usable(elementsContainingText(words))).flatMap((anchor) => {
-      const ranked = candidates.filter((element) => !holds(element, anchor)).map((element) => ({ element, distance: distanceFrom(anchor, element) })).filter(({ distance }) => distance <= FARTHEST);
+    const candidates = inFront(elements);
+    const winners = anchorsFor(words).flatMap((anchor) => {
+      const ranked = candidates.filter((element) => !holds(element, anchor)).map((element) => ({ element, distance: distanceFrom(anchor, element) })).filter(({ element, distance }) => distance <= FARTHEST && !isUnderPanelOf(anchor, element));
       const best = Math.min(...ranked.map(({ distance }) => distance));
       return ranked.filter(({ distance }) => distance <= best * 1.5 + 1.5).map(({ element }) => element);
     });
@@ -4896,13 +5194,13 @@ var bundle = (() => {
   var SEARCH_ECHO = new RegExp(`${anyOf("search_results")}|["“「]`, "i");
   function scopeAround(containers, anchors, rank, words = {}) {
     const seen = [...containers, ...anchors].filter((element) => isSeen(visualOf(element)));
-    const inFront = seen.filter((element) => !modalOver(element));
-    const kept = inFront.length ? inFront : seen;
+    const inFront2 = seen.filter((element) => !modalOver(element));
+    const kept = inFront2.length ? inFront2 : seen;
     const inRows = kept.filter((anchor) => anchors.includes(anchor) && closest(anchor, isRow));
     const isAroundRow = (anchor) => !inRows.includes(anchor) && anchors.includes(anchor) && inRows.some((inner) => belongsWith(anchor, inner, {}));
     const chosen = kept.filter((anchor) => !isAroundRow(anchor));
     return {
-      rank: chosen.length ? rank + (inFront.length ? 0 : 2) : NO_RANK,
+      rank: chosen.length ? rank + (inFront2.length ? 0 : 2) : NO_RANK,
       anchors: chosen,
       has: (element) => chosen.some(
         (anchor) => containers.includes(anchor) ? holds(anchor, element) : belongsWith(anchor, element, words)
@@ -4922,7 +5220,15 @@ var bundle = (() => {
     const typed = queryAll("tr input, [role=row] input").filter(isTextInput).filter((input) => !isPassword(input));
     const build = (test, passages, rank) => {
       const pictures = queryAll("img[alt]").filter((picture) => rank === 0 && test(picture.getAttribute("alt") ?? ""));
-      const anchors = [...passages, ...pictures, ...typed.filter((input) => input.value && test(input.value))];
+      const shortened = queryAll("[title]").filter(
+        (one) => rank === 0 && test(one.getAttribute("title") ?? "") && unshortened(one, textOf(one)) !== textOf(one)
+      );
+      const anchors = [
+        ...passages,
+        ...pictures,
+        ...shortened,
+        ...typed.filter((input) => input.value && test(input.value))
+      ];
       return scopeAround(
         named.filter((one) => nameOf(one) && test(nameOf(one))),
         anchors,
@@ -4951,8 +5257,8 @@ var bundle = (() => {
   var EVERYWHERE = { rank: 0, anchors: [], has: () => true };
   function scopeOf(within) {
     if (!within) return EVERYWHERE;
-    const { name, contains, role, css, ref, near, columns } = within;
-    if (!(role || css || ref || near || columns)) {
+    const { name, contains, role, css, ref, near, row, columns } = within;
+    if (!(role || css || ref || near || row || columns)) {
       const [own, outer] = [scopeOfWords(name ?? contains ?? "", !name), scopeOf(within.within)];
       if (outer === EVERYWHERE) return own;
       const inner = own.anchors.filter(outer.has);
@@ -4977,6 +5283,24 @@ var bundle = (() => {
     const [a, b] = [rectOf(ours), rectOf(theirs)];
     return a.left < b.right - 3 && b.left < a.right - 3 && lineage(ours, 8).some((above) => holds(above, theirs));
   }
+  function isTooltipOf(element, others) {
+    const tip = lineage(element, 5).find((above) => isOutOfFlow(above) && textOf(above) === textOf(element));
+    if (!tip || controlAround(element) || isClickable(element)) return false;
+    const isMarked = !!element.closest("[role=tooltip]") || styleOf(element).pointerEvents === "none";
+    const isOwner = (other) => !holds(tip, other) && gapBetween(rectOf(other), rectOf(tip)) < 24 && (isMarked || other.matches(":hover"));
+    return others.some(isOwner);
+  }
+  function distinctAmong(matches) {
+    const own = matches.length > MOST_REPORTED ? matches : matches.filter((one) => !isTooltipOf(one, matches));
+    const inner = innermost(own.length ? own : matches);
+    const parents = inner.flatMap((child) => {
+      const list = closest(parentOf(child), (above) => above.matches("ul, ol, [role=group], [role=menu]"));
+      const isParent = (above) => own.includes(above) && above.matches("li, [role=treeitem], [role=menuitem]") && textOf(above) !== textOf(list ?? above);
+      const parent = list && closest(parentOf(list), isParent);
+      return parent && !inner.some((other) => holds(parent, other) && !holds(list, other)) ? parent : [];
+    });
+    return [...parents, ...inner];
+  }
   function matchesFor(target, verb, scope) {
     if (target.ref) {
       const element = elementOfRef(target.ref);
@@ -4984,11 +5308,12 @@ var bundle = (() => {
     }
     const tiers = candidatesFor(target, verb, scope.has);
     let found = [...tiers.keys()];
+    if (target.row) found = inRow(found, target.row);
     if (target.near) found = nearest(found, target.near);
     const seen = found.filter((element) => isSeen(visualOf(element)));
     const best = Math.min(...new Set(seen.map((element) => tiers.get(element) ?? 0)));
     const peers = target.css && !target.name ? [] : seen.filter((element) => tiers.get(element) === best);
-    const inner = new Set(innermost(peers));
+    const inner = new Set(peers.length > 1 ? distinctAmong(peers) : peers);
     const copied = inner.size <= 4 ? [...inner].filter((one, at, all) => all.slice(at + 1).some((later) => areCopies(one, later))) : [];
     const dropped = /* @__PURE__ */ new Set([...peers.filter((element) => !inner.has(element)), ...copied]);
     found = found.filter((element) => !dropped.has(element));
@@ -5749,9 +6074,14 @@ var bundle = (() => {
     }
     const best = options.filter(({ name, score }) => score >= 0.3 && name.length <= LONGEST_NAME).sort((a, b) => b.score - a.score);
     const distinct = best.filter(({ name }, at) => at < 60 && best.findIndex((other) => other.name === name) === at);
-    return distinct.slice(0, MOST_SUGGESTED).map(({ element, name, score }) => {
-      const plain = { name, ...target.within && { within: target.within } };
-      return { score, target: isControl(element) && narrowed(element, plain, verb) || plain };
+    return distinct.slice(0, MOST_SUGGESTED).flatMap(({ element, name, score }) => {
+      const place = target.within && { within: target.within };
+      const tries = [
+        { name, ...place },
+        { contains: name, ...place }
+      ];
+      const plain = keyOf(name) === key ? tries.find((one) => matchesFor(one, verb, scope).size) : tries[0];
+      return plain ? { score, target: isControl(element) && narrowed(element, plain, verb) || plain } : [];
     });
   }
 
@@ -6853,57 +7183,6 @@ var bundle = (() => {
     }
   };
 
-  // tables/loading.js
-  function tableBox(table) {
-    const head = gridAt(table)?.head ?? table;
-    let box = rectOf(table);
-    const clipper = clipperAround(table);
-    if (typeof clipper !== "string" && (head !== table || isFilledBy(clipper.element, table)))
-      box = overlap(box, clipper.box);
-    return { left: box.left, right: box.right, bottom: box.bottom, top: head === table ? box.top : rectOf(head).top };
-  }
-  function isFilledBy(pane, table) {
-    const others = holds(table, pane) ? [] : drawnPartsOf(pane, (part) => part === table);
-    return !others.some((part) => !holds(part, table) && !part.firstElementChild && textOf(part));
-  }
-  function hasLoadingLayer(table) {
-    const box = tableBox(table);
-    const { lines } = drawnLines(table);
-    const rows = new Set(lines.map((line) => line.row));
-    const isOverRows = (part) => {
-      const { left, right, top, bottom, width } = rectOf(part);
-      const isCentred = Math.abs(left + right - box.left - box.right) < (box.right - box.left) / 3;
-      const floor = lines.length ? Math.min(box.bottom, rectOf(lines[lines.length - 1].row).bottom) - 2 : box.bottom + 150;
-      return isCentred && width > 0 && bottom > box.top && top < floor && top >= box.top && isSeen(part);
-    };
-    const wrapper = lineage(table, 7).findLast((above) => above !== document.documentElement) ?? table;
-    const spinners = document.getAnimations().flatMap(({ effect, playState }) => {
-      const isEndless = playState === "running" && effect?.getComputedTiming().endTime === Number.POSITIVE_INFINITY;
-      const target = isEndless && effect instanceof KeyframeEffect ? effect.target : null;
-      return target && rectOf(target).width < 100 && holds(wrapper, target) ? target : [];
-    });
-    const isInRow = (part) => rows.has(part) || isTableRow(part);
-    const words = drawnPartsOf(wrapper, isInRow).filter(
-      (part) => !part.firstElementChild && SAYS_LOADING.test(part.textContent?.trim() ?? "")
-    );
-    return [...spinners.filter((part) => !closest(part, isInRow)), ...words].some(isOverRows);
-  }
-  function isMarkedLoading(table) {
-    const isBusy2 = (part) => part?.getAttribute("aria-busy") === "true";
-    const group = drawnLines(table).lines[0]?.row;
-    return lineage(group ? parentOf(group) : table, 12).some(isBusy2) || hasLoadingLayer(table);
-  }
-  function hasWorkAhead(since, most) {
-    return pendingTasks().some(
-      ({ kind, loop, root, started, delay }) => !loop && root >= since && (kind === "request" || kind !== "sent" && delay > 0 && started + delay < Date.now() + most)
-    );
-  }
-  function hasOpenRequest(since) {
-    return pendingTasks().some(
-      ({ kind, loop, root }) => kind === "request" && !loop && root >= since && performance.timeOrigin < since
-    );
-  }
-
   // tables/page-numbers.js
   var FIGURE = "(\\d[\\d,]*)";
   var PAGE_OF = new RegExp(
@@ -7012,7 +7291,7 @@ var bundle = (() => {
   function surroundingsOf(table) {
     const own = gridAt(table);
     const rivals = grids(null).filter(
-      (other) => other !== own && other.headRows.length && isSeen(other.head) && !holds(other.body, table)
+      (other) => other !== own && other.headRows.length && isSeen(other.head) && !holds(other.body, table) && (other.bodyRows.length || !holds(table, other.head))
     );
     const copies = (own ? [...own.copies, ...own.frozenParts] : []).flatMap((copy) => [copy.head, copy.body]);
     const skipped = /* @__PURE__ */ new Set([
@@ -7105,8 +7384,8 @@ var bundle = (() => {
     const bar = numbers?.all[0].box ?? status?.box;
     const inBar = controls.filter((one) => bar && onSameLine(rectOf(one), bar));
     const found = nextInBar(inBar, numbers, page ?? pagesRead) ?? (numbers ? void 0 : nextByItself(controls, box));
-    const isAtEnd = status && !status.hasMore && page === numbers?.all.at(-1)?.value;
-    const isUsable = found && !isAtEnd && !isPagerDisabled(found) && looksPressable(found);
+    const isAtEnd2 = status && !status.hasMore && page === numbers?.all.at(-1)?.value;
+    const isUsable = found && !isAtEnd2 && !isPagerDisabled(found) && looksPressable(found);
     const counted = rowCountAmong(parts);
     const isPager = !!(found || numbers || status?.isSurelyPaging);
     const total = counted && (gapBetween(counted.box, box) < FARTHEST_PAGER || isPager) ? counted.count : null;
@@ -8342,7 +8621,7 @@ var bundle = (() => {
       (above) => styleOf(above).overflowY !== "visible" && above.scrollHeight > above.clientHeight + 4
     );
   }
-  function isVirtual(rows, popups) {
+  function isVirtual2(rows, popups) {
     const [first, last] = [rows[0]?.option, rows.at(-1)?.option];
     const pane = last && scrollerOf(last);
     if (!pane || !popups.some((popup) => holds(popup, pane)) || !holds(pane, first)) return false;
@@ -8404,7 +8683,7 @@ var bundle = (() => {
     return {
       open: popups.length > 0,
       multiple: has("[aria-multiselectable=true], [type=checkbox], [role=checkbox]") || has("[role=menuitemcheckbox]") && !isCascade(),
-      is_virtual: isVirtual(rows, popups),
+      is_virtual: isVirtual2(rows, popups),
       search: search ? hold(search) : null,
       highlights: has("[aria-selected=true]") || !!search?.getAttribute("aria-activedescendant") && rows.length > 0,
       texts: texts(rows),
@@ -9181,6 +9460,7 @@ var bundle = (() => {
     ...OBSERVE_COMMANDS,
     ...PIXEL_COMMANDS,
     ...TABLE_COMMANDS,
+    ...VIRTUAL_LIST_COMMANDS,
     ...WIDGET_COMMANDS,
     ...{ aim, blankOut, endGuard, find, framesIn, guardClick, guardForms, guardKeys, narrowed, nearMisses },
     ...{ nextChange, nextPaint, nextSight, nextTick, regionOf, scroll, settle, sight, throughFrame, view },
@@ -9211,6 +9491,7 @@ var bundle = (() => {
   var WHEN_EMPTY = {
     find: { matches: [], rank: NO_RANK, anchors: [], frames: [], deferred: [] },
     nearMisses: [],
+    virtualPanes: [],
     regionOf: { rank: NO_RANK, tops: [], frames: [] },
     blankOut: null,
     textToCheckForSecrets: ""
@@ -9336,10 +9617,10 @@ var bundle = (() => {
   function byValues(element, base, { cells, role }) {
     const values = recording.known.filter((value) => value.length > (/^[ -~]*$/.test(value) ? 2 : 1));
     const row = closest(element, isRow);
-    const inRow = values.filter((value) => row && value !== textOf(element) && textOf(row).includes(value));
+    const inRow2 = values.filter((value) => row && value !== textOf(element) && textOf(row).includes(value));
     const name = shownName(element) || textOf(element);
     return [
-      ...[.../* @__PURE__ */ new Set([...inRow, ...base.within ? cells : []])].map((words) => ({ ...base, within: { name: words } })),
+      ...[.../* @__PURE__ */ new Set([...inRow2, ...base.within ? cells : []])].map((words) => ({ ...base, within: { name: words } })),
       ...values.filter((value) => name !== value && name.includes(value)).map((value) => ({ contains: value, ...isControl(element) && { role } }))
     ];
   }
@@ -9358,13 +9639,13 @@ var bundle = (() => {
         if (tier !== null) wordings.push({ target, tier });
       }
     };
-    const inRow = byPlaceInRow(element).flatMap((place) => offer.cells.map((name2) => ({ ...place, within: { name: name2 } })));
+    const inRow2 = byPlaceInRow(element).flatMap((place) => offer.cells.map((name2) => ({ ...place, within: { name: name2 } })));
     const name = verb === "click" ? (
       /** @type {Target | undefined} */
       offer.tries[0]?.name
     ) : void 0;
     const lastResorts = name ? [{ contains: name }, { name, css: element.localName }] : [];
-    tryEach([...offer.tries, ...inRow], wanted);
+    tryEach([...offer.tries, ...inRow2], wanted);
     tryEach(lastResorts, 1);
     if (wordings.length) {
       const [{ target }] = wordings;

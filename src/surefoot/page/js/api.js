@@ -1,4 +1,5 @@
 // What Python can ask of a frame. Elements cross as handles, and answers as one JSON string.
+
 import { refresh } from "./core/bridge.js";
 import { forget } from "./core/cache.js";
 import { Detached, held, hold } from "./core/handles.js";
@@ -23,6 +24,7 @@ import { HEALING_COMMANDS } from "./locate/replacements.js";
 import { NO_RANK } from "./locate/scope.js";
 import { narrowed, nearMisses } from "./locate/suggest.js";
 import { pageSays, wordingsOf } from "./locate/targets.js";
+import { VIRTUAL_LIST_COMMANDS } from "./locate/virtual-lists.js";
 import { keepWatching } from "./observe/changes.js";
 import { OBSERVE_COMMANDS } from "./observe/commands.js";
 import { AUDIT_COMMANDS } from "./snapshot/commands.js";
@@ -65,6 +67,7 @@ const COMMANDS = {
   ...OBSERVE_COMMANDS,
   ...PIXEL_COMMANDS,
   ...TABLE_COMMANDS,
+  ...VIRTUAL_LIST_COMMANDS,
   ...WIDGET_COMMANDS,
   ...{ aim, blankOut, endGuard, find, framesIn, guardClick, guardForms, guardKeys, narrowed, nearMisses },
   ...{ nextChange, nextPaint, nextSight, nextTick, regionOf, scroll, settle, sight, throughFrame, view },
@@ -98,6 +101,7 @@ const COMMANDS = {
 const WHEN_EMPTY = {
   find: { matches: [], rank: NO_RANK, anchors: [], frames: [], deferred: [] },
   nearMisses: [],
+  virtualPanes: [],
   regionOf: { rank: NO_RANK, tops: [], frames: [] },
   blankOut: null,
   textToCheckForSecrets: "",

@@ -62,7 +62,7 @@ class MissingTarget:
     async def wording(self, offer: Offer, name: str, role: str) -> Target | None:
         """The flow's target under this name, if that means the offer alone."""
         old, verb = self.target, self.found.verb
-        plain = Target(name=name, within=old.within, near=old.near, columns=old.columns)
+        plain = Target(name=name, within=old.within, near=old.near, row=old.row, columns=old.columns)
         with_role = [plain.model_copy(update={"role": role})] if role else []
         tries = [*with_role, plain] if old.role else [plain, *with_role]
         for target in tries:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from surefoot.page.core.frame_context import SOLE_MATCH, ElementHandle, FrameContext, Gone, Query
 from surefoot.page.core.step_context import StepContext, StepListener
 from surefoot.page.input.pointer import FIRST_AIM, UnderPointer, move_to, point_at
+from surefoot.page.locate.virtual_lists import scroll_to_match
 from surefoot.page.wait.hydration import refuse_unhydrated
 from surefoot.page.wait.retry import NotYet, retry
 from surefoot.page.wait.settle import settle
@@ -116,7 +117,8 @@ class Search:
     async def _with_near_misses(self) -> Refusal:
         found = [miss for frame, target in self.asked for miss in await frame.call("nearMisses", target, self.verb)]
         found.sort(key=lambda miss: -miss["score"])
-        candidates = tuple(dict.fromkeys(_spelled(miss["target"]) for miss in found))[:_MOST_LISTED]
+        spellings = dict.fromkeys(_spelled(miss["target"]) for miss in found)
+        candidates = tuple(each for each in spellings if each != str(self.target))[:_MOST_LISTED]
         hint = f"; the nearest are {', '.join(candidates)}" if candidates and not self.target.ref else ""
         return Refusal("not_found", self._absence() + hint, candidates if hint else ())
 
@@ -291,13 +293,28 @@ async def _try_to_reveal(ctx: StepContext, found: Search, tried: set[ElementHand
     row = _row_to_hover(found) if may_hover else None
     element = next((each for each in (row, *found.deferred) if each and each not in tried), None)
     if element is None:
-        return False
+        return await _search_virtual_lists(ctx, found, tried)
     tried.add(element)
     ctx.begin_action()
     with contextlib.suppress(NotYet):
         await (point_at(ctx, element) if element is row else element.call("bringNear"))
         await settle(ctx)
     return True
+
+
+async def _search_virtual_lists(ctx: StepContext, found: Search, tried: set[ElementHandle]) -> bool:
+    target = found.target
+    if found.verb == "table" or target.ref or found.matches:
+        return False
+    # What is merely late comes first.
+    frames = [frame for frame, _ in found.asked]
+    if not frames or await frames[0].call("hasWorkAhead", 0, ctx.clock.left * 500):
+        return False
+
+    async def matches() -> list[ElementHandle]:
+        return [match.element for match in (await search(ctx, target, found.verb)).best()]
+
+    return await scroll_to_match(ctx, frames, target, matches, tried)
 
 
 async def locate(ctx: StepContext, target: Target, verb: Verb) -> ElementHandle:

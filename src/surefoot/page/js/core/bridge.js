@@ -1,4 +1,6 @@
 // Asks probe.js, in the page's own world, for what cannot be seen from here.
+
+import { recogniseAdoptedNodes } from "./adopted-nodes.js";
 import { forget } from "./cache.js";
 import { closedRoots } from "./tree.js";
 
@@ -14,6 +16,8 @@ export const hearsWheel = new WeakSet();
 /** What listens for typing, presses or submits; and the document, if it listens for clicks. @type {WeakSet<Node>} */
 export const hearsEntry = new WeakSet();
 let taskLines = "";
+
+recogniseAdoptedNodes();
 
 performance.addEventListener("surefoot:node-is", (event) => {
   const { data } = /** @type {InputEvent} */ (event);

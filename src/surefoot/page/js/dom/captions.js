@@ -1,4 +1,5 @@
 // The words beside a field that has no label, and above a table.
+
 import { memo } from "../core/cache.js";
 import { gapBetween, inkOf, inSameColumn, onSameLine, rectOf } from "../core/geometry.js";
 import { collapse, hasWords } from "../core/matching.js";
@@ -6,6 +7,7 @@ import { TABLES } from "../core/selectors.js";
 import { positionOf } from "../core/style.js";
 import { childrenOf, closest, lineage, parentOf, queryAll } from "../core/tree.js";
 import { CAPTION_REACH, captionByPlace, captionPiecesIn, fieldsNear } from "./aligned-captions.js";
+import { headerOverBox } from "./box-headers.js";
 import { drawnSliders, knobState, readoutOf } from "./custom-controls.js";
 import {
   afterUnit,
@@ -150,7 +152,7 @@ function fieldCaptions(field, hasHeader) {
 export function columnHeaderOf(element) {
   const cell = closest(element, (above) => /^(grid)?cell$/.test(roleOf(above)));
   const table = cell && closest(cell, (above) => above.matches(TABLES));
-  if (!cell || !table) return "";
+  if (!cell || !table) return headerOverBox(element);
   const headers =
     lineage(table, 6)
       .map(columnHeadersIn)

@@ -1,5 +1,6 @@
 // Whether an element belongs to the same row, card, section, dialog or frame as some words.
-import { onSameLine, rectOf } from "../core/geometry.js";
+
+import { gapBetween, onSameLine, rectOf } from "../core/geometry.js";
 import { hasWords } from "../core/matching.js";
 import { CONTROLS, HEADINGS } from "../core/selectors.js";
 import { borderWidthsOf, styleOf } from "../core/style.js";
@@ -31,13 +32,23 @@ import {
 import { linesOf, proseOf, seenTextNodes, textOf } from "./text.js";
 import { isSeen } from "./visibility.js";
 
+/** The only row of a table in a cell, if it just lines up some buttons, or some words and icons.
+ * @param {Element} element */
+export function isLayoutRow(element) {
+  const table = element.localName === "tr" ? element.closest("table") : null;
+  if (table?.rows.length !== 1 || !table.parentElement?.closest("td, th")) return false;
+  return !proseOf(element).length || !element.querySelector(CONTROLS);
+}
+
 /** @param {Element} element */
 function isItem(element) {
+  if (isLayoutRow(element)) return false;
   return element.localName === "li" || /^(row|listitem|article|option|treeitem)$/.test(roleOf(element));
 }
 
 /** @param {Element} element */
 export function isContainer(element) {
+  if (element instanceof HTMLTableElement && element.rows[0] && isLayoutRow(element.rows[0])) return false;
   const role = roleOf(element);
   return (
     REGION_ROLES.has(role) ||
@@ -205,8 +216,19 @@ function sharesRow(anchor, element) {
   const [band, row] = [rectOf(cell), rectOf(theirs)];
   if (row.top < band.top - 3 || row.bottom > band.bottom + 3) return false;
   if (parentOf(ours) === parentOf(theirs)) return true;
-  const touches = row.left <= rectOf(ours).right + 3 && row.right >= rectOf(ours).left - 3;
-  return touches && lineage(ours, 8).some((above) => holds(above, theirs));
+  const common = lineage(ours, 8).find((above) => holds(above, theirs));
+  if (!common) return false;
+  const touch = (/** @type {Element} */ one, /** @type {Element} */ other) =>
+    onSameLine(rectOf(one), rectOf(other)) && gapBetween(rectOf(one), rectOf(other)) <= 3;
+  const gridOfRow = (/** @type {Element} */ one) => closest(one, (above) => TABLE_ROLES.has(roleOf(above)));
+  // Columns that are pinned on either side have the scrolling ones between them.
+  return (
+    touch(ours, theirs) ||
+    (gridOfRow(ours) !== null && gridOfRow(ours) === gridOfRow(theirs)) ||
+    queryAll("tr, [role=row]", common).some(
+      (middle) => !holds(middle, ours) && touch(middle, ours) && touch(middle, theirs),
+    )
+  );
 }
 
 /** `isLooseCode`: the words are a code, or echo a search, and are only a part of the anchor's text. `says` tests a text for them.

@@ -1,10 +1,13 @@
 // Finding plain text on the page, seen or not, and the element that it belongs to.
+
 import { memo } from "../core/cache.js";
+import { gapBetween, inkOf } from "../core/geometry.js";
 import { folded, hasWords, keyOf, phrase, squashed } from "../core/matching.js";
 import { cursorOf, displayOf, isOutOfFlow, styleOf } from "../core/style.js";
-import { childrenOf, innermost, lineage, parentOf, textNodesIn } from "../core/tree.js";
+import { childrenOf, holds, innermost, lineage, parentOf, textNodesIn } from "../core/tree.js";
 import { spellingsOf, wholeName } from "./labels.js";
 import {
+  cellAround,
   controlAround,
   hasClickHandler,
   headingLevel,
@@ -127,6 +130,9 @@ export function isFragment(element) {
 /** Whether a text is the title of the card-like control that holds it, and not just one of its words.
  * @param {Element} text @param {Element} control */
 export function titlesControl(text, control) {
+  // A row that takes clicks goes by any of its cells.
+  const cell = cellAround(text);
+  if (cell && cell !== control && holds(control, cell) && linesOf(cell).includes(textOf(text))) return true;
   const box = text.getBoundingClientRect();
   const others = seenTextNodes(control)
     .filter((node) => hasWords(node.data) && !lineage(node).includes(text))
@@ -148,12 +154,15 @@ export function titlesControl(text, control) {
       bottom <= box.top + 2 ||
       left - box.right > 24 ||
       box.left - right > 24 ||
+      (!isControl(control) && gapBetween(inkOf(text), inkOf(other)) > 12) ||
       lineage(text).includes(other)
     );
   };
   return (
     others.every(isApart) &&
-    (standsOut || (textOf(control).length > textOf(text).length + 8 && !/^(button|menuitem)$/.test(roleOf(control))))
+    (standsOut ||
+      (!isControl(control) && others.length > 1) ||
+      (textOf(control).length > textOf(text).length + 8 && !/^(button|menuitem)$/.test(roleOf(control))))
   );
 }
 

@@ -1,14 +1,17 @@
 // The elements that a name or a part of one could mean, when the target gives no role or selector.
+
 import { gapBetween, inkOf, onSameLine, rectOf } from "../core/geometry.js";
 import { hasWords, keyOf, squashed } from "../core/matching.js";
 import { FIELDS } from "../core/selectors.js";
 import { hasOutline } from "../core/style.js";
 import { childrenOf, closest, holds, lineage, parentOf, queryAll, shadowOf } from "../core/tree.js";
+import { wholeText } from "../core/words.js";
 import { captionsOf, columnHeaderOf } from "../dom/captions.js";
+import { belongsWith, isLayoutRow } from "../dom/containers.js";
 import { fieldsIn } from "../dom/field-box.js";
 import { labelsOf } from "../dom/labels.js";
 import { labelElementsOf } from "../dom/names.js";
-import { isClickable, isControl, PRESS_ROLES, roleOf } from "../dom/roles.js";
+import { cellAround, isClickable, isControl, isRow, PRESS_ROLES, roleOf } from "../dom/roles.js";
 import { lineAround, textOf } from "../dom/text.js";
 import {
   elementsContainingText,
@@ -25,6 +28,7 @@ import { allControls, FIELD_VERBS, labelTest, TEXT_TIER, tierOf } from "./tiers.
 
 /** @import { Target, Tiers, Verb } from "./tiers.js" */
 
+const SELECTS_ROWS = wholeText("select_rows");
 const OTHER_FIELDS = "iframe, [aria-haspopup], [aria-pressed]";
 const OTHER_NAMED = "[aria-label], [aria-labelledby], [title], [alt], output, svg, legend";
 const BARE_INPUTS =
@@ -50,6 +54,7 @@ function textsFor(target, verb) {
     if (target.name && target.contains && !test(textOf(text))) return [];
     if (verb === "read") return target.name ? text : lineAround(text);
     const pressable = pressableAround(text);
+    if (verb === "check" && pressable?.matches("a") && textOf(pressable) === textOf(text)) return text;
     if (pressable && labelsOf(pressable).some(test)) return isControl(pressable) ? [] : text;
     if (!target.name || pressable === text) return text;
     if (pressable && !pressable.matches(FIELDS)) return titlesControl(text, pressable) ? text : [];
@@ -174,6 +179,26 @@ function namedElements(target, verb, inScope) {
   });
 }
 
+/** The checkbox or radio button that picks the row of a text: it comes first, and has no words or header of its own.
+ * @param {Element} text */
+function selectorOfRow(text) {
+  const row = isSeen(text) && closest(text, (above) => above.matches("tr, li, [role=row]") && !isLayoutRow(above));
+  if (!row || closest(text, (above) => roleOf(above) === "columnheader")) return null;
+  // A pinned column is a row of its own in the markup.
+  const boxes = queryAll("[type=checkbox], [type=radio], [role=checkbox], [role=radio]").filter((box) => {
+    const visual = visualOf(box);
+    return (
+      onSameLine(rectOf(visual), rectOf(row)) &&
+      rectOf(visual).right <= inkOf(text).left + 2 &&
+      roleOf(box) !== "switch" &&
+      !hasWords(textOf(cellAround(visual) === cellAround(text) ? visual : (cellAround(visual) ?? visual))) &&
+      [columnHeaderOf(visual)].every((header) => !hasWords(header) || SELECTS_ROWS.test(header)) &&
+      belongsWith(text, visual, {})
+    );
+  });
+  return new Set(boxes.map(widgetOf)).size === 1 ? widgetOf(boxes[0]) : null;
+}
+
 /** What a piece of plain text stands for.
  * @param {Element} text @param {Verb} verb @returns {[Element, number | null] | null} */
 function meaningOfText(text, verb) {
@@ -184,14 +209,17 @@ function meaningOfText(text, verb) {
   const pressable = isSeen(text) && verb !== "read" ? pressableAround(text) : null;
   if (verb === "check") {
     const toggle = around.find((above) => checkedState(above) !== null);
-    return toggle ? [toggle, 2] : null;
+    const selector = toggle ? null : selectorOfRow(text);
+    return toggle ? [toggle, 2] : selector && [selector, 3];
   }
   if (verb === "select") {
     // A drawn box may be called by the prompt or the value that it shows.
     const box = pressable && (pressable.matches(FIELDS) || !isControl(pressable)) && around.find(hasOutline);
     return box ? [widgetOf(box), 3] : null;
   }
-  return pressable && !pressable.matches(FIELDS) ? [text, verb === "upload" ? 1 : 0] : [text, tierOf(text, verb)];
+  if (!pressable || pressable.matches(FIELDS)) return [text, tierOf(text, verb)];
+  // A button of that name comes before a cell of a row that takes clicks.
+  return [text, verb === "upload" || (isRow(pressable) && textOf(pressable) !== textOf(text)) ? 1 : 0];
 }
 
 /** A caption's value beats the caption. If the value may be empty, a name is refused and `contains` gives the line.

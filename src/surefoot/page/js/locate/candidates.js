@@ -1,4 +1,5 @@
 // The elements that a target could mean, each with its tier.
+
 import { FIELDS } from "../core/selectors.js";
 import { closest, queryAll } from "../core/tree.js";
 import { isContainer } from "../dom/containers.js";
@@ -9,8 +10,9 @@ import { linesOf, sourceText, textOf } from "../dom/text.js";
 import { isSeen } from "../dom/visibility.js";
 import { visualOf, widgetOf } from "../dom/visuals.js";
 import { byWords } from "./by-name.js";
+import { cellsUnder } from "./rows.js";
 import { tablesFor } from "./tables.js";
-import { allControls, hasRole, labelTest, tierOf } from "./tiers.js";
+import { allControls, FIELD_VERBS, hasRole, labelTest, TEXT_TIER, tierOf } from "./tiers.js";
 
 /** @import { Target, Tiers, Verb } from "./tiers.js" */
 
@@ -25,7 +27,15 @@ function namesOfAny(element) {
 export function candidatesFor(target, verb, inScope) {
   const { name, contains, role, css } = target;
   if (verb === "table" || target.columns || (role === "table" && (name || contains))) return tablesFor(target, inScope);
+  if (name && target.row && !role && !css) {
+    const tiers = byWords(target, verb, inScope);
+    // A header also names the cells under it, where they hold no field of that name.
+    for (const cell of FIELD_VERBS.has(verb) ? [] : cellsUnder(name).filter(inScope)) tiers.set(cell, TEXT_TIER + 2);
+    return tiers;
+  }
   if ((name || contains) && !role && !css) return byWords(target, verb, inScope);
+  if (target.row && !role && !css && !target.near && !FIELD_VERBS.has(verb))
+    return candidatesFor({ ...target, role: "row" }, verb, inScope);
   let found = css ? queryAll(css) : queryAll("*", document.documentElement);
   if (role) found = found.filter((element) => hasRole(element, role));
   if (!role && !css) {

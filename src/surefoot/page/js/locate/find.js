@@ -1,12 +1,12 @@
 // Answers a target in this frame. Python gathers the frames' answers and decides.
 
 import { hearsClicks } from "../core/bridge.js";
-import { onSameLine, rectOf } from "../core/geometry.js";
+import { gapBetween, onSameLine, rectOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { keyOf, squashed } from "../core/matching.js";
 import { CONTROLS } from "../core/selectors.js";
-import { positionOf } from "../core/style.js";
-import { closest, holds, innermost, lineage, queryAll } from "../core/tree.js";
+import { isOutOfFlow, positionOf, styleOf } from "../core/style.js";
+import { closest, holds, innermost, lineage, parentOf, queryAll } from "../core/tree.js";
 import { isContainer } from "../dom/containers.js";
 import { coverOver } from "../dom/covered-text.js";
 import { describe, describeCover } from "../dom/describe.js";
@@ -22,6 +22,7 @@ import { isBareList } from "../tables/empty-lists.js";
 import { gridAt } from "../tables/rows.js";
 import { candidatesFor } from "./candidates.js";
 import { nearest } from "./near.js";
+import { inRow } from "./rows.js";
 import { scopeAround, scopeOfWords } from "./scope.js";
 import { TEXT_TIER } from "./tiers.js";
 
@@ -35,8 +36,8 @@ const EVERYWHERE = { rank: 0, anchors: [], has: () => true };
 /** @param {Target | undefined} within @returns {Scope} */
 export function scopeOf(within) {
   if (!within) return EVERYWHERE;
-  const { name, contains, role, css, ref, near, columns } = within;
-  if (!(role || css || ref || near || columns)) {
+  const { name, contains, role, css, ref, near, row, columns } = within;
+  if (!(role || css || ref || near || row || columns)) {
     const [own, outer] = [scopeOfWords(name ?? contains ?? "", !name), scopeOf(within.within)];
     if (outer === EVERYWHERE) return own;
     const inner = own.anchors.filter(outer.has);
@@ -64,6 +65,33 @@ function areCopies(one, other) {
   return a.left < b.right - 3 && b.left < a.right - 3 && lineage(ours, 8).some((above) => holds(above, theirs));
 }
 
+/** Whether it only repeats the name of the element beside it. @param {Element} element @param {Element[]} others */
+function isTooltipOf(element, others) {
+  const tip = lineage(element, 5).find((above) => isOutOfFlow(above) && textOf(above) === textOf(element));
+  if (!tip || controlAround(element) || isClickable(element)) return false;
+  const isMarked = !!element.closest("[role=tooltip]") || styleOf(element).pointerEvents === "none";
+  const isOwner = (/** @type {Element} */ other) =>
+    !holds(tip, other) && gapBetween(rectOf(other), rectOf(tip)) < 24 && (isMarked || other.matches(":hover"));
+  return others.some(isOwner);
+}
+
+/** Without tooltips, and without what merely wraps another match. A menu's item does not wrap its submenu's items.
+ * @param {Element[]} matches */
+function distinctAmong(matches) {
+  const own = matches.length > MOST_REPORTED ? matches : matches.filter((one) => !isTooltipOf(one, matches));
+  const inner = innermost(own.length ? own : matches);
+  const parents = inner.flatMap((child) => {
+    const list = closest(parentOf(child), (above) => above.matches("ul, ol, [role=group], [role=menu]"));
+    const isParent = (/** @type {Element} */ above) =>
+      own.includes(above) &&
+      above.matches("li, [role=treeitem], [role=menuitem]") &&
+      textOf(above) !== textOf(list ?? above);
+    const parent = list && closest(parentOf(list), isParent);
+    return parent && !inner.some((other) => holds(parent, other) && !holds(list, other)) ? parent : [];
+  });
+  return [...parents, ...inner];
+}
+
 /** @param {Target} target @param {Verb} verb @param {Scope} scope */
 export function matchesFor(target, verb, scope) {
   if (target.ref) {
@@ -72,19 +100,20 @@ export function matchesFor(target, verb, scope) {
   }
   const tiers = candidatesFor(target, verb, scope.has);
   let found = [...tiers.keys()];
+  if (target.row) found = inRow(found, target.row);
   if (target.near) found = nearest(found, target.near);
   const seen = found.filter((element) => isSeen(visualOf(element)));
   // Nested matches are one element: the one that suits the verb best, and of those the innermost.
   const best = Math.min(...new Set(seen.map((element) => tiers.get(element) ?? 0)));
   const peers = target.css && !target.name ? [] : seen.filter((element) => tiers.get(element) === best);
-  const inner = new Set(innermost(peers));
+  const inner = new Set(peers.length > 1 ? distinctAmong(peers) : peers);
   const copied =
     inner.size <= 4
       ? [...inner].filter((one, at, all) => all.slice(at + 1).some((later) => areCopies(one, later)))
       : [];
   const dropped = new Set([...peers.filter((element) => !inner.has(element)), ...copied]);
   found = found.filter((element) => !dropped.has(element));
-  // Decoration that the flow spells out, as in "Price ↑", hasSecret twins apart.
+  // Decoration that the flow spells out, as in "Price ↑", tells twins apart.
   const literal = target.name && squashed(target.name) !== keyOf(target.name) ? squashed(target.name) : null;
   const exact = found.filter(
     (element) =>

@@ -1,4 +1,5 @@
 // `within`: where its words stand on the page, and so what it covers.
+
 import { phrase } from "../core/matching.js";
 import { closest, holds, queryAll } from "../core/tree.js";
 import { anyOf } from "../core/words.js";
@@ -7,7 +8,7 @@ import { wholeName } from "../dom/labels.js";
 import { modalOver } from "../dom/modals.js";
 import { nameOf } from "../dom/names.js";
 import { headingLevel, isRow, isTextInput } from "../dom/roles.js";
-import { textOf } from "../dom/text.js";
+import { textOf, unshortened } from "../dom/text.js";
 import { elementsContainingText, elementsWithText, isFragment } from "../dom/text-search.js";
 import { isPassword } from "../dom/values.js";
 import { isSeen } from "../dom/visibility.js";
@@ -62,7 +63,15 @@ export function scopeOfWords(words, partOnly) {
   /** @param {(text: string) => boolean} test @param {Element[]} passages @param {number} rank */
   const build = (test, passages, rank) => {
     const pictures = queryAll("img[alt]").filter((picture) => rank === 0 && test(picture.getAttribute("alt") ?? ""));
-    const anchors = [...passages, ...pictures, ...typed.filter((input) => input.value && test(input.value))];
+    const shortened = queryAll("[title]").filter(
+      (one) => rank === 0 && test(one.getAttribute("title") ?? "") && unshortened(one, textOf(one)) !== textOf(one),
+    );
+    const anchors = [
+      ...passages,
+      ...pictures,
+      ...shortened,
+      ...typed.filter((input) => input.value && test(input.value)),
+    ];
     return scopeAround(
       named.filter((one) => nameOf(one) && test(nameOf(one))),
       anchors,

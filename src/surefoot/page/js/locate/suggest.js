@@ -1,4 +1,5 @@
 // What to write instead: targets for the near misses, or for each of several matches.
+
 import { collapse, hasWords, keyOf, similarity } from "../core/matching.js";
 import { lineage, parentOf, precedes, queryAll } from "../core/tree.js";
 import { isContainer } from "../dom/containers.js";
@@ -108,8 +109,15 @@ export function nearMisses(target, verb) {
     .filter(({ name, score }) => score >= 0.3 && name.length <= LONGEST_NAME)
     .sort((a, b) => b.score - a.score);
   const distinct = best.filter(({ name }, at) => at < 60 && best.findIndex((other) => other.name === name) === at);
-  return distinct.slice(0, MOST_SUGGESTED).map(({ element, name, score }) => {
-    const plain = { name, ...(target.within && { within: target.within }) };
-    return { score, target: (isControl(element) && narrowed(element, plain, verb)) || plain };
+  return distinct.slice(0, MOST_SUGGESTED).flatMap(({ element, name, score }) => {
+    const place = target.within && { within: target.within };
+    /** @type {Target[]} */
+    const tries = [
+      { name, ...place },
+      { contains: name, ...place },
+    ];
+    // The very words that were asked for are advice only in a form that finds something.
+    const plain = keyOf(name) === key ? tries.find((one) => matchesFor(one, verb, scope).size) : tries[0];
+    return plain ? { score, target: (isControl(element) && narrowed(element, plain, verb)) || plain } : [];
   });
 }

@@ -1,4 +1,5 @@
 // Which tables, or lists of cards, a target could mean. A lower tier suits better.
+
 import { holds, queryAll } from "../core/tree.js";
 import { nameOf } from "../dom/names.js";
 import { isSeen } from "../dom/visibility.js";
@@ -6,7 +7,8 @@ import { gridOfBoxes } from "../tables/box-grids.js";
 import { cardLists } from "../tables/cards.js";
 import { headersCalled } from "../tables/columns.js";
 import { emptyLists } from "../tables/empty-lists.js";
-import { grids, headersOf } from "../tables/grids.js";
+import { gridOf, grids, headersOf } from "../tables/grids.js";
+import { rowsOf } from "../tables/markup.js";
 import { drawnLines, readSheet } from "../tables/rows.js";
 import { titlesAbove } from "../tables/titles.js";
 import { hasRole, labelTest } from "./tiers.js";
@@ -46,6 +48,12 @@ export function tablesFor(target, inScope) {
     const table = isSeen(grid.body) || !isSeen(grid.head) ? grid.body : grid.head;
     tiers.set(table, hasOwnName(parts) ? OWN_NAME : grid.headRows.length ? TITLED : HEADLESS);
   }
+  // A table in a cell of one that matches is its pager, its details or some other part of it.
+  const outers = [...tiers.keys()].filter((table) => gridOf(table)?.headRows.length && gridOf(table)?.bodyRows.length);
+  const isPart = (/** @type {Element} */ table) =>
+    (picked ? !picked.includes(table) : rowsOf(table).length < 2) &&
+    outers.some((outer) => outer !== table && holds(outer, table));
+  for (const table of [...tiers.keys()].filter(isPart)) tiers.delete(table);
   if ([...tiers].some(([table, tier]) => tier < HEADLESS && isSeen(table))) return tiers;
   for (const list of cardLists()) {
     const boxes = gridOfBoxes(list);

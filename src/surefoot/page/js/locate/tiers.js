@@ -1,4 +1,5 @@
 // What a target is, and how well an element suits it and the verb. A lower tier suits better.
+
 import { phrase } from "../core/matching.js";
 import { CONTROLS, FIELDS } from "../core/selectors.js";
 import { lineage, queryAll } from "../core/tree.js";
@@ -14,7 +15,7 @@ import { inputOf, widgetOf } from "../dom/visuals.js";
 import { gridOf } from "../tables/grids.js";
 
 /** @typedef {{name?: string, contains?: string, role?: string, within?: Target, near?: string, columns?: string[],
- *   css?: string, ref?: string}} Target */
+ *   row?: number | "last", css?: string, ref?: string}} Target */
 /** @typedef {"click" | "fill" | "select" | "check" | "upload" | "read" | "table" | "any"} Verb */
 /** @typedef {Map<Element, number>} Tiers */
 

@@ -46,7 +46,12 @@ export function isAmongRows(table, element) {
 function surroundingsOf(table) {
   const own = gridAt(table);
   const rivals = grids(null).filter(
-    (other) => other !== own && other.headRows.length && isSeen(other.head) && !holds(other.body, table),
+    (other) =>
+      other !== own &&
+      other.headRows.length &&
+      isSeen(other.head) &&
+      !holds(other.body, table) &&
+      (other.bodyRows.length || !holds(table, other.head)),
   );
   const copies = (own ? [...own.copies, ...own.frozenParts] : []).flatMap((copy) => [copy.head, copy.body]);
   const skipped = new Set([

@@ -1,4 +1,5 @@
 // Reading the rows that a table or a list of cards has drawn right now.
+
 import { memo } from "../core/cache.js";
 import { positionOf } from "../core/style.js";
 import { closest, holds, parentOf } from "../core/tree.js";
@@ -73,7 +74,7 @@ const linesInFrozenParts = memo((/** @type {Grid} */ grid) => {
 });
 
 /** @param {Grid} grid @param {Line} line */
-function cellsAcross(grid, line) {
+export function cellsAcross(grid, line) {
   if (!grid.frozenParts.length) return Array.from(underHeaders(grid, line));
   return sideBySide(grid).flatMap((part) => {
     const own = part === grid ? line : linesInFrozenParts(grid).get(line.row)?.[grid.frozenParts.indexOf(part)];

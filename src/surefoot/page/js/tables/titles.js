@@ -1,5 +1,6 @@
 // The words above a table, by which a person calls it.
-import { rectOf } from "../core/geometry.js";
+
+import { inkOf, onSameLine, rectOf } from "../core/geometry.js";
 import { collapse, hasWords } from "../core/matching.js";
 import { styleOf } from "../core/style.js";
 import { closest, elementsOf, holds, lineage, parentOf } from "../core/tree.js";
@@ -42,12 +43,14 @@ export function titlesAbove(block) {
     for (const above of blocksAbove(branch, block)) {
       const other = tables.findLast(({ head }) => holds(above, head));
       if (other) return titles.filter(Boolean);
-      for (const text of seenTextNodes(above).reverse()) {
+      const texts = seenTextNodes(above).reverse();
+      for (const text of texts) {
         const [heading, parent] = [closest(text, headingLevel), parentOf(text)];
         if (heading) return [...titles, textOf(heading), collapse(seenTextNodes(heading)[0].data)].filter(Boolean);
-        if (!parent || !hasWords(text.data) || controlAround(parent) || parent.closest("label")) continue;
-        if (isFirst || looksLikeTitle(parent) || elementsOf(above).length < 3) titles.push(textOf(parent));
-        isFirst = false;
+        if (!parent || !hasWords(text.data) || controlAround(parent) || parent.closest("label")?.control) continue;
+        const startsBar = text === texts.at(-1) && texts.every((other) => onSameLine(inkOf(other), inkOf(text)));
+        if (isFirst || startsBar || looksLikeTitle(parent) || elementsOf(above).length < 3) titles.push(textOf(parent));
+        isFirst &&= !/\p{L}/u.test(text.data);
       }
     }
   }
