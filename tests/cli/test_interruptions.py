@@ -69,6 +69,25 @@ def test_a_killed_browser_ends_the_run_as_crashed(running, forked):
     wait_until_gone(children)
 
 
+def test_after_a_killed_browser_the_next_row_gets_a_new_one(fork, flow, site, tmp_path):
+    site.page(PAGE + "<p>Ready")
+    (tmp_path / "rows.csv").write_text("sign\nNever\nReady\nReady\n")
+    process = fork("run", flow(WAITS.replace("Done", "'{{ sign }}'")), "--each", tmp_path / "rows.csv", "--json")
+    site.wait_for("clicked")
+    commands = {child: " ".join(child.cmdline()) for child in psutil.Process(process.pid).children(recursive=True)}
+    [child for child, line in commands.items() if "--remote-debugging-pipe" in line and "--type=" not in line][
+        -1
+    ].kill()
+    assert [row["status"] for row in process.finish().json["rows"]] == ["failed", "ok", "ok"]
+
+
+def test_an_interrupted_run_still_takes_its_final_steps(running):
+    process, _ = running(WAITS + "\nfinally: [set: {ending: '{{ run.error }}'}]", "clicked", may_fork=True)
+    os.kill(process.pid, signal.SIGTERM)
+    done = process.finish().json
+    assert (done["error"]["reason"], done["outputs"]) == ("interrupted", {"ending": "the run was interrupted"})
+
+
 def test_after_sigkill_a_sent_step_is_sent_again_only_when_asked(running, forked, site):
     process, children = running(PAYS, "paid", may_fork=True)
     process.kill()

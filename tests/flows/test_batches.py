@@ -92,9 +92,9 @@ def test_a_row_in_doubt_makes_a_later_batch_unknown_and_can_be_skipped_once_sett
 
 def test_equal_rows_are_both_sent_unless_they_share_a_once_key(office, run, rows):
     assert statuses(run(ENTER, each=rows("number\nA1\nA1\n", concurrency=2))) == ["ok", "ok"]
-    keyed, each = ENTER.replace("true,", "true, once: '{{ number }}',"), rows("number\nB1\nB1\n")
+    keyed, each = ENTER.replace("true,", "true, once: '{{ number }}',"), rows("number\nB1\nB1\n", concurrency=2)
     results = [run(keyed, each=each) for _ in range(2)]
-    assert [(it.status, statuses(it)) for it in results] == [("ok", ["ok", "skipped"]), ("ok", ["skipped"] * 2)]
+    assert [(it.status, sorted(statuses(it))) for it in results] == [("ok", ["ok", "skipped"]), ("ok", ["skipped"] * 2)]
     assert office.saved == ["A1", "A1", "B1"]
 
 
@@ -105,6 +105,13 @@ def test_rows_that_differ_only_in_a_secret_column_are_told_apart_after_reorderin
     office.pages.clear()
     rows("number\ncard-2222\ncard-1111\n")
     assert (run.resume(timeout=20).status, office.saved) == ("ok", ["card-1111", "card-2222"])
+
+
+def test_a_file_that_changes_in_mid_batch_stops_it_and_keeps_its_results(office, run, rows):
+    office.on_save = lambda number: rows("number,amount\nA1,1\nA2,900\n") and None
+    result = run(ENTER, each=rows("number,amount\nA1,1\nA2,9000\n"))
+    assert (statuses(result), office.saved, "changed" in result.error.message) == (["ok", "failed"], ["A1"], True)
+    assert openpyxl.load_workbook(result.outputs["results"]).active.max_row == 3
 
 
 def test_a_group_of_lines_is_one_run_and_must_agree_in_what_it_uses_once(run, rows):

@@ -2,13 +2,14 @@
 
 import json
 import sqlite3
-from contextlib import closing
+from contextlib import closing, nullcontext
+from types import SimpleNamespace
 
 import pytest
 
 from support.office import Office
 from surefoot.flows.flow import load_flow
-from surefoot.flows.starting import close_run
+from surefoot.flows.starting import close_run, start_run
 from surefoot.flows.state.step_ids import StepIds
 from surefoot.flows.values import by_value
 from surefoot.journal.once_keys import free_key, list_keys
@@ -132,6 +133,59 @@ def test_what_a_failed_pass_left_in_the_form_is_not_sent_with_the_next(site, run
     assert (result.status, site.events) == ("failed", ["good"])
 
 
+def test_a_login_that_runs_out_is_no_fault_of_the_pass(office, run, orders):
+    orders("A1,-1", "A2,2", "A3,3")
+    office.on_save = lambda number: number == "A2" and office.before.update({"GET /new": office.expire})
+    assert (statuses(run(KEYLESS)), office.served.count("POST /new"), len(office.logins)) == (
+        ["failed", "ok", "ok"],
+        3,
+        2,
+    )
+
+
+def test_a_line_of_an_order_is_corrected_and_only_it_is_sent(run, tmp_path):
+    (tmp_path / "log.py").write_text(
+        "def add(text):\n    with open(__file__ + '.txt', 'a') as file: file.write(text + ' ')\n"
+    )
+    (lines := tmp_path / "lines.csv").write_text("Order,Part\nA,a1\nA,bad\nA,a3\nB,b1\n")
+    first = run("""
+        steps:
+          - {load: lines.csv, as: lines}
+          - {call: "log.py:add", with: {text: start}, irreversible: true}
+          - for_each: "{{ lines | group_by('Order') }}"
+            item: order
+            steps:
+              - {call: "log.py:add", with: {text: "{{ order.key }}"}, irreversible: true}
+              - for_each: "{{ order.rows }}"
+                on_error: continue
+                steps:
+                  - assert: "{{ item.Part != 'bad' }}"
+                  - {call: "log.py:add", with: {text: "{{ item.Part }}"}, irreversible: true}
+              - {call: "log.py:add", with: {text: end}, irreversible: true}
+    """)
+    assert (first.status, run.resume().status) == ("failed", "failed")
+    lines.write_text("Order,Part\nB,b1\nA,a1\nA,a2\nA,a3\n")
+    assert (run.resume().error, (tmp_path / "log.py.txt").read_text()) == (None, "start A a1 a3 end B b1 end a2 ")
+
+
+def test_a_value_worked_out_from_a_file_before_a_write_is_not_entered_once_the_file_has_changed(office, run, orders):
+    orders("A1,9000")
+    run("""
+        sites: [shop.yaml]
+        steps:
+          - {load: orders.csv, as: lines}
+          - set: {amount: "{{ lines[0].Amount }}"}
+          - open: shop/new
+          - {click: Save, irreversible: true, expect: Invoice saved}
+          - open: shop/new
+          - {fail: Not yet, when: "{{ lines[0].Amount == '9000' }}"}
+          - {fill: Number, value: "{{ amount }}"}
+          - {click: Save, irreversible: true, expect: Invoice saved}
+    """)
+    orders("A1,900")
+    assert ("orders.csv has changed" in run.resume().error.message, office.saved) == (True, [""])
+
+
 def test_a_key_holds_on_its_own_site_until_it_is_freed(office, run, orders, journal):
     orders("A1,1")
     with Office() as staging:
@@ -157,6 +211,23 @@ def test_finally_reports_each_new_ending_but_repeats_no_write(run, tmp_path):
     run(flow % "false")
     run.write(flow % "true")
     assert (run.resume().status, (tmp_path / "log.py.txt").read_text()) == ("ok", "failed write ok ")
+
+
+@pytest.mark.parametrize("step", ["call: 'log.py:add'", "notify: '$NOTIFY'"])
+def test_a_worker_that_has_lost_its_lease_neither_calls_nor_notifies(run, warm_browser, site, tmp_path, step):
+    (tmp_path / "log.py").write_text("def add():\n    open(__file__ + '.txt', 'w').close()\n")
+
+    async def lost():
+        raise Invalid("the lease is lost")
+
+    def lend(settings, record):
+        return nullcontext((warm_browser.chromium, None))
+
+    host = SimpleNamespace(lend=lend, share_state=lambda state: setattr(state, "wait_for_lease", lost))
+    address = site.url.replace("http", "json") + "/reply?-event=notified"
+    ready = start_run(run.write(f"steps: [{step.replace('$NOTIFY', address)}]"), {}, {})
+    result = warm_browser.loop.finish(ready.job(run_host=host).run())
+    assert ("the lease is lost" in result.error.message, site.events, list(tmp_path.glob("*.py.txt"))) == (True, [], [])
 
 
 def test_the_journal_of_a_loop_grows_in_step_with_its_items(run, home, tmp_path):

@@ -68,6 +68,15 @@ class Chromium:
     def has_contexts(self) -> bool:
         return bool(self._contexts)
 
+    async def answers(self) -> bool:
+        """Unlike `connected`, false from the moment that it is killed."""
+        try:
+            async with asyncio.timeout(_START_SECONDS):
+                await self.lasting_processes()
+        except (BrowserUnavailable, TimeoutError):
+            return False
+        return self.connected
+
     async def lasting_processes(self) -> dict[int, str]:
         """The kind of each process that outlives the pages, by its id. Raises `BrowserUnavailable`."""
         try:

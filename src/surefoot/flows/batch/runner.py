@@ -80,6 +80,8 @@ class Batch(JournaledJob):
         """The rows that had begun before a resume."""
         self._numbers: Sequence[int] = range(1, rows.count + 1)
         self._earlier = EarlierRows()
+        self._deferred: list[tuple[int, Row]] | None = [] if rows.each.concurrency > 1 else None
+        """Rows whose `once` key may only have been on its way in another row. They get a second turn at the end."""
         self._browser = self._given_browser = browser
         self._starting = asyncio.Lock()
         self._halt: Ending | None = None
@@ -142,6 +144,9 @@ class Batch(JournaledJob):
             await asyncio.wait(workers, return_when=asyncio.FIRST_EXCEPTION)
             for worker in filter(asyncio.Task.done, workers):
                 worker.result()
+            self._entries = {entry.row: entry for entry in journal.rows(record.id)} if self._deferred else self._entries
+            deferred, self._deferred = self._deferred, None
+            await self._work(journal, record, iter(deferred or ()))
             self._ending = self._halt or ("ok", None)
         except Invalid as error:
             self._ending = ("failed" if workers else "invalid", invalid_result(error).error)
@@ -164,7 +169,7 @@ class Batch(JournaledJob):
         if self.run_host:
             return None
         async with self._starting:
-            if self._browser and not self._browser.connected:
+            if self._browser and not await self._browser.answers():
                 await self._browser.close()
                 self._browser = None
             self._browser = self._browser or await Chromium.start(self._settings)
@@ -178,6 +183,9 @@ class Batch(JournaledJob):
             number, row = next_row
             row_of = RowOf(batch.id, number, self._identities.secret_cells(row), self._earlier.compared)
             status, error = await self._take(journal, row_of, row)
+            if self._deferred is not None and status == "unknown" and error and error.reason == "blocked":
+                self._deferred.append(next_row)
+                continue
             self._run_state.watcher.row_ended(RowResult(row=number, line=row.line, status=status, error=error))
 
     async def _take(self, journal: Journal, row_of: RowOf, row: Row) -> tuple[RowStatus, Failure | None]:

@@ -223,6 +223,9 @@ class Recovery:
             self.checkpoint = checkpoint
 
     async def stored(self, checkpoint: Checkpoint) -> StoredCheckpoint | None:
+        if not self._executor.last.seen.url and self.restore_point.is_exact:
+            # No page has been opened, so there are no cookies to keep.
+            return self._packed(checkpoint)
         # A page that has crashed leaves the state of the checkpoint before.
         with contextlib.suppress(Refusal):
             state = await between_steps.take_state(self._executor)

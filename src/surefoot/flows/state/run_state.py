@@ -4,15 +4,18 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from surefoot.flows.functions import Functions
-from surefoot.flows.healing.target_keys import TargetKey
 from surefoot.flows.language.rate_limits import RateLimiter
 from surefoot.flows.state.signals import FlowStopped
 from surefoot.models.budget import Budget
 from surefoot.vocabulary.browser_state import BrowserState
 from surefoot.vocabulary.results import RowResult, StepResult
+
+if TYPE_CHECKING:
+    # It would load the journal, which must wait until the browser's driver is starting.
+    from surefoot.flows.healing.target_keys import TargetKey
 
 Delegate = Callable[..., Awaitable[Any]]
 """The agent, for a `do` step. It is a layer above this one."""
@@ -78,6 +81,6 @@ class RunState:
     finishes_if_interrupted: bool = True
     """Whether `finally` runs then. A worker's run is either cancelled or taken up again."""
     logins: dict[object, Login] = field(default_factory=dict)
-    target_keys: dict[int, dict[str, TargetKey]] = field(default_factory=dict)
+    target_keys: "dict[int, dict[str, TargetKey]]" = field(default_factory=dict)
     """By the identity of a written step, and its key. The first pass fills it."""
     functions: Functions = field(default_factory=Functions)

@@ -57,7 +57,8 @@ class BrowserPool:
             except asyncio.CancelledError:
                 self._discard(spare)
                 raise
-            if window and browser.connected and not window.is_dead and not any(tab.crashed for tab in window.tabs):
+            is_whole = window and not window.is_dead and not any(tab.crashed for tab in window.tabs)
+            if window and is_whole and await browser.answers():
                 return browser, window
             self._discard(spare)
             self._retire(browser, "it opened no page")
