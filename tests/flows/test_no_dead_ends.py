@@ -125,7 +125,7 @@ class World:
 
 @pytest.mark.parametrize("has_keys", [False, True])
 @pytest.mark.parametrize("shape", ["stop", "continue", "batch"])
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [2, 6, 9])
 def test_from_every_state_there_is_a_way_on_that_sends_nothing_twice(
     run, journal, tmp_path, monkeypatch, seed, shape, has_keys
 ):

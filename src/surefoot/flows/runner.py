@@ -9,11 +9,9 @@ from surefoot.flows.preview import known_values, leading_steps
 from surefoot.flows.recipes import Recipe
 from surefoot.flows.state.run_state import Delegate, RunState, Watcher
 from surefoot.flows.state.signals import FlowStopped, doubt_about
-from surefoot.flows.values import by_value
 from surefoot.models.budget import Budget
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.results import Failure, RunResult
-from surefoot.vocabulary.secrets import MASK
 
 if TYPE_CHECKING:
     from surefoot.browser.chromium import Chromium
@@ -31,20 +29,6 @@ def refuse_dry_resume(plan: Plan) -> None:
     """Its rows and passes ended ok and sent nothing, so a later resume would leave them out."""
     if plan.settings.dry_run:
         raise Invalid("a dry run cannot be resumed, nor a resume be a dry run; start a new run")
-
-
-def is_correction(journal: "Journal", run: str, plan: Plan) -> bool:
-    """Whether the plan's inputs differ from the run's only in what none of its steps has used yet."""
-    from surefoot.flows.state.used_values import changed_name
-
-    earlier, now = journal.inputs_of(run), plan.public_inputs
-    changed = [name for name, value in earlier.items() if by_value(value) != by_value(now.get(name))]
-    if not changed:
-        return True
-    frames = [each.state["frames"][0] for each in journal.checkpoints(run) if each.state["frames"]]
-    if not frames or any(name.partition(".")[0] in plan.flow.sites or MASK in earlier[name] for name in changed):
-        return False
-    return all("used" in frame and not changed_name(frame["used"], plan.own_values) for frame in frames)
 
 
 class FlowRun(Job):
@@ -74,6 +58,8 @@ class FlowRun(Job):
         return await super().run_in(journal)
 
     def _begin(self, journal: "Journal") -> "RunRecord":
+        from surefoot.flows.state.corrections import EarlierInputs
+
         plan = self._plan
         if self._resumes:
             refuse_dry_resume(plan)
@@ -83,7 +69,7 @@ class FlowRun(Job):
                 inputs=plan.public_inputs,
                 secrets=plan.secrets,
                 row_of=self._row_of,
-                is_correction=is_correction(journal, self._resumes, plan),
+                is_correction=EarlierInputs(journal, self._resumes).are_corrected_by(plan),
             )
         return journal.begin(
             name=plan.flow.name,

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Select, delete, func, select, update
 from surefoot.journal.database import Database
 from surefoot.journal.ownership import write_ending
 from surefoot.journal.reruns import IN_DOUBT, run_or_row
-from surefoot.journal.tables import RUNNING, checkpoints, intents, is_run_or_its_row, kept_values, runs, steps
+from surefoot.journal.tables import RUNNING, intents, is_run_or_its_row, kept_values, runs, steps
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import Failure, RunResult
 
@@ -93,8 +93,8 @@ def close_by_person(database: Database, connection: Connection, run: str) -> Non
     members = select(runs.c.id).where(is_run_or_its_row(run))
     held = update(intents).where(intents.c.run.in_(members), intents.c.cleared_by.is_(None))
     connection.execute(held.values(cleared_by=run))
-    for table in (checkpoints, kept_values):
-        connection.execute(delete(table).where(table.c.run.in_(members)))
+    # The checkpoints stay, since they tell which cells an unfinished row had used.
+    connection.execute(delete(kept_values).where(kept_values.c.run.in_(members)))
     status = "failed" if found.status == "waiting" else found.status
     ending = {"status": status, "result": (found.result or {}) | {"status": status}}
     write_ending(database, connection, run, ending | {"closed_at": found.closed_at or datetime.now(UTC)})

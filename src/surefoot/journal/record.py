@@ -217,9 +217,9 @@ class RunRecord:
             self._writer.close()
             with self._writing() as connection:
                 self._ownership.end(connection, self.id, ending)
-                if result.status == "ok":
+                if result.status == "ok" and not is_skipped:
                     drop_checkpoints(connection, self.id)
-                    if self._guard and not (is_skipped or is_dry_run):
+                    if self._guard and not is_dry_run:
                         self._guard.clear_overridden(connection)
         finally:
             self._ownership.release()

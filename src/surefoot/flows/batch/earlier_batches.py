@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from surefoot.data.reading import Row
 from surefoot.flows.batch.row_index import RowIdentities, RowIndex
 from surefoot.flows.batch.rows import RowsPlan
+from surefoot.flows.plan import KEY, ROWS
 from surefoot.flows.preview import known_values, leading_steps
+from surefoot.flows.state.corrections import EarlierInputs
 from surefoot.flows.state.once_keys import check_ahead
 from surefoot.flows.state.signals import FlowStopped
 from surefoot.journal.journal import Journal
@@ -46,12 +48,33 @@ def compare_with_earlier(
     sent, compared = sent_rows(journal.database, rows.plan.flow.name, but_batch=batch.id, with_keyed=not has_keys)
     index = RowIndex(identities, (each for each in sent if each.intent > known or not origin.again))
     earlier = EarlierRows(compared)
-    for number, row in zip(numbers, rows.as_read(), strict=True) if sent else ():
-        if number not in own and (match := index.take(row)) and not (has_keys and _has_used_key(rows, row, batch)):
+    numbered = [each for each in zip(numbers, rows.as_read(), strict=True) if each[0] not in own] if sent else []
+    matches = {number: match for number, row in numbered if (match := index.take(row))}
+    matches |= _half_sent(identities, journal, index.untaken(), [each for each in numbered if each[0] not in matches])
+    for number, row in numbered:
+        if (match := matches.get(number)) and not (has_keys and _has_used_key(rows, row, batch)):
             # A batch that began later has done a part of this one's work.
             is_left_out = rows.each.skip_sent or (is_resumed and match.intent > known)
             (earlier.left_out if is_left_out else earlier.blocking)[number] = match
     return earlier
+
+
+def _half_sent(
+    identities: RowIdentities, journal: Journal, sent: list[SentRow], numbered: list[tuple[int, Row]]
+) -> dict[int, SentRow]:
+    """The rows that stopped after a write, and have since been corrected in a cell which they had not yet used."""
+    rows, found = identities.rows, {}
+    names = {KEY, ROWS, *(name.partition(".")[0] for name in rows.columns)}
+    unfinished = [(each, EarlierInputs(journal, f"{each.batch}.{each.row}")) for each in sent if each.status != "ok"]
+    unfinished = [(each, inputs) for each, inputs in unfinished if inputs.has_used_any(names)]
+    for number, row in numbered if unfinished else ():
+        plan, cells = rows.plan_for(row), (None, identities.secret_cells(row))
+        if match := next(
+            (it for it in unfinished if it[0].secret_cells in cells and it[1].are_corrected_by(plan)), None
+        ):
+            found[number] = match[0]
+            unfinished.remove(match)
+    return found
 
 
 def _has_used_key(rows: RowsPlan, row: Row, batch: RunRecord) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from surefoot.data.reading import Row
 from surefoot.flows.batch.row_index import RowIdentities, RowIndex
-from surefoot.flows.runner import is_correction
+from surefoot.flows.state.corrections import EarlierInputs
 from surefoot.journal.entries import RowEntry
 from surefoot.journal.journal import Journal
 from surefoot.vocabulary.errors import Invalid
@@ -39,12 +39,11 @@ def number_rows(identities: RowIdentities, journal: Journal, entries: Sequence[R
 
 def _corrected(identities: RowIdentities, journal: Journal, entry: RowEntry, unmatched: dict[int, Row]) -> int:
     """The place of the row that differs from this unfinished one only in cells that it has not used."""
-    rows = identities.rows
+    rows, earlier = identities.rows, EarlierInputs(journal, entry.run)
     fitting = [
         position
         for position, row in (unmatched.items() if entry.status not in DONE else ())
-        if entry.secret_cells in (None, identities.secret_cells(row))
-        and is_correction(journal, entry.run, rows.plan_for(row))
+        if entry.secret_cells in (None, identities.secret_cells(row)) and earlier.are_corrected_by(rows.plan_for(row))
     ]
     if entry.row in fitting or len(fitting) == 1:
         return entry.row if entry.row in fitting else fitting[0]

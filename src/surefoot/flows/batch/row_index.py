@@ -84,6 +84,9 @@ class RowIndex(Generic[_Run]):
                         return run
         return None
 
+    def untaken(self) -> list[_Run]:
+        return [run for runs in self._by_names.values() for run in runs if id(run) not in self._taken]
+
     def _table(self, names: frozenset[str] | None, common: tuple[str, ...] | None) -> defaultdict[object, deque[_Run]]:
         if (names, common) not in self._tables:
             table = self._tables[names, common] = defaultdict(deque)
