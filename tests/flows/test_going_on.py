@@ -28,7 +28,7 @@ DAILY = """
           - open: shop/new
           - {fill: Number, value: "{{ order.Number }}"}
           - {fill: Amount, value: "{{ order.Amount }}"}
-          - {click: Save, irreversible: true, expect: Invoice saved, refused: must be positive, once: "{{ order.Number }}"}
+          - {click: Save, expect: Invoice saved, refused: must be positive, once: "{{ order.Number }}"}
           - {read: {role: status}, as: receipt}
       #LATER
     finally:
@@ -117,7 +117,7 @@ def test_each_pass_in_doubt_is_settled_by_itself_and_its_key_sends_nothing_meanw
 
 def test_what_a_failed_pass_left_in_the_form_is_not_sent_with_the_next(site, run):
     site.page(
-        "<form action=/><input type=hidden name=event value=x><label>Name <input id=name></label><label>Note <input id=note></label><button type=button onclick=\"fetch('/saved?event=' + document.getElementById('name').value + note.value); this.after('Saved')\">Save</button></form>"
+        "<form action=/><input type=hidden name=event value=x><label>Name <input id=name></label><label>Note <input id=note></label><button type=button onclick=\"fetch('/reply?event=' + document.getElementById('name').value + note.value); this.after('Saved')\">Save</button></form>"
     )
     result = run("""
         steps:
