@@ -294,6 +294,14 @@ def test_the_heal_of_an_irreversible_step_waits_for_approval_also_beyond_the_wor
     assert (details.status, site.events, details.steps[-1].result.heals[0].state) == ("ok", ["pay", "pay"], "kept")
 
 
+def test_a_batch_that_is_submitted_twice_is_sent_once(client, office):
+    office.needs_login = False
+    flow = "steps: [open: $OFFICE/new, {fill: Number, value: '{{ n }}'}, click: Save]"
+    name, rows = client.publish(flow, "Twice over"), Rows(name="rows.csv", content=b"n\nA1\nA2\n")
+    first, second = map(client.ended, [client.submit(name, rows=rows) for _ in range(2)])
+    assert (first.status, second.error.reason, office.saved) == ("ok", "blocked", ["A1", "A2"])
+
+
 def test_an_uploaded_batch_keeps_its_secret_column_sealed_and_its_rows_to_the_sites_rate(client, office):
     office.needs_login, times = False, []
     office.on_request = lambda: times.append(time.monotonic())

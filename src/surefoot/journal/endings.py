@@ -70,7 +70,7 @@ def settle_by_person(
     # The agent's own intents, which have no place, follow that of their `do` step.
     if len(several := [doubt for doubt in matching if doubt.place]) > 1:
         listed = "; ".join(
-            f"{doubt.number} ({doubt.step}{f', key {doubt.once_text}' if doubt.once_text else ''})"
+            f"{doubt.number} ({doubt.step}{f', for {about}' if (about := doubt.once_text or doubt.item) else ''})"
             for doubt in several[:_MOST_LISTED]
         )
         raise Invalid(f"{run_or_row(run, row)} has several steps in doubt, so say which with --step: {listed}")
