@@ -8,7 +8,7 @@ from surefoot.flows.language.flow_steps import AnyStep, Assert, Branch, Decide, 
 from surefoot.flows.language.written_step import OTHERWISE
 from surefoot.flows.running import interruptions
 from surefoot.flows.running.logins import Logins
-from surefoot.flows.running.loops import Loop
+from surefoot.flows.running.loops import LoopRunner
 from surefoot.flows.running.page_steps import PageSteps
 from surefoot.flows.state.pass_state import StepRun
 from surefoot.flows.state.signals import GotoStage
@@ -88,7 +88,7 @@ async def enter(step_run: StepRun[AnyStep], choice: Any, logins: Logins) -> None
     if isinstance(step, Goto):
         raise GotoStage(step.goto)
     if isinstance(step, ForEach):
-        await Loop(cast(StepRun[ForEach], step_run), logins).run()
+        await LoopRunner(cast(StepRun[ForEach], step_run), logins).run()
     elif isinstance(step, Run):
         step_run.keep_output(await _call(step_run, step))
     elif isinstance(step, Branch | Decide):

@@ -40,7 +40,7 @@ def failure_of(loops: Sequence[LoopRecord]) -> FlowStopped | None:
     return FlowStopped(cast(Ended, status), first.error.model_copy(update={"message": message}), is_final=True)
 
 
-class Loop:
+class LoopRunner:
     def __init__(self, step_run: StepRun[ForEach], logins: Logins) -> None:
         self._step_run, self._logins = step_run, logins
         self._state, self._scope, self._step = step_run.state, step_run.scope, step_run.step

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from surefoot.flows.state.loop_records import LoopRecord, PassRecord
-from surefoot.flows.state.progress import Progress
+from surefoot.flows.state.progress import RunProgress
 from surefoot.flows.state.used_values import digest_of, value_at, value_digest
 from surefoot.journal.claims import digest
 from surefoot.vocabulary.errors import Refusal
 
 
 def match_passes(
-    progress: Progress, loop: LoopRecord, name: str, items: Sequence[Any], *, has_keys: bool
+    progress: RunProgress, loop: LoopRecord, name: str, items: Sequence[Any], *, has_keys: bool
 ) -> list[PassRecord | None]:
     """`items` are masked, and `has_keys` says that all of the loop's writes had a `once` key. Raises `Refusal`."""
     waiting: defaultdict[str, deque[PassRecord]] = defaultdict(deque)
@@ -35,7 +35,7 @@ def match_passes(
 
 
 def _match_corrected(
-    progress: Progress, sent: list[PassRecord], name: str, items: Sequence[Any], matched: list[PassRecord | None]
+    progress: RunProgress, sent: list[PassRecord], name: str, items: Sequence[Any], matched: list[PassRecord | None]
 ) -> None:
     """An item is still that of a pass if the parts which the pass has used are the same."""
     by_parts: defaultdict[tuple[str, ...], defaultdict[tuple[str, ...], deque[PassRecord]]]

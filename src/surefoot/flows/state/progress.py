@@ -25,7 +25,7 @@ from surefoot.vocabulary.secrets import Secrets
 _OUTLINE = "outline"
 
 
-class Progress:
+class RunProgress:
     def __init__(self, plan: Plan, record: RunRecord) -> None:
         self.codec, self.ids = CheckpointCodec(plan, record.secrets), StepIds(plan.flow)
         self.loops: defaultdict[str, dict[str, LoopRecord]] = defaultdict(dict)

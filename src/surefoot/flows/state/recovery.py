@@ -14,7 +14,7 @@ from surefoot.flows.language.written_step import Block, WrittenStep, steps_in
 from surefoot.flows.plan import Plan
 from surefoot.flows.state.checkpoints import Checkpoint, UnusableCheckpoint
 from surefoot.flows.state.cursor import WHOLE, Cursor, Frame, copied, units_in
-from surefoot.flows.state.progress import Progress
+from surefoot.flows.state.progress import RunProgress
 from surefoot.flows.state.restore_point import RestorePoint
 from surefoot.flows.state.scope import Scope
 from surefoot.flows.state.signals import RestartFromCheckpoint
@@ -34,7 +34,7 @@ from surefoot.vocabulary.steps import Action, Back, Open, Step
 
 class Recovery:
     def __init__(self, plan: Plan, executor: Executor, record: RunRecord, log: StepLog) -> None:
-        self.progress, self.cursor = Progress(plan, record), Cursor()
+        self.progress, self.cursor = RunProgress(plan, record), Cursor()
         self.is_finishing = False
         """Whether the `finally` steps are running, which have no checkpoints."""
         self._checkpoint = Checkpoint()
