@@ -1,3 +1,6 @@
+import re
+import zlib
+
 import pytest
 
 import surefoot
@@ -110,3 +113,20 @@ def test_a_pdf_that_the_full_browser_would_show_is_downloaded_by_its_one_request
     assert [file.read_bytes() for file in files] == [PDF] * 3
     assert [file.name for file in files[:2]] == ["bill.pdf", "7.pdf"]
     assert site.events == ["tab", "post"]
+
+
+def test_a_page_is_printed_without_its_secrets(site, new_session):
+    def printed(path):
+        """The maps from the glyphs of its fonts to characters."""
+        streams = re.findall(rb"stream\n(x.*?)\nendstream", path.read_bytes(), re.DOTALL)
+        return b"".join(each for each in map(zlib.decompress, streams) if b"begincmap" in each)
+
+    with new_session() as session:
+        session.open(
+            site.page("<p>Z</p><input type=password aria-label=Password oninput='out.append(event.data)'><p id=out>")
+        )
+        session.fill("Password", "QQQQQQQQ")
+        path = session.pdf().output
+    assert path.name == "page.pdf"
+    assert b"<005A>" in printed(path)
+    assert b"<0051>" not in printed(path)

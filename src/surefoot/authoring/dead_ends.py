@@ -56,7 +56,7 @@ def _counts(each: TrailEntry, later: Sequence[TrailEntry]) -> bool:
         return each.seen.has_acted and (went_on or (each.seen.has_posted and result.error.reason != "rejected"))
     if step.only_moves:
         return result.changed or bool(each.seen.calls)
-    if isinstance(step, steps.Screenshot):
+    if isinstance(step, steps.Screenshot | steps.Pdf):
         return step.output is not None
     if isinstance(step, steps.Read | steps.Table) and step.output is None:
         acts = [one for one in later if isinstance(one.step, steps.Action) and one.result.status != "failed"]

@@ -61,9 +61,9 @@ def _click(move: Move) -> dict[str, Any]:
         return {"press": "Escape"}
     if move.drawn:
         raise Unrepeatable("Click the right spot in the drawing", "it was a place in a canvas")
-    if move.held:
-        raise Unrepeatable(f"Click {control.what} with {'+'.join(move.held)} held down", "a key was held down")
     target = _target(move, move.target)
+    if move.held:
+        return {"click": target, "button": move.button, "modifiers": move.held}
     if move.effects.downloads and move.button == "left":
         return {"download": target}
     # An impatient double click must not send a thing twice.

@@ -12,7 +12,7 @@ from surefoot.page.locate.search import with_target
 from surefoot.page.tables import read_table
 from surefoot.page.vision.fallback import may_be_drawn, reach
 from surefoot.page.vision.key_focus import keys_go_to
-from surefoot.page.vision.screenshots import screenshot
+from surefoot.page.vision.screenshots import print_to_pdf, screenshot
 from surefoot.page.vision.surfaces import as_surface, surfaces
 from surefoot.page.wait.retry import NotYet, retry
 from surefoot.page.wait.settle import settle
@@ -74,8 +74,8 @@ async def _click(ctx: HandlerContext, step: steps.Click) -> None:
         ctx,
         step.click,
         "click",
-        lambda element: pointer.click(ctx, element, button=step.button),
-        lambda aim: _pixels(ctx).click(aim, step, button=step.button),
+        lambda element: pointer.click(ctx, element, button=step.button, modifiers=step.modifiers),
+        lambda aim: _pixels(ctx).click(aim, step, button=step.button, modifiers=step.modifiers),
         wants_effect=step.button == "left",
     )
     await settle(ctx)
@@ -248,6 +248,12 @@ async def _screenshot(ctx: HandlerContext, step: steps.Screenshot) -> Path:
     if not whole_page:
         await retry(ctx, lambda: _pixels(ctx).remember_screen(path))
     return await retry(ctx, lambda: screenshot(ctx, path, secrets, whole_page=whole_page))
+
+
+@_handles(steps.Pdf)
+async def _pdf(ctx: HandlerContext, step: steps.Pdf) -> Path:
+    path = files.free_path(ctx.record.folder, f"{step.output or 'page'}.pdf")
+    return await retry(ctx, lambda: print_to_pdf(ctx, path, ctx.record.secrets.values))
 
 
 @_handles(steps.Examine)

@@ -35,6 +35,10 @@ class PendingField:
         if isinstance(step, Fill) and await self._is_other_end(entry, step.fill):
             self.entry, self._first_end = None, entry
             return
+        if entry.cell and isinstance(step, Press):
+            # The key is what ends the editing, and the cell is read back after it.
+            self.entry = None if step.press == "Escape" else entry
+            return
         if isinstance(step, Type):
             self.entry = None
             return

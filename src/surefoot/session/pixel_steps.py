@@ -20,8 +20,18 @@ class PixelSteps:
     def __init__(self, ctx: StepContext) -> None:
         self._ctx = ctx
 
-    async def click(self, aim: PixelTarget, step: steps.Step, *, button: Button = "left", count: int = 1) -> None:
-        await pixel_pointer.click(self._ctx, aim, button=button, count=count, has_expect=step.expect is not None)
+    async def click(
+        self,
+        aim: PixelTarget,
+        step: steps.Step,
+        *,
+        button: Button = "left",
+        count: int = 1,
+        modifiers: tuple[str, ...] = (),
+    ) -> None:
+        await pixel_pointer.click(
+            self._ctx, aim, button=button, count=count, modifiers=modifiers, has_expect=step.expect is not None
+        )
 
     async def hover(self, aim: PixelTarget) -> None:
         await pixel_pointer.hover(self._ctx, aim)

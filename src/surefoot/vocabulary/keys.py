@@ -22,12 +22,18 @@ _BY_SPELLING = {
 def chord(text: str) -> str:
     """`ctrl+a` as `Control+a`. Raises `ValueError` for a key that does not exist."""
     *held, last = [_key(part.strip()) for part in re.split(r"\+(?=.)", text.strip())]
-    if stray := [key for key in held if key not in _MODIFIERS]:
-        raise ValueError(f'"{stray[0]}" cannot be held down; use Control, Shift, Alt or Meta')
+    held = list(map(modifier, held))
     if held and len(last) == 1:
         # People write Control+A for the key that a page sees as "a".
         last = last.upper() if "Shift" in held else last.lower()
     return "+".join([*held, last])
+
+
+def modifier(name: str) -> str:
+    """`ctrl` as `Control`. Raises `ValueError` for any key but those that are held down."""
+    if (key := _BY_SPELLING.get(name.strip().lower())) in _MODIFIERS:
+        return key
+    raise ValueError(f'"{name}" cannot be held down; use Control, Shift, Alt or Meta')
 
 
 def _key(name: str) -> str:

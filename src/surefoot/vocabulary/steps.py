@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_
 
 from surefoot.vocabulary.base import Model, Timeout, UnknownKey, Words, WordsList, listed
 from surefoot.vocabulary.conditions import ConditionLike
-from surefoot.vocabulary.keys import chord
+from surefoot.vocabulary.keys import chord, modifier
 from surefoot.vocabulary.patterns import compile_pattern
 from surefoot.vocabulary.targets import PlaceLike, Target, TargetLike, TextLike, Verb, quoted
 
@@ -169,6 +169,8 @@ class Click(Action):
     """One real click."""
     button: Literal["left", "right", "middle"] = "left"
     """The mouse button."""
+    modifiers: Annotated[tuple[Annotated[str, AfterValidator(modifier)], ...], BeforeValidator(listed)] = ()
+    """The keys to hold down: Control, Shift, Alt, Meta or ControlOrMeta."""
 
 
 class DoubleClick(Action):
@@ -372,6 +374,15 @@ class Screenshot(Output):
 
     screenshot: Annotated[Literal["viewport", "page"], BeforeValidator(lambda area: area or "viewport")]
     """Saves a picture of the viewport or the whole page, with secrets masked; the output is its path."""
+
+
+class Pdf(Output):
+    verb = "pdf"
+    output_name = "file"
+    usage = None
+
+    pdf: Annotated[Literal["page"], BeforeValidator(lambda what: what or "page")]
+    """Prints the page to a PDF, with secrets left out; the output is its path."""
 
 
 class Examine(Output):

@@ -25,6 +25,8 @@ _PLACEHOLDERS: dict[str | int, Any] = {
     "dialog": "accept",
     "scroll": "down",
     "screenshot": "page",
+    "pdf": "page",
+    "modifiers": ["Shift"],
     "budget": "100",
     "options": ["1"],
 }

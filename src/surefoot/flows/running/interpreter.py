@@ -33,9 +33,9 @@ from surefoot.session.executor import Executor
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.reasons import Reason
 from surefoot.vocabulary.results import Failure
-from surefoot.vocabulary.steps import Action, Examine, Open, Read, Screenshot, Step, Table
+from surefoot.vocabulary.steps import Action, Examine, Open, Pdf, Read, Screenshot, Step, Table
 
-_READING = (Read, Table, Extract, Screenshot, Examine)
+_READING = (Read, Table, Extract, Screenshot, Pdf, Examine)
 _SECONDS_TO_FINISH = 30
 
 

@@ -1699,7 +1699,11 @@ var bundle = (() => {
     }
     return implicitRole(element);
   });
+  function hasEditContext(element) {
+    return !!Reflect.get(element, "editContext");
+  }
   function isEditingHost(element) {
+    if (hasEditContext(element)) return true;
     if (!element.hasAttribute("contenteditable") && element.localName !== "body") return false;
     if (!(element instanceof HTMLElement && element.isContentEditable)) return false;
     return element === document.body || !element.parentElement?.isContentEditable;
@@ -2183,6 +2187,11 @@ var bundle = (() => {
     };
     return queryAll("*", box).findLast(isCaret);
   }
+  function opensList(top) {
+    const hasCaret = (box) => caretIn(box) || /[▾▼⌄˅]$/.test(textOf(box)) || getComputedStyle(box, "::after").content !== "none";
+    const isBox2 = (part) => !part.matches("label") && hasOutline(part) && isClickable(part) && rectOf(part).height < 60 && hasCaret(part);
+    return [top, ...queryAll("*", top).slice(0, 4)].find((part) => isBox2(part) && textOf(part) === textOf(top));
+  }
   var drawnDropDowns = memo(() => {
     const boxes = queryAll(FOCUSABLE_BOXES).flatMap((part) => {
       const { width, height } = rectOf(part);
@@ -2357,12 +2366,16 @@ var bundle = (() => {
   });
 
   // dom/visuals.js
+  function servesEditContext(field) {
+    return field.matches("textarea[readonly]") && [...field.parentElement?.children ?? []].some(hasEditContext);
+  }
   function editorAround(input) {
-    if (!(input instanceof HTMLTextAreaElement) || !isRendered(input)) return null;
-    if (isSeen(input) && rectOf(input).width > 20) return null;
-    const drawsText = (part) => part !== input && cursorOf(part) === "text" && isSeen(part);
+    const isProxy = hasEditContext(input) ? isOutOfFlow(input) : input instanceof HTMLTextAreaElement && !(isSeen(input) && rectOf(input).width > 20);
+    if (!isProxy || !isRendered(input)) return null;
+    const isOther = (field) => field !== input && !servesEditContext(field);
+    const drawsText = (part) => !holds(input, part) && cursorOf(part) === "text" && isSeen(part);
     const around = lineage(parentOf(input), 3).filter((above) => !above.matches("body, form"));
-    return around.find((above) => fieldsIn(above).length === 1 && queryAll("div", above).some(drawsText)) ?? null;
+    return around.find((above) => !fieldsIn(above).some(isOther) && queryAll("div", above).some(drawsText)) ?? null;
   }
   function neighboursOf(element) {
     const next = element.nextElementSibling;
@@ -2410,6 +2423,7 @@ var bundle = (() => {
   function drawnTextField(field) {
     const editor = editorAround(field);
     if (editor) return editor;
+    if (servesEditContext(field)) return null;
     if (isSeen(field)) return boxAround(field);
     const parent = parentOf(field);
     if (!parent || !isRendered(field)) return substituteFor(field);
@@ -2419,6 +2433,7 @@ var bundle = (() => {
   }
   var visualOf = memo((element) => {
     if (isTextInput(element)) return drawnTextField(element) ?? element;
+    if (hasEditContext(element)) return editorAround(element) ?? element;
     if (element.matches("[role=combobox]:not(select)") && isSeen(element)) return boxAround(element) ?? element;
     if (!element.matches("input, select") || isSeen(element)) return element;
     if (isNativeToggle(element)) return drawnToggle(element) ?? element;
@@ -2582,10 +2597,40 @@ var bundle = (() => {
   // dom/field-hints.js
   var UNIT_WORDS = anyOf("units");
   var UNIT = new RegExp(`^[(（]?(?:${UNIT_WORDS})[)）]?$`);
+  var ANY_UNIT = new RegExp(UNIT, "i");
+  var BOXES = "input, select, textarea, button";
   var LEADS_ON = new RegExp(`[:：][\\s*]*$|^${anyOf("field_joiners")}$`, "i");
   var LEADING_UNIT = new RegExp(`^(?:${UNIT_WORDS}|%)\\s+(?=[\\p{Lu}\\p{Lo}])`, "u");
   function afterUnit(text) {
     return text.replace(LEADING_UNIT, "");
+  }
+  function runAround(node) {
+    const words = node.textContent?.trim();
+    const wraps = (above) => above.textContent?.trim() === words && !above.querySelector(BOXES);
+    const whole = lineage(parentOf(node), 3).findLast(wraps) ?? node;
+    const boxOf = (one) => one instanceof Element ? rectOf(one) : inkOf(one);
+    const run = childrenOf(parentOf(whole) ?? document.documentElement).filter(
+      (one) => (isBox(one) || wordsOfChild(one)) && onSameLine(boxOf(one), boxOf(whole))
+    );
+    return { run, at: run.indexOf(whole) };
+  }
+  function isBox(node) {
+    return node instanceof Element && isRendered(node) && (showsField(node) || !!opensList(node));
+  }
+  function boxBeforeUnit(node) {
+    const isUnit = (one) => !!one && ANY_UNIT.test(one.textContent?.trim() ?? "");
+    if (!isUnit(node)) return null;
+    const { run, at } = runAround(node);
+    const box = run[at - 1];
+    return isBox(box) && isUnit(run[run.findLastIndex(isBox) + 1]) ? box : null;
+  }
+  function unitAfter(visual) {
+    for (const branch of lineage(visual, 3)) {
+      const siblings = childrenOf(parentOf(branch) ?? branch);
+      const next = siblings.slice(siblings.indexOf(branch) + 1).find((one) => isBox(one) || wordsOfChild(one));
+      if (next) return boxBeforeUnit(next) === branch && shownFieldsOf(branch).length < 2 ? wordsOfChild(next) : "";
+    }
+    return "";
   }
   function holderOfWords(node) {
     const first = node instanceof Element ? seenTextNodes(node).find(({ data }) => hasWords(data)) : node;
@@ -2628,7 +2673,7 @@ var bundle = (() => {
   }
   function trailsField(node, text, earlier, itsCaption, visual) {
     const [ink, before] = [inkOf(node), rectOf(visualOf(earlier))];
-    if (describesField(node, earlier)) return true;
+    if (describesField(node, earlier) || boxBeforeUnit(node)) return true;
     if (LEADS_ON.test(text) || gapBetween(ink, before) > CAPTION_REACH) return false;
     const isOnItsLine = onSameLine(ink, before);
     if (isOnItsLine && UNIT.test(text)) return true;
@@ -2713,6 +2758,7 @@ var bundle = (() => {
   function captionIn(node, field) {
     if (node.ariaHidden === "true" && !/\p{L}/u.test(textOf(node))) return null;
     if (drawnSliders(null).some((thumb) => readoutOf(thumb) === node)) return "";
+    if (textOf(node) && opensList(node)) return "";
     const label = node instanceof HTMLLabelElement ? node : node.querySelector("label");
     const lines = proseOf(node);
     if (label?.control && label.control !== field && isSeen(label) || lines.length > 2) return "";
@@ -2819,6 +2865,7 @@ var bundle = (() => {
 
   // dom/values.js
   var PROMPT = new RegExp(`^${anyOf("field_prompt")}`, "i");
+  var TALLY2 = /^(\+|and |等|共)\s*\d|\d+ (more|others?|selected)/i;
   var REMOVE_ICON = wholeText("remove_icon");
   function isDropDown(element) {
     if (element instanceof HTMLSelectElement || /^(combobox|listbox)$/.test(roleOf(element))) return true;
@@ -2834,7 +2881,7 @@ var bundle = (() => {
   }
   function piecesIn(widget) {
     const visual = visualOf(widget);
-    const isList = (part) => part !== visual && holds(visual, part) && (part.matches("[role=tree], [role=menu], label") || isEditingHost(part) || isOutOfFlow(part) && sticksOut(rectOf(part), rectOf(visual)));
+    const isList = (part) => part !== visual && holds(visual, part) && (part.matches("[role=tree], [role=menu], label") || isEditingHost(part) || isOutOfFlow(part) && part.matches("[aria-live], [role=status], [role=log], [role=alert]") || isOutOfFlow(part) && sticksOut(rectOf(part), rectOf(visual)));
     const parts = new Set(seenTextNodes(visual).flatMap((node) => parentOf(node) ?? []));
     return [...parts].filter((part) => !closest(part, isList) && !isIconFont(part)).map((part) => ({
       part,
@@ -2861,7 +2908,17 @@ var bundle = (() => {
       return queryAll("[role=option][aria-selected=true]", widget).map(textOf);
     }
     const shown = shownByInput(widget);
-    return shown ? [shown] : piecesIn(widget).flatMap((piece) => piece.isPrompt ? [] : piece.text);
+    if (shown) return [shown];
+    const pieces = piecesIn(widget).filter((piece) => !piece.isPrompt);
+    const value = pieces.length > 1 && !chipsIn(widget).length ? besideBadges(pieces, visualOf(widget)) : null;
+    return (value ? [value] : pieces).map(({ text }) => text);
+  }
+  function besideBadges(pieces, whole) {
+    const isBadge = ({ part }) => lineage(part, 3).some(
+      (above) => above !== whole && (hasFill(above) || hasOutline(above)) && pieces.every((other) => other.part === part || !holds(above, other.part))
+    );
+    const plain = pieces.filter((piece) => !isBadge(piece));
+    return pieces.length > 1 && plain.length === 1 && !TALLY2.test(plain[0].text) ? plain[0] : null;
   }
   function shownByInput(widget) {
     const input = inputOf(widget);
@@ -2871,8 +2928,8 @@ var bundle = (() => {
     return wins ? collapse(input.value) : "";
   }
   function codeBoxesOf(input) {
-    const isBox = (one) => one instanceof HTMLInputElement && isSeen(one) && (one.maxLength === 1 || one.getBoundingClientRect().width < 64);
-    if (!isBox(input)) return [input];
+    const isBox2 = (one) => one instanceof HTMLInputElement && isSeen(one) && (one.maxLength === 1 || one.getBoundingClientRect().width < 64);
+    if (!isBox2(input)) return [input];
     const group = closest(parentOf(input), (above) => above.querySelectorAll("input:not([type=hidden])").length > 1);
     const boxes = (
       /** @type {HTMLInputElement[]} */
@@ -2880,7 +2937,7 @@ var bundle = (() => {
     );
     const run = group?.matches("tr") ? [input] : boxes.slice(boxes.indexOf(input));
     const isApart = (one) => one.labels?.length || !onSameLine(rectOf(one), rectOf(input));
-    const stop = run.findIndex((one) => !isBox(one) || one !== input && isApart(one));
+    const stop = run.findIndex((one) => !isBox2(one) || one !== input && isApart(one));
     const row = stop < 0 ? run : run.slice(0, stop);
     return row.length >= 4 || row.length > 1 && input.maxLength === 1 ? row : [input];
   }
@@ -2890,6 +2947,7 @@ var bundle = (() => {
     for (let node = walker.nextNode(); node instanceof Text; node = walker.nextNode()) {
       const part = node.parentElement;
       if (!part || !isRendered(part) || styleOf(part).visibility !== "visible" || part.matches("textarea")) continue;
+      if (closest(part, hasEditContext)) continue;
       const isCaret = !node.data.trim() && positionOf(part) === "absolute";
       if (isCaret || cursorOf(part) !== "text") continue;
       const middle = (inkOf(node).top + Math.min(inkOf(node).bottom, inkOf(node).top + 20)) / 2;
@@ -2976,6 +3034,7 @@ var bundle = (() => {
   var oncePasswords = /* @__PURE__ */ new WeakSet();
 
   // dom/labels.js
+  var HIDDEN_TWINS = "input[type=hidden][id]";
   var SWITCH_STATE = wholeText("switch_states");
   function badgeOf(element) {
     const nodes = seenTextNodes(element);
@@ -2991,6 +3050,17 @@ var bundle = (() => {
     const isExtra = (part) => part !== element && (isIconFont(part) || part.matches("select, [role=group], [role=menu], [role=listbox]"));
     const without = (also) => linesWithout(element, (part) => part === also || isExtra(part)).join(" ");
     return badge ? [text, without(null), without(badge)] : [text, without(null)];
+  }
+  function labelsOfHiddenTwin(field) {
+    const visual = visualOf(field);
+    const isWrapper = (above) => !above.matches("body, form") && above.childElementCount < 8;
+    const around = lineage(parentOf(visual), 3).find((above) => isWrapper(above) && above.querySelector(HIDDEN_TWINS));
+    const twins = around ? queryAll(HIDDEN_TWINS, around) : [];
+    if (!around || twins.length > 1 || shownFieldsOf(around).length > 1) return [];
+    if (linesWithout(around, (part) => part === visual || isControl(part) || part.matches("label")).some(hasWords))
+      return [];
+    const labels = queryAll(`label[for="${CSS.escape(twins[0].id)}"]`).filter(isSeen);
+    return labels.map(textOf).filter(hasWords);
   }
   function givenLabels(field) {
     const visual = visualOf(field);
@@ -3014,6 +3084,7 @@ var bundle = (() => {
     const input = !isToggle && inputOf(field) || field;
     const given = [...givenLabels(field), ...input === field ? [] : givenLabels(input)];
     if (isToggle && !given.length) given.push(...[...spellingsOf(visual), nameOf(field)].filter(hasWords));
+    if (!isToggle && !given.length) given.push(...labelsOfHiddenTwin(field));
     const parts = input === field ? [field] : [field, input];
     const hints = parts.flatMap(
       (one) => ["placeholder", "aria-placeholder", "data-placeholder", "title"].map((name) => one.getAttribute(name) ?? "")
@@ -3563,14 +3634,14 @@ var bundle = (() => {
     const lines = linesOfText().map((line) => line.map((node) => node.data).join(""));
     return [...lines, ...textFields().map((field) => field.value)].join("\n");
   }
-  function blankOut(secrets) {
+  function blankOut(secrets, removes) {
     for (const blank of blanks) blank.cancel();
     const keys = secrets.map(squashed);
     const hasSecret = (text) => keys.some((key) => squashed(text).includes(key));
     const texts = [...textsWithSecrets(secrets)].flatMap((node) => parentOf(node) ?? []);
     const startsSecret = (text) => !!text && secrets.some((key) => signsOf(key).startsWith(text));
     const fields = secrets.length ? textFields().filter((field) => hasSecret(field.value) || startsSecret(signsOf(field.value))) : [];
-    const grey = { filter: "contrast(0)", backgroundColor: "gray" };
+    const grey = removes ? { opacity: 0, visibility: "hidden" } : { filter: "contrast(0)", backgroundColor: "gray" };
     const withSecrets = /* @__PURE__ */ new Set([...texts, ...fields, ...secrets.flatMap(elementsContainingText)]);
     blanks = [...withSecrets].map((element) => element.animate([grey, grey], { duration: 6e4 }));
     return null;
@@ -4621,32 +4692,33 @@ var bundle = (() => {
     return { columns: Array.from({ length: width }, (_, at) => columns[at] ?? { header: "" }), rows };
   }
 
-  // locate/colon-captions.js
-  var OPENING_CAPTION = /^[^\d\s:：/][^:：/]{0,30}(：|:(\s|$))/;
-  function runsIn(element) {
-    const runs = [[]];
-    for (const node of childrenOf(element)) {
-      if (node instanceof HTMLBRElement) runs.push([]);
-      else if (node instanceof Element ? isSeen(node) : node instanceof Text && node.data.trim()) runs.at(-1)?.push(node);
-    }
-    return runs;
+  // widgets/cells.js
+  function isEditableCell(element) {
+    if (!/^(grid)?cell$/.test(roleOf(element)) || queryAll(CONTROLS, element).some(isSeen)) return false;
+    if (element.closest("[aria-readonly]")?.ariaReadOnly === "true") return false;
+    const invites = (part) => hasClickHandler(part) || part.matches("[tabindex], [ondblclick], [data-edit]") || cursorOf(part) === "cell";
+    return !!element.closest("[role=grid], [role=treegrid]") || [element, ...queryAll("*", element)].some(invites);
   }
-  function valuesAfterBareCaption(name) {
-    const isWhole = wholeName(name);
-    return elementsContainingText(name.replace(/\s*[:：]\s*$/, "") || name).filter((holder) => isSeen(holder) && !isFragment(holder)).flatMap(runsIn).flatMap(
-      ([caption, value, ...rest]) => caption instanceof Text && /[:：]\s*$/.test(caption.data) && isWhole(caption.data) && value instanceof Element && !rest.length && !fieldsIn(value).length ? [value] : []
-    );
+  function editorOf(cell) {
+    const isOver = (field) => {
+      const box = rectOf(visualOf(field));
+      return isSeen(visualOf(field)) && (holdsPoint(box, centreOf(rectOf(cell))) || holdsPoint(rectOf(cell), centreOf(box)));
+    };
+    const [inner, ...others] = new Set(shownFieldsOf(cell).map(widgetOf));
+    if (inner) return others.length ? null : inner;
+    const now = focused();
+    return now?.matches(FIELDS) && isOver(now) && !modalOver(cell) ? widgetOf(now) : null;
   }
-  function mayBeNextRecord(caption, after) {
-    const branch = lineage(caption).find((above) => parentOf(above) === parentOf(after));
-    if (!branch || holds(after, caption) || after.matches("dd, td")) return false;
-    const text = textOf(after);
-    const isAlike = branch.localName === after.localName && branch.className === after.className;
-    const opening = OPENING_CAPTION.exec(text);
-    if (opening && (isAlike || opening[0] === text)) return true;
-    const last = queryAll("*", branch).at(-1);
-    const endsInEmptySlot = last?.matches("span, b, strong, em, a, div") && !last.textContent && displayOf(last) !== "none" && !isSeen(last);
-    return Boolean(endsInEmptySlot) && !onSameLine(inkOf(caption), rectOf(after));
+  function editorIn(cell) {
+    const editor = editorOf(cell);
+    if (!editor) return null;
+    const row = closest(cell, isRow) ?? cell;
+    const isOurs = (field) => holds(visualOf(editor), field) || TOGGLE_ROLES.has(roleOf(field));
+    return { id: hold(editor), isAlone: shownFieldsOf(row).every(isOurs) && !queryAll("button", cell).some(isSeen) };
+  }
+  function isCellFocused() {
+    const now = focused();
+    return !!now?.matches("td, [role=gridcell], [role=grid], [role=treegrid]");
   }
 
   // locate/tiers.js
@@ -4705,6 +4777,67 @@ var bundle = (() => {
     return /^(combobox|menu|slider)$/.test(role) && shownRole(element) === role;
   }
 
+  // locate/by-appearance.js
+  function wordsShownBy(field) {
+    if (!isDropDown(field) || field.matches("[role=listbox], select[multiple]")) return [];
+    return field instanceof HTMLSelectElement ? chosenIn(field) : piecesIn(field).map(({ text }) => text);
+  }
+  function cellsUnder(test, inScope) {
+    if (!queryAll("th, thead td, [role=columnheader]").some((header) => test(textOf(header)))) return [];
+    return queryAll("td, [role=gridcell]").filter(
+      (cell) => isSeen(cell) && inScope(cell) && isEditableCell(cell) && test(columnHeaderOf(cell))
+    );
+  }
+  function searchBoxesBefore(test, inScope) {
+    const buttons = queryAll("button, input[type=submit]").filter((one) => isSeen(one) && labelsOf(one).some(test));
+    const isBare = (input) => !input.hasAttribute("placeholder") && !labelElementsOf(input).some(textOf);
+    const isServed = (input) => {
+      const box = rectOf(visualOf(input));
+      const isAfter = (other) => onSameLine(box, other) && other.left >= box.right - 2 && gapBetween(box, other) < 24;
+      return !captionsOf(input, false).length && buttons.map(rectOf).some(isAfter);
+    };
+    const inputs = buttons.length ? queryAll("input[type=text], input[type=search], input:not([type])") : [];
+    return inputs.filter((input) => isBare(input) && inScope(input) && isServed(input));
+  }
+  function byAppearance(test, verb, inScope) {
+    const isCalled = (field) => [unitAfter(visualOf(field)), ...verb === "select" ? wordsShownBy(field) : []].some(
+      (words) => words && test(words)
+    );
+    const fields = allControls().filter(
+      (field) => (tierOf(field, verb) ?? 3) < 2 && isSeen(visualOf(field)) && inScope(visualOf(field)) && isCalled(field)
+    );
+    const found = [...fields, ...cellsUnder(test, inScope), ...verb === "fill" ? searchBoxesBefore(test, inScope) : []];
+    return new Map(found.map((element) => [element, 3]));
+  }
+
+  // locate/colon-captions.js
+  var OPENING_CAPTION = /^[^\d\s:：/][^:：/]{0,30}(：|:(\s|$))/;
+  function runsIn(element) {
+    const runs = [[]];
+    for (const node of childrenOf(element)) {
+      if (node instanceof HTMLBRElement) runs.push([]);
+      else if (node instanceof Element ? isSeen(node) : node instanceof Text && node.data.trim()) runs.at(-1)?.push(node);
+    }
+    return runs;
+  }
+  function valuesAfterBareCaption(name) {
+    const isWhole = wholeName(name);
+    return elementsContainingText(name.replace(/\s*[:：]\s*$/, "") || name).filter((holder) => isSeen(holder) && !isFragment(holder)).flatMap(runsIn).flatMap(
+      ([caption, value, ...rest]) => caption instanceof Text && /[:：]\s*$/.test(caption.data) && isWhole(caption.data) && value instanceof Element && !rest.length && !fieldsIn(value).length ? [value] : []
+    );
+  }
+  function mayBeNextRecord(caption, after) {
+    const branch = lineage(caption).find((above) => parentOf(above) === parentOf(after));
+    if (!branch || holds(after, caption) || after.matches("dd, td")) return false;
+    const text = textOf(after);
+    const isAlike = branch.localName === after.localName && branch.className === after.className;
+    const opening = OPENING_CAPTION.exec(text);
+    if (opening && (isAlike || opening[0] === text)) return true;
+    const last = queryAll("*", branch).at(-1);
+    const endsInEmptySlot = last?.matches("span, b, strong, em, a, div") && !last.textContent && displayOf(last) !== "none" && !isSeen(last);
+    return Boolean(endsInEmptySlot) && !onSameLine(inkOf(caption), rectOf(after));
+  }
+
   // locate/by-name.js
   var SELECTS_ROWS = wholeText("select_rows");
   var OTHER_FIELDS = "iframe, [aria-haspopup], [aria-pressed]";
@@ -4761,7 +4894,10 @@ var bundle = (() => {
       const isCaption = isFirstOfTwo || term && !(term instanceof HTMLLabelElement && term.control) || /[:：]$/.test(textOf(caption));
       return isCaption && after && !fieldsIn(after).length ? after : null;
     }
-    const parts = after ? [after, ...queryAll("*", after).slice(0, 30)].filter(isSeen) : [];
+    const { control } = caption.closest("label") ?? {};
+    if (control && isSeen(control)) return verb === "select" && control.matches("button[type=button]") ? control : null;
+    const beside = verb === "select" && boxBeforeUnit(caption) || after;
+    const parts = beside ? [beside, ...queryAll("*", beside).slice(0, 30)].filter(isSeen) : [];
     if (verb === "select") {
       const opens = (part) => isClickable(part) || part.matches("[tabindex], [aria-haspopup], [aria-expanded]");
       const box = parts.find((part) => hasOutline(part) && rectOf(part).height < 120);
@@ -4771,19 +4907,6 @@ var bundle = (() => {
     return [...parts, ...before ? [before] : []].find(
       (part) => !part.querySelector(FIELDS) && isSeen(part) && checkedState(part) !== null
     ) ?? null;
-  }
-  function searchBoxesBefore(test, inScope) {
-    const buttons = queryAll("button, input[type=submit]").filter((one) => isSeen(one) && labelsOf(one).some(test));
-    const isBare = (input) => !input.hasAttribute("placeholder") && !labelElementsOf(input).some(textOf);
-    const isServed = (input) => {
-      const box = rectOf(visualOf(input));
-      const isAfter = (other) => onSameLine(box, other) && other.left >= box.right - 2 && gapBetween(box, other) < 24;
-      return !captionsOf(input, false).length && buttons.map(rectOf).some(isAfter);
-    };
-    const inputs = buttons.length ? queryAll("input[type=text], input[type=search], input:not([type])") : [];
-    return new Map(
-      inputs.filter((input) => isBare(input) && inScope(input) && isServed(input)).map((input) => [input, 3])
-    );
   }
   function isOnlyHinted(candidate, test) {
     const shown = candidate.matches(FIELDS) ? labelElementsOf(candidate).map(textOf) : [textOf(candidate)];
@@ -4820,7 +4943,9 @@ var bundle = (() => {
     if (closest(text, (above) => above instanceof HTMLLabelElement && above.control)) {
       return FIELD_VERBS.has(verb) ? null : [text, TEXT_TIER + 1];
     }
-    const around = lineage(text, 5).filter((above) => FIELD_VERBS.has(verb) && textOf(above) === textOf(text));
+    const around = lineage(text, 5).filter(
+      (above) => FIELD_VERBS.has(verb) && keyOf(textOf(above)) === keyOf(textOf(text))
+    );
     const pressable = isSeen(text) && verb !== "read" ? pressableAround(text) : null;
     if (verb === "check") {
       const toggle = around.find((above) => checkedState(above) !== null);
@@ -4844,7 +4969,10 @@ var bundle = (() => {
   }
   function byWords(target, verb, inScope) {
     const found = namedElements(target, verb, inScope);
-    if (verb === "fill" && !found.length) return searchBoxesBefore(labelTest(target), inScope);
+    if (!found.length && (verb === "fill" || verb === "select")) {
+      const shown = byAppearance(labelTest(target), verb, inScope);
+      if (shown.size) return shown;
+    }
     for (const text of verb === "fill" ? [] : textsFor(target, verb).filter(inScope)) {
       const meaning = meaningOfText(text, verb);
       if (verb === "read") {
@@ -5035,7 +5163,7 @@ var bundle = (() => {
       return row === "last" ? reachesEnd && at === rows.length - 1 : skipped !== null && skipped + at + 1 === row;
     });
   }
-  function cellsUnder(header) {
+  function cellsUnder2(header) {
     return grids(null).flatMap((grid) => {
       const headers = headersOf(grid);
       const columns = headersCalled(headers, header).map((one) => headers.indexOf(one));
@@ -5129,7 +5257,7 @@ var bundle = (() => {
     if (verb === "table" || target.columns || role === "table" && (name || contains)) return tablesFor(target, inScope);
     if (name && target.row && !role && !css) {
       const tiers = byWords(target, verb, inScope);
-      for (const cell of FIELD_VERBS.has(verb) ? [] : cellsUnder(name).filter(inScope)) tiers.set(cell, TEXT_TIER + 2);
+      for (const cell of FIELD_VERBS.has(verb) ? [] : cellsUnder2(name).filter(inScope)) tiers.set(cell, TEXT_TIER + 2);
       return tiers;
     }
     if ((name || contains) && !role && !css) return byWords(target, verb, inScope);
@@ -8665,6 +8793,18 @@ var bundle = (() => {
       (one) => one && isTextInput(one) && !one.readOnly && !one.disabled && isRendered(one)
     );
   }
+  function withoutBadges(option) {
+    const pieces = seenTextNodes(option).filter(({ data }) => hasWords(data)).map((node) => ({ part: parentOf(node) ?? option, text: collapse(node.data) }));
+    return besideBadges(pieces, option)?.text ?? "";
+  }
+  function listedBelow(widget, name) {
+    const visual = visualOf(widget);
+    const [piece, ...others] = piecesIn(widget);
+    if (!piece || others.length || piece.isPrompt || !wholeName(name)(piece.text)) return null;
+    if (lineage(piece.part, 4).some((above) => holds(visual, above) && hasOutline(above))) return null;
+    const next = lineage(visual, 2).find((above) => above.nextElementSibling)?.nextElementSibling;
+    return next && !showsField(next) && !floats2(next) && !next.matches("script") ? textOf(next) : null;
+  }
   function listOptions(widget, wanted, under) {
     const popups = popupsOf(widget);
     const all = optionsOf(widget);
@@ -8672,7 +8812,8 @@ var bundle = (() => {
     const spellings = ({ option, lines, isParent }) => [
       lines.join(" "),
       ...isParent ? [] : spellingsOf(option),
-      lines[0] ?? ""
+      lines[0] ?? "",
+      isParent ? "" : withoutBadges(option)
     ];
     const texts = (some) => some.map(({ lines }) => lines.join(" "));
     const has = (selector) => popups.some((one) => one.matches(selector) || one.querySelector(selector));
@@ -8739,6 +8880,7 @@ var bundle = (() => {
     if (input instanceof HTMLInputElement && /^(date|time|month|week|datetime-local|color|range)$/.test(input.type))
       return "picker";
     if ((roleOf(widget) || drawnRole(widget)) === "slider") return "slider";
+    if (!input && isEditableCell(widget)) return "cell";
     if (widget instanceof HTMLSelectElement || !input) return isDropDown(widget) ? "list" : "other";
     if (editorAround(input)) return "code";
     if (isEditingHost(input)) return "rich";
@@ -8747,9 +8889,10 @@ var bundle = (() => {
   function inspect(widget) {
     const visual = visualOf(widget);
     const input = inputOf(widget);
+    const kind = fieldKind(widget, input);
     const isLocked = (one) => !!one && (one.hasAttribute("readonly") || one.getAttribute("aria-readonly") === "true");
     return {
-      kind: fieldKind(widget, input),
+      kind,
       role: roleOf(widget),
       type: input instanceof HTMLInputElement ? input.type : "",
       input: input && hold(input),
@@ -8768,7 +8911,7 @@ var bundle = (() => {
       dressed: visual !== widget,
       // The body of a frame is its active element even while the focus is elsewhere.
       focused: holds(input ?? visual, focused()) && (input !== document.body || document.hasFocus()),
-      text: input && !input.matches("iframe") ? typedIn(input) : "",
+      text: input && !input.matches("iframe") ? typedIn(input) : kind === "cell" ? textOf(widget) : "",
       value: valueIn(widget),
       chosen: chosenIn(widget),
       pieces: widget instanceof HTMLSelectElement ? [] : piecesIn(widget).map(({ text }) => text),
@@ -8776,6 +8919,10 @@ var bundle = (() => {
       checked: checkedState(widget),
       level: sliderLevel(widget)
     };
+  }
+  function dateFormatHints(widget) {
+    const notes = referenced(inputOf(widget) ?? widget, "aria-describedby").map(textOf);
+    return [...labelsOf(widget), ...notes, typedIn(inputOf(widget) ?? widget)];
   }
   function readOut(element) {
     if (isPassword(element)) return { text: "", password: true };
@@ -9432,6 +9579,7 @@ var bundle = (() => {
     ...{ readCalendar, readClock, readOut, remover, scrollOptions, setPicker, setSelect, suggestions, wayOut, wheelSpot },
     ...{ caretOf, expectFocus, listedFor, pinAndBlur, pinPopup, reveal, unpinPopup },
     ...{ dropFiles, hasConfirmButton, saveBlob, setFiles, uploadOutcome, watchUpload },
+    ...{ dateFormatHints, editorIn, isCellFocused, listedBelow },
     ...{ gripOf, noteBeforeDrop, itemsAtRest, noteOrder, orderOutcome, scaleOf, spotUnder },
     /** @param {string[]} texts @param {string} wanted */
     matching: (texts, wanted) => bestMatches(texts, (text) => [text], wanted)

@@ -52,6 +52,9 @@ class Openings:
         alike = [each for each in tabs if each.url == _key(url)] or [each for each in tabs if each.heard >= since]
         return self._take(alike[0] if alike else None)
 
+    def awaits_tab(self, url: str, since: float) -> bool:
+        return any(each.kind == "tab" and each.url == _key(url) and each.cause.at >= since for each in self._awaited)
+
     def cause_of_file(self, url: str, name: str) -> Cause | None:
         """The browser tells of no redirect for a link with `download`, so those go by name, and then in turn."""
         links = [each for each in self._awaited if each.kind == "file"]

@@ -50,6 +50,7 @@ class Window:
         await context.add_init_script(probe())
         self.context.requests.subscribe(self._on_exchange)
         context.on("dialog", self._on_dialog)
+        context.on("page", self._on_page)
         context.on("close", lambda _: self._die())
         await self.new_tab()
         now = await self.tab.send("Runtime.evaluate", expression="Date.now()")
@@ -153,6 +154,12 @@ class Window:
 
     def _is_ours(self, page: Page | None) -> bool:
         return not self.context.shared or page is None or any(tab.page == page for tab in self.tabs)
+
+    async def _on_page(self, page: Page) -> None:
+        """A link that is clicked with Control or Shift opens a tab that has no opener."""
+        is_awaited = not self.is_with_person and self.openings.awaits_tab(page.url, self.activity.began)
+        if is_awaited and not await page.opener() and all(tab.page is not page for tab in self.tabs):
+            self._on_popup(page)
 
     def _on_popup(self, page: Page) -> None:
         tab, activity = self._adopt(page), self.activity

@@ -4,6 +4,8 @@ import asyncio
 import contextlib
 import re
 import string
+import sys
+from collections.abc import AsyncIterator, Sequence
 
 from playwright.async_api import Error
 
@@ -15,6 +17,7 @@ from surefoot.vocabulary.hosts import refuse_other_host
 
 # Longer text arrives as a paste does, with only its last character typed.
 _MOST_TYPED = 80
+_MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8, "ControlOrMeta": 4 if sys.platform == "darwin" else 2}
 _PIECES = re.compile(r"([ -~]+)|([^ -~]+)")
 # A US keyboard: each key's characters, its code and its legacy number.
 _KEYS = {
@@ -38,6 +41,20 @@ async def press(ctx: StepContext, chord: str) -> None:
     except Error:
         if not page.is_closed():
             raise
+
+
+@contextlib.asynccontextmanager
+async def holding(ctx: StepContext, modifiers: Sequence[str]) -> AsyncIterator[int]:
+    """Holds the keys down, and gives them as the protocol's mouse events want them."""
+    keyboard = ctx.tab.page.keyboard
+    try:
+        for key in modifiers:
+            await keyboard.down(key)
+        yield sum({_MODIFIER_BITS[key] for key in modifiers})
+    finally:
+        for key in modifiers:
+            with contextlib.suppress(Error):  # its tab has closed
+                await keyboard.up(key)
 
 
 async def type_into(

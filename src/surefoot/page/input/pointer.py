@@ -8,6 +8,7 @@ from typing import Literal
 
 from surefoot.page.core.frame_context import SOLE_MATCH, ElementHandle, FrameContext, Gone, Query
 from surefoot.page.core.step_context import StepContext
+from surefoot.page.input.keyboard import holding
 from surefoot.page.wait.retry import NotYet
 from surefoot.page.wait.settle import settling_ahead
 from surefoot.vocabulary.errors import Refusal
@@ -119,10 +120,11 @@ async def click(
     *,
     button: Button = "left",
     count: int = 1,
+    modifiers: Sequence[str] = (),
     reading: ElementHandle | None = None,
 ) -> None:
     spot = await point_at(ctx, element, must_work=True)
-    await click_at(ctx, element, spot, button=button, count=count, reading=reading)
+    await click_at(ctx, element, spot, button=button, count=count, modifiers=modifiers, reading=reading)
 
 
 async def click_at(
@@ -132,6 +134,7 @@ async def click_at(
     *,
     button: Button = "left",
     count: int = 1,
+    modifiers: Sequence[str] = (),
     reading: ElementHandle | None = None,
 ) -> None:
     """`reading` is the field that the caller will inspect once the page has settled."""
@@ -141,18 +144,22 @@ async def click_at(
     event = {"x": spot.screen[0], "y": spot.screen[1], "button": button}
     ctx.count_input()
     with contextlib.suppress(Gone):  # the click closed its tab
-        for number in range(1, count + 1):
-            await asyncio.gather(
-                tab.send(
-                    "Input.dispatchMouseEvent",
-                    type="mousePressed",
-                    clickCount=number,
-                    buttons=_BUTTON_BITS[button],
-                    force=0.5,
-                    **event,
-                ),
-                tab.send("Input.dispatchMouseEvent", type="mouseReleased", clickCount=number, **event),
-            )
+        async with holding(ctx, modifiers) as bits:
+            for number in range(1, count + 1):
+                await asyncio.gather(
+                    tab.send(
+                        "Input.dispatchMouseEvent",
+                        type="mousePressed",
+                        clickCount=number,
+                        buttons=_BUTTON_BITS[button],
+                        force=0.5,
+                        modifiers=bits,
+                        **event,
+                    ),
+                    tab.send(
+                        "Input.dispatchMouseEvent", type="mouseReleased", clickCount=number, modifiers=bits, **event
+                    ),
+                )
 
     def on_cut_short() -> None:
         ctx.activity.is_cut_short = True

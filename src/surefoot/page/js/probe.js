@@ -311,7 +311,8 @@
     "click",
     (event) => {
       const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
-      if (link?.href && (link.target || event.ctrlKey || event.metaKey)) announceOpening("tab", link.href);
+      if (link?.href && (link.target || event.ctrlKey || event.metaKey || event.shiftKey))
+        announceOpening("tab", link.href);
     },
     true,
   );

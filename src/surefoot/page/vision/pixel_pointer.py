@@ -40,16 +40,24 @@ async def _arrive(
     return landing, before
 
 
-async def press(ctx: StepContext, place: PixelTarget, *, button: Button = "left", count: int = 1) -> ScreenBefore:
+async def press(
+    ctx: StepContext, place: PixelTarget, *, button: Button = "left", count: int = 1, modifiers: tuple[str, ...] = ()
+) -> ScreenBefore:
     landing, before = await _arrive(ctx, place)
     ctx.begin_action()
-    await pointer.click_at(ctx, landing.receiver, landing.spot, button=button, count=count)
+    await pointer.click_at(ctx, landing.receiver, landing.spot, button=button, count=count, modifiers=modifiers)
     ctx.vision.clicked = place.surface.element if place.surface else None
     return before
 
 
 async def click(
-    ctx: StepContext, place: PixelTarget, *, button: Button = "left", count: int = 1, has_expect: bool
+    ctx: StepContext,
+    place: PixelTarget,
+    *,
+    button: Button = "left",
+    count: int = 1,
+    modifiers: tuple[str, ...] = (),
+    has_expect: bool,
 ) -> None:
     frame = place.surface.element.frame if place.surface else await ctx.tab.top()
     focus = await frame.call("keyboardHolder")
@@ -59,7 +67,7 @@ async def click(
     if not has_expect and place.surface and not (state := ctx.vision.state_of(place.surface.element)).has_no_clock:
         clock = await self_changing_area(ctx)
         state.has_no_clock = clock is None
-    before = await press(ctx, place, button=button, count=count)
+    before = await press(ctx, place, button=button, count=count, modifiers=modifiers)
     if clock:
         before = replace(before, restless=clock)
     if await reaction(ctx, before, awaits_change=not has_expect, caret_counts=not is_button):

@@ -18,7 +18,9 @@ from surefoot.vocabulary.targets import Target, Verb
 class Field:
     """The answer of js/widgets/fields.js's `inspect`; numbers are handles."""
 
-    kind: Literal["line", "lines", "rich", "code", "picker", "slider", "select", "list", "file", "frame", "other"]
+    kind: Literal[
+        "line", "lines", "rich", "code", "picker", "slider", "select", "list", "file", "frame", "cell", "other"
+    ]
     role: str
     type: str
     input: int | None

@@ -9,7 +9,7 @@ from surefoot.page.input import keyboard
 from surefoot.page.input.pointer import Spot, aim, click_at, move_to
 from surefoot.page.wait.retry import NotYet, retry
 from surefoot.page.wait.settle import settle
-from surefoot.page.widgets import calendars
+from surefoot.page.widgets import calendars, cells
 from surefoot.page.widgets.chips import fill_chips
 from surefoot.page.widgets.fields import Field, inspect, operate
 from surefoot.page.widgets.selecting import choose
@@ -28,6 +28,7 @@ class Filling:
         moments = [moment for moment in map(parse_moment, self._values) if moment]
         self._moments = moments if len(moments) == len(values) <= 2 else []
         self._clicked: set[ElementHandle] = set()
+        self._hints: list[str] = []
 
     async def prepare(self, widget: ElementHandle) -> tuple[ElementHandle, Field]:
         """Gets into the field. That changes nothing, so it may be tried again."""
@@ -44,12 +45,25 @@ class Filling:
         if state.kind not in ("line", "lines", "rich", "code"):
             return widget, await inspect(widget)
         _refuse_what_cannot_fit(widget, state, values[:1] if self._moments else values)
+        if self._moments and widget not in self._clicked:
+            self._hints = await widget.call("dateFormatHints")
         return widget, await self._enter(widget, state, spot)
 
     async def complete(self, target: Target, widget: ElementHandle, state: Field) -> Entry | None:
         """For what `prepare` has just given. Gives the entry if the field is left with the focus in it."""
+        if state.kind != "cell":
+            return await self._set(target, widget, state)
+        cell, editor = widget, await cells.open_editor(self._ctx, widget)
+        entry = await self._set(target, *await retry(self._ctx, lambda: self.prepare(editor), on=editor))
+        if entry:
+            entry.cell = cell
+        else:
+            await cells.close_editor(self._ctx, cell)
+        return entry
+
+    async def _set(self, target: Target, widget: ElementHandle, state: Field) -> Entry | None:
         ctx, values = self._ctx, self._values
-        if state.kind in ("file", "other"):
+        if state.kind in ("file", "cell", "other"):
             raise Refusal("rejected", f"{widget.what} takes no text")
         if (
             state.kind == "line"
@@ -68,7 +82,7 @@ class Filling:
         elif len(values) > 1:
             await fill_chips(ctx, widget, values)
         else:
-            entry = Entry(ctx, target, widget, values[0], state, self._secrets)
+            entry = Entry(ctx, target, widget, values[0], state, self._secrets, hints=self._hints)
             await entry.enter(None if self._moments else state)
             return entry
         return None
@@ -162,10 +176,17 @@ async def _editor_in(ctx: StepContext, iframe: ElementHandle) -> ElementHandle:
 
 
 async def type_at_caret(ctx: StepContext, text: str, secrets: Secrets) -> None:
+    is_in_cell = False
+
     async def focused_field() -> tuple[ElementHandle, bool]:
+        nonlocal is_in_cell
         frame = await ctx.tab.top()
         while (found := await frame.call("focusedField")) and found["frame"]:
             frame = await ctx.tab.inside(frame.element(found["id"]))
+        if not found and await frame.call("isCellFocused"):
+            is_in_cell = True
+            await cells.open_selected(ctx, frame, text)
+            found = await frame.call("focusedField")
         if not found:
             raise NotYet("not_found", "no text field has the focus; click or fill one first")
         return frame.element(found["id"], found["what"]), found["unseen"]
@@ -186,7 +207,7 @@ async def type_at_caret(ctx: StepContext, text: str, secrets: Secrets) -> None:
     _refuse_what_cannot_fit(element, before, (text,))
     echoed = await echoes()
     ctx.begin_action()
-    await keyboard.type_into(ctx, [element], text, replace=False)
+    await keyboard.type_into(ctx, [element], text, replace=is_in_cell)
     await settle(ctx)
     with contextlib.suppress(Gone):
         after = await inspect(element)
@@ -194,6 +215,6 @@ async def type_at_caret(ctx: StepContext, text: str, secrets: Secrets) -> None:
         typed, held = (
             "".join(filter(str.isalnum, words.casefold())) for words in (text, after.text + "".join(after.pieces))
         )
-        is_kept = typed in held and (after.text, after.pieces) != (before.text, before.pieces)
+        is_kept = typed in held and (is_in_cell or (after.text, after.pieces) != (before.text, before.pieces))
         if not is_kept and await echoes() <= echoed:
             raise Refusal("rejected", f"{element.what} did not keep what was typed")

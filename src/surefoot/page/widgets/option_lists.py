@@ -52,6 +52,8 @@ class OptionList:
     is_multiple: bool = False
     offered: dict[str, None] = field(default_factory=dict)
     """Every option seen so far, in order."""
+    modifiers: tuple[str, ...] = ()
+    """The keys to hold for a click on an option."""
     _unfolded: set[str] = field(default_factory=set)
     _unsettled_since: float = 0
 
@@ -149,7 +151,7 @@ class OptionList:
                 await self.close()
                 raise Refusal("disabled", f"{what} is disabled")
             await self.widget.call("pinPopup")
-            await click(self.ctx, self.widget.part(option[part] or option["id"], what))
+            await click(self.ctx, self.widget.part(option[part] or option["id"], what), modifiers=self.modifiers)
 
         if option := await self.in_sight(text, under):
             await reveal(self.ctx, self.widget.part(option["id"]))

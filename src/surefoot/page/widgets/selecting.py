@@ -12,7 +12,9 @@ from surefoot.page.input.pointer import aim
 from surefoot.page.locate.search import with_target
 from surefoot.page.wait.retry import CutShort
 from surefoot.page.wait.settle import settle
+from surefoot.page.widgets import cells
 from surefoot.page.widgets.fields import Field, confirm, find_again, inspect, note_unread, operate
+from surefoot.page.widgets.listed_choices import choose_by_listing
 from surefoot.page.widgets.option_lists import MissingOption, OptionList, no_such_option
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target, quoted
@@ -55,9 +57,18 @@ async def choose(
     ctx: StepContext, target: Target, widget: ElementHandle, values: tuple[str, ...], read_back: bool = True
 ) -> None:
     state = await inspect(widget)
+    cell = widget if state.kind == "cell" else None
+    if cell:
+        widget = await cells.open_editor(ctx, cell)
+        state = await inspect(widget)
+    if state.kind == "list" and target.name and await choose_by_listing(ctx, widget, target.name, values):
+        return None
     if len(set(values)) > 1 and state.native and not state.multiple:
         raise Refusal("rejected", f"{widget.what} takes one option, not {len(values)}")
     options = OptionList(ctx, widget, state.multiple or bool(state.chips))
+    if state.role == "listbox" and not state.native and (len(values) > 1 or (await options.read())["multiple"]):
+        # In a list that is always open, a plain click may replace the whole choice.
+        options.modifiers = ("ControlOrMeta",)
     choice = _Selection(ctx, widget, options, {value: [value] for value in values if value.strip()})
     if state.kind == "select":
         await choice.set_native(values)
@@ -65,6 +76,9 @@ async def choose(
         await choice.type_listed(values[0], listed)
     elif state.shows_typed_text or not await choice.is_held(state):
         await choice.set_drawn(state)
+    if cell:
+        await cells.close_editor(ctx, cell)
+        widget = cell
     if not read_back:
         return None
     again = await find_again(ctx, widget, target, "select")
@@ -91,6 +105,7 @@ class _Selection:
     ticks_agree: bool = False
     """The open list had exactly the wanted options ticked."""
     _dropped: set[str] = field(default_factory=set)
+    _nested: set[str] = field(default_factory=set)
 
     async def set_native(self, values: tuple[str, ...]) -> None:
         await self.ctx.prepare_input(self.widget)
@@ -175,7 +190,10 @@ class _Selection:
         for spelling in self.wanted[value]:
             if found := await self.widget.frame.call("matching", list(uniform), _PATH.sub(" / ", spelling)):
                 return [uniform[text] for text in found]
-        return []
+        # A box may show an option of a tree or a cascade with the path to it.
+        leaves = {_PATH.split(text)[-1]: text for text in texts if text not in self.options.offered}
+        found = await self.widget.frame.call("matching", list(leaves), value) if value in self._nested else []
+        return [leaves[leaf] for leaf in found]
 
     async def _others(self, texts: list[str]) -> list[str]:
         ours = {text for value in self.wanted for text in await self._among(texts, value)}
@@ -186,6 +204,8 @@ class _Selection:
         await self.options.open(self.wanted)
         name, under = await self._follow_path(value, under)
         option = await self.options.seek_sole(name, under)
+        if option["is_nested"]:
+            self._nested.add(value)
         spelled = self.wanted[value][-1]
         self.wanted[value] += [option["text"], option["label"], name]
         if not (option["ticked"] and (option["toggle"] or await self._has_only_ticks())):

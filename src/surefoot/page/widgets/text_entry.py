@@ -2,15 +2,17 @@
 
 import contextlib
 import dataclasses
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from surefoot.page.core.frame_context import ElementHandle, Gone
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.input import keyboard
 from surefoot.page.wait.settle import settle
-from surefoot.page.widgets import calendars
+from surefoot.page.widgets import calendars, cells
 from surefoot.page.widgets.fields import Field, close, find_again, inspect, leave, note_unread, operate
 from surefoot.page.widgets.selecting import choose
+from surefoot.text.date_formats import date_as_asked, same_date_text
 from surefoot.text.field_values import parse_moment, same_code, same_value, with_dialling_code
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.secrets import Secrets
@@ -39,6 +41,12 @@ class Entry:
     secrets: Secrets
     other_end: "Entry | None" = None
     """The end of the same range that was typed just before; a range is taken only as a whole."""
+    cell: ElementHandle | None = None
+    """The cell of a grid that the field is the editor of."""
+    hints: Sequence[str] = ()
+    """What it said of a date's format before it was entered, which a mask then replaces."""
+    _as_asked: str | None = None
+    """A date, in the format that the field asks for."""
     _boxes: list[ElementHandle] = field(default_factory=list)
     _was_redrawn: bool = False
     _had_ok: bool = False
@@ -67,6 +75,8 @@ class Entry:
             await self._input.call("focus")
         if self.state.kind == "line" and (self.is_moment or self.state.ends):
             self._had_ok = await self.widget.call("hasConfirmButton")
+            hints = [*self.hints, *await self.widget.call("dateFormatHints")]
+            self._as_asked = date_as_asked(self.value, hints)
         self.ctx.begin_action()
         if self.state.kind == "picker":
             await self._set_picker()
@@ -82,7 +92,12 @@ class Entry:
             replace &= not (is_empty and self.value)
             by_keys = self.state.kind != "rich"
             await keyboard.type_into(
-                self.ctx, [self._input], self.value, replace=replace, by_keys=by_keys, reading=self.widget
+                self.ctx,
+                [self._input],
+                self._as_asked or self.value,
+                replace=replace,
+                by_keys=by_keys,
+                reading=self.widget,
             )
         await settle(self.ctx)
         if self.state.role == "spinbutton":
@@ -103,10 +118,14 @@ class Entry:
         with contextlib.suppress(Gone):
             if self.may_need_ok:
                 await calendars.accept_typed(self.ctx, self.widget, had_ok=self._had_ok)
-            if refocus:
+            if self.cell:
+                await cells.close_editor(self.ctx, self.cell)
+            elif refocus:
                 had_focus = await leave(self.ctx, self.widget)
             elif not await close(self.ctx, self.widget, unless_suggesting=unless_suggesting):
                 return False
+        if self.cell:
+            self.widget, refocus = self.cell, False
         if refocus and self.state.dressed and await self._was_emptied():
             # A chips field drops what Enter has not yet made a chip.
             await self.enter()
@@ -142,6 +161,8 @@ class Entry:
     def _is_kept(self, held: str) -> bool:
         if self.state.secret:
             return held == self.value
+        if self._as_asked and same_date_text(self._as_asked, held):
+            return True
         return same_code(self.value, held) if self.state.kind == "code" else same_value(self.value, held)
 
     async def _became_chips(self, state: Field) -> bool:

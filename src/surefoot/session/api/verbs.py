@@ -45,10 +45,11 @@ class Verbs(ABC, Generic[_R]):
         target: TargetArgument,
         *,
         button: Literal["left", "right", "middle"] = "left",
+        modifiers: str | Sequence[str] = (),
         **options: Unpack[ActionOptions],
     ) -> _R:
         """One real click. If a tab opens, later steps go on there."""
-        return self.step({"click": target, "button": button, **options})
+        return self.step({"click": target, "button": button, "modifiers": modifiers, **options})
 
     def double_click(self, target: TargetArgument, **options: Unpack[ActionOptions]) -> _R:
         return self.step({"double_click": target, **options})
@@ -135,6 +136,10 @@ class Verbs(ABC, Generic[_R]):
     def screenshot(self, area: Literal["viewport", "page"] = "viewport", **options: Unpack[StepOptions]) -> _R:
         """The result's `output` is the picture's path."""
         return self.step({"screenshot": area, **options})
+
+    def pdf(self, **options: Unpack[StepOptions]) -> _R:
+        """Prints the page. The result's `output` is the file's path."""
+        return self.step({"pdf": "page", **options})
 
     def examine(
         self,

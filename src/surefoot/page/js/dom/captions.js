@@ -8,7 +8,7 @@ import { positionOf } from "../core/style.js";
 import { childrenOf, closest, lineage, parentOf, queryAll } from "../core/tree.js";
 import { CAPTION_REACH, captionByPlace, captionPiecesIn, fieldsNear } from "./aligned-captions.js";
 import { headerOverBox } from "./box-headers.js";
-import { drawnSliders, knobState, readoutOf } from "./custom-controls.js";
+import { drawnSliders, knobState, opensList, readoutOf } from "./custom-controls.js";
 import {
   afterUnit,
   firstOfFollowedFields,
@@ -72,6 +72,7 @@ function captionIn(node, field) {
   // The line numbers of an editor.
   if (node.ariaHidden === "true" && !/\p{L}/u.test(textOf(node))) return null;
   if (drawnSliders(null).some((thumb) => readoutOf(thumb) === node)) return "";
+  if (textOf(node) && opensList(node)) return "";
   const label = node instanceof HTMLLabelElement ? node : node.querySelector("label");
   const lines = proseOf(node);
   if ((label?.control && label.control !== field && isSeen(label)) || lines.length > 2) return "";

@@ -21,6 +21,16 @@ export function caretIn(box) {
   return queryAll("*", box).findLast(isCaret);
 }
 
+/** The box in an element that looks as if it opened a list, though it may take no focus: it is outlined, takes clicks
+ * and ends in a caret. @param {Element} top */
+export function opensList(top) {
+  const hasCaret = (/** @type {Element} */ box) =>
+    caretIn(box) || /[▾▼⌄˅]$/.test(textOf(box)) || getComputedStyle(box, "::after").content !== "none";
+  const isBox = (/** @type {Element} */ part) =>
+    !part.matches("label") && hasOutline(part) && isClickable(part) && rectOf(part).height < 60 && hasCaret(part);
+  return [top, ...queryAll("*", top).slice(0, 4)].find((part) => isBox(part) && textOf(part) === textOf(top));
+}
+
 /** Boxes that take the focus and show a caret. @type {(_: null) => Element[]} */
 export const drawnDropDowns = memo(() => {
   const boxes = queryAll(FOCUSABLE_BOXES).flatMap((part) => {

@@ -18,7 +18,7 @@ import {
 } from "../core/tree.js";
 import { anyOf } from "../core/words.js";
 import { CAPTION_REACH } from "./aligned-captions.js";
-import { drawnDropDowns, drawnRole, drawnSliders } from "./custom-controls.js";
+import { drawnDropDowns, drawnRole, drawnSliders, opensList } from "./custom-controls.js";
 import { fieldsIn } from "./field-box.js";
 import { labelElementsOf } from "./names.js";
 import { headingLevel, roleOf, TOGGLE_ROLES } from "./roles.js";
@@ -31,12 +31,51 @@ import { visualOf } from "./visuals.js";
 
 const UNIT_WORDS = anyOf("units");
 const UNIT = new RegExp(`^[(（]?(?:${UNIT_WORDS})[)）]?$`);
+const ANY_UNIT = new RegExp(UNIT, "i");
+const BOXES = "input, select, textarea, button";
 const LEADS_ON = new RegExp(`[:：][\\s*]*$|^${anyOf("field_joiners")}$`, "i");
 const LEADING_UNIT = new RegExp(`^(?:${UNIT_WORDS}|%)\\s+(?=[\\p{Lu}\\p{Lo}])`, "u");
 
 /** One run of text may end a field and begin the next, as in "kg Height". @param {string} text */
 export function afterUnit(text) {
   return text.replace(LEADING_UNIT, "");
+}
+
+/** What shares a line with a node in the markup, with whatever only wraps it. @param {Node} node */
+function runAround(node) {
+  const words = node.textContent?.trim();
+  const wraps = (/** @type {Element} */ above) => above.textContent?.trim() === words && !above.querySelector(BOXES);
+  const whole = lineage(parentOf(node), 3).findLast(wraps) ?? node;
+  const boxOf = (/** @type {Node} */ one) => (one instanceof Element ? rectOf(one) : inkOf(one));
+  const run = childrenOf(parentOf(whole) ?? document.documentElement).filter(
+    (one) => (isBox(one) || wordsOfChild(one)) && onSameLine(boxOf(one), boxOf(whole)),
+  );
+  return { run, at: run.indexOf(whole) };
+}
+
+/** @param {Node | undefined} node @returns {node is Element} */
+function isBox(node) {
+  return node instanceof Element && isRendered(node) && (showsField(node) || !!opensList(node));
+}
+
+/** The box that words are the unit of. In "Days [ ] Hours [ ]" they are captions: the last box must have one too.
+ * @param {Node} node */
+export function boxBeforeUnit(node) {
+  const isUnit = (/** @type {Node | undefined} */ one) => !!one && ANY_UNIT.test(one.textContent?.trim() ?? "");
+  if (!isUnit(node)) return null;
+  const { run, at } = runAround(node);
+  const box = run[at - 1];
+  return isBox(box) && isUnit(run[run.findLastIndex(isBox) + 1]) ? box : null;
+}
+
+/** @param {Element} visual */
+export function unitAfter(visual) {
+  for (const branch of lineage(visual, 3)) {
+    const siblings = childrenOf(parentOf(branch) ?? branch);
+    const next = siblings.slice(siblings.indexOf(branch) + 1).find((one) => isBox(one) || wordsOfChild(one));
+    if (next) return boxBeforeUnit(next) === branch && shownFieldsOf(branch).length < 2 ? wordsOfChild(next) : "";
+  }
+  return "";
 }
 
 /** @param {Node} node */
@@ -119,7 +158,7 @@ export function shownFieldsOf(holder) {
  * @param {Element} visual of the field after them */
 export function trailsField(node, text, earlier, itsCaption, visual) {
   const [ink, before] = [inkOf(node), rectOf(visualOf(earlier))];
-  if (describesField(node, earlier)) return true;
+  if (describesField(node, earlier) || boxBeforeUnit(node)) return true;
   if (LEADS_ON.test(text) || gapBetween(ink, before) > CAPTION_REACH) return false;
   const isOnItsLine = onSameLine(ink, before);
   if (isOnItsLine && UNIT.test(text)) return true;

@@ -1,12 +1,14 @@
 // All the words by which a person might call an element.
+
 import { memo } from "../core/cache.js";
 import { collapse, hasWords, isCount, keyOf, withoutCount } from "../core/matching.js";
 import { FIELDS } from "../core/selectors.js";
 import { hasFill } from "../core/style.js";
-import { holds, parentOf, queryAll, referenced } from "../core/tree.js";
+import { holds, lineage, parentOf, queryAll, referenced } from "../core/tree.js";
 import { wholeText } from "../core/words.js";
 import { captionsOf } from "./captions.js";
 import { drawnRole, knobState } from "./custom-controls.js";
+import { shownFieldsOf } from "./field-hints.js";
 import { labelElementsOf, nameOf } from "./names.js";
 import { isControl, isFileInput, roleOf, TOGGLE_ROLES } from "./roles.js";
 import { iconText, isIconFont, linesWithout, seenTextNodes, sourceText, textOf } from "./text.js";
@@ -14,6 +16,7 @@ import { isDropDown, promptOf } from "./values.js";
 import { isSeen } from "./visibility.js";
 import { inputOf, rangeEndsOf, visualOf } from "./visuals.js";
 
+const HIDDEN_TWINS = "input[type=hidden][id]";
 const SWITCH_STATE = wholeText("switch_states");
 
 /** A trailing number in an element of its own. @param {Element} element */
@@ -35,6 +38,21 @@ export function spellingsOf(element) {
   const without = (/** @type {Element | null} */ also) =>
     linesWithout(element, (part) => part === also || isExtra(part)).join(" ");
   return badge ? [text, without(null), without(badge)] : [text, without(null)];
+}
+
+/** An editor or a picker keeps its value in a hidden input beside it, which the page's label is for.
+ * @param {Element} field */
+function labelsOfHiddenTwin(field) {
+  const visual = visualOf(field);
+  const isWrapper = (/** @type {Element} */ above) => !above.matches("body, form") && above.childElementCount < 8;
+  const around = lineage(parentOf(visual), 3).find((above) => isWrapper(above) && above.querySelector(HIDDEN_TWINS));
+  const twins = around ? queryAll(HIDDEN_TWINS, around) : [];
+  if (!around || twins.length > 1 || shownFieldsOf(around).length > 1) return [];
+  // Words beside it may be the hidden input's value, shown as plain text.
+  if (linesWithout(around, (part) => part === visual || isControl(part) || part.matches("label")).some(hasWords))
+    return [];
+  const labels = queryAll(`label[for="${CSS.escape(twins[0].id)}"]`).filter(isSeen);
+  return labels.map(textOf).filter(hasWords);
 }
 
 /** @param {Element} field */
@@ -66,6 +84,7 @@ function fieldLabels(field) {
   const input = (!isToggle && inputOf(field)) || field;
   const given = [...givenLabels(field), ...(input === field ? [] : givenLabels(input))];
   if (isToggle && !given.length) given.push(...[...spellingsOf(visual), nameOf(field)].filter(hasWords));
+  if (!isToggle && !given.length) given.push(...labelsOfHiddenTwin(field));
   const parts = input === field ? [field] : [field, input];
   const hints = parts.flatMap((one) =>
     ["placeholder", "aria-placeholder", "data-placeholder", "title"].map((name) => one.getAttribute(name) ?? ""),

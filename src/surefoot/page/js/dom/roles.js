@@ -69,7 +69,13 @@ export const roleOf = memo((/** @type {Element} */ element) => {
 });
 
 /** @param {Element} element */
+export function hasEditContext(element) {
+  return !!Reflect.get(element, "editContext");
+}
+
+/** @param {Element} element */
 export function isEditingHost(element) {
+  if (hasEditContext(element)) return true;
   if (!element.hasAttribute("contenteditable") && element.localName !== "body") return false;
   if (!(element instanceof HTMLElement && element.isContentEditable)) return false;
   return element === document.body || !element.parentElement?.isContentEditable;

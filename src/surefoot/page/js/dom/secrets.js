@@ -48,8 +48,8 @@ export function textToCheckForSecrets() {
   return [...lines, ...textFields().map((field) => field.value)].join("\n");
 }
 
-/** @param {string[]} secrets */
-export function blankOut(secrets) {
+/** @param {string[]} secrets @param {boolean} [removes] for a PDF, which keeps even text that is greyed over */
+export function blankOut(secrets, removes) {
   for (const blank of blanks) blank.cancel();
   const keys = secrets.map(squashed);
   const hasSecret = (/** @type {string} */ text) => keys.some((key) => squashed(text).includes(key));
@@ -59,7 +59,7 @@ export function blankOut(secrets) {
   const fields = secrets.length
     ? textFields().filter((field) => hasSecret(field.value) || startsSecret(signsOf(field.value)))
     : [];
-  const grey = { filter: "contrast(0)", backgroundColor: "gray" };
+  const grey = removes ? { opacity: 0, visibility: "hidden" } : { filter: "contrast(0)", backgroundColor: "gray" };
   const withSecrets = new Set([...texts, ...fields, ...secrets.flatMap(elementsContainingText)]);
   blanks = [...withSecrets].map((element) => element.animate([grey, grey], { duration: 60_000 }));
   return null;

@@ -1,11 +1,13 @@
 // What a control holds.
+
 import { inkOf, onSameLine, rectOf, sticksOut } from "../core/geometry.js";
 import { collapse, hasWords } from "../core/matching.js";
-import { cursorOf, hasFill, isOutOfFlow, positionOf, styleOf } from "../core/style.js";
+import { cursorOf, hasFill, hasOutline, isOutOfFlow, positionOf, styleOf } from "../core/style.js";
 import { closest, holds, lineage, parentOf, queryAll, referenced } from "../core/tree.js";
 import { anyOf, wholeText } from "../core/words.js";
 import { drawnRole, knobState, readoutOf } from "./custom-controls.js";
 import {
+  hasEditContext,
   isEditingHost,
   isFileInput,
   isNativeToggle,
@@ -19,6 +21,7 @@ import { isRendered, isSeen, whyDisabled } from "./visibility.js";
 import { editorAround, fieldOfVisual, inputOf, rangeEndsOf, visualOf } from "./visuals.js";
 
 const PROMPT = new RegExp(`^${anyOf("field_prompt")}`, "i");
+const TALLY = /^(\+|and |等|共)\s*\d|\d+ (more|others?|selected)/i;
 const REMOVE_ICON = wholeText("remove_icon");
 
 /** @param {Element} element */
@@ -47,6 +50,7 @@ export function piecesIn(widget) {
     holds(visual, part) &&
     (part.matches("[role=tree], [role=menu], label") ||
       isEditingHost(part) ||
+      (isOutOfFlow(part) && part.matches("[aria-live], [role=status], [role=log], [role=alert]")) ||
       (isOutOfFlow(part) && sticksOut(rectOf(part), rectOf(visual))));
   const parts = new Set(seenTextNodes(visual).flatMap((node) => parentOf(node) ?? []));
   return [...parts]
@@ -85,7 +89,24 @@ export function chosenIn(widget) {
     return queryAll("[role=option][aria-selected=true]", widget).map(textOf);
   }
   const shown = shownByInput(widget);
-  return shown ? [shown] : piecesIn(widget).flatMap((piece) => (piece.isPrompt ? [] : piece.text));
+  if (shown) return [shown];
+  const pieces = piecesIn(widget).filter((piece) => !piece.isPrompt);
+  const value = pieces.length > 1 && !chipsIn(widget).length ? besideBadges(pieces, visualOf(widget)) : null;
+  return (value ? [value] : pieces).map(({ text }) => text);
+}
+
+/** The one piece of plain text among pieces that each have a ground or an outline of their own. A count, as in "+2",
+ * makes those chips. @template {{part: Element, text: string}} T @param {T[]} pieces @param {Element} whole */
+export function besideBadges(pieces, whole) {
+  const isBadge = (/** @type {T} */ { part }) =>
+    lineage(part, 3).some(
+      (above) =>
+        above !== whole &&
+        (hasFill(above) || hasOutline(above)) &&
+        pieces.every((other) => other.part === part || !holds(above, other.part)),
+    );
+  const plain = pieces.filter((piece) => !isBadge(piece));
+  return pieces.length > 1 && plain.length === 1 && !TALLY.test(plain[0].text) ? plain[0] : null;
 }
 
 /** The choice, where a drop-down keeps it in its input rather than beside it. @param {Element} widget */
@@ -122,6 +143,7 @@ function codeIn(editor) {
   for (let node = walker.nextNode(); node instanceof Text; node = walker.nextNode()) {
     const part = node.parentElement;
     if (!part || !isRendered(part) || styleOf(part).visibility !== "visible" || part.matches("textarea")) continue;
+    if (closest(part, hasEditContext)) continue;
     const isCaret = !node.data.trim() && positionOf(part) === "absolute";
     if (isCaret || cursorOf(part) !== "text") continue;
     const middle = (inkOf(node).top + Math.min(inkOf(node).bottom, inkOf(node).top + 20)) / 2;

@@ -1,14 +1,16 @@
 // A control's visual is what a person sees and clicks in its place: the box that a kit draws around a bare input,
 // or what it draws in place of a hidden native one. Found by geometry and style, never by a kit's class names.
+
 import { memo } from "../core/cache.js";
 import { coincide, gapBetween, hasArea, onSameLine, rectOf } from "../core/geometry.js";
 import { EDITABLE, FIELDS } from "../core/selectors.js";
-import { cursorOf, hasOutline } from "../core/style.js";
+import { cursorOf, hasOutline, isOutOfFlow } from "../core/style.js";
 import { holds, lineage, parentOf, queryAll } from "../core/tree.js";
 import { drawnDropDowns } from "./custom-controls.js";
 import { boxAround, fieldsIn, TALLEST_BOX } from "./field-box.js";
 import { labelElementsOf } from "./names.js";
 import {
+  hasEditContext,
   isClickable,
   isEditingHost,
   isFileInput,
@@ -19,13 +21,21 @@ import {
 } from "./roles.js";
 import { isGone, isRendered, isSeen } from "./visibility.js";
 
-/** A code editor draws its own text, and takes the keys in a tiny textarea. @param {Element} input */
+/** The dummy that an editor focuses to turn an input method off. @param {Element} field */
+function servesEditContext(field) {
+  return field.matches("textarea[readonly]") && [...(field.parentElement?.children ?? [])].some(hasEditContext);
+}
+
+/** A code editor draws its own text, and takes the keys in a tiny textarea or through an EditContext. @param {Element} input */
 export function editorAround(input) {
-  if (!(input instanceof HTMLTextAreaElement) || !isRendered(input)) return null;
-  if (isSeen(input) && rectOf(input).width > 20) return null;
-  const drawsText = (/** @type {Element} */ part) => part !== input && cursorOf(part) === "text" && isSeen(part);
+  const isProxy = hasEditContext(input)
+    ? isOutOfFlow(input)
+    : input instanceof HTMLTextAreaElement && !(isSeen(input) && rectOf(input).width > 20);
+  if (!isProxy || !isRendered(input)) return null;
+  const isOther = (/** @type {Element} */ field) => field !== input && !servesEditContext(field);
+  const drawsText = (/** @type {Element} */ part) => !holds(input, part) && cursorOf(part) === "text" && isSeen(part);
   const around = lineage(parentOf(input), 3).filter((above) => !above.matches("body, form"));
-  return around.find((above) => fieldsIn(above).length === 1 && queryAll("div", above).some(drawsText)) ?? null;
+  return around.find((above) => !fieldsIn(above).some(isOther) && queryAll("div", above).some(drawsText)) ?? null;
 }
 
 /** @param {Element} element */
@@ -111,6 +121,7 @@ function substituteFor(field) {
 function drawnTextField(field) {
   const editor = editorAround(field);
   if (editor) return editor;
+  if (servesEditContext(field)) return null;
   if (isSeen(field)) return boxAround(field);
   const parent = parentOf(field);
   if (!parent || !isRendered(field)) return substituteFor(field);
@@ -123,6 +134,7 @@ function drawnTextField(field) {
 /** @type {(element: Element) => Element} */
 export const visualOf = memo((element) => {
   if (isTextInput(element)) return drawnTextField(element) ?? element;
+  if (hasEditContext(element)) return editorAround(element) ?? element;
   if (element.matches("[role=combobox]:not(select)") && isSeen(element)) return boxAround(element) ?? element;
   if (!element.matches("input, select") || isSeen(element)) return element;
   if (isNativeToggle(element)) return drawnToggle(element) ?? element;

@@ -6,9 +6,10 @@ import { FIELDS } from "../core/selectors.js";
 import { hasOutline } from "../core/style.js";
 import { childrenOf, closest, holds, lineage, parentOf, queryAll, shadowOf } from "../core/tree.js";
 import { wholeText } from "../core/words.js";
-import { captionsOf, columnHeaderOf } from "../dom/captions.js";
+import { columnHeaderOf } from "../dom/captions.js";
 import { belongsWith, isLayoutRow } from "../dom/containers.js";
 import { fieldsIn } from "../dom/field-box.js";
+import { boxBeforeUnit } from "../dom/field-hints.js";
 import { labelsOf } from "../dom/labels.js";
 import { labelElementsOf } from "../dom/names.js";
 import { cellAround, isClickable, isControl, isRow, PRESS_ROLES, roleOf } from "../dom/roles.js";
@@ -23,6 +24,7 @@ import {
 import { checkedState } from "../dom/values.js";
 import { isSeen } from "../dom/visibility.js";
 import { visualOf, widgetOf } from "../dom/visuals.js";
+import { byAppearance } from "./by-appearance.js";
 import { mayBeNextRecord, valuesAfterBareCaption } from "./colon-captions.js";
 import { allControls, FIELD_VERBS, labelTest, TEXT_TIER, tierOf } from "./tiers.js";
 
@@ -100,7 +102,11 @@ export function captioned(caption, verb) {
       isFirstOfTwo || (term && !(term instanceof HTMLLabelElement && term.control)) || /[:：]$/.test(textOf(caption));
     return isCaption && after && !fieldsIn(after).length ? after : null;
   }
-  const parts = after ? [after, ...queryAll("*", after).slice(0, 30)].filter(isSeen) : [];
+  // A label names its own control, and a unit the box before it.
+  const { control } = caption.closest("label") ?? {};
+  if (control && isSeen(control)) return verb === "select" && control.matches("button[type=button]") ? control : null;
+  const beside = (verb === "select" && boxBeforeUnit(caption)) || after;
+  const parts = beside ? [beside, ...queryAll("*", beside).slice(0, 30)].filter(isSeen) : [];
   if (verb === "select") {
     const opens = (/** @type {Element} */ part) =>
       isClickable(part) || part.matches("[tabindex], [aria-haspopup], [aria-expanded]");
@@ -116,24 +122,6 @@ export function captioned(caption, verb) {
     [...parts, ...(before ? [before] : [])].find(
       (part) => !part.querySelector(FIELDS) && isSeen(part) && checkedState(part) !== null,
     ) ?? null
-  );
-}
-
-/** A box that shows no words at all is known by the button right after it.
- * @param {(label: string) => boolean} test @param {(element: Element) => boolean} inScope @returns {Tiers} */
-function searchBoxesBefore(test, inScope) {
-  const buttons = queryAll("button, input[type=submit]").filter((one) => isSeen(one) && labelsOf(one).some(test));
-  const isBare = (/** @type {Element} */ input) =>
-    !input.hasAttribute("placeholder") && !labelElementsOf(input).some(textOf);
-  const isServed = (/** @type {Element} */ input) => {
-    const box = rectOf(visualOf(input));
-    const isAfter = (/** @type {DOMRect} */ other) =>
-      onSameLine(box, other) && other.left >= box.right - 2 && gapBetween(box, other) < 24;
-    return !captionsOf(input, false).length && buttons.map(rectOf).some(isAfter);
-  };
-  const inputs = buttons.length ? queryAll("input[type=text], input[type=search], input:not([type])") : [];
-  return new Map(
-    inputs.filter((input) => isBare(input) && inScope(input) && isServed(input)).map((input) => [input, 3]),
   );
 }
 
@@ -205,7 +193,9 @@ function meaningOfText(text, verb) {
   if (closest(text, (above) => above instanceof HTMLLabelElement && above.control)) {
     return FIELD_VERBS.has(verb) ? null : [text, TEXT_TIER + 1];
   }
-  const around = lineage(text, 5).filter((above) => FIELD_VERBS.has(verb) && textOf(above) === textOf(text));
+  const around = lineage(text, 5).filter(
+    (above) => FIELD_VERBS.has(verb) && keyOf(textOf(above)) === keyOf(textOf(text)),
+  );
   const pressable = isSeen(text) && verb !== "read" ? pressableAround(text) : null;
   if (verb === "check") {
     const toggle = around.find((above) => checkedState(above) !== null);
@@ -237,7 +227,10 @@ function readings(text, meaning, target) {
 /** @param {Target} target @param {Verb} verb @param {(element: Element) => boolean} inScope @returns {Tiers} */
 export function byWords(target, verb, inScope) {
   const found = namedElements(target, verb, inScope);
-  if (verb === "fill" && !found.length) return searchBoxesBefore(labelTest(target), inScope);
+  if (!found.length && (verb === "fill" || verb === "select")) {
+    const shown = byAppearance(labelTest(target), verb, inScope);
+    if (shown.size) return shown;
+  }
   for (const text of verb === "fill" ? [] : textsFor(target, verb).filter(inScope)) {
     const meaning = meaningOfText(text, verb);
     if (verb === "read") {

@@ -1,10 +1,13 @@
 // What Python can ask about fields, drop-downs and calendars.
+
 import { settleQuickPart } from "../wait/settle.js";
 import { readCalendar } from "./calendar.js";
+import { editorIn, isCellFocused } from "./cells.js";
 import { gripOf, itemBox, itemsAtRest, noteBeforeDrop, noteOrder, orderOutcome, scaleOf, spotUnder } from "./drag.js";
 import {
   blur,
   caretOf,
+  dateFormatHints,
   editableBody,
   expectFocus,
   fileInputOver,
@@ -21,7 +24,15 @@ import {
   wayOut,
 } from "./fields.js";
 import { dropFiles, saveBlob, setFiles, uploadOutcome, watchUpload } from "./files.js";
-import { bestMatches, confirmButton, hasConfirmButton, listOptions, scrollOptions, wheelSpot } from "./options.js";
+import {
+  bestMatches,
+  confirmButton,
+  hasConfirmButton,
+  listedBelow,
+  listOptions,
+  scrollOptions,
+  wheelSpot,
+} from "./options.js";
 import { expectPopup, pinPopup, unpinPopup } from "./popups.js";
 import { readClock } from "./time-picker.js";
 
@@ -31,6 +42,7 @@ export const WIDGET_COMMANDS = {
   ...{ readCalendar, readClock, readOut, remover, scrollOptions, setPicker, setSelect, suggestions, wayOut, wheelSpot },
   ...{ caretOf, expectFocus, listedFor, pinAndBlur, pinPopup, reveal, unpinPopup },
   ...{ dropFiles, hasConfirmButton, saveBlob, setFiles, uploadOutcome, watchUpload },
+  ...{ dateFormatHints, editorIn, isCellFocused, listedBelow },
   ...{ gripOf, noteBeforeDrop, itemsAtRest, noteOrder, orderOutcome, scaleOf, spotUnder },
   /** @param {string[]} texts @param {string} wanted */
   matching: (texts, wanted) => bestMatches(texts, (text) => [text], wanted),

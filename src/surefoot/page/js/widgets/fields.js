@@ -5,14 +5,16 @@ import { hold } from "../core/handles.js";
 import { collapse } from "../core/matching.js";
 import { noteFocusMove } from "../core/paints.js";
 import { cursorOf, isTransparent, positionOf, styleOf } from "../core/style.js";
-import { closest, focused, holds, lineage, outermost, parentOf, queryAll } from "../core/tree.js";
+import { closest, focused, holds, lineage, outermost, parentOf, queryAll, referenced } from "../core/tree.js";
 import { whyOff } from "../dom/aim.js";
 import { readText } from "../dom/covered-text.js";
 import { caretIn, drawnRole } from "../dom/custom-controls.js";
 import { describe } from "../dom/describe.js";
 import { iconWordsIn } from "../dom/icons.js";
+import { labelsOf } from "../dom/labels.js";
 import { hitAt } from "../dom/layers.js";
 import { isClickable, isDialog, isEditingHost, isFileInput, isTextInput, roleOf } from "../dom/roles.js";
+import { textOf } from "../dom/text.js";
 import {
   checkedState,
   chipsIn,
@@ -31,6 +33,7 @@ import {
 import { isRendered, isSeen, onScreenPart } from "../dom/visibility.js";
 import { editorAround, inputOf, rangeEndsOf, visualOf } from "../dom/visuals.js";
 import { dispatchChange } from "../input/events.js";
+import { isEditableCell } from "./cells.js";
 import { bestMatches, hasConfirmButton } from "./options.js";
 import { expectPopup, floats, looksLikeChoices, pinPopup, popupsOf } from "./popups.js";
 
@@ -44,6 +47,7 @@ function fieldKind(widget, input) {
   if (input instanceof HTMLInputElement && /^(date|time|month|week|datetime-local|color|range)$/.test(input.type))
     return "picker";
   if ((roleOf(widget) || drawnRole(widget)) === "slider") return "slider";
+  if (!input && isEditableCell(widget)) return "cell";
   if (widget instanceof HTMLSelectElement || !input) return isDropDown(widget) ? "list" : "other";
   if (editorAround(input)) return "code";
   if (isEditingHost(input)) return "rich";
@@ -54,10 +58,11 @@ function fieldKind(widget, input) {
 export function inspect(widget) {
   const visual = visualOf(widget);
   const input = inputOf(widget);
+  const kind = fieldKind(widget, input);
   const isLocked = (/** @type {Element | null} */ one) =>
     !!one && (one.hasAttribute("readonly") || one.getAttribute("aria-readonly") === "true");
   return {
-    kind: fieldKind(widget, input),
+    kind,
     role: roleOf(widget),
     type: input instanceof HTMLInputElement ? input.type : "",
     input: input && hold(input),
@@ -79,7 +84,7 @@ export function inspect(widget) {
     dressed: visual !== widget,
     // The body of a frame is its active element even while the focus is elsewhere.
     focused: holds(input ?? visual, focused()) && (input !== document.body || document.hasFocus()),
-    text: input && !input.matches("iframe") ? typedIn(input) : "",
+    text: input && !input.matches("iframe") ? typedIn(input) : kind === "cell" ? textOf(widget) : "",
     value: valueIn(widget),
     chosen: chosenIn(widget),
     pieces: widget instanceof HTMLSelectElement ? [] : piecesIn(widget).map(({ text }) => text),
@@ -87,6 +92,12 @@ export function inspect(widget) {
     checked: checkedState(widget),
     level: sliderLevel(widget),
   };
+}
+
+/** The words in which a field may say how it wants a date. @param {Element} widget */
+export function dateFormatHints(widget) {
+  const notes = referenced(inputOf(widget) ?? widget, "aria-describedby").map(textOf);
+  return [...labelsOf(widget), ...notes, typedIn(inputOf(widget) ?? widget)];
 }
 
 /** Any element's value or text. @param {Element} element */

@@ -1,19 +1,21 @@
 // The options in a drop-down's open list.
+
 import { hearsClicks, hearsWheel } from "../core/bridge.js";
 import { onSameLine, rectOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
-import { hasWords, keyOf, squashed } from "../core/matching.js";
+import { collapse, hasWords, keyOf, squashed } from "../core/matching.js";
 import { hasOutline, styleOf } from "../core/style.js";
 import { closest, elementsOf, holds, lineage, parentOf, queryAll } from "../core/tree.js";
 import { wholeText } from "../core/words.js";
+import { showsField } from "../dom/field-hints.js";
 import { spellingsOf, wholeName } from "../dom/labels.js";
 import { paneOf, scrollPane } from "../dom/panes.js";
 import { isClickable, isTextInput } from "../dom/roles.js";
 import { isIconFont, linesWithout, seenTextNodes, textOf } from "../dom/text.js";
-import { checkedState } from "../dom/values.js";
+import { besideBadges, checkedState, piecesIn } from "../dom/values.js";
 import { isOnScreen, isRendered, isSeen, whyDisabled } from "../dom/visibility.js";
 import { inputOf, visualOf } from "../dom/visuals.js";
-import { isPinnedPopup, popupsOf } from "./popups.js";
+import { floats, isPinnedPopup, popupsOf } from "./popups.js";
 
 const OPTIONS = "[role=option], [role=treeitem], [role^=menuitem]";
 const CONFIRM_CHOICE = wholeText("confirm_choice");
@@ -222,6 +224,25 @@ function searchBoxOf(widget, popups) {
   );
 }
 
+/** @param {Element} option */
+function withoutBadges(option) {
+  const pieces = seenTextNodes(option)
+    .filter(({ data }) => hasWords(data))
+    .map((node) => ({ part: parentOf(node) ?? option, text: collapse(node.data) }));
+  return besideBadges(pieces, option)?.text ?? "";
+}
+
+/** The words that follow a picker which shows only its caption, in no box. Null for any other drop-down.
+ * @param {Element} widget @param {string} name what the step calls it */
+export function listedBelow(widget, name) {
+  const visual = visualOf(widget);
+  const [piece, ...others] = piecesIn(widget);
+  if (!piece || others.length || piece.isPrompt || !wholeName(name)(piece.text)) return null;
+  if (lineage(piece.part, 4).some((above) => holds(visual, above) && hasOutline(above))) return null;
+  const next = lineage(visual, 2).find((above) => above.nextElementSibling)?.nextElementSibling;
+  return next && !showsField(next) && !floats(next) && !next.matches("script") ? textOf(next) : null;
+}
+
 /** @param {Element} widget @param {string} wanted @param {Element | null} under */
 export function listOptions(widget, wanted, under) {
   const popups = popupsOf(widget);
@@ -232,6 +253,7 @@ export function listOptions(widget, wanted, under) {
     lines.join(" "),
     ...(isParent ? [] : spellingsOf(option)),
     lines[0] ?? "",
+    isParent ? "" : withoutBadges(option),
   ];
   const texts = (/** @type {Row[]} */ some) => some.map(({ lines }) => lines.join(" "));
   const has = (/** @type {string} */ selector) =>

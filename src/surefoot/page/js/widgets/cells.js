@@ -1,0 +1,50 @@
+// Cells of a grid that become a field when they are clicked, double-clicked or typed into.
+
+import { centreOf, holdsPoint, rectOf } from "../core/geometry.js";
+import { hold } from "../core/handles.js";
+import { CONTROLS, FIELDS } from "../core/selectors.js";
+import { cursorOf } from "../core/style.js";
+import { closest, focused, holds, queryAll } from "../core/tree.js";
+import { shownFieldsOf } from "../dom/field-hints.js";
+import { modalOver } from "../dom/modals.js";
+import { hasClickHandler, isRow, roleOf, TOGGLE_ROLES } from "../dom/roles.js";
+import { isSeen } from "../dom/visibility.js";
+import { visualOf, widgetOf } from "../dom/visuals.js";
+
+/** @param {Element} element */
+export function isEditableCell(element) {
+  if (!/^(grid)?cell$/.test(roleOf(element)) || queryAll(CONTROLS, element).some(isSeen)) return false;
+  if (element.closest("[aria-readonly]")?.ariaReadOnly === "true") return false;
+  const invites = (/** @type {Element} */ part) =>
+    hasClickHandler(part) || part.matches("[tabindex], [ondblclick], [data-edit]") || cursorOf(part) === "cell";
+  return !!element.closest("[role=grid], [role=treegrid]") || [element, ...queryAll("*", element)].some(invites);
+}
+
+/** The field that a cell has become: inside it, or laid over it with the focus. @param {Element} cell */
+function editorOf(cell) {
+  const isOver = (/** @type {Element} */ field) => {
+    const box = rectOf(visualOf(field));
+    return (
+      isSeen(visualOf(field)) && (holdsPoint(box, centreOf(rectOf(cell))) || holdsPoint(rectOf(cell), centreOf(box)))
+    );
+  };
+  const [inner, ...others] = new Set(shownFieldsOf(cell).map(widgetOf));
+  if (inner) return others.length ? null : inner;
+  const now = focused();
+  return now?.matches(FIELDS) && isOver(now) && !modalOver(cell) ? widgetOf(now) : null;
+}
+
+/** `isAlone`: neither its row nor the cell has another field or a button that Enter could send. @param {Element} cell */
+export function editorIn(cell) {
+  const editor = editorOf(cell);
+  if (!editor) return null;
+  const row = closest(cell, isRow) ?? cell;
+  const isOurs = (/** @type {Element} */ field) => holds(visualOf(editor), field) || TOGGLE_ROLES.has(roleOf(field));
+  return { id: hold(editor), isAlone: shownFieldsOf(row).every(isOurs) && !queryAll("button", cell).some(isSeen) };
+}
+
+/** Whether the keys go to a grid's selected cell, and to no field. */
+export function isCellFocused() {
+  const now = focused();
+  return !!now?.matches("td, [role=gridcell], [role=grid], [role=treegrid]");
+}

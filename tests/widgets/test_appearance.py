@@ -1,0 +1,150 @@
+"""Fields that are called, read and edited by what a person sees of them."""
+
+import pytest
+
+from support.sessions import BRIEF, refused
+
+
+def drop_down(shown, options, chosen="option.innerHTML", attributes="role=listbox"):
+    return f"""<style>mark {{ margin-right: 6px }}</style>
+      <div role=combobox aria-label=Store aria-controls=list tabindex=0 id=f onclick='list.hidden = !list.hidden'
+      style='border: 1px solid; width: 240px; height: 22px; position: relative'>{shown}</div>
+      <div id=list {attributes} hidden style='position: absolute; background: white'>{options}</div>
+      <script>list.onclick = event => {{ const option = event.target.closest('[role]');
+        f.innerHTML = {chosen}; list.hidden = true; record(option.textContent) }}</script>"""
+
+
+def test_a_badge_or_a_live_region_is_no_part_of_a_value(visit, site):
+    options = "<div role=option><mark>华东</mark>上海</div><div role=option><mark>华北</mark>北京</div>"
+    said = "<span aria-live=polite style='position: absolute; inset: 0; z-index: -1'>2 results</span>"
+    session = visit(drop_down("<mark>华东</mark>上海" + said, options))
+    assert session.read("Store").output == "上海"
+    session.select("Store", "北京")
+    assert site.events == ["华北北京"]
+
+
+def test_a_box_may_show_the_path_to_its_choice_but_not_another_leaf(visit):
+    tree = """<div role=treeitem aria-expanded=true>North<div role=group style='margin-left: 20px'>
+      <div role=treeitem>Hull</div><div role=treeitem>York</div></div></div>"""
+    session = visit(drop_down("", tree, "'North > York'", "role=tree"))
+    session.select("Store", "York")
+    with refused("rejected", "North > York"):
+        session.select("Store", "Hull")
+
+
+def test_a_field_is_called_by_the_unit_after_it_or_by_what_it_shows(visit, site):
+    choices = "onchange='record(id + value)'><option>0<option>5</select>"
+    session = visit(f"""<p>Length <select id=h {choices} Hours <select id=m {choices} Minutes
+      <p>Days <input oninput="record('days')"> Weeks <input oninput="record('weeks')">
+      <p>时长 <input oninput="record('小时')"> 小时 <input oninput="record('分钟')"> 分钟
+      <p><select aria-label=Filter onchange='record(value)'><option value=0>All depots<option>Hull</select>""")
+    session.select("Hours", "5")
+    session.select("Minutes", "5")
+    session.fill("Weeks", "1")
+    session.fill("分钟", "1")
+    session.select("All depots", "Hull")
+    assert site.events == ["h5", "m5", "weeks", "分钟", "Hull"]
+
+
+def test_the_words_of_a_drawn_drop_down_are_no_caption_of_the_next_field(visit, site):
+    session = visit("""<div style='display: flex'><div style='border: 1px solid; cursor: pointer' onclick='list.hidden = false'>
+      <span id=f>Pick a bay</span> <span>▾</span></div><input oninput="record('typed')"></div>
+      <ul id=list hidden style='position: absolute; margin: 0; cursor: pointer'
+      onclick='record(f.textContent = event.target.textContent); hidden = true'><li>East<li>West</ul>""")
+    session.select("Pick a bay", "West")
+    assert site.events == ["West"]
+
+
+def test_the_label_of_a_hidden_input_names_the_editor_beside_it_and_no_other_field(visit, site):
+    session = visit("""<label for=a>Summary</label><p>Shown first<p>in the report<p>and the mail
+      <div><input type=hidden id=a><div contenteditable oninput='record(textContent)' style='border: 1px solid'></div></div>
+      <label for=b>Owner</label><div><input type=hidden id=b><p>Ada</p><input placeholder=Reply></div>""")
+    session.fill("Summary", "x")
+    with refused("not_found"):
+        session.fill("Owner", "x", timeout=BRIEF)
+    assert site.events == ["x"]
+
+
+def test_a_picker_that_shows_only_its_caption_is_read_from_the_list_below_it(visit, site):
+    session = visit("""<div><div role=combobox tabindex=0 aria-controls=list onclick='list.hidden = false' onblur='save()'>Reviewers</div>
+      <p id=below>Ana Li</p></div><div id=list role=listbox hidden style='position: absolute; top: 30px; background: white'
+      onmousedown='return false'><div role=option>Ana</div><div role=option>Ana Li</div><div role=option>Bo</div></div>
+      <script>const chosen = new Set(['Ana Li']);
+      list.onclick = ({target: {textContent: name}}) => chosen.delete(name) || name == 'Bo' || chosen.add(name);
+      function save() { list.hidden = true; record(below.textContent = [...chosen].join(', ')) }</script>""")
+    session.select("Reviewers", "Ana")
+    assert site.events == ["Ana"]
+    with refused("rejected", "lists"):
+        session.select("Reviewers", ["Ana", "Bo"])
+
+
+def test_a_list_box_takes_several_choices_with_control_held(visit, site):
+    session = visit("""<ul id=f role=listbox aria-multiselectable=true aria-label=Bays>
+      <li role=option aria-selected=true>A<li role=option>B<li role=option>C</ul><script>f.onclick = ({target, ctrlKey}) => {
+      const was = target.ariaSelected == 'true'; if (!ctrlKey) for (const one of f.children) one.ariaSelected = false;
+      target.ariaSelected = !was }</script><button onclick="record([...f.children].map(one => one.ariaSelected))">Go</button>""")
+    session.select("Bays", ["B", "C"])
+    session.click("Go")
+    assert site.events == ["false,true,true"]
+
+
+def test_a_click_holds_its_modifiers_and_lets_them_go(visit, site):
+    site.page("There", "second")
+    session = visit("""<button onclick='record([event.shiftKey, event.ctrlKey, held])'>Row</button><a href=/second>Open</a>
+      <script>let held = 0; onkeydown = () => held++; onkeyup = () => held--</script>""")
+    session.click("Row", modifiers=["shift", "Control"])
+    session.click("Row")
+    assert site.events == ["true,true,2", "false,false,0"]
+    assert session.click("Open", modifiers="Control").url == f"{site.url}/second"
+
+
+def test_a_date_is_typed_in_the_format_of_the_placeholder(visit, site):
+    session = visit(
+        "<label>Due <input id=f placeholder=dd/mm/yyyy></label><button onclick='record(f.value)'>Go</button>"
+    )
+    session.fill("Due", "2026-03-04")
+    session.click("Go")
+    assert site.events == ["04/03/2026"]
+
+
+def test_an_editor_may_take_its_keys_through_an_edit_context(visit, site):
+    session = visit("""<div id=f role=textbox aria-label=Query tabindex=0 style='border: 1px solid'>old</div><script>
+      const text = f.editContext = new EditContext({text: 'old'});
+      f.onkeydown = event => event.ctrlKey && event.key == 'a' && (text.updateSelection(0, text.text.length), false) || undefined;
+      text.ontextupdate = () => f.textContent = text.text</script><button onclick='record(text.text)'>Go</button>""")
+    session.fill("Query", "select 仓库")
+    session.click("Go")
+    assert site.events == ["select 仓库"]
+
+
+# The editor is one input that is laid over the cell, stays when it is left, and takes only numbers.
+SHEET = """<table role=grid><tr><th>Item<th>Count<th>Unit<tr><td>Bolt<td tabindex=-1>10<td>box<tr><td>Nut<td tabindex=-1>10<td>bag</table>
+  <input id=f hidden style='position: absolute; width: 50px'><script>let cell;
+  function edit({target}) { if (target.cellIndex != 1) return; const {left, top} = (cell = target).getBoundingClientRect();
+    Object.assign(f, {hidden: false, value: cell.textContent}); Object.assign(f.style, {left: left + 'px', top: top + 'px'}); f.focus() }
+  ondblclick = edit;
+  onkeydown = event => { if (event.key == 'F2') edit(event);
+    if (event.key == 'Enter' && !f.hidden) { f.hidden = true;
+      if (!isNaN(f.value)) record(cell.parentNode.cells[0].textContent + (cell.textContent = f.value)) } }</script>"""
+
+
+@pytest.mark.parametrize("presses_enter", [False, True])
+def test_a_cell_becomes_a_field_and_is_read_back_as_a_cell(visit, site, presses_enter):
+    session = visit(SHEET)
+    for item, count in (("Nut", "8"), ("Bolt", "many")):
+        session.fill({"name": "Count", "within": item}, count)
+        if presses_enter:
+            session.press("Enter")
+    with refused("rejected", 'holds "10"'):
+        session.click("Bolt")
+    assert site.events == ["Nut8"]
+
+
+def test_a_cell_that_does_not_open_is_refused_and_a_selected_one_takes_typing(visit, site):
+    session = visit(SHEET)
+    with refused("disabled", "does not become a field"):
+        session.fill({"name": "Unit", "within": "Nut"}, "kg")
+    session.click({"name": "10", "within": "Bolt"})
+    session.type("12")
+    session.press("Enter")
+    assert site.events == ["Bolt12"]
