@@ -158,7 +158,7 @@ def test_an_input_with_a_datalist_takes_one_of_its_options(visit, saved):
 def test_a_list_box_that_is_always_open_is_not_closed(visit, saved):
     html = f"<div role=listbox aria-label=Field aria-multiselectable=true id=f>{rows(attributes='role=option')}</div>"
     script = """f.onclick = ({target}) => { target.ariaSelected = target.ariaSelected !== 'true' };
-      f.firstChild.ariaSelected = true; onkeydown = () => f.replaceChildren()"""
+      f.firstChild.ariaSelected = true; onkeydown = ({key}) => key == 'Escape' && f.replaceChildren()"""
     current = "[...f.querySelectorAll('[aria-selected=true]')].map(one => one.textContent)"
     visit(plain(html, current, script)).select("Field", ["Oslo", "南京"])
     assert saved() == ["Oslo", "南京"]
