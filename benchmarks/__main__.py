@@ -7,6 +7,7 @@ from pathlib import Path
 PARTS = {
     "scenarios": "six jobs under seeded chaos, beside plain Playwright",
     "speed": "time, tokens and memory, beside four other tools",
+    "outcomes": "false oks, false alarms and repeats, on real applications",
     "miniwob": "the built-in agent on MiniWoB++, with a model of yours",
     "tables": "reading long tables",
     "batch": "memory over a long batch",

@@ -28,8 +28,10 @@ class Shop:
 
 
 @contextlib.contextmanager
-def served_shop(language, file):
-    with subprocess.Popen([sys.executable, _SERVE, "0", language, file], stdout=subprocess.PIPE, text=True) as server:
+def served_shop(language, file, log=None):
+    with subprocess.Popen(
+        [sys.executable, _SERVE, "0", language, file], stdout=subprocess.PIPE, stderr=log, text=True
+    ) as server:
         try:
             url = server.stdout.readline().split()[0]
             with contextlib.closing(Shop(url, sqlite3.connect(file))) as shop:

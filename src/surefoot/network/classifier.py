@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from surefoot.network.outgoing import OutgoingRequest
 from surefoot.text.destructive import grave_word, is_command, is_reading, writing_word
 from surefoot.text.normalize import quoted
-from surefoot.text.words import any_of
+from surefoot.text.words import any_of, word_pattern
 from surefoot.vocabulary.writes import Classification, Trigger
 
 _READS, _READ_NOUNS, _WRITES, _GRAVE, _COUNTS, _NEXT = (
@@ -18,6 +18,7 @@ _READS, _READ_NOUNS, _WRITES, _GRAVE, _COUNTS, _NEXT = (
         "next",
     )
 )
+_OPENS_FORM = word_pattern("form_openers")
 _WORD = re.compile(r"[A-Z]?[a-z\d]+|[A-Z]+(?![a-z])")
 _PAIRS = re.compile(r"\b(log|sign|look|on|auto) (in|on|out|off|up|change|complete)\b")
 Party = Literal["own", "other", "opaque"]
@@ -109,6 +110,10 @@ def _of_get(request: OutgoingRequest, trigger: Trigger | None, party: Party) -> 
             return Classification("unsure", f"its address says {quoted(grave)}")
         # A link in a menu, such as "Refunds" or "Transfer", leads to a page of that name.
         is_way_around = trigger.kind == "link" and not trigger.in_record
+        # "Create" or "Import" opens a form, unless one has just been filled.
+        is_way_around |= any(map(_OPENS_FORM.search, trigger.words)) and not (
+            trigger.follows_entries or trigger.submits
+        )
         if (why := why_it_writes(trigger)) and (trigger.is_declared or not is_way_around):
             says, _ = _what_it_says(request)
             if says not in ("read", "list", "count"):

@@ -166,7 +166,13 @@ class Gate:
         if write.classification.kind != "beacon" and (earlier := self._step_that_sent(write)):
             earlier.note(f"stopped {request.method} {request.address}: the page tried to send it again")
             return self._stop(write)
-        if not write.classification.is_write:
+        # Once the write itself has gone, a GET only fetches what follows from it.
+        has_written = step is not None and any(
+            each.request.method != "GET" for each in step.writes if not each.classification.is_aside
+        )
+        if not write.classification.is_write or (
+            has_written and request.method == "GET" and write.classification.is_aside
+        ):
             return PASS
         # A page may queue what a click asked for, and send it by a timer that was running already.
         if step is None or not (is_own or why_it_writes(step.trigger)):
@@ -179,7 +185,7 @@ class Gate:
             self._sent = [*self._sent[-_MOST_IN_DOUBT:], (write, step)]
             if exchange:
                 self.pending.guard(exchange)
-        return PASS if request.is_navigation else write
+        return write
 
     def is_for_data(self, exchange: Exchange) -> bool:
         """Whether it is a call whose answer the page may show, unlike a poll or a counter."""

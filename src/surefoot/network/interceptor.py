@@ -153,6 +153,9 @@ def _has_short_body(event: dict[str, Any]) -> bool:
     headers: dict[str, str] = {each["name"].lower(): each["value"] for each in event.get("responseHeaders", ())}
     if "responseStatusCode" not in event or 300 <= event["responseStatusCode"] < 400:
         return False
+    kind = headers.get("content-type", "")
+    if event["resourceType"] == "Document" and ("json" not in kind or "content-disposition" in headers):
+        return False
     if (length := headers.get("content-length", "")).isdigit():
         return 0 < int(length) <= _MOST_BODY_BYTES
-    return headers.get("content-type", "").startswith(("application/json", "application/problem", "text/html"))
+    return kind.startswith(("application/json", "application/problem", "text/html"))
