@@ -80,6 +80,7 @@ def redmine(url: str, database: Path, password: str, attachment: Path) -> Iterat
 
     def make_newest_normal() -> None:
         _rows(database, f"delete from issues where id > (select max(id) from issues where subject = '{first}')")
+        _rows(database, "delete from attachments where container_id not in (select id from issues)")
         _rows(database, f"update issues set priority_id = {urgent} - 2 where subject = '{first}'")
 
     def is_reported(word: str) -> bool:

@@ -864,6 +864,13 @@ var bundle = (() => {
     select_rows: [
       "(?:select|pick|choose)(?: all)?",
       "all"
+    ],
+    form_openers: [
+      "create",
+      "import",
+      "invite",
+      "register",
+      "sign up"
     ]
   };
 
@@ -1369,6 +1376,11 @@ var bundle = (() => {
     ],
     select_rows: [
       "选择|全选|勾选"
+    ],
+    form_openers: [
+      "导入",
+      "邀请",
+      "注册"
     ]
   };
 

@@ -863,6 +863,13 @@ var bundle = (() => {
     select_rows: [
       "(?:select|pick|choose)(?: all)?",
       "all"
+    ],
+    form_openers: [
+      "create",
+      "import",
+      "invite",
+      "register",
+      "sign up"
     ]
   };
 
@@ -1368,6 +1375,11 @@ var bundle = (() => {
     ],
     select_rows: [
       "选择|全选|勾选"
+    ],
+    form_openers: [
+      "导入",
+      "邀请",
+      "注册"
     ]
   };
 
