@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from support.sessions import refused
+
 pytestmark = pytest.mark.shared_tab
 
 ELEMENT = """<link rel=stylesheet href=/npm/element-plus/dist/index.css>
@@ -141,3 +143,25 @@ def test_an_action_in_a_fixed_column_is_found_within_its_row(visit, site, kit):
     page.click({"name": "Ship", "within": "3-0"})
     page.click({"name": "Ship", "within": "1-1"})
     assert site.events == ["3-0", "1-0"]
+
+
+@pytest.mark.parametrize("kit", PAGED)
+def test_a_pager_asks_for_a_next_only_if_it_has_more_pages(visit, kit):
+    assert visit(PAGED[kit](stock(4))).table("Stock").output == stock(4)
+    with refused("unexpected", "next: auto"):
+        visit(PAGED[kit](stock(25))).table("Stock")
+
+
+@pytest.mark.parametrize("kit", ACTIONS)
+def test_an_action_in_a_fixed_column_is_found_by_its_rows_number(visit, site, kit):
+    page = visit(ACTIONS[kit](stock(5)))
+    page.click({"name": "Ship", "row": 2})
+    page.click({"name": "Ship", "row": "last"})
+    assert site.events == ["1-0", "4-0"]
+
+
+@pytest.mark.parametrize("kit", VIRTUAL)
+def test_a_row_of_a_virtual_grid_is_scrolled_to(visit, kit):
+    page = visit(VIRTUAL[kit](stock(60, width=4)))
+    assert page.read({"name": "41-1", "within": "41-0"}).output == "41-1"
+    assert [page.read({"name": "C1", "row": row}).output for row in ("last", 2)] == ["59-1", "1-1"]

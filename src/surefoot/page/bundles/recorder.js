@@ -1779,6 +1779,7 @@ var bundle = (() => {
 
   // dom/contrast.js
   var SMALLEST_VISIBLE_DIFFERENCE = 6;
+  var channelsByColour = memo(channelsOf);
   var backgroundOf = memo((element) => {
     const parent = parentOf(element);
     return hasFill(element) || !parent ? element : backgroundOf(parent);
@@ -1802,7 +1803,7 @@ var bundle = (() => {
   function blendsIn(node, parent) {
     const [style, background] = [styleOf(parent), backgroundOf(parent)];
     const behind = plainColourOf(background);
-    const colour = behind && channelsOf(style.webkitTextFillColor);
+    const colour = behind && channelsByColour(style.webkitTextFillColor);
     if (!behind || !colour || behind.some((level, at) => Math.abs(level - colour[at]) >= SMALLEST_VISIBLE_DIFFERENCE))
       return false;
     if (parent instanceof SVGElement || style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px")
@@ -2055,7 +2056,7 @@ var bundle = (() => {
   // dom/text.js
   var ICON_FONT = /^[^,]*(icons?|symbols)\b/i;
   var TOOLTIPS = ["title", "aria-label", "data-title", "data-tooltip", "data-original-title", "data-bs-original-title"];
-  function separatorInRow(element) {
+  var separatorInRow = memo((element) => {
     const parent = parentOf(element);
     if (!parent || !displayOf(parent).endsWith("flex") || styleOf(parent).flexDirection !== "row") return "\n";
     const others = [element.previousElementSibling, element.nextElementSibling].flatMap(
@@ -2066,7 +2067,7 @@ var bundle = (() => {
       ...others.map((other) => gapBetween(inkOf(element), inkOf(other)))
     );
     return gap < 1 ? "" : gap < 12 ? " " : "\n";
-  }
+  });
   function generatedText(element, pseudo) {
     const style = getComputedStyle(element, pseudo);
     const { content } = style;
@@ -3819,6 +3820,7 @@ var bundle = (() => {
   // dom/covered-text.js
   var MOST_TEXTS_CHECKED = 200;
   var MOST_LAYERS = 300;
+  var OUTSIDE_LATE_ROWS = ":not(tr:nth-child(n + 50), tr:nth-child(n + 50) *)";
   var POPUPS = "[role=tooltip], [role=menu], [role=listbox]";
   function isOpaque(element) {
     const { backgroundColor, backgroundImage, clipPath, transform } = styleOf(element);
@@ -3838,7 +3840,7 @@ var bundle = (() => {
     return !!parent && parent.childElementCount < 6 && displayOf(parent) === "grid" && styleOf(element).gridRowStart !== "auto";
   }
   var layersIn = memo(
-    (top) => queryAll("*", top).filter(canOverlap).flatMap((one) => opaqueParts(one, 2)).sort((a, b) => areaOf(rectOf(b)) - areaOf(rectOf(a))).slice(0, MOST_LAYERS)
+    (top) => queryAll(top === document.documentElement ? OUTSIDE_LATE_ROWS : "*", top).filter(canOverlap).flatMap((one) => opaqueParts(one, 2)).sort((a, b) => areaOf(rectOf(b)) - areaOf(rectOf(a))).slice(0, MOST_LAYERS)
   );
   function areaOf({ left, top, right, bottom }) {
     return Math.max(0, right - left) * Math.max(0, bottom - top);
@@ -3891,7 +3893,11 @@ var bundle = (() => {
       (layer) => mayHide(layer) && !holds(layer, under) && hides(lastingBoxOf(layer, under)) && isAbove(layer) && !isTransient(layer, under)
     );
   }
-  function layerOverText(node, layers = layersIn(document.documentElement)) {
+  function layersAround(node) {
+    const row = node.parentElement?.closest("tr");
+    return [...layersIn(document.documentElement), ...row ? layersIn(row) : []];
+  }
+  function layerOverText(node, layers = layersAround(node)) {
     const parent = parentOf(node);
     return parent && layers.length ? layerOver(inkOf(node), parent, layers) : void 0;
   }

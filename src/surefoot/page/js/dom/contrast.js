@@ -6,6 +6,8 @@ import { holds, lineage, parentOf, queryAll } from "../core/tree.js";
 
 const SMALLEST_VISIBLE_DIFFERENCE = 6;
 
+const channelsByColour = memo(channelsOf);
+
 /** The nearest element that paints a background. @type {(element: Element) => Element} */
 const backgroundOf = memo((element) => {
   const parent = parentOf(element);
@@ -44,7 +46,7 @@ function drawsShape(element) {
 export function blendsIn(node, parent) {
   const [style, background] = [styleOf(parent), backgroundOf(parent)];
   const behind = plainColourOf(background);
-  const colour = behind && channelsOf(style.webkitTextFillColor);
+  const colour = behind && channelsByColour(style.webkitTextFillColor);
   if (!behind || !colour || behind.some((level, at) => Math.abs(level - colour[at]) >= SMALLEST_VISIBLE_DIFFERENCE))
     return false;
   if (parent instanceof SVGElement || style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px")

@@ -14,6 +14,8 @@ import { clippedBy, clipperAround, clipperInside, isGone, isSeen, opacityOf } fr
 
 const MOST_TEXTS_CHECKED = 200;
 const MOST_LAYERS = 300;
+/** Looking at each cell of a long table would be slow. */
+const OUTSIDE_LATE_ROWS = ":not(tr:nth-child(n + 50), tr:nth-child(n + 50) *)";
 const POPUPS = "[role=tooltip], [role=menu], [role=listbox]";
 
 /** @param {Element} element */
@@ -44,7 +46,7 @@ function canOverlap(element) {
 
 /** The largest opaque layers in an element. */
 const layersIn = memo((/** @type {Element} */ top) =>
-  queryAll("*", top)
+  queryAll(top === document.documentElement ? OUTSIDE_LATE_ROWS : "*", top)
     .filter(canOverlap)
     .flatMap((one) => opaqueParts(one, 2))
     .sort((a, b) => areaOf(rectOf(b)) - areaOf(rectOf(a)))
@@ -120,8 +122,14 @@ function layerOver(box, under, layers) {
   );
 }
 
+/** @param {Text} node */
+function layersAround(node) {
+  const row = node.parentElement?.closest("tr");
+  return [...layersIn(document.documentElement), ...(row ? layersIn(row) : [])];
+}
+
 /** @param {Text} node @param {Element[]} [layers] */
-export function layerOverText(node, layers = layersIn(document.documentElement)) {
+export function layerOverText(node, layers = layersAround(node)) {
   const parent = parentOf(node);
   return parent && layers.length ? layerOver(inkOf(node), parent, layers) : undefined;
 }

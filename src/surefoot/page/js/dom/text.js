@@ -16,8 +16,8 @@ import { isGone, isSeen, isTextSeen } from "./visibility.js";
 const ICON_FONT = /^[^,]*(icons?|symbols)\b/i;
 const TOOLTIPS = ["title", "aria-label", "data-title", "data-tooltip", "data-original-title", "data-bs-original-title"];
 
-/** The children of a flex row count as blocks, though they read as one line. @param {Element} element */
-function separatorInRow(element) {
+/** The children of a flex row count as blocks, though they read as one line. */
+const separatorInRow = memo((/** @type {Element} */ element) => {
   const parent = parentOf(element);
   if (!parent || !displayOf(parent).endsWith("flex") || styleOf(parent).flexDirection !== "row") return "\n";
   const others = [element.previousElementSibling, element.nextElementSibling].flatMap((one) =>
@@ -28,7 +28,7 @@ function separatorInRow(element) {
     ...others.map((other) => gapBetween(inkOf(element), inkOf(other))),
   );
   return gap < 1 ? "" : gap < 12 ? " " : "\n";
-}
+});
 
 /** What a style sheet writes before or after an element's content, unless that is an icon or an ornament.
  * @param {Element} element @param {"::before" | "::after"} pseudo */
