@@ -1,4 +1,4 @@
-"""The example chores without their `expect` lines and marks, and how each application's own data says that one was done."""
+"""The example chores without their `expect` lines and marks, and how the stored data says that one was done."""
 
 import contextlib
 import imaplib

@@ -172,7 +172,7 @@ def test_every_word_of_the_product_is_in_the_manual():
         Condition,
     )
     words = {field.alias or name for model in models for name, field in model.model_fields.items()} - {"ref"}
-    words |= {*get_args(Reason), *Sandbox().filters}
+    words |= {*get_args(Reason), *filter(str.isidentifier, Sandbox().filters)}
     words |= {word for command, flags in commands().items() for word in (*command, *flags)}
     written = {word for page in PAGES for span in spans(page) for word in re.findall(r"[\w-]+", span)}
     written |= {word for _, block in blocks("sh") for word in block.content.split()}

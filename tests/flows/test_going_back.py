@@ -33,6 +33,16 @@ def test_a_loop_goes_on_in_a_fresh_copy_of_the_page_that_it_began_on(site, run):
     assert (run(LOOP % "expect: Payments").error, site.events) == (None, ["Main:ann", "Main:bob"])
 
 
+@pytest.mark.parametrize(
+    ("part", "shown"),
+    [("<p id=now>R1</p>", "now.textContent"), ("<input id=now aria-label=Record value=R1 readonly>", "now.value")],
+)
+def test_a_loop_does_not_go_on_in_a_copy_that_is_back_at_an_earlier_record(site, run, part, shown):
+    site.page(part + PAYING.replace("account.value", shown).replace("; out.", f"; {shown} = 'R2'; out."))
+    error = run(LOOP % "expect: Payments").error
+    assert ("what an earlier pass saw" in error.message, site.events) == (True, ["R1:ann"])
+
+
 def test_a_loop_does_not_go_on_without_what_was_set_before_it(site, run):
     site.page(PAYING)
     error = run(LOOP % "{select: Account, value: Petty}").error

@@ -72,3 +72,21 @@ def test_a_site_file_describes_its_envelope(run, site):
     run.write("url: $SITE/\nenvelope: {field: rc, ok: 1, message: text}", "erp.yaml")
     result = run("sites: erp.yaml\nsteps: [open: erp, click: 保存]")
     assert (result.error.reason, "额度已满" in result.error.message) == ("rejected", True)
+
+
+@pytest.mark.parametrize(
+    ("found", "is_there"),
+    [
+        ("<h2>No results for “INV-7”</h2>", False),
+        ("<h2>Search: <b>INV-7</b></h2><table><tr><th>Number</table>", False),
+        ("<span>INV-7 ×</span><p>暂无数据</p>", False),
+        ("<span>单号：INV-7</span><p>共 0 条</p>", False),
+        ("<h2>Results for INV-7</h2><table><tr><th>Number<th>Total<tr><td>INV-7<td>0</table><p>10 results", True),
+        ("<h2>Invoice INV-7</h2>", True),
+    ],
+)
+def test_a_search_page_that_repeats_its_query_verifies_nothing(run, site, found, is_there):
+    site.page("<button onclick=\"fetch('/reply?event=order&status=502', {method: 'POST'})\">Save</button>")
+    site.page(found, "/invoices")
+    result = run("steps: [open: $SITE/, {click: Save, verify: [{open: '/invoices?q=INV-7', expect: INV-7}]}]")
+    assert (result.status, site.events) == ("ok" if is_there else "unknown", ["order"])

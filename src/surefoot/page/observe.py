@@ -61,5 +61,12 @@ async def read_evidence(ctx: StepContext, input_at: float, standing: Collection[
     )
 
 
+async def shown_text(ctx: StepContext) -> tuple[list[str], list[str]]:
+    """The lines of all frames, and the values of their fields."""
+    top = await ctx.tab.top()
+    answers = [await frame.call("shownText") for frame in (top, *_frames_in(top))]
+    return [line for each in answers for line in each["lines"]], [it for each in answers for it in each["values"]]
+
+
 def _frames_in(frame: FrameContext) -> list[FrameContext]:
     return [each for child in frame.children.values() if not child.is_gone for each in (child, *_frames_in(child))]

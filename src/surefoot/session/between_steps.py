@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import AsyncIterator, Sequence
 
-from surefoot.page import storage
+from surefoot.page import observe, storage
 from surefoot.page.conditions import Watch
 from surefoot.page.wait.retry import NotYet, retry
 from surefoot.page.wait.settle import settle
@@ -75,6 +75,11 @@ async def close_other_tabs(executor: Executor) -> None:
     async with executor.inspecting() as ctx:
         for tab in ctx.window.tabs[1:]:
             await tab.page.close()
+
+
+async def shown_text(executor: Executor) -> tuple[list[str], list[str]]:
+    async with executor.inspecting() as ctx:
+        return await retry(ctx, lambda: observe.shown_text(ctx))
 
 
 async def take_state(executor: Executor) -> BrowserState:

@@ -25,6 +25,7 @@ from surefoot.journal.claims import digest
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import plain, worst_status
 
+_MOST_OUTDATED = 50
 NOT_RUN = {"status": "failed", "error": {"reason": "interrupted", "message": "the run ended before this pass"}}
 
 
@@ -205,9 +206,11 @@ class LoopRunner:
             place_of = functools.partial(self._progress.ids.of, routine=scope.routine)
             url = recovery.restore_point.url
             once_keys.check_ahead(state.plan, state.record, until_goto(self._body), scope.values, url, place_of)
+        if self._is_tracked and not (self._only_computes or self._opens_page):
+            await self._compare_with_first_page(loop)
         if self._is_tracked and not self._only_computes and (index or self._continues):
             before = recovery.checkpoint
-            await recovery.begin_pass(scope, frame, self._body)
+            await recovery.begin_pass(scope, frame, self._body, loop.page.outdated)
             comes_round = loop.comes_round or bool(index and frame["comes_round"])
             if (is_entry := not index and recovery.checkpoint is not before) or comes_round != loop.comes_round:
                 loop.entry, loop.comes_round = recovery.checkpoint if is_entry else loop.entry, comes_round
@@ -215,6 +218,17 @@ class LoopRunner:
             if recovery.checkpoint is not before:
                 return True
         return self._opens_page or not recovery.restore_point.has_unsaved_work
+
+    async def _compare_with_first_page(self, loop: LoopRecord) -> None:
+        """A button such as "Save and next" moves on to another record, which the page's address may not bring back."""
+        recovery, address = self._recovery, loop.page.address
+        now = recovery.restore_point
+        if recovery.page != "here" or not (address and loop.page.is_exact) or now.address != address or now.has_left:
+            return
+        if now.is_exact and address not in recovery.loaded_text:
+            recovery.loaded_text[address] = await recovery.shown_text()
+        elif not loop.comes_round and (first := recovery.loaded_text.get(address)):
+            loop.page = replace(loop.page, outdated=sorted(first - await recovery.shown_text())[:_MOST_OUTDATED])
 
     async def _considered(self, stop: FlowStopped, scope: Scope) -> FlowStopped:
         """A login that has run out is no fault of the pass."""

@@ -12,6 +12,7 @@ from surefoot.flows.language.written import WrittenTest
 from surefoot.flows.running import interruptions, page_restore
 from surefoot.flows.running.execution import Pauses, execute
 from surefoot.flows.running.logins import Logins
+from surefoot.flows.running.repeated_query import refuse_repeated_query
 from surefoot.flows.state.pass_state import PassState, StepRun
 from surefoot.flows.state.restore_point import origin_of
 from surefoot.flows.state.scope import Scope
@@ -26,6 +27,10 @@ from surefoot.vocabulary.steps import Action, Expect, Open, Step
 from surefoot.vocabulary.writes import RequestRules
 
 _SENT_TO_PAGE = ("value", "type", "press", "open", "answer")
+_EARLIER_RECORD = (
+    "the page that the last pass ended on cannot be brought back: its address shows what an earlier pass saw; "
+    'begin each pass with an "open" of its own record'
+)
 
 
 class PageSteps:
@@ -75,6 +80,8 @@ class PageSteps:
             result = await execute(state, step, scope, options, pauses)
             step_run.intent = state.executor.last.intent
         seen = state.executor.last.seen
+        if scope.purpose == "verify" and step.expect and not result.error:
+            await refuse_repeated_query(state.executor, step.expect, seen)
         if scope.purpose == "login" and step.activates:
             self.logins.presses += not seen.came_to_nothing
         if scope.purpose == "flow":
@@ -148,6 +155,9 @@ class PageSteps:
             await self.require_login(scope, result)
             if not (is_back or restore_point.has_entries) and recovery.proof:
                 is_back = await between_steps.first_holding(state.executor, [recovery.proof]) is not None
+            shown = recovery.loaded_text[restore_point.address] = await recovery.shown_text()
+            if shown.intersection(restore_point.outdated):
+                raise FlowStopped("failed", Failure(reason="unexpected", message=_EARLIER_RECORD), is_final=True)
             is_back &= result.url == restore_point.address
         recovery.page = "here" if is_back else "unproven"
         if not (is_back or recovery.checkpoint.is_at_sent):

@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NoReturn
@@ -21,6 +21,7 @@ from surefoot.flows.state.signals import RestartFromCheckpoint
 from surefoot.flows.state.step_log import StepLog
 from surefoot.flows.state.used_values import add_used, file_digest, value_digest
 from surefoot.journal.checkpoints import StoredCheckpoint
+from surefoot.journal.claims import digest
 from surefoot.journal.record import RunRecord
 from surefoot.page import storage
 from surefoot.session import between_steps
@@ -50,6 +51,8 @@ class Recovery:
         """How often `back` leads where it did before the pass went back; None if it never did."""
         self.fell_back_at: int | None = None
         """The number of the last step before the latest fallback."""
+        self.loaded_text: dict[str | None, set[str]] = {}
+        """What a page that a loop may begin on showed as it loaded, by its address."""
         self._plan, self._executor, self._record, self._log = plan, executor, record, log
         self._routines = {WHOLE: plan.flow.routine}
         """That of each unit which has gone on from a checkpoint."""
@@ -189,7 +192,12 @@ class Recovery:
         """To a person or the agent, who may do anything to the page."""
         self.restore_point, self.has_acted_since_sent = self.restore_point.worked_on(), True
 
-    async def begin_pass(self, scope: Scope, loop: Frame, body: Block) -> None:
+    async def shown_text(self) -> set[str]:
+        """As digests."""
+        lines, values = await between_steps.shown_text(self._executor)
+        return {digest(each)[:12] for each in self._record.secrets.mask([*lines, *values])}
+
+    async def begin_pass(self, scope: Scope, loop: Frame, body: Block, outdated: Sequence[str]) -> None:
         """A pass can begin on a fresh copy of the loop's first page, if the one before it ended there by sending."""
         restore_point, is_here = self.restore_point, self.page == "here"
         is_home = loop["home"] is not None and restore_point.address == loop["home"] and not restore_point.has_left
@@ -197,9 +205,10 @@ class Recovery:
         loop["home"] = None if is_here and not is_home else loop["home"]
         if not (loop["comes_round"] and self.checkpoint.is_at_sent and not self.has_acted_since_sent):
             return await self.keep_at_start(scope, body)
+        fresh_copy = replace(restore_point.reloaded(loop["home"]), outdated=outdated)
         if not is_here:
-            self.leave(restore_point.reloaded(loop["home"]))
-        await self.keep(scope, restore_point.reloaded(loop["home"]))
+            self.leave(fresh_copy)
+        await self.keep(scope, fresh_copy)
 
     async def keep_at_start(self, scope: Scope, block: Block, *, needs_page: bool = False) -> None:
         """At a stage or a pass of a loop. One that needs a page which an address cannot give back gets none."""

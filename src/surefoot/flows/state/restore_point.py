@@ -1,5 +1,6 @@
 """How to restore the page; updated after each step."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 from urllib.parse import urlsplit
@@ -25,13 +26,15 @@ class RestorePoint:
     origin: str = ""
     """What a path is relative to."""
     site: str | None = None
+    outdated: Sequence[str] = ()
+    """Digests of text that a pass took off this page. A copy that shows it again is back at an earlier record."""
 
     def after(self, step: steps.Step, seen: Observation) -> Self:
         origin = origin_of(seen.url) if seen.url.startswith("http") else self.origin
         has_entries = not seen.has_loaded and (
             self.has_entries or step.enters_data or isinstance(step, steps.Press | steps.Drag)
         )
-        restore_point = replace(self, origin=origin, has_entries=has_entries)
+        restore_point = replace(self, origin=origin, has_entries=has_entries, outdated=())
         if not seen.has_moved:
             is_marked = isinstance(step, steps.Action) and not isinstance(step, _LEAVING_NO_MARK)
             return replace(restore_point, is_exact=self.is_exact and not is_marked)

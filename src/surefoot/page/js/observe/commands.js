@@ -6,7 +6,7 @@ import { FIELDS } from "../core/selectors.js";
 import { closest, focused, holds, lineage, queryAll } from "../core/tree.js";
 import { anyOf, wholeText } from "../core/words.js";
 import { isDialog, isRow } from "../dom/roles.js";
-import { textOf } from "../dom/text.js";
+import { linesOf, textOf } from "../dom/text.js";
 import { elementsContainingText } from "../dom/text-search.js";
 import { isPassword, valueIn } from "../dom/values.js";
 import { isSeen } from "../dom/visibility.js";
@@ -135,7 +135,14 @@ function heldOrNull(handle) {
   }
 }
 
+function shownText() {
+  const fields = queryAll(FIELDS).filter((field) => !isPassword(field) && isSeen(visualOf(field)));
+  const lines = document.documentElement ? linesOf(document.documentElement) : [];
+  return { lines, values: fields.map(valueIn).filter(Boolean) };
+}
+
 export const OBSERVE_COMMANDS = {
+  shownText,
   freshnessOf,
   outcomeSince,
   /** @param {Element | null} control @param {number[]} handles */
