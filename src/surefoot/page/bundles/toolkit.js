@@ -322,6 +322,17 @@ var bundle = (() => {
       "search",
       "filter"
     ],
+    search_outcome: [
+      "search(?:ed|ing)",
+      "found",
+      "find",
+      "match(?:es|ing|ed)?",
+      "query",
+      "does not exist"
+    ],
+    counted_results: [
+      "(?:results?|records?|items?|rows?|entries|matches)\\b"
+    ],
     next_page: [
       "(?:(?:go)?to(?:the)?|show)?next(?:page|set)"
     ],
@@ -938,6 +949,16 @@ var bundle = (() => {
       "查询",
       "结果",
       "筛选"
+    ],
+    search_outcome: [
+      "找到",
+      "找不到",
+      "关键[词字]",
+      "不存在"
+    ],
+    counted_results: [
+      "条",
+      "个结果"
     ],
     next_page: [
       "[下后]一?[页頁]"
@@ -6648,7 +6669,13 @@ var bundle = (() => {
       return null;
     }
   }
+  function shownText() {
+    const fields = queryAll(FIELDS).filter((field) => !isPassword(field) && isSeen(visualOf(field)));
+    const lines = document.documentElement ? linesOf(document.documentElement) : [];
+    return { lines, values: fields.map(valueIn).filter(Boolean) };
+  }
   var OBSERVE_COMMANDS = {
+    shownText,
     freshnessOf,
     outcomeSince,
     /** @param {Element | null} control @param {number[]} handles */
