@@ -212,6 +212,11 @@ def test_a_plan_answers_one_question_only(visit, site):
     site.wait_for("false")
 
 
+def test_a_plan_may_be_for_two_questions(visit, site):
+    visit(ASK % "confirm('Sure?') && confirm('Everything?')").click("Ask", dialog="accept", questions=2)
+    site.wait_for("true")
+
+
 def test_steps_go_on_in_a_new_tab_and_can_switch_and_close(visit, site):
     site.page("<title>Second</title>There", "second")
     session = visit("<title>First</title><a href=/second target=_blank>Open</a>")

@@ -20,10 +20,12 @@ def written(move: Move, *, is_last: bool) -> dict[str, Any]:
     step = _plain(move, is_last=is_last)
     if not move.is_action or not move.effects.dialogs:
         return step
+    answers = [dialog.accepted for dialog in move.effects.dialogs if dialog.kind != "alert"]
+    if len(answers) > 1 and all(answers):
+        step |= {"questions": len(answers)}
     if move.effects.answer is not None:
         return step | {"answer": move.effects.answer}
-    is_declined = any(dialog.kind != "alert" and not dialog.accepted for dialog in move.effects.dialogs)
-    return step | {"dialog": "dismiss" if is_declined else "accept"}
+    return step | {"dialog": "accept" if all(answers) else "dismiss"}
 
 
 def _plain(move: Move, *, is_last: bool) -> dict[str, Any]:

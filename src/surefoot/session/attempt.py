@@ -164,7 +164,7 @@ class Attempt(TargetListener, WriteListener):
         if action and (action.dialog or action.answer is not None):
             if action.answer is not None and ctx.secret_hosts is not None:
                 refuse_other_host(ctx.url, ctx.secret_hosts)
-            ctx.activity.plan = DialogPlan(action.dialog != "dismiss", action.answer, ctx.may_confirm)
+            ctx.activity.plan = DialogPlan(action.dialog != "dismiss", action.answer, ctx.may_confirm, action.questions)
         # With no proxy, the browser's resend can be stopped only if that is arranged beforehand.
         if self._is_irreversible or (
             context.shared and is_submit and not trigger.use and not context.gate.stops_all_writes

@@ -108,6 +108,8 @@ class Action(Output):
 
     dialog: Literal["accept", "dismiss"] | None = None
     """What to do with a native alert, confirm or prompt that the step opens."""
+    questions: PositiveInt = 1
+    """How many confirms or prompts in a row `dialog` is for."""
     answer: str | None = None
     """The text to give a prompt dialog, which is then accepted."""
     irreversible: bool = False
@@ -123,6 +125,8 @@ class Action(Output):
     def _is_consistent(self) -> Self:
         if self.irreversible and self.repeatable:
             raise ValueError('a step cannot be both "irreversible" and "repeatable"')
+        if self.questions > 1 and self.dialog is None and self.answer is None:
+            raise ValueError('"questions" needs a "dialog" beside it')
         if self.answer is not None and self.dialog == "dismiss":
             raise ValueError('"answer" accepts the dialog, so it cannot go with "dialog: dismiss"')
         if self.output_name and self.capture:

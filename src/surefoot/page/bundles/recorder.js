@@ -2855,10 +2855,10 @@ var bundle = (() => {
     const cell = closest(element, (above) => /^(grid)?cell$/.test(roleOf(above)));
     const table = cell && closest(cell, (above) => above.matches(TABLES));
     if (!cell || !table) return headerOverBox(element);
-    const headers = lineage(table, 6).map(columnHeadersIn).find((found) => found.length) ?? [];
+    const headers = lineage(table, 6).map(columnHeadersIn).find((found) => found.some((one) => styleOf(one).visibility === "visible")) ?? [];
     const { left, right, top } = rectOf(cell);
     const isOver = (box) => Math.abs(box.left - left) + Math.abs(box.right - right) < 12 && box.top < top;
-    const header = headers.findLast((one) => isOver(rectOf(one)));
+    const header = headers.findLast((one) => isOver(rectOf(one)) && linesOf(one, { anyColumn: true }).length);
     return header ? linesOf(header, { anyColumn: true }).join(" ") : "";
   }
   var columnHeadersIn = memo(

@@ -27,6 +27,7 @@ class DialogPlan:
     answer: str | None = None
     may_confirm: Callable[[str], bool] = lambda _: True
     """Whether a confirm or prompt with this message may be accepted."""
+    questions: int = 1
 
 
 @dataclass

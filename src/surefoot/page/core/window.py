@@ -222,9 +222,10 @@ class Window:
         if self.is_with_person or not (self._is_ours(dialog.page) or (opener and self._is_ours(opener))):
             return
         activity = self.activity
-        # A plan answers one question. Alerts ask nothing, so any number may come with it.
-        was_asked = any(earlier.kind != "alert" for earlier in activity.dialogs)
-        plan = activity.plan if dialog.type == "alert" or not was_asked else None
+        # Alerts ask nothing, so any number may come with the questions that a plan is for.
+        plan, asked = activity.plan, sum(earlier.kind != "alert" for earlier in activity.dialogs)
+        if plan and dialog.type != "alert" and asked >= plan.questions:
+            plan = None
         if plan and plan.accept and dialog.type in ("confirm", "prompt") and not plan.may_confirm(dialog.message):
             plan = None
         seen = Dialog(kind=dialog.type, message=dialog.message, accepted=bool(plan and plan.accept))

@@ -164,6 +164,9 @@ def raise_for_trouble(ctx: StepContext) -> None:
     if dialog := ctx.activity.unplanned:
         said = f" {quoted(dialog.message)}" if dialog.message else ""
         advice = 'add "dialog: accept" or "dialog: dismiss" to the step that opens it'
+        asked = sum(each.kind != "alert" for each in ctx.activity.dialogs)
+        if ctx.activity.plan and asked > ctx.activity.plan.questions:
+            advice = f'to answer it too, add "questions: {ctx.activity.plan.questions + 1}" to the step'
         raise Refusal("unexpected", f"an unplanned {dialog.kind} dialog{said} appeared and was dismissed; {advice}")
     loads = [exchange for exchange in ctx.activity.exchanges if exchange.is_navigation]
     left_page = any(exchange.is_for_top for exchange in loads)

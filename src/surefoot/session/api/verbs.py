@@ -18,6 +18,7 @@ class StepOptions(TypedDict, total=False):
 
 class ActionOptions(StepOptions, total=False):
     dialog: Literal["accept", "dismiss"]
+    questions: int
     answer: str
     irreversible: bool
     repeatable: bool

@@ -4,7 +4,7 @@ import { memo } from "../core/cache.js";
 import { gapBetween, inkOf, inSameColumn, onSameLine, rectOf } from "../core/geometry.js";
 import { collapse, hasWords } from "../core/matching.js";
 import { TABLES } from "../core/selectors.js";
-import { positionOf } from "../core/style.js";
+import { positionOf, styleOf } from "../core/style.js";
 import { childrenOf, closest, lineage, parentOf, queryAll } from "../core/tree.js";
 import { CAPTION_REACH, captionByPlace, captionPiecesIn, fieldsNear } from "./aligned-captions.js";
 import { headerOverBox } from "./box-headers.js";
@@ -157,11 +157,11 @@ export function columnHeaderOf(element) {
   const headers =
     lineage(table, 6)
       .map(columnHeadersIn)
-      .find((found) => found.length) ?? [];
+      .find((found) => found.some((one) => styleOf(one).visibility === "visible")) ?? [];
   const { left, right, top } = rectOf(cell);
   const isOver = (/** @type {DOMRect} */ box) =>
     Math.abs(box.left - left) + Math.abs(box.right - right) < 12 && box.top < top;
-  const header = headers.findLast((one) => isOver(rectOf(one)));
+  const header = headers.findLast((one) => isOver(rectOf(one)) && linesOf(one, { anyColumn: true }).length);
   return header ? linesOf(header, { anyColumn: true }).join(" ") : "";
 }
 
