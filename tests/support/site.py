@@ -60,6 +60,8 @@ class Site(InBackground, socketserver.ThreadingTCPServer):
 
     request_queue_size = 128
     caching = "no-store"
+    authorization = None
+    """If set, a request without this Authorization header is answered with 401."""
     scripts_from = ""
     """The origin that pages take their /npm/ scripts from, if not this one."""
 
@@ -149,7 +151,12 @@ class _Handler(BaseHTTPRequestHandler):
         lists = parse_qs(address.query)
         query = {name: values[-1] for name, values in lists.items()}
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        self.server.note(Request(self.command, self.path, self.headers, sent), lists.get("event", []))
+        is_refused = self.server.authorization not in (None, self.headers["Authorization"])
+        self.server.note(
+            Request(self.command, self.path, self.headers, sent), [] if is_refused else lists.get("event", [])
+        )
+        if is_refused:
+            return self._reply("/reply", {"status": 401, "body": "Who?"}, ['WWW-Authenticate: Basic realm="office"'])
         self.server.closing.wait(int(query.get("ms", 0)) / 1000)
         if "drop" in query:
             self._drop(query["drop"])

@@ -88,7 +88,7 @@ class Chromium:
 
     async def new_context(self, settings: Settings) -> IsolatedContext:
         """A fresh, guarded context; or the user's own, when attached with neither `allow` nor `proxy`."""
-        guarded = not self._cdp or settings.allow is not None or settings.proxy is not None
+        guarded = not self._cdp or settings.needs_fresh_context
         if self._cdp and guarded and not is_loopback(urlsplit(self._cdp).hostname or ""):
             raise Invalid("allow and proxy cannot be enforced on a browser on another machine; remove them, or cdp")
         if not guarded and (name := "locale" if settings.locale else "insecure" if settings.insecure else None):

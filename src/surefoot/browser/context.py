@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -18,6 +18,7 @@ from surefoot.network.proxy.pending_requests import PendingRequests, host_port_o
 from surefoot.network.proxy.server import ProxyServer
 from surefoot.network.proxy.upstream import Upstream
 from surefoot.network.request_log import RequestLog
+from surefoot.vocabulary.browser_state import HttpCredentials
 from surefoot.vocabulary.settings import Settings
 
 _CLOSE_SECONDS = 3
@@ -83,6 +84,13 @@ class IsolatedContext:
         """For a fresh one that was made ahead of its run. Nothing reaches a server until `clearance` returns."""
         assert self._proxy
         self._proxy.allow, self._pending.clearance = allow, clearance
+
+    async def answer_http_auth(self, credentials: Sequence[HttpCredentials]) -> None:
+        """The first for an origin is sent, and only once that origin asks."""
+        if credentials:
+            await self.playwright.set_http_credentials(
+                [{"origin": each.origin, "username": each.user, "password": each.password} for each in credentials]
+            )
 
     def take_refused(self) -> list[str]:
         """The hosts that the allow-list refused since the last call."""

@@ -11,10 +11,12 @@ from surefoot.flows.checks.names import Unknown, check_names
 from surefoot.flows.checks.routes import check_routes
 from surefoot.flows.language.document import Document, Place, parse_document
 from surefoot.flows.language.flow_steps import Steps, Wording
+from surefoot.flows.language.http_auth import HttpAuthKeys, read_http_auth
 from surefoot.flows.language.inputs import Input, check_input_names
 from surefoot.flows.language.routines import only_stage, read_interruptions, read_keys, read_stages
 from surefoot.flows.language.site_names import NameResolver
 from surefoot.flows.language.source import FlowError, Source, read_source
+from surefoot.flows.language.written import Written
 from surefoot.flows.language.written_step import Routine, WrittenStep, read_block, steps_in
 from surefoot.flows.sites import Site, load_site
 from surefoot.vocabulary.base import Duration, Timeout, Words, WordsList
@@ -42,6 +44,8 @@ class FlowFileKeys(Wording):
     viewport: Viewport | None = None
     locale: Locale | None = None
     inputs: dict[str, Input] | None = None
+    http_auth: HttpAuthKeys | None = None
+    """The user and password for HTTP authentication, which only its sites and the addresses that it opens get."""
     steps: Steps = None
     stages: Annotated[dict[str, Any], Field(min_length=1, json_schema_extra={"holds": "stages"})] = {}
     """Named stages, instead of `steps`. The first is where the flow starts."""
@@ -62,6 +66,7 @@ class Flow:
     """Also those of its sub-flows."""
     unknown: tuple[Unknown, ...]
     """Names that only the columns of a batch could give."""
+    http_auth: Written | None
 
     @property
     def name(self) -> str:
@@ -95,12 +100,13 @@ def load_flow(path: Path | Source) -> Flow:
     """Raises `FlowError`."""
     loader = _FlowLoader()
     routine, keys = loader.read(parse_document(path if isinstance(path, Source) else read_source(path)))
-    unknown = check_names(routine, lenient=True)
+    http_auth = read_http_auth(routine.document, keys.http_auth)
+    unknown = check_names(routine, tests=[http_auth] if http_auth else [], lenient=True)
     if loader.limiting and keys.allow is None and all(site.keys.allow is None for site in loader.sites.values()):
         problem = 'one browser serves the whole run, so the flow that runs this one needs an "allow" too'
         raise loader.limiting.error(("allow",), problem)
     settings = keys.model_dump(include={"allow", "timeout", "time_limit", "viewport", "locale"}, exclude_none=True)
-    return Flow(routine, settings, loader.sites, unknown)
+    return Flow(routine, settings, loader.sites, unknown, http_auth)
 
 
 class _FlowLoader:
@@ -156,6 +162,9 @@ class _FlowLoader:
             routine, keys = self.read(parse_document(read_source(path)))
             if routine.final_steps:
                 raise routine.document.error(("finally",), '"finally" belongs in the flow that runs this one')
+            if keys.http_auth:
+                problem = '"http_auth" belongs in a site file, or in the flow that runs this one'
+                raise routine.document.error(("http_auth",), problem)
             check_names(routine)
             self._sub_flows[path.resolve()] = routine
             self.limiting = routine.document if keys.allow is not None else self.limiting

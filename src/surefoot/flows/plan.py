@@ -1,16 +1,18 @@
 """A flow with its inputs and settings."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 from urllib.parse import urlsplit
 
 from surefoot.flows.flow import Flow
+from surefoot.flows.language.http_auth import credentials_for
 from surefoot.flows.language.inputs import SEALED, Input
-from surefoot.flows.language.opened_hosts import opened_hosts
+from surefoot.flows.language.opened_addresses import opened_addresses
 from surefoot.flows.language.written_step import Routine
 from surefoot.flows.private_files import vault_of
+from surefoot.vocabulary.browser_state import HttpCredentials
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import canonical
 from surefoot.vocabulary.secrets import Secrets
@@ -33,6 +35,7 @@ class Plan:
     """What `today` and `now` are, also after a resume."""
     group: list[dict[str, str]] | None = None
     secrets: Secrets = field(init=False, default_factory=Secrets)
+    http_credentials: list[HttpCredentials] = field(init=False, default_factory=list)
 
     def __post_init__(self) -> None:
         for name, spec in self.flow.inputs.items():
@@ -42,6 +45,7 @@ class Plan:
         for name, spec in self.flow.inputs.items():
             if spec.secret and name in self.inputs:
                 self.secrets.bind(self.inputs[name], spec.hosts or self.named_hosts(name.rpartition(".")[0]))
+        self.http_credentials.extend(self._http_credentials())
 
     def unsealed(self, spec: Input, value: str) -> str:
         """The service encrypts a secret's default in the text that it publishes. Raises `Invalid`."""
@@ -54,14 +58,30 @@ class Plan:
 
     def named_hosts(self, site: str | None = None) -> tuple[str, ...]:
         """Those that the site file, or else the flow with all its sites, opens by name: a secret's, by default."""
+        return tuple(dict.fromkeys(map(host_in, self._named_addresses(site))))
+
+    def _named_addresses(self, site: str | None) -> Iterator[str]:
         if site:
+            yield self.url_of(site)
             found = self.flow.sites[site]
-            routines = [*found.names.groups.values(), *filter(None, [found.login])]
-            hosts = [self.host_of(site), *(it for each in routines for it in opened_hosts(each, {}, self.given_values))]
+            for routine in (*found.names.groups.values(), *filter(None, [found.login])):
+                yield from opened_addresses(routine, {}, self.given_values)
         else:
-            hosts = [host for name in self.flow.sites for host in self.named_hosts(name)]
-            hosts += opened_hosts(self.flow.routine, self.own_values, self.given_values)
-        return tuple(dict.fromkeys(hosts))
+            for name in self.flow.sites:
+                yield from self._named_addresses(name)
+            yield from opened_addresses(self.flow.routine, self.own_values, self.given_values)
+
+    def _http_credentials(self) -> Iterator[HttpCredentials]:
+        """A site's come before the flow's. There are none while an input or a row is still to come."""
+        owners = [(name, site.http_auth) for name, site in self.flow.sites.items()]
+        for site, written in () if self.missing_inputs else (*owners, (None, self.flow.http_auth)):
+            values = self.given_values(self.flow.routine, site=site) | ({} if site else self.own_values)
+            if written and not written.pending(values):
+                found = credentials_for(written, values, self.secrets, self._named_addresses(site))
+                if not (found or self.flow.unknown):
+                    problem = "http_auth needs a site's url or an address that is opened by name"
+                    raise written.error((), f"{problem}, and that is among its secret's hosts")
+                yield from found
 
     def has_default_hosts(self, secret: str) -> bool:
         """Whether it is the flow's own, and the flow has not said where it may go."""

@@ -61,6 +61,11 @@ def known_flow(path: Path) -> Flow:
 def ready(plan: Plan, *, but: Collection[str] = ()) -> Plan:
     plan.require_inputs(but=but)
     check_needs(plan)
+    if plan.http_credentials and plan.settings.cdp and not plan.settings.needs_fresh_context:
+        raise Invalid(
+            "http_auth would also serve your own tabs in the attached browser; "
+            "remove it and log in there, or add allow to get a fresh context"
+        )
     return plan
 
 

@@ -11,12 +11,13 @@ from surefoot.flows.checks.names import check_names
 from surefoot.flows.checks.routes import check_auxiliary, check_routes
 from surefoot.flows.language.document import Document, Place, parse_document
 from surefoot.flows.language.flow_steps import Steps, Test, Wording
+from surefoot.flows.language.http_auth import HttpAuthKeys, read_http_auth
 from surefoot.flows.language.inputs import Input, check_input_names, is_usable_name
 from surefoot.flows.language.rate_limits import Rate
 from surefoot.flows.language.routines import only_stage, read_interruptions, read_keys
 from surefoot.flows.language.site_names import NameResolver, SiteNames
 from surefoot.flows.language.source import read_source
-from surefoot.flows.language.written import WrittenTest
+from surefoot.flows.language.written import Written, WrittenTest
 from surefoot.flows.language.written_step import Interruption, Routine, read_test
 from surefoot.vocabulary.base import Model, Words
 from surefoot.vocabulary.hosts import AllowList
@@ -52,6 +53,8 @@ class SiteKeys(Wording):
     rate: Rate | None = None
     """How many rows of a batch it takes, such as 30/m."""
     inputs: dict[str, Input] | None = None
+    http_auth: HttpAuthKeys | None = None
+    """The user and password for HTTP authentication, which only this site gets."""
     targets: dict[str, TextLike] = {}
     """Targets that steps can give as SITE.NAME."""
     groups: dict[str, GroupKeys] = {}
@@ -77,6 +80,7 @@ class Site:
     logged_in: WrittenTest | None
     logged_out: WrittenTest | None
     interruptions: tuple[Interruption, ...]
+    http_auth: Written | None
 
     @property
     def folder(self) -> Path:
@@ -122,8 +126,9 @@ def load_site(path: Path) -> Site:
     interruptions = read_interruptions(resolver, keys.interruptions)
     rest = Routine(name, document, (), {}, {}, interruptions=interruptions)
     check_routes(rest)
-    check_names(rest, inputs, tests=[test for test in (logged_in, logged_out) if test])
-    return Site(name, document, keys, inputs, names, login, logged_in, logged_out, interruptions)
+    http_auth = read_http_auth(document, keys.http_auth)
+    check_names(rest, inputs, tests=[test for test in (logged_in, logged_out, http_auth) if test])
+    return Site(name, document, keys, inputs, names, login, logged_in, logged_out, interruptions, http_auth)
 
 
 def _site_inputs(document: Document, keys: SiteKeys) -> dict[str, Input]:

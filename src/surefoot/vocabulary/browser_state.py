@@ -1,8 +1,18 @@
 """What a browser remembers of a site. It opens the site as a password does."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
+
+
+@dataclass(frozen=True)
+class HttpCredentials:
+    """The answer to one origin's requests for HTTP authentication."""
+
+    origin: str
+    user: str
+    password: str = field(repr=False)
 
 
 class WebStorage(BaseModel):

@@ -102,6 +102,11 @@ class Settings(Model):
     prompts: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] | None = None
     """A folder of prompts that replace the packaged ones."""
 
+    @property
+    def needs_fresh_context(self) -> bool:
+        """If not, an attached browser is used with the user's own tabs and logins."""
+        return self.allow is not None or self.proxy is not None
+
     @classmethod
     def load(cls, **given: Any) -> Self:
         """The given values, then `SUREFOOT_*` variables, then the defaults. `None` counts as not given."""

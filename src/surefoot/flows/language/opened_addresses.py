@@ -1,4 +1,4 @@
-"""The hosts that steps open by name: written out, or given by inputs, and not read from a page or a loaded file."""
+"""The addresses that steps open by name: written out or given by inputs, and not read from a page or a loaded file."""
 
 import contextlib
 import copy
@@ -13,7 +13,6 @@ from surefoot.flows.language.flow_steps import ForEach, Run, Set
 from surefoot.flows.language.templates import BadTemplate, Template, is_template
 from surefoot.flows.language.written import Values, Written, put
 from surefoot.flows.language.written_step import Block, Routine, steps_in
-from surefoot.vocabulary.hosts import NO_HOST, canonical
 from surefoot.vocabulary.steps import Open
 
 _HAS_WHOLE_HOST = re.compile(r"[^/]*//[^/?#]*[/?#]")
@@ -21,7 +20,7 @@ _MOST_ITEMS = 100
 _UNKNOWN = object()
 
 
-def opened_hosts(routine: Routine, inputs: Values, given: Callable[[Routine], Values]) -> Iterator[str]:
+def opened_addresses(routine: Routine, inputs: Values, given: Callable[[Routine], Values]) -> Iterator[str]:
     """Also in the routines that it runs. `given` has what a routine's templates can use beside its inputs."""
     values = {**given(routine), **inputs}
     for block in routine.blocks:
@@ -32,12 +31,12 @@ def _in_block(block: Block, values: dict[str, Any], given: Callable[[Routine], V
     for written in block:
         step, scopes = written.outline, [values]
         if isinstance(step, Open) and not written.site:
-            yield from _host_of(written.own.data["open"], values)
+            yield from _start_of(written.own.data["open"], values)
         elif isinstance(step, Set):
             values |= _known_entries(written.own, "set", values)
         elif isinstance(step, Run) and (called := written.routine):
             defaults = {name: it.default for name, it in called.inputs.items() if name not in step.inputs}
-            yield from opened_hosts(called, defaults | _known_entries(written.own, "with", values), given)
+            yield from opened_addresses(called, defaults | _known_entries(written.own, "with", values), given)
         elif isinstance(step, ForEach) and any(it.kind is Open for it in steps_in((written,), with_called=True)):
             items = _known(written.own, ("for_each",), values)
             scopes += [values | {step.item: item} for item in items[:_MOST_ITEMS]] if isinstance(items, list) else []
@@ -46,7 +45,7 @@ def _in_block(block: Block, values: dict[str, Any], given: Callable[[Routine], V
                 yield from _in_block(inner, scope, given)
 
 
-def _host_of(address: str, values: Values) -> Iterator[str]:
+def _start_of(address: str, values: Values) -> Iterator[str]:
     """What follows the host need not be known."""
     for end in (len(address), *reversed([tag.start() for tag in re.finditer(r"\{[{%]", address)])):
         with contextlib.suppress(BadTemplate, ValueError):
@@ -54,7 +53,7 @@ def _host_of(address: str, values: Values) -> Iterator[str]:
             if end == len(address) or _HAS_WHOLE_HOST.match(start):
                 parts = urlsplit(start.strip())
                 if parts.hostname or parts.scheme in ("file", "data"):
-                    yield canonical(parts.hostname or NO_HOST)
+                    yield start.strip()
             return
 
 
