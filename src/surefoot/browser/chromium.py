@@ -3,7 +3,9 @@
 import asyncio
 import os
 import re
-from pathlib import Path
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from playwright.async_api import Browser, CDPSession, Error, Playwright
@@ -18,7 +20,8 @@ from surefoot.browser.discovery import (
     playwright_command,
 )
 from surefoot.browser.driver import start_driver
-from surefoot.browser.switches import SWITCHES
+from surefoot.browser.profile import Profile, ProfileInUse
+from surefoot.browser.switches import FOR_PROFILE, NO_PROXY, SWITCHES
 from surefoot.network.background_tasks import BackgroundTasks
 from surefoot.network.interceptor import Interceptor
 from surefoot.network.proxy.upstream import is_loopback
@@ -30,14 +33,17 @@ __all__ = ["BrowserUnavailable", "Chromium"]
 _START_SECONDS = 60
 _CLOSE_SECONDS = 3
 _NO_DISPLAY = re.compile(r"Missing X server|XServer|\$DISPLAY")
+_IN_USE = re.compile(r"ProcessSingleton|existing browser session|profile (is already|appears to be) in use")
+_T = TypeVar("_T")
 
 
 class Chromium:
-    def __init__(self, driver: Playwright, browser: Browser, cdp: str | None) -> None:
+    def __init__(self, driver: Playwright, browser: Browser | None, cdp: str | None) -> None:
         self._driver = driver
-        self.playwright = browser
+        self._browser = browser
+        """None for a profile, whose context starts a browser of its own."""
         self._cdp = cdp
-        self._interceptor = Interceptor(browser)
+        self._interceptor = Interceptor(lambda: self.playwright)
         self._contexts: set[IsolatedContext] = set()
         self._closing: asyncio.Task[None] | None = None
         self._own_session: CDPSession | None = None
@@ -45,24 +51,29 @@ class Chromium:
     @classmethod
     async def start(cls, settings: Settings) -> "Chromium":
         """Launches a browser, or attaches to the one at `settings.cdp`."""
-        program = None if settings.cdp else installed_browser(settings.browser)
         try:
             driver = await start_driver()
         except Error as error:
             raise BrowserUnavailable(f"Playwright would not start: {_first_line(error)}") from None
+        browser = None
         try:
             if settings.cdp:
                 browser = await _attach(driver, settings.cdp)
-            else:
-                browser = await _launch(driver, program or await fetched_browser(driver), settings.headed)
+            elif not settings.profile:
+                browser = await _launch(driver.chromium.launch, driver, settings, NO_PROXY)
         except BaseException:
             await BackgroundTasks().attempt(driver.stop(), _CLOSE_SECONDS)
             raise
         return cls(driver, browser, settings.cdp)
 
     @property
+    def playwright(self) -> Browser:
+        assert self._browser
+        return self._browser
+
+    @property
     def connected(self) -> bool:
-        return self._closing is None and self.playwright.is_connected()
+        return self._closing is None and (self._browser is None or self._browser.is_connected())
 
     @property
     def has_contexts(self) -> bool:
@@ -72,7 +83,8 @@ class Chromium:
         """Unlike `connected`, false from the moment that it is killed."""
         try:
             async with asyncio.timeout(_START_SECONDS):
-                await self.lasting_processes()
+                if self._browser:
+                    await self.lasting_processes()
         except (BrowserUnavailable, TimeoutError):
             return False
         return self.connected
@@ -87,18 +99,28 @@ class Chromium:
         return {process["id"]: process["type"] for process in processes if process["type"] != "renderer"}
 
     async def new_context(self, settings: Settings) -> IsolatedContext:
-        """A fresh, guarded context; or the user's own, when attached with neither `allow` nor `proxy`."""
+        """A guarded context, fresh or in a profile; or the user's own in an attached browser, if that will do."""
         guarded = not self._cdp or settings.needs_fresh_context
         if self._cdp and guarded and not is_loopback(urlsplit(self._cdp).hostname or ""):
-            raise Invalid("allow and proxy cannot be enforced on a browser on another machine; remove them, or cdp")
+            raise Invalid(
+                "allow and proxy cannot be enforced on a browser on another machine, nor storage_state used; "
+                "remove them, or cdp"
+            )
         if not guarded and (name := "locale" if settings.locale else "insecure" if settings.insecure else None):
             raise Invalid(
                 f"{name} cannot be set in the attached browser's own profile; "
                 "remove it, or add allow to get a fresh context without that profile's logins"
             )
         try:
-            make = IsolatedContext.fresh if guarded else IsolatedContext.users_own
-            context = await make(self.playwright, self._interceptor, settings, self._contexts.discard)
+            if settings.profile:
+                launcher = partial(self._driver.chromium.launch_persistent_context, settings.profile)
+                launch = partial(_launch, launcher, self._driver, settings, *FOR_PROFILE)
+                context = await IsolatedContext.in_profile(
+                    Profile(settings.profile), launch, settings, self._contexts.discard
+                )
+            else:
+                make = IsolatedContext.fresh if guarded else IsolatedContext.users_own
+                context = await make(self.playwright, self._interceptor, settings, self._contexts.discard)
         except Error as error:
             raise BrowserUnavailable(f"the browser would not open a context: {_first_line(error)}") from None
         self._contexts.add(context)
@@ -111,28 +133,34 @@ class Chromium:
 
     async def _close(self) -> None:
         tasks = BackgroundTasks()
-        if self._cdp:
-            await asyncio.gather(*(context.close() for context in list(self._contexts)))
-        await tasks.attempt(self.playwright.close(), _CLOSE_SECONDS)
+        await asyncio.gather(*(context.close() for context in list(self._contexts) if self._cdp or context.has_profile))
+        if self._browser:
+            await tasks.attempt(self._browser.close(), _CLOSE_SECONDS)
         # As it stops, the driver kills a browser that was asked to close and has not.
         await tasks.attempt(self._driver.stop(), 2 * _CLOSE_SECONDS)
         await asyncio.gather(*(context.release() for context in list(self._contexts)))
         await tasks.cancel()
 
 
-async def _launch(driver: Playwright, program: Path, headed: bool) -> Browser:
+async def _launch(
+    launcher: Callable[..., Awaitable[_T]], driver: Playwright, settings: Settings, *switches: str, **options: Any
+) -> _T:
+    program = installed_browser(settings.browser) or await fetched_browser(driver)
     try:
-        return await driver.chromium.launch(
+        return await launcher(
             executable_path=program,
-            headless=not headed,
-            args=SWITCHES,
+            headless=not settings.headed,
+            args=(*SWITCHES, *switches),
             # Chromium refuses to sandbox root.
             chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),
             # Ctrl-C reaches the driver too, but Python decides when the browser ends.
             handle_sigint=False,
             timeout=_START_SECONDS * 1000,
+            **options,
         )
     except Error as error:
+        if settings.profile and _IN_USE.search(error.message):
+            raise ProfileInUse(settings.profile) from None
         kind = NoDisplay if _NO_DISPLAY.search(error.message) else BrowserUnavailable
         raise kind(f"{program} would not start: {_why_not_started(error)}") from None
 

@@ -5,10 +5,13 @@ import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from playwright.async_api import Browser, BrowserContext, Error, Page, Request, Route, ViewportSize
 
+from surefoot.browser.profile import Profile
+from surefoot.browser.storage_state import read_storage_state
 from surefoot.network.at_most_once import AtMostOnce
 from surefoot.network.background_tasks import BackgroundTasks
 from surefoot.network.gate import Gate
@@ -23,6 +26,7 @@ from surefoot.vocabulary.settings import Settings
 
 _CLOSE_SECONDS = 3
 _TRACE_SECONDS = 30
+_PROFILE_SECONDS = 15
 _OnClose = Callable[["IsolatedContext"], None]
 
 
@@ -35,6 +39,8 @@ class IsolatedContext:
         """Whether it is the user's own context in an attached browser."""
         self._settings, self._on_close = settings, on_close
         self._own_pages: set[Page] = set()
+        self._profile: Profile | None = None
+        self._startup_pages: list[Page] = []
         self._tasks = BackgroundTasks()
         self._closing: asyncio.Task[None] | None = None
         self.requests = RequestLog(self._tasks, lambda *message: self.gate.on_message(*message))
@@ -50,20 +56,44 @@ class IsolatedContext:
     async def fresh(
         cls, browser: Browser, interceptor: Interceptor, settings: Settings, on_close: _OnClose
     ) -> "IsolatedContext":
+        state = read_storage_state(settings.storage_state) if settings.storage_state else None
         context = cls(interceptor, settings, on_close, shared=False)
-        assert context._proxy
         try:
-            playwright = await browser.new_context(
-                proxy={"server": context._proxy.address, "bypass": "<-loopback>"},
-                viewport=_viewport(settings),
-                locale=settings.locale,
-                ignore_https_errors=settings.insecure,
-                accept_downloads=True,
-            )
-            return await context._attach(playwright)
+            return await context._attach(await browser.new_context(**context._options(), storage_state=state))
         except BaseException:
-            await context._proxy.close()
+            await context.release()
             raise
+
+    @classmethod
+    async def in_profile(
+        cls, profile: Profile, launch: Callable[..., Awaitable[BrowserContext]], settings: Settings, on_close: _OnClose
+    ) -> "IsolatedContext":
+        """It has a browser to itself, which `launch` starts with a context's options, and which ends with it."""
+
+        def browser() -> Browser:
+            assert context.playwright.browser
+            return context.playwright.browser
+
+        context = cls(Interceptor(browser), settings, on_close, shared=False)
+        context._profile = profile
+        try:
+            await context._attach(await launch(**context._options()))
+            context._startup_pages = list(context.playwright.pages)
+            await profile.restore_session_cookies(context.playwright)
+        except BaseException:
+            await context.release()
+            raise
+        return context
+
+    def _options(self) -> dict[str, Any]:
+        assert self._proxy
+        return {
+            "proxy": {"server": self._proxy.address, "bypass": "<-loopback>"},
+            "viewport": _viewport(self._settings),
+            "locale": self._settings.locale,
+            "ignore_https_errors": self._settings.insecure,
+            "accept_downloads": True,
+        }
 
     @classmethod
     async def users_own(
@@ -74,10 +104,17 @@ class IsolatedContext:
         context.playwright.on("dialog", lambda _: None)
         return context
 
+    @property
+    def has_profile(self) -> bool:
+        return self._profile is not None
+
     async def new_page(self) -> Page:
         page = await self.playwright.new_page()
         if self.shared:
             await self._adopt(page)
+        # Only now, since a browser ends with its last tab.
+        while self._startup_pages:
+            await self._startup_pages.pop().close()
         return page
 
     def assign(self, allow: tuple[str, ...] | None, clearance: Callable[[], Awaitable[None]]) -> None:
@@ -135,6 +172,8 @@ class IsolatedContext:
             await self._proxy.close()
         await self.gate.close()
         await self._tasks.cancel()
+        if self._profile:
+            self._profile.close()
         self._on_close(self)
 
     async def _close(self, trace_to: Path | None) -> None:
@@ -142,8 +181,11 @@ class IsolatedContext:
             if self._settings.trace and (trace_to or self.shared):
                 await self._tasks.attempt(self.playwright.tracing.stop(path=trace_to), _TRACE_SECONDS)
         finally:
+            seconds = _PROFILE_SECONDS if self._profile else _CLOSE_SECONDS
+            if self._profile:
+                await self._tasks.attempt(self._profile.keep_session_cookies(self.playwright), seconds)
             closable: list[Page | BrowserContext] = list(self._own_pages) if self.shared else [self.playwright]
-            await asyncio.gather(*(self._tasks.attempt(each.close(), _CLOSE_SECONDS) for each in closable))
+            await asyncio.gather(*(self._tasks.attempt(each.close(), seconds) for each in closable))
             await self.release()
 
     async def _attach(self, playwright: BrowserContext) -> "IsolatedContext":

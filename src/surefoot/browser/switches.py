@@ -30,14 +30,23 @@ _OFF_FOR_US = (
     "WebUIOmniboxPopup",
 )
 
+# For a browser whose contexts each have a proxy of their own.
+NO_PROXY = "--no-proxy-server"
 SWITCHES = (
     f"--disable-features={','.join(_OFF_FOR_PLAYWRIGHT + _OFF_FOR_US)}",
     # Pages reach the network through their context's guard. The browser's own services reach nothing.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--no-proxy-server",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",  # The headless shell's name for it.
     "--disable-domain-reliability",
     # An error page that reloads itself sends its request again.
     "--disable-auto-reload",
+)
+
+# A profile's proxy is the whole browser's, so its own services would get out. Chromium never connects to port 1.
+_NOWHERE = "https://nowhere.invalid:1/"
+FOR_PROFILE = (
+    f"--component-updater=url-source={_NOWHERE}",
+    f"--gaia-url={_NOWHERE}",
+    f"--gcm-checkin-url={_NOWHERE}",
 )

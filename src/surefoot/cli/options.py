@@ -56,6 +56,8 @@ Lease = Annotated[
 _BROWSER_FLAGS: dict[str, tuple[Any, Any]] = {
     "headed": (bool, _HEADED),
     "cdp": (str | None, Option("--cdp", metavar="URL", help="Attach to a running Chrome at its debugging address.")),
+    "profile": (str | None, Option("--profile", metavar="FOLDER", help="Keep the browser's profile between runs.")),
+    "storage_state": (str | None, Option("--storage-state", metavar="FILE", help="Start from Playwright's file.")),
     "proxy": (str | None, Option("--proxy", metavar="URL", help="An http:// or socks5:// proxy.")),
     "locale": (str | None, Option("--locale", metavar="TAG", help="The browser's language, such as zh-CN.")),
     "viewport": (str | None, Option("--viewport", metavar="WxH", help="The page's size; 1280x720 unless set.")),

@@ -88,6 +88,8 @@ def start_run(path: Path, inputs: Given, settings: Given, *, each: Each | None =
     """Raises `Invalid`, as the others here do."""
     if each and each.skip_sent and again:
         raise Invalid("--skip-sent leaves out the rows that --again would send; give only one")
+    if each and each.concurrency > 1 and settings.get("profile"):
+        raise Invalid("a profile serves one row at a time; leave out --concurrency, or use --storage-state")
     if each:
         rows = plan_rows(path, each, inputs, settings)
         return ReadyRun(rows.plan, rows, again)

@@ -12,7 +12,7 @@ from sqlalchemy import URL, ColumnElement, Connection, DateTime, create_engine, 
 from sqlalchemy.exc import DBAPIError
 
 from surefoot.journal.database import WAIT_SECONDS, Database, DatabaseUnavailable
-from surefoot.journal.locks import Lock, is_held
+from surefoot.locks import Lock, is_held
 from surefoot.vocabulary.errors import Invalid
 
 

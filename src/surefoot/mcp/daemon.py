@@ -18,7 +18,7 @@ from pydantic import TypeAdapter
 
 from surefoot.flows.language.document import parse_document
 from surefoot.flows.language.source import FlowError, Source
-from surefoot.journal.locks import Lock
+from surefoot.locks import Lock
 from surefoot.mcp.channel import VERSION, SessionFiles, receive_message, send_message
 from surefoot.mcp.dispatcher import Dispatcher, ToolReply
 from surefoot.policy.flags import policy_of

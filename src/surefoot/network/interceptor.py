@@ -6,7 +6,7 @@ The browser itself pauses them, which unlike a route keeps the cache on, and als
 import asyncio
 import base64
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -44,7 +44,8 @@ class RequestOwner(Protocol):
 
 
 class Interceptor:
-    def __init__(self, browser: Browser) -> None:
+    def __init__(self, browser: Callable[[], Browser]) -> None:
+        """`browser` is called at the first use, since a profile's browser starts only once its proxy listens."""
         self._browser = browser
         self._session: CDPSession | None = None
         self._owners: list[RequestOwner] = []
@@ -56,7 +57,7 @@ class Interceptor:
     async def serving(self, owner: RequestOwner) -> AsyncIterator[None]:
         async with self._switching:
             if self._session is None:
-                self._session = await self._browser.new_browser_cdp_session()
+                self._session = await self._browser().new_browser_cdp_session()
                 self._session.on("Fetch.requestPaused", self._on_paused)
             if not self._owners:
                 await self._session.send("Fetch.enable", {"patterns": _PATTERNS})

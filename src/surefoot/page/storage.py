@@ -8,19 +8,24 @@ from surefoot.page.core.window import Window
 from surefoot.vocabulary.browser_state import BrowserState, WebStorage
 
 
-async def web_storage(window: Window) -> list[WebStorage]:
+async def web_storage(window: Window, *, with_databases: bool = False) -> list[WebStorage]:
     """That of the page that is open, if it has any."""
-    found = await (await window.tab.top()).call("storageOf")
-    has_any = found and found["origin"].startswith("http") and (found["local"] or found["session"])
-    return [WebStorage.model_validate(found)] if has_any else []
+    top = await window.tab.top()
+    found = await top.call("storageOf")
+    if not (found and found["origin"].startswith("http")):
+        return []
+    storage = WebStorage(**found, databases=await top.call("databasesOf") if with_databases else [])
+    return [storage] if storage.local or storage.session or storage.databases else []
 
 
-async def take_state(window: Window, *, with_storage: bool = True) -> BrowserState:
+async def take_state(window: Window, *, with_storage: bool = True, with_databases: bool = False) -> BrowserState:
     """Nothing is taken from the user's own profile, which holds every login that they have."""
     if window.context.shared:
         return BrowserState()
     cookies = [dict(cookie) for cookie in await window.context.playwright.cookies()]
-    return BrowserState(cookies=cookies, storage=await web_storage(window) if with_storage else [])
+    return BrowserState(
+        cookies=cookies, storage=await web_storage(window, with_databases=with_databases) if with_storage else []
+    )
 
 
 async def put_state(window: Window, state: BrowserState) -> None:
@@ -44,5 +49,7 @@ async def put_web_storage(window: Window, storages: list[WebStorage]) -> None:
         try:
             await page.goto(address)
             await (await window.tab.top()).call("putStorage", storage.local, storage.session)
+            if storage.databases:
+                await (await window.tab.top()).call("putDatabases", storage.databases)
         finally:
             await page.unroute(address)

@@ -82,9 +82,9 @@ async def shown_text(executor: Executor) -> tuple[list[str], list[str]]:
         return await retry(ctx, lambda: observe.shown_text(ctx))
 
 
-async def take_state(executor: Executor) -> BrowserState:
+async def take_state(executor: Executor, *, with_databases: bool = False) -> BrowserState:
     async with executor.inspecting() as ctx:
-        return await retry(ctx, lambda: storage.take_state(ctx.window))
+        return await retry(ctx, lambda: storage.take_state(ctx.window, with_databases=with_databases))
 
 
 async def put_state(executor: Executor, state: BrowserState) -> None:

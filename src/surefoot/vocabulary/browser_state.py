@@ -21,6 +21,8 @@ class WebStorage(BaseModel):
     origin: str
     local: list[tuple[str, str]] = []
     session: list[tuple[str, str]] = []
+    databases: list[dict[str, Any]] = []
+    """IndexedDB, as databases.js writes it."""
 
 
 class BrowserState(BaseModel):

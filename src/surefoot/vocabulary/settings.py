@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, ValidationError, model_validator
 
 from surefoot.vocabulary.base import Duration, Model, Timeout, first_problem
 from surefoot.vocabulary.errors import Invalid
@@ -51,20 +51,23 @@ def _url_with(*schemes: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+_Path = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 _Pixels = Annotated[int, Field(ge=100, le=10_000)]
 Viewport = Annotated[tuple[_Pixels, _Pixels], BeforeValidator(_size)]
 Locale = Annotated[str, AfterValidator(_locale)]
 
 
 class Settings(Model):
-    home: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] = Field(
-        default_factory=lambda: platformdirs.user_data_path("surefoot", appauthor=False)
-    )
+    home: _Path = Field(default_factory=lambda: platformdirs.user_data_path("surefoot", appauthor=False))
     """Where the journal and each run's files go."""
     browser: Path | None = None
     """The Chrome, Edge or Chromium to start, instead of the first one found."""
     cdp: Annotated[str, _url_with("http", "https", "ws", "wss")] | None = None
     """The debugging address of a running Chrome to attach to."""
+    profile: _Path | None = None
+    """A folder that keeps the browser's profile between runs."""
+    storage_state: _Path | None = None
+    """A Playwright storage state file to start from."""
     headed: bool = False
     proxy: Annotated[str, _url_with("http", "socks5")] | None = None
     locale: Locale | None = None
@@ -99,13 +102,19 @@ class Settings(Model):
     """For all model calls of a run, input and output together."""
     max_cost: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     """For all model calls of a run, in US dollars."""
-    prompts: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] | None = None
+    prompts: _Path | None = None
     """A folder of prompts that replace the packaged ones."""
+
+    @model_validator(mode="after")
+    def _profile_stands_alone(self) -> Self:
+        if self.profile and (other := "cdp" if self.cdp else "storage_state" if self.storage_state else None):
+            raise ValueError(f"profile and {other} both say what the browser starts with; give only one")
+        return self
 
     @property
     def needs_fresh_context(self) -> bool:
         """If not, an attached browser is used with the user's own tabs and logins."""
-        return self.allow is not None or self.proxy is not None
+        return self.allow is not None or self.proxy is not None or self.storage_state is not None
 
     @classmethod
     def load(cls, **given: Any) -> Self:

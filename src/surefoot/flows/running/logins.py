@@ -230,7 +230,7 @@ class Logins:
 
     async def _save(self, name: str, before: BrowserState, saved: BrowserState | None) -> None:
         """Cookies know no ports, so those of two sites on one host are told apart by which login brought them."""
-        now, login = await between_steps.take_state(self._state.executor), self._login(name)
+        now, login = await between_steps.take_state(self._state.executor, with_databases=True), self._login(name)
         own = {_key(cookie) for cookie in (saved.cookies if saved else ())}
         others = {_key(cookie) for other, held in self._held.items() if other != name for cookie in held.cookies}
         host = self._state.plan.host_of(name)

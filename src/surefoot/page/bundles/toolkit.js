@@ -220,6 +220,100 @@ var bundle = (() => {
     });
   }
 
+  // core/databases.js
+  var MOST_RECORDS = 2e3;
+  var MOST_CHARACTERS = 2e6;
+  function resultOf(request) {
+    return new Promise((resolve, reject) => {
+      request.onsuccess = () => resolve(request.result);
+      request.onerror = () => reject(request.error);
+      request.addEventListener("blocked", () => reject(new Error("another tab holds the database")));
+    });
+  }
+  function encode(value) {
+    const type = Object.prototype.toString.call(value).slice(8, -1);
+    if (["String", "Boolean", "Null"].includes(type)) return ["JSON", value];
+    if (type === "Undefined") return [type];
+    if (type === "Number" || type === "BigInt") return [type, String(value)];
+    if (type === "Date") return [type, value.getTime()];
+    if (["Array", "Map", "Set"].includes(type)) return [type, Array.from(value, encode)];
+    if (type === "Object") return [type, Object.entries(value).map(encode)];
+    if (value.byteLength <= MOST_CHARACTERS && ["ArrayBuffer", "Uint8Array"].includes(type)) {
+      return [type, [...new Uint8Array(value)]];
+    }
+    throw new TypeError(`a ${type} cannot be saved`);
+  }
+  function decode([type, content]) {
+    if (type === "Number") return Number(content);
+    if (type === "BigInt") return BigInt(content);
+    if (type === "Date") return new Date(content);
+    if (type === "Array") return content.map(decode);
+    if (type === "Map") return new Map(content.map(decode));
+    if (type === "Set") return new Set(content.map(decode));
+    if (type === "Object") return Object.fromEntries(content.map(decode));
+    if (type === "Uint8Array") return new Uint8Array(content);
+    if (type === "ArrayBuffer") return new Uint8Array(content).buffer;
+    return content;
+  }
+  async function readStore(database, name) {
+    const store = database.transaction(name).objectStore(name);
+    const indexes = Array.from(store.indexNames, (each) => {
+      const { name: name2, keyPath, unique, multiEntry } = store.index(each);
+      return { name: name2, keyPath, unique, multiEntry };
+    });
+    if (await resultOf(store.count()) > MOST_RECORDS) throw new RangeError("too many records");
+    const [keys, values] = await Promise.all([resultOf(store.getAllKeys()), resultOf(store.getAll())]);
+    const records = keys.map((key, at) => [encode(key), encode(values[at])]);
+    return { name, keyPath: store.keyPath, autoIncrement: store.autoIncrement, indexes, records };
+  }
+  async function readDatabase(name) {
+    const opening = indexedDB.open(name);
+    opening.onupgradeneeded = () => opening.transaction?.abort();
+    const database = await resultOf(opening);
+    try {
+      const stores = await Promise.all(Array.from(database.objectStoreNames, (store) => readStore(database, store)));
+      if (JSON.stringify(stores).length > MOST_CHARACTERS) throw new RangeError("too large");
+      return { name, version: database.version, stores };
+    } finally {
+      database.close();
+    }
+  }
+  async function databasesOf() {
+    const names = origin.startsWith("http") ? await indexedDB.databases().catch(() => []) : [];
+    const late = new Promise((resolve) => setTimeout(resolve, 3e3, null));
+    const found = await Promise.all(
+      names.map(({ name }) => Promise.race([readDatabase(name ?? "").catch(() => null), late]))
+    );
+    return found.filter(Boolean);
+  }
+  async function writeDatabase({ name, version, stores }) {
+    const opening = indexedDB.open(name, version);
+    opening.onupgradeneeded = () => {
+      for (const { name: name2, keyPath, autoIncrement, indexes } of stores) {
+        if (opening.result.objectStoreNames.contains(name2)) opening.result.deleteObjectStore(name2);
+        const store = opening.result.createObjectStore(name2, { keyPath, autoIncrement });
+        for (const index of indexes) store.createIndex(index.name, index.keyPath, index);
+      }
+    };
+    const database = await resultOf(opening);
+    try {
+      const transaction = database.transaction([...database.objectStoreNames], "readwrite");
+      for (const { name: name2, keyPath, records } of stores) {
+        const store = transaction.objectStore(name2);
+        for (const [key, value] of records) store.put(decode(value), keyPath === null ? decode(key) : void 0);
+      }
+      await new Promise((resolve) => {
+        transaction.oncomplete = transaction.onabort = resolve;
+      });
+    } finally {
+      database.close();
+    }
+  }
+  async function putDatabases(databases) {
+    await Promise.allSettled(databases.map(writeDatabase));
+    return null;
+  }
+
   // core/handles.js
   var heldByNumber = /* @__PURE__ */ new Map();
   var numberOfHeld = /* @__PURE__ */ new WeakMap();
@@ -9657,7 +9751,7 @@ var bundle = (() => {
     ...{ aim, blankOut, endGuard, find, framesIn, guardClick, guardForms, guardKeys, narrowed, nearMisses },
     ...{ nextChange, nextPaint, nextSight, nextTick, regionOf, scroll, settle, sight, throughFrame, view },
     ...{ focusAndButtons, pageSays, purposeOf, wordingsOf },
-    ...{ awaitedScript, catchUpWithKeys, endKeyGuard, putStorage, storageOf },
+    ...{ awaitedScript, catchUpWithKeys, databasesOf, endKeyGuard, putDatabases, putStorage, storageOf },
     armClick(element, point) {
       if (!isStillAt(element, point) || !isStillMeant(element)) return false;
       acceptAsMeant(element);

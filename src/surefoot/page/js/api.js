@@ -2,6 +2,7 @@
 
 import { refresh } from "./core/bridge.js";
 import { forget } from "./core/cache.js";
+import { databasesOf, putDatabases } from "./core/databases.js";
 import { Detached, held, hold } from "./core/handles.js";
 import { phrase } from "./core/matching.js";
 import { nextPaint } from "./core/paints.js";
@@ -72,7 +73,7 @@ const COMMANDS = {
   ...{ aim, blankOut, endGuard, find, framesIn, guardClick, guardForms, guardKeys, narrowed, nearMisses },
   ...{ nextChange, nextPaint, nextSight, nextTick, regionOf, scroll, settle, sight, throughFrame, view },
   ...{ focusAndButtons, pageSays, purposeOf, wordingsOf },
-  ...{ awaitedScript, catchUpWithKeys, endKeyGuard, putStorage, storageOf },
+  ...{ awaitedScript, catchUpWithKeys, databasesOf, endKeyGuard, putDatabases, putStorage, storageOf },
   armClick(element, point) {
     if (!isStillAt(element, point) || !isStillMeant(element)) return false;
     acceptAsMeant(element);

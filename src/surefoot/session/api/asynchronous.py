@@ -31,6 +31,8 @@ class SessionOptions(TypedDict, total=False):
     home: str | os.PathLike[str]
     browser: str | os.PathLike[str]
     cdp: str
+    profile: str | os.PathLike[str]
+    storage_state: str | os.PathLike[str]
     headed: bool
     proxy: str
     locale: str
