@@ -28,10 +28,20 @@ _HOLD_SECONDS = 0.25
 # Chromium gives up on an HTTP/2 connection, and resends, when a ping goes unanswered for ten seconds.
 _SILENT_SECONDS = 8
 _NO_LINGER = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
+_INSECURE = "--insecure accepts any certificate"
+_CERTIFICATE_ADVICE = {
+    "CERT_AUTHORITY_INVALID": f"the site's certificate is not trusted; install its issuer as trusted; {_INSECURE}",
+    "CERT_COMMON_NAME_INVALID": f"the certificate is for another name; open the site by that name; {_INSECURE}",
+    "CERT_DATE_INVALID": f"the certificate is out of date; check your clock, or have it renewed; {_INSECURE}",
+    "ERR_CERT_": f"the site's certificate is faulty; have it replaced; {_INSECURE}",
+    "CLIENT_AUTH_CERT": "the site wants a client certificate; attach with --cdp to a Chrome that has it",
+}
 
 
 def plain_failure(failure: str) -> str:
     """The browser's error for a request, in words that do not blame the server for `_MALFORMED_ANSWER`."""
+    if advice := next((words for code, words in _CERTIFICATE_ADVICE.items() if code in failure), None):
+        return f"{failure}: {advice}"
     return (
         "the connection was dropped, or its answer was malformed" if "MULTIPLE_CONTENT_LENGTH" in failure else failure
     )

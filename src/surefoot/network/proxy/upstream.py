@@ -15,6 +15,7 @@ from urllib.parse import unquote, urlsplit
 
 import aiohappyeyeballs
 
+from surefoot.network.proxy.bypass import bypasses_proxy
 from surefoot.network.proxy.pending_requests import HostPort
 
 TLS_HANDSHAKE = b"\x16"
@@ -63,7 +64,7 @@ class Upstream:
             return False
         if not (self._for_plain or self._for_tls) or is_loopback(endpoint.host):
             return True
-        return bool(urllib.request.proxy_bypass(str(endpoint)))
+        return bypasses_proxy(endpoint)
 
     async def directly(self, endpoint: HostPort) -> UpstreamConnection:
         return UpstreamConnection(await _dial(endpoint))
