@@ -48,6 +48,26 @@ def test_check_passes_a_good_flow_without_a_browser_or_a_journal(surefoot, flow,
     assert list(home.iterdir()) == []
 
 
+def test_check_takes_a_folder(forked, tmp_path):
+    files = {
+        "main.yaml": "steps: [open: https://a.test/, run: parts/part.yml]",
+        "parts/part.yml": "steps: [open: /orders]",
+        "shop.yaml": "url: https://a.test/",
+        "tools.yaml": "services: {}",
+        "订单.yaml": "steps:\n  - clik: Save",
+    }
+    (tmp_path / "flows/parts").mkdir(parents=True)
+    assert "no flow or site file" in forked("check", "flows").err
+    for name, text in files.items():
+        (tmp_path / "flows" / name).write_text(text)
+    done = forked("check", "flows", "--json")
+    assert [each["status"] for each in done.json["files"]] == ["ok", "ok", "ok", "skipped", "invalid"]
+    assert (done.code, done.json["status"], done.json["error"]["line"]) == (2, "invalid", 2)
+    (tmp_path / "flows/订单.yaml").unlink()
+    done = forked("check", "flows")
+    assert (done.code, done.out.count("ok: ")) == (0, 3)
+
+
 @pytest.mark.parametrize("command", ["check", "run"])
 def test_a_wrong_flow_is_invalid_with_its_file_and_line_and_nothing_runs(forked, flow, site, command):
     done = forked(command, flow("steps:\n  - open: $SITE/\n  - clik: Save"))

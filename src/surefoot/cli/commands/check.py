@@ -1,6 +1,10 @@
 """`surefoot check`."""
 
-from typing import TYPE_CHECKING
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument
 
 from surefoot.cli import options
 from surefoot.cli.output.terminal import say, say_json
@@ -12,7 +16,7 @@ if TYPE_CHECKING:
 
 @options.table_flags
 def check(
-    flow: options.FlowFile,
+    flow: Annotated[Path, Argument(metavar="FLOW", help="The flow's YAML file, or a folder of them.", readable=False)],
     inputs: options.Inputs = None,
     each: options.Each = None,
     group_by: options.GroupBy = None,
@@ -20,13 +24,17 @@ def check(
     *,
     table: options.Given,
 ) -> int:
-    """Check a flow, and any rows for it, without a browser."""
+    """Check a flow and any rows for it, or a folder of flows, without a browser."""
     from surefoot.flows.batch.rows import plan_rows
     from surefoot.flows.planning import check_flow
     from surefoot.flows.preview import needs_model
     from surefoot.flows.starting import each_of
 
     values, batch = options.named_values(inputs), each_of(each, group_by=group_by, **table)
+    if os.path.isdir(flow):  # noqa: PTH112 - pathlib's raises for a name that is too long
+        if values or batch:
+            raise Invalid("--input and --each are for one flow, not for a folder")
+        return _check_folder(flow, as_json)
     rows = plan_rows(flow, batch, values, {}, is_check=True) if batch else None
     plan = rows.plan if rows else check_flow(flow, values, {})
     if rows:
@@ -51,6 +59,24 @@ def check(
         if rows:
             say(str(rows.preview()))
     return 0
+
+
+def _check_folder(folder: Path, as_json: bool) -> int:
+    from surefoot.flows.early_results import invalid_result
+    from surefoot.flows.folder_check import check_folder
+
+    files: list[dict[str, Any]] = []
+    for path, kind, error in check_folder(folder):
+        status = "invalid" if error else "skipped" if kind == "other" else "ok"
+        failure = invalid_result(error).model_dump(mode="json")["error"] if error else None
+        files.append({"file": str(path), "kind": kind, "status": status, "error": failure})
+        if not as_json:
+            cause = f"\n  {error}" if error else ", which is no flow or site file" if kind == "other" else ""
+            say(f"{status}: {path}{cause}")
+    first = next((each["error"] for each in files if each["error"]), None)
+    if as_json:
+        say_json({"status": "invalid" if first else "ok", "files": files, "error": first})
+    return 2 if first else 0
 
 
 def _check_each(rows: "RowsPlan") -> None:
