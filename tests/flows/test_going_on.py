@@ -97,6 +97,17 @@ def test_a_sent_item_that_was_changed_is_not_taken_for_a_new_one(office, run, or
     assert (run(KEYLESS).status, office.saved) == ("ok", ["A1", "A2"])
 
 
+def test_the_verify_of_one_pass_confirms_no_other(office, run, orders):
+    office.on_save = lambda number: "drop"
+    orders("A1,1", "A2,2")
+    flow = DAILY.replace("          - {read: {role: status}, as: receipt}\n", "")
+    assert statuses(run(flow)) == ["unknown", "unknown"]
+    office.saved.remove("A2")
+    run.write(flow.replace("once:", 'verify: [{open: shop/invoices, expect: "{{ order.Number }}"}], once:'))
+    result = run.resume(timeout=2)
+    assert (result.status, statuses(result), office.saved) == ("unknown", ["ok", "unknown"], ["A1"])
+
+
 def test_each_pass_in_doubt_is_settled_by_itself_and_its_key_sends_nothing_meanwhile(office, run, orders, journal):
     office.on_save = lambda number: number != "A2" and "drop"
     orders("A1,1", "A2,2", "A3,3")

@@ -103,6 +103,12 @@ class RunRecord:
         with self._database.reading() as connection:
             return {place: not keyless for place, keyless in connection.execute(query.group_by(intents.c.place))}
 
+    def places_in_doubt(self) -> dict[int, str | None]:
+        """The step of the flow that each unsettled intent is for, in order. An agent's own have none."""
+        doubts = select(intents.c.id, intents.c.place).where(intents.c.run == self.id, IN_DOUBT).order_by(intents.c.id)
+        with self._database.reading() as connection:
+            return {doubt.id: doubt.place for doubt in connection.execute(doubts)}
+
     def withhold(self, answer: str) -> None:
         """Keeps a person's answer out of the stored steps and model calls. Unlike a secret, a model may see it."""
         if len(answer.strip()) >= _SHORTEST_WITHHELD:

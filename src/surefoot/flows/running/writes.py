@@ -1,6 +1,7 @@
 """Writes in a flow: the claim that goes with the intent, `verify`, and going on without resending."""
 
 import contextlib
+import itertools
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any
@@ -150,8 +151,10 @@ async def _settle_by_verify(step_run: StepRun[AnyStep], logins: Logins, doubt: F
     except FlowStopped as unseen:
         message = f"{doubt.failure.message}; its verify steps did not confirm it ({unseen})"
         raise FlowStopped("unknown", doubt.failure.model_copy(update={"message": message})) from None
-    # The agent's own intents come after that of its `do` step.
-    for intent in [each for each in step_run.state.record.in_doubt if each >= step_run.intent]:
+    # The agent's own intents come right after that of its `do` step. Those of other steps and passes stay in doubt.
+    places = step_run.state.record.places_in_doubt()
+    later = (each for each in places if each > step_run.intent)
+    for intent in (step_run.intent, *itertools.takewhile(lambda each: places[each] is None, later)):
         step_run.state.record.settle_intent(intent, "confirmed", by="verify")
     step_run.state.log.note(f"{step_run.step} was in doubt, and its verify steps confirmed it")
 
