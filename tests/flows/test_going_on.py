@@ -224,6 +224,42 @@ def test_finally_reports_each_new_ending_but_repeats_no_write(run, tmp_path):
     assert (run.resume().status, (tmp_path / "log.py.txt").read_text()) == ("ok", "failed write ok ")
 
 
+@pytest.mark.parametrize("in_sub_flow", [False, True])
+def test_finally_sends_a_write_again_only_under_a_new_key(run, tmp_path, in_sub_flow):
+    (tmp_path / "log.py").write_text(
+        "def add(text):\n    with open(__file__ + '.txt', 'a') as file: file.write(text + ' ')\n"
+    )
+    sending = '{call: "log.py:add", with: {text: "{{ text }}"}, irreversible: true, once: "{{ text }}"}'
+    run.write(f"inputs: {{text: {{}}}}\nsteps: [{sending}]", "send.yaml")
+    flow = """
+        steps: [{run: send.yaml, with: {text: begun}}, assert: "{{ %s }}"]
+        finally: [ALWAYS, STATUS]
+    """
+    step = '{run: send.yaml, with: {text: "{{ text }}"}}' if in_sub_flow else sending
+    flow = flow.replace("ALWAYS", step.replace("{{ text }}", "ended"))
+    flow = flow.replace("STATUS", step.replace("{{ text }}", "{{ run.status }}"))
+    run(flow % "false")
+    assert run.resume().error.reason == "unexpected"
+    run.write(flow % "true")
+    assert (run.resume().error, (tmp_path / "log.py.txt").read_text()) == (None, "begun ended failed ok ")
+
+
+def test_a_resume_verifies_a_write_of_finally_that_is_in_doubt(office, run, shop):
+    shop("logged_out: Password")
+    office.on_save = lambda number: "drop"
+    flow = """
+        sites: [shop.yaml]
+        steps: [set: {a: b}]
+        finally:
+          - open: shop/new
+          - {fill: Number, value: "Run {{ run.status }}"}
+          - {click: Save, irreversible: true, expect: Invoice saved, once: "{{ run.status }}"%s}
+    """
+    assert run(flow % "").status == "unknown"
+    run.write(flow % ', verify: [{open: shop/invoices, expect: "Run {{ run.status }}"}]')
+    assert (run.resume().status, office.saved) == ("ok", ["Run ok"])
+
+
 @pytest.mark.parametrize("step", ["call: 'log.py:add'", "notify: '$NOTIFY'"])
 def test_a_worker_that_has_lost_its_lease_neither_calls_nor_notifies(run, warm_browser, site, tmp_path, step):
     (tmp_path / "log.py").write_text("def add():\n    open(__file__ + '.txt', 'w').close()\n")

@@ -14,7 +14,7 @@ from surefoot.flows.running.loops import NOT_RUN, failure_of
 from surefoot.flows.state.cursor import Cursor
 from surefoot.flows.state.pass_state import PassState
 from surefoot.flows.state.scope import Scope
-from surefoot.flows.state.signals import FlowStopped
+from surefoot.flows.state.signals import FlowStopped, doubt_about
 from surefoot.session.options import Deadline
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.steps import Table
@@ -27,7 +27,7 @@ async def run_final_steps(state: PassState, scope: Scope, stop: FlowStopped | No
     state.deadline = state.executor.deadline = Deadline.after(seconds, '"finally"')
     with contextlib.suppress(Refusal):
         await state.executor.leave_field()
-    status = "unknown" if state.record.in_doubt else stop.status if stop else "ok"
+    status = "unknown" if state.recovery.doubts_before_finally() else stop.status if stop else "ok"
     ending = {"id": state.record.id, "status": status, "error": str(stop or "")}
     values = ChainMap(*scope.values.maps, _unreached(state, scope), {RUN: ending})
     try:
@@ -38,6 +38,8 @@ async def run_final_steps(state: PassState, scope: Scope, stop: FlowStopped | No
             raise FlowStopped("failed", state.log.placed(failure))
         if failed := failure_of(state.recovery.progress.loops_in("finally")):
             raise failed
+        if stop is None and state.record.in_doubt:
+            raise doubt_about(next(iter(state.record.in_doubt.values())), state.record.id)
     except FlowStopped as own:
         if stop is None:
             raise

@@ -92,8 +92,8 @@ class Interpreter:
             raise FlowStopped("failed", state.log.placed(failure))
         if stop := failure_of(recovery.progress.loops_in(WHOLE)):
             raise stop
-        if state.record.in_doubt:
-            raise doubt_about(next(iter(state.record.in_doubt.values())), state.record.id)
+        if doubts := recovery.doubts_before_finally():
+            raise doubt_about(next(iter(doubts.values())), state.record.id)
 
     async def _finish(self, stop: FlowStopped | None, seconds: float | None = None) -> None:
         plan = self.state.plan
@@ -161,17 +161,17 @@ class Interpreter:
         if written.kind in _READING and written.output in scope.cursor.innermost["verified"]:
             return flow_step_handlers.skip(self.state, scope, written, 'its output came from "verify"')
         scope.cursor.innermost["verified"] = []
-        if is_main_path and scope.cursor.innermost["step"] in recovery.progress.sent_places:
-            if recovery.is_finishing and not scope.subjects:
-                recovery.leave(recovery.restore_point.worked_on())
-                return flow_step_handlers.skip(self.state, scope, written, "it was sent earlier")
-            if not recovery.is_finishing and recovery.is_behind:
-                recovery.catch_up()
+        has_sent = is_main_path and scope.cursor.innermost["step"] in recovery.progress.sent_places
+        if has_sent and not recovery.is_finishing and recovery.is_behind:
+            recovery.catch_up()
         if written.kind is not ForEach:
             recovery.note_used(scope, written.references)
         if written.when and not await self._pages.holds(written.when, scope):
             return flow_step_handlers.skip(self.state, scope, written, 'its "when" does not hold')
         step_run: StepRun[Any] = StepRun(self.state, scope, written, written.resolve(scope.values, secrets), following)
+        if has_sent and recovery.is_finishing and await writes.was_sent_by_finally(step_run, self._pages.logins):
+            recovery.leave(recovery.restore_point.worked_on())
+            return flow_step_handlers.skip(self.state, scope, written, "it was sent earlier")
         if written.kind is Open and recovery.checkpoint.is_at_sent:
             await recovery.keep_at_start(scope, (written,))
         if isinstance(step_run.step, Step):

@@ -15,7 +15,7 @@ from surefoot.flows.state import once_keys
 from surefoot.flows.state.checkpoints import Checkpoint
 from surefoot.flows.state.pass_state import StepRun
 from surefoot.flows.state.signals import FlowStopped, doubt_about
-from surefoot.journal.claims import Claim, digest
+from surefoot.journal.claims import Claim, KeyUsed, digest
 from surefoot.network.gate import Write
 from surefoot.session import between_steps
 from surefoot.text.secret_words import mentions_secret
@@ -91,6 +91,28 @@ async def go_on_after(step_run: StepRun[AnyStep], logins: Logins) -> None:
             await _verify(step_run, logins)
     state.log.note(f"{step_run.step} was sent earlier, and is not sent again")
     await _pass(step_run, keeps=recovery.checkpoint.intent is not None)
+
+
+async def was_sent_by_finally(step_run: StepRun[AnyStep], logins: Logins) -> bool:
+    """For a step of `finally` that has sent before a resume. Under a new `once` key, it has something new to send."""
+    state, scope = step_run.state, step_run.scope
+    if scope.cursor.units:  # A pass of a loop is skipped whole, by its key.
+        return False
+    record, place = state.record, scope.cursor.innermost["step"]
+    if scope.callers:  # The sub-flow may have sent for another call.
+        return record.count_sent(_claim(step_run, None).mark) > 0
+    if doubt := next((intent for intent, its_place in record.places_in_doubt().items() if its_place == place), None):
+        step_run.intent = doubt
+        await _settle_by_verify(step_run, logins, doubt_about(str(step_run.step), record.id))
+        return True
+    key = state.recovery.progress.sent_places[place] and step_run.written.once_key(scope.values, record.secrets)
+    if not key:
+        return True
+    try:
+        record.check_unclaimed(once_keys.once_key(state.plan, key, state.recovery.restore_point.url), place)
+    except KeyUsed:
+        return True
+    return False
 
 
 def _claim(step_run: StepRun[AnyStep], write: Write | None) -> Claim:

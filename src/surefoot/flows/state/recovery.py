@@ -99,9 +99,16 @@ class Recovery:
             checkpoint.frames[0]["inputs"] = inputs
             self.go_to(checkpoint)
 
+    def doubts_before_finally(self) -> dict[int, str]:
+        """Those of the `finally` steps are left to them, and say nothing about how the other steps ended."""
+        routine, doubts = self._plan.flow.routine, self._record.in_doubt
+        final = {self.progress.ids.of(step, routine) for step in steps_in(routine.final_steps)}
+        places = self._record.places_in_doubt() if doubts and final else {}
+        return {intent: step for intent, step in doubts.items() if places.get(intent) not in final}
+
     def unreachable_doubt(self) -> str | None:
         """A step in doubt that the flow would not come to again, and that must so stop it at once."""
-        progress, doubts = self.progress, self._record.in_doubt
+        progress, doubts = self.progress, self.doubts_before_finally()
         if any(loop.failed for loops in progress.loops.values() for loop in loops.values()):
             return None
         # The agent's own intents come after that of its `do` step.
