@@ -63,6 +63,20 @@ def test_a_bad_record_stops_neither_the_rest_nor_the_summary_and_tomorrow_skips_
     assert office.served.count("GET /new") == opened + 2
 
 
+def test_a_failed_group_is_named_by_its_key_and_finally_is_a_stage_of_its_own(run, orders, journal):
+    orders("A1,1", "A1,2", "A2,-2")
+    result = run("""
+        steps:
+          - {load: orders.csv, as: lines}
+          - for_each: "{{ lines | group_by('Number') }}"
+            on_error: continue
+            steps: [{assert: "{{ item.rows | total('Amount') > 0 }}", message: Too little}]
+        finally: [set: {a: b}]
+    """)
+    assert result.error.message.startswith("1 of 2 passes did not end ok; pass 2 (A2): ")
+    assert journal.details(result.run).steps[-1].result.stage == "finally"
+
+
 def test_the_summary_counts_the_passes_that_never_ran(office, run, orders):
     orders("A1,1", "A2,-2", "A3,3")
     assert run(DAILY.replace("continue", "stop")).outputs["summary"] == "failed: 2 of 3 failed"

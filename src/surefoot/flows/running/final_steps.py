@@ -30,10 +30,9 @@ async def run_final_steps(state: PassState, scope: Scope, stop: FlowStopped | No
     status = "unknown" if state.recovery.doubts_before_finally() else stop.status if stop else "ok"
     ending = {"id": state.record.id, "status": status, "error": str(stop or "")}
     values = ChainMap(*scope.values.maps, _unreached(state, scope), {RUN: ending})
+    inner = replace(scope, values=values, cursor=Cursor(), deadline=state.deadline, stage="finally")
     try:
-        await state.run_block(
-            scope.routine.final_steps, replace(scope, values=values, cursor=Cursor(), deadline=state.deadline)
-        )
+        await state.run_block(scope.routine.final_steps, inner)
         if failure := await state.executor.finish():
             raise FlowStopped("failed", state.log.placed(failure))
         if failed := failure_of(state.recovery.progress.loops_in("finally")):

@@ -266,12 +266,18 @@ class LoopRunner:
         record.has_sent = record.is_done and self._progress.has_sent(record)
         record.used = frame["used"] | frame["looped"] if record.has_sent else {}
         if ending and ending.is_skip:
-            self._state.log.note(f"pass {index + 1} is skipped: {ending}")
+            self._state.log.note(f"{self._name(index)} is skipped: {ending}")
         elif ending:
-            record.error = ending.failure.model_copy(update={"message": f"pass {index + 1}: {ending}"})
+            record.error = ending.failure.model_copy(update={"message": f"{self._name(index)}: {ending}"})
         self._save(record)
         if record.error and self._is_tracked:
             self._state.record.keep_checkpoint(None)
+
+    def _name(self, index: int) -> str:
+        """A group's number is no line of its file, so its key is given too."""
+        item = self._items[index]
+        key = item.get("key") if isinstance(item, dict) and item.keys() & {"rows", "row"} else None
+        return f"pass {index + 1}" + (f" ({', '.join(map(str, key)) if isinstance(key, list) else key})" if key else "")
 
     def _end(self, loop: LoopRecord, outer: Frame) -> None:
         recovery, scope, output = self._recovery, self._scope, self._step.output
