@@ -14,6 +14,7 @@ PARTS = {
     "healing": "seeded changes to real pages",
     "audit": "verdicts on generated actions",
     "service": "a worker's start, takeover and memory",
+    "daily": "the main example for five troubled days, on applications of yours",
     "console": "the console's requests on a large journal",
 }
 _USAGE = "usage: scripts/bench [PART [OPTIONS]]\n\n" + "".join(f"  {name:11}{what}\n" for name, what in PARTS.items())

@@ -11,14 +11,18 @@ login:
   - click: Log in
 logged_in: Log out
 logged_out: {url: /admin/login/}
-targets:
-  orders: {name: Orders, role: link}
 groups:
   export:
-    description: Downloads the list that is open, with its filters.
+    description: Gives every order in the shop, as `orders`, and their `numbers`.
     steps:
+      - open: /admin/shop/order/
       - click: Export
       - select: Format
         value: csv
       - download: Submit
         as: file
+      - load: "{{ file }}"
+        columns: {number: number, total: booked}
+        as: orders
+      - set:
+          numbers: "{{ orders | map(attribute='number') }}"
