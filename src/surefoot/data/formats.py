@@ -8,11 +8,11 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from surefoot.data.cells import Record, fault, folded
-from surefoot.data.delimited import Delimited
-from surefoot.data.grid import Grid
 from surefoot.data.header import SAMPLE_ROWS, find_header, matches
-from surefoot.data.html_tables import read_html
 from surefoot.data.options import TableOptions
+from surefoot.data.readers.delimited import Delimited
+from surefoot.data.readers.grid import Grid
+from surefoot.data.readers.html_tables import read_html
 from surefoot.text.encoding import EXPORT_ENCODINGS, encoding_of, line_of
 from surefoot.text.normalize import quoted
 from surefoot.vocabulary.base import did_you_mean
@@ -82,13 +82,13 @@ def _content(path: Path) -> bytes:
 def _workbook(file: str, data: bytes) -> list[Grid]:
     # The readers are imported late, since openpyxl is slow to load and most files are CSV.
     if not data.startswith(b"PK"):
-        from surefoot.data.xls import read_xls
+        from surefoot.data.readers.xls import read_xls
 
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise ValueError("it has a password")
         return read_xls(file, data)
-    from surefoot.data.xlsx import read_xlsx
-    from surefoot.data.xml_sheets import read_ods
+    from surefoot.data.readers.xlsx import read_xlsx
+    from surefoot.data.readers.xml_sheets import read_ods
 
     with ZipFile(io.BytesIO(data)) as archive:
         sizes = {member.filename: member.file_size for member in archive.infolist()}
@@ -100,7 +100,7 @@ def _workbook(file: str, data: bytes) -> list[Grid]:
 
 
 def _markup(file: str, text: str) -> list[Grid]:
-    from surefoot.data.xml_sheets import read_excel_xml
+    from surefoot.data.readers.xml_sheets import read_excel_xml
 
     is_excel_xml = re.search(r"<(\w+:)?Workbook\s", text[:2000])
     return read_excel_xml(file, text) if is_excel_xml else read_html(file, text)

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from surefoot.data.cells import CellFault, MergedNumber, Record, Unreadable, fault, folded, without_trailing_blanks
-from surefoot.data.delimited import Delimited
 from surefoot.data.formats import open_source, sample_of
 from surefoot.data.header import distinct_names, find_header, is_hint, matches, value_in_header, with_both_levels
 from surefoot.data.options import RowSelection, TableOptions
+from surefoot.data.readers.delimited import Delimited
 from surefoot.data.summary_rows import BodyRow, find_summary_rows
 from surefoot.text.normalize import quoted
 from surefoot.text.secret_words import mentions_secret

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
 from surefoot.data.cells import from_csv
-from surefoot.data.grid import Grid
+from surefoot.data.readers.grid import Grid
 
 
 @dataclass

@@ -5,8 +5,8 @@ import io
 import xlrd
 
 from surefoot.data.cells import ERROR_VALUE, Unreadable, tidy
-from surefoot.data.grid import Grid
-from surefoot.data.number_formats import BUILT_IN, formatter
+from surefoot.data.readers.grid import Grid
+from surefoot.data.readers.number_formats import BUILT_IN, formatter
 
 
 def read_xls(file: str, data: bytes) -> list[Grid]:

@@ -7,8 +7,8 @@ from xml.etree.ElementTree import Element, fromstring
 from zipfile import ZipFile
 
 from surefoot.data.cells import ERROR_VALUE, Unreadable, from_csv, tidy
-from surefoot.data.grid import MAX_COLUMNS, Grid
-from surefoot.data.number_formats import formatter, iso_text, plain
+from surefoot.data.readers.grid import MAX_COLUMNS, Grid
+from surefoot.data.readers.number_formats import formatter, iso_text, plain
 
 
 def _name(qualified: str) -> str:

@@ -18,8 +18,8 @@ from openpyxl.utils.datetime import MAC_EPOCH
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from surefoot.data.cells import ERROR_VALUE, Unreadable, tidy
-from surefoot.data.grid import Grid
-from surefoot.data.number_formats import BUILT_IN, formatter, iso_text, plain
+from surefoot.data.readers.grid import Grid
+from surefoot.data.readers.number_formats import BUILT_IN, formatter, iso_text, plain
 
 _ESCAPE = re.compile("_x(?![dD][89a-fA-F])([0-9a-fA-F]{4})_")
 _UNCOMPUTED = "a formula with no saved result; open the file in Excel or WPS and save it again"

@@ -1,0 +1,1 @@
+"""One reader for each format of file, and the grid that they fill."""
