@@ -106,3 +106,18 @@ def test_a_function_that_fails_fails_the_run_with_its_cause(run, tmp_path, call,
     (tmp_path / "tools.py").write_text(TOOLS)
     result = run(f"inputs: {{key: {{secret: true}}}}\nsteps: [{{call: {call}}}]", {"key": "hunter2"})
     assert (result.status, message in result.error.message) == ("failed", True)
+
+
+def test_a_pdf_loads_as_text_and_as_rows(run, site):
+    site.page(
+        "<p>Account: 0042<table border style='border-collapse: collapse'><tr><th>Item<th>Sum<tr><td>Pen<td>2.50</table>"
+    )
+    result = run("""
+        steps:
+          - open: $SITE
+          - {pdf: page, as: file}
+          - {load: "{{ file }}", as: rows}
+          - {load: "{{ file }}", text: true, as: text}
+    """)
+    assert result.outputs["rows"] == [{"Item": "Pen", "Sum": "2.50"}]
+    assert result.outputs["text"] == "Account: 0042\nItem Sum\nPen 2.50"

@@ -19,7 +19,8 @@ from surefoot.vocabulary.base import did_you_mean
 
 MAX_BYTES = 500_000_000
 
-_OTHER_BINARY = {b"%PDF-": "a PDF, not a table; export it as .xlsx or CSV", b"\x1f\x8b": "a gzip archive; unpack it"}
+_PDF = b"%PDF-"
+_OTHER_BINARY = {b"\x1f\x8b": "a gzip archive; unpack it"}
 _OTHER_TEXT = {r'\{\s*"|\[\s*[{\[]': "JSON", "MIME-Version:": "a web archive", "```": "a Markdown fence"}
 # A title may come before the table.
 _MARKUP = re.compile(
@@ -36,6 +37,11 @@ def open_source(
     for mark, kind in _OTHER_BINARY.items():
         if data.startswith(mark):
             raise fault(file, None, f"this is {kind}")
+    if data.startswith(_PDF):
+        from surefoot.data.readers.pdf import read_pdf_tables
+
+        tables = read_pdf_tables(file, data)
+        return _chosen_sheet(file, lambda: tables, options, wanted)
     if data.startswith((b"PK\3\4", b"PK\5\6", b"\xd0\xcf\x11\xe0")):
         return _chosen_sheet(file, lambda: _workbook(file, data), options, wanted)
     encoding = options.encoding or encoding_of(data, EXPORT_ENCODINGS)
@@ -58,6 +64,15 @@ def open_source(
     if options.sheet is not None:
         raise fault(file, None, f"it is CSV, which has no sheet {quoted(options.sheet)}; leave the sheet out")
     return Delimited(file, data, encoding, wanted, options.header_row)
+
+
+def text_of(path: Path) -> str:
+    """Of a PDF. Raises `Invalid`."""
+    from surefoot.data.readers.pdf import read_pdf_text
+
+    if not (data := _content(path)).startswith(_PDF):
+        raise fault(path, None, 'this is not a PDF, and "text" is only for those')
+    return read_pdf_text(str(path), data)
 
 
 def sample_of(source: Delimited | Grid, first_line: int | None = None) -> list[Record]:

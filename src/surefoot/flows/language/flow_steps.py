@@ -111,13 +111,21 @@ class Fail(FlowStep):
 class Load(_WithOutput, TableOptions):
     verb = "load"
     load: Words
-    """Reads a CSV file or a workbook; the output is a list of {header: cell text}."""
+    """Reads a CSV file, a workbook or a PDF's table; the output is a list of {header: cell text}."""
+    text: bool = False
+    """Give the whole text of a PDF instead."""
     columns: Columns = None
     """The headers that it must have, and the only ones kept: a list, or a mapping of header to new name."""
     min_rows: NonNegativeInt = 0
     """The step fails if the file has fewer."""
     limit: PositiveInt | None = None
     """Keep only this many rows."""
+
+    @model_validator(mode="after")
+    def _text_has_no_rows(self) -> Self:
+        if self.text and (self.table_options() or self.columns or self.min_rows or self.limit):
+            raise ValueError('"text" gives no rows, so it takes no keys about rows or columns')
+        return self
 
 
 class Save(_WithOutput):

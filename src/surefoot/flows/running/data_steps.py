@@ -22,14 +22,17 @@ def _path(step_run: StepRun[Any], name: str) -> Path:
     return (step_run.scope.routine.folder / os.path.expanduser(name)).absolute()
 
 
-async def load(step_run: StepRun[Load]) -> list[dict[str, str]]:
+async def load(step_run: StepRun[Load]) -> list[dict[str, str]] | str:
+    from surefoot.data.formats import text_of
     from surefoot.data.reading import Sheet
 
     step, path = step_run.step, _path(step_run, step_run.step.load)
 
     step_run.state.recovery.note_file(step_run.scope, step_run.written, path)
 
-    def read() -> list[dict[str, str]]:
+    def read() -> list[dict[str, str]] | str:
+        if step.text:
+            return text_of(path)
         sheet = Sheet(path, step, wanted=list(step.columns or ()))
         step_run.notes += sheet.notes()
         names = {header: header for header in sheet.headers} if step.columns is None else {}
