@@ -67,3 +67,29 @@ def test_a_repeatable_write_fails_plainly_and_may_be_sent_again(visit, site):
         with pytest.raises(surefoot.StepFailed, match="HTTP 500"):
             session.click("Sync", repeatable=True)
     assert site.events == ["sync", "sync"]
+
+
+def test_a_retry_at_another_gateway_is_stopped(visit, site):
+    site.page("Paid", "/other")
+    send = "fetch(%r, {method: 'POST', body: 'amount=5'})"
+    session = visit(f"""<button onclick="{send % "/reply?event=pay&status=504"}.then(() =>
+        {send % "/other?event=pay&status=504"})">Go on</button>""")
+    with pytest.raises(surefoot.OutcomeUnknown) as doubt:
+        session.click("Go on")
+    assert (site.events, [each.url for each in doubt.value.result.writes]) == (["pay"], [f"{site.url}/reply"])
+
+
+def test_the_answer_to_a_form_cannot_send_it_again_by_reloading(visit, site):
+    site.page("Processing<script>setTimeout(() => location.reload(), 100)</script>", "/pay")
+    result = visit("<form method=post action=/pay><button>Pay</button></form>").click("Pay")
+    assert (len(result.writes), any("tried to send it again" in each for each in result.notes)) == (1, True)
+
+
+def test_a_retry_after_the_pages_own_time_limit_is_stopped(visit, site):
+    session = visit("""<button onclick="pay(0)">Go on</button><script>
+        function pay(n) { const call = new XMLHttpRequest(); call.open('POST', '/reply?event=pay&ms=1500&try=' + n)
+          call.send(); if (!n) setTimeout(() => { call.abort(); pay(1) }, 400) }
+        </script>""")
+    with pytest.raises(surefoot.OutcomeUnknown):
+        session.click("Go on")
+    assert site.events == ["pay"]

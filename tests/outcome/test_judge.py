@@ -24,6 +24,7 @@ from surefoot.vocabulary.writes import Classification, Envelope, Trigger
 
 SAVE = Trigger("presses", words=("Save",), kind="button", submits=True)
 HOLDS, UNMET = Expectation(None), Expectation('"Saved" is not visible')
+ONE, TWO = (("id", "1"),), (("id", "2"),)
 POSTED = (RequestRecord("POST", "http://shop/new", "page", 200),)
 
 
@@ -54,8 +55,25 @@ CASES = {
     "409 under a banner": ({}, seen(write(409), toast("Refund sent")), "unknown", None, "409"),
     "envelope": ({}, seen(write(200, {"code": 5001, "msg": "库存不足"})), "failed", "refused", "库存不足"),
     "half accepted": ({}, seen(write(), write(422, address="http://shop/lines")), "unknown", None, "accepted"),
-    "renewed token": ({}, seen(write(401, content=1), write(200, content=1)), "ok", "confirmed", ""),
-    "another request is no retry": ({}, seen(write(401, content=1), write(content=2)), "unknown", None, "401"),
+    "renewed token": ({}, seen(write(401, content=ONE), write(200, content=ONE)), "ok", "confirmed", ""),
+    "another request is no retry": ({}, seen(write(401, content=ONE), write(content=TWO)), "unknown", None, "401"),
+    "sent again with force": ({}, seen(write(409, content=ONE), write(content=(*ONE, ("force", "1")))), "ok", "confirmed", ""),
+    "a timeout behind the server": ({}, seen(write(200, {"code": 9, "msg": "调用下游超时"})), "unknown", None, "超时"),
+    "a login that timed out": ({}, seen(write(200, {"code": 9, "msg": "登录超时"})), "failed", "refused", "超时"),
+    "a code and no message": ({}, seen(write(200, {"code": 500, "msg": None})), "failed", "refused", "500"),
+    "zero for a failure": ({}, seen(write(200, {"code": 0, "msg": "余额不足", "data": ""})), "failed", "refused", "余额"),
+    "ASP.NET's wrapper": ({}, seen(write(200, {"d": '{"Success": false}'})), "failed", "refused", "false"),
+    "a mutation's errors": ({}, seen(write(200, {"data": {"pay": {"userErrors": [{"message": "Too late"}]}}})), "failed", "refused", "Too late"),
+    "accepted, and the list failed": ({}, seen(write(200, {"code": 200}), toast("系统异常")), "unknown", None, "系统异常"),
+    "another call failed": ({}, seen(write(), toast("Error"), requests=(RequestRecord("GET", "http://shop/list", "call", 500),)), "unknown", None, "Error"),
+    "a part worked": ({}, seen(write(), toast("成功 1 条，失败 2 条")), "unknown", None, "失败 2"),
+    "a crash in a 200": ({}, seen(write(), Message("Fatal error: Uncaught X", "text")), "unknown", None, "Fatal"),
+    "advice": ({}, seen(write(), toast("提交成功！如有错误请联系管理员")), "ok", "confirmed", ""),
+    "a rule in red": ({}, seen(write(), toast("Only drafts can be deleted.", "bad")), "failed", "refused", "drafts"),
+    "a state in red": ({}, seen(write(), toast("该单据已提交，不可撤销", "bad")), "unknown", None, "不可撤销"),
+    "a failure that offers help": ({}, seen(write(), toast("It failed. Need help?")), "failed", "refused", "help"),
+    "a script got the login page": ({}, seen(write(led_to_login=True), toast("保存成功")), "unknown", None, "logged out"),
+    "nothing was chosen": ({}, seen(toast("请至少选择一条记录")), "failed", None, "请至少"),
     "a counter fails": ({}, seen(write(), write(503, aside=True)), "ok", "confirmed", ""),
     "the only write is aside": ({}, seen(write(503, aside=True)), "unknown", None, "503"),
     "failure toast": ({}, seen(write(), toast("保存失败")), "failed", "refused", "保存失败"),

@@ -12,7 +12,7 @@ from surefoot.text.words import word_pattern
         ("保存失败", True, True),
         ("This cannot be undone", False, True),
         ("删除后无法恢复", False, True),
-        ("We couldn’t find it", False, True),
+        ("We couldn’t find it", True, True),
         ("Saving…", False, True),
         ("Mustard was added", False, False),
         ("保存成功", False, False),

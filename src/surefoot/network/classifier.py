@@ -18,6 +18,8 @@ _READS, _READ_NOUNS, _WRITES, _GRAVE, _COUNTS, _NEXT = (
         "next",
     )
 )
+_LOADS_FORM, _TWO_WAY = word_pattern("form_operations"), word_pattern("two_way_operations")
+_OF_A_RECORD = re.compile(r"/\d+/[^/]+/?$")
 _OPENS_FORM = word_pattern("form_openers")
 _WORD = re.compile(r"[A-Z]?[a-z\d]+|[A-Z]+(?![a-z])")
 _PAIRS = re.compile(r"\b(log|sign|look|on|auto) (in|on|out|off|up|change|complete)\b")
@@ -44,9 +46,12 @@ def classify(
         return Classification("write", f"it is a {request.method}")
     if says == "read" and trigger and trigger.is_declared:
         return Classification("unsure", "the step is marked irreversible", is_aside=True)
-    if says == "read":
-        return Classification("read", f"its address says {quoted(operation)}")
     why = why_it_writes(trigger)
+    if says == "read":
+        # A token or an authorisation can be what is created, and "read" a state.
+        if why and _TWO_WAY.search(_spaced(operation)):
+            return Classification("unsure", why, is_aside=True)
+        return Classification("read", f"its address says {quoted(operation)}")
     if party == "other" or says == "count":
         aside = "it goes to another site" if party == "other" else f"its address says {quoted(operation)}"
         if why or says == "write":
@@ -108,24 +113,27 @@ def _of_get(request: OutgoingRequest, trigger: Trigger | None, party: Party) -> 
     if trigger and trigger.mode != "looks" and (party == "own" or trigger.is_declared):
         if grave := next((each for each in request.operations if _GRAVE.fullmatch(each.lower())), None):
             return Classification("unsure", f"its address says {quoted(grave)}")
+        says, operation = _what_it_says(request)
+        # "Edit" and "add" are also the names of their forms, but no switch opens a form.
+        is_call = not request.is_navigation and trigger.mode in ("presses", "sets")
+        if is_call and says == "write" and (trigger.kind == "toggle" or not _LOADS_FORM.search(_spaced(operation))):
+            return Classification("unsure", f"its address says {quoted(operation)}")
         # A link in a menu, such as "Refunds" or "Transfer", leads to a page of that name.
         is_way_around = trigger.kind == "link" and not trigger.in_record
         # "Create" or "Import" opens a form, unless one has just been filled.
         is_way_around |= any(map(_OPENS_FORM.search, trigger.words)) and not (
             trigger.follows_entries or trigger.submits
         )
-        if (why := why_it_writes(trigger)) and (trigger.is_declared or not is_way_around):
-            says, _ = _what_it_says(request)
-            if says not in ("read", "list", "count"):
-                return Classification("unsure", why, is_aside=says != "write")
+        if (why := why_it_writes(trigger)) and (trigger.is_declared or not is_way_around) and says in ("write", ""):
+            return Classification("unsure", why, is_aside=says != "write")
     return Classification("read", "it is a GET")
 
 
 def _what_it_says(request: OutgoingRequest) -> tuple[Literal["read", "list", "write", "count", ""], str]:
     """By the first verb in the names of its operation, so that getOrderUpdates reads and saveSearch writes."""
     for operation in request.operations:
-        words = _PAIRS.sub(r"\1\2", " ".join(_WORD.findall(operation)).lower()).split()
-        if len(words) == 1 and _COUNTS.fullmatch(words[0]):
+        words = _PAIRS.sub(r"\1\2", _spaced(operation)).split()
+        if len(words) == 1 and _COUNTS.fullmatch(words[0]) and not _OF_A_RECORD.search(request.address):
             return "count", operation
         verbs = [word for word in words if _READS.fullmatch(word) or _WRITES.fullmatch(word)]
         # As in markRead and tokenCreate, where the reading word is the object.
@@ -137,3 +145,7 @@ def _what_it_says(request: OutgoingRequest) -> tuple[Literal["read", "list", "wr
         if any(map(_READ_NOUNS.fullmatch, words)):
             return "list", operation
     return "", ""
+
+
+def _spaced(operation: str) -> str:
+    return " ".join(_WORD.findall(operation)).lower()

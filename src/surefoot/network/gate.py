@@ -16,11 +16,13 @@ from surefoot.network.proxy.pending_requests import PendingRequests
 from surefoot.network.proxy.tunnel import plain_failure
 from surefoot.network.request_log import Cause, Exchange, RequestLog
 from surefoot.text.encoding import decode
+from surefoot.text.outcome_words import leaves_open
 from surefoot.text.words import word_pattern
 from surefoot.vocabulary.observation import WriteRecord
 from surefoot.vocabulary.writes import Classification, RequestRules, Trigger
 
 _MOST_IN_DOUBT = 50
+_SHORTEST_PATIENCE = 0.2
 _LOGIN = word_pattern("login_operations")
 
 
@@ -59,6 +61,18 @@ class Write(Passage):
             led_to_login=last is not exchange.request and bool(_LOGIN.search(urlsplit(last.url).path)),
         )
 
+    def is_sent_again_by(self, later: "Write", *, is_of_its_step: bool) -> bool:
+        """For one that is unanswered, has broken, or is a form whose answer may reload itself."""
+        first, second = self.request, later.request
+        if first.identity == second.identity:
+            # Two frames may well load one address at once.
+            return self.has_broken or second.method != "GET"
+        if not (self.has_broken and is_of_its_step) or self.classification.is_aside or first.method != second.method:
+            return False
+        # After a failure, a retry may differ in any way, or go to another gateway. It is known by its cause.
+        is_alike = first.address == second.address or (bool(first.content) and first.content == second.content)
+        return is_alike and (later.classification.is_write or second.method != "GET")
+
     @property
     def is_open(self) -> bool:
         return self.is_unanswered and not self.has_broken
@@ -73,7 +87,8 @@ class Write(Passage):
         exchange = self.exchange
         if exchange is None or exchange.response is None:
             return exchange is not None and not exchange.is_open
-        return exchange.response.status >= 500 or exchange.response.status == 408
+        status, is_json = exchange.response.status, self.body.startswith(b"{")
+        return status >= 500 or status == 408 or (is_json and leaves_open(decode(self.body, "replace")))
 
 
 class GatedStep(Protocol):
@@ -144,6 +159,9 @@ class Gate:
                 return None
         if not request.url.startswith("http") or (step and step.rules.is_login):
             return PASS
+        # Nothing awaits a beacon's answer, but a page that is left may save its form by one.
+        if held.is_beacon:
+            return None if self.stops_all_writes and classify(request, None, "own").is_write else PASS
         # Most requests are reads whatever caused them, and need not wait for the log.
         if request.method == "GET" and (
             held.is_redirected or not classify(request, step.trigger if step else None, "own").is_write
@@ -163,6 +181,8 @@ class Gate:
             is_poll = cause.is_repeated and any(each.request.identity == request.identity for each in step.writes)
             is_own &= cause.page_began < step.began and not is_poll
         write = Write(request, classify(request, step.trigger if step and is_own else None, party, reads), exchange)
+        if exchange and (given_up := self._perhaps_given_up(request, exchange)):
+            await self.log.hear_of_end(given_up)
         if write.classification.kind != "beacon" and (earlier := self._step_that_sent(write)):
             earlier.note(f"stopped {request.method} {request.address}: the page tried to send it again")
             return self._stop(write)
@@ -214,18 +234,22 @@ class Gate:
             write.exchange.is_stopped = True
         return None
 
+    def _perhaps_given_up(self, request: OutgoingRequest, exchange: Exchange) -> Exchange | None:
+        """The unanswered write to that address, unless the two were sent together."""
+        earlier = [each.exchange for each, _ in self._sent if each.is_open and each.request.address == request.address]
+        return next((each for each in earlier if each and exchange.started - each.started > _SHORTEST_PATIENCE), None)
+
     def _step_that_sent(self, write: Write) -> GatedStep | None:
         """If the request repeats a write whose outcome is not known. A later step may send it again."""
-        self._sent = [(each, step) for each, step in self._sent if each.is_unanswered or each.has_broken]
-        request, caused_at = write.request, write.exchange.caused_at if write.exchange else 0
+        self._sent = [
+            (each, step)
+            for each, step in self._sent
+            if each.is_unanswered or each.has_broken or (each.request.is_navigation and step is self.step)
+        ]
+        caused_at = write.exchange.caused_at if write.exchange else 0
         for earlier, step in self._sent:
             is_of_later_step = self.step is not None and self.step is not step and caused_at >= self.step.began
-            is_same_place = (earlier.request.method, earlier.request.address) == (request.method, request.address)
-            # After a failure, a retry may differ in any way. It is known by its cause.
-            follows_failure = earlier.has_broken and not earlier.classification.is_aside and caused_at >= step.began
-            # Two frames may well load one address at once.
-            is_same = earlier.request.identity == request.identity and (earlier.has_broken or request.method != "GET")
-            if is_same_place and not is_of_later_step and (is_same or (follows_failure and request.method != "GET")):
+            if not is_of_later_step and earlier.is_sent_again_by(write, is_of_its_step=caused_at >= step.began):
                 return step
         return None
 

@@ -14,7 +14,7 @@ from playwright.async_api import Browser, CDPSession, Error
 
 from surefoot.network.outgoing import OutgoingRequest
 
-_PATTERNS = [{"resourceType": kind} for kind in ("Document", "XHR", "Fetch")]
+_PATTERNS = [{"resourceType": kind} for kind in ("Document", "XHR", "Fetch", "Ping")]
 _MOST_BODY_BYTES = 200_000
 
 
@@ -23,6 +23,7 @@ class HeldRequest:
     request: OutgoingRequest
     frame_id: str
     is_redirected: bool
+    is_beacon: bool
 
 
 class Passage:
@@ -146,7 +147,7 @@ def _held(event: dict[str, Any]) -> HeldRequest:
         is_navigation=event["resourceType"] == "Document",
         is_authorized="authorization" in headers,
     )
-    return HeldRequest(outgoing, event["frameId"], "redirectedRequestId" in event)
+    return HeldRequest(outgoing, event["frameId"], "redirectedRequestId" in event, event["resourceType"] == "Ping")
 
 
 def _has_short_body(event: dict[str, Any]) -> bool:

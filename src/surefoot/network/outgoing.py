@@ -38,11 +38,7 @@ class OutgoingRequest:
     @cached_property
     def fields(self) -> tuple[tuple[str, str], ...]:
         """Those of the query and then of the body, whether that is a form or JSON."""
-        return (*self._query, *self._body_fields())
-
-    @cached_property
-    def _query(self) -> list[tuple[str, str]]:
-        return parse_qsl(urlsplit(self.url).query, keep_blank_values=True)
+        return (*parse_qsl(urlsplit(self.url).query, keep_blank_values=True), *self._body_fields())
 
     def _body_fields(self) -> list[tuple[str, str]]:
         if not self.body or len(self.body) > _MOST_BYTES:
@@ -77,12 +73,12 @@ class OutgoingRequest:
 
     @cached_property
     def content(self) -> tuple[tuple[str, str], ...]:
-        """Of the body. It is the same for a retry, which may have a new time stamp, token or multipart boundary."""
-        return _lasting(self.fields[len(self._query) :])
+        """It is the same for a retry, which may have a new time stamp, token or multipart boundary."""
+        return _lasting(self.fields)
 
     @cached_property
     def identity(self) -> tuple[object, ...]:
-        return self.method, self.address, _lasting(self._query), self.content
+        return self.method, self.address, self.content
 
 
 def _lasting(fields: Iterable[tuple[str, str]]) -> tuple[tuple[str, str], ...]:

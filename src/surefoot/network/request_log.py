@@ -18,6 +18,7 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 # js/probe.js announces each request of a script on the console, the one channel that every frame has from its start.
 _ANNOUNCEMENT = "surefoot:request "
 _ANNOUNCED_BODY = 200
+_REPORTING_SECONDS = 0.1
 _PAIRING_SECONDS = 5
 
 
@@ -162,7 +163,16 @@ class RequestLog:
                     await self._arrived.wait()
         return None
 
+    async def hear_of_end(self, exchange: Exchange) -> None:
+        """A page that gives up on a request may send the next one a moment before the browser reports that."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_REPORTING_SECONDS):
+                while exchange.is_open and not exchange.response:
+                    self._arrived.clear()
+                    await self._arrived.wait()
+
     def _publish(self, exchange: Exchange) -> None:
+        self._arrived.set()
         for on_change in self._subscribers:
             on_change(exchange)
 
@@ -170,7 +180,6 @@ class RequestLog:
         exchange = self._open[request] = Exchange(request)
         if exchange.is_call or exchange.is_navigation:
             self._unclaimed = [*(each for each in self._unclaimed if each.is_open), exchange]
-            self._arrived.set()
         if request.redirected_from:
             if earlier := self._open.pop(request.redirected_from, None):
                 earlier.is_open, earlier.ended, exchange.cause = False, time.time(), earlier.cause

@@ -5,13 +5,14 @@ from typing import Literal, NamedTuple
 
 from surefoot.outcome.envelope import failure_in, words_in
 from surefoot.text.normalize import quoted
+from surefoot.text.outcome_words import leaves_open
 from surefoot.vocabulary.observation import WriteRecord
 from surefoot.vocabulary.writes import Envelope
 
 
 class AnswerVerdict(NamedTuple):
     state: Literal["accepted", "refused", "broken", "open", "unsent"]
-    """`broken` is a 5xx or no answer at all, and `unsent` a request that found no server."""
+    """`broken` is a 5xx, a timeout behind the server or no answer, and `unsent` a request that found no server."""
     why: str = ""
     said: str = ""
     """The site's own words."""
@@ -31,9 +32,8 @@ def verdict_on(
     if status < 400 and not said:
         return AnswerVerdict("accepted")
     why = f"{what} was answered with " + (f"HTTP {status}" if status >= 400 else "a failure")
-    return AnswerVerdict(
-        "broken" if status >= 500 or status == 408 else "refused", why + (f": {quoted(said)}" if said else ""), said
-    )
+    is_broken = status >= 500 or status == 408 or (status < 400 and leaves_open(said))
+    return AnswerVerdict("broken" if is_broken else "refused", why + (f": {quoted(said)}" if said else ""), said)
 
 
 def verdicts_on(writes: Sequence[WriteRecord], envelope: Envelope | None) -> list[tuple[WriteRecord, AnswerVerdict]]:

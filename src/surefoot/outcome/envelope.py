@@ -2,9 +2,10 @@
 
 import contextlib
 import json
+import re
 from typing import Any
 
-from surefoot.text.outcome_words import says_failure, says_success
+from surefoot.text.outcome_words import says_failure, says_plain_failure, says_success
 from surefoot.vocabulary.writes import Envelope
 
 _FLAGS = ("success", "ok", "succeeded", "issuccess", "succ")
@@ -33,7 +34,29 @@ def failure_in(body: str, envelope: Envelope | None = None) -> str | None:
             return None
         said = _at(parsed, envelope.message) if envelope.message else _message(_keyed(parsed))
         return _words(said) or f"{envelope.field} is {_text(result)}"
-    return _common_failure(parsed)
+    return _common_failure(parsed) or _wrapped_failure(parsed)
+
+
+def _wrapped_failure(answer: dict[str, Any]) -> str | None:
+    """ASP.NET puts its answer under `d`, and a GraphQL mutation lists its errors in its own result."""
+    if answer.keys() == {"d"}:
+        return failure_in(_text(answer["d"]))
+    data = answer.get("data") if answer.keys() <= {"data", "extensions"} else None
+    for result in data.values() if isinstance(data, dict) else ():
+        if not isinstance(result, dict):
+            continue
+        has_nothing_else = not any(it for key, it in result.items() if key not in ("errors", "__typename"))
+        if errors := result.get("userErrors") or (has_nothing_else and result.get("errors")):
+            return _words(errors)
+    return None
+
+
+def affirms(body: str) -> bool:
+    """Whether an answer with no failure in it says by itself that the request worked."""
+    keyed = _keyed(parsed) if isinstance(parsed := _parsed(body), dict) else {}
+    codes = [_text(keyed[name]).lower() for name in _CODES if name in keyed]
+    is_good = any(keyed.get(name) is True for name in _FLAGS) or any(code in _GOOD_CODES for code in codes)
+    return is_good or "id" in keyed or says_success(_message(keyed))
 
 
 def words_in(body: str) -> str:
@@ -65,12 +88,17 @@ def _common_failure(answer: dict[str, Any]) -> str | None:
     if state in _BAD_STATES or (state in ("failed", "false") and message):
         return message or f"the status is {state}"
     code = next((_text(keyed[name]) for name in _CODES if isinstance(keyed.get(name), int | str)), "0")
-    if not message or says_success(message) or message.lower() in _GOOD_CODES:
+    if not message:
+        return f"the code is {code}" if re.fullmatch(r"[45]\d\d|-\d+", code) else None
+    if says_success(message) or message.lower() in _GOOD_CODES:
         return None
     is_good = code.lower() in _GOOD_CODES or not code.strip("0")
     # Sites disagree on 1, and on what a code of letters means, so there the words decide.
     is_plain = code.lstrip("-").isdigit() and code != "1"
-    return message if not is_good and (is_plain or says_failure(message)) else None
+    if is_good:
+        # Some sites use 0 for a failure, and then bring no data.
+        return message if says_plain_failure(message) and not keyed.get("data") else None
+    return message if is_plain or says_failure(message) else None
 
 
 def _parsed(body: str) -> object:

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from surefoot.outcome.answers import AnswerVerdict, verdicts_on
+from surefoot.outcome.envelope import affirms
 from surefoot.outcome.messages import complaints, confirmations, quote, remarks
 from surefoot.text.destructive import is_assent
 from surefoot.text.normalize import plain, quoted
-from surefoot.text.outcome_words import says_failure, says_success
+from surefoot.text.outcome_words import leaves_open, mentions_success, says_failure, says_plain_failure, says_success
 from surefoot.text.words import word_pattern
 from surefoot.vocabulary.errors import Refusal, Rehearsed, StillInDoubt, Unmet
 from surefoot.vocabulary.observation import Message, Observation
@@ -83,16 +84,35 @@ def _evidence_against(step: Step, seen: Observation) -> _Finding | None:
         is_named = _names(step, seen, [each.text for each in seen.page.invalid_fields], any_text=True)
         return _Finding(None if is_named else Refusal("rejected", why), "not_sent")
     if said and not _first(verdicts, "open") and not _is_about_next_page(said, seen):
-        return _site_said_no(step, seen, f"the page says {quote(said)}", [each.text for each in said], [])
-    if said and verdicts and not (confirmations(seen) or _holds(seen)):
+        texts = [each.text for each in said]
+        for_it = verdicts if _may_have_worked(seen, texts) else []
+        return _site_said_no(step, seen, f"the page says {quote(said)}", texts, for_it)
+    if said and verdicts and not (confirmations(seen) or _expectation_outweighs(step, seen, said)):
         return _Finding(Refusal("unexpected", f"it led to a page that says {quote(said)}"), None)
-    if verdicts and (any(each.led_to_login for each in seen.writes) or seen.is_logged_out) and not confirmations(seen):
+    # A login page may itself confirm a form, as after a new password. A script that gets one has only been fooled.
+    to_login = [each for each in seen.writes if each.led_to_login]
+    is_fooled = any(not each.is_navigation for each in to_login)
+    if verdicts and (is_fooled or ((to_login or seen.is_logged_out) and not confirmations(seen))):
         return _Finding(Refusal("navigation", "it led to a page that is logged out"), None)
     if seen.page.undone and verdicts and all(each.text in seen.page.undone for each in confirmations(seen)):
         return _Finding(
             Refusal("unexpected", f"the page showed {quoted(seen.page.undone)}, and then put that back"), None
         )
     return None
+
+
+def _may_have_worked(seen: Observation, complaints_said: list[str]) -> bool:
+    """A complaint after an accepted write may be about a part of it, or about the request that came next."""
+    if any(each.status in (201, 202, 204) or affirms(each.answer) for each in seen.writes):
+        return True
+    has_other_failure = any(each.status >= 400 if each.status else each.failure for each in seen.calls)
+    return has_other_failure or any(mentions_success(text) or leaves_open(text) for text in complaints_said)
+
+
+def _expectation_outweighs(step: Step, seen: Observation, said: list[Message]) -> bool:
+    """A refusal often leads to the same page as a success, so only words of success outweigh a plain failure."""
+    is_about_success = step.expect is not None and any(map(says_success, step.expect.all_texts))
+    return _holds(seen) and (is_about_success or not any(says_plain_failure(each.text) for each in said))
 
 
 def _is_about_next_page(said: list[Message], seen: Observation) -> bool:
@@ -127,7 +147,7 @@ def _site_said_no(step: Step, seen: Observation, why: str, texts: list[str], ver
     # The words that were to confirm it count even inside the complaint, since those may tell of a part that worked.
     says_yes = confirmations(seen) or (seen.appeared & set(expected)) or _any_within(expected, texts)
     if seen.has_intent and (has_passed_too or says_yes):
-        other = "another of its requests was accepted" if has_passed_too else "it also shows words of success"
+        other = "the server accepted a request of it" if has_passed_too else "it also shows words of success"
         return _Finding(Refusal("unexpected", f"{why}, but {other}"), None)
     return _Finding(Refusal("rejected", f"the site refused it: {why}"), "refused")
 

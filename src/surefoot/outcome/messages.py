@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from surefoot.text.destructive import warns
 from surefoot.text.normalize import quoted
-from surefoot.text.outcome_words import says_failure, says_plain_failure, says_success
+from surefoot.text.outcome_words import rules_out_success, says_failure, says_plain_failure, says_success
 from surefoot.vocabulary.observation import Message, Observation
 
 _MOST_QUOTED = 4
@@ -45,6 +45,9 @@ def _is_complaint(message: Message, seen: Observation, is_submission: bool, has_
         return is_submission and message.is_shown and (message.is_new or stopped_it) and not _is_reset(seen)
     if not message.is_new or (not is_submission and (message.came_with_page or message.kind not in _MARKED)):
         return False
+    # A form that checks as it is filled in complains until it is complete.
+    if seen.trigger.mode == "sets" and message.kind == "alert" and not (seen.requests or seen.writes):
+        return False
     if message.kind == "text" and any(each.kind != "text" for each in confirmations(seen)):
         return False
     # In a language that the lexicon lacks, an alert in place of any request can only be a refusal.
@@ -59,10 +62,13 @@ def _is_reset(seen: Observation) -> bool:
 
 def _says_no(message: Message, seen: Observation) -> bool:
     words = _without_echoes(message.text, seen)
-    if warns(words) or words.rstrip().endswith(("?", "？")):
+    is_red_toast = message.kind == "toast" and message.tone == "bad"
+    is_question = words.rstrip().endswith(("?", "？"))
+    if (warns(words) and not is_red_toast) or (is_question and not _reports_before_asking(message, words)):
         return False
     if message.tone == "bad":
-        return not says_success(words)
+        # Red is also the colour of "Deleted".
+        return not says_success(words) or rules_out_success(words)
     if message.kind == "dialog":
         # It may be the next form, with its hints.
         return len(words) < 160 and says_plain_failure(words) and message.tone != "good"
@@ -70,8 +76,15 @@ def _says_no(message: Message, seen: Observation) -> bool:
     return (says_plain_failure if is_hint else says_failure)(words) and message.tone != "good"
 
 
+def _reports_before_asking(message: Message, words: str) -> bool:
+    """Unlike a dialog, whose question the next step may answer."""
+    return message.kind not in ("dialog", "native") and says_plain_failure(words)
+
+
 def _says_yes(message: Message, seen: Observation) -> bool:
     words = _without_echoes(message.text, seen)
+    if message.tone == "bad" and rules_out_success(words):
+        return False
     return says_success(words) or (message.tone == "good" and message.kind in _MARKED and not warns(words))
 
 

@@ -9,13 +9,18 @@ _FAILURE = word_pattern("failure", "form_hints")
 _NOT_SUCCESS = word_pattern("failure", "form_hints", "not_success")
 _NOT_ABOUT_THIS = word_pattern("irreversible", "no_failure")
 _SUCCESS = word_pattern("success")
-_NEGATED = re.compile(rf"(?:\b{any_of('negation', 'en')} (?:\w+ ){{0,2}}|{any_of('negation', 'zh')}.?)$", re.IGNORECASE)
+_NEGATED = re.compile(
+    rf"(?:\b{any_of('negation', 'en')} (?:\w+ ){{0,2}}|\b{any_of('possible')} |{any_of('negation', 'zh')}.?)$",
+    re.IGNORECASE,
+)
+_ADVICE = re.compile(rf"(?<=[.!,;。！，；]) ?(?:{word_pattern('advice_openers').pattern})[^.!。！]*", re.IGNORECASE)
+_TIMEOUT, _CRASH = word_pattern("timeouts"), word_pattern("crashes")
 _QUOTED = re.compile(r"“[^”]*”|\"[^\"]*\"|「[^」]*」|《[^》]*》")
 
 
 def _own_words(text: str) -> str:
-    """Without what it quotes, such as a record's title, and without counts of zero."""
-    return _NOT_ABOUT_THIS.sub(" ", _QUOTED.sub(" ", text.replace("’", "'")))
+    """Without what it quotes, such as a record's title, counts of zero, and what to do if something is wrong."""
+    return _NOT_ABOUT_THIS.sub(" ", _ADVICE.sub(" ", _QUOTED.sub(" ", text.replace("’", "'"))))
 
 
 def says_failure(text: str) -> bool:
@@ -28,11 +33,20 @@ def says_plain_failure(text: str) -> bool:
     return bool(_PLAIN_FAILURE.search(_own_words(text)))
 
 
+def mentions_success(text: str) -> bool:
+    """Whether it reports that something was done, if only a part."""
+    text = _own_words(text)
+    return any(not _NEGATED.search(text, 0, found.start()) for found in _SUCCESS.finditer(text))
+
+
 def says_success(text: str) -> bool:
     """Whether it reports that something was done, and no failure beside it."""
-    text = _own_words(text)
-    is_affirmed = any(not _NEGATED.search(text, 0, found.start()) for found in _SUCCESS.finditer(text))
-    return is_affirmed and not _PLAIN_FAILURE.search(text)
+    return mentions_success(text) and not says_plain_failure(text)
+
+
+def leaves_open(text: str) -> bool:
+    """Whether it tells of a timeout or a crash on the server, after which the work may or may not be done."""
+    return bool(_TIMEOUT.search(text) or _CRASH.search(text))
 
 
 def rules_out_success(text: str) -> bool:

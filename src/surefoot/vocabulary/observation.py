@@ -41,11 +41,12 @@ class WriteRecord(NamedTuple):
     """Whether the gate kept it from leaving."""
     why_unreachable: str | None = None
     led_to_login: bool = False
-    content: object = None
-    """Equal for two requests whose bodies differ only in a time stamp or a token."""
+    content: tuple[tuple[str, str], ...] = ()
+    """Its fields, without time stamps and tokens."""
 
     def is_repeated_by(self, later: "WriteRecord") -> bool:
-        return (self.method, self.address, self.content) == (later.method, later.address, later.content)
+        """A second try may add something, such as a `force`."""
+        return (self.method, self.address) == (later.method, later.address) and {*self.content} <= {*later.content}
 
 
 class Message(NamedTuple):

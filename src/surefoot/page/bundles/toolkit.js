@@ -808,7 +808,8 @@ var bundle = (() => {
       "commit",
       "apply changes",
       "mark as",
-      "check ?out"
+      "check ?out",
+      "^assign to me$"
     ],
     reading_names: [
       "search",
@@ -867,7 +868,7 @@ var bundle = (() => {
       "onchange"
     ],
     reading_nouns: [
-      "list\\w*",
+      "list(?!ing)\\w*",
       "page\\w*",
       "details?",
       "info",
@@ -909,7 +910,25 @@ var bundle = (() => {
       "archive",
       "toggle",
       "transfer",
-      "unsubscribe"
+      "unsubscribe",
+      "enable",
+      "disable",
+      "activate",
+      "deactivate",
+      "assign",
+      "unassign",
+      "lock",
+      "unlock",
+      "grant",
+      "revoke",
+      "bind",
+      "unbind",
+      "change",
+      "reset",
+      "reopen",
+      "restore",
+      "unpublish",
+      "withdraw"
     ],
     grave_operations: [
       "del",
@@ -948,7 +967,8 @@ var bundle = (() => {
       "not enough",
       "too (?:long|short|large|many)",
       "exceeds",
-      "out of stock"
+      "out of stock",
+      "at least one"
     ],
     resetting_names: [
       "reset",
@@ -975,6 +995,46 @@ var bundle = (() => {
       "invite",
       "register",
       "sign up"
+    ],
+    form_operations: [
+      "add",
+      "create",
+      "edit",
+      "update",
+      "modify",
+      "change",
+      "import",
+      "upload",
+      "confirm",
+      "move",
+      "transfer",
+      "assign",
+      "reset"
+    ],
+    two_way_operations: [
+      "read",
+      "auth\\w*",
+      "token"
+    ],
+    advice_openers: [
+      "if",
+      "in case",
+      "should you"
+    ],
+    possible: [
+      "(?:can|may|must|should|will) (?:only |now )?be"
+    ],
+    timeouts: [
+      "(?<!session )(?<!login )timed out",
+      "(?:gateway|request|upstream|read) time-?out"
+    ],
+    crashes: [
+      "fatal error",
+      "uncaught",
+      "traceback",
+      "stack trace",
+      "sqlstate",
+      "unhandled exception"
     ]
   };
 
@@ -1437,7 +1497,8 @@ var bundle = (() => {
       "出库",
       "过账",
       "卖出",
-      "买入"
+      "买入",
+      "标记?为?已读"
     ],
     reading_names: [
       "搜索",
@@ -1477,7 +1538,8 @@ var bundle = (() => {
       "更正",
       "修正",
       "重复",
-      "超[出过]"
+      "超[出过]",
+      "请至少"
     ],
     resetting_names: [
       "重置",
@@ -1495,6 +1557,13 @@ var bundle = (() => {
       "导入",
       "邀请",
       "注册"
+    ],
+    advice_openers: [
+      "如[有遇果]",
+      "若"
+    ],
+    timeouts: [
+      "(?<!登录)(?<!登陆)(?<!会话)超时"
     ]
   };
 
@@ -6474,6 +6543,16 @@ var bundle = (() => {
     const layer = lineage(element, 5).find((above) => positionOf(above) === "fixed");
     return !!layer && !layer.querySelector(`${FIELDS}, table, nav`) && !!wordsOf(layer);
   }
+  function isData(element) {
+    const row = element.closest("tr, [role=row]");
+    const isRecord = row && hasHeaders(row.closest("table, [role=grid], [role=treegrid], [role=table]"));
+    return isRecord && !row.querySelector(`${LIVE}, ${NAMED}`) && !element.closest(LIVE);
+  }
+  var hasHeaders = memo((table) => !!table?.querySelector("thead, [role=columnheader]"));
+  function barePage() {
+    const { body } = document;
+    return body && body.childElementCount < 12 && !body.querySelector(`${CONTROLS}, img, script, canvas, table, dl, ul`) ? [body] : [];
+  }
   function kindOf(element, isWritten) {
     if (element.querySelector(`${FIELDS}, table, iframe`) || closest(element, (above) => above.matches(NO_MESSAGE) || isEditingHost(above)))
       return "";
@@ -6503,6 +6582,8 @@ var bundle = (() => {
       ([element]) => element.isConnected && (element.textContent?.length ?? 0) < LONGEST * 2
     );
     const isSmall = new Map(small.filter(([element]) => !element.querySelector(`${FIELDS}, table`)));
+    for (const page of hasScanned || document.body?.textContent?.length > LONGEST ? [] : barePage())
+      isSmall.set(page, performance.timeOrigin);
     const marked = queryAll(`${LIVE}, ${NAMED}`).filter((element) => element.firstChild).slice(0, 300);
     const kinds = /* @__PURE__ */ new Map();
     for (const element of /* @__PURE__ */ new Set([
@@ -6510,8 +6591,9 @@ var bundle = (() => {
       ...isSmall.keys(),
       ...messages.filter((one) => one.isShown).map((one) => one.element)
     ])) {
+      if (isData(element)) continue;
       const isKnown = messages.some((one) => one.isShown && one.element === element);
-      const isWritten = isKnown || [...isSmall.keys()].some((root) => holds(root, element));
+      const isWritten = isKnown || lineage(element).some((above) => isSmall.has(above));
       const kind = element.isConnected && isSeen(element) && wordsOf(element) && kindOf(element, isWritten);
       if (kind) kinds.set(element, kind);
     }

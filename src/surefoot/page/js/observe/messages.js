@@ -1,5 +1,6 @@
 // The page's messages: alerts, toasts, field errors and short texts that were just written. Python judges their words.
 
+import { memo } from "../core/cache.js";
 import { rectOf } from "../core/geometry.js";
 import { clipped, hasWords } from "../core/matching.js";
 import { CONTROLS, FIELDS } from "../core/selectors.js";
@@ -92,6 +93,23 @@ function floats(element) {
   return !!layer && !layer.querySelector(`${FIELDS}, table, nav`) && !!wordsOf(layer);
 }
 
+/** A redrawn row of a list, or a part of one. There may be thousands, so nothing is measured. @param {Element} element */
+function isData(element) {
+  const row = element.closest("tr, [role=row]");
+  const isRecord = row && hasHeaders(row.closest("table, [role=grid], [role=treegrid], [role=table]"));
+  return isRecord && !row.querySelector(`${LIVE}, ${NAMED}`) && !element.closest(LIVE);
+}
+
+const hasHeaders = memo((/** @type {Element | null} */ table) => !!table?.querySelector("thead, [role=columnheader]"));
+
+/** All that a server may send when it fails. */
+function barePage() {
+  const { body } = document;
+  return body && body.childElementCount < 12 && !body.querySelector(`${CONTROLS}, img, script, canvas, table, dl, ul`)
+    ? [body]
+    : [];
+}
+
 /** What kind of message an element is, if it is one. @param {Element} element @param {boolean} isWritten */
 function kindOf(element, isWritten) {
   if (
@@ -133,6 +151,8 @@ export function scanMessages(written) {
     ([element]) => element.isConnected && (element.textContent?.length ?? 0) < LONGEST * 2,
   );
   const isSmall = new Map(small.filter(([element]) => !element.querySelector(`${FIELDS}, table`)));
+  for (const page of hasScanned || document.body?.textContent?.length > LONGEST ? [] : barePage())
+    isSmall.set(page, performance.timeOrigin);
   const marked = queryAll(`${LIVE}, ${NAMED}`)
     .filter((element) => element.firstChild)
     .slice(0, 300);
@@ -143,8 +163,9 @@ export function scanMessages(written) {
     ...isSmall.keys(),
     ...messages.filter((one) => one.isShown).map((one) => one.element),
   ])) {
+    if (isData(element)) continue;
     const isKnown = messages.some((one) => one.isShown && one.element === element);
-    const isWritten = isKnown || [...isSmall.keys()].some((root) => holds(root, element));
+    const isWritten = isKnown || lineage(element).some((above) => isSmall.has(above));
     const kind = element.isConnected && isSeen(element) && wordsOf(element) && kindOf(element, isWritten);
     if (kind) kinds.set(element, kind);
   }

@@ -17,6 +17,7 @@ const PATHS = {
   waiting: `${RING}M10 9v6M14 9v6`,
   running: "M12 3a9 9 0 1 0 9 9",
   queued: `${RING}M12 7.5V12l3 2`,
+  skipped: `${RING}M8.5 12h7`,
   play: "M8 5l11 7l-11 7z",
   plus: "M12 5v14M5 12h14",
   close: "M6 6l12 12M18 6L6 18",
