@@ -111,6 +111,15 @@ def test_a_sent_item_that_was_changed_is_not_taken_for_a_new_one(office, run, or
     assert (run(KEYLESS).status, office.saved) == ("ok", ["A1", "A2"])
 
 
+def test_a_later_failure_does_not_hide_a_pass_in_doubt(office, run, orders):
+    office.on_save = lambda number: "drop"
+    orders("A1,1")
+    result = run(DAILY.replace("#LATER", "- fail: The export is down"))
+    assert (result.status, office.saved) == ("unknown", ["A1"])
+    assert 'pass 1: click "Save" was sent' in result.error.message
+    assert result.error.message.endswith("then: The export is down")
+
+
 def test_the_verify_of_one_pass_confirms_no_other(office, run, orders):
     office.on_save = lambda number: "drop"
     orders("A1,1", "A2,2")

@@ -60,7 +60,8 @@ class Interpreter:
         """Raises `FlowStopped`, `Refusal` or `Invalid` unless it ends ok."""
         state, flow = self.state, self.state.plan.flow.routine
         try:
-            await self._run_steps()
+            with self._naming_doubts_first():
+                await self._run_steps()
         except (FlowStopped, Refusal) as error:
             if flow.final_steps and not state.plan.settings.dry_run:
                 await self._finish(error if isinstance(error, FlowStopped) else _stop_for(error.reason, error.message))
@@ -74,6 +75,19 @@ class Interpreter:
             await self._finish(None)
         await self._pages.logins.save_all()
         state.recovery.forget()
+
+    @contextlib.contextmanager
+    def _naming_doubts_first(self) -> Iterator[None]:
+        """A pass in doubt makes the run unknown, so a later failure must not be its whole error."""
+        try:
+            yield
+        except FlowStopped as stop:
+            passes = failure_of(self.state.recovery.progress.loops_in(WHOLE))
+            if stop.status != "failed" or passes is None or passes.status != "unknown":
+                raise
+            raise FlowStopped(
+                "unknown", passes.failure.model_copy(update={"message": f"{passes}; then: {stop}"})
+            ) from None
 
     async def _run_steps(self) -> None:
         state, flow, recovery = self.state, self.state.plan.flow.routine, self.state.recovery
