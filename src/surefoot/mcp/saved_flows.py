@@ -29,7 +29,7 @@ _TARGET_KEYS = (
     *(verb for verb, kind in STEPS.items() if kind.sought_as and kind.may_send and not kind.sets_state),
 )
 # Nothing is known here of what they do with a model's inputs.
-_OFF_PAGE_VERBS = {"run", "do", "call", "notify", "load", "save"}
+_OFF_PAGE_VERBS = {"run", "do", "call", "notify", "mail_code", "load", "save"}
 _FILES = ("file", "load", "save", "attach")
 _FIXES_HOST = re.compile(r"/[^/\\]|https?://[^/?#]+[/?#]")
 _ROLES_OF_DATA = ("link", "option", "checkbox", "radio", "row", "cell", "treeitem", "tab")

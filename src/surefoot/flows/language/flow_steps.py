@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
 from surefoot.data.options import TableOptions
 from surefoot.vocabulary.base import Duration, Model, Timeout, UnknownKey, Words, WordsList
 from surefoot.vocabulary.conditions import ConditionLike
+from surefoot.vocabulary.patterns import compile_pattern
 from surefoot.vocabulary.steps import STEPS, Columns, Step, step_kind
 from surefoot.vocabulary.targets import TargetLike, quoted
 from surefoot.vocabulary.writes import Envelope
@@ -149,6 +151,31 @@ class Notify(FlowStep):
 
     def __str__(self) -> str:
         return f"notify {quoted(self.title)}" if self.title else "notify"
+
+
+def _mailbox_address(address: str) -> str:
+    parts = urlsplit(address)
+    if parts.scheme not in ("imaps", "imap") or not parts.hostname or parts.port == 0 or "@" in parts.netloc:
+        raise ValueError("write it like imaps://imap.example.com, with the user and password under their own keys")
+    return address
+
+
+def _pattern(pattern: str) -> str:
+    compile_pattern(pattern)
+    return pattern
+
+
+class MailCode(_WithOutput):
+    verb = "mail_code"
+    mail_code: Annotated[Words, AfterValidator(_mailbox_address)]
+    """Waits for a login code in this mailbox, as imaps://HOST or imaps://HOST/FOLDER; the output is the code."""
+    user: Words
+    password: Words
+    sender: Words = Field(alias="from")
+    """The address that the mail comes from, or @DOMAIN."""
+    pattern: Annotated[Words, AfterValidator(_pattern)] = r"(?<![0-9A-Za-z])[0-9]{6}(?![0-9A-Za-z])"
+    """What the code looks like; six digits unless set."""
+    timeout: Duration = 120
 
 
 class CallFunction(_WithOutput):
@@ -301,6 +328,7 @@ FLOW_STEPS: dict[str, type[FlowStep]] = {
         Load,
         Save,
         Notify,
+        MailCode,
         CallFunction,
         Decide,
         Extract,

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
-from surefoot.flows.language.flow_steps import ForEach, Run, Set
+from surefoot.flows.language.flow_steps import ForEach, MailCode, Run, Set
 from surefoot.flows.language.templates import BadTemplate, Template, is_template
 from surefoot.flows.language.written import Values, Written, put
 from surefoot.flows.language.written_step import Block, Routine, steps_in
@@ -32,6 +32,8 @@ def _in_block(block: Block, values: dict[str, Any], given: Callable[[Routine], V
         step, scopes = written.outline, [values]
         if isinstance(step, Open) and not written.site:
             yield from _start_of(written.own.data["open"], values)
+        elif isinstance(step, MailCode):
+            yield from _start_of(written.own.data["mail_code"], values)
         elif isinstance(step, Set):
             values |= _known_entries(written.own, "set", values)
         elif isinstance(step, Run) and (called := written.routine):

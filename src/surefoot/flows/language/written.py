@@ -18,6 +18,7 @@ _M = TypeVar("_M", bound=Model)
 # For a value that is not known yet, so that the rest can still be checked. "1" suits most keys.
 _PLACEHOLDERS: dict[str | int, Any] = {
     "open": "about:blank",
+    "mail_code": "imaps://mail.invalid",
     "role": "button",
     "state": "visible",
     "status": "200",

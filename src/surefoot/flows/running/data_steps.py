@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import os
+import threading
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
@@ -10,12 +11,16 @@ from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from surefoot.data.saved_files import SavedFiles
 from surefoot.flows.functions import in_thread, result_of
-from surefoot.flows.language.flow_steps import CallFunction, Load, Notify, Save
+from surefoot.flows.language.flow_steps import CallFunction, Load, MailCode, Notify, Save
 from surefoot.flows.state.pass_state import StepRun
 from surefoot.journal.claims import Claim, digest
 from surefoot.vocabulary.base import did_you_mean
 from surefoot.vocabulary.errors import Invalid, Refusal
+from surefoot.vocabulary.hosts import refuse_other_host
 from surefoot.vocabulary.targets import quoted
+
+_MAIL_CLOCK_SECONDS = 5
+"""How far a mail server's clock may be behind."""
 
 
 def _path(step_run: StepRun[Any], name: str) -> Path:
@@ -109,6 +114,28 @@ async def notify(step_run: StepRun[Notify]) -> None:
                 record.settle_intent(intent, "refused")
             raise
         record.settle_intent(intent, "confirmed")
+
+
+async def mail_code(step_run: StepRun[MailCode]) -> str:
+    from surefoot.data.mailbox import CodeRequest, wait_for_code
+
+    state, step, secrets = step_run.state, step_run.step, step_run.state.record.secrets
+    if (hosts := secrets.hosts_for((step.user, step.password))) is not None:
+        refuse_other_host(step.mail_code, hosts)
+    await state.executor.leave_field()
+    since, stop = state.began - _MAIL_CLOCK_SECONDS, threading.Event()
+    request = CodeRequest(step.mail_code, step.user, step.password, step.sender, step.pattern, since)
+    try:
+        async with asyncio.timeout(step.timeout):
+            code = await in_thread(lambda: wait_for_code(request, stop))
+    except TimeoutError:
+        problem = f"no new, unread mail with a code came from {step.sender} within {step.timeout:g} s"
+        raise Refusal("timeout", f"{problem}; check from, pattern and the spam folder") from None
+    finally:
+        stop.set()
+    assert code
+    secrets.add(code)
+    return code
 
 
 async def call(step_run: StepRun[CallFunction]) -> Any:

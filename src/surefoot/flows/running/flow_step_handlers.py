@@ -27,6 +27,7 @@ _HANDLERS: dict[type, Callable[[StepRun[Any]], Awaitable[Any]]] = {
     flow_steps.Load: data_steps.load,
     flow_steps.Save: data_steps.save,
     flow_steps.Notify: data_steps.notify,
+    flow_steps.MailCode: data_steps.mail_code,
     flow_steps.CallFunction: data_steps.call,
 }
 _PAGE_HANDLERS: dict[type, Callable[[StepRun[Any], PageSteps], Awaitable[Any]]] = {
@@ -99,7 +100,7 @@ async def _in_time(step_run: StepRun[Any], pages: PageSteps) -> Any:
 
 def _arguments(written: WrittenStep) -> dict[str, Any]:
     """As written, since the values may be whole tables. An address to notify holds credentials."""
-    return written.own.data | ({"notify": "***"} if written.kind is flow_steps.Notify else {})
+    return written.own.data | {key: "***" for key in ("notify", "password") if key in written.own.data}
 
 
 def _result(step_run: StepRun[Any], started: float, **ending: Any) -> StepResult:

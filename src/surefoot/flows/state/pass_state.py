@@ -1,5 +1,6 @@
 """The state of one pass through a flow, and of one step in it."""
 
+import time
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
@@ -34,6 +35,7 @@ class PassState:
     """That of the whole pass."""
     run_block: Callable[[Block, Scope], Awaitable[None]]
     run_routine: Callable[[Routine, Scope, Mapping[str, Any]], Awaitable[dict[str, Any]]]
+    began: float = field(default_factory=time.time)
     page_loads: int = 0
     """How many of the steps have led to another document."""
 
