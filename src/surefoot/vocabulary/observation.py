@@ -45,8 +45,12 @@ class WriteRecord(NamedTuple):
     """Its fields, without time stamps and tokens."""
 
     def is_repeated_by(self, later: "WriteRecord") -> bool:
-        """A second try may add something, such as a `force`."""
-        return (self.method, self.address) == (later.method, later.address) and {*self.content} <= {*later.content}
+        """A second try may add a field, such as `force`. One with a renewed login may drop some too."""
+        first, second = dict(self.content), dict(later.content)
+        shared = first.keys() & second.keys()
+        is_renewed = self.status == 401 and bool(shared) and all(first[key] == second[key] for key in shared)
+        is_same_place = (self.method, self.address) == (later.method, later.address)
+        return is_same_place and (is_renewed or {*self.content} <= {*later.content})
 
 
 class Message(NamedTuple):
