@@ -1,7 +1,5 @@
 """What keeps one run from repeating itself, and a `once` key from being used twice."""
 
-import hashlib
-import json
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, func, or_, select
@@ -9,13 +7,9 @@ from sqlalchemy import Connection, func, or_, select
 from surefoot.journal.checkpoints import StoredCheckpoint
 from surefoot.journal.reruns import IN_DOUBT, MAY_BE_SENT, AlreadySent, run_or_row, settle_command
 from surefoot.journal.tables import intents, runs
+from surefoot.text.digest import digest
 
 HOLDS_KEY = intents.c.once.is_not(None) & intents.c.freed_at.is_(None) & MAY_BE_SENT
-
-
-def digest(*parts: object) -> str:
-    """Stored with intents, so the way that it is computed can never change."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
 class KeyUsed(AlreadySent):

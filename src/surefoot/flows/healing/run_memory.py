@@ -6,8 +6,8 @@ from functools import partial
 from surefoot.flows.healing.memory import Memory, MemoryFile, RememberedTarget, RepairedStage, memory_path
 from surefoot.flows.healing.target_keys import TargetKey
 from surefoot.flows.plan import Plan
-from surefoot.journal.claims import digest
 from surefoot.journal.record import RunRecord
+from surefoot.text.digest import digest
 from surefoot.vocabulary.errors import Invalid
 
 _Change = Callable[[Memory], None]

@@ -8,7 +8,7 @@ from itertools import takewhile
 from surefoot.flows.flow import Flow
 from surefoot.flows.language.document import Document
 from surefoot.flows.language.written_step import Block, Routine, Stage, WrittenStep, steps_in
-from surefoot.journal.claims import digest
+from surefoot.text.digest import digest
 from surefoot.vocabulary.steps import AUTO, NONE, Action, Download, Expect, Step
 from surefoot.vocabulary.targets import Target
 

@@ -13,7 +13,8 @@ from surefoot.data.saved_files import SavedFiles
 from surefoot.flows.functions import in_thread, result_of
 from surefoot.flows.language.flow_steps import CallFunction, Load, MailCode, Notify, Save
 from surefoot.flows.state.pass_state import StepRun
-from surefoot.journal.claims import Claim, digest
+from surefoot.journal.claims import Claim
+from surefoot.text.digest import digest
 from surefoot.vocabulary.base import did_you_mean
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.hosts import refuse_other_host

@@ -8,7 +8,7 @@ from typing import Any
 from surefoot.flows.state.loop_records import LoopRecord, PassRecord
 from surefoot.flows.state.progress import RunProgress
 from surefoot.flows.state.used_values import digest_of, value_at, value_digest
-from surefoot.journal.claims import digest
+from surefoot.text.digest import digest
 from surefoot.vocabulary.errors import Refusal
 
 

@@ -15,9 +15,10 @@ from surefoot.flows.state import once_keys
 from surefoot.flows.state.checkpoints import Checkpoint
 from surefoot.flows.state.pass_state import StepRun
 from surefoot.flows.state.signals import FlowStopped, doubt_about
-from surefoot.journal.claims import Claim, KeyUsed, digest
+from surefoot.journal.claims import Claim, KeyUsed
 from surefoot.network.gate import Write
 from surefoot.session import between_steps
+from surefoot.text.digest import digest
 from surefoot.text.secret_words import mentions_secret
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Failure, StepResult

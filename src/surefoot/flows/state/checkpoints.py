@@ -13,8 +13,8 @@ from surefoot.flows.state.cursor import WHOLE, Frame, new_unit, units_in
 from surefoot.flows.state.restore_point import RestorePoint
 from surefoot.flows.state.used_values import Used, add_used, value_digest
 from surefoot.journal.checkpoints import StoredCheckpoint
-from surefoot.journal.claims import digest
 from surefoot.journal.reruns import job_key
+from surefoot.text.digest import digest
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.secrets import Secrets
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from surefoot.flows.state.checkpoints import Checkpoint
 from surefoot.flows.state.restore_point import RestorePoint
-from surefoot.journal.claims import digest
+from surefoot.text.digest import digest
 from surefoot.vocabulary.results import Failure
 
 

@@ -17,8 +17,8 @@ from surefoot.flows.state.restore_point import RestorePoint
 from surefoot.flows.state.step_ids import StepIds
 from surefoot.flows.state.used_values import file_digest
 from surefoot.journal.checkpoints import StoredCheckpoint
-from surefoot.journal.claims import digest
 from surefoot.journal.record import RunRecord
+from surefoot.text.digest import digest
 from surefoot.vocabulary.results import Failure
 from surefoot.vocabulary.secrets import Secrets
 

@@ -21,11 +21,11 @@ from surefoot.flows.state.signals import RestartFromCheckpoint
 from surefoot.flows.state.step_log import StepLog
 from surefoot.flows.state.used_values import add_used, file_digest, value_digest
 from surefoot.journal.checkpoints import StoredCheckpoint
-from surefoot.journal.claims import digest
 from surefoot.journal.record import RunRecord
 from surefoot.page import storage
 from surefoot.session import between_steps
 from surefoot.session.executor import Executor
+from surefoot.text.digest import digest
 from surefoot.vocabulary.browser_state import BrowserState
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Invalid, Refusal

@@ -9,7 +9,7 @@ from surefoot.flows.flow import Flow
 from surefoot.flows.language.document import Place
 from surefoot.flows.language.flow_steps import Branch
 from surefoot.flows.language.written_step import Block, Routine, WrittenStep
-from surefoot.journal.claims import digest
+from surefoot.text.digest import digest
 
 Outline = dict[str, Any]
 """Stored with a run: for each block, the kind, wording and first place of its steps."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from surefoot.flows.language.templates import Reference
 from surefoot.flows.values import by_value
-from surefoot.journal.claims import digest
+from surefoot.text.digest import digest
 
 Used = dict[str, Any]
 """For each reference as JSON: its value in a tuple of one, or once stored, the value's digest."""
