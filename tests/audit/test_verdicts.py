@@ -96,6 +96,12 @@ def test_cannot_find_it_is_judged_by_where_the_thing_was(judge):
     assert {name: each["finding"] for name, each in found.items()} == wanted | {"plain": "absent"}
 
 
+def test_what_no_scrolling_reaches_is_not_below_the_fold(judge):
+    page = "<button style='position:absolute;left:-900px'>Pay</button>"
+    found = judge({"shop.html": page}, {"Pay": {"claim": "not_found", "target": "Pay"}})
+    assert (found["Pay"]["rule"], found["Pay"]["finding"]) == ("outside_viewport", "hidden")
+
+
 def test_what_a_saved_page_has_lost_decides_nothing(judge):
     rows = "".join(f"<p style='height:40px;margin:0'>Order {number}</p>" for number in range(9))
     pages = {

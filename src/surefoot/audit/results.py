@@ -17,8 +17,6 @@ _FINDING_OF_RULE: dict[str, ClaimFinding] = {
     # It can be seen, if not clicked.
     **{"hit": "in_plain_sight", "transparent_layer": "in_plain_sight", "ignores_pointer": "in_plain_sight"},
 }
-# What no scrolling reaches is not below any fold.
-_OUT_OF_REACH = "no scrolling reaches"
 
 
 class BadLine(BaseModel):
@@ -49,7 +47,7 @@ class AuditedAction:
 
     @property
     def finding(self) -> ClaimFinding:
-        if self.verdict.verdict == "invisible" and self.verdict.reason.endswith(_OUT_OF_REACH):
+        if self.verdict.verdict == "invisible" and self.verdict.is_out_of_reach:
             return "hidden"
         return _FINDING_OF_RULE.get(self.verdict.rule, "unknown")
 

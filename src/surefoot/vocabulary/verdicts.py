@@ -41,6 +41,8 @@ class Verdict(BaseModel):
     reason: str
     detail: str = Field(default="", exclude=True, repr=False)
     """The reason without its heading."""
+    is_out_of_reach: bool = Field(default=False, exclude=True, repr=False)
+    """Whether no scrolling would bring it into view."""
     point: Point | None = None
     box: Box | None = None
     """The target's, if it has one."""

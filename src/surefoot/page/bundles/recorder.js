@@ -1999,6 +1999,8 @@ var bundle = (() => {
   }
 
   // dom/visibility.js
+  var CLIPPED_AWAY = "it is clipped away by an ancestor";
+  var OUTSIDE_PAGE = "it is outside the page, where no scrolling reaches";
   var FAINTEST = 0.1;
   var ENDLESS = 1e9;
   var opacityOf = memo((element) => {
@@ -2122,13 +2124,13 @@ var bundle = (() => {
       const reach2 = reachOf(clipper);
       const sideways = anyColumn && clipper.x === "hidden" && clipper.element.clientWidth > 100;
       box = overlap(box, sideways ? { ...reach2, left: -ENDLESS, right: ENDLESS } : reach2);
-      if (!hasArea(box)) return "it is clipped away by an ancestor";
+      if (!hasArea(box)) return CLIPPED_AWAY;
       if (clipper.x === "scroll" || sideways) box = { ...box, left: clipper.box.left, right: clipper.box.right };
       if (clipper.y === "scroll") box = { ...box, top: clipper.box.top, bottom: clipper.box.bottom };
     }
-    if (!hasArea(box)) return "it is clipped away by an ancestor";
+    if (!hasArea(box)) return CLIPPED_AWAY;
     const reach = clipper === "screen" ? viewportBox() : pageReach(null);
-    return hasArea(overlap(box, reach)) ? "" : "it is outside the page, where no scrolling reaches";
+    return hasArea(overlap(box, reach)) ? "" : OUTSIDE_PAGE;
   }
   var whyUndrawn = memo((element) => {
     if (!isRendered(element)) {
@@ -2141,6 +2143,14 @@ var bundle = (() => {
     if (isGone(element)) return `it is transparent (opacity ${Number(opacityOf(element).toFixed(2))})`;
     return "";
   });
+  function isFadedOut(element) {
+    return isRendered(element) && styleOf(element).visibility === "visible" && !facesAway(element) && isGone(element);
+  }
+  function isHiddenByAncestor(element) {
+    if (!isRendered(element)) return displayOf(element) !== "none";
+    const parent = parentOf(element);
+    return !!parent && [element, parent].every((one) => styleOf(one).visibility !== "visible");
+  }
   function isDeferred(element) {
     return element.checkVisibility() && !element.checkVisibility({ contentVisibilityAuto: true });
   }
@@ -5739,7 +5749,7 @@ var bundle = (() => {
     return { matches, rank: scope.rank, anchors, frames: framesIn(scope), deferred: deferred.map(hold) };
   }
   function awaitingScroll(unseen) {
-    const fading = unseen.length === 1 && whyUnseen(unseen[0]).includes("transparent") ? unseen : [];
+    const fading = unseen.length === 1 && isFadedOut(unseen[0]) ? unseen : [];
     return [...fading, ...queryAll("iframe[loading=lazy]").filter(isSeen)].filter((element) => !isOnScreen(element));
   }
   function hoverSpotFor(element) {
@@ -6963,14 +6973,17 @@ var bundle = (() => {
     return null;
   }
   function ruleOnUnseen(visual, why) {
-    if (why.includes("transparent")) return { rule: "transparent", why };
-    if (why.includes("outside the page")) return { rule: "outside_viewport", why };
-    const pane = why.includes("clipped away") ? paneThatCuts(rectOf(visual), visual) : null;
+    if (isFadedOut(visual)) return { rule: "transparent", why };
+    if (why === OUTSIDE_PAGE) return { rule: "outside_viewport", why, isOutOfReach: true };
+    const pane = why === CLIPPED_AWAY ? paneThatCuts(rectOf(visual), visual) : null;
     if (pane && hasArea(pane.box)) {
-      return { rule: "scrolled_out", why: `it is clipped by ${markupOf(pane.element)}, where no scrolling reaches` };
+      return {
+        rule: "scrolled_out",
+        why: `it is clipped by ${markupOf(pane.element)}, where no scrolling reaches`,
+        isOutOfReach: true
+      };
     }
-    const parent = parentOf(visual);
-    const byAncestor = /ancestor|folded/.test(why) || why.includes("visibility") && parent && whyUnseen(parent) === why;
+    const byAncestor = why === CLIPPED_AWAY || isHiddenByAncestor(visual);
     return { rule: byAncestor ? "hidden_ancestor" : "hidden", why };
   }
   function ruleOnOffScreen(box, visual) {
@@ -7027,12 +7040,13 @@ var bundle = (() => {
       return { rule: "ignores_pointer", why: isInert(visual) ? "it is inert" : "its pointer-events is none" };
     return { rule: "missed", why: "" };
   }
-  function reported(subject, { rule, why, cover }) {
+  function reported(subject, { rule, why, cover, isOutOfReach }) {
     const visual = subject && visualOf(subject);
     const box = visual && rectOf(visual);
     return {
       rule,
       why,
+      isOutOfReach,
       what: subject ? describe(subject) : "",
       box: box && (box.width || box.height) ? edgesOf(box) : null,
       cover: cover ? edgesOf(overlap(rectOf(cover), viewportBox())) : null,

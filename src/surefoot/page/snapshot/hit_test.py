@@ -150,6 +150,7 @@ async def best_point(element: ElementHandle) -> Point:
 async def _through_frames(element: ElementHandle, own: dict[str, Any], point: Point) -> HitTestResult:
     placement = await placement_of(element.frame)
     if element.frame.owner and own["rule"] == "outside_viewport":
+        own.pop("isOutOfReach", None)
         own |= {"rule": "scrolled_out", "why": "it lies outside what its frame shows"}
     rulings, frame = [(own, placement)], element.frame.owner
     while frame:
@@ -168,7 +169,9 @@ async def _through_frames(element: ElementHandle, own: dict[str, Any], point: Po
         box=own["box"] and placement.box(own["box"]),
         cover=ruling["cover"] and place.box(ruling["cover"]),
     )
-    return HitTestResult(verdict, own["mustShow"])
+    return HitTestResult(
+        verdict.model_copy(update={"is_out_of_reach": bool(ruling.get("isOutOfReach"))}), own["mustShow"]
+    )
 
 
 def _detail(rule: str, what: str, why: str) -> str:

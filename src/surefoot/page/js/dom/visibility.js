@@ -13,6 +13,8 @@ import { blendsIn } from "./contrast.js";
 /** An ancestor that cuts off what sticks out of it, and the next such ancestor.
  * @typedef {{element: Element, x: string, y: string, box: Box, next: Clipper | "page" | "screen"}} Clipper */
 
+export const CLIPPED_AWAY = "it is clipped away by an ancestor";
+export const OUTSIDE_PAGE = "it is outside the page, where no scrolling reaches";
 const FAINTEST = 0.1;
 const ENDLESS = 1e9;
 
@@ -181,13 +183,13 @@ function cutOff(start, first, anyColumn) {
     const reach = reachOf(clipper);
     const sideways = anyColumn && clipper.x === "hidden" && clipper.element.clientWidth > 100;
     box = overlap(box, sideways ? { ...reach, left: -ENDLESS, right: ENDLESS } : reach);
-    if (!hasArea(box)) return "it is clipped away by an ancestor";
+    if (!hasArea(box)) return CLIPPED_AWAY;
     if (clipper.x === "scroll" || sideways) box = { ...box, left: clipper.box.left, right: clipper.box.right };
     if (clipper.y === "scroll") box = { ...box, top: clipper.box.top, bottom: clipper.box.bottom };
   }
-  if (!hasArea(box)) return "it is clipped away by an ancestor";
+  if (!hasArea(box)) return CLIPPED_AWAY;
   const reach = clipper === "screen" ? viewportBox() : pageReach(null);
-  return hasArea(overlap(box, reach)) ? "" : "it is outside the page, where no scrolling reaches";
+  return hasArea(overlap(box, reach)) ? "" : OUTSIDE_PAGE;
 }
 
 /** @type {(element: Element) => string} */
@@ -202,6 +204,18 @@ const whyUndrawn = memo((element) => {
   if (isGone(element)) return `it is transparent (opacity ${Number(opacityOf(element).toFixed(2))})`;
   return "";
 });
+
+/** Whether it would be drawn, but for its opacity. @param {Element} element */
+export function isFadedOut(element) {
+  return isRendered(element) && styleOf(element).visibility === "visible" && !facesAway(element) && isGone(element);
+}
+
+/** @param {Element} element */
+export function isHiddenByAncestor(element) {
+  if (!isRendered(element)) return displayOf(element) !== "none";
+  const parent = parentOf(element);
+  return !!parent && [element, parent].every((one) => styleOf(one).visibility !== "visible");
+}
 
 /** The browser lays out such content only when it is scrolled near. @param {Element} element */
 function isDeferred(element) {

@@ -16,7 +16,7 @@ import { modalOver } from "../dom/modals.js";
 import { elementOfRef } from "../dom/refs.js";
 import { controlAround, headingLevel, isClickable, isControl, isRow, roleOf } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
-import { isOnScreen, isSeen, whyUnseen } from "../dom/visibility.js";
+import { isFadedOut, isOnScreen, isSeen, whyUnseen } from "../dom/visibility.js";
 import { visualOf } from "../dom/visuals.js";
 import { isBareList } from "../tables/empty-lists.js";
 import { gridAt } from "../tables/rows.js";
@@ -249,7 +249,7 @@ export function find(target, verb) {
 
 /** Pages fade elements in, and load frames, only once they are scrolled to. @param {Element[]} unseen */
 function awaitingScroll(unseen) {
-  const fading = unseen.length === 1 && whyUnseen(unseen[0]).includes("transparent") ? unseen : [];
+  const fading = unseen.length === 1 && isFadedOut(unseen[0]) ? unseen : [];
   return [...fading, ...queryAll("iframe[loading=lazy]").filter(isSeen)].filter((element) => !isOnScreen(element));
 }
 

@@ -2,20 +2,31 @@
 // It asks visibility.js and layers.js, as a step does, but never scrolls and never picks a better point.
 import { centreOf, edgesOf, hasArea, holdsPoint, overlap, rectOf, viewportBox } from "../core/geometry.js";
 import { cursorOf, hasFill, hasOutline, positionOf, styleOf } from "../core/style.js";
-import { closest, holds, lineage, parentOf } from "../core/tree.js";
+import { closest, holds, lineage } from "../core/tree.js";
 import { whyOff } from "../dom/aim.js";
 import { describe, describeCover, markupOf } from "../dom/describe.js";
 import { freePoints, hitAt, receives } from "../dom/layers.js";
 import { modalOver } from "../dom/modals.js";
 import { controlAround, isControl, isTextInput, roleOf } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
-import { clippedBy, clipperAround, isInert, isSeen, onScreenPart, whyUnseen } from "../dom/visibility.js";
+import {
+  CLIPPED_AWAY,
+  clippedBy,
+  clipperAround,
+  isFadedOut,
+  isHiddenByAncestor,
+  isInert,
+  isSeen,
+  OUTSIDE_PAGE,
+  onScreenPart,
+  whyUnseen,
+} from "../dom/visibility.js";
 import { visualOf } from "../dom/visuals.js";
 import { clickableAround, clickThroughCover, drawsAt, stackAt } from "../vision/surfaces.js";
 
 /** @import { Box, Point } from "../core/geometry.js" */
 
-/** @typedef {{rule: string, why: string, cover?: Element}} Ruling */
+/** @typedef {{rule: string, why: string, cover?: Element, isOutOfReach?: boolean}} Ruling */
 
 /** Words stand for the whole button that they are written on. @param {Element} element */
 function bodyOf(element) {
@@ -41,14 +52,17 @@ function paneThatCuts(box, element) {
 
 /** @param {Element} visual @param {string} why @returns {Ruling} */
 function ruleOnUnseen(visual, why) {
-  if (why.includes("transparent")) return { rule: "transparent", why };
-  if (why.includes("outside the page")) return { rule: "outside_viewport", why };
-  const pane = why.includes("clipped away") ? paneThatCuts(rectOf(visual), visual) : null;
+  if (isFadedOut(visual)) return { rule: "transparent", why };
+  if (why === OUTSIDE_PAGE) return { rule: "outside_viewport", why, isOutOfReach: true };
+  const pane = why === CLIPPED_AWAY ? paneThatCuts(rectOf(visual), visual) : null;
   if (pane && hasArea(pane.box)) {
-    return { rule: "scrolled_out", why: `it is clipped by ${markupOf(pane.element)}, where no scrolling reaches` };
+    return {
+      rule: "scrolled_out",
+      why: `it is clipped by ${markupOf(pane.element)}, where no scrolling reaches`,
+      isOutOfReach: true,
+    };
   }
-  const parent = parentOf(visual);
-  const byAncestor = /ancestor|folded/.test(why) || (why.includes("visibility") && parent && whyUnseen(parent) === why);
+  const byAncestor = why === CLIPPED_AWAY || isHiddenByAncestor(visual);
   return { rule: byAncestor ? "hidden_ancestor" : "hidden", why };
 }
 
@@ -119,12 +133,13 @@ function ruleOn(subject, point) {
 }
 
 /** @param {Element | null} subject @param {Ruling} ruling */
-function reported(subject, { rule, why, cover }) {
+function reported(subject, { rule, why, cover, isOutOfReach }) {
   const visual = subject && visualOf(subject);
   const box = visual && rectOf(visual);
   return {
     rule,
     why,
+    isOutOfReach,
     what: subject ? describe(subject) : "",
     box: box && (box.width || box.height) ? edgesOf(box) : null,
     cover: cover ? edgesOf(overlap(rectOf(cover), viewportBox())) : null,
