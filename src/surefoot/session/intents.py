@@ -65,8 +65,8 @@ class StepWrites:
         ctx = self._ctx
         try:
             if self.stopped is None:
-                # A person may be asked, and the step's time is the page's.
-                with ctx.clock.stopped():
+                # A person may be asked, and a step's time is the page's. A later step may have begun.
+                with ctx.clock.stopped(), ctx.window.clocks_stopped():
                     for listener in ctx.listeners(WriteListener):
                         await listener.before_write(ctx, write)
                     await self.record_intent(write)

@@ -116,6 +116,14 @@ class Window:
         finally:
             self._clocks.remove(clock)
 
+    @contextlib.contextmanager
+    def clocks_stopped(self) -> Iterator[None]:
+        """Those of whatever is waiting for the page now."""
+        with contextlib.ExitStack() as stack:
+            for clock in self._clocks:
+                stack.enter_context(clock.stopped())
+            yield
+
     async def next_event(self, most: float) -> None:
         self._news.clear()
         with contextlib.suppress(TimeoutError):
