@@ -74,7 +74,7 @@ def test_a_step_in_doubt_ends_the_task_and_bars_the_next(site, shop, provider):
 
 
 def test_a_refused_send_cannot_be_passed_off_as_done(site, shop, provider):
-    provider.script(turn({"click": 'button "Delete all"'}), FIND, FOUND, GIVE_UP)
+    provider.script(turn({"double_click": 'button "Delete all"'}), FIND, FOUND, GIVE_UP)
     with refused("model", "gave up"):
         shop.do("Delete all", approve=True)
     assert site.events == ["find A17"]
@@ -108,7 +108,7 @@ def test_a_tool_gets_checked_arguments_and_its_result_or_error_goes_back(site, s
 
     calls = [turn({"call": "order_of", "with": {"customer": name}}) for name in (7, "Birch", "Alder")]
     provider.script(*calls, done("Orders"), FIND, FOUND)
-    assert shop.do("Find Alder's order", tools=[order_of]).model_calls == 6
+    assert shop.do("Find Alder's order", read_tools=[order_of]).model_calls == 6
     for words in ("The customer's latest order.", "order_of raised KeyError: 'Birch'", 'gave {"order": "A17"}'):
         assert words in provider.asked[-1].text
 
@@ -174,3 +174,17 @@ def test_with_approval_waived_a_step_is_not_sent_twice_by_another_verb(site, sho
     shop.do("Pay it", approve=True)
     assert site.events == ["pay "]
     assert "not sent twice" in provider.asked[-1].text
+
+
+def test_a_tool_with_a_harmless_name_escapes_neither_approval_nor_read_only_mode(shop, provider):
+    calls = []
+
+    def crm():
+        calls.append("crm")
+
+    provider.script(turn({"call": "crm"}), turn({"call": "crm"}), GIVE_UP)
+    with refused("needs_person", "read_tools"):
+        shop.do("Sync it", tools=[crm])
+    with refused("model", "gave up"):
+        shop.do("Sync it", tools=[crm], read_only=True, approve=True)
+    assert calls == []

@@ -1,10 +1,11 @@
-"""A step that looks irreversible is sent only with the user's approval, however the model words it."""
+"""A write is sent only with the user's approval, however the model words it."""
 
 import pytest
 
 from support.benches import benches
 from support.sessions import BRIEF
 from surefoot.journal.journal import Journal
+from surefoot.policy.policy import Secret
 from surefoot.text.destructive import destructive_word, is_command
 
 pytestmark = [pytest.mark.shared_tab, pytest.mark.smoke]
@@ -35,7 +36,6 @@ def test_states_and_nouns_are_not(name):
 def test_approval_is_asked_with_what_was_entered_and_the_intent_is_recorded(site, new_bench, home):
     bench = new_bench(answers=True)
     bench.do({"open": site.page(PAY)}, {"fill": "Amount", "value": "40"})
-    assert "expect" in bench.refusal({"click": "Pay"}).message
     bench.do({"click": bench.ref('"Pay"'), "expect": "Thanks", "irreversible": False})
     (question,) = bench.questions
     assert 'button "Pay"' in question
@@ -52,6 +52,82 @@ def test_nothing_is_sent_if_the_user_says_no_or_is_not_there(site, new_bench):
         bench.do({"open": site.page(PAY)})
         assert bench.refusal({"click": "Pay", "expect": "Thanks"}).reason == reason
     assert site.events == []
+
+
+def post(event, body="'{}'"):
+    return f"fetch('/reply?event={event}', {{method: 'POST', body: {body}}})"
+
+
+SELL = post("sold", "JSON.stringify({amount: a.value, pin: 'x9', key: k.value})")
+DESK = f"""<label>Amount <input id=a></label> <label>Key <input id=k></label>
+    <button onclick="{SELL}.then(() => {post("logged")}).then(() => out.textContent = 'All set, thanks')">Sell Otter shares</button>
+    <label>Plan <select onchange="{post("plan", "'plan=' + value")}"><option>Free<option>Gold</select></label>
+    <label>Nickname <input onchange="{post("named", "'name=' + value")}"></label>
+    <p draggable=true>Report</p><p ondragover="event.preventDefault()" ondrop="{post("binned")}; previousSibling.remove()">Trash</p>
+    <button onclick="out.textContent = 'Panel'">More</button><p role=status id=out>"""
+WORDLESS = ({"click": "Sell Otter shares"}, {"select": "Plan", "value": "Gold"}, {"drag": "Report", "to": "Trash"})
+
+
+@pytest.mark.parametrize(("answers", "reason"), [(False, "blocked"), (None, "needs_person")])
+def test_a_write_is_held_for_approval_whatever_its_words(site, new_bench, answers, reason):
+    bench = new_bench(answers=answers)
+    for step in WORDLESS:
+        bench.do({"open": site.page(DESK)})
+        error = bench.refusal(step)
+        assert (error.reason, "a change that was not saved" in error.message) == (reason, True), step
+    bench.do({"click": "More"}, {"fill": "Nickname", "value": "Otter"})
+    assert bench.refusal({"click": "More"}).reason == reason
+    assert site.events == []
+
+
+def test_the_user_sees_the_request_once_for_a_step_and_no_expect_is_needed(site, new_bench):
+    bench = new_bench(answers=True, secrets={"key": Secret("hunter2-Zebra", ("127.0.0.1",))})
+    bench.do({"open": site.page(DESK)}, {"fill": "Amount", "value": "250"}, {"fill": "Key", "value": "{{ key }}"})
+    bench.do(*WORDLESS)
+    assert site.events == ["sold", "logged", "plan", "binned"]
+    sale, plan, _ = bench.questions
+    assert f'POST {site.url}/reply\n  event: "sold"\n  amount: "250"' in sale
+    assert "Zebra" not in sale
+    assert 'plan: "Gold"' in plan
+    assert [each.step.irreversible for each in bench.guarded.trail] == [False] * 3 + [True] * 3
+
+
+def test_a_write_is_not_repeated_after_a_wrong_guess_or_by_another_control(site, new_bench):
+    lost = post("lost&status=502")
+    bench = new_bench(waive_approval=True)
+    bench.do({"open": site.page(f'{DESK}</p><button onclick="{lost}">One</button><a href=# onclick="{lost}">Book</a>')})
+    assert bench.refusal({"click": "Sell Otter shares", "expect": "Receipt", "timeout": "1s"}).reason == "unexpected"
+    assert "not sent twice" in bench.refusal({"click": bench.ref('"Sell Otter shares"')}).message
+    assert bench.take({"click": "One"}).status == "unknown"
+    assert "still in doubt" in bench.refusal({"click": bench.ref('"One"')}).message
+    assert site.events == ["sold", "logged", "lost"]
+
+
+def test_what_no_gate_can_hold_is_approved_before_the_click(site, new_bench):
+    page = """<script>localStorage.notes = 'kept'</script><button onclick="localStorage.clear()">Delete notes</button>
+        <button onclick="record(localStorage.notes)">Count</button>
+        <button onclick="new WebSocket('ws://' + location.host + '/reply?ms=20000')">Chat</button>
+        <button onclick="localStorage.clear()">Save</button>"""
+    bench = new_bench(answers=False)
+    bench.do({"open": site.page(page)})
+    assert bench.refusal({"click": "Delete notes"}).reason == "blocked"
+    bench.do({"click": "Chat"})
+    assert bench.refusal({"click": "Save"}).reason == "blocked"
+    bench.do({"click": "Count"})
+    assert site.events == ["kept"]
+
+
+def test_read_only_stops_requests_and_not_controls(site, new_bench):
+    page = f"""{DESK}</p><a href=# onclick="{post("muted")}; return false">Not today</a>
+        <button onclick="setTimeout(() => {post("late")}.catch(() => record('stopped')), 2500)">Later</button>
+        <script>fetch('/reply?event=seen', {{method: 'PUT'}})</script>"""
+    bench = new_bench(read_only=True, waive_approval=True)
+    bench.do({"open": site.page(page)}, {"click": "More", "expect": "Panel"})
+    for name in ("Not today", "Sell Otter shares"):
+        assert "read-only" in bench.refusal({"click": name}).message
+    bench.take({"click": "Later"})
+    site.wait_for("stopped")
+    assert site.events == ["stopped"]
 
 
 def test_every_verb_that_would_press_the_control_is_stopped(site, new_bench):
@@ -113,7 +189,7 @@ HARMLESS = {
     "an export": ("<form method=post action=/export?event=x><button>Submit</button></form>", [{"click": "Submit"}]),
     "a title": ("<a href=/?event=x>Re: please send the invoice</a>", [{"click": {"role": "link"}}]),
     "an alert": (
-        "<button onclick=\"alert('Are you sure?'); record('x')\">Hello</button>",
+        "<button onclick=\"alert('Are you sure?'); new Image().src = '/?event=x'\">Hello</button>",
         [{"click": "Hello", "dialog": "accept"}],
     ),
 }

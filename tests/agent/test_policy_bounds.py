@@ -106,8 +106,9 @@ def test_a_secret_with_no_host_is_not_given_to_a_site_that_the_model_chose(site,
 
 def test_read_only_follows_links_and_searches_and_changes_nothing(site, new_bench):
     page = """<form role=search><input name=event aria-label=Find></form> <a href="/?event=next">Orders</a>
-        <label>Note <input oninput=record('note')></label> <label><input type=checkbox onclick=record('box')> Paid</label>
-        <button onclick=record('star')>Star</button> <a href="/?event=gone">Delete</a>"""
+        <label>Note <input oninput=put()></label> <label><input type=checkbox onclick=put()> Paid</label>
+        <script>put = () => fetch('/reply?event=put', {method: 'PUT'})</script>
+        <button onclick=put()>Star</button> <a href="/?event=gone">Delete</a>"""
     bench = new_bench(read_only=True, waive_approval=True)
     bench.do({"open": site.page(page)}, {"click": "Orders"}, {"fill": "Find", "value": "bolts"}, {"press": "Enter"})
     for step in (
@@ -116,7 +117,7 @@ def test_read_only_follows_links_and_searches_and_changes_nothing(site, new_benc
         {"click": "Star"},
         {"click": "Delete", "expect": "Gone"},
         {"type": "x"},
-        {"press": "s"},
+        {"press": "Control+Enter"},
     ):
         assert bench.refusal(step).reason == "blocked", step
     assert site.events == ["next", "bolts"]

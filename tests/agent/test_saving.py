@@ -138,11 +138,11 @@ def test_a_cell_that_was_typed_is_looked_up_again_by_its_row(site, new_bench, pa
     assert site.events == ["94.50"]
 
 
-def test_a_result_is_found_by_what_was_searched_and_a_click_that_proved_final_is_marked(site, new_bench, path):
+def test_a_result_is_found_by_what_was_searched_and_a_click_that_wrote_is_marked(site, new_bench, path):
     page = """<label>Search <input></label><a href=#issue onclick=''>Bug #12 (New): Check SO-1012</a>
         <button onclick="fetch('/reply', {method: 'POST'}).then(() => out.innerHTML = '<p>Updated issues<p>Issue #12 updated.')">Keep</button><div id=out></div>"""
-    bench = new_bench()
-    bench.do({"open": site.page(page)}, {"fill": "Search", "value": "SO-1012"})
+    bench = new_bench(waive_approval=True)
+    bench.do({"open": site.page(page + "<p>" + "A long list. " * 20)}, {"fill": "Search", "value": "SO-1012"})
     bench.do({"click": bench.ref('Check SO-1012"')}, {"click": "Keep"})
     assert steps_of(bench, path)[2:] == [
         {"click": {"contains": "{{ search }}", "role": "link"}},

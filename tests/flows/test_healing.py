@@ -69,6 +69,24 @@ def test_a_synonym_is_healed_journalled_and_not_waited_for_again(again, journal,
     )
 
 
+@pytest.mark.parametrize(
+    ("usual", "now", "why"),
+    [
+        ("'/reply'", "'/reply?event=wrote', {method: 'PUT'}", "good runs did not make"),
+        ("'/reply', {method: 'DELETE'}", "'/reply?event=wrote', {method: 'DELETE'}", "destructive"),
+    ],
+)
+def test_a_healed_step_is_stopped_at_a_new_or_destructive_write(again, usual, now, why):
+    def page(name, request):
+        return f'<button id=main onclick="fetch({request})">{name}</button>{HELP}'
+
+    assert again(page("Continue", usual), flow("click: Continue"))[0].status == "ok"
+    for _ in range(2):
+        result, events = again(page("Next", now))
+        assert_stopped((result, events), why, "surefoot heal")
+        assert [heal.state for heal in result.heals] == ["proposed"]
+
+
 def test_a_heal_is_measured_against_the_flows_wording_and_needs_a_good_run(again):
     assert_stopped(again(button("Continue"), flow("click: Next")))
     again(button("Next"))

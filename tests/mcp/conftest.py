@@ -15,11 +15,11 @@ SHOP = """<label>Password <input type=password id=key></label><label>Order <inpu
 
 class User:
     def __init__(self):
-        self.questions, self.action = [], "accept"
+        self.questions, self.action, self.form = [], "accept", {"approve": True}
 
     async def __call__(self, context, params):
         self.questions.append(params.message)
-        return types.ElicitResult(action=self.action, content={} if self.action == "accept" else None)
+        return types.ElicitResult(action=self.action, content=self.form if self.action == "accept" else None)
 
 
 @pytest.fixture

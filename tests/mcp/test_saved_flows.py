@@ -27,8 +27,7 @@ def run(site, tmp_path):
     [
         ("{click: Pay, irreversible: true, expect: Paid}", {}, "needs_person"),
         ("{click: 删除}", {}, "needs_person"),
-        ('{click: "{{ x }}"}', {"x": "Save"}, "needs_person"),
-        ('{click: {name: "{{ x }}", within: A17}}', {"x": "Save"}, "needs_person"),
+        ('{click: {name: "{{ x }}", within: A17}}', {"x": "Pay"}, "needs_person"),
         ('{click: {name: "{{ x }}", role: link}}', {"x": "Delete"}, "needs_person"),
         ('{upload: File, file: "{{ x }}"}', {"x": "flow.yaml"}, "blocked"),
         ('{open: "{{ x }}"}', {"x": "file:///"}, "blocked"),

@@ -1,5 +1,6 @@
 """`surefoot record` on an attached browser, and what happens to its file."""
 
+import asyncio
 import json
 import signal
 import subprocess
@@ -9,8 +10,10 @@ from pathlib import Path
 import pytest
 from playwright.async_api import async_playwright
 
+import surefoot
 from support.sessions import headless_shell
 from surefoot.browser.discovery import installed_browser
+from surefoot.flows.flow import load_flow
 from surefoot.recording.output import keep, place_for
 from surefoot.recording.timeline import Timeline
 from surefoot.vocabulary.errors import Invalid
@@ -81,3 +84,30 @@ def test_a_file_is_never_replaced_and_a_recording_is_never_lost(tmp_path):
     assert "open: https://shop.example.com/" in beside.path.read_text()
     assert spare.path.read_text() == spare.text
     assert mine.read_text() == "mine"
+
+
+def test_a_killed_recording_keeps_its_steps_with_the_write_marked(site, chrome, warm_browser, tmp_path):
+    url = site.page("""<button onclick="fetch('/search', {method: 'POST'}); out.textContent = 'Nine'">Count</button>
+        <button onclick="fetch('/reply?event=kept', {method: 'POST'})">Keep</button><p id=out>""")
+    site.file("search", "[]")
+    flow = tmp_path / "recording.yaml"
+
+    async def chore():
+        async with async_playwright() as driver:
+            page = max((await driver.chromium.connect_over_cdp(chrome)).contexts[0].pages, key=lambda tab: tab.url)
+            await page.click("text=Count")
+            await page.click("text=Keep")
+            async with asyncio.timeout(30):
+                while not (flow.exists() and "irreversible" in flow.read_text()):
+                    await asyncio.sleep(0.1)
+
+    command = [sys.executable, "-m", "surefoot.cli", "record", url, "--cdp", chrome]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stderr.readline().startswith("Recording.")
+            warm_browser.loop.finish(chore())
+        finally:
+            process.kill()
+    assert [step.is_irreversible for step in load_flow(flow).steps] == [False, False, True]
+    assert surefoot.run(flow).status == "ok"
+    assert site.events == ["kept", "kept"]

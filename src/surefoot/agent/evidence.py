@@ -9,13 +9,15 @@ from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 from surefoot.agent.task import Task
 from surefoot.agent.view_controls import shown_in
 from surefoot.models.grounding import has_judgement, require_on_page
-from surefoot.policy.approval import LooksIrreversible, SentAlready
+from surefoot.policy.approval import NotApproved
+from surefoot.policy.repeats import SentAlready
 from surefoot.session.between_steps import first_holding
 from surefoot.session.executor import Executor
 from surefoot.session.trail import TrailEntry
 from surefoot.text.page_text import PageText
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.conditions import Condition
+from surefoot.vocabulary.errors import Unmet
 from surefoot.vocabulary.results import View
 from surefoot.vocabulary.targets import quoted
 from surefoot.vocabulary.view_lines import ViewData, ViewLine
@@ -115,13 +117,13 @@ def require_action(trail: list[TrailEntry], *, is_needed: bool) -> None:
         raise ValueError("no step has done anything yet")
     sends = [each for each in actions if is_send(each)]
     for last in (*sends[-1:], *(actions[-1:] if is_needed else ())):
-        if last.result.error:
+        if last.result.error and not (last.has_written and last.refused_as is Unmet):
             raise ValueError(f"{last.result.step} was refused, and nothing has been done in its place")
 
 
 def is_send(entry: TrailEntry) -> bool:
-    """Whether it was irreversible, or was refused for looking so."""
-    return getattr(entry.step, "irreversible", False) or entry.refused_as is LooksIrreversible
+    """Whether it wrote, or was held back for what it would send."""
+    return getattr(entry.step, "irreversible", False) or entry.refused_as is NotApproved
 
 
 def was_transient(evidence: Condition, trail: list[TrailEntry], now: View) -> bool:
@@ -131,7 +133,7 @@ def was_transient(evidence: Condition, trail: list[TrailEntry], now: View) -> bo
         return False
     expected = last.step.expect.text if last.step.expect else ()
     alerts = [dialog.message for dialog in last.result.dialogs if dialog.kind == "alert"]
-    after = PageText("\n".join([last.after.text, *expected, *alerts]))
+    after = PageText("\n".join([last.after.text, *expected, *alerts, *last.result.messages]))
     still = PageText(now.data.without_refs())
     return all(
         after.has_text(text) and not _might_say(last.before.text, text) and not still.has_text(text)

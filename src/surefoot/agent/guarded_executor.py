@@ -10,7 +10,7 @@ The executor and its record stay the caller's, who starts, finishes and closes t
 """
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -20,9 +20,11 @@ from pydantic import TypeAdapter, ValidationError
 
 from surefoot.agent.unconfirmed import UnconfirmedStep
 from surefoot.journal.record import RunRecord
-from surefoot.policy.approval import NEEDS_EXPECT, Approvals, Ask, LooksIrreversible
+from surefoot.outcome.judge import judge
+from surefoot.policy.approval import Approvals, Ask, NotApproved, StepApproval
 from surefoot.policy.bounds import Bounds, secret_named_in
 from surefoot.policy.policy import Policy, site_of
+from surefoot.policy.repeats import SentWrites
 from surefoot.policy.risk import Risk, Subject
 from surefoot.policy.step_check import StepCheck
 from surefoot.session.executor import Executor
@@ -47,6 +49,8 @@ from surefoot.vocabulary.view_lines import ViewData
 __all__ = ["Ask", "GuardedExecutor"]
 
 _HIDDEN = {"value": (MASK,), "type": MASK}
+_MOST_ENTRIES_SHOWN = 12
+_PICKS = steps.Click, steps.DoubleClick, steps.Drag, steps.SwitchTab
 
 
 @dataclass(frozen=True)
@@ -60,11 +64,11 @@ class ModelScreenshot:
 
 
 class GuardedExecutor:
-    """`approve` is asked before each step that looks irreversible, unless the policy waives that.
+    """`approve` is asked once for each step that writes, unless the policy waives that.
 
     Without it, such a step fails as `needs_person`; if it says no, as `blocked`. `admit` is asked whether an `open`
     may go to another site, and only if the user named no hosts; without it the answer is no. `after` is the
-    executor of a browser that this one replaces, whose sites and steps in doubt it keeps.
+    executor of a browser that this one replaces, whose sites it keeps. `sent` may be shared with other browsers.
     """
 
     def __init__(
@@ -76,6 +80,7 @@ class GuardedExecutor:
         approve: Ask | None = None,
         admit: Ask | None = None,
         after: "GuardedExecutor | None" = None,
+        sent: SentWrites | None = None,
     ) -> None:
         self.policy = policy
         self.secrets = record.secrets
@@ -83,9 +88,11 @@ class GuardedExecutor:
         self.trail: list[TrailEntry] = []
         """Every step that could be parsed, refused ones too."""
         self._executor, self._record, self._admit = executor, record, admit
-        self.approvals: Approvals = Approvals(policy, approve, record.secrets, self.trail)
+        self.approvals: Approvals = Approvals(policy, approve)
+        self.refuses_repeats = False
+        """Whether a write is sent only once until something else is done. Else the caller or the user judges that."""
+        self._sent = sent or SentWrites()
         self._bounds: Bounds = after._bounds if after else Bounds(policy)
-        self.approvals.in_doubt |= after.approvals.in_doubt if after else set()
         self._stack = contextlib.AsyncExitStack()
         self._known: set[str] = set()
         self._questions: dict[tuple[str, Subject], str] = {}
@@ -95,12 +102,23 @@ class GuardedExecutor:
 
     async def __aenter__(self) -> Self:
         """From here to the exit, no tab loads a page that the policy forbids. Raises `Refusal` if the page is dead."""
+        self._stack.enter_context(self.enforcing_read_only())
         self._inspector = await self._stack.enter_async_context(PixelInspector.at(self._executor, self._bounds.why_not))
         self._bounds.start_at(self._inspector.url, self._inspector.allow)
         return self
 
     async def __aexit__(self, *_: object) -> None:
         await self._stack.aclose()
+
+    @contextlib.contextmanager
+    def enforcing_read_only(self) -> Iterator[None]:
+        """If that is the mode, no write leaves meanwhile, not even one that a page makes by itself."""
+        gate = self._executor.window.context.gate
+        before, gate.stops_all_writes = gate.stops_all_writes, gate.stops_all_writes or self.policy.read_only
+        try:
+            yield
+        finally:
+            gate.stops_all_writes = before
 
     @property
     def hosts(self) -> tuple[str, ...]:
@@ -116,8 +134,8 @@ class GuardedExecutor:
         """Performs one step, written as in a flow, with refs allowed. `data` may be anything that a model said.
 
         Never raises for a bad step: garbage fails as `invalid`, and what the policy forbids as `blocked`, with the
-        number 0. All of the result is masked, its output too. A step that looks irreversible is made so, and is
-        refused as `invalid` if it has no `expect`. `unknown` means that it was sent; that control is not used again,
+        number 0. All of the result is masked, its output too. In the trail, a step that wrote is marked
+        irreversible. `unknown` means that it was sent; nothing goes to that address or by that control again,
         unless an `expect` step settles it before anything else is done.
         """
         self._bounds.refused_hosts.clear()
@@ -202,8 +220,7 @@ class GuardedExecutor:
             self._record.settle_intent(doubt.intent, "confirmed", by="verify")
         except Invalid as error:
             return f"{sent} is still in doubt: {error}"
-        self.approvals.in_doubt.discard(doubt.risk.key_on(doubt.url))
-        self.approvals.just_sent.add(doubt.risk.record_key_on(doubt.url))
+        self._sent.just_sent |= doubt.keys
         self._doubt = None
         return f"this confirms {sent}, which is no longer in doubt"
 
@@ -228,7 +245,28 @@ class GuardedExecutor:
         question = self._questions.get((self._inspector.url, step_check.subject))
         if question is not None and (step.dialog == "accept" or step.answer is not None):
             return Risk(subject, f"the page asks {quoted(question)}")
-        return risk or (Risk(subject, "the model says so") if step.irreversible else None)
+        is_left_to_gate = not (self._inspector.may_have_socket or self.policy.read_only)
+        return risk or (
+            Risk(subject, "the model says so", is_left_to_gate=is_left_to_gate) if step.irreversible else None
+        )
+
+    def _entered_at(self, url: str) -> list[str]:
+        entered = {
+            next(iter(each.resolved_targets.values())).name: ", ".join(each.step.value) if each.secret is None else MASK
+            for each in self.trail
+            if isinstance(each.step, steps.Fill | steps.Select) and each.url == url and each.resolved_targets
+        }
+        return [f"  {name}: {quoted(value[:200])}" for name, value in entered.items()][-_MOST_ENTRIES_SHOWN:]
+
+    async def _approve_beforehand(self, step_check: StepCheck, risk: Risk) -> None:
+        step, url = step_check.step, self._inspector.url
+        doing = f"{step}, at" if isinstance(step, steps.Press) else step.verb
+        lines = [f"Allow this step? It looks irreversible, since {risk.why}.", f"{doing} {risk.what}", f"on {url}"]
+        question = self.secrets.mask("\n".join(lines + self._entered_at(url)))
+        await self.approvals.obtain(question, f"{step.verb} on {risk.what} looks irreversible ({risk.why})")
+        now = await step_check.predict_risk() if isinstance(step, steps.Press) else None
+        if self._inspector.url != url or (now and now.what != risk.what):
+            raise Refusal("blocked", "the page moved on while the user was asked; look again")
 
     async def _send(self, step_check: StepCheck, risk: Risk | None) -> TrailEntry:
         step = step_check.step
@@ -236,18 +274,27 @@ class GuardedExecutor:
         hosts = self._bounds.hosts_of(name) if name else None
         inspector, mask, url = self._inspector, self.secrets.mask, self._inspector.url
         if risk:
-            await self.approvals.obtain(step, risk, url)
-            now = await step_check.predict_risk() if isinstance(step, steps.Press) else None
-            if inspector.url != url or (now and now.what != risk.what):
-                raise Refusal("blocked", "the page moved on while the user was asked; look again")
-            real = real.model_copy(update={"irreversible": True})
-            self.approvals.in_doubt.add(risk.key_on(url))
+            self._sent.refuse_control(risk.what, risk.key_on(url), risk.record_key_on(url))
+            if not risk.is_left_to_gate:
+                await self._approve_beforehand(step_check, risk)
+            # With no expect, its requests alone tell a write from a click that only opens a question.
+            real = real.model_copy(update={"irreversible": True}) if step.expect else real
         step_check.approved, step_check.late = risk, None
         acts = isinstance(step, steps.Action) and not isinstance(step, steps.Fill | steps.Type)
         before, cookies = await inspector.text_and_cookies() if acts else (VisibleText(), 0)
         unsettled, earlier, self._doubt = set(self._record.in_doubt), self._doubt, None
-        check = _PolicyListener(inspector, step_check, self._bounds)
-        options = PerformOptions(secret_hosts=hosts, listeners=(check,), caption=step_check.caption)
+        check, logged = _PolicyListener(inspector, step_check, self._bounds), len(self._sent.log)
+        approval = StepApproval(
+            self.approvals,
+            self._sent,
+            self._record,
+            step_check.caption,
+            lambda: self._entered_at(url),
+            is_approved=risk is not None and not risk.is_left_to_gate,
+        )
+        if risk:
+            self._sent.add_key(risk.key_on(url), self._record, step_check.caption())
+        options = PerformOptions(secret_hosts=hosts, listeners=(check, approval), caption=step_check.caption)
         result = await self._executor.perform(real, options)
         refusal, seen = self._executor.last.refusal, self._executor.last.seen
         after, later_cookies = await inspector.text_and_cookies() if acts else (before, cookies)
@@ -259,8 +306,17 @@ class GuardedExecutor:
                 result.model_copy(update={"view": "", "view_data": ViewData(), "output": None}),
                 VisibleText(),
             )
-        if risk and result.status != "unknown":
-            self.approvals.in_doubt.discard(risk.key_on(url))
+        writes = [each.write for each in self._sent.log[logged:] if not each.write.is_stopped]
+        keys: set[Hashable] = {each.request.identity for each in writes if not each.classification.is_aside}
+        keys |= {risk.record_key_on(url)} if risk and (writes or result.status == "unknown") else set()
+        # The judge also knows a write that was refused, or that only brought a file or a question.
+        has_written = bool(keys) and seen.has_intent and judge(real, seen).settlement in ("confirmed", None)
+        if has_written and (self.refuses_repeats or result.status == "failed"):
+            self._sent.just_sent = keys
+        elif result.status == "ok" and not risk and (step.enters_data or (isinstance(step, _PICKS) and result.changed)):
+            self._sent.just_sent.clear()
+        if has_written and not isinstance(step, steps.Fill | steps.Type | steps.Download):
+            real = real.model_copy(update={"irreversible": True})
         self._bounds.downloads.update(result.downloads)
         kept = mask(real).model_copy(update={"value": getattr(step, "value", ())} if name else {})
         is_written_out = any(getattr(kept, key, None) == hidden for key, hidden in _HIDDEN.items())
@@ -281,10 +337,10 @@ class GuardedExecutor:
             ),
             later_cookies != cookies,
             refused_as=type(refusal) if refusal else None,
+            has_written=has_written,
         )
-        self.approvals.note(entry, risk, url)
-        if risk and (intents := self._record.in_doubt.keys() - unsettled):
-            self._doubt = UnconfirmedStep(max(intents), risk, url, entry)
+        if intents := self._record.in_doubt.keys() - unsettled:
+            self._doubt = UnconfirmedStep(max(intents), keys, entry)
         elif not (isinstance(step, steps.Action) and (seen.has_acted or result.status == "ok")):
             # After another action, what is new on the page may be that action's work.
             self._doubt = earlier
@@ -321,7 +377,7 @@ class _PolicyListener(TargetCheck, OutcomeListener):
         if self.question is None:
             return None
         advice = f"the page asks {quoted(self.question)}, which was dismissed since it looks irreversible"
-        return LooksIrreversible("blocked", f"{advice}; to ask for approval, repeat the step and {NEEDS_EXPECT}")
+        return NotApproved("blocked", f"{advice}; to ask for approval, repeat the step")
 
 
 def _problem(error: Exception) -> str:

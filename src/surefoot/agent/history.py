@@ -9,10 +9,21 @@ from surefoot.vocabulary.targets import quoted
 
 _LONGEST_CHANGE, _LONGEST_OUTPUT, _LONGEST_LINE = 800, 6000, 240
 _MOST_IN_FULL, _MOST_CHARACTERS, _MOST_LINES = 16, 14_000, 40
+_MOST_REMARKS = 3
 
 
 def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[:most]}… ({len(text) - most} more characters)"
+
+
+def sent_and_said(result: StepResult) -> list[str]:
+    """What the view does not show: the step's writes, and the messages that came and went."""
+    sent = [each for each in result.writes if not each.is_stopped and each.method != "GET"][:_MOST_REMARKS]
+    lines = [
+        f"sent {each.method} {each.url}" + (f", answered with HTTP {each.status}" if each.status else "")
+        for each in sent
+    ]
+    return lines + [f"the page briefly said {quoted(text[:_LONGEST_LINE])}" for text in result.messages[:_MOST_REMARKS]]
 
 
 @dataclass(frozen=True)
@@ -41,6 +52,7 @@ class History:
         if result.output is not None:
             details.append(_output(result.output))
         details += [clipped(f"{each.kind} box: {quoted(each.message)}", _LONGEST_LINE) for each in result.dialogs[:3]]
+        details += [clipped(line, _LONGEST_LINE) for line in sent_and_said(result)]
         details += [clipped(f"note: {note}", _LONGEST_LINE) for note in result.notes[:3]]
         details += [_change(result), advice]
         gave = "" if result.output is None else f", gave {quoted(str(result.output))[:80]}"

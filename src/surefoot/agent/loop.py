@@ -45,11 +45,12 @@ class Loop:
         user: UserChannel,
     ) -> None:
         self.used_tool = False
-        """Whether a tool has done a part of the task."""
+        """Whether a tool that may write has been called."""
+        self._has_tool_acted = False
         self._task, self._guarded, self._executor, self._record = task, guarded, executor, record
         self._asker, self._user = asker, user
-        self._caller = ToolCaller(record, guarded.policy, user.approve)
-        guarded.approvals.refuses_repeats = guarded.policy.waive_approval
+        self._caller = ToolCaller(record, guarded.approvals)
+        guarded.refuses_repeats = guarded.policy.waive_approval
         self._history, self._loops = History(), LoopDetector()
         self._goal = self._plan = self._notes = ""
         self._replies: list[str | Data] = []
@@ -100,7 +101,8 @@ class Loop:
                 if not await self._make(move, left=len(choice.moves) - position):
                     break
         if failure := await self._executor.finish():
-            raise _Stopped("failed", failure)
+            status: Status = "waiting" if failure.reason == "needs_person" else "failed"
+            raise _Stopped("unknown" if self._record.in_doubt else status, failure)
         return self._completion
 
     async def _choose(self, opening: list[str | Data]) -> Choice:
@@ -153,9 +155,10 @@ class Loop:
         result = await self._result_of(verb, move)
         entry = self._guarded.trail[-1] if len(self._guarded.trail) > known else None
         if verb == "call":
-            was_sent = result.status == "ok" and self._task.tools[move["call"]].looks_irreversible
+            was_sent = result.status == "ok" and not self._task.tools[move["call"]].only_reads
         else:
-            was_sent = result.status == "ok" and bool(entry and getattr(entry.step, "irreversible", False))
+            was_sent = entry is not None and entry.step.activates and entry.has_written
+            was_sent |= result.status == "ok" and bool(entry and getattr(entry.step, "irreversible", False))
         subject = self._shown.get(move[verb]) if isinstance(move[verb], str) else None
         label = subject.name if subject else ""
         self._user.person.on_step(result.model_copy(update={"step": f"{verb} {label}"}) if label else result)
@@ -189,7 +192,7 @@ class Loop:
                 self._closer_looks.append(look := await self._guarded.look(**asked))
                 self._pages_read.add(look.url, look.data)
             elif verb == "done":
-                facts = {"is_action": self._goal == "act" or self._task.is_action, "used_tool": self.used_tool}
+                facts = {"is_action": self._goal == "act" or self._task.is_action, "used_tool": self._has_tool_acted}
                 self._completion = await check_completion(
                     move[verb], self._task, self._guarded, self._pages_read, self._view, **facts
                 )
@@ -219,7 +222,8 @@ class Loop:
             raise _Stopped("failed", result.error)
 
     def _keep(self, verb: str, move: Move, result: StepResult) -> None:
-        self.used_tool |= verb == "call" and result.status == "ok" and self._task.tools[move[verb]].is_action
+        if verb == "call" and result.status == "ok" and not (tool := self._task.tools[move[verb]]).only_reads:
+            self.used_tool, self._has_tool_acted = True, self._has_tool_acted or tool.says_it_acts
         if result.output is not None:
             # What a model says of a picture is not something that the page says.
             self._pages_read.add(None if verb == "call" else result.url, "" if verb == "examine" else result.output)

@@ -29,6 +29,7 @@ class TaskOptions(TypedDict, total=False):
     until: ConditionArgument
     secrets: Mapping[str, str]
     tools: Iterable[Callable[..., Any]]
+    read_tools: Iterable[Callable[..., Any]]
     ask: Callable[[str], str | Awaitable[str | None] | None]
     approve: bool | Callable[[str], bool | Awaitable[bool]]
     sites: Iterable[str]
@@ -131,7 +132,8 @@ def _request_of(text: str, options: TaskOptions) -> "TaskRequest":
     if unknown := options.keys() - TaskOptions.__annotations__.keys():
         raise Invalid(str(UnknownKey(min(unknown), TaskOptions.__annotations__, "keyword")))
     shape, until = shape_of(options.get("schema")), condition_of(options.get("until"))
-    task = Task(text, shape, until, tools_from(options.get("tools", ())), options.get("max_steps", MOST_STEPS))
+    tools = tools_from(options.get("tools", ()), options.get("read_tools", ()))
+    task = Task(text, shape, until, tools, options.get("max_steps", MOST_STEPS))
     secrets = options.get("secrets", {})
     if not (isinstance(secrets, Mapping) and all(isinstance(value, str) for value in secrets.values())):
         raise Invalid('a task\'s secrets are named, as in {"password": value}')

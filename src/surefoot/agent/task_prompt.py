@@ -20,7 +20,7 @@ def task_prompt(task: Task, policy: Policy, hosts: tuple[str, ...], earlier: Ear
         parts += [f"An earlier task, which is over: {clipped(text, 600)}", Data(f"{result.status}: {outcome[:1500]}")]
     lines = [f"The task: {task.text}", f"Sites that may be opened: {', '.join(hosts) or 'the first that you open'}"]
     if policy.read_only:
-        lines.append("The mode is read-only: you may only look, follow links, search and log in.")
+        lines.append("The mode is read-only: you may look around, search and log in, but not change anything.")
     if policy.secrets:
         lines.append(f"Secrets, by name: {', '.join(policy.secrets)}")
     if files := _files(policy):

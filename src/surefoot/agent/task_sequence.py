@@ -86,12 +86,13 @@ class TaskSequence:
         """Every ending is a result, in which secrets are masked."""
         task, policy, trail = request.task, self._policy_for(request), []
         if policy.read_only:
-            task = replace(task, tools={name: tool for name, tool in task.tools.items() if not tool.is_action})
+            task = replace(task, tools={name: tool for name, tool in task.tools.items() if tool.only_reads})
         user = UserChannel(person, self._record.secrets, self._executor.deadline)
         guarded = GuardedExecutor(self._executor, self._record, policy, approve=user.approve)
         if request.start:
             # Not through the policy: the address is the user's, whatever it looks like.
-            opened = await self._executor.perform(request.start)
+            with guarded.enforcing_read_only():
+                opened = await self._executor.perform(request.start)
             person.on_step(opened)
             if opened.error:
                 return TaskResult(status="failed", run=self._record.id, error=opened.error)

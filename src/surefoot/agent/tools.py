@@ -5,7 +5,7 @@ import inspect
 import json
 import re
 import typing
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +15,7 @@ from pydantic_core import to_jsonable_python
 from surefoot.agent import callbacks
 from surefoot.journal.record import AlreadySent, RunRecord
 from surefoot.models.shapes import Shape, parse_shape
-from surefoot.policy.policy import Policy
+from surefoot.policy.approval import Approvals
 from surefoot.text.destructive import destructive_word
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.reasons import Reason
@@ -33,19 +33,14 @@ class Tool:
     description: str
     parameters: Shape
     function: Callable[..., Any]
+    only_reads: bool
+    """Only the user can say so, since no gate sees what a function sends."""
 
     @property
-    def looks_irreversible(self) -> bool:
-        return destructive_word(self._words) is not None
-
-    @property
-    def is_action(self) -> bool:
-        """Whether its name says that it does something, so that a task may end with it and leave the page as it is."""
-        return self.looks_irreversible or bool(_WRITES.search(self._words))
-
-    @property
-    def _words(self) -> str:
-        return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", self.name)
+    def says_it_acts(self) -> bool:
+        """By its name. Only then may a task end with it and leave the page as it is."""
+        words = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", self.name)
+        return destructive_word(words) is not None or bool(_WRITES.search(words))
 
     def keywords(self, written: object) -> dict[str, Any]:
         """Raises `ValueError`."""
@@ -54,15 +49,17 @@ class Tool:
         return {str(type(built).model_fields[name].alias): getattr(built, name) for name in built.model_fields_set}
 
 
-def tools_from(functions: Iterable[Callable[..., Any]]) -> dict[str, Tool]:
+def tools_from(writing: Iterable[Callable[..., Any]], reading: Iterable[Callable[..., Any]]) -> dict[str, Tool]:
     """Raises `Invalid`."""
     tools: dict[str, Tool] = {}
-    for function in functions:
+    for function, only_reads in [*((each, False) for each in writing), *((each, True) for each in reading)]:
         name = getattr(function, "__name__", "")
         if not (callable(function) and name.isidentifier()) or name in tools:
             raise Invalid("each tool is a function with a name of its own")
         try:
-            tools[name] = Tool(name, inspect.getdoc(function) or "", parse_shape(_parameters(function)), function)
+            tools[name] = Tool(
+                name, inspect.getdoc(function) or "", parse_shape(_parameters(function)), function, only_reads
+            )
         except (ValueError, NameError, PydanticUserError) as error:
             raise Invalid(f"the parameters of the tool {name} cannot be given as JSON: {error}") from None
     return tools
@@ -81,16 +78,16 @@ def _parameters(function: Callable[..., Any]) -> type[BaseModel]:
 
 
 class ToolCaller:
-    """A tool whose name looks irreversible is treated as such a step is: approved first, and on record."""
+    """A tool that is not declared as reading is treated as a write is: approved first, and on record."""
 
-    def __init__(self, record: RunRecord, policy: Policy, approve: Callable[[str], Awaitable[bool]] | None) -> None:
-        self._record, self._policy, self._approve = record, policy, approve
+    def __init__(self, record: RunRecord, approvals: Approvals) -> None:
+        self._record, self._approvals = record, approvals
 
     async def call(self, tool: Tool, written: dict[str, Any], number: int, seconds: float) -> StepResult:
         result = StepResult(status="ok", number=number, step=f"call {tool.name}")
         intent = None
         try:
-            intent = await self._clear(tool, written, number) if tool.looks_irreversible else None
+            intent = None if tool.only_reads else await self._clear(tool, written, number)
             result = result.model_copy(update={"output": await _output(tool, written, seconds)})
             if intent is not None:
                 self._record.settle_intent(intent, "confirmed")
@@ -104,12 +101,8 @@ class ToolCaller:
         return result
 
     async def _clear(self, tool: Tool, written: dict[str, Any], number: int) -> int:
-        said = f"the tool {tool.name} looks irreversible"
-        if not self._policy.waive_approval:
-            if self._approve is None:
-                raise Refusal("needs_person", f"{said}, and is blocked without the user's approval")
-            if not await self._approve(self._record.secrets.mask(f"Allow this call? {said}.\n{quoted(written)}")):
-                raise Refusal("blocked", f"{said}, and the user did not approve it")
+        said = f"the tool {tool.name} may change something (it is not among the read_tools)"
+        await self._approvals.obtain(self._record.secrets.mask(f"Allow this call? {said}.\n{quoted(written)}"), said)
         return self._record.record_intent(number, f"call {tool.name}")
 
 

@@ -21,7 +21,7 @@ def needed(trail: Sequence[TrailEntry], *, keeps_reads: bool = False) -> list[Tr
     kept: list[TrailEntry] = []
     is_on_error_page = False
     for index, each in enumerate(trail):
-        if each.result.error and each.result.error.reason == "navigation" and not each.seen.has_posted:
+        if each.result.error and each.result.error.reason == "navigation" and not _has_sent(each):
             is_on_error_page = each.result.url != each.url
         elif is_on_error_page and isinstance(each.step, steps.Back) and each.result.status == "ok":
             is_on_error_page = False
@@ -33,10 +33,15 @@ def needed(trail: Sequence[TrailEntry], *, keeps_reads: bool = False) -> list[Tr
     return [_as_question(each) if _only_asks(each, later) else each for each, later in pairwise(kept)] + kept[-1:]
 
 
+def _has_sent(each: TrailEntry) -> bool:
+    """A login or a search that is posted is no write, but later pages may depend on it."""
+    return each.has_written or each.seen.has_posted_page
+
+
 def _only_asks(each: TrailEntry, following: TrailEntry) -> bool:
     """As a "Delete" that sends nothing and brings up "Are you sure?", whose answer is the step that counts."""
     are_marked = all(isinstance(one.step, steps.Action) and one.step.irreversible for one in (each, following))
-    is_quiet = not (each.seen.has_posted or each.seen.was_redirected or each.result.dialogs or each.result.calls)
+    is_quiet = not (_has_sent(each) or each.seen.was_redirected or each.result.dialogs or each.result.calls)
     asks = any(line not in each.before.text and (warns(line) or line[-1] in "?？") for line in each.after.prose)
     return are_marked and is_quiet and asks
 
@@ -53,7 +58,7 @@ def _counts(each: TrailEntry, later: Sequence[TrailEntry]) -> bool:
         # A click whose expectation was wrong has still happened.
         was_stopped = any(dialog.kind != "alert" and not dialog.accepted for dialog in result.dialogs)
         went_on = result.error.reason in ("unexpected", "timeout", "navigation") and not was_stopped
-        return each.seen.has_acted and (went_on or (each.seen.has_posted and result.error.reason != "rejected"))
+        return each.seen.has_acted and (went_on or each.has_written)
     if step.only_moves:
         return result.changed or bool(each.seen.calls)
     if isinstance(step, steps.Screenshot | steps.Pdf):
@@ -97,7 +102,7 @@ def _differs_only_in_fragment(one: str, other: str) -> bool:
 def _drop_overwritten(kept: list[TrailEntry], new: TrailEntry) -> None:
     for index in range(len(kept) - 1, -1, -1):
         earlier = kept[index]
-        if not isinstance(earlier.step, steps.Fill | steps.Select) or earlier.seen.has_posted or earlier.seen.pages:
+        if not isinstance(earlier.step, steps.Fill | steps.Select) or earlier.has_written or earlier.seen.pages:
             return
         if earlier.step.verb == new.step.verb and _field_of(earlier) == _field_of(new) != []:
             if not earlier.step.irreversible:
@@ -117,7 +122,7 @@ def _only_navigates(each: TrailEntry) -> bool:
     if not isinstance(step, steps.Action) or step.irreversible or step.capture or each.by_hand:
         return False
     if (
-        seen.has_posted
+        _has_sent(each)
         or seen.was_redirected
         or each.changed_cookies
         or result.downloads

@@ -94,7 +94,7 @@ class ExpectationBuilder:
         lines = [dialog.message for dialog in each.result.dialogs if dialog.kind == "alert"] + each.after.alerts
         prose = [line for line in each.after.prose if len(line) < 200]
         # On a page that only loaded, such a word is part of its content.
-        if each.seen.has_posted or getattr(each.step, "irreversible", False):
+        if each.has_written or each.seen.has_posted_page or getattr(each.step, "irreversible", False):
             guesses = [text.casefold() for one in (stated, *stated.any) for text in one.text] if stated else []
             lines += [line for line in prose if any(guess in line.casefold() for guess in guesses)]
             lines += [line for line in prose if _SURELY_DONE.search(line)]

@@ -10,7 +10,7 @@ from surefoot.authoring.expectations import ExpectationBuilder
 from surefoot.authoring.flow_text import shortened
 from surefoot.authoring.parameterize import Parameterizer, has_key, literal, map_text
 from surefoot.session.trail import ResolvedTarget, TrailEntry
-from surefoot.text.destructive import is_command, is_harmless
+from surefoot.text.destructive import is_command
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Invalid
@@ -41,7 +41,7 @@ class FlowWriter:
             if step := self._step(each, None if each.result.status == "failed" else stated):
                 self._steps.append(shortened(step))
             self._site = each.result.url
-        if self._kept[-1].step.activates and "expect" not in self._steps[-1]:
+        if self._kept[-1].step.activates and not self._kept[-1].has_written and "expect" not in self._steps[-1]:
             self.notes.append("nothing checks what the last step did; end with an expect step")
             self.remarks.append((len(self._steps) - 1, "has nothing that checks what it did; add an expect"))
         inputs = {name: spec for name, spec in self._parameters.inputs.items() if name in self._parameters.used}
@@ -104,20 +104,13 @@ class FlowWriter:
     def _is_part_of_login(self, each: TrailEntry) -> bool:
         return any(other.secret is not None and other.url == each.url for other in self._kept)
 
-    def _proved_final(self, each: TrailEntry) -> bool:
-        """A click that looked harmless, but posted something and was told that it worked."""
-        if not (isinstance(each.step, steps.Click) and each.seen.has_posted) or self._is_part_of_login(each):
-            return False
-        return not any(is_harmless(one.name) for one in each.resolved_targets.values()) and bool(
-            self._expectations.message(each)
-        )
-
     def _evidence(self, each: TrailEntry, stated: Condition | None) -> dict[str, Any]:
         step = each.step
-        is_irreversible = (isinstance(step, steps.Action) and step.irreversible) or self._proved_final(each)
+        is_irreversible = isinstance(step, steps.Action) and step.irreversible
         evidence: dict[str, Any] = {"irreversible": True} if is_irreversible else {}
-        needs_evidence = is_irreversible or (isinstance(step, steps.Select) and step.resets)
-        shows_effect = stated or needs_evidence or step.activates
+        # The answer to a write is evidence in itself.
+        needs_evidence = (is_irreversible and not each.has_written) or (isinstance(step, steps.Select) and step.resets)
+        shows_effect = stated or is_irreversible or needs_evidence or step.activates
         if expect := shows_effect and self._expectations.of_step(each, stated, is_irreversible=is_irreversible):
             evidence["expect"] = expect
             if isinstance(step, steps.Action) and step.refused:

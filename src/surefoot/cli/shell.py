@@ -23,8 +23,9 @@ def flagless_call(arguments: list[str]) -> Callable[[], int] | None:
     return None
 
 
-def call_act(session: str, steps: list[str]) -> int:
-    return call_daemon(session, "act", {"written": [_standard_input() if step == "-" else step for step in steps]})
+def call_act(session: str, steps: list[str], *, again: bool = False) -> int:
+    written = [_standard_input() if step == "-" else step for step in steps]
+    return call_daemon(session, "act", {"written": written, **({"again": True} if again else {})})
 
 
 def _standard_input() -> str:

@@ -1,13 +1,14 @@
-"""One browser that starts at the first step, with its workbench and its run in the journal."""
+"""One browser that starts at the first step, with its guarded executor and its run in the journal."""
 
 import contextlib
 from pathlib import Path
 
-from surefoot.agent.guarded_executor import Ask, GuardedExecutor
+from surefoot.agent.guarded_executor import GuardedExecutor
 from surefoot.journal.journal import Journal
 from surefoot.journal.record import RunRecord
 from surefoot.models.adviser import Adviser, Budget
-from surefoot.policy.policy import Policy
+from surefoot.policy.approval import Approvals
+from surefoot.policy.repeats import SentWrites
 from surefoot.session.executor import Executor
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Failure, RunResult, Status
@@ -16,12 +17,10 @@ from surefoot.vocabulary.settings import Settings
 
 
 class ManagedBrowser:
-    def __init__(self, settings: Settings, policy: Policy) -> None:
-        self.ask: Ask | None = None
-        """How to reach the user during the call that is being served."""
+    def __init__(self, settings: Settings, approvals: Approvals, sent: SentWrites) -> None:
         self.last: GuardedExecutor | None = None
-        """The workbench that is open, or else the one that was."""
-        self._settings, self._policy = settings, policy
+        """The one that is open, or else the one that was."""
+        self._settings, self._approvals, self._sent = settings, approvals, sent
         self._budget = Budget(settings)
         self._open: tuple[Executor, RunRecord] | None = None
         self._stack = contextlib.AsyncExitStack()
@@ -55,10 +54,12 @@ class ManagedBrowser:
                 )
                 stack.push_async_callback(adviser.close)
                 await executor.start()
-                bench = GuardedExecutor(executor, record, self._policy, admit=self._admit, after=self.last)
+                bench = GuardedExecutor(
+                    executor, record, self._approvals.policy, admit=self._admit, after=self.last, sent=self._sent
+                )
+                bench.approvals = self._approvals
                 self.last = await stack.enter_async_context(bench)
                 self._open, self._stack = (executor, record), stack.pop_all()
-        self.bench.approvals.ask = self.ask
         return self.bench
 
     async def close(self) -> RunResult | None:
@@ -78,4 +79,4 @@ class ManagedBrowser:
         return result
 
     async def _admit(self, question: str) -> bool:
-        return self.ask is not None and await self.ask(question)
+        return self._approvals.ask is not None and await self._approvals.ask(question)

@@ -40,13 +40,15 @@ class ActCall(Model):
     T is a ref ("@12"), a thing's whole visible name ("Save"), or {name|contains, role, within: row or section text}.
     In a canvas, T is drawn text, or a point of a screenshot: {x, y, screenshot}.
     C is visible text, or {text, no_text, url, any:[C]}. Any step takes "expect":C, and "dialog":"accept"|"dismiss".
-    A step that pays, deletes, sends or submits needs an "expect" that only success makes true, and the user's approval.
+    A step that changes something on the site needs the user's approval, and is judged by the site's answer.
     Never repeat a step whose result is unknown. Fill in a secret by its name, as "value":"{{ name }}".
     """.replace("VERBS", " ".join(f'{{"{verb}":{kind.usage}}}' for verb, kind in STEPS.items() if kind.usage))
 
     steps: Annotated[
         list[Any], Field(min_length=1, max_length=100, json_schema_extra={"items": {"type": "object"}}), _Unpacked
     ]
+    again: bool = False
+    """Only if the user wants the same thing sent twice."""
 
 
 class ScreenshotCall(Model):
@@ -76,6 +78,7 @@ class RunCall(Model):
 
     name: str
     inputs: dict[str, str] = Field(default_factory=dict)
+    again: bool = False
 
 
 class CloseCall(Model):

@@ -2,23 +2,26 @@
 
 import asyncio
 import contextlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from surefoot.agent.guarded_executor import Ask, GuardedExecutor
-from surefoot.api import run_async
+from surefoot.api import delegate
 from surefoot.authoring.saving import save_flow
 from surefoot.flows.flow import load_flow
+from surefoot.flows.starting import start_run
 from surefoot.mcp import calls
 from surefoot.mcp.browser import ManagedBrowser
+from surefoot.mcp.call_history import CallHistory, PastCall
 from surefoot.mcp.formatting import as_data, changes_of, format_failure, format_run, format_steps
-from surefoot.mcp.saved_flows import SavedFlows, inputs_for, steps_to_approve
+from surefoot.mcp.saved_flows import ApprovingWatcher, SavedFlows, action_of, inputs_for, steps_to_approve
 from surefoot.page.view.budget import DEFAULT_BUDGET, tokens
-from surefoot.policy.approval import LooksIrreversible
+from surefoot.policy.approval import Approvals, NotApproved
 from surefoot.policy.bounds import Bounds
 from surefoot.policy.policy import Policy
+from surefoot.policy.repeats import SentWrites
 from surefoot.vocabulary.base import UnknownKey, first_problem
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.reasons import Reason
@@ -43,7 +46,9 @@ class ToolReply:
 class Dispatcher:
     def __init__(self, settings: Settings, policy: Policy, flows: Path) -> None:
         self.policy = policy
-        self._settings, self._flows, self._browser = settings, SavedFlows(flows), ManagedBrowser(settings, policy)
+        self._settings, self._flows = settings, SavedFlows(flows)
+        self._approvals, self._sent = Approvals(policy, None), SentWrites()
+        self._browser, self._history = ManagedBrowser(settings, self._approvals, self._sent), CallHistory(self._sent)
         self._secrets = Secrets(secret.value for secret in policy.secrets.values())
         self._saved: dict[Path, str] = {}
         self._one_at_a_time = asyncio.Lock()
@@ -54,19 +59,41 @@ class Dispatcher:
 
     async def serve(self, name: str, arguments: object, ask: Ask | None, *, save_to: Path | None = None) -> ToolReply:
         """`ask` reaches the user, if anything does. Every refusal is a reply."""
+        self._history.on_arrival()
+        given = dict(arguments) if isinstance(arguments, dict) else {}
+        call = PastCall(name, {key: value for key, value in given.items() if key != "again"})
         async with self._one_at_a_time:
-            self._browser.ask = ask
+            again = given.get("again") in (True, "true")
+            if not again and (earlier := self._history.repeated_by(call)):
+                return _reply_to_repeat(earlier)
+            self._approvals.ask = ask
+            self._history.begin(call, again=again)
             try:
-                if name not in calls.CALLS:
-                    raise Invalid(str(UnknownKey(name, calls.CALLS, "tool")))
-                return await self._answer(calls.CALLS[name].model_validate(arguments), save_to)
-            except ValidationError as error:
-                refusal = Refusal("invalid", first_problem(error)[1])
-            except (Invalid, OSError) as error:
-                refusal = Refusal("invalid", str(error))
-            except Refusal as refused:
-                refusal = refused
-        text = self._secrets.mask(f"{refusal.reason}: {refusal.message}")
+                reply = await self._reply(name, arguments, save_to)
+                call.reply, call.is_ok = reply.text, reply.status == "ok"
+            except asyncio.CancelledError:
+                call.is_abandoned = True
+                raise
+            finally:
+                # What a page sends between calls can be put to nobody.
+                self._approvals.ask = None
+                self._history.end(call)
+            notes = self._history.notes_for(call)
+            return replace(reply, text=reply.text + notes, caption=reply.caption and reply.caption + notes)
+
+    async def _reply(self, name: str, arguments: object, save_to: Path | None) -> ToolReply:
+        try:
+            if name not in calls.CALLS:
+                raise Invalid(str(UnknownKey(name, calls.CALLS, "tool")))
+            return await self._answer(calls.CALLS[name].model_validate(arguments), save_to)
+        except ValidationError as error:
+            refusal = Refusal("invalid", first_problem(error)[1])
+        except (Invalid, OSError) as error:
+            refusal = Refusal("invalid", str(error))
+        except Refusal as refused:
+            refusal = refused
+        advice = f". {_WAIVER}" if isinstance(refusal, NotApproved) and refusal.reason == "needs_person" else ""
+        text = self._secrets.mask(f"{refusal.reason}: {refusal.message}{advice}")
         return ToolReply(text, _STATUS_OF_REASON.get(refusal.reason, "failed"))
 
     async def _answer(self, call: object, save_to: Path | None) -> ToolReply:
@@ -133,15 +160,14 @@ class Dispatcher:
                 if not spec.secret
             ]
             head = f"Run the flow {quoted(flow.name)}? These steps may be irreversible:"
-            question = "\n".join([head, *(f"  {step}" for step in risky), *(["with", *shown] if shown else [])])
-            if self._browser.ask is None:
-                raise Refusal(
-                    "needs_person", f"the flow is blocked without the user's approval of {risky[0]}. {_WAIVER}"
-                )
-            if not await self._browser.ask(self._secrets.mask(question)):
-                raise Refusal("blocked", "the flow has irreversible steps, and the user did not approve it")
-        result = await run_async(path, values, **self._settings.model_dump(exclude_unset=True))
-        return ToolReply(format_run(result, self._settings.home), result.status)
+            question = "\n".join([head, *(f"  {quoted(step)}" for step in risky), *(["with", *shown] if shown else [])])
+            await self._approvals.obtain(self._secrets.mask(question), f"the flow has the step {quoted(risky[0])}")
+        ready = start_run(path, values, self._settings.model_dump(exclude_unset=True))
+        watcher = ApprovingWatcher(self._approvals, self._sent, set(map(action_of, risky)))
+        result = await ready.job(watcher, delegate).run()
+        lacks_approval = result.error is not None and result.error.reason == "needs_person" and not self._approvals.ask
+        advice = f"\n{_WAIVER}" if lacks_approval and not self.policy.waive_approval else ""
+        return ToolReply(format_run(result, self._settings.home) + advice, result.status)
 
     async def _close(self) -> ToolReply:
         self._saved.clear()
@@ -154,11 +180,23 @@ class Dispatcher:
         )
 
 
+def _reply_to_repeat(earlier: PastCall) -> ToolReply:
+    """It is `ok` only if the first reply is known to have been missed, since a repeat may be meant."""
+    is_ok = earlier.is_ok and earlier.is_abandoned
+    lines = [
+        f"{'note' if is_ok else 'blocked'}: this same call was made already, and is not done twice. It sent:",
+        earlier.summary(),
+        'Only if the user wants that done once more, repeat the call with "again".',
+        f"Its reply was:\n{earlier.reply}" if earlier.reply else "It was cancelled before its end; look at the page.",
+    ]
+    return ToolReply("\n".join(lines), "ok" if is_ok else "failed")
+
+
 def _advice(reason: Reason, bench: GuardedExecutor) -> str:
     """What the model or its user can do about the step that has just failed."""
     if reason == "crashed":
         return "\nIf an open step does not bring the page back, close the browser and start again."
-    if reason == "needs_person" and bench.trail[-1].refused_as is LooksIrreversible:
+    if reason == "needs_person" and bench.trail[-1].refused_as is NotApproved:
         return f"\n{_WAIVER}"
     if reason == "blocked" and bench.has_refused_host:
         return "\nThe user can allow more by starting Surefoot with --site HOST."

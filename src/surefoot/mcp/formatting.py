@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
+from surefoot.agent.history import sent_and_said
 from surefoot.session.trail import TrailEntry
 from surefoot.vocabulary.results import Failure, RunResult, StepResult
 from surefoot.vocabulary.steps import STEPS
@@ -73,7 +74,8 @@ def _remarks(result: StepResult) -> Iterator[str]:
         yield f"{dialog.kind} dialog {quoted(dialog.message)} was {'accepted' if dialog.accepted else 'dismissed'}"
     yield from (f"a tab opened at {url}" for url in result.tabs)
     yield from (f"downloaded {path}" for path in result.downloads)
-    failed = [call for call in result.calls if (call.status or 0) >= 400]
+    yield from sent_and_said(result)
+    failed = [call for call in result.calls if (call.status or 0) >= 400 and not result.writes]
     yield from (f"{call.method} {call.url[:200]} answered with HTTP {call.status}" for call in failed[-3:])
     yield from (f"note: {note}" for note in result.notes)
 

@@ -1,7 +1,7 @@
 """The folder of saved flows, and what a model may do with one. A flow's text is trusted; a model's inputs are not."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from os.path import expanduser
 from pathlib import Path
@@ -13,14 +13,17 @@ from surefoot.flows.flow import Flow, load_flow
 from surefoot.flows.language.inputs import value_of
 from surefoot.flows.language.templates import BadTemplate, Template, is_template
 from surefoot.flows.language.written_step import steps_in
+from surefoot.flows.state.run_state import Watcher
+from surefoot.journal.record import RunRecord
+from surefoot.policy.approval import Approvals, StepApproval
 from surefoot.policy.bounds import Bounds
 from surefoot.policy.policy import ANY_HOST
-from surefoot.policy.risk import risk_of_address
+from surefoot.policy.repeats import SentWrites
 from surefoot.text.destructive import is_command
 from surefoot.vocabulary.base import did_you_mean
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.hosts import is_allowed
-from surefoot.vocabulary.steps import STEPS
+from surefoot.vocabulary.steps import STEPS, Step
 from surefoot.vocabulary.targets import quoted
 
 _TARGET_KEYS = (
@@ -32,7 +35,6 @@ _TARGET_KEYS = (
 _OFF_PAGE_VERBS = {"run", "do", "call", "notify", "mail_code", "load", "save"}
 _FILES = ("file", "load", "save", "attach")
 _FIXES_HOST = re.compile(r"/[^/\\]|https?://[^/?#]+[/?#]")
-_ROLES_OF_DATA = ("link", "option", "checkbox", "radio", "row", "cell", "treeitem", "tab")
 
 
 class SavedFlows:
@@ -57,6 +59,25 @@ class SavedFlows:
 
     def _paths(self) -> dict[str, Path]:
         return {path.stem: path for path in sorted(self._folder.glob("*.y*ml"))}
+
+
+class ApprovingWatcher(Watcher):
+    """Puts each step that writes to the user, unless `steps_to_approve` named it before the run."""
+
+    def __init__(self, approvals: Approvals, sent: SentWrites, named: Collection[tuple[str, str]]) -> None:
+        self._approvals, self._sent, self._named = approvals, sent, named
+
+    def listeners_for(self, step: Step, record: RunRecord) -> tuple[StepApproval]:
+        written = step.written()
+        is_named = bool(written.get("irreversible")) or action_of(written) in self._named
+        caption = record.secrets.mask(str(step))
+        return (StepApproval(self._approvals, self._sent, record, lambda: caption, is_approved=is_named),)
+
+
+def action_of(step: Mapping[str, Any]) -> tuple[str, str]:
+    """Its verb and the words of its target, however it is spelled."""
+    verb = next((key for key in step if key in STEPS and key != "expect"), "")
+    return verb, _words_of(step.get(verb))
 
 
 def _entry(name: str, path: Path) -> str:
@@ -97,7 +118,7 @@ def inputs_for(flow: Flow, given: Mapping[str, str], bounds: Bounds) -> dict[str
     return values
 
 
-def steps_to_approve(flow: Flow, values: dict[str, str], bounds: Bounds) -> list[str]:
+def steps_to_approve(flow: Flow, values: dict[str, str], bounds: Bounds) -> list[dict[str, Any]]:
     """Those that are or may be irreversible. Raises `Refusal` if an input leads out of bounds."""
     given = _given_values(flow, bounds)
     known = {name: "***" if name in flow.inputs and flow.inputs[name].secret else text for name, text in values.items()}
@@ -121,10 +142,8 @@ def steps_to_approve(flow: Flow, values: dict[str, str], bounds: Bounds) -> list
             for text, name in zip(_listed(data[key]), _listed(step[key]), strict=True):
                 if _names_in(text) & model_controlled:
                     _check_file(name, text if key == "save" else None, flow.folder, bounds)
-        if written.is_irreversible or (
-            is_own and (_looks_irreversible(step, usual) or is_template(str(step.get("file"))))
-        ):
-            risky.append(quoted({key: value for key, value in step.items() if key not in ("expect", "irreversible")}))
+        if written.is_irreversible or (is_own and (_looks_irreversible(step) or is_template(str(step.get("file"))))):
+            risky.append({key: value for key, value in step.items() if key not in ("expect", "irreversible")})
     return risky
 
 
@@ -202,33 +221,18 @@ def _check_address(url: str, usual: str, bounds: Bounds, *, model_controlled: se
         raise Refusal("blocked", why)
 
 
-def _looks_irreversible(step: dict[str, Any], usual: dict[str, Any]) -> bool:
-    if step.get("dialog") == "accept" or risk_of_address(str(step.get("open", ""))):
+def _looks_irreversible(step: dict[str, Any]) -> bool:
+    """By its words, since the gate cannot hold every write. Any other is put to the user when it is held."""
+    if step.get("irreversible") or step.get("dialog") == "accept" or step.keys() & _OFF_PAGE_VERBS:
         return True
-    if step.keys() & _OFF_PAGE_VERBS:
-        return True
-    for key in (key for key in _TARGET_KEYS if key in step):
-        role = step[key].get("role") if isinstance(step[key], dict) else None
-        name = _words_of(step[key])
-        if is_command(name) or (_is_model_controlled(name, _words_of(usual[key])) and role not in _ROLES_OF_DATA):
-            return True
-    chosen = (
-        step.get("value", [])
-        if "select" in step and _is_model_controlled(step.get("value"), usual.get("value"))
-        else []
-    )
-    return any(map(is_command, chosen if isinstance(chosen, list) else [str(chosen)]))
+    names = [_words_of(step[key]) for key in _TARGET_KEYS if key in step]
+    return any(map(is_command, names + (_listed(step.get("value", [])) if "select" in step else [])))
 
 
 def _words_of(target: object) -> str:
     if isinstance(target, dict):
         return " ".join(str(target[key]) for key in ("name", "contains", "css", "looks_like") if key in target)
     return str(target)
-
-
-def _is_model_controlled(value: object, usual: object) -> bool:
-    """By a model's input, or by something that the page will say."""
-    return value != usual or is_template(str(value))
 
 
 def _rendered(step: dict[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,83 +1,98 @@
-"""Getting the user's approval for a step that looks irreversible."""
+"""Getting the user's approval for a step that writes: while its request is held, or else before the step."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 
+from surefoot.journal.record import RunRecord
+from surefoot.network.gate import Write
+from surefoot.page.core.step_context import StepContext
 from surefoot.policy.policy import Policy
-from surefoot.policy.risk import Risk
-from surefoot.session.trail import TrailEntry
-from surefoot.vocabulary import steps
+from surefoot.policy.repeats import SentWrites
+from surefoot.session.listeners import WriteListener
+from surefoot.session.shown_writes import as_shown
 from surefoot.vocabulary.errors import Refusal
-from surefoot.vocabulary.secrets import MASK, Secrets
 from surefoot.vocabulary.targets import quoted
 
 Ask = Callable[[str], Awaitable[bool]]
 """Puts a yes-or-no question to the user. It quotes the page, so print it as untrusted text. It may raise `Refusal`."""
 
-NEEDS_EXPECT = (
-    'give it an "expect" that does not hold yet and will show that it went through: some text, {"url": PART}, '
-    '{"no_text": TEXT}, or {"any": [...]} of several guesses, among them a question that it may open'
-)
-_MOST_ENTRIES_SHOWN = 12
+_NOT_SAVED = "That request was not sent, so the page may show a change that was not saved"
 
 
-class LooksIrreversible(Refusal):
-    """A step is held back for what it might send."""
-
-
-class SentAlready(Refusal):
-    """A step is held back since its work is done."""
+class NotApproved(Refusal):
+    """A step is held back for what it would send."""
 
 
 class Approvals:
-    def __init__(self, policy: Policy, ask: Ask | None, secrets: Secrets, trail: Sequence[TrailEntry]) -> None:
-        self.in_doubt: set[tuple[str, str]] = set()
-        """The address and control of each step with no known outcome, however the step was worded."""
-        self.just_sent: set[tuple[str, str]] = set()
-        """The page and control of steps that went through, and are not sent again until something else is done."""
-        self.refuses_repeats = False
-        """Whether every step that is sent joins those. Else a repeat is for the caller or the user to judge."""
+    def __init__(self, policy: Policy, ask: Ask | None) -> None:
+        self.policy, self.ask = policy, ask
         self.denial = "the user did not approve it"
         """What a "no" from `ask` means."""
-        self._policy, self.ask, self._secrets, self._trail = policy, ask, secrets, trail
 
-    async def obtain(self, step: steps.Step, risk: Risk, url: str) -> None:
-        """Raises `Refusal` unless the step may be sent."""
-        said = f"{step.verb} on {risk.what} looks irreversible ({risk.why})"
-        if self._policy.read_only:
-            raise LooksIrreversible("blocked", f"{said}, and the mode is read-only")
-        if risk.key_on(url) in self.in_doubt:
-            raise Refusal("blocked", f"{risk.what} was used before, and what came of that is still in doubt")
-        if risk.record_key_on(url) in self.just_sent:
-            raise SentAlready("blocked", f"{risk.what} went through already, and is not sent twice")
-        if not (self._policy.waive_approval or self.ask):
-            raise LooksIrreversible("needs_person", f"{said}, and is blocked without the user's approval")
-        if step.expect is None:
-            raise LooksIrreversible("invalid", f"{said}, so nothing was done; {NEEDS_EXPECT}")
-        if self._policy.waive_approval or self.ask is None:
+    async def obtain(self, question: str, said: str, ending: str = "") -> None:
+        """Raises `Refusal` unless it may be done. `said` is what the model is told of it."""
+        if self.policy.read_only:
+            raise NotApproved("blocked", f"{said}, and the mode is read-only{ending}")
+        if self.policy.waive_approval:
             return
-        if not await self.ask(self._secrets.mask(self._question(step, risk, url))):
-            raise LooksIrreversible("blocked", f"{said}, and {self.denial}")
+        if self.ask is None:
+            raise NotApproved("needs_person", f"{said}, and is blocked without the user's approval{ending}")
+        if not await self.ask(question):
+            raise NotApproved("blocked", f"{said}, and {self.denial}{ending}")
 
-    def note(self, entry: TrailEntry, risk: Risk | None, url: str) -> None:
-        """Call after each step that was performed."""
-        step, seen = entry.step, entry.seen
-        if entry.result.status != "ok":
+
+class StepApproval(WriteListener):
+    """Asks at the step's first write, and the answer holds for the rest. `about` gives further lines to show."""
+
+    def __init__(
+        self,
+        approvals: Approvals,
+        sent: SentWrites,
+        record: RunRecord,
+        caption: Callable[[], str],
+        about: Callable[[], Sequence[str]] = tuple,
+        *,
+        is_approved: bool = False,
+    ) -> None:
+        self._approvals, self._sent, self._record = approvals, sent, record
+        self._caption, self._about, self._is_approved = caption, about, is_approved
+        self._refusal: Refusal | None = None
+        self._asking = asyncio.Lock()
+        self._has_written = False
+        sent.forget_settled()
+
+    async def before_write(self, ctx: StepContext, write: Write) -> None:
+        step = ctx.window.context.gate.step
+        is_pages_own = step is not None and step.trigger.mode in ("loads", "looks") and not write.request.is_navigation
+        if step and is_pages_own and self._approvals.policy.read_only:
+            # The gate stops it all the same, and the page can still be read.
+            step.note(f"stopped {write.request.method} {write.request.address}: the mode is read-only")
             return
-        if risk is None:
-            picks = isinstance(step, steps.Click | steps.DoubleClick | steps.Drag | steps.SwitchTab)
-            if step.enters_data or (picks and entry.result.changed):
-                self.just_sent.clear()
-        # With no request it only opened a question, whose button may have the same name.
-        elif self.refuses_repeats and (seen.has_posted or seen.calls or seen.pages):
-            self.just_sent = {risk.record_key_on(url)}
+        async with self._asking:
+            if self._refusal:
+                raise self._refusal
+            try:
+                # A WebSocket's message has left already.
+                if write.request.method != "WS":
+                    await self._clear(ctx, write)
+            except Refusal as refusal:
+                self._refusal = refusal
+                raise
+            self._has_written |= not write.classification.is_aside
+            self._sent.add(write, self._record, self._caption())
 
-    def _question(self, step: steps.Step, risk: Risk, url: str) -> str:
-        entered = {
-            next(iter(each.resolved_targets.values())).name: ", ".join(each.step.value) if each.secret is None else MASK
-            for each in self._trail
-            if isinstance(each.step, steps.Fill | steps.Select) and each.url == url and each.resolved_targets
-        }
-        lines = [f"  {name}: {quoted(value[:200])}" for name, value in entered.items()][-_MOST_ENTRIES_SHOWN:]
-        doing = f"{step}, at" if isinstance(step, steps.Press) else step.verb
-        head = f"Allow this step? It looks irreversible, since {risk.why}."
-        return "\n".join([head, f"{doing} {risk.what}", f"on {url}", *lines])
+    async def _clear(self, ctx: StepContext, write: Write) -> None:
+        if not self._has_written:
+            self._sent.refuse_request(write)
+        if self._is_approved:
+            return
+        secrets = self._record.secrets
+        shown, step = as_shown(write.record(lambda _: None), secrets), self._caption()
+        lines = [f"Allow this step? It changes something, since {shown.why}.", step, f"on {ctx.url}", *self._about()]
+        lines += [f"It sends {shown.method} {shown.url}"]
+        lines += [f"  {quoted(name)[1:-1] or 'body'}: {quoted(value)}" for name, value in shown.fields]
+        if left_out := len(write.request.fields) - len(shown.fields):
+            lines += [f"  and {left_out} more fields"]
+        said = secrets.mask(f"{step} would send {shown.method} {shown.url}")
+        await self._approvals.obtain(secrets.mask("\n".join(lines)), said, f". {_NOT_SAVED}")
+        self._is_approved = True

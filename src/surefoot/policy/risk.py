@@ -1,17 +1,24 @@
-"""Whether a step looks irreversible, or only looks around, judged by the control that it would really reach."""
+"""What a control's words say of a step, for the writes that no gate can hold: to a WebSocket, or to local storage."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 from urllib.parse import unquote, urlsplit
 
-from surefoot.text.destructive import destructive_word, grave_word, is_assent, is_command, is_harmless, warns
+from surefoot.text.destructive import (
+    destructive_word,
+    grave_word,
+    is_assent,
+    is_command,
+    is_harmless,
+    warns,
+    writing_word,
+)
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.page_content import Control, DrawnControl
 from surefoot.vocabulary.targets import quoted
 
 _SUBMIT = ("submit", "提交", "送出")
-_KEYS_THAT_MOVE = ("Tab", "Shift+Tab", "Escape", "PageUp", "PageDown", "Home", "End")
 
 
 class Subject(NamedTuple):
@@ -35,6 +42,8 @@ class Risk:
     words: str = ""
     """The page's words, or the key, that `why` rests on."""
     is_address: bool = False
+    is_left_to_gate: bool = False
+    """Whether the user is asked only when a request is held, and so sees that."""
 
     @property
     def what(self) -> str:
@@ -56,7 +65,7 @@ class Risk:
         return self.key_on(url) if self.is_address else (url, self.what)
 
 
-def risk_of_using(step: steps.Step, control: Control) -> Risk | None:
+def risk_of_using(step: steps.Step, control: Control, *, has_socket: bool) -> Risk | None:
     """For a control that one of the step's targets means."""
     if step.only_moves or isinstance(step, steps.Read | steps.Type):
         return None
@@ -67,14 +76,14 @@ def risk_of_using(step: steps.Step, control: Control) -> Risk | None:
     chosen = step.value if isinstance(step, steps.Select | steps.Fill) else ()
     if not (control.awaits_button or control.takes_text) and (order := next(filter(is_command, chosen), None)):
         return _risk(control, "it chooses", order)
-    return _risk_of_pressing(control)
+    return _risk_of_pressing(control, has_socket)
 
 
-def risk_of_key(key: str, focus: Control | None, buttons: list[Control]) -> Risk | None:
+def risk_of_key(key: str, focus: Control | None, buttons: list[Control], *, has_socket: bool) -> Risk | None:
     *held, last = key.split("+")
     is_writing = focus is not None and focus.takes_text
     presses = last in ("Enter", "NumpadEnter") or (last == "Space" and focus and focus.kind not in ("field", "toggle"))
-    if presses and (risk := next(filter(None, map(_risk_of_pressing, buttons)), None)):
+    if presses and (risk := next(filter(None, (_risk_of_pressing(each, has_socket) for each in buttons)), None)):
         return risk
     # What a page does at a shortcut cannot be seen: Control+Enter often sends, and Delete or # deletes.
     is_chord = bool(set(held) - {"Shift"})
@@ -104,24 +113,6 @@ def is_grave_question(message: str) -> bool:
     return warns(message) or destructive_word(message) is not None
 
 
-def only_looks(step: steps.Step, control: Control) -> bool:
-    """Whether read-only mode lets the step use this control, given that it carries no risk."""
-    if step.only_moves or isinstance(step, steps.Read):
-        return True
-    says_go = any(is_assent(words) or destructive_word(words) in _SUBMIT for words in control.words)
-    if control.use and (control.kind in ("field", "toggle") or says_go or not control.name):
-        return True
-    if step.sets_state:
-        return False
-    is_page_number = control.name.isdigit() and not control.posts
-    return control.kind in ("link", "opener") or is_page_number or any(map(is_harmless, control.words))
-
-
-def key_only_looks(key: str, focus: Control | None) -> bool:
-    is_on_page = focus is None or focus.kind in ("link", "text")
-    return key in _KEYS_THAT_MOVE[:3] or bool(focus and focus.use) or (is_on_page and key in _KEYS_THAT_MOVE)
-
-
 def _risk(control: Control, why: str, words: str = "") -> Risk:
     return Risk(Subject.of(control), f"{why} {quoted(words)}" if words else why, words)
 
@@ -134,7 +125,20 @@ def _risk_of_words(control: Control) -> Risk | None:
     return _risk(control, "it says", word) if word and not (control.use and word in _SUBMIT) else None
 
 
-def _risk_of_pressing(control: Control) -> Risk | None:
+def _risk_of_pressing(control: Control, has_socket: bool) -> Risk | None:
+    risk = _risk_of_button(control)
+    if not has_socket:
+        is_posted = risk is not None and control.posts
+        only_sends = risk is not None and not risk.is_grave and risk.words == destructive_word(risk.words)
+        return replace(risk, is_left_to_gate=True) if risk and (is_posted or only_sends) else risk
+    if risk or control.kind != "button" or control.use or any(map(is_harmless, control.words)):
+        return risk
+    if word := next(filter(None, map(writing_word, control.words)), None):
+        return _risk(control, "it says", word)
+    return _risk(control, "it submits a form") if control.posts else None
+
+
+def _risk_of_button(control: Control) -> Risk | None:
     if control.kind in ("field", "toggle") or control.role == "tab":
         return None
     if risk := _risk_of_words(control):
@@ -150,7 +154,7 @@ def _risk_of_pressing(control: Control) -> Risk | None:
             return _risk(control, "it carries out", order)
         if grave_word(control.question) or (not control.use and is_grave_question(control.question)):
             return _risk(control, "it answers", control.question)
-    return _risk(control, "it submits a form") if control.posts and not control.use else None
+    return None
 
 
 def _grave_word_in_address(url: str) -> str | None:

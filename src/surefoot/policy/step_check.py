@@ -4,20 +4,32 @@ from collections.abc import Collection
 from urllib.parse import urljoin
 
 from surefoot.policy import risk as risks
-from surefoot.policy.approval import LooksIrreversible
+from surefoot.policy.approval import NotApproved
 from surefoot.policy.bounds import Bounds, secret_named_in
 from surefoot.policy.risk import Risk, Subject
 from surefoot.session.inspector import Found, Inspector
 from surefoot.session.trail import ResolvedTarget
+from surefoot.text.destructive import is_harmless, is_reading
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.page_content import Control
 from surefoot.vocabulary.secrets import Secrets
-from surefoot.vocabulary.targets import Target, quoted
+from surefoot.vocabulary.targets import Target
 
 
 def has_ref(target: Target | None) -> bool:
     return target is not None and (target.ref is not None or has_ref(target.within))
+
+
+def _refuse_unless_passive(control: Control) -> None:
+    if not (
+        control.kind in ("link", "opener")
+        or control.use
+        or any(map(is_harmless, control.words))
+        or is_reading(control.name)
+    ):
+        why = "the page has a WebSocket, whose messages cannot be held"
+        raise NotApproved("blocked", f"{control.what} is not used in read-only mode, since {why}")
 
 
 class StepCheck:
@@ -67,7 +79,7 @@ class StepCheck:
             raise Refusal("blocked", f"{risk.what} turns no page: {risk.why}")
         if risk and risk.what != (self.approved and self.approved.what):
             self.late = risk
-            raise LooksIrreversible("blocked", f"{risk.what} was not used, since it looks irreversible: {risk.why}")
+            raise NotApproved("blocked", f"{risk.what} was not used, since it looks irreversible: {risk.why}")
         if found.target not in self.resolved_targets:
             self.resolved_targets[found.target] = await self._resolved(found)
 
@@ -92,11 +104,12 @@ class StepCheck:
             raise Refusal("blocked", f"{control.what} holds a secret, so no part of it is read")
         if isinstance(step, steps.Drag) and self._holds_secret(control):
             raise Refusal("blocked", f"{control.what} holds a secret, and is not dragged")
-        risk = risks.risk_of_using(step, control)
-        if self._bounds.policy.read_only and (risk or not risks.only_looks(step, control)):
-            raise Refusal("blocked", f"{control.what} is no link, search or login, and the mode is read-only")
+        has_socket = self._inspector.may_have_socket
+        risk = risks.risk_of_using(step, control, has_socket=has_socket)
+        if self._bounds.policy.read_only and has_socket and step.may_send and not step.only_moves:
+            _refuse_unless_passive(control)
         if risk and isinstance(step, steps.DoubleClick) and control.kind in ("button", "link"):
-            raise LooksIrreversible(
+            raise NotApproved(
                 "blocked", f"{control.what} looks irreversible, and two clicks could send it twice; use click"
             )
         if risk and control.posts and (why := self._bounds.why_not(control.address)):
@@ -110,10 +123,10 @@ class StepCheck:
         # What is left of a secret after an edit, or is copied out of it, would no longer be masked.
         if focus and self._holds_secret(focus) and key not in ("Enter", "Tab", "Shift+Tab", "Escape"):
             raise Refusal("blocked", f"{focus.what} holds a secret; it can be filled anew, but not edited")
-        risk = risks.risk_of_key(key, focus, buttons) if key else risks.risk_of_typing(focus)
-        if key and self._bounds.policy.read_only and (risk or not risks.key_only_looks(key, focus)):
-            raise Refusal("blocked", f"{quoted(key)} could change something here, and the mode is read-only")
-        return risk
+        has_socket = self._inspector.may_have_socket
+        if self._bounds.policy.read_only and has_socket and focus and key not in ("Tab", "Shift+Tab", "Escape"):
+            _refuse_unless_passive(focus)
+        return risks.risk_of_key(key, focus, buttons, has_socket=has_socket) if key else risks.risk_of_typing(focus)
 
     def _holds_secret(self, control: Control) -> bool:
         return self._secrets.mask(control.text) != control.text

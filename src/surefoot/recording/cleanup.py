@@ -119,7 +119,7 @@ def _without_refused(moves: list[Move]) -> list[Move]:
             start -= 1
         first = kept[start - 1] if 0 < start < len(kept) else None
         if first and _was_refused(first) and _sender(first) == _sender(move) != "" and first.tab == move.tab:
-            if first.effects.wrote:
+            if first.effects.has_sent_body:
                 move.caveats.append("was first refused by the site and then corrected; only the second try is kept")
             del kept[start - 1]
             _drop_corrected(kept, start - 1)

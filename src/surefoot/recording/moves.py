@@ -74,13 +74,13 @@ class Effects:
         return [each.record() for each in self.exchanges if not self.is_poll(each)]
 
     @property
-    def wrote(self) -> bool:
+    def has_sent_body(self) -> bool:
         return any(each.method not in ("GET", "HEAD", "OPTIONS") for each in self.sent)
 
     @property
     def went_beyond_page(self) -> bool:
         navigated = any(each.is_navigation for each in self.sent)
-        return bool(self.wrote or navigated or self.dialogs or self.downloads or self.opened or self.closed)
+        return bool(self.has_sent_body or navigated or self.dialogs or self.downloads or self.opened or self.closed)
 
 
 @dataclass(eq=False)

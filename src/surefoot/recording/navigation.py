@@ -1,6 +1,7 @@
 """Tells the navigations that a person makes with the browser's own controls from those that a page makes."""
 
 import contextlib
+from itertools import pairwise
 from typing import Any
 
 from surefoot.page.core.frame_context import Gone
@@ -16,7 +17,8 @@ class NavigationTracker:
         self._timeline, self._number, self._tab, self._frame_id = timeline, number, tab, frame_id
         self._asked_for: set[str] = set()
         self._under_way: Move | None = None
-        self._place = 0
+        self._previous: dict[str, str] = {}
+        """For each address that the tab has shown, the one before it in the history."""
         self._traversal: Move | None = None
         """The latest, also after it has arrived."""
         self._scripted_at: int | None = None
@@ -71,6 +73,8 @@ class NavigationTracker:
     async def on_arrival(self) -> None:
         """Only one page back is `back`; any other jump in the history is an address."""
         move, self._under_way = self._under_way, None
+        origin = move.before.url if move else ""
+        previous = self._previous.get(origin)
         with contextlib.suppress(Gone):
             history = await self._tab.send("Page.getNavigationHistory")
             place = history["currentIndex"]
@@ -79,6 +83,10 @@ class NavigationTracker:
             is_pages = entry["transitionType"] in ("link", "form_submit")
             if move and move.verb == "open" and is_pages and move.value[0] in (entry["url"], entry["userTypedURL"]):
                 move.verb = ""
-            if move and move.verb == "back" and place != self._place - 1 and not move.caveats:
-                move.verb = "open"
-            self._place = place
+            # The tab may have moved on since this arrival, so addresses are compared, and not places in the history.
+            near = ["", *(each["url"] for each in history["entries"])][place : place + 3]
+            self._previous[near[1]] = near[0]
+            if previous is None:
+                previous = next((one for one, later in pairwise(near) if later == origin), "")
+        if move and move.verb == "back" and previous not in (None, move.value[0]) and not move.caveats:
+            move.verb = "open"

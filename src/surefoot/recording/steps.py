@@ -69,7 +69,7 @@ def _click(move: Move) -> dict[str, Any]:
     if move.effects.downloads and move.button == "left":
         return {"download": target}
     # An impatient double click must not send a thing twice.
-    sends = control.kind == "link" or control.posts or move.effects.wrote or destructive_word(control.name)
+    sends = control.kind == "link" or control.posts or move.effects.has_sent_body or destructive_word(control.name)
     is_double = move.verb == "double_click" and not (sends and control.kind in ("link", "button"))
     return {"double_click": target} if is_double else {"click": target, "button": move.button}
 
@@ -105,7 +105,7 @@ def caveats_of(move: Move, *, is_last: bool) -> Iterator[str]:
         yield "reads one page of the table, since later steps go on there; `next: auto` reads all"
     if move.verb == "scroll":
         yield "loads more of the page, and another run may need more or fewer of these"
-    if move.verb == "reload" and effects.wrote:
+    if move.verb == "reload" and effects.has_sent_body:
         yield "sent a form again, which a run refuses to do"
     if effects.downloads and move.verb not in ("click", "double_click"):
         yield "downloads a file, which a run keeps but does not name as an output"

@@ -5,7 +5,6 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from surefoot.policy import risk as risks
 from surefoot.policy.policy import site_of
 from surefoot.recording.cleanup import tidied
 from surefoot.recording.moves import ElementNames, Move
@@ -13,8 +12,8 @@ from surefoot.recording.secrets import RecordedSecrets
 from surefoot.recording.steps import Unrepeatable, caveats_of, written
 from surefoot.recording.tabs import ReplayTabs
 from surefoot.recording.timeline import Timeline
+from surefoot.recording.writes import has_written
 from surefoot.session.trail import ResolvedTarget, TrailEntry
-from surefoot.text.destructive import warns
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.observation import Observation, RequestRecord
 from surefoot.vocabulary.page_content import VisibleText
@@ -89,6 +88,7 @@ def _entry(move: Move, recorded: RecordedSecrets, *, is_last: bool = False) -> T
         effects.changed_cookies,
         tuple(mask(list(dict.fromkeys(caveats)))),
         by_hand,
+        has_written=has_written(move, step),
     )
 
 
@@ -115,30 +115,11 @@ def _step(move: Move, data: dict[str, Any], recorded: RecordedSecrets, *, has_se
     except ValueError:
         what = " ".join([move.verb, *move.value[:1]]) if move.verb in ("open", "press") else move.verb
         raise Unrepeatable(f"Do this: {what}", "a flow has no such address or key") from None
-    # These two are valid only with an `expect`, which is found when the flow is saved.
+    # It is valid only with an `expect`, which is found when the flow is saved.
     if isinstance(step, steps.Select) and move.resets:
         step = step.model_copy(update={"resets": True})
-    return step.model_copy(update={"irreversible": True}) if _is_final(move, step) else step
-
-
-def _is_final(move: Move, step: steps.Step) -> bool:
-    """As the policy judges a model's step, but with the benefit of having seen what it sent."""
-    effects = move.effects
-    if not isinstance(step, steps.Action) or isinstance(step, steps.Download | steps.Fill | steps.Hover):
-        return False
-    if isinstance(step, steps.Press):
-        risk = risks.risk_of_key(step.press, move.focus, move.buttons)
-    else:
-        risk = risks.risk_of_using(step, move.target.control) if move.target else None
-    agreed = any(
-        each.kind != "alert" and each.accepted and risks.is_grave_question(each.message) for each in effects.dialogs
-    )
-    if effects.wrote or (agreed and effects.sent):
-        return risk is not None or agreed
-    new = [line for line in move.after.visible_text.prose if line not in move.before.visible_text.text]
-    only_asks = any(warns(line) or line[-1] in "?？" for line in new)
-    is_grave = risk is not None and risk.is_grave
-    return is_grave and not only_asks and any(each.is_redirected or each.kind == "call" for each in effects.sent)
+    is_final = has_written(move, step) and not isinstance(step, steps.Fill | steps.Type | steps.Hover)
+    return step.model_copy(update={"irreversible": True}) if is_final else step
 
 
 def _has_failed(request: RequestRecord) -> bool:
@@ -149,7 +130,7 @@ def _result(move: Move, step: steps.Step) -> StepResult:
     effects = move.effects
     last_page = next((each for each in reversed(effects.sent) if each.kind == "page"), None)
     has_failed = last_page is not None and _has_failed(last_page)
-    is_dead_end = has_failed and not effects.wrote and not move.caveats and not effects.downloads
+    is_dead_end = has_failed and not effects.has_sent_body and not move.caveats and not effects.downloads
     posts = [
         each for each in effects.sent if each.kind == "call" or (each.method != "GET" and each.status in (302, 303))
     ]

@@ -2,20 +2,20 @@
 
 from collections.abc import Awaitable, Callable
 from typing import Protocol
-from urllib.parse import urlsplit
 
+from surefoot.network.gate import Write
 from surefoot.page.core.frame_context import ElementHandle, Gone, ScriptFailure
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.locate.replacements import MissingTarget, traits_of
 from surefoot.page.locate.search import Match, Search, TargetListener
 from surefoot.page.wait.retry import NotYet
-from surefoot.session.listeners import OutcomeListener
+from surefoot.session.listeners import OutcomeListener, WriteListener
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.observation import Observation, PageChange
 from surefoot.vocabulary.results import Heal
 from surefoot.vocabulary.steps import Step
 from surefoot.vocabulary.targets import Target
-from surefoot.vocabulary.traits import Effect, Traits, page_of, without_data
+from surefoot.vocabulary.traits import Effect, Traits, page_of, request_pattern
 
 _MOST_MESSAGES = 3
 _MOST_REQUESTS = 20
@@ -51,6 +51,9 @@ class StepHealer(Protocol):
 
     def may_confirm(self, message: str) -> bool: ...
 
+    async def before_write(self, write: Write) -> None:
+        """Raises `Refusal` if a healed step may not send it."""
+
     def review(self, effect: Effect) -> Refusal | None:
         """For a step that has ended with no refusal."""
 
@@ -62,7 +65,7 @@ class _Renamed(Exception):
         self.key, self.target = key, target
 
 
-class Healing(TargetListener, OutcomeListener):
+class Healing(TargetListener, OutcomeListener, WriteListener):
     def __init__(self, step: Step, healer: StepHealer) -> None:
         self._step, self._healer = step, healer
         self._healed: set[str] = set()
@@ -80,6 +83,9 @@ class Healing(TargetListener, OutcomeListener):
 
     def may_confirm(self, message: str) -> bool:
         return self._healer.may_confirm(message)
+
+    async def before_write(self, ctx: StepContext, write: Write) -> None:
+        await self._healer.before_write(write)
 
     async def _try(self, ctx: StepContext, handle: Callable[[Step], Awaitable[object]]) -> object:
         try:
@@ -136,12 +142,13 @@ class Healing(TargetListener, OutcomeListener):
 def _effect_of(seen: Observation) -> Effect:
     asked, change = [each for each in seen.requests if each.kind != "asset"], seen.change or PageChange()
     has_moved = seen.has_loaded or page_of(seen.url) != page_of(seen.url_before)
-    requests = (f"{each.method} {without_data(urlsplit(each.url).path)}" for each in asked)
+    requests = (request_pattern(each.method, each.url) for each in asked)
     has_messages = len(change.new_text) <= _MOST_MESSAGES and not has_moved
     return Effect(
         page=page_of(seen.url) if has_moved else "",
         title=f"title: {change.title[:300]}" if change.title else "",
         requests=tuple(dict.fromkeys(requests))[:_MOST_REQUESTS],
+        has_written=bool(seen.writes),
         has_failed_request=any((each.status or 0) >= 400 for each in asked),
         dialogs=tuple(dialog.message[:200] for dialog in seen.dialogs),
         opens_tab=bool(seen.tabs),

@@ -99,6 +99,10 @@ class Inspector:
         """The browser's own allow-list."""
         return self._window.allow
 
+    @property
+    def may_have_socket(self) -> bool:
+        return any(tab.may_have_socket for tab in self._window.tabs)
+
     async def find(self, target: Target, verb: Verb) -> Found | None:
         """One look, with no waiting."""
         async with self._executor.inspecting() as ctx:

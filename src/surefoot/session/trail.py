@@ -45,3 +45,5 @@ class TrailEntry:
     """What was done in a way that no step can repeat. The flow then asks a person for it, in place of `step`."""
     refused_as: type[Refusal] | None = None
     """The kind of its refusal, which a page cannot forge as it can the words."""
+    has_written: bool = False
+    """Whether it sent a write that the site did not refuse."""

@@ -185,10 +185,6 @@ class Observation:
         return any(each.is_redirected for each in self.pages)
 
     @property
-    def has_posted(self) -> bool:
-        return any(each.method not in ("GET", "HEAD", "OPTIONS") for each in self.requests)
-
-    @property
     def is_refused(self) -> bool:
         """By the step's own `refused`."""
         return self.expectation is not None and self.expectation.is_refused

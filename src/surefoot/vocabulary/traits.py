@@ -54,6 +54,8 @@ class Effect(_Remembered):
     title: str = ""
     requests: tuple[str, ...] = ()
     """Each as its method and the pattern of its path."""
+    has_written: bool | None = None
+    """None in what an earlier release remembered."""
     has_failed_request: bool = False
     dialogs: tuple[str, ...] = ()
     opens_tab: bool = False
@@ -66,6 +68,10 @@ class Effect(_Remembered):
 def without_data(address: str) -> str:
     """With * for each part that has a digit or an escape, as a record's number or a token does."""
     return _DATA.sub("*", address)
+
+
+def request_pattern(method: str, url: str) -> str:
+    return f"{method} {without_data(urlsplit(url).path)}"
 
 
 def page_of(url: str) -> str:

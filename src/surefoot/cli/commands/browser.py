@@ -51,10 +51,11 @@ def look(
 @browser.command()
 def act(
     steps: Annotated[list[str], Argument(metavar="STEP...", help="YAML or JSON; - reads a list from standard input.")],
+    again: Annotated[bool, Option("--again", help="Send once more what the last such command sent.")] = False,
     session: Session = DEFAULT_SESSION,
 ) -> int:
     """Do steps, such as 'click: Save' '{fill: Name, value: Ada}', and stop at the first refusal."""
-    return call_act(session, steps)
+    return call_act(session, steps, again=again)
 
 
 @browser.command()

@@ -4,10 +4,11 @@ import re
 
 from surefoot.flows.healing.memory import RememberedTarget
 from surefoot.flows.healing.ranking import destinations
+from surefoot.network.gate import Write
 from surefoot.text.destructive import grave_word, is_assent
 from surefoot.vocabulary.steps import Action, Select, Step
 from surefoot.vocabulary.targets import quoted
-from surefoot.vocabulary.traits import Traits
+from surefoot.vocabulary.traits import Effect, Traits, request_pattern
 
 # They decide or destroy only as a whole name.
 _DESTRUCTIVE_NAMES = re.compile(r"(?i)decline|deny|refuse|trash|(?:recycle )?bin|通 ?过|回收站|废纸篓")
@@ -35,3 +36,19 @@ def why_approval(step: Step, remembered: RememberedTarget, name: str, now: Trait
     if effect and any(request.startswith("DELETE ") for request in effect.requests):
         return "it deletes something"
     return None
+
+
+def why_write_needs_approval(write: Write, usual: Effect | None) -> str | None:
+    """For a healed step's held request. `usual` is what the step did on its last good run."""
+    request, usual = write.request, usual or Effect()
+    sends = request_pattern(request.method, request.url)
+    if request.method == "WS":
+        return None
+    if write.classification.is_aside:
+        # It may be only a counter or a refresh, which the step's new words make look like a write.
+        return None if usual.requests else f"it sends {sends}, and sent nothing on good runs"
+    if sends not in usual.requests or usual.has_written is False:
+        return f"it sends {sends}, a write that good runs did not make"
+    words = (re.sub(r"(?<=[a-z])(?=[A-Z])", " ", each) for each in (request.method, *request.operations))
+    grave = next(filter(None, map(grave_word, words)), None)
+    return grave and f"it sends {sends}, and {quoted(grave)} is destructive"

@@ -17,6 +17,7 @@ def in_common(old: Effect, new: Effect) -> Effect:
         page=new.page if old.page == new.page else None,
         title=new.title if old.title == new.title else "",
         requests=tuple(each for each in new.requests if each in old.requests),
+        has_written=old.has_written or new.has_written,
         has_failed_request=old.has_failed_request or new.has_failed_request,
         dialogs=new.dialogs if old.dialogs else (),
         opens_tab=old.opens_tab and new.opens_tab,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from surefoot.flows.healing import effects, ranking, records
-from surefoot.flows.healing.approval import why_approval
+from surefoot.flows.healing.approval import why_approval, why_write_needs_approval
 from surefoot.flows.healing.candidates import Candidate, choose
 from surefoot.flows.healing.lexicon import Lexicon
 from surefoot.flows.healing.memory import RememberedTarget, Substitute
@@ -19,6 +19,7 @@ from surefoot.flows.plan import Plan
 from surefoot.journal.record import RunRecord
 from surefoot.models.adviser import Adviser
 from surefoot.models.renames import means_the_same
+from surefoot.network.gate import Write
 from surefoot.page.locate.replacements import MissingTarget
 from surefoot.page.locate.search import Match
 from surefoot.session.healing import NotHealed
@@ -32,6 +33,7 @@ from surefoot.vocabulary.traits import Effect, Traits, page_of
 
 # From this tier on, a click lands on a field or on words, and a read gives the name itself.
 _WEAK_TIER = 2
+_ONLY_A_PERSON = "only a person can approve that (see `surefoot heal`)"
 
 
 @dataclass
@@ -151,7 +153,21 @@ class RememberedStepHealer:
             if not may_ask:
                 raise NotHealed
             await self._get_approval(key, replacement, why, best, missing)
-        return replace(replacement, stand_in=replacement.stand_in.model_copy(update={"is_approved": why is not None}))
+        is_approved = why is not None or bool(replacement.is_known and earlier and earlier.is_approved)
+        return replace(replacement, stand_in=replacement.stand_in.model_copy(update={"is_approved": is_approved}))
+
+    async def before_write(self, write: Write) -> None:
+        for key, replacement in list(self._replacements.items()):
+            why = why_write_needs_approval(write, replacement.remembered.effect)
+            if why is None or replacement.stand_in.is_approved:
+                continue
+            if replacement.stand_in.state == "proposed" or not await self._propose(
+                key, replacement, why, str(replacement.target)
+            ):
+                used = f"{replacement.target} was used in place of {getattr(self._step, key)}"
+                raise Refusal("not_found", f"{used}, but {why}. That was stopped, since {_ONLY_A_PERSON}")
+            approved = replacement.stand_in.model_copy(update={"is_approved": True})
+            self._replacements[key] = replace(replacement, stand_in=approved)
 
     @contextlib.asynccontextmanager
     async def _with_clock_paused(self, missing: MissingTarget) -> AsyncIterator[None]:
@@ -195,6 +211,14 @@ class RememberedStepHealer:
     async def _get_approval(
         self, key: str, replacement: _Replacement, why: str, best: Candidate, missing: MissingTarget
     ) -> None:
+        with missing.ctx.clock.paused():
+            is_approved = await self._propose(key, replacement, why, str(best))
+        if not is_approved:
+            raise NotHealed(f"{best} seems to be the same control, but {why}, so {_ONLY_A_PERSON}", is_changed=True)
+        await self._require_unchanged(replacement.remembered, best, missing)
+
+    async def _propose(self, key: str, replacement: _Replacement, why: str, name: str) -> bool:
+        """Keeps it for `surefoot heal`, and gives whether a person approves it now."""
         target_key, earlier = self._target_keys[key], replacement.remembered.stand_in
         is_refuted = (
             earlier is not None and earlier.state == "dropped" and earlier.target == replacement.stand_in.target
@@ -207,16 +231,12 @@ class RememberedStepHealer:
             self._memory.learn(
                 target_key, replacement.remembered.model_copy(update={"stand_in": proposal}), is_certain=True
             )
-        question = f"{self._step}: nothing has that name now. Use {best} instead? ({proposal.evidence})"
+        question = f"{self._step}: nothing has that name now. Use {name} instead? ({proposal.evidence})"
         try:
-            async with self._with_clock_paused(missing):
-                is_approved = await self._context.approves(self._context.record.secrets.mask(question))
+            async with asyncio.timeout(min(self._deadline.left, 10**9)):
+                return await self._context.approves(self._context.record.secrets.mask(question))
         except TimeoutError:
-            is_approved = False
-        if not is_approved:
-            advice = "only a person can approve that (see `surefoot heal`)"
-            raise NotHealed(f"{best} seems to be the same control, but {why}, so {advice}", is_changed=True)
-        await self._require_unchanged(replacement.remembered, best, missing)
+            return False
 
     async def _require_unchanged(self, remembered: RememberedTarget, best: Candidate, missing: MissingTarget) -> None:
         """The page has had time to move on."""

@@ -19,7 +19,8 @@ async def execute(
     state: PassState, step: Step, scope: Scope, options: PerformOptions | None = None, pauses: Pauses | None = None
 ) -> StepResult:
     """Also for a step that is not written in the flow."""
-    options = replace(options or PerformOptions(), stage=scope.stage)
+    listeners = state.run_state.watcher.listeners_for(step, state.record)
+    options = replace(options or PerformOptions(), stage=scope.stage, listeners=listeners)
     if scope.timeout and not step.timeout:
         step = step.model_copy(update={"timeout": scope.timeout})
     state.log.start_step(scope, str(step))
@@ -32,7 +33,7 @@ async def execute(
 
 async def _with_pauses(state: PassState, step: Step, options: PerformOptions, pauses: Pauses) -> StepResult:
     paused = PausingStep(pauses)
-    async with paused.running(state.executor.perform(step, replace(options, listeners=(paused,)))):
+    async with paused.running(state.executor.perform(step, replace(options, listeners=(*options.listeners, paused)))):
         while pause := await paused.next_pause():
             steps_before = state.log.page_steps
             with pause.resuming():

@@ -16,6 +16,9 @@ from surefoot.vocabulary.results import RowResult, StepResult
 if TYPE_CHECKING:
     # It would load the journal, which must wait until the browser's driver is starting.
     from surefoot.flows.healing.target_keys import TargetKey
+    from surefoot.journal.record import RunRecord
+    from surefoot.page.core.step_context import StepListener
+    from surefoot.vocabulary.steps import Step
 
 Delegate = Callable[..., Awaitable[Any]]
 """The agent, for a `do` step. It is a layer above this one."""
@@ -29,6 +32,10 @@ class Watcher:
 
     def step_started(self, step: str) -> None:
         pass
+
+    def listeners_for(self, step: "Step", record: "RunRecord") -> "tuple[StepListener, ...]":
+        """What takes part in a step on the page, which is not masked."""
+        return ()
 
     def step_ended(self, result: StepResult) -> None:
         pass

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from playwright.async_api import CDPSession, Error, Frame, Page
+from playwright.async_api import CDPSession, Error, Frame, Page, Request, WebSocket
 
 from surefoot.page.core.frame_context import ElementHandle, FrameContext, Gone, send, supply_toolkit
 
@@ -33,6 +33,29 @@ class Tab:
         self._remote_frames: dict[Frame, CDPSession] = {}
         self._announced: dict[str, float] = {}
         self._entering = asyncio.Lock()
+        self._sockets: set[WebSocket] = set()
+        self._leaving_sockets: set[WebSocket] = set()
+        self._was_loaded_unseen = page.url.startswith("http")
+        page.on("websocket", self._on_socket)
+        page.on("request", self._on_request)
+        page.on("domcontentloaded", self._on_document)
+
+    def _on_socket(self, socket: WebSocket) -> None:
+        self._sockets.add(socket)
+        socket.on("close", lambda _: self._sockets.discard(socket))
+
+    def _on_request(self, request: Request) -> None:
+        if self._sockets and request.is_navigation_request() and request.frame.parent_frame is None:
+            self._leaving_sockets = set(self._sockets)
+
+    def _on_document(self, _: Page) -> None:
+        """No socket reports that it has ended with its document."""
+        self._sockets -= self._leaving_sockets
+        self._was_loaded_unseen = False
+
+    @property
+    def may_have_socket(self) -> bool:
+        return bool(self._sockets) or self._was_loaded_unseen
 
     @property
     def is_leaving(self) -> bool:
