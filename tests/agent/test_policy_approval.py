@@ -62,7 +62,7 @@ SELL = post("sold", "JSON.stringify({amount: a.value, pin: 'x9', key: k.value})"
 DESK = f"""<label>Amount <input id=a></label> <label>Key <input id=k></label>
     <button onclick="{SELL}.then(() => {post("logged")}).then(() => out.textContent = 'All set, thanks')">Sell Otter shares</button>
     <label>Plan <select onchange="{post("plan", "'plan=' + value")}"><option>Free<option>Gold</select></label>
-    <label>Nickname <input onchange="{post("named", "'name=' + value")}"></label>
+    <label>Nickname <input onchange="fetch('/reply?event=named', {{method: 'PUT', body: value}})"></label>
     <p draggable=true>Report</p><p ondragover="event.preventDefault()" ondrop="{post("binned")}; previousSibling.remove()">Trash</p>
     <button onclick="out.textContent = 'Panel'">More</button><p role=status id=out>"""
 WORDLESS = ({"click": "Sell Otter shares"}, {"select": "Plan", "value": "Gold"}, {"drag": "Report", "to": "Trash"})
@@ -95,11 +95,12 @@ def test_the_user_sees_the_request_once_for_a_step_and_no_expect_is_needed(site,
 def test_a_write_is_not_repeated_after_a_wrong_guess_or_by_another_control(site, new_bench):
     lost = post("lost&status=502")
     bench = new_bench(waive_approval=True)
-    bench.do({"open": site.page(f'{DESK}</p><button onclick="{lost}">One</button><a href=# onclick="{lost}">Book</a>')})
+    bench.do({"open": site.page(f'{DESK}</p><button onclick="{lost}">One</button><button onclick="{lost}">Two</button>')})
     assert bench.refusal({"click": "Sell Otter shares", "expect": "Receipt", "timeout": "1s"}).reason == "unexpected"
     assert "not sent twice" in bench.refusal({"click": bench.ref('"Sell Otter shares"')}).message
+    assert bench.refusal({"click": "One", "repeatable": True}).reason == "blocked"
     assert bench.take({"click": "One"}).status == "unknown"
-    assert "still in doubt" in bench.refusal({"click": bench.ref('"One"')}).message
+    assert "still in doubt" in bench.refusal({"click": "Two"}).message
     assert site.events == ["sold", "logged", "lost"]
 
 
@@ -125,8 +126,9 @@ def test_read_only_stops_requests_and_not_controls(site, new_bench):
     bench.do({"open": site.page(page)}, {"click": "More", "expect": "Panel"})
     for name in ("Not today", "Sell Otter shares"):
         assert "read-only" in bench.refusal({"click": name}).message
-    bench.take({"click": "Later"})
+    is_told = bench.take({"click": "Later"}).error is not None
     site.wait_for("stopped")
+    assert is_told or "read-only" in bench.refusal({"click": "More"}).message
     assert site.events == ["stopped"]
 
 

@@ -73,7 +73,7 @@ def test_a_synonym_is_healed_journalled_and_not_waited_for_again(again, journal,
     ("usual", "now", "why"),
     [
         ("'/reply'", "'/reply?event=wrote', {method: 'PUT'}", "good runs did not make"),
-        ("'/reply', {method: 'DELETE'}", "'/reply?event=wrote', {method: 'DELETE'}", "destructive"),
+        ("'/reply', {method: 'PUT'}", "'/reply?event=wrote&action=refund', {method: 'PUT'}", "destructive"),
     ],
 )
 def test_a_healed_step_is_stopped_at_a_new_or_destructive_write(again, usual, now, why):

@@ -36,6 +36,8 @@ class TaskRun(Job):
 
     async def _work(self, executor: Executor, record: RunRecord) -> Ending:
         sequence = TaskSequence(executor, record, self._settings)
+        # Until the browser has closed, since a page may write as it is left.
+        executor.window.context.gate.stops_all_writes |= all(each.policy.read_only for each in self._tasks)
         try:
             for request in self._tasks:
                 result = await sequence.do(request, self._person)

@@ -54,6 +54,8 @@ class ManagedBrowser:
                 )
                 stack.push_async_callback(adviser.close)
                 await executor.start()
+                # Until the browser has closed, since a page may write as it is left.
+                executor.window.context.gate.stops_all_writes |= self._approvals.policy.read_only
                 bench = GuardedExecutor(
                     executor, record, self._approvals.policy, admit=self._admit, after=self.last, sent=self._sent
                 )

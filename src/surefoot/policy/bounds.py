@@ -11,7 +11,7 @@ from surefoot.text.secret_words import mentions_password
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.hosts import is_allowed
 from surefoot.vocabulary.page_content import Control
-from surefoot.vocabulary.steps import Fill, Step, Upload
+from surefoot.vocabulary.steps import Action, Fill, Step, Upload
 from surefoot.vocabulary.targets import quoted
 
 _PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
@@ -70,6 +70,8 @@ class Bounds:
         if step.verb not in self.policy.verbs:
             mode = "in read-only mode" if self.policy.read_only else "by the policy"
             raise Refusal("blocked", f"{step.verb} is not allowed {mode}")
+        if isinstance(step, Action) and step.repeatable:
+            raise Refusal("blocked", "only the user can say that a write is repeatable")
         if (step.timeout or 0) > _LONGEST_WAIT:
             raise Refusal("invalid", f"timeout: a step may wait at most {_LONGEST_WAIT} s")
         secrets, name = self.policy.secrets, secret_named_in(step)

@@ -83,8 +83,10 @@ def risk_of_key(key: str, focus: Control | None, buttons: list[Control], *, has_
     *held, last = key.split("+")
     is_writing = focus is not None and focus.takes_text
     presses = last in ("Enter", "NumpadEnter") or (last == "Space" and focus and focus.kind not in ("field", "toggle"))
-    if presses and (risk := next(filter(None, (_risk_of_pressing(each, has_socket) for each in buttons)), None)):
-        return risk
+    for button in buttons if presses else ():
+        if risk := _risk_of_pressing(button, has_socket):
+            # The gate does not know the words of a button that only stands beside the field.
+            return replace(risk, is_left_to_gate=risk.is_left_to_gate and button.posts)
     # What a page does at a shortcut cannot be seen: Control+Enter often sends, and Delete or # deletes.
     is_chord = bool(set(held) - {"Shift"})
     if last.endswith("Enter"):
@@ -127,11 +129,10 @@ def _risk_of_words(control: Control) -> Risk | None:
 
 def _risk_of_pressing(control: Control, has_socket: bool) -> Risk | None:
     risk = _risk_of_button(control)
-    if not has_socket:
-        is_posted = risk is not None and control.posts
-        only_sends = risk is not None and not risk.is_grave and risk.words == destructive_word(risk.words)
-        return replace(risk, is_left_to_gate=True) if risk and (is_posted or only_sends) else risk
-    if risk or control.kind != "button" or control.use or any(map(is_harmless, control.words)):
+    if risk and not has_socket:
+        only_sends = not risk.is_grave and risk == _risk_of_words(control)
+        return replace(risk, is_left_to_gate=control.posts or only_sends)
+    if risk or not has_socket or control.kind != "button" or control.use or any(map(is_harmless, control.words)):
         return risk
     if word := next(filter(None, map(writing_word, control.words)), None):
         return _risk(control, "it says", word)

@@ -4,6 +4,7 @@ from surefoot.network.classifier import classify
 from surefoot.network.gate import party_of
 from surefoot.network.outgoing import OutgoingRequest
 from surefoot.network.request_log import Exchange
+from surefoot.policy.risk import is_grave_question
 from surefoot.recording.moves import Move
 from surefoot.text.destructive import grave_word, is_assent, warns
 from surefoot.vocabulary import steps
@@ -21,7 +22,8 @@ def has_written(move: Move, step: steps.Step) -> bool:
     # A GET may only have fetched the page or the dialog that asks whether to go on.
     new = [line for line in move.after.visible_text.prose if line not in move.before.visible_text.text]
     only_asks = any(warns(line) or line[-1] in "?？" for line in new)
-    is_grave = trigger.accepts_dialog or any(map(grave_word, trigger.words))
+    agreed_to = [each.message for each in effects.dialogs if each.kind != "alert" and each.accepted]
+    is_grave = any(map(is_grave_question, agreed_to)) or any(map(grave_word, trigger.words))
     is_answered = any(each.is_redirected or each.kind == "call" for each in effects.sent)
     return is_answered and not only_asks and any(is_grave or not verdict.is_aside for _, verdict in writes)
 

@@ -108,13 +108,15 @@ export function briefPurposeOf(element) {
   const [form, group, kind] = [formAround(control), fieldGroupOf(control), kindOfControl(control)];
   const in_record = recordAround(control) !== null;
   const sends = (/** @type {Element} */ button) => (form && button.matches(SUBMITTERS)) || SAVES.test(textOf(button));
+  // A button elsewhere on the page does not say that a drop-down or a switch waits for it.
+  const isLoose = !!group?.matches("body, main") && !isTextInput(control);
   return {
     words: wordsOnControl(control),
     kind,
     use: kind === "field" && isForSearching(control) ? "search" : jobOfGroup(group),
     submits: form !== null && control.matches(SUBMITTERS),
     has_save_button:
-      (kind === "field" || kind === "toggle") && !in_record && !!group && queryAll(BUTTONS, group).some(sends),
+      (kind === "field" || kind === "toggle") && !in_record && !isLoose && !!group && queryAll(BUTTONS, group).some(sends),
     in_record,
     question:
       kind === "button" && closest(control, isDialog) && !closest(control, isDialog)?.querySelector(FIELDS)
