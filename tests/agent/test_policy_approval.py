@@ -95,7 +95,9 @@ def test_the_user_sees_the_request_once_for_a_step_and_no_expect_is_needed(site,
 def test_a_write_is_not_repeated_after_a_wrong_guess_or_by_another_control(site, new_bench):
     lost = post("lost&status=502")
     bench = new_bench(waive_approval=True)
-    bench.do({"open": site.page(f'{DESK}</p><button onclick="{lost}">One</button><button onclick="{lost}">Two</button>')})
+    bench.do(
+        {"open": site.page(f'{DESK}</p><button onclick="{lost}">One</button><button onclick="{lost}">Two</button>')}
+    )
     assert bench.refusal({"click": "Sell Otter shares", "expect": "Receipt", "timeout": "1s"}).reason == "unexpected"
     assert "not sent twice" in bench.refusal({"click": bench.ref('"Sell Otter shares"')}).message
     assert bench.refusal({"click": "One", "repeatable": True}).reason == "blocked"

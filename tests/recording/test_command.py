@@ -98,7 +98,7 @@ def test_a_killed_recording_keeps_its_steps_with_the_write_marked(site, chrome, 
             await page.click("text=Count")
             await page.click("text=Keep")
             async with asyncio.timeout(30):
-                while not (flow.exists() and "irreversible" in flow.read_text()):
+                while not (flow.exists() and "irreversible" in flow.read_text()):  # noqa: ASYNC110
                     await asyncio.sleep(0.1)
 
     command = [sys.executable, "-m", "surefoot.cli", "record", url, "--cdp", chrome]
