@@ -6104,12 +6104,13 @@ var bundle = (() => {
     const [form, group, kind] = [formAround(control), fieldGroupOf(control), kindOfControl(control)];
     const in_record = recordAround(control) !== null;
     const sends = (button) => form && button.matches(SUBMITTERS) || SAVES.test(textOf(button));
+    const isLoose = !!group?.matches("body, main") && !isTextInput(control);
     return {
       words: wordsOnControl(control),
       kind,
       use: kind === "field" && isForSearching(control) ? "search" : jobOfGroup(group),
       submits: form !== null && control.matches(SUBMITTERS),
-      has_save_button: (kind === "field" || kind === "toggle") && !in_record && !!group && queryAll(BUTTONS, group).some(sends),
+      has_save_button: (kind === "field" || kind === "toggle") && !in_record && !isLoose && !!group && queryAll(BUTTONS, group).some(sends),
       in_record,
       question: kind === "button" && closest(control, isDialog) && !closest(control, isDialog)?.querySelector(FIELDS) ? questionAround(control) : ""
     };

@@ -116,7 +116,11 @@ export function briefPurposeOf(element) {
     use: kind === "field" && isForSearching(control) ? "search" : jobOfGroup(group),
     submits: form !== null && control.matches(SUBMITTERS),
     has_save_button:
-      (kind === "field" || kind === "toggle") && !in_record && !isLoose && !!group && queryAll(BUTTONS, group).some(sends),
+      (kind === "field" || kind === "toggle") &&
+      !in_record &&
+      !isLoose &&
+      !!group &&
+      queryAll(BUTTONS, group).some(sends),
     in_record,
     question:
       kind === "button" && closest(control, isDialog) && !closest(control, isDialog)?.querySelector(FIELDS)
