@@ -195,7 +195,8 @@ def test_a_batch_is_uploaded_and_its_row_in_doubt_is_settled_in_the_inbox(page, 
     page.get_by_label("For each row of a file").check()
     rows = "Number,Amount\n沪-1,-3\n沪-2,7\n".encode("gbk")
     page.get_by_label("File of rows").set_input_files({"name": "发票.csv", "mimeType": "text/csv", "buffer": rows})
-    submit(page, "Start", pin="s3cret-pin")
+    page.get_by_text("How the file is read").click()
+    submit(page, "Start", pin="s3cret-pin", encoding="gbk")
     expect(status(page)).to_have_text("unknown")
     press(page, "1 failed")
     expect(page.get_by_role("table", name="Rows").get_by_role("link")).to_have_text(["Row 1"])
@@ -214,6 +215,49 @@ def test_a_batch_is_uploaded_and_its_row_in_doubt_is_settled_in_the_inbox(page, 
         ("confirmed", "person")
     ]
     assert office.saved == ["沪-2"]
+
+
+def test_a_batch_is_previewed_rehearsed_corrected_and_not_sent_twice(page, api, office):
+    api.publish("Orders", INVOICE.replace("$OFFICE", office.url))
+    rows = {"name": "订单.csv", "mimeType": "text/csv", "buffer": "Number,Amount\n沪-1,3\n沪-2,-7\n沪-3,-1\n".encode()}
+
+    def choose_file():
+        visit(page, api, "flows/Orders")
+        press(page, "Start")
+        page.get_by_label("For each row of a file").check()
+        page.get_by_label("File of rows").set_input_files(rows)
+        expect(page.get_by_role("table", name="as they were understood")).to_contain_text("沪-2")
+
+    choose_file()
+    page.get_by_text("How the file is read").click()
+    page.get_by_label("skip", exact=True).fill("3-")
+    page.get_by_label("Dry run").check()
+    expect(page.get_by_text("Left out (skipped): line 4")).to_be_visible()
+    submit(page, "Start")
+    expect(page.get_by_role("table", name="Rows")).to_contain_text("number = 沪-1 · amount = 3")
+    assert office.saved == []
+
+    choose_file()
+    submit(page, "Start")
+    expect(status(page)).to_have_text("failed")
+    page.get_by_role("link", name="Row 3").click()
+    press(page, "Skip this row")
+    submit(page, "Skip and resume")
+    expect(page.get_by_role("button", name="1 skipped")).to_be_visible()
+    expect(status(page)).to_have_text("failed")
+    page.get_by_role("link", name="Row 2").click()
+    press(page, "Correct this row")
+    submit(page, "Correct and resume", Amount="7")
+    expect(status(page)).to_have_text("ok")
+
+    choose_file()
+    submit(page, "Start")
+    press(page, "Skip what was sent")
+    expect(page.get_by_role("button", name="2 failed")).to_be_visible()
+    press(page, "Close the run")
+    submit(page, "Close the run")
+    expect(page.locator(".head .tag")).to_have_text("closed")
+    assert office.saved == ["沪-1", "沪-2"]
 
 
 def test_a_person_takes_over_a_browser_in_another_process_and_types_chinese(page, api, server, site):

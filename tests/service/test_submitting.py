@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from surefoot.flows.starting import start_resume
 from surefoot.service.errors import Conflict, NotFound
 from surefoot.service.options import Options
-from surefoot.service.requests import Chain, ChainLink, Rows, RunRequest, SiteLimit
+from surefoot.service.requests import Chain, ChainLink, ResumeRequest, Rows, RunRequest, SiteLimit
 from surefoot.service.service import Service
 from surefoot.vocabulary.errors import Invalid
 
@@ -112,7 +112,7 @@ def test_a_wrong_request_is_refused_and_queues_nothing(idle):
 
     idle.service.runs.cancel(run := idle.submit(name, inputs))
     with pytest.raises(Invalid, match="not a secret input"):
-        idle.service.runs.resume(run, {"order": "A18"})
+        idle.service.runs.resume(run, ResumeRequest(secrets={"order": "A18"}))
     with pytest.raises(Invalid, match="belongs to the service"):
         start_resume(run, {}, {})
 

@@ -19,7 +19,7 @@ from support.tasks import FIND, PAY, SHOP, done, turn
 from surefoot.journal.endings import doubts_of
 from surefoot.journal.tables import steps
 from surefoot.service.errors import Conflict
-from surefoot.service.requests import Gesture, Rows, SiteLimit
+from surefoot.service.requests import Gesture, ResumeRequest, Rows, SiteLimit
 from surefoot.service.storage.doubt_cards import doubt_card
 from surefoot.vocabulary.errors import Invalid
 
@@ -59,7 +59,7 @@ def test_a_wrong_password_is_tried_three_times_and_then_left_until_it_is_correct
     name = client.publish("sites: [shop.yaml]\nsteps: [{open: shop/new}]", "Locked", {"shop.yaml": SITE_FILE})
     runs = [client.submit(name, {"shop.password": "wrong"}, settings={"timeout": 2}) for _ in range(4)]
     assert [client.ended(run).error.reason for run in runs] == ["rejected"] * 3 + ["blocked"]
-    client.service.runs.resume(runs[-1], {"shop.password": PASSWORD})
+    client.service.runs.resume(runs[-1], ResumeRequest(secrets={"shop.password": PASSWORD}))
     assert (client.ended(runs[-1]).status, len(office.logins)) == ("ok", 4)
 
 
@@ -158,7 +158,7 @@ steps:
     run = client.submit(client.publish(flow, "Card"), {"number": "发票-7", "amount": "-90817"})
     refused = client.ended(run).error
     assert (refused.reason, refused.screenshot.exists()) == ("rejected", True)
-    client.service.runs.resume(run, {"amount": "70819"})
+    client.service.runs.resume(run, ResumeRequest(secrets={"amount": "70819"}))
     details, item = client.ended(run), client.item(run)
     assert (details.status, office.saved) == ("unknown", ["发票-7"])
     assert item.screenshot == details.error.screenshot != refused.screenshot

@@ -71,9 +71,9 @@ def refusal(response, status):
 
 
 @contextlib.contextmanager
-def served(home, database=None, **access):
-    """In this process, with no worker. The client has the `service`."""
-    with Service(Options(home=home, database=database, slots=0)) as service, listen("127.0.0.1", 0) as listener:
+def served(home, database=None, slots=0, **access):
+    """In this process, with no worker unless it has slots. The client has the `service`."""
+    with Service(Options(home=home, database=database, slots=slots)) as service, listen("127.0.0.1", 0) as listener:
         server = ConsoleServer(service, Access(TOKEN, **access))
         with Api(f"http://127.0.0.1:{listener.getsockname()[1]}") as api:
             api.service = service

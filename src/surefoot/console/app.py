@@ -18,7 +18,7 @@ from surefoot.console.access import Access, AccessControl
 from surefoot.console.body_limit import BodyLimit
 from surefoot.console.path_parameters import KeepEscapedSlashes
 from surefoot.console.problems import DOCUMENTED, explain_errors
-from surefoot.console.routes import chains, fleet, flows, inbox, run_control, runs, schedules
+from surefoot.console.routes import batches, chains, fleet, flows, inbox, once_keys, run_control, runs, schedules
 from surefoot.service.service import Service
 
 _STATIC = Path(__file__).with_name("static")
@@ -51,7 +51,7 @@ def make_app(service: Service, access: Access, closing: asyncio.Event) -> ASGIAp
     _publish_schema_names(app)
     # `AccessControl` checks the token; this only tells OpenAPI of it.
     api = APIRouter(prefix="/api", responses=DOCUMENTED, dependencies=[Security(HTTPBearer(auto_error=False))])
-    for module in (runs, run_control, flows, schedules, chains, inbox, fleet):
+    for module in (runs, run_control, batches, once_keys, flows, schedules, chains, inbox, fleet):
         api.include_router(module.router)
     app.include_router(api)
 

@@ -1,5 +1,7 @@
 """How large a request's body may be."""
 
+import re
+
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -8,7 +10,7 @@ from surefoot.console.problems import problem
 
 MOST_BYTES = 1_000_000
 MOST_UPLOAD_BYTES = 25_000_000
-_UPLOADS = ("/api/flows", "/api/batches")
+_UPLOADS = re.compile("/api/(flows|batches(/.*)?)")
 
 
 class BodyLimit:
@@ -18,7 +20,7 @@ class BodyLimit:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        most, received = MOST_UPLOAD_BYTES if scope["path"] in _UPLOADS else MOST_BYTES, 0
+        most, received = MOST_UPLOAD_BYTES if _UPLOADS.fullmatch(scope["path"]) else MOST_BYTES, 0
         refusal = f"the body is larger than {most:,} bytes"
         if int(Headers(scope=scope).get("content-length", 0)) > most:
             return await problem(413, refusal)(scope, receive, send)

@@ -10,7 +10,7 @@ from surefoot.service.results import ServiceStatus
 from surefoot.vocabulary.base import Model
 from surefoot.vocabulary.model_calls import ModelCall
 from surefoot.vocabulary.reasons import Reason
-from surefoot.vocabulary.results import Call, Dialog, Heal
+from surefoot.vocabulary.results import Call, Dialog, Heal, SentRequest
 
 
 class ResponseModel(BaseModel):
@@ -66,7 +66,12 @@ class RunResponse(ResponseModel):
     """Until a worker takes it, when it was queued."""
     ended_at: UtcDatetime | None
     cancelled_at: UtcDatetime | None
+    closed_at: UtcDatetime | None
     seconds: float | None
+    dry_run: bool
+    """Known once it has begun."""
+    would_send: list[SentRequest]
+    """The writes that a dry run stopped, with secrets masked."""
 
 
 class IntentResponse(ResponseModel):
@@ -103,6 +108,16 @@ class RunDetails(RunResponse):
     """The name among its files of the page where it failed."""
     rows: dict[ServiceStatus, int] | None
     """For a batch, how many of the rows that have begun have each status."""
+    rows_not_run: int
+    """For a batch, how many have not begun."""
+    rows_sent_earlier: list[int]
+    """For a batch that sent nothing because another had sent these rows."""
+    held_by: str | None
+    """The earlier run, with the same flow and inputs, that blocks it now."""
+    cells: dict[str, str] | None
+    """For a row that can be corrected, its cells by their headers. A secret one is `***`."""
+    reading_options: dict[str, Any] | None
+    """For a batch of the service, how its file is read."""
     steps: int
     model_calls: int
     cost: float | None

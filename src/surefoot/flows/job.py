@@ -41,9 +41,13 @@ class JournaledJob(ABC):
         """Also set when `run` is cancelled or breaks."""
         self.masked_outputs: list[str] = []
         """The names of those that held a secret."""
+        self.rows_sent_earlier: list[int] = []
+        """For a batch that stopped because another had sent them."""
         self.run_host: RunHost | None = None
+        self.may_skip = False
+        """Whether a used `once` key is no failure: for a row, or a link of a chain."""
         self.is_skipped = False
-        """For a row, whose result is then ok."""
+        """Its result is then ok."""
         self._settings = settings
         self._outputs: dict[str, Any] = {}
         self._notes: list[str] = []

@@ -47,6 +47,7 @@ class FlowRun(Job):
         """Whether this pass itself sent a step that stays in doubt."""
         self._plan, self._run_state = plan, run_state or new_run_state(plan)
         self._again, self._resumes, self._row_of = again, resumes, row_of
+        self.may_skip = row_of is not None
         self._interpreter: Interpreter | None = None
 
     async def run_in(self, journal: "Journal") -> RunResult:
@@ -101,7 +102,7 @@ class FlowRun(Job):
         if stop.is_rehearsal:
             self._notes.append(stop.failure.message)
             return "ok", None
-        if not (stop.is_skip and self._row_of):
+        if not (stop.is_skip and self.may_skip):
             return stop.status, stop.failure
         self.is_skipped, self._notes[:] = True, [stop.failure.message]
         return "ok", None

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, func, or_, select
 
+from surefoot.journal.advice import to_settle
 from surefoot.journal.checkpoints import StoredCheckpoint
-from surefoot.journal.reruns import IN_DOUBT, MAY_BE_SENT, AlreadySent, run_or_row, settle_command
+from surefoot.journal.reruns import IN_DOUBT, MAY_BE_SENT, AlreadySent, run_or_row
 from surefoot.journal.tables import intents, runs
 from surefoot.text.digest import digest
 
@@ -41,9 +42,7 @@ class OnceKey:
         )
         if holder := next((each for each in holders.all() if self.holds_on(each.site)), None):
             did = "sent" if holder.outcome else "may have sent"
-            advice = (
-                "" if holder.outcome else f"; check the site, then use `{settle_command(holder.whole, holder.row)}`"
-            )
+            advice = "" if holder.outcome else f"; check the site, then {to_settle(holder.whole, holder.row)}"
             message = f'{run_or_row(holder.whole, holder.row)} {did} {holder.step} for the key "{self.key}"{advice}'
             raise KeyUsed(message, is_in_doubt=holder.outcome is None)
 

@@ -11,6 +11,7 @@ from typing import Any, Literal, Self
 
 from sqlalchemy import Connection, RowMapping, insert, select, update
 
+from surefoot.journal.advice import to_close
 from surefoot.journal.checkpoints import StoredCheckpoint, read_checkpoints
 from surefoot.journal.database import Database, storable
 from surefoot.journal.endings import close_by_person, end_dead_runs, settle_by_person
@@ -116,7 +117,7 @@ class Journal:
                 raise Invalid(f"run {run} was closed; start a new run")
             is_same = found["job"] == identity["job"] or (is_correction and found["name"] == identity["name"])
             if not is_same and _has_sent(connection, run):
-                advice = "give the earlier ones, or end it with `surefoot close`"
+                advice = f"give the earlier ones, or {to_close()}"
                 raise Invalid(f"run {run} sent a write under another name or other inputs than it has now; {advice}")
             ending.update({key: found[key] for key in ("status", "result", "ended_at")})
             going = {"status": RUNNING, "result": None, "ended_at": None, **identity}

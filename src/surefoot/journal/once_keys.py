@@ -4,10 +4,11 @@ from datetime import UTC, datetime
 
 from sqlalchemy import func, select, update
 
+from surefoot.journal.advice import to_settle
 from surefoot.journal.claims import HOLDS_KEY, OnceKey
 from surefoot.journal.database import Database, storable
 from surefoot.journal.entries import KeyEntry
-from surefoot.journal.reruns import run_or_row, settle_command
+from surefoot.journal.reruns import run_or_row
 from surefoot.journal.tables import intents, runs
 from surefoot.vocabulary.errors import Invalid
 
@@ -21,9 +22,10 @@ _KEYS = (
 )
 
 
-def list_keys(database: Database, flow: str | None = None, limit: int | None = None) -> list[KeyEntry]:
-    """The newest first."""
+def list_keys(database: Database, flow: str | None = None, limit: int | None = None, text: str = "") -> list[KeyEntry]:
+    """The newest first. `text` is a part of the key."""
     query = _KEYS if flow is None else _KEYS.where(runs.c.name == storable(flow))
+    query = query.where(intents.c.once_text.icontains(storable(text), autoescape=True)) if text else query
     with database.reading() as connection:
         return [KeyEntry.model_validate(row) for row in connection.execute(query.limit(limit)).mappings()]
 
@@ -40,7 +42,7 @@ def free_key(database: Database, flow: str, key: str, site: str | None = None) -
         if site is None and len(sites := {each.site for each in held if each.site}) > 1:
             raise Invalid(f'"{once.key}" was used on {" and ".join(sorted(sites))}; say which site')
         if doubt := next((each for each in held if each.outcome == "in_doubt"), None):
-            advice = f"check the site, then use `{settle_command(doubt.run, doubt.row)}`"
+            advice = f"check the site, then {to_settle(doubt.run, doubt.row)}"
             raise Invalid(f'{run_or_row(doubt.run, doubt.row)} may have sent "{once.key}"; {advice}')
         freed = update(intents).where(intents.c.id.in_([row["id"] for row in found]))
         connection.execute(freed.values(freed_at=datetime.now(UTC)))

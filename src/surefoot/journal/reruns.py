@@ -9,6 +9,7 @@ from typing import Literal
 
 from sqlalchemy import Connection, func, or_, select, update
 
+from surefoot.journal.advice import to_send_again, to_settle, worded
 from surefoot.journal.tables import QUEUED, RUNNING, intents, runs
 from surefoot.vocabulary.results import Failure
 
@@ -19,8 +20,10 @@ MAY_BE_SENT = or_(IN_DOUBT, intents.c.outcome == "confirmed")
 class AlreadySent(Exception):
     """A write was sent before, or may have been."""
 
-    def __init__(self, message: str, *, is_in_doubt: bool) -> None:
+    def __init__(self, message: str, *, is_in_doubt: bool, holder: str | None = None) -> None:
         super().__init__(message)
+        self.holder = holder
+        """The run or batch that holds this one back, under the rule on reruns."""
         self.status: Literal["unknown", "failed"] = "unknown" if is_in_doubt else "failed"
         self.failure = Failure(reason="blocked", message=message)
 
@@ -66,23 +69,25 @@ class RerunGuard:
         )
         for other in connection.execute(sent).all():
             if other.status in (QUEUED, RUNNING) and (other.turn or is_alive(other.whole)):
-                advice = "that run is still going; let it end, and if this must be sent anyway, use --again then"
+                advice = f"that run is still going; let it end, and if this must be sent anyway, {to_send_again()} then"
             elif other.row and other.id <= self.compared:
                 continue
             elif other.id > self.known:
-                advice = "it did so after this run began; check the site, then close this run with `surefoot close`"
+                advice = "it did so after this run began; check the site, then close this run"
+                advice += worded(" with `surefoot close`", "")
             elif self.again:
                 continue
             elif other.status == "ok":
                 advice = "that run has been finished since this one began; start a new run to send a second time"
             elif other.outcome is None:
-                advice = f"check the site and use `{settle_command(other.whole, other.row)}`, or --again to send anyway"
+                again = worded("--again", to_send_again())
+                advice = f"check the site and {to_settle(other.whole, other.row)}, or {again} to send anyway"
             else:
-                advice = "that run did not end ok; resume or close it, or use --again to send a second time"
+                advice = f"that run did not end ok; resume or close it, or {to_send_again()} to send a second time"
             did = "sent" if other.outcome else "may have sent"
             who = run_or_row(other.whole, other.row)
             message = f"{who}, with the same name and inputs, {did} step {other.number} ({other.step})"
-            raise AlreadySent(f"{message}: {advice}", is_in_doubt=other.outcome is None)
+            raise AlreadySent(f"{message}: {advice}", is_in_doubt=other.outcome is None, holder=other.whole)
 
     def clear_overridden(self, connection: Connection) -> None:
         """For a run that ended ok: what it was told to disregard no longer holds later runs back."""
@@ -94,7 +99,3 @@ class RerunGuard:
 
 def run_or_row(run: str, row: int | None) -> str:
     return f"row {row} of run {run}" if row else f"run {run}"
-
-
-def settle_command(run: str, row: int | None) -> str:
-    return f"surefoot settle {run}" + (f" --row {row}" if row else "")

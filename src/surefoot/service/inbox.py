@@ -6,14 +6,16 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Select, insert, or_, select, update
 
+from surefoot.flows.batch.numbering import DONE
 from surefoot.journal.reruns import IN_DOUBT
 from surefoot.journal.service_tables import gestures, inbox, screens
 from surefoot.journal.tables import QUEUED, RUNNING, intents, runs
 from surefoot.service.errors import Conflict, NotFound
-from surefoot.service.requests import Gesture
+from surefoot.service.requests import Gesture, ResumeRequest
 from surefoot.service.results import Frame, OpenItem
 from surefoot.service.runs import attempts
-from surefoot.service.runs.commands import settle
+from surefoot.service.runs.commands import Runs, settle
+from surefoot.service.scheduling.chains import Chains
 from surefoot.service.storage import inbox_items
 from surefoot.service.storage.store import Store
 from surefoot.vocabulary.errors import Invalid
@@ -24,17 +26,20 @@ _MOST_GESTURES = 200
 
 
 def open_items() -> Select[Any]:
-    """Without doubts that were settled on the command line."""
+    """Without doubts that were settled, and runs that were closed, on the command line."""
     own = runs.alias()
     is_its_row = own.c.row.is_not_distinct_from(inbox.c.row) & or_(own.c.id == inbox.c.run, own.c.batch == inbox.c.run)
     doubt = select(intents.c.id).join(own, own.c.id == intents.c.run).where(is_its_row, IN_DOUBT).exists()
-    query = select(inbox, runs.c.name.label("flow")).join(runs)
+    # One from the command line is resumed there.
+    is_released = runs.c.turn.is_(None) & (runs.c.status == "ok")
+    query = select(inbox, runs.c.name.label("flow"), runs.c.turn).join(runs)
+    query = query.where(runs.c.closed_at.is_(None), ~is_released)
     return query.where(inbox.c.state == inbox_items.OPEN, or_(inbox.c.kind != "unknown", doubt))
 
 
 class Inbox:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, runs: Runs, chains: Chains) -> None:
+        self._store, self._runs, self._chains = store, runs, chains
 
     def open(self, run: str | None = None) -> list[OpenItem]:
         """The oldest first."""
@@ -49,6 +54,8 @@ class Inbox:
     def answer(self, item: int, reply: str) -> None:
         """With one of its options, or the answer to its question. `done` hands a live browser back."""
         store = self._store
+        if (asked := self.get(item)).kind == "held":
+            return self._release(asked, reply)
         with store.database.writing() as connection:
             state = attempts.state_of(connection, _find(connection, item).run)
             # Again, now that its worker cannot change it.
@@ -67,6 +74,21 @@ class Inbox:
                 store.log(connection, found.run, "answered", why)
             else:
                 attempts.enqueue_attempt(store, connection, found.run, "answered", why)
+
+    def _release(self, item: OpenItem, reply: str) -> None:
+        """For a link, its whole chain is what holds the schedule."""
+        if reply not in item.options:
+            raise Invalid(f"the reply to this must be {' or '.join(item.options)}")
+        with self._store.database.reading() as connection:
+            run = connection.execute(select(runs.c.status, runs.c.chain_run).where(runs.c.id == item.run)).one()
+        if reply == "close" and run.chain_run:
+            self._chains.close(run.chain_run)
+        elif reply == "close":
+            self._runs.close(item.run)
+        elif run.status in DONE:
+            self._chains.resume(run.chain_run)
+        else:
+            self._runs.resume(item.run, ResumeRequest(version="latest"))
 
     def frame(self, item: int, after: int = 0) -> Frame | None:
         """The latest picture of a live takeover, if its number is above `after`. They come only while this is asked."""
@@ -92,6 +114,7 @@ class Inbox:
 
     def _item(self, row: Row[Any]) -> OpenItem:
         options = {"unknown": ("sent", "not_sent"), "question": (), "takeover": ("done" if row.is_live else "reopen",)}
+        options["held"] = ("resume", "close") if row.turn else ("close",)
         folder = self._store.database.folder(inbox_items.run_of(row.run, row.row))
         parts = {"options": options.get(row.kind, (APPROVE, "decline"))}
         return OpenItem.model_validate(

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
 from surefoot.data.options import TableOptions
-from surefoot.vocabulary.base import Duration, Model, UnknownKey
+from surefoot.vocabulary.base import Duration, Model, UnknownKey, WordsList
 
 RUN_SETTINGS = (
     *("allow", "capture", "dry_run", "heal", "heal_stages", "insecure", "locale", "max_cost", "max_tokens"),
@@ -52,6 +52,10 @@ class Rows(TableOptions):
     name: Name
     content: bytes = Field(repr=False)
     concurrency: int = Field(default=1, ge=1, le=16)
+    group_by: WordsList = ()
+    """Rows that agree in these columns make one run."""
+    skip_sent: bool = False
+    """Leave out the rows that an earlier batch has sent."""
 
 
 class RunRequest(RunParameters):
@@ -63,6 +67,25 @@ class RunRequest(RunParameters):
     rows: Rows | None = None
     again: bool = False
     """Send irreversible steps although an earlier run did."""
+
+
+class ResumeRequest(Model):
+    """What a person may change as a run goes on."""
+
+    version: Version | Literal["latest"] | None = None
+    """Of the flow; by default, the one that the run has."""
+    secrets: dict[str, str] = Field(default={}, repr=False)
+    """New values for secret inputs."""
+    inputs: dict[str, str] = Field(default={}, repr=False)
+    """New values for any inputs, but for those that a write of the run has depended on."""
+    corrections: dict[int, dict[str, str]] = Field(default={}, repr=False)
+    """For a batch: new cells, by the row's number and the column's name."""
+    skip_rows: tuple[int, ...] = ()
+    """For a batch: rows to give up."""
+    skip_sent: bool = False
+    """For a batch: leave out the rows that an earlier batch has sent."""
+    again: bool = False
+    """For a run that is blocked: send although an earlier run did."""
 
 
 class ScheduleRequest(RunParameters):
@@ -101,6 +124,10 @@ class ChainLink(Model):
     """Templates, over the chain's inputs and earlier links."""
     each: str | None = None
     """A template that gives rows, or the path of a file of rows. The link is then a batch."""
+    on_error: Literal["stop", "continue"] = "stop"
+    """Whether the later links run if this one does not end ok."""
+    always: bool = False
+    """Run it however the earlier links ended, as for a report."""
 
 
 class Chain(Model):

@@ -10,7 +10,7 @@ from surefoot.journal.entries import ReadModel, UtcDatetime
 from surefoot.vocabulary.results import Dialog, RowStatus
 
 ServiceStatus = RowStatus | Literal["queued", "running"]
-ItemKind = Literal["approve_step", "approve_heal", "question", "unknown", "takeover"]
+ItemKind = Literal["approve_step", "approve_heal", "question", "unknown", "takeover", "held"]
 
 
 class Submission(NamedTuple):
@@ -74,15 +74,19 @@ class LinkRun(ReadModel):
     version: int
     run: str | None
     status: ServiceStatus | None
+    error: str | None
+    """Why it could not begin."""
 
 
 class ChainRun(ReadModel):
     id: str
     chain: str
     status: ServiceStatus
-    """That of the link that it has come to. Resuming that link's run takes the chain on."""
+    """That of the link that is going, or else the worst. Resuming a link's run takes the chain on."""
+    is_closed: bool
+    """Whether a person has given it up."""
     error: str | None
-    """Why the next link could not begin."""
+    """Why a link could not begin."""
     schedule: str | None
     started_at: UtcDatetime
     links: tuple[LinkRun, ...]

@@ -46,7 +46,7 @@ class Service:
         self.runs = Runs(self.store, self.flows, submitter)
         self.chains = Chains(self.store, self.flows, submitter)
         self.schedules = Schedules(self.store, self.flows, submitter, self.chains)
-        self.inbox, self.fleet = Inbox(self.store), Fleet(self.store)
+        self.inbox, self.fleet = Inbox(self.store, self.runs, self.chains), Fleet(self.store)
         self.worker: Worker | None = None
         self._closing = ExitStack()
         self._closing.callback(self.store.close)

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Float, case, cast, extract, func, null, select
 
-from surefoot.console.queries.summaries import IS_KEPT, WITH_BATCHES, batches
+from surefoot.console.queries.summaries import IS_DRY_RUN, IS_KEPT, WITH_BATCHES, batches
 from surefoot.console.schemas import Figures, FlowActivity, Group, Statistics
 from surefoot.journal.tables import model_calls, runs
 
@@ -23,7 +23,8 @@ _rows = runs.alias("rows")
 _COUNTS = (
     IS_KEPT,
     # With `not in`, since SQLite would take the index of statuses for one that narrows the search.
-    runs.c.status.not_in(("queued", "running", "waiting")),
+    runs.c.status.not_in(("queued", "running", "waiting", "skipped")),
+    ~IS_DRY_RUN,
     runs.c.cancelled_at.is_(None),
     ~select(_rows.c.id).where(_rows.c.batch == runs.c.id).exists(),
 )
@@ -76,7 +77,7 @@ def flow_statistics(connection: Connection, flow: str, starts: list[datetime], b
 
 def activity(connection: Connection, since: datetime) -> list[FlowActivity]:
     """Of every name that has run, published or not."""
-    counting = select(runs.c.name, func.count(), func.count(case((runs.c.status == "ok", 1))))
+    counting = select(runs.c.name, func.count(), func.count(case((runs.c.status == "ok", 1)))).select_from(WITH_BATCHES)
     recent = connection.execute(counting.where(runs.c.started_at >= since, *_COUNTS).group_by(runs.c.name))
     counts = {name: {"runs": total, "ok": ok} for name, total, ok in recent}
     latest = select(runs.c.name, func.max(runs.c.started_at)).where(runs.c.name.is_not(None)).group_by(runs.c.name)

@@ -15,16 +15,21 @@ from surefoot.service.inbox import open_items
 batches = runs.alias("batches")
 IS_KEPT = runs.c.pruned_at.is_(None)
 WITH_BATCHES = runs.outerjoin(batches, batches.c.id == runs.c.batch)
+IS_DRY_RUN = func.coalesce(*(each.c.recipe[("settings", "dry_run")].as_boolean() for each in (runs, batches)), False)
 
 SUMMARIES = (
     select(
         runs.c.id.label("run"),
         runs.c.name.label("flow"),
         *runs.c["status", "inputs", "batch", "row", "queued_at", "started_at", "ended_at", "cancelled_at"],
-        *(func.coalesce(runs.c[it], batches.c[it]).label(it) for it in ("version", "worker", "schedule", "chain_run")),
+        IS_DRY_RUN.label("dry_run"),
+        *(
+            func.coalesce(runs.c[it], batches.c[it]).label(it)
+            for it in ("version", "worker", "schedule", "chain_run", "closed_at")
+        ),
         runs.c.id.in_(select(open_items().subquery().c.run)).label("needs_person"),
         # Outputs can be large. The error is not picked out in SQL, where PostgreSQL would refuse a page's NUL.
-        type_coerce(case((runs.c.status != "ok", runs.c.result)), runs.c.result.type).label("failure"),
+        type_coerce(case(((runs.c.status != "ok") | IS_DRY_RUN, runs.c.result)), runs.c.result.type).label("failure"),
     )
     .select_from(WITH_BATCHES)
     .where(IS_KEPT)
@@ -46,7 +51,8 @@ def with_relative_file(run: str, error: dict[str, Any] | None) -> dict[str, Any]
 def summary_of(row: Row[*tuple[Any, ...]]) -> RunResponse:
     seconds = row.ended_at and max(0, (in_utc(row.ended_at) - in_utc(row.started_at)).total_seconds())
     texts = encodable({"inputs": row.inputs, "error": with_relative_file(row.run, (row.failure or {}).get("error"))})
-    return RunResponse.model_validate({**row._mapping, **texts, "seconds": seconds})
+    would_send = encodable((row.failure or {}).get("would_send", []))
+    return RunResponse.model_validate({**row._mapping, **texts, "seconds": seconds, "would_send": would_send})
 
 
 def summaries(connection: Connection, ids: Collection[str]) -> list[RunResponse]:

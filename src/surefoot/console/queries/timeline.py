@@ -7,10 +7,13 @@ from sqlalchemy import Connection, Row, Table, func, select, union_all
 
 from surefoot.console.queries.summaries import encodable, summary, with_relative_file
 from surefoot.console.run_files import name_within, own_files
-from surefoot.console.schemas import ResponseModel, RunDetails, StepModelCall, StepResponse
-from surefoot.journal.service_tables import run_events
+from surefoot.console.schemas import ResponseModel, RunDetails, RunResponse, StepModelCall, StepResponse
+from surefoot.journal.service_tables import flow_versions, run_events, submissions
 from surefoot.journal.tables import intents, model_calls, runs, steps
+from surefoot.service.runs.attempts import SubmissionOptions
+from surefoot.service.runs.holds import blocking_run
 from surefoot.vocabulary.results import StepResult
+from surefoot.vocabulary.secrets import MASK
 
 
 class StepPage(ResponseModel):
@@ -33,6 +36,8 @@ def details(connection: Connection, run: str, folder: Path) -> RunDetails:
     failed = select(steps.c.screenshot).where(steps.c.run == run, steps.c.number == (found.error and found.error.step))
     parts = {
         "screenshot": connection.scalar(failed.order_by(steps.c.id.desc()).limit(1)),
+        "held_by": blocking_run(connection, connection.execute(select(runs).where(runs.c.id == run)).one()),
+        "rows_sent_earlier": result.get("rows_sent_earlier", []),
         "outputs": result.get("outputs", {}),
         "notes": result.get("notes", []),
         "heals": result.get("heals", []),
@@ -44,7 +49,27 @@ def details(connection: Connection, run: str, folder: Path) -> RunDetails:
         "model_calls": calls,
         "cost": (cost or 0) if priced == calls else None,
     }
-    return RunDetails.model_validate(dict(found) | parts)
+    return RunDetails.model_validate(dict(found) | parts | _batch_parts(connection, found))
+
+
+def _batch_parts(connection: Connection, found: RunResponse) -> dict[str, Any]:
+    parts: dict[str, Any] = {"rows_not_run": 0, "cells": None, "reading_options": None}
+    stored = connection.scalar(select(submissions.c.terms).where(submissions.c.run == (found.batch or found.run)))
+    if not (stored and stored["rows_name"]):
+        return parts
+    terms = SubmissionOptions.model_validate(stored)
+    if not found.batch:
+        begun = set(connection.scalars(select(runs.c.row).where(runs.c.batch == found.run)))
+        return parts | {"rows_not_run": len(terms.lines.keys() - begun), "reading_options": terms.table_options()}
+    if found.row in terms.lines and not terms.group_by:
+        declared = select(flow_versions.c.inputs).where(
+            flow_versions.c.name == found.flow, flow_versions.c.version == found.version
+        )
+        secret = {each["name"] for each in connection.scalar(declared) or () if each["secret"]}
+        parts["cells"] = {
+            header: MASK if it in secret else found.inputs.get(it, "") for it, header in terms.columns.items()
+        }
+    return parts
 
 
 def steps_of(connection: Connection, run: str, after: int, limit: int) -> StepPage:

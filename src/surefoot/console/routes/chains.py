@@ -79,3 +79,17 @@ def list_chain_runs(
 @router.get("/chain-runs/{chain_run}")
 def get_chain_run(service: ServiceDependency, chain_run: PathText) -> ChainRun:
     return service.chains.run(chain_run)
+
+
+@router.post("/chain-runs/{chain_run}/resume")
+def resume_chain_run(service: ServiceDependency, chain_run: PathText) -> ChainRun:
+    """Tries again a link that could not begin, as the chain is saved now. For one that ran, resume its own run."""
+    service.chains.resume(chain_run)
+    return service.chains.run(chain_run)
+
+
+@router.post("/chain-runs/{chain_run}/close")
+def close_chain_run(service: ServiceDependency, chain_run: PathText) -> ChainRun:
+    """Gives it up, with its links that did not end ok, so that the chain can start afresh."""
+    service.chains.close(chain_run)
+    return service.chains.run(chain_run)

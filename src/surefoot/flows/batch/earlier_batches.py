@@ -11,9 +11,10 @@ from surefoot.flows.preview import known_values, leading_steps
 from surefoot.flows.state.corrections import EarlierInputs
 from surefoot.flows.state.once_keys import check_ahead
 from surefoot.flows.state.signals import FlowStopped
+from surefoot.journal.advice import to_settle, worded
 from surefoot.journal.journal import Journal
 from surefoot.journal.record import RunRecord
-from surefoot.journal.reruns import run_or_row, settle_command
+from surefoot.journal.reruns import run_or_row
 from surefoot.journal.sent_rows import SentRow, sent_rows
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import Failure, Status
@@ -91,15 +92,16 @@ def _has_used_key(rows: RowsPlan, row: Row, batch: RunRecord) -> bool:
 def describe(sent: SentRow) -> str:
     who = run_or_row(sent.batch, sent.row)
     if sent.is_in_doubt:
-        return f"{who} may have sent it; check the site, then use `{settle_command(sent.batch, sent.row)}`"
+        return f"{who} may have sent it; check the site, then {to_settle(sent.batch, sent.row)}"
     return f"{who} sent it" + ("" if sent.status in ("ok", "skipped") else ", but did not end ok; resume that run")
 
 
 def refusal_of(blocking: Mapping[int, SentRow]) -> tuple[Status, Failure]:
     named = ", ".join(map(str, list(blocking)[:_MOST_NAMED])) + ", …" * (len(blocking) > _MOST_NAMED)
     number, first = min(blocking.items(), key=lambda entry: not entry[1].is_in_doubt)
+    skip, again = worded("--skip-sent", '"skip what was sent"'), worded("--again", '"send again"')
     message = (
         f"nothing was sent, since an earlier batch has sent {len(blocking)} of the rows: {named} (row {number}: "
-        f"{describe(first)}); --skip-sent leaves them out, and --again sends them too"
+        f"{describe(first)}); {skip} leaves them out, and {again} sends them too"
     )
     return "unknown" if first.is_in_doubt else "failed", Failure(reason="blocked", message=message)

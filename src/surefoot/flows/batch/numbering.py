@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from surefoot.data.reading import Row
 from surefoot.flows.batch.row_index import RowIdentities, RowIndex
 from surefoot.flows.state.corrections import EarlierInputs
+from surefoot.journal.advice import worded
 from surefoot.journal.entries import RowEntry
 from surefoot.journal.journal import Journal
 from surefoot.vocabulary.errors import Invalid
@@ -47,7 +48,8 @@ def _corrected(identities: RowIdentities, journal: Journal, entry: RowEntry, unm
     ]
     if entry.row in fitting or len(fitting) == 1:
         return entry.row if entry.row in fitting else fitting[0]
+    skipping = worded("with --skip-sent", "that skips what was sent")
     raise Invalid(
         f"row {entry.row} of {rows.each.file} has sent something, and what it used has changed or is gone; put it "
-        "back, or run the file as a new batch with --skip-sent, in which a changed row counts as new"
+        f"back, or run the file as a new batch {skipping}, in which a changed row counts as new"
     )

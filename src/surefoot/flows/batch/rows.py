@@ -24,6 +24,7 @@ from surefoot.flows.plan import KEY, ROW, ROWS, Plan
 from surefoot.flows.planning import make_plan, ready
 from surefoot.flows.preview import SAVED_KINDS, preview_steps
 from surefoot.flows.recipes import Each
+from surefoot.journal.advice import worded
 from surefoot.text.secret_words import mentions_secret
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import host_pattern
@@ -178,7 +179,8 @@ def _refuse_misspelt(sheet: Sheet, each: Each, columns: Mapping[str, str], witho
             meant
         )
         if is_near and re.findall("[0-9]+", written) == re.findall("[0-9]+", meant):
-            advice = f"correct the header, or if it means something else, give --input {name}=VALUE"
+            given = worded(f"--input {name}=VALUE", "that input a value")
+            advice = f"correct the header, or if it means something else, give {given}"
             raise Invalid(
                 f'the column "{header}" of {each.file} looks like a misspelling of the input "{name}"; {advice}'
             )

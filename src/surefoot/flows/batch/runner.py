@@ -20,10 +20,10 @@ from surefoot.flows.recipes import Recipe
 from surefoot.flows.runner import FlowRun, new_run_state, refuse_dry_resume
 from surefoot.flows.state.run_state import Delegate, RunState, Watcher
 from surefoot.flows.state.signals import MOST_DOUBTS_IN_A_ROW
+from surefoot.journal.advice import to_settle
 from surefoot.journal.entries import RowEntry
 from surefoot.journal.journal import Journal, RowOf
 from surefoot.journal.record import RunRecord
-from surefoot.journal.reruns import settle_command
 from surefoot.text.secret_words import mentions_secret
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import Failure, Heal, RowResult, RowStatus, RunResult, heal_key, worst_status
@@ -113,8 +113,8 @@ class Batch(JournaledJob):
             if number not in self._numbers:
                 raise Invalid(f"the batch has no row {number} to skip")
             if number in self._entries and self._entries[number].is_in_doubt:
-                command = settle_command(self._resumes, number)
-                raise Invalid(f"row {number} has a step in doubt; check the site and use `{command}`, then skip it")
+                advice = to_settle(self._resumes, number)
+                raise Invalid(f"row {number} has a step in doubt; check the site and {advice}, then skip it")
         # A file that was given in place of the first is that of later resumes too.
         recipe = (journal.origin(self._resumes).recipe or recipe) | {"each": recipe["each"]}
         return journal.reopen(self._resumes, name=plan.flow.name, inputs=inputs, secrets=plan.secrets, recipe=recipe)
@@ -131,7 +131,7 @@ class Batch(JournaledJob):
                 if number in self._skip_rows or self._is_done(number):
                     del self._earlier.blocking[number]
             if self._earlier.blocking:
-                self._ending = refusal_of(self._earlier.blocking)
+                self._ending, self.rows_sent_earlier = refusal_of(self._earlier.blocking), list(self._earlier.blocking)
                 return
             for number in self._entries.keys() - set(self._numbers):
                 if not self._is_done(number):

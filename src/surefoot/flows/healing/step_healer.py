@@ -16,6 +16,7 @@ from surefoot.flows.healing.target_keys import TargetKey
 from surefoot.flows.language.templates import is_template
 from surefoot.flows.language.written_step import Routine
 from surefoot.flows.plan import Plan
+from surefoot.journal.advice import worded
 from surefoot.journal.record import RunRecord
 from surefoot.models.adviser import Adviser
 from surefoot.models.renames import means_the_same
@@ -33,7 +34,7 @@ from surefoot.vocabulary.traits import Effect, Traits, page_of
 
 # From this tier on, a click lands on a field or on words, and a read gives the name itself.
 _WEAK_TIER = 2
-_ONLY_A_PERSON = "only a person can approve that (see `surefoot heal`)"
+_ONLY_A_PERSON = "only a person can approve that" + worded(" (see `surefoot heal`)", "")
 
 
 @dataclass

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, model_validator
 
 from surefoot.flows.language.document import Document, Place
 from surefoot.flows.language.source import read_source
+from surefoot.journal.advice import worded
 from surefoot.vocabulary.base import Model, Words
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import AllowList
@@ -68,7 +69,10 @@ class Input(Model):
         return value or self.default
 
     def ways_to_give(self, name: str) -> str:
-        ways = [f"give --input {name}=VALUE", f"set {self.env or variable(name)}"]
+        ways = [
+            worded(f"give --input {name}=VALUE", "give it with the request or a resume"),
+            f"set {self.env or variable(name)}" + worded("", " on the workers"),
+        ]
         ways += [f"put it in {self.file}"] if self.file else []
         ways += [f"run `keyring set {' '.join(self.keyring.rsplit('/', 1))}`"] if self.keyring else []
         return " or ".join(ways)

@@ -12,6 +12,7 @@ from typing import Any
 from jinja2 import StrictUndefined, TemplateRuntimeError, Undefined
 from jinja2.runtime import Context, LoopContext
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+from pydantic_core import from_json
 
 from surefoot.flows.language.comparing import COMPARING_FILTERS, COMPARING_TESTS, compare
 from surefoot.flows.language.filters import DATA_FILTERS
@@ -88,6 +89,13 @@ def _sum(values: Iterable[object]) -> float:
     return _in_range(float(total) if any(isinstance(number, float) for number in numbers) else int(total))
 
 
+def _from_json(value: object) -> object:
+    try:
+        return from_json(as_text(value), allow_inf_nan=False)
+    except ValueError as error:
+        raise TemplateRuntimeError(f"it is not JSON: {error}") from None
+
+
 def _to_json(value: object) -> str:
     check_length(_size(value))
     # `default` meets only undefined values, and raises their own message.
@@ -147,6 +155,7 @@ _OWN_FILTERS: dict[str, Callable[..., Any]] = {
     "float": lambda value: float(_number(value)),
     "sum": _sum,
     "tojson": _to_json,
+    "fromjson": _from_json,
     "split": lambda value, separator=None: as_text(value).split(separator),
     "round": _round,
     "replace": _replace,

@@ -4,6 +4,7 @@ from surefoot.flows.language.flow_steps import Human
 from surefoot.flows.running import handover
 from surefoot.flows.running.page_steps import PageSteps
 from surefoot.flows.state.pass_state import StepRun
+from surefoot.journal.advice import worded
 from surefoot.session import between_steps
 from surefoot.vocabulary.errors import Refusal
 
@@ -15,7 +16,8 @@ async def human(step_run: StepRun[Human], pages: PageSteps) -> None:
         step_run.notes.append("no person was needed, since what it expects already holds")
     elif not handover.is_present(state):
         run = state.record.id.partition(".")[0]
-        raise Refusal("needs_person", f"{step.human} (`surefoot resume {run}` opens a browser for it)")
+        way = worded(f"`surefoot resume {run}`", "its item in the inbox")
+        raise Refusal("needs_person", f"{step.human} ({way} opens a browser for it)")
     elif not await handover.ask(state, step.human, step.expect, step.timeout):
         why = f"it was not done within {step.timeout:g} s" if step.expect else "nobody confirmed it at a terminal"
         why = "it has not been done yet" if state.run_state.watcher.shows_browser else why

@@ -17,6 +17,7 @@ from surefoot.flows.state.pass_state import PassState
 from surefoot.flows.state.run_state import Login
 from surefoot.flows.state.scope import Scope
 from surefoot.flows.state.signals import FlowStopped
+from surefoot.journal.advice import worded
 from surefoot.session import between_steps
 from surefoot.vocabulary.browser_state import BrowserState
 from surefoot.vocabulary.conditions import Condition
@@ -221,7 +222,7 @@ class Logins:
             problem = f'the login to {site.name} did not work: "logged_in" does not hold after its steps'
             raise await state.log.stop_at(site.logged_in, Refusal("rejected", problem))
         if not handover.is_present(state):
-            advice = f"run `surefoot login {site.document.source.file}`"
+            advice = worded(f"run `surefoot login {site.document.source.file}`", "log in from the inbox")
             raise FlowStopped("waiting", Failure(reason="needs_person", message=f"{site.name} is logged out; {advice}"))
         if not await handover.ask(state, f"Log in to {site.name}", proof, handover.LOGIN_SECONDS):
             raise FlowStopped(

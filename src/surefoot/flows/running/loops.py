@@ -22,6 +22,7 @@ from surefoot.flows.state.scope import Scope
 from surefoot.flows.state.signals import MOST_DOUBTS_IN_A_ROW, Ended, FlowStopped, GotoStage, RestartFromCheckpoint
 from surefoot.flows.state.used_values import changed_name, value_digest
 from surefoot.text.digest import digest
+from surefoot.journal.advice import to_close
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import plain, worst_status
 
@@ -139,7 +140,7 @@ class LoopRunner:
         if self._step.output and record.is_done and is_lost:
             why = "held a secret" if record.outputs is None else "came from a file that has changed"
             problem = f"pass {record.number + 1} has sent something, and its outputs {why}"
-            raise Refusal("invalid", f"{problem}; end the run with `surefoot close`")
+            raise Refusal("invalid", f"{problem}; {to_close()}")
 
     async def _run_pass(self, loop: LoopRecord, frame: Frame, index: int, record: PassRecord) -> None:
         state, recovery, scope = self._state, self._recovery, self._scope
@@ -192,7 +193,7 @@ class LoopRunner:
         if changed and progress.has_sent(record):
             progress.started.add(record.unit)
             problem = f'this pass has sent something, and "{changed}" has changed since it used it'
-            raise Refusal("invalid", f"{problem}; put it back, or end the run with `surefoot close`")
+            raise Refusal("invalid", f"{problem}; put it back, or {to_close()}")
         if not self._recovery.begin_unit(record.unit, scope, is_stale=is_corrected or bool(changed)):
             return False
         self._page_passed = None

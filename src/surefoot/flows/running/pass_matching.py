@@ -9,6 +9,7 @@ from surefoot.flows.state.loop_records import LoopRecord, PassRecord
 from surefoot.flows.state.progress import RunProgress
 from surefoot.flows.state.used_values import digest_of, value_at, value_digest
 from surefoot.text.digest import digest
+from surefoot.journal.advice import to_close
 from surefoot.vocabulary.errors import Refusal
 
 
@@ -30,7 +31,7 @@ def match_passes(
             progress.drop(record)
         elif not (record.is_done and has_keys):
             problem = f"pass {record.number + 1} has sent something, and its item has changed or is gone"
-            raise Refusal("invalid", f"{problem}; put it back, or end the run with `surefoot close`")
+            raise Refusal("invalid", f"{problem}; put it back, or {to_close()}")
     return matched
 
 

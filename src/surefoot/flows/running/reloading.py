@@ -7,6 +7,7 @@ from surefoot.flows.running import data_steps
 from surefoot.flows.state.pass_state import PassState, StepRun
 from surefoot.flows.state.scope import Scope
 from surefoot.flows.state.used_values import changed_name
+from surefoot.journal.advice import to_close
 from surefoot.vocabulary.errors import Refusal
 
 
@@ -21,4 +22,4 @@ async def reload_files(state: PassState, scope: Scope) -> None:
             if not (written.output and changed_name(frame["used"], {written.output: rows})):
                 continue
         problem = f"{Path(path).name} has changed, and the run had used it before a write that it sent"
-        raise Refusal("invalid", f"{problem}; put those cells back, or end the run with `surefoot close`")
+        raise Refusal("invalid", f"{problem}; put those cells back, or {to_close()}")

@@ -20,6 +20,7 @@ from surefoot.flows.state.scope import Scope
 from surefoot.flows.state.signals import RestartFromCheckpoint
 from surefoot.flows.state.step_log import StepLog
 from surefoot.flows.state.used_values import add_used, file_digest, value_digest
+from surefoot.journal.advice import to_close
 from surefoot.journal.checkpoints import StoredCheckpoint
 from surefoot.journal.record import RunRecord
 from surefoot.page import storage
@@ -89,7 +90,7 @@ class Recovery:
             is_stale = bool(progress.changed_files) or (frame or {}).get("inputs", inputs) != inputs
             checkpoint = progress.start(WHOLE, self._plan.flow.routine, is_stale=is_stale)
         except UnusableCheckpoint as why:
-            advice = "undo that change, or end the run with `surefoot close`"
+            advice = f"undo that change, or {to_close()}"
             raise Invalid(f"run {record.id} has sent something, and cannot go on: {why}; {advice}") from None
         if frame and not checkpoint:
             self._log.note("it starts from the top, and passes over what it has sent")

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from surefoot.journal.advice import to_settle
 from surefoot.vocabulary.results import Failure
 
 _LOST = ("not_found", "ambiguous", "hidden", "covered", "disabled", "unexpected", "navigation", "timeout")
@@ -50,6 +51,5 @@ def rehearsal_end(step: object) -> FlowStopped:
 
 def doubt_about(step: str, run: str) -> FlowStopped:
     whole, _, row = run.partition(".")
-    command = f"surefoot settle {whole}{f' --row {row}' if row else ''}"
-    message = f"{step} was sent, and nothing confirms or denies it; look at the site, then use `{command}`"
+    message = f"{step} was sent, and nothing confirms or denies it; look at the site, then {to_settle(whole, row)}"
     return FlowStopped("unknown", Failure(reason="blocked", message=message))

@@ -19,6 +19,7 @@ _HEADLINES = {
     "waiting": "needs a person",
     "unknown": "has a step in doubt",
     "skipped": "could not start",
+    "held": "is held until a person acts",
 }
 _RETRY_SECONDS = (30, 300)
 # Most chat services take this much.

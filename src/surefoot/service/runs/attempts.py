@@ -8,14 +8,16 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
+from pydantic import Field
 from sqlalchemy import Connection, Row, select, update
 
 from surefoot.data.options import TableOptions
+from surefoot.flows.batch.numbering import DONE
 from surefoot.journal.endings import doubts_of, end_dead_run, ending_of_dead
 from surefoot.journal.ownership import write_ending
 from surefoot.journal.service_tables import inbox, submissions
 from surefoot.journal.tables import QUEUED, RUNNING, runs
-from surefoot.service.runs import alerts
+from surefoot.service.runs import alerts, holds
 from surefoot.service.storage import inbox_items
 from surefoot.service.storage.queues import ADMIT, ADVANCE, MAINTENANCE, PICK_UP, RUNS, queue_of
 from surefoot.service.storage.store import Event, Store
@@ -39,6 +41,13 @@ class SubmissionOptions(TableOptions):
     gates: tuple[str, ...]
     rows_name: str | None
     concurrency: int
+    group_by: tuple[str, ...] = ()
+    skip_sent: bool = False
+    skip_rows: tuple[int, ...] = ()
+    columns: dict[str, str] = Field(default={})
+    """For each input that the rows give, its header."""
+    lines: dict[int, int] = Field(default={})
+    """Where each row is in the file, by its number. It has those that never began too."""
 
 
 def state_of(connection: Connection, run: str) -> Row[Any]:
@@ -105,16 +114,16 @@ def end_attempt(
     if ending["status"] == "invalid" and state.job and state.turn > 1:
         # That would say that nothing ran.
         ending = _with(ending, "unknown" if is_in_doubt else "failed", error)
-    if state.cancelled_at and ending["status"] not in ("ok", "unknown"):
+    if state.cancelled_at and ending["status"] not in (*DONE, "unknown"):
         ending = _with(ending, "failed", error | {"reason": "interrupted", "message": CANCELLED})
     # A retry takes up every row that did not end ok.
     reasons = {error.get("reason"), *connection.scalars(select(runs.c.reason).where(runs.c.batch == run))} - {None}
     may_retry = ending["status"] == "failed" and reasons <= set(_TRANSIENT) and not (is_in_doubt or was_declined)
     if state.cancelled_at:
         finish_run(store, connection, run, ending)
-    elif ending["status"] != "ok" and inbox_items.has_unused_answer(connection, run):
+    elif ending["status"] not in DONE and inbox_items.has_unused_answer(connection, run):
         enqueue_attempt(store, connection, run, "answered", "it goes on, since an answer came as it ended")
-    elif may_retry and state.retried < terms.retries:
+    elif may_retry and state.retried < terms.retries and not terms.settings.get("dry_run"):
         delay = min(terms.backoff * 2**state.retried, _LONGEST_BACKOFF)
         connection.execute(update(submissions).where(submissions.c.run == run).values(retried=state.retried + 1))
         why = f"retry {state.retried + 1} of {terms.retries} in {delay:g} s, after: {error['message']}"
@@ -128,12 +137,22 @@ def finish_run(store: Store, connection: Connection, run: str, ending: Mapping[s
     state, status = state_of(connection, run), ending["status"]
     write_ending(store.database, connection, run, {**ending, "ended_at": datetime.now(UTC)})
     was_asked_before = inbox_items.after_ending(store, connection, run, status)
+    is_dry_run, news = state.terms["settings"].get("dry_run"), "ok" if status in DONE else status
+    if state.schedule and status not in DONE and not is_dry_run:
+        if holder := holds.blocking_run(connection, state_of(connection, run)):
+            news = "held"
+        elif not state.chain_run and holds.holding_step(connection, run):
+            holder = run
+        if holder:
+            holds.ask_to_release(store, connection, holder, state.schedule)
     if state.terms["notifies"] and not (state.cancelled_at and status == "failed") and not was_asked_before:
-        alerts.after_ending(store, connection, alerts.AlertSubject.of(state), status)
-    if status == "ok":
+        alerts.after_ending(store, connection, alerts.AlertSubject.of(state), news)
+    if status in DONE:
         connection.execute(update(submissions).where(submissions.c.run == run).values(sealed=None, sealed_rows=None))
-        if state.chain_run:
-            store.queues.add(connection, MAINTENANCE, ADVANCE, state.chain_run)
+    if status == "ok" and state.again:
+        holds.release_overridden(connection, state)
+    if state.chain_run:
+        store.queues.add(connection, MAINTENANCE, ADVANCE, state.chain_run)
 
 
 def _next_attempt(store: Store, connection: Connection, state: Row[Any], kind: Event, why: str) -> int:

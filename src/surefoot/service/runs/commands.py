@@ -1,22 +1,28 @@
-"""Submitting, cancelling, resuming and settling runs."""
+"""Submitting, cancelling, resuming, closing and settling runs."""
 
 import hashlib
-from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import Connection, Row, Table, select, update
+from sqlalchemy import Connection, Row, Table, select, true, update
 
+from surefoot.flows.batch.numbering import DONE
+from surefoot.flows.batch.rows import RowsPlan
+from surefoot.flows.private_files import checkpoint_path, remove_state
+from surefoot.journal.advice import worded_for_service
 from surefoot.journal.database import storable
-from surefoot.journal.endings import doubts_of, ending_of_dead, settle_by_person
+from surefoot.journal.endings import close_by_person, doubts_of, ending_of_dead, settle_by_person
+from surefoot.journal.reruns import run_or_row
 from surefoot.journal.service_tables import submissions
-from surefoot.journal.tables import QUEUED, RUNNING, runs
+from surefoot.journal.tables import QUEUED, RUNNING, is_run_or_its_row, runs
 from surefoot.service.errors import Conflict, NotFound
 from surefoot.service.publishing.registry import FlowRegistry
-from surefoot.service.requests import RunRequest
+from surefoot.service.requests import ResumeRequest, Rows, RunRequest
 from surefoot.service.results import Submission
 from surefoot.service.runs import attempts
+from surefoot.service.runs.resumption import Resumer
 from surefoot.service.runs.submission import Submitter
 from surefoot.service.storage import inbox_items
+from surefoot.service.storage.queues import ADVANCE, MAINTENANCE
 from surefoot.service.storage.store import Store
 from surefoot.vocabulary.errors import Invalid
 
@@ -26,6 +32,7 @@ class Runs:
 
     def __init__(self, store: Store, registry: FlowRegistry, submitter: Submitter) -> None:
         self._store, self._registry, self._submitter = store, registry, submitter
+        self._resumer = Resumer(store, registry, submitter)
 
     def submit(self, request: RunRequest, *, key: str | None = None) -> Submission:
         """The same request with the same idempotency key gives the same run, for as long as that is kept."""
@@ -39,6 +46,10 @@ class Runs:
             if earlier := started_by_key(connection, submissions, key, fingerprint):
                 return Submission(earlier, is_new=False)
             return Submission(self._submitter.enqueue(connection, prepared, key=key), is_new=True)
+
+    def read_rows(self, request: RunRequest) -> RowsPlan:
+        """A batch's rows as they would be understood. Nothing is started."""
+        return self._submitter.read_rows(request)
 
     def cancel(self, run: str) -> None:
         """From now on it begins no irreversible step. It ends `failed` as `interrupted`, with `cancelled_at` set."""
@@ -55,32 +66,34 @@ class Runs:
                 ending["result"] = (state.result or {}) | ending["result"]
                 attempts.finish_run(self._store, connection, run, ending)
 
-    def resume(self, run: str, secrets: Mapping[str, str] | None = None) -> None:
-        """Queues a run that did not end ok, to go on from its last checkpoint, perhaps with other secret inputs."""
-        with self._store.database.reading() as connection:
-            found = _find(connection, run)
-        if secrets and found.version:
-            known = {each.name for each in self._registry.get(found.name, found.version).inputs if each.secret}
-            if others := sorted(secrets.keys() - known):
-                raise Invalid(f'"{others[0]}" is not a secret input of the flow, and only those can change')
+    @worded_for_service()
+    def resume(self, run: str, asked: ResumeRequest | None = None, file: Rows | None = None) -> None:
+        """Queues a run that did not end ok, to go on from its last checkpoint. `file` replaces a batch's rows."""
+        asked = asked or ResumeRequest()
         with self._store.database.writing() as connection:
-            state = _state(connection, run)
-            if state.status in (QUEUED, RUNNING, "ok"):
-                raise Conflict(f"run {run} is {state.status}, so there is nothing to resume")
-            if secrets:
-                kept = self._store.vault.open(state.sealed)
-                sealed = self._store.vault.seal(kept | {"inputs": kept["inputs"] | dict(secrets)})
-                connection.execute(update(submissions).where(submissions.c.run == run).values(sealed=sealed))
-            connection.execute(update(submissions).where(submissions.c.run == run).values(retried=0, lost=0))
-            attempts.enqueue_attempt(self._store, connection, run, "queued", "it was resumed")
+            state = _resumable(connection, run)
+        changes = self._resumer.prepare(state, asked, file)
+        with self._store.database.writing() as connection:
+            if _resumable(connection, run).turn != state.turn:
+                raise Conflict(f"run {run} has been resumed meanwhile")
+            self._resumer.apply(connection, run, changes, again=asked.again)
+            attempts.enqueue_attempt(self._store, connection, run, "queued", f"it was resumed{changes.summary}")
 
-    def settle(self, run: str, row: int | None, *, was_sent: bool) -> None:
+    def close(self, run: str) -> None:
+        """Gives up a run that did not end ok, wherever it ran. It sends nothing more, and holds no other run back."""
+        with self._store.database.writing() as connection:
+            if (found := _find(connection, run)).turn or found.batch:
+                return close_run(self._store, connection, run)
+        for member in self._store.journal.close_run(run):
+            remove_state(checkpoint_path(self._store.database.home, member))
+
+    def settle(self, run: str, row: int | None, *, was_sent: bool, step: int | None = None) -> None:
         """Records a person's decision. With no doubt left, a run of the service goes on, unless cancelled."""
         with self._store.database.reading() as connection:
             found = _find(connection, run)
             is_ours = connection.scalar(select(runs.c.turn).where(runs.c.id == (found.batch or run)))
         if not is_ours:
-            self._store.journal.settle(run, row, "confirmed" if was_sent else "not_sent")
+            self._store.journal.settle(run, row, "confirmed" if was_sent else "not_sent", step)
             return
         with self._store.database.writing() as connection:
             settle(self._store, connection, found.batch or run, row or found.row, was_sent=was_sent)
@@ -90,14 +103,44 @@ def settle(store: Store, connection: Connection, run: str, row: int | None, *, w
     state = _state(connection, run)
     if state.status in (QUEUED, RUNNING):
         raise Conflict(f"run {run} is {state.status}, and could yet confirm the step; wait until it has ended")
-    if not connection.execute(doubts_of(run)).first():
-        raise Conflict(f"run {run} has no step in doubt")
-    intent = settle_by_person(store.database, connection, run, row, "confirmed" if was_sent else "not_sent")
+    # The passes of a loop can leave several, and they are asked about in order.
+    if not (first := connection.execute(doubts_of(run).where(runs.c.row.is_not_distinct_from(row))).first()):
+        raise Conflict(f"{run_or_row(run, row)} has no step in doubt")
+    outcome = "confirmed" if was_sent else "not_sent"
+    intent = settle_by_person(store.database, connection, run, row, outcome, first.number)
     store.log(connection, run, "settled", f"a person says that {intent['step']} was {'' if was_sent else 'not '}sent")
+    if state.closed_at:
+        return
     if not connection.execute(doubts_of(run)).first() and not state.cancelled_at:
         attempts.enqueue_attempt(store, connection, run, "answered", "it goes on, since its doubt is settled")
     else:
         inbox_items.after_settling(store, connection, run, row)
+
+
+def close_run(store: Store, connection: Connection, run: str) -> None:
+    state = _state(connection, run)
+    if state.status in (QUEUED, RUNNING):
+        raise Conflict(f"run {run} is {state.status}; cancel it first")
+    if state.status in DONE:
+        raise Conflict(f"run {run} has ended {state.status}, so there is nothing to close")
+    if not state.closed_at:
+        store.log(connection, run, "closed", "a person closed it")
+    close_by_person(store.database, connection, run)
+    inbox_items.close(connection, run, true())
+    connection.execute(update(submissions).where(submissions.c.run == run).values(sealed=None, sealed_rows=None))
+    for member in connection.scalars(select(runs.c.id).where(is_run_or_its_row(run))).all():
+        remove_state(checkpoint_path(store.database.home, member))
+    if state.chain_run:
+        store.queues.add(connection, MAINTENANCE, ADVANCE, state.chain_run)
+
+
+def _resumable(connection: Connection, run: str) -> Row[Any]:
+    state = _state(connection, run)
+    if state.closed_at:
+        raise Conflict(f"run {run} was closed; start another")
+    if state.status in (QUEUED, RUNNING, *DONE):
+        raise Conflict(f"run {run} is {state.status}, so there is nothing to resume")
+    return state
 
 
 def stored_key(key: str | None) -> str | None:

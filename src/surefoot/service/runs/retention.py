@@ -7,11 +7,13 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, Text, cast, delete, or_, select, true, update
 
+from surefoot.flows.batch.numbering import DONE
 from surefoot.flows.batch.runner import EACH
 from surefoot.flows.private_files import checkpoint_path, remove_state
 from surefoot.journal.reruns import IN_DOUBT, MAY_BE_SENT
 from surefoot.journal.service_tables import chain_runs, inbox, run_events, submissions, workers
 from surefoot.journal.tables import checkpoints, intents, is_run_or_its_row, kept_values, model_calls, runs, steps
+from surefoot.service.runs.holds import HOLDS_RERUNS
 from surefoot.service.storage import inbox_items
 from surefoot.service.storage.store import Store
 
@@ -54,11 +56,13 @@ def _prunable(before: datetime) -> Select[Any]:
     own, link = runs.alias(), runs.alias()
     sent = select(intents.c.id).join(own, own.c.id == intents.c.run)
     sent = sent.where(or_(own.c.id == runs.c.id, own.c.batch == runs.c.id))
-    holds_reruns = MAY_BE_SENT & intents.c.job.is_not(None) & intents.c.cleared_by.is_(None) & (runs.c.status != "ok")
+    holds_reruns = HOLDS_RERUNS & (runs.c.status != "ok")
     # The links before it stay for as long as a chain's last one does, since they could yet feed another.
     is_later = (link.c.chain_run == runs.c.chain_run) & (link.c.queued_at > runs.c.queued_at)
     later_link = select(link.c.id).where(is_later, link.c.pruned_at.is_(None))
     advancing = select(chain_runs.c.id).where(chain_runs.c.id == runs.c.chain_run, chain_runs.c.sealed.is_not(None))
+    stopped = select(link.c.id).where(link.c.chain_run == runs.c.chain_run, link.c.status.not_in(DONE))
+    advancing = advancing.where(chain_runs.c.error.is_(None))
     # What it sent also holds back an older run of the same job, for as long as that can be resumed.
     older = runs.alias()
     is_alike = or_(
@@ -71,10 +75,10 @@ def _prunable(before: datetime) -> Select[Any]:
         runs.c.batch.is_(None),
         runs.c.pruned_at.is_(None),
         runs.c.changed_at < before,
-        runs.c.status.in_(("ok", "failed", "invalid")),
+        runs.c.status.in_((*DONE, "failed", "invalid")),
         ~sent.where(or_(IN_DOUBT, holds_reruns, holds_older)).exists(),
         ~later_link.exists(),
-        or_(runs.c.status != "ok", ~advancing.exists()),
+        or_(stopped.exists(), ~advancing.exists()),
     )
 
 

@@ -1,21 +1,24 @@
 """From a request to a queued run: all that can be checked without a worker, and what is stored of it."""
 
 import hashlib
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
+from typing import Any
 from urllib.parse import urlsplit
 
 from sqlalchemy import Connection, insert
 
 from surefoot.data.notifying import check_address
-from surefoot.flows.batch.rows import plan_rows
+from surefoot.flows.batch.rows import Corrections, RowsPlan, plan_rows
 from surefoot.flows.batch.runner import EACH
 from surefoot.flows.language.source import FlowError
 from surefoot.flows.plan import Plan
 from surefoot.flows.planning import make_plan
 from surefoot.flows.preview import known_values
 from surefoot.flows.recipes import Each
+from surefoot.journal.advice import worded_for_service
 from surefoot.journal.journal import new_id
 from surefoot.journal.reruns import latest_intent
 from surefoot.journal.service_tables import submissions
@@ -38,21 +41,28 @@ class PreparedRun:
     version: int
     shown_inputs: dict[str, str]
     terms: SubmissionOptions
+    plan: Plan | None
+    """None if the request is wrong."""
+    rows: RowsPlan | None
 
 
 class Submitter:
     def __init__(self, store: Store, registry: FlowRegistry, limits: Limits) -> None:
         self._store, self._registry, self._limits = store, registry, limits
 
-    def prepare(self, request: RunRequest, *, is_interactive: bool = True) -> PreparedRun:
+    def prepare(
+        self, request: RunRequest, *, is_interactive: bool = True, corrections: Corrections | None = None
+    ) -> PreparedRun:
         """Raises `Invalid`. Unless `is_interactive`, a wrong request becomes a run that ends `invalid`."""
         version = self._registry.get(request.flow, request.version).version
         shown: dict[str, str] = {}
         hosts: dict[str, float | None] = {}
+        plan = batch = None
         try:
             for address in request.notify:
                 check_address(address)
-            plan = self._plan(request, version)
+            plan, batch = self._plan(request, version, corrections)
+            _require_inputs(plan, batch.columns if batch else {})
             shown, hosts = plan.secrets.mask_values(plan.public_inputs), _hosts(plan)
         except Invalid as error:
             if is_interactive or isinstance(error, DatabaseUnavailable):
@@ -64,17 +74,26 @@ class Submitter:
             hosts=hosts,
             gates=tuple(gates),
             rows_name=rows and _file_name(rows),
-            **(rows.table_options() if rows else {}),
+            **(_batch_options(rows) if rows else {}),
+            columns=batch.columns if batch else {},
+            lines=dict(enumerate(batch.lines, 1)) if batch else {},
             # A batch holds one of a site's places.
             concurrency=rows.concurrency if rows and not any(gates.values()) else 1,
         )
-        return PreparedRun(request, version, shown | ({EACH: terms.rows_name} if terms.rows_name else {}), terms)
+        shown |= {EACH: terms.rows_name} if terms.rows_name else {}
+        return PreparedRun(request, version, shown, terms, plan, batch)
+
+    def read_rows(self, request: RunRequest) -> RowsPlan:
+        """As a batch would understand them. Its other inputs may still be missing."""
+        rows = self._plan(request, self._registry.get(request.flow, request.version).version)[1]
+        assert rows
+        return rows
 
     def fingerprint(self, request: RunRequest) -> str:
         rows: list[object] | None = None
         if request.rows:
             # Fingerprints are stored, so a request with no option but the sheet keeps this form.
-            options = request.rows.table_options()
+            options = _batch_options(request.rows)
             rows = [hashlib.sha256(request.rows.content).hexdigest(), options.pop("sheet", None), *options.items()]
         return self._store.vault.fingerprint([request.model_dump(exclude={"rows"}, exclude_defaults=True), rows])
 
@@ -114,27 +133,41 @@ class Submitter:
         enqueue_attempt(self._store, connection, run, "queued", "it was submitted")
         return run
 
-    def _plan(self, request: RunRequest, version: int) -> Plan:
+    @worded_for_service()
+    def _plan(
+        self, request: RunRequest, version: int, corrections: Corrections | None = None
+    ) -> tuple[Plan, RowsPlan | None]:
         flow, folder = self._registry.read(request.flow, version)
-        columns: dict[str, str] = {}
         settings = request.settings | {"home": self._store.database.home}
         with named_within(folder):
             if request.rows:
-                each = Each(file=Path(_file_name(request.rows)), **request.rows.table_options())
-                path, content = Path(flow.document.source.file), request.rows.content
+                if request.rows.skip_sent and request.again:
+                    raise Invalid("choose either to skip what was sent, or to send it again")
                 rows = plan_rows(
-                    path, each, request.inputs, settings, is_check=True, content=content, defaults=request.defaults
+                    Path(flow.document.source.file),
+                    Each(file=Path(_file_name(request.rows)), **_batch_options(request.rows)),
+                    request.inputs,
+                    settings,
+                    is_check=True,
+                    content=request.rows.content,
+                    defaults=request.defaults,
+                    corrections=corrections,
                 )
-                plan, columns = rows.plan, rows.columns
-            elif flow.unknown:
+                return rows.plan, rows
+            if flow.unknown:
                 raise flow.unknown[0].error
-            else:
-                plan = make_plan(flow, request.defaults | request.inputs, settings)
-        for name in plan.missing_inputs:
-            # The others may be found on the worker.
-            if not (name in columns or flow.inputs[name].secret or flow.inputs[name].has_own_source):
-                raise Invalid(f'input "{name}" is required')
-        return plan
+            return make_plan(flow, request.defaults | request.inputs, settings), None
+
+
+def _require_inputs(plan: Plan, columns: Container[str]) -> None:
+    for name in plan.missing_inputs:
+        # The others may be found on the worker.
+        if not (name in columns or plan.flow.inputs[name].secret or plan.flow.inputs[name].has_own_source):
+            raise Invalid(f'input "{name}" is required')
+
+
+def _batch_options(rows: Rows) -> dict[str, Any]:
+    return rows.table_options() | rows.model_dump(include={"group_by", "skip_sent"}, exclude_defaults=True)
 
 
 def _file_name(rows: Rows) -> str:

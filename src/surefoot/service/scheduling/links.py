@@ -4,7 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from surefoot.flows.language.templates import BadTemplate, Template
 from surefoot.flows.plan import ROW
 from surefoot.service.publishing.registry import FlowRegistry
 from surefoot.service.requests import Chain, ChainLink, Rows, RunParameters, RunRequest
+from surefoot.service.scheduling.link_values import CHAIN, ENDING_KEYS, EarlierLinks
 from surefoot.vocabulary.base import UnknownKey, did_you_mean
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.secrets import Secrets, has_mask
@@ -28,7 +29,7 @@ def check_chain(chain: Chain, registry: FlowRegistry) -> None:
     secrets = {name for name, spec in chain.inputs.items() if spec.secret}
     if given := [name for name in secrets if chain.inputs[name].default is not None]:
         raise Invalid(f'the secret "{given[0]}" cannot have a default, which would be stored in clear')
-    outputs: dict[str, set[str] | None] = dict.fromkeys(chain.inputs)
+    outputs: dict[str, set[str] | None] = {CHAIN: set(ENDING_KEYS)} | dict.fromkeys(chain.inputs)
     for link in chain.links:
         flow, _ = registry.read(link.flow, registry.get(link.flow, link.version).version)
         with _naming(link):
@@ -44,20 +45,19 @@ def check_chain(chain: Chain, registry: FlowRegistry) -> None:
             for name, spec in () if link.each else flow.inputs.items():
                 if not (name in link.inputs or spec.secret or spec.has_own_source):
                     raise Invalid(f'input "{name}" is required')
-        outputs[link.name] = {"results"} if link.each else {name for step in flow.steps for name in step.outputs}
+        own = {"results", "rows"} if link.each else {name for step in flow.steps for name in step.outputs}
+        outputs[link.name] = own.union(ENDING_KEYS)
 
 
-def request_for(
-    link: ChainLink, terms: RunParameters, results: Mapping[str, Any], registry: FlowRegistry
-) -> RunRequest:
-    """`results` are those of the earlier links, as they are stored. Raises `Invalid`."""
-    values = terms.inputs | {name: result.get("outputs", {}) for name, result in results.items()}
-    masked = {
-        name: {output: result["outputs"][output] for output in result.get("masked_outputs", ())}
-        for name, result in results.items()
-    }
+def request_for(link: ChainLink, terms: RunParameters, earlier: EarlierLinks, registry: FlowRegistry) -> RunRequest:
+    """Raises `Invalid`."""
+    values, masked = {CHAIN: earlier.ending} | terms.inputs | earlier.values, earlier.masked
+    inputs = dict.fromkeys(link.inputs, "")
     with _naming(link, Secrets(terms.inputs.values())):
-        inputs = {name: _text(_value(text, values, masked)) for name, text in link.inputs.items()}
+        for name, text in link.inputs.items():
+            # A report goes out even if a part of it cannot be made from what failed.
+            with suppress(BadTemplate) if link.always and not earlier.is_whole else nullcontext():
+                inputs[name] = _text(_value(text, values, masked))
         rows = _rows(_value(link.each, values, masked), _columns_for(link, registry)) if link.each else None
     return RunRequest(**terms.model_dump() | {"inputs": inputs}, flow=link.flow, version=link.version, rows=rows)
 

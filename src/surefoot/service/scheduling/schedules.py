@@ -11,13 +11,15 @@ from surefoot.journal.endings import doubts_of
 from surefoot.journal.entries import in_utc
 from surefoot.journal.service_tables import chain_runs, schedules
 from surefoot.journal.tables import QUEUED, RUNNING, runs
-from surefoot.service.errors import Conflict, DatabaseUnavailable, NotFound
+from surefoot.service.errors import Conflict, DatabaseUnavailable, Held, NotFound
 from surefoot.service.publishing.registry import FlowRegistry
 from surefoot.service.requests import RunParameters, RunRequest, ScheduleRequest
 from surefoot.service.results import Schedule, ServiceStatus
 from surefoot.service.runs import alerts
+from surefoot.service.runs.holds import HOLDS_RERUNS, ask_to_release
 from surefoot.service.runs.submission import Submitter
-from surefoot.service.scheduling.chains import Chains, progress_of
+from surefoot.service.scheduling.chain_progress import ChainProgress
+from surefoot.service.scheduling.chains import Chains
 from surefoot.service.scheduling.cron import Cron
 from surefoot.service.storage.queues import MAINTENANCE, TICK
 from surefoot.service.storage.store import Store, upsert
@@ -82,8 +84,7 @@ class Schedules:
         """Gives the run, or the chain's run. It may not overlap the last one either."""
         start = self._prepare(self.stored_request(name), is_interactive=True)
         with self._store.database.writing() as connection:
-            if overlap := _overlap(connection, _find(connection, name)):
-                raise Conflict(overlap)
+            _check_no_overlap(connection, _find(connection, name))
             _set(connection, name, last_run=(run := start(connection)))
         return run
 
@@ -118,16 +119,22 @@ class Schedules:
             row = connection.execute(select(schedules).where(schedules.c.name == name)).first()
             if row is None or row.paused or due <= in_utc(row.done_until):
                 return
-            if start and not (note := _overlap(connection, row)):
+            news = "skipped"
+            if start:
                 try:
+                    _check_no_overlap(connection, row)
                     _set(connection, name, done_until=due, last_run=start(connection), note=None)
                     return
-                except Conflict as error:
+                except Held as error:
                     note = fault = str(error)
+                    news = "held"
+                    ask_to_release(self._store, connection, error.run, name)
+                except Conflict as error:
+                    note = str(error)
             # Once for each cause, and not at every time that it lasts.
             if fault and not (row.note or "").endswith(fault):
                 subject = alerts.AlertSubject("", written["chain"] or written["flow"], name, row.sealed)
-                alerts.raise_alert(self._store, connection, subject, "skipped", fault, None)
+                alerts.raise_alert(self._store, connection, subject, news, fault, None)
             note = f"{due:%Y-%m-%d %H:%M:%S} UTC was skipped: {note}"
             _set(connection, name, done_until=due, skipped=row.skipped + 1, note=note)
 
@@ -190,19 +197,24 @@ def _set(connection: Connection, name: str, **values: object) -> None:
 def _last(connection: Connection, row: Row[Any]) -> tuple[ServiceStatus | None, str]:
     """The status of its last run or chain, and the run that this has come to."""
     if chain := connection.execute(select(chain_runs).where(chain_runs.c.id == row.last_run)).first():
-        return progress_of(connection, chain).status, chain.runs[-1]
+        progress = ChainProgress(connection, chain)
+        return progress.status, progress.current_run
     return connection.scalar(select(runs.c.status).where(runs.c.id == row.last_run)), row.last_run
 
 
-def _overlap(connection: Connection, row: Row[Any]) -> str | None:
+def _check_no_overlap(connection: Connection, row: Row[Any]) -> None:
+    """Raises `Held` if only a person can end it."""
     status, run = _last(connection, row)
-    if status in (QUEUED, RUNNING, "waiting"):
-        return f"run {run} is still {status}"
-    if status == "unknown" and connection.execute(doubts_of(run)).first():
-        return f"run {run} has a step in doubt"
+    if status in (QUEUED, RUNNING):
+        raise Conflict(f"run {run} is still {status}")
+    if status == "waiting":
+        raise Held(f"run {run} is still waiting; answer it in the inbox, or close it", run)
+    if status == "unknown" and connection.execute(doubts_of(run).where(HOLDS_RERUNS)).first():
+        raise Held(f"run {run} has a step in doubt; settle it in the inbox, or close the run", run)
     # An earlier one may have been resumed.
     going = select(runs.c.id).where(runs.c.schedule == row.name, runs.c.status.in_((QUEUED, RUNNING)))
-    return (run := connection.scalar(going.limit(1))) and f"run {run} is still going"
+    if other := connection.scalar(going.limit(1)):
+        raise Conflict(f"run {other} is still going")
 
 
 def _entry(connection: Connection, row: Row[Any]) -> Schedule:

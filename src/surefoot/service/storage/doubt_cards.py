@@ -11,6 +11,7 @@ from surefoot.vocabulary.results import SentRequest, StepResult
 from surefoot.vocabulary.targets import quoted
 
 _MAY_STILL_RUN = " The function may still be running: stop the run's worker before you say that it did not."
+_WORKER_LOST = " Its worker was lost. If that one is only frozen, stop it before you say that the step did not."
 _ENTERING = ("fill", "select", "check", "uncheck", "type", "upload")
 _MOST_STEPS = 100
 _LONGEST_LINE = 1000
@@ -42,7 +43,7 @@ def doubt_card(connection: Connection, doubt: Row[Any]) -> DoubtCard:
         "Cause": result.error.message if result and result.error else ending.get("error", {}).get("message"),
     }
     question = f"Step {doubt.number} ({doubt.step}) may have been sent. Look at the site: did it go through?"
-    question += _MAY_STILL_RUN if doubt.step.startswith("call ") else ""
+    question += _WORKER_LOST if own is None else _MAY_STILL_RUN if "call" in own.arguments else ""
     lines = [f"{name}: {_one_line(text)}" for name, text in particulars.items() if text]
     return DoubtCard("\n".join([question, *lines]), own.screenshot if own else None)
 

@@ -18,7 +18,7 @@ from surefoot.service.storage.queues import Queues
 from surefoot.vocabulary.errors import Invalid
 
 Event = Literal[
-    "queued", "picked_up", "lost", "retry", "cancelled", "asked", "answered", "settled", "notified", "chain"
+    "queued", "picked_up", "lost", "retry", "cancelled", "asked", "answered", "settled", "closed", "notified", "chain"
 ]
 
 

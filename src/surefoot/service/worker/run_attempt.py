@@ -11,12 +11,14 @@ from typing import Any
 from sqlalchemy import Connection, Row, select, update
 
 from surefoot.browser.chromium import BrowserUnavailable, Chromium
+from surefoot.flows.batch.numbering import DONE
 from surefoot.flows.early_results import interrupted_result, invalid_result
 from surefoot.flows.job import JournaledJob
 from surefoot.flows.state.run_state import Login, RunState
+from surefoot.journal.advice import worded_for_service
 from surefoot.journal.ownership import RunLease, Superseded
 from surefoot.journal.record import RunRecord
-from surefoot.journal.service_tables import inbox
+from surefoot.journal.service_tables import inbox, submissions
 from surefoot.journal.tables import QUEUED, RUNNING, runs
 from surefoot.page.core.window import Window
 from surefoot.service.errors import DatabaseUnavailable
@@ -108,6 +110,7 @@ class RunAttempt(RunLease):
         job: JournaledJob | None = None
         result = interrupted_result()
         with contextlib.ExitStack() as stack:
+            stack.enter_context(worded_for_service())
             stack.callback(self._functions.close)
             stack.callback(lambda: self._worker.lockouts.note(self._logins))
             try:
@@ -152,19 +155,27 @@ class RunAttempt(RunLease):
             return super().end(connection, run, ending)
         status, reason = ending["status"], ending["result"].get("error", {}).get("reason")
         self._outcome = "queued again"
-        if self.is_worker_stopping and status not in ("ok", "waiting"):
+        if self.is_worker_stopping and status not in (*DONE, "waiting"):
             attempts.requeue(self._store, connection, run, f"worker {self._worker.id} stopped", is_lost=False)
         elif reason == "invalid" and self._database.faults > self._faults_before:
             attempts.requeue(self._store, connection, run, "the database was away for a moment", is_lost=True)
-        elif self._had_no_browser and status != "ok":
+        elif self._had_no_browser and status not in DONE:
             attempts.requeue(self._store, connection, run, f"worker {self._worker.id} has no browser", is_lost=True)
         elif connection.scalar(select(runs.c.id).where(runs.c.batch == run, runs.c.status == RUNNING).limit(1)):
             attempts.requeue(self._store, connection, run, "the end of a row could not be recorded", is_lost=True)
         else:
             self._outcome = f"{status}, {reason}" if reason else status
-            if self._job and self._job.masked_outputs:
-                ending = {**ending, "result": ending["result"] | {"masked_outputs": self._job.masked_outputs}}
+            if job := self._job:
+                more = {"masked_outputs": job.masked_outputs, "rows_sent_earlier": job.rows_sent_earlier}
+                ending = {**ending, "result": ending["result"] | {name: it for name, it in more.items() if it}}
+            self._keep_row_numbers(connection)
             attempts.end_attempt(self._store, connection, run, ending, was_declined=self.watcher.has_declined)
+
+    def _keep_row_numbers(self, connection: Connection) -> None:
+        if self.terms and self._job and self._job.result and self._job.result.rows:
+            terms = self.terms.model_copy(update={"lines": {row.row: row.line for row in self._job.result.rows}})
+            own = update(submissions).where(submissions.c.run == self.run)
+            connection.execute(own.values(terms=terms.model_dump(mode="json")))
 
     def share_state(self, run_state: RunState) -> None:
         assert self.terms
@@ -219,4 +230,6 @@ class RunAttempt(RunLease):
         with self._database.translating_errors():
             (self._folder.parent / LAST_SCREENSHOT).unlink(missing_ok=True)
         start = prepare_attempt(self._store, self._worker.flows, state, terms, self._folder)
-        return start.job(self.watcher, self.watcher.delegate, run_host=self)
+        job = start.job(self.watcher, self.watcher.delegate, run_host=self)
+        job.may_skip = state.chain_run is not None
+        return job

@@ -8,7 +8,6 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Row, select
 
 from surefoot.flows.batch.rows import plan_rows
-from surefoot.flows.batch.runner import EACH
 from surefoot.flows.language.inputs import value_of
 from surefoot.flows.planning import known_flow, make_plan, ready
 from surefoot.flows.recipes import Each
@@ -18,8 +17,8 @@ from surefoot.journal.service_tables import schedules, submissions
 from surefoot.service.publishing.bundles import named_within
 from surefoot.service.publishing.registry import FlowRegistry
 from surefoot.service.runs.attempts import SubmissionOptions
+from surefoot.service.runs.resumption import kept_inputs, stored_corrections
 from surefoot.service.storage.store import Store
-from surefoot.vocabulary.secrets import has_mask
 
 
 def prepare_attempt(
@@ -32,9 +31,7 @@ def prepare_attempt(
         folder.parent.mkdir(mode=0o700, exist_ok=True)
     path, settings = bundle.unpack(folder), terms.settings | {"home": store.database.home}
     started, resumes = _started(store, state), state.id if state.job else None
-    if resumes:
-        # Those from a worker's environment or a file may differ by now.
-        inputs = {name: it for name, it in state.inputs.items() if name != EACH and not has_mask(it)} | inputs
+    defaults |= kept_inputs(state, {each.name for each in registry.get(state.name, state.version).inputs})
     for name in bundle.secrets.keys() - inputs.keys():
         # It stands for its file, which comes after the worker's environment.
         spec = registry.read(state.name, state.version)[0].inputs[name]
@@ -54,7 +51,8 @@ def prepare_attempt(
             ).scalar_one()
         # Never written to disk, since a column may hold secrets.
         content = store.vault.open_bytes(sealed)
-        each = Each(file=Path(terms.rows_name), concurrency=terms.concurrency, **terms.table_options())
+        own = terms.model_dump(include={"concurrency", "group_by", "skip_sent"})
+        each = Each(file=Path(terms.rows_name), **own, **terms.table_options())
         # A day with nothing to enter is no fault in a chain.
         rows = plan_rows(
             path,
@@ -65,8 +63,9 @@ def prepare_attempt(
             may_be_empty=state.chain_run is not None,
             content=content,
             defaults=defaults,
+            corrections=stored_corrections(submitted),
         )
-        return ReadyRun(rows.plan, rows, state.again, resumes)
+        return ReadyRun(rows.plan, rows, state.again, resumes, skip_rows=terms.skip_rows)
 
 
 def _started(store: Store, state: Row[Any]) -> datetime | None:

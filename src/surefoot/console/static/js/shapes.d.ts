@@ -28,7 +28,10 @@ export interface Run {
   started_at: string;
   ended_at: string | null;
   cancelled_at: string | null;
+  closed_at: string | null;
   seconds: number | null;
+  dry_run: boolean;
+  would_send: { method: string; url: string; fields: [string, string][] }[];
 }
 
 export interface RunDetails extends Run {
@@ -40,9 +43,40 @@ export interface RunDetails extends Run {
   files: { name: string; bytes: number }[];
   screenshot: string | null;
   rows: Partial<Record<RunStatus, number>> | null;
+  rows_not_run: number;
+  rows_sent_earlier: number[];
+  held_by: string | null;
+  cells: Record<string, string> | null;
+  reading_options: Record<string, string | number | string[]> | null;
   steps: number;
   model_calls: number;
   cost: number | null;
+}
+
+export interface BatchPreview {
+  table: {
+    sheet: string | null;
+    encoding: string | null;
+    header_row: number;
+    headers: string[];
+    count: number;
+    rows: { line: number; cells: string[] }[];
+    left_out_count: number;
+    left_out: { line: number; kind: string; text: string }[];
+  };
+  columns: Record<string, string>;
+  runs: number;
+}
+
+export interface OnceKey {
+  flow: string;
+  key: string | null;
+  site: string | null;
+  run: string;
+  row: number | null;
+  step: string;
+  outcome: "confirmed" | "in_doubt";
+  recorded_at: string;
 }
 
 export interface Heal {
@@ -180,6 +214,8 @@ export interface Link {
   version: number | null;
   inputs: Record<string, string>;
   each: string | null;
+  on_error: "stop" | "continue";
+  always: boolean;
 }
 
 export interface Chain {
@@ -195,12 +231,13 @@ export interface ChainRun {
   status: RunStatus;
   error: string | null;
   started_at: string;
+  is_closed: boolean;
   links: { name: string; run: string | null; status: RunStatus | null }[];
 }
 
 export interface InboxItem {
   id: number;
-  kind: "approve_step" | "approve_heal" | "question" | "unknown" | "takeover";
+  kind: "approve_step" | "approve_heal" | "question" | "unknown" | "takeover" | "held";
   run: string;
   row: number | null;
   flow: string;

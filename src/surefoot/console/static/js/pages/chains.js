@@ -10,6 +10,7 @@ import { icon } from "../parts/icons.js";
 import { inputFields, inputsOfChain } from "../parts/inputs.js";
 import { badge, card, head, table, when } from "../parts/layout.js";
 import { empty } from "../parts/notices.js";
+import { confirmClosing } from "../parts/repairing.js";
 import { scheduleDialog } from "../parts/scheduling.js";
 import { link } from "../visit.js";
 
@@ -45,12 +46,14 @@ function chainCard(chain, refresh) {
       "Delete",
       () => send("DELETE", address).finally(refresh),
     );
-  const boxes = chain.links.map(({ name, flow, each }) =>
+  const boxes = chain.links.map(({ name, flow, each, always, on_error }) =>
     h(
       "div",
       "link-box",
       h("div", "faint mono cut", each ? `${name}, for each row` : name),
       h("div", "strong cut", h("a", { href: link("flows", flow) }, flow)),
+      always && h("div", "faint small", "always runs"),
+      on_error === "continue" && h("div", "faint small", "the rest runs if it fails"),
     ),
   );
   return card(
@@ -63,9 +66,27 @@ function chainCard(chain, refresh) {
   );
 }
 
-/** @param {ChainRun} run */
-const runRow = ({ chain, status, links, error, started_at }) =>
-  h(
+/**
+ * @param {ChainRun} run
+ * @param {() => unknown} refresh
+ */
+function remedies({ id, status, error, is_closed }, refresh) {
+  if (is_closed) return h("span", "tag", "closed");
+  if (["queued", "running", "ok"].includes(status)) return null;
+  const address = path`chain-runs/${id}`;
+  return [
+    error && action("Resume", "small", () => send("POST", `${address}/resume`).finally(refresh)),
+    action("Close", "small", () => confirmClosing(address, refresh)),
+  ];
+}
+
+/**
+ * @param {ChainRun} run
+ * @param {() => unknown} refresh
+ */
+function runRow(run, refresh) {
+  const { chain, status, links, error, started_at } = run;
+  return h(
     "tr",
     {},
     h("td", {}, badge(status)),
@@ -83,12 +104,14 @@ const runRow = ({ chain, status, links, error, started_at }) =>
       error && h("div", "verbatim small toned failed", error),
     ),
     h("td", "faint", when(started_at)),
+    h("td", {}, h("div", "actions", remedies(run, refresh))),
   );
+}
 
 /** @param {Visit} visit */
 export function chainsPage(visit) {
   const [list, body, blank] = [h("div", "stack"), h("tbody"), h("div", "stack")];
-  const latest = card("Latest runs", table("Runs of chains", ["Status", "Chain", "Links", "Started"], body));
+  const latest = card("Latest runs", table("Runs of chains", ["Status", "Chain", "Links", "Started", "_Actions"], body));
   const add = () => chainDialog(null, refresh);
   const advice = () =>
     empty(
@@ -111,7 +134,7 @@ export function chainsPage(visit) {
         (chain) => chain.name,
         (chain) => chainCard(chain, refresh),
       );
-      patch(body, chain_runs, (run) => run.id, runRow);
+      patch(body, chain_runs, (run) => run.id, (run) => runRow(run, refresh));
       latest.hidden = !chain_runs.length;
       redraw(blank, chains.length > 0, (hasAny) => !hasAny && h("div", "card", advice()));
     },

@@ -7,6 +7,7 @@ import { figures } from "../parts/figures.js";
 import { action } from "../parts/forms.js";
 import { icon } from "../parts/icons.js";
 import { card, head } from "../parts/layout.js";
+import { onceKeys } from "../parts/once-keys.js";
 import { publishDialog } from "../parts/publishing.js";
 import { runList } from "../parts/run-list.js";
 import { scheduleDialog } from "../parts/scheduling.js";
@@ -55,7 +56,7 @@ export function flowPage(visit) {
     5,
   );
   const all = h("a", { class: "small", href: link("runs", null, { flow: name }) }, "Search its runs");
-  visit.show(name, top, figures(visit, name), card("Latest runs", latest.element, all), source);
+  visit.show(name, top, figures(visit, name), card("Latest runs", latest.element, all), onceKeys(visit, name), source);
   follow(
     visit,
     () => false,

@@ -37,7 +37,7 @@ export function inboxPage(visit) {
             empty(
               "inbox",
               "Nothing needs you",
-              "A run comes here when it needs an approval, an answer or a hand in its browser, or cannot tell whether a step went through.",
+              "A run comes here when it needs an approval, an answer or a hand in its browser, cannot tell whether a step went through, or holds a schedule.",
             ),
           ),
     );

@@ -3,46 +3,22 @@
 import { get, orNull, path, send } from "../api.js";
 import { fill, h, patch, redraw } from "../dom.js";
 import { follow, isOfRun } from "../live.js";
-import { confirmThen, formDialog } from "../parts/dialogs.js";
-import { action, field } from "../parts/forms.js";
-import { icon } from "../parts/icons.js";
+import { confirmThen } from "../parts/dialogs.js";
+import { action } from "../parts/forms.js";
 import { badge, card, head } from "../parts/layout.js";
 import { empty } from "../parts/notices.js";
+import { remedies } from "../parts/repairing.js";
 import { requestCard, verdicts } from "../parts/requests.js";
 import { nameOf, runList } from "../parts/run-list.js";
-import { asides, facts, failure } from "../parts/run-parts.js";
+import { asides, facts, failure, wouldSendCard } from "../parts/run-parts.js";
 import { startDialog } from "../parts/starting.js";
 import { timeline } from "../parts/timeline.js";
 import { link } from "../visit.js";
 
-/** @import { FlowVersion, InboxItem, RunDetails, RunStatus } from "../shapes.js" */
+/** @import { InboxItem, RunDetails, RunStatus } from "../shapes.js" */
 /** @import { Visit } from "../visit.js" */
 
 /** @typedef {(verb: string, body?: object) => Promise<unknown>} Order */
-
-/**
- * @param {RunDetails} run
- * @param {Order} order
- */
-async function resumeDialog(run, order) {
-  /** @type {{versions: FlowVersion[]}} */
-  const { versions } = await get(path`flows/${run.flow ?? ""}/versions`);
-  const secrets = versions.find(({ version }) => version === run.version)?.inputs.filter((input) => input.secret) ?? [];
-  const controls = secrets.map(({ name }) => h("input", { name, type: "password", autocomplete: "new-password" }));
-  const given = () => Object.fromEntries(controls.filter(({ value }) => value).map(({ name, value }) => [name, value]));
-  formDialog(
-    { title: "Resume this run?", verb: "Resume" },
-    [
-      h(
-        "p",
-        {},
-        `It goes on from its last checkpoint, with version ${run.version} of the flow. No irreversible step is sent twice.`,
-      ),
-      controls.map((control) => field(control.name, control, "Leave it empty to keep the one that it had.")),
-    ],
-    () => order("resume", { secrets: given() }),
-  );
-}
 
 /**
  * @param {RunDetails} run
@@ -62,13 +38,11 @@ function runHead(run, order) {
     {
       title: run.row ? `${nameOf(run)}, row ${run.row}` : nameOf(run),
       back: run.batch ? ["Its batch", link("runs", run.batch)] : ["Runs", link("runs")],
-      beside: [badge(run.status), run.cancelled_at && h("span", "tag", isGoing ? "being cancelled" : "cancelled")],
+      beside: [badge(run.status), run.cancelled_at && h("span", "tag", isGoing ? "being cancelled" : "cancelled"), run.closed_at && h("span", "tag", "closed"), run.dry_run && h("span", "tag", "dry run")],
     },
     isOurs && [
       (isGoing || run.status === "waiting") && !run.cancelled_at && action("Cancel", "danger", cancel),
       !isGoing && !run.chain_run && action("Start another", "", () => startDialog(run.flow ?? "", run.inputs)),
-      ["failed", "invalid", "unknown"].includes(run.status) &&
-        action([icon("play"), "Resume"], run.status === "unknown" ? "" : "primary", () => resumeDialog(run, order)),
     ],
   );
 }
@@ -79,7 +53,7 @@ function batchRows(visit) {
   const list = runList(
     visit,
     () => ({ batch: visit.name, status }),
-    () => h("p", "padded faint", "No such row."),
+    () => h("p", "padded faint", status ? "No such row." : "No row has begun."),
   );
   const counts = h("div", "actions");
   return {
@@ -93,7 +67,7 @@ function batchRows(visit) {
         draw();
       }
       const draw = () =>
-        redraw(counts, [run.rows, status], () =>
+        redraw(counts, [run.rows, run.rows_not_run, status], () => [
           Object.entries(run.rows ?? {}).map(([name, rows]) =>
             action(
               badge(/** @type {RunStatus} */ (name), `${rows} ${name}`),
@@ -101,7 +75,8 @@ function batchRows(visit) {
               () => choose(name),
             ),
           ),
-        );
+          run.rows_not_run > 0 && h("span", "tag", `${run.rows_not_run} not run`),
+        ]);
       draw();
     },
   };
@@ -112,7 +87,7 @@ export function runPage(visit) {
   const id = visit.name;
   const whole = id.split(".")[0];
   const [top, summary, ending, requests] = [h("div"), h("div"), h("div", "stack"), h("ul", "stack")];
-  const [middle, side] = [h("div", "stack"), h("div", "stack")];
+  const [middle, side, rehearsed] = [h("div", "stack"), h("div", "stack"), h("div", "contents")];
   const steps = timeline(id, () => refresh());
   /** @type {ReturnType<typeof batchRows> | undefined} */
   let rows;
@@ -135,26 +110,25 @@ export function runPage(visit) {
           h("a", { class: "button", href: link("runs") }, "Go to the runs"),
         ),
       );
-    if (run.rows) rows ??= batchRows(visit);
+    if (run.rows || run.reading_options) rows ??= batchRows(visit);
     const content = rows ?? steps;
     await content.update(run);
     if (!middle.contains(content.element)) fill(middle, content.element);
     const items = inbox.items.filter((item) => !run.row || item.row === run.row);
     const doubt = run.intents.find(({ outcome }) => outcome === "in_doubt");
-    const isToSettle = run.status === "unknown" && !items.length && doubt?.number;
-    const remedies = isToSettle && verdicts(run.inputs, (sent) => order("settle", { step: doubt?.number, sent }));
-    const errors =
-      run.error && !(run.status === "waiting" && items.length)
-        ? [{ error: run.error, status: run.status, isToSettle }]
-        : [];
+    const isToSettle = run.status === "unknown" && !items.some(({ kind }) => kind === "unknown") && doubt?.number;
+    const settling = isToSettle && verdicts(run.inputs, (sent) => order("settle", { step: doubt?.number, sent }));
+    const ways = [run.status, isToSettle, doubt?.number, run.closed_at, run.held_by, run.version, run.cells];
+    const errors = run.error ? [{ error: run.error, ways }] : [];
     visit.entitle(`${nameOf(run)}: ${run.status}`);
-    redraw(top, [run.status, run.cancelled_at], () => runHead(run, order));
-    redraw(summary, [run.status, run.seconds, run.worker, run.model_calls], () => facts(run));
+    redraw(top, [run.status, run.cancelled_at, run.closed_at, run.dry_run], () => runHead(run, order));
+    redraw(summary, [run.status, run.seconds, run.worker, run.model_calls, run.version], () => facts(run));
+    redraw(rehearsed, run.would_send, () => wouldSendCard(run));
     patch(
       ending,
       errors,
       () => "",
-      ({ error }) => failure(run, error, remedies),
+      ({ error }) => failure(run, error, [settling, remedies(run, refresh)]),
     );
     patch(
       requests,
@@ -170,6 +144,6 @@ export function runPage(visit) {
     );
   }
 
-  visit.show("Run", top, ending, requests, summary, h("div", "columns", middle, side));
+  visit.show("Run", top, ending, rehearsed, requests, summary, h("div", "columns", middle, side));
   const refresh = follow(visit, (news) => isOfRun(news) && news.data.run === whole, load);
 }

@@ -3,7 +3,7 @@
 import { get, orNull, path, send } from "../api.js";
 import { fill, h } from "../dom.js";
 import { formDialog } from "./dialogs.js";
-import { action, field, options } from "./forms.js";
+import { action, field, options, tick } from "./forms.js";
 import { icon } from "./icons.js";
 import { publishDialog } from "./publishing.js";
 
@@ -86,6 +86,9 @@ function linkPart(flows, old, remover) {
   );
   const each = h("input", { class: "mono", value: old.each, placeholder: "Once, unless this gives rows or a file" });
   const fields = h("div", "pair");
+  const goesOn = tick("Go on if it fails", "The later links run although this one did not end ok.");
+  const always = tick("Always run", "Even if an earlier link stopped the chain, as for a report.");
+  [goesOn.box.checked, always.box.checked] = [old.on_error === "continue", old.always];
   /** @type {(readonly [string, HTMLInputElement])[]} */
   let controls = [];
   function showFlow() {
@@ -109,6 +112,7 @@ function linkPart(flows, old, remover) {
       "link-form stack",
       h("div", "line", h("div", "pair grow", field("Link's name", name), field("Flow", picker)), remover),
       fields,
+      h("div", "pair", goesOn.element, always.element),
     ),
     value: () => ({
       name: name.value,
@@ -116,6 +120,8 @@ function linkPart(flows, old, remover) {
       version: picker.value === old.flow ? old.version : null,
       inputs: Object.fromEntries(controls.flatMap(([key, { value }]) => (value ? [[key, value]] : []))),
       each: each.value || null,
+      on_error: goesOn.box.checked ? "continue" : "stop",
+      always: always.box.checked,
     }),
   };
 }
@@ -128,7 +134,8 @@ export async function chainDialog(old, saved) {
   /** @type {{flows: FlowVersion[]}} */
   const { flows } = await get("flows");
   if (!flows.length) return publishDialog();
-  const blankLink = (name = "") => ({ name, flow: "", version: null, inputs: {}, each: null });
+  /** @returns {Link} */
+  const blankLink = (name = "") => ({ name, flow: "", version: null, inputs: {}, each: null, on_error: "stop", always: false });
   const name = h("input", {
     required: true,
     maxlength: 200,
@@ -159,8 +166,12 @@ export async function chainDialog(old, saved) {
   }
 
   const hint = [
-    "Each starts when the one before has ended ok. A field can use an earlier link's output, as in ",
+    "They run in order. A field can use an earlier link's output, as in ",
     h("code", {}, "{{ first.total }}"),
+    ", its ",
+    h("code", {}, "status"),
+    " or ",
+    h("code", {}, "error"),
     ", or an input of the chain.",
   ];
   formDialog(

@@ -18,6 +18,7 @@ const KINDS = /** @type {const} */ ({
   approve_heal: ["waiting", "heal", "Approve a heal"],
   question: ["running", "unknown", "Answer a question"],
   unknown: ["unknown", "unknown", "Settle a doubt"],
+  held: ["waiting", "schedules", "Release a schedule"],
   takeover: ["running", "pointer", "Take over the browser"],
 });
 
@@ -90,6 +91,18 @@ function replies(item, refresh) {
       "Approve",
       () => answer("approve"),
     );
+  const close = () =>
+    confirmThen(
+      "Close this run?",
+      "What it has not done is given up, and the schedule starts afresh at its next time.",
+      "Close the run",
+      () => answer("close"),
+    );
+  if (item.kind === "held")
+    return [
+      item.options.includes("resume") && action("Resume with the newest version", "primary", () => answer("resume")),
+      action("Close the run", "", close),
+    ];
   if (item.kind === "question") return questionForm(answer);
   if (item.kind === "unknown") return verdicts(item.inputs, (wasSent) => answer(wasSent ? "sent" : "not_sent"));
   if (item.kind !== "takeover")

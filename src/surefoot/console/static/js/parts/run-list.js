@@ -17,7 +17,14 @@ import { badge, table, when } from "./layout.js";
 export const nameOf = (run) => run.flow ?? "Unnamed session";
 
 /** @param {Run} run */
-function detailsCell({ error, status, inputs }) {
+export const wouldSend = ({ would_send }) =>
+  would_send.map(({ method, url, fields }) =>
+    h("div", "verbatim small", h("code", {}, `${method} ${url}`), " ", fields.map((pair) => pair.join(" = ")).join(" · ")),
+  );
+
+/** @param {Run} run */
+function detailsCell(run) {
+  const { error, status, inputs } = run;
   const given = inputLine(inputs);
   return h(
     "td",
@@ -30,6 +37,7 @@ function detailsCell({ error, status, inputs }) {
         h("span", "cut", error.message),
       ),
     h("div", { class: error ? "cut faint small" : "cut faint", title: given }, given),
+    run.row && wouldSend(run),
   );
 }
 
@@ -38,6 +46,8 @@ function runRow(run) {
   const name = h("a", { class: "whole cut", href: link("runs", run.run), title: run.run }, nameOf(run));
   const tags = [
     run.row && h("span", "tag", `row ${run.row}`),
+    run.dry_run && h("span", "tag", "dry run"),
+    run.closed_at && h("span", "tag", "closed"),
     run.needs_person && h("span", "tag toned waiting", "needs a person"),
   ];
   return h(

@@ -7,6 +7,7 @@ import { REASONS } from "../words.js";
 import { fileButton, screenshot } from "./files.js";
 import { icon } from "./icons.js";
 import { card, fold, terms } from "./layout.js";
+import { wouldSend } from "./run-list.js";
 import { healLine } from "./step.js";
 import { namedValues } from "./values.js";
 
@@ -84,6 +85,10 @@ export function failure(run, { reason, message, step, candidates, file, line }, 
     run.screenshot && !run.needs_person && screenshot(run.run, run.screenshot, "The page where it stopped"),
   );
 }
+
+/** @param {RunDetails} run */
+export const wouldSendCard = (run) =>
+  run.would_send.length > 0 && card("What it would send", h("div", "padded stack close", wouldSend(run)));
 
 /** @param {RunDetails} run */
 function files({ run, files }) {

@@ -1,6 +1,6 @@
 // The form that starts a run or a batch.
 
-import { checkUpload, freshKey, get, send } from "../api.js";
+import { freshKey, get, send } from "../api.js";
 import { fill, h } from "../dom.js";
 import { link } from "../visit.js";
 import { formDialog } from "./dialogs.js";
@@ -8,36 +8,39 @@ import { choices, field, options, tick } from "./forms.js";
 import { inputFields } from "./inputs.js";
 import { fold } from "./layout.js";
 import { publishDialog } from "./publishing.js";
+import { listIn, rowsFile } from "./rows-file.js";
 
 /** @import { FlowVersion } from "../shapes.js" */
 
 // Exactly three stars, so not a card's ****2200.
-const MASK = /(?<!\*)\*{3}(?!\*)/;
+export const MASK = /(?<!\*)\*{3}(?!\*)/;
 const MODES = /** @type {const} */ ([
   ["once", "Once"],
   ["batch", "For each row of a file"],
 ]);
 
-function batchFields() {
-  const file = h("input", { type: "file", required: true, accept: ".csv,.tsv,.txt,.xlsx" });
-  const sheet = h("input", { placeholder: "The only one" });
+/** @param {() => object} request */
+function batchFields(request) {
   const concurrency = h("input", { type: "number", required: true, min: 1, max: 16, value: 1 });
+  const groups = h("input", { placeholder: "A run for each row", onchange: () => file.preview() });
+  const skipSent = tick("Skip what was sent", "Leave out the rows that an earlier batch of this flow has sent.");
+  /** @param {FormData} form */
+  function complete(form) {
+    form.set("request", JSON.stringify(request()));
+    form.set("concurrency", concurrency.value || "1");
+    form.set("skip_sent", `${skipSent.box.checked}`);
+    for (const column of listIn(groups.value)) form.append("group_by", column);
+    return form;
+  }
+  const file = rowsFile("A column gives the input of its name; the fields below give the others.", complete);
   const element = h(
     "fieldset",
     { class: "stack", hidden: true, disabled: true },
-    field("File of rows", file, "CSV or xlsx. A column gives the input of its name; the fields below give the others."),
-    h("div", "pair", field("Sheet", sheet), field("Rows at a time", concurrency)),
+    file.element,
+    h("div", "pair", field("Group by columns", groups), field("Rows at a time", concurrency)),
+    skipSent.element,
   );
-  /** @param {object} request */
-  function body(request) {
-    const form = new FormData();
-    form.set("request", JSON.stringify(request));
-    form.set("concurrency", concurrency.value);
-    if (sheet.value) form.set("sheet", sheet.value);
-    for (const each of checkUpload([...(file.files ?? [])])) form.set("file", each);
-    return form;
-  }
-  return { element, body };
+  return { element, preview: file.preview, body: () => complete(file.form()) };
 }
 
 /**
@@ -71,8 +74,9 @@ export async function startDialog(name, given = {}) {
       name ?? "",
     ),
   );
-  const [about, fields, batch] = [h("span"), h("div", "stack"), batchFields()];
+  const [about, fields, batch] = [h("span"), h("div", "stack"), batchFields(request)];
   const snapshots = tick("Keep a screenshot of every step", "Otherwise only a step that fails has one.");
+  const dryRun = tick("Dry run", "Stop at the first write, and show what it would send. Nothing is changed.");
   const trace = tick("Keep a Playwright trace", "It holds passwords and cookies in clear.");
   const again = tick(
     "Send irreversible steps again",
@@ -88,6 +92,7 @@ export async function startDialog(name, given = {}) {
     inputs.insist(batch.element.disabled);
     fill(about, [`Version ${flow.version}`, flow.description].filter(Boolean).join(" · "));
     fill(fields, inputs.elements);
+    batch.preview();
   }
 
   /** @param {string} mode */
@@ -96,18 +101,14 @@ export async function startDialog(name, given = {}) {
     inputs.insist(mode === "once");
   }
 
-  async function start() {
+  function request() {
     const { name: flow, version } = flows[picker.selectedIndex];
-    const settings = { snapshots: snapshots.box.checked, trace: trace.box.checked };
-    const request = {
-      flow,
-      version,
-      inputs: inputs.values(),
-      defaults: inputs.defaults(),
-      settings,
-      again: again.box.checked,
-    };
-    const [address, body] = batch.element.disabled ? ["runs", request] : ["batches", batch.body(request)];
+    const settings = { snapshots: snapshots.box.checked, trace: trace.box.checked, dry_run: dryRun.box.checked };
+    return { flow, version, inputs: inputs.values(), defaults: inputs.defaults(), settings, again: again.box.checked };
+  }
+
+  async function start() {
+    const [address, body] = batch.element.disabled ? ["runs", request()] : ["batches", batch.body()];
     location.hash = link("runs", (await send("POST", address, body, key)).run);
   }
 
@@ -122,6 +123,7 @@ export async function startDialog(name, given = {}) {
       choices("How often", MODES, firstMode, showMode),
       batch.element,
       fields,
+      dryRun.element,
       snapshots.element,
       more,
     ],

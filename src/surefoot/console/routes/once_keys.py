@@ -1,0 +1,42 @@
+"""The `once` keys that are in use."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from surefoot.console.routes.dependencies import ServiceDependency
+from surefoot.console.schemas import RequestModel, ResponseModel
+from surefoot.journal.advice import worded_for_service
+from surefoot.journal.entries import KeyEntry
+from surefoot.journal.once_keys import free_key, list_keys
+
+router = APIRouter(prefix="/keys", tags=["keys"])
+
+
+class KeyList(ResponseModel):
+    keys: list[KeyEntry]
+
+
+class KeyToFree(RequestModel):
+    flow: str
+    key: str
+    site: str | None = None
+    """As it is listed. It is needed only if the key was used on several."""
+
+
+@router.get("")
+def list_once_keys(
+    service: ServiceDependency,
+    flow: str | None = None,
+    text: Annotated[str, Query(max_length=500, description="A part of the key.")] = "",
+    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+) -> KeyList:
+    """The newest first."""
+    return KeyList(keys=list_keys(service.database, flow, limit, text))
+
+
+@router.post("/free")
+def free_once_key(service: ServiceDependency, asked: KeyToFree) -> KeyList:
+    """Lets a later run send it again. Gives the writes that held it."""
+    with worded_for_service():
+        return KeyList(keys=free_key(service.database, asked.flow, asked.key, asked.site))

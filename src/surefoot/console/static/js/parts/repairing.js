@@ -1,0 +1,178 @@
+// The ways on from a run that did not end ok. None sends again what was sent, but for the one that says so.
+
+import { get, path, send } from "../api.js";
+import { fill, h } from "../dom.js";
+import { count } from "../format.js";
+import { link } from "../visit.js";
+import { confirmThen, formDialog } from "./dialogs.js";
+import { action, field, options } from "./forms.js";
+import { icon } from "./icons.js";
+import { inputFields } from "./inputs.js";
+import { fold } from "./layout.js";
+import { rowsFile } from "./rows-file.js";
+import { MASK } from "./starting.js";
+
+/** @import { FlowVersion, RunDetails } from "../shapes.js" */
+
+/** @typedef {(body: object) => Promise<unknown>} Resume */
+
+const NEVER_TWICE = "Nothing that it has sent is sent again.";
+const OTHER_ROWS = "The batch is then resumed, and its other unfinished rows are tried again too.";
+
+/**
+ * @param {Record<string, string>} now
+ * @param {Record<string, string>} before
+ */
+const changed = (now, before) => Object.fromEntries(Object.entries(now).filter(([name, it]) => it !== before[name]));
+
+/**
+ * With the newest chosen.
+ * @param {RunDetails} run
+ */
+async function versionField(run) {
+  /** @type {{versions: FlowVersion[]}} */
+  const { versions } = await get(path`flows/${run.flow ?? ""}/versions`);
+  const words = versions.map(({ version }, index) => {
+    const marks = [index === 0 && "the newest", version === run.version && "which it ran with"].filter(Boolean);
+    return /** @type {const} */ ([`${version}`, [`Version ${version}`, ...marks].join(", ")]);
+  });
+  const picker = h("select", {}, options(words, words[0][0]));
+  return { picker, element: field("Version of the flow", picker), chosen: () => versions[picker.selectedIndex] };
+}
+
+/**
+ * @param {RunDetails} run
+ * @param {Resume} resume
+ */
+async function resumeDialog(run, resume) {
+  const [version, fields] = [await versionField(run), h("div", "stack")];
+  const kept = Object.fromEntries(Object.entries(run.inputs).filter(([, value]) => !MASK.test(value)));
+  let inputs = inputFields([]);
+  function showInputs() {
+    inputs = inputFields(version.chosen().inputs, kept);
+    inputs.insist(false);
+    fill(fields, inputs.elements.length > 0 && h("p", "faint small", "An empty field keeps the value that it had."), inputs.elements);
+  }
+  version.picker.addEventListener("change", showInputs);
+  showInputs();
+  formDialog(
+    { title: "Resume this run?", verb: "Resume" },
+    [
+      h("p", {}, `It goes on from where it stopped. ${NEVER_TWICE}`),
+      version.element,
+      run.reading_options ? fold("Inputs that all rows share", fields) : fields,
+    ],
+    () => resume({ version: version.chosen().version, inputs: changed(inputs.values(), kept) }),
+  );
+}
+
+/**
+ * @param {RunDetails} run
+ * @param {() => unknown} refresh
+ */
+async function correctedFileDialog(run, refresh) {
+  const version = await versionField(run);
+  const file = rowsFile(
+    "The whole file, in any order. Rows that are done are known by their values, and do not run again.",
+    (form) => form.set("request", JSON.stringify({ flow: run.flow, version: version.chosen().version })),
+    run.reading_options,
+  );
+  formDialog({ title: "Resume with a corrected file", verb: "Resume" }, [file.element, version.element], () => {
+    const form = file.form();
+    form.set("request", JSON.stringify({ version: version.chosen().version }));
+    return send("POST", path`batches/${run.run}/resume`, form).finally(refresh);
+  });
+}
+
+/**
+ * @param {RunDetails} row
+ * @param {Record<string, string>} cells
+ * @param {Resume} resume
+ */
+async function correctionDialog(row, cells, resume) {
+  const version = await versionField(row);
+  const controls = Object.entries(cells).map(([name, value]) =>
+    MASK.test(value)
+      ? h("input", { name, type: "password", autocomplete: "new-password", placeholder: "As it was" })
+      : h("textarea", { name, class: "growing", rows: 1 }, value),
+  );
+  const typed = () => Object.fromEntries(controls.map(({ name, value }) => [name, value]));
+  const before = typed();
+  formDialog(
+    { title: `Correct row ${row.row}`, verb: "Correct and resume" },
+    [controls.map((control) => field(control.name, control)), version.element, h("p", "faint small", `${OTHER_ROWS} ${NEVER_TWICE}`)],
+    () => resume({ version: version.chosen().version, corrections: { [`${row.row}`]: changed(typed(), before) } }),
+  );
+}
+
+/**
+ * @param {RunDetails} row
+ * @param {Resume} resumeBatch
+ */
+function rowRemedies(row, resumeBatch) {
+  /** @type {Resume} */
+  const resume = async (body) => {
+    await resumeBatch(body);
+    location.hash = link("runs", row.batch);
+  };
+  const { cells } = row;
+  const skip = () =>
+    confirmThen(`Skip row ${row.row}?`, `It is given up; what it has sent stays sent. ${OTHER_ROWS}`, "Skip and resume", () =>
+      resume({ skip_rows: [row.row] }),
+    );
+  return [cells && action("Correct this row", "primary", () => correctionDialog(row, cells, resume)), action("Skip this row", "", skip)];
+}
+
+/**
+ * For a run that an earlier one blocks.
+ * @param {RunDetails} run
+ * @param {Resume} resume
+ */
+function repeatChoices({ rows_sent_earlier: rows, held_by }, resume) {
+  const what = rows.length ? count(rows.length, "row") : "its writes";
+  const again = () =>
+    confirmThen("Send again?", `If the site has kept what the earlier run sent, it then has ${what} twice.`, "Send again", () =>
+      resume({ again: true }),
+    );
+  return [
+    held_by
+      ? h("a", { class: "button primary", href: link("runs", held_by) }, "Open the earlier run")
+      : action("Skip what was sent", "primary", () => resume({ skip_sent: true })),
+    action("Send again", "", again),
+  ];
+}
+
+/**
+ * @param {string} address Of a run, or of a chain's.
+ * @param {() => unknown} refresh
+ */
+export const confirmClosing = (address, refresh) =>
+  confirmThen(
+    "Close this run?",
+    "What it has not done is given up, and it cannot be resumed. It no longer holds other runs or its schedule back, so a new run with the same inputs sends its writes again, but for those with a once key.",
+    "Close the run",
+    () => send("POST", `${address}/close`).finally(refresh),
+  );
+
+/**
+ * Buttons for what works in the run's state.
+ * @param {RunDetails} run
+ * @param {() => unknown} refresh
+ */
+export function remedies(run, refresh) {
+  if (run.closed_at || run.dry_run) return [];
+  /** @type {Resume} */
+  const resume = (body) => send("POST", path`runs/${run.batch ?? run.run}/resume`, body).finally(refresh);
+  const isInDoubt = run.intents.some(({ outcome }) => outcome === "in_doubt");
+  if (run.batch) return run.version && !isInDoubt ? rowRemedies(run, resume) : [];
+  const close = action("Close the run", "", () => confirmClosing(path`runs/${run.run}`, refresh));
+  if (!run.version) return [close];
+  if (run.held_by || run.rows_sent_earlier.length) return [repeatChoices(run, resume), close];
+  return [
+    action([icon("play"), "Resume"], run.status === "unknown" ? "" : "primary", () => resumeDialog(run, resume)),
+    run.reading_options && action("Give a corrected file", "", () => correctedFileDialog(run, refresh)),
+    close,
+    run.reading_options && run.rows && h("span", "faint small", "Or open a row below, to correct or skip it."),
+    run.error?.reason === "blocked" && h("a", { class: "small", href: link("flows", run.flow) }, "The flow's once keys"),
+  ];
+}
