@@ -111,7 +111,10 @@ function runRow(run, refresh) {
 /** @param {Visit} visit */
 export function chainsPage(visit) {
   const [list, body, blank] = [h("div", "stack"), h("tbody"), h("div", "stack")];
-  const latest = card("Latest runs", table("Runs of chains", ["Status", "Chain", "Links", "Started", "_Actions"], body));
+  const latest = card(
+    "Latest runs",
+    table("Runs of chains", ["Status", "Chain", "Links", "Started", "_Actions"], body),
+  );
   const add = () => chainDialog(null, refresh);
   const advice = () =>
     empty(
@@ -134,7 +137,12 @@ export function chainsPage(visit) {
         (chain) => chain.name,
         (chain) => chainCard(chain, refresh),
       );
-      patch(body, chain_runs, (run) => run.id, (run) => runRow(run, refresh));
+      patch(
+        body,
+        chain_runs,
+        (run) => run.id,
+        (run) => runRow(run, refresh),
+      );
       latest.hidden = !chain_runs.length;
       redraw(blank, chains.length > 0, (hasAny) => !hasAny && h("div", "card", advice()));
     },

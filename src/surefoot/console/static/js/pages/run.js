@@ -38,7 +38,12 @@ function runHead(run, order) {
     {
       title: run.row ? `${nameOf(run)}, row ${run.row}` : nameOf(run),
       back: run.batch ? ["Its batch", link("runs", run.batch)] : ["Runs", link("runs")],
-      beside: [badge(run.status), run.cancelled_at && h("span", "tag", isGoing ? "being cancelled" : "cancelled"), run.closed_at && h("span", "tag", "closed"), run.dry_run && h("span", "tag", "dry run")],
+      beside: [
+        badge(run.status),
+        run.cancelled_at && h("span", "tag", isGoing ? "being cancelled" : "cancelled"),
+        run.closed_at && h("span", "tag", "closed"),
+        run.dry_run && h("span", "tag", "dry run"),
+      ],
     },
     isOurs && [
       (isGoing || run.status === "waiting") && !run.cancelled_at && action("Cancel", "danger", cancel),

@@ -135,7 +135,15 @@ export async function chainDialog(old, saved) {
   const { flows } = await get("flows");
   if (!flows.length) return publishDialog();
   /** @returns {Link} */
-  const blankLink = (name = "") => ({ name, flow: "", version: null, inputs: {}, each: null, on_error: "stop", always: false });
+  const blankLink = (name = "") => ({
+    name,
+    flow: "",
+    version: null,
+    inputs: {},
+    each: null,
+    on_error: "stop",
+    always: false,
+  });
   const name = h("input", {
     required: true,
     maxlength: 200,

@@ -42,8 +42,17 @@ function keyRow({ flow, key, site, run, row, step, outcome, recorded_at }, refre
  */
 export function onceKeys(visit, flow) {
   const [body, note] = [h("tbody"), h("p", "padded faint small")];
-  const search = h("input", { type: "search", "aria-label": "Find a key", placeholder: "Find a key", oninput: () => refresh() });
-  const element = card("Once keys", [table("Keys", ["Key", "Sent by", "When", "_Actions"], body), note], h("div", {}, search));
+  const search = h("input", {
+    type: "search",
+    "aria-label": "Find a key",
+    placeholder: "Find a key",
+    oninput: () => refresh(),
+  });
+  const element = card(
+    "Once keys",
+    [table("Keys", ["Key", "Sent by", "When", "_Actions"], body), note],
+    h("div", {}, search),
+  );
   element.hidden = true;
   const refresh = follow(
     visit,
@@ -57,7 +66,9 @@ export function onceKeys(visit, flow) {
         (entry) => JSON.stringify(entry),
         (entry) => keyRow(entry, refresh),
       );
-      note.textContent = keys.length ? `These are the newest ${MOST_SHOWN}; search for others.` : "No such key is in use.";
+      note.textContent = keys.length
+        ? `These are the newest ${MOST_SHOWN}; search for others.`
+        : "No such key is in use.";
       note.hidden = keys.length > 0 && keys.length <= MOST_SHOWN;
       element.hidden &&= !keys.length;
     },

@@ -51,7 +51,11 @@ async function resumeDialog(run, resume) {
   function showInputs() {
     inputs = inputFields(version.chosen().inputs, kept);
     inputs.insist(false);
-    fill(fields, inputs.elements.length > 0 && h("p", "faint small", "An empty field keeps the value that it had."), inputs.elements);
+    fill(
+      fields,
+      inputs.elements.length > 0 && h("p", "faint small", "An empty field keeps the value that it had."),
+      inputs.elements,
+    );
   }
   version.picker.addEventListener("change", showInputs);
   showInputs();
@@ -100,7 +104,11 @@ async function correctionDialog(row, cells, resume) {
   const before = typed();
   formDialog(
     { title: `Correct row ${row.row}`, verb: "Correct and resume" },
-    [controls.map((control) => field(control.name, control)), version.element, h("p", "faint small", `${OTHER_ROWS} ${NEVER_TWICE}`)],
+    [
+      controls.map((control) => field(control.name, control)),
+      version.element,
+      h("p", "faint small", `${OTHER_ROWS} ${NEVER_TWICE}`),
+    ],
     () => resume({ version: version.chosen().version, corrections: { [`${row.row}`]: changed(typed(), before) } }),
   );
 }
@@ -117,10 +125,16 @@ function rowRemedies(row, resumeBatch) {
   };
   const { cells } = row;
   const skip = () =>
-    confirmThen(`Skip row ${row.row}?`, `It is given up; what it has sent stays sent. ${OTHER_ROWS}`, "Skip and resume", () =>
-      resume({ skip_rows: [row.row] }),
+    confirmThen(
+      `Skip row ${row.row}?`,
+      `It is given up; what it has sent stays sent. ${OTHER_ROWS}`,
+      "Skip and resume",
+      () => resume({ skip_rows: [row.row] }),
     );
-  return [cells && action("Correct this row", "primary", () => correctionDialog(row, cells, resume)), action("Skip this row", "", skip)];
+  return [
+    cells && action("Correct this row", "primary", () => correctionDialog(row, cells, resume)),
+    action("Skip this row", "", skip),
+  ];
 }
 
 /**
@@ -131,8 +145,11 @@ function rowRemedies(row, resumeBatch) {
 function repeatChoices({ rows_sent_earlier: rows, held_by }, resume) {
   const what = rows.length ? count(rows.length, "row") : "its writes";
   const again = () =>
-    confirmThen("Send again?", `If the site has kept what the earlier run sent, it then has ${what} twice.`, "Send again", () =>
-      resume({ again: true }),
+    confirmThen(
+      "Send again?",
+      `If the site has kept what the earlier run sent, it then has ${what} twice.`,
+      "Send again",
+      () => resume({ again: true }),
     );
   return [
     held_by
@@ -173,6 +190,7 @@ export function remedies(run, refresh) {
     run.reading_options && action("Give a corrected file", "", () => correctedFileDialog(run, refresh)),
     close,
     run.reading_options && run.rows && h("span", "faint small", "Or open a row below, to correct or skip it."),
-    run.error?.reason === "blocked" && h("a", { class: "small", href: link("flows", run.flow) }, "The flow's once keys"),
+    run.error?.reason === "blocked" &&
+      h("a", { class: "small", href: link("flows", run.flow) }, "The flow's once keys"),
   ];
 }

@@ -40,10 +40,19 @@ function previewOf({ table: read, columns, runs }) {
   const used = new Set(Object.values(columns));
   const unused = read.headers.filter((header) => !used.has(header));
   const lines = read.rows.map(({ line, cells }) =>
-    h("tr", {}, h("td", "faint", line), cells.map((cell) => h("td", {}, cell))),
+    h(
+      "tr",
+      {},
+      h("td", "faint", line),
+      cells.map((cell) => h("td", {}, cell)),
+    ),
   );
   // The space keeps a file's own "#" from being read as a mark.
-  const grid = table("The rows as they were understood", ["Line", ...read.headers.map((it) => ` ${it}`)], h("tbody", {}, lines));
+  const grid = table(
+    "The rows as they were understood",
+    ["Line", ...read.headers.map((it) => ` ${it}`)],
+    h("tbody", {}, lines),
+  );
   grid.className = "data";
   const facts = [
     count(read.count, "row") + (runs === read.count ? "" : ` in ${count(runs, "group")}`),
@@ -55,7 +64,9 @@ function previewOf({ table: read, columns, runs }) {
   return [
     grid,
     h("p", "faint small", facts.filter(Boolean).join(" · ")),
-    read.left_out.map(({ line, kind, text }) => h("p", "faint small verbatim", `Left out (${kind}): line ${line} ${text}`)),
+    read.left_out.map(({ line, kind, text }) =>
+      h("p", "faint small verbatim", `Left out (${kind}): line ${line} ${text}`),
+    ),
     more > 0 && h("p", "faint small", `${more} more are left out`),
   ];
 }
@@ -71,7 +82,14 @@ export function rowsFile(hint, complete, given = {}) {
     name,
     control: optionControl(kind, [given?.[name] ?? []].flat().join(", ")),
   }));
-  const reading = fold("How the file is read", h("div", "pair", controls.map(({ name, control }) => field(name, control))));
+  const reading = fold(
+    "How the file is read",
+    h(
+      "div",
+      "pair",
+      controls.map(({ name, control }) => field(name, control)),
+    ),
+  );
   const shown = h("div", { class: "stack close", "aria-live": "polite" });
   let latest = 0;
 
@@ -100,6 +118,12 @@ export function rowsFile(hint, complete, given = {}) {
     }
   }
 
-  const element = h("div", { class: "stack close", onchange: preview }, field("File of rows", file, hint), shown, reading);
+  const element = h(
+    "div",
+    { class: "stack close", onchange: preview },
+    field("File of rows", file, hint),
+    shown,
+    reading,
+  );
   return { element, form, preview };
 }

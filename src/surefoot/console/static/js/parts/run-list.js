@@ -19,7 +19,13 @@ export const nameOf = (run) => run.flow ?? "Unnamed session";
 /** @param {Run} run */
 export const wouldSend = ({ would_send }) =>
   would_send.map(({ method, url, fields }) =>
-    h("div", "verbatim small", h("code", {}, `${method} ${url}`), " ", fields.map((pair) => pair.join(" = ")).join(" · ")),
+    h(
+      "div",
+      "verbatim small",
+      h("code", {}, `${method} ${url}`),
+      " ",
+      fields.map((pair) => pair.join(" = ")).join(" · "),
+    ),
   );
 
 /** @param {Run} run */
