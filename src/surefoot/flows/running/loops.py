@@ -21,8 +21,8 @@ from surefoot.flows.state.restore_point import RestorePoint
 from surefoot.flows.state.scope import Scope
 from surefoot.flows.state.signals import MOST_DOUBTS_IN_A_ROW, Ended, FlowStopped, GotoStage, RestartFromCheckpoint
 from surefoot.flows.state.used_values import changed_name, value_digest
-from surefoot.text.digest import digest
 from surefoot.journal.advice import to_close
+from surefoot.text.digest import digest
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import plain, worst_status
 

@@ -8,8 +8,8 @@ from typing import Any
 from surefoot.flows.state.loop_records import LoopRecord, PassRecord
 from surefoot.flows.state.progress import RunProgress
 from surefoot.flows.state.used_values import digest_of, value_at, value_digest
-from surefoot.text.digest import digest
 from surefoot.journal.advice import to_close
+from surefoot.text.digest import digest
 from surefoot.vocabulary.errors import Refusal
 
 
