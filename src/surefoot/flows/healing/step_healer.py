@@ -34,7 +34,6 @@ from surefoot.vocabulary.traits import Effect, Traits, page_of
 
 # From this tier on, a click lands on a field or on words, and a read gives the name itself.
 _WEAK_TIER = 2
-_ONLY_A_PERSON = "only a person can approve that" + worded(" (see `surefoot heal`)", "")
 
 
 @dataclass
@@ -166,7 +165,7 @@ class RememberedStepHealer:
                 key, replacement, why, str(replacement.target)
             ):
                 used = f"{replacement.target} was used in place of {getattr(self._step, key)}"
-                raise Refusal("not_found", f"{used}, but {why}. That was stopped, since {_ONLY_A_PERSON}")
+                raise Refusal("not_found", f"{used}, but {why}. That was stopped, since {_only_a_person()}")
             approved = replacement.stand_in.model_copy(update={"is_approved": True})
             self._replacements[key] = replace(replacement, stand_in=approved)
 
@@ -215,7 +214,7 @@ class RememberedStepHealer:
         with missing.ctx.clock.paused():
             is_approved = await self._propose(key, replacement, why, str(best))
         if not is_approved:
-            raise NotHealed(f"{best} seems to be the same control, but {why}, so {_ONLY_A_PERSON}", is_changed=True)
+            raise NotHealed(f"{best} seems to be the same control, but {why}, so {_only_a_person()}", is_changed=True)
         await self._require_unchanged(replacement.remembered, best, missing)
 
     async def _propose(self, key: str, replacement: _Replacement, why: str, name: str) -> bool:
@@ -326,3 +325,7 @@ class RememberedStepHealer:
                 )
             )
         return tuple(heals)
+
+
+def _only_a_person() -> str:
+    return "only a person can approve that" + worded(" (see `surefoot heal`)", "")
