@@ -34,7 +34,7 @@ def five_days(job: Job, orders: list) -> None:
     job.shop.requires_status = True
     job.fire("3: a new required field", "failed", entered=0)
     job.publish(lambda flow: flow.replace(_SAVE, _STATUS + _SAVE))
-    job.fire("3: again with the corrected flow", "ok", entered=1)
+    job.resume("3: resumed with the corrected flow", "ok", entered=1)
 
     job.receive(orders[5:8])
     job.shop.after_saving[orders[6].number] = job.replace_worker

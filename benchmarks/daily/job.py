@@ -12,7 +12,7 @@ from benchmarks.daily.records import Records
 from benchmarks.daily.shop_proxy import ShopProxy
 from support.processes import wait_until
 from support.services import Client, WorkerProcess
-from surefoot.service.requests import ScheduleRequest
+from surefoot.service.requests import ResumeRequest, ScheduleRequest
 from surefoot.service.service import Service
 
 EXAMPLE = Path(__file__).parents[2] / "examples/daily-orders"
@@ -73,7 +73,8 @@ class Job:
         self._judge(title, start, status, entered)
 
     def resume(self, title: str, status: str, entered: int) -> None:
-        self._judge(title, lambda: self._service.runs.resume(self._run), status, entered)
+        asked = ResumeRequest(version="latest")
+        self._judge(title, lambda: self._service.runs.resume(self._run, asked), status, entered)
 
     def _judge(self, title: str, start: Callable[[], None], status: str, entered: int) -> None:
         records, client, began = self.records, Client(self._service), time.monotonic()
