@@ -93,3 +93,22 @@ def test_a_retry_after_the_pages_own_time_limit_is_stopped(visit, site):
     with pytest.raises(surefoot.OutcomeUnknown):
         session.click("Go on")
     assert site.events == ["pay"]
+
+
+def test_a_write_that_passes_through_a_login_is_in_doubt(visit, site):
+    site.page("<h1>Home</h1>", "/home")
+    session = visit("<form method=post action='/reply?to=/login%3Fto=/home'><button>Save</button></form>")
+    with pytest.raises(surefoot.OutcomeUnknown, match="logged out"):
+        session.click("Save")
+
+
+@pytest.mark.parametrize(
+    ("page", "step"),
+    [
+        ("<input type=search aria-label=Search><p><button onclick=%s>Keep</button>", {"click": "Keep"}),
+        ("<input aria-label=Note oninput=%s><p><button>Save</button>", {"fill": "Note", "value": "x"}),
+    ],
+)
+def test_a_field_or_button_elsewhere_on_the_page_does_not_make_a_post_a_read(visit, page, step):
+    result = visit(page % "\"fetch('/reply', {method: 'POST'})\"").step(step)
+    assert [each.method for each in result.writes] == ["POST"]

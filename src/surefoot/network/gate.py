@@ -47,9 +47,11 @@ class Write(Passage):
         record = record._replace(is_navigation=request.is_navigation, is_stopped=self.is_stopped)
         if exchange is None:
             return record
-        last = exchange.request
+        # A login that renews itself sends the browser on, and the write is lost all the same.
+        last, led_to_login = exchange.request, False
         while last.redirected_to:
             last = last.redirected_to
+            led_to_login |= bool(_LOGIN.search(urlsplit(last.url).path))
         # A script gets the answer that the redirects end in. What a tab shows then is judged as a page.
         response = (None if request.is_navigation else last.existing_response) or exchange.response
         never_left = response is None and "ERR_SOCKS_CONNECTION_FAILED" in (exchange.failure or "")
@@ -58,7 +60,7 @@ class Write(Passage):
             failure=exchange.failure and plain_failure(exchange.failure),
             answer=decode(self.body, "replace"),
             why_unreachable=why_unreachable(request.url) if never_left else None,
-            led_to_login=last is not exchange.request and bool(_LOGIN.search(urlsplit(last.url).path)),
+            led_to_login=led_to_login,
         )
 
     def is_sent_again_by(self, later: "Write", *, is_of_its_step: bool) -> bool:

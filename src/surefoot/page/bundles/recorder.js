@@ -6070,6 +6070,13 @@ var bundle = (() => {
     const isSearch = group.closest("search, [role=search]") || fields.length && fields.every(isForSearching) && !group.querySelector("table [type=checkbox]");
     return isSearch ? "search" : "";
   }
+  function jobOfControl(control, group) {
+    const job = jobOfGroup(group);
+    if (!group || job !== "search" || control.matches(FIELDS) || formAround(control)) return job;
+    const parts = queryAll(`${FIELDS}, ${BUTTONS}`, group).filter(isSeen);
+    const before = parts[parts.indexOf(control) - 1];
+    return before?.matches(FIELDS) && rectOf(before).bottom > centreOf(rectOf(control))[1] ? job : "";
+  }
   function kindOfControl(control) {
     const role = roleOf(control);
     if (TOGGLE_ROLES.has(role)) return "toggle";
@@ -6105,11 +6112,11 @@ var bundle = (() => {
     const [form, group, kind] = [formAround(control), fieldGroupOf(control), kindOfControl(control)];
     const in_record = recordAround(control) !== null;
     const sends = (button) => form && button.matches(SUBMITTERS) || SAVES.test(textOf(button));
-    const isLoose = !!group?.matches("body, main") && !isTextInput(control);
+    const isLoose = !!group?.matches("body, main");
     return {
       words: wordsOnControl(control),
       kind,
-      use: kind === "field" && isForSearching(control) ? "search" : jobOfGroup(group),
+      use: kind === "field" && isForSearching(control) ? "search" : jobOfControl(control, group),
       submits: form !== null && control.matches(SUBMITTERS),
       has_save_button: (kind === "field" || kind === "toggle") && !in_record && !isLoose && !!group && queryAll(BUTTONS, group).some(sends),
       in_record,
@@ -6137,7 +6144,7 @@ var bundle = (() => {
       kind,
       address: submits ? URL.parse(ofForm("action"), document.baseURI)?.href ?? "" : href,
       posts: (submits ? ofForm("method") : method).toLowerCase().match(/^(post|put|patch|delete)$/) !== null,
-      use: kind === "field" && isForSearching(control) ? "search" : jobOfGroup(group),
+      use: kind === "field" && isForSearching(control) ? "search" : jobOfControl(control, group),
       question: kind === "field" ? "" : questionAround(control),
       chosen: group ? queryAll("select", group).slice(0, 20).map(valueIn).filter(Boolean) : [],
       record: row ? clipped(textOf(row), 120) : "",

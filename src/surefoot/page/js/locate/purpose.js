@@ -62,6 +62,16 @@ function jobOfGroup(group) {
   return isSearch ? "search" : "";
 }
 
+/** Without a form, a search's button is the one that follows its field on the same line.
+ * @param {Element} control @param {Element | null} group */
+function jobOfControl(control, group) {
+  const job = jobOfGroup(group);
+  if (!group || job !== "search" || control.matches(FIELDS) || formAround(control)) return job;
+  const parts = queryAll(`${FIELDS}, ${BUTTONS}`, group).filter(isSeen);
+  const before = parts[parts.indexOf(control) - 1];
+  return before?.matches(FIELDS) && rectOf(before).bottom > centreOf(rectOf(control))[1] ? job : "";
+}
+
 /** @param {Element} control */
 function kindOfControl(control) {
   const role = roleOf(control);
@@ -108,12 +118,12 @@ export function briefPurposeOf(element) {
   const [form, group, kind] = [formAround(control), fieldGroupOf(control), kindOfControl(control)];
   const in_record = recordAround(control) !== null;
   const sends = (/** @type {Element} */ button) => (form && button.matches(SUBMITTERS)) || SAVES.test(textOf(button));
-  // A button elsewhere on the page does not say that a drop-down or a switch waits for it.
-  const isLoose = !!group?.matches("body, main") && !isTextInput(control);
+  // A button elsewhere on the page does not say that a field waits for it.
+  const isLoose = !!group?.matches("body, main");
   return {
     words: wordsOnControl(control),
     kind,
-    use: kind === "field" && isForSearching(control) ? "search" : jobOfGroup(group),
+    use: kind === "field" && isForSearching(control) ? "search" : jobOfControl(control, group),
     submits: form !== null && control.matches(SUBMITTERS),
     has_save_button:
       (kind === "field" || kind === "toggle") &&
@@ -154,7 +164,7 @@ export function purposeOf(element) {
     kind,
     address: submits ? (URL.parse(ofForm("action"), document.baseURI)?.href ?? "") : href,
     posts: (submits ? ofForm("method") : method).toLowerCase().match(/^(post|put|patch|delete)$/) !== null,
-    use: kind === "field" && isForSearching(control) ? "search" : jobOfGroup(group),
+    use: kind === "field" && isForSearching(control) ? "search" : jobOfControl(control, group),
     question: kind === "field" ? "" : questionAround(control),
     chosen: group ? queryAll("select", group).slice(0, 20).map(valueIn).filter(Boolean) : [],
     record: row ? clipped(textOf(row), 120) : "",
