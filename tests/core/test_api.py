@@ -14,7 +14,17 @@ pytestmark = pytest.mark.shared_tab
 def test_the_public_namespace_is_pinned():
     assert [name for name in dir(surefoot) if getattr(surefoot, name)] == [
         *("AsyncSession", "Invalid", "OutcomeUnknown", "RunResult", "Session", "StepFailed", "StepResult"),
-        *("SurefootError", "TaskResult", "Verdict", "View", "capture", "capture_async", "resume", "resume_async"),
+        *(
+            "SurefootError",
+            "TaskResult",
+            "Verdict",
+            "View",
+            "capture",
+            "capture_async",
+            "close",
+            "resume",
+            "resume_async",
+        ),
         *("run", "run_async", "verdict", "verdict_async"),
     ]
 

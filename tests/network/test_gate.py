@@ -1,5 +1,7 @@
 """Writes that no step is marked for, judged by what the server recorded."""
 
+import contextlib
+
 import pytest
 
 import surefoot
@@ -112,3 +114,20 @@ def test_a_write_that_passes_through_a_login_is_in_doubt(visit, site):
 def test_a_field_or_button_elsewhere_on_the_page_does_not_make_a_post_a_read(visit, page, step):
     result = visit(page % "\"fetch('/reply', {method: 'POST'})\"").step(step)
     assert [each.method for each in result.writes] == ["POST"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_lost"),
+    [
+        ("<script>parent.sessionEnded('/?task=login&err=session')</script>", True),
+        ("<html><form><input name=user><input type=password></form>Please sign in", True),
+        ("<script>parent.done('/orders')</script>", False),
+    ],
+)
+def test_the_answer_in_a_hidden_frame_is_judged(visit, site, answer, is_lost):
+    site.page(answer, "/save")
+    session = visit(
+        "<form method=post action=/save target=out><button>Save</button></form><iframe name=out hidden></iframe>"
+    )
+    with pytest.raises(surefoot.OutcomeUnknown, match="logged out") if is_lost else contextlib.nullcontext():
+        assert session.click("Save").writes

@@ -120,7 +120,7 @@ def test_rows_that_come_after_the_page_has_settled_are_awaited(visit):
     ids=["busy", "row", "layer"],
 )
 def test_a_table_that_never_finishes_loading_is_refused(visit, html):
-    with refused("timeout", "still loading"):
+    with refused("timeout", "marked busy" if "aria-busy" in html else "still loading"):
         parts(visit(html), timeout=BRIEF)
 
 

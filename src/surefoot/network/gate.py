@@ -16,6 +16,7 @@ from surefoot.network.proxy.pending_requests import PendingRequests
 from surefoot.network.proxy.tunnel import plain_failure
 from surefoot.network.request_log import Cause, Exchange, RequestLog
 from surefoot.text.encoding import decode
+from surefoot.text.file_contents import asks_for_login
 from surefoot.text.outcome_words import leaves_open
 from surefoot.text.words import word_pattern
 from surefoot.vocabulary.observation import WriteRecord
@@ -36,6 +37,10 @@ class Write(Passage):
     """Of its response."""
     is_stopped: bool = False
 
+    @property
+    def is_for_frame(self) -> bool:
+        return self.exchange is not None and not self.exchange.is_for_top
+
     def on_body(self, body: bytes) -> None:
         self.body = body
 
@@ -48,7 +53,8 @@ class Write(Passage):
         if exchange is None:
             return record
         # A login that renews itself sends the browser on, and the write is lost all the same.
-        last, led_to_login = exchange.request, False
+        answer = decode(self.body, "replace")
+        last, led_to_login = exchange.request, asks_for_login(answer)
         while last.redirected_to:
             last = last.redirected_to
             led_to_login |= bool(_LOGIN.search(urlsplit(last.url).path))
@@ -58,7 +64,7 @@ class Write(Passage):
         return record._replace(
             status=response.status if response else None,
             failure=exchange.failure and plain_failure(exchange.failure),
-            answer=decode(self.body, "replace"),
+            answer=answer,
             why_unreachable=why_unreachable(request.url) if never_left else None,
             led_to_login=led_to_login,
         )

@@ -29,6 +29,10 @@ class HeldRequest:
 class Passage:
     """The decision to let a request go. `on_body` makes it ask for the response's body too."""
 
+    @property
+    def is_for_frame(self) -> bool:
+        return False
+
     def on_body(self, body: bytes) -> None:
         pass
 
@@ -107,7 +111,7 @@ class Interceptor:
     async def _on_response(self, event: dict[str, Any]) -> None:
         """Read here, since a page may leave the body unread, or be gone as soon as it has it."""
         key, passage = event["requestId"], self._awaiting_body.pop(event["requestId"], None)
-        if passage and _has_short_body(event):
+        if passage and _has_short_body(event, is_for_frame=passage.is_for_frame):
             with contextlib.suppress(Error):
                 answer = await self._send("Fetch.getResponseBody", requestId=key)
                 passage.on_body(
@@ -150,13 +154,15 @@ def _held(event: dict[str, Any]) -> HeldRequest:
     return HeldRequest(outgoing, event["frameId"], "redirectedRequestId" in event, event["resourceType"] == "Ping")
 
 
-def _has_short_body(event: dict[str, Any]) -> bool:
+def _has_short_body(event: dict[str, Any], *, is_for_frame: bool) -> bool:
     """The page gets nothing until the whole body has been read, so a stream or a file must be left alone."""
     headers: dict[str, str] = {each["name"].lower(): each["value"] for each in event.get("responseHeaders", ())}
     if "responseStatusCode" not in event or 300 <= event["responseStatusCode"] < 400:
         return False
     kind = headers.get("content-type", "")
-    if event["resourceType"] == "Document" and ("json" not in kind or "content-disposition" in headers):
+    # A form may be posted to a hidden frame, where its answer cannot be seen.
+    is_answer = "json" in kind or (is_for_frame and "html" in kind)
+    if event["resourceType"] == "Document" and (not is_answer or "content-disposition" in headers):
         return False
     if (length := headers.get("content-length", "")).isdigit():
         return 0 < int(length) <= _MOST_BODY_BYTES

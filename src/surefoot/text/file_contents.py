@@ -28,6 +28,18 @@ _ERROR_TITLE = re.compile(
     re.I,
 )
 _XML_ERROR = re.compile(r"\s*(?:<\?[^>]*>\s*)?<Error>")
+_SCRIPT = re.compile(r"<script\b.*?</script>|<title\b.*?</title>", re.I | re.S)
+_LOGIN_ADDRESS = re.compile(rf"[=(] ?[\"'][^\"'\s]*[/=]{any_of('login_operations')}(?![a-z])[^\"'\s]*[\"']", re.I)
+
+
+def asks_for_login(answer: str) -> bool:
+    """Whether it is a whole page that is a login form, or only a script that goes to one."""
+    if not _HTML.match(answer):
+        return False
+    if not re.sub(r"<[^<>]*>", "", _SCRIPT.sub("", answer)).strip():
+        return bool(_LOGIN_ADDRESS.search(answer))
+    fields = re.findall(r"<(?:input|select|textarea)\b(?![^<>]*type=[\"']?(?:hidden|submit|checkbox))", answer, re.I)
+    return "<html" in answer.lower() and len(_PASSWORD.findall(answer)) == 1 and len(fields) <= 3
 
 
 def why_no_file(suffix: str, start: bytes) -> str | None:

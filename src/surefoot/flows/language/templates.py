@@ -169,9 +169,10 @@ def _check_use(kind: str, name: str, arguments: list[nodes.Expr], options: Seque
     function: Any = (_SANDBOX.filters if kind == "filter" else _SANDBOX.tests)[name]
     fixed = {at: each.value for at, each in enumerate(arguments) if isinstance(each, nodes.Const)}
     try:
-        # The value comes first, after the context if Jinja passes one.
-        leading = [None] * (1 + hasattr(function, "jinja_pass_arg"))
-        inspect.signature(function).bind(*leading, *arguments, **{option.key: None for option in options})
+        # The value comes first, after the context if the filter takes one.
+        signature = inspect.signature(function)
+        leading = [None] * (1 + (next(iter(signature.parameters)) in ("context", "environment", "env", "eval_ctx")))
+        signature.bind(*leading, *arguments, **{option.key: None for option in options})
         if name == "where" and 1 in fixed:
             check_comparison(fixed[1])
         is_pattern = name in ("find", "find_all", "replace_pattern", "matching")
