@@ -149,3 +149,8 @@ def test_only_a_file_as_surefoot_wrote_it_is_replaced(tmp_path):
     save(path, [3], SavedFiles(tmp_path / "home", overwrite=True))
     save(path, [4], saved)
     assert path.read_text("utf-8-sig").split() == ["value", "4"]
+
+
+@pytest.mark.parametrize("name", ["list", "first", "last", "min", "max", "sort", "unique", "select", "sum", "join"])
+def test_a_filter_that_needs_no_argument_is_accepted_with_none(name):
+    assert Template("{{ x | " + name + " }}").names == ("x",)

@@ -15,6 +15,9 @@ def encoding_of(data: bytes, candidates: Sequence[str] = UNICODE_OR_GBK) -> str:
 
     # chardet scores every byte, and takes GBK among much English for CP1252. Cutting by fours keeps UTF-16 aligned.
     sample = re.sub(rb"([\t-~]{4})(?:[\t-~]{4})++", rb"\1", data)
+    # A word or two is too little for chardet, and GBK's most common characters are rarely another encoding's text.
+    if re.fullmatch(rb"(?:[\x00-\x7f]|[\xa1-\xa3\xb0-\xd7][\xa1-\xfe])*+", sample):
+        candidates = UNICODE_OR_GBK
     found = chardet.detect(sample, include_encodings=candidates, no_match_encoding=None, compat_names=False)
     return found["encoding"] or "utf-8"
 
