@@ -9,7 +9,7 @@ from surefoot.page.core.step_context import StepContext
 from surefoot.policy.policy import Policy
 from surefoot.policy.repeats import SentWrites
 from surefoot.session.listeners import WriteListener
-from surefoot.session.shown_writes import as_shown
+from surefoot.session.writes.shown_writes import as_shown
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import quoted
 

@@ -1,1 +1,1 @@
-"""The executor: a step goes in and a result comes out, under a policy."""
+"""The executor: a step goes in and a result comes out."""

@@ -20,15 +20,15 @@ from surefoot.page.widgets import files
 from surefoot.session.captured_response import captured_json
 from surefoot.session.context import HandlerContext, SessionState
 from surefoot.session.current_data import CurrentData, DataRequests
-from surefoot.session.dry_run import DryRun
 from surefoot.session.expecting import Expecting
 from surefoot.session.handlers import HANDLERS
 from surefoot.session.healing import Healing
-from surefoot.session.intents import StepWrites
 from surefoot.session.listeners import OutcomeListener, WriteListener
 from surefoot.session.options import PerformOptions
 from surefoot.session.redraws import despite_redraws
-from surefoot.session.triggers import TriggerFinder
+from surefoot.session.writes.dry_run import DryRun
+from surefoot.session.writes.intents import StepWrites
+from surefoot.session.writes.triggers import TriggerFinder
 from surefoot.vocabulary.errors import Refusal, Rehearsed
 from surefoot.vocabulary.geometry import Point
 from surefoot.vocabulary.hosts import refuse_other_host

@@ -8,9 +8,9 @@ from surefoot.page.core.clock import Clock
 from surefoot.page.core.step_context import StepContext, StepListener
 from surefoot.page.core.window import Window
 from surefoot.session.current_data import DataRequests
-from surefoot.session.entered_values import EnteredValues
-from surefoot.session.intents import StepWrites
 from surefoot.session.pending_field import PendingField
+from surefoot.session.writes.entered_values import EnteredValues
+from surefoot.session.writes.intents import StepWrites
 
 
 class SessionState:

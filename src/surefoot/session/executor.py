@@ -22,11 +22,11 @@ from surefoot.page.core.window import Window
 from surefoot.page.view.budget import DEFAULT_BUDGET
 from surefoot.session.attempt import Attempt
 from surefoot.session.context import SessionState
-from surefoot.session.dry_run import DryRun
 from surefoot.session.listeners import OutcomeListener
 from surefoot.session.options import Deadline, PerformOptions
 from surefoot.session.results import result_of
 from surefoot.session.views import KeptPage, Views
+from surefoot.session.writes.dry_run import DryRun
 from surefoot.vocabulary.errors import Invalid, Refusal, Rehearsed, StillInDoubt
 from surefoot.vocabulary.observation import Observation
 from surefoot.vocabulary.results import Failure, SentRequest, StepResult, View

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from surefoot.page.core.step_context import StepListener
 from surefoot.session.healing import StepHealer
-from surefoot.session.intents import Claiming
+from surefoot.session.writes.intents import Claiming
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.writes import RequestRules
 

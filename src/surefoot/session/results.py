@@ -2,8 +2,8 @@
 
 from surefoot.outcome.judge import Outcome
 from surefoot.session.attempt import Attempt
-from surefoot.session.intents import in_doubt
-from surefoot.session.shown_writes import as_shown
+from surefoot.session.writes.intents import in_doubt
+from surefoot.session.writes.shown_writes import as_shown
 from surefoot.vocabulary.observation import Observation
 from surefoot.vocabulary.results import Call, Failure, StepResult
 from surefoot.vocabulary.view_lines import ViewData

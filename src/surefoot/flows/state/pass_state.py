@@ -16,8 +16,8 @@ from surefoot.journal.claims import Claim
 from surefoot.journal.record import RunRecord
 from surefoot.models.adviser import Adviser
 from surefoot.session.executor import Executor
-from surefoot.session.intents import Claiming
 from surefoot.session.options import Deadline
+from surefoot.session.writes.intents import Claiming
 
 _S_co = TypeVar("_S_co", bound=AnyStep, covariant=True)
 

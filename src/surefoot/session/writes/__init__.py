@@ -1,0 +1,1 @@
+"""A step's writes: what causes them, their intents, and the checks before they leave."""
