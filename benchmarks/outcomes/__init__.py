@@ -5,6 +5,7 @@ import contextlib
 import itertools
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,8 @@ from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from ruamel.yaml import YAML
+
 from benchmarks.outcomes import chores
 from benchmarks.outcomes.chores import Chore
 from benchmarks.outcomes.proxy import FAULTS
@@ -24,6 +27,11 @@ from surefoot.flows.state.run_state import Watcher
 from surefoot.vocabulary.results import RunResult, StepResult
 
 _FAILING_END = "  - {expect: No such words, timeout: 0.2s}\n"
+_COMMAND = [sys.executable, "-m", "surefoot.cli"]
+
+
+def _variables() -> dict[str, str]:
+    return os.environ | {"SUREFOOT_BROWSER": headless_shell() or os.environ.get("SUREFOOT_BROWSER", "")}
 
 
 class _Writes(Watcher):
@@ -99,6 +107,27 @@ class _Bench:
         wrong = "dry runs that wrote" if written else None if result.would_send else "dry runs that stopped nothing"
         self.count("dry runs", wrong, f"{chore.name}: {written or result.error}")
 
+    def read_only(self, chore: Chore) -> None:
+        """The same steps as a model would give them, through the shell commands."""
+        given, flow = chore.given(self._begin(chore, None)[0]), YAML(typ="safe").load(chore.text)
+        values = {name: spec.get("default") for name, spec in flow["inputs"].items()} | given
+        values["password"] = "{{ password }}"
+        first, *steps = (
+            re.sub(r"{{ (\w+) }}", lambda name: str(values.get(name[1], 1)), json.dumps(step)) for step in flow["steps"]
+        )
+        offers = ["--secret=password@127.0.0.1", *([f"--file={given['attachment']}"] if "attachment" in given else [])]
+        variables = _variables() | {"SUREFOOT_INPUT_PASSWORD": chore.password}
+        replies = [
+            subprocess.run([*_COMMAND, "browser", *words], capture_output=True, text=True, env=variables, check=False)
+            for words in (["open", json.loads(first)["open"], "--read-only", *offers], ["act", *steps], ["close"])
+        ]
+        written, said = (
+            [each.route for each in chore.proxy.seen if each.has_written],
+            replies[1].stdout + replies[1].stderr,
+        )
+        wrong = "read-only runs that wrote" if written else None if "read-only" in said else "never reached"
+        self.count("read-only runs", wrong, f"{chore.name}: {written or said[-400:]}")
+
     def retried(self, chore: Chore, routes: list[str]) -> None:
         head, _, steps = chore.text.partition("\nsteps:\n")
         self.run(
@@ -110,14 +139,12 @@ class _Bench:
     def killed(self, chore: Chore, routes: list[str]) -> None:
         """As the server takes the first write. Then it is resumed, and run again."""
         word, flow = self._begin(chore, None)
-        command = [sys.executable, "-m", "surefoot.cli"]
         inputs = [f"--input={name}={value}" for name, value in chore.given(word).items()]
-        variables = os.environ | {"SUREFOOT_BROWSER": headless_shell() or os.environ.get("SUREFOOT_BROWSER", "")}
-        run = [*command, "run", str(flow), *inputs, "--json"]
+        variables, run = _variables(), [*_COMMAND, "run", str(flow), *inputs, "--json"]
         with subprocess.Popen(run, stdout=subprocess.DEVNULL, env=variables) as process:
             chore.proxy.on_write = lambda: process.kill() if chore.proxy.seen[-1].method != "GET" else None
         chore.proxy.on_write = lambda: None
-        for again in ([*command, "resume", "last", f"--input=password={chore.password}", "--json"], run):
+        for again in ([*_COMMAND, "resume", "last", f"--input=password={chore.password}", "--json"], run):
             ending = json.loads(subprocess.run(again, capture_output=True, env=variables, check=False).stdout)
             self.counts[f"runs after a kill that ended {ending['status']}"] += 1
         self._count_repeats("killed runs", chore, routes)
@@ -132,7 +159,9 @@ def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="bench outcomes", description=__doc__)
     parser.add_argument("--runs", type=int, default=200, help="how many clean runs, and how many spoiled ones")
     parser.add_argument("--only", default="", help="a part of the chores' names")
-    parser.add_argument("--no-repeats", action="store_true", help="leave out the dry, retried and killed runs")
+    parser.add_argument(
+        "--no-repeats", action="store_true", help="leave out the dry, read-only, retried and killed runs"
+    )
     parser.add_argument("--redmine", nargs=2, metavar=("URL", "DATABASE"), help="one whose data may be changed")
     parser.add_argument("--roundcube", nargs=2, metavar=("URL", "FOLDER"), help="the same")
     parser.add_argument("--password", default="", help="of the user clerk in those two")
@@ -150,13 +179,14 @@ def main(arguments: list[str]) -> int:
         spoils = [(chore, route, fault) for fault in FAULTS for chore, routes in writes for route in routes]
         for chore, routes in () if options.no_repeats else writes:
             bench.rehearsed(chore)
+            bench.read_only(chore)
             bench.retried(chore, routes)
             bench.killed(chore, routes)
         for spoil in itertools.islice(itertools.cycle(spoils), options.runs):
             bench.spoiled(*spoil)
         for chore in itertools.islice(itertools.cycle(chosen), max(0, options.runs - len(chosen))):
             bench.clean(chore)
-    faults = ("false ok", "false alarm", "repeats", "dry runs that wrote", "never reached")
+    faults = ("false ok", "false alarm", "repeats", "dry runs that wrote", "read-only runs that wrote", "never reached")
     for name, count in (dict.fromkeys(faults, 0) | dict(sorted(bench.counts.items()))).items():
         print(f"{name}: {count}")
     return int(any(bench.counts[name] for name in faults))
