@@ -5,9 +5,10 @@ import { dirname, join, relative, sep } from "node:path";
 
 const IN_PAGE = "src/surefoot/page/js";
 /** The lowest first. */
-const LAYERS = "core dom tables locate wait input widgets vision snapshot view observe api.js recorder probe.js".split(
-  " ",
-);
+const LAYERS =
+  "core dom tables locate wait input widgets vision snapshot view observe api.js recorder probe.js save-picker.js".split(
+    " ",
+  );
 
 const files = [IN_PAGE, "src/surefoot/console/static/js"]
   .flatMap((top) => readdirSync(top, { recursive: true }).map((name) => join(top, name)))

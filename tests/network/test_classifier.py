@@ -94,3 +94,9 @@ def test_a_retry_is_known_by_its_data_and_any_body_can_be_read(note, stamp, nois
     assert sent(note, stamp) == sent(note, stamp + 900) != sent(note + "x", stamp)
     for kind in ("", "multipart/form-data; boundary=x"):
         assert classify(OutgoingRequest("PUT", "http://shop/", noise, kind), GO, "own", ["/list"]).is_write
+
+
+@pytest.mark.parametrize(("path", "is_write"), [("/pay/7", False), ("/orders?action=pay", True), ("/delete/7", True)])
+def test_an_address_that_is_opened(path, is_write):
+    opened = OutgoingRequest("GET", f"http://shop{path}", is_navigation=True)
+    assert classify(opened, Trigger("loads"), "own").is_write == is_write

@@ -19,6 +19,7 @@ _READS, _READ_NOUNS, _WRITES, _GRAVE, _COUNTS, _NEXT = (
     )
 )
 _LOADS_FORM, _TWO_WAY = word_pattern("form_operations"), word_pattern("two_way_operations")
+_PAGE_NAMES = word_pattern("page_operations")
 _OF_A_RECORD = re.compile(r"/\d+/[^/]+/?$")
 _OPENS_FORM = word_pattern("form_openers")
 _WORD = re.compile(r"[A-Z]?[a-z\d]+|[A-Z]+(?![a-z])")
@@ -111,7 +112,9 @@ def _why_it_reads(trigger: Trigger | None) -> str | None:
 
 def _of_get(request: OutgoingRequest, trigger: Trigger | None, party: Party) -> Classification:
     if trigger and trigger.mode != "looks" and (party == "own" or trigger.is_declared):
-        if grave := next((each for each in request.operations if _GRAVE.fullmatch(each.lower())), None):
+        grave = next((each for each in request.operations if _GRAVE.fullmatch(each.lower())), None)
+        # A path such as /pay/7 is where the paying is done, unlike ?action=pay.
+        if grave and not (request.is_navigation and _PAGE_NAMES.fullmatch(grave) and f"/{grave}" in request.address):
             return Classification("unsure", f"its address says {quoted(grave)}")
         says, operation = _what_it_says(request)
         # "Edit" and "add" are also the names of their forms, but no switch opens a form.

@@ -41,6 +41,7 @@ class PendingRequests:
         self._guards = 0
         self._unanswered: dict[Request, HostPort] = {}
         self._arriving: dict[Request, Response] = {}
+        self._reported: set[HostPort] = set()
         self._cut_off: set[Request] = set()
         self._news = asyncio.Event()
         log.subscribe(self._on_change)
@@ -48,6 +49,7 @@ class PendingRequests:
     @contextlib.contextmanager
     def guarding(self) -> Iterator[None]:
         """Requests that start meanwhile are followed to their end, however late that comes."""
+        self._reported = self._reported if self._guards else set()
         self._guards += 1
         try:
             yield
@@ -78,7 +80,8 @@ class PendingRequests:
         """Whether nothing is left to resend, and an answer is arriving that only its connection's end completes."""
         try:
             async with asyncio.timeout(_REPORT_SECONDS):
-                while self.is_awaited(endpoint):
+                # A quick server may have answered before the browser reports the request.
+                while self.is_awaited(endpoint) or (self._guards and endpoint not in self._reported):
                     self._news.clear()
                     await self._news.wait()
                 for request, response in list(self._arriving.items()):
@@ -99,6 +102,7 @@ class PendingRequests:
                 self._arriving[request] = exchange.response
         elif self._guards and request.url.startswith("http"):
             self._unanswered[request] = host_port_of(request.url)
+            self._reported.add(self._unanswered[request])
         self._news.set()
 
 

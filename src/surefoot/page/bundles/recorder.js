@@ -1012,6 +1012,9 @@ var bundle = (() => {
       "assign",
       "reset"
     ],
+    page_operations: [
+      "pay"
+    ],
     two_way_operations: [
       "read",
       "auth\\w*",
@@ -4905,33 +4908,12 @@ var bundle = (() => {
     return { columns: Array.from({ length: width }, (_, at) => columns[at] ?? { header: "" }), rows };
   }
 
-  // widgets/cells.js
+  // locate/editable-cells.js
   function isEditableCell(element) {
     if (!/^(grid)?cell$/.test(roleOf(element)) || queryAll(CONTROLS, element).some(isSeen)) return false;
     if (element.closest("[aria-readonly]")?.ariaReadOnly === "true") return false;
     const invites = (part) => hasClickHandler(part) || part.matches("[tabindex], [ondblclick], [data-edit]") || cursorOf(part) === "cell";
     return !!element.closest("[role=grid], [role=treegrid]") || [element, ...queryAll("*", element)].some(invites);
-  }
-  function editorOf(cell) {
-    const isOver = (field) => {
-      const box = rectOf(visualOf(field));
-      return isSeen(visualOf(field)) && (holdsPoint(box, centreOf(rectOf(cell))) || holdsPoint(rectOf(cell), centreOf(box)));
-    };
-    const [inner, ...others] = new Set(shownFieldsOf(cell).map(widgetOf));
-    if (inner) return others.length ? null : inner;
-    const now = focused();
-    return now?.matches(FIELDS) && isOver(now) && !modalOver(cell) ? widgetOf(now) : null;
-  }
-  function editorIn(cell) {
-    const editor = editorOf(cell);
-    if (!editor) return null;
-    const row = closest(cell, isRow) ?? cell;
-    const isOurs = (field) => holds(visualOf(editor), field) || TOGGLE_ROLES.has(roleOf(field));
-    return { id: hold(editor), isAlone: shownFieldsOf(row).every(isOurs) && !queryAll("button", cell).some(isSeen) };
-  }
-  function isCellFocused() {
-    const now = focused();
-    return !!now?.matches("td, [role=gridcell], [role=grid], [role=treegrid]");
   }
 
   // locate/tiers.js
@@ -9578,6 +9560,29 @@ var bundle = (() => {
         forward: held2(forward)
       };
     });
+  }
+
+  // widgets/cells.js
+  function editorOf(cell) {
+    const isOver = (field) => {
+      const box = rectOf(visualOf(field));
+      return isSeen(visualOf(field)) && (holdsPoint(box, centreOf(rectOf(cell))) || holdsPoint(rectOf(cell), centreOf(box)));
+    };
+    const [inner, ...others] = new Set(shownFieldsOf(cell).map(widgetOf));
+    if (inner) return others.length ? null : inner;
+    const now = focused();
+    return now?.matches(FIELDS) && isOver(now) && !modalOver(cell) ? widgetOf(now) : null;
+  }
+  function editorIn(cell) {
+    const editor = editorOf(cell);
+    if (!editor) return null;
+    const row = closest(cell, isRow) ?? cell;
+    const isOurs = (field) => holds(visualOf(editor), field) || TOGGLE_ROLES.has(roleOf(field));
+    return { id: hold(editor), isAlone: shownFieldsOf(row).every(isOurs) && !queryAll("button", cell).some(isSeen) };
+  }
+  function isCellFocused() {
+    const now = focused();
+    return !!now?.matches("td, [role=gridcell], [role=grid], [role=treegrid]");
   }
 
   // widgets/drag.js

@@ -184,6 +184,10 @@ class _Awaitable:
     def frames(self) -> Any:
         return self._inner.frames
 
+    @property
+    def url(self) -> Any:
+        return self._inner.url
+
     def on(self, event: str, listener: Any) -> None:
         self._inner.on(event, listener)
 

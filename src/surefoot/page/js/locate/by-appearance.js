@@ -11,7 +11,7 @@ import { textOf } from "../dom/text.js";
 import { chosenIn, isDropDown, piecesIn } from "../dom/values.js";
 import { isSeen } from "../dom/visibility.js";
 import { visualOf } from "../dom/visuals.js";
-import { isEditableCell } from "../widgets/cells.js";
+import { isEditableCell } from "./editable-cells.js";
 import { allControls, tierOf } from "./tiers.js";
 
 /** @import { Tiers, Verb } from "./tiers.js" */

@@ -2,23 +2,13 @@
 
 import { centreOf, holdsPoint, rectOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
-import { CONTROLS, FIELDS } from "../core/selectors.js";
-import { cursorOf } from "../core/style.js";
+import { FIELDS } from "../core/selectors.js";
 import { closest, focused, holds, queryAll } from "../core/tree.js";
 import { shownFieldsOf } from "../dom/field-hints.js";
 import { modalOver } from "../dom/modals.js";
-import { hasClickHandler, isRow, roleOf, TOGGLE_ROLES } from "../dom/roles.js";
+import { isRow, roleOf, TOGGLE_ROLES } from "../dom/roles.js";
 import { isSeen } from "../dom/visibility.js";
 import { visualOf, widgetOf } from "../dom/visuals.js";
-
-/** @param {Element} element */
-export function isEditableCell(element) {
-  if (!/^(grid)?cell$/.test(roleOf(element)) || queryAll(CONTROLS, element).some(isSeen)) return false;
-  if (element.closest("[aria-readonly]")?.ariaReadOnly === "true") return false;
-  const invites = (/** @type {Element} */ part) =>
-    hasClickHandler(part) || part.matches("[tabindex], [ondblclick], [data-edit]") || cursorOf(part) === "cell";
-  return !!element.closest("[role=grid], [role=treegrid]") || [element, ...queryAll("*", element)].some(invites);
-}
 
 /** The field that a cell has become: inside it, or laid over it with the focus. @param {Element} cell */
 function editorOf(cell) {

@@ -33,7 +33,7 @@ import {
 import { isRendered, isSeen, onScreenPart } from "../dom/visibility.js";
 import { editorAround, inputOf, rangeEndsOf, visualOf } from "../dom/visuals.js";
 import { dispatchChange } from "../input/events.js";
-import { isEditableCell } from "./cells.js";
+import { isEditableCell } from "../locate/editable-cells.js";
 import { bestMatches, hasConfirmButton } from "./options.js";
 import { expectPopup, floats, looksLikeChoices, pinPopup, popupsOf } from "./popups.js";
 

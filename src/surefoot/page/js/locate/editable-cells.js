@@ -1,0 +1,16 @@
+// Cells of a grid that invite editing, though they are no field yet.
+
+import { CONTROLS } from "../core/selectors.js";
+import { cursorOf } from "../core/style.js";
+import { queryAll } from "../core/tree.js";
+import { hasClickHandler, roleOf } from "../dom/roles.js";
+import { isSeen } from "../dom/visibility.js";
+
+/** @param {Element} element */
+export function isEditableCell(element) {
+  if (!/^(grid)?cell$/.test(roleOf(element)) || queryAll(CONTROLS, element).some(isSeen)) return false;
+  if (element.closest("[aria-readonly]")?.ariaReadOnly === "true") return false;
+  const invites = (/** @type {Element} */ part) =>
+    hasClickHandler(part) || part.matches("[tabindex], [ondblclick], [data-edit]") || cursorOf(part) === "cell";
+  return !!element.closest("[role=grid], [role=treegrid]") || [element, ...queryAll("*", element)].some(invites);
+}
