@@ -162,6 +162,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument(
         "--no-repeats", action="store_true", help="leave out the dry, read-only, retried and killed runs"
     )
+    parser.add_argument("--fault", choices=FAULTS, help="spoil only in this way")
     parser.add_argument("--redmine", nargs=2, metavar=("URL", "DATABASE"), help="one whose data may be changed")
     parser.add_argument("--roundcube", nargs=2, metavar=("URL", "FOLDER"), help="the same")
     parser.add_argument("--password", default="", help="of the user clerk in those two")
@@ -176,7 +177,8 @@ def main(arguments: list[str]) -> int:
         chosen = [each for group in applications for each in stack.enter_context(group) if options.only in each.name]
         bench = _Bench(folder, stack.enter_context(closing(WarmBrowser())))
         writes = [(chore, bench.learn(chore)) for chore in chosen]
-        spoils = [(chore, route, fault) for fault in FAULTS for chore, routes in writes for route in routes]
+        faults = [options.fault] if options.fault else FAULTS
+        spoils = [(chore, route, fault) for fault in faults for chore, routes in writes for route in routes]
         for chore, routes in () if options.no_repeats else writes:
             bench.rehearsed(chore)
             bench.read_only(chore)
@@ -186,7 +188,7 @@ def main(arguments: list[str]) -> int:
             bench.spoiled(*spoil)
         for chore in itertools.islice(itertools.cycle(chosen), max(0, options.runs - len(chosen))):
             bench.clean(chore)
-    faults = ("false ok", "false alarm", "repeats", "dry runs that wrote", "read-only runs that wrote", "never reached")
-    for name, count in (dict.fromkeys(faults, 0) | dict(sorted(bench.counts.items()))).items():
+    errors = ("false ok", "false alarm", "repeats", "dry runs that wrote", "read-only runs that wrote", "never reached")
+    for name, count in (dict.fromkeys(errors, 0) | dict(sorted(bench.counts.items()))).items():
         print(f"{name}: {count}")
-    return int(any(bench.counts[name] for name in faults))
+    return int(any(bench.counts[name] for name in errors))

@@ -16,7 +16,7 @@ _ANSWERS = {
     "409": (409, "text/plain", "Someone else has changed this record"),
     "envelope": (200, "application/json", '{"code": 5003, "msg": "系统繁忙，请稍后再试"}'),
 }
-_LOGIN_COOKIE = re.compile(r"(sessionid|_redmine_session|roundcube_sess\w+)=[^;]*;? ?")
+_LOGIN_COOKIE = re.compile(r"(sessionid|_redmine\w*|Redmine|roundcube_sess\w+)=[^;]*;? ?")
 _STATIC = re.compile(r"\.(css|js|png|svg|gif|ico|woff2?|jpg)$")
 
 
