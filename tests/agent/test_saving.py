@@ -155,3 +155,11 @@ def test_a_recalled_flow_is_known_to_send_through_its_sub_flow(tmp_path):
     (tmp_path / "flow.yaml").write_text("steps: [{open: 'http://127.0.0.1/'}, {run: pay.yaml}]")
     remember(tmp_path, "Pay it", "http://127.0.0.1/", tmp_path / "flow.yaml")
     assert recall(tmp_path, "Pay it", "http://127.0.0.1/").sends
+
+
+def test_the_only_button_of_a_list_is_saved_with_its_row(site, new_bench, path):
+    rows = "<tr><td>A17<td><tr><td>A18<td><button onclick=\"this.after('Shown')\">Details</button>"
+    bench = new_bench()
+    bench.do({"open": site.page(f"<table><tr><th>Number<th>{rows}</table>")})
+    bench.do({"click": bench.ref('"Details"')})
+    assert steps_of(bench, path)[1]["click"] == {"name": "Details", "within": "A18"}

@@ -6471,7 +6471,10 @@ var bundle = (() => {
     const placed = (targets) => targets.flatMap((target) => places.map((within) => ({ ...target, within })));
     const near = [...wordsAhead(element), ...cells].filter(isOther).slice(0, 3);
     const selectors = selectorsOf(element).map((css) => ({ css }));
+    const hasHeaders2 = row?.closest("table, [role=grid], [role=table]")?.querySelector("th + th, [role=columnheader]");
+    const byRow = role === "button" && hasHeaders2 ? cells.map((name) => ({ ...names[0], within: { name } })) : [];
     const tries = [
+      ...names.length ? byRow : [],
       ...[...names, ...withRole, ...placed([...names.slice(0, 1), ...withRole])],
       ...isControl(element) ? [] : byRole,
       ...[...placed(byRole), ...byRole.flatMap((target) => near.map((words) => ({ ...target, near: words })))],
