@@ -68,6 +68,8 @@ CASES = {
     "another call failed": ({}, seen(write(), toast("Error"), requests=(RequestRecord("GET", "http://shop/list", "call", 500),)), "unknown", None, "Error"),
     "a part worked": ({}, seen(write(), toast("成功 1 条，失败 2 条")), "unknown", None, "失败 2"),
     "a crash in a 200": ({}, seen(write(), Message("Fatal error: Uncaught X", "text")), "unknown", None, "Fatal"),
+    "red words, and the expectation unmet": ({"expect": "Saved"}, seen(toast("Busy", "bad"), expectation=UNMET), "failed", None, "did not hold"),
+    "red words, though it holds": ({"expect": "Saved"}, seen(toast("Busy", "bad"), expectation=HOLDS), "failed", None, "Busy"),
     "advice": ({}, seen(write(), toast("提交成功！如有错误请联系管理员")), "ok", "confirmed", ""),
     "a rule in red": ({}, seen(write(), toast("Only drafts can be deleted.", "bad")), "failed", "refused", "drafts"),
     "a state in red": ({}, seen(write(), toast("该单据已提交，不可撤销", "bad")), "unknown", None, "不可撤销"),

@@ -85,6 +85,10 @@ def _evidence_against(step: Step, seen: Observation) -> _Finding | None:
         return _Finding(None if is_named else Refusal("rejected", why), "not_sent")
     if said and not _first(verdicts, "open") and not _is_about_next_page(said, seen):
         texts = [each.text for each in said]
+        # With nothing sent, an unmet expectation is a surer cause than a message's colour.
+        is_only_red = all(each.kind != "field" and not says_failure(each.text) for each in said)
+        if is_only_red and seen.expectation and seen.expectation.why_unmet and not (seen.has_intent or _has_sent(seen)):
+            return None
         for_it = verdicts if _may_have_worked(seen, texts) else []
         return _site_said_no(step, seen, f"the page says {quote(said)}", texts, for_it)
     if said and verdicts and not (confirmations(seen) or _expectation_outweighs(step, seen, said)):
