@@ -3,6 +3,7 @@
 import contextlib
 import math
 from collections.abc import Awaitable, Callable
+from urllib.parse import urlsplit
 
 from surefoot.journal.claims import Claim
 from surefoot.journal.record import AlreadySent, RunRecord
@@ -12,6 +13,7 @@ from surefoot.page.core.activity import page_time
 from surefoot.page.core.step_context import StepContext
 from surefoot.session.listeners import WriteListener
 from surefoot.vocabulary.errors import Invalid, Refusal, StillInDoubt
+from surefoot.vocabulary.hosts import is_allowed
 from surefoot.vocabulary.observation import Observation, WriteRecord
 from surefoot.vocabulary.steps import Step
 from surefoot.vocabulary.writes import RequestRules, Trigger
@@ -81,8 +83,15 @@ class StepWrites:
         self._ctx.window.activity.note(text)
 
     def unjudged(self) -> tuple[WriteRecord, ...]:
-        why_unreachable = self._ctx.window.context.why_unreachable
-        return tuple(each.record(why_unreachable) for each in self.writes[self._judged or 0 :])
+        return tuple(map(self._record_of, self.writes[self._judged or 0 :]))
+
+    def _record_of(self, write: Write) -> WriteRecord:
+        """A step is blocked as soon as it heads for a forbidden host, before the browser reports that as a failure."""
+        window = self._ctx.window
+        record, host = write.record(window.context.why_unreachable), urlsplit(write.request.url).hostname
+        if record.status is None and record.is_navigation and host and not is_allowed(host, window.allow):
+            return record._replace(why_unreachable=f"{host} is not among the allowed hosts")
+        return record
 
     def settle(self, outcome: Outcome) -> Outcome:
         """A journal that cannot be written leaves the step in doubt. Later writes get an intent of their own."""
