@@ -7,7 +7,7 @@ import { follow, isOfRun, onNews } from "./live.js";
 import { action } from "./parts/forms.js";
 import { icon } from "./parts/icons.js";
 import { toasts } from "./parts/notices.js";
-import { startDialog } from "./parts/starting.js";
+import { startDialog } from "./starting/starting.js";
 import { link } from "./visit.js";
 
 const SECTIONS = /** @type {const} */ (["runs", "inbox", "flows", "schedules", "chains", "workers"]);

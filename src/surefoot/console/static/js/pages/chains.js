@@ -2,16 +2,16 @@
 
 import { freshKey, get, path, send } from "../api.js";
 import { h, patch, redraw } from "../dom.js";
+import { chainDialog } from "../editing/chaining.js";
+import { confirmClosing } from "../editing/repairing.js";
 import { follow, isOfRun } from "../live.js";
-import { chainDialog } from "../parts/chaining.js";
 import { confirmThen, formDialog } from "../parts/dialogs.js";
 import { action } from "../parts/forms.js";
 import { icon } from "../parts/icons.js";
-import { inputFields, inputsOfChain } from "../parts/inputs.js";
 import { badge, card, head, table, when } from "../parts/layout.js";
 import { empty } from "../parts/notices.js";
-import { confirmClosing } from "../parts/repairing.js";
 import { scheduleDialog } from "../parts/scheduling.js";
+import { inputFields, inputsOfChain } from "../starting/inputs.js";
 import { link } from "../visit.js";
 
 /** @import { Child } from "../dom.js" */

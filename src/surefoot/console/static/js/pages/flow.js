@@ -2,17 +2,17 @@
 
 import { get, orNull, path } from "../api.js";
 import { h, redraw } from "../dom.js";
+import { publishDialog } from "../editing/publishing.js";
+import { sourceCard, textOf } from "../editing/source.js";
 import { follow } from "../live.js";
 import { figures } from "../parts/figures.js";
 import { action } from "../parts/forms.js";
 import { icon } from "../parts/icons.js";
 import { card, head } from "../parts/layout.js";
 import { onceKeys } from "../parts/once-keys.js";
-import { publishDialog } from "../parts/publishing.js";
 import { runList } from "../parts/run-list.js";
 import { scheduleDialog } from "../parts/scheduling.js";
-import { sourceCard, textOf } from "../parts/source.js";
-import { startDialog } from "../parts/starting.js";
+import { startDialog } from "../starting/starting.js";
 import { link } from "../visit.js";
 
 /** @import { FlowVersion } from "../shapes.js" */

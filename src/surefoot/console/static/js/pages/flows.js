@@ -2,14 +2,14 @@
 
 import { get } from "../api.js";
 import { h, patch, redraw } from "../dom.js";
+import { firstFlowAdvice, publishDialog } from "../editing/publishing.js";
 import { TIME_ZONE } from "../format.js";
 import { follow, hasEnded } from "../live.js";
 import { rateCell } from "../parts/figures.js";
 import { action } from "../parts/forms.js";
 import { icon } from "../parts/icons.js";
 import { head, table, when } from "../parts/layout.js";
-import { firstFlowAdvice, publishDialog } from "../parts/publishing.js";
-import { startDialog } from "../parts/starting.js";
+import { startDialog } from "../starting/starting.js";
 import { link } from "../visit.js";
 
 /** @import { FlowActivity, FlowVersion } from "../shapes.js" */

@@ -2,17 +2,17 @@
 
 import { get, orNull, path, send } from "../api.js";
 import { fill, h, patch, redraw } from "../dom.js";
+import { remedies } from "../editing/repairing.js";
 import { follow, isOfRun } from "../live.js";
 import { confirmThen } from "../parts/dialogs.js";
 import { action } from "../parts/forms.js";
 import { badge, card, head } from "../parts/layout.js";
 import { empty } from "../parts/notices.js";
-import { remedies } from "../parts/repairing.js";
 import { requestCard, verdicts } from "../parts/requests.js";
 import { nameOf, runList } from "../parts/run-list.js";
 import { asides, facts, failure, wouldSendCard } from "../parts/run-parts.js";
-import { startDialog } from "../parts/starting.js";
 import { timeline } from "../parts/timeline.js";
+import { startDialog } from "../starting/starting.js";
 import { link } from "../visit.js";
 
 /** @import { InboxItem, RunDetails, RunStatus } from "../shapes.js" */

@@ -2,14 +2,14 @@
 
 import { get } from "../api.js";
 import { fill, h } from "../dom.js";
+import { firstFlowAdvice } from "../editing/publishing.js";
 import { follow } from "../live.js";
 import { action, options } from "../parts/forms.js";
 import { icon } from "../parts/icons.js";
 import { head } from "../parts/layout.js";
 import { empty } from "../parts/notices.js";
-import { firstFlowAdvice } from "../parts/publishing.js";
 import { runList } from "../parts/run-list.js";
-import { startDialog } from "../parts/starting.js";
+import { startDialog } from "../starting/starting.js";
 import { REASONS, STATUSES } from "../words.js";
 
 /** @import { FlowActivity } from "../shapes.js" */

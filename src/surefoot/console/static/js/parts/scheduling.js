@@ -2,14 +2,14 @@
 
 import { get, orNull, path, send } from "../api.js";
 import { fill, h } from "../dom.js";
+import { publishDialog } from "../editing/publishing.js";
 import { TIME_ZONE, wallTime } from "../format.js";
+import { inputFields, inputsOfChain } from "../starting/inputs.js";
 import { link } from "../visit.js";
 import { formDialog } from "./dialogs.js";
 import { field, freshId, options } from "./forms.js";
-import { inputFields, inputsOfChain } from "./inputs.js";
 import { fold } from "./layout.js";
 import { explain } from "./notices.js";
-import { publishDialog } from "./publishing.js";
 
 /** @import { Chain, FlowVersion, Schedule } from "../shapes.js" */
 

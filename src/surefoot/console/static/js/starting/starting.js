@@ -2,12 +2,12 @@
 
 import { freshKey, get, send } from "../api.js";
 import { fill, h } from "../dom.js";
+import { publishDialog } from "../editing/publishing.js";
+import { formDialog } from "../parts/dialogs.js";
+import { choices, field, options, tick } from "../parts/forms.js";
+import { fold } from "../parts/layout.js";
 import { link } from "../visit.js";
-import { formDialog } from "./dialogs.js";
-import { choices, field, options, tick } from "./forms.js";
 import { inputFields } from "./inputs.js";
-import { fold } from "./layout.js";
-import { publishDialog } from "./publishing.js";
 import { listIn, rowsFile } from "./rows-file.js";
 
 /** @import { FlowVersion } from "../shapes.js" */

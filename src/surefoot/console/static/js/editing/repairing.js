@@ -3,14 +3,14 @@
 import { get, path, send } from "../api.js";
 import { fill, h } from "../dom.js";
 import { count } from "../format.js";
+import { confirmThen, formDialog } from "../parts/dialogs.js";
+import { action, field, options } from "../parts/forms.js";
+import { icon } from "../parts/icons.js";
+import { fold } from "../parts/layout.js";
+import { inputFields } from "../starting/inputs.js";
+import { rowsFile } from "../starting/rows-file.js";
+import { MASK } from "../starting/starting.js";
 import { link } from "../visit.js";
-import { confirmThen, formDialog } from "./dialogs.js";
-import { action, field, options } from "./forms.js";
-import { icon } from "./icons.js";
-import { inputFields } from "./inputs.js";
-import { fold } from "./layout.js";
-import { rowsFile } from "./rows-file.js";
-import { MASK } from "./starting.js";
 
 /** @import { FlowVersion, RunDetails } from "../shapes.js" */
 

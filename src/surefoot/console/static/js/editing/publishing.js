@@ -2,12 +2,12 @@
 
 import { checkUpload, send } from "../api.js";
 import { h } from "../dom.js";
+import { formDialog } from "../parts/dialogs.js";
+import { action, choices, field } from "../parts/forms.js";
+import { icon } from "../parts/icons.js";
+import { empty, toast } from "../parts/notices.js";
 import { link } from "../visit.js";
 import { fileFields, pathOf } from "./bundling.js";
-import { formDialog } from "./dialogs.js";
-import { action, choices, field } from "./forms.js";
-import { icon } from "./icons.js";
-import { empty, toast } from "./notices.js";
 
 /** @import { FlowVersion } from "../shapes.js" */
 

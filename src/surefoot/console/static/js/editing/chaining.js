@@ -2,9 +2,9 @@
 
 import { get, orNull, path, send } from "../api.js";
 import { fill, h } from "../dom.js";
-import { formDialog } from "./dialogs.js";
-import { action, field, options, tick } from "./forms.js";
-import { icon } from "./icons.js";
+import { formDialog } from "../parts/dialogs.js";
+import { action, field, options, tick } from "../parts/forms.js";
+import { icon } from "../parts/icons.js";
 import { publishDialog } from "./publishing.js";
 
 /** @import { Chain, FlowVersion, Link } from "../shapes.js" */

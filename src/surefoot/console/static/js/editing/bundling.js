@@ -1,7 +1,7 @@
 // Choosing a flow's files. What is published is kept for good, so only those that it names are ticked at first.
 
 import { fill, h } from "../dom.js";
-import { field, options } from "./forms.js";
+import { field, options } from "../parts/forms.js";
 import { decoded } from "./source.js";
 
 const LONGEST_DOCUMENT = 1e6;

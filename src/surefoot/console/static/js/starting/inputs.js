@@ -1,7 +1,7 @@
 // A form made of the inputs that a flow or a chain declares.
 
 import { h } from "../dom.js";
-import { field } from "./forms.js";
+import { field } from "../parts/forms.js";
 
 /** @import { Chain, FlowInput } from "../shapes.js" */
 

@@ -3,9 +3,9 @@
 import { checkUpload, send } from "../api.js";
 import { fill, h } from "../dom.js";
 import { count } from "../format.js";
-import { field, options } from "./forms.js";
-import { fold, table } from "./layout.js";
-import { trouble } from "./notices.js";
+import { field, options } from "../parts/forms.js";
+import { fold, table } from "../parts/layout.js";
+import { trouble } from "../parts/notices.js";
 
 /** @import { BatchPreview, RunDetails } from "../shapes.js" */
 

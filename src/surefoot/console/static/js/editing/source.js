@@ -3,9 +3,9 @@
 import { path, request } from "../api.js";
 import { fill, h } from "../dom.js";
 import { moment } from "../format.js";
-import { options } from "./forms.js";
-import { card } from "./layout.js";
-import { trouble } from "./notices.js";
+import { options } from "../parts/forms.js";
+import { card } from "../parts/layout.js";
+import { trouble } from "../parts/notices.js";
 
 /** @import { FlowVersion } from "../shapes.js" */
 
