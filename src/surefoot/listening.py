@@ -30,9 +30,14 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def has_bearer_token(token: str, headers: Headers) -> bool:
+def bearer_token(headers: Headers) -> str:
+    """Empty if there is none."""
     scheme, _, given = headers.get("authorization", "").partition(" ")
-    return scheme.lower() == "bearer" and hmac.compare_digest(given.encode("latin-1"), token.encode())
+    return given if scheme.lower() == "bearer" else ""
+
+
+def has_bearer_token(token: str, headers: Headers) -> bool:
+    return hmac.compare_digest(bearer_token(headers).encode("latin-1"), token.encode())
 
 
 class HttpServer(uvicorn.Server):

@@ -5,12 +5,16 @@ import socket
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from surefoot.console.problems import problem
-from surefoot.listening import ALL_INTERFACES, LOOPBACK, has_bearer_token, url_host
+from surefoot.listening import ALL_INTERFACES, LOOPBACK, bearer_token, has_bearer_token, url_host
+from surefoot.service.errors import DatabaseUnavailable
+from surefoot.service.storage.actor import acting_as
+from surefoot.service.tokens import SERVER_ADMIN, Caller, Tokens
 from surefoot.vocabulary.errors import Invalid
 
 _USUAL_PORTS = {"http": 80, "https": 443}
@@ -91,12 +95,14 @@ def _is_the_page(path: str) -> bool:
 
 
 class AccessControl:
-    def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app, self._access = app, access
+    """Finds out who calls. Each route then says which role it needs."""
+
+    def __init__(self, app: ASGIApp, access: Access, tokens: Tokens) -> None:
+        self._app, self._access, self._tokens = app, access, tokens
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
-            return
+            return None
         is_open = _is_the_page(scope["path"])
 
         async def send_with_headers(message: Message) -> None:
@@ -104,15 +110,27 @@ class AccessControl:
                 MutableHeaders(scope=message).update(_FOR_THE_PAGE if is_open else _FOR_DATA)
             await send(message)
 
-        answer = self._refusal(Headers(scope=scope), is_open) or self._app
-        await answer(scope, receive, send_with_headers)
+        caller = await self._identify(Headers(scope=scope), is_open)
+        if isinstance(caller, Response):
+            return await caller(scope, receive, send_with_headers)
+        with acting_as(caller.name if caller else None):
+            await self._app({**scope, "state": {"caller": caller}}, receive, send_with_headers)
 
-    def _refusal(self, headers: Headers, is_open: bool) -> Response | None:
+    async def _identify(self, headers: Headers, is_open: bool) -> Caller | Response | None:
+        """A response is a refusal."""
         host, origin = headers.get("host", ""), headers.get("origin")
         if not self._access.knows_host(host):
             return problem(403, "this server does not go by that Host; name it with `surefoot serve --url`")
         if origin is not None and not self._access.knows_origin(origin, host):
             return problem(403, "requests from a page of another Origin are refused")
-        if not is_open and not has_bearer_token(self._access.token, headers):
-            return problem(401, "the bearer token is missing or wrong", {"WWW-Authenticate": "Bearer"})
-        return None
+        if is_open:
+            return None
+        if has_bearer_token(self._access.token, headers):
+            return SERVER_ADMIN
+        try:
+            if (token := bearer_token(headers)) and (caller := await run_in_threadpool(self._tokens.caller, token)):
+                return caller
+        except DatabaseUnavailable:
+            # Not the error's own words, which name the database to someone who may have no token.
+            return problem(503, "the token cannot be checked, since the database cannot be reached")
+        return problem(401, "the bearer token is missing or wrong", {"WWW-Authenticate": "Bearer"})

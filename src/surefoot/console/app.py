@@ -8,8 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from fastapi import APIRouter, FastAPI, Security
-from fastapi.security import HTTPBearer
+from fastapi import APIRouter, FastAPI
 from starlette.responses import FileResponse
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
@@ -18,8 +17,20 @@ from surefoot.console.access import Access, AccessControl
 from surefoot.console.body_limit import BodyLimit
 from surefoot.console.path_parameters import KeepEscapedSlashes
 from surefoot.console.problems import DOCUMENTED, explain_errors
-from surefoot.console.routes import batches, chains, fleet, flows, inbox, once_keys, run_control, runs, schedules
+from surefoot.console.routes import (
+    batches,
+    chains,
+    fleet,
+    flows,
+    inbox,
+    once_keys,
+    people,
+    run_control,
+    runs,
+    schedules,
+)
 from surefoot.service.service import Service
+from surefoot.text.messages import Language, catalogue
 
 _STATIC = Path(__file__).with_name("static")
 # Generated clients know these by their names in OpenAPI, which other classes of ours have in Python.
@@ -49,9 +60,8 @@ def make_app(service: Service, access: Access, closing: asyncio.Event) -> ASGIAp
     app.state.service, app.state.closing = service, closing
     explain_errors(app)
     _publish_schema_names(app)
-    # `AccessControl` checks the token; this only tells OpenAPI of it.
-    api = APIRouter(prefix="/api", responses=DOCUMENTED, dependencies=[Security(HTTPBearer(auto_error=False))])
-    for module in (runs, run_control, batches, once_keys, flows, schedules, chains, inbox, fleet):
+    api = APIRouter(prefix="/api", responses=DOCUMENTED)
+    for module in (runs, run_control, batches, once_keys, flows, schedules, chains, inbox, fleet, people):
         api.include_router(module.router)
     app.include_router(api)
 
@@ -59,11 +69,15 @@ def make_app(service: Service, access: Access, closing: asyncio.Event) -> ASGIAp
     def page() -> FileResponse:
         return FileResponse(_STATIC / "index.html")
 
+    @app.get("/static/locales/{language}.json", include_in_schema=False)
+    def messages(language: Language) -> dict[str, str]:
+        return catalogue(language)
+
     # Windows takes these from its registry, where a script is often plain text, which a browser will not run.
     for suffix, kind in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
         mimetypes.add_type(kind, suffix)
     app.mount("/static", StaticFiles(directory=_STATIC))
-    return AccessControl(BodyLimit(KeepEscapedSlashes(app)), access)
+    return AccessControl(BodyLimit(KeepEscapedSlashes(app)), access, service.tokens)
 
 
 def _publish_schema_names(app: FastAPI) -> None:

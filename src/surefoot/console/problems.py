@@ -12,6 +12,7 @@ from starlette.responses import JSONResponse
 
 from surefoot.journal.database import storable
 from surefoot.service.errors import Conflict, DatabaseUnavailable, NotFound
+from surefoot.text.messages import Language, message_of, translate
 from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.errors import Invalid
 
@@ -49,11 +50,18 @@ def explain_errors(app: FastAPI) -> None:
         app.add_exception_handler(kind, _explain)
 
 
-async def _explain(_: Request, error: Exception) -> JSONResponse:
+def language_of(request: Request) -> Language:
+    """Not by Accept-Language, which some HTTP clients fill in by themselves: a program's messages stay English."""
+    return "zh" if request.headers.get("surefoot-language") == "zh" else "en"
+
+
+async def _explain(request: Request, error: Exception) -> JSONResponse:
+    language = language_of(request)
     if isinstance(error, Invalid):
-        return problem(next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 422), str(error))
+        status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 422)
+        return problem(status, translate(message_of(error), language))
     if isinstance(error, HTTPException):
-        return problem(error.status_code, error.detail, error.headers)
+        return problem(error.status_code, translate(error.detail, language), error.headers)
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         if first["type"] == "json_invalid" or (first["loc"] == ("body",) and first["type"] != "value_error"):

@@ -49,6 +49,28 @@ run_events = Table(
     Column("kind", String(16), nullable=False),
     Column("text", Text, nullable=False),
     Column("at", _MOMENT, nullable=False),
+    Column("actor", Text),  # the token's name; none for the service itself
+    Column("message", JSON),  # the text's template and values, for translating
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("digest", String(64), primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("role", String(16), nullable=False),
+    Column("created_at", _MOMENT, nullable=False),
+    Column("revoked_at", _MOMENT),
+)
+
+audit_log = Table(
+    "audit_log",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("actor", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("target", JSON, nullable=False),
+    Column("at", _MOMENT, nullable=False),
 )
 
 workers = Table(
@@ -86,6 +108,7 @@ schedules = Table(
     Column("last_run", String(64)),  # of its flow, or of its chain
     Column("skipped", Integer, nullable=False),
     Column("note", Text),  # why its latest time did not run
+    Column("note_message", JSON),  # the note's template and values
 )
 
 chains = Table(
@@ -123,6 +146,8 @@ inbox = Table(
     Column("is_live", Boolean, nullable=False),
     Column("sealed", LargeBinary),  # the answer
     Column("asked_at", _MOMENT, nullable=False),
+    Column("message", JSON),  # the text's template and values
+    Column("expires_at", _MOMENT),  # when a live browser stops waiting
     sqlite_autoincrement=True,
 )
 

@@ -22,6 +22,7 @@ from surefoot.service.runs.submission import Submitter
 from surefoot.service.scheduling.chains import Chains
 from surefoot.service.scheduling.schedules import Schedules
 from surefoot.service.storage.store import Store
+from surefoot.service.tokens import Tokens
 from surefoot.vocabulary.settings import Settings
 
 if TYPE_CHECKING:
@@ -47,6 +48,7 @@ class Service:
         self.chains = Chains(self.store, self.flows, submitter)
         self.schedules = Schedules(self.store, self.flows, submitter, self.chains)
         self.inbox, self.fleet = Inbox(self.store, self.runs, self.chains), Fleet(self.store)
+        self.tokens = Tokens(self.database)
         self.worker: Worker | None = None
         self._closing = ExitStack()
         self._closing.callback(self.store.close)

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, Form, Response, UploadFile
 from pydantic import ValidationError
 
 from surefoot.console.path_parameters import PathText
+from surefoot.console.roles import OPERATOR
 from surefoot.console.routes.dependencies import IdempotencyKey, ServiceDependency
 from surefoot.console.routes.run_control import REPEATED, NewRun, Resumption, submit
 from surefoot.console.routes.runs import summary_now
@@ -72,7 +73,7 @@ def _batch(
 _Batch = Annotated[RunRequest, Depends(_batch)]
 
 
-@router.post("", status_code=201, responses=REPEATED)
+@router.post("", status_code=201, responses=REPEATED, dependencies=[OPERATOR])
 def start_batch(
     service: ServiceDependency, response: Response, asked: _Batch, key: IdempotencyKey = None
 ) -> RunResponse:
@@ -80,14 +81,14 @@ def start_batch(
     return submit(service, response, asked, key)
 
 
-@router.post("/preview")
+@router.post("/preview", dependencies=[OPERATOR])
 def preview_batch(service: ServiceDependency, asked: _Batch) -> BatchPreview:
     """The first rows and the last, as they are understood, and what is left out. Nothing is started or stored."""
     rows = service.runs.read_rows(asked)
     return BatchPreview(table=rows.preview(), columns=rows.columns, runs=rows.count)
 
 
-@router.post("/{run}/resume")
+@router.post("/{run}/resume", dependencies=[OPERATOR])
 def resume_batch(
     service: ServiceDependency,
     run: PathText,

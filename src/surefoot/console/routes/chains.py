@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from surefoot.console.path_parameters import NewName, PathText
+from surefoot.console.roles import ADMIN, OPERATOR, VIEWER
 from surefoot.console.routes.dependencies import IdempotencyKey, ServiceDependency
 from surefoot.console.schemas import RequestModel, ResponseModel
 from surefoot.service.requests import Chain, RunParameters
@@ -30,23 +31,23 @@ class ChainRunList(ResponseModel):
     chain_runs: list[ChainRun]
 
 
-@router.get("/chains")
+@router.get("/chains", dependencies=[VIEWER])
 def list_chains(service: ServiceDependency) -> ChainList:
     return ChainList(chains=service.chains.all())
 
 
-@router.get("/chains/{name}")
+@router.get("/chains/{name}", dependencies=[VIEWER])
 def get_chain(service: ServiceDependency, name: PathText) -> Chain:
     return service.chains.get(name)
 
 
-@router.put("/chains/{name}")
+@router.put("/chains/{name}", dependencies=[ADMIN])
 def put_chain(service: ServiceDependency, name: NewName, asked: NewChain) -> Chain:
     """Adds or replaces it. Runs of it that have begun go on as they were."""
     return service.chains.put(asked.model_copy(update={"name": name}))
 
 
-@router.delete("/chains/{name}", status_code=204)
+@router.delete("/chains/{name}", status_code=204, dependencies=[ADMIN])
 def delete_chain(service: ServiceDependency, name: PathText) -> None:
     service.chains.delete(name)
 
@@ -55,6 +56,7 @@ def delete_chain(service: ServiceDependency, name: PathText) -> None:
     "/chains/{name}/run",
     status_code=201,
     responses={200: {"model": ChainRun, "description": "The key had started it already"}},
+    dependencies=[OPERATOR],
 )
 def start_chain(
     service: ServiceDependency,
@@ -68,7 +70,7 @@ def start_chain(
     return service.chains.run(submitted.id)
 
 
-@router.get("/chain-runs")
+@router.get("/chain-runs", dependencies=[VIEWER])
 def list_chain_runs(
     service: ServiceDependency, chain: str | None = None, limit: Annotated[int, Query(ge=1, le=500)] = 50
 ) -> ChainRunList:
@@ -76,19 +78,19 @@ def list_chain_runs(
     return ChainRunList(chain_runs=service.chains.runs(chain, limit))
 
 
-@router.get("/chain-runs/{chain_run}")
+@router.get("/chain-runs/{chain_run}", dependencies=[VIEWER])
 def get_chain_run(service: ServiceDependency, chain_run: PathText) -> ChainRun:
     return service.chains.run(chain_run)
 
 
-@router.post("/chain-runs/{chain_run}/resume")
+@router.post("/chain-runs/{chain_run}/resume", dependencies=[OPERATOR])
 def resume_chain_run(service: ServiceDependency, chain_run: PathText) -> ChainRun:
     """Tries again a link that could not begin, as the chain is saved now. For one that ran, resume its own run."""
     service.chains.resume(chain_run)
     return service.chains.run(chain_run)
 
 
-@router.post("/chain-runs/{chain_run}/close")
+@router.post("/chain-runs/{chain_run}/close", dependencies=[OPERATOR])
 def close_chain_run(service: ServiceDependency, chain_run: PathText) -> ChainRun:
     """Gives it up, with its links that did not end ok, so that the chain can start afresh."""
     service.chains.close(chain_run)

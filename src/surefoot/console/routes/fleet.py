@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 
 from surefoot.console.path_parameters import PathText
+from surefoot.console.roles import ADMIN, VIEWER
 from surefoot.console.routes.dependencies import ServiceDependency
 from surefoot.console.schemas import RequestModel, ResponseModel
 from surefoot.service.requests import SiteLimit
@@ -24,29 +25,29 @@ class LimitList(ResponseModel):
     limits: list[SiteLimit]
 
 
-@router.get("/health")
+@router.get("/health", dependencies=[VIEWER])
 def get_health(service: ServiceDependency) -> Health:
     """Answers 503 if the database cannot be reached."""
     return service.health()
 
 
-@router.get("/workers")
+@router.get("/workers", dependencies=[VIEWER])
 def list_workers(service: ServiceDependency) -> WorkerList:
     """The newest first. Those that have gone are listed for a day."""
     return WorkerList(workers=service.workers())
 
 
-@router.get("/limits")
+@router.get("/limits", dependencies=[VIEWER])
 def list_limits(service: ServiceDependency) -> LimitList:
     return LimitList(limits=service.limits.all())
 
 
-@router.put("/limits/{host}")
+@router.put("/limits/{host}", dependencies=[ADMIN])
 def put_limit(service: ServiceDependency, host: PathText, asked: NewLimit) -> SiteLimit:
     """It binds the runs that are submitted from now on."""
     return service.limits.put(asked.model_copy(update={"host": host}))
 
 
-@router.delete("/limits/{host}", status_code=204)
+@router.delete("/limits/{host}", status_code=204, dependencies=[ADMIN])
 def delete_limit(service: ServiceDependency, host: PathText) -> None:
     service.limits.put(SiteLimit(host=host))

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Depends, Form, Query, Response, UploadFile
 
 from surefoot.console.path_parameters import PathText
 from surefoot.console.queries import statistics
+from surefoot.console.roles import ADMIN, VIEWER
 from surefoot.console.routes.dependencies import ServiceDependency
 from surefoot.console.schemas import FlowActivity, ResponseModel, Statistics
 from surefoot.service.errors import NotFound
@@ -30,13 +31,13 @@ class ActivityList(ResponseModel):
     flows: list[FlowActivity]
 
 
-@router.get("/flows")
+@router.get("/flows", dependencies=[VIEWER])
 def list_flows(service: ServiceDependency) -> FlowList:
     """The latest version of each. An input's `default` is the value that it has in this server's environment."""
     return FlowList(flows=[service.flows.with_own_values(flow) for flow in service.flows.latest()])
 
 
-@router.post("/flows")
+@router.post("/flows", dependencies=[ADMIN])
 def publish_flow(
     service: ServiceDependency,
     files: list[UploadFile],
@@ -49,13 +50,13 @@ def publish_flow(
     return service.flows.publish(contents, entry or next(iter(contents)))
 
 
-@router.get("/flows/{flow}/versions")
+@router.get("/flows/{flow}/versions", dependencies=[VIEWER])
 def list_flow_versions(service: ServiceDependency, flow: PathText) -> VersionList:
     """The newest first."""
     return VersionList(versions=service.flows.versions(flow))
 
 
-@router.get("/flows/{flow}/versions/{version}/files/{name:path}", response_class=Response)
+@router.get("/flows/{flow}/versions/{version}/files/{name:path}", response_class=Response, dependencies=[VIEWER])
 def get_flow_file(service: ServiceDependency, flow: PathText, version: Version, name: PathText) -> Response:
     """Exactly as it was published."""
     if (content := service.flows.files(flow, version).get(name)) is None:
@@ -73,7 +74,7 @@ def _periods(
 _Periods = Annotated[list[datetime], Depends(_periods)]
 
 
-@router.get("/flows/{flow}/statistics")
+@router.get("/flows/{flow}/statistics", dependencies=[VIEWER])
 def get_flow_statistics(
     service: ServiceDependency, flow: PathText, periods: _Periods, by: statistics.Grouping | None = None
 ) -> Statistics:
@@ -82,7 +83,7 @@ def get_flow_statistics(
         return statistics.flow_statistics(connection, flow, periods, by)
 
 
-@router.get("/activity")
+@router.get("/activity", dependencies=[VIEWER])
 def list_activity(service: ServiceDependency, periods: _Periods) -> ActivityList:
     """Every flow that has run, published or not, with its recent runs counted."""
     with service.database.reading() as connection:

@@ -8,6 +8,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 
 from surefoot.console.queries.summaries import summaries
+from surefoot.console.roles import OPERATOR, VIEWER
 from surefoot.console.routes.dependencies import ServiceDependency, poll_times
 from surefoot.console.schemas import RequestModel, ResponseModel
 from surefoot.journal.database import storable
@@ -77,7 +78,7 @@ def _shown(service: Service, items: list[OpenItem]) -> list[InboxItem]:
     ]
 
 
-@router.get("")
+@router.get("", dependencies=[VIEWER])
 def list_inbox(
     service: ServiceDependency, run: str | None = None, limit: Annotated[int, Query(ge=1, le=500)] = 100
 ) -> InboxList:
@@ -86,18 +87,23 @@ def list_inbox(
     return InboxList(items=_shown(service, items[:limit]), total=len(items))
 
 
-@router.get("/{item}")
+@router.get("/{item}", dependencies=[VIEWER])
 def get_inbox_item(service: ServiceDependency, item: int) -> InboxItem:
     return _shown(service, [service.inbox.get(item)])[0]
 
 
-@router.post("/{item}/answer", status_code=204)
+@router.post("/{item}/answer", status_code=204, dependencies=[OPERATOR])
 def answer_inbox_item(service: ServiceDependency, item: int, answer: InboxAnswer) -> None:
     """With one of its options, or the answer to its question. `done` hands a live browser back."""
     service.inbox.answer(item, answer.reply)
 
 
-@router.get("/{item}/frame", response_model=LiveFrame, responses={204: {"description": "Nothing has changed"}})
+@router.get(
+    "/{item}/frame",
+    response_model=LiveFrame,
+    responses={204: {"description": "Nothing has changed"}},
+    dependencies=[OPERATOR],
+)
 async def get_live_frame(
     service: ServiceDependency,
     request: Request,
@@ -112,7 +118,7 @@ async def get_live_frame(
     return Response(status_code=204)
 
 
-@router.post("/{item}/gestures", status_code=204)
+@router.post("/{item}/gestures", status_code=204, dependencies=[OPERATOR])
 def send_gestures(service: ServiceDependency, item: int, done: Gestures) -> None:
     """Clicks, keys and text for the live browser, which takes them in order."""
     service.inbox.send(item, done.gestures)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
+from surefoot.console.roles import ADMIN, VIEWER
 from surefoot.console.routes.dependencies import ServiceDependency
 from surefoot.console.schemas import RequestModel, ResponseModel
 from surefoot.journal.advice import worded_for_service
@@ -24,7 +25,7 @@ class KeyToFree(RequestModel):
     """As it is listed. It is needed only if the key was used on several."""
 
 
-@router.get("")
+@router.get("", dependencies=[VIEWER])
 def list_once_keys(
     service: ServiceDependency,
     flow: str | None = None,
@@ -35,7 +36,7 @@ def list_once_keys(
     return KeyList(keys=list_keys(service.database, flow, limit, text))
 
 
-@router.post("/free")
+@router.post("/free", dependencies=[ADMIN])
 def free_once_key(service: ServiceDependency, asked: KeyToFree) -> KeyList:
     """Lets a later run send it again. Gives the writes that held it."""
     with worded_for_service():

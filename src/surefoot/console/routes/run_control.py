@@ -7,6 +7,7 @@ from pydantic import Field
 from sqlalchemy import select
 
 from surefoot.console.path_parameters import PathText
+from surefoot.console.roles import OPERATOR
 from surefoot.console.routes.dependencies import IdempotencyKey, ServiceDependency
 from surefoot.console.routes.runs import summary_now
 from surefoot.console.schemas import RequestModel, RunResponse
@@ -44,34 +45,34 @@ class SettleRequest(RequestModel):
     """Whether the site has it."""
 
 
-@router.post("/runs", status_code=201, responses=REPEATED)
+@router.post("/runs", status_code=201, responses=REPEATED, dependencies=[OPERATOR])
 def start_run(service: ServiceDependency, response: Response, asked: NewRun, key: IdempotencyKey = None) -> RunResponse:
     """Queues a run, and answers at once."""
     return submit(service, response, RunRequest(**dict(asked)), key)
 
 
-@router.post("/runs/{run}/cancel")
+@router.post("/runs/{run}/cancel", dependencies=[OPERATOR])
 def cancel_run(service: ServiceDependency, run: PathText) -> RunResponse:
     """From now on it begins no irreversible step."""
     service.runs.cancel(run)
     return summary_now(service, run)
 
 
-@router.post("/runs/{run}/resume")
+@router.post("/runs/{run}/resume", dependencies=[OPERATOR])
 def resume_run(service: ServiceDependency, run: PathText, asked: Resumption | None = None) -> RunResponse:
     """Queues a run that did not end ok, to go on from its last checkpoint."""
     service.runs.resume(run, asked)
     return summary_now(service, run)
 
 
-@router.post("/runs/{run}/close")
+@router.post("/runs/{run}/close", dependencies=[OPERATOR])
 def close_run(service: ServiceDependency, run: PathText) -> RunResponse:
     """Gives up a run that did not end ok. It sends nothing more, and holds no other run or schedule back."""
     service.runs.close(run)
     return summary_now(service, run)
 
 
-@router.post("/runs/{run}/settle")
+@router.post("/runs/{run}/settle", dependencies=[OPERATOR])
 def settle_run(service: ServiceDependency, run: PathText, verdict: SettleRequest) -> RunResponse:
     """A person's word on the step that is in doubt. For a batch, settle the run of the row."""
     doubts = select(intents.c.number).where(intents.c.run == summary_now(service, run).run, IN_DOUBT)

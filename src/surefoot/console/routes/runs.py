@@ -13,6 +13,7 @@ from surefoot.console.path_parameters import PathText
 from surefoot.console.queries import timeline
 from surefoot.console.queries.search import RunPage, RunQuery, search
 from surefoot.console.queries.summaries import summaries, summary
+from surefoot.console.roles import VIEWER
 from surefoot.console.routes.dependencies import ServiceDependency, poll_times
 from surefoot.console.run_files import own_file
 from surefoot.console.schemas import RunDetails, RunResponse
@@ -36,7 +37,7 @@ def summary_now(service: Service, run: str) -> RunResponse:
         return summary(connection, run)
 
 
-@router.get("/runs")
+@router.get("/runs", dependencies=[VIEWER])
 def list_runs(service: ServiceDependency, asked: Annotated[RunQuery, Query()]) -> RunPage:
     """The newest first."""
     end_dead_runs(service.database)
@@ -44,7 +45,7 @@ def list_runs(service: ServiceDependency, asked: Annotated[RunQuery, Query()]) -
         return search(connection, asked)
 
 
-@router.get("/runs/{run}")
+@router.get("/runs/{run}", dependencies=[VIEWER])
 async def get_run(
     service: ServiceDependency,
     request: Request,
@@ -61,14 +62,14 @@ async def get_run(
     return await run_in_threadpool(read)
 
 
-@router.get("/runs/{run}/steps")
+@router.get("/runs/{run}/steps", dependencies=[VIEWER])
 def list_steps(service: ServiceDependency, run: PathText, after: _After = 0, limit: _Limit = 500) -> timeline.StepPage:
     """Those that have ended, in order."""
     with service.database.reading() as connection:
         return timeline.steps_of(connection, run, after, limit)
 
 
-@router.get("/runs/{run}/model-calls")
+@router.get("/runs/{run}/model-calls", dependencies=[VIEWER])
 def list_model_calls(
     service: ServiceDependency, run: PathText, after: _After = 0, limit: _Limit = 100
 ) -> timeline.ModelCallPage:
@@ -76,7 +77,7 @@ def list_model_calls(
         return timeline.model_calls_of(connection, run, after, limit)
 
 
-@router.get("/runs/{run}/files/{name:path}", response_class=FileResponse)
+@router.get("/runs/{run}/files/{name:path}", response_class=FileResponse, dependencies=[VIEWER])
 def get_run_file(service: ServiceDependency, run: PathText, name: PathText) -> FileResponse:
     """A screenshot, a download or the trace."""
     path = own_file(service.database.folder(summary_now(service, run).run), name)
@@ -84,7 +85,7 @@ def get_run_file(service: ServiceDependency, run: PathText, name: PathText) -> F
     return FileResponse(path, media_type=kind, filename=path.name)
 
 
-@router.get("/events", response_class=EventSourceResponse)
+@router.get("/events", response_class=EventSourceResponse, dependencies=[VIEWER])
 async def follow_runs(service: ServiceDependency, request: Request) -> AsyncIterable[ServerSentEvent]:
     """First `ready`; then `run`, with the run as it is listed, whenever its status, steps, rows or inbox change."""
     # The client connects again, and then hears what is wrong.

@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from surefoot.console.path_parameters import NewName, PathText
+from surefoot.console.roles import ADMIN, OPERATOR, VIEWER
 from surefoot.console.routes.dependencies import ServiceDependency
 from surefoot.console.schemas import RequestModel, ResponseModel
 from surefoot.service.requests import ScheduleRequest
@@ -28,46 +29,46 @@ class Times(ResponseModel):
     next_times: list[datetime]
 
 
-@router.get("/schedules")
+@router.get("/schedules", dependencies=[VIEWER])
 def list_schedules(service: ServiceDependency) -> ScheduleList:
     return ScheduleList(schedules=service.schedules.all())
 
 
-@router.get("/schedules/{name}")
+@router.get("/schedules/{name}", dependencies=[VIEWER])
 def get_schedule(service: ServiceDependency, name: PathText) -> Schedule:
     return service.schedules.get(name)
 
 
-@router.put("/schedules/{name}")
+@router.put("/schedules/{name}", dependencies=[ADMIN])
 def put_schedule(service: ServiceDependency, name: NewName, asked: NewSchedule) -> Schedule:
     """Adds or replaces it. An input or an address that is given as it was listed, with `***`, stays as it is."""
     return service.schedules.put(asked.model_copy(update={"name": name}))
 
 
-@router.delete("/schedules/{name}", status_code=204)
+@router.delete("/schedules/{name}", status_code=204, dependencies=[ADMIN])
 def delete_schedule(service: ServiceDependency, name: PathText) -> None:
     service.schedules.delete(name)
 
 
-@router.post("/schedules/{name}/pause")
+@router.post("/schedules/{name}/pause", dependencies=[ADMIN])
 def pause_schedule(service: ServiceDependency, name: PathText) -> Schedule:
     return service.schedules.pause(name)
 
 
-@router.post("/schedules/{name}/resume")
+@router.post("/schedules/{name}/resume", dependencies=[ADMIN])
 def resume_schedule(service: ServiceDependency, name: PathText) -> Schedule:
     """The times that passed meanwhile are not made up for."""
     return service.schedules.pause(name, paused=False)
 
 
-@router.post("/schedules/{name}/run")
+@router.post("/schedules/{name}/run", dependencies=[OPERATOR])
 def run_schedule_now(service: ServiceDependency, name: PathText) -> Schedule:
     """Its `last_run` is then the new one, which may not overlap the one before."""
     service.schedules.run_now(name)
     return service.schedules.get(name)
 
 
-@router.get("/cron")
+@router.get("/cron", dependencies=[VIEWER])
 def try_cron(cron: Annotated[str, Query(max_length=200)], timezone: str = "UTC") -> Times:
     """The next three times of an expression."""
     return Times(next_times=Cron(cron, timezone).next_times())

@@ -14,6 +14,7 @@ from surefoot.journal.journal import Journal
 from surefoot.journal.service_tables import run_events, service_facts
 from surefoot.journal.tables import runs
 from surefoot.journal.vault import Vault
+from surefoot.service.storage.actor import current_actor
 from surefoot.service.storage.queues import Queues
 from surefoot.vocabulary.errors import Invalid
 
@@ -44,7 +45,8 @@ class Store:
     def log(self, connection: Connection, run: str, kind: Event, text: str) -> None:
         """Adds to the run's own history, and tells those who follow it."""
         connection.execute(update(runs).where(runs.c.id == run).values(changed_at=self.database.now()))
-        connection.execute(insert(run_events).values(run=run, kind=kind, text=storable(text), at=self.database.now()))
+        event = {"run": run, "kind": kind, "text": storable(text), "actor": current_actor()}
+        connection.execute(insert(run_events).values(**event, at=self.database.now()))
 
     def _check_key(self) -> None:
         own = self.vault.fingerprint("key")

@@ -1,5 +1,7 @@
 // Calls to the HTTP API. The token travels only in a header: a cookie would also go to every other port of the host.
 
+import { LANGUAGE } from "./i18n.js";
+
 const TOKEN = "surefoot.token";
 const MOST_UPLOAD_BYTES = 25_000_000;
 
@@ -55,7 +57,12 @@ export async function request(address, { method = "GET", query = {}, body, heade
     method,
     signal,
     body: isJson ? JSON.stringify(body) : /** @type {FormData | undefined} */ (body),
-    headers: { Authorization: `Bearer ${token}`, ...(isJson && { "Content-Type": "application/json" }), ...headers },
+    headers: {
+      Authorization: `Bearer ${token}`,
+      "Surefoot-Language": LANGUAGE,
+      ...(isJson && { "Content-Type": "application/json" }),
+      ...headers,
+    },
   }).catch((error) => {
     throw signal?.aborted ? error : new Problem(0, "the server does not answer");
   });

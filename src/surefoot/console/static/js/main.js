@@ -1,6 +1,7 @@
 // Starts the console: the sign-in form, or the frame and the page that the address names.
 
 import { hasToken, keepToken } from "./api.js";
+import { loadCaller } from "./caller.js";
 import { fill, h } from "./dom.js";
 import { applyTheme, frame } from "./frame.js";
 import { keepListening } from "./live.js";
@@ -15,7 +16,7 @@ import { signInPage } from "./pages/sign-in.js";
 import { takeoverPage } from "./pages/takeover.js";
 import { workersPage } from "./pages/workers.js";
 import { retellTimes } from "./parts/layout.js";
-import { empty } from "./parts/notices.js";
+import { empty, trouble } from "./parts/notices.js";
 import { visitOf } from "./visit.js";
 
 /** @import { Visit } from "./visit.js" */
@@ -48,11 +49,13 @@ function leavePage() {
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
 }
 
-function route() {
+async function route() {
   // The link that `surefoot serve` prints. A fragment reaches no server's log, and is taken out of the history here.
   if (location.hash.startsWith("#token=")) {
     keepToken(new URLSearchParams(location.hash.slice(1)).get("token") ?? "");
     history.replaceState(null, "", "#/runs");
+    signedIn.abort();
+    framed = undefined;
   }
   leavePage();
   if (!hasToken()) {
@@ -62,6 +65,13 @@ function route() {
   }
   const isFirst = !framed;
   if (!framed) {
+    const { signal } = onPage;
+    try {
+      await loadCaller();
+    } catch (error) {
+      return signal.aborted || fill(document.body, h("main", {}, trouble(error, route)));
+    }
+    if (signal.aborted) return;
     signedIn = new AbortController();
     framed = frame(signedIn.signal);
     keepListening(signedIn.signal);

@@ -1,0 +1,79 @@
+"""Named tokens and their roles. Only a token's hash is stored."""
+
+import hashlib
+import secrets
+from typing import Literal, get_args
+
+from sqlalchemy import insert, select, update
+
+from surefoot.journal.database import Database
+from surefoot.journal.entries import ReadModel, UtcDatetime
+from surefoot.journal.service_tables import tokens
+from surefoot.service.errors import Conflict, NotFound
+from surefoot.vocabulary.errors import Invalid
+
+Role = Literal["viewer", "operator", "admin"]
+ROLES: tuple[Role, ...] = get_args(Role)
+"""Each may do all that those before it may."""
+
+_LONGEST_NAME = 64
+_IS_VALID = tokens.c.revoked_at.is_(None)
+
+
+class Caller(ReadModel):
+    name: str
+    role: Role
+
+    def may(self, role: Role) -> bool:
+        return ROLES.index(self.role) >= ROLES.index(role)
+
+
+SERVER_ADMIN = Caller(name="SUREFOOT_TOKEN", role="admin")
+"""Whoever has the token that the server was started with."""
+
+
+class TokenEntry(Caller):
+    created_at: UtcDatetime
+    revoked_at: UtcDatetime | None
+
+
+class Tokens:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, name: str, role: Role) -> str:
+        """Gives the token, which cannot be had again."""
+        if name != name.strip() or not (0 < len(name) <= _LONGEST_NAME and name.isprintable()):
+            raise Invalid(f"a token's name has from 1 to {_LONGEST_NAME} printable characters, and no space at an end")
+        if name == SERVER_ADMIN.name:
+            raise Invalid(f"{name} is the name of the server's own token; choose another")
+        token = f"sf_{secrets.token_urlsafe(32)}"
+        with self._database.writing() as connection:
+            if connection.scalar(select(tokens.c.name).where(tokens.c.name == name, _IS_VALID)):
+                raise Conflict(f'"{name}" has a token; revoke it first, or choose another name')
+            row = {"digest": _digest(token), "name": name, "role": role, "created_at": self._database.now()}
+            connection.execute(insert(tokens).values(row))
+        return token
+
+    def revoke(self, name: str) -> None:
+        revoking = update(tokens).where(tokens.c.name == name, _IS_VALID).values(revoked_at=self._database.now())
+        with self._database.writing() as connection:
+            if not connection.execute(revoking).rowcount:
+                raise NotFound(f'"{name}" has no token')
+
+    def all(self) -> list[TokenEntry]:
+        """The oldest first, with those that were revoked."""
+        with self._database.reading() as connection:
+            rows = connection.execute(select(tokens).order_by(tokens.c.created_at, tokens.c.name))
+            return [TokenEntry.model_validate(row._mapping) for row in rows]
+
+    def caller(self, token: str) -> Caller | None:
+        query = select(tokens.c.name, tokens.c.role).where(tokens.c.digest == _digest(token), _IS_VALID)
+        with self._database.reading() as connection:
+            found = connection.execute(query).first()
+        return Caller(name=found.name, role=found.role) if found else None
+
+
+def _digest(token: str) -> str:
+    # A token has 256 random bits, so it needs no salt and no slow hash.
+    return hashlib.sha256(token.encode()).hexdigest()
