@@ -1,0 +1,38 @@
+"""Using the console in a real browser."""
+
+from playwright.sync_api import expect
+
+MARKUP = '<img src=x onerror="alert(1)">'
+INVOICE = """
+inputs: {number: {}, amount: {default: "5"}, pin: {secret: true, default: "0000"}}
+steps:
+  - open: $OFFICE/new?pin={{ pin }}
+  - {fill: Number, value: "{{ number }}"}
+  - {fill: Amount, value: "{{ amount }}"}
+  - {click: Save, irreversible: true, expect: Invoice saved, refused: must be positive}
+  - {read: {role: status}, as: receipt}
+"""
+
+expect.set_options(timeout=60_000)
+
+
+def visit(page, api, place):
+    page.goto(f"{api.url}/#token={api.token}")
+    page.wait_for_url("**/#/runs")
+    page.goto(f"{api.url}/#/{place}")
+
+
+def press(scope, name):
+    scope.get_by_role("button", name=name, exact=True).click()
+
+
+def submit(page, verb, **fields):
+    dialog = page.get_by_role("dialog")
+    for label, value in fields.items():
+        dialog.get_by_label(label, exact=True).fill(value)
+    press(dialog, verb)
+    expect(dialog).to_have_count(0)
+
+
+def status(page):
+    return page.locator(".head .badge")
