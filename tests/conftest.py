@@ -156,3 +156,11 @@ def visit(site, session):
         return session
 
     return open_page
+
+
+@pytest.fixture
+def system_proxy(monkeypatch):
+    """Sets a proxy variable, in an environment that has no other."""
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    return monkeypatch.setenv

@@ -12,14 +12,10 @@ import pytest
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
+from support.proxies import Proxy
 from surefoot.data import notifying
 from surefoot.data.notifying import check_address, notify
 from surefoot.vocabulary.errors import Invalid, Refusal
-
-
-@pytest.fixture(autouse=True)
-def no_proxy(monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
 
 
 class Mailbox:
@@ -114,6 +110,15 @@ def test_a_webhook_gets_the_text_and_the_file(hook, tmp_path):
     (post,) = hook.posts
     assert (post["title"], post["message"]) == ("标题", r"C:\new :smile: @all")
     assert base64.b64decode(post["attachments"][0]["base64"]) == b"a"
+
+
+@pytest.mark.parametrize(("variable", "scheme"), [("all_proxy", "socks5"), ("http_proxy", "http")])
+def test_the_systems_proxy_is_used_except_for_loopback(hook, system_proxy, variable, scheme):
+    with Proxy() as proxy:
+        system_proxy(variable, proxy.url(scheme))
+        notify([hook.url, hook.url.replace("127.0.0.1", "hooks.test")], title="x", body="y")
+    (asked,) = proxy.asked
+    assert ("hooks.test" in asked, len(hook.posts)) == (True, 2)
 
 
 def test_a_refused_login_or_recipient_is_named_without_the_password(mailbox):

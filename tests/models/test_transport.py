@@ -45,8 +45,8 @@ async def test_a_busy_provider_is_asked_again_and_each_request_is_a_call(provide
 async def test_retries_end(provider, new_adviser):
     provider.always = Status(429, "slow down")
     refused = await refusal(new_adviser())
-    assert (refused.reason, refused.message) == ("model", f"{provider.model} answered HTTP 429: slow down (4 tries)")
-    assert len(provider.asked) == 4
+    assert (refused.reason, refused.message) == ("model", f"{provider.model} answered HTTP 429: slow down (8 tries)")
+    assert len(provider.asked) == 8
 
 
 @each_format

@@ -12,10 +12,12 @@ Each request takes the next reply of the script; after that comes `provider.alwa
     a function      called with the `Asked`, and gives a reply
     Status(429)     that error, with Retry-After: 0 unless `retry_after` says otherwise
     Cut(reply)      the reply, marked as stopped by the limit of its length
+    Declined(why)   a refusal by the model or its provider's filter
     Raw(b"...")     a 200 with that body
     HANG, DROP      no answer until the server closes; a closed connection
 
 `lacks={"tools", "response_format"}` answers 400 to requests with those keys, and `usage=None` reports no tokens.
+`usage` may be a function of the `Asked`. "ollama" also has Ollama's own API, unless it `lacks` "/api".
 """
 
 import base64
@@ -45,6 +47,12 @@ class Status(NamedTuple):
     code: int
     message: str = "scripted failure"
     retry_after: int | None = 0
+    kind: str | None = None
+    """OpenAI's `code`."""
+
+
+class Declined(NamedTuple):
+    why: str
 
 
 class Cut(NamedTuple):
@@ -84,6 +92,8 @@ class Asked(NamedTuple):
     @property
     def schema(self):
         """The JSON Schema that was sent as a tool or as the response format."""
+        if "format" in self.body:
+            return self.body["format"]
         if form := self.body.get("response_format"):
             return form["json_schema"]["schema"]
         for tool in self.body.get("tools", ()):
@@ -128,7 +138,7 @@ class Provider(InBackground, socketserver.ThreadingTCPServer):
         self.url = f"http://127.0.0.1:{self.server_address[1]}" + ("/v1" if self.format == "openai" else "")
         self.settings = {"model": self.model, "model_url": self.url}
         self.environment = {"SUREFOOT_MODEL": self.model, "SUREFOOT_MODEL_URL": self.url}
-        self.lacks, self.usage = set(lacks), usage
+        self.name, self.lacks, self.usage = name, set(lacks), usage
         self.asked = []
         self.replies = []
         self.always = Status(404, "the script has no more replies")
@@ -156,9 +166,13 @@ class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
+    def do_GET(self):
+        has_api = self.server.name == "ollama" and "/api" not in self.server.lacks and self.path == "/api/version"
+        self._send(*((200, b'{"version":"0.34.0"}') if has_api else (404, b"404 page not found")))
+
     def do_POST(self):
         asked = Asked(self.path, self.headers, json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-        ending, success, failure = _WIRES[self.server.format]
+        ending, success, failure = _WIRES["ollama" if self.path == "/api/chat" else self.server.format]
         reply = self.server.reply_to(asked) if self.path.split("?")[0].endswith(ending) else Status(404, "no such path")
         if reply is HANG or reply is DROP:
             self.close_connection = True
@@ -170,12 +184,15 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(reply.code, json.dumps(failure(reply)).encode(), wait)
         elif isinstance(reply, Raw):
             self._send(200, reply.body)
+        elif isinstance(reply, Declined):
+            self._send(200, json.dumps(_declined(success(asked, "", False, self.server.usage), reply.why)).encode())
         else:
+            usage = self.server.usage(asked) if callable(self.server.usage) else self.server.usage
             cut = isinstance(reply, Cut)
             answer = reply.reply if cut else reply
             if not isinstance(answer, str) and "tools" not in asked.body:
                 answer = json.dumps(answer, ensure_ascii=False)
-            self._send(200, json.dumps(success(asked, answer, cut, self.server.usage)).encode())
+            self._send(200, json.dumps(success(asked, answer, cut, usage)).encode())
 
     def _send(self, status, body, retry_after=None):
         self.send_response(status)
@@ -220,8 +237,25 @@ def _google(asked, answer, cut, usage):
     return {"candidates": [only], "usageMetadata": counts, "modelVersion": model, "responseId": "1"}
 
 
+def _ollama(asked, answer, cut, usage):
+    counts = dict(zip(("prompt_eval_count", "eval_count"), usage, strict=True)) if usage else {}
+    head = {"model": asked.body["model"], "done": True, "done_reason": "length" if cut else "stop"}
+    return {**head, "message": {"role": "assistant", "content": answer}, **counts}
+
+
+def _declined(body, why):
+    if "choices" in body:
+        body["choices"][0]["message"] |= {"content": None, "refusal": why}
+    elif "candidates" in body:
+        del body["candidates"]
+        body["promptFeedback"] = {"blockReason": "SAFETY", "blockReasonMessage": why}
+    else:
+        body |= {"content": [], "stop_reason": "refusal", "stop_details": {"type": "refusal", "explanation": why}}
+    return body
+
+
 def _openai_error(status):
-    kind = {429: "rate_limit_exceeded", 401: "invalid_api_key"}.get(status.code)
+    kind = status.kind or {429: "rate_limit_exceeded", 401: "invalid_api_key"}.get(status.code)
     return {"error": {"message": status.message, "type": "invalid_request_error", "param": None, "code": kind}}
 
 
@@ -238,7 +272,8 @@ def _google_error(status):
 
 
 _WIRES = {
-    "openai": ("/v1/chat/completions", _openai, _openai_error),
+    "openai": ("/chat/completions", _openai, _openai_error),
+    "ollama": ("/api/chat", _ollama, lambda status: {"error": status.message}),
     "anthropic": ("/v1/messages", _anthropic, _anthropic_error),
     "google": (":generateContent", _google, _google_error),
 }

@@ -14,6 +14,7 @@ from apprise.attachment.file import AttachFile
 
 from surefoot.data.addresses import is_chat, service_at, without_credentials
 from surefoot.data.notifying import MAY_HAVE_ARRIVED
+from surefoot.network.proxy.upstream import Upstream
 
 RESPONSE_TIMEOUT = 30.0
 """In seconds, for each answer. apprise's 4 would give up on a server that is still accepting an attachment."""
@@ -42,7 +43,8 @@ class _FailureLog(logging.Handler):
         send = requests.Session.send
 
         def watched(session: requests.Session, request: requests.PreparedRequest, **options: Any) -> requests.Response:
-            response = send(session, request, **options)
+            proxy = Upstream(None).proxy_for(request.url or "")
+            response = send(session, request, **options | {"proxies": {"all": proxy} if proxy else {}})
             if refusal := _refusal_in(response):
                 self.refusals.append(refusal)
             return response

@@ -4,6 +4,7 @@ import asyncio
 import json
 import random
 import time
+from asyncio import sleep
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -25,8 +26,10 @@ if TYPE_CHECKING:
 
 _T = TypeVar("_T")
 _Parts = tuple[str | Picture, ...]
-_TRIES = {"busy": 4, "slow": 2, "final": 1}
-_FIRST_WAIT, _LONGEST_WAIT = 0.5, 60
+# A rate limit is counted by the minute, which the waits between its tries outlast.
+_TRIES = {"busy": 4, "rate_limit": 8, "slow": 2}
+_FIRST_WAIT, _LONGEST_WAIT = 0.5, 120
+_PADDING = "This last line only makes the message longer, and is no part of the question: a b c d e f g h i j k l."
 _LONGEST_PROBLEM = 600
 
 
@@ -50,6 +53,19 @@ class NoUsableAnswer(Refusal):
 
 class _Unusable(Exception):
     """There was a reply, but it is no answer."""
+
+
+@dataclass
+class _Attempts:
+    """What the requests for one answer have found out."""
+
+    has_reply_limit: bool = True
+    doubted_tokens: int = 0
+    """The size that the server gave for a prompt that it may have cut."""
+
+
+class _MaybeCut(Exception):
+    """Only a longer prompt can tell: one that is cut is counted as no longer than before."""
 
 
 class Asker:
@@ -92,11 +108,16 @@ class Asker:
         """Sends the request again while the error is temporary, or in a plainer way if its form is refused."""
         ways = [way for way in endpoint.provider.ways if way not in self.budget.refused_ways]
         faults: Counter[str] = Counter()
-        refused = 0
+        refused, attempts = 0, _Attempts()
         while True:
             try:
-                answer = await self._request(endpoint, question, parts, ways[refused])
+                answer = await self._request(endpoint, question, parts, ways[refused], attempts)
+            except _MaybeCut:
+                parts = (*parts, _PADDING)
             except RequestError as fault:
+                if fault.kind == "reply_limit" and attempts.has_reply_limit:
+                    attempts.has_reply_limit = False
+                    continue
                 if fault.kind == "form" and refused + 1 < len(ways):
                     refused += 1
                     continue
@@ -105,27 +126,44 @@ class Asker:
             else:
                 # Only now is it known that the way was at fault, and not the rest of the request.
                 self.budget.refused_ways.update(ways[:refused])
+                self.budget.is_reply_limit_refused |= not attempts.has_reply_limit
                 return answer
 
-    async def _request(self, endpoint: Endpoint, question: Question[_T], parts: _Parts, way: Way) -> _T:
+    async def _request(
+        self, endpoint: Endpoint, question: Question[_T], parts: _Parts, way: Way, attempts: _Attempts
+    ) -> _T:
         prompt = self._prompts[question.prompt]
         steady = question.steady_schema or question.schema
         form = json.dumps(steady, ensure_ascii=False, separators=(",", ":"))
         instructions = prompt.text
         if way in ("grammar", "text"):
             instructions += f"\n\nAnswer with one JSON object in this schema, and nothing else:\n{form}"
+        elif way == "tool":
+            # Some models cannot be forced to.
+            instructions += '\n\nGive your answer by calling the tool "answer", once, and write nothing else.'
         sent = "\n\n".join(map(str, parts))
         size = estimate_tokens(prompt.text + form + sent)
         size += sum(picture_tokens(part) for part in parts if isinstance(part, Picture))
         transport = await self._connected(endpoint)
         with self.budget.reserve(endpoint, size) as room:
             schema = question.schema if way == "grammar" else steady
+            is_limited = attempts.has_reply_limit and (room < LONGEST_REPLY or not self.budget.is_reply_limit_refused)
+            request = Request(instructions, parts, schema, way, size, room if is_limited else None, question.lasting)
             started = time.monotonic()
             # Until it is known otherwise, the provider is taken to have charged for the input.
             reply = Reply("", False, size, 0, (0, 0))
             problem: str | None = "interrupted"
             try:
-                reply = await transport.send(Request(instructions, parts, schema, way, room, question.lasting))
+                reply = await transport.send(request)
+                if reply.refusal is not None:
+                    problem = self._masked(endpoint, f"declined to answer: {reply.refusal}")[:_LONGEST_PROBLEM]
+                    raise Refusal("model", f"{endpoint} {problem}")
+                if attempts.doubted_tokens and reply.input_tokens <= attempts.doubted_tokens:
+                    problem = f"read only {reply.input_tokens:,} tokens of the prompt, and dropped the rest"
+                    raise Refusal("model", f"{endpoint} {problem}; give the server a longer context")
+                if not attempts.doubted_tokens and endpoint.may_cut_prompts and _looks_cut(reply.input_tokens, size):
+                    attempts.doubted_tokens, problem = reply.input_tokens, "the prompt may have been cut"
+                    raise _MaybeCut
                 answer = question.accept(reply.data())
                 problem = None
             except RequestError as fault:
@@ -183,6 +221,12 @@ def refuses_pictures(refusal: Refusal) -> bool:
     return bool(TAKES_NO_PICTURES.search(refusal.message))
 
 
+def _looks_cut(counted: int, estimated: int) -> bool:
+    """Whether the server counted far fewer tokens than were sent, or just what fills a context or half of one."""
+    fills_context = counted > 1000 and min(counted % 1024, -counted % 1024) <= 6
+    return (fills_context and counted < estimated * 3) or 2000 < counted < estimated * 0.55
+
+
 async def _back_off(endpoint: Endpoint, fault: RequestError, count: int) -> None:
     """Waits before the next try, or raises `Refusal` if there is to be none."""
     if count >= _TRIES.get(fault.kind, 1):
@@ -190,6 +234,6 @@ async def _back_off(endpoint: Endpoint, fault: RequestError, count: int) -> None
         raise Refusal("timeout" if fault.kind == "slow" else "model", f"{endpoint} {fault.message}{tries}") from None
     if fault.wait is not None and fault.wait > _LONGEST_WAIT:
         raise Refusal("model", f"{endpoint} {fault.message}, and asks for a wait of {fault.wait:.0f}s") from None
-    if fault.kind == "busy":
+    if fault.kind != "slow":
         spread = random.uniform(1, 1.25)
-        await asyncio.sleep(spread * (_FIRST_WAIT * 2 ** (count - 1) if fault.wait is None else fault.wait))
+        await sleep(spread * (_FIRST_WAIT * 2 ** (count - 1) if fault.wait is None else fault.wait))

@@ -59,6 +59,8 @@ class Budget:
         """In dollars, of the calls that have a price."""
         self.refused_ways: set[Way] = set()
         """Kept here so that each row does not spend a call to learn them."""
+        self.is_reply_limit_refused = False
+        """Whether the server has less room than `LONGEST_REPLY`, and so limits replies by itself."""
         self._max_tokens, self._max_cost = settings.max_tokens, settings.max_cost
         self._held_tokens, self._held_cost = 0, 0.0
 

@@ -41,7 +41,7 @@ PROVIDERS = {
     "qwen": Provider(
         ("tool", "text"), "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", None, ("DASHSCOPE_API_KEY",)
     ),
-    "ollama": Provider(("grammar", "tool", "text"), "http://localhost:11434/v1", "OLLAMA_BASE_URL"),
+    "ollama": Provider(("grammar", "text"), "http://localhost:11434/v1", "OLLAMA_BASE_URL"),
     "compatible": Provider(("grammar", "tool", "text"), None),
 }
 _OTHER_NAMES = {"gemini": "google", "alibaba": "qwen"}
@@ -62,6 +62,11 @@ class Endpoint:
     def credentials(self) -> list[str]:
         """What a server might repeat in an error. A very short key is a placeholder, and masking it garbles text."""
         return [value for value in (self.key, urlsplit(self.url).password) if value and len(value) > 5]
+
+    @property
+    def may_cut_prompts(self) -> bool:
+        """Whether it may be a server that drops a part of a long prompt and still answers, as Ollama does."""
+        return self.provider_name == "ollama" or self.url != self.provider.url
 
     def __str__(self) -> str:
         return f"{self.provider_name}:{self.model_name}"

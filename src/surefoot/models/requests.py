@@ -21,7 +21,9 @@ class Request:
     parts: tuple[str | Picture, ...]
     schema: Schema
     way: Way
-    longest_reply: int
+    estimated_tokens: int
+    longest_reply: int | None
+    """None leaves it to the server."""
     lasting: int
     """How many of the parts the next request is likely to start with."""
 
@@ -34,6 +36,8 @@ class Reply:
     output_tokens: int
     cached: tuple[int, int]
     """Of the input, how much was read from the provider's cache, and put in it."""
+    refusal: str | None = None
+    """Why the model or its provider's filter declined to answer."""
 
     def data(self) -> Any:
         """The one JSON value in the reply. Raises `ValueError`."""
@@ -50,10 +54,14 @@ class Reply:
         return data
 
 
-class RequestError(Exception):
-    """A request got no reply. "busy" and "slow" ones may be sent again, and a "form" one in another way."""
+FaultKind = Literal["busy", "rate_limit", "slow", "form", "reply_limit", "final"]
+"""The first three may be sent again as they are, "form" in another way, and "reply_limit" without that limit."""
 
-    def __init__(self, kind: Literal["busy", "slow", "form", "final"], message: str, wait: float | None = None) -> None:
+
+class RequestError(Exception):
+    """A request got no reply."""
+
+    def __init__(self, kind: FaultKind, message: str, wait: float | None = None) -> None:
         super().__init__(message)
         self.kind, self.message, self.wait = kind, message, wait
 

@@ -66,6 +66,16 @@ class Upstream:
             return True
         return bypasses_proxy(endpoint)
 
+    def proxy_for(self, url: str) -> str | None:
+        """The proxy that the browser would use for this address, as HTTP libraries want it written."""
+        parts = urlsplit(url)
+        is_tls = parts.scheme == "https"
+        address = self._for_tls if is_tls else self._for_plain
+        if not address or self.is_direct(HostPort(parts.hostname or "", parts.port or (443 if is_tls else 80))):
+            return None
+        # With socks5h the proxy resolves the name, which this machine may be unable to.
+        return re.sub(r"^socks5?://", "socks5h://", address) if "://" in address else f"http://{address}"
+
     async def directly(self, endpoint: HostPort) -> UpstreamConnection:
         return UpstreamConnection(await _dial(endpoint))
 
