@@ -59,6 +59,7 @@ class Interpreter:
     async def run(self) -> None:
         """Raises `FlowStopped`, `Refusal` or `Invalid` unless it ends ok."""
         state, flow = self.state, self.state.plan.flow.routine
+        state.recovery.progress.stage_outline()
         try:
             with self._naming_doubts_first():
                 await self._run_steps()
@@ -186,6 +187,11 @@ class Interpreter:
         if has_sent and recovery.is_finishing and await writes.was_sent_by_finally(step_run, self._pages.logins):
             recovery.leave(recovery.restore_point.worked_on())
             return flow_step_handlers.skip(self.state, scope, written, "it was sent earlier")
+        await self._take(step_run)
+
+    async def _take(self, step_run: StepRun[Any]) -> None:
+        """A step that is due, with its templates filled in. The agent overrides this, to apply its policy."""
+        scope, written, recovery = step_run.scope, step_run.written, self.state.recovery
         if written.kind is Open and recovery.checkpoint.is_at_sent:
             await recovery.keep_at_start(scope, (written,))
         if isinstance(step_run.step, Step):
@@ -204,7 +210,7 @@ class Interpreter:
             if isinstance(step_run.step, FlowStep)
             else self._pages.perform
         )
-        if written.is_irreversible or (is_main_path and isinstance(step_run.step, Action)):
+        if written.is_irreversible or (scope.purpose == "flow" and isinstance(step_run.step, Action)):
             with _skipping_used_key(step_run):
                 return await writes.send(step_run, self._pages.logins, lambda: act(step_run))
         result = await act(step_run)

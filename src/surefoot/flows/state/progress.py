@@ -46,13 +46,16 @@ class RunProgress:
         self._sent_units: set[str] = set()
         self._uncovered: list[PassRecord] = []
         """The passes that have ended since the latest checkpoint."""
-        record.stage_values({_OUTLINE: self.ids.outline})
+
+    def stage_outline(self) -> None:
+        """It is written with the next checkpoint."""
+        self._record.stage_values({_OUTLINE: self.ids.outline})
 
     def load(self) -> int | None:
         """For a resume. Gives the step number of the latest fallback. Raises `Invalid`."""
         checkpoints, values = self._record.checkpoints()
         self.ids, self.sent_places = StepIds(self._flow, values.get(_OUTLINE)), self._record.sent_places()
-        self._record.stage_values({_OUTLINE: self.ids.outline})
+        self.stage_outline()
         for stored in checkpoints:
             checkpoint = self.stored[stored.unit or ""] = self.codec.unpack(stored, values)
             if stored.state["version"] == 1:

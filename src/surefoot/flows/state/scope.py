@@ -8,7 +8,7 @@ from surefoot.flows.language.written_step import Interruption, Routine
 from surefoot.flows.state.cursor import Cursor
 from surefoot.session.options import Deadline
 
-Purpose = Literal["flow", "verify", "login", "interruption"]
+Purpose = Literal["flow", "verify", "login", "interruption", "agent"]
 
 
 @dataclass(frozen=True)
