@@ -148,3 +148,41 @@ def test_a_cell_that_does_not_open_is_refused_and_a_selected_one_takes_typing(vi
     session.type("12")
     session.press("Enter")
     assert site.events == ["Bolt12"]
+
+
+def test_a_prompt_with_a_text_cursor_is_filled_through_the_field_that_it_becomes(visit, site):
+    session = visit("""<div id=spot><p tabindex=0 role=button style='cursor: text' onfocus='edit(spot)'>Write a note</p></div>
+      <div id=other><p style='cursor: text' onclick='edit(other)'>Add a title</p></div>
+      <button onclick="record('pressed')">Reply</button>
+      <script>edit = place => setTimeout(() => { place.innerHTML = '<p contenteditable role=document></p>';
+        place.firstChild.focus(); place.firstChild.onblur = () => record(place.textContent) })</script>""")
+    session.fill("Write a note", "Dock 4")
+    session.fill("Add a title", "Closed")
+    with refused("not_found"):
+        session.fill("Reply", "Yes", timeout=BRIEF)
+    assert site.events == ["Dock 4", "Closed"]
+
+
+def test_a_date_goes_through_the_browsers_calendar_where_a_text_field_has_that_as_its_icon(visit):
+    session = visit("""<label for=f>Due</label> <span style='position: relative'><input id=f><input type=date tabindex=-1
+      style='position: absolute; right: 0; width: 20px; opacity: 0'
+      onchange="f.value = value.replace(/(.*)-(.*)-(.*)/, '$2/$3/$1')"></span>""")
+    session.fill("Due", "2026-11-03")
+    assert session.read("Due").output == "11/03/2026"
+
+
+def test_inputs_with_clear_borders_are_the_ends_of_one_range(visit):
+    end = "<input style='border: 0; border-bottom: 2px solid transparent; background: none'>"
+    session = visit(f"Period <span style='display: inline-block; border: 1px solid'>{end}{end}</span>")
+    session.fill("Period", ["2024-01-01", "2024-10-31"])
+    assert session.read("Period (end)").output == "2024-10-31"
+
+
+def test_the_cell_that_shows_a_dialogs_value_is_not_taken_for_its_field(visit, site):
+    session = visit("""<dialog open id=d style='top: 200px'><label>Qty <input id=f></label>
+      <button onclick="row.innerHTML = `<td tabindex=0>${f.value} u`; d.remove()">Back</button></dialog>
+      <table><tr><th>Qty<tr id=row></table><button onclick="record('saved')">Save</button>""")
+    session.fill("Qty", "250")
+    session.click("Back")
+    session.click("Save", irreversible=True)
+    assert site.events == ["saved"]

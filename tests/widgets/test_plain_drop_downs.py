@@ -120,14 +120,30 @@ def test_the_icon_of_an_option_is_not_taken_for_an_arrow(visit, saved):
     assert saved() == "Choose…"
 
 
-def test_a_list_that_loads_more_as_it_scrolls_is_followed(visit, saved):
-    script = """list.style = 'max-height: 100px; overflow: auto';
-      more = () => { for (let i = 0; i < 10; i++) list.append(Object.assign(document.createElement('div'),
-        {textContent: 'Bay ' + list.children.length})) };
-      list.onscroll = async () => { if (list.scrollTop + 105 > list.scrollHeight) { await fetch('/reply?ms=50'); more() } };
+def loading_list(total, batch=10, twin=None):
+    script = f"""list.style = 'max-height: 100px; overflow: auto';
+      more = () => {{ for (let i = 0, n; i < {batch} && (n = list.children.length) < {total}; i++)
+        list.append(Object.assign(document.createElement('div'), {{textContent: 'Bay ' + (n == {twin or 0} ? 2 : n)}})) }};
+      list.onscroll = async () => {{ if (list.scrollTop + 105 > list.scrollHeight) {{ await fetch('/reply?ms=50'); more() }} }};
       more();"""
-    visit(drop_down(content=rows(["None"]), script=PICKS + script)).select("Field", "Bay 35")
+    return drop_down(content=rows(["None"]), script=PICKS + script)
+
+
+def test_a_list_that_loads_more_as_it_scrolls_is_followed(visit, saved):
+    visit(loading_list(50)).select("Field", "Bay 35")
     assert saved() == "Bay 35"
+
+
+@on(with_a_twin_further_down=loading_list(50, twin=45), with_no_end=loading_list("Infinity", batch=600))
+def test_an_option_that_may_have_a_twin_among_those_not_loaded_is_refused(visit, saved, page):
+    with refused("ambiguous", "Bay 2"):
+        visit(page).select("Field", "Bay 2")
+    assert saved() == "Choose…"
+
+
+def test_an_option_may_be_called_loading(visit, saved):
+    visit(drop_down(content=rows(["Waiting", "Loading"]))).select("Field", "Loading")
+    assert saved() == "Loading"
 
 
 def test_text_typed_earlier_does_not_count_as_the_choice(visit, saved):

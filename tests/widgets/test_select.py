@@ -1,6 +1,7 @@
 import pytest
 
 from support.sessions import BRIEF, refused
+from surefoot import StepFailed
 from widgets.kits import CITIES, antd, element, items, layui, on, options, plain, select2
 
 pytestmark = pytest.mark.shared_tab
@@ -219,3 +220,19 @@ def test_two_options_of_one_name_are_ambiguous(visit, saved):
     with refused("ambiguous", "Oslo"):
         visit(drawn(["Oslo", "Bergen", "Oslo"])).select("Field", "Oslo")
     assert saved() == "Choose…"
+
+
+def test_a_list_that_comes_in_pages_is_searched_for_a_twin(visit, saved):
+    paged = """ajax: {transport({data: {term = '', page = 1}}, done) {
+      const all = [...Array(45).keys()].map(id => ({id: id + 1, text: id % 40 == 1 ? 'Lee' : 'Bay ' + id}));
+      const found = all.filter(one => one.text.includes(term));
+      fetch('/reply').then(() => done({results: found.slice(page * 15 - 15, page * 15),
+        pagination: {more: page * 15 < found.length}})) }}"""
+    session = visit(select2("<select id=f></select>", paged))
+    with refused("ambiguous", "Lee"):
+        session.select("Field", "Lee")
+    with pytest.raises(StepFailed, match="no option") as missing:
+        session.select("Field", "Loading more results…")
+    assert str(missing.value).count("Loading more") == 1
+    session.select("Field", "Bay 3")
+    assert saved() == "4"

@@ -453,7 +453,7 @@ var bundle = (() => {
       "nothing (?:found|to show).*"
     ],
     loading: [
-      "(?:loading|please wait)\\b.{0,20}(?:…|\\.\\.\\.)",
+      "(?:loading|searching|please wait)\\b.{0,20}(?:…|\\.\\.\\.)",
       "loading"
     ],
     calendar_arrows: [
@@ -1893,6 +1893,7 @@ var bundle = (() => {
   var roleOf = memo((element) => {
     for (const given of element.getAttribute("role")?.toLowerCase().split(/\s+/) ?? []) {
       const role = given === "img" ? "image" : given;
+      if (role === "document" && isEditingHost(element)) break;
       if (KNOWN_ROLES.some((roles) => roles.has(role))) return role === "generic" ? "" : role;
       if ((role === "none" || role === "presentation") && !element.matches(`${CONTROLS}, iframe`)) return "";
     }
@@ -2228,6 +2229,10 @@ var bundle = (() => {
     const frames = (child) => positionOf(child) === "absolute" && hasOutline(child) && coincide(rectOf(child), rectOf(element), 6);
     return hasOutline(element) || roleOf(element) === "combobox" || elementsOf(element).some(frames);
   }
+  function hasOwnBox(input) {
+    const { borderBottomColor, boxShadow } = styleOf(input);
+    return hasOutline(input) && (!isTransparent(borderBottomColor) || boxShadow !== "none" || hasFill(input));
+  }
   function fieldsIn(top) {
     return queryAll(FIELDS, top).filter(isRendered);
   }
@@ -2236,10 +2241,10 @@ var bundle = (() => {
     const heading = box.querySelector(HEADINGS);
     if (heading && precedes(heading, field) && !holds(heading, field) && isSeen(heading)) return true;
     const others = fieldsIn(box).filter((other) => other !== field && !holds(other, field) && isSeen(other));
-    return others.length > 1 || others.some((other) => !isTextInput(other) || hasOutline(other));
+    return others.length > 1 || others.some((other) => !isTextInput(other) || hasOwnBox(other));
   }
   function boxAround(field) {
-    let box = hasOutline(field) && isSeen(field) ? field : null;
+    let box = hasOwnBox(field) && isSeen(field) ? field : null;
     for (const above of lineage(parentOf(field), 6)) {
       if (box && !coincide(rectOf(above), rectOf(box), 4) && roleOf(above) !== "combobox") break;
       if (rectOf(above).height > Math.max(TALLEST_BOX, rectOf(field).height + 60) || holdsOtherFields(above, field))
@@ -3749,7 +3754,10 @@ var bundle = (() => {
     return innermost([...found]);
   }
   function ownLine(element) {
-    const isApart = (part) => part !== element && (!displayOf(part).startsWith("inline") || part.matches("button, input, select, a"));
+    const carriesOn = (part) => /\p{L}/u.test(textOf(part)) && !hasFill(part) && !isIconFont(part) && [part.previousSibling, part.nextSibling].some(
+      (own) => own instanceof Text && hasWords(own.data) && onSameLine(inkOf(own), inkOf(part)) && gapBetween(inkOf(own), inkOf(part)) <= 8
+    );
+    const isApart = (part) => part !== element && (part.matches("button, input, select, a") || !(displayOf(part).startsWith("inline") || carriesOn(part)));
     const lines = linesOf(element, { instead: (part) => isApart(part) ? "\n" : void 0 });
     return lines.length === 1 && !element.querySelector(":scope > a") ? lines[0] : "";
   }
@@ -4914,6 +4922,10 @@ var bundle = (() => {
     const invites = (part) => hasClickHandler(part) || part.matches("[tabindex], [ondblclick], [data-edit]") || cursorOf(part) === "cell";
     return !!element.closest("[role=grid], [role=treegrid]") || [element, ...queryAll("*", element)].some(invites);
   }
+  function isTextPrompt(element) {
+    if (cursorOf(element) !== "text" || closest(element, (above) => above.matches(`${FIELDS}, label`))) return false;
+    return lineage(element, 3).some((above) => hasClickHandler(above) || above.matches("[tabindex='0'], button"));
+  }
 
   // locate/tiers.js
   var TEXT_TIER = 4;
@@ -5167,6 +5179,8 @@ var bundle = (() => {
       const shown = byAppearance(labelTest(target), verb, inScope);
       if (shown.size) return shown;
     }
+    if (verb === "fill" && target.name && !found.some(([field]) => isSeen(visualOf(field))))
+      for (const prompt of elementsWithText(target.name).filter(isTextPrompt).filter(inScope)) found.push([prompt, 3]);
     for (const text of verb === "fill" ? [] : textsFor(target, verb).filter(inScope)) {
       const meaning = meaningOfText(text, verb);
       if (verb === "read") {
@@ -5500,14 +5514,47 @@ var bundle = (() => {
     const controls = readable(allControls().filter((control) => labelsOf(control).some(wholeName(words))));
     return controls.length ? controls : readable(elementsContainingText(words));
   }
+  function withoutParent(pair, anchor) {
+    if (![anchor, ...pair].every((one) => closest(one, isItem) && textOf(one))) return pair;
+    const words = inkOf(anchor);
+    const peer = pair.find((one) => Math.abs(inkOf(one).left - words.left) < 2);
+    const hasParent = pair.some((one) => inkOf(one).left < words.left - 6 && inkOf(one).bottom <= words.top);
+    return peer && hasParent ? [peer] : pair;
+  }
   function nearest(elements, words) {
     const candidates = inFront(elements);
     const winners = anchorsFor(words).flatMap((anchor) => {
       const ranked = candidates.filter((element) => !holds(element, anchor)).map((element) => ({ element, distance: distanceFrom(anchor, element) })).filter(({ element, distance }) => distance <= FARTHEST && !isUnderPanelOf(anchor, element));
       const best = Math.min(...ranked.map(({ distance }) => distance));
-      return ranked.filter(({ distance }) => distance <= best * 1.5 + 1.5).map(({ element }) => element);
+      const tied = ranked.filter(({ distance }) => distance <= best * 1.5 + 1.5).map(({ element }) => element);
+      return tied.length === 2 ? withoutParent(tied, anchor) : tied;
     });
     return [...new Set(winners)];
+  }
+
+  // locate/repeated-bars.js
+  var DEEPEST_IN_BAR = 5;
+  function barOf(control) {
+    const visual = visualOf(control);
+    const isOther = (one) => !holds(visual, one) && !holds(one, visual) && isSeen(one);
+    return lineage(visual, DEEPEST_IN_BAR).find((above) => queryAll(CONTROLS, above).some(isOther));
+  }
+  function offerOf(bar) {
+    const words = (one) => one.matches("input") ? one.matches("[type=submit], [type=button]") ? one.getAttribute("value") : "" : one.textContent;
+    return queryAll(CONTROLS, bar).map((one) => collapse(words(one) ?? "") || one.getAttribute("aria-label")).filter(Boolean).join("\n");
+  }
+  function repeatAmong([upper, lower]) {
+    const [top, bottom] = [barOf(upper), barOf(lower)];
+    if (!top || !bottom || rectOf(top).bottom > rectOf(bottom).top || offerOf(top) !== offerOf(bottom)) return null;
+    const common = closest(top, (above) => holds(above, bottom));
+    const isOwn = (bar) => !closest(bar, (above) => isItem(above) && !holds(above, common));
+    if (!common || !isOwn(top) || !isOwn(bottom)) return null;
+    const isBetween = (one) => rectOf(one).top >= rectOf(top).bottom - 2 && rectOf(one).bottom <= rectOf(bottom).top + 2;
+    const tables = grids(null).filter(({ head, headRows }) => headRows.length && holds(common, head) && isSeen(head));
+    if (tables.length !== 1 || !isBetween(tables[0].head)) return null;
+    const isTitle = (one) => headingLevel(one) && !holds(tables[0].body, one) && isSeen(one);
+    if (queryAll("h1, h2, h3, h4, [role=heading]", common).filter(isTitle).some(isBetween)) return null;
+    return holds(bottom, focused()) ? upper : lower;
   }
 
   // locate/scope.js
@@ -5608,8 +5655,14 @@ var bundle = (() => {
     const tip = lineage(element, 5).find((above) => isOutOfFlow(above) && textOf(above) === textOf(element));
     if (!tip || controlAround(element) || isClickable(element)) return false;
     const isMarked = !!element.closest("[role=tooltip]") || styleOf(element).pointerEvents === "none";
-    const isOwner = (other) => !holds(tip, other) && gapBetween(rectOf(other), rectOf(tip)) < 24 && (isMarked || other.matches(":hover"));
+    const showsTip = (other) => isMarked || other.matches(":hover") || other.matches(":focus") && !textOf(other);
+    const isOwner = (other) => !holds(tip, other) && gapBetween(rectOf(other), rectOf(tip)) < 24 && showsTip(other);
     return others.some(isOwner);
+  }
+  function isUnderTwinsPanel(element, twins) {
+    const panel = coverOver(visualOf(element));
+    if (!panel || !twins.some((twin) => holds(panel, twin))) return false;
+    return holds(panel, focused()) || element === focused() || element.ariaExpanded === "true";
   }
   function distinctAmong(matches) {
     const own = matches.length > MOST_REPORTED ? matches : matches.filter((one) => !isTooltipOf(one, matches));
@@ -5635,8 +5688,12 @@ var bundle = (() => {
     const best = Math.min(...new Set(seen.map((element) => tiers.get(element) ?? 0)));
     const peers = target.css && !target.name ? [] : seen.filter((element) => tiers.get(element) === best);
     const inner = new Set(peers.length > 1 ? distinctAmong(peers) : peers);
-    const copied = inner.size <= 4 ? [...inner].filter((one, at, all) => all.slice(at + 1).some((later) => areCopies(one, later))) : [];
-    const dropped = /* @__PURE__ */ new Set([...peers.filter((element) => !inner.has(element)), ...copied]);
+    const few = inner.size > 1 && inner.size <= 4 ? [...inner] : [];
+    const copied = few.filter(
+      (one, at) => few.slice(at + 1).some((later) => areCopies(one, later)) || isUnderTwinsPanel(one, few)
+    );
+    const repeat = few.length === 2 && !copied.length && verb !== "read" ? repeatAmong(few) : null;
+    const dropped = /* @__PURE__ */ new Set([...peers.filter((element) => !inner.has(element)), ...copied, repeat]);
     found = found.filter((element) => !dropped.has(element));
     const literal = target.name && squashed(target.name) !== keyOf(target.name) ? squashed(target.name) : null;
     const exact = found.filter(
@@ -6806,6 +6863,7 @@ var bundle = (() => {
       const beside = lineage(visualOf(field), 3).find((above) => holds(above, pressed));
       return {
         value: valueIn(field) ?? textOf(field),
+        sort: `${roleOf(field)} ${closest(field, isDialog) !== null}`,
         // A dialog's own button does not send the form behind it.
         is_in_form: form ? holds(form, field) || own === form : !own || !pressed || !closest(field, isDialog),
         is_its_part: !!beside && queryAll(FIELDS, beside).length <= 1 && !!pressed && !/\p{L}/u.test(textOf(pressed))
@@ -8976,6 +9034,10 @@ var bundle = (() => {
       (above) => styleOf(above).overflowY !== "visible" && above.scrollHeight > above.clientHeight + 4
     );
   }
+  function scrollingPaneOf(rows, popups) {
+    const pane = rows.length ? paneOf(rows[rows.length - 1].option) : null;
+    return pane && popups.some((popup) => holds(popup, pane)) ? pane : null;
+  }
   function isVirtual2(rows, popups) {
     const [first, last] = [rows[0]?.option, rows.at(-1)?.option];
     const pane = last && scrollerOf(last);
@@ -9033,9 +9095,14 @@ var bundle = (() => {
     const next = lineage(visual, 2).find((above) => above.nextElementSibling)?.nextElementSibling;
     return next && !showsField(next) && !floats2(next) && !next.matches("script") ? textOf(next) : null;
   }
+  function isLoadingNotice({ option, lines }) {
+    const text = lines.join(" ");
+    return SAYS_LOADING.test(text) && (!/^[a-z]+$/i.test(text) || !!whyDisabled(option));
+  }
   function listOptions(widget, wanted, under) {
     const popups = popupsOf(widget);
-    const all = optionsOf(widget);
+    const drawn = optionsOf(widget);
+    const all = drawn.filter((row, at) => at > 0 && at < drawn.length - 1 || !isLoadingNotice(row));
     const rows = under ? rowsUnder(all, under) : all;
     const spellings = ({ option, lines, isParent }) => [
       lines.join(" "),
@@ -9052,6 +9119,8 @@ var bundle = (() => {
       open: popups.length > 0,
       multiple: has("[aria-multiselectable=true], [type=checkbox], [role=checkbox]") || has("[role=menuitemcheckbox]") && !isCascade(),
       is_virtual: isVirtual2(rows, popups),
+      is_loading: all.length < drawn.length,
+      scrolls: !!scrollingPaneOf(rows, popups),
       search: search ? hold(search) : null,
       highlights: has("[aria-selected=true]") || !!search?.getAttribute("aria-activedescendant") && rows.length > 0,
       texts: texts(rows),
@@ -9066,9 +9135,9 @@ var bundle = (() => {
     };
   }
   function scrollOptions(widget, toStart, under) {
-    const last = (under ? rowsUnder(optionsOf(widget), under) : optionsOf(widget)).at(-1);
-    const pane = last && paneOf(last.option);
-    if (!pane || !popupsOf(widget).some((popup) => holds(popup, pane))) return false;
+    const rows = under ? rowsUnder(optionsOf(widget), under) : optionsOf(widget);
+    const [last, pane] = [rows.at(-1), scrollingPaneOf(rows, popupsOf(widget))];
+    if (!last || !pane) return false;
     if (toStart && under && holds(pane, under)) return false;
     const ahead = rectOf(last.option).top - rectOf(pane).top - rectOf(last.option).height;
     return scrollPane(pane, toStart ? -pane.scrollTop : Math.max(ahead, pane.clientHeight / 2));
@@ -9109,7 +9178,8 @@ var bundle = (() => {
       return "picker";
     if ((roleOf(widget) || drawnRole(widget)) === "slider") return "slider";
     if (!input && isEditableCell(widget)) return "cell";
-    if (widget instanceof HTMLSelectElement || !input) return isDropDown(widget) ? "list" : "other";
+    if (widget instanceof HTMLSelectElement || !input)
+      return isDropDown(widget) ? "list" : isTextPrompt(widget) ? "prompt" : "other";
     if (editorAround(input)) return "code";
     if (isEditingHost(input)) return "rich";
     return input instanceof HTMLTextAreaElement ? "lines" : "line";
@@ -9168,6 +9238,14 @@ var bundle = (() => {
     input.value = value;
     dispatchChange(input);
     return true;
+  }
+  function nativePickerOf(widget) {
+    const visual = visualOf(widget);
+    const isIcon = (one) => one !== widget && !isSeen(one) && rectOf(one).width > 8 && gapBetween(rectOf(one), rectOf(visual)) < 8;
+    const picker = queryAll("input[type=date]:enabled", lineage(visual, 3).at(-1)).find(
+      (one) => isIcon(one) && onSameLine(rectOf(one), rectOf(visual)) && rectOf(one).left > centreOf(rectOf(visual))[0]
+    );
+    return picker ? hold(picker) : null;
   }
   function setSelect(select, values) {
     const options = [...select.options].filter((option) => !option.hidden && getComputedStyle(option).display !== "none");
@@ -9582,6 +9660,15 @@ var bundle = (() => {
     const isOurs = (field) => holds(visualOf(editor), field) || TOGGLE_ROLES.has(roleOf(field));
     return { id: hold(editor), isAlone: shownFieldsOf(row).every(isOurs) && !queryAll("button", cell).some(isSeen) };
   }
+  var aroundPrompt = [];
+  function notePrompt(prompt) {
+    aroundPrompt = lineage(prompt, 6).filter((above) => !above.matches("html, body"));
+  }
+  function editorOfPrompt() {
+    const [now, place] = [focused(), aroundPrompt.find((above) => above.isConnected && isSeen(above))];
+    if (!now?.matches(FIELDS) || !place || gapBetween(rectOf(visualOf(now)), rectOf(place)) > 8) return null;
+    return hold(widgetOf(now));
+  }
   function isCellFocused() {
     const now = focused();
     return !!now?.matches("td, [role=gridcell], [role=grid], [role=treegrid]");
@@ -9830,7 +9917,7 @@ var bundle = (() => {
     ...{ readCalendar, readClock, readOut, remover, scrollOptions, setPicker, setSelect, suggestions, wayOut, wheelSpot },
     ...{ caretOf, expectFocus, listedFor, pinAndBlur, pinPopup, reveal, unpinPopup },
     ...{ dropFiles, hasConfirmButton, saveBlob, setFiles, uploadOutcome, watchUpload },
-    ...{ dateFormatHints, editorIn, isCellFocused, listedBelow },
+    ...{ dateFormatHints, editorOfPrompt, editorIn, isCellFocused, listedBelow, nativePickerOf, notePrompt },
     ...{ gripOf, noteBeforeDrop, itemsAtRest, noteOrder, orderOutcome, scaleOf, spotUnder },
     /** @param {string[]} texts @param {string} wanted */
     matching: (texts, wanted) => bestMatches(texts, (text) => [text], wanted)

@@ -43,6 +43,18 @@ async def pick(ctx: StepContext, widget: ElementHandle, moments: list[Moment]) -
     return True
 
 
+async def pick_natively(ctx: StepContext, widget: ElementHandle, moment: Moment) -> bool:
+    """Where a text field's icon opens the browser's calendar, the page writes the date in its own format."""
+    if not moment.day or moment.time or not (picker := await widget.call("nativePickerOf")):
+        return False
+    ctx.begin_action()
+    ctx.count_input()
+    await widget.part(picker).call("setPicker", moment.native())
+    await settle(ctx)
+    await close(ctx, widget)
+    return shows_moments((await inspect(widget)).text, [moment])
+
+
 async def accept_typed(ctx: StepContext, widget: ElementHandle, *, had_ok: bool = False) -> None:
     """A picker with an OK button drops what was typed unless that is pressed.
 

@@ -9,7 +9,7 @@ from surefoot.page.input import keyboard
 from surefoot.page.input.pointer import click
 from surefoot.page.wait.retry import retry
 from surefoot.page.wait.settle import settle
-from surefoot.page.widgets.fields import close, inspect
+from surefoot.page.widgets.fields import close, inspect, operate
 from surefoot.vocabulary.errors import Refusal
 
 
@@ -22,6 +22,20 @@ async def open_editor(ctx: StepContext, cell: ElementHandle) -> ElementHandle:
         if editor := await cell.call("editorIn"):
             return cell.part(editor["id"])
     raise Refusal("disabled", f"{cell.what} does not become a field when it is clicked")
+
+
+async def open_prompt(ctx: StepContext, prompt: ElementHandle) -> ElementHandle:
+    """The field that takes the place of words such as "Write a comment"."""
+    await prompt.call("notePrompt")
+    # The focus first: one that gives way as it is pressed would leave the rest of a click to its field.
+    ctx.begin_action()
+    await prompt.call("focus")
+    await settle(ctx)
+    if not await prompt.frame.call("editorOfPrompt"):
+        await operate(ctx, prompt)
+    if editor := await prompt.frame.call("editorOfPrompt"):
+        return prompt.part(editor)
+    raise Refusal("disabled", f"{prompt.what} does not become a field when it is clicked")
 
 
 async def close_editor(ctx: StepContext, cell: ElementHandle) -> None:

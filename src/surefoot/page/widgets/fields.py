@@ -19,7 +19,19 @@ class Field:
     """The answer of js/widgets/fields.js's `inspect`; numbers are handles."""
 
     kind: Literal[
-        "line", "lines", "rich", "code", "picker", "slider", "select", "list", "file", "frame", "cell", "other"
+        "line",
+        "lines",
+        "rich",
+        "code",
+        "picker",
+        "slider",
+        "select",
+        "list",
+        "file",
+        "frame",
+        "cell",
+        "prompt",
+        "other",
     ]
     role: str
     type: str

@@ -51,6 +51,9 @@ class Filling:
 
     async def complete(self, target: Target, widget: ElementHandle, state: Field) -> Entry | None:
         """For what `prepare` has just given. Gives the entry if the field is left with the focus in it."""
+        if state.kind == "prompt":
+            opened = await cells.open_prompt(self._ctx, widget)
+            widget, state = await retry(self._ctx, lambda: self.prepare(opened), on=opened)
         if state.kind != "cell":
             return await self._set(target, widget, state)
         cell, editor = widget, await cells.open_editor(self._ctx, widget)
@@ -140,7 +143,9 @@ async def _pick(
     """For a range, and for a date or time that cannot be typed. False if that is not what the field is."""
     state = await inspect(widget)
     if len(values) == 1:
-        return state.read_only and await calendars.pick(ctx, widget, moments)
+        if state.read_only:
+            return await calendars.pick(ctx, widget, moments)
+        return await calendars.pick_natively(ctx, widget, moments[0])
     is_typable = bool(state.ends) and not state.read_only
     if not (is_typable and any(moment.time for moment in moments)) and await calendars.pick(ctx, widget, moments):
         return True

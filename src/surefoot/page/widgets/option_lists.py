@@ -19,6 +19,7 @@ from surefoot.vocabulary.targets import quoted
 
 _MOST_LISTED = 20
 _MOST_SCROLLS = 1000
+_MOST_LOADED = 1000
 _QUICK_MILLISECONDS = 1000
 # In rows; a virtual list corrects its guess of their heights as it draws them.
 _SAME_ROW = 1.5
@@ -110,34 +111,58 @@ class OptionList:
             option = await self._search_for(text)
         option = option or await self._sweep_for(text, under)
         if option is None:
+            is_loading = (await self.read())["is_loading"]
             await self.close()
-            raise no_such_option(self.widget, text, list(self.offered))
+            raise no_such_option(self.widget, text, list(self.offered), is_blank=is_loading)
         return option
 
     async def seek_sole(self, text: str, under: ElementHandle | None) -> Option:
-        """As `seek`, but it also looks for a second of that name among the rows that are folded away or not drawn."""
+        """As `seek`, but it also looks for a second of that name among the rows that are not unfolded, drawn or loaded."""
         option = await self.seek(text, under)
         listing = await self.read(text, under)
-        if not (listing["is_virtual"] or (listing["folded"] and option["is_nested"])):
+        if not (listing["folded"] and option["is_nested"]) and not await self._has_more(listing, under):
             return option
         if not under and listing["search"] and not listing["folded"]:
-            option = await self._search_for(text) or option
-            if not (await self.read())["is_virtual"]:
+            await self._search_for(text)
+            if not await self._has_more(await self.read(), None):
                 return await self.seek(text, under)
+        await self._refuse_twin(text, under)
+        return await self.seek(text, under)
+
+    async def _has_more(self, listing: dict[str, Any], under: ElementHandle | None) -> bool:
+        """Whether it has rows that are not drawn. Only scrolling to its end shows that a list loads more."""
+        if listing["is_virtual"] or listing["is_loading"]:
+            return True
+        if not (listing["scrolls"] and await self._scroll(under)):
+            return False
+        now = await self.read("", under)
+        return bool(now["is_loading"] or now["texts"] != listing["texts"])
+
+    async def _refuse_twin(self, text: str, under: ElementHandle | None) -> None:
+        """Goes through the whole list. If its end cannot be reached, a second option of that name may lie beyond."""
         self._unfolded.clear()
         await self._scroll(under, to_start=True)
-        first = None
+        first, most = None, len((await self.read("", under))["texts"]) + _MOST_LOADED
+        problem = f"has more options than could be loaded, so there may be a second called {quoted(text)}"
         for _ in range(_MOST_SCROLLS):
             while await self._unfold_next(under):
                 pass
             if found := await self.in_sight(text, under):
                 first = first or found
                 if abs(found["row"] - first["row"]) > _SAME_ROW:
-                    await self.close()
-                    raise Refusal("ambiguous", f"{self.widget.what} has several options called {quoted(text)}")
-            if not await self._scroll(under):
+                    problem = f"has several options called {quoted(text)}"
+                    break
+            listing = await self.read("", under)
+            if len(listing["texts"]) > most and not self._unfolded:
                 break
-        return await self.seek(text, under)
+            if not await self._scroll(under):
+                if not listing["is_loading"]:
+                    return
+                await settle(self.ctx)
+                if (now := await self.read("", under))["is_loading"] and now["texts"] == listing["texts"]:
+                    break
+        await self.close()
+        raise Refusal("ambiguous", f"{self.widget.what} {problem}")
 
     async def click(self, text: str, under: ElementHandle | None = None, *, part: str = "toggle") -> None:
         """Looks the option up afresh for each try, since lists redraw their rows and reuse them for other options."""

@@ -206,11 +206,13 @@ class Entry:
 
     async def _look_around(self, when: str) -> None:
         """An editor in a cell is replaced by plain text, which is then what there is to read."""
-        for handle in self.state.around if when else ():
+        for handle in self.state.around:
             with contextlib.suppress(Gone):
                 around = (await self.widget.part(handle).call("readOut"))["text"]
                 if same_value(self.value, around) or await self.widget.frame.call("phrasesIn", around, [self.value]):
                     return
+                if not when:
+                    break
                 raise Refusal("rejected", f"{self.widget.what} closed{when}, and {quoted(self.value)} is not shown")
         note_unread(self.ctx, self.widget)
 

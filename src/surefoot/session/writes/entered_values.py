@@ -31,6 +31,8 @@ class _Entered:
     value: str | None = None
     """What it held after its own read-back. None until the next step has looked."""
     is_in_form: bool = True
+    sort: str | None = None
+    """Its role, and whether it is in a dialog. A namesake of another sort is not this field drawn anew."""
 
 
 class EnteredValues:
@@ -66,10 +68,10 @@ class EnteredValues:
     async def _loss_of(
         self, ctx: StepContext, entered: _Entered, now: dict[str, Any] | None, control: ElementHandle | None
     ) -> Refusal | None:
-        if (now := now or await _redrawn(ctx, entered, control)) is None:
+        if (now := now or await _redrawn(ctx, entered, control)) is None or entered.sort not in (None, now["sort"]):
             self._entered.remove(entered)
             return None
-        before, entered.is_in_form = entered.value, now["is_in_form"]
+        before, entered.is_in_form, entered.sort = entered.value, now["is_in_form"], now["sort"]
         if before is None or same_value(before, now["value"]):
             # A button beside a field, such as a plus, is there to change it.
             entered.value = None if now["is_its_part"] and control != entered.element else now["value"]

@@ -41,7 +41,7 @@ export function isLayoutRow(element) {
 }
 
 /** @param {Element} element */
-function isItem(element) {
+export function isItem(element) {
   if (isLayoutRow(element)) return false;
   return element.localName === "li" || /^(row|listitem|article|option|treeitem)$/.test(roleOf(element));
 }

@@ -1,7 +1,7 @@
 // The box that a kit draws around a bare input.
 import { coincide, rectOf } from "../core/geometry.js";
 import { FIELDS, HEADINGS } from "../core/selectors.js";
-import { hasOutline, positionOf } from "../core/style.js";
+import { hasFill, hasOutline, isTransparent, positionOf, styleOf } from "../core/style.js";
 import { elementsOf, holds, lineage, parentOf, precedes, queryAll } from "../core/tree.js";
 import { isTextInput, roleOf } from "./roles.js";
 import { isRendered, isSeen } from "./visibility.js";
@@ -16,6 +16,12 @@ function looksLikeBox(element) {
   return hasOutline(element) || roleOf(element) === "combobox" || elementsOf(element).some(frames);
 }
 
+/** A clear border only keeps room for a mark of the focus. @param {Element} input */
+function hasOwnBox(input) {
+  const { borderBottomColor, boxShadow } = styleOf(input);
+  return hasOutline(input) && (!isTransparent(borderBottomColor) || boxShadow !== "none" || hasFill(input));
+}
+
 /** @param {Element} top */
 export function fieldsIn(top) {
   return queryAll(FIELDS, top).filter(isRendered);
@@ -28,12 +34,12 @@ function holdsOtherFields(box, field) {
   const heading = box.querySelector(HEADINGS);
   if (heading && precedes(heading, field) && !holds(heading, field) && isSeen(heading)) return true;
   const others = fieldsIn(box).filter((other) => other !== field && !holds(other, field) && isSeen(other));
-  return others.length > 1 || others.some((other) => !isTextInput(other) || hasOutline(other));
+  return others.length > 1 || others.some((other) => !isTextInput(other) || hasOwnBox(other));
 }
 
 /** @param {Element} field */
 export function boxAround(field) {
-  let box = hasOutline(field) && isSeen(field) ? field : null;
+  let box = hasOwnBox(field) && isSeen(field) ? field : null;
   for (const above of lineage(parentOf(field), 6)) {
     if (box && !coincide(rectOf(above), rectOf(box), 4) && roleOf(above) !== "combobox") break;
     if (rectOf(above).height > Math.max(TALLEST_BOX, rectOf(field).height + 60) || holdsOtherFields(above, field))

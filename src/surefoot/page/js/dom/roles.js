@@ -62,6 +62,7 @@ function implicitRole(element) {
 export const roleOf = memo((/** @type {Element} */ element) => {
   for (const given of element.getAttribute("role")?.toLowerCase().split(/\s+/) ?? []) {
     const role = given === "img" ? "image" : given;
+    if (role === "document" && isEditingHost(element)) break;
     if (KNOWN_ROLES.some((roles) => roles.has(role))) return role === "generic" ? "" : role;
     if ((role === "none" || role === "presentation") && !element.matches(`${CONTROLS}, iframe`)) return "";
   }

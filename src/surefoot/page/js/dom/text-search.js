@@ -1,9 +1,9 @@
 // Finding plain text on the page, seen or not, and the element that it belongs to.
 
 import { memo } from "../core/cache.js";
-import { gapBetween, inkOf } from "../core/geometry.js";
+import { gapBetween, inkOf, onSameLine } from "../core/geometry.js";
 import { folded, hasWords, keyOf, phrase, squashed } from "../core/matching.js";
-import { cursorOf, displayOf, isOutOfFlow, styleOf } from "../core/style.js";
+import { cursorOf, displayOf, hasFill, isOutOfFlow, styleOf } from "../core/style.js";
 import { childrenOf, holds, innermost, lineage, parentOf, textNodesIn } from "../core/tree.js";
 import { spellingsOf, wholeName } from "./labels.js";
 import {
@@ -69,8 +69,21 @@ function smallestAround(wanted, test, standsAlone = false) {
 
 /** The text that stands directly in an element, beside a submenu, a button or the like. @param {Element} element */
 function ownLine(element) {
+  // A flex box makes a block of each span, also of one that only carries its words on.
+  const carriesOn = (/** @type {Element} */ part) =>
+    /\p{L}/u.test(textOf(part)) &&
+    !hasFill(part) &&
+    !isIconFont(part) &&
+    [part.previousSibling, part.nextSibling].some(
+      (own) =>
+        own instanceof Text &&
+        hasWords(own.data) &&
+        onSameLine(inkOf(own), inkOf(part)) &&
+        gapBetween(inkOf(own), inkOf(part)) <= 8,
+    );
   const isApart = (/** @type {Element} */ part) =>
-    part !== element && (!displayOf(part).startsWith("inline") || part.matches("button, input, select, a"));
+    part !== element &&
+    (part.matches("button, input, select, a") || !(displayOf(part).startsWith("inline") || carriesOn(part)));
   const lines = linesOf(element, { instead: (part) => (isApart(part) ? "\n" : undefined) });
   return lines.length === 1 && !element.querySelector(":scope > a") ? lines[0] : "";
 }

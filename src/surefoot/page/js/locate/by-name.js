@@ -26,6 +26,7 @@ import { isSeen } from "../dom/visibility.js";
 import { visualOf, widgetOf } from "../dom/visuals.js";
 import { byAppearance } from "./by-appearance.js";
 import { mayBeNextRecord, valuesAfterBareCaption } from "./colon-captions.js";
+import { isTextPrompt } from "./editable-cells.js";
 import { allControls, FIELD_VERBS, labelTest, TEXT_TIER, tierOf } from "./tiers.js";
 
 /** @import { Target, Tiers, Verb } from "./tiers.js" */
@@ -231,6 +232,8 @@ export function byWords(target, verb, inScope) {
     const shown = byAppearance(labelTest(target), verb, inScope);
     if (shown.size) return shown;
   }
+  if (verb === "fill" && target.name && !found.some(([field]) => isSeen(visualOf(field))))
+    for (const prompt of elementsWithText(target.name).filter(isTextPrompt).filter(inScope)) found.push([prompt, 3]);
   for (const text of verb === "fill" ? [] : textsFor(target, verb).filter(inScope)) {
     const meaning = meaningOfText(text, verb);
     if (verb === "read") {

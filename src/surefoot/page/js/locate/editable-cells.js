@@ -1,8 +1,8 @@
-// Cells of a grid that invite editing, though they are no field yet.
+// Cells of a grid, and prompts, that invite editing, though they are no field yet.
 
-import { CONTROLS } from "../core/selectors.js";
+import { CONTROLS, FIELDS } from "../core/selectors.js";
 import { cursorOf } from "../core/style.js";
-import { queryAll } from "../core/tree.js";
+import { closest, lineage, queryAll } from "../core/tree.js";
 import { hasClickHandler, roleOf } from "../dom/roles.js";
 import { isSeen } from "../dom/visibility.js";
 
@@ -13,4 +13,10 @@ export function isEditableCell(element) {
   const invites = (/** @type {Element} */ part) =>
     hasClickHandler(part) || part.matches("[tabindex], [ondblclick], [data-edit]") || cursorOf(part) === "cell";
   return !!element.closest("[role=grid], [role=treegrid]") || [element, ...queryAll("*", element)].some(invites);
+}
+
+/** Words such as "Write a comment", which take clicks and show the text cursor. @param {Element} element */
+export function isTextPrompt(element) {
+  if (cursorOf(element) !== "text" || closest(element, (above) => above.matches(`${FIELDS}, label`))) return false;
+  return lineage(element, 3).some((above) => hasClickHandler(above) || above.matches("[tabindex='0'], button"));
 }

@@ -6,7 +6,7 @@ import { hold } from "../core/handles.js";
 import { keyOf, squashed } from "../core/matching.js";
 import { CONTROLS } from "../core/selectors.js";
 import { isOutOfFlow, positionOf, styleOf } from "../core/style.js";
-import { closest, holds, innermost, lineage, parentOf, queryAll } from "../core/tree.js";
+import { closest, focused, holds, innermost, lineage, parentOf, queryAll } from "../core/tree.js";
 import { isContainer } from "../dom/containers.js";
 import { coverOver } from "../dom/covered-text.js";
 import { describe, describeCover } from "../dom/describe.js";
@@ -22,6 +22,7 @@ import { isBareList } from "../tables/empty-lists.js";
 import { gridAt } from "../tables/rows.js";
 import { candidatesFor } from "./candidates.js";
 import { nearest } from "./near.js";
+import { repeatAmong } from "./repeated-bars.js";
 import { inRow } from "./rows.js";
 import { scopeAround, scopeOfWords } from "./scope.js";
 import { TEXT_TIER } from "./tiers.js";
@@ -70,9 +71,19 @@ function isTooltipOf(element, others) {
   const tip = lineage(element, 5).find((above) => isOutOfFlow(above) && textOf(above) === textOf(element));
   if (!tip || controlAround(element) || isClickable(element)) return false;
   const isMarked = !!element.closest("[role=tooltip]") || styleOf(element).pointerEvents === "none";
+  const showsTip = (/** @type {Element} */ other) =>
+    isMarked || other.matches(":hover") || (other.matches(":focus") && !textOf(other));
   const isOwner = (/** @type {Element} */ other) =>
-    !holds(tip, other) && gapBetween(rectOf(other), rectOf(tip)) < 24 && (isMarked || other.matches(":hover"));
+    !holds(tip, other) && gapBetween(rectOf(other), rectOf(tip)) < 24 && showsTip(other);
   return others.some(isOwner);
+}
+
+/** Whether it lies under a panel in use that has its twin, as a button does under the confirmation that it opened.
+ * @param {Element} element @param {Element[]} twins */
+function isUnderTwinsPanel(element, twins) {
+  const panel = coverOver(visualOf(element));
+  if (!panel || !twins.some((twin) => holds(panel, twin))) return false;
+  return holds(panel, focused()) || element === focused() || element.ariaExpanded === "true";
 }
 
 /** Without tooltips, and without what merely wraps another match. A menu's item does not wrap its submenu's items.
@@ -107,11 +118,12 @@ export function matchesFor(target, verb, scope) {
   const best = Math.min(...new Set(seen.map((element) => tiers.get(element) ?? 0)));
   const peers = target.css && !target.name ? [] : seen.filter((element) => tiers.get(element) === best);
   const inner = new Set(peers.length > 1 ? distinctAmong(peers) : peers);
-  const copied =
-    inner.size <= 4
-      ? [...inner].filter((one, at, all) => all.slice(at + 1).some((later) => areCopies(one, later)))
-      : [];
-  const dropped = new Set([...peers.filter((element) => !inner.has(element)), ...copied]);
+  const few = inner.size > 1 && inner.size <= 4 ? [...inner] : [];
+  const copied = few.filter(
+    (one, at) => few.slice(at + 1).some((later) => areCopies(one, later)) || isUnderTwinsPanel(one, few),
+  );
+  const repeat = few.length === 2 && !copied.length && verb !== "read" ? repeatAmong(few) : null;
+  const dropped = new Set([...peers.filter((element) => !inner.has(element)), ...copied, repeat]);
   found = found.filter((element) => !dropped.has(element));
   // Decoration that the flow spells out, as in "Price ↑", tells twins apart.
   const literal = target.name && squashed(target.name) !== keyOf(target.name) ? squashed(target.name) : null;

@@ -3,6 +3,7 @@
 import { gapBetween, inkOf, onSameLine, rectOf } from "../core/geometry.js";
 import { hasWords } from "../core/matching.js";
 import { closest, holds, parentOf } from "../core/tree.js";
+import { isItem } from "../dom/containers.js";
 import { coverOver } from "../dom/covered-text.js";
 import { labelsOf, spellingsOf, wholeName } from "../dom/labels.js";
 import { modalOver } from "../dom/modals.js";
@@ -56,6 +57,16 @@ function anchorsFor(words) {
   return controls.length ? controls : readable(elementsContainingText(words));
 }
 
+/** In an indented list, an item is nearer to the next of its own level than to the one that they are both under.
+ * @param {Element[]} pair @param {Element} anchor */
+function withoutParent(pair, anchor) {
+  if (![anchor, ...pair].every((one) => closest(one, isItem) && textOf(one))) return pair;
+  const words = inkOf(anchor);
+  const peer = pair.find((one) => Math.abs(inkOf(one).left - words.left) < 2);
+  const hasParent = pair.some((one) => inkOf(one).left < words.left - 6 && inkOf(one).bottom <= words.top);
+  return peer && hasParent ? [peer] : pair;
+}
+
 /** More than one comes back when none wins clearly. @param {Element[]} elements @param {string} words */
 export function nearest(elements, words) {
   const candidates = inFront(elements);
@@ -65,7 +76,8 @@ export function nearest(elements, words) {
       .map((element) => ({ element, distance: distanceFrom(anchor, element) }))
       .filter(({ element, distance }) => distance <= FARTHEST && !isUnderPanelOf(anchor, element));
     const best = Math.min(...ranked.map(({ distance }) => distance));
-    return ranked.filter(({ distance }) => distance <= best * 1.5 + 1.5).map(({ element }) => element);
+    const tied = ranked.filter(({ distance }) => distance <= best * 1.5 + 1.5).map(({ element }) => element);
+    return tied.length === 2 ? withoutParent(tied, anchor) : tied;
   });
   return [...new Set(winners)];
 }

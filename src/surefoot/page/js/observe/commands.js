@@ -5,7 +5,7 @@ import { phrase } from "../core/matching.js";
 import { FIELDS } from "../core/selectors.js";
 import { closest, focused, holds, lineage, queryAll } from "../core/tree.js";
 import { anyOf, wholeText } from "../core/words.js";
-import { isDialog, isRow } from "../dom/roles.js";
+import { isDialog, isRow, roleOf } from "../dom/roles.js";
 import { linesOf, textOf } from "../dom/text.js";
 import { elementsContainingText } from "../dom/text-search.js";
 import { isPassword, valueIn } from "../dom/values.js";
@@ -84,6 +84,7 @@ function valuesBefore(control, fields) {
     const beside = lineage(visualOf(field), 3).find((above) => holds(above, pressed));
     return {
       value: valueIn(field) ?? textOf(field),
+      sort: `${roleOf(field)} ${closest(field, isDialog) !== null}`,
       // A dialog's own button does not send the form behind it.
       is_in_form: form ? holds(form, field) || own === form : !own || !pressed || !closest(field, isDialog),
       is_its_part: !!beside && queryAll(FIELDS, beside).length <= 1 && !!pressed && !/\p{L}/u.test(textOf(pressed)),

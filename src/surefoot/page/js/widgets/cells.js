@@ -1,9 +1,9 @@
-// Cells of a grid that become a field when they are clicked, double-clicked or typed into.
+// Cells of a grid, and prompts, that become a field when they are clicked, double-clicked or typed into.
 
-import { centreOf, holdsPoint, rectOf } from "../core/geometry.js";
+import { centreOf, gapBetween, holdsPoint, rectOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { FIELDS } from "../core/selectors.js";
-import { closest, focused, holds, queryAll } from "../core/tree.js";
+import { closest, focused, holds, lineage, queryAll } from "../core/tree.js";
 import { shownFieldsOf } from "../dom/field-hints.js";
 import { modalOver } from "../dom/modals.js";
 import { isRow, roleOf, TOGGLE_ROLES } from "../dom/roles.js";
@@ -31,6 +31,21 @@ export function editorIn(cell) {
   const row = closest(cell, isRow) ?? cell;
   const isOurs = (/** @type {Element} */ field) => holds(visualOf(editor), field) || TOGGLE_ROLES.has(roleOf(field));
   return { id: hold(editor), isAlone: shownFieldsOf(row).every(isOurs) && !queryAll("button", cell).some(isSeen) };
+}
+
+/** @type {Element[]} */
+let aroundPrompt = [];
+
+/** Notes where a prompt stands, since its field may replace it. @param {Element} prompt */
+export function notePrompt(prompt) {
+  aroundPrompt = lineage(prompt, 6).filter((above) => !above.matches("html, body"));
+}
+
+/** The field that has taken the focus where the prompt stood. */
+export function editorOfPrompt() {
+  const [now, place] = [focused(), aroundPrompt.find((above) => above.isConnected && isSeen(above))];
+  if (!now?.matches(FIELDS) || !place || gapBetween(rectOf(visualOf(now)), rectOf(place)) > 8) return null;
+  return hold(widgetOf(now));
 }
 
 /** Whether the keys go to a grid's selected cell, and to no field. */

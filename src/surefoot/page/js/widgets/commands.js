@@ -2,7 +2,7 @@
 
 import { settleQuickPart } from "../wait/settle.js";
 import { readCalendar } from "./calendar.js";
-import { editorIn, isCellFocused } from "./cells.js";
+import { editorIn, editorOfPrompt, isCellFocused, notePrompt } from "./cells.js";
 import { gripOf, itemBox, itemsAtRest, noteBeforeDrop, noteOrder, orderOutcome, scaleOf, spotUnder } from "./drag.js";
 import {
   blur,
@@ -14,6 +14,7 @@ import {
   focusedField,
   inspect,
   listedFor,
+  nativePickerOf,
   pinAndBlur,
   readOut,
   remover,
@@ -42,7 +43,7 @@ export const WIDGET_COMMANDS = {
   ...{ readCalendar, readClock, readOut, remover, scrollOptions, setPicker, setSelect, suggestions, wayOut, wheelSpot },
   ...{ caretOf, expectFocus, listedFor, pinAndBlur, pinPopup, reveal, unpinPopup },
   ...{ dropFiles, hasConfirmButton, saveBlob, setFiles, uploadOutcome, watchUpload },
-  ...{ dateFormatHints, editorIn, isCellFocused, listedBelow },
+  ...{ dateFormatHints, editorOfPrompt, editorIn, isCellFocused, listedBelow, nativePickerOf, notePrompt },
   ...{ gripOf, noteBeforeDrop, itemsAtRest, noteOrder, orderOutcome, scaleOf, spotUnder },
   /** @param {string[]} texts @param {string} wanted */
   matching: (texts, wanted) => bestMatches(texts, (text) => [text], wanted),

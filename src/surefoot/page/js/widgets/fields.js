@@ -1,6 +1,6 @@
 // What the steps that fill, select and check need to know about a field, and the few native pickers that they set.
 
-import { centreOf, coincide, fillsScreen, rectOf } from "../core/geometry.js";
+import { centreOf, coincide, fillsScreen, gapBetween, onSameLine, rectOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { collapse } from "../core/matching.js";
 import { noteFocusMove } from "../core/paints.js";
@@ -33,7 +33,7 @@ import {
 import { isRendered, isSeen, onScreenPart } from "../dom/visibility.js";
 import { editorAround, inputOf, rangeEndsOf, visualOf } from "../dom/visuals.js";
 import { dispatchChange } from "../input/events.js";
-import { isEditableCell } from "../locate/editable-cells.js";
+import { isEditableCell, isTextPrompt } from "../locate/editable-cells.js";
 import { bestMatches, hasConfirmButton } from "./options.js";
 import { expectPopup, floats, looksLikeChoices, pinPopup, popupsOf } from "./popups.js";
 
@@ -48,7 +48,8 @@ function fieldKind(widget, input) {
     return "picker";
   if ((roleOf(widget) || drawnRole(widget)) === "slider") return "slider";
   if (!input && isEditableCell(widget)) return "cell";
-  if (widget instanceof HTMLSelectElement || !input) return isDropDown(widget) ? "list" : "other";
+  if (widget instanceof HTMLSelectElement || !input)
+    return isDropDown(widget) ? "list" : isTextPrompt(widget) ? "prompt" : "other";
   if (editorAround(input)) return "code";
   if (isEditingHost(input)) return "rich";
   return input instanceof HTMLTextAreaElement ? "lines" : "line";
@@ -122,6 +123,17 @@ export function setPicker(input, value) {
   input.value = value;
   dispatchChange(input);
   return true;
+}
+
+/** The browser's own date input, laid unseen over the calendar icon of a text field. @param {Element} widget */
+export function nativePickerOf(widget) {
+  const visual = visualOf(widget);
+  const isIcon = (/** @type {Element} */ one) =>
+    one !== widget && !isSeen(one) && rectOf(one).width > 8 && gapBetween(rectOf(one), rectOf(visual)) < 8;
+  const picker = queryAll("input[type=date]:enabled", lineage(visual, 3).at(-1)).find(
+    (one) => isIcon(one) && onSameLine(rectOf(one), rectOf(visual)) && rectOf(one).left > centreOf(rectOf(visual))[0],
+  );
+  return picker ? hold(picker) : null;
 }
 
 /** @param {HTMLSelectElement} select @param {string[]} values */

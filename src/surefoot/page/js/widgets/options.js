@@ -15,6 +15,7 @@ import { isIconFont, linesWithout, seenTextNodes, textOf } from "../dom/text.js"
 import { besideBadges, checkedState, piecesIn } from "../dom/values.js";
 import { isOnScreen, isRendered, isSeen, whyDisabled } from "../dom/visibility.js";
 import { inputOf, visualOf } from "../dom/visuals.js";
+import { SAYS_LOADING } from "../tables/cells.js";
 import { floats, isPinnedPopup, popupsOf } from "./popups.js";
 
 const OPTIONS = "[role=option], [role=treeitem], [role^=menuitem]";
@@ -170,6 +171,12 @@ function scrollerOf(option) {
   );
 }
 
+/** @param {Row[]} rows @param {Element[]} popups */
+function scrollingPaneOf(rows, popups) {
+  const pane = rows.length ? paneOf(rows[rows.length - 1].option) : null;
+  return pane && popups.some((popup) => holds(popup, pane)) ? pane : null;
+}
+
 /** Whether the list has room for many more rows than it has drawn. @param {Row[]} rows @param {Element[]} popups */
 function isVirtual(rows, popups) {
   const [first, last] = [rows[0]?.option, rows.at(-1)?.option];
@@ -243,10 +250,17 @@ export function listedBelow(widget, name) {
   return next && !showsField(next) && !floats(next) && !next.matches("script") ? textOf(next) : null;
 }
 
+/** As opposed to an option that is called "Loading". @param {Row} row */
+function isLoadingNotice({ option, lines }) {
+  const text = lines.join(" ");
+  return SAYS_LOADING.test(text) && (!/^[a-z]+$/i.test(text) || !!whyDisabled(option));
+}
+
 /** @param {Element} widget @param {string} wanted @param {Element | null} under */
 export function listOptions(widget, wanted, under) {
   const popups = popupsOf(widget);
-  const all = optionsOf(widget);
+  const drawn = optionsOf(widget);
+  const all = drawn.filter((row, at) => (at > 0 && at < drawn.length - 1) || !isLoadingNotice(row));
   const rows = under ? rowsUnder(all, under) : all;
   // An option's later lines describe it.
   const spellings = (/** @type {Row} */ { option, lines, isParent }) => [
@@ -267,6 +281,8 @@ export function listOptions(widget, wanted, under) {
       has("[aria-multiselectable=true], [type=checkbox], [role=checkbox]") ||
       (has("[role=menuitemcheckbox]") && !isCascade()),
     is_virtual: isVirtual(rows, popups),
+    is_loading: all.length < drawn.length,
+    scrolls: !!scrollingPaneOf(rows, popups),
     search: search ? hold(search) : null,
     highlights: has("[aria-selected=true]") || (!!search?.getAttribute("aria-activedescendant") && rows.length > 0),
     texts: texts(rows),
@@ -284,9 +300,9 @@ export function listOptions(widget, wanted, under) {
 /** Scrolls the list by most of its height, or to its start. Whether it moved.
  * @param {Element} widget @param {boolean} toStart @param {Element | null} under */
 export function scrollOptions(widget, toStart, under) {
-  const last = (under ? rowsUnder(optionsOf(widget), under) : optionsOf(widget)).at(-1);
-  const pane = last && paneOf(last.option);
-  if (!pane || !popupsOf(widget).some((popup) => holds(popup, pane))) return false;
+  const rows = under ? rowsUnder(optionsOf(widget), under) : optionsOf(widget);
+  const [last, pane] = [rows.at(-1), scrollingPaneOf(rows, popupsOf(widget))];
+  if (!last || !pane) return false;
   if (toStart && under && holds(pane, under)) return false;
   const ahead = rectOf(last.option).top - rectOf(pane).top - rectOf(last.option).height;
   return scrollPane(pane, toStart ? -pane.scrollTop : Math.max(ahead, pane.clientHeight / 2));

@@ -1,0 +1,71 @@
+"""Which of two things of one name is meant, where a person could tell."""
+
+import pytest
+
+from support.sessions import refused
+
+pytestmark = pytest.mark.shared_tab
+
+TABLE = "<table><tr><th>Title<tr><td>One<tr><td>Two</table>"
+
+
+def button(event, words="Apply", attributes=""):
+    return f"<button {attributes} onclick=\"record('{event}')\">{words}</button>"
+
+
+def bar(place, option="Edit"):
+    return f"<div><select aria-label=Action><option>Choose<option>{option}</select> {button(place)}</div>"
+
+
+def test_a_bar_that_is_repeated_below_its_table_counts_once(visit, site):
+    session = visit(f"{bar('top')}{TABLE}{bar('bottom')}<p>Total</p>")
+    session.select("Action", "Edit")
+    session.click("Apply")
+    session.select({"name": "Action", "near": "Total"}, "Edit")
+    session.click("Apply")
+    assert site.events == ["top", "bottom"]
+
+
+UNLIKE_BARS = {
+    "each has a table": f"{bar('a')}{TABLE}{bar('b')}{TABLE}",
+    "a heading parts them": f"{bar('a')}{TABLE}<h2>Archive</h2>{bar('b')}",
+    "they offer other things": f"{bar('a')}{TABLE}{bar('b', 'Delete')}",
+    "lone buttons": f"<div>{button('a')}</div>{TABLE}<div>{button('b')}</div>",
+}
+
+
+@pytest.mark.parametrize("html", UNLIKE_BARS.values(), ids=UNLIKE_BARS)
+def test_other_twins_around_a_table_are_ambiguous(visit, html):
+    with refused("ambiguous"):
+        visit(html).click("Apply")
+
+
+def test_a_button_under_the_panel_that_it_opened_gives_way_to_its_twin_there(visit, site):
+    panel = "<div id=p {} style='position: fixed; inset: 0 auto 0 0; width: 300px; background: white'><br><br>{}</div>"
+    opener = "<button onclick='p.hidden = false'>Publish</button>"
+    session = visit(opener + panel.format("hidden", button("sure", "Publish")))
+    session.click("Publish")
+    session.click("Publish")
+    assert site.events == ["sure"]
+    with refused("ambiguous"):
+        visit(opener + panel.format("", button("banner", "Publish"))).click("Publish")
+
+
+def test_words_in_a_span_of_a_flex_button_are_part_of_its_name(visit, site):
+    wider = button("all", "Delete<span>all</span>", "style='display: flex; gap: 4px'")
+    visit(wider + button("one", "Delete")).click("Delete")
+    assert site.events == ["one"]
+
+
+def test_the_tooltip_of_a_focused_icon_is_no_twin(visit, site):
+    tip = "<div onclick='' style='position: absolute; top: 34px'><div>Close</div></div>"
+    icon = button("closed", "", "id=x aria-label=Close style='height: 20px; margin-left: 20px'")
+    visit(f"{icon}{tip}<script>x.focus()</script>").click("Close")
+    assert site.events == ["closed"]
+
+
+def test_near_prefers_an_item_of_the_same_level_to_the_parent(visit, site):
+    items = [(0, "Sales"), (16, "Setup"), (16, "Sales")]
+    rows = "".join(f"<tr onclick='record({left})'><td style='padding-left: {left}px'>{name}" for left, name in items)
+    visit(f"<table style='cursor: pointer'>{rows}</table>").click({"name": "Sales", "near": "Setup"})
+    assert [str(event) for event in site.events] == ["16"]
