@@ -117,7 +117,7 @@ class OptionList:
         return option
 
     async def seek_sole(self, text: str, under: ElementHandle | None) -> Option:
-        """As `seek`, but it also looks for a second of that name among the rows that are not unfolded, drawn or loaded."""
+        """As `seek`, but it also looks for a second of that name among rows that are folded, undrawn or unloaded."""
         option = await self.seek(text, under)
         listing = await self.read(text, under)
         if not (listing["folded"] and option["is_nested"]) and not await self._has_more(listing, under):
