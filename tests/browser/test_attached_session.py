@@ -33,3 +33,13 @@ def test_popups_dialogs_and_downloads_work(cdp, site):
         session.open(site.page("<a href=/popup target=_blank>More</a>"))
         session.click("More")
         assert session.download("Get", dialog="accept").output.read_text() == "whole"
+
+
+def test_a_scripts_write_is_judged_and_arrives_once(cdp, site):
+    button = "<button onclick=\"fetch('/reply?event={0}&{1}', {{method: 'PUT'}})\">{0}</button>"
+    with surefoot.Session(cdp=cdp, timeout=20) as session:
+        session.open(site.page(button.format("Blue", "status=500") + button.format("Green", "drop=1")))
+        for name in ("Blue", "Green"):
+            with pytest.raises(surefoot.OutcomeUnknown):
+                session.click(name)
+    assert site.events == ["Blue", "Green"]

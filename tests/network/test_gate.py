@@ -5,6 +5,7 @@ import contextlib
 import pytest
 
 import surefoot
+from surefoot.journal.journal import Journal
 
 pytestmark = pytest.mark.shared_tab
 
@@ -131,3 +132,21 @@ def test_the_answer_in_a_hidden_frame_is_judged(visit, site, answer, is_lost):
     )
     with pytest.raises(surefoot.OutcomeUnknown, match="logged out") if is_lost else contextlib.nullcontext():
         assert session.click("Save").writes
+
+
+@pytest.mark.parametrize(("dialog", "writes"), [("alert", 0), ("confirm", 1)])
+def test_only_an_accepted_question_makes_a_get_a_write(visit, dialog, writes):
+    session = visit(f"""<button onclick="{dialog}('Blue'); fetch('/reply?id=7')">Blue</button>""")
+    assert len(session.click("Blue", dialog="accept").writes) == writes
+
+
+@pytest.mark.fresh
+@pytest.mark.parametrize("sender", ["", "event.preventDefault(); fetch(this.action, {method: 'POST'})"])
+def test_a_write_for_a_forbidden_host_gets_no_intent(new_session, site, home, sender):
+    form = f'<form method=post action="$OTHER/reply?event=paid" onsubmit="{sender}"><button>Pay</button></form>'
+    with new_session(allow=["127.0.0.1"]) as session:
+        session.open(site.page(form))
+        with pytest.raises(surefoot.StepFailed, match="localhost is not among the allowed hosts"):
+            session.click("Pay")
+    with contextlib.closing(Journal(home)) as journal:
+        assert (list(journal.details(session.run).intents), site.events) == ([], [])

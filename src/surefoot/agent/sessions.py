@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 from surefoot.agent import callbacks
 from surefoot.agent.task import MOST_STEPS, Person, Task, TaskResult
 from surefoot.session.api import asynchronous, synchronous
-from surefoot.session.api.asynchronous import SessionOptions
 from surefoot.session.api.verbs import ConditionArgument
 from surefoot.vocabulary.base import UnknownKey
 from surefoot.vocabulary.errors import Invalid, OutcomeUnknown, StepFailed
@@ -67,7 +66,7 @@ class AsyncSession(asynchronous.StepSession):
         request, executor = _request_of(task, options), self.executor
         require_model(self._settings, "a task")
         record = self.executor.record
-        async with self._one_at_a_time:
+        async with self._taking_turn():
             if record.in_doubt and not request.policy.read_only:
                 failure = Failure(reason="blocked", message="a step is in doubt, so only a read-only task may follow")
                 raise OutcomeUnknown(StepResult(status="unknown", number=0, step="do", error=failure))
@@ -106,18 +105,8 @@ class Session(synchronous.BlockingSession):
     Its event loop has a thread of its own, so the page's requests and dialogs are served between steps too.
     """
 
+    _kind = AsyncSession
     _session: AsyncSession
-
-    def __init__(
-        self,
-        *,
-        name: str | None = None,
-        again: bool = False,
-        secrets: Iterable[str] = (),
-        **settings: Unpack[SessionOptions],
-    ) -> None:
-        super().__init__(**settings)
-        self._session = AsyncSession(name=name, again=again, secrets=secrets, **settings)
 
     def do(self, task: str, **options: Unpack[TaskOptions]) -> TaskResult:
         """Has a model do a task that is given in words. Raises `StepFailed` or `OutcomeUnknown` unless it ends `ok`."""

@@ -3,16 +3,17 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import AbstractAsyncContextManager
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from playwright.async_api import Browser, BrowserContext, Error, Page, Request, Route, ViewportSize
+from playwright.async_api import Browser, BrowserContext, Dialog, Error, Page, Request, Route, ViewportSize
 
+from surefoot.browser.open_tabs import open_tab
 from surefoot.browser.profile import Profile
 from surefoot.browser.storage_state import read_storage_state
-from surefoot.network.at_most_once import AtMostOnce
+from surefoot.network import playwright_internals
 from surefoot.network.background_tasks import BackgroundTasks
 from surefoot.network.gate import Gate
 from surefoot.network.interceptor import Interceptor
@@ -21,6 +22,7 @@ from surefoot.network.proxy.pending_requests import PendingRequests, host_port_o
 from surefoot.network.proxy.server import ProxyServer
 from surefoot.network.proxy.upstream import Upstream
 from surefoot.network.request_log import RequestLog
+from surefoot.network.route_gate import RouteGate
 from surefoot.vocabulary.browser_state import HttpCredentials
 from surefoot.vocabulary.settings import Settings
 
@@ -36,16 +38,26 @@ class IsolatedContext:
     def __init__(self, interceptor: Interceptor, settings: Settings, on_close: _OnClose, *, shared: bool) -> None:
         self.playwright: BrowserContext
         self.shared = shared
-        """Whether it is the user's own context in an attached browser."""
+        """Whether it is the user's own context: in an attached browser, or in their script."""
+        self.users_page: Page | None = None
+        """The tab that was open already, if the work goes on in one."""
         self._settings, self._on_close = settings, on_close
         self._own_pages: set[Page] = set()
+        self._users_pages: set[Page] = set()
+        """Those among them that stay open: `users_page` and its popups."""
+        self._on_dialog: Callable[[Dialog], Awaitable[None]] | None = None
+        self._route_gate: RouteGate | None = None
+        self._leaving = contextlib.AsyncExitStack()
+        """Takes away what was added to a shared context."""
         self._profile: Profile | None = None
         self._startup_pages: list[Page] = []
         self._tasks = BackgroundTasks()
         self._closing: asyncio.Task[None] | None = None
         self.requests = RequestLog(self._tasks, lambda *message: self.gate.on_message(*message))
         self._pending = PendingRequests(self.requests)
-        self.gate: Gate = Gate(interceptor, self.requests, self._pending, self._tasks, is_shared=shared)
+        self.gate: Gate = Gate(
+            interceptor, self.requests, self._pending, self._tasks, shared, self._why_forbidden, self._sharing
+        )
         self._proxy = (
             None
             if shared
@@ -99,10 +111,70 @@ class IsolatedContext:
     async def users_own(
         cls, browser: Browser, interceptor: Interceptor, settings: Settings, on_close: _OnClose
     ) -> "IsolatedContext":
-        context = await cls(interceptor, settings, on_close, shared=True)._attach(browser.contexts[0])
         # With no listener, Playwright would dismiss the dialogs in the user's own tabs.
-        context.playwright.on("dialog", lambda _: None)
-        return context
+        browser.contexts[0].on("dialog", lambda _: None)
+        page = await open_tab(browser.contexts[0], settings.tab) if settings.tab else None
+        if page:
+            await page.bring_to_front()
+        return await cls(interceptor, settings, on_close, shared=True)._share(browser.contexts[0], page)
+
+    @classmethod
+    async def around(cls, page: Page, settings: Settings) -> "IsolatedContext":
+        """That of a page which the user's own script has opened."""
+        browser = page.context.browser
+        assert browser
+        interceptor = Interceptor(lambda: browser)
+        context = cls(interceptor, settings, lambda _: None, shared=True)
+        context._leaving.push_async_callback(interceptor.close)
+        return await context._share(page.context, page)
+
+    async def _share(self, playwright: BrowserContext, page: Page | None) -> "IsolatedContext":
+        self._route_gate, self.users_page = RouteGate(playwright, self.gate, self._own_pages, self._is_ours), page
+        if page:
+            self._adopt(page, is_users=True)
+        return await self._attach(playwright)
+
+    def is_users(self, page: Page) -> bool:
+        return page in self._users_pages
+
+    def listen(self, source: Page | BrowserContext, event: Any, listener: Callable[..., Any]) -> None:
+        """For as long as this context is in use."""
+        source.on(event, listener)
+        if self.shared:
+            self._leaving.callback(source.remove_listener, event, listener)
+
+    def answer_dialogs(self, handler: Callable[[Dialog], Awaitable[None]]) -> None:
+        """With a page of the user's, only during steps."""
+        if self.users_page:
+            self._on_dialog = handler
+        else:
+            self.listen(self.playwright, "dialog", handler)
+
+    async def add_script(self, script: str) -> None:
+        """For the page's own world: in each later document, and in those that the user's page has already."""
+        added = await self.playwright.add_init_script(script)
+        if self.shared:
+            self._leaving.push_async_callback(added.close)
+        if page := self.users_page:
+            # A frame that loads lazily may have no document to answer.
+            frames = [frame for frame in page.frames if frame.parent_frame and frame.url]
+            await asyncio.gather(*(self._tasks.attempt(frame.evaluate(script), _CLOSE_SECONDS) for frame in frames))
+            await self._tasks.attempt(page.evaluate(script), self._settings.timeout)
+
+    @contextlib.asynccontextmanager
+    async def _sharing(self) -> AsyncIterator[None]:
+        assert self._route_gate
+        with contextlib.ExitStack() as stack:
+            if self._on_dialog:
+                # A listener on the whole context would keep Playwright from dismissing the other pages' dialogs.
+                owners: list[Page | BrowserContext] = [self.playwright, *self._own_pages]
+                for owner in owners:
+                    stack.enter_context(playwright_internals.dialog_handlers_passed_over(owner, self._own_pages))
+                for page in self._own_pages:
+                    page.on("dialog", self._on_dialog)
+                    stack.callback(page.remove_listener, "dialog", self._on_dialog)
+            async with self._route_gate.opened():
+                yield
 
     @property
     def has_profile(self) -> bool:
@@ -111,7 +183,8 @@ class IsolatedContext:
     async def new_page(self) -> Page:
         page = await self.playwright.new_page()
         if self.shared:
-            await self._adopt(page)
+            self._adopt(page, is_users=False)
+            await page.set_viewport_size(_viewport(self._settings))
         # Only now, since a browser ends with its last tab.
         while self._startup_pages:
             await self._startup_pages.pop().close()
@@ -137,10 +210,21 @@ class IsolatedContext:
         """Why the last connection to that address failed, which the browser only knows as a proxy error."""
         return self._proxy.failures.get(host_port_of(url)) if self._proxy else None
 
-    def at_most_once(self) -> AbstractAsyncContextManager[list[str]]:
+    def _why_forbidden(self, url: str) -> str | None:
+        endpoint = host_port_of(url)
+        is_refused = self._proxy and self._proxy.refuses(endpoint)
+        return f"{endpoint.host} is not among the allowed hosts" if is_refused else None
+
+    @contextlib.asynccontextmanager
+    async def at_most_once(self) -> AsyncIterator[list[str]]:
         """No request made while this is open reaches its server twice. The list gathers notes."""
-        once = AtMostOnce(self.playwright, self._pending, self._tasks, self._is_ours if self.shared else None)
-        return once.opened()
+        if self._route_gate is None:
+            with self._pending.guarding():
+                yield []
+        else:
+            async with self._route_gate.opened():
+                with self._route_gate.sending_all() as notes:
+                    yield notes
 
     @contextlib.asynccontextmanager
     async def without_side_requests(self) -> AsyncIterator[None]:
@@ -184,25 +268,31 @@ class IsolatedContext:
             seconds = _PROFILE_SECONDS if self._profile else _CLOSE_SECONDS
             if self._profile:
                 await self._tasks.attempt(self._profile.keep_session_cookies(self.playwright), seconds)
-            closable: list[Page | BrowserContext] = list(self._own_pages) if self.shared else [self.playwright]
+            closable: list[Page | BrowserContext] = [self.playwright]
+            if self._route_gate:
+                closable = list(self._own_pages - self._users_pages)
+                await self._tasks.attempt(self._route_gate.close(), seconds)
+                await self._tasks.attempt(self._leaving.aclose(), seconds)
             await asyncio.gather(*(self._tasks.attempt(each.close(), seconds) for each in closable))
             await self.release()
 
     async def _attach(self, playwright: BrowserContext) -> "IsolatedContext":
         self.playwright = playwright
-        self.requests.listen(playwright)
+        self.requests.listen(partial(self.listen, playwright))
         if self._settings.trace:
             await self.playwright.tracing.start(screenshots=True, snapshots=True)
         return self
 
-    def _adopt(self, page: Page) -> asyncio.Task[None]:
+    def _adopt(self, page: Page, *, is_users: bool) -> None:
         def adopt_popup(popup: Page) -> None:
-            self._adopt(popup)
+            self._adopt(popup, is_users=is_users)
+            if not is_users:
+                self._tasks.start(popup.set_viewport_size(_viewport(self._settings)))
 
         self._own_pages.add(page)
-        page.on("popup", adopt_popup)
-        page.on("close", lambda closed: self._own_pages.discard(closed))
-        return self._tasks.start(page.set_viewport_size(_viewport(self._settings)))
+        self._users_pages |= {page} if is_users else set()
+        self.listen(page, "popup", adopt_popup)
+        self.listen(page, "close", lambda closed: self._own_pages.discard(closed))
 
     def _is_ours(self, request: Request) -> bool:
         if worker := request.service_worker:

@@ -56,6 +56,10 @@ Lease = Annotated[
 _BROWSER_FLAGS: dict[str, tuple[Any, Any]] = {
     "headed": (bool, _HEADED),
     "cdp": (str | None, Option("--cdp", metavar="URL", help="Attach to a running Chrome at its debugging address.")),
+    "tab": (
+        str | None,
+        Option("--tab", metavar="WORDS", help="With --cdp, go on in the tab of this title or address."),
+    ),
     "profile": (str | None, Option("--profile", metavar="FOLDER", help="Keep the browser's profile between runs.")),
     "storage_state": (str | None, Option("--storage-state", metavar="FILE", help="Start from Playwright's file.")),
     "proxy": (str | None, Option("--proxy", metavar="URL", help="An http:// or socks5:// proxy.")),

@@ -54,7 +54,7 @@ def preview_steps(plan: Plan) -> None:
     """Raises `FlowError`."""
     values, flow = known_values(plan), plan.flow
     makes_files = any(step.kind in (Save, CallFunction) for step in flow.steps)
-    site_is_open = len(flow.routine.sites) == 1
+    site_is_open = len(flow.routine.sites) == 1 or plan.settings.tab
     for written in certain_steps(plan):
         step = written.resolve(values, plan.secrets, is_preview=True)
         pending = written.own.pending(values)

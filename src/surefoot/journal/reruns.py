@@ -84,6 +84,9 @@ class RerunGuard:
                 advice = f"check the site and {to_settle(other.whole, other.row)}, or {again} to send anyway"
             else:
                 advice = f"that run did not end ok; resume or close it, or {to_send_again()} to send a second time"
+                advice += (
+                    '; to let reruns go on, give the step a "once" key, or "repeatable: true" if a repeat is harmless'
+                )
             did = "sent" if other.outcome else "may have sent"
             who = run_or_row(other.whole, other.row)
             message = f"{who}, with the same name and inputs, {did} step {other.number} ({other.step})"

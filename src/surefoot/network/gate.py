@@ -36,6 +36,8 @@ class Write(Passage):
     body: bytes = b""
     """Of its response."""
     is_stopped: bool = False
+    why_unsent: str | None = None
+    """Set if it cannot be sent, unlike one that is stopped because it should not be."""
 
     @property
     def is_for_frame(self) -> bool:
@@ -50,8 +52,8 @@ class Write(Passage):
             request.method, request.address, self.classification, request.fields, content=request.content
         )
         record = record._replace(is_navigation=request.is_navigation, is_stopped=self.is_stopped)
-        if exchange is None:
-            return record
+        if exchange is None or self.why_unsent:
+            return record._replace(why_unreachable=self.why_unsent)
         # A login that renews itself sends the browser on, and the write is lost all the same.
         answer = decode(self.body, "replace")
         last, led_to_login = exchange.request, asks_for_login(answer)
@@ -87,14 +89,14 @@ class Write(Passage):
 
     @property
     def is_unanswered(self) -> bool:
-        return self.exchange is not None and self.exchange.response is None
+        return self.exchange is not None and self.exchange.response is None and not self.why_unsent
 
     @property
     def has_broken(self) -> bool:
         """A gateway's error does not say that the server behind it did nothing."""
         exchange = self.exchange
         if exchange is None or exchange.response is None:
-            return exchange is not None and not exchange.is_open
+            return exchange is not None and not (exchange.is_open or self.why_unsent)
         status, is_json = exchange.response.status, self.body.startswith(b"{")
         return status >= 500 or status == 408 or (is_json and leaves_open(decode(self.body, "replace")))
 
@@ -103,10 +105,12 @@ class GatedStep(Protocol):
     """The step that the gate puts requests down to, from its first input until the next step's."""
 
     began: float
-    trigger: Trigger
     rules: RequestRules
     is_repeatable: bool
     writes: list[Write]
+
+    @property
+    def trigger(self) -> Trigger: ...
 
     async def admit(self, write: Write) -> bool:
         """Records the intent, while the request is held."""
@@ -121,6 +125,10 @@ class Gate:
     pending: PendingRequests
     tasks: BackgroundTasks
     is_shared: bool
+    why_forbidden: Callable[[str], str | None]
+    """For an address that the allow-list refuses."""
+    sharing: Callable[[], contextlib.AbstractAsyncContextManager[object]] = contextlib.nullcontext
+    """Entered while a shared context is gated. It must bring the requests to `decide_on_request`."""
     frame_ids: set[str] = field(default_factory=set)
     step: GatedStep | None = None
     stops_all_writes: bool = False
@@ -136,7 +144,7 @@ class Gate:
     async def opened(self) -> AsyncIterator[None]:
         """A context of our own stays gated from then on, since a page can send long after its step."""
         if self.is_shared:
-            async with self.interceptor.serving(self):
+            async with self.interceptor.serving(self), self.sharing():
                 yield
             return
         if self._lasting is None:
@@ -160,11 +168,18 @@ class Gate:
             await self._lasting.aclose()
 
     async def decide(self, held: HeldRequest) -> Passage | None:
-        request, step = held.request, self.step
-        if request.is_navigation and self._is_page_allowed:
+        if held.request.is_navigation and self._is_page_allowed:
             is_tab = (await self.interceptor.target_of(held.frame_id)).get("type") == "page"
-            if not self._is_page_allowed(request.url, is_tab):
+            if not self.may_show(held.request.url, is_tab=is_tab):
                 return None
+        # A shared context's routes have brought all but redirects here already.
+        return PASS if self.is_shared and not held.is_redirected else await self.decide_on_request(held)
+
+    def may_show(self, url: str, *, is_tab: bool) -> bool:
+        return self._is_page_allowed is None or self._is_page_allowed(url, is_tab)
+
+    async def decide_on_request(self, held: HeldRequest) -> Passage | None:
+        request, step = held.request, self.step
         if not request.url.startswith("http") or (step and step.rules.is_login):
             return PASS
         # Nothing awaits a beacon's answer, but a page that is left may save its form by one.
@@ -207,6 +222,9 @@ class Gate:
             return self._stop(write) if self.stops_all_writes else PASS
         write.classification = write.classification if is_own else write.classification._replace(is_aside=True)
         step.writes.append(write)
+        if why := self.why_forbidden(request.url):
+            write.why_unsent = why
+            return None
         if not await step.admit(write) or self.stops_all_writes:
             return self._stop(write)
         if not step.is_repeatable:

@@ -15,7 +15,7 @@ from playwright.async_api import Browser, CDPSession, Error
 from surefoot.network.outgoing import OutgoingRequest
 
 _PATTERNS = [{"resourceType": kind} for kind in ("Document", "XHR", "Fetch", "Ping")]
-_MOST_BODY_BYTES = 200_000
+MOST_BODY_BYTES = 200_000
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,11 @@ class Interceptor:
                 # The user's own tabs must not depend on this process between steps.
                 with contextlib.suppress(Error):
                     await self._session.send("Fetch.disable")
+
+    async def close(self) -> None:
+        """For a browser that goes on without us."""
+        if self._session:
+            await self._session.detach()
 
     async def target_of(self, frame_id: str) -> dict[str, Any]:
         """Empty unless the frame is a tab, a worker, or lives in a process of its own."""
@@ -165,5 +170,5 @@ def _has_short_body(event: dict[str, Any], *, is_for_frame: bool) -> bool:
     if event["resourceType"] == "Document" and (not is_answer or "content-disposition" in headers):
         return False
     if (length := headers.get("content-length", "")).isdigit():
-        return 0 < int(length) <= _MOST_BODY_BYTES
+        return 0 < int(length) <= MOST_BODY_BYTES
     return kind.startswith(("application/json", "application/problem", "text/html"))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import urldefrag
 
-from playwright.async_api import BrowserContext, ConsoleMessage, Error, Frame, Request, Response
+from playwright.async_api import ConsoleMessage, Error, Frame, Request, Response
 
 from surefoot.network.background_tasks import BackgroundTasks
 from surefoot.vocabulary.observation import RequestRecord
@@ -139,12 +139,13 @@ class RequestLog:
         self._arrived = asyncio.Event()
         self._on_message = on_message
 
-    def listen(self, context: BrowserContext) -> None:
-        context.on("request", self._on_request)
-        context.on("response", self._on_response)
-        context.on("requestfinished", self._on_end)
-        context.on("requestfailed", self._on_end)
-        context.on("console", self._on_console)
+    def listen(self, on: Callable[[str, Callable[..., object]], None]) -> None:
+        """`on` adds a listener to the context."""
+        on("request", self._on_request)
+        on("response", self._on_response)
+        on("requestfinished", self._on_end)
+        on("requestfailed", self._on_end)
+        on("console", self._on_console)
 
     def subscribe(self, on_change: Callable[[Exchange], None]) -> None:
         self._subscribers.append(on_change)

@@ -7,6 +7,7 @@ from urllib.parse import urljoin, urlsplit
 from playwright.async_api import Error
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
+from surefoot.browser.open_tabs import tabs_named
 from surefoot.page.core.frame_context import ElementHandle
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.locate.search import with_target
@@ -45,6 +46,10 @@ async def reload(ctx: StepContext) -> None:
     if ctx.window.shows_answer_to_post:
         raise Refusal("blocked", "this page is the answer to a form, and reloading would send the form again")
     page = ctx.tab.page
+    if ctx.tab.was_loaded_unseen and ctx.window.context.is_users(page):
+        raise Refusal(
+            "blocked", "this page was open already, and may be the answer to a form; open its address instead"
+        )
     await _travel(ctx, page.url, lambda: page.reload(wait_until="commit", timeout=ctx.clock.timeout * 1000))
 
 
@@ -72,11 +77,8 @@ async def _travel(ctx: StepContext, url: str, go: Callable[[], Awaitable[object]
 async def switch_tab(ctx: StepContext, wanted: str) -> None:
     async def attempt() -> None:
         tabs = [(tab, await tab.title(), tab.page.url) for tab in list(ctx.window.tabs)]
-        words = wanted.strip().casefold()
-        by_number = [tab for number, (tab, _, _) in enumerate(tabs, 1) if str(number) == words]
-        by_title = [tab for tab, title, _ in tabs if title.casefold() == words]
-        by_part = [tab for tab, title, url in tabs if words in f"{title}\n{url}".casefold() and not words.isdigit()]
-        found = by_number or by_title or by_part
+        by_number = [tab for number, (tab, _, _) in enumerate(tabs, 1) if str(number) == wanted.strip()]
+        found = by_number or [tabs[index][0] for index in tabs_named(wanted, [each[1:] for each in tabs])]
         if len(found) != 1:
             listed = ", ".join(f"{number} {quoted(title or url)}" for number, (_, title, url) in enumerate(tabs, 1))
             count = f"{len(found)} tabs match" if found else "no tab matches"
@@ -92,6 +94,8 @@ async def switch_tab(ctx: StepContext, wanted: str) -> None:
 async def close_tab(ctx: StepContext) -> None:
     if len(ctx.window.tabs) < 2:
         raise Refusal("rejected", "this is the only tab")
+    if ctx.tab.page is ctx.window.context.users_page:
+        raise Refusal("blocked", "this tab was open already, and stays open")
     ctx.begin_action()
     await ctx.about_to_send()
     await ctx.tab.page.close()

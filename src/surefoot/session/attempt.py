@@ -71,7 +71,7 @@ class Attempt(TargetListener, WriteListener):
 
     def observation(self, refusal: Refusal | None = None) -> Observation:
         """All but the change of the view, which costs a look at the page."""
-        trigger = self._finder.trigger
+        trigger = replace(self._finder.trigger, accepts_dialog=self.writes.trigger.accepts_dialog)
         known = replace(
             self._expecting.add_to(self._known),
             refusal=self.writes.stopped or refusal,
@@ -165,10 +165,7 @@ class Attempt(TargetListener, WriteListener):
             if action.answer is not None and ctx.secret_hosts is not None:
                 refuse_other_host(ctx.url, ctx.secret_hosts)
             ctx.activity.plan = DialogPlan(action.dialog != "dismiss", action.answer, ctx.may_confirm, action.questions)
-        # With no proxy, the browser's resend can be stopped only if that is arranged beforehand.
-        if self._is_irreversible or (
-            context.shared and is_submit and not trigger.use and not context.gate.stops_all_writes
-        ):
+        if self._is_irreversible:
             self._cleanup.callback(
                 ctx.activity.notes.extend, await self._cleanup.enter_async_context(context.at_most_once())
             )

@@ -72,9 +72,12 @@ async def handed_to_person(executor: Executor) -> AsyncIterator[None]:
 
 
 async def close_other_tabs(executor: Executor) -> None:
+    """The user's own stay as they are, and the work goes on in a new one."""
     async with executor.inspecting() as ctx:
-        for tab in ctx.window.tabs[1:]:
+        for tab in [each for each in ctx.window.tabs[1:] if not ctx.window.context.is_users(each.page)]:
             await tab.page.close()
+        if ctx.window.context.users_page:
+            await ctx.window.new_tab()
 
 
 async def shown_text(executor: Executor) -> tuple[list[str], list[str]]:

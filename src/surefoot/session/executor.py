@@ -82,9 +82,10 @@ class Executor:
     async def start(self, browser: Chromium | None = None, window: Window | None = None) -> None:
         """In a browser of its own, unless it is lent one, perhaps with a fresh window that is open already."""
         self._owns_browser = browser is None
-        self._browser = browser or await Chromium.start(self.settings)
+        self._browser = browser or (None if window else await Chromium.start(self.settings))
         try:
             if window is None:
+                assert self._browser
                 window = Window(await self._browser.new_context(self.settings), self.settings.allow)
                 await window.open()
         except (Error, Gone, Refusal) as error:
@@ -185,9 +186,27 @@ class Executor:
     async def leave_field(self) -> None:
         """Reads the field that was filled last back, as a step that only looks would. Raises `Refusal`."""
         if self._session.pending_field.entry:
-            async with self.inspecting() as ctx:
+            async with self.inspecting() as ctx, ctx.window.context.gate.opened():
                 await self._session.pending_field.make_way_for(ctx, Step())
                 await self._session.judge_late_writes(ctx)
+
+    @contextlib.asynccontextmanager
+    async def taking_turn(self) -> AsyncIterator[list[str]]:
+        """Around steps on a page that a user's script works in too. What it has touched is its own. Gives notes."""
+        touched = await self._worked_on()
+        self._session.entered.forget(touched)
+        self._session.pending_field.forget(touched)
+        try:
+            yield [f"your script has worked in the form, so the value of step {n} is not read again" for n in touched]
+        finally:
+            # So that the steps' own input does not count next time.
+            await self._worked_on()
+
+    async def _worked_on(self) -> list[int]:
+        with contextlib.suppress(Refusal):
+            async with self.inspecting():
+                return await self._session.entered.worked_on()
+        return []
 
     async def finish(self) -> Failure | None:
         """Leaves the field that was filled last, reads it back, and judges what was sent since the last step."""
@@ -196,7 +215,7 @@ class Executor:
         ):
             return None
         try:
-            async with self.inspecting() as ctx:
+            async with self.inspecting() as ctx, ctx.window.context.gate.opened():
                 await self._session.pending_field.leave(ctx)
                 await self._session.judge_late_writes(ctx)
         except Rehearsed:

@@ -14,5 +14,5 @@ if TYPE_CHECKING:
 class BrowserLender(Protocol):
     def lend(
         self, settings: Settings, record: "RunRecord"
-    ) -> "AbstractAsyncContextManager[tuple[Chromium, Window | None]]":
-        """The browser, and perhaps a blank window in it. The borrower closes the window, but not the browser."""
+    ) -> "AbstractAsyncContextManager[tuple[Chromium | None, Window | None]]":
+        """The browser, a window in it, or both. The borrower closes the window, but not the browser."""

@@ -27,6 +27,10 @@ class PendingField:
     def hold(self, entry: Entry | None, number: int) -> None:
         self.entry, self._number = entry, number
 
+    def forget(self, numbers: list[int]) -> None:
+        """If one of these steps filled it."""
+        self.entry = None if self._number in numbers else self.entry
+
     async def make_way_for(self, ctx: StepContext, step: Step) -> None:
         """Leaves the field that was filled last, unless the step goes on working in it."""
         entry, self._first_end, self.was_spared = self._entry_in(ctx), None, False

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import platformdirs
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, ValidationError, model_validator
 
-from surefoot.vocabulary.base import Duration, Model, Timeout, first_problem
+from surefoot.vocabulary.base import Duration, Model, Timeout, Words, first_problem
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import AllowList
 
@@ -64,6 +64,8 @@ class Settings(Model):
     """The Chrome, Edge or Chromium to start, instead of the first one found."""
     cdp: Annotated[str, _url_with("http", "https", "ws", "wss")] | None = None
     """The debugging address of a running Chrome to attach to."""
+    tab: Words | None = None
+    """The title or address, or a part of one, of the open tab to go on in."""
     profile: _Path | None = None
     """A folder that keeps the browser's profile between runs."""
     storage_state: _Path | None = None
@@ -106,9 +108,12 @@ class Settings(Model):
     """A folder of prompts that replace the packaged ones."""
 
     @model_validator(mode="after")
-    def _profile_stands_alone(self) -> Self:
+    def _is_consistent(self) -> Self:
         if self.profile and (other := "cdp" if self.cdp else "storage_state" if self.storage_state else None):
             raise ValueError(f"profile and {other} both say what the browser starts with; give only one")
+        if self.tab and (not self.cdp or self.needs_fresh_context):
+            why = "allow, proxy and storage_state cannot hold there" if self.cdp else "give that browser's cdp too"
+            raise ValueError(f"tab goes on in a tab of an attached browser; {why}")
         return self
 
     @property

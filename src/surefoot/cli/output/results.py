@@ -14,12 +14,14 @@ from surefoot.flows.early_results import interrupted_result, invalid_result
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import EXIT_CODES, Failure, Heal, RunResult, View
 
+_MOST_ROWS, _LONGEST_LINE = 50, 2000
+
 
 def report(result: RunResult, *, as_json: bool) -> int:
     if as_json:
         say_json(result.model_dump())
     else:
-        for line in (*output_lines(result.outputs), *rehearsal_lines(result)):
+        for line in (*output_lines(result.outputs, whole_in=result.run), *rehearsal_lines(result)):
             say(line)
         for line in (*heal_lines(result.heals), *note_lines(result.notes), *ending_lines(result.status, result.error)):
             say_aside(line)
@@ -67,13 +69,18 @@ def crash_failure(error: BaseException) -> Failure:
     return Failure(reason="crashed", message=f"a fault in Surefoot ({cause}); SUREFOOT_DEBUG=1 shows the details")
 
 
-def output_lines(outputs: Mapping[str, Any]) -> Iterator[str]:
+def output_lines(outputs: Mapping[str, Any], *, whole_in: str | None = None) -> Iterator[str]:
+    """Large ones are cut short if `whole_in` names the run that has them."""
+    rest = f"for all of it, use --json or: surefoot show {whole_in}"
     for name, value in outputs.items():
-        if isinstance(value, list) and value:
-            yield f"{name}:"
-            yield from (f"  {json.dumps(row, ensure_ascii=False)}" for row in value)
-        else:
-            yield f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        rows = value if isinstance(value, list) else []
+        shown = rows[:_MOST_ROWS] if whole_in else rows
+        text = "" if rows else f" {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for line in (f"{name}:{text}", *(f"  {json.dumps(row, ensure_ascii=False)}" for row in shown)):
+            more = len(line) - _LONGEST_LINE if whole_in else 0
+            yield f"{line[:_LONGEST_LINE]} ... ({more:,} more characters; {rest})" if more > 0 else line
+        if len(shown) < len(rows):
+            yield f"  ... ({len(rows) - len(shown):,} more of {len(rows):,} rows; {rest})"
 
 
 def rehearsal_lines(result: RunResult) -> Iterator[str]:

@@ -39,6 +39,13 @@ class ProxyServer:
         refused, self._refused = self._refused, {}
         return [host for host in refused if host != _CHROMES_OWN]
 
+    def refuses(self, endpoint: HostPort) -> bool:
+        """By the allow-list. It is noted for `take_refused`."""
+        if is_allowed(endpoint.host, self.allow):
+            return False
+        self._refused[endpoint.host] = None
+        return True
+
     async def close(self) -> None:
         for task in self._tasks:
             task.cancel()
@@ -64,8 +71,7 @@ class ProxyServer:
                 return
             browser.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             endpoint = await self._asked_for(browser)
-            if not is_allowed(endpoint.host, self.allow):
-                self._refused[endpoint.host] = None
+            if self.refuses(endpoint):
                 self.failures[endpoint] = "not on the allow-list"
                 await self._loop.sock_sendall(browser, _NOT_ALLOWED)
             elif self._pending.is_cut_off(endpoint):

@@ -6809,6 +6809,26 @@ var bundle = (() => {
     );
   }
 
+  // observe/outside-input.js
+  var edited = /* @__PURE__ */ new Set();
+  var wasPressed = false;
+  function note2(event) {
+    const path = event.composedPath();
+    if (event.type === "input") {
+      if (event.isTrusted || path[0] instanceof HTMLSelectElement) for (const each of path) edited.add(each);
+    } else if (event.isTrusted) {
+      const isInField = path.some((each) => each instanceof Element && each.matches(`${FIELDS}, label`));
+      wasPressed ||= event instanceof KeyboardEvent ? event.key === "Enter" : !isInField;
+    }
+  }
+  function workedOn(fields) {
+    for (const type of ["input", "click", "keydown"]) window.addEventListener(type, note2, true);
+    const answer = fields.map((field) => !!field && (wasPressed || edited.has(field)));
+    edited.clear();
+    wasPressed = false;
+    return answer;
+  }
+
   // observe/commands.js
   var IN_PROGRESS2 = wholeText("in_progress");
   var QUESTION = new RegExp(anyOf("confirmation_prompt"), "i");
@@ -6917,6 +6937,8 @@ var bundle = (() => {
     outcomeSince,
     /** @param {Element | null} control @param {number[]} handles */
     valuesBefore: (control, handles) => valuesBefore(control, handles.map(heldOrNull)),
+    /** @param {number[]} handles */
+    workedOn: (handles) => workedOn(handles.map(heldOrNull)),
     triggerOf,
     /** @param {boolean} isPressed */
     triggerOfFocus(isPressed) {
@@ -8377,9 +8399,9 @@ var bundle = (() => {
   var OPTIONS_SHOWN = 12;
   var modalNotes = /* @__PURE__ */ new Set();
   var modalNote = memo((modal) => {
-    const note2 = `covered by ${describeCover(modal, document.head ?? modal)}`;
-    modalNotes.add(note2);
-    return note2;
+    const note3 = `covered by ${describeCover(modal, document.head ?? modal)}`;
+    modalNotes.add(note3);
+    return note3;
   });
   function scrollsFree(visual, cover) {
     const pane = paneOf(visual);

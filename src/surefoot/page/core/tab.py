@@ -9,10 +9,12 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Error, Frame, Page, Request, WebSocket
 
+from surefoot.network.background_tasks import BackgroundTasks
 from surefoot.page.core.frame_context import ElementHandle, FrameContext, Gone, send, supply_toolkit
 
 # The browser announces a navigation a moment before its request can be seen.
 _ANNOUNCEMENT_SECONDS = 2
+_DETACH_SECONDS = 3
 
 
 class Tab:
@@ -35,10 +37,18 @@ class Tab:
         self._entering = asyncio.Lock()
         self._sockets: set[WebSocket] = set()
         self._leaving_sockets: set[WebSocket] = set()
-        self._was_loaded_unseen = page.url.startswith("http")
+        self.was_loaded_unseen = page.url.startswith("http")
         page.on("websocket", self._on_socket)
         page.on("request", self._on_request)
         page.on("domcontentloaded", self._on_document)
+
+    async def detach(self) -> None:
+        """From a page that stays open."""
+        self.page.remove_listener("websocket", self._on_socket)
+        self.page.remove_listener("request", self._on_request)
+        self.page.remove_listener("domcontentloaded", self._on_document)
+        sessions = filter(None, (self._session, *self._remote_frames.values()))
+        await BackgroundTasks().attempt(asyncio.gather(*(each.detach() for each in sessions)), _DETACH_SECONDS)
 
     def _on_socket(self, socket: WebSocket) -> None:
         self._sockets.add(socket)
@@ -51,11 +61,11 @@ class Tab:
     def _on_document(self, _: Page) -> None:
         """No socket reports that it has ended with its document."""
         self._sockets -= self._leaving_sockets
-        self._was_loaded_unseen = False
+        self.was_loaded_unseen = False
 
     @property
     def may_have_socket(self) -> bool:
-        return bool(self._sockets) or self._was_loaded_unseen
+        return bool(self._sockets) or self.was_loaded_unseen
 
     @property
     def is_leaving(self) -> bool:
@@ -65,7 +75,6 @@ class Tab:
     async def session(self) -> CDPSession:
         if self._session is None:
             session = await self._attach(self.page)
-            # In turn, since under synchronous Playwright `verdict` and `capture` can run no task.
             await supply_toolkit(session)
             self._frame_id = (await send(session, "Page.getFrameTree"))["frameTree"]["frame"]["id"]
             self._frame_ids.add(self._frame_id)

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -46,19 +47,22 @@ class Window:
         self._clocks: list[Clock] = []
 
     async def open(self) -> None:
-        context = self.context.playwright
-        await context.add_init_script(probe())
-        self.context.requests.subscribe(self._on_exchange)
-        context.on("dialog", self._on_dialog)
-        context.on("page", self._on_page)
-        context.on("close", lambda _: self._die())
-        await self.new_tab()
+        context = self.context
+        await context.add_script(probe())
+        context.requests.subscribe(self._on_exchange)
+        context.answer_dialogs(self._on_dialog)
+        context.listen(context.playwright, "page", self._on_page)
+        context.listen(context.playwright, "close", lambda _: self._die())
+        self.switch_to(self._adopt(context.users_page or await context.new_page()))
         now = await self.tab.send("Runtime.evaluate", expression="Date.now()")
         ahead = now["result"]["value"] / 1000 - time.time()
         self.context.requests.skew = ahead if abs(ahead) > 1 else 0
 
     async def close(self, trace_to: Path | None = None) -> None:
-        await self.context.close(trace_to)
+        try:
+            await asyncio.gather(*(tab.detach() for tab in self.tabs if self.context.is_users(tab.page)))
+        finally:
+            await self.context.close(trace_to)
 
     @property
     def tab(self) -> Tab:
@@ -86,7 +90,7 @@ class Window:
         broken = self._recent[-1] if self._recent else None
         if not self.is_dead and (broken is None or broken.crashed or broken.is_hung):
             await self.new_tab()
-            if broken:
+            if broken and not self.context.is_users(broken.page):
                 await broken.page.close()
 
     def switch_to(self, tab: Tab) -> None:
@@ -147,13 +151,14 @@ class Window:
         tab.opened_since = self.last_action_at
         self.tabs.append(tab)
         self._recent.insert(0, tab)
-        page.on("popup", self._on_popup)
-        page.on("close", lambda _: self._on_close(tab))
-        page.on("crash", lambda _: self._on_crash(tab))
-        page.on("framenavigated", self._on_arrival)
-        page.on("download", self._on_download)
-        page.on("console", self._on_console)
-        page.on("pageerror", lambda error: self.activity.on_page_error(f"{error.name}: {error.message}"))
+        on = partial(self.context.listen, page)
+        on("popup", self._on_popup)
+        on("close", lambda _: self._on_close(tab))
+        on("crash", lambda _: self._on_crash(tab))
+        on("framenavigated", self._on_arrival)
+        on("download", self._on_download)
+        on("console", self._on_console)
+        on("pageerror", lambda error: self.activity.on_page_error(f"{error.name}: {error.message}"))
         return tab
 
     def _add(self, elements: list[Any], element: object) -> None:

@@ -139,7 +139,10 @@ def _is_under_way(ctx: StepContext) -> bool:
     activity, now = ctx.activity, time.time()
     recent = activity.since(ctx.since)
     is_loading_page = any(exchange.is_for_top for exchange in recent)
-    loads = [exchange for exchange in recent if exchange.is_open and not exchange.is_call]
+    # A document that came before the probe may have kept a `fetch` that the probe cannot follow.
+    is_older = ctx.tab.was_loaded_unseen and ctx.window.context.shared
+    unfollowed = [each for each in recent if is_older and not (each.cause or each.response)]
+    loads = [each for each in recent if each.is_open and (not each.is_call or each in unfollowed)]
     last_answer = max([ctx.since, *(each.ended for each in recent if each.is_call or each.is_for_top)])
     for load in loads:
         # Nothing tells who asked for a script. One that does not follow the action or a response is likely a poll.

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import os
-from collections.abc import Coroutine, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Coroutine, Iterable, Mapping, Sequence
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
@@ -23,6 +23,8 @@ from surefoot.vocabulary.steps import parse_step
 from surefoot.vocabulary.targets import TargetLike
 
 if TYPE_CHECKING:
+    from playwright.async_api import Page
+
     from surefoot.journal.journal import Journal
     from surefoot.session.executor import Executor
 
@@ -31,6 +33,7 @@ class SessionOptions(TypedDict, total=False):
     home: str | os.PathLike[str]
     browser: str | os.PathLike[str]
     cdp: str
+    tab: str
     profile: str | os.PathLike[str]
     storage_state: str | os.PathLike[str]
     headed: bool
@@ -58,6 +61,7 @@ class StepSession(Verbs[Coroutine[Any, Any, StepResult]]):
 
     With a `name`, the session is guarded as a flow of that name is: once one has sent an irreversible step and not
     ended well, the next is refused unless `again` is set. `secrets` are masked in views, results and the journal.
+    With a `page`, it works on that one, which stays open.
     """
 
     def __init__(
@@ -66,11 +70,17 @@ class StepSession(Verbs[Coroutine[Any, Any, StepResult]]):
         name: str | None = None,
         again: bool = False,
         secrets: Iterable[str] = (),
+        page: "Page | None" = None,
         **settings: Unpack[SessionOptions],
     ) -> None:
         self.lender: BrowserLender | None = None
         """Without one, the session starts a browser of its own."""
         self._settings = Settings.load(**settings)
+        self._has_users_page = page is not None
+        if page is not None:
+            from surefoot.session.api.users_page import UsersPage
+
+            self.lender = UsersPage(page, self._settings, [key for key, value in settings.items() if value])
         self._name, self._again = name, again
         self._secrets = Secrets([secrets] if isinstance(secrets, str) else secrets)
         self._open: tuple[Journal, Executor] | None = None
@@ -87,7 +97,7 @@ class StepSession(Verbs[Coroutine[Any, Any, StepResult]]):
     async def __aenter__(self) -> Self:
         if self._run:
             raise Invalid("a session opens only once")
-        async with head_start():
+        async with contextlib.nullcontext() if self._has_users_page else head_start():
             await self._start()
         return self
 
@@ -115,8 +125,10 @@ class StepSession(Verbs[Coroutine[Any, Any, StepResult]]):
         self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
     ) -> None:
         try:
-            if error is None and (failure := await self.executor.finish()):
-                raise _error(StepResult(status="failed", number=failure.step or 0, step="fill", error=failure))
+            if error is None:
+                async with self._taking_turn():
+                    if failure := await self.executor.finish():
+                        raise _error(StepResult(status="failed", number=failure.step or 0, step="fill", error=failure))
         except BaseException as late:
             error = late
             raise
@@ -129,8 +141,9 @@ class StepSession(Verbs[Coroutine[Any, Any, StepResult]]):
             parsed = parse_step(step)
         except ValueError as error:
             raise _invalid(error) from None
-        async with self._one_at_a_time:
+        async with self._taking_turn() as notes:
             result = await self.executor.perform(parsed)
+        result = result.model_copy(update={"notes": (*notes, *result.notes)}) if notes else result
         if result.status == "unknown":
             self._doubt = self._doubt or result.error
         if isinstance(stopped := self.executor.last.seen.refusal, Rehearsed):
@@ -160,6 +173,12 @@ class StepSession(Verbs[Coroutine[Any, Any, StepResult]]):
         except Refusal as refusal:
             failure = self._secrets.mask(Failure(reason=refusal.reason, message=refusal.message))
             raise _error(StepResult(status="failed", number=0, step="look", error=failure)) from None
+
+    @contextlib.asynccontextmanager
+    async def _taking_turn(self) -> AsyncIterator[list[str]]:
+        turn = self.executor.taking_turn() if self._has_users_page else contextlib.nullcontext(list[str]())
+        async with self._one_at_a_time, turn as notes:
+            yield notes
 
     @property
     def executor(self) -> "Executor":

@@ -5,7 +5,7 @@ import contextlib
 import threading
 from collections.abc import Coroutine, Iterable, Mapping
 from types import TracebackType
-from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, Unpack
 
 from surefoot.page.view.budget import DEFAULT_BUDGET
 from surefoot.session.api.asynchronous import SessionOptions, StepSession
@@ -15,6 +15,8 @@ from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import StepResult, View
 
 if TYPE_CHECKING:
+    from playwright.sync_api import Page
+
     from surefoot.session.executor import Executor
 
 _T = TypeVar("_T")
@@ -24,7 +26,10 @@ class BlockingSession(Verbs[StepResult]):
     """`StepSession` without `await`, open for the length of a `with` block.
 
     Its event loop has a thread of its own, so the page's requests and dialogs are served between steps too.
+    With a `page`, it uses the loop of that page's Playwright instead.
     """
+
+    _kind: ClassVar[type[StepSession]] = StepSession
 
     def __init__(
         self,
@@ -32,10 +37,15 @@ class BlockingSession(Verbs[StepResult]):
         name: str | None = None,
         again: bool = False,
         secrets: Iterable[str] = (),
+        page: "Page | None" = None,
         **settings: Unpack[SessionOptions],
     ) -> None:
-        self._session = StepSession(name=name, again=again, secrets=secrets, **settings)
-        self._loop: LoopThread | None = None
+        self._loop: LoopThread | _PlaywrightLoop | None = None
+        usable = None
+        if page is not None:
+            self._loop = _PlaywrightLoop(page)
+            usable = self._loop.page
+        self._session = self._kind(name=name, again=again, secrets=secrets, page=usable, **settings)
 
     def borrow(self, lender: BrowserLender, loop: "LoopThread") -> Self:
         """Before it opens: use the lender's browser, on the loop that the browser was started on."""
@@ -93,9 +103,25 @@ class BlockingSession(Verbs[StepResult]):
         return self._loop.finish(work)
 
     def _stop(self) -> None:
-        if self._loop and not self._session.lender:
+        if isinstance(self._loop, LoopThread) and not self._session.lender:
             self._loop.stop()
         self._loop = None
+
+
+class _PlaywrightLoop:
+    """The loop that synchronous Playwright drives in the caller's thread, for the length of each call."""
+
+    def __init__(self, page: "Page") -> None:
+        from playwright.sync_api import Page
+
+        from surefoot.network.playwright_internals import as_async, run_beside
+
+        if not isinstance(page, Page):
+            raise Invalid("a Session takes a Page of playwright.sync_api; for one of async_api, use AsyncSession")
+        self.page, self._own, self._run = as_async(page), page, run_beside
+
+    def finish(self, work: Coroutine[Any, Any, _T]) -> _T:
+        return self._run(self._own, work)
 
 
 class LoopThread:

@@ -1,14 +1,15 @@
 """Verdicts and captures for people's own Playwright scripts, synchronous or not."""
 
 import os
-from collections.abc import Coroutine, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from playwright import async_api, sync_api
 from pydantic import TypeAdapter, ValidationError
 
+from surefoot.network.playwright_internals import as_async, run_beside
 from surefoot.page.core.frame_context import ElementHandle, Gone
 from surefoot.page.core.tab import Tab
 from surefoot.page.snapshot.hit_test import best_point, every_frame, examine
@@ -28,7 +29,7 @@ _ANNOUNCEMENT = "surefoot:meant"
 
 def verdict(locator: sync_api.Locator, *, point: Sequence[float] | None = None) -> Verdict:
     """Whether the element can be seen and hit as the page stands now: at this point of the viewport, or at any."""
-    return _at_once(_verdict(_checked(locator, sync_api.Locator, "verdict"), point))
+    return run_beside(locator, _verdict(as_async(_checked(locator, sync_api.Locator, "verdict")), point))
 
 
 async def verdict_async(locator: async_api.Locator, *, point: Sequence[float] | None = None) -> Verdict:
@@ -48,7 +49,9 @@ def capture(
 
     With a point or a locator the line is whole, and is added to the folder's actions.jsonl.
     """
-    return _at_once(_capture(_checked(page, sync_api.Page, "capture"), Path(folder), point, target, secrets))
+    usable = as_async(_checked(page, sync_api.Page, "capture"))
+    meant = as_async(target) if isinstance(target, sync_api.Locator) else target
+    return run_beside(page, _capture(usable, Path(folder), point, meant, secrets))
 
 
 async def capture_async(
@@ -83,8 +86,7 @@ def _foreign_page(page: Any) -> _ForeignPage:
     if page not in _guests:
         if (browser := page.context.browser) and browser.browser_type.name != "chromium":
             raise Invalid(f"Surefoot works with Chromium, and this page is in {browser.browser_type.name}")
-        usable = _Awaitable(page) if isinstance(page, sync_api.Page) else page
-        _guests[page] = _ForeignPage(Tab(cast(async_api.Page, usable), lambda: None, lambda: None))
+        _guests[page] = _ForeignPage(Tab(page, lambda: None, lambda: None))
         page.on("close", lambda _: _guests.pop(page, None))
     return _guests[page]
 
@@ -109,7 +111,7 @@ async def _capture(
     page: Any, path: Path, point: Sequence[float] | None, target: Any, secrets: Iterable[str]
 ) -> dict[str, Any]:
     foreign, spot = _foreign_page(page), _point(point)
-    is_locator = isinstance(target, sync_api.Locator | async_api.Locator)
+    is_locator = isinstance(target, async_api.Locator)
     words = {} if is_locator or target is None else {"target": _target(target).written()}
     folder = foreign.folder_at(path)
     for secret in [secrets] if isinstance(secrets, str) else secrets:
@@ -133,15 +135,14 @@ async def _capture(
 
 
 async def _element_of(tab: Tab, locator: Any) -> ElementHandle | None:
-    usable = _Awaitable(locator) if isinstance(locator, sync_api.Locator) else locator
-    if (count := await usable.count()) != 1:
+    if (count := await locator.count()) != 1:
         if count:
             raise Invalid(f"the locator matches {count} elements, and must mean one")
         return None
     frames, _ = await every_frame(tab, rescan=True)
     for frame in frames:
         await frame.call("awaitAnnouncement", _ANNOUNCEMENT)
-    await usable.dispatch_event(_ANNOUNCEMENT)
+    await locator.dispatch_event(_ANNOUNCEMENT)
     found = [(frame, await frame.call("takeAnnounced", _ANNOUNCEMENT)) for frame in frames]
     for frame, handle in found:
         if handle:
@@ -168,47 +169,3 @@ def _target(words: _Words) -> Target:
         return TypeAdapter[Target](TargetLike).validate_python(words, context={"refs": False})
     except ValidationError as error:
         raise Invalid(f"target: {first_problem(error)[1]}") from None
-
-
-class _Awaitable:
-    """A synchronous Playwright object, as code that awaits expects it. Its calls are done when they return."""
-
-    def __init__(self, inner: Any) -> None:
-        self._inner = inner
-
-    @property
-    def context(self) -> "_Awaitable":
-        return _Awaitable(self._inner.context)
-
-    @property
-    def frames(self) -> Any:
-        return self._inner.frames
-
-    @property
-    def url(self) -> Any:
-        return self._inner.url
-
-    def on(self, event: str, listener: Any) -> None:
-        self._inner.on(event, listener)
-
-    async def new_cdp_session(self, target: Any) -> "_Awaitable":
-        return _Awaitable(self._inner.new_cdp_session(target._inner if isinstance(target, _Awaitable) else target))
-
-    async def send(self, method: str, params: dict[str, Any]) -> Any:
-        return self._inner.send(method, params)
-
-    async def count(self) -> Any:
-        return self._inner.count()
-
-    async def dispatch_event(self, event: str) -> None:
-        self._inner.dispatch_event(event)
-
-
-def _at_once(work: Coroutine[Any, Any, _T]) -> _T:
-    """Runs work that awaits nothing but `_Awaitable`s, since synchronous Playwright occupies this thread's loop."""
-    try:
-        work.send(None)
-    except StopIteration as done:
-        return cast(_T, done.value)
-    work.close()
-    raise RuntimeError("a synchronous call would have had to wait for the event loop")

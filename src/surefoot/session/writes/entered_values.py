@@ -1,6 +1,7 @@
 """The values that steps have entered in a page. They are read again before a write, since a page can overwrite them."""
 
 import contextlib
+import itertools
 from dataclasses import dataclass
 from typing import Any
 
@@ -107,6 +108,18 @@ class EnteredValues:
             entered = _Entered(target, step.sought_as, element, getattr(step, "value", ()), number, at)
             kept = [each for each in self._entered if each.element != element and each.target != target]
             self._entered = [*kept[-_MOST_KEPT:], entered]
+
+    async def worked_on(self) -> list[int]:
+        """The steps whose fields any input has edited, or may have sent, since the last call."""
+        found: list[_Entered] = []
+        for frame in dict.fromkeys(each.element.frame for each in self._entered):
+            own = [each for each in self._entered if each.element.frame is frame]
+            with contextlib.suppress(Gone):
+                found += itertools.compress(own, await frame.call("workedOn", [each.element.handle for each in own]))
+        return [each.number for each in found]
+
+    def forget(self, numbers: list[int]) -> None:
+        self._entered = [each for each in self._entered if each.number not in numbers]
 
     def read_anew(self) -> None:
         """The latest field is still being worked in, as when a suggestion is picked."""

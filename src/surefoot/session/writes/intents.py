@@ -3,7 +3,7 @@
 import contextlib
 import math
 from collections.abc import Awaitable, Callable
-from urllib.parse import urlsplit
+from dataclasses import replace
 
 from surefoot.journal.claims import Claim
 from surefoot.journal.record import AlreadySent, RunRecord
@@ -13,7 +13,6 @@ from surefoot.page.core.activity import page_time
 from surefoot.page.core.step_context import StepContext
 from surefoot.session.listeners import WriteListener
 from surefoot.vocabulary.errors import Invalid, Refusal, StillInDoubt
-from surefoot.vocabulary.hosts import is_allowed
 from surefoot.vocabulary.observation import Observation, WriteRecord
 from surefoot.vocabulary.steps import Step
 from surefoot.vocabulary.writes import RequestRules, Trigger
@@ -40,7 +39,7 @@ class StepWrites:
         *,
         is_repeatable: bool,
     ) -> None:
-        self.began, self.trigger, self.rules, self.is_repeatable = math.inf, Trigger(), rules, is_repeatable
+        self.began, self._trigger, self.rules, self.is_repeatable = math.inf, Trigger(), rules, is_repeatable
         self.number = number
         self.writes: list[Write] = []
         self.intent: int | None = None
@@ -48,6 +47,16 @@ class StepWrites:
         """Why a write was not let through."""
         self._ctx, self._record, self._caption, self._claiming = ctx, record, caption, claiming
         self._judged: int | None = None
+
+    @property
+    def trigger(self) -> Trigger:
+        """A plan to accept a dialog says nothing until a question has been accepted, which an alert is not."""
+        has_agreed = any(each.accepted and each.kind in ("confirm", "prompt") for each in self._ctx.activity.dialogs)
+        return replace(self._trigger, accepts_dialog=has_agreed)
+
+    @trigger.setter
+    def trigger(self, trigger: Trigger) -> None:
+        self._trigger = trigger
 
     def begin(self) -> None:
         """From now on, the gate puts requests down to this step."""
@@ -83,15 +92,8 @@ class StepWrites:
         self._ctx.window.activity.note(text)
 
     def unjudged(self) -> tuple[WriteRecord, ...]:
-        return tuple(map(self._record_of, self.writes[self._judged or 0 :]))
-
-    def _record_of(self, write: Write) -> WriteRecord:
-        """A step is blocked as soon as it heads for a forbidden host, before the browser reports that as a failure."""
-        window = self._ctx.window
-        record, host = write.record(window.context.why_unreachable), urlsplit(write.request.url).hostname
-        if record.status is None and record.is_navigation and host and not is_allowed(host, window.allow):
-            return record._replace(why_unreachable=f"{host} is not among the allowed hosts")
-        return record
+        why_unreachable = self._ctx.window.context.why_unreachable
+        return tuple(each.record(why_unreachable) for each in self.writes[self._judged or 0 :])
 
     def settle(self, outcome: Outcome) -> Outcome:
         """A journal that cannot be written leaves the step in doubt. Later writes get an intent of their own."""

@@ -14,6 +14,7 @@ import { visualOf } from "../dom/visuals.js";
 import { briefPurposeOf, pressedByKey } from "../locate/purpose.js";
 import { hasNewText, scan, wasWritten } from "./changes.js";
 import { fieldsStoppedSince, messagesSince } from "./messages.js";
+import { workedOn } from "./outside-input.js";
 import { undoneChange, watchRecord } from "./rollback.js";
 
 const IN_PROGRESS = wholeText("in_progress");
@@ -148,6 +149,8 @@ export const OBSERVE_COMMANDS = {
   outcomeSince,
   /** @param {Element | null} control @param {number[]} handles */
   valuesBefore: (control, handles) => valuesBefore(control, handles.map(heldOrNull)),
+  /** @param {number[]} handles */
+  workedOn: (handles) => workedOn(handles.map(heldOrNull)),
   triggerOf,
   /** @param {boolean} isPressed */
   triggerOfFocus(isPressed) {

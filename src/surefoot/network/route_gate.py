@@ -1,0 +1,166 @@
+"""Brings requests to the gate in a context that is not ours, and sends its writes in the browser's place.
+
+The interceptor does not reach the scripts of a document that loaded while it was off, but a route does. And with no
+proxy, only a client that never resends can keep a write from arriving twice.
+"""
+
+import asyncio
+import contextlib
+import re
+from collections.abc import AsyncIterator, Callable, Collection, Iterator
+from functools import partial
+from urllib.parse import urlsplit
+from weakref import WeakSet
+
+from playwright.async_api import BrowserContext, Error, Page, Request, Route
+
+from surefoot.network import playwright_internals
+from surefoot.network.gate import Gate, Write
+from surefoot.network.interceptor import MOST_BODY_BYTES, PASS, HeldRequest, Passage
+from surefoot.network.outgoing import OutgoingRequest
+from surefoot.network.proxy.pending_requests import may_change_something
+
+_EVERYTHING = "**/*"
+_GATED = ("document", "xhr", "fetch", "ping")
+_OFTEN_EMPTY = ("", "application/json", "application/x-www-form-urlencoded", "text/plain")
+_EMPTY_FILE_PART = re.compile(rb'filename="[^"]+"\r\n(?:[^\r\n]+\r\n)*\r\n\r\n--')
+_NO_FILE = "a file cannot be sent at most once from a browser that is not Surefoot's, unless `upload` gave it"
+_UNROUTE_SECONDS = 1
+
+
+class RouteGate:
+    def __init__(
+        self, context: BrowserContext, gate: Gate, pages: Collection[Page], is_ours: Callable[[Request], bool]
+    ) -> None:
+        self._context, self._gate, self._pages, self._is_ours = context, gate, pages, is_ours
+        self._openings = 0
+        self._own_routes = 0
+        self._seen: WeakSet[Request] = WeakSet()
+        self._sending: set[Route] = set()
+        self._notes: list[str] | None = None
+        """Set while every request that may change something is sent in the browser's place."""
+        self._installed = contextlib.AsyncExitStack()
+        self._switching = asyncio.Lock()
+
+    @contextlib.asynccontextmanager
+    async def opened(self) -> AsyncIterator[None]:
+        self._openings += 1
+        try:
+            if self._openings == 1:
+                await self._install()
+            yield
+        finally:
+            self._openings -= 1
+            await self._gate.tasks.attempt(self._remove_if_idle(), _UNROUTE_SECONDS)
+
+    @contextlib.contextmanager
+    def sending_all(self) -> Iterator[list[str]]:
+        """For an irreversible step, any of whose requests may be the write. The list gathers notes."""
+        outer, self._notes = self._notes, []
+        try:
+            yield self._notes
+        finally:
+            self._notes = outer
+
+    async def close(self) -> None:
+        """The browser would itself send a request that is still held when its route ends."""
+        sending, self._sending = self._sending, set()
+        for route in sending:
+            with contextlib.suppress(Error):
+                await route.abort("connectionfailed")
+        await self._remove_if_idle()
+
+    async def _install(self) -> None:
+        """The latest route is asked first, and a page's before its context's. So these come ahead of the user's."""
+        async with self._switching:
+            handle, earlier = partial(self._handle), self._installed.pop_all()
+            routed: list[Page | BrowserContext] = [
+                self._context,
+                *filter(playwright_internals.route_count, self._pages),
+            ]
+            self._own_routes = len(routed)
+            for each in routed:
+                self._installed.push_async_callback(each.unroute, _EVERYTHING, handle)
+                await each.route(_EVERYTHING, handle)
+            await earlier.aclose()
+
+    async def _remove_if_idle(self) -> None:
+        async with self._switching:
+            if not (self._openings or self._sending):
+                await self._installed.aclose()
+
+    async def _handle(self, route: Route) -> None:
+        request = route.request
+        with contextlib.suppress(Error):  # Its page has closed.
+            if not self._openings or request in self._seen or not self._is_ours(request):
+                return await route.fallback()
+            self._seen.add(request)
+            passage = await self._gate.decide_on_request(_held(request)) if request.resource_type in _GATED else PASS
+            if passage is None:
+                return await route.abort("aborted")
+            if not (isinstance(passage, Write) or (self._notes is not None and may_change_something(request))):
+                return await route.fallback()
+            if request.is_navigation_request() and not self._gate.may_show(request.url, is_tab=_is_for_tab(request)):
+                return await route.abort("aborted")
+            send = partial(self._send, route, passage, self._notes)
+            if playwright_internals.route_count(self._context, *self._pages) <= self._own_routes:
+                return await send()
+            playwright_internals.replace_network(route, send, passage.on_body)
+            await route.fallback()
+
+    async def _send(self, route: Route, passage: Passage, notes: list[str] | None) -> None:
+        """Playwright's own HTTP client never resends."""
+        if _has_lost_its_file(route.request):
+            if isinstance(passage, Write):
+                passage.why_unsent = _NO_FILE
+            elif notes is not None:
+                address = urlsplit(route.request.url)._replace(query="", fragment="").geturl()
+                notes.append(f"stopped {route.request.method} {address}: {_NO_FILE}")
+            return await route.abort("aborted")
+        self._sending.add(route)
+        try:
+            with contextlib.suppress(Error):  # Its page has closed, or `close` has ended it.
+                try:
+                    response = await route.fetch(max_retries=0, max_redirects=0, timeout=0)
+                except Error:
+                    return await route.abort("connectionfailed")
+                if _is_answer(route.request, response.headers) and len(body := await response.body()) < MOST_BODY_BYTES:
+                    passage.on_body(body)
+                await route.fulfill(response=response)
+        finally:
+            self._sending.discard(route)
+            self._gate.tasks.start(self._remove_if_idle())
+
+
+def _held(request: Request) -> HeldRequest:
+    outgoing = OutgoingRequest(
+        request.method,
+        request.url,
+        request.post_data_buffer or b"",
+        request.headers.get("content-type", ""),
+        is_navigation=request.is_navigation_request(),
+        is_authorized="authorization" in request.headers,
+    )
+    return HeldRequest(outgoing, "", is_redirected=False, is_beacon=request.resource_type == "ping")
+
+
+def _is_for_tab(request: Request) -> bool:
+    try:
+        return request.frame.parent_frame is None
+    except Error:
+        return True  # A popup's first request comes before its page.
+
+
+def _is_answer(request: Request, headers: dict[str, str]) -> bool:
+    """What a tab shows is judged as a page."""
+    is_page = request.is_navigation_request() and _is_for_tab(request) and "json" not in headers.get("content-type", "")
+    return not (is_page or "content-disposition" in headers)
+
+
+def _has_lost_its_file(request: Request) -> bool:
+    """Chromium shows Playwright a body without the parts that are on disk."""
+    body = request.post_data_buffer
+    if not body:
+        kind = request.headers.get("content-type", "").partition(";")[0]
+        return request.method != "GET" and kind not in _OFTEN_EMPTY
+    return bool(_EMPTY_FILE_PART.search(body))
