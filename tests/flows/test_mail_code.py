@@ -1,9 +1,11 @@
 import imaplib
 import socketserver
+import ssl
 import time
 from email.message import EmailMessage
 
 import pytest
+import trustme
 
 from support.serving import InBackground
 from support.site import tls_context
@@ -86,6 +88,16 @@ def test_only_the_senders_new_code_is_typed_and_only_once(run, site, mailbox):
     assert (result.status, result.outputs, site.events, mailbox.seen) == ("ok", {"code": "***"}, ["042917"], {2})
     again = run(FLOW.replace("as: code", "as: code, timeout: 300ms"), mailbox.inputs)
     assert (again.error.reason, site.events) == ("timeout", ["042917"])
+
+
+def test_a_login_over_tls(run, site, mailbox, monkeypatch, tmp_path):
+    issuer, mailbox.tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    issuer.issue_cert("127.0.0.1").configure_cert(mailbox.tls)
+    issuer.cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    mailbox.add("noreply@shop.test", "Your code is 515253")
+    result = run(FLOW, mailbox.inputs | {"box": mailbox.address.replace("imap", "imaps")})
+    assert (result.status, site.events, mailbox.commands.count("LOGIN")) == ("ok", ["515253"], 1)
 
 
 def test_what_is_refused(run, site, mailbox):

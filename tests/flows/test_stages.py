@@ -232,3 +232,28 @@ def test_a_retry_of_the_next_stage_does_not_hide_a_field_that_lost_its_value(sit
           b: {retries: 1, steps: [open: $SITE/]}
     """)
     assert (result.error.reason, result.error.line) == ("rejected", 2)
+
+
+LATER_STAGES = """
+    stages:
+      find: {steps: [open: "$SITE/reply?event=find&body=A17", {read: {css: pre}, as: order}]}
+      ship: {steps: [open: "$SITE/reply?event=ship-{{ order }}"]}
+      report: {steps: [open: "$SITE/reply?event=report&body=Done"]}
+      close: {steps: [expect: Done]}
+"""
+
+
+def test_a_run_can_start_at_a_stage(run, site):
+    assert (run(LATER_STAGES, stage="report").status, site.events) == ("ok", ["report"])
+
+
+@pytest.mark.parametrize(
+    ("stage", "said"),
+    [
+        ("ship", '3: "order" comes from the stage "find", which a start at "ship" skips'),
+        ("close", "needs the page that an earlier one leaves"),
+        ("reprot", 'did you mean "report"'),
+    ],
+)
+def test_a_start_that_cannot_work_is_invalid(problem, stage, said):
+    assert said in problem(LATER_STAGES.replace("$SITE", "http://shop.test"), stage=stage)

@@ -24,6 +24,7 @@ from surefoot.browser.profile import Profile, ProfileInUse
 from surefoot.browser.switches import FOR_PROFILE, NO_PROXY, SWITCHES
 from surefoot.network.background_tasks import BackgroundTasks
 from surefoot.network.interceptor import Interceptor
+from surefoot.network.proxy.certificates import trusting_switch
 from surefoot.network.proxy.upstream import is_loopback
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.settings import Settings
@@ -150,7 +151,7 @@ async def _launch(
         return await launcher(
             executable_path=program,
             headless=not settings.headed,
-            args=(*SWITCHES, *switches),
+            args=(*SWITCHES, trusting_switch(), *switches),
             # Chromium refuses to sandbox root.
             chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),
             # Ctrl-C reaches the driver too, but Python decides when the browser ends.

@@ -17,6 +17,7 @@ from surefoot.network import playwright_internals
 from surefoot.network.background_tasks import BackgroundTasks
 from surefoot.network.gate import Gate
 from surefoot.network.interceptor import Interceptor
+from surefoot.network.proxy.certificates import tls_with
 from surefoot.network.proxy.clients import ClientCheck
 from surefoot.network.proxy.pending_requests import PendingRequests, host_port_of
 from surefoot.network.proxy.server import ProxyServer
@@ -24,7 +25,8 @@ from surefoot.network.proxy.upstream import Upstream
 from surefoot.network.request_log import RequestLog
 from surefoot.network.route_gate import RouteGate
 from surefoot.vocabulary.browser_state import HttpCredentials
-from surefoot.vocabulary.settings import Settings
+from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.settings import ClientCertificate, Settings
 
 _CLOSE_SECONDS = 3
 _TRACE_SECONDS = 30
@@ -202,6 +204,14 @@ class IsolatedContext:
                 [{"origin": each.origin, "username": each.user, "password": each.password} for each in credentials]
             )
 
+    def present_certificates(self, of_flow: Sequence[ClientCertificate] = ()) -> None:
+        """The first for a host is shown to it, and the settings' come first. Raises `Invalid`."""
+        certificates, settings = (*(self._settings.client_certificates or ()), *of_flow), self._settings
+        if certificates and settings.cdp:
+            raise Invalid("an attached browser shows only the client certificates that are installed in it")
+        if self._proxy:
+            self._proxy.present([(each.hosts, tls_with(each, insecure=settings.insecure)) for each in certificates])
+
     def take_refused(self) -> list[str]:
         """The hosts that the allow-list refused since the last call."""
         return self._proxy.take_refused() if self._proxy else []
@@ -278,6 +288,7 @@ class IsolatedContext:
 
     async def _attach(self, playwright: BrowserContext) -> "IsolatedContext":
         self.playwright = playwright
+        self.present_certificates()
         self.requests.listen(partial(self.listen, playwright))
         if self._settings.trace:
             await self.playwright.tracing.start(screenshots=True, snapshots=True)

@@ -67,6 +67,10 @@ _BROWSER_FLAGS: dict[str, tuple[Any, Any]] = {
     "viewport": (str | None, Option("--viewport", metavar="WxH", help="The page's size; 1280x720 unless set.")),
     "browser": (str | None, Option("--browser", metavar="PATH", help="The Chrome, Edge or Chromium to start.")),
     "insecure": (bool, Option("--insecure", help="Accept HTTPS certificates that are not trusted.")),
+    "client_certificates": (
+        _Many,
+        Option("--client-certificate", metavar="HOST=FILE", help="A PEM or PKCS#12 file to show to that host."),
+    ),
     "allow": (list[str] | None, Option("--allow", metavar="HOST", help="Reach only this host; repeat for more.")),
     "timeout": (str | None, Option("--timeout", metavar="TIME", help="For each step; 10s unless set.")),
 }

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from surefoot.flows.checks.names import Unknown, check_names
 from surefoot.flows.checks.routes import check_routes
+from surefoot.flows.language.client_certificates import read_certificates
 from surefoot.flows.language.document import Document, Place, parse_document
 from surefoot.flows.language.flow_steps import Steps, Wording
 from surefoot.flows.language.http_auth import HttpAuthKeys, read_http_auth
@@ -21,7 +22,7 @@ from surefoot.flows.language.written_step import Routine, WrittenStep, read_bloc
 from surefoot.flows.sites import Site, load_site
 from surefoot.vocabulary.base import Duration, Timeout, Words, WordsList
 from surefoot.vocabulary.hosts import AllowList
-from surefoot.vocabulary.settings import Locale, Viewport
+from surefoot.vocabulary.settings import ClientCertificate, Locale, Viewport
 
 VERSION = "1"
 MAX_FILES = 100
@@ -46,6 +47,8 @@ class FlowFileKeys(Wording):
     inputs: dict[str, Input] | None = None
     http_auth: HttpAuthKeys | None = None
     """The user and password for HTTP authentication, which only its sites and the addresses that it opens get."""
+    client_certificates: list[ClientCertificate] = []
+    """What to show to a server that asks the browser for a certificate."""
     steps: Steps = None
     stages: Annotated[dict[str, Any], Field(min_length=1, json_schema_extra={"holds": "stages"})] = {}
     """Named stages, instead of `steps`. The first is where the flow starts."""
@@ -67,6 +70,7 @@ class Flow:
     unknown: tuple[Unknown, ...]
     """Names that only the columns of a batch could give."""
     http_auth: Written | None
+    certificates: tuple[Written, ...]
 
     @property
     def name(self) -> str:
@@ -101,12 +105,13 @@ def load_flow(path: Path | Source) -> Flow:
     loader = _FlowLoader()
     routine, keys = loader.read(parse_document(path if isinstance(path, Source) else read_source(path)))
     http_auth = read_http_auth(routine.document, keys.http_auth)
-    unknown = check_names(routine, tests=[http_auth] if http_auth else [], lenient=True)
+    certificates = read_certificates(routine.document, keys.client_certificates)
+    unknown = check_names(routine, tests=filter(None, (http_auth, *certificates)), lenient=True)
     if loader.limiting and keys.allow is None and all(site.keys.allow is None for site in loader.sites.values()):
         problem = 'one browser serves the whole run, so the flow that runs this one needs an "allow" too'
         raise loader.limiting.error(("allow",), problem)
     settings = keys.model_dump(include={"allow", "timeout", "time_limit", "viewport", "locale"}, exclude_none=True)
-    return Flow(routine, settings, loader.sites, unknown, http_auth)
+    return Flow(routine, settings, loader.sites, unknown, http_auth, certificates)
 
 
 class _FlowLoader:
@@ -162,9 +167,9 @@ class _FlowLoader:
             routine, keys = self.read(parse_document(read_source(path)))
             if routine.final_steps:
                 raise routine.document.error(("finally",), '"finally" belongs in the flow that runs this one')
-            if keys.http_auth:
-                problem = '"http_auth" belongs in a site file, or in the flow that runs this one'
-                raise routine.document.error(("http_auth",), problem)
+            if key := next((each for each in ("http_auth", "client_certificates") if getattr(keys, each)), None):
+                problem = f'"{key}" belongs in a site file, or in the flow that runs this one'
+                raise routine.document.error((key,), problem)
             check_names(routine)
             self._sub_flows[path.resolve()] = routine
             self.limiting = routine.document if keys.allow is not None else self.limiting

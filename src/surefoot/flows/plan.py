@@ -7,16 +7,18 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from surefoot.flows.flow import Flow
+from surefoot.flows.language.client_certificates import certificates_of
 from surefoot.flows.language.http_auth import credentials_for
 from surefoot.flows.language.inputs import SEALED, Input
 from surefoot.flows.language.opened_addresses import opened_addresses
 from surefoot.flows.language.written_step import Routine
 from surefoot.flows.private_files import vault_of
+from surefoot.flows.sites import Site
 from surefoot.vocabulary.browser_state import HttpCredentials
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import canonical
 from surefoot.vocabulary.secrets import Secrets
-from surefoot.vocabulary.settings import Settings
+from surefoot.vocabulary.settings import ClientCertificate, Settings
 
 KEY, ROWS = "key", "rows"
 """In a batch with `group_by`, the names for a group's key and rows. As inputs, those are `rows.NUMBER.HEADER`."""
@@ -36,6 +38,7 @@ class Plan:
     group: list[dict[str, str]] | None = None
     secrets: Secrets = field(init=False, default_factory=Secrets)
     http_credentials: list[HttpCredentials] = field(init=False, default_factory=list)
+    client_certificates: list[ClientCertificate] = field(init=False, default_factory=list)
 
     def __post_init__(self) -> None:
         for name, spec in self.flow.inputs.items():
@@ -46,6 +49,9 @@ class Plan:
             if spec.secret and name in self.inputs:
                 self.secrets.bind(self.inputs[name], spec.hosts or self.named_hosts(name.rpartition(".")[0]))
         self.http_credentials.extend(self._http_credentials())
+        for site, owner, values in self._files():
+            hosts = self.named_hosts(site) if owner.certificates else ()
+            self.client_certificates.extend(certificates_of(owner.certificates, values, self.secrets, hosts))
 
     def unsealed(self, spec: Input, value: str) -> str:
         """The service encrypts a secret's default in the text that it publishes. Raises `Invalid`."""
@@ -71,11 +77,15 @@ class Plan:
                 yield from self._named_addresses(name)
             yield from opened_addresses(self.flow.routine, self.own_values, self.given_values)
 
+    def _files(self) -> Iterator[tuple[str | None, Site | Flow, dict[str, Any]]]:
+        """The sites by name and then the flow, with their values. None while an input or a row is still to come."""
+        files: list[tuple[str | None, Site | Flow]] = [*self.flow.sites.items(), (None, self.flow)]
+        for site, file in () if self.missing_inputs else files:
+            yield site, file, self.given_values(self.flow.routine, site=site) | ({} if site else self.own_values)
+
     def _http_credentials(self) -> Iterator[HttpCredentials]:
-        """A site's come before the flow's. There are none while an input or a row is still to come."""
-        owners = [(name, site.http_auth) for name, site in self.flow.sites.items()]
-        for site, written in () if self.missing_inputs else (*owners, (None, self.flow.http_auth)):
-            values = self.given_values(self.flow.routine, site=site) | ({} if site else self.own_values)
+        for site, file, values in self._files():
+            written = file.http_auth
             if written and not written.pending(values):
                 found = credentials_for(written, values, self.secrets, self._named_addresses(site))
                 if not (found or self.flow.unknown):

@@ -1,10 +1,12 @@
 """Makes a plan, and finds all that can be wrong with it before a browser starts."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from surefoot.flows.checks.first_stage import starting_at
 from surefoot.flows.flow import Flow, load_flow
 from surefoot.flows.language.inputs import value_of
 from surefoot.flows.plan import Plan, host_in
@@ -35,7 +37,10 @@ def make_plan(
         if value is not None:
             values[name] = value
     given = {name: value for name, value in settings.items() if value is not None}
-    plan = Plan(flow, values, _settings(flow, values, given), given, started or datetime.now())
+    chosen = _settings(flow, values, given)
+    if chosen.stage:
+        flow = replace(flow, routine=starting_at(flow.routine, chosen.stage, has_page=chosen.tab is not None))
+    plan = Plan(flow, values, chosen, given, started or datetime.now())
     preview_steps(plan)
     return plan
 
@@ -61,6 +66,12 @@ def known_flow(path: Path) -> Flow:
 def ready(plan: Plan, *, but: Collection[str] = ()) -> Plan:
     plan.require_inputs(but=but)
     check_needs(plan)
+    for certificate in plan.client_certificates:
+        from surefoot.network.proxy.certificates import tls_with
+
+        if not (certificate.hosts or plan.flow.unknown):
+            raise Invalid(f'the certificate {certificate.file} needs "hosts", since no address is opened by name')
+        tls_with(certificate, insecure=plan.settings.insecure)
     if plan.http_credentials and plan.settings.cdp and not plan.settings.needs_fresh_context:
         raise Invalid(
             "http_auth would also serve your own tabs in the attached browser; "

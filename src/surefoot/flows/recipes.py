@@ -12,7 +12,7 @@ from surefoot.vocabulary.base import WordsList
 
 VERSION = 1
 # They can hold credentials, so a resume must be given them again.
-_WITHHELD = ("proxy", "cdp", "model_url")
+_WITHHELD = ("proxy", "cdp", "model_url", "client_certificates")
 
 
 class Each(TableOptions):

@@ -110,6 +110,7 @@ class FlowRun(Job):
     async def _work(self, executor: "Executor", record: "RunRecord") -> Ending:
         from surefoot.flows.running.interpreter import Interpreter
 
+        executor.window.context.present_certificates(self._plan.client_certificates)
         await executor.window.context.answer_http_auth(self._plan.http_credentials)
         interpreter = self._interpreter = Interpreter(self._plan, executor, record, self._run_state, self._notes)
         doubts_before, is_ok = set(record.in_doubt), False

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field
 
 from surefoot.flows.checks.names import check_names
 from surefoot.flows.checks.routes import check_auxiliary, check_routes
+from surefoot.flows.language.client_certificates import read_certificates
 from surefoot.flows.language.document import Document, Place, parse_document
 from surefoot.flows.language.flow_steps import Steps, Test, Wording
 from surefoot.flows.language.http_auth import HttpAuthKeys, read_http_auth
@@ -21,6 +22,7 @@ from surefoot.flows.language.written import Written, WrittenTest
 from surefoot.flows.language.written_step import Interruption, Routine, read_test
 from surefoot.vocabulary.base import Model, Words
 from surefoot.vocabulary.hosts import AllowList
+from surefoot.vocabulary.settings import ClientCertificate
 from surefoot.vocabulary.targets import TextLike
 
 VERSION = "1"
@@ -55,6 +57,8 @@ class SiteKeys(Wording):
     inputs: dict[str, Input] | None = None
     http_auth: HttpAuthKeys | None = None
     """The user and password for HTTP authentication, which only this site gets."""
+    client_certificates: list[ClientCertificate] = []
+    """What to show to a server that asks the browser for a certificate."""
     targets: dict[str, TextLike] = {}
     """Targets that steps can give as SITE.NAME."""
     groups: dict[str, GroupKeys] = {}
@@ -81,6 +85,7 @@ class Site:
     logged_out: WrittenTest | None
     interruptions: tuple[Interruption, ...]
     http_auth: Written | None
+    certificates: tuple[Written, ...]
 
     @property
     def folder(self) -> Path:
@@ -127,8 +132,11 @@ def load_site(path: Path) -> Site:
     rest = Routine(name, document, (), {}, {}, interruptions=interruptions)
     check_routes(rest)
     http_auth = read_http_auth(document, keys.http_auth)
-    check_names(rest, inputs, tests=[test for test in (logged_in, logged_out, http_auth) if test])
-    return Site(name, document, keys, inputs, names, login, logged_in, logged_out, interruptions, http_auth)
+    certificates = read_certificates(document, keys.client_certificates)
+    check_names(rest, inputs, tests=filter(None, (logged_in, logged_out, http_auth, *certificates)))
+    return Site(
+        name, document, keys, inputs, names, login, logged_in, logged_out, interruptions, http_auth, certificates
+    )
 
 
 def _site_inputs(document: Document, keys: SiteKeys) -> dict[str, Input]:

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import platformdirs
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, ValidationError, model_validator
 
-from surefoot.vocabulary.base import Duration, Model, Timeout, Words, first_problem
+from surefoot.vocabulary.base import Duration, Model, Timeout, Words, first_problem, listed
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import AllowList
 
@@ -57,6 +57,32 @@ Viewport = Annotated[tuple[_Pixels, _Pixels], BeforeValidator(_size)]
 Locale = Annotated[str, AfterValidator(_locale)]
 
 
+class ClientCertificate(Model):
+    file: Words
+    """PKCS#12, or PEM."""
+    key: Words | None = None
+    """A PEM file with the private key, if `file` lacks it."""
+    passphrase: str | None = Field(default=None, repr=False)
+    ca: Words | None = None
+    """The issuer of the site's own certificate, if the system does not trust it."""
+    hosts: AllowList = ()
+    """The only hosts that are shown it; in a flow or site file, by default those that it opens by name."""
+
+
+def _certificate(value: object) -> object:
+    if isinstance(value, str):
+        host, _, file = value.partition("=")
+        value = {"hosts": host, "file": file} if file else {}
+    if not (isinstance(value, ClientCertificate) or (isinstance(value, dict) and value.get("hosts"))):
+        raise ValueError('write it like HOST=FILE, or give "hosts" and "file"')
+    return value
+
+
+_Certificates = Annotated[
+    tuple[Annotated[ClientCertificate, BeforeValidator(_certificate)], ...], BeforeValidator(listed)
+]
+
+
 class Settings(Model):
     home: _Path = Field(default_factory=lambda: platformdirs.user_data_path("surefoot", appauthor=False))
     """Where the journal and each run's files go."""
@@ -76,12 +102,15 @@ class Settings(Model):
     viewport: Viewport = (1280, 720)
     insecure: bool = False
     """Accept HTTPS certificates that the browser does not trust."""
+    client_certificates: _Certificates | None = None
     allow: AllowList | None = None
     """The only hosts that the browser may reach."""
     timeout: Timeout = 10
     """For each step."""
     time_limit: Duration | None = None
     """For the whole run."""
+    stage: Words | None = None
+    """The stage that a flow starts at, instead of its first."""
     dry_run: bool = False
     """Stop at the first write, and report what it would have sent."""
     snapshots: bool = False

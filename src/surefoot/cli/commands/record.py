@@ -10,7 +10,9 @@ from surefoot.cli.output.terminal import say, say_aside, say_json
 from surefoot.vocabulary.errors import Invalid
 
 
-@options.browser_flags("cdp", "profile", "storage_state", "proxy", "locale", "viewport", "browser", "insecure")
+@options.browser_flags(
+    "cdp", "profile", "storage_state", "proxy", "locale", "viewport", "browser", "insecure", "client_certificates"
+)
 def record(
     url: Annotated[str, Argument(metavar="URL", help="Where to start.")],
     save: Annotated[

@@ -8,7 +8,7 @@ from typer import Option
 from surefoot.cli import options
 
 
-@options.browser_flags("cdp", "tab", "proxy", "browser", "timeout")
+@options.browser_flags("cdp", "tab", "proxy", "client_certificates", "browser", "timeout")
 def resume(
     run: options.RunId,
     inputs: options.Inputs = None,

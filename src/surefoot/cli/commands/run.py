@@ -15,6 +15,7 @@ def run(
     as_json: options.Json = False,
     again: Annotated[bool, Option("--again", help="Send its writes although an earlier run did.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Stop at the first write, and show what it would send.")] = False,
+    stage: Annotated[str | None, Option("--stage", metavar="NAME", help="Start at this stage.")] = None,
     each: options.Each = None,
     group_by: options.GroupBy = None,
     skip_sent: options.SkipSent = False,
@@ -45,6 +46,7 @@ def run(
 
     settings = given | {
         "dry_run": dry_run or None,
+        "stage": stage,
         "time_limit": time_limit,
         "snapshots": snapshots,
         "capture": capture or None,

@@ -41,24 +41,24 @@ def check_names(
     recovery = {routine.fallback, *leads_to.get(routine.fallback or "\0", ())}
     for stage in routine.stages.values():
         earlier = [it for it in routine.stages.values() if stage.name in leads_to[it.name] or stage.name in recovery]
-        known = given | {name for it in earlier for name in _outputs(it.steps)}
+        known = given | {name for it in earlier for name in outputs_of(it.steps)}
         if stage.entry:
             check.uses(stage.entry, known)
         check.block(stage.steps, known)
         if stage.exit:
             check.uses(stage.exit, known)
-    outputs = {name for stage in routine.stages.values() for name in _outputs(stage.steps)}
+    outputs = {name for stage in routine.stages.values() for name in outputs_of(stage.steps)}
     check.block(routine.final_steps, given | outputs | {RUN})
     if check.unknown and not lenient:
         raise check.unknown[0].error
     return tuple(check.unknown)
 
 
-def _outputs(block: Block) -> Iterator[str]:
+def outputs_of(block: Block) -> Iterator[str]:
     for step in block:
         yield from step.outputs
         for inner in (*(() if step.kind is ForEach else step.blocks.values()), step.verify):
-            yield from _outputs(inner)
+            yield from outputs_of(inner)
 
 
 class _NameCheck:
@@ -67,7 +67,7 @@ class _NameCheck:
         self.fixed: dict[str, str] = {}
         """The names that no step may give, and what each is."""
         self._routine = routine
-        self._later = {name for stage in routine.stages.values() for name in _outputs(stage.steps)}
+        self._later = {name for stage in routine.stages.values() for name in outputs_of(stage.steps)}
 
     def block(self, block: Block, known: set[str]) -> None:
         """Adds the block's outputs to `known`."""

@@ -3,11 +3,15 @@
 import asyncio
 import contextlib
 import socket
+import ssl
+from functools import partial
 
+from surefoot.network.proxy.certificates import decrypt
+from surefoot.network.proxy.channels import SocketChannel
 from surefoot.network.proxy.clients import ClientCheck
 from surefoot.network.proxy.pending_requests import HostPort, PendingRequests
 from surefoot.network.proxy.tunnel import Tunnel
-from surefoot.network.proxy.upstream import HostUnreachable, Upstream
+from surefoot.network.proxy.upstream import TLS_HANDSHAKE, HostUnreachable, Upstream
 from surefoot.vocabulary.hosts import is_allowed
 
 # From RFC 1928.
@@ -23,6 +27,8 @@ class ProxyServer:
         self, allow: tuple[str, ...] | None, upstream: Upstream, pending: PendingRequests, clients: ClientCheck
     ) -> None:
         self.allow = allow
+        self._certificates: list[tuple[tuple[str, ...], ssl.SSLContext]] = []
+        self._decrypting: set[asyncio.Task[object]] = set()
         self._upstream = upstream
         self._pending = pending
         self._clients = clients
@@ -38,6 +44,12 @@ class ProxyServer:
     def take_refused(self) -> list[str]:
         refused, self._refused = self._refused, {}
         return [host for host in refused if host != _CHROMES_OWN]
+
+    def present(self, certificates: list[tuple[tuple[str, ...], ssl.SSLContext]]) -> None:
+        """The hosts and the TLS of each client certificate. A connection that was made with an earlier one ends."""
+        for task in self._decrypting if certificates != self._certificates else ():
+            task.cancel()
+        self._certificates = certificates
 
     def refuses(self, endpoint: HostPort) -> bool:
         """By the allow-list. It is noted for `take_refused`."""
@@ -81,7 +93,8 @@ class ProxyServer:
                 await self._connect(browser, endpoint)
 
     async def _connect(self, browser: socket.socket, endpoint: HostPort) -> None:
-        direct = self._upstream.is_direct(endpoint)
+        direct, is_granted = self._upstream.is_direct(endpoint), False
+        tls = next((tls for hosts, tls in self._certificates if is_allowed(endpoint.host, hosts)), None)
         try:
             if direct:
                 link = await self._upstream.directly(endpoint)
@@ -89,15 +102,27 @@ class ProxyServer:
                 # Which proxy to ask, and how, depends on what the browser says first.
                 await self._loop.sock_sendall(browser, _GRANTED)
                 link = await self._upstream.by_proxy(endpoint, browser)
-            self.failures.pop(endpoint, None)
             with link.server:
                 if direct:
                     await self._loop.sock_sendall(browser, _GRANTED)
-                await Tunnel(browser, link, endpoint, self._pending).run()
+                is_granted, ends = True, (SocketChannel(browser, link.opening), SocketChannel(link.server))
+                if tls and (await ends[0].peek()).startswith(TLS_HANDSHAKE):
+                    task = asyncio.current_task()
+                    assert task
+                    self._decrypting.add(task)
+                    task.add_done_callback(self._decrypting.discard)
+                    ends = await decrypt(*ends, endpoint.host, tls, partial(self._note_failure, endpoint))
+                else:
+                    self._note_failure(endpoint, None)
+                await Tunnel(*ends, endpoint, self._pending, link.edit_answer).run()
         except HostUnreachable as error:
-            self.failures[endpoint] = str(error)
-            if direct:
+            self._note_failure(endpoint, str(error))
+            if direct and not is_granted:
                 await self._loop.sock_sendall(browser, _UNREACHABLE)
+
+    def _note_failure(self, endpoint: HostPort, why: str | None) -> None:
+        self.failures.pop(endpoint, None)
+        self.failures |= {endpoint: why} if why else {}
 
     async def _asked_for(self, browser: socket.socket) -> HostPort:
         version, methods = await self._read(browser, 2)

@@ -11,11 +11,12 @@ import socket
 import struct
 import sys
 import time
+from collections.abc import Callable
 
+from surefoot.network.proxy.channels import SocketChannel
 from surefoot.network.proxy.pending_requests import HostPort, PendingRequests
-from surefoot.network.proxy.upstream import TLS_HANDSHAKE, UpstreamConnection
+from surefoot.network.proxy.upstream import TLS_HANDSHAKE
 
-_CHUNK = 256 * 1024
 _MALFORMED_ANSWER = b"HTTP/1.1 502 Dropped\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\n"
 _CORRUPT_RECORD = b"\x17\x03\x03\x00\x20" + bytes(32)
 # Chromium resends after this status, too.
@@ -34,7 +35,7 @@ _CERTIFICATE_ADVICE = {
     "CERT_COMMON_NAME_INVALID": f"the certificate is for another name; open the site by that name; {_INSECURE}",
     "CERT_DATE_INVALID": f"the certificate is out of date; check your clock, or have it renewed; {_INSECURE}",
     "ERR_CERT_": f"the site's certificate is faulty; have it replaced; {_INSECURE}",
-    "CLIENT_AUTH_CERT": "the site wants a client certificate; attach with --cdp to a Chrome that has it",
+    "CLIENT_AUTH_CERT": "the site wants a client certificate; name one in client_certificates or --client-certificate",
 }
 
 
@@ -49,13 +50,18 @@ def plain_failure(failure: str) -> str:
 
 class Tunnel:
     def __init__(
-        self, browser: socket.socket, link: UpstreamConnection, endpoint: HostPort, pending: PendingRequests
+        self,
+        browser: SocketChannel,
+        server: SocketChannel,
+        endpoint: HostPort,
+        pending: PendingRequests,
+        edit_answer: Callable[[bytes], bytes] | None,
     ) -> None:
         self._browser = browser
-        self._link = link
+        self._server = server
+        self._edit_answer = edit_answer
         self._endpoint = endpoint
         self._pending = pending
-        self._loop = asyncio.get_running_loop()
         self._is_tls: bool | None = None
         self._tainted = False
         self._unanswered_since: float | None = None
@@ -63,7 +69,7 @@ class Tunnel:
         self._spoiled = False
 
     async def run(self) -> None:
-        self._link.server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._server.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         directions = (asyncio.create_task(self._carry_requests()), asyncio.create_task(self._carry_answers()))
         try:
             done, _ = await asyncio.wait(directions, return_when=asyncio.FIRST_COMPLETED)
@@ -76,7 +82,7 @@ class Tunnel:
 
     async def _carry_requests(self) -> None:
         with contextlib.suppress(OSError):
-            data = self._link.opening or await self._loop.sock_recv(self._browser, _CHUNK)
+            data = await self._browser.receive()
             self._is_tls = data.startswith(TLS_HANDSHAKE)
             while data:
                 self._note_write()
@@ -84,8 +90,8 @@ class Tunnel:
                     await self._pending.clearance()
                 # If the server has gone, the other direction finds out, and decides what the browser hears.
                 with contextlib.suppress(OSError):
-                    await self._loop.sock_sendall(self._link.server, data)
-                data = await self._loop.sock_recv(self._browser, _CHUNK)
+                    await self._server.send(data)
+                data = await self._browser.receive()
         silent_for = time.monotonic() - (self._unanswered_since or time.monotonic())
         if self._tainted and self._is_tls and silent_for > _SILENT_SECONDS:
             self._pending.cut_off(self._endpoint)
@@ -97,12 +103,12 @@ class Tunnel:
 
     async def _carry_answers(self) -> None:
         data = await self._receive()
-        if self._link.edit_answer:
-            data = self._link.edit_answer(data)
+        if self._edit_answer:
+            data = self._edit_answer(data)
         await (self._carry_records(data) if self._is_tls else self._carry_plain(data))
         if self._was_reset and not self._tainted:
             # Passed on as it came, or a download that was cut short would look whole.
-            self._browser.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _NO_LINGER)
+            self._browser.socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _NO_LINGER)
 
     async def _carry_plain(self, data: bytes) -> None:
         while data and not (self._tainted and self._unanswered_since and _REQUEST_TIMEOUT.match(data)):
@@ -142,7 +148,7 @@ class Tunnel:
 
     async def _receive(self) -> bytes:
         try:
-            return await self._loop.sock_recv(self._link.server, _CHUNK)
+            return await self._server.receive()
         except OSError:
             self._was_reset = True
             return b""
@@ -150,14 +156,14 @@ class Tunnel:
     async def _deliver(self, data: bytes) -> None:
         if data:
             self._unanswered_since = None
-            await self._loop.sock_sendall(self._browser, data)
+            await self._browser.send(data)
 
     async def _spoil(self, ending: bytes) -> None:
         self._spoiled = True
         await self._deliver(ending)
-        self._browser.shutdown(socket.SHUT_WR)
+        self._browser.socket.shutdown(socket.SHUT_WR)
         with contextlib.suppress(OSError):
-            self._link.server.shutdown(socket.SHUT_RDWR)
+            self._server.socket.shutdown(socket.SHUT_RDWR)
 
 
 def _last_whole_record(data: bytes) -> tuple[int, int]:

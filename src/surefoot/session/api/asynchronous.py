@@ -41,6 +41,7 @@ class SessionOptions(TypedDict, total=False):
     locale: str
     viewport: str | tuple[int, int]
     insecure: bool
+    client_certificates: Sequence[str | Mapping[str, Any]]
     allow: Sequence[str]
     timeout: float | str
     time_limit: float | str

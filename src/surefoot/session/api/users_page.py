@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _OF_THE_BROWSER = (
     *("browser", "cdp", "tab", "profile", "storage_state", "headed", "proxy"),
-    *("locale", "viewport", "insecure", "trace"),
+    *("locale", "viewport", "insecure", "client_certificates", "trace"),
 )
 
 
