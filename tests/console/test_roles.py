@@ -18,7 +18,7 @@ pytestmark = pytest.mark.slow
 NEEDED = {
     "operator": {
         *("start_run", "cancel_run", "resume_run", "close_run", "settle_run"),
-        *("start_batch", "preview_batch", "resume_batch"),
+        *("upload_file", "start_batch", "preview_batch", "resume_batch"),
         *("start_chain", "resume_chain_run", "close_chain_run", "run_schedule_now"),
         *("answer_inbox_item", "get_live_frame", "send_gestures"),
     },

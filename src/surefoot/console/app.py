@@ -23,6 +23,7 @@ from surefoot.console.routes import (
     fleet,
     flows,
     inbox,
+    inputs,
     once_keys,
     people,
     run_control,
@@ -42,6 +43,7 @@ _SCHEMA_NAMES = {
     "InboxAnswer": "Answer",
     "SettleRequest": "Verdict",
     "ChainLink": "Link",
+    "SavedChain": "Chain",
 }
 
 
@@ -61,7 +63,7 @@ def make_app(service: Service, access: Access, closing: asyncio.Event) -> ASGIAp
     explain_errors(app)
     _publish_schema_names(app)
     api = APIRouter(prefix="/api", responses=DOCUMENTED)
-    for module in (runs, run_control, batches, once_keys, flows, schedules, chains, inbox, fleet, people):
+    for module in (runs, run_control, batches, inputs, once_keys, flows, schedules, chains, inbox, fleet, people):
         api.include_router(module.router)
     app.include_router(api)
 

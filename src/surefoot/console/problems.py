@@ -11,8 +11,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 
 from surefoot.journal.database import storable
-from surefoot.service.errors import Conflict, DatabaseUnavailable, NotFound
-from surefoot.text.messages import Language, message_of, translate
+from surefoot.service.errors import Conflict, DatabaseUnavailable, KeyReused, NotFound
+from surefoot.text.messages import Language, Translatable, message_of, translate
 from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.errors import Invalid
 
@@ -57,6 +57,12 @@ def language_of(request: Request) -> Language:
 
 async def _explain(request: Request, error: Exception) -> JSONResponse:
     language = language_of(request)
+    # Only the console names a language, and its users have never heard of the key.
+    if isinstance(error, KeyReused) and "surefoot-language" in request.headers:
+        said = Translatable(
+            "this form has started {run} already, before you changed it; close it and look at that run", run=error.run
+        )
+        return problem(409, translate(said, language))
     if isinstance(error, Invalid):
         status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 422)
         return problem(status, translate(message_of(error), language))

@@ -3,12 +3,14 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from surefoot.flows.flow import Flow
 from surefoot.flows.language.client_certificates import certificates_of
 from surefoot.flows.language.http_auth import credentials_for
+from surefoot.flows.language.input_types import file_path
 from surefoot.flows.language.inputs import SEALED, Input
 from surefoot.flows.language.opened_addresses import opened_addresses
 from surefoot.flows.language.written_step import Routine
@@ -111,9 +113,16 @@ class Plan:
         return [name for name in self.flow.inputs if name not in self.inputs]
 
     @property
+    def files(self) -> dict[str, Path]:
+        """Of the file inputs that have a value."""
+        names = (name for name, spec in self.flow.inputs.items() if spec.type == "file" and self.inputs.get(name))
+        return {name: file_path(self.inputs[name], self.flow.folder_of(name), self.settings.home) for name in names}
+
+    @property
     def own_values(self) -> dict[str, Any]:
         """What the flow's own templates have beside `given_values`."""
         own: dict[str, Any] = {name: value for name, value in self.inputs.items() if "." not in name}
+        own |= {name: str(path) for name, path in self.files.items() if "." not in name}
         own |= {} if self.group is None else {ROWS: self.group}
         return own | ({ROW: row} if ROW not in self.flow.sites and (row := self.values_of(ROW)) else {})
 
@@ -125,8 +134,8 @@ class Plan:
         return values | {name: self.values_of(name) for name in (routine.sites if routine else ())}
 
     def values_of(self, prefix: str) -> dict[str, str]:
-        start = f"{prefix}."
-        return {name.removeprefix(start): value for name, value in self.inputs.items() if name.startswith(start)}
+        start, values = f"{prefix}.", self.inputs | {name: str(path) for name, path in self.files.items()}
+        return {name.removeprefix(start): value for name, value in values.items() if name.startswith(start)}
 
     def url_of(self, site: str) -> str:
         return self.inputs[f"{site}.url"]

@@ -11,6 +11,7 @@ from surefoot.flows.language.written_step import Block, WrittenStep, steps_in
 from surefoot.flows.plan import Plan
 from surefoot.models.checks import require_model
 from surefoot.models.shapes import parse_shape
+from surefoot.text.messages import Translatable
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.steps import Examine, Open, Upload
 from surefoot.vocabulary.targets import Target
@@ -51,8 +52,12 @@ def known_values(plan: Plan) -> Values:
 
 
 def preview_steps(plan: Plan) -> None:
-    """Raises `FlowError`."""
+    """Raises `Invalid`."""
     values, flow = known_values(plan), plan.flow
+    for name, path in plan.files.items():
+        if not _is_file(path):
+            said = {"input": flow.inputs[name].label or name, "path": plan.secrets.mask(str(path))}
+            raise Invalid(Translatable('"{input}" takes a file, and there is none at {path}', **said))
     makes_files = any(step.kind in (Save, CallFunction) for step in flow.steps)
     site_is_open = len(flow.routine.sites) == 1 or plan.settings.tab
     for written in certain_steps(plan):
@@ -60,7 +65,7 @@ def preview_steps(plan: Plan) -> None:
         pending = written.own.pending(values)
         if written.once and not written.once.pending(values):
             written.once_key(values, plan.secrets)
-        for key, index, name in () if makes_files else _files(step):
+        for key, index, name in () if makes_files else files_read(step):
             if not pending & {(key,), (key, index)} and not _is_file(flow.folder / os.path.expanduser(name)):
                 problem = f'there is no file "{name}" to {key if key != "file" else "upload"}'
                 raise written.own.error((key, index), plan.secrets.mask(f"{problem}; paths are relative to the flow"))
@@ -95,7 +100,7 @@ def needs_model(written: WrittenStep) -> bool:
     return is_open or ("options",) in written.own.templates
 
 
-def _files(step: AnyStep) -> list[tuple[str, int, str]]:
+def files_read(step: AnyStep) -> list[tuple[str, int, str]]:
     if isinstance(step, Upload):
         return [("file", index, name) for index, name in enumerate(step.file)]
     if isinstance(step, Notify):

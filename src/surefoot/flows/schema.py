@@ -21,7 +21,7 @@ _SHORT_FORMS: dict[str, Schema] = {
     "Option": {"type": ["string", "null"]},
 }
 _WRITTEN_AS_TEXT = ("timeout", "time_limit", "viewport", "rate")
-_ALSO_LISTS = ("columns", "options")
+_ALSO_LISTS = ("columns", "options", "choices")
 
 
 def _ref(name: str) -> Schema:

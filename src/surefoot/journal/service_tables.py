@@ -18,6 +18,25 @@ flow_versions = Table(
     Column("inputs", JSON, nullable=False),
     Column("sealed", LargeBinary, nullable=False),  # secrets that were in files beside it
     Column("published_at", _MOMENT, nullable=False),
+    Column("published_by", Text),  # the token's name; none for a file on the server's disk
+)
+
+# Only of flows and chains that have been renamed or retired. Every other table has the id, which never changes.
+published_names = Table(
+    "published_names",
+    metadata,
+    Column("kind", String(16), primary_key=True),  # flow or chain
+    Column("id", Text, primary_key=True),  # its first name
+    Column("name", Text, nullable=False),
+    Column("is_retired", Boolean, nullable=False),
+)
+
+uploads = Table(
+    "uploads",
+    metadata,
+    Column("id", String(64), primary_key=True),  # a keyed digest of the content
+    Column("sealed", LargeBinary, nullable=False),
+    Column("used_at", _MOMENT, nullable=False),
 )
 
 flow_files = Table(
@@ -116,6 +135,16 @@ chains = Table(
     metadata,
     Column("name", Text, primary_key=True),
     Column("definition", JSON, nullable=False),
+)
+
+chain_versions = Table(
+    "chain_versions",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("version", Integer, primary_key=True),
+    Column("definition", JSON, nullable=False),
+    Column("saved_at", _MOMENT),  # none for one from before versions were kept
+    Column("saved_by", Text),
 )
 
 chain_runs = Table(

@@ -17,6 +17,7 @@ from surefoot.service.runs import attempts
 from surefoot.service.runs.commands import Runs, settle
 from surefoot.service.scheduling.chains import Chains
 from surefoot.service.storage import inbox_items
+from surefoot.service.storage.names import shown_name
 from surefoot.service.storage.store import Store
 from surefoot.vocabulary.errors import Invalid
 
@@ -32,7 +33,7 @@ def open_items() -> Select[Any]:
     doubt = select(intents.c.id).join(own, own.c.id == intents.c.run).where(is_its_row, IN_DOUBT).exists()
     # One from the command line is resumed there.
     is_released = runs.c.turn.is_(None) & (runs.c.status == "ok")
-    query = select(inbox, runs.c.name.label("flow"), runs.c.turn).join(runs)
+    query = select(inbox, shown_name(runs.c.name).label("flow"), runs.c.turn).join(runs)
     query = query.where(runs.c.closed_at.is_(None), ~is_released)
     return query.where(inbox.c.state == inbox_items.OPEN, or_(inbox.c.kind != "unknown", doubt))
 

@@ -124,6 +124,8 @@ class ChainLink(Model):
     """Templates, over the chain's inputs and earlier links."""
     each: str | None = None
     """A template that gives rows, or the path of a file of rows. The link is then a batch."""
+    columns: dict[str, str] = Field(default={})
+    """For a batch: by the name of an input, the column that gives it, if that has another name."""
     on_error: Literal["stop", "continue"] = "stop"
     """Whether the later links run if this one does not end ok."""
     always: bool = False

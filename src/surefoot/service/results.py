@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
+from surefoot.flows.language.input_types import TypeName
 from surefoot.journal.entries import ReadModel, UtcDatetime
 from surefoot.vocabulary.results import Dialog, RowStatus
 
@@ -28,10 +29,36 @@ class FlowInput(ReadModel):
     description: str | None
     required: bool
     """Whether it has no source of its own. A secret may still come from a worker's environment."""
+    label: str | None = None
+    type: TypeName = "text"
+    """A `file` takes what `POST /api/uploads` gives."""
+    choices: tuple[tuple[str, str], ...] = ()
+    """Each value with its label."""
+    min: str | None = None
+    max: str | None = None
+    accept: tuple[str, ...] = ()
+    """The endings that a file's name may have."""
+
+
+class FlowOutput(ReadModel):
+    name: str
+    kind: Literal["text", "rows", "file"]
+    columns: tuple[str, ...]
+    """For rows: those that they had in the flow's latest run that ended ok."""
+
+
+class FileDiff(ReadModel):
+    file: str
+    change: Literal["added", "removed", "changed"]
+    lines: tuple[str, ...]
+    """A unified diff without its two header lines; none for a file that is not text."""
 
 
 class FlowVersion(ReadModel):
     name: str
+    id: str
+    """The name in its text, which a rename does not change. Either name finds it."""
+    is_retired: bool
     version: int
     digest: str
     entry: str
@@ -40,6 +67,8 @@ class FlowVersion(ReadModel):
     description: str | None
     inputs: tuple[FlowInput, ...]
     published_at: UtcDatetime
+    published_by: str | None
+    """Null for one that the server read from its disk."""
 
 
 class Schedule(ReadModel):

@@ -14,6 +14,7 @@ from surefoot.journal.database import storable
 from surefoot.journal.entries import in_utc
 from surefoot.journal.tables import runs, steps
 from surefoot.service.results import ServiceStatus
+from surefoot.service.storage.names import stored_id
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.reasons import Reason
 
@@ -84,7 +85,7 @@ def _matches(connection: Connection, filters: RunQuery) -> Iterator[Row[*tuple[A
 
 def _filtered(filters: RunQuery) -> Select[*tuple[Any, ...]]:
     conditions = (
-        runs.c.name == filters.flow if filters.flow else None,
+        runs.c.name == stored_id(filters.flow) if filters.flow else None,
         runs.c.status.in_(filters.status) if filters.status else None,
         runs.c.reason.in_(filters.reason) if filters.reason else None,
         runs.c.started_at >= filters.since if filters.since else None,

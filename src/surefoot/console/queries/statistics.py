@@ -14,6 +14,7 @@ from sqlalchemy import ColumnElement, Connection, Float, case, cast, extract, fu
 from surefoot.console.queries.summaries import IS_DRY_RUN, IS_KEPT, WITH_BATCHES, batches
 from surefoot.console.schemas import Figures, FlowActivity, Group, Statistics
 from surefoot.journal.tables import model_calls, runs
+from surefoot.service.storage.names import name_of, stored_id
 
 Grouping = Literal["version", "prompt", "model"]
 
@@ -46,7 +47,7 @@ def periods(now: datetime, days: int, zone: tzinfo) -> list[datetime]:
 
 
 def flow_statistics(connection: Connection, flow: str, starts: list[datetime], by: Grouping | None) -> Statistics:
-    chosen = (runs.c.name == flow, runs.c.started_at >= starts[0])
+    chosen = (runs.c.name == stored_id(flow), runs.c.started_at >= starts[0])
     began, ended = (_epoch(connection, column) for column in (runs.c.started_at, runs.c.ended_at))
     version = func.coalesce(runs.c.version, batches.c.version)
     query = select(runs.c.id, began, case((runs.c.status == "ok", ended - began)), version).select_from(WITH_BATCHES)
@@ -82,8 +83,8 @@ def activity(connection: Connection, since: datetime) -> list[FlowActivity]:
     counts = {name: {"runs": total, "ok": ok} for name, total, ok in recent}
     latest = select(runs.c.name, func.max(runs.c.started_at)).where(runs.c.name.is_not(None)).group_by(runs.c.name)
     return [
-        FlowActivity(flow=name, last_started_at=last, **counts.get(name, {"runs": 0, "ok": 0}))
-        for name, last in connection.execute(latest.order_by(runs.c.name))
+        FlowActivity(flow=name_of(connection, name), last_started_at=last, **counts.get(name, {"runs": 0, "ok": 0}))
+        for name, last in connection.execute(latest.order_by(runs.c.name)).all()
     ]
 
 

@@ -11,6 +11,7 @@ from surefoot.journal.entries import in_utc
 from surefoot.journal.tables import runs
 from surefoot.service.errors import NotFound
 from surefoot.service.inbox import open_items
+from surefoot.service.storage.names import shown_name
 
 batches = runs.alias("batches")
 IS_KEPT = runs.c.pruned_at.is_(None)
@@ -20,7 +21,7 @@ IS_DRY_RUN = func.coalesce(*(each.c.recipe[("settings", "dry_run")].as_boolean()
 SUMMARIES = (
     select(
         runs.c.id.label("run"),
-        runs.c.name.label("flow"),
+        shown_name(runs.c.name).label("flow"),
         *runs.c["status", "inputs", "batch", "row", "queued_at", "started_at", "ended_at", "cancelled_at"],
         IS_DRY_RUN.label("dry_run"),
         *(

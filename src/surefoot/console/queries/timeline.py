@@ -12,6 +12,7 @@ from surefoot.journal.service_tables import flow_versions, run_events, submissio
 from surefoot.journal.tables import intents, model_calls, runs, steps
 from surefoot.service.runs.attempts import SubmissionOptions
 from surefoot.service.runs.holds import blocking_run
+from surefoot.service.storage.names import stored_id
 from surefoot.vocabulary.results import StepResult
 from surefoot.vocabulary.secrets import MASK
 
@@ -63,7 +64,7 @@ def _batch_parts(connection: Connection, found: RunResponse) -> dict[str, Any]:
         return parts | {"rows_not_run": len(terms.lines.keys() - begun), "reading_options": terms.table_options()}
     if found.row in terms.lines and not terms.group_by:
         declared = select(flow_versions.c.inputs).where(
-            flow_versions.c.name == found.flow, flow_versions.c.version == found.version
+            flow_versions.c.name == stored_id(found.flow or ""), flow_versions.c.version == found.version
         )
         secret = {each["name"] for each in connection.scalar(declared) or () if each["secret"]}
         parts["cells"] = {

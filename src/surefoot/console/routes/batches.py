@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Form, Response, UploadFile
 from pydantic import ValidationError
 
 from surefoot.console.path_parameters import PathText
-from surefoot.console.roles import OPERATOR
+from surefoot.console.roles import OPERATOR, CallerDependency
 from surefoot.console.routes.dependencies import IdempotencyKey, ServiceDependency
 from surefoot.console.routes.run_control import REPEATED, NewRun, Resumption, submit
 from surefoot.console.routes.runs import summary_now
@@ -75,10 +75,10 @@ _Batch = Annotated[RunRequest, Depends(_batch)]
 
 @router.post("", status_code=201, responses=REPEATED, dependencies=[OPERATOR])
 def start_batch(
-    service: ServiceDependency, response: Response, asked: _Batch, key: IdempotencyKey = None
+    service: ServiceDependency, caller: CallerDependency, response: Response, asked: _Batch, key: IdempotencyKey = None
 ) -> RunResponse:
     """Queues a run with a pass for each row of a CSV file or a workbook."""
-    return submit(service, response, asked, key)
+    return submit(service, caller, response, asked, key)
 
 
 @router.post("/preview", dependencies=[OPERATOR])
@@ -91,6 +91,7 @@ def preview_batch(service: ServiceDependency, asked: _Batch) -> BatchPreview:
 @router.post("/{run}/resume", dependencies=[OPERATOR])
 def resume_batch(
     service: ServiceDependency,
+    caller: CallerDependency,
     run: PathText,
     rows: Annotated[dict[str, Any], Depends(_file)],
     request: Annotated[str, Form(description="What `POST /api/runs/{run}/resume` takes, as JSON.")] = "{}",
@@ -98,5 +99,5 @@ def resume_batch(
     """Resumes it with a corrected file. Rows are known by their values, so those that are done do not run again."""
     with _explained():
         asked, file = Resumption.model_validate_json(request), Rows.model_validate(rows)
-    service.runs.resume(run, asked, file)
+    service.runs.resume(run, asked, file, is_admin=caller.may("admin"))
     return summary_now(service, run)

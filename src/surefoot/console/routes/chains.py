@@ -3,20 +3,25 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
+from pydantic import Field
 
 from surefoot.console.path_parameters import NewName, PathText
-from surefoot.console.roles import ADMIN, OPERATOR, VIEWER
+from surefoot.console.roles import ADMIN, OPERATOR, VIEWER, CallerDependency
 from surefoot.console.routes.dependencies import IdempotencyKey, ServiceDependency
+from surefoot.console.routes.flows import DiffList, NameChange, WithRetired
 from surefoot.console.schemas import RequestModel, ResponseModel
-from surefoot.service.requests import Chain, RunParameters
+from surefoot.service.requests import RunParameters, Version
 from surefoot.service.results import ChainRun
+from surefoot.service.scheduling.chain_definitions import SavedChain
 
 router = APIRouter(tags=["chains"])
 
 
-class NewChain(Chain, RequestModel):
+class NewChain(SavedChain, RequestModel):
     name: str = ""
-    """The path's name is the one that counts."""
+    """The path's name is the one that counts. What the server adds to a chain is ignored."""
+    replaces: int | None = Field(default=None, ge=0)
+    """It must still be the latest version; 0 for none."""
 
 
 class NewChainRun(RunParameters, RequestModel):
@@ -24,7 +29,7 @@ class NewChainRun(RunParameters, RequestModel):
 
 
 class ChainList(ResponseModel):
-    chains: list[Chain]
+    chains: list[SavedChain]
 
 
 class ChainRunList(ResponseModel):
@@ -32,19 +37,36 @@ class ChainRunList(ResponseModel):
 
 
 @router.get("/chains", dependencies=[VIEWER])
-def list_chains(service: ServiceDependency) -> ChainList:
-    return ChainList(chains=service.chains.all())
+def list_chains(service: ServiceDependency, retired: WithRetired = False) -> ChainList:
+    return ChainList(chains=service.chains.all(with_retired=retired))
 
 
 @router.get("/chains/{name}", dependencies=[VIEWER])
-def get_chain(service: ServiceDependency, name: PathText) -> Chain:
+def get_chain(service: ServiceDependency, name: PathText) -> SavedChain:
     return service.chains.get(name)
 
 
 @router.put("/chains/{name}", dependencies=[ADMIN])
-def put_chain(service: ServiceDependency, name: NewName, asked: NewChain) -> Chain:
+def put_chain(service: ServiceDependency, name: NewName, asked: NewChain) -> SavedChain:
     """Adds or replaces it. Runs of it that have begun go on as they were."""
-    return service.chains.put(asked.model_copy(update={"name": name}))
+    return service.chains.put(asked.model_copy(update={"name": name}), asked.replaces)
+
+
+@router.patch("/chains/{name}", dependencies=[ADMIN])
+def change_chain(service: ServiceDependency, name: PathText, asked: NameChange) -> SavedChain:
+    """Renames it, retires it or brings it back. Its holds and schedules stay, and its first name still finds it."""
+    return service.chains.change(name, new_name=asked.name, is_retired=asked.is_retired)
+
+
+@router.get("/chains/{name}/versions", dependencies=[VIEWER])
+def list_chain_versions(service: ServiceDependency, name: PathText) -> ChainList:
+    """The newest first. Putting one back restores it."""
+    return ChainList(chains=service.chains.versions(name))
+
+
+@router.get("/chains/{name}/diff", dependencies=[VIEWER])
+def compare_chain_versions(service: ServiceDependency, name: PathText, old: Version, new: Version) -> DiffList:
+    return DiffList(changes=service.chains.compare(name, old, new))
 
 
 @router.delete("/chains/{name}", status_code=204, dependencies=[ADMIN])
@@ -60,12 +82,13 @@ def delete_chain(service: ServiceDependency, name: PathText) -> None:
 )
 def start_chain(
     service: ServiceDependency,
+    caller: CallerDependency,
     response: Response,
     name: PathText,
     asked: NewChainRun | None = None,
     key: IdempotencyKey = None,
 ) -> ChainRun:
-    submitted = service.chains.start(name, asked or RunParameters(), key=key)
+    submitted = service.chains.start(name, asked or RunParameters(), key=key, is_admin=caller.may("admin"))
     response.status_code = 201 if submitted.is_new else 200
     return service.chains.run(submitted.id)
 

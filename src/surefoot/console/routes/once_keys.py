@@ -33,11 +33,11 @@ def list_once_keys(
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
 ) -> KeyList:
     """The newest first."""
-    return KeyList(keys=list_keys(service.database, flow, limit, text))
+    return KeyList(keys=list_keys(service.database, flow and service.flows.id_of(flow), limit, text))
 
 
 @router.post("/free", dependencies=[ADMIN])
 def free_once_key(service: ServiceDependency, asked: KeyToFree) -> KeyList:
     """Lets a later run send it again. Gives the writes that held it."""
     with worded_for_service():
-        return KeyList(keys=free_key(service.database, asked.flow, asked.key, asked.site))
+        return KeyList(keys=free_key(service.database, service.flows.id_of(asked.flow), asked.key, asked.site))

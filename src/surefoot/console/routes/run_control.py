@@ -7,7 +7,7 @@ from pydantic import Field
 from sqlalchemy import select
 
 from surefoot.console.path_parameters import PathText
-from surefoot.console.roles import OPERATOR
+from surefoot.console.roles import OPERATOR, CallerDependency
 from surefoot.console.routes.dependencies import IdempotencyKey, ServiceDependency
 from surefoot.console.routes.runs import summary_now
 from surefoot.console.schemas import RequestModel, RunResponse
@@ -16,6 +16,7 @@ from surefoot.journal.tables import intents
 from surefoot.service.errors import Conflict
 from surefoot.service.requests import Name, ResumeRequest, RunParameters, RunRequest, Version
 from surefoot.service.service import Service
+from surefoot.service.tokens import Caller
 
 router = APIRouter(tags=["runs"])
 
@@ -46,9 +47,11 @@ class SettleRequest(RequestModel):
 
 
 @router.post("/runs", status_code=201, responses=REPEATED, dependencies=[OPERATOR])
-def start_run(service: ServiceDependency, response: Response, asked: NewRun, key: IdempotencyKey = None) -> RunResponse:
+def start_run(
+    service: ServiceDependency, caller: CallerDependency, response: Response, asked: NewRun, key: IdempotencyKey = None
+) -> RunResponse:
     """Queues a run, and answers at once."""
-    return submit(service, response, RunRequest(**dict(asked)), key)
+    return submit(service, caller, response, RunRequest(**dict(asked)), key)
 
 
 @router.post("/runs/{run}/cancel", dependencies=[OPERATOR])
@@ -59,9 +62,11 @@ def cancel_run(service: ServiceDependency, run: PathText) -> RunResponse:
 
 
 @router.post("/runs/{run}/resume", dependencies=[OPERATOR])
-def resume_run(service: ServiceDependency, run: PathText, asked: Resumption | None = None) -> RunResponse:
+def resume_run(
+    service: ServiceDependency, caller: CallerDependency, run: PathText, asked: Resumption | None = None
+) -> RunResponse:
     """Queues a run that did not end ok, to go on from its last checkpoint."""
-    service.runs.resume(run, asked)
+    service.runs.resume(run, asked, is_admin=caller.may("admin"))
     return summary_now(service, run)
 
 
@@ -84,7 +89,7 @@ def settle_run(service: ServiceDependency, run: PathText, verdict: SettleRequest
     return summary_now(service, run)
 
 
-def submit(service: Service, response: Response, asked: RunRequest, key: str | None) -> RunResponse:
-    submitted = service.runs.submit(asked, key=key)
+def submit(service: Service, caller: Caller, response: Response, asked: RunRequest, key: str | None) -> RunResponse:
+    submitted = service.runs.submit(asked, key=key, is_admin=caller.may("admin"))
     response.status_code = 201 if submitted.is_new else 200
     return summary_now(service, submitted.id)

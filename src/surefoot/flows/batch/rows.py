@@ -5,6 +5,7 @@ import os
 import re
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from difflib import SequenceMatcher
@@ -68,6 +69,10 @@ class RowsPlan:
             default = declared[name].default if name in declared else None
             if row.cells[header] or default is not None or name not in declared:
                 values[name] = row.cells[header] or default or ""
+            if name in declared and name in values:
+                # `check` reports a wrong cell, for its own row only.
+                with suppress(Invalid):
+                    values[name] = declared[name].checked(name, values[name], self.each.file.parent)
         if isinstance(row, RowGroup):
             members = enumerate(self._members(row), 1)
             values |= {f"{ROWS}.{at}.{header}": cell for at, cells in members for header, cell in cells.items()}
@@ -100,6 +105,8 @@ class RowsPlan:
             row.require_agreement(self.columns.values())
         if empty := [name for name in plan.missing_inputs if name in self.columns]:
             raise Invalid(f'"{self.columns[empty[0]]}" is empty; if it may be, give the input {{default: ""}}')
+        for name in (it for it in self.columns if it in plan.flow.inputs):
+            plan.flow.inputs[name].checked(name, plan.inputs[name])
         preview_steps(plan)
 
 
@@ -128,12 +135,14 @@ def plan_rows(
     declared, used = column_names(flow)
     secret = [name for name, spec in flow.inputs.items() if spec.secret and name not in inputs]
     may_hold_secrets = any(not (flow.inputs[name].has_own_source or variable(name) in os.environ) for name in secret)
+    labels = {name: label for name in declared if (label := flow.inputs[name].label)}
     try:
-        sheet = Sheet(each.file, each, wanted=[*declared, *used, *each.group_by], content=content)
+        sheet = Sheet(each.file, each, wanted=[*declared, *labels.values(), *used, *each.group_by], content=content)
     except CellFault as error:
         is_secret = folded(error.column) in map(folded, secret) if error.column else may_hold_secrets
         raise (error.masked if is_secret else error) from None
-    columns = {name: header for name in declared if (header := sheet.column(name))}
+    columns = {name: header for name, label in labels.items() if (header := sheet.column(label))}
+    columns = {name: header for name in declared if (header := sheet.column(name) or columns.get(name))}
     if twice := [name for name in columns if name in inputs]:
         raise Invalid(f'input "{twice[0]}" is given, and is also the column "{columns[twice[0]]}" of {each.file}')
     columns |= _undeclared_columns(flow, sheet, each, columns)
@@ -142,7 +151,8 @@ def plan_rows(
         # What was taken for a header may be the first row.
         listed = f"check the header of {each.file}" if may_hold_secrets else listed
         raise Invalid(f"no column is one of the flow's inputs ({', '.join(declared) or 'it has none'}); {listed}")
-    _refuse_misspelt(sheet, each, columns, [name for name in declared if name not in columns and name not in inputs])
+    absent = [name for name in declared if name not in columns and name not in inputs]
+    _refuse_misspelt(sheet, each, columns, [*absent, *(labels[name] for name in absent if name in labels)])
     inputs = {name: value for name, value in (defaults or {}).items() if name not in columns} | dict(inputs)
     plan = make_plan(flow, inputs, settings, started=started, from_rows=columns)
     if not is_check:

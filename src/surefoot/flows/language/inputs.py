@@ -1,16 +1,19 @@
 """Inputs: how they are declared, and where their values come from."""
 
+import datetime as dt
 import os
 from collections.abc import Container, Mapping
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, model_validator
 
 from surefoot.flows.language.document import Document, Place
+from surefoot.flows.language.input_types import UPLOAD, InputType, file_path
 from surefoot.flows.language.source import read_source
 from surefoot.journal.advice import worded
-from surefoot.vocabulary.base import Model, Words
+from surefoot.vocabulary.base import Words
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import AllowList
 
@@ -26,7 +29,7 @@ def _keyring_entry(entry: str) -> str:
     return entry
 
 
-class Input(Model):
+class Input(InputType):
     default: str | None = None
     """Without one, the input is required."""
     secret: bool = False
@@ -52,7 +55,22 @@ class Input(Model):
     def _is_consistent(self) -> Self:
         if not self.secret and (key := "hosts" if self.hosts is not None else "keyring" if self.keyring else None):
             raise ValueError(f'"{key}" is for an input with "secret: true"')
+        if self.secret and self.type != "text":
+            raise ValueError('a secret is text, so it has no "type"')
+        try:
+            if self.default:
+                self.normalized("default", self.default)
+        except Invalid as error:
+            raise ValueError(str(error)) from None
         return self
+
+    def checked(self, name: str, value: str, given_in: Path | None = None) -> str:
+        """Raises `Invalid`. A file that is not its default is relative to `given_in`. An empty default is optional."""
+        if not value and self.default == "":
+            return value
+        if self.type == "file" and value and given_in and value != self.default and not UPLOAD.fullmatch(value):
+            value = str(file_path(value, given_in, given_in))
+        return self.normalized(name, value)
 
     @property
     def has_own_source(self) -> bool:
@@ -120,9 +138,11 @@ def value_of(name: str, spec: Input, given: object, folder: Path) -> str | None:
         return None
     if isinstance(given, os.PathLike):
         given = os.fspath(given)
+    if isinstance(given, dt.date | Decimal):
+        given = str(given)
     if isinstance(given, bool) or not isinstance(given, str | int | float):
         raise Invalid(f'input "{name}" must be text, a number or a path, not {type(given).__name__}')
     try:
-        return str(given).encode().decode()
+        return spec.checked(name, str(given).encode().decode(), Path())
     except UnicodeEncodeError:
         raise Invalid(f'input "{name}" is not valid text; check the encoding of the terminal or script') from None

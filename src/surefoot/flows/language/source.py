@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from surefoot.text.encoding import decode, line_of
+from surefoot.text.messages import Translatable
 from surefoot.vocabulary.base import did_you_mean
 from surefoot.vocabulary.errors import Invalid
 
@@ -27,7 +28,13 @@ _TYPOS = (
 
 class FlowError(Invalid):
     def __init__(self, file: str, line: int | None, problem: str) -> None:
-        super().__init__(f"{file}:{line}: {problem}" if line else f"{file}: {problem}")
+        place = f"{file}:{line}" if line else file
+        is_translatable = isinstance(problem, Translatable)
+        super().__init__(
+            Translatable("{place}: {problem}", place=place, problem=problem)
+            if is_translatable
+            else f"{place}: {problem}"
+        )
         self.file, self.line, self.problem = file, line, problem
 
 

@@ -30,7 +30,7 @@ from surefoot.flows.state.used_values import value_digest
 from surefoot.journal.record import RunRecord
 from surefoot.models.adviser import Adviser
 from surefoot.session.executor import Executor
-from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.reasons import Reason
 from surefoot.vocabulary.results import Failure
 from surefoot.vocabulary.steps import Action, Examine, Open, Pdf, Read, Screenshot, Step, Table
@@ -148,6 +148,11 @@ class Interpreter:
         for name, spec in routine.inputs.items():
             if inputs.setdefault(name, None if name in given else spec.own_value(routine.folder)) is None:
                 raise routine.document.error((*routine.place, "inputs", name), f'input "{name}" has no value')
+            if spec.type != "text" and routine is not plan.flow.routine:
+                try:
+                    inputs[name] = spec.checked(name, str(inputs[name]))
+                except Invalid as error:
+                    raise routine.document.error((*routine.place, "inputs", name), str(error)) from None
             if spec.secret and isinstance(value := inputs[name], str):
                 value = inputs[name] = plan.unsealed(spec, value)
                 if not secrets.is_secret(value) or (spec.hosts and plan.has_default_hosts(value)):
@@ -184,6 +189,8 @@ class Interpreter:
         if written.when and not await self._pages.holds(written.when, scope):
             return flow_step_handlers.skip(self.state, scope, written, 'its "when" does not hold')
         step_run: StepRun[Any] = StepRun(self.state, scope, written, written.resolve(scope.values, secrets), following)
+        if (allowed := self.state.run_state.allowed_paths) is not None:
+            allowed.with_roots(self.state.record.folder).check_step(written, step_run.step, self.state.plan.flow)
         if has_sent and recovery.is_finishing and await writes.was_sent_by_finally(step_run, self._pages.logins):
             recovery.leave(recovery.restore_point.worked_on())
             return flow_step_handlers.skip(self.state, scope, written, "it was sent earlier")

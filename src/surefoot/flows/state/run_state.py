@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from surefoot.flows.allowed_paths import AllowedPaths
 from surefoot.flows.functions import Functions
 from surefoot.flows.language.rate_limits import RateLimiter
 from surefoot.flows.state.signals import FlowStopped
@@ -83,6 +84,8 @@ class RunState:
     delegate: Delegate | None = None
     rate_limiter: RateLimiter = field(default_factory=lambda: RateLimiter({}))
     logs_in_by_hand: bool = False
+    allowed_paths: AllowedPaths | None = None
+    """For a run whose inputs are from somebody who may not name this machine's files."""
     wait_for_lease: Callable[[], Awaitable[None]] = _no_wait
     """Awaited just before `call` and `notify` act. A worker that may have lost its run holds them here."""
     finishes_if_interrupted: bool = True

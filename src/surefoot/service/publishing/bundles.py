@@ -1,11 +1,14 @@
 """A flow with the files that it needs, apart from any disk."""
 
 import ast
+import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath, PureWindowsPath
+
+from ruamel.yaml import YAML
 
 from surefoot.flows.flow import Flow, load_flow
 from surefoot.flows.language.document import Document
@@ -77,7 +80,13 @@ def check(bundle: Bundle, folder: Path) -> tuple[Bundle, Flow]:
                 raise Invalid(f"{document} is outside the flow's files; name it by a relative path, and include it")
         hidden = _secret_files(flow)
         files = {name: content for name, content in bundle.files.items() if folder / name not in hidden}
-        return Bundle(bundle.entry, files, {**bundle.secrets, **_secrets(flow)}), flow
+        # An edit may have dropped an input, or made it public.
+        kept = {
+            name: it
+            for name, it in bundle.secrets.items()
+            if (spec := flow.inputs.get(name)) and spec.secret and spec.file
+        }
+        return Bundle(bundle.entry, files, kept | _secrets(flow)), flow
 
 
 def sealed_documents(flow: Flow, folder: Path, vault: Vault) -> dict[str, bytes]:
@@ -89,6 +98,18 @@ def sealed_documents(flow: Flow, folder: Path, vault: Vault) -> dict[str, bytes]
     }
 
 
+def with_name(text: str, name: str) -> str:
+    """The text of a flow that has been checked, under another name."""
+    root, quoted = YAML(typ="safe", pure=True).compose(text), json.dumps(name, ensure_ascii=False)
+    for key, value in root.value:
+        if key.value == "name":
+            start = value.start_mark.index
+            return text[:start] + quoted + text[start + len(text[start : value.end_mark.index].rstrip()) :]
+    first = root.value[0][0].start_mark
+    separator = ", " if root.flow_style else "\n" + " " * first.column
+    return f"{text[: first.index]}name: {quoted}{separator}{text[first.index :]}"
+
+
 @contextmanager
 def named_within(folder: Path) -> Iterator[None]:
     """Errors name the flow's files as its author does, and not by where a copy of them is."""
@@ -98,6 +119,8 @@ def named_within(folder: Path) -> Iterator[None]:
     except FlowError as error:
         raise FlowError(error.file.replace(prefix, ""), error.line, error.problem.replace(prefix, "")) from None
     except Invalid as error:
+        if prefix not in str(error):
+            raise
         raise type(error)(str(error).replace(prefix, "")) from None
 
 

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Row, select
 from surefoot.data import notifying
 from surefoot.journal.tables import runs
 from surefoot.service.storage.inbox_items import last_screenshot
+from surefoot.service.storage.names import Kind, name_of
 from surefoot.service.storage.queues import ALERT, ALERTS
 from surefoot.service.storage.store import Store, get_fact, set_fact
 from surefoot.vocabulary.errors import Invalid, Refusal
@@ -33,6 +34,7 @@ class AlertSubject(NamedTuple):
     schedule: str | None
     sealed: bytes
     """It holds the addresses."""
+    kind: Kind = "flow"
 
     @classmethod
     def of(cls, state: Row[Any]) -> "AlertSubject":
@@ -62,7 +64,7 @@ def raise_alert(
         if state.id:
             store.log(connection, state.id, "notified", f"nobody could be notified: {error}")
         return
-    title = f"{state.name} {_HEADLINES.get(status, 'failed')}"
+    title = f"{name_of(connection, state.name, state.kind)} {_HEADLINES.get(status, 'failed')}"
     origin = f"Run {state.id}" if state.id else "A skipped time"
     body = f"{text[:_LONGEST_TEXT]}\n{origin}" + (f", of the schedule {state.schedule}" if state.schedule else "")
     for address in addresses:

@@ -48,6 +48,11 @@ class SubmissionOptions(TableOptions):
     """For each input that the rows give, its header."""
     lines: dict[int, int] = Field(default={})
     """Where each row is in the file, by its number. It has those that never began too."""
+    given: tuple[str, ...] | None = None
+    """The inputs that the request gave, as opposed to defaults."""
+    uploads: tuple[str, ...] = ()
+    allowed_paths: tuple[str, ...] | None = None
+    """For a run with an operator's inputs: what they may name on a worker's disk, beside what the flow names."""
 
 
 def state_of(connection: Connection, run: str) -> Row[Any]:

@@ -14,7 +14,7 @@ from surefoot.journal.endings import close_by_person, doubts_of, ending_of_dead,
 from surefoot.journal.reruns import run_or_row
 from surefoot.journal.service_tables import submissions
 from surefoot.journal.tables import QUEUED, RUNNING, is_run_or_its_row, runs
-from surefoot.service.errors import Conflict, NotFound
+from surefoot.service.errors import Conflict, KeyReused, NotFound
 from surefoot.service.publishing.registry import FlowRegistry
 from surefoot.service.requests import ResumeRequest, Rows, RunRequest
 from surefoot.service.results import Submission
@@ -34,14 +34,16 @@ class Runs:
         self._store, self._registry, self._submitter = store, registry, submitter
         self._resumer = Resumer(store, registry, submitter)
 
-    def submit(self, request: RunRequest, *, key: str | None = None) -> Submission:
+    def submit(self, request: RunRequest, *, key: str | None = None, is_admin: bool = True) -> Submission:
         """The same request with the same idempotency key gives the same run, for as long as that is kept."""
+        request = request.model_copy(update={"flow": self._registry.id_of(request.flow)})
         key, fingerprint = stored_key(key), self._submitter.fingerprint(request)
         # First, since a later version of the flow might no longer take the request.
         with self._store.database.reading() as connection:
             if earlier := started_by_key(connection, submissions, key, fingerprint):
                 return Submission(earlier, is_new=False)
-        prepared = self._submitter.prepare(request)
+        self._registry.require_in_use(request.flow)
+        prepared = self._submitter.prepare(request, allowed_paths=None if is_admin else ())
         with self._store.database.writing() as connection:
             if earlier := started_by_key(connection, submissions, key, fingerprint):
                 return Submission(earlier, is_new=False)
@@ -67,12 +69,14 @@ class Runs:
                 attempts.finish_run(self._store, connection, run, ending)
 
     @worded_for_service()
-    def resume(self, run: str, asked: ResumeRequest | None = None, file: Rows | None = None) -> None:
+    def resume(
+        self, run: str, asked: ResumeRequest | None = None, file: Rows | None = None, *, is_admin: bool = True
+    ) -> None:
         """Queues a run that did not end ok, to go on from its last checkpoint. `file` replaces a batch's rows."""
         asked = asked or ResumeRequest()
         with self._store.database.writing() as connection:
             state = _resumable(connection, run)
-        changes = self._resumer.prepare(state, asked, file)
+        changes = self._resumer.prepare(state, asked, file, is_admin=is_admin)
         with self._store.database.writing() as connection:
             if _resumable(connection, run).turn != state.turn:
                 raise Conflict(f"run {run} has been resumed meanwhile")
@@ -154,7 +158,7 @@ def started_by_key(connection: Connection, table: Table, key: str | None, finger
     query = select(*table.primary_key, table.c.fingerprint).where(table.c.key == key)
     earlier = connection.execute(query).first() if key else None
     if earlier and earlier.fingerprint != fingerprint:
-        raise Conflict(f"the idempotency key was used for {earlier[0]}, with another request")
+        raise KeyReused(earlier[0])
     return earlier[0] if earlier else None
 
 

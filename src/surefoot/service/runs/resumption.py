@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select, update
 
+from surefoot.flows.allowed_paths import fixed_paths
 from surefoot.flows.batch.numbering import DONE, number_rows
 from surefoot.flows.batch.row_index import RowIdentities
 from surefoot.flows.batch.rows import Corrections
@@ -48,7 +49,7 @@ class Resumer:
     def __init__(self, store: Store, registry: FlowRegistry, submitter: Submitter) -> None:
         self._store, self._registry, self._submitter = store, registry, submitter
 
-    def prepare(self, state: Row[Any], asked: ResumeRequest, file: Rows | None) -> RunChanges:
+    def prepare(self, state: Row[Any], asked: ResumeRequest, file: Rows | None, *, is_admin: bool) -> RunChanges:
         """`file` replaces a batch's rows. Raises `Invalid`."""
         terms, submitted = SubmissionOptions.model_validate(state.terms), self._store.vault.open(state.sealed)
         flow = self._registry.get(state.name, None if asked.version == "latest" else asked.version or state.version)
@@ -56,6 +57,11 @@ class Resumer:
             raise Invalid(f'"{others[0]}" is not a secret input of the flow; give it among the inputs')
         _check_choices(state, terms, asked, file)
         declared = {each.name for each in flow.inputs}
+        allowed, kept = terms.allowed_paths, kept_inputs(state, declared)
+        if allowed is None and not is_admin and (file or asked.inputs or asked.corrections):
+            allowed = tuple(
+                fixed_paths(it for name, it in kept.items() | submitted["inputs"].items() if name in state.inputs)
+            )
         submitted["inputs"] = _among(submitted["inputs"], declared) | asked.inputs | asked.secrets
         submitted["defaults"] = _among(submitted.get("defaults", {}), declared)
         entries = {entry.row: entry for entry in self._store.journal.rows(state.id)}
@@ -69,13 +75,17 @@ class Resumer:
                 **terms.model_dump(include={"settings", "retries", "backoff"}),
                 inputs=submitted["inputs"],
                 notify=submitted["notify"],
-                defaults=submitted["defaults"] | kept_inputs(state, declared),
+                defaults=submitted["defaults"] | kept,
                 flow=state.name,
                 version=flow.version,
                 rows=rows and rows.model_copy(update={"concurrency": terms.concurrency, "group_by": terms.group_by}),
             )
             submitted["corrections"] = {} if file else _merged(stored_corrections(submitted), asked, terms)
-            prepared = self._submitter.prepare(request, corrections=submitted["corrections"])
+            # What it has had so far was checked when that was given.
+            accepted = {**state.inputs, **(asked.inputs if is_admin else {})}
+            prepared = self._submitter.prepare(
+                request, corrections=submitted["corrections"], allowed_paths=allowed, accepted=accepted
+            )
             terms = prepared.terms.model_copy(update={"lines": self._check_against_sent(state, prepared, entries)})
             run |= {} if state.job else {"inputs": prepared.shown_inputs}
             submission |= {"sealed_rows": self._store.vault.seal_bytes(file.content)} if file else {}

@@ -14,7 +14,7 @@ from surefoot.journal.reruns import IN_DOUBT, MAY_BE_SENT
 from surefoot.journal.service_tables import chain_runs, inbox, run_events, submissions, workers
 from surefoot.journal.tables import checkpoints, intents, is_run_or_its_row, kept_values, model_calls, runs, steps
 from surefoot.service.runs.holds import HOLDS_RERUNS
-from surefoot.service.storage import inbox_items
+from surefoot.service.storage import inbox_items, uploads
 from surefoot.service.storage.store import Store
 
 _AT_A_TIME = 50
@@ -41,10 +41,11 @@ def prune(store: Store, before: datetime, stop: threading.Event | None = None) -
 
 
 def clean_up(store: Store) -> None:
-    """What is of no use after a day, whatever the retention: workers that have gone, and DBOS's finished workflows."""
+    """What is of no use after a day, whatever the retention: gone workers, unused uploads and finished workflows."""
     before, client = datetime.now(UTC) - _A_DAY, store.queues.client
     with store.database.writing() as connection:
         connection.execute(delete(workers).where(workers.c.expires_at < before))
+    uploads.remove_unused(store, before)
     with store.database.translating_errors():
         while finished := client.list_workflows(
             completed_before=before.isoformat(), limit=1000, load_input=False, load_output=False

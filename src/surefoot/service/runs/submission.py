@@ -1,7 +1,7 @@
 """From a request to a queued run: all that can be checked without a worker, and what is stored of it."""
 
 import hashlib
-from collections.abc import Container
+from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
@@ -11,8 +11,10 @@ from urllib.parse import urlsplit
 from sqlalchemy import Connection, insert
 
 from surefoot.data.notifying import check_address
+from surefoot.flows.allowed_paths import AllowedPaths, not_allowed
 from surefoot.flows.batch.rows import Corrections, RowsPlan, plan_rows
 from surefoot.flows.batch.runner import EACH
+from surefoot.flows.language.input_types import UPLOAD
 from surefoot.flows.language.source import FlowError
 from surefoot.flows.plan import Plan
 from surefoot.flows.planning import make_plan
@@ -27,12 +29,18 @@ from surefoot.service.errors import DatabaseUnavailable
 from surefoot.service.publishing.bundles import named_within
 from surefoot.service.publishing.registry import FlowRegistry
 from surefoot.service.requests import Rows, RunRequest
+from surefoot.service.results import FlowVersion
 from surefoot.service.runs.attempts import SubmissionOptions, enqueue_attempt
 from surefoot.service.runs.limits import Limits
+from surefoot.service.storage import uploads
 from surefoot.service.storage.store import Store
+from surefoot.text.messages import Translatable
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import canonical
 from surefoot.vocabulary.steps import Open
+
+_Values = Iterable[tuple[str, str]]
+"""Inputs' names with values."""
 
 
 @dataclass(frozen=True)
@@ -51,10 +59,23 @@ class Submitter:
         self._store, self._registry, self._limits = store, registry, limits
 
     def prepare(
-        self, request: RunRequest, *, is_interactive: bool = True, corrections: Corrections | None = None
+        self,
+        request: RunRequest,
+        *,
+        is_interactive: bool = True,
+        corrections: Corrections | None = None,
+        allowed_paths: tuple[str, ...] | None = None,
+        accepted: Mapping[str, str] | None = None,
     ) -> PreparedRun:
-        """Raises `Invalid`. Unless `is_interactive`, a wrong request becomes a run that ends `invalid`."""
-        version = self._registry.get(request.flow, request.version).version
+        """Raises `Invalid`. Unless `is_interactive`, a wrong request becomes a run that ends `invalid`.
+
+        `allowed_paths` is for a request that is not an admin's, though the `accepted` values among its inputs are.
+        """
+        flow = self._registry.get(request.flow, request.version)
+        request, version = request.model_copy(update={"flow": flow.id}), flow.version
+        given = [*request.inputs.items(), *request.defaults.items()]
+        # Never left to the worker, which would not refuse it.
+        self._check_allowed(flow, [it for it in given if it not in (accepted or {}).items()], allowed_paths)
         shown: dict[str, str] = {}
         hosts: dict[str, float | None] = {}
         plan = batch = None
@@ -67,6 +88,7 @@ class Submitter:
         except Invalid as error:
             if is_interactive or isinstance(error, DatabaseUnavailable):
                 raise
+        self._check_allowed(flow, cells := _file_cells(batch), allowed_paths)
         gates, rows = self._limits.gates(hosts), request.rows
         terms = SubmissionOptions(
             **request.model_dump(include={"settings", "retries", "backoff"}),
@@ -75,6 +97,9 @@ class Submitter:
             gates=tuple(gates),
             rows_name=rows and _file_name(rows),
             **(_batch_options(rows) if rows else {}),
+            given=tuple(request.inputs),
+            uploads=tuple(_uploads_among(flow, [*given, *cells])),
+            allowed_paths=allowed_paths,
             columns=batch.columns if batch else {},
             lines=dict(enumerate(batch.lines, 1)) if batch else {},
             # A batch holds one of a site's places.
@@ -85,7 +110,8 @@ class Submitter:
 
     def read_rows(self, request: RunRequest) -> RowsPlan:
         """As a batch would understand them. Its other inputs may still be missing."""
-        rows = self._plan(request, self._registry.get(request.flow, request.version).version)[1]
+        flow = self._registry.get(request.flow, request.version)
+        rows = self._plan(request.model_copy(update={"flow": flow.id}), flow.version)[1]
         assert rows
         return rows
 
@@ -133,12 +159,28 @@ class Submitter:
         enqueue_attempt(self._store, connection, run, "queued", "it was submitted")
         return run
 
+    def _check_allowed(self, flow: FlowVersion, given: _Values, allowed_paths: tuple[str, ...] | None) -> None:
+        """A site's address decides where its secrets are typed. Other paths are checked by the step that uses them."""
+        if allowed_paths is None:
+            return
+        declared = {each.name: each for each in self._registry.with_own_values(flow).inputs}
+        allowed = AllowedPaths(allowed_paths, self._store.database.home)
+        for name, value in given:
+            if name not in declared or not value or value == declared[name].default:
+                continue
+            if name.endswith(".url") and value.rstrip("/") != (declared[name].default or "").rstrip("/"):
+                raise Invalid(Translatable('only an admin may change the address of a site, "{name}"', name=name))
+            if declared[name].type == "file" and not (UPLOAD.fullmatch(value) or Path(value) in allowed):
+                raise Invalid(not_allowed(value))
+
     @worded_for_service()
     def _plan(
         self, request: RunRequest, version: int, corrections: Corrections | None = None
     ) -> tuple[Plan, RowsPlan | None]:
         flow, folder = self._registry.read(request.flow, version)
         settings = request.settings | {"home": self._store.database.home}
+        given = (request.defaults | request.inputs).items()
+        uploads.fetch(self._store, _uploads_among(self._registry.get(request.flow, version), given))
         with named_within(folder):
             if request.rows:
                 if request.rows.skip_sent and request.again:
@@ -163,7 +205,23 @@ def _require_inputs(plan: Plan, columns: Container[str]) -> None:
     for name in plan.missing_inputs:
         # The others may be found on the worker.
         if not (name in columns or plan.flow.inputs[name].secret or plan.flow.inputs[name].has_own_source):
-            raise Invalid(f'input "{name}" is required')
+            raise Invalid(Translatable('input "{name}" is required', name=plan.flow.inputs[name].label or name))
+
+
+def _uploads_among(flow: FlowVersion, values: _Values) -> list[str]:
+    names = {each.name for each in flow.inputs if each.type == "file"}
+    return sorted({value for name, value in values if name in names and UPLOAD.fullmatch(value)})
+
+
+def _file_cells(batch: RowsPlan | None) -> list[tuple[str, str]]:
+    if batch is None:
+        return []
+    columns = {
+        name: batch.columns[name]
+        for name, it in batch.plan.flow.inputs.items()
+        if it.type == "file" and name in batch.columns
+    }
+    return [(name, row.cells[header]) for name, header in columns.items() for row in batch.as_read()]
 
 
 def _batch_options(rows: Rows) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from surefoot.journal.tables import QUEUED, RUNNING, runs
 from surefoot.service.requests import Chain, ChainLink
 from surefoot.service.results import ChainRun, LinkRun, ServiceStatus
 from surefoot.service.runs.holds import holding_step
+from surefoot.service.storage.names import name_of
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import worst_status
 
@@ -111,11 +112,11 @@ class ChainProgress:
         sent = (holding_step(connection, each.run.id) for each in self.links if each.run and not each.link.always)
         return next(filter(None, sent), None)
 
-    def shown(self) -> ChainRun:
+    def shown(self, connection: Connection) -> ChainRun:
         links = [
             LinkRun(
                 name=each.link.name,
-                flow=each.link.flow,
+                flow=name_of(connection, each.link.flow),
                 version=each.link.version or 0,
                 run=each.run_id,
                 status=each.run.status if each.run else None,
@@ -124,4 +125,5 @@ class ChainProgress:
             for each in self.links
         ]
         parts = {"status": self.status, "links": links, "is_closed": self.is_closed}
-        return ChainRun.model_validate({**self.row._mapping, **parts})
+        name = name_of(connection, self.row.chain, "chain")
+        return ChainRun.model_validate({**self.row._mapping, **parts, "chain": name})

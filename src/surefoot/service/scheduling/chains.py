@@ -1,31 +1,38 @@
 """Flows in a row, each fed by the outputs of those before it. The end of one link queues the next, durably."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Row, Text, cast, delete, insert, select, update
+from sqlalchemy import Connection, Row, Text, cast, insert, select, update
 
+from surefoot.flows.allowed_paths import AllowedPaths, fixed_paths, not_allowed, paths_named_by
 from surefoot.flows.batch.numbering import DONE
+from surefoot.flows.language.input_types import UPLOAD
 from surefoot.journal.database import storable
 from surefoot.journal.journal import new_id
 from surefoot.journal.reruns import MAY_BE_SENT, job_key
-from surefoot.journal.service_tables import chain_runs, chains, inbox, schedules
+from surefoot.journal.service_tables import chain_runs, inbox, schedules
 from surefoot.journal.tables import QUEUED, RUNNING, intents, runs
 from surefoot.service.errors import Conflict, DatabaseUnavailable, Held, NotFound
 from surefoot.service.publishing.registry import FlowRegistry
-from surefoot.service.requests import Chain, RunParameters, RunRequest
+from surefoot.service.requests import Chain, ChainLink, RunParameters, RunRequest
 from surefoot.service.results import ChainRun, Submission
 from surefoot.service.runs import alerts
 from surefoot.service.runs.attempts import CANCELLED
 from surefoot.service.runs.commands import close_run, started_by_key, stored_key
 from surefoot.service.runs.holds import ask_to_release
 from surefoot.service.runs.submission import PreparedRun, Submitter
-from surefoot.service.scheduling.chain_progress import ChainProgress, loaded_chain, stored_chain
+from surefoot.service.scheduling.chain_definitions import ChainDefinitions, remove
+from surefoot.service.scheduling.chain_progress import ChainProgress, LinkState, loaded_chain, stored_chain
 from surefoot.service.scheduling.link_values import EarlierLinks, earlier_links
-from surefoot.service.scheduling.links import check_chain, request_for
-from surefoot.service.storage import inbox_items
+from surefoot.service.scheduling.links import fed_inputs, flow_of, request_for
+from surefoot.service.storage import inbox_items, names, uploads
 from surefoot.service.storage.queues import ADVANCE, MAINTENANCE
 from surefoot.service.storage.store import Store
+from surefoot.text.messages import Translatable
 from surefoot.vocabulary.base import UnknownKey
 from surefoot.vocabulary.errors import Invalid
 
@@ -36,48 +43,31 @@ class PreparedChain:
     """With each link's version."""
     terms: RunParameters
     first: PreparedRun
+    is_admin: bool
 
 
-class Chains:
+class Chains(ChainDefinitions):
     def __init__(self, store: Store, registry: FlowRegistry, submitter: Submitter) -> None:
-        self._store, self._registry, self._submitter = store, registry, submitter
-
-    def put(self, chain: Chain) -> Chain:
-        """Adds or replaces it. Runs of it that have begun go on as they were."""
-        check_chain(chain, self._registry)
-        with self._store.database.writing() as connection:
-            connection.execute(delete(chains).where(chains.c.name == chain.name))
-            connection.execute(insert(chains).values(name=chain.name, definition=stored_chain(chain)))
-        return chain
-
-    def all(self) -> list[Chain]:
-        with self._store.database.reading() as connection:
-            return [
-                loaded_chain(each) for each in connection.scalars(select(chains.c.definition).order_by(chains.c.name))
-            ]
-
-    def get(self, name: str) -> Chain:
-        with self._store.database.reading() as connection:
-            if found := connection.scalar(select(chains.c.definition).where(chains.c.name == storable(name))):
-                return loaded_chain(found)
-        raise NotFound(f'there is no chain "{name}"')
+        super().__init__(store, registry)
+        self._submitter = submitter
 
     def delete(self, name: str) -> None:
         """Its runs stay, and do not hold back a later chain of that name."""
-        self.get(name)
+        name = self.stored(name).name
         with self._store.database.writing() as connection:
             for schedule in connection.execute(select(schedules)).all():
                 if schedule.definition["request"]["chain"] == name:
                     raise Conflict(f'the schedule "{schedule.name}" runs this chain; delete that first')
-            connection.execute(delete(chains).where(chains.c.name == name))
+            remove(connection, name)
             for row in connection.execute(select(chain_runs).where(chain_runs.c.chain == name)).all():
                 _set(connection, row.id, definition=row.definition | {"job": None})
                 _stop_asking(connection, ChainProgress(connection, row))
 
-    def start(self, name: str, terms: RunParameters, *, key: str | None = None) -> Submission:
+    def start(self, name: str, terms: RunParameters, *, key: str | None = None, is_admin: bool = True) -> Submission:
         """`terms` has the chain's inputs; the rest of them holds for each link."""
+        name = self.stored(name).name
         key, fingerprint = stored_key(key), self._store.vault.fingerprint([name, terms.written()])
-        prepared = self.prepare(name, terms)
+        prepared = self.prepare(name, terms, is_admin=is_admin)
         with self._store.database.writing() as connection:
             if earlier := started_by_key(connection, chain_runs, key, fingerprint):
                 return Submission(earlier, is_new=False)
@@ -87,24 +77,60 @@ class Chains:
         """The newest first."""
         query = select(chain_runs).order_by(chain_runs.c.started_at.desc()).limit(limit)
         with self._store.database.reading() as connection:
-            rows = connection.execute(query.where(chain_runs.c.chain == storable(name)) if name else query).all()
-            return [ChainProgress(connection, row).shown() for row in rows]
+            query = query.where(chain_runs.c.chain == names.stored_id(name, "chain")) if name else query
+            rows = connection.execute(query).all()
+            return [ChainProgress(connection, row).shown(connection) for row in rows]
 
     def run(self, chain_run: str) -> ChainRun:
         with self._store.database.reading() as connection:
-            return ChainProgress(connection, _find(connection, chain_run)).shown()
+            return ChainProgress(connection, _find(connection, chain_run)).shown(connection)
 
-    def prepare(self, name: str, terms: RunParameters, *, is_interactive: bool = True) -> PreparedChain:
-        chain = self._with_versions(self.get(name))
+    def prepare(
+        self, name: str, terms: RunParameters, *, is_interactive: bool = True, is_admin: bool = True
+    ) -> PreparedChain:
+        chain = self._with_versions(self.stored(name))
+        with self._store.database.reading() as connection:
+            names.require_in_use(connection, chain.name, "chain")
         for given in terms.inputs:
             if given not in chain.inputs:
                 raise Invalid(str(UnknownKey(given, chain.inputs, "input")) if chain.inputs else "it has no inputs")
         inputs = {key: spec.default for key, spec in chain.inputs.items() if spec.default is not None} | terms.inputs
         if missing := [key for key in chain.inputs if key not in inputs]:
-            raise Invalid(f'input "{missing[0]}" is required')
+            raise Invalid(Translatable('input "{name}" is required', name=missing[0]))
+        allowed = None if is_admin else self._allowed_paths(chain, [])
+        inputs = {key: self._checked(chain, key, value, allowed) for key, value in inputs.items()}
         terms = RunParameters(**terms.model_dump(include=set(RunParameters.model_fields)) | {"inputs": inputs})
-        first = request_for(chain.links[0], terms, EarlierLinks(), self._registry)
-        return PreparedChain(chain, terms, self._submitter.prepare(first, is_interactive=is_interactive))
+        request = request_for(chain.links[0], terms, EarlierLinks(), self._registry, partial(self._read_file, allowed))
+        first = self._submitter.prepare(
+            request, is_interactive=is_interactive, allowed_paths=allowed, accepted=_fixed(chain.links[0], request)
+        )
+        return PreparedChain(chain, terms, first, is_admin)
+
+    def _checked(self, chain: Chain, name: str, value: str, allowed: tuple[str, ...] | None) -> str:
+        """Now, and not when a later link begins, after the earlier ones have written."""
+        for link, key in fed_inputs(chain, name):
+            spec = flow_of(link, self._registry).inputs.get(key or "")
+            value = spec.checked(name, value) if spec else value
+            if value and (key is None or (spec and spec.type == "file")):
+                if UPLOAD.fullmatch(value):
+                    uploads.content_of(self._store, value)
+                elif allowed is not None and Path(value) not in AllowedPaths(allowed, self._store.database.home):
+                    raise Invalid(not_allowed(value))
+        return value
+
+    def _allowed_paths(self, chain: Chain, begun: Sequence[LinkState]) -> tuple[str, ...]:
+        """For a run that an operator started: what the chain and its flows name, and the earlier links' files."""
+        texts = [text for link in chain.links for text in (link.each, *link.inputs.values())]
+        paths = [*fixed_paths([*texts, *(spec.default for spec in chain.inputs.values())])]
+        paths += [path for link in chain.links for path in paths_named_by(flow_of(link, self._registry))]
+        return (*paths, *(str(self._store.database.folder(it.run_id)) for it in begun if it.run_id))
+
+    def _read_file(self, allowed: tuple[str, ...] | None, name: str) -> bytes:
+        if UPLOAD.fullmatch(name):
+            return uploads.content_of(self._store, name)
+        if allowed is not None and Path(name) not in AllowedPaths(allowed, self._store.database.home):
+            raise Invalid(not_allowed(name))
+        return Path(name).read_bytes()
 
     def enqueue(self, connection: Connection, prepared: PreparedChain, schedule: str | None = None, **keys: Any) -> str:
         """Raises `Held`, before it writes anything, if an earlier run of the chain holds this one back."""
@@ -116,7 +142,8 @@ class Chains:
             _check_not_sent(connection, prepared.chain.name, job)
         run = self._submitter.enqueue(connection, prepared.first, schedule=schedule, chain_run=chain_run)
         row: dict[str, Any] = {"id": chain_run, "chain": prepared.chain.name, "runs": [run]}
-        row["definition"] = stored_chain(prepared.chain) | {"job": job}
+        files = [value for value in inputs.values() if UPLOAD.fullmatch(value)]
+        row["definition"] = stored_chain(prepared.chain) | {"job": job, "is_admin": prepared.is_admin, "uploads": files}
         sealed, now = self._store.vault.seal(prepared.terms.model_dump()), self._store.database.now()
         values = row | {"sealed": sealed, "schedule": schedule, "started_at": now, "fingerprint": ""} | keys
         connection.execute(insert(chain_runs).values(values))
@@ -153,7 +180,7 @@ class Chains:
         """Tries again the links that could not begin. Those that have not begun are taken as they are saved now."""
         with self._store.database.reading() as connection:
             row = _find(connection, chain_run)
-        saved = {link.name: link for link in self._with_versions(self.get(row.chain)).links}
+        saved = {link.name: link for link in self._with_versions(self.stored(row.chain)).links}
         with self._store.database.writing() as connection:
             progress = ChainProgress(connection, row := _find(connection, chain_run))
             if progress.is_closed or row.sealed is None:
@@ -193,17 +220,24 @@ class Chains:
 
     def _next_link(self, progress: ChainProgress) -> tuple[int, PreparedRun | None]:
         """Sets the `error` of those before it that cannot begin."""
+        definition = progress.row.definition
         for index, state in enumerate(progress.links):
             try:
-                if progress.may_begin(index) and (request := self._request(progress, index)):
-                    return index, self._submitter.prepare(request, is_interactive=False)
+                if not progress.may_begin(index):
+                    continue
+                is_admin = definition.get("is_admin", True)
+                allowed = None if is_admin else self._allowed_paths(loaded_chain(definition), progress.links[:index])
+                if request := self._request(progress, index, allowed):
+                    return index, self._submitter.prepare(
+                        request, is_interactive=False, allowed_paths=allowed, accepted=_fixed(state.link, request)
+                    )
             except DatabaseUnavailable:
                 raise
             except Invalid as problem:
                 state.error = None if state.run_id else storable(str(problem))
         return 0, None
 
-    def _request(self, progress: ChainProgress, index: int) -> RunRequest | None:
+    def _request(self, progress: ChainProgress, index: int, allowed: tuple[str, ...] | None) -> RunRequest | None:
         """None for a link that has run. But a report runs again if it has other news, and made no write."""
         state, before = progress.links[index], progress.links[:index]
         if state.run_id and not (state.run and state.link.always and not state.link.each and not state.run.closed_at):
@@ -216,14 +250,14 @@ class Chains:
                 return None
             earlier = earlier_links(connection, self._registry, before, for_report=state.link.always)
         terms = RunParameters.model_validate(self._store.vault.open(progress.row.sealed))
-        request = request_for(state.link, terms, earlier, self._registry)
+        request = request_for(state.link, terms, earlier, self._registry, partial(self._read_file, allowed))
         return None if state.run and state.run.fingerprint == self._submitter.fingerprint(request) else request
 
     def _report_error(self, connection: Connection, progress: ChainProgress, error: str) -> None:
         row, run = progress.row, progress.current_run
         self._store.log(connection, run, "chain", f"a link of its chain cannot begin: {error}")
         if error != CANCELLED:
-            subject = alerts.AlertSubject(run, row.chain, row.schedule, row.sealed)
+            subject = alerts.AlertSubject(run, row.chain, row.schedule, row.sealed, "chain")
             alerts.raise_alert(self._store, connection, subject, "failed", error, None)
 
     def _come_to_rest(self, connection: Connection, progress: ChainProgress) -> None:
@@ -235,6 +269,11 @@ class Chains:
             connection.execute(changed.values(changed_at=self._store.database.now()))
         elif progress.row.schedule and progress.holding_step(connection):
             ask_to_release(self._store, connection, progress.current_run, progress.row.schedule)
+
+
+def _fixed(link: ChainLink, request: RunRequest) -> dict[str, str]:
+    """The inputs that are as the chain's author wrote them."""
+    return dict(link.inputs.items() & request.inputs.items())
 
 
 def _find(connection: Connection, chain_run: str) -> Row[Any]:

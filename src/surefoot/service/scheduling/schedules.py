@@ -1,6 +1,6 @@
 """Schedules. DBOS fires them; here a firing becomes a run, unless it overlaps the last one or comes too late."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -21,6 +21,7 @@ from surefoot.service.runs.submission import Submitter
 from surefoot.service.scheduling.chain_progress import ChainProgress
 from surefoot.service.scheduling.chains import Chains
 from surefoot.service.scheduling.cron import Cron
+from surefoot.service.storage import names
 from surefoot.service.storage.queues import MAINTENANCE, TICK
 from surefoot.service.storage.store import Store, upsert
 from surefoot.vocabulary.errors import Invalid
@@ -38,7 +39,11 @@ class Schedules:
     def put(self, request: ScheduleRequest) -> Schedule:
         """Adds or replaces it. An input or an address that is given as it was listed, with `***`, stays as it is."""
         Cron(request.cron, request.timezone)
-        request = self._unmasked(request)
+        with self._store.database.reading() as connection:
+            ids: dict[str, str] = {
+                kind: names.id_of(connection, name, kind) for kind, name in _subject(request.model_dump())
+            }
+        request = self._unmasked(request).model_copy(update=ids)
         self._prepare(request, is_interactive=True)
         declared = self._registry.get(request.flow, request.version).inputs if request.flow else ()
         secrets = {each.name for each in declared if each.secret}
@@ -76,7 +81,9 @@ class Schedules:
     def pause(self, name: str, *, paused: bool = True) -> Schedule:
         """Times that pass meanwhile are not made up for."""
         with self._store.database.writing() as connection:
-            if _find(connection, name).paused != paused:
+            if (row := _find(connection, name)).paused != paused:
+                for kind, id in () if paused else _subject(row.definition["request"]):
+                    names.require_in_use(connection, id, kind)
                 _set(connection, name, paused=paused, done_until=datetime.now(UTC))
         return self.get(name)
 
@@ -133,7 +140,8 @@ class Schedules:
                     note = str(error)
             # Once for each cause, and not at every time that it lasts.
             if fault and not (row.note or "").endswith(fault):
-                subject = alerts.AlertSubject("", written["chain"] or written["flow"], name, row.sealed)
+                ((kind, id),) = _subject(written)
+                subject = alerts.AlertSubject("", id, name, row.sealed, kind)
                 alerts.raise_alert(self._store, connection, subject, news, fault, None)
             note = f"{due:%Y-%m-%d %H:%M:%S} UTC was skipped: {note}"
             _set(connection, name, done_until=due, skipped=row.skipped + 1, note=note)
@@ -176,8 +184,13 @@ class Schedules:
             chain = self._chains.prepare(request.chain, RunParameters(**terms), is_interactive=is_interactive)
             return lambda connection: self._chains.enqueue(connection, chain, request.name)
         run = RunRequest.model_validate(terms | {"flow": request.flow, "version": request.version})
+        self._registry.require_in_use(run.flow)
         prepared = self._submitter.prepare(run, is_interactive=is_interactive)
         return lambda connection: self._submitter.enqueue(connection, prepared, schedule=request.name)
+
+
+def _subject(written: Mapping[str, Any]) -> list[tuple[names.Kind, str]]:
+    return [("chain", written["chain"])] if written["chain"] else [("flow", written["flow"])]
 
 
 def _masked(address: str, number: int) -> str:
@@ -221,4 +234,5 @@ def _entry(connection: Connection, row: Row[Any]) -> Schedule:
     written = row.definition["request"]
     times = () if row.paused else Cron(written["cron"], written["timezone"]).next_times()
     parts = {"next_times": times, "last_status": _last(connection, row)[0]}
-    return Schedule.model_validate({**written, **row._mapping, **parts})
+    shown: dict[str, str] = {kind: names.name_of(connection, id, kind) for kind, id in _subject(written)}
+    return Schedule.model_validate({**written, **row._mapping, **parts, **shown})

@@ -11,9 +11,11 @@ from typing import Any
 from sqlalchemy import Connection, Row, select, update
 
 from surefoot.browser.chromium import BrowserUnavailable, Chromium
+from surefoot.flows.allowed_paths import AllowedPaths, paths_named_by
 from surefoot.flows.batch.numbering import DONE
 from surefoot.flows.early_results import interrupted_result, invalid_result
 from surefoot.flows.job import JournaledJob
+from surefoot.flows.language.input_types import file_path
 from surefoot.flows.state.run_state import Login, RunState
 from surefoot.journal.advice import worded_for_service
 from surefoot.journal.ownership import RunLease, Superseded
@@ -78,6 +80,7 @@ class RunAttempt(RunLease):
         """For each pass that is under way."""
         self._logins: dict[object, Login] = {}
         self._job: JournaledJob | None = None
+        self._allowed_paths: AllowedPaths | None = None
         self._is_interrupted = self._had_no_browser = False
         self._faults_before = self._database.faults
         self._outcome: str | None = None
@@ -180,7 +183,7 @@ class RunAttempt(RunLease):
     def share_state(self, run_state: RunState) -> None:
         assert self.terms
         run_state.rate_limiter = self._worker.limits.rate_limiter(self.terms.hosts)
-        run_state.functions = self._functions
+        run_state.functions, run_state.allowed_paths = self._functions, self._allowed_paths
         run_state.wait_for_lease, run_state.finishes_if_interrupted = self._wait_for_lease, False
         self._logins = run_state.logins = self._worker.lockouts.logins()
 
@@ -230,6 +233,10 @@ class RunAttempt(RunLease):
         with self._database.translating_errors():
             (self._folder.parent / LAST_SCREENSHOT).unlink(missing_ok=True)
         start = prepare_attempt(self._store, self._worker.flows, state, terms, self._folder)
+        if terms.allowed_paths is not None:
+            home = self._database.home
+            own = (self._folder.parent, *(file_path(each, home, home) for each in terms.uploads))
+            self._allowed_paths = AllowedPaths((*own, *terms.allowed_paths, *paths_named_by(start.plan.flow)), home)
         job = start.job(self.watcher, self.watcher.delegate, run_host=self)
         job.may_skip = state.chain_run is not None
         return job

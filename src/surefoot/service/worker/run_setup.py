@@ -18,6 +18,7 @@ from surefoot.service.publishing.bundles import named_within
 from surefoot.service.publishing.registry import FlowRegistry
 from surefoot.service.runs.attempts import SubmissionOptions
 from surefoot.service.runs.resumption import kept_inputs, stored_corrections
+from surefoot.service.storage import uploads
 from surefoot.service.storage.store import Store
 
 
@@ -30,6 +31,7 @@ def prepare_attempt(
     with store.database.translating_errors():
         folder.parent.mkdir(mode=0o700, exist_ok=True)
     path, settings = bundle.unpack(folder), terms.settings | {"home": store.database.home}
+    uploads.fetch(store, terms.uploads)
     started, resumes = _started(store, state), state.id if state.job else None
     defaults |= kept_inputs(state, {each.name for each in registry.get(state.name, state.version).inputs})
     for name in bundle.secrets.keys() - inputs.keys():
