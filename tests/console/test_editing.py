@@ -32,7 +32,10 @@ def api(tmp_path_factory):
         api.worker_home = folder / "worker"
         api.worker_home.mkdir()
         shutil.copy(folder / "console/service.key", api.worker_home)
-        with WorkerProcess(folder / "log", "--home", str(api.worker_home), "--database", database) as worker:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("SUREFOOT_HOME", str(api.worker_home))
+            worker = WorkerProcess(folder / "log", "--database", database)
+        with worker:
             worker.ready()
             yield api
 

@@ -81,7 +81,7 @@ def test_a_file_is_relative_to_where_it_was_named(write_flow, tmp_path, monkeypa
 
 def test_a_wrong_cell_stops_only_its_row(write_flow):
     flow = flow_with(write_flow, "{type: date, label: 开票日期}")
-    rows = plan_rows(flow, Each(file="rows.csv"), {}, {}, content="开票日期\n2026/3/4\nsoon\n".encode("gbk"))
+    rows = plan_rows(flow, Each(file="rows.csv"), {}, {}, content="开票日期\n2026/3/4\n03/04/2026\n".encode("gbk"))
     good, bad = rows.as_read()
     rows.check(good)
     assert rows.inputs_for(good) == {"it": "2026-03-04"}

@@ -15,7 +15,7 @@ from surefoot.journal.database import storable
 from surefoot.journal.journal import new_id
 from surefoot.journal.reruns import MAY_BE_SENT, job_key
 from surefoot.journal.service_tables import chain_runs, inbox, schedules
-from surefoot.journal.tables import QUEUED, RUNNING, intents, runs
+from surefoot.journal.tables import QUEUED, RUNNING, intents, is_run_or_its_row, runs
 from surefoot.service.errors import Conflict, DatabaseUnavailable, Held, NotFound
 from surefoot.service.publishing.registry import FlowRegistry
 from surefoot.service.requests import Chain, ChainLink, RunParameters, RunRequest
@@ -123,7 +123,9 @@ class Chains(ChainDefinitions):
         texts = [text for link in chain.links for text in (link.each, *link.inputs.values())]
         paths = [*fixed_paths([*texts, *(spec.default for spec in chain.inputs.values())])]
         paths += [path for link in chain.links for path in paths_named_by(flow_of(link, self._registry))]
-        return (*paths, *(str(self._store.database.folder(it.run_id)) for it in begun if it.run_id))
+        with self._store.database.reading() as connection:
+            queries = (select(runs.c.id).where(is_run_or_its_row(it.run_id)) for it in begun if it.run_id)
+            return (*paths, *(str(self._store.database.folder(id)) for it in queries for id in connection.scalars(it)))
 
     def _read_file(self, allowed: tuple[str, ...] | None, name: str) -> bytes:
         if UPLOAD.fullmatch(name):
