@@ -104,6 +104,8 @@ def _offered(kind: type[steps.Step]) -> _Verb:
     elif kind is steps.Expect:
         keys |= {"timeout": _NUMBER}
     takes = _REFS_FOR[kind.sought_as] if kind.sought_as else _schema_of(kind.model_fields[kind.verb].annotation)
+    # A path may be drawn on a canvas, and text selected in a region.
+    takes = "anything" if kind in (steps.Drag, steps.SelectText) else takes
     return _Verb(takes, keys, tuple(name for name, field in own.items() if field.is_required()))
 
 

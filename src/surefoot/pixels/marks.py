@@ -8,21 +8,21 @@ from surefoot.pixels.images import bounds
 from surefoot.vocabulary.geometry import Box
 
 _INK = (214, 0, 143)
-_TAG_HEIGHT, _DIGIT_WIDTH = 14, 8
+_TAG_HEIGHT = 14
 
 
-def marked(image: Image.Image, boxes: Sequence[Box]) -> Image.Image:
-    """Each box is outlined and numbered from 1."""
+def marked(image: Image.Image, boxes: Sequence[Box], labels: Sequence[str]) -> Image.Image:
+    """Each box is outlined and labelled."""
     copy = image.copy()
     pen, font = ImageDraw.Draw(copy), ImageFont.load_default(12)
     taken = list(boxes)
     for box in boxes:
         pen.rectangle(box.grown(2).whole, outline=_INK)
-    for number, box in enumerate(boxes, 1):
-        tag = _place_for(box.grown(2), _DIGIT_WIDTH * len(str(number)) + 4, bounds(image), taken)
+    for label, box in zip(labels, boxes, strict=True):
+        tag = _place_for(box.grown(2), font.getlength(label) + 6, bounds(image), taken)
         taken.append(tag)
         pen.rectangle(tag.whole, fill=_INK)
-        pen.text((tag.left + 3, tag.top), str(number), fill="white", font=font)
+        pen.text((tag.left + 3, tag.top), label, fill="white", font=font)
     return copy
 
 

@@ -67,11 +67,11 @@ class Risk:
 
 def risk_of_using(step: steps.Step, control: Control, *, has_socket: bool) -> Risk | None:
     """For a control that one of the step's targets means."""
-    if step.only_moves or isinstance(step, steps.Read | steps.Type):
+    if step.only_moves or isinstance(step, steps.Read | steps.Type | steps.SelectText):
         return None
     if isinstance(step, steps.Click) and step.button == "right":
         return None
-    if isinstance(step, steps.Drag):
+    if isinstance(step, steps.Drag) and step.to:
         return _risk_of_words(control)
     chosen = step.value if isinstance(step, steps.Select | steps.Fill) else ()
     if not (control.awaits_button or control.takes_text) and (order := next(filter(is_command, chosen), None)):

@@ -102,8 +102,8 @@ class StepCheck:
             self._bounds.check_field_for(name, control)
         if isinstance(step, steps.Read) and step.pattern and self._holds_secret(control):
             raise Refusal("blocked", f"{control.what} holds a secret, so no part of it is read")
-        if isinstance(step, steps.Drag) and self._holds_secret(control):
-            raise Refusal("blocked", f"{control.what} holds a secret, and is not dragged")
+        if isinstance(step, steps.Drag | steps.SelectText) and self._holds_secret(control):
+            raise Refusal("blocked", f"{control.what} holds a secret, and is not dragged or selected")
         has_socket = self._inspector.may_have_socket
         risk = risks.risk_of_using(step, control, has_socket=has_socket)
         if self._bounds.policy.read_only and has_socket and step.may_send and not step.only_moves:

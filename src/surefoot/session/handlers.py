@@ -16,7 +16,7 @@ from surefoot.page.vision.screenshots import print_to_pdf, screenshot
 from surefoot.page.vision.surfaces import as_surface, surfaces
 from surefoot.page.wait.retry import NotYet, retry
 from surefoot.page.wait.settle import settle
-from surefoot.page.widgets import checking, dragging, files, filling, selecting, uploading
+from surefoot.page.widgets import checking, dragging, files, filling, selecting, text_selection, uploading
 from surefoot.page.widgets.fields import Field
 from surefoot.session.context import HandlerContext
 from surefoot.text.secret_words import is_password_label
@@ -108,6 +108,8 @@ async def _hover(ctx: HandlerContext, step: steps.Hover) -> None:
 
 @_handles(steps.Drag)
 async def _drag(ctx: HandlerContext, step: steps.Drag) -> None:
+    if step.to is None:
+        return await _pixels(ctx).drag_along(step)
     source: ElementHandle | PixelTarget = await reach(ctx, step.drag, "click", _itself, _itself)
     destination: ElementHandle | PixelTarget = await reach(ctx, step.to, "click", _itself, _itself)
     if isinstance(source, ElementHandle) and isinstance(destination, ElementHandle):
@@ -115,6 +117,11 @@ async def _drag(ctx: HandlerContext, step: steps.Drag) -> None:
     else:
         await _pixels(ctx).drag(source, destination, step)
     await settle(ctx)
+
+
+@_handles(steps.SelectText)
+async def _select_text(ctx: HandlerContext, step: steps.SelectText) -> None:
+    await text_selection.select_text(ctx, step.select_text, step.words)
 
 
 @_handles(steps.Fill)

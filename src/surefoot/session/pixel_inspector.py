@@ -8,6 +8,8 @@ from pathlib import Path
 from surefoot.page.core.frame_context import SOLE_MATCH, ElementHandle, Gone, Query
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.locate.search import TargetListener, search
+from surefoot.page.view.budget import DEFAULT_BUDGET
+from surefoot.page.view.collect import see
 from surefoot.page.vision import text_search
 from surefoot.page.vision.fallback import PixelTargetListener, aim_at
 from surefoot.page.vision.key_focus import keys_go_to
@@ -211,7 +213,14 @@ class PixelInspector(Inspector):
                     area = await area_of(ctx, within) if within else None
                 except NotYet as absent:
                     raise await absent.final() from None
-                return await show(ctx, path, area, with_marks=with_marks)
+                lines = (await see(ctx, most_per_list=DEFAULT_BUDGET)).lines if with_marks else []
+                refs = {
+                    each.ref: each.label
+                    for line in lines
+                    for each in line.elements
+                    if line.kind != "section" or each.role == "clickable"
+                }
+                return await show(ctx, path, area, with_marks=with_marks, refs=refs)
 
             return path, await retry(ctx, take)
 

@@ -41,6 +41,9 @@ class PixelSteps:
     ) -> None:
         await pixel_pointer.drag(self._ctx, source, destination, has_expect=step.expect is not None)
 
+    async def drag_along(self, step: steps.Drag) -> None:
+        await pixel_pointer.drag_along(self._ctx, step.drag, step.points, has_expect=step.expect is not None)
+
     async def wheel(self, aim: PixelTarget | None, step: steps.Scroll) -> bool:
         return await pixel_pointer.wheel(self._ctx, step.scroll, aim)
 

@@ -63,7 +63,8 @@ class Views:
                 await ctx.tab.send("Page.stopLoading")
             before, self._shown = self._shown, await self._see(ctx)
             ctx.tab.is_hung = False
-            return compare(before, self._shown)
+            has_redrawn, ctx.vision.has_redrawn = ctx.vision.has_redrawn, False
+            return compare(before, self._shown, has_redrawn=has_redrawn)
         return None, ViewData()
 
     async def keep(self, ctx: StepContext, number: int) -> KeptPage:

@@ -9,7 +9,9 @@ class Picture:
     width: int
     height: int
     marks: tuple[str, ...] = ()
-    """What the numbered marks are on, from number 1. This is the page's text."""
+    """What the marks are on. This is the page's text."""
+    labels: tuple[str, ...] = ()
+    """What is written on each mark: its element's ref, or a number."""
 
     def __str__(self) -> str:
         """What stands for it in the journal."""
@@ -17,7 +19,7 @@ class Picture:
 
     @property
     def legend(self) -> str:
-        return "\n".join(f"{number}: {what}" for number, what in enumerate(self.marks, 1))
+        return "\n".join(f"{label}: {what}" for label, what in zip(self.labels, self.marks, strict=True))
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The verbs. A step is a mapping with exactly one of them as a key."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 from urllib.parse import urlsplit
@@ -11,6 +12,9 @@ from surefoot.vocabulary.conditions import ConditionLike
 from surefoot.vocabulary.keys import chord, modifier
 from surefoot.vocabulary.patterns import compile_pattern
 from surefoot.vocabulary.targets import PlaceLike, Target, TargetLike, TextLike, Verb, quoted
+
+_POINT = re.compile(r"(-?\d{1,5}(?:\.\d+)?) ?, ?(-?\d{1,5}(?:\.\d+)?)")
+_MOST_POINTS = 200
 
 
 def _address(url: str) -> str:
@@ -26,6 +30,15 @@ def _address(url: str) -> str:
 def _pattern(pattern: str) -> str:
     compile_pattern(pattern)
     return pattern
+
+
+def _path(path: object) -> str:
+    """Also from a list of pairs."""
+    text = " ".join(str(path).translate(str.maketrans("[]()'", "     ")).split())
+    points = _POINT.findall(text)
+    if _POINT.sub("", text).strip(" ,;") or len(set(points)) < 2 or len(points) > _MOST_POINTS:
+        raise ValueError(f'a path is 2 to {_MOST_POINTS} points, such as "10,20 90,20"')
+    return " ".join(f"{x},{y}" for x, y in points)
 
 
 def _nothing(value: object) -> None:
@@ -201,12 +214,38 @@ class Drag(Action):
     verb = "drag"
     sought_as = "click"
     suits_read_only = False
-    usage = 'T,"to":T'
+    usage = 'T,"to":T or "path":"x,y x,y"'
 
     drag: PlaceLike
     """Drags this and drops it."""
-    to: PlaceLike
+    to: PlaceLike | None = None
     """Where to drop it; dropping on an item takes its place."""
+    path: Annotated[str, BeforeValidator(_path)] | None = None
+    """Instead of `to`: points such as "10,20 90,20", in pixels from the element's top left corner."""
+
+    @property
+    def points(self) -> list[tuple[float, float]]:
+        return [(float(x), float(y)) for x, y in _POINT.findall(self.path or "")]
+
+    @model_validator(mode="after")
+    def _has_one_end(self) -> Self:
+        if (self.to is None) == (self.path is None):
+            raise ValueError('drag needs either "to" or "path"')
+        if self.path is not None and self.drag.is_in_pixels:
+            raise ValueError('a "path" is measured from an element, such as the canvas itself')
+        return self
+
+
+class SelectText(Action):
+    verb = "select_text"
+    sought_as = "click"
+    suits_read_only = False
+    usage = 'T,"words":PART'
+
+    select_text: TargetLike
+    """Selects its text, as dragging over it does."""
+    words: Words | None = None
+    """Only these words of it."""
 
 
 class Fill(Action):

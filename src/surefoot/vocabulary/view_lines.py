@@ -42,7 +42,7 @@ Part = str | ViewElement
 class ViewLine(NamedTuple):
     depth: int
     kind: str
-    """section, control, text, row, or skipped for a count of items that were not walked."""
+    """section, control, text, row, picture (a redrawn canvas), or skipped for a count of items not walked."""
     urgency: int
     """0 is shown first; for skipped items, their number."""
     parts: tuple[Part, ...]

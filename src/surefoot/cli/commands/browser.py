@@ -61,7 +61,7 @@ def act(
 @browser.command()
 def screenshot(
     within: Annotated[str | None, Option("--within", metavar="TARGET", help="Only this part of the page.")] = None,
-    marks: Annotated[bool, Option("--marks", help="Number the controls, and list their points.")] = False,
+    marks: Annotated[bool, Option("--marks", help="Mark the controls with their refs, and list their points.")] = False,
     session: Session = DEFAULT_SESSION,
 ) -> int:
     """Take a picture of the viewport, and print its path."""

@@ -179,6 +179,7 @@ var bundle = (() => {
   var hearsClicks = /* @__PURE__ */ new WeakSet();
   var hearsWheel = /* @__PURE__ */ new WeakSet();
   var hearsEntry = /* @__PURE__ */ new WeakSet();
+  var hearsPointer = /* @__PURE__ */ new WeakSet();
   var taskLines = "";
   recogniseAdoptedNodes();
   performance.addEventListener("surefoot:node-is", (event) => {
@@ -191,6 +192,7 @@ var bundle = (() => {
       event.getTargetRanges()[0]?.startContainer
     );
     if (node instanceof ShadowRoot) closedRoots.set(node.host, node);
+    else if (node && data === "pointer") hearsPointer.add(node);
     else if (node) (data === "click" ? hearsClicks : data === "wheel" ? hearsWheel : hearsEntry).add(node);
   });
   performance.addEventListener("surefoot:tasks-are", (event) => {
@@ -4134,10 +4136,10 @@ var bundle = (() => {
     return `${roleOf(element)} ${shownName(element)} ${element.getAttribute("href")} ${around ? recordText(around) : ""}`;
   }
   function cardAround(element) {
-    const isLike = (one, other) => other?.localName === one.localName && other.className === one.className && other.childElementCount === one.childElementCount;
+    const isLike2 = (one, other) => other?.localName === one.localName && other.className === one.className && other.childElementCount === one.childElementCount;
     let above = element.parentElement;
     for (let depth = 0; above && above !== document.body && depth < 4; depth++, above = above.parentElement) {
-      if (isLike(above, above.nextElementSibling) || isLike(above, above.previousElementSibling)) return above;
+      if (isLike2(above, above.nextElementSibling) || isLike2(above, above.previousElementSibling)) return above;
     }
     return null;
   }
@@ -4177,14 +4179,17 @@ var bundle = (() => {
     const marks = parts.map((part) => ["class", "href", "xlink:href"].map((name) => part.getAttribute(name))).join(" ");
     return ICON_CLASS.exec(marks)?.[1] ?? parts.map((part) => part.getAttribute("data-icon")).find(Boolean) ?? [...parts, ...queryAll("img", element)].filter(isSeen).map(pictureName).find(Boolean) ?? /#([a-z][\w-]*)/.exec(marks)?.[1] ?? "";
   }
+  function hueName(red, green, blue) {
+    if (Math.max(red, green, blue) - Math.min(red, green, blue) < 48) return "";
+    const turns = Math.atan2(Math.sqrt(3) * (green - blue), 2 * red - green - blue) / (2 * Math.PI);
+    return HUES[Math.round((turns + 1) * HUES.length) % HUES.length];
+  }
   function colourName(icon) {
     const shape = icon.querySelector("svg :not(g, defs, title)") ?? (icon.matches("svg") ? icon.lastElementChild : null);
     const style = styleOf(shape ?? icon);
     const paints = shape ? [style.fill, style.stroke] : [style.backgroundColor, glyphOf(icon) && style.color];
     for (const [red, green, blue, alpha] of paints.map((paint) => channelsOf(paint) ?? [0, 0, 0, 0])) {
-      if (alpha < 0.5 || Math.max(red, green, blue) - Math.min(red, green, blue) < 48) continue;
-      const turns = Math.atan2(Math.sqrt(3) * (green - blue), 2 * red - green - blue) / (2 * Math.PI);
-      return HUES[Math.round((turns + 1) * HUES.length) % HUES.length];
+      if (alpha >= 0.5 && hueName(red, green, blue)) return hueName(red, green, blue);
     }
     return "";
   }
@@ -5343,7 +5348,7 @@ var bundle = (() => {
   function placeAmongBoxes(element, holders) {
     const fieldCount = (box) => fieldsIn(box).length;
     const captions = (box) => proseOf(box).join().replace(/\d/g, "");
-    const isLike = (box, own) => {
+    const isLike2 = (box, own) => {
       if (box.localName !== own.localName || !isSeen(box) || onSameLine(rectOf(box), rectOf(own))) return false;
       if (holders.has(box)) return true;
       const sharesClass = shapeOf(box) === shapeOf(own) || [...box.classList].some((name) => own.classList.contains(name));
@@ -5352,7 +5357,7 @@ var bundle = (() => {
     };
     for (const own of lineage(visualOf(element), LONGEST_WAY_TO_ROW)) {
       const parent = parentOf(own);
-      const rows = inDrawnOrder(parent ? elementsOf(parent).filter((box) => box === own || isLike(box, own)) : []);
+      const rows = inDrawnOrder(parent ? elementsOf(parent).filter((box) => box === own || isLike2(box, own)) : []);
       if (rows.length < 2) continue;
       if (!holders.has(rows[0]) && startsWithPlainHeader(rows)) rows.shift();
       const pane = paneOf(own);
@@ -8396,8 +8401,190 @@ var bundle = (() => {
     return document.readyState === "loading" || pendingTasks().some(isDue);
   }
 
+  // view/clickables.js
+  var SMALLEST_SLOT = 12;
+  function takesPointer(element) {
+    return isClickable(element) || hearsPointer.has(element) || element.matches("[onmousedown], [ondrop]");
+  }
+  function isLike(one, other) {
+    return other?.localName === one.localName && other.classList[0] === one.classList[0];
+  }
+  var typedField = memo(() => [focused()].find((field) => field && isTextInput(field)) ?? null);
+  function isSuggestionList(element) {
+    const field = typedField(null);
+    if (!field || !isOutOfFlow(element) || holds(element, field)) return false;
+    const [own, box] = [rectOf(element), rectOf(field)];
+    const isBeside = own.top >= box.bottom - 4 || own.bottom <= box.top + 4;
+    return isBeside && gapBetween(own, box) < 20 && inSameColumn(own, box) && Math.abs(own.left - box.left) < 40 && !/alert|tooltip|status|dialog/.test(roleOf(element)) && !element.querySelector(CONTROLS) && [element, ...elementsOf(element).slice(0, 1)].some((part) => hasFill(part) || hasOutline(part));
+  }
+  function suggestionsIn(list) {
+    const parts = elementsOf(list).filter((part) => textOf(part) && !displayOf(part).startsWith("inline"));
+    const isItem2 = parts.length > 1 && parts.every((part) => part.localName === parts[0].localName);
+    if (isItem2 && !parts.some((part) => part.querySelector("li"))) return parts;
+    return parts.flatMap((part) => part.localName === "li" || linesOf(part).length < 2 ? part : suggestionsIn(part));
+  }
+  function isDelegatedItem(element) {
+    const list = parentOf(element);
+    if (!list || !isDelegating(list)) return false;
+    return isLike(element, element.nextElementSibling) || isLike(element, element.previousElementSibling);
+  }
+  var isDelegating = memo((list) => {
+    if (!list.matches("ul, ol") || !takesPointer(list) || list.querySelector(CONTROLS)) return false;
+    return !elementsOf(list).some((item) => item.querySelector("li"));
+  });
+  function isCard(element) {
+    if (!startsPointer(element) || !isClickable(element)) return false;
+    if (!element.querySelector(CONTROLS)) return true;
+    const isOneOfMany = isLike(element, element.nextElementSibling) || isLike(element, element.previousElementSibling);
+    return isOneOfMany && !element.matches("label") && !element.querySelector("label, li") && proseOf(element).length > 0;
+  }
+  function isClickableRow(row) {
+    if (roleOf(row) !== "row") return false;
+    const hasHand = cursorOf(row) === "pointer" || elementsOf(row).every((cell) => cursorOf(cell) === "pointer");
+    const isHeard = row.matches("[onclick], [ondblclick]") || hasClickHandler(row) && !row.querySelector(CONTROLS);
+    return (hasHand || isHeard) && !row.closest("thead") && !row.querySelector("[role=columnheader]");
+  }
+  function isSlot(element) {
+    if (element.firstElementChild || !takesPointer(element) || textOf(element)) return false;
+    const { width, height } = rectOf(element);
+    return Math.min(width, height) >= SMALLEST_SLOT && height < innerHeight / 2 && isSeen(element);
+  }
+  var placedIn = memo(
+    (holder) => elementsOf(holder).filter((part) => isOutOfFlow(part) && textOf(part))
+  );
+  function occupantOf(slot) {
+    const holder = slot instanceof HTMLElement && slot.offsetParent;
+    const isOver = (part) => !holds(part, slot) && holdsPoint(rectOf(part), centreOf(rectOf(slot)));
+    return holder && placedIn(holder).find(isOver) || null;
+  }
+
+  // view/appearance.js
+  var PLAIN_SHAPES = "circle, ellipse, rect, polygon, line";
+  var SHAPES = `${PLAIN_SHAPES}, path, polyline`;
+  var SMALLEST_DRAWING = 60;
+  var MOST_PLAIN_SHAPES = 12;
+  var COLOUR_NAMES = {
+    ...{ "000000": "black", ffffff: "white", 808080: "grey", c0c0c0: "silver", ff0000: "red", 8e5: "maroon" },
+    ...{ ffa500: "orange", ffff00: "yellow", 808e3: "olive", "00ff00": "lime", "008000": "green", "00ffff": "cyan" },
+    ...{ "008080": "teal", "0000ff": "blue", "000080": "navy", ff00ff: "magenta", 800080: "purple", ffc0cb: "pink" },
+    a52a2a: "brown"
+  };
+  var STATE_CLASS = /(?:^|[_-])(unread|selected|active|current)(?:$|_|-(?:row|item|tab)$)/i;
+  var NO_STATE = /(^|[_-])(no|not|non|un|has)[_-]|:/;
+  function colourWords(colour) {
+    const [red, green, blue, alpha] = channelsOf(colour) ?? [0, 0, 0, 0];
+    if (alpha < 0.5) return "";
+    const code = [red, green, blue].map((channel) => channel.toString(16).padStart(2, "0")).join("");
+    return COLOUR_NAMES[code] ?? `${hueName(red, green, blue) || "grey"} #${code}`;
+  }
+  function swatchColour(element) {
+    const { width, height } = rectOf(element);
+    if (Math.min(width, height) < 8 || Math.max(width, height) > Math.min(width * 2, height * 2, 120)) return "";
+    const inner = element.childElementCount === 1 && element.firstElementChild;
+    if (inner) return inner.firstChild ? "" : swatchColour(inner);
+    const { backgroundColor, backgroundImage, maskImage } = styleOf(element);
+    const hasPicture = `${backgroundImage}${maskImage}${getComputedStyle(element, "::before").content}` !== "nonenonenone";
+    return element.firstElementChild || hasPicture || textOf(element) ? "" : colourWords(backgroundColor);
+  }
+  var isDrawing2 = memo((element) => {
+    if (element.localName !== "svg" || element.matches("[aria-hidden=true]")) return false;
+    if (Math.min(rectOf(element).width, rectOf(element).height) < SMALLEST_DRAWING) return false;
+    const parts = [...element.querySelectorAll("*")].slice(0, 500);
+    const shapes = parts.filter((part) => part.matches(SHAPES));
+    if (parts.some(takesPointer) || takesPointer(element) && styleOf(element).cursor !== "pointer") return true;
+    const isPlain = shapes.length <= MOST_PLAIN_SHAPES && shapes.every((shape) => shape.matches(PLAIN_SHAPES));
+    return isPlain && shapes.length > 0 && !element.matches("[role=img]");
+  });
+  var hasFewShapes = memo((svg) => svg.querySelectorAll(SHAPES).length <= MOST_PLAIN_SHAPES);
+  function isWorthListing(shape) {
+    const svg = shape.closest("svg");
+    return takesPointer(shape) || svg !== null && hasFewShapes(svg);
+  }
+  function isStraightLine(shape) {
+    const { width, height } = rectOf(shape);
+    return Math.min(width, height) < 2 && Math.max(width, height) > 4 && styleOf(shape).stroke !== "none";
+  }
+  function shapeName(shape) {
+    if (shape instanceof SVGPolygonElement && shape.points.length === 3) return "triangle";
+    if (isStraightLine(shape)) return "line";
+    const isSquare = Math.abs(rectOf(shape).width - rectOf(shape).height) < 1;
+    return shape.localName === "rect" ? isSquare ? "square" : "rectangle" : shape.localName;
+  }
+  function sizeWords(element) {
+    return `${Math.round(rectOf(element).width)}x${Math.round(rectOf(element).height)}`;
+  }
+  function drawnNotes(part) {
+    const drawing = part instanceof SVGElement && part.ownerSVGElement;
+    if (!drawing || !isDrawing2(drawing)) return [];
+    const { fill, stroke } = styleOf(part.querySelector(SHAPES) ?? part);
+    const [[x, y], { left, top }] = [centreOf(rectOf(part)), rectOf(drawing)];
+    const colour = part.localName !== "line" && !isStraightLine(part) && colourWords(fill) || colourWords(stroke);
+    return [colour, `${sizeWords(part)} at ${Math.round(x - left)},${Math.round(y - top)}`];
+  }
+  var isBold = memo((item) => {
+    const texts = textNodesIn(item).filter((node) => node.data.trim());
+    const longest = texts.reduce(
+      (best, node) => node.data.trim().length > best.data.trim().length ? node : best,
+      texts[0]
+    );
+    const holder = longest && parentOf(longest);
+    return !!holder && Number(styleOf(holder).fontWeight) >= 600;
+  });
+  var hasPlainItems = memo(
+    (list) => elementsOf(list).slice(0, 50).some((item) => textOf(item) && !isBold(item) && isSeen(item))
+  );
+  function classStates(element) {
+    const parent = element.parentElement;
+    const own = parent?.localName === "li" && parent.childElementCount === 1 ? [element, parent] : [element];
+    return own.flatMap((one) => statesInClasses(one.getAttribute("class") ?? ""));
+  }
+  var statesInClasses = memo(
+    (classes) => classes.split(/\s+/).flatMap((name) => NO_STATE.test(name) ? [] : STATE_CLASS.exec(name)?.[1].toLowerCase() ?? [])
+  );
+  function itemStates(item, isClickable2) {
+    const states2 = /* @__PURE__ */ new Set([
+      ...item.getAttribute("aria-selected") === "true" ? ["selected"] : [],
+      ...classStates(item)
+    ]);
+    const list = parentOf(item);
+    const isRecord = (isClickable2 || item.querySelector(CONTROLS)) && !item.querySelector("th, [role=columnheader]");
+    if (list && isRecord && !states2.has("unread") && isBold(item) && hasPlainItems(list)) states2.add("bold");
+    return [...states2].join(", ");
+  }
+
+  // view/canvases.js
+  var LONGEST_SIDE = 256;
+  var MOST_REMEMBERED = 200;
+  var picturesOf = /* @__PURE__ */ new WeakMap();
+  function digestOf(canvas) {
+    const [width, height] = [canvas.width, canvas.height].map((side) => Math.min(side, LONGEST_SIDE));
+    const copy = width && height ? new OffscreenCanvas(width, height).getContext("2d") : null;
+    if (!copy) return null;
+    copy.imageSmoothingQuality = "medium";
+    try {
+      copy.drawImage(canvas, 0, 0, width, height);
+      const pixels = new Uint32Array(copy.getImageData(0, 0, width, height).data.buffer);
+      return pixels.reduce((digest, pixel) => Math.imul(digest ^ digest >>> 15 ^ pixel, 16777619), 1);
+    } catch {
+      return null;
+    }
+  }
+  function pictureNumber(surface) {
+    const known = picturesOf.get(surface) ?? { numbers: /* @__PURE__ */ new Map(), count: 0, latest: 1 };
+    const { position, zIndex, pointerEvents } = styleOf(surface);
+    const isBackdrop = Number(zIndex) < 0 || position === "fixed" && pointerEvents === "none";
+    const digest = surface instanceof HTMLCanvasElement && !isBackdrop && isOnScreen(surface) ? digestOf(surface) : null;
+    if (digest === null) return known.latest;
+    if (known.numbers.size > MOST_REMEMBERED && !known.numbers.has(digest)) known.numbers.clear();
+    known.latest = known.numbers.get(digest) ?? ++known.count;
+    known.numbers.set(digest, known.latest);
+    picturesOf.set(surface, known);
+    return known.latest;
+  }
+
   // view/elements.js
   var OPTIONS_SHOWN = 12;
+  var TELLING_NAME = /^(?!(?:btn|button|icon|ico|img|image|active|selected|left|right|small|large)$)[a-z]{3,}(?:[-_][a-z]+)*$/;
   var modalNotes = /* @__PURE__ */ new Set();
   var modalNote = memo((modal) => {
     const note3 = `covered by ${describeCover(modal, document.head ?? modal)}`;
@@ -8422,6 +8609,8 @@ var bundle = (() => {
     const modal = modalOver(visual);
     if (modal) return modalNote(modal);
     const cover = isOnScreen(visual) ? freePoints(control, 1).cover : null;
+    const occupant = !cover && !isControl(control) && isSlot(control) && !isOnScreen(visual) && occupantOf(control);
+    if (occupant) return `covered by ${describeCover(occupant, visual)}`;
     if (!cover || holds(cover, visual)) return cover && styleOf(visual).pointerEvents === "none" ? "disabled" : "";
     return scrollsFree(visual, cover) ? "" : `covered by ${describeCover(cover, visual)}`;
   }
@@ -8441,9 +8630,17 @@ var bundle = (() => {
     const rest = labels.length - OPTIONS_SHOWN;
     return ` [${labels.slice(0, OPTIONS_SHOWN).join(", ")}${rest > 0 ? `, ${rest} more` : ""}]`;
   }
+  function markupName(control) {
+    const isPicture = (part) => part.matches("svg, img") || /url\(/.test(styleOf(part).backgroundImage + styleOf(part).content + styleOf(part).maskImage) || /\p{Co}/u.test(getComputedStyle(part, "::before").content);
+    const picture = [control, ...elementsOf(control)].find(isPicture);
+    const names = picture ? [picture, control].flatMap((part) => [...[...part.classList].reverse(), part.id]) : [];
+    return names.find((name) => TELLING_NAME.test(name)) ?? "";
+  }
   function iconPart(control) {
-    const icon = iconName(control);
-    return icon ? ` icon ${quote(icon)}` : "";
+    if (control.matches(FIELDS) && !iconName(control)) return "";
+    const icon = iconName(control) || markupName(control);
+    const colour = icon ? "" : swatchColour(control);
+    return icon ? ` icon ${quote(icon)}` : colour && ` colour ${quote(colour)}`;
   }
   function selectionNote(control) {
     const selection = isEditingHost(control) ? getSelection() : null;
@@ -8456,13 +8653,18 @@ var bundle = (() => {
     const differs = shown !== name && hasWords(shown) && !keyOf(name).includes(keyOf(shown)) && !control.querySelector(CONTROLS);
     const isTyped = control instanceof HTMLInputElement && /date|time|month|week|color|password/.test(control.type);
     const states2 = [isTyped ? control.type : "", ...statesOf(control), ...wrapper ? statesOf(wrapper) : []];
-    const role = isControl(control) || drawnRole(control) ? shownRole(control) : "clickable";
+    if (!control.matches(FIELDS) && !states2.some(Boolean))
+      states2.push(...classStates(control).filter((state) => state !== "unread"));
+    const hasRole2 = isControl(control) || drawnRole(control);
+    const role = hasRole2 ? shownRole(control) : control.matches(SHAPES) ? shapeName(control) : "clickable";
+    const drawn = drawnNotes(control);
+    states2.push(...drawn);
     const value = valuePart(control);
     return {
       ref: refFor(control),
       role,
       name,
-      label: role + (name ? ` ${quote(name, 200)}` : iconPart(control)),
+      label: role + (name ? ` ${quote(name, 200)}` : drawn.length ? "" : iconPart(control)),
       shows: differs ? ` shows ${quote(shown, 200)}` : "",
       value,
       choices: (value ? "" : hintPart(control)) + optionsPart(control),
@@ -8475,12 +8677,7 @@ var bundle = (() => {
     return { ref: refFor(element), role, name, label, shows: "", value: "", choices: "", states: "", obstacle: "" };
   }
 
-  // view/view.js
-  var MARK = "\0";
-  var FIRST_ITEMS = 5;
-  function holdsThumb(element) {
-    return drawnSliders(null).some((thumb) => thumb.parentElement === element);
-  }
+  // view/rows.js
   function tileRows(parent) {
     if (parent.childElementCount < 4 || parent.childElementCount > 40) return [];
     const tiles = elementsOf(parent);
@@ -8489,12 +8686,6 @@ var bundle = (() => {
     if (!tiles.every(isTile) || childrenOf(parent).some((node) => node instanceof Text && node.data.trim())) return [];
     const rows = [...Map.groupBy(tiles, (tile) => Math.round(rectOf(tile).top)).values()];
     return rows.length > 1 && rows.every((row) => row.length > 1 && row.length === rows[0].length) ? rows : [];
-  }
-  function sizeOf(parts) {
-    const texts = parts.map(
-      (part) => typeof part === "string" ? part : part.label + part.shows + (part.value && ` = ${part.value}`) + part.choices
-    );
-    return (texts.join("").match(/\w+|\S/g)?.length ?? 0) + 2;
   }
   function namePatternOf([[box], ...cells]) {
     if (typeof box !== "object" || box.role !== "checkbox") return "";
@@ -8513,9 +8704,26 @@ var bundle = (() => {
     )
       element[field] = element[field].replaceAll("|", "\\|");
   }
+
+  // view/view.js
+  var MARK = "\0";
+  var FIRST_ITEMS = 5;
+  var MOST_SHAPES = 40;
+  function holdsThumb(element) {
+    return drawnSliders(null).some((thumb) => thumb.parentElement === element);
+  }
+  function sizeOf(parts) {
+    const texts = parts.map(
+      (part) => typeof part === "string" ? part : part.label + part.shows + (part.value && ` = ${part.value}`) + part.choices
+    );
+    return (texts.join("").match(/\w+|\S/g)?.length ?? 0) + 2;
+  }
   var ViewWalk = class {
     /** @param {number} mostPerList words and signs, each of which is at least a token */
     constructor(mostPerList) {
+      this.suggestions = /* @__PURE__ */ new Set();
+      this.listsAllShapes = false;
+      this.shapes = null;
       this.mostPerList = mostPerList;
       this.length = 0;
       this.lines = [];
@@ -8599,19 +8807,20 @@ var bundle = (() => {
       this.flush();
       this.depth--;
       this.urgent = urgent;
-      if (this.lines.length === start) this.lines.pop();
+      if (this.lines.length === start && head.role !== "drawing") this.lines.pop();
     }
     /** @param {Element} row @param {Element[]} [parts] */
     row(row, parts = elementsOf(row)) {
       this.flush();
       const cells = [];
       const firstElement = this.elements.length;
+      const isClickable2 = isClickableRow(row);
       this.inCell = true;
       for (const cell of parts) {
         if (isGone(cell)) continue;
         this.pending = "";
         if (CELL_ROLES.has(roleOf(cell)) && !(roleOf(cell) === "columnheader" && startsPointer(cell)))
-          this.children(cell);
+          this.cell(cell, isClickable2);
         else this.visit(cell);
         const sorted = cell.getAttribute("aria-sort")?.replaceAll(MARK, "");
         cells.push(
@@ -8619,11 +8828,20 @@ var bundle = (() => {
         );
       }
       Object.assign(this, { inCell: false, pending: "", pendingFrom: null, hasControl: false });
-      const marks = row.getAttribute("aria-selected") === "true" ? " (selected)" : "";
       if (!cells.some(Boolean)) return;
+      const states2 = roleOf(row) === "row" ? itemStates(row, isClickable2) : "";
+      const marks = isClickable2 ? this.mark({ ...regionData(row, "row", ""), states: states2 }).trimEnd() : states2 && ` (${states2})`;
       this.elements.slice(firstElement).forEach(escapeBars);
       const pattern = cells[0].startsWith(MARK) ? namePatternOf(cells.map((cell) => this.partsOf(cell))) : "";
       this.push("row", this.partsOf(`|${cells.join("|")}|${marks}`), row, pattern);
+    }
+    /** One with no words may have an icon, or be a place to click. @param {Element} cell @param {boolean} isInClickableRow */
+    cell(cell, isInClickableRow) {
+      this.children(cell);
+      if (this.pending.trim() || roleOf(cell) === "columnheader") return;
+      const icon = cell.firstElementChild && iconWordsIn(cell, true);
+      if (icon) this.add(`icon ${quote(icon)}`, cell);
+      else if (!isInClickableRow && isSlot(cell)) this.control(cell);
     }
     /** The children of a table body or a list: the first few matter most, and a huge rest is only counted.
      * @param {Element} parent */
@@ -8686,6 +8904,11 @@ var bundle = (() => {
       const wanted = isDropDown(widget) ? "[role=listbox]" : "a[href], button, [role=listbox], iframe";
       for (const part of queryAll(wanted, visual))
         if (isOwnPart(part) && isSeen(part) && (textOf(part) || nameOf(part))) this.plain(part);
+      const isOpenList = (part) => isOutOfFlow(part) && isOwnPart(part) && sticksOut(rectOf(part), rectOf(visual)) && !part.querySelector(wanted);
+      for (const part of outermost(
+        queryAll(":is(div, ul):not([role=listbox], [role=listbox] *)", visual).filter(isOpenList)
+      ))
+        this.visit(part);
     }
     /** @param {Element} element */
     plain(element) {
@@ -8713,6 +8936,8 @@ var bundle = (() => {
         this.inCell = false;
         return this.flush();
       }
+      if (isDrawing2(element)) return this.drawing(element);
+      if (isSuggestionList(element)) for (const item of suggestionsIn(element)) this.suggestions.add(item);
       if (this.leaf(element, role)) return;
       const isLong = element.childElementCount > FIRST_ITEMS * 2 && ![...element.childNodes].some((node) => node instanceof Text && node.data.trim());
       const isList = isLong && !this.inCell && (/^(rowgroup|list|listbox|grid|table)$/.test(role) || element.childElementCount > 40);
@@ -8723,8 +8948,12 @@ var bundle = (() => {
         else if (!tiles.length) this.children(element);
       };
       const name = REGION_ROLES.has(role) || TABLE_ROLES.has(role) || role === "listbox" ? shownName(element) : null;
-      const isCard = name === null && !element.querySelector(CONTROLS) && startsPointer(element) && isClickable(element);
-      if (isCard && !holdsThumb(element)) return this.section(regionData(element, "clickable", ""), element, walk);
+      if (name === null && isCard(element) && !holdsThumb(element) && !element.matches("tbody"))
+        return this.section(
+          { ...regionData(element, "clickable", ""), states: itemStates(element, true) },
+          element,
+          walk
+        );
       if (name === null || !name && /^(form|group|article)$/.test(role)) return walk();
       this.section(regionData(element, role, name), element, walk);
     }
@@ -8744,19 +8973,53 @@ var bundle = (() => {
       }
       if (element.matches("img") && rectOf(element).width >= 40 && isSeen(element) && isCaptcha(element))
         this.add(" (a CAPTCHA, for a person to solve) ", element);
-      if (!holdsThumb(element) && (isClickable(element) || drawnRole(element) === "slider") && !element.querySelector(CONTROLS) && (element.textContent?.length ?? 0) < 300 && isSeen(element)) {
-        const isDelegating = !startsPointer(element) && elementsOf(element).filter(textOf).length > 1;
-        if (linesOf(element).length < 2 && !isDelegating) {
+      if (this.shapes && element.matches(SHAPES)) {
+        this.shape(element);
+        return true;
+      }
+      if (this.suggestions.has(element) && isSeen(element)) {
+        this.control(element);
+        return true;
+      }
+      const isItem2 = isDelegatedItem(element) || isSlot(element) || /^(li|text)$/.test(element.localName) && takesPointer(element);
+      if (!holdsThumb(element) && (isClickable(element) || isItem2 || drawnRole(element) === "slider") && !element.querySelector(CONTROLS) && (element.textContent?.length ?? 0) < 300 && isSeen(element)) {
+        const isDelegating2 = !startsPointer(element) && !isItem2 && elementsOf(element).filter(textOf).length > 1;
+        if (linesOf(element).length < 2 && !isDelegating2) {
           this.control(element);
           return true;
         }
       }
+      const isPainted2 = element instanceof HTMLElement && !element.firstChild && element.style.backgroundColor;
+      const colour = isPainted2 && !iconText(element) && isSeen(element) && swatchColour(element);
+      if (colour) this.add(` colour ${quote(colour)} `, element);
       const isPicture = role === "image" || element.matches("svg, canvas, video");
       if (!isPicture && !isLigature(element) && (element.firstChild || !iconText(element))) return false;
       if (!isSeen(element)) return true;
       if (iconText(element) && (!isLigature(element) || element.closest("td, [role=cell], [role=gridcell]")))
         this.add(` ${role === "progressbar" ? role : "image"} ${quote(iconText(element))} `, element);
       return !element.matches("svg:has(text, foreignObject, a)");
+    }
+    /** @param {Element} svg */
+    drawing(svg) {
+      if (!isSeen(svg)) return;
+      const head = { ...regionData(svg, "drawing", iconText(svg)), states: sizeWords(svg) };
+      this.section(head, svg, () => {
+        const shapes = { listed: 0, leftOut: 0 };
+        this.shapes = shapes;
+        this.children(svg);
+        if (shapes.leftOut) this.add(` (${shapes.leftOut} more shapes; look within the drawing) `, svg);
+        this.shapes = null;
+      });
+    }
+    /** @param {Element} shape */
+    shape(shape) {
+      if (!this.shapes || shape.closest("defs, clipPath, mask, marker, pattern, symbol")) return;
+      if (!this.listsAllShapes && (this.shapes.listed >= MOST_SHAPES || !isWorthListing(shape))) this.shapes.leftOut++;
+      else if (isSeen(shape) || isStraightLine(shape) && styleOf(shape).visibility === "visible") {
+        this.shapes.listed++;
+        this.control(shape);
+        this.flush();
+      }
     }
     /** Python adds what OCR reads in it. @param {Element} surface */
     surface(surface) {
@@ -8765,7 +9028,7 @@ var bundle = (() => {
       if (this.inCell) return this.add(this.mark(head), surface);
       this.flush();
       this.push("section", [head], surface);
-      this.lines.push([this.depth + 1, "drawn", 2, [String(hold(surface))]]);
+      this.lines.push([this.depth + 1, "drawn", 2, [String(hold(surface)), String(pictureNumber(surface))]]);
     }
     /** @param {Element} frame */
     frame(frame) {
@@ -8786,6 +9049,7 @@ var bundle = (() => {
     modalNotes.clear();
     refCounter.last = lastRef;
     const walk = new ViewWalk(mostPerList ?? Number.POSITIVE_INFINITY);
+    if (tops) walk.listsAllShapes = true;
     for (const top of tops ?? (document.documentElement ? [document.documentElement] : [])) {
       walk.visit(top);
       walk.flush();
@@ -9504,10 +9768,10 @@ var bundle = (() => {
     const panes = lineage(hitAt(x, y) ?? document.documentElement);
     return panes.some((pane) => scrollOf(pane) !== (scrollState.scrolls.get(pane) ?? "0 0")) ? "the page has scrolled" : "";
   }
-  function controlsOnScreen() {
+  function controlsOnScreen(refs) {
     const isUsable = (one) => isOnScreen(one) && (one.matches(CONTROLS) || isClickable(one) && startsPointer(one)) && !isSurface(one);
-    const controls = queryAll("body *").filter((one) => isUsable(one) && isSeen(one) && freePoints(one, 1).points.length);
-    return controls.slice(0, 200).map((one) => ({ what: describe(one), box: edgesOf(onScreenPart(rectOf(one), one)) }));
+    const candidates = refs ? refs.flatMap((ref) => [elementOfRef(ref) ?? []].flat().map((one) => ({ ref, one }))) : queryAll("body *").filter(isUsable).map((one) => ({ ref: "", one }));
+    return candidates.map(({ ref, one }) => ({ ref, one, visual: visualOf(one) })).filter(({ one, visual }) => isOnScreen(visual) && isSeen(visual) && freePoints(one, 1).points.length).slice(0, 200).map(({ ref, one, visual }) => ({ ref, what: describe(one), box: edgesOf(onScreenPart(rectOf(visual), visual)) }));
   }
   function keyboardHolder() {
     const now = focused() ?? document.body;
@@ -9913,6 +10177,105 @@ var bundle = (() => {
     Object.assign(document.createElement("a"), { href, download: "" }).click();
   }
 
+  // widgets/selection.js
+  var planned = null;
+  var withoutSpace = (text) => text.replace(/\s/g, "");
+  function occurrences(text, words) {
+    const pattern = [...withoutSpace(words)].map((one) => one.replace(/[\\^$.*+?()[\]{}|/]/, "\\$&")).join("\\s*");
+    const found = [...text.matchAll(new RegExp(pattern, "gu"))].map(
+      ({ index, 0: match }) => (
+        /** @type {[number, number]} */
+        [index, index + match.length - 1]
+      )
+    );
+    const isInWord = (at) => at > 0 && /^[a-z\d]{2}$/i.test(text.slice(at - 1, at + 1));
+    const whole = found.filter(([first, last]) => !isInWord(first) && !isInWord(last + 1));
+    return whole.length ? whole : found;
+  }
+  function planSelection(element, words) {
+    const field = isTextInput(element) ? element : null;
+    if (field && isPassword(field)) return { isPassword: true };
+    const nodes = field ? [] : seenTextNodes(element);
+    const spaces = (node) => /^\s+$/.test(node.nextSibling?.textContent ?? " ") ? " " : "";
+    const pieces = nodes.map((node) => node.data + spaces(node));
+    const text = field?.value ?? pieces.join("");
+    const all = (
+      /** @type {[number, number][]} */
+      text.trim() ? [[text.search(/\S/), text.trimEnd().length - 1]] : []
+    );
+    const found = words === null ? all : occurrences(text, words);
+    if (found.length !== 1) return { count: found.length };
+    const placeOf2 = (offset) => {
+      let at = 0;
+      for (; at < pieces.length && offset >= pieces[at].length; at++) offset -= pieces[at].length;
+      return { node: nodes[at] ?? element, offset };
+    };
+    planned?.stop.abort();
+    planned = { ends: found[0].map(placeOf2), stop: new AbortController() };
+    const control = controlAround(planned.ends[0].node);
+    const needsMouse = !field && (!control || isEditingHost(control));
+    return { count: 1, needsMouse, text: withoutSpace(text.slice(found[0][0], found[0][1] + 1)) };
+  }
+  function selectionEdge(element, end) {
+    const { node, offset } = (
+      /** @type {NonNullable<typeof planned>} */
+      planned.ends[end]
+    );
+    const range = new Range();
+    range.setStart(node, offset);
+    range.setEnd(node, offset + 1);
+    const holder = (
+      /** @type {Element} */
+      parentOf(node)
+    );
+    const edge = () => {
+      const box = [...range.getClientRects()].findLast(hasArea) ?? range.getBoundingClientRect();
+      const [x, y] = [end ? box.right - 1 : box.left + 1, (box.top + box.bottom) / 2];
+      return holds(element, hitAt(x, y)) ? [x, y] : null;
+    };
+    for (
+      const block of
+      /** @type {const} */
+      ["center", end ? "end" : "start"]
+    ) {
+      if (edge()) break;
+      holder.scrollIntoView({ block, behavior: "instant" });
+      forget();
+    }
+    return edge();
+  }
+  function beginSelection() {
+    getSelection()?.removeAllRanges();
+    const cancel = (event) => {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    };
+    for (const type of ["click", "dragstart"])
+      addEventListener(type, cancel, { capture: true, signal: planned?.stop.signal });
+    setTimeout(
+      /* @__PURE__ */ ((stop) => () => stop?.abort())(planned?.stop),
+      5e3
+    );
+  }
+  function endSelection(element, wasDragged) {
+    const { ends, stop } = (
+      /** @type {NonNullable<typeof planned>} */
+      planned
+    );
+    const [first, last] = ends;
+    stop.abort();
+    if (isTextInput(element)) {
+      element.focus();
+      if (element.selectionStart !== null) element.setSelectionRange(first.offset, last.offset + 1);
+      else element.select();
+    } else if ((!wasDragged || String(getSelection())) && first.node.isConnected && last.node.isConnected)
+      getSelection()?.setBaseAndExtent(first.node, first.offset, last.node, last.offset + 1);
+  }
+  function selectedText(element) {
+    const isField = isTextInput(element) && element.selectionStart !== null;
+    return isField ? element.value.slice(element.selectionStart ?? 0, element.selectionEnd ?? 0) : String(getSelection());
+  }
+
   // widgets/time-picker.js
   function columnsIn(popup) {
     const numbers = textNodesIn(popup).filter((node) => /^\s*\d{1,2}\s*$/.test(node.data)).flatMap((node) => parentOf(node) ?? []).filter(isRendered);
@@ -9942,6 +10305,7 @@ var bundle = (() => {
     ...{ dropFiles, hasConfirmButton, saveBlob, setFiles, uploadOutcome, watchUpload },
     ...{ dateFormatHints, editorOfPrompt, editorIn, isCellFocused, listedBelow, nativePickerOf, notePrompt },
     ...{ gripOf, noteBeforeDrop, itemsAtRest, noteOrder, orderOutcome, scaleOf, spotUnder },
+    ...{ beginSelection, endSelection, planSelection, selectedText, selectionEdge },
     /** @param {string[]} texts @param {string} wanted */
     matching: (texts, wanted) => bestMatches(texts, (text) => [text], wanted)
   };

@@ -52,12 +52,17 @@ class VisionState:
     """The latest screenshots that coordinates can belong to, by name."""
     clicked: ElementHandle | None = None
     """The drawn region that was clicked last."""
+    has_redrawn: bool = False
+    """Whether an input since the last view was seen to change the screen."""
     pointed_out: dict[tuple[str, Picture], Pointing] = field(default_factory=dict)
     """The model's latest answers, which hold for as long as their pictures do."""
     _known: WeakKeyDictionary[FrameContext, dict[int, SurfaceState]] = field(default_factory=WeakKeyDictionary)
 
     def state_of(self, region: ElementHandle) -> SurfaceState:
         return self._known.setdefault(region.frame, {}).setdefault(region.handle, SurfaceState())
+
+    def has_viewed(self, region: ElementHandle) -> bool:
+        return region.handle in self._known.get(region.frame, ()) and self.state_of(region).viewed is not None
 
     def has_worked_in(self, region: ElementHandle) -> bool:
         return region.handle in self._known.get(region.frame, ()) and self.state_of(region).is_worked_in

@@ -19,6 +19,7 @@
   const YOUNG_LOOP = 2200;
   const PROMISE_HOPS = 40;
   // React listens for "invalid" on each field that it takes over.
+  const POINTER_EVENTS = /^(mousedown|mouseup|pointerdown|drop)$/;
   const ENTRY_EVENTS = /^(input|change|submit|invalid|keydown|keyup|mousedown|pointerdown)$/;
 
   // `performance` carries the messages, since document.open() wipes the listeners of a window.
@@ -350,7 +351,7 @@
   });
 
   /** @type {Record<string, WeakRef<Node>[]>} */
-  const found = { root: [], click: [], wheel: [], entry: [] };
+  const found = { root: [], click: [], wheel: [], entry: [], pointer: [] };
   /** @param {string} kind @param {Node} node */
   function report(kind, node) {
     // A page that nobody looks at must not gather these for ever.
@@ -366,6 +367,7 @@
       if (args[0] === "click" || args[0] === "dblclick") report("click", self);
       else if (args[0] === "wheel" || args[0] === "mousewheel") report("wheel", self);
       else if (ENTRY_EVENTS.test(args[0])) report("entry", self);
+      if (POINTER_EVENTS.test(args[0])) report("pointer", self);
     } else if (self === document && args[0] === "click") report("entry", self);
     else if ((args[0] === "wheel" || args[0] === "mousewheel") && (!self || self === window || self === document)) {
       if (document.documentElement) report("wheel", document.documentElement);
@@ -382,7 +384,7 @@
     Object.defineProperty(HTMLElement.prototype, `on${kind}`, handler);
   }
   performance.addEventListener("surefoot:nodes", () => {
-    for (const kind of ["root", "click", "wheel", "entry"]) {
+    for (const kind of ["root", "click", "wheel", "entry", "pointer"]) {
       const batch = found[kind].splice(0);
       for (let index = 0; index < batch.length; index++) {
         const node = batch[index].deref();

@@ -10,6 +10,7 @@ from itertools import accumulate
 
 from surefoot.page.view.collect import PageView
 from surefoot.vocabulary.results import View
+from surefoot.vocabulary.targets import quoted
 from surefoot.vocabulary.view_lines import Part, ViewData, ViewElement, ViewLine
 
 DEFAULT_BUDGET = 2000
@@ -42,6 +43,8 @@ def fit(page_view: PageView, budget: int | None, page: int = 1, query: str | Non
         if sum(element.obstacle == note for line in lines for element in line.elements) > _MOST_MODAL_NOTES:
             head.append(ViewLine.of(f'"covered" below means {note}'))
             lines = reword_obstacles(lines, [note], "covered")
+    if query and (missing := _missing_words(lines, query)):
+        head.append(ViewLine.of(f"(nothing here matches {', '.join(map(quoted, missing))})"))
     if budget is not None:
         lines, more = page_of(lines, budget - tokens("\n".join(line.text for line in head)), page, query)
     data = ViewData((*head, *_without_repeats(lines)), new_url=page_view.url, has_tabs=bool(page_view.tabs))
@@ -174,6 +177,12 @@ def _context(lines: list[ViewLine]) -> list[tuple[int, ...]]:
         elif line.kind == "row" and first_row is None:
             first_row = index
     return context
+
+
+def _missing_words(lines: list[ViewLine], query: str) -> list[str]:
+    text = "\n".join(line.text for line in lines).casefold()
+    words = dict.fromkeys(word.strip("\"',.;:?!，。；：？！") for word in query.split())
+    return [word[:40] for word in words if word.casefold() not in text][:8]
 
 
 def _scores(lines: list[ViewLine], query: str) -> list[float]:

@@ -8,10 +8,11 @@ from surefoot.vocabulary.observation import PageChange
 from surefoot.vocabulary.view_lines import ViewData, ViewLine
 
 _NOTHING = ViewLine.of("Nothing changed on the page.")
+_ONLY_PIXELS = ViewLine.of("Only pixels changed; a screenshot shows how.")
 _MOST_REMOVED = 8
 
 
-def compare(before: PageView | None, after: PageView) -> tuple[PageChange, ViewData]:
+def compare(before: PageView | None, after: PageView, *, has_redrawn: bool = False) -> tuple[PageChange, ViewData]:
     """The facts, and the lines to show: a new document whole, or else "+" for new lines and "-" for those gone."""
     if before is None or before.frame is not after.frame:
         return PageChange(is_any=True, title=after.title, is_new_document=True), fit(after, DEFAULT_BUDGET).data
@@ -21,6 +22,8 @@ def compare(before: PageView | None, after: PageView) -> tuple[PageChange, ViewD
     title = after.title if after.title != before.title else None
     url = after.url if after.url != before.url else None
     if old == new:
+        if has_redrawn and not head:
+            return PageChange(is_any=True), ViewData((_ONLY_PIXELS,))
         return PageChange(bool(head), not head, title), ViewData(tuple(head) or (_NOTHING,), new_url=url)
     added = _only_in(after, new, old)
     refs, texts = _refs_in(added), {line.without_refs() for line in added}
@@ -56,10 +59,11 @@ def _refs_in(lines: list[ViewLine]) -> set[str]:
 
 
 def _looks_the_same(before: PageView, after: PageView) -> bool:
-    """As to a person, who does not see that an element is a new one."""
+    """As to a person, who does not see that an element is a new one. A canvas may be animated, so it does not count."""
     if header(before) != header(after):
         return False
-    return [line.without_refs() for line in before.lines] == [line.without_refs() for line in after.lines]
+    old, new = ([line.without_refs() for line in each.lines if line.kind != "picture"] for each in (before, after))
+    return old == new
 
 
 def _comparable(page_view: PageView) -> list[str]:

@@ -64,6 +64,9 @@ async def _walk(
     for own_depth, kind, urgency, packed, *rest in answer["lines"]:
         if kind == "drawn":
             drawn = await _drawn_in(ctx, frame.element(int(packed[0])), is_asked_for=tops is not None)
+            if packed[1] != "1" and not ctx.vision.has_viewed(frame.element(int(packed[0]))):
+                redrawn = ViewLine.of(f"(the canvas now shows picture {packed[1]})")
+                page_view.lines.append(redrawn._replace(depth=depth + own_depth, kind="picture", urgency=urgency))
             page_view.lines += [ViewLine.of(text)._replace(depth=depth + own_depth, urgency=urgency) for text in drawn]
         elif kind == "frame":
             try:

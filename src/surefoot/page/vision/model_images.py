@@ -1,7 +1,10 @@
 """Pictures for a model: cropped, with secrets and CAPTCHAs blanked out, and with numbered marks."""
 
+import itertools
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from surefoot.page.core.frame_context import ElementHandle
 from surefoot.page.core.shot import Shot
@@ -27,6 +30,12 @@ from surefoot.vocabulary.targets import Target, quoted
 _LONGEST_SIDE, _MOST_PIXELS = 1280, 1_100_000
 _MOST_MARKS = 80
 _REST_SECONDS = 1.5
+
+
+class _Mark(NamedTuple):
+    what: str
+    box: Box
+    ref: str = ""
 
 
 @dataclass(frozen=True)
@@ -81,8 +90,13 @@ async def _drawn_region(ctx: StepContext, within: Target, found: list[Surface]) 
     return list(titled)
 
 
-async def show(ctx: StepContext, path: Path, area: Box | None, *, with_marks: bool) -> ModelImage:
-    """The picture is also written to the path, whose name its coordinates go by."""
+async def show(
+    ctx: StepContext, path: Path, area: Box | None, *, with_marks: bool, refs: Mapping[str, str] | None = None
+) -> ModelImage:
+    """The picture is also written to the path, whose name its coordinates go by.
+
+    Given the view's `refs` and their labels, those are the elements that are marked.
+    """
     secrets, found = ctx.vision.secrets.values, await surfaces(ctx, with_pictures=has_ocr())
     if found:
         await at_rest(ctx, area, _REST_SECONDS)
@@ -91,7 +105,7 @@ async def show(ctx: StepContext, path: Path, area: Box | None, *, with_marks: bo
     if secrets:
         async with screenshots.blanked(ctx.tab, secrets):
             screen = await snap(ctx)
-    challenges, marks = await _elements(ctx, with_marks)
+    challenges, marks = await _elements(ctx, with_marks, refs)
     screen, hidden, unchecked = _without(screen, challenges), [], False
     opaque = {each.element for each in await surfaces(ctx)}
     for surface in found:
@@ -115,28 +129,33 @@ async def show(ctx: StepContext, path: Path, area: Box | None, *, with_marks: bo
                 *(("a drawn shape", shape) for shape in drawing.shapes),
                 *(("an empty drawn box", box) for box in layout.empty_fields(drawing)),
             ]
-            marks += [(what, box.moved(*corner)) for what, box in drawn if with_marks and surface.element in opaque]
+            marks += [
+                _Mark(what, box.moved(*corner)) for what, box in drawn if with_marks and surface.element in opaque
+            ]
         elif secrets:
             hidden, unchecked = [*hidden, placement.shown], True
     blanks = [*challenges, *hidden]
-    marks = [each for each in marks if area.has(each[1].centre) and not any(b.has(each[1].centre) for b in blanks)]
+    marks = [each for each in marks if area.has(each.box.centre) and not any(b.has(each.box.centre) for b in blanks)]
     picture = _picture(_without(screen, blanks), area, marks[:_MOST_MARKS])
     shot.area, shot.size = area, (picture.width, picture.height)
     screenshots.write_private(path, picture.png)
     in_sight = tuple(box for box in challenges if box.overlap(area).area)
-    return ModelImage(shot, picture, tuple(box for _, box in marks[:_MOST_MARKS]), in_sight, unchecked)
+    return ModelImage(shot, picture, tuple(mark.box for mark in marks[:_MOST_MARKS]), in_sight, unchecked)
 
 
-async def _elements(ctx: StepContext, with_marks: bool) -> tuple[list[Box], list[tuple[str, Box]]]:
+async def _elements(
+    ctx: StepContext, with_marks: bool, refs: Mapping[str, str] | None
+) -> tuple[list[Box], list[_Mark]]:
     """The CAPTCHAs, and the controls, of every frame."""
     challenges, controls = [], []
     frames = [await ctx.tab.top()]
     for frame in frames:
         mapping, answer = await mapping_of(frame), await frame.call("captchasIn")
         challenges += [mapping.outward(Box(*box)).overlap(mapping.shown) for box in answer["boxes"]]
-        for each in await frame.call("controlsOnScreen") if with_marks else ():
+        for each in await frame.call("controlsOnScreen", None if refs is None else list(refs)) if with_marks else ():
             if mapping.shown.has((box := mapping.outward(Box(*each["box"]))).centre):
-                controls.append((ctx.vision.secrets.mask(each["what"]), box))
+                what = refs[each["ref"]] if refs else each["what"]
+                controls.append(_Mark(ctx.vision.secrets.mask(what), box, each["ref"]))
         frames += await ctx.tab.shown_frames(frame, answer["frames"])
     return challenges, controls
 
@@ -145,12 +164,14 @@ def _without(screen: Screen, boxes: list[Box]) -> Screen:
     return Screen(images.blanked(screen.image, (box.scaled(screen.scale) for box in boxes)), screen.scale)
 
 
-def _picture(screen: Screen, area: Box, marks: list[tuple[str, Box]]) -> Picture:
+def _picture(screen: Screen, area: Box, marks: list[_Mark]) -> Picture:
     """In CSS pixels unless that is too large, so that the same page gives the same coordinates on any device."""
     factor = min(1, _LONGEST_SIDE / max(area.width, area.height), (_MOST_PIXELS / area.area) ** 0.5)
     image = images.resized(screen.crop(area), factor / screen.scale)
-    boxes = [box.moved(-area.left, -area.top).scaled(factor) for _, box in marks]
+    boxes = [mark.box.moved(-area.left, -area.top).scaled(factor) for mark in marks]
+    numbers = itertools.count(1)
+    labels = tuple(mark.ref or str(next(numbers)) for mark in marks)
     legend = (
-        f"{what} at {box.centre[0]:.0f}, {box.centre[1]:.0f}" for (what, _), box in zip(marks, boxes, strict=True)
+        f"{mark.what} at {box.centre[0]:.0f}, {box.centre[1]:.0f}" for mark, box in zip(marks, boxes, strict=True)
     )
-    return Picture(images.encode(marked(image, boxes)), *image.size, tuple(legend))
+    return Picture(images.encode(marked(image, boxes, labels)), *image.size, tuple(legend), labels)

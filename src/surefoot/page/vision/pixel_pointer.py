@@ -1,21 +1,29 @@
 """Real mouse input at a place that is known by its pixels."""
 
+import functools
+import itertools
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 from surefoot.page.core.frame_context import ElementHandle
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.input import pointer
 from surefoot.page.input.pointer import Button
+from surefoot.page.locate.search import with_target
 from surefoot.page.vision.pixel_targets import PixelTarget, PointerPosition, TextTarget
 from surefoot.page.vision.redraw import ScreenBefore, reaction, self_changing_area
-from surefoot.page.vision.screen import at_rest, placement_of
-from surefoot.page.vision.surfaces import surfaces
+from surefoot.page.vision.screen import at_rest, placement_of, scroll_to
+from surefoot.page.vision.surfaces import for_a_person, surfaces
 from surefoot.page.wait.retry import NotYet, retry
+from surefoot.page.widgets.dragging import press_on
 from surefoot.pixels import layout
 from surefoot.vocabulary.errors import Refusal
-from surefoot.vocabulary.geometry import Point
+from surefoot.vocabulary.geometry import Box, Point
+from surefoot.vocabulary.targets import Target
 
 _MOST_TURNS, _HOVER_SECONDS = 40, 0.5
+_MOVE_PIXELS, _MOST_MOVES = 10, 12
 _WHEEL = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0), "top": (0, -4), "bottom": (0, 4)}
 
 
@@ -125,6 +133,44 @@ async def drag(
     await mouse.up()
     if not await reaction(ctx, before, awaits_change=not has_expect) and not has_expect:
         raise _no_effect(f"the drag of {source.what} to {destination.what}")
+
+
+async def drag_along(ctx: StepContext, target: Target, path: Sequence[Point], *, has_expect: bool) -> None:
+    """The points are measured from the element's top left corner. Only the first must be on the element."""
+    mouse = ctx.tab.page.mouse
+
+    async def pick_up(element: ElementHandle) -> tuple[str, list[Point], ScreenBefore]:
+        if await element.call("isCaptcha"):
+            raise for_a_person(element.what)
+        await pointer.aim(element)
+        placement = await placement_of(element)
+        own = [(x * placement.mapping.scale, y * placement.mapping.scale) for x, y in path]
+        size = Box(0, 0, placement.box.width, placement.box.height)
+        if not size.has(own[0]):
+            extent = f"{size.width:.0f} by {size.height:.0f} pixels"
+            raise Refusal("invalid", f"the path starts outside {element.what}, which is {extent}")
+        reach = functools.reduce(Box.joined, (Box.around(point, 1) for point in own))
+        placement = await scroll_to(element, reach.overlap(size))
+        points = [(placement.box.left + x, placement.box.top + y) for x, y in own]
+        ctx.begin_action()
+        spot = await pointer.on_screen(element, [placement.mapping.inward(points[0])])
+        await mouse.move(*spot.screen)
+        before = await ScreenBefore.now(ctx)
+        if not all(map(before.screen.bounds.has, points)):
+            raise Refusal("hidden", f"the path on {element.what} does not fit on the screen")
+        await press_on(ctx, element, spot)
+        return element.what, points, before
+
+    what, points, before = await with_target(ctx, target, "click", pick_up)
+    try:
+        for start, end in itertools.pairwise(points):
+            await mouse.move(*end, steps=min(_MOST_MOVES, math.ceil(math.dist(start, end) / _MOVE_PIXELS) or 1))
+            await before.frame.call("nextPaint")
+            ctx.clock.restart()
+    finally:
+        await mouse.up()
+    if not await reaction(ctx, before, awaits_change=not has_expect) and not has_expect:
+        raise _no_effect(f"the drag on {what}")
 
 
 async def wheel(ctx: StepContext, direction: str, over: PixelTarget | None) -> bool:

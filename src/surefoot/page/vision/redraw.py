@@ -63,6 +63,7 @@ async def reaction(
                 return False
             await ctx.window.next_change()
             screen = await snap(ctx)
+        ctx.vision.has_redrawn |= before.differs_from(screen, caret_counts=False)
         await at_rest(ctx, None, 0.3 if before.restless else _LONGEST_ANIMATION, screen)
         return has_reacted
     return True

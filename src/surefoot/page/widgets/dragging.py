@@ -5,7 +5,7 @@ import contextlib
 from surefoot.page.core.activity import page_time
 from surefoot.page.core.frame_context import ElementHandle, Gone
 from surefoot.page.core.step_context import StepContext
-from surefoot.page.input.pointer import aim, arm, disarm, on_screen
+from surefoot.page.input.pointer import Spot, aim, arm, disarm, on_screen
 from surefoot.page.locate.search import locate, with_target
 from surefoot.page.wait.retry import NotYet
 from surefoot.page.wait.settle import settle
@@ -14,6 +14,21 @@ from surefoot.vocabulary.geometry import Point
 from surefoot.vocabulary.targets import Target
 
 _START_PIXELS = 8
+
+
+async def press_on(ctx: StepContext, element: ElementHandle, spot: Spot) -> None:
+    """Presses the button and holds it."""
+    mouse = ctx.tab.page.mouse
+    await mouse.move(*spot.screen)
+    await ctx.prepare_input(element, spot.screen)
+    guarded = await arm(element, spot)
+    await mouse.down()
+    landed, stray = await disarm(guarded)
+    if stray or not landed:
+        await mouse.move(0, 0)
+        await mouse.up()
+        raise NotYet("covered", f"{element.what} moved under the pointer")
+    ctx.count_input()
 
 
 async def drag(ctx: StepContext, source: Target, destination: Target) -> None:
@@ -31,16 +46,7 @@ async def drag(ctx: StepContext, source: Target, destination: Target) -> None:
         await element.call("noteOrder", place if place.frame is element.frame else None)
         if place.frame is not element.frame:
             await place.call("noteOrder", None)
-        await mouse.move(*spot.screen)
-        await ctx.prepare_input(grip, spot.screen)
-        guarded = await arm(grip, spot)
-        await mouse.down()
-        landed, stray = await disarm(guarded)
-        if stray or not landed:
-            await mouse.move(0, 0)
-            await mouse.up()
-            raise NotYet("covered", f"{element.what} moved under the pointer")
-        ctx.count_input()
+        await press_on(ctx, grip, spot)
         return element, place, spot.screen, end
 
     element, place, (x, y), end = await with_target(ctx, source, "click", pick_up)

@@ -58,9 +58,20 @@ class Verbs(ABC, Generic[_R]):
     def hover(self, target: TargetArgument, **options: Unpack[ActionOptions]) -> _R:
         return self.step({"hover": target, **options})
 
-    def drag(self, target: TargetArgument, to: TargetArgument, **options: Unpack[ActionOptions]) -> _R:
-        """Dropping on an item takes its place."""
-        return self.step({"drag": target, "to": to, **options})
+    def drag(
+        self,
+        target: TargetArgument,
+        to: TargetArgument | None = None,
+        *,
+        path: str | Sequence[tuple[float, float]] | None = None,
+        **options: Unpack[ActionOptions],
+    ) -> _R:
+        """Dropping on an item takes its place. A `path` is in pixels from the target's top left corner."""
+        return self.step({"drag": target, "to": to, "path": path, **options})
+
+    def select_text(self, target: TargetArgument, words: str | None = None, **options: Unpack[ActionOptions]) -> _R:
+        """Selects all its text, or only these words of it."""
+        return self.step({"select_text": target, "words": words, **options})
 
     def fill(self, target: TargetArgument, value: str | Sequence[str], **options: Unpack[ActionOptions]) -> _R:
         """Replaces a field's text. A list gives the two ends of a range, or chips."""

@@ -15,6 +15,8 @@ export const hearsClicks = new WeakSet();
 export const hearsWheel = new WeakSet();
 /** What listens for typing, presses or submits; and the document, if it listens for clicks. @type {WeakSet<Node>} */
 export const hearsEntry = new WeakSet();
+/** What listens for a press, a release or a drop. @type {WeakSet<Node>} */
+export const hearsPointer = new WeakSet();
 let taskLines = "";
 
 recogniseAdoptedNodes();
@@ -23,6 +25,7 @@ performance.addEventListener("surefoot:node-is", (event) => {
   const { data } = /** @type {InputEvent} */ (event);
   const node = /** @type {InputEvent} */ (event).getTargetRanges()[0]?.startContainer;
   if (node instanceof ShadowRoot) closedRoots.set(node.host, node);
+  else if (node && data === "pointer") hearsPointer.add(node);
   else if (node) (data === "click" ? hearsClicks : data === "wheel" ? hearsWheel : hearsEntry).add(node);
 });
 performance.addEventListener("surefoot:tasks-are", (event) => {

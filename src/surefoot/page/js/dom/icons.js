@@ -40,15 +40,20 @@ export function iconName(element) {
   );
 }
 
-/** Nothing for black, white and grey. @param {Element} icon */
+/** Nothing for black, white and grey. @param {number} red @param {number} green @param {number} blue */
+export function hueName(red, green, blue) {
+  if (Math.max(red, green, blue) - Math.min(red, green, blue) < 48) return "";
+  const turns = Math.atan2(Math.sqrt(3) * (green - blue), 2 * red - green - blue) / (2 * Math.PI);
+  return HUES[Math.round((turns + 1) * HUES.length) % HUES.length];
+}
+
+/** @param {Element} icon */
 function colourName(icon) {
   const shape = icon.querySelector("svg :not(g, defs, title)") ?? (icon.matches("svg") ? icon.lastElementChild : null);
   const style = styleOf(shape ?? icon);
   const paints = shape ? [style.fill, style.stroke] : [style.backgroundColor, glyphOf(icon) && style.color];
   for (const [red, green, blue, alpha] of paints.map((paint) => channelsOf(paint) ?? [0, 0, 0, 0])) {
-    if (alpha < 0.5 || Math.max(red, green, blue) - Math.min(red, green, blue) < 48) continue;
-    const turns = Math.atan2(Math.sqrt(3) * (green - blue), 2 * red - green - blue) / (2 * Math.PI);
-    return HUES[Math.round((turns + 1) * HUES.length) % HUES.length];
+    if (alpha >= 0.5 && hueName(red, green, blue)) return hueName(red, green, blue);
   }
   return "";
 }

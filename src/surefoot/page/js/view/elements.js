@@ -5,7 +5,7 @@ import { rectOf } from "../core/geometry.js";
 import { collapse, hasWords, keyOf } from "../core/matching.js";
 import { CONTROLS, FIELDS } from "../core/selectors.js";
 import { positionOf, styleOf } from "../core/style.js";
-import { closest, holds } from "../core/tree.js";
+import { closest, elementsOf, holds } from "../core/tree.js";
 import { whyOff } from "../dom/aim.js";
 import { drawnRole } from "../dom/custom-controls.js";
 import { describeCover, quote, shownName, shownRole, statesOf } from "../dom/describe.js";
@@ -19,12 +19,17 @@ import { textOf } from "../dom/text.js";
 import { isDropDown, isPassword, promptOf, valueIn } from "../dom/values.js";
 import { isOnScreen } from "../dom/visibility.js";
 import { visualOf } from "../dom/visuals.js";
+import { classStates, drawnNotes, SHAPES, shapeName, swatchColour } from "./appearance.js";
+import { isSlot, occupantOf } from "./clickables.js";
 
 /** vocabulary/view_lines.py says what each field holds, and prints them.
  * @typedef {Record<"ref" | "role" | "name" | "label" | "shows" | "value" | "choices" | "states" | "obstacle", string>}
  *   ViewElement */
+/** Text and elements, in the order in which they are printed. @typedef {(string | ViewElement)[]} Parts */
 
 const OPTIONS_SHOWN = 12;
+const TELLING_NAME =
+  /^(?!(?:btn|button|icon|ico|img|image|active|selected|left|right|small|large)$)[a-z]{3,}(?:[-_][a-z]+)*$/;
 
 /** The notes on controls behind a modal layer, which Python shortens when there are many. @type {Set<string>} */
 export const modalNotes = new Set();
@@ -56,6 +61,8 @@ function obstacleTo(control) {
   const modal = modalOver(visual);
   if (modal) return modalNote(modal);
   const cover = isOnScreen(visual) ? freePoints(control, 1).cover : null;
+  const occupant = !cover && !isControl(control) && isSlot(control) && !isOnScreen(visual) && occupantOf(control);
+  if (occupant) return `covered by ${describeCover(occupant, visual)}`;
   if (!cover || holds(cover, visual)) return cover && styleOf(visual).pointerEvents === "none" ? "disabled" : "";
   return scrollsFree(visual, cover) ? "" : `covered by ${describeCover(cover, visual)}`;
 }
@@ -82,10 +89,23 @@ function optionsPart(control) {
   return ` [${labels.slice(0, OPTIONS_SHOWN).join(", ")}${rest > 0 ? `, ${rest} more` : ""}]`;
 }
 
-/** The only clue to a nameless control is often what its icon is called. @param {Element} control */
+/** A picture from a sprite sheet or a font has no name but its class or id. @param {Element} control */
+function markupName(control) {
+  const isPicture = (/** @type {Element} */ part) =>
+    part.matches("svg, img") ||
+    /url\(/.test(styleOf(part).backgroundImage + styleOf(part).content + styleOf(part).maskImage) ||
+    /\p{Co}/u.test(getComputedStyle(part, "::before").content);
+  const picture = [control, ...elementsOf(control)].find(isPicture);
+  const names = picture ? [picture, control].flatMap((part) => [...[...part.classList].reverse(), part.id]) : [];
+  return names.find((name) => TELLING_NAME.test(name)) ?? "";
+}
+
+/** The only clue to a nameless control is often what its icon is called, or its colour. @param {Element} control */
 function iconPart(control) {
-  const icon = iconName(control);
-  return icon ? ` icon ${quote(icon)}` : "";
+  if (control.matches(FIELDS) && !iconName(control)) return "";
+  const icon = iconName(control) || markupName(control);
+  const colour = icon ? "" : swatchColour(control);
+  return icon ? ` icon ${quote(icon)}` : colour && ` colour ${quote(colour)}`;
 }
 
 /** What an editor's toolbar would act on. @param {Element} control */
@@ -104,13 +124,18 @@ export function controlData(control, wrapper) {
     shown !== name && hasWords(shown) && !keyOf(name).includes(keyOf(shown)) && !control.querySelector(CONTROLS);
   const isTyped = control instanceof HTMLInputElement && /date|time|month|week|color|password/.test(control.type);
   const states = [isTyped ? control.type : "", ...statesOf(control), ...(wrapper ? statesOf(wrapper) : [])];
-  const role = isControl(control) || drawnRole(control) ? shownRole(control) : "clickable";
+  if (!control.matches(FIELDS) && !states.some(Boolean))
+    states.push(...classStates(control).filter((state) => state !== "unread"));
+  const hasRole = isControl(control) || drawnRole(control);
+  const role = hasRole ? shownRole(control) : control.matches(SHAPES) ? shapeName(control) : "clickable";
+  const drawn = drawnNotes(control);
+  states.push(...drawn);
   const value = valuePart(control);
   return {
     ref: refFor(control),
     role,
     name,
-    label: role + (name ? ` ${quote(name, 200)}` : iconPart(control)),
+    label: role + (name ? ` ${quote(name, 200)}` : drawn.length ? "" : iconPart(control)),
     shows: differs ? ` shows ${quote(shown, 200)}` : "",
     value,
     choices: (value ? "" : hintPart(control)) + optionsPart(control),

@@ -4,10 +4,11 @@ import { rectOf, sticksOut } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { collapse, keyOf } from "../core/matching.js";
 import { CONTROLS, FIELDS } from "../core/selectors.js";
-import { displayOf } from "../core/style.js";
-import { childrenOf, elementsOf, holds, isCode, queryAll } from "../core/tree.js";
+import { displayOf, isOutOfFlow, styleOf } from "../core/style.js";
+import { childrenOf, elementsOf, holds, isCode, outermost, queryAll } from "../core/tree.js";
 import { drawnRole, drawnSliders } from "../dom/custom-controls.js";
 import { describeCover, quote, shownName, shownRole } from "../dom/describe.js";
+import { iconWordsIn } from "../dom/icons.js";
 import { hitAt } from "../dom/layers.js";
 import { modalOver } from "../dom/modals.js";
 import { nameOf } from "../dom/names.js";
@@ -32,38 +33,40 @@ import { fieldOfVisual, inputOf, visualOf, widgetOf } from "../dom/visuals.js";
 import { whyFrameUnseen } from "../locate/find.js";
 import { isCaptcha } from "../vision/captchas.js";
 import { isSurface, kindOfSurface, nameOfSurface, standsForItsLayers } from "../vision/opaque.js";
+import {
+  isDrawing,
+  isStraightLine,
+  isWorthListing,
+  itemStates,
+  SHAPES,
+  sizeWords,
+  swatchColour,
+} from "./appearance.js";
+import { pictureNumber } from "./canvases.js";
+import {
+  isCard,
+  isClickableRow,
+  isDelegatedItem,
+  isSlot,
+  isSuggestionList,
+  suggestionsIn,
+  takesPointer,
+} from "./clickables.js";
 import { controlData, modalNotes, regionData } from "./elements.js";
+import { escapeBars, namePatternOf, tileRows } from "./rows.js";
 
-/** @import { ViewElement } from "./elements.js" */
-/** Text and elements, in the order in which they are printed. @typedef {(string | ViewElement)[]} Parts */
+/** @import { Parts, ViewElement } from "./elements.js" */
 /** The fields of vocabulary/view_lines.py's `ViewLine`: depth, kind, urgency, parts, is_over_budget and name_pattern.
  * @typedef {[number, string, number, Parts, boolean?, string?]} Line */
 
 /** While a line is put together as text, an element in it is its number between two of these. */
 const MARK = "\0";
 const FIRST_ITEMS = 5;
+const MOST_SHAPES = 40;
 
 /** A slider's track takes clicks too, but its thumb stands for it. @param {Element} element */
 function holdsThumb(element) {
   return drawnSliders(null).some((thumb) => thumb.parentElement === element);
-}
-
-/** Equal tiles of a few words that wrap into full rows, where a place has a meaning; otherwise none.
- * @param {Element} parent */
-function tileRows(parent) {
-  if (parent.childElementCount < 4 || parent.childElementCount > 40) return [];
-  const tiles = elementsOf(parent);
-  const first = tiles.length > 3 && rectOf(tiles[0]);
-  const isTile = (/** @type {Element} */ tile) =>
-    first &&
-    Math.abs(rectOf(tile).width - first.width) + Math.abs(rectOf(tile).height - first.height) < 2 &&
-    !tile.matches(CONTROLS) &&
-    !tile.querySelector(CONTROLS) &&
-    linesOf(tile).length === 1 &&
-    /^.{1,20}$/.test(textOf(tile));
-  if (!tiles.every(isTile) || childrenOf(parent).some((node) => node instanceof Text && node.data.trim())) return [];
-  const rows = [...Map.groupBy(tiles, (tile) => Math.round(rectOf(tile).top)).values()];
-  return rows.length > 1 && rows.every((row) => row.length > 1 && row.length === rows[0].length) ? rows : [];
 }
 
 /** About how many tokens a line takes without refs and notes, so that the same items are walked whatever covers them.
@@ -75,27 +78,14 @@ function sizeOf(parts) {
   return (texts.join("").match(/\w+|\S/g)?.length ?? 0) + 2;
 }
 
-/** Where a row's checkbox is named after one of its cells, the rest of that name and the cell's number.
- * @param {Parts[]} cells */
-function namePatternOf([[box], ...cells]) {
-  if (typeof box !== "object" || box.role !== "checkbox") return "";
-  const texts = cells.map(([first = "", more]) => {
-    if (typeof first === "string") return more ? "" : first;
-    return !more && first.role === "link" && !first.shows && !first.states && !first.obstacle ? first.name : "";
-  });
-  const column = texts.findIndex((text) => text && box.name.endsWith(` ${text}`));
-  return column < 0 ? "" : `${column} ${box.name.slice(0, -texts[column].length)}`;
-}
-
-/** @param {ViewElement} element */
-function escapeBars(element) {
-  for (const field of /** @type {const} */ (["label", "shows", "value", "choices", "states", "obstacle"]))
-    element[field] = element[field].replaceAll("|", "\\|");
-}
-
 class ViewWalk {
   /** @param {number} mostPerList words and signs, each of which is at least a token */
   constructor(mostPerList) {
+    /** @type {Set<Element>} */
+    this.suggestions = new Set();
+    this.listsAllShapes = false;
+    /** Of the drawing that is being walked. @type {{listed: number, leftOut: number} | null} */
+    this.shapes = null;
     this.mostPerList = mostPerList;
     this.length = 0;
     /** @type {Line[]} */
@@ -195,7 +185,7 @@ class ViewWalk {
     this.flush();
     this.depth--;
     this.urgent = urgent;
-    if (this.lines.length === start) this.lines.pop();
+    if (this.lines.length === start && head.role !== "drawing") this.lines.pop();
   }
 
   /** @param {Element} row @param {Element[]} [parts] */
@@ -203,12 +193,13 @@ class ViewWalk {
     this.flush();
     const cells = [];
     const firstElement = this.elements.length;
+    const isClickable = isClickableRow(row);
     this.inCell = true;
     for (const cell of parts) {
       if (isGone(cell)) continue;
       this.pending = "";
       if (CELL_ROLES.has(roleOf(cell)) && !(roleOf(cell) === "columnheader" && startsPointer(cell)))
-        this.children(cell);
+        this.cell(cell, isClickable);
       else this.visit(cell);
       const sorted = cell.getAttribute("aria-sort")?.replaceAll(MARK, "");
       cells.push(
@@ -216,11 +207,23 @@ class ViewWalk {
       );
     }
     Object.assign(this, { inCell: false, pending: "", pendingFrom: null, hasControl: false });
-    const marks = row.getAttribute("aria-selected") === "true" ? " (selected)" : "";
     if (!cells.some(Boolean)) return;
+    const states = roleOf(row) === "row" ? itemStates(row, isClickable) : "";
+    const marks = isClickable
+      ? this.mark({ ...regionData(row, "row", ""), states }).trimEnd()
+      : states && ` (${states})`;
     this.elements.slice(firstElement).forEach(escapeBars);
     const pattern = cells[0].startsWith(MARK) ? namePatternOf(cells.map((cell) => this.partsOf(cell))) : "";
     this.push("row", this.partsOf(`|${cells.join("|")}|${marks}`), row, pattern);
+  }
+
+  /** One with no words may have an icon, or be a place to click. @param {Element} cell @param {boolean} isInClickableRow */
+  cell(cell, isInClickableRow) {
+    this.children(cell);
+    if (this.pending.trim() || roleOf(cell) === "columnheader") return;
+    const icon = cell.firstElementChild && iconWordsIn(cell, true);
+    if (icon) this.add(`icon ${quote(icon)}`, cell);
+    else if (!isInClickableRow && isSlot(cell)) this.control(cell);
   }
 
   /** The children of a table body or a list: the first few matter most, and a huge rest is only counted.
@@ -293,6 +296,12 @@ class ViewWalk {
     const wanted = isDropDown(widget) ? "[role=listbox]" : "a[href], button, [role=listbox], iframe";
     for (const part of queryAll(wanted, visual))
       if (isOwnPart(part) && isSeen(part) && (textOf(part) || nameOf(part))) this.plain(part);
+    const isOpenList = (/** @type {Element} */ part) =>
+      isOutOfFlow(part) && isOwnPart(part) && sticksOut(rectOf(part), rectOf(visual)) && !part.querySelector(wanted);
+    for (const part of outermost(
+      queryAll(":is(div, ul):not([role=listbox], [role=listbox] *)", visual).filter(isOpenList),
+    ))
+      this.visit(part);
   }
 
   /** @param {Element} element */
@@ -321,6 +330,8 @@ class ViewWalk {
       this.inCell = false;
       return this.flush();
     }
+    if (isDrawing(element)) return this.drawing(element);
+    if (isSuggestionList(element)) for (const item of suggestionsIn(element)) this.suggestions.add(item);
     if (this.leaf(element, role)) return;
     const isLong =
       element.childElementCount > FIRST_ITEMS * 2 &&
@@ -334,8 +345,12 @@ class ViewWalk {
       else if (!tiles.length) this.children(element);
     };
     const name = REGION_ROLES.has(role) || TABLE_ROLES.has(role) || role === "listbox" ? shownName(element) : null;
-    const isCard = name === null && !element.querySelector(CONTROLS) && startsPointer(element) && isClickable(element);
-    if (isCard && !holdsThumb(element)) return this.section(regionData(element, "clickable", ""), element, walk);
+    if (name === null && isCard(element) && !holdsThumb(element) && !element.matches("tbody"))
+      return this.section(
+        { ...regionData(element, "clickable", ""), states: itemStates(element, true) },
+        element,
+        walk,
+      );
     if (name === null || (!name && /^(form|group|article)$/.test(role))) return walk();
     this.section(regionData(element, role, name), element, walk);
   }
@@ -357,25 +372,63 @@ class ViewWalk {
     }
     if (element.matches("img") && rectOf(element).width >= 40 && isSeen(element) && isCaptcha(element))
       this.add(" (a CAPTCHA, for a person to solve) ", element);
+    if (this.shapes && element.matches(SHAPES)) {
+      this.shape(element);
+      return true;
+    }
+    if (this.suggestions.has(element) && isSeen(element)) {
+      this.control(element);
+      return true;
+    }
+    const isItem =
+      isDelegatedItem(element) || isSlot(element) || (/^(li|text)$/.test(element.localName) && takesPointer(element));
     if (
       !holdsThumb(element) &&
-      (isClickable(element) || drawnRole(element) === "slider") &&
+      (isClickable(element) || isItem || drawnRole(element) === "slider") &&
       !element.querySelector(CONTROLS) &&
       (element.textContent?.length ?? 0) < 300 &&
       isSeen(element)
     ) {
-      const isDelegating = !startsPointer(element) && elementsOf(element).filter(textOf).length > 1;
+      const isDelegating = !startsPointer(element) && !isItem && elementsOf(element).filter(textOf).length > 1;
       if (linesOf(element).length < 2 && !isDelegating) {
         this.control(element);
         return true;
       }
     }
+    const isPainted = element instanceof HTMLElement && !element.firstChild && element.style.backgroundColor;
+    const colour = isPainted && !iconText(element) && isSeen(element) && swatchColour(element);
+    if (colour) this.add(` colour ${quote(colour)} `, element);
     const isPicture = role === "image" || element.matches("svg, canvas, video");
     if (!isPicture && !isLigature(element) && (element.firstChild || !iconText(element))) return false;
     if (!isSeen(element)) return true;
     if (iconText(element) && (!isLigature(element) || element.closest("td, [role=cell], [role=gridcell]")))
       this.add(` ${role === "progressbar" ? role : "image"} ${quote(iconText(element))} `, element);
     return !element.matches("svg:has(text, foreignObject, a)");
+  }
+
+  /** @param {Element} svg */
+  drawing(svg) {
+    if (!isSeen(svg)) return;
+    const head = { ...regionData(svg, "drawing", iconText(svg)), states: sizeWords(svg) };
+    this.section(head, svg, () => {
+      const shapes = { listed: 0, leftOut: 0 };
+      this.shapes = shapes;
+      this.children(svg);
+      if (shapes.leftOut) this.add(` (${shapes.leftOut} more shapes; look within the drawing) `, svg);
+      this.shapes = null;
+    });
+  }
+
+  /** @param {Element} shape */
+  shape(shape) {
+    if (!this.shapes || shape.closest("defs, clipPath, mask, marker, pattern, symbol")) return;
+    if (!this.listsAllShapes && (this.shapes.listed >= MOST_SHAPES || !isWorthListing(shape))) this.shapes.leftOut++;
+    // A level or upright line has no area.
+    else if (isSeen(shape) || (isStraightLine(shape) && styleOf(shape).visibility === "visible")) {
+      this.shapes.listed++;
+      this.control(shape);
+      this.flush();
+    }
   }
 
   /** Python adds what OCR reads in it. @param {Element} surface */
@@ -385,7 +438,7 @@ class ViewWalk {
     if (this.inCell) return this.add(this.mark(head), surface);
     this.flush();
     this.push("section", [head], surface);
-    this.lines.push([this.depth + 1, "drawn", 2, [String(hold(surface))]]);
+    this.lines.push([this.depth + 1, "drawn", 2, [String(hold(surface)), String(pictureNumber(surface))]]);
   }
 
   /** @param {Element} frame */
@@ -410,6 +463,7 @@ export function view(tops, mostPerList, lastRef) {
   modalNotes.clear();
   refCounter.last = lastRef;
   const walk = new ViewWalk(mostPerList ?? Number.POSITIVE_INFINITY);
+  if (tops) walk.listsAllShapes = true;
   for (const top of tops ?? (document.documentElement ? [document.documentElement] : [])) {
     walk.visit(top);
     walk.flush();

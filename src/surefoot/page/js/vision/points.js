@@ -8,9 +8,11 @@ import { closest, focused, holds, lineage, queryAll } from "../core/tree.js";
 import { IGNORES_POINTER, OFF_SCREEN, whyOff } from "../dom/aim.js";
 import { describe, describeCover } from "../dom/describe.js";
 import { freePoints, hitAt } from "../dom/layers.js";
+import { elementOfRef } from "../dom/refs.js";
 import { controlAround, isClickable, isEditingHost, isRow, isTextInput, startsPointer } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
 import { isOnScreen, isSeen, onScreenPart } from "../dom/visibility.js";
+import { visualOf } from "../dom/visuals.js";
 import { framesIn } from "../locate/find.js";
 import { isCaptcha } from "./captchas.js";
 import { areLayers, describeSurface, isInWrapper, isSurface, surfaceOf, surfacesAt } from "./opaque.js";
@@ -84,12 +86,20 @@ export function movedSince(name, x, y) {
     : "";
 }
 
-/** The controls that a person could use on the screen now, for numbered marks. */
-export function controlsOnScreen() {
+/** The controls that a person could use on the screen now, for marks. @param {string[] | null} refs only these */
+export function controlsOnScreen(refs) {
   const isUsable = (/** @type {Element} */ one) =>
     isOnScreen(one) && (one.matches(CONTROLS) || (isClickable(one) && startsPointer(one))) && !isSurface(one);
-  const controls = queryAll("body *").filter((one) => isUsable(one) && isSeen(one) && freePoints(one, 1).points.length);
-  return controls.slice(0, 200).map((one) => ({ what: describe(one), box: edgesOf(onScreenPart(rectOf(one), one)) }));
+  const candidates = refs
+    ? refs.flatMap((ref) => [elementOfRef(ref) ?? []].flat().map((one) => ({ ref, one })))
+    : queryAll("body *")
+        .filter(isUsable)
+        .map((one) => ({ ref: "", one }));
+  return candidates
+    .map(({ ref, one }) => ({ ref, one, visual: visualOf(one) }))
+    .filter(({ one, visual }) => isOnScreen(visual) && isSeen(visual) && freePoints(one, 1).points.length)
+    .slice(0, 200)
+    .map(({ ref, one, visual }) => ({ ref, what: describe(one), box: edgesOf(onScreenPart(rectOf(visual), visual)) }));
 }
 
 /** What takes the keys: a frame, a surface, a field that is seen or not, the page itself, or something else. */

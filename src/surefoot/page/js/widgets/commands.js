@@ -35,6 +35,7 @@ import {
   wheelSpot,
 } from "./options.js";
 import { expectPopup, pinPopup, unpinPopup } from "./popups.js";
+import { beginSelection, endSelection, planSelection, selectedText, selectionEdge } from "./selection.js";
 import { readClock } from "./time-picker.js";
 
 export const WIDGET_COMMANDS = {
@@ -45,6 +46,7 @@ export const WIDGET_COMMANDS = {
   ...{ dropFiles, hasConfirmButton, saveBlob, setFiles, uploadOutcome, watchUpload },
   ...{ dateFormatHints, editorOfPrompt, editorIn, isCellFocused, listedBelow, nativePickerOf, notePrompt },
   ...{ gripOf, noteBeforeDrop, itemsAtRest, noteOrder, orderOutcome, scaleOf, spotUnder },
+  ...{ beginSelection, endSelection, planSelection, selectedText, selectionEdge },
   /** @param {string[]} texts @param {string} wanted */
   matching: (texts, wanted) => bestMatches(texts, (text) => [text], wanted),
 };
