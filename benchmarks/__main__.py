@@ -13,7 +13,7 @@ PARTS = {
     "batch": "memory over a long batch",
     "healing": "seeded changes to real pages",
     "audit": "verdicts on generated actions",
-    "service": "a worker's start, takeover and memory",
+    "service": "a worker's start, takeover and memory, and a fleet under faults",
     "daily": "the main example for five troubled days, on applications of yours",
     "console": "the console's requests on a large journal",
 }

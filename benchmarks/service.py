@@ -8,10 +8,12 @@ import statistics
 import tempfile
 import threading
 import time
+from functools import partial
 from pathlib import Path
 
 import psutil
 
+from benchmarks import fleet
 from support.office import PASSWORD, SITE_FILE, Office
 from support.postgres import Postgres
 from support.services import Client, WorkerProcess
@@ -74,20 +76,23 @@ def takeover(client, office, new_worker):
         print(f"{how.name}: {in_utc(client.events(run)[-1].at).timestamp() - struck:.1f} s")
 
 
-def memory(client, office, new_worker, count=1000):
+def memory(client, office, new_worker, count):
     _, worker = new_worker()
     office.needs_login, office.pages = False, {"/pay": PAY_PAGE}
     flow, began = client.publish(PAY, "Pay"), time.monotonic()
     print("runs  worker MB  driver and browser MB (PSS)  threads  open files  load")
     for done in range(0, count, 100):
-        runs = [client.submit(flow, {"number": str(done + n), "pin": f"pin-{done + n}"}) for n in range(100)]
+        runs = [
+            client.submit(flow, {"number": str(done + n), "pin": f"pin-{done + n}"})
+            for n in range(min(100, count - done))
+        ]
         while (health := client.service.health()).queued or health.running:
             time.sleep(1)
         assert {client.ended(run).status for run in runs} == {"ok"}
         time.sleep(3)
         own, rest = worker.memory_info().rss, sum(it.memory_full_info().pss for it in worker.children(recursive=True))
         counts = f"{worker.num_threads():7}  {worker.num_fds():10}  {os.getloadavg()[0]:4.1f}"
-        print(f"{done + 100:4}  {own / 2**20:9.1f}  {rest / 2**20:27.0f}  {counts}", flush=True)
+        print(f"{done + len(runs):4}  {own / 2**20:9.1f}  {rest / 2**20:27.0f}  {counts}", flush=True)
     assert sorted(map(int, office.saved)) == list(range(count))
     print(f"{time.monotonic() - began:.0f} s; browsers replaced: {worker.log.read_text().count('is replaced')}")
 
@@ -96,12 +101,18 @@ def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="bench service", description=__doc__)
     parser.add_argument(
         "what",
-        choices=("start", "takeover", "memory"),
-        help="from a pick-up to the first step; from a kill or a freeze to another pick-up; over 1,000 runs",
+        choices=("start", "takeover", "memory", "fleet"),
+        help="from a pick-up to the first step; from a kill or a freeze to another pick-up; over many runs; "
+        "three workers through partitions, a crash of the database and an upgrade",
     )
+    parser.add_argument("--runs", type=int, default=1000, help="for memory and fleet")
+    parser.add_argument("--upgrade-from", type=Path, metavar="CHECKOUT", help="the release that the fleet starts on")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="where the fleet's home and logs are left")
     parser.add_argument("--database", choices=("postgresql", "sqlite"), default="postgresql")
     given = parser.parse_args(arguments)
     what, database = given.what, given.database
+    if what == "fleet":
+        return fleet.measure(given.runs, given.upgrade_from, given.keep)
     # The browser that users get, and not the tests' lighter one.
     os.environ.setdefault("SUREFOOT_BROWSER", str(installed_browser(None)))
     with contextlib.ExitStack() as stack:
@@ -117,7 +128,7 @@ def main(arguments: list[str]) -> int:
         print(
             f"{database}, {os.environ['SUREFOOT_BROWSER']}, {psutil.cpu_count()} cores, load {os.getloadavg()[0]:.1f}"
         )
-        measure = {"start": start, "takeover": takeover, "memory": memory}[what]
+        measure = {"start": start, "takeover": takeover, "memory": partial(memory, count=given.runs)}[what]
         measure(Client(service, {"$OFFICE": office.url}), office, new_worker)
         print(f"load {os.getloadavg()[0]:.1f}")
     return 0

@@ -35,6 +35,9 @@ def programs():
 
 
 class Postgres:
+    def __init__(self, address="127.0.0.1"):
+        self._address = address
+
     def __enter__(self):
         # Not under pytest's folder, which is closed to other users: the server refuses to run as root.
         self._folder = Path(tempfile.mkdtemp(prefix="surefoot-postgres-"))
@@ -48,9 +51,10 @@ class Postgres:
         self._run("initdb", "--pgdata=data", "--username=surefoot", *options)
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
-        settings = f"port={self.port}\nlisten_addresses='127.0.0.1'\nunix_socket_directories=''\nfsync=off\n"
+        settings = f"port={self.port}\nlisten_addresses='{self._address}'\nunix_socket_directories=''\nfsync=off\n"
         with (self._folder / "data" / "postgresql.conf").open("a") as config:
             config.write(f"{settings}timezone='Asia/Shanghai'\n")
+        (self._folder / "data" / "pg_hba.conf").write_text("host all all all scram-sha-256\n")
         self.start()
         return self
 
@@ -61,11 +65,11 @@ class Postgres:
     def start(self):
         self._run("pg_ctl", "start", "--pgdata=data", "--log=log", "--wait")
 
-    def stop(self):
-        self._run("pg_ctl", "stop", "--pgdata=data", "--mode=fast", "--wait")
+    def stop(self, mode="fast"):
+        self._run("pg_ctl", "stop", "--pgdata=data", f"--mode={mode}", "--wait")
 
     def url(self, database):
-        return f"postgresql://surefoot:{PASSWORD}@127.0.0.1:{self.port}/{database}"
+        return f"postgresql://surefoot:{PASSWORD}@{self._address}:{self.port}/{database}"
 
     def new_database(self):
         import psycopg

@@ -81,13 +81,14 @@ class Client:
 
 
 class WorkerProcess(psutil.Popen):
-    """`surefoot worker`, with its log in `log`."""
+    """`surefoot worker`, with its log in `log`. `inside` is a command that it is run by."""
 
-    def __init__(self, log, *flags):
+    def __init__(self, log, *flags, inside=(), **environment):
         self.log = log
         with log.open("w") as stream:
-            command = [sys.executable, "-m", "surefoot.cli", "worker", *flags]
-            super().__init__(command, env=os.environ | browser_environment(), stdout=stream, stderr=subprocess.STDOUT)
+            command = [*inside, sys.executable, "-m", "surefoot.cli", "worker", *flags]
+            environment = os.environ | browser_environment() | environment
+            super().__init__(command, env=environment, stdout=stream, stderr=subprocess.STDOUT)
 
     def ready(self):
         """Gives its id."""
