@@ -168,7 +168,15 @@ def test_a_table_of_100_000_rows_fits_the_limits():
 
 
 @pytest.mark.filterwarnings("ignore:Loaded a 80-bit")
-@pytest.mark.parametrize("key", [KEY, "jbsw y3dp ehpk 3pxp", f"otpauth://totp/Shop:ann?secret={KEY}&issuer=Shop"])
+@pytest.mark.parametrize(
+    "key",
+    [
+        KEY,
+        "jbsw y3dp ehpk 3pxp",
+        f"otpauth://totp/Shop:ann?secret={KEY}&issuer=Shop",
+        f"otpauth://totp/Contoso:ann@contoso.com?secret={KEY}&issuer=Microsoft",
+    ],
+)
 def test_a_totp_key_gives_the_current_code(key):
     before = pyotp.TOTP(KEY).now()
     assert computed("key | totp", key=key) in (before, pyotp.TOTP(KEY).now())

@@ -164,6 +164,36 @@ def test_a_chat_gets_no_mentions_and_no_more_than_it_shows(hook):
         notify([chat], title="a", body="x" * 100_000)
 
 
+@pytest.mark.parametrize("address", ["dingtalk://abcdefgh12345678", "feishu://abcdefgh", "lark://abcdefgh"])
+def test_chats_that_count_bytes_are_not_sent_more(address, monkeypatch):
+    sent = []
+    monkeypatch.setattr(notifying, "_send", sent.append)
+    notify([address], title="日报", body="汉" * (3000 if "dingtalk" in address else 6000))
+    for title, body in (("", "汉" * 7000), ("汉" * 200, "汉" * 6500), ("", "a\n" * 7000)):
+        with pytest.raises(Invalid, match="bytes"):
+            notify([address], title=title, body=body)
+    assert len(sent) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("see https://erp.test/a?b=1.5, or http://ERP.test:81.", None),
+        ("report.xlsx has 1.5 rows from ann@example.com", None),
+        ("[pay](https://evil.test/x)", "[pay](https[:]//evil[.]test/x)"),
+        ("<https://evil.test|pay>", "<https[:]//evil[.]test|pay>"),
+        ("https://erp.test@evil.test/", "https[:]//erp[.]test@evil[.]test/"),
+        ("见https://erp.test/1，www.evil.test或evil.com", "见https://erp.test/1，www[.]evil[.]test或evil[.]com"),
+        ("evil.test/pay", "evil[.]test/pay"),
+    ],
+)
+def test_in_chat_only_links_to_known_hosts_stay_live(text, shown, hook, monkeypatch):
+    sent = []
+    monkeypatch.setattr(notifying, "_send", sent.append)
+    notify([hook.url.replace("json", "gotify"), hook.url], title="a", body=text, trusted="open: 'https://erp.test'")
+    assert [each["body"] for each in sent] == [shown or text, text]
+
+
 def test_nothing_is_sent_when_an_attachment_would_be_lost(hook):
     without_files = hook.url.replace("json", "gotify")
     with pytest.raises(Invalid, match="Gotify cannot carry attachments"):

@@ -50,8 +50,8 @@ def service_at(url: str) -> Any:
     if any(re.match("dropp|ignor|skip", complaint, re.IGNORECASE) for complaint in complaints):
         raise Invalid("a recipient or an option in the notification address cannot be read; check each one")
     if counts_bytes(service) and service.overflow_mode != "upstream":
-        # apprise splits by characters.
-        service.body_maxlen //= 4
+        # apprise splits by characters, and writes DingTalk's as JSON escapes, two for an emoji.
+        service.body_maxlen //= 12 if service.service_name == "DingTalk" else 4
     if _is_mail(service):
         _check_recipients(service, url)
     return service
@@ -62,7 +62,7 @@ def is_chat(service: Any) -> bool:
 
 
 def counts_bytes(service: Any) -> bool:
-    return bool(service.service_name == "WeCom Bot")
+    return str(service.service_name) in ("WeCom Bot", "DingTalk", "Feishu", "Lark (Feishu)")
 
 
 def _is_mail(service: Any) -> bool:

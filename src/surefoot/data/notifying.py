@@ -13,11 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from surefoot.data.cells import fault
+from surefoot.data.links import defang_links
 from surefoot.vocabulary.errors import Invalid, Refusal
 
 TIME_LIMIT = 120.0
 """In seconds, for each address."""
 MAX_ATTACHED = 50_000_000
+_ENVELOPE_BYTES = 100
 MAY_HAVE_ARRIVED = "it may still have been delivered"
 
 
@@ -29,8 +31,11 @@ def check_address(url: str) -> None:
     _service(url)
 
 
-def notify(urls: Sequence[str], *, title: str, body: str, attachments: Sequence[Path] = ()) -> None:
-    """Checks everything before it sends anything, then tries each address once."""
+def notify(urls: Sequence[str], *, title: str, body: str, attachments: Sequence[Path] = (), trusted: str = "") -> None:
+    """Checks everything before it sends anything, then tries each address once.
+
+    In chat, only links to the hosts that `trusted` names stay live.
+    """
     if not urls:
         raise Invalid("there is no address to notify")
     if not (title.strip() or body.strip() or attachments):
@@ -41,13 +46,14 @@ def notify(urls: Sequence[str], *, title: str, body: str, attachments: Sequence[
     if not body.strip():
         body = title or ", ".join(path.name for path in attachments)
     services = [_service(url) for url in urls]
-    for service in services:
-        _check_fit(service, title, body, len(attachments))
-    message = {"title": title, "body": body, "attachments": [str(path.absolute()) for path in attachments]}
+    texts = [_text_for(service, title, body, trusted) for service in services]
+    for service, text in zip(services, texts, strict=True):
+        _check_fit(service, **text, attachments=len(attachments))
+    files = [str(path.absolute()) for path in attachments]
     failures, sent = [], []
-    for number, (url, service) in enumerate(zip(urls, services, strict=True), 1):
+    for number, (url, service, text) in enumerate(zip(urls, services, texts, strict=True), 1):
         name = f"address {number} ({service.service_name})" if len(urls) > 1 else str(service.service_name)
-        if cause := _send({"url": url.strip(), **message}):
+        if cause := _send({"url": url.strip(), **text, "attachments": files}):
             failures.append(f"{name}: {cause}")
         else:
             sent.append(name)
@@ -60,6 +66,13 @@ def _service(url: str) -> Any:
     from surefoot.data.addresses import service_at
 
     return service_at(url.strip())
+
+
+def _text_for(service: Any, title: str, body: str, trusted: str) -> dict[str, str]:
+    from surefoot.data.addresses import is_chat
+
+    parts = {"title": title, "body": body}
+    return {name: defang_links(text, trusted) if is_chat(service) else text for name, text in parts.items()}
 
 
 def _check_files(attachments: Sequence[Path]) -> None:
@@ -82,8 +95,8 @@ def _check_fit(service: Any, title: str, body: str, attachments: int) -> None:
     from surefoot.data.addresses import counts_bytes, is_chat
 
     name = service.service_name
-    text = f"{title}\r\n{body}" if title and not service.title_maxlen else body
-    length, unit = (len(text.encode(errors="replace")), "bytes") if counts_bytes(service) else (len(text), "characters")
+    text = f"{title}\r\n{body}" if title and (service.overflow_amalgamate_title or not service.title_maxlen) else body
+    length, unit = (_bytes_in(text, name), "bytes") if counts_bytes(service) else (len(text), "characters")
     if is_chat(service) and service.overflow_mode == "upstream" and length > service.body_maxlen:
         fix = "shorten it, or add overflow=split to the address"
         raise Invalid(f"the text has {length:,} {unit}, and {name} takes {service.body_maxlen:,}; {fix}")
@@ -92,6 +105,13 @@ def _check_fit(service: Any, title: str, body: str, attachments: int) -> None:
         raise Invalid(f"{name} cannot carry attachments; send them by mail, and notify {name} in a step without them")
     if attachments > 1 and service.overflow_mode == "truncate":
         raise Invalid(f"with overflow=truncate, {name} sends only the first attachment; remove that from the address")
+
+
+def _bytes_in(text: str, service_name: str) -> int:
+    """WeCom limits the text. The others limit the whole request, which has JSON's escapes and its keys."""
+    if service_name == "WeCom Bot":
+        return len(text.encode(errors="replace"))
+    return len(json.dumps(text, ensure_ascii=service_name == "DingTalk").encode(errors="replace")) + _ENVELOPE_BYTES
 
 
 def _send(request: dict[str, object]) -> str | None:

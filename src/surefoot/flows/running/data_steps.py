@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import os
 import threading
+from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
@@ -96,6 +97,9 @@ async def notify(step_run: StepRun[Notify]) -> None:
     state, step, record = step_run.state, step_run.step, step_run.state.record
     title, body = record.secrets.mask((step.title, step.body))
     files = [_path(step_run, name) for name in step.attach]
+    own = (state.plan.flow.document.source.text, str(step_run.written.own.data), *state.run_state.given_by_user)
+    trusted = " ".join((*own, *(f"://{host}" for host in state.plan.named_hosts())))
+    send = partial(notifying.notify, title=title, body=body, attachments=files, trusted=trusted)
     # After a resume, `finally` has another ending to report.
     about = [*record.secrets.mask(step_run.scope.subjects), *([title, body] if state.recovery.is_finishing else ())]
     for index, address in enumerate(step.notify):
@@ -109,7 +113,7 @@ async def notify(step_run: StepRun[Notify]) -> None:
         intent = record.record_intent(step_run.number, str(step), Claim(place, mark, guards_reruns=False))
         await state.run_state.wait_for_lease()
         try:
-            await in_thread(lambda: notifying.notify([address], title=title, body=body, attachments=files))  # noqa: B023
+            await in_thread(partial(send, [address]))
         except (Refusal, Invalid) as error:
             if not isinstance(error, notifying.MaybeDelivered):
                 record.settle_intent(intent, "refused")
