@@ -1,5 +1,6 @@
 """`surefoot run`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -38,8 +39,10 @@ def run(
     model: Annotated[str | None, Option("--model", metavar="PROVIDER:NAME", help="For steps that ask one.")] = None,
     max_tokens: Annotated[str | None, Option("--max-tokens", metavar="N", help="For all model calls.")] = None,
     max_cost: Annotated[str | None, Option("--max-cost", metavar="USD", help="For all model calls.")] = None,
+    junit: Annotated[Path | None, Option("--junit", metavar="FILE", help="Also write the result as JUnit XML.")] = None,
 ) -> int:
     """Run a flow in a browser."""
+    from surefoot.cli.output.junit import junit_report
     from surefoot.cli.output.results import report
     from surefoot.cli.running import run_watched
     from surefoot.flows.starting import each_of, start_run
@@ -60,5 +63,6 @@ def run(
     batch = each_of(
         each, concurrency=concurrency, rates=rates, results=results, group_by=group_by, skip_sent=skip_sent, **table
     )
-    start = start_run(flow, options.named_values(inputs), settings, each=batch, again=again)
-    return report(run_watched(start, as_json), as_json=as_json)
+    with junit_report(junit, flow.stem) as recorded:
+        start = start_run(flow, options.named_values(inputs), settings, each=batch, again=again)
+        return report(recorded(start.plan.flow.name, run_watched(start, as_json)), as_json=as_json)
