@@ -24,7 +24,7 @@ NEEDED = {
     },
     "admin": set(),
 }
-WITHOUT_ROLE = {"/", "/static", "/static/locales/{language}.json", "/openapi.json"}
+WITHOUT_ROLE = {"/", "/static", "/static/locales/{language}.json", "/openapi.json", "/ready"}
 
 
 @pytest.fixture(scope="module")

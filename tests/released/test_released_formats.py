@@ -20,7 +20,7 @@ from surefoot.service.requests import RunRequest, SiteLimit
 from surefoot.service.service import Service
 
 HERE = Path(__file__).parent
-RELEASES = sorted(dump.parent.name for dump in HERE.glob("*/journal.sql"))
+RELEASES = sorted(dump.parent.name for dump in HERE.glob("*[0-9]/journal.sql"))
 SMALL = ("--viewport", "400x300")
 
 

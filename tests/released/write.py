@@ -1,6 +1,7 @@
 """Stores what a release writes: `PYTHONPATH=tests python tests/released/write.py CHECKOUT VERSION`.
 
 It uses only the command line and the HTTP API of the release in CHECKOUT. A version's folder is never edited after.
+With --worker, the flows are run by its service instead, and the folder is one for the tests of backups.
 """
 
 import json
@@ -10,7 +11,7 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from support.console import TOKEN, Api, ServeProcess
@@ -30,6 +31,21 @@ def run_flows(shop, environment):
     assert run("refund.yaml", "--each", "refunds.csv", "--viewport", "400x300") == "failed"
 
 
+def run_in_service(shop, api):
+    shop.faults = {("POST", "Bo"): 500}
+    for flow, inputs, status in (("查询", {}, "ok"), ("付款", {"month": "三月"}, "unknown")):
+        assert api.ended(api.start(flow, inputs=inputs, settings={"viewport": "400x300"}))["status"] == status
+
+
+@contextmanager
+def serving(log, environment, *flags):
+    with ServeProcess(log, *flags, SUREFOOT_TOKEN=TOKEN, **environment) as server:
+        with Api(server.link().rstrip("/")) as api:
+            yield api
+        server.terminate()
+        server.wait()
+
+
 def fill_queue(api):
     tag = {"inputs": {"order": "A18", "pin": "four"}}
     first = {"name": "first", "flow": "Tag", "inputs": {"order": "{{ order }}", "pin": "{{ pin }}"}}
@@ -46,19 +62,20 @@ def fill_queue(api):
         assert response.ok, response.text
 
 
-def main(checkout, version):
+def main(checkout, version, mode=None):
     here, source = Path(__file__).resolve().parent, Path(checkout).resolve() / "src"
     with tempfile.TemporaryDirectory() as scratch, Shop() as shop:
         folder = Path(scratch).resolve() / "stored"
         os.chdir(shutil.copytree(here / "flows", folder / "flows"))
         environment = {"PYTHONPATH": str(source), "SUREFOOT_HOME": str(folder / "home"), "SUREFOOT_PROXY": shop.proxy}
-        run_flows(shop, environment | browser_environment())
-        flags = ("--slots", "0", "--flows", "lookup.yaml", "--flows", "tag.yaml")
-        with ServeProcess(Path(scratch) / "log", *flags, SUREFOOT_TOKEN=TOKEN, **environment) as server:
-            with Api(server.link().rstrip("/")) as api:
-                fill_queue(api)
-            server.terminate()
-            server.wait()
+        log, flows = Path(scratch) / "log", ("--flows", "lookup.yaml", "--flows", "tag.yaml")
+        if mode == "--worker":
+            with serving(log, environment, *flows, "--flows", "pay.yaml") as api:
+                run_in_service(shop, api)
+        else:
+            run_flows(shop, environment | browser_environment())
+        with serving(log, environment, "--slots", "0", *flows) as api:
+            fill_queue(api)
         with closing(sqlite3.connect(folder / "home/journal.sqlite")) as connection:
             dump = "".join(f"{line}\n" for line in connection.iterdump())
         left_out = shutil.ignore_patterns("journal.sqlite*", "locks", "*.lock")

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
+import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -19,6 +20,7 @@ from surefoot.journal.journal import Journal, RowOf
 from surefoot.journal.ownership import RunLease, Superseded
 from surefoot.journal.record import AlreadySent
 from surefoot.journal.tables import runs
+from surefoot.journal.vault import Vault
 from surefoot.service.runs import retention
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import Heal, RunResult, StepResult
@@ -57,6 +59,23 @@ def test_postgresql_has_the_same_tables_and_knows_whether_a_run_in_another_home_
         assert journal.details(run).started_at.utcoffset() == timedelta(0)
         with journal.database.reading() as connection:
             assert compare_metadata(MigrationContext.configure(connection), service_tables.metadata) == []
+
+
+def test_a_run_stays_alive_on_a_server_that_ends_idle_sessions(postgres, home):
+    url = postgres.new_database() + "?options=-c%20idle_session_timeout%3D200"
+    with closing(Journal(home, url)) as journal, psycopg.connect(postgres.url("postgres"), autocommit=True) as admin:
+        record = journal.begin(name="Slow", inputs={}, secrets=Secrets())
+        with psycopg.connect(url, autocommit=True) as idle:
+            is_there = "SELECT 1 FROM pg_stat_activity WHERE pid = %s"
+            wait_until(lambda: not admin.execute(is_there, [idle.info.backend_pid]).fetchall())
+        assert journal.details(record.id).status == "running"
+        record.finish(RunResult(status="ok", run=record.id))
+
+
+def test_processes_agree_on_one_key_where_there_are_no_hard_links(tmp_path, monkeypatch):
+    monkeypatch.delattr("os.link")
+    with ThreadPoolExecutor(8) as pool:
+        assert len(set(pool.map(lambda _: Vault(tmp_path).fingerprint("key"), range(8)))) == 1
 
 
 def test_a_wrong_database_is_refused_without_its_password(postgres, home):

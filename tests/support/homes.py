@@ -12,7 +12,9 @@ _FILE = "journal.sqlite"
 @functools.cache
 def _empty_journal():
     with tempfile.TemporaryDirectory() as folder:
-        Sqlite(Path(folder)).close()
+        database = Sqlite(Path(folder))
+        database.prepare()
+        database.close()
         return Path(folder, _FILE).read_bytes()
 
 

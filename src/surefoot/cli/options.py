@@ -37,22 +37,24 @@ ReadOnly = Annotated[bool, Option("--read-only", help="Only look, follow links, 
 Yes = Annotated[bool, Option("--yes", help="Send steps that look irreversible without asking.")]
 
 # For a process of the service.
-Database = Annotated[
-    str | None,
-    Option("--database", metavar="URL", help="A PostgreSQL URL; else SUREFOOT_DATABASE, and else SQLite in the home."),
-]
-Slots = Annotated[int | None, Option("--slots", metavar="N", help="How many runs at a time; 2 unless set.")]
-KeepDays = Annotated[float | None, Option("--keep-days", metavar="N", help="Prune older runs; none unless set.")]
-Drain = Annotated[
-    str | None, Option("--drain", metavar="TIME", help="How long runs get to end at a shutdown; 60s unless set.")
-]
-Patience = Annotated[
-    str | None, Option("--patience", metavar="TIME", help="How long a browser waits for an approval; 10m unless set.")
-]
-Lease = Annotated[
-    str | None, Option("--lease", metavar="TIME", help="The silence after which its runs are taken; 15s unless set.")
-]
-
+_DATABASE = Option(
+    "--database", metavar="URL", help="A PostgreSQL URL; else SUREFOOT_DATABASE, and else SQLite in the home."
+)
+Database = Annotated[str | None, _DATABASE]
+_SERVICE_FLAGS: dict[str, tuple[Any, Any]] = {
+    "database": (str | None, _DATABASE),
+    "slots": (int | None, Option("--slots", metavar="N", help="How many runs at a time; 2 unless set.")),
+    "keep_days": (float | None, Option("--keep-days", metavar="N", help="Prune older runs; none unless set.")),
+    "drain": (
+        str | None,
+        Option("--drain", metavar="TIME", help="How long runs get to end at a stop; 60s unless set."),
+    ),
+    "patience": (
+        str | None,
+        Option("--patience", metavar="TIME", help="A browser's wait for a reply; 10m unless set."),
+    ),
+    "lease": (str | None, Option("--lease", metavar="TIME", help="The silence that loses its runs; 15s unless set.")),
+}
 _BROWSER_FLAGS: dict[str, tuple[Any, Any]] = {
     "headed": (bool, _HEADED),
     "cdp": (str | None, Option("--cdp", metavar="URL", help="Attach to a running Chrome at its debugging address.")),
@@ -98,6 +100,11 @@ def table_flags(command: _Command) -> _Command:
     return _flags_as("table", tuple(_TABLE_FLAGS))(command)
 
 
+def service_flags(command: _Command) -> _Command:
+    """Puts the flags of a process of the service in the place of the keyword `process`."""
+    return _flags_as("process", tuple(_SERVICE_FLAGS))(command)
+
+
 def _flags_as(keyword: str, names: tuple[str, ...]) -> Callable[[_Command], _Command]:
     def decorate(command: _Command) -> _Command:
         @functools.wraps(command)
@@ -117,7 +124,7 @@ def _flags_as(keyword: str, names: tuple[str, ...]) -> Callable[[_Command], _Com
 
 
 def _parameter(name: str) -> inspect.Parameter:
-    kind, option = (_BROWSER_FLAGS | _TABLE_FLAGS)[name]
+    kind, option = (_BROWSER_FLAGS | _TABLE_FLAGS | _SERVICE_FLAGS)[name]
     default = False if kind is bool else None
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option])
 

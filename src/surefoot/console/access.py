@@ -17,6 +17,7 @@ from surefoot.service.storage.actor import acting_as
 from surefoot.service.tokens import SERVER_ADMIN, Caller, Tokens
 from surefoot.vocabulary.errors import Invalid
 
+READINESS_PATH = "/ready"
 _USUAL_PORTS = {"http": 80, "https": 443}
 # With trusted types and no policy for them, the browser itself refuses to make markup of a string.
 _PAGE_POLICY = (
@@ -110,7 +111,7 @@ class AccessControl:
                 MutableHeaders(scope=message).update(_FOR_THE_PAGE if is_open else _FOR_DATA)
             await send(message)
 
-        caller = await self._identify(Headers(scope=scope), is_open)
+        caller = await self._identify(Headers(scope=scope), is_open or scope["path"] == READINESS_PATH)
         if isinstance(caller, Response):
             return await caller(scope, receive, send_with_headers)
         with acting_as(caller.name if caller else None):

@@ -24,6 +24,7 @@ from surefoot.console.routes import (
     flows,
     inbox,
     inputs,
+    monitoring,
     once_keys,
     people,
     run_control,
@@ -66,6 +67,7 @@ def make_app(service: Service, access: Access, closing: asyncio.Event) -> ASGIAp
     for module in (runs, run_control, batches, inputs, once_keys, flows, schedules, chains, inbox, fleet, people):
         api.include_router(module.router)
     app.include_router(api)
+    app.include_router(monitoring.router)
 
     @app.get("/", include_in_schema=False)
     def page() -> FileResponse:

@@ -25,12 +25,7 @@ class Database(ABC):
     """How often a server has failed this process."""
 
     def __init__(self, home: Path, engine: Engine, title: str) -> None:
-        self.home, self.engine, self._title = home, engine, title
-        try:
-            self._prepare()
-        except Invalid:
-            self.close()
-            raise
+        self.home, self.engine, self.title = home, engine, title
 
     def close(self) -> None:
         self.engine.dispose()
@@ -57,7 +52,7 @@ class Database(ABC):
     def _begin_reading(self, connection: Connection) -> None: ...
 
     @abstractmethod
-    def _begin_writing(self, connection: Connection, *, exclusive: bool) -> None: ...
+    def _begin_writing(self, connection: Connection, *, exclusive: bool, may_pause: bool) -> None: ...
 
     @abstractmethod
     def _migrating(self) -> AbstractContextManager[Connection]: ...
@@ -73,34 +68,38 @@ class Database(ABC):
             yield connection
 
     @contextmanager
-    def writing(self, *, exclusive: bool = True) -> Iterator[Connection]:
-        """On disk when it ends. With `exclusive`, no other such writer on any machine runs beside it."""
+    def writing(self, *, exclusive: bool = True, may_pause: bool = False) -> Iterator[Connection]:
+        """On disk when it ends. With `exclusive`, no other such writer on any machine runs beside it.
+
+        With `may_pause`, a silence is not taken for a frozen process.
+        """
         with self.translating_errors(), self.engine.begin() as connection:
-            self._begin_writing(connection, exclusive=exclusive)
+            self._begin_writing(connection, exclusive=exclusive, may_pause=may_pause)
             yield connection
 
-    def _prepare(self) -> None:
+    def prepare(self) -> None:
+        """Makes the journal, or brings it up to date."""
         with self.translating_errors():
             for folder in (self.home, self.home / "runs"):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with self.reading() as connection:
-                if self._format(connection) == REVISION:
+                if self.format(connection) == REVISION:
                     return
             from surefoot.journal.formats import create, upgrade
 
             with self._migrating() as connection:
-                if (found := self._format(connection)) is None:
+                if (found := self.format(connection)) is None:
                     create(connection)
                 elif found != REVISION:
                     upgrade(connection)
 
-    def _format(self, connection: Connection) -> str | None:
+    def format(self, connection: Connection) -> str | None:
         if not inspect(connection).has_table("alembic_version"):
             return None
         found = connection.exec_driver_sql("SELECT max(version_num) FROM alembic_version").scalar() or ""
         if found > REVISION:
             raise Invalid(
-                f"the journal {self._title} is from a newer Surefoot (format {found}; this one reads up to "
+                f"the journal {self.title} is from a newer Surefoot (format {found}; this one reads up to "
                 f"{REVISION}); upgrade Surefoot, or set SUREFOOT_HOME to another folder"
             )
         return found

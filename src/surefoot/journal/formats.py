@@ -25,14 +25,14 @@ def create(connection: Connection) -> None:
     connection.execute(insert(_VERSION).values(version_num=REVISION))
 
 
-def upgrade(connection: Connection) -> None:
+def upgrade(connection: Connection, revision: str = REVISION) -> None:
     from alembic import command, config, util
 
     with _MIGRATING:
         setup = config.Config(attributes={"connection": connection})
         setup.set_main_option("script_location", "surefoot.journal:migrations")
         try:
-            command.upgrade(setup, REVISION)
+            command.upgrade(setup, revision)
         except util.CommandError as error:
             raise Invalid(
                 f"the journal is of an unknown format ({error}); set SUREFOOT_HOME to another folder"

@@ -42,7 +42,7 @@ class Journal:
     """Any number of threads and processes may share one home. A journal that cannot be used raises `Invalid`."""
 
     def __init__(self, home: Path, url: str | None = None) -> None:
-        self.database = _open_database(home, url)
+        self.database = open_database(home, url)
         self._lease: RunLease | None = None
 
     def for_lease(self, lease: RunLease) -> Self:
@@ -230,15 +230,27 @@ class Journal:
         return whole, found["row"]
 
 
-def _open_database(home: Path, url: str | None = None) -> Database:
-    """PostgreSQL if `url` or else SUREFOOT_DATABASE names one, and otherwise SQLite in the home."""
+def open_database(home: Path, url: str | None = None, *, as_found: bool = False) -> Database:
+    """PostgreSQL if `url` or else SUREFOOT_DATABASE names one, and otherwise SQLite in the home.
+
+    `as_found` leaves it empty, or in an older format.
+    """
+    database: Database
     if url := url or os.environ.get("SUREFOOT_DATABASE"):
         from surefoot.journal.postgres import Postgres
 
-        return Postgres(home.absolute(), url)
-    from surefoot.journal.sqlite import Sqlite
+        database = Postgres(home.absolute(), url)
+    else:
+        from surefoot.journal.sqlite import Sqlite
 
-    return Sqlite(home.absolute())
+        database = Sqlite(home.absolute())
+    try:
+        if not as_found:
+            database.prepare()
+    except Invalid:
+        database.close()
+        raise
+    return database
 
 
 def new_id() -> str:

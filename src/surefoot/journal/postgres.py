@@ -4,7 +4,7 @@ import hashlib
 import json
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -18,14 +18,17 @@ from surefoot.vocabulary.errors import Invalid
 FROZEN_SECONDS = 5
 """The server ends a transaction that has been silent for this long, so that a frozen process holds nobody up."""
 
+_PAUSE_SECONDS = 60
 _CONNECTING = {"connect_timeout": 10, "keepalives_idle": 5, "keepalives_interval": 2, "tcp_user_timeout": 10_000}
 _BOUNDED = (
-    f"SELECT set_config('idle_in_transaction_session_timeout', '{FROZEN_SECONDS}s', true), "
+    "SELECT set_config('idle_in_transaction_session_timeout', '{}s', true), "
     f"set_config('lock_timeout', '{WAIT_SECONDS}s', true)"
 )
-_NOTICE_DEATH = (
-    "SELECT set_config('tcp_keepalives_idle', '10', false), set_config('tcp_keepalives_interval', '5', false), "
-    "set_config('tcp_keepalives_count', '3', false)"
+# The session that holds the locks is idle for as long as a run takes. Servers before 14 have no such timeout.
+_HOLDING = (
+    "SELECT set_config(name, wanted, false) FROM pg_settings JOIN (VALUES ('idle_session_timeout', '0'), "
+    "('tcp_keepalives_idle', '10'), ('tcp_keepalives_interval', '5'), ('tcp_keepalives_count', '3')) "
+    "AS own (name, wanted) USING (name)"
 )
 _IS_HELD = text(
     "SELECT EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory' AND objsubid = 1 AND granted "
@@ -66,7 +69,7 @@ class Postgres(Database):
                 self._holder = None
             if self._holder is None:
                 self._holder = self.engine.connect().execution_options(isolation_level="AUTOCOMMIT")
-                self._holder.exec_driver_sql(_NOTICE_DEATH)
+                self._holder.exec_driver_sql(_HOLDING)
             # A session can take its own lock twice.
             if run in self._held or not self._holder.scalar(func.pg_try_advisory_lock(_key(run)).select()):
                 raise Invalid(f"run {run} is still going in another process")
@@ -93,15 +96,12 @@ class Postgres(Database):
     def _begin_reading(self, connection: Connection) -> None:
         connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
 
-    def _begin_writing(self, connection: Connection, *, exclusive: bool) -> None:
-        connection.exec_driver_sql(_BOUNDED + (f", pg_advisory_xact_lock({_key('')})" if exclusive else ""))
+    def _begin_writing(self, connection: Connection, *, exclusive: bool, may_pause: bool) -> None:
+        bounded = _BOUNDED.format(_PAUSE_SECONDS if may_pause else FROZEN_SECONDS)
+        connection.exec_driver_sql(bounded + (f", pg_advisory_xact_lock({_key('')})" if exclusive else ""))
 
-    @contextmanager
-    def _migrating(self) -> Iterator[Connection]:
-        with self.writing() as connection:
-            # Loading the scripts could pass for being frozen.
-            connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '60s'")
-            yield connection
+    def _migrating(self) -> AbstractContextManager[Connection]:
+        return self.writing(may_pause=True)
 
     @contextmanager
     def translating_errors(self) -> Iterator[None]:
@@ -110,7 +110,7 @@ class Postgres(Database):
         except DBAPIError as error:
             self.faults += 1
             cause = str(error.orig).strip().partition("\n")[0]
-            raise DatabaseUnavailable(f"the journal {self._title} cannot be used ({cause})") from error
+            raise DatabaseUnavailable(f"the journal {self.title} cannot be used ({cause})") from error
         except OSError as error:
             raise DatabaseUnavailable(
                 f"{self.home} cannot be used ({error}); it must be a folder that you can write"

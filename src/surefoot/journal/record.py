@@ -21,6 +21,7 @@ from surefoot.journal.database import Database, storable
 from surefoot.journal.ownership import RunOwnership
 from surefoot.journal.reruns import IN_DOUBT, MAY_BE_SENT, AlreadySent, RerunGuard
 from surefoot.journal.tables import intents, model_calls, steps
+from surefoot.journal.write_hold import read_hold
 from surefoot.journal.writer import FinishedStep, StepWriter
 from surefoot.vocabulary.model_calls import ModelCall
 from surefoot.vocabulary.results import RunResult, StepResult
@@ -156,6 +157,8 @@ class RunRecord:
         )
         with self._writing() as connection:
             self._ownership.check_may_send(connection)
+            if hold := read_hold(connection):
+                raise AlreadySent(str(hold), is_in_doubt=False)
             if guard:
                 guard.check(connection, self._database.is_alive, self._latest_intent)
             if claim:

@@ -104,6 +104,7 @@ workers = Table(
     Column("started_at", _MOMENT, nullable=False),
     Column("seen_at", _MOMENT, nullable=False),
     Column("expires_at", _MOMENT, nullable=False),
+    Column("problem", Text),  # why it takes no runs, although it is alive
 )
 
 site_limits = Table(
@@ -114,6 +115,16 @@ site_limits = Table(
     Column("rate", Text),
     Column("next_open", _MOMENT),
     Column("next_send", _MOMENT),
+)
+
+site_places = Table(
+    "site_places",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("host", Text, nullable=False),  # that of the limit
+    Column("run", String(64), nullable=False),  # or row; the place counts only while that is running
+    Column("turn", Integer, nullable=False),
+    Column("is_held", Boolean, nullable=False),  # or else awaited
 )
 
 schedules = Table(

@@ -15,10 +15,12 @@ from surefoot.journal.database import WAIT_SECONDS, Database, DatabaseUnavailabl
 from surefoot.locks import Lock, is_held
 from surefoot.vocabulary.errors import Invalid
 
+FILE_NAME = "journal.sqlite"
+
 
 class Sqlite(Database):
     def __init__(self, home: Path) -> None:
-        self._path, self._locks = home / "journal.sqlite", home / "locks"
+        self._path, self._locks = home / FILE_NAME, home / "locks"
         with self.translating_errors():
             for folder in (home, self._locks):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -68,7 +70,7 @@ class Sqlite(Database):
     def _begin_reading(self, connection: Connection) -> None:
         connection.exec_driver_sql("BEGIN")
 
-    def _begin_writing(self, connection: Connection, *, exclusive: bool) -> None:
+    def _begin_writing(self, connection: Connection, *, exclusive: bool, may_pause: bool) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE")
 
     @contextmanager

@@ -16,7 +16,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0006"
+REVISION = "0007"
 QUEUED, RUNNING = "queued", "running"
 
 # Named constraints are the only ones that a later migration can change on every database.

@@ -6,16 +6,19 @@ import hmac
 import json
 import os
 import secrets
+import sqlite3
 import tempfile
-from contextlib import suppress
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
+from surefoot.locks import Lock
 from surefoot.vocabulary.errors import Invalid
 
+KEY_FILE = "service.key"
 _VERSION = b"\x01"
 _NONCE_BYTES = 12
 _SHORTEST_KEY = 32
@@ -24,7 +27,7 @@ _SHORTEST_KEY = 32
 class Vault:
     def __init__(self, home: Path) -> None:
         """The key is SUREFOOT_KEY, or else a file in the home that the first process makes."""
-        key = (os.environ.get("SUREFOOT_KEY") or _key_in(home / "service.key")).strip().encode()
+        key = (os.environ.get("SUREFOOT_KEY") or _key_in(home / KEY_FILE)).strip().encode()
         if len(key) < _SHORTEST_KEY:
             raise Invalid(f"the encryption key needs {_SHORTEST_KEY} characters; make one with `openssl rand -hex 32`")
         self._cipher = AESGCM(hmac.digest(key, b"seal", hashlib.sha256))
@@ -62,13 +65,21 @@ class Vault:
 
 def _key_in(path: Path) -> str:
     if not path.exists():
-        descriptor, draft = tempfile.mkstemp(dir=path.parent)
-        with os.fdopen(descriptor, "w", encoding="ascii") as stream:
-            stream.write(secrets.token_hex(32))
-            stream.flush()
-            os.fsync(descriptor)
-        # Unlike a rename, a link never replaces the key of a process that was quicker.
-        with suppress(FileExistsError):
-            os.link(draft, path)
-        Path(draft).unlink()
+        (locks := path.with_name("locks")).mkdir(mode=0o700, exist_ok=True)
+        try:
+            # Or the rename could replace the key of a process that was quicker.
+            with closing(Lock(locks / "key", wait=30)):
+                if not path.exists():
+                    _write_key(path)
+        except sqlite3.Error as error:
+            raise Invalid(f"{path} cannot be made ({error}); set SUREFOOT_KEY instead") from None
     return path.read_text(encoding="latin-1")
+
+
+def _write_key(path: Path) -> None:
+    descriptor, draft = tempfile.mkstemp(dir=path.parent)
+    with os.fdopen(descriptor, "w", encoding="ascii") as stream:
+        stream.write(secrets.token_hex(32))
+        stream.flush()
+        os.fsync(descriptor)
+    Path(draft).replace(path)

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import ipaddress
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 from urllib.parse import urlsplit
@@ -133,6 +133,8 @@ class Gate:
     step: GatedStep | None = None
     stops_all_writes: bool = False
     """For a dry run and for read-only mode, where what a page writes by its own clock is stopped too."""
+    wait_for_host: Callable[[str], Awaitable[None]] | None = None
+    """Awaited before a request goes to a host."""
     _is_page_allowed: Callable[[str, bool], bool] | None = None
     _sent: list[tuple[Write, GatedStep]] = field(default_factory=list)
     _data_hosts: set[str] = field(default_factory=set)
@@ -180,6 +182,8 @@ class Gate:
 
     async def decide_on_request(self, held: HeldRequest) -> Passage | None:
         request, step = held.request, self.step
+        if self.wait_for_host and not held.is_beacon and (host := urlsplit(request.url).hostname):
+            await self.wait_for_host(host)
         if not request.url.startswith("http") or (step and step.rules.is_login):
             return PASS
         # Nothing awaits a beacon's answer, but a page that is left may save its form by one.

@@ -59,7 +59,9 @@ async def _travel(ctx: StepContext, url: str, go: Callable[[], Awaitable[object]
     try:
         await go()
     except PlaywrightTimeout:
-        raise Refusal("timeout", f"{url} did not load within {ctx.clock.timeout:g} s") from None
+        # The step's clock stands still while a request is held back, and Playwright's does not.
+        if not ctx.clock.left:
+            raise Refusal("timeout", f"{url} did not load within {ctx.clock.timeout:g} s") from None
     except Error as error:
         raise_for_trouble(ctx)
         code = re.search(r"net::\w+", error.message)

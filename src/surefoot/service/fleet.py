@@ -47,13 +47,20 @@ class Fleet:
             who = {"host": socket.gethostname(), "pid": os.getpid(), "slots": slots}
             upsert(connection, workers.c.id, worker, alive, **who, started_at=now)
 
-    def renew(self, worker: str, state: State, lease: float, browser_megabytes: int | None) -> bool:
+    def renew(
+        self, worker: str, state: State, lease: float, browser_megabytes: int | None, problem: str | None
+    ) -> bool:
         """Renews the lease. False if the others have given the worker up."""
         with self._store.database.writing(exclusive=False) as connection:
             now = self._store.now(connection)
             alive = {"state": state, "seen_at": now, "expires_at": now + timedelta(seconds=lease)}
             renewal = update(workers).where(workers.c.id == worker, IS_ACTIVE)
-            return connection.execute(renewal.values(**alive, browser_megabytes=browser_megabytes)).rowcount > 0
+            return (
+                connection.execute(
+                    renewal.values(**alive, browser_megabytes=browser_megabytes, problem=problem)
+                ).rowcount
+                > 0
+            )
 
     def take_over(self) -> set[str]:
         """Gives up the workers whose leases have run out, and queues their runs again. Gives those that take work."""

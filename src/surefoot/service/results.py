@@ -160,6 +160,12 @@ class WorkerEntry(ReadModel):
     """Of the processes that outlast a run."""
     started_at: UtcDatetime
     seen_at: UtcDatetime
+    problem: str | None
+    """Why it takes no runs, although it is alive."""
+
+    @property
+    def takes_runs(self) -> bool:
+        return self.state == "running" and not self.problem
 
 
 class Health(ReadModel):

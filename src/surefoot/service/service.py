@@ -1,5 +1,6 @@
 """The service, as one process sees it."""
 
+import logging
 import threading
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 from sqlalchemy import func, select
 
 from surefoot.journal.tables import QUEUED, RUNNING, runs
+from surefoot.journal.write_hold import read_hold
 from surefoot.service.faults import logging_errors
 from surefoot.service.fleet import Fleet
 from surefoot.service.inbox import Inbox, open_items
@@ -56,6 +58,9 @@ class Service:
 
     def __enter__(self) -> Self:
         with self._closing as closing:
+            with self.database.reading() as connection:
+                if hold := read_hold(connection):
+                    logging.getLogger("surefoot.service").warning("%s", hold)
             if self.options.slots:
                 from surefoot.service.worker.worker import Worker
 
@@ -97,7 +102,7 @@ class Service:
         with self.database.reading() as connection:
             counts = {status: count for status, count in connection.execute(going.group_by(runs.c.status))}  # noqa: C416
             waiting = connection.execute(select(func.count()).select_from(open_items().subquery())).scalar_one()
-        alive = sum(worker.state == "running" for worker in self.workers())
+        alive = sum(worker.takes_runs for worker in self.workers())
         return Health(queued=counts.get(QUEUED, 0), running=counts.get(RUNNING, 0), inbox=waiting, workers=alive)
 
     def _clean_up_periodically(self, stop: threading.Event) -> None:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from surefoot.service.service import Service
 
 
+@options.service_flags
 def serve(
     port: Annotated[int, Option("--port", metavar="N", min=0, max=65535, help="8600 unless set.")] = 8600,
     host: Annotated[str, Option("--host", metavar="ADDRESS", help="To listen on; 127.0.0.1 unless set.")] = "127.0.0.1",
@@ -26,12 +27,8 @@ def serve(
     flows: Annotated[
         list[Path] | None, Option("--flows", metavar="PATH", help="A flow, or a folder of them, to publish first.")
     ] = None,
-    database: options.Database = None,
-    slots: options.Slots = None,
-    keep_days: options.KeepDays = None,
-    drain: options.Drain = None,
-    patience: options.Patience = None,
-    lease: options.Lease = None,
+    *,
+    process: options.Given,
 ) -> int:
     """Serve the console and the HTTP API, with a worker, until Ctrl-C or SIGTERM."""
     from secrets import token_urlsafe
@@ -42,8 +39,7 @@ def serve(
     from surefoot.service.options import Options
     from surefoot.service.service import Service
 
-    times = {"drain": drain, "patience": patience, "lease": lease}
-    service_options = Options.load(database=database, slots=slots, keep_days=keep_days, **times)
+    service_options = Options.load(**process)
     chosen = os.environ.get("SUREFOOT_TOKEN", "").strip()
     access = Access(chosen or token_urlsafe(), host, url)
     # First, so that a port that is taken starts no worker.

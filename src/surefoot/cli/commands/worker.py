@@ -8,20 +8,13 @@ from surefoot.cli.output.terminal import show_service_log
 from surefoot.vocabulary.errors import Invalid
 
 
-def worker(
-    database: options.Database = None,
-    slots: options.Slots = None,
-    keep_days: options.KeepDays = None,
-    drain: options.Drain = None,
-    patience: options.Patience = None,
-    lease: options.Lease = None,
-) -> int:
+@options.service_flags
+def worker(*, process: options.Given) -> int:
     """Take runs from the service's queue, until Ctrl-C or SIGTERM."""
     from surefoot.service.options import Options
     from surefoot.service.service import Service
 
-    times = {"drain": drain, "patience": patience, "lease": lease}
-    service_options = Options.load(database=database, slots=slots, keep_days=keep_days, **times)
+    service_options = Options.load(**process)
     if not service_options.slots:
         raise Invalid("a worker needs at least one slot")
     show_service_log()

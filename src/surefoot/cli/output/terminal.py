@@ -38,8 +38,12 @@ def show_service_log() -> None:
     """A line on standard error for each thing that the service does."""
     import logging
 
+    class PrintableFormatter(logging.Formatter):
+        def format(self, record: logging.LogRecord) -> str:
+            return printable(super().format(record))
+
     handler = logging.StreamHandler()
-    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    handler.setFormatter(PrintableFormatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S"))
     log = logging.getLogger("surefoot.service")
     log.addHandler(handler)
     log.setLevel(logging.INFO)

@@ -44,7 +44,7 @@ def list_limits(service: ServiceDependency) -> LimitList:
 
 @router.put("/limits/{host}", dependencies=[ADMIN])
 def put_limit(service: ServiceDependency, host: PathText, asked: NewLimit) -> SiteLimit:
-    """It binds the runs that are submitted from now on."""
+    """It replaces the host's limit, and also binds the runs that are queued."""
     return service.limits.put(asked.model_copy(update={"host": host}))
 
 

@@ -21,6 +21,7 @@ from surefoot.service.runs import alerts, holds
 from surefoot.service.storage import inbox_items
 from surefoot.service.storage.queues import ADMIT, ADVANCE, MAINTENANCE, PICK_UP, RUNS, queue_of
 from surefoot.service.storage.store import Event, Store
+from surefoot.text.messages import Translatable
 
 CANCELLED = "it was cancelled"
 _MOST_WORKERS_LOST = 3
@@ -83,6 +84,7 @@ def enqueue_stage(
 ) -> None:
     """To the first of these sites' queues, or with none to the workers'."""
     if gates:
+        store.log(connection, run, "limited", Translatable("it queues for {host}, which has a limit", host=gates[0]))
         store.queues.add(connection, queue_of(gates[0]), ADMIT, run, attempt_number, gates, delay=delay)
     else:
         store.queues.add(connection, RUNS, PICK_UP, run, attempt_number, delay=delay, urgent=urgent)

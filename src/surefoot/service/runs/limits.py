@@ -1,13 +1,12 @@
 """How many runs a site gets at a time, and how fast, from all workers together."""
 
-import asyncio
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from sqlalchemy import or_, select
 
-from surefoot.flows.language.rate_limits import RateLimiter, spacing
+from surefoot.flows.language.rate_limits import spacing
 from surefoot.journal.entries import in_utc
 from surefoot.journal.service_tables import site_limits
 from surefoot.service.requests import SiteLimit
@@ -19,21 +18,29 @@ Hosts = Mapping[str, float | None]
 """Those of a run, each with the seconds between runs that its site file asks for."""
 
 
+class SiteRate(NamedTuple):
+    site: str
+    spacing: float
+
+
 class Limits:
     def __init__(self, store: Store) -> None:
         self._store = store
 
     def put(self, limit: SiteLimit) -> SiteLimit:
-        """With neither a concurrency nor a rate, it lifts the limit. A new limit binds the runs submitted after it."""
+        """With neither a concurrency nor a rate, it lifts the limit."""
         try:
-            host, seconds = host_pattern(limit.host), None if limit.rate is None else spacing(limit.rate)
+            host = host_pattern(limit.host)
+            self.set_up_queue(host, limit.concurrency, limit.rate)
         except ValueError as error:
             raise Invalid(str(error)) from None
-        self._store.queues.limit(host, limit.concurrency, seconds)
         with self._store.database.writing() as connection:
             values = {"concurrency": limit.concurrency, "rate": limit.rate, "next_open": None, "next_send": None}
             upsert(connection, site_limits.c.host, host, values)
         return limit.model_copy(update={"host": host})
+
+    def set_up_queue(self, host: str, concurrency: int | None, rate: str | None) -> None:
+        self._store.queues.limit(host, concurrency, None if rate is None else spacing(rate))
 
     def all(self) -> list[SiteLimit]:
         is_set = or_(site_limits.c.concurrency.is_not(None), site_limits.c.rate.is_not(None))
@@ -50,27 +57,20 @@ class Limits:
             self._store.queues.limit(host, met.setdefault(host, None), spacings[host])
         return dict(sorted(met.items()))
 
-    def rate_limiter(self, hosts: Hosts) -> RateLimiter:
-        return _FleetPace(self._store, _spacings(self.all(), hosts))
-
-
-class _FleetPace(RateLimiter):
-    def __init__(self, store: Store, spacings: Mapping[str, float]) -> None:
-        super().__init__(spacings)
-        self._store = store
-
-    async def wait(self, host: str, purpose: Literal["open", "send"]) -> None:
-        if pattern := _governing(self._spacings, host):
-            await asyncio.sleep(await asyncio.to_thread(self._reserve, pattern, f"next_{purpose}"))
-
-    def _reserve(self, host: str, column: str) -> float:
-        """The seconds until this run's moment."""
+    def reserve(self, rate: SiteRate, purpose: Literal["open", "send"]) -> float:
+        """Takes the site's next free moment, and gives the seconds until then."""
+        column = site_limits.c[f"next_{purpose}"]
         with self._store.database.writing() as connection:
             now = self._store.now(connection)
-            free = connection.scalar(select(site_limits.c[column]).where(site_limits.c.host == host))
+            free = connection.scalar(select(column).where(site_limits.c.host == rate.site))
             own = max(now, in_utc(free)) if free else now
-            upsert(connection, site_limits.c.host, host, {column: own + timedelta(seconds=self._spacings[host])})
+            upsert(connection, site_limits.c.host, rate.site, {column.name: own + timedelta(seconds=rate.spacing)})
         return (own - now).total_seconds()
+
+
+def rate_at(limits: Sequence[SiteLimit], hosts: Hosts, host: str) -> SiteRate | None:
+    spacings = _spacings(limits, hosts)
+    return SiteRate(site, spacings[site]) if (site := _governing(spacings, host)) else None
 
 
 def _spacings(limits: Sequence[SiteLimit], hosts: Hosts) -> dict[str, float]:

@@ -1,5 +1,6 @@
 """What every part of the service works on: the journal's database, the queues in it, and the key."""
 
+import logging
 from collections.abc import Mapping
 from contextlib import ExitStack
 from datetime import datetime
@@ -19,8 +20,23 @@ from surefoot.service.storage.queues import Queues
 from surefoot.vocabulary.errors import Invalid
 
 Event = Literal[
-    "queued", "picked_up", "lost", "retry", "cancelled", "asked", "answered", "settled", "closed", "notified", "chain"
+    "queued",
+    "picked_up",
+    "lost",
+    "retry",
+    "cancelled",
+    "asked",
+    "answered",
+    "settled",
+    "closed",
+    "notified",
+    "chain",
+    "limited",
+    "admitted",
 ]
+
+_LOG = logging.getLogger("surefoot.service")
+_LOGGED = ("lost", "retry")
 
 
 class Store:
@@ -44,6 +60,8 @@ class Store:
 
     def log(self, connection: Connection, run: str, kind: Event, text: str) -> None:
         """Adds to the run's own history, and tells those who follow it."""
+        if kind in _LOGGED:
+            _LOG.warning("run %s: %s", run, " ".join(text.split()))
         connection.execute(update(runs).where(runs.c.id == run).values(changed_at=self.database.now()))
         event = {"run": run, "kind": kind, "text": storable(text), "actor": current_actor()}
         connection.execute(insert(run_events).values(**event, at=self.database.now()))

@@ -16,6 +16,7 @@ class WorkerLease:
     def __init__(self, fleet: Fleet, worker: str, slots: int, lease: float, on_lost: Callable[[], None]) -> None:
         self.state: State = "running"
         self.browser_megabytes: int | None = None
+        self.problem: str | None = None
         self.loop_seen_at = time.monotonic()
         """A worker whose event loop is stuck is as good as frozen, so it stops renewing."""
         self._fleet, self._worker, self._slots, self._lease, self._on_lost = fleet, worker, slots, lease, on_lost
@@ -46,7 +47,7 @@ class WorkerLease:
     def renew(self, state: State | None = None) -> None:
         with self._renewing, logging_errors("renewing the lease"):
             self.state, sent = state or self.state, _clocks()
-            if self._fleet.renew(self._worker, self.state, self._lease, self.browser_megabytes):
+            if self._fleet.renew(self._worker, self.state, self._lease, self.browser_megabytes, self.problem):
                 self._unbroken_since, self._renewed = self._unbroken_since if self.is_valid else sent, sent
                 return
             _LOG.warning("this worker was given up for lost; it drops its runs, which others have taken over")

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Row, select, update
+from sqlalchemy import ColumnElement, Connection, Row, select, update
 
 from surefoot.browser.chromium import BrowserUnavailable, Chromium
 from surefoot.flows.allowed_paths import AllowedPaths, paths_named_by
@@ -37,6 +37,7 @@ from surefoot.service.worker.isolated_functions import IsolatedFunctions
 from surefoot.service.worker.lease import WorkerLease
 from surefoot.service.worker.lockouts import Lockouts
 from surefoot.service.worker.run_setup import prepare_attempt
+from surefoot.service.worker.site_access import CURRENT_ACCESS, SiteAccess, SiteLimiter
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import Failure, RunResult
 from surefoot.vocabulary.settings import Settings
@@ -79,6 +80,7 @@ class RunAttempt(RunLease):
         self._doubts_before: dict[RunRecord, set[int]] = {}
         """For each pass that is under way."""
         self._logins: dict[object, Login] = {}
+        self._limiter: SiteLimiter
         self._job: JournaledJob | None = None
         self._allowed_paths: AllowedPaths | None = None
         self._is_interrupted = self._had_no_browser = False
@@ -91,8 +93,10 @@ class RunAttempt(RunLease):
         return not self.watcher.waiting
 
     def claim(self) -> Row[Any] | None:
-        """None if this attempt is over, or another worker has it."""
+        """None if this attempt is over, another worker has it, or it must first queue for a site."""
         is_due = (runs.c.id == self.run) & (runs.c.turn == self.attempt_number) & (runs.c.status == QUEUED)
+        if self._queue_for_new_limits(is_due):
+            return None
         with self._database.writing(exclusive=False) as connection:
             if not connection.execute(
                 update(runs).where(is_due).values(status=RUNNING, worker=self._worker.id)
@@ -102,6 +106,21 @@ class RunAttempt(RunLease):
             connection.execute(update(inbox).where(answered).values(state=inbox_items.GIVEN))
             self._store.log(connection, self.run, "picked_up", f"worker {self._worker.id} picked it up")
             return attempts.state_of(connection, self.run)
+
+    def _queue_for_new_limits(self, is_due: ColumnElement[bool]) -> bool:
+        """So that it takes no slot while it waits. Not if it has passed other sites' queues, whose order is fixed."""
+        is_new = is_due & (submissions.c.admitted == self.attempt_number)
+        query = select(submissions.c.terms).join(runs).where(is_new)
+        with self._database.reading() as connection:
+            terms = connection.scalar(query)
+        if not terms or terms["gates"] or not (gates := list(self._worker.limits.gates(terms["hosts"]))):
+            return False
+        with self._database.writing() as connection:
+            if connection.scalar(query.with_for_update()) == terms:
+                own = update(submissions).where(submissions.c.run == self.run)
+                connection.execute(own.values(terms=terms | {"gates": gates}))
+                attempts.enqueue_stage(self._store, connection, self.run, self.attempt_number, gates, urgent=False)
+        return True
 
     def decline(self) -> None:
         """Leaves this attempt to another worker."""
@@ -135,7 +154,10 @@ class RunAttempt(RunLease):
                 stored = result.model_copy(update={"run": self.run}).model_dump(exclude_defaults=True)
                 self.end(connection, self.run, {"status": result.status, "result": stored})
         outcome = self._outcome or "its end could not be recorded, so it is taken up again"
-        _LOG.info("run %s (%s): %s", self.run, state.name, "taken from this worker" if self.is_dropped else outcome)
+        level = logging.INFO if outcome in DONE else logging.WARNING
+        _LOG.log(
+            level, "run %s (%s): %s", self.run, state.name, "taken from this worker" if self.is_dropped else outcome
+        )
 
     def interrupt(self) -> None:
         """From any thread. An irreversible step that is under way gets a while to be confirmed."""
@@ -167,7 +189,7 @@ class RunAttempt(RunLease):
         elif connection.scalar(select(runs.c.id).where(runs.c.batch == run, runs.c.status == RUNNING).limit(1)):
             attempts.requeue(self._store, connection, run, "the end of a row could not be recorded", is_lost=True)
         else:
-            self._outcome = f"{status}, {reason}" if reason else status
+            self._outcome = _described(ending["result"]) if reason else status
             if job := self._job:
                 more = {"masked_outputs": job.masked_outputs, "rows_sent_earlier": job.rows_sent_earlier}
                 ending = {**ending, "result": ending["result"] | {name: it for name, it in more.items() if it}}
@@ -182,8 +204,8 @@ class RunAttempt(RunLease):
 
     def share_state(self, run_state: RunState) -> None:
         assert self.terms
-        run_state.rate_limiter = self._worker.limits.rate_limiter(self.terms.hosts)
         run_state.functions, run_state.allowed_paths = self._functions, self._allowed_paths
+        self._limiter = run_state.rate_limiter = SiteLimiter(self._store, self._worker.limits, self.terms.hosts, self)
         run_state.wait_for_lease, run_state.finishes_if_interrupted = self._wait_for_lease, False
         self._logins = run_state.logins = self._worker.lockouts.logins()
 
@@ -197,11 +219,15 @@ class RunAttempt(RunLease):
         window.allow = settings.allow
         window.context.assign(settings.allow, self._wait_for_lease)
         self._doubts_before[record], token = set(record.in_doubt), CURRENT_PASS.set((window, record))
+        access = SiteAccess(self._limiter, record.id, window)
+        window.context.gate.wait_for_host, access_token = access.enter, CURRENT_ACCESS.set(access)
         try:
             yield browser, window
             if self.terms and self.terms.notifies and record.id == self.run:
                 await save_screenshot(window, record, LAST_SCREENSHOT)
         finally:
+            access.close()
+            CURRENT_ACCESS.reset(access_token)
             CURRENT_PASS.reset(token)
             del self._doubts_before[record]
 
@@ -240,3 +266,10 @@ class RunAttempt(RunLease):
         job = start.job(self.watcher, self.watcher.delegate, run_host=self)
         job.may_skip = state.chain_run is not None
         return job
+
+
+def _described(result: Mapping[str, Any]) -> str:
+    """On one line, since the message can quote a page."""
+    error = result["error"]
+    step = f" at step {error['step']}" if error.get("step") else ""
+    return f"{result['status']}, {error['reason']}{step}: {' '.join(error['message'].split())}"

@@ -129,8 +129,13 @@ class Worker:
         return sum(attempt.needs_slot for attempt in self._attempts) < self.options.slots
 
     def _is_healthy(self) -> bool:
+        return self._problem() is None
+
+    def _problem(self) -> str | None:
         """One with no browser, or without the shared folder, would fail runs faster than the others could take them."""
-        return not self.browsers.is_broken and os.access(self._store.database.home / "runs", os.W_OK)
+        if self.browsers.is_broken:
+            return "its browser does not start"
+        return None if os.access(self._store.database.home / "runs", os.W_OK) else "it cannot write the home"
 
     def _end(self, attempt: RunAttempt) -> None:
         with self._changed:
@@ -163,7 +168,9 @@ class Worker:
             await asyncio.sleep(_MAINTAIN_SECONDS)
             with logging_errors("maintaining the browser"):
                 await self.browsers.maintain()
-            self.lease.browser_megabytes = self.browsers.megabytes
+            if (problem := await asyncio.to_thread(self._problem)) and problem != self.lease.problem:
+                _LOG.warning("worker %s takes no runs, since %s", self.id, problem)
+            self.lease.browser_megabytes, self.lease.problem = self.browsers.megabytes, problem
 
     def _monitor(self, stop: threading.Event) -> None:
         looked_at = 0.0

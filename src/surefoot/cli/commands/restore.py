@@ -1,0 +1,50 @@
+"""`surefoot restore`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from surefoot.cli import options
+from surefoot.cli.output.terminal import one_line, say, say_aside
+from surefoot.vocabulary.errors import Invalid
+
+_TO_CHECK = """\
+The journal does not know what happened after {:%Y-%m-%d %H:%M:%S} UTC, so it sends no write for now.
+- The runs listed above were unfinished, and may have gone on. Those that were queued or running wait in the inbox.
+- A record that was entered later is not guarded by its `once` key or idempotency key, nor a file by its rows.
+- Tokens that were revoked later work again, and schedules that were paused or deleted later run again.
+Check the sites and put that right, and then run `surefoot restore --confirm`."""
+
+
+def restore(
+    backup: Annotated[
+        Path | None, Argument(metavar="[BACKUP]", help="A backup, or a copy of a home.", readable=False)
+    ] = None,
+    database: options.Database = None,
+    nothing_ran_since: Annotated[
+        bool,
+        Option("--nothing-ran-since", help="All was stopped before the backup, and still is: go on with its work."),
+    ] = False,
+    confirm: Annotated[
+        bool, Option("--confirm", help="After a restore: the sites are checked, so allow writes.")
+    ] = False,
+) -> int:
+    """Restore a backup into a new home or an empty database."""
+    from surefoot.service.backups import restoring
+    from surefoot.vocabulary.settings import Settings
+
+    home = Settings.load().home
+    if confirm == (backup is not None):
+        raise Invalid("give a backup to restore, and later --confirm by itself")
+    if backup is None:
+        restoring.confirm(home, database)
+        say_aside("Writes are sent again.")
+        return 0
+    restored = restoring.restore(backup, home, database, nothing_ran_since=nothing_ran_since)
+    for run, flow, status in restored.unfinished:
+        say(f"{run}  {status:8}{one_line(flow or '')}")
+    say_aside(f"Restored into {home}. Runs: {restored.runs:,}.")
+    if restored.hold:
+        say_aside(_TO_CHECK.format(restored.hold.since))
+    return 0

@@ -1,0 +1,1 @@
+"""Backups: writing one, restoring one, and moving from SQLite to PostgreSQL."""
