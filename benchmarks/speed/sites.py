@@ -61,6 +61,12 @@ class Sites:
         with contextlib.closing(sqlite3.connect(self._database)) as connection, connection:
             return connection.execute(sql).fetchall()
 
+    def take_posts(self) -> list[bytes]:
+        """The bodies that were posted since the last call."""
+        bodies = [request.body for request in self._site.requests if request.method == "POST"]
+        self._site.requests.clear()
+        return bodies
+
     def load(self, tool: Tool, url: str, asking: str = "loaded") -> None:
         """Gets the page into the tool's browser behind its back: some tools take a view as part of opening one."""
         visit = next(self._visits)
@@ -82,5 +88,5 @@ class Sites:
     def inventory(self, tool: Tool, url: str) -> Inventory:
         """What the page itself says that it shows."""
         self.load(tool, url, "inventory")
-        found = json.loads(next(request.body for request in self._site.requests if request.method == "POST"))
+        found = json.loads(self.take_posts()[0])
         return Inventory([Row(**row) for row in found["rows"]], found["others"])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from benchmarks.speed.measures import click, form, late, memory, start, views
+from benchmarks.speed.measures import click, form, late, memory, rows, start, views
 from benchmarks.speed.report import Target
 from benchmarks.speed.turns import Bench
 
@@ -13,6 +13,7 @@ MEASURES: dict[str, Callable[[Bench], list[Target]]] = {
     "kit-click": click.on_the_kit_page,
     "late": late.late_results,
     "form": form.ten_steps,
+    "rows": rows.a_batch,
     "tables": views.of_large_tables,
     "start": start.cold_start,
     "memory": memory.of_a_replay,

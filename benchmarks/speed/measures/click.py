@@ -16,7 +16,7 @@ _CLICKS = (Action("click", "button", "Add"), Action("click", "button", "Add anot
 
 def on_the_instant_page(bench: Bench) -> list[Target]:
     results = _clicks(bench, "instant", "Click and state back, instant page", Rounds(60, 10, warm_up=10))
-    return _ratios(results, "Click", 1, 1 / 10)
+    return _ratios(results, "Click", 1 / 2, 1 / 10)
 
 
 def on_the_kit_page(bench: Bench) -> list[Target]:

@@ -57,7 +57,7 @@ def ten_steps(bench: Bench) -> list[Target]:
     head = ("tool", "rounds", "ten steps", "then Save", "tokens of the ten", "with the first view and Save")
     print_table(title, head, results.rows(cells))
     return [
-        compared("time to Playwright's, typing and checking", Surefoot.name, "ms", [PlaywrightTyping.name], 1),
+        compared("time to Playwright's, typing and checking", Surefoot.name, "ms", [PlaywrightTyping.name], 1 / 2),
         compared("time to Playwright MCP's", Surefoot.name, "ms", [PlaywrightMcp.name], 1 / 2),
         compared("time over MCP to Playwright MCP's", SurefootMcp.name, "ms", [PlaywrightMcp.name], 1 / 2),
         compared("tokens of the ten steps to the fewest", Surefoot.name, "steps", results.peers, 1 / 4),

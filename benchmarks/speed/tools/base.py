@@ -1,6 +1,7 @@
 """What the measures ask of every tool."""
 
 import contextlib
+import json
 import os
 import re
 import sys
@@ -43,6 +44,14 @@ class Setup:
     browser: Path
     folder: Path
     """For journals, profiles and whatever else the tools write."""
+
+    @property
+    def launch(self) -> str:
+        """The first argument of each script in ../workers."""
+        viewport = {"width": WIDTH, "height": HEIGHT}
+        return json.dumps(
+            {"browser": str(self.browser), "switches": LOOPBACK_ONLY, "viewport": viewport, "sandbox": not IS_ROOT}
+        )
 
     def environment(self, **more: str) -> dict[str, str]:
         """Without the user's keys, proxies and settings."""

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from benchmarks.installing import python_with
 from benchmarks.speed.processes import Failed, running
-from benchmarks.speed.tools.base import HEIGHT, IS_ROOT, LOOPBACK_ONLY, WIDTH, Action, Answer, Purpose, Tool
+from benchmarks.speed.tools.base import Action, Answer, Purpose, Tool
 
-_WORKERS = Path(__file__).parents[1] / "workers"
+WORKERS = Path(__file__).parents[1] / "workers"
 
 
 class _Library(Tool):
@@ -21,13 +21,7 @@ class _Library(Tool):
         return self.setup.environment()
 
     def _start(self, lasting: contextlib.ExitStack) -> None:
-        launch = {
-            "browser": str(self.setup.browser),
-            "switches": LOOPBACK_ONLY,
-            "viewport": {"width": WIDTH, "height": HEIGHT},
-            "sandbox": not IS_ROOT,
-        }
-        command = [str(self.python), str(_WORKERS / self.script), json.dumps(launch)]
+        command = [str(self.python), str(WORKERS / self.script), self.setup.launch]
         self._worker = lasting.enter_context(running(command, self._environment(), self.setup.folder, grace=10))
 
     def open(self, url: str) -> str:
