@@ -44,6 +44,7 @@ class IsolatedContext:
         self.users_page: Page | None = None
         """The tab that was open already, if the work goes on in one."""
         self._settings, self._on_close = settings, on_close
+        self._has_http_login = False
         self._own_pages: set[Page] = set()
         self._users_pages: set[Page] = set()
         """Those among them that stay open: `users_page` and its popups."""
@@ -182,6 +183,17 @@ class IsolatedContext:
     def has_profile(self) -> bool:
         return self._profile is not None
 
+    @property
+    def can_be_emptied(self) -> bool:
+        """Whether it is as new once its cookies, storage and cache are gone. The browser keeps an HTTP login."""
+        settings = self._settings
+        return not (self.shared or settings.profile or settings.storage_state or settings.trace or self._has_http_login)
+
+    @property
+    def is_on_screen(self) -> bool:
+        """Whether a person could be working in it too."""
+        return self._settings.headed or bool(self._settings.cdp)
+
     async def new_page(self) -> Page:
         page = await self.playwright.new_page()
         if self.shared:
@@ -200,6 +212,7 @@ class IsolatedContext:
     async def answer_http_auth(self, credentials: Sequence[HttpCredentials]) -> None:
         """The first for an origin is sent, and only once that origin asks."""
         if credentials:
+            self._has_http_login = True
             await self.playwright.set_http_credentials(
                 [{"origin": each.origin, "username": each.user, "password": each.password} for each in credentials]
             )

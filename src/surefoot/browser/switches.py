@@ -24,6 +24,8 @@ _OFF_FOR_US = (
     # Describes each page's forms to Google.
     "AutofillServerCommunication",
     "Translate",
+    # After each input, holds the page's tasks back until the next paint, and so our questions too.
+    "DeferRendererTasksAfterInput",
     # The address bar's drop-downs are pages too, which each new context would spend time loading.
     "WebUIOmniboxAimPopup",
     "WebUIOmniboxFullPopup",

@@ -112,6 +112,8 @@ class Job(JournaledJob):
 
     def __init__(self, settings: Settings, folder: Path, browser: "Chromium | None" = None) -> None:
         super().__init__(settings)
+        self.lender: BrowserLender | None = None
+        """For a run that no worker hosts."""
         self._folder, self._browser = folder, browser
 
     @abstractmethod
@@ -141,9 +143,8 @@ class Job(JournaledJob):
             return
         executor, started = Executor(self._settings, record, folder=self._folder), False
         try:
-            lending = (
-                self.run_host.lend(self._settings, record) if self.run_host else nullcontext((self._browser, None))
-            )
+            lender = self.run_host or self.lender
+            lending = lender.lend(self._settings, record) if lender else nullcontext((self._browser, None))
             async with lending as (browser, window):
                 await executor.start(browser, window)
                 started = True

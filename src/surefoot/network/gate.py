@@ -165,6 +165,10 @@ class Gate:
         finally:
             self._is_page_allowed = outer
 
+    def forget_steps(self) -> None:
+        """Before another run gets the context."""
+        self.step, self._sent, self._data_hosts = None, [], set()
+
     async def close(self) -> None:
         if self._lasting:
             await self._lasting.aclose()

@@ -147,6 +147,11 @@ class RequestLog:
         on("requestfailed", self._on_end)
         on("console", self._on_console)
 
+    @property
+    def has_open(self) -> bool:
+        """Streams and long polls too."""
+        return any(each.is_open for each in self._open.values())
+
     def subscribe(self, on_change: Callable[[Exchange], None]) -> None:
         self._subscribers.append(on_change)
 

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Collection
 from dataclasses import replace
 
-from surefoot.page.core.frame_context import FrameContext, Gone
+from surefoot.page.core.frame_context import Gone
 from surefoot.page.core.step_context import StepContext
 from surefoot.vocabulary.observation import Message, Observation, PageEvidence
 
@@ -39,7 +39,7 @@ async def read_evidence(ctx: StepContext, input_at: float, standing: Collection[
     """
     since, messages, invalid = ctx.window.in_page_time(input_at), [], []
     answers = [await (top := await ctx.tab.top()).call(*ctx.evidence_query)]
-    for frame in _frames_in(top):
+    for frame in top.with_frames_inside()[1:]:
         with contextlib.suppress(Gone):
             answers.append(await frame.call(*ctx.evidence_query))
     answers = [each for each in answers if each]
@@ -64,9 +64,5 @@ async def read_evidence(ctx: StepContext, input_at: float, standing: Collection[
 async def shown_text(ctx: StepContext) -> tuple[list[str], list[str]]:
     """The lines of all frames, and the values of their fields."""
     top = await ctx.tab.top()
-    answers = [await frame.call("shownText") for frame in (top, *_frames_in(top))]
+    answers = [await frame.call("shownText") for frame in top.with_frames_inside()]
     return [line for each in answers for line in each["lines"]], [it for each in answers for it in each["values"]]
-
-
-def _frames_in(frame: FrameContext) -> list[FrameContext]:
-    return [each for child in frame.children.values() if not child.is_gone for each in (child, *_frames_in(child))]

@@ -4,6 +4,7 @@ from typing import Any, cast
 
 from playwright.async_api import Route
 
+from surefoot.page.core.tab import Tab
 from surefoot.page.core.window import Window
 from surefoot.vocabulary.browser_state import BrowserState, WebStorage
 
@@ -36,20 +37,23 @@ async def put_state(window: Window, state: BrowserState) -> None:
 
 
 async def put_web_storage(window: Window, storages: list[WebStorage]) -> None:
-    """Only a document of an origin can write its storage, so each gets a blank one that asks nothing of the server."""
+    await window.recover()
+    for storage in storages:
+        await open_blank(window.tab, storage.origin)
+        await (await window.tab.top()).call("putStorage", storage.local, storage.session)
+        if storage.databases:
+            await (await window.tab.top()).call("putDatabases", storage.databases)
+
+
+async def open_blank(tab: Tab, origin: str) -> None:
+    """Only a document of an origin can write its storage. This one asks nothing of the server."""
 
     async def blank(route: Route) -> None:
         await route.fulfill(content_type="text/html", body='<!doctype html><link rel="icon" href="data:,">')
 
-    await window.recover()
-    page = window.tab.page
-    for storage in storages:
-        address = f"{storage.origin}/.surefoot-blank"
-        await page.route(address, blank)
-        try:
-            await page.goto(address)
-            await (await window.tab.top()).call("putStorage", storage.local, storage.session)
-            if storage.databases:
-                await (await window.tab.top()).call("putDatabases", storage.databases)
-        finally:
-            await page.unroute(address)
+    address = f"{origin}/.surefoot-blank"
+    await tab.page.route(address, blank)
+    try:
+        await tab.page.goto(address)
+    finally:
+        await tab.page.unroute(address)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from playwright.async_api import Error
 
-from surefoot.browser.chromium import BrowserUnavailable, Chromium
+from surefoot.browser.chromium import Chromium
 from surefoot.journal.record import RunRecord
 from surefoot.outcome.judge import Outcome, judge
 from surefoot.page.core.activity import Activity
@@ -31,7 +31,7 @@ from surefoot.vocabulary.errors import Invalid, Refusal, Rehearsed, StillInDoubt
 from surefoot.vocabulary.observation import Observation
 from surefoot.vocabulary.results import Failure, SentRequest, StepResult, View
 from surefoot.vocabulary.settings import Settings
-from surefoot.vocabulary.steps import Step
+from surefoot.vocabulary.steps import Action, Step
 from surefoot.vocabulary.targets import Target
 from surefoot.vocabulary.view_lines import ViewData
 
@@ -82,14 +82,10 @@ class Executor:
     async def start(self, browser: Chromium | None = None, window: Window | None = None) -> None:
         """In a browser of its own, unless it is lent one, perhaps with a fresh window that is open already."""
         self._owns_browser = browser is None
-        self._browser = browser or (None if window else await Chromium.start(self.settings))
-        try:
-            if window is None:
-                assert self._browser
-                window = Window(await self._browser.new_context(self.settings), self.settings.allow)
-                await window.open()
-        except (Error, Gone, Refusal) as error:
-            raise BrowserUnavailable(f"the browser started but opened no page: {error}") from error
+        self._browser = browser
+        if window is None:
+            self._browser = browser or await Chromium.start(self.settings)
+            window = await Window.opened(self._browser, self.settings)
         window.vision, window.context.gate.stops_all_writes = self.vision, self.settings.dry_run
         self._started = SessionState(window, self.record, self._folder)
         if self.settings.capture:
@@ -132,13 +128,16 @@ class Executor:
             attempt = Attempt(session, self.next_number(), step, options, self._clock(step.timeout), self.last.activity)
             ctx = attempt.ctx
             try:
+                is_viewed = options.reports_change or (isinstance(step, Action) and not step.sets_state)
+                if is_viewed and not step.leaves_page:
+                    await self._views.catch_up(ctx)
                 refusal = await self._run(attempt)
                 seen = attempt.observation(refusal)
-                change, view = await self._views.change(ctx)
+                change, view = await self._views.change(ctx) if is_viewed or refusal else self._views.skip()
                 seen = replace(seen, change=change)
                 intent, outcome = attempt.writes.intent, self._judge(attempt, seen)
                 attempt.hand_on(seen)
-                is_kept = change is not None and (outcome.refusal is not None or self.settings.snapshots)
+                is_kept = outcome.refusal is not None or self.settings.snapshots
                 kept = await self._views.keep(ctx, ctx.number) if is_kept else KeptPage()
             except asyncio.CancelledError:
                 seen = attempt.observation(Refusal("interrupted", "the run was interrupted"))
@@ -227,9 +226,8 @@ class Executor:
 
     async def keep_page(self, number: int) -> KeptPage:
         """For a failure that is not a step's."""
-        ctx = StepContext(self.window)
-        change, _ = await self._views.change(ctx)
-        return await self._views.keep(ctx, number) if change else KeptPage()
+        self._views.skip()
+        return await self._views.keep(StepContext(self.window), number)
 
     async def look(
         self,

@@ -43,5 +43,7 @@ class PerformOptions:
     listeners: tuple[StepListener, ...] = ()
     healer: StepHealer | None = None
     stage: str | None = None
+    reports_change: bool = True
+    """Whether the caller reads what the step changed. If not, a view is taken only where the step is judged by it."""
     caption: Callable[[], str] | None = None
     """What the journal calls the step, once its target is known, if its own words would tell a person nothing."""

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from surefoot.journal.record import RunRecord
 from surefoot.page.core.frame_context import Gone
@@ -36,6 +36,7 @@ class Views:
         self._record = record
         self._shown: PageView | None = None
         """What the caller was last shown, against which a change is told."""
+        self._state: Literal["current", "skipped", "unreadable"] = "current"
 
     async def look(
         self, ctx: StepContext, budget: int | None, within: Target | None, page: int, query: str | None
@@ -52,24 +53,36 @@ class Views:
 
         page_view = self._masked(await retry(ctx, take))
         if within is None and most == DEFAULT_BUDGET:
-            self._shown = page_view
+            self._shown, self._state = page_view, "current"
         return fit(page_view, budget, page, query)
 
     async def change(self, ctx: StepContext) -> tuple[PageChange | None, ViewData]:
         """The facts, and the lines to show; nothing if the page gives no view."""
+        self._state = "unreadable"
         async with _as_far_as_possible(ctx):
             if any(each.is_open and each.is_for_top for each in ctx.activity.exchanges):
                 # A page answers nothing while it waits for its successor.
                 await ctx.tab.send("Page.stopLoading")
             before, self._shown = self._shown, await self._see(ctx)
-            ctx.tab.is_hung = False
+            ctx.tab.is_hung, self._state = False, "current"
             has_redrawn, ctx.vision.has_redrawn = ctx.vision.has_redrawn, False
             return compare(before, self._shown, has_redrawn=has_redrawn)
         return None, ViewData()
 
+    def skip(self) -> tuple[None, ViewData]:
+        """In place of a `change` that nobody would read."""
+        self._state = "skipped"
+        return None, ViewData()
+
+    async def catch_up(self, ctx: StepContext) -> None:
+        """So that the next `change` has nothing of the steps that were skipped."""
+        if self._state == "skipped":
+            await self.change(ctx)
+
     async def keep(self, ctx: StepContext, number: int) -> KeptPage:
-        """Call after a `change` that gave a view."""
-        assert self._shown
+        await self.catch_up(ctx)
+        if self._shown is None or self._state == "unreadable":
+            return KeptPage()
         kept = KeptPage(fit(self._shown, DEFAULT_BUDGET * 4).text)
         async with _as_far_as_possible(ctx):
             path = self._record.folder / f"step-{number}.png"

@@ -64,3 +64,7 @@ def allowed_by_both(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[st
     return tuple(
         dict.fromkeys(entry for entry in first + second if is_allowed(entry, first) and is_allowed(entry, second))
     )
+
+
+def origin_of(url: str) -> str:
+    return "{}://{}".format(*urlsplit(url))

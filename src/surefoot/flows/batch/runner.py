@@ -31,6 +31,7 @@ from surefoot.vocabulary.secrets import Secrets
 
 if TYPE_CHECKING:
     from surefoot.browser.chromium import Chromium
+    from surefoot.flows.batch.row_windows import RowWindows
 
 EACH = "--each"
 """Among a batch's own inputs, so that it is never taken for a plain run of its flow."""
@@ -82,8 +83,8 @@ class Batch(JournaledJob):
         self._earlier = EarlierRows()
         self._deferred: list[tuple[int, Row]] | None = [] if rows.each.concurrency > 1 else None
         """Rows whose `once` key may only have been on its way in another row. They get a second turn at the end."""
-        self._browser = self._given_browser = browser
-        self._starting = asyncio.Lock()
+        self._browser = browser
+        self._windows: RowWindows | None = None
         self._halt: Ending | None = None
         self._doubts_in_a_row = 0
         self._heals: dict[tuple[object, ...], Heal] = {}
@@ -137,7 +138,11 @@ class Batch(JournaledJob):
                 if not self._is_done(number):
                     entry = self._entries[number]
                     self._leave_out(journal, RowOf(record.id, number), entry.inputs, "it is no longer in the file")
-            await self._warm_browser()
+            if not self.run_host:
+                from surefoot.flows.batch.row_windows import RowWindows
+
+                self._windows = RowWindows(self._settings, self._browser)
+                await self._windows.browser()
             workers = [
                 asyncio.create_task(self._work(journal, record, waiting)) for _ in range(self._rows.each.concurrency)
             ]
@@ -160,20 +165,8 @@ class Batch(JournaledJob):
         for worker in workers:
             worker.cancel()
         await asyncio.gather(*workers, return_exceptions=True)
-        if self._browser and self._browser is not self._given_browser:
-            await self._browser.close()
-
-    async def _warm_browser(self) -> "Chromium | None":
-        from surefoot.browser.chromium import Chromium
-
-        if self.run_host:
-            return None
-        async with self._starting:
-            if self._browser and not await self._browser.answers():
-                await self._browser.close()
-                self._browser = None
-            self._browser = self._browser or await Chromium.start(self._settings)
-            return self._browser
+        if self._windows:
+            await self._windows.close()
 
     def _is_done(self, number: int) -> bool:
         return number in self._entries and self._entries[number].status in DONE
@@ -196,6 +189,9 @@ class Batch(JournaledJob):
             inputs, doubt = self._rows.plan_for(row).public_inputs, sent is not None and sent.is_in_doubt
             why = describe(sent) if sent else "a person said to skip it"
             return self._leave_out(journal, row_of, inputs, why, is_in_doubt=doubt and number not in self._skip_rows)
+        if self._windows:
+            # If no browser starts any more, that ends the batch, and not each row in turn.
+            await self._windows.browser()
         run = _Row(
             self._rows,
             row,
@@ -203,9 +199,8 @@ class Batch(JournaledJob):
             again=self._again,
             resumes=f"{row_of.batch}.{number}" if number in self._entries else None,
             row_of=row_of,
-            browser=await self._warm_browser(),
         )
-        run.run_host = self.run_host
+        run.run_host, run.lender = self.run_host, self._windows
         result = await _result_of(run, journal)
         for heal in result.heals:
             self._heals.setdefault(heal_key(heal), heal)

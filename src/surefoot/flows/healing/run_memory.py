@@ -1,5 +1,6 @@
 """One run's page memory: what it has read, what it has learnt, and what of that it may keep."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
@@ -11,12 +12,16 @@ from surefoot.text.digest import digest
 from surefoot.vocabulary.errors import Invalid
 
 _Change = Callable[[Memory], None]
+# Two show which of a step's effects do not depend on the data.
+_ENOUGH_ROWS = 2
 
 
 class RunMemory:
-    def __init__(self, plan: Plan, record: RunRecord, note: Callable[[str], None]) -> None:
-        self.measured: set[tuple[str, str]] = set()
-        """The keys and pages whose traits this run has taken."""
+    def __init__(self, plan: Plan, record: RunRecord, note: Callable[[str], None], good_rows: Counter[object]) -> None:
+        """`good_rows` counts, for each key and page, the rows of the batch that have stored its traits."""
+        self.measured = {each for each, count in good_rows.items() if count >= _ENOUGH_ROWS}
+        """The keys and pages whose traits need not be taken again."""
+        self._good_rows = good_rows
         self.inputs = digest(plan.public_inputs)[:12]
         self._plan, self._record, self._note = plan, record, note
         self._files: dict[str, MemoryFile] = {}
@@ -61,6 +66,7 @@ class RunMemory:
         self._changes.setdefault(owner, {})[subject] = change, is_certain
 
     def store(self, *, is_ok: bool) -> None:
+        self._good_rows.update(self.measured if is_ok else ())
         for owner, changes in self._changes.items():
             if due := [change for change, is_certain in changes.values() if is_ok or is_certain]:
                 try:

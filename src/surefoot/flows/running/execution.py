@@ -20,7 +20,12 @@ async def execute(
 ) -> StepResult:
     """Also for a step that is not written in the flow."""
     listeners = state.run_state.watcher.listeners_for(step, state.record)
-    options = replace(options or PerformOptions(), stage=scope.stage, listeners=listeners)
+    options = replace(
+        options or PerformOptions(),
+        stage=scope.stage,
+        listeners=listeners,
+        reports_change=state.plan.settings.snapshots,
+    )
     if scope.timeout and not step.timeout:
         step = step.model_copy(update={"timeout": scope.timeout})
     state.log.start_step(scope, str(step))

@@ -52,7 +52,7 @@ class Interpreter:
         self.state = PassState(
             plan, executor, record, run_state, log, recovery, adviser, executor.deadline, self._block, self._routine
         )
-        self.memory = RunMemory(plan, record, log.note)
+        self.memory = RunMemory(plan, record, log.note, run_state.measured_rows)
         self._pages = PageSteps(self.state, self.memory)
         self._stages = Stages(self.state, self._pages, self.memory)
 

@@ -14,7 +14,6 @@ from surefoot.flows.running.execution import Pauses, execute
 from surefoot.flows.running.logins import Logins
 from surefoot.flows.running.repeated_query import refuse_repeated_query
 from surefoot.flows.state.pass_state import PassState, StepRun
-from surefoot.flows.state.restore_point import origin_of
 from surefoot.flows.state.scope import Scope
 from surefoot.flows.state.signals import FlowStopped
 from surefoot.session import between_steps
@@ -22,6 +21,7 @@ from surefoot.session.options import PerformOptions
 from surefoot.session.pauses import Pause
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Refusal
+from surefoot.vocabulary.hosts import origin_of
 from surefoot.vocabulary.results import Failure, StepResult
 from surefoot.vocabulary.steps import Action, Expect, Open, Step
 from surefoot.vocabulary.writes import RequestRules

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
-from urllib.parse import urlsplit
 
 from surefoot.vocabulary import steps
+from surefoot.vocabulary.hosts import origin_of
 from surefoot.vocabulary.observation import Observation
 
 _LEAVING_NO_MARK = (steps.Hover, steps.Scroll, steps.Download)
@@ -62,7 +62,3 @@ class RestorePoint:
     def has_unsaved_work(self) -> bool:
         """Whether loading the page again would undo a step."""
         return self.has_entries or not (self.is_exact or self.has_left)
-
-
-def origin_of(url: str) -> str:
-    return "{}://{}".format(*urlsplit(url))

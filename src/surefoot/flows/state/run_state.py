@@ -1,6 +1,7 @@
 """The state that the passes of one run share, and the observer of their progress."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -93,4 +94,6 @@ class RunState:
     logins: dict[object, Login] = field(default_factory=dict)
     target_keys: "dict[int, dict[str, TargetKey]]" = field(default_factory=dict)
     """By the identity of a written step, and its key. The first pass fills it."""
+    measured_rows: Counter[object] = field(default_factory=Counter)
+    """See `RunMemory`."""
     functions: Functions = field(default_factory=Functions)

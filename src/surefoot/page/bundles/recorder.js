@@ -180,6 +180,14 @@ var bundle = (() => {
   var hearsWheel = /* @__PURE__ */ new WeakSet();
   var hearsEntry = /* @__PURE__ */ new WeakSet();
   var hearsPointer = /* @__PURE__ */ new WeakSet();
+  var listening = {
+    click: hearsClicks,
+    wheel: hearsWheel,
+    entry: hearsEntry,
+    pointer: hearsPointer,
+    hover: /* @__PURE__ */ new WeakSet(),
+    keys: /* @__PURE__ */ new WeakSet()
+  };
   var taskLines = "";
   recogniseAdoptedNodes();
   performance.addEventListener("surefoot:node-is", (event) => {
@@ -192,8 +200,7 @@ var bundle = (() => {
       event.getTargetRanges()[0]?.startContainer
     );
     if (node instanceof ShadowRoot) closedRoots.set(node.host, node);
-    else if (node && data === "pointer") hearsPointer.add(node);
-    else if (node) (data === "click" ? hearsClicks : data === "wheel" ? hearsWheel : hearsEntry).add(node);
+    else if (node) listening[String(data)].add(node);
   });
   performance.addEventListener("surefoot:tasks-are", (event) => {
     taskLines = /** @type {CustomEvent} */
@@ -202,6 +209,22 @@ var bundle = (() => {
   function refresh() {
     forget();
     performance.dispatchEvent(new Event("surefoot:nodes"));
+  }
+  function probeConfirms(claim, detail) {
+    return !performance.dispatchEvent(new CustomEvent(`surefoot:${claim}`, { detail, cancelable: true }));
+  }
+  var HANDLERS_IN_MARKUP = {
+    hover: ["over", "enter", "move"].map((end) => `[onmouse${end}], [onpointer${end}]`).join(),
+    keys: "[onkeydown], [onkeypress], [onkeyup], [onbeforeinput], [oninput]"
+  };
+  var LATE_MARKUP = `[onscroll], [ontransitionend], [onanimationend], [ontoggle], [onclose], [onmessage], [onhashchange],
+  [onpopstate], img[onload], img[onerror], [autofocus]:not(:focus), iframe, frame`;
+  function mayHear(kind, element) {
+    const hears = (one) => listening[kind].has(one) || one.matches(HANDLERS_IN_MARKUP[kind]);
+    return !probeConfirms("knows-listeners") || listening[kind].has(document) || lineage(element).some(hears);
+  }
+  function mayAnswerLate(since) {
+    return !probeConfirms("is-prompt", since) || everyAnimation().length > 0 || allRoots().some((root) => root.querySelector(LATE_MARKUP));
   }
   function drainResponse(url) {
     performance.dispatchEvent(new CustomEvent("surefoot:drain", { detail: url }));
@@ -1714,10 +1737,12 @@ var bundle = (() => {
       firstChange.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   }
   async function paintAfterAction(since) {
-    for (let turn = 0; turn < TASKS_OF_A_RENDER && unchangedSince >= since; turn++) await nextTask();
+    const isNew = performance.timeOrigin >= since;
+    for (let turn = 0; turn < TASKS_OF_A_RENDER && !isNew; turn++) await nextTask();
     const isUnchanged = unchangedSince >= since;
     forgetFocusMove();
-    if (isUnchanged) return;
+    forget();
+    if (isUnchanged || !(isNew || window !== window.top || mayAnswerLate(since))) return;
     const input = lastInput;
     lastInput = null;
     const isPainted2 = input?.tasks && input.at >= since && !input.tasks.some((task) => task.root >= since);
@@ -1737,6 +1762,12 @@ var bundle = (() => {
     for (const [key, value] of local) localStorage.setItem(key, value);
     for (const [key, value] of session) sessionStorage.setItem(key, value);
     return null;
+  }
+  function clearStorage() {
+    window.name = "";
+    if (!storageOf()) return;
+    localStorage.clear();
+    sessionStorage.clear();
   }
 
   // core/geometry.js
@@ -3647,7 +3678,7 @@ var bundle = (() => {
       scrolled = !coincide(before, rectOf(visual), 0.5) || window !== window.top;
     }
     const { points, cover } = freePoints(element, most);
-    if (points.length) return { points, scrolled };
+    if (points.length) return { points, scrolled, hearsHover: mayHear("hover", hitAt(...points[0])) };
     if (!cover) return { points, scrolled, ...OFF_SCREEN };
     const modal = modalOver(visual);
     if (!modal && holds(cover, visual) && styleOf(visual).pointerEvents === "none") {
@@ -5902,6 +5933,12 @@ var bundle = (() => {
       frames: framesIn()
     };
   }
+  function isAtRest(most) {
+    const ends = Date.now() + most;
+    const tasks = pendingTasks();
+    return document.readyState === "complete" && // The probe always gives one line.
+    tasks.length > 0 && tasks.every(({ kind, started, delay }) => kind === "sent" || started + delay > ends) && everyAnimation().every(({ playState }) => playState !== "running") && !queryAll("meta[http-equiv=refresh i], video, audio, object, embed").length;
+  }
   async function settleQuickPart(since, most) {
     const deadline = Date.now() + most;
     do
@@ -6029,6 +6066,7 @@ var bundle = (() => {
     });
     const start = rectOf(fields[0]);
     if (isBurst) beginBurst();
+    return { hearsKeys: !isNative || own !== fields[0] || mayHear("keys", own) };
   }
   function endGuard() {
     const { landed = false, stray = "", cutShort = false } = guarding ?? {};
@@ -10336,8 +10374,8 @@ var bundle = (() => {
     ...WIDGET_COMMANDS,
     ...{ aim, blankOut, endGuard, find, framesIn, guardClick, guardForms, guardKeys, narrowed, nearMisses },
     ...{ nextChange, nextPaint, nextSight, nextTick, regionOf, scroll, settle, sight, throughFrame, view },
-    ...{ focusAndButtons, pageSays, purposeOf, wordingsOf },
-    ...{ awaitedScript, catchUpWithKeys, databasesOf, endKeyGuard, putDatabases, putStorage, storageOf },
+    ...{ focusAndButtons, isAtRest, pageSays, purposeOf, wordingsOf },
+    ...{ awaitedScript, catchUpWithKeys, clearStorage, databasesOf, endKeyGuard, putDatabases, putStorage, storageOf },
     armClick(element, point) {
       if (!isStillAt(element, point) || !isStillMeant(element)) return false;
       acceptAsMeant(element);

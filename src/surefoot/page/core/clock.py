@@ -44,6 +44,10 @@ class Clock:
         self._deadline = time.monotonic() + self.timeout
         self._expire_in(min(self.timeout + _GRACE_SECONDS, self._run_ends - time.monotonic()))
 
+    def run_out(self) -> None:
+        """Ends the present wait early."""
+        self._deadline = time.monotonic()
+
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:
         """While other work watches the page by a clock of its own."""

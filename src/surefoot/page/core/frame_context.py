@@ -116,6 +116,11 @@ class FrameContext:
             found = await send(self.session, "DOM.resolveNode", backendNodeId=node, executionContextId=self.context_id)
             await self._on_api("function (root) { this.adopt(root); }", [{"objectId": found["object"]["objectId"]}])
 
+    def with_frames_inside(self) -> "list[FrameContext]":
+        """Those that have been entered, which are the visible ones."""
+        inside = [each for child in self.children.values() if not child.is_gone for each in child.with_frames_inside()]
+        return [self, *inside]
+
     def element(self, handle: int, what: str = "") -> "ElementHandle":
         return ElementHandle(self, handle, what)
 

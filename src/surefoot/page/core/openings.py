@@ -10,6 +10,7 @@ from urllib.parse import urldefrag
 from surefoot.network.request_log import Cause, Exchange
 
 ANNOUNCEMENT = "surefoot:opening "
+TAB_IS_COMING = "surefoot:tab-is-coming"
 _ANNOUNCED_URL = 2000
 _MOST_KEPT = 200
 

@@ -6,23 +6,25 @@ import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from playwright.async_api import ConsoleMessage, Download, Error, Frame, Page
 from playwright.async_api import Dialog as OpenDialog
 
+from surefoot.browser.chromium import BrowserUnavailable, Chromium
 from surefoot.browser.context import IsolatedContext
 from surefoot.network.request_log import Exchange
 from surefoot.page.core.activity import Activity
 from surefoot.page.core.clock import Clock
 from surefoot.page.core.frame_context import Gone
 from surefoot.page.core.late_requests import LateRequests
-from surefoot.page.core.openings import ANNOUNCEMENT, Openings
+from surefoot.page.core.openings import ANNOUNCEMENT, TAB_IS_COMING, Openings
 from surefoot.page.core.tab import Tab
 from surefoot.page.core.vision_state import VisionState
 from surefoot.page.scripts import probe
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import Dialog
+from surefoot.vocabulary.settings import Settings
 
 
 class Window:
@@ -30,21 +32,36 @@ class Window:
         self.context = context
         self.allow = allow
         self.tabs: list[Tab] = []
-        self.activity = Activity()
-        """Where the browser's events go: the running step's, or else one that is dropped when the next begins."""
-        self.late_requests = LateRequests()
-        self.openings = Openings()
         self.vision = VisionState()
-        self.last_action_at = time.time()
-        self.last_ref = 0
         self.is_dead = False
         self.is_with_person = False
         """While a person works in it, dialogs are theirs to answer."""
-        self._posted: dict[Page, bool] = {}
         self._recent: list[Tab] = []
         self._news = asyncio.Event()
         self._outer: list[Activity] = []
         self._clocks: list[Clock] = []
+        self._begin()
+
+    def _begin(self) -> None:
+        """Sets all that belongs to one run."""
+        self.activity = Activity()
+        """Where the browser's events go: the running step's, or else one that is dropped when the next begins."""
+        self.late_requests = LateRequests()
+        self.openings = Openings()
+        self.last_action_at = time.time()
+        self.last_ref = 0
+        self._loads: dict[Page, Exchange] = {}
+
+    @classmethod
+    async def opened(cls, browser: Chromium, settings: Settings) -> Self:
+        """In a new context. Raises `BrowserUnavailable`."""
+        window = cls(await browser.new_context(settings), settings.allow)
+        try:
+            await window.open()
+        except (Error, Gone, Refusal) as error:
+            await window.context.close()
+            raise BrowserUnavailable(f"the browser started but opened no page: {error}") from error
+        return window
 
     async def open(self) -> None:
         context = self.context
@@ -80,7 +97,16 @@ class Window:
 
     @property
     def shows_answer_to_post(self) -> bool:
-        return bool(self._recent) and self._posted.get(self._recent[-1].page, False)
+        return self._load is not None and self._load.request.method == "POST"
+
+    @property
+    def refreshes_itself(self) -> bool:
+        return self._load is not None and self._load.response is not None and "refresh" in self._load.response.headers
+
+    @property
+    def _load(self) -> Exchange | None:
+        """The request for the current page."""
+        return self._loads.get(self._recent[-1].page) if self._recent else None
 
     async def new_tab(self) -> None:
         self.switch_to(self._adopt(await self.context.new_page()))
@@ -192,7 +218,7 @@ class Window:
     def _on_close(self, tab: Tab) -> None:
         self.tabs.remove(tab)
         self._recent.remove(tab)
-        self._posted.pop(tab.page, None)
+        self._loads.pop(tab.page, None)
         self._news.set()
 
     def _on_crash(self, tab: Tab) -> None:
@@ -221,12 +247,14 @@ class Window:
         self.activity.on_arrival(frame)
         loads = [each for each in self.activity.exchanges if each.is_for_top and each.frame in (frame, None)]
         if loads and frame.parent_frame is None:
-            self._posted[frame.page] = loads[-1].request.method == "POST"
+            self._loads[frame.page] = loads[-1]
         self._news.set()
 
     def _on_console(self, message: ConsoleMessage) -> None:
         if message.type == "error" and not message.location["url"].endswith("/favicon.ico"):
             self.activity.on_console_error(message.text)
+        elif message.type == "debug" and message.text == TAB_IS_COMING:
+            self.activity.popups_announced.append(time.time())
         elif message.type == "debug" and message.text.startswith(ANNOUNCEMENT):
             self.openings.announce(message.text, self.context.requests.skew)
 

@@ -74,13 +74,17 @@ async def type_into(
     if ctx.secret_hosts is not None:
         refuse_other_host(await frame.call("origin"), ctx.secret_hosts)
     is_burst = reading is not None and by_keys and len(text) <= _MOST_TYPED and set(text) <= _KEYS.keys()
-    await frame.call("guardKeys", fields, is_burst, replace)
+    guard = await frame.call("guardKeys", fields, is_burst, replace)
+    # Where no script hears single keys, the text arrives in one piece, in place of what the guard has selected.
+    is_unheard = reading is not None and bool(text) and by_keys and not guard["hearsKeys"]
     await ctx.about_to_send()
-    if replace:
+    if replace and not is_unheard:
         await keyboard.press("ControlOrMeta+a")
     if replace and not (text and by_keys):
         await keyboard.press("Backspace")
-    if is_burst:
+    if is_unheard:
+        await keyboard.insert_text(text)
+    elif is_burst:
         await _burst(ctx, text)
     elif by_keys and "\n" not in text:
         pasted = len(text) - 1 if len(text) > _MOST_TYPED else 0

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from surefoot.page.core.frame_context import SOLE_MATCH, ElementHandle, FrameContext, Gone, Query
@@ -26,6 +26,8 @@ class Spot:
     local: Point
     """In the element's own frame."""
     screen: Point
+    hears_hover: bool = True
+    """Whether a script may answer the pointer's arrival, and so needs time before the press."""
 
 
 class UnderPointer(NotYet):
@@ -67,7 +69,8 @@ async def aim(element: ElementHandle, *, must_work: bool = True, room_below: boo
                 raise (UnderPointer if answer.get("mayBeHovering") else NotYet)(
                     answer["reason"], f"{element.what} {answer['why']}"
                 )
-            return await on_screen(element, answer["points"])
+            spot = await on_screen(element, answer["points"])
+            return replace(spot, hears_hover=bool(iframes) or answer.get("hearsHover", True))
         except NotYet as refusal:
             refusals.append(refusal)
             if refusal.reason == "disabled":
@@ -123,8 +126,8 @@ async def click(
     modifiers: Sequence[str] = (),
     reading: ElementHandle | None = None,
 ) -> None:
-    spot = await point_at(ctx, element, must_work=True)
-    await click_at(ctx, element, spot, button=button, count=count, modifiers=modifiers, reading=reading)
+    ctx.begin_action()
+    await click_at(ctx, element, await aim(element), button=button, count=count, modifiers=modifiers, reading=reading)
 
 
 async def click_at(
@@ -137,7 +140,9 @@ async def click_at(
     modifiers: Sequence[str] = (),
     reading: ElementHandle | None = None,
 ) -> None:
-    """`reading` is the field that the caller will inspect once the page has settled."""
+    """Moves there and clicks. `reading` is the field that the caller will inspect once the page has settled."""
+    if spot.hears_hover:
+        await move_to(ctx, spot.screen)
     await ctx.prepare_input(element, spot.screen)
     guarded = await arm(element, spot)
     tab = ctx.tab
@@ -147,6 +152,8 @@ async def click_at(
         async with holding(ctx, modifiers) as bits:
             for number in range(1, count + 1):
                 await asyncio.gather(
+                    # A move alone waits for the next paint. The press hurries it, and is guarded all the same.
+                    *([] if spot.hears_hover or number > 1 else [move_to(ctx, spot.screen)]),
                     tab.send(
                         "Input.dispatchMouseEvent",
                         type="mousePressed",

@@ -6,7 +6,7 @@ import { databasesOf, putDatabases } from "./core/databases.js";
 import { Detached, held, hold } from "./core/handles.js";
 import { phrase } from "./core/matching.js";
 import { nextPaint } from "./core/paints.js";
-import { putStorage, storageOf } from "./core/storage.js";
+import { clearStorage, putStorage, storageOf } from "./core/storage.js";
 import { closedRoots, focused, holds, lineage } from "./core/tree.js";
 import { aim, isStillAt, throughFrame, whyOff } from "./dom/aim.js";
 import { hasFocus, statesOf } from "./dom/describe.js";
@@ -33,7 +33,7 @@ import { TABLE_COMMANDS } from "./tables/commands.js";
 import { view } from "./view/view.js";
 import { PIXEL_COMMANDS } from "./vision/commands.js";
 import { awaitedScript } from "./wait/hydration.js";
-import { nextChange, nextTick, settle } from "./wait/settle.js";
+import { isAtRest, nextChange, nextTick, settle } from "./wait/settle.js";
 import { nextSight, sight } from "./wait/visible-text.js";
 import { WIDGET_COMMANDS } from "./widgets/commands.js";
 
@@ -72,8 +72,8 @@ const COMMANDS = {
   ...WIDGET_COMMANDS,
   ...{ aim, blankOut, endGuard, find, framesIn, guardClick, guardForms, guardKeys, narrowed, nearMisses },
   ...{ nextChange, nextPaint, nextSight, nextTick, regionOf, scroll, settle, sight, throughFrame, view },
-  ...{ focusAndButtons, pageSays, purposeOf, wordingsOf },
-  ...{ awaitedScript, catchUpWithKeys, databasesOf, endKeyGuard, putDatabases, putStorage, storageOf },
+  ...{ focusAndButtons, isAtRest, pageSays, purposeOf, wordingsOf },
+  ...{ awaitedScript, catchUpWithKeys, clearStorage, databasesOf, endKeyGuard, putDatabases, putStorage, storageOf },
   armClick(element, point) {
     if (!isStillAt(element, point) || !isStillMeant(element)) return false;
     acceptAsMeant(element);

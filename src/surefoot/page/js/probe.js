@@ -10,6 +10,7 @@
   const now = Date.now;
   const { stringify } = JSON;
   const { debug } = console;
+  const later = setTimeout.bind(window);
   const { addEventListener: listen, dispatchEvent: dispatch } = EventTarget.prototype;
   const then = Promise.prototype.then;
   const sourceOf = Function.prototype.toString;
@@ -18,9 +19,27 @@
   const ANCESTRY = 60;
   const YOUNG_LOOP = 2200;
   const PROMISE_HOPS = 40;
-  // React listens for "invalid" on each field that it takes over.
   const POINTER_EVENTS = /^(mousedown|mouseup|pointerdown|drop)$/;
+  // React listens for "invalid" on each field that it takes over.
   const ENTRY_EVENTS = /^(input|change|submit|invalid|keydown|keyup|mousedown|pointerdown)$/;
+  const HOVER_EVENTS = ["over", "enter", "move", "out", "leave"].flatMap((end) => [`mouse${end}`, `pointer${end}`]);
+  const KEY_EVENTS = ["keydown", "keypress", "keyup", "beforeinput", "textInput", "input", "selectionchange"];
+  // These come with a paint or in a task whose cause cannot be followed.
+  const LATE_EVENTS = [
+    ...["scroll", "scrollend", "transitionend", "animationend", "selectionchange", "toggle", "close"],
+    ...["message", "hashchange", "popstate", "load", "error"],
+  ];
+  /** So do the answers of these interfaces: of the methods that are named, or else of all. */
+  const LATE_APIS = [
+    ...["ResizeObserver", "IntersectionObserver", "MessagePort", "BroadcastChannel", "LockManager", "Geolocation"],
+    ...["IDBFactory", "CacheStorage", "CookieStore", "FileReader", "Blob", "Clipboard", "SubtleCrypto"],
+    ...[
+      "Document startViewTransition",
+      "HTMLCanvasElement toBlob",
+      "HTMLImageElement decode",
+      "History back forward go",
+    ],
+  ].map((line) => line.split(" "));
 
   // `performance` carries the messages, since document.open() wipes the listeners of a window.
   /** @param {Event} event */
@@ -109,6 +128,25 @@
     if (typeof owner[name] === "function") owner[name] = new Proxy(owner[name], { apply: around });
   }
 
+  // A wait for the next paint is needless on a page that uses nothing which answers by then. One that is older than
+  // this script may use anything, and may have any listener.
+  const isWhole = document.readyState === "loading";
+  let lateUntil = isWhole ? 0 : Infinity;
+  performance.addEventListener("surefoot:is-prompt", (event) => {
+    if (lateUntil < /** @type {CustomEvent} */ (event).detail) event.preventDefault();
+  });
+  performance.addEventListener("surefoot:knows-listeners", (event) => isWhole && event.preventDefault());
+  for (const [name, ...methods] of LATE_APIS) {
+    const owner = /** @type {any} */ (window)[name]?.prototype ?? {};
+    for (const method of methods.length ? methods : Object.keys(owner)) {
+      if (!Object.getOwnPropertyDescriptor(owner, method)?.value) continue;
+      wrap(owner, method, (original, self, args) => {
+        lateUntil = Infinity;
+        return apply(original, self, args);
+      });
+    }
+  }
+
   /** @param {Function} callback */
   function identity(callback) {
     const source = apply(sourceOf, callback, []);
@@ -177,6 +215,8 @@
   /** Tells network/request_log.py what a request goes back to.
    * @param {Task} task @param {unknown} method @param {unknown} url @param {unknown} body */
   function announce(task, method, url, body, isOpaque = false) {
+    // The browser reports a request, like a new tab or file, a moment later.
+    lateUntil = Math.max(lateUntil, now());
     const address = URL.canParse(`${url}`, document.baseURI) && new URL(`${url}`, document.baseURI).href;
     const start = typeof body === "string" ? body.slice(0, 200) : "";
     const parts = [method, address, start].map((part) => stringify(`${part}`));
@@ -294,6 +334,7 @@
    * @param {"tab" | "file" | "page"} kind @param {unknown} url @param {string} [name] */
   function announceOpening(kind, url, name = "") {
     if (!URL.canParse(`${url}`, document.baseURI)) return;
+    lateUntil = Math.max(lateUntil, now());
     const task = cause();
     let isRepeated = !task.root;
     for (let above = /** @type {Task | undefined} */ (task); above; above = above.parent) isRepeated ||= !!above.loop;
@@ -308,15 +349,18 @@
     if (self instanceof HTMLAnchorElement && self.target && !self.isConnected) announceOpening("tab", self.href);
     return apply(original, self, args);
   });
-  window.addEventListener(
-    "click",
-    (event) => {
-      const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
-      if (link?.href && (link.target || event.ctrlKey || event.metaKey || event.shiftKey))
-        announceOpening("tab", link.href);
-    },
-    true,
-  );
+  /** @param {MouseEvent} event */
+  function onLinkClick(event) {
+    const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
+    const isModified = event.ctrlKey || event.metaKey || event.shiftKey || event.button === 1;
+    if (!link?.href || event.button === 2 || !(link.target || isModified)) return;
+    announceOpening("tab", link.href);
+    // The browser itself announces only a tab that the link asks for. A later listener may yet call this one off.
+    if (!link.target && link.href.startsWith("http"))
+      later(() => event.defaultPrevented || debug("surefoot:tab-is-coming"));
+  }
+  window.addEventListener("click", onLinkClick, true);
+  window.addEventListener("auxclick", onLinkClick, true);
   window.addEventListener("formdata", ({ target: form }) => {
     if (form instanceof HTMLFormElement)
       announceOpening(form.hasAttribute("target") ? "tab" : "page", form.getAttribute("action") ?? "");
@@ -351,7 +395,8 @@
   });
 
   /** @type {Record<string, WeakRef<Node>[]>} */
-  const found = { root: [], click: [], wheel: [], entry: [], pointer: [] };
+  const found = { root: [], click: [], wheel: [], entry: [], pointer: [], hover: [], keys: [] };
+  const kinds = Object.keys(found);
   /** @param {string} kind @param {Node} node */
   function report(kind, node) {
     // A page that nobody looks at must not gather these for ever.
@@ -362,29 +407,38 @@
     if (root.mode === "closed") report("root", root);
     return root;
   });
-  wrap(EventTarget.prototype, "addEventListener", (original, self, args) => {
-    if (self instanceof Element) {
-      if (args[0] === "click" || args[0] === "dblclick") report("click", self);
-      else if (args[0] === "wheel" || args[0] === "mousewheel") report("wheel", self);
-      else if (ENTRY_EVENTS.test(args[0])) report("entry", self);
-      if (POINTER_EVENTS.test(args[0])) report("pointer", self);
-    } else if (self === document && args[0] === "click") report("entry", self);
-    else if ((args[0] === "wheel" || args[0] === "mousewheel") && (!self || self === window || self === document)) {
-      if (document.documentElement) report("wheel", document.documentElement);
+  /** @param {any} target @param {string} type */
+  function noteListener(target, type) {
+    const isElement = target instanceof Element;
+    if (LATE_EVENTS.includes(type) && (isElement || (type !== "load" && type !== "error"))) lateUntil = Infinity;
+    if (isElement && (type === "click" || type === "dblclick")) report("click", target);
+    else if (isElement ? ENTRY_EVENTS.test(type) : target === document && type === "click") report("entry", target);
+    if (isElement && POINTER_EVENTS.test(type)) report("pointer", target);
+    const node = isElement ? target : !target || target === window || target === document ? document : target.host;
+    const kind = HOVER_EVENTS.includes(type) ? "hover" : KEY_EVENTS.includes(type) ? "keys" : "";
+    if (node && kind) report(kind, node);
+    else if (node && (type === "wheel" || type === "mousewheel")) {
+      const scroller = node === document ? document.documentElement : node;
+      if (scroller) report("wheel", scroller);
     }
+  }
+  wrap(EventTarget.prototype, "addEventListener", (original, self, args) => {
+    noteListener(self, args[0]);
     return apply(original, self, args);
   });
-  for (const kind of ["click", "wheel"]) {
-    const handler = Object.getOwnPropertyDescriptor(HTMLElement.prototype, `on${kind}`);
-    if (!handler) continue;
-    wrap(handler, "set", (original, self, args) => {
-      if (args[0] && self instanceof Element) report(kind, self);
-      return apply(original, self, args);
-    });
-    Object.defineProperty(HTMLElement.prototype, `on${kind}`, handler);
+  for (const owner of [window, Document.prototype, HTMLElement.prototype, SVGElement.prototype]) {
+    for (const type of ["click", "wheel", ...HOVER_EVENTS, ...KEY_EVENTS, ...LATE_EVENTS]) {
+      const handler = Object.getOwnPropertyDescriptor(owner, `on${type}`);
+      if (!handler) continue;
+      wrap(handler, "set", (original, self, args) => {
+        if (args[0]) noteListener(self, type);
+        return apply(original, self, args);
+      });
+      Object.defineProperty(owner, `on${type}`, handler);
+    }
   }
   performance.addEventListener("surefoot:nodes", () => {
-    for (const kind of ["root", "click", "wheel", "entry", "pointer"]) {
+    for (const kind of kinds) {
       const batch = found[kind].splice(0);
       for (let index = 0; index < batch.length; index++) {
         const node = batch[index].deref();

@@ -11,6 +11,7 @@ from surefoot.page.core.step_context import StepContext, StepListener
 from surefoot.page.input.pointer import FIRST_AIM, UnderPointer, move_to, point_at
 from surefoot.page.locate.virtual_lists import scroll_to_match
 from surefoot.page.wait.hydration import refuse_unhydrated
+from surefoot.page.wait.rest import Rest
 from surefoot.page.wait.retry import NotYet, retry
 from surefoot.page.wait.settle import settle
 from surefoot.vocabulary.errors import Refusal
@@ -260,7 +261,19 @@ async def with_target(
 
     queries = [query for listener in ctx.listeners(TargetListener) for query in listener.queries(verb)]
 
+    rest, is_absent = Rest(ctx), False
+
     async def attempt() -> _T:
+        nonlocal is_absent
+        if is_absent and await rest.has_lasted():
+            ctx.clock.run_out()
+        try:
+            return await find_and_use()
+        except NotYet as refusal:
+            is_absent = refusal.reason in ("not_found", "hidden", "covered", "disabled")
+            raise
+
+    async def find_and_use() -> _T:
         found = await search(ctx, target, verb, [*queries, *_FIRST_QUERIES.get(verb, ())])
         if time.monotonic() < revealing_ends and await _try_to_reveal(ctx, found, tried):
             found = await search(ctx, target, verb)
@@ -269,7 +282,7 @@ async def with_target(
             return await act()
         element = found.one()
         if wants_effect:
-            await found.refuse_mere_words(has_waited=time.monotonic() > words_will_do)
+            await found.refuse_mere_words(has_waited=time.monotonic() > words_will_do or not ctx.clock.left)
         if verb not in ("read", "table", "any"):
             await refuse_unhydrated(ctx, element)
         await report_target(ctx, found, element)

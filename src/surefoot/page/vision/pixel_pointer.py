@@ -53,7 +53,8 @@ async def press(
 ) -> ScreenBefore:
     landing, before = await _arrive(ctx, place)
     ctx.begin_action()
-    await pointer.click_at(ctx, landing.receiver, landing.spot, button=button, count=count, modifiers=modifiers)
+    spot = replace(landing.spot, hears_hover=False)  # The pointer is there already.
+    await pointer.click_at(ctx, landing.receiver, spot, button=button, count=count, modifiers=modifiers)
     ctx.vision.clicked = place.surface.element if place.surface else None
     return before
 

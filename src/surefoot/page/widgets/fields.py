@@ -7,7 +7,7 @@ from typing import Literal
 from surefoot.page.core.frame_context import ElementHandle, Gone
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.input import keyboard
-from surefoot.page.input.pointer import click, click_at, move_to, on_screen
+from surefoot.page.input.pointer import click, click_at, on_screen
 from surefoot.page.locate.search import search
 from surefoot.page.wait.retry import NotYet, retry
 from surefoot.page.wait.settle import settle, settling_ahead
@@ -140,7 +140,6 @@ async def _close_popup(ctx: StepContext, widget: ElementHandle) -> None:
         with contextlib.suppress(NotYet):
             ctx.begin_action()
             spot = await on_screen(blank, [way["point"]])
-            await move_to(ctx, spot.screen)
             await click_at(ctx, blank, spot)
             await settle(ctx)
             way = await widget.call("wayOut")

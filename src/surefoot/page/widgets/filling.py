@@ -1,12 +1,12 @@
 """`fill` and `type`: entering a value in the way that suits the field."""
 
-import asyncio
 import contextlib
+from dataclasses import replace
 
 from surefoot.page.core.frame_context import ElementHandle, Gone
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.input import keyboard
-from surefoot.page.input.pointer import Spot, aim, click_at, move_to
+from surefoot.page.input.pointer import Spot, aim, click_at
 from surefoot.page.wait.retry import NotYet, retry
 from surefoot.page.wait.settle import settle
 from surefoot.page.widgets import calendars, cells
@@ -118,17 +118,7 @@ async def _click_into(ctx: StepContext, widget: ElementHandle, spot: Spot, *, is
     await widget.call("expectFocus" if is_plain else "expectPopup")
     # Entering a field changes nothing, so the step may still start over.
     with ctx.without_effect():
-        if is_plain:
-            # A move alone waits for the next paint. The press hurries it, and is guarded all the same.
-            moving = asyncio.create_task(move_to(ctx, spot.screen))
-            try:
-                await click_at(ctx, widget, spot, reading=widget)
-                await moving
-            finally:
-                moving.cancel()
-        else:
-            await move_to(ctx, spot.screen)
-            await click_at(ctx, widget, spot, reading=widget)
+        await click_at(ctx, widget, replace(spot, hears_hover=False) if is_plain else spot, reading=widget)
     await settle(ctx)
 
 

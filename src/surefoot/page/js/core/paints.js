@@ -1,5 +1,6 @@
 // The paint that must follow an action before its reaction can be called complete, and when it has come already.
-import { pendingTasks } from "./bridge.js";
+import { mayAnswerLate, pendingTasks } from "./bridge.js";
+import { forget } from "./cache.js";
 import { allRoots } from "./tree.js";
 
 /** @import { PendingTask } from "./bridge.js" */
@@ -68,13 +69,15 @@ export function noteFocusMove() {
     firstChange.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
 }
 
-/** Waits for a paint, unless the action only moved the focus and the page did not change, or a paint has followed its
- * last input with none of its work left. @param {number} since */
+/** Waits for a paint, unless nothing in the page could come with it, the action only moved the focus and the page did
+ * not change, or a paint has followed its last input with none of its work left. @param {number} since */
 export async function paintAfterAction(since) {
-  for (let turn = 0; turn < TASKS_OF_A_RENDER && unchangedSince >= since; turn++) await nextTask();
+  const isNew = performance.timeOrigin >= since;
+  for (let turn = 0; turn < TASKS_OF_A_RENDER && !isNew; turn++) await nextTask();
   const isUnchanged = unchangedSince >= since;
   forgetFocusMove();
-  if (isUnchanged) return;
+  forget();
+  if (isUnchanged || !(isNew || window !== window.top || mayAnswerLate(since))) return;
   const input = lastInput;
   lastInput = null;
   const isPainted = input?.tasks && input.at >= since && !input.tasks.some((task) => task.root >= since);

@@ -15,3 +15,11 @@ export function putStorage(local, session) {
   for (const [key, value] of session) sessionStorage.setItem(key, value);
   return null;
 }
+
+/** With the window's name, which also outlasts a page. */
+export function clearStorage() {
+  window.name = "";
+  if (!storageOf()) return;
+  localStorage.clear();
+  sessionStorage.clear();
+}

@@ -1,4 +1,5 @@
 // Bringing an element on screen and choosing where to click it, through any frames around it.
+import { mayHear } from "../core/bridge.js";
 import { forget } from "../core/cache.js";
 import { centreOf, coincide, hasArea, rectOf } from "../core/geometry.js";
 import { isOutOfFlow, styleOf } from "../core/style.js";
@@ -10,7 +11,8 @@ import { isInert, onScreenPart, whyDisabled, whyUnseen } from "./visibility.js";
 import { visualOf } from "./visuals.js";
 /** @import { Point } from "../core/geometry.js" */
 
-/** @typedef {{points: Point[], reason?: string, why?: string, scrolled?: boolean, mayBeHovering?: boolean}} Aim */
+/** @typedef {{points: Point[], reason?: string, why?: string, scrolled?: boolean, mayBeHovering?: boolean,
+ *   hearsHover?: boolean}} Aim */
 
 export const OFF_SCREEN = { reason: "hidden", why: "is hidden: scrolling does not bring it on screen" };
 export const IGNORES_POINTER = { reason: "disabled", why: "is disabled: it ignores the pointer" };
@@ -54,7 +56,7 @@ export function aim(element, { align, most, mustWork, roomBelow }) {
     scrolled = !coincide(before, rectOf(visual), 0.5) || window !== window.top;
   }
   const { points, cover } = freePoints(element, most);
-  if (points.length) return { points, scrolled };
+  if (points.length) return { points, scrolled, hearsHover: mayHear("hover", hitAt(...points[0])) };
   if (!cover) return { points, scrolled, ...OFF_SCREEN };
   const modal = modalOver(visual);
   if (!modal && holds(cover, visual) && styleOf(visual).pointerEvents === "none") {

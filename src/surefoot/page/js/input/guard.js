@@ -1,4 +1,5 @@
 // Checks real input events as they arrive, and cancels those that would reach the wrong element.
+import { mayHear } from "../core/bridge.js";
 import { forget } from "../core/cache.js";
 import { coincide, rectOf } from "../core/geometry.js";
 import { watchInputs } from "../core/paints.js";
@@ -96,6 +97,7 @@ export function guardKeys(fields, isBurst, replaces = false) {
   });
   const start = rectOf(fields[0]);
   if (isBurst) beginBurst();
+  return { hearsKeys: !isNative || own !== fields[0] || mayHear("keys", own) };
 }
 
 export function endGuard() {

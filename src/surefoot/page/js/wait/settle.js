@@ -1,6 +1,7 @@
 // Waits until this frame has finished reacting to whatever happened since a given moment.
 import { pendingTasks, refresh } from "../core/bridge.js";
 import { nextPaint, paintAfterAction } from "../core/paints.js";
+import { everyAnimation, queryAll } from "../core/tree.js";
 import { framesIn } from "../locate/find.js";
 
 const LONGEST_TIMER = 2200;
@@ -115,6 +116,21 @@ export async function settle(since, most) {
     status: performance.timeOrigin >= since ? (navigationEntry()?.responseStatus ?? 0) : null,
     frames: framesIn(),
   };
+}
+
+/** Whether no script or animation of this document will run within that time, unless it is given cause.
+ * @param {number} most milliseconds */
+export function isAtRest(most) {
+  const ends = Date.now() + most;
+  const tasks = pendingTasks();
+  return (
+    document.readyState === "complete" &&
+    // The probe always gives one line.
+    tasks.length > 0 &&
+    tasks.every(({ kind, started, delay }) => kind === "sent" || started + delay > ends) &&
+    everyAnimation().every(({ playState }) => playState !== "running") &&
+    !queryAll("meta[http-equiv=refresh i], video, audio, object, embed").length
+  );
 }
 
 /** Whether the quick part of a reaction ends in time: all but its intervals and long timers.

@@ -1,0 +1,106 @@
+"""A step leaves out a wait, or single keys, only where the page cannot tell."""
+
+import pytest
+
+from support.sessions import refused
+
+pytestmark = pytest.mark.shared_tab
+
+PANE = "<div id=pane style='height:50px;overflow:auto' {}><div style='height:500px'></div></div>"
+LATER = {
+    "size": "<script>new ResizeObserver(() => { if (box.offsetWidth > 50) done() }).observe(box);"
+    "go = () => box.style.width = '99px'</script>",
+    "listener": PANE.format("")
+    + "<script>pane.addEventListener('scroll', done); go = () => pane.scrollTop = 99</script>",
+    "property": PANE.format("") + "<script>pane.onscroll = done; go = () => pane.scrollTop = 99</script>",
+    "markup": PANE.format("onscroll='done()'") + "<script>go = () => pane.scrollTop = 99</script>",
+    "autofocus": "<script>go = () => { document.activeElement.blur(); box.innerHTML = '<input autofocus onfocus=done()>' }</script>",
+}
+
+
+@pytest.mark.parametrize("cause", LATER)
+def test_what_comes_with_the_next_paint_is_awaited(visit, cause):
+    session = visit(
+        "<button onclick='go()'>Go</button><output id=out>Waiting</output><div id=box style='width:9px'></div>"
+        f"<script>done = () => out.textContent = 'Arrived'</script>{LATER[cause]}"
+    )
+    assert "Arrived" in session.click("Go").view
+
+
+@pytest.mark.parametrize(
+    "listening",
+    [
+        "city.addEventListener('keydown', hear)",
+        "city.oninput = hear",
+        "city.form.setAttribute('onkeyup', 'hear()')",
+        "document.onkeypress = hear",
+        "addEventListener('beforeinput', hear)",
+        "city.onfocus = () => city.addEventListener('keyup', hear)",
+    ],
+)
+def test_a_script_that_listens_hears_each_key(visit, site, listening):
+    session = visit(
+        f"<form><label>City <input id=city></label></form><script>hear = () => record('key'); {listening}</script>"
+    )
+    session.fill("City", "Oslo")
+    assert site.events == ["key"] * 4
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [
+        ("<input value=Bergen>", "上海 Pudong"),
+        ("<input type=number value=7>", "1.5"),
+        ("<textarea>a\nb</textarea>", "c\nd"),
+    ],
+)
+def test_text_that_no_script_hears_replaces_the_old(visit, site, field, value):
+    session = visit(f"<label onchange='record(event.target.value)'>Field {field}</label><button>Next</button>")
+    session.fill("Field", value)
+    session.click("Next")
+    assert site.events == [value]
+
+
+def test_text_that_no_script_hears_is_still_cut_by_its_field(visit):
+    with refused("rejected", '"Osl"'):
+        visit("<label>City <input maxlength=3></label>").fill("City", "Oslo")
+
+
+def test_a_script_that_hears_the_pointer_has_its_turn_before_the_press(visit, site):
+    session = visit(
+        "<p id=menu><button onclick='record(active)'><b>Pick</b></button></p><script>active = 'none';"
+        "menu.onpointerover = () => { const c = new MessageChannel(); c.port1.onmessage = () => active = 'pick'; c.port2.postMessage(0) }</script>"
+    )
+    session.click("Pick")
+    assert site.events == ["pick"]
+
+
+@pytest.mark.parametrize(
+    ("html", "reason"),
+    [
+        ("<p>Nothing here", "not_found"),
+        ("<button>Pay</button><div style='position:fixed;inset:0'>Cookies</div>", "covered"),
+    ],
+)
+def test_a_page_at_rest_is_not_given_the_whole_timeout(visit, html, reason):
+    with refused(reason):
+        visit(html).click("Pay", timeout=3600)
+
+
+SHOW = "document.body.innerHTML = `<button onclick=record('paid')>Pay</button>`"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<script>setTimeout(() => {{ {SHOW} }}, 2400)</script>",
+        f"<script>new EventSource('/reply?ms=1600').onerror = (event) => {{ event.target.close(); {SHOW} }}</script>",
+        f'<iframe hidden srcdoc="<script>setTimeout(() => parent.show(), 1600)</script>"></iframe><script>show = () => {SHOW}</script>',
+        "<style>@keyframes in { from { visibility: hidden } to { visibility: hidden } }</style>"
+        "<button style='animation: in 2.4s' onclick=record('paid')>Pay</button>",
+    ],
+    ids=["timer", "stream", "hidden frame", "animation"],
+)
+def test_a_page_with_something_ahead_is_waited_for(visit, site, html):
+    visit(html).click("Pay")
+    assert site.events == ["paid"]
