@@ -44,7 +44,7 @@ class IsolatedContext:
         self.users_page: Page | None = None
         """The tab that was open already, if the work goes on in one."""
         self._settings, self._on_close = settings, on_close
-        self._has_http_login = False
+        self._has_identity = False
         self._own_pages: set[Page] = set()
         self._users_pages: set[Page] = set()
         """Those among them that stay open: `users_page` and its popups."""
@@ -185,14 +185,14 @@ class IsolatedContext:
 
     @property
     def can_be_emptied(self) -> bool:
-        """Whether it is as new once its cookies, storage and cache are gone. The browser keeps an HTTP login."""
+        """Whether it is as new once its cookies, storage and cache are gone. An HTTP login or a certificate stays."""
         settings = self._settings
-        return not (self.shared or settings.profile or settings.storage_state or settings.trace or self._has_http_login)
+        return not (self.shared or settings.profile or settings.storage_state or settings.trace or self._has_identity)
 
     @property
-    def is_on_screen(self) -> bool:
-        """Whether a person could be working in it too."""
-        return self._settings.headed or bool(self._settings.cdp)
+    def has_other_users(self) -> bool:
+        """Whether a person, or a script of theirs, could be working in it too."""
+        return self.shared or self._settings.headed or bool(self._settings.cdp)
 
     async def new_page(self) -> Page:
         page = await self.playwright.new_page()
@@ -212,7 +212,7 @@ class IsolatedContext:
     async def answer_http_auth(self, credentials: Sequence[HttpCredentials]) -> None:
         """The first for an origin is sent, and only once that origin asks."""
         if credentials:
-            self._has_http_login = True
+            self._has_identity = True
             await self.playwright.set_http_credentials(
                 [{"origin": each.origin, "username": each.user, "password": each.password} for each in credentials]
             )
@@ -220,6 +220,7 @@ class IsolatedContext:
     def present_certificates(self, of_flow: Sequence[ClientCertificate] = ()) -> None:
         """The first for a host is shown to it, and the settings' come first. Raises `Invalid`."""
         certificates, settings = (*(self._settings.client_certificates or ()), *of_flow), self._settings
+        self._has_identity |= bool(certificates)
         if certificates and settings.cdp:
             raise Invalid("an attached browser shows only the client certificates that are installed in it")
         if self._proxy:

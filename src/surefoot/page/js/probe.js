@@ -10,7 +10,6 @@
   const now = Date.now;
   const { stringify } = JSON;
   const { debug } = console;
-  const later = setTimeout.bind(window);
   const { addEventListener: listen, dispatchEvent: dispatch } = EventTarget.prototype;
   const then = Promise.prototype.then;
   const sourceOf = Function.prototype.toString;
@@ -349,6 +348,8 @@
     if (self instanceof HTMLAnchorElement && self.target && !self.isConnected) announceOpening("tab", self.href);
     return apply(original, self, args);
   });
+  /** It is tracked like the page's own, so a step waits for it. */
+  const later = setTimeout.bind(window);
   /** @param {MouseEvent} event */
   function onLinkClick(event) {
     const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);

@@ -22,7 +22,7 @@ class Rest:
         window, tab = self._ctx.window, self._ctx.tab
         context, frames = window.context, (await tab.top()).with_frames_inside()
         return (
-            not (context.is_on_screen or context.requests.has_open or context.playwright.service_workers)
+            not (context.has_other_users or context.requests.has_open or context.playwright.service_workers)
             and not (len(window.tabs) > 1 or window.refreshes_itself or tab.may_have_socket or tab.page.workers)
             # A hidden frame is not asked, and may yet act on its parent.
             and len(frames) == len(tab.page.frames)
