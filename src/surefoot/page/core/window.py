@@ -195,8 +195,10 @@ class Window:
         return not self.context.shared or page is None or any(tab.page == page for tab in self.tabs)
 
     async def _on_page(self, page: Page) -> None:
-        """A link that is clicked with Control or Shift opens a tab that has no opener."""
-        is_awaited = not self.is_with_person and self.openings.awaits_tab(page.url, self.activity.began)
+        """A link that is clicked with Control or Shift opens a tab that has no opener, and may still be blank."""
+        activity = self.activity
+        is_announced = page.url == "about:blank" and len(activity.popups_announced) > len(activity.tabs)
+        is_awaited = not self.is_with_person and (is_announced or self.openings.awaits_tab(page.url, activity.began))
         if is_awaited and not await page.opener() and all(tab.page is not page for tab in self.tabs):
             self._on_popup(page)
 
