@@ -29,12 +29,12 @@ def start(tmp_path):
     """Starts the real command in its own process group, as a shell does."""
     with ExitStack() as stack:
 
-        def start_command(*arguments, stderr=subprocess.PIPE, **variables):
+        def start_command(*arguments, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, **variables):
             process = subprocess.Popen(
                 [*COMMAND, *arguments],
                 cwd=tmp_path,
                 env=os.environ | {"PYTHONIOENCODING": "utf-8"} | variables,
-                stdin=subprocess.DEVNULL,
+                stdin=stdin,
                 stdout=subprocess.PIPE,
                 stderr=stderr,
                 start_new_session=True,

@@ -4,6 +4,8 @@ from importlib.metadata import version
 
 import pytest
 
+from surefoot.cli.output.results import output_lines
+
 
 def test_help_lists_the_commands_and_loads_nothing_heavy(surefoot):
     shown = surefoot("--help", PYTHONPROFILEIMPORTTIME="1")
@@ -93,3 +95,10 @@ def test_a_reader_that_has_left_causes_no_traceback():
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_a_large_output_is_cut_short_and_says_where_the_rest_is():
+    outputs = {"rows": [{"n": n} for n in range(1000)], "text": "长" * 5000}
+    lines = list(output_lines(outputs, whole_in="r1"))
+    assert len(lines) == 53 and "950 more of 1,000 rows" in lines[51] and lines[52].endswith("surefoot show r1)")
+    assert len(list(output_lines(outputs))) == 1002

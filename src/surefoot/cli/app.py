@@ -1,5 +1,6 @@
 """The argument parser, which loads only the command that is named."""
 
+import keyword
 from collections.abc import Iterable
 from importlib import import_module
 from typing import Annotated
@@ -12,7 +13,7 @@ from surefoot.vocabulary.errors import Invalid
 
 COMMANDS = (
     *("run", "check", "look", "runs", "show", "demo", "audit", "do", "heal", "resume", "settle", "close", "keys"),
-    *("login", "schema", "record", "worker", "serve", "token", "backup", "restore", "migrate"),
+    *("login", "schema", "record", "import", "worker", "serve", "token", "backup", "restore", "migrate"),
     *("mcp", "browser"),
 )
 """In the order of the help. Each is the function, or group of commands, of that name in commands/NAME.py."""
@@ -25,7 +26,8 @@ def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     )
     app.callback()(_root)
     for name in names:
-        command = getattr(import_module(f"surefoot.cli.commands.{name}"), name)
+        own = f"{name}_" if keyword.iskeyword(name) else name
+        command = getattr(import_module(f"surefoot.cli.commands.{own}"), own)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:

@@ -20,6 +20,7 @@ GroupBy = Annotated[
     list[str] | None, Option("--group-by", metavar="COLUMN", help="One pass for the rows that agree in this column.")
 ]
 SkipSent = Annotated[bool, Option("--skip-sent", help="Leave out the rows that an earlier batch has sent.")]
+Debug = Annotated[bool, Option("--debug", help="Pause at a failure, to try steps and correct the flow.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 _HEADED = Option("--headed", help="Show the browser's window.")
 Headed = Annotated[bool, _HEADED]

@@ -108,11 +108,13 @@ class FlowRun(Job):
         return "ok", None
 
     async def _work(self, executor: "Executor", record: "RunRecord") -> Ending:
+        from surefoot.flows.running.debugging import DebuggingInterpreter
         from surefoot.flows.running.interpreter import Interpreter
 
         executor.window.context.present_certificates(self._plan.client_certificates)
         await executor.window.context.answer_http_auth(self._plan.http_credentials)
-        interpreter = self._interpreter = Interpreter(self._plan, executor, record, self._run_state, self._notes)
+        kind = DebuggingInterpreter if self._run_state.watcher.is_debugging else Interpreter
+        interpreter = self._interpreter = kind(self._plan, executor, record, self._run_state, self._notes)
         doubts_before, is_ok = set(record.in_doubt), False
         try:
             if self._resumes and (ending := await self._resume(interpreter)):

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from surefoot.cli import options
-from surefoot.cli.output.terminal import say, say_aside, say_json
+from surefoot.cli.output.terminal import say_aside
 from surefoot.vocabulary.errors import Invalid
 
 
@@ -30,7 +30,7 @@ def record(
 
     from surefoot.agent.task_sequence import starting_at
     from surefoot.browser.discovery import NoDisplay
-    from surefoot.cli.output.results import note_lines, report
+    from surefoot.cli.output.results import report, report_saved
     from surefoot.recording import output, session
     from surefoot.vocabulary.errors import Refusal
     from surefoot.vocabulary.results import Failure, RunResult
@@ -50,10 +50,4 @@ def record(
     except Refusal as refusal:
         failure = Failure(reason=refusal.reason, message=refusal.message)
         return report(RunResult(status="failed", run=None, error=failure), as_json=as_json)
-    if as_json:
-        say_json({"status": "ok", "flow": saved.path, "notes": saved.notes, "error": None})
-        return 0
-    say(saved.text.rstrip("\n"))
-    for line in (*note_lines(saved.notes), f"saved: {saved.path}"):
-        say_aside(line)
-    return 0
+    return report_saved(saved, as_json=as_json)

@@ -13,6 +13,7 @@ def resume(
     run: options.RunId,
     inputs: options.Inputs = None,
     as_json: options.Json = False,
+    debug: options.Debug = False,
     headed: Annotated[bool | None, Option("--headed/--headless", help="Headed if it waits for a person.")] = None,
     each: Annotated[
         Path | None, Option("--each", metavar="FILE", help="A corrected file of rows.", readable=False)
@@ -33,4 +34,4 @@ def resume(
     start = start_resume(
         run, options.named_values(inputs), settings, file=each, skip_rows=skip_rows or (), skip_sent=skip_sent
     )
-    return report(run_watched(start, as_json), as_json=as_json)
+    return report(run_watched(start, as_json, debug=debug), as_json=as_json)

@@ -14,6 +14,7 @@ def run(
     flow: options.FlowFile,
     inputs: options.Inputs = None,
     as_json: options.Json = False,
+    debug: options.Debug = False,
     again: Annotated[bool, Option("--again", help="Send its writes although an earlier run did.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Stop at the first write, and show what it would send.")] = False,
     stage: Annotated[str | None, Option("--stage", metavar="NAME", help="Start at this stage.")] = None,
@@ -65,4 +66,4 @@ def run(
     )
     with junit_report(junit, flow.stem) as recorded:
         start = start_run(flow, options.named_values(inputs), settings, each=batch, again=again)
-        return report(recorded(start.plan.flow.name, run_watched(start, as_json)), as_json=as_json)
+        return report(recorded(start.plan.flow.name, run_watched(start, as_json, debug=debug)), as_json=as_json)

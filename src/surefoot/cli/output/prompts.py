@@ -1,13 +1,16 @@
 """Prompts at the terminal, for a run that needs a person."""
 
 import asyncio
+import io
 import sys
 from contextlib import suppress
 from typing import Self
 
-from surefoot.cli.output.terminal import one_line, say_aside
+from surefoot.cli.output.results import ending_lines
+from surefoot.cli.output.terminal import one_line, printable, say_aside
 from surefoot.flows.functions import in_thread
 from surefoot.flows.state.run_state import Watcher
+from surefoot.vocabulary.results import Failure
 
 _APPROVAL_SECONDS = 120
 
@@ -38,6 +41,23 @@ class TerminalWatcher(Watcher):
             answer = await self._answer(question, 'Type "yes" to approve, or anything else to stop:', _APPROVAL_SECONDS)
             self._approvals[question] = answer == "yes"
         return self._approvals[question]
+
+    def paused(self, status: str, failure: Failure) -> None:
+        self.tell("\n".join(ending_lines(status, failure)))
+
+    def tell(self, text: str) -> None:
+        self._show(printable(text))
+
+    async def next_command(self) -> str | None:
+        if sys.stdin is None:
+            return None
+        self.__exit__()
+        with suppress(OSError):
+            print("debug> ", end="" if sys.stdin.isatty() else "\n", file=sys.stderr, flush=True)
+        # Unbuffered, since Python cannot exit while a thread waits in a buffered read.
+        line = await in_thread(io.FileIO(sys.stdin.fileno(), closefd=False).readline)
+        self.__enter__()
+        return line.decode(sys.stdin.encoding, "replace").strip() if line else None
 
     async def _answer(self, question: str, choice: str, seconds: float) -> str:
         if not (sys.stdin and sys.stdin.isatty()):

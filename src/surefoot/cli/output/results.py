@@ -7,12 +7,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from surefoot.cli.output.terminal import say, say_aside, say_json
 from surefoot.flows.early_results import interrupted_result, invalid_result
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import EXIT_CODES, Failure, Heal, RunResult, View
+
+if TYPE_CHECKING:
+    from surefoot.authoring.saving import Saved
 
 _MOST_ROWS, _LONGEST_LINE = 50, 2000
 
@@ -33,6 +36,16 @@ def report(result: RunResult, *, as_json: bool) -> int:
         if result.run:
             say_aside(f"details: surefoot show {result.run}")
     return EXIT_CODES[result.status]
+
+
+def report_saved(saved: "Saved", *, as_json: bool) -> int:
+    if as_json:
+        say_json({"status": "ok", "flow": saved.path, "notes": saved.notes, "error": None})
+        return 0
+    say(saved.text.rstrip("\n"))
+    for line in (*note_lines(saved.notes), f"saved: {saved.path}"):
+        say_aside(line)
+    return 0
 
 
 def show_view(view: View) -> None:

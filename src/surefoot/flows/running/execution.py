@@ -23,8 +23,8 @@ async def execute(
     options = replace(
         options or PerformOptions(),
         stage=scope.stage,
-        listeners=listeners,
-        reports_change=state.plan.settings.snapshots,
+        listeners=(*(options.listeners if options else ()), *listeners),
+        reports_change=state.plan.settings.snapshots or state.run_state.watcher.is_debugging,
     )
     if scope.timeout and not step.timeout:
         step = step.model_copy(update={"timeout": scope.timeout})

@@ -58,24 +58,28 @@ class Interpreter:
 
     async def run(self) -> None:
         """Raises `FlowStopped`, `Refusal` or `Invalid` unless it ends ok."""
-        state, flow = self.state, self.state.plan.flow.routine
+        state = self.state
         state.recovery.progress.stage_outline()
         try:
             with self._naming_doubts_first():
                 await self._run_steps()
         except (FlowStopped, Refusal) as error:
-            if flow.final_steps and not state.plan.settings.dry_run:
+            if self._has_final_steps and not state.plan.settings.dry_run:
                 await self._finish(error if isinstance(error, FlowStopped) else _stop_for(error.reason, error.message))
             raise
         except asyncio.CancelledError:
-            if flow.final_steps and not state.plan.settings.dry_run and state.run_state.finishes_if_interrupted:
+            if self._has_final_steps and not state.plan.settings.dry_run and state.run_state.finishes_if_interrupted:
                 stop = _stop_for("interrupted", "the run was interrupted")
                 await asyncio.create_task(self._finish(stop, _SECONDS_TO_FINISH))
             raise
-        if flow.final_steps:
+        if self._has_final_steps:
             await self._finish(None)
         await self._pages.logins.save_all()
         state.recovery.forget()
+
+    @property
+    def _has_final_steps(self) -> bool:
+        return bool(self.state.plan.flow.routine.final_steps)
 
     @contextlib.contextmanager
     def _naming_doubts_first(self) -> Iterator[None]:
@@ -96,7 +100,7 @@ class Interpreter:
             raise doubt_about(step, state.record.id)
         while True:
             with contextlib.suppress(RestartFromCheckpoint):
-                recovery.cursor = Cursor(recovery.checkpoint.frames)
+                recovery.cursor = Cursor(recovery.paused_at or recovery.checkpoint.frames)
                 await self._routine(
                     flow, Scope(flow, ChainMap(), recovery.cursor, state.deadline), state.plan.own_values
                 )

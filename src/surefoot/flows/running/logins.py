@@ -38,7 +38,7 @@ class Logins:
     """Those of one pass. Its methods raise `FlowStopped` or `Refusal`."""
 
     def __init__(self, state: PassState) -> None:
-        self._state, self._sites = state, state.plan.flow.sites
+        self._state = state
         self._held: dict[str, BrowserState] = {}
         """What this browser was given, or got, for each site."""
         self._logged_in_at: dict[str | None, object] = {}
@@ -47,6 +47,10 @@ class Logins:
         """How many clicks and keys of logins took effect, any of which may have sent a password."""
         self.is_known_expired = False
         """Whether a wait was ended because the login has run out, so that nobody need ask again."""
+
+    @property
+    def _sites(self) -> dict[str, Site]:
+        return self._state.plan.flow.sites
 
     def site_at(self, url: str) -> str | None:
         """Among the sites of one origin, the one whose address it shares most of."""

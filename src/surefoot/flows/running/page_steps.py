@@ -34,8 +34,8 @@ _EARLIER_RECORD = (
 
 
 class PageSteps:
-    def __init__(self, state: PassState, memory: RunMemory) -> None:
-        self.logins, self._state = Logins(state), state
+    def __init__(self, state: PassState, memory: RunMemory, logins: Logins | None = None) -> None:
+        self.logins, self._state = logins or Logins(state), state
         self._healing = HealingContext(
             state.plan, state.record, memory, state.adviser, state.run_state.watcher.approves
         )
@@ -70,7 +70,9 @@ class PageSteps:
             if target_keys
             else None
         )
-        options = PerformOptions(step_run.claiming, _watched_for(step_run), hosts, self._rules(scope), healer=healer)
+        options = PerformOptions(
+            step_run.claiming, _watched_for(step_run), hosts, self._rules(scope), step_run.listeners, healer
+        )
         pauses = self.pauses(scope, checks_login=is_watched, is_write=step_run.written.is_irreversible)
         result = await execute(state, step, scope, options, pauses)
         step_run.intent = state.executor.last.intent

@@ -15,6 +15,7 @@ from surefoot.flows.state.step_log import StepLog
 from surefoot.journal.claims import Claim
 from surefoot.journal.record import RunRecord
 from surefoot.models.adviser import Adviser
+from surefoot.page.core.step_context import StepListener
 from surefoot.session.executor import Executor
 from surefoot.session.options import Deadline
 from surefoot.session.writes.intents import Claiming
@@ -56,6 +57,7 @@ class StepRun(Generic[_S_co]):
     following: WrittenStep | None = None
     claim: Claim | None = None
     claiming: Claiming | None = None
+    listeners: tuple[StepListener, ...] = ()
     intent: int | None = None
     number: int = 0
     notes: list[str] = field(default_factory=list)

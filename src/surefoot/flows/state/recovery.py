@@ -18,6 +18,7 @@ from surefoot.flows.state.progress import RunProgress
 from surefoot.flows.state.restore_point import RestorePoint
 from surefoot.flows.state.scope import Scope
 from surefoot.flows.state.signals import RestartFromCheckpoint
+from surefoot.flows.state.step_ids import StepIds
 from surefoot.flows.state.step_log import StepLog
 from surefoot.flows.state.used_values import add_used, file_digest, value_digest
 from surefoot.journal.advice import to_close
@@ -52,6 +53,8 @@ class Recovery:
         """How often `back` leads where it did before the pass went back; None if it never did."""
         self.fell_back_at: int | None = None
         """The number of the last step before the latest fallback."""
+        self.paused_at: list[Frame] | None = None
+        """Where a debugged run goes on, with the page as it is. Unlike a checkpoint, it serves only once."""
         self.loaded_text: dict[str | None, set[str]] = {}
         """What a page that a loop may begin on showed as it loaded, by its address."""
         self._plan, self._executor, self._record, self._log = plan, executor, record, log
@@ -100,6 +103,25 @@ class Recovery:
             checkpoint.frames[0]["inputs"] = inputs
             self.go_to(checkpoint)
 
+    def correct(self, plan: Plan) -> None:
+        """For a paused run whose flow was edited. Raises `Invalid` if that does not fit, and then changes nothing."""
+        progress, ids = self.progress, self.progress.ids
+        progress.ids = StepIds(plan.flow, ids.outline)
+        try:
+            if not self._record.sent_places().keys() <= progress.ids.by_id.keys():
+                raise UnusableCheckpoint("a step that it sent is no longer in the flow, or is there twice")
+            progress.fit(self._checkpoint, WHOLE, plan.flow.routine)
+            for frame in (each for each in self._checkpoint.frames if "step" in each):
+                if frame["step"] not in progress.ids.by_id:
+                    raise UnusableCheckpoint("the step of its checkpoint is no longer in the flow")
+        except UnusableCheckpoint as why:
+            progress.ids = ids
+            raise Invalid(f"the run cannot go on: {why}; undo that change") from None
+        for frame in (each for each in self._checkpoint.frames if "step" in each):
+            frame["index"] = progress.ids.by_id[frame["step"]][1]
+        progress.stage_outline()
+        self._plan, self._routines[WHOLE] = plan, plan.flow.routine
+
     def doubts_before_finally(self) -> dict[int, str]:
         """Those of the `finally` steps are left to them, and say nothing about how the other steps ended."""
         routine, doubts = self._plan.flow.routine, self._record.in_doubt
@@ -118,6 +140,10 @@ class Recovery:
 
     def begin_unit(self, unit: str, scope: Scope, *, is_stale: bool) -> Checkpoint | None:
         """For a pass, whose frame is the innermost. If it has a checkpoint, it goes there. Raises `Refusal`."""
+        if paused := list(itertools.dropwhile(lambda frame: frame.get("unit") != unit, self.paused_at or ())):
+            scope.cursor.innermost.update(copied(paused[:1])[0])
+            scope.cursor.seek(paused[1:])
+            return self._checkpoint
         try:
             checkpoint = self.progress.start(unit, scope.routine, is_stale=is_stale)
         except UnusableCheckpoint as why:

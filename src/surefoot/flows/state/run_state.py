@@ -13,7 +13,7 @@ from surefoot.flows.language.rate_limits import RateLimiter
 from surefoot.flows.state.signals import FlowStopped
 from surefoot.models.budget import Budget
 from surefoot.vocabulary.browser_state import BrowserState
-from surefoot.vocabulary.results import RowResult, StepResult
+from surefoot.vocabulary.results import Failure, RowResult, StepResult
 
 if TYPE_CHECKING:
     # It would load the journal, which must wait until the browser's driver is starting.
@@ -31,6 +31,8 @@ class Watcher:
 
     shows_browser = False
     """Whether `confirmed` lets a person work in a browser that has no window."""
+    is_debugging = False
+    """Whether a run that would fail pauses instead, and takes commands."""
 
     def step_started(self, step: str) -> None:
         pass
@@ -55,6 +57,16 @@ class Watcher:
     async def approves(self, question: str) -> bool:
         """Whether a person agrees, as to the heal of an irreversible step. With nobody to ask, they do not."""
         return False
+
+    def paused(self, status: str, failure: Failure) -> None:
+        pass
+
+    def tell(self, text: str) -> None:
+        """For the author of a paused run."""
+
+    async def next_command(self) -> str | None:
+        """None when no more will come."""
+        return None
 
 
 @dataclass
