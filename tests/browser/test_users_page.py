@@ -82,24 +82,31 @@ def test_a_script_mixes_its_own_calls_with_steps(on_page, site):
     assert posted(site) == [b"first", "第二".encode()]
 
 
-@pytest.mark.parametrize("route", [None, "page", "context"])
+@pytest.mark.parametrize("route", [None, "page", "context", "other"])
 def test_a_dropped_write_arrives_once_whatever_routes_the_script_has(on_page, site, route):
     def work(page):
-        if route:
+        if route == "other":
+            page.route("**/*.svg", lambda each: each.abort())
+        elif route:
             owner = page if route == "page" else page.context
             owner.route("**/*", lambda each: each.continue_(headers=each.request.headers | {"x-own": route}))
-        page.evaluate("query = '&drop=1'")
         with surefoot.Session(page=page) as session:
+            session.click("Save", expect="Done")
+            page.evaluate("query = '&drop=1'")
             for _ in range(2):
                 with pytest.raises(surefoot.OutcomeUnknown):
                     session.click("Save")
 
     on_page(work)
-    assert [request.headers["x-own"] for request in site.requests if request.method == "POST"] == [route]
+    marks = [request.headers["x-own"] for request in site.requests if request.method == "POST"]
+    assert marks == [None if route == "other" else route] * 2
 
 
-def test_a_write_that_is_unanswered_at_the_end_is_not_handed_back_to_the_browser(on_page, site):
+@pytest.mark.parametrize("has_route", [False, True])
+def test_a_write_that_is_unanswered_at_the_end_is_not_handed_back_to_the_browser(on_page, site, has_route):
     def work(page):
+        if has_route:
+            page.route("**/*.svg", lambda each: each.abort())
         page.evaluate("query = '&ms=60000'")
         with surefoot.Session(page=page) as session, pytest.raises(surefoot.OutcomeUnknown):
             session.click("Save", timeout=1)

@@ -26,7 +26,7 @@ def replace_network(route: Route, send: Callable[[], Awaitable[None]], on_body: 
     inner: Any = route._impl_obj
     fulfill = inner._inner_fulfill
 
-    async def continue_by_sending(_is_fallback: bool) -> None:
+    async def continue_by_sending(*_: object, **__: object) -> None:
         waiting, inner._inner_fulfill = inner._handling_promise, fulfill
         inner._start_handling()
         try:

@@ -36,7 +36,7 @@ class RouteGate:
         self._openings = 0
         self._own_routes = 0
         self._seen: WeakSet[Request] = WeakSet()
-        self._sending: set[Route] = set()
+        self._holding: set[Route] = set()
         self._notes: list[str] | None = None
         """Set while every request that may change something is sent in the browser's place."""
         self._installed = contextlib.AsyncExitStack()
@@ -64,8 +64,8 @@ class RouteGate:
 
     async def close(self) -> None:
         """The browser would itself send a request that is still held when its route ends."""
-        sending, self._sending = self._sending, set()
-        for route in sending:
+        holding, self._holding = self._holding, set()
+        for route in holding:
             with contextlib.suppress(Error):
                 await route.abort("connectionfailed")
         await self._remove_if_idle()
@@ -86,30 +86,51 @@ class RouteGate:
 
     async def _remove_if_idle(self) -> None:
         async with self._switching:
-            if not (self._openings or self._sending):
+            if not (self._openings or self._holding):
                 await self._installed.aclose()
 
     async def _handle(self, route: Route) -> None:
         request = route.request
-        with contextlib.suppress(Error):  # Its page has closed.
+        with contextlib.suppress(Error):  # Its page has closed, or `close` has ended it.
             if not self._openings or request in self._seen or not self._is_ours(request):
                 return await route.fallback()
             self._seen.add(request)
-            passage = await self._gate.decide_on_request(_held(request)) if request.resource_type in _GATED else PASS
-            if passage is None:
-                return await route.abort("aborted")
-            if not (isinstance(passage, Write) or (self._notes is not None and may_change_something(request))):
-                return await route.fallback()
-            if request.is_navigation_request() and not self._gate.may_show(request.url, is_tab=_is_for_tab(request)):
-                return await route.abort("aborted")
-            send = partial(self._send, route, passage, self._notes)
-            if playwright_internals.route_count(self._context, *self._pages) <= self._own_routes:
-                return await send()
-            playwright_internals.replace_network(route, send, passage.on_body)
-            await route.fallback()
+            self._holding.add(route)
+            is_kept = False
+            try:
+                is_kept = await self._decide(route)
+            finally:
+                self._gate.tasks.start(self._let_go(route, once_answered=is_kept))
 
-    async def _send(self, route: Route, passage: Passage, notes: list[str] | None) -> None:
-        """Playwright's own HTTP client never resends."""
+    async def _decide(self, route: Route) -> bool:
+        """Whether the request is still on its way through the user's handlers to `_send`."""
+        request = route.request
+        passage = await self._gate.decide_on_request(_held(request)) if request.resource_type in _GATED else PASS
+        is_guarded = isinstance(passage, Write) or (self._notes is not None and may_change_something(request))
+        may_show = not request.is_navigation_request() or self._gate.may_show(request.url, is_tab=_is_for_tab(request))
+        if passage is None or (is_guarded and not may_show):
+            await route.abort("aborted")
+        elif not is_guarded:
+            await route.fallback()
+        elif playwright_internals.route_count(self._context, *self._pages) <= self._own_routes:
+            await _send(route, passage, self._notes)
+        else:
+            playwright_internals.replace_network(route, partial(_send, route, passage, self._notes), passage.on_body)
+            await route.fallback()
+            return True
+        return False
+
+    async def _let_go(self, route: Route, *, once_answered: bool) -> None:
+        with contextlib.suppress(Error):
+            if once_answered:
+                await route.request.response()
+        self._holding.discard(route)
+        await self._remove_if_idle()
+
+
+async def _send(route: Route, passage: Passage, notes: list[str] | None) -> None:
+    """Playwright's own HTTP client never resends."""
+    with contextlib.suppress(Error):
         if _has_lost_its_file(route.request):
             if isinstance(passage, Write):
                 passage.why_unsent = _NO_FILE
@@ -117,19 +138,13 @@ class RouteGate:
                 address = urlsplit(route.request.url)._replace(query="", fragment="").geturl()
                 notes.append(f"stopped {route.request.method} {address}: {_NO_FILE}")
             return await route.abort("aborted")
-        self._sending.add(route)
         try:
-            with contextlib.suppress(Error):  # Its page has closed, or `close` has ended it.
-                try:
-                    response = await route.fetch(max_retries=0, max_redirects=0, timeout=0)
-                except Error:
-                    return await route.abort("connectionfailed")
-                if _is_answer(route.request, response.headers) and len(body := await response.body()) < MOST_BODY_BYTES:
-                    passage.on_body(body)
-                await route.fulfill(response=response)
-        finally:
-            self._sending.discard(route)
-            self._gate.tasks.start(self._remove_if_idle())
+            response = await route.fetch(max_retries=0, max_redirects=0, timeout=0)
+        except Error:
+            return await route.abort("connectionfailed")
+        if _is_answer(route.request, response.headers) and len(body := await response.body()) < MOST_BODY_BYTES:
+            passage.on_body(body)
+        await route.fulfill(response=response)
 
 
 def _held(request: Request) -> HeldRequest:
