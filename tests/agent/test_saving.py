@@ -80,7 +80,7 @@ def test_text_from_a_page_never_becomes_a_template_and_secrets_are_not_kept(site
         <button onclick="out.innerHTML = '<h1>{% if key %}Go</h1>'">{{ key }} go</button><div id=out></div>"""
     bench = new_bench(secrets={"key": Secret("k-9876-zebra", ("127.0.0.1",))})
     bench.do({"open": site.page(page)}, {"fill": "密码", "value": "written-out"}, {"fill": "Key", "value": "{{ key }}"})
-    bench.do({"fill": "订单号", "value": "{{ 7*7 }}"}, {"click": bench.ref('go"')})
+    bench.do({"fill": "订单号", "value": "{{ '{{' }} 7*7 }}"}, {"click": bench.ref('go"')})
     saved = save_flow(bench.guarded.trail, path)
     assert "zebra" not in saved.text
     assert "written-out" not in saved.text

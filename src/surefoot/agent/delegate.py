@@ -73,6 +73,8 @@ async def do_step(
 
 
 def _in_words(trail: Sequence[TrailEntry]) -> list[dict[str, Any]]:
+    if any(each.stated for each in trail):
+        return []
     steps = []
     for each in needed(trail):
         named = {key: each.resolved_targets.get(target) for key, target in each.step if isinstance(target, Target)}

@@ -111,6 +111,9 @@ class PagesRead:
 
 def require_action(trail: list[TrailEntry], *, is_needed: bool) -> None:
     """Raises `ValueError` unless the steps that were meant to do the task went through."""
+    loops = [each for each in trail if "for_each" in each.stated and (each.has_written or not each.result.error)]
+    if loops and loops[-1].result.error:
+        raise ValueError(f"{loops[-1].result.step} stopped before the end of its list; finish it with another for_each")
     actions = [each for each in trail if isinstance(each.step, steps.Action) and not each.step.only_moves]
     actions = [each for each in actions if each.refused_as is not SentAlready]
     if is_needed and not actions:

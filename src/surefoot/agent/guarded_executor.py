@@ -18,11 +18,13 @@ from urllib.parse import urljoin
 
 from pydantic import TypeAdapter, ValidationError
 
+from surefoot.agent.stated_steps import StatedSteps
 from surefoot.agent.unconfirmed import UnconfirmedStep
 from surefoot.journal.record import RunRecord
 from surefoot.outcome.judge import judge
+from surefoot.pixels.screen import Screen
 from surefoot.policy.approval import Approvals, Ask, NotApproved, StepApproval
-from surefoot.policy.bounds import Bounds, secret_named_in
+from surefoot.policy.bounds import Bounds
 from surefoot.policy.policy import Policy, site_of
 from surefoot.policy.repeats import SentWrites
 from surefoot.policy.risk import Risk, Subject
@@ -97,6 +99,8 @@ class GuardedExecutor:
         self._known: set[str] = set()
         self._questions: dict[tuple[str, Subject], str] = {}
         self._doubt: UnconfirmedStep | None = None
+        self._screen: Screen | None = None
+        self.stated = StatedSteps(executor, self._bounds, self.trail)
         for secret in policy.secrets.values():
             record.secrets.add(secret.value)
 
@@ -131,29 +135,50 @@ class GuardedExecutor:
         return any(not is_allowed(host, self.hosts) for host in self._bounds.refused_hosts)
 
     async def take(self, data: object) -> StepResult:
-        """Performs one step, written as in a flow, with refs allowed. `data` may be anything that a model said.
+        """Performs one step, written as in a flow, with refs and templates. `data` may be anything that a model said.
 
         Never raises for a bad step: garbage fails as `invalid`, and what the policy forbids as `blocked`, with the
         number 0. All of the result is masked, its output too. In the trail, a step that wrote is marked
         irreversible. `unknown` means that it was sent; nothing goes to that address or by that control again,
         unless an `expect` step settles it before anything else is done.
         """
+        try:
+            if self.stated.takes(data):
+                entry = await self.stated.take(data, self._take_on_page, self.approvals, lambda: self._inspector.url)
+            else:
+                entry = await self._take_on_page(data)
+                self.trail.append(entry)
+                self.stated.keep_output(entry)
+        except Refusal as refusal:
+            return self._refused("step", refusal)
+        return entry.result
+
+    async def _take_on_page(self, data: object, *, is_inner: bool = False) -> TrailEntry:
+        """For a step with no templates left. Raises `Refusal` if it cannot be parsed."""
         self._bounds.refused_hosts.clear()
         try:
-            step = steps.parse_step(data)
+            step = steps.parse_step(data, refs=not is_inner)
         except (ValueError, TypeError, RecursionError) as error:
-            return self._refused("step", Refusal("invalid", _problem(error)))
-        step_check = StepCheck(step, self._bounds, self._inspector, self.secrets, self._known)
+            raise Refusal("invalid", _problem(error)) from None
+        step_check = StepCheck(step, self._bounds, self._inspector, self.secrets, None if is_inner else self._known)
         try:
+            asked = len(self._questions)
             entry = await self._perform(step, step_check)
+            if (
+                is_inner
+                and len(self._questions) > asked
+                and not entry.has_written
+                and getattr(step, "dialog", "") == "accept"
+            ):
+                # The model is not there to repeat the step, which is how the page's question is put to the user.
+                entry = await self._perform(step, step_check)
         except Refusal as refusal:
             # Its text may be a password that was never typed, and so is not known to be one.
             step = step.model_copy(update={key: hidden for key, hidden in _HIDDEN.items() if hasattr(step, key)})
             result = self._refused(str(step), refusal)
             entry = TrailEntry(step, result, self.secrets.mask(self._inspector.url), refused_as=type(refusal))
             self._record.add_step(step, result.model_copy(update={"step": step_check.caption()}))
-        self.trail.append(entry)
-        return entry.result
+        return entry
 
     async def act(self, data: Iterable[object]) -> list[StepResult]:
         """Takes the steps in order, and stops after the first that does not end `ok`."""
@@ -192,6 +217,13 @@ class GuardedExecutor:
             "Drawings are blanked out, since only the ocr extra could find secrets in them."
         ] * model_image.unchecked
         return ModelScreenshot(path, picture, "\n".join(lines))
+
+    async def has_redrawn(self) -> bool:
+        """Whether the viewport looks other than when this was last asked, for changes that the view does not show."""
+        before, self._screen = self._screen, None
+        with contextlib.suppress(Refusal):
+            self._screen = await self._inspector.screen()
+        return bool(before and self._screen and before.change_to(self._screen))
 
     async def _perform(self, step: steps.Step, step_check: StepCheck) -> TrailEntry:
         self._bounds.check(step)
@@ -270,18 +302,19 @@ class GuardedExecutor:
 
     async def _send(self, step_check: StepCheck, risk: Risk | None) -> TrailEntry:
         step = step_check.step
-        name, real = secret_named_in(step), self._bounds.made_real(step)
+        name, real = self._bounds.secret_in(step), self._bounds.made_real(step)
         hosts = self._bounds.hosts_of(name) if name else None
         inspector, mask, url = self._inspector, self.secrets.mask, self._inspector.url
         if risk:
             self._sent.refuse_control(risk.what, risk.key_on(url), risk.record_key_on(url))
             if not risk.is_left_to_gate:
                 await self._approve_beforehand(step_check, risk)
-            # With no expect, its requests alone tell a write from a click that only opens a question.
-            real = real.model_copy(update={"irreversible": True}) if step.expect else real
         step_check.approved, step_check.late = risk, None
         acts = isinstance(step, steps.Action) and not isinstance(step, steps.Fill | steps.Type)
         before, cookies = await inspector.text_and_cookies() if acts else (VisibleText(), 0)
+        # With no expect, its requests alone tell a write from a click that only opens a question.
+        if risk and step.expect and not self.stated.was_left_by_last_pass(step.expect, before):
+            real = real.model_copy(update={"irreversible": True})
         unsettled, earlier, self._doubt = set(self._record.in_doubt), self._doubt, None
         check, logged = _PolicyListener(inspector, step_check, self._bounds), len(self._sent.log)
         approval = StepApproval(
@@ -338,6 +371,7 @@ class GuardedExecutor:
             later_cookies != cookies,
             refused_as=type(refusal) if refusal else None,
             has_written=has_written,
+            is_search=step_check.is_search,
         )
         if intents := self._record.in_doubt.keys() - unsettled:
             self._doubt = UnconfirmedStep(max(intents), keys, entry)

@@ -53,7 +53,7 @@ class History:
             details.append(_output(result.output))
         details += [clipped(f"{each.kind} box: {quoted(each.message)}", _LONGEST_LINE) for each in result.dialogs[:3]]
         details += [clipped(line, _LONGEST_LINE) for line in sent_and_said(result)]
-        details += [clipped(f"note: {note}", _LONGEST_LINE) for note in result.notes[:3]]
+        details += [clipped(f"note: {note}", _LONGEST_CHANGE) for note in result.notes[:3]]
         details += [_change(result), advice]
         gave = "" if result.output is None else f", gave {quoted(str(result.output))[:80]}"
         line = f"{did[:_LONGEST_LINE]}: {outcome[:100]}{gave}"

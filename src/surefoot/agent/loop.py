@@ -1,6 +1,7 @@
 """The turns of one task: show the page, take the model's choice, perform it, and tell what came of it."""
 
 import asyncio
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from surefoot.agent.completion import Completion, check_completion
@@ -14,6 +15,7 @@ from surefoot.agent.task_prompt import Earlier, task_prompt
 from surefoot.agent.tools import ToolCaller
 from surefoot.agent.user_time import UserChannel
 from surefoot.agent.view_controls import Shown, shown_in
+from surefoot.authoring.saving import STATE_THE_RULE
 from surefoot.journal.record import RunRecord
 from surefoot.models.asking import Asker, Question, refuses_pictures
 from surefoot.models.prompting import Data
@@ -22,6 +24,8 @@ from surefoot.text.secret_words import mentions_secret
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.pictures import Picture
 from surefoot.vocabulary.results import Failure, Status, StepResult, View
+from surefoot.vocabulary.steps import Action
+from surefoot.vocabulary.targets import quoted
 
 _TRIES, _LONGEST_PLAN, _LONGEST_NOTES, _MOST_CLOSER_LOOKS = 3, 1000, 4000, 3
 _WHOLE_PAGE = 30_000
@@ -43,7 +47,14 @@ class Loop:
         record: RunRecord,
         asker: Asker,
         user: UserChannel,
+        unexplained: Callable[[], Mapping[str, str]] = dict,
     ) -> None:
+        """`unexplained` gives the values that a saved flow would have to ask for, if one is to be saved."""
+        self.replies: list[str] = []
+        """The user's, whose words count as the task's."""
+        self._unexplained, self._is_put_back = unexplained, False
+        self._warned_of: set[str] = set()
+        guarded.stated.on_inner_step = user.person.on_step
         self.used_tool = False
         """Whether a tool that may write has been called."""
         self._has_tool_acted = False
@@ -154,7 +165,9 @@ class Loop:
         verb, known = verb_of(move), len(self._guarded.trail)
         result = await self._result_of(verb, move)
         entry = self._guarded.trail[-1] if len(self._guarded.trail) > known else None
-        if verb == "call":
+        if verb == "for_each":
+            was_sent = entry is not None and entry.has_written
+        elif verb == "call":
             was_sent = result.status == "ok" and not self._task.tools[move["call"]].only_reads
         else:
             was_sent = entry is not None and entry.step.activates and entry.has_written
@@ -164,7 +177,12 @@ class Loop:
         self._user.person.on_step(result.model_copy(update={"step": f"{verb} {label}"}) if label else result)
         self._stop_if_final(result)
         self._keep(verb, move, result)
-        advice = self._loops.note(move, result, was_sent=was_sent)
+        is_unseen = entry is not None and isinstance(entry.step, Action) and not (result.error or result.changed)
+        has_redrawn = is_unseen and await self._guarded.has_redrawn()
+        advice = self._loops.note(move, result, was_sent=was_sent, has_redrawn=has_redrawn)
+        if entry and any(each.record_keys for each in entry.resolved_targets.values()) and not self._warned_of:
+            self._warned_of = set(self._unexplained().values())
+            advice += f"\n{_question_about(self._warned_of)}" if self._warned_of else ""
         has_moved = bool(entry and (entry.seen.pages or result.url != entry.url or result.tabs))
         goes_on = not (result.error or was_sent or has_moved or result.dialogs)
         if left and not goes_on:
@@ -192,10 +210,13 @@ class Loop:
                 self._closer_looks.append(look := await self._guarded.look(**asked))
                 self._pages_read.add(look.url, look.data)
             elif verb == "done":
+                self._put_back_unexplained()
                 facts = {"is_action": self._goal == "act" or self._task.is_action, "used_tool": self._has_tool_acted}
                 self._completion = await check_completion(
                     move[verb], self._task, self._guarded, self._pages_read, self._view, **facts
                 )
+            elif verb == "for_each":
+                return await self._user.waiting(self._guarded.take(move))
             else:
                 return await self._guarded.take(move)
         except Refusal as refusal:
@@ -203,11 +224,19 @@ class Loop:
             return StepResult(status="failed", number=0, step=verb, error=self._record.secrets.mask(failure))
         return StepResult(status="ok", number=0, step=verb)
 
+    def _put_back_unexplained(self) -> None:
+        """Once. After that, the flow gets required inputs."""
+        if not self._is_put_back and (values := self._unexplained().values()):
+            self._is_put_back = True
+            otherwise = 'Otherwise say "done" again, and the saved flow will ask for it at each run'
+            raise Refusal("unexpected", f'"done" was not accepted yet. {_question_about(values)} {otherwise}')
+
     async def _ask(self, question: str) -> None:
         if mentions_secret(question):
             # The reply would go to the model's provider.
             raise Refusal("needs_person", f"the model asks: {question} (give a password as a secret, by name)")
         reply = await self._user.ask(question)
+        self.replies.append(reply)
         self._replies += ["You asked the user:", Data(question), f"The user replied: {reply}"]
 
     def _stop_if_final(self, result: StepResult) -> None:
@@ -224,9 +253,17 @@ class Loop:
     def _keep(self, verb: str, move: Move, result: StepResult) -> None:
         if verb == "call" and result.status == "ok" and not (tool := self._task.tools[move[verb]]).only_reads:
             self.used_tool, self._has_tool_acted = True, self._has_tool_acted or tool.says_it_acts
-        if result.output is not None:
+        if verb in ("for_each", "set"):
+            # What a template gives is not something that the page says.
+            for each in self._guarded.trail[-1].inner if result.number else ():
+                self._pages_read.add(each.result.url, "" if each.step.verb == "examine" else each.result.output or "")
+            named = result.output if verb == "set" else {move["as"]: result.output} if "as" in move else {}
+            self._outputs |= named if result.output is not None else {}
+        elif result.output is not None:
             # What a model says of a picture is not something that the page says.
-            self._pages_read.add(None if verb == "call" else result.url, "" if verb == "examine" else result.output)
+            self._pages_read.add(
+                None if verb in ("call", "load") else result.url, "" if verb == "examine" else result.output
+            )
             if name := move.get("as"):
                 self._outputs[name] = result.output
         if result.view:
@@ -235,3 +272,7 @@ class Loop:
     def _require_steps_left(self) -> None:
         if self._moves >= self._task.max_steps:
             raise Refusal("blocked", f"the task was not done within max_steps, which is {self._task.max_steps}")
+
+
+def _question_about(values: Iterable[str]) -> str:
+    return f"The task does not give {clipped(', '.join(map(quoted, sorted(values))), 300)}. {STATE_THE_RULE}."

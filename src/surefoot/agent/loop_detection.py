@@ -14,7 +14,7 @@ from surefoot.vocabulary.targets import quoted
 _MOST_REPEATS, _MOST_FAILURES_IN_A_ROW = 2, 6
 # The view does not show the focus or the caret, so these can make progress on a page that looks the same.
 _MOVES_FOCUS = re.compile(r"(Shift\+)?(Tab|Arrow\w+)")
-_ONLY_LOOK = {"look", "done", "open", "back", "reload"} | {
+_ONLY_LOOK = {"look", "done", "open", "back", "reload", "set", "load"} | {
     verb for verb, kind in STEPS.items() if kind.only_moves or not issubclass(kind, Action)
 }
 _EVIDENCE = ("expect", "refused", "irreversible", "dialog", "as")
@@ -51,9 +51,12 @@ class LoopDetector:
         """Whether this was sent as an irreversible step, with nothing new entered or chosen since."""
         return self._sent.get((self._url, self._action_key(move))) == frozenset(self._actions)
 
-    def note(self, move: Move, result: StepResult, *, was_sent: bool) -> str:
+    def note(self, move: Move, result: StepResult, *, was_sent: bool, has_redrawn: bool) -> str:
         """A warning for the model, if one is due. Raises `Refusal`, which ends the task."""
         words = self._words(move)
+        if has_redrawn:
+            # The view is the same, but the picture is not, as in a canvas.
+            del self._taken[self._page, words]
         self._taken[self._page, words] += not _MOVES_FOCUS.fullmatch(move.get("press", ""))
         is_repeated = self._taken[self._page, words] > 1
         if result.error is None:

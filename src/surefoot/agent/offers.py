@@ -6,6 +6,8 @@ from typing import Any, Literal, get_args, get_origin
 
 from surefoot.agent.task import Task
 from surefoot.agent.view_controls import Shown
+from surefoot.authoring.alike import ALIKE
+from surefoot.authoring.parameterize import has_key
 from surefoot.models.shapes import Schema, check_schema, record_of
 from surefoot.policy.policy import Policy
 from surefoot.vocabulary import steps
@@ -48,6 +50,9 @@ _SENDS = {
     "answer": _TEXT,
 }
 _NAMED = {"as": _TEXT}
+_WHEN: dict[str, Schema] = {"when": {"anyOf": [_TEXT, _CONDITION]}}
+_ANY_OBJECT: Schema = {"type": "object", "additionalProperties": True}
+_BODY: Schema = {"anyOf": [{"type": "string", "enum": [ALIKE]}, {"type": "array", "items": _ANY_OBJECT}]}
 _REGIONS = (
     *("main", "navigation", "banner", "contentinfo", "complementary", "region", "form", "search", "dialog"),
     *("alertdialog", "frame", "table", "grid", "treegrid", "group", "tabpanel", "list", "article", "menu"),
@@ -76,7 +81,7 @@ _REFS_FOR: dict[Verb, _Takes] = {
     "table": "anything",
 }
 # Keys and values that a model has no use for.
-_WITHHELD = ("columns", "links", "footer", "pattern", "middle")
+_WITHHELD = ("columns", "footer", "pattern", "middle")
 
 
 def _schema_of(annotation: Any) -> Schema:
@@ -106,16 +111,19 @@ def _offered(kind: type[steps.Step]) -> _Verb:
     takes = _REFS_FOR[kind.sought_as] if kind.sought_as else _schema_of(kind.model_fields[kind.verb].annotation)
     # A path may be drawn on a canvas, and text selected in a region.
     takes = "anything" if kind in (steps.Drag, steps.SelectText) else takes
-    return _Verb(takes, keys, tuple(name for name, field in own.items() if field.is_required()))
+    return _Verb(takes, keys | _WHEN, tuple(name for name, field in own.items() if field.is_required()))
 
 
 _VERBS = {
     **{verb: _offered(kind) for verb, kind in steps.STEPS.items()},
+    "for_each": _Verb(_TEXTS, {"item": _TEXT, "steps": _BODY, **_NAMED, **_WHEN}, ("steps",)),
+    "set": _Verb(_ANY_OBJECT, _WHEN),
+    "load": _Verb(_TEXT, {"sheet": _TEXT, **_NAMED}, ("as",)),
     "look": _Verb(_any_of({"query": _TEXT, "within": _TARGET, "page": _NUMBER, "picture": _YES}), {}),
     "ask": _Verb(_TEXT, {}),
     "give_up": _Verb(_TEXT, {}),
 }
-_OWN = ("look", "ask", "give_up")
+_OWN = ("for_each", "set", "load", "look", "ask", "give_up")
 _ALONE = ("ask", "give_up", "done")
 
 
@@ -144,8 +152,8 @@ class OfferedSteps:
         self._ever["done"] = _Verb(self._done(), {})
         if task.tools:
             names = {"type": "string", "enum": list(task.tools)}
-            self._ever["call"] = _Verb(names, {"with": {"type": "object", "additionalProperties": True}})
-        lacking = (() if has_tabs else ("switch_tab", "close_tab")) + (() if has_files else ("upload",))
+            self._ever["call"] = _Verb(names, {"with": _ANY_OBJECT})
+        lacking = (() if has_tabs else ("switch_tab", "close_tab")) + (() if has_files else ("upload", "load"))
         self._now = {
             name: verb
             for name, verb in self._ever.items()
@@ -197,7 +205,9 @@ class OfferedSteps:
         check_schema(move, {**self._step(name, self._subject(verb)), "$defs": _DEFINITIONS})
         if name == "call":
             self._task.tools[move["call"]].keywords(move.setdefault("with", {}))
-        if move.get("as") == "answer":
+        if has_key(move.get("steps"), "css"):
+            raise ValueError("a target is named by its words, and never by css")
+        if move.get("as") == "answer" or "answer" in move.get("set", ()):
             raise ValueError('"answer" is taken; give "as" another name')
         return move
 

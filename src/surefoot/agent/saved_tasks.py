@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel
 
 from surefoot.flows.flow import load_flow
+from surefoot.flows.language.flow_steps import ForEach
 from surefoot.vocabulary.errors import Invalid
 
 # One word or code. Chinese has no breaks, so a Chinese value may be only about as long as the one that it replaces.
@@ -30,7 +31,7 @@ class SavedTask:
     defaults: dict[str, str]
     secrets: tuple[str, ...]
     sends: bool
-    """Whether it has an irreversible step."""
+    """Whether it has an irreversible step, or a loop, whose writes need not be marked."""
     is_edited: bool
 
 
@@ -58,7 +59,7 @@ def recall(home: Path, task: str, url: str) -> SavedTask | None:
 
 def _match(entry: _IndexEntry, task: str) -> SavedTask | None:
     flow, content = load_flow(entry.flow), entry.flow.read_bytes()
-    declared, sends = flow.inputs, any(step.is_irreversible for step in flow.steps)
+    declared, sends = flow.inputs, any(step.is_irreversible or step.kind is ForEach for step in flow.steps)
     defaults = {name: spec.default for name, spec in declared.items() if spec.default and not spec.secret}
     inputs = _new_values(entry.task, task, defaults)
     if inputs is None:

@@ -14,7 +14,7 @@ from surefoot.agent.guarded_executor import GuardedExecutor
 from surefoot.agent.loop import Loop
 from surefoot.agent.task import Person, Task, TaskResult
 from surefoot.agent.user_time import UserChannel
-from surefoot.authoring.saving import save_flow
+from surefoot.authoring.saving import draft_flow, save_flow
 from surefoot.journal.record import RunRecord
 from surefoot.models.adviser import Adviser, Budget
 from surefoot.models.shapes import Shape, parse_shape
@@ -80,6 +80,8 @@ class TaskSequence:
         executor.vision.model = self._adviser
         self._earlier: list[tuple[str, TaskResult]] = []
         self._trail: list[TrailEntry] = []
+        self._words: list[str] = []
+        """The tasks that ended ok, and the user's replies in them."""
         self._tool_did_a_part = False
 
     async def do(self, request: TaskRequest, person: Person) -> TaskResult:
@@ -97,7 +99,17 @@ class TaskSequence:
             if opened.error:
                 return TaskResult(status="failed", run=self._record.id, error=opened.error)
             trail.append(TrailEntry(self._record.secrets.mask(request.start), opened))
-        loop = Loop(task, guarded, self._executor, self._record, self._adviser, user)
+
+        def unexplained() -> Mapping[str, str]:
+            words = self._record.secrets.mask("\n".join([*self._words, task.text, *loop.replies]))
+            try:
+                return draft_flow([*self._trail, *trail, *guarded.trail], "draft", task=words).required
+            except Invalid:
+                return {}
+
+        loop: Loop = Loop(
+            task, guarded, self._executor, self._record, self._adviser, user, unexplained if request.save else dict
+        )
         try:
             async with guarded:
                 result = await loop.run(self._earlier)
@@ -108,6 +120,7 @@ class TaskSequence:
         if result.status != "ok":
             self.gaps.append("the steps of a task that did not end ok")
             return result
+        self._words += self._record.secrets.mask([task.text, *loop.replies])
         self._extend_trail(trail + guarded.trail)
         self._tool_did_a_part |= loop.used_tool
         return self._saved(request.save, result) if request.save else result
@@ -140,7 +153,7 @@ class TaskSequence:
         try:
             if self._tool_did_a_part:
                 raise Invalid("a tool did a part of the task, which the flow would leave undone")
-            saved = save_flow(self._trail, path, task="\n".join(tasks))
+            saved = save_flow(self._trail, path, task="\n".join(self._words))
         except Invalid as error:
             return result.model_copy(update={"notes": (self._record.secrets.mask(f"no flow was saved: {error}"),)})
         notes = [f"in the saved flow, {note}" for note in saved.notes]
@@ -148,7 +161,7 @@ class TaskSequence:
         is_answered = "answer" not in result.outputs or (not result.by_model and len(result.outputs) > 1)
         if not is_answered:
             notes.append("the saved flow gives only what its steps read, and not the model's answer")
-        if len(tasks) == 1 and is_answered and not self.gaps:
+        if len(self._words) == 1 and is_answered and not (self.gaps or saved.required):
             saved_tasks.remember(self._settings.home, tasks[0], self._trail[0].url or _opened(self._trail[0]), path)
         return result.model_copy(update={"flow": path, "notes": tuple(self._record.secrets.mask(notes))})
 

@@ -37,20 +37,21 @@ class UserChannel:
     async def ask(self, question: str) -> str:
         """Raises `Refusal` if nobody answers."""
         question = self._secrets.mask(question)
-        reply = await self._waiting(self.person.ask(question)) if self.person.ask else None
+        reply = await self.waiting(self.person.ask(question)) if self.person.ask else None
         if not (reply and reply.strip()):
             raise Refusal("needs_person", f"the model asks: {question}")
         return reply
 
     async def _approve(self, question: str) -> bool:
         assert self.person.approve
-        is_approved = await self._waiting(self.person.approve(question))
+        is_approved = await self.waiting(self.person.approve(question))
         self.has_declined |= not is_approved
         return is_approved
 
-    async def _waiting(self, asking: Awaitable[_T]) -> _T:
-        started = time.monotonic()
+    async def waiting(self, asking: Awaitable[_T]) -> _T:
+        """Also for a loop, whose time depends on its list and not on the model."""
+        started, waited = time.monotonic(), self._waited
         try:
             return await asking
         finally:
-            self._waited += time.monotonic() - started if self._is_own_limit else 0
+            self._waited = waited + time.monotonic() - started if self._is_own_limit else 0

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from surefoot.session.trail import TrailEntry
+from surefoot.authoring.parameterize import names_in
+from surefoot.session.trail import StatedStep, TrailEntry
 from surefoot.text.destructive import warns
 from surefoot.vocabulary import steps
+from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.results import StepResult
 
 # A link that acts, although it is only a GET.
 _ACTS = re.compile(
@@ -16,8 +19,12 @@ _ACTS = re.compile(
 )
 
 
-def needed(trail: Sequence[TrailEntry], *, keeps_reads: bool = False) -> list[TrailEntry]:
-    """A model reads to find its way, but a person reads only what they want: `keeps_reads`."""
+def needed(trail: Sequence[TrailEntry], *, keeps_reads: bool = False, is_final: bool = True) -> list[TrailEntry]:
+    """A model reads to find its way, but a person reads only what they want: `keeps_reads`.
+
+    If `is_final`, it raises `Invalid` for a loop that stopped after a write, with none to go on from it.
+    """
+    trail = _without_replaced([each for each in trail if each.place is None], is_final=is_final)
     kept: list[TrailEntry] = []
     is_on_error_page = False
     for index, each in enumerate(trail):
@@ -31,6 +38,56 @@ def needed(trail: Sequence[TrailEntry], *, keeps_reads: bool = False) -> list[Tr
     while kept and kept[-1].step.only_moves:
         kept.pop()
     return [_as_question(each) if _only_asks(each, later) else each for each, later in pairwise(kept)] + kept[-1:]
+
+
+def names_given(each: TrailEntry) -> set[str]:
+    output = each.stated.get("as") or getattr(each.step, "output", None)
+    return {*each.stated.get("set", ()), *([output] if output else [])}
+
+
+def _without_replaced(trail: list[TrailEntry], *, is_final: bool) -> list[TrailEntry]:
+    """A loop takes the place of the items that were done one by one, and of its own tries that stopped."""
+    kept: list[TrailEntry] = []
+    stopped: TrailEntry | None = None
+    for each in trail:
+        if isinstance(each.step, StatedStep) and each.result.error:
+            has_sent = each.has_written or each.result.status == "unknown"
+            stopped = each if has_sent else stopped
+            continue
+        if "for_each" in each.stated:
+            kept, stopped = _with_loop(kept, each), None
+        else:
+            kept.append(each)
+    if stopped and is_final:
+        raise Invalid(f"{stopped.result.step} stopped after it had sent something; finish it with another for_each")
+    return [each for at, each in enumerate(kept) if not _is_read_again(each, kept[at + 1 :])]
+
+
+def _with_loop(kept: list[TrailEntry], loop: TrailEntry) -> list[TrailEntry]:
+    first = next((at for at, each in enumerate(kept) if each.result.number in loop.replaces), len(kept))
+    later = [each for each in kept[first:] if each.result.number not in loop.replaces]
+    if any(_has_sent(each) and not isinstance(each.step, StatedStep) for each in later):
+        # As the action on the rows that the loop ticks.
+        sets = [each for each in later if "set" in each.stated]
+        return [*kept[:first], *sets, loop, *(each for each in later if "set" not in each.stated)]
+    table = next((each for each in later if isinstance(each.step, steps.Table)), None)
+    if table and first and table.url != kept[first - 1].result.url:
+        arrival = StepResult(status="ok", number=0, step="open", url=table.url)
+        later.insert(0, TrailEntry(steps.Open.model_construct(open=table.url), arrival))
+    return [*kept[:first], *later, loop]
+
+
+def _is_read_again(each: TrailEntry, later: Sequence[TrailEntry]) -> bool:
+    """Whether it only gives a name that is given anew before anything uses it."""
+    names = names_given(each)
+    only_reads = isinstance(each.step, steps.Read | steps.Table) or each.stated.keys() & {"set", "load"}
+    has_moved = each.result.url != each.url and not (later and isinstance(later[0].step, steps.Open))
+    for one in (one for one in later if not one.result.error) if only_reads and names and not has_moved else ():
+        if names & names_in(one.stated):
+            return False
+        if "when" not in one.stated and not (names := names - names_given(one)):
+            return True
+    return False
 
 
 def _has_sent(each: TrailEntry) -> bool:
@@ -78,7 +135,7 @@ def _enters(each: TrailEntry, output: object) -> bool:
 
 def _add(kept: list[TrailEntry], new: TrailEntry) -> None:
     if isinstance(new.step, steps.Open):
-        while kept and _only_navigates(kept[-1]) and not _differs_only_in_fragment(kept[-1].result.url, new.result.url):
+        while kept and _leaves_nothing(kept[-1]) and not _differs_only_in_fragment(kept[-1].result.url, new.result.url):
             kept.pop()
     if isinstance(new.step, steps.Fill | steps.Select):
         _drop_overwritten(kept, new)
@@ -93,6 +150,13 @@ def _add(kept: list[TrailEntry], new: TrailEntry) -> None:
         if is_back and keeps_form and not isinstance(first.step, steps.Hover | steps.Reload):
             del kept[start:]
             return
+
+
+def _leaves_nothing(each: TrailEntry) -> bool:
+    """Once another page is opened. So it is with a search, and with a form that was never sent."""
+    is_quiet = not (_has_sent(each) or each.changed_cookies or each.result.tabs or each.result.downloads)
+    is_entry = isinstance(each.step, steps.Fill) and not (each.seen.calls or each.seen.pages or each.step.irreversible)
+    return _only_navigates(each) or (is_quiet and not names_given(each) and (each.is_search or is_entry))
 
 
 def _differs_only_in_fragment(one: str, other: str) -> bool:

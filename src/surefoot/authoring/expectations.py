@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from surefoot.authoring.parameterize import Parameterizer, has_key, literal
 from surefoot.session.trail import TrailEntry
 from surefoot.text.outcome_words import rules_out_success
+from surefoot.text.page_text import PageText
 from surefoot.vocabulary.conditions import Condition
 
 _DONE = (
@@ -44,14 +45,20 @@ class ExpectationBuilder:
             about_inputs = {key: value for key, value in own.items() if "{{" in str(value) and key != "text"}
             return {"text": [literal(text) for text in message], **about_inputs}
         about_step = self._heading(each, is_about_step=True) or self._new_address(each)
-        any_heading = {} if self.follows_inputs else self._heading(each, is_about_step=False)
+        # A heading says where a step led, and nothing of what it changed.
+        any_heading = (
+            {}
+            if self.follows_inputs or is_irreversible or each.has_written
+            else self._heading(each, is_about_step=False)
+        )
         return own or about_step or any_heading or self._answer(each)
 
     def general(self, condition: Condition, each: TrailEntry) -> dict[str, Any]:
         """The parts of a condition that held, and can hold for other values too."""
         general: dict[str, Any] = {}
         must_be_new = getattr(each.step, "irreversible", False)
-        texts = [self._general_text(text, each.before.text if must_be_new else "") for text in condition.text]
+        new = [text for text in condition.text if not PageText(each.before.text).has_text(text)]
+        texts = [self._general_text(text, each.before.text if must_be_new else "") for text in new]
         # What confirms a step in doubt was chosen afterwards, and may have been there all along.
         was_there = each.before.text.casefold() if each.result.status == "unknown" else ""
         general["text"] = [text for text in texts if text and text.casefold() not in was_there]
@@ -143,6 +150,17 @@ class ExpectationBuilder:
         is_no_slug = not self.follows_inputs or (leading and leading[-1].isdigit())
         is_word = re.fullmatch(r"[a-z_]{3,}", last) and not self._parameters.knows(last)
         return {"url": f"/{last}"} if is_word and is_no_slug and f"/{last}" not in each.url else {}
+
+
+def tells_nothing(condition: Condition, action: TrailEntry | None) -> bool:
+    """For an `expect` step after this action: text that was there before it, or that a loop's last pass brought."""
+    if action is None or list(condition.written()) != ["text"]:
+        return False
+    if action.inner and action.has_written:
+        first = next((each.before.text for each in action.inner if each.before.text), "")
+        said = [each.after.text for each in action.inner if each.has_written][-1]
+        return all(PageText(said).has_text(text) or PageText(first).has_text(text) for text in condition.text)
+    return all(map(PageText(action.before.text).has_text, condition.text))
 
 
 def _was_seen(condition: Condition, each: TrailEntry) -> bool:

@@ -28,10 +28,12 @@ def flow_text(flow: dict[str, Any], remarks: Sequence[tuple[int, str]] = ()) -> 
     return f"{head}\nsteps:\n{''.join(written)}"
 
 
-def _step(step: dict[str, Any]) -> object:
+def _step(step: dict[str, Any] | str) -> object:
+    if isinstance(step, str):
+        return step
     if list(step.values()) == [None]:
         return next(iter(step))
-    return {key: _inline(value) for key, value in step.items()}
+    return {key: list(map(_step, value)) if key == "steps" else _inline(value) for key, value in step.items()}
 
 
 def _inline(value: Any) -> Any:

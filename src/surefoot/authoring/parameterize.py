@@ -2,15 +2,31 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 from urllib.parse import unquote, unquote_plus, urlsplit
 
+from surefoot.authoring.records import cells_of, key_columns
+from surefoot.authoring.task_words import TaskWords
+from surefoot.flows.language.document import leaves
 from surefoot.flows.language.inputs import is_usable_name
+from surefoot.flows.language.templates import Template, is_template
+from surefoot.session.trail import ResolvedTarget
+from surefoot.text.dates import find_days
+from surefoot.text.page_text import PageText
 from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.targets import quoted
 
 _SHORTEST_DISTINCTIVE = 3
+_CODE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.,/-]*[A-Za-z0-9]")
+_FIGURE = re.compile(r"[\W\d年月日]*\d[\W\d年月日]*")
+_EXPRESSION = re.compile(r"""(\{[{%](?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|.)*?[}%]\})""", re.DOTALL)
+_TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|(?<![\w.])(?:\d+(?:\.\d+)?|\w+)""")
+_AFTER_ORDERING = re.compile(r"""[<>]=?['"]?\s*,?\s*$""")
+_AFTER_EQUALS = re.compile(r"""(?:==['"]?\s*,?|(?:\bin['"]?\s*,?|^\{\{)\s*\[[^\]]*)\s*$""")
+_COLUMN_COMPARED = re.compile(r"""where\(\s*['"]([^'"]+)['"]\s*,\s*['"][^'"]+['"]\s*,\s*$""")
 
 
 @dataclass(frozen=True)
@@ -45,10 +61,31 @@ def has_key(data: Any, key: str) -> bool:
     return isinstance(data, list) and any(has_key(item, key) for item in data)
 
 
-class Parameterizer:
-    """Follows a flow step by step, since a template may use only what is known by then."""
+def names_in(data: object) -> set[str]:
+    """Those that its templates use."""
+    return {name for _, text in leaves(data) if is_template(text) for name in Template(text).names}
 
-    def __init__(self, given: Mapping[str, str], outputs: set[str]) -> None:
+
+def cell_expression(row: str, header: str) -> str:
+    return row if not header else f"{row}.{header}" if is_usable_name(header) else f"{row}[{_string(header)}]"
+
+
+class Parameterizer:
+    """Follows a flow step by step, since a template may use only what is known by then.
+
+    A record or value that comes neither from the task nor from an output becomes a required input.
+    """
+
+    def __init__(self, given: Mapping[str, str], outputs: set[str], task: str = "") -> None:
+        self.required: dict[str, str] = {}
+        """The inputs that have no default, with the value that each had."""
+        self.renamed: dict[str, str] = {}
+        """The outputs that have another name in the flow than the model gave them."""
+        self.given = tuple(given)
+        self._task = TaskWords(task)
+        self._shown: list[str] = []
+        self._keys: set[str] = set()
+        self._has_read = False
         self.inputs: dict[str, dict[str, Any]] = {}
         self.used: set[str] = set()
         self._taken = {name.casefold() for name in outputs}
@@ -81,28 +118,121 @@ class Parameterizer:
             self.inputs[self._secrets[key]] = {"secret": True} | ({"hosts": list(hosts)} if hosts else {})
         return self._use(self._secrets[key])
 
+    def was_shown(self, text: str) -> None:
+        self._shown += [text] if text and text not in self._shown[-1:] else []
+
     def was_read(self, name: str, output: object) -> None:
+        self._has_read = True
         if not is_usable_name(name):
             return
         if isinstance(output, list):
-            self._tables[name] = [row for row in output if isinstance(row, dict)]
-        elif output and not isinstance(output, dict):
+            rows = self._tables[name] = [row for row in output if isinstance(row, dict)]
+            self._keys |= {cells_of(row)[header] for header in key_columns(rows) for row in rows}
+        elif isinstance(output, dict):
+            for header in key_columns([output]):
+                self._sources.setdefault(str(output[header]), _ValueSource(cell_expression(name, header), True))
+        elif output:
             self._sources.setdefault(str(output), _ValueSource(name, True))
 
-    def entered(self, value: str, label: str) -> str:
-        """A value that was typed or chosen: what it came from, or else a new input."""
+    def entered(self, value: str, label: str, *, is_choice: bool = False, is_given: bool = False) -> str:
+        """A value that was typed or chosen: what it came from, or else a new input. `is_given`: it is the user's."""
         source = self._sources.get(value)
         if source and (source.is_sure or len(value) > _SHORTEST_DISTINCTIVE):
             return self._use(source.expression)
         if cell := self._cell(value):
             return self._use(cell)
         if not value.strip() or any(self._spans(value)):
+            for code in _CODE.findall(self.without_values(value)):
+                if len(code) >= _SHORTEST_DISTINCTIVE and re.search(r"\d", code) and not self._is_users(code, False):
+                    self._add_input(code, label, is_required=True, is_sure=True)
             return self.text(value)
         if (label, value) not in self._by_label:
-            name = self._by_label[label, value] = self.free_name(label, "value")
-            self.inputs[name] = {"default": value}
-            self._sources.setdefault(value, _ValueSource(name, False))
+            is_required = not (is_given or self._is_users(value, is_choice))
+            self._by_label[label, value] = self._add_input(value, label, is_required=is_required)
         return self._use(self._by_label[label, value])
+
+    def file(self, path: str) -> str:
+        """Only the user offers files."""
+        return self.entered(path, "file", is_given=True)
+
+    def constant(self, value: str, label: str) -> str:
+        """A value that a rule states. It stays as it is, unless it is the task's or looks like one day's data."""
+        has_digit = bool(re.search(r"\d", value))
+        is_input = self.is_sure_of(value) or (has_digit and self._task.names(value)) or self._is_data(value)
+        return self.entered(value, label) if is_input else self.text(value)
+
+    def template(self, text: str) -> str:
+        """One that a model wrote, with its constants treated as by `constant`, and with its outputs' new names."""
+        parts = _EXPRESSION.split(text)
+        return "".join(
+            _TOKEN.sub(self._token, part) if at % 2 else _CODE.sub(lambda code: self.constant(code[0], ""), part)
+            for at, part in enumerate(parts)
+        )
+
+    def _token(self, token: re.Match[str]) -> str:
+        before, is_text = token.string[: token.start()], token[0][0] in "'\""
+        if not (is_text or token[0][0].isdigit()):
+            return token[0] if before.rstrip().endswith("|") else self.renamed.get(token[0], token[0])
+        value, column = token[0][1:-1] if is_text else token[0], _COLUMN_COMPARED.search(before)
+        is_limit, is_compared = _AFTER_ORDERING.search(before), column or _AFTER_EQUALS.search(before)
+        is_named = self.is_sure_of(value) and self._sources[value].expression in self.inputs
+        if is_limit:
+            is_input = is_named or self._is_date(value) or (column and value != "0" and self._task.names(value))
+        else:
+            is_input = (is_compared and is_named) or ((is_text or is_compared) and self._is_data(value))
+            is_input = is_input or (column and re.search(r"\d", value) and self._task.names(value))
+        if not is_input:
+            return token[0]
+        expression = self.entered(value, column[1] if column else "value")[3:-3]
+        return expression if is_text or column else f"({expression} | float)"
+
+    def pick_record(self, resolved: ResolvedTarget) -> None:
+        """Makes an input of the key by which a step picks its row, unless a known value picks it."""
+        worded = quoted([wording.written() for wording in resolved.wordings]).casefold()
+        keys = [(header, key) for header, key in resolved.record_keys if quoted(key)[1:-1].casefold() in worded]
+        if not keys or any(self.knows(key) or self.has_code(key) for _, key in keys):
+            return
+        named = next(((header, key) for header, key in keys if self._task.names(key)), None)
+        header, key = named or keys[0]
+        # With no other to choose, the row's name only keeps the step from acting on another.
+        if named or not resolved.is_only_one or (self._task.is_known and (header or re.search(r"\d", key))):
+            self._add_input(key, header or "record", is_required=not named, is_sure=True)
+
+    def _add_input(self, value: str, label: str, *, is_required: bool, is_sure: bool = False) -> str:
+        name = self.free_name(label, "value")
+        self.inputs[name] = {"description": f"It was {value}"} if is_required else {"default": value}
+        self.required |= {name: value} if is_required else {}
+        if is_sure or value not in self._sources:
+            self._sources[value] = _ValueSource(name, is_sure)
+        return name
+
+    def _is_users(self, value: str, is_choice: bool) -> bool:
+        """With no task to go by, what was not copied from a page or worked out from one is taken to be."""
+        if self._task.is_known:
+            return self._task.gives(value, is_choice=is_choice)
+        is_computed = (self._has_read and _FIGURE.fullmatch(value)) or date.today() in find_days(value)
+        return not (is_computed or value in self._keys or (not is_choice and self._was_on_page(value)))
+
+    def _is_data(self, value: str) -> bool:
+        is_record = value in self._keys or (re.search(r"\d", value) and self._was_on_page(value))
+        return bool(is_record or self._is_date(value))
+
+    def _is_date(self, value: str) -> bool:
+        days = find_days(value)
+        return bool(days) and (self._task.is_known or date.today() in days)
+
+    def _was_on_page(self, value: str) -> bool:
+        return _is_distinctive(value) and any(value in page and PageText(page).has_text(value) for page in self._shown)
+
+    def is_link(self, url: str) -> bool:
+        """Whether a table or an output gave this whole address."""
+        return url in self._keys or self.is_sure_of(url)
+
+    def is_code_of_task(self, text: str) -> bool:
+        return len(text) >= _SHORTEST_DISTINCTIVE and bool(re.search(r"\d", text)) and self._task.names(text)
+
+    def has_sure_value(self, text: str) -> bool:
+        return self.is_sure_of(text) or self.has_code(text)
 
     def knows(self, text: str) -> bool:
         source = self._sources.get(text)
@@ -134,21 +264,35 @@ class Parameterizer:
         pattern = self._pattern([value for value in self._sources if len(value) > 1])
         return pattern.sub("\n", text) if pattern else text
 
-    def address(self, url: str) -> str:
+    def address(self, url: str, *, is_given: bool = False) -> str:
+        """`is_given` says that it is where the user began."""
+        if url in self._keys and not (is_given or self.knows(url)):
+            self._add_input(url, "address", is_required=True, is_sure=True)
+        if self.is_sure_of(url):
+            return self._use(self._sources[url].expression)
         parts = urlsplit(url)
         start = url.find(parts.netloc) + len(parts.netloc) if parts.netloc else 0
 
-        def templated(piece: str, decode: Callable[[str], str]) -> str:
+        def templated(piece: str, decode: Callable[[str], str], label: str) -> str:
             value = decode(piece)
-            if self.is_sure_of(value) or (self.knows(value) and len(value) >= _SHORTEST_DISTINCTIVE):
+            is_id = value.isdigit() and (label.casefold().endswith("id") or value in self._keys)
+            is_id |= label == "id" and bool(re.search(r"\d{3}", value))
+            if (is_id or self._is_data(value)) and not (is_given or self.is_sure_of(value) or self._is_typed(value)):
+                self._add_input(value, label, is_required=not self._task.gives(value), is_sure=True)
+            if self.is_sure_of(value) or self._is_typed(value):
                 return self._use(self._sources[value].expression, " | urlencode")
             return piece.replace("{", "%7B")
 
         path, mark, query = url[start:].partition("?")
-        path = "/".join(templated(piece, unquote) for piece in path.split("/"))
+        path = "/".join(templated(piece, unquote, "id") for piece in path.split("/"))
         pairs = [pair.partition("=") for pair in query.split("&")]
-        query = "&".join(key.replace("{", "%7B") + sign + templated(value, unquote_plus) for key, sign, value in pairs)
+        query = "&".join(
+            key.replace("{", "%7B") + sign + templated(value, unquote_plus, key) for key, sign, value in pairs
+        )
         return literal(url[:start]) + path + mark + query
+
+    def _is_typed(self, value: str) -> bool:
+        return self.knows(value) and len(value) >= _SHORTEST_DISTINCTIVE
 
     def _use(self, expression: str, filters: str = "") -> str:
         self.used.add(expression)
@@ -158,8 +302,7 @@ class Parameterizer:
         distinctive = [
             value
             for value, source in self._sources.items()
-            if len(value) >= _SHORTEST_DISTINCTIVE - (not value.isascii())
-            and (source.is_sure or re.search(r"\d", value))
+            if _is_distinctive(value) and (source.is_sure or re.search(r"\d", value))
         ]
         pattern = self._pattern(distinctive)
         return pattern.finditer(text) if pattern else iter(())
@@ -185,6 +328,56 @@ class Parameterizer:
                 if len(columns) == 1 and len(rows) == 1:
                     return f"{name}[0][{_string(columns[0])}]"
         return None
+
+
+class ItemParameterizer(Parameterizer):
+    """For the steps that did one item of a list: a value is a cell of the item, something read, or a constant."""
+
+    def __init__(self, name: str, cells: dict[str, str], items: Sequence[Any]) -> None:
+        super().__init__({}, {name})
+        self.doubts: list[str] = []
+        """Why the steps may be wrong for another item."""
+        self.constants: set[str] = set()
+        self._name, self._cells = name, cells
+        for header in reversed(key_columns(items)):
+            self._sources[cells[header]] = _ValueSource(cell_expression(name, header), True)
+
+    def secret(self, name: str, label: str, hosts: tuple[str, ...]) -> str:
+        if not name:
+            raise Invalid(f"the password that was typed into {label} is not kept")
+        return self._use(name)
+
+    def entered(self, value: str, label: str, *, is_choice: bool = False, is_given: bool = False) -> str:
+        columns = [header for header, cell in self._cells.items() if cell == value]
+        named = [header for header in columns if header.casefold() in label.casefold()]
+        is_distinctive = len(columns) == 1 and len(value) > _SHORTEST_DISTINCTIVE and not is_choice
+        if len(named) == 1 or (is_distinctive and not self.knows(value)):
+            return self._use(cell_expression(self._name, (named or columns)[0]))
+        if self.knows(value):
+            return self.text(value)
+        rest = _EXPRESSION.sub("\n", self.text(value)).casefold()
+        cells = [cell.casefold() for cell in self._cells.values()]
+        overlaps = any(len(min(cell, rest, key=len)) > 1 and (cell in rest or rest in cell) for cell in cells)
+        if columns or overlaps or (re.search(r"\d", rest) and not is_given):
+            self.doubts.append(f"nothing tells whether {quoted(value)} is the same for every item")
+        self.constants |= set() if any(self._spans(value)) else {value}
+        return self.text(value)
+
+    def constant(self, value: str, label: str) -> str:
+        return self.text(value)
+
+    def _token(self, token: re.Match[str]) -> str:
+        return token[0]
+
+    def _add_input(self, value: str, label: str, *, is_required: bool, is_sure: bool = False) -> str:
+        self.doubts.append(f"{quoted(value)} is not among the item's keys")
+        return ""
+
+
+def _is_distinctive(value: str) -> bool:
+    """Long enough not to turn up by chance. Two characters will do for Chinese, and for a code such as K1."""
+    is_plain = value.isdigit() or (value.isascii() and value.isalpha())
+    return len(value) >= _SHORTEST_DISTINCTIVE - (not is_plain)
 
 
 def _string(text: str) -> str:

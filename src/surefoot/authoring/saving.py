@@ -4,14 +4,25 @@ import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from surefoot.authoring.dead_ends import needed
+from surefoot.authoring.dead_ends import names_given, needed
 from surefoot.authoring.flow_text import flow_text
 from surefoot.authoring.flow_writer import FlowWriter
+from surefoot.authoring.parameterize import Parameterizer
+from surefoot.authoring.records import with_repeats_as_records
 from surefoot.flows.flow import VERSION
+from surefoot.flows.language.document import leaves
 from surefoot.flows.planning import check_flow
 from surefoot.session.trail import TrailEntry
 from surefoot.vocabulary.errors import Invalid
+from surefoot.vocabulary.targets import quoted
+
+_MOST_NAMED = 8
+STATE_THE_RULE = (
+    'If a rule chose it, state the rule: read the table with "as", then use for_each with "steps": "alike", '
+    "which takes over the items that are done"
+)
 
 
 @dataclass(frozen=True)
@@ -20,6 +31,15 @@ class Saved:
     text: str
     notes: tuple[str, ...]
     """What a person should check."""
+    required: Mapping[str, str]
+    """The inputs that have no default, since nothing says where their values came from, each with its value."""
+
+
+@dataclass(frozen=True)
+class DraftFlow:
+    text: str
+    notes: tuple[str, ...]
+    required: Mapping[str, str]
 
 
 def save_flow(
@@ -34,11 +54,12 @@ def save_flow(
     """Raises `Invalid` if no sound flow can be written, or if the file exists and `replace` is not set.
 
     Whatever was typed or chosen becomes an input anyway. `inputs` gives values their names, and also takes those that
-    were only clicked or opened. `task` becomes the description, so mask it first; a code in it is an input too.
+    were only clicked or opened. `task` is the user's request, which says which values are theirs. It becomes the
+    description, so mask it first.
     """
-    text, notes = draft_flow(trail, name or path.stem, task=task, inputs=inputs)
-    put_flow(text, path, replace=replace)
-    return Saved(path, text, notes)
+    draft = draft_flow(trail, name or path.stem, task=task, inputs=inputs)
+    put_flow(draft.text, path, replace=replace)
+    return Saved(path, draft.text, draft.notes, draft.required)
 
 
 def draft_flow(
@@ -48,8 +69,8 @@ def draft_flow(
     task: str | None = None,
     inputs: Mapping[str, str] | None = None,
     shown_in: Path | None = None,
-) -> tuple[str, tuple[str, ...]]:
-    """The flow's text, and its notes.
+) -> DraftFlow:
+    """Raises `Invalid`.
 
     `shown_in` is the flow's folder, for a task that a person recorded. That cannot be tried again, so a step with no
     evidence gets a note instead of a refusal, and the notes stand in the text too.
@@ -58,9 +79,21 @@ def draft_flow(
     kept = needed(trail, keeps_reads=was_shown)
     if not kept:
         raise Invalid("no step has been done, so there is nothing to save")
-    writer = FlowWriter(kept, inputs or {}, task or "", shown_in)
-    flow = {"version": int(VERSION), "name": name, "description": task} | writer.flow()
-    return flow_text(flow, writer.remarks if was_shown else ()), tuple(writer.notes)
+    stated = ((place[-1], text) for each in kept for place, text in leaves(each.stated))
+    names = {str(text) for key, text in stated if key in ("as", "item")} | {"item"}
+    names |= {str(place[-1]) for each in kept for place, _ in leaves(each.stated) if place[-2:-1] == ("set",)}
+    parameters = Parameterizer(inputs or {}, names.union(*map(names_given, kept)), task or "")
+    writer = FlowWriter(with_repeats_as_records(kept), parameters, shown_in)
+    flow: dict[str, Any] = {"version": int(VERSION), "name": name, "description": task} | writer.flow()
+    required = {name: value for name, value in parameters.required.items() if name in flow["inputs"]}
+    notes = [*writer.notes, *([_note_on(required, was_shown=was_shown)] if required else [])]
+    return DraftFlow(flow_text(flow, writer.remarks if was_shown else ()), tuple(notes), required)
+
+
+def _note_on(required: Mapping[str, str], *, was_shown: bool) -> str:
+    listed = ", ".join(f"{name} (it was {quoted(value[:60])})" for name, value in list(required.items())[:_MOST_NAMED])
+    advice = "Name a value with --input to make it the default" if was_shown else STATE_THE_RULE
+    return f"each run must be given {listed}, since nothing says where that came from. {advice}"
 
 
 def put_flow(text: str, path: Path, *, replace: bool = False) -> None:

@@ -120,9 +120,11 @@ class Dispatcher:
     async def _act(self, call: calls.ActCall) -> ToolReply:
         bench = await self._browser.started()
         taken_before = len(bench.trail)
+        if call.again:
+            bench.stated.forget_sent()
         results = await bench.act(call.steps)
-        taken = bench.trail[taken_before:]
-        views = changes_of(taken)
+        views = changes_of([each for each in bench.trail[taken_before:] if not each.inner])
+        taken = [each for each in bench.trail[taken_before:] if each.place is None]
         if len(views) > 1 and sum(map(tokens, views)) > DEFAULT_BUDGET:
             # The page as it is now says more than that many changes do.
             with contextlib.suppress(Refusal):
@@ -142,8 +144,9 @@ class Dispatcher:
         inputs = bench.secrets.mask_values(call.inputs)
         saved = save_flow(bench.trail, path, name=name, task=task, inputs=inputs, replace=is_own)
         self._saved[path] = saved.text
+        advice = ["note: if the user named it, save again with their request as the task, or name it as an input"]
         lines = [f"{'Replaced' if is_own else 'Saved'} {path}", *(f"note: {note}" for note in saved.notes)]
-        return ToolReply("\n".join([*lines, as_data(saved.text.rstrip())]))
+        return ToolReply("\n".join([*lines, *(advice if saved.required else ()), as_data(saved.text.rstrip())]))
 
     async def _run(self, call: calls.RunCall) -> ToolReply:
         if self.policy.read_only:
@@ -174,9 +177,11 @@ class Dispatcher:
         result = await self._browser.close()
         if result is None:
             return ToolReply("No browser was open.")
+        home = self._settings.home
         ending = f"\n{format_failure(result.error)}" if result.error else ""
         return ToolReply(
-            f"The browser is closed; its run is {result.run}, which ended {result.status}.{ending}", result.status
+            f"The browser is closed; its run is {result.run} in {home}, which ended {result.status}.{ending}",
+            result.status,
         )
 
 
@@ -196,7 +201,7 @@ def _advice(reason: Reason, bench: GuardedExecutor) -> str:
     """What the model or its user can do about the step that has just failed."""
     if reason == "crashed":
         return "\nIf an open step does not bring the page back, close the browser and start again."
-    if reason == "needs_person" and bench.trail[-1].refused_as is NotApproved:
+    if reason == "needs_person" and bench.trail and bench.trail[-1].refused_as is NotApproved:
         return f"\n{_WAIVER}"
     if reason == "blocked" and bench.has_refused_host:
         return "\nThe user can allow more by starting Surefoot with --site HOST."

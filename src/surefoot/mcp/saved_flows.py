@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from surefoot.authoring.parameterize import map_text
+from surefoot.authoring.parameterize import map_text, names_in
 from surefoot.flows.flow import Flow, load_flow
 from surefoot.flows.language.inputs import value_of
 from surefoot.flows.language.templates import BadTemplate, Template, is_template
@@ -136,11 +136,11 @@ def steps_to_approve(flow: Flow, values: dict[str, str], bounds: Bounds) -> list
                 str(step["open"]),
                 str(usual["open"]),
                 bounds,
-                model_controlled=_names_in(data["open"]) & model_controlled,
+                model_controlled=names_in(data["open"]) & model_controlled,
             )
         for key in (key for key in _FILES if key in data):
             for text, name in zip(_listed(data[key]), _listed(step[key]), strict=True):
-                if _names_in(text) & model_controlled:
+                if names_in(text) & model_controlled:
                     _check_file(name, text if key == "save" else None, flow.folder, bounds)
         if written.is_irreversible or (is_own and (_looks_irreversible(step) or is_template(str(step.get("file"))))):
             risky.append({key: value for key, value in step.items() if key not in ("expect", "irreversible")})
@@ -170,14 +170,8 @@ def _names_reached(flow: Flow, names: set[str]) -> set[str]:
         assigned |= {data.get("item", "item"): data["for_each"]} if "for_each" in data else {}
         if written.output and (written.blocks or data.keys() & {"run", "call"}):
             assigned[written.output] = [each.own.data for each in steps_in((written,))]
-        reached |= {name for name, value in assigned.items() if _names_in(value) & names}
+        reached |= {name for name, value in assigned.items() if names_in(value) & names}
     return names if reached == names else _names_reached(flow, reached)
-
-
-def _names_in(data: object) -> set[str]:
-    names: set[str] = set()
-    map_text(data, lambda text, _: names.update(Template(text).names if is_template(text) else ()))
-    return names
 
 
 def _listed(value: object) -> list[str]:

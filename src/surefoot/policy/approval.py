@@ -1,7 +1,8 @@
 """Getting the user's approval for a step that writes: while its request is held, or else before the step."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+import contextlib
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 
 from surefoot.journal.record import RunRecord
 from surefoot.network.gate import Write
@@ -28,17 +29,29 @@ class Approvals:
         self.policy, self.ask = policy, ask
         self.denial = "the user did not approve it"
         """What a "no" from `ask` means."""
+        self._loop: str | None = None
+        self._is_loop_approved = False
+
+    @contextlib.contextmanager
+    def for_loop(self, question: str) -> Iterator[None]:
+        """Meanwhile the user is asked once, at the first write, and this is put before that write's own question."""
+        self._loop = question
+        try:
+            yield
+        finally:
+            self._loop, self._is_loop_approved = None, False
 
     async def obtain(self, question: str, said: str, ending: str = "") -> None:
         """Raises `Refusal` unless it may be done. `said` is what the model is told of it."""
         if self.policy.read_only:
             raise NotApproved("blocked", f"{said}, and the mode is read-only{ending}")
-        if self.policy.waive_approval:
+        if self.policy.waive_approval or self._is_loop_approved:
             return
         if self.ask is None:
             raise NotApproved("needs_person", f"{said}, and is blocked without the user's approval{ending}")
-        if not await self.ask(question):
+        if not await self.ask(f"{self._loop}\nThe first of them:\n{question}" if self._loop else question):
             raise NotApproved("blocked", f"{said}, and {self.denial}{ending}")
+        self._is_loop_approved = self._loop is not None
 
 
 class StepApproval(WriteListener):

@@ -1,35 +1,22 @@
 """A policy as it applies to one browser: which addresses, files and secrets a step may use."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from surefoot.flows.language.document import leaves
 from surefoot.policy.policy import ANY_HOST, Policy, site_of
 from surefoot.text.secret_words import mentions_password
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.hosts import is_allowed
 from surefoot.vocabulary.page_content import Control
-from surefoot.vocabulary.steps import Action, Fill, Step, Upload
+from surefoot.vocabulary.steps import Action, Step, Upload
 from surefoot.vocabulary.targets import quoted
 
 _PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _LONGEST_WAIT = 120
-
-
-def secret_named_in(step: Step) -> str | None:
-    """The name in a `fill` whose whole value is `{{ name }}`."""
-    named = _PLACEHOLDER.fullmatch(step.value[0].strip()) if isinstance(step, Fill) and len(step.value) == 1 else None
-    return named[1] if named else None
-
-
-def _entries(data: Any) -> Iterator[tuple[str, Any]]:
-    if isinstance(data, dict):
-        for key, value in data.items():
-            for item in value if isinstance(value, list) else [value]:
-                yield key, item
-                yield from _entries(item)
 
 
 class Bounds:
@@ -65,33 +52,39 @@ class Bounds:
         self.refused_hosts.add(parts.hostname)
         return f"{parts.hostname} is not among the sites that the user allowed ({', '.join(self.hosts) or 'none yet'})"
 
+    def secret_in(self, step: Step | Mapping[str, Any]) -> str | None:
+        """The secret that a `fill` names as its whole value, with `{{ name }}`."""
+        data = step.written() if isinstance(step, Step) else step
+        value = data.get("value") if "fill" in data else None
+        value = value[0] if isinstance(value, list | tuple) and len(value) == 1 else value
+        named = _PLACEHOLDER.fullmatch(value.strip()) if isinstance(value, str) else None
+        return named[1] if named and named[1] in self.policy.secrets else None
+
     def check(self, step: Step) -> None:
         """What can be told from the step alone."""
+        self.check_verb(step)
+        if (step.timeout or 0) > _LONGEST_WAIT:
+            raise Refusal("invalid", f"timeout: a step may wait at most {_LONGEST_WAIT} s")
+        self.check_selectors(step.written())
+
+    def check_verb(self, step: Step) -> None:
         if step.verb not in self.policy.verbs:
             mode = "in read-only mode" if self.policy.read_only else "by the policy"
             raise Refusal("blocked", f"{step.verb} is not allowed {mode}")
         if isinstance(step, Action) and step.repeatable:
             raise Refusal("blocked", "only the user can say that a write is repeatable")
-        if (step.timeout or 0) > _LONGEST_WAIT:
-            raise Refusal("invalid", f"timeout: a step may wait at most {_LONGEST_WAIT} s")
-        secrets, name = self.policy.secrets, secret_named_in(step)
-        if name and name not in secrets:
-            known = f"the secrets are {', '.join(secrets)}" if secrets else "the user gave none"
-            raise Refusal("invalid", f"there is no secret {quoted(name)}; {known}")
-        for key, value in _entries(step.written()):
-            names = _PLACEHOLDER.findall(value) if isinstance(value, str) else ()
-            if any(each in secrets for each in names) and not (name and key == "value"):
-                raise Refusal("blocked", "a secret can only be the whole value of a fill")
-            # A selector such as [value^=a] would spell a secret out.
-            if key == "css" and secrets:
-                raise Refusal("blocked", "css is not allowed while there are secrets; use a name or a ref")
+
+    def check_selectors(self, data: Mapping[str, Any]) -> None:
+        """A selector such as [value^=a] would spell a secret out."""
+        if self.policy.secrets and any("css" in place for place, _ in leaves(data)):
+            raise Refusal("blocked", "css is not allowed while there are secrets; use a name or a ref")
 
     def made_real(self, step: Step) -> Step:
         """With a secret's value for its name, and an upload's whole paths."""
-        if name := secret_named_in(step):
+        if name := self.secret_in(step):
             return step.model_copy(update={"value": (self.policy.secrets[name].value,)})
         if isinstance(step, Upload):
-            return step.model_copy(update={"file": tuple(str(self._file(name)) for name in step.file)})
+            return step.model_copy(update={"file": tuple(str(self.file(name)) for name in step.file)})
         return step
 
     def hosts_of(self, name: str) -> tuple[str, ...]:
@@ -107,7 +100,8 @@ class Bounds:
         if not field.takes_text or field.use == "search" or is_cut:
             raise Refusal("blocked", f"{field.what} is no place for the secret {quoted(name)}")
 
-    def _file(self, name: str) -> Path:
+    def file(self, name: str) -> Path:
+        """One that the user offered, or that this browser downloaded."""
         downloaded = next((path for path in self.downloads if name == str(path)), None)
         if path := downloaded or self.policy.offered_file(name):
             return path

@@ -5,7 +5,7 @@ from urllib.parse import urljoin
 
 from surefoot.policy import risk as risks
 from surefoot.policy.approval import NotApproved
-from surefoot.policy.bounds import Bounds, secret_named_in
+from surefoot.policy.bounds import Bounds
 from surefoot.policy.risk import Risk, Subject
 from surefoot.session.inspector import Found, Inspector
 from surefoot.session.trail import ResolvedTarget
@@ -14,7 +14,7 @@ from surefoot.vocabulary import steps
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.page_content import Control
 from surefoot.vocabulary.secrets import Secrets
-from surefoot.vocabulary.targets import Target
+from surefoot.vocabulary.targets import Target, Verb
 
 
 def has_ref(target: Target | None) -> bool:
@@ -36,8 +36,9 @@ class StepCheck:
     """Its methods raise `Refusal` for what no approval could allow."""
 
     def __init__(
-        self, step: steps.Step, bounds: Bounds, inspector: Inspector, secrets: Secrets, known: Collection[str]
+        self, step: steps.Step, bounds: Bounds, inspector: Inspector, secrets: Secrets, known: Collection[str] | None
     ) -> None:
+        """`known` are the values that may pick a record. With None, targets are saved as they are written."""
         self.step = step
         """After `predict_risk`, with words for the ref of a field."""
         self.approved: Risk | None = None
@@ -46,6 +47,8 @@ class StepCheck:
         self.resolved_targets: dict[Target, ResolvedTarget] = {}
         self.subject = Subject()
         """What the step is about to use, by which a confirm dialog is known again."""
+        self.is_search = False
+        """Whether that is a search's field or button."""
         self._names: dict[Target, Subject] = {}
         self._bounds, self._inspector, self._secrets, self._known = bounds, inspector, secrets, known
 
@@ -57,6 +60,8 @@ class StepCheck:
             return risks.risk_of_address(self._inspector.url)
         if isinstance(step, steps.Press | steps.Type):
             return await self._risk_at_focus(step)
+        if isinstance(step, steps.Table):
+            await self._put_table_in_words(step)
         verb = step.sought_as if step.may_send else None
         found = await self._inspector.find(getattr(step, step.verb), verb) if verb else None
         if found is None:
@@ -72,6 +77,16 @@ class StepCheck:
         wording = resolved.wordings[0] if resolved.wordings and resolved.wordings[0].name else found.target
         self.resolved_targets[wording] = resolved
         self.step = self.step.model_copy(update={self.step.verb: wording})
+
+    async def _put_table_in_words(self, step: steps.Table) -> None:
+        """A ref dies with its page, so it could not name the table or its pager on the second one."""
+        turns_pages = step.next not in (None, steps.NONE)
+        sought: tuple[tuple[str, Verb], ...] = (("table", "table"), ("next", "click")) if turns_pages else ()
+        for key, verb in sought:
+            found = await self._inspector.find(target, verb) if has_ref(target := getattr(step, key)) else None
+            if found and (resolved := await self._resolved(found)).wordings:
+                self.resolved_targets[resolved.wordings[0]] = resolved
+                self.step = self.step.model_copy(update={key: resolved.wordings[0]})
 
     async def check_target(self, found: Found) -> None:
         risk = self._risk_of(found)
@@ -97,8 +112,8 @@ class StepCheck:
         self._names[found.target] = Subject.of(control)
         if found.verb == "table":
             return None
-        self.subject = Subject.of(control)
-        if name := secret_named_in(step):
+        self.subject, self.is_search = Subject.of(control), control.use == "search"
+        if name := self._bounds.secret_in(step):
             self._bounds.check_field_for(name, control)
         if isinstance(step, steps.Read) and step.pattern and self._holds_secret(control):
             raise Refusal("blocked", f"{control.what} holds a secret, so no part of it is read")
@@ -119,6 +134,7 @@ class StepCheck:
     async def _risk_at_focus(self, step: steps.Press | steps.Type) -> Risk | None:
         focus, buttons = await self._inspector.focus()
         self.subject = Subject(focus.what) if focus else Subject()
+        self.is_search = focus is not None and focus.use == "search"
         key = step.press if isinstance(step, steps.Press) else None
         # What is left of a secret after an edit, or is copied out of it, would no longer be masked.
         if focus and self._holds_secret(focus) and key not in ("Enter", "Tab", "Shift+Tab", "Escape"):
@@ -133,10 +149,17 @@ class StepCheck:
 
     async def _resolved(self, found: Found) -> ResolvedTarget:
         target, control = found.target, found.control
+        if self._known is None:
+            return ResolvedTarget.of(control, [target], self._secrets)
         words = (target.name or target.contains or "").casefold()
         is_read_by_itself = found.verb == "read" and bool(words) and words in control.text.casefold()
-        afresh = has_ref(target) or bool(target.screenshot or target.looks_like)
+        afresh = is_fleeting = has_ref(target) or bool(target.screenshot or target.looks_like)
         afresh |= is_read_by_itself and (bool(target.name) or any(map(str.isdigit, words)))
-        wordings = await found.wordings(self._known, afresh=afresh)
-        unmasked = tuple(wording for wording in wordings if self._secrets.mask(wording) == wording)
-        return ResolvedTarget(unmasked, self._secrets.mask(control.name), control.kind, control.role)
+        # Words that suit one row today may suit another tomorrow. The first and the last row are rules.
+        names_record = any(key.casefold() in str(target).casefold() for _, key in control.record_keys)
+        afresh |= bool(control.record_keys) and not names_record and target.row not in (1, "last")
+        wordings = await found.wordings(self._known, afresh=afresh) or (
+            [] if is_fleeting or is_read_by_itself else [target]
+        )
+        unmasked = (wording for wording in wordings if self._secrets.mask(wording) == wording)
+        return ResolvedTarget.of(control, unmasked, self._secrets)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from surefoot.authoring.parameterize import Parameterizer
-from surefoot.authoring.saving import Saved, draft_flow, put_flow
+from surefoot.authoring.saving import DraftFlow, Saved, draft_flow, put_flow
 from surefoot.page.widgets.files import free_path
 from surefoot.recording.secrets import RecordedSecrets
 from surefoot.recording.timeline import Timeline
@@ -37,7 +37,7 @@ class Draft:
 
     def update(self) -> None:
         with contextlib.suppress(Invalid, OSError):
-            text = _UNFINISHED + _flow_of(self._timeline, self._path, self._inputs)[0]
+            text = _UNFINISHED + _flow_of(self._timeline, self._path, self._inputs).text
             if (data := text.encode(errors="replace")) != self._written:
                 put_flow(text, self._path, replace=self.is_in_place)
                 self._written = data
@@ -48,7 +48,7 @@ class Draft:
         return self._path.is_file() and self._path.read_bytes() == self._written
 
 
-def _flow_of(timeline: Timeline, path: Path, inputs: Mapping[str, str]) -> tuple[str, tuple[str, ...]]:
+def _flow_of(timeline: Timeline, path: Path, inputs: Mapping[str, str]) -> DraftFlow:
     secrets = RecordedSecrets(timeline.moves).secrets
     public = {name: value for name, value in inputs.items() if secrets.mask(value) == value}
     return draft_flow(trail_of(timeline), path.stem, inputs=public, shown_in=path.absolute().parent)
@@ -59,7 +59,8 @@ def keep(
 ) -> Saved:
     """Raises `Invalid` only if nothing was done, or if `spare_folder` cannot be written either."""
     secrets = RecordedSecrets(timeline.moves).secrets
-    text, notes = _flow_of(timeline, path, inputs)
+    draft = _flow_of(timeline, path, inputs)
+    text, notes = draft.text, draft.notes
     if os.path.lexists(path) and not replace:
         notes += (f"{path} was made meanwhile, and is left as it is",)
         path = free_path(path.parent, path.name)
@@ -73,4 +74,4 @@ def keep(
             path.write_bytes(text.encode(errors="replace"))
         except OSError:
             raise problem from None
-    return Saved(path, text, notes)
+    return Saved(path, text, notes, draft.required)

@@ -65,7 +65,7 @@ def _entry(move: Move, recorded: RecordedSecrets, *, is_last: bool = False) -> T
         step, secret, by_hand = steps.parse_step("reload"), None, mask(problem.request)
         caveats = [f"could not be recorded, so it asks a person: {problem.why}"]
     resolved_targets = {
-        next(iter(one.tiers)): ResolvedTarget(tuple(one.tiers), one.control.name, one.control.kind, one.control.role)
+        next(iter(one.tiers)): ResolvedTarget.of(one.control, one.tiers, recorded.secrets)
         for one in namings
         if one.tiers and not by_hand
     }
@@ -89,6 +89,8 @@ def _entry(move: Move, recorded: RecordedSecrets, *, is_last: bool = False) -> T
         tuple(mask(list(dict.fromkeys(caveats)))),
         by_hand,
         has_written=has_written(move, step),
+        is_search=(control := move.target.control if move.target else move.focus) is not None
+        and control.use == "search",
     )
 
 

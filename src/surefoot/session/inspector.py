@@ -58,6 +58,8 @@ class Found:
             destinations = {match.element: match.destination for match in found.matches}
             if one == self._element or (destinations[one] and destinations[one] == destinations.get(self._element)):
                 return target
+            if self.verb == "click" and one.frame is self._element.frame:
+                return target if await one.call("standsFor", self._element, self.verb) else None
         return None
 
 

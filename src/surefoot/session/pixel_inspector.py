@@ -16,12 +16,13 @@ from surefoot.page.vision.key_focus import keys_go_to
 from surefoot.page.vision.model_images import ModelImage, area_of, show
 from surefoot.page.vision.model_queries import next_path
 from surefoot.page.vision.pixel_targets import PixelTarget, PointTarget, TextTarget
-from surefoot.page.vision.screen import placement_of
+from surefoot.page.vision.screen import placement_of, snap
 from surefoot.page.vision.surface_images import image_of
 from surefoot.page.vision.surfaces import Surface, as_surface, for_a_person, surfaces
 from surefoot.page.wait.retry import NotYet, retry
 from surefoot.pixels import captchas, layout
 from surefoot.pixels.drawing import has_ocr, rows_of
+from surefoot.pixels.screen import Screen
 from surefoot.session.inspector import Found, Inspector, found_as
 from surefoot.text.destructive import is_command
 from surefoot.text.secret_words import mentions_password
@@ -202,6 +203,10 @@ class PixelInspector(Inspector):
                         visible_text.text += "".join(" ".join(map(surface_image.shown, row)) + "\n" for row in rows)
                         visible_text.prose += [surface_image.shown(row[0]) for row in rows if len(row) == 1]
         return visible_text
+
+    async def screen(self) -> Screen:
+        async with self._executor.inspecting() as ctx:
+            return await snap(ctx)
 
     async def model_image(self, within: Target | None, *, with_marks: bool) -> tuple[Path, ModelImage]:
         """A picture for a model, of a region or of the viewport."""

@@ -1,11 +1,14 @@
 """What happened at each step, in the detail that a flow can be written from. Plain data, with secrets masked."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any, Self
 
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.observation import Observation
-from surefoot.vocabulary.page_content import VisibleText
+from surefoot.vocabulary.page_content import Control, VisibleText
 from surefoot.vocabulary.results import StepResult
+from surefoot.vocabulary.secrets import Secrets
 from surefoot.vocabulary.steps import Step
 from surefoot.vocabulary.targets import Target
 
@@ -20,6 +23,25 @@ class ResolvedTarget:
     kind: str = ""
     """link, button, opener, toggle, field or text."""
     role: str = ""
+    record_keys: tuple[tuple[str, str], ...] = ()
+    """What tells its row or card from the others, the best first, each with its column's header."""
+    is_only_one: bool = False
+    """Whether the other records lack such a control, so that there was none to choose."""
+
+    @classmethod
+    def of(cls, control: Control, wordings: Iterable[Target], secrets: Secrets) -> Self:
+        keys = tuple((header, key) for header, key in control.record_keys if secrets.mask(key) == key)
+        return cls(tuple(wordings), secrets.mask(control.name), control.kind, control.role, keys, control.is_only_one)
+
+
+class StatedStep(Step):
+    """Stands in a trail for a `for_each`, `set` or `load`, or for a step with a `when`."""
+
+    verb = "stated"
+    stated: str
+
+    def __str__(self) -> str:
+        return self.stated
 
 
 @dataclass(frozen=True)
@@ -47,3 +69,13 @@ class TrailEntry:
     """The kind of its refusal, which a page cannot forge as it can the words."""
     has_written: bool = False
     """Whether it sent a write that the site did not refuse."""
+    is_search: bool = False
+    """Whether it used the field or the button of a search."""
+    stated: dict[str, Any] = field(default_factory=dict)
+    """The step as the model wrote it, if it has a template or is a `StatedStep`."""
+    inner: "tuple[TrailEntry, ...]" = ()
+    """What a `StatedStep` did on the page. These are in the trail too, before it."""
+    place: tuple[str | int, ...] | None = None
+    """For one of those, the keys that lead to its step in `stated`."""
+    replaces: frozenset[int] = frozenset()
+    """For a loop, the numbers of the earlier steps that did some of its items one by one."""

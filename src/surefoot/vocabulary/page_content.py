@@ -28,6 +28,10 @@ class Control:
     takes_text: bool
     longest: int
     text: str
+    record_keys: list[list[str]] = field(default_factory=list)
+    """The header and text of each cell that tells its row or card from the others, the best first."""
+    is_only_one: bool = False
+    """Whether the other records lack such a control."""
 
 
 @dataclass

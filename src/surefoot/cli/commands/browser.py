@@ -74,10 +74,11 @@ def save(
     inputs: Annotated[
         list[str] | None, Option("--input", metavar="NAME=VALUE", help="Name a value that was used and will vary.")
     ] = None,
+    task: Annotated[str | None, Option("--task", metavar="WORDS", help="The request, in the user's own words.")] = None,
     session: Session = DEFAULT_SESSION,
 ) -> int:
     """Save the steps so far as a flow."""
-    arguments = {"name": flow.stem, "inputs": options.named_values(inputs)}
+    arguments = {"name": flow.stem, "description": task, "inputs": options.named_values(inputs)}
     return call_daemon(session, "save", arguments, save_to=str(flow.absolute()))
 
 

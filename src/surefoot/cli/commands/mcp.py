@@ -1,13 +1,15 @@
 """`surefoot mcp`."""
 
+import json
 import os
+import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from surefoot.cli import options
-from surefoot.cli.output.terminal import say_aside
+from surefoot.cli.output.terminal import say, say_aside
 from surefoot.vocabulary.errors import Invalid
 
 
@@ -21,6 +23,8 @@ def mcp(
     flows: Annotated[Path | None, Option("--flows", metavar="FOLDER", help="Where flows are saved and found.")] = None,
     port: Annotated[int | None, Option("--port", metavar="N", min=0, max=65535, help="Serve HTTP, not stdio.")] = None,
     host: Annotated[str | None, Option("--host", metavar="ADDRESS", help="To listen on; 127.0.0.1 unless set.")] = None,
+    home: Annotated[Path | None, Option("--home", metavar="FOLDER", help="Instead of SUREFOOT_HOME.")] = None,
+    config: Annotated[bool, Option("--print-config", help="Print a client's entry for these flags, and end.")] = False,
     *,
     given: options.Given,
 ) -> int:
@@ -36,8 +40,14 @@ def mcp(
 
     if host and port is None:
         raise Invalid("--host needs a --port")
-    settings = Settings.load(**given)
+    settings = Settings.load(**given, home=home)
     policy = policy_of(sites=sites or (), files=files or (), secrets=secrets or (), read_only=read_only, yes=yes)
+    if config:
+        say(json.dumps(_client_entry(settings.home, has_home=home is not None), ensure_ascii=False, indent=2))
+        if os.environ.get("SUREFOOT_DATABASE"):
+            say_aside('Put SUREFOOT_DATABASE under the entry\'s "env" too; it may hold a password, so it is left out.')
+        return 0
+    say_aside(f"The home is {settings.home}")
     dispatcher = Dispatcher(settings, policy, (flows or settings.home / "flows").expanduser().absolute())
     if port is None:
         asyncio.run(serve_stdio(dispatcher))
@@ -50,3 +60,10 @@ def mcp(
             say_aside(f"The bearer token is {token} (set SUREFOOT_TOKEN to choose one)")
         asyncio.run(serve_http(dispatcher, listener, host, token))
     return 0
+
+
+def _client_entry(home: Path, *, has_home: bool) -> dict[str, object]:
+    """Clients pass on few environment variables, so it names the home that this shell's other commands use."""
+    flags = [flag for flag in sys.argv[sys.argv.index("mcp") + 1 :] if flag != "--print-config"]
+    arguments = ["-m", "surefoot.cli", "mcp", *flags, *(() if has_home else ("--home", str(home)))]
+    return {"mcpServers": {"surefoot": {"command": sys.executable, "args": arguments}}}

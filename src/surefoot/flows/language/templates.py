@@ -38,6 +38,11 @@ def is_template(value: object) -> bool:
     return isinstance(value, str) and ("{{" in value or "{%" in value)
 
 
+def has_template(data: object) -> bool:
+    """At any depth."""
+    return any(is_template(text) for _, text in leaves(data))
+
+
 class Template:
     def __init__(self, text: str, gives: Gives = "text") -> None:
         try:

@@ -24,7 +24,7 @@ import { focusAndButtons, purposeOf } from "./locate/purpose.js";
 import { HEALING_COMMANDS } from "./locate/replacements.js";
 import { NO_RANK } from "./locate/scope.js";
 import { narrowed, nearMisses } from "./locate/suggest.js";
-import { pageSays, wordingsOf } from "./locate/targets.js";
+import { pageSays, standsFor, wordingsOf } from "./locate/targets.js";
 import { VIRTUAL_LIST_COMMANDS } from "./locate/virtual-lists.js";
 import { keepWatching } from "./observe/changes.js";
 import { OBSERVE_COMMANDS } from "./observe/commands.js";
@@ -72,7 +72,7 @@ const COMMANDS = {
   ...WIDGET_COMMANDS,
   ...{ aim, blankOut, endGuard, find, framesIn, guardClick, guardForms, guardKeys, narrowed, nearMisses },
   ...{ nextChange, nextPaint, nextSight, nextTick, regionOf, scroll, settle, sight, throughFrame, view },
-  ...{ focusAndButtons, isAtRest, pageSays, purposeOf, wordingsOf },
+  ...{ focusAndButtons, isAtRest, pageSays, purposeOf, standsFor, wordingsOf },
   ...{ awaitedScript, catchUpWithKeys, clearStorage, databasesOf, endKeyGuard, putDatabases, putStorage, storageOf },
   armClick(element, point) {
     if (!isStillAt(element, point) || !isStillMeant(element)) return false;

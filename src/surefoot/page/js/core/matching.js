@@ -11,7 +11,7 @@ const TRAILING = new RegExp(`(?:${ORNAMENT}|[<>]|\\s[+×]|\\.{2,})+$`, "v");
 /** Most text needs none of the patterns for all of Unicode, which are slow to compile and to run. */
 const PLAIN = /^[ -~]*$/;
 const TALLY = "(?:\\d[\\d,]*|\\d+(?:[.,]\\d)?[k万])\\+?";
-const COUNT = new RegExp(`\\s*[([【]\\s*${TALLY}\\s*[)\\]】]$`);
+export const COUNT = new RegExp(`\\s*[([【]\\s*${TALLY}\\s*[)\\]】]$`);
 const ONLY_COUNT = new RegExp(`^${TALLY}$`, "i");
 const NEGATED = new RegExp(`${anyOf("negated_after")}$`);
 

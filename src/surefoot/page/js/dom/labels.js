@@ -20,7 +20,7 @@ const HIDDEN_TWINS = "input[type=hidden][id]";
 const SWITCH_STATE = wholeText("switch_states");
 
 /** A trailing number in an element of its own. @param {Element} element */
-function badgeOf(element) {
+export function badgeOf(element) {
   const nodes = seenTextNodes(element);
   const last = nodes.at(-1);
   const badge = last && nodes.length > 1 && isCount(last.data.trim()) ? parentOf(last) : null;

@@ -1,7 +1,9 @@
 // Refs: short names that the view gives to elements. One is good only while it still means the same thing.
 import { memo } from "../core/cache.js";
+import { COUNT } from "../core/matching.js";
 import { closestMatching, parentOf } from "../core/tree.js";
 import { shownName } from "./describe.js";
+import { badgeOf } from "./labels.js";
 import { isControl, roleOf } from "./roles.js";
 
 /** @type {Map<number, WeakRef<Element>>} */
@@ -20,11 +22,21 @@ function meaningOf(element) {
   const record = closestMatching(parentOf(element) ?? element, "tr, li, article, [role=row], [role=listitem]");
   const around =
     record ?? (isControl(element) && !element.matches("input, select, textarea, a") ? cardAround(element) : null);
-  return `${roleOf(element)} ${shownName(element)} ${element.getAttribute("href")} ${around ? recordText(around) : ""}`;
+  // A count beside a name, as of unread mail, changes while the control stays the same one.
+  const [name, text] = [shownName(element), element.textContent ?? ""];
+  const plain = /\d/.test(name) && !record?.matches("tr, [role=row]") ? withoutBadge(element, name) : name;
+  const rest = around ? recordText(around).replace(text, text.replace(/[\d\s()+]/g, "")) : "";
+  return `${roleOf(element)} ${plain} ${element.getAttribute("href")} ${rest}`;
+}
+
+/** @param {Element} element @param {string} name */
+function withoutBadge(element, name) {
+  const count = badgeOf(element)?.textContent?.trim();
+  return count && name.endsWith(count) ? name.slice(0, -count.length).trim() : name.replace(COUNT, "");
 }
 
 /** One of several like blocks. @param {Element} element */
-function cardAround(element) {
+export function cardAround(element) {
   const isLike = (/** @type {Element} */ one, /** @type {Element | null} */ other) =>
     other?.localName === one.localName &&
     other.className === one.className &&

@@ -12,6 +12,7 @@ import { textOf } from "../dom/text.js";
 import { isPassword, valueIn } from "../dom/values.js";
 import { isSeen } from "../dom/visibility.js";
 import { inputOf, visualOf } from "../dom/visuals.js";
+import { recordKeysOf } from "./record-keys.js";
 
 const SAVES = new RegExp(
   `(?<![a-z])(${anyOf("saving_verbs")}|${anyOf("sending_verbs")}|${anyOf("assent")})(?![a-z])`,
@@ -168,6 +169,7 @@ export function purposeOf(element) {
     question: kind === "field" ? "" : questionAround(control),
     chosen: group ? queryAll("select", group).slice(0, 20).map(valueIn).filter(Boolean) : [],
     record: row ? clipped(textOf(row), 120) : "",
+    ...recordKeysOf(control),
     awaits_button:
       control.matches("select") && form?.querySelector(SUBMITTERS) != null && !control.hasAttribute("onchange"),
     is_password: isPassword(input),

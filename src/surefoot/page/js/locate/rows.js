@@ -37,7 +37,7 @@ const gridsByRow = memo(
 );
 
 /** The grid that an element is in, and the line of it. @param {Element} element */
-function lineOf(element) {
+export function lineOf(element) {
   for (const row of lineage(element).filter(isTableRow)) {
     const grid = gridsByRow(null).get(row);
     if (!grid || isLayoutRow(row)) continue;

@@ -1,18 +1,19 @@
 // For a flow that is written from what happened: what to call an element, and what the page says.
 import { hasWords, withoutCount } from "../core/matching.js";
 import { FIELDS } from "../core/selectors.js";
-import { closest, elementsOf, lineage, parentOf, queryAll } from "../core/tree.js";
+import { closest, elementsOf, holds, lineage, parentOf, queryAll } from "../core/tree.js";
 import { isContainer } from "../dom/containers.js";
 import { shownName, shownRole } from "../dom/describe.js";
 import { labelsOf } from "../dom/labels.js";
 import { nameOf } from "../dom/names.js";
-import { isClickable, isControl, isFloatingMenu, isRow } from "../dom/roles.js";
+import { controlAround, isClickable, isControl, isFloatingMenu, isRow } from "../dom/roles.js";
 import { linesOf, textOf } from "../dom/text.js";
 import { isSeen } from "../dom/visibility.js";
 import { visualOf } from "../dom/visuals.js";
 import { gridOf, headersOf } from "../tables/grids.js";
 import { titlesAbove } from "../tables/titles.js";
 import { framesIn } from "./find.js";
+import { recordKeysOf } from "./record-keys.js";
 import { placesOf } from "./suggest.js";
 
 /** @import { Target } from "./tiers.js" */
@@ -46,7 +47,9 @@ function namesToTry(element, verb) {
     return [...titles.filter(isShortText).map((name) => ({ name })), ...byColumns];
   }
   if (verb === "read") return namesForReading(element);
-  const names = [shownName(element), ...labelsOf(element), ...linesOf(element).slice(0, 1)].filter(isShortText);
+  const names = [shownName(element), ...labelsOf(element), ...linesOf(element).filter(hasWords).slice(0, 1)].filter(
+    isShortText,
+  );
   const uncounted = names.map((name) => name.slice(0, /[)\]）】]$/.test(name) ? withoutCount(name).length : undefined));
   const start = /^.{20,60}(?=\s)|^.{20,40}/.exec(shownName(element))?.[0];
   if (!names.length && start) return [{ contains: start }];
@@ -71,7 +74,8 @@ export function wordingsOf(element, verb) {
   const [names, own] = [namesToTry(element, verb), textOf(element)];
   const row = closest(parentOf(element), isRow);
   const isOther = (/** @type {string} */ words) => isShortText(words) && words !== own && words !== shownName(element);
-  const cells = (row ? elementsOf(row).map(textOf) : []).filter(isOther).slice(0, 8);
+  const keys = recordKeysOf(element).record_keys.map(([, key]) => key);
+  const cells = [...new Set([...keys, ...(row ? elementsOf(row).map(textOf) : [])])].filter(isOther).slice(0, 8);
   const around = lineage(parentOf(element)).filter(isContainer).map(shownRole);
   /** @type {Target[]} */
   const places = [
@@ -93,16 +97,29 @@ export function wordingsOf(element, verb) {
   const near = [...wordsAhead(element), ...cells].filter(isOther).slice(0, 3);
   const selectors = selectorsOf(element).map((css) => ({ css }));
   // A record's button may be the only one today, and another record's tomorrow.
-  const hasHeaders = row?.closest("table, [role=grid], [role=table]")?.querySelector("th + th, [role=columnheader]");
-  const byRow = role === "button" && hasHeaders ? cells.map((name) => ({ ...names[0], within: { name } })) : [];
+  const [key] = keys.filter(isOther);
+  const saysKey = keys.some((one) => names[0]?.name?.includes(one));
+  const inRow = saysKey || !names.length ? byRole : [...names.slice(0, 1), ...withRole];
+  const isTitle = keys.includes(names[0]?.name ?? "") && (!key || keys[0] === names[0].name);
   const tries = [
-    ...(names.length ? byRow : []),
+    ...(key && !isTitle ? inRow.map((target) => ({ ...target, within: { name: key } })) : []),
     ...[...names, ...withRole, ...placed([...names.slice(0, 1), ...withRole])],
     ...(isControl(element) ? [] : byRole),
     ...[...placed(byRole), ...byRole.flatMap((target) => near.map((words) => ({ ...target, near: words })))],
     ...[...byRole, ...selectors, ...placed(selectors.slice(-1))],
   ];
   return { tries, cells, role };
+}
+
+/** Whether a step on what was found does the same as one on the element, as with the words on a menu entry.
+ * @param {Element} found @param {Element} element @param {string} verb */
+export function standsFor(found, element, verb) {
+  if (found === element) return true;
+  if (verb === "read") return textOf(found) === textOf(element) && (holds(found, element) || holds(element, found));
+  if (verb !== "click" && verb !== "upload") return false;
+  if (element.matches(FIELDS)) return !isControl(found) && holds(visualOf(element), found) && verb === "click";
+  const isInner = holds(element, found) && controlAround(found) === controlAround(element);
+  return isInner || (holds(found, element) && textOf(found) === textOf(element) && textOf(found) !== "");
 }
 
 /** All the visible text, and the lines of it that are headings or announcements. */

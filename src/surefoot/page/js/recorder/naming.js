@@ -1,15 +1,14 @@
 // What to call an element, tried with the real finder while the page is still as the person saw it.
 import { rectOf } from "../core/geometry.js";
 import { held, hold } from "../core/handles.js";
-import { CONTROLS, FIELDS } from "../core/selectors.js";
-import { closest, holds, lineage, queryAll } from "../core/tree.js";
+import { CONTROLS } from "../core/selectors.js";
+import { closest, lineage, queryAll } from "../core/tree.js";
 import { shownName } from "../dom/describe.js";
 import { controlAround, isClickable, isControl, isRow } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
-import { visualOf } from "../dom/visuals.js";
 import { find } from "../locate/find.js";
 import { purposeOf } from "../locate/purpose.js";
-import { wordingsOf } from "../locate/targets.js";
+import { standsFor, wordingsOf } from "../locate/targets.js";
 import { recording } from "./channel.js";
 
 /** @import { Target, Verb } from "../locate/tiers.js" */
@@ -35,16 +34,6 @@ export function looksClickable(subject) {
   const isSmall = (/** @type {Element} */ above) =>
     rectOf(above).height < innerHeight / 3 && queryAll(CONTROLS, above).length < 4;
   return isControl(subject) || lineage(subject, 6).some((above) => isClickable(above) && isSmall(above));
-}
-
-/** @param {Element} found @param {Element} element @param {Verb} verb */
-function standsFor(found, element, verb) {
-  if (found === element) return true;
-  if (verb === "read") return textOf(found) === textOf(element) && (holds(found, element) || holds(element, found));
-  if (verb !== "click" && verb !== "upload") return false;
-  if (element.matches(FIELDS)) return !isControl(found) && holds(visualOf(element), found) && verb === "click";
-  const isInner = holds(element, found) && controlAround(found) === controlAround(element);
-  return isInner || (holds(found, element) && textOf(found) === textOf(element) && textOf(found) !== "");
 }
 
 /** How well the target suits, if it means this element alone in this frame; else null.

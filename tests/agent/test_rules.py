@@ -1,0 +1,304 @@
+"""A model states a rule, the executor applies it, and the saved flow applies it to another day's data."""
+
+import pytest
+
+import surefoot
+from support.benches import benches
+from support.sessions import BRIEF
+from support.tasks import done, turn
+from surefoot.agent.saved_tasks import recall
+from surefoot.authoring.parameterize import Parameterizer
+from surefoot.authoring.saving import save_flow
+from surefoot.authoring.task_words import TaskWords
+from surefoot.flows.planning import check_flow
+from surefoot.policy.policy import Secret
+
+pytestmark = [pytest.mark.usefixtures("quick_start"), pytest.mark.shared_tab]
+
+TODAY, TOMORROW = {"K1": 900, "K2": 45, "K3": 410, "K4": 500}, {"K1": 45, "K2": 990, "K3": 410, "K5": 401}
+TABLE = {"table": {"name": "Orders"}, "next": "auto", "links": True, "as": "orders"}
+LARGE = "{{ orders | where('Total', '>', 400) }}"
+SHIP = {"click": {"name": "Ship", "within": "{{ order.Number }}"}, "expect": "shipped"}
+LOOP = {"for_each": LARGE, "item": "order", "steps": [SHIP]}
+ALIKE = LOOP | {"steps": "alike"}
+SEND = """<p id=said role=status></p><script>const send = (what, words) =>
+    fetch('/reply?event=' + encodeURIComponent(what), {method: 'POST'}).then(() => said.textContent = words)</script>"""
+FORM = f"""<h1>Order</h1><label>Note <input id=note></label><label>Carrier <select id=by><option>Post<option>Courier</select></label>
+    <button onclick="send([location.search.slice(1), by.value, note.value].join(' ').trim(), 'It was saved.')">Save</button>{SEND}"""
+
+
+def show(site, totals, *, per_page=100, lacking=()):
+    """Gives the address of the list's first page."""
+    site.page(FORM, "order")
+    rows = [
+        f"<tr><td><input type=checkbox value={key}><td><a href=/order?{key}>{key}</a><td>{total}.00<td>"
+        + f"<button onclick=\"send('{key}', '{key} shipped')\">Ship</button>" * (key not in lacking)
+        for key, total in totals.items()
+    ]
+    ticked = "[...document.querySelectorAll(':checked')].map(box => box.value).join('+')"
+    for start in range(0, len(rows), per_page):
+        pager = f"<a href=/list{start + per_page}>Next</a>" * (start + per_page < len(rows))
+        table = f"<table><tr><th><th>Number<th>Total<th>{''.join(rows[start : start + per_page])}</table>"
+        action = f"<button onclick=\"send({ticked}, 'They were archived.')\">Archive</button>"
+        site.page(f"<h2>Orders</h2>{table}{pager}<p>{action}{SEND}", f"list{start}")
+    return f"{site.url}/list0"
+
+
+@pytest.fixture
+def new_bench(shared_tab):
+    with benches(shared_tab.session) as make:
+        yield make
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "chore.yaml"
+
+
+def replayed(site, path, **inputs):
+    site.events.clear()
+    result = surefoot.run(path, inputs)
+    assert (result.status, result.model_calls) == ("ok", 0), result.error
+    return site.events
+
+
+def test_a_loop_is_approved_once_with_its_list_and_saved_as_the_rule(site, new_bench, path):
+    bench = new_bench(answers=True)
+    bench.do({"open": show(site, TODAY)}, TABLE, TABLE, LOOP)
+    assert site.events == ["K1", "K3", "K4"]
+    (question,) = bench.questions
+    assert all(key in question for key in site.events)
+    assert "K2" not in question
+    assert "not sent twice" in bench.refusal(LOOP).message
+    saved = save_flow(bench.guarded.trail, path, task="Ship every order over 400")
+    assert saved.text.partition("inputs:")[2] == (
+        f"""
+  total: {{default: '400'}}
+steps:
+  - open: {site.url}/list0
+  - table: Orders
+    next: auto
+    links: true
+    as: orders
+  - for_each: "{{{{ orders | where('Total', '>', total) }}}}"
+    item: order
+    steps:
+      - click: {{name: Ship, within: "{{{{ order.Number }}}}"}}
+        expect: shipped
+"""
+    )
+    show(site, TOMORROW)
+    assert replayed(site, path) == ["K2", "K3", "K5"]
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"), [({"answers": False}, "blocked"), ({}, "needs_person"), ({"read_only": True}, "blocked")]
+)
+def test_a_loop_sends_nothing_that_a_step_could_not(site, new_bench, options, reason):
+    bench = new_bench(**options)
+    bench.do({"open": show(site, TODAY)}, TABLE)
+    assert (bench.refusal(LOOP).reason, site.events) == (reason, [])
+
+
+def test_a_rule_stays_within_the_policy(site, new_bench, tmp_path):
+    (offered := tmp_path / "rows.csv").write_text("Number,Note\nK1,{{ key }}\n")
+    (tmp_path / "private.csv").write_text("a,b\n1,2\n")
+    bench = new_bench(waive_approval=True, files=(offered,), secrets={"key": Secret("k-9876-zebra", ("127.0.0.1",))})
+    bench.do({"open": site.page(FORM)}, {"load": "rows.csv", "as": "rows"})
+    for step, words in (
+        ({"call": "os:getcwd"}, "only for a flow that the user writes"),
+        ({"notify": "json://127.0.0.1"}, "only for a flow that the user writes"),
+        ({"save": str(tmp_path / "out.csv"), "data": "{{ rows }}"}, "only for a flow that the user writes"),
+        ({"click": "Save", "repeatable": True}, "only the user"),
+        ({"load": str(tmp_path / "private.csv"), "as": "other"}, "not among the files"),
+        ({"open": site.other}, "not among the sites"),
+        ({"set": {"copy": "{{ key }}"}}, "whole value"),
+        ({"fill": "Note", "value": "{{ key | upper }}"}, "whole value"),
+        ({"click": "Save", "when": "{{ key > 'k' }}"}, "whole value"),
+        ({"click": "Save", "when": {"target": {"css": "[value^=k]"}, "state": "visible"}}, "css is not allowed"),
+        ({"fill": "Note", "value": "{{ row.Note }}"}, "not by its data"),
+        ({"fill": "Note", "value": "{{ totl }}"}, "there is no secret or output"),
+        ({"click": "@3"}, "name it by its words"),
+    ):
+        assert words in bench.refusal({"for_each": "{{ rows }}", "item": "row", "steps": [step]}).message
+    assert site.events == []
+    bench.do({"for_each": "{{ rows }}", "steps": [{"fill": "Note", "value": "{{ key }}"}, {"click": "Save"}]})
+    assert site.events == ["Post k-9876-zebra"]
+
+
+def test_a_loop_that_stopped_goes_on_without_sending_again(site, new_bench, path):
+    bench = new_bench(waive_approval=True)
+    bench.do({"open": show(site, TODAY, lacking=["K3"])}, TABLE)
+    assert 'pass 2 ("K3")' in bench.refusal(LOOP | {"steps": [SHIP | {"timeout": BRIEF}]}).message
+    with pytest.raises(surefoot.Invalid, match="stopped after it had sent"):
+        save_flow(bench.guarded.trail, path)
+    can_ship = {"target": SHIP["click"], "state": "visible"}
+    bench.do(LOOP | {"steps": [SHIP | {"when": can_ship}]})
+    assert site.events == ["K1", "K4"]
+    assert save_flow(bench.guarded.trail, path).text.count("for_each") == 1
+
+
+def test_the_first_record_is_done_by_hand_and_the_rest_alike_on_any_page(site, new_bench, path):
+    bench = new_bench(waive_approval=True)
+    bench.do({"open": (start := show(site, TODAY, per_page=2))})
+    bench.do(TABLE | {"table": "@" + bench.look().partition("table")[2].partition("@")[2].split()[0]}, {"open": start})
+    bench.do({"click": bench.ref('"K1"')}, {"select": "Carrier", "value": "Courier"})
+    bench.do({"fill": "Note", "value": "Sent K1"}, {"click": "Save"}, ALIKE)
+    assert site.events == ["K1 Courier Sent K1", "K3 Courier Sent K3", "K4 Courier Sent K4"]
+    assert not save_flow(bench.guarded.trail, path).required
+    show(site, TOMORROW, per_page=2)
+    assert replayed(site, path) == ["K2 Courier Sent K2", "K3 Courier Sent K3", "K5 Courier Sent K5"]
+
+
+def test_a_value_that_was_worked_out_for_the_first_record_is_not_given_to_the_rest(site, new_bench):
+    bench = new_bench(waive_approval=True)
+    bench.do({"open": show(site, TODAY)}, TABLE, {"click": "K1"}, {"fill": "Note", "value": "90"}, {"click": "Save"})
+    assert 'whether "90" is the same for every item' in bench.refusal(ALIKE).message
+    body = [
+        {"open": "{{ order['Number link'] }}"},
+        {"fill": "Note", "value": "{{ (order.Total | amount / 10) | int }}"},
+    ]
+    bench.do(LOOP | {"steps": [*body, {"click": "Save"}]})
+    assert site.events == ["K1 Post 90", "K3 Post 41", "K4 Post 50"]
+
+
+@pytest.mark.parametrize("how", ["click", "check"])
+def test_rows_that_were_picked_one_by_one_are_required_inputs_until_the_rule_is_stated(site, new_bench, path, how):
+    bench = new_bench(waive_approval=True)
+    bench.do({"open": show(site, TODAY)})
+    for key in ("K1", "K3", "K4"):
+        bench.do({how: {"role": "button" if how == "click" else "checkbox", "within": key}})
+    if how == "check":
+        bench.do({"click": "Archive"})
+    assert list(save_flow(bench.guarded.trail, path).required.values()) == ["K1", "K3", "K4"]
+    assert surefoot.run(path).status == "invalid"
+    sent = list(site.events)
+    if how == "click":
+        bench.do(TABLE, ALIKE)
+        assert site.events == sent
+        assert not save_flow(bench.guarded.trail, path, replace=True).required
+        show(site, TOMORROW)
+        assert replayed(site, path) == ["K2", "K3", "K5"]
+
+
+def test_the_action_on_ticked_rows_follows_their_loop(site, new_bench, path):
+    bench = new_bench(waive_approval=True)
+    ticks = [{"check": {"role": "checkbox", "within": key}} for key in ("K1", "K3", "K4")]
+    bench.do({"open": show(site, TODAY)}, TABLE, *ticks, {"click": "Archive"}, ALIKE)
+    save_flow(bench.guarded.trail, path)
+    show(site, TOMORROW)
+    assert replayed(site, path) == ["K2+K3+K5"]
+
+
+def test_names_in_a_plain_list_are_records_once_the_same_write_follows_each(site, new_bench, path):
+    site.page(FORM, "order")
+    start = site.page("<ul><li><a href=/order?Ann>Ann</a><li><a href=/order?Bo>Bo</a><li><a href=/order?Cy>Cy</a></ul>")
+    bench = new_bench(waive_approval=True)
+    bench.do({"open": start}, {"click": "Ann"}, {"click": "Save"}, "back", {"click": "Cy"}, {"click": "Save"})
+    assert list(save_flow(bench.guarded.trail, path).required.values()) == ["Ann", "Cy"]
+
+
+def test_an_output_is_typed_and_a_step_that_was_skipped_is_saved_too(site, new_bench, path):
+    site.page(f"<dl><dt>Total<dd>57.00</dl>{FORM}")
+    bench = new_bench(waive_approval=True)
+    bench.do({"open": site.url}, {"read": "Total", "as": "total"})
+    bench.do({"fill": bench.ref('"Note"'), "value": "Owes {{ total }}"})
+    bench.do({"select": "Carrier", "value": "Courier", "when": "{{ total | amount > 90 }}"}, {"click": "Save"})
+    assert site.events == ["Post Owes 57.00"]
+    save_flow(bench.guarded.trail, path)
+    site.page(f"<dl><dt>Total<dd>94.50</dl>{FORM}")
+    assert replayed(site, path) == ["Courier Owes 94.50"]
+
+
+def test_a_hundred_orders_take_three_model_calls(site, provider, shared_tab, path):
+    totals = {f"SO-{1000 + number}": 401 + number for number in range(100)}
+    provider.script(turn(TABLE), turn(LOOP | {"steps": [{"click": SHIP["click"]}]}), done("SO-1099 shipped"))
+    with shared_tab.session(**provider.settings) as session:
+        result = session.do("Ship every order over 400", url=show(site, totals), approve=True, save=path)
+    assert (result.status, result.model_calls, site.events) == ("ok", 3, list(totals))
+    show(site, {"SO-2000": 45})
+    assert replayed(site, path) == []
+
+
+@pytest.mark.parametrize("states_rule", [True, False])
+def test_a_record_that_the_task_does_not_name_is_put_back_to_the_model(site, provider, shared_tab, path, states_rule):
+    by_hand = turn({"click": {"name": "Ship", "within": "K1"}})
+    rule = [turn(TABLE, ALIKE | {"for_each": "{{ orders | largest(1, 'Total') }}"})] * states_rule
+    provider.script(by_hand, done("K1 shipped"), *rule, done("K1 shipped"))
+    with shared_tab.session(**provider.settings) as session:
+        session.do("Ship the largest order", url=(url := show(site, TODAY)), approve=True, save=path)
+        home = session.executor.settings.home
+    assert site.events == ["K1"]
+    assert 'The task does not give "K1"' in provider.asked[1].text
+    assert (recall(home, "Ship the largest order", url) is not None) == states_rule
+    assert check_flow(path, {}, {}).missing_inputs == ([] if states_rule else ["number"])
+    if states_rule:
+        show(site, TOMORROW)
+        assert replayed(site, path) == ["K2"]
+
+
+def test_evidence_that_tells_nothing_and_a_search_that_led_nowhere_are_dropped(site, new_bench, path):
+    page = f"""<nav>Inbox</nav><form><input type=search name=q aria-label=Search></form>
+        <button onclick="send('x', '').then(() => out.innerHTML = '<h2>Messages</h2>')">Go on</button><div id=out></div>{SEND}"""
+    bench = new_bench(waive_approval=True)
+    bench.do({"open": (url := site.page(page))}, {"fill": "Search", "value": "nothing"}, {"press": "Enter"})
+    bench.do({"open": url}, {"click": "Go on"}, {"expect": "Inbox"})
+    text = save_flow(bench.guarded.trail, path).text
+    assert not any(words in text for words in ("Search", "Messages", "Inbox")), text
+
+
+def test_a_ref_outlasts_its_badge_and_an_entry_with_an_icon_is_saved(site, new_bench, path):
+    page = """<style>div {cursor: pointer; display: flex}</style><ul><li><a href=#in onclick="record('in')">Inbox <span id=n>3</span></a></ul>
+        <button onclick="this.textContent = 'Cart (2)'; n.textContent = 4; record('cart')">Cart (1)</button>
+        <div onclick="record('alarms')"><span>🔔</span><span>Alarms</span></div>"""
+    bench = new_bench()
+    bench.do({"open": site.page(page)})
+    inbox, cart, alarms = bench.ref('"Inbox 3"'), bench.ref('"Cart (1)"'), bench.ref('Alarms"')
+    bench.do({"click": cart}, {"click": cart}, {"click": inbox}, {"click": alarms})
+    assert site.events == ["cart", "cart", "in", "alarms"]
+    assert "Alarms" in save_flow(bench.guarded.trail, path).text
+
+
+def test_a_step_that_only_changes_pixels_may_be_repeated(site, provider, shared_tab):
+    page = """<canvas id=c></canvas><button onclick="c.getContext('2d').fillRect(30 * n++, 0, 25, 25); if (n > 3) this.after('Full')">Draw</button>
+        <script>let n = 0</script>"""
+    provider.script(*[turn({"click": 'button "Draw"'})] * 4, done("Full"))
+    with shared_tab.session(**provider.settings) as session:
+        assert session.do("Fill the row", url=site.page(page)).status == "ok"
+
+
+@pytest.mark.parametrize(
+    ("task", "value", "is_choice", "gives"),
+    [
+        ("Ship order A17", "Shipped", True, True),
+        ("Ship order A17", "A170", False, False),
+        ("Refund $1,200 on 4 March 2025", "1200.00", False, True),
+        ("Refund $1,200 on 4 March 2025", "2025-03-04", False, True),
+        ("Move it to tomorrow", "2025-03-04", False, False),
+        ("Find order 1017", "SO-1017", False, True),
+        ("给最忙的人", "张三", True, False),
+        ("把订单A17发货", "已发货", True, True),
+    ],
+)
+def test_what_the_words_of_a_task_give(task, value, is_choice, gives):
+    assert TaskWords(task).gives(value, is_choice=is_choice) == gives
+
+
+@pytest.mark.parametrize(
+    ("template", "required"),
+    [
+        ("{{ rows | where('Status', '==', 'Paid') | where('Total', '>', 0) | take(2) }}", []),
+        ("{{ rows | where('Number', 'in', ['K1', 'K3']) }}", ["K1", "K3"]),
+        ("{{ rows | where('ID', '==', 12) }}", ["12"]),
+        ("{{ rows | where('Due', '<', '2025-03-04') }}", ["2025-03-04"]),
+        ("{{ rows | where('Due', '<', today) | map(attribute='Number') | join(', ') }}", []),
+    ],
+)
+def test_a_rule_cannot_hold_the_days_records_or_date(template, required):
+    parameters = Parameterizer({}, {"rows"}, "Chase the overdue orders")
+    parameters.was_read(
+        "rows", [{"Number": "K1", "ID": "12", "Status": "Paid"}, {"Number": "K3", "ID": "13", "Status": "New"}]
+    )
+    written = parameters.template(template)
+    assert list(parameters.required.values()) == required
+    assert (written == template) == (not required)
