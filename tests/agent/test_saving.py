@@ -76,7 +76,7 @@ steps:
 
 
 def test_text_from_a_page_never_becomes_a_template_and_secrets_are_not_kept(site, new_bench, path):
-    page = """<label>密码 <input type=password></label><label>Key <input></label><label>订单号 <input></label>
+    page = """<label>密码 <input type=password></label><label>Key <input></label><label>订单号 <input onchange=record(value)></label>
         <button onclick="out.innerHTML = '<h1>{% if key %}Go</h1>'">{{ key }} go</button><div id=out></div>"""
     bench = new_bench(secrets={"key": Secret("k-9876-zebra", ("127.0.0.1",))})
     bench.do({"open": site.page(page)}, {"fill": "密码", "value": "written-out"}, {"fill": "Key", "value": "{{ key }}"})
@@ -87,7 +87,7 @@ def test_text_from_a_page_never_becomes_a_template_and_secrets_are_not_kept(site
     plan = check_flow(path, {"密码": "x-pass", "key": "x-key"}, {})
     assert [name for name, spec in plan.flow.inputs.items() if spec.secret] == ["密码", "key"]
     assert surefoot.run(path, {"密码": "x-pass", "key": "x-key"}).status == "ok"
-    assert plan.inputs["订单号"] == "{{ 7*7 }}"
+    assert site.events == ["{{ 7*7 }}"] * 2
 
 
 def test_a_detour_stays_if_it_may_have_left_something_behind(site, new_bench, path):

@@ -90,3 +90,15 @@ async def test_site_files_and_sub_flows_stay_within_the_named_sites(run, site, t
 
 async def test_an_input_that_is_no_address_is_invalid(run):
     assert (await run(f'{INPUTS}\nsteps: [{{open: "{{{{ x }}}}"}}]', {"x": "http://["})).startswith("invalid")
+
+
+async def test_a_loop_follows_a_tables_links_only_within_the_named_sites(site, tmp_path, quick_start):
+    rows = f"<tr><td><a href=/reply?event=near>A1</a><td>1<tr><td><a href={site.other}/reply?event=far>A2</a><td>2"
+    start = site.page(f"<h2>Orders</h2><table><tr><th>No<th>Total{rows}</table>")
+    (tmp_path / "flow.yaml").write_text(f"""steps:
+      - open: {start}
+      - {{table: Orders, links: true, as: rows}}
+      - {{for_each: "{{{{ rows }}}}", steps: [open: "{{{{ item['No link'] }}}}"]}}""")
+    dispatcher = Dispatcher(Settings.load(), Policy(hosts=("127.0.0.1",)), tmp_path)
+    reply = await dispatcher.serve("run", {"name": "flow"}, None)
+    assert ("not among the sites" in reply.text, site.events) == (True, ["near"])

@@ -47,6 +47,8 @@ async def test_with_no_flags_a_client_acts_and_looks_and_cannot_approve_for_itse
     async with over_stdio(mode="legacy") as client:
         listed = [tool.model_dump(exclude_none=True, by_alias=True) for tool in (await client.list_tools()).tools]
         assert tokens(json.dumps(listed, separators=(",", ":"))) < 1500
+        act = next(tool for tool in listed if tool["name"] == "act")
+        assert act["inputSchema"]["properties"]["steps"]["items"] == {"type": "object", "additionalProperties": True}
         assert "no page is open" in await call(client, "look", fails=True)
         await call(client, "act", steps=[{"open": shop}, {"fill": "Order", "value": "A17"}, {"click": "Search"}])
         view = await call(client, "look")

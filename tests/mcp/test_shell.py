@@ -4,6 +4,7 @@ import json
 import os
 import stat
 import subprocess
+import sys
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Client
 from pathlib import Path
@@ -73,3 +74,12 @@ def test_nothing_irreversible_is_sent_unasked_and_an_idle_browser_closes(site, b
 def test_a_wrong_flag_is_explained_and_the_skill_is_shipped(browser):
     assert "is not a host" in browser("open", "about:blank", "--site", "http://a.test/", code=2)
     assert browser("skill").startswith("---\nname: surefoot")
+
+
+def test_the_printed_entry_gives_a_client_this_shells_home(home):
+    command = [sys.executable, "-m", "surefoot.cli", "mcp", "--yes", "--print-config"]
+    entry = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["mcpServers"]["surefoot"]
+    bare = {name: value for name, value in os.environ.items() if not name.startswith("SUREFOOT")}
+    served = subprocess.run([entry["command"], *entry["args"]], env=bare, input=b"", capture_output=True)
+    assert "--yes" in entry["args"]
+    assert f"The home is {home}" in served.stderr.decode()

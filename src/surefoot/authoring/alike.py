@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
-from urllib.parse import unquote_plus, urljoin
+from urllib.parse import unquote_plus, urljoin, urlsplit
 
 from surefoot.authoring.dead_ends import names_given, needed
 from surefoot.authoring.flow_writer import FlowWriter
@@ -36,6 +36,8 @@ class DoneByHand:
 class _Pass:
     item: int
     entries: list[TrailEntry]
+    start: str = ""
+    """The address that it can begin at."""
 
     @property
     def effects(self) -> list[TrailEntry]:
@@ -67,6 +69,10 @@ def done_by_hand(
     _trim_last(passes)
     last = max(each.result.number for each in passes[-1].entries)
     rest = [each for each in kept if each.result.number > last]
+    # The list's last page may not be there on another day.
+    first_pages = {each.result.url: each.url for each in kept if isinstance(each.step, steps.Table)}
+    for each in passes:
+        each.start = first_pages.get(each.entries[0].url, each.entries[0].url)
     body = _body(passes, items, str(loop.get("item", "item")), rest, is_read_late=is_read_late) if is_alike else []
     numbers = {n for each in passes for n in range(_first_number(each), each.entries[-1].result.number + 1)}
     if not any(_writes(each) or each.step.enters_data for each in rest):
@@ -158,6 +164,16 @@ def _body(passes: list[_Pass], items: list[Any], name: str, rest: list[TrailEntr
     return body
 
 
+def _link_to(url: str, cells: dict[str, str], items: list[Any]) -> str:
+    """The column whose link leads there. A query is ignored if the items differ without it, as it may hold a filter."""
+    for header in (header for header in key_columns(items) if header.endswith(" link")):
+        paths = {urlsplit(cells_of(item)[header]).path for item in items}
+        is_by_path = len(paths) == len(items) > 1 and urlsplit(url)[:3] == urlsplit(cells[header])[:3]
+        if is_by_path or url == cells[header]:
+            return header
+    return ""
+
+
 def _draft(
     one: _Pass, items: list[Any], name: str, rest: list[TrailEntry], *, is_read_late: bool
 ) -> tuple[list[Any], list[str], list[object]]:
@@ -173,17 +189,17 @@ def _draft(
         if foreign := names_in(each.stated) - own - set(BUILT_IN):
             parameters.doubts += [f"{each.result.step} uses {min(foreign)}"] * isinstance(each.step, StatedStep)
             entries[at] = each if isinstance(each.step, StatedStep) else replace(each, stated={})
-    links = {cell: header for header, cell in cells.items() if header.endswith(" link")}
-    arrival = next((at for at, each in enumerate(entries) if each.result.url in links), None)
+    links = (_link_to(each.result.url, cells, items) for each in entries)
+    arrival, link = next(((at, link) for at, link in enumerate(links) if link), (None, ""))
     opening: list[Any] = []
     if arrival is not None and not any(map(_writes, entries[: arrival + 1])) and entries[arrival + 1 :]:
         # Its link finds the record on any page of the list.
-        opening = [{"open": f"{{{{ {cell_expression(name, links[entries[arrival].result.url])} }}}}"}]
+        opening = [{"open": f"{{{{ {cell_expression(name, link)} }}}}"}]
         entries = entries[arrival + 1 :]
     elif not isinstance(entries[0].step, steps.Open):
         moves = any(each.seen.pages or each.result.url != each.url for each in entries)
         if moves or any(isinstance(each.step, steps.Action) for each in rest):
-            start = StepResult(status="ok", number=0, step="open", url=entries[0].url)
+            start = StepResult(status="ok", number=0, step="open", url=one.start)
             entries = [TrailEntry(steps.Open.model_construct(open=start.url), start), *entries]
     try:
         body = FlowWriter(entries, parameters).repeated_steps(entries[0].url or entries[0].result.url)

@@ -22,6 +22,7 @@ from surefoot.vocabulary.targets import quoted
 _SHORTEST_DISTINCTIVE = 3
 _CODE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.,/-]*[A-Za-z0-9]")
 _FIGURE = re.compile(r"[\W\d年月日]*\d[\W\d年月日]*")
+_STANDING_NUMBER = re.compile(r"(?<![A-Za-z0-9])(?<![A-Za-z][-_])\d")
 _EXPRESSION = re.compile(r"""(\{[{%](?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|.)*?[}%]\})""", re.DOTALL)
 _TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|(?<![\w.])(?:\d+(?:\.\d+)?|\w+)""")
 _AFTER_ORDERING = re.compile(r"""[<>]=?['"]?\s*,?\s*$""")
@@ -85,7 +86,9 @@ class Parameterizer:
         self._task = TaskWords(task)
         self._shown: list[str] = []
         self._keys: set[str] = set()
-        self._has_read = False
+        self._has_read_figures = False
+        self.picked: set[str] = set()
+        """The keys of the rows that any step acted on, which no rule may hold as constants."""
         self.inputs: dict[str, dict[str, Any]] = {}
         self.used: set[str] = set()
         self._taken = {name.casefold() for name in outputs}
@@ -122,7 +125,7 @@ class Parameterizer:
         self._shown += [text] if text and text not in self._shown[-1:] else []
 
     def was_read(self, name: str, output: object) -> None:
-        self._has_read = True
+        self._has_read_figures |= any(_STANDING_NUMBER.search(str(text)) for _, text in leaves(output))
         if not is_usable_name(name):
             return
         if isinstance(output, list):
@@ -210,11 +213,13 @@ class Parameterizer:
         """With no task to go by, what was not copied from a page or worked out from one is taken to be."""
         if self._task.is_known:
             return self._task.gives(value, is_choice=is_choice)
-        is_computed = (self._has_read and _FIGURE.fullmatch(value)) or date.today() in find_days(value)
+        is_computed = (self._has_read_figures and _FIGURE.fullmatch(value)) or date.today() in find_days(value)
         return not (is_computed or value in self._keys or (not is_choice and self._was_on_page(value)))
 
     def _is_data(self, value: str) -> bool:
-        is_record = value in self._keys or (re.search(r"\d", value) and self._was_on_page(value))
+        is_record = (
+            value in self._keys or value in self.picked or (re.search(r"\d", value) and self._was_on_page(value))
+        )
         return bool(is_record or self._is_date(value))
 
     def _is_date(self, value: str) -> bool:
@@ -231,8 +236,11 @@ class Parameterizer:
     def is_code_of_task(self, text: str) -> bool:
         return len(text) >= _SHORTEST_DISTINCTIVE and bool(re.search(r"\d", text)) and self._task.names(text)
 
-    def has_sure_value(self, text: str) -> bool:
-        return self.is_sure_of(text) or self.has_code(text)
+    def stated_words(self, text: str, label: str) -> str:
+        """Those of a target in a rule, whose step may not have run, and so may name a record unnoticed."""
+        if text in self._keys and not self.knows(text):
+            return self.entered(text, label)
+        return self.text(text) if self.is_sure_of(text) or self.has_code(text) else text
 
     def knows(self, text: str) -> bool:
         source = self._sources.get(text)

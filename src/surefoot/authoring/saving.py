@@ -83,6 +83,8 @@ def draft_flow(
     names = {str(text) for key, text in stated if key in ("as", "item")} | {"item"}
     names |= {str(place[-1]) for each in kept for place, _ in leaves(each.stated) if place[-2:-1] == ("set",)}
     parameters = Parameterizer(inputs or {}, names.union(*map(names_given, kept)), task or "")
+    targets = (it for each in kept for one in (each, *each.inner) for it in one.resolved_targets.values())
+    parameters.picked = {it.record_keys[0][1] for it in targets if it.record_keys}
     writer = FlowWriter(with_repeats_as_records(kept), parameters, shown_in)
     flow: dict[str, Any] = {"version": int(VERSION), "name": name, "description": task} | writer.flow()
     required = {name: value for name, value in parameters.required.items() if name in flow["inputs"]}

@@ -60,7 +60,7 @@ class StatedWriter:
             if key in ("set", "value", "type"):
                 return parameters.constant(text, inner or _label(step))
             is_words = key in (*steps.STEPS, "to") and key != "expect" and inner in ("", *_WORDS)
-            return parameters.text(text) if is_words and parameters.has_sure_value(text) else text
+            return parameters.stated_words(text, "record") if is_words else text
 
         return map_text(_numbers_as_text(value) if key in ("for_each", "set", "value") else value, change)
 

@@ -166,7 +166,7 @@ class Dispatcher:
             question = "\n".join([head, *(f"  {quoted(step)}" for step in risky), *(["with", *shown] if shown else [])])
             await self._approvals.obtain(self._secrets.mask(question), f"the flow has the step {quoted(risky[0])}")
         ready = start_run(path, values, self._settings.model_dump(exclude_unset=True))
-        watcher = ApprovingWatcher(self._approvals, self._sent, set(map(action_of, risky)))
+        watcher = ApprovingWatcher(self._approvals, self._sent, set(map(action_of, risky)), bounds)
         result = await ready.job(watcher, delegate).run()
         lacks_approval = result.error is not None and result.error.reason == "needs_person" and not self._approvals.ask
         advice = f"\n{_WAIVER}" if lacks_approval and not self.policy.waive_approval else ""

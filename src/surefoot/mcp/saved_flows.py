@@ -23,7 +23,7 @@ from surefoot.text.destructive import is_command
 from surefoot.vocabulary.base import did_you_mean
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.hosts import is_allowed
-from surefoot.vocabulary.steps import STEPS, Step
+from surefoot.vocabulary.steps import STEPS, Open, Step, Table
 from surefoot.vocabulary.targets import quoted
 
 _TARGET_KEYS = (
@@ -34,6 +34,7 @@ _TARGET_KEYS = (
 # Nothing is known here of what they do with a model's inputs.
 _OFF_PAGE_VERBS = {"run", "do", "call", "notify", "mail_code", "load", "save"}
 _FILES = ("file", "load", "save", "attach")
+_TABLE_LINK = re.compile(r"""\{\{\s*\w+\[(['"])[^'"]+ link\1\]\s*\}\}""")
 _FIXES_HOST = re.compile(r"/[^/\\]|https?://[^/?#]+[/?#]")
 
 
@@ -64,10 +65,16 @@ class SavedFlows:
 class ApprovingWatcher(Watcher):
     """Puts each step that writes to the user, unless `steps_to_approve` named it before the run."""
 
-    def __init__(self, approvals: Approvals, sent: SentWrites, named: Collection[tuple[str, str]]) -> None:
-        self._approvals, self._sent, self._named = approvals, sent, named
+    def __init__(
+        self, approvals: Approvals, sent: SentWrites, named: Collection[tuple[str, str]], bounds: Bounds
+    ) -> None:
+        self._approvals, self._sent, self._named, self._bounds = approvals, sent, named, bounds
 
     def listeners_for(self, step: Step, record: RunRecord) -> tuple[StepApproval]:
+        # A table's links are known only now.
+        is_limited = not self._bounds.is_default
+        if is_limited and isinstance(step, Open) and step.open[0] != "/" and (why := self._bounds.why_not(step.open)):
+            raise Refusal("blocked", record.secrets.mask(why))
         written = step.written()
         is_named = bool(written.get("irreversible")) or action_of(written) in self._named
         caption = record.secrets.mask(str(step))
@@ -126,12 +133,13 @@ def steps_to_approve(flow: Flow, values: dict[str, str], bounds: Bounds) -> list
     model_controlled = _names_reached(
         flow, {name for name, text in known.items() if text not in ("***", defaults.get(name))}
     )
+    reads_links = any(isinstance(each.outline, Table) and each.outline.links for each in flow.steps)
     risky = []
     for written in flow.steps:
         # What a sub-flow or a group is given is known only once it runs.
         is_own, data = written.document is flow.document, written.own.data
         step, usual = (_rendered(data, given | (each if is_own else {})) for each in (known, defaults))
-        if "open" in step and not written.site:
+        if "open" in step and not (written.site or (reads_links and _TABLE_LINK.fullmatch(str(data["open"])))):
             _check_address(
                 str(step["open"]),
                 str(usual["open"]),

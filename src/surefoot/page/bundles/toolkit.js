@@ -1063,6 +1063,9 @@ var bundle = (() => {
       "stack trace",
       "sqlstate",
       "unhandled exception"
+    ],
+    state_headers: [
+      "(?:.* )?(?:status|state|stage|priority|actions?)"
     ]
   };
 
@@ -1477,6 +1480,9 @@ var bundle = (() => {
     ],
     row_count: [
       "总?共计?有? ?# ?[条條行](?:记录|数据|结果)?"
+    ],
+    state_headers: [
+      ".*(?:状态|狀態|阶段|优先级|操作)"
     ],
     key_headers: [
       ".*(?:[编单序水][号號]|id)"
@@ -3084,10 +3090,10 @@ var bundle = (() => {
     );
     return label && positionOf(label) === "absolute" ? textOf(label) : "";
   }
-  function captionsOf(field, isToggle) {
+  function captionsOf(field, isToggle2) {
     const visual = visualOf(field);
     const header = columnHeaderOf(visual);
-    if (isToggle) return [...toggleCaptions(field, !!header || leadsTableRow(visual)), header].filter(Boolean);
+    if (isToggle2) return [...toggleCaptions(field, !!header || leadsTableRow(visual)), header].filter(Boolean);
     const floating = floatingLabel(visual);
     const captions = [header, ...floating ? [floating] : fieldCaptions(field, !!header)];
     return captions.filter((caption) => caption && (caption === header || caption.length <= LONGEST_CAPTION));
@@ -3328,11 +3334,11 @@ var bundle = (() => {
   }
   function fieldLabels(field) {
     const visual = visualOf(field);
-    const isToggle = TOGGLE_ROLES.has(roleOf(field));
-    const input = !isToggle && inputOf(field) || field;
+    const isToggle2 = TOGGLE_ROLES.has(roleOf(field));
+    const input = !isToggle2 && inputOf(field) || field;
     const given = [...givenLabels(field), ...input === field ? [] : givenLabels(input)];
-    if (isToggle && !given.length) given.push(...[...spellingsOf(visual), nameOf(field)].filter(hasWords));
-    if (!isToggle && !given.length) given.push(...labelsOfHiddenTwin(field));
+    if (isToggle2 && !given.length) given.push(...[...spellingsOf(visual), nameOf(field)].filter(hasWords));
+    if (!isToggle2 && !given.length) given.push(...labelsOfHiddenTwin(field));
     const parts = input === field ? [field] : [field, input];
     const hints = parts.flatMap(
       (one) => ["placeholder", "aria-placeholder", "data-placeholder", "title"].map((name) => one.getAttribute(name) ?? "")
@@ -3340,15 +3346,15 @@ var bundle = (() => {
     if (isDropDown(field)) hints.push(promptOf(field));
     const showsLabel = parts.some(
       (one) => [...labelElementsOf(one), ...referenced(one, "aria-labelledby")].some(
-        (label) => hasWords(textOf(label)) && (isToggle || !holds(visual, label))
+        (label) => hasWords(textOf(label)) && (isToggle2 || !holds(visual, label))
       )
     );
     const hasKnob = knobState(visual) !== null;
-    const isSwitch = isToggle && (roleOf(field) === "switch" || hasKnob);
+    const isSwitch = isToggle2 && (roleOf(field) === "switch" || hasKnob);
     const isState = (words) => isSwitchWord(words) || hasKnob && words === textOf(visual);
-    const isOption = isToggle && !isSwitch && !given.every(isState);
-    const captions = showsLabel && !given.every(isState) || isOption || !isSeen(visual) ? [] : captionsOf(field, isToggle);
-    const isKitsOwn = roleOf(field) === "slider" || !isToggle && visual !== field && captions.length > 0;
+    const isOption = isToggle2 && !isSwitch && !given.every(isState);
+    const captions = showsLabel && !given.every(isState) || isOption || !isSeen(visual) ? [] : captionsOf(field, isToggle2);
+    const isKitsOwn = roleOf(field) === "slider" || !isToggle2 && visual !== field && captions.length > 0;
     const hasOwn = labelElementsOf(field).length > 0 || field.hasAttribute("aria-label") && !isKitsOwn;
     const own = given.filter((words) => !isState(words) || !captions.length);
     return hasOwn ? [...own, ...captions, ...hints, nameOf(field)] : [...captions, ...own, ...hints, nameOf(field)];
@@ -4163,7 +4169,14 @@ var bundle = (() => {
   function meaningOf(element) {
     const record = closestMatching(parentOf(element) ?? element, "tr, li, article, [role=row], [role=listitem]");
     const around = record ?? (isControl(element) && !element.matches("input, select, textarea, a") ? cardAround(element) : null);
-    return `${roleOf(element)} ${shownName(element)} ${element.getAttribute("href")} ${around ? recordText(around) : ""}`;
+    const [name, text] = [shownName(element), element.textContent ?? ""];
+    const plain = /\d/.test(name) && !record?.matches("tr, [role=row]") ? withoutBadge(element, name) : name;
+    const rest = around ? recordText(around).replace(text, text.replace(/[\d\s()+]/g, "")) : "";
+    return `${roleOf(element)} ${plain} ${element.getAttribute("href")} ${rest}`;
+  }
+  function withoutBadge(element, name) {
+    const count = badgeOf(element)?.textContent?.trim();
+    return count && name.endsWith(count) ? name.slice(0, -count.length).trim() : name.replace(COUNT, "");
   }
   function cardAround(element) {
     const isLike2 = (one, other) => other?.localName === one.localName && other.className === one.className && other.childElementCount === one.childElementCount;
@@ -4979,20 +4992,20 @@ var bundle = (() => {
   }
   function tierOf(element, verb) {
     const role = roleOf(element);
-    const isToggle = TOGGLE_ROLES.has(role);
+    const isToggle2 = TOGGLE_ROLES.has(role);
     const isField = element.matches(FIELDS) || role === "listbox" || /combobox|slider/.test(drawnRole(element));
     const isPressed = PRESS_ROLES.has(role) || !isField && lineage(element, 3).some((one) => isClickable(one) && textOf(one) === textOf(element));
     switch (verb) {
       case "fill":
         if (role === "frame") return 2;
-        if (!isField || isToggle || isFileInput(element)) return null;
+        if (!isField || isToggle2 || isFileInput(element)) return null;
         return isDropDown(element) && !inputOf(element) ? 1 : 0;
       case "select":
         if (isDropDown(element)) return 0;
-        if (isToggle || isFileInput(element)) return null;
+        if (isToggle2 || isFileInput(element)) return null;
         return isField ? 1 : element.matches(OPENERS) ? 3 : null;
       case "check":
-        return isToggle || element.hasAttribute("aria-pressed") ? 0 : !isField && checkedState(element) !== null ? 2 : null;
+        return isToggle2 || element.hasAttribute("aria-pressed") ? 0 : !isField && checkedState(element) !== null ? 2 : null;
       case "upload":
         return isFileInput(element) ? 0 : isPressed ? 1 : isField ? null : TEXT_TIER;
       case "read":
@@ -5001,7 +5014,7 @@ var bundle = (() => {
         return gridOf(element) ? 0 : 2;
       default:
         if (isFileInput(element)) return 1;
-        return isPressed || isToggle ? 0 : isField ? 2 : isContainer(element) && nameOf(element) ? TEXT_TIER + 1 : TEXT_TIER;
+        return isPressed || isToggle2 ? 0 : isField ? 2 : isContainer(element) && nameOf(element) ? TEXT_TIER + 1 : TEXT_TIER;
     }
   }
   function allControls() {
@@ -6113,6 +6126,76 @@ var bundle = (() => {
     return answers;
   }
 
+  // locate/record-keys.js
+  var NAVIGATION = "nav, [role=navigation], [role=menu], [role=menubar], [role=tablist], [role=listbox], [role=toolbar]";
+  var KEY_HEADER = wholeText("key_headers");
+  var STATE_HEADER = wholeText("state_headers");
+  var NUMBER_OR_DATE = /^[^\p{L}]*$|^[\d\s:年月日元.,]+$/u;
+  var CODE = /[a-z#]-?\d|\d{3}/i;
+  var MOST_COMPARED = 200;
+  var NO_RECORD = { record_keys: [], is_only_one: false };
+  var isShort = (text) => hasWords(text) && text.length <= 120;
+  var isToggle = (element) => TOGGLE_ROLES.has(roleOf(element));
+  function withChoice(element, keys, others) {
+    const name = shownName(element);
+    const isCommand = !element.matches(FIELDS) && !keys.some(([, key]) => name.includes(key));
+    const offersIt = (other) => textOf(other).includes(name) || queryAll(CONTROLS, other).some((one) => shownName(one) === name);
+    return { record_keys: keys, is_only_one: isCommand && others.length > 0 && !others.some(offersIt) };
+  }
+  function keysInGrid(element, { grid, line }) {
+    const headers = grid.headRows.some(isSeen) ? headersOf(grid) : [];
+    const others = drawnLines(grid.body).lines.filter((one) => one.row !== line.row).slice(0, MOST_COMPARED);
+    const rows = [line, ...others].map((one) => cellsAcross(grid, one).map((cell) => cell ? textOf(cell) : ""));
+    const hasHeaders2 = headers.filter(Boolean).length > 1;
+    const isList = others.length && (isToggle(element) || element.matches(CONTROLS) && !element.matches(FIELDS));
+    if (!hasHeaders2 && !(isList && (proseOf(line.row).length > Number(isToggle(element)) || /\d/.test(textOf(line.row)))))
+      return NO_RECORD;
+    const first = rows[0].findIndex(Boolean);
+    const ranked = rows[0].flatMap((key, column) => {
+      const [header, texts] = [headers[column] ?? "", rows.map((row) => row[column])];
+      const isNumbered = KEY_HEADER.test(header) || header === "#" || column === first && /\d{3}/.test(key);
+      const isKey = isShort(key) && (isNumbered || !NUMBER_OR_DATE.test(key)) && !STATE_HEADER.test(header);
+      const isButton2 = cellsAcross(grid, line)[column]?.querySelector("button, [role=button]") || hasHeaders2 && !header;
+      if (!isKey || isButton2 && column !== first || texts.lastIndexOf(key) > 0) return [];
+      const isRunning = /^\d{1,3}$/.test(key) && texts.includes("1");
+      const rank = isRunning ? 3 : new Set(texts).size < texts.length ? 2 : isNumbered ? 0 : 1;
+      return [{ rank, cell: [header, key] }];
+    });
+    ranked.sort((a, b) => a.rank - b.rank);
+    const keys = ranked.filter(({ rank }, at) => at === 0 || rank !== 2).map(({ cell }) => cell);
+    return withChoice(
+      element,
+      keys,
+      others.map(({ row }) => row)
+    );
+  }
+  function keysOfCard(element) {
+    const name = shownName(element) || textOf(element);
+    if (!element.matches(CONTROLS) || element.matches(FIELDS) && !isToggle(element)) return NO_RECORD;
+    const item = closestMatching(element, "li, article, [role=listitem]");
+    const card = item ?? cardAround(element);
+    const parent = card && parentOf(card);
+    const isForm = card && queryAll(FIELDS, card).some((field) => !isToggle(field));
+    const others = parent ? elementsOf(parent).filter((one) => one !== card && one.localName === card.localName) : [];
+    const isRecord = card && !isForm && (isToggle(element) ? item && !name : proseOf(card).length || /\d/.test(textOf(card)));
+    if (isRecord && (item || others.length)) {
+      const theirs = new Set(others.slice(0, MOST_COMPARED).flatMap((one) => linesOf(one)));
+      const title = queryAll("h1, h2, h3, h4, h5, h6, [role=heading]", card).map(textOf);
+      const lines = [...title, ...proseOf(card), ...linesOf(card)];
+      const key = lines.find((text) => isShort(text) && !theirs.has(text) && !NUMBER_OR_DATE.test(text));
+      const isOwn = key?.includes(name) && name !== "";
+      if (key && !isOwn && (proseOf(card).includes(key) || title.includes(key) || CODE.test(key)))
+        return withChoice(element, [["", key]], others.slice(0, MOST_COMPARED));
+    }
+    const isCode2 = roleOf(element) === "link" && isShort(name) && CODE.test(withoutCount(name));
+    return isCode2 ? { record_keys: [["", name]], is_only_one: false } : NO_RECORD;
+  }
+  function recordKeysOf(element) {
+    if (closestMatching(element, NAVIGATION)) return NO_RECORD;
+    const place = lineOf(element);
+    return place ? keysInGrid(element, place) : keysOfCard(element);
+  }
+
   // locate/purpose.js
   var SAVES = new RegExp(
     `(?<![a-z])(${anyOf("saving_verbs")}|${anyOf("sending_verbs")}|${anyOf("assent")})(?![a-z])`,
@@ -6229,6 +6312,7 @@ var bundle = (() => {
       question: kind === "field" ? "" : questionAround(control),
       chosen: group ? queryAll("select", group).slice(0, 20).map(valueIn).filter(Boolean) : [],
       record: row ? clipped(textOf(row), 120) : "",
+      ...recordKeysOf(control),
       awaits_button: control.matches("select") && form?.querySelector(SUBMITTERS) != null && !control.hasAttribute("onchange"),
       is_password: isPassword(input),
       takes_text: isTextInput(input) || isEditingHost(input),
@@ -6538,7 +6622,9 @@ var bundle = (() => {
       return [...titles.filter(isShortText).map((name) => ({ name })), ...byColumns];
     }
     if (verb === "read") return namesForReading(element);
-    const names = [shownName(element), ...labelsOf(element), ...linesOf(element).slice(0, 1)].filter(isShortText);
+    const names = [shownName(element), ...labelsOf(element), ...linesOf(element).filter(hasWords).slice(0, 1)].filter(
+      isShortText
+    );
     const uncounted = names.map((name) => name.slice(0, /[)\]）】]$/.test(name) ? withoutCount(name).length : void 0));
     const start = /^.{20,60}(?=\s)|^.{20,40}/.exec(shownName(element))?.[0];
     if (!names.length && start) return [{ contains: start }];
@@ -6557,7 +6643,8 @@ var bundle = (() => {
     const [names, own] = [namesToTry(element, verb), textOf(element)];
     const row = closest(parentOf(element), isRow);
     const isOther = (words) => isShortText(words) && words !== own && words !== shownName(element);
-    const cells = (row ? elementsOf(row).map(textOf) : []).filter(isOther).slice(0, 8);
+    const keys = recordKeysOf(element).record_keys.map(([, key2]) => key2);
+    const cells = [.../* @__PURE__ */ new Set([...keys, ...row ? elementsOf(row).map(textOf) : []])].filter(isOther).slice(0, 8);
     const around = lineage(parentOf(element)).filter(isContainer).map(shownRole);
     const places = [
       ...around.filter((one) => /dialog|menu$|tooltip/.test(one)).map((one) => ({ role: one })),
@@ -6570,16 +6657,26 @@ var bundle = (() => {
     const placed = (targets) => targets.flatMap((target) => places.map((within) => ({ ...target, within })));
     const near = [...wordsAhead(element), ...cells].filter(isOther).slice(0, 3);
     const selectors = selectorsOf(element).map((css) => ({ css }));
-    const hasHeaders2 = row?.closest("table, [role=grid], [role=table]")?.querySelector("th + th, [role=columnheader]");
-    const byRow = role === "button" && hasHeaders2 ? cells.map((name) => ({ ...names[0], within: { name } })) : [];
+    const [key] = keys.filter(isOther);
+    const saysKey = keys.some((one) => names[0]?.name?.includes(one));
+    const inRow2 = saysKey || !names.length ? byRole : [...names.slice(0, 1), ...withRole];
+    const isTitle = keys.includes(names[0]?.name ?? "") && (!key || keys[0] === names[0].name);
     const tries = [
-      ...names.length ? byRow : [],
+      ...key && !isTitle ? inRow2.map((target) => ({ ...target, within: { name: key } })) : [],
       ...[...names, ...withRole, ...placed([...names.slice(0, 1), ...withRole])],
       ...isControl(element) ? [] : byRole,
       ...[...placed(byRole), ...byRole.flatMap((target) => near.map((words) => ({ ...target, near: words })))],
       ...[...byRole, ...selectors, ...placed(selectors.slice(-1))]
     ];
     return { tries, cells, role };
+  }
+  function standsFor(found, element, verb) {
+    if (found === element) return true;
+    if (verb === "read") return textOf(found) === textOf(element) && (holds(found, element) || holds(element, found));
+    if (verb !== "click" && verb !== "upload") return false;
+    if (element.matches(FIELDS)) return !isControl(found) && holds(visualOf(element), found) && verb === "click";
+    const isInner = holds(element, found) && controlAround(found) === controlAround(element);
+    return isInner || holds(found, element) && textOf(found) === textOf(element) && textOf(found) !== "";
   }
   function pageSays() {
     const linesIn = (selector) => queryAll(selector).filter(isSeen).slice(0, 40).flatMap((one) => linesOf(one).slice(0, 2));
@@ -7711,8 +7808,8 @@ var bundle = (() => {
   }
   function pageStatusAmong(parts) {
     const wordsOf2 = (part) => linesOf(part, { instead: (one) => one instanceof HTMLInputElement ? ` ${one.value} ` : void 0 }).join(" ");
-    const isShort = (part) => rectOf(part).height < 80 && /\d/.test(part.textContent ?? "");
-    const short = parts.filter(isShort);
+    const isShort2 = (part) => rectOf(part).height < 80 && /\d/.test(part.textContent ?? "");
+    const short = parts.filter(isShort2);
     for (const pattern of [RANGE_OF, PAGE_OF]) {
       for (const part of innermost(short.filter((one) => pattern.test(wordsOf2(one))))) {
         const [text, ...figures] = pattern.exec(wordsOf2(part)) ?? [""];
@@ -7732,8 +7829,8 @@ var bundle = (() => {
     return null;
   }
   function rowCountAmong(parts) {
-    const isShort = (part2) => rectOf(part2).height < 80 && /\d/.test(part2.textContent ?? "");
-    const part = parts.find((one) => isShort(one) && TOTAL.test(textOf(one)));
+    const isShort2 = (part2) => rectOf(part2).height < 80 && /\d/.test(part2.textContent ?? "");
+    const part = parts.find((one) => isShort2(one) && TOTAL.test(textOf(one)));
     return part ? { count: Number(textOf(part).replace(/\D/g, "")), box: rectOf(part) } : null;
   }
   function isPagerDisabled(element) {
@@ -10373,7 +10470,7 @@ var bundle = (() => {
     ...WIDGET_COMMANDS,
     ...{ aim, blankOut, endGuard, find, framesIn, guardClick, guardForms, guardKeys, narrowed, nearMisses },
     ...{ nextChange, nextPaint, nextSight, nextTick, regionOf, scroll, settle, sight, throughFrame, view },
-    ...{ focusAndButtons, isAtRest, pageSays, purposeOf, wordingsOf },
+    ...{ focusAndButtons, isAtRest, pageSays, purposeOf, standsFor, wordingsOf },
     ...{ awaitedScript, catchUpWithKeys, clearStorage, databasesOf, endKeyGuard, putDatabases, putStorage, storageOf },
     armClick(element, point) {
       if (!isStillAt(element, point) || !isStillMeant(element)) return false;
