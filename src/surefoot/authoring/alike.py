@@ -71,8 +71,8 @@ def done_by_hand(
     rest = [each for each in kept if each.result.number > last]
     # The list's last page may not be there on another day.
     first_pages = {each.result.url: each.url for each in kept if isinstance(each.step, steps.Table)}
-    for each in passes:
-        each.start = first_pages.get(each.entries[0].url, each.entries[0].url)
+    for one in passes:
+        one.start = first_pages.get(one.entries[0].url, one.entries[0].url)
     body = _body(passes, items, str(loop.get("item", "item")), rest, is_read_late=is_read_late) if is_alike else []
     numbers = {n for each in passes for n in range(_first_number(each), each.entries[-1].result.number + 1)}
     if not any(_writes(each) or each.step.enters_data for each in rest):

@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +31,7 @@ class Saved:
     text: str
     notes: tuple[str, ...]
     """What a person should check."""
-    required: Mapping[str, str]
+    required: Mapping[str, str] = field(default_factory=dict)
     """The inputs that have no default, since nothing says where their values came from, each with its value."""
 
 
