@@ -182,3 +182,13 @@ def test_a_flow_goes_on_in_the_one_open_tab_that_matches(script, cdp, site, tmp_
     assert run("/b", {"read": {"role": "status"}, "as": "state"}).outputs == {"state": "Done"}
     assert posted(site) == [b"typed in /b"]
     assert [request.path for request in site.requests].count("/b") == 1
+    # A retry loads its page in another tab.
+    stages = {
+        "go": {"steps": [{"open": "/a?again"}]},
+        "miss": {"retries": 1, "steps": [{"fill": "Note", "value": "x"}]},
+    }
+    stages["miss"]["steps"].append({"expect": "Never", "timeout": 0.3})
+    (tmp_path / "flow.yaml").write_text(json.dumps({"stages": stages}))
+    assert surefoot.run(tmp_path / "flow.yaml", cdp=cdp, tab="Order 70").error.reason == "unexpected"
+    assert [request.path for request in site.requests].count("/a?again") == 2
+    assert run("again", {"read": "Note", "as": "note"}).outputs == {"note": "x"}
