@@ -1,5 +1,6 @@
 """Text that is drawn in a canvas, as a target and in conditions."""
 
+import contextlib
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ import pytest
 import surefoot
 from support.canvases import SMALL, drawn
 from support.sessions import BRIEF, headless_shell, refused
+from surefoot import StepFailed
 from surefoot.page.vision import fallback
 
 ORDER_DESK = """
@@ -89,6 +91,22 @@ def test_a_clock_is_not_the_effect_of_a_click(visit):
     clock = "text('12:00:0' + new Date().getSeconds() % 10, 400, 20); state.timer ??= setInterval(paint, 200)"
     with refused("rejected", "shows no effect"):
         visit(drawn(f"button('Send', 20, 100, () => {{}}); {clock}")).click("Send")
+
+
+def test_nor_is_a_clock_that_is_drawn_once_a_minute(visit):
+    tick = "state.on ??= [addEventListener('click', () => setTimeout(set, 300, {late: 1}))]"
+    clock = f"text(state.late ? 'Tue 10:00' : 'Tue 09:59', 300, 20); {tick}"
+    with refused("rejected", "shows no effect"):
+        visit(drawn(f"button('Send', 20, 100, () => {{}}); {clock}")).click("Send")
+
+
+@pytest.mark.parametrize("font", ["monospace", "sans-serif"])
+@pytest.mark.parametrize("code", ["PO2024", "K4OOX0", "2O904O"])
+def test_an_o_is_never_read_as_a_zero(visit, font, code):
+    paint = f"const g = c.getContext('2d'); g.font = '20px {font}'; g.fillText('Code: {code}', 20, 40)"
+    session = visit(f"<canvas id=c width=400></canvas><script>{paint}</script>")
+    with contextlib.suppress(StepFailed):
+        assert session.read("Code", timeout=BRIEF).output == code
 
 
 def test_a_letter_that_may_be_a_digit_is_not_read(visit):

@@ -27,6 +27,8 @@ class Glyph:
     rivals: tuple[str, ...] = ()
     """What else it may well be; an empty one means that it may not be there."""
     is_sure: bool = True
+    may_be_twin: bool = False
+    """An O that may be a 0, or the reverse. It can be matched with what is sought, but not be given as a value."""
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from rapidocr.utils.process_img import get_rotate_crop_image
 
 from surefoot.pixels.drawing import Glyph
+from surefoot.pixels.zeros import with_doubts
 
 Pixels = NDArray[np.uint8]
 """Rows of RGB."""
@@ -66,27 +67,33 @@ class OcrEngine:
         width = max(_GRAIN // 2, round(pixels.shape[1] * _LINE_HEIGHT / pixels.shape[0]))
         scaled = cv2.resize(pixels[:, :, ::-1], (width, _LINE_HEIGHT), interpolation=cv2.INTER_CUBIC)
         batch = (scaled.astype(np.float32) / 127.5 - 1).transpose(2, 0, 1)[None]
-        return self._decoded(self._reader.run(None, {self._reader.get_inputs()[0].name: batch})[0][0])
+        return self._decoded(
+            self._reader.run(None, {self._reader.get_inputs()[0].name: batch})[0][0], np.asarray(scaled, np.uint8)
+        )
 
-    def _decoded(self, odds: NDArray[np.float32]) -> tuple[Glyph, ...]:
+    def _decoded(self, odds: NDArray[np.float32], line: Pixels) -> tuple[Glyph, ...]:
         """Each row gives each character's probability at one place; a run of the same best one is a glyph."""
         winners = odds.argmax(1)
         runs = np.split(np.arange(len(winners)), np.flatnonzero(np.diff(winners)) + 1)
         characters = [self._alphabet[winners[run[0]]] for run in runs]
         has_digits = any(map(str.isdigit, characters))
-        glyphs = []
+        glyphs, places = [], []
         for index, (run, character) in enumerate(zip(runs, characters, strict=True)):
             own = odds[run, winners[run[0]]]
             row = odds[run[own.argmax() if character else own.argmin()]]
-            guesses = {self._alphabet[place]: float(row[place]) for place in np.flatnonzero(row > _RIVAL)}
+            guesses = {self._alphabet[each]: float(row[each]) for each in np.flatnonzero(row > _RIVAL)}
+            place = (run.mean() + 0.5) * line.shape[1] / len(odds)
             if character:
                 glyphs.append(_glyph(character, guesses, has_digits))
+                places.append(place)
                 continue
             # A neighbour's probability spills into the gap beside it.
             beside = {_folded(each) for each in characters[max(0, index - 1) : index + 2]}
             missed = [each for each, odd in guesses.items() if odd > _MAY_BE_MISSED and _folded(each) not in beside]
             if rivals := tuple(each for each in missed if _matters(each, has_digits)):
                 glyphs.append(Glyph("", rivals, is_sure=False))
+                places.append(place)
+        glyphs = with_doubts(glyphs, places, line)
         while glyphs and glyphs[-1].character == " ":
             glyphs.pop()
         return tuple(glyphs[1:] if glyphs and glyphs[0].character == " " else glyphs)

@@ -14,6 +14,13 @@ from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.targets import Target, quoted
 
 _LETTER_AMONG_DIGITS = re.compile(r"\d[OoIl]\d|\dO\b")
+# Many fonts draw I and l alike, so one whose case does not fit its code is a guess.
+_I_OR_L = re.compile(r"(?a)\b(?=\w*\d)\w*(?:[A-Z]l[A-Z\d]|\dl[A-Z]|[a-z]I|\dI[a-z])|\bl[A-Z]+\d")
+
+
+def _is_doubtful(label: Label) -> bool:
+    has_twin = any(glyph.may_be_twin for glyph in label.glyphs)
+    return has_twin or bool(_LETTER_AMONG_DIGITS.search(label.text) or _I_OR_L.search(label.text))
 
 
 def text_of(hit: TextMatch) -> str:
@@ -28,8 +35,8 @@ def text_of(hit: TextMatch) -> str:
     if unsure := next((label for label in labels if not label.without_icon.is_sure), None):
         raise NotYet("unexpected", f"drawn {quoted(surface_image.shown(unsure))} cannot be read for certain")
     text = hit.value or _joined(surface_image, labels)
-    if _LETTER_AMONG_DIGITS.search(text):
-        raise NotYet("unexpected", f"drawn {quoted(text)} has a letter that may be a digit")
+    if any(map(_is_doubtful, [hit.label] if hit.value else labels)):
+        raise NotYet("unexpected", f"drawn {quoted(text)} has a letter that may be a digit, or the reverse")
     return text
 
 
@@ -40,7 +47,7 @@ async def all_text_of(ctx: StepContext, surface: Surface) -> str:
     if captchas.zones(surface_image.drawing):
         raise for_a_person(f"a part of {surface.what}")
     labels = list(surface_image.drawing.labels)
-    if unsure := [label for label in labels if not label.without_icon.is_sure]:
+    if unsure := [label for label in labels if not label.without_icon.is_sure or _is_doubtful(label)]:
         ctx.activity.note(f"{len(unsure)} pieces of drawn text could not be read for certain, and are left out")
     return _joined(surface_image, [label for label in labels if label not in unsure])
 
