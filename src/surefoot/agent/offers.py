@@ -123,6 +123,10 @@ _VERBS = {
     "ask": _Verb(_TEXT, {}),
     "give_up": _Verb(_TEXT, {}),
 }
+_EXAMPLES = {
+    "drag": '{"drag": T, "to": T}; or {"drag": T, "path": "10,20 90,20"}, in pixels from the top left of T',
+    "select_text": '{"select_text": T} selects its text; add "words" for only a part',
+}
 _OWN = ("for_each", "set", "load", "look", "ask", "give_up")
 _ALONE = ("ask", "give_up", "done")
 
@@ -180,6 +184,7 @@ class OfferedSteps:
             if isinstance(verb.takes, tuple):
                 by_roles.setdefault(verb.takes, f"Refs for {name}: {' '.join(self._refs(verb))}")
         lines += by_roles.values()
+        lines += [example for name, example in _EXAMPLES.items() if name in self._now]
         return "\n".join([*lines, "Other verbs take any ref shown now that is not disabled or covered."])
 
     def accept(self, answer: Any) -> Choice:
