@@ -34,5 +34,12 @@ def submit(page, verb, **fields):
     expect(dialog).to_have_count(0)
 
 
+def retype(page, file, text):
+    """In the editor."""
+    page.get_by_role("radio", name=file, exact=True).check()
+    page.get_by_role("textbox", name=file, exact=True).press("ControlOrMeta+a")
+    page.keyboard.insert_text(text)
+
+
 def status(page):
     return page.locator(".head .badge")

@@ -3,7 +3,7 @@
 import signal
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from support.console import Api, ServeProcess
 from support.console_pages import press
@@ -40,7 +40,10 @@ def sample(server, tab):
     tab.goto(server.link())
     press(tab, "Try a sample")
     assert "token" not in tab.url
-    return tab.get_by_label("The flow, in YAML").input_value()
+    expect(editor := tab.get_by_role("textbox", name="flow.yaml")).to_contain_text("human:")
+    text = "\n".join(editor.locator(".cm-line").all_text_contents())
+    tab.keyboard.press("Escape")
+    return text
 
 
 @pytest.fixture(scope="module")

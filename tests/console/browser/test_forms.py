@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from support.console_pages import INVOICE, press, status, submit, visit
+from support.console_pages import INVOICE, press, retype, status, submit, visit
 
 pytestmark = pytest.mark.slow
 
@@ -14,10 +14,11 @@ def test_a_newcomer_publishes_the_sample_and_runs_it_with_the_keyboard(page, api
     visit(page, api, "flows")
     assert page.context.cookies() == []
     page.get_by_role("button", name="Add a flow").first.press("Enter")
-    page.get_by_label("The flow, in YAML").fill(sample.replace("click:", "clik:"))
+    retype(page, "flow.yaml", sample.replace("click:", "clik:"))
     press(page, "Publish")
     expect(page.get_by_role("alert")).to_contain_text('flow.yaml:9: unknown step "clik"')
-    submit(page, "Publish", **{"The flow, in YAML": sample})
+    retype(page, "flow.yaml", sample)
+    submit(page, "Publish")
     page.get_by_role("button", name="Start", exact=True).press("Enter")
     expect(page.get_by_label("Flow", exact=True)).to_be_focused()
     for key in ("Tab", "Tab"):
@@ -43,7 +44,7 @@ def test_a_batch_is_previewed_rehearsed_corrected_and_not_sent_twice(page, api, 
 
     choose_file()
     page.get_by_text("How the file is read").click()
-    page.get_by_label("skip", exact=True).fill("3-")
+    page.get_by_label("Lines to leave out").fill("3-")
     page.get_by_label("Dry run").check()
     expect(page.get_by_text("Left out (skipped): line 4")).to_be_visible()
     submit(page, "Start")
@@ -109,8 +110,9 @@ def test_a_chain_is_made_scheduled_and_run_from_its_forms(page, api, office, tmp
     for link, value in zip(
         page.locator(".link-form").all(), ("{{ start }}", "after-{{ first.entered.receipt }}"), strict=True
     ):
-        link.get_by_label("Flow").select_option("Book")
-        link.get_by_label("number").fill(value)
+        link.get_by_label("Flow", exact=True).select_option("Book")
+        link.get_by_label("number", exact=True).select_option("A value or a template…")
+        page.keyboard.insert_text(value)
     submit(page, "Save", Name="两步")
     press(page.get_by_role("region", name="两步"), "Schedule")
     page.get_by_label("When").fill("0 9 30 2 *")

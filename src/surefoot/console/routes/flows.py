@@ -107,9 +107,10 @@ def publish_flow_version(
     files: _Changed = None,
     removed: _Removed = None,
     replaces: Annotated[Version | None, Form(description="It must still be the latest; by default, `base`.")] = None,
+    entry: Annotated[str | None, Form(description="Which file is the flow, if that changes.")] = None,
 ) -> FlowVersion:
     """An edit of a version. With no change and an old `base`, it restores that."""
-    edit = service.flows.edited(flow, base, _contents(files or []), removed or ())
+    edit = service.flows.edited(flow, base, _contents(files or []), removed or (), entry)
     return service.flows.publish_edit(edit, replaces or base)
 
 

@@ -78,11 +78,13 @@ class FlowRegistry:
                     f'{nameless.bundle.entry} has no name, and differs from the flow "{latest.name}"; {advice}'
                 )
 
-    def edited(self, name: str, version: int, changed: Mapping[str, bytes], removed: Collection[str]) -> CheckedFlow:
+    def edited(
+        self, name: str, version: int, changed: Mapping[str, bytes], removed: Collection[str], entry: str | None = None
+    ) -> CheckedFlow:
         """A version with these changes. Its other files, and the secrets that were beside it, are kept."""
         base = self.bundle(name, version)
         files = {path: content for path, content in base.files.items() if path not in removed}
-        return self.check(replace(base, files={**files, **changed}), self.id_of(name))
+        return self.check(replace(base, entry=entry or base.entry, files={**files, **changed}), self.id_of(name))
 
     def publish_edit(self, edit: CheckedFlow, replaces: int) -> FlowVersion:
         return self._publish(edit, replaces)

@@ -80,7 +80,7 @@ export async function request(address, { method = "GET", query = {}, body, heade
 export const get = async (address, query = {}) => (await request(address, { query })).json();
 
 /**
- * @param {"POST" | "PUT" | "DELETE"} method
+ * @param {"POST" | "PUT" | "PATCH" | "DELETE"} method
  * @param {string} address
  * @param {unknown} [body]
  * @param {Record<string, string>} [headers]

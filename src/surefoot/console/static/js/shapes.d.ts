@@ -176,6 +176,30 @@ export interface FlowInput {
   secret: boolean;
   description: string | null;
   required: boolean;
+  label: string | null;
+  type: "text" | "number" | "date" | "choice" | "file";
+  choices: [string, string][];
+  min: string | null;
+  max: string | null;
+  accept: string[];
+}
+
+export interface FlowOutput {
+  name: string;
+  kind: "text" | "rows" | "file";
+  columns: string[];
+}
+
+export interface FileDiff {
+  file: string;
+  change: "added" | "removed" | "changed";
+  lines: string[];
+}
+
+export interface FlowProblem {
+  file: string | null;
+  line: number | null;
+  message: string;
 }
 
 export interface FlowVersion {
@@ -186,6 +210,9 @@ export interface FlowVersion {
   description: string | null;
   inputs: FlowInput[];
   published_at: string;
+  published_by: string | null;
+  id: string;
+  is_retired: boolean;
 }
 
 export interface Schedule {
@@ -214,6 +241,7 @@ export interface Link {
   version: number | null;
   inputs: Record<string, string>;
   each: string | null;
+  columns: Record<string, string>;
   on_error: "stop" | "continue";
   always: boolean;
 }
@@ -223,6 +251,11 @@ export interface Chain {
   description: string | null;
   inputs: Record<string, { default: string | null; secret: boolean; description: string | null }>;
   links: Link[];
+  version: number;
+  saved_at: string | null;
+  saved_by: string | null;
+  is_retired: boolean;
+  form: FlowInput[];
 }
 
 export interface ChainRun {

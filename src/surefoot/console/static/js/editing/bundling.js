@@ -1,6 +1,7 @@
 // Choosing a flow's files. What is published is kept for good, so only those that it names are ticked at first.
 
 import { fill, h } from "../dom.js";
+import { t } from "../i18n.js";
 import { field, options } from "../parts/forms.js";
 import { decoded } from "./source.js";
 
@@ -51,11 +52,11 @@ export function fileFields(isFolder) {
     onchange: showFlows,
   });
   const entry = h("select", { required: true, onchange: showFiles });
-  const list = h("div", { class: "data padded", role: "group", "aria-label": "Files to publish" });
+  const list = h("div", { class: "data padded", role: "group", "aria-label": t("Files to publish") });
   const advice = h(
     "p",
     "faint small",
-    "The ticked files are kept for good. Leave out other flows' secrets; this flow's own are stored encrypted.",
+    t("The ticked files are kept for good. Leave out other flows' secrets; this flow's own are stored encrypted."),
   );
   const chosen = h("div", { hidden: true }, list, advice);
   /** @type {Map<File, string>} */
@@ -93,13 +94,13 @@ export function fileFields(isFolder) {
     chosen.hidden = !files.length;
   }
 
-  const hint = !isFolder && "The flow, and the site files and sub-flows that are beside it.";
+  const hint = !isFolder && t("The flow, and the site files and sub-flows that are beside it.");
   return {
     element: h(
       "fieldset",
       "stack",
-      field(isFolder ? "Folder" : "Files", picker, hint),
-      field("Which file is the flow", entry),
+      field(isFolder ? t("Folder") : t("Files"), picker, hint),
+      field(t("Which file is the flow"), entry),
       chosen,
     ),
     read: () => ({ files: boxes.filter(([, box]) => box.checked).map(([file]) => file), entry: entry.value }),

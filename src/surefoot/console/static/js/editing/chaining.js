@@ -1,44 +1,52 @@
 // The form of a chain.
 
-import { get, orNull, path, send } from "../api.js";
+import { get, path, send } from "../api.js";
 import { fill, h } from "../dom.js";
+import { t } from "../i18n.js";
 import { formDialog } from "../parts/dialogs.js";
-import { action, field, options, tick } from "../parts/forms.js";
+import { action, field } from "../parts/forms.js";
 import { icon } from "../parts/icons.js";
-import { publishDialog } from "./publishing.js";
+import { draftKeeper, dropDraft, savedDraft } from "./drafts.js";
+import { conflictNotice } from "./history.js";
+import { linkPart } from "./link-form.js";
+import { askForFirstFlow } from "./publishing.js";
 
 /** @import { Chain, FlowVersion, Link } from "../shapes.js" */
+/** @import { Offer } from "./link-form.js" */
 
 /**
  * Parts of a form that can be added and removed.
- * @template T, V
- * @param {string} thing
+ * @template T
+ * @template {{element: HTMLElement}} P
+ * @param {{add: string, remove: string}} words
  * @param {T[]} first
  * @param {() => T} blank
- * @param {(start: T, remover: HTMLElement) => {element: HTMLElement, value: () => V}} make
+ * @param {(start: T, remover: HTMLElement) => P} make
  */
-function repeated(thing, first, blank, make) {
-  const [list, parts] = [h("div", "stack"), new Set()];
+function repeated(words, first, blank, make) {
+  const list = h("div", "stack");
+  /** @type {Set<P>} */
+  const parts = new Set();
+  const announce = () => list.dispatchEvent(new Event("input", { bubbles: true }));
   /** @param {T} start */
   function add(start) {
-    const remover = action(icon("close"), { class: "quiet", "aria-label": `Remove this ${thing}` }, () => {
+    const remover = action(icon("close"), { class: "quiet", "aria-label": words.remove }, () => {
       parts.delete(part);
       part.element.remove();
       adder.focus();
+      announce();
     });
     const part = make(start, remover);
     parts.add(part);
     list.append(part.element);
     return part.element;
   }
-  const adder = action([icon("plus"), `Add ${thing === "input" ? "an" : "a"} ${thing}`], "small", () =>
-    add(blank()).querySelector("input")?.focus(),
-  );
+  const adder = action([icon("plus"), words.add], "small", () => {
+    add(blank()).querySelector("input")?.focus();
+    announce();
+  });
   first.forEach(add);
-  return {
-    elements: [list, h("div", {}, adder)],
-    values: () => /** @type {V[]} */ ([...parts].map((part) => part.value())),
-  };
+  return { elements: [list, h("div", {}, adder)], parts };
 }
 
 /**
@@ -49,19 +57,19 @@ function inputPart([oldName, spec], remover) {
   const name = h("input", {
     class: "grow",
     required: true,
-    "aria-label": "Input's name",
-    placeholder: "Name",
+    "aria-label": t("Input's name"),
+    placeholder: t("Name"),
     value: oldName,
   });
   const usual = h("input", {
     class: "grow",
-    "aria-label": "Default",
-    placeholder: "Default; required without one",
+    "aria-label": t("Default"),
+    placeholder: t("Default; required without one"),
     value: spec.default,
   });
   const secret = h("input", { type: "checkbox", checked: spec.secret });
   return {
-    element: h("div", "line", name, usual, h("label", "tick", secret, "Secret"), remover),
+    element: h("div", "line", name, usual, h("label", "tick", secret, t("Secret")), remover),
     value: () => [
       name.value.trim(),
       { ...spec, default: usual.value || (spec.default === "" ? "" : null), secret: secret.checked },
@@ -69,62 +77,17 @@ function inputPart([oldName, spec], remover) {
   };
 }
 
-/**
- * @param {FlowVersion[]} flows
- * @param {Link} old
- * @param {HTMLElement} remover
- */
-function linkPart(flows, old, remover) {
-  const name = h("input", { required: true, value: old.name });
-  const picker = h(
-    "select",
-    { onchange: () => showFlow() },
-    options(
-      flows.map((flow) => [flow.name, flow.name]),
-      old.flow,
-    ),
-  );
-  const each = h("input", { class: "mono", value: old.each, placeholder: "Once, unless this gives rows or a file" });
-  const fields = h("div", "pair");
-  const goesOn = tick("Go on if it fails", "The later links run although this one did not end ok.");
-  const always = tick("Always run", "Even if an earlier link stopped the chain, as for a report.");
-  [goesOn.box.checked, always.box.checked] = [old.on_error === "continue", old.always];
-  /** @type {(readonly [string, HTMLInputElement])[]} */
-  let controls = [];
-  function showFlow() {
-    const { inputs } = flows[picker.selectedIndex];
-    const given = new Map(picker.value === old.flow ? Object.entries(old.inputs) : []);
-    const defaults = new Map(inputs.map((input) => [input.name, input.secret ? "The worker's own" : input.default]));
-    controls = [...new Set([...defaults.keys(), ...given.keys()])].map((key) => [
-      key,
-      h("input", { class: "mono", value: given.get(key), placeholder: defaults.get(key) }),
-    ]);
-    fill(
-      fields,
-      controls.map(([key, control]) => field(key, control)),
-      field("For each row of", each),
-    );
-  }
-  showFlow();
-  return {
-    element: h(
-      "fieldset",
-      "link-form stack",
-      h("div", "line", h("div", "pair grow", field("Link's name", name), field("Flow", picker)), remover),
-      fields,
-      h("div", "pair", goesOn.element, always.element),
-    ),
-    value: () => ({
-      name: name.value,
-      flow: picker.value,
-      version: picker.value === old.flow ? old.version : null,
-      inputs: Object.fromEntries(controls.flatMap(([key, { value }]) => (value ? [[key, value]] : []))),
-      each: each.value || null,
-      on_error: goesOn.box.checked ? "continue" : "stop",
-      always: always.box.checked,
-    }),
-  };
-}
+/** @returns {Link} */
+const blankLink = (name = "") => ({
+  name,
+  flow: "",
+  version: null,
+  inputs: {},
+  each: null,
+  columns: {},
+  on_error: "stop",
+  always: false,
+});
 
 /**
  * @param {Chain | null} old
@@ -133,62 +96,95 @@ function linkPart(flows, old, remover) {
 export async function chainDialog(old, saved) {
   /** @type {{flows: FlowVersion[]}} */
   const { flows } = await get("flows");
-  if (!flows.length) return publishDialog();
-  /** @returns {Link} */
-  const blankLink = (name = "") => ({
-    name,
-    flow: "",
-    version: null,
-    inputs: {},
-    each: null,
-    on_error: "stop",
-    always: false,
-  });
+  if (!flows.length) return askForFirstFlow();
+  const subject = old ? `chain ${old.name}` : "new chain";
+  /** @type {Chain | null} */
+  const start = savedDraft(subject) ?? old;
+  let version = start?.version ?? 0;
   const name = h("input", {
     required: true,
     maxlength: 200,
     autocomplete: "off",
-    value: old?.name,
+    value: start?.name,
     readonly: Boolean(old),
   });
-  const description = h("input", { autocomplete: "off", value: old?.description });
+  const description = h("input", { autocomplete: "off", value: start?.description });
   const inputs = repeated(
-    "input",
-    Object.entries(old?.inputs ?? {}),
+    { add: t("Add an input"), remove: t("Remove this input") },
+    Object.entries(start?.inputs ?? {}),
     () => /** @type {[string, Chain["inputs"][string]]} */ (["", { default: null, secret: false, description: null }]),
     inputPart,
   );
-  const links = repeated("link", old?.links ?? [blankLink("first"), blankLink("second")], blankLink, (link, remover) =>
-    linkPart(flows, link, remover),
+  const links = repeated(
+    { add: t("Add a link"), remove: t("Remove this link") },
+    start?.links ?? [blankLink("first"), blankLink("second")],
+    blankLink,
+    (link, remover) => linkPart(flows, link, remover),
   );
+  const conflict = h("div", { hidden: true });
+  const keeper = draftKeeper(subject, async () => {
+    dialog.close();
+    await chainDialog(old && (await get(path`chains/${old.name}`)), saved);
+  });
+
+  const written = () => ({
+    name: name.value.trim(),
+    version,
+    description: description.value || null,
+    inputs: Object.fromEntries([...inputs.parts].map((part) => part.value())),
+    links: [...links.parts].map((part) => part.value()),
+  });
+
+  function showOffers() {
+    const own = Object.keys(written().inputs).filter(Boolean);
+    /** @type {Offer[]} */
+    const offers = own.map((name) => ({ name, group: t("Inputs of the chain"), kind: "any", columns: [] }));
+    for (const part of links.parts) offers.push(...part.offer(offers));
+  }
+
+  /** @param {string} address */
+  async function isOutdated(address) {
+    /** @type {Chain} */
+    const latest = await get(address);
+    if (latest.version === version) return false;
+    const accept = action(t("My form includes these changes"), "primary", () => {
+      version = latest.version;
+      conflict.hidden = true;
+      keeper.keep(written());
+    });
+    fill(conflict, await conflictNotice(address, version, latest, accept));
+    conflict.hidden = false;
+    conflict.scrollIntoView({ block: "center" });
+    return true;
+  }
 
   async function save() {
     const address = path`chains/${name.value.trim()}`;
-    if (!old && (await orNull(get(address)))) throw new Error("another chain has that name");
-    await send("PUT", address, {
-      description: description.value || null,
-      inputs: Object.fromEntries(inputs.values()),
-      links: links.values(),
+    await send("PUT", address, { ...written(), replaces: version }).catch(async (error) => {
+      throw old && error.status === 409 && (await isOutdated(address))
+        ? new Error(t("Not saved: there is a newer version."))
+        : error;
     });
+    dropDraft(subject);
     saved();
   }
 
-  const hint = [
-    "They run in order. A field can use an earlier link's output, as in ",
-    h("code", {}, "{{ first.total }}"),
-    ", its ",
-    h("code", {}, "status"),
-    " or ",
-    h("code", {}, "error"),
-    ", or an input of the chain.",
-  ];
-  formDialog(
-    { title: old ? "Edit the chain" : "Add a chain", verb: "Save", look: "wide" },
+  const hint = t("They run in order. Each can use the chain's inputs, and the outputs of the links before it.");
+  const dialog = formDialog(
+    { title: old ? t("Edit the chain") : t("Add a chain"), verb: t("Save"), look: "wide" },
     [
-      h("div", "pair", field("Name", name), field("Description", description)),
-      h("div", "stack close", h("h3", {}, "Inputs of the chain"), inputs.elements),
-      h("div", "stack close", h("h3", {}, "Links"), h("p", "faint small", hint), links.elements),
+      conflict,
+      h("div", "pair", field(t("Name"), name), field(t("Description"), description)),
+      h("div", "stack close", h("h3", {}, t("Inputs of the chain")), inputs.elements),
+      h("div", "stack close", h("h3", {}, t("Links")), h("p", "faint small", hint), links.elements),
+      keeper.element,
     ],
     save,
   );
+  dialog.addEventListener("offers", showOffers);
+  dialog.addEventListener("input", () => {
+    showOffers();
+    keeper.keep(written());
+  });
+  showOffers();
 }

@@ -1,8 +1,9 @@
 // The ways on from a run that did not end ok. None sends again what was sent, but for the one that says so.
 
 import { get, path, send } from "../api.js";
+import { may } from "../caller.js";
 import { fill, h } from "../dom.js";
-import { count } from "../format.js";
+import { t } from "../i18n.js";
 import { confirmThen, formDialog } from "../parts/dialogs.js";
 import { action, field, options } from "../parts/forms.js";
 import { icon } from "../parts/icons.js";
@@ -16,8 +17,8 @@ import { link } from "../visit.js";
 
 /** @typedef {(body: object) => Promise<unknown>} Resume */
 
-const NEVER_TWICE = "Nothing that it has sent is sent again.";
-const OTHER_ROWS = "The batch is then resumed, and its other unfinished rows are tried again too.";
+const NEVER_TWICE = t("Nothing that it has sent is sent again.");
+const OTHER_ROWS = t("The batch is then resumed, and its other unfinished rows are tried again too.");
 
 /**
  * @param {Record<string, string>} now
@@ -33,11 +34,11 @@ async function versionField(run) {
   /** @type {{versions: FlowVersion[]}} */
   const { versions } = await get(path`flows/${run.flow ?? ""}/versions`);
   const words = versions.map(({ version }, index) => {
-    const marks = [index === 0 && "the newest", version === run.version && "which it ran with"].filter(Boolean);
-    return /** @type {const} */ ([`${version}`, [`Version ${version}`, ...marks].join(", ")]);
+    const marks = [index === 0 && t("the newest"), version === run.version && t("which it ran with")].filter(Boolean);
+    return /** @type {const} */ ([`${version}`, [t("Version {version}", { version }), ...marks].join(" · ")]);
   });
   const picker = h("select", {}, options(words, words[0][0]));
-  return { picker, element: field("Version of the flow", picker), chosen: () => versions[picker.selectedIndex] };
+  return { picker, element: field(t("Version of the flow"), picker), chosen: () => versions[picker.selectedIndex] };
 }
 
 /**
@@ -53,18 +54,18 @@ async function resumeDialog(run, resume) {
     inputs.insist(false);
     fill(
       fields,
-      inputs.elements.length > 0 && h("p", "faint small", "An empty field keeps the value that it had."),
+      inputs.elements.length > 0 && h("p", "faint small", t("An empty field keeps the value that it had.")),
       inputs.elements,
     );
   }
   version.picker.addEventListener("change", showInputs);
   showInputs();
   formDialog(
-    { title: "Resume this run?", verb: "Resume" },
+    { title: t("Resume this run?"), verb: t("Resume") },
     [
-      h("p", {}, `It goes on from where it stopped. ${NEVER_TWICE}`),
+      h("p", {}, t("It goes on from where it stopped."), " ", NEVER_TWICE),
       version.element,
-      run.reading_options ? fold("Inputs that all rows share", fields) : fields,
+      run.reading_options ? fold(t("Inputs that all rows share"), fields) : fields,
     ],
     () => resume({ version: version.chosen().version, inputs: changed(inputs.values(), kept) }),
   );
@@ -77,11 +78,11 @@ async function resumeDialog(run, resume) {
 async function correctedFileDialog(run, refresh) {
   const version = await versionField(run);
   const file = rowsFile(
-    "The whole file, in any order. Rows that are done are known by their values, and do not run again.",
+    t("The whole file, in any order. Rows that are done are known by their values, and do not run again."),
     (form) => form.set("request", JSON.stringify({ flow: run.flow, version: version.chosen().version })),
     run.reading_options,
   );
-  formDialog({ title: "Resume with a corrected file", verb: "Resume" }, [file.element, version.element], () => {
+  formDialog({ title: t("Resume with a corrected file"), verb: t("Resume") }, [file.element, version.element], () => {
     const form = file.form();
     form.set("request", JSON.stringify({ version: version.chosen().version }));
     return send("POST", path`batches/${run.run}/resume`, form).finally(refresh);
@@ -97,13 +98,13 @@ async function correctionDialog(row, cells, resume) {
   const version = await versionField(row);
   const controls = Object.entries(cells).map(([name, value]) =>
     MASK.test(value)
-      ? h("input", { name, type: "password", autocomplete: "new-password", placeholder: "As it was" })
+      ? h("input", { name, type: "password", autocomplete: "new-password", placeholder: t("As it was") })
       : h("textarea", { name, class: "growing", rows: 1 }, value),
   );
   const typed = () => Object.fromEntries(controls.map(({ name, value }) => [name, value]));
   const before = typed();
   formDialog(
-    { title: `Correct row ${row.row}`, verb: "Correct and resume" },
+    { title: t("Correct row {row}", { row: row.row }), verb: t("Correct and resume") },
     [
       controls.map((control) => field(control.name, control)),
       version.element,
@@ -126,14 +127,14 @@ function rowRemedies(row, resumeBatch) {
   const { cells } = row;
   const skip = () =>
     confirmThen(
-      `Skip row ${row.row}?`,
-      `It is given up; what it has sent stays sent. ${OTHER_ROWS}`,
-      "Skip and resume",
+      t("Skip row {row}?", { row: row.row }),
+      `${t("It is given up; what it has sent stays sent.")} ${OTHER_ROWS}`,
+      t("Skip and resume"),
       () => resume({ skip_rows: [row.row] }),
     );
   return [
-    cells && action("Correct this row", "primary", () => correctionDialog(row, cells, resume)),
-    action("Skip this row", "", skip),
+    cells && action(t("Correct this row"), "primary", () => correctionDialog(row, cells, resume)),
+    action(t("Skip this row"), "", skip),
   ];
 }
 
@@ -143,19 +144,19 @@ function rowRemedies(row, resumeBatch) {
  * @param {Resume} resume
  */
 function repeatChoices({ rows_sent_earlier: rows, held_by }, resume) {
-  const what = rows.length ? count(rows.length, "row") : "its writes";
+  const what = rows.length ? t("repeated::{count} row|{count} rows", { count: rows.length }) : t("its writes");
   const again = () =>
     confirmThen(
-      "Send again?",
-      `If the site has kept what the earlier run sent, it then has ${what} twice.`,
-      "Send again",
+      t("Send again?"),
+      t("If the site has kept what the earlier run sent, it then has {what} twice.", { what }),
+      t("Send again"),
       () => resume({ again: true }),
     );
   return [
     held_by
-      ? h("a", { class: "button primary", href: link("runs", held_by) }, "Open the earlier run")
-      : action("Skip what was sent", "primary", () => resume({ skip_sent: true })),
-    action("Send again", "", again),
+      ? h("a", { class: "button primary", href: link("runs", held_by) }, t("Open the earlier run"))
+      : action(t("Skip what was sent"), "primary", () => resume({ skip_sent: true })),
+    action(t("Send again"), "", again),
   ];
 }
 
@@ -165,9 +166,11 @@ function repeatChoices({ rows_sent_earlier: rows, held_by }, resume) {
  */
 export const confirmClosing = (address, refresh) =>
   confirmThen(
-    "Close this run?",
-    "What it has not done is given up, and it cannot be resumed. It no longer holds other runs or its schedule back, so a new run with the same inputs sends its writes again, but for those with a once key.",
-    "Close the run",
+    t("Close this run?"),
+    t(
+      "What it has not done is given up, and it cannot be resumed. It no longer holds other runs or its schedule back, so a new run with the same inputs sends its writes again, but for those with a once key.",
+    ),
+    t("Close the run"),
     () => send("POST", `${address}/close`).finally(refresh),
   );
 
@@ -177,20 +180,20 @@ export const confirmClosing = (address, refresh) =>
  * @param {() => unknown} refresh
  */
 export function remedies(run, refresh) {
-  if (run.closed_at || run.dry_run) return [];
+  if (run.closed_at || run.dry_run || !may("operator")) return [];
   /** @type {Resume} */
   const resume = (body) => send("POST", path`runs/${run.batch ?? run.run}/resume`, body).finally(refresh);
   const isInDoubt = run.intents.some(({ outcome }) => outcome === "in_doubt");
   if (run.batch) return run.version && !isInDoubt ? rowRemedies(run, resume) : [];
-  const close = action("Close the run", "", () => confirmClosing(path`runs/${run.run}`, refresh));
+  const close = action(t("Close the run"), "", () => confirmClosing(path`runs/${run.run}`, refresh));
   if (!run.version) return [close];
   if (run.held_by || run.rows_sent_earlier.length) return [repeatChoices(run, resume), close];
   return [
-    action([icon("play"), "Resume"], run.status === "unknown" ? "" : "primary", () => resumeDialog(run, resume)),
-    run.reading_options && action("Give a corrected file", "", () => correctedFileDialog(run, refresh)),
+    action([icon("play"), t("Resume")], run.status === "unknown" ? "" : "primary", () => resumeDialog(run, resume)),
+    run.reading_options && action(t("Give a corrected file"), "", () => correctedFileDialog(run, refresh)),
     close,
-    run.reading_options && run.rows && h("span", "faint small", "Or open a row below, to correct or skip it."),
+    run.reading_options && run.rows && h("span", "faint small", t("Or open a row below, to correct or skip it.")),
     run.error?.reason === "blocked" &&
-      h("a", { class: "small", href: link("flows", run.flow) }, "The flow's once keys"),
+      h("a", { class: "small", href: link("flows", run.flow) }, t("The flow's once keys")),
   ];
 }

@@ -2,10 +2,11 @@
 
 import { path, request } from "../api.js";
 import { fill, h } from "../dom.js";
-import { moment } from "../format.js";
+import { t } from "../i18n.js";
 import { options } from "../parts/forms.js";
 import { card } from "../parts/layout.js";
 import { trouble } from "../parts/notices.js";
+import { versionLabel } from "./history.js";
 
 /** @import { FlowVersion } from "../shapes.js" */
 
@@ -42,16 +43,13 @@ export function decoded(bytes) {
  * @param {URLSearchParams} query It may name a `version`, a `file` and a `line` to mark.
  */
 export function sourceCard(versions, query) {
-  const labels = versions.map(
-    (each) =>
-      /** @type {const} */ ([`${each.version}`, `Version ${each.version}, ${moment(each.published_at).slice(0, -3)}`]),
-  );
+  const labels = versions.map((each) => /** @type {const} */ ([`${each.version}`, versionLabel(each)]));
   const version = h(
     "select",
-    { "aria-label": "Version", onchange: () => showVersion(file.value) },
+    { "aria-label": t("Version"), onchange: () => showVersion(file.value) },
     options(labels, query.get("version") ?? ""),
   );
-  const file = h("select", { "aria-label": "File", onchange: () => showFile() });
+  const file = h("select", { "aria-label": t("File"), onchange: () => showFile() });
   const shown = h("div");
 
   /**
@@ -77,7 +75,7 @@ export function sourceCard(versions, query) {
     try {
       const text = await textOf(versions[version.selectedIndex], file.value);
       if (asked !== `${version.value} ${file.value}`) return;
-      if (text === null) return fill(shown, h("p", "padded faint", "This file is not text."));
+      if (text === null) return fill(shown, h("p", "padded faint", t("This file is not text.")));
       const lines = text.trimEnd().split(/\r\n?|\n/);
       const drawn = lines
         .slice(0, MOST_LINES)
@@ -93,5 +91,5 @@ export function sourceCard(versions, query) {
   }
 
   showVersion(query.get("file")?.replaceAll("\\", "/") ?? "", Number(query.get("line")));
-  return card("Text", shown, file, version);
+  return card(t("flow::Text"), shown, file, version);
 }

@@ -1,9 +1,14 @@
 // One flow: how it has done, its latest runs, and its text.
 
-import { get, orNull, path } from "../api.js";
+import { get, orNull, path, send } from "../api.js";
+import { may } from "../caller.js";
 import { h, redraw } from "../dom.js";
-import { publishDialog } from "../editing/publishing.js";
-import { sourceCard, textOf } from "../editing/source.js";
+import { savedDraft } from "../editing/drafts.js";
+import { historyDialog } from "../editing/history.js";
+import { manageMenu } from "../editing/managing.js";
+import { draftSubject, publishDialog } from "../editing/publishing.js";
+import { sourceCard } from "../editing/source.js";
+import { t } from "../i18n.js";
 import { follow } from "../live.js";
 import { figures } from "../parts/figures.js";
 import { action } from "../parts/forms.js";
@@ -18,32 +23,62 @@ import { link } from "../visit.js";
 /** @import { FlowVersion } from "../shapes.js" */
 /** @import { Visit } from "../visit.js" */
 
-/** @param {FlowVersion} flow One of several files has to be uploaded whole. */
-async function revise(flow) {
-  const text = flow.files.length === 1 ? await textOf(flow, flow.entry) : null;
-  publishDialog({ title: `A new version of ${flow.name}`, text: text ?? "", entry: flow.entry });
+/**
+ * @param {FlowVersion[]} versions The newest first.
+ * @param {() => unknown} refresh
+ */
+function flowActions(versions, refresh) {
+  const [{ name, id, is_retired }, address] = [versions[0], path`flows/${versions[0].id}`];
+  /** @param {{name: string}} now */
+  function show(now) {
+    location.hash = link("flows", now.name);
+    refresh();
+  }
+  /** @type {(old: FlowVersion, latest: FlowVersion) => Promise<FlowVersion>} */
+  function restore(old, latest) {
+    const form = new FormData();
+    form.set("base", `${old.version}`);
+    form.set("replaces", `${latest.version}`);
+    return send("POST", `${address}/versions`, form).finally(() => show({ name }));
+  }
+  const duplicate = (/** @type {string} */ name) => send("POST", `${address}/duplicate`, { name });
+  const editing = savedDraft(draftSubject(id)) ? t("Continue the draft") : t("Edit");
+  return [
+    versions.length > 1 && action(t("Versions"), "", () => historyDialog(address, versions, restore)),
+    may("admin") && [
+      !is_retired && [
+        action(editing, "", () => publishDialog({ name, closed: refresh })),
+        action(t("verb::Schedule"), "", () => scheduleDialog({ flow: name })),
+      ],
+      manageMenu(versions[0], { address, duplicate, show }),
+    ],
+    may("operator") && !is_retired && action([icon("play"), t("Start")], "primary", () => startDialog(name)),
+  ];
 }
 
 /**
  * @param {string} name
- * @param {FlowVersion} [flow]
+ * @param {FlowVersion[]} versions
+ * @param {() => unknown} refresh
  */
-const flowHead = (name, flow) =>
-  head(
+function flowHead(name, versions, refresh) {
+  const flow = versions.at(0);
+  const renamed = flow && flow.id !== flow.name && t("First named {id}", { id: flow.id });
+  return head(
     {
-      title: name,
-      back: ["Flows", link("flows")],
-      beside: h("span", "tag", flow ? `v${flow.version}` : "not published"),
+      title: flow?.name ?? name,
+      back: [t("Flows"), link("flows")],
+      beside: [
+        h("span", "tag", flow ? `v${flow.version}` : t("not published")),
+        flow?.is_retired && h("span", "tag", t("retired")),
+      ],
       below: flow
-        ? flow.description
-        : "No flow of this name is published. Its runs from the command line or Python show here.",
+        ? [flow.description, renamed].filter(Boolean).join(" · ")
+        : t("No flow of this name is published. Its runs from the command line or Python show here."),
     },
-    flow && [
-      action("New version", "", () => revise(flow)),
-      action("Schedule", "", () => scheduleDialog({ flow: name })),
-      action([icon("play"), "Start"], "primary", () => startDialog(name)),
-    ],
+    flow && flowActions(versions, refresh),
   );
+}
 
 /** @param {Visit} visit */
 export function flowPage(visit) {
@@ -52,18 +87,26 @@ export function flowPage(visit) {
   const latest = runList(
     visit,
     () => ({ flow: name }),
-    () => h("p", "padded faint", "It has not run yet."),
+    () => h("p", "padded faint", t("It has not run yet.")),
     5,
   );
-  const all = h("a", { class: "small", href: link("runs", null, { flow: name }) }, "Search its runs");
-  visit.show(name, top, figures(visit, name), card("Latest runs", latest.element, all), onceKeys(visit, name), source);
-  follow(
+  const all = h("a", { class: "small", href: link("runs", null, { flow: name }) }, t("Search its runs"));
+  visit.show(
+    name,
+    top,
+    figures(visit, name),
+    card(t("Latest runs"), latest.element, all),
+    onceKeys(visit, name),
+    source,
+  );
+  const refresh = follow(
     visit,
     () => false,
     async () => {
       /** @type {FlowVersion[]} */
       const versions = (await orNull(get(path`flows/${name}/versions`)))?.versions ?? [];
-      redraw(top, versions, () => flowHead(name, versions[0]));
+      const hasDraft = Boolean(savedDraft(draftSubject(versions[0]?.id)));
+      redraw(top, [versions, hasDraft], () => flowHead(name, versions, refresh));
       redraw(source, versions, () => versions.length > 0 && sourceCard(versions, visit.query));
     },
   );

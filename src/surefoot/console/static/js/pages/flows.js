@@ -1,19 +1,30 @@
 // The flows that are published, and those that have only run from a file.
 
 import { get } from "../api.js";
+import { may } from "../caller.js";
 import { h, patch, redraw } from "../dom.js";
 import { firstFlowAdvice, publishDialog } from "../editing/publishing.js";
 import { TIME_ZONE } from "../format.js";
+import { t } from "../i18n.js";
 import { follow, hasEnded } from "../live.js";
 import { rateCell } from "../parts/figures.js";
 import { action } from "../parts/forms.js";
 import { icon } from "../parts/icons.js";
-import { head, table, when } from "../parts/layout.js";
+import { fold, head, table, when } from "../parts/layout.js";
 import { startDialog } from "../starting/starting.js";
 import { link } from "../visit.js";
 
 /** @import { FlowActivity, FlowVersion } from "../shapes.js" */
 /** @import { Visit } from "../visit.js" */
+
+const COLUMNS = [
+  t("Flow"),
+  t("Version"),
+  t("Success in 7 days"),
+  `#${t("Runs in 7 days")}`,
+  t("Last run"),
+  `_${t("Actions")}`,
+];
 
 /** @param {{name: string, flow?: FlowVersion, activity?: FlowActivity}} entry */
 const row = ({ name, flow, activity }) =>
@@ -26,10 +37,10 @@ const row = ({ name, flow, activity }) =>
       h("div", "cut", h("a", { class: "whole", href: link("flows", name) }, name)),
       h("div", "cut faint small", flow?.description),
     ),
-    h("td", {}, h("span", "tag", flow ? `v${flow.version}` : "not published")),
+    h("td", {}, h("span", "tag", flow ? `v${flow.version}` : t("not published"))),
     h("td", {}, rateCell(activity?.runs ? activity.ok / activity.runs : null)),
     h("td", "number", (activity?.runs ?? 0).toLocaleString("en")),
-    h("td", "faint", activity ? when(activity.last_started_at) : "never"),
+    h("td", "faint", activity ? when(activity.last_started_at) : t("never")),
     h(
       "td",
       {},
@@ -37,7 +48,11 @@ const row = ({ name, flow, activity }) =>
         "div",
         "actions",
         flow &&
-          action([icon("play"), "Start"], { class: "small", "aria-label": `Start ${name}` }, () => startDialog(name)),
+          !flow.is_retired &&
+          may("operator") &&
+          action([icon("play"), t("Start")], { class: "small", "aria-label": t("Start {name}", { name }) }, () =>
+            startDialog(name),
+          ),
       ),
     ),
   );
@@ -45,22 +60,22 @@ const row = ({ name, flow, activity }) =>
 /** @param {Visit} visit */
 export function flowsPage(visit) {
   const [body, shown] = [h("tbody"), h("div", "card")];
-  const grid = table(
-    "Flows",
-    ["Flow", "Version", "Success in 7 days", "#Runs in 7 days", "Last run", "_Actions"],
-    body,
-  );
+  const grid = table(t("Flows"), COLUMNS, body);
+  const retiredBody = h("tbody");
+  const retired = fold(t("Retired flows"), h("div", "card", table(t("Retired flows"), COLUMNS, retiredBody)));
+  retired.hidden = true;
   visit.show(
-    "Flows",
-    head(
-      { title: "Flows" },
-      action([icon("plus"), "Add a flow"], "", () => publishDialog()),
-    ),
+    t("Flows"),
+    head({ title: t("Flows") }, may("admin") && action([icon("plus"), t("Add a flow")], "", () => publishDialog())),
     shown,
+    retired,
   );
   follow(visit, hasEnded, async () => {
     /** @type {[{flows: FlowVersion[]}, {flows: FlowActivity[]}]} */
-    const [published, active] = await Promise.all([get("flows"), get("activity", { timezone: TIME_ZONE })]);
+    const [published, active] = await Promise.all([
+      get("flows", { retired: true }),
+      get("activity", { timezone: TIME_ZONE }),
+    ]);
     const flows = new Map(published.flows.map((flow) => [flow.name, flow]));
     const activities = new Map(active.flows.map((activity) => [activity.flow, activity]));
     const entries = [...new Set([...flows.keys(), ...activities.keys()])].map((name) => ({
@@ -68,7 +83,12 @@ export function flowsPage(visit) {
       flow: flows.get(name),
       activity: activities.get(name),
     }));
-    patch(body, entries, (entry) => entry.name, row);
-    redraw(shown, entries.length > 0, (hasAny) => (hasAny ? grid : firstFlowAdvice()));
+    const [inUse, gone] = [false, true].map((wanted) =>
+      entries.filter(({ flow }) => Boolean(flow?.is_retired) === wanted),
+    );
+    patch(body, inUse, (entry) => entry.name, row);
+    patch(retiredBody, gone, (entry) => entry.name, row);
+    retired.hidden = !gone.length;
+    redraw(shown, inUse.length > 0, (hasAny) => (hasAny ? grid : firstFlowAdvice()));
   });
 }

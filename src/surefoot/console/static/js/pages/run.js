@@ -47,7 +47,7 @@ function runHead(run, order) {
     },
     isOurs && [
       (isGoing || run.status === "waiting") && !run.cancelled_at && action("Cancel", "danger", cancel),
-      !isGoing && !run.chain_run && action("Start another", "", () => startDialog(run.flow ?? "", run.inputs)),
+      !isGoing && !run.chain_run && action("Start another", "", () => startDialog(run.flow ?? "", run)),
     ],
   );
 }

@@ -2,24 +2,44 @@
 
 import { checkUpload, send } from "../api.js";
 import { fill, h } from "../dom.js";
-import { count } from "../format.js";
+import { t } from "../i18n.js";
 import { field, options } from "../parts/forms.js";
 import { fold, table } from "../parts/layout.js";
 import { trouble } from "../parts/notices.js";
 
 /** @import { BatchPreview, RunDetails } from "../shapes.js" */
 
-// Labelled as a refusal names them. Each has a hint, or else its choices.
-/** @type {Record<string, string | string[]>} */
+/** @type {[string, string][]} */
+const SKIP_OR_KEEP = [
+  ["skip", t("option::skip")],
+  ["keep", t("option::keep")],
+];
+// Each has a label, and a hint or else its choices. A refusal calls it by its key, so that is shown too.
+/** @type {Record<string, [string, string | [string, string][]]>} */
 const READING_OPTIONS = {
-  sheet: "The only one",
-  header_row: "A line, or 0 for none",
-  skip: "Such as 7-9, last",
-  keep: "Such as 12, or all",
-  encoding: "Such as gbk",
-  subtotals: ["skip", "keep"],
-  hidden_rows: ["skip", "keep"],
-  merged_numbers: ["repeat", "once"],
+  sheet: [t("Sheet"), t("The only one")],
+  header_row: [t("Header line"), t("A line, or 0 for none")],
+  skip: [t("Lines to leave out"), t("Such as 7-9, last")],
+  keep: [t("Lines that are data"), t("Such as 12, or all")],
+  encoding: [t("Encoding"), t("Such as gbk")],
+  subtotals: [t("Subtotals"), SKIP_OR_KEEP],
+  hidden_rows: [t("Hidden rows"), SKIP_OR_KEEP],
+  merged_numbers: [
+    t("Merged numbers"),
+    [
+      ["repeat", t("option::repeat")],
+      ["once", t("option::once")],
+    ],
+  ],
+};
+/** @type {Record<string, string>} */
+const LEFT_OUT = {
+  skipped: t("line::skipped"),
+  hidden: t("line::hidden"),
+  total: t("line::total"),
+  subtotal: t("line::subtotal"),
+  note: t("line::note"),
+  summary: t("line::summary"),
 };
 const LISTS = ["skip", "keep"];
 
@@ -27,13 +47,13 @@ const LISTS = ["skip", "keep"];
 export const listIn = (text) => text.split(/[,，]/).flatMap((part) => part.trim() || []);
 
 /**
- * @param {string | string[]} kind
+ * @param {string | [string, string][]} kind
  * @param {string} value
  */
 const optionControl = (kind, value) =>
   typeof kind === "string"
     ? h("input", { placeholder: kind, value })
-    : h("select", {}, options([["", "Not set"], ...kind.map((it) => /** @type {const} */ ([it, it]))], value));
+    : h("select", {}, options([["", t("Not set")], ...kind], value));
 
 /** @param {BatchPreview} preview */
 function previewOf({ table: read, columns, runs }) {
@@ -49,25 +69,30 @@ function previewOf({ table: read, columns, runs }) {
   );
   // The space keeps a file's own "#" from being read as a mark.
   const grid = table(
-    "The rows as they were understood",
-    ["Line", ...read.headers.map((it) => ` ${it}`)],
+    t("The rows as they were understood"),
+    [t("Line"), ...read.headers.map((it) => ` ${it}`)],
     h("tbody", {}, lines),
   );
   grid.className = "data";
   const facts = [
-    count(read.count, "row") + (runs === read.count ? "" : ` in ${count(runs, "group")}`),
-    read.count > lines.length && `the first ${lines.length - 1} and the last are shown`,
-    read.sheet ? `sheet ${read.sheet}` : read.encoding,
-    unused.length > 0 && `gives no input: ${unused.join(", ")}`,
+    t("{count} row|{count} rows", { count: read.count }),
+    runs !== read.count && t("{count} group|{count} groups", { count: runs }),
+    read.count > lines.length && t("the first {count} and the last are shown", { count: lines.length - 1 }),
+    read.sheet ? t("sheet {name}", { name: read.sheet }) : read.encoding,
+    unused.length > 0 && t("gives no input: {columns}", { columns: unused.join(", ") }),
   ];
   const more = read.left_out_count - read.left_out.length;
   return [
     grid,
     h("p", "faint small", facts.filter(Boolean).join(" · ")),
     read.left_out.map(({ line, kind, text }) =>
-      h("p", "faint small verbatim", `Left out (${kind}): line ${line} ${text}`),
+      h(
+        "p",
+        "faint small verbatim",
+        t("Left out ({kind}): line {line} {text}", { kind: LEFT_OUT[kind] ?? kind, line, text }),
+      ),
     ),
-    more > 0 && h("p", "faint small", `${more} more are left out`),
+    more > 0 && h("p", "faint small", t("{count} more are left out", { count: more })),
   ];
 }
 
@@ -78,16 +103,17 @@ function previewOf({ table: read, columns, runs }) {
  */
 export function rowsFile(hint, complete, given = {}) {
   const file = h("input", { type: "file", required: true, accept: ".csv,.tsv,.txt,.xlsx,.xls,.ods" });
-  const controls = Object.entries(READING_OPTIONS).map(([name, kind]) => ({
+  const controls = Object.entries(READING_OPTIONS).map(([name, [label, kind]]) => ({
     name,
+    label,
     control: optionControl(kind, [given?.[name] ?? []].flat().join(", ")),
   }));
   const reading = fold(
-    "How the file is read",
+    t("How the file is read"),
     h(
       "div",
       "pair",
-      controls.map(({ name, control }) => field(name, control)),
+      controls.map(({ name, label, control }) => field(`${label} (${name})`, control)),
     ),
   );
   const shown = h("div", { class: "stack close", "aria-live": "polite" });
@@ -121,7 +147,7 @@ export function rowsFile(hint, complete, given = {}) {
   const element = h(
     "div",
     { class: "stack close", onchange: preview },
-    field("File of rows", file, hint),
+    field(t("File of rows"), file, hint),
     shown,
     reading,
   );
