@@ -173,3 +173,26 @@ def test_no_table_that_is_busy(visit, busy):
     session.click("Search")
     with refused("timeout", "not current"):
         session.table("Bills", timeout=BRIEF)
+
+
+FIGURES = "<div><h1>5</h1>主机正常运行</div><div><h1>2</h1>主机连接失败</div>"
+
+
+@pytest.mark.parametrize(
+    ("button", "view", "status"),
+    [
+        ("登录", FIGURES, "ok"),
+        ("登录", "<ul><li><a href=#>首页</a><li><a href=#>导入失败</a></ul>", "ok"),
+        ("登录", "<h2>登录失败</h2>", "failed"),
+        ("保存", FIGURES, "unknown"),
+    ],
+)
+def test_a_view_that_a_script_draws_next_is_no_refusal(visit, button, view, status):
+    address = "/login" if button == "登录" else "/orders"
+    session = visit(f"""<div id=app><form onsubmit='go(); return false'><input name=user><button>{button}</button></form></div><script>
+      go = async () => {{ await fetch('{address}?status=200', {{method: 'POST', body: '{{}}'}}); location.hash = '/home'; app.innerHTML = `<section>{view}</section>` }}</script>""")
+    try:
+        result = session.click(button)
+    except (surefoot.StepFailed, surefoot.OutcomeUnknown) as stop:
+        result = stop.result
+    assert result.status == status

@@ -120,13 +120,14 @@ def _expectation_outweighs(step: Step, seen: Observation, said: list[Message]) -
 
 
 def _is_about_next_page(said: list[Message], seen: Observation) -> bool:
-    """The page that a write leads to may have a warning of its own, such as an overdue payment."""
+    """The page that a write leads to may have a warning of its own, such as an overdue payment.
+
+    After a login, only its unmarked text is excused, since an alert there tells that the login failed.
+    """
     has_gone_on = page_of(seen.url) != page_of(seen.url_before) and not seen.shows_answer_to_post
-    return (
-        has_gone_on
-        and _has_sent(seen)
-        and all(each.came_with_page and each.kind != "field" for each in said)
-        and bool(seen.writes)
+    return has_gone_on and all(
+        each.came_with_page and (each.kind != "field" if seen.writes and _has_sent(seen) else each.kind == "text")
+        for each in said
     )
 
 

@@ -6749,6 +6749,10 @@ var bundle = (() => {
     return isRecord && !row.querySelector(`${LIVE}, ${NAMED}`) && !element.closest(LIVE);
   }
   var hasHeaders = memo((table) => !!table?.querySelector("thead, [role=columnheader]"));
+  function isView(element) {
+    const figures = linesOf(element).filter((line) => /^[\d.,%]+$/.test(line));
+    return figures.length > 1 || element.querySelector("nav, [role=navigation], [role^=menu], li + li > a") !== null;
+  }
   function barePage() {
     const { body } = document;
     return body && body.childElementCount < 12 && !body.querySelector(`${CONTROLS}, img, script, canvas, table, dl, ul`) ? [body] : [];
@@ -6821,7 +6825,8 @@ var bundle = (() => {
       if (twin && !(rewritten && rewritten > twin.at)) Object.assign(twin, { element: one.element, isShown: true });
       else {
         const at = rewritten ?? roots[0]?.[1] ?? (hasScanned ? now : performance.timeOrigin);
-        messages.push({ ...one, at, isShown: true, came_with_page: !rewritten && (roots.length > 0 || !hasScanned) });
+        const cameWithPage = rewritten ? one.kind === "text" && isView(one.element) : roots.length > 0 || !hasScanned;
+        messages.push({ ...one, at, isShown: true, came_with_page: cameWithPage });
       }
     }
     hasScanned = true;

@@ -102,6 +102,12 @@ function isData(element) {
 
 const hasHeaders = memo((/** @type {Element | null} */ table) => !!table?.querySelector("thead, [role=columnheader]"));
 
+/** A page that a script has drawn, however short: it has a menu, or figures with their captions. @param {Element} element */
+function isView(element) {
+  const figures = linesOf(element).filter((line) => /^[\d.,%]+$/.test(line));
+  return figures.length > 1 || element.querySelector("nav, [role=navigation], [role^=menu], li + li > a") !== null;
+}
+
 /** All that a server may send when it fails. */
 function barePage() {
   const { body } = document;
@@ -200,7 +206,8 @@ export function scanMessages(written) {
     if (twin && !(rewritten && rewritten > twin.at)) Object.assign(twin, { element: one.element, isShown: true });
     else {
       const at = rewritten ?? roots[0]?.[1] ?? (hasScanned ? now : performance.timeOrigin);
-      messages.push({ ...one, at, isShown: true, came_with_page: !rewritten && (roots.length > 0 || !hasScanned) });
+      const cameWithPage = rewritten ? one.kind === "text" && isView(one.element) : roots.length > 0 || !hasScanned;
+      messages.push({ ...one, at, isShown: true, came_with_page: cameWithPage });
     }
   }
   hasScanned = true;
