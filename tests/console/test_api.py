@@ -9,6 +9,7 @@ import pytest
 
 import surefoot.console
 from support.console import answer, refusal
+from surefoot.text.reasons import EXPLANATIONS
 from surefoot.vocabulary.errors import Reason
 from surefoot.vocabulary.results import RunResult, Status
 from surefoot.vocabulary.secrets import Secrets
@@ -48,8 +49,13 @@ def test_every_promised_route_and_field_is_there_and_the_manual_has_every_route(
 
 def test_the_page_knows_every_status_and_reason():
     words = (Path(surefoot.console.__file__).parent / "static" / "js" / "words.js").read_text()
-    assert re.findall(r"^  (\w+):", words, re.MULTILINE) == list(get_args(Reason))
-    assert json.loads(re.search(r"STATUSES = (.*);", words)[1]) == ["queued", "running", *get_args(Status)]
+    assert re.findall(r'^  (\w+): t\("status', words, re.MULTILINE) == [
+        "queued",
+        "running",
+        *get_args(Status),
+        "skipped",
+    ]
+    assert list(EXPLANATIONS) == list(get_args(Reason))
 
 
 def test_a_flow_is_published_with_its_files_and_each_version_keeps_its_text(api):

@@ -1,8 +1,11 @@
 """Search, timelines and statistics, on both databases."""
 
+import io
+import json
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+import openpyxl
 import pytest
 
 from support.console import Past, refusal, served
@@ -174,6 +177,38 @@ def test_statistics_point_a_regression_to_its_change(api):
     assert list(days.values()) == [20, 1, 4]
     assert list(days)[-1] <= told["versions"]["2"] and all(start.endswith("T16:00:00Z") for start in days)
     assert "time zone" in refusal(api.get("/api/flows/Refund/statistics?timezone=../x"), 422)
+
+
+def test_a_version_that_is_older_than_the_range_keeps_its_first_run_and_gets_no_mark(home):
+    past = Past()
+    for number, (days, version) in enumerate([(20, 1), (10, 2), (3, 2), (2, 3)]):
+        past.call(
+            past.run(f"r{number}", ago=timedelta(days=days), version=version), cost=0, prompt_version=str(version)
+        )
+    with served(home) as api:
+        past.write(api.service.database)
+        for by in ("version", "prompt", "model"):
+            week, month = (api.read("/api/flows/Refund/statistics", days=days, by=by) for days in (7, 30))
+            ages = [(past.now - datetime.fromisoformat(it["first_at"])) / timedelta(days=1) for it in week["groups"]]
+            assert ages == pytest.approx([20] if by == "model" else [2, 10])
+            assert (list(week["versions"]), list(month["versions"])) == (["3"], ["1", "2", "3"])
+
+
+def test_a_whole_output_is_downloaded_with_a_pages_formula_as_text(home):
+    past, rows = Past(), [{"单号": f"00{number}", "备注": "=1+1"} for number in range(250)]
+    past.run("long", outputs={"订单/全部": rows})
+    with served(home) as api:
+        past.write(api.service.database)
+        got = {
+            kind: api.get(f"/api/runs/long/outputs/订单%2F全部?format={kind}").content
+            for kind in ("json", "csv", "xlsx")
+        }
+        assert "no output" in refusal(api.get("/api/runs/long/outputs/other"), 404)
+    assert json.loads(got["json"]) == rows
+    lines = got["csv"].decode("utf-8-sig").splitlines()
+    assert (len(lines), lines[0], ",=" in lines[-1]) == (251, "单号,备注", False)
+    last = openpyxl.load_workbook(io.BytesIO(got["xlsx"])).active[251]
+    assert [(cell.value, cell.data_type) for cell in last] == [("00249", "s"), ("=1+1", "s")]
 
 
 def test_the_rows_of_a_batch_count_as_runs_and_the_batch_does_not(api):

@@ -7,9 +7,12 @@ import pytest
 from fastapi import FastAPI
 from fastapi.routing import iter_route_contexts
 
-from support.console import TOKEN, Api, refusal
+from support.console import TOKEN, Api, Past, answer, refusal
+from support.services import stored_anywhere
+from surefoot.cli.app import invoke
 from surefoot.console.access import Access
 from surefoot.console.app import make_app
+from surefoot.console.audit import ACTIONS, NOT_RECORDED
 from surefoot.service.tokens import ROLES
 
 pytestmark = pytest.mark.slow
@@ -20,10 +23,11 @@ NEEDED = {
         *("start_run", "cancel_run", "resume_run", "close_run", "settle_run"),
         *("upload_file", "start_batch", "preview_batch", "resume_batch"),
         *("start_chain", "resume_chain_run", "close_chain_run", "run_schedule_now"),
-        *("answer_inbox_item", "get_live_frame", "send_gestures"),
+        *("answer_inbox_item", "get_live_frame", "send_gestures", "send_files"),
     },
-    "admin": set(),
+    "admin": {"list_tokens", "list_audit_log"},
 }
+IDLE = "steps: [open: 'http://127.0.0.1:9']"
 WITHOUT_ROLE = {"/", "/static", "/static/locales/{language}.json", "/openapi.json", "/ready"}
 
 
@@ -65,3 +69,73 @@ def test_a_token_has_its_name_and_role_until_it_is_revoked(api):
     assert refusal(in_chinese, 403) == "此操作需要管理员权限，王芳 当前的角色是操作员"
     api.service.tokens.revoke("王芳")
     assert clerk.get("/api/me").status_code == 401
+
+
+def test_a_stream_ends_when_its_token_is_revoked(api):
+    leaver = Api(api.url, api.service.tokens.add("leaver", "viewer"))
+    api.publish("Watched", IDLE)
+    with leaver.get("/api/events", stream=True) as stream:
+        lines = stream.iter_lines(chunk_size=1)
+        assert next(lines) == b"event: ready"
+        api.service.tokens.revoke("leaver")
+        api.start("Watched")
+        assert b"event: run" not in list(lines)
+
+
+def test_the_command_prints_a_token_of_which_only_the_hash_is_stored(api, monkeypatch, capsys):
+    monkeypatch.setenv("SUREFOOT_HOME", str(api.service.database.home))
+    assert invoke(["token", "add", "李 明", "--role", "viewer"]) == 0
+    (token,) = capsys.readouterr().out.splitlines()
+    assert Api(api.url, token).read("/api/me") == {"name": "李 明", "role": "viewer"}
+    assert stored_anywhere(api.service, token) == []
+    for name, status in {"李 明": 409, "SUREFOOT_TOKEN": 422, "": 422, "a\nb": 422, "x" * 65: 422}.items():
+        assert api.post("/api/tokens", json={"name": name, "role": "admin"}).status_code == status, name
+    assert (invoke(["token", "revoke", "李 明"]), invoke(["token", "list"])) == (0, 0)
+    assert re.search("^李 明  viewer  added .* revoked", capsys.readouterr().out, re.MULTILINE)
+    assert Api(api.url, token).get("/api/runs").status_code == 401
+    assert [(it["actor"], it["action"]) for it in api.read("/api/audit-log", limit=2)["entries"]] == [
+        ("surefoot token", "revoke_token"),
+        ("surefoot token", "add_token"),
+    ]
+
+
+def test_every_route_that_changes_something_has_its_words_in_the_audit_log(api):
+    assert {route.name for route in routes_of(api) if route.methods != {"GET"}} == ACTIONS.keys() | NOT_RECORDED
+
+
+def test_each_change_is_recorded_once_with_who_made_it_and_a_refusal_is_not(api, clients):
+    viewer, operator, admin = clients.values()
+    admin.publish("对账/A", IDLE)
+    start = {"json": {"flow": "对账/A"}, "headers": {"Idempotency-Key": "one"}}
+    run = answer(operator.post("/api/runs", **start), 201)["run"]
+    answer(operator.post("/api/runs", **start), 200)
+    refusal(viewer.post(f"/api/runs/{run}/cancel"), 403)
+    refusal(operator.post(f"/api/runs/{run}/resume"), 409)
+    answer(admin.post(f"/api/runs/{run}/cancel"))
+    answer(admin.put("/api/schedules/早%2F晚", json={"cron": "0 9 * * *", "flow": "对账/A"}))
+    first = api.read("/api/audit-log", limit=1)
+    entries = first["entries"] + api.read("/api/audit-log", limit=3, before=first["entries"][0]["id"])["entries"]
+    assert [(it["actor"], it["action"], it["target"]) for it in reversed(entries)] == [
+        ("the admin", "publish_flow", {"flow": "对账/A", "version": "1"}),
+        ("the operator", "start_run", {"flow": "对账/A", "run": run}),
+        ("the admin", "cancel_run", {"run": run}),
+        ("the admin", "put_schedule", {"name": "早/晚"}),
+    ]
+    told = answer(viewer.get(f"/api/runs/{run}", headers={"Surefoot-Language": "zh"}))
+    assert [(it["actor"], it["text"]) for it in told["events"]] == [("the operator", "已发起"), ("the admin", "已取消")]
+    assert (told["started_by"], told["headline"]) == ("the operator", "运行被中断")
+
+
+def test_only_an_admin_loosens_a_flows_safeguards_or_reads_a_trace(api, clients):
+    api.publish("Guarded", IDLE)
+    answer(api.put("/api/chains/Guarded", json={"links": [{"name": "a", "flow": "Guarded"}]}))
+    for settings in ({"insecure": True}, {"allow": ["shop.example"]}):
+        for path, body in (("/api/runs", {"flow": "Guarded"}), ("/api/chains/Guarded/run", {})):
+            assert "only an admin" in refusal(clients["operator"].post(path, json=body | {"settings": settings}), 403)
+        clients["admin"].start("Guarded", settings=settings)
+    past = Past()
+    folder = api.service.database.folder(past.run("traced"))
+    past.write(api.service.database)
+    folder.mkdir()
+    (folder / "trace.zip").write_bytes(b"PK")
+    assert [each.get("/api/runs/traced/files/trace.zip").status_code for each in clients.values()] == [403, 403, 200]

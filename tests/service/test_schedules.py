@@ -9,7 +9,8 @@ from sqlalchemy import update
 from surefoot.journal.service_tables import schedules as stored
 from surefoot.service.errors import Conflict
 from surefoot.service.requests import Chain, ChainLink, ScheduleRequest
-from surefoot.service.scheduling.cron import Cron
+from surefoot.service.scheduling.cron import Cron, time_zone
+from surefoot.text.messages import message_of, reading_in
 from surefoot.vocabulary.errors import Invalid
 
 FLOW = "inputs: {day: {}, pin: {secret: true}}\nsteps: [{open: $SITE/}]"
@@ -81,3 +82,26 @@ def test_a_schedule_is_listed_without_its_secrets_and_keeps_them_when_it_is_put_
     assert (kept.cron, kept.inputs, kept.notify) == ("0 9 * * *", terms["inputs"], (address,))
     everything = b"".join(file.read_bytes() for file in idle.service.database.home.glob("journal*"))
     assert (b"0 9 * * *" in everything, b"pin-88" in everything, b"word-31" in everything) == (True, False, False)
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    {
+        **dict.fromkeys(("GMT+8", "utc+08:00", "+0800", "北京时间", "Asia/Beijing", "shanghai", "Asia/Shanghia"), "Asia/Shanghai"),
+        **{"GMT-5": "Etc/GMT+5", "UTC+3": "Etc/GMT-3", "UTC+5:30": "Asia/Kolkata"},
+        **dict.fromkeys(("GMT+25", "GMT+3:15", "CST"), None),
+    }.items(),
+)  # fmt: skip
+def test_a_wrong_time_zone_suggests_only_one_that_keeps_the_time(written, meant):
+    with pytest.raises(Invalid) as refused:
+        time_zone(written)
+    assert message_of(refused.value).values.get("meant") == meant
+
+
+def test_a_skipped_time_is_noted_in_the_schedules_zone_and_the_readers_language(idle):
+    schedules, flow = idle.service.schedules, idle.publish("steps: [back]", "Idle")
+    schedules.put(ScheduleRequest(name="s", cron="0 7 1 1 *", timezone="Asia/Shanghai", flow=flow))
+    schedules.tick("s", datetime(2099, 6, 1, tzinfo=UTC))
+    assert schedules.get("s").note == "2099-01-01 07:00:00 Asia/Shanghai was skipped: no worker was running then"
+    with reading_in("zh"):
+        assert schedules.get("s").note == "已跳过 2099-01-01 07:00:00 Asia/Shanghai 的执行：当时没有在线的执行节点"

@@ -18,7 +18,7 @@ expect.set_options(timeout=60_000)
 
 def visit(page, api, place):
     page.goto(f"{api.url}/#token={api.token}")
-    page.wait_for_url("**/#/runs")
+    page.wait_for_url("**/#/**")
     page.goto(f"{api.url}/#/{place}")
 
 

@@ -35,6 +35,7 @@ from surefoot.session.listeners import OutcomeListener
 from surefoot.session.options import PerformOptions
 from surefoot.session.pixel_inspector import PixelInspector, TargetCheck
 from surefoot.session.trail import TrailEntry
+from surefoot.text.messages import Translatable, joined
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.conditions import Condition
@@ -264,7 +265,9 @@ class GuardedExecutor:
             raise Refusal("invalid", str(error)) from None
         why = None if url.startswith("/") else self._bounds.why_not(url)
         if why and site and self._bounds.is_default:
-            question = self.secrets.mask(f"Allow the site {site[0]}? The model wants to open {url}")
+            question = self.secrets.mask(
+                Translatable("Allow the site {site}? The model wants to open {url}", site=site[0], url=url)
+            )
             if not self.hosts or (self._admit and await self._admit(question)):
                 self._bounds.hosts, why = self.hosts + site, None
         if why:
@@ -293,8 +296,9 @@ class GuardedExecutor:
     async def _approve_beforehand(self, step_check: StepCheck, risk: Risk) -> None:
         step, url = step_check.step, self._inspector.url
         doing = f"{step}, at" if isinstance(step, steps.Press) else step.verb
-        lines = [f"Allow this step? It looks irreversible, since {risk.why}.", f"{doing} {risk.what}", f"on {url}"]
-        question = self.secrets.mask("\n".join(lines + self._entered_at(url)))
+        asking = Translatable("Allow this step? It looks irreversible, since {why}.", why=risk.why)
+        lines = [asking, f"{doing} {risk.what}", Translatable("on {url}", url=url), *self._entered_at(url)]
+        question = self.secrets.mask(joined(lines, "\n"))
         await self.approvals.obtain(question, f"{step.verb} on {risk.what} looks irreversible ({risk.why})")
         now = await step_check.predict_risk() if isinstance(step, steps.Press) else None
         if self._inspector.url != url or (now and now.what != risk.what):

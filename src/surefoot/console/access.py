@@ -15,6 +15,7 @@ from surefoot.listening import ALL_INTERFACES, LOOPBACK, bearer_token, has_beare
 from surefoot.service.errors import DatabaseUnavailable
 from surefoot.service.storage.actor import acting_as
 from surefoot.service.tokens import SERVER_ADMIN, Caller, Tokens
+from surefoot.text.messages import reading_in
 from surefoot.vocabulary.errors import Invalid
 
 READINESS_PATH = "/ready"
@@ -111,10 +112,13 @@ class AccessControl:
                 MutableHeaders(scope=message).update(_FOR_THE_PAGE if is_open else _FOR_DATA)
             await send(message)
 
-        caller = await self._identify(Headers(scope=scope), is_open or scope["path"] == READINESS_PATH)
+        headers = Headers(scope=scope)
+        caller = await self._identify(headers, is_open or scope["path"] == READINESS_PATH)
         if isinstance(caller, Response):
             return await caller(scope, receive, send_with_headers)
-        with acting_as(caller.name if caller else None):
+        # Not by Accept-Language, which some HTTP clients fill in by themselves: a program's messages stay English.
+        is_chinese = headers.get("surefoot-language") == "zh"
+        with acting_as(caller.name if caller else None), reading_in("zh" if is_chinese else "en"):
             await self._app({**scope, "state": {"caller": caller}}, receive, send_with_headers)
 
     async def _identify(self, headers: Headers, is_open: bool) -> Caller | Response | None:

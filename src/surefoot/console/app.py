@@ -8,12 +8,13 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from fastapi import APIRouter, FastAPI
+from fastapi import APIRouter, Depends, FastAPI
 from starlette.responses import FileResponse
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from surefoot.console.access import Access, AccessControl
+from surefoot.console.audit import record_change
 from surefoot.console.body_limit import BodyLimit
 from surefoot.console.path_parameters import KeepEscapedSlashes
 from surefoot.console.problems import DOCUMENTED, explain_errors
@@ -32,7 +33,8 @@ from surefoot.console.routes import (
     schedules,
 )
 from surefoot.service.service import Service
-from surefoot.text.messages import Language, catalogue
+from surefoot.text.messages import Language, catalogue, translate
+from surefoot.text.reasons import EXPLANATIONS
 
 _STATIC = Path(__file__).with_name("static")
 # Generated clients know these by their names in OpenAPI, which other classes of ours have in Python.
@@ -63,7 +65,7 @@ def make_app(service: Service, access: Access, closing: asyncio.Event) -> ASGIAp
     app.state.service, app.state.closing = service, closing
     explain_errors(app)
     _publish_schema_names(app)
-    api = APIRouter(prefix="/api", responses=DOCUMENTED)
+    api = APIRouter(prefix="/api", responses=DOCUMENTED, dependencies=[Depends(record_change, scope="function")])
     for module in (runs, run_control, batches, inputs, once_keys, flows, schedules, chains, inbox, fleet, people):
         api.include_router(module.router)
     app.include_router(api)
@@ -74,8 +76,9 @@ def make_app(service: Service, access: Access, closing: asyncio.Event) -> ASGIAp
         return FileResponse(_STATIC / "index.html")
 
     @app.get("/static/locales/{language}.json", include_in_schema=False)
-    def messages(language: Language) -> dict[str, str]:
-        return catalogue(language)
+    def messages(language: Language) -> dict[str, dict[str, str]]:
+        headlines = {str(reason): translate(each.headline, language) for reason, each in EXPLANATIONS.items()}
+        return {"messages": catalogue(language), "reasons": headlines}
 
     # Windows takes these from its registry, where a script is often plain text, which a browser will not run.
     for suffix, kind in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():

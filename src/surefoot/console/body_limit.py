@@ -10,7 +10,7 @@ from surefoot.console.problems import problem
 
 MOST_BYTES = 1_000_000
 MOST_UPLOAD_BYTES = 25_000_000
-_UPLOADS = re.compile("/api/(uploads|flows|flows/.*/(versions|check)|batches(/.*)?)")
+_UPLOADS = re.compile("/api/(uploads|flows|flows/.*/(versions|check)|batches(/.*)?|inbox/[^/]+/files)")
 
 
 class BodyLimit:

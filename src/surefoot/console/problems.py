@@ -12,7 +12,7 @@ from starlette.responses import JSONResponse
 
 from surefoot.journal.database import storable
 from surefoot.service.errors import Conflict, DatabaseUnavailable, KeyReused, NotFound
-from surefoot.text.messages import Language, Translatable, message_of, translate
+from surefoot.text.messages import Translatable, message_of, translate
 from surefoot.vocabulary.base import first_problem
 from surefoot.vocabulary.errors import Invalid
 
@@ -41,7 +41,7 @@ DOCUMENTED: dict[int | str, dict[str, Any]] = {"default": {"model": Problem, "de
 
 
 def problem(status: int, message: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
-    cause = ProblemDetail(code=_CODES.get(status, "invalid"), message=storable(message))
+    cause = ProblemDetail(code=_CODES.get(status, "invalid"), message=storable(translate(message)))
     return JSONResponse(Problem(error=cause).model_dump(), status, headers)
 
 
@@ -50,24 +50,18 @@ def explain_errors(app: FastAPI) -> None:
         app.add_exception_handler(kind, _explain)
 
 
-def language_of(request: Request) -> Language:
-    """Not by Accept-Language, which some HTTP clients fill in by themselves: a program's messages stay English."""
-    return "zh" if request.headers.get("surefoot-language") == "zh" else "en"
-
-
 async def _explain(request: Request, error: Exception) -> JSONResponse:
-    language = language_of(request)
     # Only the console names a language, and its users have never heard of the key.
     if isinstance(error, KeyReused) and "surefoot-language" in request.headers:
         said = Translatable(
             "this form has started {run} already, before you changed it; close it and look at that run", run=error.run
         )
-        return problem(409, translate(said, language))
+        return problem(409, said)
     if isinstance(error, Invalid):
         status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 422)
-        return problem(status, translate(message_of(error), language))
+        return problem(status, message_of(error))
     if isinstance(error, HTTPException):
-        return problem(error.status_code, translate(error.detail, language), error.headers)
+        return problem(error.status_code, error.detail, error.headers)
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         if first["type"] == "json_invalid" or (first["loc"] == ("body",) and first["type"] != "value_error"):

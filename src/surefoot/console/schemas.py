@@ -89,6 +89,8 @@ class RunEvent(ResponseModel):
     kind: str
     text: str
     at: UtcDatetime
+    actor: str | None
+    """The name of the token that did it; null for the service itself."""
 
 
 class RunFile(ResponseModel):
@@ -118,6 +120,13 @@ class RunDetails(RunResponse):
     """For a row that can be corrected, its cells by their headers. A secret one is `***`."""
     reading_options: dict[str, Any] | None
     """For a batch of the service, how its file is read."""
+    started_by: str | None
+    """The name of the token that started it, its batch or its chain."""
+    headline: str | None
+    """What its error means, for a person who does not write flows."""
+    advice: str | None
+    failed_position: int | None
+    """The `position` of the step that its error names."""
     steps: int
     model_calls: int
     cost: float | None
@@ -127,6 +136,8 @@ class RunDetails(RunResponse):
 class StepResponse(ResponseModel):
     id: int
     number: int
+    position: int
+    """The number that it would have without any resume; 0 if it only led back to where the run had stopped."""
     step: str
     stage: str | None
     status: Literal["ok", "failed", "unknown"]
@@ -174,7 +185,7 @@ class Group(ResponseModel):
     key: str | None
     """The flow's version, the prompt with its version, or the model; null for the runs that have none."""
     first_at: UtcDatetime | None
-    """When its first run in the range started."""
+    """When its first run started, which may be before the range."""
     total: Figures
     series: list[Figures]
     """For each period."""
@@ -187,7 +198,7 @@ class Statistics(ResponseModel):
     groups: list[Group]
     """The one that was used last comes first."""
     versions: dict[int, UtcDatetime]
-    """When each version of the flow first ran in the range."""
+    """When each version of the flow first ran, for those that did so in the range."""
 
 
 class FlowActivity(ResponseModel):

@@ -19,6 +19,7 @@ from surefoot.journal.checkpoints import (
 from surefoot.journal.claims import Claim, OnceKey
 from surefoot.journal.database import Database, storable
 from surefoot.journal.ownership import RunOwnership
+from surefoot.journal.positions import ResumedPositions
 from surefoot.journal.reruns import IN_DOUBT, MAY_BE_SENT, AlreadySent, RerunGuard
 from surefoot.journal.tables import intents, model_calls, steps
 from surefoot.journal.write_hold import read_hold
@@ -55,6 +56,7 @@ class RunRecord:
         self._answers = Secrets()
         self._latest_intent = 0
         self._staged: dict[str, Any] = {}
+        self._positions: ResumedPositions | None = None
         self._written_values: set[str] = set()
         self._earlier_ending: dict[str, Any] | None = None
         self._database, self._guard, self._ownership = database, guard, ownership
@@ -66,6 +68,7 @@ class RunRecord:
         # A process that was killed may have written an intent and not its step.
         numbers = (select(func.max(table.c.number)).where(table.c.run == self.id) for table in (steps, intents))
         self.last_step = max(connection.scalar(query) or 0 for query in numbers)
+        self._positions = ResumedPositions(connection, self.id)
         doubts = connection.execute(select(intents).where(intents.c.run == self.id, IN_DOUBT))
         self.in_doubt = {intent.id: intent.step for intent in doubts}
 
@@ -122,7 +125,10 @@ class RunRecord:
         *,
         view: str | None = None,
         screenshot: Path | None = None,
+        place: str | None = None,
     ) -> None:
+        """`place` is the same whenever the run comes to this step of its flow again."""
+        position = self._positions.of(result.number, place) if self._positions else None
         self.last_step, self.last_screenshot = max(self.last_step, result.number), screenshot
         folder = self._database.folder(self.id)
         if screenshot and screenshot.is_relative_to(folder):
@@ -130,7 +136,7 @@ class RunRecord:
         picture = screenshot.as_posix() if screenshot else None
         arguments = step if isinstance(step, dict) else step.written()
         arguments, (result, view) = self._answers.mask_values(arguments), self._answers.mask((result, view))
-        self._writer.add(FinishedStep(arguments, result, view, picture, datetime.now(UTC)))
+        self._writer.add(FinishedStep(arguments, result, view, picture, datetime.now(UTC), place, position))
 
     def add_model_call(self, call: ModelCall) -> None:
         """It is filed under the step that is running, or else the next."""

@@ -71,6 +71,8 @@ steps = Table(
     Column("view", Text),
     Column("screenshot", Text),  # relative to the run's folder, so that the home can move
     Column("ended_at", DateTime(timezone=True), nullable=False),
+    Column("place", String(64)),  # which step of the flow, in which pass; none for a login's, a verify's and the like
+    Column("position", Integer),  # after a resume, the number that it has without one; 0 if it only leads back there
 )
 
 intents = Table(

@@ -24,6 +24,8 @@ class FinishedStep:
     view: str | None
     screenshot: str | None
     ended_at: datetime
+    place: str | None
+    position: int | None
 
 
 class StepWriter:
@@ -61,6 +63,7 @@ class StepWriter:
             return
         rows = [
             {"run": self._run, "number": step.result.number, "screenshot": step.screenshot, "ended_at": step.ended_at}
+            | {"place": step.place, "position": step.position}
             | self._masked(step.arguments, step.result, step.view)
             for step in batch
         ]

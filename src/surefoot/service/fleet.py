@@ -13,6 +13,7 @@ from surefoot.journal.tables import RUNNING, runs
 from surefoot.service.results import WorkerEntry
 from surefoot.service.runs import attempts
 from surefoot.service.storage.store import Store, upsert
+from surefoot.text.messages import Translatable
 
 State = Literal["running", "draining", "stopped", "lost"]
 IS_ACTIVE: ColumnElement[bool] = workers.c.state.in_(("running", "draining"))
@@ -75,6 +76,12 @@ class Fleet:
             with database.writing() as connection:
                 connection.execute(update(workers).where(is_silent).values(state="lost"))
                 for run in connection.execute(orphans).all():
-                    attempts.requeue(self._store, connection, run.id, f"worker {run.worker} was lost", is_lost=True)
+                    attempts.requeue(
+                        self._store,
+                        connection,
+                        run.id,
+                        Translatable("worker {worker} was lost", worker=run.worker),
+                        is_lost=True,
+                    )
         with database.reading() as connection:
             return set(connection.scalars(select(workers.c.id).where(workers.c.state == "running")))

@@ -7,8 +7,9 @@ from typing import Any
 from sqlalchemy import Connection, Row, Select, insert, or_, select, update
 
 from surefoot.flows.batch.numbering import DONE
+from surefoot.journal.entries import in_utc
 from surefoot.journal.reruns import IN_DOUBT
-from surefoot.journal.service_tables import gestures, inbox, screens
+from surefoot.journal.service_tables import gestures, inbox, run_events, screens
 from surefoot.journal.tables import QUEUED, RUNNING, intents, runs
 from surefoot.service.errors import Conflict, NotFound
 from surefoot.service.requests import Gesture, ResumeRequest
@@ -17,11 +18,20 @@ from surefoot.service.runs import attempts
 from surefoot.service.runs.commands import Runs, settle
 from surefoot.service.scheduling.chains import Chains
 from surefoot.service.storage import inbox_items
+from surefoot.service.storage.actor import current_actor, note_target
 from surefoot.service.storage.names import shown_name
 from surefoot.service.storage.store import Store
+from surefoot.service.storage.stored_text import for_reader
+from surefoot.text.messages import Translatable
 from surefoot.vocabulary.errors import Invalid
 
 APPROVE = "approve"
+_REPLIES = {
+    APPROVE: Translatable("reply::approve"),
+    "decline": Translatable("reply::decline"),
+    "done": Translatable("reply::done"),
+    "reopen": Translatable("reply::reopen"),
+}
 _LONGEST_REPLY = 10_000
 _MOST_GESTURES = 200
 
@@ -46,21 +56,25 @@ class Inbox:
         """The oldest first."""
         query = open_items().order_by(inbox.c.id)
         with self._store.database.reading() as connection:
-            return [self._item(row) for row in connection.execute(query.where(inbox.c.run == run) if run else query)]
+            return [
+                self._item(connection, row)
+                for row in connection.execute(query.where(inbox.c.run == run) if run else query)
+            ]
 
     def get(self, item: int) -> OpenItem:
         with self._store.database.reading() as connection:
-            return self._item(_find(connection, item))
+            return self._item(connection, _find(connection, item))
 
     def answer(self, item: int, reply: str) -> None:
         """With one of its options, or the answer to its question. `done` hands a live browser back."""
-        store = self._store
-        if (asked := self.get(item)).kind == "held":
+        store, asked = self._store, self.get(item)
+        note_target(run=inbox_items.run_of(asked.run, asked.row), **({"reply": reply} if asked.options else {}))
+        if asked.kind == "held":
             return self._release(asked, reply)
         with store.database.writing() as connection:
             state = attempts.state_of(connection, _find(connection, item).run)
             # Again, now that its worker cannot change it.
-            found = self._item(_find(connection, item))
+            found = self._item(connection, _find(connection, item))
             if found.options and reply not in found.options:
                 kind = Conflict if reply in ("done", "reopen") and found.kind == "takeover" else Invalid
                 raise kind(f"the reply to this must be {' or '.join(found.options)}")
@@ -70,7 +84,9 @@ class Inbox:
                 return settle(store, connection, found.run, found.row, was_sent=reply == "sent")
             answered = update(inbox).where(inbox.c.id == item)
             connection.execute(answered.values(state=inbox_items.ANSWERED, sealed=store.vault.seal(reply)))
-            why = f"a person replied: {reply}" if found.options else "a person answered the question"
+            why = Translatable("a person answered the question")
+            if found.options:
+                why = Translatable("a person replied: {reply}", reply=_REPLIES[reply])
             if state.status in (QUEUED, RUNNING):
                 store.log(connection, found.run, "answered", why)
             else:
@@ -106,18 +122,38 @@ class Inbox:
     def send(self, item: int, done: Sequence[Gesture]) -> None:
         """They are carried out in order. They travel encrypted, and are deleted as the worker takes them."""
         if len(done) > _MOST_GESTURES:
-            raise Invalid(f"send at most {_MOST_GESTURES} gestures at a time")
-        sealed = self._store.vault.seal([gesture.model_dump(exclude_defaults=True) for gesture in done])
+            raise Invalid(Translatable("send at most {most} gestures at a time", most=_MOST_GESTURES))
+        self._relay(item, [gesture.model_dump(exclude_defaults=True) for gesture in done])
+
+    def send_files(self, item: int, files: Sequence[tuple[str, bytes]]) -> None:
+        """Names with contents, for the file chooser that the page has opened. They travel as gestures do."""
+        if (frame := self.frame(item)) is None or frame.wants_files is None:
+            raise Conflict(Translatable("the page is not asking for a file"))
+        if frame.wants_files == "one" and len(files) > 1:
+            raise Invalid(Translatable("the page takes only one file"))
+        self._relay(item, [{"files": [(name, base64.b64encode(content).decode()) for name, content in files]}])
+
+    def _relay(self, item: int, inputs: list[dict[str, Any]]) -> None:
+        sealed = self._store.vault.seal(inputs)
         with self._store.database.writing(exclusive=False) as connection:
             # Locked, or they could arrive after the takeover has been cleared away, and stay.
-            attempts.state_of(connection, _find(connection, item).run)
+            attempts.state_of(connection, (found := _find(connection, item)).run)
             connection.execute(insert(gestures).values(item=_live(connection, item), sealed=sealed))
+            events = run_events.c
+            is_noted = (events.kind == "took_over") & (events.actor == current_actor()) & (events.at >= found.asked_at)
+            if not connection.scalar(select(events.id).where(events.run == found.run, is_noted).limit(1)):
+                self._store.log(connection, found.run, "took_over", Translatable("a person took over the browser"))
 
-    def _item(self, row: Row[Any]) -> OpenItem:
+    def _item(self, connection: Connection, row: Row[Any]) -> OpenItem:
         options = {"unknown": ("sent", "not_sent"), "question": (), "takeover": ("done" if row.is_live else "reopen",)}
         options["held"] = ("resume", "close") if row.turn else ("close",)
         folder = self._store.database.folder(inbox_items.run_of(row.run, row.row))
-        parts = {"options": options.get(row.kind, (APPROVE, "decline"))}
+        left = in_utc(row.expires_at) - self._store.now(connection) if row.is_live and row.expires_at else None
+        parts = {
+            "options": options.get(row.kind, (APPROVE, "decline")),
+            "text": for_reader(row.text, row.message),
+            "seconds_left": None if left is None else max(0, left.total_seconds()),
+        }
         return OpenItem.model_validate(
             {**row._mapping, **parts, "screenshot": row.screenshot and folder / row.screenshot}
         )
@@ -128,12 +164,13 @@ def _find(connection: Connection, item: int) -> Row[Any]:
         if found := connection.execute(open_items().where(inbox.c.id == item)).first():
             return found
         if connection.scalar(select(inbox.c.id).where(inbox.c.id == item)):
-            raise Conflict("it has been answered, or its run no longer needs it")
-    raise NotFound(f"the inbox has no item {item}")
+            raise Conflict(Translatable("it has been answered, or its run no longer needs it"))
+    raise NotFound(Translatable("the inbox has no item {item}", item=item))
 
 
 def _live(connection: Connection, item: int) -> int:
-    found = _find(connection, item)
-    if not (found.is_live and found.kind == "takeover"):
-        raise Conflict("no browser is open for it")
-    return item
+    """Also just after it was handed back, since its worker may keep the browser."""
+    if 0 < item < 2**31 and connection.scalar(select(screens.c.item).where(screens.c.item == item)):
+        return item
+    _find(connection, item)
+    raise Conflict(Translatable("no browser is open for it"))

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
 from surefoot.data.options import TableOptions
+from surefoot.text.messages import Language
 from surefoot.vocabulary.base import Duration, Model, UnknownKey, WordsList
 
 RUN_SETTINGS = (
@@ -44,6 +45,8 @@ class RunParameters(Model):
     """The wait before the first retry. It doubles each time, up to an hour."""
     notify: tuple[str, ...] = Field(default=(), max_length=10, repr=False)
     """Apprise addresses, which hear of failure, recovery and waiting. They are stored encrypted."""
+    language: Language = "en"
+    """That of the notifications."""
 
 
 class Rows(TableOptions):
@@ -155,7 +158,7 @@ class Gesture(Model):
     """What a person does in a live browser. Positions are CSS pixels of the viewport."""
 
     kind: Literal["move", "down", "up", "wheel", "key", "text", "accept", "dismiss"]
-    """The last two answer a native dialog."""
+    """The last two answer a native dialog, and `dismiss` also a file chooser."""
     x: _Position = 0
     y: _Position = 0
     button: Literal["left", "middle", "right"] = "left"

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from surefoot.flows.language.input_types import TypeName
 from surefoot.journal.entries import ReadModel, UtcDatetime
+from surefoot.text.messages import Language
 from surefoot.vocabulary.results import Dialog, RowStatus
 
 ServiceStatus = RowStatus | Literal["queued", "running"]
@@ -86,6 +87,7 @@ class Schedule(ReadModel):
     retries: int
     backoff: float
     notify: tuple[str, ...]
+    language: Language = "en"
     paused: bool
     next_times: tuple[datetime, ...]
     """The next three, in its time zone; none while it is paused."""
@@ -137,6 +139,8 @@ class OpenItem(ReadModel):
     is_live: bool
     """Whether a browser is waiting. If none is, a reply queues the run again."""
     asked_at: UtcDatetime
+    seconds_left: float | None
+    """For how long the browser still waits."""
 
 
 class Frame(ReadModel):
@@ -147,6 +151,12 @@ class Frame(ReadModel):
     url: str
     dialog: Dialog | None = None
     """A native one, which the picture does not show. The page stands still until it is answered."""
+    default_text: str = ""
+    """What a prompt has filled in."""
+    wants_files: Literal["one", "several"] | None = None
+    """Whether the page has opened a file chooser."""
+    early_returns: int = 0
+    """How often it was handed back before the page was as the flow expects."""
 
 
 class WorkerEntry(ReadModel):

@@ -10,6 +10,8 @@ from surefoot.journal.database import Database
 from surefoot.journal.entries import ReadModel, UtcDatetime
 from surefoot.journal.service_tables import tokens
 from surefoot.service.errors import Conflict, NotFound
+from surefoot.service.storage.actor import note_target
+from surefoot.text.messages import Translatable
 from surefoot.vocabulary.errors import Invalid
 
 Role = Literal["viewer", "operator", "admin"]
@@ -30,6 +32,8 @@ class Caller(ReadModel):
 
 SERVER_ADMIN = Caller(name="SUREFOOT_TOKEN", role="admin")
 """Whoever has the token that the server was started with."""
+COMMAND_LINE = "surefoot token"
+"""In the audit log, whoever ran that command."""
 
 
 class TokenEntry(Caller):
@@ -44,22 +48,26 @@ class Tokens:
     def add(self, name: str, role: Role) -> str:
         """Gives the token, which cannot be had again."""
         if name != name.strip() or not (0 < len(name) <= _LONGEST_NAME and name.isprintable()):
-            raise Invalid(f"a token's name has from 1 to {_LONGEST_NAME} printable characters, and no space at an end")
-        if name == SERVER_ADMIN.name:
-            raise Invalid(f"{name} is the name of the server's own token; choose another")
+            raise Invalid(
+                Translatable("a name has from 1 to {most} characters, and no space at an end", most=_LONGEST_NAME)
+            )
+        if name in (SERVER_ADMIN.name, COMMAND_LINE):
+            raise Invalid(Translatable("the name {name} is reserved; choose another", name=name))
+        note_target(name=name, role=role)
         token = f"sf_{secrets.token_urlsafe(32)}"
         with self._database.writing() as connection:
             if connection.scalar(select(tokens.c.name).where(tokens.c.name == name, _IS_VALID)):
-                raise Conflict(f'"{name}" has a token; revoke it first, or choose another name')
+                raise Conflict(Translatable('"{name}" has a token; revoke it first, or choose another name', name=name))
             row = {"digest": _digest(token), "name": name, "role": role, "created_at": self._database.now()}
             connection.execute(insert(tokens).values(row))
         return token
 
     def revoke(self, name: str) -> None:
+        note_target(name=name)
         revoking = update(tokens).where(tokens.c.name == name, _IS_VALID).values(revoked_at=self._database.now())
         with self._database.writing() as connection:
             if not connection.execute(revoking).rowcount:
-                raise NotFound(f'"{name}" has no token')
+                raise NotFound(Translatable('"{name}" has no token', name=name))
 
     def all(self) -> list[TokenEntry]:
         """The oldest first, with those that were revoked."""

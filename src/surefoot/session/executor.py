@@ -144,11 +144,11 @@ class Executor:
                 self.interrupted = result_of(
                     attempt, seen, self._judge(attempt, seen), ViewData(), time.monotonic() - started
                 )
-                self.record.add_step(step, self.interrupted)
+                self.record.add_step(step, self.interrupted, place=options.place)
                 raise
         result = result_of(attempt, seen, outcome, view, time.monotonic() - started)
         entry = result.model_copy(update={"step": attempt.caption()}) if options.caption else result
-        self.record.add_step(step, entry, view=kept.view, screenshot=kept.picture)
+        self.record.add_step(step, entry, view=kept.view, screenshot=kept.picture, place=options.place)
         self.last = FinishedAttempt(seen, outcome.refusal, intent, ctx.activity)
         return result
 

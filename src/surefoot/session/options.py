@@ -45,5 +45,7 @@ class PerformOptions:
     stage: str | None = None
     reports_change: bool = True
     """Whether the caller reads what the step changed. If not, a view is taken only where the step is judged by it."""
+    place: str | None = None
+    """Which step of a flow it is, for the journal."""
     caption: Callable[[], str] | None = None
     """What the journal calls the step, once its target is known, if its own words would tell a person nothing."""

@@ -6,12 +6,16 @@ and a leading `context::` tells apart two uses of the same words.
 
 import json
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Self
 
 Language = Literal["en", "zh"]
 LOCALES = Path(__file__).with_name("locales")
+_reader: ContextVar[Language] = ContextVar("reader", default="en")
 
 
 class Translatable(str):
@@ -33,11 +37,33 @@ def catalogue(language: Language) -> dict[str, str]:
     return {template: text for file in files for template, text in json.loads(file.read_bytes()).items()}
 
 
-def translate(text: object, language: Language) -> str:
-    """Whatever is no `Translatable` stays as it is."""
+def joined(parts: Iterable[str], separator: str) -> Translatable:
+    """Like `str.join`, but each part can still be translated."""
+    values = {str(index): part for index, part in enumerate(parts)}
+    return Translatable("{separator}".join(f"{{{name}}}" for name in values), separator=separator, **values)
+
+
+@contextmanager
+def reading_in(language: Language) -> Iterator[None]:
+    """Sets the language of whoever the current request is answered to."""
+    token = _reader.set(language)
+    try:
+        yield
+    finally:
+        _reader.reset(token)
+
+
+def translate(text: object, language: Language | None = None) -> str:
+    """By default, for the current reader. Whatever is no `Translatable` stays as it is."""
     if not isinstance(text, Translatable):
         return str(text)
+    language = language or _reader.get()
     return _fill(catalogue(language).get(text.template) or _english(text.template, text.values), text.values, language)
+
+
+def from_template(template: str, values: dict[str, Any]) -> Translatable:
+    """For a message that was stored, and so is in the catalogues by where it was made."""
+    return Translatable(template, **values)
 
 
 def message_of(error: Exception) -> str:

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support.console import TOKEN, Past, served
-from support.console_pages import MARKUP, press, status, submit, visit
+from support.console_pages import INVOICE, MARKUP, press, status, submit, visit
 from support.providers import choice
 
 pytestmark = pytest.mark.slow
@@ -33,7 +33,7 @@ def test_a_failure_arrives_live_and_its_timeline_shows_all_that_happened_as_text
     visit(page, api, "runs?status=failed")
     expect(page.get_by_text("Live", exact=True)).to_be_visible()
     api.start(name, settings={"trace": True})
-    page.get_by_role("row").filter(has_text=name).get_by_text("disabled", exact=True).click()
+    page.get_by_role("row").filter(has_text=name).get_by_text("It is disabled or read-only").click()
 
     expect(page.get_by_role("heading", level=1)).to_have_text(name)
     timeline = page.get_by_role("region", name="Timeline")
@@ -130,3 +130,21 @@ def test_the_past_is_searched_and_plotted_and_a_queued_run_is_cancelled_and_resu
     press(page, "Sign out")
     expect(page.get_by_label("Token")).to_be_visible()
     assert TOKEN not in page.evaluate("JSON.stringify(localStorage)")
+
+
+def test_a_failed_assert_has_its_picture_and_keeps_its_number_after_a_resume(page, api, office):
+    invoice = INVOICE.replace("$OFFICE", office.url).replace(
+        "as: receipt}", "as: receipt}\n  - assert: '{{ amount == 1 }}'"
+    )
+    api.publish("Checked", invoice)
+    run = api.start("Checked", inputs={"number": "9"})
+    assert api.ended(run)["screenshot"] == "step-6.png"
+    for _ in range(2):
+        api.post(f"/api/runs/{run}/resume")
+        api.ended(run)
+    visit(page, api, f"runs/{run}")
+    expect(page.locator(".notice").get_by_text("step 6", exact=True)).to_be_visible()
+    expect(page.get_by_alt_text("The page where it stopped")).to_have_js_property("naturalWidth", 1280)
+    expect(page.locator(".step.failed .ordinal")).to_have_text(["6"] * 3)
+    expect(page.locator(".resumed")).to_have_count(2)
+    assert office.saved == ["9"]

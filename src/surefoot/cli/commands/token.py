@@ -25,7 +25,7 @@ def add(
     database: options.Database = None,
 ) -> int:
     """Print a new token. A viewer reads; an operator also starts, settles and takes over; an admin does all."""
-    with _tokens(database) as tokens:
+    with _tokens(database, "add_token") as tokens:
         say(tokens.add(name, role))
     say_aside("Only its hash is stored, so it cannot be shown again.")
     return 0
@@ -50,18 +50,26 @@ def list_tokens(database: options.Database = None, as_json: options.Json = False
 @token.command()
 def revoke(name: _Name, database: options.Database = None) -> int:
     """End a token at once, on every server. What it did stays recorded under its name."""
-    with _tokens(database) as tokens:
+    with _tokens(database, "revoke_token") as tokens:
         tokens.revoke(name)
     say_aside(f'The token of "{name}" is revoked.')
     return 0
 
 
 @contextmanager
-def _tokens(database: str | None) -> Iterator["Tokens"]:
+def _tokens(database: str | None, action: str | None = None) -> Iterator["Tokens"]:
+    """`action` is recorded in the audit log, as the route of that name would."""
     from surefoot.journal.journal import Journal
     from surefoot.service.options import Options
-    from surefoot.service.tokens import Tokens
+    from surefoot.service.storage.actor import acting_as, record_action
+    from surefoot.service.tokens import COMMAND_LINE, Tokens
     from surefoot.vocabulary.settings import Settings
 
-    with closing(Journal(Settings.load().home, Options.load(database=database).database)) as journal:
+    with (
+        closing(Journal(Settings.load().home, Options.load(database=database).database)) as journal,
+        acting_as(COMMAND_LINE),
+    ):
         yield Tokens(journal.database)
+        if action:
+            with journal.database.writing(exclusive=False) as connection:
+                record_action(journal.database, connection, action)

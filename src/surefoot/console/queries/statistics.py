@@ -13,6 +13,7 @@ from sqlalchemy import ColumnElement, Connection, Float, case, cast, extract, fu
 
 from surefoot.console.queries.summaries import IS_DRY_RUN, IS_KEPT, WITH_BATCHES, batches
 from surefoot.console.schemas import Figures, FlowActivity, Group, Statistics
+from surefoot.journal.entries import in_utc
 from surefoot.journal.tables import model_calls, runs
 from surefoot.service.storage.names import name_of, stored_id
 
@@ -20,6 +21,10 @@ Grouping = Literal["version", "prompt", "model"]
 
 _JULIAN_EPOCH = 2440587.5
 _MOST_GROUPS = 20
+_CALL_KEYS: dict[str, tuple[ColumnElement[Any], ...]] = {
+    "prompt": (model_calls.c.prompt, model_calls.c.prompt_version),
+    "model": (model_calls.c.model,),
+}
 _rows = runs.alias("rows")
 _COUNTS = (
     IS_KEPT,
@@ -68,12 +73,29 @@ def flow_statistics(connection: Connection, flow: str, starts: list[datetime], b
                 groups[key].append(_Sample(start, seconds, cost))
     edges = [start.timestamp() for start in starts]
     latest = sorted(groups, key=lambda key: groups[key][-1].began, reverse=True)[:_MOST_GROUPS]
+    old_versions = _first_runs_before(connection, flow, starts[0], "version")
+    old = old_versions if by in (None, "version") else _first_runs_before(connection, flow, starts[0], by)
     return Statistics(
         periods=starts,
-        overall=_group(None, overall, edges),
-        groups=[_group(key, groups[key], edges) for key in latest],
-        versions={number: datetime.fromtimestamp(start, UTC) for number, start in versions.items()},
+        overall=_group(None, overall, edges, min(old_versions.values(), default=None)),
+        groups=[_group(key, groups[key], edges, old.get(key)) for key in latest],
+        versions={
+            number: datetime.fromtimestamp(start, UTC)
+            for number, start in versions.items()
+            if str(number) not in old_versions
+        },
     )
+
+
+def _first_runs_before(
+    connection: Connection, flow: str, start: datetime, by: Grouping | None
+) -> dict[str | None, datetime]:
+    """When each version, prompt or model first ran, if that was before the range."""
+    keys = _CALL_KEYS.get(by or "", (func.coalesce(runs.c.version, batches.c.version),))
+    source = WITH_BATCHES.outerjoin(model_calls, model_calls.c.run == runs.c.id) if by in _CALL_KEYS else WITH_BATCHES
+    query = select(func.min(runs.c.started_at), *keys).select_from(source).group_by(*keys)
+    found = connection.execute(query.where(runs.c.name == stored_id(flow), runs.c.started_at < start, *_COUNTS))
+    return {None if key[0] is None else " ".join(map(str, key)): in_utc(first) for first, *key in found}
 
 
 def activity(connection: Connection, since: datetime) -> list[FlowActivity]:
@@ -101,7 +123,7 @@ def _spending(
 ) -> dict[str, dict[str | None, float | None]]:
     """What each run spent on each prompt or model, or in all."""
     calls = model_calls.c
-    keys = {"prompt": (calls.prompt, calls.prompt_version), "model": (calls.model,)}.get(by or "", ())
+    keys = _CALL_KEYS.get(by or "", ())
     cost = case((func.count(calls.cost) == func.count(), func.sum(calls.cost)), else_=null())
     query = select(calls.run, cost, *keys).join(runs).where(*chosen).group_by(calls.run, *keys)
     spent: dict[str, dict[str | None, float | None]] = defaultdict(dict)
@@ -115,12 +137,12 @@ def _sum(costs: Sequence[float | None]) -> float | None:
     return sum(known) if len(known) == len(costs) else None
 
 
-def _group(key: str | None, samples: list[_Sample], edges: list[float]) -> Group:
+def _group(key: str | None, samples: list[_Sample], edges: list[float], first_at: datetime | None) -> Group:
     """`samples` are in the order of time."""
     cuts = [0, *(bisect_left(samples, edge, key=lambda it: it.began) for edge in edges[1:]), len(samples)]
     return Group(
         key=key,
-        first_at=datetime.fromtimestamp(samples[0].began, UTC) if samples else None,
+        first_at=first_at or (datetime.fromtimestamp(samples[0].began, UTC) if samples else None),
         total=_figures(samples),
         series=[_figures(samples[start:end]) for start, end in pairwise(cuts)],
     )

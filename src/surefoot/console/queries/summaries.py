@@ -12,6 +12,7 @@ from surefoot.journal.tables import runs
 from surefoot.service.errors import NotFound
 from surefoot.service.inbox import open_items
 from surefoot.service.storage.names import shown_name
+from surefoot.text.messages import Translatable
 
 batches = runs.alias("batches")
 IS_KEPT = runs.c.pruned_at.is_(None)
@@ -63,4 +64,4 @@ def summaries(connection: Connection, ids: Collection[str]) -> list[RunResponse]
 def summary(connection: Connection, run: str) -> RunResponse:
     if found := summaries(connection, [run]):
         return found[0]
-    raise NotFound(f'there is no run "{run}"; it may have been pruned')
+    raise NotFound(Translatable('there is no run "{run}"; it may have been pruned', run=run))

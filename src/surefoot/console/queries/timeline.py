@@ -8,11 +8,16 @@ from sqlalchemy import Connection, Row, Table, func, select, union_all
 from surefoot.console.queries.summaries import encodable, summary, with_relative_file
 from surefoot.console.run_files import name_within, own_files
 from surefoot.console.schemas import ResponseModel, RunDetails, RunResponse, StepModelCall, StepResponse
+from surefoot.journal.endings import doubts_of
 from surefoot.journal.service_tables import flow_versions, run_events, submissions
 from surefoot.journal.tables import intents, model_calls, runs, steps
+from surefoot.service.errors import NotFound
 from surefoot.service.runs.attempts import SubmissionOptions
 from surefoot.service.runs.holds import blocking_run
 from surefoot.service.storage.names import stored_id
+from surefoot.service.storage.stored_text import for_reader
+from surefoot.text.messages import translate
+from surefoot.text.reasons import explanation
 from surefoot.vocabulary.results import StepResult
 from surefoot.vocabulary.secrets import MASK
 
@@ -34,23 +39,60 @@ def details(connection: Connection, run: str, folder: Path) -> RunDetails:
     own = union_all(select(runs.c.id).where(runs.c.id == run), select(runs.c.id).where(runs.c.batch == run))
     spending = select(func.count(), func.count(model_calls.c.cost), func.sum(model_calls.c.cost))
     calls, priced, cost = connection.execute(spending.where(model_calls.c.run.in_(own))).one()
-    failed = select(steps.c.screenshot).where(steps.c.run == run, steps.c.number == (found.error and found.error.step))
+    named = select(steps.c.screenshot).where(steps.c.run == run, steps.c.number == (found.error and found.error.step))
     parts = {
-        "screenshot": connection.scalar(failed.order_by(steps.c.id.desc()).limit(1)),
+        "screenshot": connection.scalar(named.order_by(steps.c.id.desc()).limit(1)),
         "held_by": blocking_run(connection, connection.execute(select(runs).where(runs.c.id == run)).one()),
         "rows_sent_earlier": result.get("rows_sent_earlier", []),
         "outputs": result.get("outputs", {}),
         "notes": result.get("notes", []),
         "heals": result.get("heals", []),
         "intents": [{**it._mapping, "outcome": it.outcome or "in_doubt"} for it in _rows(connection, intents, run)],
-        "events": [it._mapping for it in _rows(connection, run_events, run)],
+        "events": [
+            {**it._mapping, "text": for_reader(it.text, it.message)} for it in _rows(connection, run_events, run)
+        ],
+        "started_by": _started_by(connection, found),
         "files": own_files(folder),
         "rows": {it.status: it.rows for it in connection.execute(by_status)} or None,
         "steps": connection.scalar(select(func.count()).where(steps.c.run == run)),
         "model_calls": calls,
         "cost": (cost or 0) if priced == calls else None,
     }
-    return RunDetails.model_validate(dict(found) | parts | _batch_parts(connection, found))
+    return RunDetails.model_validate(
+        dict(found) | parts | _error_parts(connection, found) | _batch_parts(connection, found)
+    )
+
+
+def _started_by(connection: Connection, found: RunResponse) -> str | None:
+    """The service queues a chain's later links by itself, so they go by its first."""
+    started = runs.c.chain_run == found.chain_run if found.chain_run else runs.c.id == (found.batch or found.run)
+    actor: str | None = connection.scalar(
+        select(run_events.c.actor).join(runs).where(started).order_by(run_events.c.id).limit(1)
+    )
+    return actor
+
+
+def _error_parts(connection: Connection, found: RunResponse) -> dict[str, Any]:
+    if found.error is None:
+        return dict.fromkeys(("headline", "advice", "failed_position"))
+    has_own_doubt = connection.execute(doubts_of(found.run)).first() is not None
+    headline, advice = explanation(found.status, found.error.reason, has_own_doubt=has_own_doubt)
+    position = found.error.step
+    if position:
+        # The step itself has no entry if it never began.
+        offsets = select(steps.c.number - steps.c.position).where(steps.c.run == found.run, steps.c.position > 0)
+        position -= (
+            connection.scalar(offsets.where(steps.c.number <= position).order_by(steps.c.number.desc()).limit(1)) or 0
+        )
+    return {"headline": translate(headline), "advice": translate(advice), "failed_position": position}
+
+
+def output_of(connection: Connection, run: str, name: str) -> Any:
+    summary(connection, run)
+    outputs = (connection.scalar(select(runs.c.result).where(runs.c.id == run)) or {}).get("outputs", {})
+    if name not in outputs:
+        raise NotFound(f'run {run} has no output "{name}"')
+    return outputs[name]
 
 
 def _batch_parts(connection: Connection, found: RunResponse) -> dict[str, Any]:
@@ -96,6 +138,7 @@ def _step(row: Row[Any]) -> StepResponse:
     parts = {
         "arguments": encodable(row.arguments),
         "error": result.error and with_relative_file(row.run, result.error.model_dump()),
+        "position": row.number if row.position is None else row.position,
         "change": result.view,
         "view": row.view,
         "requests": result.calls,

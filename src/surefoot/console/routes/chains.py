@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
 from surefoot.console.path_parameters import NewName, PathText
-from surefoot.console.roles import ADMIN, OPERATOR, VIEWER, CallerDependency
+from surefoot.console.roles import ADMIN, OPERATOR, VIEWER, CallerDependency, check_settings
 from surefoot.console.routes.dependencies import IdempotencyKey, ServiceDependency
 from surefoot.console.routes.flows import DiffList, NameChange, WithRetired
 from surefoot.console.schemas import RequestModel, ResponseModel
@@ -88,6 +88,7 @@ def start_chain(
     asked: NewChainRun | None = None,
     key: IdempotencyKey = None,
 ) -> ChainRun:
+    check_settings(caller, asked.settings if asked else {})
     submitted = service.chains.start(name, asked or RunParameters(), key=key, is_admin=caller.may("admin"))
     response.status_code = 201 if submitted.is_new else 200
     return service.chains.run(submitted.id)

@@ -3,10 +3,9 @@
 from datetime import UTC, datetime
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, File, Form, Query, Request, Response, UploadFile
+from fastapi import APIRouter, Depends, File, Form, Query, Response, UploadFile
 
 from surefoot.console.path_parameters import PathText
-from surefoot.console.problems import language_of
 from surefoot.console.queries import statistics
 from surefoot.console.roles import ADMIN, VIEWER
 from surefoot.console.routes.dependencies import ServiceDependency
@@ -117,7 +116,6 @@ def publish_flow_version(
 @router.post("/flows/{flow}/check", dependencies=[ADMIN])
 def check_flow_edit(
     service: ServiceDependency,
-    request: Request,
     flow: PathText,
     base: Annotated[int, Form(ge=0, description="The version that was edited; 0 for a new flow, in the first file.")],
     files: _Changed = None,
@@ -140,9 +138,7 @@ def check_flow_edit(
         file, line, text = (
             (error.file, error.line, error.problem) if isinstance(error, FlowError) else (None, None, message_of(error))
         )
-        return FlowCheck(
-            problem=FlowProblem(file=file, line=line, message=translate(text, language_of(request))), changes=changes
-        )
+        return FlowCheck(problem=FlowProblem(file=file, line=line, message=translate(text)), changes=changes)
     return FlowCheck(problem=None, changes=changes)
 
 

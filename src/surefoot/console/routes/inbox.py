@@ -1,9 +1,9 @@
 """What needs a person, and the live browser that a person can take over."""
 
 import base64
-from typing import Annotated
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Query, Request, Response, UploadFile
 from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 
@@ -39,6 +39,8 @@ class InboxItem(ResponseModel):
     is_live: bool
     """Whether a browser is waiting. If none is, a reply queues the run again."""
     asked_at: UtcDatetime
+    seconds_left: float | None
+    """For how long the browser still waits."""
 
 
 class InboxList(ResponseModel):
@@ -60,6 +62,12 @@ class LiveFrame(ResponseModel):
     url: str
     dialog: Dialog | None
     """A native one, which the picture does not show. The page stands still until it is answered."""
+    default_text: str
+    """What a prompt has filled in."""
+    wants_files: Literal["one", "several"] | None
+    """Whether the page has opened a file chooser."""
+    early_returns: int
+    """How often it was handed back before the page was as the flow expects. It then stays open."""
 
 
 class Gestures(RequestModel):
@@ -122,3 +130,9 @@ async def get_live_frame(
 def send_gestures(service: ServiceDependency, item: int, done: Gestures) -> None:
     """Clicks, keys and text for the live browser, which takes them in order."""
     service.inbox.send(item, done.gestures)
+
+
+@router.post("/{item}/files", status_code=204, dependencies=[OPERATOR])
+def send_files(service: ServiceDependency, item: int, files: list[UploadFile]) -> None:
+    """For the file chooser that the page in the live browser has opened."""
+    service.inbox.send_files(item, [(file.filename or "file", file.file.read()) for file in files])

@@ -10,6 +10,7 @@ from surefoot.console.schemas import RequestModel, ResponseModel
 from surefoot.journal.advice import worded_for_service
 from surefoot.journal.entries import KeyEntry
 from surefoot.journal.once_keys import free_key, list_keys
+from surefoot.service.storage.actor import note_target
 
 router = APIRouter(prefix="/keys", tags=["keys"])
 
@@ -39,5 +40,6 @@ def list_once_keys(
 @router.post("/free", dependencies=[ADMIN])
 def free_once_key(service: ServiceDependency, asked: KeyToFree) -> KeyList:
     """Lets a later run send it again. Gives the writes that held it."""
+    note_target(flow=asked.flow, key=asked.key)
     with worded_for_service():
         return KeyList(keys=free_key(service.database, service.flows.id_of(asked.flow), asked.key, asked.site))

@@ -1,14 +1,84 @@
-"""Who is calling."""
+"""Who is calling, the named tokens, and who changed what."""
 
-from fastapi import APIRouter
+from typing import Annotated
 
-from surefoot.console.roles import VIEWER, CallerDependency
-from surefoot.service.tokens import Caller
+from fastapi import APIRouter, Query
+from sqlalchemy import select
+
+from surefoot.console.audit import ACTIONS
+from surefoot.console.path_parameters import PathText
+from surefoot.console.roles import ADMIN, VIEWER, CallerDependency
+from surefoot.console.routes.dependencies import ServiceDependency
+from surefoot.console.schemas import RequestModel, ResponseModel
+from surefoot.journal.entries import UtcDatetime
+from surefoot.journal.service_tables import audit_log
+from surefoot.service.tokens import Caller, Role, TokenEntry
+from surefoot.text.messages import translate
 
 router = APIRouter(tags=["people"])
+
+
+class NewToken(RequestModel):
+    name: str
+    role: Role
+
+
+class IssuedToken(Caller):
+    token: str
+    """It cannot be had again."""
+
+
+class TokenList(ResponseModel):
+    tokens: list[TokenEntry]
+
+
+class AuditEntry(ResponseModel):
+    id: int
+    actor: str
+    action: str
+    """The `operationId` of the route."""
+    text: str
+    target: dict[str, str]
+    """What it was done to, such as `run`, `flow` or `name`."""
+    at: UtcDatetime
+
+
+class AuditPage(ResponseModel):
+    entries: list[AuditEntry]
+    more: bool
 
 
 @router.get("/me", dependencies=[VIEWER])
 def get_caller(caller: CallerDependency) -> Caller:
     """The name and the role of the token."""
     return caller
+
+
+@router.get("/tokens", dependencies=[ADMIN])
+def list_tokens(service: ServiceDependency) -> TokenList:
+    """The oldest first, with those that were revoked."""
+    return TokenList(tokens=service.tokens.all())
+
+
+@router.post("/tokens", status_code=201, dependencies=[ADMIN])
+def add_token(service: ServiceDependency, asked: NewToken) -> IssuedToken:
+    return IssuedToken(name=asked.name, role=asked.role, token=service.tokens.add(asked.name, asked.role))
+
+
+@router.delete("/tokens/{name}", status_code=204, dependencies=[ADMIN])
+def revoke_token(service: ServiceDependency, name: PathText) -> None:
+    service.tokens.revoke(name)
+
+
+@router.get("/audit-log", dependencies=[ADMIN])
+def list_audit_log(
+    service: ServiceDependency,
+    before: Annotated[int | None, Query(ge=0, lt=2**31, description="The `id` of the last one that you have.")] = None,
+    limit: Annotated[int, Query(ge=1, le=500)] = 50,
+) -> AuditPage:
+    """The newest first."""
+    query = select(audit_log).order_by(audit_log.c.id.desc()).limit(limit + 1)
+    with service.database.reading() as connection:
+        rows = connection.execute(query if before is None else query.where(audit_log.c.id < before)).all()
+    entries = [AuditEntry(**row._asdict(), text=translate(ACTIONS.get(row.action, row.action))) for row in rows]
+    return AuditPage(entries=entries[:limit], more=len(rows) > limit)

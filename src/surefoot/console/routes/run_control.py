@@ -7,7 +7,7 @@ from pydantic import Field
 from sqlalchemy import select
 
 from surefoot.console.path_parameters import PathText
-from surefoot.console.roles import OPERATOR, CallerDependency
+from surefoot.console.roles import OPERATOR, CallerDependency, check_settings
 from surefoot.console.routes.dependencies import IdempotencyKey, ServiceDependency
 from surefoot.console.routes.runs import summary_now
 from surefoot.console.schemas import RequestModel, RunResponse
@@ -16,6 +16,7 @@ from surefoot.journal.tables import intents
 from surefoot.service.errors import Conflict
 from surefoot.service.requests import Name, ResumeRequest, RunParameters, RunRequest, Version
 from surefoot.service.service import Service
+from surefoot.service.storage.actor import note_target
 from surefoot.service.tokens import Caller
 
 router = APIRouter(tags=["runs"])
@@ -85,11 +86,14 @@ def settle_run(service: ServiceDependency, run: PathText, verdict: SettleRequest
         first = connection.scalar(doubts.order_by(intents.c.id).limit(1))
     if first != verdict.step:
         raise Conflict(f"the step to settle is {first}" if first else f"run {run} has no step of its own in doubt")
+    note_target(reply="sent" if verdict.sent else "not_sent")
     service.runs.settle(run, None, was_sent=verdict.sent, step=first)
     return summary_now(service, run)
 
 
 def submit(service: Service, caller: Caller, response: Response, asked: RunRequest, key: str | None) -> RunResponse:
+    check_settings(caller, asked.settings)
+    note_target(flow=asked.flow)
     submitted = service.runs.submit(asked, key=key, is_admin=caller.may("admin"))
     response.status_code = 201 if submitted.is_new else 200
     return summary_now(service, submitted.id)

@@ -2,9 +2,11 @@
 
 from collections.abc import AsyncIterable
 from contextlib import suppress
-from typing import Annotated
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from starlette.responses import FileResponse
@@ -13,15 +15,18 @@ from surefoot.console.path_parameters import PathText
 from surefoot.console.queries import timeline
 from surefoot.console.queries.search import RunPage, RunQuery, search
 from surefoot.console.queries.summaries import summaries, summary
-from surefoot.console.roles import VIEWER
+from surefoot.console.roles import VIEWER, CallerDependency, require
 from surefoot.console.routes.dependencies import ServiceDependency, poll_times
 from surefoot.console.run_files import own_file
 from surefoot.console.schemas import RunDetails, RunResponse
+from surefoot.data.writing import save
 from surefoot.journal.endings import end_dead_runs
 from surefoot.journal.tables import QUEUED, RUNNING
+from surefoot.listening import bearer_token
 from surefoot.service.errors import DatabaseUnavailable
 from surefoot.service.runs.change_feed import ChangeFeed
 from surefoot.service.service import Service
+from surefoot.service.tokens import SERVER_ADMIN
 
 router = APIRouter(tags=["runs"])
 
@@ -78,22 +83,44 @@ def list_model_calls(
 
 
 @router.get("/runs/{run}/files/{name:path}", response_class=FileResponse, dependencies=[VIEWER])
-def get_run_file(service: ServiceDependency, run: PathText, name: PathText) -> FileResponse:
-    """A screenshot, a download or the trace."""
+def get_run_file(service: ServiceDependency, caller: CallerDependency, run: PathText, name: PathText) -> FileResponse:
+    """A screenshot, a download or the trace. The trace holds passwords and cookies, so it is for admins."""
     path = own_file(service.database.folder(summary_now(service, run).run), name)
+    if path.name.lower() == "trace.zip":
+        require(caller, "admin")
     kind = _PICTURES.get(path.suffix.lower(), "application/octet-stream")
     return FileResponse(path, media_type=kind, filename=path.name)
+
+
+@router.get("/runs/{run}/outputs/{name}", response_class=Response, dependencies=[VIEWER])
+def get_run_output(
+    service: ServiceDependency,
+    run: PathText,
+    name: PathText,
+    extension: Annotated[Literal["json", "csv", "xlsx"], Query(alias="format")] = "json",
+) -> Response:
+    """One whole output, as the file that a `save` step would write."""
+    with service.database.reading() as connection:
+        output = timeline.output_of(connection, run, name)
+    with TemporaryDirectory() as folder:
+        save(path := Path(folder) / f"output.{extension}", output)
+        return Response(path.read_bytes(), media_type="application/octet-stream")
 
 
 @router.get("/events", response_class=EventSourceResponse, dependencies=[VIEWER])
 async def follow_runs(service: ServiceDependency, request: Request) -> AsyncIterable[ServerSentEvent]:
     """First `ready`; then `run`, with the run as it is listed, whenever its status, steps, rows or inbox change."""
+    is_named, token = request.state.caller != SERVER_ADMIN, bearer_token(request.headers)
     # The client connects again, and then hears what is wrong.
     with suppress(DatabaseUnavailable):
         feed = await run_in_threadpool(service.follow)
         yield ServerSentEvent(event="ready", data={})
         async for _ in poll_times(request, every=0.3):
-            for run in await run_in_threadpool(_changed, service, feed):
+            changed = await run_in_threadpool(_changed, service, feed)
+            # It may have been revoked since the stream began.
+            if changed and is_named and not await run_in_threadpool(service.tokens.caller, token):
+                return
+            for run in changed:
                 yield ServerSentEvent(event="run", data=run)
 
 

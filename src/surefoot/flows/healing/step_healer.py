@@ -26,6 +26,7 @@ from surefoot.page.locate.search import Match
 from surefoot.session.healing import NotHealed
 from surefoot.session.options import Deadline
 from surefoot.text.destructive import grave_word
+from surefoot.text.messages import Translatable
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.results import Heal
 from surefoot.vocabulary.steps import Action, Step
@@ -231,7 +232,12 @@ class RememberedStepHealer:
             self._memory.learn(
                 target_key, replacement.remembered.model_copy(update={"stand_in": proposal}), is_certain=True
             )
-        question = f"{self._step}: nothing has that name now. Use {name} instead? ({proposal.evidence})"
+        question = Translatable(
+            "{step}: nothing has that name now. Use {name} instead? ({evidence})",
+            step=str(self._step),
+            name=name,
+            evidence=proposal.evidence,
+        )
         try:
             async with asyncio.timeout(min(self._deadline.left, 10**9)):
                 return await self._context.approves(self._context.record.secrets.mask(question))

@@ -57,21 +57,38 @@ async def perform(step_run: StepRun[Any], pages: PageSteps) -> StepResult:
         refusal = Refusal("invalid", error.problem if isinstance(error, FlowError) else str(error))
     except asyncio.CancelledError:
         failure = Failure(reason="interrupted", message="the run was interrupted", step=step_run.number)
-        record.add_step(_arguments(step_run.written), _result(step_run, started, status="failed", error=failure))
+        record.add_step(
+            _arguments(step_run.written), _result(step_run, started, status="failed", error=failure), place=scope.place
+        )
         raise
     if refusal is None:
         result = _result(step_run, started, status="ok", output=output)
-        record.add_step(_arguments(step_run.written), result)
+        record.add_step(_arguments(step_run.written), result, place=scope.place)
     else:
         message, number = refusal.message, refusal.step or step_run.number
         if set(record.in_doubt) - doubts_before:
             status, message = "unknown", f"{step_run.step} was sent, and nothing confirms or denies it: {message}"
         failure = Failure(reason=refusal.reason, message=message, step=number, candidates=refusal.candidates)
         result = _result(step_run, started, status=status, error=failure)
-        seen = await state.executor.keep_page(step_run.number) if type(step_run.step) in _PAGE_HANDLERS else KeptPage()
-        record.add_step(_arguments(step_run.written), result, view=seen.view, screenshot=seen.picture)
+        seen = await _page_at_failure(step_run)
+        record.add_step(
+            _arguments(step_run.written), result, view=seen.view, screenshot=seen.picture, place=scope.place
+        )
+    if type(step_run.step) in _PAGE_HANDLERS:
+        state.log.unchanged_page = None
     state.log.end_step(result, is_on_page=False)
     return result
+
+
+async def _page_at_failure(step_run: StepRun[Any]) -> KeptPage:
+    state = step_run.state
+    if type(step_run.step) in _PAGE_HANDLERS:
+        return await state.executor.keep_page(step_run.number)
+    if not (isinstance(step_run.step, flow_steps.Assert | flow_steps.Fail) and state.executor.last.seen.url):
+        return KeptPage()
+    # A loop may check thousands of rows while the page stays as it is.
+    state.log.unchanged_page = state.log.unchanged_page or await state.executor.keep_page(step_run.number)
+    return state.log.unchanged_page
 
 
 def skip(state: PassState, scope: Scope, written: WrittenStep, why: str) -> None:
@@ -81,7 +98,7 @@ def skip(state: PassState, scope: Scope, written: WrittenStep, why: str) -> None
         f" {subject}" if isinstance(subject, str) and written.kind.verb not in ("type", "notify") else ""
     )
     result = StepResult(status="ok", number=state.executor.next_number(), step=step, stage=scope.stage, view=why)
-    state.record.add_step(_arguments(written), result)
+    state.record.add_step(_arguments(written), result, place=scope.place)
     state.log.end_step(result, is_on_page=False)
 
 

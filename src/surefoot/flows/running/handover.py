@@ -17,6 +17,9 @@ def is_present(state: PassState) -> bool:
 async def ask(state: PassState, request: str, proof: Condition | None, seconds: float) -> bool:
     """Whether the proof came to hold in time; with none, whether they said that it is done."""
     request = state.record.secrets.mask(request)
+    if state.run_state.watcher.shows_browser:
+        # They are shown the time that is left.
+        seconds = min(seconds, state.executor.deadline.left)
     state.recovery.hand_over()
     async with between_steps.handed_to_person(state.executor):
         if proof is None:
@@ -28,8 +31,8 @@ async def ask(state: PassState, request: str, proof: Condition | None, seconds: 
 
 
 async def _ask_remotely(state: PassState, request: str, proof: Condition, seconds: float) -> bool:
-    """They can hand the browser back, but only the proof counts."""
-    handed_back = asyncio.create_task(state.run_state.watcher.confirmed(request, seconds))
+    """Only the proof counts, so a browser that is handed back too early stays with them."""
+    handed_back = asyncio.create_task(state.run_state.watcher.lend_until_cancelled(request, seconds))
     proven = asyncio.create_task(between_steps.first_holding(state.executor, [proof], wait=seconds + _GRACE_SECONDS))
     try:
         done, _ = await asyncio.wait((handed_back, proven), return_when=asyncio.FIRST_COMPLETED)

@@ -19,6 +19,7 @@ from surefoot.flows.state.scope import Scope
 from surefoot.flows.state.signals import FlowStopped
 from surefoot.journal.advice import worded
 from surefoot.session import between_steps
+from surefoot.text.messages import Translatable
 from surefoot.vocabulary.browser_state import BrowserState
 from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Refusal
@@ -228,7 +229,9 @@ class Logins:
         if not handover.is_present(state):
             advice = worded(f"run `surefoot login {site.document.source.file}`", "log in from the inbox")
             raise FlowStopped("waiting", Failure(reason="needs_person", message=f"{site.name} is logged out; {advice}"))
-        if not await handover.ask(state, f"Log in to {site.name}", proof, handover.LOGIN_SECONDS):
+        if not await handover.ask(
+            state, Translatable("Log in to {site}", site=site.name), proof, handover.LOGIN_SECONDS
+        ):
             raise FlowStopped(
                 "waiting", Failure(reason="needs_person", message=f"nobody logged in to {site.name} in time")
             )

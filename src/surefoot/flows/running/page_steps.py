@@ -71,7 +71,13 @@ class PageSteps:
             else None
         )
         options = PerformOptions(
-            step_run.claiming, _watched_for(step_run), hosts, self._rules(scope), step_run.listeners, healer
+            step_run.claiming,
+            _watched_for(step_run),
+            hosts,
+            self._rules(scope),
+            step_run.listeners,
+            healer,
+            place=scope.place,
         )
         pauses = self.pauses(scope, checks_login=is_watched, is_write=step_run.written.is_irreversible)
         result = await execute(state, step, scope, options, pauses)

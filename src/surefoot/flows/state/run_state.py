@@ -54,6 +54,10 @@ class Watcher:
         """Whether a person says, in that time, that they have done it."""
         return False
 
+    async def lend_until_cancelled(self, request: str, seconds: float) -> bool:
+        """As `confirmed`, but the person keeps the browser whatever they say, since only the page can tell."""
+        return False
+
     async def approves(self, question: str) -> bool:
         """Whether a person agrees, as to the heal of an irreversible step. With nobody to ask, they do not."""
         return False

@@ -1,5 +1,6 @@
 """The values, position and limits that a step runs with."""
 
+import hashlib
 from collections import ChainMap
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -30,6 +31,13 @@ class Scope:
     """What the loops and sub-flows around the step are working on."""
     item: object = None
     """That of the innermost loop."""
+
+    @property
+    def place(self) -> str | None:
+        """Which step of the flow itself this is, in which pass; the same after a resume."""
+        if self.purpose != "flow":
+            return None
+        return hashlib.sha256(repr(self.cursor.path_in_unit()).encode()).hexdigest()[:16]
 
     def auxiliary(self, purpose: Purpose, values: ChainMap[str, Any] | None = None) -> "Scope":
         """For logins, interruptions and `verify`, which write no checkpoint."""

@@ -13,6 +13,7 @@ from surefoot.flows.state.scope import Scope
 from surefoot.flows.state.signals import Ended, FlowStopped, rehearsal_end
 from surefoot.journal.record import RunRecord
 from surefoot.session.executor import Executor
+from surefoot.session.views import KeptPage
 from surefoot.vocabulary.errors import Refusal, Rehearsed
 from surefoot.vocabulary.results import Failure, Heal, StepResult, heal_key
 
@@ -26,6 +27,8 @@ class StepLog:
     ) -> None:
         self.has_begun = False
         self.page_steps = 0
+        self.unchanged_page: KeptPage | None = None
+        """What was kept of the page, if no step has touched it since."""
         self.heals: dict[tuple[object, ...], Heal] = {}
         """Each only once, however often a loop comes to it."""
         self._executor, self._record, self._watcher, self._notes = executor, record, watcher, notes
@@ -40,6 +43,8 @@ class StepLog:
     def end_step(self, result: StepResult, *, is_on_page: bool = True) -> None:
         self.has_begun = True
         self.page_steps += is_on_page
+        if is_on_page:
+            self.unchanged_page = None
         self._places[result.number] = self._place
         self._places.pop(result.number - _PLACES_KEPT, None)
         for heal in result.heals:

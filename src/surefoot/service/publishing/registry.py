@@ -23,7 +23,7 @@ from surefoot.service.publishing import bundles, diffs
 from surefoot.service.publishing.bundles import Bundle
 from surefoot.service.results import FlowInput, FlowVersion
 from surefoot.service.storage import names
-from surefoot.service.storage.actor import current_actor
+from surefoot.service.storage.actor import current_actor, note_target
 from surefoot.service.storage.store import Store
 from surefoot.text.messages import Translatable
 from surefoot.vocabulary.base import did_you_mean
@@ -241,6 +241,7 @@ class FlowRegistry:
                 for key, path in ({key: path for path, key in digests.items()} | dict.fromkeys(stored, "")).items():
                     if path:
                         connection.execute(insert(flow_files).values(digest=key, content=bundle.files[path]))
+                note_target(flow=names.name_of(connection, flow.name), version=newest.version + 1 if newest else 1)
                 row = insert(flow_versions).values(
                     name=flow.name,
                     version=newest.version + 1 if newest else 1,

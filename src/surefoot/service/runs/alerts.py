@@ -7,21 +7,17 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Row, select
 
 from surefoot.data import notifying
+from surefoot.journal.endings import doubts_of
 from surefoot.journal.tables import runs
 from surefoot.service.storage.inbox_items import last_screenshot
 from surefoot.service.storage.names import Kind, name_of
 from surefoot.service.storage.queues import ALERT, ALERTS
 from surefoot.service.storage.store import Store, get_fact, set_fact
+from surefoot.text.messages import Translatable, joined, translate
+from surefoot.text.reasons import HELD_BY_DOUBT, Explanation, explanation
 from surefoot.vocabulary.errors import Invalid, Refusal
 
 LAST_SCREENSHOT = "last.png"
-_HEADLINES = {
-    "ok": "works again",
-    "waiting": "needs a person",
-    "unknown": "has a step in doubt",
-    "skipped": "could not start",
-    "held": "is held until a person acts",
-}
 _RETRY_SECONDS = (30, 300)
 # Most chat services take this much.
 _LONGEST_TEXT = 500
@@ -48,40 +44,71 @@ def after_ending(store: Store, connection: Connection, state: AlertSubject, stat
     if status != "waiting":
         set_fact(connection, name, None if status == "ok" else state.id)
     if status != "ok" or was_failing:
-        result = connection.scalar(select(runs.c.result).where(runs.c.id == state.id))
-        text = result["error"]["message"] if status != "ok" else f"The last run that failed was {was_failing}."
+        text: str = Translatable("The last run that failed was {run}.", run=was_failing)
+        explained = None
+        if status != "ok":
+            result = connection.execute(select(runs.c.result).where(runs.c.id == state.id)).scalar_one()
+            has_own_doubt = connection.execute(doubts_of(state.id)).first() is not None
+            explained = explanation(result["status"], result["error"]["reason"], has_own_doubt=has_own_doubt)
+            text, status = result["error"]["message"], "held" if explained is HELD_BY_DOUBT else status
         last = store.database.folder(state.id) / LAST_SCREENSHOT
         picture = last if last.exists() else last_screenshot(store, connection, state.id)
-        raise_alert(store, connection, state, status, text, picture)
+        raise_alert(store, connection, state, status, text, picture, explained)
 
 
 def raise_alert(
-    store: Store, connection: Connection, state: AlertSubject, status: str, text: str, picture: Path | None
+    store: Store,
+    connection: Connection,
+    state: AlertSubject,
+    status: str,
+    text: str,
+    picture: Path | None,
+    explained: Explanation | None = None,
 ) -> None:
     try:
-        addresses = store.vault.open(state.sealed)["notify"]
+        asked = store.vault.open(state.sealed)
     except Invalid as error:
         if state.id:
-            store.log(connection, state.id, "notified", f"nobody could be notified: {error}")
+            store.log(connection, state.id, "notified", Translatable("nobody could be notified: {error}", error=error))
         return
-    title = f"{name_of(connection, state.name, state.kind)} {_HEADLINES.get(status, 'failed')}"
-    origin = f"Run {state.id}" if state.id else "A skipped time"
-    body = f"{text[:_LONGEST_TEXT]}\n{origin}" + (f", of the schedule {state.schedule}" if state.schedule else "")
-    for address in addresses:
+    language = asked.get("language", "en")
+    text = translate(text, language)[:_LONGEST_TEXT]
+    if explained:
+        text = Translatable("{cause}\n{headline}. {advice}", cause=text, **explained._asdict())
+    origin = Translatable("Run {run}", run=state.id) if state.id else Translatable("A skipped time")
+    if state.schedule:
+        origin = Translatable("{origin}, of the schedule {schedule}", origin=origin, schedule=state.schedule)
+    title = translate(_title(name_of(connection, state.name, state.kind), status), language)
+    body = translate(joined((text, origin), "\n"), language)
+    for address in asked["notify"]:
         message = {"address": address, "title": title, "body": body, "picture": picture and str(picture)}
         sealed = base64.b64encode(store.vault.seal(message)).decode()
         store.queues.add(connection, ALERTS, ALERT, state.id, sealed, 0)
 
 
+def _title(name: str, status: str) -> str:
+    return {
+        "ok": Translatable("{name} works again", name=name),
+        "waiting": Translatable("{name} needs a person", name=name),
+        "unknown": Translatable("{name} has a step in doubt", name=name),
+        "skipped": Translatable("{name} could not start", name=name),
+        "held": Translatable("{name} is held until a person acts", name=name),
+    }.get(status, Translatable("{name} failed", name=name))
+
+
 def deliver(store: Store, run: str, sealed: str, tries: int) -> None:
     message, delay = store.vault.open(base64.b64decode(sealed)), 0
-    outcome = f'"{message["title"]}" went to {message["address"].partition(":")[0]}'
+    outcome = Translatable(
+        '"{title}" went to {service}', title=message["title"], service=message["address"].partition(":")[0]
+    )
     try:
         _send(**message)
     except (Refusal, Invalid) as error:
         may_retry = isinstance(error, Refusal) and not isinstance(error, notifying.MaybeDelivered)
         delay = _RETRY_SECONDS[tries] if may_retry and tries < len(_RETRY_SECONDS) else 0
-        outcome = f'"{message["title"]}" was not delivered ({error})' + (f"; again in {delay} s" if delay else "")
+        outcome = Translatable('"{title}" was not delivered ({error})', title=message["title"], error=error)
+        if delay:
+            outcome = Translatable("{outcome}; again in {seconds} s", outcome=outcome, seconds=delay)
     with store.database.writing(exclusive=False) as connection:
         if connection.scalar(select(runs.c.id).where(runs.c.id == run)):
             store.log(connection, run, "notified", outcome)

@@ -129,11 +129,19 @@ def end_attempt(
     if state.cancelled_at:
         finish_run(store, connection, run, ending)
     elif ending["status"] not in DONE and inbox_items.has_unused_answer(connection, run):
-        enqueue_attempt(store, connection, run, "answered", "it goes on, since an answer came as it ended")
+        enqueue_attempt(
+            store, connection, run, "answered", Translatable("it goes on, since an answer came as it ended")
+        )
     elif may_retry and state.retried < terms.retries and not terms.settings.get("dry_run"):
         delay = min(terms.backoff * 2**state.retried, _LONGEST_BACKOFF)
         connection.execute(update(submissions).where(submissions.c.run == run).values(retried=state.retried + 1))
-        why = f"retry {state.retried + 1} of {terms.retries} in {delay:g} s, after: {error['message']}"
+        why = Translatable(
+            "retry {number} of {most} in {seconds} s, after: {cause}",
+            number=state.retried + 1,
+            most=terms.retries,
+            seconds=f"{delay:g}",
+            cause=error["message"],
+        )
         enqueue_attempt(store, connection, run, "retry", why, delay=delay)
     else:
         finish_run(store, connection, run, ending)

@@ -24,6 +24,8 @@ from surefoot.service.runs.submission import Submitter
 from surefoot.service.storage import inbox_items
 from surefoot.service.storage.queues import ADVANCE, MAINTENANCE
 from surefoot.service.storage.store import Store
+from surefoot.text.messages import Translatable
+from surefoot.text.reasons import status_word
 from surefoot.vocabulary.errors import Invalid
 
 
@@ -60,9 +62,15 @@ class Runs:
             if state.cancelled_at:
                 return
             if state.status not in (QUEUED, RUNNING, "waiting"):
-                raise Conflict(f"run {run} has ended {state.status}, so it cannot be cancelled")
+                raise Conflict(
+                    Translatable(
+                        "run {run} has ended {status}, so it cannot be cancelled",
+                        run=run,
+                        status=status_word(state.status),
+                    )
+                )
             connection.execute(update(runs).where(runs.c.id == run).values(cancelled_at=self._store.database.now()))
-            self._store.log(connection, run, "cancelled", attempts.CANCELLED)
+            self._store.log(connection, run, "cancelled", Translatable("it was cancelled"))
             if state.status != RUNNING:
                 ending = ending_of_dead(connection, run, attempts.CANCELLED)
                 ending["result"] = (state.result or {}) | ending["result"]
@@ -79,9 +87,9 @@ class Runs:
         changes = self._resumer.prepare(state, asked, file, is_admin=is_admin)
         with self._store.database.writing() as connection:
             if _resumable(connection, run).turn != state.turn:
-                raise Conflict(f"run {run} has been resumed meanwhile")
+                raise Conflict(Translatable("run {run} has been resumed meanwhile", run=run))
             self._resumer.apply(connection, run, changes, again=asked.again)
-            attempts.enqueue_attempt(self._store, connection, run, "queued", f"it was resumed{changes.summary}")
+            attempts.enqueue_attempt(self._store, connection, run, "queued", changes.summary)
 
     def close(self, run: str) -> None:
         """Gives up a run that did not end ok, wherever it ran. It sends nothing more, and holds no other run back."""
@@ -106,17 +114,27 @@ class Runs:
 def settle(store: Store, connection: Connection, run: str, row: int | None, *, was_sent: bool) -> None:
     state = _state(connection, run)
     if state.status in (QUEUED, RUNNING):
-        raise Conflict(f"run {run} is {state.status}, and could yet confirm the step; wait until it has ended")
+        raise Conflict(
+            Translatable(
+                "run {run} is {status}, and could yet confirm the step; wait until it has ended",
+                run=run,
+                status=status_word(state.status),
+            )
+        )
     # The passes of a loop can leave several, and they are asked about in order.
     if not (first := connection.execute(doubts_of(run).where(runs.c.row.is_not_distinct_from(row))).first()):
         raise Conflict(f"{run_or_row(run, row)} has no step in doubt")
     outcome = "confirmed" if was_sent else "not_sent"
     intent = settle_by_person(store.database, connection, run, row, outcome, first.number)
-    store.log(connection, run, "settled", f"a person says that {intent['step']} was {'' if was_sent else 'not '}sent")
+    sent = Translatable("a person says that {step} was sent", step=intent["step"])
+    not_sent = Translatable("a person says that {step} was not sent", step=intent["step"])
+    store.log(connection, run, "settled", sent if was_sent else not_sent)
     if state.closed_at:
         return
     if not connection.execute(doubts_of(run)).first() and not state.cancelled_at:
-        attempts.enqueue_attempt(store, connection, run, "answered", "it goes on, since its doubt is settled")
+        attempts.enqueue_attempt(
+            store, connection, run, "answered", Translatable("it goes on, since its doubt is settled")
+        )
     else:
         inbox_items.after_settling(store, connection, run, row)
 
@@ -124,11 +142,17 @@ def settle(store: Store, connection: Connection, run: str, row: int | None, *, w
 def close_run(store: Store, connection: Connection, run: str) -> None:
     state = _state(connection, run)
     if state.status in (QUEUED, RUNNING):
-        raise Conflict(f"run {run} is {state.status}; cancel it first")
+        raise Conflict(
+            Translatable("run {run} is {status}; cancel it first", run=run, status=status_word(state.status))
+        )
     if state.status in DONE:
-        raise Conflict(f"run {run} has ended {state.status}, so there is nothing to close")
+        raise Conflict(
+            Translatable(
+                "run {run} has ended {status}, so there is nothing to close", run=run, status=status_word(state.status)
+            )
+        )
     if not state.closed_at:
-        store.log(connection, run, "closed", "a person closed it")
+        store.log(connection, run, "closed", Translatable("a person closed it"))
     close_by_person(store.database, connection, run)
     inbox_items.close(connection, run, true())
     connection.execute(update(submissions).where(submissions.c.run == run).values(sealed=None, sealed_rows=None))
@@ -141,15 +165,19 @@ def close_run(store: Store, connection: Connection, run: str) -> None:
 def _resumable(connection: Connection, run: str) -> Row[Any]:
     state = _state(connection, run)
     if state.closed_at:
-        raise Conflict(f"run {run} was closed; start another")
+        raise Conflict(Translatable("run {run} was closed; start another", run=run))
     if state.status in (QUEUED, RUNNING, *DONE):
-        raise Conflict(f"run {run} is {state.status}, so there is nothing to resume")
+        raise Conflict(
+            Translatable(
+                "run {run} is {status}, so there is nothing to resume", run=run, status=status_word(state.status)
+            )
+        )
     return state
 
 
 def stored_key(key: str | None) -> str | None:
     if key is not None and not key.strip():
-        raise Invalid("the idempotency key is empty")
+        raise Invalid(Translatable("the idempotency key is empty"))
     return key and hashlib.sha256(storable(key).encode()).hexdigest()
 
 
@@ -165,14 +193,15 @@ def started_by_key(connection: Connection, table: Table, key: str | None, finger
 def _find(connection: Connection, run: str) -> Row[Any]:
     if found := connection.execute(select(runs).where(runs.c.id == storable(run))).first():
         return found
-    raise NotFound(f'there is no run "{run}"')
+    raise NotFound(Translatable('there is no run "{run}"', run=run))
 
 
 def _state(connection: Connection, run: str) -> Row[Any]:
     found = _find(connection, run)
     if found.batch:
-        raise Conflict(f"{run} is a row of the batch {found.batch}; use that")
+        raise Conflict(Translatable("{run} is a row of the batch {batch}; use that", run=run, batch=found.batch))
     if found.turn is None or found.pruned_at:
-        why = "has been pruned" if found.pruned_at else "was not started by the service; use the command line for it"
-        raise Conflict(f"run {run} {why}")
+        pruned = Translatable("run {run} has been pruned", run=run)
+        not_ours = Translatable("run {run} was not started by the service; use the command line for it", run=run)
+        raise Conflict(pruned if found.pruned_at else not_ours)
     return attempts.state_of(connection, run)

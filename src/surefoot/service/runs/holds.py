@@ -10,6 +10,7 @@ from surefoot.journal.service_tables import inbox
 from surefoot.journal.tables import QUEUED, RUNNING, intents, is_run_or_its_row, runs
 from surefoot.service.storage import inbox_items
 from surefoot.service.storage.store import Store
+from surefoot.text.messages import Translatable, joined
 
 HOLDS_RERUNS = MAY_BE_SENT & intents.c.job.is_not(None) & intents.c.cleared_by.is_(None)
 """For an intent whose run has not ended ok."""
@@ -43,12 +44,12 @@ def ask_to_release(store: Store, connection: Connection, run: str, schedule: str
     if found.status in (QUEUED, RUNNING) or is_in_doubt or connection.scalar(is_asked.limit(1)):
         return
     lines = [
-        f'The schedule "{schedule}" is held, since starting afresh would repeat what was sent.',
-        "Resume this run to finish its work, or close it to give up the rest.",
+        Translatable('The schedule "{name}" is held, since starting afresh would repeat what was sent.', name=schedule),
+        Translatable("Resume this run to finish its work, or close it to give up the rest."),
     ]
     if error := (found.result or {}).get("error"):
-        lines.append(f"Cause: {' '.join(error['message'].split())}")
-    inbox_items.add(store, connection, run, None, "held", "\n".join(lines), None)
+        lines.append(Translatable("Cause: {cause}", cause=" ".join(error["message"].split())))
+    inbox_items.add(store, connection, run, None, "held", joined(lines, "\n"), None)
 
 
 def release_overridden(connection: Connection, state: Row[Any]) -> None:

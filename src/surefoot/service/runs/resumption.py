@@ -21,6 +21,8 @@ from surefoot.service.requests import ResumeRequest, Rows, RunRequest
 from surefoot.service.runs.attempts import SubmissionOptions
 from surefoot.service.runs.submission import PreparedRun, Submitter
 from surefoot.service.storage.store import Store
+from surefoot.text.messages import Translatable, joined
+from surefoot.text.reasons import status_word
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.secrets import has_mask
 
@@ -136,28 +138,38 @@ def _among(values: Mapping[str, str], declared: Container[str]) -> dict[str, str
 
 def _check_choices(state: Row[Any], terms: SubmissionOptions, asked: ResumeRequest, file: Rows | None) -> None:
     if terms.settings.get("dry_run"):
-        raise Conflict("a dry run cannot be resumed; start another")
+        raise Conflict(Translatable("a dry run cannot be resumed; start another"))
     if terms.rows_name is None and (file or asked.corrections or asked.skip_rows or asked.skip_sent):
-        raise Invalid(f"run {state.id} is not a batch, so it has no rows")
+        raise Invalid(Translatable("run {run} is not a batch, so it has no rows", run=state.id))
     if file and (asked.corrections or asked.skip_rows):
-        raise Invalid("a new file takes no corrections or rows to skip; make those changes in it")
+        raise Invalid(Translatable("a new file takes no corrections or rows to skip; make those changes in it"))
     if asked.again and asked.skip_sent:
-        raise Invalid("choose either to skip what was sent, or to send it again")
+        raise Invalid(Translatable("choose either to skip what was sent, or to send it again"))
     if asked.again and state.reason != "blocked":
-        raise Conflict(f"no earlier run blocks run {state.id}, so there is nothing to send again")
+        raise Conflict(Translatable("no earlier run blocks run {run}, so there is nothing to send again", run=state.id))
     if asked.corrections and terms.group_by:
-        raise Invalid("a row of this batch is a group of lines; correct them in the file, and give that")
+        raise Invalid(Translatable("a row of this batch is a group of lines; correct them in the file, and give that"))
 
 
 def _check_rows(terms: SubmissionOptions, asked: ResumeRequest, entries: Mapping[int, RowEntry]) -> None:
     for number in (*asked.corrections, *asked.skip_rows):
         entry = entries.get(number)
         if number not in terms.lines:
-            raise Invalid(f"the batch has no row {number}")
+            raise Invalid(Translatable("the batch has no row {number}", number=number))
         if entry and entry.status in DONE:
-            raise Conflict(f"row {number} has ended {entry.status}, and does not run again")
+            raise Conflict(
+                Translatable(
+                    "row {number} has ended {status}, and does not run again",
+                    number=number,
+                    status=status_word(entry.status),
+                )
+            )
         if entry and entry.is_in_doubt:
-            raise Conflict(f"row {number} has a step in doubt; check the site, and say first whether it was sent")
+            raise Conflict(
+                Translatable(
+                    "row {number} has a step in doubt; check the site, and say first whether it was sent", number=number
+                )
+            )
 
 
 def _merged(earlier: Corrections, asked: ResumeRequest, terms: SubmissionOptions) -> dict[int, dict[str, str]]:
@@ -171,12 +183,13 @@ def _merged(earlier: Corrections, asked: ResumeRequest, terms: SubmissionOptions
 def _summary(state: Row[Any], version: int, asked: ResumeRequest, file: Rows | None) -> str:
     """For the run's history, without values."""
     parts = [
-        version != state.version and f"with version {version}",
-        asked.inputs and f"with another {', '.join(asked.inputs)}",
-        file and f"with the file {file.name}",
-        *(f"with row {number} corrected" for number in asked.corrections),
-        *(f"without row {number}" for number in asked.skip_rows),
-        asked.skip_sent and "skipping what was sent",
-        asked.again and "sending again",
+        Translatable("it was resumed"),
+        version != state.version and Translatable("with version {version}", version=version),
+        asked.inputs and Translatable("with another {names}", names=", ".join(asked.inputs)),
+        file and Translatable("with the file {name}", name=file.name),
+        *(Translatable("with row {number} corrected", number=number) for number in asked.corrections),
+        *(Translatable("without row {number}", number=number) for number in asked.skip_rows),
+        asked.skip_sent and Translatable("skipping what was sent"),
+        asked.again and Translatable("sending again"),
     ]
-    return "".join(f", {part}" for part in parts if part)
+    return joined((part for part in parts if isinstance(part, str)), Translatable(", "))

@@ -149,14 +149,14 @@ class Submitter:
                 key=key,
                 fingerprint=self.fingerprint(request),
                 terms=prepared.terms.model_dump(mode="json"),
-                sealed=vault.seal({"inputs": request.inputs, "defaults": request.defaults, "notify": request.notify}),
+                sealed=vault.seal(request.model_dump(include={"inputs", "defaults", "notify", "language"})),
                 sealed_rows=request.rows and vault.seal_bytes(request.rows.content),
                 admitted=0,
                 retried=0,
                 lost=0,
             )
         )
-        enqueue_attempt(self._store, connection, run, "queued", "it was submitted")
+        enqueue_attempt(self._store, connection, run, "queued", Translatable("it was submitted"))
         return run
 
     def _check_allowed(self, flow: FlowVersion, given: _Values, allowed_paths: tuple[str, ...] | None) -> None:

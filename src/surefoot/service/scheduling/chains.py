@@ -30,9 +30,11 @@ from surefoot.service.scheduling.chain_progress import ChainProgress, LinkState,
 from surefoot.service.scheduling.link_values import EarlierLinks, earlier_links
 from surefoot.service.scheduling.links import fed_inputs, flow_of, request_for
 from surefoot.service.storage import inbox_items, names, uploads
+from surefoot.service.storage.actor import note_target
 from surefoot.service.storage.queues import ADVANCE, MAINTENANCE
 from surefoot.service.storage.store import Store
 from surefoot.text.messages import Translatable
+from surefoot.text.reasons import status_word
 from surefoot.vocabulary.base import UnknownKey
 from surefoot.vocabulary.errors import Invalid
 
@@ -137,6 +139,7 @@ class Chains(ChainDefinitions):
     def enqueue(self, connection: Connection, prepared: PreparedChain, schedule: str | None = None, **keys: Any) -> str:
         """Raises `Held`, before it writes anything, if an earlier run of the chain holds this one back."""
         chain_run, inputs = new_id(), prepared.terms.inputs
+        note_target(chain_run=chain_run)
         public = {name: inputs[name] for name, spec in prepared.chain.inputs.items() if not spec.secret}
         # A dry run is not held back, and must not pass for the last run of its job.
         job = None if prepared.terms.settings.get("dry_run") else job_key(prepared.chain.name, public)
@@ -197,7 +200,7 @@ class Chains(ChainDefinitions):
                 update(runs).where(runs.c.chain_run == chain_run, runs.c.status.in_(DONE)).values(cancelled_at=None)
             )
             _stop_asking(connection, progress)
-            self._store.log(connection, progress.current_run, "chain", "its chain was resumed")
+            self._store.log(connection, progress.current_run, "chain", Translatable("its chain was resumed"))
             self._store.queues.add(connection, MAINTENANCE, ADVANCE, chain_run)
 
     def close(self, chain_run: str) -> None:
@@ -257,7 +260,9 @@ class Chains(ChainDefinitions):
 
     def _report_error(self, connection: Connection, progress: ChainProgress, error: str) -> None:
         row, run = progress.row, progress.current_run
-        self._store.log(connection, run, "chain", f"a link of its chain cannot begin: {error}")
+        self._store.log(
+            connection, run, "chain", Translatable("a link of its chain cannot begin: {error}", error=error)
+        )
         if error != CANCELLED:
             subject = alerts.AlertSubject(run, row.chain, row.schedule, row.sealed, "chain")
             alerts.raise_alert(self._store, connection, subject, "failed", error, None)
@@ -298,6 +303,13 @@ def _check_not_sent(connection: Connection, chain: str, job: str) -> None:
     same = select(chain_runs).where(chain_runs.c.chain == chain, cast(chain_runs.c.definition, Text).contains(job))
     last = connection.execute(same.order_by(chain_runs.c.started_at.desc()).limit(1)).first()
     if last and (step := (progress := ChainProgress(connection, last)).holding_step(connection)):
-        advice = "let it end" if progress.status in (QUEUED, RUNNING) else "resume it, or close it to give up the rest"
-        message = f"the chain's run {last.id}, with the same inputs, sent {step} and is {progress.status}; {advice}"
+        is_going = progress.status in (QUEUED, RUNNING)
+        advice = Translatable("let it end") if is_going else Translatable("resume it, or close it to give up the rest")
+        message = Translatable(
+            "the chain's run {run}, with the same inputs, sent {step} and is {status}; {advice}",
+            run=last.id,
+            step=step,
+            status=status_word(progress.status),
+            advice=advice,
+        )
         raise Held(message, progress.current_run)

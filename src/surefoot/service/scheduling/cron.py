@@ -1,14 +1,20 @@
 """The times of a schedule."""
 
+import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
+from difflib import get_close_matches
 from itertools import islice
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from croniter import CroniterError, croniter  # type: ignore[import-untyped]
 
-from surefoot.vocabulary.base import did_you_mean
+from surefoot.text.messages import Translatable
 from surefoot.vocabulary.errors import Invalid
+
+_OFFSET = re.compile(r"(?:GMT|UTC)? *([+-]) *(\d\d?)(?::?(\d\d))?", re.IGNORECASE)
+_USUAL_ZONES = {"+8:00": "Asia/Shanghai", "+9:00": "Asia/Tokyo", "+5:30": "Asia/Kolkata"}
+_OTHER_NAMES = dict.fromkeys(("beijing", "asia/beijing", "北京", "北京时间", "上海"), "Asia/Shanghai") | {"utc": "UTC"}
 
 
 def time_zone(name: str) -> ZoneInfo:
@@ -16,8 +22,25 @@ def time_zone(name: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError):
-        advice = did_you_mean(name, available_timezones()) or "; write it like Asia/Shanghai"
-        raise Invalid(f'there is no time zone "{name}"{advice}') from None
+        if meant := _zone_meant(name):
+            message = Translatable('there is no time zone "{name}"; did you mean "{meant}"?', name=name, meant=meant)
+        else:
+            message = Translatable('there is no time zone "{name}"; write it like Asia/Shanghai', name=name)
+        raise Invalid(message) from None
+
+
+def _zone_meant(name: str) -> str | None:
+    """An offset goes by its value. Names such as GMT+0 and EST are never offered, since one letter changes the time."""
+    if offset := _OFFSET.fullmatch(name.strip()):
+        sign, hours, minutes = offset[1], int(offset[2]), int(offset[3] or 0)
+        # The Etc zones have the opposite sign.
+        fixed = f"Etc/GMT{'-' if sign == '+' else '+'}{hours}" if hours else "UTC"
+        zone = _USUAL_ZONES.get(f"{sign}{hours}:{minutes:02}", "" if minutes else fixed)
+        return zone if zone in available_timezones() else None
+    places = sorted(zone for zone in available_timezones() if "/" in zone and not zone.startswith("Etc/"))
+    known = {part.casefold(): zone for zone in places for part in (zone, zone.rpartition("/")[2])} | _OTHER_NAMES
+    close = get_close_matches(name.strip().casefold(), known, n=1, cutoff=0.85)
+    return known[close[0]] if close else None
 
 
 class Cron:
@@ -32,8 +55,12 @@ class Cron:
                 raise ValueError
             next(self.after(datetime.now(UTC)))
         except (CroniterError, ValueError):
-            advice = 'write minute, hour, day, month and weekday, like "30 8 * * 1-5"'
-            raise Invalid(f'"{expression}" is not a cron expression with a time to come; {advice}') from None
+            message = Translatable(
+                '"{cron}" is not a cron expression with a time to come; '
+                'write minute, hour, day, month and weekday, like "30 8 * * 1-5"',
+                cron=expression,
+            )
+            raise Invalid(message) from None
 
     def after(self, moment: datetime) -> Iterator[datetime]:
         times = self._from(moment)

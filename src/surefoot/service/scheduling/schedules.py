@@ -20,10 +20,13 @@ from surefoot.service.runs.holds import HOLDS_RERUNS, ask_to_release
 from surefoot.service.runs.submission import Submitter
 from surefoot.service.scheduling.chain_progress import ChainProgress
 from surefoot.service.scheduling.chains import Chains
-from surefoot.service.scheduling.cron import Cron
+from surefoot.service.scheduling.cron import Cron, time_zone
 from surefoot.service.storage import names
 from surefoot.service.storage.queues import MAINTENANCE, TICK
 from surefoot.service.storage.store import Store, upsert
+from surefoot.service.storage.stored_text import for_reader, to_store
+from surefoot.text.messages import Translatable, message_of
+from surefoot.text.reasons import status_word
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.secrets import MASK
 
@@ -55,7 +58,9 @@ class Schedules:
         }
         values = {
             "definition": {"version": _VERSION, "request": request.model_dump(mode="json") | shown},
-            "sealed": self._store.vault.seal({"inputs": request.inputs, "notify": request.notify}),
+            "sealed": self._store.vault.seal(
+                {"inputs": request.inputs, "notify": request.notify, "language": request.language}
+            ),
             "done_until": datetime.now(UTC),
         }
         with self._store.database.writing() as connection:
@@ -112,16 +117,17 @@ class Schedules:
         due = Cron(written["cron"], written["timezone"]).latest(now)
         if due <= in_utc(row.done_until):
             return
-        start, note, fault = None, None, None
+        start: _Enqueue | None = None
+        note = fault = ""
         if now - due > _GRACE and written["missed"] == "skip":
-            note = "no worker was running then"
+            note = Translatable("no worker was running then")
         else:
             try:
                 start = self._prepare(self.stored_request(name), is_interactive=False)
             except DatabaseUnavailable:
                 raise
             except Invalid as error:
-                note = fault = storable(str(error))
+                note = fault = message_of(error)
         with self._store.database.writing() as connection:
             row = connection.execute(select(schedules).where(schedules.c.name == name)).first()
             if row is None or row.paused or due <= in_utc(row.done_until):
@@ -130,21 +136,22 @@ class Schedules:
             if start:
                 try:
                     _check_no_overlap(connection, row)
-                    _set(connection, name, done_until=due, last_run=start(connection), note=None)
+                    _set(connection, name, done_until=due, last_run=start(connection), note=None, note_message=None)
                     return
                 except Held as error:
-                    note = fault = str(error)
+                    note = fault = message_of(error)
                     news = "held"
                     ask_to_release(self._store, connection, error.run, name)
                 except Conflict as error:
-                    note = str(error)
+                    note = message_of(error)
             # Once for each cause, and not at every time that it lasts.
-            if fault and not (row.note or "").endswith(fault):
+            if fault and not (row.note or "").endswith(storable(fault)):
                 ((kind, id),) = _subject(written)
                 subject = alerts.AlertSubject("", id, name, row.sealed, kind)
                 alerts.raise_alert(self._store, connection, subject, news, fault, None)
-            note = f"{due:%Y-%m-%d %H:%M:%S} UTC was skipped: {note}"
-            _set(connection, name, done_until=due, skipped=row.skipped + 1, note=note)
+            time = f"{due.astimezone(time_zone(written['timezone'])):%Y-%m-%d %H:%M:%S} {written['timezone']}"
+            note, message = to_store(Translatable("{time} was skipped: {cause}", time=time, cause=note))
+            _set(connection, name, done_until=due, skipped=row.skipped + 1, note=note, note_message=message)
 
     def _register_with_dbos(self, name: str, cron: str, timezone: str) -> None:
         with self._store.database.translating_errors():
@@ -165,7 +172,7 @@ class Schedules:
         with self._store.database.reading() as connection:
             row = _find(connection, name)
         if row.definition["version"] > _VERSION:
-            raise Invalid("the schedule was saved by a newer Surefoot; upgrade to use it")
+            raise Invalid(Translatable("the schedule was saved by a newer Surefoot; upgrade to use it"))
         return ScheduleRequest.model_validate(row.definition["request"] | self._store.vault.open(row.sealed))
 
     def _unmasked(self, request: ScheduleRequest) -> ScheduleRequest:
@@ -200,7 +207,7 @@ def _masked(address: str, number: int) -> str:
 def _find(connection: Connection, name: str) -> Row[Any]:
     if found := connection.execute(select(schedules).where(schedules.c.name == storable(name))).first():
         return found
-    raise NotFound(f'there is no schedule "{name}"')
+    raise NotFound(Translatable('there is no schedule "{name}"', name=name))
 
 
 def _set(connection: Connection, name: str, **values: object) -> None:
@@ -219,20 +226,26 @@ def _check_no_overlap(connection: Connection, row: Row[Any]) -> None:
     """Raises `Held` if only a person can end it."""
     status, run = _last(connection, row)
     if status in (QUEUED, RUNNING):
-        raise Conflict(f"run {run} is still {status}")
+        raise Conflict(Translatable("run {run} is still {status}", run=run, status=status_word(status)))
     if status == "waiting":
-        raise Held(f"run {run} is still waiting; answer it in the inbox, or close it", run)
+        raise Held(Translatable("run {run} is still waiting; answer it in the inbox, or close it", run=run), run)
     if status == "unknown" and connection.execute(doubts_of(run).where(HOLDS_RERUNS)).first():
-        raise Held(f"run {run} has a step in doubt; settle it in the inbox, or close the run", run)
+        raise Held(
+            Translatable("run {run} has a step in doubt; settle it in the inbox, or close the run", run=run), run
+        )
     # An earlier one may have been resumed.
     going = select(runs.c.id).where(runs.c.schedule == row.name, runs.c.status.in_((QUEUED, RUNNING)))
     if other := connection.scalar(going.limit(1)):
-        raise Conflict(f"run {other} is still going")
+        raise Conflict(Translatable("run {run} is still going", run=other))
 
 
 def _entry(connection: Connection, row: Row[Any]) -> Schedule:
     written = row.definition["request"]
     times = () if row.paused else Cron(written["cron"], written["timezone"]).next_times()
-    parts = {"next_times": times, "last_status": _last(connection, row)[0]}
+    parts = {
+        "next_times": times,
+        "last_status": _last(connection, row)[0],
+        "note": for_reader(row.note, row.note_message),
+    }
     shown: dict[str, str] = {kind: names.name_of(connection, id, kind) for kind, id in _subject(written)}
     return Schedule.model_validate({**written, **row._mapping, **parts, **shown})

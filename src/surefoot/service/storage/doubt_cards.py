@@ -7,11 +7,16 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Row, func, select
 
 from surefoot.journal.tables import intents, runs, steps
+from surefoot.text.messages import Translatable, joined
 from surefoot.vocabulary.results import SentRequest, StepResult
 from surefoot.vocabulary.targets import quoted
 
-_MAY_STILL_RUN = " The function may still be running: stop the run's worker before you say that it did not."
-_WORKER_LOST = " Its worker was lost. If that one is only frozen, stop it before you say that the step did not."
+_MAY_STILL_RUN = Translatable(
+    " The function may still be running: stop the run's worker before you say that it did not."
+)
+_WORKER_LOST = Translatable(
+    " Its worker was lost. If that one is only frozen, stop it before you say that the step did not."
+)
 _ENTERING = ("fill", "select", "check", "uncheck", "type", "upload")
 _MOST_STEPS = 100
 _LONGEST_LINE = 1000
@@ -35,17 +40,24 @@ def doubt_card(connection: Connection, doubt: Row[Any]) -> DoubtCard:
     result = StepResult.model_validate(own.result) if own else None
     ending = connection.scalar(select(runs.c.result).where(runs.c.id == doubt.run)) or {}
     particulars = {
-        "Key": doubt.once_text,
-        "Item": doubt.item,
-        "Entered": "; ".join(reversed(list(_entries(leading)))),
-        "Page": before and before.result.get("url"),
-        "Request": "; ".join(map(_request, result.writes if result else ())),
-        "Cause": result.error.message if result and result.error else ending.get("error", {}).get("message"),
+        Translatable("doubt::Key"): doubt.once_text,
+        Translatable("doubt::Item"): doubt.item,
+        Translatable("doubt::Entered"): "; ".join(reversed(list(_entries(leading)))),
+        Translatable("doubt::Page"): before and before.result.get("url"),
+        Translatable("doubt::Request"): "; ".join(map(_request, result.writes if result else ())),
+        Translatable("doubt::Cause"): result.error.message
+        if result and result.error
+        else ending.get("error", {}).get("message"),
     }
-    question = f"Step {doubt.number} ({doubt.step}) may have been sent. Look at the site: did it go through?"
-    question += _WORKER_LOST if own is None else _MAY_STILL_RUN if "call" in own.arguments else ""
-    lines = [f"{name}: {_one_line(text)}" for name, text in particulars.items() if text]
-    return DoubtCard("\n".join([question, *lines]), own.screenshot if own else None)
+    numbered = next((step for step in leading if step.position), None)
+    question = Translatable(
+        "Step {number} ({step}) may have been sent. Look at the site: did it go through?{warning}",
+        number=doubt.number - (numbered.number - numbered.position if numbered else 0),
+        step=doubt.step,
+        warning=_WORKER_LOST if own is None else _MAY_STILL_RUN if "call" in own.arguments else "",
+    )
+    lines = [Translatable("{name}: {text}", name=name, text=_one_line(it)) for name, it in particulars.items() if it]
+    return DoubtCard(joined([question, *lines], "\n"), own.screenshot if own else None)
 
 
 def _entries(latest_first: Sequence[Row[Any]]) -> Iterator[str]:

@@ -4,18 +4,20 @@ An item is `open` until a person replies, and `answered` until its run takes the
 reply is `given` to its next attempt, for when that comes to ask the same thing.
 """
 
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, true, update
 
-from surefoot.journal.database import storable
 from surefoot.journal.endings import doubts_of
 from surefoot.journal.service_tables import gestures, inbox, screens
 from surefoot.journal.tables import is_run_or_its_row, runs, steps
 from surefoot.service.results import ItemKind
 from surefoot.service.storage.doubt_cards import doubt_card
 from surefoot.service.storage.store import Store
+from surefoot.service.storage.stored_text import to_store
+from surefoot.text.messages import Translatable
 
 OPEN, ANSWERED, GIVEN, CLOSED = "open", "answered", "given", "closed"
 
@@ -33,14 +35,19 @@ def add(
     text: str,
     screenshot: Path | None,
     *,
-    is_live: bool = False,
+    live_seconds: float | None = None,
 ) -> int:
-    values = {"run": run, "row": row, "kind": kind, "text": storable(text), "state": OPEN, "is_live": is_live}
+    """`live_seconds` is how long a browser waits for it."""
+    (english, message), is_live = to_store(text), live_seconds is not None
+    values = {"run": run, "row": row, "kind": kind, "text": english, "message": message, "state": OPEN}
+    if live_seconds is not None:
+        values["expires_at"] = store.now(connection) + timedelta(seconds=min(live_seconds, 10**9))
+    values["is_live"] = is_live
     added = insert(inbox).values(**values, screenshot=screenshot and screenshot.name, asked_at=store.database.now())
     item: int = connection.execute(added.returning(inbox.c.id)).scalar_one()
     if is_live and kind == "takeover":
         connection.execute(insert(screens).values(item=item, number=0))
-    store.log(connection, run, "asked", f"row {row}: {text}" if row else text)
+    store.log(connection, run, "asked", Translatable("row {row}: {text}", row=row, text=text) if row else text)
     return item
 
 

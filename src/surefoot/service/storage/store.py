@@ -9,14 +9,14 @@ from typing import Any, Literal
 
 from sqlalchemy import Column, Connection, delete, insert, select, update
 
-from surefoot.journal.database import storable
 from surefoot.journal.entries import in_utc
 from surefoot.journal.journal import Journal
 from surefoot.journal.service_tables import run_events, service_facts
 from surefoot.journal.tables import runs
 from surefoot.journal.vault import Vault
-from surefoot.service.storage.actor import current_actor
+from surefoot.service.storage.actor import current_actor, note_target
 from surefoot.service.storage.queues import Queues
+from surefoot.service.storage.stored_text import to_store
 from surefoot.vocabulary.errors import Invalid
 
 Event = Literal[
@@ -26,6 +26,7 @@ Event = Literal[
     "retry",
     "cancelled",
     "asked",
+    "took_over",
     "answered",
     "settled",
     "closed",
@@ -63,7 +64,9 @@ class Store:
         if kind in _LOGGED:
             _LOG.warning("run %s: %s", run, " ".join(text.split()))
         connection.execute(update(runs).where(runs.c.id == run).values(changed_at=self.database.now()))
-        event = {"run": run, "kind": kind, "text": storable(text), "actor": current_actor()}
+        note_target(run=run)
+        text, message = to_store(text)
+        event = {"run": run, "kind": kind, "text": text, "message": message, "actor": current_actor()}
         connection.execute(insert(run_events).values(**event, at=self.database.now()))
 
     def _check_key(self) -> None:

@@ -30,6 +30,7 @@ from surefoot.service.runs import alerts, attempts
 from surefoot.service.storage import inbox_items
 from surefoot.service.storage.store import Store
 from surefoot.service.worker.takeover import TakeoverRelay
+from surefoot.text.messages import Translatable, joined
 from surefoot.vocabulary.errors import Invalid, Refusal
 
 CURRENT_PASS: ContextVar[tuple[Window, RunRecord]] = ContextVar("current_pass")
@@ -37,6 +38,7 @@ CURRENT_PASS: ContextVar[tuple[Window, RunRecord]] = ContextVar("current_pass")
 
 _POLL_SECONDS = 0.25
 _PICTURE_SECONDS = 5
+_SECONDS_TO_PROVE = 2
 
 
 class InboxWatcher(Watcher):
@@ -54,6 +56,9 @@ class InboxWatcher(Watcher):
 
     async def confirmed(self, request: str, seconds: float) -> bool:
         return await self._reply("takeover", request, seconds) is not None
+
+    async def lend_until_cancelled(self, request: str, seconds: float) -> bool:
+        return await self._reply("takeover", request, seconds, needs_proof=True) is not None
 
     async def approves(self, question: str) -> bool:
         return await self._approves("approve_heal", question)
@@ -80,8 +85,10 @@ class InboxWatcher(Watcher):
             steps, questions = connection.scalars(sent.order_by(intents.c.id)).all(), connection.scalars(asked).all()
         if steps and any(earlier.partition("\n\n")[0] == question for earlier in questions):
             raise Refusal("blocked", f"this run asked the same before and sent {steps[-1]}, which is not sent twice")
-        warning = f"\n\nThis run has already sent: {'; '.join(steps)}" if steps else ""
-        return await self._approves("approve_step", question + warning)
+        if steps:
+            sent_before = Translatable("This run has already sent: {steps}", steps="; ".join(steps))
+            question = joined((question, sent_before), "\n\n")
+        return await self._approves("approve_step", question)
 
     async def _approves(self, kind: ItemKind, question: str) -> bool:
         if (reply := await self._reply(kind, question, self._patience)) is None:
@@ -89,17 +96,20 @@ class InboxWatcher(Watcher):
         self.has_declined |= reply != APPROVE
         return reply == APPROVE
 
-    async def _reply(self, kind: ItemKind, text: str, seconds: float) -> str | None:
+    async def _reply(self, kind: ItemKind, text: str, seconds: float, *, needs_proof: bool = False) -> str | None:
         window, record = CURRENT_PASS.get()
-        text = storable(record.secrets.mask(text))
+        text = record.secrets.mask(text)
         given = (
-            self._own(record) & (inbox.c.state == inbox_items.GIVEN) & (inbox.c.kind == kind) & (inbox.c.text == text)
+            self._own(record)
+            & (inbox.c.state == inbox_items.GIVEN)
+            & (inbox.c.kind == kind)
+            & (inbox.c.text == storable(text))
         )
         if kind != "takeover" and (reply := self._take(given)) is not None:
             return reply
         picture = await save_screenshot(window, record, f"asked-{token_hex(4)}.png")
         is_live = self._may_wait() and not self.is_dismissed
-        item = self._open(record, kind, text, picture, is_live=is_live)
+        item = self._open(record, kind, text, picture, seconds if is_live else None)
         if not is_live:
             return None
         self.waiting += 1
@@ -109,7 +119,7 @@ class InboxWatcher(Watcher):
                 relay = kind == "takeover" and stack.enter_context(
                     TakeoverRelay(self._store, item, window, record.secrets)
                 )
-                return await self._await_reply(item, relay or None, window, time.monotonic() + seconds)
+                return await self._await_reply(item, relay or None, window, time.monotonic() + seconds, needs_proof)
         except (asyncio.CancelledError, Refusal):
             with contextlib.suppress(Invalid), self._store.database.writing(exclusive=False) as connection:
                 self._lease.check(connection)
@@ -118,14 +128,23 @@ class InboxWatcher(Watcher):
         finally:
             self.waiting -= 1
 
-    async def _await_reply(self, item: int, relay: TakeoverRelay | None, window: Window, ends: float) -> str | None:
+    async def _await_reply(
+        self, item: int, relay: TakeoverRelay | None, window: Window, ends: float, needs_proof: bool
+    ) -> str | None:
         answered = (inbox.c.id == item) & (inbox.c.state == inbox_items.ANSWERED)
+        returned_at = None
         try:
             while time.monotonic() < ends and not self.is_dismissed and not window.is_dead:
                 await (relay.exchange() if relay else asyncio.sleep(_POLL_SECONDS))
                 with contextlib.suppress(DatabaseUnavailable):
-                    if await asyncio.to_thread(self._is_there, answered):
+                    if not await asyncio.to_thread(self._is_there, answered):
+                        continue
+                    if not (relay and needs_proof):
                         break
+                    returned_at = returned_at or time.monotonic()
+                    if time.monotonic() - returned_at > _SECONDS_TO_PROVE:
+                        await asyncio.to_thread(self._ask_again, answered)
+                        relay.early_returns, returned_at = relay.early_returns + 1, None
         finally:
             if relay:
                 await uncancellable(asyncio.create_task(relay.finish()))
@@ -134,17 +153,24 @@ class InboxWatcher(Watcher):
             inbox_items.detach_browser(connection, self._lease.run, inbox.c.id == item)
         return self._take(answered)
 
+    def _ask_again(self, which: ColumnElement[bool]) -> None:
+        with self._store.database.writing(exclusive=False) as connection:
+            self._lease.check(connection)
+            if connection.execute(update(inbox).where(which).values(state=inbox_items.OPEN, sealed=None)).rowcount:
+                why = Translatable("the page is not yet as the flow expects, so the browser stays open")
+                self._store.log(connection, self._lease.run, "asked", why)
+
     def _own(self, record: RunRecord) -> ColumnElement[bool]:
         return (inbox.c.run == self._lease.run) & inbox.c.row.is_not_distinct_from(_row(record))
 
-    def _open(self, record: RunRecord, kind: ItemKind, text: str, picture: Path | None, *, is_live: bool) -> int:
+    def _open(self, record: RunRecord, kind: ItemKind, text: str, picture: Path | None, seconds: float | None) -> int:
         store, run = self._store, self._lease.run
         with store.database.writing(exclusive=False) as connection:
             self._lease.check(connection)
             state = attempts.state_of(connection, run)
             if state.terms["notifies"]:
                 alerts.raise_alert(store, connection, alerts.AlertSubject.of(state), "waiting", text, picture)
-            return inbox_items.add(store, connection, run, _row(record), kind, text, picture, is_live=is_live)
+            return inbox_items.add(store, connection, run, _row(record), kind, text, picture, live_seconds=seconds)
 
     def _is_there(self, which: ColumnElement[bool]) -> bool:
         with self._store.database.reading() as connection:

@@ -38,6 +38,7 @@ from surefoot.service.worker.lease import WorkerLease
 from surefoot.service.worker.lockouts import Lockouts
 from surefoot.service.worker.run_setup import prepare_attempt
 from surefoot.service.worker.site_access import CURRENT_ACCESS, SiteAccess, SiteLimiter
+from surefoot.text.messages import Translatable
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.results import Failure, RunResult
 from surefoot.vocabulary.settings import Settings
@@ -104,7 +105,9 @@ class RunAttempt(RunLease):
                 return None
             answered = (inbox.c.run == self.run) & (inbox.c.state == inbox_items.ANSWERED)
             connection.execute(update(inbox).where(answered).values(state=inbox_items.GIVEN))
-            self._store.log(connection, self.run, "picked_up", f"worker {self._worker.id} picked it up")
+            self._store.log(
+                connection, self.run, "picked_up", Translatable("worker {worker} picked it up", worker=self._worker.id)
+            )
             return attempts.state_of(connection, self.run)
 
     def _queue_for_new_limits(self, is_due: ColumnElement[bool]) -> bool:
@@ -181,13 +184,29 @@ class RunAttempt(RunLease):
         status, reason = ending["status"], ending["result"].get("error", {}).get("reason")
         self._outcome = "queued again"
         if self.is_worker_stopping and status not in (*DONE, "waiting"):
-            attempts.requeue(self._store, connection, run, f"worker {self._worker.id} stopped", is_lost=False)
+            attempts.requeue(
+                self._store,
+                connection,
+                run,
+                Translatable("worker {worker} stopped", worker=self._worker.id),
+                is_lost=False,
+            )
         elif reason == "invalid" and self._database.faults > self._faults_before:
-            attempts.requeue(self._store, connection, run, "the database was away for a moment", is_lost=True)
+            attempts.requeue(
+                self._store, connection, run, Translatable("the database was away for a moment"), is_lost=True
+            )
         elif self._had_no_browser and status not in DONE:
-            attempts.requeue(self._store, connection, run, f"worker {self._worker.id} has no browser", is_lost=True)
+            attempts.requeue(
+                self._store,
+                connection,
+                run,
+                Translatable("worker {worker} has no browser", worker=self._worker.id),
+                is_lost=True,
+            )
         elif connection.scalar(select(runs.c.id).where(runs.c.batch == run, runs.c.status == RUNNING).limit(1)):
-            attempts.requeue(self._store, connection, run, "the end of a row could not be recorded", is_lost=True)
+            attempts.requeue(
+                self._store, connection, run, Translatable("the end of a row could not be recorded"), is_lost=True
+            )
         else:
             self._outcome = _described(ending["result"]) if reason else status
             if job := self._job:

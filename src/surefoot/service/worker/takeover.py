@@ -3,11 +3,13 @@
 import asyncio
 import contextlib
 import time
+from base64 import b64decode
 from collections.abc import Awaitable
 from datetime import timedelta
+from mimetypes import guess_type
 from typing import Any
 
-from playwright.async_api import Dialog, Error, Page
+from playwright.async_api import Dialog, Error, FileChooser, FilePayload, Page
 from sqlalchemy import delete, select, update
 
 from surefoot.journal.entries import in_utc
@@ -25,6 +27,7 @@ from surefoot.vocabulary.secrets import Secrets
 _WATCHED_FOR = timedelta(seconds=5)
 _POLL_SECONDS, _UNWATCHED_POLL_SECONDS, _FRAME_SECONDS = 0.04, 0.25, 0.12
 _BUSY_SECONDS, _PICTURE_SECONDS = 3, 10
+_Input = Gesture | list[FilePayload]
 
 
 class TakeoverRelay:
@@ -32,6 +35,9 @@ class TakeoverRelay:
         self._store, self._item, self._window, self._secrets = store, item, window, secrets
         self._earlier_tabs = list(window.tabs)
         self._dialog: Dialog | None = None
+        self._chooser: FileChooser | None = None
+        self._pages: list[Page] = []
+        self.early_returns = 0
         self._dialog_opened = asyncio.Event()
         self._shown: dict[str, Any] = {"jpeg": "", "url": ""}
         self._shown_at = 0.0
@@ -41,10 +47,16 @@ class TakeoverRelay:
 
     def __enter__(self) -> "TakeoverRelay":
         self._window.context.playwright.on("dialog", self._on_dialog)
+        self._window.context.playwright.on("page", self._watch)
+        for tab in self._window.tabs:
+            self._watch(tab.page)
         return self
 
     def __exit__(self, *_: object) -> None:
         self._window.context.playwright.remove_listener("dialog", self._on_dialog)
+        self._window.context.playwright.remove_listener("page", self._watch)
+        for page in self._pages:
+            page.remove_listener("filechooser", self._on_chooser)
         for call in self._calls:
             call.cancel()
 
@@ -76,7 +88,14 @@ class TakeoverRelay:
         self._dialog = dialog
         self._dialog_opened.set()
 
-    def _fetch(self) -> tuple[list[Gesture], bool]:
+    def _watch(self, page: Page) -> None:
+        self._pages.append(page)
+        page.on("filechooser", self._on_chooser)
+
+    def _on_chooser(self, chooser: FileChooser) -> None:
+        self._chooser = chooser
+
+    def _fetch(self) -> tuple[list[_Input], bool]:
         database, own = self._store.database, gestures.c.item == self._item
         with database.reading() as connection:
             sent = connection.execute(select(gestures).where(own).order_by(gestures.c.id)).all()
@@ -85,7 +104,7 @@ class TakeoverRelay:
         if sent:
             with database.writing(exclusive=False) as connection:
                 connection.execute(delete(gestures).where(gestures.c.id.in_([row.id for row in sent])))
-        return [Gesture.model_validate(each) for row in sent for each in self._store.vault.open(row.sealed)], is_watched
+        return [_input(each) for row in sent for each in self._store.vault.open(row.sealed)], is_watched
 
     def _start(self, work: Awaitable[Any]) -> "asyncio.Task[Any]":
         """A key that does not exist, or a page that has gone, is no reason to end the takeover."""
@@ -108,12 +127,20 @@ class TakeoverRelay:
         await asyncio.wait((call, opened), timeout=_BUSY_SECONDS, return_when=asyncio.FIRST_COMPLETED)
         opened.cancel()
 
-    async def _perform(self, gesture: Gesture) -> None:
-        if self._dialog is None:
+    async def _perform(self, gesture: _Input) -> None:
+        if isinstance(gesture, list):
+            chooser, self._chooser = self._chooser, None
+            if chooser:
+                await chooser.set_files(gesture)
+        elif self._dialog is None:
+            if gesture.kind in ("down", "dismiss"):
+                self._chooser = None
             await _use(self._tab.page, gesture)
         elif gesture.kind in ("accept", "dismiss"):
             dialog, self._dialog = self._dialog, None
-            await (dialog.accept(gesture.text) if gesture.kind == "accept" else dialog.dismiss())
+            # A default that holds a secret was shown masked.
+            text = dialog.default_value if gesture.text == self._secrets.mask(dialog.default_value) else gesture.text
+            await (dialog.accept(text) if gesture.kind == "accept" else dialog.dismiss())
 
     async def _show(self) -> None:
         """A picture that is slow to come holds up no gesture, and is shown when it does."""
@@ -127,9 +154,12 @@ class TakeoverRelay:
         if self._capture and (await asyncio.wait([self._capture[0]], timeout=_POLL_SECONDS))[0]:
             (taking, _, url), self._capture, self._shown_at = self._capture, None, time.monotonic()
             frame |= {"jpeg": taking.result(), "url": self._secrets.mask(url)} if taking.result() else {}
-        frame |= {"dialog": None, **(tab.page.viewport_size or {})}
+        wanted = self._chooser and ("several" if self._chooser.is_multiple() else "one")
+        frame |= {"dialog": None, "default_text": "", "wants_files": wanted, "early_returns": self.early_returns}
+        frame |= tab.page.viewport_size or {}
         if dialog := self._dialog:
             frame["dialog"] = {"kind": dialog.type, "message": self._secrets.mask(dialog.message), "accepted": False}
+            frame["default_text"] = self._secrets.mask(dialog.default_value)
         if frame != self._shown and (frame["jpeg"] or dialog):
             await asyncio.to_thread(self._publish, frame)
             self._shown = frame
@@ -138,6 +168,15 @@ class TakeoverRelay:
         values = {"number": screens.c.number + 1, "sealed": self._store.vault.seal(frame)}
         with self._store.database.writing(exclusive=False) as connection:
             connection.execute(update(screens).where(screens.c.item == self._item).values(values))
+
+
+def _input(sent: dict[str, Any]) -> _Input:
+    if "files" not in sent:
+        return Gesture.model_validate(sent)
+    return [
+        FilePayload(name=name, mimeType=guess_type(name)[0] or "application/octet-stream", buffer=b64decode(content))
+        for name, content in sent["files"]
+    ]
 
 
 async def _screenshot_of(tab: Tab) -> str:

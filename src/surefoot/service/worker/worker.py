@@ -30,6 +30,7 @@ from surefoot.service.worker.lease import RENEWALS_PER_LEASE, WorkerLease
 from surefoot.service.worker.lockouts import Lockouts
 from surefoot.service.worker.run_attempt import RunAttempt, WorkerResources
 from surefoot.service.worker.workflows import Abandoned, Workflows
+from surefoot.text.messages import Translatable
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.settings import Settings
 
@@ -197,7 +198,11 @@ class Worker:
                 with store.database.writing() as connection:
                     if connection.scalar(select(runs.c.id).where(own, runs.c.id == run, runs.c.turn == attempt_number)):
                         attempts.requeue(
-                            store, connection, run, f"worker {self.id} could not record its end", is_lost=True
+                            store,
+                            connection,
+                            run,
+                            Translatable("worker {worker} could not record its end", worker=self.id),
+                            is_lost=True,
                         )
             elif cancelled_at:
                 under_way[run, attempt_number].interrupt()

@@ -1,6 +1,6 @@
 // Calls to the HTTP API. The token travels only in a header: a cookie would also go to every other port of the host.
 
-import { LANGUAGE } from "./i18n.js";
+import { LANGUAGE, t } from "./i18n.js";
 
 const TOKEN = "surefoot.token";
 const MOST_UPLOAD_BYTES = 25_000_000;
@@ -64,12 +64,15 @@ export async function request(address, { method = "GET", query = {}, body, heade
       ...headers,
     },
   }).catch((error) => {
-    throw signal?.aborted ? error : new Problem(0, "the server does not answer");
+    throw signal?.aborted ? error : new Problem(0, t("the server does not answer"));
   });
   if (response.ok) return response;
   if (response.status === 401 && token !== null && token === localStorage.getItem(TOKEN)) signOut();
   const said = await response.json().catch(() => null);
-  throw new Problem(response.status, said?.error?.message ?? `the server answered with HTTP ${response.status}`);
+  throw new Problem(
+    response.status,
+    said?.error?.message ?? t("the server answered with HTTP {status}", { status: response.status }),
+  );
 }
 
 /**
@@ -113,7 +116,7 @@ export async function download(address, name) {
  */
 export function checkUpload(files) {
   if (files.reduce((sum, file) => sum + file.size, 0) > MOST_UPLOAD_BYTES) {
-    throw new Problem(413, `an upload can have at most ${MOST_UPLOAD_BYTES / 1e6} MB`);
+    throw new Problem(413, t("an upload can have at most {size} MB", { size: MOST_UPLOAD_BYTES / 1e6 }));
   }
   return files;
 }

@@ -1,5 +1,7 @@
 // Numbers and times, as people read them.
 
+import { t } from "./i18n.js";
+
 export const TIME_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 const NONE = "–";
@@ -9,11 +11,15 @@ const two = (number) => String(number).padStart(2, "0");
 /** @param {number | null | undefined} seconds */
 export function duration(seconds) {
   if (seconds === null || seconds === undefined) return NONE;
-  if (seconds < 0.9995) return `${Math.round(seconds * 1000)} ms`;
-  if (seconds < 59.95) return `${seconds.toFixed(1)} s`;
+  if (seconds < 0.9995) return t("{number} ms", { number: Math.round(seconds * 1000) });
+  if (seconds < 59.95) return t("{number} s", { number: seconds.toFixed(1) });
   const whole = Math.round(seconds);
-  if (whole < 3600) return `${Math.floor(whole / 60)} min ${two(whole % 60)} s`;
-  return `${Math.floor(whole / 3600)} h ${two(Math.floor((whole % 3600) / 60))} min`;
+  if (whole < 3600)
+    return t("{minutes} min {seconds} s", { minutes: Math.floor(whole / 60), seconds: two(whole % 60) });
+  return t("{hours} h {minutes} min", {
+    hours: Math.floor(whole / 3600),
+    minutes: two(Math.floor((whole % 3600) / 60)),
+  });
 }
 
 /** @param {number | null | undefined} dollars */
@@ -60,11 +66,18 @@ export function moment(iso) {
 export function relative(iso) {
   const seconds = (Date.now() - Date.parse(iso)) / 1000;
   const gap = Math.abs(seconds);
-  if (gap >= 86400) return seconds < 0 ? `in ${count(Math.round(gap / 86400), "day")}` : moment(iso).slice(0, -3);
-  if (gap < 5) return "just now";
+  if (gap >= 86400)
+    return seconds < 0
+      ? t("in {count} day|in {count} days", { count: Math.round(gap / 86400) })
+      : moment(iso).slice(0, -3);
+  if (gap < 5) return t("just now");
   const amount =
-    gap < 60 ? `${Math.floor(gap)} s` : gap < 3600 ? `${Math.floor(gap / 60)} min` : `${Math.floor(gap / 3600)} h`;
-  return seconds < 0 ? `in ${amount}` : `${amount} ago`;
+    gap < 60
+      ? t("{number} s", { number: Math.floor(gap) })
+      : gap < 3600
+        ? t("{number} min", { number: Math.floor(gap / 60) })
+        : t("{number} h", { number: Math.floor(gap / 3600) });
+  return seconds < 0 ? t("in {amount}", { amount }) : t("{amount} ago", { amount });
 }
 
 /** @param {string} text */
@@ -77,7 +90,7 @@ export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const wallTime = (iso) => iso.slice(0, 19).replace("T", " ").replace(/:00$/, "");
 
 /** @param {string} name */
-export const inputName = (name) => (name === "--each" ? "file of rows" : name);
+export const inputName = (name) => (name === "--each" ? t("file of rows") : name);
 
 /** @param {Record<string, string>} inputs */
 export const inputLine = (inputs) =>

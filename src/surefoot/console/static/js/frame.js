@@ -1,19 +1,37 @@
 // The side bar, which stays while the pages change.
 
 import { get, signOut } from "./api.js";
+import { caller, may } from "./caller.js";
 import { fill, h } from "./dom.js";
-import { sentence } from "./format.js";
+import { LANGUAGE, switchLanguage, t } from "./i18n.js";
 import { follow, isOfRun, onNews } from "./live.js";
 import { action } from "./parts/forms.js";
 import { icon } from "./parts/icons.js";
 import { toasts } from "./parts/notices.js";
 import { startDialog } from "./starting/starting.js";
 import { link } from "./visit.js";
+import { ROLE_NAMES } from "./words.js";
 
-const SECTIONS = /** @type {const} */ (["runs", "inbox", "flows", "schedules", "chains", "workers"]);
+const SECTIONS = /** @type {const} */ ([
+  ["runs", t("Runs")],
+  ["inbox", t("Inbox")],
+  ["flows", t("Flows")],
+  ["schedules", t("Schedules")],
+  ["chains", t("Chains")],
+  ["workers", t("Workers")],
+  ["people", t("People")],
+]);
 const THEME = "surefoot.theme";
 
 export const brand = () => [h("img", { src: "static/mark.svg", alt: "", width: 26, height: 26 }), "Surefoot"];
+
+/** It names the other language, in that language. */
+export const languageSwitch = () =>
+  action(
+    LANGUAGE === "zh" ? "English" : "中文",
+    { class: "quiet small", lang: LANGUAGE === "zh" ? "en" : "zh-CN" },
+    switchLanguage,
+  );
 
 export function applyTheme() {
   document.documentElement.dataset.theme = localStorage.getItem(THEME) ?? "system";
@@ -28,11 +46,11 @@ function switchTheme() {
 
 /** @param {AbortSignal} signal */
 function pulse(signal) {
-  const light = h("span", { class: "pulse queued", role: "status" }, "Connecting");
+  const light = h("span", { class: "pulse queued", role: "status" }, t("Connecting"));
   onNews(signal, ({ event }) => {
     if (event !== "ready" && event !== "lost") return;
     light.className = `pulse ${event === "ready" ? "ok" : "failed"}`;
-    light.textContent = event === "ready" ? "Live" : "Reconnecting";
+    light.textContent = event === "ready" ? t("Live") : t("Reconnecting");
   });
   return light;
 }
@@ -51,27 +69,35 @@ function inboxTally(signal) {
 /** @param {AbortSignal} signal Aborted at signing out. */
 export function frame(signal) {
   const main = h("main", { tabindex: -1 });
-  const links = SECTIONS.map((name) =>
-    h("a", { href: link(name) }, icon(name), sentence(name), name === "inbox" && inboxTally(signal)),
+  const sections = SECTIONS.filter(([name]) => name !== "people" || may("admin"));
+  const links = sections.map(([name, title]) =>
+    h("a", { href: link(name) }, icon(name), title, name === "inbox" && inboxTally(signal)),
   );
   const tool = (/** @type {string} */ label) => ({ class: "quiet", "aria-label": label, title: label });
   const side = h(
     "header",
     "side",
     h("a", { class: "brand", href: link("runs") }, brand()),
-    action([icon("play"), "Start a run"], "primary", () => startDialog()),
-    h("nav", { "aria-label": "Sections" }, links),
+    may("operator") && action([icon("play"), t("Start a run")], "primary", () => startDialog()),
+    h("nav", { "aria-label": t("Sections") }, links),
+    h(
+      "div",
+      "caller",
+      h("span", { class: "cut", title: caller.name }, caller.name),
+      h("span", "tag", ROLE_NAMES[caller.role]),
+    ),
     h(
       "footer",
       {},
       pulse(signal),
-      action(icon("theme"), tool("Switch between light and dark"), switchTheme),
-      action(icon("leave"), tool("Sign out"), signOut),
+      languageSwitch(),
+      action(icon("theme"), tool(t("Switch between light and dark")), switchTheme),
+      action(icon("leave"), tool(t("Sign out")), signOut),
     ),
   );
   fill(
     document.body,
-    action("Skip to the content", "skip", () => main.focus()),
+    action(t("Skip to the content"), "skip", () => main.focus()),
     h("div", "frame", side, main),
     toasts,
   );
@@ -79,7 +105,7 @@ export function frame(signal) {
     main,
     /** @param {string} section */
     mark(section) {
-      for (const [index, each] of links.entries()) each.ariaCurrent = SECTIONS[index] === section ? "page" : null;
+      for (const [index, each] of links.entries()) each.ariaCurrent = sections[index][0] === section ? "page" : null;
     },
   };
 }

@@ -11,8 +11,11 @@ const wanted = [localStorage.getItem(CHOICE) ?? "", ...navigator.languages].map(
 export const LANGUAGE = wanted.find((tag) => tag === "en" || tag === "zh") ?? "en";
 document.documentElement.lang = LANGUAGE === "zh" ? "zh-CN" : "en";
 
-/** @type {Record<string, string>} */
-const catalogue = await (await fetch(`static/locales/${LANGUAGE}.json`)).json();
+/** @type {Record<"messages" | "reasons", Record<string, string>>} */
+const { messages: catalogue, reasons } = await (await fetch(`static/locales/${LANGUAGE}.json`)).json();
+
+/** The headline of each reason. */
+export const REASONS = reasons;
 
 /** It loads the page again, so a message may be worded once, at the top of a module. */
 export function switchLanguage() {

@@ -39,7 +39,11 @@ export interface RunDetails extends Run {
   notes: string[];
   heals: Heal[];
   intents: Intent[];
-  events: { kind: string; text: string; at: string }[];
+  events: { kind: string; text: string; at: string; actor: string | null }[];
+  started_by: string | null;
+  headline: string | null;
+  advice: string | null;
+  failed_position: number | null;
   files: { name: string; bytes: number }[];
   screenshot: string | null;
   rows: Partial<Record<RunStatus, number>> | null;
@@ -104,6 +108,7 @@ export interface Dialog {
 export interface Step {
   id: number;
   number: number;
+  position: number;
   step: string;
   stage: string | null;
   status: "ok" | "failed" | "unknown";
@@ -228,6 +233,7 @@ export interface Schedule {
   retries: number;
   backoff: number;
   notify: string[];
+  language: string;
   paused: boolean;
   next_times: string[];
   last_run: string | null;
@@ -280,6 +286,7 @@ export interface InboxItem {
   screenshot: string | null;
   is_live: boolean;
   asked_at: string;
+  seconds_left: number | null;
 }
 
 export interface LiveFrame {
@@ -289,6 +296,9 @@ export interface LiveFrame {
   height: number;
   url: string;
   dialog: Dialog | null;
+  default_text: string;
+  wants_files: "one" | "several" | null;
+  early_returns: number;
 }
 
 export interface Gesture {
@@ -300,6 +310,21 @@ export interface Gesture {
   dx?: number;
   dy?: number;
   text?: string;
+}
+
+export interface TokenEntry {
+  name: string;
+  role: "viewer" | "operator" | "admin";
+  created_at: string;
+  revoked_at: string | null;
+}
+
+export interface AuditEntry {
+  id: number;
+  actor: string;
+  text: string;
+  target: Record<string, string>;
+  at: string;
 }
 
 export interface WorkerEntry {

@@ -15,6 +15,16 @@ import { fill, h } from "./dom.js";
 export const link = (section, name, query = {}) =>
   `#/${section}${name ? `/${encodeURIComponent(name)}` : ""}${queryString(query)}`;
 
+/** @type {Map<string, string>} */
+const latest = new Map();
+
+/**
+ * To a page as it was left, with its search.
+ * @param {string} section
+ * @param {string | null} [name]
+ */
+export const linkBack = (section, name) => latest.get(link(section, name)) ?? link(section, name);
+
 /** @param {string} text */
 function decoded(text) {
   try {
@@ -32,6 +42,7 @@ function decoded(text) {
 export function visitOf(hash, main, signal) {
   const [, section = "runs", written = "", query = ""] = hash.match(/^#\/([^/?]+)\/?([^?]*)(.*)$/) ?? [];
   const [name, alerts] = [decoded(written), h("div", "alerts")];
+  latest.set(link(section, name), link(section, name) + query);
   return {
     section,
     name,
@@ -54,7 +65,9 @@ export function visitOf(hash, main, signal) {
     },
     /** @param {Query} query */
     remember(query) {
-      if (!signal.aborted) history.replaceState(null, "", link(section, name, query));
+      if (signal.aborted) return;
+      history.replaceState(null, "", link(section, name, query));
+      latest.set(link(section, name), link(section, name, query));
     },
   };
 }

@@ -1,4 +1,4 @@
-"""Named tokens, who did what, and messages that can be translated."""
+"""Named tokens, who did what, messages that can be translated, and step numbers that outlast a resume."""
 
 from alembic import op
 from sqlalchemy import JSON, Column, DateTime, Integer, PrimaryKeyConstraint, String, Text
@@ -31,3 +31,5 @@ def upgrade() -> None:
     op.add_column("inbox", Column("message", JSON))
     op.add_column("inbox", Column("expires_at", DateTime(timezone=True)))
     op.add_column("schedules", Column("note_message", JSON))
+    op.add_column("steps", Column("place", String(64)))
+    op.add_column("steps", Column("position", Integer))

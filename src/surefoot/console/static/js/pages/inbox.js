@@ -2,10 +2,11 @@
 
 import { get } from "../api.js";
 import { h, patch, redraw } from "../dom.js";
+import { t } from "../i18n.js";
 import { follow, isOfRun } from "../live.js";
 import { head } from "../parts/layout.js";
 import { empty } from "../parts/notices.js";
-import { requestCard } from "../parts/requests.js";
+import { requestCard, withoutClock } from "../parts/requests.js";
 
 /** @import { InboxItem } from "../shapes.js" */
 /** @import { Visit } from "../visit.js" */
@@ -15,7 +16,7 @@ export function inboxPage(visit) {
   const [list, rest] = [h("ul", "stack"), h("div")];
   /** @type {Map<number, number>} */
   const places = new Map();
-  visit.show("Inbox", head({ title: "Inbox" }), list, rest);
+  visit.show(t("Inbox"), head({ title: t("Inbox") }), list, rest);
   const refresh = follow(visit, isOfRun, async () => {
     /** @type {{items: InboxItem[], total: number}} */
     const { items, total } = await get("inbox");
@@ -24,20 +25,23 @@ export function inboxPage(visit) {
     items.sort((a, b) => (places.get(a.id) ?? 0) - (places.get(b.id) ?? 0));
     patch(
       list,
-      items,
+      items.map(withoutClock),
       (item) => item.id,
       (item) => requestCard(item, refresh),
     );
     redraw(rest, total && total - items.length + 1, () =>
       total
-        ? total > items.length && h("p", "faint", `${total - items.length} more follow as these are answered.`)
+        ? total > items.length &&
+          h("p", "faint", t("{count} more follow as these are answered.", { count: total - items.length }))
         : h(
             "div",
             "card",
             empty(
               "inbox",
-              "Nothing needs you",
-              "A run comes here when it needs an approval, an answer or a hand in its browser, cannot tell whether a step went through, or holds a schedule.",
+              t("Nothing needs you"),
+              t(
+                "A run comes here when it needs an approval, an answer or a hand in its browser, cannot tell whether a step went through, or holds a schedule.",
+              ),
             ),
           ),
     );

@@ -1,8 +1,10 @@
 // All runs, and the search among them.
 
 import { get } from "../api.js";
+import { may } from "../caller.js";
 import { fill, h } from "../dom.js";
 import { firstFlowAdvice } from "../editing/publishing.js";
+import { REASONS, t } from "../i18n.js";
 import { follow } from "../live.js";
 import { action, options } from "../parts/forms.js";
 import { icon } from "../parts/icons.js";
@@ -10,7 +12,7 @@ import { head } from "../parts/layout.js";
 import { empty } from "../parts/notices.js";
 import { runList } from "../parts/run-list.js";
 import { startDialog } from "../starting/starting.js";
-import { REASONS, STATUSES } from "../words.js";
+import { STATUSES } from "../words.js";
 
 /** @import { FlowActivity } from "../shapes.js" */
 /** @import { Visit } from "../visit.js" */
@@ -29,12 +31,13 @@ function midnight(date, days) {
 /**
  * @param {HTMLSelectElement} select
  * @param {string} any
- * @param {string[]} values
+ * @param {Record<string, string>} values With their words.
  * @param {string} chosen It is on offer even if no run has it.
  */
 function offer(select, any, values, chosen = select.value) {
-  const all = [...new Set([...values, chosen])].filter(Boolean);
-  fill(select, options([["", any], ...all.map((value) => /** @type {const} */ ([value, value]))], chosen));
+  const all = Object.entries(values);
+  if (chosen && !Object.hasOwn(values, chosen)) all.push([chosen, chosen]);
+  fill(select, options([["", any], ...all], chosen));
 }
 
 /** @param {Visit} visit */
@@ -43,19 +46,19 @@ export function runsPage(visit) {
   const controls = {
     text: h("input", {
       type: "search",
-      "aria-label": "Search",
-      placeholder: "Search inputs, errors, pages",
+      "aria-label": t("Search"),
+      placeholder: t("Search inputs, errors, pages"),
       value: given("text"),
     }),
-    flow: h("select", { "aria-label": "Flow" }),
-    status: h("select", { "aria-label": "Status" }),
-    reason: h("select", { "aria-label": "Reason" }),
-    from: h("input", { type: "date", "aria-label": "From", max: "9999-12-30", value: given("from") }),
-    to: h("input", { type: "date", "aria-label": "To", max: "9999-12-30", value: given("to") }),
+    flow: h("select", { "aria-label": t("Flow") }),
+    status: h("select", { "aria-label": t("Status") }),
+    reason: h("select", { "aria-label": t("Reason") }),
+    from: h("input", { type: "date", "aria-label": t("date::From"), max: "9999-12-30", value: given("from") }),
+    to: h("input", { type: "date", "aria-label": t("date::To"), max: "9999-12-30", value: given("to") }),
   };
-  offer(controls.flow, "Any flow", [], given("flow"));
-  offer(controls.status, "Any status", STATUSES, given("status"));
-  offer(controls.reason, "Any reason", Object.keys(REASONS), given("reason"));
+  offer(controls.flow, t("Any flow"), {}, given("flow"));
+  offer(controls.status, t("Any status"), STATUSES, given("status"));
+  offer(controls.reason, t("Any reason"), REASONS, given("reason"));
   const chosen = () => Object.fromEntries(Object.entries(controls).map(([name, { value }]) => [name, value.trim()]));
 
   function filters() {
@@ -78,17 +81,17 @@ export function runsPage(visit) {
     if (Object.values(chosen()).some(Boolean)) {
       return empty(
         "search",
-        "No run matches",
-        "Try fewer words, or a wider range of days.",
-        action("Clear the search", "", clear),
+        t("No run matches"),
+        t("Try fewer words, or a wider range of days."),
+        action(t("Clear the search"), "", clear),
       );
     }
-    if (!(await get("flows")).flows.length) return firstFlowAdvice();
+    if (may("admin") && !(await get("flows")).flows.length) return firstFlowAdvice();
     return empty(
       "runs",
-      "Nothing has run yet",
-      "Runs appear here as they start, from every worker and from the command line.",
-      action("Start the first run", "primary", () => startDialog()),
+      t("Nothing has run yet"),
+      t("Runs appear here as they start, from every worker and from the command line."),
+      may("operator") && action(t("Start the first run"), "primary", () => startDialog()),
     );
   }
 
@@ -102,9 +105,9 @@ export function runsPage(visit) {
     },
     h("div", "search", icon("search"), controls.text),
     [controls.flow, controls.status, controls.reason],
-    h("div", "line", controls.from, h("span", "faint", "to"), controls.to),
+    h("div", "line", controls.from, h("span", "faint", t("range::to")), controls.to),
   );
-  visit.show("Runs", head({ title: "Runs" }), bar, h("div", "card", list.element));
+  visit.show(t("Runs"), head({ title: t("Runs") }), bar, h("div", "card", list.element));
 
   follow(
     visit,
@@ -112,11 +115,7 @@ export function runsPage(visit) {
     async () => {
       /** @type {{flows: FlowActivity[]}} */
       const { flows } = await get("activity", { days: 1 });
-      offer(
-        controls.flow,
-        "Any flow",
-        flows.map(({ flow }) => flow),
-      );
+      offer(controls.flow, t("Any flow"), Object.fromEntries(flows.map(({ flow }) => [flow, flow])));
     },
   );
   /** @param {KeyboardEvent} event */

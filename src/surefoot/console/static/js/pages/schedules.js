@@ -1,8 +1,10 @@
 // Schedules.
 
 import { get, path, send } from "../api.js";
+import { may } from "../caller.js";
 import { h, patch, redraw } from "../dom.js";
 import { wallTime } from "../format.js";
+import { t } from "../i18n.js";
 import { alsoEvery, follow, isOfRun } from "../live.js";
 import { confirmThen } from "../parts/dialogs.js";
 import { action } from "../parts/forms.js";
@@ -24,8 +26,11 @@ function row(schedule, refresh) {
   const address = path`schedules/${name}`;
   const order = (/** @type {string} */ verb) => send("POST", `${address}/${verb}`).finally(refresh);
   const remove = () =>
-    confirmThen(`Delete ${name}?`, "Its runs are kept, and one that is going goes on.", "Delete", () =>
-      send("DELETE", address).finally(refresh),
+    confirmThen(
+      t("Delete the schedule {name}?", { name }),
+      t("Its runs are kept, and one that is going goes on."),
+      t("Delete"),
+      () => send("DELETE", address).finally(refresh),
     );
   return h(
     "tr",
@@ -34,7 +39,11 @@ function row(schedule, refresh) {
       "td",
       "wide",
       h("div", "strong cut", name),
-      h("div", "cut small", h("a", { href: flow ? link("flows", flow) : link("chains") }, flow ?? `${chain} (chain)`)),
+      h(
+        "div",
+        "cut small",
+        h("a", { href: flow ? link("flows", flow) : link("chains") }, flow ?? t("{name} (chain)", { name: chain })),
+      ),
       note && h("div", "verbatim small toned waiting", note),
     ),
     h("td", {}, USUAL_TIMES.get(cron) ?? h("code", {}, cron), h("div", "faint small", schedule.timezone)),
@@ -42,7 +51,7 @@ function row(schedule, refresh) {
       "td",
       {},
       paused
-        ? badge("waiting", "paused")
+        ? badge("waiting", t("paused"))
         : [wallTime(schedule.next_times[0]), h("div", "faint small", when(schedule.next_times[0]))],
     ),
     h(
@@ -50,7 +59,7 @@ function row(schedule, refresh) {
       {},
       last_status
         ? h("a", { href: flow ? link("runs", last_run) : link("chains") }, badge(last_status))
-        : h("span", "faint", "none yet"),
+        : h("span", "faint", t("none yet")),
     ),
     h(
       "td",
@@ -58,10 +67,13 @@ function row(schedule, refresh) {
       h(
         "div",
         "actions",
-        action("Run now", "small", () => order("run").then(() => toast(`${name} is queued`))),
-        action(paused ? "Resume" : "Pause", "small", () => order(paused ? "resume" : "pause")),
-        action("Edit", "small", () => scheduleDialog(schedule, refresh)),
-        action("Delete", "small danger", remove),
+        may("operator") &&
+          action(t("Run now"), "small", () => order("run").then(() => toast(t("{name} is queued", { name })))),
+        may("admin") && [
+          action(paused ? t("schedule::Resume") : t("Pause"), "small", () => order(paused ? "resume" : "pause")),
+          action(t("Edit"), "small", () => scheduleDialog(schedule, refresh)),
+          action(t("Delete"), "small danger", remove),
+        ],
       ),
     ),
   );
@@ -70,16 +82,26 @@ function row(schedule, refresh) {
 /** @param {Visit} visit */
 export function schedulesPage(visit) {
   const [body, shown] = [h("tbody"), h("div", "card")];
-  const grid = table("Schedules", ["Schedule", "When", "Next", "Last run", "_Actions"], body);
+  const grid = table(
+    t("Schedules"),
+    [t("column::Schedule"), t("When"), t("column::Next"), t("Last run"), `_${t("Actions")}`],
+    body,
+  );
   const add = () => scheduleDialog({}, refresh);
   const advice = () =>
     empty(
       "schedules",
-      "No schedules yet",
-      "A schedule starts a flow or a chain at set times, in your time zone, and never while its last run is still going.",
-      action("Add the first schedule", "primary", add),
+      t("No schedules yet"),
+      t(
+        "A schedule starts a flow or a chain at set times, in your time zone, and never while its last run is still going.",
+      ),
+      may("admin") && action(t("Add the first schedule"), "primary", add),
     );
-  visit.show("Schedules", head({ title: "Schedules" }, action([icon("plus"), "Add a schedule"], "", add)), shown);
+  visit.show(
+    t("Schedules"),
+    head({ title: t("Schedules") }, may("admin") && action([icon("plus"), t("Add a schedule")], "", add)),
+    shown,
+  );
   const refresh = follow(
     visit,
     (news) => isOfRun(news) && news.data.schedule !== null,

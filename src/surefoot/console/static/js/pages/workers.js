@@ -1,8 +1,9 @@
 // The queue, the workers, and the limits of sites.
 
 import { get, path, send } from "../api.js";
+import { may } from "../caller.js";
 import { h, patch, redraw } from "../dom.js";
-import { count } from "../format.js";
+import { t, tNodes } from "../i18n.js";
 import { alsoEvery, follow, isOfRun } from "../live.js";
 import { confirmThen, formDialog } from "../parts/dialogs.js";
 import { action, field } from "../parts/forms.js";
@@ -15,15 +16,21 @@ import { link } from "../visit.js";
 /** @import { Visit } from "../visit.js" */
 
 const TONES = /** @type {const} */ ({ running: "ok", draining: "waiting", stopped: "queued", lost: "failed" });
+const STATES = {
+  running: t("worker::running"),
+  draining: t("worker::draining"),
+  stopped: t("worker::stopped"),
+  lost: t("worker::lost"),
+};
 
 /** @param {Record<"queued" | "running" | "inbox" | "workers", number>} health */
 function tiles({ queued, running, inbox, workers }) {
   /** @type {[string, number, string | null][]} */
   const figures = [
-    ["Workers at work", workers, null],
-    ["Running", running, link("runs", null, { status: "running" })],
-    ["Queued", queued, link("runs", null, { status: "queued" })],
-    ["Waiting for a person", inbox, link("inbox")],
+    [t("Workers at work"), workers, null],
+    [t("Running"), running, link("runs", null, { status: "running" })],
+    [t("Queued"), queued, link("runs", null, { status: "queued" })],
+    [t("Waiting for a person"), inbox, link("inbox")],
   ];
   return h(
     "div",
@@ -39,16 +46,16 @@ const workerRow = ({ id, host, pid, state, slots, runs, browser_megabytes, start
   h(
     "tr",
     {},
-    h("td", {}, badge(TONES[state], state)),
-    h("td", "main", h("div", "strong cut", id), h("div", "faint small cut", `${host}, process ${pid}`)),
+    h("td", {}, badge(TONES[state], STATES[state])),
+    h("td", "main", h("div", "strong cut", id), h("div", "faint small cut", t("{host}, process {pid}", { host, pid }))),
     h(
       "td",
       {},
       h(
         "span",
-        { class: "line", title: "A run that waits for a person takes no slot" },
+        { class: "line", title: t("A run that waits for a person takes no slot") },
         meter(Math.min(1, runs.length / slots)),
-        `${count(runs.length, "run")}, ${count(slots, "slot")}`,
+        t("{runs} of {count} slot|{runs} of {count} slots", { runs: runs.length, count: slots }),
       ),
     ),
     h(
@@ -77,14 +84,14 @@ function limitDialog(old, refresh) {
     min: 1,
     max: 200,
     value: old?.concurrency,
-    placeholder: "Any number",
+    placeholder: t("Any number"),
   });
-  const rate = h("input", { value: old?.rate, placeholder: "Such as 30/m" });
+  const rate = h("input", { value: old?.rate, placeholder: t("Such as 30/m") });
   const fields = [
-    field("Host", host, "On any port; *.example.com covers subdomains."),
-    h("div", "pair", field("Runs at a time", concurrency), field("Rate", rate)),
+    field(t("Host"), host, t("On any port; *.example.com covers subdomains.")),
+    h("div", "pair", field(t("Runs at a time"), concurrency), field(t("Rate"), rate)),
   ];
-  formDialog({ title: "Limit a site", verb: "Save" }, fields, () =>
+  formDialog({ title: t("Limit a site"), verb: t("Save") }, fields, () =>
     send("PUT", path`limits/${host.value.trim()}`, {
       concurrency: concurrency.valueAsNumber || null,
       rate: rate.value.trim() || null,
@@ -99,19 +106,22 @@ function limitDialog(old, refresh) {
 function limitRow(limit, refresh) {
   const lift = () =>
     confirmThen(
-      `Lift the limit on ${limit.host}?`,
-      "Runs then go as fast as the workers can take them.",
-      "Lift it",
+      t("Lift the limit on {host}?", { host: limit.host }),
+      t("Runs then go as fast as the workers can take them."),
+      t("Lift it"),
       () => send("DELETE", path`limits/${limit.host}`).finally(refresh),
     );
-  const buttons = [action("Edit", "small", () => limitDialog(limit, refresh)), action("Lift", "small danger", lift)];
+  const buttons = [
+    action(t("Edit"), "small", () => limitDialog(limit, refresh)),
+    action(t("Lift"), "small danger", lift),
+  ];
   return h(
     "tr",
     {},
     h("td", "wide strong cut", limit.host),
-    h("td", {}, limit.concurrency ?? "any"),
-    h("td", {}, limit.rate ?? "any"),
-    h("td", {}, h("div", "actions", buttons)),
+    h("td", {}, limit.concurrency ?? t("any")),
+    h("td", {}, limit.rate ?? t("any")),
+    h("td", {}, h("div", "actions", may("admin") && buttons)),
   );
 }
 
@@ -119,19 +129,25 @@ function limitRow(limit, refresh) {
 export function workersPage(visit) {
   const [figures, fleet, sites, workerRows, limitRows] = [h("div"), h("div", "card"), h("div"), h("tbody"), h("tbody")];
   const workerGrid = table(
-    "Workers",
-    ["State", "Worker", "Load", "Runs", "#Browser", "Started", "Last heard"],
+    t("Workers"),
+    [t("State"), t("Worker"), t("Load"), t("worker::Runs"), `#${t("Browser")}`, t("Started"), t("Last heard")],
     workerRows,
   );
-  const limitGrid = table("Limits of sites", ["Host", "Runs at a time", "Rate", "_Actions"], limitRows);
+  const limitGrid = table(
+    t("Limits of sites"),
+    [t("Host"), t("Runs at a time"), t("Rate"), `_${t("Actions")}`],
+    limitRows,
+  );
   const noWorker = () =>
-    empty("workers", "No worker is running", [
-      "Runs stay queued until one starts. Run ",
-      h("code", {}, "surefoot worker"),
-      " with the same home and database.",
-    ]);
-  const add = action([icon("plus"), "Limit a site"], "small", () => limitDialog(null, refresh));
-  visit.show("Workers", head({ title: "Workers" }), figures, fleet, card("Limits of sites", sites, add));
+    empty(
+      "workers",
+      t("No worker is running"),
+      tNodes("Runs stay queued until one starts. Run {command} with the same home and database.", {
+        command: h("code", {}, "surefoot worker"),
+      }),
+    );
+  const add = may("admin") && action([icon("plus"), t("Limit a site")], "small", () => limitDialog(null, refresh));
+  visit.show(t("Workers"), head({ title: t("Workers") }), figures, fleet, card(t("Limits of sites"), sites, add));
   const refresh = follow(visit, isOfRun, async () => {
     /** @type {[Parameters<typeof tiles>[0], {workers: WorkerEntry[]}, {limits: SiteLimit[]}]} */
     const [health, { workers }, { limits }] = await Promise.all([get("health"), get("workers"), get("limits")]);
@@ -148,7 +164,7 @@ export function workersPage(visit) {
       (limit) => limitRow(limit, refresh),
     );
     redraw(sites, limits.length > 0, (hasAny) =>
-      hasAny ? limitGrid : h("p", "padded faint", "None. A limit holds for all workers together."),
+      hasAny ? limitGrid : h("p", "padded faint", t("None. A limit holds for all workers together.")),
     );
   });
   alsoEvery(visit.signal, 3000, refresh);

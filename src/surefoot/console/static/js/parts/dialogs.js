@@ -1,6 +1,7 @@
 // Modal dialogs. The browser's own element keeps the focus inside, closes on Escape, and gives the focus back.
 
 import { fill, h } from "../dom.js";
+import { t } from "../i18n.js";
 import { busy, freshId } from "./forms.js";
 import { icon } from "./icons.js";
 import { trouble } from "./notices.js";
@@ -16,7 +17,7 @@ export function openDialog(title, look, content) {
   const heading = h("h2", { id: freshId(), class: "grow cut" }, title);
   const close = h(
     "button",
-    { type: "button", class: "quiet", "aria-label": "Close", onclick: () => dialog.close() },
+    { type: "button", class: "quiet", "aria-label": t("Close"), onclick: () => dialog.close() },
     icon("close"),
   );
   /** @type {HTMLDialogElement} */
@@ -40,7 +41,7 @@ export function openDialog(title, look, content) {
 export function formDialog({ title, verb, look = "" }, fields, submit) {
   const alerts = h("div", "alerts");
   const button = h("button", { type: "submit", class: "primary" }, verb);
-  const cancel = h("button", { type: "button", onclick: () => dialog.close() }, "Not now");
+  const cancel = h("button", { type: "button", onclick: () => dialog.close() }, t("Not now"));
   /** @param {SubmitEvent} event */
   function onsubmit(event) {
     event.preventDefault();

@@ -2,7 +2,8 @@
 
 import { get, path } from "../api.js";
 import { h, redraw } from "../dom.js";
-import { count, duration, moment, money, percent, TIME_ZONE } from "../format.js";
+import { duration, moment, money, percent, TIME_ZONE } from "../format.js";
+import { t } from "../i18n.js";
 import { follow, hasEnded } from "../live.js";
 import { choices } from "./forms.js";
 import { meter, table } from "./layout.js";
@@ -14,16 +15,16 @@ import { linePlot } from "./plot.js";
 const COLOURS = 6;
 const LEAST_GAP_MS = 5000;
 const GROUPINGS = /** @type {const} */ ([
-  ["", "All runs"],
-  ["version", "By flow version"],
-  ["prompt", "By prompt version"],
-  ["model", "By model"],
+  ["", t("All runs")],
+  ["version", t("By flow version")],
+  ["prompt", t("By prompt version")],
+  ["model", t("By model")],
 ]);
 const RANGES = /** @type {const} */ ([
-  ["1", "24 hours"],
-  ["7", "7 days"],
-  ["30", "30 days"],
-  ["90", "90 days"],
+  ["1", t("24 hours")],
+  ["7", t("7 days")],
+  ["30", t("30 days")],
+  ["90", t("90 days")],
 ]);
 
 /** @param {number | null} rate */
@@ -37,8 +38,8 @@ export const rateCell = (rate) =>
  * @param {string} by
  */
 function labelOf({ key }, by) {
-  if (by === "version") return key === null ? "From a file" : `Version ${key}`;
-  return key ?? "No model call";
+  if (by === "version") return key === null ? t("From a file") : t("Version {version}", { version: key });
+  return key ?? t("No model call");
 }
 
 /**
@@ -56,7 +57,7 @@ function plots({ periods, overall, groups, versions }, by) {
   const shared = {
     times,
     changes: [...changes]
-      .filter(([index]) => index > 0)
+      .filter(([index]) => index >= 0)
       .slice(-5)
       .map(([index, label]) => ({ index, label })),
   };
@@ -75,38 +76,38 @@ function plots({ periods, overall, groups, versions }, by) {
     h("span", "faint small", aside),
   ];
   const { total } = overall;
-  const slowest = by ? [] : [{ ...series("p95_seconds", "95th percentile")[0], isDashed: true }];
+  const slowest = by ? [] : [{ ...series("p95_seconds", t("95th percentile"))[0], isDashed: true }];
   return [
     linePlot({
       ...shared,
-      title: "Success rate",
+      title: t("Success rate"),
       headline: headline(
         percent(total.success_rate),
-        `${total.ok.toLocaleString("en")} of ${count(total.runs, "run")}`,
+        t("{ok} of {count} run|{ok} of {count} runs", { ok: total.ok.toLocaleString("en"), count: total.runs }),
       ),
-      series: series("success_rate", "Ended ok"),
+      series: series("success_rate", t("Ended ok")),
       format: percent,
       top: 1,
-      nothing: "No runs",
+      nothing: t("No runs"),
     }),
     linePlot({
       ...shared,
-      title: "Median duration",
+      title: t("Median duration"),
       headline: headline(
         duration(total.median_seconds),
-        total.p95_seconds === null ? "" : `95% within ${duration(total.p95_seconds)}`,
+        total.p95_seconds === null ? "" : t("95% within {time}", { time: duration(total.p95_seconds) }),
       ),
-      series: [...series("median_seconds", "Median"), ...slowest],
+      series: [...series("median_seconds", t("Median")), ...slowest],
       format: duration,
-      nothing: "No run ended ok",
+      nothing: t("No run ended ok"),
     }),
     linePlot({
       ...shared,
-      title: "Model cost of a run",
-      headline: headline(money(total.mean_cost), total.cost ? `${money(total.cost)} in all` : ""),
-      series: total.cost ? series("mean_cost", "Mean") : [],
+      title: t("Model cost of a run"),
+      headline: headline(money(total.mean_cost), total.cost ? t("{amount} in all", { amount: money(total.cost) }) : ""),
+      series: total.cost ? series("mean_cost", t("Mean")) : [],
       format: money,
-      nothing: total.cost === null && total.runs ? "The price is not known" : "No model cost",
+      nothing: total.cost === null && total.runs ? t("The price is not known") : t("No model cost"),
     }),
   ];
 }
@@ -140,13 +141,21 @@ function comparison(groups, by) {
       ].map((figure) => h("td", "number", figure)),
     ),
   );
-  const subject = { version: "Flow version", prompt: "Prompt version" }[by] ?? "Model";
+  const subject = { version: t("Flow version"), prompt: t("Prompt version") }[by] ?? t("Model");
   return h(
     "div",
     "card",
     table(
-      "Comparison",
-      [subject, "First run", "Success rate", "#Runs", "#Median", "#95th percentile", "#Cost of a run"],
+      t("Comparison"),
+      [
+        subject,
+        t("First run"),
+        t("Success rate"),
+        `#${t("count::Runs")}`,
+        `#${t("Median")}`,
+        `#${t("95th percentile")}`,
+        `#${t("Cost of a run")}`,
+      ],
       h("tbody", {}, rows),
     ),
   );
@@ -185,9 +194,9 @@ export function figures(visit, flow) {
   const bar = h(
     "div",
     "filters",
-    choices("Grouping", GROUPINGS, chosen.by, choose("by")),
+    choices(t("Grouping"), GROUPINGS, chosen.by, choose("by")),
     h("span", "grow"),
-    choices("Range", RANGES, chosen.days, choose("days")),
+    choices(t("Range"), RANGES, chosen.days, choose("days")),
   );
   return [bar, shown];
 }

@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { moment, relative } from "../format.js";
+import { STATUSES } from "../words.js";
 import { icon } from "./icons.js";
 
 /** @import { Child } from "../dom.js" */
@@ -51,7 +52,15 @@ export function table(label, columns, body) {
       h("span", column[0] === "_" ? "unseen" : "", column.replace(/^[#_]/, "")),
     ),
   );
-  return h("div", "scroll", h("table", { "aria-label": label, onclick }, h("thead", {}, h("tr", {}, headings)), body));
+  // On a phone, each cell has its heading before it.
+  const labels = Object.fromEntries(
+    columns.map((column, index) => [`--label-${index + 1}`, JSON.stringify(column.replace(/^(#|_.*)/, ""))]),
+  );
+  return h(
+    "div",
+    "scroll",
+    h("table", { "aria-label": label, onclick, ...labels }, h("thead", {}, h("tr", {}, headings)), body),
+  );
 }
 
 /**
@@ -76,7 +85,7 @@ export const fold = (summary, content) => h("details", "fold", h("summary", {}, 
  * @param {RunStatus} status
  * @param {string} words
  */
-export const badge = (status, words = status) => h("span", `badge ${status}`, icon(status), words);
+export const badge = (status, words = STATUSES[status]) => h("span", `badge ${status}`, icon(status), words);
 
 /**
  * @param {number} share

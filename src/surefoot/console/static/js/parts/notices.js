@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { sentence } from "../format.js";
+import { t } from "../i18n.js";
 import { icon } from "./icons.js";
 
 /** @import { Child } from "../dom.js" */
@@ -37,7 +38,7 @@ export const trouble = (error, retry) =>
     { class: "notice failed", role: "alert" },
     icon("invalid"),
     h("p", "grow verbatim", explain(error)),
-    retry && h("button", { type: "button", class: "small", onclick: retry }, "Try again"),
+    retry && h("button", { type: "button", class: "small", onclick: retry }, t("Try again")),
   );
 
 export const toasts = h("div", { class: "toasts", role: "status" });

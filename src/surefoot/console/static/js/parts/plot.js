@@ -2,6 +2,7 @@
 
 import { fill, h, svg } from "../dom.js";
 import { clock, day } from "../format.js";
+import { t } from "../i18n.js";
 
 /** @import { Child } from "../dom.js" */
 /** @typedef {{label: string, colour: number, values: (number | null)[], isDashed?: boolean}} Series */
@@ -17,7 +18,7 @@ import { clock, day } from "../format.js";
  * @property {string} nothing What to say if there are no values.
  */
 
-const [HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [170, 50, 8, 18, 22];
+const [HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [170, 58, 8, 18, 22];
 const LONGEST_GAP = 4;
 const DAY_MS = 86_400_000;
 
@@ -54,7 +55,7 @@ export function linePlot(plot) {
     height: HEIGHT,
     role: "img",
     tabindex: 0,
-    "aria-label": `${plot.title} over time; the arrow keys read it`,
+    "aria-label": t("{title} over time; the arrow keys read it", { title: plot.title }),
   });
   const cursor = svg("line", { class: "cursor", y1: TOP, y2: HEIGHT - BOTTOM, visibility: "hidden" });
   const tip = h("div", { class: "tip", "aria-live": "polite" });

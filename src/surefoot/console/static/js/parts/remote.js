@@ -1,6 +1,7 @@
 // A worker's browser: its picture, and a person's pointer and keys on it.
 
 import { h } from "../dom.js";
+import { t } from "../i18n.js";
 
 /** @import { Gesture, LiveFrame } from "../shapes.js" */
 
@@ -32,7 +33,7 @@ function chordOf(event) {
  */
 function keyboard(send, leave) {
   const keys = h("textarea", {
-    "aria-label": "Type into the live browser; Shift+Escape leaves it",
+    "aria-label": t("Type into the live browser; Shift+Escape leaves it"),
     autocapitalize: "off",
     autocomplete: "off",
     spellcheck: "false",
@@ -61,7 +62,7 @@ function keyboard(send, leave) {
  * @param {AbortSignal} signal
  */
 export function remoteScreen(send, leave, signal) {
-  const canvas = h("canvas", { width: 1280, height: 720, role: "img", "aria-label": "The live browser" });
+  const canvas = h("canvas", { width: 1280, height: 720, role: "img", "aria-label": t("The live browser") });
   const keys = keyboard(send, leave);
   const element = h("div", "screen", canvas, keys);
   const held = new Set();

@@ -1,8 +1,10 @@
 // Something that needs a person, with the replies that it takes.
 
 import { path, send } from "../api.js";
+import { may } from "../caller.js";
 import { h } from "../dom.js";
 import { inputLine } from "../format.js";
+import { t } from "../i18n.js";
 import { link } from "../visit.js";
 import { confirmThen } from "./dialogs.js";
 import { screenshot } from "./files.js";
@@ -14,16 +16,22 @@ import { explain, toast } from "./notices.js";
 /** @import { InboxItem } from "../shapes.js" */
 
 const KINDS = /** @type {const} */ ({
-  approve_step: ["waiting", "lock", "Approve a step"],
-  approve_heal: ["waiting", "heal", "Approve a heal"],
-  question: ["running", "unknown", "Answer a question"],
-  unknown: ["unknown", "unknown", "Settle a doubt"],
-  held: ["waiting", "schedules", "Release a schedule"],
-  takeover: ["running", "pointer", "Take over the browser"],
+  approve_step: ["waiting", "lock", t("Approve a step")],
+  approve_heal: ["waiting", "heal", t("Approve a heal")],
+  question: ["running", "unknown", t("Answer a question")],
+  unknown: ["unknown", "unknown", t("Settle a doubt")],
+  held: ["waiting", "schedules", t("Release a schedule")],
+  takeover: ["running", "pointer", t("Take over the browser")],
 });
 
 /** @param {InboxItem} item */
 export const runOf = (item) => (item.row ? `${item.run}.${item.row}` : item.run);
+
+/**
+ * So that a card is not drawn again merely because time has passed.
+ * @param {InboxItem} item
+ */
+export const withoutClock = (item) => ({ ...item, seconds_left: null });
 
 /**
  * A wrong word here loses a record or doubles it, so each is confirmed.
@@ -31,19 +39,19 @@ export const runOf = (item) => (item.row ? `${item.run}.${item.row}` : item.run)
  * @param {(wasSent: boolean) => Promise<unknown>} settle
  */
 export const verdicts = (inputs, settle) => [
-  action("It was sent", "", () =>
+  action(t("It was sent"), "", () =>
     confirmThen(
-      "The site has it?",
-      `The step counts as done, and is not sent again when the run goes on.\n\n${inputLine(inputs)}`.trim(),
-      "Settle as sent",
+      t("The site has it?"),
+      `${t("The step counts as done, and is not sent again when the run goes on.")}\n\n${inputLine(inputs)}`.trim(),
+      t("Settle as sent"),
       () => settle(true),
     ),
   ),
-  action("It was not sent", "", () =>
+  action(t("It was not sent"), "", () =>
     confirmThen(
-      "The site does not have it?",
-      `The step is sent again when the run goes on. If the site has it after all, it will then have it twice.\n\n${inputLine(inputs)}`.trim(),
-      "Settle as not sent",
+      t("The site does not have it?"),
+      `${t("The step is sent again when the run goes on. If the site has it after all, it will then have it twice.")}\n\n${inputLine(inputs)}`.trim(),
+      t("Settle as not sent"),
       () => settle(false),
     ),
   ),
@@ -55,10 +63,10 @@ function questionForm(answer) {
     class: "grow",
     required: true,
     autocomplete: "off",
-    "aria-label": "Your answer",
-    placeholder: "Your answer",
+    "aria-label": t("Your answer"),
+    placeholder: t("Your answer"),
   });
-  const button = h("button", { type: "submit", class: "primary" }, "Answer");
+  const button = h("button", { type: "submit", class: "primary" }, t("Answer"));
   /** @param {SubmitEvent} event */
   function onsubmit(event) {
     event.preventDefault();
@@ -80,35 +88,37 @@ function replies(item, refresh) {
   async function answer(reply) {
     await send("POST", path`inbox/${item.id}/answer`, { reply }).finally(refresh);
     toast(
-      reply === "reopen" && item.options.length ? "A worker will open the browser again" : "The run has your reply",
+      reply === "reopen" && item.options.length
+        ? t("A worker will open the browser again")
+        : t("The run has your reply"),
     );
   }
   // Asked again, since the cards move up whenever anybody answers one.
   const approve = () =>
     confirmThen(
-      `Approve this for ${item.flow}?`,
+      t("Approve this for {flow}?", { flow: item.flow }),
       [item.text, inputLine(item.inputs)].join("\n\n").trim(),
-      "Approve",
+      t("Approve"),
       () => answer("approve"),
     );
   const close = () =>
     confirmThen(
-      "Close this run?",
-      "What it has not done is given up, and the schedule starts afresh at its next time.",
-      "Close the run",
+      t("Close this run?"),
+      t("What it has not done is given up, and the schedule starts afresh at its next time."),
+      t("Close the run"),
       () => answer("close"),
     );
   if (item.kind === "held")
     return [
-      item.options.includes("resume") && action("Resume with the newest version", "primary", () => answer("resume")),
-      action("Close the run", "", close),
+      item.options.includes("resume") && action(t("Resume with the newest version"), "primary", () => answer("resume")),
+      action(t("Close the run"), "", close),
     ];
   if (item.kind === "question") return questionForm(answer);
   if (item.kind === "unknown") return verdicts(item.inputs, (wasSent) => answer(wasSent ? "sent" : "not_sent"));
   if (item.kind !== "takeover")
-    return [action("Approve", "primary", approve), action("Decline", "", () => answer("decline"))];
-  if (!item.is_live) return action("Open the browser again", "primary", () => answer("reopen"));
-  return h("a", { class: "button primary", href: link("inbox", item.id) }, icon("pointer"), "Take over");
+    return [action(t("Approve"), "primary", approve), action(t("Decline"), "", () => answer("decline"))];
+  if (!item.is_live) return action(t("Open the browser again"), "primary", () => answer("reopen"));
+  return h("a", { class: "button primary", href: link("inbox", item.id) }, icon("pointer"), t("Take over"));
 }
 
 /**
@@ -131,16 +141,18 @@ export function requestCard(item, refresh) {
         h(
           "a",
           { class: "strong cut", href: link("runs", runOf(item)) },
-          item.row ? `${item.flow}, row ${item.row}` : item.flow,
+          item.row ? t("{flow}, row {row}", { flow: item.flow, row: item.row }) : item.flow,
         ),
         h("span", "faint small", when(item.asked_at)),
-        item.is_live && h("span", "tag toned ok", "a browser is waiting"),
+        item.is_live && h("span", "tag toned ok", t("a browser is waiting")),
       ),
       h("h2", "verbatim", question),
       particulars.length > 0 && h("p", "verbatim", particulars.join("\n").trim()),
       Object.keys(item.inputs).length > 0 && h("p", "faint verbatim", inputLine(item.inputs)),
-      h("div", "actions", replies(item, refresh)),
+      may("operator")
+        ? h("div", "actions", replies(item, refresh))
+        : h("p", "faint small", t("An operator can reply to this.")),
     ),
-    item.screenshot && screenshot(runOf(item), item.screenshot, "The page when it asked"),
+    item.screenshot && screenshot(runOf(item), item.screenshot, t("The page when it asked")),
   );
 }

@@ -3,6 +3,7 @@
 import { get } from "../api.js";
 import { h, patch, redraw } from "../dom.js";
 import { duration, inputLine } from "../format.js";
+import { REASONS, t } from "../i18n.js";
 import { follow, isOfRun } from "../live.js";
 import { link } from "../visit.js";
 import { action } from "./forms.js";
@@ -10,11 +11,11 @@ import { badge, table, when } from "./layout.js";
 
 /** @import { Query } from "../api.js" */
 /** @import { Child } from "../dom.js" */
-/** @import { Run } from "../shapes.js" */
+/** @import { Run, RunError } from "../shapes.js" */
 /** @import { Visit } from "../visit.js" */
 
 /** @param {Run} run */
-export const nameOf = (run) => run.flow ?? "Unnamed session";
+export const nameOf = (run) => run.flow ?? t("Unnamed session");
 
 /** @param {Run} run */
 export const wouldSend = ({ would_send }) =>
@@ -28,6 +29,13 @@ export const wouldSend = ({ would_send }) =>
     ),
   );
 
+/**
+ * @param {Run} run
+ * @param {RunError} error
+ */
+const headlineOf = ({ status }, { reason }) =>
+  status === "unknown" ? t("Not confirmed") : (REASONS[reason] ?? reason);
+
 /** @param {Run} run */
 function detailsCell(run) {
   const { error, status, inputs } = run;
@@ -38,8 +46,8 @@ function detailsCell(run) {
     error &&
       h(
         "div",
-        { class: "line", title: error.message },
-        h("code", `toned ${status}`, error.reason),
+        { class: "line cause", title: error.message },
+        h("span", `toned ${status}`, headlineOf(run, error)),
         h("span", "cut", error.message),
       ),
     h("div", { class: error ? "cut faint small" : "cut faint", title: given }, given),
@@ -51,10 +59,10 @@ function detailsCell(run) {
 function runRow(run) {
   const name = h("a", { class: "whole cut", href: link("runs", run.run), title: run.run }, nameOf(run));
   const tags = [
-    run.row && h("span", "tag", `row ${run.row}`),
-    run.dry_run && h("span", "tag", "dry run"),
-    run.closed_at && h("span", "tag", "closed"),
-    run.needs_person && h("span", "tag toned waiting", "needs a person"),
+    run.row && h("span", "tag", t("row {row}", { row: run.row })),
+    run.dry_run && h("span", "tag", t("dry run")),
+    run.closed_at && h("span", "tag", t("closed")),
+    run.needs_person && h("span", "tag toned waiting", t("needs a person")),
   ];
   return h(
     "tr",
@@ -62,7 +70,7 @@ function runRow(run) {
     h("td", {}, badge(run.status)),
     h("td", "main", h("div", "line", name, tags)),
     detailsCell(run),
-    h("td", "faint", run.version ? run.worker : "command line"),
+    h("td", "faint", run.version ? run.worker : t("command line")),
     h("td", "faint", when(run.started_at)),
     h("td", "number", duration(run.seconds)),
   );
@@ -74,7 +82,7 @@ const batchRow = (run) =>
     "tr",
     {},
     h("td", {}, badge(run.status)),
-    h("td", {}, h("a", { class: "whole", href: link("runs", run.run) }, `Row ${run.row}`)),
+    h("td", {}, h("a", { class: "whole", href: link("runs", run.run) }, t("Row {row}", { row: run.row }))),
     detailsCell(run),
     h("td", "number", duration(run.seconds)),
   );
@@ -89,16 +97,17 @@ export function runList(visit, filters, nothing, pageSize = 50) {
   const body = h("tbody");
   const isOfRows = "batch" in filters();
   const grid = isOfRows
-    ? table("Rows", ["Status", "Row", "Details", "#Took"], body)
-    : table("Runs", ["Status", "Flow", "Details", "Worker", "Started", "#Took"], body);
+    ? table(t("Rows"), [t("Status"), t("column::Row"), t("Details"), `#${t("Took")}`], body)
+    : table(t("Runs"), [t("Status"), t("Flow"), t("Details"), t("Worker"), t("Started"), `#${t("Took")}`], body);
   const blank = h("div");
   let pages = 1;
-  const older = action("Show more", "small", () => {
+  const older = action(t("Show more"), "small", () => {
     pages += 1;
     return refresh();
   });
   const more = h("div", { class: "more", hidden: true }, older);
   grid.hidden = true;
+  grid.classList.toggle("of-rows", isOfRows);
 
   async function load() {
     const asked = filters();

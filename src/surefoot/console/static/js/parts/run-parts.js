@@ -1,9 +1,10 @@
 // What stands above and beside a run's timeline.
 
+import { may } from "../caller.js";
 import { h } from "../dom.js";
-import { count, duration, inputName, moment, money, size } from "../format.js";
+import { duration, inputName, moment, money, size } from "../format.js";
+import { t, tNodes } from "../i18n.js";
 import { link } from "../visit.js";
-import { REASONS } from "../words.js";
 import { fileButton, screenshot } from "./files.js";
 import { icon } from "./icons.js";
 import { card, fold, terms } from "./layout.js";
@@ -16,10 +17,16 @@ import { namedValues } from "./values.js";
 
 /** @param {RunDetails} run */
 function startedBy(run) {
-  if (run.batch) return h("a", { href: link("runs", run.batch) }, "its batch");
-  if (run.chain_run) return h("a", { href: link("chains") }, "a chain");
-  if (run.schedule) return h("a", { href: link("schedules") }, run.schedule);
-  return run.version ? "the console or the API" : "the command line or Python";
+  const origin = originOf(run);
+  if (!run.started_by) return origin ?? (run.version ? t("the console or the API") : t("the command line or Python"));
+  return [run.started_by, origin && [" · ", origin]];
+}
+
+/** @param {RunDetails} run */
+function originOf(run) {
+  if (run.batch) return h("a", { href: link("runs", run.batch) }, t("its batch"));
+  if (run.chain_run) return h("a", { href: link("chains") }, t("a chain"));
+  return run.schedule ? h("a", { href: link("schedules") }, run.schedule) : null;
 }
 
 /** @param {RunDetails} run */
@@ -27,26 +34,29 @@ export function facts(run) {
   const waited =
     run.queued_at && run.status !== "queued" ? (Date.parse(run.started_at) - Date.parse(run.queued_at)) / 1000 : 0;
   return terms("facts card padded", [
-    [run.status === "queued" ? "Queued" : "Started", moment(run.started_at)],
-    ["Took", run.seconds !== null && duration(run.seconds)],
-    ["In the queue", waited >= 1 && duration(waited)],
+    [run.status === "queued" ? t("time::Queued") : t("Started"), moment(run.started_at)],
+    [t("Took"), run.seconds !== null && duration(run.seconds)],
+    [t("In the queue"), waited >= 1 && duration(waited)],
     [
-      "Flow",
+      t("Flow"),
       run.flow &&
         h(
           "a",
           { href: link("flows", run.flow, { version: run.version }) },
-          run.version ? `version ${run.version}` : "from a file",
+          run.version ? t("version {version}", { version: run.version }) : t("from a file"),
         ),
     ],
-    ["Started by", startedBy(run)],
-    ["Worker", run.worker],
+    [t("Started by"), startedBy(run)],
+    [t("Worker"), run.worker],
     [
-      "Model",
+      t("Model"),
       run.model_calls > 0 &&
-        `${count(run.model_calls, "call")}, ${run.cost === null ? "price not known" : money(run.cost)}`,
+        t("{count} call, {cost}|{count} calls, {cost}", {
+          count: run.model_calls,
+          cost: run.cost === null ? t("price not known") : money(run.cost),
+        }),
     ],
-    ["Run", h("code", {}, run.run)],
+    [t("id::Run"), h("code", {}, run.run)],
   ]);
 }
 
@@ -55,9 +65,8 @@ export function facts(run) {
  * @param {RunError} error
  * @param {Child} remedies
  */
-export function failure(run, { reason, message, step, candidates, file, line }, remedies) {
-  const place = `${file?.split(/[\\/]/).pop()}, line ${line}`;
-  const title = run.status === "unknown" ? "A step may have been sent" : (REASONS[reason] ?? reason);
+export function failure(run, { reason, message, candidates, file, line }, remedies) {
+  const place = t("{file}, line {line}", { file: file?.split(/[\\/]/).pop(), line });
   return h(
     "div",
     `notice ${run.status}`,
@@ -68,9 +77,9 @@ export function failure(run, { reason, message, step, candidates, file, line }, 
       h(
         "div",
         "actions",
-        h("h2", {}, title),
+        h("h2", {}, run.headline),
         h("code", "toned", reason),
-        step && h("span", "faint small", `step ${step}`),
+        Boolean(run.failed_position) && h("span", "faint small", t("step {number}", { number: run.failed_position })),
         file &&
           line &&
           (run.version
@@ -78,28 +87,31 @@ export function failure(run, { reason, message, step, candidates, file, line }, 
             : h("span", "faint small", place)),
       ),
       h("p", "verbatim", message),
+      !run.closed_at && h("p", "faint", run.advice),
       candidates.length > 0 &&
-        h("pre", { "aria-label": "Targets that can be pasted into the flow" }, candidates.join("\n")),
+        h("pre", { "aria-label": t("Targets that can be pasted into the flow") }, candidates.join("\n")),
       remedies && h("div", "actions", remedies),
     ),
-    run.screenshot && !run.needs_person && screenshot(run.run, run.screenshot, "The page where it stopped"),
+    run.screenshot && !run.needs_person && screenshot(run.run, run.screenshot, t("The page where it stopped")),
   );
 }
 
 /** @param {RunDetails} run */
 export const wouldSendCard = (run) =>
-  run.would_send.length > 0 && card("What it would send", h("div", "padded stack close", wouldSend(run)));
+  run.would_send.length > 0 && card(t("What it would send"), h("div", "padded stack close", wouldSend(run)));
 
 /** @param {RunDetails} run */
 function files({ run, files }) {
   // Screenshots are in the timeline.
-  const listed = files.filter(({ name }) => !/^(step-\d+|asked-\w+|last)\.png$/.test(name));
+  const listed = files.filter(
+    ({ name }) => !/^(step-\d+|asked-\w+|last)\.png$/.test(name) && (name !== "trace.zip" || may("admin")),
+  );
   const warning = h(
     "p",
     "faint small",
-    "It holds passwords and cookies in clear. Open it with ",
-    h("code", {}, "playwright show-trace"),
-    ".",
+    tNodes("It holds passwords and cookies in clear. Open it with {command}.", {
+      command: h("code", {}, "playwright show-trace"),
+    }),
   );
   const item = (/** @type {RunDetails["files"][number]} */ { name, bytes }) =>
     h(
@@ -109,7 +121,7 @@ function files({ run, files }) {
       name === "trace.zip" && warning,
     );
   const { own = [], copied = [] } = Object.groupBy(listed, ({ name }) => (name.startsWith("flow/") ? "copied" : "own"));
-  const folder = h("li", {}, fold("Its copy of the flow's folder", h("ul", "stack close", copied.map(item))));
+  const folder = h("li", {}, fold(t("Its copy of the flow's folder"), h("ul", "stack close", copied.map(item))));
   return [...own.map(item), ...(copied.length ? [folder] : [])];
 }
 
@@ -119,28 +131,28 @@ function files({ run, files }) {
  */
 export function asides(run) {
   const list = (/** @type {Child[]} */ items) => items.length > 0 && h("ul", "stack close", items);
-  const named = (/** @type {Record<string, unknown>} */ values) =>
-    Object.keys(values).length > 0 && namedValues(values, run.run);
-  const history = run.events.map(({ text, at }) =>
+  const named = (/** @type {Record<string, unknown>} */ values, areOutputs = false) =>
+    Object.keys(values).length > 0 && namedValues(values, run.run, areOutputs);
+  const history = run.events.map(({ text, at, actor }) =>
     h(
       "li",
       "line event",
       h("span", { class: "faint small", title: moment(at) }, moment(at).slice(11)),
-      h("span", "verbatim small grow", text),
+      h("span", "verbatim small grow", text, actor && [" ", h("span", "tag", actor)]),
     ),
   );
   /** @type {[string, unknown, Child][]} */
   const all = [
     [
-      "Inputs",
+      t("Inputs"),
       run.inputs,
       named(Object.fromEntries(Object.entries(run.inputs).map(([name, value]) => [inputName(name), value]))),
     ],
-    ["Outputs", run.outputs, named(run.outputs)],
-    ["Heals", run.heals, list(run.heals.map((heal) => h("li", {}, healLine(heal))))],
-    ["Notes", run.notes, list(run.notes.map((note) => h("li", "verbatim small", note)))],
-    ["Files", run.files, list(files(run))],
-    ["History", run.events, list(history)],
+    [t("Outputs"), run.outputs, named(run.outputs, true)],
+    [t("Heals"), run.heals, list(run.heals.map((heal) => h("li", {}, healLine(heal))))],
+    [t("Notes"), run.notes, list(run.notes.map((note) => h("li", "verbatim small", note)))],
+    [t("Files"), run.files, list(files(run))],
+    [t("History"), run.events, list(history)],
   ];
   return all
     .filter(([, , content]) => content)

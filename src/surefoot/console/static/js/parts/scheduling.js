@@ -4,6 +4,7 @@ import { get, orNull, path, send } from "../api.js";
 import { fill, h } from "../dom.js";
 import { publishDialog } from "../editing/publishing.js";
 import { TIME_ZONE, wallTime } from "../format.js";
+import { LANGUAGE, t } from "../i18n.js";
 import { inputFields, inputsOfChain } from "../starting/inputs.js";
 import { link } from "../visit.js";
 import { formDialog } from "./dialogs.js";
@@ -14,16 +15,16 @@ import { explain } from "./notices.js";
 /** @import { Chain, FlowVersion, Schedule } from "../shapes.js" */
 
 export const USUAL_TIMES = new Map([
-  ["*/15 * * * *", "Every 15 minutes"],
-  ["0 * * * *", "Every hour"],
-  ["0 9 * * *", "Every day at 09:00"],
-  ["0 9 * * 1-5", "Weekdays at 09:00"],
-  ["0 9 * * 1", "Mondays at 09:00"],
-  ["0 9 1 * *", "The 1st of each month at 09:00"],
+  ["*/15 * * * *", t("Every 15 minutes")],
+  ["0 * * * *", t("Every hour")],
+  ["0 9 * * *", t("Every day at 09:00")],
+  ["0 9 * * 1-5", t("Weekdays at 09:00")],
+  ["0 9 * * 1", t("Mondays at 09:00")],
+  ["0 9 1 * *", t("The 1st of each month at 09:00")],
 ]);
 const MISSED = /** @type {const} */ ([
-  ["skip", "Skip them"],
-  ["run_once", "Run once for them all"],
+  ["skip", t("Skip them")],
+  ["run_once", t("Run once for them all")],
 ]);
 
 /**
@@ -48,7 +49,7 @@ function timeFields(old) {
   async function foresee() {
     const asked = values();
     const words = await get("cron", asked).then(
-      ({ next_times }) => `Next, in that zone: ${next_times.map(wallTime).join(", ")}`,
+      ({ next_times }) => t("Next, in that zone: {times}", { times: next_times.map(wallTime).join(", ") }),
       explain,
     );
     if (JSON.stringify(asked) === JSON.stringify(values())) preview.textContent = words;
@@ -57,8 +58,8 @@ function timeFields(old) {
   const pair = h(
     "div",
     { class: "pair", oninput: foresee },
-    field("When", cron.input, "Cron: minute, hour, day, month, weekday"),
-    field("Time zone", zone.input),
+    field(t("When"), cron.input, t("Cron: minute, hour, day, month, weekday")),
+    field(t("Time zone"), zone.input),
   );
   return { element: h("div", "stack close", pair, preview, cron.list, zone.list), values };
 }
@@ -73,24 +74,37 @@ function mishapFields(old) {
     { rows: 2, spellcheck: "false", placeholder: "dingtalk://TOKEN" },
     old.notify?.join("\n"),
   );
+  const language = h(
+    "select",
+    {},
+    options(
+      [
+        ["zh", "中文"],
+        ["en", "English"],
+      ],
+      old.notify?.length ? (old.language ?? "en") : LANGUAGE,
+    ),
+  );
   const fields = h(
     "div",
     "stack",
     h(
       "div",
       "pair",
-      field("Retries", retries, "Only where that is safe."),
-      field("First wait", backoff, "It doubles each time."),
+      field(t("Retries"), retries, t("Only where that is safe.")),
+      field(t("First wait"), backoff, t("It doubles each time.")),
     ),
-    field("Times that pass with no worker", missed),
-    field("Notify", notify, "Apprise addresses, one on each line. They hear of failure, recovery and waiting."),
+    field(t("Times that pass with no worker"), missed),
+    field(t("Notify"), notify, t("Apprise addresses, one on each line. They hear of failure, recovery and waiting.")),
+    field(t("Language of the notifications"), language),
   );
   return {
-    element: fold("Retries, missed times and notifications", fields),
+    element: fold(t("Retries, missed times and notifications"), fields),
     values: () => ({
       retries: retries.valueAsNumber,
       backoff: backoff.value,
       missed: missed.value,
+      language: language.value,
       notify: notify.value
         .split("\n")
         .map((line) => line.trim())
@@ -117,7 +131,7 @@ export async function scheduleDialog(old, saved) {
     ...flows.map(({ name, inputs }) =>
       pinned?.name === name
         ? {
-            label: `${name}, version ${pinned.version}`,
+            label: t("{name}, version {version}", { name, version: pinned.version }),
             inputs: pinned.inputs,
             keys: { flow: name, version: pinned.version },
             isOld: true,
@@ -125,7 +139,7 @@ export async function scheduleDialog(old, saved) {
         : { label: name, inputs, keys: { flow: name }, isOld: name === old.flow },
     ),
     ...chains.map((chain) => ({
-      label: `${chain.name} (chain)`,
+      label: t("{name} (chain)", { name: chain.name }),
       inputs: inputsOfChain(chain),
       keys: { chain: chain.name },
       isOld: chain.name === old.chain,
@@ -154,7 +168,7 @@ export async function scheduleDialog(old, saved) {
 
   async function save() {
     const address = path`schedules/${name.value.trim()}`;
-    if (!old.name && (await orNull(get(address)))) throw new Error("another schedule has that name");
+    if (!old.name && (await orNull(get(address)))) throw new Error(t("another schedule has that name"));
     const { keys } = subjects[picker.selectedIndex];
     await send("PUT", address, {
       ...keys,
@@ -169,8 +183,8 @@ export async function scheduleDialog(old, saved) {
 
   showSubject();
   formDialog(
-    { title: old.name ? "Edit the schedule" : "Add a schedule", verb: "Save" },
-    [field("Name", name), field("What to run", picker), times.element, fields, mishaps.element],
+    { title: old.name ? t("Edit the schedule") : t("Add a schedule"), verb: t("Save") },
+    [field(t("Name"), name), field(t("What to run"), picker), times.element, fields, mishaps.element],
     save,
   );
 }

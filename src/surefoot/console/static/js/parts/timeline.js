@@ -2,7 +2,8 @@
 
 import { get, path } from "../api.js";
 import { h, patch, redraw } from "../dom.js";
-import { count, duration } from "../format.js";
+import { duration } from "../format.js";
+import { t } from "../i18n.js";
 import { action } from "./forms.js";
 import { icon } from "./icons.js";
 import { card } from "./layout.js";
@@ -14,16 +15,27 @@ import { intentTag, modelCall, stepItem } from "./step.js";
 
 const STEPS_AT_ONCE = 500;
 
+/** @param {number} count */
+const stepCount = (count) => t("{count} step|{count} steps", { count });
+
+/**
+ * A resume is where the positions fall further behind the journal's numbers.
+ * @param {Step} step
+ * @param {Step | undefined} before
+ */
+const isResumed = (step, before) =>
+  before !== undefined && before.position > 0 && step.number - step.position > before.number - before.position;
+
 /** @param {Heading} heading */
 const stageItem = ({ stage, from, visit, steps, seconds }) =>
   h(
     "li",
     "stage",
     from && [h("span", "faint small cut", from), icon("next")],
-    h("h3", "cut", stage ?? "Outside the stages"),
-    visit > 1 && h("span", "tag", `visit ${visit}`),
+    h("h3", "cut", stage ?? t("Outside the stages")),
+    visit > 1 && h("span", "tag", t("visit {number}", { number: visit })),
     h("span", "grow"),
-    h("span", "faint small cut", `${count(steps, "step")} · ${duration(seconds)}`),
+    h("span", "faint small cut", `${stepCount(steps)} · ${duration(seconds)}`),
   );
 
 /**
@@ -94,11 +106,11 @@ export function timeline(id, refresh) {
   const calls = [];
   let [most, hasMore] = [STEPS_AT_ONCE, false];
   const [list, rest, total] = [h("ol", "timeline"), h("div"), h("span", "faint small")];
-  const unfold = action("Open all", "small", () => {
+  const unfold = action(t("Open all"), "small", () => {
     const folds = /** @type {NodeListOf<HTMLDetailsElement>} */ (list.querySelectorAll(".step > details"));
-    const opens = unfold.textContent === "Open all";
+    const opens = unfold.textContent === t("Open all");
     for (const each of folds) each.open = opens;
-    unfold.textContent = opens ? "Close all" : "Open all";
+    unfold.textContent = opens ? t("Close all") : t("Open all");
   });
 
   /** @param {RunDetails} run */
@@ -121,32 +133,32 @@ export function timeline(id, refresh) {
         most += STEPS_AT_ONCE;
         return refresh();
       };
-      return h("div", "more", action(`Show more of the ${count(run.steps, "step")}`, "small", showMore));
+      return h("div", "more", action(t("Show more of the {count} steps", { count: run.steps }), "small", showMore));
     }
     const numbers = new Set(steps.map((step) => step.number));
     const loose = calls.filter((call) => !numbers.has(call.step));
-    const words = run.status === "queued" ? "Waiting in the queue" : run.status === "running" && "Running";
+    const words = run.status === "queued" ? t("Waiting in the queue") : run.status === "running" && t("Running");
     return [
       run.intents.map(
         (intent) =>
-          !numbers.has(intent.number) &&
-          h("div", "now actions", h("span", "verbatim", `${intent.number}  ${intent.step}`), intentTag(intent)),
+          !numbers.has(intent.number) && h("div", "now actions", h("span", "verbatim", intent.step), intentTag(intent)),
       ),
       loose.length > 0 && h("div", "now stack close", loose.map(modelCall)),
       words
         ? h("div", `now line toned ${run.status}`, icon(run.status), words)
-        : !steps.length && h("p", "padded faint", "No step was taken."),
+        : !steps.length && h("p", "padded faint", t("No step was taken.")),
     ];
   }
 
   return {
-    element: card("Timeline", [list, rest], total, unfold),
+    element: card(t("Timeline"), [list, rest], total, unfold),
     /** @param {RunDetails} run */
     async update(run) {
       await fetchNew(run);
       const byStep = Map.groupBy(calls, (call) => call.step);
-      const entries = nested(steps).map((entry) => ({
+      const entries = nested(steps).map((entry, index, all) => ({
         ...entry,
+        isResumed: isResumed(entry.step, all[index - 1]?.step),
         calls: byStep.get(entry.step.number) ?? [],
         intent: run.intents.findLast((intent) => intent.number === entry.step.number),
       }));
@@ -158,7 +170,7 @@ export function timeline(id, refresh) {
       );
       placeBars(list, entries);
       redraw(rest, [run.status, run.intents, steps.length, calls.length, hasMore], () => ending(run));
-      total.textContent = count(run.steps, "step");
+      total.textContent = stepCount(run.steps);
       unfold.hidden = !steps.length;
     },
   };

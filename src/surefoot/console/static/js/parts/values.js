@@ -1,11 +1,14 @@
 // Inputs and outputs, which may be text, tables, files or any JSON.
 
-import { h } from "../dom.js";
-import { count } from "../format.js";
+import { download, path } from "../api.js";
+import { fill, h } from "../dom.js";
+import { t } from "../i18n.js";
 import { fileButton } from "./files.js";
+import { action } from "./forms.js";
+import { icon } from "./icons.js";
 import { table, terms } from "./layout.js";
 
-const MOST_ROWS = 100;
+const ROWS_AT_ONCE = 100;
 const MOST_CHARACTERS = 20_000;
 const LONG_TEXT = 400;
 
@@ -17,20 +20,22 @@ const isRecord = (value) => typeof value === "object" && value !== null && !Arra
 
 /** @param {Record<string, unknown>[]} rows */
 function dataTable(rows) {
-  const shown = rows.slice(0, MOST_ROWS);
-  const columns = [...new Set(shown.flatMap(Object.keys))];
-  const body = h(
-    "tbody",
-    {},
-    shown.map((row) =>
-      h(
-        "tr",
-        {},
-        columns.map((column) => h("td", {}, Object.hasOwn(row, column) ? asText(row[column]) : "")),
-      ),
-    ),
-  );
-  const all = count(rows.length, "row");
+  const columns = [...new Set(rows.flatMap(Object.keys))];
+  const [body, note] = [h("tbody"), h("p", "line faint small")];
+  const all = t("{count} row|{count} rows", { count: rows.length });
+  /** @param {Record<string, unknown>} row */
+  const cells = (row) => columns.map((column) => h("td", {}, Object.hasOwn(row, column) ? asText(row[column]) : ""));
+  const more = action(t("Show more"), "link", showMore);
+  function showMore() {
+    const from = body.rows.length;
+    body.append(...rows.slice(from, Math.max(ROWS_AT_ONCE, 2 * from)).map((row) => h("tr", {}, cells(row))));
+    const shown = body.rows.length;
+    fill(
+      note,
+      shown < rows.length ? [t("The first {shown} of {count} rows", { shown, count: rows.length }), more] : all,
+    );
+  }
+  showMore();
   // The space keeps a page's own "#" from being read as a mark.
   const grid = table(
     all,
@@ -38,7 +43,7 @@ function dataTable(rows) {
     body,
   );
   grid.className = "data";
-  return [grid, h("p", "faint small", rows.length > MOST_ROWS ? `The first ${MOST_ROWS} of ${all}` : all)];
+  return [grid, note];
 }
 
 /**
@@ -47,11 +52,11 @@ function dataTable(rows) {
  */
 export function shownValue(value, run) {
   if (Array.isArray(value) && value.every(isRecord))
-    return value.length ? dataTable(value) : h("span", "faint", "No rows");
+    return value.length ? dataTable(value) : h("span", "faint", t("No rows"));
   if (typeof value === "string") {
     const file = run && value.replaceAll("\\", "/").split(`/runs/${run}/`)[1];
     if (file) return fileButton(run, file);
-    if (value.length < LONG_TEXT) return value ? h("div", "verbatim", value) : h("span", "faint", "(empty)");
+    if (value.length < LONG_TEXT) return value ? h("div", "verbatim", value) : h("span", "faint", t("(empty)"));
   }
   const text = typeof value === "string" ? value : JSON.stringify(value, null, 2);
   if (text.length < LONG_TEXT && !text.includes("\n")) return h("code", {}, text);
@@ -59,11 +64,35 @@ export function shownValue(value, run) {
 }
 
 /**
- * @param {Record<string, unknown>} values
- * @param {string} [run]
+ * For an output that is more than a line.
+ * @param {string} run
+ * @param {string} name
+ * @param {unknown} value
  */
-export const namedValues = (values, run) =>
+function downloads(run, name, value) {
+  if (typeof value !== "object" && asText(value).length < LONG_TEXT) return null;
+  const isTable = Array.isArray(value) && (value.every(isRecord) || !value.some(isRecord));
+  const formats = isTable ? { xlsx: "Excel", csv: "CSV", json: "JSON" } : { json: "JSON" };
+  const buttons = Object.entries(formats).map(([format, words]) =>
+    action(
+      [icon("download"), words],
+      { class: "link", "aria-label": t("Download {name} as {format}", { name, format: words }) },
+      () => download(path`runs/${run}/outputs/${name}?format=${format}`, `${name}.${format}`),
+    ),
+  );
+  return value !== null && h("div", "line small", buttons);
+}
+
+/**
+ * @param {Record<string, unknown>} values
+ * @param {string} run
+ * @param {boolean} areOutputs
+ */
+export const namedValues = (values, run, areOutputs) =>
   terms(
     "named",
-    Object.entries(values).map(([name, value]) => [name, shownValue(value, run)]),
+    Object.entries(values).map(([name, value]) => [
+      name,
+      [shownValue(value, run), areOutputs && downloads(run, name, value)],
+    ]),
   );
