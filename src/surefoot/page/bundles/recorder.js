@@ -6637,7 +6637,8 @@ var bundle = (() => {
       return value ? [key === "id" ? `#${CSS.escape(value)}` : `[name=${JSON.stringify(value)}]`] : [];
     });
     const classes = [...element.classList].slice(0, 3).map((name) => `${element.localName}.${CSS.escape(name)}`);
-    return [...named, ...classes].filter((css) => !/\d{2}/.test(css));
+    const drawn = element.matches("svg, canvas") ? [element.localName] : [];
+    return [...named, ...classes, ...drawn].filter((css) => !/\d{2}/.test(css));
   }
   function wordingsOf(element, verb) {
     const role = shownRole(element) || (isClickable(element) ? "clickable" : "");
