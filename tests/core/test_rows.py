@@ -183,3 +183,12 @@ def test_the_target_itself_is_never_the_advice(visit):
     with pytest.raises(Exception, match="no field matches") as caught:
         visit("<button>Total</button>").fill("Total", "7", timeout=BRIEF)
     assert str(caught.value).count("Total") == 1
+
+
+def test_the_room_of_a_header_that_another_lies_over_is_not_taken_for_rows(visit):
+    head = "<thead><tr><th width=100>Order<th width=100>Total</thead>"
+    rows = "".join(f"<tr><td>A{number}<td>{number}" for number in range(1, 60))
+    session = visit(f"""<div><table style='position: absolute; background: white'>{head}</table>
+      <table>{head.replace("<thead", "<thead style='visibility: hidden'")}{rows}</table></div>""")
+    session.scroll("down")
+    assert session.read({"name": "Order", "row": 1}).output == "A1"

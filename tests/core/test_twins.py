@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.sessions import refused
+from support.sessions import BRIEF, refused
 
 pytestmark = pytest.mark.shared_tab
 
@@ -69,3 +69,14 @@ def test_near_prefers_an_item_of_the_same_level_to_the_parent(visit, site):
     rows = "".join(f"<tr onclick='record({left})'><td style='padding-left: {left}px'>{name}" for left, name in items)
     visit(f"<table style='cursor: pointer'>{rows}</table>").click({"name": "Sales", "near": "Setup"})
     assert [str(event) for event in site.events] == ["16"]
+
+
+def test_a_header_that_is_repeated_as_the_footer_counts_once(visit, site):
+    row = "<tr><td><input type=checkbox aria-label=All onchange=\"record('{}')\"><th><a href=#>Title</a>"
+    visit(f"<table><thead>{row.format('head')}<tbody><tr><td><td>One<tfoot>{row.format('foot')}</table>").check("All")
+    assert site.events == ["head"]
+
+
+def test_a_namesake_in_another_place_is_not_called_the_nearest(visit):
+    with refused("not_found", 'that name is elsewhere or on something else: "Apply"'):
+        visit(button("a")).click({"name": "Apply", "role": "link"}, timeout=BRIEF)

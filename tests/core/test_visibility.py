@@ -190,3 +190,11 @@ def test_a_control_that_is_redrawn_under_the_pointer_is_found_afresh(visit, site
         f"<div id=bar>{BUTTON}</div><script>bar.addEventListener('pointerover', () => bar.innerHTML += '', {{once: true}})</script>"
     ).click("Purge")
     assert site.events == ["hit"]
+
+
+def test_a_covered_target_does_not_leave_the_page_pushed_aside(visit):
+    session = visit("""<div style='overflow: hidden'><div style='width: 3000px'><a href=#>Menu</a>
+      <button style='margin-left: 500px'>Go</button></div></div><i style='position: fixed; inset: 0'></i>""")
+    with refused("covered"):
+        session.click("Go", timeout=BRIEF)
+    assert "Menu" in str(session.look())

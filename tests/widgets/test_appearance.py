@@ -186,3 +186,53 @@ def test_the_cell_that_shows_a_dialogs_value_is_not_taken_for_its_field(visit, s
     session.click("Back")
     session.click("Save", irreversible=True)
     assert site.events == ["saved"]
+
+
+def test_a_field_goes_by_its_label_without_the_word_for_a_star(visit, site):
+    session = visit("""<label>Email <small>(required)</small><input onchange='record(value)'></label>
+      <label>备注（选填）<input onchange='record(value)'></label> <label>Price (net) <input></label>""")
+    session.fill("Email", "a")
+    session.fill("备注", "b")
+    with refused("not_found"):
+        session.fill("Price", "1", timeout=BRIEF)
+    assert site.events == ["a", "b"]
+
+
+def test_a_cell_is_edited_by_its_pencil_and_by_no_other_icon(visit, site):
+    session = visit("""<table><tr><th>Order<th>Amount
+      <tr><td>A17<td><span id=v>5</span> <button aria-label=Edit onclick='p.hidden = false; f.focus()'>✎</button>
+      <tr><td>A18<td>6 <button aria-label=Delete onclick="record('deleted')">✕</button></table>
+      <div id=p hidden style='position: absolute; top: 60px; left: 60px; background: white'><input id=f>
+      <button onclick='v.textContent = f.value; p.hidden = true'>OK</button></div>""")
+    session.fill({"name": "Amount", "within": "A17"}, "7")
+    session.click("OK")
+    assert session.read({"name": "Amount", "within": "A17"}).output.startswith("7")
+    with refused("not_found"):
+        session.fill({"name": "Amount", "within": "A18"}, "7", timeout=BRIEF)
+    assert site.events == []
+
+
+def test_a_label_names_the_tree_beside_it(visit, site):
+    def field(name):
+        leaf = f"<li><input type=checkbox onchange=\"record('{name}')\"> <span>Hull</span>"
+        return (
+            f"<div style='display: flex'><label>{name}</label><ul style='border: 1px solid'><li>North{leaf}</ul></div>"
+        )
+
+    visit(field("Reads") + field("Writes")).check({"name": "Hull", "within": "Writes"})
+    assert site.events == ["Writes"]
+
+
+def test_chips_are_made_in_a_box_that_is_itself_the_combobox(visit):
+    session = visit("""<div role=combobox aria-label=Tags style='border: 1px solid; width: 400px'><input style='border: 0'
+      onkeydown="if (event.key == 'Enter') { insertAdjacentHTML('beforebegin', `<mark>${value}<i>×</i></mark>`); value = '' }"
+      ></div>""")
+    session.fill("Tags", ["red", "green"])
+    assert session.read("Tags").output == "red, green"
+
+
+def test_a_cascade_that_unfolds_under_the_pointer_is_not_clicked_on_the_way(visit, site):
+    levels = """<div role=option aria-haspopup=true onmouseenter='next.hidden = false'>North</div>
+      <div id=next hidden style='position: absolute; left: 100%; top: 0'><div role=option>York</div></div>"""
+    visit(drop_down("", levels, "option.textContent")).select("Store", "North / York")
+    assert site.events == ["York"]

@@ -1066,6 +1066,15 @@ var bundle = (() => {
     ],
     state_headers: [
       "(?:.* )?(?:status|state|stage|priority|actions?)"
+    ],
+    edit_icon: [
+      "edit",
+      "pen(?:cil)?"
+    ],
+    field_needs: [
+      "required",
+      "mandatory",
+      "optional"
     ]
   };
 
@@ -1598,6 +1607,15 @@ var bundle = (() => {
     ],
     timeouts: [
       "(?<!登录)(?<!登陆)(?<!会话)超时"
+    ],
+    edit_icon: [
+      "编辑",
+      "修改"
+    ],
+    field_needs: [
+      "[必选]填项?",
+      "非必填",
+      "可选"
     ]
   };
 
@@ -3289,6 +3307,10 @@ var bundle = (() => {
 
   // dom/labels.js
   var HIDDEN_TWINS = "input[type=hidden][id]";
+  var NEED_MARK = new RegExp(
+    `\\s*(?:[(（[]${anyOf("field_needs")}[)）\\]]|\\*\\s*${anyOf("field_needs")})[\\s:：*]*$`,
+    "i"
+  );
   var SWITCH_STATE = wholeText("switch_states");
   function badgeOf(element) {
     const nodes = seenTextNodes(element);
@@ -3398,6 +3420,7 @@ var bundle = (() => {
       if (!texts.some(hasWords)) labels.push(...queryAll("[title], [alt], [aria-label], svg", element).map(iconText));
       if (element.matches("[aria-haspopup=listbox], [role=listbox]")) labels.push(...captionsOf(element, false));
     }
+    if (element.matches(FIELDS)) labels.push(...labels.map((label) => label.replace(NEED_MARK, "")));
     return [...new Set(labels.map(collapse))].filter(Boolean);
   });
   function wholeName(wanted) {
@@ -3677,6 +3700,8 @@ var bundle = (() => {
     const showsEnough = isInFullView(element) || hasArea(part) && (before.height > innerHeight / 2 || before.width > innerWidth / 2) && part.bottom - part.top >= Math.min(before.height - 1, 40);
     let scrolled = false;
     const needsRoom = roomBelow && before.bottom > innerHeight - 200;
+    const panes = align ? lineage(visual).filter((above) => styleOf(above).overflowX === "hidden") : [];
+    const lefts = panes.map((pane) => pane.scrollLeft);
     if (align || !showsEnough || needsRoom) {
       visual.scrollIntoView({ block: align ?? "center", inline: align ?? "nearest", behavior: "instant" });
       forget();
@@ -3684,6 +3709,7 @@ var bundle = (() => {
     }
     const { points, cover } = freePoints(element, most);
     if (points.length) return { points, scrolled, hearsHover: mayHear("hover", hitAt(...points[0])) };
+    for (const [at, pane] of panes.entries()) pane.scrollTo({ left: lefts[at], behavior: "instant" });
     if (!cover) return { points, scrolled, ...OFF_SCREEN };
     const modal = modalOver(visual);
     if (!modal && holds(cover, visual) && styleOf(visual).pointerEvents === "none") {
@@ -4018,6 +4044,11 @@ var bundle = (() => {
     const isOwnCard = (above) => above.matches("section, article") || isDrawnCard(above) && proseOf(above).length > 1;
     return !hasRecords && !others.slice(0, -1).some(isOwnCard) && (isMarked || isTitle || rectOf(common).height < 320);
   }
+  function isCaptionOfBranch({ common, path, others }, anchor) {
+    const label = path.find((above) => above instanceof HTMLLabelElement && !above.control);
+    if (!label || textOf(path[0]) !== textOf(anchor) || shapeOf(path[0]) === shapeOf(others[0])) return false;
+    return path[0].nextElementSibling === others[0] && elementsOf(common).filter(isSeen).length === 2;
+  }
   function sharesRow(anchor, element) {
     const [ours, theirs] = [closest(anchor, isRow), closest(element, isRow)];
     if (!ours || !theirs || ours === theirs) return false;
@@ -4055,6 +4086,7 @@ var bundle = (() => {
     if (common.classList.length && path.some(isReply)) return false;
     if (common === anchor) return true;
     if (!isItem(common) && others[0] !== element && isRival(linesOf(others[0]).join("\n"))) return false;
+    if (isCaptionOfBranch(fork, anchor)) return true;
     const heading = path.find(headingLevel);
     if (heading) return isUnderHeading(heading, fork);
     return !isSiblingRecord(fork) && (isItem(common) || isPlainlyTogether(fork, anchor, records.length > 0));
@@ -4965,8 +4997,17 @@ var bundle = (() => {
   }
 
   // locate/editable-cells.js
+  var SAYS_EDIT = new RegExp(`^${anyOf("edit_icon")}(?![a-z])`, "i");
+  function pencilIn(cell) {
+    if (!/^(grid)?cell$/.test(roleOf(cell)) || !hasWords(textOf(cell))) return null;
+    const [icon, ...others] = outermost(queryAll(`${CONTROLS}, svg, i`, cell).filter(isSeen));
+    if (!icon || others.length || icon.matches(`${FIELDS}, a[href]`) || hasWords(textOf(icon))) return null;
+    return [nameOf(icon), iconName(icon)].some((name) => SAYS_EDIT.test(name)) ? icon : null;
+  }
   function isEditableCell(element) {
-    if (!/^(grid)?cell$/.test(roleOf(element)) || queryAll(CONTROLS, element).some(isSeen)) return false;
+    if (!/^(grid)?cell$/.test(roleOf(element))) return false;
+    if (pencilIn(element)) return true;
+    if (queryAll(CONTROLS, element).some(isSeen)) return false;
     if (element.closest("[aria-readonly]")?.ariaReadOnly === "true") return false;
     const invites = (part) => hasClickHandler(part) || part.matches("[tabindex], [ondblclick], [data-edit]") || cursorOf(part) === "cell";
     return !!element.closest("[role=grid], [role=treegrid]") || [element, ...queryAll("*", element)].some(invites);
@@ -4976,9 +5017,32 @@ var bundle = (() => {
     return lineage(element, 3).some((above) => hasClickHandler(above) || above.matches("[tabindex='0'], button"));
   }
 
+  // locate/choice-groups.js
+  var TOGGLES = "input[type=radio], input[type=checkbox], [role=radio], [role=checkbox], [aria-pressed]";
+  var choicesIn = memo((group) => {
+    const all = queryAll(TOGGLES, group).filter((one) => isSeen(visualOf(one)));
+    const choices = all.filter((one) => !one.parentElement?.closest(TOGGLES));
+    if (choices.length < 2 || group.querySelector("th, [role=columnheader]")) return [];
+    const names = new Set(choices.map((one) => isRadio(one) ? one.getAttribute("name") ?? "" : null));
+    const others = shownFieldsOf(group).filter((field) => !all.includes(field));
+    return names.size === 1 && !(names.has(null) ? others.length : others.some(isDropDown)) ? choices : [];
+  });
+  function isRadio(choice) {
+    return roleOf(choice) === "radio";
+  }
+  function hasOnlyChoices(group, caption) {
+    const names = choicesIn(group).map((choice) => labelsOf(choice)[0] ?? "");
+    const words = linesWithout(group, (part) => !!caption && holds(caption, part));
+    return names.length > 0 && squashed(words.join(" ")) === squashed(names.join(" "));
+  }
+  function isRadioGroup(group) {
+    return choicesIn(group).every(isRadio) && hasOnlyChoices(group, group.querySelector(":scope > legend"));
+  }
+
   // locate/tiers.js
   var TEXT_TIER = 4;
   var FIELD_VERBS = /* @__PURE__ */ new Set(["fill", "select", "check"]);
+  var GROUPS = "fieldset, [role=radiogroup], [role=group]";
   var OPENERS = "[aria-haspopup]:not([aria-haspopup=false]), [aria-expanded]:not(a[href])";
   var SIMILAR_ROLES = {
     table: ["grid", "treegrid"],
@@ -5003,6 +5067,7 @@ var bundle = (() => {
       case "select":
         if (isDropDown(element)) return 0;
         if (isToggle2 || isFileInput(element)) return null;
+        if (element.matches(GROUPS)) return choicesIn(element).length ? 2 : null;
         return isField ? 1 : element.matches(OPENERS) ? 3 : null;
       case "check":
         return isToggle2 || element.hasAttribute("aria-pressed") ? 0 : !isField && checkedState(element) !== null ? 2 : null;
@@ -5095,7 +5160,7 @@ var bundle = (() => {
 
   // locate/by-name.js
   var SELECTS_ROWS = wholeText("select_rows");
-  var OTHER_FIELDS = "iframe, [aria-haspopup], [aria-pressed]";
+  var OTHER_FIELDS = `iframe, [aria-haspopup], [aria-pressed], ${GROUPS}`;
   var OTHER_NAMED = "[aria-label], [aria-labelledby], [title], [alt], output, svg, legend";
   var BARE_INPUTS = "input:not([type=submit], [type=button], [type=reset], [type=image], [aria-label], [aria-labelledby], [title], [placeholder])";
   function couldBeCalled(control, key) {
@@ -5134,9 +5199,21 @@ var bundle = (() => {
     }
     return null;
   }
+  function choiceGroupAfter(caption, after) {
+    if (choicesIn(after).length) return after;
+    const around = parentOf(after);
+    return around && hasOnlyChoices(around, caption) ? around : null;
+  }
+  function isOneOfButtons(box) {
+    const next = box.nextElementSibling;
+    const isLike2 = next?.localName === box.localName && hasOutline(next) && hasWords(textOf(next));
+    return isLike2 && !opensList(box) && !box.matches("[aria-haspopup], [aria-expanded], :has(input, select)");
+  }
   function captioned(caption, verb) {
     const after = isSeen(caption) ? elementAfter(caption) : null;
     if (verb === "read") {
+      const fieldset = caption.closest("legend")?.parentElement;
+      if (fieldset && isRadioGroup(fieldset)) return fieldset;
       const term = closest(
         caption,
         (above) => textOf(above) === textOf(caption) && (above.matches("dt, label") || roleOf(above) === "rowheader")
@@ -5147,16 +5224,18 @@ var bundle = (() => {
       );
       if (!after && /[:：]$/.test(textOf(caption)) && isFragment(caption)) return lineAround(caption);
       const isCaption = isFirstOfTwo || term && !(term instanceof HTMLLabelElement && term.control) || /[:：]$/.test(textOf(caption));
-      return isCaption && after && !fieldsIn(after).length ? after : null;
+      return isCaption && after && (!fieldsIn(after).length || isRadioGroup(after)) ? after : null;
     }
     const { control } = caption.closest("label") ?? {};
     if (control && isSeen(control)) return verb === "select" && control.matches("button[type=button]") ? control : null;
+    const group = verb === "select" && after && choiceGroupAfter(caption, after);
+    if (group) return group;
     const beside = verb === "select" && boxBeforeUnit(caption) || after;
     const parts = beside ? [beside, ...queryAll("*", beside).slice(0, 30)].filter(isSeen) : [];
     if (verb === "select") {
       const opens = (part) => isClickable(part) || part.matches("[tabindex], [aria-haspopup], [aria-expanded]");
       const box = parts.find((part) => hasOutline(part) && rectOf(part).height < 120);
-      return box && !box.matches("a[href], [type=submit]") && parts.some((part) => opens(part) && (holds(part, box) || holds(box, part))) ? widgetOf(box) : null;
+      return box && !box.matches("a[href], [type=submit]") && !isOneOfButtons(box) && parts.some((part) => opens(part) && (holds(part, box) || holds(box, part))) ? widgetOf(box) : null;
     }
     const before = caption.previousElementSibling;
     return [...parts, ...before ? [before] : []].find(
@@ -5382,7 +5461,8 @@ var bundle = (() => {
     const top = isOwn ? rectOf(pane).top - pane.scrollTop : rectOf(grid.body).top;
     const bottom = isOwn ? top + pane.scrollHeight : rectOf(grid.body).bottom;
     const heightOf = (parts) => parts.filter((part) => holds(isOwn ? pane : grid.body, part)).reduce((sum, part) => sum + rowBox(part).height, 0);
-    const head = heightOf([...grid.headRows, ...grid.body.querySelectorAll(":scope > caption")]);
+    const ownHead = grid.body.querySelectorAll(":scope > caption, :scope > thead > tr");
+    const head = heightOf([.../* @__PURE__ */ new Set([...grid.headRows, ...ownHead])]);
     return {
       before: pane.scrollTop > 0 && first.top - top - head > first.height * 0.9,
       after: !isAtEnd(pane) && bottom - last.bottom - heightOf(grid.footRows) > last.height * 0.9
@@ -5512,8 +5592,9 @@ var bundle = (() => {
   function candidatesFor(target, verb, inScope) {
     const { name, contains, role, css } = target;
     if (verb === "table" || target.columns || role === "table" && (name || contains)) return tablesFor(target, inScope);
-    if (name && target.row && !role && !css) {
+    if (name && (target.row || target.within && verb === "read") && !role && !css) {
       const tiers = byWords(target, verb, inScope);
+      if (!target.row && [...tiers.keys()].some((one) => isSeen(visualOf(one)))) return tiers;
       for (const cell of FIELD_VERBS.has(verb) ? [] : cellsUnder2(name).filter(inScope)) tiers.set(cell, TEXT_TIER + 2);
       return tiers;
     }
@@ -5595,15 +5676,18 @@ var bundle = (() => {
   function repeatAmong([upper, lower]) {
     const [top, bottom] = [barOf(upper), barOf(lower)];
     if (!top || !bottom || rectOf(top).bottom > rectOf(bottom).top || offerOf(top) !== offerOf(bottom)) return null;
+    const lesser = holds(bottom, focused()) ? upper : lower;
+    const head = top.closest("thead");
+    if (head && head.parentElement === bottom.closest("tfoot")?.parentElement) return lesser;
     const common = closest(top, (above) => holds(above, bottom));
     const isOwn = (bar) => !closest(bar, (above) => isItem(above) && !holds(above, common));
     if (!common || !isOwn(top) || !isOwn(bottom)) return null;
     const isBetween = (one) => rectOf(one).top >= rectOf(top).bottom - 2 && rectOf(one).bottom <= rectOf(bottom).top + 2;
-    const tables = grids(null).filter(({ head, headRows }) => headRows.length && holds(common, head) && isSeen(head));
+    const tables = grids(null).filter(({ head: head2, headRows }) => headRows.length && holds(common, head2) && isSeen(head2));
     if (tables.length !== 1 || !isBetween(tables[0].head)) return null;
     const isTitle = (one) => headingLevel(one) && !holds(tables[0].body, one) && isSeen(one);
     if (queryAll("h1, h2, h3, h4, [role=heading]", common).filter(isTitle).some(isBetween)) return null;
-    return holds(bottom, focused()) ? upper : lower;
+    return lesser;
   }
 
   // locate/scope.js
@@ -6594,7 +6678,9 @@ var bundle = (() => {
         { contains: name, ...place }
       ];
       const plain = keyOf(name) === key ? tries.find((one) => matchesFor(one, verb, scope).size) : tries[0];
-      return plain ? { score, target: isControl(element) && narrowed(element, plain, verb) || plain } : [];
+      if (!plain) return [];
+      const isNamesake = !!plain.name && keyOf(name) === key;
+      return { score, isNamesake, target: isControl(element) && narrowed(element, plain, verb) || plain };
     });
   }
 
@@ -9604,7 +9690,8 @@ var bundle = (() => {
     if (input instanceof HTMLInputElement && /^(date|time|month|week|datetime-local|color|range)$/.test(input.type))
       return "picker";
     if ((roleOf(widget) || drawnRole(widget)) === "slider") return "slider";
-    if (!input && isEditableCell(widget)) return "cell";
+    if (!widget.matches(FIELDS) && !isDropDown(widget) && choicesIn(widget).length) return "group";
+    if (!input && isEditableCell(widget)) return pencilIn(widget) ? "prompt" : "cell";
     if (widget instanceof HTMLSelectElement || !input)
       return isDropDown(widget) ? "list" : isTextPrompt(widget) ? "prompt" : "other";
     if (editorAround(input)) return "code";
@@ -9633,7 +9720,7 @@ var bundle = (() => {
       shows_typed_text: !(widget instanceof HTMLSelectElement) && !isLocked(input) && shownByInput(widget) !== "",
       toggle: hold(toggleOf(widget)),
       drop_down: isDropDown(widget),
-      dressed: visual !== widget,
+      dressed: visual !== widget || kind === "line" && input !== widget,
       // The body of a frame is its active element even while the focus is elsewhere.
       focused: holds(input ?? visual, focused()) && (input !== document.body || document.hasFocus()),
       text: input && !input.matches("iframe") ? typedIn(input) : kind === "cell" ? textOf(widget) : "",
@@ -9649,8 +9736,19 @@ var bundle = (() => {
     const notes = referenced(inputOf(widget) ?? widget, "aria-describedby").map(textOf);
     return [...labelsOf(widget), ...notes, typedIn(inputOf(widget) ?? widget)];
   }
+  function listChoices(group, values) {
+    const choices = choicesIn(group);
+    const textOfChoice = (choice) => labelsOf(choice)[0] ?? "";
+    return {
+      choices: choices.map((one) => ({ id: hold(one), text: textOfChoice(one), checked: checkedState(one) === true })),
+      chosen: choices.filter((one) => checkedState(one) === true).map(textOfChoice),
+      single: choices.every(isRadio),
+      matches: values.map((value) => bestMatches(choices, labelsOf, value).map((one) => choices.indexOf(one)))
+    };
+  }
   function readOut(element) {
     if (isPassword(element)) return { text: "", password: true };
+    if (isRadioGroup(element)) return { text: listChoices(element, []).chosen.join(", "), password: false };
     return { text: collapse(valueIn(element) ?? (readText(element) || iconWordsIn(element, true))), password: false };
   }
   function setPicker(input, value) {
@@ -10088,12 +10186,16 @@ var bundle = (() => {
     return { id: hold(editor), isAlone: shownFieldsOf(row).every(isOurs) && !queryAll("button", cell).some(isSeen) };
   }
   var aroundPrompt = [];
+  var focusedBefore = null;
   function notePrompt(prompt) {
     aroundPrompt = lineage(prompt, 6).filter((above) => !above.matches("html, body"));
+    focusedBefore = focused();
+    return hold(pencilIn(prompt) ?? prompt);
   }
   function editorOfPrompt() {
     const [now, place] = [focused(), aroundPrompt.find((above) => above.isConnected && isSeen(above))];
-    if (!now?.matches(FIELDS) || !place || gapBetween(rectOf(visualOf(now)), rectOf(place)) > 8) return null;
+    if (!now?.matches(FIELDS) || now === focusedBefore || !place) return null;
+    if (gapBetween(rectOf(closest(now, floats2) ?? visualOf(now)), rectOf(place)) > 16) return null;
     return hold(widgetOf(now));
   }
   function isCellFocused() {
@@ -10443,7 +10545,7 @@ var bundle = (() => {
     ...{ readCalendar, readClock, readOut, remover, scrollOptions, setPicker, setSelect, suggestions, wayOut, wheelSpot },
     ...{ caretOf, expectFocus, listedFor, pinAndBlur, pinPopup, reveal, unpinPopup },
     ...{ dropFiles, hasConfirmButton, saveBlob, setFiles, uploadOutcome, watchUpload },
-    ...{ dateFormatHints, editorOfPrompt, editorIn, isCellFocused, listedBelow, nativePickerOf, notePrompt },
+    ...{ dateFormatHints, editorOfPrompt, editorIn, isCellFocused, listChoices, listedBelow, nativePickerOf, notePrompt },
     ...{ gripOf, noteBeforeDrop, itemsAtRest, noteOrder, orderOutcome, scaleOf, spotUnder },
     ...{ beginSelection, endSelection, planSelection, selectedText, selectionEdge },
     /** @param {string[]} texts @param {string} wanted */

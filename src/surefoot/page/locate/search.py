@@ -120,8 +120,15 @@ class Search:
         found.sort(key=lambda miss: -miss["score"])
         spellings = dict.fromkeys(_spelled(miss["target"]) for miss in found)
         candidates = tuple(each for each in spellings if each != str(self.target))[:_MOST_LISTED]
-        hint = f"; the nearest are {', '.join(candidates)}" if candidates and not self.target.ref else ""
-        return Refusal("not_found", self._absence() + hint, candidates if hint else ())
+        if self.target.ref:
+            return Refusal("not_found", self._absence())
+        namesakes = {_spelled(miss["target"]) for miss in found if miss.get("isNamesake")}
+        hints = {
+            "that name is elsewhere or on something else:": [each for each in candidates if each in namesakes],
+            "the nearest are": [each for each in candidates if each not in namesakes],
+        }
+        hint = "".join(f"; {lead} {', '.join(listed)}" for lead, listed in hints.items() if listed)
+        return Refusal("not_found", self._absence() + hint, candidates)
 
     async def _with_twins(self, twins: list[Match]) -> Refusal:
         elements = [match.element for match in twins[:_MOST_LISTED]]

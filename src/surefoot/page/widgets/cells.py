@@ -25,14 +25,14 @@ async def open_editor(ctx: StepContext, cell: ElementHandle) -> ElementHandle:
 
 
 async def open_prompt(ctx: StepContext, prompt: ElementHandle) -> ElementHandle:
-    """The field that takes the place of words such as "Write a comment"."""
-    await prompt.call("notePrompt")
+    """The field that takes the place of words such as "Write a comment", or of a value with a pencil beside it."""
+    opener = prompt.part(await prompt.call("notePrompt"))
     # The focus first: one that gives way as it is pressed would leave the rest of a click to its field.
     ctx.begin_action()
     await prompt.call("focus")
     await settle(ctx)
     if not await prompt.frame.call("editorOfPrompt"):
-        await operate(ctx, prompt)
+        await operate(ctx, opener)
     if editor := await prompt.frame.call("editorOfPrompt"):
         return prompt.part(editor)
     raise Refusal("disabled", f"{prompt.what} does not become a field when it is clicked")

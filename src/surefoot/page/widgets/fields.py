@@ -19,6 +19,7 @@ class Field:
     """The answer of js/widgets/fields.js's `inspect`; numbers are handles."""
 
     kind: Literal[
+        "group",
         "line",
         "lines",
         "rich",

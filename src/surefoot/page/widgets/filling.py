@@ -74,7 +74,7 @@ class Filling:
             and await _pick(ctx, target, widget, values, self._moments, self._secrets)
         ):
             return None
-        if state.kind in ("select", "list") or (state.read_only and state.drop_down):
+        if state.kind in ("select", "list", "group") or (state.read_only and state.drop_down):
             await choose(ctx, target, widget, values)
         elif state.read_only:
             raise Refusal("disabled", f"{widget.what} is read-only")

@@ -9,7 +9,7 @@ from typing import Any
 from surefoot.page.core.frame_context import ElementHandle, Gone
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.input import keyboard
-from surefoot.page.input.pointer import aim, click, move_to
+from surefoot.page.input.pointer import aim, click, move_to, point_at
 from surefoot.page.wait.retry import NotYet, retry
 from surefoot.page.wait.settle import raise_for_trouble, settle
 from surefoot.page.widgets.fields import close, inspect, operate, reveal
@@ -185,10 +185,23 @@ class OptionList:
 
     async def unfold(self, text: str, under: ElementHandle | None) -> ElementHandle:
         option = await self.seek(text, under)
-        if not option["unfolded"]:
+        if not option["unfolded"] and not await self._unfolds_on_hover(option):
             await self.click(text, under, part="arrow")
             option = await self.in_sight(text, under) or option
         return self.widget.part(option["id"])
+
+    async def _unfolds_on_hover(self, option: Option) -> bool:
+        """Where the next level of a cascade opens under the pointer, a click would choose the branch itself."""
+        if option["arrow"]:
+            return False
+        label = self.widget.part(option["id"])
+        before = (await self.read("", label))["texts"]
+        self.ctx.begin_action()
+        with contextlib.suppress(NotYet, Gone):
+            await point_at(self.ctx, label)
+            await settle(self.ctx)
+            return (await self.read("", label))["texts"] not in ([], before)
+        return False
 
     async def _search_for(self, text: str) -> Option | None:
         unfiltered = dict(self.offered)

@@ -13,6 +13,7 @@ from surefoot.page.locate.search import with_target
 from surefoot.page.wait.retry import CutShort
 from surefoot.page.wait.settle import settle
 from surefoot.page.widgets import cells
+from surefoot.page.widgets.choice_groups import choose_in_group
 from surefoot.page.widgets.fields import Field, confirm, find_again, inspect, note_unread, operate
 from surefoot.page.widgets.listed_choices import choose_by_listing
 from surefoot.page.widgets.option_lists import MissingOption, OptionList, no_such_option
@@ -29,7 +30,7 @@ async def select(ctx: StepContext, target: Target, values: tuple[str, ...], read
     async def usable(widget: ElementHandle) -> ElementHandle:
         state = await inspect(widget)
         # A list that is always open has nothing to click but its options, which are checked one by one.
-        if state.native or state.role != "listbox" or state.off:
+        if state.native or state.off or not (state.role == "listbox" or state.kind == "group"):
             await aim(widget)
         return widget
 
@@ -57,6 +58,11 @@ async def choose(
     ctx: StepContext, target: Target, widget: ElementHandle, values: tuple[str, ...], read_back: bool = True
 ) -> None:
     state = await inspect(widget)
+    if state.kind == "prompt":
+        widget = await cells.open_prompt(ctx, widget)
+        state = await inspect(widget)
+    if state.kind == "group":
+        return await choose_in_group(ctx, target, widget, values)
     cell = widget if state.kind == "cell" else None
     if cell:
         widget = await cells.open_editor(ctx, cell)

@@ -50,6 +50,8 @@ export function aim(element, { align, most, mustWork, roomBelow }) {
   let scrolled = false;
   // What opens under a hovered element must be reachable without scrolling the pointer off it.
   const needsRoom = roomBelow && before.bottom > innerHeight - 200;
+  const panes = align ? lineage(visual).filter((above) => styleOf(above).overflowX === "hidden") : [];
+  const lefts = panes.map((pane) => pane.scrollLeft);
   if (align || !showsEnough || needsRoom) {
     visual.scrollIntoView({ block: align ?? "center", inline: align ?? "nearest", behavior: "instant" });
     forget();
@@ -57,6 +59,8 @@ export function aim(element, { align, most, mustWork, roomBelow }) {
   }
   const { points, cover } = freePoints(element, most);
   if (points.length) return { points, scrolled, hearsHover: mayHear("hover", hitAt(...points[0])) };
+  // Nobody could scroll these back, so a try that did not help must not leave the page pushed aside.
+  for (const [at, pane] of panes.entries()) pane.scrollTo({ left: lefts[at], behavior: "instant" });
   if (!cover) return { points, scrolled, ...OFF_SCREEN };
   const modal = modalOver(visual);
   if (!modal && holds(cover, visual) && styleOf(visual).pointerEvents === "none") {

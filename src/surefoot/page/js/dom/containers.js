@@ -207,6 +207,14 @@ function isPlainlyTogether({ common, others }, anchor, hasRecords) {
   return !hasRecords && !others.slice(0, -1).some(isOwnCard) && (isMarked || isTitle || rectOf(common).height < 320);
 }
 
+/** A form's label names all that stands beside it, be that a tree or a table.
+ * @param {Fork} fork @param {Element} anchor */
+function isCaptionOfBranch({ common, path, others }, anchor) {
+  const label = path.find((above) => above instanceof HTMLLabelElement && !above.control);
+  if (!label || textOf(path[0]) !== textOf(anchor) || shapeOf(path[0]) === shapeOf(others[0])) return false;
+  return path[0].nextElementSibling === others[0] && elementsOf(common).filter(isSeen).length === 2;
+}
+
 /** A fixed column is drawn as a second table, level with the first; a merged cell reaches into later rows.
  * @param {Element} anchor @param {Element} element */
 function sharesRow(anchor, element) {
@@ -267,6 +275,7 @@ export function belongsWith(anchor, element, { isLooseCode = false, says = () =>
   if (common.classList.length && path.some(isReply)) return false;
   if (common === anchor) return true;
   if (!isItem(common) && others[0] !== element && isRival(linesOf(others[0]).join("\n"))) return false;
+  if (isCaptionOfBranch(fork, anchor)) return true;
   const heading = path.find(headingLevel);
   if (heading) return isUnderHeading(heading, fork);
   return !isSiblingRecord(fork) && (isItem(common) || isPlainlyTogether(fork, anchor, records.length > 0));

@@ -5,7 +5,7 @@ import { collapse, hasWords, isCount, keyOf, withoutCount } from "../core/matchi
 import { FIELDS } from "../core/selectors.js";
 import { hasFill } from "../core/style.js";
 import { holds, lineage, parentOf, queryAll, referenced } from "../core/tree.js";
-import { wholeText } from "../core/words.js";
+import { anyOf, wholeText } from "../core/words.js";
 import { captionsOf } from "./captions.js";
 import { drawnRole, knobState } from "./custom-controls.js";
 import { shownFieldsOf } from "./field-hints.js";
@@ -17,6 +17,11 @@ import { isSeen } from "./visibility.js";
 import { inputOf, rangeEndsOf, visualOf } from "./visuals.js";
 
 const HIDDEN_TWINS = "input[type=hidden][id]";
+/** Words that stand for the star after a label. */
+const NEED_MARK = new RegExp(
+  `\\s*(?:[(（[]${anyOf("field_needs")}[)）\\]]|\\*\\s*${anyOf("field_needs")})[\\s:：*]*$`,
+  "i",
+);
 const SWITCH_STATE = wholeText("switch_states");
 
 /** A trailing number in an element of its own. @param {Element} element */
@@ -158,6 +163,7 @@ export const labelsOf = memo((element) => {
     if (!texts.some(hasWords)) labels.push(...queryAll("[title], [alt], [aria-label], svg", element).map(iconText));
     if (element.matches("[aria-haspopup=listbox], [role=listbox]")) labels.push(...captionsOf(element, false));
   }
+  if (element.matches(FIELDS)) labels.push(...labels.map((label) => label.replace(NEED_MARK, "")));
   return [...new Set(labels.map(collapse))].filter(Boolean);
 });
 

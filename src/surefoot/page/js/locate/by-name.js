@@ -8,6 +8,7 @@ import { childrenOf, closest, holds, lineage, parentOf, queryAll, shadowOf } fro
 import { wholeText } from "../core/words.js";
 import { columnHeaderOf } from "../dom/captions.js";
 import { belongsWith, isLayoutRow } from "../dom/containers.js";
+import { opensList } from "../dom/custom-controls.js";
 import { fieldsIn } from "../dom/field-box.js";
 import { boxBeforeUnit } from "../dom/field-hints.js";
 import { labelsOf } from "../dom/labels.js";
@@ -25,14 +26,15 @@ import { checkedState } from "../dom/values.js";
 import { isSeen } from "../dom/visibility.js";
 import { visualOf, widgetOf } from "../dom/visuals.js";
 import { byAppearance } from "./by-appearance.js";
+import { choicesIn, hasOnlyChoices, isRadioGroup } from "./choice-groups.js";
 import { mayBeNextRecord, valuesAfterBareCaption } from "./colon-captions.js";
 import { isTextPrompt } from "./editable-cells.js";
-import { allControls, FIELD_VERBS, labelTest, TEXT_TIER, tierOf } from "./tiers.js";
+import { allControls, FIELD_VERBS, GROUPS, labelTest, TEXT_TIER, tierOf } from "./tiers.js";
 
 /** @import { Target, Tiers, Verb } from "./tiers.js" */
 
 const SELECTS_ROWS = wholeText("select_rows");
-const OTHER_FIELDS = "iframe, [aria-haspopup], [aria-pressed]";
+const OTHER_FIELDS = `iframe, [aria-haspopup], [aria-pressed], ${GROUPS}`;
 const OTHER_NAMED = "[aria-label], [aria-labelledby], [title], [alt], output, svg, legend";
 const BARE_INPUTS =
   "input:not([type=submit], [type=button], [type=reset], [type=image], [aria-label], [aria-labelledby], [title], [placeholder])";
@@ -85,11 +87,28 @@ function elementAfter(caption) {
   return null;
 }
 
+/** The choices may have a block of their own, or follow the caption in its block.
+ * @param {Element} caption @param {Element} after */
+function choiceGroupAfter(caption, after) {
+  if (choicesIn(after).length) return after;
+  const around = parentOf(after);
+  return around && hasOnlyChoices(around, caption) ? around : null;
+}
+
+/** The first of a row of like buttons shows an option, and not what is chosen. @param {Element} box */
+function isOneOfButtons(box) {
+  const next = box.nextElementSibling;
+  const isLike = next?.localName === box.localName && hasOutline(next) && hasWords(textOf(next));
+  return isLike && !opensList(box) && !box.matches("[aria-haspopup], [aria-expanded], :has(input, select)");
+}
+
 /** A value, a drop-down or a switch with no role of its own is known by the caption before it.
  * @param {Element} caption @param {Verb} verb */
 export function captioned(caption, verb) {
   const after = isSeen(caption) ? elementAfter(caption) : null;
   if (verb === "read") {
+    const fieldset = caption.closest("legend")?.parentElement;
+    if (fieldset && isRadioGroup(fieldset)) return fieldset;
     const term = closest(
       caption,
       (above) => textOf(above) === textOf(caption) && (above.matches("dt, label") || roleOf(above) === "rowheader"),
@@ -101,11 +120,13 @@ export function captioned(caption, verb) {
     if (!after && /[:：]$/.test(textOf(caption)) && isFragment(caption)) return lineAround(caption);
     const isCaption =
       isFirstOfTwo || (term && !(term instanceof HTMLLabelElement && term.control)) || /[:：]$/.test(textOf(caption));
-    return isCaption && after && !fieldsIn(after).length ? after : null;
+    return isCaption && after && (!fieldsIn(after).length || isRadioGroup(after)) ? after : null;
   }
   // A label names its own control, and a unit the box before it.
   const { control } = caption.closest("label") ?? {};
   if (control && isSeen(control)) return verb === "select" && control.matches("button[type=button]") ? control : null;
+  const group = verb === "select" && after && choiceGroupAfter(caption, after);
+  if (group) return group;
   const beside = (verb === "select" && boxBeforeUnit(caption)) || after;
   const parts = beside ? [beside, ...queryAll("*", beside).slice(0, 30)].filter(isSeen) : [];
   if (verb === "select") {
@@ -114,6 +135,7 @@ export function captioned(caption, verb) {
     const box = parts.find((part) => hasOutline(part) && rectOf(part).height < 120);
     return box &&
       !box.matches("a[href], [type=submit]") &&
+      !isOneOfButtons(box) &&
       parts.some((part) => opens(part) && (holds(part, box) || holds(box, part)))
       ? widgetOf(box)
       : null;

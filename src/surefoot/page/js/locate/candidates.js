@@ -27,8 +27,9 @@ function namesOfAny(element) {
 export function candidatesFor(target, verb, inScope) {
   const { name, contains, role, css } = target;
   if (verb === "table" || target.columns || (role === "table" && (name || contains))) return tablesFor(target, inScope);
-  if (name && target.row && !role && !css) {
+  if (name && (target.row || (target.within && verb === "read")) && !role && !css) {
     const tiers = byWords(target, verb, inScope);
+    if (!target.row && [...tiers.keys()].some((one) => isSeen(visualOf(one)))) return tiers;
     // A header also names the cells under it, where they hold no field of that name.
     for (const cell of FIELD_VERBS.has(verb) ? [] : cellsUnder(name).filter(inScope)) tiers.set(cell, TEXT_TIER + 2);
     return tiers;

@@ -38,6 +38,9 @@ function offerOf(bar) {
 export function repeatAmong([upper, lower]) {
   const [top, bottom] = [barOf(upper), barOf(lower)];
   if (!top || !bottom || rectOf(top).bottom > rectOf(bottom).top || offerOf(top) !== offerOf(bottom)) return null;
+  const lesser = holds(bottom, focused()) ? upper : lower;
+  const head = top.closest("thead");
+  if (head && head.parentElement === bottom.closest("tfoot")?.parentElement) return lesser;
   const common = closest(top, (above) => holds(above, bottom));
   const isOwn = (/** @type {Element} */ bar) => !closest(bar, (above) => isItem(above) && !holds(above, common));
   if (!common || !isOwn(top) || !isOwn(bottom)) return null;
@@ -48,5 +51,5 @@ export function repeatAmong([upper, lower]) {
   if (tables.length !== 1 || !isBetween(tables[0].head)) return null;
   const isTitle = (/** @type {Element} */ one) => headingLevel(one) && !holds(tables[0].body, one) && isSeen(one);
   if (queryAll("h1, h2, h3, h4, [role=heading]", common).filter(isTitle).some(isBetween)) return null;
-  return holds(bottom, focused()) ? upper : lower;
+  return lesser;
 }

@@ -86,7 +86,9 @@ function undrawnRowsAround(grid, lines) {
   const bottom = isOwn ? top + pane.scrollHeight : rectOf(grid.body).bottom;
   const heightOf = (/** @type {Element[]} */ parts) =>
     parts.filter((part) => holds(isOwn ? pane : grid.body, part)).reduce((sum, part) => sum + rowBox(part).height, 0);
-  const head = heightOf([...grid.headRows, ...grid.body.querySelectorAll(":scope > caption")]);
+  // A header that is laid over the body leaves the body's own in place.
+  const ownHead = grid.body.querySelectorAll(":scope > caption, :scope > thead > tr");
+  const head = heightOf([...new Set([...grid.headRows, ...ownHead])]);
   return {
     before: pane.scrollTop > 0 && first.top - top - head > first.height * 0.9,
     after: !isAtEnd(pane) && bottom - last.bottom - heightOf(grid.footRows) > last.height * 0.9,

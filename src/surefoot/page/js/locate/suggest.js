@@ -74,7 +74,7 @@ export function narrowed(element, target, verb) {
   return tries.slice(0, most).find((one) => meansOnly(element, one, verb)) ?? null;
 }
 
-/** @param {Target} target @param {Verb} verb @returns {{score: number, target: Target}[]} */
+/** @param {Target} target @param {Verb} verb @returns {{score: number, target: Target, isNamesake?: boolean}[]} */
 export function nearMisses(target, verb) {
   const scope = scopeOf(target.within);
   if (verb === "table") {
@@ -118,6 +118,8 @@ export function nearMisses(target, verb) {
     ];
     // The very words that were asked for are advice only in a form that finds something.
     const plain = keyOf(name) === key ? tries.find((one) => matchesFor(one, verb, scope).size) : tries[0];
-    return plain ? { score, target: (isControl(element) && narrowed(element, plain, verb)) || plain } : [];
+    if (!plain) return [];
+    const isNamesake = !!plain.name && keyOf(name) === key;
+    return { score, isNamesake, target: (isControl(element) && narrowed(element, plain, verb)) || plain };
   });
 }

@@ -13,6 +13,7 @@ import { textOf } from "../dom/text.js";
 import { checkedState, isDropDown } from "../dom/values.js";
 import { inputOf, widgetOf } from "../dom/visuals.js";
 import { gridOf } from "../tables/grids.js";
+import { choicesIn } from "./choice-groups.js";
 
 /** @typedef {{name?: string, contains?: string, role?: string, within?: Target, near?: string, columns?: string[],
  *   row?: number | "last", css?: string, ref?: string}} Target */
@@ -21,6 +22,7 @@ import { gridOf } from "../tables/grids.js";
 
 export const TEXT_TIER = 4;
 export const FIELD_VERBS = new Set(["fill", "select", "check"]);
+export const GROUPS = "fieldset, [role=radiogroup], [role=group]";
 const OPENERS = "[aria-haspopup]:not([aria-haspopup=false]), [aria-expanded]:not(a[href])";
 
 /** @type {Record<string, string[] | undefined>} */
@@ -53,6 +55,7 @@ export function tierOf(element, verb) {
     case "select":
       if (isDropDown(element)) return 0;
       if (isToggle || isFileInput(element)) return null;
+      if (element.matches(GROUPS)) return choicesIn(element).length ? 2 : null;
       return isField ? 1 : element.matches(OPENERS) ? 3 : null;
     case "check":
       return isToggle || element.hasAttribute("aria-pressed")

@@ -9,6 +9,8 @@ import { modalOver } from "../dom/modals.js";
 import { isRow, roleOf, TOGGLE_ROLES } from "../dom/roles.js";
 import { isSeen } from "../dom/visibility.js";
 import { visualOf, widgetOf } from "../dom/visuals.js";
+import { pencilIn } from "../locate/editable-cells.js";
+import { floats } from "./popups.js";
 
 /** The field that a cell has become: inside it, or laid over it with the focus. @param {Element} cell */
 function editorOf(cell) {
@@ -35,16 +37,21 @@ export function editorIn(cell) {
 
 /** @type {Element[]} */
 let aroundPrompt = [];
+/** @type {Element | null} */
+let focusedBefore = null;
 
-/** Notes where a prompt stands, since its field may replace it. @param {Element} prompt */
+/** Notes where a prompt stands, since its field may replace it, and gives what to press. @param {Element} prompt */
 export function notePrompt(prompt) {
   aroundPrompt = lineage(prompt, 6).filter((above) => !above.matches("html, body"));
+  focusedBefore = focused();
+  return hold(pencilIn(prompt) ?? prompt);
 }
 
 /** The field that has taken the focus where the prompt stood. */
 export function editorOfPrompt() {
   const [now, place] = [focused(), aroundPrompt.find((above) => above.isConnected && isSeen(above))];
-  if (!now?.matches(FIELDS) || !place || gapBetween(rectOf(visualOf(now)), rectOf(place)) > 8) return null;
+  if (!now?.matches(FIELDS) || now === focusedBefore || !place) return null;
+  if (gapBetween(rectOf(closest(now, floats) ?? visualOf(now)), rectOf(place)) > 16) return null;
   return hold(widgetOf(now));
 }
 

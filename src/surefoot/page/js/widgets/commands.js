@@ -13,6 +13,7 @@ import {
   fileInputOver,
   focusedField,
   inspect,
+  listChoices,
   listedFor,
   nativePickerOf,
   pinAndBlur,
@@ -44,7 +45,7 @@ export const WIDGET_COMMANDS = {
   ...{ readCalendar, readClock, readOut, remover, scrollOptions, setPicker, setSelect, suggestions, wayOut, wheelSpot },
   ...{ caretOf, expectFocus, listedFor, pinAndBlur, pinPopup, reveal, unpinPopup },
   ...{ dropFiles, hasConfirmButton, saveBlob, setFiles, uploadOutcome, watchUpload },
-  ...{ dateFormatHints, editorOfPrompt, editorIn, isCellFocused, listedBelow, nativePickerOf, notePrompt },
+  ...{ dateFormatHints, editorOfPrompt, editorIn, isCellFocused, listChoices, listedBelow, nativePickerOf, notePrompt },
   ...{ gripOf, noteBeforeDrop, itemsAtRest, noteOrder, orderOutcome, scaleOf, spotUnder },
   ...{ beginSelection, endSelection, planSelection, selectedText, selectionEdge },
   /** @param {string[]} texts @param {string} wanted */

@@ -4,6 +4,7 @@ import { centreOf, coincide, fillsScreen, gapBetween, onSameLine, rectOf } from 
 import { hold } from "../core/handles.js";
 import { collapse } from "../core/matching.js";
 import { noteFocusMove } from "../core/paints.js";
+import { FIELDS } from "../core/selectors.js";
 import { cursorOf, isTransparent, positionOf, styleOf } from "../core/style.js";
 import { closest, focused, holds, lineage, outermost, parentOf, queryAll, referenced } from "../core/tree.js";
 import { whyOff } from "../dom/aim.js";
@@ -33,7 +34,8 @@ import {
 import { isRendered, isSeen, onScreenPart } from "../dom/visibility.js";
 import { editorAround, inputOf, rangeEndsOf, visualOf } from "../dom/visuals.js";
 import { dispatchChange } from "../input/events.js";
-import { isEditableCell, isTextPrompt } from "../locate/editable-cells.js";
+import { choicesIn, isRadio, isRadioGroup } from "../locate/choice-groups.js";
+import { isEditableCell, isTextPrompt, pencilIn } from "../locate/editable-cells.js";
 import { bestMatches, hasConfirmButton } from "./options.js";
 import { expectPopup, floats, looksLikeChoices, pinPopup, popupsOf } from "./popups.js";
 
@@ -47,7 +49,8 @@ function fieldKind(widget, input) {
   if (input instanceof HTMLInputElement && /^(date|time|month|week|datetime-local|color|range)$/.test(input.type))
     return "picker";
   if ((roleOf(widget) || drawnRole(widget)) === "slider") return "slider";
-  if (!input && isEditableCell(widget)) return "cell";
+  if (!widget.matches(FIELDS) && !isDropDown(widget) && choicesIn(widget).length) return "group";
+  if (!input && isEditableCell(widget)) return pencilIn(widget) ? "prompt" : "cell";
   if (widget instanceof HTMLSelectElement || !input)
     return isDropDown(widget) ? "list" : isTextPrompt(widget) ? "prompt" : "other";
   if (editorAround(input)) return "code";
@@ -82,7 +85,7 @@ export function inspect(widget) {
     shows_typed_text: !(widget instanceof HTMLSelectElement) && !isLocked(input) && shownByInput(widget) !== "",
     toggle: hold(toggleOf(widget)),
     drop_down: isDropDown(widget),
-    dressed: visual !== widget,
+    dressed: visual !== widget || (kind === "line" && input !== widget),
     // The body of a frame is its active element even while the focus is elsewhere.
     focused: holds(input ?? visual, focused()) && (input !== document.body || document.hasFocus()),
     text: input && !input.matches("iframe") ? typedIn(input) : kind === "cell" ? textOf(widget) : "",
@@ -101,9 +104,22 @@ export function dateFormatHints(widget) {
   return [...labelsOf(widget), ...notes, typedIn(inputOf(widget) ?? widget)];
 }
 
+/** A group's choices, and for each wanted value those that it could mean. @param {Element} group @param {string[]} values */
+export function listChoices(group, values) {
+  const choices = choicesIn(group);
+  const textOfChoice = (/** @type {Element} */ choice) => labelsOf(choice)[0] ?? "";
+  return {
+    choices: choices.map((one) => ({ id: hold(one), text: textOfChoice(one), checked: checkedState(one) === true })),
+    chosen: choices.filter((one) => checkedState(one) === true).map(textOfChoice),
+    single: choices.every(isRadio),
+    matches: values.map((value) => bestMatches(choices, labelsOf, value).map((one) => choices.indexOf(one))),
+  };
+}
+
 /** Any element's value or text. @param {Element} element */
 export function readOut(element) {
   if (isPassword(element)) return { text: "", password: true };
+  if (isRadioGroup(element)) return { text: listChoices(element, []).chosen.join(", "), password: false };
   return { text: collapse(valueIn(element) ?? (readText(element) || iconWordsIn(element, true))), password: false };
 }
 
