@@ -4,12 +4,13 @@ import shutil
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
 from support.console import Api, answer, refusal, served
 from support.postgres import Postgres
 from support.processes import wait_until
 from support.services import PAY_PAGE, WorkerProcess, stored_anywhere
+from surefoot.journal.service_tables import chain_versions
 from surefoot.journal.service_tables import uploads as upload_table
 from surefoot.service.storage import uploads
 
@@ -106,6 +107,10 @@ def test_an_operator_cannot_name_a_file_of_the_worker(api, clerk, site, tmp_path
     api.ended(run)
     answer(clerk.post(f"/api/runs/{run}/resume", json={"inputs": {"bills": "../private", "ready": "yes"}}))
     assert api.ended(run)["error"]["reason"] == "blocked"
+
+    rows = {"file": ("rows.csv", f"bills\n{private}\n")}
+    batch = answer(clerk.post("/api/batches", files=rows, data={"request": '{"flow": "Untyped"}'}), 201)["run"]
+    assert api.ended(batch)["rows"] == {"failed": 1}
 
     links = [{"name": "first", "flow": "Daily", "inputs": {"bills": "1"}}]
     links += [{"name": "second", "flow": "Typed", "inputs": {"bills": "{{ folder }}/private.csv"}}]
@@ -219,3 +224,16 @@ def test_a_chain_takes_an_upload_maps_its_columns_and_checks_later_links_first(a
     assert site.events == ["A17/2026-01-02"]
     assert answer(api.put("/api/chains/Mapped", json=saved | {"description": "Theirs", "replaces": 1}))["version"] == 2
     assert "+description: Theirs" in refusal(api.put("/api/chains/Mapped", json=chain | {"replaces": 1}), 409)
+
+
+def test_a_chain_that_an_older_server_saved_opens_and_becomes_a_version(api):
+    api.publish("Plain", OPEN)
+    chain = {"links": [{"name": "only", "flow": "Plain"}]}
+    answer(api.put("/api/chains/Older", json=chain))
+    with api.service.database.writing() as connection:
+        connection.execute(delete(chain_versions).where(chain_versions.c.name == "Older"))
+    answer(api.put("/api/chains/Older", json=api.read("/api/chains/Older") | {"description": "New", "replaces": 1}))
+    assert [(it["version"], it["description"]) for it in api.read("/api/chains/Older/versions")["chains"]] == [
+        (2, "New"),
+        (1, None),
+    ]

@@ -97,3 +97,10 @@ def test_a_folder_that_the_author_names_opens_nothing_beside_it_nor_the_home(tmp
     inside = ["srv/in-1.csv", "srv/home/runs/own/a.csv"]
     outside = ["other.csv", "srv/../other.csv", "srv/link/other.csv", "srv/home/service.key", "srv/home/runs/own2/a"]
     assert [name for name in inside + outside if tmp_path / name in allowed] == inside
+
+
+def test_a_sub_flows_input_is_checked_when_it_is_run(run, site):
+    run.write("inputs: {day: {type: date}}\nsteps: [open: '$SITE/reply?event={{ day }}']", "inner.yaml")
+    result = run("steps: [{run: inner.yaml, with: {day: 2026年3月4日}}, {run: inner.yaml, with: {day: soon}}]")
+    assert (result.status, site.events) == ("failed", ["2026-03-04"])
+    assert "takes a date" in result.error.message

@@ -38,6 +38,10 @@ async def test_what_an_input_steers_is_held_to_the_policy(run, step, inputs, rea
     assert (await run(f'{INPUTS}\nsteps: [{{open: "{{{{ site }}}}/"}}, {step}]', inputs)).startswith(reason)
 
 
+async def test_a_file_input_must_be_among_the_offered_files(run):
+    assert (await run("inputs: {x: {type: file}}\nsteps: [{open: $SITE}]", {"x": "flow.yaml"})).startswith("blocked")
+
+
 async def test_the_servers_environment_gives_no_input(run, monkeypatch):
     monkeypatch.setenv("SUREFOOT_INPUT_KEY", "hunter2-Zebra")
     assert "is required" in await run(

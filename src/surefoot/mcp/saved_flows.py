@@ -109,6 +109,10 @@ def inputs_for(flow: Flow, given: Mapping[str, str], bounds: Bounds) -> dict[str
             # A site's address decides where its secrets go, and its inputs which account is used.
             if name in given:
                 raise Refusal("blocked", f"{quoted(name)} is a site's input, which only the user can set")
+        elif spec.type == "file" and given.get(name, spec.default) != spec.default:
+            # Whole, so that the file which is checked is the one that the run gets.
+            values[name] = str((flow.folder / expanduser(given[name])).absolute())
+            _check_file(values[name], None, flow.folder, bounds)
         elif name not in given and spec.secret and name in bounds.policy.secrets:
             owners = bounds.hosts_of(name)
             if spec.hosts is None:

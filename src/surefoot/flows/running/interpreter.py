@@ -10,6 +10,7 @@ from typing import Any
 
 from surefoot.flows.healing.run_memory import RunMemory
 from surefoot.flows.language.flow_steps import Branch, Decide, Extract, Fail, FlowStep, ForEach, Notify, Run
+from surefoot.flows.language.input_types import file_path
 from surefoot.flows.language.written_step import Block, Routine, WrittenStep
 from surefoot.flows.plan import Plan
 from surefoot.flows.running import control_flow, flow_step_handlers, writes
@@ -154,9 +155,11 @@ class Interpreter:
                 raise routine.document.error((*routine.place, "inputs", name), f'input "{name}" has no value')
             if spec.type != "text" and routine is not plan.flow.routine:
                 try:
-                    inputs[name] = spec.checked(name, str(inputs[name]))
+                    typed = inputs[name] = spec.checked(name, str(inputs[name]))
                 except Invalid as error:
                     raise routine.document.error((*routine.place, "inputs", name), str(error)) from None
+                if spec.type == "file" and typed:
+                    inputs[name] = str(file_path(typed, routine.folder, plan.settings.home))
             if spec.secret and isinstance(value := inputs[name], str):
                 value = inputs[name] = plan.unsealed(spec, value)
                 if not secrets.is_secret(value) or (spec.hosts and plan.has_default_hosts(value)):

@@ -1,11 +1,12 @@
 """Saved chains, with their versions and names."""
 
 import io
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from pydantic import Field
 from ruamel.yaml import YAML
-from sqlalchemy import Connection, Row, delete, insert, select
+from sqlalchemy import Connection, delete, insert, select
 
 from surefoot.journal.entries import UtcDatetime
 from surefoot.journal.service_tables import chain_versions, chains, published_names
@@ -46,19 +47,20 @@ class ChainDefinitions:
         check_chain(chain, self._registry)
         with self._store.database.writing() as connection:
             id = names.id_of(connection, chain.name, "chain")
-            newest = connection.execute(_versions(id).limit(1)).first()
+            newest = next(iter(_versions(connection, id, 1)), None)
             if replaces == 0:
                 names.require_free(connection, chain.name, "chain")
             names.require_in_use(connection, id, "chain")
             definition = stored_chain(chain.model_copy(update={"name": id}))
             is_outdated = newest and replaces and replaces != newest.version
             if not (is_outdated or (newest and newest.definition == definition)):
+                if newest is None:
+                    remove(connection, id)
+                elif not newest.is_stored:
+                    _add_version(connection, id, newest.version, newest.definition)
                 upsert(connection, chains.c.name, id, {"definition": definition})
                 saved = {"saved_at": self._store.database.now(), "saved_by": current_actor()}
-                version = newest.version + 1 if newest else 1
-                connection.execute(
-                    insert(chain_versions).values(name=id, version=version, definition=definition, **saved)
-                )
+                _add_version(connection, id, newest.version + 1 if newest else 1, definition, **saved)
         if newest and replaces and is_outdated:
             raise Outdated(newest.version, newest.saved_by, diffs.as_text(self.compare(id, replaces, newest.version)))
         return self.get(id)
@@ -113,8 +115,7 @@ class ChainDefinitions:
 
     def _shown(self, id: str, limit: int | None) -> list[SavedChain]:
         with self._store.database.reading() as connection:
-            rows = connection.execute(_versions(id).limit(limit)).all()
-            saved = [_saved(connection, row) for row in rows]
+            saved = [_saved(connection, id, row) for row in _versions(connection, id, limit)]
         return [it.model_copy(update={"form": tuple(self.form_of(it))}) for it in saved[:1]] + saved[1:]
 
 
@@ -124,21 +125,44 @@ def remove(connection: Connection, id: str) -> None:
     connection.execute(delete(published_names).where(published_names.c.kind == "chain", published_names.c.id == id))
 
 
-def _versions(id: str) -> Any:
-    return select(chain_versions).where(chain_versions.c.name == id).order_by(chain_versions.c.version.desc())
+class _Version(NamedTuple):
+    version: int
+    definition: dict[str, Any]
+    saved_at: datetime | None = None
+    saved_by: str | None = None
+    is_stored: bool = True
 
 
-def _saved(connection: Connection, row: Row[Any]) -> SavedChain:
+def _versions(connection: Connection, id: str, limit: int | None) -> list[_Version]:
+    """The newest first. During an upgrade, an older server can still save a chain, and adds no version for it."""
+    if (current := connection.scalar(select(chains.c.definition).where(chains.c.name == id))) is None:
+        return []
+    query = select(*chain_versions.c["version", "definition", "saved_at", "saved_by"]).where(
+        chain_versions.c.name == id
+    )
+    stored = [
+        _Version(*row) for row in connection.execute(query.order_by(chain_versions.c.version.desc()).limit(limit))
+    ]
+    if stored and stored[0].definition == current:
+        return stored
+    return [_Version(stored[0].version + 1 if stored else 1, current, is_stored=False), *stored][:limit]
+
+
+def _add_version(connection: Connection, id: str, version: int, definition: dict[str, Any], **saved: object) -> None:
+    connection.execute(insert(chain_versions).values(name=id, version=version, definition=definition, **saved))
+
+
+def _saved(connection: Connection, id: str, row: _Version) -> SavedChain:
     chain = loaded_chain(row.definition)
     return SavedChain(
-        name=names.name_of(connection, row.name, "chain"),
+        name=names.name_of(connection, id, "chain"),
         description=chain.description,
         inputs=chain.inputs,
         links=tuple(it.model_copy(update={"flow": names.name_of(connection, it.flow)}) for it in chain.links),
         version=row.version,
         saved_at=row.saved_at,
         saved_by=row.saved_by,
-        is_retired=row.name in connection.scalars(names.retired_ids("chain")),
+        is_retired=id in connection.scalars(names.retired_ids("chain")),
     )
 
 

@@ -4,6 +4,7 @@ import { get, path } from "../api.js";
 import { fill, h } from "../dom.js";
 import { t } from "../i18n.js";
 import { field, options, tick } from "../parts/forms.js";
+import { fold } from "../parts/layout.js";
 
 /** @import { FlowInput, FlowOutput, FlowVersion, Link } from "../shapes.js" */
 
@@ -105,7 +106,8 @@ export function linkPart(flows, old, remover) {
     ),
   );
   const each = sourceField(t("For each row of"), { isColumn: false, text: old.each ?? "" });
-  const fields = h("div", "pair");
+  const [fields, siteFields] = [h("div", "pair"), h("div", "pair")];
+  const sites = fold(t("Site settings"), siteFields);
   const goesOn = tick(t("Go on if it fails"), t("The later links run although this one did not end ok."));
   const always = tick(t("Always run"), t("Even if an earlier link stopped the chain, as for a report."));
   [goesOn.box.checked, always.box.checked] = [old.on_error === "continue", old.always];
@@ -119,6 +121,7 @@ export function linkPart(flows, old, remover) {
       remover,
     ),
     fields,
+    sites,
     h("div", "pair", goesOn.element, always.element),
   );
   /** @type {{key: string, input?: FlowInput, control: ReturnType<typeof sourceField>}[]} */
@@ -134,10 +137,13 @@ export function linkPart(flows, old, remover) {
       const source = { isColumn: columns.has(key), text: columns.get(key) ?? given.get(key) ?? "" };
       return { key, input: inputs.get(key), control: sourceField(inputs.get(key)?.label ?? key, source) };
     });
-    fill(
-      fields,
-      controls.map(({ control }) => control.element),
+    const [own, ofSites] = [false, true].map((isOfSite) =>
+      controls.filter(({ key }) => key.includes(".") === isOfSite).map(({ control }) => control.element),
     );
+    fill(fields, own);
+    fill(siteFields, ofSites);
+    sites.hidden = !ofSites.length;
+    sites.open = controls.some(({ key, input, control }) => key.includes(".") && (control.source().text || (input?.required && !input.secret)));
     outputs = [];
     // Without them the form still works, with templates that are written out.
     const found = await get(path`flows/${flow}/outputs`).catch(() => ({ outputs: [] }));
