@@ -85,6 +85,14 @@ def test_an_upload_reaches_another_machine_and_outlasts_a_resume(api, clerk, sit
     assert "20 MB" in refusal(clerk.post("/api/uploads", files={"file": ("a.csv", bytes(20_000_001))}), 422)
 
 
+def test_a_schedule_keeps_its_upload(api, site):
+    api.publish("Monthly", REPORTING % site.url)
+    schedule = {"cron": "0 0 1 1 *", "flow": "Monthly", "inputs": {"bills": upload(api, "Number\nM-1\n")}}
+    answer(api.put("/api/schedules/Monthly", json=schedule))
+    uploads.remove_unused(api.service.store, datetime.now(UTC) + timedelta(days=2))
+    assert (api.ended(api.service.schedules.run_now("Monthly"))["status"], site.events) == ("ok", ["M-1"])
+
+
 def test_an_operator_cannot_name_a_file_of_the_worker(api, clerk, site, tmp_path):
     (tmp_path / "shared").mkdir()
     for path, number in ((private := tmp_path / "private.csv", "private"), (tmp_path / "shared/1.csv", "shared")):

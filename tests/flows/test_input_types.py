@@ -96,6 +96,7 @@ def test_a_folder_that_the_author_names_opens_nothing_beside_it_nor_the_home(tmp
     (tmp_path / "srv/link").symlink_to(tmp_path)
     inside = ["srv/in-1.csv", "srv/home/runs/own/a.csv"]
     outside = ["other.csv", "srv/../other.csv", "srv/link/other.csv", "srv/home/service.key", "srv/home/runs/own2/a"]
+    outside.append("srv/home/runs/own/trace.zip")
     assert [name for name in inside + outside if tmp_path / name in allowed] == inside
 
 

@@ -34,6 +34,9 @@ class AllowedPaths:
     def __contains__(self, path: Path) -> bool:
         with suppress(ValueError):
             path, home = _real(path), _real(self.home)
+            # A run's own trace is in its folder, and holds passwords.
+            if path.name == "trace.zip" and path.is_relative_to(home):
+                return False
             roots = (root for root in map(_real, self.roots) if path.is_relative_to(root))
             return any(not (path.is_relative_to(home) and home.is_relative_to(root)) for root in roots)
         return False

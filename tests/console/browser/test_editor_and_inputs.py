@@ -134,6 +134,10 @@ def test_a_clerk_fills_typed_fields_and_another_start_has_only_what_was_typed(pa
     submit(page, "Start", 金额="¥1,280.50")
     expect(status(page)).to_have_text("ok")
 
+    with page.expect_download() as saved:
+        press(page.get_by_role("region", name="Inputs"), "一月.csv")
+    assert saved.value.path().read_bytes() == b"Number\nA17\n"
+
     publish(api, {"main.yaml": BILLS.replace("default: CNY", "default: USD"), "shop.yaml": f"url: {site.url}"})
     first = page.url
     press(page, "Start another")

@@ -21,6 +21,9 @@ PAGES = {
     "runs/$FAILED": ("运行被中断|The run was cut short", {"Start another": "operator"}),
     "inbox": ("请登录 门户|Log in to 门户", {"Open the browser again": "operator"}),
     "schedules": ("每日", {"Run now": "operator", "Pause": "admin", "Delete": "admin", "Add a schedule": "admin"}),
+    "flows": ("对账", {"Add a flow": "admin"}),
+    "flows/对账": ("steps:", {"Start": "operator", "Edit": "admin", "verb::Schedule": "admin"}),
+    "chains": ("两步", {"Start": "operator", "Edit": "admin", "Add a chain": "admin"}),
     "workers": ("erp.example.com", {"Limit a site": "admin", "Lift": "admin"}),
 }
 # Words of a flow, of the product's name, and of commands.

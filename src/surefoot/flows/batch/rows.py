@@ -26,6 +26,7 @@ from surefoot.flows.planning import make_plan, ready
 from surefoot.flows.preview import SAVED_KINDS, preview_steps
 from surefoot.flows.recipes import Each
 from surefoot.journal.advice import worded
+from surefoot.text.messages import Translatable
 from surefoot.text.secret_words import mentions_secret
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import host_pattern
@@ -144,13 +145,17 @@ def plan_rows(
     columns = {name: header for name, label in labels.items() if (header := sheet.column(label))}
     columns = {name: header for name in declared if (header := sheet.column(name) or columns.get(name))}
     if twice := [name for name in columns if name in inputs]:
-        raise Invalid(f'input "{twice[0]}" is given, and is also the column "{columns[twice[0]]}" of {each.file}')
+        said = {"name": labels.get(twice[0], twice[0]), "column": columns[twice[0]], "file": str(each.file)}
+        raise Invalid(Translatable('input "{name}" is given, and is also the column "{column}" of {file}', **said))
     columns |= _undeclared_columns(flow, sheet, each, columns)
-    listed = f"the columns of {each.file} are {', '.join(sheet.headers)}"
+    listed = Translatable("the columns of {file} are {columns}", file=str(each.file), columns=", ".join(sheet.headers))
     if not (columns or each.group_by):
         # What was taken for a header may be the first row.
-        listed = f"check the header of {each.file}" if may_hold_secrets else listed
-        raise Invalid(f"no column is one of the flow's inputs ({', '.join(declared) or 'it has none'}); {listed}")
+        listed = Translatable("check the header of {file}", file=str(each.file)) if may_hold_secrets else listed
+        names = ", ".join(labels.get(name, name) for name in declared) or "it has none"
+        raise Invalid(
+            Translatable("no column is one of the flow's inputs ({names}); {advice}", names=names, advice=listed)
+        )
     absent = [name for name in declared if name not in columns and name not in inputs]
     _refuse_misspelt(sheet, each, columns, [*absent, *(labels[name] for name in absent if name in labels)])
     inputs = {name: value for name, value in (defaults or {}).items() if name not in columns} | dict(inputs)
@@ -167,7 +172,7 @@ def plan_rows(
     groups = group_rows(sheet, _corrected(sheet, corrections), each.group_by) if each.group_by else None
     lines = array("L", (row.line for row in groups or sheet))
     if not (lines or may_be_empty):
-        raise Invalid(f"{each.file} has a header and no rows")
+        raise Invalid(Translatable("{file} has a header and no rows", file=str(each.file)))
     _check_results(each, plan.settings.home)
     if each.concurrency > 1 and plan.settings.cdp and plan.settings.allow is None:
         raise Invalid(

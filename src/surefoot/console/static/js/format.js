@@ -92,8 +92,11 @@ export const wallTime = (iso) => iso.slice(0, 19).replace("T", " ").replace(/:00
 /** @param {string} name */
 export const inputName = (name) => (name === "--each" ? t("file of rows") : name);
 
+/** @param {string} value Of an input. */
+export const uploadedName = (value) => value.match(/^upload:[0-9a-f]{32}\/(.+)$/)?.[1];
+
 /** @param {Record<string, string>} inputs */
 export const inputLine = (inputs) =>
   Object.entries(inputs)
-    .map(([name, value]) => `${inputName(name)}: ${value}`)
+    .map(([name, value]) => `${inputName(name)}: ${uploadedName(value) ?? value}`)
     .join(" · ");

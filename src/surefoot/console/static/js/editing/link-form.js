@@ -143,7 +143,9 @@ export function linkPart(flows, old, remover) {
     fill(fields, own);
     fill(siteFields, ofSites);
     sites.hidden = !ofSites.length;
-    sites.open = controls.some(({ key, input, control }) => key.includes(".") && (control.source().text || (input?.required && !input.secret)));
+    sites.open = controls.some(
+      ({ key, input, control }) => key.includes(".") && (control.source().text || (input?.required && !input.secret)),
+    );
     outputs = [];
     // Without them the form still works, with templates that are written out.
     const found = await get(path`flows/${flow}/outputs`).catch(() => ({ outputs: [] }));

@@ -2,6 +2,7 @@
 
 import { download, path, request } from "../api.js";
 import { fill, h } from "../dom.js";
+import { uploadedName } from "../format.js";
 import { openDialog } from "./dialogs.js";
 import { action } from "./forms.js";
 import { icon } from "./icons.js";
@@ -20,6 +21,14 @@ export const fileButton = (run, name) =>
   action([icon("download"), h("span", "cut", name)], "link", () =>
     download(address(run, name), name.split("/").pop() ?? name),
   );
+
+/** @param {string} value Of an input. Null unless it is an upload. */
+export function uploadButton(value) {
+  const name = uploadedName(value);
+  return name
+    ? action([icon("download"), h("span", "cut", name)], "link", () => download(path`uploads/${value}`, name))
+    : null;
+}
 
 /**
  * @param {Blob} content

@@ -3,7 +3,7 @@
 import { download, path } from "../api.js";
 import { fill, h } from "../dom.js";
 import { t } from "../i18n.js";
-import { fileButton } from "./files.js";
+import { fileButton, uploadButton } from "./files.js";
 import { action } from "./forms.js";
 import { icon } from "./icons.js";
 import { table, terms } from "./layout.js";
@@ -54,6 +54,8 @@ export function shownValue(value, run) {
   if (Array.isArray(value) && value.every(isRecord))
     return value.length ? dataTable(value) : h("span", "faint", t("No rows"));
   if (typeof value === "string") {
+    const upload = uploadButton(value);
+    if (upload) return upload;
     const file = run && value.replaceAll("\\", "/").split(`/runs/${run}/`)[1];
     if (file) return fileButton(run, file);
     if (value.length < LONG_TEXT) return value ? h("div", "verbatim", value) : h("span", "faint", t("(empty)"));

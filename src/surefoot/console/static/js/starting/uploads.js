@@ -1,24 +1,13 @@
 // The field of a file input. A file is uploaded as it is chosen, and the input's value names that upload.
 
-import { checkUpload, download, path, send } from "../api.js";
+import { checkUpload, send } from "../api.js";
 import { fill, h } from "../dom.js";
 import { t } from "../i18n.js";
+import { uploadButton } from "../parts/files.js";
 import { action } from "../parts/forms.js";
-import { icon } from "../parts/icons.js";
 import { explain } from "../parts/notices.js";
 
 /** @import { FlowInput } from "../shapes.js" */
-
-/** @param {string} value */
-const uploadedName = (value) => value.match(/^upload:[0-9a-f]{32}\/(.+)$/)?.[1];
-
-/** @param {string} value Anything but an upload stays as it is. */
-export function uploadButton(value) {
-  const name = uploadedName(value);
-  return name
-    ? action([icon("download"), h("span", "cut", name)], "link", () => download(path`uploads/${value}`, name))
-    : value;
-}
 
 /**
  * @param {FlowInput} input
@@ -41,7 +30,7 @@ export function uploadControl(input, value) {
       control.value = "";
       upload();
     });
-    fill(status, obstacle && h("span", look, obstacle), uploadButton(value), (value || obstacle) && remover);
+    fill(status, obstacle && h("span", look, obstacle), uploadButton(value) ?? value, (value || obstacle) && remover);
   }
 
   async function upload() {
