@@ -132,10 +132,12 @@ def test_a_loop_that_stopped_goes_on_without_sending_again(site, new_bench, path
     assert 'pass 2 ("K3")' in bench.refusal(LOOP | {"steps": [SHIP | {"timeout": BRIEF}]}).message
     with pytest.raises(surefoot.Invalid, match="stopped after it had sent"):
         save_flow(bench.guarded.trail, path)
+    bench.do({"expect": "shipped"}, {"click": "K2"}, "back")
     can_ship = {"target": SHIP["click"], "state": "visible"}
     bench.do(LOOP | {"steps": [SHIP | {"when": can_ship}]})
     assert site.events == ["K1", "K4"]
-    assert save_flow(bench.guarded.trail, path).text.count("for_each") == 1
+    save_flow(bench.guarded.trail, path)
+    assert [each.kind.verb for each in check_flow(path, {}, {}).flow.steps] == ["open", "table", "for_each", "click"]
 
 
 def test_the_first_record_is_done_by_hand_and_the_rest_alike_on_any_page(site, new_bench, path):
@@ -302,3 +304,50 @@ def test_a_rule_cannot_hold_the_days_records_or_date(template, required):
     written = parameters.template(template)
     assert list(parameters.required.values()) == required
     assert (written == template) == (not required)
+
+
+@pytest.mark.parametrize(
+    ("page", "target", "saved"),
+    [
+        (
+            "<div class=card><h3>茉莉</h3><p>库存充足</div><div class=card><h3>龙井</h3><p>缺货</p><button>下架</button></div>",
+            "下架",
+            {"name": "下架", "within": "龙井"},
+        ),
+        (
+            "<ul><li>Rent <button>Hide</button><li>Water <button>Hide</button></ul>",
+            {"name": "Hide", "within": "Water"},
+            {"name": "Hide", "within": "{{ record }}"},
+        ),
+        (
+            "<table><tr><th>#<th>Name<th>Status<th><tr><td>1<td>Ann<td>New<td><a href=#1>Edit</a><tr><td>2<td>Bo<td>Late<td><a href=#2>Edit</a></table>",
+            {"name": "Edit", "within": "Late"},
+            {"name": "Edit", "within": "{{ name }}"},
+        ),
+        (
+            "<table><tr><th><a href=#a>Orders</a><td><a href=#1>Add</a><tr><th><a href=#b>Users</a><td><a href=#2>Add</a></table>",
+            {"name": "Add", "within": "Users"},
+            {"name": "Add", "within": "Users"},
+        ),
+        (
+            "<article><h1>Order A17</h1><div>Total 57 <button>Show</button></div><div>Due <a href=#1>Help</a></div></article>",
+            "Show",
+            "Show",
+        ),
+        ("<ul><li><a href=#1>Inbox</a> <b>3</b><li><a href=#2>Past 7 days</a></ul>", "Inbox", "Inbox"),
+    ],
+)
+def test_a_step_names_its_record_and_a_menu_has_none(site, new_bench, path, page, target, saved):
+    bench = new_bench(waive_approval=True)
+    bench.do({"open": site.page(page)}, {"click": target})
+    save_flow(bench.guarded.trail, path)
+    assert check_flow(path, {}, {}).flow.document.data["steps"][1]["click"] == saved
+
+
+def test_a_pages_question_is_answered_in_each_pass_under_the_loops_approval(site, new_bench):
+    ask = "confirm('Delete it for good?') && send(this.closest('tr').cells[0].innerText, 'Done')"
+    rows = "".join(f'<tr><td>{key}<td>900<td><button onclick="{ask}">Tidy</button>' for key in ("K1", "K2"))
+    bench = new_bench(answers=True)
+    bench.do({"open": site.page(f"<h2>Orders</h2><table><tr><th>Number<th>Total<th>{rows}</table>{SEND}")}, TABLE)
+    bench.do(LOOP | {"steps": [{"click": {"name": "Tidy", "within": "{{ order.Number }}"}, "dialog": "accept"}]})
+    assert (site.events, len(bench.questions)) == (["K1", "K2"], 1)

@@ -245,3 +245,16 @@ poll()</script>""")
 
     (step,) = studio.record(page, chore)
     assert (step["click"], step["irreversible"]) == ("Delete order", True)
+
+
+def test_a_row_that_was_only_clicked_is_a_required_input(studio, site):
+    rows = "".join(f"<tr><td>{key}<td>9<td><button onclick=record('{key}')>Pack</button>" for key in ("A17", "A18"))
+
+    async def chore(person):
+        await person.click("tr:has-text('A18') button")
+
+    (step,) = studio.record(site.page(f"<table><tr><th>Order<th>Boxes<th>{rows}</table>"), chore)
+    assert step["click"] == {"name": "Pack", "within": "{{ order }}"}
+    assert studio.flow["inputs"] == {"order": {"description": "It was A18"}}
+    studio.replay(order="A17")
+    assert site.events == ["A18", "A17"]

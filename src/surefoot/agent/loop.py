@@ -165,8 +165,8 @@ class Loop:
         verb, known = verb_of(move), len(self._guarded.trail)
         result = await self._result_of(verb, move)
         entry = self._guarded.trail[-1] if len(self._guarded.trail) > known else None
-        if verb == "for_each":
-            was_sent = entry is not None and entry.has_written
+        if entry and entry.inner:
+            was_sent = entry.has_written
         elif verb == "call":
             was_sent = result.status == "ok" and not self._task.tools[move["call"]].only_reads
         else:

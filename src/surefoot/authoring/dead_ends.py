@@ -49,13 +49,20 @@ def _without_replaced(trail: list[TrailEntry], *, is_final: bool) -> list[TrailE
     """A loop takes the place of the items that were done one by one, and of its own tries that stopped."""
     kept: list[TrailEntry] = []
     stopped: TrailEntry | None = None
+    tried_at: int | None = None
     for each in trail:
         if isinstance(each.step, StatedStep) and each.result.error:
-            has_sent = each.has_written or each.result.status == "unknown"
-            stopped = each if has_sent else stopped
-            continue
-        if "for_each" in each.stated:
-            kept, stopped = _with_loop(kept, each), None
+            stopped = each if each.has_written or each.result.status == "unknown" else stopped
+            tried_at = len(kept) if tried_at is None and "for_each" in each.stated and each.inner else tried_at
+        elif "for_each" in each.stated:
+            # The way back from where a try stopped.
+            since = [] if tried_at is None or any(map(_has_sent, kept[tried_at:])) else kept[tried_at:]
+            back = {
+                one.result.number
+                for one in since
+                if isinstance(one.step, steps.Action | steps.Expect) and not names_given(one)
+            }
+            kept, stopped, tried_at = _with_loop(kept, replace(each, replaces=each.replaces | back)), None, None
         else:
             kept.append(each)
     if stopped and is_final:

@@ -195,11 +195,15 @@ class Parameterizer:
         keys = [(header, key) for header, key in resolved.record_keys if quoted(key)[1:-1].casefold() in worded]
         if not keys or any(self.knows(key) or self.has_code(key) for _, key in keys):
             return
-        named = next(((header, key) for header, key in keys if self._task.names(key)), None)
+        named = next(((header, key) for header, key in keys if self._task.names(key) or self._has_words_of(key)), None)
         header, key = named or keys[0]
         # With no other to choose, the row's name only keeps the step from acting on another.
         if named or not resolved.is_only_one or (self._task.is_known and (header or re.search(r"\d", key))):
             self._add_input(key, header or "record", is_required=not named, is_sure=True)
+
+    def _has_words_of(self, title: str) -> bool:
+        """As a task names a row of settings."""
+        return " " in title and not re.search(r"\d", title) and self._task.gives(title, is_choice=True)
 
     def _add_input(self, value: str, label: str, *, is_required: bool, is_sure: bool = False) -> str:
         name = self.free_name(label, "value")

@@ -47,9 +47,9 @@ def mcp(
         if os.environ.get("SUREFOOT_DATABASE"):
             say_aside('Put SUREFOOT_DATABASE under the entry\'s "env" too; it may hold a password, so it is left out.')
         return 0
-    say_aside(f"The home is {settings.home}")
     dispatcher = Dispatcher(settings, policy, (flows or settings.home / "flows").expanduser().absolute())
     if port is None:
+        say_aside(f"The home is {settings.home}")
         asyncio.run(serve_stdio(dispatcher))
         return 0
     host, token = host or "127.0.0.1", os.environ.get("SUREFOOT_TOKEN", "")

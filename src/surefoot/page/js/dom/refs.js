@@ -24,9 +24,17 @@ function meaningOf(element) {
     record ?? (isControl(element) && !element.matches("input, select, textarea, a") ? cardAround(element) : null);
   // A count beside a name, as of unread mail, changes while the control stays the same one.
   const [name, text] = [shownName(element), element.textContent ?? ""];
-  const plain = /\d/.test(name) && !record?.matches("tr, [role=row]") ? withoutBadge(element, name) : name;
-  const rest = around ? recordText(around).replace(text, text.replace(/[\d\s()+]/g, "")) : "";
-  return `${roleOf(element)} ${plain} ${element.getAttribute("href")} ${rest}`;
+  const isCounted = /\d/.test(name) && !record?.matches("tr, [role=row]") && !hasNamesake(record ?? element);
+  const plain = isCounted ? withoutBadge(element, name) : name;
+  const rest = around ? recordText(around) : "";
+  const context = plain === name && /\d/.test(text) ? rest : rest.replace(text, "");
+  return `${roleOf(element)} ${plain} ${element.getAttribute("href")} ${context}`;
+}
+
+/** Whether only a number tells it from its neighbour, so that the number is no badge. @param {Element} element */
+function hasNamesake(element) {
+  const words = (/** @type {Element | null} */ one) => one?.textContent?.replace(/[\d\s]/g, "");
+  return [element.previousElementSibling, element.nextElementSibling].some((one) => words(one) === words(element));
 }
 
 /** @param {Element} element @param {string} name */
@@ -36,7 +44,7 @@ function withoutBadge(element, name) {
 }
 
 /** One of several like blocks. @param {Element} element */
-export function cardAround(element) {
+function cardAround(element) {
   const isLike = (/** @type {Element} */ one, /** @type {Element | null} */ other) =>
     other?.localName === one.localName &&
     other.className === one.className &&

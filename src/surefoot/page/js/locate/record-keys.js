@@ -1,10 +1,9 @@
 // Which record an element belongs to: the texts that tell its row or card from the others.
 import { hasWords, withoutCount } from "../core/matching.js";
 import { CONTROLS, FIELDS } from "../core/selectors.js";
-import { closestMatching, elementsOf, parentOf, queryAll } from "../core/tree.js";
+import { closestMatching, elementsOf, lineage, parentOf, queryAll } from "../core/tree.js";
 import { wholeText } from "../core/words.js";
 import { shownName } from "../dom/describe.js";
-import { cardAround } from "../dom/refs.js";
 import { roleOf, TOGGLE_ROLES } from "../dom/roles.js";
 import { linesOf, proseOf, textOf } from "../dom/text.js";
 import { isSeen } from "../dom/visibility.js";
@@ -16,8 +15,10 @@ const NAVIGATION =
   "nav, [role=navigation], [role=menu], [role=menubar], [role=tablist], [role=listbox], [role=toolbar]";
 const KEY_HEADER = wholeText("key_headers");
 const STATE_HEADER = wholeText("state_headers");
+const TOTAL = wholeText("total");
 const NUMBER_OR_DATE = /^[^\p{L}]*$|^[\d\s:年月日元.,]+$/u;
 const CODE = /[a-z#]-?\d|\d{3}/i;
+const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading]";
 const MOST_COMPARED = 200;
 
 /** @typedef {{record_keys: string[][], is_only_one: boolean}} RecordKeys */
@@ -25,6 +26,7 @@ const MOST_COMPARED = 200;
 const NO_RECORD = { record_keys: [], is_only_one: false };
 
 const isShort = (/** @type {string} */ text) => hasWords(text) && text.length <= 120;
+const hasCode = (/** @type {string} */ text) => CODE.test(withoutCount(text));
 const isToggle = (/** @type {Element} */ element) => TOGGLE_ROLES.has(roleOf(element));
 
 /** @param {Element} element @param {string[][]} keys @param {Element[]} others the other records @returns {RecordKeys} */
@@ -49,6 +51,7 @@ function keysInGrid(element, { grid, line }) {
   if (!hasHeaders && !(isList && (proseOf(line.row).length > Number(isToggle(element)) || /\d/.test(textOf(line.row)))))
     return NO_RECORD;
   const first = rows[0].findIndex(Boolean);
+  if (TOTAL.test(rows[0][first] ?? "")) return NO_RECORD;
   const ranked = rows[0].flatMap((key, column) => {
     const [header, texts] = [headers[column] ?? "", rows.map((row) => row[column])];
     const isNumbered = KEY_HEADER.test(header) || header === "#" || (column === first && /\d{3}/.test(key));
@@ -69,28 +72,38 @@ function keysInGrid(element, { grid, line }) {
   );
 }
 
+/** The list item or card around an element, and the others of its kind. @param {Element} element */
+function cardOf(element) {
+  const name = shownName(element);
+  const hasIt = (/** @type {Element} */ one) => queryAll(CONTROLS, one).some((control) => shownName(control) === name);
+  const hasTitle = (/** @type {Element} */ one) => one.className !== "" && one.querySelector(HEADINGS) !== null;
+  const item = closestMatching(element, "li, [role=listitem]");
+  for (const card of item ? [item] : lineage(parentOf(element), 4)) {
+    const others = elementsOf(parentOf(card) ?? card)
+      .filter((one) => one !== card && one.localName === card.localName)
+      .slice(0, MOST_COMPARED);
+    // Blocks of a layout are alike too, so it takes the same control or a title in each.
+    const isLike = (/** @type {Element} */ one) =>
+      hasIt(one) || card.matches("article") || (one.className === card.className && hasTitle(one) && hasTitle(card));
+    if (item || others.some(isLike)) return { card, others };
+  }
+  return null;
+}
+
 /** @param {Element} element */
 function keysOfCard(element) {
   const name = shownName(element) || textOf(element);
-  if (!element.matches(CONTROLS) || (element.matches(FIELDS) && !isToggle(element))) return NO_RECORD;
-  const item = closestMatching(element, "li, article, [role=listitem]");
-  const card = item ?? cardAround(element);
-  const parent = card && parentOf(card);
-  const isForm = card && queryAll(FIELDS, card).some((field) => !isToggle(field));
-  const others = parent ? elementsOf(parent).filter((one) => one !== card && one.localName === card.localName) : [];
-  // A checkbox that has words of its own is an option, and a list of nothing but links is a menu.
-  const isRecord =
-    card && !isForm && (isToggle(element) ? item && !name : proseOf(card).length || /\d/.test(textOf(card)));
-  if (isRecord && (item || others.length)) {
-    const theirs = new Set(others.slice(0, MOST_COMPARED).flatMap((one) => linesOf(one)));
-    const title = queryAll("h1, h2, h3, h4, h5, h6, [role=heading]", card).map(textOf);
-    const lines = [...title, ...proseOf(card), ...linesOf(card)];
+  // A checkbox that has words of its own is an option.
+  if (!element.matches(CONTROLS) || (element.matches(FIELDS) && !(isToggle(element) && !name))) return NO_RECORD;
+  const { card, others = [] } = cardOf(element) ?? {};
+  if (card && queryAll(FIELDS, card).every(isToggle)) {
+    const theirs = new Set(others.flatMap((one) => linesOf(one)));
+    // Links with no code in them may be a menu.
+    const lines = [...queryAll(HEADINGS, card).map(textOf), ...proseOf(card), ...linesOf(card).filter(hasCode)];
     const key = lines.find((text) => isShort(text) && !theirs.has(text) && !NUMBER_OR_DATE.test(text));
-    const isOwn = key?.includes(name) && name !== "";
-    if (key && !isOwn && (proseOf(card).includes(key) || title.includes(key) || CODE.test(key)))
-      return withChoice(element, [["", key]], others.slice(0, MOST_COMPARED));
+    if (key && !(name && key.includes(name))) return withChoice(element, [["", key]], others);
   }
-  const isCode = roleOf(element) === "link" && isShort(name) && CODE.test(withoutCount(name));
+  const isCode = roleOf(element) === "link" && isShort(name) && hasCode(name);
   return isCode ? { record_keys: [["", name]], is_only_one: false } : NO_RECORD;
 }
 
