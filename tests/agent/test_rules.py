@@ -351,3 +351,9 @@ def test_a_pages_question_is_answered_in_each_pass_under_the_loops_approval(site
     bench.do({"open": site.page(f"<h2>Orders</h2><table><tr><th>Number<th>Total<th>{rows}</table>{SEND}")}, TABLE)
     bench.do(LOOP | {"steps": [{"click": {"name": "Tidy", "within": "{{ order.Number }}"}, "dialog": "accept"}]})
     assert (site.events, len(bench.questions)) == (["K1", "K2"], 1)
+
+
+def test_a_value_that_was_copied_from_a_dropped_detour_is_a_required_input(site, new_bench, path):
+    bench = new_bench(waive_approval=True)
+    bench.do({"open": show(site, TODAY)}, {"open": "/order?x"}, {"fill": "Note", "value": "K3"}, {"click": "Save"})
+    assert save_flow(bench.guarded.trail, path).required == {"note": "K3"}

@@ -1,5 +1,8 @@
 """From each entry of a trail to a flow's step."""
 
+import re
+from collections import deque
+from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -31,8 +34,11 @@ class FlowWriter:
         self._outputs: set[str] = set()
         self._site = ""
         self._is_repeated = False
+        self._unseen: deque[TrailEntry] = deque()
 
-    def flow(self) -> dict[str, Any]:
+    def flow(self, trail: Sequence[TrailEntry]) -> dict[str, Any]:
+        """`trail` has the dropped steps too, from whose pages a value may have been copied."""
+        self._unseen = deque(each for each in trail if each.result.number)
         if not isinstance(self._kept[0].step, steps.Open) and self._kept[0].url.startswith(("http", "file")):
             self._steps.append({"open": self._address(self._kept[0].url)})
         self._write_steps()
@@ -55,6 +61,9 @@ class FlowWriter:
         pending, last_action = list(self._kept), None
         while pending:
             each = pending.pop(0)
+            while self._unseen and self._unseen[0].result.number < each.result.number:
+                earlier = self._unseen.popleft()
+                self._parameters.was_shown(earlier.after.text, earlier.result.output)
             self._parameters.was_shown(each.before.text)
             if isinstance(each.step, StatedStep):
                 self._steps.append(self._stated(each))
@@ -145,6 +154,11 @@ class FlowWriter:
             written["as"] = self._output(each, getattr(step, "output", None))
         return written
 
+    def _is_export_format(self, each: TrailEntry) -> bool:
+        """Whether the chosen option names the kind of file that a step downloads."""
+        kinds = {path.suffix[1:].casefold() for one in self._kept for path in one.result.downloads}
+        return any(kinds & set(re.findall(r"\w+", value.casefold())) for value in getattr(each.step, "value", ()))
+
     def _is_part_of_login(self, each: TrailEntry) -> bool:
         at = next(at for at, other in enumerate(self._kept) if other is each)
         return any(other.secret is not None and other.url == each.url for other in self._kept[max(at - 1, 0) : at + 4])
@@ -202,7 +216,8 @@ class FlowWriter:
         is_order = label.casefold() in ("action", "actions", "操作", "动作") or any(map(is_command, step.value))
         if isinstance(step, steps.Select) and (step.resets or is_order) and not self._is_repeated:
             return {}
-        is_choice, is_given = isinstance(step, steps.Select), self._is_part_of_login(each)
+        is_choice = isinstance(step, steps.Select)
+        is_given = self._is_part_of_login(each) or (is_choice and self._is_export_format(each))
         return {
             "value": [parameters.entered(value, label, is_choice=is_choice, is_given=is_given) for value in step.value]
         }

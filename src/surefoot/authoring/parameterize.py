@@ -121,11 +121,13 @@ class Parameterizer:
             self.inputs[self._secrets[key]] = {"secret": True} | ({"hosts": list(hosts)} if hosts else {})
         return self._use(self._secrets[key])
 
-    def was_shown(self, text: str) -> None:
-        self._shown += [text] if text and text not in self._shown[-1:] else []
+    def was_shown(self, text: str, output: object = None) -> None:
+        read = "\n".join(str(cell) for _, cell in leaves(output or ""))
+        self._has_read_figures |= bool(_STANDING_NUMBER.search(read))
+        self._shown += [each for each in (text, read) if each and each not in self._shown[-2:]]
 
     def was_read(self, name: str, output: object) -> None:
-        self._has_read_figures |= any(_STANDING_NUMBER.search(str(text)) for _, text in leaves(output))
+        self.was_shown("", output)
         if not is_usable_name(name):
             return
         if isinstance(output, list):

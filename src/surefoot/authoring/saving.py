@@ -86,7 +86,7 @@ def draft_flow(
     targets = (it for each in kept for one in (each, *each.inner) for it in one.resolved_targets.values())
     parameters.picked = {it.record_keys[0][1] for it in targets if it.record_keys}
     writer = FlowWriter(with_repeats_as_records(kept), parameters, shown_in)
-    flow: dict[str, Any] = {"version": int(VERSION), "name": name, "description": task} | writer.flow()
+    flow: dict[str, Any] = {"version": int(VERSION), "name": name, "description": task} | writer.flow(trail)
     required = {name: value for name, value in parameters.required.items() if name in flow["inputs"]}
     notes = [*writer.notes, *([_note_on(required, was_shown=was_shown)] if required else [])]
     return DraftFlow(flow_text(flow, writer.remarks if was_shown else ()), tuple(notes), required)

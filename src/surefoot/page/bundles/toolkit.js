@@ -4202,9 +4202,15 @@ var bundle = (() => {
     const record = closestMatching(parentOf(element) ?? element, "tr, li, article, [role=row], [role=listitem]");
     const around = record ?? (isControl(element) && !element.matches("input, select, textarea, a") ? cardAround(element) : null);
     const [name, text] = [shownName(element), element.textContent ?? ""];
-    const plain = /\d/.test(name) && !record?.matches("tr, [role=row]") ? withoutBadge(element, name) : name;
-    const rest = around ? recordText(around).replace(text, text.replace(/[\d\s()+]/g, "")) : "";
-    return `${roleOf(element)} ${plain} ${element.getAttribute("href")} ${rest}`;
+    const isCounted = /\d/.test(name) && !record?.matches("tr, [role=row]") && !hasNamesake(record ?? element);
+    const plain = isCounted ? withoutBadge(element, name) : name;
+    const rest = around ? recordText(around) : "";
+    const context = plain === name && /\d/.test(text) ? rest : rest.replace(text, "");
+    return `${roleOf(element)} ${plain} ${element.getAttribute("href")} ${context}`;
+  }
+  function hasNamesake(element) {
+    const words = (one) => one?.textContent?.replace(/[\d\s]/g, "");
+    return [element.previousElementSibling, element.nextElementSibling].some((one) => words(one) === words(element));
   }
   function withoutBadge(element, name) {
     const count = badgeOf(element)?.textContent?.trim();
@@ -6214,11 +6220,14 @@ var bundle = (() => {
   var NAVIGATION = "nav, [role=navigation], [role=menu], [role=menubar], [role=tablist], [role=listbox], [role=toolbar]";
   var KEY_HEADER = wholeText("key_headers");
   var STATE_HEADER = wholeText("state_headers");
+  var TOTAL = wholeText("total");
   var NUMBER_OR_DATE = /^[^\p{L}]*$|^[\d\s:年月日元.,]+$/u;
   var CODE = /[a-z#]-?\d|\d{3}/i;
+  var HEADINGS2 = "h1, h2, h3, h4, h5, h6, [role=heading]";
   var MOST_COMPARED = 200;
   var NO_RECORD = { record_keys: [], is_only_one: false };
   var isShort = (text) => hasWords(text) && text.length <= 120;
+  var hasCode = (text) => CODE.test(withoutCount(text));
   var isToggle = (element) => TOGGLE_ROLES.has(roleOf(element));
   function withChoice(element, keys, others) {
     const name = shownName(element);
@@ -6235,6 +6244,7 @@ var bundle = (() => {
     if (!hasHeaders2 && !(isList && (proseOf(line.row).length > Number(isToggle(element)) || /\d/.test(textOf(line.row)))))
       return NO_RECORD;
     const first = rows[0].findIndex(Boolean);
+    if (TOTAL.test(rows[0][first] ?? "")) return NO_RECORD;
     const ranked = rows[0].flatMap((key, column) => {
       const [header, texts] = [headers[column] ?? "", rows.map((row) => row[column])];
       const isNumbered = KEY_HEADER.test(header) || header === "#" || column === first && /\d{3}/.test(key);
@@ -6253,25 +6263,29 @@ var bundle = (() => {
       others.map(({ row }) => row)
     );
   }
+  function cardOf(element) {
+    const name = shownName(element);
+    const hasIt = (one) => queryAll(CONTROLS, one).some((control) => shownName(control) === name);
+    const hasTitle = (one) => one.className !== "" && one.querySelector(HEADINGS2) !== null;
+    const item = closestMatching(element, "li, [role=listitem]");
+    for (const card of item ? [item] : lineage(parentOf(element), 4)) {
+      const others = elementsOf(parentOf(card) ?? card).filter((one) => one !== card && one.localName === card.localName).slice(0, MOST_COMPARED);
+      const isLike2 = (one) => hasIt(one) || card.matches("article") || one.className === card.className && hasTitle(one) && hasTitle(card);
+      if (item || others.some(isLike2)) return { card, others };
+    }
+    return null;
+  }
   function keysOfCard(element) {
     const name = shownName(element) || textOf(element);
-    if (!element.matches(CONTROLS) || element.matches(FIELDS) && !isToggle(element)) return NO_RECORD;
-    const item = closestMatching(element, "li, article, [role=listitem]");
-    const card = item ?? cardAround(element);
-    const parent = card && parentOf(card);
-    const isForm = card && queryAll(FIELDS, card).some((field) => !isToggle(field));
-    const others = parent ? elementsOf(parent).filter((one) => one !== card && one.localName === card.localName) : [];
-    const isRecord = card && !isForm && (isToggle(element) ? item && !name : proseOf(card).length || /\d/.test(textOf(card)));
-    if (isRecord && (item || others.length)) {
-      const theirs = new Set(others.slice(0, MOST_COMPARED).flatMap((one) => linesOf(one)));
-      const title = queryAll("h1, h2, h3, h4, h5, h6, [role=heading]", card).map(textOf);
-      const lines = [...title, ...proseOf(card), ...linesOf(card)];
+    if (!element.matches(CONTROLS) || element.matches(FIELDS) && !(isToggle(element) && !name)) return NO_RECORD;
+    const { card, others = [] } = cardOf(element) ?? {};
+    if (card && queryAll(FIELDS, card).every(isToggle)) {
+      const theirs = new Set(others.flatMap((one) => linesOf(one)));
+      const lines = [...queryAll(HEADINGS2, card).map(textOf), ...proseOf(card), ...linesOf(card).filter(hasCode)];
       const key = lines.find((text) => isShort(text) && !theirs.has(text) && !NUMBER_OR_DATE.test(text));
-      const isOwn = key?.includes(name) && name !== "";
-      if (key && !isOwn && (proseOf(card).includes(key) || title.includes(key) || CODE.test(key)))
-        return withChoice(element, [["", key]], others.slice(0, MOST_COMPARED));
+      if (key && !(name && key.includes(name))) return withChoice(element, [["", key]], others);
     }
-    const isCode2 = roleOf(element) === "link" && isShort(name) && CODE.test(withoutCount(name));
+    const isCode2 = roleOf(element) === "link" && isShort(name) && hasCode(name);
     return isCode2 ? { record_keys: [["", name]], is_only_one: false } : NO_RECORD;
   }
   function recordKeysOf(element) {
@@ -7860,7 +7874,7 @@ var bundle = (() => {
     `${FIGURE} ?(?:[-–—~]|\\.\\.|to|到第?|至) ?${FIGURE} ?(?:(?:out )?of|/|条?(?:记录)?[,，/]? ?总?共) ?${FIGURE}`,
     "i"
   );
-  var TOTAL = new RegExp(`^${anyOf("row_count")}$`.replaceAll("#", FIGURE), "i");
+  var TOTAL2 = new RegExp(`^${anyOf("row_count")}$`.replaceAll("#", FIGURE), "i");
   function numbersOn(part) {
     if (part.closest("select, [role=combobox], [role=listbox]")) return [];
     return childrenOf(part).flatMap((node) => {
@@ -7922,7 +7936,7 @@ var bundle = (() => {
   }
   function rowCountAmong(parts) {
     const isShort2 = (part2) => rectOf(part2).height < 80 && /\d/.test(part2.textContent ?? "");
-    const part = parts.find((one) => isShort2(one) && TOTAL.test(textOf(one)));
+    const part = parts.find((one) => isShort2(one) && TOTAL2.test(textOf(one)));
     return part ? { count: Number(textOf(part).replace(/\D/g, "")), box: rectOf(part) } : null;
   }
   function isPagerDisabled(element) {
