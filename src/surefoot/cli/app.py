@@ -1,6 +1,5 @@
 """The argument parser, which loads only the command that is named."""
 
-import keyword
 from collections.abc import Iterable
 from importlib import import_module
 from typing import Annotated
@@ -26,8 +25,8 @@ def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     )
     app.callback()(_root)
     for name in names:
-        own = f"{name}_" if keyword.iskeyword(name) else name
-        command = getattr(import_module(f"surefoot.cli.commands.{own}"), own)
+        module, function = ("record", "import_file") if name == "import" else (name, name)
+        command = getattr(import_module(f"surefoot.cli.commands.{module}"), function)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:

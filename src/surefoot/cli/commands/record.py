@@ -1,4 +1,4 @@
-"""`surefoot record`."""
+"""`surefoot record` and `surefoot import`, which make a flow of a recording."""
 
 from pathlib import Path
 from typing import Annotated
@@ -50,4 +50,19 @@ def record(
     except Refusal as refusal:
         failure = Failure(reason=refusal.reason, message=refusal.message)
         return report(RunResult(status="failed", run=None, error=failure), as_json=as_json)
+    return report_saved(saved, as_json=as_json)
+
+
+def import_file(
+    recording: Annotated[Path, Argument(metavar="FILE", help="The JSON that DevTools exported.", readable=False)],
+    save: Annotated[
+        Path | None, Option("--save", metavar="FLOW", help="A new file; FILE with .yaml unless set.", readable=False)
+    ] = None,
+    as_json: options.Json = False,
+) -> int:
+    """Make a flow of a Chrome DevTools recording."""
+    from surefoot.authoring.devtools_import import import_recording
+    from surefoot.cli.output.results import report_saved
+
+    saved = import_recording(recording, save or recording.parent / f"{recording.stem}.yaml")
     return report_saved(saved, as_json=as_json)
