@@ -23,11 +23,14 @@ REQUESTS = {
     "by a reason that none has": "/api/runs?reason=crashed",
     "text that many have": "/api/runs?text=青山",
     "text that one has": "/api/runs?text=SO-0000007",
+    "text that is a key in all": "/api/runs?text=Price",
+    "digits in most escapes": "/api/runs?text=9752",
     "one run": "/api/runs/run-0000500",
     "all flows, 7 days": "/api/activity",
     "largest flow, 7 days": "/api/flows/Flow 0/statistics?days=7",
     "largest flow, 30 days by prompt": "/api/flows/Flow 0/statistics?days=30&by=prompt",
     "health": "/api/health",
+    "metrics": "/metrics",
 }
 
 

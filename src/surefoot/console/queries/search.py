@@ -1,17 +1,20 @@
 """Finding runs."""
 
 import json
+import re
+import string
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
-from sqlalchemy import ColumnElement, Connection, Row, Select, Text, and_, cast, literal, or_, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Row, Select, Text, and_, case, cast, false, literal, or_, select, tuple_
 
 from surefoot.console.queries.summaries import SUMMARIES, summary_of
 from surefoot.console.schemas import RequestModel, ResponseModel, RunResponse
 from surefoot.journal.database import storable
 from surefoot.journal.entries import in_utc
+from surefoot.journal.service_tables import published_names
 from surefoot.journal.tables import runs, steps
 from surefoot.service.results import ServiceStatus
 from surefoot.service.storage.names import stored_id
@@ -126,13 +129,25 @@ def _is_on_failed_page(word: str) -> ColumnElement[bool]:
 
 
 def _may_hold(word: str) -> ColumnElement[bool]:
-    """This also finds JSON's own keys, and 5408 in the escape of 合; `_holds` makes the exact check."""
-    escaped = {json.dumps(each)[1:-1] for each in _cases(word)}
+    """This also finds it in the parts of a result that are not searched; `_holds` makes the exact check."""
+    renamed = select(published_names.c.id).where(_like(published_names.c.name, _cases(word)))
     return or_(
         *(_like(runs.c[name], _cases(word)) for name in _PLAIN_COLUMNS),
-        *(_like(cast(column, Text), escaped) for column in (runs.c.inputs, runs.c.result)),
+        runs.c.name.in_(renamed),
+        *(_is_in_json_value(cast(column, Text), word) for column in (runs.c.inputs, runs.c.result)),
         _is_on_failed_page(word),
     )
+
+
+def _is_in_json_value(stored: ColumnElement[str], word: str) -> ColumnElement[bool]:
+    """Not in a key, nor within an escape, as 5408 is in that of 合. Nearly every run can have the same of those."""
+    escaped, patterns = {json.dumps(each)[1:-1] for each in _cases(word)}, []
+    for text in sorted(escaped):
+        starts_in_escape = range(4) if text[0] in string.hexdigits else ()
+        patterns.append(re.escape(text) + "".join(rf"(?<![^\\]\\u.{{{len(text) + n}}})" for n in starts_in_escape))
+    # In this order, since the pattern is much slower.
+    is_in_value = stored.regexp_match(rf'''(?i)(?:{"|".join(patterns)})(?!(?:[^"\\]|\\.)*":)''')
+    return case((_like(stored, escaped), is_in_value), else_=false())
 
 
 def _holds(row: Row[*tuple[Any, ...]], words: list[str]) -> bool:
