@@ -18,7 +18,13 @@ AWKWARD = "NUL \0, half a pair \ud83d and <b>markup</b>"
 
 def _runs_to_search(past):
     past.run("a", inputs={"order": "合同-17", "buyer": "École 100%"}, ago=5 * HOUR, worker="north-1", version=1)
-    past.run("b", inputs={"order": "A_5408"}, outputs={"rows": [{"状态": "已发货", "raw": 'x": \\uBEEF (单77)'}]}, ago=4 * HOUR, schedule="Nightly")
+    past.run(
+        "b",
+        inputs={"order": "A_5408"},
+        outputs={"rows": [{"状态": "已发货", "raw": 'x": \\uBEEF (单77)'}]},
+        ago=4 * HOUR,
+        schedule="Nightly",
+    )
     past.run("c", status="failed", error=("covered", 'button "确定" is covered by dialog "Cookies"'), ago=3 * HOUR)
     past.step("c", 1, 'click "确定"', status="failed", page="登录已过期 Session expired")
     past.step("a", 1, 'click "确定"', page="Session expired, said a page of a good run")

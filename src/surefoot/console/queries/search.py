@@ -8,7 +8,21 @@ from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
-from sqlalchemy import ColumnElement, Connection, Row, Select, Text, and_, case, cast, false, literal, or_, select, tuple_
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Row,
+    Select,
+    Text,
+    and_,
+    case,
+    cast,
+    false,
+    literal,
+    or_,
+    select,
+    tuple_,
+)
 
 from surefoot.console.queries.summaries import SUMMARIES, summary_of
 from surefoot.console.schemas import RequestModel, ResponseModel, RunResponse
@@ -146,7 +160,7 @@ def _is_in_json_value(stored: ColumnElement[str], word: str) -> ColumnElement[bo
         starts_in_escape = range(4) if text[0] in string.hexdigits else ()
         patterns.append(re.escape(text) + "".join(rf"(?<![^\\]\\u.{{{len(text) + n}}})" for n in starts_in_escape))
     # In this order, since the pattern is much slower.
-    is_in_value = stored.regexp_match(rf'''(?i)(?:{"|".join(patterns)})(?!(?:[^"\\]|\\.)*":)''')
+    is_in_value = stored.regexp_match(rf"""(?i)(?:{"|".join(patterns)})(?!(?:[^"\\]|\\.)*":)""")
     return case((_like(stored, escaped), is_in_value), else_=false())
 
 
