@@ -128,12 +128,13 @@ def test_after_a_restore_nothing_is_sent_or_goes_on_until_a_person_says_so(old, 
         wait_until(lambda: service.chains.runs("Twice")[0].status == "ok")
 
 
-def test_a_move_keeps_keys_and_doubts_and_the_old_journal_sends_no_more(old, postgres):
+def test_a_move_keeps_keys_and_doubts_and_the_old_journal_sends_no_more(old, postgres, monkeypatch):
     with closing(Journal(old)) as journal, journal.database.writing() as connection:
         # As if later intents had been pruned.
         connection.execute(runs.update().values(known=40))
     before, url = contents(old), postgres.new_database()
-    move_to_postgres(old, url)
+    monkeypatch.setenv("SUREFOOT_HOME", str(old))
+    assert invoke(["restore", "--from-sqlite", "--database", url]) == 0
     assert contents(old, url) == before
     with closing(Journal(old, url)) as moved, closing(Journal(old)) as left:
         assert [key.outcome for key in list_keys(moved.database)] == ["in_doubt", "confirmed"]

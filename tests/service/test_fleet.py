@@ -127,6 +127,7 @@ def test_a_worker_that_froze_with_its_click_made_delivers_nothing_after_the_step
     fleet.service.inbox.answer(fleet.item(run).id, "not_sent")
     assert (fleet.ended(run).status, office.saved) == ("ok", ["late"])
     frozen[0].send_signal(signal.SIGCONT)
+    assert any(f"WARNING run {run}: worker " in each.log.read_text() for each in fleet.workers.values())
     wait_until(lambda: f"{run} (Pay): taken from this worker" in frozen[0].log.read_text())
     assert (fleet.row(run).status, office.saved) == ("ok", ["late"])
     wait_until(lambda: fleet.service.health().workers == 2)

@@ -12,7 +12,7 @@ from surefoot.vocabulary.errors import Invalid
 
 COMMANDS = (
     *("run", "check", "look", "runs", "show", "demo", "audit", "do", "heal", "resume", "settle", "close", "keys"),
-    *("login", "schema", "record", "import", "worker", "serve", "token", "backup", "restore", "migrate"),
+    *("login", "schema", "record", "import", "worker", "serve", "token", "backup", "restore"),
     *("mcp", "browser"),
 )
 """In the order of the help. Each is the function, or group of commands, of that name in commands/NAME.py."""

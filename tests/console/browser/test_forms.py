@@ -141,3 +141,18 @@ def test_a_chain_is_made_scheduled_and_run_from_its_forms(page, api, office, tmp
     press(page, "Limit a site")
     submit(page, "Save", Host="erp.example.com", Rate="30/m")
     assert api.read("/api/limits")["limits"] == [{"host": "erp.example.com", "concurrency": None, "rate": "30/m"}]
+    press(page, "Limit a site")
+    submit(page, "Save", Host="ERP.example.com.", **{"Runs at a time": "1"})
+    assert api.read("/api/limits")["limits"] == [{"host": "erp.example.com", "concurrency": 1, "rate": "30/m"}]
+
+
+def test_a_run_says_which_site_it_waits_for(page, api, office):
+    api.publish("Limited", f"steps: [{{open: '{office.url}/'}}]")
+    api.put("/api/limits/127.0.0.1", json={"rate": "1/h"}).raise_for_status()
+    try:
+        api.ended(api.start("Limited"))
+        visit(page, api, f"runs/{(run := api.start('Limited'))}")
+        expect(page.locator(".now")).to_have_text("it queues for 127.0.0.1, which has a limit")
+        api.post(f"/api/runs/{run}/cancel").raise_for_status()
+    finally:
+        api.delete("/api/limits/127.0.0.1")

@@ -1,5 +1,6 @@
 """`surefoot restore`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -29,14 +30,23 @@ def restore(
     confirm: Annotated[
         bool, Option("--confirm", help="After a restore: the sites are checked, so allow writes.")
     ] = False,
+    from_sqlite: Annotated[
+        bool, Option("--from-sqlite", help="With no backup: move the home's SQLite journal to PostgreSQL.")
+    ] = False,
 ) -> int:
     """Restore a backup into a new home or an empty database."""
     from surefoot.service.backups import restoring
     from surefoot.vocabulary.settings import Settings
 
     home = Settings.load().home
-    if confirm == (backup is not None):
-        raise Invalid("give a backup to restore, and later --confirm by itself")
+    if [backup is not None, confirm, from_sqlite].count(True) != 1:
+        raise Invalid("give one of a backup to restore, --confirm and --from-sqlite")
+    if from_sqlite:
+        if not (url := database or os.environ.get("SUREFOOT_DATABASE")):
+            raise Invalid("say where to, with --database or SUREFOOT_DATABASE")
+        moved = restoring.move_to_postgres(home.absolute(), url)
+        say_aside(f"Moved. Runs: {moved.runs:,}. Give every process SUREFOOT_DATABASE; one without it sends no write.")
+        return 0
     if backup is None:
         restoring.confirm(home, database)
         say_aside("Writes are sent again.")

@@ -1,6 +1,7 @@
 """Notifications of failure, recovery and waiting, with the last screenshot."""
 
 import base64
+import logging
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -109,6 +110,7 @@ def deliver(store: Store, run: str, sealed: str, tries: int) -> None:
         outcome = Translatable('"{title}" was not delivered ({error})', title=message["title"], error=error)
         if delay:
             outcome = Translatable("{outcome}; again in {seconds} s", outcome=outcome, seconds=delay)
+        logging.getLogger("surefoot.service").warning("run %s: %s", run or "none", outcome)
     with store.database.writing(exclusive=False) as connection:
         if connection.scalar(select(runs.c.id).where(runs.c.id == run)):
             store.log(connection, run, "notified", outcome)

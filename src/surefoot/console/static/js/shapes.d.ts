@@ -335,6 +335,7 @@ export interface WorkerEntry {
   state: "running" | "draining" | "stopped" | "lost";
   runs: string[];
   browser_megabytes: number | null;
+  problem: string | null;
   started_at: string;
   seen_at: string;
 }

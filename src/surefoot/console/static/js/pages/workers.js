@@ -42,11 +42,15 @@ function tiles({ queued, running, inbox, workers }) {
 }
 
 /** @param {WorkerEntry} worker */
-const workerRow = ({ id, host, pid, state, slots, runs, browser_megabytes, started_at, seen_at }) =>
+const workerRow = ({ id, host, pid, state, problem, slots, runs, browser_megabytes, started_at, seen_at }) =>
   h(
     "tr",
     {},
-    h("td", {}, badge(TONES[state], STATES[state])),
+    h(
+      "td",
+      { title: problem },
+      problem && state === "running" ? badge("failed", t("takes no runs")) : badge(TONES[state], STATES[state]),
+    ),
     h("td", "main", h("div", "strong cut", id), h("div", "faint small cut", t("{host}, process {pid}", { host, pid }))),
     h(
       "td",
@@ -67,6 +71,12 @@ const workerRow = ({ id, host, pid, state, slots, runs, browser_megabytes, start
     h("td", "faint", when(started_at)),
     h("td", "faint", when(seen_at)),
   );
+
+/** @param {string} host Equal for two spellings of a host, such as in capitals or in Punycode. */
+function hostKey(host) {
+  const name = host.trim().replace(/\.$/, "").toLowerCase();
+  return URL.canParse(`http://${name}`) ? new URL(`http://${name}`).hostname : name;
+}
 
 /**
  * @param {SiteLimit | null} old
@@ -91,12 +101,16 @@ function limitDialog(old, refresh) {
     field(t("Host"), host, t("On any port; *.example.com covers subdomains.")),
     h("div", "pair", field(t("Runs at a time"), concurrency), field(t("Rate"), rate)),
   ];
-  formDialog({ title: t("Limit a site"), verb: t("Save") }, fields, () =>
-    send("PUT", path`limits/${host.value.trim()}`, {
-      concurrency: concurrency.valueAsNumber || null,
-      rate: rate.value.trim() || null,
-    }).finally(refresh),
-  );
+  formDialog({ title: t("Limit a site"), verb: t("Save") }, fields, async () => {
+    // Only "Edit" shows what a host has, so only there does an empty field lift a part of its limit.
+    /** @type {{limits: SiteLimit[]}} */
+    const { limits } = old ? { limits: [] } : await get("limits");
+    const kept = limits.find((limit) => hostKey(limit.host) === hostKey(host.value));
+    return send("PUT", path`limits/${host.value.trim()}`, {
+      concurrency: concurrency.valueAsNumber || (kept?.concurrency ?? null),
+      rate: rate.value.trim() || (kept?.rate ?? null),
+    }).finally(refresh);
+  });
 }
 
 /**

@@ -20,7 +20,7 @@ const KINDS = /** @type {const} */ ({
   approve_heal: ["waiting", "heal", t("Approve a heal")],
   question: ["running", "unknown", t("Answer a question")],
   unknown: ["unknown", "unknown", t("Settle a doubt")],
-  held: ["waiting", "schedules", t("Release a schedule")],
+  held: ["waiting", "schedules", t("Resume or close a run")],
   takeover: ["running", "pointer", t("Take over the browser")],
 });
 
@@ -104,7 +104,7 @@ function replies(item, refresh) {
   const close = () =>
     confirmThen(
       t("Close this run?"),
-      t("What it has not done is given up, and the schedule starts afresh at its next time."),
+      t("What it has not done is given up, and any schedule that it holds starts afresh at its next time."),
       t("Close the run"),
       () => answer("close"),
     );

@@ -137,7 +137,9 @@ export function timeline(id, refresh) {
     }
     const numbers = new Set(steps.map((step) => step.number));
     const loose = calls.filter((call) => !numbers.has(call.step));
-    const words = run.status === "queued" ? t("Waiting in the queue") : run.status === "running" && t("Running");
+    const going = run.status === "queued" ? t("Waiting in the queue") : run.status === "running" && t("Running");
+    const latest = run.events.at(-1);
+    const words = going && latest?.kind === "limited" ? latest.text : going;
     return [
       run.intents.map(
         (intent) =>
@@ -169,7 +171,9 @@ export function timeline(id, refresh) {
         (item) => ("step" in item ? stepItem(id, item) : stageItem(item)),
       );
       placeBars(list, entries);
-      redraw(rest, [run.status, run.intents, steps.length, calls.length, hasMore], () => ending(run));
+      redraw(rest, [run.status, run.events.length, run.intents, steps.length, calls.length, hasMore], () =>
+        ending(run),
+      );
       total.textContent = stepCount(run.steps);
       unfold.hidden = !steps.length;
     },
