@@ -196,3 +196,13 @@ def test_a_view_that_a_script_draws_next_is_no_refusal(visit, button, view, stat
     except (surefoot.StepFailed, surefoot.OutcomeUnknown) as stop:
         result = stop.result
     assert result.status == status
+
+
+def test_a_value_that_another_posting_click_has_emptied_is_not_saved(visit, site):
+    session = visit(f"""<label>Due <input id=due></label><p><button onclick="fetch('/reply', {{method: 'POST'}}).then(() => due.value = '')">Lines</button>
+      {saving()}""")
+    session.fill("Due", "soon")
+    session.click("Lines")
+    with refused("rejected", "holds nothing now"):
+        session.click("Save")
+    assert site.events == []

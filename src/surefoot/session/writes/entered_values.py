@@ -5,6 +5,7 @@ import itertools
 from dataclasses import dataclass
 from typing import Any
 
+from surefoot.outcome.messages import confirmations
 from surefoot.page.core.frame_context import SOLE_MATCH, ElementHandle, Gone, Query
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.locate.search import search
@@ -93,11 +94,7 @@ class EnteredValues:
         is_reset = step.activates and any(map(_RESETS.search, seen.trigger.words))
         if page != self._page or is_reset or (seen.has_loaded and seen.trigger.mode != "sets" and seen.came_by_get):
             self._entered = []
-        elif (
-            seen.trigger.mode == "presses"
-            and seen.has_acted
-            and (seen.writes or seen.means_to_write or seen.trigger.use)
-        ):
+        elif seen.trigger.mode == "presses" and seen.has_acted and _has_sent_form(seen):
             self._entered = [each for each in self._entered if not each.is_in_form]
         for each in self._entered:
             # One box to tick can change another, as radio buttons do, and keys go on editing the latest field.
@@ -125,6 +122,12 @@ class EnteredValues:
         """The latest field is still being worked in, as when a suggestion is picked."""
         for each in self._entered[-1:]:
             each.value = None
+
+
+def _has_sent_form(seen: Observation) -> bool:
+    """Some applications post at every click, as to add a line, and the form is still to be saved."""
+    is_sure = seen.trigger.submits or any(each.classification.kind == "write" for each in seen.writes)
+    return bool(seen.means_to_write or seen.trigger.use or (seen.writes and (is_sure or confirmations(seen))))
 
 
 async def _redrawn(ctx: StepContext, entered: _Entered, control: ElementHandle | None) -> dict[str, Any] | None:
