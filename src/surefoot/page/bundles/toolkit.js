@@ -8879,7 +8879,7 @@ var bundle = (() => {
   function iconPart(control) {
     if (control.matches(FIELDS) && !iconName(control)) return "";
     const icon = iconName(control) || markupName(control);
-    const colour = icon ? "" : swatchColour(control);
+    const colour = icon || shownRole(control) === "slider" ? "" : swatchColour(control);
     return icon ? ` icon ${quote(icon)}` : colour && ` colour ${quote(colour)}`;
   }
   function selectionNote(control) {

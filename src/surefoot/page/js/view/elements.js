@@ -104,7 +104,7 @@ function markupName(control) {
 function iconPart(control) {
   if (control.matches(FIELDS) && !iconName(control)) return "";
   const icon = iconName(control) || markupName(control);
-  const colour = icon ? "" : swatchColour(control);
+  const colour = icon || shownRole(control) === "slider" ? "" : swatchColour(control);
   return icon ? ` icon ${quote(icon)}` : colour && ` colour ${quote(colour)}`;
 }
 
