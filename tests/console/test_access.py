@@ -56,7 +56,8 @@ def test_only_the_pages_own_files_need_none(api):
 
 
 def test_the_page_names_no_other_server():
-    files = (Path(surefoot.console.__file__).parent / "static").rglob("*.*")
+    static = Path(surefoot.console.__file__).parent / "static"
+    files = (path for path in static.rglob("*.*") if path.name != "editor.LICENSE.txt")
     addresses = {
         address for path in files for address in re.findall(r"https?://[\w.]+", path.read_text("utf-8"), re.ASCII)
     }

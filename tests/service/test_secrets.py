@@ -29,8 +29,8 @@ groups:
     name, flows = client.publish(flow, "Defaults", files), client.service.flows
     client.publish(flow, "Defaults", files)
     assert flows.get(name).version == 1
-    # As the console's "New version" does.
-    assert flows.publish(flows.files(name), "flow.yaml").version == 2
+    edited = {"flow.yaml": flows.files(name)["flow.yaml"] + b"\n# edited"}
+    assert flows.publish_edit(flows.edited(name, 1, edited, ()), 1).version == 2
     assert client.ended(client.submit(name)).error is None
     assert site.events == ["pin-of-flow", "密码-part", "pin-of-group", "pin-of-site"]
     assert [stored_anywhere(client.service, it) for it in site.events] == [[]] * 4
