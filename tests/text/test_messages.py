@@ -4,6 +4,7 @@ import ast
 import copy
 import json
 import re
+from collections import Counter
 from pathlib import Path
 
 import surefoot
@@ -32,6 +33,11 @@ def test_every_message_has_a_translation_and_every_translation_a_message():
     used, translated = set(templates()), set(catalogue("zh"))
     assert sorted(used - translated) == []
     assert sorted(translated - used) == []
+
+
+def test_no_message_is_in_two_catalogues():
+    found = Counter(template for file in (LOCALES / "zh").glob("*.json") for template in json.loads(file.read_bytes()))
+    assert [template for template, files in found.items() if files > 1] == []
 
 
 def test_a_translation_has_the_values_of_its_template():

@@ -18,7 +18,7 @@ pytestmark = pytest.mark.slow
 # For each page, something that it always shows, and the least role for each of its buttons.
 PAGES = {
     "runs": ("对账", {"Start a run": "operator"}),
-    "runs/$FAILED": ("运行被中断|The run was cut short", {"Start another": "operator"}),
+    "runs/$FAILED": ("运行被中断|The run was cut short", {"Start another": "operator", "Close the run": "operator"}),
     "inbox": ("请登录 门户|Log in to 门户", {"Open the browser again": "operator"}),
     "schedules": ("每日", {"Run now": "operator", "Pause": "admin", "Delete": "admin", "Add a schedule": "admin"}),
     "flows": ("对账", {"Add a flow": "admin"}),

@@ -85,6 +85,7 @@ export function frame(signal) {
       "caller",
       h("span", { class: "cut", title: caller.name }, caller.name),
       h("span", "tag", ROLE_NAMES[caller.role]),
+      action(icon("leave"), tool(t("Sign out")), signOut),
     ),
     h(
       "footer",
@@ -92,7 +93,6 @@ export function frame(signal) {
       pulse(signal),
       languageSwitch(),
       action(icon("theme"), tool(t("Switch between light and dark")), switchTheme),
-      action(icon("leave"), tool(t("Sign out")), signOut),
     ),
   );
   fill(
