@@ -2232,14 +2232,12 @@ var bundle = (() => {
   function isSeen(element) {
     return !whyUnseen(element);
   }
-  function isTextSeen(node, parent, anyColumn = false) {
+  function isTextSeen(node, parent, { anyColumn = false, anyColour = false } = {}) {
     if (whyUndrawn(parent) || foldsContent(parent)) return false;
     const style = styleOf(parent);
     if (Number.parseFloat(style.fontSize) < 2) return false;
-    if (isFaint(style.color) && !closest(parent, (above) => styleOf(above).backgroundClip === "text")) {
-      return false;
-    }
-    if (blendsIn(node, parent)) return false;
+    const isClear = isFaint(style.color) && !closest(parent, (above) => styleOf(above).backgroundClip === "text");
+    if (!anyColour && (isClear || blendsIn(node, parent))) return false;
     const rect = rectOf(parent);
     const box = hasArea(rect) && style.textIndent === "0px" && !(parent.firstElementChild && style.overflowY !== "visible") ? rect : inkOf(node);
     return !cutOff(box, clipperInside(parent), anyColumn) || isDeferred(parent);
@@ -2408,7 +2406,7 @@ var bundle = (() => {
     for (const child of childrenOf(element)) {
       if (child instanceof Text) {
         if (!child.data.trim()) text += child.data && " ";
-        else if (isTextSeen(child, element, options.anyColumn) && !options.isCovered?.(child)) {
+        else if (isTextSeen(child, element, options) && !options.isCovered?.(child)) {
           const keepsLines = child.data.includes("\n") && styleOf(element).whiteSpaceCollapse !== "collapse";
           text += digitSeparator(text, child) + (keepsLines ? child.data : child.data.replace(/\s+/g, " "));
         }
@@ -3174,7 +3172,8 @@ var bundle = (() => {
   function chosenIn(widget) {
     if (widget instanceof HTMLSelectElement) {
       const isStyled = visualOf(widget) !== widget;
-      return [...widget.selectedOptions].filter((one) => one.value || !isStyled).map((one) => collapse(one.label));
+      const labels = [...widget.selectedOptions].filter((one) => one.value || !isStyled).map((one) => collapse(one.label));
+      if (!isStyled || labels.every(Boolean)) return labels;
     }
     if (roleOf(widget) === "listbox" && widget.querySelector("[role=option]")) {
       return queryAll("[role=option][aria-selected=true]", widget).map(textOf);
@@ -3233,7 +3232,7 @@ var bundle = (() => {
     if (editor) return codeIn(editor);
     if (isTextInput(input)) return input.value;
     const isHint = (part) => part.matches("[contenteditable=false][aria-hidden=true]");
-    return linesWithout(input, isHint).join("\n");
+    return linesOf(input, { instead: (part) => isHint(part) ? "" : void 0, anyColour: true }).join("\n");
   }
   function checkedState(element) {
     if (isNativeToggle(element)) return element.indeterminate ? "mixed" : element.checked;
@@ -3525,6 +3524,13 @@ var bundle = (() => {
   }
 
   // dom/layers.js
+  var pressed;
+  function notePress(element) {
+    pressed = new WeakRef(element);
+  }
+  function lastPressed() {
+    return pressed?.deref() ?? null;
+  }
   function hitAt(x, y) {
     let hit = document.elementFromPoint(x, y);
     for (let root = hit && shadowOf(hit); root; root = hit && shadowOf(hit)) {
@@ -3601,12 +3607,19 @@ var bundle = (() => {
   }
 
   // dom/modals.js
+  function ownBackdropOf(panel) {
+    return ["::before", "::after"].map((pseudo) => getComputedStyle(panel, pseudo)).find(({ content, position, pointerEvents, width, height }) => {
+      const box = { left: 0, top: 0, right: Number.parseFloat(width), bottom: Number.parseFloat(height) };
+      return content !== "none" && /fixed|absolute/.test(position) && pointerEvents !== "none" && fillsScreen(box);
+    });
+  }
   var overlays = memo(() => {
     const stack = document.elementsFromPoint(innerWidth / 2, innerHeight / 2);
     const corner = hitAt(4, innerHeight / 2);
     return [.../* @__PURE__ */ new Set([...stack, ...lineage(corner)])].filter((element) => {
       if (!isOutOfFlow(element) || element.matches("html, body")) return false;
-      return fillsScreen(overlap(rectOf(element), viewportBox())) && styleOf(element).pointerEvents !== "none";
+      if (!fillsScreen(overlap(rectOf(element), viewportBox()))) return !!ownBackdropOf(element);
+      return styleOf(element).pointerEvents !== "none";
     });
   });
   var declaredModal = memo(() => {
@@ -3665,11 +3678,16 @@ var bundle = (() => {
     const isItsPopup = () => !isInert(element) && closest(element, floats3) && (!isOnScreen(element) || freePoints(element, 1).points.length);
     return dialog && !holds(dialog, element) && !holds(element, dialog) && !isItsPopup() && !closest(element, (above) => openDialogs(null).includes(above)) ? dialog : null;
   }
+  var dims = memo((overlay) => {
+    const own = fillsScreen(rectOf(overlay)) ? void 0 : ownBackdropOf(overlay);
+    const { backgroundColor, backgroundImage, backdropFilter } = own ?? styleOf(overlay);
+    return !isTransparent(backgroundColor) || backgroundImage !== "none" || backdropFilter !== "none";
+  });
   var modalHiding = memo((element) => {
     const modal = modalOver(element);
     if (!modal) return null;
     if (modal.matches(":modal")) return closest(element, (above) => above.matches(":popover-open")) ? null : modal;
-    const isTint = (layer) => !holds(layer, element) && isSeen(layer) && (hasFill(layer) || styleOf(layer).backdropFilter !== "none");
+    const isTint = (layer) => !holds(layer, element) && isSeen(layer) && dims(layer);
     const layers = overlays(null).filter(isTint);
     const dialogs = openDialogs(null).filter((one) => one === modal || one.matches("[aria-modal=true]"));
     const isOver = (layer) => !holds(layer, element) && (isPaintedOver(layer, element) || !closest(element, isOutOfFlow));
@@ -5166,6 +5184,7 @@ var bundle = (() => {
 
   // locate/by-name.js
   var SELECTS_ROWS = wholeText("select_rows");
+  var SELECTORS = "[type=checkbox], [type=radio], [role=checkbox], [role=radio]";
   var OTHER_FIELDS = `iframe, [aria-haspopup], [aria-pressed], ${GROUPS}`;
   var OTHER_NAMED = "[aria-label], [aria-labelledby], [title], [alt], output, svg, legend";
   var BARE_INPUTS = "input:not([type=submit], [type=button], [type=reset], [type=image], [aria-label], [aria-labelledby], [title], [placeholder])";
@@ -5215,6 +5234,16 @@ var bundle = (() => {
     const isLike2 = next?.localName === box.localName && hasOutline(next) && hasWords(textOf(next));
     return isLike2 && !opensList(box) && !box.matches("[aria-haspopup], [aria-expanded], :has(input, select)");
   }
+  function isInStrip(box) {
+    const touches = (other) => other?.localName === box.localName && hasOutline(other) && onSameLine(rectOf(other), rectOf(box)) && gapBetween(rectOf(other), rectOf(box)) < 3;
+    if (box.matches("[aria-haspopup], [aria-expanded], :has(input, select)")) return false;
+    return roleOf(box) === "columnheader" || [box.previousElementSibling, box.nextElementSibling].some(touches) && !opensList(box);
+  }
+  function isPeerOf(caption, box) {
+    const isLike2 = (own) => own.localName === box.localName && roleOf(own) === roleOf(box) && !holds(own, box);
+    const isDrawnAlike = (own) => /^(columnheader|tab|menuitem|treeitem)$/.test(roleOf(own)) || hasOutline(own) && isClickable(own);
+    return lineage(caption, 4).some((own) => isLike2(own) && isDrawnAlike(own));
+  }
   function captioned(caption, verb) {
     const after = isSeen(caption) ? elementAfter(caption) : null;
     if (verb === "read") {
@@ -5241,10 +5270,10 @@ var bundle = (() => {
     if (verb === "select") {
       const opens = (part) => isClickable(part) || part.matches("[tabindex], [aria-haspopup], [aria-expanded]");
       const box = parts.find((part) => hasOutline(part) && rectOf(part).height < 120);
-      return box && !box.matches("a[href], [type=submit]") && !isOneOfButtons(box) && parts.some((part) => opens(part) && (holds(part, box) || holds(box, part))) ? widgetOf(box) : null;
+      return box && !box.matches("a[href], [type=submit]") && !isOneOfButtons(box) && !isPeerOf(caption, box) && parts.some((part) => opens(part) && (holds(part, box) || holds(box, part))) ? widgetOf(box) : null;
     }
     const before = caption.previousElementSibling;
-    return [...parts, ...before ? [before] : []].find(
+    return [...parts, ...before && !labelElementsOf(before).some(textOf) ? [before] : []].find(
       (part) => !part.querySelector(FIELDS) && isSeen(part) && checkedState(part) !== null
     ) ?? null;
   }
@@ -5270,10 +5299,19 @@ var bundle = (() => {
       return [candidate, tier !== null && isOnlyHinted(candidate, test) ? tier + 0.5 : tier];
     });
   }
+  function rowAround(text) {
+    const marked = closest(text, (above) => above.matches("tr, li, [role=row]") && !isLayoutRow(above));
+    if (marked) return marked;
+    const block = lineage(text, 8).find((above) => above.querySelector(SELECTORS));
+    if (!block || queryAll(SELECTORS, block).some((box) => labelElementsOf(box).some(textOf))) return null;
+    const isLike2 = (other) => other && shapeOf(other) === shapeOf(block) && other.querySelector(SELECTORS);
+    const isRepeated = [block.previousElementSibling, block.nextElementSibling].some(isLike2);
+    return isRepeated || textOf(block).startsWith(textOf(text)) ? block : null;
+  }
   function selectorOfRow(text) {
-    const row = isSeen(text) && closest(text, (above) => above.matches("tr, li, [role=row]") && !isLayoutRow(above));
+    const row = isSeen(text) && rowAround(text);
     if (!row || closest(text, (above) => roleOf(above) === "columnheader")) return null;
-    const boxes = queryAll("[type=checkbox], [type=radio], [role=checkbox], [role=radio]").filter((box) => {
+    const boxes = queryAll(SELECTORS).filter((box) => {
       const visual = visualOf(box);
       return onSameLine(rectOf(visual), rectOf(row)) && rectOf(visual).right <= inkOf(text).left + 2 && roleOf(box) !== "switch" && !hasWords(textOf(cellAround(visual) === cellAround(text) ? visual : cellAround(visual) ?? visual)) && [columnHeaderOf(visual)].every((header) => !hasWords(header) || SELECTS_ROWS.test(header)) && belongsWith(text, visual, {});
     });
@@ -5294,7 +5332,7 @@ var bundle = (() => {
     }
     if (verb === "select") {
       const box = pressable && (pressable.matches(FIELDS) || !isControl(pressable)) && around.find(hasOutline);
-      return box ? [widgetOf(box), 3] : null;
+      return box && !isInStrip(box) ? [widgetOf(box), 3] : null;
     }
     if (!pressable || pressable.matches(FIELDS)) return [text, tierOf(text, verb)];
     return [text, verb === "upload" || isRow(pressable) && textOf(pressable) !== textOf(text) ? 1 : 0];
@@ -5323,7 +5361,7 @@ var bundle = (() => {
       }
       const beside = FIELD_VERBS.has(verb) ? captioned(text, verb) : null;
       if (meaning) found.push(meaning);
-      if (beside) found.push([beside, 2]);
+      if (beside) found.push([beside, text.closest("label")?.control === beside ? 1.5 : 2]);
     }
     if (verb === "read" && target.name && !target.contains && !found.some(([element]) => isSeen(visualOf(element))))
       for (const value of valuesAfterBareCaption(target.name).filter(inScope)) found.push([value, 1]);
@@ -5620,6 +5658,51 @@ var bundle = (() => {
     return new Map(found.map((element) => [element, tierOf(element, verb) === null ? 1 : 0]));
   }
 
+  // locate/menus.js
+  var ADJOINING = 24;
+  var MOST_PARTS = 2e3;
+  function isRaised(box) {
+    const skins = [box, ...queryAll("*", box).slice(0, 4)].filter((one) => coincide(rectOf(one), rectOf(box), 16));
+    if (skins.some((skin) => styleOf(skin).boxShadow !== "none")) return true;
+    const parent = parentOf(box) ?? box;
+    const sticksOut2 = !coincide(overlap(rectOf(box), rectOf(parent)), rectOf(box), 4);
+    return (sticksOut2 || parent === document.body || box.matches(":popover-open")) && skins.some(hasOutline);
+  }
+  function holdsItems(box) {
+    const isItem2 = (part) => part !== box && holds(box, part) && roleOf(part) !== "listbox" && (isControl(part) || hasClickHandler(part));
+    const texts = seenTextNodes(box).flatMap((node) => hasWords(node.data) && parentOf(node) || []);
+    const items = texts.flatMap((text) => closest(text, isItem2) ?? (cursorOf(text) === "pointer" ? text : []));
+    const lines = new Set(items.map((item) => Math.round(rectOf(item).top / 8)));
+    return items.length * 2 > texts.length && lines.size * 2 > new Set(items).size;
+  }
+  var isMenu = memo((box) => {
+    if (!isOutOfFlow(box) || !isSeen(box) || fillsScreen(rectOf(box))) return false;
+    if (isFloatingMenu(box)) return true;
+    const { top, height, width } = rectOf(box);
+    const isBar = top < 100 && height > innerHeight * 0.8 || width > innerWidth * 0.8;
+    if (isBar || isRow(box) || isControl(box) && roleOf(box) !== "listbox") return false;
+    if (box.getElementsByTagName("*").length > MOST_PARTS || box.matches(":modal, [aria-modal=true]")) return false;
+    return isRaised(box) && holdsItems(box);
+  });
+  function menuAround(element) {
+    return closest(parentOf(element), isMenu);
+  }
+  function openerOf(menu) {
+    const opens = (one) => !!one?.isConnected && !holds(menu, one) && ([...referenced(one, "aria-controls"), ...referenced(one, "popovertarget")].some((panel) => holds(menu, panel)) || gapBetween(rectOf(visualOf(one)), rectOf(menu)) <= ADJOINING);
+    return [lastPressed(), ...queryAll("[aria-expanded=true]")].find(opens);
+  }
+  function outsideOpenMenu(twins) {
+    const inMenus = twins.filter((one) => menuAround(one) && !modalOver(one));
+    const menu = inMenus.length === 1 ? menuAround(inMenus[0]) : null;
+    const opener = menu && openerOf(menu);
+    if (!opener || holds(menu, lastPressed())) return [];
+    const isOnPanel = (twin) => lineage(twin).some(
+      (above) => isOutOfFlow(above) && !holds(above, opener) && isRaised(above) && !above.querySelector("tr")
+    );
+    const others = twins.filter((one) => one !== inMenus[0]);
+    return others.some(isOnPanel) ? [] : others;
+  }
+
   // locate/near.js
   var FARTHEST = 200;
   function areInOtherRecords(anchor, element) {
@@ -5648,7 +5731,10 @@ var bundle = (() => {
     const texts = readable(elementsWithText(words));
     if (texts.length) return texts;
     const controls = readable(allControls().filter((control) => labelsOf(control).some(wholeName(words))));
-    return controls.length ? controls : readable(elementsContainingText(words));
+    if (controls.length) return controls;
+    const passages = readable(elementsContainingText(words));
+    const shows = (field) => isDropDown(field) && chosenIn(field).some(wholeName(words));
+    return passages.length ? passages : readable(allControls().filter(shows));
   }
   function withoutParent(pair, anchor) {
     if (![anchor, ...pair].every((one) => closest(one, isItem) && textOf(one))) return pair;
@@ -5660,7 +5746,10 @@ var bundle = (() => {
   function nearest(elements, words) {
     const candidates = inFront(elements);
     const winners = anchorsFor(words).flatMap((anchor) => {
-      const ranked = candidates.filter((element) => !holds(element, anchor)).map((element) => ({ element, distance: distanceFrom(anchor, element) })).filter(({ element, distance }) => distance <= FARTHEST && !isUnderPanelOf(anchor, element));
+      const others = candidates.filter((element) => !holds(element, anchor));
+      const menu = menuAround(anchor);
+      const inMenu = menu ? others.filter((element) => holds(menu, element)) : [];
+      const ranked = (inMenu.length ? inMenu : others).map((element) => ({ element, distance: distanceFrom(anchor, element) })).filter(({ element, distance }) => distance <= FARTHEST && !isUnderPanelOf(anchor, element));
       const best = Math.min(...ranked.map(({ distance }) => distance));
       const tied = ranked.filter(({ distance }) => distance <= best * 1.5 + 1.5).map(({ element }) => element);
       return tied.length === 2 ? withoutParent(tied, anchor) : tied;
@@ -5765,8 +5854,9 @@ var bundle = (() => {
   function scopeOf(within) {
     if (!within) return EVERYWHERE;
     const { name, contains, role, css, ref, near, row, columns } = within;
+    const outer = scopeOf(within.within);
     if (!(role || css || ref || near || row || columns)) {
-      const [own, outer] = [scopeOfWords(name ?? contains ?? "", !name), scopeOf(within.within)];
+      const own = scopeOfWords(name ?? contains ?? "", !name);
       if (outer === EVERYWHERE) return own;
       const inner = own.anchors.filter(outer.has);
       return scopeAround(
@@ -5775,10 +5865,11 @@ var bundle = (() => {
         own.rank
       );
     }
-    const found = [...matchesFor(within, "any", scopeOf(within.within)).keys()];
+    const found = [...matchesFor(within, "any", outer).keys()];
+    const menus = role === "menu" && !(name || contains || css || near || row) ? queryAll("*").filter(isMenu) : [];
     const isPart = (one) => isControl(one) || headingLevel(one) || /cell|header/.test(roleOf(one));
     return scopeAround(
-      found.filter((one) => !isPart(one)),
+      [.../* @__PURE__ */ new Set([...found.filter((one) => !isPart(one)), ...menus.filter(outer.has)])],
       found.filter(isPart),
       0
     );
@@ -5824,6 +5915,11 @@ var bundle = (() => {
     if (target.row) found = inRow(found, target.row);
     if (target.near) found = nearest(found, target.near);
     const seen = found.filter((element) => isSeen(visualOf(element)));
+    if (target.role === "textbox" && seen.every(modalOver)) {
+      const alike = ["spinbutton", "combobox"].flatMap((role) => [...matchesFor({ ...target, role, near: void 0 }, verb, scope).keys()]).filter((box) => isSeen(visualOf(box)) && inputOf(box)?.matches(":read-write"));
+      const boxes = target.near ? nearest(alike, target.near) : alike;
+      if (boxes.length) return new Map(boxes.map((box) => [box, 0]));
+    }
     const best = Math.min(...new Set(seen.map((element) => tiers.get(element) ?? 0)));
     const peers = target.css && !target.name ? [] : seen.filter((element) => tiers.get(element) === best);
     const inner = new Set(peers.length > 1 ? distinctAmong(peers) : peers);
@@ -5891,9 +5987,17 @@ var bundle = (() => {
       return "prose";
     return line.some((above) => above.matches("li, [role=menu]") || positionOf(above) === "absolute") ? "" : "plain";
   }
+  function twinsIn(tiers) {
+    const seen = [...tiers].filter(([element]) => isSeen(visualOf(element)));
+    const best = Math.min(...new Set(seen.map(([, tier]) => tier)));
+    const twins = seen.filter(([, tier]) => tier === best).map(([element]) => element);
+    return twins.length > 1 ? twins : [];
+  }
   function find(target, verb) {
     const scope = scopeOf(target.within);
     const tiers = matchesFor(target, verb, scope);
+    if (target.name && (verb === "click" || verb === "check"))
+      for (const twin of outsideOpenMenu(twinsIn(tiers))) tiers.delete(twin);
     const all = [...tiers].map(([element, tier]) => {
       const unseen = verb === "table" && isBareList(element) ? "" : whyUnseen(visualOf(element));
       const destination = destinationOf(element);
@@ -6144,6 +6248,7 @@ var bundle = (() => {
       const hit = hitAt(clientX, clientY);
       if (element && receives(element, hit)) {
         state.landed = true;
+        notePress(element);
         pressedAt = rectOf(visualOf(element));
         return;
       }
@@ -6651,7 +6756,7 @@ var bundle = (() => {
       target,
       ...name && !target.name && name.length <= LONGEST_NAME ? [{ ...named, name }] : [],
       ...role && isControl(element) ? [{ ...target, role }] : [],
-      ...lineage(element).some((above) => shownRole(above) === "menu") ? [{ ...target, within: { role: "menu" } }] : [],
+      ...menuAround(element) || element.closest("[role=menu]") ? [{ ...target, within: { role: "menu" } }] : [],
       ...places.slice(0, 8).map((words) => ({ ...target, within: { name: words } })),
       ...lineage(parentOf(element)).filter(isContainer).map(shownRole).filter(Boolean).slice(0, 3).map((place) => ({ ...target, within: { role: place } }))
     ];
@@ -7121,18 +7226,18 @@ var bundle = (() => {
     );
   }
   function valuesBefore(control, fields) {
-    const pressed = control ?? focused();
-    const form = pressed && formOf(pressed);
+    const pressed2 = control ?? focused();
+    const form = pressed2 && formOf(pressed2);
     return fields.map((field) => {
       if (!field?.isConnected) return null;
       const own = formOf(field);
-      const beside = lineage(visualOf(field), 3).find((above) => holds(above, pressed));
+      const beside = lineage(visualOf(field), 3).find((above) => holds(above, pressed2));
       return {
         value: valueIn(field) ?? textOf(field),
         sort: `${roleOf(field)} ${closest(field, isDialog) !== null}`,
         // A dialog's own button does not send the form behind it.
-        is_in_form: form ? holds(form, field) || own === form : !own || !pressed || !closest(field, isDialog),
-        is_its_part: !!beside && queryAll(FIELDS, beside).length <= 1 && !!pressed && !/\p{L}/u.test(textOf(pressed))
+        is_in_form: form ? holds(form, field) || own === form : !own || !pressed2 || !closest(field, isDialog),
+        is_its_part: !!beside && queryAll(FIELDS, beside).length <= 1 && !!pressed2 && !/\p{L}/u.test(textOf(pressed2))
       };
     });
   }
@@ -9028,7 +9133,8 @@ var bundle = (() => {
         if (child instanceof Element) this.visit(child);
         else if (child instanceof Text) {
           if (!child.data.trim()) this.pending += " ";
-          else if (isTextSeen(child, element, this.inCell)) this.add(child.data.replaceAll(MARK, ""), element);
+          else if (isTextSeen(child, element, { anyColumn: this.inCell }))
+            this.add(child.data.replaceAll(MARK, ""), element);
         }
       }
       this.add(generatedText(element, "::after").replaceAll(MARK, ""), element);
@@ -9371,7 +9477,7 @@ var bundle = (() => {
 
   // widgets/popups.js
   var MOST_TOUCHED = 600;
-  var ADJOINING = 40;
+  var ADJOINING2 = 40;
   var LISTS = "[role=listbox], [role=menu], [role=tree], [role=option]";
   var touched = /* @__PURE__ */ new Set();
   var thereBefore = /* @__PURE__ */ new Set();
@@ -9452,7 +9558,7 @@ var bundle = (() => {
     const layers = newLayers(visual, changed);
     const ours = layers.filter(isPinnedPopup);
     const declared = declaredPopups(widget);
-    const popups = declared.length ? declared : ours.filter((layer) => gapBetween(rectOf(layer), rectOf(visual)) <= ADJOINING);
+    const popups = declared.length ? declared : ours.filter((layer) => gapBetween(rectOf(layer), rectOf(visual)) <= ADJOINING2);
     for (const popup of popups)
       popups.push(...layers.filter((layer) => !popups.includes(layer) && gapBetween(rectOf(layer), rectOf(popup)) <= 12));
     if (popups.length) return outermost(popups);

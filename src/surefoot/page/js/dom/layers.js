@@ -17,7 +17,21 @@ import {
 import { seenTextNodes, textOf } from "./text.js";
 import { isSeen, onScreenPart } from "./visibility.js";
 import { fieldOfVisual, visualOf, widgetOf } from "./visuals.js";
+
 /** @import { Point } from "../core/geometry.js" */
+
+/** @type {WeakRef<Element> | undefined} */
+let pressed;
+
+/** @param {Element} element */
+export function notePress(element) {
+  pressed = new WeakRef(element);
+}
+
+/** What the last click of a step landed on. */
+export function lastPressed() {
+  return pressed?.deref() ?? null;
+}
 
 /** @param {number} x @param {number} y */
 export function hitAt(x, y) {

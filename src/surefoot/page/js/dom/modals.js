@@ -3,10 +3,20 @@
 import { memo } from "../core/cache.js";
 import { centreOf, fillsScreen, overlap, rectOf, viewportBox } from "../core/geometry.js";
 import { DIALOGS } from "../core/selectors.js";
-import { displayOf, hasFill, isOutOfFlow, positionOf, styleOf } from "../core/style.js";
+import { displayOf, hasFill, isOutOfFlow, isTransparent, positionOf, styleOf } from "../core/style.js";
 import { closest, holds, lineage, parentOf, precedes, queryAll, shadowOf } from "../core/tree.js";
 import { freePoints, hitAt } from "./layers.js";
 import { isInert, isOnScreen, isSeen, onScreenPart } from "./visibility.js";
+
+/** The style of a backdrop that a drawer or dialog draws as its own `::before` or `::after`. @param {Element} panel */
+function ownBackdropOf(panel) {
+  return ["::before", "::after"]
+    .map((pseudo) => getComputedStyle(panel, pseudo))
+    .find(({ content, position, pointerEvents, width, height }) => {
+      const box = { left: 0, top: 0, right: Number.parseFloat(width), bottom: Number.parseFloat(height) };
+      return content !== "none" && /fixed|absolute/.test(position) && pointerEvents !== "none" && fillsScreen(box);
+    });
+}
 
 /** Layers that fill the screen and take clicks, such as a dialog's backdrop. @type {(_: null) => Element[]} */
 const overlays = memo(() => {
@@ -14,7 +24,8 @@ const overlays = memo(() => {
   const corner = hitAt(4, innerHeight / 2);
   return [...new Set([...stack, ...lineage(corner)])].filter((element) => {
     if (!isOutOfFlow(element) || element.matches("html, body")) return false;
-    return fillsScreen(overlap(rectOf(element), viewportBox())) && styleOf(element).pointerEvents !== "none";
+    if (!fillsScreen(overlap(rectOf(element), viewportBox()))) return !!ownBackdropOf(element);
+    return styleOf(element).pointerEvents !== "none";
   });
 });
 
@@ -115,14 +126,19 @@ export function modalOver(element) {
     : null;
 }
 
+const dims = memo((/** @type {Element} */ overlay) => {
+  const own = fillsScreen(rectOf(overlay)) ? undefined : ownBackdropOf(overlay);
+  const { backgroundColor, backgroundImage, backdropFilter } = own ?? styleOf(overlay);
+  return !isTransparent(backgroundColor) || backgroundImage !== "none" || backdropFilter !== "none";
+});
+
 /** Like `modalOver`, but for reading: the clear layer that closes a menu hides nothing, and a toast may lie above.
  * @type {(element: Element) => Element | null} */
 export const modalHiding = memo((element) => {
   const modal = modalOver(element);
   if (!modal) return null;
   if (modal.matches(":modal")) return closest(element, (above) => above.matches(":popover-open")) ? null : modal;
-  const isTint = (/** @type {Element} */ layer) =>
-    !holds(layer, element) && isSeen(layer) && (hasFill(layer) || styleOf(layer).backdropFilter !== "none");
+  const isTint = (/** @type {Element} */ layer) => !holds(layer, element) && isSeen(layer) && dims(layer);
   const layers = overlays(null).filter(isTint);
   const dialogs = openDialogs(null).filter((one) => one === modal || one.matches("[aria-modal=true]"));
   const isOver = (/** @type {Element} */ layer) =>

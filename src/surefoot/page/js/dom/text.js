@@ -11,7 +11,7 @@ import { isGone, isSeen, isTextSeen } from "./visibility.js";
 /** `asDrawn` adds what style sheets write beside the text, which is too slow to ask for when names are compared.
  * `inFull` restores shortened text. `isCovered` picks text to leave out.
  * @typedef {{instead?: (element: Element) => string | undefined, anyColumn?: boolean, asDrawn?: boolean,
- *   inFull?: boolean, isCovered?: (node: Text) => unknown}} TextOptions */
+ *   anyColour?: boolean, inFull?: boolean, isCovered?: (node: Text) => unknown}} TextOptions */
 
 const ICON_FONT = /^[^,]*(icons?|symbols)\b/i;
 const TOOLTIPS = ["title", "aria-label", "data-title", "data-tooltip", "data-original-title", "data-bs-original-title"];
@@ -137,7 +137,7 @@ function gatherText(element, options) {
   for (const child of childrenOf(element)) {
     if (child instanceof Text) {
       if (!child.data.trim()) text += child.data && " ";
-      else if (isTextSeen(child, element, options.anyColumn) && !options.isCovered?.(child)) {
+      else if (isTextSeen(child, element, options) && !options.isCovered?.(child)) {
         const keepsLines = child.data.includes("\n") && styleOf(element).whiteSpaceCollapse !== "collapse";
         text += digitSeparator(text, child) + (keepsLines ? child.data : child.data.replace(/\s+/g, " "));
       }

@@ -16,7 +16,7 @@ import {
   startsPointer,
   TOGGLE_ROLES,
 } from "./roles.js";
-import { isIconFont, linesWithout, seenTextNodes, textOf } from "./text.js";
+import { isIconFont, linesOf, seenTextNodes, textOf } from "./text.js";
 import { isRendered, isSeen, whyDisabled } from "./visibility.js";
 import { editorAround, fieldOfVisual, inputOf, rangeEndsOf, visualOf } from "./visuals.js";
 
@@ -83,7 +83,11 @@ export function promptOf(widget) {
 export function chosenIn(widget) {
   if (widget instanceof HTMLSelectElement) {
     const isStyled = visualOf(widget) !== widget;
-    return [...widget.selectedOptions].filter((one) => one.value || !isStyled).map((one) => collapse(one.label));
+    const labels = [...widget.selectedOptions]
+      .filter((one) => one.value || !isStyled)
+      .map((one) => collapse(one.label));
+    // A kit that draws its choices from templates may leave the hidden options without words.
+    if (!isStyled || labels.every(Boolean)) return labels;
   }
   if (roleOf(widget) === "listbox" && widget.querySelector("[role=option]")) {
     return queryAll("[role=option][aria-selected=true]", widget).map(textOf);
@@ -162,7 +166,8 @@ export function typedIn(input) {
   if (editor) return codeIn(editor);
   if (isTextInput(input)) return input.value;
   const isHint = (/** @type {Element} */ part) => part.matches("[contenteditable=false][aria-hidden=true]");
-  return linesWithout(input, isHint).join("\n");
+  // An editor may keep its text transparent, under a coloured copy.
+  return linesOf(input, { instead: (part) => (isHint(part) ? "" : undefined), anyColour: true }).join("\n");
 }
 
 /** @param {Element} element @returns {boolean | "mixed" | null} */

@@ -245,15 +245,13 @@ export function isSeen(element) {
 }
 
 /** With `anyColumn`, what a wide pane cuts off at the side counts: a split table's header scrolls with its body.
- * @param {Text} node @param {Element} parent @param {boolean} [anyColumn] */
-export function isTextSeen(node, parent, anyColumn = false) {
+ * @param {Text} node @param {Element} parent @param {{anyColumn?: boolean, anyColour?: boolean}} [options] */
+export function isTextSeen(node, parent, { anyColumn = false, anyColour = false } = {}) {
   if (whyUndrawn(parent) || foldsContent(parent)) return false;
   const style = styleOf(parent);
   if (Number.parseFloat(style.fontSize) < 2) return false;
-  if (isFaint(style.color) && !closest(parent, (above) => styleOf(above).backgroundClip === "text")) {
-    return false;
-  }
-  if (blendsIn(node, parent)) return false;
+  const isClear = isFaint(style.color) && !closest(parent, (above) => styleOf(above).backgroundClip === "text");
+  if (!anyColour && (isClear || blendsIn(node, parent))) return false;
   const rect = rectOf(parent);
   const box =
     hasArea(rect) && style.textIndent === "0px" && !(parent.firstElementChild && style.overflowY !== "visible")

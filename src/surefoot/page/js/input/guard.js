@@ -6,7 +6,7 @@ import { watchInputs } from "../core/paints.js";
 import { FIELDS } from "../core/selectors.js";
 import { focused, holds } from "../core/tree.js";
 import { describe } from "../dom/describe.js";
-import { hitAt, receives } from "../dom/layers.js";
+import { hitAt, notePress, receives } from "../dom/layers.js";
 import { controlAround } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
 import { isSeen } from "../dom/visibility.js";
@@ -65,6 +65,7 @@ export function guardClick(element) {
     const hit = hitAt(clientX, clientY);
     if (element && receives(element, hit)) {
       state.landed = true;
+      notePress(element);
       pressedAt = rectOf(visualOf(element));
       return;
     }

@@ -4,7 +4,7 @@ import { gapBetween, inkOf, onSameLine, rectOf } from "../core/geometry.js";
 import { hasWords, keyOf, squashed } from "../core/matching.js";
 import { FIELDS } from "../core/selectors.js";
 import { hasOutline } from "../core/style.js";
-import { childrenOf, closest, holds, lineage, parentOf, queryAll, shadowOf } from "../core/tree.js";
+import { childrenOf, closest, holds, lineage, parentOf, queryAll, shadowOf, shapeOf } from "../core/tree.js";
 import { wholeText } from "../core/words.js";
 import { columnHeaderOf } from "../dom/captions.js";
 import { belongsWith, isLayoutRow } from "../dom/containers.js";
@@ -34,6 +34,7 @@ import { allControls, FIELD_VERBS, GROUPS, labelTest, TEXT_TIER, tierOf } from "
 /** @import { Target, Tiers, Verb } from "./tiers.js" */
 
 const SELECTS_ROWS = wholeText("select_rows");
+const SELECTORS = "[type=checkbox], [type=radio], [role=checkbox], [role=radio]";
 const OTHER_FIELDS = `iframe, [aria-haspopup], [aria-pressed], ${GROUPS}`;
 const OTHER_NAMED = "[aria-label], [aria-labelledby], [title], [alt], output, svg, legend";
 const BARE_INPUTS =
@@ -102,6 +103,29 @@ function isOneOfButtons(box) {
   return isLike && !opensList(box) && !box.matches("[aria-haspopup], [aria-expanded], :has(input, select)");
 }
 
+/** A header or a tab, which touches its like and has no caret: a click sorts or switches. @param {Element} box */
+function isInStrip(box) {
+  const touches = (/** @type {Element | null} */ other) =>
+    other?.localName === box.localName &&
+    hasOutline(other) &&
+    onSameLine(rectOf(other), rectOf(box)) &&
+    gapBetween(rectOf(other), rectOf(box)) < 3;
+  if (box.matches("[aria-haspopup], [aria-expanded], :has(input, select)")) return false;
+  return (
+    roleOf(box) === "columnheader" ||
+    ([box.previousElementSibling, box.nextElementSibling].some(touches) && !opensList(box))
+  );
+}
+
+/** A header, a tab or an item does not name the next one. @param {Element} caption @param {Element} box */
+function isPeerOf(caption, box) {
+  const isLike = (/** @type {Element} */ own) =>
+    own.localName === box.localName && roleOf(own) === roleOf(box) && !holds(own, box);
+  const isDrawnAlike = (/** @type {Element} */ own) =>
+    /^(columnheader|tab|menuitem|treeitem)$/.test(roleOf(own)) || (hasOutline(own) && isClickable(own));
+  return lineage(caption, 4).some((own) => isLike(own) && isDrawnAlike(own));
+}
+
 /** A value, a drop-down or a switch with no role of its own is known by the caption before it.
  * @param {Element} caption @param {Verb} verb */
 export function captioned(caption, verb) {
@@ -136,13 +160,14 @@ export function captioned(caption, verb) {
     return box &&
       !box.matches("a[href], [type=submit]") &&
       !isOneOfButtons(box) &&
+      !isPeerOf(caption, box) &&
       parts.some((part) => opens(part) && (holds(part, box) || holds(box, part)))
       ? widgetOf(box)
       : null;
   }
   const before = caption.previousElementSibling;
   return (
-    [...parts, ...(before ? [before] : [])].find(
+    [...parts, ...(before && !labelElementsOf(before).some(textOf) ? [before] : [])].find(
       (part) => !part.querySelector(FIELDS) && isSeen(part) && checkedState(part) !== null,
     ) ?? null
   );
@@ -190,13 +215,26 @@ function namedElements(target, verb, inScope) {
   });
 }
 
+/** The row of a text. In plain boxes, it is the nearest with a checkbox that has no label, if the text comes first in it
+ * or the like follows or precedes it. @param {Element} text */
+function rowAround(text) {
+  const marked = closest(text, (above) => above.matches("tr, li, [role=row]") && !isLayoutRow(above));
+  if (marked) return marked;
+  const block = lineage(text, 8).find((above) => above.querySelector(SELECTORS));
+  if (!block || queryAll(SELECTORS, block).some((box) => labelElementsOf(box).some(textOf))) return null;
+  const isLike = (/** @type {Element | null} */ other) =>
+    other && shapeOf(other) === shapeOf(block) && other.querySelector(SELECTORS);
+  const isRepeated = [block.previousElementSibling, block.nextElementSibling].some(isLike);
+  return isRepeated || textOf(block).startsWith(textOf(text)) ? block : null;
+}
+
 /** The checkbox or radio button that picks the row of a text: it comes first, and has no words or header of its own.
  * @param {Element} text */
 function selectorOfRow(text) {
-  const row = isSeen(text) && closest(text, (above) => above.matches("tr, li, [role=row]") && !isLayoutRow(above));
+  const row = isSeen(text) && rowAround(text);
   if (!row || closest(text, (above) => roleOf(above) === "columnheader")) return null;
   // A pinned column is a row of its own in the markup.
-  const boxes = queryAll("[type=checkbox], [type=radio], [role=checkbox], [role=radio]").filter((box) => {
+  const boxes = queryAll(SELECTORS).filter((box) => {
     const visual = visualOf(box);
     return (
       onSameLine(rectOf(visual), rectOf(row)) &&
@@ -228,7 +266,7 @@ function meaningOfText(text, verb) {
   if (verb === "select") {
     // A drawn box may be called by the prompt or the value that it shows.
     const box = pressable && (pressable.matches(FIELDS) || !isControl(pressable)) && around.find(hasOutline);
-    return box ? [widgetOf(box), 3] : null;
+    return box && !isInStrip(box) ? [widgetOf(box), 3] : null;
   }
   if (!pressable || pressable.matches(FIELDS)) return [text, tierOf(text, verb)];
   // A button of that name comes before a cell of a row that takes clicks.
@@ -264,7 +302,7 @@ export function byWords(target, verb, inScope) {
     }
     const beside = FIELD_VERBS.has(verb) ? captioned(text, verb) : null;
     if (meaning) found.push(meaning);
-    if (beside) found.push([beside, 2]);
+    if (beside) found.push([beside, text.closest("label")?.control === beside ? 1.5 : 2]);
   }
   if (verb === "read" && target.name && !target.contains && !found.some(([element]) => isSeen(visualOf(element))))
     for (const value of valuesAfterBareCaption(target.name).filter(inScope)) found.push([value, 1]);

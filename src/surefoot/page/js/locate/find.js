@@ -17,10 +17,11 @@ import { elementOfRef } from "../dom/refs.js";
 import { controlAround, headingLevel, isClickable, isControl, isRow, roleOf } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
 import { isFadedOut, isOnScreen, isSeen, whyUnseen } from "../dom/visibility.js";
-import { visualOf } from "../dom/visuals.js";
+import { inputOf, visualOf } from "../dom/visuals.js";
 import { isBareList } from "../tables/empty-lists.js";
 import { gridAt } from "../tables/rows.js";
 import { candidatesFor } from "./candidates.js";
+import { isMenu, outsideOpenMenu } from "./menus.js";
 import { nearest } from "./near.js";
 import { repeatAmong } from "./repeated-bars.js";
 import { inRow } from "./rows.js";
@@ -28,7 +29,7 @@ import { scopeAround, scopeOfWords } from "./scope.js";
 import { TEXT_TIER } from "./tiers.js";
 
 /** @import { Scope } from "./scope.js" */
-/** @import { Target, Verb } from "./tiers.js" */
+/** @import { Target, Tiers, Verb } from "./tiers.js" */
 
 const MOST_REPORTED = 12;
 /** @type {Scope} */
@@ -38,8 +39,9 @@ const EVERYWHERE = { rank: 0, anchors: [], has: () => true };
 export function scopeOf(within) {
   if (!within) return EVERYWHERE;
   const { name, contains, role, css, ref, near, row, columns } = within;
+  const outer = scopeOf(within.within);
   if (!(role || css || ref || near || row || columns)) {
-    const [own, outer] = [scopeOfWords(name ?? contains ?? "", !name), scopeOf(within.within)];
+    const own = scopeOfWords(name ?? contains ?? "", !name);
     if (outer === EVERYWHERE) return own;
     const inner = own.anchors.filter(outer.has);
     return scopeAround(
@@ -48,10 +50,11 @@ export function scopeOf(within) {
       own.rank,
     );
   }
-  const found = [...matchesFor(within, "any", scopeOf(within.within)).keys()];
+  const found = [...matchesFor(within, "any", outer).keys()];
+  const menus = role === "menu" && !(name || contains || css || near || row) ? queryAll("*").filter(isMenu) : [];
   const isPart = (/** @type {Element} */ one) => isControl(one) || headingLevel(one) || /cell|header/.test(roleOf(one));
   return scopeAround(
-    found.filter((one) => !isPart(one)),
+    [...new Set([...found.filter((one) => !isPart(one)), ...menus.filter(outer.has)])],
     found.filter(isPart),
     0,
   );
@@ -103,7 +106,7 @@ function distinctAmong(matches) {
   return [...parents, ...inner];
 }
 
-/** @param {Target} target @param {Verb} verb @param {Scope} scope */
+/** @param {Target} target @param {Verb} verb @param {Scope} scope @returns {Tiers} */
 export function matchesFor(target, verb, scope) {
   if (target.ref) {
     const element = elementOfRef(target.ref);
@@ -114,6 +117,14 @@ export function matchesFor(target, verb, scope) {
   if (target.row) found = inRow(found, target.row);
   if (target.near) found = nearest(found, target.near);
   const seen = found.filter((element) => isSeen(visualOf(element)));
+  if (target.role === "textbox" && seen.every(modalOver)) {
+    // A box for numbers, or one that suggests values, looks like any text box.
+    const alike = ["spinbutton", "combobox"]
+      .flatMap((role) => [...matchesFor({ ...target, role, near: undefined }, verb, scope).keys()])
+      .filter((box) => isSeen(visualOf(box)) && inputOf(box)?.matches(":read-write"));
+    const boxes = target.near ? nearest(alike, target.near) : alike;
+    if (boxes.length) return new Map(boxes.map((box) => [box, 0]));
+  }
   // Nested matches are one element: the one that suits the verb best, and of those the innermost.
   const best = Math.min(...new Set(seen.map((element) => tiers.get(element) ?? 0)));
   const peers = target.css && !target.name ? [] : seen.filter((element) => tiers.get(element) === best);
@@ -220,10 +231,21 @@ function inertnessOf(element, tier) {
   return line.some((above) => above.matches("li, [role=menu]") || positionOf(above) === "absolute") ? "" : "plain";
 }
 
+/** The visible matches that suit best, if there are several. @param {Tiers} tiers */
+function twinsIn(tiers) {
+  const seen = [...tiers].filter(([element]) => isSeen(visualOf(element)));
+  const best = Math.min(...new Set(seen.map(([, tier]) => tier)));
+  const twins = seen.filter(([, tier]) => tier === best).map(([element]) => element);
+  return twins.length > 1 ? twins : [];
+}
+
 /** @param {Target} target @param {Verb} verb */
 export function find(target, verb) {
   const scope = scopeOf(target.within);
   const tiers = matchesFor(target, verb, scope);
+  // Not in `matchesFor`, so that a wording made for a flow still says which twin it means.
+  if (target.name && (verb === "click" || verb === "check"))
+    for (const twin of outsideOpenMenu(twinsIn(tiers))) tiers.delete(twin);
   const all = [...tiers].map(([element, tier]) => {
     const unseen = verb === "table" && isBareList(element) ? "" : whyUnseen(visualOf(element));
     const destination = destinationOf(element);

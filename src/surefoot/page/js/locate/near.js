@@ -10,8 +10,10 @@ import { modalOver } from "../dom/modals.js";
 import { isControl } from "../dom/roles.js";
 import { textOf } from "../dom/text.js";
 import { elementsContainingText, elementsWithText } from "../dom/text-search.js";
+import { chosenIn, isDropDown } from "../dom/values.js";
 import { isSeen } from "../dom/visibility.js";
 import { visualOf } from "../dom/visuals.js";
+import { menuAround } from "./menus.js";
 import { allControls } from "./tiers.js";
 
 const FARTHEST = 200;
@@ -48,13 +50,17 @@ function inFront(elements) {
   return elements.filter((one) => isSeen(visualOf(one)) && !modalOver(one));
 }
 
-/** Where the words stand: as a whole text, as the name of a control, or else as a part of a text. @param {string} words */
+/** Where the words stand: as a whole text, as the name of a control, as a part of a text, or else as the choice that a
+ * drop-down shows. @param {string} words */
 function anchorsFor(words) {
   const readable = (/** @type {Element[]} */ found) => inFront(found).filter((one) => !coverOver(visualOf(one)));
   const texts = readable(elementsWithText(words));
   if (texts.length) return texts;
   const controls = readable(allControls().filter((control) => labelsOf(control).some(wholeName(words))));
-  return controls.length ? controls : readable(elementsContainingText(words));
+  if (controls.length) return controls;
+  const passages = readable(elementsContainingText(words));
+  const shows = (/** @type {Element} */ field) => isDropDown(field) && chosenIn(field).some(wholeName(words));
+  return passages.length ? passages : readable(allControls().filter(shows));
 }
 
 /** In an indented list, an item is nearer to the next of its own level than to the one that they are both under.
@@ -71,8 +77,10 @@ function withoutParent(pair, anchor) {
 export function nearest(elements, words) {
   const candidates = inFront(elements);
   const winners = anchorsFor(words).flatMap((anchor) => {
-    const ranked = candidates
-      .filter((element) => !holds(element, anchor))
+    const others = candidates.filter((element) => !holds(element, anchor));
+    const menu = menuAround(anchor);
+    const inMenu = menu ? others.filter((element) => holds(menu, element)) : [];
+    const ranked = (inMenu.length ? inMenu : others)
       .map((element) => ({ element, distance: distanceFrom(anchor, element) }))
       .filter(({ element, distance }) => distance <= FARTHEST && !isUnderPanelOf(anchor, element));
     const best = Math.min(...ranked.map(({ distance }) => distance));

@@ -14,6 +14,7 @@ import { visualOf } from "../dom/visuals.js";
 import { grids, headersOf } from "../tables/grids.js";
 import { titlesAbove } from "../tables/titles.js";
 import { matchesFor, scopeOf } from "./find.js";
+import { menuAround } from "./menus.js";
 import { allControls, FIELD_VERBS, tierOf } from "./tiers.js";
 
 /** @import { Target, Verb } from "./tiers.js" */
@@ -60,7 +61,7 @@ export function narrowed(element, target, verb) {
     target,
     ...(name && !target.name && name.length <= LONGEST_NAME ? [{ ...named, name }] : []),
     ...(role && isControl(element) ? [{ ...target, role }] : []),
-    ...(lineage(element).some((above) => shownRole(above) === "menu") ? [{ ...target, within: { role: "menu" } }] : []),
+    ...(menuAround(element) || element.closest("[role=menu]") ? [{ ...target, within: { role: "menu" } }] : []),
     ...places.slice(0, 8).map((words) => ({ ...target, within: { name: words } })),
     ...lineage(parentOf(element))
       .filter(isContainer)

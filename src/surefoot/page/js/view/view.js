@@ -165,7 +165,8 @@ class ViewWalk {
       if (child instanceof Element) this.visit(child);
       else if (child instanceof Text) {
         if (!child.data.trim()) this.pending += " ";
-        else if (isTextSeen(child, element, this.inCell)) this.add(child.data.replaceAll(MARK, ""), element);
+        else if (isTextSeen(child, element, { anyColumn: this.inCell }))
+          this.add(child.data.replaceAll(MARK, ""), element);
       }
     }
     this.add(generatedText(element, "::after").replaceAll(MARK, ""), element);
