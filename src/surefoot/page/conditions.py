@@ -175,7 +175,7 @@ class Watch:
     async def _follow(self, frame: FrameContext) -> None:
         most = 0
         with contextlib.suppress(Gone, Refusal):
-            while True:
+            while not self.appeared.issuperset(self._awaited):
                 known = self._by_frame.get(frame, [])
                 answer = await frame.call("nextSight", self._awaited, known, most)
                 self.appeared.update(set(answer["visible"]) - set(known))

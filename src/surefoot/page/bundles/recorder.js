@@ -3833,6 +3833,7 @@ var bundle = (() => {
           break;
         }
         if (textOf(element).length > key.length * 2 + 20 && !displayOf(element).startsWith("inline")) break;
+        if (element.matches("tr, li, [role=row]") && (parentOf(element)?.childElementCount ?? 0) > 10) break;
       }
     }
     return innermost([...found]);
@@ -9413,6 +9414,7 @@ var bundle = (() => {
 
   // wait/visible-text.js
   var LONG_PAGE = 2e4;
+  var MANY_ELEMENTS = 400;
   var blockOf = memo((element) => linesOf(element, { asDrawn: true }).join("\n"));
   function showsWithout(text, isCovered) {
     const blocks = [...elementsContainingText(text).slice(0, 3).map(lineAround), document.documentElement];
@@ -9435,6 +9437,7 @@ var bundle = (() => {
     const isAboutSuccess = SUCCESS.test(wanted) && !wanted.match(CONDITIONAL);
     return phrase(wanted)(isAboutSuccess ? text.replace(CONDITIONAL, "\n") : text);
   }
+  var withoutSigns = memo((text) => text.replace(/[^\p{L}\p{N}]+/gu, ""));
   function laidOutAmong(texts, isGlance) {
     const root = document.documentElement;
     const awaitsStyles = document.readyState === "interactive" && [...document.querySelectorAll("link[rel=stylesheet]")].some(
@@ -9447,8 +9450,10 @@ var bundle = (() => {
     );
     const source = folded([root, ...rootsIn(document)].map((tree) => tree.textContent).join() + values.join());
     const isInMarkup = (text) => (folded(text).match(/[a-z]+|\S/g) ?? []).every((word) => source.includes(word));
-    if (source.length > LONG_PAGE * (isGlance ? 1 : 5) && !texts.some(isInMarkup)) return [];
-    const isInBlock = (text) => source.length > LONG_PAGE && elementsContainingText(text).slice(0, 3).some((passage) => states(text, blockOf(lineAround(passage))));
+    const isLong = source.length > LONG_PAGE || document.getElementsByTagName("*").length > MANY_ELEMENTS;
+    if (source.length > LONG_PAGE * 5 && !texts.some(isInMarkup)) return [];
+    if (isGlance && isLong && !texts.some((text) => withoutSigns(source).includes(withoutSigns(folded(text))))) return [];
+    const isInBlock = (text) => isLong && elementsContainingText(text).slice(0, 3).some((passage) => states(text, blockOf(lineAround(passage))));
     return texts.filter((text) => isInBlock(text) || states(text, blockOf(root)));
   }
   function sight(texts, isGlance = false) {

@@ -62,6 +62,8 @@ function smallestAround(wanted, test, standsAlone = false) {
         break;
       }
       if (textOf(element).length > key.length * 2 + 20 && !displayOf(element).startsWith("inline")) break;
+      // Words do not run on from one record of a list to the next, and reading all of them is slow.
+      if (element.matches("tr, li, [role=row]") && (parentOf(element)?.childElementCount ?? 0) > 10) break;
     }
   }
   return innermost([...found]);

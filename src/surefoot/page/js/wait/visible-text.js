@@ -14,6 +14,7 @@ import { framesIn } from "../locate/find.js";
 import { nextChange } from "./settle.js";
 
 const LONG_PAGE = 20_000;
+const MANY_ELEMENTS = 400;
 
 const blockOf = memo((/** @type {Element} */ element) => linesOf(element, { asDrawn: true }).join("\n"));
 
@@ -49,6 +50,8 @@ function states(wanted, text) {
   return phrase(wanted)(isAboutSuccess ? text.replace(CONDITIONAL, "\n") : text);
 }
 
+const withoutSigns = memo((/** @type {string} */ text) => text.replace(/[^\p{L}\p{N}]+/gu, ""));
+
 /** @param {string[]} texts @param {boolean} isGlance */
 function laidOutAmong(texts, isGlance) {
   const root = document.documentElement;
@@ -66,9 +69,12 @@ function laidOutAmong(texts, isGlance) {
   // Laying out a long page's text is slow, and most of the time the words are not even in its markup.
   const isInMarkup = (/** @type {string} */ text) =>
     (folded(text).match(/[a-z]+|\S/g) ?? []).every((word) => source.includes(word));
-  if (source.length > LONG_PAGE * (isGlance ? 1 : 5) && !texts.some(isInMarkup)) return [];
+  const isLong = source.length > LONG_PAGE || document.getElementsByTagName("*").length > MANY_ELEMENTS;
+  if (source.length > LONG_PAGE * 5 && !texts.some(isInMarkup)) return [];
+  // Glances come one after another, so they ask for the words in one piece.
+  if (isGlance && isLong && !texts.some((text) => withoutSigns(source).includes(withoutSigns(folded(text))))) return [];
   const isInBlock = (/** @type {string} */ text) =>
-    source.length > LONG_PAGE &&
+    isLong &&
     elementsContainingText(text)
       .slice(0, 3)
       .some((passage) => states(text, blockOf(lineAround(passage))));
