@@ -95,3 +95,10 @@ def test_a_drawer_may_draw_its_own_backdrop(visit, site):
     with refused("covered"):
         session.read({"contains": "Total"}, timeout=BRIEF)
     assert visit(drawer("transparent")).read({"contains": "Total"}).output == "Total: 12"
+
+
+@pytest.mark.parametrize(("style", "writes"), [("", 0), (FLOATS, 1)], ids=["in a sidebar", "dropped down in one"])
+def test_a_sidebar_item_leads_to_a_page_whatever_its_name(visit, site, style, writes):
+    order = f"<li role=menuitem onclick=\"fetch('{site.page('')}')\">Order</li>"
+    session = visit(f"<aside><ul role=menu style='{style}'>{order}</ul></aside>")
+    assert len(session.click("Order").writes) == writes

@@ -80,3 +80,24 @@ def test_a_header_that_is_repeated_as_the_footer_counts_once(visit, site):
 def test_a_namesake_in_another_place_is_not_called_the_nearest(visit):
     with refused("not_found", 'that name is elsewhere or on something else: "Apply"'):
         visit(button("a")).click({"name": "Apply", "role": "link"}, timeout=BRIEF)
+
+
+def test_tabs_of_one_name_and_panel_count_once(visit, site):
+    def tabs(*panels):
+        roles = "".join(button("tab", "Roles", f"role=tab aria-controls={panel}") for panel in panels)
+        return f"{roles}<div id=a></div><div id=b></div>"
+
+    visit(tabs("a", "a")).click("Roles")
+    assert site.events == ["tab"]
+    with refused("ambiguous"):
+        visit(tabs("a", "b")).click("Roles")
+
+
+def test_a_link_goes_by_its_words_without_a_badge_unless_another_has_just_those(visit, site):
+    words = "Reports <span style='background: pink'>beta</span>"
+    link = f"<a href=# onclick=\"record('link')\">{words}</a>"
+    visit(link).click("Reports")
+    visit(link + button("plain", "Reports")).click("Reports")
+    with refused("not_found"):
+        visit(button("wider", words)).click("Reports", timeout=BRIEF)
+    assert site.events == ["link", "plain"]

@@ -181,3 +181,22 @@ def test_a_pager_in_a_layout_table_belongs_to_the_table_around_it(visit):
     page = visit("""<table id=list><tr><th>Part<th>Units<tr><td id=cell>Bolt<td>4<tr><th colspan=2><table><tr><th>Go
         <th><a href=# onclick="cell.innerText = 'Nut'; this.remove()">Next page</a></table></table>""")
     assert [row["Part"] for row in page.table({"css": "#list"}, next="auto").output] == ["Bolt", "Nut"]
+
+
+def table_per_row(rows, wrapper="<div class=row>"):
+    lines = "".join(f"{wrapper}<table><tr><td>{part}<td>{units}</table></div>" for part, units in rows)
+    return f"""<style>td {{ width: 90px }}</style><h2>Stock</h2>
+        <div><table><thead><tr><td>Part<td>Units</table></div><div>{lines}</div>"""
+
+
+@pytest.mark.parametrize(("count", "wrapper"), [(1, "<div class=row>"), (2, "<div class=row>"), (30, "<div>")])
+def test_rows_that_are_each_a_table_are_one_table(visit, count, wrapper):
+    rows = [(f"P{number}", str(number)) for number in range(count)]
+    page = visit(table_per_row(rows, wrapper) + PEOPLE)
+    assert page.table("Stock").output == [{"Part": part, "Units": units} for part, units in rows]
+
+
+def test_a_picture_in_the_middle_of_a_wide_box_is_read_by_its_name(visit):
+    box = "<div style='width: 90px; background: url(/{}.gif) no-repeat center'>&nbsp;</div>"
+    page = visit(table_per_row([("Bolt", box.format("checked")), ("Nut", box.format("unchecked"))]))
+    assert [row["Units"] for row in page.table("Stock").output] == ["checked", "unchecked"]

@@ -185,3 +185,8 @@ def test_auto_does_not_follow_a_pager_from_its_last_page_to_its_first(visit):
 
 def test_a_count_of_selected_rows_is_no_promise_of_more_pages(visit):
     assert parts(visit(paged(NUMBERS, around="<p>1 of 2 selected</p>")).table("Stock", next="auto")) == ALL
+
+
+def test_far_fewer_rows_than_the_pager_counts_are_refused(visit):
+    with refused("unexpected", "counts 30 rows, but 6 were read"):
+        visit(paged("<span>${page * 10 - 9} - ${page * 10} of 30</span> " + NEXT)).table("Stock", next="auto")

@@ -41,6 +41,16 @@ def test_a_box_is_a_textbox_near_the_choice_before_it(visit, site, kind):
     assert site.events == ["12"]
 
 
+def test_a_plain_box_further_off_does_not_get_what_is_meant_for_a_nearer_one_for_numbers(visit, site):
+    search, row = "<p><input placeholder=Search></p>", FILTER.format("type=number")
+    with refused("ambiguous"):
+        visit(search + row).fill({"role": "textbox", "near": "Equals"}, "12")
+    session = visit(f"{search}<div style='position: absolute; box-shadow: 0 0 4px'>{row}</div>")
+    session.fill({"role": "textbox", "near": "Equals"}, "12")
+    session.press("Tab")
+    assert site.events == ["12"]
+
+
 def test_a_real_text_box_comes_before_one_for_numbers(visit):
     session = visit("<input type=number aria-label=Qty> <input aria-label=Note>")
     session.fill({"role": "textbox"}, "12")
@@ -79,3 +89,50 @@ def test_words_after_a_labelled_box_do_not_make_it_a_row(visit):
     html = "<div><input type=checkbox id=c> <a href=/help>Help</a> <label for=c>Remember me</label></div>"
     with refused("not_found"):
         visit(html).check("Help", timeout=BRIEF)
+
+
+def test_a_row_is_checked_by_a_title_that_is_a_button(visit, site):
+    row = "<tr><td><input type=checkbox onchange=\"record('{0}')\"><td><button><span>{0}</span></button>"
+    visit(f"<table><tr><th><th>Number{row.format('A17')}{row.format('A18')}</table>").check("A18")
+    assert site.events == ["A18"]
+
+
+BOX = "onchange=\"record('box ' + value)\""
+NAMED_BOXES = {
+    "after an operator": f"<label>Name</label><div><select><option>Contains<option>Is</select><input {BOX}></div>",
+    "after a dialling code": f"<p>Name <select><option>+86<option>+47</select> <input {BOX}>",
+    "alone in a form": f"<p>Name</p><form><div><input {BOX}></div><button type=button>Update</button></form>",
+    "by a grey prompt": f"<input value=Name style='color: gray' onfocus=\"value = ''\" {BOX}>",
+}
+
+
+@pytest.mark.parametrize("html", NAMED_BOXES.values(), ids=NAMED_BOXES)
+def test_a_box_with_no_label_is_filled_by_the_words_that_a_person_sees(visit, site, html):
+    session = visit(html)
+    session.fill("Name", "42")
+    session.press("Tab")
+    assert site.events == ["box 42"]
+
+
+@pytest.mark.parametrize(
+    ("html", "reason"),
+    [
+        (f"<p>Name <select><option>Ann<option>Other</select> <input {BOX}>", "rejected"),
+        (f"<input value=Name {BOX}>", "not_found"),
+        (f"<p>Name</p><form><input {BOX}> <input {BOX}></form>", "not_found"),
+    ],
+    ids=["after a real choice", "a real value", "the title of a form"],
+)
+def test_other_words_do_not_name_a_box(visit, site, html, reason):
+    with refused(reason):
+        visit(html).fill("Name", "42", timeout=BRIEF)
+    assert site.events == []
+
+
+def test_a_deeply_wrapped_editor_has_the_label_of_its_hidden_input(visit):
+    editor = f"{'<div>' * 4}<div contenteditable id=e>{'</div>' * 5}"
+    session = visit(
+        f"<h2><label for=b>Body</label></h2><div style='margin-top: 70px'><input type=hidden id=b>{editor}</div>"
+    )
+    session.fill("Body", "Hello")
+    assert session.read({"css": "#e"}).output == "Hello"

@@ -189,7 +189,7 @@ class Attempt(TargetListener, WriteListener):
             )
 
     async def _await_outcome(self) -> None:
-        ctx, has_waited = self.ctx, False
+        ctx, has_waited, settled_writes = self.ctx, False, len(self.writes.writes)
 
         async def check() -> None:
             nonlocal has_waited
@@ -203,7 +203,9 @@ class Attempt(TargetListener, WriteListener):
 
         with contextlib.suppress(_StillUnmet):
             await retry(ctx, check)
-        if has_waited and not self._is_decided():
+        # A write may begin just as the page has settled.
+        is_late = any(each.is_open for each in self.writes.writes[settled_writes:])
+        if (has_waited or is_late) and not self._is_decided():
             await settle(ctx, follow_tabs=self._action is not None)
             await retry(ctx, self._read_evidence)
         if self.writes.intent is not None and not self._is_decided():

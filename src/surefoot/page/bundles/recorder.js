@@ -404,6 +404,16 @@ var bundle = (() => {
       "RMB",
       "JPY"
     ],
+    field_qualifiers: [
+      "(?:does not |doesn't |not )?(?:contains?|equals?|like|match(?:es)?)(?: to)?",
+      "is(?: not)?(?: equal to)?",
+      "exact(?:ly)?",
+      "(?:starts|begins|ends)(?: with)?",
+      "(?:is )?(?:greater|less|more) than(?: or equal(?: to)?)?",
+      "[<>!]?=|[<>≠≤≥]",
+      "\\+\\d{1,4}",
+      "https?://"
+    ],
     field_joiners: [
       "to",
       "and",
@@ -1116,6 +1126,11 @@ var bundle = (() => {
       "小时",
       "分钟",
       "个月"
+    ],
+    field_qualifiers: [
+      "不?(?:包含|等于)",
+      "[大小]于(?:等于)?",
+      "(?:模糊|精确)(?:匹配|查询)?"
     ],
     field_joiners: [
       "至",
@@ -3009,7 +3024,8 @@ var bundle = (() => {
     const passed = [];
     for (const branch of lineage(visualOf(field), 7)) {
       const parent = parentOf(branch);
-      if (!parent || branch.matches("form, fieldset, body, dialog, [role=dialog]")) return;
+      if (!parent || branch.matches("fieldset, body, dialog, [role=dialog]")) return;
+      if (branch.matches("form") && (direction > 0 || shownFieldsOf(branch).length > 1 || nameOf(field))) return;
       for (const node of siblingsFrom(branch, direction)) {
         if (node instanceof Text && hasWords(node.data) && isTextSeen(node, parent))
           yield { node, text: collapse(node.data), reach };
@@ -3330,7 +3346,7 @@ var bundle = (() => {
   function labelsOfHiddenTwin(field) {
     const visual = visualOf(field);
     const isWrapper = (above) => !above.matches("body, form") && above.childElementCount < 8;
-    const around = lineage(parentOf(visual), 3).find((above) => isWrapper(above) && above.querySelector(HIDDEN_TWINS));
+    const around = lineage(parentOf(visual), 6).find((above) => isWrapper(above) && above.querySelector(HIDDEN_TWINS));
     const twins = around ? queryAll(HIDDEN_TWINS, around) : [];
     if (!around || twins.length > 1 || shownFieldsOf(around).length > 1) return [];
     if (linesWithout(around, (part) => part === visual || isControl(part) || part.matches("label")).some(hasWords))
@@ -4319,7 +4335,8 @@ var bundle = (() => {
     const parts = [...holder.querySelectorAll("*")].filter((part) => rectOf(part).width > 1 && isSeen(part));
     const labels = outermost(parts.filter((part) => iconText(part) && !part.matches(FIELDS))).map(iconText);
     if (labels.length || !mayDescribe || holder.querySelector(FIELDS)) return [...new Set(labels)].join(" ");
-    const isIcon = (part) => Math.max(rectOf(part).width, rectOf(part).height) <= LARGEST_ICON && !part.getAnimations({ subtree: true }).some((one) => one.effect?.getTiming().iterations === Number.POSITIVE_INFINITY);
+    const isNarrow = (part) => rectOf(part).width <= LARGEST_ICON || styleOf(part).backgroundRepeat === "no-repeat" && styleOf(part).backgroundImage.startsWith("url(");
+    const isIcon = (part) => rectOf(part).height <= LARGEST_ICON && isNarrow(part) && !part.getAnimations({ subtree: true }).some((one) => one.effect?.getTiming().iterations === Number.POSITIVE_INFINITY);
     return outermost(parts.filter(isIcon)).map((icon) => unlabelledIconWords(icon, holder)).filter(Boolean).join(" ");
   }
 
@@ -4538,6 +4555,7 @@ var bundle = (() => {
   }
 
   // tables/box-grids.js
+  var ROOM_BETWEEN_ROWS = 80;
   function linesUpWith(row, headers) {
     const cells = elementsOf(row).filter((cell) => rectOf(cell).width > 0);
     const startsLevel = (a, b) => Math.abs(rectOf(a).left - rectOf(b).left) < 4;
@@ -4558,6 +4576,19 @@ var bundle = (() => {
       if (row) return { body, bodyRows: rowsBeside(row) };
     }
     return {};
+  }
+  function rowTablesAfter(first, later) {
+    const layoutOf = ({ body, headRows, bodyRows }) => !headRows.length && bodyRows.length > 0 && bodyRows.length <= 2 && [...lineage(body, 2).map(shapeOf), ...cellsOf(bodyRows[0]).map((cell) => Math.round(rectOf(cell).left))].join();
+    const layout = layoutOf(first);
+    const run = [first];
+    for (const next of layout ? later : []) {
+      const last = run[run.length - 1].body;
+      if (holds(last, next.body) || !isRendered(next.body)) continue;
+      if (layoutOf(next) !== layout || rectOf(next.body).top - rectOf(last).bottom > ROOM_BETWEEN_ROWS) break;
+      run.push(next);
+    }
+    const areMarked = lineage(first.body, 2).some((one) => one.classList.length);
+    return run.length > 2 || areMarked ? run.slice(1) : [];
   }
   var gridOfBoxes = memo((list) => {
     const first = elementsOf(list).find((child) => !isGone(child) && child.childElementCount > 1);
@@ -4875,11 +4906,17 @@ var bundle = (() => {
   function liesOver(one, other) {
     return hasArea(overlap(windowOn(one, other), windowOn(other, one)));
   }
-  function takeBody(header, later) {
+  function takeBody(header, later, all) {
     const body = later.find((other) => isBodyOf(header, other));
     if (!body) {
       Object.assign(header, drawnBodyUnder(header));
       return [];
+    }
+    const more = rowTablesAfter(body, all.slice(all.indexOf(body) + 1));
+    if (more.length) {
+      const around = closest(body.body, (above) => holds(above, more[more.length - 1].body));
+      Object.assign(header, { body: around, bodyRows: [body, ...more].flatMap(({ bodyRows }) => bodyRows) });
+      return [body, ...more];
     }
     Object.assign(header, { body: body.body, bodyRows: body.bodyRows, footRows: body.footRows });
     const rowsIn = (part) => [...part.headRows, ...part.bodyRows, ...part.footRows];
@@ -4914,7 +4951,7 @@ var bundle = (() => {
       if (taken.has(grid)) return;
       const under = all.slice(Math.max(0, at - 4), at).filter((other) => !taken.has(other) && other.head === other.body && liesOver(grid.head, other.body));
       if (grid.headRows.length && !grid.bodyRows.length)
-        for (const part of takeBody(grid, [...under, ...after(at)])) taken.add(part);
+        for (const part of takeBody(grid, [...under, ...after(at)], all)) taken.add(part);
       else if (!grid.headRows.length && startsWithPlainHeader(grid.bodyRows)) grid.headRows = grid.bodyRows.splice(0, 1);
     });
     all.forEach((grid, at) => {
@@ -5124,6 +5161,21 @@ var bundle = (() => {
   }
 
   // locate/by-appearance.js
+  var QUALIFIER = wholeText("field_qualifiers");
+  function boxQualifiedBy(field) {
+    if (!isDropDown(field) || !chosenIn(field).some((choice) => QUALIFIER.test(choice))) return null;
+    const visual = visualOf(field);
+    const groups = lineage(parentOf(visual), 5).map((above) => [...new Set(shownFieldsOf(above).map(widgetOf))]);
+    const [first, box, ...more] = groups.find((fields) => fields.length > 1) ?? [];
+    if (first !== field || more.length || !isTextInput(box) || isDropDown(box)) return null;
+    const isNameless = !labelElementsOf(box).length && !captionsOf(box, false).length;
+    return isNameless && gapBetween(rectOf(visual), rectOf(visualOf(box))) <= 24 ? box : null;
+  }
+  function greyPromptIn(field) {
+    if (!isTextInput(field) || !field.matches(":read-write:not([type=password], [placeholder])")) return "";
+    const parts = channelsOf(styleOf(field).color)?.slice(0, 3) ?? [0];
+    return parts.every((part) => part >= 112 && part < 215 && Math.abs(part - parts[0]) < 25) ? field.value : "";
+  }
   function wordsShownBy(field) {
     if (!isDropDown(field) || field.matches("[role=listbox], select[multiple]")) return [];
     return field instanceof HTMLSelectElement ? chosenIn(field) : piecesIn(field).map(({ text }) => text);
@@ -5146,7 +5198,7 @@ var bundle = (() => {
     return inputs.filter((input) => isBare(input) && inScope(input) && isServed(input));
   }
   function byAppearance(test, verb, inScope) {
-    const isCalled = (field) => [unitAfter(visualOf(field)), ...verb === "select" ? wordsShownBy(field) : []].some(
+    const isCalled = (field) => [unitAfter(visualOf(field)), ...verb === "select" ? wordsShownBy(field) : [greyPromptIn(field)]].some(
       (words) => words && test(words)
     );
     const fields = allControls().filter(
@@ -5195,6 +5247,14 @@ var bundle = (() => {
     if (control.firstElementChild || !text.trim() || shadowOf(control)) return true;
     return !isControl(control) || control.matches(`${FIELDS}, [aria-label], [aria-labelledby], [title]`) || squashed(text).includes(key);
   }
+  function isTitleLink(pressable) {
+    return pressable.matches("a") || /^(button|link)$/.test(roleOf(pressable)) && cellAround(pressable) !== null;
+  }
+  function calledBesideBadge(name) {
+    const key = keyOf(name);
+    const isCalled = (control) => control.firstElementChild && squashed(control.textContent ?? "").startsWith(key) && /^(link|tab|treeitem)$/.test(roleOf(control)) && keyOf(besideBadges(piecesIn(control), control)?.text ?? "") === key;
+    return queryAll("a[href], [role=link], [role=tab], [role=treeitem]").filter(isCalled);
+  }
   function textsFor(target, verb) {
     const test = labelTest(target);
     const found = target.name ? elementsWithText(target.name) : elementsContainingText(target.contains ?? "");
@@ -5203,7 +5263,7 @@ var bundle = (() => {
       if (target.name && target.contains && !test(textOf(text))) return [];
       if (verb === "read") return target.name ? text : lineAround(text);
       const pressable = pressableAround(text);
-      if (verb === "check" && pressable?.matches("a") && textOf(pressable) === textOf(text)) return text;
+      if (verb === "check" && pressable && isTitleLink(pressable) && textOf(pressable) === textOf(text)) return text;
       if (pressable && labelsOf(pressable).some(test)) return isControl(pressable) ? [] : text;
       if (!target.name || pressable === text) return text;
       if (pressable && !pressable.matches(FIELDS)) return titlesControl(text, pressable) ? text : [];
@@ -5349,6 +5409,7 @@ var bundle = (() => {
   }
   function byWords(target, verb, inScope) {
     const found = namedElements(target, verb, inScope);
+    if (verb === "fill") for (const match of found) match[0] = boxQualifiedBy(match[0]) ?? match[0];
     if (!found.length && (verb === "fill" || verb === "select")) {
       const shown = byAppearance(labelTest(target), verb, inScope);
       if (shown.size) return shown;
@@ -5365,6 +5426,8 @@ var bundle = (() => {
       if (meaning) found.push(meaning);
       if (beside) found.push([beside, text.closest("label")?.control === beside ? 1.5 : 2]);
     }
+    if (verb === "click" && target.name && !target.contains && !found.some(([element]) => isSeen(visualOf(element))))
+      for (const control of calledBesideBadge(target.name).filter(inScope)) found.push([control, 0.5]);
     if (verb === "read" && target.name && !target.contains && !found.some(([element]) => isSeen(visualOf(element))))
       for (const value of valuesAfterBareCaption(target.name).filter(inScope)) found.push([value, 1]);
     const tiers = /* @__PURE__ */ new Map();
@@ -5677,14 +5740,19 @@ var bundle = (() => {
     const lines = new Set(items.map((item) => Math.round(rectOf(item).top / 8)));
     return items.length * 2 > texts.length && lines.size * 2 > new Set(items).size;
   }
-  var isMenu = memo((box) => {
-    if (!isOutOfFlow(box) || !isSeen(box) || fillsScreen(rectOf(box))) return false;
-    if (isFloatingMenu(box)) return true;
+  function isPopup(box) {
+    if (!isOutOfFlow(box) || !isSeen(box) || isRow(box)) return false;
     const { top, height, width } = rectOf(box);
     const isBar = top < 100 && height > innerHeight * 0.8 || width > innerWidth * 0.8;
-    if (isBar || isRow(box) || isControl(box) && roleOf(box) !== "listbox") return false;
-    if (box.getElementsByTagName("*").length > MOST_PARTS || box.matches(":modal, [aria-modal=true]")) return false;
-    return isRaised(box) && holdsItems(box);
+    return !isBar && (!isControl(box) || roleOf(box) === "listbox") && isRaised(box);
+  }
+  function popupAround(element) {
+    return closest(parentOf(element), isPopup);
+  }
+  var isMenu = memo((box) => {
+    if (!isOutOfFlow(box) || box.getElementsByTagName("*").length > MOST_PARTS) return false;
+    if (isFloatingMenu(box)) return isSeen(box);
+    return isPopup(box) && !box.matches(":modal, [aria-modal=true]") && holdsItems(box);
   });
   function menuAround(element) {
     return closest(parentOf(element), isMenu);
@@ -5748,10 +5816,10 @@ var bundle = (() => {
   function nearest(elements, words) {
     const candidates = inFront(elements);
     const winners = anchorsFor(words).flatMap((anchor) => {
-      const others = candidates.filter((element) => !holds(element, anchor));
-      const menu = menuAround(anchor);
-      const inMenu = menu ? others.filter((element) => holds(menu, element)) : [];
-      const ranked = (inMenu.length ? inMenu : others).map((element) => ({ element, distance: distanceFrom(anchor, element) })).filter(({ element, distance }) => distance <= FARTHEST && !isUnderPanelOf(anchor, element));
+      const inReach = candidates.filter((element) => !holds(element, anchor)).map((element) => ({ element, distance: distanceFrom(anchor, element) })).filter(({ element, distance }) => distance <= FARTHEST && !isUnderPanelOf(anchor, element));
+      const popup = popupAround(anchor);
+      const inPopup = popup ? inReach.filter(({ element }) => holds(popup, element)) : [];
+      const ranked = inPopup.length ? inPopup : inReach;
       const best = Math.min(...ranked.map(({ distance }) => distance));
       const tied = ranked.filter(({ distance }) => distance <= best * 1.5 + 1.5).map(({ element }) => element);
       return tied.length === 2 ? withoutParent(tied, anchor) : tied;
@@ -5907,6 +5975,17 @@ var bundle = (() => {
     });
     return [...parents, ...inner];
   }
+  function withLookAlikes(plain, { near, ...target }, verb, scope) {
+    const isUsable = (box) => isSeen(visualOf(box)) && !modalOver(box);
+    if (!near && plain.some(isUsable)) return plain;
+    const alike = ["spinbutton", "combobox"].flatMap((role) => [...matchesFor({ ...target, role }, verb, scope).keys()]).filter((box) => isUsable(box) && inputOf(box)?.matches(":read-write") && !plain.includes(box));
+    if (!near) return alike.length ? alike : plain;
+    const own = nearest(plain, near);
+    const nearer = alike.length ? nearest([...plain, ...alike], near).filter((box) => alike.includes(box)) : [];
+    if (!nearer.length) return own;
+    const rivals = own.filter((box) => popupAround(box) === popupAround(nearer[0]));
+    return rivals.some((box) => onSameLine(rectOf(box), rectOf(nearer[0]))) ? rivals : [...nearer, ...rivals];
+  }
   function matchesFor(target, verb, scope) {
     if (target.ref) {
       const element = elementOfRef(target.ref);
@@ -5915,15 +5994,11 @@ var bundle = (() => {
     const tiers = candidatesFor(target, verb, scope.has);
     let found = [...tiers.keys()];
     if (target.row) found = inRow(found, target.row);
-    if (target.near) found = nearest(found, target.near);
+    if (target.role === "textbox") found = withLookAlikes(found, target, verb, scope);
+    else if (target.near) found = nearest(found, target.near);
     const seen = found.filter((element) => isSeen(visualOf(element)));
-    if (target.role === "textbox" && seen.every(modalOver)) {
-      const alike = ["spinbutton", "combobox"].flatMap((role) => [...matchesFor({ ...target, role, near: void 0 }, verb, scope).keys()]).filter((box) => isSeen(visualOf(box)) && inputOf(box)?.matches(":read-write"));
-      const boxes = target.near ? nearest(alike, target.near) : alike;
-      if (boxes.length) return new Map(boxes.map((box) => [box, 0]));
-    }
     const best = Math.min(...new Set(seen.map((element) => tiers.get(element) ?? 0)));
-    const peers = target.css && !target.name ? [] : seen.filter((element) => tiers.get(element) === best);
+    const peers = target.css && !target.name ? [] : seen.filter((element) => (tiers.get(element) ?? 0) === best);
     const inner = new Set(peers.length > 1 ? distinctAmong(peers) : peers);
     const few = inner.size > 1 && inner.size <= 4 ? [...inner] : [];
     const copied = few.filter(
@@ -5940,6 +6015,9 @@ var bundle = (() => {
   }
   function destinationOf(element) {
     const link = controlAround(element);
+    const panel = link && roleOf(link) === "tab" && link.getAttribute("aria-controls");
+    if (panel && referenced(link, "aria-controls").length)
+      return `${location.href} ${panel} ${textOf(link) || hold(link)}`;
     if (!(link instanceof HTMLAnchorElement) || !/^(https?|file):/.test(link.href) || roleOf(link) !== "link") return "";
     const written = link.getAttribute("href")?.trim() ?? "";
     const isScripted = link.matches("[onclick], [data-method], [data-turbo-method]");
@@ -6446,6 +6524,11 @@ var bundle = (() => {
     const before = parts[parts.indexOf(control) - 1];
     return before?.matches(FIELDS) && rectOf(before).bottom > centreOf(rectOf(control))[1] ? job : "";
   }
+  function isInNavigation(item) {
+    const isBar = (above) => /^(navigation|complementary)$/.test(roleOf(above));
+    const around = closest(item, (above) => isBar(above) || isOutOfFlow(above));
+    return around !== null && isBar(around);
+  }
   function kindOfControl(control) {
     const role = roleOf(control);
     if (TOGGLE_ROLES.has(role)) return "toggle";
@@ -6456,6 +6539,7 @@ var bundle = (() => {
       const isScripted = control.matches("[onclick], [data-method], [data-turbo-method], [href=''], [href='#']");
       return isScripted ? "button" : "link";
     }
+    if (role === "menuitem" && isInNavigation(control)) return "link";
     return control.matches(CONTROLS) ? "button" : "text";
   }
   function wordsOnControl(control) {

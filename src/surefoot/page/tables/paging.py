@@ -48,6 +48,7 @@ class Pager:
     def __init__(self, ctx: StepContext, step: Table, first: TablePage) -> None:
         self._ctx, self._step, self._page = ctx, step, first
         self._number = 1
+        self._rows_read = len(first.rows) + first.banners
         self._seen = {hash(first.texts): 1}
         self._repeats = 0
         self._was_pressable = False
@@ -64,6 +65,7 @@ class Pager:
         page = await self._await_page(before, most)
         if page:
             self._page, self._number = page, self._number + 1
+            self._rows_read += len(page.rows) + page.banners
         return page
 
     async def confirm_only_page(self) -> None:
@@ -105,6 +107,12 @@ class Pager:
         if state.promise and is_auto:
             raise NotYet(
                 "not_found", f"the pager says {quoted(state.promise)}, but no way to the next page was found; name it"
+            )
+        # As in "41-43 of 43". A few rows may be merged or folded, but not most of them.
+        if state.says_end and not state.total_pages and self._rows_read * 2 < (state.total_rows or 0):
+            raise Refusal(
+                "unexpected",
+                f"the pager of {table.what} counts {state.total_rows} rows, but {self._rows_read} were read",
             )
         if is_unseen and is_auto:
             ctx.activity.note(f"no pager was found for {table.what}, so one page was read")

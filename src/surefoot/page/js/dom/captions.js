@@ -48,7 +48,9 @@ function* neighboursInMarkup(field, direction) {
   const passed = [];
   for (const branch of lineage(visualOf(field), 7)) {
     const parent = parentOf(branch);
-    if (!parent || branch.matches("form, fieldset, body, dialog, [role=dialog]")) return;
+    if (!parent || branch.matches("fieldset, body, dialog, [role=dialog]")) return;
+    // A form is not drawn: around one nameless field, it does not part that from the words before it.
+    if (branch.matches("form") && (direction > 0 || shownFieldsOf(branch).length > 1 || nameOf(field))) return;
     for (const node of siblingsFrom(branch, direction)) {
       if (node instanceof Text && hasWords(node.data) && isTextSeen(node, parent))
         yield { node, text: collapse(node.data), reach };

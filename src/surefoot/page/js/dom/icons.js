@@ -94,8 +94,13 @@ export function iconWordsIn(holder, mayDescribe) {
   // A button's title beats the name of the picture on it.
   const labels = outermost(parts.filter((part) => iconText(part) && !part.matches(FIELDS))).map(iconText);
   if (labels.length || !mayDescribe || holder.querySelector(FIELDS)) return [...new Set(labels)].join(" ");
+  // A picture in the middle of a wide box is an icon too.
+  const isNarrow = (/** @type {Element} */ part) =>
+    rectOf(part).width <= LARGEST_ICON ||
+    (styleOf(part).backgroundRepeat === "no-repeat" && styleOf(part).backgroundImage.startsWith("url("));
   const isIcon = (/** @type {Element} */ part) =>
-    Math.max(rectOf(part).width, rectOf(part).height) <= LARGEST_ICON &&
+    rectOf(part).height <= LARGEST_ICON &&
+    isNarrow(part) &&
     !part
       .getAnimations({ subtree: true })
       .some((one) => one.effect?.getTiming().iterations === Number.POSITIVE_INFINITY);

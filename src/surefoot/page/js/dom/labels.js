@@ -50,7 +50,7 @@ export function spellingsOf(element) {
 function labelsOfHiddenTwin(field) {
   const visual = visualOf(field);
   const isWrapper = (/** @type {Element} */ above) => !above.matches("body, form") && above.childElementCount < 8;
-  const around = lineage(parentOf(visual), 3).find((above) => isWrapper(above) && above.querySelector(HIDDEN_TWINS));
+  const around = lineage(parentOf(visual), 6).find((above) => isWrapper(above) && above.querySelector(HIDDEN_TWINS));
   const twins = around ? queryAll(HIDDEN_TWINS, around) : [];
   if (!around || twins.length > 1 || shownFieldsOf(around).length > 1) return [];
   // Words beside it may be the hidden input's value, shown as plain text.

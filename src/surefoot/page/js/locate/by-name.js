@@ -22,10 +22,10 @@ import {
   pressableAround,
   titlesControl,
 } from "../dom/text-search.js";
-import { checkedState } from "../dom/values.js";
+import { besideBadges, checkedState, piecesIn } from "../dom/values.js";
 import { isSeen } from "../dom/visibility.js";
 import { visualOf, widgetOf } from "../dom/visuals.js";
-import { byAppearance } from "./by-appearance.js";
+import { boxQualifiedBy, byAppearance } from "./by-appearance.js";
 import { choicesIn, hasOnlyChoices, isRadioGroup } from "./choice-groups.js";
 import { mayBeNextRecord, valuesAfterBareCaption } from "./colon-captions.js";
 import { isTextPrompt } from "./editable-cells.js";
@@ -51,6 +51,23 @@ function couldBeCalled(control, key) {
   );
 }
 
+/** A record's title may be a link, or a button that is drawn as one. @param {Element} pressable */
+function isTitleLink(pressable) {
+  return pressable.matches("a") || (/^(button|link)$/.test(roleOf(pressable)) && cellAround(pressable) !== null);
+}
+
+/** Links, tabs and items that have the name but for a badge, as in "Reports [beta]". A badge on a button may say what
+ * it acts on. @param {string} name */
+function calledBesideBadge(name) {
+  const key = keyOf(name);
+  const isCalled = (/** @type {Element} */ control) =>
+    control.firstElementChild &&
+    squashed(control.textContent ?? "").startsWith(key) &&
+    /^(link|tab|treeitem)$/.test(roleOf(control)) &&
+    keyOf(besideBadges(piecesIn(control), control)?.text ?? "") === key;
+  return queryAll("a[href], [role=link], [role=tab], [role=treeitem]").filter(isCalled);
+}
+
 /** Plain text, as the element that it is on. @param {Target} target @param {Verb} verb */
 function textsFor(target, verb) {
   const test = labelTest(target);
@@ -60,7 +77,7 @@ function textsFor(target, verb) {
     if (target.name && target.contains && !test(textOf(text))) return [];
     if (verb === "read") return target.name ? text : lineAround(text);
     const pressable = pressableAround(text);
-    if (verb === "check" && pressable?.matches("a") && textOf(pressable) === textOf(text)) return text;
+    if (verb === "check" && pressable && isTitleLink(pressable) && textOf(pressable) === textOf(text)) return text;
     if (pressable && labelsOf(pressable).some(test)) return isControl(pressable) ? [] : text;
     if (!target.name || pressable === text) return text;
     if (pressable && !pressable.matches(FIELDS)) return titlesControl(text, pressable) ? text : [];
@@ -288,6 +305,7 @@ function readings(text, meaning, target) {
 /** @param {Target} target @param {Verb} verb @param {(element: Element) => boolean} inScope @returns {Tiers} */
 export function byWords(target, verb, inScope) {
   const found = namedElements(target, verb, inScope);
+  if (verb === "fill") for (const match of found) match[0] = boxQualifiedBy(match[0]) ?? match[0];
   if (!found.length && (verb === "fill" || verb === "select")) {
     const shown = byAppearance(labelTest(target), verb, inScope);
     if (shown.size) return shown;
@@ -304,6 +322,8 @@ export function byWords(target, verb, inScope) {
     if (meaning) found.push(meaning);
     if (beside) found.push([beside, text.closest("label")?.control === beside ? 1.5 : 2]);
   }
+  if (verb === "click" && target.name && !target.contains && !found.some(([element]) => isSeen(visualOf(element))))
+    for (const control of calledBesideBadge(target.name).filter(inScope)) found.push([control, 0.5]);
   if (verb === "read" && target.name && !target.contains && !found.some(([element]) => isSeen(visualOf(element))))
     for (const value of valuesAfterBareCaption(target.name).filter(inScope)) found.push([value, 1]);
   /** @type {Tiers} */

@@ -6,7 +6,7 @@ import { hold } from "../core/handles.js";
 import { keyOf, squashed } from "../core/matching.js";
 import { CONTROLS } from "../core/selectors.js";
 import { isOutOfFlow, positionOf, styleOf } from "../core/style.js";
-import { closest, focused, holds, innermost, lineage, parentOf, queryAll } from "../core/tree.js";
+import { closest, focused, holds, innermost, lineage, parentOf, queryAll, referenced } from "../core/tree.js";
 import { isContainer } from "../dom/containers.js";
 import { coverOver } from "../dom/covered-text.js";
 import { describe, describeCover } from "../dom/describe.js";
@@ -21,7 +21,7 @@ import { inputOf, visualOf } from "../dom/visuals.js";
 import { isBareList } from "../tables/empty-lists.js";
 import { gridAt } from "../tables/rows.js";
 import { candidatesFor } from "./candidates.js";
-import { isMenu, outsideOpenMenu } from "./menus.js";
+import { isMenu, outsideOpenMenu, popupAround } from "./menus.js";
 import { nearest } from "./near.js";
 import { repeatAmong } from "./repeated-bars.js";
 import { inRow } from "./rows.js";
@@ -106,6 +106,23 @@ function distinctAmong(matches) {
   return [...parents, ...inner];
 }
 
+/** A box for numbers, or one that suggests values, looks like any text box. It is meant if no plain one could be.
+ * @param {Element[]} plain @param {Target} target @param {Verb} verb @param {Scope} scope @returns {Element[]} */
+function withLookAlikes(plain, { near, ...target }, verb, scope) {
+  const isUsable = (/** @type {Element} */ box) => isSeen(visualOf(box)) && !modalOver(box);
+  if (!near && plain.some(isUsable)) return plain;
+  const alike = ["spinbutton", "combobox"]
+    .flatMap((role) => [...matchesFor({ ...target, role }, verb, scope).keys()])
+    .filter((box) => isUsable(box) && inputOf(box)?.matches(":read-write") && !plain.includes(box));
+  if (!near) return alike.length ? alike : plain;
+  const own = nearest(plain, near);
+  const nearer = alike.length ? nearest([...plain, ...alike], near).filter((box) => alike.includes(box)) : [];
+  if (!nearer.length) return own;
+  // A plain box further along the line is told apart by its role; one on another line leaves it open.
+  const rivals = own.filter((box) => popupAround(box) === popupAround(nearer[0]));
+  return rivals.some((box) => onSameLine(rectOf(box), rectOf(nearer[0]))) ? rivals : [...nearer, ...rivals];
+}
+
 /** @param {Target} target @param {Verb} verb @param {Scope} scope @returns {Tiers} */
 export function matchesFor(target, verb, scope) {
   if (target.ref) {
@@ -115,19 +132,12 @@ export function matchesFor(target, verb, scope) {
   const tiers = candidatesFor(target, verb, scope.has);
   let found = [...tiers.keys()];
   if (target.row) found = inRow(found, target.row);
-  if (target.near) found = nearest(found, target.near);
+  if (target.role === "textbox") found = withLookAlikes(found, target, verb, scope);
+  else if (target.near) found = nearest(found, target.near);
   const seen = found.filter((element) => isSeen(visualOf(element)));
-  if (target.role === "textbox" && seen.every(modalOver)) {
-    // A box for numbers, or one that suggests values, looks like any text box.
-    const alike = ["spinbutton", "combobox"]
-      .flatMap((role) => [...matchesFor({ ...target, role, near: undefined }, verb, scope).keys()])
-      .filter((box) => isSeen(visualOf(box)) && inputOf(box)?.matches(":read-write"));
-    const boxes = target.near ? nearest(alike, target.near) : alike;
-    if (boxes.length) return new Map(boxes.map((box) => [box, 0]));
-  }
   // Nested matches are one element: the one that suits the verb best, and of those the innermost.
   const best = Math.min(...new Set(seen.map((element) => tiers.get(element) ?? 0)));
-  const peers = target.css && !target.name ? [] : seen.filter((element) => tiers.get(element) === best);
+  const peers = target.css && !target.name ? [] : seen.filter((element) => (tiers.get(element) ?? 0) === best);
   const inner = new Set(peers.length > 1 ? distinctAmong(peers) : peers);
   const few = inner.size > 1 && inner.size <= 4 ? [...inner] : [];
   const copied = few.filter(
@@ -147,9 +157,12 @@ export function matchesFor(target, verb, scope) {
   return new Map((exact.length ? exact : found).map((element) => [element, tiers.get(element) ?? 0]));
 }
 
-/** Links to the same real address count as one. @param {Element} element */
+/** Links to the same real address count as one, and so do tabs of one name and panel. @param {Element} element */
 function destinationOf(element) {
   const link = controlAround(element);
+  const panel = link && roleOf(link) === "tab" && link.getAttribute("aria-controls");
+  if (panel && referenced(link, "aria-controls").length)
+    return `${location.href} ${panel} ${textOf(link) || hold(link)}`;
   if (!(link instanceof HTMLAnchorElement) || !/^(https?|file):/.test(link.href) || roleOf(link) !== "link") return "";
   const written = link.getAttribute("href")?.trim() ?? "";
   const isScripted = link.matches("[onclick], [data-method], [data-turbo-method]");

@@ -1,7 +1,7 @@
 // Menus as a person sees them, whatever their markup, and which of them has just been opened.
 
 import { memo } from "../core/cache.js";
-import { coincide, fillsScreen, gapBetween, overlap, rectOf } from "../core/geometry.js";
+import { coincide, gapBetween, overlap, rectOf } from "../core/geometry.js";
 import { hasWords } from "../core/matching.js";
 import { cursorOf, hasOutline, isOutOfFlow, styleOf } from "../core/style.js";
 import { closest, holds, lineage, parentOf, queryAll, referenced } from "../core/tree.js";
@@ -35,15 +35,24 @@ function holdsItems(box) {
   return items.length * 2 > texts.length && lines.size * 2 > new Set(items).size;
 }
 
-/** A floating box of things to click: also a list box or a popover, with one item or a search box. */
-export const isMenu = memo((/** @type {Element} */ box) => {
-  if (!isOutOfFlow(box) || !isSeen(box) || fillsScreen(rectOf(box))) return false;
-  if (isFloatingMenu(box)) return true;
+/** A box that floats over the page, and is no bar along its edge. @param {Element} box */
+function isPopup(box) {
+  if (!isOutOfFlow(box) || !isSeen(box) || isRow(box)) return false;
   const { top, height, width } = rectOf(box);
   const isBar = (top < 100 && height > innerHeight * 0.8) || width > innerWidth * 0.8;
-  if (isBar || isRow(box) || (isControl(box) && roleOf(box) !== "listbox")) return false;
-  if (box.getElementsByTagName("*").length > MOST_PARTS || box.matches(":modal, [aria-modal=true]")) return false;
-  return isRaised(box) && holdsItems(box);
+  return !isBar && (!isControl(box) || roleOf(box) === "listbox") && isRaised(box);
+}
+
+/** @param {Element} element */
+export function popupAround(element) {
+  return closest(parentOf(element), isPopup);
+}
+
+/** A floating box of things to click: also a list box or a popover, with one item or a search box. */
+export const isMenu = memo((/** @type {Element} */ box) => {
+  if (!isOutOfFlow(box) || box.getElementsByTagName("*").length > MOST_PARTS) return false;
+  if (isFloatingMenu(box)) return isSeen(box);
+  return isPopup(box) && !box.matches(":modal, [aria-modal=true]") && holdsItems(box);
 });
 
 /** @param {Element} element */

@@ -13,7 +13,7 @@ import { elementsContainingText, elementsWithText } from "../dom/text-search.js"
 import { chosenIn, isDropDown } from "../dom/values.js";
 import { isSeen } from "../dom/visibility.js";
 import { visualOf } from "../dom/visuals.js";
-import { menuAround } from "./menus.js";
+import { popupAround } from "./menus.js";
 import { allControls } from "./tiers.js";
 
 const FARTHEST = 200;
@@ -77,12 +77,13 @@ function withoutParent(pair, anchor) {
 export function nearest(elements, words) {
   const candidates = inFront(elements);
   const winners = anchorsFor(words).flatMap((anchor) => {
-    const others = candidates.filter((element) => !holds(element, anchor));
-    const menu = menuAround(anchor);
-    const inMenu = menu ? others.filter((element) => holds(menu, element)) : [];
-    const ranked = (inMenu.length ? inMenu : others)
+    const inReach = candidates
+      .filter((element) => !holds(element, anchor))
       .map((element) => ({ element, distance: distanceFrom(anchor, element) }))
       .filter(({ element, distance }) => distance <= FARTHEST && !isUnderPanelOf(anchor, element));
+    const popup = popupAround(anchor);
+    const inPopup = popup ? inReach.filter(({ element }) => holds(popup, element)) : [];
+    const ranked = inPopup.length ? inPopup : inReach;
     const best = Math.min(...ranked.map(({ distance }) => distance));
     const tied = ranked.filter(({ distance }) => distance <= best * 1.5 + 1.5).map(({ element }) => element);
     return tied.length === 2 ? withoutParent(tied, anchor) : tied;

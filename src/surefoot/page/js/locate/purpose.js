@@ -3,6 +3,7 @@ import { centreOf, holdsPoint, rectOf } from "../core/geometry.js";
 import { hold } from "../core/handles.js";
 import { clipped, hasWords } from "../core/matching.js";
 import { BUTTONS, CONTROLS, FIELDS, SUBMITTERS } from "../core/selectors.js";
+import { isOutOfFlow } from "../core/style.js";
 import { closest, focused, lineage, queryAll } from "../core/tree.js";
 import { anyOf } from "../core/words.js";
 import { describe, shownName, shownRole } from "../dom/describe.js";
@@ -73,6 +74,13 @@ function jobOfControl(control, group) {
   return before?.matches(FIELDS) && rectOf(before).bottom > centreOf(rectOf(control))[1] ? job : "";
 }
 
+/** The items of a sidebar lead to pages, unlike those of a menu that drops down in it. @param {Element} item */
+function isInNavigation(item) {
+  const isBar = (/** @type {Element} */ above) => /^(navigation|complementary)$/.test(roleOf(above));
+  const around = closest(item, (above) => isBar(above) || isOutOfFlow(above));
+  return around !== null && isBar(around);
+}
+
 /** @param {Element} control */
 function kindOfControl(control) {
   const role = roleOf(control);
@@ -84,6 +92,7 @@ function kindOfControl(control) {
     const isScripted = control.matches("[onclick], [data-method], [data-turbo-method], [href=''], [href='#']");
     return isScripted ? "button" : "link";
   }
+  if (role === "menuitem" && isInNavigation(control)) return "link";
   return control.matches(CONTROLS) ? "button" : "text";
 }
 

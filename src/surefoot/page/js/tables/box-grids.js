@@ -1,11 +1,14 @@
 // Rows that are plain boxes, with no role: they are known by lining up under a header.
 import { memo } from "../core/cache.js";
 import { onSameLine, rectOf } from "../core/geometry.js";
-import { elementsOf, lineage, parentOf } from "../core/tree.js";
+import { elementsOf, holds, lineage, parentOf, shapeOf } from "../core/tree.js";
 import { isGone, isRendered } from "../dom/visibility.js";
 import { cellsOf, drawnPartsOf, inDrawnOrder, startsWithPlainHeader } from "./markup.js";
 
 /** @import { Grid } from "./markup.js" */
+
+/** Enough for a group's heading. */
+const ROOM_BETWEEN_ROWS = 80;
 
 /** @param {Element} row @param {Element[]} headers */
 function linesUpWith(row, headers) {
@@ -39,6 +42,27 @@ export function drawnBodyUnder({ head, headRows }) {
     if (row) return { body, bodyRows: rowsBeside(row) };
   }
   return {};
+}
+
+/** An old grid draws each row as a table of its own, in a like wrapper and with the same columns.
+ * @param {Grid} first @param {Grid[]} later @returns {Grid[]} those that carry on from the first */
+export function rowTablesAfter(first, later) {
+  const layoutOf = (/** @type {Grid} */ { body, headRows, bodyRows }) =>
+    !headRows.length &&
+    bodyRows.length > 0 &&
+    bodyRows.length <= 2 &&
+    [...lineage(body, 2).map(shapeOf), ...cellsOf(bodyRows[0]).map((cell) => Math.round(rectOf(cell).left))].join();
+  const layout = layoutOf(first);
+  const run = [first];
+  for (const next of layout ? later : []) {
+    const last = run[run.length - 1].body;
+    if (holds(last, next.body) || !isRendered(next.body)) continue;
+    if (layoutOf(next) !== layout || rectOf(next.body).top - rectOf(last).bottom > ROOM_BETWEEN_ROWS) break;
+    run.push(next);
+  }
+  // With nothing to tell them apart, a second table may be the footer.
+  const areMarked = lineage(first.body, 2).some((one) => one.classList.length);
+  return run.length > 2 || areMarked ? run.slice(1) : [];
 }
 
 /** A list whose items line up in columns, under a row of headers in it or right above it.

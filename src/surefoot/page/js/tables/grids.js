@@ -7,7 +7,7 @@ import { styleOf } from "../core/style.js";
 import { areNearInTree, closest, holds, lineage, parentOf, queryAll } from "../core/tree.js";
 import { textOf } from "../dom/text.js";
 import { isRendered } from "../dom/visibility.js";
-import { drawnBodyUnder } from "./box-grids.js";
+import { drawnBodyUnder, rowTablesAfter } from "./box-grids.js";
 import { headerText } from "./cells.js";
 import { columnsOf } from "./columns.js";
 import { isFrozenPartOf, sideBySide, widestFirst } from "./frozen-columns.js";
@@ -105,12 +105,19 @@ function liesOver(one, other) {
 }
 
 /** Gives a table that is only a header the body and the footer that are drawn under it.
- * @param {Grid} header @param {Grid[]} later @returns {Grid[]} the parts that it took */
-function takeBody(header, later) {
+ * @param {Grid} header @param {Grid[]} later those nearby @param {Grid[]} all
+ * @returns {Grid[]} the parts that it took */
+function takeBody(header, later, all) {
   const body = later.find((other) => isBodyOf(header, other));
   if (!body) {
     Object.assign(header, drawnBodyUnder(header));
     return [];
+  }
+  const more = rowTablesAfter(body, all.slice(all.indexOf(body) + 1));
+  if (more.length) {
+    const around = closest(body.body, (above) => holds(above, more[more.length - 1].body));
+    Object.assign(header, { body: around, bodyRows: [body, ...more].flatMap(({ bodyRows }) => bodyRows) });
+    return [body, ...more];
   }
   Object.assign(header, { body: body.body, bodyRows: body.bodyRows, footRows: body.footRows });
   const rowsIn = (/** @type {Grid} */ part) => [...part.headRows, ...part.bodyRows, ...part.footRows];
@@ -165,7 +172,7 @@ export const grids = memo(() => {
       .slice(Math.max(0, at - 4), at)
       .filter((other) => !taken.has(other) && other.head === other.body && liesOver(grid.head, other.body));
     if (grid.headRows.length && !grid.bodyRows.length)
-      for (const part of takeBody(grid, [...under, ...after(at)])) taken.add(part);
+      for (const part of takeBody(grid, [...under, ...after(at)], all)) taken.add(part);
     else if (!grid.headRows.length && startsWithPlainHeader(grid.bodyRows)) grid.headRows = grid.bodyRows.splice(0, 1);
   });
   all.forEach((grid, at) => {
