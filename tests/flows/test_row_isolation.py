@@ -57,8 +57,10 @@ def test_a_row_finds_nothing_of_the_last_on_any_of_its_sites(run, site, rows, co
         "<script>new EventSource('/stream')</script>",
         "<iframe src=$OTHER/reply></iframe>",
         "<script>open('/reply')</script>",
+        "<script>new SharedWorker('/record.js', {extendedLifetime: true}); setTimeout(() => {}, 300)</script>",
+        "<script>call = new XMLHttpRequest(); call.open('GET', '/reply', true, 'ann', 'secret'); call.send()</script>",
     ],
-    ids=["open request", "frame of another site", "second tab"],
+    ids=["open request", "frame of another site", "second tab", "shared worker", "HTTP login by a script"],
 )
 def test_a_tab_that_cannot_be_emptied_for_sure_is_not_used_again(run, site, rows, contexts, html):
     site.page(html)

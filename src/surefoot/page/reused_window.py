@@ -30,6 +30,7 @@ class ReusedWindow(Window):
         self.is_empty = False
         self._origins: set[str] = set()
         self._runs = 0
+        self._has_http_login = False
         context.requests.subscribe(self._note_origin)
 
     async def close(self, trace_to: Path | None = None) -> None:
@@ -41,8 +42,11 @@ class ReusedWindow(Window):
             await self.context.close(trace_to)
 
     def _note_origin(self, exchange: Exchange) -> None:
+        origin = origin_of(exchange.request.url)
+        # The browser keeps a password that came in an address, as that of a script's XMLHttpRequest does.
+        self._has_http_login |= "@" in origin
         if exchange.is_navigation:
-            self._origins.add(origin_of(exchange.request.url))
+            self._origins.add(origin)
 
     def _can_be_emptied(self) -> bool:
         """Not while something runs outside the tab's own process, or an answer could yet set a cookie."""
@@ -52,17 +56,18 @@ class ReusedWindow(Window):
             self._runs < _MOST_RUNS
             and context.can_be_emptied
             and context.playwright.pages == [tab.page]
-            and not (tab.is_hung or tab.page.workers or context.playwright.service_workers)
+            and not (self._has_http_login or tab.is_hung or tab.page.workers or context.playwright.service_workers)
             and len(origins) <= 1
             and len(self._origins) <= _MOST_ORIGINS
-            # A password in an address is an HTTP login too.
-            and all(origin.startswith("http") and "@" not in origin for origin in origins | self._origins)
+            and all(origin.startswith("http") for origin in origins | self._origins)
         )
 
     async def _empty(self, tab: Tab) -> bool:
         # As when a context closes, the page gets no chance to send or store anything on its way out.
-        await tab.send("Emulation.setScriptExecutionDisabled", value=True)
-        if self.context.requests.has_open or tab.is_leaving:
+        _, has_worker = await asyncio.gather(
+            tab.send("Emulation.setScriptExecutionDisabled", value=True), _has_shared_worker(tab)
+        )
+        if has_worker or self.context.requests.has_open or tab.is_leaving:
             return False
         self.context.gate.forget_steps()
         # Only a document of an origin can reach what the tab holds for it.
@@ -84,3 +89,11 @@ class ReusedWindow(Window):
         self._origins.clear()
         self._begin()
         return True
+
+
+async def _has_shared_worker(tab: Tab) -> bool:
+    """One can outlast its pages, and Playwright does not report it."""
+    own, workers = await asyncio.gather(
+        tab.send("Target.getTargetInfo"), tab.send("Target.getTargets", filter=[{"type": "shared_worker"}])
+    )
+    return any(each["browserContextId"] == own["targetInfo"]["browserContextId"] for each in workers["targetInfos"])
