@@ -49,6 +49,19 @@ def imported(tmp_path):
             [on("click", "aria/Pick", target="https://shop.test/popup"), on("click", "aria/Go")],
             [{"click": "Pick"}, {"switch_tab": 1}, {"click": "Go"}],
         ),
+        (
+            [
+                on("click", "aria/A", target="https://p.test/"),
+                on("click", "aria/B"),
+                on("click", "aria/C", target="https://p.test/"),
+            ],
+            [{"click": "A"}, {"switch_tab": 1}, {"click": "B"}, {"switch_tab": "https://p.test/"}, {"click": "C"}],
+        ),
+        ([*key("Alt", "keyDown"), on("click", "aria/A"), *key("Enter")], [{"click": "A"}, {"press": "Enter"}]),
+        (
+            [*key("Shift", "keyDown"), on("click", "aria/A"), *key("Shift")],
+            [{"click": "A", "modifiers": ["Shift"]}],
+        ),
     ],
 )
 def test_steps_are_in_a_persons_words(imported, steps, written):
@@ -70,6 +83,19 @@ def test_typing_becomes_one_fill_and_a_password_a_secret(imported, field):
     )
     assert [next(iter(step)) for step in flow["steps"]] == ["open", "fill", "fill", "press"]
     assert list(flow["inputs"].values()) == [{"default": "ann"}, {"secret": True}]
+    assert "Hunt" not in saved.text
+
+
+def test_each_secret_has_one_input_and_is_nowhere_in_the_flow(imported):
+    flow, saved = imported(
+        on("change", "#old [type=password]", value="Hunt3r!old"),
+        on("change", "#new [type=password]", value="Hunt3r!new"),
+        on("change", "aria/Repeat password", value="Hunt3r!new"),
+        on("click", "#shown", "text/Hunt3r!new"),
+        {"type": "navigate", "url": "https://ann:Hunter@shop.test/?page=2&access_token=Hunted#top"},
+    )
+    assert [step["value"] for step in flow["steps"][1:4]] == ["{{ password }}", *["{{ password_2 }}"] * 2]
+    assert flow["steps"][-1] == {"open": "https://shop.test/?page=2&access_token={{ access_token }}#top"}
     assert "Hunt" not in saved.text
 
 

@@ -23,6 +23,7 @@ _SHORTEST_CUT_TEXT = 12
 class ExportedStep(BaseModel):
     type: str
     target: str = "main"
+    frame: list[int] = []
     selectors: list[Chain] = []
     url: str = ""
     value: str = ""
@@ -41,7 +42,8 @@ class ExportedStep(BaseModel):
         """A field's text selector is its value, which two fields may share."""
         own = [chain for chain in self.selectors if chain and not chain[-1].startswith("text/")]
         css = [chain for chain in own if not chain[-1].startswith("aria/")]
-        return self.target == other.target and any(chain in other.selectors for chain in css or own)
+        is_same_document = (self.target, self.frame) == (other.target, other.frame)
+        return is_same_document and any(chain in other.selectors for chain in css or own)
 
     @property
     def aria_target(self) -> dict[str, Any] | None:

@@ -1,15 +1,17 @@
 """A DevTools recording as a flow."""
 
+import itertools
 import re
 from pathlib import Path, PureWindowsPath
 from typing import Any
+from urllib.parse import urlsplit
 
 from surefoot.authoring.devtools_export import Export, ExportedStep, read_export
 from surefoot.authoring.flow_text import flow_text, shortened
 from surefoot.authoring.parameterize import Parameterizer, literal, map_text
 from surefoot.authoring.saving import Saved, put_flow
 from surefoot.flows.flow import VERSION
-from surefoot.text.secret_words import mentions_password, mentions_secret_or_code
+from surefoot.text.secret_words import mentions_password, mentions_secret, mentions_secret_or_code
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.keys import chord
 from surefoot.vocabulary.steps import parse_step
@@ -19,6 +21,8 @@ _BUTTONS = {"primary": {}, "secondary": {"button": "right"}, "auxiliary": {"butt
 _MODIFIERS = ("Control", "Shift", "Alt", "Meta")
 _EDITING_KEYS = re.compile(r".|Backspace|Delete|Home|End|Arrow(Left|Right)|CapsLock|Process|Dead|Unidentified")
 _CHARACTER_KINDS = ("[a-z]", "[A-Z]", r"\d", r"[^\w@.:/-]")
+_PARAMETER = re.compile(r"(?<=[?&#])([\w.-]+)=([^&#]+)")
+_CREDENTIAL = re.compile(r"(token|secret|api.?key|jwt)$", re.IGNORECASE)
 _DOES_NOTHING = {
     "scroll": "a step scrolls to its own target",
     "emulateNetworkConditions": "a flow does not slow the network",
@@ -42,12 +46,14 @@ class _Importer:
     def __init__(self, export: Export) -> None:
         self._all, self._inputs = export.steps, Parameterizer({}, set())
         self._secrets = {step.value for step in export.steps if step.type == "change" and _is_secret(step)} - {""}
+        self._secret_inputs: dict[str, str] = {}
         self._steps: list[dict[str, Any]] = []
         self._remarks: list[tuple[int, str]] = []
         self._notes: list[str] = []
         self._held: list[str] = []
         self._viewport: str | None = None
-        self._is_in_popup = False
+        self._tab = "main"
+        self._left_tabs: set[str] = set()
 
     def text(self, name: str) -> tuple[str, tuple[str, ...]]:
         for index, step in enumerate(self._all):
@@ -68,16 +74,23 @@ class _Importer:
         return flow_text(flow | {"steps": self._steps}, remarks), tuple(self._notes)
 
     def _add(self, step: ExportedStep, index: int) -> None:
+        if step.type not in ("keyDown", "keyUp"):
+            self._held = [key for key in self._held if _is_still_down(key, self._all[index:])]
         if step.type == "setViewport":
             self._viewport = self._viewport or f"{step.width}x{step.height}"
         elif step.type in ("keyDown", "keyUp") and step.key in _MODIFIERS:
             self._held = [key for key in self._held if key != step.key] + [step.key] * (step.type == "keyDown")
         elif not self._is_implied(step, index):
-            if self._is_in_popup and step.target == "main":
-                self._steps.append({"switch_tab": 1})
-            self._is_in_popup = step.target != "main" and step.type != "close"
+            self._go_to_tab(step)
             if step.type != "close" or step.target != "main":
                 self._steps.append(self._converted(step))
+
+    def _go_to_tab(self, step: ExportedStep) -> None:
+        """A flow follows a new tab by itself, and comes back when that closes."""
+        if step.target != self._tab and step.target in self._left_tabs:
+            self._steps.append({"switch_tab": 1 if step.target == "main" else literal(step.target)})
+        self._left_tabs = (self._left_tabs | {self._tab}) - {step.target}
+        self._tab = "main" if step.type == "close" else step.target
 
     def _is_implied(self, step: ExportedStep, index: int) -> bool:
         """Whether another step does its work, as a `fill` does that of the click and the keys before it."""
@@ -106,7 +119,7 @@ class _Importer:
             match step.type:
                 case "navigate":
                     parse_step({"open": step.url})
-                    return {"open": literal(step.url)}
+                    return {"open": self._address(step.url)}
                 case "keyDown":
                     return {"press": chord("+".join([*self._held, "Space" if step.key == " " else step.key]))}
         except ValueError:
@@ -120,16 +133,38 @@ class _Importer:
                 return {"expect": self._condition(step)}
         raise _Unsupported(_DOES_NOTHING.get(step.type, "a flow has no such step"))
 
+    def _address(self, url: str) -> str:
+        """Without its password or token."""
+        if urlsplit(url).password:
+            self._remark('had a login in its address; give that to the flow as "http_auth"')
+            url = url.replace(urlsplit(url).netloc, urlsplit(url).netloc.rpartition("@")[2], 1)
+        text, *rest = _PARAMETER.split(url)
+        parts = [literal(text)]
+        for name, value, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+            is_secret = _CREDENTIAL.search(name) or mentions_secret(re.sub(r"[_.-]", " ", name))
+            parts += [name, "=", self._secret(value, name) if is_secret else literal(value), literal(after)]
+        return "".join(parts)
+
+    def _secret(self, value: str, label: str) -> str:
+        """Each has one input, whatever its fields are called."""
+        if value not in self._secret_inputs:
+            self._secret_inputs[value] = self._new_input(label, "password", {"secret": True})
+        return self._secret_inputs[value]
+
+    def _new_input(self, label: str, fallback: str, keys: dict[str, Any]) -> str:
+        name = self._inputs.free_name(label, fallback)
+        self._inputs.inputs[name] = keys
+        return f"{{{{ {name} }}}}"
+
     def _entry(self, step: ExportedStep) -> dict[str, Any]:
         """The export does not say what kind of field it is, but `fill` also chooses in a drop-down."""
         target, found = self._target(step), step.aria_target or step.css_target or {}
         label = found.get("name") or " ".join(re.findall(r"[^\W_]+", found.get("css", ""))[-1:])
         if step.value in self._secrets:
-            return {"fill": target, "value": self._inputs.secret("", label, ())}
+            return {"fill": target, "value": self._secret(step.value, label)}
         if step.value.startswith("C:\\fakepath\\"):
-            name = self._inputs.free_name(label, "file")
-            self._inputs.inputs[name] = {"description": f"The path of a file like {PureWindowsPath(step.value).name}"}
-            return {"upload": target, "file": f"{{{{ {name} }}}}"}
+            keys = {"description": f"The path of a file like {PureWindowsPath(step.value).name}"}
+            return {"upload": target, "file": self._new_input(label, "file", keys)}
         is_list = any(re.search(r"(^|[ >/])select(\[\d+\]|[#.:][^ >]*)?$", each[-1]) for each in step.selectors if each)
         if is_list:
             self._remark("has the option's value in the markup; write the text that it shows")
@@ -145,8 +180,10 @@ class _Importer:
         is_field = any(each.type == "change" and step.is_on_element_of(each) for each in self._all)
         # A field's text selector is what it held.
         by_text = None if is_field or step.type == "change" else step.text_target
+        if by_text and any(secret.startswith(text) for text in by_text.values() for secret in self._secrets):
+            by_text = None
         if not (target := step.aria_target or by_text or step.css_target):
-            raise _Unsupported("only an XPath names its element")
+            raise _Unsupported("only an XPath or a secret names its element")
         if "css" in target:
             self._remark("has only a CSS selector; name its target as a person would, if you can")
         return shortened(map_text(target, lambda text, _: literal(text)), "target")
@@ -154,6 +191,13 @@ class _Importer:
     def _remark(self, text: str) -> None:
         self._remarks.append((len(self._steps), text))
         self._notes.append(f"step {len(self._steps) + 1} {text}")
+
+
+def _is_still_down(modifier: str, ahead: list[ExportedStep]) -> bool:
+    """The page misses the release of one that switched windows. One that is held may be reported again and again."""
+    own = [step.type for step in ahead if step.key == modifier]
+    clicks = itertools.takewhile(lambda step: step.type in _POINTER_VERBS or step.key == modifier, ahead)
+    return own[:1] == ["keyUp"] or any(step.type == "keyUp" for step in clicks)
 
 
 def _is_more_than_editing(step: ExportedStep) -> bool:
