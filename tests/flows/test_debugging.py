@@ -25,7 +25,7 @@ OPENED = FLOW.replace("- {fill: Note", "- click: Options\n          - {fill: Not
 
 
 class Author(Watcher):
-    """A command is a line to type, or a flow to save."""
+    """A command is a line to type, a flow to save, or something to await."""
 
     is_debugging = True
 
@@ -40,8 +40,9 @@ class Author(Watcher):
         self.told.append(text)
 
     async def next_command(self):
-        while self._commands and "steps:" in self._commands[0]:
-            self._run.write(self._commands.pop(0))
+        while self._commands and (callable(self._commands[0]) or "steps:" in self._commands[0]):
+            command = self._commands.pop(0)
+            await command() if callable(command) else self._run.write(command)
         return self._commands.pop(0) if self._commands else None
 
 
@@ -108,3 +109,22 @@ def test_a_failed_step_that_has_sent_is_not_taken_again(run, site, keys):
     author = Author(run, "timeout: 1s\nsteps: [open: $SITE, click: Blue]", "continue", "here")
     assert run(flow).status != "ok"
     assert (site.events, len(author.failures)) == (["load", "saved"], 1)
+
+
+@pytest.mark.parametrize("by_hand", [lambda page: page.fill("#who", "Eve"), lambda page: page.reload()])
+def test_a_page_that_was_worked_in_by_hand_is_not_kept(run, site, warm_browser, by_hand):
+    def shown():
+        contexts = warm_browser.chromium._browser.contexts
+        return next(page for each in contexts for page in each.pages if page.url.startswith(site.url))
+
+    author = Author(run, lambda: by_hand(shown()), OPENED, "continue")
+    assert (run(FLOW).status, site.events[-2:]) == ("ok", ["load", "saved Ann!"])
+    assert author.told[-1] == "going on from the last checkpoint"
+
+
+def test_a_tried_steps_late_write_does_not_stop_those_of_the_flow(run, site):
+    site.page(PAGE + "<button onclick='setTimeout(send, 2300)'>Red</button>")
+    flow = "timeout: 1s\nsteps: [{open: $SITE}, %s{click: Save order}]"
+    waiting = flow % "{click: Red}, {expect: Never, timeout: 3s}, "
+    Author(run, "click: Red", waiting, "continue", flow % "{click: Red}, ", "continue", flow % "", "continue")
+    assert (run(flow % "{click: Rd}, ").status, site.events.count("saved")) == ("ok", 1)

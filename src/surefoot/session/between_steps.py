@@ -1,4 +1,4 @@
-"""Work on the page between two steps. Each function raises `Refusal` if the page hangs or crashes."""
+"""Work on the page between two steps. A function raises `Refusal` if the page hangs or crashes."""
 
 import contextlib
 from collections.abc import AsyncIterator, Sequence
@@ -69,6 +69,14 @@ async def handed_to_person(executor: Executor) -> AsyncIterator[None]:
         yield
     finally:
         ctx.window.is_with_person = False
+
+
+async def was_touched(executor: Executor) -> bool:
+    """Whether the current tab has had real input, or a new document, since the last call; also if it cannot say."""
+    with contextlib.suppress(Refusal):
+        async with executor.inspecting() as ctx:
+            return any([await frame.call("wasTouched") for frame in (await ctx.tab.top()).with_frames_inside()])
+    return True
 
 
 async def close_other_tabs(executor: Executor) -> None:

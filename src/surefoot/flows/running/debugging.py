@@ -2,6 +2,7 @@
 
 from collections import ChainMap
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from surefoot.flows.language.source import FlowError
@@ -19,6 +20,7 @@ from surefoot.flows.state.pass_state import StepRun
 from surefoot.flows.state.scope import Scope
 from surefoot.flows.state.signals import FlowStopped
 from surefoot.journal.advice import to_settle
+from surefoot.session import between_steps
 from surefoot.session.options import Deadline
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.secrets import Secrets
@@ -48,6 +50,10 @@ class DebuggingInterpreter(Interpreter):
     _scope: Scope | None = None
     _at_checkpoint: tuple[object, int] = (None, 0)
     """The checkpoint, and how many writes the run had sent by then."""
+
+    @cached_property
+    def _no_writes(self) -> NoWrites:
+        return NoWrites()
 
     async def _run_steps(self) -> None:
         self._note_checkpoint()
@@ -89,8 +95,9 @@ class DebuggingInterpreter(Interpreter):
         trials = _Trials(replace(scope, values=scope.values.new_child(), deadline=Deadline()))
         author.paused(stop.status, mask(stop.failure))
         author.tell(_HELP)
-        while (line := await author.next_command()) is not None and line != "quit":
-            state.executor.deadline, (command, _, words) = Deadline(), line.partition(" ")
+        self._no_writes.is_paused = True
+        while (line := await self._next_command(trials)) is not None and line != "quit":
+            command, _, words = line.partition(" ")
             try:
                 if line in ("continue", "here"):
                     author.tell(await self._go_on(stop, trials, is_forced=line == "here"))
@@ -106,17 +113,30 @@ class DebuggingInterpreter(Interpreter):
         await self._end_trials(trials)
         return False
 
+    async def _next_command(self, trials: "_Trials") -> str | None:
+        """Meanwhile the author may work in the browser by hand, or the page may move on by itself."""
+        executor = self.state.executor
+        executor.deadline = Deadline()
+        await between_steps.was_touched(executor)
+        line = await self.state.run_state.watcher.next_command()
+        if await between_steps.was_touched(executor):
+            trials.actions.append(None)
+        return line
+
     async def _end_trials(self, trials: "_Trials") -> None:
-        if trials.no_writes.has_stopped_request:
+        no_writes = self._no_writes
+        no_writes.is_paused = False
+        if no_writes.has_stopped_request:
             await execute(self.state, Open(open="about:blank"), replace(trials.scope, stage="tried"))
             self.state.executor.window.context.gate.stops_all_writes = self.state.plan.settings.dry_run
+            no_writes.has_stopped_request = False
 
     async def _try(self, line: str, trials: "_Trials") -> str:
         state, written = self.state, read_tried(line, self.state.plan)
         step = written.resolve(trials.scope.values, state.record.secrets)
         assert isinstance(step, Step)
         step_run = StepRun(state, replace(trials.scope, stage="tried"), written, step)
-        step_run.listeners = () if isinstance(step, Action) and step.repeatable else (trials.no_writes,)
+        step_run.listeners = () if isinstance(step, Action) and step.repeatable else (self._no_writes,)
         await self._pages.prepare(step_run)
         result = await self._pages.perform(step_run)
         if (
@@ -146,7 +166,7 @@ class DebuggingInterpreter(Interpreter):
         if begun is None and failure_of(recovery.progress.loops_in(WHOLE)):
             raise Invalid('only a resume takes the failed passes again; type "quit", then use `surefoot resume last`')
         frames, sent = None, record.count_sent()
-        if begun and sent == begun.sent and not trials.no_writes.has_stopped_request:
+        if begun and sent == begun.sent and not self._no_writes.has_stopped_request:
             is_as_before = not begun.has_changed_page and (stop.failure.step or begun.number) >= begun.number
             frames = self._place_in(plan, begun, trials, is_forced=is_forced) if is_as_before or is_forced else None
         if frames is None and is_forced:
@@ -202,9 +222,9 @@ class _Trials:
     """What the author has tried during one pause."""
 
     def __init__(self, scope: Scope) -> None:
-        self.scope, self.no_writes = scope, NoWrites()
+        self.scope = scope
         self.actions: list[Step | None] = []
-        """Those that changed the page; None for one that then failed."""
+        """Those that changed the page; None for one that then failed, and for what no step did."""
 
 
 def _read_again(plan: Plan) -> Plan:

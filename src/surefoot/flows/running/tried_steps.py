@@ -27,8 +27,11 @@ def read_tried(line: str, plan: Plan) -> WrittenStep:
 
 
 class NoWrites(WriteListener):
+    """One serves the whole run, since a tried step's timer may send after its pause."""
+
     def __init__(self) -> None:
         self.has_stopped_request = False
+        self.is_paused = False
 
     async def before_input(self, ctx: StepContext, *_: object) -> None:
         """What is sure to write is not even pressed, which leaves the page as it is."""
@@ -38,6 +41,7 @@ class NoWrites(WriteListener):
             raise Refusal("blocked", f"it was found and not pressed, since {why}; {_ADVICE}")
 
     async def before_write(self, ctx: StepContext, write: Write) -> None:
-        # The page may keep the request, and send it again later.
-        self.has_stopped_request = ctx.window.context.gate.stops_all_writes = True
+        self.has_stopped_request = True
+        # The page may keep the request, and send it again later. The flow's own writes must never be stopped so.
+        ctx.window.context.gate.stops_all_writes |= self.is_paused
         raise Refusal("blocked", f"{write.request.method} {write.request.address} was stopped; {_ADVICE}")

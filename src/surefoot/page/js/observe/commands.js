@@ -14,7 +14,7 @@ import { visualOf } from "../dom/visuals.js";
 import { briefPurposeOf, pressedByKey } from "../locate/purpose.js";
 import { hasNewText, scan, wasWritten } from "./changes.js";
 import { fieldsStoppedSince, messagesSince } from "./messages.js";
-import { workedOn } from "./outside-input.js";
+import { wasTouched, workedOn } from "./outside-input.js";
 import { undoneChange, watchRecord } from "./rollback.js";
 
 const IN_PROGRESS = wholeText("in_progress");
@@ -151,6 +151,7 @@ export const OBSERVE_COMMANDS = {
   valuesBefore: (control, handles) => valuesBefore(control, handles.map(heldOrNull)),
   /** @param {number[]} handles */
   workedOn: (handles) => workedOn(handles.map(heldOrNull)),
+  wasTouched,
   triggerOf,
   /** @param {boolean} isPressed */
   triggerOfFocus(isPressed) {
