@@ -104,3 +104,14 @@ SHOW = "document.body.innerHTML = `<button onclick=record('paid')>Pay</button>`"
 def test_a_page_with_something_ahead_is_waited_for(visit, site, html):
     visit(html).click("Pay")
     assert site.events == ["paid"]
+
+
+def test_a_drawing_is_awaited_when_an_earlier_loop_takes_up_its_animation(visit):
+    session = visit(
+        """<svg><text x=9 y=20 onclick="grown = 0">Open</text><text id=item x=9 y=60>Closed</text></svg><script>
+        grown = -1; (function tick() {
+          if (grown >= 0) item.setAttribute('x', ++grown);
+          if (grown < 20) requestAnimationFrame(tick); else item.textContent = 'Spread';
+        })()</script>"""
+    )
+    assert "Spread" in session.click("Open").view

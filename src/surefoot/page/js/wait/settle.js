@@ -94,6 +94,23 @@ export function isBusy(since, counts = () => true) {
   return now < Math.max(origin, lastRequestAt) + LONGEST_CHAIN && (awaited.length > 0 || isAnimating(since));
 }
 
+/** A library runs all its animations in one loop, so one that an earlier animation started may take up the action's.
+ * Whether such a loop, too young to be an endless one, is changing the drawing under the pointer. @param {number} since */
+async function isDrawingAnimated(since) {
+  const drawing = Date.now() < since + LONGEST_TIMER && document.querySelector("svg:hover");
+  const isYoung = (/** @type {import("../core/bridge.js").PendingTask} */ { kind, root, loop }) =>
+    kind === "frame" && root < since && since - loop < LONGEST_TIMER;
+  if (!drawing || !pendingTasks().some(isYoung)) return false;
+  let hasChanged = false;
+  const observer = new MutationObserver(() => {
+    hasChanged = true;
+  });
+  observer.observe(drawing, { subtree: true, attributes: true });
+  await nextPaint();
+  observer.disconnect();
+  return hasChanged;
+}
+
 /** @param {number} since a time by this page's clock @param {number} most milliseconds */
 export async function settle(since, most) {
   const deadline = Date.now() + most;
@@ -105,7 +122,7 @@ export async function settle(since, most) {
       await nextProgress(Math.min(25, deadline - Date.now()));
     } else {
       await (waited ? nextPaint() : paintAfterAction(since));
-      quiet = !isBusy(since);
+      quiet = !((await isDrawingAnimated(since)) || isBusy(since));
     }
   }
   refresh();
