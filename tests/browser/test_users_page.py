@@ -192,3 +192,49 @@ def test_a_flow_goes_on_in_the_one_open_tab_that_matches(script, cdp, site, tmp_
     assert surefoot.run(tmp_path / "flow.yaml", cdp=cdp, tab="Order 70").error.reason == "unexpected"
     assert [request.path for request in site.requests].count("/a?again") == 2
     assert run("again", {"read": "Note", "as": "note"}).outputs == {"note": "x"}
+
+
+# Its timer is too long for the step to await.
+AUTOSAVE = """<label>Note <input oninput="clearTimeout(window.timer); timer = setTimeout(save, 2300)"></label>
+<script>save = () => fetch('/reply?event=saved&%s', {method: 'PUT'})</script>"""
+
+
+@pytest.mark.parametrize(
+    ("answer", "error"),
+    [("status=500", surefoot.OutcomeUnknown), (f"body={json.dumps(REFUSAL)}", surefoot.StepFailed)],
+)
+def test_a_write_that_follows_its_step_is_judged(on_page, site, answer, error):
+    def work(page):
+        page.goto(site.page(AUTOSAVE % answer))
+        with pytest.raises(error, match=r"500|Out of stock"), surefoot.Session(page=page) as session:
+            session.fill("Note", "a")
+            session.read("Note")
+            site.wait_for("saved")
+
+    on_page(work)
+
+
+def test_the_scripts_own_write_is_not_judged_and_it_may_close_its_page(on_page, site):
+    def work(page):
+        with surefoot.Session(page=page) as session:
+            session.click("Save", expect="Done")
+            page.evaluate("fetch('/reply?event=own&status=500', {method: 'PUT'})")
+            session.click("Show")
+            page.close()
+
+    on_page(work)
+    assert site.events == ["saved", "own"]
+
+
+@pytest.mark.parametrize(("dry_run", "events"), [(False, ["saved", "stopped"]), (True, ["stopped"])])
+def test_an_attached_page_cannot_try_a_write_again_between_steps(cdp, site, home, dry_run, events):
+    furnish(home)
+    url = site.page("""<button onclick="save().catch(() => {}); setTimeout(again, 2300)">Save</button><script>
+        save = () => fetch('/reply?event=saved&status=500', {method: 'PUT'});
+        again = () => save().then(() => record('sent'), () => record('stopped'))</script>""")
+    with surefoot.Session(cdp=cdp, dry_run=dry_run) as session:
+        session.open(url)
+        with pytest.raises(surefoot.SurefootError):
+            session.click("Save")
+        site.wait_for("stopped")
+    assert site.events == events

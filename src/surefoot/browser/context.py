@@ -132,7 +132,16 @@ class IsolatedContext:
         return await context._share(page.context, page)
 
     async def _share(self, playwright: BrowserContext, page: Page | None) -> "IsolatedContext":
-        self._route_gate, self.users_page = RouteGate(playwright, self.gate, self._own_pages, self._is_ours), page
+        self.users_page = page
+        # A script's own calls must not meet the gate.
+        self._route_gate = RouteGate(
+            playwright,
+            self.gate,
+            self._own_pages,
+            self._is_ours,
+            has_user=page is not None,
+            may_stay=bool(self._settings.cdp),
+        )
         if page:
             self._adopt(page, is_users=True)
         return await self._attach(playwright)

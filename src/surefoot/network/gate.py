@@ -36,6 +36,8 @@ class Write(Passage):
     body: bytes = b""
     """Of its response."""
     is_stopped: bool = False
+    was_held: bool = True
+    """False for one that left a shared context between steps. Its response's body has not been read."""
     why_unsent: str | None = None
     """Set if it cannot be sent, unlike one that is stopped because it should not be."""
 
@@ -202,34 +204,45 @@ class Gate:
         async with self._one_at_a_time:
             return await self._decide_on(request, exchange, step)
 
-    async def _decide_on(
+    async def take_note_of(self, request: OutgoingRequest, exchange: Exchange) -> None:
+        """For one that has left without being held, so that it is still journalled and judged."""
+        if (step := self.step) and not step.rules.is_login:
+            write, is_own = self._classified(request, exchange, step)
+            write.was_held = False
+            if _is_write(write, step) and _put_down_to(step, write, is_own=is_own):
+                await step.admit(write)
+
+    @property
+    def may_have_to_stop(self) -> bool:
+        """Whether the page could send something by itself that must not leave."""
+        return self.stops_all_writes or any(each.is_unanswered or each.has_broken for each, _ in self._sent)
+
+    def _classified(
         self, request: OutgoingRequest, exchange: Exchange | None, step: GatedStep | None
-    ) -> Passage | None:
+    ) -> tuple[Write, bool]:
+        """And whether the step caused it."""
         party, reads = "own" if request.is_authorized else party_of(exchange), step.rules.reads if step else ()
         is_own = step is not None and (exchange is None or exchange.caused_at >= step.began)
         cause = exchange.cause if exchange else None
         if step and cause:
             is_poll = cause.is_repeated and any(each.request.identity == request.identity for each in step.writes)
             is_own &= cause.page_began < step.began and not is_poll
-        write = Write(request, classify(request, step.trigger if step and is_own else None, party, reads), exchange)
+        trigger = step.trigger if step and is_own else None
+        return Write(request, classify(request, trigger, party, reads), exchange), is_own
+
+    async def _decide_on(
+        self, request: OutgoingRequest, exchange: Exchange | None, step: GatedStep | None
+    ) -> Passage | None:
+        write, is_own = self._classified(request, exchange, step)
         if exchange and (given_up := self._perhaps_given_up(request, exchange)):
             await self.log.hear_of_end(given_up)
         if write.classification.kind != "beacon" and (earlier := self._step_that_sent(write)):
             earlier.note(f"stopped {request.method} {request.address}: the page tried to send it again")
             return self._stop(write)
-        # Once the write itself has gone, a GET only fetches what follows from it.
-        has_written = step is not None and any(
-            each.request.method != "GET" for each in step.writes if not each.classification.is_aside
-        )
-        if not write.classification.is_write or (
-            has_written and request.method == "GET" and write.classification.is_aside
-        ):
+        if not _is_write(write, step):
             return PASS
-        # A page may queue what a click asked for, and send it by a timer that was running already.
-        if step is None or not (is_own or why_it_writes(step.trigger)):
+        if step is None or not _put_down_to(step, write, is_own=is_own):
             return self._stop(write) if self.stops_all_writes else PASS
-        write.classification = write.classification if is_own else write.classification._replace(is_aside=True)
-        step.writes.append(write)
         if why := self.why_forbidden(request.url):
             write.why_unsent = why
             return None
@@ -286,6 +299,24 @@ class Gate:
             if not is_of_later_step and earlier.is_sent_again_by(write, is_of_its_step=caused_at >= step.began):
                 return step
         return None
+
+
+def _is_write(write: Write, step: GatedStep | None) -> bool:
+    """Once the write itself has gone, a GET only fetches what follows from it."""
+    has_written = step is not None and any(
+        each.request.method != "GET" for each in step.writes if not each.classification.is_aside
+    )
+    is_follow_up = has_written and write.request.method == "GET" and write.classification.is_aside
+    return write.classification.is_write and not is_follow_up
+
+
+def _put_down_to(step: GatedStep, write: Write, *, is_own: bool) -> bool:
+    """A page may queue what a click asked for, and send it by a timer that was running already."""
+    if not (is_own or why_it_writes(step.trigger)):
+        return False
+    write.classification = write.classification if is_own else write.classification._replace(is_aside=True)
+    step.writes.append(write)
+    return True
 
 
 def party_of(exchange: Exchange | None) -> Party:

@@ -1,12 +1,15 @@
 """Brings requests to the gate in a context that is not ours, and sends its writes in the browser's place.
 
 The interceptor does not reach the scripts of a document that loaded while it was off, but a route does. And with no
-proxy, only a client that never resends can keep a write from arriving twice.
+proxy, only a client that never resends can keep a write from arriving twice. The routes are off between steps, and
+the gate hears afterwards of what was sent then.
 """
 
 import asyncio
 import contextlib
+import math
 import re
+import time
 from collections.abc import AsyncIterator, Callable, Collection, Iterator
 from functools import partial
 from urllib.parse import urlsplit
@@ -19,6 +22,7 @@ from surefoot.network.gate import Gate, Write
 from surefoot.network.interceptor import MOST_BODY_BYTES, PASS, HeldRequest, Passage
 from surefoot.network.outgoing import OutgoingRequest
 from surefoot.network.proxy.pending_requests import may_change_something
+from surefoot.network.request_log import Exchange
 
 _EVERYTHING = "**/*"
 _GATED = ("document", "xhr", "fetch", "ping")
@@ -30,8 +34,21 @@ _UNROUTE_SECONDS = 1
 
 class RouteGate:
     def __init__(
-        self, context: BrowserContext, gate: Gate, pages: Collection[Page], is_ours: Callable[[Request], bool]
+        self,
+        context: BrowserContext,
+        gate: Gate,
+        pages: Collection[Page],
+        is_ours: Callable[[Request], bool],
+        *,
+        has_user: bool,
+        may_stay: bool,
     ) -> None:
+        """`has_user` says that a person or a script acts in the pages too, and `may_stay` that the routes may outlast
+        a step where the gate has something to stop."""
+        self._has_user, self._may_stay = has_user, may_stay
+        self._left_at = math.inf
+        """When the last step ended; infinite while the routes are in place for one."""
+        self._unheld: list[Exchange] = []
         self._context, self._gate, self._pages, self._is_ours = context, gate, pages, is_ours
         self._openings = 0
         self._own_routes = 0
@@ -41,6 +58,7 @@ class RouteGate:
         """Set while every request that may change something is sent in the browser's place."""
         self._installed = contextlib.AsyncExitStack()
         self._switching = asyncio.Lock()
+        gate.log.subscribe(self._on_exchange)
 
     @contextlib.asynccontextmanager
     async def opened(self) -> AsyncIterator[None]:
@@ -48,9 +66,11 @@ class RouteGate:
         try:
             if self._openings == 1:
                 await self._install()
+                await self._report_unheld()
             yield
         finally:
             self._openings -= 1
+            self._left_at = self._left_at if self._openings else time.time()
             await self._gate.tasks.attempt(self._remove_if_idle(), _UNROUTE_SECONDS)
 
     @contextlib.contextmanager
@@ -64,11 +84,28 @@ class RouteGate:
 
     async def close(self) -> None:
         """The browser would itself send a request that is still held when its route ends."""
-        holding, self._holding = self._holding, set()
+        holding, self._holding, self._may_stay = self._holding, set(), False
         for route in holding:
             with contextlib.suppress(Error):
                 await route.abort("connectionfailed")
         await self._remove_if_idle()
+
+    @property
+    def _is_gating(self) -> bool:
+        return bool(self._openings) or (self._may_stay and self._gate.may_have_to_stop)
+
+    def _on_exchange(self, exchange: Exchange) -> None:
+        is_new = not (exchange.response or exchange.ended or exchange.request.redirected_from)
+        if is_new and self._left_at < math.inf and (exchange.is_call or exchange.is_navigation):
+            self._unheld += [exchange] if self._is_ours(exchange.request) else []
+
+    async def _report_unheld(self) -> None:
+        """What the user has caused since the last step is theirs."""
+        unheld, until = self._unheld, self._left_at if self._has_user else math.inf
+        self._unheld, self._left_at = [], math.inf
+        for exchange in unheld:
+            if exchange.request not in self._seen and exchange.caused_at < until:
+                await self._gate.take_note_of(_held(exchange.request).request, exchange)
 
     async def _install(self) -> None:
         """The latest route is asked first, and a page's before its context's. So these come ahead of the user's."""
@@ -86,13 +123,13 @@ class RouteGate:
 
     async def _remove_if_idle(self) -> None:
         async with self._switching:
-            if not (self._openings or self._holding):
+            if not (self._is_gating or self._holding):
                 await self._installed.aclose()
 
     async def _handle(self, route: Route) -> None:
         request = route.request
         with contextlib.suppress(Error):  # Its page has closed, or `close` has ended it.
-            if not self._openings or request in self._seen or not self._is_ours(request):
+            if not self._is_gating or request in self._seen or not self._is_ours(request):
                 return await route.fallback()
             self._seen.add(request)
             self._holding.add(route)

@@ -209,6 +209,11 @@ class Executor:
 
     async def finish(self) -> Failure | None:
         """Leaves the field that was filled last, reads it back, and judges what was sent since the last step."""
+        if self.window.context.shared and self._session.last_writes:
+            # Only then does the gate hear of it. The user may have closed the page.
+            with contextlib.suppress(Refusal):
+                async with self.inspecting(), self.window.context.gate.opened():
+                    pass
         if self._session.pending_field.entry is None and not (
             self._session.last_writes and self._session.last_writes.unjudged()
         ):

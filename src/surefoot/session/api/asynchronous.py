@@ -129,7 +129,9 @@ class StepSession(Verbs[Coroutine[Any, Any, StepResult]]):
             if error is None:
                 async with self._taking_turn():
                     if failure := await self.executor.finish():
-                        raise _error(StepResult(status="failed", number=failure.step or 0, step="fill", error=failure))
+                        status: Status = "unknown" if self.executor.record.in_doubt else "failed"
+                        self._doubt = self._doubt or failure
+                        raise _error(StepResult(status=status, number=failure.step or 0, step="fill", error=failure))
         except BaseException as late:
             error = late
             raise

@@ -10,6 +10,7 @@ from surefoot.journal.record import AlreadySent, RunRecord
 from surefoot.network.gate import Write
 from surefoot.outcome.judge import Outcome, judge
 from surefoot.page.core.activity import page_time
+from surefoot.page.core.response_bodies import body_of
 from surefoot.page.core.step_context import StepContext
 from surefoot.session.listeners import WriteListener
 from surefoot.vocabulary.errors import Invalid, Refusal, StillInDoubt
@@ -114,6 +115,10 @@ class StepWrites:
         ctx.clock.restart()
         while ctx.clock.left and any(each.is_open for each in self.writes[self._judged :]):
             await ctx.window.next_event(0.1)
+        for write in self.writes[self._judged :]:
+            if not write.was_held and write.exchange and write.exchange.is_call and write.exchange.response:
+                ctx.clock.restart()
+                write.on_body(await body_of(ctx.tab, write.exchange.response))
         seen = Observation(
             refusal=self.stopped,
             has_intent=self.intent is not None,
