@@ -192,3 +192,9 @@ def test_a_crashed_page_is_reported_and_open_replaces_it(visit, site):
     with refused("crashed", "page has crashed"):
         session.click("Go")
     assert "Fresh" in session.open(f"{site.url}/reply?body=Fresh").view
+
+
+def test_a_popup_that_closes_before_it_has_loaded_is_not_awaited(visit, site):
+    site.page("<script>record('signed in'); close()</script>" + "<!-- padding -->" * 200_000, "/popup")
+    visit("<button onclick=\"window.open('$OTHER/popup')\">Connect</button>").click("Connect")
+    assert site.events == ["signed in"]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import urldefrag
 
-from playwright.async_api import ConsoleMessage, Error, Frame, Request, Response
+from playwright.async_api import ConsoleMessage, Error, Frame, Page, Request, Response
 
 from surefoot.network.background_tasks import BackgroundTasks
 from surefoot.vocabulary.observation import RequestRecord
@@ -176,6 +176,15 @@ class RequestLog:
                 while exchange.is_open and not exchange.response:
                     self._arrived.clear()
                     await self._arrived.wait()
+
+    def end_with(self, page: Page) -> None:
+        """The browser reports no end for the requests of a page that has closed. An unanswered write stays open."""
+        for request, exchange in list(self._open.items()):
+            if exchange.frame and exchange.frame.page is page and (exchange.response or request.method == "GET"):
+                exchange.is_open, exchange.ended = False, time.time()
+                exchange.failure = None if exchange.response else "net::ERR_ABORTED"
+                del self._open[request]
+                self._publish(exchange)
 
     def _publish(self, exchange: Exchange) -> None:
         self._arrived.set()

@@ -221,6 +221,7 @@ class Window:
         self.tabs.remove(tab)
         self._recent.remove(tab)
         self._loads.pop(tab.page, None)
+        self.context.requests.end_with(tab.page)
         self._news.set()
 
     def _on_crash(self, tab: Tab) -> None:
