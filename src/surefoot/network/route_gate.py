@@ -25,11 +25,14 @@ from surefoot.network.proxy.pending_requests import may_change_something
 from surefoot.network.request_log import Exchange
 
 _EVERYTHING = "**/*"
-_GATED = ("document", "xhr", "fetch", "ping")
+_HELD = ("document", "xhr", "fetch")
+_GATED = (*_HELD, "ping")
 _OFTEN_EMPTY = ("", "application/json", "application/x-www-form-urlencoded", "text/plain")
 _EMPTY_FILE_PART = re.compile(rb'filename="[^"]+"\r\n(?:[^\r\n]+\r\n)*\r\n\r\n--')
 _NO_FILE = "a file cannot be sent at most once from a browser that is not Surefoot's, unless `upload` gave it"
 _UNROUTE_SECONDS = 1
+# An idle session's page may poll for hours.
+_MOST_UNHELD = 1000
 
 
 class RouteGate:
@@ -96,8 +99,9 @@ class RouteGate:
 
     def _on_exchange(self, exchange: Exchange) -> None:
         is_new = not (exchange.response or exchange.ended or exchange.request.redirected_from)
-        if is_new and self._left_at < math.inf and (exchange.is_call or exchange.is_navigation):
-            self._unheld += [exchange] if self._is_ours(exchange.request) else []
+        is_kept = self._left_at < math.inf and len(self._unheld) < _MOST_UNHELD
+        if is_new and is_kept and exchange.request.resource_type in _HELD and self._is_ours(exchange.request):
+            self._unheld.append(exchange)
 
     async def _report_unheld(self) -> None:
         """What the user has caused since the last step is theirs."""

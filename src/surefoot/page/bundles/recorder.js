@@ -6197,6 +6197,19 @@ var bundle = (() => {
     const origin2 = loading ? performance.timeOrigin + (navigationEntry()?.domInteractive ?? 0) : since;
     return now < Math.max(origin2, lastRequestAt) + LONGEST_CHAIN && (awaited.length > 0 || isAnimating(since));
   }
+  async function isDrawingAnimated(since) {
+    const drawing = Date.now() < since + LONGEST_TIMER && document.querySelector("svg:hover");
+    const isYoung = ({ kind, root, loop }) => kind === "frame" && root < since && since - loop < LONGEST_TIMER;
+    if (!drawing || !pendingTasks().some(isYoung)) return false;
+    let hasChanged = false;
+    const observer2 = new MutationObserver(() => {
+      hasChanged = true;
+    });
+    observer2.observe(drawing, { subtree: true, attributes: true });
+    await nextPaint();
+    observer2.disconnect();
+    return hasChanged;
+  }
   async function settle(since, most) {
     const deadline = Date.now() + most;
     let waited = false;
@@ -6207,7 +6220,7 @@ var bundle = (() => {
         await nextProgress(Math.min(25, deadline - Date.now()));
       } else {
         await (waited ? nextPaint() : paintAfterAction(since));
-        quiet = !isBusy(since);
+        quiet = !(await isDrawingAnimated(since) || isBusy(since));
       }
     }
     refresh();
@@ -7249,8 +7262,10 @@ var bundle = (() => {
   // observe/outside-input.js
   var edited = /* @__PURE__ */ new Set();
   var wasPressed = false;
+  var isTouched = true;
   function note2(event) {
     const path = event.composedPath();
+    isTouched ||= event.isTrusted && !(event instanceof KeyboardEvent && /^(Alt|Control|Meta|Shift)$/.test(event.key));
     if (event.type === "input") {
       if (event.isTrusted || path[0] instanceof HTMLSelectElement) for (const each of path) edited.add(each);
     } else if (event.isTrusted) {
@@ -7258,8 +7273,17 @@ var bundle = (() => {
       wasPressed ||= event instanceof KeyboardEvent ? event.key === "Enter" : !isInField;
     }
   }
-  function workedOn(fields) {
+  function listen() {
     for (const type of ["input", "click", "keydown"]) window.addEventListener(type, note2, true);
+  }
+  function wasTouched() {
+    listen();
+    const answer = isTouched;
+    isTouched = false;
+    return answer;
+  }
+  function workedOn(fields) {
+    listen();
     const answer = fields.map((field) => !!field && (wasPressed || edited.has(field)));
     edited.clear();
     wasPressed = false;
@@ -7376,6 +7400,7 @@ var bundle = (() => {
     valuesBefore: (control, handles) => valuesBefore(control, handles.map(heldOrNull)),
     /** @param {number[]} handles */
     workedOn: (handles) => workedOn(handles.map(heldOrNull)),
+    wasTouched,
     triggerOf,
     /** @param {boolean} isPressed */
     triggerOfFocus(isPressed) {

@@ -76,6 +76,9 @@ class StepWrites:
     async def admit(self, write: Write) -> bool:
         ctx = self._ctx
         try:
+            if not write.was_held:
+                # It has left, whatever a listener says.
+                await self.record_intent(write)
             if self.stopped is None:
                 # A person may be asked, and a step's time is the page's. A later step may have begun.
                 with ctx.clock.stopped(), ctx.window.clocks_stopped():
