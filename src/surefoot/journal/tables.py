@@ -16,7 +16,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0007"
+REVISION = "0005"
 QUEUED, RUNNING = "queued", "running"
 
 # Named constraints are the only ones that a later migration can change on every database.
