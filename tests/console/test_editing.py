@@ -12,6 +12,7 @@ from support.processes import wait_until
 from support.services import PAY_PAGE, WorkerProcess, stored_anywhere
 from surefoot.journal.service_tables import chain_versions
 from surefoot.journal.service_tables import uploads as upload_table
+from surefoot.service.errors import Conflict
 from surefoot.service.storage import uploads
 
 pytestmark = pytest.mark.slow
@@ -197,11 +198,13 @@ def test_an_edit_keeps_the_other_files_and_is_refused_over_a_newer_version(api, 
 
 
 def test_nameless_flows_do_not_replace_each_other(api):
-    def publish(text):
-        return api.post("/api/flows", files={"files": ("nameless.yaml", text)})
+    def publish(text, **fields):
+        return api.post("/api/flows", files={"files": ("nameless.yaml", text)}, data=fields)
 
-    assert [answer(publish(text))["version"] for text in (OPEN, OPEN + "\ntimeout: 3s")] == [1, 2]
-    assert "has no name" in refusal(publish(OPEN.replace(":9", ":8")), 409)
+    assert [answer(publish(OPEN))["version"] for _ in range(2)] == [1, 1]
+    other = OPEN.replace("]", ", click: Pay]")
+    assert "has no name" in refusal(publish(other), 409)
+    assert answer(publish(other, replaces=1))["version"] == 2
 
 
 def test_a_server_that_starts_again_leaves_an_edit_alone(api, tmp_path):
@@ -209,6 +212,31 @@ def test_a_server_that_starts_again_leaves_an_edit_alone(api, tmp_path):
     api.service.flows.publish_file(path)
     answer(edit(api, "disk", 1, {"disk.yaml": OPEN + "\ntimeout: 3s"}))
     assert api.service.flows.publish_file(path).version == 2
+    path.write_text(OPEN + "\ndescription: Changed")
+    with pytest.raises(Conflict, match=r"(?s)lacks an edit.*\+timeout: 3s"):
+        api.service.flows.publish_file(path)
+    path.write_text(merged := OPEN + "\ntimeout: 3s\ndescription: Changed")
+    answer(edit(api, "disk", 2, {"disk.yaml": merged}))
+    assert api.service.flows.publish_file(path).version == 3
+    path.write_text(merged + " again")
+    assert api.service.flows.publish_file(path).version == 4
+
+
+def test_the_same_file_under_another_name_is_held(api, clerk, site):
+    steps = f"- open: {site.page(PAY_PAGE)}\n- {{click: Pay, expect: Paid, irreversible: true}}\n- fail: after it"
+    api.publish("Twice", f"inputs: {{bills: {{type: file}}}}\nsteps:\n{steps}")
+    first, second = (
+        api.ended(clerk.start("Twice", inputs={"bills": upload(clerk, "Number\nA1\n", name)}))
+        for name in ("账单.csv", "账单 (1).csv")
+    )
+    assert (second["held_by"], site.events) == (first["run"], ["pay"])
+
+
+@pytest.mark.parametrize("proof", ["", ", expect: Welcome"])
+def test_a_takeover_that_the_time_limit_cuts_short_waits_in_the_inbox(api, proof):
+    api.publish("Limited", f"steps: [{{human: Sign in, timeout: 5m{proof}}}]")
+    run = api.start("Limited", settings={"time_limit": "2s"})
+    assert (api.ended(run)["status"], api.item(run, "takeover")["options"]) == ("waiting", ["reopen"])
 
 
 def test_a_chain_takes_an_upload_maps_its_columns_and_checks_later_links_first(api, clerk, site):

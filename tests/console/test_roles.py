@@ -7,12 +7,14 @@ import pytest
 from fastapi import FastAPI
 from fastapi.routing import iter_route_contexts
 
-from support.console import TOKEN, Api, Past, answer, refusal
+from support.console import TOKEN, Api, Past, answer, refusal, served
 from support.services import stored_anywhere
 from surefoot.cli.app import invoke
 from surefoot.console.access import Access
 from surefoot.console.app import make_app
 from surefoot.console.audit import ACTIONS, NOT_RECORDED
+from surefoot.service.backups.archive import write_backup
+from surefoot.service.backups.restoring import confirm, restore
 from surefoot.service.tokens import ROLES
 
 pytestmark = pytest.mark.slow
@@ -25,7 +27,7 @@ NEEDED = {
         *("start_chain", "resume_chain_run", "close_chain_run", "run_schedule_now"),
         *("answer_inbox_item", "get_live_frame", "send_gestures", "send_files"),
     },
-    "admin": {"list_tokens", "list_audit_log"},
+    "admin": {"list_tokens", "list_audit_log", "get_draft_key"},
 }
 IDLE = "steps: [open: 'http://127.0.0.1:9']"
 WITHOUT_ROLE = {"/", "/static", "/static/locales/{language}.json", "/openapi.json", "/ready"}
@@ -124,6 +126,45 @@ def test_each_change_is_recorded_once_with_who_made_it_and_a_refusal_is_not(api,
     told = answer(viewer.get(f"/api/runs/{run}", headers={"Surefoot-Language": "zh"}))
     assert [(it["actor"], it["text"]) for it in told["events"]] == [("the operator", "已发起"), ("the admin", "已取消")]
     assert (told["started_by"], told["headline"]) == ("the operator", "运行被中断")
+
+
+def test_a_change_that_cannot_be_recorded_is_not_made(api, clients):
+    api.publish("Audited", IDLE)
+    answer(api.put("/api/chains/Audited", json=(chain := {"links": [{"name": "a", "flow": "Audited"}]})))
+    changes = [
+        ("POST", "/api/runs", {"flow": "Audited"}),
+        ("POST", "/api/chains/Audited/run", {}),
+        ("POST", "/api/tokens", {"name": "unseen", "role": "admin"}),
+        ("POST", "/api/flows/Audited/duplicate", {"name": "Unseen"}),
+        ("PATCH", "/api/flows/Audited", {"name": "Unseen"}),
+        ("PUT", "/api/chains/Unseen", chain),
+        ("PUT", "/api/schedules/Unseen", {"cron": "0 9 * * *", "flow": "Audited"}),
+        ("PUT", "/api/limits/unseen.test", {"concurrency": 1}),
+        ("DELETE", "/api/chains/Audited", None),
+    ]
+    lists = [f"/api/{name}" for name in ("runs", "tokens", "flows", "chains", "schedules", "limits")]
+    before = [api.read(path) for path in lists]
+    with api.service.database.writing() as connection:
+        connection.exec_driver_sql("CREATE TRIGGER no BEFORE INSERT ON audit_log BEGIN SELECT RAISE(FAIL, 'full'); END")
+    statuses = {api.request(method, path, json=body).status_code for method, path, body in changes}
+    with api.service.database.writing() as connection:
+        connection.exec_driver_sql("DROP TRIGGER no")
+    assert (statuses, [api.read(path) for path in lists]) == ({503}, before)
+    answer(api.patch("/api/flows/Audited", json={"name": "审计"}))
+    assert api.read("/api/audit-log", limit=1)["entries"][0]["target"] == {"flow": "Audited", "new_name": "审计"}
+
+
+def test_the_tokens_of_a_backup_are_held_until_the_restore_is_confirmed(api, clients, tmp_path):
+    write_backup(api.service.database.home, None, tmp_path / "backup.zip")
+    restore(tmp_path / "backup.zip", tmp_path / "new", None, nothing_ran_since=False)
+    with served(tmp_path / "new") as restored:
+        old, new = (
+            Api(restored.url, it) for it in (clients["admin"].token, restored.service.tokens.add("N", "viewer"))
+        )
+        assert [it.get("/api/me").status_code for it in (old, new, restored)] == [401, 200, 200]
+        assert "surefoot_writes_held 1" in old.get("/metrics").text
+        confirm(tmp_path / "new", None)
+        assert old.read("/api/me")["role"] == "admin"
 
 
 def test_only_an_admin_loosens_a_flows_safeguards_or_reads_a_trace(api, clients):

@@ -4,7 +4,7 @@ import psutil
 import pytest
 
 from support.console import TOKEN, Api, ServeProcess
-from surefoot.cli.commands.serve import serve
+from surefoot.cli.app import invoke
 from surefoot.listening import listen
 from surefoot.vocabulary.errors import Invalid
 
@@ -31,5 +31,5 @@ def test_it_publishes_a_folder_and_serves_loopback_to_the_bearer_of_a_token_that
 
 def test_a_port_that_is_taken_stops_it_before_anything_starts(home):
     with listen("127.0.0.1", 0) as taken, pytest.raises(Invalid, match="cannot listen on"):
-        serve(port=taken.getsockname()[1])
+        invoke(["serve", "--port", str(taken.getsockname()[1])])
     assert list(home.iterdir()) == []

@@ -226,9 +226,10 @@ def test_a_key_holds_on_its_own_site_until_it_is_freed(office, run, orders, jour
         assert (statuses(run(DAILY, {"shop.url": staging.url})), staging.saved) == (["ok"], ["A1"])
     assert [statuses(run(DAILY)) for _ in range(2)] == [["ok"], ["skipped"]]
     newest, _ = list_keys(journal.database, "Daily")
-    with pytest.raises(Invalid, match="say which site"):
-        free_key(journal.database, "Daily", "A1")
-    free_key(journal.database, "Daily", newest.key, newest.site)
+    with journal.database.writing() as connection:
+        with pytest.raises(Invalid, match="say which site"):
+            free_key(connection, "Daily", "A1")
+        free_key(connection, "Daily", newest.key, newest.site)
     assert (statuses(run(DAILY)), office.saved) == (["ok"], ["A1", "A1"])
 
 

@@ -17,8 +17,10 @@ expect.set_options(timeout=60_000)
 
 
 def visit(page, api, place):
+    # The last page stays until the token is checked, and its toasts for longer. Neither may pass for this one's.
+    page.evaluate("document.querySelectorAll('main, .toast').forEach(it => it.remove())")
     page.goto(f"{api.url}/#token={api.token}")
-    page.wait_for_url("**/#/**")
+    page.wait_for_selector("main", state="attached")
     page.goto(f"{api.url}/#/{place}")
 
 

@@ -3,6 +3,7 @@
 import ipaddress
 import socket
 from dataclasses import dataclass, field
+from functools import partial
 from urllib.parse import urlsplit
 
 from starlette.concurrency import run_in_threadpool
@@ -18,7 +19,7 @@ from surefoot.service.tokens import SERVER_ADMIN, Caller, Tokens
 from surefoot.text.messages import reading_in
 from surefoot.vocabulary.errors import Invalid
 
-READINESS_PATH = "/ready"
+READINESS_PATH, METRICS_PATH = "/ready", "/metrics"
 _USUAL_PORTS = {"http": 80, "https": 443}
 # With trusted types and no policy for them, the browser itself refuses to make markup of a string.
 _PAGE_POLICY = (
@@ -113,7 +114,7 @@ class AccessControl:
             await send(message)
 
         headers = Headers(scope=scope)
-        caller = await self._identify(headers, is_open or scope["path"] == READINESS_PATH)
+        caller = await self._identify(headers, scope["path"])
         if isinstance(caller, Response):
             return await caller(scope, receive, send_with_headers)
         # Not by Accept-Language, which some HTTP clients fill in by themselves: a program's messages stay English.
@@ -121,21 +122,25 @@ class AccessControl:
         with acting_as(caller.name if caller else None), reading_in("zh" if is_chinese else "en"):
             await self._app({**scope, "state": {"caller": caller}}, receive, send_with_headers)
 
-    async def _identify(self, headers: Headers, is_open: bool) -> Caller | Response | None:
+    async def _identify(self, headers: Headers, path: str) -> Caller | Response | None:
         """A response is a refusal."""
         host, origin = headers.get("host", ""), headers.get("origin")
         if not self._access.knows_host(host):
             return problem(403, "this server does not go by that Host; name it with `surefoot serve --url`")
         if origin is not None and not self._access.knows_origin(origin, host):
             return problem(403, "requests from a page of another Origin are refused")
-        if is_open:
+        if _is_the_page(path) or path == READINESS_PATH:
             return None
         if has_bearer_token(self._access.token, headers):
             return SERVER_ADMIN
+        # The metrics are how a monitor learns of a hold.
+        find = partial(self._tokens.caller, even_if_held=path == METRICS_PATH)
         try:
-            if (token := bearer_token(headers)) and (caller := await run_in_threadpool(self._tokens.caller, token)):
+            if (token := bearer_token(headers)) and (caller := await run_in_threadpool(find, token)):
                 return caller
         except DatabaseUnavailable:
             # Not the error's own words, which name the database to someone who may have no token.
             return problem(503, "the token cannot be checked, since the database cannot be reached")
-        return problem(401, "the bearer token is missing or wrong", {"WWW-Authenticate": "Bearer"})
+        return problem(
+            401, "the bearer token is missing, wrong, revoked, or held after a restore", {"WWW-Authenticate": "Bearer"}
+        )

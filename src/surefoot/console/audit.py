@@ -6,9 +6,9 @@ from urllib.parse import unquote
 from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from surefoot.journal.database import Database, storable
+from surefoot.journal.database import Database
 from surefoot.service.faults import logging_errors
-from surefoot.service.storage.actor import note_target, record_action
+from surefoot.service.storage.actor import acting_as, current_actor, is_unrecorded, note_target, record_action
 from surefoot.text.messages import Translatable
 
 ACTIONS = {
@@ -51,14 +51,15 @@ NOT_RECORDED = {"preview_batch", "check_flow_edit", "send_gestures"}
 async def record_change(request: Request, response: Response) -> AsyncIterator[None]:
     """A route that is refused raises at the `yield`."""
     action = request.scope["route"].name
-    note_target(**{name: storable(unquote(value)) for name, value in request.path_params.items()})
-    yield
-    is_repeat = "idempotency-key" in request.headers and response.status_code == 200
-    if request.method != "GET" and action not in NOT_RECORDED and not is_repeat:
-        await run_in_threadpool(_record, request.app.state.service.database, action)
+    with acting_as(current_actor(), None if request.method == "GET" or action in NOT_RECORDED else action):
+        note_target(**{name: unquote(value) for name, value in request.path_params.items()})
+        yield
+        is_repeat = "idempotency-key" in request.headers and response.status_code == 200
+        if is_unrecorded() and not is_repeat:
+            await run_in_threadpool(_record, request.app.state.service.database, action)
 
 
 def _record(database: Database, action: str) -> None:
-    # The change has been made, so the answer must not say that it failed.
+    """For a request that changed nothing, or a run of the command line. Its answer must not say that it failed."""
     with logging_errors(f"recording {action}"), database.writing(exclusive=False) as connection:
-        record_action(database, connection, action)
+        record_action(database, connection)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from surefoot.journal.entries import UtcDatetime
-from surefoot.service.results import ServiceStatus
+from surefoot.service.results import FlowInput, ServiceStatus
 from surefoot.vocabulary.base import Model
 from surefoot.vocabulary.model_calls import ModelCall
 from surefoot.vocabulary.reasons import Reason
@@ -99,6 +99,8 @@ class RunFile(ResponseModel):
 
 
 class RunDetails(RunResponse):
+    form: list[FlowInput]
+    """The inputs of its version of the flow, with their labels."""
     outputs: dict[str, Any]
     notes: list[str]
     heals: list[Heal]

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
+from surefoot.text.uploads import without_upload_name
 from surefoot.vocabulary.results import plain
 
 # With a leading zero it is a code, and 007 is not 7.
@@ -17,7 +18,7 @@ def by_value(data: Any) -> Any:
         return {str(key): by_value(item) for key, item in data.items()}
     if isinstance(data, list | tuple):
         return [by_value(item) for item in data]
-    text = unicodedata.normalize("NFKC", "" if data is None else str(plain(data))).strip()
+    text = unicodedata.normalize("NFKC", "" if data is None else without_upload_name(str(plain(data)))).strip()
     if len(text) > 40:
         return text
     if number := _NUMBER.fullmatch(text):

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from sqlalchemy import func, select, update
+from sqlalchemy import Connection, func, select, update
 
 from surefoot.journal.advice import to_settle
 from surefoot.journal.claims import HOLDS_KEY, OnceKey
@@ -30,20 +30,19 @@ def list_keys(database: Database, flow: str | None = None, limit: int | None = N
         return [KeyEntry.model_validate(row) for row in connection.execute(query.limit(limit)).mappings()]
 
 
-def free_key(database: Database, flow: str, key: str, site: str | None = None) -> list[KeyEntry]:
+def free_key(connection: Connection, flow: str, key: str, site: str | None = None) -> list[KeyEntry]:
     """Lets the next run send it again, and gives the writes that held it. `site` is as `list_keys` gives it."""
     once = OnceKey(flow, key.strip(), site and site.rstrip("/") + "/")
-    with database.writing() as connection:
-        found = connection.execute(_KEYS.where(intents.c.once == once.stored)).mappings().all()
-        found = [row for row in found if once.holds_on(row["site"])]
-        held = [KeyEntry.model_validate(row) for row in found]
-        if not held:
-            raise Invalid(f'the flow "{flow}" has not used the key "{once.key}"' + (f" on {site}" if site else ""))
-        if site is None and len(sites := {each.site for each in held if each.site}) > 1:
-            raise Invalid(f'"{once.key}" was used on {" and ".join(sorted(sites))}; say which site')
-        if doubt := next((each for each in held if each.outcome == "in_doubt"), None):
-            advice = f"check the site, then {to_settle(doubt.run, doubt.row)}"
-            raise Invalid(f'{run_or_row(doubt.run, doubt.row)} may have sent "{once.key}"; {advice}')
-        freed = update(intents).where(intents.c.id.in_([row["id"] for row in found]))
-        connection.execute(freed.values(freed_at=datetime.now(UTC)))
+    found = connection.execute(_KEYS.where(intents.c.once == once.stored)).mappings().all()
+    found = [row for row in found if once.holds_on(row["site"])]
+    held = [KeyEntry.model_validate(row) for row in found]
+    if not held:
+        raise Invalid(f'the flow "{flow}" has not used the key "{once.key}"' + (f" on {site}" if site else ""))
+    if site is None and len(sites := {each.site for each in held if each.site}) > 1:
+        raise Invalid(f'"{once.key}" was used on {" and ".join(sorted(sites))}; say which site')
+    if doubt := next((each for each in held if each.outcome == "in_doubt"), None):
+        advice = f"check the site, then {to_settle(doubt.run, doubt.row)}"
+        raise Invalid(f'{run_or_row(doubt.run, doubt.row)} may have sent "{once.key}"; {advice}')
+    freed = update(intents).where(intents.c.id.in_([row["id"] for row in found]))
+    connection.execute(freed.values(freed_at=datetime.now(UTC)))
     return held

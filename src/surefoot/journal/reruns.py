@@ -11,6 +11,7 @@ from sqlalchemy import Connection, func, or_, select, update
 
 from surefoot.journal.advice import to_send_again, to_settle, worded
 from surefoot.journal.tables import QUEUED, RUNNING, intents, runs
+from surefoot.text.uploads import without_upload_name
 from surefoot.vocabulary.results import Failure
 
 IN_DOUBT = intents.c.outcome.is_(None)
@@ -30,7 +31,8 @@ class AlreadySent(Exception):
 
 def job_key(name: str, inputs: Mapping[str, str]) -> str:
     """Stored with each intent, so the way that it is computed can never change."""
-    return hashlib.sha256(json.dumps([name, sorted(inputs.items())]).encode()).hexdigest()
+    compared = sorted((key, without_upload_name(value)) for key, value in inputs.items())
+    return hashlib.sha256(json.dumps([name, compared]).encode()).hexdigest()
 
 
 def latest_intent(connection: Connection) -> int:

@@ -7,10 +7,11 @@ from typing import Literal, get_args
 from sqlalchemy import insert, select, update
 
 from surefoot.journal.database import Database
-from surefoot.journal.entries import ReadModel, UtcDatetime
+from surefoot.journal.entries import ReadModel, UtcDatetime, in_utc
 from surefoot.journal.service_tables import tokens
+from surefoot.journal.write_hold import read_hold
 from surefoot.service.errors import Conflict, NotFound
-from surefoot.service.storage.actor import note_target
+from surefoot.service.storage.actor import audited_change, note_target
 from surefoot.text.messages import Translatable
 from surefoot.vocabulary.errors import Invalid
 
@@ -55,7 +56,7 @@ class Tokens:
             raise Invalid(Translatable("the name {name} is reserved; choose another", name=name))
         note_target(name=name, role=role)
         token = f"sf_{secrets.token_urlsafe(32)}"
-        with self._database.writing() as connection:
+        with audited_change(self._database) as connection:
             if connection.scalar(select(tokens.c.name).where(tokens.c.name == name, _IS_VALID)):
                 raise Conflict(Translatable('"{name}" has a token; revoke it first, or choose another name', name=name))
             row = {"digest": _digest(token), "name": name, "role": role, "created_at": self._database.now()}
@@ -65,7 +66,7 @@ class Tokens:
     def revoke(self, name: str) -> None:
         note_target(name=name)
         revoking = update(tokens).where(tokens.c.name == name, _IS_VALID).values(revoked_at=self._database.now())
-        with self._database.writing() as connection:
+        with audited_change(self._database) as connection:
             if not connection.execute(revoking).rowcount:
                 raise NotFound(Translatable('"{name}" has no token', name=name))
 
@@ -75,10 +76,14 @@ class Tokens:
             rows = connection.execute(select(tokens).order_by(tokens.c.created_at, tokens.c.name))
             return [TokenEntry.model_validate(row._mapping) for row in rows]
 
-    def caller(self, token: str) -> Caller | None:
-        query = select(tokens.c.name, tokens.c.role).where(tokens.c.digest == _digest(token), _IS_VALID)
+    def caller(self, token: str, *, even_if_held: bool = False) -> Caller | None:
+        """A restored journal does not know which of its tokens were revoked later, so they wait as writes do."""
+        query = select(tokens).where(tokens.c.digest == _digest(token), _IS_VALID)
         with self._database.reading() as connection:
             found = connection.execute(query).first()
+            hold = read_hold(connection) if found and not even_if_held else None
+        if found and hold and in_utc(found.created_at) <= hold.since:
+            return None
         return Caller(name=found.name, role=found.role) if found else None
 
 

@@ -52,6 +52,10 @@ def test_a_draft_of_any_file_shows_its_errors_and_outlasts_escape_and_a_reload(p
     retype(page, "sites/shop.yaml", SITE + "rat: 30/m")
     expect(page.locator(".cm-lintRange-error")).to_have_text("rat: 30/m")
     expect(page.locator(".cm-lint-marker-error")).to_be_visible()
+    assert "127.0.0.1:9" not in page.evaluate("JSON.stringify(localStorage)")
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert page.locator(".editor > .actions").bounding_box()["height"] < 120
+    page.set_viewport_size({"width": 1100, "height": 800})
     page.keyboard.press("Escape")
     page.reload()
     press(page, "Continue the draft")
@@ -134,6 +138,7 @@ def test_a_clerk_fills_typed_fields_and_another_start_has_only_what_was_typed(pa
     submit(page, "Start", 金额="¥1,280.50")
     expect(status(page)).to_have_text("ok")
 
+    expect(page.get_by_role("region", name="Inputs")).to_contain_text("币种人民币")
     with page.expect_download() as saved:
         press(page.get_by_role("region", name="Inputs"), "一月.csv")
     assert saved.value.path().read_bytes() == b"Number\nA17\n"

@@ -131,7 +131,7 @@ def test_a_takeover_that_is_cancelled_or_runs_out_says_so(page, api, site):
     visit(page, api, f"inbox/{api.item(run, 'takeover')['id']}")
     expect(page.get_by_text(f"{site.url}/")).to_be_visible()
     api.post(f"/api/runs/{run}/cancel")
-    expect(page.locator(".toast").last).to_have_text("The run was cancelled, so its browser is closed")
+    expect(page.locator(".toast")).to_have_text("The run was cancelled, so its browser is closed")
 
     api.publish("Brief", f"steps:\n- open: {site.url}\n- {{human: Enter it, timeout: 4s}}")
     run = api.start("Brief")

@@ -72,7 +72,7 @@ def test_the_past_is_searched_and_plotted_and_a_queued_run_is_cancelled_and_resu
         page.goto(f"{api.url}/#/runs?text=工单")
         page.get_by_label("Token").fill("wrong")
         press(page, "Sign in")
-        expect(page.get_by_role("alert")).to_contain_text("not this server's token")
+        expect(page.get_by_role("alert")).to_contain_text("This token is wrong")
         page.get_by_label("Token").fill(TOKEN)
         press(page, "Sign in")
         rows = page.locator("tbody tr")

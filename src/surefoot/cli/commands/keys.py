@@ -25,8 +25,11 @@ def keys(
     if (free is not None and flow is None) or (site is not None and free is None):
         raise Invalid("to free a key, write: surefoot keys NAME --free KEY [--site SITE]")
     with closing(Journal(Settings.load().home)) as journal:
-        database = journal.database
-        found = list_keys(database, flow, limit) if free is None else free_key(database, flow or "", free, site)
+        if free is None:
+            found = list_keys(journal.database, flow, limit)
+        else:
+            with journal.database.writing() as connection:
+                found = free_key(connection, flow or "", free, site)
     if as_json:
         say_json({"status": "ok", "keys": [each.model_dump() for each in found], "error": None})
         return 0

@@ -14,7 +14,8 @@ _TO_CHECK = """\
 The journal does not know what happened after {:%Y-%m-%d %H:%M:%S} UTC, so it sends no write for now.
 - The runs listed above were unfinished, and may have gone on. Those that were queued or running wait in the inbox.
 - A record that was entered later is not guarded by its `once` key or idempotency key, nor a file by its rows.
-- Tokens that were revoked later work again, and schedules that were paused or deleted later run again.
+- Its named tokens are held, and SUREFOOT_TOKEN works. In `surefoot token list`, revoke those that were revoked later.
+- Schedules that were paused or deleted later run again.
 Check the sites and put that right, and then run `surefoot restore --confirm`."""
 
 
@@ -49,7 +50,7 @@ def restore(
         return 0
     if backup is None:
         restoring.confirm(home, database)
-        say_aside("Writes are sent again.")
+        say_aside("Writes are sent again, and the named tokens work.")
         return 0
     restored = restoring.restore(backup, home, database, nothing_ran_since=nothing_ran_since)
     for run, flow, status in restored.unfinished:

@@ -62,9 +62,15 @@ def serve(
 
 
 def _publish(service: "Service", paths: Iterable[Path]) -> None:
+    from surefoot.service.errors import Conflict
+
     for path in paths:
-        for flow in service.flows.publish_folder(path) if path.is_dir() else [service.flows.publish_file(path)]:
-            if isinstance(flow, Invalid):
-                say_aside(f"not published: {flow}")
-            else:
-                say_aside(f'Published "{flow.name}", version {flow.version}')
+        try:
+            for flow in service.flows.publish_folder(path) if path.is_dir() else [service.flows.publish_file(path)]:
+                if isinstance(flow, Invalid):
+                    say_aside(f"not published: {flow}")
+                else:
+                    say_aside(f'Published "{flow.name}", version {flow.version}')
+        except Conflict as error:
+            # It was edited or retired in the console, which must start for that to be put right.
+            say_aside(f"not published: {error}")

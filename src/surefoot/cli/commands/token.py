@@ -61,15 +61,12 @@ def _tokens(database: str | None, action: str | None = None) -> Iterator["Tokens
     """`action` is recorded in the audit log, as the route of that name would."""
     from surefoot.journal.journal import Journal
     from surefoot.service.options import Options
-    from surefoot.service.storage.actor import acting_as, record_action
+    from surefoot.service.storage.actor import acting_as
     from surefoot.service.tokens import COMMAND_LINE, Tokens
     from surefoot.vocabulary.settings import Settings
 
     with (
         closing(Journal(Settings.load().home, Options.load(database=database).database)) as journal,
-        acting_as(COMMAND_LINE),
+        acting_as(COMMAND_LINE, action),
     ):
         yield Tokens(journal.database)
-        if action:
-            with journal.database.writing(exclusive=False) as connection:
-                record_action(journal.database, connection, action)

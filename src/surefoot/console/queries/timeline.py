@@ -40,7 +40,9 @@ def details(connection: Connection, run: str, folder: Path) -> RunDetails:
     spending = select(func.count(), func.count(model_calls.c.cost), func.sum(model_calls.c.cost))
     calls, priced, cost = connection.execute(spending.where(model_calls.c.run.in_(own))).one()
     named = select(steps.c.screenshot).where(steps.c.run == run, steps.c.number == (found.error and found.error.step))
+    version = (flow_versions.c.name == stored_id(found.flow or "")) & (flow_versions.c.version == found.version)
     parts = {
+        "form": connection.scalar(select(flow_versions.c.inputs).where(version)) or [],
         "screenshot": connection.scalar(named.order_by(steps.c.id.desc()).limit(1)),
         "held_by": blocking_run(connection, connection.execute(select(runs).where(runs.c.id == run)).one()),
         "rows_sent_earlier": result.get("rows_sent_earlier", []),

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
-from surefoot.console.access import READINESS_PATH
+from surefoot.console.access import METRICS_PATH, READINESS_PATH
 from surefoot.console.queries.metrics import JournalCollector
 from surefoot.console.roles import VIEWER
 from surefoot.console.routes.dependencies import ServiceDependency
@@ -14,7 +14,7 @@ from surefoot.service.errors import DatabaseUnavailable
 router = APIRouter(include_in_schema=False)
 
 
-@router.get("/metrics", dependencies=[VIEWER])
+@router.get(METRICS_PATH, dependencies=[VIEWER])
 def get_metrics(service: ServiceDependency) -> Response:
     return Response(generate_latest(JournalCollector(service)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 

@@ -10,7 +10,7 @@ from surefoot.console.schemas import RequestModel, ResponseModel
 from surefoot.journal.advice import worded_for_service
 from surefoot.journal.entries import KeyEntry
 from surefoot.journal.once_keys import free_key, list_keys
-from surefoot.service.storage.actor import note_target
+from surefoot.service.storage.actor import audited_change, note_target
 
 router = APIRouter(prefix="/keys", tags=["keys"])
 
@@ -41,5 +41,6 @@ def list_once_keys(
 def free_once_key(service: ServiceDependency, asked: KeyToFree) -> KeyList:
     """Lets a later run send it again. Gives the writes that held it."""
     note_target(flow=asked.flow, key=asked.key)
-    with worded_for_service():
-        return KeyList(keys=free_key(service.database, service.flows.id_of(asked.flow), asked.key, asked.site))
+    flow = service.flows.id_of(asked.flow)
+    with worded_for_service(), audited_change(service.database) as connection:
+        return KeyList(keys=free_key(connection, flow, asked.key, asked.site))

@@ -32,6 +32,11 @@ class TokenList(ResponseModel):
     tokens: list[TokenEntry]
 
 
+class DraftKey(ResponseModel):
+    key: str
+    """256 bits, in hexadecimal."""
+
+
 class AuditEntry(ResponseModel):
     id: int
     actor: str
@@ -52,6 +57,12 @@ class AuditPage(ResponseModel):
 def get_caller(caller: CallerDependency) -> Caller:
     """The name and the role of the token."""
     return caller
+
+
+@router.get("/me/draft-key", dependencies=[ADMIN])
+def get_draft_key(service: ServiceDependency, caller: CallerDependency) -> DraftKey:
+    """For the drafts that the console keeps in a browser. It goes by the name, so they outlast a new token."""
+    return DraftKey(key=service.store.vault.fingerprint({"drafts of": caller.name}))
 
 
 @router.get("/tokens", dependencies=[ADMIN])

@@ -14,12 +14,11 @@ from pydantic import AfterValidator, BeforeValidator, model_validator
 from surefoot.text.amounts import read_amounts, unit_of
 from surefoot.text.dates import read_dates
 from surefoot.text.messages import Translatable
+from surefoot.text.uploads import UPLOAD
 from surefoot.vocabulary.base import Model, Words, WordsList
 from surefoot.vocabulary.errors import Invalid
 
 TypeName = Literal["text", "number", "date", "choice", "file"]
-UPLOAD = re.compile(r"upload:([0-9a-f]{32})/([^/\\:\x00]*[^/\\:\x00. ])")
-"""A file that was uploaded to the service, by its id and its name. It is the same text on every machine."""
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
 
 

@@ -10,9 +10,10 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, model_validator
 
 from surefoot.flows.language.document import Document, Place
-from surefoot.flows.language.input_types import UPLOAD, InputType, file_path
+from surefoot.flows.language.input_types import InputType, file_path
 from surefoot.flows.language.source import read_source
 from surefoot.journal.advice import worded
+from surefoot.text.uploads import UPLOAD
 from surefoot.vocabulary.base import Words
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import AllowList

@@ -15,7 +15,15 @@ from surefoot.journal.endings import end_dead_run, end_dead_runs, ending_of_dead
 from surefoot.journal.entries import in_utc
 from surefoot.journal.journal import open_database
 from surefoot.journal.ownership import write_ending
-from surefoot.journal.service_tables import chain_runs, schedules, service_facts, site_limits, submissions, workers
+from surefoot.journal.service_tables import (
+    chain_runs,
+    schedules,
+    service_facts,
+    site_limits,
+    submissions,
+    tokens,
+    workers,
+)
 from surefoot.journal.sqlite import FILE_NAME, Sqlite
 from surefoot.journal.tables import QUEUED, RUNNING, metadata, runs
 from surefoot.journal.vault import KEY_FILE, Vault
@@ -90,7 +98,8 @@ def _known_until(connection: Connection) -> datetime:
     """A plain copy of a home does not say when it was made."""
     if hold := read_hold(connection):
         return hold.since
-    return in_utc(connection.scalar(select(func.max(runs.c.changed_at))) or datetime.now(UTC))
+    latest = (connection.scalar(select(func.max(column))) for column in (runs.c.changed_at, tokens.c.created_at))
+    return max(map(in_utc, filter(None, latest)), default=datetime.now(UTC))
 
 
 def _require_empty(target: Database) -> None:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sqlalchemy import Row, RowMapping, func, insert, select
+from sqlalchemy import Connection, Row, RowMapping, func, insert, select
 
 from surefoot.flows.flow import Flow, load_flow
 from surefoot.flows.language.inputs import Input, value_of
@@ -23,8 +23,8 @@ from surefoot.service.publishing import bundles, diffs
 from surefoot.service.publishing.bundles import Bundle
 from surefoot.service.results import FlowInput, FlowVersion
 from surefoot.service.storage import names
-from surefoot.service.storage.actor import current_actor, note_target
-from surefoot.service.storage.store import Store
+from surefoot.service.storage.actor import audited_change, current_actor, note_target, record_action
+from surefoot.service.storage.store import Store, get_fact, set_fact
 from surefoot.text.messages import Translatable
 from surefoot.vocabulary.base import did_you_mean
 from surefoot.vocabulary.errors import Invalid
@@ -64,19 +64,7 @@ class FlowRegistry:
         With `replaces`, that must still be the latest version; 0 says that the flow is new.
         """
         checked = self.check(Bundle(entry, files))
-        if replaces is None and not checked.flow.document.data.get("name"):
-            self._require_same_flow(checked)
-        return self._publish(checked, replaces)
-
-    def _require_same_flow(self, nameless: CheckedFlow) -> None:
-        """Many flows are in a flow.yaml, so only its sites and first step can say that this is the same one."""
-        with suppress(NotFound):
-            latest = self.get(nameless.flow.name)
-            if _outline(self.read(latest.id, latest.version)[0]) != _outline(nameless.flow):
-                advice = f'give it a "name", or send replaces={latest.version} if it is a new version of that'
-                raise Conflict(
-                    f'{nameless.bundle.entry} has no name, and differs from the flow "{latest.name}"; {advice}'
-                )
+        return self._publish(checked, replaces, needs_replaces=not checked.flow.document.data.get("name"))
 
     def edited(
         self, name: str, version: int, changed: Mapping[str, bytes], removed: Collection[str], entry: str | None = None
@@ -92,6 +80,7 @@ class FlowRegistry:
     def duplicate(self, name: str, new_name: str) -> FlowVersion:
         """Another flow, with the latest files. It shares no runs, `once` keys or holds."""
         latest = self.get(name)
+        note_target(new_name=new_name)
         flow, bundle = self.read(latest.id, latest.version)[0], self.bundle(latest.id, latest.version)
         text = bundles.with_name(flow.document.source.text, new_name).encode()
         return self._publish(self.check(replace(bundle, files={**bundle.files, bundle.entry: text})), 0)
@@ -99,7 +88,7 @@ class FlowRegistry:
     def change(self, name: str, *, new_name: str | None = None, is_retired: bool | None = None) -> FlowVersion:
         """Renames it, retires it or brings it back. Runs that have begun go on, and can be resumed."""
         id = self.get(name).id
-        with self._store.database.writing() as connection:
+        with audited_change(self._store.database) as connection:
             names.change(connection, id, "flow", new_name, is_retired)
         return self.get(id)
 
@@ -117,7 +106,11 @@ class FlowRegistry:
         is_nameless = not checked.flow.document.data.get("name")
         if is_nameless and (other := self._nameless.setdefault(checked.flow.name, path)).resolve() != path.resolve():
             raise FlowError(str(path), None, f'{other} is also named "{checked.flow.name}"')
-        return self._publish(checked, is_from_disk=True)
+        try:
+            return self._publish(checked, is_from_disk=True)
+        except Outdated as error:
+            advice = "merge that into the file, and publish the file in the console"
+            raise Conflict(f"{path} lacks an edit; {advice}. {error}") from None
 
     def publish_folder(self, folder: Path) -> Iterator[FlowVersion | Invalid]:
         """Every flow in or below it. One that is wrong gives its error, and does not stop the rest."""
@@ -217,7 +210,14 @@ class FlowRegistry:
         digest = self._store.vault.fingerprint([bundle.entry, _digests(bundle), bundle.secrets, *sorted(sealed)])
         return CheckedFlow(flow, replace(bundle, files={**bundle.files, **sealed}), digest)
 
-    def _publish(self, checked: CheckedFlow, replaces: int | None = None, *, is_from_disk: bool = False) -> FlowVersion:
+    def _publish(
+        self,
+        checked: CheckedFlow,
+        replaces: int | None = None,
+        *,
+        is_from_disk: bool = False,
+        needs_replaces: bool = False,
+    ) -> FlowVersion:
         flow, bundle, digest = checked
         vault, database, digests = self._store.vault, self._store.database, _digests(bundle)
         description, own = flow.document.data.get("description"), _NEWEST_FIRST.where(flow_versions.c.name == flow.name)
@@ -225,14 +225,20 @@ class FlowRegistry:
             newest = connection.execute(own.limit(1)).first()
             if names.id_of(connection, flow.name) != flow.name or (newest and replaces == 0):
                 raise Conflict(Translatable('the name "{name}" is taken; choose another', name=flow.name))
-            # A server that starts again must not put its unchanged file over what was published since.
-            read_before = (
-                is_from_disk and connection.execute(own.where(flow_versions.c.published_by.is_(None)).limit(1)).first()
-            )
-            if newest and (
-                digest in (newest.digest, read_before and read_before.digest) or self._holds(newest, bundle)
-            ):
+            if newest and self._is_same(newest, checked):
+                if is_from_disk:
+                    set_fact(connection, _file_fact(flow.name), newest.version)
                 return _entry(newest._mapping)
+            if newest and needs_replaces and replaces is None:
+                # Many flows are in a flow.yaml, and a schedule must not come to run another one.
+                advice = f'give it a "name", or send replaces={newest.version} if it is a new version of that'
+                raise Conflict(f'{bundle.entry} has no name, and differs from the flow "{newest.shown}"; {advice}')
+            if newest and is_from_disk:
+                # A server that starts again must not put its file over what a person has published since.
+                base = _base_of_file(connection, flow.name)
+                if self._is_same(base, checked):
+                    return _entry(newest._mapping)
+                replaces = base.version
             names.require_in_use(connection, flow.name)
             if not (newest and replaces and replaces != newest.version):
                 stored = connection.scalars(
@@ -255,17 +261,26 @@ class FlowRegistry:
                     published_by=current_actor(),
                 )
                 connection.execute(row)
+                record_action(database, connection)
                 return _entry(connection.execute(own.limit(1)).mappings().one())
         changes = diffs.compare(self.files(flow.name, replaces), self.files(flow.name, newest.version))
         raise Outdated(newest.version, newest.published_by, diffs.as_text(changes))
 
-    def _holds(self, version: Row[*tuple[Any, ...]], bundle: Bundle) -> bool:
-        secrets = self._store.vault.open(version.sealed) if version.sealed else {}
-        return (version.entry, version.files, secrets) == (bundle.entry, _digests(bundle), bundle.secrets)
+    def _is_same(self, version: Row[*tuple[Any, ...]], checked: CheckedFlow) -> bool:
+        bundle, secrets = checked.bundle, self._store.vault.open(version.sealed) if version.sealed else {}
+        has_files = (version.entry, version.files, secrets) == (bundle.entry, _digests(bundle), bundle.secrets)
+        return has_files or checked.digest == version.digest
 
 
-def _outline(flow: Flow) -> object:
-    return list(flow.sites), [step.own.data for step in flow.steps[:1]]
+def _file_fact(id: str) -> str:
+    return f"file of {id}"
+
+
+def _base_of_file(connection: Connection, id: str) -> Row[*tuple[Any, ...]]:
+    """The latest version that a server published from the flow's file, or found equal to it; or else the first."""
+    version = flow_versions.c.version
+    was_read = flow_versions.c.published_by.is_(None) | version.in_([1, get_fact(connection, _file_fact(id)) or 1])
+    return connection.execute(_NEWEST_FIRST.where(flow_versions.c.name == id, was_read).limit(1)).one()
 
 
 def _digests(bundle: Bundle) -> dict[str, str]:

@@ -10,6 +10,7 @@ from surefoot.flows.language.rate_limits import spacing
 from surefoot.journal.entries import in_utc
 from surefoot.journal.service_tables import site_limits
 from surefoot.service.requests import SiteLimit
+from surefoot.service.storage.actor import audited_change, note_target
 from surefoot.service.storage.store import Store, upsert
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import canonical, host_pattern, is_allowed
@@ -34,7 +35,8 @@ class Limits:
             self.set_up_queue(host, limit.concurrency, limit.rate)
         except ValueError as error:
             raise Invalid(str(error)) from None
-        with self._store.database.writing() as connection:
+        note_target(concurrency=limit.concurrency, rate=limit.rate)
+        with audited_change(self._store.database) as connection:
             values = {"concurrency": limit.concurrency, "rate": limit.rate, "next_open": None, "next_send": None}
             upsert(connection, site_limits.c.host, host, values)
         return limit.model_copy(update={"host": host})

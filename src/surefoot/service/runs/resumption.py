@@ -60,7 +60,7 @@ class Resumer:
         _check_choices(state, terms, asked, file)
         declared = {each.name for each in flow.inputs}
         allowed, kept = terms.allowed_paths, kept_inputs(state, declared)
-        if allowed is None and not is_admin and (file or asked.inputs or asked.corrections):
+        if allowed is None and not is_admin and (file or asked.inputs or asked.secrets or asked.corrections):
             allowed = tuple(
                 fixed_paths(it for name, it in kept.items() | submitted["inputs"].items() if name in state.inputs)
             )
@@ -91,7 +91,7 @@ class Resumer:
             terms = prepared.terms.model_copy(update={"lines": self._check_against_sent(state, prepared, entries)})
             run |= {} if state.job else {"inputs": prepared.shown_inputs}
             submission |= {"sealed_rows": self._store.vault.seal_bytes(file.content)} if file else {}
-        submission["terms"] = terms.model_copy(update=skipping).model_dump(mode="json")
+        submission["terms"] = terms.model_copy(update=skipping | {"allowed_paths": allowed}).model_dump(mode="json")
         submission["sealed"] = self._store.vault.seal(submitted)
         old, new = (self._registry.files(state.name, version) for version in (state.version, flow.version))
         outdated = tuple(name for name, content in old.items() if new.get(name) != content)

@@ -14,7 +14,6 @@ from surefoot.data.notifying import check_address
 from surefoot.flows.allowed_paths import AllowedPaths, not_allowed
 from surefoot.flows.batch.rows import Corrections, RowsPlan, plan_rows
 from surefoot.flows.batch.runner import EACH
-from surefoot.flows.language.input_types import UPLOAD
 from surefoot.flows.language.source import FlowError
 from surefoot.flows.plan import Plan
 from surefoot.flows.planning import make_plan
@@ -35,6 +34,7 @@ from surefoot.service.runs.limits import Limits
 from surefoot.service.storage import uploads
 from surefoot.service.storage.store import Store
 from surefoot.text.messages import Translatable
+from surefoot.text.uploads import UPLOAD
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import canonical
 from surefoot.vocabulary.steps import Open

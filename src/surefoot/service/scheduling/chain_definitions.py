@@ -18,13 +18,15 @@ from surefoot.service.results import FileDiff, FlowInput
 from surefoot.service.scheduling.chain_progress import loaded_chain, stored_chain
 from surefoot.service.scheduling.links import check_chain, fed_inputs
 from surefoot.service.storage import names
-from surefoot.service.storage.actor import current_actor
+from surefoot.service.storage.actor import audited_change, current_actor, record_action
 from surefoot.service.storage.store import Store, upsert
 
 
 class SavedChain(Chain):
     """With the names that it and its flows have now."""
 
+    id: str = ""
+    """Its first name."""
     version: int = 1
     saved_at: UtcDatetime | None = None
     saved_by: str | None = None
@@ -61,6 +63,7 @@ class ChainDefinitions:
                 upsert(connection, chains.c.name, id, {"definition": definition})
                 saved = {"saved_at": self._store.database.now(), "saved_by": current_actor()}
                 _add_version(connection, id, newest.version + 1 if newest else 1, definition, **saved)
+                record_action(self._store.database, connection)
         if newest and replaces and is_outdated:
             raise Outdated(newest.version, newest.saved_by, diffs.as_text(self.compare(id, replaces, newest.version)))
         return self.get(id)
@@ -94,7 +97,7 @@ class ChainDefinitions:
     def change(self, name: str, *, new_name: str | None = None, is_retired: bool | None = None) -> SavedChain:
         """Renames it, retires it or brings it back. Runs of it that have begun go on, and still hold others back."""
         chain = self.stored(name)
-        with self._store.database.writing() as connection:
+        with audited_change(self._store.database) as connection:
             for link in chain.links if is_retired is False else ():
                 names.require_in_use(connection, link.flow)
             names.change(connection, chain.name, "chain", new_name, is_retired)
@@ -155,6 +158,7 @@ def _add_version(connection: Connection, id: str, version: int, definition: dict
 def _saved(connection: Connection, id: str, row: _Version) -> SavedChain:
     chain = loaded_chain(row.definition)
     return SavedChain(
+        id=id,
         name=names.name_of(connection, id, "chain"),
         description=chain.description,
         inputs=chain.inputs,

@@ -10,7 +10,6 @@ from sqlalchemy import Connection, Row, Text, cast, insert, select, update
 
 from surefoot.flows.allowed_paths import AllowedPaths, fixed_paths, not_allowed, paths_named_by
 from surefoot.flows.batch.numbering import DONE
-from surefoot.flows.language.input_types import UPLOAD
 from surefoot.journal.database import storable
 from surefoot.journal.journal import new_id
 from surefoot.journal.reruns import MAY_BE_SENT, job_key
@@ -30,11 +29,12 @@ from surefoot.service.scheduling.chain_progress import ChainProgress, LinkState,
 from surefoot.service.scheduling.link_values import EarlierLinks, earlier_links
 from surefoot.service.scheduling.links import fed_inputs, flow_of, request_for
 from surefoot.service.storage import inbox_items, names, uploads
-from surefoot.service.storage.actor import note_target
+from surefoot.service.storage.actor import audited_change, note_target
 from surefoot.service.storage.queues import ADVANCE, MAINTENANCE
 from surefoot.service.storage.store import Store
 from surefoot.text.messages import Translatable
 from surefoot.text.reasons import status_word
+from surefoot.text.uploads import UPLOAD
 from surefoot.vocabulary.base import UnknownKey
 from surefoot.vocabulary.errors import Invalid
 
@@ -56,7 +56,7 @@ class Chains(ChainDefinitions):
     def delete(self, name: str) -> None:
         """Its runs stay, and do not hold back a later chain of that name."""
         name = self.stored(name).name
-        with self._store.database.writing() as connection:
+        with audited_change(self._store.database) as connection:
             for schedule in connection.execute(select(schedules)).all():
                 if schedule.definition["request"]["chain"] == name:
                     raise Conflict(f'the schedule "{schedule.name}" runs this chain; delete that first')
@@ -205,7 +205,7 @@ class Chains(ChainDefinitions):
 
     def close(self, chain_run: str) -> None:
         """Gives it up, with its links that did not end ok. It then holds nothing back."""
-        with self._store.database.writing() as connection:
+        with audited_change(self._store.database) as connection:
             progress = ChainProgress(connection, row := _find(connection, chain_run))
             if progress.going:
                 raise Conflict(f"its run {progress.current_run} is still going; cancel that first")

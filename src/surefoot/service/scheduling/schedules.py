@@ -22,6 +22,7 @@ from surefoot.service.scheduling.chain_progress import ChainProgress
 from surefoot.service.scheduling.chains import Chains
 from surefoot.service.scheduling.cron import Cron, time_zone
 from surefoot.service.storage import names
+from surefoot.service.storage.actor import audited_change
 from surefoot.service.storage.queues import MAINTENANCE, TICK
 from surefoot.service.storage.store import Store, upsert
 from surefoot.service.storage.stored_text import for_reader, to_store
@@ -63,7 +64,7 @@ class Schedules:
             ),
             "done_until": datetime.now(UTC),
         }
-        with self._store.database.writing() as connection:
+        with audited_change(self._store.database) as connection:
             upsert(connection, schedules.c.name, request.name, values, paused=False, skipped=0)
         self._register_with_dbos(request.name, request.cron, request.timezone)
         return self.get(request.name)
@@ -78,14 +79,14 @@ class Schedules:
             return _entry(connection, _find(connection, name))
 
     def delete(self, name: str) -> None:
-        with self._store.database.writing() as connection:
+        with audited_change(self._store.database) as connection:
             connection.execute(delete(schedules).where(schedules.c.name == _find(connection, name).name))
         with self._store.database.translating_errors():
             self._store.queues.client.delete_schedule(name)
 
     def pause(self, name: str, *, paused: bool = True) -> Schedule:
         """Times that pass meanwhile are not made up for."""
-        with self._store.database.writing() as connection:
+        with audited_change(self._store.database) as connection:
             if (row := _find(connection, name)).paused != paused:
                 for kind, id in () if paused else _subject(row.definition["request"]):
                     names.require_in_use(connection, id, kind)
@@ -95,7 +96,7 @@ class Schedules:
     def run_now(self, name: str) -> str:
         """Gives the run, or the chain's run. It may not overlap the last one either."""
         start = self._prepare(self.stored_request(name), is_interactive=True)
-        with self._store.database.writing() as connection:
+        with audited_change(self._store.database) as connection:
             _check_no_overlap(connection, _find(connection, name))
             _set(connection, name, last_run=(run := start(connection)))
         return run

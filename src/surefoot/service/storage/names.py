@@ -12,6 +12,7 @@ from surefoot.journal.database import storable
 from surefoot.journal.service_tables import chains, flow_versions, published_names, schedules
 from surefoot.journal.tables import runs
 from surefoot.service.errors import Conflict
+from surefoot.service.storage.actor import note_target
 from surefoot.text.messages import Translatable
 
 Kind = Literal["flow", "chain"]
@@ -65,6 +66,7 @@ def change(connection: Connection, id: str, kind: Kind, name: str | None, is_ret
             users=", ".join(f'"{each}"' for each in users),
         )
         raise Conflict(message)
+    note_target(new_name=name, state=None if is_retired is None else "retired" if is_retired else "in_use")
     values = {key: it for key, it in {"name": name, "is_retired": is_retired}.items() if it is not None}
     own = update(published_names).where(_NAMES.kind == kind, _NAMES.id == id)
     if not connection.execute(own.values(id=id, **values)).rowcount:

@@ -14,7 +14,7 @@ from surefoot.journal.journal import Journal
 from surefoot.journal.service_tables import run_events, service_facts
 from surefoot.journal.tables import runs
 from surefoot.journal.vault import Vault
-from surefoot.service.storage.actor import current_actor, note_target
+from surefoot.service.storage.actor import current_actor, note_target, record_action
 from surefoot.service.storage.queues import Queues
 from surefoot.service.storage.stored_text import to_store
 from surefoot.vocabulary.errors import Invalid
@@ -68,6 +68,7 @@ class Store:
         text, message = to_store(text)
         event = {"run": run, "kind": kind, "text": text, "message": message, "actor": current_actor()}
         connection.execute(insert(run_events).values(**event, at=self.database.now()))
+        record_action(self.database, connection)
 
     def _check_key(self) -> None:
         own = self.vault.fingerprint("key")

@@ -10,11 +10,13 @@ from pathlib import Path, PureWindowsPath
 
 from sqlalchemy import Text, cast, delete, select
 
-from surefoot.flows.language.input_types import UPLOAD, file_path
+from surefoot.flows.language.input_types import file_path
 from surefoot.journal.service_tables import chain_runs, schedules, submissions, uploads
 from surefoot.service.errors import NotFound
+from surefoot.service.storage.actor import audited_change, note_target
 from surefoot.service.storage.store import Store, upsert
 from surefoot.text.messages import Translatable
+from surefoot.text.uploads import UPLOAD
 from surefoot.vocabulary.errors import Invalid
 
 MAX_BYTES = 20_000_000
@@ -31,7 +33,8 @@ def add(store: Store, name: str, content: bytes) -> str:
     if len(content) > MAX_BYTES:
         raise Invalid(Translatable('the file "{name}" is larger than {size} MB', name=name, size=MAX_BYTES // 10**6))
     id, sealed = store.vault.fingerprint(hashlib.sha256(content).hexdigest())[:32], store.vault.seal_bytes(content)
-    with store.database.writing() as connection:
+    note_target(file=name)
+    with audited_change(store.database) as connection:
         upsert(connection, uploads.c.id, id, {"used_at": store.database.now()}, sealed=sealed)
     return f"upload:{id}/{name}"
 

@@ -35,6 +35,7 @@ export interface Run {
 }
 
 export interface RunDetails extends Run {
+  form: FlowInput[];
   outputs: Record<string, unknown>;
   notes: string[];
   heals: Heal[];
@@ -253,6 +254,7 @@ export interface Link {
 }
 
 export interface Chain {
+  id: string;
   name: string;
   description: string | null;
   inputs: Record<string, { default: string | null; secret: boolean; description: string | null }>;

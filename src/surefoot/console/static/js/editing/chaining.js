@@ -6,7 +6,7 @@ import { t } from "../i18n.js";
 import { formDialog } from "../parts/dialogs.js";
 import { action, field } from "../parts/forms.js";
 import { icon } from "../parts/icons.js";
-import { draftKeeper, dropDraft, savedDraft } from "./drafts.js";
+import { draftKeeper } from "./drafts.js";
 import { conflictNotice } from "./history.js";
 import { linkPart } from "./link-form.js";
 import { askForFirstFlow } from "./publishing.js";
@@ -97,15 +97,19 @@ export async function chainDialog(old, saved) {
   /** @type {{flows: FlowVersion[]}} */
   const { flows } = await get("flows");
   if (!flows.length) return askForFirstFlow();
-  const subject = old ? `chain ${old.name}` : "new chain";
+  const subject = old ? `chain ${old.id}` : "new chain";
+  const keeper = await draftKeeper(subject, async () => {
+    dialog.close();
+    await chainDialog(old && (await get(path`chains/${old.name}`)), saved);
+  });
   /** @type {Chain | null} */
-  const start = savedDraft(subject) ?? old;
+  const start = keeper.saved ?? old;
   let version = start?.version ?? 0;
   const name = h("input", {
     required: true,
     maxlength: 200,
     autocomplete: "off",
-    value: start?.name,
+    value: (old ?? start)?.name,
     readonly: Boolean(old),
   });
   const description = h("input", { autocomplete: "off", value: start?.description });
@@ -122,10 +126,6 @@ export async function chainDialog(old, saved) {
     (link, remover) => linkPart(flows, link, remover),
   );
   const conflict = h("div", { hidden: true });
-  const keeper = draftKeeper(subject, async () => {
-    dialog.close();
-    await chainDialog(old && (await get(path`chains/${old.name}`)), saved);
-  });
 
   const written = () => ({
     name: name.value.trim(),
@@ -165,7 +165,7 @@ export async function chainDialog(old, saved) {
         ? new Error(t("Not saved: there is a newer version."))
         : error;
     });
-    dropDraft(subject);
+    keeper.keep(null);
     saved();
   }
 

@@ -1,6 +1,7 @@
 // The files of a flow as they are being edited: a published version, and the changes to it.
 
 import { t } from "../i18n.js";
+import { bytesOf } from "./drafts.js";
 import { decoded, textOf } from "./source.js";
 
 /** @import { FlowVersion } from "../shapes.js" */
@@ -13,9 +14,6 @@ const NEW_ENTRY = "flow.yaml";
 
 /** @param {string | null} text The editor has only one kind of line end. */
 const editable = (text) => (text === null || text.length > LONGEST_TEXT ? null : text.replace(/\r\n?/g, "\n"));
-
-/** @param {string} base64 */
-const bytesOf = (base64) => Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
 
 /**
  * @param {File} file

@@ -10,7 +10,7 @@ import { icon } from "../parts/icons.js";
 import { empty, toast } from "../parts/notices.js";
 import { link } from "../visit.js";
 import { fileFields, pathOf } from "./bundling.js";
-import { draftKeeper, dropDraft, savedDraft } from "./drafts.js";
+import { draftKeeper } from "./drafts.js";
 import { FlowDraft } from "./flow-draft.js";
 import { flowEditor, loadEditor } from "./flow-editor.js";
 import { conflictNotice } from "./history.js";
@@ -67,13 +67,13 @@ function formOfFiles({ files, entry }, base) {
 export async function publishDialog({ name, text, closed } = {}) {
   const versions = name ? await versionsOf(name) : [];
   const subject = text ? "sample" : draftSubject(versions[0]?.id);
-  const kept = savedDraft(subject);
-  const base = versions.find((it) => it.version === kept?.base) ?? versions[0] ?? null;
-  const draft = new FlowDraft(base, kept?.changes ?? (text ? [["flow.yaml", { text }]] : []));
-  const keeper = draftKeeper(subject, () => {
+  const keeper = await draftKeeper(subject, () => {
     dialog.close();
     return publishDialog({ name, text, closed });
   });
+  const kept = keeper.saved;
+  const base = versions.find((it) => it.version === kept?.base) ?? versions[0] ?? null;
+  const draft = new FlowDraft(base, kept?.changes ?? (text ? [["flow.yaml", { text }]] : []));
   const editor = await flowEditor(draft, () => keeper.keep(draft.stored));
   const [uploads, conflict] = [[fileFields(false), fileFields(true)], h("div", { hidden: true })];
   let chosen = -1;
@@ -114,7 +114,7 @@ export async function publishDialog({ name, text, closed } = {}) {
       const isOutdated = base && error.status === 409 && (await isOutdatedBy((await versionsOf(base.id))[0]));
       throw isOutdated ? new Error(t("Not published: there is a newer version.")) : error;
     });
-    if (chosen < 0) dropDraft(subject);
+    if (chosen < 0) keeper.keep(null);
     toast(t("{name} is at version {version}", { name: flow.name, version: flow.version }));
     location.hash = link("flows", flow.name, { version: flow.version });
   }

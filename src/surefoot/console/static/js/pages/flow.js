@@ -3,7 +3,7 @@
 import { get, orNull, path, send } from "../api.js";
 import { may } from "../caller.js";
 import { h, redraw } from "../dom.js";
-import { savedDraft } from "../editing/drafts.js";
+import { hasDraft } from "../editing/drafts.js";
 import { historyDialog } from "../editing/history.js";
 import { manageMenu } from "../editing/managing.js";
 import { draftSubject, publishDialog } from "../editing/publishing.js";
@@ -42,7 +42,7 @@ function flowActions(versions, refresh) {
     return send("POST", `${address}/versions`, form).finally(() => show({ name }));
   }
   const duplicate = (/** @type {string} */ name) => send("POST", `${address}/duplicate`, { name });
-  const editing = savedDraft(draftSubject(id)) ? t("Continue the draft") : t("Edit");
+  const editing = hasDraft(draftSubject(id)) ? t("Continue the draft") : t("Edit");
   return [
     versions.length > 1 && action(t("Versions"), "", () => historyDialog(address, versions, restore)),
     may("admin") && [
@@ -105,8 +105,8 @@ export function flowPage(visit) {
     async () => {
       /** @type {FlowVersion[]} */
       const versions = (await orNull(get(path`flows/${name}/versions`)))?.versions ?? [];
-      const hasDraft = Boolean(savedDraft(draftSubject(versions[0]?.id)));
-      redraw(top, [versions, hasDraft], () => flowHead(name, versions, refresh));
+      const isDrafted = hasDraft(draftSubject(versions[0]?.id));
+      redraw(top, [versions, isDrafted], () => flowHead(name, versions, refresh));
       redraw(source, versions, () => versions.length > 0 && sourceCard(versions, visit.query));
     },
   );

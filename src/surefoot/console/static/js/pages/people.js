@@ -18,6 +18,8 @@ import { ROLE_NAMES } from "../words.js";
 /** @type {Record<string, string>} */
 const VALUES = {
   ...ROLE_NAMES,
+  retired: t("retired"),
+  in_use: t("Bring back"),
   approve: t("reply::approve"),
   decline: t("reply::decline"),
   done: t("reply::done"),
@@ -81,7 +83,10 @@ function auditRow({ at, actor, text, target }) {
   const parts = Object.entries(target).map(([name, value]) => {
     if (name === "run") return h("a", { class: "mono", href: link("runs", value) }, value);
     if (name === "version") return h("span", {}, t("version {version}", { version: value }));
-    return name !== "item" && h("span", "verbatim", name === "role" || name === "reply" ? VALUES[value] : value);
+    if (name === "new_name") return h("span", "verbatim", `→ ${value}`);
+    if (name === "concurrency") return h("span", {}, `${t("Runs at a time")}: ${value}`);
+    const isWord = ["role", "reply", "state"].includes(name);
+    return name !== "item" && h("span", "verbatim", isWord ? VALUES[value] : value);
   });
   return h(
     "tr",

@@ -7,7 +7,7 @@ import { t, tNodes } from "../i18n.js";
 import { field } from "../parts/forms.js";
 import { trouble } from "../parts/notices.js";
 
-const WRONG = t("That is not this server's token.");
+const WRONG = t("This token is wrong, was revoked, or is held after a restore. Ask an admin.");
 
 /** @param {() => void} enter */
 export function signInPage(enter) {

@@ -143,11 +143,7 @@ export function asides(run) {
   );
   /** @type {[string, unknown, Child][]} */
   const all = [
-    [
-      t("Inputs"),
-      run.inputs,
-      named(Object.fromEntries(Object.entries(run.inputs).map(([name, value]) => [inputName(name), value]))),
-    ],
+    [t("Inputs"), run.inputs, named(labelledInputs(run))],
     [t("Outputs"), run.outputs, named(run.outputs, true)],
     [t("Heals"), run.heals, list(run.heals.map((heal) => h("li", {}, healLine(heal))))],
     [t("Notes"), run.notes, list(run.notes.map((note) => h("li", "verbatim small", note)))],
@@ -157,4 +153,17 @@ export function asides(run) {
   return all
     .filter(([, , content]) => content)
     .map(([title, data, content]) => ({ title, data, draw: () => card(title, h("div", "padded", content)) }));
+}
+
+/**
+ * In the words of the form that started it.
+ * @param {RunDetails} run
+ */
+function labelledInputs({ inputs, form }) {
+  const entries = Object.entries(inputs).map(([name, value]) => {
+    const { label, choices } = form.find((it) => it.name === name) ?? {};
+    const isUnique = label && !form.some((it) => it.name !== name && [it.name, it.label].includes(label));
+    return [isUnique ? label : inputName(name), new Map(choices).get(value) ?? value];
+  });
+  return Object.fromEntries(entries);
 }
