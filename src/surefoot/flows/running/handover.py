@@ -36,6 +36,10 @@ async def _ask_remotely(state: PassState, request: str, proof: Condition, second
     proven = asyncio.create_task(between_steps.first_holding(state.executor, [proof], wait=seconds + _GRACE_SECONDS))
     try:
         done, _ = await asyncio.wait((handed_back, proven), return_when=asyncio.FIRST_COMPLETED)
+        if proven in done and state.executor.deadline.has_passed and (proven.exception() or proven.result() is None):
+            # Cancelling would withdraw the request. One that runs out stays open, so that the run can go on later.
+            await handed_back
+            return False
     finally:
         handed_back.cancel()
         proven.cancel()
