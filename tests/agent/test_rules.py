@@ -6,7 +6,7 @@ import surefoot
 from support.benches import benches
 from support.sessions import BRIEF
 from support.tasks import done, turn
-from surefoot.agent.saved_tasks import recall
+from surefoot.agent.saved_tasks import recall, remember
 from surefoot.authoring.parameterize import Parameterizer
 from surefoot.authoring.saving import save_flow
 from surefoot.authoring.task_words import TaskWords
@@ -212,12 +212,12 @@ def test_an_output_is_typed_and_a_step_that_was_skipped_is_saved_too(site, new_b
     assert replayed(site, path) == ["Courier Owes 94.50"]
 
 
-def test_a_hundred_orders_take_three_model_calls(site, provider, shared_tab, path):
-    totals = {f"SO-{1000 + number}": 401 + number for number in range(100)}
+def test_a_loop_longer_than_max_steps_takes_three_model_calls(site, provider, shared_tab, path):
+    totals = {f"SO-{1000 + number}": 309 + number for number in range(100)}
     provider.script(turn(TABLE), turn(LOOP | {"steps": [{"click": SHIP["click"]}]}), done("SO-1099 shipped"))
     with shared_tab.session(**provider.settings) as session:
-        result = session.do("Ship every order over 400", url=show(site, totals), approve=True, save=path)
-    assert (result.status, result.model_calls, site.events) == ("ok", 3, list(totals))
+        result = session.do("Ship every order over 400", url=show(site, totals), approve=True, save=path, max_steps=3)
+    assert (result.status, result.model_calls, site.events) == ("ok", 3, list(totals)[-8:])
     show(site, {"SO-2000": 45})
     assert replayed(site, path) == []
 
@@ -292,6 +292,8 @@ def test_what_the_words_of_a_task_give(task, value, is_choice, gives):
         ("{{ rows | where('Status', '==', 'Paid') | where('Total', '>', 0) | take(2) }}", []),
         ("{{ rows | where('Number', 'in', ['K1', 'K3']) }}", ["K1", "K3"]),
         ("{{ rows | where('ID', '==', 12) }}", ["12"]),
+        ("{{ rows | where('Total', '>', 499) }}", ["499"]),
+        ("{{ rows[1].Number }} {{ rows[0].ID }} {{ rows[-1].ID.split('-')[1] }}", ["1"]),
         ("{{ rows | where('Due', '<', '2025-03-04') }}", ["2025-03-04"]),
         ("{{ rows | where('Due', '<', today) | map(attribute='Number') | join(', ') }}", []),
     ],
@@ -357,3 +359,96 @@ def test_a_value_that_was_copied_from_a_dropped_detour_is_a_required_input(site,
     bench = new_bench(waive_approval=True)
     bench.do({"open": show(site, TODAY)}, {"open": "/order?x"}, {"fill": "Note", "value": "K3"}, {"click": "Save"})
     assert save_flow(bench.guarded.trail, path).required == {"note": "K3"}
+
+
+def test_a_condition_that_no_step_checks_must_be_confirmed_at_each_run(site, new_bench, path):
+    bench = new_bench(waive_approval=True)
+    bench.do({"open": show(site, TODAY)}, {"click": {"name": "Ship", "within": "K1"}})
+    save_flow(bench.guarded.trail, path, task="Ship K1")
+    assert check_flow(path, {}, {}).missing_inputs == []
+    save_flow(bench.guarded.trail, path, task="If K1 is paid, ship it", replace=True)
+    assert [surefoot.run(path, given).status for given in ({}, {"condition_holds": "no"})] == ["invalid"] * 2
+    assert replayed(site, path, condition_holds="yes") == ["K1"]
+
+
+@pytest.mark.parametrize(
+    ("task", "used", "found"),
+    [
+        ("Open A17. If its total is over 1,200.50, ship it", [], "condition limit"),
+        ("金额在500以上的话就发货", [], "condition limit"),
+        ("给金额最大的订单加备注“如果有问题请来电”", [], "choice"),
+        ("Log in if needed, and note 'call if late' on Ann's order", [], ""),
+        ("Archive all orders over 400", ["400.00", "Select all"], ""),
+        ("Archive all orders over 400", ["Archive"], "choice limit"),
+        ("Hand the case over to Bo by 5", [], ""),
+    ],
+)
+def test_the_rule_in_a_tasks_words(task, used, found):
+    assert [kind for kind in ("condition", "choice", "limit") if getattr(TaskWords(task), kind)(used)] == found.split()
+
+
+NAMES = "<ul><li><a href=/order?Ann>Ann</a><li><a href=/order?Bo>Bo</a></ul>"
+FLAG = "<td><span style='cursor: pointer' onclick=\"send('x', 'Saved')\">Flag</span>"
+
+
+@pytest.mark.parametrize(
+    ("task", "page", "targets", "required"),
+    [
+        ("Approve the newest applicant", NAMES, ["Ann", "Save"], ["Ann"]),
+        ("Approve Ann, the newest applicant", NAMES, ["Ann", "Save"], []),
+        (
+            "Pay what is overdue",
+            "<button onclick=\"send('x', 'Paid')\">Pay INV-101</button>",
+            ["Pay INV-101"],
+            ["INV-101"],
+        ),
+        (
+            "Flag late mail",
+            f"<table><tr><td>Rent{FLAG}<tr><td>Gas{FLAG}</table>",
+            [{"name": "Flag", "within": "Gas"}],
+            ["Gas"],
+        ),
+    ],
+)
+def test_a_record_is_not_frozen_however_it_is_drawn(site, new_bench, path, task, page, targets, required):
+    site.page(FORM, "order")
+    bench = new_bench(waive_approval=True)
+    bench.do({"open": site.page(page + SEND)}, *({"click": target} for target in targets))
+    assert list(save_flow(bench.guarded.trail, path, task=task).required.values()) == required
+
+
+@pytest.mark.parametrize("is_removed", [True, False])
+def test_a_rule_takes_over_items_that_it_no_longer_picks(site, new_bench, path, is_removed):
+    bench = new_bench(waive_approval=True)
+    bench.do({"open": (start := show(site, {"K1": 900, "K2": 45}))}, {"click": "K1"}, {"click": "Save"})
+    show(site, {"K2": 45} if is_removed else {"K1": 0, "K2": 45})
+    bench.do({"open": start}, TABLE, ALIKE, {"expect": "Orders"})
+    assert not save_flow(bench.guarded.trail, path, task="Settle every order over 400").required
+    show(site, TOMORROW)
+    assert replayed(site, path) == ["K2 Post", "K3 Post", "K5 Post"]
+
+
+def test_a_loop_within_a_loop_shows_its_list_and_is_not_sent_again_in_other_words(site, new_bench):
+    bench = new_bench(answers=True)
+    bench.do({"open": show(site, TODAY)}, TABLE, {"for_each": ["once"], "steps": [LOOP]})
+    assert "K4 | 500.00" in bench.questions[0]
+    reworded = {"for_each": LARGE, "steps": [{"click": {"name": "Ship", "within": "{{ item.Number }}"}}]}
+    assert "not sent twice" in bench.refusal(reworded).message
+    assert site.events == ["K1", "K3", "K4"]
+
+
+@pytest.mark.parametrize(
+    ("task", "step", "may_be_frozen"),
+    [
+        ("Ship order K1", "{click: {name: Ship, within: K1}}", False),
+        ("Ship the paid orders", "{click: {name: Ship, within: K1}}", True),
+        ("Approve the newest applicant", "{click: Ann}", True),
+    ],
+)
+def test_a_task_from_the_first_release_may_hold_that_days_records(tmp_path, path, task, step, may_be_frozen):
+    path.write_text(f"steps: [{{open: 'http://shop.test/'}}, {step}]")
+    remember(tmp_path, task, "http://shop.test/", path)
+    assert not recall(tmp_path, task, "http://shop.test/").may_be_frozen
+    (entry,) = tmp_path.rglob("*.json")
+    entry.write_text(entry.read_text().replace(',"is_traced":true', ""))
+    assert recall(tmp_path, task, "http://shop.test/").may_be_frozen == may_be_frozen

@@ -10,8 +10,8 @@ The executor and its record stay the caller's, who starts, finishes and closes t
 """
 
 import contextlib
-from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 from urllib.parse import urljoin
@@ -19,41 +19,27 @@ from urllib.parse import urljoin
 from pydantic import TypeAdapter, ValidationError
 
 from surefoot.agent.stated_steps import StatedSteps
-from surefoot.agent.unconfirmed import UnconfirmedStep
+from surefoot.agent.step_sender import HIDDEN, StepSender
 from surefoot.journal.record import RunRecord
-from surefoot.outcome.judge import judge
 from surefoot.pixels.screen import Screen
-from surefoot.policy.approval import Approvals, Ask, NotApproved, StepApproval
+from surefoot.policy.approval import Approvals, Ask
 from surefoot.policy.bounds import Bounds
 from surefoot.policy.policy import Policy, site_of
 from surefoot.policy.repeats import SentWrites
-from surefoot.policy.risk import Risk, Subject
 from surefoot.policy.step_check import StepCheck
 from surefoot.session.executor import Executor
-from surefoot.session.inspector import Found
-from surefoot.session.listeners import OutcomeListener
-from surefoot.session.options import PerformOptions
-from surefoot.session.pixel_inspector import PixelInspector, TargetCheck
+from surefoot.session.pixel_inspector import PixelInspector
 from surefoot.session.trail import TrailEntry
-from surefoot.text.messages import Translatable, joined
+from surefoot.text.messages import Translatable
 from surefoot.vocabulary import steps
 from surefoot.vocabulary.base import first_problem
-from surefoot.vocabulary.conditions import Condition
 from surefoot.vocabulary.errors import Invalid, Refusal
 from surefoot.vocabulary.hosts import is_allowed
-from surefoot.vocabulary.observation import Observation, PageChange
-from surefoot.vocabulary.page_content import VisibleText
 from surefoot.vocabulary.pictures import Picture
 from surefoot.vocabulary.results import Failure, StepResult, View
-from surefoot.vocabulary.secrets import MASK
 from surefoot.vocabulary.targets import Target, TargetLike, quoted
-from surefoot.vocabulary.view_lines import ViewData
 
 __all__ = ["Ask", "GuardedExecutor"]
-
-_HIDDEN = {"value": (MASK,), "type": MASK}
-_MOST_ENTRIES_SHOWN = 12
-_PICKS = steps.Click, steps.DoubleClick, steps.Drag, steps.SwitchTab
 
 
 @dataclass(frozen=True)
@@ -97,9 +83,6 @@ class GuardedExecutor:
         self._sent = sent or SentWrites()
         self._bounds: Bounds = after._bounds if after else Bounds(policy)
         self._stack = contextlib.AsyncExitStack()
-        self._known: set[str] = set()
-        self._questions: dict[tuple[str, Subject], str] = {}
-        self._doubt: UnconfirmedStep | None = None
         self._screen: Screen | None = None
         self.stated = StatedSteps(executor, self._bounds, self.trail)
         for secret in policy.secrets.values():
@@ -110,6 +93,9 @@ class GuardedExecutor:
         self._stack.enter_context(self.enforcing_read_only())
         self._inspector = await self._stack.enter_async_context(PixelInspector.at(self._executor, self._bounds.why_not))
         self._bounds.start_at(self._inspector.url, self._inspector.allow)
+        self._sender = StepSender(
+            self._executor, self._inspector, self._bounds, self.approvals, self._sent, self.stated
+        )
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -161,13 +147,14 @@ class GuardedExecutor:
             step = steps.parse_step(data, refs=not is_inner)
         except (ValueError, TypeError, RecursionError) as error:
             raise Refusal("invalid", _problem(error)) from None
-        step_check = StepCheck(step, self._bounds, self._inspector, self.secrets, None if is_inner else self._known)
+        sender = self._sender
+        step_check = StepCheck(step, self._bounds, self._inspector, self.secrets, None if is_inner else sender.known)
         try:
-            asked = len(self._questions)
+            asked = len(sender.questions)
             entry = await self._perform(step, step_check)
             if (
                 is_inner
-                and len(self._questions) > asked
+                and len(sender.questions) > asked
                 and not entry.has_written
                 and getattr(step, "dialog", "") == "accept"
             ):
@@ -175,7 +162,7 @@ class GuardedExecutor:
                 entry = await self._perform(step, step_check)
         except Refusal as refusal:
             # Its text may be a password that was never typed, and so is not known to be one.
-            step = step.model_copy(update={key: hidden for key, hidden in _HIDDEN.items() if hasattr(step, key)})
+            step = step.model_copy(update={key: hidden for key, hidden in HIDDEN.items() if hasattr(step, key)})
             result = self._refused(str(step), refusal)
             entry = TrailEntry(step, result, self.secrets.mask(self._inspector.url), refused_as=type(refusal))
             self._record.add_step(step, result.model_copy(update={"step": step_check.caption()}))
@@ -233,29 +220,11 @@ class GuardedExecutor:
         is_first_site = isinstance(step, steps.Open) and not self.hosts
         if isinstance(step, steps.Open):
             await self._allow_site(step.open)
-        entry = await self._send(step_check, self._with_question(step, step_check, await step_check.predict_risk()))
-        if step_check.late and not entry.seen.has_acted:
-            entry = await self._send(step_check, step_check.late)
+        entry = await self._sender.send(step_check, refuses_repeats=self.refuses_repeats)
         if is_first_site and entry.result.error and not self._inspector.url.startswith("http"):
             # A mistyped address showed nothing, and must not use up the choice.
             self._bounds.hosts = self.hosts if entry.seen.was_redirected else ()
-        if self._doubt and isinstance(step, steps.Expect) and entry.result.status == "ok":
-            notes = (*entry.result.notes, await self._settle(self._doubt, step.expect))
-            return replace(entry, result=entry.result.model_copy(update={"notes": notes}))
         return entry
-
-    async def _settle(self, doubt: UnconfirmedStep, condition: Condition) -> str:
-        """Only ever as sent, so that a wrong conclusion can never allow a second send."""
-        sent = doubt.entry.result.step
-        if why := doubt.why_not_settled_by(condition, self.secrets.mask((await self._inspector.visible_text()).text)):
-            return f"{sent} is still in doubt: {why}"
-        try:
-            self._record.settle_intent(doubt.intent, "confirmed", by="verify")
-        except Invalid as error:
-            return f"{sent} is still in doubt: {error}"
-        self._sent.just_sent |= doubt.keys
-        self._doubt = None
-        return f"this confirms {sent}, which is no longer in doubt"
 
     async def _allow_site(self, address: str) -> None:
         try:
@@ -273,117 +242,6 @@ class GuardedExecutor:
         if why:
             raise Refusal("blocked", why)
 
-    def _with_question(self, step: steps.Step, step_check: StepCheck, risk: Risk | None) -> Risk | None:
-        if not isinstance(step, steps.Action):
-            return None
-        subject = risk.subject if risk else step_check.subject
-        question = self._questions.get((self._inspector.url, step_check.subject))
-        if question is not None and (step.dialog == "accept" or step.answer is not None):
-            return Risk(subject, f"the page asks {quoted(question)}")
-        is_left_to_gate = not (self._inspector.may_have_socket or self.policy.read_only)
-        return risk or (
-            Risk(subject, "the model says so", is_left_to_gate=is_left_to_gate) if step.irreversible else None
-        )
-
-    def _entered_at(self, url: str) -> list[str]:
-        entered = {
-            next(iter(each.resolved_targets.values())).name: ", ".join(each.step.value) if each.secret is None else MASK
-            for each in self.trail
-            if isinstance(each.step, steps.Fill | steps.Select) and each.url == url and each.resolved_targets
-        }
-        return [f"  {name}: {quoted(value[:200])}" for name, value in entered.items()][-_MOST_ENTRIES_SHOWN:]
-
-    async def _approve_beforehand(self, step_check: StepCheck, risk: Risk) -> None:
-        step, url = step_check.step, self._inspector.url
-        doing = f"{step}, at" if isinstance(step, steps.Press) else step.verb
-        asking = Translatable("Allow this step? It looks irreversible, since {why}.", why=risk.why)
-        lines = [asking, f"{doing} {risk.what}", Translatable("on {url}", url=url), *self._entered_at(url)]
-        question = self.secrets.mask(joined(lines, "\n"))
-        await self.approvals.obtain(question, f"{step.verb} on {risk.what} looks irreversible ({risk.why})")
-        now = await step_check.predict_risk() if isinstance(step, steps.Press) else None
-        if self._inspector.url != url or (now and now.what != risk.what):
-            raise Refusal("blocked", "the page moved on while the user was asked; look again")
-
-    async def _send(self, step_check: StepCheck, risk: Risk | None) -> TrailEntry:
-        step = step_check.step
-        name, real = self._bounds.secret_in(step), self._bounds.made_real(step)
-        hosts = self._bounds.hosts_of(name) if name else None
-        inspector, mask, url = self._inspector, self.secrets.mask, self._inspector.url
-        if risk:
-            self._sent.refuse_control(risk.what, risk.key_on(url), risk.record_key_on(url))
-            if not risk.is_left_to_gate:
-                await self._approve_beforehand(step_check, risk)
-        step_check.approved, step_check.late = risk, None
-        acts = isinstance(step, steps.Action) and not isinstance(step, steps.Fill | steps.Type)
-        before, cookies = await inspector.text_and_cookies() if acts else (VisibleText(), 0)
-        # With no expect, its requests alone tell a write from a click that only opens a question.
-        if risk and step.expect and not self.stated.was_left_by_last_pass(step.expect, before):
-            real = real.model_copy(update={"irreversible": True})
-        unsettled, earlier, self._doubt = set(self._record.in_doubt), self._doubt, None
-        check, logged = _PolicyListener(inspector, step_check, self._bounds), len(self._sent.log)
-        approval = StepApproval(
-            self.approvals,
-            self._sent,
-            self._record,
-            step_check.caption,
-            lambda: self._entered_at(url),
-            is_approved=risk is not None and not risk.is_left_to_gate,
-        )
-        if risk:
-            self._sent.add_key(risk.key_on(url), self._record, step_check.caption())
-        options = PerformOptions(secret_hosts=hosts, listeners=(check, approval), caption=step_check.caption)
-        result = await self._executor.perform(real, options)
-        refusal, seen = self._executor.last.refusal, self._executor.last.seen
-        after, later_cookies = await inspector.text_and_cookies() if acts else (before, cookies)
-        result = result.model_copy(update={"output": mask(result.output)})
-        if check.question is not None:
-            self._questions[url, step_check.subject] = check.question
-        if self._bounds.why_not(inspector.url):
-            result, after = (
-                result.model_copy(update={"view": "", "view_data": ViewData(), "output": None}),
-                VisibleText(),
-            )
-        writes = [each.write for each in self._sent.log[logged:] if not each.write.is_stopped]
-        keys: set[Hashable] = {each.request.identity for each in writes if not each.classification.is_aside}
-        keys |= {risk.record_key_on(url)} if risk and (writes or result.status == "unknown") else set()
-        # The judge also knows a write that was refused, or that only brought a file or a question.
-        has_written = bool(keys) and seen.has_intent and judge(real, seen).settlement in ("confirmed", None)
-        if has_written and (self.refuses_repeats or result.status == "failed"):
-            self._sent.just_sent = keys
-        elif result.status == "ok" and not risk and (step.enters_data or (isinstance(step, _PICKS) and result.changed)):
-            self._sent.just_sent.clear()
-        if has_written and not isinstance(step, steps.Fill | steps.Type | steps.Download):
-            real = real.model_copy(update={"irreversible": True})
-        self._bounds.downloads.update(result.downloads)
-        kept = mask(real).model_copy(update={"value": getattr(step, "value", ())} if name else {})
-        is_written_out = any(getattr(kept, key, None) == hidden for key, hidden in _HIDDEN.items())
-        self._known.update(getattr(kept, "value", ()), [result.output] if isinstance(result.output, str) else [])
-        entry = TrailEntry(
-            kept,
-            result,
-            mask(url),
-            step_check.resolved_targets,
-            "" if is_written_out else name,
-            hosts or (site_of(url) if is_written_out else ()),
-            VisibleText(**self.secrets.mask_values(vars(before))),
-            VisibleText(**self.secrets.mask_values(vars(after))),
-            Observation(
-                change=seen.change and PageChange(is_new_document=seen.change.is_new_document),
-                has_acted=seen.has_acted,
-                requests=tuple(each._replace(url=mask(each.url)) for each in seen.requests),
-            ),
-            later_cookies != cookies,
-            refused_as=type(refusal) if refusal else None,
-            has_written=has_written,
-            is_search=step_check.is_search,
-        )
-        if intents := self._record.in_doubt.keys() - unsettled:
-            self._doubt = UnconfirmedStep(max(intents), keys, entry)
-        elif not (isinstance(step, steps.Action) and (seen.has_acted or result.status == "ok")):
-            # After another action, what is new on the page may be that action's work.
-            self._doubt = earlier
-        return entry
-
     def _refuse_forbidden_page(self) -> None:
         if why := self._bounds.why_not(self._inspector.url):
             raise Refusal("blocked", self.secrets.mask(f"{why}; open another page"))
@@ -392,30 +250,6 @@ class GuardedExecutor:
         failure = Failure(reason=refusal.reason, message=refusal.message, candidates=refusal.candidates)
         result = StepResult(status="failed", number=0, step=step, url=self._inspector.url, error=failure)
         return self.secrets.mask(result)
-
-
-class _PolicyListener(TargetCheck, OutcomeListener):
-    def __init__(self, inspector: PixelInspector, step_check: StepCheck, bounds: Bounds) -> None:
-        super().__init__(inspector)
-        self.question: str | None = None
-        """The confirm dialog that was not let through."""
-        self._step_check, self._bounds = step_check, bounds
-
-    async def check_target(self, found: Found) -> None:
-        await self._step_check.check_target(found)
-
-    def may_confirm(self, message: str) -> bool:
-        if not self._step_check.may_confirm(message):
-            self.question = message
-        return self.question is None
-
-    def objection(self, seen: Observation, *, is_ok: bool) -> Refusal | None:
-        if why := self._bounds.why_not(seen.url):
-            return Refusal("blocked", why)
-        if self.question is None:
-            return None
-        advice = f"the page asks {quoted(self.question)}, which was dismissed since it looks irreversible"
-        return NotApproved("blocked", f"{advice}; to ask for approval, repeat the step")
 
 
 def _problem(error: Exception) -> str:

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 from surefoot.agent.task import Task
 from surefoot.agent.view_controls import Shown
 from surefoot.authoring.alike import ALIKE
-from surefoot.authoring.parameterize import has_key
+from surefoot.authoring.flow_data import has_key
 from surefoot.models.shapes import Schema, check_schema, record_of
 from surefoot.policy.policy import Policy
 from surefoot.vocabulary import steps

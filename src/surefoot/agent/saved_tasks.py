@@ -9,8 +9,11 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
-from surefoot.flows.flow import load_flow
+from surefoot.authoring.task_words import TaskWords
+from surefoot.flows.flow import Flow, load_flow
+from surefoot.flows.language.document import leaves
 from surefoot.flows.language.flow_steps import ForEach
+from surefoot.flows.language.templates import is_template
 from surefoot.vocabulary.errors import Invalid
 
 # One word or code. Chinese has no breaks, so a Chinese value may be only about as long as the one that it replaces.
@@ -21,6 +24,8 @@ class _IndexEntry(BaseModel):
     task: str
     flow: Path
     digest: str
+    is_traced: bool = False
+    """Whether each of its records was traced to the task, a page or a rule. The first release did not do that."""
 
 
 @dataclass(frozen=True)
@@ -33,12 +38,14 @@ class SavedTask:
     sends: bool
     """Whether it has an irreversible step, or a loop, whose writes need not be marked."""
     is_edited: bool
+    may_be_frozen: bool = False
+    """Whether it may hold the records or values of the day on which it was saved."""
 
 
 def remember(home: Path, task: str, url: str, flow: Path) -> None:
     """Never raises: the flow is saved, and forgetting it costs only a model's calls."""
     with contextlib.suppress(OSError):
-        entry = _IndexEntry(task=_plain(task), flow=flow.absolute(), digest=_digest(flow.read_bytes()))
+        entry = _IndexEntry(task=_plain(task), flow=flow.absolute(), digest=_digest(flow.read_bytes()), is_traced=True)
         folder = _folder(home, url)
         folder.parent.mkdir(mode=0o700, exist_ok=True)
         folder.mkdir(exist_ok=True)
@@ -62,10 +69,22 @@ def _match(entry: _IndexEntry, task: str) -> SavedTask | None:
     declared, sends = flow.inputs, any(step.is_irreversible or step.kind is ForEach for step in flow.steps)
     defaults = {name: spec.default for name, spec in declared.items() if spec.default and not spec.secret}
     inputs = _new_values(entry.task, task, defaults)
-    if inputs is None:
+    if inputs is None or any(spec.default is None and not spec.secret for spec in declared.values()):
         return None
     secrets = tuple(name for name, spec in declared.items() if spec.secret)
-    return SavedTask(entry.flow, inputs, defaults, secrets, sends, _digest(content) != entry.digest)
+    may_be_frozen = not entry.is_traced and _may_be_frozen(flow, defaults, TaskWords(entry.task))
+    return SavedTask(entry.flow, inputs, defaults, secrets, sends, _digest(content) != entry.digest, may_be_frozen)
+
+
+def _may_be_frozen(flow: Flow, defaults: dict[str, str], task: TaskWords) -> bool:
+    """The task has a rule, or the flow has a value, a row or a code that the task does not give."""
+    values = list(defaults.values())
+    for place, text in leaves(flow.document.data["steps"]):
+        is_target = "expect" not in place and (place[-1] == "name" or place[-1] in ("click", "check", "select"))
+        if not is_template(text) and ("within" in place or (is_target and re.search(r"\d", str(text)))):
+            values.append(str(text))
+    has_rule = task.condition() or task.choice() or task.limit()
+    return bool(has_rule) or not all(task.gives(value, is_choice=True) for value in values)
 
 
 def _new_values(recorded: str, task: str, defaults: dict[str, str]) -> dict[str, str] | None:

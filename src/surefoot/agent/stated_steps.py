@@ -2,7 +2,8 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Hashable, Mapping
+from collections import Counter
+from collections.abc import Awaitable, Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, TypeGuard
 
@@ -10,6 +11,7 @@ from surefoot.agent.guarded_interpreter import FLOW_VERBS, GuardedInterpreter, p
 from surefoot.authoring.alike import ALIKE, done_by_hand
 from surefoot.authoring.dead_ends import names_given
 from surefoot.authoring.records import describe_item, identities_of
+from surefoot.flows.language.document import leaves
 from surefoot.flows.language.flow_steps import FLOW_STEPS, FlowKeys
 from surefoot.flows.language.templates import has_template
 from surefoot.flows.language.written_step import WrittenStep
@@ -27,6 +29,7 @@ from surefoot.vocabulary.results import Failure, StepResult, plain
 from surefoot.vocabulary.targets import quoted
 
 _MOST_LISTED, _MOST_NAMED = 500, 8
+_TakeOne = Callable[[dict[str, Any]], Awaitable[TrailEntry]]
 
 
 class _TakeOnPage(Protocol):
@@ -47,8 +50,10 @@ class StatedSteps:
     def __init__(self, executor: Executor, bounds: Bounds, trail: list[TrailEntry]) -> None:
         self.values: dict[str, Any] = {}
         """The outputs so far, masked."""
+        self.request_hashes: set[int] = set()
+        """Of the writes that loops have sent for one item alone, which no step sends again however it is worded."""
         self.on_inner_step: Callable[[StepResult], None] = lambda _: None
-        self._executor, self._bounds, self._trail = executor, bounds, trail
+        self._executor, self._bounds, self.trail = executor, bounds, trail
         self._loops: list[_SentItems] = []
         self._is_in_loop = False
 
@@ -70,6 +75,7 @@ class StatedSteps:
     def forget_sent(self) -> None:
         """So that a loop may send for the same items once more."""
         self._loops.clear()
+        self.request_hashes.clear()
 
     def was_left_by_last_pass(self, expect: Condition, before: VisibleText) -> bool:
         """Such a message shows nothing, so the step is left to be judged by its requests."""
@@ -84,32 +90,31 @@ class StatedSteps:
         take_one = functools.partial(self._take_inner, take) if is_block else take
         is_alike = "for_each" in stated and stated.get("steps") in (ALIKE, [ALIKE])
 
-        def interpreter_for(step: Mapping[str, Any]) -> GuardedInterpreter:
-            return GuardedInterpreter(
-                parse_stated(step, self.values, self._bounds), self._executor, self._bounds, take_one
-            )
-
-        run = interpreter_for(stated | {"steps": ["reload"]} if "for_each" in stated else stated)
+        run = self._interpreter(stated | {"steps": ["reload"]} if "for_each" in stated else stated, take_one)
         items, sent, notes = None, None, list[str]()
         if "for_each" in stated:
             listed = run.items(self.values)
-            by_hand = done_by_hand(self._trail, stated, listed, is_alike=is_alike)
+            by_hand = done_by_hand(self.trail, stated, listed, is_alike=is_alike)
             if is_alike:
                 stated["steps"] = by_hand.body
                 notes.append(f"its steps are {quoted(by_hand.body)}")
-            for each in self._trail:
+            for each in self.trail:
                 if each.result.number in by_hand.numbers:
                     self.values = {name: it for name, it in self.values.items() if name not in names_given(each)}
-            run = interpreter_for(stated)
+            run = self._interpreter(stated, take_one)
             sent = _SentItems(stated["steps"], replaces=by_hand.numbers)
             items = self._still_to_do(listed, by_hand.items, sent, notes)
         try:
             self._is_in_loop = items is not None
-            with contextlib.nullcontext() if items is None else approvals.for_loop(self._question(stated, items)):
+            with (
+                contextlib.nullcontext()
+                if items is None
+                else approvals.for_loop(self._question(stated, items, take_one))
+            ):
                 stop = await run.run_step(self.values, items)
         finally:
             self._is_in_loop = False
-            self._trail += run.entries if is_block else ()
+            self.trail += run.entries if is_block else ()
             if sent:
                 self._note_sent(sent, run, items or [])
         if is_block:
@@ -127,7 +132,7 @@ class StatedSteps:
             raise Refusal(stop.failure.reason, stop.failure.message)
         for loop in self._loops if sent and not stop else ():
             loop.is_finished = True
-        self._trail.append(entry)
+        self.trail.append(entry)
         return entry
 
     async def _take_inner(self, take: _TakeOnPage, data: object) -> TrailEntry:
@@ -157,16 +162,27 @@ class StatedSteps:
         for identities, entries in zip(identities_of(items), run.entries_by_pass(), strict=False):
             if any(each.has_written or each.result.status == "unknown" for each in entries):
                 sent.identities |= identities
+        # Until a step has sent twice, nothing tells an item's own request from one that is the same for all.
+        times = Counter(each.place for each in run.entries if each.has_written)
+        counts = Counter(one for each in run.entries if times[each.place] > 1 for one in each.request_hashes)
+        self.request_hashes |= {one for one, count in counts.items() if count == 1}
         if sent.identities:
             self._loops.append(sent)
 
-    def _question(self, stated: Mapping[str, Any], items: list[Any]) -> str:
+    def _question(self, stated: Mapping[str, Any], items: list[Any], take: _TakeOne) -> str:
         lines = [f"Allow this loop? One yes covers every write of these steps, for each {stated.get('item', 'item')}:"]
         lines += [f"  {quoted(step)}" for step in stated["steps"]]
-        lines += [f"Its list is {quoted(stated['for_each'])[:300]}, with {len(items)} to do:"]
-        lines += [f"  {describe_item(item, in_full=True)}" for item in items[:_MOST_LISTED]]
-        lines += [f"  and {len(items) - _MOST_LISTED} more"] * (len(items) > _MOST_LISTED)
+        lines += _listed(f"Its list is {quoted(stated['for_each'])[:300]}", items)
+        for place, written in leaves(stated["steps"]):
+            # Unless it depends on the pass, and so is not known yet.
+            with contextlib.suppress(Refusal):
+                if place[-1] == "for_each":
+                    inner = self._interpreter({"for_each": written, "steps": ["reload"]}, take).items(self.values)
+                    lines += _listed(f"In each pass it loops over {quoted(written)[:300]}", inner)
         return self._executor.record.secrets.mask("\n".join(lines))
+
+    def _interpreter(self, step: Mapping[str, Any], take: _TakeOne) -> GuardedInterpreter:
+        return GuardedInterpreter(parse_stated(step, self.values, self._bounds), self._executor, self._bounds, take)
 
     def _entry_of(
         self,
@@ -225,3 +241,9 @@ class StatedSteps:
         elif any(each.has_written for each in run.entries):
             message += ". The next for_each leaves out the items that are done"
         return failure.model_copy(update={"message": message})
+
+
+def _listed(heading: str, items: list[Any]) -> list[str]:
+    lines = [f"  {describe_item(item, in_full=True)}" for item in items[:_MOST_LISTED]]
+    more = [f"  and {len(items) - _MOST_LISTED} more"] * (len(items) > _MOST_LISTED)
+    return [f"{heading}, with {len(items)} to do:", *lines, *more]

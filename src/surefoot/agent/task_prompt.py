@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from surefoot.agent.history import clipped
 from surefoot.agent.task import Task, TaskResult
+from surefoot.authoring.task_words import TaskWords
 from surefoot.models.prompting import Data
 from surefoot.policy.policy import Policy
 from surefoot.vocabulary.targets import quoted
@@ -19,6 +20,8 @@ def task_prompt(task: Task, policy: Policy, hosts: tuple[str, ...], earlier: Ear
         outcome = result.error.message if result.error else quoted(result.model_dump(mode="json")["outputs"])
         parts += [f"An earlier task, which is over: {clipped(text, 600)}", Data(f"{result.status}: {outcome[:1500]}")]
     lines = [f"The task: {task.text}", f"Sites that may be opened: {', '.join(hosts) or 'the first that you open'}"]
+    if clause := TaskWords(task.text).condition():
+        lines.append(f'Do not decide {quoted(clause)} in your head: read what it depends on, and use "when".')
     if policy.read_only:
         lines.append("The mode is read-only: you may look around, search and log in, but not change anything.")
     if policy.secrets:

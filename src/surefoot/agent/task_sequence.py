@@ -161,7 +161,7 @@ class TaskSequence:
         is_answered = "answer" not in result.outputs or (not result.by_model and len(result.outputs) > 1)
         if not is_answered:
             notes.append("the saved flow gives only what its steps read, and not the model's answer")
-        if len(self._words) == 1 and is_answered and not (self.gaps or saved.required):
+        if len(self._words) == 1 and is_answered and not self.gaps:
             saved_tasks.remember(self._settings.home, tasks[0], self._trail[0].url or _opened(self._trail[0]), path)
         return result.model_copy(update={"flow": path, "notes": tuple(self._record.secrets.mask(notes))})
 

@@ -7,8 +7,9 @@ from typing import Any
 from urllib.parse import unquote_plus, urljoin, urlsplit
 
 from surefoot.authoring.dead_ends import names_given, needed
+from surefoot.authoring.flow_data import cell_expression, names_in
 from surefoot.authoring.flow_writer import FlowWriter
-from surefoot.authoring.parameterize import ItemParameterizer, cell_expression, names_in
+from surefoot.authoring.item_parameterize import ItemParameterizer
 from surefoot.authoring.records import cells_of, key_columns
 from surefoot.flows.checks.names import BUILT_IN
 from surefoot.flows.language.document import leaves
@@ -57,7 +58,13 @@ def done_by_hand(
             read_at = max(read_at, -1 if "set" in each.stated else at)
     passes = _passes_in(kept[read_at + 1 :], items)
     is_read_late = not passes
-    passes = passes or [each for each in _passes_in(kept[: max(read_at, 0)], items) if any(map(_writes, each.entries))]
+    passes = passes or _written_in(kept[: max(read_at, 0)], items)
+    are_gone = is_alike and not items and read_at >= 0
+    if are_gone:
+        # What was done to them took them out of the list, or out of the table.
+        earlier, rows = kept[:read_at], kept[read_at].result.output
+        items = rows if isinstance(rows, list) and _written_in(earlier, rows) else _rows_picked(earlier, kept[read_at])
+        passes = _written_in(earlier, items)
     if not is_alike:
         passes = [each for each in passes if each.effects and _does_the_same(each, items[each.item], loop.get("steps"))]
     elif not passes:
@@ -81,7 +88,22 @@ def done_by_hand(
         raise Refusal(
             "invalid", "other changes came between those items and this list, so the loop cannot stand for them"
         )
-    return DoneByHand({each.item for each in passes}, frozenset(numbers), body)
+    return DoneByHand(set() if are_gone else {each.item for each in passes}, frozenset(numbers), body)
+
+
+def _written_in(kept: Sequence[TrailEntry], items: list[Any]) -> list[_Pass]:
+    return [each for each in _passes_in(kept, items) if any(map(_writes, each.entries))]
+
+
+def _rows_picked(earlier: Sequence[TrailEntry], table: TrailEntry) -> list[Any]:
+    """As much of each as its step shows: its key, and its link if that was followed."""
+    rows: dict[str, dict[str, str]] = {}
+    for each in earlier:
+        for it in each.resolved_targets.values():
+            for header, key in (pair for pair in it.record_keys[:1] if pair[0]):
+                is_link = it.kind == "link" and it.name == key and getattr(table.step, "links", False)
+                rows.setdefault(key, {header: key}).update({f"{header} link": each.result.url} if is_link else {})
+    return list(rows.values())
 
 
 def _first_number(one: _Pass) -> int:

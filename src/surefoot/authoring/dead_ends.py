@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from surefoot.authoring.parameterize import names_in
+from surefoot.authoring.flow_data import names_in
 from surefoot.session.trail import StatedStep, TrailEntry
 from surefoot.text.destructive import warns
 from surefoot.vocabulary import steps

@@ -7,8 +7,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from surefoot.authoring.devtools_export import Export, ExportedStep, read_export
+from surefoot.authoring.flow_data import literal, map_text
 from surefoot.authoring.flow_text import flow_text, shortened
-from surefoot.authoring.parameterize import Parameterizer, literal, map_text
+from surefoot.authoring.parameterize import Parameterizer
 from surefoot.authoring.saving import Saved, put_flow
 from surefoot.flows.flow import VERSION
 from surefoot.text.secret_words import mentions_password, mentions_secret, mentions_secret_or_code

@@ -4,7 +4,8 @@ import re
 from typing import Any
 from urllib.parse import urlsplit
 
-from surefoot.authoring.parameterize import Parameterizer, has_key, literal
+from surefoot.authoring.flow_data import has_key, literal
+from surefoot.authoring.parameterize import Parameterizer
 from surefoot.session.trail import TrailEntry
 from surefoot.text.outcome_words import rules_out_success
 from surefoot.text.page_text import PageText
@@ -153,9 +154,12 @@ class ExpectationBuilder:
 
 
 def tells_nothing(condition: Condition, action: TrailEntry | None) -> bool:
-    """For an `expect` step after this action: text that was there before it, or that a loop's last pass brought."""
+    """For an `expect` step after this action: text that was there before it, or that depends on a loop's items."""
     if action is None or list(condition.written()) != ["text"]:
         return False
+    if "for_each" in action.stated and action.replaces and not action.inner:
+        # Its items were done one by one, so the page is not one that the loop ends on.
+        return True
     if action.inner and action.has_written:
         first = next((each.before.text for each in action.inner if each.before.text), "")
         said = [each.after.text for each in action.inner if each.has_written][-1]

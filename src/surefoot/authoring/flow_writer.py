@@ -9,8 +9,9 @@ from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 from surefoot.authoring.expectations import ExpectationBuilder, tells_nothing
+from surefoot.authoring.flow_data import has_key, literal, map_text, names_in
 from surefoot.authoring.flow_text import shortened
-from surefoot.authoring.parameterize import Parameterizer, has_key, literal, map_text, names_in
+from surefoot.authoring.parameterize import Parameterizer
 from surefoot.authoring.stated_writer import StatedWriter
 from surefoot.flows.language.templates import has_template, is_template
 from surefoot.session.trail import ResolvedTarget, StatedStep, TrailEntry
@@ -63,8 +64,8 @@ class FlowWriter:
             each = pending.pop(0)
             while self._unseen and self._unseen[0].result.number < each.result.number:
                 earlier = self._unseen.popleft()
-                self._parameters.was_shown(earlier.after.text, earlier.result.output)
-            self._parameters.was_shown(each.before.text)
+                self._parameters.provenance.was_shown(earlier.after.text, earlier.result.output)
+            self._parameters.provenance.was_shown(each.before.text)
             if isinstance(each.step, StatedStep):
                 self._steps.append(self._stated(each))
             elif each.stated or not (
@@ -73,9 +74,9 @@ class FlowWriter:
                 stated = self._confirmation(each, pending) if each.result.status == "unknown" else each.step.expect
                 if step := self._step(each, None if each.result.status == "failed" else stated):
                     self._steps.append(shortened(step))
-            self._parameters.was_shown(each.after.text)
+            self._parameters.provenance.was_shown(each.after.text)
             self._site = each.result.url
-            last_action = each if isinstance(each.step, steps.Action) or each.inner else last_action
+            last_action = each if isinstance(each.step, steps.Action) or each.inner or each.replaces else last_action
 
     def _stated(self, each: TrailEntry) -> dict[str, Any]:
         parameters, written = self._parameters, StatedWriter(each, self._parameters, self._expectations).written()
@@ -251,7 +252,11 @@ class FlowWriter:
             return map_text(wordings[0].written(), lambda text, _: literal(text))
         self._parameters.pick_record(resolved)
         self._parameterize_codes(wordings)
-        best = max(wordings, key=lambda wording: self._picks_by_value(wording, resolved)).written()
+        chosen = max(wordings, key=lambda wording: self._picks_by_value(wording, resolved))
+        if isinstance(each.step, steps.Action) and not resolved.record_keys:
+            names = (chosen.name if resolved.kind != "field" else None, chosen.within.name if chosen.within else None)
+            self._parameters.pick_codes(" ".join(filter(None, names)))
+        best = chosen.written()
         if "css" in best:
             self._note("has no words for its target, and uses a selector")
         return self._worded(best, resolved, is_read=isinstance(each.step, steps.Read))

@@ -1,74 +1,30 @@
 """Turns the values of one run into a flow's inputs and templates. All other text is escaped, so it stays text."""
 
-import json
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import date
 from typing import Any
 from urllib.parse import unquote, unquote_plus, urlsplit
 
+from surefoot.authoring.expression_constants import with_inputs
+from surefoot.authoring.flow_data import EXPRESSION, cell_expression, escaped, jinja_string, literal, map_text
+from surefoot.authoring.provenance import SHORTEST_DISTINCTIVE, Provenance, is_distinctive
 from surefoot.authoring.records import cells_of, key_columns
 from surefoot.authoring.task_words import TaskWords
-from surefoot.flows.language.document import leaves
 from surefoot.flows.language.inputs import is_usable_name
-from surefoot.flows.language.templates import Template, is_template
 from surefoot.session.trail import ResolvedTarget
-from surefoot.text.dates import find_days
-from surefoot.text.page_text import PageText
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.targets import quoted
 
-_SHORTEST_DISTINCTIVE = 3
-_CODE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.,/-]*[A-Za-z0-9]")
-_FIGURE = re.compile(r"[\W\d年月日]*\d[\W\d年月日]*")
-_STANDING_NUMBER = re.compile(r"(?<![A-Za-z0-9])(?<![A-Za-z][-_])\d")
-_EXPRESSION = re.compile(r"""(\{[{%](?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|.)*?[}%]\})""", re.DOTALL)
-_TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|(?<![\w.])(?:\d+(?:\.\d+)?|\w+)""")
-_AFTER_ORDERING = re.compile(r"""[<>]=?['"]?\s*,?\s*$""")
-_AFTER_EQUALS = re.compile(r"""(?:==['"]?\s*,?|(?:\bin['"]?\s*,?|^\{\{)\s*\[[^\]]*)\s*$""")
-_COLUMN_COMPARED = re.compile(r"""where\(\s*['"]([^'"]+)['"]\s*,\s*['"][^'"]+['"]\s*,\s*$""")
+CODE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.,/-]*[A-Za-z0-9]")
+_RECORD_CODE = re.compile(r"[A-Za-z][-_]?\d{3}|\d{4}")
 
 
 @dataclass(frozen=True)
-class _ValueSource:
+class ValueSource:
     expression: str
     is_sure: bool
     """Named by the user or read from the page, and not just typed once, which another text may match by chance."""
-
-
-def literal(text: str) -> str:
-    """As a flow must write it."""
-    return _escaped(text) if "{{" in text or "{%" in text else text
-
-
-def _escaped(text: str) -> str:
-    return text.replace("{", "{{ '{' }}")
-
-
-def map_text(data: Any, change: Callable[[str, str], Any], key: str = "") -> Any:
-    """`change` gets each text in the data, and the key that it stands under."""
-    if isinstance(data, dict):
-        return {inner: map_text(value, change, inner) for inner, value in data.items()}
-    if isinstance(data, list):
-        return [map_text(item, change, key) for item in data]
-    return change(data, key) if isinstance(data, str) else data
-
-
-def has_key(data: Any, key: str) -> bool:
-    """At any depth."""
-    if isinstance(data, dict):
-        return key in data or has_key(list(data.values()), key)
-    return isinstance(data, list) and any(has_key(item, key) for item in data)
-
-
-def names_in(data: object) -> set[str]:
-    """Those that its templates use."""
-    return {name for _, text in leaves(data) if is_template(text) for name in Template(text).names}
-
-
-def cell_expression(row: str, header: str) -> str:
-    return row if not header else f"{row}.{header}" if is_usable_name(header) else f"{row}[{_string(header)}]"
 
 
 class Parameterizer:
@@ -83,16 +39,12 @@ class Parameterizer:
         self.renamed: dict[str, str] = {}
         """The outputs that have another name in the flow than the model gave them."""
         self.given = tuple(given)
-        self._task = TaskWords(task)
-        self._shown: list[str] = []
-        self._keys: set[str] = set()
-        self._has_read_figures = False
-        self.picked: set[str] = set()
-        """The keys of the rows that any step acted on, which no rule may hold as constants."""
+        self.task = TaskWords(task)
+        self.provenance = Provenance(self.task)
         self.inputs: dict[str, dict[str, Any]] = {}
         self.used: set[str] = set()
         self._taken = {name.casefold() for name in outputs}
-        self._sources: dict[str, _ValueSource] = {}
+        self._sources: dict[str, ValueSource] = {}
         self._tables: dict[str, list[dict[str, str]]] = {}
         self._secrets: dict[tuple[str, tuple[str, ...]], str] = {}
         self._by_label: dict[tuple[str, str], str] = {}
@@ -102,7 +54,7 @@ class Parameterizer:
             if not value.strip() or value in self._sources:
                 raise Invalid(f'input "{name}" needs the value that was used, and one that no other input has')
             self._taken.add(name.casefold())
-            self.inputs[name], self._sources[value] = {"default": value}, _ValueSource(name, True)
+            self.inputs[name], self._sources[value] = {"default": value}, ValueSource(name, True)
 
     def free_name(self, label: str, fallback: str) -> str:
         stem = "_".join(re.findall(r"[^\W_]+", label.casefold())[:4])[:30].strip("_")
@@ -121,38 +73,37 @@ class Parameterizer:
             self.inputs[self._secrets[key]] = {"secret": True} | ({"hosts": list(hosts)} if hosts else {})
         return self._use(self._secrets[key])
 
-    def was_shown(self, text: str, output: object = None) -> None:
-        read = "\n".join(str(cell) for _, cell in leaves(output or ""))
-        self._has_read_figures |= bool(_STANDING_NUMBER.search(read))
-        self._shown += [each for each in (text, read) if each and each not in self._shown[-2:]]
-
     def was_read(self, name: str, output: object) -> None:
-        self.was_shown("", output)
+        self.provenance.was_shown("", output)
         if not is_usable_name(name):
             return
         if isinstance(output, list):
             rows = self._tables[name] = [row for row in output if isinstance(row, dict)]
-            self._keys |= {cells_of(row)[header] for header in key_columns(rows) for row in rows}
+            self.provenance.keys |= {cells_of(row)[header] for header in key_columns(rows) for row in rows}
         elif isinstance(output, dict):
             for header in key_columns([output]):
-                self._sources.setdefault(str(output[header]), _ValueSource(cell_expression(name, header), True))
+                self._sources.setdefault(str(output[header]), ValueSource(cell_expression(name, header), True))
         elif output:
-            self._sources.setdefault(str(output), _ValueSource(name, True))
+            self._sources.setdefault(str(output), ValueSource(name, True))
 
     def entered(self, value: str, label: str, *, is_choice: bool = False, is_given: bool = False) -> str:
         """A value that was typed or chosen: what it came from, or else a new input. `is_given`: it is the user's."""
         source = self._sources.get(value)
-        if source and (source.is_sure or len(value) > _SHORTEST_DISTINCTIVE):
+        if source and (source.is_sure or len(value) > SHORTEST_DISTINCTIVE):
             return self._use(source.expression)
         if cell := self._cell(value):
             return self._use(cell)
         if not value.strip() or any(self._spans(value)):
-            for code in _CODE.findall(self.without_values(value)):
-                if len(code) >= _SHORTEST_DISTINCTIVE and re.search(r"\d", code) and not self._is_users(code, False):
+            for code in CODE.findall(self.without_values(value)):
+                if (
+                    len(code) >= SHORTEST_DISTINCTIVE
+                    and re.search(r"\d", code)
+                    and not self.provenance.is_users(code, False)
+                ):
                     self._add_input(code, label, is_required=True, is_sure=True)
             return self.text(value)
         if (label, value) not in self._by_label:
-            is_required = not (is_given or self._is_users(value, is_choice))
+            is_required = not (is_given or self.provenance.is_users(value, is_choice))
             self._by_label[label, value] = self._add_input(value, label, is_required=is_required)
         return self._use(self._by_label[label, value])
 
@@ -163,33 +114,21 @@ class Parameterizer:
     def constant(self, value: str, label: str) -> str:
         """A value that a rule states. It stays as it is, unless it is the task's or looks like one day's data."""
         has_digit = bool(re.search(r"\d", value))
-        is_input = self.is_sure_of(value) or (has_digit and self._task.names(value)) or self._is_data(value)
+        is_input = self.is_sure_of(value) or (has_digit and self.task.names(value)) or self.provenance.is_data(value)
         return self.entered(value, label) if is_input else self.text(value)
 
     def template(self, text: str) -> str:
         """One that a model wrote, with its constants treated as by `constant`, and with its outputs' new names."""
-        parts = _EXPRESSION.split(text)
         return "".join(
-            _TOKEN.sub(self._token, part) if at % 2 else _CODE.sub(lambda code: self.constant(code[0], ""), part)
-            for at, part in enumerate(parts)
+            with_inputs(part, self, self.renamed) if at % 2 else CODE.sub(lambda code: self.constant(code[0], ""), part)
+            for at, part in enumerate(EXPRESSION.split(text))
         )
 
-    def _token(self, token: re.Match[str]) -> str:
-        before, is_text = token.string[: token.start()], token[0][0] in "'\""
-        if not (is_text or token[0][0].isdigit()):
-            return token[0] if before.rstrip().endswith("|") else self.renamed.get(token[0], token[0])
-        value, column = token[0][1:-1] if is_text else token[0], _COLUMN_COMPARED.search(before)
-        is_limit, is_compared = _AFTER_ORDERING.search(before), column or _AFTER_EQUALS.search(before)
-        is_named = self.is_sure_of(value) and self._sources[value].expression in self.inputs
-        if is_limit:
-            is_input = is_named or self._is_date(value) or (column and value != "0" and self._task.names(value))
-        else:
-            is_input = (is_compared and is_named) or ((is_text or is_compared) and self._is_data(value))
-            is_input = is_input or (column and re.search(r"\d", value) and self._task.names(value))
-        if not is_input:
-            return token[0]
-        expression = self.entered(value, column[1] if column else "value")[3:-3]
-        return expression if is_text or column else f"({expression} | float)"
+    def is_table(self, name: str) -> bool:
+        return name in self._tables
+
+    def is_named_input(self, value: str) -> bool:
+        return self.is_sure_of(value) and self._sources[value].expression in self.inputs
 
     def pick_record(self, resolved: ResolvedTarget) -> None:
         """Makes an input of the key by which a step picks its row, unless a known value picks it."""
@@ -197,54 +136,40 @@ class Parameterizer:
         keys = [(header, key) for header, key in resolved.record_keys if quoted(key)[1:-1].casefold() in worded]
         if not keys or any(self.knows(key) or self.has_code(key) for _, key in keys):
             return
-        named = next(((header, key) for header, key in keys if self._task.names(key) or self._has_words_of(key)), None)
+        named = next(((header, key) for header, key in keys if self.task.names(key) or self._has_words_of(key)), None)
         header, key = named or keys[0]
         # With no other to choose, the row's name only keeps the step from acting on another.
-        if named or not resolved.is_only_one or (self._task.is_known and (header or re.search(r"\d", key))):
+        if named or not resolved.is_only_one or (self.task.is_known and (header or re.search(r"\d", key))):
             self._add_input(key, header or "record", is_required=not named, is_sure=True)
+
+    def pick_codes(self, words: str) -> None:
+        """Makes a required input of each record's code in a target's words, as in "Pay INV-101"."""
+        for code in CODE.findall(self.without_values(words)) if self.task.is_known else ():
+            if _RECORD_CODE.search(code):
+                self._add_input(code, "record", is_required=not self.task.gives(code), is_sure=True)
 
     def _has_words_of(self, title: str) -> bool:
         """As a task names a row of settings."""
-        return " " in title and not re.search(r"\d", title) and self._task.gives(title, is_choice=True)
+        return " " in title and not re.search(r"\d", title) and self.task.gives(title, is_choice=True)
 
     def _add_input(self, value: str, label: str, *, is_required: bool, is_sure: bool = False) -> str:
         name = self.free_name(label, "value")
         self.inputs[name] = {"description": f"It was {value}"} if is_required else {"default": value}
         self.required |= {name: value} if is_required else {}
         if is_sure or value not in self._sources:
-            self._sources[value] = _ValueSource(name, is_sure)
+            self._sources[value] = ValueSource(name, is_sure)
         return name
-
-    def _is_users(self, value: str, is_choice: bool) -> bool:
-        """With no task to go by, what was not copied from a page or worked out from one is taken to be."""
-        if self._task.is_known:
-            return self._task.gives(value, is_choice=is_choice)
-        is_computed = (self._has_read_figures and _FIGURE.fullmatch(value)) or date.today() in find_days(value)
-        return not (is_computed or value in self._keys or (not is_choice and self._was_on_page(value)))
-
-    def _is_data(self, value: str) -> bool:
-        is_record = (
-            value in self._keys or value in self.picked or (re.search(r"\d", value) and self._was_on_page(value))
-        )
-        return bool(is_record or self._is_date(value))
-
-    def _is_date(self, value: str) -> bool:
-        days = find_days(value)
-        return bool(days) and (self._task.is_known or date.today() in days)
-
-    def _was_on_page(self, value: str) -> bool:
-        return _is_distinctive(value) and any(value in page and PageText(page).has_text(value) for page in self._shown)
 
     def is_link(self, url: str) -> bool:
         """Whether a table or an output gave this whole address."""
-        return url in self._keys or self.is_sure_of(url)
+        return url in self.provenance.keys or self.is_sure_of(url)
 
     def is_code_of_task(self, text: str) -> bool:
-        return len(text) >= _SHORTEST_DISTINCTIVE and bool(re.search(r"\d", text)) and self._task.names(text)
+        return len(text) >= SHORTEST_DISTINCTIVE and bool(re.search(r"\d", text)) and self.task.names(text)
 
     def stated_words(self, text: str, label: str) -> str:
         """Those of a target in a rule, whose step may not have run, and so may name a record unnoticed."""
-        if text in self._keys and not self.knows(text):
+        if text in self.provenance.keys and not self.knows(text):
             return self.entered(text, label)
         return self.text(text) if self.is_sure_of(text) or self.has_code(text) else text
 
@@ -265,9 +190,9 @@ class Parameterizer:
             return self._use(self._sources[text].expression)
         parts, end = [], 0
         for span in self._spans(text):
-            parts += [_escaped(text[end : span.start()]), self._use(self._sources[span[0]].expression)]
+            parts += [escaped(text[end : span.start()]), self._use(self._sources[span[0]].expression)]
             end = span.end()
-        return "".join([*parts, _escaped(text[end:])]) if parts else literal(text)
+        return "".join([*parts, escaped(text[end:])]) if parts else literal(text)
 
     def target(self, written: dict[str, Any]) -> dict[str, Any]:
         is_words = ("name", "contains", "near")
@@ -280,7 +205,7 @@ class Parameterizer:
 
     def address(self, url: str, *, is_given: bool = False) -> str:
         """`is_given` says that it is where the user began."""
-        if url in self._keys and not (is_given or self.knows(url)):
+        if url in self.provenance.keys and not (is_given or self.knows(url)):
             self._add_input(url, "address", is_required=True, is_sure=True)
         if self.is_sure_of(url):
             return self._use(self._sources[url].expression)
@@ -289,10 +214,12 @@ class Parameterizer:
 
         def templated(piece: str, decode: Callable[[str], str], label: str) -> str:
             value = decode(piece)
-            is_id = value.isdigit() and (label.casefold().endswith("id") or value in self._keys)
+            is_id = value.isdigit() and (label.casefold().endswith("id") or value in self.provenance.keys)
             is_id |= label == "id" and bool(re.search(r"\d{3}", value))
-            if (is_id or self._is_data(value)) and not (is_given or self.is_sure_of(value) or self._is_typed(value)):
-                self._add_input(value, label, is_required=not self._task.gives(value), is_sure=True)
+            if (is_id or self.provenance.is_data(value)) and not (
+                is_given or self.is_sure_of(value) or self._is_typed(value)
+            ):
+                self._add_input(value, label, is_required=not self.task.gives(value), is_sure=True)
             if self.is_sure_of(value) or self._is_typed(value):
                 return self._use(self._sources[value].expression, " | urlencode")
             return piece.replace("{", "%7B")
@@ -306,7 +233,7 @@ class Parameterizer:
         return literal(url[:start]) + path + mark + query
 
     def _is_typed(self, value: str) -> bool:
-        return self.knows(value) and len(value) >= _SHORTEST_DISTINCTIVE
+        return self.knows(value) and len(value) >= SHORTEST_DISTINCTIVE
 
     def _use(self, expression: str, filters: str = "") -> str:
         self.used.add(expression)
@@ -316,7 +243,7 @@ class Parameterizer:
         distinctive = [
             value
             for value, source in self._sources.items()
-            if _is_distinctive(value) and (source.is_sure or re.search(r"\d", value))
+            if is_distinctive(value) and (source.is_sure or re.search(r"\d", value))
         ]
         pattern = self._pattern(distinctive)
         return pattern.finditer(text) if pattern else iter(())
@@ -329,7 +256,7 @@ class Parameterizer:
 
     def _cell(self, value: str) -> str | None:
         """A table's cell, by a row that is the only one or that an input picks."""
-        for name, rows in reversed(self._tables.items()) if len(value) >= _SHORTEST_DISTINCTIVE else ():
+        for name, rows in reversed(self._tables.items()) if len(value) >= SHORTEST_DISTINCTIVE else ():
             for row in rows:
                 columns = [column for column, cell in row.items() if cell == value]
                 keys = [
@@ -338,62 +265,8 @@ class Parameterizer:
                 if len(columns) == 1 and keys:
                     picker = self._sources[row[keys[0]]].expression
                     self.used.add(picker)
-                    return f"({name} | selectattr({_string(keys[0])}, 'eq', {picker}) | first)[{_string(columns[0])}]"
+                    picked = f"{name} | selectattr({jinja_string(keys[0])}, 'eq', {picker}) | first"
+                    return f"({picked})[{jinja_string(columns[0])}]"
                 if len(columns) == 1 and len(rows) == 1:
-                    return f"{name}[0][{_string(columns[0])}]"
+                    return f"{name}[0][{jinja_string(columns[0])}]"
         return None
-
-
-class ItemParameterizer(Parameterizer):
-    """For the steps that did one item of a list: a value is a cell of the item, something read, or a constant."""
-
-    def __init__(self, name: str, cells: dict[str, str], items: Sequence[Any]) -> None:
-        super().__init__({}, {name})
-        self.doubts: list[str] = []
-        """Why the steps may be wrong for another item."""
-        self.constants: set[str] = set()
-        self._name, self._cells = name, cells
-        for header in reversed(key_columns(items)):
-            self._sources[cells[header]] = _ValueSource(cell_expression(name, header), True)
-
-    def secret(self, name: str, label: str, hosts: tuple[str, ...]) -> str:
-        if not name:
-            raise Invalid(f"the password that was typed into {label} is not kept")
-        return self._use(name)
-
-    def entered(self, value: str, label: str, *, is_choice: bool = False, is_given: bool = False) -> str:
-        columns = [header for header, cell in self._cells.items() if cell == value]
-        named = [header for header in columns if header.casefold() in label.casefold()]
-        is_distinctive = len(columns) == 1 and len(value) > _SHORTEST_DISTINCTIVE and not is_choice
-        if len(named) == 1 or (is_distinctive and not self.knows(value)):
-            return self._use(cell_expression(self._name, (named or columns)[0]))
-        if self.knows(value):
-            return self.text(value)
-        rest = _EXPRESSION.sub("\n", self.text(value)).casefold()
-        cells = [cell.casefold() for cell in self._cells.values()]
-        overlaps = any(len(min(cell, rest, key=len)) > 1 and (cell in rest or rest in cell) for cell in cells)
-        if columns or overlaps or (re.search(r"\d", rest) and not is_given):
-            self.doubts.append(f"nothing tells whether {quoted(value)} is the same for every item")
-        self.constants |= set() if any(self._spans(value)) else {value}
-        return self.text(value)
-
-    def constant(self, value: str, label: str) -> str:
-        return self.text(value)
-
-    def _token(self, token: re.Match[str]) -> str:
-        return token[0]
-
-    def _add_input(self, value: str, label: str, *, is_required: bool, is_sure: bool = False) -> str:
-        self.doubts.append(f"{quoted(value)} is not among the item's keys")
-        return ""
-
-
-def _is_distinctive(value: str) -> bool:
-    """Long enough not to turn up by chance. Two characters will do for Chinese, and for a code such as K1."""
-    is_plain = value.isdigit() or (value.isascii() and value.isalpha())
-    return len(value) >= _SHORTEST_DISTINCTIVE - (not is_plain)
-
-
-def _string(text: str) -> str:
-    """A Jinja string, which nothing in the text can end."""
-    return "'" + json.dumps(text, ensure_ascii=False)[1:-1].replace("'", "\\'") + "'"

@@ -56,14 +56,18 @@ def with_repeats_as_records(kept: Sequence[TrailEntry]) -> list[TrailEntry]:
                 break
             if one.step.verb == "click" and _name_of(one) != _name_of(other):
                 for at in pair:
-                    targets = {target: _as_record(it) for target, it in kept[at].resolved_targets.items()}
-                    marked[at] = replace(kept[at], resolved_targets=targets)
+                    marked[at] = with_record(kept[at])
                 break
     return marked
 
 
 def _name_of(each: TrailEntry) -> list[str]:
     return [resolved.name for resolved in each.resolved_targets.values()]
+
+
+def with_record(each: TrailEntry) -> TrailEntry:
+    """With its target's name as a record's key."""
+    return replace(each, resolved_targets={target: _as_record(it) for target, it in each.resolved_targets.items()})
 
 
 def _as_record(resolved: ResolvedTarget) -> ResolvedTarget:

@@ -11,6 +11,7 @@ from surefoot.authoring.flow_text import flow_text
 from surefoot.authoring.flow_writer import FlowWriter
 from surefoot.authoring.parameterize import Parameterizer
 from surefoot.authoring.records import with_repeats_as_records
+from surefoot.authoring.unstated_rules import unchecked_condition, with_choice_as_record
 from surefoot.flows.flow import VERSION
 from surefoot.flows.language.document import leaves
 from surefoot.flows.planning import check_flow
@@ -84,11 +85,18 @@ def draft_flow(
     names |= {str(place[-1]) for each in kept for place, _ in leaves(each.stated) if place[-2:-1] == ("set",)}
     parameters = Parameterizer(inputs or {}, names.union(*map(names_given, kept)), task or "")
     targets = (it for each in kept for one in (each, *each.inner) for it in one.resolved_targets.values())
-    parameters.picked = {it.record_keys[0][1] for it in targets if it.record_keys}
-    writer = FlowWriter(with_repeats_as_records(kept), parameters, shown_in)
+    parameters.provenance.picked = {it.record_keys[0][1] for it in targets if it.record_keys}
+    writer = FlowWriter(with_choice_as_record(with_repeats_as_records(kept), parameters.task), parameters, shown_in)
     flow: dict[str, Any] = {"version": int(VERSION), "name": name, "description": task} | writer.flow(trail)
     required = {name: value for name, value in parameters.required.items() if name in flow["inputs"]}
     notes = [*writer.notes, *([_note_on(required, was_shown=was_shown)] if required else [])]
+    if clause := unchecked_condition(kept, parameters.task, asks_for_records=bool(required)):
+        guard = parameters.free_name("condition_holds", "")
+        flow["inputs"][guard] = {"choices": ["yes"], "description": f"No step checks this: {clause}"}
+        notes.append(
+            f"each run must be given {guard}=yes, since no step checks {quoted(clause)}. For a flow that decides by "
+            'itself, read what that depends on before the write, and give the steps a "when"'
+        )
     return DraftFlow(flow_text(flow, writer.remarks if was_shown else ()), tuple(notes), required)
 
 

@@ -3,8 +3,9 @@
 from typing import Any
 
 from surefoot.authoring.expectations import ExpectationBuilder
+from surefoot.authoring.flow_data import literal, map_text
 from surefoot.authoring.flow_text import shortened
-from surefoot.authoring.parameterize import Parameterizer, literal, map_text
+from surefoot.authoring.parameterize import Parameterizer
 from surefoot.flows.language.templates import has_template, is_template
 from surefoot.session.trail import TrailEntry
 from surefoot.vocabulary import steps

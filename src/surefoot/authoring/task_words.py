@@ -1,17 +1,23 @@
-"""Whether a value comes from the words of a task."""
+"""Whether a value comes from the words of a task, and whether those words hold a rule."""
 
 import calendar
 import re
 import unicodedata
+from collections.abc import Sequence
 from decimal import Decimal
 
 from surefoot.text.page_text import PageText
+from surefoot.text.words import word_pattern
 
 _TOKEN = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?|[^\W\d_\u3040-\u9fff]+|[\u3040-\u9fff]+")
 _MONTHS = {
     name.casefold(): number for names in (calendar.month_name, calendar.month_abbr) for number, name in enumerate(names)
 }
 _STEM = 4
+_QUOTED = re.compile(r"""(?<![a-z])'[^']*'(?![a-z])|"[^"]*"|“[^”]*”|‘[^’]*’|「[^」]*」""")
+_CLAUSE_END = re.compile(r"[;!?。\n]|[,.](?!\d)")
+_CONDITION, _LIMIT, _CHOICE = map(word_pattern, ("task_conditions", "task_limits", "task_choices"))
+_NEAR = 12
 
 
 class TaskWords:
@@ -20,8 +26,32 @@ class TaskWords:
         self._text, self._plain = PageText(task), _folded(task)
         tokens = _TOKEN.findall(self._plain)
         self._words = {token for token in tokens if not token[0].isdigit()}
-        self._numbers = {_number(token) for token in tokens if token[0].isdigit()}
+        self._numbers = _numbers_in(self._plain)
         self._numbers |= {Decimal(_MONTHS[word]) for word in self._words if word in _MONTHS}
+        self._clauses = [clause.strip() for clause in _CLAUSE_END.split(_QUOTED.sub(" ", self._plain))]
+        self.has_limit = any(map(_LIMIT.search, self._clauses))
+
+    def condition(self, used: Sequence[str] = ()) -> str:
+        """The first clause with an "if" that is not among the words which steps `used`."""
+        return self._clause_with(_CONDITION, used)
+
+    def choice(self, used: Sequence[str] = ()) -> str:
+        """The same, for a word that picks records, such as "every" or "newest"."""
+        return self._clause_with(_CHOICE, used)
+
+    def limit(self, used: Sequence[str] = ()) -> str:
+        """The first clause such as "over 400" whose number was not `used`, as it is in a site's own filter."""
+        numbers = _numbers_in(" ".join(used))
+        for clause in self._clauses:
+            for word in _LIMIT.finditer(clause):
+                after = _numbers_in(re.split(r"[^\W\d]", clause[word.end() :])[0])
+                before = _numbers_in(clause[: word.start()][-_NEAR:]) if word[0].startswith("以") else set()
+                if (own := after or before) and not own & numbers:
+                    return clause
+        return ""
+
+    def _clause_with(self, words: re.Pattern[str], used: Sequence[str]) -> str:
+        return "" if any(map(words.search, used)) else next(filter(words.search, self._clauses), "")
 
     def names(self, key: str) -> bool:
         """For a record: its key, or the long number in that, as "order 1017" for SO-1017."""
@@ -45,6 +75,10 @@ class TaskWords:
 
 def _folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
+
+
+def _numbers_in(text: str) -> set[Decimal]:
+    return {_number(token) for token in _TOKEN.findall(text) if token[0].isdigit()}
 
 
 def _number(token: str) -> Decimal:

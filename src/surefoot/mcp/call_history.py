@@ -70,6 +70,9 @@ class CallHistory:
             self._unseen = call if may_be_lost else None
             self._untold += [call] * may_be_lost
 
+    def on_delivered(self) -> None:
+        self._untold.clear()
+
     def notes_for(self, call: PastCall) -> str:
         """On earlier calls, each of which is told of once."""
         earlier = [each for each in self._untold if each is not call]

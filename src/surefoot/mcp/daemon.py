@@ -98,6 +98,7 @@ class Daemon:
             if name == "close" or not self._dispatcher.is_open:
                 self._files.address_file.unlink(missing_ok=True)
             await asyncio.to_thread(send_message, caller, {"text": reply.text, "code": EXIT_CODES[reply.status]})
+            self._dispatcher.on_delivered()
 
     def _arguments(self, request: dict[str, Any]) -> dict[str, Any]:
         if request.get("flags") not in (None, {}, self._flags):

@@ -81,6 +81,10 @@ class Dispatcher:
             notes = self._history.notes_for(call)
             return replace(reply, text=reply.text + notes, caption=reply.caption and reply.caption + notes)
 
+    def on_delivered(self) -> None:
+        """For a transport that knows that the caller was still there to get the latest reply."""
+        self._history.on_delivered()
+
     async def _reply(self, name: str, arguments: object, save_to: Path | None) -> ToolReply:
         try:
             if name not in calls.CALLS:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from surefoot.authoring.parameterize import map_text, names_in
+from surefoot.authoring.flow_data import map_text, names_in
 from surefoot.flows.flow import Flow, load_flow
 from surefoot.flows.language.inputs import value_of
 from surefoot.flows.language.templates import BadTemplate, Template, is_template

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Container, Iterator, Sequence
 
 from surefoot.journal.record import RunRecord
 from surefoot.network.gate import Write
@@ -66,7 +66,9 @@ class StepApproval(WriteListener):
         about: Callable[[], Sequence[str]] = tuple,
         *,
         is_approved: bool = False,
+        sent_by_loops: Container[int] = (),
     ) -> None:
+        self._sent_by_loops = sent_by_loops
         self._approvals, self._sent, self._record = approvals, sent, record
         self._caption, self._about, self._is_approved = caption, about, is_approved
         self._refusal: Refusal | None = None
@@ -96,7 +98,7 @@ class StepApproval(WriteListener):
 
     async def _clear(self, ctx: StepContext, write: Write) -> None:
         if not self._has_written:
-            self._sent.refuse_request(write)
+            self._sent.refuse_request(write, self._sent_by_loops)
         if self._is_approved:
             return
         secrets = self._record.secrets

@@ -1,6 +1,6 @@
 """Keeps a model from sending a write again, however it words the step."""
 
-from collections.abc import Hashable
+from collections.abc import Container, Hashable
 from typing import NamedTuple
 
 from surefoot.journal.record import RunRecord
@@ -36,7 +36,8 @@ class SentWrites:
         if record_key in self.just_sent:
             raise SentAlready("blocked", f"{what} went through already, and is not sent twice")
 
-    def refuse_request(self, write: Write) -> None:
+    def refuse_request(self, write: Write, sent_by_loops: Container[int] = ()) -> None:
+        """`sent_by_loops` has the hashes of the requests that a loop has sent for one item."""
         request = write.request
         if write.classification.is_aside:
             return
@@ -45,7 +46,7 @@ class SentWrites:
         if request.identity in self.unreported:
             advice = 'if the user wants it twice, repeat the call with "again"'
             raise SentAlready("blocked", f"an earlier call sent this same {what}, so it is not sent twice; {advice}")
-        if request.identity in self.just_sent:
+        if request.identity in self.just_sent or hash(request.identity) in sent_by_loops:
             raise SentAlready("blocked", f"this same {what} went through already, and is not sent twice")
 
     def add(self, write: Write, record: RunRecord, step: str) -> None:

@@ -69,6 +69,8 @@ class TrailEntry:
     """The kind of its refusal, which a page cannot forge as it can the words."""
     has_written: bool = False
     """Whether it sent a write that the site did not refuse."""
+    request_hashes: frozenset[int] = frozenset()
+    """Of the identities of those writes."""
     is_search: bool = False
     """Whether it used the field or the button of a search."""
     stated: dict[str, Any] = field(default_factory=dict)

@@ -16,15 +16,21 @@ from surefoot.vocabulary.targets import quoted
 
 def confirm_reuse(recalled: SavedTask, errand: TaskRequest, reuse: bool | None) -> bool:
     needs_approval = recalled.sends and not errand.policy.waive_approval
-    if reuse and not needs_approval:
+    if reuse and not (needs_approval or recalled.may_be_frozen):
         return True
     if not is_interactive():
+        if reuse and recalled.may_be_frozen:
+            raise Invalid(
+                f"the saved flow {recalled.flow} is from an earlier release, and may hold that day's records; "
+                "check it and use surefoot run, or save the task again"
+            )
         if reuse:
             raise Invalid(f"the saved flow {recalled.flow} has an irreversible step; add --yes to run it unattended")
         return False
     lines = [f"The saved flow {recalled.flow} did this task before, and needs no model."]
     lines += [f"  {name}: {quoted(value)}" for name, value in (recalled.defaults | recalled.inputs).items()]
     lines += ["It has been edited since."] * recalled.is_edited + ["It has an irreversible step."] * recalled.sends
+    lines += ["It is from an earlier release, and may hold that day's records."] * recalled.may_be_frozen
     return _agrees("\n".join([*lines, "Run it?"]))
 
 

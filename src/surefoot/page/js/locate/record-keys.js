@@ -4,7 +4,7 @@ import { CONTROLS, FIELDS } from "../core/selectors.js";
 import { closestMatching, elementsOf, lineage, parentOf, queryAll } from "../core/tree.js";
 import { wholeText } from "../core/words.js";
 import { shownName } from "../dom/describe.js";
-import { roleOf, TOGGLE_ROLES } from "../dom/roles.js";
+import { isClickable, roleOf, TOGGLE_ROLES } from "../dom/roles.js";
 import { linesOf, proseOf, textOf } from "../dom/text.js";
 import { isSeen } from "../dom/visibility.js";
 import { headersOf } from "../tables/grids.js";
@@ -27,6 +27,7 @@ const NO_RECORD = { record_keys: [], is_only_one: false };
 
 const isShort = (/** @type {string} */ text) => hasWords(text) && text.length <= 120;
 const hasCode = (/** @type {string} */ text) => CODE.test(withoutCount(text));
+const takesClicks = (/** @type {Element} */ element) => element.matches(CONTROLS) || isClickable(element);
 const isToggle = (/** @type {Element} */ element) => TOGGLE_ROLES.has(roleOf(element));
 
 /** @param {Element} element @param {string[][]} keys @param {Element[]} others the other records @returns {RecordKeys} */
@@ -47,7 +48,7 @@ function keysInGrid(element, { grid, line }) {
   const rows = [line, ...others].map((one) => cellsAcross(grid, one).map((cell) => (cell ? textOf(cell) : "")));
   const hasHeaders = headers.filter(Boolean).length > 1;
   // With no headers it may as well be a form or a menu.
-  const isList = others.length && (isToggle(element) || (element.matches(CONTROLS) && !element.matches(FIELDS)));
+  const isList = others.length && (isToggle(element) || (takesClicks(element) && !element.matches(FIELDS)));
   if (!hasHeaders && !(isList && (proseOf(line.row).length > Number(isToggle(element)) || /\d/.test(textOf(line.row)))))
     return NO_RECORD;
   const first = rows[0].findIndex(Boolean);
@@ -94,7 +95,7 @@ function cardOf(element) {
 function keysOfCard(element) {
   const name = shownName(element) || textOf(element);
   // A checkbox that has words of its own is an option.
-  if (!element.matches(CONTROLS) || (element.matches(FIELDS) && !(isToggle(element) && !name))) return NO_RECORD;
+  if (!takesClicks(element) || (element.matches(FIELDS) && !(isToggle(element) && !name))) return NO_RECORD;
   const { card, others = [] } = cardOf(element) ?? {};
   if (card && queryAll(FIELDS, card).every(isToggle)) {
     const theirs = new Set(others.flatMap((one) => linesOf(one)));
