@@ -98,6 +98,7 @@ class StatedSteps:
             if is_alike:
                 stated["steps"] = by_hand.body
                 notes.append(f"its steps are {quoted(by_hand.body)}")
+                notes += ["its list is empty now, so check that it would have picked what was done"] * (not listed)
             for each in self.trail:
                 if each.result.number in by_hand.numbers:
                     self.values = {name: it for name, it in self.values.items() if name not in names_given(each)}

@@ -778,6 +778,33 @@ var bundle = (() => {
       "(?:total:? |found )?# (?:rows?|records?|results?|entry|entries)(?: found| (?:in )?total)?",
       "total:? # items?"
     ],
+    task_conditions: [
+      "(?<!check )(?<!see )(?<!as )if(?! (?:needed|necessary|asked|prompted|required|possible|any\\W|you|it asks))",
+      "unless",
+      "only when",
+      "whenever",
+      "provided that",
+      "as long as",
+      "depending on"
+    ],
+    task_limits: [
+      "over",
+      "under",
+      "above",
+      "below",
+      "(?:more|less|fewer|greater|older|newer|larger|smaller|higher|lower) than",
+      "at (?:least|most)",
+      "exceeds?",
+      "exceeding"
+    ],
+    task_choices: [
+      "every",
+      "each",
+      "all",
+      "whichever",
+      "(?:larg|small|bigg|high|low|new|old|lat|earli|cheap|long|short|busi)est",
+      "(?<!at )(?:most|least)"
+    ],
     key_headers: [
       "(?:.* )?(?:id|no\\.?|number|#|key|reference|ref\\.?)"
     ],
@@ -1508,6 +1535,29 @@ var bundle = (() => {
     ],
     state_headers: [
       ".*(?:状态|狀態|阶段|优先级|操作)"
+    ],
+    task_conditions: [
+      "如果(?!需要|有必要|提示)",
+      "若(?!干|需要)",
+      "假如",
+      "除非",
+      "只有",
+      "只要",
+      "的话"
+    ],
+    task_limits: [
+      "超[过出]",
+      "[大小高低多少]于",
+      "不[足到满]",
+      "至[少多]",
+      "以[上下]"
+    ],
+    task_choices: [
+      "所有",
+      "全部",
+      "全选",
+      "每[个条笔张封项位]",
+      "最[大小新旧早晚高低多少贵长短近便]"
     ],
     key_headers: [
       ".*(?:[编单序水][号號]|id)"
@@ -6426,6 +6476,7 @@ var bundle = (() => {
   var NO_RECORD = { record_keys: [], is_only_one: false };
   var isShort = (text) => hasWords(text) && text.length <= 120;
   var hasCode = (text) => CODE.test(withoutCount(text));
+  var takesClicks = (element) => element.matches(CONTROLS) || isClickable(element);
   var isToggle = (element) => TOGGLE_ROLES.has(roleOf(element));
   function withChoice(element, keys, others) {
     const name = shownName(element);
@@ -6438,7 +6489,7 @@ var bundle = (() => {
     const others = drawnLines(grid.body).lines.filter((one) => one.row !== line.row).slice(0, MOST_COMPARED);
     const rows = [line, ...others].map((one) => cellsAcross(grid, one).map((cell) => cell ? textOf(cell) : ""));
     const hasHeaders2 = headers.filter(Boolean).length > 1;
-    const isList = others.length && (isToggle(element) || element.matches(CONTROLS) && !element.matches(FIELDS));
+    const isList = others.length && (isToggle(element) || takesClicks(element) && !element.matches(FIELDS));
     if (!hasHeaders2 && !(isList && (proseOf(line.row).length > Number(isToggle(element)) || /\d/.test(textOf(line.row)))))
       return NO_RECORD;
     const first = rows[0].findIndex(Boolean);
@@ -6475,7 +6526,7 @@ var bundle = (() => {
   }
   function keysOfCard(element) {
     const name = shownName(element) || textOf(element);
-    if (!element.matches(CONTROLS) || element.matches(FIELDS) && !(isToggle(element) && !name)) return NO_RECORD;
+    if (!takesClicks(element) || element.matches(FIELDS) && !(isToggle(element) && !name)) return NO_RECORD;
     const { card, others = [] } = cardOf(element) ?? {};
     if (card && queryAll(FIELDS, card).every(isToggle)) {
       const theirs = new Set(others.flatMap((one) => linesOf(one)));
