@@ -1,4 +1,4 @@
-# The console, two workers and PostgreSQL. It reads its secrets from deploy/.env; see docs/production.md.
+# The console, two workers and PostgreSQL. It reads its secrets from deploy/.env; see docs/guides/production.md.
 name: surefoot
 
 x-surefoot: &surefoot

@@ -43,7 +43,7 @@ def test_every_promised_route_and_field_is_there_and_the_manual_has_every_route(
     lines = Path(__file__).with_name("promised.txt").read_text().splitlines()
     now = dict(surface(api.read("/openapi.json")))
     assert now == {name: set(fields.split()) for name, _, fields in (line.partition(":") for line in lines)}
-    manual = (ROOT / "docs" / "http-api.md").read_text("utf-8")
+    manual = (ROOT / "docs" / "reference" / "http-api.md").read_text("utf-8")
     assert [route for route in now if " " in route and f"`{route}`" not in manual] == []
 
 

@@ -69,7 +69,7 @@ def test_an_expression_gives(expression, expected):
 
 
 def test_every_filter_and_test_is_documented():
-    manual, sandbox = (Path(__file__).parents[2] / "docs/data.md").read_text("utf-8"), Sandbox()
+    manual, sandbox = (Path(__file__).parents[2] / "docs/reference/templates.md").read_text("utf-8"), Sandbox()
     assert [name for name in (*sandbox.filter_names, *sandbox.tests) if not re.search(f"`{name}[`(]", manual)] == []
 
 

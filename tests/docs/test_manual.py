@@ -5,6 +5,8 @@ import functools
 import json
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 from typing import get_args
 
@@ -31,7 +33,8 @@ from surefoot.vocabulary.targets import Target
 ROOT = Path(__file__).parents[2]
 PAGES = [
     ROOT / "README.md",
-    *sorted(ROOT.glob("docs/*.md")),
+    ROOT / "CHANGELOG.md",
+    *sorted(ROOT.glob("docs/**/*.md")),
     ROOT / "examples/README.md",
     ROOT / "src/surefoot/mcp/SKILL.md",
 ]
@@ -181,3 +184,14 @@ def test_every_word_of_the_product_is_in_the_manual():
         name: {name, f"--{name.replace('_', '-')}", f"SUREFOOT_{name.upper()}"} for name in Settings.model_fields
     }
     assert [name for name in spellings if not spellings[name] & written] == []
+
+
+def test_the_readme_links_to_every_page():
+    links = {token.attrs["href"] for token in tokens(ROOT / "README.md") if token.type == "link_open"}
+    assert {page.relative_to(ROOT).as_posix() for page in ROOT.glob("docs/**/*.md")} - links == set()
+
+
+@pytest.mark.slow
+def test_the_generated_reference_is_up_to_date():
+    done = subprocess.run([sys.executable, ROOT / "scripts/reference.py", "--check"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

@@ -14,10 +14,12 @@ FlowFile = Annotated[Path, Argument(metavar="FLOW", help="The flow's YAML file."
 Inputs = Annotated[list[str] | None, Option("--input", metavar="NAME=VALUE", help="An input; repeat for each.")]
 RunId = Annotated[str, Argument(metavar="RUN", help='A run\'s id, a part of it, or "last".')]
 Each = Annotated[
-    Path | None, Option("--each", metavar="FILE", help="A pass for each row of a CSV file or workbook.", readable=False)
+    Path | None,
+    Option("--each", metavar="FILE", help="Run once for each row of a CSV file or workbook.", readable=False),
 ]
 GroupBy = Annotated[
-    list[str] | None, Option("--group-by", metavar="COLUMN", help="One pass for the rows that agree in this column.")
+    list[str] | None,
+    Option("--group-by", metavar="COLUMN", help="Run once for all rows with the same value in this column."),
 ]
 SkipSent = Annotated[bool, Option("--skip-sent", help="Leave out the rows that an earlier batch has sent.")]
 Debug = Annotated[bool, Option("--debug", help="Pause at a failure, to try steps and correct the flow.")]
@@ -34,8 +36,8 @@ Files = Annotated[_Many, Option("--file", metavar="PATH", help="A file or folder
 SecretNames = Annotated[
     _Many, Option("--secret", metavar="NAME[@HOST]", help="Offer $SUREFOOT_INPUT_NAME as {{ NAME }}, for that host.")
 ]
-ReadOnly = Annotated[bool, Option("--read-only", help="Only look, follow links, search and log in.")]
-Yes = Annotated[bool, Option("--yes", help="Send steps that look irreversible without asking.")]
+ReadOnly = Annotated[bool, Option("--read-only", help="Stop every write; searches and logins still work.")]
+Yes = Annotated[bool, Option("--yes", help="Send writes without asking for approval.")]
 
 # For a process of the service.
 _DATABASE = Option(
@@ -52,9 +54,12 @@ _SERVICE_FLAGS: dict[str, tuple[Any, Any]] = {
     ),
     "patience": (
         str | None,
-        Option("--patience", metavar="TIME", help="A browser's wait for a reply; 10m unless set."),
+        Option("--patience", metavar="TIME", help="How long a browser waits for a reply; 10m unless set."),
     ),
-    "lease": (str | None, Option("--lease", metavar="TIME", help="The silence that loses its runs; 15s unless set.")),
+    "lease": (
+        str | None,
+        Option("--lease", metavar="TIME", help="When others take over a silent worker's runs; 15s unless set."),
+    ),
 }
 _BROWSER_FLAGS: dict[str, tuple[Any, Any]] = {
     "headed": (bool, _HEADED),

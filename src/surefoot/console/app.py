@@ -50,8 +50,8 @@ _SCHEMA_NAMES = {
 }
 
 
-def make_app(service: Service, access: Access, closing: asyncio.Event) -> ASGIApp:
-    """Streams and long waits end when `closing` is set."""
+def make_api() -> FastAPI:
+    """The routes alone, which is enough to describe them."""
     app = FastAPI(
         title="Surefoot",
         version=version("surefoot"),
@@ -62,7 +62,6 @@ def make_app(service: Service, access: Access, closing: asyncio.Event) -> ASGIAp
         separate_input_output_schemas=False,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.service, app.state.closing = service, closing
     explain_errors(app)
     _publish_schema_names(app)
     api = APIRouter(prefix="/api", responses=DOCUMENTED, dependencies=[Depends(record_change, scope="function")])
@@ -70,6 +69,13 @@ def make_app(service: Service, access: Access, closing: asyncio.Event) -> ASGIAp
         api.include_router(module.router)
     app.include_router(api)
     app.include_router(monitoring.router)
+    return app
+
+
+def make_app(service: Service, access: Access, closing: asyncio.Event) -> ASGIApp:
+    """Streams and long waits end when `closing` is set."""
+    app = make_api()
+    app.state.service, app.state.closing = service, closing
 
     @app.get("/", include_in_schema=False)
     def page() -> FileResponse:

@@ -22,7 +22,7 @@ class TableOptions(Model):
     sheet: Words | None = None
     """The sheet that has the rows."""
     header_row: NonNegativeInt | None = None
-    """The line of the columns' names, or 0 if there is none."""
+    """The header's line, from 1; or 0 if there is none, which gives `column 1`, `column 2` and so on."""
     skip: WordsList = ()
     """Rows to leave out: a line, a range such as 7-9 or 7-, last, or the text that a row starts with."""
     keep: WordsList = ()

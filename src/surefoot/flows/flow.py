@@ -31,33 +31,39 @@ MAX_NESTING = 10
 
 class FlowFileKeys(Wording):
     version: str = VERSION
+    """The version of the file format."""
     name: Words | None = None
-    """Names the runs; by default, the file's name."""
+    """Names the runs, and identifies reruns; by default, the file's name without its extension."""
     description: str | None = None
+    """A note for readers."""
     sites: WordsList = ()
     """Site files, relative to the flow."""
     allow: AllowList | None = None
     """The only hosts that the browser may reach, beside those of the sites."""
     timeout: Timeout | None = None
-    """For each step."""
+    """The time limit for each wait of a step; by default, 10s."""
     time_limit: Duration | None = None
-    """For the whole run, or for each row of a batch."""
+    """The time limit for the whole run, or for each row of a batch."""
     viewport: Viewport | None = None
+    """The page's size; by default, 1280x720."""
     locale: Locale | None = None
+    """The browser's language, such as zh-CN."""
     inputs: dict[str, Input] | None = None
+    """The inputs, by name."""
     http_auth: HttpAuthKeys | None = None
-    """The user and password for HTTP authentication, which only its sites and the addresses that it opens get."""
+    """The `user` and `password` for HTTP authentication."""
     client_certificates: list[ClientCertificate] = []
-    """What to show to a server that asks the browser for a certificate."""
+    """Certificates for servers that ask the browser for one."""
     steps: Steps = None
+    """The steps, in order."""
     stages: Annotated[dict[str, Any], Field(min_length=1, json_schema_extra={"holds": "stages"})] = {}
     """Named stages, instead of `steps`. The first is where the flow starts."""
     final_steps: Steps = Field(default=None, alias="finally")
     """Steps that run however the others ended."""
     fallback: Words | None = None
-    """The stage to go to when the run is lost."""
+    """The stage to go to when the page is not as expected."""
     interruptions: Annotated[list[Any], Field(json_schema_extra={"holds": "interruptions"})] = []
-    """What may come at any time, and how to get rid of it."""
+    """Things that may appear at any time, each with an `if` and the `steps` that dismiss it."""
 
 
 @dataclass(frozen=True)

@@ -49,16 +49,16 @@ class SiteKeys(Wording):
     """What flows call it; by default, the file's name."""
     description: str | None = None
     url: Annotated[str, AfterValidator(base_address)]
-    """Its first page, which shows whether one is logged in."""
+    """Its first page, which shows whether the user is logged in. Required."""
     allow: AllowList | None = None
-    """The other hosts that it needs. With this key, the browser reaches no others."""
+    """The other hosts that it needs. With this key, even as [], the browser reaches no others."""
     rate: Rate | None = None
     """How many rows of a batch it takes, such as 30/m."""
     inputs: dict[str, Input] | None = None
     http_auth: HttpAuthKeys | None = None
-    """The user and password for HTTP authentication, which only this site gets."""
+    """The `user` and `password` for HTTP authentication."""
     client_certificates: list[ClientCertificate] = []
-    """What to show to a server that asks the browser for a certificate."""
+    """Certificates for servers that ask the browser for one."""
     targets: dict[str, TextLike] = {}
     """Targets that steps can give as SITE.NAME."""
     groups: dict[str, GroupKeys] = {}
@@ -66,9 +66,9 @@ class SiteKeys(Wording):
     login: Steps = None
     """Steps that log in, starting from `url`."""
     logged_in: Test = None
-    """What every page shows while one is logged in."""
+    """A condition that holds on every page while the user is logged in."""
     logged_out: Test = None
-    """What shows that one is not."""
+    """A condition that holds on the login page."""
     interruptions: Annotated[list[Any], Field(json_schema_extra={"holds": "interruptions"})] = []
 
 

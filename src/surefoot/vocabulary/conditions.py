@@ -20,21 +20,21 @@ class Condition(Model):
     """Holds when all of its parts hold."""
 
     text: WordsList = ()
-    """Text that is visible, in whole words and not negated."""
+    """Text, or a list of texts, that must be visible."""
     no_text: WordsList = ()
-    """Text that is not visible."""
+    """Text, or a list of texts, that must not be visible."""
     url: Words | None = None
     """A part of the address."""
     target: TextLike | None = None
-    """The thing that `state` and `value` speak of; alone, it must be visible."""
+    """The element that `state` and `value` refer to. Without them, it must be visible."""
     state: State | None = None
     """The target's state."""
     value: str | None = None
     """The target's whole value or text."""
     response: Words | None = None
-    """A part of the address of a request that was answered."""
+    """A part of the address of a request that got a response."""
     status: Annotated[int, Field(ge=100, le=599)] | None = None
-    """That answer's HTTP status; by default, any below 400."""
+    """That response's HTTP status; by default, any below 400."""
     any: "tuple[ConditionLike, ...]" = ()
     """Conditions of which at least one holds."""
 

@@ -13,7 +13,7 @@ from surefoot.vocabulary.base import Duration, Model, Timeout, Words, first_prob
 from surefoot.vocabulary.errors import Invalid
 from surefoot.vocabulary.hosts import AllowList
 
-_FROM_ENVIRONMENT = (
+FROM_ENVIRONMENT = (
     *("home", "browser", "cdp", "proxy", "locale", "viewport"),
     *("model", "model_url", "model_timeout", "max_tokens", "max_cost", "prompts"),
 )
@@ -59,14 +59,15 @@ Locale = Annotated[str, AfterValidator(_locale)]
 
 class ClientCertificate(Model):
     file: Words
-    """PKCS#12, or PEM."""
+    """A PKCS#12 or PEM file, relative to the flow or site file."""
     key: Words | None = None
     """A PEM file with the private key, if `file` lacks it."""
     passphrase: str | None = Field(default=None, repr=False)
+    """Its passphrase, which is masked; by default, `SUREFOOT_CERTIFICATE_PASSPHRASE`."""
     ca: Words | None = None
     """The issuer of the site's own certificate, if the system does not trust it."""
     hosts: AllowList = ()
-    """The only hosts that are shown it; in a flow or site file, by default those that it opens by name."""
+    """The only hosts that receive it; in a flow or site file, by default those that it opens by name."""
 
 
 def _certificate(value: object) -> object:
@@ -85,30 +86,35 @@ _Certificates = Annotated[
 
 class Settings(Model):
     home: _Path = Field(default_factory=lambda: platformdirs.user_data_path("surefoot", appauthor=False))
-    """Where the journal and each run's files go."""
+    """The folder for the journal and each run's files."""
     browser: Path | None = None
     """The Chrome, Edge or Chromium to start, instead of the first one found."""
     cdp: Annotated[str, _url_with("http", "https", "ws", "wss")] | None = None
     """The debugging address of a running Chrome to attach to."""
     tab: Words | None = None
-    """The title or address, or a part of one, of the open tab to go on in."""
+    """With `cdp`, the title or address, or a part of one, of the open tab to use."""
     profile: _Path | None = None
     """A folder that keeps the browser's profile between runs."""
     storage_state: _Path | None = None
     """A Playwright storage state file to start from."""
     headed: bool = False
+    """Show the browser's window."""
     proxy: Annotated[str, _url_with("http", "socks5")] | None = None
+    """The address of an HTTP or SOCKS5 proxy."""
     locale: Locale | None = None
+    """The browser's language, such as zh-CN."""
     viewport: Viewport = (1280, 720)
+    """The page's size; by default, 1280x720."""
     insecure: bool = False
     """Accept HTTPS certificates that the browser does not trust."""
     client_certificates: _Certificates | None = None
+    """Client certificates, each for the hosts that it names."""
     allow: AllowList | None = None
     """The only hosts that the browser may reach."""
     timeout: Timeout = 10
-    """For each step."""
+    """The time limit for each wait of a step."""
     time_limit: Duration | None = None
-    """For the whole run."""
+    """The time limit for the whole run."""
     stage: Words | None = None
     """The stage that a flow starts at, instead of its first."""
     dry_run: bool = False
@@ -116,23 +122,23 @@ class Settings(Model):
     snapshots: bool = False
     """Keep a screenshot and the view at every step, not only at a failure."""
     capture: bool = False
-    """Keep the page's state and a screenshot ahead of every action, for `surefoot audit`."""
+    """Keep the page's state and a screenshot before every action, for `surefoot audit`."""
     heal: bool = True
-    """Take a renamed control for the one that a good run remembers, if its name means the same."""
+    """Whether a flow may use a renamed control whose name means the same; on by default."""
     heal_stages: bool = False
     """Hand a stage that no longer fits to the model."""
     trace: bool = False
     """Keep a Playwright trace, which holds secrets in clear."""
     model: Annotated[str | None, BeforeValidator(_model)] = None
-    """As provider:name; with "none", no model may be called."""
+    """The model, as provider:name. With `none`, no model may be called."""
     model_url: Annotated[str, _url_with("http", "https")] | None = None
     """The base address of the model's API, instead of the provider's own."""
     model_timeout: Duration = 60
-    """For each request to the model."""
+    """The time limit for each request to the model."""
     max_tokens: PositiveInt | None = None
-    """For all model calls of a run, input and output together."""
+    """The most input and output tokens that a run may use."""
     max_cost: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
-    """For all model calls of a run, in US dollars."""
+    """The most US dollars that a run may spend on models."""
     prompts: _Path | None = None
     """A folder of prompts that replace the packaged ones."""
 
@@ -153,7 +159,7 @@ class Settings(Model):
     @classmethod
     def load(cls, **given: Any) -> Self:
         """The given values, then `SUREFOOT_*` variables, then the defaults. `None` counts as not given."""
-        values = {name: text for name in _FROM_ENVIRONMENT if (text := os.environ.get(f"SUREFOOT_{name.upper()}"))}
+        values = {name: text for name in FROM_ENVIRONMENT if (text := os.environ.get(f"SUREFOOT_{name.upper()}"))}
         values |= {name: value for name, value in given.items() if value is not None}
         try:
             return cls.model_validate(values)

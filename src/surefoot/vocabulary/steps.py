@@ -89,9 +89,9 @@ class Step(Model):
     """What follows the verb in a short example for a model, where T is a target; None to leave the verb out."""
 
     expect: ConditionLike | None = None
-    """What must come to hold; watched from the action onward."""
+    """A condition that must come to hold, watched from the action onward."""
     timeout: Timeout | None = None
-    """This step's own time limit."""
+    """Replaces the flow's timeout for this step."""
 
     @classmethod
     def target_keys(cls) -> list[str]:
@@ -120,7 +120,7 @@ class Action(Output):
     may_send = True
 
     dialog: Literal["accept", "dismiss"] | None = None
-    """What to do with a native alert, confirm or prompt that the step opens."""
+    """What to do with the native confirm or prompt, and any alerts, that the step opens."""
     questions: PositiveInt = 1
     """How many confirms or prompts in a row `dialog` is for."""
     answer: str | None = None
@@ -130,9 +130,9 @@ class Action(Output):
     repeatable: bool = False
     """Its writes may safely be sent again."""
     refused: ConditionLike | None = None
-    """What the page shows when the site says no."""
+    """A condition that shows that the site refused the step."""
     capture: Words | None = None
-    """A part of a request's address; the JSON that answers it is the output."""
+    """A part of a request's address. The JSON response to that request is the output."""
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -155,7 +155,7 @@ class Open(Action):
     usage = "URL"
 
     open: Annotated[str, AfterValidator(_address)]
-    """Loads the page at this address."""
+    """Loads the page at this address, or at a `/path` on the site that is open."""
 
 
 class Back(Action):
@@ -174,7 +174,7 @@ class Reload(Action):
     usage = "true"
 
     reload: Nothing
-    """Loads the page again."""
+    """Loads the page again, unless that would resubmit a form."""
 
 
 class Click(Action):
@@ -183,7 +183,7 @@ class Click(Action):
     activates = True
 
     click: PlaceLike
-    """One real click."""
+    """Clicks the target once."""
     button: Literal["left", "right", "middle"] = "left"
     """The mouse button."""
     modifiers: Annotated[tuple[Annotated[str, AfterValidator(modifier)], ...], BeforeValidator(listed)] = ()
@@ -197,7 +197,7 @@ class DoubleClick(Action):
     suits_read_only = False
 
     double_click: PlaceLike
-    """Two real clicks in quick succession."""
+    """Double-clicks the target."""
 
 
 class Hover(Action):
@@ -207,7 +207,7 @@ class Hover(Action):
     may_send = False
 
     hover: PlaceLike
-    """Moves the pointer there."""
+    """Moves the pointer to the target."""
 
 
 class Drag(Action):
@@ -217,7 +217,7 @@ class Drag(Action):
     usage = 'T,"to":T or "path":"x,y x,y"'
 
     drag: PlaceLike
-    """Drags this and drops it."""
+    """Drags the target and drops it."""
     to: PlaceLike | None = None
     """Where to drop it; dropping on an item takes its place."""
     path: Annotated[str, BeforeValidator(_path)] | None = None
@@ -243,7 +243,7 @@ class SelectText(Action):
     usage = 'T,"words":PART'
 
     select_text: TargetLike
-    """Selects its text, as dragging over it does."""
+    """Selects the target's text, without clicking."""
     words: Words | None = None
     """Only these words of it."""
 
@@ -280,7 +280,7 @@ class Press(Action):
     usage = '"Enter"'
 
     press: Annotated[str, AfterValidator(chord)]
-    """A key or chord, such as Enter or Control+A, where the focus is."""
+    """Presses a key or chord, such as Enter or Control+A, where the focus is."""
 
 
 class Select(Action):
@@ -291,11 +291,11 @@ class Select(Action):
     usage = 'T,"value":OPTION or list'
 
     select: TargetLike
-    """Makes exactly these options the choice of a drop-down, and closes it."""
+    """Sets a drop-down to exactly these options, and closes it."""
     value: Values
     """The visible text of one option or of several; "A / B" is a path in a cascade or tree."""
     resets: bool = False
-    """The drop-down is a menu that acts and resets itself, so `expect` stands in for reading it back."""
+    """For a drop-down that acts and then resets itself. An `expect` replaces reading it back."""
 
     @model_validator(mode="after")
     def _has_evidence(self) -> Self:
@@ -332,7 +332,7 @@ class Upload(Action):
     usage = 'T,"file":PATH'
 
     upload: TargetLike
-    """Gives files to a file input, or to the button that opens one."""
+    """Gives files to a file input, to the button that opens one, or to a drop area."""
     file: Annotated[Values, Field(min_length=1)]
     """One path or several, relative to the flow."""
 
@@ -353,7 +353,7 @@ class Scroll(Action):
     usage = '"down"'
 
     scroll: Literal["up", "down", "left", "right", "top", "bottom"]
-    """Turns the wheel by about one screen, or to an end."""
+    """Scrolls by about one screen, or to an end. Only pages that load more as they scroll need it."""
     over: PlaceLike | None = None
     """Something in the pane to scroll; by default, the page's main pane."""
 
@@ -365,7 +365,7 @@ class SwitchTab(Action):
     usage = "N"
 
     switch_tab: Words
-    """Goes on in the tab with this number (from 1), title, or part of its title or address."""
+    """Switches to the tab with this number (from 1), title, or part of its title or address."""
 
 
 class CloseTab(Action):
@@ -385,7 +385,7 @@ class Read(Output):
     usage = 'T,"as":NAME'
 
     read: TextLike
-    """The visible text, or a field's value, with white space collapsed."""
+    """Returns the visible text, or a field's value, with white space collapsed."""
     pattern: Annotated[str, AfterValidator(_pattern)] | None = None
     """A regular expression; only its match, or its first group, is kept."""
 
@@ -397,7 +397,7 @@ class Table(Output):
     usage = 'T,"next":"auto","as":NAME'
 
     table: TargetLike
-    """All rows, as a list of {header: cell text}."""
+    """Returns all rows, as a list of {header: cell text}."""
     next: TargetLike | None = None
     """The control that shows the next page or more rows, `auto` to find it, or `none` for just this page."""
     columns: Columns = None
@@ -425,7 +425,7 @@ class Pdf(Output):
     usage = None
 
     pdf: Annotated[Literal["page"], BeforeValidator(lambda what: what or "page")]
-    """Prints the page to a PDF, with secrets left out; the output is its path."""
+    """Prints the `page` on A4 or its style sheet's size, without secrets; the output is the PDF's path."""
 
 
 class Examine(Output):
@@ -446,7 +446,7 @@ class Expect(Step):
     usage = "C"
 
     expect: ConditionLike
-    """Waits until this holds."""
+    """Waits until this condition holds."""
 
 
 STEPS: dict[str, type[Step]] = {

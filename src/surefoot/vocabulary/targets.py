@@ -49,7 +49,7 @@ class Target(Model):
     contains: Words | None = None
     """A part of its name, in whole words."""
     role: Annotated[str, AfterValidator(_known_role)] | None = None
-    """Its ARIA role, such as button, link or status."""
+    """Its ARIA role, such as button or status; or `frame`, or `clickable` for a control with no role."""
     within: "TargetLike | None" = None
     """The row, card, section, dialog or frame that holds it, or some text in that."""
     near: Words | None = None
@@ -61,9 +61,9 @@ class Target(Model):
     css: Words | None = None
     """A CSS selector, as a last resort."""
     ref: str | None = None
-    """A ref from the view, such as @12."""
+    """A ref from the view, such as @12. A flow cannot use one."""
     drawn: bool = False
-    """It is text in a canvas or a picture, and never an element."""
+    """If true, it is text in a canvas or a picture, and never an element."""
     looks_like: Words | None = None
     """A description, by which a model finds it in a picture."""
     x: _Coordinate | None = None

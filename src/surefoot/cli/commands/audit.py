@@ -25,11 +25,11 @@ def audit(
     report: Annotated[
         Path | None, Option("--report", metavar="FILE", help="Where the HTML report goes.", readable=False)
     ] = None,
-    explain: Annotated[bool, Option("--explain", help="Ask the model for a lead on each failure.")] = False,
+    explain: Annotated[bool, Option("--explain", help="Ask the model to guess each failure's cause.")] = False,
     *,
     given: options.Given,
     timeout: Annotated[str | None, Option("--timeout", metavar="TIME", help="For each page; 30s unless set.")] = None,
-    model: Annotated[str | None, Option("--model", metavar="PROVIDER:NAME", help="For --explain.")] = None,
+    model: Annotated[str | None, Option("--model", metavar="PROVIDER:NAME", help="The model for --explain.")] = None,
     max_tokens: Annotated[str | None, Option("--max-tokens", metavar="N", help="For all model calls.")] = None,
     max_cost: Annotated[str | None, Option("--max-cost", metavar="USD", help="For all model calls.")] = None,
 ) -> int:

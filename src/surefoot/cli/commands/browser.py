@@ -41,7 +41,7 @@ def open_page(
 def look(
     within: Annotated[str | None, Option("--within", metavar="TARGET", help="Only this part of the page.")] = None,
     query: Annotated[str | None, Option("--query", metavar="WORDS", help="Prefer what is about these words.")] = None,
-    page: Annotated[int, Option("--page", metavar="N", min=1, help="Go on with what was left out.")] = 1,
+    page: Annotated[int, Option("--page", metavar="N", min=1, help="Go on with what the budget left out.")] = 1,
     session: Session = DEFAULT_SESSION,
 ) -> int:
     """Print the page, with refs such as @12."""

@@ -36,11 +36,13 @@ def do(
         bool | None, Option("--reuse/--no-reuse", help="Whether to run this task's saved flow; else you are asked.")
     ] = None,
     again: Annotated[bool, Option("--again", help="Go on although an earlier run of this task sent a step.")] = False,
-    model: Annotated[str | None, Option("--model", metavar="PROVIDER:NAME", help="Instead of SUREFOOT_MODEL.")] = None,
-    max_steps: Annotated[int, Option("--max-steps", metavar="N", help="For each task.")] = 50,
-    max_tokens: Annotated[int | None, Option("--max-tokens", metavar="N", help="For the whole run.")] = None,
-    max_cost: Annotated[float | None, Option("--max-cost", metavar="USD", help="For the whole run.")] = None,
-    time_limit: Annotated[str | None, Option("--time-limit", metavar="TIME", help="15m a task unless set.")] = None,
+    model: Annotated[str | None, Option("--model", metavar="PROVIDER:NAME", help="The model to use.")] = None,
+    max_steps: Annotated[int, Option("--max-steps", metavar="N", help="The most steps for each task.")] = 50,
+    max_tokens: Annotated[int | None, Option("--max-tokens", metavar="N", help="For all model calls.")] = None,
+    max_cost: Annotated[float | None, Option("--max-cost", metavar="USD", help="For all model calls.")] = None,
+    time_limit: Annotated[
+        str | None, Option("--time-limit", metavar="TIME", help="The time for each task; 15m unless set.")
+    ] = None,
     *,
     given: options.Given,
 ) -> int:

@@ -13,7 +13,9 @@ from surefoot.vocabulary.errors import Invalid
 def keys(
     flow: Annotated[str | None, Argument(metavar="[NAME]", help="The flow's name; all flows unless given.")] = None,
     free: Annotated[str | None, Option("--free", metavar="KEY", help="Let the next run send this key again.")] = None,
-    site: Annotated[str | None, Option("--site", metavar="SITE", help="As listed, if it was used on several.")] = None,
+    site: Annotated[
+        str | None, Option("--site", metavar="SITE", help="The key's site, if it was used on several.")
+    ] = None,
     limit: Annotated[int, Option("--limit", metavar="N", min=1, max=2**31, help="How many to list.")] = 100,
     as_json: options.Json = False,
 ) -> int:

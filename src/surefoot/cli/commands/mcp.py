@@ -21,9 +21,16 @@ def mcp(
     read_only: options.ReadOnly = False,
     yes: options.Yes = False,
     flows: Annotated[Path | None, Option("--flows", metavar="FOLDER", help="Where flows are saved and found.")] = None,
-    port: Annotated[int | None, Option("--port", metavar="N", min=0, max=65535, help="Serve HTTP, not stdio.")] = None,
-    host: Annotated[str | None, Option("--host", metavar="ADDRESS", help="To listen on; 127.0.0.1 unless set.")] = None,
-    home: Annotated[Path | None, Option("--home", metavar="FOLDER", help="Instead of SUREFOOT_HOME.")] = None,
+    port: Annotated[
+        int | None,
+        Option("--port", metavar="N", min=0, max=65535, help="Serve HTTP instead of stdio; 0 picks a free port."),
+    ] = None,
+    host: Annotated[
+        str | None, Option("--host", metavar="ADDRESS", help="The address to listen on; 127.0.0.1 unless set.")
+    ] = None,
+    home: Annotated[
+        Path | None, Option("--home", metavar="FOLDER", help="The home folder, instead of SUREFOOT_HOME.")
+    ] = None,
     config: Annotated[bool, Option("--print-config", help="Print a client's entry for these flags, and end.")] = False,
     *,
     given: options.Given,

@@ -26,7 +26,7 @@ def restore(
     database: options.Database = None,
     nothing_ran_since: Annotated[
         bool,
-        Option("--nothing-ran-since", help="All was stopped before the backup, and still is: go on with its work."),
+        Option("--nothing-ran-since", help="Nothing has run since the backup, so block nothing."),
     ] = False,
     confirm: Annotated[
         bool, Option("--confirm", help="After a restore: the sites are checked, so allow writes.")

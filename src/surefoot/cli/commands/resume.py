@@ -14,7 +14,9 @@ def resume(
     inputs: options.Inputs = None,
     as_json: options.Json = False,
     debug: options.Debug = False,
-    headed: Annotated[bool | None, Option("--headed/--headless", help="Headed if it waits for a person.")] = None,
+    headed: Annotated[
+        bool | None, Option("--headed/--headless", help="By default, headed if the run waits for a person.")
+    ] = None,
     each: Annotated[
         Path | None, Option("--each", metavar="FILE", help="A corrected file of rows.", readable=False)
     ] = None,

@@ -24,7 +24,9 @@ def run(
     concurrency: Annotated[
         int | None, Option("--concurrency", metavar="N", help="Rows at a time; 1 unless set.")
     ] = None,
-    rates: Annotated[list[str] | None, Option("--rate", metavar="[HOST=]N/m", help="Rows for each host.")] = None,
+    rates: Annotated[
+        list[str] | None, Option("--rate", metavar="[HOST=]N/m", help="The most rows a minute for each host.")
+    ] = None,
     results: Annotated[str | None, Option("--results", metavar="FILE", help="Where each row's result goes.")] = None,
     *,
     table: options.Given,

@@ -7,7 +7,7 @@ from typer import Option
 from surefoot.cli.output.terminal import say_json
 
 
-def schema(site: Annotated[bool, Option("--site", help="That of site files instead.")] = False) -> int:
+def schema(site: Annotated[bool, Option("--site", help="Print that of site files instead.")] = False) -> int:
     """Print the JSON Schema of flows, for an editor."""
     from surefoot.flows.schema import json_schema
 

@@ -19,8 +19,10 @@ if TYPE_CHECKING:
 
 @options.service_flags
 def serve(
-    port: Annotated[int, Option("--port", metavar="N", min=0, max=65535, help="8600 unless set.")] = 8600,
-    host: Annotated[str, Option("--host", metavar="ADDRESS", help="To listen on; 127.0.0.1 unless set.")] = "127.0.0.1",
+    port: Annotated[int, Option("--port", metavar="N", min=0, max=65535, help="The port; 0 picks a free one.")] = 8600,
+    host: Annotated[
+        str, Option("--host", metavar="ADDRESS", help="The address to listen on; 127.0.0.1 unless set.")
+    ] = "127.0.0.1",
     url: Annotated[
         str | None, Option("--url", metavar="URL", help="Where people reach it, if by another name or a proxy.")
     ] = None,

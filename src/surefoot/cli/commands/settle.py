@@ -12,11 +12,11 @@ from surefoot.vocabulary.errors import Invalid
 
 def settle(
     run: options.RunId,
-    sent: Annotated[bool, Option("--sent", help="It went through.")] = False,
-    not_sent: Annotated[bool, Option("--not-sent", help="It did not, and can no longer arrive.")] = False,
+    sent: Annotated[bool, Option("--sent", help="The step went through.")] = False,
+    not_sent: Annotated[bool, Option("--not-sent", help="The step did not, and can no longer arrive.")] = False,
     row: Annotated[int | None, Option("--row", metavar="N", min=1, max=2**31, help="The row of a batch.")] = None,
     step: Annotated[
-        int | None, Option("--step", metavar="N", min=1, max=2**31, help="If several are in doubt.")
+        int | None, Option("--step", metavar="N", min=1, max=2**31, help="The step's number, if several are in doubt.")
     ] = None,
     as_json: options.Json = False,
 ) -> int:

@@ -21,7 +21,7 @@ _Name = Annotated[str, Argument(metavar="NAME", help="The person or program that
 @token.command()
 def add(
     name: _Name,
-    role: Annotated[Literal["viewer", "operator", "admin"], Option("--role", help="What it may do.")],
+    role: Annotated[Literal["viewer", "operator", "admin"], Option("--role", help="viewer, operator or admin.")],
     database: options.Database = None,
 ) -> int:
     """Print a new token. A viewer reads; an operator also starts, settles and takes over; an admin does all."""

@@ -77,13 +77,13 @@ _Batch = Annotated[RunRequest, Depends(_batch)]
 def start_batch(
     service: ServiceDependency, caller: CallerDependency, response: Response, asked: _Batch, key: IdempotencyKey = None
 ) -> RunResponse:
-    """Queues a run with a pass for each row of a CSV file or a workbook."""
+    """Queues a batch, with a run for each row of a CSV file or workbook."""
     return submit(service, caller, response, asked, key)
 
 
 @router.post("/preview", dependencies=[OPERATOR])
 def preview_batch(service: ServiceDependency, asked: _Batch) -> BatchPreview:
-    """The first rows and the last, as they are understood, and what is left out. Nothing is started or stored."""
+    """Returns the first and last rows as they are understood, and what is left out. Nothing is started."""
     rows = service.runs.read_rows(asked)
     return BatchPreview(table=rows.preview(), columns=rows.columns, runs=rows.count)
 
@@ -96,7 +96,7 @@ def resume_batch(
     rows: Annotated[dict[str, Any], Depends(_file)],
     request: Annotated[str, Form(description="What `POST /api/runs/{run}/resume` takes, as JSON.")] = "{}",
 ) -> RunResponse:
-    """Resumes it with a corrected file. Rows are known by their values, so those that are done do not run again."""
+    """Resumes a batch with a corrected file. Finished rows do not run again."""
     with _explained():
         asked, file = Resumption.model_validate_json(request), Rows.model_validate(rows)
     service.runs.resume(run, asked, file, is_admin=caller.may("admin"))

@@ -27,27 +27,29 @@ class LimitList(ResponseModel):
 
 @router.get("/health", dependencies=[VIEWER])
 def get_health(service: ServiceDependency) -> Health:
-    """Answers 503 if the database cannot be reached."""
+    """Counts runs, inbox items and workers. Returns 503 if the database cannot be reached."""
     return service.health()
 
 
 @router.get("/workers", dependencies=[VIEWER])
 def list_workers(service: ServiceDependency) -> WorkerList:
-    """The newest first. Those that have gone are listed for a day."""
+    """Lists the workers and their runs. Those that have gone are listed for a day."""
     return WorkerList(workers=service.workers())
 
 
 @router.get("/limits", dependencies=[VIEWER])
 def list_limits(service: ServiceDependency) -> LimitList:
+    """Lists the site limits."""
     return LimitList(limits=service.limits.all())
 
 
 @router.put("/limits/{host}", dependencies=[ADMIN])
 def put_limit(service: ServiceDependency, host: PathText, asked: NewLimit) -> SiteLimit:
-    """It replaces the host's limit, and also binds the runs that are queued."""
+    """Sets a host's limit, which also applies to queued runs."""
     return service.limits.put(asked.model_copy(update={"host": host}))
 
 
 @router.delete("/limits/{host}", status_code=204, dependencies=[ADMIN])
 def delete_limit(service: ServiceDependency, host: PathText) -> None:
+    """Removes a host's limit."""
     service.limits.put(SiteLimit(host=host))

@@ -70,7 +70,7 @@ class ActivityList(ResponseModel):
 
 @router.get("/flows", dependencies=[VIEWER])
 def list_flows(service: ServiceDependency, retired: WithRetired = False) -> FlowList:
-    """The latest version of each. An input's `default` is the value that it has in this server's environment."""
+    """Lists the latest version of each flow, with the defaults that its inputs have on this server."""
     return FlowList(flows=[service.flows.with_own_values(flow) for flow in service.flows.latest(with_retired=retired)])
 
 
@@ -81,7 +81,7 @@ def publish_flow(
     entry: Annotated[str | None, Form(description="Which file is the flow; by default, the first.")] = None,
     replaces: Annotated[int | None, Form(ge=0, description="It must still be the latest version; 0 for none.")] = None,
 ) -> FlowVersion:
-    """A flow and the files that it needs, each named by its relative path. The same files make no new version."""
+    """Publishes files, named by relative path. The flow is the first, or `entry`. `replaces` is 0 for a new flow."""
     contents = _contents(files)
     return service.flows.publish(contents, entry or next(iter(contents)), replaces)
 
@@ -108,7 +108,7 @@ def publish_flow_version(
     replaces: Annotated[Version | None, Form(description="It must still be the latest; by default, `base`.")] = None,
     entry: Annotated[str | None, Form(description="Which file is the flow, if that changes.")] = None,
 ) -> FlowVersion:
-    """An edit of a version. With no change and an old `base`, it restores that."""
+    """Publishes an edit of the version `base`. Returns 409 unless `replaces`, or else `base`, is the latest."""
     edit = service.flows.edited(flow, base, _contents(files or []), removed or (), entry)
     return service.flows.publish_edit(edit, replaces or base)
 
@@ -121,7 +121,7 @@ def check_flow_edit(
     files: _Changed = None,
     removed: _Removed = None,
 ) -> FlowCheck:
-    """What publishing would say of the files. Nothing is stored."""
+    """Returns the first `problem` and the `changes` of an edit, and stores nothing."""
     changed = _contents(files or [])
     old = service.flows.files(flow, base) if base else {}
     changes = compare(old, {name: it for name, it in old.items() if name not in (removed or ())} | changed)
@@ -144,37 +144,38 @@ def check_flow_edit(
 
 @router.patch("/flows/{flow}", dependencies=[ADMIN])
 def change_flow(service: ServiceDependency, flow: PathText, asked: NameChange) -> FlowVersion:
-    """Renames it, retires it or brings it back. Its `id` stays, and with it its `once` keys, holds and schedules."""
+    """Renames, retires or reactivates a flow."""
     return service.flows.change(flow, new_name=asked.name, is_retired=asked.is_retired)
 
 
 @router.post("/flows/{flow}/duplicate", status_code=201, dependencies=[ADMIN])
 def duplicate_flow(service: ServiceDependency, flow: PathText, asked: FlowCopy) -> FlowVersion:
-    """Another flow, with the latest files. It shares no `once` keys or holds with this one."""
+    """Copies a flow. The copy shares no `once` keys or blocks with it."""
     return service.flows.duplicate(flow, asked.name)
 
 
 @router.get("/flows/{flow}/diff", dependencies=[VIEWER])
 def compare_flow_versions(service: ServiceDependency, flow: PathText, old: Version, new: Version) -> DiffList:
+    """Compares two versions."""
     return DiffList(changes=compare(service.flows.files(flow, old), service.flows.files(flow, new)))
 
 
 @router.get("/flows/{flow}/outputs", dependencies=[VIEWER])
 def list_flow_outputs(service: ServiceDependency, flow: PathText) -> OutputList:
-    """Of its latest version."""
+    """Lists the outputs of the latest version, with their last known columns."""
     latest = service.flows.get(flow)
     return OutputList(outputs=outputs_of(service.store, service.flows.read(latest.id, latest.version)[0]))
 
 
 @router.get("/flows/{flow}/versions", dependencies=[VIEWER])
 def list_flow_versions(service: ServiceDependency, flow: PathText) -> VersionList:
-    """The newest first."""
+    """Lists a flow's versions, newest first."""
     return VersionList(versions=service.flows.versions(flow))
 
 
 @router.get("/flows/{flow}/versions/{version}/files/{name:path}", response_class=Response, dependencies=[VIEWER])
 def get_flow_file(service: ServiceDependency, flow: PathText, version: Version, name: PathText) -> Response:
-    """Exactly as it was published."""
+    """Returns a file as it was published."""
     if (content := service.flows.files(flow, version).get(name)) is None:
         raise NotFound(f'version {version} of "{flow}" has no file "{name}"')
     return Response(content, media_type="application/octet-stream")
@@ -194,13 +195,13 @@ _Periods = Annotated[list[datetime], Depends(_periods)]
 def get_flow_statistics(
     service: ServiceDependency, flow: PathText, periods: _Periods, by: statistics.Grouping | None = None
 ) -> Statistics:
-    """Of all runs of that name, published or not. Those that are going, waiting or cancelled do not count."""
+    """Returns the data of the plots, `by` `version`, `prompt` or `model`, for all runs of that name."""
     with service.database.reading() as connection:
         return statistics.flow_statistics(connection, flow, periods, by)
 
 
 @router.get("/activity", dependencies=[VIEWER])
 def list_activity(service: ServiceDependency, periods: _Periods) -> ActivityList:
-    """Every flow that has run, published or not, with its recent runs counted."""
+    """Counts the recent runs of every flow, published or not."""
     with service.database.reading() as connection:
         return ActivityList(flows=statistics.activity(connection, periods[0]))

@@ -90,19 +90,20 @@ def _shown(service: Service, items: list[OpenItem]) -> list[InboxItem]:
 def list_inbox(
     service: ServiceDependency, run: str | None = None, limit: Annotated[int, Query(ge=1, le=500)] = 100
 ) -> InboxList:
-    """Live browsers first, since they will not wait for long; then the oldest first."""
+    """Lists the inbox: live browsers first, then the oldest items."""
     items = sorted(service.inbox.open(run and storable(run)), key=lambda item: not item.is_live)
     return InboxList(items=_shown(service, items[:limit]), total=len(items))
 
 
 @router.get("/{item}", dependencies=[VIEWER])
 def get_inbox_item(service: ServiceDependency, item: int) -> InboxItem:
+    """Returns an item. It has `seconds_left` while its browser waits."""
     return _shown(service, [service.inbox.get(item)])[0]
 
 
 @router.post("/{item}/answer", status_code=204, dependencies=[OPERATOR])
 def answer_inbox_item(service: ServiceDependency, item: int, answer: InboxAnswer) -> None:
-    """With one of its options, or the answer to its question. `done` hands a live browser back."""
+    """Replies with one of the item's `options`, or any text if it has none. An early `done` reopens it."""
     service.inbox.answer(item, answer.reply)
 
 
@@ -119,7 +120,7 @@ async def get_live_frame(
     after: Annotated[int, Query(ge=0, lt=2**31, description="The `number` of the last frame that you have.")] = 0,
     wait: Annotated[float, Query(ge=0, le=30, description="Seconds to wait for a newer one.")] = 5,
 ) -> LiveFrame | Response:
-    """What the live browser shows."""
+    """Returns a takeover's picture once its `number` exceeds `after`; 204 if none came, and 409 when it is over."""
     async for _ in poll_times(request, every=0.06, within=wait):
         if frame := await run_in_threadpool(service.inbox.frame, item, after):
             return LiveFrame.model_validate(dict(frame) | {"jpeg": base64.b64encode(frame.jpeg).decode()})
@@ -128,11 +129,11 @@ async def get_live_frame(
 
 @router.post("/{item}/gestures", status_code=204, dependencies=[OPERATOR])
 def send_gestures(service: ServiceDependency, item: int, done: Gestures) -> None:
-    """Clicks, keys and text for the live browser, which takes them in order."""
+    """Sends up to 200 clicks, keys and texts to the live browser, in order."""
     service.inbox.send(item, done.gestures)
 
 
 @router.post("/{item}/files", status_code=204, dependencies=[OPERATOR])
 def send_files(service: ServiceDependency, item: int, files: list[UploadFile]) -> None:
-    """For the file chooser that the page in the live browser has opened."""
+    """Gives files to the live browser while its frame has `wants_files`."""
     service.inbox.send_files(item, [(file.filename or "file", file.file.read()) for file in files])

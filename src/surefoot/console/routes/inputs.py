@@ -25,19 +25,19 @@ class GivenInputs(ResponseModel):
 
 @router.post("/uploads", status_code=201, dependencies=[OPERATOR])
 def upload_file(service: ServiceDependency, file: UploadFile) -> UploadedFile:
-    """It is kept, encrypted, for as long as a run or a schedule has it, and otherwise for a day."""
+    """Stores a file, and returns the `value` for a file input."""
     return UploadedFile(value=uploads.add(service.store, file.filename or "", file.file.read()))
 
 
 @router.get("/uploads/{upload}", response_class=Response, dependencies=[VIEWER])
 def get_upload(service: ServiceDependency, upload: PathText) -> Response:
-    """`upload` is its whole `value`."""
+    """Returns the file that has this `value`."""
     return Response(uploads.content_of(service.store, upload), media_type="application/octet-stream")
 
 
 @router.get("/runs/{run}/given-inputs", dependencies=[VIEWER])
 def get_given_inputs(service: ServiceDependency, run: PathText) -> GivenInputs:
-    """Those that somebody gave, without secrets and without the defaults that it had."""
+    """Returns the inputs that were given, without secrets and defaults."""
     found = summary_now(service, run)
     with service.database.reading() as connection:
         terms = connection.scalar(select(submissions.c.terms).where(submissions.c.run == (found.batch or found.run)))

@@ -33,13 +33,13 @@ def list_once_keys(
     text: Annotated[str, Query(max_length=500, description="A part of the key.")] = "",
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
 ) -> KeyList:
-    """The newest first."""
+    """Lists the `once` keys in use, newest first."""
     return KeyList(keys=list_keys(service.database, flow and service.flows.id_of(flow), limit, text))
 
 
 @router.post("/free", dependencies=[ADMIN])
 def free_once_key(service: ServiceDependency, asked: KeyToFree) -> KeyList:
-    """Lets a later run send it again. Gives the writes that held it."""
+    """Frees a key, so that a later run can send it again. Returns the writes that held it."""
     note_target(flow=asked.flow, key=asked.key)
     flow = service.flows.id_of(asked.flow)
     with worded_for_service(), audited_change(service.database) as connection:

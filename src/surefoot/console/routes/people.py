@@ -55,29 +55,31 @@ class AuditPage(ResponseModel):
 
 @router.get("/me", dependencies=[VIEWER])
 def get_caller(caller: CallerDependency) -> Caller:
-    """The name and the role of the token."""
+    """Returns the token's `name` and `role`."""
     return caller
 
 
 @router.get("/me/draft-key", dependencies=[ADMIN])
 def get_draft_key(service: ServiceDependency, caller: CallerDependency) -> DraftKey:
-    """For the drafts that the console keeps in a browser. It goes by the name, so they outlast a new token."""
+    """Returns the `key` that encrypts this admin's drafts in a browser. It goes by name, so it outlasts a token."""
     return DraftKey(key=service.store.vault.fingerprint({"drafts of": caller.name}))
 
 
 @router.get("/tokens", dependencies=[ADMIN])
 def list_tokens(service: ServiceDependency) -> TokenList:
-    """The oldest first, with those that were revoked."""
+    """Lists the tokens, including revoked ones."""
     return TokenList(tokens=service.tokens.all())
 
 
 @router.post("/tokens", status_code=201, dependencies=[ADMIN])
 def add_token(service: ServiceDependency, asked: NewToken) -> IssuedToken:
+    """Creates a token."""
     return IssuedToken(name=asked.name, role=asked.role, token=service.tokens.add(asked.name, asked.role))
 
 
 @router.delete("/tokens/{name}", status_code=204, dependencies=[ADMIN])
 def revoke_token(service: ServiceDependency, name: PathText) -> None:
+    """Revokes a token."""
     service.tokens.revoke(name)
 
 
@@ -87,7 +89,7 @@ def list_audit_log(
     before: Annotated[int | None, Query(ge=0, lt=2**31, description="The `id` of the last one that you have.")] = None,
     limit: Annotated[int, Query(ge=1, le=500)] = 50,
 ) -> AuditPage:
-    """The newest first."""
+    """Lists who changed what, newest first."""
     query = select(audit_log).order_by(audit_log.c.id.desc()).limit(limit + 1)
     with service.database.reading() as connection:
         rows = connection.execute(query if before is None else query.where(audit_log.c.id < before)).all()

@@ -51,13 +51,13 @@ class SettleRequest(RequestModel):
 def start_run(
     service: ServiceDependency, caller: CallerDependency, response: Response, asked: NewRun, key: IdempotencyKey = None
 ) -> RunResponse:
-    """Queues a run, and answers at once."""
+    """Queues a run, and returns at once."""
     return submit(service, caller, response, RunRequest(**dict(asked)), key)
 
 
 @router.post("/runs/{run}/cancel", dependencies=[OPERATOR])
 def cancel_run(service: ServiceDependency, run: PathText) -> RunResponse:
-    """From now on it begins no irreversible step."""
+    """Cancels a run, so that it starts no further write."""
     service.runs.cancel(run)
     return summary_now(service, run)
 
@@ -80,7 +80,7 @@ def close_run(service: ServiceDependency, run: PathText) -> RunResponse:
 
 @router.post("/runs/{run}/settle", dependencies=[OPERATOR])
 def settle_run(service: ServiceDependency, run: PathText, verdict: SettleRequest) -> RunResponse:
-    """A person's word on the step that is in doubt. For a batch, settle the run of the row."""
+    """Records whether the step in doubt was sent. For a batch, settle the row's run."""
     doubts = select(intents.c.number).where(intents.c.run == summary_now(service, run).run, IN_DOUBT)
     with service.database.reading() as connection:
         first = connection.scalar(doubts.order_by(intents.c.id).limit(1))

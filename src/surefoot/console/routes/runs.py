@@ -44,7 +44,7 @@ def summary_now(service: Service, run: str) -> RunResponse:
 
 @router.get("/runs", dependencies=[VIEWER])
 def list_runs(service: ServiceDependency, asked: Annotated[RunQuery, Query()]) -> RunPage:
-    """The newest first."""
+    """Lists runs, newest first."""
     end_dead_runs(service.database)
     with service.database.reading() as connection:
         return search(connection, asked)
@@ -57,6 +57,8 @@ async def get_run(
     run: PathText,
     wait: Annotated[float, Query(ge=0, le=300, description="Seconds to wait while it is queued or running.")] = 0,
 ) -> RunDetails:
+    """Returns a run with its outputs, writes, files and history, waiting up to 300 s for it to end."""
+
     def read() -> RunDetails:
         with service.database.reading() as connection:
             return timeline.details(connection, run, service.database.folder(run))
@@ -69,7 +71,7 @@ async def get_run(
 
 @router.get("/runs/{run}/steps", dependencies=[VIEWER])
 def list_steps(service: ServiceDependency, run: PathText, after: _After = 0, limit: _Limit = 500) -> timeline.StepPage:
-    """Those that have ended, in order."""
+    """Lists a run's finished steps. A step's `number` only grows, and its `position` survives a resume."""
     with service.database.reading() as connection:
         return timeline.steps_of(connection, run, after, limit)
 
@@ -78,13 +80,14 @@ def list_steps(service: ServiceDependency, run: PathText, after: _After = 0, lim
 def list_model_calls(
     service: ServiceDependency, run: PathText, after: _After = 0, limit: _Limit = 100
 ) -> timeline.ModelCallPage:
+    """Lists a run's model calls."""
     with service.database.reading() as connection:
         return timeline.model_calls_of(connection, run, after, limit)
 
 
 @router.get("/runs/{run}/files/{name:path}", response_class=FileResponse, dependencies=[VIEWER])
 def get_run_file(service: ServiceDependency, caller: CallerDependency, run: PathText, name: PathText) -> FileResponse:
-    """A screenshot, a download or the trace. The trace holds passwords and cookies, so it is for admins."""
+    """Returns a screenshot, a download or the trace. The trace holds passwords, so it is for admins."""
     path = own_file(service.database.folder(summary_now(service, run).run), name)
     if path.name.lower() == "trace.zip":
         require(caller, "admin")
@@ -99,7 +102,7 @@ def get_run_output(
     name: PathText,
     extension: Annotated[Literal["json", "csv", "xlsx"], Query(alias="format")] = "json",
 ) -> Response:
-    """One whole output, as the file that a `save` step would write."""
+    """Returns one output as a `json`, `csv` or `xlsx` file."""
     with service.database.reading() as connection:
         output = timeline.output_of(connection, run, name)
     with TemporaryDirectory() as folder:
@@ -109,7 +112,7 @@ def get_run_output(
 
 @router.get("/events", response_class=EventSourceResponse, dependencies=[VIEWER])
 async def follow_runs(service: ServiceDependency, request: Request) -> AsyncIterable[ServerSentEvent]:
-    """First `ready`; then `run`, with the run as it is listed, whenever its status, steps, rows or inbox change."""
+    """Streams `ready`, and then a `run` event whenever a run changes."""
     is_named, token = request.state.caller != SERVER_ADMIN, bearer_token(request.headers)
     # The client connects again, and then hears what is wrong.
     with suppress(DatabaseUnavailable):

@@ -40,14 +40,14 @@ class _WithOutput(FlowStep):
 class Goto(FlowStep):
     verb = "goto"
     goto: Words
-    """Goes on with this stage; `end` ends the flow."""
+    """Continues with this stage; `end` ends the flow or sub-flow."""
 
 
 class _Alternative(Model):
     steps: Steps = None
-    """What to do then."""
+    """The steps to take if it is chosen."""
     goto: Words | None = None
-    """The stage to go on with, after any steps."""
+    """The stage to continue with, after any steps."""
 
 
 class Arm(_Alternative):
@@ -59,21 +59,23 @@ class Branch(FlowStep):
     verb = "branch"
     arms_key: ClassVar[str] = "branch"
     branch: Annotated[tuple[Arm, ...], Field(min_length=1)]
-    """Waits for whichever of these comes to hold first."""
+    """Waits for whichever of these arms holds first."""
     otherwise: Steps = None
-    """What to do if none does in time."""
+    """The steps to take if none holds in time."""
     timeout: Timeout | None = None
+    """How long to wait; by default, the flow's timeout."""
 
 
 class ForEach(_WithOutput):
     verb = "for_each"
     for_each: Any
-    """A list. The output holds the outputs of each pass."""
+    """Repeats steps for each item of this list. The output lists the outputs of each iteration."""
     item: Words = "item"
-    """The name that the steps have for the list's item."""
+    """The name by which the steps refer to the item."""
     on_error: Literal["stop", "continue"] = "stop"
-    """With `continue`, a pass that fails does not stop the others, nor the steps after the loop."""
+    """Whether a failed iteration stops the flow."""
     steps: Steps
+    """The steps to repeat."""
 
     def __str__(self) -> str:
         return f"for_each {self.item}" + (f" of {len(self.for_each)}" if isinstance(self.for_each, list) else "")
@@ -82,7 +84,7 @@ class ForEach(_WithOutput):
 class Run(_WithOutput):
     verb = "run"
     run: Words
-    """Another flow's file, or a site's group as SITE.GROUP. The output holds its outputs."""
+    """Runs another flow's file, or a site's group as SITE.GROUP. The output holds its outputs."""
     inputs: dict[str, Any] = Field(default={}, alias="with")
     """Its inputs."""
 
@@ -90,7 +92,7 @@ class Run(_WithOutput):
 class Set(FlowStep):
     verb = "set"
     set: Annotated[dict[str, Any], Field(min_length=1)]
-    """Gives these names values, which are outputs too."""
+    """Assigns values to names, which are outputs too."""
 
     def __str__(self) -> str:
         return f"set {', '.join(self.set)}"
@@ -99,27 +101,27 @@ class Set(FlowStep):
 class Assert(FlowStep):
     verb = "assert"
     holds: Any = Field(alias="assert")
-    """A template that must give true."""
+    """Fails as `unexpected` unless this template gives true."""
     message: Words | None = None
-    """What to say if it does not."""
+    """The error message."""
 
 
 class Fail(FlowStep):
     verb = "fail"
     fail: Words
-    """Ends the run as failed, with this message."""
+    """Fails the run as `unexpected`, with this message."""
 
 
 class Load(_WithOutput, TableOptions):
     verb = "load"
     load: Words
-    """Reads a CSV file, a workbook or a PDF's table; the output is a list of {header: cell text}."""
+    """Reads a CSV file, a workbook or a PDF's table as a list of rows. It also takes the reading options."""
     text: bool = False
     """Give the whole text of a PDF instead."""
     columns: Columns = None
     """The headers that it must have, and the only ones kept: a list, or a mapping of header to new name."""
     min_rows: NonNegativeInt = 0
-    """The step fails if the file has fewer."""
+    """The step fails if the file has fewer rows."""
     limit: PositiveInt | None = None
     """Keep only this many rows."""
 
@@ -145,7 +147,9 @@ class Notify(FlowStep):
     notify: Annotated[WordsList, Field(min_length=1)]
     """Sends a message to these apprise addresses."""
     title: str = ""
+    """The message's title, on one line."""
     body: str = ""
+    """The message's text."""
     attach: WordsList = ()
     """Files, relative to the flow."""
 
@@ -170,23 +174,27 @@ class MailCode(_WithOutput):
     mail_code: Annotated[Words, AfterValidator(_mailbox_address)]
     """Waits for a login code in this mailbox, as imaps://HOST or imaps://HOST/FOLDER; the output is the code."""
     user: Words
+    """The mailbox's user name."""
     password: Words
+    """The mailbox's password."""
     sender: Words = Field(alias="from")
     """The address that the mail comes from, or @DOMAIN."""
     pattern: Annotated[Words, AfterValidator(_pattern)] = r"(?<![0-9A-Za-z])[0-9]{6}(?![0-9A-Za-z])"
-    """What the code looks like; six digits unless set."""
+    """A regular expression for the code; by default, six digits."""
     timeout: Duration = 120
+    """How long to wait."""
 
 
 class CallFunction(_WithOutput):
     verb = "call"
     call: Words
-    """A Python function, as FILE.py:NAME or MODULE:NAME; the output is what it returns."""
+    """Calls a Python function, as FILE.py:NAME or MODULE:NAME; the output is what it returns."""
     arguments: dict[str, Any] = Field(default={}, alias="with")
     """Its keyword arguments."""
     irreversible: bool = False
     """Never call this twice."""
     timeout: Duration | None = None
+    """How long to wait; by default, the flow's timeout."""
 
 
 class Option(_Alternative):
@@ -219,7 +227,7 @@ class Decide(_WithModel):
     decide: Words
     """A question that a model answers with one of the options; the output is that option's name."""
     options: Annotated[dict[str, Option], BeforeValidator(_named)]
-    """Names: a list, or a mapping to what each means."""
+    """A list of names, or a mapping of each name to its meaning or its keys."""
     otherwise: Steps = None
     """What to do if none of them fits."""
     budget: Annotated[int, Field(ge=100)] = 500
@@ -229,9 +237,9 @@ class Decide(_WithModel):
 class Extract(_WithModel):
     verb = "extract"
     extract: Words
-    """What a model is to copy from the page; the output is that data."""
+    """Has a model copy the data that this describes from the page; the output is that data."""
     shape: Any = Field(alias="schema")
-    """The form of the data."""
+    """The shape of the data."""
     budget: Annotated[int, Field(ge=100)] = 8000
     """The step fails if the page has more tokens than this."""
 
@@ -243,11 +251,11 @@ class Do(_WithOutput):
     expect: ConditionLike | None = None
     """What must hold afterwards."""
     shape: Any = Field(default=None, alias="schema")
-    """The form of the answer, which is the output."""
+    """The shape of the answer, which is the output."""
     secrets: WordsList = ()
     """The secret inputs that it may type, by name."""
     irreversible: bool = False
-    """Lets it take steps that cannot be undone. Needs `expect`."""
+    """Lets it send writes. Needs `expect`."""
 
     @model_validator(mode="after")
     def _has_evidence(self) -> Self:
@@ -263,6 +271,7 @@ class Human(FlowStep):
     expect: ConditionLike | None = None
     """What shows that it is done. Without it, they say so at the terminal."""
     timeout: Duration = 600
+    """How long to wait."""
 
 
 class FlowKeys(Model):
@@ -283,28 +292,30 @@ class Wording(Model):
     """What a flow or a site file says of the site's own words: for healing, and for judging requests."""
 
     synonyms: tuple[_Names, ...] = ()
-    """Lists of names, or parts of names, that mean the same."""
+    """For healing: lists of names, or parts of names, that mean the same."""
     opposites: tuple[_Names, ...] = ()
-    """Lists of names that must never be taken for one another."""
+    """For healing: lists of names that must never be taken for one another."""
     reads: WordsList = ()
     """Parts of the addresses, or names of the operations, that only read although they are posted."""
     envelope: Envelope | None = None
-    """How its JSON answers say that a request failed."""
+    """How the site's JSON responses report a failure: a `field`, its `ok` values, and the `message` field."""
 
 
 class StageKeys(Model):
     description: str | None = None
+    """What the stage does. It is the goal when a model heals the stage."""
     entry: Test = None
-    """What the page must show before the stage starts."""
+    """A condition that is awaited before the first step."""
     steps: Steps
+    """The stage's steps."""
     exit: Test = None
-    """What the page must show when the stage is done."""
+    """A condition that is awaited after the last step."""
     time_limit: Duration | None = None
-    """For each try."""
+    """The time limit for each try."""
     retries: NonNegativeInt = 0
-    """How often it starts again after a failure."""
+    """How often it starts again after a failure; by default, never."""
     max_visits: PositiveInt = 10
-    """How often the flow may come to it."""
+    """The run is `blocked` if it comes to the stage more often."""
     next: Words | None = None
     """The stage that follows, or `end`; by default, the one written next."""
 

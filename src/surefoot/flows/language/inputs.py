@@ -32,16 +32,17 @@ def _keyring_entry(entry: str) -> str:
 
 class Input(InputType):
     default: str | None = None
-    """Without one, the input is required."""
+    """Its value if none is given. Without one, the input is required."""
     secret: bool = False
     """Mask the value in all that Surefoot prints or stores."""
     description: str | None = None
+    """A note for readers."""
     env: Words | None = None
     """An environment variable that holds it."""
     file: Words | None = None
     """A file that holds it, relative to this one."""
     keyring: Annotated[str, AfterValidator(_keyring_entry)] | None = None
-    """An entry of the system's keyring that holds it, as SERVICE/USER."""
+    """For a secret, its entry in the system's keyring, as SERVICE/USER. Needs the `keyring` extra."""
     hosts: AllowList | None = None
     """The only hosts that a secret is typed on; by default, those that the flow or site file opens by name."""
 
