@@ -100,6 +100,14 @@ def test_a_loop_sends_nothing_that_a_step_could_not(site, new_bench, options, re
     assert (bench.refusal(LOOP).reason, site.events) == (reason, [])
 
 
+def test_a_secret_that_was_read_back_is_not_typed_as_its_mask(site, new_bench):
+    bench = new_bench(waive_approval=True, secrets={"key": Secret("k-9876-zebra", ("127.0.0.1",))})
+    bench.do({"open": site.page(FORM)}, {"fill": "Note", "value": "{{ key }}"}, {"read": "Note", "as": "note"})
+    assert "held a secret" in bench.refusal({"fill": "Note", "value": "{{ note }}"}).message
+    bench.do({"click": "Save"})
+    assert site.events == ["Post k-9876-zebra"]
+
+
 def test_a_rule_stays_within_the_policy(site, new_bench, tmp_path):
     (offered := tmp_path / "rows.csv").write_text("Number,Note\nK1,{{ key }}\n")
     (tmp_path / "private.csv").write_text("a,b\n1,2\n")

@@ -29,6 +29,7 @@ from surefoot.session.trail import TrailEntry
 from surefoot.vocabulary.base import did_you_mean
 from surefoot.vocabulary.errors import Refusal
 from surefoot.vocabulary.results import plain
+from surefoot.vocabulary.secrets import has_mask
 from surefoot.vocabulary.steps import Step
 from surefoot.vocabulary.targets import quoted
 
@@ -167,6 +168,9 @@ class GuardedInterpreter(Interpreter):
         data = written.own.filled(step_run.scope.values, self.state.record.secrets)
         if self._bounds.secret_in(data) != self._bounds.secret_in(written.own.data):
             raise Refusal("blocked", "a secret can only be named by the step itself, and not by its data")
+        typed = [key for key in ("value", "type", "answer") if data.get(key) != written.own.data.get(key)]
+        if self.state.record.secrets.values and any(has_mask(str(data[key])) for key in typed):
+            raise Refusal("blocked", "that output held a secret, which is masked in it; fill in the secret by its name")
         entry = await self._take_on_page(data)
         self.entries.append(replace(entry, place=written.place[2:]))
         if entry.result.error:
