@@ -87,6 +87,34 @@ def test_a_page_at_rest_is_not_given_the_whole_timeout(visit, html, reason):
         visit(html).click("Pay", timeout=3600)
 
 
+def test_an_expectation_is_not_given_the_whole_timeout_on_a_page_at_rest(visit):
+    with refused("unexpected", "once the page was idle", '"Paid" is not visible'):
+        visit("<button>Check</button>").click("Check", expect="Paid", timeout=3600)
+
+
+def test_a_download_that_leads_to_a_page_at_rest_is_not_given_the_whole_timeout(visit, site):
+    site.page("<h1>Sign in</h1>", "/login")
+    with refused("navigation", "/login, not to a file"):
+        visit("<a href=/login>Export</a>").download("Export", timeout=3600)
+
+
+@pytest.mark.parametrize(
+    "handing_on",
+    [
+        "onmessage = work; next = () => postMessage(0)",
+        "const c = new MessageChannel(); c.port1.onmessage = work; next = () => c.port2.postMessage(0)",
+        "next = () => new Blob(['x']).text().then(work)",
+    ],
+    ids=["window", "channel", "blob"],
+)
+def test_long_work_that_is_handed_on_in_pieces_is_waited_for(visit, handing_on):
+    session = visit(
+        "<button onclick='ends = Date.now() + 2000; next()'>Pack</button><output id=out></output><script>"
+        f"work = () => Date.now() < ends ? next() : out.textContent = 'Packed'; {handing_on}</script>"
+    )
+    assert "Packed" in session.click("Pack", expect="Packed").view
+
+
 SHOW = "document.body.innerHTML = `<button onclick=record('paid')>Pay</button>`"
 
 

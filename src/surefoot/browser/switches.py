@@ -26,6 +26,8 @@ _OFF_FOR_US = (
     "Translate",
     # After each input, holds the page's tasks back until the next paint, and so our questions too.
     "DeferRendererTasksAfterInput",
+    # Sets up a frame's host and debugging sessions anew for each document, which adds 20 ms to a navigation.
+    "RenderDocument",
     # The address bar's drop-downs are pages too, which each new context would spend time loading.
     "WebUIOmniboxAimPopup",
     "WebUIOmniboxFullPopup",

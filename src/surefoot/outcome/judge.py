@@ -164,7 +164,8 @@ def _missing_evidence(step: Step, seen: Observation) -> _Finding | None:
     is_declared = isinstance(step, Action) and step.irreversible
     if (expectation := seen.expectation) and (why := expectation.why_unmet):
         shown = [each for each in seen.page.messages if each.is_new and not each.came_with_page]
-        message = f"the expectation did not hold within {expectation.waited:g} s: {why}"
+        when = "once the page was idle" if expectation.waited is None else f"within {expectation.waited:g} s"
+        message = f"the expectation did not hold {when}: {why}"
         unmet = Unmet("unexpected", message + (f"; the page said {quote(shown)}" if shown else ""))
         return _Finding(unmet, None if is_declared else _settlement_of_stopped(step, seen))
     if step.expect:

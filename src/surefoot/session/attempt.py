@@ -198,6 +198,7 @@ class Attempt(TargetListener, WriteListener):
             if self._expecting.is_unmet and not is_decided(self.step, self.observation()):
                 # What a `fill` expects may come only when the field is left.
                 await self._session.pending_field.leave_unless_suggesting(ctx)
+                await self._expecting.give_up_if_idle()
                 has_waited = True
                 raise _StillUnmet("unexpected", "")
 

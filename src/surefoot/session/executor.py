@@ -128,7 +128,8 @@ class Executor:
             attempt = Attempt(session, self.next_number(), step, options, self._clock(step.timeout), self.last.activity)
             ctx = attempt.ctx
             try:
-                is_viewed = options.reports_change or (isinstance(step, Action) and not step.sets_state)
+                is_judged_by_view = isinstance(step, Action) and not (step.sets_state or step.leaves_page)
+                is_viewed = options.reports_change or is_judged_by_view
                 if is_viewed and not step.leaves_page:
                     await self._views.catch_up(ctx)
                 refusal = await self._run(attempt)

@@ -7,6 +7,7 @@ from surefoot.page.conditions import Watch
 from surefoot.page.core.activity import Activity
 from surefoot.page.core.step_context import StepContext
 from surefoot.page.observe import read_evidence
+from surefoot.page.wait.rest import Rest
 from surefoot.page.wait.retry import NotYet, retry
 from surefoot.text.outcome_words import says_success
 from surefoot.vocabulary.conditions import Condition
@@ -23,6 +24,7 @@ class Expecting:
         # An `expect` of its own speaks of the requests of the step before it.
         self._watch = Watch(ctx, conditions, earlier if isinstance(step, Expect) else None)
         self._last: Expectation | None = None
+        self._rest = Rest(ctx)
 
     @property
     def is_unmet(self) -> bool:
@@ -69,6 +71,12 @@ class Expecting:
             is_refused = self._refused is not None and await self._watch.why_not(self._refused) is None
             why_unmet = await self._watch.why_not(expect) if expect else None
             self._last = Expectation(why_unmet, is_refused, self._ctx.clock.timeout)
+
+    async def give_up_if_idle(self) -> None:
+        """Ends the wait for an unmet `expect`. Call it between readings."""
+        if self._last and await self._rest.has_lasted():
+            self._last = replace(self._last, waited=None)
+            self._ctx.clock.run_out()
 
     async def stop(self) -> None:
         await self._watch.stop()

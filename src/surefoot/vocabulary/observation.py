@@ -107,7 +107,8 @@ class Expectation:
     why_unmet: str | None
     """None if `expect` holds."""
     is_refused: bool = False
-    waited: float = 0
+    waited: float | None = 0
+    """None if the wait ended early, since the page was idle."""
 
 
 @dataclass(frozen=True)

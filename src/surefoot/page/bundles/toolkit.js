@@ -244,6 +244,9 @@ var bundle = (() => {
       };
     });
   }
+  function isAllWorkFollowed(since) {
+    return probeConfirms("is-followed", since);
+  }
 
   // core/databases.js
   var MOST_RECORDS = 2e3;
@@ -6172,6 +6175,7 @@ var bundle = (() => {
   var LOADING_REQUEST = 3e3;
   var LOADING_LOOP = 250;
   var REPLY = 1500;
+  var UNFOLLOWED_PIECE = 500;
   var LONGEST_CHAIN = 6500;
   var LOOKS_ONLY = /color|shadow|outline|border|background|decoration|fill|stroke|font|offset$|^(easing|composite)$/i;
   var lastRequestAt = 0;
@@ -6283,9 +6287,7 @@ var bundle = (() => {
   }
   function isAtRest(most) {
     const ends = Date.now() + most;
-    const tasks = pendingTasks();
-    return document.readyState === "complete" && // The probe always gives one line.
-    tasks.length > 0 && tasks.every(({ kind, started, delay }) => kind === "sent" || started + delay > ends) && everyAnimation().every(({ playState }) => playState !== "running") && !queryAll("meta[http-equiv=refresh i], video, audio, object, embed").length;
+    return document.readyState === "complete" && isAllWorkFollowed(Date.now() - UNFOLLOWED_PIECE) && pendingTasks().every(({ kind, started, delay }) => kind === "sent" || started + delay > ends) && everyAnimation().every(({ playState }) => playState !== "running") && !queryAll("meta[http-equiv=refresh i], video, audio, object, embed").length;
   }
   async function settleQuickPart(since, most) {
     const deadline = Date.now() + most;
@@ -9661,13 +9663,13 @@ var bundle = (() => {
   function layerOf(element, visual) {
     return lineage(element).filter((above) => !holds(above, visual)).findLast(floats2) ?? [];
   }
-  function layersBeside(visual) {
+  var layersBeside = memo((visual) => {
     const { left, right, top, bottom } = rectOf(visual);
     const across = [left + 8, (left + right) / 2, right - 8];
     return [bottom + 10, bottom + 28, top - 10, top - 28].flatMap(
       (y) => across.flatMap((x) => layerOf(hitAt(x, y), visual))
     );
-  }
+  });
   function expectPopup(widget) {
     const isOtherEnd = !!expectedOf && expectedOf !== widget && rangeEndsOf(widget).includes(expectedOf);
     const shared = isOtherEnd ? popupsOf(widget) : [];
@@ -10828,7 +10830,7 @@ var bundle = (() => {
     settleQuickPart,
     ...{ blur, confirmButton, editableBody, expectPopup, fileInputOver, focusedField, inspect, itemBox, listOptions },
     ...{ readCalendar, readClock, readOut, remover, scrollOptions, setPicker, setSelect, suggestions, wayOut, wheelSpot },
-    ...{ caretOf, expectFocus, listedFor, pinAndBlur, pinPopup, reveal, unpinPopup },
+    ...{ caretOf, listedFor, pinAndBlur, pinPopup, reveal, unpinPopup },
     ...{ dropFiles, hasConfirmButton, saveBlob, setFiles, uploadOutcome, watchUpload },
     ...{ dateFormatHints, editorOfPrompt, editorIn, isCellFocused, listChoices, listedBelow, nativePickerOf, notePrompt },
     ...{ gripOf, noteBeforeDrop, itemsAtRest, noteOrder, orderOutcome, scaleOf, spotUnder },
@@ -10865,8 +10867,9 @@ var bundle = (() => {
     ...{ nextChange, nextPaint, nextSight, nextTick, regionOf, scroll, settle, sight, throughFrame, view },
     ...{ focusAndButtons, isAtRest, pageSays, purposeOf, standsFor, wordingsOf },
     ...{ awaitedScript, catchUpWithKeys, clearStorage, databasesOf, endKeyGuard, putDatabases, putStorage, storageOf },
-    armClick(element, point) {
+    armClick(element, point, onlyFocuses) {
       if (!isStillAt(element, point) || !isStillMeant(element)) return false;
+      if (onlyFocuses) expectFocus(element);
       acceptAsMeant(element);
       guardClick(element);
       return true;

@@ -89,12 +89,12 @@ async def point_at(ctx: StepContext, element: ElementHandle, *, must_work: bool 
     return spot
 
 
-async def arm(element: ElementHandle, spot: Spot) -> list[FrameContext]:
+async def arm(element: ElementHandle, spot: Spot, *, only_focuses: bool = False) -> list[FrameContext]:
     """Checks once more, now that the page has seen the pointer, and has each enclosing frame check the events."""
     iframes = _frames_around(element)
     if iframes and (await on_screen(element, [spot.local])).screen != spot.screen:
         raise NotYet("covered", f"{element.what} does not hold still")
-    if not await element.call("armClick", spot.local):
+    if not await element.call("armClick", spot.local, only_focuses):
         raise NotYet("covered", f"{element.what} moves away or is covered when the pointer reaches it")
     for iframe in iframes:
         await iframe.frame.call("guardClick", None)
@@ -139,12 +139,14 @@ async def click_at(
     count: int = 1,
     modifiers: Sequence[str] = (),
     reading: ElementHandle | None = None,
+    only_focuses: bool = False,
 ) -> None:
     """Moves there and clicks. `reading` is the field that the caller will inspect once the page has settled."""
-    if spot.hears_hover:
+    moves_first = spot.hears_hover and not only_focuses
+    if moves_first:
         await move_to(ctx, spot.screen)
     await ctx.prepare_input(element, spot.screen)
-    guarded = await arm(element, spot)
+    guarded = await arm(element, spot, only_focuses=only_focuses)
     tab = ctx.tab
     event = {"x": spot.screen[0], "y": spot.screen[1], "button": button}
     ctx.count_input()
@@ -153,7 +155,7 @@ async def click_at(
             for number in range(1, count + 1):
                 await asyncio.gather(
                     # A move alone waits for the next paint. The press hurries it, and is guarded all the same.
-                    *([] if spot.hears_hover or number > 1 else [move_to(ctx, spot.screen)]),
+                    *([] if moves_first or number > 1 else [move_to(ctx, spot.screen)]),
                     tab.send(
                         "Input.dispatchMouseEvent",
                         type="mousePressed",

@@ -36,6 +36,7 @@ import { awaitedScript } from "./wait/hydration.js";
 import { isAtRest, nextChange, nextTick, settle } from "./wait/settle.js";
 import { nextSight, sight } from "./wait/visible-text.js";
 import { WIDGET_COMMANDS } from "./widgets/commands.js";
+import { expectFocus } from "./widgets/fields.js";
 
 /** @import { Query } from "./input/prefetch.js" */
 /** @import { Target } from "./locate/tiers.js" */
@@ -74,8 +75,9 @@ const COMMANDS = {
   ...{ nextChange, nextPaint, nextSight, nextTick, regionOf, scroll, settle, sight, throughFrame, view },
   ...{ focusAndButtons, isAtRest, pageSays, purposeOf, standsFor, wordingsOf },
   ...{ awaitedScript, catchUpWithKeys, clearStorage, databasesOf, endKeyGuard, putDatabases, putStorage, storageOf },
-  armClick(element, point) {
+  armClick(element, point, onlyFocuses) {
     if (!isStillAt(element, point) || !isStillMeant(element)) return false;
+    if (onlyFocuses) expectFocus(element);
     acceptAsMeant(element);
     guardClick(element);
     return true;

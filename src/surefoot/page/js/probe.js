@@ -135,12 +135,22 @@
     if (lateUntil < /** @type {CustomEvent} */ (event).detail) event.preventDefault();
   });
   performance.addEventListener("surefoot:knows-listeners", (event) => isWhole && event.preventDefault());
+  // Long work is often cut into pieces that messages hand on, as when a script packs a workbook.
+  let lastUnfollowed = 0;
+  const noteUnfollowed = () => {
+    lastUnfollowed = now();
+  };
+  window.addEventListener("message", noteUnfollowed, true);
+  performance.addEventListener("surefoot:is-followed", (event) => {
+    if (lastUnfollowed < /** @type {CustomEvent} */ (event).detail) event.preventDefault();
+  });
   for (const [name, ...methods] of LATE_APIS) {
     const owner = /** @type {any} */ (window)[name]?.prototype ?? {};
     for (const method of methods.length ? methods : Object.keys(owner)) {
       if (!Object.getOwnPropertyDescriptor(owner, method)?.value) continue;
       wrap(owner, method, (original, self, args) => {
         lateUntil = Infinity;
+        noteUnfollowed();
         return apply(original, self, args);
       });
     }

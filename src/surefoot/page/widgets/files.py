@@ -14,6 +14,7 @@ from surefoot.page.core.step_context import StepContext
 from surefoot.page.input.pointer import click
 from surefoot.page.locate.search import with_target
 from surefoot.page.scripts import save_picker
+from surefoot.page.wait.rest import Rest
 from surefoot.page.wait.settle import raise_for_trouble, settle
 from surefoot.text.file_contents import JUDGED_BYTES, why_no_file
 from surefoot.vocabulary.errors import Refusal
@@ -27,6 +28,7 @@ async def download(ctx: StepContext, target: Target) -> None:
     """Returns once the file of this click has begun to arrive, and is the first of the step's downloads."""
     start, downloads = ctx.tab, ctx.activity.downloads
     asked_for: set[str] = set()
+    rest = Rest(ctx)
 
     async def press(element: ElementHandle) -> None:
         await send(element.frame.session, "Runtime.evaluate", expression=save_picker())
@@ -48,6 +50,9 @@ async def download(ctx: StepContext, target: Target) -> None:
                 asked_for.add(url)
                 with contextlib.suppress(Gone):
                     await (await start.top()).call("saveBlob", url)
+            with contextlib.suppress(Gone):
+                if ctx.activity.status and await rest.has_lasted():
+                    raise Refusal("navigation", f"the click on {target} led to {ctx.url}, not to a file")
             await ctx.window.next_event(min(0.1, ctx.clock.left))
     downloads.sort(key=lambda each: each is not own)
     # A tab that opened only to fetch the file is of no further use.

@@ -1,7 +1,6 @@
 """`fill` and `type`: entering a value in the way that suits the field."""
 
 import contextlib
-from dataclasses import replace
 
 from surefoot.page.core.frame_context import ElementHandle, Gone
 from surefoot.page.core.step_context import StepContext
@@ -115,10 +114,11 @@ class Filling:
 
 async def _click_into(ctx: StepContext, widget: ElementHandle, spot: Spot, *, is_plain: bool) -> None:
     ctx.begin_action()
-    await widget.call("expectFocus" if is_plain else "expectPopup")
+    if not is_plain:
+        await widget.call("expectPopup")
     # Entering a field changes nothing, so the step may still start over.
     with ctx.without_effect():
-        await click_at(ctx, widget, replace(spot, hears_hover=False) if is_plain else spot, reading=widget)
+        await click_at(ctx, widget, spot, reading=widget, only_focuses=is_plain)
     await settle(ctx)
 
 

@@ -99,3 +99,8 @@ export function pendingTasks() {
       };
     });
 }
+
+/** Whether the page has begun no work since then whose end the probe cannot see. @param {number} since */
+export function isAllWorkFollowed(since) {
+  return probeConfirms("is-followed", since);
+}

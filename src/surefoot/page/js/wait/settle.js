@@ -1,5 +1,5 @@
 // Waits until this frame has finished reacting to whatever happened since a given moment.
-import { pendingTasks, refresh } from "../core/bridge.js";
+import { isAllWorkFollowed, pendingTasks, refresh } from "../core/bridge.js";
 import { nextPaint, paintAfterAction } from "../core/paints.js";
 import { everyAnimation, queryAll } from "../core/tree.js";
 import { framesIn } from "../locate/find.js";
@@ -8,6 +8,7 @@ const LONGEST_TIMER = 2200;
 const LOADING_REQUEST = 3000;
 const LOADING_LOOP = 250;
 const REPLY = 1500;
+const UNFOLLOWED_PIECE = 500;
 /** Work that only ever begets more work is cut off this long after the action or the last request. */
 const LONGEST_CHAIN = 6500;
 const LOOKS_ONLY = /color|shadow|outline|border|background|decoration|fill|stroke|font|offset$|^(easing|composite)$/i;
@@ -139,12 +140,10 @@ export async function settle(since, most) {
  * @param {number} most milliseconds */
 export function isAtRest(most) {
   const ends = Date.now() + most;
-  const tasks = pendingTasks();
   return (
     document.readyState === "complete" &&
-    // The probe always gives one line.
-    tasks.length > 0 &&
-    tasks.every(({ kind, started, delay }) => kind === "sent" || started + delay > ends) &&
+    isAllWorkFollowed(Date.now() - UNFOLLOWED_PIECE) &&
+    pendingTasks().every(({ kind, started, delay }) => kind === "sent" || started + delay > ends) &&
     everyAnimation().every(({ playState }) => playState !== "running") &&
     !queryAll("meta[http-equiv=refresh i], video, audio, object, embed").length
   );

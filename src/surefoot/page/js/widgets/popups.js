@@ -1,4 +1,5 @@
 // The list or calendar that a field has opened, wherever in the page it is drawn.
+import { memo } from "../core/cache.js";
 import { fillsScreen, gapBetween, hasArea, rectOf, sticksOut } from "../core/geometry.js";
 import { FIELDS } from "../core/selectors.js";
 import { cursorOf, isOutOfFlow } from "../core/style.js";
@@ -46,14 +47,13 @@ function layerOf(element, visual) {
   );
 }
 
-/** @param {Element} visual */
-function layersBeside(visual) {
+const layersBeside = memo((/** @type {Element} */ visual) => {
   const { left, right, top, bottom } = rectOf(visual);
   const across = [left + 8, (left + right) / 2, right - 8];
   return [bottom + 10, bottom + 28, top - 10, top - 28].flatMap((y) =>
     across.flatMap((x) => layerOf(hitAt(x, y), visual)),
   );
-}
+});
 
 /** From now on, what appears beside the field counts as its popup. @param {Element} widget */
 export function expectPopup(widget) {
