@@ -143,3 +143,39 @@ def test_a_drawing_is_awaited_when_an_earlier_loop_takes_up_its_animation(visit)
         })()</script>"""
     )
     assert "Spread" in session.click("Open").view
+
+
+@pytest.mark.parametrize("listening", ["", "oninput='seen = this.value'"])
+def test_many_lines_replace_the_old_text_and_the_page_learns_of_them(visit, site, listening):
+    lines = "\n".join(f"订单 {number}" for number in range(3000))
+    session = visit(
+        f"<label>Orders <textarea {listening} onchange='window.seen ??= this.value'>old</textarea></label>"
+        "<button onclick='record(seen.split(`\\n`).length + seen.slice(0, 4) + seen.slice(-7))'>Count</button>"
+    )
+    session.fill("Orders", lines)
+    session.click("Count")
+    assert site.events == ["3000订单 0订单 2999"]
+
+
+def test_many_lines_that_are_too_long_for_their_field_are_rejected(visit):
+    with refused("rejected"):
+        visit("<label>Orders <textarea maxlength=100></textarea></label>").fill("Orders", "A17\n" * 300 + "A18")
+
+
+LONG_LIST = "<div><button>Pay</button></div>" * 500
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "<style>i::after { content: 'Payment due' }</style><p><i></i></p>",
+        "<style>i::after { content: 'due' }</style><p>Payment <i></i></p>",
+        "<p>Pay<b>ment</b><span hidden>not</span> due</p>",
+        "<p>Payment <select><option>due</select></p>",
+    ],
+)
+def test_words_in_pieces_are_found_on_a_long_page(visit, line):
+    session = visit(LONG_LIST + line)
+    assert session.expect("Payment due").status == "ok"
+    with refused("unexpected", "still visible"):
+        session.expect({"no_text": "Payment due"}, timeout=0.2)

@@ -3877,35 +3877,44 @@ var bundle = (() => {
 
   // dom/text-search.js
   var LONGEST_TEXT = 3e3;
+  var NODES_AHEAD = 4;
   var pageTextNodes = memo(
     () => textNodesIn(document.documentElement).filter((node) => !node.parentElement?.closest("select, textarea"))
   );
   function lowered(text) {
     return /^[\t-~]*$/.test(text) ? text.toLowerCase() : folded(text);
   }
+  var sourceLengthOf = memo((element) => element.textContent?.length ?? 0);
+  function firstLetterOf(text) {
+    return /[\p{L}\p{N}]/u.exec(text)?.[0] ?? "";
+  }
+  function mayGoOnWith(index, rest) {
+    const [nodes, letter] = [pageTextNodes(null), firstLetterOf(rest)];
+    return !letter || nodes.slice(index + 1, index + 1 + NODES_AHEAD).some(({ data }) => firstLetterOf(lowered(data)) === letter) || lineAround(parentOf(nodes[index]) ?? document.body).querySelector("select, input, :empty") !== null;
+  }
+  function mayStartIn(index, key, standsAlone2) {
+    const { data } = pageTextNodes(null)[index];
+    const piece = lowered(data).includes(key[0]) ? squashed(data) : "";
+    for (let at = piece.indexOf(key[0]); at >= 0; at = piece.indexOf(key[0], at + 1)) {
+      if (standsAlone2 && /\p{L}/u.test(`${piece[at - 1] ?? ""}${piece[at + key.length] ?? ""}`)) continue;
+      const start = piece.slice(at, at + key.length);
+      if (key.startsWith(start) && mayGoOnWith(index, key.slice(start.length))) return true;
+    }
+    return false;
+  }
   function smallestAround(wanted, test, standsAlone2 = false) {
     const key = keyOf(wanted);
-    const found = /* @__PURE__ */ new Set();
-    for (const node of pageTextNodes(null)) {
-      if (!lowered(node.data).includes(key[0])) continue;
-      const piece = squashed(node.data);
-      let starts = false;
-      for (let at = piece.indexOf(key[0]); at >= 0 && !starts; at = piece.indexOf(key[0], at + 1)) {
-        if (standsAlone2 && /\p{L}/u.test(`${piece[at - 1] ?? ""}${piece[at + key.length] ?? ""}`)) continue;
-        starts = piece.startsWith(key, at) || key.startsWith(piece.slice(at));
-      }
-      if (!starts) continue;
+    const passes = /* @__PURE__ */ new Map();
+    for (const node of pageTextNodes(null).filter((_, index) => mayStartIn(index, key, standsAlone2))) {
       for (const element of lineage(node, 6)) {
-        if (element !== parentOf(node) && (element.textContent?.length ?? 0) > LONGEST_TEXT) break;
-        if (test(element)) {
-          found.add(element);
-          break;
-        }
+        if (element !== parentOf(node) && sourceLengthOf(element) > LONGEST_TEXT) break;
+        if (!passes.has(element)) passes.set(element, test(element));
+        if (passes.get(element)) break;
         if (textOf(element).length > key.length * 2 + 20 && !displayOf(element).startsWith("inline")) break;
         if (element.matches("tr, li, [role=row]") && (parentOf(element)?.childElementCount ?? 0) > 10) break;
       }
     }
-    return innermost([...found]);
+    return innermost([...passes.keys()].filter((element) => passes.get(element)));
   }
   function ownLine(element) {
     const carriesOn = (part) => /\p{L}/u.test(textOf(part)) && !hasFill(part) && !isIconFont(part) && [part.previousSibling, part.nextSibling].some(
@@ -4017,6 +4026,17 @@ var bundle = (() => {
     const withSecrets = /* @__PURE__ */ new Set([...texts, ...fields, ...secrets.flatMap(elementsContainingText)]);
     blanks = [...withSecrets].map((element) => element.animate([grey, grey], { duration: 6e4 }));
     return null;
+  }
+
+  // input/events.js
+  function dispatchChange(element) {
+    element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+    element.dispatchEvent(new Event("change", { bubbles: true }));
+  }
+  function insertLines(field, text) {
+    if (!(field instanceof HTMLTextAreaElement) || field !== focused()) return false;
+    field.setRangeText(text, field.selectionStart, field.selectionEnd, "end");
+    return true;
   }
 
   // dom/containers.js
@@ -9600,6 +9620,10 @@ var bundle = (() => {
     return phrase(wanted)(isAboutSuccess ? text.replace(CONDITIONAL, "\n") : text);
   }
   var withoutSigns = memo((text) => text.replace(/[^\p{L}\p{N}]+/gu, ""));
+  function allGeneratedText() {
+    const parts = queryAll("*").map((one) => generatedText(one, "::before") + generatedText(one, "::after"));
+    return folded(parts.join(""));
+  }
   function laidOutAmong(texts, isGlance) {
     const root = document.documentElement;
     const awaitsStyles = document.readyState === "interactive" && [...document.querySelectorAll("link[rel=stylesheet]")].some(
@@ -9611,10 +9635,11 @@ var bundle = (() => {
       (input) => input.getAttribute("value")
     );
     const source = folded([root, ...rootsIn(document)].map((tree) => tree.textContent).join() + values.join());
-    const isInMarkup = (text) => (folded(text).match(/[a-z]+|\S/g) ?? []).every((word) => source.includes(word));
+    const isMadeOf = (material) => texts.some((text) => (folded(text).match(/[a-z]+|[\p{L}\p{N}]/gu) ?? []).every((word) => material.includes(word)));
     const isLong = source.length > LONG_PAGE || document.getElementsByTagName("*").length > MANY_ELEMENTS;
-    if (source.length > LONG_PAGE * 5 && !texts.some(isInMarkup)) return [];
     if (isGlance && isLong && !texts.some((text) => withoutSigns(source).includes(withoutSigns(folded(text))))) return [];
+    if (isLong && !isMadeOf(source) && (source.length > LONG_PAGE * 5 || !isMadeOf(source + allGeneratedText())))
+      return [];
     const isInBlock = (text) => isLong && elementsContainingText(text).slice(0, 3).some((passage) => states(text, blockOf(lineAround(passage))));
     return texts.filter((text) => isInBlock(text) || states(text, blockOf(root)));
   }
@@ -9635,12 +9660,6 @@ var bundle = (() => {
       await nextChange(50);
       refresh();
     }
-  }
-
-  // input/events.js
-  function dispatchChange(element) {
-    element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
-    element.dispatchEvent(new Event("change", { bubbles: true }));
   }
 
   // widgets/popups.js
@@ -10866,7 +10885,7 @@ var bundle = (() => {
     ...WIDGET_COMMANDS,
     ...{ aim, blankOut, endGuard, find, framesIn, guardClick, guardForms, guardKeys, narrowed, nearMisses },
     ...{ nextChange, nextPaint, nextSight, nextTick, regionOf, scroll, settle, sight, throughFrame, view },
-    ...{ focusAndButtons, isAtRest, pageSays, purposeOf, standsFor, wordingsOf },
+    ...{ focusAndButtons, insertLines, isAtRest, pageSays, purposeOf, standsFor, wordingsOf },
     ...{ awaitedScript, catchUpWithKeys, clearStorage, databasesOf, endKeyGuard, putDatabases, putStorage, storageOf },
     armClick(element, point, onlyFocuses) {
       if (!isStillAt(element, point) || !isStillMeant(element)) return false;

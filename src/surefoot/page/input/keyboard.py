@@ -17,6 +17,7 @@ from surefoot.vocabulary.hosts import refuse_other_host
 
 # Longer text arrives as a paste does, with only its last character typed.
 _MOST_TYPED = 80
+_MOST_LINES = 200
 _MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8, "ControlOrMeta": 4 if sys.platform == "darwin" else 2}
 _PIECES = re.compile(r"([ -~]+)|([^ -~]+)")
 # A US keyboard: each key's characters, its code and its legacy number.
@@ -82,6 +83,9 @@ async def type_into(
         await keyboard.press("ControlOrMeta+a")
     if replace and not (text and by_keys):
         await keyboard.press("Backspace")
+    if reading and by_keys and text.count("\n") > _MOST_LINES and await fields[0].call("insertLines", text[:-1]):
+        # The page learns of them with the last character.
+        text = text[-1]
     if is_unheard:
         await keyboard.insert_text(text)
     elif is_burst:

@@ -16,6 +16,7 @@ import { scroll } from "./dom/panes.js";
 import { hasClickHandler, roleOf } from "./dom/roles.js";
 import { blankOut, textToCheckForSecrets } from "./dom/secrets.js";
 import { checkedState } from "./dom/values.js";
+import { insertLines } from "./input/events.js";
 import { endGuard, endKeyGuard, guardClick, guardForms, guardKeys } from "./input/guard.js";
 import { catchUpWithKeys } from "./input/key-bursts.js";
 import { answersAhead } from "./input/prefetch.js";
@@ -73,7 +74,7 @@ const COMMANDS = {
   ...WIDGET_COMMANDS,
   ...{ aim, blankOut, endGuard, find, framesIn, guardClick, guardForms, guardKeys, narrowed, nearMisses },
   ...{ nextChange, nextPaint, nextSight, nextTick, regionOf, scroll, settle, sight, throughFrame, view },
-  ...{ focusAndButtons, isAtRest, pageSays, purposeOf, standsFor, wordingsOf },
+  ...{ focusAndButtons, insertLines, isAtRest, pageSays, purposeOf, standsFor, wordingsOf },
   ...{ awaitedScript, catchUpWithKeys, clearStorage, databasesOf, endKeyGuard, putDatabases, putStorage, storageOf },
   armClick(element, point, onlyFocuses) {
     if (!isStillAt(element, point) || !isStillMeant(element)) return false;

@@ -30,6 +30,7 @@ import {
 import { isSeen } from "./visibility.js";
 
 const LONGEST_TEXT = 3000;
+const NODES_AHEAD = 4;
 
 const pageTextNodes = memo(() =>
   textNodesIn(document.documentElement).filter((node) => !node.parentElement?.closest("select, textarea")),
@@ -40,33 +41,54 @@ function lowered(text) {
   return /^[\t-~]*$/.test(text) ? text.toLowerCase() : folded(text);
 }
 
+const sourceLengthOf = memo((/** @type {Element} */ element) => element.textContent?.length ?? 0);
+
+/** @param {string} text */
+function firstLetterOf(text) {
+  return /[\p{L}\p{N}]/u.exec(text)?.[0] ?? "";
+}
+
+/** Whether the text after a node may go on with `rest`. Unseen words may stand between, and a field or a style sheet
+ * may supply it. @param {number} index among the page's text nodes @param {string} rest */
+function mayGoOnWith(index, rest) {
+  const [nodes, letter] = [pageTextNodes(null), firstLetterOf(rest)];
+  return (
+    !letter ||
+    nodes.slice(index + 1, index + 1 + NODES_AHEAD).some(({ data }) => firstLetterOf(lowered(data)) === letter) ||
+    lineAround(parentOf(nodes[index]) ?? document.body).querySelector("select, input, :empty") !== null
+  );
+}
+
+/** @param {number} index among the page's text nodes @param {string} key @param {boolean} standsAlone */
+function mayStartIn(index, key, standsAlone) {
+  const { data } = pageTextNodes(null)[index];
+  const piece = lowered(data).includes(key[0]) ? squashed(data) : "";
+  for (let at = piece.indexOf(key[0]); at >= 0; at = piece.indexOf(key[0], at + 1)) {
+    if (standsAlone && /\p{L}/u.test(`${piece[at - 1] ?? ""}${piece[at + key.length] ?? ""}`)) continue;
+    const start = piece.slice(at, at + key.length);
+    if (key.startsWith(start) && mayGoOnWith(index, key.slice(start.length))) return true;
+  }
+  return false;
+}
+
 /** For each text node that could start `wanted`, the smallest element around it that passes `test`.
  * @param {string} wanted @param {(element: Element) => boolean} test
  * @param {boolean} [standsAlone] no letter of the same text node may adjoin it */
 function smallestAround(wanted, test, standsAlone = false) {
   const key = keyOf(wanted);
-  const found = new Set();
-  for (const node of pageTextNodes(null)) {
-    if (!lowered(node.data).includes(key[0])) continue;
-    const piece = squashed(node.data);
-    let starts = false;
-    for (let at = piece.indexOf(key[0]); at >= 0 && !starts; at = piece.indexOf(key[0], at + 1)) {
-      if (standsAlone && /\p{L}/u.test(`${piece[at - 1] ?? ""}${piece[at + key.length] ?? ""}`)) continue;
-      starts = piece.startsWith(key, at) || key.startsWith(piece.slice(at));
-    }
-    if (!starts) continue;
+  /** @type {Map<Element, boolean>} */
+  const passes = new Map();
+  for (const node of pageTextNodes(null).filter((_, index) => mayStartIn(index, key, standsAlone))) {
     for (const element of lineage(node, 6)) {
-      if (element !== parentOf(node) && (element.textContent?.length ?? 0) > LONGEST_TEXT) break;
-      if (test(element)) {
-        found.add(element);
-        break;
-      }
+      if (element !== parentOf(node) && sourceLengthOf(element) > LONGEST_TEXT) break;
+      if (!passes.has(element)) passes.set(element, test(element));
+      if (passes.get(element)) break;
       if (textOf(element).length > key.length * 2 + 20 && !displayOf(element).startsWith("inline")) break;
       // Words do not run on from one record of a list to the next, and reading all of them is slow.
       if (element.matches("tr, li, [role=row]") && (parentOf(element)?.childElementCount ?? 0) > 10) break;
     }
   }
-  return innermost([...found]);
+  return innermost([...passes.keys()].filter((element) => passes.get(element)));
 }
 
 /** The text that stands directly in an element, beside a submenu, a button or the like. @param {Element} element */

@@ -3,12 +3,12 @@
 import { refresh } from "../core/bridge.js";
 import { memo } from "../core/cache.js";
 import { folded, phrase } from "../core/matching.js";
-import { parentOf, rootsIn } from "../core/tree.js";
+import { parentOf, queryAll, rootsIn } from "../core/tree.js";
 import { anyOf } from "../core/words.js";
 import { isOpaque, layerOverText } from "../dom/covered-text.js";
 import { modalHiding } from "../dom/modals.js";
 import { isDialog } from "../dom/roles.js";
-import { lineAround, linesOf } from "../dom/text.js";
+import { generatedText, lineAround, linesOf } from "../dom/text.js";
 import { elementsContainingText } from "../dom/text-search.js";
 import { framesIn } from "../locate/find.js";
 import { nextChange } from "./settle.js";
@@ -52,6 +52,11 @@ function states(wanted, text) {
 
 const withoutSigns = memo((/** @type {string} */ text) => text.replace(/[^\p{L}\p{N}]+/gu, ""));
 
+function allGeneratedText() {
+  const parts = queryAll("*").map((one) => generatedText(one, "::before") + generatedText(one, "::after"));
+  return folded(parts.join(""));
+}
+
 /** @param {string[]} texts @param {boolean} isGlance */
 function laidOutAmong(texts, isGlance) {
   const root = document.documentElement;
@@ -67,12 +72,13 @@ function laidOutAmong(texts, isGlance) {
   );
   const source = folded([root, ...rootsIn(document)].map((tree) => tree.textContent).join() + values.join());
   // Laying out a long page's text is slow, and most of the time the words are not even in its markup.
-  const isInMarkup = (/** @type {string} */ text) =>
-    (folded(text).match(/[a-z]+|\S/g) ?? []).every((word) => source.includes(word));
+  const isMadeOf = (/** @type {string} */ material) =>
+    texts.some((text) => (folded(text).match(/[a-z]+|[\p{L}\p{N}]/gu) ?? []).every((word) => material.includes(word)));
   const isLong = source.length > LONG_PAGE || document.getElementsByTagName("*").length > MANY_ELEMENTS;
-  if (source.length > LONG_PAGE * 5 && !texts.some(isInMarkup)) return [];
   // Glances come one after another, so they ask for the words in one piece.
   if (isGlance && isLong && !texts.some((text) => withoutSigns(source).includes(withoutSigns(folded(text))))) return [];
+  if (isLong && !isMadeOf(source) && (source.length > LONG_PAGE * 5 || !isMadeOf(source + allGeneratedText())))
+    return [];
   const isInBlock = (/** @type {string} */ text) =>
     isLong &&
     elementsContainingText(text)
