@@ -58,3 +58,21 @@ def test_only_the_command_that_is_named_is_loaded():
 def test_a_plain_shell_command_does_not_load_the_parser(surefoot, arguments):
     done = surefoot("browser", *arguments, PYTHONPROFILEIMPORTTIME="1")
     assert (done.code, "no browser is open" in done.err, "typer" in done.err) == (2, True, False)
+
+
+@pytest.mark.parametrize("text", ["steps: [open: about:blank]", "steps: [opn: about:blank]"], ids=["run", "invalid"])
+def test_a_command_leaves_no_process_behind(text, flow, tmp_path):
+    flow(text)
+    code = WATCHED % "from surefoot.cli import _run; _run(['run', 'flow.yaml', '--json'])"
+    result, seen = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).splitlines()
+    assert (json.loads(result)["status"], json.loads(seen)["left"]) == ("ok" if "open" in text else "invalid", [])
+
+
+def test_a_browser_that_started_ahead_is_closed_if_the_run_is_refused(site, flow, tmp_path):
+    url = site.page("<form method=post action=/reply?status=500><button>Pay</button></form>")
+    flow(f"{{name: Pay, steps: [open: '{url}', click: Pay]}}")
+    code = WATCHED % "from surefoot.cli import _run; _run(['run', 'flow.yaml', '--json'])"
+    for _ in range(2):
+        result, seen = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).splitlines()
+        assert (json.loads(result)["status"], json.loads(seen)["left"]) == ("unknown", [])
+    assert [request.method for request in site.requests].count("POST") == 1

@@ -3,7 +3,9 @@
 import asyncio
 import os
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from contextvars import ContextVar
 from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -36,6 +38,7 @@ _CLOSE_SECONDS = 3
 _NO_DISPLAY = re.compile(r"Missing X server|XServer|\$DISPLAY")
 _IN_USE = re.compile(r"ProcessSingleton|existing browser session|profile (is already|appears to be) in use")
 _T = TypeVar("_T")
+_SPARE: ContextVar[list[tuple[Settings, "asyncio.Task[Chromium]"]]] = ContextVar("spare_browser")
 
 
 class Chromium:
@@ -52,6 +55,11 @@ class Chromium:
     @classmethod
     async def start(cls, settings: Settings) -> "Chromium":
         """Launches a browser, or attaches to the one at `settings.cdp`."""
+        spare = _SPARE.get(None)
+        return await (spare.pop()[1] if spare and spare[0][0] == settings else cls.start_new(settings))
+
+    @classmethod
+    async def start_new(cls, settings: Settings) -> "Chromium":
         try:
             driver = await start_driver()
         except Error as error:
@@ -141,6 +149,22 @@ class Chromium:
         await tasks.attempt(self._driver.stop(), 2 * _CLOSE_SECONDS)
         await asyncio.gather(*(context.release() for context in list(self._contexts)))
         await tasks.cancel()
+
+
+@asynccontextmanager
+async def browser_ahead(settings: Settings) -> AsyncIterator[None]:
+    """A browser starts while the block goes on, for its first `Chromium.start`. One that is not taken is closed."""
+    starting = asyncio.create_task(Chromium.start_new(settings))
+    token = _SPARE.set(spare := [(settings, starting)])
+    try:
+        yield
+    finally:
+        _SPARE.reset(token)
+        if spare:
+            starting.cancel()
+            (browser,) = await asyncio.gather(starting, return_exceptions=True)
+            if isinstance(browser, Chromium):
+                await browser.close()
 
 
 async def _launch(

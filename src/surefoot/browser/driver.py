@@ -9,18 +9,23 @@ from playwright.async_api import Playwright, async_playwright
 
 _Starting = asyncio.Task[Playwright]
 _SPARE: ContextVar[list[_Starting]] = ContextVar("spare_driver")
-# Playwright spawns the process from a task that a task of its own starts.
-_TURNS_TO_SPAWN = 3
+# Each of Playwright's messages passes through several tasks of its own.
+_TURNS_FOR_A_MESSAGE = 40
+
+
+async def let_messages_pass() -> None:
+    """Lets other tasks get as far as they can without waiting."""
+    for _ in range(_TURNS_FOR_A_MESSAGE):
+        await asyncio.sleep(0)
 
 
 @asynccontextmanager
 async def driver_ahead() -> AsyncIterator[None]:
     """A driver boots while the block goes on, for its first `start_driver`. One that is not taken is stopped."""
-    spare = [_boot()]
+    spare = [_take()]
     token = _SPARE.set(spare)
     try:
-        for _ in range(_TURNS_TO_SPAWN):
-            await asyncio.sleep(0)
+        await let_messages_pass()
         yield
     finally:
         _SPARE.reset(token)
@@ -29,7 +34,7 @@ async def driver_ahead() -> AsyncIterator[None]:
 
 
 async def start_driver() -> Playwright:
-    starting = spare.pop() if (spare := _SPARE.get(None)) else _boot()
+    starting = _take()
     try:
         return await asyncio.shield(starting)
     except asyncio.CancelledError:
@@ -37,8 +42,8 @@ async def start_driver() -> Playwright:
         raise
 
 
-def _boot() -> _Starting:
-    return asyncio.create_task(async_playwright().start())
+def _take() -> _Starting:
+    return spare.pop() if (spare := _SPARE.get(None)) else asyncio.create_task(async_playwright().start())
 
 
 async def _abandon(starting: _Starting) -> None:

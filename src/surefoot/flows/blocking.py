@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 
 from surefoot.flows.early_results import interrupted_result
 from surefoot.flows.job import JournaledJob
+from surefoot.session.head_start import run_loop
 from surefoot.vocabulary.results import RunResult
 
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
@@ -38,7 +39,7 @@ def run_blocking(job: JournaledJob) -> tuple[RunResult, int | None]:
             with ThreadPoolExecutor(1) as pool:
                 pool.submit(asyncio.run, main()).result()
         else:
-            asyncio.run(main())
+            run_loop(main())
     return job.result or interrupted_result(), received[0] if received else None
 
 

@@ -1,6 +1,6 @@
 """Work that always ends with a result, a whole journal and a closed browser.
 
-The journal and the executor are imported late, so that they load while the browser's driver boots.
+The journal and the executor are imported late, so that they load while the browser starts.
 """
 
 import asyncio
@@ -63,7 +63,7 @@ class JournaledJob(ABC):
     async def run(self) -> RunResult:
         """If cancelled, it cleans up and sets `result` before the cancellation goes on."""
         try:
-            async with head_start():
+            async with head_start(self._settings):
                 from surefoot.journal.journal import Journal
 
                 with closing(Journal(self._settings.home)) as journal:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from surefoot.cli import options
+from surefoot.session.head_start import early_driver
 from surefoot.vocabulary.errors import Invalid
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 
 @options.browser_flags()
+@early_driver()
 def do(
     task: Annotated[str, Argument(metavar="TASK", help="What to do, in plain words.")],
     url: Annotated[str, Option("--url", metavar="URL", help="Where to start.")],

@@ -5,9 +5,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from surefoot.cli import options
+from surefoot.session.head_start import early_driver
 
 
 @options.browser_flags()
+@early_driver()
 def look(
     url: Annotated[str, Argument(metavar="URL", help="An address, or an HTML file.")],
     budget: Annotated[int, Option("--budget", metavar="TOKENS", min=100, help="About how much to print.")] = 2000,

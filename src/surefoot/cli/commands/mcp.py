@@ -4,13 +4,18 @@ import json
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from surefoot.cli import options
 from surefoot.cli.output.terminal import say, say_aside
+from surefoot.session.head_start import early_driver, run_loop
 from surefoot.vocabulary.errors import Invalid
+
+if TYPE_CHECKING:
+    from surefoot.policy.policy import Policy
+    from surefoot.vocabulary.settings import Settings
 
 
 @options.browser_flags("allow", "headed", "cdp", "insecure", "timeout")
@@ -36,12 +41,6 @@ def mcp(
     given: options.Given,
 ) -> int:
     """Give a browser to an MCP client, such as Claude Code or Cursor."""
-    import asyncio
-    from secrets import token_urlsafe
-
-    from surefoot.listening import listen, url_host
-    from surefoot.mcp.dispatcher import Dispatcher
-    from surefoot.mcp.transports import serve_http, serve_stdio
     from surefoot.policy.flags import policy_of
     from surefoot.vocabulary.settings import Settings
 
@@ -54,10 +53,21 @@ def mcp(
         if os.environ.get("SUREFOOT_DATABASE"):
             say_aside('Put SUREFOOT_DATABASE under the entry\'s "env" too; it may hold a password, so it is left out.')
         return 0
-    dispatcher = Dispatcher(settings, policy, (flows or settings.home / "flows").expanduser().absolute())
+    return _serve(settings, policy, (flows or settings.home / "flows").expanduser().absolute(), host, port)
+
+
+@early_driver()
+def _serve(settings: "Settings", policy: "Policy", flows: Path, host: str | None, port: int | None) -> int:
+    from secrets import token_urlsafe
+
+    from surefoot.listening import listen, url_host
+    from surefoot.mcp.dispatcher import Dispatcher
+    from surefoot.mcp.transports import serve_http, serve_stdio
+
+    dispatcher = Dispatcher(settings, policy, flows)
     if port is None:
         say_aside(f"The home is {settings.home}")
-        asyncio.run(serve_stdio(dispatcher))
+        run_loop(serve_stdio(dispatcher))
         return 0
     host, token = host or "127.0.0.1", os.environ.get("SUREFOOT_TOKEN", "")
     with listen(host, port) as listener:
@@ -65,7 +75,7 @@ def mcp(
         if not token:
             token = token_urlsafe()
             say_aside(f"The bearer token is {token} (set SUREFOOT_TOKEN to choose one)")
-        asyncio.run(serve_http(dispatcher, listener, host, token))
+        run_loop(serve_http(dispatcher, listener, host, token))
     return 0
 
 

@@ -6,9 +6,11 @@ from typing import Annotated
 from typer import Option
 
 from surefoot.cli import options
+from surefoot.session.head_start import early_driver
 
 
 @options.browser_flags("cdp", "tab", "proxy", "client_certificates", "browser", "timeout")
+@early_driver()
 def resume(
     run: options.RunId,
     inputs: options.Inputs = None,

@@ -6,10 +6,12 @@ from typing import Annotated
 from typer import Option
 
 from surefoot.cli import options
+from surefoot.session.head_start import early_driver
 
 
 @options.browser_flags()
 @options.table_flags
+@early_driver()
 def run(
     flow: options.FlowFile,
     inputs: options.Inputs = None,

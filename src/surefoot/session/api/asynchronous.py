@@ -98,7 +98,7 @@ class StepSession(Verbs[Coroutine[Any, Any, StepResult]]):
     async def __aenter__(self) -> Self:
         if self._run:
             raise Invalid("a session opens only once")
-        async with contextlib.nullcontext() if self._has_users_page else head_start():
+        async with contextlib.nullcontext() if self._has_users_page else head_start(self._settings):
             await self._start()
         return self
 
