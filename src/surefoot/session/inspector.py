@@ -43,7 +43,8 @@ class Found:
         base = plainest.written() if plainest else {"role": offer["role"]}
         values = [value for value in known if len(value) > 2]
         cells = [value for value in values if any(value in cell for cell in offer["cells"])]
-        cells += [cell for cell in offer["cells"] if cell in known or (afresh and "within" in base)]
+        keys = [key for _, key in self.control.record_keys] or offer["cells"]
+        cells += [cell for cell in offer["cells"] if cell in known or (afresh and "within" in base and cell in keys)]
         tries = [base | {"within": cell} for cell in dict.fromkeys(cells)]
         role = {"role": offer["role"]} if self.control.kind != "text" else {}
         tries += [{"contains": value, **role} for value in values if value in self.control.name != value]

@@ -2491,6 +2491,14 @@ var bundle = (() => {
     return gatherText(element, options).split("\n").map(collapse).filter(Boolean);
   }
   var textOf = memo((element) => linesOf(element).join(" "));
+  function startOfText(element, most) {
+    let length = 0;
+    const count = (node) => {
+      length += collapse(node.data).length;
+    };
+    const lines = linesOf(element, { instead: () => length > most ? "" : void 0, isCovered: count });
+    return clipped(lines.join(" "), most);
+  }
   function seenTextNodes(element) {
     return textNodesIn(element).filter((node) => {
       const parent = parentOf(node);
@@ -6569,6 +6577,7 @@ var bundle = (() => {
     `(?<![a-z])(${anyOf("saving_verbs")}|${anyOf("sending_verbs")}|${anyOf("assent")})(?![a-z])`,
     "i"
   );
+  var LARGE_BLOCK = 1e3;
   var SEARCH_WORDS = new RegExp(anyOf("search_field"), "i");
   function pressedThrough(element) {
     const label = element.closest("label");
@@ -6635,9 +6644,9 @@ var bundle = (() => {
     );
   }
   function questionAround(control) {
-    const saysMore = (above) => textOf(above).length > queryAll(`${BUTTONS}, a`, above).map(textOf).join(" ").length + 3;
+    const saysMore = (above) => above.getElementsByTagName("*").length > LARGE_BLOCK || textOf(above).length > queryAll(`${BUTTONS}, a`, above).map(textOf).join(" ").length + 3;
     const block = closest(control, isDialog) ?? lineage(control, 7).find(saysMore);
-    return block ? clipped(textOf(block), 300) : "";
+    return block ? startOfText(block, 300) : "";
   }
   function recordAround(control) {
     return closest(

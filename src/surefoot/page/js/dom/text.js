@@ -2,7 +2,7 @@
 
 import { memo } from "../core/cache.js";
 import { gapBetween, inkOf } from "../core/geometry.js";
-import { collapse, hasWords } from "../core/matching.js";
+import { clipped, collapse, hasWords } from "../core/matching.js";
 import { displayOf, isFaint, isTransparent, stringsIn, styleOf } from "../core/style.js";
 import { childrenOf, isCode, lineage, parentOf, shadowOf, textNodesIn } from "../core/tree.js";
 import { isControl } from "./roles.js";
@@ -157,6 +157,16 @@ export function linesOf(element, options = {}) {
 }
 
 export const textOf = memo((/** @type {Element} */ element) => linesOf(element).join(" "));
+
+/** Without reading the rest. @param {Element} element @param {number} most */
+export function startOfText(element, most) {
+  let length = 0;
+  const count = (/** @type {Text} */ node) => {
+    length += collapse(node.data).length;
+  };
+  const lines = linesOf(element, { instead: () => (length > most ? "" : undefined), isCovered: count });
+  return clipped(lines.join(" "), most);
+}
 
 /** @param {Element} element */
 export function seenTextNodes(element) {

@@ -9,7 +9,7 @@ import { anyOf } from "../core/words.js";
 import { describe, shownName, shownRole } from "../dom/describe.js";
 import { labelsOf } from "../dom/labels.js";
 import { controlAround, isDialog, isEditingHost, isRow, isTextInput, roleOf, TOGGLE_ROLES } from "../dom/roles.js";
-import { textOf } from "../dom/text.js";
+import { startOfText, textOf } from "../dom/text.js";
 import { isPassword, valueIn } from "../dom/values.js";
 import { isSeen } from "../dom/visibility.js";
 import { inputOf, visualOf } from "../dom/visuals.js";
@@ -19,6 +19,7 @@ const SAVES = new RegExp(
   `(?<![a-z])(${anyOf("saving_verbs")}|${anyOf("sending_verbs")}|${anyOf("assent")})(?![a-z])`,
   "i",
 );
+const LARGE_BLOCK = 1000;
 const SEARCH_WORDS = new RegExp(anyOf("search_field"), "i");
 
 /** A click on a label, or in the middle of a card, lands on a control. @param {Element} element */
@@ -109,9 +110,10 @@ function wordsOnControl(control) {
  * @param {Element} control */
 function questionAround(control) {
   const saysMore = (/** @type {Element} */ above) =>
+    above.getElementsByTagName("*").length > LARGE_BLOCK ||
     textOf(above).length > queryAll(`${BUTTONS}, a`, above).map(textOf).join(" ").length + 3;
   const block = closest(control, isDialog) ?? lineage(control, 7).find(saysMore);
-  return block ? clipped(textOf(block), 300) : "";
+  return block ? startOfText(block, 300) : "";
 }
 
 /** @param {Element} control */
