@@ -24,6 +24,8 @@ from benchmarks.scenarios.office.records import Records
 from surefoot.browser.chromium import Chromium
 from surefoot.browser.discovery import fetched_browser, installed_browser
 from surefoot.browser.switches import SWITCHES
+from surefoot.journal.entries import StepEntry
+from surefoot.journal.journal import Journal
 from surefoot.vocabulary.settings import Settings
 
 _CALM_SEED = -1
@@ -43,6 +45,7 @@ class Trial:
     seconds: float
     model_calls: int
     model_traffic: list[str]
+    steps: list[StepEntry]
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,8 @@ class Arena:
                 claim = Claim(False, f"it crashed with {fault!r}")
             seconds = time.perf_counter() - started
         verdict = judge(truth, records.deeds, claim)
-        return Trial(scenario, contender.name, seed, chaos, verdict, seconds, relay.calls, relay.bodies)
+        steps = _steps_of(claim.run, errand.home) if claim.run else []
+        return Trial(scenario, contender.name, seed, chaos, verdict, seconds, relay.calls, relay.bodies, steps)
 
     def _folder(self, scenario: Scenario, contender: Contender, seed: int) -> Path:
         return self.folder / scenario.name / type(contender).__name__ / str(seed)
@@ -95,6 +99,12 @@ class Arena:
         return await asyncio.gather(
             *(in_turn(each, who, seed) for seed in seeds for each in scenarios for who in contenders)
         )
+
+
+def _steps_of(run: str, home: Path) -> list[StepEntry]:
+    with contextlib.closing(Journal(home)) as journal:
+        whole = journal.details(run)
+        return [*whole.steps, *(step for row in whole.rows if row.run for step in journal.details(row.run).steps)]
 
 
 @contextlib.asynccontextmanager

@@ -47,7 +47,8 @@ class Flows:
         start = start_run(_FLOWS / f"{errand.scenario}.yaml", inputs, settings, each=each)
         result = await start.job(browser=self._browser).run()
         reason = f"{result.status} ({result.error.reason}): {result.error.message}" if result.error else ""
-        return Claim(result.status == "ok", reason, Path(file) if (file := result.outputs.get("file")) else None)
+        file = result.outputs.get("file")
+        return Claim(result.status == "ok", reason, Path(file) if file else None, result.run)
 
 
 class PlainPlaywright:

@@ -20,6 +20,8 @@ class Claim:
     is_ok: bool
     reason: str = ""
     file: Path | None = None
+    run: str | None = None
+    """In Surefoot's journal."""
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 
 from benchmarks.scenarios.arena import Trial
 from benchmarks.scenarios.chaos import KINDS
-from benchmarks.scenarios.contenders import Flows
+from benchmarks.scenarios.contenders import Flows, PlainPlaywright
 from benchmarks.tokens import TOKENIZER, count_tokens
+from surefoot.journal.entries import StepEntry
 
 _LEAST_SUCCESS = 0.99
 _MOST_TOKENS = 1000
+_MOST_KINDS_OF_STEP = 6
 
 
 def report(trials: Sequence[Trial], model: str) -> tuple[str, bool]:
@@ -18,7 +20,12 @@ def report(trials: Sequence[Trial], model: str) -> tuple[str, bool]:
     for trial in trials:
         groups.setdefault((trial.scenario.title, trial.contender), []).append(trial)
     results = [(*names, *_figures(group)) for names, group in groups.items()]
-    targets = [target for (_, who), group in groups.items() if who == Flows.name for target in _targets(group)]
+    targets, profiles = [], []
+    for title in dict.fromkeys(title for title, _ in groups):
+        ours = groups[title, Flows.name]
+        ratio = _median_time(ours) / _median_time(groups[title, PlainPlaywright.name])
+        targets += [*_targets(ours), (title, "no slower than the script", f"{ratio:.2f} of its time", ratio <= 1)]
+        profiles += [(title, _profile(ours))] if ratio > 1 else []
     strikes = [(*names, *(_strikes(kind, group) for kind in KINDS)) for names, group in groups.items()]
     failures = [
         (trial.scenario.title, trial.contender, trial.seed, trial.verdict, trial.chaos)
@@ -30,11 +37,31 @@ def report(trials: Sequence[Trial], model: str) -> tuple[str, bool]:
         _table(("scenario", "contender", *figures), results),
         f"The model was {model}. Tokens are {TOKENIZER}, of whole requests and replies; calls and tokens are means.",
         _table(("scenario", "target", "figure", ""), [(*rest, "met" if met else "MISSED") for *rest, met in targets]),
+        *([_table(("slower", "mean seconds a run (steps)"), profiles)] if profiles else []),
         "The runs in which each kind of chaos really struck:",
         _table(("scenario", "contender", *KINDS), strikes),
         _table(("failed", "contender", "seed", "reason", "chaos"), failures) if failures else "No run failed.",
     ]
     return "\n\n".join(parts), all(met for *_, met in targets)
+
+
+def _median_time(group: list[Trial]) -> float:
+    return statistics.median(trial.seconds for trial in group)
+
+
+def _profile(group: list[Trial]) -> str:
+    kinds: dict[str, list[float]] = {}
+    for step in (step for trial in group for step in trial.steps):
+        kinds.setdefault(_kind_of(step), []).append(step.result.seconds)
+    longest = sorted(kinds.items(), key=lambda kind: -sum(kind[1]))[:_MOST_KINDS_OF_STEP]
+    rest = sum(trial.seconds for trial in group) - sum(sum(times) for _, times in longest)
+    parts = [f"{kind} {sum(times) / len(group):.1f} ({len(times) / len(group):.1f})" for kind, times in longest]
+    return ", ".join([*parts, f"the rest {rest / len(group):.1f}"])
+
+
+def _kind_of(step: StepEntry) -> str:
+    verb = next(iter(step.arguments))
+    return f"healed {verb}" if step.result.heals else f"failed {verb}" if step.result.error else verb
 
 
 def _tokens(trial: Trial) -> int:
@@ -46,7 +73,7 @@ def _figures(group: list[Trial]) -> tuple[object, ...]:
         f"{sum(trial.verdict.is_success for trial in group)}/{len(group)}",
         sum(len(trial.verdict.wrong) for trial in group),
         sum(trial.verdict.is_false_ok for trial in group),
-        f"{statistics.median(trial.seconds for trial in group):.1f} s",
+        f"{_median_time(group):.1f} s",
         f"{max(trial.seconds for trial in group):.1f} s",
         f"{statistics.mean(trial.model_calls for trial in group):.3g}",
         f"{statistics.mean(map(_tokens, group)):,.0f}",

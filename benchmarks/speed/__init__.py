@@ -13,7 +13,9 @@ from pathlib import Path
 from benchmarks.installing import NotInstalled
 from benchmarks.speed.measures import MEASURES
 from benchmarks.speed.processes import Failed
+from benchmarks.speed.profile import print_profiles
 from benchmarks.speed.report import Target, print_targets
+from benchmarks.speed.sites import Sites
 from benchmarks.speed.tools import TOOLS
 from benchmarks.speed.tools.base import Setup
 from benchmarks.speed.turns import Bench
@@ -52,8 +54,13 @@ def _measure(measures: list[str], tools: list[str], rounds: int | None) -> int:
     with contextlib.ExitStack() as lasting:
         # The name is short because sockets go in here.
         folder = Path(lasting.enter_context(tempfile.TemporaryDirectory(prefix="sf-", ignore_cleanup_errors=True)))
-        bench = Bench(Setup(browser, folder), kinds, rounds, lasting)
-        targets = [target for name in measures for target in MEASURES[name](bench)]
+        setup = Setup(browser, folder)
+        bench = Bench(setup, Sites(setup, lasting), kinds, rounds, lasting)
+        targets: list[Target] = []
+        for measure in (MEASURES[name] for name in measures):
+            targets += (judged := measure(bench))
+            if any(target.verdict == "MISSED" for target in judged):
+                print_profiles(bench, measure)
     targets += [
         Target(f"{job}: {tool.name} runs", "it failed", "" if tool.is_peer else "MISSED")
         for tool, job in bench.failures

@@ -1,11 +1,12 @@
 """Tools take turns at one job, so that whatever slows the machine slows them all."""
 
-import contextlib
 import statistics
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.installing import NotInstalled
@@ -62,9 +63,9 @@ class Results:
 
 
 class Bench:
-    def __init__(self, setup: Setup, kinds: list[type[Tool]], rounds: int | None, lasting: contextlib.ExitStack):
-        self.setup, self.sites = setup, Sites(setup, lasting)
-        self.kinds = kinds
+    def __init__(self, setup: Setup, sites: Sites, kinds: list[type[Tool]], rounds: int | None, lasting: ExitStack):
+        self.setup, self.sites, self.kinds = setup, sites, kinds
+        self.jobs: list[tuple[str, Results]] = []
         self.failures: list[tuple[Tool, str]] = []
         self._rounds, self._lasting = rounds, lasting
         self._tools: dict[type[Tool], Tool] = {}
@@ -78,6 +79,14 @@ class Bench:
             self._tools[kind] = kind(self.setup)
             self._lasting.callback(self._tools[kind].stop)
         return [self._tools[kind] for kind in kinds]
+
+    @contextmanager
+    def traced(self, trace: Path) -> Iterator["Bench"]:
+        """A bench for Surefoot alone, whose processes log to `trace`."""
+        self.stop_all()
+        ours = [kind for kind in self.kinds if not kind.is_peer]
+        with ExitStack() as lasting:
+            yield Bench(replace(self.setup, trace=trace), self.sites, ours, self._rounds, lasting)
 
     def stop_all(self) -> None:
         """Refs get longer as a session goes on, so tokens that a target rests on are counted in a new one."""
@@ -103,6 +112,7 @@ class Bench:
             rounds = rounds._replace(usual=self._rounds, for_slow_tools=slow, warm_up=min(rounds.warm_up, self._rounds))
         print(f"{job}: {rounds.usual} rounds", file=sys.stderr)
         results = Results(tools, {tool.name: [] for tool in tools})
+        self.jobs.append((job, results))
         first: dict[Tool, Sample] = {}
         for tool, counts in schedule(tools, rounds):
             if tool.name in results.failures:

@@ -9,6 +9,7 @@ import pytest
 
 from benchmarks.speed.completeness import Inventory, Row, has_every_cell, lost_by_surefoot
 from benchmarks.speed.processes import Failed, running
+from benchmarks.speed.profile import AFTER, BEFORE, BETWEEN, Call, shares
 from benchmarks.speed.report import at_most, ratio
 from benchmarks.speed.turns import Rounds, schedule
 from support.processes import wait_until_gone
@@ -51,6 +52,17 @@ def test_a_target_is_judged_against_the_best_peer_and_never_without_figures():
     assert [ratio("", ours, peers, 1 / 3).verdict for ours in (29, 31, None)] == ["met", "MISSED", "not judged"]
     assert ratio("", 1, {}, 1).verdict == "not judged"
     assert [at_most("", ours, 80, "ms").verdict for ours in (80, 81, None)] == ["met", "MISSED", "not judged"]
+
+
+def test_a_profile_gives_each_moment_to_the_latest_open_call():
+    calls = [
+        Call("earlier", -5, 30),
+        Call("load", 1, 8),
+        Call("pass", 2, 4),
+        Call("view", 11, 15),
+        Call("next", 21, 22),
+    ]
+    assert shares(calls, 0, 20) == {BEFORE: 1, "load": 5, "pass": 2, BETWEEN: 3, "view": 4, AFTER: 5}
 
 
 def test_turns_rotate_and_a_slow_tool_gets_fewer():

@@ -49,7 +49,7 @@ def _clicks(bench: Bench, page: str, title: str, rounds: Rounds) -> Results:
         answer = tool.act(_CLICKS[counts[tool] % 2], views[tool])
         if not re.search(rf"Added {counts[tool]}\b", answer.text):
             raise Failed(f"its state does not have the count {counts[tool]}: {answer.text[-200:]}")
-        return {"ms": answer.seconds * 1000, "tokens": count_tokens([answer.text])[0]}
+        return answer.timing | {"tokens": count_tokens([answer.text])[0]}
 
     def cells(name: str) -> tuple[str, ...]:
         times = sorted(results.values(name, "ms"))

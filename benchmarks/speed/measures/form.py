@@ -3,7 +3,7 @@
 from benchmarks.speed.processes import Failed
 from benchmarks.speed.report import Target, print_table, ratio
 from benchmarks.speed.tools import PlaywrightMcp, Surefoot, SurefootMcp
-from benchmarks.speed.tools.base import Action, Tool
+from benchmarks.speed.tools.base import Action, Tool, timing
 from benchmarks.speed.tools.libraries import PlaywrightTyping
 from benchmarks.speed.turns import Bench, Rounds, Sample, require
 from benchmarks.tokens import count_tokens
@@ -41,8 +41,10 @@ def ten_steps(bench: Bench) -> list[Target]:
         if (records := bench.sites.query(f"select {_COLUMNS} from shop_supplier")) != [_RECORD]:
             raise Failed(f"the server recorded {records}")
         tokens = count_tokens([view, *(answer.text for answer in answers), saved.text])
-        seconds = sum(answer.seconds for answer in answers)
-        return {"ms": seconds * 1000, "save": saved.seconds * 1000, "steps": sum(tokens[1:-1]), "tokens": sum(tokens)}
+        times = timing(answers[0].timing["began"], answers[-1].ended)
+        # Without the moments between the steps, in which a ref is picked.
+        times["ms"] = sum(answer.seconds for answer in answers) * 1000
+        return times | {"save": saved.seconds * 1000, "steps": sum(tokens[1:-1]), "tokens": sum(tokens)}
 
     def cells(name: str) -> tuple[str, ...]:
         times = results.shown(name, "ms"), results.shown(name, "save")

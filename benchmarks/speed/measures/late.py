@@ -19,7 +19,7 @@ def _brought_by(bench: Bench, cause: str) -> list[Target]:
     def turn(tool: Tool) -> Sample:
         tool.open(bench.sites.page("late"))
         answer = tool.act(Action("click", "button", f"By {cause}"), tool.view("watch").text)
-        sample = {"ms": answer.seconds * 1000}
+        sample = answer.timing
         if arrival := re.search(r"Report ready at (\d+)", answer.text):
             return sample | {"lag": answer.ended * 1000 - int(arrival[1])}
         if "Working" not in answer.text:

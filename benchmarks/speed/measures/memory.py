@@ -15,13 +15,14 @@ from benchmarks.speed.tools.base import SUREFOOT, Tool
 from benchmarks.speed.turns import Bench, Rounds, Sample
 
 _FLOW = ROOT / "examples/django/ship-order.yaml"
-_MOST_MB = 150
+_MOST_MB = 81
 
 
 def of_a_replay(bench: Bench) -> list[Target]:
     def turn(_: Tool) -> Sample:
         command = [SUREFOOT, "run", _FLOW, "--input", f"site={bench.sites.django}", "--input", "order=SO-1002"]
         environment = bench.setup.for_surefoot(SUREFOOT_INPUT_PASSWORD="practice-only")
+        environment |= {"PYTHONTRACEMALLOC": "1"} if bench.setup.trace else {}
         bench.sites.query("update shop_order set status = 'paid' where number = 'SO-1002'")
         peak, deadline = 0, time.monotonic() + PATIENCE
         with running([str(part) for part in command], environment, bench.setup.folder) as run:
@@ -37,7 +38,7 @@ def of_a_replay(bench: Bench) -> list[Target]:
     ours = [tool for tool in bench.tools() if isinstance(tool, Surefoot)]
     results = bench.take_turns(title, ours, Rounds(1, 1), turn, cold=True)
     print_table(title, ("tool", "rounds", "peak RSS"), results.rows(lambda name: [results.shown(name, "mb", " MB")]))
-    return [at_most(f"Memory in a replay: under {_MOST_MB} MB", results.median(Surefoot.name, "mb"), _MOST_MB, "MB")]
+    return [at_most(f"Memory in a replay: at most {_MOST_MB} MB", results.median(Surefoot.name, "mb"), _MOST_MB, "MB")]
 
 
 def _resident_bytes(pid: int) -> int:

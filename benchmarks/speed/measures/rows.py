@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl
 from benchmarks.speed.processes import Failed, running
 from benchmarks.speed.report import Target, print_table, ratio
 from benchmarks.speed.tools import Playwright, Surefoot
-from benchmarks.speed.tools.base import SUREFOOT, Tool
+from benchmarks.speed.tools.base import SUREFOOT, Tool, timing
 from benchmarks.speed.tools.libraries import WORKERS, PlaywrightTyping
 from benchmarks.speed.turns import Bench, Rounds, Sample
 
@@ -44,13 +44,13 @@ def a_batch(bench: Bench) -> list[Target]:
             else [sys.executable, WORKERS / "rows_with_playwright.py", bench.setup.launch, url, rows, way]
         )
         bench.sites.take_posts()
-        started = time.perf_counter()
+        started = time.time()
         with running(command, bench.setup.for_surefoot(), folder) as process:
             process.finish()
-            ended = time.perf_counter()
+            ended = time.time()
         if [dict(parse_qsl(body.decode())) for body in bench.sites.take_posts()] != _ROWS:
             raise Failed("the server did not get each row once")
-        return {"ms": (ended - started) * 1000}
+        return timing(started, ended)
 
     title = "A batch of 40 rows"
     results = bench.take_turns(title, tools, Rounds(3, 3, warm_up=0), turn, cold=True)

@@ -5,7 +5,7 @@ import time
 from benchmarks.speed.processes import running
 from benchmarks.speed.report import Target, at_most, print_table, ratio
 from benchmarks.speed.tools import Playwright, Surefoot
-from benchmarks.speed.tools.base import SUREFOOT, Tool
+from benchmarks.speed.tools.base import SUREFOOT, Tool, timing
 from benchmarks.speed.turns import Bench, Rounds, Sample, require
 
 _LAST_TEXT = "Add another"
@@ -19,16 +19,16 @@ def cold_start(bench: Bench) -> list[Target]:
     def turn(tool: Tool) -> Sample:
         if isinstance(tool, Surefoot):
             return _command(bench, ["look", url], _LAST_TEXT)
-        started = time.perf_counter()
+        started = time.time()
         tool.start()
         require(_LAST_TEXT, tool.open(url) or tool.view("read").text)
-        viewed = time.perf_counter()
+        viewed = time.time()
         tool.stop()
         return _times(started, viewed)
 
     title = "Cold start"
     results = bench.take_turns(title, tools, Rounds(5, 1), turn, cold=True)
-    rows = results.rows(lambda name: (results.shown(name, "view"), results.shown(name, "end")))
+    rows = results.rows(lambda name: (results.shown(name, "ms"), results.shown(name, "end")))
     print_table(title, ("tool", "rounds", "first view", "all ended"), rows)
 
     ours = [tool for tool in tools if isinstance(tool, Surefoot)]
@@ -39,21 +39,21 @@ def cold_start(bench: Bench) -> list[Target]:
         return ratio(f"Cold start: {claim}", results.median(Surefoot.name, key), theirs, limit)
 
     return [
-        compared("time to the first view, to raw Playwright's", "view", 1.25),
+        compared("time to the first view, to raw Playwright's", "ms", 1.16),
         compared("the same, until all has ended", "end", None),
         at_most(f"`surefoot --help` in {_MOST_HELP_MS} ms", helped.median(Surefoot.name, "end"), _MOST_HELP_MS, "ms"),
     ]
 
 
 def _command(bench: Bench, arguments: list[str], text: str) -> Sample:
-    started = time.perf_counter()
+    started = time.time()
     with running([SUREFOOT, *arguments], bench.setup.for_surefoot(), bench.setup.folder) as command:
         while text not in command.line():
             pass
-        printed = time.perf_counter()
+        printed = time.time()
         command.finish()
         return _times(started, printed)
 
 
 def _times(started: float, viewed: float) -> Sample:
-    return {"view": (viewed - started) * 1000, "end": (time.perf_counter() - started) * 1000}
+    return timing(started, viewed) | {"end": (time.time() - started) * 1000}

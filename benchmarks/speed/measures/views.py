@@ -71,7 +71,7 @@ def _views(bench: Bench, page: str, url: str, text: str, rounds: Rounds) -> tupl
         bench.sites.load(tool, url)
         view = tool.view("read")
         require(text, view.text)
-        sample = {"ms": view.seconds * 1000}
+        sample = view.timing
         if not (is_large and tool.is_peer):
             sample["again"] = tool.view("read").seconds * 1000
         if is_large:

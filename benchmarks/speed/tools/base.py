@@ -38,12 +38,23 @@ class Answer(NamedTuple):
     ended: float
     """By `time.time()`, which is also the page's clock."""
 
+    @property
+    def timing(self) -> dict[str, float]:
+        return timing(self.ended - self.seconds, self.ended)
+
+
+def timing(began: float, ended: float) -> dict[str, float]:
+    """The part of a sample that a profile explains."""
+    return {"ms": (ended - began) * 1000, "began": began, "ended": ended}
+
 
 @dataclass(frozen=True)
 class Setup:
     browser: Path
     folder: Path
     """For journals, profiles and whatever else the tools write."""
+    trace: Path | None = None
+    """Where Surefoot's processes log their calls, for a profile."""
 
     @property
     def launch(self) -> str:
@@ -62,6 +73,8 @@ class Setup:
 
     def for_surefoot(self, **more: str) -> dict[str, str]:
         home = str(self.folder / "surefoot")
+        if self.trace:
+            more |= {"BENCH_TRACE": str(self.trace), "PYTHONPATH": str(Path(__file__).parents[1] / "traced")}
         return self.environment(SUREFOOT_HOME=home, SUREFOOT_BROWSER=str(self.browser), SUREFOOT_MODEL="none", **more)
 
 
