@@ -104,8 +104,13 @@ def test_a_download_that_leads_to_a_page_at_rest_is_not_given_the_whole_timeout(
         "onmessage = work; next = () => postMessage(0)",
         "const c = new MessageChannel(); c.port1.onmessage = work; next = () => c.port2.postMessage(0)",
         "next = () => new Blob(['x']).text().then(work)",
+        "next = () => { indexedDB.open('a').onsuccess = ({target}) => { next = () => target.result"
+        ".transaction('s').objectStore('s').get(1).onsuccess = work; work() } };"
+        "indexedDB.open('a').onupgradeneeded = ({target}) => target.result.createObjectStore('s')",
+        "next = () => AbortSignal.timeout(2100).onabort = work",
+        "next = () => { out.textContent = Date.now(); scheduler.yield().then(work) }",
     ],
-    ids=["window", "channel", "blob"],
+    ids=["window", "channel", "blob", "database", "signal", "showing progress"],
 )
 def test_long_work_that_is_handed_on_in_pieces_is_waited_for(visit, handing_on):
     session = visit(
@@ -157,9 +162,21 @@ def test_many_lines_replace_the_old_text_and_the_page_learns_of_them(visit, site
     assert site.events == ["3000订单 0订单 2999"]
 
 
-def test_many_lines_that_are_too_long_for_their_field_are_rejected(visit):
+@pytest.mark.parametrize("end", ["A18", ""])
+@pytest.mark.parametrize("rule", ["maxlength=100", "onbeforeinput='return event.data.length < 100'"])
+def test_many_lines_that_their_field_refuses_are_rejected(visit, rule, end):
     with refused("rejected"):
-        visit("<label>Orders <textarea maxlength=100></textarea></label>").fill("Orders", "A17\n" * 300 + "A18")
+        visit(f"<label>Orders <textarea {rule}></textarea></label>").fill("Orders", "A17\n" * 300 + end)
+
+
+def test_a_page_that_builds_its_value_from_insertions_gets_all_of_many_lines(visit, site):
+    session = visit(
+        "<label>Orders <textarea onbeforeinput='kept += event.data ?? ``'></textarea></label>"
+        "<button onclick='record(kept.length)'>Count</button><script>kept = ''</script>"
+    )
+    session.fill("Orders", "A17\n" * 300 + "A18")
+    session.click("Count")
+    assert site.events == ["1203"]
 
 
 LONG_LIST = "<div><button>Pay</button></div>" * 500
@@ -172,6 +189,10 @@ LONG_LIST = "<div><button>Pay</button></div>" * 500
         "<style>i::after { content: 'due' }</style><p>Payment <i></i></p>",
         "<p>Pay<b>ment</b><span hidden>not</span> due</p>",
         "<p>Payment <select><option>due</select></p>",
+        "<p>P<b>a</b><span hidden>x</span>yment due</p>",
+        "<style>p::before { content: 'Pay' }</style><p>ment due</p>",
+        "<p><template shadowrootmode=open>Pay<slot></slot></template>ment due</p>",
+        "<p><template shadowrootmode=open><input type=button value='Payment due'></template></p>",
     ],
 )
 def test_words_in_pieces_are_found_on_a_long_page(visit, line):
@@ -179,3 +200,8 @@ def test_words_in_pieces_are_found_on_a_long_page(visit, line):
     assert session.expect("Payment due").status == "ok"
     with refused("unexpected", "still visible"):
         session.expect({"no_text": "Payment due"}, timeout=0.2)
+
+
+def test_a_sharp_s_is_found_as_it_is_drawn_in_capitals(visit):
+    session = visit("<p style='text-transform: uppercase'>Straße gesperrt")
+    assert session.expect("STRASSE GESPERRT").status == "ok"

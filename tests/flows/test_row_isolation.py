@@ -65,3 +65,8 @@ def test_a_row_finds_nothing_of_the_last_on_any_of_its_sites(run, site, rows, co
 def test_a_tab_that_cannot_be_emptied_for_sure_is_not_used_again(run, site, rows, contexts, html):
     site.page(html)
     assert (run("steps: [{open: '$SITE/?n={{ number }}'}]", each=rows).status, len(contexts)) == ("ok", 3)
+
+
+def test_a_page_cannot_leave_a_request_to_be_sent_after_its_row(run, site, rows):
+    site.page("<script>window.fetchLater?.('/reply?event=late', {method: 'POST'}); record('opened')</script>")
+    assert (run("steps: [{open: '$SITE/?n={{ number }}'}]", each=rows).status, site.events) == ("ok", ["opened"] * 3)

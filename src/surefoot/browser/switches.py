@@ -24,6 +24,8 @@ _OFF_FOR_US = (
     # Describes each page's forms to Google.
     "AutofillServerCommunication",
     "Translate",
+    # Sends a request once its page is gone, where no step answers for it and a batch's next row gets its cookies.
+    "FetchLaterAPI",
     # After each input, holds the page's tasks back until the next paint, and so our questions too.
     "DeferRendererTasksAfterInput",
     # Sets up a frame's host and debugging sessions anew for each document, which adds 20 ms to a navigation.

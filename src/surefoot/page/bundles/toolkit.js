@@ -1717,7 +1717,7 @@ var bundle = (() => {
   }
   function folded(text) {
     if (PLAIN.test(text)) return text.toLowerCase();
-    return text.normalize("NFKC").toLowerCase().replace(/\p{Cf}|\ufe0e|\ufe0f/gu, "").replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace(/[‐‑−]|(?<=\w)–(?=\w)/g, "-");
+    return text.normalize("NFKC").toLowerCase().replaceAll("ß", "ss").replace(/\p{Cf}|\ufe0e|\ufe0f/gu, "").replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace(/[‐‑−]|(?<=\w)–(?=\w)/g, "-");
   }
   function squashed(text) {
     return folded(text).replace(/(?<!\d)\s+|\s+(?!\d)/g, "").replace(/\s+/g, " ");
@@ -4042,7 +4042,12 @@ var bundle = (() => {
   }
   function insertLines(field, text) {
     if (!(field instanceof HTMLTextAreaElement) || field !== focused()) return false;
-    field.setRangeText(text, field.selectionStart, field.selectionEnd, "end");
+    if (field.maxLength >= 0 && field.value.length + text.length >= field.maxLength) return false;
+    const insertion = { inputType: "insertText", data: text, bubbles: true, composed: true };
+    if (field.dispatchEvent(new InputEvent("beforeinput", { ...insertion, cancelable: true }))) {
+      field.setRangeText(text, field.selectionStart, field.selectionEnd, "end");
+      field.dispatchEvent(new InputEvent("input", insertion));
+    }
     return true;
   }
 
@@ -6206,7 +6211,13 @@ var bundle = (() => {
   var UNFOLLOWED_PIECE = 500;
   var LONGEST_CHAIN = 6500;
   var LOOKS_ONLY = /color|shadow|outline|border|background|decoration|fill|stroke|font|offset$|^(easing|composite)$/i;
+  var ANY_CHANGE = { subtree: true, childList: true, attributes: true, characterData: true };
   var lastRequestAt = 0;
+  var lastChangeAt = 0;
+  var changeWatcher = new MutationObserver(() => {
+    lastChangeAt = Date.now();
+    changeWatcher.disconnect();
+  });
   function nextProgress(most) {
     return new Promise((resolve) => {
       const done = () => {
@@ -6315,7 +6326,8 @@ var bundle = (() => {
   }
   function isAtRest(most) {
     const ends = Date.now() + most;
-    return document.readyState === "complete" && isAllWorkFollowed(Date.now() - UNFOLLOWED_PIECE) && pendingTasks().every(({ kind, started, delay }) => kind === "sent" || started + delay > ends) && everyAnimation().every(({ playState }) => playState !== "running") && !queryAll("meta[http-equiv=refresh i], video, audio, object, embed").length;
+    changeWatcher.observe(document, ANY_CHANGE);
+    return document.readyState === "complete" && lastChangeAt < Date.now() - UNFOLLOWED_PIECE && isAllWorkFollowed(Date.now() - UNFOLLOWED_PIECE) && pendingTasks().every(({ kind, started, delay }) => kind === "sent" || started + delay > ends) && everyAnimation().every(({ playState }) => playState !== "running") && !queryAll("meta[http-equiv=refresh i], video, audio, object, embed, animate, set").length;
   }
   async function settleQuickPart(since, most) {
     const deadline = Date.now() + most;
@@ -6337,7 +6349,7 @@ var bundle = (() => {
       };
       const limit = setTimeout(done, most);
       const observer2 = new MutationObserver(done);
-      observer2.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+      observer2.observe(document, ANY_CHANGE);
     });
   }
 
@@ -9628,9 +9640,32 @@ var bundle = (() => {
     return phrase(wanted)(isAboutSuccess ? text.replace(CONDITIONAL, "\n") : text);
   }
   var withoutSigns = memo((text) => text.replace(/[^\p{L}\p{N}]+/gu, ""));
-  function allGeneratedText() {
-    const parts = queryAll("*").map((one) => generatedText(one, "::before") + generatedText(one, "::after"));
-    return folded(parts.join(""));
+  function asMaterial(pieces) {
+    return folded(`
+${pieces.join("\n")}
+`);
+  }
+  function canBeMade(word, material) {
+    const joints = [];
+    for (let at = 1; at < word.length; at++) {
+      const ways = [word.slice(0, at), ...joints.map((joint) => `
+${word.slice(joint, at)}`)];
+      if (ways.some((way) => material.includes(`${way}
+`))) joints.push(at);
+    }
+    return [word, ...joints.map((joint) => `
+${word.slice(joint)}`)].some((rest) => material.includes(rest));
+  }
+  function hasWordsFor(texts) {
+    const wordsOf2 = (text) => folded(text).match(/[a-z]+|[\p{L}\p{N}]/gu) ?? [];
+    const areIn = (material) => texts.some((text) => wordsOf2(text).every((word) => material.includes(word) || canBeMade(word, material)));
+    const written = asMaterial([...textNodesIn(document.documentElement).map(({ data }) => data), ...controlTexts()]);
+    if (areIn(written)) return true;
+    const generated = queryAll("*").flatMap((one) => [generatedText(one, "::before"), generatedText(one, "::after")]);
+    return areIn(written + asMaterial(generated.filter(Boolean)));
+  }
+  function controlTexts() {
+    return queryAll("input, select").map((control) => ownTextOfControl(control) ?? "");
   }
   function laidOutAmong(texts, isGlance) {
     const root = document.documentElement;
@@ -9639,15 +9674,10 @@ var bundle = (() => {
       link.sheet
     );
     if (!root || isGlance && (document.readyState === "loading" || awaitsStyles)) return [];
-    const values = [...document.querySelectorAll("input[type=submit], input[type=button], input[type=reset]")].map(
-      (input) => input.getAttribute("value")
-    );
-    const source = folded([root, ...rootsIn(document)].map((tree) => tree.textContent).join() + values.join());
-    const isMadeOf = (material) => texts.some((text) => (folded(text).match(/[a-z]+|[\p{L}\p{N}]/gu) ?? []).every((word) => material.includes(word)));
+    const source = folded([...[root, ...rootsIn(document)].map((tree) => tree.textContent), ...controlTexts()].join());
     const isLong = source.length > LONG_PAGE || document.getElementsByTagName("*").length > MANY_ELEMENTS;
-    if (isGlance && isLong && !texts.some((text) => withoutSigns(source).includes(withoutSigns(folded(text))))) return [];
-    if (isLong && !isMadeOf(source) && (source.length > LONG_PAGE * 5 || !isMadeOf(source + allGeneratedText())))
-      return [];
+    const isInOnePiece = texts.some((text) => isLong && withoutSigns(source).includes(withoutSigns(folded(text))));
+    if (isLong && !isInOnePiece && (isGlance || !hasWordsFor(texts))) return [];
     const isInBlock = (text) => isLong && elementsContainingText(text).slice(0, 3).some((passage) => states(text, blockOf(lineAround(passage))));
     return texts.filter((text) => isInBlock(text) || states(text, blockOf(root)));
   }

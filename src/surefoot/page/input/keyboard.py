@@ -84,7 +84,7 @@ async def type_into(
     if replace and not (text and by_keys):
         await keyboard.press("Backspace")
     if reading and by_keys and text.count("\n") > _MOST_LINES and await fields[0].call("insertLines", text[:-1]):
-        # The page learns of them with the last character.
+        # The last character is real input, which the browser needs in order to report a change.
         text = text[-1]
     if is_unheard:
         await keyboard.insert_text(text)

@@ -39,6 +39,12 @@
       "History back forward go",
     ],
   ].map((line) => line.split(" "));
+  /** These may work for any length of time with no sign of it. */
+  const SILENT_APIS = [
+    ...["IDBFactory open", "SubtleCrypto", "LockManager", "Geolocation", "Animation play", "AbortSignal timeout"],
+    ...["AudioScheduledSourceNode start", "AudioBufferSourceNode start", "Atomics waitAsync"],
+    "WebAssembly compile instantiate compileStreaming instantiateStreaming",
+  ].map((line) => line.split(" "));
 
   // `performance` carries the messages, since document.open() wipes the listeners of a window.
   /** @param {Event} event */
@@ -138,23 +144,34 @@
   // Long work is often cut into pieces that messages hand on, as when a script packs a workbook.
   let lastUnfollowed = 0;
   const noteUnfollowed = () => {
-    lastUnfollowed = now();
+    lastUnfollowed = Math.max(lastUnfollowed, now());
   };
   window.addEventListener("message", noteUnfollowed, true);
   performance.addEventListener("surefoot:is-followed", (event) => {
     if (lastUnfollowed < /** @type {CustomEvent} */ (event).detail) event.preventDefault();
   });
-  for (const [name, ...methods] of LATE_APIS) {
-    const owner = /** @type {any} */ (window)[name]?.prototype ?? {};
-    for (const method of methods.length ? methods : Object.keys(owner)) {
-      if (!Object.getOwnPropertyDescriptor(owner, method)?.value) continue;
-      wrap(owner, method, (original, self, args) => {
-        lateUntil = Infinity;
-        noteUnfollowed();
-        return apply(original, self, args);
-      });
+  /** @param {string[][]} apis @param {() => void} note */
+  function onUse(apis, note) {
+    for (const [name, ...methods] of apis) {
+      const api = /** @type {any} */ (window)[name];
+      for (const owner of [api ?? {}, api?.prototype ?? {}]) {
+        for (const method of methods.length ? methods : Object.keys(owner)) {
+          if (!Object.getOwnPropertyDescriptor(owner, method)?.value) continue;
+          wrap(owner, method, (original, self, args) => {
+            note();
+            return apply(original, self, args);
+          });
+        }
+      }
     }
   }
+  onUse(LATE_APIS, () => {
+    lateUntil = Infinity;
+    noteUnfollowed();
+  });
+  onUse(SILENT_APIS, () => {
+    lastUnfollowed = Infinity;
+  });
 
   /** @param {Function} callback */
   function identity(callback) {

@@ -4,7 +4,7 @@ import time
 
 from surefoot.page.core.step_context import StepContext
 
-# For work that the probe does not follow, such as a read from IndexedDB.
+# For work that the probe does not follow, such as reading a file.
 _SECONDS = 1
 
 

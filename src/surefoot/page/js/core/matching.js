@@ -30,6 +30,7 @@ export function folded(text) {
   return text
     .normalize("NFKC")
     .toLowerCase()
+    .replaceAll("ß", "ss")
     .replace(/\p{Cf}|\ufe0e|\ufe0f/gu, "")
     .replace(/[‘’]/g, "'")
     .replace(/[“”]/g, '"')

@@ -111,7 +111,7 @@ export function isLigature(element) {
 
 /** What a form control shows as text of its own. Typed text is left out: it is no evidence of anything.
  * @param {Element} element */
-function ownTextOfControl(element) {
+export function ownTextOfControl(element) {
   if (element instanceof HTMLSelectElement) {
     const isList = element.multiple || element.size > 1;
     return [...(isList ? element.options : element.selectedOptions)].map((option) => option.label).join("\n");

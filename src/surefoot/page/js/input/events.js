@@ -11,6 +11,12 @@ export function dispatchChange(element) {
  * @param {Element} field @param {string} text */
 export function insertLines(field, text) {
   if (!(field instanceof HTMLTextAreaElement) || field !== focused()) return false;
-  field.setRangeText(text, field.selectionStart, field.selectionEnd, "end");
+  // Only the browser's insertion keeps to the limit.
+  if (field.maxLength >= 0 && field.value.length + text.length >= field.maxLength) return false;
+  const insertion = { inputType: "insertText", data: text, bubbles: true, composed: true };
+  if (field.dispatchEvent(new InputEvent("beforeinput", { ...insertion, cancelable: true }))) {
+    field.setRangeText(text, field.selectionStart, field.selectionEnd, "end");
+    field.dispatchEvent(new InputEvent("input", insertion));
+  }
   return true;
 }

@@ -12,8 +12,14 @@ const UNFOLLOWED_PIECE = 500;
 /** Work that only ever begets more work is cut off this long after the action or the last request. */
 const LONGEST_CHAIN = 6500;
 const LOOKS_ONLY = /color|shadow|outline|border|background|decoration|fill|stroke|font|offset$|^(easing|composite)$/i;
+const ANY_CHANGE = { subtree: true, childList: true, attributes: true, characterData: true };
 
 let lastRequestAt = 0;
+let lastChangeAt = 0;
+const changeWatcher = new MutationObserver(() => {
+  lastChangeAt = Date.now();
+  changeWatcher.disconnect();
+});
 
 /** @param {number} most milliseconds */
 export function nextProgress(most) {
@@ -140,12 +146,14 @@ export async function settle(since, most) {
  * @param {number} most milliseconds */
 export function isAtRest(most) {
   const ends = Date.now() + most;
+  changeWatcher.observe(document, ANY_CHANGE);
   return (
     document.readyState === "complete" &&
+    lastChangeAt < Date.now() - UNFOLLOWED_PIECE &&
     isAllWorkFollowed(Date.now() - UNFOLLOWED_PIECE) &&
     pendingTasks().every(({ kind, started, delay }) => kind === "sent" || started + delay > ends) &&
     everyAnimation().every(({ playState }) => playState !== "running") &&
-    !queryAll("meta[http-equiv=refresh i], video, audio, object, embed").length
+    !queryAll("meta[http-equiv=refresh i], video, audio, object, embed, animate, set").length
   );
 }
 
@@ -176,6 +184,6 @@ export function nextChange(most) {
     };
     const limit = setTimeout(done, most);
     const observer = new MutationObserver(done);
-    observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+    observer.observe(document, ANY_CHANGE);
   });
 }

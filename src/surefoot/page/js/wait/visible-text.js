@@ -3,12 +3,12 @@
 import { refresh } from "../core/bridge.js";
 import { memo } from "../core/cache.js";
 import { folded, phrase } from "../core/matching.js";
-import { parentOf, queryAll, rootsIn } from "../core/tree.js";
+import { parentOf, queryAll, rootsIn, textNodesIn } from "../core/tree.js";
 import { anyOf } from "../core/words.js";
 import { isOpaque, layerOverText } from "../dom/covered-text.js";
 import { modalHiding } from "../dom/modals.js";
 import { isDialog } from "../dom/roles.js";
-import { generatedText, lineAround, linesOf } from "../dom/text.js";
+import { generatedText, lineAround, linesOf, ownTextOfControl } from "../dom/text.js";
 import { elementsContainingText } from "../dom/text-search.js";
 import { framesIn } from "../locate/find.js";
 import { nextChange } from "./settle.js";
@@ -52,9 +52,36 @@ function states(wanted, text) {
 
 const withoutSigns = memo((/** @type {string} */ text) => text.replace(/[^\p{L}\p{N}]+/gu, ""));
 
-function allGeneratedText() {
-  const parts = queryAll("*").map((one) => generatedText(one, "::before") + generatedText(one, "::after"));
-  return folded(parts.join(""));
+/** Each piece stands between line breaks. @param {string[]} pieces */
+function asMaterial(pieces) {
+  return folded(`\n${pieces.join("\n")}\n`);
+}
+
+/** Whether it is inside a piece, or is the end of one, any whole ones and the start of one. Slots and unseen pieces
+ * make their order no guide. @param {string} word @param {string} material */
+function canBeMade(word, material) {
+  /** @type {number[]} */
+  const joints = [];
+  for (let at = 1; at < word.length; at++) {
+    const ways = [word.slice(0, at), ...joints.map((joint) => `\n${word.slice(joint, at)}`)];
+    if (ways.some((way) => material.includes(`${way}\n`))) joints.push(at);
+  }
+  return [word, ...joints.map((joint) => `\n${word.slice(joint)}`)].some((rest) => material.includes(rest));
+}
+
+/** Laying out a long page's text is slow, and most of the time it lacks the very words. @param {string[]} texts */
+function hasWordsFor(texts) {
+  const wordsOf = (/** @type {string} */ text) => folded(text).match(/[a-z]+|[\p{L}\p{N}]/gu) ?? [];
+  const areIn = (/** @type {string} */ material) =>
+    texts.some((text) => wordsOf(text).every((word) => material.includes(word) || canBeMade(word, material)));
+  const written = asMaterial([...textNodesIn(document.documentElement).map(({ data }) => data), ...controlTexts()]);
+  if (areIn(written)) return true;
+  const generated = queryAll("*").flatMap((one) => [generatedText(one, "::before"), generatedText(one, "::after")]);
+  return areIn(written + asMaterial(generated.filter(Boolean)));
+}
+
+function controlTexts() {
+  return queryAll("input, select").map((control) => ownTextOfControl(control) ?? "");
 }
 
 /** @param {string[]} texts @param {boolean} isGlance */
@@ -67,18 +94,11 @@ function laidOutAmong(texts, isGlance) {
       (link) => !(/** @type {HTMLLinkElement} */ (link).sheet),
     );
   if (!root || (isGlance && (document.readyState === "loading" || awaitsStyles))) return [];
-  const values = [...document.querySelectorAll("input[type=submit], input[type=button], input[type=reset]")].map(
-    (input) => input.getAttribute("value"),
-  );
-  const source = folded([root, ...rootsIn(document)].map((tree) => tree.textContent).join() + values.join());
-  // Laying out a long page's text is slow, and most of the time the words are not even in its markup.
-  const isMadeOf = (/** @type {string} */ material) =>
-    texts.some((text) => (folded(text).match(/[a-z]+|[\p{L}\p{N}]/gu) ?? []).every((word) => material.includes(word)));
+  const source = folded([...[root, ...rootsIn(document)].map((tree) => tree.textContent), ...controlTexts()].join());
   const isLong = source.length > LONG_PAGE || document.getElementsByTagName("*").length > MANY_ELEMENTS;
   // Glances come one after another, so they ask for the words in one piece.
-  if (isGlance && isLong && !texts.some((text) => withoutSigns(source).includes(withoutSigns(folded(text))))) return [];
-  if (isLong && !isMadeOf(source) && (source.length > LONG_PAGE * 5 || !isMadeOf(source + allGeneratedText())))
-    return [];
+  const isInOnePiece = texts.some((text) => isLong && withoutSigns(source).includes(withoutSigns(folded(text))));
+  if (isLong && !isInOnePiece && (isGlance || !hasWordsFor(texts))) return [];
   const isInBlock = (/** @type {string} */ text) =>
     isLong &&
     elementsContainingText(text)
