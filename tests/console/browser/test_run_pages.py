@@ -41,7 +41,8 @@ def test_a_failure_arrives_live_and_its_timeline_shows_all_that_happened_as_text
     expect(timeline.locator(".took")).to_have_text([re.compile(r"\d m?s$")] * 5)
     expect(timeline.get_by_alt_text("The page after step 5")).to_have_js_property("naturalWidth", 1280)
     press(timeline, "Open all")
-    expect(timeline.locator(".step").first.locator("pre").first).to_contain_text("<img src=x")
+    timeline.get_by_text("The whole page, as text").click()
+    expect(timeline.locator(".step").last.locator("pre:visible").last).to_contain_text("<img src=x")
     expect(timeline.locator(".call")).to_contain_text(
         re.compile(r"gpt-5.4-mini.*decide \d.*\$0\.0+\d.*left", re.DOTALL)
     )
