@@ -17,7 +17,7 @@ from benchmarks import fleet
 from support.office import PASSWORD, SITE_FILE, Office
 from support.postgres import Postgres
 from support.services import Client, WorkerProcess
-from surefoot.browser.discovery import installed_browser
+from surefoot.browser.discovery import browser_to_start
 from surefoot.journal.entries import in_utc
 from surefoot.service.options import Options
 from surefoot.service.service import Service
@@ -114,7 +114,7 @@ def main(arguments: list[str]) -> int:
     if what == "fleet":
         return fleet.measure(given.runs, given.upgrade_from, given.keep)
     # The browser that users get, and not the tests' lighter one.
-    os.environ.setdefault("SUREFOOT_BROWSER", str(installed_browser(None)))
+    os.environ.setdefault("SUREFOOT_BROWSER", str(browser_to_start(None)))
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         os.environ["SUREFOOT_HOME"] = str(folder / "home")

@@ -20,7 +20,8 @@ from benchmarks.speed.tools import TOOLS
 from benchmarks.speed.tools.base import Setup
 from benchmarks.speed.turns import Bench
 from benchmarks.tokens import TOKENIZER, count_tokens
-from surefoot.browser.discovery import BrowserUnavailable, installed_browser
+from surefoot.browser.discovery import BrowserUnavailable, browser_to_start
+from surefoot.vocabulary.settings import Settings
 
 
 def main(arguments: list[str]) -> int:
@@ -45,7 +46,7 @@ def main(arguments: list[str]) -> int:
 
 
 def _measure(measures: list[str], tools: list[str], rounds: int | None) -> int:
-    browser, kinds = _browser(), [TOOLS[name] for name in tools]
+    browser, kinds = browser_to_start(Settings.load().browser), [TOOLS[name] for name in tools]
     count_tokens([""])  # If the tokenizer cannot be installed, nothing need start.
     chromium = subprocess.run([browser, "--version"], capture_output=True, text=True).stdout.split(" built")[0].strip()
     versions = ", ".join(f"{kind.name} {kind.version}" for kind in kinds)
@@ -69,13 +70,6 @@ def _measure(measures: list[str], tools: list[str], rounds: int | None) -> int:
         targets = [target for target in targets if target.verdict != "not judged"]
     print_targets(targets)
     return int(any(target.verdict in ("MISSED", "not judged") for target in targets))
-
-
-def _browser() -> Path:
-    chosen = os.environ.get("SUREFOOT_BROWSER")
-    if browser := installed_browser(Path(chosen) if chosen else None):
-        return browser
-    raise BrowserUnavailable("no Chrome, Edge or Chromium is installed; install one, or set SUREFOOT_BROWSER")
 
 
 def _some_of(names: Collection[str]) -> Callable[[str], list[str]]:

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from playwright.async_api import Playwright
+from playwright.async_api import Playwright, async_playwright
 
 from surefoot.vocabulary.errors import Invalid
 
@@ -74,6 +74,16 @@ async def fetched_browser(playwright: Playwright) -> Path:
         f"no Chrome, Edge or Chromium is installed, and fetching one failed ({next(errors, 'no reason given')}); "
         f"run: {install_command()}"
     )
+
+
+def browser_to_start(chosen: Path | None) -> Path:
+    """The program that a run would start, for callers with no event loop."""
+
+    async def fetched() -> Path:
+        async with async_playwright() as playwright:
+            return await fetched_browser(playwright)
+
+    return installed_browser(chosen) or asyncio.run(fetched())
 
 
 def install_command() -> str:
