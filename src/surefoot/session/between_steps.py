@@ -25,11 +25,13 @@ async def first_holding(
     wait: float | None = 0,
     with_past: bool = False,
     afresh: bool = False,
+    may_be_covered: Sequence[Condition] = (),
 ) -> int | None:
     """The index of the first condition that holds, or comes to within `wait` seconds; None waits a step's timeout.
 
     `with_past` also counts text that came and went during the last step, if that step watched for it.
     `afresh` leaves out even that step's requests.
+    If none holds in front, those of them that `may_be_covered` also hold behind a dialog.
     """
     async with executor.inspecting(wait or None) as ctx:
         watch = Watch(ctx, list(conditions), None if afresh else executor.last.activity)
@@ -42,6 +44,9 @@ async def first_holding(
             for index, condition in enumerate(conditions):
                 if await watch.why_not(condition) is None:
                     return index
+            for condition in may_be_covered:
+                if await watch.why_not(condition, behind_counts=True) is None:
+                    return conditions.index(condition)
             if wait != 0:
                 has_waited = True
                 raise _NoneHolds("unexpected", "none holds")

@@ -146,8 +146,9 @@ class Logins:
         site = self._current()
         if site is None:
             return False
-        seen = await self._sign(site, wait=0)
-        return seen is False if seen or site.logged_out else await self.has_expired(scope)
+        signs = self._signs(site)
+        index = await between_steps.first_holding(self._state.executor, signs, may_be_covered=signs)
+        return index == 1 if index == 0 or site.logged_out else await self.has_expired(scope)
 
     @property
     def has_site(self) -> bool:
@@ -163,12 +164,17 @@ class Logins:
         site = self._current()
         if site is None or self.is_known_expired:
             return site is not None
+        state = self._state
+        restore_point, page_loads = state.recovery.restore_point, state.page_loads
         try:
-            async with between_steps.in_another_tab(self._state.executor):
-                scope = replace(scope.auxiliary("login"), deadline=self._state.deadline)
+            async with between_steps.in_another_tab(state.executor):
+                scope = replace(scope.auxiliary("login"), deadline=state.deadline)
                 return not await self._is_in(site, scope, wait=_SECONDS_TO_SHOW)
         except (FlowStopped, Refusal):
             return False
+        finally:
+            # Where an interruption's steps led in that tab says nothing of this one.
+            state.recovery.restore_point, state.page_loads = restore_point, page_loads
 
     async def refuse_if_expired(self, scope: Scope) -> None:
         """For a wait on a page that shows `logged_out_condition`: what is awaited will not come."""
@@ -196,11 +202,18 @@ class Logins:
             logins[account] = Login(_path_of(plan.settings.home, name, *inputs))
         return logins[account]
 
-    async def _sign(self, site: Site, *, wait: float | None) -> bool | None:
-        """Whether the page shows that it is logged in; None if it shows neither."""
-        signs = [self._condition(site, test) for test in (site.logged_in, site.logged_out) if test]
-        index = await between_steps.first_holding(self._state.executor, signs, wait=wait)
-        return None if index is None else index == 0
+    def _signs(self, site: Site) -> list[Condition]:
+        return [self._condition(site, test) for test in (site.logged_in, site.logged_out) if test]
+
+    async def _shows_first(self, signs: list[Condition], site: Site, scope: Scope, *, wait: float | None) -> bool:
+        """Whether the first of the signs is the one that shows. A notice over the page does not end a login."""
+        state, scope = self._state, replace(scope, routine=site.login or scope.routine)
+        watched = [*signs, *interruptions.conditions(state, scope)]
+        while True:
+            index = await between_steps.first_holding(state.executor, watched, wait=wait, may_be_covered=signs)
+            if index is None or index < len(signs):
+                return index == 0
+            await interruptions.clear(state, scope)
 
     def _condition(self, site: Site, test: WrittenTest) -> Condition:
         return test.condition(self._state.plan.given_values(site=site.name), self._state.record.secrets)
@@ -210,7 +223,7 @@ class Logins:
         if result.error and self._state.executor.last.seen.page_status in _UNAUTHORIZED:
             return False
         self._state.log.raise_unless_ok(result)
-        return bool(await self._sign(site, wait=None if site.logged_out else wait))
+        return await self._shows_first(self._signs(site), site, scope, wait=None if site.logged_out else wait)
 
     async def _log_in(self, site: Site, scope: Scope) -> None:
         state = self._state
@@ -218,11 +231,8 @@ class Logins:
         proof = self._condition(site, site.logged_in)
         if site.login and not state.run_state.logs_in_by_hand:
             await state.run_routine(site.login, scope, {})
-            signs = [proof, *interruptions.conditions(state, replace(scope, routine=site.login))]
             await state.executor.leave_field()
-            while index := await between_steps.first_holding(state.executor, signs, wait=None):
-                await interruptions.clear(state, replace(scope, routine=site.login))
-            if index == 0:
+            if await self._shows_first([proof], site, scope, wait=None):
                 return
             problem = f'the login to {site.name} did not work: "logged_in" does not hold after its steps'
             raise await state.log.stop_at(site.logged_in, Refusal("rejected", problem))
