@@ -8,6 +8,7 @@ from benchmarks.scenarios.chaos import KINDS
 from benchmarks.scenarios.contenders import Flows, PlainPlaywright
 from benchmarks.tokens import TOKENIZER, count_tokens
 from surefoot.journal.entries import StepEntry
+from surefoot.vocabulary.steps import STEPS
 
 _LEAST_SUCCESS = 0.99
 _MOST_TOKENS = 1000
@@ -60,7 +61,8 @@ def _profile(group: list[Trial]) -> str:
 
 
 def _kind_of(step: StepEntry) -> str:
-    verb = next(iter(step.arguments))
+    # Options come before the verb, and `expect` is both.
+    verb = min(step.arguments, key=lambda key: (key not in STEPS, key == "expect", key == "as"))
     return f"healed {verb}" if step.result.heals else f"failed {verb}" if step.result.error else verb
 
 
