@@ -15,14 +15,15 @@ from playwright.async_api import async_playwright
 
 from support.audit_cases import Case, Score, generate
 from support.site import Site
-from surefoot.browser.discovery import installed_browser
+from surefoot.browser.discovery import fetched_browser, installed_browser
+from surefoot.vocabulary.settings import Settings
 
 LEAST_AGREEMENT, MOST_UNKNOWN = 0.99, 0.05
 
 
 async def make_cases(site: Site, folder: Path, seed: int, count: int) -> list[Case]:
     async with async_playwright() as driver:
-        program = installed_browser(Path(named) if (named := os.environ.get("SUREFOOT_BROWSER")) else None)
+        program = installed_browser(Settings.load().browser) or await fetched_browser(driver)
         browser = await driver.chromium.launch(executable_path=program)
         return await generate(await browser.new_context(), site, folder, seed, count)
 
