@@ -13,7 +13,8 @@ _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def main() -> NoReturn:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # Full collections must not become as much rarer: only they free a long batch's closed browser contexts.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 1, 1)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A GBK or ASCII console cannot show all that a page says.
