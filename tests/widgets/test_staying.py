@@ -5,7 +5,7 @@ import pytest
 from support.sessions import BRIEF, refused
 
 RANGE = """<div id=w style='position: relative; width: 420px'>Price <span style='border: 1px solid; padding: 4px'>
-  <input id=a placeholder=From style='border: 0'> ~ <input id=b placeholder=To style='border: 0'></span>
+  <input id=a placeholder=From style='border: 0; width: 150px'> ~ <input id=b placeholder=To style='border: 0; width: 150px'></span>
   <div id=panel hidden style='position: absolute; top: 28px; left: 40px; width: 300px; height: 80px; background: #eee'>
   Both ends count <button id=ok>确定</button></div></div><button style='margin-left: 500px' onclick='record(kept)'>Search</button>
   <script>let kept = ['', '']; a.onfocus = b.onfocus = () => panel.hidden = false;
