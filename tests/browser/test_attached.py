@@ -79,8 +79,8 @@ async def test_the_users_dialogs_are_left_for_the_user(users_tab, visit, site):
     assert await users_tab.evaluate("confirm('Save?')") is True
 
 
-async def test_allow_gives_a_fresh_guarded_context(users_tab, visit, site):
-    context, page = await visit(site.page("<img src=$OTHER/reply?event=out>"), allow="127.0.0.1")
+async def test_allow_gives_a_fresh_guarded_context(users_tab, visit, site, cdp):
+    context, page = await visit(site.page("<img src=$OTHER/reply?event=out>"), allow="127.0.0.1", cdp=cdp)
     assert not context.shared
     assert await page.evaluate("document.cookie") == ""
     assert (site.events, context.take_refused()) == ([], ["localhost"])

@@ -32,6 +32,8 @@ _CLOSE_SECONDS = 3
 _TRACE_SECONDS = 30
 _PROFILE_SECONDS = 15
 _OnClose = Callable[["IsolatedContext"], None]
+# An attached Chrome asks these about forms and its search engine. They are refused, but no page is to blame.
+_CHROMES_OWN = ("content-autofill.googleapis.com", "www.google.com")
 
 
 class IsolatedContext:
@@ -237,7 +239,8 @@ class IsolatedContext:
 
     def take_refused(self) -> list[str]:
         """The hosts that the allow-list refused since the last call."""
-        return self._proxy.take_refused() if self._proxy else []
+        refused = self._proxy.take_refused() if self._proxy else []
+        return [host for host in refused if not (self._settings.cdp and host in _CHROMES_OWN)]
 
     def why_unreachable(self, url: str) -> str | None:
         """Why the last connection to that address failed, which the browser only knows as a proxy error."""

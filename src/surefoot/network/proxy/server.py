@@ -18,8 +18,6 @@ from surefoot.vocabulary.hosts import is_allowed
 _VERSION, _CONNECT, _BY_NAME = 5, 1, 3
 _NO_AUTHENTICATION = b"\x05\x00"
 _GRANTED, _NOT_ALLOWED, _UNREACHABLE = (bytes([_VERSION, code, 0, 1]) + bytes(6) for code in (0, 2, 4))
-# An attached Chrome asks this host about each form. It is refused like any other, but no page is to blame.
-_CHROMES_OWN = "content-autofill.googleapis.com"
 
 
 class ProxyServer:
@@ -43,7 +41,7 @@ class ProxyServer:
 
     def take_refused(self) -> list[str]:
         refused, self._refused = self._refused, {}
-        return [host for host in refused if host != _CHROMES_OWN]
+        return list(refused)
 
     def present(self, certificates: list[tuple[tuple[str, ...], ssl.SSLContext]]) -> None:
         """The hosts and the TLS of each client certificate. A connection that was made with an earlier one ends."""
