@@ -77,9 +77,16 @@ def test_a_button_that_is_drawn_anew_under_the_press_is_not_pressed_again(visit,
     assert site.events == ["press"]
 
 
-@pytest.mark.parametrize(
-    "poller", ["", "<script>setInterval(() => fetch('/reply?body=news'), 10)</script>"], ids=["still", "polling"]
-)
+POLLER = "<script>setInterval(() => fetch('/reply?body=news'), 10)</script>"
+# A worker's requests come with no cause, as a page's own do for a moment on a busy machine.
+UNHEARD = """<script>const url = `${origin}/reply?body=news`
+    const worker = new Worker(URL.createObjectURL(new Blob([`onmessage = () => fetch('${url}')`])))
+    onmousedown = () => { window.isDue = true; setTimeout(() => {}, 300) }
+    setInterval(() => { if (window.isDue) fetch(url).then(() => worker.postMessage(0)); window.isDue = false }, 10)
+    </script>"""
+
+
+@pytest.mark.parametrize("poller", ["", POLLER, UNHEARD], ids=["still", "polling", "cause not heard"])
 def test_a_click_that_a_redraw_takes_away_is_not_ok(visit, site, poller):
     session = visit(form("<button onmousedown=redraw() onclick=\"record('click')\">Pay</button>") + poller)
     with refused("covered", "nothing shows that it was clicked"):

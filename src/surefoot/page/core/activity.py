@@ -60,7 +60,14 @@ class Activity:
 
     def since(self, moment: float) -> list[Exchange]:
         """The requests that go back to something that happened since then, which a poll does not."""
-        return [exchange for exchange in self.exchanges if exchange.caused_at >= moment]
+        polled = {each.request.url for each in self.exchanges if each.cause and each.cause.at < moment}
+        # On a busy machine, the cause of a poll's latest request may not have been heard yet.
+        return [
+            each
+            for each in self.exchanges
+            if each.caused_at >= moment
+            and (each.cause or not (each.is_call and each.request.method == "GET" and each.request.url in polled))
+        ]
 
     def error_page(self, top_url: str) -> ErrorPage | None:
         """One that the step led to, in the tab or in a frame."""
