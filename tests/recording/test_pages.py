@@ -229,6 +229,16 @@ def test_a_link_in_another_sites_frame_is_not_taken_for_a_typed_address(studio, 
     ]
 
 
+def test_a_frame_is_not_taken_for_a_write_of_another_contexts_last_step(studio, site, visit):
+    visit("<button onclick=\"confirm('Sure?')\">Blue</button>").click("Blue", dialog="accept")
+    site.page("<button onclick='record(7)'>Print</button>", "/framed")
+
+    async def chore(person):
+        await person.click(person.page.frame_locator("iframe").locator("button"))
+
+    assert studio.record(site.page("<iframe src=$OTHER/framed></iframe>"), chore) == [{"click": "Print"}]
+
+
 def test_a_poll_is_told_from_a_write_to_the_same_address(studio, site):
     page = site.page("""<p id=state>Inbox</p><p>Just words</p>
 <button onclick="save('delete').then(() => state.append(' Order deleted successfully'))">Delete order</button>

@@ -200,7 +200,9 @@ class Gate:
             held.is_redirected or not classify(request, step.trigger if step else None, "own").is_write
         ):
             return PASS
-        exchange = await self.log.claim(request.method, request.url)
+        exchange = await self.log.claim(request.method, request.url, may_be_foreign=held.may_be_foreign)
+        if exchange is None and held.may_be_foreign:
+            return PASS
         async with self._one_at_a_time:
             return await self._decide_on(request, exchange, step)
 

@@ -24,6 +24,8 @@ class HeldRequest:
     frame_id: str
     is_redirected: bool
     is_beacon: bool
+    may_be_foreign: bool = False
+    """Whether its frame could as well be in another context of the browser."""
 
 
 class Passage:
@@ -102,7 +104,7 @@ class Interceptor:
             passage = None
             try:
                 owner = await self._owner_of(event["frameId"])
-                passage = await owner.decide(_held(event)) if owner else PASS
+                passage = await owner.decide(_held(event, self._is_guess(owner, event["frameId"]))) if owner else PASS
             finally:
                 if passage is None:
                     # As aborted, so that a tab stays on its page.
@@ -136,6 +138,9 @@ class Interceptor:
         # A frame inside one that no step has looked at. In a browser of our own, a sole owner has all the frames.
         return self._owners[0] if not target and len(self._owners) == 1 and not self._owners[0].is_shared else None
 
+    def _is_guess(self, owner: RequestOwner, frame_id: str) -> bool:
+        return frame_id not in owner.frame_ids and len(self._browser().contexts) > 1
+
     async def _context_id(self, owner: RequestOwner) -> str | None:
         for frame_id in () if owner in self._context_ids else list(owner.frame_ids):
             if target := await self.target_of(frame_id):
@@ -144,7 +149,7 @@ class Interceptor:
         return self._context_ids.get(owner)
 
 
-def _held(event: dict[str, Any]) -> HeldRequest:
+def _held(event: dict[str, Any], may_be_foreign: bool) -> HeldRequest:
     request = event["request"]
     headers = {name.lower(): value for name, value in request["headers"].items()}
     body = b"".join(base64.b64decode(part.get("bytes", "")) for part in request.get("postDataEntries", ()))
@@ -156,7 +161,9 @@ def _held(event: dict[str, Any]) -> HeldRequest:
         is_navigation=event["resourceType"] == "Document",
         is_authorized="authorization" in headers,
     )
-    return HeldRequest(outgoing, event["frameId"], "redirectedRequestId" in event, event["resourceType"] == "Ping")
+    return HeldRequest(
+        outgoing, event["frameId"], "redirectedRequestId" in event, event["resourceType"] == "Ping", may_be_foreign
+    )
 
 
 def _has_short_body(event: dict[str, Any], *, is_for_frame: bool) -> bool:

@@ -20,6 +20,8 @@ _ANNOUNCEMENT = "surefoot:request "
 _ANNOUNCED_BODY = 200
 _REPORTING_SECONDS = 0.1
 _PAIRING_SECONDS = 5
+# Another context's request is never reported here, and its page waits meanwhile.
+_FOREIGN_SECONDS = 0.5
 
 
 class Cause(NamedTuple):
@@ -155,10 +157,10 @@ class RequestLog:
     def subscribe(self, on_change: Callable[[Exchange], None]) -> None:
         self._subscribers.append(on_change)
 
-    async def claim(self, method: str, url: str) -> Exchange | None:
+    async def claim(self, method: str, url: str, *, may_be_foreign: bool = False) -> Exchange | None:
         """The exchange of a request that the gate holds. The browser reports it by another way, at about that time."""
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_PAIRING_SECONDS):
+            async with asyncio.timeout(_FOREIGN_SECONDS if may_be_foreign else _PAIRING_SECONDS):
                 while True:
                     self._unclaimed = [each for each in self._unclaimed if each.is_open and not each.response]
                     for each in self._unclaimed:
